@@ -1,0 +1,1 @@
+"""The `worksite` command, one file for each subcommand. Private."""

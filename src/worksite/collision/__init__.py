@@ -1,0 +1,1 @@
+"""The volume hierarchy and contact points. Private."""

@@ -1,0 +1,1 @@
+"""The world and its implicit step. Private, apart from the names that `worksite` exports."""

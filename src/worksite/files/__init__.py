@@ -1,0 +1,1 @@
+"""Tolerant reading of users' tables, and atomic writing. Private."""

@@ -1,0 +1,1 @@
+"""Stands, terrain, the harvester and its automatic operator. Private."""

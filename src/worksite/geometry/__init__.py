@@ -1,0 +1,1 @@
+"""Vectors, shapes and the box tree. Private, apart from the names that `worksite` exports."""

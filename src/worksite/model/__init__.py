@@ -1,0 +1,1 @@
+"""Machines as trees of links and primitives, and their rigid-body algorithms. Private."""

@@ -1,0 +1,1 @@
+"""Species and stem form, with no physics. Private."""
