@@ -1,0 +1,37 @@
+"""Numbers as people write them: decimal commas, grouped thousands and many words for "none"."""
+
+import math
+import re
+from typing import NamedTuple
+
+_MISSING = frozenset(
+    {"", "na", "n/a", "n.a.", "n.a", "#n/a", "#na", "<na>", "nan", "null", "<null>", "none", "nil", "nd", "n.d."}
+    | {"-", "--", "---", "–", "—", ".", "..", "?", "\\n", "missing", "unknown", "#nv", "k.a.", "#saknas!", "#puuttuu!"}
+)
+_PLAIN = re.compile(r"[+-]?(?:[0-9]+([.,])?[0-9]*|([.,])[0-9]+)(?:[eE][+-]?[0-9]+)?")
+_GROUPED = re.compile(r"[+-]?[1-9][0-9]{0,2}([., '])[0-9]{3}(?:\1[0-9]{3})*(?:(?!\1)([.,])[0-9]*)?")
+_LOOKALIKES = str.maketrans({"−": "-", "–": "-", "\u00a0": " ", "\u202f": " ", "\u2009": " ", "’": "'"})
+
+
+class Reading(NamedTuple):
+    """One way to read a number."""
+
+    value: float
+    decimal_mark: str  # "" if it has none
+    group_mark: str  # "" if it has none
+
+
+def is_missing(text: str) -> bool:
+    return text.casefold() in _MISSING
+
+
+def readings(text: str) -> list[Reading]:
+    """Every finite number that `text` can mean: none for a word, and two for the likes of 1,234."""
+    if not text.isascii():
+        text = text.translate(_LOOKALIKES)
+    found = []
+    if plain := _PLAIN.fullmatch(text):
+        found.append(Reading(float(text.replace(",", ".")), plain[1] or plain[2] or "", ""))
+    if grouped := _GROUPED.fullmatch(text):
+        found.append(Reading(float(text.replace(grouped[1], "").replace(",", ".")), grouped[2] or "", grouped[1]))
+    return [reading for reading in found if math.isfinite(reading.value)]
