@@ -1,0 +1,128 @@
+"""A site: a stand on its ground, moved near the origin so that the physics keeps its precision."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from worksite.errors import InputError
+from worksite.files.text import read_start
+from worksite.forestry.stand import Bounds, Stand
+from worksite.forestry.stand_generator import generate_stand
+from worksite.forestry.stand_placement import generate_stand_on
+from worksite.forestry.stand_reader import read_stand
+from worksite.forestry.survey import Placement, Survey, averaged
+from worksite.forestry.terrain import Terrain
+from worksite.forestry.terrain_ascii import read_ascii_grid
+from worksite.forestry.terrain_generator import generate_terrain
+from worksite.forestry.terrain_geotiff import read_geotiff
+
+MARGIN = 60.0  # m of ground on each side of the stand
+_TIFF_SIGNATURES = (b"II*\x00", b"MM\x00*", b"II+\x00", b"MM\x00+")
+
+
+@dataclass(frozen=True, eq=False)
+class Site:
+    stand: Stand  # in local coordinates
+    terrain: Terrain  # in local coordinates
+    offset: tuple[float, float, float]  # m: added to local coordinates, it gives those of the input
+    notes: tuple[str, ...]  # the stand's and the terrain's
+
+
+def load_site(
+    stand: Path | None = None,
+    terrain: Path | None = None,
+    *,
+    seed: int = 0,
+    columns: Mapping[str, str] | None = None,
+    dbh_unit: str | None = None,
+    generated_trees: int = 200,
+) -> Site:
+    """From a tree list and an ESRI ASCII or GeoTIFF grid. Whichever is not given is generated from the seed."""
+    if stand is None and (columns or dbh_unit):
+        raise InputError("--columns and --dbh-unit describe a stand file. Give one with --stand.")
+    trees = None if stand is None else read_stand(stand, columns=columns, dbh_unit=dbh_unit)
+    survey = None if terrain is None else read_survey(terrain, None if trees is None else _surroundings(trees))
+    return _assemble(trees, survey, seed, generated_trees, str(stand or "The stand"), str(terrain))
+
+
+def make_site(
+    stand: Stand | None = None, terrain: Terrain | None = None, seed: int = 0, *, generated_trees: int = 200
+) -> Site:
+    """As load_site, from a stand and a terrain in the same coordinates."""
+    if stand is not None and not len(stand):
+        raise InputError("The stand has no trees.")
+    return _assemble(stand, terrain and _as_survey(terrain), seed, generated_trees, "The stand", "the terrain")
+
+
+def read_survey(path: Path, near: Bounds | None = None) -> Survey:
+    """A terrain file, known by its contents. Of a very large GeoTIFF, only the part `near` is read."""
+    is_tiff = path.is_file() and read_start(path, 4) in _TIFF_SIGNATURES
+    return read_geotiff(path, near) if is_tiff else read_ascii_grid(path)
+
+
+def _as_survey(terrain: Terrain) -> Survey:
+    (x, y), cell = terrain.origin, terrain.cell
+    given = Placement((x - cell / 2, y - cell / 2), (cell, 0.0), (0.0, cell))
+    notes: list[str] = []
+    heights, placement = averaged(terrain.heights, given, notes)
+    shift = (placement.column_step[0] - cell) / 2
+    extent = given.extent(*terrain.heights.shape)
+    return Survey(heights, (x + shift, y + shift), placement.column_step[0], extent, tuple(notes))
+
+
+def _assemble(stand: Stand | None, survey: Survey | None, seed: int, count: int, trees: str, ground: str) -> Site:
+    """`trees` and `ground` name the two in messages."""
+    if seed < 0:
+        raise InputError(f"The seed must be 0 or more, not {seed}.")
+    if stand is None:
+        stand = generate_stand(seed, count) if survey is None else generate_stand_on(survey, seed, count, ground)
+    west, south, east, north = stand.bounds
+    x, y = float(round((west + east) / 2)), float(round((south + north) / 2))
+    local = replace(stand, x=stand.x - x, y=stand.y - y)
+    if survey is None:
+        notes = (*stand.notes, f"Generated the terrain from seed {seed}.")
+        return Site(local, generate_terrain(seed, _surroundings(local)), (x, y, 0.0), notes)
+
+    notes = (*stand.notes, *survey.notes, *_check_on_terrain(stand, survey, trees, ground))
+    terrain, filled = survey.terrain(_surroundings(stand))
+    if filled:
+        notes += (f"Filled the terrain's no-data cells near the stand ({filled:,}) from the ground around them.",)
+    z = float(round(float(terrain.height_at(x, y))))
+    moved = Terrain(terrain.heights - z, (terrain.origin[0] - x, terrain.origin[1] - y), terrain.cell)
+    return Site(local, moved, (x, y, z), notes)
+
+
+def _surroundings(stand: Stand) -> Bounds:
+    west, south, east, north = stand.bounds
+    return west - MARGIN, south - MARGIN, east + MARGIN, north + MARGIN
+
+
+def _check_on_terrain(stand: Stand, survey: Survey, trees: str, ground: str) -> list[str]:
+    unmeasured = len(stand) - np.count_nonzero(survey.has_data(stand.x, stand.y))
+    share = f"{unmeasured:,} of {len(stand):,} trees"
+    if 2 * unmeasured <= len(stand):
+        return [f"The ground is estimated under {share}, where the terrain has no data."] if unmeasured else []
+    west, south, east, north = survey.extent
+
+    def mostly_inside(x: np.ndarray, y: np.ndarray) -> bool:
+        return bool(np.mean((x >= west) & (x <= east) & (y >= south) & (y <= north)) >= 0.5)
+
+    if mostly_inside(stand.x, stand.y):
+        cause, fix = f"{share} stand where {ground} has no data", "Give a terrain that has data there."
+    else:
+        cause, fix = f"{share} are outside {ground} or its data", "Both must be in the same coordinate system."
+        if mostly_inside(stand.y, stand.x):
+            fix = "They would fit with x and y swapped, which --columns can do."
+        elif any("feet" in note or "foot" in note for note in survey.notes):
+            fix += " The terrain is in feet; if the stand is too, give --columns x=NAME:ft,y=NAME:ft."
+    raise InputError(
+        f"{trees} lies off its terrain: {cause}. The stand covers {_describe(stand.bounds)}, "
+        f"and the terrain {_describe(survey.extent)}. {fix}"
+    )
+
+
+def _describe(bounds: Bounds) -> str:
+    west, south, east, north = bounds
+    return f"x {west:.0f} to {east:.0f}, y {south:.0f} to {north:.0f}"

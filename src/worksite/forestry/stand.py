@@ -1,0 +1,29 @@
+"""A stand: the trees of a site, as arrays."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from worksite.timber.species import Species
+
+Bounds = tuple[float, float, float, float]
+"""West, south, east and north, m."""
+
+
+@dataclass(frozen=True, eq=False)
+class Stand:
+    x: NDArray[np.float64]  # m
+    y: NDArray[np.float64]  # m
+    dbh: NDArray[np.float64]  # m, over bark at breast height
+    height: NDArray[np.float64]  # m, always above breast height
+    row: NDArray[np.int64]  # data row of the stand file, from 1
+    species: tuple[Species, ...]
+    notes: tuple[str, ...] = ()  # the column mapping, and what was assumed or left out
+
+    def __len__(self) -> int:
+        return len(self.x)
+
+    @property
+    def bounds(self) -> Bounds:
+        return float(self.x.min()), float(self.y.min()), float(self.x.max()), float(self.y.max())

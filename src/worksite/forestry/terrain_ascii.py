@@ -1,0 +1,143 @@
+"""Reading an ESRI ASCII grid."""
+
+import re
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from worksite.errors import InputError
+from worksite.files.numbers import is_missing, readings
+from worksite.files.table import quote
+from worksite.files.text import read_text
+from worksite.forestry.survey import MAX_CELLS, Placement, Survey, check_placement, degrees_error, make_survey
+
+MAX_BYTES = 300_000_000
+_MAX_PROJECTION_BYTES = 100_000
+_HEADER_WITHIN = 100  # lines
+_KEYS = "ncols|nrows|[xy]ll(?:corner|center|centre)|cellsize|dx|dy|nodata(?:_?value)?"
+_HEADER_LINE = re.compile(rf'[\s"]*({_KEYS})[\s":=;,]+([^\s";]+?)[\s";,]*', re.IGNORECASE)
+_DEFAULT_NO_DATA = -9999.0
+
+
+def read_ascii_grid(path: Path) -> Survey:
+    lines = read_text(path, MAX_BYTES).split("\n")
+    header, first = _read_header(path, lines)
+    rows, columns = _shape(path, header)
+    notes: list[str] = []
+    unit = _metres_per_unit(path, notes)
+    placement = _placement(path, header, rows, unit)
+    check_placement(path, placement)
+    raster = _read_values(path, lines, first, rows, columns)
+    raster[np.isclose(raster, header.get("nodata", _DEFAULT_NO_DATA), rtol=1e-7, atol=0)] = np.nan
+    return make_survey(path, raster * unit, placement, notes)
+
+
+def _read_header(path: Path, lines: list[str]) -> tuple[dict[str, float], int]:
+    """The header's values, and the index of the line after it. Titles and comments may come before."""
+    header: dict[str, float] = {}
+    end = 0
+    for index, line in enumerate(lines[:_HEADER_WITHIN]):
+        if match := _HEADER_LINE.fullmatch(line.partition("#")[0].strip().rstrip(",;")[:200]):
+            key = re.sub("^nodata.*", "nodata", match[1].lower().replace("centre", "center"))
+            found = readings(match[2])
+            if not found and not (key == "nodata" and (is_missing(match[2]) or "inf" in match[2].lower())):
+                raise InputError(f"{path}, line {index + 1}: {quote(match[2])} after {match[1]} is not a number.")
+            value = found[-1 if key in ("ncols", "nrows") else 0].value if found else np.nan
+            if key in header and header[key] != value:
+                raise InputError(f"{path}, line {index + 1}: {match[1]} is given twice, with different values.")
+            header[key] = value
+            end = index + 1
+    if not header:
+        raise InputError(
+            f"{path} is neither a GeoTIFF nor an ESRI ASCII grid, which starts with lines such as 'ncols 80'. "
+            "Convert it, for example with gdal_translate -of AAIGrid."
+        )
+    return header, end
+
+
+def _need(path: Path, header: dict[str, float], *keys: str) -> float:
+    for key in keys:
+        if key in header:
+            return header[key]
+    raise InputError(f"{path}: the header has no line with {' or '.join(keys)} and one number.")
+
+
+def _shape(path: Path, header: dict[str, float]) -> tuple[int, int]:
+    rows, columns = _need(path, header, "nrows"), _need(path, header, "ncols")
+    if min(rows, columns) < 2 or rows % 1 or columns % 1:
+        raise InputError(f"{path}: nrows is {rows:g} and ncols {columns:g}. Both must be whole numbers, 2 or more.")
+    if rows * columns > MAX_CELLS:
+        raise InputError(f"{path} has {rows:g} by {columns:g} cells, and the limit is {MAX_CELLS:,} in all. Crop it.")
+    return int(rows), int(columns)
+
+
+def _placement(path: Path, header: dict[str, float], rows: int, unit: float) -> Placement:
+    width, depth = _need(path, header, "cellsize", "dx"), _need(path, header, "cellsize", "dy")
+    if min(width, depth) <= 0:
+        raise InputError(f"{path}: the cell size is {min(width, depth):g}. It must be above 0.")
+    west = _need(path, header, "xllcorner", "xllcenter") - (0 if "xllcorner" in header else width / 2)
+    south = _need(path, header, "yllcorner", "yllcenter") - (0 if "yllcorner" in header else depth / 2)
+    return Placement((west * unit, (south + rows * depth) * unit), (width * unit, 0.0), (0.0, -depth * unit))
+
+
+def _metres_per_unit(path: Path, notes: list[str]) -> float:
+    """From the .prj file beside the grid, if there is one."""
+    projection = path.with_suffix(".prj")
+    text = read_text(projection, _MAX_PROJECTION_BYTES).strip().upper() if projection.is_file() else ""
+    if text.startswith(("GEOGCS", "GEOGCRS")):
+        raise degrees_error(path)
+    feet = re.search(r'UNIT\["[^"]*(?:FOOT|FEET)[^"]*",\s*(0\.3[0-9]+)', text.partition("VERT")[0])
+    if feet:
+        notes.append(f"Converted the terrain's positions and heights from feet, which {projection.name} states.")
+    return float(feet[1]) if feet else 1.0
+
+
+def _read_values(path: Path, lines: list[str], first: int, rows: int, columns: int) -> NDArray[np.float64]:
+    """A row may be wrapped over several lines, so only the total is fixed."""
+    parts: dict[int, NDArray[np.float64]] = {}
+    total = 0
+    for number, line in enumerate(lines[first:], first + 1):
+        if cells := _cells(line):
+            parts[number] = _numbers(path, number, cells)
+            total += len(cells)
+            if total > 2 * rows * columns:
+                break
+    uneven = [number for number, part in parts.items() if len(part) != columns]
+    one_row_a_line = len(parts) == rows and 2 * len(uneven) < rows
+    if uneven and one_row_a_line:
+        raise InputError(
+            f"{path}, line {uneven[0]}: the row has {len(parts[uneven[0]])} heights, and ncols is {columns}."
+        )
+    if total != rows * columns:
+        cause = "The file may be cut short" if total < rows * columns else "Check nrows and ncols"
+        raise InputError(f"{path} has {total:,} heights, and its header promises {rows} rows of {columns}. {cause}.")
+    if len(parts) == columns != rows and all(len(part) == rows for part in parts.values()):
+        raise InputError(f"{path} has {columns} lines of {rows} heights, so nrows and ncols seem to be swapped.")
+    return np.concatenate(list(parts.values())).reshape(rows, columns)
+
+
+def _cells(line: str) -> list[str]:
+    """Between spaces, tabs or semicolons a comma is a decimal mark. With none of those it separates."""
+    line = line.partition("#")[0].replace('"', " ").replace(";", " ").strip().strip(",")
+    if "," not in line:
+        return line.split()
+    separates = "." in line or ", " in line or (len(line.split(None, 1)) == 1 and line.count(",") > 1)
+    mixed_marks = "." in line and ", " not in line and len(line.split(None, 1)) > 1
+    if mixed_marks:
+        return line.split()
+    return line.replace(",", " " if separates else ".").split()
+
+
+def _numbers(path: Path, number: int, cells: list[str]) -> NDArray[np.float64]:
+    try:
+        return np.array(cells, dtype=np.float64)
+    except ValueError:
+        values = []
+        for cell in cells:
+            found = readings(cell)
+            if len(found) != 1 and not is_missing(cell) and cell != "*":
+                cause = "is ambiguous beside decimal points" if found else "is not a height"
+                raise InputError(f"{path}, line {number}: {quote(cell)} {cause}. Correct it.") from None
+            values.append(found[0].value if found else np.nan)
+        return np.array(values)
