@@ -11,6 +11,7 @@ _MISSING = frozenset(
 _PLAIN = re.compile(r"[+-]?(?:[0-9]+([.,])?[0-9]*|([.,])[0-9]+)(?:[eE][+-]?[0-9]+)?")
 _GROUPED = re.compile(r"[+-]?[1-9][0-9]{0,2}([., '])[0-9]{3}(?:\1[0-9]{3})*(?:(?!\1)([.,])[0-9]*)?")
 _LOOKALIKES = str.maketrans({"−": "-", "–": "-", "\u00a0": " ", "\u202f": " ", "\u2009": " ", "’": "'"})
+_FULL_WIDTH = {code + 0xFEE0: code for code in range(0x21, 0x7F)}
 
 
 class Reading(NamedTuple):
@@ -28,7 +29,7 @@ def is_missing(text: str) -> bool:
 def readings(text: str) -> list[Reading]:
     """Every finite number that `text` can mean: none for a word, and two for the likes of 1,234."""
     if not text.isascii():
-        text = text.translate(_LOOKALIKES)
+        text = text.translate(_LOOKALIKES).translate(_FULL_WIDTH)
     found = []
     if plain := _PLAIN.fullmatch(text):
         found.append(Reading(float(text.replace(",", ".")), plain[1] or plain[2] or "", ""))

@@ -6,7 +6,9 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -28,7 +30,7 @@ _SUMMARY = re.compile(
     r"(grand )?(totals?|totalt|sum|summa|summe|gesamt|yhteensä|mean|average|medel|mittelwert|moyenne|count)\b:?",
     re.IGNORECASE,
 )
-_RULE = re.compile(r"[-=_:+]{3,}")
+_RULE = re.compile(r"[-=_:+`]{3,}")
 
 _Record = tuple[int, list[str]]  # line number and cells
 
@@ -96,6 +98,7 @@ def read_table(path: Path, recognised: Callable[[Sequence[str]], int]) -> Table:
     start, separator = _find_header(path, lines, recognised)
     records = _records(path, "\n".join(lines[start:]), separator, start)
     _, names = next(records)
+    header_cells = len(names)
     while not names[-1]:
         names.pop()
     if len(names) > MAX_COLUMNS:
@@ -110,7 +113,7 @@ def read_table(path: Path, recognised: Callable[[Sequence[str]], int]) -> Table:
         raise InputError(f"{path} has a header on line {start + 1} and no rows under it.")
     if all(len(cells) == len(names) + 1 and cells[0] == str(n) for n, (_, cells) in enumerate(body, 1)):
         body = [(line, cells[1:]) for line, cells in body]  # R leaves its row numbers out of the header.
-    notes += _check_widths(path, body, len(names), separator)
+    notes += _check_widths(path, body, len(names), header_cells, separator)
     rows = [(cells + [""] * (len(names) - len(cells)))[: len(names)] for _, cells in body]
     return Table(path, separator, tuple(names), tuple(units), rows, [line for line, _ in body], tuple(notes))
 
@@ -140,7 +143,7 @@ def _find_header(path: Path, lines: list[str], recognised: Callable[[Sequence[st
     return max(candidates)[1:]
 
 
-def _reader(text: str, separator: str, *, strict: bool) -> "csv._reader":
+def _reader(text: str, separator: str, *, strict: bool) -> Any:
     if separator == " ":
         text = re.sub(r"(?m)^ +", "", text.replace("\t", " "))
     if '" ' in text and separator != " ":
@@ -202,10 +205,17 @@ def _is_unit_row(cells: list[str]) -> bool:
     return any(_UNIT.fullmatch(cell) for cell in cells) and not any(readings(cell) for cell in cells)
 
 
-def _check_widths(path: Path, body: list[_Record], width: int, separator: str) -> list[str]:
-    """Refuse rows whose cells may have slid into other columns."""
+def _check_widths(path: Path, body: list[_Record], width: int, header_cells: int, separator: str) -> list[str]:
+    """Refuse rows whose cells may have slid into other columns. `header_cells` counts empty ones after the names."""
+    usual = max(header_cells, min(len(cells) for _, cells in body))
     for line, cells in body:
-        if any(cells[width:]) or (separator == " " and len(cells) < width):
+        # An unquoted decimal comma can push nothing but an empty cell past the last column.
+        split_number = (
+            separator == ","
+            and len(cells) > usual
+            and any(a[-1:].isdigit() and "." not in a and b.isdigit() for a, b in pairwise(cells))
+        )
+        if any(cells[width:]) or split_number or (separator == " " and len(cells) < width):
             fix = {
                 ",": "If numbers have decimal commas, save the file with semicolons between the cells.",
                 " ": "With spaces between cells, write NA in empty ones and quote text that holds a space.",

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 
 from worksite.errors import InputError
 from worksite.files.text import read_start
@@ -53,7 +54,8 @@ def make_site(
     """As load_site, from a stand and a terrain in the same coordinates."""
     if stand is not None and not len(stand):
         raise InputError("The stand has no trees.")
-    return _assemble(stand, terrain and _as_survey(terrain), seed, generated_trees, "The stand", "the terrain")
+    survey = None if terrain is None else _as_survey(terrain)
+    return _assemble(stand, survey, seed, generated_trees, "The stand", "the terrain")
 
 
 def read_survey(path: Path, near: Bounds | None = None) -> Survey:
@@ -106,7 +108,7 @@ def _check_on_terrain(stand: Stand, survey: Survey, trees: str, ground: str) -> 
         return [f"The ground is estimated under {share}, where the terrain has no data."] if unmeasured else []
     west, south, east, north = survey.extent
 
-    def mostly_inside(x: np.ndarray, y: np.ndarray) -> bool:
+    def mostly_inside(x: NDArray[np.float64], y: NDArray[np.float64]) -> bool:
         return bool(np.mean((x >= west) & (x <= east) & (y >= south) & (y <= north)) >= 0.5)
 
     if mostly_inside(stand.x, stand.y):

@@ -51,11 +51,11 @@ _COMMON = {
     "heaven locust gum sweetgum tupelo holly apple broadleaf broadleaved hardwood deciduous lov lauv ek eik eg bok "
     "bog asp osp al or ask alm lind lonn ronn rogn salg selje haapa leppa tammi pihlaja raita vaahtera saarni "
     "lehtipuu buche eiche ahorn esche erle espe ulme linde pappel weide kirsche kastanie laubholz chene hetre erable "
-    "frene charme aulne orme tremble peuplier saule tilleul merisier chataignier sorbier alisier feuillu",
+    "frene charme aulne orme tremble peuplier saule tilleul merisier chataignier sorbier alisier aubepine feuillu",
 }
 _ABBREVIATIONS = {
-    _SPRUCE: "g ku fi epc ns ss",
-    _PINE: "t ma ki kie ps sp lp",
+    _SPRUCE: "s g ku fi epc ns ss",
+    _PINE: "p t ma ki kie ps lp",
     _BIRCH: "b bj ko bi bir bou",
     _LIKE_SPRUCE: "ta wta dgl df",
     _LIKE_PINE: "la lae ela mel",
@@ -91,9 +91,12 @@ def assign_species(labels: Sequence[str], column_name: str) -> tuple[tuple[Speci
     notes = []
     if any(readings(label) and match for label, match in matches.items()):
         notes.append(f"Read species numbers as {_SCHEMES[scheme]}. If yours differ, write names instead.")
-    for kind, match in (("conifers", _LIKE_SPRUCE), ("conifers", _LIKE_PINE), ("broadleaves", _BROADLEAF)):
-        if group := {label: n for label, n in counts.most_common() if matches[label] == match}:
-            notes.append(f"Treated other {kind} as {match.species}: {_tally(group)}.")
+    codes = [label for label in counts if "".join(words(label)) in _CODES]
+    if read := [f"{quote(code)} as {match.species}" for code in codes if (match := matches[code]) and match.exact]:
+        notes.append(f"Read the species codes {', '.join(read[:_MOST_NAMED])}{', …' * (len(read) > _MOST_NAMED)}.")
+    for kind, stand_in in (("conifers", _LIKE_SPRUCE), ("conifers", _LIKE_PINE), ("broadleaves", _BROADLEAF)):
+        if group := {label: n for label, n in counts.most_common() if matches[label] == stand_in}:
+            notes.append(f"Treated other {kind} as {stand_in.species}: {_tally(group)}.")
     known = Counter(match.species for label in labels if (match := matches[label]))
     fallback = known.most_common(1)[0][0] if known else Species.SPRUCE
     if group := {label: n for label, n in counts.most_common() if not matches[label]}:

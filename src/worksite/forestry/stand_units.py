@@ -27,7 +27,7 @@ def read_positions(
     )
     if any(column.unit == "deg" for column in columns):
         raise degrees
-    x, y = (_in_metres(table, column, column.unit or "m", _MAX_COORDINATE, "") for column in columns)
+    x, y = (_coordinates(table, column) for column in columns)
     placed = np.column_stack([x, y])[~np.isnan(x + y)]
     if len(placed) and np.abs(placed).max() <= 360:
         named_so = any(words(table.names[column.index])[:1] in (["lat"], ["latitude"]) for column in columns)
@@ -104,8 +104,8 @@ def read_heights(table: Table, column: Column, dbh: NDArray[np.float64], notes: 
     return _scaled(table, column, values, column.unit or "m", MAX_HEIGHT, f", or {fix}")
 
 
-def _in_metres(table: Table, column: Column, unit: str, limit: float, fix: str) -> NDArray[np.float64]:
-    return _scaled(table, column, table.numbers(column.index, column.unit), unit, limit, fix)
+def _coordinates(table: Table, column: Column) -> NDArray[np.float64]:
+    return _scaled(table, column, table.numbers(column.index, column.unit), column.unit or "m", _MAX_COORDINATE, "")
 
 
 def _scaled(

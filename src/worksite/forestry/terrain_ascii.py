@@ -48,6 +48,8 @@ def _read_header(path: Path, lines: list[str]) -> tuple[dict[str, float], int]:
                 raise InputError(f"{path}, line {index + 1}: {match[1]} is given twice, with different values.")
             header[key] = value
             end = index + 1
+    if not any(map(str.strip, lines)):
+        raise InputError(f"{path} is empty.")
     if not header:
         raise InputError(
             f"{path} is neither a GeoTIFF nor an ESRI ASCII grid, which starts with lines such as 'ncols 80'. "
@@ -122,11 +124,10 @@ def _cells(line: str) -> list[str]:
     line = line.partition("#")[0].replace('"', " ").replace(";", " ").strip().strip(",")
     if "," not in line:
         return line.split()
-    separates = "." in line or ", " in line or (len(line.split(None, 1)) == 1 and line.count(",") > 1)
-    mixed_marks = "." in line and ", " not in line and len(line.split(None, 1)) > 1
-    if mixed_marks:
-        return line.split()
-    return line.replace(",", " " if separates else ".").split()
+    cells = line.split()
+    if ", " in line or (len(cells) == 1 and ("." in line or line.count(",") > 1)):
+        return line.replace(",", " ").split()
+    return cells if "." in line else line.replace(",", ".").split()
 
 
 def _numbers(path: Path, number: int, cells: list[str]) -> NDArray[np.float64]:

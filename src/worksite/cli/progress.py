@@ -1,0 +1,58 @@
+"""A harvest's progress on standard error: a bar on a terminal, and otherwise an occasional line."""
+
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from rich.console import Console
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
+
+from worksite.cli import console
+
+_REDRAW_EVERY = 0.2  # s
+_LINE_EVERY = 10.0  # s
+
+Report = Callable[[int, float, str], None]
+"""Takes the trees done, the simulated seconds and the current activity."""
+
+
+def clock(seconds: float) -> str:
+    minutes, second = divmod(round(seconds), 60)
+    return f"{minutes // 60}:{minutes % 60:02}:{second:02}"
+
+
+@contextmanager
+def showing_progress(goal: int) -> Iterator[Report]:
+    """Drawing happens in the caller's thread, and seldom, so that it does not disturb the timed loop."""
+    screen = Console(stderr=True)
+    if not (sys.stderr and sys.stderr.isatty() and screen.is_interactive):
+
+        def write_line(done: int, simulated: float, activity: str) -> None:
+            console.say(f"{done} of {goal} trees, {clock(simulated)} simulated, {activity}")
+
+        yield _throttled(write_line, _LINE_EVERY)
+        return
+
+    columns = (BarColumn(), MofNCompleteColumn(), "trees", TimeRemainingColumn(), "left")
+    with Progress(
+        *columns, TextColumn("{task.description}", markup=False), console=screen, auto_refresh=False, transient=True
+    ) as bar:
+        task = bar.add_task("", total=goal)
+
+        def redraw(done: int, simulated: float, activity: str) -> None:
+            bar.update(task, completed=done, description=f"{clock(simulated)} simulated, {activity}", refresh=True)
+
+        yield _throttled(redraw, _REDRAW_EVERY)
+
+
+def _throttled(report: Report, interval: float) -> Report:
+    due = 0.0
+
+    def now_and_then(done: int, simulated: float, activity: str) -> None:
+        nonlocal due
+        if (now := time.monotonic()) >= due:
+            due = now + interval
+            report(done, simulated, activity)
+
+    return now_and_then

@@ -1,0 +1,202 @@
+"""A map of a harvest, in the input's coordinates."""
+
+import io
+
+import numpy as np
+from matplotlib import style
+from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
+from matplotlib.colors import LinearSegmentedColormap
+from matplotlib.figure import Figure
+from matplotlib.patches import Rectangle
+from matplotlib.ticker import MaxNLocator
+from numpy.typing import NDArray
+
+from worksite.forestry.results import TRACE_COLUMNS, HarvestResult
+from worksite.forestry.site import Site
+from worksite.forestry.stand import Bounds
+from worksite.timber.species import Species
+
+_TREES = {Species.SPRUCE: ("#1d5c45", "^"), Species.PINE: ("#4f9a55", "o"), Species.BIRCH: ("#c3cf52", "s")}
+_GROUND = LinearSegmentedColormap.from_list("ground", ["#b4b8a2", "#e6e5d3", "#fbf9ee"])
+_INK, _CONTOUR, _SLASH, _LOG, _TRACK, _SKIPPED = "#2b2b28", "#94805f", "#93865a", "#d9822b", "#2a62b5", "#c81e3c"
+_SUN = np.array([-0.5, 0.5, 0.707])  # from the north-west, 45° up
+_RELIEF = 2.0  # Slopes are exaggerated in the shading.
+_GROUND_SAMPLES = 400  # along each side
+_PAD = 6.0  # m around what is shown
+_LEAST_VIEW = 40.0  # m
+_CLOSE_UP = 2.0  # A stand this many times wider than the work is shown only in the small overview.
+_MAP_INCHES = 8.0  # the map's longer side
+_MARGINS = (1.15, 0.7, 2.5, 1.0)  # inches: left, bottom, right, top
+
+_Points = NDArray[np.float64]
+
+
+def draw_map(site: Site, result: HarvestResult) -> bytes:
+    """A PNG image."""
+    with style.context(["default", {"font.size": 9, "text.color": _INK, "axes.edgecolor": "#77756a"}]):
+        image = io.BytesIO()
+        _figure(site, result).savefig(image, format="png", dpi=150)
+    return image.getvalue()
+
+
+def _figure(site: Site, result: HarvestResult) -> Figure:
+    shift = np.array(site.offset[:2])
+    trees = np.column_stack([site.stand.x, site.stand.y]) + shift
+    felled = np.isin(site.stand.row, result.felled)
+    track = _on_site(site, result.trace.reshape(-1, len(TRACE_COLUMNS))[:, 1:3]) + shift
+    logs = _on_site(site, np.array([log.position[:2] for log in result.logs]).reshape(-1, 2)) + shift
+    work = np.vstack([trees[felled], track, logs])
+    whole = _frame(np.vstack([trees, work]))
+    close_up = felled.any() and _span(whole) > _CLOSE_UP * _span(_frame(work))
+    view = _frame(work) if close_up else whole
+
+    figure, axes = _page(view)
+    scale = 72 * _MAP_INCHES / _span(view)  # points for a metre
+    interval = _draw_ground(axes, site, view)
+    _draw_trees(axes, site, result, trees, felled, scale)
+    _draw_wood(axes, result, shift, scale)
+    _draw_track(axes, track, scale)
+    if interval:
+        axes.plot([], [], color=_CONTOUR, linewidth=0.7, label=f"Contours, every {interval:g} m")
+    _draw_legend(axes)
+    _write_heading(axes, result)
+    if close_up:
+        _draw_overview(figure, trees[~felled], whole, view)
+    axes.set(xlim=view[0::2], ylim=view[1::2], aspect="equal")
+    return figure
+
+
+def _on_site(site: Site, points: _Points) -> _Points:
+    """Without what a diverged run has thrown far away."""
+    bounds = np.array(site.terrain.bounds)
+    return points[((points >= bounds[:2]) & (points <= bounds[2:])).all(axis=1)]
+
+
+def _frame(points: _Points) -> Bounds:
+    low, high = points.min(axis=0) - _PAD, points.max(axis=0) + _PAD
+    size = np.maximum(high - low, max(_LEAST_VIEW, 0.7 * (high - low).max()))
+    (west, south), (east, north) = (low + high - size) / 2, (low + high + size) / 2
+    return west, south, east, north
+
+
+def _span(view: Bounds) -> float:
+    return max(view[2] - view[0], view[3] - view[1])
+
+
+def _page(view: Bounds) -> tuple[Figure, Axes]:
+    left, bottom, right, top = _MARGINS
+    width, height = (_MAP_INCHES * (view[axis + 2] - view[axis]) / _span(view) for axis in (0, 1))
+    page_width, page_height = left + width + right, bottom + height + top
+    figure = Figure((page_width, page_height))
+    axes = figure.add_axes((left / page_width, bottom / page_height, width / page_width, height / page_height))
+    axes.set(xlabel="x, east (m)", ylabel="y, north (m)")
+    axes.ticklabel_format(style="plain", useOffset=False)
+    for axis in (axes.xaxis, axes.yaxis):
+        axis.set_major_locator(MaxNLocator(7, steps=[1, 2, 5, 10]))
+    return figure, axes
+
+
+def _draw_ground(axes: Axes, site: Site, view: Bounds) -> float | None:
+    """Returns the height between contours, or None for level ground."""
+    west, south, east, north = view
+    # About a sample for each cell: finer ones would show the cells' triangles.
+    x, y = (
+        np.linspace(low, high, int(np.clip((high - low) / site.terrain.cell, 20, _GROUND_SAMPLES)))
+        for low, high in ((west, east), (south, north))
+    )
+    z = site.terrain.height_at(x - site.offset[0], y[:, None] - site.offset[1]) + site.offset[2]
+    north_slope, east_slope = _RELIEF * np.array(np.gradient(z, y, x))
+    light = (_SUN[2] - _SUN[0] * east_slope - _SUN[1] * north_slope) / np.sqrt(1 + east_slope**2 + north_slope**2)
+    middle, spread = np.median(light), max(0.25, 3 * light.std())
+    axes.imshow(
+        light, _GROUND, vmin=middle - spread, vmax=middle + spread, origin="lower", interpolation="bicubic",
+        extent=(west, east, south, north),
+    )  # fmt: skip
+    if np.ptp(z) < 0.05:
+        return None
+    levels = np.asarray(MaxNLocator(14, steps=[1, 2, 5, 10]).tick_values(z.min(), z.max()))
+    contours = axes.contour(x, y, z, levels, colors=_CONTOUR, linewidths=0.5, linestyles="solid", alpha=0.8, zorder=1)
+    axes.clabel(contours, levels[::2].tolist(), fmt=lambda height: f"{round(height, 3):g}", fontsize=7, zorder=1)
+    return round(float(levels[1] - levels[0]), 3)
+
+
+def _draw_trees(
+    axes: Axes, site: Site, result: HarvestResult, trees: _Points, felled: NDArray[np.bool_], scale: float
+) -> None:
+    size = np.clip(scale * (0.3 + 3.0 * site.stand.dbh), 1.5, 16)  # points: symbols grow with dbh, and are not to scale
+    species = np.array(site.stand.species)
+    for kind, (colour, marker) in _TREES.items():
+        if (own := (species == kind) & ~felled).any():
+            area, label = size[own] ** 2 * (0.7 if marker == "s" else 1), f"Standing {kind} ({own.sum():,})"
+            axes.scatter(
+                trees[own, 0], trees[own, 1], s=area, c=colour, marker=marker, ec=_INK, lw=0.3, zorder=6, label=label
+            )
+    if felled.any():
+        area, label = (0.6 * size[felled]) ** 2, f"Stump ({felled.sum():,})"
+        axes.scatter(
+            trees[felled, 0], trees[felled, 1], s=area, c="#fff3d6", ec="#4a2f14", lw=0.9, zorder=6, label=label
+        )
+    if (skipped := np.isin(site.stand.row, [tree.tree for tree in result.skipped])).any():
+        area, label = (1.3 * size[skipped] + 5) ** 2, f"Skipped ({skipped.sum():,})"
+        axes.scatter(trees[skipped, 0], trees[skipped, 1], s=area, c="none", ec=_SKIPPED, lw=1.3, zorder=7, label=label)
+
+
+def _segments(middles: _Points, spans: _Points) -> list[_Points]:
+    ends = np.stack([middles - spans / 2, middles + spans / 2], axis=1)
+    return list(ends[(np.abs(ends) < 1e9).all(axis=(1, 2))])
+
+
+def _draw_wood(axes: Axes, result: HarvestResult, shift: _Points, scale: float) -> None:
+    if result.logs:
+        middles = np.array([log.position[:2] for log in result.logs]) + shift
+        segments = _segments(middles, np.array([np.multiply(log.direction[:2], log.length) for log in result.logs]))
+        width = float(np.clip(0.25 * scale, 0.8, 3))
+        axes.add_collection(LineCollection(segments, colors="#5a3510", linewidths=width + 0.8, zorder=4))
+        label = f"Log ({len(result.logs):,})"
+        axes.add_collection(LineCollection(segments, colors=_LOG, linewidths=width - 0.2, zorder=5, label=label))
+    slash = result.slash.reshape(-1, 6)
+    if len(slash := slash[np.isfinite(slash).all(axis=1)]):
+        spans = slash[:, 4:5] * np.column_stack([np.cos(slash[:, 3]), np.sin(slash[:, 3])])
+        segments = _segments(slash[:, :2] + shift, spans)
+        axes.add_collection(LineCollection(segments, colors=_SLASH, linewidths=0.4, alpha=0.3, zorder=2, label="Slash"))
+
+
+def _draw_track(axes: Axes, track: _Points, scale: float) -> None:
+    if not len(track):
+        return
+    axes.plot(*track.T, color=_TRACK, alpha=0.12, linewidth=3 * scale, solid_capstyle="round", zorder=3)  # 3 m wide
+    axes.plot(*track.T, color=_TRACK, linewidth=1.3, zorder=5, label="Machine's track")
+    axes.scatter(track[0, 0], track[0, 1], s=50, c="white", ec=_TRACK, lw=1.6, zorder=8, label="Start")
+    axes.scatter(track[-1, 0], track[-1, 1], s=50, c=_TRACK, marker="D", ec="white", lw=0.8, zorder=8, label="End")
+
+
+def _draw_legend(axes: Axes) -> None:
+    legend = axes.legend(loc="upper left", bbox_to_anchor=(1.02, 1), frameon=False, labelspacing=1, borderaxespad=0)
+    for handle in legend.legend_handles:
+        if handle is not None:
+            handle.set_alpha(1)
+            if hasattr(handle, "set_sizes"):
+                handle.set_sizes([55])
+
+
+def _write_heading(axes: Axes, result: HarvestResult) -> None:
+    count, volume = len(result.felled), sum(log.volume for log in result.logs)
+    title = f"{count:,} tree{'s' * (count != 1)} felled"
+    detail = f"{volume:,.1f} m³ of logs over bark in {result.simulated_s / 60:,.1f} simulated minutes"
+    if result.ended != "finished":
+        detail += f"; ended early: {result.ended}"
+    axes.set_title(title, loc="left", fontsize=15, fontweight="bold", pad=28)
+    axes.annotate(detail, (0, 1), (0, 10), xycoords="axes fraction", textcoords="offset points", fontsize=10)
+
+
+def _draw_overview(figure: Figure, standing: _Points, whole: Bounds, view: Bounds) -> None:
+    width, height = figure.get_size_inches()
+    side = _MARGINS[2] - 0.6
+    axes = figure.add_axes((1 - (side + 0.35) / width, _MARGINS[1] / height, side / width, side / height), anchor="S")
+    axes.scatter(
+        standing[:, 0], standing[:, 1], s=min(2, 2000 / max(len(standing), 1)), c=_TREES[Species.SPRUCE][0], lw=0
+    )
+    axes.add_patch(Rectangle(view[:2], view[2] - view[0], view[3] - view[1], fill=False, ec=_INK, lw=1.2))
+    axes.set(xlim=whole[0::2], ylim=whole[1::2], aspect="equal", xticks=[], yticks=[], facecolor=_GROUND(0.5))
+    axes.set_title("Place in the stand", fontsize=9, loc="left")
