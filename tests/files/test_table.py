@@ -73,6 +73,7 @@ def test_numbers(read, text, values):
         ('a,b\n"1,234",1\n', "line 2.*ambiguous"),
         ("a;b\n1.234;1,5\n", "line 2.*ambiguous"),
         ("a,b\n1,1\n1O,1\n", "line 3: '1O' in 'a' is not a number"),
+        pytest.param("a,b\n" + "1" * 100_000 + "x,1\n", "not a number", id="a very long cell"),
         ("a,b\n1e999,1\n", "not a number"),
     ],
 )

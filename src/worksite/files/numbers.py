@@ -8,6 +8,7 @@ _MISSING = frozenset(
     {"", "na", "n/a", "n.a.", "n.a", "#n/a", "#na", "<na>", "nan", "null", "<null>", "none", "nil", "nd", "n.d."}
     | {"-", "--", "---", "–", "—", ".", "..", "?", "\\n", "missing", "unknown", "#nv", "k.a.", "#saknas!", "#puuttuu!"}
 )
+_LONGEST = 64  # characters
 _PLAIN = re.compile(r"[+-]?(?:[0-9]+([.,])?[0-9]*|([.,])[0-9]+)(?:[eE][+-]?[0-9]+)?")
 _GROUPED = re.compile(r"[+-]?[1-9][0-9]{0,2}([., '])[0-9]{3}(?:\1[0-9]{3})*(?:(?!\1)([.,])[0-9]*)?")
 _LOOKALIKES = str.maketrans({"−": "-", "–": "-", "\u00a0": " ", "\u202f": " ", "\u2009": " ", "’": "'"})
@@ -28,6 +29,8 @@ def is_missing(text: str) -> bool:
 
 def readings(text: str) -> list[Reading]:
     """Every finite number that `text` can mean: none for a word, and two for the likes of 1,234."""
+    if len(text) > _LONGEST:
+        return []
     if not text.isascii():
         text = text.translate(_LOOKALIKES).translate(_FULL_WIDTH)
     found = []

@@ -91,7 +91,7 @@ def read_heights(table: Table, column: Column, dbh: NDArray[np.float64], notes: 
     both = ~np.isnan(values + dbh)
     if not column.unit and both.any():
         height, diameter = np.median(values[both]), np.median(dbh[both])
-        slenderness = np.median(values[both] / dbh[both])
+        slenderness = float(height) / float(diameter)
         if slenderness > _SLENDERNESS[1] and height > 15:
             raise InputError(
                 f"{table.path}: a median height of {height:g} in {name} is too much for metres, with a median dbh of "
