@@ -1,0 +1,101 @@
+"""The capsule round each subtree of volumes, and the volumes' places in the world."""
+
+import math
+
+from worksite.collision.tables import BOX, FIELD, GROUP, PLANE, Space, Volume
+from worksite.geometry.vectors import Z_AXIS, ZERO, Vec3, compose, dot, highest, lowest, norm, transpose, unit
+from worksite.kernel import entry, inner
+
+CONTACT_MARGIN = 0.002  # m: contacts begin within this, plus the distance covered in a step
+_ENDLESS = 1e30  # m
+
+
+@inner
+def _own_capsule(volume: Volume) -> tuple[Vec3, Vec3, float]:
+    """The start, span and radius of a capsule round the volume itself."""
+    half, axes = volume.half, volume.own_axes
+    reach, radius = axes.z * half.z, volume.radius
+    if volume.kind == BOX:
+        if half.x > half.z and half.x >= half.y:
+            reach = axes.x * half.x
+        elif half.y > half.z:
+            reach = axes.y * half.y
+        radius = math.sqrt(dot(half, half) - dot(reach, reach))
+    elif volume.kind == PLANE or volume.kind == FIELD:
+        radius = _ENDLESS
+    return volume.own_centre - reach, reach * 2.0, radius
+
+
+@inner
+def _is_solid(volume: Volume) -> bool:
+    return volume.kind != GROUP and volume.mask != 0
+
+
+@inner
+def _longest_line(space: Space, top: int) -> tuple[Vec3, Vec3]:
+    """A point on, and the direction of, the longest solid volume of a subtree."""
+    origin, direction, longest = ZERO, Z_AXIS, -1.0
+    for index in range(top, top + space.volumes[top].size):
+        start, span, radius = _own_capsule(space.volumes[index])
+        if _is_solid(space.volumes[index]) and norm(span) + radius > longest:
+            origin, direction, longest = start, unit(span, Z_AXIS), norm(span) + radius
+    return origin, direction
+
+
+@inner
+def _fit(space: Space, top: int) -> None:
+    node = space.volumes[top]
+    origin, direction = _longest_line(space, top)
+    least = most = 0.0
+    node.layers = node.masks = 0
+    node.bound_radius = 0.0
+    for index in range(top, top + node.size):
+        volume = space.volumes[index]
+        if _is_solid(volume):
+            node.layers |= volume.layer
+            node.masks |= volume.mask
+            start, span, radius = _own_capsule(volume)
+            for end in range(2):
+                offset = start + span * end - origin
+                along = dot(offset, direction)
+                least, most = min(least, along), max(most, along)
+                node.bound_radius = max(node.bound_radius, norm(offset - direction * along) + radius)
+    node.own_start, node.own_span = origin + direction * least, direction * (most - least)
+
+
+@inner
+def placed(space: Space, index: int) -> Volume:
+    """A volume, with its place in the world brought up to date."""
+    volume = space.volumes[index]
+    stamp = space.colliders[volume.body].stamp
+    if volume.stamp != stamp:
+        body = space.bodies[volume.body]
+        volume.stamp = stamp
+        volume.centre = body.position + body.rotation @ volume.own_centre
+        volume.axes = compose(volume.own_axes, transpose(body.rotation))
+        volume.start, volume.span = body.position + body.rotation @ volume.own_start, body.rotation @ volume.own_span
+    return volume
+
+
+@inner
+def follow_body(space: Space, index: int) -> None:
+    """Note that a body has moved, and put a new box round it and its next step."""
+    collider, body = space.colliders[index], space.bodies[index]
+    collider.stamp = space.stamp
+    if collider.count > 0:
+        root = placed(space, collider.first)
+        end = root.start + root.span
+        collider.reach = max(norm(root.start - body.centre), norm(end - body.centre)) + root.bound_radius
+        travel = space.dt * (norm(body.velocity) + norm(body.spin) * collider.reach) + space.fall
+        grown = Vec3(1.0, 1.0, 1.0) * (root.bound_radius + travel + CONTACT_MARGIN)
+        collider.lower, collider.upper = lowest(root.start, end) - grown, highest(root.start, end) + grown
+
+
+@entry
+def fit_bounds(space: Space, body: int) -> None:
+    """Call this after changing a body's volumes."""
+    collider = space.colliders[body]
+    for index in range(collider.first, collider.first + collider.count):
+        _fit(space, index)
+    space.stamp += 1
+    follow_body(space, body)

@@ -1,0 +1,113 @@
+"""Finds every contact of the bodies that move, without looking at those that do not.
+
+Static and sleeping bodies sit in the settled tree, which is seldom rebuilt. Bodies that are awake,
+or have changed since then, are listed and get a small tree of their own at every step.
+"""
+
+from worksite.collision.bounds import follow_body
+from worksite.collision.hierarchy import touch_bodies
+from worksite.collision.points import pair_key, remember_contacts
+from worksite.collision.tables import AWAKE, Space
+from worksite.geometry.box_tree import add_box, build_tree, find_boxes
+from worksite.kernel import entry, inner
+from worksite.model.tables import NONE
+
+_IDLE_LIMIT = 48  # listed bodies that do not move, above which the settled tree is rebuilt
+
+
+@inner
+def _resettle(space: Space) -> None:
+    """Rebuild the settled tree, and leave only the moving bodies listed."""
+    space.settled.items.resize(0)
+    for index in range(len(space.colliders)):
+        collider = space.colliders[index]
+        if collider.count > 0 and collider.state != AWAKE:
+            add_box(space.settled, collider.lower, collider.upper, index)
+    build_tree(space.settled)
+    kept = 0
+    for place in range(len(space.listed)):
+        index = space.listed[place]
+        space.colliders[index].listed = space.colliders[index].state == AWAKE
+        if space.colliders[index].listed:
+            space.listed[kept] = index
+            kept += 1
+    space.listed.resize(kept)
+
+
+@inner
+def _update_trees(space: Space) -> None:
+    idle = 0
+    for place in range(len(space.listed)):
+        follow_body(space, space.listed[place])
+        idle += space.colliders[space.listed[place]].state != AWAKE
+    if idle > _IDLE_LIMIT:
+        _resettle(space)
+    space.recent.items.resize(0)
+    for place in range(len(space.listed)):
+        collider = space.colliders[space.listed[place]]
+        if collider.count > 0:
+            add_box(space.recent, collider.lower, collider.upper, space.listed[place])
+    build_tree(space.recent)
+
+
+@inner
+def _is_excluded(space: Space, key: int) -> bool:
+    low, high = 0, len(space.excluded)
+    while low < high:
+        middle = (low + high) >> 1
+        low, high = (middle + 1, high) if space.excluded[middle] < key else (low, middle)
+    return low < len(space.excluded) and space.excluded[low] == key
+
+
+@inner
+def _meet(space: Space, body_a: int, body_b: int) -> None:
+    a, b = space.colliders[body_a], space.colliders[body_b]
+    root_a, root_b = space.volumes[a.first], space.volumes[b.first]
+    if not (root_a.layers & root_b.masks and root_a.masks & root_b.layers):
+        return
+    if a.choosy and b.choosy and _is_excluded(space, pair_key(body_a, body_b)):
+        return
+    pairs, points = len(space.pairs), len(space.points)
+    touch_bodies(space, body_a, body_b)
+    shy, chain = (a, b.chain) if a.chain == NONE else (b, a.chain)
+    if chain != NONE and shy.shy_of == chain:
+        for index in range(points, len(space.points)):
+            if space.points[index].depth > 0.0:
+                shy.entangled = space.stamp
+        space.pairs.resize(pairs)
+        space.points.resize(points)
+
+
+@inner
+def _meet_neighbours(space: Space, index: int) -> None:
+    collider, found = space.colliders[index], space.neighbours
+    found.resize(0)
+    find_boxes(space.recent, collider.lower, collider.upper, found)
+    recent = len(found)
+    find_boxes(space.settled, collider.lower, collider.upper, found)
+    for place in range(len(found)):
+        other = space.colliders[found[place]]
+        if (found[place] > index or other.state != AWAKE) if place < recent else not other.listed:
+            _meet(space, index, found[place])
+
+
+@entry
+def find_contacts(space: Space) -> int:
+    """Fill `pairs` and `points`. Returns the number of `requests`, which must be met before searching again."""
+    if space.solved:
+        remember_contacts(space)
+    space.stamp += 1
+    space.rough_tests = space.detailed_tests = 0
+    space.pairs.resize(0)
+    space.points.resize(0)
+    space.requests.resize(0)
+    _update_trees(space)
+    for place in range(len(space.listed)):
+        collider = space.colliders[space.listed[place]]
+        if collider.state == AWAKE and collider.count > 0:
+            _meet_neighbours(space, space.listed[place])
+    for place in range(len(space.listed)):
+        collider = space.colliders[space.listed[place]]
+        if collider.entangled != space.stamp:
+            collider.shy_of = NONE
+    return len(space.requests)

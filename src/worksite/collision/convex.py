@@ -1,0 +1,74 @@
+"""Contact points between any two convex volumes, by clipping the features that face each other."""
+
+from worksite.collision.penetration import PRECISION, best_axis, refine
+from worksite.collision.points import add_deepest, add_point
+from worksite.collision.support import list_feature
+from worksite.collision.tables import Space, Volume
+from worksite.geometry.vectors import ZERO, Vec3, cross, dot, norm, unit
+from worksite.kernel import Table, inner
+
+_FACING = 0.5  # cosine: a face turned further from the normal than this carries no contact
+_OVERHANG = 1e-5  # m by which a point may lie outside a face, so that a rod along its edge is kept
+_SAME_POINT = 1e-4  # m
+
+
+@inner
+def _clip(polygon: Table[Vec3], spare: Table[Vec3], on_plane: Vec3, inward: Vec3) -> None:
+    """Keep the part of a polygon, line or point on the inner side of a plane (Sutherland and Hodgman)."""
+    spare.resize(0)
+    for index in range(len(polygon)):
+        here, before = polygon[index], polygon[index - 1 if index > 0 else len(polygon) - 1]
+        inside, was_inside = dot(here - on_plane, inward) + _OVERHANG, dot(before - on_plane, inward) + _OVERHANG
+        if (inside < 0.0) != (was_inside < 0.0) and (len(polygon) > 2 or index == 0):
+            spare.append(before + (here - before) * (was_inside / (was_inside - inside)))
+        if inside >= 0.0:
+            spare.append(here)
+    polygon.resize(len(spare))
+    for index in range(len(spare)):
+        polygon[index] = spare[index]
+
+
+@inner
+def _clip_to_face(polygon: Table[Vec3], spare: Table[Vec3], face: Table[Vec3], normal: Vec3) -> None:
+    """Keep the part of a polygon that lies over a face, seen along the normal."""
+    middle = (face[0] + face[len(face) >> 1]) * 0.5
+    for index in range(len(face)):
+        corner = face[index]
+        inward = unit(cross(normal, corner - face[index - 1 if index > 0 else len(face) - 1]), ZERO)
+        _clip(polygon, spare, corner, inward if dot(middle - corner, inward) > 0.0 else -inward)
+
+
+@inner
+def _add_clipped(space: Space, a: Volume, b: Volume, normal: Vec3, depth: float, margin: float) -> float:
+    """Add a point at each corner of the features' shared area, and return the depth of the deepest."""
+    out_of_a, out_of_b = list_feature(a, -normal, space.feature_a), list_feature(b, normal, space.feature_b)
+    face_is_on_a = -dot(out_of_a, normal) > dot(out_of_b, normal) + PRECISION
+    face, corners = (space.feature_a, space.feature_b) if face_is_on_a else (space.feature_b, space.feature_a)
+    outward = out_of_a if face_is_on_a else out_of_b
+    facing, deepest = abs(dot(outward, normal)), -margin
+    if facing > _FACING:
+        _clip_to_face(corners, space.clipped, face, normal)
+        for index in range(len(corners)):
+            corner = corners[index]
+            sunk = dot(face[0] - corner, outward) / facing
+            sunk = sunk if sunk < depth else depth
+            repeats = index > 0 and (
+                norm(corner - corners[index - 1]) < _SAME_POINT or norm(corner - corners[0]) < _SAME_POINT
+            )
+            if sunk > -margin and not repeats:
+                add_point(space, corner - normal * sunk if face_is_on_a else corner, normal, sunk, 1.0)
+                deepest = sunk if sunk > deepest else deepest
+    return deepest
+
+
+@inner
+def touch_convex(space: Space, a: Volume, b: Volume, margin: float) -> None:
+    normal, depth = best_axis(a, b, margin)
+    first = len(space.points)
+    if depth <= -margin or _add_clipped(space, a, b, normal, depth, margin) > depth - PRECISION:
+        return  # A corner as deep as the whole overlap proves that the axis was right.
+    space.points.resize(first)
+    normal, depth, deepest = refine(a, b, normal, depth)
+    if depth > -margin:
+        _add_clipped(space, a, b, normal, depth, margin)
+        add_deepest(space, first, deepest, normal, depth)

@@ -1,0 +1,94 @@
+"""The rough and detailed tests between two bodies (Hayashi et al., 1997).
+
+The rough test compares the capsules round the whole bodies. The detailed test descends both
+hierarchies, and skips a subtree that is out of reach or holds nothing that the other side meets.
+"""
+
+from worksite.collision.bounds import CONTACT_MARGIN, placed
+from worksite.collision.convex import touch_convex
+from worksite.collision.ground import touch_field, touch_plane
+from worksite.collision.points import find_old_pair, inherit, pair_key
+from worksite.collision.rods import touch_rods
+from worksite.collision.tables import BOX, DEFERRED, FIELD, GROUP, PLANE, Space, Volume
+from worksite.geometry.closest import nearest_between_segments
+from worksite.geometry.vectors import ZERO, dot, norm
+from worksite.kernel import inner
+from worksite.model.tables import NONE, velocity_at
+
+
+@inner
+def _within_reach(a: Volume, b: Volume, margin: float) -> bool:
+    on_a, on_b = nearest_between_segments(a.start, a.span, b.start, b.span)
+    reach = a.bound_radius + b.bound_radius + margin
+    return dot(on_a - on_b, on_a - on_b) <= reach * reach
+
+
+@inner
+def _find_points(space: Space, a: Volume, b: Volume, margin: float, old: int) -> None:
+    """`a` is of the simpler kind."""
+    if b.kind == FIELD:
+        touch_field(space, a, b, margin)
+        return
+    if b.kind == PLANE:
+        touch_plane(space, a, b, margin)
+        return
+    if b.kind != BOX:
+        last_normal = ZERO if old == NONE else space.old_points[space.old_pairs[old].first].normal
+        meeting, _ = nearest_between_segments(a.start, a.span, b.start, b.span)
+        travel = (velocity_at(space.bodies[a.body], meeting) - velocity_at(space.bodies[b.body], meeting)) * space.dt
+        if touch_rods(space, a, b, margin, last_normal, travel):
+            return
+    touch_convex(space, a, b, margin)
+
+
+@inner
+def _touch_volumes(space: Space, index_a: int, index_b: int, margin: float) -> None:
+    a, b = space.volumes[index_a], space.volumes[index_b]
+    if a.kind > b.kind or (a.kind == b.kind and a.serial > b.serial):
+        a, b, index_a, index_b = b, a, index_b, index_a
+    if b.kind == DEFERRED:
+        space.requests.append(b.body)
+        return
+    key, first = pair_key(a.serial, b.serial), len(space.points)
+    old = find_old_pair(space, key)
+    space.detailed_tests += 1
+    _find_points(space, a, b, margin, old)
+    if len(space.points) > first:
+        pair = space.pairs.add()
+        pair.key, pair.first, pair.count, pair.twist = key, first, len(space.points) - first, ZERO
+        pair.volume_a, pair.volume_b, pair.body_a, pair.body_b = index_a, index_b, a.body, b.body
+        if old != NONE:
+            inherit(space, pair, space.old_pairs[old])
+
+
+@inner
+def _touch_subtree(space: Space, solid: int, top: int, margin: float) -> None:
+    """One solid volume against a body's hierarchy."""
+    a, index = space.volumes[solid], top
+    while index < top + space.volumes[top].size:
+        b = space.volumes[index]
+        if a.layer & b.masks and a.mask & b.layers and _within_reach(a, placed(space, index), margin):
+            if b.kind != GROUP and a.layer & b.mask and a.mask & b.layer:
+                _touch_volumes(space, solid, index, margin)
+            index += 1
+        else:
+            index += b.size
+
+
+@inner
+def touch_bodies(space: Space, body_a: int, body_b: int) -> None:
+    """Add a pair for every two of their volumes that touch, or may within the step."""
+    first, second = space.colliders[body_a], space.colliders[body_b]
+    one, other = space.bodies[body_a], space.bodies[body_b]
+    speed = norm(one.velocity - other.velocity) + norm(one.spin) * first.reach + norm(other.spin) * second.reach
+    margin = CONTACT_MARGIN + space.dt * speed + space.fall
+    whole, index = placed(space, second.first), first.first
+    space.rough_tests += 1
+    while index < first.first + first.count:
+        a = space.volumes[index]
+        if a.layers & whole.masks and a.masks & whole.layers and _within_reach(placed(space, index), whole, margin):
+            if a.kind != GROUP:
+                _touch_subtree(space, index, second.first, margin)
+            index += 1
+        else:
+            index += a.size

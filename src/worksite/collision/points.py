@@ -1,0 +1,108 @@
+"""Making contact points, and carrying their state from one step to the next."""
+
+from worksite.collision.tables import Pair, Space
+from worksite.geometry.vectors import ZERO, Vec3, across, clamp, dot, norm
+from worksite.kernel import inner
+from worksite.model.tables import NONE
+
+_FADE = 0.25  # fraction of its depth by which an extra point must stand out to count in full
+_DEPTH_NOISE = 1e-6  # m
+_MIXER = 0x2545F4914F6CDD1D  # any odd number with well-spread bits
+
+
+@inner
+def pair_key(a: int, b: int) -> int:
+    return (a << 32) | b if a < b else (b << 32) | a
+
+
+@inner
+def add_point(space: Space, surface: Vec3, normal: Vec3, depth: float, share: float) -> None:
+    """`surface` is on the pair's first volume."""
+    point = space.points.add()
+    point.position, point.normal = surface + normal * (0.5 * depth), normal
+    point.depth, point.share = depth, share
+    point.impulse, point.stretch = 0.0, ZERO
+
+
+@inner
+def prominence(depth: float, rival: float) -> float:
+    """From 0 for a point no deeper than a rival, to 1 for one that is clearly deeper."""
+    return clamp((depth - rival - _DEPTH_NOISE) / (_FADE * abs(depth) + _DEPTH_NOISE), 0.0, 1.0)
+
+
+@inner
+def add_deepest(space: Space, first: int, surface: Vec3, normal: Vec3, depth: float) -> None:
+    """Add the deepest point to those from `first` on, fading it in as it gets deeper than they are.
+
+    A point that came and went at full stiffness would keep a resting body shaking.
+    """
+    share = 1.0
+    for index in range(first, len(space.points)):
+        share = min(share, prominence(depth, space.points[index].depth))
+    if share > 0.0:
+        add_point(space, surface, normal, depth, share)
+
+
+@inner
+def share_stiffness(space: Space, first: int, spread: float) -> None:
+    """Let points within `spread` of each other act as one spring, so that a seam between patches is not felt."""
+    for index in range(first, len(space.points)):
+        point, crowd = space.points[index], 0.0
+        for other_index in range(first, len(space.points)):
+            other = space.points[other_index]
+            nearness = clamp(1.0 - norm(other.position - point.position) / spread, 0.0, 1.0)
+            if other.depth >= point.depth:
+                crowd += nearness
+            elif other.depth > 0.0:
+                crowd += nearness * other.depth / point.depth
+        point.share = 1.0 / crowd
+
+
+@inner
+def _slot_of(space: Space, key: int) -> int:
+    """Where the key is in the hash table, or where it would go."""
+    wrap = len(space.slots) - 1
+    slot = ((key * _MIXER) >> 32) & wrap
+    while space.slots[slot] != NONE and space.old_pairs[space.slots[slot]].key != key:
+        slot = (slot + 1) & wrap
+    return slot
+
+
+@inner
+def find_old_pair(space: Space, key: int) -> int:
+    return space.slots[_slot_of(space, key)]
+
+
+@inner
+def remember_contacts(space: Space) -> None:
+    """Make the last step's contacts the old ones."""
+    slots = 16
+    while slots < 2 * len(space.pairs):
+        slots *= 2
+    space.slots.resize(slots)
+    space.old_pairs.resize(len(space.pairs))
+    space.old_points.resize(len(space.points))
+    for slot in range(slots):
+        space.slots[slot] = NONE
+    for index in range(len(space.points)):
+        space.old_points[index] = space.points[index]
+    for index in range(len(space.pairs)):
+        space.old_pairs[index] = space.pairs[index]
+        space.slots[_slot_of(space, space.pairs[index].key)] = index
+    space.solved = False
+
+
+@inner
+def inherit(space: Space, pair: Pair, old: Pair) -> None:
+    """Hand each old point's load and friction spring to the nearest new one, whichever patch that lies on."""
+    pair.twist = old.twist
+    for old_index in range(old.first, old.first + old.count):
+        giver = space.old_points[old_index]
+        if giver.impulse > 0.0:
+            heir, least = space.points[pair.first], -1.0
+            for index in range(pair.first, pair.first + pair.count):
+                apart = space.points[index].position - giver.position
+                if least < 0.0 or dot(apart, apart) < least:
+                    heir, least = space.points[index], dot(apart, apart)
+            heir.impulse += giver.impulse
+            heir.stretch += across(giver.stretch, heir.normal)

@@ -1,0 +1,109 @@
+"""Contact between spheres, capsules and the sides of cylinders, from the closest points of their axes.
+
+The collision vector joins those points (the position method). Where that fails, because the axes
+cross or one has passed the other, it points back the way the body came (the velocity method).
+"""
+
+import math
+
+from worksite.collision.points import add_point, prominence
+from worksite.collision.support import extent
+from worksite.collision.tables import CYLINDER, SPHERE, Space, Volume
+from worksite.geometry.closest import nearest_between_segments, nearest_on_segment
+from worksite.geometry.vectors import Vec3, across, cross, dot, norm, perpendicular, unit
+from worksite.kernel import inner
+
+_NEAR_PARALLEL = 0.9  # cosine above which two rods touch along a line
+_SIDE_ON = 0.1  # sine by which a normal may lean along a cylinder before its flat end matters
+_CROSSING = 1e-9  # m between axes, below which their positions give no direction
+
+
+@inner
+def _collision_vector(a: Volume, b: Volume, gap: Vec3, came_from: Vec3) -> tuple[Vec3, float]:
+    """The normal from `b` to `a`, and the signed distance between their axes along it."""
+    distance = norm(gap)
+    if distance < _CROSSING:
+        square = cross(a.axes.z, b.axes.z)
+        if a.kind == SPHERE or norm(square) < _SIDE_ON:
+            square = came_from if b.kind == SPHERE else across(came_from, b.axes.z)
+        return unit(-square if dot(square, came_from) < 0.0 else square, perpendicular(b.axes.z)), 0.0
+    if distance < a.radius + b.radius and dot(gap, came_from) < 0.0:
+        distance = -distance
+    return gap * (1.0 / distance), distance
+
+
+@inner
+def _thickness(volume: Volume, normal: Vec3) -> float:
+    """How far it reaches from a point of its axis."""
+    if volume.kind == CYLINDER:
+        lean = dot(volume.axes.z, normal)
+        return volume.radius * math.sqrt(abs(1.0 - lean * lean))
+    return volume.radius
+
+
+@inner
+def _end_matters(volume: Volume, other: Volume, normal: Vec3, depth: float) -> bool:
+    """Whether a cylinder is met near enough to its flat end that the way out is not sideways."""
+    if volume.kind != CYLINDER:
+        return False
+    axis = volume.axes.z
+    lengthwise = volume.half.z + extent(other, axis) - abs(dot(other.centre - volume.centre, axis))
+    return abs(dot(axis, normal)) > _SIDE_ON or lengthwise < depth + _SIDE_ON * volume.radius
+
+
+@inner
+def _axis(volume: Volume) -> tuple[Vec3, Vec3]:
+    """Its start and span."""
+    return volume.centre - volume.axes.z * volume.half.z, volume.axes.z * (2.0 * volume.half.z)
+
+
+@inner
+def _touch_at(space: Space, a: Volume, b: Volume, on_a: Vec3, margin: float) -> float:
+    """Add the contact at one point of the first axis, and return its depth."""
+    start, span = _axis(b)
+    gap = on_a - start - span * nearest_on_segment(start, span, on_a)
+    normal = unit(gap, a.axes.x)
+    depth = _thickness(a, normal) + _thickness(b, normal) - norm(gap)
+    if depth > -margin:
+        add_point(space, on_a - normal * a.radius, normal, depth, 1.0)
+    return depth
+
+
+@inner
+def _touch_along(space: Space, a: Volume, b: Volume, closest: Vec3, depth: float, margin: float) -> None:
+    """Near-parallel rods touch at both ends of their shared span and at one point between.
+
+    That is the closest point where it stands out, and slides to the middle where it does not,
+    because between parallel rods the closest point leaps about.
+    """
+    (start_a, span_a), (start_b, span_b) = _axis(a), _axis(b)
+    one = start_a + span_a * nearest_on_segment(start_a, span_a, start_b)
+    other = start_a + span_a * nearest_on_segment(start_a, span_a, start_b + span_b)
+    if norm(other - one) < _SIDE_ON * a.radius:
+        _touch_at(space, a, b, closest, margin)
+        return
+    ends = max(_touch_at(space, a, b, one, margin), _touch_at(space, a, b, other, margin))
+    middle = (one + other) * 0.5
+    _touch_at(space, a, b, middle + (closest - middle) * prominence(depth, ends), margin)
+
+
+@inner
+def touch_rods(space: Space, a: Volume, b: Volume, margin: float, last_normal: Vec3, travel: Vec3) -> bool:
+    """Add their contact points, or return False if a flat end is involved.
+
+    `last_normal` is zero for a new contact, and `travel` is how far `a` moves past `b` in a step.
+    """
+    (start_a, span_a), (start_b, span_b) = _axis(a), _axis(b)
+    on_a, on_b = nearest_between_segments(start_a, span_a, start_b, span_b)
+    gap = on_a - on_b
+    if norm(gap) > a.radius + b.radius + margin:
+        return True
+    normal, distance = _collision_vector(a, b, gap, unit(last_normal, gap - travel))
+    depth = _thickness(a, normal) + _thickness(b, normal) - distance
+    if _end_matters(a, b, normal, depth) or _end_matters(b, a, normal, depth):
+        return False
+    if a.kind != SPHERE and distance > 0.0 and abs(dot(a.axes.z, b.axes.z)) > _NEAR_PARALLEL:
+        _touch_along(space, a, b, on_a, depth, margin)
+    else:
+        add_point(space, on_a - normal * a.radius, normal, depth, 1.0)
+    return True

@@ -1,0 +1,121 @@
+"""Keeps a space's tables in order as bodies come and go."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+
+import numpy as np
+
+from worksite.collision.bounds import fit_bounds
+from worksite.collision.broad_phase import find_contacts
+from worksite.collision.points import pair_key
+from worksite.collision.tables import UNUSED, Space
+from worksite.collision.volumes import Volumes
+from worksite.geometry.shapes import HeightField
+from worksite.model.tables import NONE
+
+
+class Store:
+    def __init__(self, space: Space) -> None:
+        self.space = space
+        self.space.solved = True  # so that the first search sets up an empty memory
+        self._spare: defaultdict[int, list[int]] = defaultdict(list)  # freed blocks of volumes, by their room
+        self._next_serial = 1
+        self._excluded: defaultdict[int, set[int]] = defaultdict(set)
+        self._builders: dict[int, Callable[[], None]] = {}
+
+    def add(self, body: int, state: int, volumes: Volumes) -> None:
+        self.space.colliders[body].set(state=state, chain=NONE, shy_of=NONE, choosy=False, reach=0.0)
+        self.set_volumes(body, volumes)
+
+    def remove(self, body: int) -> None:
+        self._free_volumes(body)
+        self.include(body)
+        self._builders.pop(body, None)
+        self.space.colliders[body].state = UNUSED
+        self.relist(body)
+
+    def add_field(self, shape: HeightField) -> int:
+        space, (rows, columns) = self.space, shape.heights.shape
+        first = len(space.heights)
+        space.heights.resize(first + rows * columns)
+        space.heights.array[first:] = shape.heights.ravel()
+        space.fields.add().set(first=first, columns=columns, rows=rows, cell=shape.cell)
+        return len(space.fields) - 1
+
+    def set_volumes(self, body: int, volumes: Volumes) -> None:
+        self._free_volumes(body)
+        table, count = self.space.volumes, len(volumes)
+        if count:
+            spare = self._spare[_room(count)]
+            if not spare:
+                spare.append(len(table))
+                table.resize(len(table) + _room(count))
+            self.space.colliders[body].set(first=spare.pop(), count=count)
+            stored = self.volumes(body)
+            stored[:] = volumes
+            stored["body"], stored["serial"] = body, np.arange(self._next_serial, self._next_serial + count)
+            self._next_serial += count
+        self.refit(body)
+
+    def volumes(self, body: int) -> Volumes:
+        """A view, which lasts until the next body is added. Call `refit` after changing it."""
+        collider = self.space.colliders[body]
+        first = collider.first
+        return self.space.volumes.array[first : first + collider.count]
+
+    def refit(self, body: int) -> None:
+        fit_bounds(self.space, body)
+        self.relist(body)
+
+    def relist(self, body: int) -> None:
+        """Have the broad phase look at a body that has been changed from outside."""
+        collider = self.space.colliders[body]
+        if not collider.listed:
+            collider.listed = True
+            self.space.listed.append(body)
+
+    def defer(self, body: int, build: Callable[[], None]) -> None:
+        """`build` replaces the body's DEFERRED volume by real ones when something first reaches it."""
+        self._builders[body] = build
+
+    def build_now(self, body: int) -> None:
+        if build := self._builders.pop(body, None):
+            build()
+
+    def search(self) -> None:
+        while find_contacts(self.space):
+            for body in list(self.space.requests):
+                self.build_now(body)
+
+    def exclude(self, pairs: Iterable[tuple[int, int]]) -> None:
+        """Never let these pairs of bodies collide."""
+        keys = []
+        for a, b in pairs:
+            self._excluded[a].add(b)
+            self._excluded[b].add(a)
+            self.space.colliders[a].choosy = self.space.colliders[b].choosy = True
+            keys.append(pair_key(a, b))
+        self._store_keys(np.union1d(self.space.excluded.array, np.array(keys, np.int64)))
+
+    def include(self, body: int) -> None:
+        """Undo every exclusion that names a body."""
+        if others := self._excluded.pop(body, None):
+            for other in others:
+                self._excluded[other].discard(body)
+            keys = [pair_key(body, other) for other in others]
+            self._store_keys(np.setdiff1d(self.space.excluded.array, keys, assume_unique=True))
+
+    def _store_keys(self, keys: np.typing.NDArray[np.int64]) -> None:
+        self.space.excluded.resize(len(keys))
+        self.space.excluded.array[:] = keys
+
+    def _free_volumes(self, body: int) -> None:
+        collider = self.space.colliders[body]
+        if collider.count:
+            self._spare[_room(collider.count)].append(collider.first)
+            collider.count = 0
+
+
+def _room(count: int) -> int:
+    """The next power of two, so that freed blocks fit later ones."""
+    return 1 << (count - 1).bit_length()

@@ -1,0 +1,112 @@
+"""The furthest points and features of convex volumes in a direction."""
+
+import math
+
+from worksite.collision.tables import BOX, CYLINDER, SPHERE, Volume
+from worksite.geometry.vectors import ZERO, Vec3, across, cross, dot, norm, unit, unrotate
+from worksite.kernel import Table, inner
+
+_CAP_FACING = 0.7  # cosine beyond which a cylinder shows its end rather than its side
+_UPRIGHT = 0.01  # sine below which a cylinder's end lies flat, and its feet keep their places on the rim
+_RIM_CORNERS = 8
+
+
+@inner
+def sign(value: float) -> float:
+    return -1.0 if value < 0.0 else 1.0
+
+
+@inner
+def rounding(volume: Volume) -> float:
+    """A sphere or capsule is a point or a segment, its core, grown by this."""
+    return volume.radius if volume.kind < CYLINDER else 0.0
+
+
+@inner
+def extent(volume: Volume, direction: Vec3) -> float:
+    """How far it reaches from its centre along a unit direction, m."""
+    along, half = volume.axes @ direction, volume.half
+    reach = half.x * abs(along.x) + half.y * abs(along.y) + half.z * abs(along.z)
+    if volume.kind == CYLINDER:
+        return reach + volume.radius * math.sqrt(along.x * along.x + along.y * along.y)
+    return reach + volume.radius
+
+
+@inner
+def end_support(volume: Volume, direction: Vec3, end: float) -> Vec3:
+    """The furthest point, along a unit direction, of a round volume's upper end (+1), middle (0) or lower end (−1)."""
+    axis = volume.axes.z
+    outward = unit(across(direction, axis), ZERO) if volume.kind == CYLINDER else direction
+    return volume.centre + axis * (end * volume.half.z) + outward * volume.radius
+
+
+@inner
+def support(volume: Volume, direction: Vec3) -> Vec3:
+    """Its furthest point along a unit direction."""
+    if volume.kind == BOX:
+        along, half = volume.axes @ direction, volume.half
+        corner = Vec3(half.x * sign(along.x), half.y * sign(along.y), half.z * sign(along.z))
+        return volume.centre + unrotate(volume.axes, corner)
+    return end_support(volume, direction, sign(dot(volume.axes.z, direction)))
+
+
+@inner
+def box_corner(volume: Volume, index: int) -> Vec3:
+    """Bits 0, 1 and 2 of `index` choose the side along x, y and z."""
+    half = volume.half
+    corner = Vec3(half.x * (2 * (index & 1) - 1), half.y * ((index & 2) - 1), half.z * (0.5 * (index & 4) - 1))
+    return volume.centre + unrotate(volume.axes, corner)
+
+
+@inner
+def list_feet(volume: Volume, down: Vec3, feet: Table[Vec3]) -> None:
+    """The points on which it could stand on a plane that lies in the direction `down`."""
+    feet.resize(0)
+    axis = volume.axes.z
+    facing = dot(axis, down)
+    if volume.kind == BOX:
+        for index in range(8):
+            feet.append(box_corner(volume, index))
+    elif volume.kind == CYLINDER and abs(facing) > _CAP_FACING:
+        middle, tilt = volume.centre + axis * (sign(facing) * volume.half.z), across(down, axis)
+        first = (unit(tilt, ZERO) if norm(tilt) > _UPRIGHT else volume.axes.x) * volume.radius
+        for _ in range(4):
+            feet.append(middle + first)
+            first = cross(axis, first)
+    else:
+        for end in range(-1, 0 if volume.kind == SPHERE else 2):
+            feet.append(end_support(volume, down, end))
+
+
+@inner
+def _box_face(volume: Volume, direction: Vec3, corners: Table[Vec3]) -> Vec3:
+    along, axes, half = volume.axes @ direction, volume.axes, volume.half
+    out, u, v = axes.z * (half.z * sign(along.z)), axes.x * half.x, axes.y * half.y
+    if abs(along.x) > abs(along.y) and abs(along.x) > abs(along.z):
+        out, u, v = axes.x * (half.x * sign(along.x)), axes.y * half.y, axes.z * half.z
+    elif abs(along.y) > abs(along.z):
+        out, u, v = axes.y * (half.y * sign(along.y)), axes.z * half.z, axes.x * half.x
+    for _ in range(4):
+        corners.append(volume.centre + out + u + v)
+        u, v = (-u, v) if len(corners) & 1 else (u, -v)
+    return unit(out, direction)
+
+
+@inner
+def list_feature(volume: Volume, direction: Vec3, corners: Table[Vec3]) -> Vec3:
+    """The face, line or point that it shows in a direction. Returns a face's outward normal, or else zero."""
+    corners.resize(0)
+    facing = dot(volume.axes.z, direction)
+    if volume.kind == BOX:
+        return _box_face(volume, direction, corners)
+    if volume.kind == CYLINDER and abs(facing) > _CAP_FACING:
+        out = volume.axes.z * sign(facing)
+        for index in range(_RIM_CORNERS):
+            angle = index * (math.tau / _RIM_CORNERS)
+            outward = volume.axes.x * math.cos(angle) + volume.axes.y * math.sin(angle)
+            corners.append(volume.centre + out * volume.half.z + outward * volume.radius)
+        return out
+    corners.append(end_support(volume, direction, 1.0))
+    if volume.kind != SPHERE:
+        corners.append(end_support(volume, direction, -1.0))
+    return ZERO

@@ -1,0 +1,122 @@
+"""Volumes, contact pairs and contact points, as kernels see them."""
+
+from worksite.geometry.box_tree import BoxTree
+from worksite.geometry.vectors import Mat3, Vec3
+from worksite.kernel import Row, Table
+from worksite.model.tables import BodyRow
+
+SPHERE, CAPSULE, CYLINDER, BOX, PLANE, FIELD, GROUP, DEFERRED = range(8)
+"""A GROUP only bounds its children. A DEFERRED capsule stands for volumes that are built when something reaches it."""
+
+UNUSED, STATIC, ASLEEP, AWAKE = range(4)
+
+
+class Volume(Row):
+    """A node of a body's hierarchy. A body's volumes lie together, parents first, under one root."""
+
+    kind: int
+    size: int  # nodes in its subtree, itself included
+    layer: int  # Two volumes collide if each one's layer shares a bit with the other's mask.
+    mask: int
+    radius: float  # m; 0 for a box
+    half: Vec3  # m: a box's half sides; for the others (0, 0, half the length)
+    own_centre: Vec3  # m, in the body's frame
+    own_axes: Mat3  # its x, y and z axes as rows, in the body's frame
+    stiffness: float  # N/m
+    damping: float  # N·s/m
+    friction: float
+    rolling_resistance: float
+    field: int  # in `Space.fields`
+
+    body: int
+    serial: int  # never used twice, so that a contact is not mistaken for one of an earlier volume
+
+    # What its subtree holds, and a capsule round it in the body's frame
+    layers: int
+    masks: int
+    own_start: Vec3
+    own_span: Vec3
+    bound_radius: float
+
+    # In the world, worked out when first needed after the body moves
+    stamp: int
+    centre: Vec3
+    axes: Mat3
+    start: Vec3
+    span: Vec3
+
+
+class Field(Row):
+    first: int  # in `Space.heights`
+    columns: int
+    rows: int
+    cell: float  # m
+
+
+class Collider(Row):
+    """The body of the same index, as collision sees it."""
+
+    state: int  # UNUSED, STATIC, ASLEEP or AWAKE
+    first: int  # volume
+    count: int
+    listed: bool  # It is in `Space.listed`, and any entry for it in the settled tree is out of date.
+    stamp: int  # changes when it moves
+    lower: Vec3  # m, a box round it, with its margin
+    upper: Vec3
+    reach: float  # m, from its centre of mass to its furthest point
+    chain: int  # NONE for a body in no chain
+    choosy: bool  # `Space.excluded` may name it.
+    shy_of: int  # a chain that it ignores until it is clear of it, or NONE
+    entangled: int  # the last stamp at which it overlapped that chain
+
+
+class Point(Row):
+    position: Vec3  # m, midway between the surfaces
+    normal: Vec3  # from the pair's second volume towards its first
+    depth: float  # m of overlap; negative for a gap that may close within the step
+    share: float  # of the pair's stiffness, below 1 where it nearly repeats another point
+    impulse: float  # N·s along the normal, in the last step
+    stretch: Vec3  # m, of the friction spring
+
+
+class Pair(Row):
+    key: int
+    volume_a: int
+    volume_b: int
+    body_a: int
+    body_b: int
+    first: int  # point
+    count: int
+    twist: Vec3  # rad, of the rolling-resistance spring
+
+
+class Space(Row):
+    bodies: Table[BodyRow]
+    colliders: Table[Collider]
+    volumes: Table[Volume]
+    fields: Table[Field]
+    heights: Table[float]
+    excluded: Table[int]  # sorted keys of pairs of bodies that never collide
+
+    listed: Table[int]  # bodies that are awake, or have changed since the settled tree was built
+    recent: BoxTree  # of those, built every step
+    settled: BoxTree  # of all others
+    requests: Table[int]  # bodies whose DEFERRED volume has been reached
+
+    pairs: Table[Pair]
+    points: Table[Point]
+    solved: bool  # The pairs and points carry the impulses of a finished step.
+    old_pairs: Table[Pair]
+    old_points: Table[Point]
+    slots: Table[int]  # a hash table of the old pairs
+
+    dt: float  # s
+    fall: float  # m that gravity adds to a body's travel in one step
+    stamp: int
+    rough_tests: int  # in the last search, as are
+    detailed_tests: int
+
+    neighbours: Table[int]  # working space, as are the rest
+    feature_a: Table[Vec3]
+    feature_b: Table[Vec3]
+    clipped: Table[Vec3]

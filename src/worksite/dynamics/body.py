@@ -1,0 +1,117 @@
+"""The handle by which users read and move a rigid body."""
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from worksite.collision.tables import ASLEEP, STATIC
+from worksite.dynamics.engine import Engine
+from worksite.errors import InputError, RemovedError
+from worksite.geometry import checks
+from worksite.geometry.rotations import from_rpy, rotate_tensor
+from worksite.geometry.shapes import HeightField
+from worksite.model.chains import mass_properties, place_body
+from worksite.model.parts import Part
+from worksite.model.tables import NONE, BodyRow
+
+Array = NDArray[np.float64]
+
+
+class Body:
+    """A body or a machine's link, from `World.add_body` or `Robot.link`. Arrays are copies, in the world's axes."""
+
+    __slots__ = ("_ended", "_engine", "_name", "_part", "_slot")
+
+    def __init__(self, engine: Engine, index: int, name: str, part: Part | None) -> None:
+        self._engine, self._slot, self._name = engine, index, name
+        self._part = part  # None unless it is one primitive
+        self._ended = ""
+
+    def __repr__(self) -> str:
+        return f"<Body: {self._name}, {self._ended or f'at {np.round(self.position, 3).tolist()}'}>"
+
+    @property
+    def _index(self) -> int:
+        if self._ended:
+            raise RemovedError(f"This body ({self._name}) was {self._ended}, so its handle no longer works")
+        return self._slot
+
+    @property
+    def _row(self) -> BodyRow:
+        return self._engine.bodies[self._index]
+
+    @property
+    def position(self) -> Array:
+        """Of its frame, m."""
+        return np.array(self._row.position)
+
+    @property
+    def rotation(self) -> Array:
+        """(3, 3); its columns are the body's axes."""
+        return np.array(self._row.rotation)
+
+    @property
+    def centre_of_mass(self) -> Array:
+        return np.array(self._row.centre)
+
+    @property
+    def mass(self) -> float:
+        return self._row.mass
+
+    @property
+    def inertia(self) -> Array:
+        """(3, 3), about the centre of mass, kg·m²."""
+        return np.array(rotate_tensor(self._row.rotation, self._row.own_inertia))
+
+    @property
+    def sleeping(self) -> bool:
+        return self._engine.space.colliders[self._index].state == ASLEEP
+
+    @property
+    def velocity(self) -> Array:
+        """Of the centre of mass, m/s."""
+        return np.array(self._row.velocity)
+
+    @velocity.setter
+    def velocity(self, value: ArrayLike) -> None:
+        self._loose("given a velocity").velocity = checks.vector("velocity", value)
+        self._engine.wake(self._index)
+
+    @property
+    def angular_velocity(self) -> Array:
+        """rad/s."""
+        return np.array(self._row.spin)
+
+    @angular_velocity.setter
+    def angular_velocity(self, value: ArrayLike) -> None:
+        self._loose("given a velocity").spin = checks.vector("angular_velocity", value)
+        self._engine.wake(self._index)
+
+    def set_force(self, force: ArrayLike = (0, 0, 0), torque: ArrayLike = (0, 0, 0)) -> None:
+        """Push at the centre of mass, in N and N·m, until this is called again."""
+        self._row.set(force=checks.vector("force", force), torque=checks.vector("torque", torque))
+        self._engine.wake(self._index)
+
+    def set_pose(self, position: ArrayLike, rpy: ArrayLike | None = None) -> None:
+        """Put it somewhere else at once, keeping its velocity. Without `rpy` it keeps its rotation."""
+        row, place = self._row, checks.vector("position", position)
+        if row.link != NONE:
+            raise InputError(f"{self._name} is part of a machine, so only its joints can move it")
+        if rpy is not None and self._part is not None:
+            require_level(self._part, rpy)
+        rotation = row.rotation if rpy is None else from_rpy(*checks.vector("rpy", rpy))
+        self._engine.wake(self._index)
+        place_body(row, mass_properties(row), place, rotation)
+        self._engine.store.refit(self._index)
+        self._engine.wake(self._index)
+
+    def _loose(self, action: str) -> BodyRow:
+        if self._row.link != NONE:
+            raise InputError(f"{self._name} is part of a machine, so it cannot be {action}")
+        if self._engine.space.colliders[self._index].state == STATIC:
+            raise InputError(f"{self._name} is static, so it cannot be {action}")
+        return self._row
+
+
+def require_level(part: Part, rpy: ArrayLike) -> None:
+    if isinstance(part.shape, HeightField) and any(checks.vector("rpy", rpy)):
+        raise InputError("A HeightField cannot be turned: leave rpy at (0, 0, 0)")

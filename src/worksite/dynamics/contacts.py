@@ -1,0 +1,89 @@
+"""The contact law: a spring and damper along the normal, with friction and rolling resistance that truly stick.
+
+Friction is Kikuuwe's proxy: a stored tangential spring, clipped to μ times the last normal impulse.
+Rolling resistance is the same thing about the axes of turning.
+"""
+
+from worksite.collision.tables import BOX, Pair, Point, Volume
+from worksite.dynamics.blocks import zero6
+from worksite.dynamics.couplings import add_ball, add_stop, couple_bodies, watch_spin
+from worksite.dynamics.tables import Ball, Coupling, State
+from worksite.geometry.vectors import ZERO, Vec3, cross, dot, norm, perpendicular
+from worksite.kernel import Vec6, inner
+from worksite.model.tables import join, linear_part
+
+_SHEAR = 0.5  # tangential over normal stiffness
+
+
+@inner
+def _in_series(a: Volume, b: Volume) -> tuple[float, float]:
+    """Stiffness and damping. Each damper works on its own material's part of the overlap."""
+    part_a = b.stiffness / (a.stiffness + b.stiffness)
+    return a.stiffness * part_a, a.damping * part_a * part_a + b.damping * (1.0 - part_a) * (1.0 - part_a)
+
+
+@inner
+def _rolling_radius(a: Volume, b: Volume) -> float:
+    """That of the thinner round volume, or 0. The first of a pair is the rounder."""
+    return min(a.radius, b.radius) if b.kind < BOX else a.radius
+
+
+@inner
+def _row(arm: Vec3, direction: Vec3) -> Vec6:
+    return join(cross(arm, direction), direction)
+
+
+@inner
+def _add_point(state: State, coupling: Coupling, point: Point, arm: Vec3, spring: float, damper: float, mu: float) -> None:
+    stiffness, damping = spring * point.share, damper * point.share
+    add_stop(state, coupling, _row(arm, point.normal), point.depth, stiffness, damping)
+    u = perpendicular(point.normal)
+    v = cross(point.normal, u)
+    stretch = Vec3(dot(point.stretch, u), dot(point.stretch, v), 0.0)
+    friction = add_ball(state, coupling, stretch, _SHEAR * stiffness, _SHEAR * damping, mu * point.impulse)
+    friction.x, friction.y, friction.z = _row(arm, u), _row(arm, v), zero6()
+    friction.first_load, friction.loads, friction.grip = len(state.lines) - 1, 1, mu
+
+
+@inner
+def couple_pair(state: State, pair: Pair) -> None:
+    points, a, b = state.space.points, state.space.volumes[pair.volume_a], state.space.volumes[pair.volume_b]
+    origin, load = points[pair.first].position, 0.0
+    coupling = couple_bodies(state, pair.body_a, pair.body_b, origin)
+    stiffness, damping = _in_series(a, b)
+    for index in range(pair.first, pair.first + pair.count):
+        point = points[index]
+        _add_point(state, coupling, point, point.position - origin, stiffness, damping, min(a.friction, b.friction))
+        load += point.impulse
+    radius = _rolling_radius(a, b)
+    lever = radius * max(a.rolling_resistance, b.rolling_resistance)
+    if lever > 0.0:
+        shear = _SHEAR * radius * radius
+        rolling = add_ball(state, coupling, pair.twist, stiffness * shear, damping * shear, lever * load)
+        rolling.first_load, rolling.loads, rolling.grip = coupling.first_line, coupling.lines, lever
+        watch_spin(rolling)
+
+
+@inner
+def _stretch_after(ball: Ball, stretch: Vec3, dt: float) -> Vec3:
+    """A proxy's spring after the step: it follows the motion, and slips as far as the bound made it."""
+    wanted = norm(ball.bias - ball.speed * ball.gain)
+    moved = stretch + ball.speed * dt
+    return moved if wanted <= ball.bound else moved * (ball.bound / wanted)
+
+
+@inner
+def store_pair(state: State, pair: Pair, coupling: Coupling) -> None:
+    """Keep the impulses and springs for the next step. The springs turn with the slower of the bodies."""
+    spin_a, spin_b = state.skeleton.bodies[pair.body_a].spin, state.skeleton.bodies[pair.body_b].spin
+    turn = (spin_a if dot(spin_a, spin_a) < dot(spin_b, spin_b) else spin_b) * state.dt
+    for k in range(pair.count):
+        point, friction = state.space.points[pair.first + k], state.balls[coupling.first_ball + k]
+        u, v = linear_part(friction.x), linear_part(friction.y)
+        flat = _stretch_after(friction, Vec3(dot(point.stretch, u), dot(point.stretch, v), 0.0), state.dt)
+        stretch = u * flat.x + v * flat.y
+        point.impulse, point.stretch = state.lines[coupling.first_line + k].impulse, stretch + cross(turn, stretch)
+    twist = ZERO
+    if coupling.balls > pair.count:
+        twist = _stretch_after(state.balls[coupling.first_ball + pair.count], pair.twist, state.dt)
+    pair.twist = twist + cross(turn, twist)

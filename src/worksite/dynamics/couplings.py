@@ -1,0 +1,113 @@
+"""Building couplings: their sides (Jacobians) and their terms."""
+
+import math
+
+from worksite.collision.tables import AWAKE
+from worksite.dynamics.blocks import clear, column, unit6
+from worksite.dynamics.tables import Ball, Coupling, Line, Side, State
+from worksite.geometry.vectors import X_AXIS, Y_AXIS, Z_AXIS, ZERO, Vec3, cross
+from worksite.kernel import Vec6, inner
+from worksite.model.tables import NONE, angular_part, join, linear_part
+
+PUSH_OUT_SPEED = 1.0  # m/s: no overlap, however deep, drives bodies apart faster
+
+
+@inner
+def start_coupling(state: State) -> Coupling:
+    coupling = state.couplings.add()
+    coupling.first_side, coupling.first_line, coupling.first_ball = len(state.sides), len(state.lines), len(state.balls)
+    coupling.sides = coupling.lines = coupling.balls = 0
+    return coupling
+
+
+@inner
+def _side_for(state: State, coupling: Coupling, node: int) -> Side:
+    for index in range(coupling.first_side, len(state.sides)):
+        if state.sides[index].node == node:
+            return state.sides[index]
+    side = state.sides.add()
+    side.node = node
+    clear(side.by_dof)
+    coupling.sides += 1
+    return side
+
+
+@inner
+def _add_body(state: State, coupling: Coupling, index: int, point: Vec3, sign: float) -> None:
+    skeleton = state.skeleton
+    body = skeleton.bodies[index]
+    if body.link != NONE:
+        link = skeleton.links[body.link]
+        chain, dof = skeleton.chains[link.chain], link.last_dof
+        while dof != NONE:
+            motion, row = skeleton.dofs[dof].motion, dof - chain.first_dof
+            spin = angular_part(motion)
+            side = _side_for(state, coupling, state.chain_nodes[link.chain] + row // 6)
+            side.by_dof[row % 6] += join(spin, linear_part(motion) + cross(spin, point - chain.origin)) * sign
+            dof = skeleton.dofs[dof].parent
+    elif state.space.colliders[index].state == AWAKE:
+        side, arm = _side_for(state, coupling, state.activities[index].node), point - body.centre
+        for k in range(3):
+            axis = (X_AXIS if k == 0 else Y_AXIS if k == 1 else Z_AXIS) * sign
+            side.by_dof[k], side.by_dof[3 + k] = join(axis, cross(axis, arm)), join(ZERO, axis)
+
+
+@inner
+def couple_bodies(state: State, body_a: int, body_b: int, point: Vec3) -> Coupling:
+    """A coupling on the twist of one body past another, at a point."""
+    coupling = start_coupling(state)
+    _add_body(state, coupling, body_a, point, 1.0)
+    _add_body(state, coupling, body_b, point, -1.0)
+    for index in range(coupling.first_side, len(state.sides)):
+        side = state.sides[index]
+        for k in range(6):
+            side.by_axis[k] = column(side.by_dof, k)
+    return coupling
+
+
+@inner
+def couple_node(state: State, node: int) -> Coupling:
+    """A coupling on a node's own six speeds."""
+    coupling = start_coupling(state)
+    side = _side_for(state, coupling, node)
+    for k in range(6):
+        side.by_dof[k] = side.by_axis[k] = unit6(k)
+    return coupling
+
+
+@inner
+def add_line(state: State, coupling: Coupling, row: Vec6, bias: float, gain: float, lower: float, upper: float) -> Line:
+    line = state.lines.add()
+    line.row, line.bias, line.gain, line.lower, line.upper = row, bias, gain, lower, upper
+    line.speed = line.impulse = 0.0
+    coupling.lines += 1
+    return line
+
+
+@inner
+def add_stop(state: State, coupling: Coupling, row: Vec6, depth: float, stiffness: float, damping: float) -> Line:
+    """A spring and damper that only pushes, and has no damping across a gap.
+
+    A deep overlap gets just enough more damping that the push ends at PUSH_OUT_SPEED. So it cannot
+    launch a body, yet a load at rest still meets the whole spring.
+    """
+    dt = state.dt
+    resistance = dt * stiffness
+    if depth > 0.0:
+        resistance = max(resistance + damping, stiffness * depth / PUSH_OUT_SPEED)
+    return add_line(state, coupling, row, dt * stiffness * depth, dt * resistance, 0.0, math.inf)
+
+
+@inner
+def add_ball(state: State, coupling: Coupling, stretch: Vec3, stiffness: float, damping: float, bound: float) -> Ball:
+    """A spring and damper whose impulse is no longer than `bound`. The caller sets its three rows."""
+    ball = state.balls.add()
+    ball.bias, ball.gain = stretch * (-state.dt * stiffness), state.dt * (state.dt * stiffness + damping)
+    ball.bound, ball.loads, ball.speed, ball.impulse = bound, 0, ZERO, ZERO
+    coupling.balls += 1
+    return ball
+
+
+@inner
+def watch_spin(ball: Ball) -> None:
+    ball.x, ball.y, ball.z = unit6(0), unit6(1), unit6(2)

@@ -1,0 +1,126 @@
+"""The engine behind `World`: bodies by index, with no checks on arguments."""
+
+import hashlib
+from collections.abc import Callable
+from time import perf_counter
+
+import numpy as np
+
+from worksite.collision.bounds import fit_bounds
+from worksite.collision.broad_phase import find_contacts
+from worksite.collision.store import Store
+from worksite.collision.tables import AWAKE, STATIC, UNUSED, Space
+from worksite.collision.volumes import Volumes
+from worksite.dynamics.sleep import wake_around
+from worksite.dynamics.step import advance, pose_problem, solve_problem
+from worksite.dynamics.tables import State
+from worksite.errors import SimulationError
+from worksite.geometry.mass import MassProperties
+from worksite.geometry.vectors import Mat3, Vec3, norm
+from worksite.kernel import Entry, compile_ahead
+from worksite.model.chains import Chains, mass_properties, place_body
+from worksite.model.rigid_body import update_chains
+from worksite.model.tables import NONE, Skeleton, velocity_at
+
+
+def compile_engine(announce: Callable[[str], None], *others: Entry[..., object]) -> None:
+    """Compile whatever a step needs and the cache lacks, in two halves of about equal work."""
+    dynamics = [pose_problem, solve_problem, advance, wake_around, update_chains, *others]
+    compile_ahead([find_contacts, fit_bounds], dynamics, announce)
+
+
+class Engine:
+    def __init__(self, dt: float, gravity: Vec3, sleep: bool) -> None:
+        self.dt = dt
+        self.skeleton = Skeleton(gravity=gravity)
+        self.bodies = self.skeleton.bodies
+        self.space = Space(bodies=self.bodies, dt=dt, fall=norm(gravity) * dt * dt)
+        self.state = State(skeleton=self.skeleton, space=self.space, dt=dt, may_sleep=sleep)
+        self.chains = Chains(self.skeleton)
+        self.store = Store(self.space)
+        self.steps = 0
+        self.body_count = 0
+        self.collision_seconds = self.dynamics_seconds = 0.0  # of wall time, over all steps
+        self._spare_bodies: list[int] = []
+
+    def step(self) -> None:
+        """Raises SimulationError, having moved nothing, if a speed runs away."""
+        state, posed = self.state, False
+        while not posed:
+            start = perf_counter()
+            self.store.search()
+            found = perf_counter()
+            self.collision_seconds += found - start
+            posed = pose_problem(state)
+        if (node := solve_problem(state)) != NONE:
+            body = state.nodes[node].body
+            what = "a machine" if body == NONE else f"the body at {np.round(self.bodies[body].centre, 2).tolist()}"
+            raise SimulationError(
+                f"At {self.steps * self.dt:.3f} s the speed of {what} ran away. "
+                f"Look for an enormous force or speed, or take a shorter step than {self.dt} s"
+            )
+        advance(state)
+        self.steps += 1
+        self.dynamics_seconds += perf_counter() - found
+
+    def add_body(self, volumes: Volumes, mass: MassProperties, position: Vec3, rotation: Mat3, static: bool) -> int:
+        """It starts at rest."""
+        if not self._spare_bodies:
+            self._spare_bodies.append(len(self.bodies))
+            for table in (self.bodies, self.space.colliders, self.state.activities):
+                table.resize(len(table) + 1)
+        index = self._spare_bodies.pop()
+        body = self.bodies[index]
+        place_body(body, mass, position, rotation)
+        body.link = NONE
+        self.store.add(index, STATIC if static else AWAKE, volumes)
+        self.body_count += 1
+        return index
+
+    def remove(self, index: int) -> None:
+        """The body must be in no chain. What rested on it wakes."""
+        self.wake(index)
+        self.store.remove(index)
+        self.bodies.zero(index, 1)
+        self.state.activities.zero(index, 1)
+        self._spare_bodies.append(index)
+        self.body_count -= 1
+
+    def wake(self, index: int) -> None:
+        """Wake a body and the sleepers near it."""
+        self.state.activities[index].resting = 0.0
+        wake_around(self.state, index)
+
+    def set_loose(self, index: int) -> None:
+        """Let a static body move."""
+        self.space.colliders[index].state = AWAKE
+        self.store.relist(index)
+
+    def add_piece(self, whole: int, volumes: Volumes, mass: MassProperties) -> int:
+        """Take mass from a body, and make it a loose body that moves as it did.
+
+        The piece's volumes and mass are in the whole's frame, which it keeps. Both pieces keep the
+        whole's field of velocities, so momentum is kept too. The whole's volumes are the caller's to trim.
+        """
+        source = self.bodies[whole]
+        index = self.add_body(volumes, mass, source.position, source.rotation, static=False)
+        piece = self.bodies[index]
+        piece.velocity, piece.spin = velocity_at(source, piece.centre), source.spin
+        self.set_mass(whole, mass_properties(source) - mass)
+        return index
+
+    def set_mass(self, index: int, mass: MassProperties) -> None:
+        """Change a body's mass properties, keeping its field of velocities."""
+        body = self.bodies[index]
+        centre = body.position + body.rotation @ mass.centre
+        body.velocity = velocity_at(body, centre)
+        body.centre, body.mass, body.own_centre, body.own_inertia = centre, mass.mass, mass.centre, mass.inertia
+
+    def state_hash(self) -> str:
+        """Equal for two runs only if every body and joint agrees to the last bit."""
+        digest = hashlib.sha256(str(self.steps).encode())
+        live = self.bodies.array[self.space.colliders.array["state"] != UNUSED]
+        links = self.skeleton.links.array[self.skeleton.order.array]
+        for values in (*(live[name] for name in ("centre", "rotation", "velocity", "spin", "mass")), links["q"]):
+            digest.update(np.ascontiguousarray(values).tobytes())
+        return digest.hexdigest()

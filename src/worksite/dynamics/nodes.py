@@ -1,0 +1,110 @@
+"""The unknowns of a step: each node's mass, and the momentum that it would have if nothing held it."""
+
+import math
+
+from worksite.collision.tables import AWAKE
+from worksite.dynamics.blocks import clear, unit6, zero6
+from worksite.dynamics.tables import Node, State
+from worksite.geometry.rotations import rotate_tensor
+from worksite.geometry.vectors import X_AXIS, Y_AXIS, Z_AXIS, ZERO, Mat3, Vec3, compose, cross, dot, skew, solve3
+from worksite.kernel import inner
+from worksite.model.rigid_body import weigh_chain
+from worksite.model.tables import FREE, NONE, BodyRow, Chain, join
+
+_SPEED_TOLERANCE = 1e-5  # m/s
+_GYROSCOPIC_STEPS = 3
+_NO_SPIN = 1e-12  # rad² turned in a step
+
+
+@inner
+def _precessed(inertia: Mat3, spin: Vec3, dt: float) -> Vec3:
+    """The spin after a step of Euler's equations, by the implicit midpoint rule, which keeps energy.
+
+    An explicit step gives a thin tumbling body many times its energy within a second.
+    """
+    if dot(spin, spin) * dt * dt < _NO_SPIN:
+        return spin
+    middle = spin
+    for _ in range(_GYROSCOPIC_STEPS):
+        momentum = inertia @ middle
+        error = inertia @ (middle - spin) + cross(middle, momentum) * (0.5 * dt)
+        middle -= solve3(inertia + (compose(skew(middle), inertia) - skew(momentum)) * (0.5 * dt), error)
+    after = middle * 2.0 - spin
+    gained = dot(after, inertia @ after) / dot(spin, inertia @ spin)
+    return after * (1.0 / math.sqrt(gained)) if gained > 1.0 else after  # Newton's method may have stopped short.
+
+
+@inner
+def _add_node(state: State, body: int, first: int, width: int) -> Node:
+    node = state.nodes.add()
+    node.body, node.first, node.width, node.parent = body, first, width, first
+    node.velocity = node.momentum = node.tolerance = zero6()
+    node.masses = len(state.masses)
+    state.masses.resize(node.masses + width)
+    for block in range(node.masses, node.masses + width):
+        clear(state.masses[block])
+    return node
+
+
+@inner
+def _add_loose_body(state: State, index: int, body: BodyRow) -> None:
+    state.activities[index].node = len(state.nodes)
+    node = _add_node(state, index, len(state.nodes), 1)
+    inertia, block = rotate_tensor(body.rotation, body.own_inertia), state.masses[node.masses]
+    block[0], block[1], block[2] = join(inertia.x, ZERO), join(inertia.y, ZERO), join(inertia.z, ZERO)
+    block[3], block[4] = join(ZERO, X_AXIS * body.mass), join(ZERO, Y_AXIS * body.mass)
+    block[5] = join(ZERO, Z_AXIS * body.mass)
+    node.velocity = join(body.spin, body.velocity)
+    node.momentum = join(
+        inertia @ _precessed(inertia, body.spin, state.dt) + body.torque * state.dt,
+        (body.velocity + state.skeleton.gravity * state.dt) * body.mass + body.force * state.dt,
+    )
+    masses = join(Vec3(inertia.x.x, inertia.y.y, inertia.z.z), Vec3(body.mass, body.mass, body.mass))
+    node.tolerance = masses * (body.mass * _SPEED_TOLERANCE * _SPEED_TOLERANCE)
+
+
+@inner
+def _add_chain_row(state: State, chain: Chain, node: Node, row: int) -> None:
+    """Gravity and Coriolis terms are explicit. Joint damping is implicit, so it adds to the mass."""
+    skeleton, lane = state.skeleton, row % 6
+    dof = skeleton.dofs[chain.first_dof + row]
+    link = skeleton.links[dof.link]
+    momentum = state.dt * ((0.0 if link.joint == FREE else link.torque) - dof.bias)
+    for column in range(chain.dofs):
+        mass = skeleton.matrices[chain.first_entry + row * chain.dofs + column]
+        if mass != 0.0:
+            momentum += mass * skeleton.dofs[chain.first_dof + column].speed
+            state.masses[node.masses + column // 6][lane] += unit6(column % 6) * mass
+    diagonal = state.masses[node.masses + row // 6]
+    diagonal[lane] += unit6(lane) * (state.dt * link.damping)
+    node.velocity += unit6(lane) * dof.speed
+    node.momentum += unit6(lane) * momentum
+    node.tolerance += unit6(lane) * (diagonal[lane][lane] * link.subtree_mass * _SPEED_TOLERANCE * _SPEED_TOLERANCE)
+
+
+@inner
+def _add_chain(state: State, chain: Chain) -> None:
+    weigh_chain(state.skeleton, chain)
+    first, width = len(state.nodes), (chain.dofs + 5) // 6
+    for part in range(width):
+        node = _add_node(state, NONE, first, width)
+        for row in range(6 * part, 6 * part + 6):
+            if row < chain.dofs:
+                _add_chain_row(state, chain, node, row)
+            else:  # a spare lane: a unit mass at rest
+                state.masses[node.masses + part][row % 6] = unit6(row % 6)
+
+
+@inner
+def list_nodes(state: State) -> None:
+    space, skeleton = state.space, state.skeleton
+    state.nodes.resize(0)
+    state.masses.resize(0)
+    state.chain_nodes.resize(0)
+    for chain in range(len(skeleton.chains)):
+        state.chain_nodes.append(len(state.nodes))
+        _add_chain(state, skeleton.chains[chain])
+    for place in range(len(space.listed)):
+        index = space.listed[place]
+        if space.colliders[index].state == AWAKE and skeleton.bodies[index].link == NONE:
+            _add_loose_body(state, index, skeleton.bodies[index])

@@ -1,0 +1,128 @@
+"""The handle by which users read and drive a machine in a world."""
+
+from collections.abc import Mapping
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from worksite.dynamics.assembly import Assembly
+from worksite.dynamics.body import Array, Body
+from worksite.errors import InputError, RemovedError
+from worksite.geometry import checks
+from worksite.geometry.vectors import clamp
+from worksite.model.links import Joint
+from worksite.model.machine import Machine
+from worksite.model.tables import LinkRow
+from worksite.model.toml_tables import choices
+
+Command = ArrayLike | Mapping[str, float]
+"""One value for each of the machine's `joint_names`, or values for some joints by name."""
+
+
+class Robot:
+    """A machine in a world, from `World.add_machine`. Each drive keeps to its last command, within its limits."""
+
+    def __init__(self, machine: Machine, assembly: Assembly) -> None:
+        self._machine, self._living = machine, assembly
+        self._removed = False
+        self._joints = {link.joint.name: (link.joint, assembly.link(link.name)) for link in machine._moving}
+        self._rows = [assembly.indices[link.name] for link in machine._moving]
+        self._links = {
+            name: Body(assembly.engine, assembly.link(name).body, f"link {name!r}", None) for name in machine.link_names
+        }
+        self._attached: list[Body] = []
+
+    def __repr__(self) -> str:
+        return f"<Robot {self._machine.name!r}{', removed' if self._removed else ''}>"
+
+    @property
+    def _assembly(self) -> Assembly:
+        if self._removed:
+            raise RemovedError(f"This machine ({self._machine.name}) was removed, so its handle no longer works")
+        return self._living
+
+    @property
+    def machine(self) -> Machine:
+        return self._machine
+
+    @property
+    def q(self) -> Array:
+        return self._read("q")
+
+    @property
+    def qd(self) -> Array:
+        return self._read("qd")
+
+    @property
+    def effort(self) -> Array:
+        """What each drive gave in the last step, N or N·m."""
+        return self._read("effort") + self._read("torque")
+
+    def link(self, name: str) -> Body:
+        if name not in self._assembly.indices:
+            raise InputError(f"{self._machine.name} has no link {name!r}. {choices(str(name), self._links)}")
+        return self._links[name]
+
+    def set_target(self, q: Command) -> None:
+        """Drive joints to these positions and hold them there."""
+        for joint, row, value in self._commands("q", q):
+            strength = joint.effort
+            row.set(seeks_target=True, target=clamp(value, joint.lower, joint.upper), push=strength, pull=strength)
+
+    def set_speed(self, qd: Command) -> None:
+        """Run joints at these speeds. At 0 a joint holds its place."""
+        for joint, row, value in self._commands("qd", qd):
+            row.set(seeks_target=False, speed=value, push=joint.effort, pull=joint.effort)
+
+    def set_torque(self, tau: Command) -> None:
+        """Let joints go, and push them with these forces. A kinematic joint stops."""
+        for joint, row, value in self._commands("tau", tau):
+            row.set(seeks_target=False, speed=0.0, push=joint.friction, pull=joint.friction)
+            row.torque = 0.0 if joint.kinematic else clamp(value, -joint.effort, joint.effort)
+
+    def attach(self, body: Body, link: str) -> None:
+        """Fix a loose body to a link, where it is now. They keep their joint momentum."""
+        assembly, holder = self._assembly, self.link(link)
+        if not isinstance(body, Body) or body._engine is not assembly.engine:
+            raise InputError(f"attach takes a body of the machine's own world, not {body!r}")
+        body._loose("attached")
+        assembly.attach(body._index, link, Joint())
+        touching = [pair for pair in assembly.overlapping() if body._index in pair]
+        assembly.engine.store.exclude([(body._index, holder._index), *touching])
+        self._attached.append(body)
+
+    def release(self, body: Body) -> None:
+        """Let go of an attached body, which keeps the velocity that it has."""
+        assembly = self._assembly
+        if body not in self._attached:
+            raise InputError(f"{body!r} is not attached to {self._machine.name}")
+        assembly.release(body._index)
+        self._attached.remove(body)
+
+    def _read(self, field: str) -> Array:
+        return np.array(self._assembly.engine.skeleton.links.array[field][self._rows])
+
+    def _commands(self, what: str, command: Command) -> list[tuple[Joint, LinkRow, float]]:
+        """Checks them all, then clears their torques. Joints without a drive take none."""
+        if isinstance(command, Mapping):
+            for name in command:
+                if name not in self._joints:
+                    raise InputError(f"{self._machine.name} has no joint {name!r}. {choices(str(name), self._joints)}")
+                if self._joints[name][0].effort == 0:
+                    raise InputError(f"Joint {name!r} has no drive, because its effort is 0")
+            values = {name: checks.number(f"{what} of {name}", value) for name, value in command.items()}
+        else:
+            values = dict(zip(self._joints, self._machine._per_joint(what, command).tolist(), strict=True))
+        assert self._assembly
+        commands = [(*self._joints[name], value) for name, value in values.items() if self._joints[name][0].effort > 0]
+        for _, row, _ in commands:
+            row.torque = 0.0
+        return commands
+
+    def _remove(self) -> None:
+        for body in list(self._attached):
+            self.release(body)
+        self._assembly.remove()
+        self._removed = True
+        for link in self._links.values():
+            link._ended = "removed"

@@ -1,0 +1,47 @@
+"""Cutting one primitive in two across its z axis."""
+
+import math
+from dataclasses import dataclass, replace
+
+from worksite.errors import InputError
+from worksite.geometry.mass import MassProperties, diagonal
+from worksite.geometry.shapes import Box, Capsule, Cylinder, Sphere, unit_density_mass
+from worksite.geometry.vectors import IDENTITY, Z_AXIS
+from worksite.model.parts import Part
+
+THINNEST = 1e-4  # m
+
+
+@dataclass(frozen=True)
+class Piece:
+    middle: float  # m: the origin of its frame, along the whole's z axis
+    part: Part
+    mass: MassProperties  # at 1 kg/m³, in its own frame
+
+
+def cut_across(part: Part | None, at: float) -> tuple[Piece, Piece]:
+    """The pieces below and above z = `at`."""
+    if part is None or part.children or not isinstance(part.shape, Box | Capsule | Cylinder):
+        raise InputError("Only a body made of one Box, Capsule or Cylinder can be split")
+    shape = part.shape
+    half = (shape.size[2] if isinstance(shape, Box) else shape.length) / 2
+    room = half - (shape.radius if isinstance(shape, Capsule) else THINNEST)
+    if not -room <= at <= room:
+        raise InputError(f"at must be between {-room:g} and {room:g} m along the body's own z axis, not {at:g}")
+    return _piece(part, shape, -half, at, -1.0), _piece(part, shape, at, half, 1.0)
+
+
+def _piece(part: Part, shape: Box | Capsule | Cylinder, lower: float, upper: float, outward: float) -> Piece:
+    length = upper - lower
+    block = Box((*shape.size[:2], length)) if isinstance(shape, Box) else Cylinder(shape.radius, length)
+    mass, children = unit_density_mass(block), ()
+    if isinstance(shape, Capsule):
+        end = Z_AXIS * (outward * length / 2)
+        mass += _half_ball(shape.radius, outward).placed(end, IDENTITY)
+        children = (Part(Sphere(shape.radius), part.material, end),)  # type: ignore[assignment]
+    return Piece((lower + upper) / 2, replace(part, shape=block, children=children), mass)
+
+
+def _half_ball(radius: float, outward: float) -> MassProperties:
+    volume, across = 2 / 3 * math.pi * radius**3, 83 / 320
+    return MassProperties(volume, Z_AXIS * (outward * 3 / 8 * radius), diagonal(across, across, 0.4) * (volume * radius**2))

@@ -1,0 +1,104 @@
+"""The stages of one implicit step, after the contacts have been found."""
+
+from worksite.dynamics.contacts import couple_pair, store_pair
+from worksite.dynamics.islands import find_islands
+from worksite.dynamics.joints import advance_joint, commanded_speed, couple_joints, couple_tether
+from worksite.dynamics.newton import solve_island
+from worksite.dynamics.nodes import list_nodes
+from worksite.dynamics.ordering import order_island
+from worksite.dynamics.sleep import consider_sleep, wake_touched
+from worksite.dynamics.tables import State
+from worksite.geometry.rotations import turned
+from worksite.geometry.vectors import Vec3
+from worksite.kernel import dot6, entry, inner
+from worksite.model.rigid_body import place_chain
+from worksite.model.tables import FIXED, FREE, NONE, BodyRow, angular_part, linear_part
+
+_RUNAWAY = 1e5  # m/s or rad/s
+
+
+@entry
+def pose_problem(state: State) -> bool:
+    """Returns False if bodies woke, so that their contacts must be found first."""
+    if wake_touched(state):
+        return False
+    list_nodes(state)
+    state.couplings.resize(0)
+    state.sides.resize(0)
+    state.lines.resize(0)
+    state.balls.resize(0)
+    state.blocks.resize(0)
+    for index in range(len(state.space.pairs)):
+        couple_pair(state, state.space.pairs[index])
+    for index in range(len(state.tethers)):
+        couple_tether(state, state.tethers[index])
+    couple_joints(state)
+    find_islands(state)
+    for index in range(len(state.islands)):
+        order_island(state, state.islands[index])
+    return True
+
+
+@entry
+def solve_problem(state: State) -> int:
+    """Find the new velocities. Returns a node whose speed has run away, or NONE."""
+    state.iterations = 0
+    for index in range(len(state.islands)):
+        state.iterations = max(state.iterations, solve_island(state, state.islands[index]))
+    for index in range(len(state.nodes)):
+        if not dot6(state.nodes[index].velocity, state.nodes[index].velocity) < _RUNAWAY * _RUNAWAY:
+            return index
+    return NONE
+
+
+@inner
+def _advance_body(body: BodyRow, spin: Vec3, velocity: Vec3, dt: float) -> None:
+    body.spin, body.velocity = spin, velocity
+    body.centre += velocity * dt
+    body.rotation = turned(body.rotation, spin * dt)
+    body.position = body.centre - body.rotation @ body.own_centre
+
+
+@inner
+def _speed(state: State, chain: int, dof: int) -> float:
+    row = dof - state.skeleton.chains[chain].first_dof
+    return state.nodes[state.chain_nodes[chain] + row // 6].velocity[row % 6]
+
+
+@inner
+def _three_speeds(state: State, chain: int, dof: int) -> Vec3:
+    return Vec3(_speed(state, chain, dof), _speed(state, chain, dof + 1), _speed(state, chain, dof + 2))
+
+
+@inner
+def _advance_chain(state: State, index: int) -> None:
+    skeleton = state.skeleton
+    chain = skeleton.chains[index]
+    for place in range(chain.first, chain.first + chain.count):
+        link = skeleton.links[skeleton.order[place]]
+        if link.joint == FREE:
+            spin, velocity = _three_speeds(state, index, link.last_dof - 5), _three_speeds(state, index, link.last_dof - 2)
+            _advance_body(skeleton.bodies[link.body], spin, velocity, state.dt)
+        elif link.kinematic:
+            link.qd = commanded_speed(link, 0.0, state.dt)
+            link.q += link.qd * state.dt
+        elif link.joint != FIXED:
+            advance_joint(state, link, _speed(state, index, link.last_dof))
+    place_chain(skeleton, chain)
+
+
+@entry
+def advance(state: State) -> None:
+    """Move everything on at its new velocity."""
+    for index in range(len(state.nodes)):
+        node = state.nodes[index]
+        if node.body != NONE:
+            body = state.skeleton.bodies[node.body]
+            _advance_body(body, angular_part(node.velocity), linear_part(node.velocity), state.dt)
+    for index in range(len(state.skeleton.chains)):
+        _advance_chain(state, index)
+    for index in range(len(state.space.pairs)):
+        store_pair(state, state.space.pairs[index], state.couplings[index])
+    for index in range(len(state.islands)):
+        consider_sleep(state, state.islands[index])
+    state.space.solved = True

@@ -1,0 +1,141 @@
+"""The implicit step's problem, as kernels see it.
+
+Each step finds the velocities v that minimise ½ vᵀM v − pᵀv plus a convex potential for every
+contact, drive, limit and tether (after Castro et al., arXiv 2110.10107 and 2312.03908). The
+unknowns come in nodes of six: one node for a loose body, and as many as it needs for a chain.
+
+A coupling watches one twist, a linear function of the nodes on its sides. Its terms each take one
+(`Line`) or three (`Ball`) components u of that twist and answer with the impulse bias − gain·u,
+held within bounds. That is a spring and damper over one backward-Euler step.
+"""
+
+from worksite.collision.tables import Space
+from worksite.geometry.vectors import Vec3
+from worksite.kernel import Mat6, Row, Table, Vec6
+from worksite.model.tables import Skeleton
+
+
+class Activity(Row):
+    """The body of the same index, as the step sees it."""
+
+    node: int  # the first of a loose body that is awake
+    resting: float  # s for which it has hardly moved
+    next_sleeper: int  # Bodies that fell asleep together form a ring, and wake together.
+
+
+class Tether(Row):
+    """A force-limited loop closure that draws a point and an axis of one body to those of another."""
+
+    body_a: int
+    body_b: int
+    anchor_a: Vec3  # m, each in its body's frame
+    anchor_b: Vec3
+    axis_a: Vec3
+    axis_b: Vec3
+    stiffness: float  # N/m
+    max_force: float  # N
+    turning_stiffness: float  # N·m/rad
+    max_torque: float  # N·m
+
+
+class Node(Row):
+    body: int  # NONE in a chain
+    first: int  # node of the same body or chain
+    width: int  # nodes of the same body or chain
+    masses: int  # its `width` blocks of M, in `State.masses`
+    velocity: Vec6
+    momentum: Vec6  # p
+    tolerance: Vec6  # squared gradient that counts as none
+    residual: Vec6  # M v − p
+    gradient: Vec6
+    step: Vec6
+    mass_step: Vec6  # M · step
+    parent: int  # for finding islands
+    island: int
+    rank: int  # its place in `State.ranked`
+    first_block: int  # Its row of the Hessian, from the diagonal on, in order of rank.
+    blocks: int
+
+
+class Block(Row):
+    node: int  # its column
+    value: Mat6
+    factor: Mat6  # the inverse of a diagonal block; else that inverse times the value
+
+
+class Side(Row):
+    node: int
+    by_dof: Mat6  # a row for each of the node's speeds: the twist that it gives
+    by_axis: Mat6  # the transpose
+
+
+class Line(Row):
+    row: Vec6
+    bias: float
+    gain: float
+    lower: float
+    upper: float
+    speed: float  # u
+    step: float
+    impulse: float
+
+
+class Ball(Row):
+    x: Vec6
+    y: Vec6
+    z: Vec6
+    bias: Vec3
+    gain: float
+    bound: float  # on the impulse's length
+    speed: Vec3
+    step: Vec3
+    impulse: Vec3
+    first_load: int  # For friction, the bound is `grip` times the impulses of these lines.
+    loads: int
+    grip: float
+
+
+class Coupling(Row):
+    first_side: int
+    sides: int
+    first_line: int
+    lines: int
+    first_ball: int
+    balls: int
+
+
+class Island(Row):
+    first_rank: int
+    nodes: int
+    first_coupling: int  # in `State.grouped`
+    couplings: int
+
+
+class State(Row):
+    skeleton: Skeleton
+    space: Space
+    activities: Table[Activity]
+    tethers: Table[Tether]
+    dt: float  # s
+    may_sleep: bool
+    iterations: int  # the most that an island took in the last step
+
+    chain_nodes: Table[int]  # each chain's first
+    drive_lines: Table[int]  # each degree of freedom's drive, or NONE
+    nodes: Table[Node]
+    masses: Table[Mat6]
+    couplings: Table[Coupling]  # the first are the contact pairs', in their order
+    sides: Table[Side]
+    lines: Table[Line]
+    balls: Table[Ball]
+
+    islands: Table[Island]
+    ranked: Table[int]  # nodes, island by island, in the order of elimination
+    grouped: Table[int]  # couplings, island by island
+    blocks: Table[Block]
+
+    members: Table[int]  # working space, as are the rest
+    adjacency: Table[int]
+    degrees: Table[int]
+    stiffness: Mat6
+    product: Mat6

@@ -1,0 +1,53 @@
+"""Checks on numbers from users. Kernels trust what they are given, so everything passes through here first."""
+
+import math
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from worksite.errors import InputError
+from worksite.geometry.vectors import Vec3
+
+
+def number(name: str, value: Any) -> float:
+    try:
+        result = math.nan if isinstance(value, str | bytes) else float(value)
+    except (TypeError, ValueError, OverflowError):
+        result = math.nan
+    if not math.isfinite(result):
+        raise InputError(f"{name} must be a finite number, not {value!r}")
+    return result
+
+
+def positive(name: str, value: Any) -> float:
+    if (result := number(name, value)) <= 0:
+        raise InputError(f"{name} must be greater than 0, not {value!r}")
+    return result
+
+
+def not_negative(name: str, value: Any) -> float:
+    if (result := number(name, value)) < 0:
+        raise InputError(f"{name} must be 0 or more, not {value!r}")
+    return result
+
+
+def numbers(name: str, values: Any, count: int) -> NDArray[np.float64]:
+    try:
+        result = np.array(values, dtype=np.float64)
+    except (TypeError, ValueError, OverflowError):
+        result = np.array(math.nan)
+    if result.shape != (count,) or not np.isfinite(result).all():
+        raise InputError(f"{name} must be {count} finite numbers, not {values!r}")
+    return result
+
+
+def vector(name: str, values: Any) -> Vec3:
+    return Vec3(*numbers(name, values, 3).tolist())
+
+
+def direction(name: str, values: Any) -> Vec3:
+    given = vector(name, values)
+    if (length := math.hypot(*given)) == 0:
+        raise InputError(f"{name} must not be zero")
+    return Vec3(given.x / length, given.y / length, given.z / length)

@@ -1,0 +1,69 @@
+"""Rotation matrices: making them, and reading angles from them."""
+
+import math
+
+from worksite.geometry.vectors import (
+    IDENTITY,
+    TINY,
+    X_AXIS,
+    Y_AXIS,
+    Z_AXIS,
+    Mat3,
+    Vec3,
+    across,
+    compose,
+    cross,
+    norm,
+    outer,
+    perpendicular,
+    skew,
+    transpose,
+    unit,
+)
+from worksite.kernel import inner
+
+
+@inner
+def rotation_about(axis: Vec3, angle: float) -> Mat3:
+    """Rodrigues' formula, for a unit axis."""
+    cosine = math.cos(angle)
+    return IDENTITY * cosine + skew(axis) * math.sin(angle) + outer(axis, axis) * (1.0 - cosine)
+
+
+@inner
+def turned(rotation: Mat3, turn: Vec3) -> Mat3:
+    """`rotation` after a further turn (axis times angle), with rounding errors squared away."""
+    angle = norm(turn)
+    if angle < TINY:
+        return rotation
+    result = compose(rotation_about(turn * (1.0 / angle), angle), rotation)
+    first = unit(result.x, X_AXIS)
+    second = unit(across(result.y, first), Y_AXIS)
+    return Mat3(first, second, cross(first, second))
+
+
+@inner
+def rotate_tensor(rotation: Mat3, tensor: Mat3) -> Mat3:
+    """R T Rᵀ."""
+    return compose(compose(rotation, tensor), transpose(rotation))
+
+
+def from_rpy(roll: float, pitch: float, yaw: float) -> Mat3:
+    """As in URDF: about the fixed x, then y, then z axis."""
+    return compose(rotation_about(Z_AXIS, yaw), compose(rotation_about(Y_AXIS, pitch), rotation_about(X_AXIS, roll)))
+
+
+def to_rpy(rotation: Mat3) -> Vec3:
+    pitch = math.atan2(-rotation.z.x, math.hypot(rotation.x.x, rotation.y.x))
+    return Vec3(math.atan2(rotation.z.y, rotation.z.z), pitch, math.atan2(rotation.y.x, rotation.x.x))
+
+
+def pointing(axis: Vec3) -> Mat3:
+    """A rotation that takes z to a unit `axis`."""
+    side = perpendicular(axis)
+    return transpose(Mat3(side, cross(axis, side), axis))
+
+
+def wrapped(angle: float) -> float:
+    """The same angle between −π and π."""
+    return (angle + math.pi) % math.tau - math.pi

@@ -1,0 +1,117 @@
+"""The primitives. Each is centred on its own origin, and round ones lie along their own z axis."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from worksite.errors import InputError
+from worksite.geometry import checks
+from worksite.geometry.mass import MassProperties, diagonal
+from worksite.geometry.vectors import ZERO
+
+MAX_HEIGHTS = 25_000_000
+MIN_CELL = 0.001  # m
+
+
+@dataclass(frozen=True)
+class Sphere:
+    radius: float
+
+    def __post_init__(self) -> None:
+        _require_positive(self, "radius")
+
+
+@dataclass(frozen=True)
+class Capsule:
+    """A cylinder of the given length, with half a sphere added at each end."""
+
+    radius: float
+    length: float
+
+    def __post_init__(self) -> None:
+        _require_positive(self, "radius", "length")
+
+
+@dataclass(frozen=True)
+class Cylinder:
+    """A cylinder with flat ends."""
+
+    radius: float
+    length: float
+
+    def __post_init__(self) -> None:
+        _require_positive(self, "radius", "length")
+
+
+@dataclass(frozen=True)
+class Box:
+    """`size` is the whole length of its sides along x, y and z."""
+
+    size: tuple[float, float, float]
+
+    def __post_init__(self) -> None:
+        sides = tuple(checks.positive("each Box size", side) for side in checks.vector("Box size", self.size))
+        object.__setattr__(self, "size", sides)
+
+
+@dataclass(frozen=True)
+class Plane:
+    """Everything below z = 0. It must be static."""
+
+
+class HeightField:
+    """Everything below a grid of heights. It must be static, and cannot be turned.
+
+    `heights[j][i]` is the height at x = i·cell, y = j·cell. Each cell is two planar patches, split
+    from corner (i, j) to corner (i + 1, j + 1). Past the grid, the heights of its edge carry on.
+    """
+
+    def __init__(self, heights: ArrayLike, cell: float) -> None:
+        try:
+            grid = np.array(heights, dtype=np.float64, order="C")
+        except (TypeError, ValueError):
+            raise InputError("HeightField heights must be rows of numbers, all of one length") from None
+        if grid.ndim != 2 or min(grid.shape) < 2 or grid.size > MAX_HEIGHTS:
+            raise InputError(
+                f"HeightField heights must be a grid of at least 2 × 2 and at most {MAX_HEIGHTS:,} values, "
+                f"not of shape {grid.shape}"
+            )
+        if not np.isfinite(grid).all():
+            raise InputError("HeightField heights must all be finite")
+        if checks.number("HeightField cell", cell) < MIN_CELL:
+            raise InputError(f"HeightField cell must be at least {MIN_CELL} m, not {cell!r}")
+        grid.flags.writeable = False
+        self.heights = grid
+        self.cell = float(cell)
+
+
+Solid = Sphere | Capsule | Cylinder | Box
+Shape = Solid | Plane | HeightField
+
+
+def _require_positive(shape: Solid, *names: str) -> None:
+    for name in names:
+        object.__setattr__(shape, name, checks.positive(f"{type(shape).__name__} {name}", getattr(shape, name)))
+
+
+def unit_density_mass(shape: Solid) -> MassProperties:
+    """Mass properties at 1 kg/m³."""
+    match shape:
+        case Sphere(radius):
+            return _round_mass(4 / 3 * math.pi * radius**3, 0.4 * radius**2, 0.4 * radius**2)
+        case Cylinder(radius, length):
+            return _round_mass(math.pi * radius**2 * length, radius**2 / 4 + length**2 / 12, radius**2 / 2)
+        case Capsule(radius, length):
+            ends_across = 0.4 * radius**2 + length**2 / 4 + 3 / 8 * radius * length
+            ends = _round_mass(4 / 3 * math.pi * radius**3, ends_across, 0.4 * radius**2)
+            return unit_density_mass(Cylinder(radius, length)) + ends
+        case Box((x, y, z)):
+            return MassProperties(1.0, ZERO, diagonal(y * y + z * z, x * x + z * z, x * x + y * y) * (1 / 12)) * (x * y * z)
+    raise AssertionError(shape)
+
+
+def _round_mass(volume: float, across: float, along: float) -> MassProperties:
+    """From the squared radii of gyration across and along the z axis."""
+    return MassProperties(volume, ZERO, diagonal(across, across, along) * volume)

@@ -1,0 +1,22 @@
+"""The compile decorators, their cache, and the tables that kernels share with Python. Private."""
+
+from worksite.kernel.bits import count_bits, lowest_bit
+from worksite.kernel.entries import Entry, compile_ahead, entry
+from worksite.kernel.functions import inner, operators
+from worksite.kernel.lanes import Mat6, Vec6, dot6
+from worksite.kernel.tables import Row, Table
+
+__all__ = [
+    "Entry",
+    "Mat6",
+    "Row",
+    "Table",
+    "Vec6",
+    "compile_ahead",
+    "count_bits",
+    "dot6",
+    "entry",
+    "inner",
+    "lowest_bit",
+    "operators",
+]

@@ -1,0 +1,97 @@
+"""Where compiled kernels are kept, and the key that tells when one is stale.
+
+Numba's own cache looks only at the file that holds a function, so it would run old code after a
+change to a callee or a constant elsewhere. Ours is keyed on that file and on everything that it
+imports, at any depth, from its own top-level package and from this one.
+"""
+
+import contextlib
+import hashlib
+import os
+import pickle
+import re
+import sys
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numba
+from numba.core import compiler, config, serialize
+from numba.core.registry import cpu_target
+
+_IMPORT = re.compile(rb"^(?:from ([\w.]+) import (\([^)]*\)|.*)|import ([\w.]+))", re.MULTILINE)
+_DIGEST_BYTES = hashlib.sha256().digest_size
+
+
+def cache_folder() -> Path:
+    if chosen := os.environ.get("WORKSITE_CACHE"):
+        return Path(chosen)
+    if sys.platform == "win32":
+        base = os.environ.get("LOCALAPPDATA") or Path.home() / "AppData" / "Local"
+    elif sys.platform == "darwin":
+        base = Path.home() / "Library" / "Caches"
+    else:
+        base = os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache"
+    return Path(base) / "worksite"
+
+
+@cache
+def _source_and_imports(module: str) -> tuple[bytes, frozenset[str]]:
+    source = Path(str(sys.modules[module].__file__)).read_bytes()
+    named = set()
+    for origin, names, plain in _IMPORT.findall(source):
+        named.add((origin or plain).decode())
+        named.update(f"{origin.decode()}.{name.decode()}" for name in re.findall(rb"\w+", names))
+    ours = {module.partition(".")[0], __name__.partition(".")[0]}
+    return source, frozenset(name for name in named if name.partition(".")[0] in ours and name in sys.modules)
+
+
+@cache
+def _key(module: str) -> str:
+    reached, waiting = set(), [module]
+    while waiting:
+        if (name := waiting.pop()) not in reached:
+            reached.add(name)
+            waiting.extend(_source_and_imports(name)[1])
+    machine = cpu_target.target_context.codegen().magic_tuple()
+    digest = hashlib.sha256(repr((sys.version, numba.__version__, machine, config.BOUNDSCHECK, config.OPT)).encode())
+    for name in sorted(reached):
+        digest.update(_source_and_imports(name)[0])
+    return digest.hexdigest()[:24]
+
+
+def path_of(function: Callable[..., Any]) -> Path:
+    return cache_folder() / f"{function.__module__}.{function.__name__}-{_key(function.__module__)}.kernel"
+
+
+def load(function: Callable[..., Any]) -> Any:
+    """The stored compile result, or None if there is none or it is damaged."""
+    try:
+        stored = path_of(function).read_bytes()
+    except OSError:
+        return None
+    checksum, payload = stored[:_DIGEST_BYTES], stored[_DIGEST_BYTES:]
+    if hashlib.sha256(payload).digest() != checksum:
+        return None
+    return compiler.CompileResult._rebuild(cpu_target.target_context, *pickle.loads(payload))
+
+
+def is_writable() -> bool:
+    with contextlib.suppress(OSError):
+        cache_folder().mkdir(parents=True, exist_ok=True)
+    return cache_folder().is_dir() and os.access(cache_folder(), os.W_OK)
+
+
+def save(function: Callable[..., Any], compiled: Any) -> None:
+    """Store a compile result in one rename, so that processes compiling at once cannot mix their files."""
+    payload = serialize.dumps(compiled._reduce())
+    path = path_of(function)
+    draft = path.with_suffix(f".{os.getpid()}.part")
+    with contextlib.suppress(OSError):  # Without a cache the next run compiles again, and nothing else is lost.
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            draft.write_bytes(hashlib.sha256(payload).digest() + payload)
+            draft.replace(path)
+        finally:
+            draft.unlink(missing_ok=True)

@@ -1,0 +1,116 @@
+"""Entry points: the kernels that Python calls. They are compiled on first use, cached, and release the GIL."""
+
+import os
+import subprocess
+import sys
+from collections.abc import Callable, Sequence
+from functools import update_wrapper
+from typing import Any, Generic, ParamSpec, TypeVar, get_type_hints
+
+from numba.core import compiler
+from numba.core.compiler_lock import global_compiler_lock
+from numba.core.registry import cpu_target
+
+from worksite.kernel import cache
+from worksite.kernel.functions import signature_of
+from worksite.kernel.tables import TableFull, is_reference
+
+P = ParamSpec("P")
+R = TypeVar("R")
+
+_HELPER = """
+import importlib, sys
+for name in sys.argv[1:]:
+    module, _, function = name.rpartition(".")
+    getattr(importlib.import_module(module), function).prepare()
+"""
+
+
+class Entry(Generic[P, R]):
+    """A compiled function. When a table proves too short, it is grown and the function starts again.
+
+    So a kernel that lengthens tables must first reset whatever it builds, and change nothing else
+    that a second run would change again.
+    """
+
+    def __init__(self, function: Callable[P, R]) -> None:
+        update_wrapper(self, function)
+        self.function = function
+        hints = [hint for name, hint in get_type_hints(function).items() if name != "return"]
+        self._references = [place for place, hint in enumerate(hints) if is_reference(hint)]
+        self._compiled: Any = None
+
+    def __call__(self, *args: P.args, **keywords: P.kwargs) -> R:
+        if self._compiled is None:
+            self.prepare()
+        values: list[Any] = list(args)
+        for place in self._references:
+            values[place] = values[place].address
+        while True:
+            try:
+                return self._compiled.entry_point(*values, **keywords)  # type: ignore[no-any-return]
+            except TableFull:
+                for place in self._references:
+                    args[place].grow()  # type: ignore[attr-defined]
+
+    @property
+    def needs_compiling(self) -> bool:
+        return self._compiled is None and not cache.path_of(self.function).exists()
+
+    def prepare(self) -> None:
+        with global_compiler_lock:
+            if self._compiled is None:
+                self._compiled = cache.load(self.function) or self._compile()
+
+    def _compile(self) -> Any:
+        flags = compiler.Flags()
+        flags.release_gil = flags.no_cfunc_wrapper = flags.no_rewrites = True
+        flags.nrt = False
+        flags.error_model = "numpy"
+        typed = signature_of(self.function)
+        compiled = compiler.compile_extra(
+            cpu_target.typing_context, cpu_target.target_context, self.function, typed.args, typed.return_type, flags, {}
+        )
+        cache.save(self.function, compiled)
+        return compiled
+
+
+def entry(function: Callable[P, R]) -> Entry[P, R]:
+    return Entry(function)
+
+
+def compile_ahead(here: Sequence[Entry[..., Any]], beside: Sequence[Entry[..., Any]], announce: Callable[[str], None]) -> None:
+    """Compile what is not cached: `here` in this process and, given a second core, `beside` in another."""
+    missing = [kernel for kernel in (*here, *beside) if kernel.needs_compiling]
+    if not missing:
+        return
+    kept = cache.is_writable()
+    announce(
+        f"Compiling {len(missing)} physics kernels, which takes up to a minute. "
+        + ("Later runs start at once." if kept else f"{cache.cache_folder()} cannot keep them: set WORKSITE_CACHE.")
+    )
+    shared = [kernel for kernel in beside if kernel in missing] if kept and (os.cpu_count() or 1) > 1 else []
+    helper = _start_helper(shared)
+    try:
+        for kernel in missing:
+            if kernel not in shared:
+                kernel.prepare()
+        if helper:
+            helper.wait()
+    finally:
+        if helper:
+            helper.kill()
+            helper.wait()
+    for kernel in shared:  # loads the helper's work, or does it if the helper failed
+        kernel.prepare()
+
+
+def _start_helper(kernels: Sequence[Entry[..., Any]]) -> "subprocess.Popen[bytes] | None":
+    if not kernels or not sys.executable:
+        return None
+    names = [f"{kernel.function.__module__}.{kernel.function.__name__}" for kernel in kernels]
+    quiet = subprocess.DEVNULL
+    try:
+        return subprocess.Popen([sys.executable, "-P", "-c", _HELPER, *names], stdin=quiet, stdout=quiet, stderr=quiet)
+    except OSError:
+        return None

@@ -1,0 +1,83 @@
+"""Inner functions: plain Python that kernels can call too, each with the one signature that it is annotated with."""
+
+import operator
+from collections.abc import Callable
+from functools import cache
+from typing import Any, TypeVar, get_type_hints
+
+from numba.core import codegen, compiler, types
+from numba.core.registry import cpu_target
+from numba.core.typing.templates import signature
+from numba.extending import lower_builtin
+
+from worksite.kernel.lowering import Lowering, declare, define
+from worksite.kernel.table_types import numba_type
+
+F = TypeVar("F", bound=Callable[..., Any])
+C = TypeVar("C", bound=type)
+
+_OPERATORS = {
+    "__add__": operator.add,
+    "__sub__": operator.sub,
+    "__mul__": operator.mul,
+    "__neg__": operator.neg,
+    "__matmul__": operator.matmul,
+}
+
+
+def inner(function: F) -> F:
+    """Let kernels call `function`, with positional arguments. Called from Python, it runs as Python."""
+    declare(function, lambda *args: signature_of(function) if len(args) == function.__code__.co_argcount else None)
+    lower_builtin(function, types.VarArg(types.Any))(_call(function, None))
+    return function
+
+
+def operators(cls: C) -> C:
+    """Let kernels use the arithmetic operators that a named tuple defines."""
+    for name, symbol in _OPERATORS.items():
+        if method := vars(cls).get(name):
+            define(symbol, signature_of(method, cls), _call(method, cls))
+    return cls
+
+
+@cache
+def signature_of(function: Callable[..., Any], owner: type | None = None) -> Any:
+    hints = get_type_hints(function, localns={owner.__name__: owner} if owner else None)
+    result = hints.pop("return")
+    return signature(*map(numba_type, (result, *filter(None, [owner]), *hints.values())))
+
+
+class _LinkOnlyLibrary(codegen.JITCodeLibrary):  # type: ignore[misc]
+    """Holds a function for linking into entry points, which are optimised as a whole.
+
+    Numba would optimise every inner function and make machine code for it, and do both again for
+    each caller up the chain. That is most of a deep kernel's compile time, and none of it is used.
+    """
+
+    def _optimize_final_module(self) -> None:
+        pass
+
+    def _finalize_final_module(self) -> None:
+        self._finalized = True
+
+
+@cache
+def _compile(function: Callable[..., Any], owner: type | None) -> Any:
+    flags = compiler.Flags()
+    flags.no_compile = flags.no_cpython_wrapper = flags.no_cfunc_wrapper = flags.no_rewrites = True
+    flags.nrt = False
+    flags.error_model = "numpy"  # division by zero gives inf or NaN, which the step reports
+    typed, target = signature_of(function, owner), cpu_target.target_context
+    library = _LinkOnlyLibrary(target.codegen(), function.__qualname__)
+    return compiler.compile_extra(
+        cpu_target.typing_context, target, function, typed.args, typed.return_type, flags, {}, library=library
+    )
+
+
+def _call(function: Callable[..., Any], owner: type | None) -> Lowering:
+    def lower(context: Any, builder: Any, call: Any, args: Any) -> Any:
+        compiled = _compile(function, owner)
+        context.add_linking_libs([compiled.library])
+        return context.call_internal(builder, compiled.fndesc, compiled.signature, args)
+
+    return lower

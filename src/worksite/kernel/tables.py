@@ -1,0 +1,230 @@
+"""Rows and growing tables that Python and kernels both read and write in place.
+
+A row's fields are its annotations: `float`, `int`, `bool`, named tuples of floats, `Vec6` and `Mat6`
+are stored in the row; a `Table` or another `Row` is referred to. A kernel receives a row or a table
+as one pointer, so a call costs the same however much it can reach.
+"""
+
+import struct
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cache
+from typing import Any, ClassVar, Generic, Self, TypeVar, get_args, get_origin, get_type_hints
+
+import numpy as np
+from numpy.typing import NDArray
+
+from worksite.kernel.lanes import Mat6, Vec6
+
+T = TypeVar("T")
+
+DATA, COUNT, CAPACITY, WANTED = range(4)  # the 64-bit words of a table's header
+_FIRST_CAPACITY = 16
+
+
+class TableFull(Exception):
+    """A kernel needs a longer table. Its entry point grows the table and runs the kernel again."""
+
+
+@dataclass(frozen=True)
+class Layout:
+    """How one annotation is stored, and how Python reads and writes it at an offset in a buffer."""
+
+    dtype: np.dtype[Any]
+    read: Callable[[Any, int], Any]
+    write: Callable[[Any, int, Any], None]
+
+
+def is_reference(annotation: Any) -> bool:
+    return get_origin(annotation) is Table or (isinstance(annotation, type) and issubclass(annotation, Row))
+
+
+@cache
+def layout_of(annotation: Any) -> Layout:
+    if annotation in (float, int, bool):
+        one = struct.Struct("d" if annotation is float else "q")
+        kind = np.dtype(one.format)
+        if annotation is bool:
+            return Layout(kind, lambda buffer, at: one.unpack_from(buffer, at)[0] != 0, one.pack_into)
+        return Layout(kind, lambda buffer, at: one.unpack_from(buffer, at)[0], one.pack_into)
+    if annotation in (Vec6, Mat6):
+        return _array_layout((6,) if annotation is Vec6 else (6, 6))
+    (item,) = set(get_type_hints(annotation).values())
+    return _vector_layout(annotation) if item is float else _matrix_layout(annotation, item)
+
+
+def _array_layout(shape: tuple[int, ...]) -> Layout:
+    def view(buffer: Any, at: int) -> NDArray[np.float64]:
+        return np.ndarray(shape, np.float64, buffer, at)
+
+    return Layout(
+        np.dtype((np.float64, shape)),
+        lambda buffer, at: view(buffer, at).copy(),
+        lambda buffer, at, value: np.copyto(view(buffer, at), value),
+    )
+
+
+def _vector_layout(vector: Any) -> Layout:
+    floats, new = struct.Struct(f"{len(vector._fields)}d"), tuple.__new__
+    return Layout(
+        np.dtype((np.float64, (len(vector._fields),))),
+        lambda buffer, at: new(vector, floats.unpack_from(buffer, at)),
+        lambda buffer, at, value: floats.pack_into(buffer, at, *value),
+    )
+
+
+def _matrix_layout(matrix: Any, vector: Any) -> Layout:
+    row = layout_of(vector)
+    offsets = [index * row.dtype.itemsize for index in range(len(matrix._fields))]
+
+    def write(buffer: Any, at: int, value: Any) -> None:
+        for offset, item in zip(offsets, value, strict=True):
+            row.write(buffer, at + offset, item)
+
+    return Layout(
+        np.dtype((np.float64, (len(offsets), *row.dtype.shape))),
+        lambda buffer, at: tuple.__new__(matrix, [row.read(buffer, at + offset) for offset in offsets]),
+        write,
+    )
+
+
+class Row:
+    """Named fields in one block of memory. Made alone, it starts at zero and owns new, empty tables."""
+
+    __slots__ = ("__dict__", "_offset", "_table")
+
+    DTYPE: ClassVar[np.dtype[Any]]
+    FIELDS: ClassVar[dict[str, tuple[int, Any]]]  # name: byte offset, annotation
+    _table: "Table[Any]"
+    _offset: int
+
+    def __init_subclass__(cls) -> None:
+        annotations = {name: kind for name, kind in get_type_hints(cls).items() if name not in Row.__annotations__}
+        stored = {name: layout_of(int if is_reference(kind) else kind) for name, kind in annotations.items()}
+        cls.DTYPE = np.dtype([(name, layout.dtype) for name, layout in stored.items()])
+        offsets = np.cumsum([0, *(layout.dtype.itemsize for layout in stored.values())]).tolist()
+        cls.FIELDS = {name: (at, kind) for at, (name, kind) in zip(offsets, annotations.items(), strict=False)}
+        for name, (offset, kind) in cls.FIELDS.items():
+            setattr(cls, name, _reference(name, offset) if is_reference(kind) else _field(stored[name], offset))
+
+    def __init__(self, **values: Any) -> None:
+        self._table, self._offset = Table(type(self), 1), 0
+        for name, (_, kind) in self.FIELDS.items():
+            if is_reference(kind) and name not in values:
+                values[name] = Table(*get_args(kind)) if get_origin(kind) is Table else kind()
+        self.set(**values)
+
+    def set(self, **values: Any) -> Self:
+        for name, value in values.items():
+            getattr(type(self), name).fset(self, value)
+        return self
+
+    @property
+    def address(self) -> int:
+        return self._table.header[DATA] + self._offset
+
+    def grow(self) -> None:
+        """Make room in every table within reach that a kernel found too short."""
+        for held in self.__dict__.values():
+            held.grow()
+
+
+def _field(layout: Layout, offset: int) -> property:
+    read, write = layout.read, layout.write
+    return property(
+        lambda row: read(row._table.memory, row._offset + offset),
+        lambda row, value: write(row._table.memory, row._offset + offset, value),
+    )
+
+
+def _reference(name: str, offset: int) -> property:
+    def refer(row: Row, target: "Row | Table[Any]") -> None:
+        row.__dict__[name] = target  # keeps it alive
+        layout_of(int).write(row._table.memory, row._offset + offset, target.address)
+
+    return property(lambda row: row.__dict__[name], refer)
+
+
+class Table(Generic[T]):
+    """A list of rows or numbers. Rows fetched in Python stay valid when it grows; `array` does not.
+
+    In kernels, `add`, `append` and `resize` leave new items as they find them, and restart the
+    entry point when there is no room. In Python new items are zero.
+    """
+
+    def __init__(self, item: Any, count: int = 0) -> None:
+        self._row = item if isinstance(item, type) and issubclass(item, Row) else None
+        self._layout = layout_of(int if self._row else item)
+        self._dtype = self._row.DTYPE if self._row else self._layout.dtype
+        self._stride = self._dtype.itemsize
+        self._header = np.zeros(4, np.int64)
+        self.header = self._header.data
+        self.address: int = self._header.ctypes.data
+        self.memory = bytearray()
+        self._reserve(count or _FIRST_CAPACITY)
+        self.header[COUNT] = count
+
+    @classmethod
+    def of(cls, item: Any, values: NDArray[Any]) -> "Table[Any]":
+        table = cls(item, len(values))
+        table.array[:] = values
+        return table
+
+    def __len__(self) -> int:
+        return self.header[COUNT]
+
+    def __getitem__(self, index: int) -> T:
+        if not 0 <= index < self.header[COUNT]:
+            raise IndexError(index)
+        if self._row is None:
+            return self._layout.read(self.memory, index * self._stride)  # type: ignore[no-any-return]
+        row = object.__new__(self._row)
+        row._table, row._offset = self, index * self._stride
+        return row  # type: ignore[return-value]
+
+    def __setitem__(self, index: int, value: T) -> None:
+        if not 0 <= index < self.header[COUNT]:
+            raise IndexError(index)
+        at = index * self._stride
+        if isinstance(value, Row):
+            self.memory[at : at + self._stride] = value._table.memory[value._offset : value._offset + self._stride]
+        else:
+            self._layout.write(self.memory, at, value)
+
+    def __iter__(self) -> Iterator[T]:
+        return map(self.__getitem__, range(len(self)))
+
+    @property
+    def array(self) -> NDArray[Any]:
+        """A NumPy view of the items."""
+        return self._array[: self.header[COUNT]]
+
+    def add(self) -> T:
+        """Lengthen the table by one row, and return it."""
+        self.resize(len(self) + 1)
+        return self[len(self) - 1]
+
+    def append(self, value: T) -> None:
+        self.resize(len(self) + 1)
+        self[len(self) - 1] = value
+
+    def resize(self, count: int) -> None:
+        if count > self.header[CAPACITY]:
+            self._reserve(2 * count)
+        if count > len(self):
+            self.zero(len(self), count - len(self))
+        self.header[COUNT] = count
+
+    def zero(self, first: int, count: int) -> None:
+        self.memory[first * self._stride : (first + count) * self._stride] = bytes(count * self._stride)
+
+    def grow(self) -> None:
+        if self.header[WANTED] > self.header[CAPACITY]:
+            self._reserve(2 * self.header[WANTED])
+
+    def _reserve(self, capacity: int) -> None:
+        memory = bytearray(capacity * self._stride)
+        memory[: len(self.memory)] = self.memory
+        self.memory = memory
+        self._array = np.frombuffer(memory, self._dtype)
+        self.header[DATA], self.header[CAPACITY] = self._array.ctypes.data, capacity

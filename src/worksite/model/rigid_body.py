@@ -1,0 +1,147 @@
+"""Kinematics, bias forces (recursive Newton–Euler) and mass matrices (composite rigid bodies) of chains."""
+
+from worksite.geometry.mass import point_inertia
+from worksite.geometry.rotations import rotate_tensor, rotation_about
+from worksite.geometry.vectors import X_AXIS, Y_AXIS, Z_AXIS, ZERO, Vec3, compose, cross
+from worksite.kernel import dot6, entry, inner
+from worksite.model.tables import (
+    FIXED,
+    FREE,
+    NONE,
+    PRISMATIC,
+    REVOLUTE,
+    BodyRow,
+    Chain,
+    LinkRow,
+    Skeleton,
+    angular_part,
+    join,
+    linear_part,
+    velocity_at,
+)
+
+
+@inner
+def _place_link(skeleton: Skeleton, link: LinkRow, body: BodyRow) -> None:
+    position, rotation = link.origin, link.turn
+    if link.parent != NONE:
+        parent = skeleton.bodies[skeleton.links[link.parent].body]
+        position, rotation = parent.position + parent.rotation @ position, compose(parent.rotation, rotation)
+    if link.joint == REVOLUTE:
+        rotation = compose(rotation, rotation_about(link.axis, link.q))
+    elif link.joint == PRISMATIC:
+        position += (rotation @ link.axis) * link.q
+    body.position, body.rotation = position, rotation
+    body.centre = position + rotation @ body.own_centre
+
+
+@inner
+def _move_link(skeleton: Skeleton, link: LinkRow, body: BodyRow) -> None:
+    """Its velocity, and its acceleration with every joint at a steady speed."""
+    spin = velocity = spin_rate = acceleration = ZERO  # of the parent's point at the joint
+    if link.parent != NONE:
+        above = skeleton.links[link.parent]
+        parent = skeleton.bodies[above.body]
+        arm = body.position - parent.centre
+        spin, velocity, spin_rate = parent.spin, velocity_at(parent, body.position), above.spin_rate
+        acceleration = above.acceleration + cross(spin_rate, arm) + cross(spin, cross(spin, arm))
+    rate = (body.rotation @ link.axis) * (0.0 if link.kinematic else link.qd)
+    if link.joint == REVOLUTE:
+        spin_rate += cross(spin, rate)
+        spin += rate
+    elif link.joint == PRISMATIC:
+        acceleration += cross(spin, rate) * 2.0
+        velocity += rate
+    arm = body.centre - body.position
+    body.spin, body.velocity = spin, velocity + cross(spin, arm)
+    link.spin_rate = spin_rate
+    link.acceleration = acceleration + cross(spin_rate, arm) + cross(spin, cross(spin, arm))
+
+
+@inner
+def place_chain(skeleton: Skeleton, chain: Chain) -> None:
+    """Give every link the pose and velocity that the joints say."""
+    for place in range(chain.first, chain.first + chain.count):
+        link = skeleton.links[skeleton.order[place]]
+        body = skeleton.bodies[link.body]
+        if link.joint == FREE:
+            link.spin_rate = link.acceleration = ZERO
+        else:
+            _place_link(skeleton, link, body)
+            _move_link(skeleton, link, body)
+    if chain.count > 0:
+        chain.origin = skeleton.bodies[skeleton.links[skeleton.order[chain.first]].body].centre
+
+
+@inner
+def _describe_dofs(skeleton: Skeleton, link: LinkRow, body: BodyRow, origin: Vec3) -> None:
+    if link.joint == FREE:
+        speeds = join(body.spin, body.velocity)
+        for k in range(3):
+            axis = X_AXIS if k == 0 else Y_AXIS if k == 1 else Z_AXIS
+            turning, sliding = skeleton.dofs[link.last_dof - 5 + k], skeleton.dofs[link.last_dof - 2 + k]
+            turning.motion, turning.speed = join(axis, cross(axis, origin - body.centre)), speeds[k]
+            sliding.motion, sliding.speed = join(ZERO, axis), speeds[3 + k]
+    elif link.joint != FIXED and not link.kinematic:
+        dof, axis = skeleton.dofs[link.last_dof], body.rotation @ link.axis
+        dof.motion = join(axis, cross(axis, origin - body.position)) if link.joint == REVOLUTE else join(ZERO, axis)
+        dof.speed = link.qd
+
+
+@inner
+def _start_subtree(link: LinkRow, body: BodyRow, origin: Vec3, gravity: Vec3) -> None:
+    arm, inertia = body.centre - origin, rotate_tensor(body.rotation, body.own_inertia)
+    force = (link.acceleration - gravity) * body.mass - body.force
+    torque = inertia @ link.spin_rate + cross(body.spin, inertia @ body.spin) - body.torque
+    link.subtree_wrench = join(torque + cross(arm, force), force)
+    link.subtree_mass, link.subtree_moment = body.mass, arm * body.mass
+    link.subtree_inertia = inertia + point_inertia(body.mass, arm)
+
+
+@inner
+def _add_subtree(parent: LinkRow, child: LinkRow) -> None:
+    parent.subtree_wrench += child.subtree_wrench
+    parent.subtree_mass += child.subtree_mass
+    parent.subtree_moment += child.subtree_moment
+    parent.subtree_inertia += child.subtree_inertia
+
+
+@inner
+def _fill_row(skeleton: Skeleton, chain: Chain, row: int) -> None:
+    """One degree of freedom's bias force, and its entries of the mass matrix with its ancestors."""
+    dof = skeleton.dofs[chain.first_dof + row]
+    link = skeleton.links[dof.link]
+    spin, velocity, moment = angular_part(dof.motion), linear_part(dof.motion), link.subtree_moment
+    momentum = join(
+        link.subtree_inertia @ spin + cross(moment, velocity), velocity * link.subtree_mass + cross(spin, moment)
+    )
+    dof.bias = dot6(dof.motion, link.subtree_wrench)
+    other = chain.first_dof + row
+    while other != NONE:
+        column, value = other - chain.first_dof, dot6(skeleton.dofs[other].motion, momentum)
+        skeleton.matrices[chain.first_entry + row * chain.dofs + column] = value
+        skeleton.matrices[chain.first_entry + column * chain.dofs + row] = value
+        other = skeleton.dofs[other].parent
+
+
+@inner
+def weigh_chain(skeleton: Skeleton, chain: Chain) -> None:
+    """The terms of M·q̈ + bias = τ, for a chain that has been placed."""
+    for place in range(chain.first, chain.first + chain.count):
+        link = skeleton.links[skeleton.order[place]]
+        _describe_dofs(skeleton, link, skeleton.bodies[link.body], chain.origin)
+        _start_subtree(link, skeleton.bodies[link.body], chain.origin, skeleton.gravity)
+    for place in range(chain.first + chain.count - 1, chain.first, -1):
+        link = skeleton.links[skeleton.order[place]]
+        if link.parent != NONE:
+            _add_subtree(skeleton.links[link.parent], link)
+    for row in range(chain.dofs):
+        _fill_row(skeleton, chain, row)
+
+
+@entry
+def update_chains(skeleton: Skeleton) -> None:
+    """Place and weigh every chain."""
+    for index in range(len(skeleton.chains)):
+        place_chain(skeleton, skeleton.chains[index])
+        weigh_chain(skeleton, skeleton.chains[index])

@@ -1,0 +1,114 @@
+"""Rigid bodies and the chains that join them, as kernels see them.
+
+Twists and wrenches are six numbers, angular part first, in world axes. A chain refers them to its
+`origin`, a point that travels with it, so that precision does not depend on where it stands.
+"""
+
+from worksite.geometry.vectors import Mat3, Vec3, cross
+from worksite.kernel import Row, Table, Vec6, inner
+
+NONE = -1  # in place of an index
+
+FIXED, REVOLUTE, PRISMATIC, FREE = range(4)
+
+
+class BodyRow(Row):
+    position: Vec3  # m, of its frame
+    rotation: Mat3
+    centre: Vec3  # m, of its mass
+    velocity: Vec3  # m/s, of that centre
+    spin: Vec3  # rad/s
+    mass: float  # kg
+    own_centre: Vec3  # m, in its frame
+    own_inertia: Mat3  # kg·m², about the centre, in its frame
+    force: Vec3  # N, applied at the centre until changed
+    torque: Vec3  # N·m
+    link: int  # NONE for a body in no chain
+
+
+class LinkRow(Row):
+    """A body's joint to its parent. Units are radians and N·m, or metres and N."""
+
+    body: int
+    parent: int  # link; NONE for one joined to the world, and for a free joint
+    chain: int
+    joint: int  # FIXED, REVOLUTE, PRISMATIC or FREE
+    kinematic: bool  # It goes where it is told, and has neither a degree of freedom nor mass.
+    last_dof: int  # its own last, or else its nearest ancestor's
+    origin: Vec3  # of its frame at q = 0, in the parent's
+    turn: Mat3
+    axis: Vec3  # in its own frame
+    q: float
+    qd: float
+    lower: float
+    upper: float
+    damping: float
+
+    # The drive is a spring and damper from the joint to a point that moves as commanded, and slips at the force limit.
+    seeks_target: bool  # It goes to `target`, rather than running at `speed`.
+    target: float
+    speed: float
+    top_speed: float
+    push: float  # the most that it gives towards greater q
+    pull: float  # and towards smaller q
+    stiffness: float
+    stretch: float
+    torque: float  # added to the drive's
+    effort: float  # what the drive gave in the last step
+
+    # Working values of the rigid-body algorithms
+    acceleration: Vec3  # of the centre, with every joint at a steady speed
+    spin_rate: Vec3
+    subtree_wrench: Vec6
+    subtree_mass: float
+    subtree_moment: Vec3  # mass times centre, from the chain's origin
+    subtree_inertia: Mat3  # about the chain's origin
+
+
+class Dof(Row):
+    """One degree of freedom. A free joint has six: spin, then the velocity of its body's centre."""
+
+    link: int
+    parent: int  # the next one towards the root
+    motion: Vec6  # the twist that unit speed gives
+    speed: float
+    bias: float  # the force that gravity, applied loads and Coriolis terms take from it
+
+
+class Chain(Row):
+    first: int  # in `Skeleton.order`
+    count: int
+    first_dof: int
+    dofs: int
+    first_entry: int  # in `Skeleton.matrices`
+    origin: Vec3
+
+
+class Skeleton(Row):
+    bodies: Table[BodyRow]
+    links: Table[LinkRow]
+    chains: Table[Chain]
+    order: Table[int]  # links, chain by chain, parents first
+    dofs: Table[Dof]
+    matrices: Table[float]  # each chain's mass matrix, row by row
+    gravity: Vec3
+
+
+@inner
+def join(angular: Vec3, linear: Vec3) -> Vec6:
+    return Vec6(angular.x, angular.y, angular.z, linear.x, linear.y, linear.z)
+
+
+@inner
+def angular_part(v: Vec6) -> Vec3:
+    return Vec3(v[0], v[1], v[2])
+
+
+@inner
+def linear_part(v: Vec6) -> Vec3:
+    return Vec3(v[3], v[4], v[5])
+
+
+@inner
+def velocity_at(body: BodyRow, point: Vec3) -> Vec3:
+    return body.velocity + cross(body.spin, point - body.centre)

@@ -1,0 +1,81 @@
+"""Reading TOML into checked tables, with errors that name the key."""
+
+import difflib
+import tomllib
+from collections.abc import Iterable, Mapping
+from typing import Annotated, Any, TypeVar, get_args
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from worksite.errors import InputError
+
+LARGEST = 1e12  # for any number, in SI units
+
+Number = Annotated[float, Field(strict=True, ge=-LARGEST, le=LARGEST)]
+Positive = Annotated[float, Field(strict=True, gt=0, le=LARGEST)]
+NotNegative = Annotated[float, Field(strict=True, ge=0, le=LARGEST)]
+Triple = Annotated[tuple[Number, ...], Field(min_length=3, max_length=3)]
+Name = Annotated[str, Field(min_length=1, max_length=200)]
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+
+S = TypeVar("S", bound=Section)
+
+
+def parse_toml(text: str, source: str) -> dict[str, Any]:
+    try:
+        return tomllib.loads(text)
+    except RecursionError:
+        raise InputError(f"{source}: its tables or arrays are nested too deeply") from None
+    except ValueError as error:
+        raise InputError(f"{source} is not valid TOML: {error}") from None
+
+
+def choices(wrong: str, valid: Iterable[str]) -> str:
+    """The end of a message about a name that is not one of `valid`."""
+    names = list(valid)
+    close = difflib.get_close_matches(wrong.lower(), names, 1)
+    return (f"Did you mean {close[0]!r}? " if close else "") + f"The choices are: {', '.join(names) or 'none'}"
+
+
+def read_section(kind: type[S], table: Any, source: str, within: str = "") -> S:
+    try:
+        return kind.model_validate(table)
+    except ValidationError as failure:
+        errors = failure.errors()
+        error = next((each for each in errors if each["type"] == "extra_forbidden"), errors[0])
+        raise InputError(f"{source}: {_place(table, error['loc'], within)}: {_cause(kind, error)}") from None
+
+
+def _place(table: Any, steps: Iterable[str | int], within: str) -> str:
+    """Such as links['boom'].parts[2].radius, counting from 1."""
+    text = within
+    for step in steps:
+        if isinstance(step, int):
+            table = table[step] if isinstance(table, list) and step < len(table) else None
+            name = table.get("name") if isinstance(table, dict) else None
+            text += f"[{name!r:.60}]" if isinstance(name, str) else f"[{step + 1}]"
+        else:
+            table = table.get(step) if isinstance(table, dict) else None
+            text += f".{step}" if text else step
+    return text or "the file"
+
+
+def _cause(kind: type[Section], error: Mapping[str, Any]) -> str:
+    if error["type"] == "missing":
+        return "this key is required"
+    if error["type"] != "extra_forbidden":
+        return f"{error['msg'].replace('Tuple', 'The list').replace(' after validation', '')}; found {error['input']!r:.60}"
+    for step in error["loc"][:-1]:
+        if step in kind.model_fields:
+            kind = _section_in(kind.model_fields[step].annotation) or kind
+    return f"unknown key. {choices(str(error['loc'][-1]), kind.model_fields)}"
+
+
+def _section_in(annotation: Any) -> type[Section] | None:
+    if isinstance(annotation, type) and issubclass(annotation, Section):
+        return annotation
+    return next(filter(None, map(_section_in, get_args(annotation))), None)
