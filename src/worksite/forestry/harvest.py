@@ -1,0 +1,92 @@
+"""A harvester in a stand, stepped by controls."""
+
+import cmath
+
+import numpy as np
+
+from worksite.collision.tables import ASLEEP, AWAKE
+from worksite.dynamics.engine import Engine
+from worksite.forestry.forest import Forest, Log
+from worksite.forestry.harvester.build import Build
+from worksite.forestry.harvester.controls import Controls
+from worksite.forestry.harvester.harvester import Harvester
+from worksite.forestry.harvester.spec import HarvesterSpec
+from worksite.forestry.lengths import LEAST_DBH
+from worksite.forestry.operator.roads import plan_roads
+from worksite.forestry.results import TRACE_COLUMNS, LogResult
+from worksite.forestry.site import Site
+from worksite.geometry.rotations import to_rpy
+from worksite.geometry.vectors import Z_AXIS
+from worksite.kernel import Table
+from worksite.model.machine import STANDARD_GRAVITY
+
+DT = 0.01  # s
+_STEPS_PER_LOOK = 10  # for the trace and for tending the forest
+_BURIED = 0.5  # m under the ground
+_ASTRAY = 200.0  # m off the site
+
+
+class Harvest:
+    """The machine starts outside the stand, facing down the first strip road."""
+
+    def __init__(self, site: Site, spec: HarvesterSpec, seed: int) -> None:
+        self.engine = Engine(DT, STANDARD_GRAVITY, sleep=True)
+        self.forest = Forest(self.engine, site, seed)
+        build, stand = Build(spec), site.stand
+        timber = np.flatnonzero(stand.dbh >= LEAST_DBH)
+        self.roads = plan_roads(site.terrain, stand.x + 1j * stand.y, timber, build, seed)
+        start, heading = self.roads.start, cmath.phase(self.roads.heading)
+        self.harvester = Harvester(spec, build, self.forest, start.real, start.imag, heading)
+        self.bodies_start = self.bodies_peak = self.engine.body_count
+        self.least_margin = 1.0
+        self._trace: Table[float] = Table(float)
+        self._look()
+
+    @property
+    def time(self) -> float:
+        return self.engine.steps * DT
+
+    def step(self, controls: Controls) -> None:
+        engine = self.engine
+        self.harvester.control(controls)
+        engine.step()
+        if engine.body_count > self.bodies_peak:
+            self.bodies_peak = engine.body_count
+        if engine.steps % _STEPS_PER_LOOK == 0:
+            self.forest.tend()
+            self._look()
+
+    def _look(self) -> None:
+        machine, first = self.harvester, len(self._trace)
+        self.least_margin = min(self.least_margin, machine.tipping_margin)
+        row = (self.time, *machine.rear.position, *to_rpy(machine.rear.rotation), *machine.head_body.position)
+        self._trace.resize(first + len(TRACE_COLUMNS))
+        self._trace.array[first:] = (*row, machine.head.held_mass)
+
+    def trace(self) -> np.typing.NDArray[np.float64]:
+        return self._trace.array.reshape(-1, len(TRACE_COLUMNS)).copy()
+
+    def logs(self) -> tuple[LogResult, ...]:
+        return tuple(map(self._describe, self.forest.logs))
+
+    def _describe(self, log: Log) -> LogResult:
+        body, form, top = self.engine.bodies[log.body], log.tree.form, log.start + log.length
+        axis = body.rotation @ Z_AXIS
+        return LogResult(
+            tree=int(self.forest.stand.row[log.tree.index]),
+            species=form.species,
+            start=log.start,
+            length=log.length,
+            top_diameter=form.taper.diameter(top),
+            volume=form.taper.volume(log.start, top),
+            position=body.position + axis * (log.start + log.length / 2),
+            direction=axis,
+        )
+
+    def bodies_lost(self) -> int:
+        """Bodies and slash that are under the ground or far off the site."""
+        moving = np.isin(self.engine.space.colliders.array["state"], (AWAKE, ASLEEP))
+        x, y, z = np.concatenate([self.engine.bodies.array["centre"][moving], self.forest.slash.table()[:, :3]]).T
+        west, south, east, north = self.forest.terrain.bounds
+        outside = np.max([west - x, x - east, south - y, y - north], axis=0)
+        return int(np.count_nonzero((z < self.forest.terrain.height_at(x, y) - _BURIED) | (outside > _ASTRAY)))

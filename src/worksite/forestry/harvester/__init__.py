@@ -1,0 +1,1 @@
+"""The harvester: its controls, and what they do to the carrier, the crane and the head."""

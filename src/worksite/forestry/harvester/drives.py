@@ -1,0 +1,215 @@
+"""From levers to drive speeds, at every step: the transmission, the crane's valves and boom-tip control."""
+
+import math
+
+from worksite.collision.tables import Space
+from worksite.geometry.vectors import X_AXIS, Z_AXIS, ZERO, Vec3, clamp, cross, dot, norm, unit
+from worksite.kernel import Row, Table, entry, inner
+from worksite.model.tables import NONE, REVOLUTE, Skeleton
+
+_ACCELERATION = 0.9  # m/s², of the carrier
+_VALVE_TIME = 0.3  # s from shut to fully open
+_OSCILLATION_DRAG = 0.04  # of its locking torque, while the machine rolls
+_LOAD_SMOOTHING = 0.25  # s
+_SINGULAR = 0.02  # m²: damps boom-tip control near a straight arm
+_TELESCOPE_WEIGHT = 2.0  # m²: how readily it moves, against a boom of this squared length
+_TELESCOPE_RETURN = 1.5  # 1/s towards its preferred extension, with the levers at full
+_LIMIT_TIME = 0.25  # s in which a joint may cover what is left to its limit
+
+
+class Wheel(Row):
+    link: int
+    radius: float  # m
+    left: float  # m from the centre line
+    ahead: bool  # of the steering joint
+    torque: float  # N·m, the most that its motor gives
+    load: float  # N, smoothed
+
+
+class Levers(Row):
+    drive: float
+    steer: float
+    slew: float
+    lift: float
+    reach: float
+    telescope: float
+    level: float
+    rotator: float
+
+
+class Drives(Row):
+    skeleton: Skeleton
+    space: Space
+    wheels: Table[Wheel]
+    steering: int  # links; NONE where the machine has none
+    oscillation: int
+    level: int
+    slew: int
+    boom: int
+    outer_boom: int
+    telescope: int
+    tip: int
+    rotator: int
+    half_wheelbase: float  # m
+    top_speed: float  # m/s
+    power: float  # W
+    brake_torque: float  # N·m
+    locking_torque: float  # N·m, of the oscillation joint
+    tip_speed: float  # m/s
+    full_reach: float  # m from the boom's pivot
+
+    asked: Levers
+    opened: Levers  # how far the valves have got
+    brake: bool
+    tip_mode: bool
+    tipping_margin: float  # 1 with the load centred, 0 when one side or end carries nothing
+
+
+@inner
+def _towards(value: float, target: float, most: float) -> float:
+    return value + clamp(target - value, -most, most)
+
+
+@inner
+def _open_valves(drives: Drives, dt: float) -> None:
+    asked, opened, most = drives.asked, drives.opened, dt / _VALVE_TIME
+    opened.drive = 0.0 if drives.brake else _towards(opened.drive, asked.drive, dt * _ACCELERATION / drives.top_speed)
+    opened.steer = _towards(opened.steer, asked.steer, most)
+    opened.slew = _towards(opened.slew, asked.slew, most)
+    opened.lift = _towards(opened.lift, asked.lift, most)
+    opened.reach = _towards(opened.reach, asked.reach, most)
+    opened.telescope = _towards(opened.telescope, asked.telescope, most)
+    opened.level = _towards(opened.level, asked.level, most)
+    opened.rotator = _towards(opened.rotator, asked.rotator, most)
+
+
+@inner
+def _run(drives: Drives, index: int, lever: float) -> None:
+    if index != NONE:
+        link = drives.skeleton.links[index]
+        link.seeks_target, link.speed = False, lever * link.top_speed
+
+
+@inner
+def _turn_wheels(drives: Drives) -> None:
+    """Each wheel runs at the speed of its place in the turn, and all share the engine's power."""
+    links, speed = drives.skeleton.links, drives.opened.drive * drives.top_speed
+    steering = links[drives.steering]
+    turning = speed * math.tan(0.5 * steering.q) / drives.half_wheelbase
+    stopped = speed == 0.0 and (drives.brake or drives.opened.steer == 0.0)
+    for index in range(len(drives.wheels)):
+        wheel = drives.wheels[index]
+        link, yaw_rate = links[wheel.link], turning + (0.5 if wheel.ahead else -0.5) * steering.qd
+        link.seeks_target, link.speed = False, 0.0 if stopped else (speed - yaw_rate * wheel.left) / wheel.radius
+        driving = min(wheel.torque, drives.power / len(drives.wheels) / abs(link.qd))
+        link.push = driving if link.speed > 0.0 else drives.brake_torque
+        link.pull = driving if link.speed < 0.0 else drives.brake_torque
+    if drives.oscillation != NONE:
+        lock = links[drives.oscillation]
+        lock.seeks_target, lock.speed = False, 0.0
+        lock.push = lock.pull = drives.locking_torque * (1.0 if speed == 0.0 else _OSCILLATION_DRAG)
+
+
+@inner
+def _tip_motion(drives: Drives, index: int, tip: Vec3, outward: Vec3) -> Vec3:
+    """How the tip moves outward (x) and up (z) for unit speed of a joint."""
+    if index == NONE:
+        return ZERO
+    link = drives.skeleton.links[index]
+    body = drives.skeleton.bodies[link.body]
+    axis = body.rotation @ link.axis
+    motion = cross(axis, tip - body.position) if link.joint == REVOLUTE else axis
+    return Vec3(dot(motion, outward), 0.0, motion.z)
+
+
+@inner
+def _allowed(drives: Drives, index: int, speed: float) -> float:
+    """The share of a speed that a joint's limits allow it."""
+    if index == NONE or speed == 0.0:
+        return 1.0
+    link = drives.skeleton.links[index]
+    room = (link.upper - link.q if speed > 0.0 else link.q - link.lower) / _LIMIT_TIME
+    return clamp(min(room, link.top_speed) / abs(speed), 0.0, 1.0)
+
+
+@inner
+def _least_motion(boom: Vec3, outer: Vec3, slide: Vec3, weight: float, wanted: Vec3) -> Vec3:
+    """The smallest joint speeds that give a tip velocity, by damped least squares."""
+    xx = boom.x * boom.x + outer.x * outer.x + weight * slide.x * slide.x + _SINGULAR
+    xz = boom.x * boom.z + outer.x * outer.z + weight * slide.x * slide.z
+    zz = boom.z * boom.z + outer.z * outer.z + weight * slide.z * slide.z + _SINGULAR
+    pull = Vec3(zz * wanted.x - xz * wanted.z, 0.0, xx * wanted.z - xz * wanted.x) * (1.0 / (xx * zz - xz * xz))
+    return Vec3(dot(boom, pull), dot(outer, pull), weight * dot(slide, pull))
+
+
+@inner
+def _telescope_drift(drives: Drives, distance: float, effort: float) -> float:
+    """While the tip moves, the telescope makes for an extension that suits the reach."""
+    if drives.telescope == NONE:
+        return 0.0
+    link = drives.skeleton.links[drives.telescope]
+    preferred = link.lower + (link.upper - link.lower) * clamp(2.0 * distance / drives.full_reach - 0.9, 0.0, 1.0)
+    return clamp(_TELESCOPE_RETURN * effort * (preferred - link.q), -0.5 * link.top_speed, 0.5 * link.top_speed)
+
+
+@inner
+def _steer_tip(drives: Drives) -> None:
+    """Move the tip level and plumb, in a straight line. At a joint's limit it slows rather than strays."""
+    links, bodies, opened = drives.skeleton.links, drives.skeleton.bodies, drives.opened
+    tip = bodies[links[drives.tip].body].position
+    arm = tip - bodies[links[drives.boom].body].position
+    outward = unit(arm - Z_AXIS * arm.z, X_AXIS)
+    boom, outer = _tip_motion(drives, drives.boom, tip, outward), _tip_motion(drives, drives.outer_boom, tip, outward)
+    slide = _tip_motion(drives, drives.telescope, tip, outward)
+    wanted = Vec3(opened.reach, 0.0, opened.lift) * drives.tip_speed
+    drift = _telescope_drift(drives, norm(arm), min(1.0, norm(wanted) / drives.tip_speed))
+    speeds = _least_motion(boom, outer, slide, _TELESCOPE_WEIGHT, wanted - slide * drift) + Z_AXIS * drift
+    sliding = speeds.z * _allowed(drives, drives.telescope, speeds.z)
+    speeds = _least_motion(boom, outer, slide, 0.0, wanted - slide * sliding) + Z_AXIS * sliding
+    speeds *= min(_allowed(drives, drives.boom, speeds.x), _allowed(drives, drives.outer_boom, speeds.y))
+    links[drives.boom].speed, links[drives.outer_boom].speed = speeds.x, speeds.y
+    if drives.telescope != NONE:
+        links[drives.telescope].speed = speeds.z
+    slew = links[drives.slew]
+    slew.speed = opened.slew * min(slew.top_speed, drives.tip_speed / abs(dot(arm, outward)))
+
+
+@inner
+def _load_on(space: Space, body: int) -> float:
+    load = 0.0
+    for index in range(len(space.pairs)):
+        pair = space.pairs[index]
+        if body in (pair.body_a, pair.body_b):
+            for point in range(pair.first, pair.first + pair.count):
+                load += space.points[point].impulse * abs(space.points[point].normal.z) / space.dt
+    return load
+
+
+@inner
+def _weigh_wheels(drives: Drives, dt: float) -> None:
+    total = left = ahead = 0.0
+    for index in range(len(drives.wheels)):
+        wheel = drives.wheels[index]
+        load = _load_on(drives.space, drives.skeleton.links[wheel.link].body)
+        wheel.load += (load - wheel.load) * min(1.0, dt / _LOAD_SMOOTHING)
+        total += wheel.load
+        left += wheel.load if wheel.left > 0.0 else 0.0
+        ahead += wheel.load if wheel.ahead else 0.0
+    drives.tipping_margin = 2.0 * min(left, total - left, ahead, total - ahead) / total if total > 0.0 else 1.0
+
+
+@entry
+def work_drives(drives: Drives) -> None:
+    opened, dt = drives.opened, drives.space.dt
+    _weigh_wheels(drives, dt)
+    _open_valves(drives, dt)
+    _turn_wheels(drives)
+    _run(drives, drives.steering, opened.steer)
+    _run(drives, drives.level, opened.level)
+    _run(drives, drives.slew, opened.slew)
+    _run(drives, drives.boom, opened.lift)
+    _run(drives, drives.outer_boom, opened.reach)
+    _run(drives, drives.telescope, opened.telescope)
+    _run(drives, drives.rotator, opened.rotator)
+    if drives.tip_mode:
+        _steer_tip(drives)

@@ -1,0 +1,32 @@
+"""What collides with what, and the materials of the forest.
+
+Two trees meet on their second level (trunk and crown). The head meets a tree on its third (stem
+sections and branches). Loose branches pass through each other, as brush interlaces.
+"""
+
+from worksite.model.material import Material
+
+GROUND, CARRIER, CRANE, HEAD, TRUNK, CROWN, STEM, BRANCH, TIMBER, BRUSH = (1 << bit for bit in range(10))
+
+_MEETINGS = {
+    GROUND: CARRIER | CRANE | HEAD | CROWN | STEM | TIMBER | BRUSH,
+    CARRIER: HEAD | STEM | TIMBER | BRUSH,
+    CRANE: STEM | TIMBER,
+    HEAD: STEM | BRANCH | TIMBER | BRUSH,
+    TRUNK: TRUNK | CROWN,
+    CROWN: CROWN,
+    STEM: TIMBER | BRUSH,
+    BRANCH: 0,
+    TIMBER: TIMBER | BRUSH,  # logs and stumps
+    BRUSH: 0,  # loose branches
+}
+MASKS = {
+    layer: meets | sum(other for other, theirs in _MEETINGS.items() if theirs & layer)
+    for layer, meets in _MEETINGS.items()
+}
+
+SOIL = Material(friction=0.9, stiffness=3e6, damping=3e3)
+LOG = Material(friction=0.8, stiffness=4e6, damping=2e3, rolling_resistance=0.7)  # rests on 35°
+STUMP = Material(friction=0.6, stiffness=4e6, damping=2e3)
+LIVE_BRANCH = Material(friction=0.2, stiffness=150.0)  # it bends aside
+LOOSE_BRANCH = Material(friction=0.9, stiffness=4e3, damping=40.0, rolling_resistance=3.0)  # twigs stop it rolling

@@ -1,0 +1,1 @@
+"""The automatic operator, who works through the same controls as a person."""

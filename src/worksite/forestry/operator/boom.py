@@ -1,0 +1,105 @@
+"""Taking the head to a place with the boom-tip levers, round the trees that stand in the way."""
+
+import cmath
+import math
+
+import numpy as np
+
+from worksite.forestry.forest import Forest
+from worksite.forestry.harvester.harvester import Harvester
+from worksite.forestry.lengths import LEAST_DBH
+from worksite.forestry.operator.hands import TICK, Hands, Task, ticks
+from worksite.forestry.operator.plane import facing, flat, ground_at
+from worksite.geometry.rotations import wrapped
+from worksite.geometry.vectors import clamp, norm
+
+TRAVEL_HEIGHT = 1.6  # m from the ground to the head's pivot
+FOLDED = 2.7  # m of reach
+_GAIN = 1.7  # 1/s
+_ROTATOR_GAIN = 2.0  # lever for each radian
+_HEAD_ROOM = 1.0  # m that the open head needs from a stem
+_ARRIVED = 0.5  # m of arc left, within which nothing counts as in the way
+_STALLED = 0.04  # m/s
+_PATIENCE = 1.5  # s of that
+
+
+class Boom:
+    def __init__(self, harvester: Harvester, forest: Forest, hands: Hands) -> None:
+        self._machine, self._forest, self._hands = harvester, forest, hands
+
+    @property
+    def base(self) -> complex:
+        return flat(self._machine.pillar.position)
+
+    @property
+    def head(self) -> complex:
+        return flat(self._machine.head_body.position)
+
+    def ground(self, *points: complex) -> float:
+        """The highest ground at some points."""
+        return float(ground_at(self._forest.terrain, points).max())
+
+    def aim(self, place: complex, height: float, pace: float = 1.0, heading: complex | None = None) -> float:
+        """Set the levers for one tick towards the head hanging over a place at a height. Returns the distance left."""
+        machine, base = self._machine, self.base
+        arm, wanted = flat(machine.tip.position) - base, place - base
+        turn = self._turn(arm, wanted)
+        errors = (turn * abs(arm), abs(wanted) - abs(arm), height - machine.head_body.position.z)
+        distance = math.hypot(*errors)
+        scale = min(_GAIN / machine.spec.crane.tip_speed, pace / max(math.hypot(*errors[:2]), 1e-9))
+        lift = clamp(errors[2] * _GAIN / machine.spec.crane.tip_speed, -pace, pace)
+        twist = 0.0 if heading is None else cmath.phase(heading / facing(machine.hanger))
+        rotator = clamp(_ROTATOR_GAIN * twist, -1.0, 1.0)
+        self._hands.set(tip_mode=True, slew=errors[0] * scale, reach=errors[1] * scale, lift=lift, rotator=rotator)
+        return distance
+
+    def fold(self) -> bool:
+        """For one tick, make for the pose in which the machine drives. Returns whether it is near enough to start."""
+        forward = facing(self._machine.front)
+        place = self.base + FOLDED * forward
+        self.aim(self._waypoint(place), self.ground(self.head, place, place + forward) + TRAVEL_HEIGHT, heading=forward)
+        return abs(self.head - place) < 2.0
+
+    def go_to(self, place: complex, height: float, heading: complex, within: float) -> Task[bool]:
+        """Take the empty head over the ground and round the trees, and lower it at the end."""
+        stalled = 0.0
+        for _ in ticks(20.0):
+            head, waypoint = self.head, self._waypoint(place)
+            clear = self.ground(head, (head + waypoint) / 2) + TRAVEL_HEIGHT
+            left = abs(head - place)
+            self.aim(waypoint, max(height, min(clear, height + left - within)), heading=heading)
+            twist = abs(cmath.phase(heading / facing(self._machine.hanger)))
+            if left < within and abs(self._machine.head_body.position.z - height) < within and twist < 0.15:
+                return True
+            stalled = stalled + TICK if self.is_stalled() else 0.0
+            if stalled > _PATIENCE:
+                break
+            yield
+        return False
+
+    def is_stalled(self) -> bool:
+        head = self._machine.head_body
+        return norm(head.velocity) < _STALLED and norm(head.spin) < 2 * _STALLED
+
+    def _turn(self, arm: complex, wanted: complex) -> float:
+        """The slew from one direction to another, never by way of the machine's back."""
+        forward = facing(self._machine.front)
+        return cmath.phase(wanted / forward) - cmath.phase(arm / forward)
+
+    def _waypoint(self, place: complex) -> complex:
+        """The place itself, unless the head must first come in to pass inside a tree."""
+        forest, base = self._forest, self.base
+        arm, wanted = flat(self._machine.tip.position) - base, place - base
+        turn = self._turn(arm, wanted)
+        if abs(turn) * abs(arm) < _ARRIVED:
+            return place
+        near = forest.standing_near(base.real, base.imag, max(abs(arm), abs(wanted)) + _HEAD_ROOM)
+        clear = math.inf
+        for x, y in forest.positions[near[forest.stand.dbh[near] >= LEAST_DBH]].tolist():
+            offset = complex(x, y) - base
+            bearing = wrapped(cmath.phase(offset / arm)) * np.sign(turn)
+            if 0 < bearing < abs(turn) + _HEAD_ROOM / abs(offset):
+                clear = min(clear, max(abs(offset) - _HEAD_ROOM - 0.3, FOLDED))
+        if abs(arm) > clear + 0.3:
+            return base + arm / abs(arm) * (clear - 0.3)
+        return base + wanted / abs(wanted) * min(abs(wanted), clear)

@@ -1,0 +1,91 @@
+"""Steering the carrier along a line, forwards or in reverse."""
+
+import cmath
+import math
+from collections.abc import Callable
+
+import numpy as np
+
+from worksite.forestry.harvester.harvester import Harvester
+from worksite.forestry.operator.hands import TICK, Hands, Task, wait
+from worksite.forestry.operator.plane import Points, facing, flat
+from worksite.geometry.vectors import clamp, norm
+
+SPACING = 0.2  # m between the points of the track
+_LOOK_AHEAD = 3.6  # m
+_STEERING_GAIN = 5.0  # lever for each radian
+_DECELERATION = 0.5  # m/s²
+_CRUISE = 0.8  # of the top speed
+_CRAWL = 0.35  # where the machine leans
+_LEANING = 0.25  # sine of the roll at which it crawls
+_PATIENCE = 7.0  # s without getting on
+_HEADWAY = 2  # points
+_SEARCH = 25  # points on either side of the last place
+_APPROACH = 80.0  # m of straight line behind the start, to reverse along
+
+
+class Driver:
+    """Keeps the track: where the front axle has been, and then where it is to go."""
+
+    def __init__(self, harvester: Harvester, hands: Hands) -> None:
+        self._machine, self._hands = harvester, hands
+        self.track = _evenly(np.array([self.front_axle - _APPROACH * facing(harvester.front), self.front_axle]))
+        self.place = len(self.track) - 1  # the point nearest to the front axle
+
+    @property
+    def front_axle(self) -> complex:
+        return flat(self._machine.front.position) + facing(self._machine.front) * self._machine.build.half_wheelbase
+
+    @property
+    def rear_axle(self) -> complex:
+        return flat(self._machine.front.position) - facing(self._machine.rear) * self._machine.build.half_wheelbase
+
+    def set_course(self, points: Points) -> None:
+        """Replace everything ahead of the machine."""
+        self.track = np.concatenate([self.track[: self.place], _evenly(points)])
+
+    def add_course(self, points: Points) -> None:
+        self.track = np.concatenate([self.track, _evenly(np.array([self.track[-1], *points]))[1:]])
+
+    def drive_to(self, goal: int, meanwhile: Callable[[], object]) -> Task[bool]:
+        """Drive until the front axle is at a point of the track. Returns False if the machine cannot get on."""
+        hands, top_speed = self._hands, self._machine.spec.carrier.speed
+        way = 1 if goal > self.place else -1
+        best, waited = self.place, 0.0
+        while (left := (goal - self.place) * way) > 0 and waited < _PATIENCE:
+            lean = abs(self._machine.front.rotation.z.y) / _LEANING
+            pace = min(max(_CRUISE * (1 - lean**2), _CRAWL), math.sqrt(2 * _DECELERATION * left * SPACING) / top_speed)
+            steer = self._steering(way)
+            hands.set(drive=way * pace * (0.5 if abs(steer) >= 1 else 1.0), steer=steer)
+            meanwhile()
+            yield
+            self.place = self._nearest(self.front_axle, self.place)
+            best, waited = (self.place, 0.0) if (self.place - best) * way >= _HEADWAY else (best, waited + TICK)
+        hands.set(drive=0.0, steer=0.0)
+        hands.rest_crane()
+        yield from wait(2.0, lambda: norm(self._machine.front.velocity) < 0.1)
+        self.place = self._nearest(self.front_axle, self.place)
+        return left <= 0
+
+    def _nearest(self, point: complex, near: int) -> int:
+        first = max(near - _SEARCH, 0)
+        return first + int(np.abs(self.track[first : near + _SEARCH] - point).argmin())
+
+    def _steering(self, way: int) -> float:
+        """Pure pursuit, by whichever axle leads."""
+        machine, half_wheelbase = self._machine, self._machine.build.half_wheelbase
+        axle, heading, place = self.front_axle, facing(machine.front), self.place
+        if way < 0:
+            axle, heading = self.rear_axle, -facing(machine.rear)
+            place = self._nearest(axle, max(place - round(2 * half_wheelbase / SPACING), 0))
+        ahead = place + way * round(_LOOK_AHEAD / SPACING)
+        within = int(clamp(ahead, 1, len(self.track) - 1))
+        aim = self.track[within] + (ahead - within) * (self.track[within] - self.track[within - 1])
+        curvature = 2 * math.sin(cmath.phase((aim - axle) / heading)) / max(abs(aim - axle), SPACING)
+        wanted = clamp(2 * math.atan(way * curvature * half_wheelbase), machine.steering.lower, machine.steering.upper)
+        return clamp(_STEERING_GAIN * (wanted - machine.steering.q), -1.0, 1.0)
+
+
+def _evenly(points: Points) -> Points:
+    distances = np.concatenate([[0.0], np.cumsum(np.abs(np.diff(points)))])
+    return np.interp(np.arange(0.0, distances[-1] + SPACING / 2, SPACING), distances, points)

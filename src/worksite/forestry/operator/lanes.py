@@ -1,0 +1,126 @@
+"""The line that the machine really drives along a road, by dynamic programming.
+
+It bends round whatever will still be standing, avoids side slopes, and goes closer to heavy trees.
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from worksite.forestry.harvester.build import Build
+from worksite.forestry.operator.plane import Points, Values, shortfall, slope_along
+from worksite.forestry.operator.roads import Road
+from worksite.forestry.operator.statics import SAFE_MARGIN, tipping_margin
+from worksite.forestry.terrain import Terrain
+
+STAND_OFF = 4.4  # m from the pillar to the next tree along the road
+_STAGE = 2.0  # m along the road
+_SHIFT = 0.25  # m across it
+_STEEPEST = 5  # shifts in a stage
+_SHARPEST = 2  # change in that from one stage to the next
+_LEEWAY = 7.0  # m on either side of the centre line
+_CLEARANCE = 1.2  # m from the wheels' track to an obstacle
+_FAR_SIDE = 0.62  # of the reach: the furthest that a tree should be from the lane
+_SIDE_SLOPE = 0.15  # that costs nothing
+_DESCENT = 0.5
+
+# What each fault costs for a stage
+_OFF_CENTRE, _BEND, _OBSTACLE, _TIPPING, _TOO_FAR, _LEANING = 0.01, 0.12, 300.0, 25.0, 4.0, 60.0
+
+
+@dataclass(frozen=True)
+class Obstacle:
+    place: complex
+    radius: float  # m
+    weight: float = 1.0  # below 1 for what can be driven over
+
+
+@dataclass(frozen=True)
+class Errand:
+    """A tree to be reached from the lane."""
+
+    place: complex
+    mass: float  # kg
+    weight: float = 1.0
+
+
+def _costs(
+    road: Road, grid: Points, terrain: Terrain, build: Build, obstacles: Sequence[Obstacle], errands: Sequence[Errand]
+) -> Values:
+    points, along = road.world(grid), grid.real[:, 0]
+    ahead = slope_along(terrain, points, road.direction * build.half_wheelbase)
+    left = slope_along(terrain, points, 1j * road.direction * build.half_track)
+    costs = _OFF_CENTRE * grid.imag**2
+    costs += _LEANING * (shortfall(_SIDE_SLOPE, np.abs(left)) ** 2 + shortfall(_DESCENT, np.abs(ahead)) ** 2)
+    for obstacle in obstacles:
+        place = complex(road.local(obstacle.place))
+        rows = slice(*np.searchsorted(along, (place.real - 3 * _STAGE, place.real + 3 * _STAGE)))
+        apart = np.hypot(shortfall(_STAGE, np.abs(grid[rows].real - place.real)), grid[rows].imag - place.imag)
+        costs[rows] += _OBSTACLE * obstacle.weight * shortfall(apart, build.half_track + _CLEARANCE + obstacle.radius) ** 2
+    for errand in errands:
+        place = complex(road.local(errand.place))
+        rows = slice(*np.searchsorted(along, (place.real - STAND_OFF - 2 * _STAGE, place.real - STAND_OFF + _STAGE)))
+        aside = place.imag - grid[rows].imag
+        margin = tipping_margin(build, STAND_OFF + 1j * aside, errand.mass, ahead[rows], left[rows])
+        too_far = shortfall(_FAR_SIDE * build.full_reach, np.abs(aside))
+        costs[rows] += errand.weight * (_TIPPING * shortfall(margin, SAFE_MARGIN) + _TOO_FAR * too_far**2)
+    return costs
+
+
+def _cheapest(costs: Values, first: int, first_slope: int, last: int) -> list[int]:
+    """The column for each stage, from a column and slope to a column, driving straight at the end."""
+    stages, columns = costs.shape
+    slopes = np.arange(-_STEEPEST, _STEEPEST + 1)
+    bends = np.abs(slopes[:, None] - slopes)  # to, from
+    bend_costs = np.where(bends <= _SHARPEST, _BEND * bends**2, np.inf)
+    sources = np.arange(columns)[:, None] - slopes  # the column that each column and slope is reached from
+    outside, sources = np.where((sources < 0) | (sources >= columns), np.inf, 0.0), sources.clip(0, columns - 1)
+    best = np.full((columns, len(slopes)), np.inf)
+    best[first, first_slope + _STEEPEST] = 0.0
+    choices = []
+    for stage in range(1, stages):
+        options = best[sources] + bend_costs
+        choices.append(options.argmin(axis=2))
+        best = options.min(axis=2) + outside + costs[stage][:, None]
+    ending = best + np.abs(np.arange(columns) - last)[:, None] + np.abs(slopes)
+    column, slope = (int(index) for index in np.unravel_index(ending.argmin(), ending.shape))
+    path = [column]
+    for choice in reversed(choices):
+        column, slope = int(sources[column, slope]), int(choice[column, slope])
+        path.append(column)
+    return path[::-1]
+
+
+def plan_lane(
+    road: Road,
+    start: complex,
+    heading: complex,
+    end: float,
+    terrain: Terrain,
+    build: Build,
+    obstacles: Sequence[Obstacle],
+    errands: Sequence[Errand],
+) -> Points:
+    """From where the front axle is to the road's centre line, `end` metres along it."""
+    here, turned = complex(road.local(start)), heading / road.direction
+    right, left = (math.ceil((max(side * here.imag, 0.0) + _LEEWAY) / _SHIFT) for side in (-1, 1))
+    across = np.arange(-right, left + 1) * _SHIFT
+    along = here.real + _STAGE * np.arange(max(math.ceil((end - here.real) / _STAGE), 3) + 1)
+    grid = along[:, None] + 1j * across
+    slope = int(np.clip(round(turned.imag / max(turned.real, 0.1) * _STAGE / _SHIFT), -_STEEPEST, _STEEPEST))
+    costs = _costs(road, grid, terrain, build, obstacles, errands)
+    columns = _cheapest(costs, right + round(here.imag / _SHIFT), slope, right)
+    return road.world(np.array([here, *grid[np.arange(len(along)), columns][1:]]))
+
+
+def plan_turn(start: complex, road: Road, following: Road) -> Points:
+    """From the end of one road, round the headland, onto the next, which runs the other way."""
+    here = complex(road.local(start))
+    apart = float(road.local(following.origin).imag) - here.imag
+    side, radius = math.copysign(1.0, apart), min(abs(apart) / 2, 7.0)
+    quarter = np.exp(1j * side * np.linspace(0.0, math.pi / 2, 8)) * (-1j * side * radius)
+    turning_out = here + 1j * side * radius + quarter
+    turning_in = here + 1j * (apart - side * radius) + quarter * 1j * side
+    return road.world(np.concatenate([turning_out, turning_in]))

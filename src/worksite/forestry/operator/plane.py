@@ -1,0 +1,50 @@
+"""Geometry seen from above. A point is a complex number, x + iy, so that turning is multiplying."""
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from worksite.forestry.terrain import Terrain
+from worksite.geometry.vectors import Vec3
+from worksite.model.tables import BodyRow
+
+Points = NDArray[np.complex128]
+Values = NDArray[np.float64]
+
+
+def flat(point: Vec3) -> complex:
+    return complex(point.x, point.y)
+
+
+def facing(body: BodyRow) -> complex:
+    """The direction of a body's x axis."""
+    rotation = body.rotation
+    forward = complex(rotation.x.x, rotation.y.x)
+    return forward / (abs(forward) or 1.0)
+
+
+def ground_at(terrain: Terrain, points: ArrayLike) -> Values:
+    return terrain.height_at(np.real(points), np.imag(points))  # type: ignore[arg-type]
+
+
+def slope_along(terrain: Terrain, points: ArrayLike, half_span: ArrayLike) -> Values:
+    """The ground's rise per metre from `points − half_span` to `points + half_span`."""
+    rise = ground_at(terrain, np.add(points, half_span)) - ground_at(terrain, np.subtract(points, half_span))
+    return rise / (2 * np.abs(half_span))
+
+
+def distance_to_segment(points: ArrayLike, start: ArrayLike, end: ArrayLike) -> Values:
+    span, offset = np.subtract(end, start), np.subtract(points, start)
+    along = np.clip((offset * np.conj(span)).real / np.maximum(np.abs(span) ** 2, 1e-12), 0.0, 1.0)
+    distances: Values = np.abs(offset - along * span)
+    return distances
+
+
+def inside_triangle(points: Points, a: ArrayLike, b: ArrayLike, c: ArrayLike) -> NDArray[np.bool_]:
+    sides = [((points - p) * np.conj(np.subtract(q, p))).imag > 0 for p, q in ((a, b), (b, c), (c, a))]
+    inside: NDArray[np.bool_] = (sides[0] == sides[1]) & (sides[1] == sides[2])
+    return inside
+
+
+def shortfall(values: ArrayLike, wanted: ArrayLike) -> Values:
+    short: Values = np.maximum(np.subtract(wanted, values), 0.0)
+    return short

@@ -1,0 +1,89 @@
+"""Lays parallel strip roads over a stand, and gives each tree its road and its turn."""
+
+import cmath
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from worksite.forestry.harvester.build import Build
+from worksite.forestry.operator.plane import Points, ground_at
+from worksite.forestry.terrain import Terrain
+
+STEEP = math.tan(math.radians(10))  # above which roads follow the fall line and are all worked downhill
+_SPACING = 1.2  # times the crane's reach
+_STEEP_SPACING = 0.9
+_LEAD_IN = 9.0  # m from the edge of the stand to the machine's starting place
+_SLOPE_SAMPLE = 8.0  # m round each tree
+
+
+@dataclass(frozen=True)
+class Road:
+    origin: complex  # a point of its centre line
+    direction: complex
+    trees: tuple[int, ...]  # indices in the stand, in the order in which they come
+
+    def local(self, points: "Points | complex") -> "Points":
+        """Along the road (real) and to its left (imaginary)."""
+        return np.asarray((points - self.origin) / self.direction)
+
+    def world(self, points: "Points | complex") -> "Points":
+        return np.asarray(self.origin + points * self.direction)
+
+
+@dataclass(frozen=True)
+class RoadPlan:
+    roads: tuple[Road, ...]
+    steep: bool
+    start: complex  # on the first road, outside the stand
+    heading: complex
+
+
+def _downhill(terrain: Terrain, trees: Points) -> complex:
+    """The mean fall of the ground under the stand, per metre."""
+    points = np.concatenate([trees + _SLOPE_SAMPLE * 1j**turn for turn in range(4)])
+    offsets = points - points.mean()
+    design = np.c_[offsets.real, offsets.imag, np.ones(len(points))]
+    east, north, _ = np.linalg.lstsq(design, ground_at(terrain, points), rcond=None)[0]
+    return -complex(east, north)
+
+
+def _long_side(trees: Points) -> complex:
+    """Of the smallest rectangle round the stand."""
+
+    def sides(degrees: int) -> tuple[float, float]:
+        turned = trees / cmath.rect(1.0, math.radians(degrees))
+        return float(np.ptp(turned.real)) + 1, float(np.ptp(turned.imag)) + 1
+
+    best = min(range(0, 90, 2), key=lambda degrees: math.prod(sides(degrees)))
+    along, across = sides(best)
+    return cmath.rect(1.0, math.radians(best + (0 if along >= across else 90)))
+
+
+def plan_roads(terrain: Terrain, trees: Points, wanted: "np.typing.NDArray[np.intp]", build: Build, seed: int) -> RoadPlan:
+    """`trees` is the whole stand, and `wanted` those to take. The seed chooses the corner to start from."""
+    random, fall = np.random.default_rng(seed), _downhill(terrain, trees)
+    steep, side, end = abs(fall) > STEEP, float(random.choice((-1, 1))), float(random.choice((-1, 1)))
+    direction = fall / abs(fall) if steep else _long_side(trees) * end
+    spacing = build.full_reach * _STEEP_SPACING if steep else max(build.full_reach * _SPACING, 2.1 * build.turning_radius)
+    roads: list[Road] = []
+    if len(wanted):
+        across = (trees[wanted] / direction).imag * side
+        count = max(math.ceil(float(np.ptp(across)) / spacing), 1)
+        edge = (across.min() + across.max() - count * spacing) / 2
+        strips = np.clip((across - edge) // spacing, 0, count - 1)
+        for strip in np.unique(strips).tolist():
+            heading = direction if steep or len(roads) % 2 == 0 else -direction
+            members = wanted[strips == strip]
+            order = members[np.argsort((trees[members] / heading).real, kind="stable")]
+            roads.append(Road(1j * direction * side * (edge + (strip + 0.5) * spacing), heading, tuple(order.tolist())))
+    return RoadPlan(tuple(roads), steep, _starting_place(roads[0] if roads else Road(0j, direction, (0,)), trees), direction)
+
+
+def _starting_place(road: Road, trees: Points) -> complex:
+    """Back along the road from its first tree, until well outside the stand's bounds."""
+    place = complex(road.world(road.local(trees[road.trees[0]]).real))
+    west, east, south, north = trees.real.min(), trees.real.max(), trees.imag.min(), trees.imag.max()
+    while max(west - place.real, place.real - east, south - place.imag, place.imag - north) < _LEAD_IN / 2:
+        place -= road.direction
+    return place - road.direction * _LEAD_IN

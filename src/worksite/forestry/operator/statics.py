@@ -1,0 +1,34 @@
+"""What the operator knows of its machine's strength and balance before it reaches for a tree."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from worksite.forestry.harvester.build import Build
+from worksite.forestry.operator.plane import Values
+
+SAFE_MARGIN = 0.3  # planned for
+LEAST_MARGIN = 0.12  # below which a tree is not touched from where the machine stands
+_CARRIED = 0.8  # of a tree's weight; its crown lies on the ground
+_BOOM_CENTRE = 0.5  # of the reach
+_BOOM_HEIGHT = 1.0  # m above its pivot
+_G = 9.81  # m/s²
+
+
+def tipping_margin(build: Build, head: ArrayLike, tree_mass: float, rise_ahead: ArrayLike, rise_left: ArrayLike) -> Values:
+    """The margin that the wheels' loads would show, with the head at a point ahead (real) and left (imaginary) of the pillar."""
+    hanging, carrier = build.head_mass + _CARRIED * tree_mass, build.carrier
+    total = carrier.mass + build.boom_mass + hanging
+    middle = (build.front_axle + build.rear_axle) / 2
+    moment = carrier.mass * (carrier.centre.x - middle) + (build.boom_mass + hanging) * (build.pillar.x - middle)
+    centre = (moment + np.multiply(head, hanging + _BOOM_CENTRE * build.boom_mass)) / total
+    height = carrier.mass * carrier.centre.z + build.boom_mass * (build.boom_pivot.z + _BOOM_HEIGHT)
+    height = (height + hanging * build.pillar.z) / total - build.ground
+    lengthwise = np.abs(centre.real - height * np.asarray(rise_ahead)) / build.half_wheelbase
+    sideways = np.abs(centre.imag - height * np.asarray(rise_left)) / build.half_track
+    margin: Values = 1 - np.maximum(lengthwise, sideways)
+    return margin
+
+
+def liftable_reach(build: Build, tree_mass: float) -> float:
+    """m: how far out the crane can carry a tree."""
+    return build.lift_moment / _G / (build.head_mass + _CARRIED * tree_mass + _BOOM_CENTRE * build.boom_mass)

@@ -1,0 +1,1 @@
+"""Trees as bodies: their form, their collision levels, and what cutting makes of them."""

@@ -1,0 +1,132 @@
+"""A tree's shape and mass. Its frame is at the ground, with z up the stem."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from worksite.geometry.mass import MassProperties, diagonal
+from worksite.geometry.vectors import IDENTITY, Z_AXIS, Mat3, Vec3, outer, unit
+from worksite.timber.species import GREEN_DENSITY, Species
+from worksite.timber.taper import Taper
+
+Array = NDArray[np.float64]
+
+_SLICE = 0.1  # m of stem, for its inertia
+_LOWEST_CROWN = 2.0  # m, in a tree that is tall enough
+_BARE_TIP = 0.25  # m
+_SHORTEST_BRANCH = 0.25  # m
+_BRANCH_RADII = (0.005, 0.02)  # m, at no length and at 3 m or more
+
+
+@dataclass(frozen=True)
+class _Habit:
+    """Typical values for a species in a closed stand."""
+
+    crown_base: float  # as a share of the height
+    crown_width: float  # the crown's radius is 0.6 m plus this many diameters
+    outline: float  # the radius goes as this power of the distance from the top: 1 is a cone
+    crown_density: float  # kg/m³
+    whorl_spacing: float  # m
+    whorl_branches: tuple[int, int]
+    branch_rise: float  # rad above level
+
+
+_HABITS = {
+    Species.SPRUCE: _Habit(0.30, 5.0, 1.0, 2.5, 0.38, (3, 6), 0.0),
+    Species.PINE: _Habit(0.55, 4.5, 0.5, 2.5, 0.45, (3, 6), 0.25),
+    Species.BIRCH: _Habit(0.45, 6.0, 0.5, 1.2, 0.45, (2, 3), 0.7),
+}
+
+
+@dataclass(frozen=True)
+class Branches:
+    """From the lowest up."""
+
+    starts: Array  # (n, 3), m
+    ends: Array
+    radii: Array
+    masses: Array  # kg, with twigs and foliage
+
+    def mass_of(self, index: int) -> MassProperties:
+        start, end = Vec3(*self.starts[index].tolist()), Vec3(*self.ends[index].tolist())
+        span, mass = end - start, float(self.masses[index])
+        along = unit(span, Z_AXIS)
+        across = IDENTITY - outer(along, along)
+        length_squared, spread = span.x**2 + span.y**2 + span.z**2, _foliage_spread(math.hypot(*span))
+        return MassProperties(mass, (start + end) * 0.5, (across * (length_squared / 12) + IDENTITY * spread) * mass)
+
+    def total(self) -> MassProperties:
+        spans, centres, mass = self.ends - self.starts, (self.starts + self.ends) / 2, float(self.masses.sum())
+        centre = self.masses @ centres / mass
+        arms = centres - centre
+        moments = (arms.T * self.masses) @ arms + (spans.T * self.masses) @ spans / 12
+        spread = self.masses @ _foliage_spread(np.linalg.norm(spans, axis=1))
+        inertia = np.eye(3) * (np.trace(moments) + spread) - moments
+        return MassProperties(mass, Vec3(*centre.tolist()), Mat3(*(Vec3(*row) for row in inertia.tolist())))
+
+
+def _foliage_spread(length: "float | Array") -> "float":
+    """The squared radius of gyration that twigs add about every axis, m²."""
+    return (0.03 * length) ** 2  # type: ignore[return-value]
+
+
+class TreeForm:
+    def __init__(self, species: Species, dbh: float, height: float, seed: tuple[int, ...]) -> None:
+        self.species, self.dbh, self.height = species, dbh, height
+        self.taper = Taper(species, dbh, height)
+        self.density = GREEN_DENSITY[species]
+        self._habit = habit = _HABITS[species]
+        self._seed = seed
+        self.crown_base = max(habit.crown_base * height, min(_LOWEST_CROWN, height / 2))
+        length = height - self.crown_base
+        self.crown_radius = min(0.6 + habit.crown_width * dbh, length / 2)
+        crown_volume = math.pi * self.crown_radius**2 * length / (2 * habit.outline + 1)
+        self.crown_mass = habit.crown_density * crown_volume
+        self.mass = self.density * self.taper.volume(0.0, height) + self.crown_mass
+
+    def crown_radii(self, heights: Array) -> Array:
+        from_top = (self.height - heights) / (self.height - self.crown_base)
+        return self.crown_radius * from_top**self._habit.outline
+
+    @cached_property
+    def branches(self) -> Branches:
+        random, habit = np.random.default_rng(self._seed), self._habit
+        top = max(self.height - _BARE_TIP, self.crown_base)
+        whorls = np.linspace(self.crown_base, top, 2 + int((top - self.crown_base) / habit.whorl_spacing))
+        counts = random.integers(habit.whorl_branches[0], habit.whorl_branches[1] + 1, len(whorls))
+        whorl = np.repeat(np.arange(len(whorls)), counts)
+        heights, count = whorls[whorl], len(whorl)
+        bearings = math.tau * (random.random(len(whorls))[whorl] + np.arange(count) / counts[whorl])
+        bearings += random.normal(0.0, 0.15, count)
+        rises = habit.branch_rise + random.normal(0.0, 0.12, count).clip(-0.3, 0.3)
+        lengths = np.maximum(self.crown_radii(heights) * random.uniform(0.75, 1.0, count), _SHORTEST_BRANCH)
+        outward = np.stack([np.cos(bearings), np.sin(bearings), np.zeros(count)], axis=1)
+        starts = outward * self.taper.diameters(heights)[:, None] / 2 + np.outer(heights, Z_AXIS)
+        ends = starts + (outward * np.cos(rises)[:, None] + np.outer(np.sin(rises), Z_AXIS)) * lengths[:, None]
+        radii = np.interp(lengths, (0.0, 3.0), _BRANCH_RADII)
+        return Branches(starts, ends, radii, self.crown_mass * lengths**2 / np.sum(lengths**2))
+
+    @cached_property
+    def _moments(self) -> tuple[Array, Array]:
+        """Heights, and running sums of m, m·z, m·z² and m·r²/2 up to each, so that any pieces add up to the whole."""
+        heights = np.linspace(0.0, self.height, 2 + int(self.height / _SLICE))
+        volumes, middles, thickness = self.taper.volumes(heights), (heights[1:] + heights[:-1]) / 2, heights[1]
+        terms = np.stack([np.ones(len(middles)), middles, middles**2 + thickness**2 / 12, volumes / thickness / math.tau])
+        return heights, np.pad(np.cumsum(terms * volumes * self.density, axis=1), ((0, 0), (1, 0)))
+
+    def stem_mass(self, lower: float, upper: float) -> MassProperties:
+        heights, sums = self._moments
+        mass, first, second, axial = (float(np.diff(np.interp((lower, upper), heights, row))[0]) for row in sums)
+        across = second - first * first / mass + axial / 2
+        return MassProperties(mass, Z_AXIS * (first / mass), diagonal(across, across, axial))
+
+    def whole_mass(self) -> MassProperties:
+        return self.stem_mass(0.0, self.height) + self.branches.total()
+
+    def forget_details(self) -> None:
+        """Free what only a tree with a body needs."""
+        for name in ("branches", "_moments"):
+            self.__dict__.pop(name, None)

@@ -1,0 +1,142 @@
+"""A tree's three collision levels: the whole; its trunk and crown; and their stem sections and branches.
+
+A tree is rigid, and its bending appears as the softness of each piece: that of a cantilever pushed
+at the piece's height. So a thin top gives way, and a butt does not.
+"""
+
+import math
+
+import numpy as np
+
+from worksite.collision.tables import CAPSULE, CYLINDER, DEFERRED
+from worksite.collision.volumes import Volumes, aim_rods, blank_volumes, set_material
+from worksite.forestry import layers
+from worksite.forestry.trees.form import Array, TreeForm
+from worksite.model.material import Material
+
+_YOUNGS_MODULUS = 8e9  # Pa, of green wood
+_STIFFEST = 2e6  # N/m
+_DAMPING_TIME = 0.02  # s: damping over stiffness
+_STEM_FRICTION = 0.35
+_BUTT_SECTIONS = (0.0, 0.6, 1.3, 2.3)  # m
+_SECTION = 1.8  # m, above those
+_TRUNK_JOINTS = (0.15, 0.45)  # shares of the height at which the trunk's three lengths meet
+_CROWN_PIECES = 3
+_CROWN_CORE = 0.6  # of its radius; the outer twigs brush past
+_STANDING_CROWN = Material(friction=0.2, stiffness=120.0, damping=60.0)  # the whole tree sways aside
+_FALLEN_CROWN_STIFFNESS = 1.5  # N/m for each kg of the tree
+_FALLEN_CROWN_DAMPING = 0.6  # N·s/m for each kg
+_FALLEN_STEM_STIFFNESS = 30.0  # N/m for each kg, at least
+_SHORTEST = 0.01  # m
+
+
+def set_layer(volumes: Volumes, layer: int) -> None:
+    volumes["layer"], volumes["mask"] = layer, layers.MASKS[layer]
+
+
+def _stand_upright(volumes: Volumes, lower: "Array | float", upper: "Array | float") -> None:
+    volumes["own_centre"][:, 2], volumes["half"][:, 2] = (lower + upper) / 2, (upper - lower) / 2
+
+
+def round_wood(form: TreeForm, heights: Array, layer: int) -> Volumes:
+    """A cylinder from each height to the next, with the stem's volume there."""
+    volumes = blank_volumes(len(heights) - 1, CYLINDER)
+    _stand_upright(volumes, heights[:-1], heights[1:])
+    volumes["radius"] = np.sqrt(form.taper.volumes(heights) / np.diff(heights) / math.pi)
+    set_layer(volumes, layer)
+    return volumes
+
+
+def outline(form: TreeForm) -> Volumes:
+    """The first level alone, which is all that a tree has until something reaches it."""
+    volume = blank_volumes(1, DEFERRED)
+    radius = form.crown_radius + form.dbh
+    _stand_upright(volume, 0.0, form.height)
+    volume["radius"] = radius
+    volume["layer"] = layers.TRUNK | layers.CROWN | layers.STEM | layers.BRANCH
+    volume["mask"] = layers.MASKS[layers.TRUNK] | layers.MASKS[layers.STEM]
+    return volume
+
+
+def _bending_wood(form: TreeForm, heights: Array, layer: int) -> Volumes:
+    volumes, middles = round_wood(form, heights, layer), (heights[1:] + heights[:-1]) / 2
+    second_moment = math.pi / 64 * form.taper.diameters(middles / 3) ** 4
+    volumes["stiffness"] = np.minimum(3 * _YOUNGS_MODULUS * second_moment / middles**3, _STIFFEST)
+    volumes["damping"], volumes["friction"] = volumes["stiffness"] * _DAMPING_TIME, _STEM_FRICTION
+    return volumes
+
+
+def _stem_levels(form: TreeForm) -> list[Volumes]:
+    heights = np.array([*_BUTT_SECTIONS, *np.arange(_BUTT_SECTIONS[-1] + _SECTION, form.height, _SECTION)])
+    heights = np.append(heights[heights < form.height - _BUTT_SECTIONS[1]], form.height)
+    joints = np.unique([0, *np.searchsorted(heights, np.multiply(_TRUNK_JOINTS, form.height)), len(heights) - 1])
+    trunks, sections = _bending_wood(form, heights[joints], layers.TRUNK), _bending_wood(form, heights, layers.STEM)
+    trunks["size"] = 1 + np.diff(joints)
+    return [block for k in range(len(trunks)) for block in (trunks[k : k + 1], sections[joints[k] : joints[k + 1]])]
+
+
+def _crown_levels(form: TreeForm) -> list[Volumes]:
+    branches = blank_volumes(len(form.branches.radii), CAPSULE)
+    aim_rods(branches, form.branches.starts, form.branches.ends)
+    branches["radius"] = form.branches.radii
+    set_material(branches, layers.LIVE_BRANCH)
+    set_layer(branches, layers.BRANCH)
+    blocks = []
+    for group in np.array_split(branches, _CROWN_PIECES):
+        crown = blank_volumes(1, CAPSULE)
+        crown["size"] = 1 + len(group)
+        set_material(crown, _STANDING_CROWN)
+        set_layer(crown, layers.CROWN)
+        blocks += [crown, group]
+    return blocks
+
+
+class Levels:
+    """Builds a tree's volumes, and trims a body's copy of them as the tree is worked."""
+
+    def __init__(self, form: TreeForm) -> None:
+        self._form = form
+        self.volumes = np.concatenate([blank_volumes(1), *_stem_levels(form), *_crown_levels(form)])
+        self.volumes["size"][0] = len(self.volumes)
+        layer = self.volumes["layer"]
+        self._wood = np.flatnonzero(layer & (layers.TRUNK | layers.STEM))
+        self.branch_rows = np.flatnonzero(layer == layers.BRANCH)
+        self._crowns = []  # row, first branch, end branch
+        for row in np.flatnonzero(layer == layers.CROWN).tolist():
+            first = int(np.searchsorted(self.branch_rows, row))
+            self._crowns.append((row, first, first + int(self.volumes["size"][row]) - 1))
+            self._shape_crown(self.volumes, *self._crowns[-1])
+
+    def _shape_crown(self, volumes: Volumes, row: int, first: int, end: int) -> None:
+        """Fit a crown piece inside the heights of its branches from `first` to `end`."""
+        if first >= end:
+            volumes["mask"][row] = 0
+            return
+        heights = self._form.branches.starts[:, 2]
+        lower, upper = float(heights[first]), float(heights[end - 1])
+        middle = (lower + upper) / 2
+        radius = max(min(_CROWN_CORE * float(self._form.crown_radii(np.array(middle))), middle - lower), _SHORTEST)
+        volumes["radius"][row], volumes["own_centre"][row, 2] = radius, middle
+        volumes["half"][row, 2] = max(middle - lower - radius, _SHORTEST)
+
+    def fell(self, volumes: Volumes) -> None:
+        """Once it is off its stump, the crown and the stem must be able to carry the tree."""
+        mass, rows = self._form.mass, [row for row, _, _ in self._crowns]
+        volumes["stiffness"][rows], volumes["damping"][rows] = _FALLEN_CROWN_STIFFNESS * mass, _FALLEN_CROWN_DAMPING * mass
+        volumes["friction"][rows], volumes["rolling_resistance"][rows] = 0.5, 0.7
+        stiffness = np.maximum(volumes["stiffness"][self._wood], _FALLEN_STEM_STIFFNESS * mass)
+        volumes["stiffness"][self._wood], volumes["damping"][self._wood] = stiffness, stiffness * _DAMPING_TIME
+        volumes["rolling_resistance"][self._wood] = layers.LOG.rolling_resistance
+
+    def trim_stem(self, volumes: Volumes, butt: float) -> None:
+        upper = volumes["own_centre"][self._wood, 2] + volumes["half"][self._wood, 2]
+        lower = np.clip(butt, upper - 2 * volumes["half"][self._wood, 2], upper)
+        volumes["own_centre"][self._wood, 2], volumes["half"][self._wood, 2] = (lower + upper) / 2, (upper - lower) / 2
+        volumes["mask"][self._wood[upper - lower < _SHORTEST]] = 0
+
+    def trim_crown(self, volumes: Volumes, before: int, after: int) -> None:
+        """Take away the branches numbered from `before` up to `after`."""
+        volumes["mask"][self.branch_rows[before:after]] = 0
+        for row, first, end in self._crowns:
+            if first < after and before < end:
+                self._shape_crown(volumes, row, after, end)
