@@ -56,7 +56,9 @@ class AutomaticHarvest:
             ended = ended or operator.ended
             if harvest.engine.steps % _STEPS_PER_REPORT == 0 or ended:
                 progress(len(operator.finish_times), harvest.time, operator.activity)
-                ended = ended or ("tipped" if harvest.harvester.has_tipped else "interrupted" if should_stop() else None)
+                ended = ended or (
+                    "tipped" if harvest.harvester.has_tipped else "interrupted" if should_stop() else None
+                )
             now = perf_counter()
             self.step_seconds.append(now - last)
             last = now

@@ -1,17 +1,18 @@
 """Contact with planes and height fields.
 
 The deepest point of a convex volume in a height field lies over a patch, over a ridge between two
-patches, or over a peak. Each is tested only where it is truly the lowest point round about, so an
-edge inside the surface catches nothing, and every push is upwards however deep the overlap.
+patches, or over a peak. No normal leans further than the patches that meet there, so an edge
+inside the surface catches nothing, and every push is upwards however deep the overlap.
 """
 
 import math
+from typing import NamedTuple
 
 from worksite.collision.points import add_point, share_stiffness
 from worksite.collision.rays import MISS, enter_convex
-from worksite.collision.support import box_corner, end_support, extent, list_feet, support
+from worksite.collision.support import box_corner, end_support, extent, list_feet, sign
 from worksite.collision.tables import BOX, SPHERE, Space, Volume
-from worksite.geometry.vectors import X_AXIS, Y_AXIS, Z_AXIS, Vec3, cross, dot, unit
+from worksite.geometry.vectors import X_AXIS, Y_AXIS, Z_AXIS, ZERO, Vec3, cross, dot, unit
 from worksite.kernel import inner
 
 _FLAT = 1e-9  # m: a ridge or peak no higher than this is part of a plane
@@ -40,7 +41,9 @@ def grid_point(space: Space, ground: Volume, column: int, row: int) -> Vec3:
     field = space.fields[ground.field]
     i = 0 if column < 0 else column if column < field.columns else field.columns - 1
     j = 0 if row < 0 else row if row < field.rows else field.rows - 1
-    return ground.centre + Vec3(column * field.cell, row * field.cell, space.heights[field.first + j * field.columns + i])
+    return ground.centre + Vec3(
+        column * field.cell, row * field.cell, space.heights[field.first + j * field.columns + i]
+    )
 
 
 @inner
@@ -66,71 +69,78 @@ def _touch_patch(space: Space, volume: Volume, a: Vec3, b: Vec3, c: Vec3, margin
     for index in range(len(feet)):
         foot = feet[index]
         depth = dot(a - foot, normal)
-        if depth > -margin and _left_of(a, b, foot) > -_FLAT and _left_of(b, c, foot) > -_FLAT:  # noqa: SIM102
-            if _left_of(c, a, foot) > -_FLAT:
-                add_point(space, foot, normal, depth, 1.0)
+        if depth > -margin and min(_left_of(a, b, foot), _left_of(b, c, foot), _left_of(c, a, foot)) > -_FLAT:
+            add_point(space, foot, normal, depth, 1.0)
     return True
 
 
-@inner
-def _add_crossing(space: Space, start: Vec3, end: Vec3, left: Vec3, right: Vec3, normal: Vec3, margin: float) -> None:
-    """Add the point at which the chord from `left` to `right` passes over a ridge."""
-    to_left = _left_of(start, end, left)
-    point = left + (right - left) * (to_left / (to_left - _left_of(start, end, right)))
-    depth, run = dot(start - point, normal), Vec3(end.x - start.x, end.y - start.y, 0.0)
-    if depth > -margin and 0.0 <= dot(point - start, run) <= dot(run, run):
-        add_point(space, point, normal, depth, 1.0)
+class _Ridge(NamedTuple):
+    start: Vec3
+    end: Vec3
+    left_normal: Vec3  # of the patch on its left, seen from above
+    right_normal: Vec3
 
 
 @inner
-def _lowest(volume: Volume, normal: Vec3, end: int) -> Vec3:
-    return support(volume, -normal) if end == 0 else end_support(volume, -normal, end)
+def _chord_normal(ridge: _Ridge, left: Vec3, right: Vec3) -> Vec3:
+    """The normal at which a chord rests on a ridge. It never leans further than the patches do."""
+    if dot(left - right, ridge.left_normal) <= 0.0:
+        return ridge.left_normal
+    if dot(right - left, ridge.right_normal) <= 0.0:
+        return ridge.right_normal
+    return upward(ridge.end - ridge.start, left - right)
 
 
 @inner
-def _straddle_round(
-    space: Space, volume: Volume, start: Vec3, end: Vec3, left_normal: Vec3, right_normal: Vec3, margin: float
-) -> None:
-    """A round volume, and each of its ends, rests on a ridge if its lowest point for each slope is over the other."""
-    ends = 0 if volume.kind == SPHERE else 1
-    for which in range(-ends, ends + 1):
-        left, right = _lowest(volume, right_normal, which), _lowest(volume, left_normal, which)
-        if _left_of(start, end, left) <= 0.0 or _left_of(start, end, right) >= 0.0:
-            continue
-        normal = left_normal
+def _add_crossing(space: Space, ridge: _Ridge, left: Vec3, right: Vec3, margin: float) -> None:
+    """Add the point at which a chord passes over a ridge, if it does so from left to right."""
+    start, end = ridge.start, ridge.end
+    to_left, to_right = _left_of(start, end, left), -_left_of(start, end, right)
+    if to_left > 0.0 and to_right > 0.0:
+        point, normal = left + (right - left) * (to_left / (to_left + to_right)), _chord_normal(ridge, left, right)
+        depth, run = dot(start - point, normal), Vec3(end.x - start.x, end.y - start.y, 0.0)
+        if depth > -margin and 0.0 <= dot(point - start, run) <= dot(run, run):
+            add_point(space, point, normal, depth, 1.0)
+
+
+@inner
+def _rest_end(space: Space, volume: Volume, which: int, ridge: _Ridge, margin: float) -> None:
+    """A round end rests on a ridge if its lowest point for each patch is over the other. Close in on the ridge."""
+    left, right = end_support(volume, -ridge.right_normal, which), end_support(volume, -ridge.left_normal, which)
+    if _left_of(ridge.start, ridge.end, left) > 0.0 > _left_of(ridge.start, ridge.end, right):
         for _ in range(_RIDGE_STEPS):
-            normal = upward(end - start, left - right)
-            lower = _lowest(volume, normal, which)
+            normal = _chord_normal(ridge, left, right)
+            lower = end_support(volume, -normal, which)
             if dot(left - lower, normal) < _PRECISION:
                 break
-            left, right = (lower, right) if _left_of(start, end, lower) > 0.0 else (left, lower)
-        _add_crossing(space, start, end, left, right, normal, margin)
+            left, right = (lower, right) if _left_of(ridge.start, ridge.end, lower) > 0.0 else (left, lower)
+        _add_crossing(space, ridge, left, right, margin)
 
 
 @inner
-def _straddle_box(
-    space: Space, box: Volume, start: Vec3, end: Vec3, left_normal: Vec3, right_normal: Vec3, margin: float
-) -> None:
-    for corner in range(8):
-        left = box_corner(box, corner)
-        if _left_of(start, end, left) > 0.0:
-            for bit in range(3):
-                right = box_corner(box, corner ^ (1 << bit))
-                rises_off_both = dot(left - right, left_normal) > 0.0 and dot(right - left, right_normal) > 0.0
-                if rises_off_both and _left_of(start, end, right) < 0.0:
-                    _add_crossing(space, start, end, left, right, upward(end - start, left - right), margin)
+def _rest_side(space: Space, rod: Volume, ridge: _Ridge, margin: float) -> None:
+    """A rod's lowest line may cross a ridge."""
+    to_left = sign(_left_of(ridge.start, ridge.end, ridge.start + rod.axes.z))
+    down = -_chord_normal(ridge, rod.axes.z * to_left, ZERO)
+    _add_crossing(space, ridge, end_support(rod, down, to_left), end_support(rod, down, -to_left), margin)
 
 
 @inner
 def _touch_ridge(space: Space, volume: Volume, start: Vec3, end: Vec3, left: Vec3, right: Vec3, margin: float) -> None:
     """`left` and `right` are the third corners of the patches on either side of the edge."""
     left_normal = upward(end - start, left - start)
-    if dot(right - start, left_normal) < -_FLAT:
-        right_normal = upward(end - start, right - start)
-        if volume.kind == BOX:
-            _straddle_box(space, volume, start, end, left_normal, right_normal, margin)
-        else:
-            _straddle_round(space, volume, start, end, left_normal, right_normal, margin)
+    if dot(right - start, left_normal) > -_FLAT:
+        return
+    ridge = _Ridge(start, end, left_normal, upward(end - start, right - start))
+    if volume.kind == BOX:
+        for corner in range(8):
+            for bit in range(3):
+                _add_crossing(space, ridge, box_corner(volume, corner), box_corner(volume, corner ^ (1 << bit)), margin)
+        return
+    _rest_end(space, volume, 1, ridge, margin)
+    if volume.kind != SPHERE:
+        _rest_end(space, volume, -1, ridge, margin)
+        _rest_side(space, volume, ridge, margin)
 
 
 @inner

@@ -62,7 +62,10 @@ def best_axis(a: Volume, b: Volume, margin: float) -> tuple[Vec3, float]:
         for j in range(count_b):
             normal, depth = _better(a, b, cross(_axis(a, i), _axis(b, j)), normal, depth)
     for end in range(-1, 2):
-        to_a, to_b = a.centre - b.centre + a.axes.z * (end * a.half.z), b.centre - a.centre + b.axes.z * (end * b.half.z)
+        to_a, to_b = (
+            a.centre - b.centre + a.axes.z * (end * a.half.z),
+            b.centre - a.centre + b.axes.z * (end * b.half.z),
+        )
         normal, depth = _better(a, b, across(to_a, b.axes.z), normal, depth)
         normal, depth = _better(a, b, across(to_b, a.axes.z), normal, depth)
     return normal, depth

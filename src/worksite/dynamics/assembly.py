@@ -78,7 +78,9 @@ class Assembly:
         engine.space.colliders[index].set(chain=self.chain, shy_of=NONE)
         chains.lay_out()
         lost = before - np.array([*body.spin, *body.velocity])
-        impulse = np.concatenate([np.array(rotate_tensor(body.rotation, body.own_inertia)) @ lost[:3], body.mass * lost[3:]])
+        impulse = np.concatenate(
+            [np.array(rotate_tensor(body.rotation, body.own_inertia)) @ lost[:3], body.mass * lost[3:]]
+        )
         change = np.linalg.solve(chains.mass_matrix(self.chain), chains.jacobian(link, body.centre).T @ impulse)
         chains.set_speeds(self.chain, chains.dofs(self.chain)["speed"] + change)
         return engine.skeleton.links[link]

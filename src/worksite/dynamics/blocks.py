@@ -27,7 +27,9 @@ def column(block: Mat6, k: int) -> Vec6:
 @inner
 def mix_rows(block: Mat6, w: Vec6) -> Vec6:
     """blockᵀ w."""
-    return (block[0] * w[0] + block[1] * w[1]) + (block[2] * w[2] + block[3] * w[3]) + (block[4] * w[4] + block[5] * w[5])
+    return (
+        (block[0] * w[0] + block[1] * w[1]) + (block[2] * w[2] + block[3] * w[3]) + (block[4] * w[4] + block[5] * w[5])
+    )
 
 
 @inner

@@ -13,6 +13,7 @@ from worksite.kernel import Vec6, inner
 from worksite.model.tables import join, linear_part
 
 _SHEAR = 0.5  # tangential over normal stiffness
+_ROCKING_TIME = 0.2  # s: damps the rolling spring, on which a balanced log would otherwise rock for long
 
 
 @inner
@@ -34,7 +35,9 @@ def _row(arm: Vec3, direction: Vec3) -> Vec6:
 
 
 @inner
-def _add_point(state: State, coupling: Coupling, point: Point, arm: Vec3, spring: float, damper: float, mu: float) -> None:
+def _add_point(
+    state: State, coupling: Coupling, point: Point, arm: Vec3, spring: float, damper: float, mu: float
+) -> None:
     stiffness, damping = spring * point.share, damper * point.share
     add_stop(state, coupling, _row(arm, point.normal), point.depth, stiffness, damping)
     u = perpendicular(point.normal)
@@ -59,7 +62,8 @@ def couple_pair(state: State, pair: Pair) -> None:
     lever = radius * max(a.rolling_resistance, b.rolling_resistance)
     if lever > 0.0:
         shear = _SHEAR * radius * radius
-        rolling = add_ball(state, coupling, pair.twist, stiffness * shear, damping * shear, lever * load)
+        damper = shear * (damping + stiffness * _ROCKING_TIME)
+        rolling = add_ball(state, coupling, pair.twist, stiffness * shear, damper, lever * load)
         rolling.first_load, rolling.loads, rolling.grip = coupling.first_line, coupling.lines, lever
         watch_spin(rolling)
 

@@ -51,7 +51,9 @@ def _move_terms(state: State, coupling: Coupling, fraction: float) -> Vec6:
         ball = state.balls[index]
         ball.speed += ball.step * fraction
         wanted = ball.bias - ball.speed * ball.gain
-        ball.impulse = wanted if dot(wanted, wanted) <= ball.bound * ball.bound else wanted * (ball.bound / norm(wanted))
+        ball.impulse = (
+            wanted if dot(wanted, wanted) <= ball.bound * ball.bound else wanted * (ball.bound / norm(wanted))
+        )
         wrench += _wrench(ball, ball.impulse)
     return wrench
 

@@ -7,7 +7,7 @@ from worksite.geometry.vectors import ZERO, dot, norm
 from worksite.kernel import entry, inner
 from worksite.model.tables import NONE, velocity_at
 
-REST_SPEED = 0.005  # m/s, at a body's furthest point
+REST_DISTANCE = 0.002  # m that any point of a resting body may stray
 REST_TIME = 0.5  # s
 
 
@@ -68,6 +68,20 @@ def wake_around(state: State, index: int) -> None:
 
 
 @inner
+def _time_at_rest(state: State, index: int) -> float:
+    """Rest is judged by distance, not speed, so that a body that only trembles can sleep."""
+    body, activity = state.skeleton.bodies[index], state.activities[index]
+    root, turn = state.space.volumes[state.space.colliders[index].first], body.rotation - activity.resting_rotation
+    strayed = norm(body.centre - activity.resting_place) + 0.5 * norm(turn @ root.own_span)
+    strayed += root.bound_radius * max(norm(turn.x), norm(turn.y), norm(turn.z))
+    if activity.resting > 0.0 and strayed < REST_DISTANCE:
+        activity.resting += state.dt
+    else:
+        activity.resting, activity.resting_place, activity.resting_rotation = state.dt, body.centre, body.rotation
+    return activity.resting
+
+
+@inner
 def consider_sleep(state: State, island: Island) -> None:
     """An island sleeps when all of it has rested on something for a while. Chains never do."""
     tired, last = state.may_sleep and island.couplings > 0, island.first_rank + island.nodes
@@ -76,10 +90,7 @@ def consider_sleep(state: State, island: Island) -> None:
         if index == NONE:
             tired = False
             continue
-        body, activity = state.skeleton.bodies[index], state.activities[index]
-        speed = norm(body.velocity) + norm(body.spin) * state.space.colliders[index].reach
-        activity.resting = activity.resting + state.dt if speed < REST_SPEED else 0.0
-        tired &= activity.resting >= REST_TIME
+        tired &= _time_at_rest(state, index) >= REST_TIME
     if tired:
         for rank in range(island.first_rank, last):
             index = state.nodes[state.ranked[rank]].body

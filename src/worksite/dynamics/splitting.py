@@ -44,4 +44,6 @@ def _piece(part: Part, shape: Box | Capsule | Cylinder, lower: float, upper: flo
 
 def _half_ball(radius: float, outward: float) -> MassProperties:
     volume, across = 2 / 3 * math.pi * radius**3, 83 / 320
-    return MassProperties(volume, Z_AXIS * (outward * 3 / 8 * radius), diagonal(across, across, 0.4) * (volume * radius**2))
+    return MassProperties(
+        volume, Z_AXIS * (outward * 3 / 8 * radius), diagonal(across, across, 0.4) * (volume * radius**2)
+    )

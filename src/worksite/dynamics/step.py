@@ -77,7 +77,10 @@ def _advance_chain(state: State, index: int) -> None:
     for place in range(chain.first, chain.first + chain.count):
         link = skeleton.links[skeleton.order[place]]
         if link.joint == FREE:
-            spin, velocity = _three_speeds(state, index, link.last_dof - 5), _three_speeds(state, index, link.last_dof - 2)
+            spin, velocity = (
+                _three_speeds(state, index, link.last_dof - 5),
+                _three_speeds(state, index, link.last_dof - 2),
+            )
             _advance_body(skeleton.bodies[link.body], spin, velocity, state.dt)
         elif link.kinematic:
             link.qd = commanded_speed(link, 0.0, state.dt)

@@ -10,7 +10,7 @@ held within bounds. That is a spring and damper over one backward-Euler step.
 """
 
 from worksite.collision.tables import Space
-from worksite.geometry.vectors import Vec3
+from worksite.geometry.vectors import Mat3, Vec3
 from worksite.kernel import Mat6, Row, Table, Vec6
 from worksite.model.tables import Skeleton
 
@@ -19,7 +19,9 @@ class Activity(Row):
     """The body of the same index, as the step sees it."""
 
     node: int  # the first of a loose body that is awake
-    resting: float  # s for which it has hardly moved
+    resting: float  # s for which it has stayed near
+    resting_place: Vec3  # this centre
+    resting_rotation: Mat3  # and this rotation
     next_sleeper: int  # Bodies that fell asleep together form a ring, and wake together.
 
 

@@ -202,6 +202,8 @@ def _starting_links(machine: Machine, floating: bool | None, q: ArrayLike | None
             if link.joint.has_coordinate:
                 joint = replace(link.joint, start=next(starts))
                 if not joint.lower <= joint.start <= joint.upper:
-                    raise InputError(f"q of {joint.name} is {joint.start:g}, outside {joint.lower:g} to {joint.upper:g}")
+                    raise InputError(
+                        f"q of {joint.name} is {joint.start:g}, outside {joint.lower:g} to {joint.upper:g}"
+                    )
                 links[place] = replace(link, joint=joint)
     return links

@@ -40,7 +40,12 @@ class Forest:
         self.trees = [
             Tree(engine, index, TreeForm(species, dbh, height, (seed, row)), Vec3(x, y, z))
             for index, (species, (x, y, z, dbh, height), row) in enumerate(
-                zip(stand.species, np.c_[stand.x, stand.y, bases, stand.dbh, stand.height].tolist(), stand.row.tolist(), strict=True)
+                zip(
+                    stand.species,
+                    np.c_[stand.x, stand.y, bases, stand.dbh, stand.height].tolist(),
+                    stand.row.tolist(),
+                    strict=True,
+                )
             )
         ]
         self.positions = np.c_[stand.x, stand.y]

@@ -108,7 +108,9 @@ def unit_density_mass(shape: Solid) -> MassProperties:
             ends = _round_mass(4 / 3 * math.pi * radius**3, ends_across, 0.4 * radius**2)
             return unit_density_mass(Cylinder(radius, length)) + ends
         case Box((x, y, z)):
-            return MassProperties(1.0, ZERO, diagonal(y * y + z * z, x * x + z * z, x * x + y * y) * (1 / 12)) * (x * y * z)
+            return MassProperties(1.0, ZERO, diagonal(y * y + z * z, x * x + z * z, x * x + y * y) * (1 / 12)) * (
+                x * y * z
+            )
     raise AssertionError(shape)
 
 

@@ -48,17 +48,21 @@ def _source_and_imports(module: str) -> tuple[bytes, frozenset[str]]:
 
 
 @cache
-def _key(module: str) -> str:
+def source_digest(module: str) -> bytes:
+    """Call this as the module is imported, so that it describes the code that is running."""
     reached, waiting = set(), [module]
     while waiting:
         if (name := waiting.pop()) not in reached:
             reached.add(name)
             waiting.extend(_source_and_imports(name)[1])
+    return hashlib.sha256(b"".join(_source_and_imports(name)[0] for name in sorted(reached))).digest()
+
+
+@cache
+def _key(module: str) -> str:
     machine = cpu_target.target_context.codegen().magic_tuple()
-    digest = hashlib.sha256(repr((sys.version, numba.__version__, machine, config.BOUNDSCHECK, config.OPT)).encode())
-    for name in sorted(reached):
-        digest.update(_source_and_imports(name)[0])
-    return digest.hexdigest()[:24]
+    settings = repr((sys.version, numba.__version__, machine, config.BOUNDSCHECK, config.OPT))
+    return hashlib.sha256(settings.encode() + source_digest(module)).hexdigest()[:24]
 
 
 def path_of(function: Callable[..., Any]) -> Path:

@@ -39,6 +39,7 @@ class Entry(Generic[P, R]):
         hints = [hint for name, hint in get_type_hints(function).items() if name != "return"]
         self._references = [place for place, hint in enumerate(hints) if is_reference(hint)]
         self._compiled: Any = None
+        cache.source_digest(function.__module__)
 
     def __call__(self, *args: P.args, **keywords: P.kwargs) -> R:
         if self._compiled is None:
@@ -69,7 +70,13 @@ class Entry(Generic[P, R]):
         flags.error_model = "numpy"
         typed = signature_of(self.function)
         compiled = compiler.compile_extra(
-            cpu_target.typing_context, cpu_target.target_context, self.function, typed.args, typed.return_type, flags, {}
+            cpu_target.typing_context,
+            cpu_target.target_context,
+            self.function,
+            typed.args,
+            typed.return_type,
+            flags,
+            {},
         )
         cache.save(self.function, compiled)
         return compiled
@@ -79,7 +86,9 @@ def entry(function: Callable[P, R]) -> Entry[P, R]:
     return Entry(function)
 
 
-def compile_ahead(here: Sequence[Entry[..., Any]], beside: Sequence[Entry[..., Any]], announce: Callable[[str], None]) -> None:
+def compile_ahead(
+    here: Sequence[Entry[..., Any]], beside: Sequence[Entry[..., Any]], announce: Callable[[str], None]
+) -> None:
     """Compile what is not cached: `here` in this process and, given a second core, `beside` in another."""
     missing = [kernel for kernel in (*here, *beside) if kernel.needs_compiling]
     if not missing:

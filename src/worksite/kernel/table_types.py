@@ -193,7 +193,9 @@ def _indexes_table(table: Any, index: Any) -> bool:
 
 
 declare(len, lambda table: types.int64(table) if isinstance(table, TableType) else None)
-declare(operator.getitem, lambda table, i: signature(table.item, table, types.int64) if _indexes_table(table, i) else None)
+declare(
+    operator.getitem, lambda table, i: signature(table.item, table, types.int64) if _indexes_table(table, i) else None
+)
 declare(
     operator.setitem,
     lambda table, i, value: types.none(table, types.int64, table.item) if _indexes_table(table, i) else None,

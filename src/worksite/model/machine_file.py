@@ -68,7 +68,9 @@ def _parents_first(links: tuple[LinkTable, ...]) -> list[LinkTable]:
     _require_unique("link", names)
     for link in links:
         if link.parent is not None and link.parent not in names:
-            raise InputError(f"links[{link.name!r}].parent: no link is named {link.parent!r}. {choices(link.parent, names)}")
+            raise InputError(
+                f"links[{link.name!r}].parent: no link is named {link.parent!r}. {choices(link.parent, names)}"
+            )
     if len(roots := [link.name for link in links if link.parent is None]) != 1:
         raise InputError(f"exactly one link must have no parent; found {', '.join(roots) or 'none'}")
     ordered: dict[str, LinkTable] = {}
@@ -124,7 +126,9 @@ def _part_tree(tables: tuple[PartTable, ...], materials: Mapping[str, Material])
     for number, table in enumerate(tables, 1):
         if table.parent not in depths:
             earlier = filter(None, depths)
-            raise InputError(f"parts[{number}].parent: no earlier part is named so. {choices(str(table.parent), earlier)}")
+            raise InputError(
+                f"parts[{number}].parent: no earlier part is named so. {choices(str(table.parent), earlier)}"
+            )
         if depths[table.parent] >= MAX_PART_DEPTH:
             raise InputError(f"parts[{number}]: parts may be nested {MAX_PART_DEPTH} deep at most")
         if table.name is not None:
@@ -146,9 +150,13 @@ def _part(table: PartTable, number: int, materials: Mapping[str, Material], chil
     needed = [field.name for field in fields(_SHAPES[table.shape])]
     given = table.model_dump(include={"size", "radius", "length"}, exclude_none=True)
     if set(given) != set(needed):
-        raise InputError(f"parts[{number}]: a {table.shape} takes {' and '.join(needed)}; found {', '.join(given) or 'none'}")
+        raise InputError(
+            f"parts[{number}]: a {table.shape} takes {' and '.join(needed)}; found {', '.join(given) or 'none'}"
+        )
     if table.material is not None and table.material not in materials:
-        raise InputError(f"parts[{number}].material: {table.material!r} is not defined. {choices(table.material, materials)}")
+        raise InputError(
+            f"parts[{number}].material: {table.material!r} is not defined. {choices(table.material, materials)}"
+        )
     material = Material() if table.material is None else materials[table.material]
     shape = _SHAPES[table.shape](**given)
     return Part(shape, material, Vec3(*table.position), from_rpy(*table.rpy), children, table.name or "")

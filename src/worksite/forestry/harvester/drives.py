@@ -11,6 +11,7 @@ _ACCELERATION = 0.9  # m/s², of the carrier
 _VALVE_TIME = 0.3  # s from shut to fully open
 _OSCILLATION_DRAG = 0.04  # of its locking torque, while the machine rolls
 _LOAD_SMOOTHING = 0.25  # s
+_TOUCH_SMOOTHING = 0.06  # s
 _SINGULAR = 0.02  # m²: damps boom-tip control near a straight arm
 _TELESCOPE_WEIGHT = 2.0  # m²: how readily it moves, against a boom of this squared length
 _TELESCOPE_RETURN = 1.5  # 1/s towards its preferred extension, with the levers at full
@@ -41,6 +42,7 @@ class Drives(Row):
     skeleton: Skeleton
     space: Space
     wheels: Table[Wheel]
+    crane_bodies: Table[int]  # the booms and the head
     steering: int  # links; NONE where the machine has none
     oscillation: int
     level: int
@@ -63,6 +65,7 @@ class Drives(Row):
     brake: bool
     tip_mode: bool
     tipping_margin: float  # 1 with the load centred, 0 when one side or end carries nothing
+    crane_pressure: Vec3  # N, smoothed: how hard things press on the booms and the head
 
 
 @inner
@@ -175,14 +178,24 @@ def _steer_tip(drives: Drives) -> None:
 
 
 @inner
-def _load_on(space: Space, body: int) -> float:
-    load = 0.0
+def _pressure_on(space: Space, body: int) -> Vec3:
+    """The sum of the normal forces on a body in the last step, N."""
+    impulse = ZERO
     for index in range(len(space.pairs)):
         pair = space.pairs[index]
-        if body in (pair.body_a, pair.body_b):
-            for point in range(pair.first, pair.first + pair.count):
-                load += space.points[point].impulse * abs(space.points[point].normal.z) / space.dt
-    return load
+        if pair.body_a == body or pair.body_b == body:  # noqa: SIM109
+            for place in range(pair.first, pair.first + pair.count):
+                point = space.points[place]
+                impulse += point.normal * (point.impulse if pair.body_a == body else -point.impulse)
+    return impulse * (1.0 / space.dt)
+
+
+@inner
+def _feel_crane(drives: Drives, dt: float) -> None:
+    pressure = ZERO
+    for index in range(len(drives.crane_bodies)):
+        pressure += _pressure_on(drives.space, drives.crane_bodies[index])
+    drives.crane_pressure += (pressure - drives.crane_pressure) * min(1.0, dt / _TOUCH_SMOOTHING)
 
 
 @inner
@@ -190,7 +203,7 @@ def _weigh_wheels(drives: Drives, dt: float) -> None:
     total = left = ahead = 0.0
     for index in range(len(drives.wheels)):
         wheel = drives.wheels[index]
-        load = _load_on(drives.space, drives.skeleton.links[wheel.link].body)
+        load = max(_pressure_on(drives.space, drives.skeleton.links[wheel.link].body).z, 0.0)
         wheel.load += (load - wheel.load) * min(1.0, dt / _LOAD_SMOOTHING)
         total += wheel.load
         left += wheel.load if wheel.left > 0.0 else 0.0
@@ -202,6 +215,7 @@ def _weigh_wheels(drives: Drives, dt: float) -> None:
 def work_drives(drives: Drives) -> None:
     opened, dt = drives.opened, drives.space.dt
     _weigh_wheels(drives, dt)
+    _feel_crane(drives, dt)
     _open_valves(drives, dt)
     _turn_wheels(drives)
     _run(drives, drives.steering, opened.steer)

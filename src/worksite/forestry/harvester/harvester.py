@@ -42,6 +42,11 @@ class Harvester:
         return self._drives.tipping_margin
 
     @property
+    def crane_pressure(self) -> Vec3:
+        """How hard the ground, stems and logs press on the booms and the head, N."""
+        return self._drives.crane_pressure
+
+    @property
     def has_tipped(self) -> bool:
         return min(self.rear.rotation.z.z, self.front.rotation.z.z) < _TIPPED
 
@@ -71,6 +76,9 @@ class Harvester:
         drives.set(half_wheelbase=build.half_wheelbase, tip_speed=crane.tip_speed, full_reach=build.full_reach)
         if carrier.oscillation is not None:
             drives.locking_torque = spec.link_of(carrier.oscillation).joint.effort
+        for part in spec.links:
+            if spec.is_below(part, crane.boom):
+                drives.crane_bodies.append(self.assembly.link(part.name).body)
         for name, place in build.wheels.items():
             wheel = drives.wheels.add().set(link=link(name), left=place.y, ahead=build.ahead[name])
             wheel.set(radius=spec.radius_of(name), torque=spec.link_of(name).joint.effort)

@@ -165,7 +165,9 @@ class Head:
 
     def _saw_height(self, tree: Tree) -> float | None:
         """The height on the stem at which the saw would cut, if it would meet wood that it can get through."""
-        height = self.jaws.locate(tree, self.figures.saw_height)[1] if self._feed is None else tree.butt + self.fed_length
+        height = (
+            self.jaws.locate(tree, self.figures.saw_height)[1] if self._feed is None else tree.butt + self.fed_length
+        )
         in_wood = tree.butt + _THINNEST_DISC <= height <= tree.form.height - _THINNEST_DISC
         return height if in_wood and tree.form.taper.diameter(height) <= self.figures.max_diameter else None
 

@@ -75,7 +75,11 @@ class Jaws:
         diameter = tree.form.taper.diameter(height)
         gap, aside = place.x - diameter / 2 - figures.face, abs(place.y)
         fits = diameter <= figures.max_diameter and self.opening >= self.opening_for(diameter)
-        if fits and -_FACE_GIVE <= gap <= figures.jaw_depth and aside <= (figures.max_diameter - diameter) / 2 + _SIDE_ROOM:
+        if (
+            fits
+            and -_FACE_GIVE <= gap <= figures.jaw_depth
+            and aside <= (figures.max_diameter - diameter) / 2 + _SIDE_ROOM
+        ):
             return math.hypot(gap, aside)
         return None
 

@@ -19,6 +19,7 @@ from worksite.geometry.vectors import clamp
 
 _CUT_HEIGHT = 0.25  # m, at which a tree must fit the head
 _NEAREST_LIFT = 4.0  # m
+_SIZING_UP = 1.5  # s that a driver spends looking at a tree and where it can fall
 _GRIP_TRIES = 4
 _HOPELESS = 4  # trees in a row that it could not drive to
 _LEVEL_GAIN = 12.0  # lever for each radian
@@ -111,7 +112,9 @@ class AutomaticOperator:
         while tree.stage is Stage.STANDING and len(failed) < _GRIP_TRIES:
             if obstacle := (yield from self._navigator.approach(tree, afresh=len(failed) == _GRIP_TRIES // 2)):
                 return self._skip(tree, obstacle)
+            self._hands.rest_crane()
             plan = plan_felling(tree, self._machine, self._forest, self._navigator.lane_ahead(), failed)
+            yield from wait(_SIZING_UP)
             gripped = yield from self._work.grip(tree, plan)
             if gripped is not None and gripped.index not in self._too_big and gripped.stage is Stage.STANDING:
                 if (yield from self._work.fell(gripped)):

@@ -15,10 +15,13 @@ from worksite.geometry.vectors import clamp, norm
 
 TRAVEL_HEIGHT = 1.6  # m from the ground to the head's pivot
 FOLDED = 2.7  # m of reach
-_GAIN = 1.7  # 1/s
+_PACE = 0.65  # of full lever: faster sets the head swinging
+_GAIN = 1.3  # 1/s
 _ROTATOR_GAIN = 2.0  # lever for each radian
 _HEAD_ROOM = 1.0  # m that the open head needs from a stem
 _ARRIVED = 0.5  # m of arc left, within which nothing counts as in the way
+_LIGHT_TOUCH, _FIRM_TOUCH = 1500.0, 4000.0  # N
+_GIVE = 1.5e-5  # lever for each newton beyond a firm touch
 _STALLED = 0.04  # m/s
 _PATIENCE = 1.5  # s of that
 
@@ -39,7 +42,7 @@ class Boom:
         """The highest ground at some points."""
         return float(ground_at(self._forest.terrain, points).max())
 
-    def aim(self, place: complex, height: float, pace: float = 1.0, heading: complex | None = None) -> float:
+    def aim(self, place: complex, height: float, pace: float = _PACE, heading: complex | None = None) -> float:
         """Set the levers for one tick towards the head hanging over a place at a height. Returns the distance left."""
         machine, base = self._machine, self.base
         arm, wanted = flat(machine.tip.position) - base, place - base
@@ -50,8 +53,23 @@ class Boom:
         lift = clamp(errors[2] * _GAIN / machine.spec.crane.tip_speed, -pace, pace)
         twist = 0.0 if heading is None else cmath.phase(heading / facing(machine.hanger))
         rotator = clamp(_ROTATOR_GAIN * twist, -1.0, 1.0)
-        self._hands.set(tip_mode=True, slew=errors[0] * scale, reach=errors[1] * scale, lift=lift, rotator=rotator)
+        outward = arm / abs(arm)
+        along, lift = self._yielding(complex(errors[1], errors[0]) * scale * outward, lift)
+        along /= outward
+        self._hands.set(tip_mode=True, slew=along.imag, reach=along.real, lift=lift, rotator=rotator)
         return distance
+
+    def _yielding(self, along: complex, lift: float) -> tuple[complex, float]:
+        """Ease off against what the crane presses on. It is strong enough to lift the machine or shove it aside."""
+        pressure = self._machine.crane_pressure
+        sideways = flat(pressure)
+        if abs(sideways) > _LIGHT_TOUCH:
+            away = sideways / abs(sideways)
+            against = (along / away).real
+            along += away * max(_GIVE * (abs(sideways) - _FIRM_TOUCH) - against, 0.0)
+        if pressure.z > _LIGHT_TOUCH:
+            lift = max(lift, min(_GIVE * (pressure.z - _FIRM_TOUCH), 0.5))
+        return along, lift
 
     def fold(self) -> bool:
         """For one tick, make for the pose in which the machine drives. Returns whether it is near enough to start."""

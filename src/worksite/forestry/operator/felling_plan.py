@@ -63,7 +63,9 @@ def _felling_costs(around: _Surroundings, directions: Points, failed: Sequence[c
     form = around.tree.form
     seat = around.place - directions * (around.machine.head.figures.face + form.dbh / 2)
     start = seat - directions * RUN_UP
-    costs = 25 * around.crowding(start, seat + directions * 0.3, _BESIDE_STEM) + 25 * around.crowding(around.base, start, 0.6)
+    costs = 25 * around.crowding(start, seat + directions * 0.3, _BESIDE_STEM) + 25 * around.crowding(
+        around.base, start, 0.6
+    )
     local = (around.others - around.place) / directions[:, None]
     in_the_way = (local.real > 0) * np.exp(-((local.imag / (0.5 + 0.05 * local.real.clip(0))) ** 2))
     costs += 5 * (in_the_way * shortfall(local.real / form.height, 0.9)) @ around.sturdiness
@@ -89,10 +91,15 @@ def _working_costs(around: _Surroundings, directions: Points, places: Points, la
     costs = 20 * shortfall(to_machine.min(axis=-1), build.half_track + _BESIDE_MACHINE)
     costs += 2.0 * shortfall(np.abs(logs[..., None] - lane).min(axis=-1), build.half_track + 1.0).mean(axis=-1) * 3
     costs += 12 * around.crowding(places + stems * 1.5, butts, _BESIDE_STEM)
-    costs += 2.5 * around.enclosed(around.place, places, crowns) + 12 * around.enclosed(around.base, around.place, places)
+    costs += 2.5 * around.enclosed(around.place, places, crowns) + 12 * around.enclosed(
+        around.base, around.place, places
+    )
     costs += 10 * around.crowding(around.place, places, 0.5) + 0.3 * np.abs(places - around.place)
-    costs += 6 * shortfall(slope_along(around.terrain, (places + butts) / 2, stems * _BUTT_SWING / 2) - slope_along(
-        around.terrain, (places + crowns) / 2, (crowns - places) / 2), -0.05)
+    costs += 6 * shortfall(
+        slope_along(around.terrain, (places + butts) / 2, stems * _BUTT_SWING / 2)
+        - slope_along(around.terrain, (places + crowns) / 2, (crowns - places) / 2),
+        -0.05,
+    )
     costs += 60 * shortfall(margin_at(machine, places, form.mass), SAFE_MARGIN + 0.1)
     return costs + 10 * shortfall(0.85 * liftable_reach(build, form.mass), np.abs(places - around.base))
 
@@ -106,7 +113,9 @@ def margin_at(harvester: Harvester, places: "Points | complex", mass: float) -> 
     return tipping_margin(harvester.build, head, mass, rise_ahead, rise_left)
 
 
-def plan_felling(tree: Tree, harvester: Harvester, forest: Forest, lane: Points, failed: Sequence[complex]) -> FellingPlan:
+def plan_felling(
+    tree: Tree, harvester: Harvester, forest: Forest, lane: Points, failed: Sequence[complex]
+) -> FellingPlan:
     """`lane` is where the machine will drive next, and `failed` the directions that have been tried."""
     around = _Surroundings(tree, harvester, forest)
     away = around.place - around.base

@@ -58,7 +58,9 @@ def _costs(
         place = complex(road.local(obstacle.place))
         rows = slice(*np.searchsorted(along, (place.real - 3 * _STAGE, place.real + 3 * _STAGE)))
         apart = np.hypot(shortfall(_STAGE, np.abs(grid[rows].real - place.real)), grid[rows].imag - place.imag)
-        costs[rows] += _OBSTACLE * obstacle.weight * shortfall(apart, build.half_track + _CLEARANCE + obstacle.radius) ** 2
+        costs[rows] += (
+            _OBSTACLE * obstacle.weight * shortfall(apart, build.half_track + _CLEARANCE + obstacle.radius) ** 2
+        )
     for errand in errands:
         place = complex(road.local(errand.place))
         rows = slice(*np.searchsorted(along, (place.real - STAND_OFF - 2 * _STAGE, place.real - STAND_OFF + _STAGE)))

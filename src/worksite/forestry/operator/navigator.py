@@ -100,7 +100,9 @@ class Navigator:
         """How far short of a tree to stop: less for one well to the side, but never close to one in the lane."""
         road, track = self.road, self._driver.track
         along = float(road.local(flat(tree.base)).real)
-        coming = [index for index in road.trees if self._forest.standing[index] and index not in self._left_standing][:12]
+        coming = [index for index in road.trees if self._forest.standing[index] and index not in self._left_standing][
+            :12
+        ]
         places = road.local(self._trees[coming])
         lane = road.local(track[self._lane_start :])
         aside = np.abs(places.imag - np.interp(places.real, lane.real, lane.imag))
@@ -146,6 +148,8 @@ class Navigator:
         end = float(local.real[near].max(initial=here.real)) + 2 * _HEADLAND
         heading, build = facing(self._machine.front), self._machine.build
         driver.set_course(
-            plan_lane(road, driver.front_axle, heading, end, forest.terrain, build, obstacles + self._bad_ground, errands)
+            plan_lane(
+                road, driver.front_axle, heading, end, forest.terrain, build, obstacles + self._bad_ground, errands
+            )
         )
         self._lane_start, self._lane_is_stale = min(self._lane_start, driver.place), False

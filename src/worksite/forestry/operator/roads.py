@@ -60,12 +60,16 @@ def _long_side(trees: Points) -> complex:
     return cmath.rect(1.0, math.radians(best + (0 if along >= across else 90)))
 
 
-def plan_roads(terrain: Terrain, trees: Points, wanted: "np.typing.NDArray[np.intp]", build: Build, seed: int) -> RoadPlan:
+def plan_roads(
+    terrain: Terrain, trees: Points, wanted: "np.typing.NDArray[np.intp]", build: Build, seed: int
+) -> RoadPlan:
     """`trees` is the whole stand, and `wanted` those to take. The seed chooses the corner to start from."""
     random, fall = np.random.default_rng(seed), _downhill(terrain, trees)
     steep, side, end = abs(fall) > STEEP, float(random.choice((-1, 1))), float(random.choice((-1, 1)))
     direction = fall / abs(fall) if steep else _long_side(trees) * end
-    spacing = build.full_reach * _STEEP_SPACING if steep else max(build.full_reach * _SPACING, 2.1 * build.turning_radius)
+    spacing = (
+        build.full_reach * _STEEP_SPACING if steep else max(build.full_reach * _SPACING, 2.1 * build.turning_radius)
+    )
     roads: list[Road] = []
     if len(wanted):
         across = (trees[wanted] / direction).imag * side
@@ -77,7 +81,9 @@ def plan_roads(terrain: Terrain, trees: Points, wanted: "np.typing.NDArray[np.in
             members = wanted[strips == strip]
             order = members[np.argsort((trees[members] / heading).real, kind="stable")]
             roads.append(Road(1j * direction * side * (edge + (strip + 0.5) * spacing), heading, tuple(order.tolist())))
-    return RoadPlan(tuple(roads), steep, _starting_place(roads[0] if roads else Road(0j, direction, (0,)), trees), direction)
+    return RoadPlan(
+        tuple(roads), steep, _starting_place(roads[0] if roads else Road(0j, direction, (0,)), trees), direction
+    )
 
 
 def _starting_place(road: Road, trees: Points) -> complex:

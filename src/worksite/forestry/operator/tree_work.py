@@ -14,6 +14,7 @@ from worksite.geometry.vectors import Z_AXIS, Vec3, across, clamp, norm
 
 _STUMP = 0.16  # m from the highest ground under the head to the saw
 _FOOTPRINT = (0.3 + 0.3j, 0.3 - 0.3j, -0.25 + 0.3j, -0.25 - 0.3j, 0.55)  # m, ahead and left of the head's pivot
+_CREEP = 0.25  # of full lever, over the last stretch to the stem
 _SEATED = 0.12  # m
 _DOWN = 0.45  # sine of the stem's rise, below which a tree counts as fallen
 _STILL = 0.06  # rad/s
@@ -21,7 +22,9 @@ _WORK_HEIGHT = 1.6  # m from the ground to the head's pivot
 _HIGHEST_WORK = 4.5  # m
 _BUTT_CLEARANCE = 0.7  # m
 _LENGTH_TOLERANCE = 0.004  # m
+_FEED_PACE = 0.65  # of full speed
 _FEED_TRIES = 5
+_REACTION = 0.4  # s to check the head before each cut, as a driver does
 _EASY_LOAD = 700.0  # kg, above which the crane is worked more gently
 
 
@@ -42,10 +45,17 @@ class TreeWork:
         stalled = 0.0
         for _ in ticks(6.0):
             left = abs(boom.head - seat)
-            boom.aim(seat + plan.direction * 0.05, low + max(lead_in - low, 0.0) * min(left / RUN_UP, 1.0), 0.4, plan.direction)
+            boom.aim(
+                seat + plan.direction * 0.05,
+                low + max(lead_in - low, 0.0) * min(left / RUN_UP, 1.0),
+                _CREEP,
+                plan.direction,
+            )
             misfit = head.jaws.misfit(tree)
             stalled = stalled + TICK if boom.is_stalled() else 0.0
-            if stalled > 0.6 or (misfit is not None and misfit < _SEATED and self._machine.head_body.position.z < low + 0.06):
+            if stalled > 0.6 or (
+                misfit is not None and misfit < _SEATED and self._machine.head_body.position.z < low + 0.06
+            ):
                 break
             yield
         hands.rest_crane()
@@ -112,8 +122,12 @@ class TreeWork:
 
     def _saw(self, rate: float) -> Task[bool]:
         head, cuts = self._head, self._head.cuts
-        self._hands.set(saw=True, feed=0.0)
-        cut = yield from wait(2.0 + math.pi / 4 * head.figures.max_diameter**2 / rate, lambda: head.cuts > cuts or not head.gripped)
+        self._hands.set(feed=0.0)
+        yield from wait(_REACTION)
+        self._hands.set(saw=True)
+        cut = yield from wait(
+            2.0 + math.pi / 4 * head.figures.max_diameter**2 / rate, lambda: head.cuts > cuts or not head.gripped
+        )
         self._hands.set(saw=False)
         yield
         return cut and head.cuts > cuts
@@ -140,7 +154,9 @@ class TreeWork:
         boom, axis = self._boom, self._axis(tree)
         head, behind = boom.head, length + 0.7
         under_head = boom.ground(head)
-        for_butt = boom.ground(head - complex(axis.x, axis.y) * behind) + _BUTT_CLEARANCE + axis.z * behind + tree.form.dbh
+        for_butt = (
+            boom.ground(head - complex(axis.x, axis.y) * behind) + _BUTT_CLEARANCE + axis.z * behind + tree.form.dbh
+        )
         return clamp(for_butt, under_head + _WORK_HEIGHT + tree.form.dbh / 2, under_head + _HIGHEST_WORK)
 
     def _carry_to(self, tree: Tree, place: complex, extra_height: float) -> Task[None]:
@@ -160,7 +176,7 @@ class TreeWork:
     def _feed_to(self, tree: Tree, length: float, place: complex, extra_height: float) -> Task[bool]:
         """Returns False if the stem jams."""
         head, hands = self._head, self._hands
-        hands.set(feed=1.0, length=length)
+        hands.set(feed=_FEED_PACE, length=length)
         nearest, waited = math.inf, 0.0
         while head.carrying and waited < 1.5:
             left = abs(length - head.fed_length)

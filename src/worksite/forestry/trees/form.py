@@ -114,7 +114,9 @@ class TreeForm:
         """Heights, and running sums of m, m·z, m·z² and m·r²/2 up to each, so that any pieces add up to the whole."""
         heights = np.linspace(0.0, self.height, 2 + int(self.height / _SLICE))
         volumes, middles, thickness = self.taper.volumes(heights), (heights[1:] + heights[:-1]) / 2, heights[1]
-        terms = np.stack([np.ones(len(middles)), middles, middles**2 + thickness**2 / 12, volumes / thickness / math.tau])
+        terms = np.stack(
+            [np.ones(len(middles)), middles, middles**2 + thickness**2 / 12, volumes / thickness / math.tau]
+        )
         return heights, np.pad(np.cumsum(terms * volumes * self.density, axis=1), ((0, 0), (1, 0)))
 
     def stem_mass(self, lower: float, upper: float) -> MassProperties:

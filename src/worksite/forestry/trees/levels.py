@@ -122,7 +122,10 @@ class Levels:
     def fell(self, volumes: Volumes) -> None:
         """Once it is off its stump, the crown and the stem must be able to carry the tree."""
         mass, rows = self._form.mass, [row for row, _, _ in self._crowns]
-        volumes["stiffness"][rows], volumes["damping"][rows] = _FALLEN_CROWN_STIFFNESS * mass, _FALLEN_CROWN_DAMPING * mass
+        volumes["stiffness"][rows], volumes["damping"][rows] = (
+            _FALLEN_CROWN_STIFFNESS * mass,
+            _FALLEN_CROWN_DAMPING * mass,
+        )
         volumes["friction"][rows], volumes["rolling_resistance"][rows] = 0.5, 0.7
         stiffness = np.maximum(volumes["stiffness"][self._wood], _FALLEN_STEM_STIFFNESS * mass)
         volumes["stiffness"][self._wood], volumes["damping"][self._wood] = stiffness, stiffness * _DAMPING_TIME

@@ -43,7 +43,10 @@ class Slash:
             return []
         watched = list(self._looks)
         bodies, reach = self._engine.bodies.array, self._engine.space.colliders.array["reach"][watched]
-        speeds = np.linalg.norm(bodies["velocity"][watched], axis=1) + np.linalg.norm(bodies["spin"][watched], axis=1) * reach
+        speeds = (
+            np.linalg.norm(bodies["velocity"][watched], axis=1)
+            + np.linalg.norm(bodies["spin"][watched], axis=1) * reach
+        )
         for body, still in zip(watched, (speeds < _SETTLED_SPEED).tolist(), strict=True):
             self._looks[body] = self._looks[body] + 1 if still else 0
         settled = [body for body in watched if self._looks[body] >= _SETTLED_LOOKS]
@@ -54,7 +57,9 @@ class Slash:
     def _lay_down(self, index: int) -> None:
         space, body = self._engine.space, self._engine.bodies[index]
         span = space.volumes[space.colliders[index].first].span
-        self._rows.add().set(position=body.centre, heading=math.atan2(span.y, span.x), length=norm(span), mass=body.mass)
+        self._rows.add().set(
+            position=body.centre, heading=math.atan2(span.y, span.x), length=norm(span), mass=body.mass
+        )
         self._engine.remove(index)
         del self._looks[index]
 

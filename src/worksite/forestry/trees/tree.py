@@ -78,7 +78,9 @@ class Tree:
         loose = engine.store.volumes(self.body)[levels.branch_rows[first:end]]
         set_material(loose, layers.LOOSE_BRANCH)
         set_layer(loose, layers.BRUSH)
-        bodies = [engine.add_piece(self.body, loose[k : k + 1], branches.mass_of(first + k)) for k in range(end - first)]
+        bodies = [
+            engine.add_piece(self.body, loose[k : k + 1], branches.mass_of(first + k)) for k in range(end - first)
+        ]
         levels.trim_crown(engine.store.volumes(self.body), first, end)
         engine.store.refit(self.body)
         return bodies
