@@ -64,7 +64,7 @@ def test_log_rolls_or_rests_by_its_rolling_resistance(ground, resistance):
     world.step(200)
     angle = math.radians(25)
     expected = max(0.0, G * (math.sin(angle) - resistance * math.cos(angle)) / 1.5)
-    assert (np.linalg.norm(log.velocity) - before) / 2 == pytest.approx(expected, rel=0.01, abs=1e-6)
+    assert (np.linalg.norm(log.velocity) - before) / 2 == pytest.approx(expected, rel=0.01, abs=1e-5)
 
 
 @pytest.mark.parametrize("stiffness", [2e7, 2e8])

@@ -1,9 +1,9 @@
 """Contact points between any two convex volumes, by clipping the features that face each other."""
 
-from worksite.collision.penetration import PRECISION, best_axis, refine
+from worksite.collision.penetration import PRECISION, SHALLOW, best_axis, refine
 from worksite.collision.points import add_deepest, add_point
 from worksite.collision.support import list_feature
-from worksite.collision.tables import Space, Volume
+from worksite.collision.tables import BOX, Space, Volume
 from worksite.geometry.vectors import ZERO, Vec3, cross, dot, norm, unit
 from worksite.kernel import Table, inner
 
@@ -65,8 +65,10 @@ def _add_clipped(space: Space, a: Volume, b: Volume, normal: Vec3, depth: float,
 def touch_convex(space: Space, a: Volume, b: Volume, margin: float) -> None:
     normal, depth = best_axis(a, b, margin)
     first = len(space.points)
-    if depth <= -margin or _add_clipped(space, a, b, normal, depth, margin) > depth - PRECISION:
-        return  # A corner as deep as the whole overlap proves that the axis was right.
+    if depth <= -margin:
+        return
+    if (depth < SHALLOW or a.kind == BOX) and _add_clipped(space, a, b, normal, depth, margin) > depth - PRECISION:
+        return  # A corner as deep as the whole overlap proves that no nearby axis is better.
     space.points.resize(first)
     normal, depth, deepest = refine(a, b, normal, depth)
     if depth > -margin:

@@ -8,12 +8,14 @@ points with GJK (Gilbert, Johnson and Keerthi, 1988): each round can only lessen
 from typing import NamedTuple
 
 from worksite.collision.support import extent, rounding, support
-from worksite.collision.tables import BOX, Volume
+from worksite.collision.tables import BOX, CYLINDER, Volume
 from worksite.geometry.closest import nearest_to_origin
 from worksite.geometry.vectors import ZERO, Vec3, across, cross, dot, norm, unit
 from worksite.kernel import inner
 
 PRECISION = 1e-7  # m
+SHALLOW = 2e-4  # m of overlap, below which any locally best way out will do
+_PROMISING = 4.0  # times the best overlap so far
 _CLEARANCE = 0.004  # m left between the cores for GJK
 _ROUNDS = 8
 _GJK_STEPS = 40
@@ -109,8 +111,7 @@ def _closest(a: Volume, b: Volume, normal: Vec3, shift: Vec3) -> _Vertex:
 
 
 @inner
-def refine(a: Volume, b: Volume, normal: Vec3, depth: float) -> tuple[Vec3, float, Vec3]:
-    """A normal from `b` to `a` that is at least as good, its depth, and the deepest point of `a`."""
+def _descend(a: Volume, b: Volume, normal: Vec3, depth: float) -> tuple[Vec3, float, Vec3]:
     on_a = a.centre
     for _ in range(_ROUNDS):
         lift = depth - rounding(a) - rounding(b) + _CLEARANCE
@@ -123,3 +124,35 @@ def refine(a: Volume, b: Volume, normal: Vec3, depth: float) -> tuple[Vec3, floa
         if gain < 10.0 * PRECISION or lift <= 0.0:
             break
     return normal, depth, on_a - normal * rounding(a)
+
+
+@inner
+def _edge(volume: Volume, index: int, point: Vec3) -> Vec3:
+    """The directions of its edges near a point: a box's three, or a rod's axis and the tangent of its rim."""
+    return cross(volume.axes.z, point - volume.centre) if index > 0 and volume.kind != BOX else _axis(volume, index)
+
+
+@inner
+def _edge_count(volume: Volume) -> int:
+    return 3 if volume.kind == BOX else 2 if volume.kind == CYLINDER else 1
+
+
+@inner
+def refine(a: Volume, b: Volume, normal: Vec3, depth: float) -> tuple[Vec3, float, Vec3]:
+    """A normal from `b` to `a` that is at least as good, its depth, and the deepest point of `a`.
+
+    Where a rim meets a corner there are several ways out, each the best of those near it. So the
+    search starts again from every crossing of a rim with another edge there.
+    """
+    normal, depth, deepest = _descend(a, b, normal, depth)
+    if depth > SHALLOW:
+        meeting = deepest + normal * (0.5 * depth)
+        for i in range(_edge_count(a)):
+            for j in range(_edge_count(b)):
+                if (i > 0 and a.kind == CYLINDER) or (j > 0 and b.kind == CYLINDER):
+                    start, overlap = _better(a, b, cross(_edge(a, i, meeting), _edge(b, j, meeting)), ZERO, 1e300)
+                    if overlap < _PROMISING * depth:
+                        trial, overlap, point = _descend(a, b, start, overlap)
+                        if overlap < depth - PRECISION:
+                            normal, depth, deepest = trial, overlap, point
+    return normal, depth, deepest

@@ -14,7 +14,9 @@ from worksite.geometry.vectors import Vec3, across, cross, dot, norm, perpendicu
 from worksite.kernel import inner
 
 _NEAR_PARALLEL = 0.9  # cosine above which two rods touch along a line
-_SIDE_ON = 0.1  # sine by which a normal may lean along a cylinder before its flat end matters
+_SIDE_ON = 0.002  # sine by which a normal may lean along a cylinder before its flat end matters
+_SIDE_ON_IN_LINE = 0.04  # the same for near-parallel rods, whose depth is then out by 0.1% of the radius at most
+_BRIEF = 0.1  # of a radius: a span or an overhang this short counts as none
 _CROSSING = 1e-9  # m between axes, below which their positions give no direction
 
 
@@ -24,7 +26,7 @@ def _collision_vector(a: Volume, b: Volume, gap: Vec3, came_from: Vec3) -> tuple
     distance = norm(gap)
     if distance < _CROSSING:
         square = cross(a.axes.z, b.axes.z)
-        if a.kind == SPHERE or norm(square) < _SIDE_ON:
+        if a.kind == SPHERE or norm(square) < _SIDE_ON_IN_LINE:
             square = came_from if b.kind == SPHERE else across(came_from, b.axes.z)
         return unit(-square if dot(square, came_from) < 0.0 else square, perpendicular(b.axes.z)), 0.0
     if distance < a.radius + b.radius and dot(gap, came_from) < 0.0:
@@ -42,13 +44,19 @@ def _thickness(volume: Volume, normal: Vec3) -> float:
 
 
 @inner
+def _are_in_line(a: Volume, b: Volume) -> bool:
+    return a.kind != SPHERE and b.kind != SPHERE and abs(dot(a.axes.z, b.axes.z)) > _NEAR_PARALLEL
+
+
+@inner
 def _end_matters(volume: Volume, other: Volume, normal: Vec3, depth: float) -> bool:
     """Whether a cylinder is met near enough to its flat end that the way out is not sideways."""
     if volume.kind != CYLINDER:
         return False
     axis = volume.axes.z
     lengthwise = volume.half.z + extent(other, axis) - abs(dot(other.centre - volume.centre, axis))
-    return abs(dot(axis, normal)) > _SIDE_ON or lengthwise < depth + _SIDE_ON * volume.radius
+    lean = _SIDE_ON_IN_LINE if _are_in_line(volume, other) else _SIDE_ON
+    return abs(dot(axis, normal)) > lean or lengthwise < depth + _BRIEF * volume.radius
 
 
 @inner
@@ -79,7 +87,7 @@ def _touch_along(space: Space, a: Volume, b: Volume, closest: Vec3, depth: float
     (start_a, span_a), (start_b, span_b) = _axis(a), _axis(b)
     one = start_a + span_a * nearest_on_segment(start_a, span_a, start_b)
     other = start_a + span_a * nearest_on_segment(start_a, span_a, start_b + span_b)
-    if norm(other - one) < _SIDE_ON * a.radius:
+    if norm(other - one) < _BRIEF * a.radius:
         _touch_at(space, a, b, closest, margin)
         return
     ends = max(_touch_at(space, a, b, one, margin), _touch_at(space, a, b, other, margin))
@@ -102,7 +110,7 @@ def touch_rods(space: Space, a: Volume, b: Volume, margin: float, last_normal: V
     depth = _thickness(a, normal) + _thickness(b, normal) - distance
     if _end_matters(a, b, normal, depth) or _end_matters(b, a, normal, depth):
         return False
-    if a.kind != SPHERE and distance > 0.0 and abs(dot(a.axes.z, b.axes.z)) > _NEAR_PARALLEL:
+    if distance > 0.0 and _are_in_line(a, b):
         _touch_along(space, a, b, on_a, depth, margin)
     else:
         add_point(space, on_a - normal * a.radius, normal, depth, 1.0)

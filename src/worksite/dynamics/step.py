@@ -1,5 +1,7 @@
 """The stages of one implicit step, after the contacts have been found."""
 
+import math
+
 from worksite.dynamics.contacts import couple_pair, store_pair
 from worksite.dynamics.islands import find_islands
 from worksite.dynamics.joints import advance_joint, commanded_speed, couple_joints, couple_tether
@@ -46,7 +48,8 @@ def solve_problem(state: State) -> int:
     for index in range(len(state.islands)):
         state.iterations = max(state.iterations, solve_island(state, state.islands[index]))
     for index in range(len(state.nodes)):
-        if not dot6(state.nodes[index].velocity, state.nodes[index].velocity) < _RUNAWAY * _RUNAWAY:
+        node = state.nodes[index]
+        if not (dot6(node.velocity, node.velocity) < _RUNAWAY**2 and math.isfinite(dot6(node.gradient, node.gradient))):
             return index
     return NONE
 

@@ -11,6 +11,7 @@ from worksite.geometry.shapes import Cylinder, Sphere
 from worksite.geometry.vectors import Y_AXIS, Z_AXIS, Vec3, dot
 from worksite.model.links import Link
 from worksite.model.machine import Machine
+from worksite.model.machine_file import BUILT_IN
 from worksite.model.parts import Part, flattened
 from worksite.model.tables import FREE, PRISMATIC, REVOLUTE
 from worksite.model.toml_tables import Name, Number, Positive, Section, choices, read_section
@@ -71,7 +72,7 @@ class HarvesterSpec:
         if machine._sections.get("harvester") is None:
             raise InputError(
                 f"{self._source} has no [harvester] tables, which say what its joints are for. "
-                "`worksite machine harvester` prints a file to start from"
+                f"Start from a copy of {BUILT_IN / 'harvester.toml'}"
             )
         table = read_section(_HarvesterTable, machine._sections["harvester"], self._source, "harvester")
         self.carrier, self.crane, self.head = table.carrier, table.crane, table.head

@@ -10,7 +10,7 @@ from worksite.forestry.operator.boom import Boom
 from worksite.forestry.operator.felling_plan import plan_felling
 from worksite.forestry.operator.hands import TICK, Hands, Task, wait
 from worksite.forestry.operator.navigator import Navigator
-from worksite.forestry.operator.roads import RoadPlan
+from worksite.forestry.operator.roads import Road, RoadPlan
 from worksite.forestry.operator.statics import liftable_reach
 from worksite.forestry.operator.tree_work import TreeWork
 from worksite.forestry.results import Skipped
@@ -79,31 +79,39 @@ class AutomaticOperator:
             controls = controls._replace(reach=-0.5, lift=min(controls.lift, -0.2), feed=0.0)
         return controls
 
+    @property
+    def _has_enough(self) -> bool:
+        return self._most is not None and len(self.finish_times) >= self._most
+
     def _work_roads(self) -> Task[None]:
         yield from wait(1.0)
-        unreached = 0
         for road in self._plan.roads:
-            entered = False
-            for index in road.trees:
-                tree = self._forest.trees[index]
-                if self._most is not None and len(self.finish_times) >= self._most:
-                    break
-                if index in self._too_big:
-                    self._skip(tree, self._too_big[index], beyond=True)
-                elif tree.stage is Stage.STANDING:
-                    if not entered:
-                        entered = True
-                        yield from self._navigator.enter(road)
-                    yield from self._take(tree)
-                    unreached = unreached + 1 if self._navigator.is_stuck else 0
-                    if unreached >= _HOPELESS:
-                        self.ended = "stuck"
-                        return
+            if not (yield from self._work_road(road)):
+                self.ended = "stuck"
+                return
         self._hands.activity = "finishing"
         self._hands.rest_crane()
         yield from wait(1.0)
         yield from wait(4.0, lambda: not self._forest.slash.falling)
         self.ended = "finished"
+
+    def _work_road(self, road: Road) -> Task[bool]:
+        """Returns False if the machine is stuck."""
+        entered, unreached = False, 0
+        for index in road.trees:
+            tree = self._forest.trees[index]
+            if self._has_enough:
+                break
+            if index in self._too_big:
+                self._skip(tree, self._too_big[index], beyond=True)
+            elif tree.stage is Stage.STANDING:
+                if not (entered := entered or (yield from self._navigator.enter(road))):
+                    return False
+                yield from self._take(tree)
+                unreached = unreached + 1 if self._navigator.is_stuck else 0
+                if unreached >= _HOPELESS:
+                    return False
+        return True
 
     def _take(self, tree: Tree) -> Task[None]:
         """Try from other sides, and then from another place, before giving a tree up."""
@@ -120,7 +128,7 @@ class AutomaticOperator:
                 if (yield from self._work.fell(gripped)):
                     done = yield from self._work.work_up(gripped, plan)
                     self._finish(gripped, done)
-                    if self._most is not None and len(self.finish_times) >= self._most:
+                    if self._has_enough:
                         return None
                     continue
                 fault = "the saw could not get through it"

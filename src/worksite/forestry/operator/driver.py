@@ -18,7 +18,7 @@ _DECELERATION = 0.5  # m/s²
 _CRUISE = 0.8  # of the top speed
 _CRAWL = 0.35  # where the machine leans
 _LEANING = 0.25  # sine of the roll at which it crawls
-_PATIENCE = 7.0  # s without getting on
+_PATIENCE = 4.0  # s without getting on
 _HEADWAY = 2  # points
 _SEARCH = 25  # points on either side of the last place
 _APPROACH = 80.0  # m of straight line behind the start, to reverse along
@@ -44,18 +44,24 @@ class Driver:
         """Replace everything ahead of the machine."""
         self.track = np.concatenate([self.track[: self.place], _evenly(points)])
 
-    def add_course(self, points: Points) -> None:
-        self.track = np.concatenate([self.track, _evenly(np.array([self.track[-1], *points]))[1:]])
+    def set_way_back(self, points: Points) -> None:
+        """Replace the whole track by one that leads from the rear axle through the points, and straight on."""
+        onward = (points[-1] - points[-2]) / abs(points[-1] - points[-2])
+        self.track = _evenly(np.array([self.front_axle, *points, points[-1] + _APPROACH * onward]))[::-1]
+        self.place = len(self.track) - 1
 
-    def drive_to(self, goal: int, meanwhile: Callable[[], object]) -> Task[bool]:
-        """Drive until the front axle is at a point of the track. Returns False if the machine cannot get on."""
+    def drive_to(self, goal: int, meanwhile: Callable[[], object], aside: float = 0.0) -> Task[bool]:
+        """Drive until the front axle is at a point of the track, keeping `aside` metres to the track's left.
+
+        Returns False if the machine cannot get on.
+        """
         hands, top_speed = self._hands, self._machine.spec.carrier.speed
         way = 1 if goal > self.place else -1
         best, waited = self.place, 0.0
         while (left := (goal - self.place) * way) > 0 and waited < _PATIENCE:
             lean = abs(self._machine.front.rotation.z.y) / _LEANING
             pace = min(max(_CRUISE * (1 - lean**2), _CRAWL), math.sqrt(2 * _DECELERATION * left * SPACING) / top_speed)
-            steer = self._steering(way)
+            steer = self._steering(way, aside)
             hands.set(drive=way * pace * (0.5 if abs(steer) >= 1 else 1.0), steer=steer)
             meanwhile()
             yield
@@ -71,7 +77,7 @@ class Driver:
         first = max(near - _SEARCH, 0)
         return first + int(np.abs(self.track[first : near + _SEARCH] - point).argmin())
 
-    def _steering(self, way: int) -> float:
+    def _steering(self, way: int, aside: float) -> float:
         """Pure pursuit, by whichever axle leads."""
         machine, half_wheelbase = self._machine, self._machine.build.half_wheelbase
         axle, heading, place = self.front_axle, facing(machine.front), self.place
@@ -80,7 +86,8 @@ class Driver:
             place = self._nearest(axle, max(place - round(2 * half_wheelbase / SPACING), 0))
         ahead = place + way * round(_LOOK_AHEAD / SPACING)
         within = int(clamp(ahead, 1, len(self.track) - 1))
-        aim = self.track[within] + (ahead - within) * (self.track[within] - self.track[within - 1])
+        stride = self.track[within] - self.track[within - 1]
+        aim = self.track[within] + stride * (ahead - within + 1j * aside / SPACING)
         curvature = 2 * math.sin(cmath.phase((aim - axle) / heading)) / max(abs(aim - axle), SPACING)
         wanted = clamp(2 * math.atan(way * curvature * half_wheelbase), machine.steering.lower, machine.steering.upper)
         return clamp(_STEERING_GAIN * (wanted - machine.steering.q), -1.0, 1.0)

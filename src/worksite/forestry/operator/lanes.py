@@ -1,15 +1,14 @@
 """The line that the machine really drives along a road, by dynamic programming.
 
-It bends round whatever will still be standing, avoids side slopes, and goes closer to heavy trees.
+It bends round whatever will still be standing, avoids side slopes, straddles stumps, and goes closer to heavy trees.
 """
 
 import math
-from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
 from worksite.forestry.harvester.build import Build
+from worksite.forestry.operator.hazards import Hazards
 from worksite.forestry.operator.plane import Points, Values, shortfall, slope_along
 from worksite.forestry.operator.roads import Road
 from worksite.forestry.operator.statics import SAFE_MARGIN, tipping_margin
@@ -22,46 +21,36 @@ _STEEPEST = 5  # shifts in a stage
 _SHARPEST = 2  # change in that from one stage to the next
 _LEEWAY = 7.0  # m on either side of the centre line
 _CLEARANCE = 1.2  # m from the wheels' track to an obstacle
+_TYRE = 0.6  # m from the wheels' track to a stump that they miss
 _FAR_SIDE = 0.62  # of the reach: the furthest that a tree should be from the lane
 _SIDE_SLOPE = 0.15  # that costs nothing
 _DESCENT = 0.5
 
 # What each fault costs for a stage
 _OFF_CENTRE, _BEND, _OBSTACLE, _TIPPING, _TOO_FAR, _LEANING = 0.01, 0.12, 300.0, 25.0, 4.0, 60.0
+_STUMP, _STUMP_ON_SLOPE = 0.2, 12.0
 
 
-@dataclass(frozen=True)
-class Obstacle:
-    place: complex
-    radius: float  # m
-    weight: float = 1.0  # below 1 for what can be driven over
-
-
-@dataclass(frozen=True)
-class Errand:
-    """A tree to be reached from the lane."""
-
-    place: complex
-    mass: float  # kg
-    weight: float = 1.0
-
-
-def _costs(
-    road: Road, grid: Points, terrain: Terrain, build: Build, obstacles: Sequence[Obstacle], errands: Sequence[Errand]
-) -> Values:
+def _costs(road: Road, grid: Points, terrain: Terrain, build: Build, hazards: Hazards) -> Values:
     points, along = road.world(grid), grid.real[:, 0]
     ahead = slope_along(terrain, points, road.direction * build.half_wheelbase)
     left = slope_along(terrain, points, 1j * road.direction * build.half_track)
     costs = _OFF_CENTRE * grid.imag**2
     costs += _LEANING * (shortfall(_SIDE_SLOPE, np.abs(left)) ** 2 + shortfall(_DESCENT, np.abs(ahead)) ** 2)
-    for obstacle in obstacles:
+    for obstacle in hazards.obstacles:
         place = complex(road.local(obstacle.place))
         rows = slice(*np.searchsorted(along, (place.real - 3 * _STAGE, place.real + 3 * _STAGE)))
         apart = np.hypot(shortfall(_STAGE, np.abs(grid[rows].real - place.real)), grid[rows].imag - place.imag)
         costs[rows] += (
             _OBSTACLE * obstacle.weight * shortfall(apart, build.half_track + _CLEARANCE + obstacle.radius) ** 2
         )
-    for errand in errands:
+    for stump in hazards.stumps:
+        place = complex(road.local(stump.place))
+        rows = slice(*np.searchsorted(along, (place.real - 1.5 * _STAGE, place.real + 1.5 * _STAGE)))
+        from_wheels = np.abs(np.abs(grid[rows].imag - place.imag) - build.half_track)
+        climb = _STUMP + _STUMP_ON_SLOPE * np.abs(ahead[rows])
+        costs[rows] += stump.weight * climb * shortfall(from_wheels, _TYRE + stump.radius)
+    for errand in hazards.errands:
         place = complex(road.local(errand.place))
         rows = slice(*np.searchsorted(along, (place.real - STAND_OFF - 2 * _STAGE, place.real - STAND_OFF + _STAGE)))
         aside = place.imag - grid[rows].imag
@@ -102,8 +91,7 @@ def plan_lane(
     end: float,
     terrain: Terrain,
     build: Build,
-    obstacles: Sequence[Obstacle],
-    errands: Sequence[Errand],
+    hazards: Hazards,
 ) -> Points:
     """From where the front axle is to the road's centre line, `end` metres along it."""
     here, turned = complex(road.local(start)), heading / road.direction
@@ -112,7 +100,7 @@ def plan_lane(
     along = here.real + _STAGE * np.arange(max(math.ceil((end - here.real) / _STAGE), 3) + 1)
     grid = along[:, None] + 1j * across
     slope = int(np.clip(round(turned.imag / max(turned.real, 0.1) * _STAGE / _SHIFT), -_STEEPEST, _STEEPEST))
-    costs = _costs(road, grid, terrain, build, obstacles, errands)
+    costs = _costs(road, grid, terrain, build, hazards)
     columns = _cheapest(costs, right + round(here.imag / _SHIFT), slope, right)
     return road.world(np.array([here, *grid[np.arange(len(along)), columns][1:]]))
 

@@ -9,7 +9,8 @@ from worksite.forestry.operator.boom import Boom
 from worksite.forestry.operator.driver import SPACING, Driver
 from worksite.forestry.operator.felling_plan import margin_at
 from worksite.forestry.operator.hands import Hands, Task, wait
-from worksite.forestry.operator.lanes import STAND_OFF, Errand, Obstacle, plan_lane, plan_turn
+from worksite.forestry.operator.hazards import Obstacle, look_along
+from worksite.forestry.operator.lanes import STAND_OFF, plan_lane, plan_turn
 from worksite.forestry.operator.plane import Points, facing, flat
 from worksite.forestry.operator.roads import Road, RoadPlan
 from worksite.forestry.operator.statics import LEAST_MARGIN, SAFE_MARGIN, liftable_reach
@@ -19,10 +20,13 @@ _NEAREST = 3.6  # m from the pillar to a tree that can be gripped
 _COMFORTABLE = 0.72  # of the crane's reach
 _FURTHEST = 0.88
 _HEADLAND = 7.0  # m past the last tree
-_LANE_CHANGE = 20.0  # m that the machine needs to move over by one road
+_LANE_CHANGE = 8.0  # m that the machine needs to move over to another road,
+_SLANT = 1.7  # and this many more for each metre between them
+_BAD_GROUND = 0.05  # the weight of a place where it has stalled, against a standing tree's 1
 _RUN_BACK = 10.0  # m, for a fresh approach
-_CORRIDOR = 16.0  # m on either side of a road, in which obstacles matter
-_DRIVE_TRIES = 3
+_DRIVE_TRIES = 2
+_RUN_UP = 4.0  # m
+_DODGES = (0.8, -0.8, 1.6, -1.6, 0.0)  # m
 
 
 class Navigator:
@@ -51,22 +55,22 @@ class Navigator:
         self._left_standing.add(tree.index)
         self._lane_is_stale = True
 
-    def enter(self, road: Road) -> Task[None]:
+    def enter(self, road: Road) -> Task[bool]:
         """On level ground, turn on the headland. On a slope, reverse to the top and come down again."""
-        driver, last = self._driver, self._road
+        driver, last, arrived = self._driver, self._road, True
         self._hands.activity = "driving"
         if last is not None and (self._plan.steep or last.direction == road.direction):
             shift = abs(float(road.local(last.origin).imag))
-            top = float(road.local(self._trees[road.trees[0]]).real) - STAND_OFF - max(_LANE_CHANGE, 2 * shift)
-            above = np.flatnonzero(road.local(driver.track[: driver.place + 1]).real <= top)
-            yield from self._drive_to(int(above[-1]) if len(above) else 0)
+            first = float(road.local(self._trees[road.trees[0]]).real)
+            arrived = yield from self._reverse_up(last, first - STAND_OFF - _LANE_CHANGE - _SLANT * shift)
         elif last is not None:
             ends = last.local(self._trees[[*last.trees, *road.trees]]).real
-            yield from self._drive_along(float(ends.max()) + _HEADLAND)
-            driver.set_course(plan_turn(driver.front_axle, last, road))
-            yield from self._drive_to(len(driver.track) - 1)
+            if arrived := (yield from self._drive_along(float(ends.max()) + _HEADLAND)):
+                driver.set_course(plan_turn(driver.front_axle, last, road))
+                arrived = yield from self._drive_to(len(driver.track) - 1)
         self._road, self._lane_start = road, driver.place
         self._plan_lane()
+        return arrived
 
     def approach(self, tree: Tree, afresh: bool) -> Task[str | None]:
         """Stand where the tree can be taken. Returns None, or else why there is no such place."""
@@ -100,9 +104,7 @@ class Navigator:
         """How far short of a tree to stop: less for one well to the side, but never close to one in the lane."""
         road, track = self.road, self._driver.track
         along = float(road.local(flat(tree.base)).real)
-        coming = [index for index in road.trees if self._forest.standing[index] and index not in self._left_standing][
-            :12
-        ]
+        coming = self._to_take()
         places = road.local(self._trees[coming])
         lane = road.local(track[self._lane_start :])
         aside = np.abs(places.imag - np.interp(places.real, lane.real, lane.imag))
@@ -122,34 +124,72 @@ class Navigator:
             self.is_stuck = not (yield from self._drive_to(goal))
             if not self.is_stuck:
                 return True
-            self._bad_ground.append(Obstacle(driver.front_axle + facing(self._machine.front), 0.0, 0.05))
+            self._note_bad_ground(1)
             self._lane_is_stale = True
         return False
 
     def _drive_to(self, goal: int) -> Task[bool]:
-        if abs(goal - self._driver.place) <= 1:
+        """Where the wheels stall, draw back and try a little to one side, and then the other."""
+        driver, fold = self._driver, self._boom.fold
+        if abs(goal - driver.place) <= 1:
             return True
         self._hands.set(grip=False, tilt_down=False)
-        yield from wait(8.0, self._boom.fold)
-        return (yield from self._driver.drive_to(goal, self._boom.fold))
+        yield from wait(8.0, fold)
+        way, run_up = (1 if goal > driver.place else -1), round(_RUN_UP / SPACING)
+        while not (yield from driver.drive_to(goal, fold)):
+            stall = driver.place
+            beyond = stall + way * min(2 * run_up, abs(goal - stall))
+            for aside in _DODGES:
+                if self._has_room(stall, aside):
+                    yield from driver.drive_to(int(np.clip(stall - way * run_up, 0, len(driver.track) - 1)), fold)
+                    yield from driver.drive_to(beyond, fold, aside)
+                    if (driver.place - stall) * way >= min(run_up // 2, abs(goal - stall) - 1):
+                        break
+            else:
+                return False
+            if (goal - driver.place) * way <= 1:
+                break
+        return True
+
+    def _has_room(self, place: int, aside: float) -> bool:
+        """Whether the machine can pass a point of the track to one side without meeting a standing tree."""
+        track, forest = self._driver.track, self._forest
+        stride = (track[min(place + 1, len(track) - 1)] - track[max(place - 1, 0)]) / (2 * SPACING)
+        point = track[place] + 1j * aside * stride
+        near = forest.standing_near(point.real, point.imag, self._machine.build.half_track + 1.0)
+        return not np.any(forest.stand.dbh[near] >= LEAST_DBH)
+
+    def _note_bad_ground(self, way: int) -> None:
+        driver = self._driver
+        place = driver.front_axle if way > 0 else driver.rear_axle
+        self._bad_ground.append(Obstacle(place + way * facing(self._machine.front), 0.0, _BAD_GROUND))
+
+    def _to_take(self) -> list[int]:
+        return [index for index in self.road.trees if self._forest.standing[index] and index not in self._left_standing]
 
     def _plan_lane(self, errand: Tree | None = None) -> None:
-        forest, road, driver = self._forest, self.road, self._driver
-        own = [index for index in road.trees if forest.standing[index] and index not in self._left_standing]
-        local, here = road.local(self._trees), complex(road.local(driver.front_axle))
-        near = (local.imag > min(here.imag, 0) - _CORRIDOR) & (local.imag < max(here.imag, 0) + _CORRIDOR)
-        blocking = near & forest.standing & (forest.stand.dbh >= LEAST_DBH)
-        blocking[own] = False
-        obstacles = [Obstacle(self._trees[index], forest.stand.dbh[index] / 2) for index in np.flatnonzero(blocking)]
-        errands = [
-            Errand(self._trees[index], forest.trees[index].form.mass, 20.0 if errand and index == errand.index else 1.0)
-            for index in own
-        ]
-        end = float(local.real[near].max(initial=here.real)) + 2 * _HEADLAND
-        heading, build = facing(self._machine.front), self._machine.build
-        driver.set_course(
-            plan_lane(
-                road, driver.front_axle, heading, end, forest.terrain, build, obstacles + self._bad_ground, errands
-            )
-        )
+        forest, road, driver, machine = self._forest, self.road, self._driver, self._machine
+        urgent = None if errand is None else errand.index
+        hazards = look_along(forest, road, driver.front_axle, dict.fromkeys(self._to_take()), urgent, self._bad_ground)
+        end = hazards.end + 2 * _HEADLAND
+        lane = plan_lane(road, driver.front_axle, facing(machine.front), end, forest.terrain, machine.build, hazards)
+        driver.set_course(lane)
         self._lane_start, self._lane_is_stale = min(self._lane_start, driver.place), False
+
+    def _reverse_up(self, road: Road, top: float) -> Task[bool]:
+        """Until the front axle is `top` metres along a road."""
+        forest, driver, machine = self._forest, self._driver, self._machine
+        uphill = Road(road.origin, -road.direction, ())
+        for _ in range(_DRIVE_TRIES + 1):
+            if float(road.local(driver.front_axle).real) <= top + 1:
+                break
+            hazards = look_along(forest, uphill, driver.rear_axle, (), None, self._bad_ground)
+            heading, end = -facing(machine.rear), _RUN_BACK - top
+            driver.set_way_back(
+                plan_lane(uphill, driver.rear_axle, heading, end, forest.terrain, machine.build, hazards)
+            )
+            if not (yield from self._drive_to(int(np.flatnonzero(road.local(driver.track).real <= top)[-1]))):
+                self._note_bad_ground(-1)
+                driver.set_course(driver.front_axle + np.array([0.0, _RUN_BACK]) * facing(machine.front))
+                yield from self._drive_to(driver.place + round(_RUN_BACK / 2 / SPACING))
+        return float(road.local(driver.front_axle).real) <= top + 1

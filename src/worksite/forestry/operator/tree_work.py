@@ -12,7 +12,7 @@ from worksite.forestry.operator.plane import flat
 from worksite.forestry.trees.tree import Tree
 from worksite.geometry.vectors import Z_AXIS, Vec3, across, clamp, norm
 
-_STUMP = 0.16  # m from the highest ground under the head to the saw
+_STUMP = 0.12  # m from the highest ground under the head to the saw
 _FOOTPRINT = (0.3 + 0.3j, 0.3 - 0.3j, -0.25 + 0.3j, -0.25 - 0.3j, 0.55)  # m, ahead and left of the head's pivot
 _CREEP = 0.25  # of full lever, over the last stretch to the stem
 _SEATED = 0.12  # m

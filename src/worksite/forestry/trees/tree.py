@@ -29,6 +29,7 @@ class Tree:
         self.form, self.base = form, base
         self.stage = Stage.STANDING
         self.butt = 0.0  # m: the height of its lowest remaining wood
+        self.stump_height = 0.0  # m, once it is felled
         self.body = engine.add_body(outline(form), MassProperties(form.mass), base, IDENTITY, static=True)
         self._engine = engine
         self._levels: Levels | None = None
@@ -56,7 +57,7 @@ class Tree:
         engine.set_mass(self.body, form.whole_mass() - stump_mass)
         engine.set_loose(self.body)
         levels.fell(engine.store.volumes(self.body))
-        self.stage = Stage.FELLED
+        self.stage, self.stump_height = Stage.FELLED, height
         self._trim(height)
         return engine.add_body(stump, stump_mass, self.base, IDENTITY, static=True)
 

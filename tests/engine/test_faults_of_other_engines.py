@@ -1,0 +1,79 @@
+"""What users of other engines report, and must not happen here."""
+
+import math
+
+import numpy as np
+import pytest
+from scenes import G, floor
+
+import worksite as ws
+
+WHEEL = {"shape": ws.Cylinder(0.5, 0.3), "rpy": (math.pi / 2, 0, 0), "mass": 50}
+
+
+@pytest.mark.parametrize("ground", ["box", "field"])
+def test_a_wheel_does_not_bounce_near_an_edge_or_on_seams(ground):
+    world = ws.World(sleep=False)
+    if ground == "box":
+        world.add_body(ws.Box((40, 2, 1)), position=(0, -0.84, -0.5), static=True)
+    else:
+        world.add_body(ws.HeightField(np.zeros((9, 90)), 0.37), position=(-10, -1.5, 0), static=True)
+    wheel = world.add_body(**WHEEL, position=(0, 0, 0.5), velocity=(3, 0, 0), angular_velocity=(0, 6, 0))
+    world.step(30)
+    for _ in range(500):
+        world.step()
+        assert abs(wheel.velocity[2]) < 2e-3
+    assert wheel.velocity[0] == pytest.approx(3, rel=0.01)
+
+
+def test_a_ball_rolling_over_hills_gains_no_energy():
+    x = np.arange(60) * 0.5
+    world = ws.World(sleep=False)
+    world.add_body(
+        ws.HeightField(0.02 * (x[:, None] - 15) ** 2 + 0.03 * (x - 15) ** 2 + 0.05 * np.sin(x), 0.5), static=True
+    )
+    ball = world.add_body(ws.Sphere(0.3), position=(8, 10, 2.6), mass=1)
+    energies = []
+    for _ in range(200):
+        world.step(10)
+        energies.append(
+            G * ball.position[2] + (ball.velocity @ ball.velocity + 0.036 * (ball.angular_velocity**2).sum()) / 2
+        )
+    assert (energies - np.minimum.accumulate(energies)).max() < G * 0.002  # It may meet a new patch a step late.
+    assert energies[-1] < energies[0]
+    assert np.linalg.norm(ball.position[:2] - (8, 10)) > 1
+
+
+@pytest.mark.parametrize("spot", [(2.0, 2.0), (2.5, 2.5), (2.5, 2.0), (2.3, 2.6)])
+def test_a_small_sphere_does_not_sink_into_a_height_field(spot):
+    world = ws.World()
+    world.add_body(ws.HeightField(np.zeros((5, 5)), 1.0), static=True)
+    ball = world.add_body(ws.Sphere(0.002), position=(*spot, 5))
+    world.step(300)
+    assert ball.position == pytest.approx([*spot, 0.002], abs=1e-6)
+
+
+def test_no_contact_is_dropped_however_many_there_are():
+    world = floor()
+    slab = world.add_body(ws.Box((60, 60, 0.2)), position=(0, 0, 0.3), mass=1e5)
+    for x, y in np.ndindex(30, 30):
+        world.add_body(ws.Sphere(0.1), position=(2 * x - 29, 2 * y - 29, 0.1), static=True)
+    world.step(100)
+    assert 0.3 - slab.position[2] == pytest.approx(1e5 * G / (900 * 1e7), rel=1e-3)
+
+
+def test_a_heavy_cube_stays_on_a_light_one():
+    world = floor()
+    world.add_body(ws.Box((0.2, 0.2, 0.2)), position=(0, 0, 0.1), mass=1)
+    heavy = world.add_body(ws.Box((0.2, 0.2, 0.2)), position=(0.02, 0, 0.8), mass=100)
+    world.step(500)
+    assert heavy.position == pytest.approx([0.02, 0, 0.3], abs=1e-3)
+
+
+def test_a_deep_overlap_does_not_launch_a_body():
+    world = floor()
+    box = world.add_body(ws.Box((1, 1, 1)), position=(0, 0, -0.3))
+    for _ in range(200):
+        world.step()
+        assert box.velocity[2] <= 1.0
+    assert box.position[2] == pytest.approx(0.5, abs=1e-3)

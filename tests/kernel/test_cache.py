@@ -1,0 +1,77 @@
+"""The cache must never run stale or damaged code."""
+
+import os
+import subprocess
+import sys
+
+import pytest
+
+MAIN = """
+from probe.callee import scaled
+from worksite.kernel import Table, entry
+
+@entry
+def run(values: Table[float], index: int) -> float:
+    return scaled(values[index])
+"""
+CALLEE = """
+from probe.constants import FACTOR
+from worksite.kernel import inner
+
+@inner
+def scaled(x: float) -> float:
+    return x * FACTOR + {offset}
+"""
+SCRIPT = """
+import numpy as np
+from probe.main import run
+from worksite.kernel import Table
+print(run.needs_compiling, run(Table.of(float, np.array([2.0])), {index}))
+"""
+
+
+@pytest.fixture
+def probe(tmp_path):
+    package = tmp_path / "probe"
+    package.mkdir()
+    (package / "__init__.py").write_text("")
+    (package / "main.py").write_text(MAIN)
+    (package / "callee.py").write_text(CALLEE.format(offset=0))
+    (package / "constants.py").write_text("FACTOR = 3.0")
+
+    def run(index=0, **settings):
+        environment = {**os.environ, "WORKSITE_CACHE": str(tmp_path / "cäche"), "NUMBA_BOUNDSCHECK": "0", **settings}
+        command = [sys.executable, "-B", "-c", SCRIPT.format(index=index)]
+        done = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True)
+        return done.stdout.strip() or done.stderr
+
+    return package, run
+
+
+def test_a_change_to_a_callee_or_a_constant_in_another_file_recompiles(probe):
+    package, run = probe
+    assert run() == "True 6.0"
+    assert run() == "False 6.0"
+    (package / "callee.py").write_text(CALLEE.format(offset=1))
+    assert run() == "True 7.0"
+    (package / "constants.py").write_text("FACTOR = 5.0")
+    assert run() == "True 11.0"
+
+
+def test_a_damaged_file_is_compiled_again(probe, tmp_path):
+    _, run = probe
+    run()
+    (stored,) = (tmp_path / "cäche").iterdir()
+    stored.write_bytes(stored.read_bytes()[:-100])
+    assert run().endswith("6.0")
+
+
+def test_kernels_run_without_a_usable_cache(probe, tmp_path):
+    (tmp_path / "file").write_text("")
+    assert probe[1](WORKSITE_CACHE=str(tmp_path / "file" / "cache")) == "True 6.0"
+
+
+def test_bounds_checks_have_their_own_entries(probe):
+    _, run = probe
+    run()
+    assert "IndexError" in run(index=1, NUMBA_BOUNDSCHECK="1")
