@@ -8,8 +8,8 @@ import types
 from pathlib import Path
 
 import pytest
-from made_up_harvest import made_up_result
 
+from made_up_harvest import made_up_result
 from worksite.cli.main import main
 from worksite.cli.options import parse_columns
 from worksite.cli.progress import showing_progress

@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from scenes import ALONG_X, WOOD, floor, kinetic_energy, momentum, pile
 
 import worksite as ws
+from scenes import ALONG_X, WOOD, floor, kinetic_energy, momentum, pile
 
 
 def state(body):

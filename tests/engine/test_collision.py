@@ -6,10 +6,10 @@ import math
 import mujoco
 import numpy as np
 import pytest
-from scenes import ALONG_X, floor
 from scipy.spatial.transform import Rotation
 
 import worksite as ws
+from scenes import ALONG_X, floor
 
 KINDS = ("sphere", "capsule", "cylinder", "box")
 

@@ -4,9 +4,9 @@ import math
 
 import numpy as np
 import pytest
-from scenes import G, floor
 
 import worksite as ws
+from scenes import G, floor
 
 WHEEL = {"shape": ws.Cylinder(0.5, 0.3), "rpy": (math.pi / 2, 0, 0), "mass": 50}
 

@@ -4,9 +4,9 @@ import math
 
 import numpy as np
 import pytest
-from scenes import ALONG_X, WOOD, G, deepest_overlap, floor, kinetic_energy, pile
 
 import worksite as ws
+from scenes import ALONG_X, WOOD, G, deepest_overlap, floor, kinetic_energy, pile
 
 
 def travel_from_1_to_11_s(world, body):

@@ -5,9 +5,9 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from scenes import G, floor, kinetic_energy, momentum
 
 import worksite as ws
+from scenes import G, floor, kinetic_energy, momentum
 
 GANTRY = Path(__file__).parents[1] / "samples" / "machine-v1.toml"
 HOLDING_TORQUE = G * (10 * 1 + 2 * 2.1)

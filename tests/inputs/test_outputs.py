@@ -4,9 +4,9 @@ import json
 
 import numpy as np
 import pytest
-from made_up_harvest import made_up_result
 from matplotlib.image import imread
 
+from made_up_harvest import made_up_result
 from worksite.forestry.outputs import write_run
 from worksite.forestry.site import load_site
 

@@ -1,5 +1,6 @@
 """A whole harvest by the automatic operator, timed and summed up."""
 
+import gc
 from array import array
 from collections.abc import Callable
 from pathlib import Path
@@ -45,6 +46,13 @@ class AutomaticHarvest:
         should_stop: Callable[[], bool] = lambda: False,
     ) -> HarvestResult:
         """`progress` gets the trees done, the simulated time and the work in hand, once a simulated second."""
+        gc.freeze()  # Else a full collection walks the compiler's objects, and holds up a step for tens of ms.
+        try:
+            return self._loop(progress, should_stop)
+        finally:
+            gc.unfreeze()
+
+    def _loop(self, progress: Callable[[int, float, str], None], should_stop: Callable[[], bool]) -> HarvestResult:
         harvest, operator, ended = self.harvest, self.operator, None
         began = last = perf_counter()
         while ended is None:

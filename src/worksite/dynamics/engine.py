@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Callable
 from time import perf_counter
+from typing import Any
 
 import numpy as np
 
@@ -23,9 +24,9 @@ from worksite.model.rigid_body import update_chains
 from worksite.model.tables import NONE, Skeleton, velocity_at
 
 
-def compile_engine(announce: Callable[[str], None], *others: Entry[..., object]) -> None:
+def compile_engine(announce: Callable[[str], None], *others: Entry[Any, Any]) -> None:
     """Compile whatever a step needs and the cache lacks, in two halves of about equal work."""
-    dynamics = [pose_problem, solve_problem, advance, wake_around, update_chains, *others]
+    dynamics: list[Entry[Any, Any]] = [pose_problem, solve_problem, advance, wake_around, update_chains, *others]
     compile_ahead([find_contacts, fit_bounds], dynamics, announce)
 
 

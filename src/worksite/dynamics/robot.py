@@ -35,10 +35,13 @@ class Robot:
     def __repr__(self) -> str:
         return f"<Robot {self._machine.name!r}{', removed' if self._removed else ''}>"
 
-    @property
-    def _assembly(self) -> Assembly:
+    def _require_living(self) -> None:
         if self._removed:
             raise RemovedError(f"This machine ({self._machine.name}) was removed, so its handle no longer works")
+
+    @property
+    def _assembly(self) -> Assembly:
+        self._require_living()
         return self._living
 
     @property
@@ -104,6 +107,7 @@ class Robot:
 
     def _commands(self, what: str, command: Command) -> list[tuple[Joint, LinkRow, float]]:
         """Checks them all, then clears their torques. Joints without a drive take none."""
+        self._require_living()
         if isinstance(command, Mapping):
             for name in command:
                 if name not in self._joints:
@@ -113,7 +117,6 @@ class Robot:
             values = {name: checks.number(f"{what} of {name}", value) for name, value in command.items()}
         else:
             values = dict(zip(self._joints, self._machine._per_joint(what, command).tolist(), strict=True))
-        assert self._assembly
         commands = [(*self._joints[name], value) for name, value in values.items() if self._joints[name][0].effort > 0]
         for _, row, _ in commands:
             row.torque = 0.0

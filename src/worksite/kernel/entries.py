@@ -86,35 +86,32 @@ def entry(function: Callable[P, R]) -> Entry[P, R]:
     return Entry(function)
 
 
-def compile_ahead(
-    here: Sequence[Entry[..., Any]], beside: Sequence[Entry[..., Any]], announce: Callable[[str], None]
-) -> None:
-    """Compile what is not cached: `here` in this process and, given a second core, `beside` in another."""
-    missing = [kernel for kernel in (*here, *beside) if kernel.needs_compiling]
-    if not missing:
-        return
-    kept = cache.is_writable()
-    announce(
-        f"Compiling {len(missing)} physics kernels, which takes up to a minute. "
-        + ("Later runs start at once." if kept else f"{cache.cache_folder()} cannot keep them: set WORKSITE_CACHE.")
-    )
-    shared = [kernel for kernel in beside if kernel in missing] if kept and (os.cpu_count() or 1) > 1 else []
-    helper = _start_helper(shared)
+Kernels = Sequence[Entry[Any, Any]]
+
+
+def compile_ahead(here: Kernels, beside: Kernels, announce: Callable[[str], None]) -> None:
+    """Make kernels ready. Of those not cached, `beside` are compiled by another process if there is a core for it."""
+    missing, helper = [kernel for kernel in (*here, *beside) if kernel.needs_compiling], None
+    if missing:
+        kept = cache.is_writable()
+        later = "Later runs start at once." if kept else f"{cache.cache_folder()} cannot keep them: set WORKSITE_CACHE."
+        announce(f"Compiling the physics kernels, which takes up to a minute. {later}")
+        if kept and (os.cpu_count() or 1) > 1 and missing[0] in here:
+            helper = _start_helper([kernel for kernel in beside if kernel in missing])
     try:
-        for kernel in missing:
-            if kernel not in shared:
-                kernel.prepare()
+        for kernel in here:
+            kernel.prepare()
         if helper:
             helper.wait()
     finally:
         if helper:
             helper.kill()
             helper.wait()
-    for kernel in shared:  # loads the helper's work, or does it if the helper failed
+    for kernel in beside:  # loads the helper's work, or does it if the helper failed
         kernel.prepare()
 
 
-def _start_helper(kernels: Sequence[Entry[..., Any]]) -> "subprocess.Popen[bytes] | None":
+def _start_helper(kernels: Kernels) -> "subprocess.Popen[bytes] | None":
     if not kernels or not sys.executable:
         return None
     names = [f"{kernel.function.__module__}.{kernel.function.__name__}" for kernel in kernels]

@@ -2,7 +2,7 @@
 
 import operator
 from collections.abc import Callable
-from typing import Any
+from typing import Any, ClassVar
 
 from llvmlite import ir
 from numba.core import cgutils, types
@@ -21,17 +21,17 @@ class Vec6:
     def __init__(self, a: float, b: float, c: float, d: float, e: float, f: float) -> None:
         raise TypeError("Vec6 exists only inside kernels")
 
-    __add__: Callable[["Vec6", "Vec6"], "Vec6"]
-    __sub__: Callable[["Vec6", "Vec6"], "Vec6"]
-    __mul__: Callable[["Vec6", float], "Vec6"]
-    __getitem__: Callable[["Vec6", int], float]
+    __add__: ClassVar[Callable[["Vec6", "Vec6"], "Vec6"]]
+    __sub__: ClassVar[Callable[["Vec6", "Vec6"], "Vec6"]]
+    __mul__: ClassVar[Callable[["Vec6", float], "Vec6"]]
+    __getitem__: ClassVar[Callable[["Vec6", int], float]]
 
 
 class Mat6:
     """Six `Vec6` rows stored in place in a table or a row. It exists only inside kernels."""
 
-    __getitem__: Callable[["Mat6", int], Vec6]
-    __setitem__: Callable[["Mat6", int, Vec6], None]
+    __getitem__: ClassVar[Callable[["Mat6", int], Vec6]]
+    __setitem__: ClassVar[Callable[["Mat6", int, Vec6], None]]
 
 
 def dot6(a: Vec6, b: Vec6) -> float:

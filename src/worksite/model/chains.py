@@ -10,7 +10,7 @@ from worksite.geometry.rotations import rotation_about
 from worksite.geometry.vectors import IDENTITY, ZERO, Mat3, Vec3, compose
 from worksite.model.links import Joint, Link
 from worksite.model.rigid_body import update_chains
-from worksite.model.tables import FIXED, FREE, NONE, PRISMATIC, REVOLUTE, BodyRow, LinkRow, Skeleton
+from worksite.model.tables import FIXED, FREE, NONE, PRISMATIC, REVOLUTE, BodyRow, Skeleton
 
 BodyMaker = Callable[[Link, MassProperties, Vec3, Mat3], int]
 """Adds a link's body, with a mass, a position and a rotation, and returns its index."""
@@ -93,25 +93,29 @@ class Chains:
 
     def lay_out(self) -> None:
         """Number the degrees of freedom afresh. An emptied chain keeps its number."""
-        skeleton = self.skeleton
-        for table in (skeleton.chains, skeleton.order, skeleton.dofs, skeleton.matrices):
-            table.resize(0)
-        for members in self.members:
-            chain = skeleton.chains.add()
-            chain.set(first=len(skeleton.order), first_dof=len(skeleton.dofs), first_entry=len(skeleton.matrices))
+        skeleton, links = self.skeleton, self.skeleton.links.array
+        moves = (links["joint"] != FIXED) & (links["kinematic"] == 0)
+        widths, parents = np.where(links["joint"] == FREE, 6, moves).tolist(), links["parent"].tolist()
+        order: list[int] = []
+        dofs: list[tuple[int, int]] = []  # link and parent
+        last_dofs, entries = {NONE: NONE}, 0
+        skeleton.chains.resize(len(self.members))
+        for chain, members in zip(skeleton.chains, self.members, strict=True):
+            chain.set(first=len(order), count=len(members), first_dof=len(dofs), first_entry=entries)
             for index in members:
-                skeleton.order.append(index)
-                self._number_dofs(index, skeleton.links[index])
-            chain.set(count=len(members), dofs=len(skeleton.dofs) - chain.first_dof)
-            skeleton.matrices.resize(chain.first_entry + chain.dofs**2)
+                last_dofs[index] = last_dofs[parents[index]]
+                for _ in range(widths[index]):
+                    dofs.append((index, last_dofs[index]))
+                    last_dofs[index] = len(dofs) - 1
+            order += members
+            chain.dofs = len(dofs) - chain.first_dof
+            entries += chain.dofs**2
+        skeleton.matrices.resize(0)  # Entries for joints on different branches are never written, and must be zero.
+        for table, count in ((skeleton.order, len(order)), (skeleton.dofs, len(dofs)), (skeleton.matrices, entries)):
+            table.resize(count)
+        skeleton.order.array[:], links["last_dof"][order] = order, [last_dofs[index] for index in order]
+        skeleton.dofs.array["link"], skeleton.dofs.array["parent"] = np.array(dofs, np.int64).reshape(-1, 2).T
         update_chains(skeleton)
-
-    def _number_dofs(self, index: int, link: LinkRow) -> None:
-        last = NONE if link.parent == NONE else self.skeleton.links[link.parent].last_dof
-        for _ in range(6 if link.joint == FREE else 0 if link.joint == FIXED or link.kinematic else 1):
-            self.skeleton.dofs.add().set(link=index, parent=last)
-            last = len(self.skeleton.dofs) - 1
-        link.last_dof = last
 
     # These describe a chain as of the last `update_chains`.
 

@@ -7,7 +7,7 @@ from worksite.geometry import checks
 
 @dataclass(frozen=True, kw_only=True)
 class Material:
-    """Two materials in contact act as springs in series, with the smaller friction and the larger rolling resistance."""
+    """A pair acts as springs in series, with the smaller friction and the larger rolling resistance."""
 
     density: float = 1000.0
     """kg/m³."""

@@ -68,7 +68,8 @@ def _cause(kind: type[Section], error: Mapping[str, Any]) -> str:
     if error["type"] == "missing":
         return "this key is required"
     if error["type"] != "extra_forbidden":
-        return f"{error['msg'].replace('Tuple', 'The list').replace(' after validation', '')}; found {error['input']!r:.60}"
+        rule = error["msg"].replace("Tuple", "The list").replace("tuple", "list").replace(" after validation", "")
+        return f"{rule}; found {error['input']!r:.60}"
     for step in error["loc"][:-1]:
         if step in kind.model_fields:
             kind = _section_in(kind.model_fields[step].annotation) or kind

@@ -41,12 +41,12 @@ class Taper:
         return self._scale * float(np.interp(height / self.height, _SAMPLES, self._form))
 
     def diameters(self, heights: NDArray[np.float64]) -> NDArray[np.float64]:
-        return self._scale * np.interp(heights / self.height, _SAMPLES, self._form)
+        return np.asarray(self._scale * np.interp(heights / self.height, _SAMPLES, self._form))
 
     def volumes(self, heights: NDArray[np.float64]) -> NDArray[np.float64]:
         """m³ over bark between each height and the next."""
         below = np.interp(heights / self.height, _SAMPLES, self._section)
-        return np.diff(below) * (np.pi / 4 * self._scale**2 * self.height)
+        return np.asarray(np.diff(below) * (np.pi / 4 * self._scale**2 * self.height))
 
     def volume(self, lower: float, upper: float) -> float:
         return float(self.volumes(np.array([lower, upper]))[0])

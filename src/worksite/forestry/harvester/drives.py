@@ -183,7 +183,7 @@ def _pressure_on(space: Space, body: int) -> Vec3:
     impulse = ZERO
     for index in range(len(space.pairs)):
         pair = space.pairs[index]
-        if pair.body_a == body or pair.body_b == body:  # noqa: SIM109
+        if pair.body_a == body or pair.body_b == body:
             for place in range(pair.first, pair.first + pair.count):
                 point = space.points[place]
                 impulse += point.normal * (point.impulse if pair.body_a == body else -point.impulse)

@@ -33,6 +33,7 @@ class Harvester:
         )
         self.tip = assembly.body(spec.crane.tip)
         self.steering = assembly.link(spec.link_of(spec.carrier.steering).name)
+        self._boom = assembly.link(spec.link_of(spec.crane.boom).name)
         self._drives = self._connect_drives()
         self._controls: Controls | None = None
 
@@ -40,6 +41,11 @@ class Harvester:
     def tipping_margin(self) -> float:
         """From the wheels' loads: 1 with the weight centred, and 0 when one side or one end carries nothing."""
         return self._drives.tipping_margin
+
+    @property
+    def crane_load(self) -> float:
+        """The share of its lifting moment that the main boom is using; negative while it presses down."""
+        return self._boom.effort / self.build.lift_moment
 
     @property
     def crane_pressure(self) -> Vec3:

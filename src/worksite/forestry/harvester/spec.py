@@ -1,6 +1,7 @@
 """The [harvester] tables of a machine file, which say what each joint is for."""
 
 from dataclasses import replace
+from itertools import pairwise
 from typing import Annotated
 
 from pydantic import Field
@@ -159,7 +160,7 @@ class HarvesterSpec:
         crane, head = self.crane, self.head
         order = [name for name in (crane.level, crane.slew, crane.boom, crane.outer_boom, crane.telescope) if name]
         order += [crane.rotator, head.tilt]
-        pairs = [*zip(order, order[1:], strict=False), *((head.tilt, name) for name in (*head.jaws, *head.rollers))]
+        pairs = [*pairwise(order), *((head.tilt, name) for name in (*head.jaws, *head.rollers))]
         for above, below in pairs:
             if above == below or not self.is_below(self.link_of(below), above):
                 raise self._fail("crane", f"joint {below!r} must be carried by joint {above!r}")

@@ -23,6 +23,7 @@ _SIZING_UP = 1.5  # s that a driver spends looking at a tree and where it can fa
 _GRIP_TRIES = 4
 _HOPELESS = 4  # trees in a row that it could not drive to
 _LEVEL_GAIN = 12.0  # lever for each radian
+_PROPPED = 0.0  # crane load below which the boom is lifting the machine, as when a butt levers the head up
 _ALARM = 0.1  # tipping margin at which the crane comes in and down, whatever else is being done
 
 
@@ -70,13 +71,17 @@ class AutomaticOperator:
         return self._controls
 
     def _with_reflexes(self, controls: Controls) -> Controls:
-        """Keep the crane's base level, and bring the load in when the wheels get light."""
+        """Keep the crane level, never prop the machine on it, and bring the load in when the wheels get light."""
         front, up = self._machine.front.rotation, self._machine.pillar.rotation
         lean = (front.x.x * up.x.z + front.y.x * up.y.z) / max(front.z.z, 0.5)
         controls = controls._replace(level=clamp(-_LEVEL_GAIN * lean, -1.0, 1.0))
-        head = self._machine.head
-        if self._machine.tipping_margin < _ALARM and (head.tree is None or head.carrying):
-            controls = controls._replace(reach=-0.5, lift=min(controls.lift, -0.2), feed=0.0)
+        if self._machine.crane_load < _PROPPED:
+            controls = controls._replace(lift=max(controls.lift, 0.25))
+        elif self._machine.tipping_margin < _ALARM:
+            head, boom = self._machine.head, self._boom
+            if (head.tree is None or head.carrying) and abs(boom.head - boom.base) > _NEAREST_LIFT:
+                lift = controls.lift if self._machine.crane_pressure.z > 0 else min(controls.lift, -0.2)
+                controls = controls._replace(reach=-0.5, lift=lift, feed=0.0)
         return controls
 
     @property

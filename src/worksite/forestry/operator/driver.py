@@ -95,4 +95,4 @@ class Driver:
 
 def _evenly(points: Points) -> Points:
     distances = np.concatenate([[0.0], np.cumsum(np.abs(np.diff(points)))])
-    return np.interp(np.arange(0.0, distances[-1] + SPACING / 2, SPACING), distances, points)
+    return np.asarray(np.interp(np.arange(0.0, distances[-1] + SPACING / 2, SPACING), distances, points))

@@ -23,13 +23,13 @@ def facing(body: BodyRow) -> complex:
 
 
 def ground_at(terrain: Terrain, points: ArrayLike) -> Values:
-    return terrain.height_at(np.real(points), np.imag(points))  # type: ignore[arg-type]
+    return terrain.height_at(np.real(points), np.imag(points))
 
 
 def slope_along(terrain: Terrain, points: ArrayLike, half_span: ArrayLike) -> Values:
     """The ground's rise per metre from `points − half_span` to `points + half_span`."""
     rise = ground_at(terrain, np.add(points, half_span)) - ground_at(terrain, np.subtract(points, half_span))
-    return rise / (2 * np.abs(half_span))
+    return np.asarray(rise / (2 * np.abs(half_span)))
 
 
 def distance_to_segment(points: ArrayLike, start: ArrayLike, end: ArrayLike) -> Values:
@@ -40,7 +40,7 @@ def distance_to_segment(points: ArrayLike, start: ArrayLike, end: ArrayLike) -> 
 
 
 def inside_triangle(points: Points, a: ArrayLike, b: ArrayLike, c: ArrayLike) -> NDArray[np.bool_]:
-    sides = [((points - p) * np.conj(np.subtract(q, p))).imag > 0 for p, q in ((a, b), (b, c), (c, a))]
+    sides = [(np.subtract(points, p) * np.conj(np.subtract(q, p))).imag > 0 for p, q in ((a, b), (b, c), (c, a))]
     inside: NDArray[np.bool_] = (sides[0] == sides[1]) & (sides[1] == sides[2])
     return inside
 

@@ -88,7 +88,7 @@ def plan_roads(
 
 def _starting_place(road: Road, trees: Points) -> complex:
     """Back along the road from its first tree, until well outside the stand's bounds."""
-    place = complex(road.world(road.local(trees[road.trees[0]]).real))
+    place = complex(road.world(float(road.local(trees[road.trees[0]]).real)))
     west, east, south, north = trees.real.min(), trees.real.max(), trees.imag.min(), trees.imag.max()
     while max(west - place.real, place.real - east, south - place.imag, place.imag - north) < _LEAD_IN / 2:
         place -= road.direction

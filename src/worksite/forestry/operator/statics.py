@@ -17,7 +17,7 @@ _G = 9.81  # m/s²
 def tipping_margin(
     build: Build, head: ArrayLike, tree_mass: float, rise_ahead: ArrayLike, rise_left: ArrayLike
 ) -> Values:
-    """The margin that the wheels' loads would show, with the head at a point ahead (real) and left (imaginary) of the pillar."""
+    """The margin that the wheels would show. `head` is ahead (real) and left (imaginary) of the pillar."""
     hanging, carrier = build.head_mass + _CARRIED * tree_mass, build.carrier
     total = carrier.mass + build.boom_mass + hanging
     middle = (build.front_axle + build.rear_axle) / 2

@@ -23,6 +23,7 @@ _HIGHEST_WORK = 4.5  # m
 _BUTT_CLEARANCE = 0.7  # m
 _LENGTH_TOLERANCE = 0.004  # m
 _FEED_PACE = 0.65  # of full speed
+_SIDESTEP = 0.7  # m more for each try
 _FEED_TRIES = 5
 _REACTION = 0.4  # s to check the head before each cut, as a driver does
 _EASY_LOAD = 700.0  # kg, above which the crane is worked more gently
@@ -195,7 +196,7 @@ class TreeWork:
         self._hands.set(feed=-0.3)
         yield from wait(1.2, lambda: self._head.fed_length < 0.2)
         self._hands.set(feed=0.0)
-        aside = place + 1j * complex(axis.x, axis.y) * 0.7 * tries * (-1) ** tries - boom.base
+        aside = place + 1j * complex(axis.x, axis.y) * _SIDESTEP * (-tries if tries % 2 else tries) - boom.base
         place = boom.base + aside / abs(aside) * clamp(abs(aside), 3.5, abs(place - boom.base))
         yield from self._carry_to(tree, place, 0.4 * tries)
         return place

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from worksite.geometry.mass import MassProperties, diagonal
-from worksite.geometry.vectors import IDENTITY, Z_AXIS, Mat3, Vec3, outer, unit
+from worksite.geometry.vectors import IDENTITY, Z_AXIS, Mat3, Vec3, dot, outer, unit
 from worksite.timber.species import GREEN_DENSITY, Species
 from worksite.timber.taper import Taper
 
@@ -17,6 +17,7 @@ Array = NDArray[np.float64]
 _SLICE = 0.1  # m of stem, for its inertia
 _LOWEST_CROWN = 2.0  # m, in a tree that is tall enough
 _BARE_TIP = 0.25  # m
+_FOLIAGE_SPREAD = 0.001  # the squared radius of gyration that twigs add about every axis, over the squared length
 _SHORTEST_BRANCH = 0.25  # m
 _BRANCH_RADII = (0.005, 0.02)  # m, at no length and at 3 m or more
 
@@ -55,22 +56,17 @@ class Branches:
         span, mass = end - start, float(self.masses[index])
         along = unit(span, Z_AXIS)
         across = IDENTITY - outer(along, along)
-        length_squared, spread = span.x**2 + span.y**2 + span.z**2, _foliage_spread(math.hypot(*span))
-        return MassProperties(mass, (start + end) * 0.5, (across * (length_squared / 12) + IDENTITY * spread) * mass)
+        inertia = (across * (1 / 12) + IDENTITY * _FOLIAGE_SPREAD) * (mass * dot(span, span))
+        return MassProperties(mass, (start + end) * 0.5, inertia)
 
     def total(self) -> MassProperties:
         spans, centres, mass = self.ends - self.starts, (self.starts + self.ends) / 2, float(self.masses.sum())
         centre = self.masses @ centres / mass
         arms = centres - centre
         moments = (arms.T * self.masses) @ arms + (spans.T * self.masses) @ spans / 12
-        spread = self.masses @ _foliage_spread(np.linalg.norm(spans, axis=1))
+        spread = _FOLIAGE_SPREAD * self.masses @ np.sum(spans**2, axis=1)
         inertia = np.eye(3) * (np.trace(moments) + spread) - moments
         return MassProperties(mass, Vec3(*centre.tolist()), Mat3(*(Vec3(*row) for row in inertia.tolist())))
-
-
-def _foliage_spread(length: "float | Array") -> "float":
-    """The squared radius of gyration that twigs add about every axis, m²."""
-    return (0.03 * length) ** 2  # type: ignore[return-value]
 
 
 class TreeForm:
@@ -121,7 +117,8 @@ class TreeForm:
 
     def stem_mass(self, lower: float, upper: float) -> MassProperties:
         heights, sums = self._moments
-        mass, first, second, axial = (float(np.diff(np.interp((lower, upper), heights, row))[0]) for row in sums)
+        below, above = np.array([np.interp((lower, upper), heights, row) for row in sums]).T
+        mass, first, second, axial = (above - below).tolist()
         across = second - first * first / mass + axial / 2
         return MassProperties(mass, Z_AXIS * (first / mass), diagonal(across, across, axial))
 

@@ -7,8 +7,8 @@ import numpy as np
 
 from worksite.dynamics.engine import Engine
 from worksite.forestry.trees.form import Array
-from worksite.kernel import Row, Table
 from worksite.geometry.vectors import Vec3, norm
+from worksite.kernel import Row, Table
 
 _SETTLED_SPEED = 0.08  # m/s, at its furthest point
 _SETTLED_LOOKS = 2  # in a row

@@ -11,6 +11,7 @@ from worksite.forestry.trees.form import TreeForm
 from worksite.forestry.trees.levels import Levels, outline, round_wood, set_layer
 from worksite.geometry.mass import MassProperties
 from worksite.geometry.vectors import IDENTITY, Vec3
+from worksite.model.chains import mass_properties
 
 _ROOT_DEPTH = 0.5  # m by which a stump goes on down, so that no gap opens under it on a slope
 
@@ -39,6 +40,7 @@ class Tree:
     def _build(self) -> None:
         levels = Levels(self.form)
         self._engine.store.set_volumes(self.body, levels.volumes)
+        self._engine.set_mass(self.body, self.form.whole_mass())
         self._levels = levels
 
     @property
@@ -54,7 +56,7 @@ class Tree:
         stump["own_centre"][0, 2] -= _ROOT_DEPTH / 2
         stump["half"][0, 2] += _ROOT_DEPTH / 2
         set_material(stump, layers.STUMP)
-        engine.set_mass(self.body, form.whole_mass() - stump_mass)
+        engine.set_mass(self.body, mass_properties(engine.bodies[self.body]) - stump_mass)
         engine.set_loose(self.body)
         levels.fell(engine.store.volumes(self.body))
         self.stage, self.stump_height = Stage.FELLED, height

@@ -1,0 +1,82 @@
+"""How long a cut takes: in a harvest, and on one log among 200, beside MuJoCo."""
+
+import statistics
+import sys
+from collections.abc import Callable
+from time import perf_counter
+from typing import Any
+
+import mujoco
+import numpy as np
+
+from common import ROOT, site_for, verdict
+from worksite.app.harvest import AutomaticHarvest
+
+sys.path.insert(0, str(ROOT / "tests"))
+from scenes import pile, pile_layout
+
+CUTS = 30
+
+
+def timed(function: Callable[..., Any], times: list[float]) -> Callable[..., Any]:
+    def wrapper(*args: Any) -> Any:
+        start = perf_counter()
+        result = function(*args)
+        times.append(1000 * (perf_counter() - start))
+        return result
+
+    return wrapper
+
+
+def in_a_harvest() -> tuple[list[float], list[float]]:
+    """Felling cuts, which also join the tree to the chain, and cross-cuts."""
+    job, felling, cross = AutomaticHarvest(site_for("generated", 0), trees=CUTS), [], []
+    head = job.harvest.harvester.head
+    cut = head._cut
+    head._cut = lambda tree, height: timed(cut, cross if head.carrying else felling)(tree, height)
+    job.run()
+    return felling, cross
+
+
+def in_our_pile() -> list[float]:
+    (world, logs), times = pile(200), []
+    world.step(300)
+    for log in logs[-CUTS:]:
+        timed(world.split, times)(log)
+        world.step()
+    return times
+
+
+def in_mujocos_pile() -> list[float]:
+    """Its way to change a model during a run is to edit the specification and recompile it."""
+    spec, times = mujoco.MjSpec(), []
+    spec.worldbody.add_geom(type=mujoco.mjtGeom.mjGEOM_PLANE, size=[0, 0, 1])
+
+    def add_log(radius: float, position: Any, half: float) -> Any:
+        body = spec.worldbody.add_body(pos=position)
+        body.add_freejoint()
+        body.add_geom(type=mujoco.mjtGeom.mjGEOM_CAPSULE, size=[radius, 0, 0], fromto=[-half, 0, 0, half, 0, 0])
+        return body
+
+    logs = [(radius, add_log(radius, position, 2 - radius)) for radius, position, _ in pile_layout(200)[0]]
+    model = spec.compile()
+    data = mujoco.MjData(model)
+
+    def split(radius: float, body: Any) -> Any:
+        for side in (-1, 1):
+            add_log(radius, body.pos + np.array([side, 0, 0]), 1 - radius)
+        spec.delete(body)
+        return spec.recompile(model, data)
+
+    for log in logs[-CUTS:]:
+        model, data = timed(split, times)(*log)
+        mujoco.mj_step(model, data)
+    return times
+
+
+if __name__ == "__main__":
+    names = ("felling cut", "cross-cut", "one log among 200", "the same in MuJoCo")
+    results = dict(zip(names, (*in_a_harvest(), in_our_pile(), in_mujocos_pile()), strict=True))
+    for name, times in results.items():
+        print(f"{name:20} median {statistics.median(times):7.2f} ms, longest {max(times):7.2f} ms")
+    print(f"A cut takes under 1 ms: {verdict(all(statistics.median(results[name]) < 1 for name in names[:3]))}")

@@ -1,0 +1,142 @@
+"""Short whole runs. The long ones are in benchmarks/acceptance.py."""
+
+import csv
+import json
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+import worksite as ws
+from rig import site_of
+from worksite.app.harvest import AutomaticHarvest
+from worksite.forestry.harvester.spec import HarvesterSpec
+from worksite.forestry.site import load_site
+from worksite.model.machine_file import BUILT_IN
+
+HARVESTER = (BUILT_IN / "harvester.toml").read_text(encoding="utf-8")
+
+
+def check_sound(result, trees):
+    assert (result.ended, len(result.felled), result.bodies_lost) == ("finished", trees, 0)
+    assert [tree for tree in result.skipped if not tree.beyond_limits] == []
+    assert result.mass_error < 1e-9
+    assert result.least_tipping_margin > 0.05
+
+
+def test_the_command_harvests_a_generated_stand_from_any_folder(tmp_path):
+    command = [sys.executable, "-m", "worksite", "harvest", "--auto", "--trees", "2", "--seed", "3", "--out", "kör"]
+    subprocess.run(command, cwd=tmp_path, check=True, capture_output=True)
+    report = json.loads((tmp_path / "kör" / "report.json").read_text(encoding="utf-8"))
+    with (tmp_path / "kör" / "logs.csv").open(encoding="utf-8") as file:
+        logs = list(csv.DictReader(file))
+    assert (report["trees_felled"], report["logs"], report["skipped"]) == (2, len(logs), [])
+    assert report["volume_m3"] == pytest.approx(sum(float(log["volume_m3"]) for log in logs), abs=1e-3)
+    assert report["bodies_peak"] > report["bodies_start"] + 10
+    assert (tmp_path / "kör" / "map.png").stat().st_size > 20_000
+
+    again, other = (AutomaticHarvest(load_site(seed=seed), seed=seed, trees=2).run() for seed in (3, 4))
+    assert report["state_hash"] == again.state_hash != other.state_hash
+
+
+@pytest.mark.parametrize(("stand", "terrain"), [("spruces", None), ("longleaf", None), ("chablais", "chablais")])
+def test_real_stands(shared_data, stand, terrain):
+    site = load_site(shared_data / "stands" / f"{stand}.csv", terrain and shared_data / "terrain" / f"{terrain}.asc")
+    result = AutomaticHarvest(site, trees=3).run()
+    check_sound(result, 3)
+    west, south, east, north = site.stand.bounds
+    _, x, y, *_ = result.trace[0]
+    assert not (west < x < east and south < y < north)
+    assert np.abs(np.diff(result.trace[:, [1, 2, 3, 7, 8, 9]], axis=0)).max() < 0.5  # Nothing jumps.
+    for log in result.logs:
+        assert min(abs(log.length - 4.3), abs(log.length - 3.1)) < 0.01
+        assert 0 < log.position[2] - site.terrain.height_at(*log.position[:2]) < 1.5
+
+
+def test_it_clears_two_roads_leaves_undergrowth_and_names_what_is_too_big():
+    trees = [
+        (0, -9, 0.2, 18),
+        (25, -9, 0.25, 20),
+        (12, -9.5, 0.9, 33),
+        (3, 9, 0.12, 12),
+        (24, 9, 0.3, 23),
+        (9, 0, 0.05, 5),
+    ]
+    result = AutomaticHarvest(site_of(*trees)).run()
+    check_sound(result, 4)
+    assert sorted(result.felled) == [1, 2, 4, 5]
+    assert [(tree.tree, "head fells 800 mm" in tree.reason) for tree in result.skipped] == [(3, True)]
+
+
+def test_on_a_slope_every_road_is_worked_downhill_with_the_crane_level():
+    job = AutomaticHarvest(site_of((0, -7, 0.3, 23), (9, -7, 0.2, 18), (1, 7, 0.2, 18), (8, 7, 0.3, 23), slope=0.33))
+    seen = []
+
+    def look(*_):
+        if job.operator.activity == "felling":
+            seen.append((job.harvest.harvester.front.rotation.x.x, job.harvest.harvester.pillar.rotation.z.z))
+
+    result = job.run(look)
+    check_sound(result, 4)
+    assert result.felled in ((2, 1, 4, 3), (4, 3, 2, 1))
+    assert max(heading for heading, _ in seen) < -0.8
+    assert min(upright for _, upright in seen) > np.cos(np.radians(9))
+
+
+def test_it_recovers_from_a_missed_grip():
+    job = AutomaticHarvest(site_of((0, 0, 0.25, 20)))
+    jaws, closings = job.harvest.harvester.head.jaws, []
+    find_stem, move_to = jaws.find_stem, jaws.move_to
+    jaws.move_to = lambda opening: (closings.append(0) if opening == 0 else None, move_to(opening))
+    jaws.find_stem = lambda: find_stem() if len(closings) > 2 else None
+    check_sound(job.run(), 1)
+    assert len(closings) == 3
+
+
+def test_it_works_up_a_tree_that_can_only_fall_into_others():
+    ring = [(2.6 * np.cos(angle), 2.6 * np.sin(angle), 0.85, 32) for angle in np.radians(np.arange(-110, 111, 20))]
+    job, activities = AutomaticHarvest(site_of((0, 0, 0.2, 19), *ring, (-30, 0, 0.2, 19))), set()
+    result = job.run(lambda trees, seconds, activity: activities.add(activity))
+    assert "freeing a hung-up tree" in activities
+    check_sound(result, 2)
+
+
+def test_a_stand_of_undergrowth_alone_is_no_work():
+    check_sound(AutomaticHarvest(site_of((0, 0, 0.05, 5))).run(), 0)
+
+
+def test_stopping_early_reports_what_was_done():
+    job = AutomaticHarvest(load_site())
+    result = job.run(should_stop=lambda: len(job.harvest.forest.logs) >= 1)
+    assert (result.ended, len(result.felled), len(result.logs)) == ("interrupted", 1, 1)
+    assert result.mass_error < 1e-9
+
+
+def test_a_users_own_machine_sets_the_limits(tmp_path):
+    (tmp_path / "small.toml").write_text(HARVESTER.replace("max_diameter = 0.8", "max_diameter = 0.35"))
+    result = AutomaticHarvest(site_of((0, 0, 0.2, 18), (9, 4, 0.35, 24)), machine=tmp_path / "small.toml").run()
+    check_sound(result, 1)
+    assert "fells 350 mm" in result.skipped[0].reason
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "words"),
+    [
+        (
+            'slew = "slew"',
+            'slew = "slow"',
+            "harvester.crane.slew: no moving joint is named 'slow'. Did you mean 'slew'",
+        ),
+        ("feed_speed = 5.0", "feed_speed = -5", "harvester.head.feed_speed"),
+        ('boom = "boom"', 'boom = "telescope"', "must be revolute"),
+        ('tilt = "tilt"', 'tilt = "level"', "must be carried by"),
+        ('joint = { type = "free" }', "", "first link needs"),
+        (HARVESTER[HARVESTER.index("[harvester.carrier]") :], "", r"no \[harvester\] tables"),
+    ],
+    ids=range(6),
+)
+def test_a_machine_that_cannot_harvest_is_refused_with_the_reason(tmp_path, old, new, words):
+    (tmp_path / "m.toml").write_text(HARVESTER.replace(old, new, 1))
+    with pytest.raises(ws.InputError, match=words):
+        HarvesterSpec(ws.load_machine(tmp_path / "m.toml"))
