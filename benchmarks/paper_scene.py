@@ -12,7 +12,7 @@ from matplotlib.figure import Figure
 from common import RESULTS
 from worksite.app.harvest import AutomaticHarvest
 from worksite.forestry.site import make_site
-from worksite.forestry.stand_generator import generate_stand
+from worksite.forestry.stands.generator import generate_stand
 from worksite.timber.species import Species
 
 TREES, LAST_COUNT = 22, 500

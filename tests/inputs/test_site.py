@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 from worksite.errors import InputError
+from worksite.forestry.ground.terrain import Terrain
 from worksite.forestry.site import load_site, make_site, read_survey
-from worksite.forestry.stand_generator import generate_stand
-from worksite.forestry.terrain import Terrain
+from worksite.forestry.stands.generator import generate_stand
 
 
 def in_input_coordinates(site):

@@ -9,11 +9,11 @@ from scipy.spatial import KDTree
 from scipy.spatial.distance import pdist
 
 from worksite.errors import InputError
-from worksite.forestry.heights import fill_heights
-from worksite.forestry.spacing import separate
-from worksite.forestry.species_names import assign_species
-from worksite.forestry.stand_generator import generate_stand
-from worksite.forestry.stand_reader import read_stand
+from worksite.forestry.stands.generator import generate_stand
+from worksite.forestry.stands.heights import fill_heights
+from worksite.forestry.stands.reader import read_stand
+from worksite.forestry.stands.spacing import separate
+from worksite.forestry.stands.species_names import assign_species
 from worksite.timber.species import Species
 from worksite.timber.taper import Taper
 

@@ -6,11 +6,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from worksite.errors import InputError
-from worksite.forestry import terrain_geotiff
+from worksite.forestry.ground import geotiff as terrain_geotiff
+from worksite.forestry.ground.fill import fill_smoothly
+from worksite.forestry.ground.generator import generate_terrain
+from worksite.forestry.ground.terrain import Terrain
 from worksite.forestry.site import read_survey
-from worksite.forestry.terrain import Terrain
-from worksite.forestry.terrain_fill import fill_smoothly
-from worksite.forestry.terrain_generator import generate_terrain
 
 GRID = "ncols 3\nnrows 2\nxllcorner 100\nyllcorner 200\ncellsize 2\nNODATA_value -1\n1.5 2.5 3\n4 -1 6.25\n"
 

@@ -18,7 +18,7 @@ def stand(
 
     The column mapping, and what was assumed or left out, go to standard error.
     """
-    from worksite.forestry.stand_reader import read_stand
+    from worksite.forestry.stands.reader import read_stand
 
     trees = read_stand(file, columns=parse_columns(columns), dbh_unit=dbh_unit)
     for note in trees.notes:

@@ -9,15 +9,15 @@ from numpy.typing import NDArray
 
 from worksite.errors import InputError
 from worksite.files.text import read_start
-from worksite.forestry.stand import Bounds, Stand
-from worksite.forestry.stand_generator import generate_stand
-from worksite.forestry.stand_placement import generate_stand_on
-from worksite.forestry.stand_reader import read_stand
-from worksite.forestry.survey import Placement, Survey, averaged
-from worksite.forestry.terrain import Terrain
-from worksite.forestry.terrain_ascii import read_ascii_grid
-from worksite.forestry.terrain_generator import generate_terrain
-from worksite.forestry.terrain_geotiff import read_geotiff
+from worksite.forestry.ground.ascii_grid import read_ascii_grid
+from worksite.forestry.ground.generator import generate_terrain
+from worksite.forestry.ground.geotiff import read_geotiff
+from worksite.forestry.ground.survey import Placement, Survey, averaged
+from worksite.forestry.ground.terrain import Terrain
+from worksite.forestry.stands.generator import generate_stand
+from worksite.forestry.stands.placement import generate_stand_on
+from worksite.forestry.stands.reader import read_stand
+from worksite.forestry.stands.stand import Bounds, Stand
 
 MARGIN = 60.0  # m of ground on each side of the stand
 _TIFF_SIGNATURES = (b"II*\x00", b"MM\x00*", b"II+\x00", b"MM\x00+")

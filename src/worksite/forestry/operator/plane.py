@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from worksite.forestry.terrain import Terrain
+from worksite.forestry.ground.terrain import Terrain
 from worksite.geometry.vectors import Vec3
 from worksite.model.tables import BodyRow
 

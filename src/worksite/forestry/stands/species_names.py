@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from worksite.files.numbers import is_missing, readings
 from worksite.files.table import quote
-from worksite.forestry.stand_columns import words
+from worksite.forestry.stands.columns import words
 from worksite.timber.species import Species
 
 

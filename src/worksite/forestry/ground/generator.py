@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
-from worksite.forestry.stand import Bounds
-from worksite.forestry.terrain import Terrain
+from worksite.forestry.ground.terrain import Terrain
+from worksite.forestry.stands.stand import Bounds
 
 _BANDS = (  # shortest and longest wavelength, and root-mean-square height, all in m
     (80.0, 200.0, 0.80),

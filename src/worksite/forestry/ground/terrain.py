@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from worksite.forestry.stand import Bounds
+from worksite.forestry.stands.stand import Bounds
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,9 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from worksite.errors import InputError
-from worksite.forestry.heights import typical_heights
-from worksite.forestry.spacing import Discs
-from worksite.forestry.stand import Stand
+from worksite.forestry.stands.heights import typical_heights
+from worksite.forestry.stands.spacing import Discs
+from worksite.forestry.stands.stand import Stand
 from worksite.timber.species import Species
 
 AREA_PER_TREE = 10_000 / 700  # m²

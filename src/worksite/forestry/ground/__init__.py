@@ -1,0 +1,1 @@
+"""Terrain: reading, filling and generating it."""

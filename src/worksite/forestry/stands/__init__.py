@@ -1,0 +1,1 @@
+"""Tree lists: reading, completing and generating them."""
