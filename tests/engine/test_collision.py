@@ -154,7 +154,8 @@ def test_parallel_logs_touch_at_three_points_and_crossed_ones_at_one():
         world.add_body(ws.Cylinder(0.1, 4), rpy=ALONG_X, static=True)
         world.add_body(ws.Cylinder(0.1, 4), rpy=(0, math.pi / 2, yaw), position=(0.5 * (1 - yaw), 0, 0.199))
         points = contact_points(world)
-        assert points["depth"] == pytest.approx([0.001] * count)
+        assert points["depth"] == pytest.approx(0.001)
+        assert points["share"].sum() == count
         assert np.ptp(points["position"][:, 0]) == pytest.approx(3.5 if count > 1 else 0)
 
 

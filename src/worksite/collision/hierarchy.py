@@ -13,7 +13,7 @@ from worksite.collision.tables import BOX, DEFERRED, FIELD, GROUP, PLANE, Space,
 from worksite.geometry.closest import nearest_between_segments
 from worksite.geometry.vectors import ZERO, dot, norm
 from worksite.kernel import inner
-from worksite.model.tables import NONE, velocity_at
+from worksite.model.tables import NONE
 
 
 @inner
@@ -26,19 +26,13 @@ def _within_reach(a: Volume, b: Volume, margin: float) -> bool:
 @inner
 def _find_points(space: Space, a: Volume, b: Volume, margin: float, old: int) -> None:
     """`a` is of the simpler kind."""
+    last_point = NONE if old == NONE else space.old_pairs[old].first + space.old_pairs[old].count - 1
     if b.kind == FIELD:
         touch_field(space, a, b, margin)
-        return
-    if b.kind == PLANE:
+    elif b.kind == PLANE:
         touch_plane(space, a, b, margin)
-        return
-    if b.kind != BOX:
-        last_normal = ZERO if old == NONE else space.old_points[space.old_pairs[old].first].normal
-        meeting, _ = nearest_between_segments(a.start, a.span, b.start, b.span)
-        travel = (velocity_at(space.bodies[a.body], meeting) - velocity_at(space.bodies[b.body], meeting)) * space.dt
-        if touch_rods(space, a, b, margin, last_normal, travel):
-            return
-    touch_convex(space, a, b, margin)
+    elif b.kind == BOX or not touch_rods(space, a, b, margin, last_point):
+        touch_convex(space, a, b, margin)
 
 
 @inner

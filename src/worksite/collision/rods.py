@@ -12,6 +12,7 @@ from worksite.collision.tables import CYLINDER, SPHERE, Space, Volume
 from worksite.geometry.closest import nearest_between_segments, nearest_on_segment
 from worksite.geometry.vectors import Vec3, across, cross, dot, norm, perpendicular, unit
 from worksite.kernel import inner
+from worksite.model.tables import NONE, velocity_at
 
 _NEAR_PARALLEL = 0.9  # cosine above which two rods touch along a line
 _SIDE_ON = 0.002  # sine by which a normal may lean along a cylinder before its flat end matters
@@ -66,15 +67,38 @@ def _axis(volume: Volume) -> tuple[Vec3, Vec3]:
 
 
 @inner
-def _touch_at(space: Space, a: Volume, b: Volume, on_a: Vec3, margin: float) -> float:
-    """Add the contact at one point of the first axis, and return its depth."""
+def _contact_at(a: Volume, b: Volume, on_a: Vec3) -> tuple[Vec3, float]:
+    """The normal and depth at one point of the first axis."""
     start, span = _axis(b)
     gap = on_a - start - span * nearest_on_segment(start, span, on_a)
     normal = unit(gap, a.axes.x)
-    depth = _thickness(a, normal) + _thickness(b, normal) - norm(gap)
+    return normal, _thickness(a, normal) + _thickness(b, normal) - norm(gap)
+
+
+@inner
+def _touch_at(space: Space, a: Volume, b: Volume, on_a: Vec3, margin: float) -> float:
+    """Add the contact at one point of the first axis, and return its depth."""
+    normal, depth = _contact_at(a, b, on_a)
     if depth > -margin:
         add_point(space, on_a - normal * a.radius, normal, depth, 1.0)
     return depth
+
+
+@inner
+def _touch_patch(space: Space, a: Volume, b: Volume, on_a: Vec3, one: Vec3, other: Vec3, margin: float) -> None:
+    """One point's spring, in two halves as far apart as the overlap is long.
+
+    The least rocking sends the closest point of slightly crossed rods a long way. The step must know
+    of that stiffness, or it overshoots and keeps them rocking.
+    """
+    normal, depth = _contact_at(a, b, on_a)
+    if depth <= 0.0:
+        _touch_at(space, a, b, on_a, margin)
+        return
+    half = math.sqrt(depth * (a.radius + b.radius)) / norm(cross(a.axes.z, b.axes.z))
+    aside = a.axes.z * min(half, 0.5 * norm(on_a - one), 0.5 * norm(on_a - other))
+    add_point(space, on_a - aside - normal * a.radius, normal, depth, 0.5)
+    add_point(space, on_a + aside - normal * a.radius, normal, depth, 0.5)
 
 
 @inner
@@ -92,21 +116,19 @@ def _touch_along(space: Space, a: Volume, b: Volume, closest: Vec3, depth: float
         return
     ends = max(_touch_at(space, a, b, one, margin), _touch_at(space, a, b, other, margin))
     middle = (one + other) * 0.5
-    _touch_at(space, a, b, middle + (closest - middle) * prominence(depth, ends), margin)
+    _touch_patch(space, a, b, middle + (closest - middle) * prominence(depth, ends), one, other, margin)
 
 
 @inner
-def touch_rods(space: Space, a: Volume, b: Volume, margin: float, last_normal: Vec3, travel: Vec3) -> bool:
-    """Add their contact points, or return False if a flat end is involved.
-
-    `last_normal` is zero for a new contact, and `travel` is how far `a` moves past `b` in a step.
-    """
+def touch_rods(space: Space, a: Volume, b: Volume, margin: float, old: int) -> bool:
+    """Add their contact points, or return False if a flat end is involved. `old` is their last old point, or NONE."""
     (start_a, span_a), (start_b, span_b) = _axis(a), _axis(b)
     on_a, on_b = nearest_between_segments(start_a, span_a, start_b, span_b)
     gap = on_a - on_b
     if norm(gap) > a.radius + b.radius + margin:
         return True
-    normal, distance = _collision_vector(a, b, gap, unit(last_normal, gap - travel))
+    travel = (velocity_at(space.bodies[a.body], on_a) - velocity_at(space.bodies[b.body], on_b)) * space.dt
+    normal, distance = _collision_vector(a, b, gap, gap - travel if old == NONE else space.old_points[old].normal)
     depth = _thickness(a, normal) + _thickness(b, normal) - distance
     if _end_matters(a, b, normal, depth) or _end_matters(b, a, normal, depth):
         return False
