@@ -13,9 +13,9 @@ from worksite.forestry.harvester.build import Build
 from worksite.forestry.harvester.harvester import Harvester
 from worksite.forestry.harvester.spec import HarvesterSpec
 from worksite.forestry.operator.boom import Boom
-from worksite.forestry.operator.felling_plan import FellingPlan
+from worksite.forestry.operator.felling import Felling
 from worksite.forestry.operator.hands import Hands
-from worksite.forestry.operator.tree_work import TreeWork
+from worksite.forestry.operator.processing import Processing
 from worksite.forestry.site import Site
 from worksite.forestry.stands.stand import Stand
 from worksite.model.machine import STANDARD_GRAVITY
@@ -43,7 +43,8 @@ class Rig:
         self.machine = Harvester(spec, Build(spec), self.forest, 0.0, 0.0, 0.0)
         self.head, self.tree, self.hands = self.machine.head, self.forest.trees[0], Hands()
         self.boom = Boom(self.machine, self.forest, self.hands)
-        self.work = TreeWork(self.machine, self.forest, self.hands, self.boom)
+        self.felling = Felling(self.machine, self.hands, self.boom)
+        self.processing = Processing(self.machine, self.hands, self.boom)
         self.run(2)
 
     @property
@@ -77,11 +78,11 @@ class Rig:
 
     def grip(self, turn=0.0):
         away = complex(*self.tree.base[:2]) - self.boom.base
-        return self.do(self.work.grip(self.tree, FellingPlan(cmath.rect(1, cmath.phase(away) + turn), 0j)))
+        return self.do(self.felling.grip(self.tree, cmath.rect(1, cmath.phase(away) + turn)))
 
     def fell(self, turn=0.0):
         assert self.grip(turn) is self.tree
-        assert self.do(self.work.fell(self.tree))
+        assert self.do(self.felling.fell(self.tree))
 
     def joint(self, name):
         return self.machine.assembly.link(self.machine.spec.link_of(name).name)

@@ -109,6 +109,9 @@ def test_a_runaway_is_an_error_and_leaves_the_state_finite():
     ("call", "words"),
     [
         (lambda world: ws.Sphere(-1), "radius must be greater than 0"),
+        (lambda world: ws.Sphere(1e200), "between"),
+        (lambda world: ws.load_machine(None), "path or a name"),
+        (lambda world: world.raycast((1e17, 0, 0), (1, 0, 0)), "origin"),
         (lambda world: ws.Box((1, 2)), "3 finite numbers"),
         (lambda world: ws.Material(friction=float("nan")), "friction"),
         (lambda world: ws.HeightField([[0, 1]], 1), "at least 2 × 2"),
@@ -129,3 +132,41 @@ def test_a_runaway_is_an_error_and_leaves_the_state_finite():
 def test_bad_arguments_are_named(call, words):
     with pytest.raises(ws.InputError, match=words):
         call(ws.World())
+
+
+def test_a_body_that_is_only_just_starting_to_move_is_not_put_to_sleep():
+    world = floor(sleep=True)
+    box = world.add_body(ws.Box((1, 1, 1)), ws.Material(friction=0), position=(0, 5, 0.5), mass=1000)
+    box.set_force((10, 0, 0))
+    pole = world.add_body(ws.Capsule(0.1, 20), position=(0, 0, 10.1), rpy=(0, 0.001, 0))
+    world.step(2000)
+    assert box.position[0] == pytest.approx(2, rel=0.01)
+    assert pole.position[2] < 0.2
+
+
+def test_a_body_that_is_put_elsewhere_leaves_and_meets_its_neighbours():
+    world = floor(sleep=True)
+    shelf = world.add_body(ws.Box((1, 1, 1)), position=(0, 0, 0.5), static=True)
+    first, second = (world.add_body(ws.Sphere(0.1), position=(x, 0, z)) for x, z in ((0, 1.1), (5, 0.1)))
+    world.step(100)
+    shelf.set_pose((9, 0, 0.5), rpy=(0, 0, 1))
+    second.set_pose((9, 0, 2))
+    world.step(200)
+    assert (first.position[2], second.position[2]) == pytest.approx((0.1, 1.1), abs=1e-3)
+
+
+def test_a_removed_height_field_is_freed_and_the_others_keep_their_heights():
+    world = ws.World()
+    first, _ = (world.add_body(ws.HeightField(np.full((9, 9), z), 1), static=True) for z in (3, 2))
+    world.remove(first)
+    assert world.raycast((4, 4, 9), (0, 0, -1)).position[2] == pytest.approx(2)
+    assert len(world._engine.space.heights) == 81
+
+
+def test_a_shape_may_not_span_very_many_cells():
+    ground = {"shape": ws.HeightField(np.zeros((2, 2)), 0.001), "static": True}
+    for first, second in ((ground, {"shape": ws.Sphere(5)}), ({"shape": ws.Sphere(5)}, ground)):
+        world = ws.World()
+        world.add_body(**first)
+        with pytest.raises(ws.InputError, match="coarser grid"):
+            world.add_body(**second)

@@ -77,3 +77,38 @@ def test_a_deep_overlap_does_not_launch_a_body():
         world.step()
         assert box.velocity[2] <= 1.0
     assert box.position[2] == pytest.approx(0.5, abs=1e-3)
+
+
+@pytest.mark.parametrize("shape", [ws.Sphere(0.1), ws.Box((0.2, 0.2, 0.2)), ws.Cylinder(0.1, 0.2)])
+@pytest.mark.parametrize("obstacle", [ws.Box((1, 1, 1)), ws.Sphere(0.5), ws.Cylinder(0.5, 1)])
+def test_a_near_miss_is_a_miss(shape, obstacle):
+    for start in np.linspace(-3.1, -3, 7):
+        world = ws.World(gravity=(0, 0, 0))
+        world.add_body(obstacle, static=True)
+        body = world.add_body(shape, position=(start, 0, 0.605), velocity=(10, 0, 0))
+        world.step(60)
+        assert body.velocity.tolist() == pytest.approx([10, 0, 0])
+
+
+@pytest.mark.parametrize("wheel", [False, True])
+def test_nothing_trips_on_the_joints_of_a_tiled_floor(wheel):
+    world, ice = ws.World(), ws.Material(friction=0)
+    for tile in range(-1, 14):
+        world.add_body(ws.Box((2, 2, 1)), ice, position=(2 * tile, 0, -0.5), static=True)
+    body = world.add_body(**WHEEL if wheel else {"shape": ws.Box((1, 1, 1)), "mass": 50}, position=(0, 0, 0.5))
+    world.step(20)
+    body.velocity = (4.9, 0, 0)
+    for _ in range(500):
+        world.step()
+        assert abs(body.position[2] - 0.5) < 1e-3
+    assert body.velocity[0] == pytest.approx(4.9, rel=0.005)
+
+
+@pytest.mark.parametrize("yaw", [0, 0.4, 0.78])
+@pytest.mark.parametrize(("degrees", "stands"), [(21.2, True), (22.2, False)])
+def test_a_cylinder_on_end_tips_at_the_angle_that_statics_gives(yaw, degrees, stands):
+    slope = math.radians(degrees)
+    world = floor(gravity=(G * math.sin(slope), 0, -G * math.cos(slope)))
+    post = world.add_body(ws.Cylinder(0.2, 1), position=(0, 0, 0.5), rpy=(0, 0, yaw))
+    world.step(400)
+    assert (post.rotation[2, 2] > 0.99) == stands

@@ -131,3 +131,55 @@ def test_a_machine_can_be_removed_while_another_carries_on(gantry):
     assert ball.position[2] == pytest.approx(0.2, abs=1e-3)
     with pytest.raises(ws.RemovedError):
         first.set_target([0, 0, 0])
+
+
+def test_a_torque_drives_a_joint_no_faster_than_its_speed_limit(gantry):
+    world, robot = gantry
+    robot.set_torque({"shoulder": 400})
+    world.step(100)
+    assert robot.qd[0] == pytest.approx(0.5, rel=1e-3)
+
+
+LOOSE_BOX = """
+[[links]]
+name = "box"
+joint = { type = "free" }
+parts = [{ shape = "box", size = [1, 0.5, 0.1] }]
+"""
+CROSSED_HINGES = """
+[[links]]
+name = "upper"
+joint = { type = "revolute", axis = [1, 0, 0], start = 1.5, effort = 0 }
+parts = [{ shape = "capsule", radius = 0.04, length = 1, position = [0, 0, -0.5] }]
+[[links]]
+name = "lower"
+parent = "upper"
+joint = { type = "revolute", axis = [0, 1, 0], position = [0, 0, -1], start = 1.5, effort = 0 }
+parts = [{ shape = "capsule", radius = 0.04, length = 1, position = [0, 0, -0.5] }]
+"""
+
+
+def energies(tmp_path, links, gravity, kick=None):
+    """Above hanging straight down, each the mean over two seconds."""
+    (tmp_path / "m.toml").write_text(f'version = 1\nname = "m"\n{links}')
+    world = ws.World(gravity=(0, 0, -gravity))
+    robot = world.add_machine(ws.load_machine(tmp_path / "m.toml"), self_collision=False)
+    bodies = [robot.link(name) for name in robot.machine.link_names]
+    if kick:
+        bodies[0].set_force(torque=bodies[0].inertia @ np.full(3, kick) / 0.05)
+        world.step(5)
+        bodies[0].set_force()
+    totals = []
+    for _ in range(3000):
+        world.step()
+        totals.append(sum(kinetic_energy(b) + b.mass * gravity * (b.centre_of_mass[2] + 1) for b in bodies))
+    return np.reshape(totals, (-1, 200)).mean(axis=1)
+
+
+@pytest.mark.parametrize(
+    ("links", "gravity", "kick"), [*((LOOSE_BOX, 0, k) for k in (2, 5, 15)), (CROSSED_HINGES, G, 0)]
+)
+def test_an_undriven_machine_gains_no_energy(tmp_path, links, gravity, kick):
+    history = energies(tmp_path, links, gravity, kick)
+    assert history.max() < 1.02 * history[0]
+    assert history[-1] > (0.3 if kick > 10 else 0.7) * history[0]  # It loses more, the more it turns in a step.

@@ -11,7 +11,7 @@ def contents(folder):
 
 
 def test_replaces_and_leaves_no_draft(tmp_path):
-    atomic.write_file(tmp_path / "a", "old")
+    atomic.write_files({tmp_path / "a": "old"})
     atomic.write_files({tmp_path / "a": "å\n", tmp_path / "b": b"\0"})
     assert contents(tmp_path) == {"a": "å\n".encode(), "b": b"\0"}
 
@@ -32,5 +32,5 @@ def test_a_file_held_by_another_program(tmp_path, monkeypatch):
     monkeypatch.setattr(Path, "replace", held)
     monkeypatch.setattr(atomic, "_RETRY_WAITS", (0.0,))
     with pytest.raises(InputError, match="another program holds it"):
-        atomic.write_file(tmp_path / "a", "new")
+        atomic.write_files({tmp_path / "a": "new"})
     assert contents(tmp_path) == {"a": b"old"}

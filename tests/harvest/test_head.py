@@ -7,7 +7,6 @@ from scipy.integrate import quad
 from rig import Rig
 from worksite.collision.tables import DEFERRED
 from worksite.forestry import layers
-from worksite.forestry.operator.felling_plan import FellingPlan
 from worksite.forestry.trees.form import TreeForm
 from worksite.forestry.trees.tree import Stage
 from worksite.geometry.rotations import rotate_tensor
@@ -81,7 +80,8 @@ def test_jaws_that_are_already_shut_take_nothing():
 
 def test_a_stem_beyond_the_head_is_not_cut():
     rig = Rig((8, 0, 0.85, 32))
-    rig.grip()
+    rig.move_head(7.2, 1.0, 1)
+    rig.run(2, grip=True)
     rig.run(30, saw=True)
     assert rig.tree.stage is Stage.STANDING
 
@@ -114,7 +114,7 @@ def test_the_tree_falls_the_way_the_head_faces_and_loads_the_machine():
     rig = Rig((2.45, 6.5, 0.34, 25))
     rig.grip()
     roll, effort = rig.roll, rig.joint("boom").effort
-    rig.do(rig.work.fell(rig.tree))
+    rig.do(rig.felling.fell(rig.tree))
     assert rig.engine.bodies[rig.tree.body].rotation @ Z_AXIS == pytest.approx((0, 1, 0), abs=0.15)
     rig.move_head(rig.boom.head, 2.0, seconds=6)
     share = (rig.joint("boom").effort - effort) / (9.81 * rig.head.held_mass * abs(rig.boom.head - rig.boom.base))
@@ -134,7 +134,7 @@ def test_a_falling_tree_hangs_up_in_its_neighbours_and_is_pulled_free():
     rig = Rig((9, 0, 0.18, 18), (12, 0.28, 0.5, 28), (12, -0.28, 0.5, 28))
     rig.fell()
     assert rig.engine.bodies[rig.tree.body].rotation.z.z > 0.8
-    assert rig.do(rig.work.work_up(rig.tree, FellingPlan(1, 6 + 3.5j)))
+    assert rig.do(rig.processing.work_up(rig.tree, 6 + 3.5j))
     assert len(rig.forest.logs) == 3
 
 

@@ -50,7 +50,7 @@ def test_real_stands(shared_data, stand, terrain):
     assert not (west < x < east and south < y < north)
     assert np.abs(np.diff(result.trace[:, [1, 2, 3, 7, 8, 9]], axis=0)).max() < 0.5  # Nothing jumps.
     for log in result.logs:
-        assert min(abs(log.length - 4.3), abs(log.length - 3.1)) < 0.01
+        assert 4.3 <= log.length < 4.31 or 3.1 <= log.length < 3.11
         assert 0 < log.position[2] - site.terrain.height_at(*log.position[:2]) < 1.5
 
 
@@ -102,6 +102,20 @@ def test_it_works_up_a_tree_that_can_only_fall_into_others():
     check_sound(result, 2)
 
 
+def test_a_butt_that_only_just_fits_the_head_is_cut_where_it_does():
+    result = AutomaticHarvest(site_of((0, 0, 0.605, 34))).run()
+    check_sound(result, 1)
+    assert result.logs[0].start > 0.2
+
+
+def test_a_run_that_gets_stuck_accounts_for_every_tree():
+    trees = [(x, y, 0.2, 18) for x in (0, 8) for y in (-12, 0, 12)]
+    result = AutomaticHarvest(site_of(*trees, slope=0.66)).run()
+    assert result.ended == "stuck"
+    assert sorted([*result.felled, *(tree.tree for tree in result.skipped)]) == [1, 2, 3, 4, 5, 6]
+    assert "got stuck" in result.skipped[-1].reason
+
+
 def test_a_stand_of_undergrowth_alone_is_no_work():
     check_sound(AutomaticHarvest(site_of((0, 0, 0.05, 5))).run(), 0)
 
@@ -129,12 +143,14 @@ def test_a_users_own_machine_sets_the_limits(tmp_path):
             "harvester.crane.slew: no moving joint is named 'slow'. Did you mean 'slew'",
         ),
         ("feed_speed = 5.0", "feed_speed = -5", "harvester.head.feed_speed"),
-        ('boom = "boom"', 'boom = "telescope"', "must be revolute"),
-        ('tilt = "tilt"', 'tilt = "level"', "must be carried by"),
+        ('boom = "boom"', 'boom = "telescope"', "'telescope' more than once"),
+        ('boom = "boom"', 'boom = "swing_along"', "must have an effort"),
+        ('boom = "boom"\nouter_boom = "outer_boom"', 'boom = "outer_boom"\nouter_boom = "boom"', "must be carried by"),
+        ("saw_height = -0.68", "saw_height = -50", "harvester.head.saw_height"),
         ('joint = { type = "free" }', "", "first link needs"),
         (HARVESTER[HARVESTER.index("[harvester.carrier]") :], "", r"no \[harvester\] tables"),
     ],
-    ids=range(6),
+    ids=range(8),
 )
 def test_a_machine_that_cannot_harvest_is_refused_with_the_reason(tmp_path, old, new, words):
     (tmp_path / "m.toml").write_text(HARVESTER.replace(old, new, 1))

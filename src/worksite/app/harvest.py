@@ -60,13 +60,13 @@ class AutomaticHarvest:
                 harvest.step(operator.controls())
             except SimulationError as error:
                 self._announce(str(error))
-                ended = "diverged"
-            ended = ended or operator.ended
+                operator.give_up("diverged", "the simulation diverged")
+            if harvest.engine.steps % _STEPS_PER_REPORT == 0 and harvest.harvester.has_tipped and not operator.ended:
+                operator.give_up("tipped", "the machine tipped over")
+            ended = operator.ended
             if harvest.engine.steps % _STEPS_PER_REPORT == 0 or ended:
                 progress(len(operator.finish_times), harvest.time, operator.activity)
-                ended = ended or (
-                    "tipped" if harvest.harvester.has_tipped else "interrupted" if should_stop() else None
-                )
+                ended = ended or ("interrupted" if should_stop() else None)
             now = perf_counter()
             self.step_seconds.append(now - last)
             last = now

@@ -6,6 +6,7 @@ hierarchies, and skips a subtree that is out of reach or holds nothing that the 
 
 from worksite.collision.bounds import CONTACT_MARGIN, placed
 from worksite.collision.convex import touch_convex
+from worksite.collision.grazing import only_grazes
 from worksite.collision.ground import touch_field, touch_plane
 from worksite.collision.points import find_old_pair, inherit, pair_key
 from worksite.collision.rods import touch_rods
@@ -26,6 +27,7 @@ def _within_reach(a: Volume, b: Volume, margin: float) -> bool:
 @inner
 def _find_points(space: Space, a: Volume, b: Volume, margin: float, old: int) -> None:
     """`a` is of the simpler kind."""
+    first = len(space.points)
     last_point = NONE if old == NONE else space.old_pairs[old].first + space.old_pairs[old].count - 1
     if b.kind == FIELD:
         touch_field(space, a, b, margin)
@@ -33,6 +35,8 @@ def _find_points(space: Space, a: Volume, b: Volume, margin: float, old: int) ->
         touch_plane(space, a, b, margin)
     elif b.kind == BOX or not touch_rods(space, a, b, margin, last_point):
         touch_convex(space, a, b, margin)
+    if b.kind <= BOX and only_grazes(space, a, b, first):
+        space.points.resize(first)
 
 
 @inner

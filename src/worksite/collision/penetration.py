@@ -5,6 +5,7 @@ is involved it is improved by moving the volumes just apart along it and finding
 points with GJK (Gilbert, Johnson and Keerthi, 1988): each round can only lessen the overlap.
 """
 
+import math
 from typing import NamedTuple
 
 from worksite.collision.support import extent, rounding, support
@@ -33,7 +34,7 @@ def _overlap(a: Volume, b: Volume, normal: Vec3) -> float:
 
 
 @inner
-def _better(a: Volume, b: Volume, line: Vec3, normal: Vec3, depth: float) -> tuple[Vec3, float]:
+def better_axis(a: Volume, b: Volume, line: Vec3, normal: Vec3, depth: float) -> tuple[Vec3, float]:
     """The normal so far, or the direction of `line` if they overlap clearly less along that."""
     length = norm(line)
     if length > _NO_DIRECTION:
@@ -45,7 +46,7 @@ def _better(a: Volume, b: Volume, line: Vec3, normal: Vec3, depth: float) -> tup
 
 
 @inner
-def _axis(volume: Volume, index: int) -> Vec3:
+def own_axis(volume: Volume, index: int) -> Vec3:
     return volume.axes.z if index == 0 else volume.axes.x if index == 1 else volume.axes.y
 
 
@@ -53,23 +54,23 @@ def _axis(volume: Volume, index: int) -> Vec3:
 def best_axis(a: Volume, b: Volume, margin: float) -> tuple[Vec3, float]:
     """The best of the face normals, the directions from each axis to the other volume, and the crossings of edges."""
     count_a, count_b = 3 if a.kind == BOX else 1, 3 if b.kind == BOX else 1
-    normal, depth = ZERO, 1e300
+    normal, depth = ZERO, math.inf
     for j in range(count_b):
-        normal, depth = _better(a, b, _axis(b, j), normal, depth)
+        normal, depth = better_axis(a, b, own_axis(b, j), normal, depth)
     for i in range(count_a):
-        normal, depth = _better(a, b, _axis(a, i), normal, depth)
+        normal, depth = better_axis(a, b, own_axis(a, i), normal, depth)
     if depth < -margin:
         return normal, depth
     for i in range(count_a):
         for j in range(count_b):
-            normal, depth = _better(a, b, cross(_axis(a, i), _axis(b, j)), normal, depth)
+            normal, depth = better_axis(a, b, cross(own_axis(a, i), own_axis(b, j)), normal, depth)
     for end in range(-1, 2):
         to_a, to_b = (
             a.centre - b.centre + a.axes.z * (end * a.half.z),
             b.centre - a.centre + b.axes.z * (end * b.half.z),
         )
-        normal, depth = _better(a, b, across(to_a, b.axes.z), normal, depth)
-        normal, depth = _better(a, b, across(to_b, a.axes.z), normal, depth)
+        normal, depth = better_axis(a, b, across(to_a, b.axes.z), normal, depth)
+        normal, depth = better_axis(a, b, across(to_b, a.axes.z), normal, depth)
     return normal, depth
 
 
@@ -129,7 +130,7 @@ def _descend(a: Volume, b: Volume, normal: Vec3, depth: float) -> tuple[Vec3, fl
 @inner
 def _edge(volume: Volume, index: int, point: Vec3) -> Vec3:
     """The directions of its edges near a point: a box's three, or a rod's axis and the tangent of its rim."""
-    return cross(volume.axes.z, point - volume.centre) if index > 0 and volume.kind != BOX else _axis(volume, index)
+    return cross(volume.axes.z, point - volume.centre) if index > 0 and volume.kind != BOX else own_axis(volume, index)
 
 
 @inner
@@ -150,7 +151,9 @@ def refine(a: Volume, b: Volume, normal: Vec3, depth: float) -> tuple[Vec3, floa
         for i in range(_edge_count(a)):
             for j in range(_edge_count(b)):
                 if (i > 0 and a.kind == CYLINDER) or (j > 0 and b.kind == CYLINDER):
-                    start, overlap = _better(a, b, cross(_edge(a, i, meeting), _edge(b, j, meeting)), ZERO, 1e300)
+                    start, overlap = better_axis(
+                        a, b, cross(_edge(a, i, meeting), _edge(b, j, meeting)), ZERO, math.inf
+                    )
                     if overlap < _PROMISING * depth:
                         trial, overlap, point = _descend(a, b, start, overlap)
                         if overlap < depth - PRECISION:

@@ -11,6 +11,7 @@ from worksite.geometry.vectors import Z_AXIS, Vec3, dot, norm
 from worksite.kernel import entry, inner
 from worksite.model.tables import NONE
 
+_HEADROOM = 0.001  # m
 _NUDGE = 1e-9  # cells, to be sure of having crossed a grid line
 
 
@@ -33,6 +34,9 @@ def _enter_field(space: Space, ground: Volume, origin: Vec3, direction: Vec3, li
     """Walk from patch to patch under the ray."""
     per_metre = 1.0 / space.fields[ground.field].cell
     rate, distance = direction * per_metre, 0.0
+    top = ground.centre + Z_AXIS * (space.fields[ground.field].top + _HEADROOM)
+    if origin.z > top.z:
+        distance = _enter_plane(top, Z_AXIS, origin, direction)
     while distance < limit:
         at = (origin + direction * distance - ground.centre) * per_metre
         stride = min(

@@ -8,7 +8,7 @@ import numpy as np
 from worksite.collision.bounds import fit_bounds
 from worksite.collision.broad_phase import find_contacts
 from worksite.collision.points import pair_key
-from worksite.collision.tables import UNUSED, Space
+from worksite.collision.tables import FIELD, UNUSED, Space
 from worksite.collision.volumes import Volumes
 from worksite.geometry.shapes import HeightField
 from worksite.model.tables import NONE
@@ -28,6 +28,9 @@ class Store:
         self.set_volumes(body, volumes)
 
     def remove(self, body: int) -> None:
+        collider = self.space.colliders[body]
+        if collider.count and (root := self.space.volumes[collider.first]).kind == FIELD:
+            self._remove_field(root.field)
         self._free_volumes(body)
         self.include(body)
         self._builders.pop(body, None)
@@ -39,8 +42,15 @@ class Store:
         first = len(space.heights)
         space.heights.resize(first + rows * columns)
         space.heights.array[first:] = shape.heights.ravel()
-        space.fields.add().set(first=first, columns=columns, rows=rows, cell=shape.cell)
+        space.fields.add().set(first=first, columns=columns, rows=rows, cell=shape.cell, top=shape.heights.max())
         return len(space.fields) - 1
+
+    def _remove_field(self, index: int) -> None:
+        heights, field, firsts = self.space.heights, self.space.fields[index], self.space.fields.array["first"]
+        first, count = field.first, field.rows * field.columns
+        heights.array[first : len(heights) - count] = heights.array[first + count :]
+        heights.resize(len(heights) - count)
+        firsts[firsts > first] -= count
 
     def set_volumes(self, body: int, volumes: Volumes) -> None:
         self._free_volumes(body)

@@ -7,7 +7,7 @@ from worksite.geometry.vectors import ZERO, Vec3, across, cross, dot, norm, unit
 from worksite.kernel import Table, inner
 
 _CAP_FACING = 0.7  # cosine beyond which a cylinder shows its end rather than its side
-_UPRIGHT = 0.01  # sine below which a cylinder's end lies flat, and its feet keep their places on the rim
+_UPRIGHT = 1e-6  # sine below which a cylinder's end lies flat, and its feet keep their places on the rim
 _RIM_CORNERS = 8
 
 

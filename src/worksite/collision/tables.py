@@ -51,6 +51,7 @@ class Field(Row):
     columns: int
     rows: int
     cell: float  # m
+    top: float  # m, its greatest height
 
 
 class Collider(Row):

@@ -1,7 +1,7 @@
 """The handle by which users read and move a rigid body."""
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from worksite.collision.tables import ASLEEP, STATIC
 from worksite.dynamics.engine import Engine
@@ -9,11 +9,10 @@ from worksite.errors import InputError, RemovedError
 from worksite.geometry import checks
 from worksite.geometry.rotations import from_rpy, rotate_tensor
 from worksite.geometry.shapes import HeightField
+from worksite.geometry.vectors import Array
 from worksite.model.chains import mass_properties, place_body
 from worksite.model.parts import Part
 from worksite.model.tables import NONE, BodyRow
-
-Array = NDArray[np.float64]
 
 
 class Body:
@@ -38,6 +37,10 @@ class Body:
     @property
     def _row(self) -> BodyRow:
         return self._engine.bodies[self._index]
+
+    @property
+    def _is_static(self) -> bool:
+        return self._engine.space.colliders[self._index].state == STATIC
 
     @property
     def position(self) -> Array:
@@ -93,7 +96,7 @@ class Body:
 
     def set_pose(self, position: ArrayLike, rpy: ArrayLike | None = None) -> None:
         """Put it somewhere else at once, keeping its velocity. Without `rpy` it keeps its rotation."""
-        row, place = self._row, checks.vector("position", position)
+        row, place = self._row, checks.position("position", position)
         if row.link != NONE:
             raise InputError(f"{self._name} is part of a machine, so only its joints can move it")
         if rpy is not None and self._part is not None:
@@ -107,7 +110,7 @@ class Body:
     def _loose(self, action: str) -> BodyRow:
         if self._row.link != NONE:
             raise InputError(f"{self._name} is part of a machine, so it cannot be {action}")
-        if self._engine.space.colliders[self._index].state == STATIC:
+        if self._is_static:
             raise InputError(f"{self._name} is static, so it cannot be {action}")
         return self._row
 

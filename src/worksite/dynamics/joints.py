@@ -40,6 +40,9 @@ def _add_joint(state: State, coupling: Coupling, dof: int, lane: int, inertia: f
         bias = gain * commanded_speed(link, inertia, dt) - dt * link.stiffness * link.stretch
         state.drive_lines[dof] = len(state.lines)
         add_line(state, coupling, unit6(lane), bias, gain, -dt * link.pull, dt * link.push)
+    if link.torque != 0.0 and link.top_speed < math.inf:  # At the top speed, this takes the torque away again.
+        gain, along = dt * dt * link.stiffness, unit6(lane) * math.copysign(1.0, link.torque)
+        add_line(state, coupling, along, gain * link.top_speed, gain, -dt * abs(link.torque), 0.0)
     if link.lower > -math.inf:
         add_stop(state, coupling, unit6(lane), link.lower - link.q, LIMIT_STIFFNESS, 0.0)
     if link.upper < math.inf:

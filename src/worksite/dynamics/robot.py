@@ -6,10 +6,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from worksite.dynamics.assembly import Assembly
-from worksite.dynamics.body import Array, Body
+from worksite.dynamics.body import Body
 from worksite.errors import InputError, RemovedError
 from worksite.geometry import checks
-from worksite.geometry.vectors import clamp
+from worksite.geometry.vectors import Array, clamp
 from worksite.model.links import Joint
 from worksite.model.machine import Machine
 from worksite.model.tables import LinkRow
@@ -62,7 +62,8 @@ class Robot:
         return self._read("effort") + self._read("torque")
 
     def link(self, name: str) -> Body:
-        if name not in self._assembly.indices:
+        self._require_living()
+        if name not in self._machine.link_names:
             raise InputError(f"{self._machine.name} has no link {name!r}. {choices(str(name), self._links)}")
         return self._links[name]
 

@@ -9,6 +9,9 @@ from worksite.model.tables import NONE, velocity_at
 
 REST_DISTANCE = 0.002  # m that any point of a resting body may stray
 REST_TIME = 0.5  # s
+_STILL = 1e-5  # m/s
+_SLOWING = 0.1  # 1/s: a body that slows by more than this is coming to rest
+_STEADY = 0.2  # s
 
 
 @inner
@@ -68,17 +71,25 @@ def wake_around(state: State, index: int) -> None:
 
 
 @inner
-def _time_at_rest(state: State, index: int) -> float:
-    """Rest is judged by distance, not speed, so that a body that only trembles can sleep."""
+def _is_tired(state: State, index: int) -> bool:
+    """Rest is judged by distance, not speed, so that a body that only trembles can sleep.
+
+    One that is slowly but steadily leaving, like a pole that starts to topple, cannot.
+    """
     body, activity = state.skeleton.bodies[index], state.activities[index]
     root, turn = state.space.volumes[state.space.colliders[index].first], body.rotation - activity.resting_rotation
     strayed = norm(body.centre - activity.resting_place) + 0.5 * norm(turn @ root.own_span)
     strayed += root.bound_radius * max(norm(turn.x), norm(turn.y), norm(turn.z))
+    stride = strayed - activity.strayed
+    is_leaving = stride > _STILL * state.dt and stride > activity.stride * (1.0 - _SLOWING * state.dt)
+    activity.leaving = activity.leaving + state.dt if is_leaving else 0.0
+    activity.strayed, activity.stride = strayed, stride
     if activity.resting > 0.0 and strayed < REST_DISTANCE:
         activity.resting += state.dt
     else:
         activity.resting, activity.resting_place, activity.resting_rotation = state.dt, body.centre, body.rotation
-    return activity.resting
+        activity.strayed = 0.0
+    return activity.resting >= REST_TIME and activity.leaving < _STEADY
 
 
 @inner
@@ -90,7 +101,7 @@ def consider_sleep(state: State, island: Island) -> None:
         if index == NONE:
             tired = False
             continue
-        tired &= _time_at_rest(state, index) >= REST_TIME
+        tired &= _is_tired(state, index)
     if tired:
         for rank in range(island.first_rank, last):
             index = state.nodes[state.ranked[rank]].body

@@ -16,6 +16,11 @@ from worksite.kernel import dot6, entry, inner
 from worksite.model.rigid_body import place_chain
 from worksite.model.tables import FIXED, FREE, NONE, BodyRow, angular_part, linear_part
 
+_LEAD = 0.55
+"""A chain's Coriolis terms are taken at its speeds plus this share of their last change.
+
+At 0 a tumbling chain gains energy fast. At 0.5 the step is of second order, and a little more makes it lose.
+"""
 _RUNAWAY = 1e5  # m/s or rad/s
 
 
@@ -84,11 +89,13 @@ def _advance_chain(state: State, index: int) -> None:
                 _three_speeds(state, index, link.last_dof - 5),
                 _three_speeds(state, index, link.last_dof - 2),
             )
+            link.spin_lead = (spin - skeleton.bodies[link.body].spin) * _LEAD
             _advance_body(skeleton.bodies[link.body], spin, velocity, state.dt)
         elif link.kinematic:
             link.qd = commanded_speed(link, 0.0, state.dt)
             link.q += link.qd * state.dt
         elif link.joint != FIXED:
+            link.qd_lead = (_speed(state, index, link.last_dof) - link.qd) * _LEAD
             advance_joint(state, link, _speed(state, index, link.last_dof))
     place_chain(skeleton, chain)
 

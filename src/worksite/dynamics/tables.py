@@ -22,6 +22,9 @@ class Activity(Row):
     resting: float  # s for which it has stayed near
     resting_place: Vec3  # this centre
     resting_rotation: Mat3  # and this rotation
+    strayed: float  # m from there
+    stride: float  # m by which that grew in the last step
+    leaving: float  # s for which it has been straying no more slowly at each step
     next_sleeper: int  # Bodies that fell asleep together form a ring, and wake together.
 
 

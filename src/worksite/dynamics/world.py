@@ -8,10 +8,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from worksite.collision.raycast import cast_ray
-from worksite.collision.tables import STATIC
 from worksite.collision.volumes import volumes_of
 from worksite.dynamics.assembly import Assembly
-from worksite.dynamics.body import Array, Body, require_level
+from worksite.dynamics.body import Body, require_level
 from worksite.dynamics.engine import Engine, compile_engine
 from worksite.dynamics.robot import Robot
 from worksite.dynamics.splitting import cut_across
@@ -19,16 +18,16 @@ from worksite.errors import InputError
 from worksite.geometry import checks
 from worksite.geometry.mass import MassProperties
 from worksite.geometry.rotations import from_rpy
-from worksite.geometry.shapes import HeightField, Plane, Shape
-from worksite.geometry.vectors import Z_AXIS, Mat3, Vec3
+from worksite.geometry.shapes import MAX_CELLS_ACROSS, HeightField, Plane, Shape, width_of
+from worksite.geometry.vectors import Z_AXIS, Array, Mat3, Vec3
 from worksite.model.links import Link
 from worksite.model.machine import STANDARD_GRAVITY, Machine
 from worksite.model.material import Material
-from worksite.model.parts import Part, mass_of
+from worksite.model.parts import Part, flattened, mass_of
 from worksite.model.tables import FIXED, FREE, NONE, velocity_at
 
 _ZERO = (0.0, 0.0, 0.0)
-_LONGEST_RAY = 1e6  # m
+_LONGEST_RAY = 1e4  # m
 
 
 @dataclass(frozen=True)
@@ -51,6 +50,7 @@ class World:
             raise InputError(f"This release has no integrator {integrator!r}. The choices are: implicit")
         self._engine = Engine(checks.positive("dt", dt), checks.vector("gravity", gravity), bool(sleep))
         self._bodies: dict[int, Body] = {}
+        self._fields: dict[int, HeightField] = {}
         self._robots: list[Robot] = []
         compile_engine(lambda message: print(message, file=sys.stderr))
 
@@ -97,10 +97,13 @@ class World:
             raise InputError(f"A {type(shape).__name__} has no end and no mass: add it with static=True")
         if static and (any(speed) or any(spin)):
             raise InputError("A static body cannot have a velocity")
+        self._check_widths([] if static else [shape], [shape])
         solid = mass_of([part])
         if mass is not None:
-            solid *= checks.positive("mass", mass) / solid.mass
-        body = self._add(part, solid, checks.vector("position", position), from_rpy(*checks.vector("rpy", rpy)), static)
+            solid *= checks.amount("mass", mass) / solid.mass
+        body = self._add(
+            part, solid, checks.position("position", position), from_rpy(*checks.vector("rpy", rpy)), static
+        )
         body._row.set(velocity=speed, spin=spin)
         if static:
             self._engine.wake(body._index)
@@ -125,7 +128,8 @@ class World:
             raise InputError(f"add_machine takes a Machine from load_machine, not {machine!r}")
         links = _starting_links(machine, floating, q)
         machine._check_movable(links)
-        place, turn = checks.vector("position", position), from_rpy(*checks.vector("rpy", rpy))
+        self._check_widths(_shapes_of(machine), [])
+        place, turn = checks.position("position", position), from_rpy(*checks.vector("rpy", rpy))
         self._robots.append(Robot(machine, Assembly(self._engine, links, place, turn, bool(self_collision))))
         return self._robots[-1]
 
@@ -151,19 +155,21 @@ class World:
             raise InputError(f"{body._name} is attached to a machine: release it before splitting it")
         cut = cut_across(body._part, checks.number("at", at))
         density = whole.mass / sum(piece.mass.mass for piece in cut)
-        static = self._engine.space.colliders[body._index].state == STATIC
         pieces = []
         for piece in cut:
             position = whole.position + whole.rotation @ (Z_AXIS * piece.middle)
-            pieces.append(self._add(piece.part, piece.mass * density, position, whole.rotation, static))
-            pieces[-1]._row.set(velocity=velocity_at(whole, pieces[-1]._row.centre), spin=whole.spin)
+            pieces.append(self._add(piece.part, piece.mass * density, position, whole.rotation, body._is_static))
+            row, share = pieces[-1]._row, pieces[-1].mass / whole.mass
+            row.set(velocity=velocity_at(whole, row.centre), spin=whole.spin)
+            row.set(force=whole.force * share, torque=whole.torque * share)
         self._end(body, "split")
         return pieces[0], pieces[1]
 
     def raycast(self, origin: ArrayLike, direction: ArrayLike, max_distance: float = 1000.0) -> Hit | None:
         """The first surface that a ray enters, or None. A body that it starts inside is passed over."""
-        start, along = checks.vector("origin", origin), checks.direction("direction", direction)
-        limit = min(checks.positive("max_distance", max_distance), _LONGEST_RAY)
+        start, along = checks.position("origin", origin), checks.direction("direction", direction)
+        if (limit := checks.positive("max_distance", max_distance)) > _LONGEST_RAY:
+            raise InputError(f"max_distance may be {_LONGEST_RAY:g} m at most, not {max_distance!r}")
         index, distance, normal = cast_ray(self._engine.space, start, along, limit)
         if index == NONE:
             return None
@@ -171,11 +177,26 @@ class World:
         body = self._bodies.get(index) or next(link for link in links if link._index == index)
         return Hit(body, distance, np.array(start + along * distance), np.array(normal))
 
+    def _check_widths(self, moving: list[Shape], added: list[Shape]) -> None:
+        """A shape is tested against every cell under it, so it must not cover very many."""
+        if fields := [shape for shape in added if isinstance(shape, HeightField)]:
+            awake = (body for body in self._bodies.values() if not body._is_static)
+            moving = [body._part.shape for body in awake if body._part]
+            moving += [shape for robot in self._robots for shape in _shapes_of(robot.machine)]
+        for field in fields or self._fields.values():
+            if (widest := max(map(width_of, moving), default=0.0)) > MAX_CELLS_ACROSS * field.cell:
+                raise InputError(
+                    f"A moving shape {widest:g} m across would span more than {MAX_CELLS_ACROSS} of the "
+                    f"HeightField's {field.cell:g} m cells. Use a coarser grid"
+                )
+
     def _add(self, part: Part, mass: MassProperties, position: Vec3, rotation: Mat3, static: bool) -> Body:
         volumes = volumes_of([part])
         if isinstance(part.shape, HeightField):
             volumes["field"] = self._engine.store.add_field(part.shape)
         index = self._engine.add_body(volumes, mass, position, rotation, bool(static))
+        if isinstance(part.shape, HeightField):
+            self._fields[index] = part.shape
         self._bodies[index] = Body(self._engine, index, f"a {type(part.shape).__name__}", part)
         return self._bodies[index]
 
@@ -187,7 +208,12 @@ class World:
     def _end(self, body: Body, how: str) -> None:
         self._engine.remove(body._index)
         del self._bodies[body._index]
+        self._fields.pop(body._index, None)
         body._ended = how
+
+
+def _shapes_of(machine: Machine) -> list[Shape]:
+    return [part.shape for link in machine._links for part in flattened(link.parts)]
 
 
 def _starting_links(machine: Machine, floating: bool | None, q: ArrayLike | None) -> list[Link]:

@@ -12,11 +12,6 @@ from worksite.errors import InputError
 _RETRY_WAITS = (0.05, 0.2, 0.5)  # s. On Windows, virus scanners and indexers hold a new file for a moment.
 
 
-def write_file(path: Path, content: str | bytes) -> None:
-    """Text is written as UTF-8, with its line ends unchanged."""
-    write_files({path: content})
-
-
 def write_files(contents: Mapping[Path, str | bytes]) -> None:
     """Write files that belong together. None is replaced until all are on the disk and none is found held."""
     drafts = {path: path.with_name(f".{path.name}.{secrets.token_hex(4)}.tmp") for path in contents}

@@ -4,10 +4,12 @@ import math
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from worksite.errors import InputError
-from worksite.geometry.vectors import Vec3
+from worksite.geometry.vectors import Array, Vec3
+
+SMALLEST, LARGEST, FURTHEST = 1e-6, 1e6, 1e9  # m
+_MOST = 1e15
 
 
 def number(name: str, value: Any) -> float:
@@ -32,7 +34,20 @@ def not_negative(name: str, value: Any) -> float:
     return result
 
 
-def numbers(name: str, values: Any, count: int) -> NDArray[np.float64]:
+def amount(name: str, value: Any) -> float:
+    """A mass, a density or a stiffness, in a range whose products stay finite."""
+    if not 1 / _MOST <= (result := positive(name, value)) <= _MOST:
+        raise InputError(f"{name} must be between {1 / _MOST:g} and {_MOST:g}, not {value!r}")
+    return result
+
+
+def size(name: str, value: Any) -> float:
+    if not SMALLEST <= (result := positive(name, value)) <= LARGEST:
+        raise InputError(f"{name} must be between {SMALLEST:g} and {LARGEST:g} m, not {value!r}")
+    return result
+
+
+def numbers(name: str, values: Any, count: int) -> Array:
     try:
         result = np.array(values, dtype=np.float64)
     except (TypeError, ValueError, OverflowError):
@@ -44,6 +59,12 @@ def numbers(name: str, values: Any, count: int) -> NDArray[np.float64]:
 
 def vector(name: str, values: Any) -> Vec3:
     return Vec3(*numbers(name, values, 3).tolist())
+
+
+def position(name: str, values: Any) -> Vec3:
+    if max(map(abs, result := vector(name, values))) > FURTHEST:
+        raise InputError(f"{name} must be within {FURTHEST:g} m of the origin, not {values!r}")
+    return result
 
 
 def direction(name: str, values: Any) -> Vec3:

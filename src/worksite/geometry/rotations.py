@@ -15,7 +15,6 @@ from worksite.geometry.vectors import (
     cross,
     norm,
     outer,
-    perpendicular,
     skew,
     transpose,
     unit,
@@ -56,12 +55,6 @@ def from_rpy(roll: float, pitch: float, yaw: float) -> Mat3:
 def to_rpy(rotation: Mat3) -> Vec3:
     pitch = math.atan2(-rotation.z.x, math.hypot(rotation.x.x, rotation.y.x))
     return Vec3(math.atan2(rotation.z.y, rotation.z.z), pitch, math.atan2(rotation.y.x, rotation.x.x))
-
-
-def pointing(axis: Vec3) -> Mat3:
-    """A rotation that takes z to a unit `axis`."""
-    side = perpendicular(axis)
-    return transpose(Mat3(side, cross(axis, side), axis))
 
 
 def wrapped(angle: float) -> float:

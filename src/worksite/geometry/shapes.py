@@ -9,10 +9,11 @@ from numpy.typing import ArrayLike
 from worksite.errors import InputError
 from worksite.geometry import checks
 from worksite.geometry.mass import MassProperties, diagonal
-from worksite.geometry.vectors import ZERO
+from worksite.geometry.vectors import ZERO, Array
 
 MAX_HEIGHTS = 25_000_000
 MIN_CELL = 0.001  # m
+MAX_CELLS_ACROSS = 300  # that one moving shape may span
 
 
 @dataclass(frozen=True)
@@ -20,7 +21,7 @@ class Sphere:
     radius: float
 
     def __post_init__(self) -> None:
-        _require_positive(self, "radius")
+        _check_sizes(self, "radius")
 
 
 @dataclass(frozen=True)
@@ -31,7 +32,7 @@ class Capsule:
     length: float
 
     def __post_init__(self) -> None:
-        _require_positive(self, "radius", "length")
+        _check_sizes(self, "radius", "length")
 
 
 @dataclass(frozen=True)
@@ -42,7 +43,7 @@ class Cylinder:
     length: float
 
     def __post_init__(self) -> None:
-        _require_positive(self, "radius", "length")
+        _check_sizes(self, "radius", "length")
 
 
 @dataclass(frozen=True)
@@ -52,7 +53,7 @@ class Box:
     size: tuple[float, float, float]
 
     def __post_init__(self) -> None:
-        sides = tuple(checks.positive("each Box size", side) for side in checks.vector("Box size", self.size))
+        sides = tuple(checks.size("each Box size", side) for side in checks.vector("Box size", self.size))
         object.__setattr__(self, "size", sides)
 
 
@@ -78,22 +79,41 @@ class HeightField:
                 f"HeightField heights must be a grid of at least 2 × 2 and at most {MAX_HEIGHTS:,} values, "
                 f"not of shape {grid.shape}"
             )
-        if not np.isfinite(grid).all():
-            raise InputError("HeightField heights must all be finite")
-        if checks.number("HeightField cell", cell) < MIN_CELL:
+        if not (np.abs(grid) <= checks.FURTHEST).all():
+            raise InputError(f"HeightField heights must all be finite, and within {checks.FURTHEST:g} m")
+        if checks.size("HeightField cell", cell) < MIN_CELL:
             raise InputError(f"HeightField cell must be at least {MIN_CELL} m, not {cell!r}")
         grid.flags.writeable = False
-        self.heights = grid
-        self.cell = float(cell)
+        self._heights, self._cell = grid, float(cell)
+
+    @property
+    def heights(self) -> Array:
+        return self._heights.view()
+
+    @property
+    def cell(self) -> float:
+        return self._cell
 
 
 Solid = Sphere | Capsule | Cylinder | Box
 Shape = Solid | Plane | HeightField
 
 
-def _require_positive(shape: Solid, *names: str) -> None:
+def _check_sizes(shape: Solid, *names: str) -> None:
     for name in names:
-        object.__setattr__(shape, name, checks.positive(f"{type(shape).__name__} {name}", getattr(shape, name)))
+        object.__setattr__(shape, name, checks.size(f"{type(shape).__name__} {name}", getattr(shape, name)))
+
+
+def width_of(shape: Shape) -> float:
+    """The greatest distance across a solid, m; 0 for the ground."""
+    match shape:
+        case Sphere(radius):
+            return 2 * radius
+        case Capsule(radius, length) | Cylinder(radius, length):
+            return 2 * radius + length
+        case Box(size):
+            return math.hypot(*size)
+    return 0.0
 
 
 def unit_density_mass(shape: Solid) -> MassProperties:

@@ -3,7 +3,12 @@
 import math
 from typing import NamedTuple
 
+import numpy as np
+from numpy.typing import NDArray
+
 from worksite.kernel import inner, operators
+
+Array = NDArray[np.float64]
 
 TINY = 1e-12  # a length, in any unit, that is taken for zero
 

@@ -7,12 +7,12 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from worksite.errors import InputError
 from worksite.geometry import checks
 from worksite.geometry.mass import MassProperties
-from worksite.geometry.vectors import IDENTITY, ZERO, Mat3, Vec3
+from worksite.geometry.vectors import IDENTITY, ZERO, Array, Mat3, Vec3
 from worksite.model.chains import Chains, place_body
 from worksite.model.links import Link
 from worksite.model.rigid_body import update_chains
@@ -20,8 +20,6 @@ from worksite.model.tables import FIXED, FREE, Skeleton
 
 STANDARD_GRAVITY = Vec3(0.0, 0.0, -9.81)  # m/s²
 _LEAST_INERTIA = 1e-12  # a joint's own share of what it moves, below which the mass matrix counts as singular
-
-Array = NDArray[np.float64]
 
 
 class Machine:

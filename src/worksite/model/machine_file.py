@@ -35,6 +35,8 @@ _INERTIA_ROUNDING = 1e-6  # relative
 
 def load_machine(source: str | os.PathLike[str]) -> Machine:
     """Read a machine file, or the built-in machine of that name (`"harvester"`)."""
+    if not isinstance(source, str | os.PathLike):
+        raise InputError(f"load_machine takes a path or a name, not {source!r}")
     path, built_in = Path(source), sorted(file.stem for file in BUILT_IN.glob("*.toml"))
     if str(source) in built_in and not path.is_file():
         path = BUILT_IN / f"{source}.toml"

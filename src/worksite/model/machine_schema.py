@@ -4,6 +4,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field, StrictBool
 
+from worksite.geometry.checks import SMALLEST
 from worksite.model.links import RIGID_DRIVE
 from worksite.model.material import Material
 from worksite.model.toml_tables import Name, NotNegative, Number, Positive, Section, Triple
@@ -14,7 +15,7 @@ MAX_PARTS = 256  # in one link
 MAX_PART_DEPTH = 32
 MAX_LENGTH = 1000.0  # m
 
-Length = Annotated[float, Field(strict=True, gt=0, le=MAX_LENGTH)]
+Length = Annotated[float, Field(strict=True, ge=SMALLEST, le=MAX_LENGTH)]
 _ORIGIN = (0.0, 0.0, 0.0)
 
 

@@ -22,6 +22,6 @@ class Material:
 
     def __post_init__(self) -> None:
         for name in ("density", "stiffness"):
-            object.__setattr__(self, name, checks.positive(f"Material {name}", getattr(self, name)))
+            object.__setattr__(self, name, checks.amount(f"Material {name}", getattr(self, name)))
         for name in ("friction", "damping", "rolling_resistance"):
             object.__setattr__(self, name, checks.not_negative(f"Material {name}", getattr(self, name)))

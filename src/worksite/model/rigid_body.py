@@ -37,23 +37,35 @@ def _place_link(skeleton: Skeleton, link: LinkRow, body: BodyRow) -> None:
 
 @inner
 def _move_link(skeleton: Skeleton, link: LinkRow, body: BodyRow) -> None:
-    """Its velocity, and its acceleration with every joint at a steady speed."""
-    spin = velocity = spin_rate = acceleration = ZERO  # of the parent's point at the joint
+    spin = velocity = ZERO  # of the parent's point at the joint
+    if link.parent != NONE:
+        parent = skeleton.bodies[skeleton.links[link.parent].body]
+        spin, velocity = parent.spin, velocity_at(parent, body.position)
+    rate = (body.rotation @ link.axis) * (0.0 if link.kinematic else link.qd)
+    if link.joint == REVOLUTE:
+        spin += rate
+    elif link.joint == PRISMATIC:
+        velocity += rate
+    body.spin, body.velocity = spin, velocity + cross(spin, body.centre - body.position)
+
+
+@inner
+def _accelerate_link(skeleton: Skeleton, link: LinkRow, body: BodyRow) -> None:
+    """Its acceleration with every joint steady at its expected speed."""
+    spin = spin_rate = acceleration = ZERO  # of the parent's point at the joint
     if link.parent != NONE:
         above = skeleton.links[link.parent]
-        parent = skeleton.bodies[above.body]
-        arm = body.position - parent.centre
-        spin, velocity, spin_rate = parent.spin, velocity_at(parent, body.position), above.spin_rate
+        arm = body.position - skeleton.bodies[above.body].centre
+        spin, spin_rate = above.expected_spin, above.spin_rate
         acceleration = above.acceleration + cross(spin_rate, arm) + cross(spin, cross(spin, arm))
-    rate = (body.rotation @ link.axis) * (0.0 if link.kinematic else link.qd)
+    rate = (body.rotation @ link.axis) * (0.0 if link.kinematic else link.qd + link.qd_lead)
     if link.joint == REVOLUTE:
         spin_rate += cross(spin, rate)
         spin += rate
     elif link.joint == PRISMATIC:
         acceleration += cross(spin, rate) * 2.0
-        velocity += rate
     arm = body.centre - body.position
-    body.spin, body.velocity = spin, velocity + cross(spin, arm)
+    link.expected_spin = body.spin + link.spin_lead if link.joint == FREE else spin
     link.spin_rate = spin_rate
     link.acceleration = acceleration + cross(spin_rate, arm) + cross(spin, cross(spin, arm))
 
@@ -64,9 +76,7 @@ def place_chain(skeleton: Skeleton, chain: Chain) -> None:
     for place in range(chain.first, chain.first + chain.count):
         link = skeleton.links[skeleton.order[place]]
         body = skeleton.bodies[link.body]
-        if link.joint == FREE:
-            link.spin_rate = link.acceleration = ZERO
-        else:
+        if link.joint != FREE:
             _place_link(skeleton, link, body)
             _move_link(skeleton, link, body)
     if chain.count > 0:
@@ -92,7 +102,7 @@ def _describe_dofs(skeleton: Skeleton, link: LinkRow, body: BodyRow, origin: Vec
 def _start_subtree(link: LinkRow, body: BodyRow, origin: Vec3, gravity: Vec3) -> None:
     arm, inertia = body.centre - origin, rotate_tensor(body.rotation, body.own_inertia)
     force = (link.acceleration - gravity) * body.mass - body.force
-    torque = inertia @ link.spin_rate + cross(body.spin, inertia @ body.spin) - body.torque
+    torque = inertia @ link.spin_rate + cross(link.expected_spin, inertia @ link.expected_spin) - body.torque
     link.subtree_wrench = join(torque + cross(arm, force), force)
     link.subtree_mass, link.subtree_moment = body.mass, arm * body.mass
     link.subtree_inertia = inertia + point_inertia(body.mass, arm)
@@ -130,6 +140,7 @@ def weigh_chain(skeleton: Skeleton, chain: Chain) -> None:
     for place in range(chain.first, chain.first + chain.count):
         link = skeleton.links[skeleton.order[place]]
         _describe_dofs(skeleton, link, skeleton.bodies[link.body], chain.origin)
+        _accelerate_link(skeleton, link, skeleton.bodies[link.body])
         _start_subtree(link, skeleton.bodies[link.body], chain.origin, skeleton.gravity)
     for place in range(chain.first + chain.count - 1, chain.first, -1):
         link = skeleton.links[skeleton.order[place]]

@@ -56,7 +56,12 @@ class LinkRow(Row):
     torque: float  # added to the drive's
     effort: float  # what the drive gave in the last step
 
+    # How much faster than `qd`, or than a free link's spin, it is expected to go in the coming step
+    qd_lead: float
+    spin_lead: Vec3
+
     # Working values of the rigid-body algorithms
+    expected_spin: Vec3
     acceleration: Vec3  # of the centre, with every joint at a steady speed
     spin_rate: Vec3
     subtree_wrench: Vec6

@@ -21,6 +21,7 @@ _TILT_GAIN = 3.0  # 1/s
 _FEED_STIFFNESS = 1e7  # N/m
 _FEED_RAMP_FORCE = 2500.0  # N: the rollers speed a stem up no harder than this, so as not to swing the head
 _FEED_RAMP = (0.8, 7.0)  # m/s², least and most
+_BRAKING = 0.8  # of the ramp, counted on for stopping at a length
 _LENGTH_GAIN = 12.0  # 1/s, over the last centimetres
 _THINNEST_FED = 0.02  # m
 _SAW_START = 0.2  # s for the chain to speed up and the bar to reach the stem
@@ -152,7 +153,9 @@ class Head:
             ramp = clamp(_FEED_RAMP_FORCE / tree.mass, *_FEED_RAMP)
             if wanted > 0 and controls.length > 0:
                 left = tree.butt + controls.length - at_saw
-                wanted = math.copysign(min(wanted, math.sqrt(1.6 * ramp * abs(left)), _LENGTH_GAIN * abs(left)), left)
+                wanted = math.copysign(
+                    min(wanted, math.sqrt(2 * _BRAKING * ramp * abs(left)), _LENGTH_GAIN * abs(left)), left
+                )
             self._spin_rollers(self._feed_speed + clamp(wanted - self._feed_speed, -ramp * self._dt, ramp * self._dt))
             feed.speed = self._feed_speed
             self.jaws.follow(tree.form.taper.diameter(at_saw - figures.saw_height))

@@ -18,6 +18,8 @@ from worksite.model.tables import FREE, PRISMATIC, REVOLUTE
 from worksite.model.toml_tables import Name, Number, Positive, Section, choices, read_section
 
 _ALIGNED = 0.95  # cosine
+_LARGEST_HEAD = 3.0  # m from its pivot
+_HeadLength = Annotated[Positive, Field(le=_LARGEST_HEAD)]
 
 
 class CarrierTable(Section):
@@ -47,11 +49,11 @@ class HeadTable(Section):
     jaws: Annotated[tuple[Name, ...], Field(min_length=1)]
     rollers: tuple[Name, ...] = ()
     saw: Name | None = None
-    face: Positive  # m: x of the face that a stem is pressed to
-    jaw_depth: Positive  # m: the widest gap between face and stem that the jaws draw shut
-    saw_height: Number  # m
-    knife_height: Number  # m
-    max_diameter: Positive  # m
+    face: _HeadLength  # m: x of the face that a stem is pressed to
+    jaw_depth: _HeadLength  # m: the widest gap between face and stem that the jaws draw shut
+    saw_height: Annotated[Number, Field(ge=-_LARGEST_HEAD, lt=0)]  # m
+    knife_height: _HeadLength  # m
+    max_diameter: _HeadLength  # m
     grip_force: Positive  # N
     feed_speed: Positive  # m/s
     feed_force: Positive  # N
@@ -114,10 +116,16 @@ class HarvesterSpec:
         carrier, crane, head = self.carrier, self.crane, self.head
         if self.machine._links[0].joint.kind != FREE:
             raise InputError(f'{self._source}: a harvester\'s first link needs joint = {{ type = "free" }}')
+        if loose := [link.name for link in self.machine._links[1:] if link.joint.kind == FREE]:
+            raise InputError(
+                f"{self._source}: links[{loose[0]!r}]: only a harvester's first link may have a free joint"
+            )
+        roles = [*carrier.wheels, *head.jaws, *head.rollers, carrier.steering, carrier.oscillation, head.tilt, head.saw]
+        roles += [crane.level, crane.slew, crane.boom, crane.outer_boom, crane.telescope, crane.rotator]
+        if twice := [name for name in roles if name is not None and roles.count(name) > 1]:
+            raise InputError(f"{self._source}: the [harvester] tables name joint {twice[0]!r} more than once")
         if crane.tip not in self._by_name:
             raise self._fail("crane.tip", f"no link is named {crane.tip!r}. {choices(crane.tip, self._by_name)}")
-        if not head.saw_height < 0 < head.knife_height:
-            raise self._fail("head", "saw_height must be below 0 and knife_height above it, with the grip between")
         self._check("carrier.steering", carrier.steering, "limits", "speed", axis=Z_AXIS)
         self._check("carrier.oscillation", carrier.oscillation)
         self._check("crane.level", crane.level, "limits", "speed", axis=Y_AXIS)

@@ -8,10 +8,10 @@ import numpy as np
 from worksite.forestry.forest import Forest
 from worksite.forestry.harvester.harvester import Harvester
 from worksite.forestry.lengths import LEAST_DBH
-from worksite.forestry.operator.hands import TICK, Hands, Task, ticks
+from worksite.forestry.operator.hands import Hands, Patience, Task, ticks
 from worksite.forestry.operator.plane import facing, flat, ground_at
 from worksite.geometry.rotations import wrapped
-from worksite.geometry.vectors import clamp, norm
+from worksite.geometry.vectors import TINY, clamp, norm
 
 TRAVEL_HEIGHT = 1.6  # m from the ground to the head's pivot
 FOLDED = 2.7  # m of reach
@@ -23,6 +23,10 @@ _ARRIVED = 0.5  # m of arc left, within which nothing counts as in the way
 _LIGHT_TOUCH, _FIRM_TOUCH = 1500.0, 4000.0  # N
 _GIVE = 1.5e-5  # lever for each newton beyond a firm touch
 _STALLED = 0.04  # m/s
+_LONGEST_MOVE = 20.0  # s
+_SQUARE = 0.15  # rad from the heading wanted
+_NEARLY_FOLDED = 2.0  # m
+_SLACK = 0.3  # m
 _PATIENCE = 1.5  # s of that
 
 
@@ -49,7 +53,7 @@ class Boom:
         turn = self._turn(arm, wanted)
         errors = (turn * abs(arm), abs(wanted) - abs(arm), height - machine.head_body.position.z)
         distance = math.hypot(*errors)
-        scale = min(_GAIN / machine.spec.crane.tip_speed, pace / max(math.hypot(*errors[:2]), 1e-9))
+        scale = min(_GAIN / machine.spec.crane.tip_speed, pace / max(math.hypot(*errors[:2]), TINY))
         lift = clamp(errors[2] * _GAIN / machine.spec.crane.tip_speed, -pace, pace)
         twist = 0.0 if heading is None else cmath.phase(heading / facing(machine.hanger))
         rotator = clamp(_ROTATOR_GAIN * twist, -1.0, 1.0)
@@ -68,7 +72,7 @@ class Boom:
             against = (along / away).real
             along += away * max(_GIVE * (abs(sideways) - _FIRM_TOUCH) - against, 0.0)
         if pressure.z > _LIGHT_TOUCH:
-            lift = max(lift, min(_GIVE * (pressure.z - _FIRM_TOUCH), 0.5))
+            lift = max(lift, min(_GIVE * (pressure.z - _FIRM_TOUCH), _PACE))
         return along, lift
 
     def fold(self) -> bool:
@@ -76,21 +80,20 @@ class Boom:
         forward = facing(self._machine.front)
         place = self.base + FOLDED * forward
         self.aim(self._waypoint(place), self.ground(self.head, place, place + forward) + TRAVEL_HEIGHT, heading=forward)
-        return abs(self.head - place) < 2.0
+        return abs(self.head - place) < _NEARLY_FOLDED
 
     def go_to(self, place: complex, height: float, heading: complex, within: float) -> Task[bool]:
         """Take the empty head over the ground and round the trees, and lower it at the end."""
-        stalled = 0.0
-        for _ in ticks(20.0):
+        patience = Patience(_PATIENCE)
+        for _ in ticks(_LONGEST_MOVE):
             head, waypoint = self.head, self._waypoint(place)
             clear = self.ground(head, (head + waypoint) / 2) + TRAVEL_HEIGHT
             left = abs(head - place)
             self.aim(waypoint, max(height, min(clear, height + left - within)), heading=heading)
             twist = abs(cmath.phase(heading / facing(self._machine.hanger)))
-            if left < within and abs(self._machine.head_body.position.z - height) < within and twist < 0.15:
+            if left < within and abs(self._machine.head_body.position.z - height) < within and twist < _SQUARE:
                 return True
-            stalled = stalled + TICK if self.is_stalled() else 0.0
-            if stalled > _PATIENCE:
+            if not patience.tick(not self.is_stalled()):
                 break
             yield
         return False
@@ -117,7 +120,7 @@ class Boom:
             offset = complex(x, y) - base
             bearing = wrapped(cmath.phase(offset / arm)) * np.sign(turn)
             if 0 < bearing < abs(turn) + _HEAD_ROOM / abs(offset):
-                clear = min(clear, max(abs(offset) - _HEAD_ROOM - 0.3, FOLDED))
-        if abs(arm) > clear + 0.3:
-            return base + arm / abs(arm) * (clear - 0.3)
+                clear = min(clear, max(abs(offset) - _HEAD_ROOM - _SLACK, FOLDED))
+        if abs(arm) > clear + _SLACK:
+            return base + arm / abs(arm) * (clear - _SLACK)
         return base + wanted / abs(wanted) * min(abs(wanted), clear)

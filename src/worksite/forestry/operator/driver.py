@@ -7,7 +7,7 @@ from collections.abc import Callable
 import numpy as np
 
 from worksite.forestry.harvester.harvester import Harvester
-from worksite.forestry.operator.hands import TICK, Hands, Task, wait
+from worksite.forestry.operator.hands import Hands, Patience, Task, wait
 from worksite.forestry.operator.plane import Points, facing, flat
 from worksite.geometry.vectors import clamp, norm
 
@@ -18,8 +18,10 @@ _DECELERATION = 0.5  # m/s²
 _CRUISE = 0.8  # of the top speed
 _CRAWL = 0.35  # where the machine leans
 _LEANING = 0.25  # sine of the roll at which it crawls
+_HARD_OVER = 0.5  # of its pace, while the steering is catching up
+_STOPPED, _STOPPING_TIME = 0.1, 2.0  # m/s and s
 _PATIENCE = 4.0  # s without getting on
-_HEADWAY = 2  # points
+_HEADWAY = 1.5  # points
 _SEARCH = 25  # points on either side of the last place
 _APPROACH = 80.0  # m of straight line behind the start, to reverse along
 
@@ -57,19 +59,18 @@ class Driver:
         """
         hands, top_speed = self._hands, self._machine.spec.carrier.speed
         way = 1 if goal > self.place else -1
-        best, waited = self.place, 0.0
-        while (left := (goal - self.place) * way) > 0 and waited < _PATIENCE:
+        patience = Patience(_PATIENCE)
+        while (left := (goal - self.place) * way) > 0 and patience.closing(left, _HEADWAY):
             lean = abs(self._machine.front.rotation.z.y) / _LEANING
             pace = min(max(_CRUISE * (1 - lean**2), _CRAWL), math.sqrt(2 * _DECELERATION * left * SPACING) / top_speed)
             steer = self._steering(way, aside)
-            hands.set(drive=way * pace * (0.5 if abs(steer) >= 1 else 1.0), steer=steer)
+            hands.set(drive=way * pace * (_HARD_OVER if abs(steer) >= 1 else 1.0), steer=steer)
             meanwhile()
             yield
             self.place = self._nearest(self.front_axle, self.place)
-            best, waited = (self.place, 0.0) if (self.place - best) * way >= _HEADWAY else (best, waited + TICK)
         hands.set(drive=0.0, steer=0.0)
         hands.rest_crane()
-        yield from wait(2.0, lambda: norm(self._machine.front.velocity) < 0.1)
+        yield from wait(_STOPPING_TIME, lambda: norm(self._machine.front.velocity) < _STOPPED)
         self.place = self._nearest(self.front_axle, self.place)
         return left <= 0
 

@@ -18,7 +18,7 @@ from worksite.forestry.operator.plane import (
     shortfall,
     slope_along,
 )
-from worksite.forestry.operator.statics import SAFE_MARGIN, liftable_reach, tipping_margin
+from worksite.forestry.operator.statics import LIFT_RESERVE, liftable_reach, tipping_margin
 from worksite.forestry.trees.tree import Tree
 
 RUN_UP = 0.75  # m that the open head travels straight at the stem
@@ -29,7 +29,18 @@ _PIVOT = 0.65  # of its height: where a felled tree's crown drags
 _BUTT_SWING = LOG_LENGTHS[0] + 1.0  # m that the butt needs behind the head
 _BESIDE_MACHINE = 1.3  # m from the wheels' track to a log
 _BESIDE_STEM = 0.7  # m from the head's middle, or from a log, to a standing stem
+_BESIDE_BOOM, _BESIDE_LANE = 0.6, 1.0  # m
+_HEAD_LENGTH, _OVERHANG, _NEAREST_HEAD, _SLOPE_SPAN = 1.5, 1.0, 3.0, 3.0  # m
+_FALL_WIDTH, _FALL_SPREAD = 0.5, 0.05  # m, and m more for each metre: how near a falling stem passes another
 _SAME_DIRECTION = 0.4  # rad
+_STURDIEST = 1.2  # times the tree's own diameter, beyond which a neighbour is no worse
+_EASY_MARGIN = 0.4
+_DIRECTIONS_KEPT = 8  # for which places are tried
+
+# What each fault costs, for each metre, radian, stem, or unit of slope or margin
+_CROWDED_HEAD, _HIT, _ASKEW, _CRAMPED, _ACROSS_SLOPE, _TRIED = 25.0, 4.5, 0.5, 3.0, 3.0, 30.0
+_ON_MACHINE, _ON_LANE, _BLOCKED, _SWEPT, _CARRY, _BUTT_DIGS = 20.0, 6.0, 12.0, 2.5, 0.3, 6.0
+_TIPPING, _TOO_HEAVY = 60.0, 10.0
 
 
 @dataclass(frozen=True)
@@ -46,7 +57,7 @@ class _Surroundings:
         near = near[(near != tree.index) & (forest.stand.dbh[near] >= LEAST_DBH)]
         self.others: Points = forest.stand.x[near] + 1j * forest.stand.y[near]
         self.radii: Values = forest.stand.dbh[near] / 2
-        self.sturdiness: Values = np.minimum(forest.stand.dbh[near] / tree.form.dbh, 1.2) ** 2
+        self.sturdiness: Values = np.minimum(forest.stand.dbh[near] / tree.form.dbh, _STURDIEST) ** 2
 
     def crowding(self, start: "Points | complex", end: "Points | complex", room: float) -> Values:
         """By how much standing stems intrude on strips, m."""
@@ -63,45 +74,45 @@ def _felling_costs(around: _Surroundings, directions: Points, failed: Sequence[c
     form = around.tree.form
     seat = around.place - directions * (around.machine.head.figures.face + form.dbh / 2)
     start = seat - directions * RUN_UP
-    costs = 25 * around.crowding(start, seat + directions * 0.3, _BESIDE_STEM) + 25 * around.crowding(
-        around.base, start, 0.6
-    )
+    crowding = around.crowding(start, around.place, _BESIDE_STEM) + around.crowding(around.base, start, _BESIDE_BOOM)
     local = (around.others - around.place) / directions[:, None]
-    in_the_way = (local.real > 0) * np.exp(-((local.imag / (0.5 + 0.05 * local.real.clip(0))) ** 2))
-    costs += 5 * (in_the_way * shortfall(local.real / form.height, 0.9)) @ around.sturdiness
-    costs += 0.5 * _FELLING_ANGLES**2 + 3 * shortfall(np.abs(start - around.base), 3.0)
-    costs += 3 * np.abs(slope_along(around.terrain, around.place, 1j * directions * 3.0))
+    in_the_way = (local.real > 0) * np.exp(-((local.imag / (_FALL_WIDTH + _FALL_SPREAD * local.real.clip(0))) ** 2))
+    costs = _CROWDED_HEAD * crowding + _ASKEW * _FELLING_ANGLES**2
+    costs += _HIT * (in_the_way * shortfall(local.real / form.height, 1.0)) @ around.sturdiness
+    costs += _CRAMPED * shortfall(np.abs(start - around.base), _NEAREST_HEAD)
+    costs += _ACROSS_SLOPE * np.abs(slope_along(around.terrain, around.place, 1j * directions * _SLOPE_SPAN))
     for direction in failed:
-        costs += 30 * shortfall(np.abs(np.angle(directions / direction)), _SAME_DIRECTION)
+        costs += _TRIED * shortfall(np.abs(np.angle(directions / direction)), _SAME_DIRECTION)
+    return costs
+
+
+def _log_costs(around: _Surroundings, places: Points, stems: Points, lane: Points) -> Values:
+    """Of where the butt goes as it is fed, and the logs then lie."""
+    machine, build = around.machine, around.machine.build
+    logs = places[:, None] - stems[..., None] * np.linspace(0.0, _BUTT_SWING, 4)
+    joint, half = flat(machine.front.position), build.half_wheelbase + _OVERHANG
+    ends = (joint + facing(machine.front) * half, joint - facing(machine.rear) * half)
+    to_machine = np.min([distance_to_segment(logs, joint, end) for end in ends], axis=(0, -1))
+    to_lane = np.abs(logs[..., None] - lane).min(axis=-1)
+    costs = _ON_MACHINE * shortfall(to_machine, build.half_track + _BESIDE_MACHINE)
+    costs += _ON_LANE * shortfall(to_lane, build.half_track + _BESIDE_LANE).mean(axis=-1)
+    costs += _BLOCKED * around.crowding(places + stems * _HEAD_LENGTH, logs[..., -1], _BESIDE_STEM)
     return costs
 
 
 def _working_costs(around: _Surroundings, directions: Points, places: Points, lane: Points) -> Values:
     """A row for each felling direction and a column for each place."""
-    machine, build, form = around.machine, around.machine.build, around.tree.form
-    crowns = around.place + directions[:, None] * (_PIVOT * form.height)
+    form, terrain, tree = around.tree.form, around.terrain, around.place
+    crowns = tree + directions[:, None] * (_PIVOT * form.height)
     stems = (crowns - places) / np.abs(crowns - places)
-    butts = places - stems * _BUTT_SWING
-    logs = places[:, None] - stems[..., None] * np.linspace(0.0, _BUTT_SWING, 4)
-    joint, half = flat(machine.front.position), build.half_wheelbase + 1.0
-    to_machine = np.minimum(
-        distance_to_segment(logs, joint, joint + facing(machine.front) * half),
-        distance_to_segment(logs, joint, joint - facing(machine.rear) * half),
-    )
-    costs = 20 * shortfall(to_machine.min(axis=-1), build.half_track + _BESIDE_MACHINE)
-    costs += 2.0 * shortfall(np.abs(logs[..., None] - lane).min(axis=-1), build.half_track + 1.0).mean(axis=-1) * 3
-    costs += 12 * around.crowding(places + stems * 1.5, butts, _BESIDE_STEM)
-    costs += 2.5 * around.enclosed(around.place, places, crowns) + 12 * around.enclosed(
-        around.base, around.place, places
-    )
-    costs += 10 * around.crowding(around.place, places, 0.5) + 0.3 * np.abs(places - around.place)
-    costs += 6 * shortfall(
-        slope_along(around.terrain, (places + butts) / 2, stems * _BUTT_SWING / 2)
-        - slope_along(around.terrain, (places + crowns) / 2, (crowns - places) / 2),
-        -0.05,
-    )
-    costs += 60 * shortfall(margin_at(machine, places, form.mass), SAFE_MARGIN + 0.1)
-    return costs + 10 * shortfall(0.85 * liftable_reach(build, form.mass), np.abs(places - around.base))
+    under_butt = slope_along(terrain, places - stems * _BUTT_SWING / 2, stems * _BUTT_SWING / 2)
+    under_stem = slope_along(terrain, (places + crowns) / 2, (crowns - places) / 2)
+    costs = _log_costs(around, places, stems, lane) + _BUTT_DIGS * shortfall(under_butt, under_stem)
+    costs += _SWEPT * around.enclosed(tree, places, crowns) + _CARRY * np.abs(places - tree)
+    costs += _BLOCKED * (around.enclosed(around.base, tree, places) + around.crowding(tree, places, _BESIDE_BOOM))
+    costs += _TIPPING * shortfall(margin_at(around.machine, places, form.mass), _EASY_MARGIN)
+    liftable = LIFT_RESERVE * liftable_reach(around.machine.build, form.mass)
+    return costs + _TOO_HEAVY * shortfall(liftable, np.abs(places - around.base))
 
 
 def margin_at(harvester: Harvester, places: "Points | complex", mass: float) -> Values:
@@ -123,7 +134,7 @@ def plan_felling(
     offsets = np.outer(_REACHES * harvester.build.full_reach, np.exp(1j * _BEARINGS)).ravel()
     places = around.base + facing(harvester.front) * offsets
     felling = _felling_costs(around, directions, failed)
-    best = np.argsort(felling, kind="stable")[:8]
+    best = np.argsort(felling, kind="stable")[:_DIRECTIONS_KEPT]
     costs = felling[best, None] + _working_costs(around, directions[best], places, lane)
     row, column = np.unravel_index(costs.argmin(), costs.shape)
     return FellingPlan(complex(directions[best[row]]), complex(places[column]))

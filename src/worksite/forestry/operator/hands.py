@@ -1,5 +1,6 @@
 """The operator's hands on the controls, and the clock by which it acts."""
 
+import math
 from collections.abc import Callable, Generator
 from typing import Any, TypeVar
 
@@ -35,3 +36,22 @@ def wait(seconds: float, until: Callable[[], bool] = lambda: False) -> Task[bool
             return True
         yield
     return until()
+
+
+class Patience:
+    """Runs out when something has not got on for a while."""
+
+    def __init__(self, seconds: float) -> None:
+        self._seconds, self._nearest = seconds, math.inf
+        self.waited = 0.0
+
+    def tick(self, getting_on: bool) -> bool:
+        """Returns whether there is any left."""
+        self.waited = 0.0 if getting_on else self.waited + TICK
+        return self.waited < self._seconds
+
+    def closing(self, distance: float, headway: float) -> bool:
+        """A tick in which getting on means being `headway` nearer than ever before."""
+        nearer = distance < self._nearest - headway
+        self._nearest = distance if nearer else self._nearest
+        return self.tick(nearer)

@@ -13,7 +13,7 @@ from worksite.forestry.operator.hazards import Obstacle, look_along
 from worksite.forestry.operator.lanes import STAND_OFF, plan_lane, plan_turn
 from worksite.forestry.operator.plane import Points, facing, flat
 from worksite.forestry.operator.roads import Road, RoadPlan
-from worksite.forestry.operator.statics import LEAST_MARGIN, SAFE_MARGIN, liftable_reach
+from worksite.forestry.operator.statics import LEAST_MARGIN, LIFT_RESERVE, SAFE_MARGIN, liftable_reach
 from worksite.forestry.trees.tree import Tree
 
 _NEAREST = 3.6  # m from the pillar to a tree that can be gripped
@@ -24,6 +24,14 @@ _LANE_CHANGE = 8.0  # m that the machine needs to move over to another road,
 _SLANT = 1.7  # and this many more for each metre between them
 _BAD_GROUND = 0.05  # the weight of a place where it has stalled, against a standing tree's 1
 _RUN_BACK = 10.0  # m, for a fresh approach
+_RUNS_BACK = (0.0, _RUN_BACK, 1.8 * _RUN_BACK)  # m, before each try at a place for one tree
+_FAIR_MARGIN = 0.2  # for which it is not worth a fresh approach
+_BEHIND = 1.0  # m behind the pillar that a tree may stand
+_IN_LANE, _BESIDE_LANE = 2.6, 4.0  # m from the lane to a tree
+_LEAST_STAND_OFF = 2.0  # m
+_IN_MIND = 24.0  # m of the lane ahead, which logs are kept off
+_ROOM = 1.0  # m from the wheels' track to a tree
+_FOLDING_TIME = 8.0  # s
 _DRIVE_TRIES = 2
 _RUN_UP = 4.0  # m
 _DODGES = (0.8, -0.8, 1.6, -1.6, 0.0)  # m
@@ -31,12 +39,12 @@ _DODGES = (0.8, -0.8, 1.6, -1.6, 0.0)  # m
 
 class Navigator:
     def __init__(
-        self, harvester: Harvester, forest: Forest, hands: Hands, boom: Boom, plan: RoadPlan, left_standing: set[int]
+        self, harvester: Harvester, forest: Forest, hands: Hands, boom: Boom, plan: RoadPlan, too_big: set[int]
     ) -> None:
         self._machine, self._forest, self._hands, self._boom, self._plan = harvester, forest, hands, boom, plan
         self._driver = Driver(harvester, hands)
         self._trees: Points = forest.stand.x + 1j * forest.stand.y
-        self._left_standing = left_standing
+        self._too_big, self._left_standing = too_big, set(too_big)
         self._bad_ground: list[Obstacle] = []
         self._road: Road | None = None
         self._lane_start = 0  # where the track joins the present road
@@ -49,7 +57,7 @@ class Navigator:
         return self._road
 
     def lane_ahead(self) -> Points:
-        return self._driver.track[self._driver.place :][:120:5]
+        return self._driver.track[self._driver.place :][: round(_IN_MIND / SPACING) : round(1 / SPACING)]
 
     def leave_standing(self, tree: Tree) -> None:
         self._left_standing.add(tree.index)
@@ -69,36 +77,43 @@ class Navigator:
                 driver.set_course(plan_turn(driver.front_axle, last, road))
                 arrived = yield from self._drive_to(len(driver.track) - 1)
         self._road, self._lane_start = road, driver.place
+        self._left_standing -= set(road.trees) - self._too_big
         self._plan_lane()
         return arrived
 
     def approach(self, tree: Tree, afresh: bool) -> Task[str | None]:
         """Stand where the tree can be taken. Returns None, or else why there is no such place."""
-        if not afresh and self._suits(tree, _COMFORTABLE, SAFE_MARGIN):
+        if not afresh and not self._drawback(tree, _COMFORTABLE, SAFE_MARGIN):
             return None
         self._hands.activity = "driving"
         along = float(self.road.local(flat(tree.base)).real)
         stop = along - self._stand_off(tree) - (self._machine.build.pillar.x - self._machine.build.front_axle)
-        if not afresh:
-            if not (yield from self._drive_along(stop)):
+        drawback = None
+        for run_back in _RUNS_BACK[afresh:]:
+            if run_back:
+                yield from self._back_up(run_back)
+                self._plan_lane(tree)
+            if not (yield from self._drive_along(stop, tree if run_back else None)):
                 return "the machine could not drive to it"
-            if self._suits(tree, _FURTHEST, SAFE_MARGIN - 0.1):
+            if not (drawback := self._drawback(tree, _FURTHEST, LEAST_MARGIN if run_back else _FAIR_MARGIN)):
                 return None
-        for run_back in (_RUN_BACK, 1.8 * _RUN_BACK):
-            yield from self._drive_to(max(self._driver.place - round(run_back / SPACING), 0))
-            self._plan_lane(tree)
-            if not (yield from self._drive_along(stop, tree)):
-                return "the machine could not drive to it"
-            if self._suits(tree, _FURTHEST, LEAST_MARGIN):
-                return None
-        return "it could not be reached from anywhere that the machine would not tip"
+        return f"from the best place that the machine could drive to, {drawback}"
 
-    def _suits(self, tree: Tree, share: float, margin: float) -> bool:
+    def _drawback(self, tree: Tree, share: float, margin: float) -> str | None:
+        """Why a tree cannot be taken from here, using a share of the reach and keeping a tipping margin."""
         build, offset = self._machine.build, flat(tree.base) - self._boom.base
-        furthest = min(share * build.full_reach, max(0.9 * liftable_reach(build, tree.form.mass), STAND_OFF + 1))
-        in_front = (offset / facing(self._machine.front)).real > -1.0
-        balanced = margin_at(self._machine, flat(tree.base), tree.form.mass) >= margin
-        return bool(in_front and balanced and _NEAREST <= abs(offset) <= furthest)
+        if abs(offset) > share * build.full_reach or (offset / facing(self._machine.front)).real < -_BEHIND:
+            return "it was out of the crane's reach"
+        if abs(offset) < _NEAREST:
+            return "it was too close to set the head on"
+        if abs(offset) > max(LIFT_RESERVE * liftable_reach(build, tree.form.mass), _BESIDE_LANE + STAND_OFF / 2):
+            return f"the crane could not lift its {tree.form.mass:.0f} kg"
+        if margin_at(self._machine, flat(tree.base), tree.form.mass) < margin:
+            return f"its {tree.form.mass:.0f} kg would have tipped the machine"
+        return None
+
+    def _back_up(self, distance: float) -> Task[bool]:
+        return self._drive_to(max(self._driver.place - round(distance / SPACING), 0))
 
     def _stand_off(self, tree: Tree) -> float:
         """How far short of a tree to stop: less for one well to the side, but never close to one in the lane."""
@@ -108,18 +123,19 @@ class Navigator:
         places = road.local(self._trees[coming])
         lane = road.local(track[self._lane_start :])
         aside = np.abs(places.imag - np.interp(places.real, lane.real, lane.imag))
-        needed = np.where(aside < 2.6, STAND_OFF + self._forest.stand.dbh[coming] / 2, np.where(aside < 4.0, 3.6, 2.0))
-        return float(np.max(needed - (places.real - along), initial=2.0))
+        in_lane = STAND_OFF + self._forest.stand.dbh[coming] / 2
+        needed = np.select([aside < _IN_LANE, aside < _BESIDE_LANE], [in_lane, _NEAREST], _LEAST_STAND_OFF)
+        return float(np.max(needed - (places.real - along), initial=_LEAST_STAND_OFF))
 
     def _drive_along(self, stop: float, errand: Tree | None = None) -> Task[bool]:
         """Until the front axle is `stop` metres along the road. Where it sticks, back off and go round."""
         driver = self._driver
         for _ in range(_DRIVE_TRIES):
             if self._lane_is_stale:
-                yield from self._drive_to(max(driver.place - round(_RUN_BACK / 2 / SPACING), 0))
+                yield from self._back_up(_RUN_UP)
                 self._plan_lane(errand)
-            along = self.road.local(driver.track).real
-            short = np.flatnonzero(along[max(self._lane_start - 60, 0) :] <= stop) + max(self._lane_start - 60, 0)
+            first = max(self._lane_start - round(_RUN_BACK / SPACING), 0)
+            short = first + np.flatnonzero(self.road.local(driver.track[first:]).real <= stop)
             goal = int(short[-1]) if len(short) else self._lane_start
             self.is_stuck = not (yield from self._drive_to(goal))
             if not self.is_stuck:
@@ -134,7 +150,7 @@ class Navigator:
         if abs(goal - driver.place) <= 1:
             return True
         self._hands.set(grip=False, tilt_down=False)
-        yield from wait(8.0, fold)
+        yield from wait(_FOLDING_TIME, fold)
         way, run_up = (1 if goal > driver.place else -1), round(_RUN_UP / SPACING)
         while not (yield from driver.drive_to(goal, fold)):
             stall = driver.place
@@ -156,7 +172,7 @@ class Navigator:
         track, forest = self._driver.track, self._forest
         stride = (track[min(place + 1, len(track) - 1)] - track[max(place - 1, 0)]) / (2 * SPACING)
         point = track[place] + 1j * aside * stride
-        near = forest.standing_near(point.real, point.imag, self._machine.build.half_track + 1.0)
+        near = forest.standing_near(point.real, point.imag, self._machine.build.half_track + _ROOM)
         return not np.any(forest.stand.dbh[near] >= LEAST_DBH)
 
     def _note_bad_ground(self, way: int) -> None:

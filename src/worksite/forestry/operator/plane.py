@@ -15,11 +15,14 @@ def flat(point: Vec3) -> complex:
     return complex(point.x, point.y)
 
 
+def direction_of(offset: complex) -> complex:
+    return offset / abs(offset) if offset else 1 + 0j
+
+
 def facing(body: BodyRow) -> complex:
     """The direction of a body's x axis."""
     rotation = body.rotation
-    forward = complex(rotation.x.x, rotation.y.x)
-    return forward / (abs(forward) or 1.0)
+    return direction_of(complex(rotation.x.x, rotation.y.x))
 
 
 def ground_at(terrain: Terrain, points: ArrayLike) -> Values:

@@ -2,7 +2,7 @@
 
 import cmath
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -29,6 +29,9 @@ class Road:
 
     def world(self, points: "Points | complex") -> "Points":
         return np.asarray(self.origin + points * self.direction)
+
+    def with_tree(self, index: int, places: Points) -> "Road":
+        return replace(self, trees=tuple(sorted((*self.trees, index), key=lambda k: float(self.local(places[k]).real))))
 
 
 @dataclass(frozen=True)

@@ -5,13 +5,14 @@ from numpy.typing import ArrayLike
 
 from worksite.forestry.harvester.build import Build
 from worksite.forestry.operator.plane import Values
+from worksite.model.machine import STANDARD_GRAVITY
 
 SAFE_MARGIN = 0.3  # planned for
 LEAST_MARGIN = 0.12  # below which a tree is not touched from where the machine stands
+LIFT_RESERVE = 0.9  # of the crane's lifting moment, which is counted on
 _CARRIED = 0.8  # of a tree's weight; its crown lies on the ground
 _BOOM_CENTRE = 0.5  # of the reach
 _BOOM_HEIGHT = 1.0  # m above its pivot
-_G = 9.81  # m/s²
 
 
 def tipping_margin(
@@ -33,4 +34,8 @@ def tipping_margin(
 
 def liftable_reach(build: Build, tree_mass: float) -> float:
     """m: how far out the crane can carry a tree."""
-    return build.lift_moment / _G / (build.head_mass + _CARRIED * tree_mass + _BOOM_CENTRE * build.boom_mass)
+    return (
+        build.lift_moment
+        / -STANDARD_GRAVITY.z
+        / (build.head_mass + _CARRIED * tree_mass + _BOOM_CENTRE * build.boom_mass)
+    )

@@ -5,14 +5,11 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from numpy.typing import NDArray
 
 from worksite.geometry.mass import MassProperties, diagonal
-from worksite.geometry.vectors import IDENTITY, Z_AXIS, Mat3, Vec3, dot, outer, unit
+from worksite.geometry.vectors import IDENTITY, Z_AXIS, Array, Mat3, Vec3, dot, outer, unit
 from worksite.timber.species import GREEN_DENSITY, Species
 from worksite.timber.taper import Taper
-
-Array = NDArray[np.float64]
 
 _SLICE = 0.1  # m of stem, for its inertia
 _LOWEST_CROWN = 2.0  # m, in a tree that is tall enough

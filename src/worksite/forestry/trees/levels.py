@@ -11,7 +11,8 @@ import numpy as np
 from worksite.collision.tables import CAPSULE, CYLINDER, DEFERRED
 from worksite.collision.volumes import Volumes, aim_rods, blank_volumes, set_material
 from worksite.forestry import layers
-from worksite.forestry.trees.form import Array, TreeForm
+from worksite.forestry.trees.form import TreeForm
+from worksite.geometry.vectors import Array
 from worksite.model.material import Material
 
 _YOUNGS_MODULUS = 8e9  # Pa, of green wood

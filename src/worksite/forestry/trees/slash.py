@@ -6,8 +6,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from worksite.dynamics.engine import Engine
-from worksite.forestry.trees.form import Array
-from worksite.geometry.vectors import Vec3, norm
+from worksite.geometry.vectors import Array, Vec3, norm
 from worksite.kernel import Row, Table
 
 _SETTLED_SPEED = 0.08  # m/s, at its furthest point

@@ -10,7 +10,7 @@ from worksite.forestry import layers
 from worksite.forestry.trees.form import TreeForm
 from worksite.forestry.trees.levels import Levels, outline, round_wood, set_layer
 from worksite.geometry.mass import MassProperties
-from worksite.geometry.vectors import IDENTITY, Vec3
+from worksite.geometry.vectors import IDENTITY, Z_AXIS, Vec3
 from worksite.model.chains import mass_properties
 
 _ROOT_DEPTH = 0.5  # m by which a stump goes on down, so that no gap opens under it on a slope
@@ -32,6 +32,7 @@ class Tree:
         self.butt = 0.0  # m: the height of its lowest remaining wood
         self.stump_height = 0.0  # m, once it is felled
         self.body = engine.add_body(outline(form), MassProperties(form.mass), base, IDENTITY, static=True)
+        self.row = engine.bodies[self.body]
         self._engine = engine
         self._levels: Levels | None = None
         self._branches_cut = 0
@@ -90,7 +91,12 @@ class Tree:
 
     @property
     def mass(self) -> float:
-        return self._engine.bodies[self.body].mass
+        return self.row.mass
+
+    @property
+    def axis(self) -> Vec3:
+        """From butt to top."""
+        return self.row.rotation @ Z_AXIS
 
     def end(self) -> None:
         self.stage, self._levels = Stage.GONE, None

@@ -1,0 +1,48 @@
+"""Tells a body that will hit another from one that will only pass it.
+
+A contact across a gap acts as an endless plane. Left alone, it would stop a body that was going to
+miss, and trip one that slides from one tile of a floor to the next.
+"""
+
+import math
+
+from worksite.collision.bounds import CONTACT_MARGIN
+from worksite.collision.penetration import better_axis, own_axis
+from worksite.collision.tables import Space, Volume
+from worksite.geometry.vectors import ZERO, Vec3, across, cross, dot, norm
+from worksite.kernel import inner
+from worksite.model.tables import velocity_at
+
+_HEAD_ON = 0.02  # cosine: a contact more nearly square to the motion than this is sliding, not approaching
+_FIRST_TURN = 0.4  # rad
+_HALVINGS = 8
+
+
+@inner
+def _outline_overlap(a: Volume, b: Volume, along: Vec3, normal: Vec3) -> float:
+    """How far their outlines overlap, seen along a direction."""
+    best, least = better_axis(a, b, across(normal, along), ZERO, math.inf)
+    for index in range(3):
+        best, least = better_axis(a, b, cross(along, own_axis(a, index)), best, least)
+        best, least = better_axis(a, b, cross(along, own_axis(b, index)), best, least)
+    turn = _FIRST_TURN
+    for _ in range(_HALVINGS):
+        aside = cross(along, best) * turn
+        turned, least = better_axis(a, b, best + aside, best, least)
+        best, least = better_axis(a, b, best - aside, turned, least)
+        turn *= 0.5
+    return least
+
+
+@inner
+def only_grazes(space: Space, a: Volume, b: Volume, first: int) -> bool:
+    """Whether the points from `first` on would stop two convex volumes that are apart, and are going to pass."""
+    travel = (velocity_at(space.bodies[a.body], a.centre) - velocity_at(space.bodies[b.body], b.centre)) * space.dt
+    normal, length = ZERO, norm(travel)
+    for index in range(first, len(space.points)):
+        point = space.points[index]
+        if point.depth > 0.0:
+            return False
+        if -dot(travel, point.normal) > max(-point.depth, _HEAD_ON * length):
+            normal = point.normal
+    return dot(normal, normal) > 0.0 and _outline_overlap(a, b, travel * (1.0 / length), normal) < CONTACT_MARGIN

@@ -1,0 +1,111 @@
+"""Setting the head on a standing tree, and felling it."""
+
+import math
+
+from worksite.forestry.harvester.harvester import Harvester
+from worksite.forestry.operator.boom import TRAVEL_HEIGHT, Boom
+from worksite.forestry.operator.felling_plan import RUN_UP
+from worksite.forestry.operator.hands import TICK, Hands, Patience, Task, ticks, wait
+from worksite.forestry.operator.plane import flat
+from worksite.forestry.trees.tree import Tree
+from worksite.geometry.vectors import across, norm
+
+DOWN = 0.45  # sine of a stem's rise, below which it counts as fallen
+
+_STUMP = 0.12  # m from the highest ground under the head to the saw
+_FOOTPRINT = (0.3 + 0.3j, 0.3 - 0.3j, -0.25 + 0.3j, -0.25 - 0.3j, 0.55)  # m, ahead and left of the head's pivot
+_THICK_BUTT = 0.06  # m above where the stem first fits the head
+_HOVER = 0.1  # m above the grip's height, at the start of the run-up
+_NEAR = 0.3  # m
+_CREEP = 0.25  # of full lever, over the last stretch to the stem
+_PRESS = 0.05  # m past the seat, at which to aim
+_SEATED, _LOW_ENOUGH = 0.12, 0.06  # m
+_SEATING_TIME, _STALL_TIME, _JAW_TIME, _BACKING_TIME = 6.0, 0.6, 2.0, 4.0  # s
+_REACTION = 0.4  # s to check the head before each cut, as a driver does
+_SAW_SLACK = 2.0  # s beyond what the thickest stem takes
+_SLOW_START, _LONGEST_FALL = 1.5, 15.0  # s
+_LYING_SPIN, _LYING_TIME = 0.18, 0.3  # rad/s and s, below and after which a fallen tree has stopped
+_HUNG_SPIN, _HUNG_TIME = 0.06, 1.5  # the same for one that is not down
+
+
+class Felling:
+    def __init__(self, harvester: Harvester, hands: Hands, boom: Boom) -> None:
+        self._machine, self._head, self._hands, self._boom = harvester, harvester.head, hands, boom
+
+    def grip(self, tree: Tree, direction: complex) -> Task[Tree | None]:
+        """Returns the tree that the jaws have shut on, which in a clump may be another."""
+        hands, head = self._hands, self._head
+        hands.activity = "reaching"
+        hands.set(grip=False, tilt_down=False, saw=False, feed=0.0)
+        yield from self._seat_head(tree, direction)
+        hands.rest_crane()
+        hands.set(grip=True)
+        yield
+        yield from wait(_JAW_TIME, lambda: head.jaws.has_arrived)
+        return head.tree if head.gripped else None
+
+    def back_off(self, direction: complex) -> Task[None]:
+        """Open the jaws, and take the head up and away from the stem."""
+        boom = self._boom
+        yield from open_jaws(self._machine, self._hands)
+        place = boom.head - direction * (RUN_UP + _NEAR)
+        yield from wait(_BACKING_TIME, lambda: boom.aim(place, boom.ground(place, boom.head) + TRAVEL_HEIGHT) < _NEAR)
+        self._hands.rest_crane()
+
+    def fell(self, tree: Tree) -> Task[bool]:
+        """Saw it off and let it fall. Returns False if the saw did not get through."""
+        self._hands.activity = "felling"
+        if not (yield from saw(self._machine, self._hands)):
+            return False
+        self._hands.set(tilt_down=True)
+        yield from wait(_SLOW_START)
+        resting = 0.0
+        for _ in ticks(_LONGEST_FALL):
+            spin, time = (_LYING_SPIN, _LYING_TIME) if tree.axis.z < DOWN else (_HUNG_SPIN, _HUNG_TIME)
+            resting = resting + TICK if norm(across(tree.row.spin, tree.axis)) < spin else 0.0
+            if resting > time or not self._head.carrying:
+                break
+            yield
+        return True
+
+    def _seat_head(self, tree: Tree, direction: complex) -> Task[None]:
+        boom, patience = self._boom, Patience(_STALL_TIME)
+        seat = flat(tree.base) - direction * (self._head.figures.face + tree.form.dbh / 2)
+        start = seat - direction * RUN_UP
+        low = self._grip_height(tree, seat, direction)
+        drop = max(self._grip_height(tree, start, direction) - low, 0.0)
+        yield from boom.go_to(start, low + drop + _HOVER, direction, within=_NEAR)
+        for _ in ticks(_SEATING_TIME):
+            height = low + drop * min(abs(boom.head - seat) / RUN_UP, 1.0)
+            boom.aim(seat + direction * _PRESS, height, _CREEP, direction)
+            misfit = self._head.jaws.misfit(tree)
+            seated = misfit is not None and misfit < _SEATED and self._machine.head_body.position.z < low + _LOW_ENOUGH
+            if seated or not patience.tick(not boom.is_stalled()):
+                return
+            yield
+
+    def _grip_height(self, tree: Tree, place: complex, direction: complex) -> float:
+        """Of the head's pivot: as low as the ground and the thickness of the butt allow."""
+        figures = self._head.figures
+        ground = self._boom.ground(*(place + direction * corner for corner in _FOOTPRINT))
+        thin_enough = tree.base.z + tree.form.taper.height_at(figures.max_diameter) + _THICK_BUTT
+        return max(ground + _STUMP, thin_enough) - figures.saw_height
+
+
+def saw(harvester: Harvester, hands: Hands) -> Task[bool]:
+    """Make one cut, and return whether it went through."""
+    head, cuts = harvester.head, harvester.head.cuts
+    longest = math.pi / 4 * head.figures.max_diameter**2 / min(head.figures.felling_rate, head.figures.cross_cut_rate)
+    hands.set(feed=0.0)
+    yield from wait(_REACTION)
+    hands.set(saw=True)
+    yield from wait(longest + _SAW_SLACK, lambda: head.cuts > cuts or not head.gripped)
+    hands.set(saw=False)
+    yield
+    return head.cuts > cuts
+
+
+def open_jaws(harvester: Harvester, hands: Hands) -> Task[None]:
+    hands.set(grip=False)
+    yield from wait(_REACTION)
+    yield from wait(_JAW_TIME, lambda: harvester.head.jaws.has_arrived)

@@ -1,0 +1,115 @@
+"""Bringing a felled tree down and in, and cutting it into logs."""
+
+import math
+
+from worksite.forestry.harvester.harvester import Harvester
+from worksite.forestry.lengths import possible_lengths
+from worksite.forestry.operator.boom import Boom
+from worksite.forestry.operator.felling import DOWN, open_jaws, saw
+from worksite.forestry.operator.hands import Hands, Patience, Task, ticks, wait
+from worksite.forestry.operator.plane import direction_of, flat
+from worksite.forestry.trees.tree import Tree
+from worksite.geometry.vectors import clamp
+
+_EASY_LOAD = 700.0  # kg, above which the crane is worked more gently
+_SLOWEST, _FASTEST = 0.25, 0.7  # of full lever, with a tree
+_NEAREST = 3.3  # m of reach
+_PATIENCE = 1.5  # s
+
+_PULL, _PULLING_TIME = 3.0, 8.0  # m and s, for the butt of a hung-up tree
+_NEAR = 0.5  # m
+_HEADWAY = 0.1  # m
+_LIFTING_TIME = 0.7  # s to get the butt off its stump before moving it
+
+_WORK_HEIGHT, _HIGHEST_WORK = 1.6, 4.5  # m from the ground to the head's pivot
+_BUTT_CLEARANCE = 0.7  # m
+_LOOK_AHEAD = 1.0  # m of feeding
+
+_FEED_PACE = 0.65  # of full speed
+_WINDOW = 0.008  # m by which a log may be over its length; never under
+_FEED_HEADWAY = 0.02  # of what is left to feed
+_STOPPED = 0.05  # m/s
+_FEED_TRIES, _TRIES_AT_FULL_LENGTH = 5, 2
+_BACK_FEED, _BACK_FEED_TIME, _BACKED = -0.3, 1.2, 0.2  # lever, s, and m still past the saw
+_SIDESTEP, _RAISE = 0.7, 0.4  # m more for each try
+
+
+class Processing:
+    def __init__(self, harvester: Harvester, hands: Hands, boom: Boom) -> None:
+        self._machine, self._head, self._hands, self._boom = harvester, harvester.head, hands, boom
+
+    def work_up(self, tree: Tree, place: complex) -> Task[bool]:
+        """Bring it to a place, cut it into logs and drop the top. Returns False if a log was left in it."""
+        if tree.axis.z > DOWN:
+            self._hands.activity = "freeing a hung-up tree"
+            yield from self._pull_down(tree)
+        self._hands.activity = "processing"
+        yield from self._carry_to(tree, place, 0.0)
+        tries = 0
+        while self._head.carrying and tries < _FEED_TRIES and (lengths := possible_lengths(tree.form.taper, tree.butt)):
+            length = lengths[0 if tries < _TRIES_AT_FULL_LENGTH else -1]
+            if (yield from self._feed_to(tree, length, place, _RAISE * tries)):
+                tries = 0 if (yield from saw(self._machine, self._hands)) else tries + 1
+            else:
+                tries += 1
+                place = yield from self._free_butt(tree, place, tries)
+        self._hands.rest_crane()
+        yield from open_jaws(self._machine, self._hands)
+        self._hands.set(tilt_down=False)
+        return not possible_lengths(tree.form.taper, tree.butt)
+
+    def _pace(self, tree: Tree) -> float:
+        return clamp(_FASTEST * math.sqrt(_EASY_LOAD / tree.mass), _SLOWEST, _FASTEST)
+
+    def _no_further_out(self, place: complex, than: complex) -> complex:
+        base = self._boom.base
+        return base + direction_of(place - base) * clamp(abs(place - base), _NEAREST, max(abs(than - base), _NEAREST))
+
+    def _pull_down(self, tree: Tree) -> Task[None]:
+        """A hung-up tree comes down when its butt is lifted and drawn away from the trees that hold it."""
+        boom = self._boom
+        place = self._no_further_out(boom.head - _PULL * direction_of(flat(tree.axis)), boom.head)
+        for _ in ticks(_PULLING_TIME):
+            left = boom.aim(place, boom.ground(boom.head) + _WORK_HEIGHT, self._pace(tree))
+            if tree.axis.z < DOWN or left < _NEAR or not self._head.carrying:
+                return
+            yield
+
+    def _work_height(self, tree: Tree, length: float) -> float:
+        """High enough for the butt to clear the ground when `length` has been fed."""
+        boom, axis, behind = self._boom, tree.axis, length - self._head.figures.saw_height
+        under_head, under_butt = boom.ground(boom.head), boom.ground(boom.head - flat(axis) * behind)
+        for_butt = under_butt + _BUTT_CLEARANCE + axis.z * behind + tree.form.dbh
+        return clamp(for_butt, under_head + _WORK_HEIGHT + tree.form.dbh / 2, under_head + _HIGHEST_WORK)
+
+    def _carry_to(self, tree: Tree, place: complex, extra_height: float) -> Task[None]:
+        boom, pace, patience = self._boom, self._pace(tree), Patience(_PATIENCE)
+        over_stump, height = flat(self._machine.tip.position), self._work_height(tree, 0.0) + extra_height
+        yield from wait(_LIFTING_TIME, lambda: boom.aim(over_stump, height, pace) < _NEAR)
+        while self._head.carrying:
+            left = boom.aim(place, self._work_height(tree, 0.0) + extra_height, pace)
+            if left < _NEAR or not patience.closing(left, _HEADWAY):
+                return
+            yield
+
+    def _feed_to(self, tree: Tree, length: float, place: complex, extra_height: float) -> Task[bool]:
+        """Returns False if the stem jams."""
+        head, hands, aim, patience = self._head, self._hands, length + _WINDOW / 2, Patience(_PATIENCE)
+        hands.set(feed=_FEED_PACE, length=aim)
+        while head.carrying and patience.closing(left := abs(aim - head.fed_length), _FEED_HEADWAY * left):
+            if left < _WINDOW / 4 and abs(head.feed_speed) < _STOPPED:
+                hands.rest_crane()
+                return True
+            self._boom.aim(place, self._work_height(tree, head.fed_length + _LOOK_AHEAD) + extra_height, _SLOWEST)
+            yield
+        hands.set(feed=0.0)
+        return False
+
+    def _free_butt(self, tree: Tree, place: complex, tries: int) -> Task[complex]:
+        """Feed back, and take the head a little higher and to one side. Returns the new place."""
+        self._hands.set(feed=_BACK_FEED)
+        yield from wait(_BACK_FEED_TIME, lambda: self._head.fed_length < _BACKED)
+        self._hands.set(feed=0.0)
+        place = self._no_further_out(place + 1j * flat(tree.axis) * _SIDESTEP * (-tries if tries % 2 else tries), place)
+        yield from self._carry_to(tree, place, _RAISE * tries)
+        return place
