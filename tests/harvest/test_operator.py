@@ -116,6 +116,12 @@ def test_a_run_that_gets_stuck_accounts_for_every_tree():
     assert "got stuck" in result.skipped[-1].reason
 
 
+def test_a_stubby_tree_gives_the_longest_log_that_the_rollers_can_feed():
+    result = AutomaticHarvest(site_of((0, 0, 0.3, 5.0))).run()
+    check_sound(result, 1)
+    assert [round(log.length, 1) for log in result.logs] == [3.1]
+
+
 def test_a_stand_of_undergrowth_alone_is_no_work():
     check_sound(AutomaticHarvest(site_of((0, 0, 0.05, 5))).run(), 0)
 

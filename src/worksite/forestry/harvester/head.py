@@ -74,6 +74,11 @@ class Head:
         """m of stem past the saw."""
         return 0.0 if self._feed is None or self.tree is None else self._saw_zero + self._feed.q - self.tree.butt
 
+    @property
+    def longest_log(self) -> float:
+        """m: the most that can be fed before the rollers run out of stem."""
+        return 0.0 if self._feed is None else self.fed_length + self._feed.upper - self._feed.q
+
     def update(self, controls: Controls) -> None:
         self._work_jaws(controls)
         self._work_tilt(controls.tilt_down)

@@ -77,7 +77,7 @@ def _felling_costs(around: _Surroundings, directions: Points, failed: Sequence[c
     crowding = around.crowding(start, around.place, _BESIDE_STEM) + around.crowding(around.base, start, _BESIDE_BOOM)
     local = (around.others - around.place) / directions[:, None]
     in_the_way = (local.real > 0) * np.exp(-((local.imag / (_FALL_WIDTH + _FALL_SPREAD * local.real.clip(0))) ** 2))
-    costs = _CROWDED_HEAD * crowding + _ASKEW * _FELLING_ANGLES**2
+    costs: Values = _CROWDED_HEAD * crowding + _ASKEW * _FELLING_ANGLES**2
     costs += _HIT * (in_the_way * shortfall(local.real / form.height, 1.0)) @ around.sturdiness
     costs += _CRAMPED * shortfall(np.abs(start - around.base), _NEAREST_HEAD)
     costs += _ACROSS_SLOPE * np.abs(slope_along(around.terrain, around.place, 1j * directions * _SLOPE_SPAN))
@@ -94,7 +94,7 @@ def _log_costs(around: _Surroundings, places: Points, stems: Points, lane: Point
     ends = (joint + facing(machine.front) * half, joint - facing(machine.rear) * half)
     to_machine = np.min([distance_to_segment(logs, joint, end) for end in ends], axis=(0, -1))
     to_lane = np.abs(logs[..., None] - lane).min(axis=-1)
-    costs = _ON_MACHINE * shortfall(to_machine, build.half_track + _BESIDE_MACHINE)
+    costs: Values = _ON_MACHINE * shortfall(to_machine, build.half_track + _BESIDE_MACHINE)
     costs += _ON_LANE * shortfall(to_lane, build.half_track + _BESIDE_LANE).mean(axis=-1)
     costs += _BLOCKED * around.crowding(places + stems * _HEAD_LENGTH, logs[..., -1], _BESIDE_STEM)
     return costs

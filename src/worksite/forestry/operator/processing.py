@@ -46,17 +46,22 @@ class Processing:
         self._hands.activity = "processing"
         yield from self._carry_to(tree, place, 0.0)
         tries = 0
-        while self._head.carrying and tries < _FEED_TRIES and (lengths := possible_lengths(tree.form.taper, tree.butt)):
+        while self._head.carrying and tries < _FEED_TRIES and (lengths := self._lengths(tree)):
             length = lengths[0 if tries < _TRIES_AT_FULL_LENGTH else -1]
             if (yield from self._feed_to(tree, length, place, _RAISE * tries)):
                 tries = 0 if (yield from saw(self._machine, self._hands)) else tries + 1
             else:
                 tries += 1
                 place = yield from self._free_butt(tree, place, tries)
+        finished = self._head.carrying and not self._lengths(tree)
         self._hands.rest_crane()
         yield from open_jaws(self._machine, self._hands)
         self._hands.set(tilt_down=False)
-        return not possible_lengths(tree.form.taper, tree.butt)
+        return finished
+
+    def _lengths(self, tree: Tree) -> list[float]:
+        lengths = possible_lengths(tree.form.taper, tree.butt)
+        return [length for length in lengths if length + _WINDOW <= self._head.longest_log]
 
     def _pace(self, tree: Tree) -> float:
         return clamp(_FASTEST * math.sqrt(_EASY_LOAD / tree.mass), _SLOWEST, _FASTEST)
