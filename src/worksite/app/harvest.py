@@ -95,5 +95,6 @@ class AutomaticHarvest:
             },
             mass_error=forest.mass_error(),
             least_tipping_margin=harvest.least_margin,
+            cleared=tuple(forest.stand.row[~forest.standing & (forest.stand.dbh < LEAST_DBH)].tolist()),
             state_hash=harvest.engine.state_hash(),
         )

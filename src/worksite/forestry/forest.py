@@ -94,7 +94,7 @@ class Forest:
     def lay_down(self, tree: Tree) -> None:
         """A tree with a log left in it stays a body, and can be taken up again."""
         self.lying[tree.body] = tree
-        if tree.form.dbh < LEAST_DBH or not possible_lengths(tree.form.taper, tree.butt):
+        if not possible_lengths(tree):
             self.slash.watch([tree.body])
 
     def tend(self) -> None:

@@ -43,7 +43,7 @@ def draw_map(site: Site, result: HarvestResult) -> bytes:
 def _figure(site: Site, result: HarvestResult) -> Figure:
     shift = np.array(site.offset[:2])
     trees = np.column_stack([site.stand.x, site.stand.y]) + shift
-    felled = np.isin(site.stand.row, result.felled)
+    felled = np.isin(site.stand.row, (*result.felled, *result.cleared))
     track = _on_site(site, result.trace.reshape(-1, len(TRACE_COLUMNS))[:, 1:3]) + shift
     logs = _on_site(site, np.array([log.position[:2] for log in result.logs]).reshape(-1, 2)) + shift
     work = np.vstack([trees[felled], track, logs])

@@ -47,3 +47,4 @@ class HarvestResult:
     mass_error: float  # relative
     least_tipping_margin: float  # 1 with the load centred, 0 when one side's wheels carry nothing
     state_hash: str
+    cleared: tuple[int, ...] = ()  # data rows of the undergrowth that was snapped or sawn out of the way

@@ -60,8 +60,7 @@ class Processing:
         return finished
 
     def _lengths(self, tree: Tree) -> list[float]:
-        lengths = possible_lengths(tree.form.taper, tree.butt)
-        return [length for length in lengths if length + _WINDOW <= self._head.longest_log]
+        return [length for length in possible_lengths(tree) if length + _WINDOW <= self._head.longest_log]
 
     def _pace(self, tree: Tree) -> float:
         return clamp(_FASTEST * math.sqrt(_EASY_LOAD / tree.mass), _SLOWEST, _FASTEST)
