@@ -7,17 +7,19 @@ from numpy.typing import NDArray
 
 from worksite.collision.tables import BOX, CAPSULE, CYLINDER, FIELD, GROUP, PLANE, SPHERE, Volume
 from worksite.geometry.shapes import Box, Capsule, Cylinder, Plane, Shape, Sphere
-from worksite.geometry.vectors import transpose
+from worksite.geometry.vectors import IDENTITY, transpose
 from worksite.model.material import Material
 from worksite.model.parts import Part, flattened
 
 Volumes = NDArray[np.void]
 
+_BLANK = bytes(Volume(size=1, own_axes=IDENTITY))
+
 
 def blank_volumes(count: int, kind: int = GROUP) -> Volumes:
     """Leaves at the body's origin, along its z axis, that collide with nothing yet."""
-    volumes = np.zeros(count, Volume.DTYPE)
-    volumes["kind"], volumes["size"], volumes["own_axes"] = kind, 1, np.eye(3)
+    volumes = np.frombuffer(bytearray(_BLANK * count), Volume.DTYPE)
+    volumes["kind"] = kind
     return volumes
 
 

@@ -4,13 +4,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import combinations
 
-import numpy as np
-
 from worksite.collision.volumes import volumes_of
 from worksite.dynamics.engine import Engine
 from worksite.geometry.mass import MassProperties
-from worksite.geometry.rotations import rotate_tensor
 from worksite.geometry.vectors import Mat3, Vec3, compose, transpose, unrotate
+from worksite.model.impulse import restore_momentum
 from worksite.model.links import Joint, Link
 from worksite.model.tables import FIXED, NONE, BodyRow, LinkRow
 
@@ -71,18 +69,13 @@ class Assembly:
         engine, chains = self.engine, self.engine.chains
         engine.wake(index)
         body, above = engine.bodies[index], self.body(parent)
-        before = np.array([*body.spin, *body.velocity])
+        spin, velocity = body.spin, body.velocity
         position = unrotate(above.rotation, body.position - above.position)
         joint = replace(joint, position=position, rotation=compose(transpose(above.rotation), body.rotation))
         link = chains.add_link(self.chain, index, self.indices[parent], joint)
         engine.space.colliders[index].set(chain=self.chain, shy_of=NONE)
         chains.lay_out()
-        lost = before - np.array([*body.spin, *body.velocity])
-        impulse = np.concatenate(
-            [np.array(rotate_tensor(body.rotation, body.own_inertia)) @ lost[:3], body.mass * lost[3:]]
-        )
-        change = np.linalg.solve(chains.mass_matrix(self.chain), chains.jacobian(link, body.centre).T @ impulse)
-        chains.set_speeds(self.chain, chains.dofs(self.chain)["speed"] + change)
+        restore_momentum(engine.skeleton, link, spin, velocity)
         return engine.skeleton.links[link]
 
     def release(self, index: int) -> None:

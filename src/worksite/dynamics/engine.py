@@ -20,14 +20,15 @@ from worksite.geometry.mass import MassProperties
 from worksite.geometry.vectors import Mat3, Vec3, norm
 from worksite.kernel import Entry, compile_ahead
 from worksite.model.chains import Chains, mass_properties, place_body
+from worksite.model.impulse import restore_momentum
 from worksite.model.rigid_body import update_chains
 from worksite.model.tables import NONE, Skeleton, velocity_at
 
 
 def compile_engine(announce: Callable[[str], None], *others: Entry[Any, Any]) -> None:
     """Compile whatever a step needs and the cache lacks, in two halves of about equal work."""
-    dynamics: list[Entry[Any, Any]] = [pose_problem, solve_problem, advance, wake_around, update_chains, *others]
-    compile_ahead([find_contacts, fit_bounds], dynamics, announce)
+    dynamics: list[Entry[Any, Any]] = [pose_problem, solve_problem, advance, wake_around, *others]
+    compile_ahead([find_contacts, fit_bounds], [*dynamics, update_chains, restore_momentum], announce)
 
 
 class Engine:

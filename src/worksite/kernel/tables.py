@@ -119,6 +119,9 @@ class Row:
             getattr(type(self), name).fset(self, value)
         return self
 
+    def __bytes__(self) -> bytes:
+        return bytes(self._table.memory[self._offset : self._offset + self.DTYPE.itemsize])
+
     @property
     def address(self) -> int:
         return self._table.header[DATA] + self._offset
@@ -187,7 +190,7 @@ class Table(Generic[T]):
             raise IndexError(index)
         at = index * self._stride
         if isinstance(value, Row):
-            self.memory[at : at + self._stride] = value._table.memory[value._offset : value._offset + self._stride]
+            self.memory[at : at + self._stride] = bytes(value)
         else:
             self._layout.write(self.memory, at, value)
 

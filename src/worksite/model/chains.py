@@ -139,14 +139,3 @@ class Chains:
         twists: NDArray[np.float64] = dofs["motion"] * moving[:, None]
         twists[:, 3:] += np.cross(twists[:, :3], point - chain.origin)
         return twists.T
-
-    def set_speeds(self, chain: int, speeds: NDArray[np.float64]) -> None:
-        first, values = self.skeleton.chains[chain].first_dof, speeds.tolist()
-        for index in self.members[chain]:
-            link = self.skeleton.links[index]
-            end = link.last_dof - first + 1
-            if link.joint == FREE:
-                self.skeleton.bodies[link.body].set(spin=values[end - 6 : end - 3], velocity=values[end - 3 : end])
-            elif link.joint != FIXED and not link.kinematic:
-                link.qd = values[end - 1]
-        update_chains(self.skeleton)

@@ -46,7 +46,7 @@ class Taper:
     def volumes(self, heights: NDArray[np.float64]) -> NDArray[np.float64]:
         """m³ over bark between each height and the next."""
         below = np.interp(heights / self.height, _SAMPLES, self._section)
-        return np.asarray(np.diff(below) * (np.pi / 4 * self._scale**2 * self.height))
+        return np.asarray((below[1:] - below[:-1]) * (np.pi / 4 * self._scale**2 * self.height))
 
     def volume(self, lower: float, upper: float) -> float:
         return float(self.volumes(np.array([lower, upper]))[0])

@@ -43,7 +43,7 @@ def round_wood(form: TreeForm, heights: Array, layer: int) -> Volumes:
     """A cylinder from each height to the next, with the stem's volume there."""
     volumes = blank_volumes(len(heights) - 1, CYLINDER)
     _stand_upright(volumes, heights[:-1], heights[1:])
-    volumes["radius"] = np.sqrt(form.taper.volumes(heights) / np.diff(heights) / math.pi)
+    volumes["radius"] = np.sqrt(form.taper.volumes(heights) / (heights[1:] - heights[:-1]) / math.pi)
     set_layer(volumes, layer)
     return volumes
 
