@@ -36,22 +36,37 @@ __all__ = [
     "load_machine",
 ]
 
-_HOMES = (
-    "errors",
-    "geometry.shapes",
-    "model.material",
-    "model.machine_file",
-    "dynamics.world",
-)
+_HOMES = {
+    "errors": ("InputError", "RemovedError", "SimulationError", "WorksiteError"),
+    "geometry.shapes": (
+        "Box",
+        "Capsule",
+        "Cone",
+        "Cylinder",
+        "Extrusion",
+        "HeightField",
+        "Mesh",
+        "Plane",
+        "Revolution",
+        "Sphere",
+    ),
+    "geometry.edits": ("chamfer", "taper"),
+    "geometry.mesh_file": ("load_mesh",),
+    "model.material": ("Material",),
+    "model.machine": ("Machine",),
+    "model.machine_file": ("load_machine",),
+    "dynamics.world": ("Body", "Hit", "Robot", "World"),
+    "viewer.show": ("view",),
+    "app.draw": ("draw",),
+}
 
 if not TYPE_CHECKING:
 
     def __getattr__(name: str) -> Any:
-        if name in __all__:
-            for home in _HOMES:
-                if found := getattr(import_module(f"{__name__}.{home}"), name, None):
-                    globals()[name] = found
-                    return found
+        for home, names in _HOMES.items():
+            if name in names:
+                globals()[name] = getattr(import_module(f"{__name__}.{home}"), name)
+                return globals()[name]
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
 

@@ -2,13 +2,13 @@
 
 import sys
 from collections.abc import Sequence
+from importlib import import_module
+from pkgutil import iter_modules
 from typing import Annotated
 
 import typer
 
-from worksite.cli import console
-from worksite.cli.harvest import harvest
-from worksite.cli.stand import stand
+from worksite.cli import commands, console
 from worksite.errors import WorksiteError
 
 _app = typer.Typer(
@@ -18,8 +18,8 @@ _app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-_app.command()(harvest)
-_app.command()(stand)
+for _module in iter_modules(commands.__path__):
+    _app.command()(getattr(import_module(f"{commands.__name__}.{_module.name}"), _module.name))
 
 
 def _show_version(asked: bool) -> None:

@@ -20,6 +20,7 @@ from worksite.geometry.mass import MassProperties
 from worksite.geometry.rotations import from_rpy
 from worksite.geometry.shapes import MAX_CELLS_ACROSS, HeightField, Plane, Shape, width_of
 from worksite.geometry.vectors import Z_AXIS, Array, Mat3, Vec3
+from worksite.model.figures import Figure
 from worksite.model.links import Link
 from worksite.model.machine import STANDARD_GRAVITY, Machine
 from worksite.model.material import Material
@@ -176,6 +177,12 @@ class World:
         links = (link for robot in self._robots for link in robot._links.values())
         body = self._bodies.get(index) or next(link for link in links if link._index == index)
         return Hit(body, distance, np.array(start + along * distance), np.array(normal))
+
+    def _figures(self) -> list[Figure]:
+        figures = [Figure(b._name, i, (b._part,) if b._part else (), b._is_static) for i, b in self._bodies.items()]
+        for robot in self._robots:
+            figures += [Figure(link.name, robot.link(link.name)._index, link.looks) for link in robot.machine._links]
+        return figures
 
     def _check_widths(self, moving: list[Shape], added: list[Shape]) -> None:
         """A shape is tested against every cell under it, so it must not cover very many."""

@@ -14,7 +14,7 @@ from worksite.geometry import checks
 from worksite.geometry.mass import MassProperties
 from worksite.geometry.vectors import IDENTITY, ZERO, Array, Mat3, Vec3
 from worksite.model.chains import Chains, place_body
-from worksite.model.links import Link
+from worksite.model.links import Link, Loop
 from worksite.model.rigid_body import update_chains
 from worksite.model.tables import FIXED, FREE, Skeleton
 
@@ -29,7 +29,10 @@ class Machine:
     9.81 m/s² down z, and no damping or limits. A kinematic joint has zeros in their results.
     """
 
-    def __init__(self, name: str, links: Sequence[Link], sections: Mapping[str, Any], source: str) -> None:
+    def __init__(
+        self, name: str, links: Sequence[Link], sections: Mapping[str, Any], source: str, loops: Sequence[Loop] = ()
+    ) -> None:
+        self._loops = tuple(loops)
         self._name = name
         self._links = tuple(links)  # parents first
         self._sections = sections  # the file's tables for other layers, such as [harvester]
@@ -42,7 +45,7 @@ class Machine:
         return f"<Machine {self._name!r}: {len(self._links)} links, {len(self._moving)} joints>"
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Machine, (self._name, self._links, self._sections, self._source)
+        return Machine, (self._name, self._links, self._sections, self._source, self._loops)
 
     @property
     def name(self) -> str:

@@ -10,6 +10,8 @@ from worksite.model.material import Material
 
 EVERYTHING = -1  # all bits of a layer or a mask
 
+Colour = tuple[float, float, float, float]  # red, green and blue in sRGB, and opacity, from 0 to 1
+
 
 @dataclass(frozen=True)
 class Part:
@@ -23,6 +25,7 @@ class Part:
     name: str = ""
     layer: int = 1
     mask: int = EVERYTHING
+    colour: Colour | None = None
 
     @property
     def size(self) -> int:
