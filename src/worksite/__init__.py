@@ -11,7 +11,18 @@ if TYPE_CHECKING:
     from worksite.dynamics.robot import Robot
     from worksite.dynamics.world import Hit, World
     from worksite.errors import InputError, RemovedError, SimulationError, WorksiteError
-    from worksite.geometry.shapes import Box, Capsule, Cylinder, HeightField, Plane, Sphere
+    from worksite.geometry.shapes import (
+        Box,
+        Capsule,
+        Cone,
+        Cylinder,
+        Extrusion,
+        HeightField,
+        Mesh,
+        Plane,
+        Revolution,
+        Sphere,
+    )
     from worksite.model.machine import Machine
     from worksite.model.machine_file import load_machine
     from worksite.model.material import Material
@@ -20,14 +31,18 @@ __all__ = [
     "Body",
     "Box",
     "Capsule",
+    "Cone",
     "Cylinder",
+    "Extrusion",
     "HeightField",
     "Hit",
     "InputError",
     "Machine",
     "Material",
+    "Mesh",
     "Plane",
     "RemovedError",
+    "Revolution",
     "Robot",
     "SimulationError",
     "Sphere",

@@ -1,4 +1,4 @@
-"""The primitives. Each is centred on its own origin, and round ones lie along their own z axis."""
+"""The primitives. Round ones lie along their own z axis, and those given by sizes are centred on their origin."""
 
 import math
 from dataclasses import dataclass
@@ -9,6 +9,9 @@ from numpy.typing import ArrayLike
 from worksite.errors import InputError
 from worksite.geometry import checks
 from worksite.geometry.mass import MassProperties, diagonal
+from worksite.geometry.mesh import Mesh as Mesh
+from worksite.geometry.profiles import Profile, checked_points, checked_profile
+from worksite.geometry.solid_mass import extruded_mass, mesh_mass, revolved_mass
 from worksite.geometry.vectors import ZERO, Array
 
 MAX_HEIGHTS = 25_000_000
@@ -58,6 +61,53 @@ class Box:
 
 
 @dataclass(frozen=True)
+class Cone:
+    """`radius` is that of its end at −z. With a `top_radius` it is cut off flat at +z."""
+
+    radius: float
+    length: float
+    top_radius: float = 0.0
+
+    def __post_init__(self) -> None:
+        _check_sizes(self, "radius", "length")
+        top = checks.not_negative("Cone top_radius", self.top_radius)
+        object.__setattr__(self, "top_radius", checks.size("Cone top_radius", top) if top else 0.0)
+
+    @property
+    def profile(self) -> Profile:
+        """As a `Revolution` would have it."""
+        half = self.length / 2
+        top = ((self.top_radius, half),) if self.top_radius else ()
+        return ((0.0, -half), (self.radius, -half), *top, (0.0, half))
+
+
+@dataclass(frozen=True)
+class Extrusion:
+    """A polygon of (x, y) points, which may be concave, drawn out along z to `length` / 2 each way."""
+
+    profile: Profile
+    length: float
+
+    def __post_init__(self) -> None:
+        _check_sizes(self, "length")
+        name = "Extrusion profile"
+        object.__setattr__(self, "profile", checked_profile(name, checked_points(name, self.profile)))
+
+
+@dataclass(frozen=True)
+class Revolution:
+    """A polygon of (radius, z) points, which may be concave, turned about z. For a solid core it includes the axis."""
+
+    profile: Profile
+
+    def __post_init__(self) -> None:
+        name = "Revolution profile"
+        if ((points := checked_points(name, self.profile))[:, 0] < 0).any():
+            raise InputError(f"{name} must be (radius, z) points with no radius below 0")
+        object.__setattr__(self, "profile", checked_profile(name, points))
+
+
+@dataclass(frozen=True)
 class Plane:
     """Everything below z = 0. It must be static."""
 
@@ -95,7 +145,7 @@ class HeightField:
         return self._cell
 
 
-Solid = Sphere | Capsule | Cylinder | Box
+Solid = Sphere | Capsule | Cylinder | Box | Cone | Extrusion | Revolution | Mesh
 Shape = Solid | Plane | HeightField
 
 
@@ -105,7 +155,7 @@ def _check_sizes(shape: Solid, *names: str) -> None:
 
 
 def width_of(shape: Shape) -> float:
-    """The greatest distance across a solid, m; 0 for the ground."""
+    """At least the greatest distance across a solid, m; 0 for the ground."""
     match shape:
         case Sphere(radius):
             return 2 * radius
@@ -113,6 +163,13 @@ def width_of(shape: Shape) -> float:
             return 2 * radius + length
         case Box(size):
             return math.hypot(*size)
+        case Cone() | Revolution():
+            radii, heights = np.array(shape.profile).T
+            return math.hypot(2 * radii.max(), np.ptp(heights))
+        case Extrusion(profile, length):
+            return math.hypot(*np.ptp(profile, axis=0), length)
+        case Mesh():
+            return math.hypot(*np.ptp(shape.vertices, axis=0))
     return 0.0
 
 
@@ -131,6 +188,12 @@ def unit_density_mass(shape: Solid) -> MassProperties:
             return MassProperties(1.0, ZERO, diagonal(y * y + z * z, x * x + z * z, x * x + y * y) * (1 / 12)) * (
                 x * y * z
             )
+        case Cone() | Revolution():
+            return revolved_mass(np.array(shape.profile))
+        case Extrusion(profile, length):
+            return extruded_mass(np.array(profile), length)
+        case Mesh():
+            return mesh_mass(shape)
     raise AssertionError(shape)
 
 

@@ -14,7 +14,7 @@ from worksite.files.text import read_text
 from worksite.geometry import checks
 from worksite.geometry.mass import MassProperties
 from worksite.geometry.rotations import from_rpy
-from worksite.geometry.shapes import Box, Capsule, Cylinder, Solid, Sphere
+from worksite.geometry.shapes import Box, Capsule, Cylinder, Sphere
 from worksite.geometry.vectors import Mat3, Vec3, clamp
 from worksite.model.links import Joint, Link
 from worksite.model.machine import Machine
@@ -27,7 +27,12 @@ from worksite.model.toml_tables import choices, parse_toml, read_section
 MAX_BYTES = 2_000_000
 BUILT_IN = Path(__file__).parent / "machines"
 
-_SHAPES: dict[str, type[Solid]] = {"box": Box, "capsule": Capsule, "cylinder": Cylinder, "sphere": Sphere}
+_SHAPES: dict[str, type[Box | Capsule | Cylinder | Sphere]] = {
+    "box": Box,
+    "capsule": Capsule,
+    "cylinder": Cylinder,
+    "sphere": Sphere,
+}
 _JOINTS = {"fixed": FIXED, "revolute": REVOLUTE, "prismatic": PRISMATIC, "free": FREE}
 _KEYS_OF_ANY_JOINT = {"type", "name", "position", "rpy"}
 _INERTIA_ROUNDING = 1e-6  # relative
