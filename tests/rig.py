@@ -8,7 +8,6 @@ import numpy as np
 import worksite as ws
 from worksite.dynamics.engine import Engine
 from worksite.forestry.forest import Forest
-from worksite.forestry.ground.terrain import Terrain
 from worksite.forestry.harvester.build import Build
 from worksite.forestry.harvester.harvester import Harvester
 from worksite.forestry.harvester.spec import HarvesterSpec
@@ -18,6 +17,7 @@ from worksite.forestry.operator.hands import Hands
 from worksite.forestry.operator.processing import Processing
 from worksite.forestry.site import Site
 from worksite.forestry.stands.stand import Stand
+from worksite.ground.terrain import Terrain
 from worksite.model.machine import STANDARD_GRAVITY
 from worksite.timber.species import Species
 

@@ -4,9 +4,10 @@ import numpy as np
 import pytest
 
 from worksite.errors import InputError
-from worksite.forestry.ground.terrain import Terrain
-from worksite.forestry.site import load_site, make_site, read_survey
+from worksite.forestry.site import load_site, make_site
 from worksite.forestry.stands.generator import generate_stand
+from worksite.ground.reader import read_survey
+from worksite.ground.terrain import Terrain
 
 
 def in_input_coordinates(site):

@@ -6,11 +6,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from worksite.errors import InputError
-from worksite.forestry.ground import geotiff as terrain_geotiff
-from worksite.forestry.ground.fill import fill_smoothly
-from worksite.forestry.ground.generator import generate_terrain
-from worksite.forestry.ground.terrain import Terrain
-from worksite.forestry.site import read_survey
+from worksite.ground import geotiff as terrain_geotiff
+from worksite.ground.fill import fill_smoothly
+from worksite.ground.generator import generate_terrain
+from worksite.ground.reader import read_survey
+from worksite.ground.terrain import Terrain
 
 GRID = "ncols 3\nnrows 2\nxllcorner 100\nyllcorner 200\ncellsize 2\nNODATA_value -1\n1.5 2.5 3\n4 -1 6.25\n"
 

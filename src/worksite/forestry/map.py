@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from worksite.forestry.results import TRACE_COLUMNS, HarvestResult
 from worksite.forestry.site import Site
-from worksite.forestry.stands.stand import Bounds
+from worksite.ground.terrain import Bounds
 from worksite.timber.species import Species
 
 _TREES = {Species.SPRUCE: ("#1d5c45", "^"), Species.PINE: ("#4f9a55", "o"), Species.BIRCH: ("#c3cf52", "s")}

@@ -8,19 +8,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from worksite.errors import InputError
-from worksite.files.text import read_start
-from worksite.forestry.ground.ascii_grid import read_ascii_grid
-from worksite.forestry.ground.generator import generate_terrain
-from worksite.forestry.ground.geotiff import read_geotiff
-from worksite.forestry.ground.survey import Placement, Survey, averaged
-from worksite.forestry.ground.terrain import Terrain
 from worksite.forestry.stands.generator import generate_stand
 from worksite.forestry.stands.placement import generate_stand_on
 from worksite.forestry.stands.reader import read_stand
-from worksite.forestry.stands.stand import Bounds, Stand
+from worksite.forestry.stands.stand import Stand
+from worksite.ground.generator import generate_terrain
+from worksite.ground.reader import read_survey
+from worksite.ground.survey import Placement, Survey, averaged
+from worksite.ground.terrain import Bounds, Terrain
 
 MARGIN = 60.0  # m of ground on each side of the stand
-_TIFF_SIGNATURES = (b"II*\x00", b"MM\x00*", b"II+\x00", b"MM\x00+")
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,12 +53,6 @@ def make_site(
         raise InputError("The stand has no trees.")
     survey = None if terrain is None else _as_survey(terrain)
     return _assemble(stand, survey, seed, generated_trees, "The stand", "the terrain")
-
-
-def read_survey(path: Path, near: Bounds | None = None) -> Survey:
-    """A terrain file, known by its contents. Of a very large GeoTIFF, only the part `near` is read."""
-    is_tiff = path.is_file() and read_start(path, 4) in _TIFF_SIGNATURES
-    return read_geotiff(path, near) if is_tiff else read_ascii_grid(path)
 
 
 def _as_survey(terrain: Terrain) -> Survey:

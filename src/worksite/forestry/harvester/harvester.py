@@ -6,13 +6,13 @@ import numpy as np
 
 from worksite.dynamics.assembly import Assembly
 from worksite.forestry.forest import Forest
-from worksite.forestry.ground.terrain import Terrain
 from worksite.forestry.harvester.build import Build
 from worksite.forestry.harvester.controls import Controls
 from worksite.forestry.harvester.drives import Drives, work_drives
 from worksite.forestry.harvester.head import Head
 from worksite.forestry.harvester.spec import HarvesterSpec
 from worksite.geometry.vectors import Z_AXIS, Mat3, Vec3, across, clamp, cross, transpose, unit
+from worksite.ground.terrain import Terrain
 from worksite.model.tables import NONE
 
 _LEVERS = ("drive", "steer", "slew", "lift", "reach", "telescope", "level", "rotator")

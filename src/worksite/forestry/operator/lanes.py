@@ -7,12 +7,12 @@ import math
 
 import numpy as np
 
-from worksite.forestry.ground.terrain import Terrain
 from worksite.forestry.harvester.build import Build
 from worksite.forestry.operator.hazards import Hazards
 from worksite.forestry.operator.plane import Points, Values, shortfall, slope_along
 from worksite.forestry.operator.roads import Road
 from worksite.forestry.operator.statics import SAFE_MARGIN, tipping_margin
+from worksite.ground.terrain import Terrain
 
 STAND_OFF = 4.4  # m from the pillar to the next tree along the road
 _STAGE = 2.0  # m along the road

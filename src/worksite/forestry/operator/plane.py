@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from worksite.forestry.ground.terrain import Terrain
 from worksite.geometry.vectors import Vec3
+from worksite.ground.terrain import Terrain
 from worksite.model.tables import BodyRow
 
 Points = NDArray[np.complex128]

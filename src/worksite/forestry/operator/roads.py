@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from worksite.forestry.ground.terrain import Terrain
 from worksite.forestry.harvester.build import Build
 from worksite.forestry.operator.plane import Points, ground_at
+from worksite.ground.terrain import Terrain
 
 STEEP = math.tan(math.radians(10))  # above which roads follow the fall line and are all worked downhill
 _SPACING = 1.2  # times the crane's reach

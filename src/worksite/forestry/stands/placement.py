@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from worksite.errors import InputError
-from worksite.forestry.ground.survey import Survey
 from worksite.forestry.stands.generator import AREA_PER_TREE, MAX_TREES, generate_stand
 from worksite.forestry.stands.stand import Stand
+from worksite.ground.survey import Survey
 
 _SLOPE_BASE = 3.0  # m over which slope is judged, about the machine's width
 _NO_DATA_COST = 100.0  # as a squared slope, so that any measured ground is better

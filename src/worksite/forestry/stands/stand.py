@@ -5,10 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from worksite.ground.terrain import Bounds
 from worksite.timber.species import Species
-
-Bounds = tuple[float, float, float, float]
-"""West, south, east and north, m."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -4,8 +4,7 @@ import math
 
 import numpy as np
 
-from worksite.forestry.ground.terrain import Terrain
-from worksite.forestry.stands.stand import Bounds
+from worksite.ground.terrain import Bounds, Terrain
 
 _BANDS = (  # shortest and longest wavelength, and root-mean-square height, all in m
     (80.0, 200.0, 0.80),

@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 
 from worksite.errors import InputError
-from worksite.forestry.ground.survey import MAX_CELLS, Placement, Survey, check_placement, degrees_error, make_survey
-from worksite.forestry.stands.stand import Bounds
+from worksite.ground.survey import MAX_CELLS, Placement, Survey, check_placement, degrees_error, make_survey
+from worksite.ground.terrain import Bounds
 
 _HEIGHT_UNITS = {"m": 1.0, "metre": 1.0, "meter": 1.0, "metres": 1.0, "meters": 1.0, "dm": 0.1, "cm": 0.01, "mm": 0.001}
 _HEIGHT_UNITS |= {"ft": 0.3048, "foot": 0.3048, "feet": 0.3048, "us survey foot": 1200 / 3937}

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from worksite.forestry.stands.stand import Bounds
+Bounds = tuple[float, float, float, float]  # m: west, south, east and north
 
 
 @dataclass(frozen=True, eq=False)

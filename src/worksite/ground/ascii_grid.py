@@ -10,7 +10,7 @@ from worksite.errors import InputError
 from worksite.files.numbers import is_missing, readings
 from worksite.files.table import quote
 from worksite.files.text import read_text
-from worksite.forestry.ground.survey import MAX_CELLS, Placement, Survey, check_placement, degrees_error, make_survey
+from worksite.ground.survey import MAX_CELLS, Placement, Survey, check_placement, degrees_error, make_survey
 
 MAX_BYTES = 300_000_000
 _MAX_PROJECTION_BYTES = 100_000

@@ -8,9 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from worksite.errors import InputError
-from worksite.forestry.ground.fill import fill_smoothly
-from worksite.forestry.ground.terrain import Terrain
-from worksite.forestry.stands.stand import Bounds
+from worksite.ground.fill import fill_smoothly
+from worksite.ground.terrain import Bounds, Terrain
 
 MAX_CELLS = 25_000_000
 FINEST_CELL = 0.5  # m
