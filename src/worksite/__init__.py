@@ -11,6 +11,8 @@ if TYPE_CHECKING:
     from worksite.dynamics.robot import Robot
     from worksite.dynamics.world import Hit, World
     from worksite.errors import InputError, RemovedError, SimulationError, WorksiteError
+    from worksite.geometry.edits import chamfer, taper
+    from worksite.geometry.mesh_file import load_mesh
     from worksite.geometry.shapes import (
         Box,
         Capsule,
@@ -48,7 +50,10 @@ __all__ = [
     "Sphere",
     "WorksiteError",
     "World",
+    "chamfer",
     "load_machine",
+    "load_mesh",
+    "taper",
 ]
 
 _HOMES = {

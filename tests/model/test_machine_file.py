@@ -81,3 +81,58 @@ def test_a_joint_that_moves_no_mass_is_refused_before_it_changes_the_world(tmp_p
 def test_an_unknown_name_lists_the_built_in_machines():
     with pytest.raises(ws.InputError, match="Did you mean 'harvester'"):
         ws.load_machine("harvestor")
+
+
+LINKAGE = SAMPLE.with_name("linkage-v1.toml")
+
+
+def test_the_sample_of_shapes_colours_mimics_and_loops_opens_whole():
+    machine = ws.load_machine(LINKAGE)
+    frame, crank, coupler, _ = machine._links
+    assert machine.joint_names == ("crank", "rocker")
+    assert (frame.mass.mass, crank.mass.mass, coupler.mass.mass) == pytest.approx((500 + np.pi, 80 * np.pi, 5))
+    assert [part.colour for part in frame.parts + crank.parts] == [(0, 0, 1, 1), (1, 0, 0, 128 / 255), (1, 0.8, 0, 1)]
+    assert isinstance(frame.looks[0].shape, ws.Revolution)
+    assert (coupler.joint.start, coupler.joint.lower, coupler.joint.upper) == (-0.5, -2, 1)
+    assert (*machine._loops[0].anchor_b, *machine._loops[0].axis_b) == pytest.approx((1, 0, 0, 0, 1, 0))
+
+
+def test_a_mesh_is_found_beside_the_file(tmp_path):
+    (tmp_path / "tip.obj").write_text("v 0 0 0\nv 1 0 0\nv 0 1 0\nv 0 0 1\nf 1 3 2\nf 1 2 4\nf 2 3 4\nf 3 1 4\n")
+    part = '{ shape = "mesh", file = "tip.obj", scale = 0.1 }'
+    (tmp_path / "m.toml").write_text(f'version = 1\nname = "m"\n[[links]]\nname = "a"\nparts = [{part}]')
+    assert ws.load_machine(tmp_path / "m.toml").mass == pytest.approx(1 / 6)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "words"),
+    [
+        ('"#ffcc00"', '"gold"', r"materials.brass.colour: Give \"#rrggbb"),
+        ('joint = "crank"', 'joint = "crunk"', "Did you mean 'crank'"),
+        ('joint = "crank"', 'joint = "coupler"', "in a circle"),
+        ("mimic = {", "effort = 1, mimic = {", "Set it on 'crank'"),
+        ('to = "coupler"', 'to = "rod"', r"loops\['pin'\].to: no link is named 'rod'"),
+        ("chamfer = 0.1", "chamfer = 0.7", r"links\['frame'\].visuals\[1\]: a chamfer of 0.7 m is too large"),
+        ('"capsule", radius = 0.02, length = 1', '"mesh", file = "gone.stl"', "gone.stl was not found"),
+    ],
+)
+def test_a_fault_in_the_linkage_is_named(tmp_path, old, new, words):
+    (tmp_path / "m.toml").write_text(LINKAGE.read_text(encoding="utf-8").replace(old, new, 1), encoding="utf-8")
+    with pytest.raises(ws.InputError, match=words):
+        ws.load_machine(tmp_path / "m.toml")
+
+
+def test_the_puma_follows_its_denavit_hartenberg_table():
+    puma, q, pose = ws.load_machine("puma"), np.random.default_rng(0).uniform(-2, 2, 6), np.eye(4)
+    table = [(0.67183, 0, 1), (0, 0.4318, 0), (0.15005, 0.0203, -1), (0.4318, 0, 1), (0, 0, -1), (0, 0, 0)]
+    for c, s, (d, a, sine) in zip(np.cos(q), np.sin(q), table, strict=True):
+        cosine = 1 - abs(sine)
+        pose @= [
+            [c, -s * cosine, s * sine, a * c],
+            [s, c * cosine, -c * sine, a * s],
+            [0, sine, cosine, d],
+            [0, 0, 0, 1],
+        ]
+    assert puma.link_pose(q, "flange") == pytest.approx(pose, abs=1e-12)
+    holding = puma.inverse_dynamics([0, np.pi / 4, np.pi, 0, np.pi / 4, 0], np.zeros(6), np.zeros(6))
+    assert holding == pytest.approx([0, 31.6399, 6.0351, 0, 0.0283, 0], abs=1e-4)  # the Robotics Toolbox's figures

@@ -2,9 +2,13 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from worksite.geometry.rotations import rotate_tensor
 from worksite.geometry.vectors import IDENTITY, NO_MATRIX, ZERO, Mat3, Vec3, dot, outer
 from worksite.kernel import inner
+
+_INERTIA_ROUNDING = 1e-6  # relative
 
 
 @inner
@@ -15,6 +19,12 @@ def point_inertia(mass: float, arm: Vec3) -> Mat3:
 
 def diagonal(x: float, y: float, z: float) -> Mat3:
     return Mat3(Vec3(x, 0.0, 0.0), Vec3(0.0, y, 0.0), Vec3(0.0, 0.0, z))
+
+
+def is_possible_inertia(tensor: Mat3) -> bool:
+    """No principal moment of a body exceeds the sum of the other two."""
+    least, middle, most = np.linalg.eigvalsh(np.array(tensor))
+    return bool(least + middle >= most * (1 - _INERTIA_ROUNDING) and least >= -abs(most) * _INERTIA_ROUNDING)
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,8 @@ from worksite.geometry import checks
 from worksite.geometry.mass import MassProperties
 from worksite.geometry.vectors import IDENTITY, ZERO, Array, Mat3, Vec3
 from worksite.model.chains import Chains, place_body
-from worksite.model.links import Link, Loop
+from worksite.model.links import Link, Loop, Mimic
+from worksite.model.poses import Kinematics
 from worksite.model.rigid_body import update_chains
 from worksite.model.tables import FIXED, FREE, Skeleton
 
@@ -26,26 +27,38 @@ class Machine:
     """An immutable tree of links, from `load_machine`.
 
     Its calculations take `q` in the order of `joint_names`, with free joints held fixed, gravity
-    9.81 m/s² down z, and no damping or limits. A kinematic joint has zeros in their results.
+    9.81 m/s² down z, loops open, and no damping or limits. A kinematic joint has zeros in their results.
+
+    The full coordinates, one for each joint of `_moving`, are G·q + offset. They differ from `q` by
+    the mimic joints, so the mass matrix is GᵀMG, forces are Gᵀτ and Jacobians JG.
     """
 
     def __init__(
-        self, name: str, links: Sequence[Link], sections: Mapping[str, Any], source: str, loops: Sequence[Loop] = ()
+        self,
+        name: str,
+        links: Sequence[Link],
+        sections: Mapping[str, Any],
+        source: str,
+        loops: Sequence[Loop] = (),
+        warnings: Sequence[str] = (),
     ) -> None:
         self._loops = tuple(loops)
+        self._warnings = tuple(warnings)
         self._name = name
         self._links = tuple(links)  # parents first
         self._sections = sections  # the file's tables for other layers, such as [harvester]
         self._source = source  # for messages
         self._moving = [link for link in links if link.joint.has_coordinate]
         self._dynamic = [place for place, link in enumerate(self._moving) if not link.joint.kinematic]
+        self._independent = [link for link in self._moving if link.joint.mimic is None]
+        self._gearing, self._offsets = _gearing(self._moving, self.joint_names)
         self._lock = threading.Lock()
 
     def __repr__(self) -> str:
-        return f"<Machine {self._name!r}: {len(self._links)} links, {len(self._moving)} joints>"
+        return f"<Machine {self._name!r}: {len(self._links)} links, {len(self._independent)} joints>"
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Machine, (self._name, self._links, self._sections, self._source, self._loops)
+        return Machine, (self._name, self._links, self._sections, self._source, self._loops, self._warnings)
 
     @property
     def name(self) -> str:
@@ -57,60 +70,74 @@ class Machine:
 
     @property
     def joint_names(self) -> tuple[str, ...]:
-        """The revolute and prismatic joints, in the order of `q`."""
-        return tuple(link.joint.name for link in self._moving)
+        """The revolute and prismatic joints that mimic no other, in the order of `q`."""
+        return tuple(link.joint.name for link in self._independent)
 
     @property
     def mass(self) -> float:
         return sum(link.mass.mass for link in self._links)
 
+    @property
+    def warnings(self) -> tuple[str, ...]:
+        """What was wrong in its file, and what was done about it."""
+        return self._warnings
+
     def link_pose(self, q: ArrayLike, link: str) -> Array:
         """(4, 4), from the link's frame to the machine's."""
-        with self._lock:
-            skeleton = self._posed(q).skeleton
-            body, pose = skeleton.bodies[skeleton.links[self._index(link)].body], np.eye(4)
-            pose[:3, :3], pose[:3, 3] = body.rotation, body.position
-            return pose
+        return np.array(self._kinematics.poses(self._full(q))[self._place(link)])
 
     def jacobian(self, q: ArrayLike, link: str) -> Array:
         """(6, n), from joint speeds to the velocity of the link's origin and then its spin, in the machine's axes."""
         with self._lock:
             chains, index = self._posed(q), self._index(link)
             origin = chains.skeleton.bodies[chains.skeleton.links[index].body].position
-            result = np.zeros((6, len(self._moving)))
-            result[:, self._dynamic] = np.roll(chains.jacobian(index, origin), 3, axis=0)
-            return result
+            return np.roll(chains.jacobian(index, origin), 3, axis=0) @ self._gearing[self._dynamic]
 
     def mass_matrix(self, q: ArrayLike) -> Array:
+        gearing = self._gearing[self._dynamic]
         with self._lock:
-            result = np.zeros((len(self._moving),) * 2)
-            result[np.ix_(self._dynamic, self._dynamic)] = self._posed(q).mass_matrix(0)
-            return result
+            return gearing.T @ self._posed(q).mass_matrix(0) @ gearing
 
     def inverse_dynamics(self, q: ArrayLike, qd: ArrayLike, qdd: ArrayLike) -> Array:
         """The joint forces that give the accelerations `qdd`."""
-        accelerations, result = self._per_joint("qdd", qdd), np.zeros(len(self._moving))
+        gearing = self._gearing[self._dynamic]
+        accelerations = gearing @ self._per_joint("qdd", qdd)
         with self._lock:
             chains = self._posed(q, qd)
-            result[self._dynamic] = chains.mass_matrix(0) @ accelerations[self._dynamic] + chains.dofs(0)["bias"]
-            return result
+            forces: Array = chains.mass_matrix(0) @ accelerations + chains.dofs(0)["bias"]
+        return gearing.T @ forces
 
     def forward_dynamics(self, q: ArrayLike, qd: ArrayLike, tau: ArrayLike) -> Array:
         """The accelerations that the joint forces `tau` give."""
-        forces, result = self._per_joint("tau", tau), np.zeros(len(self._moving))
+        gearing = self._gearing[self._dynamic]
+        forces, driven = self._per_joint("tau", tau), np.flatnonzero(gearing.any(axis=0))
         with self._lock:
             chains = self._posed(q, qd)
-            matrix = self._require_inertia(chains)
-            result[self._dynamic] = np.linalg.solve(matrix, forces[self._dynamic] - chains.dofs(0)["bias"])
-            return result
+            matrix = (gearing.T @ chains.mass_matrix(0) @ gearing)[np.ix_(driven, driven)]
+            forces -= gearing.T @ chains.dofs(0)["bias"]
+        self._require_inertia(matrix, [self._independent[place] for place in driven])
+        result = np.zeros(len(forces))
+        result[driven] = np.linalg.solve(matrix, forces[driven])
+        return result
 
     def _per_joint(self, name: str, values: ArrayLike) -> Array:
-        return checks.numbers(f"{name}, with one value for each of joint_names,", values, len(self._moving))
+        return checks.numbers(f"{name}, with one value for each of joint_names,", values, len(self._independent))
+
+    def _full(self, q: ArrayLike) -> Array:
+        """The position of each joint of `_moving`."""
+        return self._gearing @ self._per_joint("q", q) + self._offsets
+
+    def _place(self, link: str) -> int:
+        if link not in (names := self.link_names):
+            raise InputError(f"{self._name} has no link {link!r}. Its links are {', '.join(names)}")
+        return names.index(link)
 
     def _index(self, link: str) -> int:
-        if link not in self.link_names:
-            raise InputError(f"{self._name} has no link {link!r}. Its links are {', '.join(self.link_names)}")
-        return self._bolted_down[1][link]
+        return self._bolted_down[1][self._links[self._place(link)].name]
+
+    @cached_property
+    def _kinematics(self) -> Kinematics:
+        return Kinematics(self._links)
 
     @cached_property
     def _bolted_down(self) -> tuple[Chains, dict[str, int]]:
@@ -120,27 +147,33 @@ class Machine:
     def _posed(self, q: ArrayLike, qd: ArrayLike | None = None) -> Chains:
         chains, indices = self._bolted_down
         rows = [indices[link.name] for link in self._moving]
-        chains.skeleton.links.array["q"][rows] = self._per_joint("q", q)
-        chains.skeleton.links.array["qd"][rows] = 0.0 if qd is None else self._per_joint("qd", qd)
+        chains.skeleton.links.array["q"][rows] = self._full(q)
+        chains.skeleton.links.array["qd"][rows] = 0.0 if qd is None else self._gearing @ self._per_joint("qd", qd)
         update_chains(chains.skeleton)
         return chains
 
-    def _require_inertia(self, chains: Chains) -> Array:
-        """The mass matrix, unless some joint could move without moving any mass."""
-        matrix, dofs = chains.mass_matrix(0), chains.dofs(0)
+    def _require_inertia(self, matrix: Array, links: Sequence[Link]) -> None:
+        """Refuse a mass matrix by which the joint of one of its rows' `links` could move without moving any mass."""
         left = matrix.copy()
         for row in reversed(range(len(matrix))):
             if not left[row, row] > _LEAST_INERTIA * matrix[row, row]:
-                link = self._links[int(dofs["link"][row])]
                 raise InputError(
-                    f"{self._source}: the joint of link {link.name!r} moves no mass of its own. "
+                    f"{self._source}: the joint of link {links[row].name!r} moves no mass of its own. "
                     "Give the link parts, or a mass and an inertia, or make its joint fixed or kinematic"
                 )
             left -= np.outer(left[row], left[row]) / left[row, row]
-        return matrix
 
     def _check_movable(self, links: Sequence[Link]) -> None:
-        self._require_inertia(_standing_alone(links)[0])
+        chains = _standing_alone(links)[0]
+        self._require_inertia(chains.mass_matrix(0), [self._links[index] for index in chains.dofs(0)["link"]])
+
+
+def _gearing(moving: Sequence[Link], independent: Sequence[str]) -> tuple[Array, Array]:
+    matrix, offsets = np.zeros((len(moving), len(independent))), np.zeros(len(moving))
+    for row, link in enumerate(moving):
+        mimic = link.joint.mimic or Mimic(link.joint.name)
+        matrix[row, independent.index(mimic.joint)], offsets[row] = mimic.multiplier, mimic.offset
+    return matrix, offsets
 
 
 def _standing_alone(links: Sequence[Link]) -> tuple[Chains, dict[str, int]]:

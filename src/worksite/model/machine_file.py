@@ -3,64 +3,84 @@
 import math
 import os
 from collections import Counter
-from collections.abc import Iterable, Mapping
-from dataclasses import fields
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
 
 from worksite.errors import InputError
-from worksite.files.text import read_text
+from worksite.files.text import read_start, read_text
 from worksite.geometry import checks
-from worksite.geometry.mass import MassProperties
+from worksite.geometry.mass import MassProperties, is_possible_inertia
 from worksite.geometry.rotations import from_rpy
-from worksite.geometry.shapes import Box, Capsule, Cylinder, Sphere
-from worksite.geometry.vectors import Mat3, Vec3, clamp
-from worksite.model.links import Joint, Link
+from worksite.geometry.vectors import ZERO, Mat3, Vec3, clamp
+from worksite.model.links import Joint, Link, Loop, Mimic
 from worksite.model.machine import Machine
-from worksite.model.machine_schema import MAX_PART_DEPTH, VERSION, JointTable, LinkTable, MachineFile, PartTable
-from worksite.model.material import Material
+from worksite.model.machine_schema import VERSION, JointTable, LinkTable, LoopTable, MachineFile
+from worksite.model.mimics import with_mimics_resolved
+from worksite.model.packages import Finder, PackagePath
+from worksite.model.part_file import PartReader
 from worksite.model.parts import Part, mass_of
+from worksite.model.poses import Kinematics
 from worksite.model.tables import FIXED, FREE, PRISMATIC, REVOLUTE
 from worksite.model.toml_tables import choices, parse_toml, read_section
 
 MAX_BYTES = 2_000_000
 BUILT_IN = Path(__file__).parent / "machines"
 
-_SHAPES: dict[str, type[Box | Capsule | Cylinder | Sphere]] = {
-    "box": Box,
-    "capsule": Capsule,
-    "cylinder": Cylinder,
-    "sphere": Sphere,
-}
 _JOINTS = {"fixed": FIXED, "revolute": REVOLUTE, "prismatic": PRISMATIC, "free": FREE}
 _KEYS_OF_ANY_JOINT = {"type", "name", "position", "rpy"}
-_INERTIA_ROUNDING = 1e-6  # relative
+_KEYS_OF_A_LEADER = {"limits", "start", "effort", "speed", "kinematic"}
 
 
-def load_machine(source: str | os.PathLike[str]) -> Machine:
-    """Read a machine file, or the built-in machine of that name (`"harvester"`)."""
+def load_machine(
+    source: str | os.PathLike[str], package_path: PackagePath = (), xacro_args: Mapping[str, object] | None = None
+) -> Machine:
+    """Read a URDF, xacro or machine file, or the built-in machine of that name (`"harvester"`, `"puma"`).
+
+    `package_path` lists folders in which to look for `package://` first.
+    """
     if not isinstance(source, str | os.PathLike):
         raise InputError(f"load_machine takes a path or a name, not {source!r}")
+    if not isinstance(xacro_args, Mapping | None):
+        raise InputError(f"xacro_args must be a dictionary, not {xacro_args!r}")
     path, built_in = Path(source), sorted(file.stem for file in BUILT_IN.glob("*.toml"))
-    if str(source) in built_in and not path.is_file():
-        path = BUILT_IN / f"{source}.toml"
+    if str(source).lower() in built_in and not path.is_file():
+        path = BUILT_IN / f"{str(source).lower()}.toml"
     elif not path.suffix and not path.exists():
         raise InputError(f"{source} is neither a file nor a built-in machine. {choices(str(source), built_in)}")
-    elif path.suffix.lower() in (".urdf", ".xacro"):
-        raise InputError(f"{source}: this release reads machines from TOML files only")
-    table = parse_toml(read_text(path, MAX_BYTES), str(source))
+    if is_xml(path):
+        from worksite.model.urdf.reader import read_urdf
+
+        arguments = {str(name): str(value) for name, value in (xacro_args or {}).items()}
+        return read_urdf(path, Finder(path, package_path), arguments)
+    if xacro_args:
+        raise InputError(f"{source}: only xacro files take arguments")
+    return _read_toml(path, str(source), Finder(path, package_path))
+
+
+def is_xml(path: Path) -> bool:
+    start = read_start(path, 256).lstrip(b"\xef\xbb\xbf\xff\xfe\0 \t\r\n")
+    return path.suffix.lower() in (".urdf", ".xacro") or start.startswith(b"<")
+
+
+def _read_toml(path: Path, source: str, finder: Finder) -> Machine:
+    table = parse_toml(read_text(path, MAX_BYTES), source)
     if (version := table.get("version")) != VERSION or isinstance(version, bool):
         found = "it has no version" if version is None else f"it is of version {version!r:.20}"
         raise InputError(f"{source}: {found}, and this release reads machine files that start with version = {VERSION}")
-    file = read_section(MachineFile, table, str(source))
+    file = read_section(MachineFile, table, source)
     try:
-        materials = {name: Material(**material.model_dump()) for name, material in file.materials.items()}
-        links = [_link(link, materials) for link in _parents_first(file.links)]
+        reader = PartReader(file.materials, finder)
+        links = [_link(link, reader) for link in _parents_first(file.links)]
         _require_unique("joint", (link.joint.name for link in links))
+        _check_leaders(links)
+        links = with_mimics_resolved(links, lambda _, cause: InputError(cause))
+        loops = [_loop(loop, number, links) for number, loop in enumerate(file.loops, 1)]
+        _require_unique("loop", (loop.name for loop in loops))
     except InputError as error:
         raise InputError(f"{source}: {error}") from None
-    return Machine(file.name, links, {"harvester": file.harvester}, str(source))
+    return Machine(file.name, links, {"harvester": file.harvester}, source, loops)
 
 
 def _require_unique(what: str, names: Iterable[str]) -> None:
@@ -90,12 +110,13 @@ def _parents_first(links: tuple[LinkTable, ...]) -> list[LinkTable]:
     return list(ordered.values())
 
 
-def _link(table: LinkTable, materials: Mapping[str, Material]) -> Link:
+def _link(table: LinkTable, reader: PartReader) -> Link:
     try:
         if table.parent is None and table.joint.kinematic:
             raise InputError("joint.kinematic: the first link has no parent to carry it")
-        parts = _part_tree(table.parts, materials)
-        return Link(table.name, table.parent, _joint(table.joint, table.name), parts, _mass(table, parts))
+        parts = reader.tree(table.parts, table.colour)
+        visuals = None if table.visuals is None else reader.tree(table.visuals, table.colour, "visuals")
+        return Link(table.name, table.parent, _joint(table.joint, table.name), parts, _mass(table, parts), visuals)
     except InputError as error:
         raise InputError(f"links[{table.name!r}].{error}") from None
 
@@ -104,6 +125,8 @@ def _joint(table: JointTable, link: str) -> Joint:
     kind = _JOINTS[table.type]
     if kind in (FIXED, FREE) and (spare := sorted(table.model_fields_set - _KEYS_OF_ANY_JOINT)):
         raise InputError(f"joint.{spare[0]}: a {table.type} joint has none. Set type to revolute or prismatic")
+    if table.mimic and (spare := sorted(table.model_fields_set & _KEYS_OF_A_LEADER)):
+        raise InputError(f"joint.{spare[0]}: a joint that mimics another has none. Set it on {table.mimic.joint!r}")
     lower, upper = table.limits or (-math.inf, math.inf)
     start = clamp(0.0, lower, upper) if table.start is None else table.start
     if lower > upper:
@@ -125,48 +148,43 @@ def _joint(table: JointTable, link: str) -> Joint:
         damping=table.damping,
         friction=table.friction,
         kinematic=table.kinematic,
+        mimic=Mimic(**table.mimic.model_dump()) if table.mimic else None,
     )
 
 
-def _part_tree(tables: tuple[PartTable, ...], materials: Mapping[str, Material]) -> tuple[Part, ...]:
-    depths: dict[str | None, int] = {None: 0}
-    for number, table in enumerate(tables, 1):
-        if table.parent not in depths:
-            earlier = filter(None, depths)
+def _check_leaders(links: Sequence[Link]) -> None:
+    leaders = [link.joint.name for link in links if link.joint.has_coordinate and not link.joint.kinematic]
+    for link in links:
+        if (mimic := link.joint.mimic) is not None and mimic.joint not in leaders:
             raise InputError(
-                f"parts[{number}].parent: no earlier part is named so. {choices(str(table.parent), earlier)}"
+                f"links[{link.name!r}].joint.mimic: {mimic.joint!r} is no revolute or prismatic joint with dynamics. "
+                + choices(mimic.joint, leaders)
             )
-        if depths[table.parent] >= MAX_PART_DEPTH:
-            raise InputError(f"parts[{number}]: parts may be nested {MAX_PART_DEPTH} deep at most")
-        if table.name is not None:
-            if table.name in depths:
-                raise InputError(f"parts[{number}].name: an earlier part is named {table.name!r} too")
-            depths[table.name] = depths[table.parent] + 1
-
-    def children(parent: str | None) -> tuple[Part, ...]:
-        return tuple(
-            _part(table, number, materials, children(table.name) if table.name else ())
-            for number, table in enumerate(tables, 1)
-            if table.parent == parent
-        )
-
-    return children(None)
 
 
-def _part(table: PartTable, number: int, materials: Mapping[str, Material], children: tuple[Part, ...]) -> Part:
-    needed = [field.name for field in fields(_SHAPES[table.shape])]
-    given = table.model_dump(include={"size", "radius", "length"}, exclude_none=True)
-    if set(given) != set(needed):
-        raise InputError(
-            f"parts[{number}]: a {table.shape} takes {' and '.join(needed)}; found {', '.join(given) or 'none'}"
-        )
-    if table.material is not None and table.material not in materials:
-        raise InputError(
-            f"parts[{number}].material: {table.material!r} is not defined. {choices(table.material, materials)}"
-        )
-    material = Material() if table.material is None else materials[table.material]
-    shape = _SHAPES[table.shape](**given)
-    return Part(shape, material, Vec3(*table.position), from_rpy(*table.rpy), children, table.name or "")
+def _loop(table: LoopTable, number: int, links: Sequence[Link]) -> Loop:
+    """What the table leaves out is taken from the starting pose."""
+    place, names = f"loops[{table.name or number!r}]", [link.name for link in links]
+    for key, name in (("link", table.link), ("to", table.to)):
+        if name not in names:
+            raise InputError(f"{place}.{key}: no link is named {name!r}. {choices(name, names)}")
+    if table.link == table.to:
+        raise InputError(f"{place}: link and to must be different links")
+    kinematics = Kinematics(links)
+    poses = kinematics.poses(kinematics.start)
+    across = np.linalg.solve(poses[names.index(table.to)], poses[names.index(table.link)])
+    anchor = table.to_position or (across @ (*table.position, 1.0))[:3].tolist()
+    axis = ZERO if table.axis is None else checks.direction(f"{place}.axis", table.axis)
+    return Loop(
+        name=table.name or f"loop_{number}",
+        link_a=table.link,
+        link_b=table.to,
+        anchor_a=Vec3(*table.position),
+        anchor_b=Vec3(*anchor),
+        axis_a=axis,
+        axis_b=Vec3(*(across[:3, :3] @ axis).tolist()),
+        stiffness=table.stiffness,
+    )
 
 
 def _mass(table: LinkTable, parts: tuple[Part, ...]) -> MassProperties:
@@ -185,7 +203,6 @@ def _inertia(values: tuple[float, ...]) -> Mat3:
         raise InputError("inertia: give [xx, yy, zz] or [xx, yy, zz, xy, xz, yz]")
     xx, yy, zz, xy, xz, yz = (*values, 0.0, 0.0, 0.0)[:6]
     tensor = Mat3(Vec3(xx, xy, xz), Vec3(xy, yy, yz), Vec3(xz, yz, zz))
-    least, middle, most = np.linalg.eigvalsh(np.array(tensor))
-    if least + middle < most * (1 - _INERTIA_ROUNDING) or least < -abs(most) * _INERTIA_ROUNDING:
+    if not is_possible_inertia(tensor):
         raise InputError("inertia: no body has it, because no principal moment can exceed the sum of the other two")
     return tensor

@@ -1,20 +1,42 @@
 """The keys of a machine file, version 1. docs/machines.md describes them."""
 
+import re
 from typing import Annotated, Any, Literal
 
-from pydantic import Field, StrictBool
+from pydantic import BeforeValidator, Field, StrictBool
+from pydantic_core import PydanticCustomError
 
 from worksite.geometry.checks import SMALLEST
-from worksite.model.links import RIGID_DRIVE
+from worksite.geometry.edits import Edges
+from worksite.geometry.profiles import MAX_POINTS
+from worksite.model.links import RIGID_DRIVE, RIGID_LOOP
 from worksite.model.material import Material
+from worksite.model.parts import Colour
 from worksite.model.toml_tables import Name, NotNegative, Number, Positive, Section, Triple
 
 VERSION = 1
 MAX_LINKS = 256
+MAX_LOOPS = 256
 MAX_PARTS = 256  # in one link
 MAX_PART_DEPTH = 32
 MAX_LENGTH = 1000.0  # m
 
+
+def _colour(given: Any) -> Any:
+    if isinstance(given, str) and (digits := re.fullmatch(r"#?((?:[0-9a-fA-F]{2}){3,4})", given.strip())):
+        given = [byte / 255 for byte in bytes.fromhex(digits[1])]
+    listed = isinstance(given, list | tuple) and len(given) in (3, 4)
+    if not (listed and all(type(value) in (int, float) and 0 <= value <= 1 for value in given)):
+        raise PydanticCustomError("colour", 'Give "#rrggbb", or red, green, blue and optionally opacity from 0 to 1')
+    return (*given, 1.0)[:4]
+
+
+def _listed(given: Any) -> Any:
+    return given if isinstance(given, list | tuple) else [given]
+
+
+Paint = Annotated[Colour, BeforeValidator(_colour)]
+Pair = Annotated[tuple[Number, ...], Field(min_length=2, max_length=2)]
 Length = Annotated[float, Field(strict=True, ge=SMALLEST, le=MAX_LENGTH)]
 _ORIGIN = (0.0, 0.0, 0.0)
 
@@ -25,10 +47,11 @@ class MaterialTable(Section):
     stiffness: Positive = Material.stiffness
     damping: NotNegative = Material.damping
     rolling_resistance: NotNegative = Material.rolling_resistance
+    colour: Paint | None = Field(default=None, exclude=True)  # The other keys are those of `Material`.
 
 
 class PartTable(Section):
-    shape: Literal["box", "capsule", "cylinder", "sphere"]
+    shape: Literal["box", "capsule", "cone", "cylinder", "extrusion", "mesh", "revolution", "sphere"]
     name: Name | None = None
     parent: Name | None = None
     material: Name | None = None
@@ -37,6 +60,24 @@ class PartTable(Section):
     size: Annotated[tuple[Length, ...], Field(min_length=3, max_length=3)] | None = None
     radius: Length | None = None
     length: Length | None = None
+    top_radius: Annotated[float, Field(strict=True, ge=0, le=MAX_LENGTH)] | None = None
+    profile: Annotated[tuple[Pair, ...], Field(min_length=3, max_length=MAX_POINTS)] | None = None
+    file: Annotated[str, Field(min_length=1, max_length=1000)] | None = None
+    scale: Annotated[tuple[Number, ...], Field(min_length=1, max_length=3), BeforeValidator(_listed)] | None = None
+    decompose: StrictBool | None = None
+    chamfer: Length | None = None
+    chamfer_edges: Edges = "all"
+    taper: Annotated[tuple[NotNegative, ...], Field(min_length=1, max_length=2), BeforeValidator(_listed)] | None = None
+    colour: Paint | None = None
+
+
+Parts = Annotated[tuple[PartTable, ...], Field(max_length=MAX_PARTS)]
+
+
+class MimicTable(Section):
+    joint: Name
+    multiplier: Number = 1.0
+    offset: Number = 0.0
 
 
 class JointTable(Section):
@@ -45,7 +86,7 @@ class JointTable(Section):
     position: Triple = _ORIGIN
     rpy: Triple = _ORIGIN
     axis: Triple = (0.0, 0.0, 1.0)
-    limits: Annotated[tuple[Number, ...], Field(min_length=2, max_length=2)] | None = None
+    limits: Pair | None = None
     start: Number | None = None
     effort: NotNegative | None = None
     speed: Positive | None = None
@@ -53,6 +94,7 @@ class JointTable(Section):
     damping: NotNegative = 0.0
     friction: NotNegative = 0.0
     kinematic: StrictBool = False
+    mimic: MimicTable | None = None
 
 
 class LinkTable(Section):
@@ -62,7 +104,19 @@ class LinkTable(Section):
     mass: NotNegative | None = None
     centre: Triple | None = None
     inertia: Annotated[tuple[Number, ...], Field(min_length=3, max_length=6)] | None = None
-    parts: Annotated[tuple[PartTable, ...], Field(max_length=MAX_PARTS)] = ()
+    parts: Parts = ()
+    visuals: Parts | None = None
+    colour: Paint | None = None
+
+
+class LoopTable(Section):
+    name: Name | None = None
+    link: Name
+    position: Triple = _ORIGIN
+    to: Name
+    to_position: Triple | None = None
+    axis: Triple | None = None
+    stiffness: Positive = RIGID_LOOP
 
 
 class MachineFile(Section):
@@ -70,4 +124,5 @@ class MachineFile(Section):
     name: Name
     materials: dict[Name, MaterialTable] = Field(default_factory=dict)
     links: Annotated[tuple[LinkTable, ...], Field(min_length=1, max_length=MAX_LINKS)]
+    loops: Annotated[tuple[LoopTable, ...], Field(max_length=MAX_LOOPS)] = ()
     harvester: dict[str, Any] | None = None  # checked by the layer that uses it

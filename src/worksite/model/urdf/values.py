@@ -1,0 +1,92 @@
+"""The attributes of URDF elements, with errors that give the line."""
+
+import difflib
+import math
+import re
+from collections.abc import Collection
+
+from worksite.files.numbers import readings
+from worksite.files.xml import Element
+from worksite.geometry.rotations import from_rpy
+from worksite.geometry.vectors import IDENTITY, ZERO, Mat3, Vec3
+
+LARGEST = 1e12  # for any number but a limit, in SI units
+_LONGEST_NAME = 500
+
+
+class Warnings(list[str]):
+    def add(self, element: Element, text: str) -> None:
+        self.append(f"{element.place}: {text}")
+
+    def check_spelling(self, element: Element, tags: Collection[str] = (), attributes: Collection[str] = ()) -> None:
+        """Other programs add elements of their own, so only near misses and repeats are reported."""
+        for child in element.children:
+            if child.tag not in tags and (close := difflib.get_close_matches(child.tag, tags, 1, 0.8)):
+                self.add(child, f"<{child.tag}> is not URDF, and was ignored. Did you mean <{close[0]}>?")
+            elif child.tag in ("origin", "inertial", "axis", "limit") and child is not element.first(child.tag):
+                self.add(child, f"this second <{child.tag}> in one <{element.tag}> was ignored")
+        for name in element.attributes:
+            absent = [each for each in attributes if each not in element.attributes]
+            if name not in attributes and (close := difflib.get_close_matches(name, absent, 1, 0.65)):
+                self.add(element, f"<{element.tag} {name}> is not URDF, and was ignored. Did you mean {close[0]}?")
+
+
+def text(element: Element, name: str) -> str:
+    if not (value := element.attributes.get(name, "").strip()):
+        raise element.error(f"<{element.tag}> needs a {name} attribute")
+    if len(value) > _LONGEST_NAME:
+        raise element.error(f"<{element.tag} {name}> is longer than {_LONGEST_NAME} characters")
+    return value
+
+
+def child(element: Element, tag: str) -> Element:
+    if (found := element.first(tag)) is None:
+        raise element.error(f"this <{element.tag}> needs a <{tag}>")
+    return found
+
+
+def numbers(element: Element, name: str, counts: Collection[int], largest: float = LARGEST) -> list[float]:
+    """Separated by spaces, or else by commas or semicolons. A decimal comma is read where it is unambiguous."""
+    given = text(element, name)
+    words = [word for word in re.split(r"[,;]?\s+|;", given) if word]
+    if len(words) not in counts:
+        words = re.split(r"\s*,\s*", given)
+    values = [_number(word) for word in words]
+    if len(values) not in counts or not all(abs(value) <= largest for value in values):
+        wanted = "a number" if max(counts) == 1 else f"{max(counts)} numbers"
+        hint = " with a decimal point" if "," in given else ""
+        hint += f" of at most {largest:g}" if any(abs(value) > largest for value in values) else ""
+        hint += " (only .xacro files have expressions)" if "$" in given else ""
+        raise element.error(f"<{element.tag} {name}> must be {wanted}{hint}, not {given!r:.80}")
+    return values
+
+
+def _number(word: str) -> float:
+    try:
+        return math.nan if "_" in word else float(word)
+    except ValueError:
+        return found[0].value if len(found := readings(word)) == 1 else math.nan
+
+
+def number(element: Element | None, name: str, default: float | None = None, largest: float = LARGEST) -> float:
+    if default is not None and (element is None or name not in element.attributes):
+        return default
+    assert element is not None
+    return numbers(element, name, (1,), largest)[0]
+
+
+def vector(element: Element | None, name: str, default: Vec3 = ZERO) -> Vec3:
+    return default if element is None or name not in element.attributes else Vec3(*numbers(element, name, (3,)))
+
+
+def origin(element: Element, warnings: Warnings) -> tuple[Vec3, Mat3]:
+    if (found := element.first("origin")) is None:
+        return ZERO, IDENTITY
+    warnings.check_spelling(found, attributes=("xyz", "rpy"))
+    if "quat_xyzw" not in found.attributes:
+        return vector(found, "xyz"), from_rpy(*vector(found, "rpy"))
+    from scipy.spatial.transform import Rotation
+
+    if not math.hypot(*(quaternion := numbers(found, "quat_xyzw", (4,)))) > 1e-9:
+        raise found.error("<origin quat_xyzw> must not be zero")
+    return vector(found, "xyz"), Mat3(*(Vec3(*row) for row in Rotation.from_quat(quaternion).as_matrix().tolist()))
