@@ -75,7 +75,8 @@ _HOMES = {
     "model.material": ("Material",),
     "model.machine": ("Machine",),
     "model.machine_file": ("load_machine",),
-    "dynamics.world": ("Body", "Hit", "Robot", "World"),
+    "dynamics.world": ("Body", "Contact", "Energy", "Hit", "Robot", "World", "WorldState"),
+    "scene.scene_file": ("Scene", "load_scene"),
     "viewer.show": ("view",),
     "app.draw": ("draw",),
 }

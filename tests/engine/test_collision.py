@@ -139,7 +139,7 @@ def test_bodies_come_to_rest_on_rough_ground_without_sinking(kind):
     for body in bodies:
         alone = ws.World()
         alone.add_body(
-            body._part.shape, position=body.position, rpy=Rotation.from_matrix(body.rotation).as_euler("xyz")
+            body._parts[0].shape, position=body.position, rpy=Rotation.from_matrix(body.rotation).as_euler("xyz")
         )
         spots = body.position[:2] + random.uniform(-0.7, 0.7, (1500, 2))
         gaps = [

@@ -14,7 +14,7 @@ _ENDLESS = 1e30  # m
 def _own_capsule(volume: Volume) -> tuple[Vec3, Vec3, float]:
     """The start, span and radius of a capsule round the volume itself."""
     half, axes = volume.half, volume.own_axes
-    reach, radius = axes.z * half.z, volume.radius
+    reach, radius = axes.z * half.z, max(volume.radius, volume.top_radius)
     if volume.kind == BOX:
         if half.x > half.z and half.x >= half.y:
             reach = axes.x * half.x

@@ -1,15 +1,18 @@
 """Contact points between any two convex volumes, by clipping the features that face each other."""
 
-from worksite.collision.penetration import PRECISION, SHALLOW, best_axis, refine
+from worksite.collision.gjk import PRECISION
+from worksite.collision.penetration import SHALLOW, best_axis, refine
 from worksite.collision.points import add_deepest, add_point
 from worksite.collision.support import list_feature
 from worksite.collision.tables import BOX, Space, Volume
-from worksite.geometry.vectors import ZERO, Vec3, cross, dot, norm, unit
-from worksite.kernel import Table, inner
+from worksite.geometry.vectors import ZERO, Vec3, clamp, cross, dot, norm, unit
+from worksite.kernel import Table, entry, inner
 
-_FACING = 0.5  # cosine: a face turned further from the normal than this carries no contact
+FACING = 0.5  # cosine: a face turned further from the normal than this carries no contact
 _OVERHANG = 1e-5  # m by which a point may lie outside a face, so that a rod along its edge is kept
 _SAME_POINT = 1e-4  # m
+_IN_LINE = 0.9  # cosine above which two lines may touch along their length
+_BESIDE = 0.1  # of a radius, by which they may then lie side by side
 
 
 @inner
@@ -29,9 +32,9 @@ def _clip(polygon: Table[Vec3], spare: Table[Vec3], on_plane: Vec3, inward: Vec3
 
 
 @inner
-def _clip_to_face(polygon: Table[Vec3], spare: Table[Vec3], face: Table[Vec3], normal: Vec3) -> None:
+def clip_to_face(polygon: Table[Vec3], spare: Table[Vec3], face: Table[Vec3], normal: Vec3) -> None:
     """Keep the part of a polygon that lies over a face, seen along the normal."""
-    middle = (face[0] + face[len(face) >> 1]) * 0.5
+    middle = (face[0] + face[len(face) // 3] + face[2 * len(face) // 3]) * (1.0 / 3.0)
     for index in range(len(face)):
         corner = face[index]
         inward = unit(cross(normal, corner - face[index - 1 if index > 0 else len(face) - 1]), ZERO)
@@ -46,8 +49,8 @@ def _add_clipped(space: Space, a: Volume, b: Volume, normal: Vec3, depth: float,
     face, corners = (space.feature_a, space.feature_b) if face_is_on_a else (space.feature_b, space.feature_a)
     outward = out_of_a if face_is_on_a else out_of_b
     facing, deepest = abs(dot(outward, normal)), -margin
-    if facing > _FACING:
-        _clip_to_face(corners, space.clipped, face, normal)
+    if facing > FACING:
+        clip_to_face(corners, space.clipped, face, normal)
         for index in range(len(corners)):
             corner = corners[index]
             sunk = dot(face[0] - corner, outward) / facing
@@ -62,7 +65,41 @@ def _add_clipped(space: Space, a: Volume, b: Volume, normal: Vec3, depth: float,
 
 
 @inner
+def touch_lines(space: Space, start: Vec3, end: Vec3, normal: Vec3, depth: float, margin: float, radius: float) -> None:
+    """The line in `feature_a`, on a side of this radius, meets another at their span's ends or their crossing."""
+    first, one, span = len(space.points), space.feature_a[0], space.feature_a[1] - space.feature_a[0]
+    along, length = unit(end - start, ZERO), norm(end - start)
+    side, at, run = cross(normal, along), dot(one - start, along), dot(span, along)
+    low, high = clamp(at, 0.0, length), clamp(at + run, 0.0, length)
+    for which in range(2 if abs(run) > _IN_LINE * norm(span) and abs(high - low) > _SAME_POINT else 0):
+        point = one + span * (((high if which else low) - at) / run)
+        aside = dot(point - start, side)
+        sunk = min(dot(start + along * dot(point - start, along) - point, normal), depth) - 0.5 * aside * aside / radius
+        if abs(aside) < _BESIDE * radius and sunk > -margin:
+            add_point(space, point, normal, sunk, 1.0)
+    share = dot(start - one, side) / dot(span, side)
+    if 0.0 < share < 1.0 and 0.0 <= at + run * share <= length:
+        sunk = min(dot(start + along * (at + run * share) - one - span * share, normal), depth)
+        if sunk > -margin:
+            add_deepest(space, first, one + span * share, normal, sunk)
+
+
+@entry
+def touch_general(space: Space, a: Volume, b: Volume, normal: Vec3, depth: float, margin: float) -> Vec3:
+    """With a cone or a hull, from any normal and its depth. Returns the true normal."""
+    first = len(space.points)
+    normal, depth, deepest = refine(space, a, b, normal, depth)
+    if depth > -margin:
+        _add_clipped(space, a, b, normal, depth, margin)
+        if len(space.feature_a) == 2 and len(space.feature_b) == 2 and len(space.points) == first:
+            touch_lines(space, space.feature_b[0], space.feature_b[1], normal, depth, margin, a.radius + b.radius)
+        add_deepest(space, first, deepest, normal, depth)
+    return normal
+
+
+@inner
 def touch_convex(space: Space, a: Volume, b: Volume, margin: float) -> None:
+    """Between two of the simple solids."""
     normal, depth = best_axis(a, b, margin)
     first = len(space.points)
     if depth <= -margin:
@@ -70,7 +107,7 @@ def touch_convex(space: Space, a: Volume, b: Volume, margin: float) -> None:
     if (depth < SHALLOW or a.kind == BOX) and _add_clipped(space, a, b, normal, depth, margin) > depth - PRECISION:
         return  # A corner as deep as the whole overlap proves that no nearby axis is better.
     space.points.resize(first)
-    normal, depth, deepest = refine(a, b, normal, depth)
+    normal, depth, deepest = refine(space, a, b, normal, depth)
     if depth > -margin:
         _add_clipped(space, a, b, normal, depth, margin)
         add_deepest(space, first, deepest, normal, depth)

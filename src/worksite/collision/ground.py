@@ -8,12 +8,14 @@ inside the surface catches nothing, and every push is upwards however deep the o
 import math
 from typing import NamedTuple
 
-from worksite.collision.points import add_point, share_stiffness
+from worksite.collision.edges import touch_ridge
+from worksite.collision.points import add_point, share_stiffness, thin_out
 from worksite.collision.rays import MISS, enter_convex
-from worksite.collision.support import box_corner, end_support, extent, list_feet, sign
+from worksite.collision.support import box_corner, clearance, end_support, extent, list_feet, sign, thickness
 from worksite.collision.tables import BOX, SPHERE, Space, Volume
 from worksite.geometry.vectors import X_AXIS, Y_AXIS, Z_AXIS, ZERO, Vec3, cross, dot, unit
 from worksite.kernel import inner
+from worksite.model.tables import NONE
 
 _FLAT = 1e-9  # m: a ridge or peak no higher than this is part of a plane
 _PRECISION = 1e-6  # m
@@ -21,14 +23,9 @@ _RIDGE_STEPS = 12
 
 
 @inner
-def _clearance(volume: Volume, on_plane: Vec3, normal: Vec3) -> float:
-    return dot(volume.centre - on_plane, normal) - extent(volume, normal)
-
-
-@inner
 def touch_plane(space: Space, volume: Volume, plane: Volume, margin: float) -> None:
     normal, feet = plane.axes.z, space.feature_a
-    list_feet(volume, -normal, feet)
+    list_feet(volume, -normal, plane.centre, margin, feet)
     for index in range(len(feet)):
         depth = dot(plane.centre - feet[index], normal)
         if depth > -margin:
@@ -36,14 +33,12 @@ def touch_plane(space: Space, volume: Volume, plane: Volume, margin: float) -> N
 
 
 @inner
-def grid_point(space: Space, ground: Volume, column: int, row: int) -> Vec3:
+def grid_point(ground: Volume, column: int, row: int) -> Vec3:
     """A corner of the grid, which carries the heights of its edge on for ever."""
-    field = space.fields[ground.field]
+    field = ground.field
     i = 0 if column < 0 else column if column < field.columns else field.columns - 1
     j = 0 if row < 0 else row if row < field.rows else field.rows - 1
-    return ground.centre + Vec3(
-        column * field.cell, row * field.cell, space.heights[field.first + j * field.columns + i]
-    )
+    return ground.centre + Vec3(column * field.cell, row * field.cell, field.heights[j * field.columns + i])
 
 
 @inner
@@ -63,9 +58,9 @@ def _left_of(start: Vec3, end: Vec3, point: Vec3) -> float:
 def _touch_patch(space: Space, volume: Volume, a: Vec3, b: Vec3, c: Vec3, margin: float) -> bool:
     """Add the feet that stand over an anticlockwise triangle. Returns whether the volume is near its plane."""
     normal, feet = upward(b - a, c - a), space.feature_a
-    if _clearance(volume, a, normal) > margin:
+    if clearance(volume, a, normal) > margin:
         return False
-    list_feet(volume, -normal, feet)
+    list_feet(volume, -normal, a, margin, feet)
     for index in range(len(feet)):
         foot = feet[index]
         depth = dot(a - foot, normal)
@@ -132,6 +127,12 @@ def _touch_ridge(space: Space, volume: Volume, start: Vec3, end: Vec3, left: Vec
     if dot(right - start, left_normal) > -_FLAT:
         return
     ridge = _Ridge(start, end, left_normal, upward(end - start, right - start))
+    if volume.kind > BOX:
+        general = space.ridge
+        general.start, general.end, general.left, general.right = ridge
+        general.outward = unit(general.left + general.right, Z_AXIS)
+        touch_ridge(space, volume, NONE, margin)
+        return
     if volume.kind == BOX:
         for corner in range(8):
             for bit in range(3):
@@ -145,7 +146,7 @@ def _touch_ridge(space: Space, volume: Volume, start: Vec3, end: Vec3, left: Vec
 
 @inner
 def _touch_peak(space: Space, volume: Volume, ground: Volume, column: int, row: int, margin: float) -> None:
-    peak = grid_point(space, ground, column, row)
+    peak = grid_point(ground, column, row)
     rise, outward = enter_convex(volume, peak, Z_AXIS)
     if rise == MISS or rise * outward.z < -margin:
         return
@@ -153,7 +154,7 @@ def _touch_peak(space: Space, volume: Volume, ground: Volume, column: int, row: 
     for i in range(-1, 2):
         for j in range(-1, 2):
             if i != -j:  # the six corners that share an edge with it
-                drop = dot(grid_point(space, ground, column + i, row + j) - peak, outward)
+                drop = dot(grid_point(ground, column + i, row + j) - peak, outward)
                 if drop < -_FLAT:
                     return
                 sharp |= drop > _PRECISION
@@ -164,29 +165,37 @@ def _touch_peak(space: Space, volume: Volume, ground: Volume, column: int, row: 
 @inner
 def _touch_cell(space: Space, volume: Volume, ground: Volume, i: int, j: int, floor: float, margin: float) -> None:
     """A cell answers for its two patches, its south, west and diagonal edges, and its south-west corner."""
-    south_west, south_east = grid_point(space, ground, i, j), grid_point(space, ground, i + 1, j)
-    north_west, north_east = grid_point(space, ground, i, j + 1), grid_point(space, ground, i + 1, j + 1)
+    south_west, south_east = grid_point(ground, i, j), grid_point(ground, i + 1, j)
+    north_west, north_east = grid_point(ground, i, j + 1), grid_point(ground, i + 1, j + 1)
     if south_west.z < floor and south_east.z < floor and north_west.z < floor and north_east.z < floor:
         return
     near_south = _touch_patch(space, volume, south_west, south_east, north_east, margin)
     near_north = _touch_patch(space, volume, south_west, north_east, north_west, margin)
     if near_south:
-        _touch_ridge(space, volume, south_west, south_east, north_east, grid_point(space, ground, i, j - 1), margin)
+        _touch_ridge(space, volume, south_west, south_east, north_east, grid_point(ground, i, j - 1), margin)
     if near_north:
-        _touch_ridge(space, volume, south_west, north_west, grid_point(space, ground, i - 1, j), north_east, margin)
+        _touch_ridge(space, volume, south_west, north_west, grid_point(ground, i - 1, j), north_east, margin)
     if near_south and near_north:
         _touch_ridge(space, volume, south_west, north_east, north_west, south_east, margin)
         _touch_peak(space, volume, ground, i, j, margin)
 
 
 @inner
+def _cells_under(volume: Volume, middle: Vec3, axis: Vec3, per_metre: float) -> tuple[int, int]:
+    low, high = dot(middle, axis) - extent(volume, -axis), dot(middle, axis) + extent(volume, axis)
+    return math.floor(low * per_metre), math.floor(high * per_metre)
+
+
+@inner
 def touch_field(space: Space, volume: Volume, ground: Volume, margin: float) -> None:
-    first, per_metre = len(space.points), 1.0 / space.fields[ground.field].cell
+    first, per_metre = len(space.points), 1.0 / ground.field.cell
     middle = volume.centre - ground.centre
-    wide, deep = extent(volume, X_AXIS), extent(volume, Y_AXIS)
-    floor = volume.centre.z - extent(volume, Z_AXIS) - margin
-    for j in range(math.floor((middle.y - deep) * per_metre), math.floor((middle.y + deep) * per_metre) + 1):
-        for i in range(math.floor((middle.x - wide) * per_metre), math.floor((middle.x + wide) * per_metre) + 1):
+    west, east = _cells_under(volume, middle, X_AXIS, per_metre)
+    south, north = _cells_under(volume, middle, Y_AXIS, per_metre)
+    floor = volume.centre.z - extent(volume, -Z_AXIS) - margin
+    for j in range(south, north + 1):
+        for i in range(west, east + 1):
             _touch_cell(space, volume, ground, i, j, floor, margin)
-    half = volume.half
-    share_stiffness(space, first, min(half.x, half.y, half.z) if volume.kind == BOX else volume.radius)
+    if volume.kind > BOX:
+        thin_out(space, first, thickness(volume))
+    share_stiffness(space, first, thickness(volume))

@@ -5,16 +5,22 @@ hierarchies, and skips a subtree that is out of reach or holds nothing that the 
 """
 
 from worksite.collision.bounds import CONTACT_MARGIN, placed
-from worksite.collision.convex import touch_convex
+from worksite.collision.convex import touch_convex, touch_general
 from worksite.collision.grazing import only_grazes
 from worksite.collision.ground import touch_field, touch_plane
-from worksite.collision.points import find_old_pair, inherit, pair_key
+from worksite.collision.meshes import touch_mesh
+from worksite.collision.penetration import first_look
+from worksite.collision.points import find_old_pair, hash_of, inherit, pair_key
 from worksite.collision.rods import touch_rods
-from worksite.collision.tables import BOX, DEFERRED, FIELD, GROUP, PLANE, Space, Volume
+from worksite.collision.support import overlap_along
+from worksite.collision.tables import BOX, DEFERRED, FIELD, GROUP, HULL, MESH, PLANE, Space, Volume
 from worksite.geometry.closest import nearest_between_segments
-from worksite.geometry.vectors import ZERO, dot, norm
-from worksite.kernel import inner
+from worksite.geometry.vectors import ZERO, dot, norm, unit
+from worksite.kernel import entry, inner
 from worksite.model.tables import NONE
+
+_CLEARLY = 1.01  # margins of gap, at which no search could find a contact
+_ROOMY = 4.0  # margins of gap, at which a direction will serve for some time
 
 
 @inner
@@ -22,6 +28,25 @@ def _within_reach(a: Volume, b: Volume, margin: float) -> bool:
     on_a, on_b = nearest_between_segments(a.start, a.span, b.start, b.span)
     reach = a.bound_radius + b.bound_radius + margin
     return dot(on_a - on_b, on_a - on_b) <= reach * reach
+
+
+@entry
+def _touch_form(space: Space, a: Volume, b: Volume, margin: float, old: int) -> None:
+    """With a cone, a hull or a mesh. Most such pairs are still apart in the direction in which they were before."""
+    key = pair_key(a.serial, b.serial)
+    gap = space.gaps[hash_of(key) & (len(space.gaps) - 1)]
+    if gap.key == key and overlap_along(a, b, gap.normal) < -_CLEARLY * margin:
+        return
+    guess, sunk = unit(a.centre - b.centre, a.axes.z), 0.0
+    if old != NONE:
+        for index in range(space.old_pairs[old].first, space.old_pairs[old].first + space.old_pairs[old].count):
+            guess, sunk = space.old_points[index].normal, max(sunk, space.old_points[index].depth)
+    normal, depth = first_look(a, b, guess, _ROOMY * margin)
+    if depth > -margin and b.kind == MESH:
+        touch_mesh(space, a, b, margin, sunk)
+    elif depth > -margin:
+        normal = touch_general(space, a, b, normal, depth, margin)
+    gap.key, gap.normal = key, normal
 
 
 @inner
@@ -33,9 +58,11 @@ def _find_points(space: Space, a: Volume, b: Volume, margin: float, old: int) ->
         touch_field(space, a, b, margin)
     elif b.kind == PLANE:
         touch_plane(space, a, b, margin)
+    elif b.kind > BOX:
+        _touch_form(space, a, b, margin, old)
     elif b.kind == BOX or not touch_rods(space, a, b, margin, last_point):
         touch_convex(space, a, b, margin)
-    if b.kind <= BOX and only_grazes(space, a, b, first):
+    if b.kind <= HULL and only_grazes(space, a, b, first):
         space.points.resize(first)
 
 

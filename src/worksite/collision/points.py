@@ -1,12 +1,16 @@
 """Making contact points, and carrying their state from one step to the next."""
 
+import math
+
 from worksite.collision.tables import Pair, Space
 from worksite.geometry.vectors import ZERO, Vec3, across, clamp, dot, norm
-from worksite.kernel import inner
+from worksite.kernel import entry, inner
 from worksite.model.tables import NONE
 
 _FADE = 0.25  # fraction of its depth by which an extra point must stand out to count in full
 _DEPTH_NOISE = 1e-6  # m
+_MOST_POINTS = 32  # between a convex volume and a mesh
+_UNTOUCHED = 0.1  # what a point across a gap is worth
 _MIXER = 0x2545F4914F6CDD1D  # any odd number with well-spread bits
 
 
@@ -58,11 +62,40 @@ def share_stiffness(space: Space, first: int, spread: float) -> None:
         point.share = 1.0 / crowd
 
 
+@entry
+def thin_out(space: Space, first: int, spread: float) -> None:
+    """Of very many points keep the deepest, then always the one least like those kept. Touching ones come first."""
+    points = space.points
+    if len(points) <= first + _MOST_POINTS:
+        return
+    for index in range(first, len(points)):
+        points[index].share = math.inf  # how unlike the kept ones it is, for now
+    for kept in range(first, first + _MOST_POINTS):
+        best, most = kept, -math.inf
+        for index in range(kept, len(points)):
+            point = points[index]
+            worth = point.depth if kept == first else point.share * (1.0 if point.depth > 0.0 else _UNTOUCHED)
+            best, most = (index, worth) if worth > most else (best, most)
+        chosen, other = points[best], points[kept]
+        position, normal, depth = chosen.position, chosen.normal, chosen.depth
+        points[best] = other
+        other.position, other.normal, other.depth = position, normal, depth
+        for index in range(kept + 1, len(points)):
+            unlike = norm(points[index].position - position) + spread * norm(points[index].normal - normal)
+            points[index].share = min(points[index].share, unlike)
+    points.resize(first + _MOST_POINTS)
+
+
+@inner
+def hash_of(key: int) -> int:
+    return (key * _MIXER) >> 32
+
+
 @inner
 def _slot_of(space: Space, key: int) -> int:
     """Where the key is in the hash table, or where it would go."""
     wrap = len(space.slots) - 1
-    slot = ((key * _MIXER) >> 32) & wrap
+    slot = hash_of(key) & wrap
     while space.slots[slot] != NONE and space.old_pairs[space.slots[slot]].key != key:
         slot = (slot + 1) & wrap
     return slot

@@ -4,8 +4,9 @@ import math
 
 from worksite.collision.bounds import follow_body, placed
 from worksite.collision.ground import grid_point, upward
+from worksite.collision.mesh_rays import enter_mesh
 from worksite.collision.rays import MISS, enter_convex
-from worksite.collision.tables import BOX, FIELD, PLANE, Space, Volume
+from worksite.collision.tables import FIELD, HULL, MESH, PLANE, Space, Volume
 from worksite.geometry.closest import nearest_between_segments
 from worksite.geometry.vectors import Z_AXIS, Vec3, dot, norm
 from worksite.kernel import entry, inner
@@ -30,11 +31,11 @@ def _to_next_line(at: float, rate: float) -> float:
 
 
 @inner
-def _enter_field(space: Space, ground: Volume, origin: Vec3, direction: Vec3, limit: float) -> tuple[float, Vec3]:
+def _enter_field(ground: Volume, origin: Vec3, direction: Vec3, limit: float) -> tuple[float, Vec3]:
     """Walk from patch to patch under the ray."""
-    per_metre = 1.0 / space.fields[ground.field].cell
+    per_metre = 1.0 / ground.field.cell
     rate, distance = direction * per_metre, 0.0
-    top = ground.centre + Z_AXIS * (space.fields[ground.field].top + _HEADROOM)
+    top = ground.centre + Z_AXIS * (ground.field.top + _HEADROOM)
     if origin.z > top.z:
         distance = _enter_plane(top, Z_AXIS, origin, direction)
     while distance < limit:
@@ -45,9 +46,9 @@ def _enter_field(space: Space, ground: Volume, origin: Vec3, direction: Vec3, li
         middle = at + rate * (0.5 * stride)
         i, j = math.floor(middle.x), math.floor(middle.y)
         south = 1 if middle.x - i > middle.y - j else 0
-        corner = grid_point(space, ground, i, j)
-        third = grid_point(space, ground, i + south, j + 1 - south)
-        normal = upward(grid_point(space, ground, i + 1, j + 1) - corner, third - corner)
+        corner = grid_point(ground, i, j)
+        third = grid_point(ground, i + south, j + 1 - south)
+        normal = upward(grid_point(ground, i + 1, j + 1) - corner, third - corner)
         hit = _enter_plane(corner, normal, origin, direction)
         if distance - _NUDGE <= hit <= distance + stride + _NUDGE:
             return hit, normal
@@ -56,13 +57,15 @@ def _enter_field(space: Space, ground: Volume, origin: Vec3, direction: Vec3, li
 
 
 @inner
-def _enter(space: Space, volume: Volume, origin: Vec3, direction: Vec3, limit: float) -> tuple[float, Vec3]:
-    if volume.kind <= BOX:
+def _enter(volume: Volume, origin: Vec3, direction: Vec3, limit: float) -> tuple[float, Vec3]:
+    if volume.kind <= HULL:
         return enter_convex(volume, origin, direction)
     if volume.kind == PLANE:
         return _enter_plane(volume.centre, volume.axes.z, origin, direction), volume.axes.z
     if volume.kind == FIELD:
-        return _enter_field(space, volume, origin, direction, limit)
+        return _enter_field(volume, origin, direction, limit)
+    if volume.kind == MESH:
+        return enter_mesh(volume, origin, direction, limit)
     return MISS, Z_AXIS
 
 
@@ -82,7 +85,7 @@ def cast_ray(space: Space, origin: Vec3, direction: Vec3, limit: float) -> tuple
             if norm(on_ray - on_axis) > volume.bound_radius:
                 index += volume.size
                 continue
-            distance, normal = _enter(space, volume, origin, direction, limit)
+            distance, normal = _enter(volume, origin, direction, limit)
             if 0.0 <= distance < limit and volume.mask != 0:
                 body, limit, facing = candidate, distance, normal
             index += 1

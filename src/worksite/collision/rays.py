@@ -2,6 +2,7 @@
 
 import math
 
+from worksite.collision.general import enter_general
 from worksite.collision.support import sign
 from worksite.collision.tables import BOX, CAPSULE, CYLINDER, Volume
 from worksite.geometry.vectors import TINY, ZERO, Vec3, across, dot
@@ -39,6 +40,8 @@ def _through_slab(
 @inner
 def enter_convex(volume: Volume, origin: Vec3, direction: Vec3) -> tuple[float, Vec3]:
     """The distance, negative if behind the origin, at which the ray's line enters, and the outward normal there."""
+    if volume.kind > BOX:
+        return enter_general(volume, origin, direction)
     offset, axis, radius = origin - volume.centre, volume.axes.z, volume.radius
     enter, leave, normal = -MISS, MISS, ZERO
     if volume.kind == BOX:

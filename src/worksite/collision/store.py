@@ -7,11 +7,14 @@ import numpy as np
 
 from worksite.collision.bounds import fit_bounds
 from worksite.collision.broad_phase import find_contacts
+from worksite.collision.form_tables import Field, Form
+from worksite.collision.forms import BY_ADDRESS
 from worksite.collision.points import pair_key
-from worksite.collision.tables import FIELD, UNUSED, Space
+from worksite.collision.tables import UNUSED, Space
 from worksite.collision.volumes import Volumes
-from worksite.geometry.shapes import HeightField
 from worksite.model.tables import NONE
+
+_GAPS = 1024  # a power of two
 
 
 class Store:
@@ -19,6 +22,8 @@ class Store:
         self.space = space
         self.space.solved = True  # so that the first search sets up an empty memory
         self._spare: defaultdict[int, list[int]] = defaultdict(list)  # freed blocks of volumes, by their room
+        self.space.gaps.resize(_GAPS)
+        self.forms: dict[int, list[Form | Field]] = {}  # by body: keeps alive what its volumes refer to
         self._next_serial = 1
         self._excluded: defaultdict[int, set[int]] = defaultdict(set)
         self._builders: dict[int, Callable[[], None]] = {}
@@ -28,29 +33,14 @@ class Store:
         self.set_volumes(body, volumes)
 
     def remove(self, body: int) -> None:
-        collider = self.space.colliders[body]
-        if collider.count and (root := self.space.volumes[collider.first]).kind == FIELD:
-            self._remove_field(root.field)
         self._free_volumes(body)
         self.include(body)
         self._builders.pop(body, None)
         self.space.colliders[body].state = UNUSED
         self.relist(body)
 
-    def add_field(self, shape: HeightField) -> int:
-        space, (rows, columns) = self.space, shape.heights.shape
-        first = len(space.heights)
-        space.heights.resize(first + rows * columns)
-        space.heights.array[first:] = shape.heights.ravel()
-        space.fields.add().set(first=first, columns=columns, rows=rows, cell=shape.cell, top=shape.heights.max())
-        return len(space.fields) - 1
-
-    def _remove_field(self, index: int) -> None:
-        heights, field, firsts = self.space.heights, self.space.fields[index], self.space.fields.array["first"]
-        first, count = field.first, field.rows * field.columns
-        heights.array[first : len(heights) - count] = heights.array[first + count :]
-        heights.resize(len(heights) - count)
-        firsts[firsts > first] -= count
+    def fields(self) -> list[Field]:
+        return [form for forms in self.forms.values() for form in forms if isinstance(form, Field)]
 
     def set_volumes(self, body: int, volumes: Volumes) -> None:
         self._free_volumes(body)
@@ -65,6 +55,8 @@ class Store:
             stored[:] = volumes
             stored["body"], stored["serial"] = body, np.arange(self._next_serial, self._next_serial + count)
             self._next_serial += count
+            if np.count_nonzero(addresses := volumes["form"] | volumes["field"]):
+                self.forms[body] = [BY_ADDRESS[address] for address in addresses[addresses != 0].tolist()]
         self.refit(body)
 
     def volumes(self, body: int) -> Volumes:
@@ -105,7 +97,7 @@ class Store:
             self._excluded[b].add(a)
             self.space.colliders[a].choosy = self.space.colliders[b].choosy = True
             keys.append(pair_key(a, b))
-        self._store_keys(np.union1d(self.space.excluded.array, np.array(keys, np.int64)))
+        self.space.excluded.fill(np.union1d(self.space.excluded.array, np.array(keys, np.int64)))
 
     def include(self, body: int) -> None:
         """Undo every exclusion that names a body."""
@@ -113,17 +105,14 @@ class Store:
             for other in others:
                 self._excluded[other].discard(body)
             keys = [pair_key(body, other) for other in others]
-            self._store_keys(np.setdiff1d(self.space.excluded.array, keys, assume_unique=True))
-
-    def _store_keys(self, keys: np.typing.NDArray[np.int64]) -> None:
-        self.space.excluded.resize(len(keys))
-        self.space.excluded.array[:] = keys
+            self.space.excluded.fill(np.setdiff1d(self.space.excluded.array, keys, assume_unique=True))
 
     def _free_volumes(self, body: int) -> None:
         collider = self.space.colliders[body]
         if collider.count:
             self._spare[_room(collider.count)].append(collider.first)
             collider.count = 0
+            self.forms.pop(body, None)
 
 
 def _room(count: int) -> int:

@@ -2,13 +2,13 @@
 
 import math
 
-from worksite.collision.tables import BOX, CYLINDER, SPHERE, Volume
+from worksite.collision.cones import RIM_CORNERS, UPRIGHT
+from worksite.collision.general import general_feature, general_feet, general_support
+from worksite.collision.tables import BOX, CYLINDER, HULL, SPHERE, Volume
 from worksite.geometry.vectors import ZERO, Vec3, across, cross, dot, norm, unit, unrotate
 from worksite.kernel import Table, inner
 
 _CAP_FACING = 0.7  # cosine beyond which a cylinder shows its end rather than its side
-_UPRIGHT = 1e-6  # sine below which a cylinder's end lies flat, and its feet keep their places on the rim
-_RIM_CORNERS = 8
 
 
 @inner
@@ -25,11 +25,34 @@ def rounding(volume: Volume) -> float:
 @inner
 def extent(volume: Volume, direction: Vec3) -> float:
     """How far it reaches from its centre along a unit direction, m."""
+    if volume.kind > BOX:
+        return dot(general_support(volume, direction) - volume.centre, direction)
     along, half = volume.axes @ direction, volume.half
     reach = half.x * abs(along.x) + half.y * abs(along.y) + half.z * abs(along.z)
     if volume.kind == CYLINDER:
         return reach + volume.radius * math.sqrt(along.x * along.x + along.y * along.y)
     return reach + volume.radius
+
+
+@inner
+def clearance(volume: Volume, on_plane: Vec3, normal: Vec3) -> float:
+    """How far all of it lies in front of a plane, m."""
+    return dot(volume.centre - on_plane, normal) - extent(volume, -normal)
+
+
+@inner
+def overlap_along(a: Volume, b: Volume, normal: Vec3) -> float:
+    """How far `a` must move along a unit direction to be clear of `b`, m."""
+    return extent(a, -normal) + extent(b, normal) - dot(a.centre - b.centre, normal)
+
+
+@inner
+def thickness(volume: Volume) -> float:
+    """Roughly half its least width, m."""
+    half = volume.half
+    if volume.kind == BOX:
+        return min(half.x, half.y, half.z)
+    return min(half.x, half.y) if volume.kind == HULL else max(volume.radius, volume.top_radius)
 
 
 @inner
@@ -43,6 +66,8 @@ def end_support(volume: Volume, direction: Vec3, end: float) -> Vec3:
 @inner
 def support(volume: Volume, direction: Vec3) -> Vec3:
     """Its furthest point along a unit direction."""
+    if volume.kind > BOX:
+        return general_support(volume, direction)
     if volume.kind == BOX:
         along, half = volume.axes @ direction, volume.half
         corner = Vec3(half.x * sign(along.x), half.y * sign(along.y), half.z * sign(along.z))
@@ -59,17 +84,19 @@ def box_corner(volume: Volume, index: int) -> Vec3:
 
 
 @inner
-def list_feet(volume: Volume, down: Vec3, feet: Table[Vec3]) -> None:
-    """The points on which it could stand on a plane that lies in the direction `down`."""
+def list_feet(volume: Volume, down: Vec3, on_plane: Vec3, margin: float, feet: Table[Vec3]) -> None:
+    """The points on which it could stand on a plane that lies towards `down`. Far ones may be left out."""
     feet.resize(0)
     axis = volume.axes.z
     facing = dot(axis, down)
-    if volume.kind == BOX:
+    if volume.kind > BOX:
+        general_feet(volume, down, on_plane, margin, feet)
+    elif volume.kind == BOX:
         for index in range(8):
             feet.append(box_corner(volume, index))
     elif volume.kind == CYLINDER and abs(facing) > _CAP_FACING:
         middle, tilt = volume.centre + axis * (sign(facing) * volume.half.z), across(down, axis)
-        first = (unit(tilt, ZERO) if norm(tilt) > _UPRIGHT else volume.axes.x) * volume.radius
+        first = (unit(tilt, ZERO) if norm(tilt) > UPRIGHT else volume.axes.x) * volume.radius
         for _ in range(4):
             feet.append(middle + first)
             first = cross(axis, first)
@@ -97,12 +124,14 @@ def list_feature(volume: Volume, direction: Vec3, corners: Table[Vec3]) -> Vec3:
     """The face, line or point that it shows in a direction. Returns a face's outward normal, or else zero."""
     corners.resize(0)
     facing = dot(volume.axes.z, direction)
+    if volume.kind > BOX:
+        return general_feature(volume, direction, corners)
     if volume.kind == BOX:
         return _box_face(volume, direction, corners)
     if volume.kind == CYLINDER and abs(facing) > _CAP_FACING:
         out = volume.axes.z * sign(facing)
-        for index in range(_RIM_CORNERS):
-            angle = index * (math.tau / _RIM_CORNERS)
+        for index in range(RIM_CORNERS):
+            angle = index * (math.tau / RIM_CORNERS)
             outward = volume.axes.x * math.cos(angle) + volume.axes.y * math.sin(angle)
             corners.append(volume.centre + out * volume.half.z + outward * volume.radius)
         return out

@@ -1,12 +1,17 @@
 """Volumes, contact pairs and contact points, as kernels see them."""
 
+from worksite.collision.form_tables import Field, Form, Ridge
 from worksite.geometry.box_tree import BoxTree
 from worksite.geometry.vectors import Mat3, Vec3
 from worksite.kernel import Row, Table
 from worksite.model.tables import BodyRow
 
-SPHERE, CAPSULE, CYLINDER, BOX, PLANE, FIELD, GROUP, DEFERRED = range(8)
-"""A GROUP only bounds its children. A DEFERRED capsule stands for volumes that are built when something reaches it."""
+SPHERE, CAPSULE, CYLINDER, BOX, CONE, HULL, TRIANGLE, PLANE, FIELD, MESH, GROUP, DEFERRED = range(12)
+"""Up to BOX they are the simple solids, and up to HULL they are convex and can move.
+
+A TRIANGLE is only ever a probe, whose `axes` hold its corners. A MESH is fixed. A GROUP only bounds
+its children. A DEFERRED capsule stands for volumes that are built when something reaches it.
+"""
 
 UNUSED, STATIC, ASLEEP, AWAKE = range(4)
 
@@ -18,15 +23,17 @@ class Volume(Row):
     size: int  # nodes in its subtree, itself included
     layer: int  # Two volumes collide if each one's layer shares a bit with the other's mask.
     mask: int
-    radius: float  # m; 0 for a box
-    half: Vec3  # m: a box's half sides; for the others (0, 0, half the length)
+    radius: float  # m; 0 for a box; for a hull or mesh, that of a capsule round it
+    top_radius: float  # m, of a cone
+    half: Vec3  # m: a box's half sides; else z is half the length, and x and y are 0 or a hull's reach
     own_centre: Vec3  # m, in the body's frame
     own_axes: Mat3  # its x, y and z axes as rows, in the body's frame
     stiffness: float  # N/m
     damping: float  # N·s/m
     friction: float
     rolling_resistance: float
-    field: int  # in `Space.fields`
+    field: Field
+    form: Form  # of a hull or mesh
 
     body: int
     serial: int  # never used twice, so that a contact is not mistaken for one of an earlier volume
@@ -44,14 +51,6 @@ class Volume(Row):
     axes: Mat3
     start: Vec3
     span: Vec3
-
-
-class Field(Row):
-    first: int  # in `Space.heights`
-    columns: int
-    rows: int
-    cell: float  # m
-    top: float  # m, its greatest height
 
 
 class Collider(Row):
@@ -91,12 +90,27 @@ class Pair(Row):
     twist: Vec3  # rad, of the rolling-resistance spring
 
 
+class Wall(Row):
+    """A face of an expanding polytope."""
+
+    i: int
+    j: int
+    k: int
+    normal: Vec3
+    distance: float  # m from the origin
+
+
+class Gap(Row):
+    """A direction in which two volumes were last found apart. It only saves time, and changes no result."""
+
+    key: int
+    normal: Vec3
+
+
 class Space(Row):
     bodies: Table[BodyRow]
     colliders: Table[Collider]
     volumes: Table[Volume]
-    fields: Table[Field]
-    heights: Table[float]
     excluded: Table[int]  # sorted keys of pairs of bodies that never collide
 
     listed: Table[int]  # bodies that are awake, or have changed since the settled tree was built
@@ -110,6 +124,7 @@ class Space(Row):
     old_pairs: Table[Pair]
     old_points: Table[Point]
     slots: Table[int]  # a hash table of the old pairs
+    gaps: Table[Gap]  # a hash table in which a new one replaces an old
 
     dt: float  # s
     fall: float  # m that gravity adds to a body's travel in one step
@@ -121,3 +136,9 @@ class Space(Row):
     feature_a: Table[Vec3]
     feature_b: Table[Vec3]
     clipped: Table[Vec3]
+    polytope: Table[Vec3]
+    walls: Table[Wall]
+    horizon: Table[int]
+    facets: Table[int]
+    probe: Volume
+    ridge: Ridge

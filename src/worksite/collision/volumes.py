@@ -5,20 +5,22 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from worksite.collision.tables import BOX, CAPSULE, CYLINDER, FIELD, GROUP, PLANE, SPHERE, Volume
-from worksite.geometry.shapes import Box, Capsule, Cylinder, Plane, Shape, Sphere
-from worksite.geometry.vectors import IDENTITY, transpose
+from worksite.collision.forms import Piece, field_of, pieces_of
+from worksite.collision.tables import BOX, CAPSULE, CONE, CYLINDER, FIELD, GROUP, HULL, MESH, PLANE, SPHERE, Volume
+from worksite.geometry.shapes import Box, Capsule, Cone, Cylinder, HeightField, Plane, Shape, Sphere
+from worksite.geometry.vectors import IDENTITY, ZERO, Mat3, Vec3, compose
 from worksite.model.material import Material
-from worksite.model.parts import Part, flattened
+from worksite.model.parts import Part
 
 Volumes = NDArray[np.void]
 
-_BLANK = bytes(Volume(size=1, own_axes=IDENTITY))
+_BLANK = np.zeros(1, Volume.DTYPE)
+_BLANK["size"], _BLANK["own_axes"] = 1, IDENTITY
 
 
 def blank_volumes(count: int, kind: int = GROUP) -> Volumes:
     """Leaves at the body's origin, along its z axis, that collide with nothing yet."""
-    volumes = np.frombuffer(bytearray(_BLANK * count), Volume.DTYPE)
+    volumes = np.frombuffer(bytearray(_BLANK.tobytes() * count), Volume.DTYPE)
     volumes["kind"] = kind
     return volumes
 
@@ -39,27 +41,55 @@ def aim_rods(volumes: Volumes, starts: NDArray[np.float64], ends: NDArray[np.flo
     volumes["own_centre"], volumes["half"][:, 2] = (starts + ends) / 2, lengths / 2
 
 
-def _dimensions(shape: Shape) -> tuple[int, float, tuple[float, ...]]:
-    """Kind, radius and half sides."""
+def _shape_volumes(shape: Shape, fixed: bool) -> Volumes:
+    """In the shape's own frame. Several convex pieces come under a group."""
+    row = blank_volumes(1)
     match shape:
         case Sphere(radius):
-            return SPHERE, radius, (0.0, 0.0, 0.0)
+            row["kind"], row["radius"] = SPHERE, radius
         case Capsule(radius, length) | Cylinder(radius, length):
-            return CAPSULE if isinstance(shape, Capsule) else CYLINDER, radius, (0.0, 0.0, length / 2)
+            row["kind"] = CAPSULE if isinstance(shape, Capsule) else CYLINDER
+            row["radius"], row["half"] = radius, (0.0, 0.0, length / 2)
+        case Cone(radius, length, top_radius):
+            row["kind"], row["radius"], row["top_radius"], row["half"] = CONE, radius, top_radius, (0, 0, length / 2)
         case Box(size):
-            return BOX, 0.0, tuple(side / 2 for side in size)
-    return PLANE if isinstance(shape, Plane) else FIELD, 0.0, (0.0, 0.0, 0.0)
+            row["kind"], row["half"] = BOX, [side / 2 for side in size]
+        case Plane():
+            row["kind"] = PLANE
+        case HeightField():
+            row["kind"], row["field"] = FIELD, field_of(shape).address
+        case _:
+            return _grouped([_piece_volume(piece) for piece in pieces_of(shape, fixed)])
+    return row
 
 
-def volumes_of(parts: Sequence[Part]) -> Volumes:
-    """The primitives' own tree, under a group if it has several roots."""
-    placed, grouped = list(flattened(parts)), int(len(parts) > 1)
-    volumes = blank_volumes(grouped + len(placed))
-    volumes["size"][:grouped] = len(volumes)
-    for index, part in enumerate(placed, grouped):
-        row = volumes[index : index + 1]
-        row["kind"], row["radius"], row["half"] = _dimensions(part.shape)
-        row["size"], row["layer"], row["mask"] = part.size, part.layer, part.mask
-        row["own_centre"], row["own_axes"] = part.position, transpose(part.rotation)
-        set_material(row, part.material)
-    return volumes
+def _piece_volume(piece: Piece) -> Volumes:
+    row = blank_volumes(1, MESH if len(piece.form.facets) else HULL)
+    row["form"], row["radius"], row["half"] = piece.form.address, piece.radius, piece.half
+    row["own_centre"], row["own_axes"] = piece.centre, piece.axes
+    return row
+
+
+def _under(top: Volumes, below: list[Volumes]) -> Volumes:
+    if below:
+        top = np.frombuffer(bytearray().join(block.data for block in (top, *below)), Volume.DTYPE)
+        top["size"][0] = len(top)
+    return top
+
+
+def _grouped(trees: list[Volumes]) -> Volumes:
+    return trees[0] if len(trees) == 1 else _under(blank_volumes(min(len(trees), 1)), trees)
+
+
+def _part_volumes(part: Part, position: Vec3, rotation: Mat3, fixed: bool) -> Volumes:
+    position, rotation = position + rotation @ part.position, compose(rotation, part.rotation)
+    own, turn = _shape_volumes(part.shape, fixed), np.array(rotation).T
+    own["own_centre"], own["own_axes"] = own["own_centre"] @ turn + position, own["own_axes"] @ turn
+    own["layer"], own["mask"] = part.layer, part.mask
+    set_material(own, part.material)
+    return _under(own, [_part_volumes(child, position, rotation, fixed) for child in part.children])
+
+
+def volumes_of(parts: Sequence[Part], fixed: bool = False) -> Volumes:
+    """The primitives' own tree, under a group if it has several roots. The shapes must live until it is stored."""
+    return _grouped([_part_volumes(part, ZERO, IDENTITY, fixed) for part in parts])

@@ -1,36 +1,64 @@
-"""A machine in the engine: its chain, which links ignore each other, and the bodies that it takes up."""
+"""A machine in the engine: its chains and pins, which links ignore each other, and the bodies that it takes up."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import combinations
 
+import numpy as np
+
 from worksite.collision.volumes import volumes_of
 from worksite.dynamics.engine import Engine
+from worksite.dynamics.pins import advance_pins
+from worksite.dynamics.springs import Spring, joint_pin, loop_pin
 from worksite.geometry.mass import MassProperties
 from worksite.geometry.vectors import Mat3, Vec3, compose, transpose, unrotate
 from worksite.model.impulse import restore_momentum
-from worksite.model.links import Joint, Link
-from worksite.model.tables import FIXED, NONE, BodyRow, LinkRow
+from worksite.model.links import Joint, Link, Loop
+from worksite.model.rigid_body import move_link, place_link, update_chains
+from worksite.model.tables import FIXED, FREE, NONE, BodyRow, LinkRow
 
 
 class Assembly:
     def __init__(
-        self, engine: Engine, links: Sequence[Link], position: Vec3, rotation: Mat3, self_collision: bool
+        self,
+        engine: Engine,
+        links: Sequence[Link],
+        position: Vec3,
+        rotation: Mat3,
+        self_collision: bool,
+        loops: Sequence[Loop] = (),
+        spring: Spring = Spring(),  # noqa: B008
+        sprung: bool = False,
     ) -> None:
-        def make_body(link: Link, mass: MassProperties, position: Vec3, rotation: Mat3) -> int:
-            return engine.add_body(volumes_of(link.parts), mass, position, rotation, static=False)
+        """If `sprung`, every link is a free body on that `spring`. In an explicit world, loops are no stiffer."""
+        fixed: set[str | None] = {None}  # links that cannot move
 
-        self.engine = engine
-        self.indices = engine.chains.add_chain(links, position, rotation, make_body)
-        self.chain = len(engine.chains.members) - 1
-        bodies = self.bodies()
-        for body in bodies:
+        def make_body(link: Link, mass: MassProperties, position: Vec3, rotation: Mat3) -> int:
+            if static := link.joint.kind == FIXED and link.parent in fixed:
+                fixed.add(link.name)
+            return engine.add_body(volumes_of(link.parts, static), mass, position, rotation, static)
+
+        self.engine, self.chain = engine, len(engine.chains.members)
+        self.indices = engine.chains.add_chain(links, position, rotation, make_body, sprung)
+        self.chains = range(self.chain, len(engine.chains.members))
+        for body in self.bodies():
             engine.space.colliders[body].chain = self.chain
+        self._add_pins(loops, spring, sprung)
+        solid = [body for body in self.bodies() if engine.space.colliders[body].count]
         if self_collision:
-            engine.store.exclude(pair for pair in combinations(bodies, 2) if self._are_neighbours(*pair))
+            engine.store.exclude(self._neighbours(links, loops, solid))
             engine.store.exclude(self.overlapping())
         else:
-            engine.store.exclude(combinations(bodies, 2))
+            engine.store.exclude(combinations(solid, 2))
+
+    def _add_pins(self, loops: Sequence[Loop], spring: Spring, sprung: bool) -> None:
+        skeleton, softest = self.engine.skeleton, spring if sprung or self.engine.state.explicit else None
+        pins = [loop_pin(loop, self.link(loop.link_a).body, self.link(loop.link_b).body, softest) for loop in loops]
+        pins += [joint_pin(skeleton, i, spring) for i in self.indices.values() if skeleton.links[i].sprung != FIXED]
+        for pin in pins:
+            self.engine.state.pins.append(pin)
+        if pins:
+            advance_pins.prepare()  # A step cannot start again from where it calls this.
 
     def link(self, name: str) -> LinkRow:
         return self.engine.skeleton.links[self.indices[name]]
@@ -39,7 +67,8 @@ class Assembly:
         return self.engine.bodies[self.link(name).body]
 
     def bodies(self) -> list[int]:
-        return [self.engine.skeleton.links[index].body for index in self.engine.chains.members[self.chain]]
+        links, members = self.engine.skeleton.links, self.engine.chains.members
+        return [links[index].body for chain in self.chains for index in members[chain]]
 
     def overlapping(self) -> list[tuple[int, int]]:
         """The pairs of its bodies that overlap now."""
@@ -52,17 +81,16 @@ class Assembly:
             and space.points.array["depth"][pair.first : pair.first + pair.count].max() > 0
         ]
 
-    def _are_neighbours(self, body_a: int, body_b: int) -> bool:
-        """Whether at most one moving joint lies between two links."""
-        links = self.engine.skeleton.links
-        a, b = (self._rigid_root(self.engine.bodies[body].link) for body in (body_a, body_b))
-        return a in (b, self._rigid_root(links[b].parent)) or b == self._rigid_root(links[a].parent)
-
-    def _rigid_root(self, index: int) -> int:
-        links = self.engine.skeleton.links
-        while index != NONE and links[index].joint == FIXED and links[index].parent != NONE:
-            index = links[index].parent
-        return index
+    def _neighbours(self, links: Sequence[Link], loops: Sequence[Loop], bodies: list[int]) -> list[tuple[int, int]]:
+        """The pairs of bodies between which lies one moving joint or loop at most."""
+        group: dict[str | None, str | None] = {None: None}  # each link's first ancestor that it is fixed to
+        for link in links:
+            group[link.name] = group[link.parent] if link.joint.kind == FIXED and link.parent else link.name
+        joined = {(group[link.name], group[link.parent]) for link in links if link.joint.kind != FREE}
+        joined |= {(group[loop.link_a], group[loop.link_b]) for loop in loops}
+        joined |= {(b, a) for a, b in joined} | {(name, name) for name in group}
+        home = {self.link(link.name).body: group[link.name] for link in links}
+        return [(a, b) for a, b in combinations(bodies, 2) if (home[a], home[b]) in joined]
 
     def attach(self, index: int, parent: str, joint: Joint) -> LinkRow:
         """Make a loose body a link, where it is now, by an inelastic impulse that keeps the joint momentum."""
@@ -72,7 +100,7 @@ class Assembly:
         spin, velocity = body.spin, body.velocity
         position = unrotate(above.rotation, body.position - above.position)
         joint = replace(joint, position=position, rotation=compose(transpose(above.rotation), body.rotation))
-        link = chains.add_link(self.chain, index, self.indices[parent], joint)
+        link = chains.add_link(self.link(parent).chain, index, self.indices[parent], joint)
         engine.space.colliders[index].set(chain=self.chain, shy_of=NONE)
         chains.lay_out()
         restore_momentum(engine.skeleton, link, spin, velocity)
@@ -85,9 +113,22 @@ class Assembly:
         self.engine.space.colliders[index].chain = NONE
         self.engine.store.include(index)
 
+    def place(self) -> None:
+        """Put every link where its joint's position and speed say, after those have been set."""
+        skeleton = self.engine.skeleton
+        for row in (skeleton.links[index] for index in self.indices.values()):
+            hung = LinkRow(joint=row.sprung, parent=row.mount) if row.sprung != FIXED else None
+            if hung:
+                hung.set(origin=row.origin, turn=row.turn, axis=row.axis, q=row.q, qd=row.qd)
+            if hung or row.joint != FREE:
+                place_link(skeleton, hung or row, skeleton.bodies[row.body])
+                move_link(skeleton, hung or row, skeleton.bodies[row.body])
+        update_chains(skeleton)
+
     def remove(self) -> None:
         """Take away every link. Attached bodies must have been released."""
-        bodies = self.bodies()
+        bodies, pins = self.bodies(), self.engine.state.pins
+        pins.fill(pins.array[~np.isin(pins.array["body_a"], bodies)])
         for body in reversed(bodies):
             self.engine.chains.remove_link(self.engine.bodies[body].link)
             self.engine.remove(body)

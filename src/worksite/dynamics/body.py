@@ -9,20 +9,22 @@ from worksite.errors import InputError, RemovedError
 from worksite.geometry import checks
 from worksite.geometry.rotations import from_rpy, rotate_tensor
 from worksite.geometry.shapes import HeightField
-from worksite.geometry.vectors import Array
+from worksite.geometry.vectors import Array, cross
 from worksite.model.chains import mass_properties, place_body
 from worksite.model.parts import Part
-from worksite.model.tables import NONE, BodyRow
+from worksite.model.rigid_body import update_chains
+from worksite.model.tables import FIXED, FREE, NONE, BodyRow
 
 
 class Body:
     """A body or a machine's link, from `World.add_body` or `Robot.link`. Arrays are copies, in the world's axes."""
 
-    __slots__ = ("_ended", "_engine", "_name", "_part", "_slot")
+    __slots__ = ("_ended", "_engine", "_given_name", "_name", "_parts", "_slot")
 
-    def __init__(self, engine: Engine, index: int, name: str, part: Part | None) -> None:
-        self._engine, self._slot, self._name = engine, index, name
-        self._part = part  # None unless it is one primitive
+    def __init__(self, engine: Engine, index: int, name: str, kind: str, parts: tuple[Part, ...] = ()) -> None:
+        self._engine, self._slot, self._given_name = engine, index, name
+        self._name = f"{kind} {name!r}" if name else f"a {kind}"  # for messages
+        self._parts = parts  # none for a link
         self._ended = ""
 
     def __repr__(self) -> str:
@@ -41,6 +43,10 @@ class Body:
     @property
     def _is_static(self) -> bool:
         return self._engine.space.colliders[self._index].state == STATIC
+
+    @property
+    def name(self) -> str:
+        return self._given_name
 
     @property
     def position(self) -> Array:
@@ -76,8 +82,8 @@ class Body:
 
     @velocity.setter
     def velocity(self, value: ArrayLike) -> None:
-        self._loose("given a velocity").velocity = checks.vector("velocity", value)
-        self._engine.wake(self._index)
+        self._free().velocity = checks.vector("velocity", value)
+        self._moved()
 
     @property
     def angular_velocity(self) -> Array:
@@ -86,25 +92,51 @@ class Body:
 
     @angular_velocity.setter
     def angular_velocity(self, value: ArrayLike) -> None:
-        self._loose("given a velocity").spin = checks.vector("angular_velocity", value)
-        self._engine.wake(self._index)
+        self._free().spin = checks.vector("angular_velocity", value)
+        self._moved()
 
     def set_force(self, force: ArrayLike = (0, 0, 0), torque: ArrayLike = (0, 0, 0)) -> None:
         """Push at the centre of mass, in N and N·m, until this is called again."""
         self._row.set(force=checks.vector("force", force), torque=checks.vector("torque", torque))
         self._engine.wake(self._index)
 
+    def apply_force(self, force: ArrayLike, point: ArrayLike | None = None, torque: ArrayLike = (0, 0, 0)) -> None:
+        """Add a push at a point of the world, or at the centre of mass, for the next call of `step` alone.
+
+        From a force law, it acts for one step.
+        """
+        push, twist = checks.vector("force", force), checks.vector("torque", torque)
+        if point is not None:
+            twist += cross(checks.position("point", point) - self._row.centre, push)
+        self._engine.pushes.append((self._index, push, twist))
+
     def set_pose(self, position: ArrayLike, rpy: ArrayLike | None = None) -> None:
         """Put it somewhere else at once, keeping its velocity. Without `rpy` it keeps its rotation."""
         row, place = self._row, checks.position("position", position)
-        if row.link != NONE:
+        if row.link != NONE and not self._floats:
             raise InputError(f"{self._name} is part of a machine, so only its joints can move it")
-        if rpy is not None and self._part is not None:
-            require_level(self._part, rpy)
+        if rpy is not None:
+            require_level(self._parts, rpy)
         rotation = row.rotation if rpy is None else from_rpy(*checks.vector("rpy", rpy))
         self._engine.wake(self._index)
         place_body(row, mass_properties(row), place, rotation)
         self._engine.store.refit(self._index)
+        self._moved()
+
+    @property
+    def _floats(self) -> bool:
+        """Whether it is a floating link, which takes the links below it along."""
+        links = self._engine.skeleton.links
+        if (index := self._row.link) == NONE or links[index].joint != FREE or links[index].sprung != FIXED:
+            return False
+        return not any(pin.joint != NONE and pin.body_b == self._index for pin in self._engine.state.pins)
+
+    def _free(self) -> BodyRow:
+        return self._row if self._floats else self._loose("given a velocity")
+
+    def _moved(self) -> None:
+        if self._row.link != NONE:
+            update_chains(self._engine.skeleton)
         self._engine.wake(self._index)
 
     def _loose(self, action: str) -> BodyRow:
@@ -115,6 +147,6 @@ class Body:
         return self._row
 
 
-def require_level(part: Part, rpy: ArrayLike) -> None:
-    if isinstance(part.shape, HeightField) and any(checks.vector("rpy", rpy)):
+def require_level(parts: tuple[Part, ...], rpy: ArrayLike) -> None:
+    if any(isinstance(part.shape, HeightField) for part in parts) and any(checks.vector("rpy", rpy)):
         raise InputError("A HeightField cannot be turned: leave rpy at (0, 0, 0)")

@@ -6,11 +6,11 @@ Rolling resistance is the same thing about the axes of turning.
 
 from worksite.collision.tables import BOX, Pair, Point, Volume
 from worksite.dynamics.blocks import zero6
-from worksite.dynamics.couplings import add_ball, add_stop, couple_bodies, watch_spin
+from worksite.dynamics.couplings import add_ball, add_stop, couple_bodies, force_row, watch_spin
 from worksite.dynamics.tables import Ball, Coupling, State
 from worksite.geometry.vectors import ZERO, Vec3, cross, dot, norm, perpendicular
-from worksite.kernel import Vec6, inner
-from worksite.model.tables import join, linear_part
+from worksite.kernel import inner
+from worksite.model.tables import linear_part
 
 _SHEAR = 0.5  # tangential over normal stiffness
 _ROCKING_TIME = 0.2  # s: damps the rolling spring, on which a balanced log would otherwise rock for long
@@ -30,21 +30,16 @@ def _rolling_radius(a: Volume, b: Volume) -> float:
 
 
 @inner
-def _row(arm: Vec3, direction: Vec3) -> Vec6:
-    return join(cross(arm, direction), direction)
-
-
-@inner
 def _add_point(
     state: State, coupling: Coupling, point: Point, arm: Vec3, spring: float, damper: float, mu: float
 ) -> None:
     stiffness, damping = spring * point.share, damper * point.share
-    add_stop(state, coupling, _row(arm, point.normal), point.depth, stiffness, damping)
+    add_stop(state, coupling, force_row(arm, point.normal), point.depth, stiffness, damping)
     u = perpendicular(point.normal)
     v = cross(point.normal, u)
     stretch = Vec3(dot(point.stretch, u), dot(point.stretch, v), 0.0)
     friction = add_ball(state, coupling, stretch, _SHEAR * stiffness, _SHEAR * damping, mu * point.impulse)
-    friction.x, friction.y, friction.z = _row(arm, u), _row(arm, v), zero6()
+    friction.x, friction.y, friction.z = force_row(arm, u), force_row(arm, v), zero6()
     friction.first_load, friction.loads, friction.grip = len(state.lines) - 1, 1, mu
 
 
@@ -62,7 +57,7 @@ def couple_pair(state: State, pair: Pair) -> None:
     lever = radius * max(a.rolling_resistance, b.rolling_resistance)
     if lever > 0.0:
         shear = _SHEAR * radius * radius
-        damper = shear * (damping + stiffness * _ROCKING_TIME)
+        damper = shear * (damping + (0.0 if state.explicit else stiffness * _ROCKING_TIME))
         rolling = add_ball(state, coupling, pair.twist, stiffness * shear, damper, lever * load)
         rolling.first_load, rolling.loads, rolling.grip = coupling.first_line, coupling.lines, lever
         watch_spin(rolling)

@@ -21,7 +21,7 @@ def start_coupling(state: State) -> Coupling:
 
 
 @inner
-def _side_for(state: State, coupling: Coupling, node: int) -> Side:
+def side_for(state: State, coupling: Coupling, node: int) -> Side:
     for index in range(coupling.first_side, len(state.sides)):
         if state.sides[index].node == node:
             return state.sides[index]
@@ -33,7 +33,7 @@ def _side_for(state: State, coupling: Coupling, node: int) -> Side:
 
 
 @inner
-def _add_body(state: State, coupling: Coupling, index: int, point: Vec3, sign: float) -> None:
+def add_body(state: State, coupling: Coupling, index: int, point: Vec3, sign: float) -> None:
     skeleton = state.skeleton
     body = skeleton.bodies[index]
     if body.link != NONE:
@@ -42,26 +42,31 @@ def _add_body(state: State, coupling: Coupling, index: int, point: Vec3, sign: f
         while dof != NONE:
             motion, row = skeleton.dofs[dof].motion, dof - chain.first_dof
             spin = angular_part(motion)
-            side = _side_for(state, coupling, state.chain_nodes[link.chain] + row // 6)
+            side = side_for(state, coupling, state.chain_nodes[link.chain] + row // 6)
             side.by_dof[row % 6] += join(spin, linear_part(motion) + cross(spin, point - chain.origin)) * sign
             dof = skeleton.dofs[dof].parent
     elif state.space.colliders[index].state == AWAKE:
-        side, arm = _side_for(state, coupling, state.activities[index].node), point - body.centre
+        side, arm = side_for(state, coupling, state.activities[index].node), point - body.centre
         for k in range(3):
             axis = (X_AXIS if k == 0 else Y_AXIS if k == 1 else Z_AXIS) * sign
             side.by_dof[k], side.by_dof[3 + k] = join(axis, cross(axis, arm)), join(ZERO, axis)
 
 
 @inner
-def couple_bodies(state: State, body_a: int, body_b: int, point: Vec3) -> Coupling:
-    """A coupling on the twist of one body past another, at a point."""
-    coupling = start_coupling(state)
-    _add_body(state, coupling, body_a, point, 1.0)
-    _add_body(state, coupling, body_b, point, -1.0)
+def finish_sides(state: State, coupling: Coupling) -> None:
     for index in range(coupling.first_side, len(state.sides)):
         side = state.sides[index]
         for k in range(6):
             side.by_axis[k] = column(side.by_dof, k)
+
+
+@inner
+def couple_bodies(state: State, body_a: int, body_b: int, point: Vec3) -> Coupling:
+    """A coupling on the twist of one body past another, or past the world if that is NONE, at a point."""
+    coupling = start_coupling(state)
+    for side in range(1 if body_b == NONE else 2):
+        add_body(state, coupling, body_b if side else body_a, point, 1.0 - 2.0 * side)
+    finish_sides(state, coupling)
     return coupling
 
 
@@ -69,7 +74,7 @@ def couple_bodies(state: State, body_a: int, body_b: int, point: Vec3) -> Coupli
 def couple_node(state: State, node: int) -> Coupling:
     """A coupling on a node's own six speeds."""
     coupling = start_coupling(state)
-    side = _side_for(state, coupling, node)
+    side = side_for(state, coupling, node)
     for k in range(6):
         side.by_dof[k] = side.by_axis[k] = unit6(k)
     return coupling
@@ -79,7 +84,7 @@ def couple_node(state: State, node: int) -> Coupling:
 def add_line(state: State, coupling: Coupling, row: Vec6, bias: float, gain: float, lower: float, upper: float) -> Line:
     line = state.lines.add()
     line.row, line.bias, line.gain, line.lower, line.upper = row, bias, gain, lower, upper
-    line.speed = line.impulse = 0.0
+    line.speed = line.impulse = line.spring = 0.0
     coupling.lines += 1
     return line
 
@@ -95,7 +100,18 @@ def add_stop(state: State, coupling: Coupling, row: Vec6, depth: float, stiffnes
     resistance = dt * stiffness
     if depth > 0.0:
         resistance = max(resistance + damping, stiffness * depth / PUSH_OUT_SPEED)
-    return add_line(state, coupling, row, dt * stiffness * depth, dt * resistance, 0.0, math.inf)
+    line = add_line(state, coupling, row, dt * stiffness * depth, dt * resistance, 0.0, math.inf)
+    line.spring = dt * dt * stiffness
+    return line
+
+
+@inner
+def add_spring(state: State, coupling: Coupling, row: Vec6, stretch: float, stiffness: float, lag: float) -> Line:
+    """A spring and damper that pushes and pulls. `lag` is its damping over its stiffness, s."""
+    rate = state.dt * stiffness
+    line = add_line(state, coupling, row, -rate * stretch, rate * (state.dt + lag), -math.inf, math.inf)
+    line.spring = rate * state.dt
+    return line
 
 
 @inner
@@ -103,9 +119,16 @@ def add_ball(state: State, coupling: Coupling, stretch: Vec3, stiffness: float, 
     """A spring and damper whose impulse is no longer than `bound`. The caller sets its three rows."""
     ball = state.balls.add()
     ball.bias, ball.gain = stretch * (-state.dt * stiffness), state.dt * (state.dt * stiffness + damping)
+    ball.spring = state.dt * state.dt * stiffness
     ball.bound, ball.loads, ball.speed, ball.impulse = bound, 0, ZERO, ZERO
     coupling.balls += 1
     return ball
+
+
+@inner
+def force_row(arm: Vec3, direction: Vec3) -> Vec6:
+    """Watches the speed along a direction of a point at `arm` from the coupling's."""
+    return join(cross(arm, direction), direction)
 
 
 @inner

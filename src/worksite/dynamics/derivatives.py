@@ -10,32 +10,47 @@ from worksite.kernel import Mat6, Vec6, dot6, inner
 
 
 @inner
-def _components(ball: Ball, twist: Vec6) -> Vec3:
+def ball_components(ball: Ball, twist: Vec6) -> Vec3:
     return Vec3(dot6(ball.x, twist), dot6(ball.y, twist), dot6(ball.z, twist))
 
 
 @inner
-def _wrench(ball: Ball, impulse: Vec3) -> Vec6:
+def ball_wrench(ball: Ball, impulse: Vec3) -> Vec6:
     return ball.x * impulse.x + ball.y * impulse.y + ball.z * impulse.z
 
 
 @inner
-def project_step(state: State, island: Island) -> None:
-    """Work out what the nodes' `step` does to their momentum and to each term's speed."""
+def bounded(impulse: Vec3, bound: float) -> Vec3:
+    return impulse if dot(impulse, impulse) <= bound * bound else impulse * (bound / norm(impulse))
+
+
+@inner
+def project_masses(state: State, island: Island) -> None:
     for rank in range(island.first_rank, island.first_rank + island.nodes):
         node, change = state.nodes[state.ranked[rank]], zero6()
         for k in range(node.width):
             other = state.nodes[node.first + k]
             change += mix_rows(state.masses[other.masses + state.ranked[rank] - node.first], other.step)
         node.mass_step = change
+
+
+@inner
+def project_couplings(state: State, coupling: Coupling) -> None:
+    twist = zero6()
+    for index in range(coupling.first_side, coupling.first_side + coupling.sides):
+        twist += mix_rows(state.sides[index].by_dof, state.nodes[state.sides[index].node].step)
+    for index in range(coupling.first_line, coupling.first_line + coupling.lines):
+        state.lines[index].step = dot6(state.lines[index].row, twist)
+    for index in range(coupling.first_ball, coupling.first_ball + coupling.balls):
+        state.balls[index].step = ball_components(state.balls[index], twist)
+
+
+@inner
+def project_step(state: State, island: Island) -> None:
+    """Work out what the nodes' `step` does to their momentum and to each term's speed."""
+    project_masses(state, island)
     for place in range(island.first_coupling, island.first_coupling + island.couplings):
-        coupling, twist = state.couplings[state.grouped[place]], zero6()
-        for index in range(coupling.first_side, coupling.first_side + coupling.sides):
-            twist += mix_rows(state.sides[index].by_dof, state.nodes[state.sides[index].node].step)
-        for index in range(coupling.first_line, coupling.first_line + coupling.lines):
-            state.lines[index].step = dot6(state.lines[index].row, twist)
-        for index in range(coupling.first_ball, coupling.first_ball + coupling.balls):
-            state.balls[index].step = _components(state.balls[index], twist)
+        project_couplings(state, state.couplings[state.grouped[place]])
 
 
 @inner
@@ -50,11 +65,8 @@ def _move_terms(state: State, coupling: Coupling, fraction: float) -> Vec6:
     for index in range(coupling.first_ball, coupling.first_ball + coupling.balls):
         ball = state.balls[index]
         ball.speed += ball.step * fraction
-        wanted = ball.bias - ball.speed * ball.gain
-        ball.impulse = (
-            wanted if dot(wanted, wanted) <= ball.bound * ball.bound else wanted * (ball.bound / norm(wanted))
-        )
-        wrench += _wrench(ball, ball.impulse)
+        ball.impulse = bounded(ball.bias - ball.speed * ball.gain, ball.bound)
+        wrench += ball_wrench(ball, ball.impulse)
     return wrench
 
 
@@ -104,7 +116,7 @@ def _add_ball_stiffness(stiffness: Mat6, ball: Ball) -> None:
     length = norm(wanted)
     if length > ball.bound:
         gain *= ball.bound / length
-        add_outer(stiffness, _wrench(ball, wanted * (1.0 / length)), -gain)
+        add_outer(stiffness, ball_wrench(ball, wanted * (1.0 / length)), -gain)
     x, y, z = ball.x * gain, ball.y * gain, ball.z * gain
     for k in range(6):
         stiffness[k] += ball.x * x[k] + ball.y * y[k] + ball.z * z[k]

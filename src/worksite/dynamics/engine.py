@@ -9,13 +9,15 @@ import numpy as np
 
 from worksite.collision.bounds import fit_bounds
 from worksite.collision.broad_phase import find_contacts
+from worksite.collision.penetration import refine
 from worksite.collision.store import Store
 from worksite.collision.tables import AWAKE, STATIC, UNUSED, Space
 from worksite.collision.volumes import Volumes
+from worksite.dynamics.divergence import divergence
+from worksite.dynamics.run import run_steps
 from worksite.dynamics.sleep import wake_around
 from worksite.dynamics.step import advance, pose_problem, solve_problem
 from worksite.dynamics.tables import State
-from worksite.errors import SimulationError
 from worksite.geometry.mass import MassProperties
 from worksite.geometry.vectors import Mat3, Vec3, norm
 from worksite.kernel import Entry, compile_ahead
@@ -24,29 +26,36 @@ from worksite.model.impulse import restore_momentum
 from worksite.model.rigid_body import update_chains
 from worksite.model.tables import NONE, Skeleton, velocity_at
 
+_FEW_STEPS = 16
+_BRIEF = 0.02  # s that a kernel may take before it is given no more steps at a time
+
 
 def compile_engine(announce: Callable[[str], None], *others: Entry[Any, Any]) -> None:
     """Compile whatever a step needs and the cache lacks, in two halves of about equal work."""
     dynamics: list[Entry[Any, Any]] = [pose_problem, solve_problem, advance, wake_around, *others]
-    compile_ahead([find_contacts, fit_bounds], [*dynamics, update_chains, restore_momentum], announce)
+    compile_ahead([find_contacts, fit_bounds], [*dynamics, refine, update_chains, restore_momentum], announce)
 
 
 class Engine:
-    def __init__(self, dt: float, gravity: Vec3, sleep: bool) -> None:
+    def __init__(self, dt: float, gravity: Vec3, sleep: bool, explicit: bool = False) -> None:
         self.dt = dt
         self.skeleton = Skeleton(gravity=gravity)
         self.bodies = self.skeleton.bodies
         self.space = Space(bodies=self.bodies, dt=dt, fall=norm(gravity) * dt * dt)
-        self.state = State(skeleton=self.skeleton, space=self.space, dt=dt, may_sleep=sleep)
+        self.state = State(skeleton=self.skeleton, space=self.space, dt=dt, may_sleep=sleep, explicit=explicit)
         self.chains = Chains(self.skeleton)
         self.store = Store(self.space)
         self.steps = 0
         self.body_count = 0
         self.collision_seconds = self.dynamics_seconds = 0.0  # of wall time, over all steps
+        self.pushes: list[tuple[int, Vec3, Vec3]] = []  # body, force and torque, for the coming steps alone
         self._spare_bodies: list[int] = []
 
     def step(self) -> None:
-        """Raises SimulationError, having moved nothing, if a speed runs away."""
+        """One implicit step, timed, building deferred bodies as they are reached.
+
+        Raises SimulationError, having moved nothing, if a speed runs away.
+        """
         state, posed = self.state, False
         while not posed:
             start = perf_counter()
@@ -55,15 +64,28 @@ class Engine:
             self.collision_seconds += found - start
             posed = pose_problem(state)
         if (node := solve_problem(state)) != NONE:
-            body = state.nodes[node].body
-            what = "a machine" if body == NONE else f"the body at {np.round(self.bodies[body].centre, 2).tolist()}"
-            raise SimulationError(
-                f"At {self.steps * self.dt:.3f} s the speed of {what} ran away. "
-                f"Look for an enormous force or speed, or take a shorter step than {self.dt} s"
-            )
+            raise divergence(state, node, self.steps * self.dt, self.describe)
         advance(state)
         self.steps += 1
         self.dynamics_seconds += perf_counter() - found
+
+    def run(self, count: int, name_of: Callable[[int], str]) -> None:
+        """Take steps without coming back to Python, except often enough to be interrupted."""
+        state, stride = self.state, 1 if count > _FEW_STEPS else count
+        while count > 0:
+            start = perf_counter()
+            state.steps_left = asked = min(stride, count)
+            try:
+                node = run_steps(state)
+            finally:
+                self.steps += asked - state.steps_left
+            if node != NONE:
+                raise divergence(state, node, self.steps * self.dt, name_of)
+            count -= asked
+            stride = stride * 4 if perf_counter() - start < _BRIEF else stride
+
+    def describe(self, index: int) -> str:
+        return f"the body at {np.round(self.bodies[index].centre, 2).tolist()}"
 
     def add_body(self, volumes: Volumes, mass: MassProperties, position: Vec3, rotation: Mat3, static: bool) -> int:
         """It starts at rest."""
@@ -83,6 +105,9 @@ class Engine:
         """The body must be in no chain. What rested on it wakes."""
         self.wake(index)
         self.store.remove(index)
+        if len(touches := self.state.touches.array):
+            self.state.touches.fill(touches[(touches["body_a"] != index) & (touches["body_b"] != index)])
+        self.pushes[:] = [push for push in self.pushes if push[0] != index]
         self.bodies.zero(index, 1)
         self.state.activities.zero(index, 1)
         self._spare_bodies.append(index)

@@ -27,7 +27,7 @@ def _island_of(state: State, coupling: Coupling) -> int:
 
 
 @inner
-def _count_members(state: State) -> None:
+def _count_members(state: State, first: int) -> None:
     state.islands.resize(0)
     for index in range(len(state.nodes)):
         node, root = state.nodes[index], _root(state, index)
@@ -37,18 +37,18 @@ def _count_members(state: State) -> None:
             island.nodes = island.couplings = 0
         node.island = state.nodes[root].island
         state.islands[node.island].nodes += 1
-    for index in range(len(state.couplings)):
+    for index in range(first, len(state.couplings)):
         home = _island_of(state, state.couplings[index])
         if home != NONE:
             state.islands[home].couplings += 1
 
 
 @inner
-def find_islands(state: State) -> None:
-    """Fill `islands`, `ranked` and `grouped`."""
-    for index in range(len(state.couplings)):
+def find_islands(state: State, first: int) -> None:
+    """Fill `islands`, `ranked` and `grouped`, from the couplings from `first` on."""
+    for index in range(first, len(state.couplings)):
         _join_sides(state, state.couplings[index])
-    _count_members(state)
+    _count_members(state, first)
     nodes = couplings = 0
     for index in range(len(state.islands)):
         island = state.islands[index]
@@ -63,7 +63,7 @@ def find_islands(state: State) -> None:
         node.rank = island.first_rank + island.nodes
         state.ranked[node.rank] = index
         island.nodes += 1
-    for index in range(len(state.couplings)):
+    for index in range(first, len(state.couplings)):
         home = _island_of(state, state.couplings[index])
         if home != NONE:
             island = state.islands[home]

@@ -84,7 +84,7 @@ def solve_island(state: State, island: Island) -> int:
     """Leave the new velocities in its nodes and the impulses in its terms. Returns the iterations taken."""
     for rank in range(island.first_rank, island.first_rank + island.nodes):
         node = state.nodes[state.ranked[rank]]  # The start is a step from rest to the last velocity.
-        node.step, node.velocity, node.residual = node.velocity, zero6(), node.momentum * -1.0
+        node.step, node.velocity, node.residual = node.before, zero6(), node.momentum * -1.0
     project_step(state, island)
     take_step(state, island, 1.0)
     iterations = _minimise(state, island)

@@ -38,7 +38,7 @@ def _precessed(inertia: Mat3, spin: Vec3, dt: float) -> Vec3:
 def _add_node(state: State, body: int, first: int, width: int) -> Node:
     node = state.nodes.add()
     node.body, node.first, node.width, node.parent = body, first, width, first
-    node.velocity = node.momentum = node.tolerance = zero6()
+    node.before = node.momentum = node.tolerance = zero6()
     node.masses = len(state.masses)
     state.masses.resize(node.masses + width)
     for block in range(node.masses, node.masses + width):
@@ -54,7 +54,7 @@ def _add_loose_body(state: State, index: int, body: BodyRow) -> None:
     block[0], block[1], block[2] = join(inertia.x, ZERO), join(inertia.y, ZERO), join(inertia.z, ZERO)
     block[3], block[4] = join(ZERO, X_AXIS * body.mass), join(ZERO, Y_AXIS * body.mass)
     block[5] = join(ZERO, Z_AXIS * body.mass)
-    node.velocity = join(body.spin, body.velocity)
+    node.before = join(body.spin, body.velocity)
     node.momentum = join(
         inertia @ _precessed(inertia, body.spin, state.dt) + body.torque * state.dt,
         (body.velocity + state.skeleton.gravity * state.dt) * body.mass + body.force * state.dt,
@@ -76,8 +76,8 @@ def _add_chain_row(state: State, chain: Chain, node: Node, row: int) -> None:
             momentum += mass * skeleton.dofs[chain.first_dof + column].speed
             state.masses[node.masses + column // 6][lane] += unit6(column % 6) * mass
     diagonal = state.masses[node.masses + row // 6]
-    diagonal[lane] += unit6(lane) * (state.dt * link.damping)
-    node.velocity += unit6(lane) * dof.speed
+    diagonal[lane] += unit6(lane) * (0.0 if link.joint == FREE else state.dt * link.damping)
+    node.before += unit6(lane) * dof.speed
     node.momentum += unit6(lane) * momentum
     node.tolerance += unit6(lane) * (diagonal[lane][lane] * link.subtree_mass * _SPEED_TOLERANCE * _SPEED_TOLERANCE)
 

@@ -7,6 +7,8 @@ from numpy.typing import ArrayLike
 
 from worksite.dynamics.assembly import Assembly
 from worksite.dynamics.body import Body
+from worksite.dynamics.readings import joint_wrench
+from worksite.dynamics.starting import checked_positions
 from worksite.errors import InputError, RemovedError
 from worksite.geometry import checks
 from worksite.geometry.vectors import Array, clamp
@@ -22,18 +24,17 @@ Command = ArrayLike | Mapping[str, float]
 class Robot:
     """A machine in a world, from `World.add_machine`. Each drive keeps to its last command, within its limits."""
 
-    def __init__(self, machine: Machine, assembly: Assembly) -> None:
-        self._machine, self._living = machine, assembly
+    def __init__(self, machine: Machine, assembly: Assembly, name: str) -> None:
+        self._machine, self._living, self._name = machine, assembly, name
         self._removed = False
-        self._joints = {link.joint.name: (link.joint, assembly.link(link.name)) for link in machine._moving}
-        self._rows = [assembly.indices[link.name] for link in machine._moving]
-        self._links = {
-            name: Body(assembly.engine, assembly.link(name).body, f"link {name!r}", None) for name in machine.link_names
-        }
+        jointed = {link.joint.name: link for link in machine._links if link.joint.has_coordinate}
+        self._joints = {name: (jointed[name].joint, assembly.link(jointed[name].name)) for name in machine.joint_names}
+        self._rows = [assembly.indices[jointed[name].name] for name in machine.joint_names]
+        self._links = {k: Body(assembly.engine, assembly.link(k).body, k, "link") for k in machine.link_names}
         self._attached: list[Body] = []
 
     def __repr__(self) -> str:
-        return f"<Robot {self._machine.name!r}{', removed' if self._removed else ''}>"
+        return f"<Robot {self._name!r}{', removed' if self._removed else ''}>"
 
     def _require_living(self) -> None:
         if self._removed:
@@ -47,6 +48,10 @@ class Robot:
     @property
     def machine(self) -> Machine:
         return self._machine
+
+    @property
+    def name(self) -> str:
+        return self._name
 
     @property
     def q(self) -> Array:
@@ -66,6 +71,27 @@ class Robot:
         if name not in self._machine.link_names:
             raise InputError(f"{self._machine.name} has no link {name!r}. {choices(str(name), self._links)}")
         return self._links[name]
+
+    def joint_force(self, joint: str) -> tuple[Array, Array]:
+        """The force and torque that a joint passed to its link in the last step: in the world's axes, at its origin.
+
+        Fixed joints count, so any of them can serve as a force sensor.
+        """
+        links = {link.joint.name or link.name: link.name for link in self._machine._links}
+        if not isinstance(joint, str) or joint not in links:
+            raise InputError(f"{self._machine.name} has no joint {joint!r}. {choices(str(joint), links)}")
+        return joint_wrench(self._assembly.engine, self._assembly.indices[links[joint]])
+
+    def set_state(self, q: ArrayLike, qd: ArrayLike | None = None) -> None:
+        """Put the joints there at once, at these speeds or at rest. Those that were holding a target now hold `q`."""
+        assembly, positions = self._assembly, checked_positions(self._machine, q)
+        speeds = np.zeros(len(positions)) if qd is None else self._machine._per_joint("qd", qd)
+        for (name, (_, row)), speed in zip(self._joints.items(), speeds.tolist(), strict=True):
+            row.set(q=positions[name], target=positions[name], qd=speed, qd_lead=0.0, stretch=0.0)
+        for row in (assembly.link(link.name) for link in self._machine._links if link.joint.mimic):
+            leader = assembly.engine.skeleton.links[row.leader]
+            row.set(q=row.ratio * leader.q + row.offset, qd=row.ratio * leader.qd, qd_lead=0.0)
+        assembly.place()
 
     def set_target(self, q: Command) -> None:
         """Drive joints to these positions and hold them there."""

@@ -103,9 +103,11 @@ def consider_sleep(state: State, island: Island) -> None:
             continue
         tired &= _is_tired(state, index)
     if tired:
+        state.unnoted = True
         for rank in range(island.first_rank, last):
             index = state.nodes[state.ranked[rank]].body
             state.space.colliders[index].state = ASLEEP
+            state.activities[index].naps += 1
             state.skeleton.bodies[index].velocity = state.skeleton.bodies[index].spin = ZERO
             following = rank + 1 if rank + 1 < last else island.first_rank
             state.activities[index].next_sleeper = state.nodes[state.ranked[following]].body

@@ -1,13 +1,16 @@
-"""The stages of one implicit step, after the contacts have been found."""
+"""The stages of one step, after the contacts have been found."""
 
 import math
 
 from worksite.dynamics.contacts import couple_pair, store_pair
 from worksite.dynamics.islands import find_islands
 from worksite.dynamics.joints import advance_joint, commanded_speed, couple_joints, couple_tether
+from worksite.dynamics.mimics import couple_mimics, follow_leaders
 from worksite.dynamics.newton import solve_island
 from worksite.dynamics.nodes import list_nodes
 from worksite.dynamics.ordering import order_island
+from worksite.dynamics.penalties import apply_penalties
+from worksite.dynamics.pins import advance_pins, couple_pins
 from worksite.dynamics.sleep import consider_sleep, wake_touched
 from worksite.dynamics.tables import State
 from worksite.geometry.rotations import turned
@@ -39,8 +42,16 @@ def pose_problem(state: State) -> bool:
         couple_pair(state, state.space.pairs[index])
     for index in range(len(state.tethers)):
         couple_tether(state, state.tethers[index])
+    if len(state.pins) > 0:
+        couple_pins(state)
+        if len(state.skeleton.followers) > 0:
+            couple_mimics(state, True)
+    if state.explicit:
+        apply_penalties(state)
     couple_joints(state)
-    find_islands(state)
+    if len(state.skeleton.followers) > 0:
+        couple_mimics(state, False)
+    find_islands(state, state.penalties)
     for index in range(len(state.islands)):
         order_island(state, state.islands[index])
     return True
@@ -82,6 +93,8 @@ def _three_speeds(state: State, chain: int, dof: int) -> Vec3:
 def _advance_chain(state: State, index: int) -> None:
     skeleton = state.skeleton
     chain = skeleton.chains[index]
+    for dof in range(chain.first_dof, chain.first_dof + chain.dofs):
+        skeleton.dofs[dof].acceleration = (_speed(state, index, dof) - skeleton.dofs[dof].speed) / state.dt
     for place in range(chain.first, chain.first + chain.count):
         link = skeleton.links[skeleton.order[place]]
         if link.joint == FREE:
@@ -97,7 +110,6 @@ def _advance_chain(state: State, index: int) -> None:
         elif link.joint != FIXED:
             link.qd_lead = (_speed(state, index, link.last_dof) - link.qd) * _LEAD
             advance_joint(state, link, _speed(state, index, link.last_dof))
-    place_chain(skeleton, chain)
 
 
 @entry
@@ -110,6 +122,11 @@ def advance(state: State) -> None:
             _advance_body(body, angular_part(node.velocity), linear_part(node.velocity), state.dt)
     for index in range(len(state.skeleton.chains)):
         _advance_chain(state, index)
+    follow_leaders(state.skeleton)
+    for index in range(len(state.skeleton.chains)):
+        place_chain(state.skeleton, state.skeleton.chains[index])
+    if len(state.pins) > 0:
+        advance_pins(state)
     for index in range(len(state.space.pairs)):
         store_pair(state, state.space.pairs[index], state.couplings[index])
     for index in range(len(state.islands)):

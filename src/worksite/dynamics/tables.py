@@ -1,4 +1,4 @@
-"""The implicit step's problem, as kernels see it.
+"""A step's problem, as kernels see it.
 
 Each step finds the velocities v that minimise ½ vᵀM v − pᵀv plus a convex potential for every
 contact, drive, limit and tether (after Castro et al., arXiv 2110.10107 and 2312.03908). The
@@ -26,6 +26,7 @@ class Activity(Row):
     stride: float  # m by which that grew in the last step
     leaving: float  # s for which it has been straying no more slowly at each step
     next_sleeper: int  # Bodies that fell asleep together form a ring, and wake together.
+    naps: int  # times that it has fallen asleep
 
 
 class Tether(Row):
@@ -43,11 +44,51 @@ class Tether(Row):
     max_torque: float  # N·m
 
 
+BALL, HINGE, SLIDE = range(3)
+
+
+class Pin(Row):
+    """A joint made of springs and dampers. It closes a loop, or holds a link that is a free body."""
+
+    kind: int  # BALL, HINGE or SLIDE
+    joint: int  # the link that it holds, or NONE for a loop
+    body_a: int
+    body_b: int  # NONE for the world
+    anchor_a: Vec3  # m, each in its body's frame
+    anchor_b: Vec3
+    axes_a: Mat3  # as rows in its body's frame; z is the joint's axis
+    axes_b: Mat3
+    stiffness: float  # N/m
+    turning_stiffness: float  # N·m/rad
+    damping_time: float  # s: damping over stiffness
+    coupling: int  # in this step; its springs are the first lines
+    point: Vec3  # m: where, in the last step,
+    force: Vec3  # N: it gave this to `body_a`,
+    torque: Vec3  # N·m: and this.
+    energy: float  # J in its springs
+
+
+class Touch(Row):
+    """A contact point as users read it, kept while its bodies sleep."""
+
+    body_a: int
+    body_b: int
+    sleeper: int  # the one of them that has fallen asleep, or NONE,
+    nap: int  # and for which time
+    position: Vec3  # m
+    normal: Vec3  # towards `body_a`
+    depth: float  # m
+    force: Vec3  # N, on `body_a`
+    torque: Vec3  # N·m of rolling resistance
+    energy: float  # J in its springs
+
+
 class Node(Row):
     body: int  # NONE in a chain
     first: int  # node of the same body or chain
     width: int  # nodes of the same body or chain
     masses: int  # its `width` blocks of M, in `State.masses`
+    before: Vec6  # its velocity at the start of the step
     velocity: Vec6
     momentum: Vec6  # p
     tolerance: Vec6  # squared gradient that counts as none
@@ -55,6 +96,7 @@ class Node(Row):
     gradient: Vec6
     step: Vec6
     mass_step: Vec6  # M · step
+    inertia: float  # for judging an explicit step
     parent: int  # for finding islands
     island: int
     rank: int  # its place in `State.ranked`
@@ -78,6 +120,7 @@ class Line(Row):
     row: Vec6
     bias: float
     gain: float
+    spring: float  # the part of `gain` that foresees the spring's stretching, which an explicit step leaves out
     lower: float
     upper: float
     speed: float  # u
@@ -91,6 +134,7 @@ class Ball(Row):
     z: Vec6
     bias: Vec3
     gain: float
+    spring: float
     bound: float  # on the impulse's length
     speed: Vec3
     step: Vec3
@@ -121,15 +165,20 @@ class State(Row):
     space: Space
     activities: Table[Activity]
     tethers: Table[Tether]
+    pins: Table[Pin]
+    touches: Table[Touch]
     dt: float  # s
+    explicit: bool
     may_sleep: bool
+    steps_left: int  # of those asked for in one call
+    unnoted: bool  # The last step's contacts are wanted in `touches`.
     iterations: int  # the most that an island took in the last step
 
     chain_nodes: Table[int]  # each chain's first
-    drive_lines: Table[int]  # each degree of freedom's drive, or NONE
     nodes: Table[Node]
     masses: Table[Mat6]
     couplings: Table[Coupling]  # the first are the contact pairs', in their order
+    penalties: int  # how many of the first couplings are explicit
     sides: Table[Side]
     lines: Table[Line]
     balls: Table[Ball]

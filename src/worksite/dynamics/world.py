@@ -1,8 +1,10 @@
 """The world: where bodies and machines are added, stepped and taken away."""
 
 import operator
-import sys
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import partial
+from typing import TypeVar, get_args
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -12,23 +14,36 @@ from worksite.collision.volumes import volumes_of
 from worksite.dynamics.assembly import Assembly
 from worksite.dynamics.body import Body, require_level
 from worksite.dynamics.engine import Engine, compile_engine
+from worksite.dynamics.forces import step_with_forces
+from worksite.dynamics.penalties import apply_penalties
+from worksite.dynamics.readings import Contact, Energy, contacts_of, energy_of
 from worksite.dynamics.robot import Robot
+from worksite.dynamics.run import run_steps
+from worksite.dynamics.snapshot import Handles, WorldState
 from worksite.dynamics.splitting import cut_across
+from worksite.dynamics.springs import Spring
+from worksite.dynamics.stability import find_unstable
+from worksite.dynamics.starting import starting_links
+from worksite.dynamics.touches import note_touches
 from worksite.errors import InputError
 from worksite.geometry import checks
 from worksite.geometry.mass import MassProperties
 from worksite.geometry.rotations import from_rpy
 from worksite.geometry.shapes import MAX_CELLS_ACROSS, HeightField, Plane, Shape, width_of
 from worksite.geometry.vectors import Z_AXIS, Array, Mat3, Vec3
+from worksite.kernel import announce, compile_ahead
 from worksite.model.figures import Figure
-from worksite.model.links import Link
 from worksite.model.machine import STANDARD_GRAVITY, Machine
 from worksite.model.material import Material
-from worksite.model.parts import Part, flattened, mass_of
-from worksite.model.tables import FIXED, FREE, NONE, velocity_at
+from worksite.model.parts import Colour, Part, flattened, mass_of
+from worksite.model.tables import NONE, velocity_at
+from worksite.model.toml_tables import choices
 
 _ZERO = (0.0, 0.0, 0.0)
 _LONGEST_RAY = 1e4  # m
+
+ForceLaw = Callable[["World"], object]
+Named = TypeVar("Named", Body, Robot)
 
 
 @dataclass(frozen=True)
@@ -42,18 +57,19 @@ class Hit:
 
 
 class World:
-    """Rigid bodies and machines, stepped implicitly. Units are SI, angles are radians, and z is up."""
+    """Rigid bodies and machines. Units are SI, angles are radians, and z is up."""
 
     def __init__(
         self, dt: float = 0.01, gravity: ArrayLike = STANDARD_GRAVITY, integrator: str = "implicit", sleep: bool = True
     ) -> None:
-        if integrator != "implicit":
-            raise InputError(f"This release has no integrator {integrator!r}. The choices are: implicit")
-        self._engine = Engine(checks.positive("dt", dt), checks.vector("gravity", gravity), bool(sleep))
+        explicit = _chosen("integrator", integrator, "implicit", "explicit") == "explicit"
+        self._engine = Engine(checks.positive("dt", dt), checks.vector("gravity", gravity), bool(sleep), explicit)
+        self._laws: list[ForceLaw] = []
         self._bodies: dict[int, Body] = {}
-        self._fields: dict[int, HeightField] = {}
         self._robots: list[Robot] = []
-        compile_engine(lambda message: print(message, file=sys.stderr))
+        compile_engine(announce, run_steps, note_touches)
+        if explicit:
+            compile_ahead([apply_penalties], [find_unstable], announce)
 
     @property
     def dt(self) -> float:
@@ -68,11 +84,55 @@ class World:
         """Those that were added or split off, oldest first. Machines' links are not among them."""
         return list(self._bodies.values())
 
+    @property
+    def robots(self) -> list[Robot]:
+        return list(self._robots)
+
+    def body(self, name: str) -> Body:
+        """The body that was added with this name."""
+        return _named("body", name, self._bodies.values())
+
+    def robot(self, name: str) -> Robot:
+        return _named("robot", name, self._robots)
+
     def step(self, count: int = 1) -> None:
         if not hasattr(count, "__index__") or operator.index(count) < 0:
             raise InputError(f"step takes a whole number of steps, 0 or more, not {count!r}")
-        for _ in range(count):
-            self._engine.step()
+        step_with_forces(
+            self._engine, operator.index(count), [partial(law, self) for law in self._laws], self._describe
+        )
+
+    def add_force(self, law: ForceLaw) -> None:
+        """Call `law(world)` before every step, to push bodies by `apply_force` or joints by `set_torque`."""
+        if not callable(law):
+            raise InputError(f"add_force takes a function of the world, not {law!r}")
+        self._laws.append(law)
+
+    def remove_force(self, law: ForceLaw) -> None:
+        if law not in self._laws:
+            raise InputError(f"{law!r} is not one of this world's force laws")
+        self._laws.remove(law)
+
+    def contacts(self) -> list[Contact]:
+        """The points that carried a load in the last step. Sleeping bodies keep theirs."""
+        return contacts_of(self._engine, self._handles().__getitem__)
+
+    def energy(self) -> Energy:
+        return energy_of(self._engine)
+
+    def save_state(self) -> WorldState:
+        """Everything that steps and commands change, and which bodies and machines there are."""
+        return WorldState(self._engine, Handles(self._bodies, self._robots))
+
+    def restore_state(self, state: WorldState) -> None:
+        """Go back to a saved state, after which the same calls give the same bits.
+
+        Handles made since then end, and those that have ended work again. A state from another
+        world fits if both hold the same things, added in the same order.
+        """
+        if not isinstance(state, WorldState):
+            raise InputError(f"restore_state takes a WorldState from save_state, not {state!r}")
+        state._restore(self._engine, Handles(self._bodies, self._robots))
 
     def add_body(
         self,
@@ -85,26 +145,42 @@ class World:
         angular_velocity: ArrayLike = _ZERO,
         mass: float | None = None,
         static: bool = False,
+        name: str = "",
+        colour: ArrayLike | None = None,
     ) -> Body:
-        """`mass` overrides the material's density. A static body never moves."""
+        """`mass` overrides the material's density. A static body never moves. `colour` is RGB or RGBA, 0 to 1."""
         if not isinstance(shape, Shape):
-            raise InputError(f"shape must be a Box, Capsule, Cylinder, Sphere, Plane or HeightField, not {shape!r}")
+            raise InputError(f"shape must be one of {', '.join(k.__name__ for k in get_args(Shape))}, not {shape!r}")
         if not isinstance(material, Material | None):
             raise InputError(f"material must be a Material, not {material!r}")
-        part = Part(shape, material or Material())
-        require_level(part, rpy)
+        part = Part(shape, material or Material(), colour=_checked_colour(colour))
+        return self._add_parts((part,), position, rpy, velocity, angular_velocity, mass, bool(static), name)
+
+    def _add_parts(
+        self,
+        parts: tuple[Part, ...],
+        position: ArrayLike,
+        rpy: ArrayLike,
+        velocity: ArrayLike,
+        angular_velocity: ArrayLike,
+        mass: float | None,
+        static: bool,
+        name: str,
+    ) -> Body:
+        require_level(parts, rpy)
+        _require_new("body", name, self._bodies.values())
         speed, spin = checks.vector("velocity", velocity), checks.vector("angular_velocity", angular_velocity)
-        if isinstance(shape, Plane | HeightField) and (not static or mass is not None):
-            raise InputError(f"A {type(shape).__name__} has no end and no mass: add it with static=True")
+        shapes = [part.shape for part in flattened(parts)]
+        if isinstance(shapes[0], Plane | HeightField) and (not static or mass is not None):
+            raise InputError(f"A {type(shapes[0]).__name__} has no end and no mass: add it with static=True")
         if static and (any(speed) or any(spin)):
             raise InputError("A static body cannot have a velocity")
-        self._check_widths([] if static else [shape], [shape])
-        solid = mass_of([part])
+        self._check_widths([] if static else shapes, shapes)
+        solid = mass_of(parts)
         if mass is not None:
             solid *= checks.amount("mass", mass) / solid.mass
-        body = self._add(
-            part, solid, checks.position("position", position), from_rpy(*checks.vector("rpy", rpy)), static
-        )
+        place, turn = checks.position("position", position), from_rpy(*checks.vector("rpy", rpy))
+        body = self._add(parts, solid, place, turn, static, name)
         body._row.set(velocity=speed, spin=spin)
         if static:
             self._engine.wake(body._index)
@@ -119,19 +195,29 @@ class World:
         position: ArrayLike = _ZERO,
         rpy: ArrayLike = _ZERO,
         q: ArrayLike | None = None,
+        name: str = "",
+        joints: str = "rigid",
+        joint_stiffness: float = Spring.stiffness,
+        joint_damping: float = Spring.damping,
     ) -> Robot:
         """It holds its pose, `q` or else the file's, until told otherwise.
 
         `floating` frees or fixes the first link, whatever the file says. Links that are neighbours,
-        or that overlap in the starting pose, never collide with each other.
+        or that overlap in the starting pose, never collide with each other. With `joints="springs"`
+        every link is a free body, held by a spring and damper of the given N/m and N·s/m.
         """
         if not isinstance(machine, Machine):
             raise InputError(f"add_machine takes a Machine from load_machine, not {machine!r}")
-        links = _starting_links(machine, floating, q)
-        machine._check_movable(links)
+        _require_new("robot", name, self._robots)
+        sprung = _chosen("joints", joints, "rigid", "springs") == "springs"
+        spring = Spring(
+            checks.amount("joint_stiffness", joint_stiffness), checks.not_negative("joint_damping", joint_damping)
+        )
+        links = starting_links(machine, floating, q, sprung)
         self._check_widths(_shapes_of(machine), [])
         place, turn = checks.position("position", position), from_rpy(*checks.vector("rpy", rpy))
-        self._robots.append(Robot(machine, Assembly(self._engine, links, place, turn, bool(self_collision))))
+        assembly = Assembly(self._engine, links, place, turn, bool(self_collision), machine._loops, spring, sprung)
+        self._robots.append(Robot(machine, assembly, name or machine.name))
         return self._robots[-1]
 
     def remove(self, thing: Body | Robot) -> None:
@@ -154,12 +240,14 @@ class World:
         whole = self._own(body, "split")._row
         if whole.link != NONE:
             raise InputError(f"{body._name} is attached to a machine: release it before splitting it")
-        cut = cut_across(body._part, checks.number("at", at))
+        if len(body._parts) > 1 or body._parts[0].children:
+            raise InputError(f"{body._name} has several parts, so it cannot be split")
+        cut = cut_across(body._parts[0], checks.number("at", at))
         density = whole.mass / sum(piece.mass.mass for piece in cut)
         pieces = []
         for piece in cut:
             position = whole.position + whole.rotation @ (Z_AXIS * piece.middle)
-            pieces.append(self._add(piece.part, piece.mass * density, position, whole.rotation, body._is_static))
+            pieces.append(self._add((piece.part,), piece.mass * density, position, whole.rotation, body._is_static))
             row, share = pieces[-1]._row, pieces[-1].mass / whole.mass
             row.set(velocity=velocity_at(whole, row.centre), spin=whole.spin)
             row.set(force=whole.force * share, torque=whole.torque * share)
@@ -174,37 +262,48 @@ class World:
         index, distance, normal = cast_ray(self._engine.space, start, along, limit)
         if index == NONE:
             return None
-        links = (link for robot in self._robots for link in robot._links.values())
-        body = self._bodies.get(index) or next(link for link in links if link._index == index)
+        body = self._bodies.get(index) or self._handles()[index]
         return Hit(body, distance, np.array(start + along * distance), np.array(normal))
 
     def _figures(self) -> list[Figure]:
-        figures = [Figure(b._name, i, (b._part,) if b._part else (), b._is_static) for i, b in self._bodies.items()]
+        figures = [Figure(b.name or b._name, i, b._parts, b._is_static) for i, b in self._bodies.items()]
         for robot in self._robots:
-            figures += [Figure(link.name, robot.link(link.name)._index, link.looks) for link in robot.machine._links]
+            links = [(link, robot.link(link.name)) for link in robot.machine._links]
+            figures += [Figure(link.name, body._index, link.looks, body._is_static) for link, body in links]
         return figures
+
+    def _handles(self) -> dict[int, Body]:
+        return self._bodies | {link._index: link for robot in self._robots for link in robot._links.values()}
+
+    def _describe(self, index: int) -> str:
+        body = self._handles()[index]
+        return body._name if body.name else f"{body._name} at {np.round(body.centre_of_mass, 2).tolist()}"
 
     def _check_widths(self, moving: list[Shape], added: list[Shape]) -> None:
         """A shape is tested against every cell under it, so it must not cover very many."""
         if fields := [shape for shape in added if isinstance(shape, HeightField)]:
             awake = (body for body in self._bodies.values() if not body._is_static)
-            moving = [body._part.shape for body in awake if body._part]
+            moving = [part.shape for body in awake for part in flattened(body._parts)]
             moving += [shape for robot in self._robots for shape in _shapes_of(robot.machine)]
-        for field in fields or self._fields.values():
+        for field in fields or self._engine.store.fields():
             if (widest := max(map(width_of, moving), default=0.0)) > MAX_CELLS_ACROSS * field.cell:
                 raise InputError(
                     f"A moving shape {widest:g} m across would span more than {MAX_CELLS_ACROSS} of the "
                     f"HeightField's {field.cell:g} m cells. Use a coarser grid"
                 )
 
-    def _add(self, part: Part, mass: MassProperties, position: Vec3, rotation: Mat3, static: bool) -> Body:
-        volumes = volumes_of([part])
-        if isinstance(part.shape, HeightField):
-            volumes["field"] = self._engine.store.add_field(part.shape)
-        index = self._engine.add_body(volumes, mass, position, rotation, bool(static))
-        if isinstance(part.shape, HeightField):
-            self._fields[index] = part.shape
-        self._bodies[index] = Body(self._engine, index, f"a {type(part.shape).__name__}", part)
+    def _add(
+        self,
+        parts: tuple[Part, ...],
+        mass: MassProperties,
+        position: Vec3,
+        rotation: Mat3,
+        static: bool,
+        name: str = "",
+    ) -> Body:
+        index = self._engine.add_body(volumes_of(parts, static), mass, position, rotation, static)
+        kind = "body" if name or len(parts) > 1 else type(parts[0].shape).__name__
+        self._bodies[index] = Body(self._engine, index, name, kind, parts)
         return self._bodies[index]
 
     def _own(self, body: object, action: str) -> Body:
@@ -215,7 +314,6 @@ class World:
     def _end(self, body: Body, how: str) -> None:
         self._engine.remove(body._index)
         del self._bodies[body._index]
-        self._fields.pop(body._index, None)
         body._ended = how
 
 
@@ -223,20 +321,31 @@ def _shapes_of(machine: Machine) -> list[Shape]:
     return [part.shape for link in machine._links for part in flattened(link.parts)]
 
 
-def _starting_links(machine: Machine, floating: bool | None, q: ArrayLike | None) -> list[Link]:
-    links = list(machine._links)
-    if floating is not None and not links[0].joint.has_coordinate:
-        links[0] = replace(links[0], joint=replace(links[0].joint, kind=FREE if floating else FIXED))
-    elif floating:
-        raise InputError(f"{machine.name} cannot float, because its first link is jointed to the world")
-    if q is not None:
-        starts = iter(machine._per_joint("q", q).tolist())
-        for place, link in enumerate(links):
-            if link.joint.has_coordinate:
-                joint = replace(link.joint, start=next(starts))
-                if not joint.lower <= joint.start <= joint.upper:
-                    raise InputError(
-                        f"q of {joint.name} is {joint.start:g}, outside {joint.lower:g} to {joint.upper:g}"
-                    )
-                links[place] = replace(link, joint=joint)
-    return links
+def _chosen(what: str, given: object, *valid: str) -> str:
+    if given not in valid:
+        raise InputError(f"There is no {what}={given!r}. {choices(str(given), valid)}")
+    return str(given)
+
+
+def _named(kind: str, name: str, things: Iterable[Named]) -> Named:
+    known = {thing.name: thing for thing in reversed(list(things)) if thing.name}
+    if not isinstance(name, str) or name not in known:
+        raise InputError(f"This world has no {kind} named {name!r}. {choices(str(name), sorted(known))}")
+    return known[name]
+
+
+def _require_new(kind: str, name: str, things: Iterable[Named]) -> None:
+    if not isinstance(name, str):
+        raise InputError(f"name must be text, not {name!r}")
+    if name and any(thing.name == name for thing in things):
+        raise InputError(f"This world already has a {kind} named {name!r}")
+
+
+def _checked_colour(colour: ArrayLike | None) -> Colour | None:
+    if colour is None:
+        return None
+    values = checks.numbers("colour", colour, 4 if np.size(colour) == 4 else 3).tolist()
+    if not all(0 <= value <= 1 for value in values):
+        raise InputError(f"colour must be red, green, blue and perhaps opacity, each from 0 to 1, not {colour!r}")
+    red, green, blue, opacity = (*values, 1.0)[:4]
+    return red, green, blue, opacity

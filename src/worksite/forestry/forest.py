@@ -61,7 +61,6 @@ class Forest:
     def _add_ground(self) -> int:
         field = HeightField(self.terrain.heights, self.terrain.cell)
         volumes = volumes_of([Part(field, layers.SOIL, layer=layers.GROUND, mask=layers.MASKS[layers.GROUND])])
-        volumes["field"] = self.engine.store.add_field(field)
         return self.engine.add_body(volumes, MassProperties(), Vec3(*self.terrain.origin, 0.0), IDENTITY, static=True)
 
     def standing_near(self, x: float, y: float, radius: float) -> NDArray[np.intp]:

@@ -1,7 +1,7 @@
 """The compile decorators, their cache, and the tables that kernels share with Python. Private."""
 
 from worksite.kernel.bits import count_bits, lowest_bit
-from worksite.kernel.entries import Entry, compile_ahead, entry
+from worksite.kernel.entries import Entry, announce, compile_ahead, entry
 from worksite.kernel.functions import inner, operators
 from worksite.kernel.lanes import Mat6, Vec6, dot6
 from worksite.kernel.tables import Row, Table
@@ -12,6 +12,7 @@ __all__ = [
     "Row",
     "Table",
     "Vec6",
+    "announce",
     "compile_ahead",
     "count_bits",
     "dot6",

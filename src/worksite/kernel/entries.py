@@ -5,7 +5,7 @@ import subprocess
 import sys
 from collections.abc import Callable, Sequence
 from functools import update_wrapper
-from typing import Any, Generic, ParamSpec, TypeVar, get_type_hints
+from typing import Any, ClassVar, Generic, ParamSpec, TypeVar, get_type_hints
 
 from numba.core import compiler
 from numba.core.compiler_lock import global_compiler_lock
@@ -13,6 +13,7 @@ from numba.core.registry import cpu_target
 
 from worksite.kernel import cache
 from worksite.kernel.functions import signature_of
+from worksite.kernel.linking import Link, NotCompiled
 from worksite.kernel.tables import TableFull, is_reference
 
 P = ParamSpec("P")
@@ -30,8 +31,11 @@ class Entry(Generic[P, R]):
     """A compiled function. When a table proves too short, it is grown and the function starts again.
 
     So a kernel that lengthens tables must first reset whatever it builds, and change nothing else
-    that a second run would change again.
+    that a second run would change again. The same holds up to where a kernel calls another entry
+    point, which is compiled when it is first reached.
     """
+
+    _by_name: ClassVar[dict[str, "Entry[Any, Any]"]] = {}
 
     def __init__(self, function: Callable[P, R]) -> None:
         update_wrapper(self, function)
@@ -39,6 +43,8 @@ class Entry(Generic[P, R]):
         hints = [hint for name, hint in get_type_hints(function).items() if name != "return"]
         self._references = [place for place, hint in enumerate(hints) if is_reference(hint)]
         self._compiled: Any = None
+        self._link = Link(self, function)
+        self._by_name[self._link.name] = self
         cache.source_digest(function.__module__)
 
     def __call__(self, *args: P.args, **keywords: P.kwargs) -> R:
@@ -53,6 +59,8 @@ class Entry(Generic[P, R]):
             except TableFull:
                 for place in self._references:
                     args[place].grow()  # type: ignore[attr-defined]
+            except NotCompiled as reached:
+                self._by_name[reached.args[0]].prepare()
 
     @property
     def needs_compiling(self) -> bool:
@@ -62,6 +70,7 @@ class Entry(Generic[P, R]):
         with global_compiler_lock:
             if self._compiled is None:
                 self._compiled = cache.load(self.function) or self._compile()
+                self._link.connect(self._compiled)
 
     def _compile(self) -> Any:
         flags = compiler.Flags()
@@ -87,6 +96,10 @@ def entry(function: Callable[P, R]) -> Entry[P, R]:
 
 
 Kernels = Sequence[Entry[Any, Any]]
+
+
+def announce(message: str) -> None:
+    print(message, file=sys.stderr)
 
 
 def compile_ahead(here: Kernels, beside: Kernels, announce: Callable[[str], None]) -> None:

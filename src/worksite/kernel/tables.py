@@ -170,7 +170,7 @@ class Table(Generic[T]):
     @classmethod
     def of(cls, item: Any, values: NDArray[Any]) -> "Table[Any]":
         table = cls(item, len(values))
-        table.array[:] = values
+        table.fill(values)
         return table
 
     def __len__(self) -> int:
@@ -217,6 +217,11 @@ class Table(Generic[T]):
         if count > len(self):
             self.zero(len(self), count - len(self))
         self.header[COUNT] = count
+
+    def fill(self, values: Any) -> None:
+        """Replace the items by those of an array or a list."""
+        self.resize(len(values))
+        self.array[:] = values
 
     def zero(self, first: int, count: int) -> None:
         self.memory[first * self._stride : (first + count) * self._stride] = bytes(count * self._stride)

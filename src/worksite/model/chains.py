@@ -1,16 +1,19 @@
 """Keeps a skeleton's tables in order as links come and go."""
 
+import math
 from collections.abc import Callable, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
-from worksite.geometry.mass import MassProperties
+from worksite.geometry.mass import MassProperties, point_inertia
 from worksite.geometry.rotations import rotation_about
-from worksite.geometry.vectors import IDENTITY, ZERO, Mat3, Vec3, compose
+from worksite.geometry.vectors import IDENTITY, ZERO, Mat3, Vec3, compose, dot
 from worksite.model.links import Joint, Link
 from worksite.model.rigid_body import update_chains
 from worksite.model.tables import FIXED, FREE, NONE, PRISMATIC, REVOLUTE, BodyRow, Skeleton
+
+DAMPING_TIME = 0.05  # s: the damping of a drive or tether over its stiffness
 
 BodyMaker = Callable[[Link, MassProperties, Vec3, Mat3], int]
 """Adds a link's body, with a mass, a position and a rotation, and returns its index."""
@@ -25,7 +28,7 @@ def place_body(body: BodyRow, mass: MassProperties, position: Vec3, rotation: Ma
     body.mass, body.own_centre, body.own_inertia = mass.mass, mass.centre, mass.inertia
 
 
-def _starting_pose(joint: Joint, position: Vec3, rotation: Mat3) -> tuple[Vec3, Mat3]:
+def starting_pose(joint: Joint, position: Vec3, rotation: Mat3) -> tuple[Vec3, Mat3]:
     """A link's pose, given its parent's."""
     position, rotation = position + rotation @ joint.position, compose(rotation, joint.rotation)
     if joint.kind == REVOLUTE:
@@ -38,9 +41,25 @@ def _carried_masses(links: Sequence[Link]) -> dict[str, MassProperties]:
     masses = {link.name: link.mass for link in links}
     for link in reversed(links):
         if link.joint.kinematic and link.parent is not None:
-            masses[link.parent] += masses[link.name].placed(*_starting_pose(link.joint, ZERO, IDENTITY))
+            masses[link.parent] += masses[link.name].placed(*starting_pose(link.joint, ZERO, IDENTITY))
             masses[link.name] = MassProperties()
     return masses
+
+
+def _subtree_masses(links: Sequence[Link]) -> dict[str, MassProperties]:
+    masses = {link.name: link.mass for link in links}
+    for link in reversed(links):
+        if link.parent is not None:
+            masses[link.parent] += masses[link.name].placed(*starting_pose(link.joint, ZERO, IDENTITY))
+    return masses
+
+
+def _load(link: Link, subtrees: dict[str, MassProperties]) -> float:
+    """The mass that a joint slides, or the inertia that it turns."""
+    mass, axis = subtrees[link.name], link.joint.axis
+    if link.joint.kind == PRISMATIC:
+        return mass.mass
+    return dot(axis, (mass.inertia + point_inertia(mass.mass, mass.centre)) @ axis)
 
 
 class Chains:
@@ -49,20 +68,32 @@ class Chains:
         self.members: list[list[int]] = []  # each chain's links, parents first
         self._spare_links: list[int] = []
 
-    def add_chain(self, links: Sequence[Link], position: Vec3, rotation: Mat3, make_body: BodyMaker) -> dict[str, int]:
-        """Returns each link's index by its name."""
-        self.members.append([])
-        masses = _carried_masses(links)
+    def add_chain(
+        self, links: Sequence[Link], position: Vec3, rotation: Mat3, make_body: BodyMaker, sprung: bool = False
+    ) -> dict[str, int]:
+        """Returns each link's index by its name. If `sprung`, the chain is cut at every joint that has dynamics."""
+        rows, masses = self.skeleton.links, _carried_masses(links)
+        carried = _subtree_masses(links) if sprung else {}
         indices: dict[str, int] = {}
         poses: dict[str | None, tuple[Vec3, Mat3]] = {None: (position, rotation)}
         for link in links:
-            poses[link.name] = _starting_pose(link.joint, *poses[link.parent])
+            poses[link.name] = starting_pose(link.joint, *poses[link.parent])
             body = make_body(link, masses[link.name], *poses[link.name])
             parent = NONE if link.parent is None or link.joint.kind == FREE else indices[link.parent]
-            indices[link.name] = self.add_link(len(self.members) - 1, body, parent, link.joint)
+            cut = sprung and link.joint.has_coordinate and not link.joint.kinematic
+            if starts := cut or link.parent is None:
+                self.members.append([])
+            chain = len(self.members) - 1 if starts else rows[indices[str(link.parent)]].chain
+            indices[link.name] = self.add_link(chain, body, parent, link.joint)
+            row = rows[indices[link.name]]
             if link.parent is None:
-                root = self.skeleton.links[indices[link.name]]
-                root.origin, root.turn = position + rotation @ root.origin, compose(rotation, root.turn)
+                row.origin, row.turn = position + rotation @ row.origin, compose(rotation, row.turn)
+            if cut:
+                row.set(joint=FREE, parent=NONE, sprung=link.joint.kind, mount=parent, load=_load(link, carried))
+        joints = {link.joint.name: indices[link.name] for link in links if link.joint.has_coordinate}
+        for link in links:
+            if mimic := link.joint.mimic:
+                rows[indices[link.name]].set(leader=joints[mimic.joint], ratio=mimic.multiplier, offset=mimic.offset)
         self.lay_out()
         return indices
 
@@ -74,11 +105,13 @@ class Chains:
             links.add()
         index = self._spare_links.pop()
         links.zero(index, 1)
-        driven = joint.has_coordinate and joint.effort > 0
+        driven = joint.has_coordinate and joint.effort > 0 and not joint.mimic
         strength = joint.effort if driven else joint.friction
         links[index].set(body=body, parent=parent, chain=chain, joint=joint.kind, kinematic=joint.kinematic)
         links[index].set(origin=joint.position, turn=joint.rotation, axis=joint.axis, q=joint.start)
-        links[index].set(lower=joint.lower, upper=joint.upper, damping=joint.damping, stiffness=joint.stiffness)
+        lower, upper = (-math.inf, math.inf) if joint.mimic else (joint.lower, joint.upper)
+        links[index].set(lower=lower, upper=upper, damping=joint.damping, stiffness=joint.stiffness)
+        links[index].set(damping_time=DAMPING_TIME, leader=NONE)
         links[index].set(seeks_target=driven, target=joint.start, top_speed=joint.speed, push=strength, pull=strength)
         self.skeleton.bodies[body].link = index
         self.members[chain].append(index)
@@ -111,9 +144,12 @@ class Chains:
             chain.dofs = len(dofs) - chain.first_dof
             entries += chain.dofs**2
         skeleton.matrices.resize(0)  # Entries for joints on different branches are never written, and must be zero.
-        for table, count in ((skeleton.order, len(order)), (skeleton.dofs, len(dofs)), (skeleton.matrices, entries)):
-            table.resize(count)
-        skeleton.order.array[:], links["last_dof"][order] = order, [last_dofs[index] for index in order]
+        skeleton.matrices.resize(entries)
+        skeleton.dofs.resize(len(dofs))
+        skeleton.order.fill(order)
+        used = skeleton.order.array
+        skeleton.followers.fill(used[links["leader"][used] != NONE])
+        links["last_dof"][used] = [last_dofs[index] for index in order]
         skeleton.dofs.array["link"], skeleton.dofs.array["parent"] = np.array(dofs, np.int64).reshape(-1, 2).T
         update_chains(skeleton)
 

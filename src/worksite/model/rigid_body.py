@@ -22,7 +22,7 @@ from worksite.model.tables import (
 
 
 @inner
-def _place_link(skeleton: Skeleton, link: LinkRow, body: BodyRow) -> None:
+def place_link(skeleton: Skeleton, link: LinkRow, body: BodyRow) -> None:
     position, rotation = link.origin, link.turn
     if link.parent != NONE:
         parent = skeleton.bodies[skeleton.links[link.parent].body]
@@ -36,7 +36,7 @@ def _place_link(skeleton: Skeleton, link: LinkRow, body: BodyRow) -> None:
 
 
 @inner
-def _move_link(skeleton: Skeleton, link: LinkRow, body: BodyRow) -> None:
+def move_link(skeleton: Skeleton, link: LinkRow, body: BodyRow) -> None:
     spin = velocity = ZERO  # of the parent's point at the joint
     if link.parent != NONE:
         parent = skeleton.bodies[skeleton.links[link.parent].body]
@@ -77,8 +77,8 @@ def place_chain(skeleton: Skeleton, chain: Chain) -> None:
         link = skeleton.links[skeleton.order[place]]
         body = skeleton.bodies[link.body]
         if link.joint != FREE:
-            _place_link(skeleton, link, body)
-            _move_link(skeleton, link, body)
+            place_link(skeleton, link, body)
+            move_link(skeleton, link, body)
     if chain.count > 0:
         chain.origin = skeleton.bodies[skeleton.links[skeleton.order[chain.first]].body].centre
 

@@ -43,6 +43,14 @@ class LinkRow(Row):
     lower: float
     upper: float
     damping: float
+    leader: int  # The link whose joint it mimics, or NONE. Its q is
+    ratio: float  # this times the leader's,
+    offset: float  # plus this.
+
+    # A link that hangs on springs has a FREE joint in a chain of its own, and its q is measured.
+    sprung: int  # the joint that the springs stand for: REVOLUTE or PRISMATIC; else FIXED
+    mount: int  # the link that they hang on, or NONE for the world
+    load: float  # the inertia that the joint moves in the starting pose
 
     # The drive is a spring and damper from the joint to a point that moves as commanded, and slips at the force limit.
     seeks_target: bool  # It goes to `target`, rather than running at `speed`.
@@ -52,9 +60,12 @@ class LinkRow(Row):
     push: float  # the most that it gives towards greater q
     pull: float  # and towards smaller q
     stiffness: float
+    damping_time: float  # s: its damping over its stiffness
     stretch: float
     torque: float  # added to the drive's
     effort: float  # what the drive gave in the last step
+    commanded: float  # the speed of that point in this step
+    drive_line: int  # its term in this step, or NONE
 
     # How much faster than `qd`, or than a free link's spin, it is expected to go in the coming step
     qd_lead: float
@@ -78,6 +89,7 @@ class Dof(Row):
     motion: Vec6  # the twist that unit speed gives
     speed: float
     bias: float  # the force that gravity, applied loads and Coriolis terms take from it
+    acceleration: float  # in the last step
 
 
 class Chain(Row):
@@ -94,6 +106,7 @@ class Skeleton(Row):
     links: Table[LinkRow]
     chains: Table[Chain]
     order: Table[int]  # links, chain by chain, parents first
+    followers: Table[int]  # links that mimic another
     dofs: Table[Dof]
     matrices: Table[float]  # each chain's mass matrix, row by row
     gravity: Vec3

@@ -1,0 +1,139 @@
+"""Builds the tables for hulls, fixed meshes and height fields, once for each shape."""
+
+import weakref
+from collections.abc import Callable
+from dataclasses import dataclass
+from itertools import product
+from typing import Any, TypeVar
+
+import numpy as np
+
+from worksite.collision.facets import fill_facets
+from worksite.collision.form_tables import Field, Form
+from worksite.geometry.hulls import convex_pieces
+from worksite.geometry.mesh import Indices, Mesh
+from worksite.geometry.shapes import HeightField, Solid
+from worksite.geometry.surfaces import hull_of, sides_of
+from worksite.geometry.tessellation import triangles_of
+from worksite.geometry.vectors import Array
+
+T = TypeVar("T")
+
+BY_ADDRESS: "weakref.WeakValueDictionary[int, Form | Field]" = weakref.WeakValueDictionary()
+
+_COPLANAR = 2e-5  # sine of the angle below which two triangles of a hull are one face
+_built: dict[tuple[int, str], Any] = {}  # by the identity of a shape, for as long as that lives
+
+
+@dataclass(frozen=True)
+class Piece:
+    """A form in a frame of its own, whose z axis is that of a capsule round it."""
+
+    form: Form
+    centre: Array  # m, in the shape's frame
+    axes: Array  # as rows
+    radius: float  # m, of the capsule
+    half: Array  # m: its greatest x and y, and half the capsule's length
+
+
+def field_of(shape: HeightField) -> Field:
+    def build() -> Field:
+        rows, columns = shape.heights.shape
+        field = Field(columns=columns, rows=rows, cell=shape.cell, top=shape.heights.max())
+        field.heights.fill(shape.heights.ravel())
+        BY_ADDRESS[field.address] = field
+        return field
+
+    return _once(shape, "field", build)
+
+
+def pieces_of(shape: Solid, fixed: bool) -> list[Piece]:
+    """Convex hulls, except that a fixed shape with hollows, or a fixed mesh, keeps its triangles."""
+    if not fixed or not isinstance(shape, Mesh):
+        hulls = _once(shape, "hulls", lambda: [_hull(corners) for corners in convex_pieces(shape)])
+        if not fixed or len(hulls) == 1:
+            return hulls
+    return _once(shape, "triangles", lambda: [_with_triangles(triangles_of(shape))])
+
+
+def _once(shape: object, kind: str, build: Callable[[], T]) -> T:
+    if (key := (id(shape), kind)) not in _built:
+        _built[key] = build()
+        weakref.finalize(shape, _built.pop, key, None)
+    found: T = _built[key]
+    return found
+
+
+def _with_triangles(mesh: Mesh) -> Piece:
+    piece = _hull(mesh.vertices)
+    fill_facets(piece.form, (mesh.vertices - piece.centre) @ piece.axes.T, mesh.triangles)
+    return piece
+
+
+def _hull(points: Array) -> Piece:
+    corners, triangles = hull_of(points)
+    a, b, c = corners[triangles.T]
+    areas = np.linalg.norm(np.cross(b - a, c - a), axis=1)
+    middles = (a + b + c) / 3
+    centre = np.average(middles, axis=0, weights=areas)
+    spread = np.concatenate([a, b, c]) - centre
+    axes = np.linalg.eigh(spread.T @ (spread * np.tile(areas, 3)[:, None]))[1].T
+    axes[0] = np.cross(axes[1], axes[2])
+    places = (corners - centre) @ axes.T
+    across = np.hypot(places[:, 0], places[:, 1])
+    half = np.abs(places).max(axis=0)
+    half[2] = max((np.abs(places[:, 2]) - np.sqrt(across.max() ** 2 - across**2)).max(), 0.0)
+    form = Form()
+    _fill_corners(form, places, triangles, _fill_faces(form, places, triangles))
+    BY_ADDRESS[form.address] = form
+    return Piece(form, centre, axes, float(across.max()), half)
+
+
+def _fill_corners(form: Form, places: Array, triangles: Indices, face_of: Indices) -> None:
+    starts, ends, faces = triangles.ravel(), np.roll(triangles, -1, axis=1).ravel(), np.repeat(face_of, 3)
+    starts, ends = np.concatenate([starts, ends]), np.concatenate([ends, starts])  # whichever way a sliver is wound
+    keys, found = np.unique(np.column_stack([starts, ends]), axis=0, return_index=True)
+    counts = np.bincount(keys[:, 0], minlength=len(places))
+    form.corners.resize(len(places))
+    form.corners.array["place"], form.corners.array["count"] = places, counts
+    form.corners.array["first"] = np.cumsum(counts) - counts
+    form.neighbours.fill(keys[:, 1])
+    form.beside.fill(np.tile(faces, 2)[found])
+    form.starts.fill(np.argmax(places @ np.array(list(product((-1, 0, 1), repeat=3))).T, axis=0))
+
+
+def _fill_faces(form: Form, places: Array, triangles: Indices) -> Indices:
+    """Join triangles that lie in one plane, and return each one's face."""
+    from scipy.sparse import coo_array
+    from scipy.sparse.csgraph import connected_components
+
+    a, b, c = places[triangles.T]
+    spans = np.cross(b - a, c - a)
+    normals = spans / np.maximum(np.linalg.norm(spans, axis=1), 1e-300)[:, None]
+    edges = sides_of(triangles)[0]
+    order = np.argsort(edges, kind="stable")
+    shared = np.flatnonzero(edges[order[1:]] == edges[order[:-1]])
+    one, other = order[shared] // 3, order[shared + 1] // 3
+    flat = np.linalg.norm(normals[one] - normals[other], axis=1) < _COPLANAR
+    graph = coo_array((np.ones(flat.sum(), bool), (one[flat], other[flat])), shape=(len(triangles),) * 2)
+    count, face_of = connected_components(graph, directed=False)
+    summed = np.column_stack([np.bincount(face_of, span, count) for span in spans.T])
+    summed = summed / np.maximum(np.linalg.norm(summed, axis=1), 1e-300)[:, None]
+    members = np.split(triangles[np.argsort(face_of, kind="stable")], np.cumsum(np.bincount(face_of))[:-1])
+    outlines = [each[0] if len(each) == 1 else _outline(places, each) for each in members]
+    counts = np.array([len(outline) for outline in outlines])
+    form.faces.resize(count)
+    faces = form.faces.array
+    faces["normal"], faces["first"], faces["count"] = summed, np.cumsum(counts) - counts, counts
+    faces["offset"] = np.einsum("ij,ij->i", summed, places[[outline[0] for outline in outlines]])
+    form.outlines.fill(np.concatenate(outlines))
+    return np.asarray(face_of, np.int64)
+
+
+def _outline(places: Array, triangles: Indices) -> Indices:
+    """The corners on the rim of triangles that make one convex face, in order round it."""
+    _, inverse, uses = np.unique(sides_of(triangles)[0], return_inverse=True, return_counts=True)
+    rim = np.unique(triangles.ravel()[uses[inverse] == 1])
+    offsets = places[rim] - places[rim].mean(axis=0)
+    _, u, v = np.linalg.eigh(offsets.T @ offsets)[1].T
+    return rim[np.argsort(np.arctan2(offsets @ u, offsets @ v))]

@@ -1,0 +1,56 @@
+"""Joints that mimic others. A stiff spring ties each to its leader, so that forces pass both ways."""
+
+from worksite.dynamics.blocks import unit6
+from worksite.dynamics.couplings import add_body, add_spring, finish_sides, side_for, start_coupling
+from worksite.dynamics.joints import LIMIT_STIFFNESS
+from worksite.dynamics.pins import joint_row, mount_body
+from worksite.dynamics.tables import Coupling, State
+from worksite.kernel import dot6, entry, inner
+from worksite.model.tables import FIXED, NONE, LinkRow, Skeleton
+
+
+@inner
+def _watch_joint(state: State, coupling: Coupling, link: LinkRow, factor: float) -> None:
+    """Add a multiple of a joint's speed to the first component of what a coupling watches."""
+    skeleton = state.skeleton
+    if link.sprung != FIXED:
+        first, point = len(state.sides), skeleton.bodies[link.body].position
+        own = start_coupling(state)  # It only lends its sides.
+        add_body(state, own, link.body, point, factor)
+        if link.mount != NONE:
+            add_body(state, own, mount_body(skeleton, link), point, -factor)
+        for index in range(first, len(state.sides)):
+            by_dof = state.sides[index].by_dof
+            for k in range(6):
+                by_dof[k] = unit6(0) * dot6(by_dof[k], joint_row(skeleton, link))
+        coupling.sides += own.sides
+        state.couplings.resize(len(state.couplings) - 1)
+    elif not link.kinematic:
+        row = link.last_dof - skeleton.chains[link.chain].first_dof
+        side_for(state, coupling, state.chain_nodes[link.chain] + row // 6).by_dof[row % 6] += unit6(0) * factor
+
+
+@entry
+def couple_mimics(state: State, sprung: bool) -> None:
+    """Those among links that hang on springs, or else those within chains."""
+    links = state.skeleton.links
+    for place in range(len(state.skeleton.followers)):
+        link = links[state.skeleton.followers[place]]
+        if not link.kinematic and (link.sprung != FIXED) == sprung:
+            coupling, leader = start_coupling(state), links[link.leader]
+            _watch_joint(state, coupling, link, 1.0)
+            _watch_joint(state, coupling, leader, -link.ratio)
+            finish_sides(state, coupling)
+            stretch = link.q - link.ratio * leader.q - link.offset
+            stiffness, damping_time = (link.stiffness, link.damping_time) if sprung else (LIMIT_STIFFNESS, 0.0)
+            add_spring(state, coupling, unit6(0), stretch, stiffness, damping_time)
+
+
+@inner
+def follow_leaders(skeleton: Skeleton) -> None:
+    """A kinematic joint just goes where its leader says."""
+    for place in range(len(skeleton.followers)):
+        link = skeleton.links[skeleton.followers[place]]
+        if link.kinematic:
+            leader = skeleton.links[link.leader]
+            link.q, link.qd = link.ratio * leader.q + link.offset, link.ratio * leader.qd

@@ -1,0 +1,89 @@
+"""What users can read from a world: its contacts, its energy, and the forces in a machine's joints."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from worksite.collision.tables import STATIC, UNUSED
+from worksite.dynamics.body import Body
+from worksite.dynamics.engine import Engine
+from worksite.geometry.vectors import ZERO, Array
+from worksite.model.rigid_body import update_chains
+from worksite.model.tables import FREE
+
+
+@dataclass(frozen=True)
+class Contact:
+    """A point at which two bodies pressed on each other in the last step."""
+
+    body_a: Body
+    body_b: Body
+    position: Array
+    normal: Array  # towards `body_a`
+    depth: float  # m of overlap
+    force: Array  # N on `body_a`, with friction; `body_b` gets the opposite
+
+
+@dataclass(frozen=True)
+class Energy:
+    """In joules."""
+
+    kinetic: float
+    potential: float  # of gravity, from the origin
+    elastic: float  # in contacts, loops and joints that are springs
+
+    @property
+    def total(self) -> float:
+        return self.kinetic + self.potential + self.elastic
+
+
+def contacts_of(engine: Engine, handle: Callable[[int], Body]) -> list[Contact]:
+    return [
+        Contact(
+            handle(t.body_a), handle(t.body_b), np.array(t.position), np.array(t.normal), t.depth, np.array(t.force)
+        )
+        for t in engine.state.touches
+    ]
+
+
+def energy_of(engine: Engine) -> Energy:
+    state = engine.space.colliders.array["state"]
+    bodies = engine.bodies.array[(state != UNUSED) & (state != STATIC)]
+    spin = np.einsum("nji,nj->ni", bodies["rotation"], bodies["spin"])
+    kinetic = bodies["mass"] @ np.sum(bodies["velocity"] ** 2, axis=1)
+    kinetic += np.einsum("ni,nij,nj->", spin, bodies["own_inertia"], spin)
+    potential = -bodies["mass"] @ (bodies["centre"] @ engine.skeleton.gravity)
+    elastic = engine.state.touches.array["energy"].sum() + engine.state.pins.array["energy"].sum()
+    return Energy(float(kinetic / 2), float(potential), float(elastic))
+
+
+def joint_wrench(engine: Engine, index: int) -> tuple[Array, Array]:
+    """The force, and the torque about its origin, that a link's parent gives it: what its subtree needs and lacks."""
+    skeleton, state = engine.skeleton, engine.state
+    update_chains(skeleton)
+    link = skeleton.links[index]
+    if link.joint == FREE:  # If it hangs on springs, its pin tells.
+        pins = [pin for pin in state.pins if pin.joint == index]
+        return np.array(pins[0].force if pins else ZERO), np.array(pins[0].torque if pins else ZERO)
+    below = [index]
+    for member in engine.chains.members[link.chain]:
+        if skeleton.links[member].parent in below:
+            below.append(member)
+    about, own = np.array(skeleton.bodies[link.body].position), {skeleton.links[member].body for member in below}
+    torque, force = np.split(skeleton.links.array["subtree_wrench"][index].copy(), 2)
+    torque += np.cross(np.array(skeleton.chains[link.chain].origin) - about, force)
+    accelerations = engine.chains.dofs(link.chain)["acceleration"]
+    for member in below:
+        body = skeleton.bodies[skeleton.links[member].body]
+        turning, moving = np.split(engine.chains.jacobian(member, body.centre) @ accelerations, 2)
+        rotation = np.array(body.rotation)
+        force += body.mass * moving
+        torque += rotation @ body.own_inertia @ rotation.T @ turning + np.cross(body.centre - about, body.mass * moving)
+    loads = [(t.body_a, t.body_b, t.position, t.force, t.torque) for t in state.touches]
+    loads += [(p.body_a, p.body_b, p.point, p.force, p.torque) for p in state.pins]
+    for a, b, point, push, twist in loads:
+        if sign := (a in own) - (b in own):
+            force -= sign * np.array(push)
+            torque -= sign * (np.array(twist) + np.cross(point - about, push))
+    return force, torque

@@ -1,0 +1,89 @@
+"""A machine's links as they are to enter a world: floating or not, in their starting pose, and with mass to move."""
+
+import warnings
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from worksite.errors import InputError
+from worksite.geometry.mass import MassProperties
+from worksite.geometry.vectors import IDENTITY, ZERO
+from worksite.model.chains import starting_pose
+from worksite.model.links import Link
+from worksite.model.machine import Machine
+from worksite.model.tables import FIXED, FREE
+
+_TOKEN_SHARE = 1e-3  # of the machine's mass, for a link that has none
+_LEAST_TOKEN = 1e-3  # kg
+_TOKEN_RADIUS = 0.03  # m, of gyration
+_NO_INERTIA = 1e-14  # m²: a squared radius of gyration that counts as none
+
+
+def starting_links(machine: Machine, floating: bool | None, q: ArrayLike | None, sprung: bool) -> list[Link]:
+    links = list(machine._links)
+    if floating is not None:
+        links = _floated(machine.name, links, floating)
+    starts = {link.joint.name: link.joint.start for link in links if link.joint.has_coordinate}
+    if q is not None:
+        starts |= checked_positions(machine, q)
+    for place, link in enumerate(links):
+        if link.joint.has_coordinate:
+            mimic = link.joint.mimic
+            start = starts[mimic.joint] * mimic.multiplier + mimic.offset if mimic else starts[link.joint.name]
+            links[place] = replace(link, joint=replace(link.joint, start=start))
+    return links if not sprung and _is_movable(machine, links) else _weighted(machine, links)
+
+
+def checked_positions(machine: Machine, q: ArrayLike) -> dict[str, float]:
+    positions = dict(zip(machine.joint_names, machine._per_joint("q", q).tolist(), strict=True))
+    for joint in (link.joint for link in machine._links if link.joint.has_coordinate and not link.joint.mimic):
+        if not joint.lower <= positions[joint.name] <= joint.upper:
+            raise InputError(
+                f"q of {joint.name} is {positions[joint.name]:g}, outside {joint.lower:g} to {joint.upper:g}"
+            )
+    return positions
+
+
+def _floated(name: str, links: list[Link], floating: bool) -> list[Link]:
+    first = links[0]
+    if not first.joint.has_coordinate:
+        return [replace(first, joint=replace(first.joint, kind=FREE if floating else FIXED)), *links[1:]]
+    if floating:
+        raise InputError(f"{name} cannot float, because its first link is jointed to the world")
+    return links
+
+
+def _is_movable(machine: Machine, links: Sequence[Link]) -> bool:
+    try:
+        machine._check_movable(links)
+    except InputError:
+        return False
+    return True
+
+
+def _weighted(machine: Machine, links: list[Link]) -> list[Link]:
+    """Give a token mass to each moving link that has no inertia, even with the links that are fixed to it."""
+    rigid = {link.name: link.mass for link in links}
+    for link in reversed(links):
+        if link.parent is not None and (link.joint.kind == FIXED or link.joint.kinematic):
+            rigid[link.parent] += rigid[link.name].placed(*starting_pose(link.joint, ZERO, IDENTITY))
+    moving = [link.name for link in links if link.joint.kind != FIXED and not link.joint.kinematic]
+    if not (light := [name for name in moving if _lacks_inertia(rigid[name])]):
+        machine._check_movable(links)
+        return links
+    token = max(_TOKEN_SHARE * machine.mass / len(light), _LEAST_TOKEN)
+    warnings.warn(
+        f"{machine._source}: these moving links have no mass or no inertia, so each was given {token:.2g} kg more: "
+        + ", ".join(light),
+        stacklevel=4,
+    )
+    extra = MassProperties(token, ZERO, IDENTITY * (token * _TOKEN_RADIUS**2))
+    links = [replace(k, mass=k.mass + replace(extra, centre=k.mass.centre)) if k.name in light else k for k in links]
+    machine._check_movable(links)
+    return links
+
+
+def _lacks_inertia(mass: MassProperties) -> bool:
+    return not np.linalg.eigvalsh(np.array(mass.inertia))[0] > _NO_INERTIA * mass.mass
