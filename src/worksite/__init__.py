@@ -8,7 +8,9 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from worksite.dynamics.body import Body
+    from worksite.dynamics.readings import Contact, Energy
     from worksite.dynamics.robot import Robot
+    from worksite.dynamics.snapshot import WorldState
     from worksite.dynamics.world import Hit, World
     from worksite.errors import InputError, RemovedError, SimulationError, WorksiteError
     from worksite.geometry.edits import chamfer, taper
@@ -28,13 +30,17 @@ if TYPE_CHECKING:
     from worksite.model.machine import Machine
     from worksite.model.machine_file import load_machine
     from worksite.model.material import Material
+    from worksite.scene.scene import Scene
+    from worksite.scene.scene_file import load_scene
 
 __all__ = [
     "Body",
     "Box",
     "Capsule",
     "Cone",
+    "Contact",
     "Cylinder",
+    "Energy",
     "Extrusion",
     "HeightField",
     "Hit",
@@ -46,13 +52,16 @@ __all__ = [
     "RemovedError",
     "Revolution",
     "Robot",
+    "Scene",
     "SimulationError",
     "Sphere",
     "WorksiteError",
     "World",
+    "WorldState",
     "chamfer",
     "load_machine",
     "load_mesh",
+    "load_scene",
     "taper",
 ]
 

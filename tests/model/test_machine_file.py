@@ -70,12 +70,13 @@ def test_a_fault_is_named_with_its_place(tmp_path, old, new, words):
         ws.load_machine(tmp_path / "m.toml")
 
 
-def test_a_joint_that_moves_no_mass_is_refused_before_it_changes_the_world(tmp_path):
+def test_a_joint_that_moves_no_mass_is_given_a_little_with_a_warning(tmp_path):
     (tmp_path / "m.toml").write_text(TEXT.replace('type = "fixed"', 'type = "revolute"'), encoding="utf-8")
     world = ws.World()
-    with pytest.raises(ws.InputError, match="'tool' moves no mass"):
-        world.add_machine(ws.load_machine(tmp_path / "m.toml"))
-    assert world.raycast((0, 0, 5), (0, 0, -1)) is None
+    with pytest.warns(UserWarning, match="no mass or no inertia.*: tool"):
+        robot = world.add_machine(ws.load_machine(tmp_path / "m.toml"))
+    world.step(10)
+    assert 0 < robot.link("tool").mass < 0.002 * robot.machine.mass
 
 
 def test_an_unknown_name_lists_the_built_in_machines():

@@ -31,7 +31,7 @@ def _within_reach(a: Volume, b: Volume, margin: float) -> bool:
 
 
 @entry
-def _touch_form(space: Space, a: Volume, b: Volume, margin: float, old: int) -> None:
+def touch_form(space: Space, a: Volume, b: Volume, margin: float, old: int) -> None:
     """With a cone, a hull or a mesh. Most such pairs are still apart in the direction in which they were before."""
     key = pair_key(a.serial, b.serial)
     gap = space.gaps[hash_of(key) & (len(space.gaps) - 1)]
@@ -59,7 +59,7 @@ def _find_points(space: Space, a: Volume, b: Volume, margin: float, old: int) ->
     elif b.kind == PLANE:
         touch_plane(space, a, b, margin)
     elif b.kind > BOX:
-        _touch_form(space, a, b, margin, old)
+        touch_form(space, a, b, margin, old)
     elif b.kind == BOX or not touch_rods(space, a, b, margin, last_point):
         touch_convex(space, a, b, margin)
     if b.kind <= HULL and only_grazes(space, a, b, first):

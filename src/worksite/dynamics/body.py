@@ -124,12 +124,19 @@ class Body:
         self._moved()
 
     @property
+    def _is_free(self) -> bool:
+        """Whether it is a link whose joint is free."""
+        links, index = self._engine.skeleton.links, self._row.link
+        return index != NONE and links[index].joint == FREE and links[index].sprung == FIXED
+
+    @property
     def _floats(self) -> bool:
-        """Whether it is a floating link, which takes the links below it along."""
+        """Whether it can be moved, and would take the links below it along."""
         links = self._engine.skeleton.links
-        if (index := self._row.link) == NONE or links[index].joint != FREE or links[index].sprung != FIXED:
-            return False
-        return not any(pin.joint != NONE and pin.body_b == self._index for pin in self._engine.state.pins)
+        mounts = (
+            links[links[pin.joint].mount] for pin in self._engine.state.pins if NONE not in (pin.joint, pin.body_b)
+        )
+        return self._is_free and all(mount.chain != links[self._row.link].chain for mount in mounts)
 
     def _free(self) -> BodyRow:
         return self._row if self._floats else self._loose("given a velocity")

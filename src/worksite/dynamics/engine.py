@@ -1,7 +1,7 @@
 """The engine behind `World`: bodies by index, with no checks on arguments."""
 
 import hashlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from time import perf_counter
 from typing import Any
 
@@ -9,7 +9,13 @@ import numpy as np
 
 from worksite.collision.bounds import fit_bounds
 from worksite.collision.broad_phase import find_contacts
-from worksite.collision.penetration import refine
+from worksite.collision.convex import touch_general
+from worksite.collision.edges import touch_ridge
+from worksite.collision.general import general_feature, general_feet, general_support
+from worksite.collision.hierarchy import touch_form
+from worksite.collision.meshes import touch_mesh
+from worksite.collision.penetration import first_look, refine
+from worksite.collision.points import thin_out
 from worksite.collision.store import Store
 from worksite.collision.tables import AWAKE, STATIC, UNUSED, Space
 from worksite.collision.volumes import Volumes
@@ -19,6 +25,7 @@ from worksite.dynamics.sleep import wake_around
 from worksite.dynamics.step import advance, pose_problem, solve_problem
 from worksite.dynamics.tables import State
 from worksite.geometry.mass import MassProperties
+from worksite.geometry.shapes import Box, Capsule, Cone, Cylinder, HeightField, Plane, Shape, Sphere
 from worksite.geometry.vectors import Mat3, Vec3, norm
 from worksite.kernel import Entry, compile_ahead
 from worksite.model.chains import Chains, mass_properties, place_body
@@ -34,6 +41,15 @@ def compile_engine(announce: Callable[[str], None], *others: Entry[Any, Any]) ->
     """Compile whatever a step needs and the cache lacks, in two halves of about equal work."""
     dynamics: list[Entry[Any, Any]] = [pose_problem, solve_problem, advance, wake_around, *others]
     compile_ahead([find_contacts, fit_bounds], [*dynamics, refine, update_chains, restore_momentum], announce)
+
+
+def compile_shapes(announce: Callable[[str], None], shapes: Iterable[Shape], fixed: bool) -> None:
+    """Compile what these need beyond the simple solids now, rather than in the step that first reaches it."""
+    kinds = {type(shape) for shape in shapes} - {Sphere, Capsule, Cylinder, Box, Plane, HeightField}
+    if kinds:
+        here: list[Entry[Any, Any]] = [touch_form, touch_general, first_look, general_support, general_feature]
+        triangles: list[Entry[Any, Any]] = [touch_mesh, touch_ridge, thin_out] if fixed and kinds != {Cone} else []
+        compile_ahead(here, [general_feet, *triangles], announce)
 
 
 class Engine:

@@ -13,7 +13,7 @@ from worksite.collision.raycast import cast_ray
 from worksite.collision.volumes import volumes_of
 from worksite.dynamics.assembly import Assembly
 from worksite.dynamics.body import Body, require_level
-from worksite.dynamics.engine import Engine, compile_engine
+from worksite.dynamics.engine import Engine, compile_engine, compile_shapes
 from worksite.dynamics.forces import step_with_forces
 from worksite.dynamics.penalties import apply_penalties
 from worksite.dynamics.readings import Contact, Energy, contacts_of, energy_of
@@ -29,14 +29,14 @@ from worksite.errors import InputError
 from worksite.geometry import checks
 from worksite.geometry.mass import MassProperties
 from worksite.geometry.rotations import from_rpy
-from worksite.geometry.shapes import MAX_CELLS_ACROSS, HeightField, Plane, Shape, width_of
+from worksite.geometry.shapes import MAX_CELLS_ACROSS, HeightField, Mesh, Plane, Shape, width_of
 from worksite.geometry.vectors import Z_AXIS, Array, Mat3, Vec3
 from worksite.kernel import announce, compile_ahead
 from worksite.model.figures import Figure
 from worksite.model.machine import STANDARD_GRAVITY, Machine
 from worksite.model.material import Material
 from worksite.model.parts import Colour, Part, flattened, mass_of
-from worksite.model.tables import NONE, velocity_at
+from worksite.model.tables import FIXED, NONE, velocity_at
 from worksite.model.toml_tables import choices
 
 _ZERO = (0.0, 0.0, 0.0)
@@ -176,7 +176,8 @@ class World:
         if static and (any(speed) or any(spin)):
             raise InputError("A static body cannot have a velocity")
         self._check_widths([] if static else shapes, shapes)
-        solid = mass_of(parts)
+        compile_shapes(announce, shapes, static)
+        solid = MassProperties() if static and isinstance(shapes[0], Mesh) and mass is None else mass_of(parts)
         if mass is not None:
             solid *= checks.amount("mass", mass) / solid.mass
         place, turn = checks.position("position", position), from_rpy(*checks.vector("rpy", rpy))
@@ -215,6 +216,7 @@ class World:
         )
         links = starting_links(machine, floating, q, sprung)
         self._check_widths(_shapes_of(machine), [])
+        compile_shapes(announce, _shapes_of(machine), links[0].joint.kind == FIXED)
         place, turn = checks.position("position", position), from_rpy(*checks.vector("rpy", rpy))
         assembly = Assembly(self._engine, links, place, turn, bool(self_collision), machine._loops, spring, sprung)
         self._robots.append(Robot(machine, assembly, name or machine.name))

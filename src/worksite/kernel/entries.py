@@ -1,10 +1,10 @@
 """Entry points: the kernels that Python calls. They are compiled on first use, cached, and release the GIL."""
 
+import functools
 import os
 import subprocess
 import sys
 from collections.abc import Callable, Sequence
-from functools import update_wrapper
 from typing import Any, ClassVar, Generic, ParamSpec, TypeVar, get_type_hints
 
 from numba.core import compiler
@@ -38,7 +38,7 @@ class Entry(Generic[P, R]):
     _by_name: ClassVar[dict[str, "Entry[Any, Any]"]] = {}
 
     def __init__(self, function: Callable[P, R]) -> None:
-        update_wrapper(self, function)
+        functools.update_wrapper(self, function)
         self.function = function
         hints = [hint for name, hint in get_type_hints(function).items() if name != "return"]
         self._references = [place for place, hint in enumerate(hints) if is_reference(hint)]
@@ -98,7 +98,9 @@ def entry(function: Callable[P, R]) -> Entry[P, R]:
 Kernels = Sequence[Entry[Any, Any]]
 
 
+@functools.cache
 def announce(message: str) -> None:
+    """Say something on standard error, once."""
     print(message, file=sys.stderr)
 
 

@@ -1,0 +1,53 @@
+"""Runs a scene without a window, as fast as it goes."""
+
+import math
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+from worksite.dynamics.world import World
+from worksite.errors import InputError
+from worksite.files.atomic import check_replaceable, write_files
+from worksite.geometry import checks
+from worksite.scene.trace import Trace
+
+MAX_VALUES = 50_000_000  # in one CSV file
+MAX_STEPS = 10**10
+_ROW_EVERY = 0.01  # s, unless the steps are longer
+_REPORT_EVERY = 5.0  # s of wall time
+
+
+def simulate(world: World, seconds: float, every: float | None, csv: Path | None, say: Callable[[str], None]) -> Trace:
+    """If the run stops early, the rows so far are still written."""
+    steps = checks.not_negative("--seconds", seconds) / world.dt
+    if steps > MAX_STEPS:
+        raise InputError(f"{seconds:g} s in steps of {world.dt:g} s is more than {MAX_STEPS:,} steps")
+    interval = _ROW_EVERY if every is None else checks.positive("--every", every)
+    left, stride, trace = math.ceil(round(steps, 6)), max(round(min(interval / world.dt, MAX_STEPS)), 1), Trace(world)
+    if csv:
+        _check_room(csv, (left // stride + 2) * len(trace.names))
+        trace.sample()
+    else:
+        stride = max(stride, left // 100)
+    due = time.monotonic() + _REPORT_EVERY
+    try:
+        while left > 0:
+            world.step(min(stride, left))
+            left -= stride
+            if csv:
+                trace.sample()
+            if time.monotonic() > due:
+                due += _REPORT_EVERY
+                say(f"{world.time:.2f} of {seconds:g} s")
+    finally:
+        if csv:
+            write_files({csv: trace.text()})
+    return trace
+
+
+def _check_room(csv: Path, values: int) -> None:
+    if values > MAX_VALUES:
+        raise InputError(f"{csv} would hold {values:,} values, and the limit is {MAX_VALUES:,}. Raise --every")
+    if not csv.absolute().parent.is_dir():
+        raise InputError(f"{csv} cannot be written: there is no folder {csv.parent}")
+    check_replaceable(csv)

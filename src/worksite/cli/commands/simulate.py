@@ -1,0 +1,49 @@
+"""`worksite simulate`: run a scene or a machine without a window."""
+
+import time
+import warnings
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from worksite.cli import console
+from worksite.cli.machine_options import PackagePaths, XacroArgs, parse_xacro_args
+
+
+def simulate(
+    source: Annotated[
+        str, typer.Argument(metavar="SCENE_OR_MODEL", help="A scene, URDF, xacro or machine file, or a built-in name.")
+    ],
+    seconds: Annotated[float, typer.Option(metavar="S", help="How long to simulate.")] = 10.0,
+    csv: Annotated[Path | None, typer.Option(metavar="FILE", help="Write joints, poses and energy over time.")] = None,
+    every: Annotated[float | None, typer.Option(metavar="S", help="The time between rows. Default: 0.01.")] = None,
+    dt: Annotated[float | None, typer.Option(metavar="S", help="The step, in place of the scene's.")] = None,
+    integrator: Annotated[
+        str | None, typer.Option(metavar="implicit|explicit", help="In place of the scene's.")
+    ] = None,
+    passive: Annotated[bool, typer.Option("--passive", help="Let every joint go, rather than hold it.")] = False,
+    package_path: PackagePaths = None,
+    xacro_arg: XacroArgs = None,
+) -> None:
+    """Run a scene or a machine, and print its last state.
+
+    Built in are the machines harvester and puma, and the scenes parallel-mechanism and double-four-bar.
+    """
+    from worksite.app.simulate import simulate as run
+    from worksite.scene.scene_file import load_scene
+
+    scene = load_scene(source, package_path or (), parse_xacro_args(xacro_arg))
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always", UserWarning)
+        world = scene.build(dt, integrator)
+    for warning in dict.fromkeys((*scene.warnings, *(str(each.message) for each in caught))):
+        console.say(warning)
+    for robot in world.robots if passive else ():
+        robot.set_torque([0.0] * len(robot.q))
+    start = time.perf_counter()
+    trace = run(world, seconds, every, csv, console.say)
+    console.say(f"Simulated {world.time:g} s of {scene.name} in {time.perf_counter() - start:.2f} s.")
+    width = max(map(len, trace.names))
+    rows = zip(trace.names, trace.values(), strict=True)
+    console.output("".join(f"{name:{width}}  {round(value, 6) + 0.0: .6f}\n" for name, value in rows))

@@ -1,0 +1,1 @@
+"""Scenes, and the loop that runs any simulation in real time."""

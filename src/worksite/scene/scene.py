@@ -1,0 +1,117 @@
+"""A scene: what is to be placed in a world, and how that world is to step."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+from worksite.dynamics.world import World
+from worksite.errors import InputError
+from worksite.model.machine import Machine
+from worksite.model.parts import Part
+from worksite.model.toml_tables import choices
+from worksite.scene.scene_schema import BodyTable, MachineTable, WorldTable
+
+
+@dataclass(frozen=True)
+class PlacedBody:
+    place: str  # in the file, for messages
+    table: BodyTable
+    parts: tuple[Part, ...]
+
+
+@dataclass(frozen=True)
+class PlacedMachine:
+    place: str
+    table: MachineTable
+    machine: Machine
+
+
+@contextmanager
+def within(place: str) -> Iterator[None]:
+    """Say where in which file an error was."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{place}: {error}") from None
+
+
+class Scene:
+    """From `load_scene`. It is immutable, and builds as many worlds as you like."""
+
+    def __init__(
+        self,
+        name: str,
+        world: WorldTable,
+        bodies: list[PlacedBody],
+        machines: list[PlacedMachine],
+        warnings: list[str],
+    ) -> None:
+        self._name, self._world, self._bodies, self._machines = name, world, tuple(bodies), tuple(machines)
+        self._warnings = tuple(dict.fromkeys([*warnings, *(w for each in machines for w in each.machine.warnings)]))
+
+    def __repr__(self) -> str:
+        return f"<Scene {self._name!r}: {len(self._bodies)} bodies, {len(self._machines)} machines>"
+
+    @property
+    def name(self) -> str:
+        return self._name
+
+    @property
+    def warnings(self) -> tuple[str, ...]:
+        """What was assumed or mended while reading its machines and terrain."""
+        return self._warnings
+
+    def build(self, dt: float | None = None, integrator: str | None = None) -> World:
+        """A new world at its start. The arguments override the file's."""
+        settings = self._world
+        step = settings.dt if dt is None else dt
+        world = World(step, settings.gravity, integrator or settings.integrator, settings.sleep)
+        for body in self._bodies:
+            table = body.table
+            with within(body.place):
+                motion = (table.position, table.rpy, table.velocity, table.angular_velocity)
+                world._add_parts(body.parts, *motion, table.mass, table.static, table.name or "")
+        for placed, name in zip(self._machines, self._robot_names(), strict=True):
+            with within(placed.place):
+                _add_machine(world, placed.machine, placed.table, name)
+        return world
+
+    def _robot_names(self) -> list[str]:
+        """Those without a name of their own go by their model's, numbered if there are several."""
+        counts, seen = Counter(each.table.name or each.machine.name for each in self._machines), Counter[str]()
+        names = []
+        for each in self._machines:
+            seen[model := each.machine.name] += 1
+            names.append(each.table.name or (model if counts[model] == 1 else f"{model}_{seen[model]}"))
+        return names
+
+
+def _add_machine(world: World, machine: Machine, table: MachineTable, name: str) -> None:
+    starts = {link.joint.name: link.joint.start for link in machine._links}
+    q = _in_order(machine, "q", table.q, starts)
+    robot = world.add_machine(
+        machine,
+        q=q,
+        name=name,
+        **table.model_dump(
+            include={"position", "rpy", "floating", "self_collision", "joints", "joint_stiffness", "joint_damping"}
+        ),
+    )
+    if table.qd:
+        robot.set_state(q, _in_order(machine, "qd", table.qd, {}))
+    if table.passive:
+        robot.set_torque([0.0] * len(q))
+    for joint, count in Counter([*table.target, *table.speed, *table.torque]).items():
+        if count > 1:
+            raise InputError(f"joint {joint!r} may have only one of a target, a speed and a torque")
+    for key, command in (("target", robot.set_target), ("speed", robot.set_speed), ("torque", robot.set_torque)):
+        with within(key):
+            command(getattr(table, key))
+
+
+def _in_order(machine: Machine, key: str, given: Mapping[str, float], others: Mapping[str, float]) -> list[float]:
+    for name in given:
+        if name not in machine.joint_names:
+            raise InputError(f"{key}: {machine.name} has no joint {name!r}. {choices(name, machine.joint_names)}")
+    return [given.get(name, others.get(name, 0.0)) for name in machine.joint_names]
