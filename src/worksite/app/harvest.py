@@ -1,28 +1,32 @@
-"""A whole harvest by the automatic operator, timed and summed up."""
+"""A whole harvest, recorded, timed and summed up: by the automatic operator, or in real time in a browser."""
 
 import gc
-from array import array
 from collections.abc import Callable
 from pathlib import Path
 from time import perf_counter
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from worksite.dynamics.engine import compile_engine
-from worksite.errors import SimulationError
-from worksite.forestry.harvest import Harvest
-from worksite.forestry.harvester.drives import work_drives
-from worksite.forestry.harvester.spec import HarvesterSpec
+from worksite.app.harvest_setup import HarvestSetup
+from worksite.forestry.cab.simulation import HarvestSimulation
 from worksite.forestry.lengths import LEAST_DBH
 from worksite.forestry.operator.automatic import AutomaticOperator
 from worksite.forestry.results import HarvestResult
 from worksite.forestry.site import Site
-from worksite.model.machine_file import load_machine
+from worksite.scene.simulation import Run
+
+if TYPE_CHECKING:
+    from worksite.viewer.live import Live
 
 _STEPS_PER_REPORT = 100
 
 
-class AutomaticHarvest:
+class HarvestJob:
+    """A harvest that a person drives."""
+
+    _unattended = False
+
     def __init__(
         self,
         site: Site,
@@ -30,22 +34,68 @@ class AutomaticHarvest:
         machine: Path | None = None,
         seed: int = 0,
         trees: int | None = None,
+        title: str = "",
         announce: Callable[[str], None] = lambda message: None,
     ) -> None:
-        description = load_machine(machine or "harvester")
-        compile_engine(announce, work_drives)
-        self.harvest = harvest = Harvest(site, HarvesterSpec(description), seed)
-        self.operator = AutomaticOperator(harvest.harvester, harvest.forest, harvest.roads, trees)
-        self.goal = self.operator.goal
-        self._announce = announce
-        self.step_seconds = array("f")
+        self._setup, self._announce = HarvestSetup.load(site, machine, seed), announce
+        self.harvest = self._setup.build(announce)
+        self.simulation = HarvestSimulation(self.harvest, trees, self._unattended, title)
+        self._run = Run(self.simulation)
+
+    def record(self, path: Path) -> None:
+        self._run.record(path, self._setup.to_json(), self._announce)
+
+    def show(self, live: "Live", should_stop: Callable[[], bool] = lambda: False) -> HarvestResult:
+        """Keep real time, from when the first page opens until its driver asks to restart or finish."""
+        simulation, began = self.simulation, perf_counter()
+        loop = live.show(self._run, await_driver=True)
+        loop.keep_time(lambda: bool(should_stop() or live.request or (self._unattended and simulation.ended)))
+        return self._close(simulation.ended or ("finished" if live.request else "interrupted"), perf_counter() - began)
+
+    def _close(self, ended: str, wall: float) -> HarvestResult:
+        harvest, forest = self.harvest, self.harvest.forest
+        self._run.close(ended)
+        if self._run.failure:
+            self._announce(self._run.failure)
+        return HarvestResult(
+            ended=ended,
+            simulated_s=harvest.time,
+            wall_s=wall,
+            felled=tuple(int(forest.stand.row[tree.index]) for tree in forest.sawn if tree.form.dbh >= LEAST_DBH),
+            seconds_per_tree=tuple(np.diff([0.0, *self.simulation.finish_times]).tolist()),
+            logs=harvest.logs(),
+            skipped=tuple(self.simulation.skipped),
+            slash=forest.slash.table(),
+            trace=harvest.trace(),
+            bodies_start=harvest.bodies_start,
+            bodies_peak=harvest.bodies_peak,
+            bodies_lost=harvest.bodies_lost(),
+            step_ms=self._run.times.milliseconds(),
+            mass_error=forest.mass_error(),
+            least_tipping_margin=harvest.least_margin,
+            cleared=tuple(forest.stand.row[~forest.standing & (forest.stand.dbh < LEAST_DBH)].tolist()),
+            state_hash=harvest.engine.state_hash(),
+        )
+
+
+class AutomaticHarvest(HarvestJob):
+    _unattended = True
+
+    @property
+    def operator(self) -> AutomaticOperator:
+        assert self.simulation.operator is not None
+        return self.simulation.operator
+
+    @property
+    def goal(self) -> int:
+        return self.operator.goal
 
     def run(
         self,
         progress: Callable[[int, float, str], None] = lambda trees, seconds, activity: None,
         should_stop: Callable[[], bool] = lambda: False,
     ) -> HarvestResult:
-        """`progress` gets the trees done, the simulated time and the work in hand, once a simulated second."""
+        """As fast as it goes. `progress` gets the trees done, the time and the work in hand, each simulated second."""
         gc.freeze()  # Else a full collection walks the compiler's objects, and holds up a step for tens of ms.
         try:
             return self._loop(progress, should_stop)
@@ -53,48 +103,11 @@ class AutomaticHarvest:
             gc.unfreeze()
 
     def _loop(self, progress: Callable[[int, float, str], None], should_stop: Callable[[], bool]) -> HarvestResult:
-        harvest, operator, ended = self.harvest, self.operator, None
-        began = last = perf_counter()
+        harvest, operator, ended, began = self.harvest, self.operator, None, perf_counter()
         while ended is None:
-            try:
-                harvest.step(operator.controls())
-            except SimulationError as error:
-                self._announce(str(error))
-                operator.give_up("diverged", "the simulation diverged")
-            if harvest.engine.steps % _STEPS_PER_REPORT == 0 and harvest.harvester.has_tipped and not operator.ended:
-                operator.give_up("tipped", "the machine tipped over")
+            self._run.tick()
             ended = operator.ended
             if harvest.engine.steps % _STEPS_PER_REPORT == 0 or ended:
                 progress(len(operator.finish_times), harvest.time, operator.activity)
                 ended = ended or ("interrupted" if should_stop() else None)
-            now = perf_counter()
-            self.step_seconds.append(now - last)
-            last = now
-        return self._result(ended, last - began)
-
-    def _result(self, ended: str, wall: float) -> HarvestResult:
-        harvest, forest = self.harvest, self.harvest.forest
-        milliseconds = 1000 * np.array(self.step_seconds, np.float64)
-        return HarvestResult(
-            ended=ended,
-            simulated_s=harvest.time,
-            wall_s=wall,
-            felled=tuple(int(forest.stand.row[tree.index]) for tree in forest.sawn if tree.form.dbh >= LEAST_DBH),
-            seconds_per_tree=tuple(np.diff([0.0, *self.operator.finish_times]).tolist()),
-            logs=harvest.logs(),
-            skipped=tuple(self.operator.skipped),
-            slash=forest.slash.table(),
-            trace=harvest.trace(),
-            bodies_start=harvest.bodies_start,
-            bodies_peak=harvest.bodies_peak,
-            bodies_lost=harvest.bodies_lost(),
-            step_ms={
-                "mean": float(milliseconds.mean()),
-                "p99": float(np.percentile(milliseconds, 99)),
-                "max": float(milliseconds.max()),
-            },
-            mass_error=forest.mass_error(),
-            least_tipping_margin=harvest.least_margin,
-            cleared=tuple(forest.stand.row[~forest.standing & (forest.stand.dbh < LEAST_DBH)].tolist()),
-            state_hash=harvest.engine.state_hash(),
-        )
+        return self._close(ended, perf_counter() - began)

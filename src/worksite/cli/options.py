@@ -19,6 +19,14 @@ Columns = Annotated[
 DbhUnit = Annotated[
     str | None, typer.Option("--dbh-unit", metavar="mm|cm|m|in", help="The unit of the stand file's diameters.")
 ]
+Host = Annotated[
+    str, typer.Option("--host", metavar="ADDRESS", help="Serve the page here. 0.0.0.0 lets other computers reach it.")
+]
+Port = Annotated[
+    int, typer.Option("--port", metavar="N", min=0, max=65535, show_default=False, help="Default: any free port.")
+]
+NoBrowser = Annotated[bool, typer.Option("--no-browser", help="Print the page's address without opening it.")]
+LOCAL = "127.0.0.1"
 
 
 def parse_columns(values: list[str] | None) -> dict[str, str]:

@@ -32,6 +32,22 @@ class Log:
     length: float
 
 
+class Onlooker:
+    """Is told of every piece that is made or laid to rest. This one does nothing about it."""
+
+    def felled(self, tree: Tree, stump: int) -> None:
+        pass
+
+    def cut(self, log: Log) -> None:
+        pass
+
+    def delimbed(self, tree: Tree, first: int, bodies: list[int]) -> None:
+        """The bodies are those of its branches from number `first` on."""
+
+    def settled(self, body: int) -> None:
+        """It has become slash, and its body is gone."""
+
+
 class Forest:
     def __init__(self, engine: Engine, site: Site, seed: int) -> None:
         self.engine, self.terrain, self.stand = engine, site.terrain, site.stand
@@ -54,6 +70,7 @@ class Forest:
         self.stumps: list[int] = []
         self.logs: list[Log] = []
         self.slash = Slash(engine)
+        self.onlooker = Onlooker()
         self.lying: dict[int, Tree] = {}  # by body: felled trees that nothing holds
         self._undergrowth = {tree.body: tree for tree in self.trees if tree.form.dbh < LEAST_DBH}
         self._first_mass = self._mass_now()
@@ -75,15 +92,19 @@ class Forest:
     def cut_log(self, tree: Tree, height: float) -> int:
         start = tree.butt
         body = tree.cut_log(height)
-        if height - start < _LIGHT_LOG:
+        log = Log(body, tree, start, height - start)
+        if log.length < _LIGHT_LOG:
             self.slash.watch([body])
         else:
-            self.logs.append(Log(body, tree, start, height - start))
+            self.logs.append(log)
+        self.onlooker.cut(log)
         return body
 
     def cut_branches(self, tree: Tree, below: float) -> list[int]:
-        bodies = tree.cut_branches(below)
-        self.slash.watch(bodies)
+        first = tree.branches_cut
+        if bodies := tree.cut_branches(below):
+            self.slash.watch(bodies)
+            self.onlooker.delimbed(tree, first, bodies)
         return bodies
 
     def take_up(self, tree: Tree) -> None:
@@ -101,6 +122,7 @@ class Forest:
         if self._undergrowth:
             self._break_undergrowth()
         for body in self.slash.gather():
+            self.onlooker.settled(body)
             if tree := self.lying.pop(body, None):
                 tree.end()
 
@@ -108,6 +130,7 @@ class Forest:
         self.stumps.append(tree.fell(height))
         self.standing[tree.index] = False
         self._undergrowth.pop(tree.body, None)
+        self.onlooker.felled(tree, self.stumps[-1])
 
     def _break_undergrowth(self) -> None:
         """A sapling snaps when it is bent too hard. Timber trees only bend."""

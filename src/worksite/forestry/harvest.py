@@ -6,6 +6,7 @@ import numpy as np
 
 from worksite.collision.tables import ASLEEP, AWAKE
 from worksite.dynamics.engine import Engine
+from worksite.files.spool import Spool
 from worksite.forestry.forest import Forest, Log
 from worksite.forestry.harvester.build import Build
 from worksite.forestry.harvester.controls import Controls
@@ -17,7 +18,6 @@ from worksite.forestry.results import TRACE_COLUMNS, LogResult
 from worksite.forestry.site import Site
 from worksite.geometry.rotations import to_rpy
 from worksite.geometry.vectors import Z_AXIS
-from worksite.kernel import Table
 from worksite.model.machine import STANDARD_GRAVITY
 
 DT = 0.01  # s
@@ -39,7 +39,7 @@ class Harvest:
         self.harvester = Harvester(spec, build, self.forest, start.real, start.imag, heading)
         self.bodies_start = self.bodies_peak = self.engine.body_count
         self.least_margin = 1.0
-        self._trace: Table[float] = Table(float)
+        self._trace = Spool()
         self._look()
 
     @property
@@ -57,14 +57,13 @@ class Harvest:
             self._look()
 
     def _look(self) -> None:
-        machine, first = self.harvester, len(self._trace)
+        machine = self.harvester
         self.least_margin = min(self.least_margin, machine.tipping_margin)
         row = (self.time, *machine.rear.position, *to_rpy(machine.rear.rotation), *machine.head_body.position)
-        self._trace.resize(first + len(TRACE_COLUMNS))
-        self._trace.array[first:] = (*row, machine.head.held_mass)
+        self._trace.extend((*row, machine.head.held_mass))
 
     def trace(self) -> np.typing.NDArray[np.float64]:
-        return self._trace.array.reshape(-1, len(TRACE_COLUMNS)).copy()
+        return self._trace.values().reshape(-1, len(TRACE_COLUMNS))
 
     def logs(self) -> tuple[LogResult, ...]:
         return tuple(map(self._describe, self.forest.logs))

@@ -1,18 +1,21 @@
 """`worksite harvest`: fell, delimb and buck a stand."""
 
 import math
+from contextlib import ExitStack
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, TypeVar
 
 import typer
 
 from worksite.cli import console
 from worksite.cli.interrupt import CtrlC
-from worksite.cli.options import Columns, DbhUnit, parse_columns
-from worksite.errors import InputError
+from worksite.cli.options import LOCAL, Columns, DbhUnit, Host, NoBrowser, Port, parse_columns
 
 if TYPE_CHECKING:
+    from worksite.app.harvest import HarvestJob
     from worksite.forestry.results import HarvestResult
+
+Job = TypeVar("Job", bound="HarvestJob")
 
 _FAILURES = {
     "tipped": "The machine tipped over",
@@ -22,7 +25,8 @@ _FAILURES = {
 
 
 def harvest(
-    auto: Annotated[bool, typer.Option("--auto", help="Let the automatic operator drive.")] = False,
+    auto: Annotated[bool, typer.Option("--auto", help="Let the automatic operator drive, with no browser.")] = False,
+    view: Annotated[bool, typer.Option("--view", help="With --auto, watch it in the browser in real time.")] = False,
     stand: Annotated[
         Path | None, typer.Option(metavar="FILE", help="A CSV tree list. Default: 200 generated trees.")
     ] = None,
@@ -41,16 +45,18 @@ def harvest(
         typer.Option(metavar="DIR", help="Folder for the results. Default: run, or run-2 if that is taken."),
     ] = None,
     overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace an earlier run's files.")] = False,
+    host: Host = LOCAL,
+    port: Port = 0,
+    no_browser: NoBrowser = False,
 ) -> None:
-    """Fell, delimb and buck a stand with a simulated harvester.
+    """Drive a simulated harvester in the browser, and fell, delimb and buck a stand.
 
-    Writes report.json, logs.csv, trace.csv and map.png. Ctrl-C stops the work and still writes them.
+    Writes recording.wsr as it goes, and report.json, logs.csv, trace.csv and map.png at the end.
+    Ctrl-C stops the work and still writes them.
     """
-    if not auto:
-        raise InputError("Only automatic operation exists so far. Add --auto.")
-    ctrl_c = CtrlC()
+    ctrl_c, in_browser, recording = CtrlC(), view or not auto, None
     try:
-        with ctrl_c.watching():
+        with ctrl_c.watching(), ExitStack() as stack:
             from worksite.cli.progress import showing_progress
             from worksite.cli.run_folder import RunFolder
             from worksite.forestry.outputs import write_run
@@ -60,25 +66,55 @@ def harvest(
             site = load_site(stand, terrain, seed=seed, columns=parse_columns(columns), dbh_unit=dbh_unit)
             for note in site.notes:
                 console.say(note)
-
-            from worksite.app.harvest import AutomaticHarvest  # Bad input is refused before Numba is imported.
-
-            job = AutomaticHarvest(site, machine=machine, seed=seed, trees=trees, announce=console.say)
-            if ctrl_c.pressed():  # The compiler's callbacks can swallow the exception.
-                raise KeyboardInterrupt
-            ctrl_c.patience = 1
-            with showing_progress(job.goal) as progress:
-                result = job.run(progress, ctrl_c.pressed)
-
-            ctrl_c.patience = math.inf
             files = {"stand": stand, "terrain": terrain, "machine": machine}
             inputs = {name: path.name if path else None for name, path in files.items()}
-            folder = destination.write(lambda to: write_run(to, site, result, {**inputs, "seed": seed, "trees": trees}))
+            title = stand.name if stand else f"Generated stand, seed {seed}"
+
+            def finish(result: "HarvestResult") -> Path:
+                ctrl_c.patience, given = math.inf, {**inputs, "seed": seed, "trees": trees}
+                folder = destination.write(lambda to: write_run(to, site, result, given))
+                console.output(_summary(result, folder, timed=not in_browser))
+                return folder
+
+            def start(kind: type[Job]) -> Job:
+                nonlocal recording
+                job = kind(site, machine=machine, seed=seed, trees=trees, title=title, announce=console.say)
+                if ctrl_c.pressed():  # The compiler's callbacks can swallow the exception.
+                    raise KeyboardInterrupt
+                job.record(recording := destination.open())
+                ctrl_c.patience = 1
+                return job
+
+            if in_browser:
+                from worksite.viewer.live import Live
+                from worksite.viewer.server import Address, Server
+
+                server = stack.enter_context(Server(Address(host, port, not no_browser)))
+                live = Live(server)
+
+            from worksite.app.harvest import AutomaticHarvest  # Bad input is refused before the kernels are compiled.
+
+            if in_browser:
+                from worksite.app.harvest import HarvestJob
+
+                driven = AutomaticHarvest if auto else HarvestJob
+                job = start(driven)
+                server.invite(console.say, "Others can watch at")
+                while True:
+                    folder = finish(result := job.show(live, ctrl_c.pressed))
+                    if live.request != "restart" or ctrl_c.pressed():
+                        break
+                    job = start(driven)
+                live.say_farewell(_summary(result, folder, timed=False))
+            else:
+                automatic = start(AutomaticHarvest)
+                with showing_progress(automatic.goal) as progress:
+                    result = automatic.run(progress, ctrl_c.pressed)
+                finish(result)
     except KeyboardInterrupt:
-        console.say("Interrupted. Nothing was written.")
+        console.say(f"Interrupted. Only {recording} was written." if recording else "Interrupted. Nothing was written.")
         raise typer.Exit(console.EXIT_INTERRUPTED) from None
 
-    console.output(_summary(result, folder))
     if result.ended in _FAILURES:
         console.say(f"{_FAILURES[result.ended]} after {result.simulated_s:.1f} s. The files show the work until then.")
         raise typer.Exit(console.EXIT_FAILED)
@@ -87,14 +123,15 @@ def harvest(
         raise typer.Exit(console.EXIT_INTERRUPTED)
 
 
-def _summary(result: "HarvestResult", folder: Path) -> str:
+def _summary(result: "HarvestResult", folder: Path, timed: bool) -> str:
     from worksite.cli.progress import clock
 
     volume = sum(log.volume for log in result.logs)
     speed = f", {result.simulated_s / result.wall_s:.0f} times real time" if result.wall_s > 0 else ""
+    pace = f" in {result.wall_s:.1f} s{speed}" if timed else ""
     lines = [
         f"Felled {_count(len(result.felled), 'tree')}: {_count(len(result.logs), 'log')}, {volume:.2f} m3 over bark.",
-        f"Simulated {clock(result.simulated_s)} in {result.wall_s:.1f} s{speed}.",
+        f"Simulated {clock(result.simulated_s)}{pace}.",
     ]
     if result.skipped:
         beyond = sum(tree.beyond_limits for tree in result.skipped)

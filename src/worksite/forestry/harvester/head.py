@@ -43,6 +43,7 @@ class Head:
         self._gripping = self._tilted = False
         self._sawn = 0.0  # s into the present cut
         self._saw_spent = False  # It has cut, and the button is still held.
+        self.through = 0.0  # the share of the present cut that is done
         self.cuts = 0
 
     @property
@@ -171,11 +172,13 @@ class Head:
         for roller, radius in self._rollers:
             roller.seeks_target, roller.speed = False, speed / radius
 
+    def height_at_saw(self, tree: Tree) -> float:
+        """On the stem that is in the jaws."""
+        return self.jaws.locate(tree, self.figures.saw_height)[1] if self._feed is None else tree.butt + self.fed_length
+
     def _saw_height(self, tree: Tree) -> float | None:
         """The height on the stem at which the saw would cut, if it would meet wood that it can get through."""
-        height = (
-            self.jaws.locate(tree, self.figures.saw_height)[1] if self._feed is None else tree.butt + self.fed_length
-        )
+        height = self.height_at_saw(tree)
         in_wood = tree.butt + _THINNEST_DISC <= height <= tree.form.height - _THINNEST_DISC
         return height if in_wood and tree.form.taper.diameter(height) <= self.figures.max_diameter else None
 
@@ -190,8 +193,9 @@ class Head:
                 self._cut(tree, height)
         else:
             self._sawn, self._saw_spent = 0.0, self._saw_spent and pressed
+        self.through = clamp(through, 0.0, 1.0)
         if self._bar is not None:
-            self._bar.target = self._bar.lower + (self._bar.upper - self._bar.lower) * clamp(through, 0.0, 1.0)
+            self._bar.target = self._bar.lower + (self._bar.upper - self._bar.lower) * self.through
 
     def _cut(self, tree: Tree, height: float) -> None:
         self._sawn, self._saw_spent = 0.0, True

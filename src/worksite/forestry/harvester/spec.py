@@ -12,7 +12,7 @@ from worksite.geometry.shapes import Cylinder, Sphere
 from worksite.geometry.vectors import Y_AXIS, Z_AXIS, Vec3, dot
 from worksite.model.links import Link
 from worksite.model.machine import Machine
-from worksite.model.machine_file import BUILT_IN
+from worksite.model.machine_file import BUILT_IN, load_machine
 from worksite.model.parts import Part, flattened
 from worksite.model.tables import FREE, PRISMATIC, REVOLUTE
 from worksite.model.toml_tables import Name, Number, Positive, Section, choices, read_section
@@ -85,6 +85,15 @@ class HarvesterSpec:
         self._check_order()
         self.links = [self._with_layers(link) for link in machine._links]
         machine._check_movable(self.links)
+
+    @property
+    def is_built_in(self) -> bool:
+        """Whether it has the built-in harvester's shape, whatever its strength and speed."""
+
+        def shape(machine: Machine) -> list[object]:
+            return [(link.name, link.joint.position, [part.shape for part in link.looks]) for link in machine._links]
+
+        return shape(self.machine) == shape(load_machine(BUILT_IN / "harvester.toml"))
 
     def link_of(self, joint: str) -> Link:
         return self._by_joint[joint]

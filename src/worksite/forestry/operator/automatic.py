@@ -10,10 +10,10 @@ from worksite.forestry.harvester.spec import HarvesterSpec
 from worksite.forestry.lengths import LEAST_DBH
 from worksite.forestry.operator.boom import Boom
 from worksite.forestry.operator.felling import Felling
-from worksite.forestry.operator.felling_plan import plan_felling
+from worksite.forestry.operator.felling_plan import plan_felling, plan_workplace
 from worksite.forestry.operator.hands import TICK, Hands, Task, wait
 from worksite.forestry.operator.navigator import Navigator
-from worksite.forestry.operator.plane import facing, flat
+from worksite.forestry.operator.plane import direction_of, facing, flat
 from worksite.forestry.operator.processing import Processing
 from worksite.forestry.operator.roads import RoadPlan
 from worksite.forestry.operator.statics import liftable_reach
@@ -43,10 +43,26 @@ def beyond_limits(tree: Tree, spec: HarvesterSpec, build: Build) -> str | None:
     return None
 
 
+def levelling(harvester: Harvester) -> float:
+    """The lever that brings the crane's pillar upright."""
+    forward_lean = (flat(harvester.pillar.rotation @ Z_AXIS) / facing(harvester.front)).real
+    return clamp(-_LEVEL_GAIN * forward_lean, -1.0, 1.0)
+
+
 class AutomaticOperator:
-    def __init__(self, harvester: Harvester, forest: Forest, plan: RoadPlan, most: int | None = None) -> None:
+    def __init__(
+        self,
+        harvester: Harvester,
+        forest: Forest,
+        plan: RoadPlan,
+        most: int | None = None,
+        found: Controls | None = None,
+    ) -> None:
+        """`found` is how another driver has left the controls, when it takes over from one."""
         self._machine, self._forest, self._roads, self._most = harvester, forest, list(plan.roads), most
         self._hands = Hands()
+        if found is not None:
+            self._hands.set(grip=found.grip, tilt_down=found.tilt_down)
         self._boom = Boom(harvester, forest, self._hands)
         self._felling = Felling(harvester, self._hands, self._boom)
         self._processing = Processing(harvester, self._hands, self._boom)
@@ -57,9 +73,9 @@ class AutomaticOperator:
             if (reason := beyond_limits(forest.trees[index], harvester.spec, harvester.build))
         }
         self._navigator = Navigator(harvester, forest, self._hands, self._boom, plan, set(self._too_big))
-        self._day = self._work_roads()
+        self._day = self._work_roads(taking_over=found is not None)
         self._steps_per_tick = max(round(TICK / forest.engine.dt), 1)
-        self._controls = Controls()
+        self._controls = self._hands.controls
         takeable = sum(len(road.trees) for road in plan.roads) - len(self._too_big)
         self.goal = takeable if most is None else min(most, takeable)
         self.skipped: list[Skipped] = []
@@ -80,8 +96,7 @@ class AutomaticOperator:
     def _with_reflexes(self, controls: Controls) -> Controls:
         """Keep the crane level, never prop the machine on it, and bring the load in when the wheels get light."""
         machine, boom = self._machine, self._boom
-        forward_lean = (flat(machine.pillar.rotation @ Z_AXIS) / facing(machine.front)).real
-        controls = controls._replace(level=clamp(-_LEVEL_GAIN * forward_lean, -1.0, 1.0))
+        controls = controls._replace(level=levelling(machine))
         if machine.crane_load < 0:  # as when a falling tree's butt levers the head up
             return controls._replace(lift=max(controls.lift, _EASE))
         is_free = machine.head.tree is None or machine.head.carrying
@@ -94,8 +109,8 @@ class AutomaticOperator:
     def _has_enough(self) -> bool:
         return self._most is not None and len(self.finish_times) >= self._most
 
-    def _work_roads(self) -> Task[None]:
-        yield from wait(_SETTLING)
+    def _work_roads(self, taking_over: bool) -> Task[None]:
+        yield from self._take_over() if taking_over else wait(_SETTLING)
         for number in range(len(self._roads)):
             if cause := (yield from self._work_road(number)):
                 self.give_up("stuck", f"the machine got stuck {cause}")
@@ -105,6 +120,26 @@ class AutomaticOperator:
         yield from wait(_SETTLING)
         yield from wait(_LONGEST_SETTLING, lambda: not self._forest.slash.falling)
         self.ended = "finished"
+
+    def _take_over(self) -> Task[None]:
+        """Finish the tree that is in the head, at whatever stage it is, and draw the head clear."""
+        machine, head = self._machine, self._machine.head
+        self._hands.activity = "taking over"
+        yield from wait(_SETTLING)
+        yield from wait(_SETTLING, lambda: head.jaws.has_arrived)
+        if (tree := head.tree) is not None and head.gripped and tree.index not in self._too_big:
+            workplace = plan_workplace(tree, machine)
+            if head.carrying:
+                yield from self._felling.bring_down(tree)
+            elif tree.stage is Stage.STANDING:
+                self._hands.set(tilt_down=False)
+                yield from self._felling.fell(tree)
+            if head.carrying:
+                self._finish(tree, (yield from self._processing.work_up(tree, workplace)))
+        self._hands.set(tilt_down=False)
+        yield from self._felling.back_off(direction_of(self._boom.head - self._boom.base))
+        if not self._roads[0].trees:
+            yield from self._navigator.enter(self._roads[0])
 
     def give_up(self, ended: str, cause: str) -> None:
         """End the run, and list the trees that it was still to take."""
@@ -167,7 +202,8 @@ class AutomaticOperator:
         self._navigator.leave_standing(tree)
         if number + 1 < len(self._roads):
             road, following, stand = self._roads[number], self._roads[number + 1], self._forest.stand
-            if 0 < road.local(flat(tree.base)).imag / road.local(following.origin).imag < 1:
+            apart = float(road.local(following.origin).imag)
+            if 0 < float(road.local(flat(tree.base)).imag) * apart < apart**2:
                 self._roads[number + 1] = following.with_tree(tree.index, stand.x + 1j * stand.y)
                 return
         self._skip(tree, fault)

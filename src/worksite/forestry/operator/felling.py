@@ -57,6 +57,11 @@ class Felling:
         self._hands.activity = "felling"
         if not (yield from saw(self._machine, self._hands)):
             return False
+        yield from self.bring_down(tree)
+        return True
+
+    def bring_down(self, tree: Tree) -> Task[None]:
+        """Tilt a tree that is off its stump, and wait until it lies or hangs still."""
         self._hands.set(tilt_down=True)
         yield from wait(_SLOW_START)
         resting = 0.0
@@ -66,7 +71,6 @@ class Felling:
             if resting > time or not self._head.carrying:
                 break
             yield
-        return True
 
     def _seat_head(self, tree: Tree, direction: complex) -> Task[None]:
         boom, patience = self._boom, Patience(_STALL_TIME)

@@ -11,6 +11,7 @@ from worksite.forestry.lengths import LEAST_DBH, LOG_LENGTHS
 from worksite.forestry.operator.plane import (
     Points,
     Values,
+    direction_of,
     distance_to_segment,
     facing,
     flat,
@@ -138,3 +139,13 @@ def plan_felling(
     costs = felling[best, None] + _working_costs(around, directions[best], places, lane)
     row, column = np.unravel_index(costs.argmin(), costs.shape)
     return FellingPlan(complex(directions[best[row]]), complex(places[column]))
+
+
+def plan_workplace(tree: Tree, harvester: Harvester) -> complex:
+    """For a tree whose fall another driver has chosen: where the head is, but no further out than is safe."""
+    base = flat(harvester.pillar.position)
+    arm = flat(harvester.head_body.position) - base
+    furthest = _REACHES[1] * harvester.build.full_reach
+    if margin_at(harvester, base + direction_of(arm) * furthest, tree.mass) < _EASY_MARGIN:
+        furthest = _REACHES[0] * harvester.build.full_reach
+    return base + direction_of(arm) * min(abs(arm), float(furthest))

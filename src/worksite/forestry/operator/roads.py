@@ -63,6 +63,10 @@ def _long_side(trees: Points) -> complex:
     return cmath.rect(1.0, math.radians(best + (0 if along >= across else 90)))
 
 
+def road_spacing(build: Build, steep: bool) -> float:
+    return build.full_reach * _STEEP_SPACING if steep else max(build.full_reach * _SPACING, 2.1 * build.turning_radius)
+
+
 def plan_roads(
     terrain: Terrain, trees: Points, wanted: "np.typing.NDArray[np.intp]", build: Build, seed: int
 ) -> RoadPlan:
@@ -70,9 +74,7 @@ def plan_roads(
     random, fall = np.random.default_rng(seed), _downhill(terrain, trees)
     steep, side, end = abs(fall) > STEEP, float(random.choice((-1, 1))), float(random.choice((-1, 1)))
     direction = fall / abs(fall) if steep else _long_side(trees) * end
-    spacing = (
-        build.full_reach * _STEEP_SPACING if steep else max(build.full_reach * _SPACING, 2.1 * build.turning_radius)
-    )
+    spacing = road_spacing(build, steep)
     roads: list[Road] = []
     if len(wanted):
         across = (trees[wanted] / direction).imag * side

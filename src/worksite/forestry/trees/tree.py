@@ -35,7 +35,7 @@ class Tree:
         self.row = engine.bodies[self.body]
         self._engine = engine
         self._levels: Levels | None = None
-        self._branches_cut = 0
+        self.branches_cut = 0
         engine.store.defer(self.body, self._build)
 
     def _build(self) -> None:
@@ -74,11 +74,11 @@ class Tree:
 
     def cut_branches(self, below: float) -> list[int]:
         """Shear off the branches that grow below a height, and return their bodies."""
-        branches, first = self.form.branches, self._branches_cut
+        branches, first = self.form.branches, self.branches_cut
         if first == len(branches.masses) or branches.starts[first, 2] > below:
             return []
         engine, levels = self._engine, self.levels
-        self._branches_cut = end = int(np.searchsorted(branches.starts[:, 2], below, "right"))
+        self.branches_cut = end = int(np.searchsorted(branches.starts[:, 2], below, "right"))
         loose = engine.store.volumes(self.body)[levels.branch_rows[first:end]]
         set_material(loose, layers.LOOSE_BRANCH)
         set_layer(loose, layers.BRUSH)

@@ -1,0 +1,81 @@
+"""Recordings put to use: simulated again to check them, or turned into solids at one moment."""
+
+import os
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.spatial.transform import Rotation
+
+from worksite.errors import InputError, SimulationError
+from worksite.geometry.vectors import Array
+from worksite.model.figures import Figure
+from worksite.recording.reader import Recording
+from worksite.recording.shapes import read_parts
+from worksite.scene.simulation import Simulation
+
+
+@dataclass(frozen=True)
+class Verdict:
+    agreed_until: float | None  # s, the last time at which the hashes were equal
+    differed_at: float | None  # s
+    state_hash: str  # the last that was simulated
+
+
+def verify(recording: Recording, announce: Callable[[str], None] = lambda message: None) -> Verdict:
+    """Give the recorded inputs to a fresh simulation, and compare every recorded hash."""
+    with recording.reading():
+        simulation = _rebuild(recording, announce)
+        last_step = round(recording.duration / simulation.dt) + round(1 / simulation.dt) + 1
+        agreed, found = None, ""
+        for step, kind, value in recording.journal():
+            if step > last_step:
+                raise ValueError("an input comes long after the last frame")
+            try:
+                while simulation.steps < step:
+                    simulation.step()
+            except SimulationError:
+                return Verdict(agreed, simulation.steps * simulation.dt, simulation.state_hash())
+            if kind == "input":
+                simulation.apply(value)
+            elif (found := simulation.state_hash()) == value:
+                agreed = step * simulation.dt
+            else:
+                return Verdict(agreed, step * simulation.dt, found)
+    if agreed is None:
+        raise InputError(f"{recording.path} was cut off before its first hash, so there is nothing to compare.")
+    return Verdict(agreed, None, found)
+
+
+def _rebuild(recording: Recording, announce: Callable[[str], None]) -> Simulation:
+    setup = recording.setup
+    if setup["kind"] == "harvest":
+        from worksite.app.harvest_setup import HarvestSetup
+        from worksite.forestry.cab.simulation import HarvestSimulation
+
+        return HarvestSimulation(HarvestSetup.from_json(setup).build(announce))
+    raise InputError(f"{recording.path} does not say how its world was made, so it can be played but not verified.")
+
+
+def figures_at(run: str | os.PathLike[str], time: float | None = None) -> tuple[list[Figure], dict[int, Array]]:
+    """What a recording shows at a time, or at its end: the figures, and a (4, 4) pose for each one's `body`.
+
+    Poses are those of the last frame by then, in single precision.
+    """
+    from worksite.forestry.cab.looks import parts_of
+
+    recording = Recording(run)
+    moment, figures, poses = recording.at(recording.duration if time is None else time), [], {}
+    with recording.reading():
+        for number, thing in moment.things.items():
+            parts = parts_of(thing["look"]) if "look" in thing else read_parts(thing["parts"])
+            figures.append(
+                Figure(thing.get("name") or thing["look"]["kind"], number, parts, thing.get("static", False))
+            )
+            poses[number] = pose = np.eye(4)
+            pose[:3, :3] = Rotation.from_quat(moment.poses[number]["rotation"].astype(float)).as_matrix()
+            pose[:3, 3] = moment.poses[number]["position"]
+        if ground := recording.scene.get("ground"):
+            figures.append(Figure("ground", number := max(poses, default=0) + 1, read_parts([ground]), static=True))
+            poses[number] = np.eye(4)
+    return figures, poses

@@ -1,0 +1,82 @@
+"""`worksite replay`: play a recording, make a page of it, or check it."""
+
+import time
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from worksite.cli import console
+from worksite.cli.options import LOCAL, Host, NoBrowser, Port
+from worksite.errors import InputError
+
+if TYPE_CHECKING:
+    from worksite.recording.reader import Recording
+    from worksite.viewer.server import Address
+
+
+def replay(
+    run: Annotated[Path, typer.Argument(metavar="RUN", help="A recording, or the folder of its run.")],
+    html: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Write one page that plays it with no server or network.")
+    ] = None,
+    verify: Annotated[
+        bool, typer.Option("--verify", help="Simulate its controls again, and compare the hashes.")
+    ] = False,
+    host: Host = LOCAL,
+    port: Port = 0,
+    no_browser: NoBrowser = False,
+) -> None:
+    """Play a recorded run in the browser."""
+    from worksite.recording.reader import Recording
+
+    recording = Recording(run)
+    if not recording.is_complete:
+        console.say(f"{recording.path} has no proper end. It is whole up to {recording.duration:.1f} s.")
+    if html is not None:
+        _write_page(recording, html)
+    if verify:
+        _verify(recording)
+    if html is None and not verify:
+        from worksite.viewer.server import Address
+
+        _serve(recording, Address(host, port, not no_browser))
+
+
+def _write_page(recording: "Recording", path: Path) -> None:
+    from worksite.files.atomic import write_files
+    from worksite.viewer.page import stand_alone_page
+
+    if path.exists() and path.samefile(recording.path):
+        raise InputError(f"--html: {path} is the recording itself. Give another name, such as replay.html.")
+    write_files({path: stand_alone_page(recording.for_viewing())})
+    console.output(f"Wrote {path} ({path.stat().st_size / 1e6:.1f} MB).\n")
+
+
+def _verify(recording: "Recording") -> None:
+    from worksite.app.replay import verify
+
+    verdict = verify(recording, console.say)
+    if verdict.differed_at is None:
+        console.output(f"Verified: {verdict.agreed_until:.2f} s simulated again give state_hash {verdict.state_hash}\n")
+        return
+    agreed = "" if verdict.agreed_until is None else f", having agreed at {verdict.agreed_until:.2f} s"
+    console.output(f"Not verified: the hashes differ at {verdict.differed_at:.2f} s{agreed}.\n")
+    console.say("A run repeats exactly only on the installation that recorded it, and from the same files.")
+    raise typer.Exit(console.EXIT_FAILED)
+
+
+def _serve(recording: "Recording", address: "Address") -> None:
+    from worksite.viewer.page import served_page
+    from worksite.viewer.server import Server, fixed
+
+    with Server(address) as server:
+        page = fixed("/", served_page("recording"), "text/html")
+        server.start([page, fixed("/recording", recording.for_viewing(), "application/octet-stream")])
+        server.invite(console.say, None if address.host == LOCAL else "Others can open")
+        console.say("Ctrl-C stops the server.")
+        try:
+            while True:
+                time.sleep(1)
+        except KeyboardInterrupt:
+            return

@@ -1,0 +1,1 @@
+"""A harvest as a simulation that a person can drive and watch."""

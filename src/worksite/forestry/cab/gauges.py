@@ -1,0 +1,72 @@
+"""What the cab's display shows, in SI units."""
+
+import math
+
+from worksite.forestry.forest import Forest
+from worksite.forestry.harvester.controls import Controls
+from worksite.forestry.harvester.harvester import Harvester
+from worksite.forestry.lengths import LEAST_DBH
+from worksite.geometry.rotations import to_rpy
+from worksite.geometry.vectors import X_AXIS, dot
+from worksite.recording.frames import Json
+
+_LEVERS = ("drive", "steer", "slew", "lift", "reach", "telescope", "rotator", "feed")
+
+
+def _rounded(value: float, decimals: int = 3) -> float:
+    return round(value, decimals) if math.isfinite(value) else 0.0
+
+
+class Gauges:
+    def __init__(self, harvester: Harvester, forest: Forest) -> None:
+        self._machine, self._forest = harvester, forest
+        self._counted = (0, 0)
+        self._production = {"trees": 0, "logs": 0, "volume": 0.0}
+
+    def read(self, controls: Controls) -> dict[str, Json]:
+        machine, front = self._machine, self._machine.front
+        roll, pitch, _ = to_rpy(front.rotation)
+        return {
+            "levers": {name: _rounded(value, 2) for name in _LEVERS if (value := getattr(controls, name))},
+            "tip_mode": bool(controls.tip_mode),
+            "speed": _rounded(dot(front.velocity, front.rotation @ X_AXIS), 2),
+            "roll": _rounded(roll),
+            "pitch": _rounded(pitch),
+            "margin": _rounded(machine.tipping_margin, 2),
+            "load": _rounded(machine.crane_load, 2),
+            "reach": _rounded(math.dist(machine.tip.position[:2], machine.pillar.position[:2]), 2),
+            "head": self._head(controls),
+            "production": self._produced(),
+        }
+
+    def _head(self, controls: Controls) -> dict[str, Json]:
+        head = self._machine.head
+        reading: dict[str, Json] = {
+            "opening": _rounded(head.jaws.opening, 2),
+            "tilt": _rounded(head.tilt, 2),
+            "sawing": bool(controls.saw),
+            "through": _rounded(head.through, 2),
+            "feed_speed": _rounded(head.feed_speed, 2),
+        }
+        if (tree := head.tree) is not None:
+            reading["stem"] = {
+                "species": tree.form.species,
+                "diameter": _rounded(tree.form.taper.diameter(head.height_at_saw(tree))),
+                "fed": _rounded(head.fed_length),
+                "butt": _rounded(tree.butt),
+                "height": _rounded(tree.form.height),
+                "mass": round(head.held_mass),
+            }
+        return reading
+
+    def _produced(self) -> dict[str, Json]:
+        forest, (trees, logs) = self._forest, self._counted
+        if self._counted != (len(forest.sawn), len(forest.logs)):
+            self._counted = len(forest.sawn), len(forest.logs)
+            volume = sum(log.tree.form.taper.volume(log.start, log.start + log.length) for log in forest.logs[logs:])
+            self._production = {
+                "trees": self._production["trees"] + sum(tree.form.dbh >= LEAST_DBH for tree in forest.sawn[trees:]),
+                "logs": len(forest.logs),
+                "volume": round(self._production["volume"] + volume, 6),
+            }
+        return self._production

@@ -1,0 +1,168 @@
+"""A harvest as a `Simulation`. Its one input is `Controls`, from the seat or from the automatic operator."""
+
+from collections.abc import Iterable
+from functools import cached_property
+
+from worksite.errors import SimulationError
+from worksite.forestry.cab.coach import Coach
+from worksite.forestry.cab.gauges import Gauges
+from worksite.forestry.cab.looks import Looks, taper_curves
+from worksite.forestry.cab.seat import Request, Seat
+from worksite.forestry.harvest import DT, Harvest
+from worksite.forestry.harvester.controls import Controls
+from worksite.forestry.lengths import LEAST_DBH
+from worksite.forestry.operator.automatic import AutomaticOperator
+from worksite.forestry.operator.rejoining import roads_from_here
+from worksite.forestry.results import Skipped
+from worksite.geometry.shapes import HeightField
+from worksite.recording.frames import Json
+from worksite.recording.shapes import describe_shape
+from worksite.recording.stage import Stage
+
+_STEPS_PER_TIP_CHECK = 100
+_CAUSES = {"tipped": "the machine tipped over", "diverged": "the simulation diverged"}
+
+
+class HarvestSimulation:
+    """If `unattended`, the operator drives from the start, and the run ends when it stops."""
+
+    def __init__(self, harvest: Harvest, trees: int | None = None, unattended: bool = False, title: str = "") -> None:
+        self.harvest, self._most, self._unattended, self._title = harvest, trees, unattended, title
+        self._machine, self._forest, self._engine = harvest.harvester, harvest.forest, harvest.engine
+        self._seat = Seat(self._machine)
+        self._gauges, self._coach = Gauges(self._machine, self._forest), Coach(self._machine, self._forest)
+        self._controls = Controls()
+        self._failure: str | None = None
+        self._skipped: dict[int, Skipped] = {}  # by operators that have left the seat
+        self._sawn_seen = 0
+        self._finish_times: list[float] = []
+        self.operator = AutomaticOperator(self._machine, self._forest, harvest.roads, trees) if unattended else None
+
+    @property
+    def dt(self) -> float:
+        return DT
+
+    @property
+    def steps(self) -> int:
+        return self._engine.steps
+
+    @cached_property
+    def _looks(self) -> Looks:
+        return Looks(self._forest, self._machine)
+
+    @property
+    def stage(self) -> Stage:
+        """It must first be asked for before any work is done."""
+        return self._looks.stage
+
+    @property
+    def ended(self) -> str | None:
+        return self._failure or (self.operator.ended if self._unattended and self.operator else None)
+
+    @property
+    def finish_times(self) -> list[float]:
+        """s, one for each felled tree that has been put down."""
+        return self.operator.finish_times if self._unattended and self.operator else self._finish_times
+
+    @property
+    def skipped(self) -> list[Skipped]:
+        if self._unattended and self.operator:
+            return self.operator.skipped
+        skipped = self._skipped | {tree.tree: tree for tree in (self.operator.skipped if self.operator else ())}
+        standing = set(self._forest.stand.row[self._forest.standing].tolist())
+        return [tree for row, tree in skipped.items() if row in standing]
+
+    def scene(self) -> dict[str, Json]:
+        spec, terrain = self._machine.spec, self._forest.terrain
+        joints = {"front": spec.carrier.steering, "pillar": spec.crane.slew, "boom": spec.crane.boom}
+        joints |= {"hanger": spec.crane.rotator, "head": spec.head.tilt}
+        return {
+            "kind": "harvest",
+            "title": self._title,
+            "ground": {**describe_shape(HeightField(terrain.heights, terrain.cell)), "position": (*terrain.origin, 0)},
+            "tapers": taper_curves(),
+            "roles": {"rear": spec.links[0].name, **{role: spec.link_of(name).name for role, name in joints.items()}},
+            "built_in": spec.is_built_in,
+            "reach": self._machine.build.full_reach,
+            "goal": self._most,
+            "unattended": self._unattended,
+        }
+
+    def check(self, message: Json) -> Request:
+        return Request.model_validate(message)
+
+    def take(self, request: object) -> None:
+        assert isinstance(request, Request)
+        if self._unattended or self._failure:
+            return
+        if request.press == "operator":
+            self._hand_back("asked") if self.operator else self._hand_over()
+        else:
+            self._seat.take(request)
+
+    def release(self) -> None:
+        self._seat.release()
+
+    def read_inputs(self, paused: bool) -> Iterable[Json]:
+        if paused:
+            return ()
+        if self.operator and self.operator.ended and not self._unattended:
+            self._hand_back(self.operator.ended)
+        if self._failure:
+            controls = Controls(grip=self._controls.grip, tilt_down=self._controls.tilt_down)
+        else:
+            controls = self.operator.controls() if self.operator else self._seat.controls()
+        return () if controls == self._controls else (controls,)
+
+    def apply(self, given: Json) -> None:
+        self._controls = given if isinstance(given, Controls) else Controls(*given)
+
+    def step(self) -> None:
+        self.harvest.step(self._controls)
+        sawn = self._forest.sawn
+        if self._sawn_seen < len(sawn) and self._machine.head.tree is not sawn[self._sawn_seen]:
+            if sawn[self._sawn_seen].form.dbh >= LEAST_DBH:
+                self._finish_times.append(self.harvest.time)
+            self._sawn_seen += 1
+        if self.steps % _STEPS_PER_TIP_CHECK == 0 and not self.ended and self._machine.has_tipped:
+            self._fail("tipped")
+
+    def halt(self, error: SimulationError) -> None:
+        self._fail("diverged")
+
+    def capture(self) -> None:
+        status = self._gauges.read(self._controls)
+        status["ended"] = self.ended
+        if self.operator:
+            status["operator"], status["length"] = self.operator.activity, round(self._controls.length, 1)
+        elif not self._failure:
+            status["length"] = length = self._seat.length
+            status["advice"], tree = self._coach.advise(self._controls, length)
+            status["target"] = None if tree is None else self._looks.thing_of(tree)
+        self.stage.capture(self.harvest.time, status)
+
+    def overlay(self, name: str) -> Json:
+        return None
+
+    def state_hash(self) -> str:
+        return self._engine.state_hash()
+
+    def _fail(self, ended: str) -> None:
+        self._failure = ended
+        if self.operator and self._unattended:
+            self.operator.give_up(ended, _CAUSES[ended])
+
+    def _hand_over(self) -> None:
+        machine, forest = self._machine, self._forest
+        left = None if self._most is None or len(self._finish_times) >= self._most else self._most
+        most = None if left is None else left - len(self._finish_times)
+        roads = roads_from_here(self.harvest.roads, machine, forest)
+        self.operator = AutomaticOperator(machine, forest, roads, most, found=self._controls)
+        self.stage.announce({"kind": "handed_over"})
+
+    def _hand_back(self, why: str) -> None:
+        assert self.operator is not None
+        self._skipped |= {tree.tree: tree for tree in self.operator.skipped}
+        self.operator = None
+        self._seat.take_over(self._controls)
+        self.stage.announce({"kind": "handed_back", "why": why})

@@ -1,0 +1,45 @@
+"""Strip roads for the trees that are left, starting from wherever another driver has put the machine."""
+
+import math
+
+import numpy as np
+
+from worksite.forestry.forest import Forest
+from worksite.forestry.harvester.harvester import Harvester
+from worksite.forestry.lengths import LEAST_DBH
+from worksite.forestry.operator.plane import facing, flat
+from worksite.forestry.operator.roads import Road, RoadPlan, road_spacing
+
+_ALIGNED = math.cos(math.radians(35))
+_BEHIND = 1.0  # m behind the pillar that a tree may stand, and still be taken on this pass
+
+
+def roads_from_here(plan: RoadPlan, harvester: Harvester, forest: Forest) -> RoadPlan:
+    """The first road runs on ahead, and may have no trees. Those behind the machine wait for a last pass.
+
+    The planned roads are kept if the machine is lined up with them. Otherwise new ones follow its heading.
+    """
+    here, heading = flat(harvester.pillar.position), facing(harvester.front)
+    spacing, origin, direction = road_spacing(harvester.build, plan.steep), here, heading
+    if plan.roads and abs((heading / plan.heading).real) > _ALIGNED:
+        direction = plan.heading * math.copysign(1.0, (heading / plan.heading).real)
+        origin = plan.roads[0].origin
+        origin += 1j * direction * spacing * round(((here - origin) / direction).imag / spacing)
+    wanted = np.flatnonzero(forest.standing & (forest.stand.dbh >= LEAST_DBH))
+    places = (forest.stand.x[wanted] + 1j * forest.stand.y[wanted] - origin) / direction
+    strips = np.rint(places.imag / spacing).astype(int)
+    behind = (strips == 0) & (places.real < ((here - origin) / direction).real - _BEHIND)
+
+    def road(strip: int, way: int, members: "np.typing.NDArray[np.bool_]") -> Road:
+        order = wanted[members][np.argsort(way * places.real[members], kind="stable")]
+        return Road(origin + 1j * direction * spacing * strip, direction * way, tuple(order.tolist()))
+
+    side = 1 if np.count_nonzero(strips > 0) >= np.count_nonzero(strips < 0) else -1
+    others = sorted(set(strips.tolist()) - {0}, key=lambda strip: (strip * side < 0, abs(strip)))
+    passes = [(strip, strips == strip) for strip in others] + [(0, behind)] * bool(behind.any())
+    downhill = 1 if (direction / plan.heading).real > 0 else -1
+    roads = [road(0, 1, (strips == 0) & ~behind)]
+    for number, (strip, members) in enumerate(passes):
+        # With no other road to turn into, it reverses to the trees behind it.
+        roads.append(road(strip, downhill if plan.steep else 1 if number % 2 or not others else -1, members))
+    return RoadPlan(tuple(roads), plan.steep, here, direction)

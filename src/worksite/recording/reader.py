@@ -1,0 +1,162 @@
+"""Reads a recording a block at a time, as far as it is whole."""
+
+import json
+import os
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import BinaryIO
+
+import numpy as np
+from numpy.typing import NDArray
+
+from worksite.errors import InputError
+from worksite.recording import blocks
+from worksite.recording.frames import Json
+
+
+@dataclass(frozen=True)
+class Moment:
+    """Everything that was on show at one frame."""
+
+    time: float  # s
+    things: dict[int, Json]  # by number
+    poses: dict[int, np.void]  # POSE records
+    status: Json
+
+
+class Recording:
+    def __init__(self, source: str | os.PathLike[str]) -> None:
+        """`source` is the file, or a run's folder."""
+        path = Path(source)
+        self.path = path = path / blocks.FILE_NAME if path.is_dir() else path
+        self._blocks: list[tuple[bytes, int, int]] = []  # kind, offset and length of the contents
+        with self._opened() as file:
+            self._check_opening(file.read(blocks.OPENING.size))
+            self.whole_bytes = self._find_blocks(file)
+        kinds = [kind for kind, _, _ in self._blocks]
+        if kinds[:3] != [blocks.SCENE, blocks.SETUP, blocks.FRAMES]:
+            raise InputError(f"{path} was cut off or damaged before its first frame, so there is nothing to show.")
+        self.is_complete = kinds[-1] == blocks.END  # else the run was killed, or is still going
+
+    @property
+    def scene(self) -> Json:
+        return self._json(blocks.SCENE)
+
+    @property
+    def setup(self) -> Json:
+        return self._json(blocks.SETUP)
+
+    @property
+    def duration(self) -> float:
+        with self.reading():
+            lasts = (json.loads(_split(contents)[0]) for contents in self._contents(blocks.FRAMES, backwards=True))
+            return float(next(heads for heads in lasts if heads)[-1]["time"])
+
+    def for_viewing(self) -> bytes:
+        """The file without its setup or a broken end."""
+        with self._opened() as file:
+            data = file.read(self.whole_bytes)
+        _, start, length = self._blocks[1]
+        return data[: start - blocks.BLOCK.size] + data[start + length :]
+
+    def frames(self) -> Iterator[tuple[Json, NDArray[np.void]]]:
+        """Each frame's head and poses."""
+        with self.reading():
+            for contents in self._contents(blocks.FRAMES):
+                heads, _, planes = _split(contents)
+                poses, first = blocks.from_planes(planes), 0
+                for head in json.loads(heads):
+                    yield head, poses[first : (first := first + head["poses"])]
+
+    def journal(self) -> Iterator[tuple[int, str, Json]]:
+        """In order: the steps done so far, "input" or "hash", and its value."""
+        with self.reading():
+            for contents in self._contents(blocks.FRAMES):
+                for step, kind, value in json.loads(_split(contents)[1]):
+                    yield int(step), kind, value
+
+    def at(self, time: float) -> Moment:
+        """The last frame at or before a time."""
+        if not 0 <= time <= self.duration + 1e-6:
+            raise InputError(f"{self.path} runs from 0 to {self.duration:g} s, so it has no time {time:g}.")
+        things: dict[int, Json] = {}
+        poses: dict[int, np.void] = {}
+        last: Json = None
+        with self.reading():
+            for head, moved in self.frames():
+                if last is not None and head["time"] > time + 1e-6:
+                    break
+                last = head
+                if head.get("whole"):
+                    things.clear()
+                things.update((thing["id"], thing) for thing in head.get("things", ()))
+                poses.update(zip(moved["thing"].tolist(), moved.copy(), strict=True))
+                for number in head.get("gone", ()):
+                    things.pop(number, None)
+            things = {number: thing for number, thing in things.items() if number in poses}
+            return Moment(last["time"], things, {number: poses[number] for number in things}, last["status"])
+
+    @contextmanager
+    def reading(self) -> Iterator[None]:
+        """For code that takes the file's contents apart: whatever does not fit becomes one message."""
+        try:
+            yield
+        except InputError:
+            raise
+        except (ValueError, LookupError, TypeError, AttributeError, RecursionError, StopIteration, zlib.error) as error:
+            raise InputError(f"{self.path} is damaged, or was not written by Worksite: {error!r:.100}") from None
+
+    @contextmanager
+    def _opened(self) -> Iterator[BinaryIO]:
+        try:
+            with self.path.open("rb") as file:
+                yield file
+        except FileNotFoundError:
+            raise InputError(f"{self.path} does not exist. Give a run's folder, or its {blocks.FILE_NAME}.") from None
+        except OSError as error:
+            raise InputError(f"{self.path} cannot be read: {error.strerror}.") from None
+
+    def _check_opening(self, opening: bytes) -> None:
+        if len(opening) < blocks.OPENING.size or not opening.startswith(blocks.SIGNATURE):
+            raise InputError(f"{self.path} is not a recording. Give a run's folder, or its {blocks.FILE_NAME}.")
+        if (version := blocks.OPENING.unpack(opening)[1]) != blocks.VERSION:
+            raise InputError(
+                f"{self.path} is a recording of version {version}, and this release reads version {blocks.VERSION}. "
+                "Upgrade Worksite."
+            )
+
+    def _find_blocks(self, file: BinaryIO) -> int:
+        """Returns where the last sound block ends."""
+        end, size = file.tell(), os.fstat(file.fileno()).st_size
+        while len(header := file.read(blocks.BLOCK.size)) == blocks.BLOCK.size:
+            kind, length, checksum = blocks.BLOCK.unpack(header)
+            if not 0 < length <= min(blocks.MAX_BLOCK, size - end) or zlib.crc32(file.read(length)) != checksum:
+                break
+            self._blocks.append((kind, end + blocks.BLOCK.size, length))
+            end = file.tell()
+        return end
+
+    def _contents(self, wanted: bytes, backwards: bool = False) -> Iterator[bytes]:
+        with self._opened() as file:
+            for kind, start, length in reversed(self._blocks) if backwards else self._blocks:
+                if kind == wanted:
+                    file.seek(start)
+                    inflater = zlib.decompressobj()
+                    contents = inflater.decompress(file.read(length), blocks.MAX_BLOCK)
+                    if not inflater.eof:
+                        raise ValueError("a block is cut short, or over 1 GiB")
+                    yield contents
+
+    def _json(self, kind: bytes) -> Json:
+        with self.reading():
+            return json.loads(next(self._contents(kind)))
+
+
+def _split(contents: bytes) -> tuple[bytes, bytes, bytes]:
+    """A block of frames: their heads, the journal and the poses."""
+    second = 4 + int.from_bytes(contents[:4], "little")
+    third = second + 4 + int.from_bytes(contents[second : second + 4], "little")
+    return contents[4:second], contents[second + 4 : third], contents[third:]

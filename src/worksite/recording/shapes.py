@@ -1,0 +1,70 @@
+"""Parts as JSON, and back."""
+
+from collections.abc import Iterable
+from dataclasses import asdict
+
+import numpy as np
+
+from worksite.geometry.shapes import (
+    Box,
+    Capsule,
+    Cone,
+    Cylinder,
+    Extrusion,
+    HeightField,
+    Mesh,
+    Plane,
+    Revolution,
+    Shape,
+    Sphere,
+)
+from worksite.geometry.vectors import IDENTITY, ZERO, Mat3, Vec3
+from worksite.model.material import Material
+from worksite.model.parts import Part, flattened
+from worksite.recording.frames import Json, from_base64, to_base64
+
+_PLAIN = {kind.__name__.lower(): kind for kind in (Box, Capsule, Cone, Cylinder, Extrusion, Plane, Revolution, Sphere)}
+
+
+def describe_shape(shape: Shape) -> dict[str, Json]:
+    if isinstance(shape, HeightField):
+        heights = to_base64(shape.heights, "<f4")
+        return {"shape": "field", "cell": shape.cell, "columns": shape.heights.shape[1], "heights": heights}
+    if isinstance(shape, Mesh):
+        mesh = {"vertices": to_base64(shape.vertices, "<f4"), "triangles": to_base64(shape.triangles, "<u4")}
+        return {"shape": "mesh", **mesh, "colours": None if shape.colours is None else to_base64(shape.colours, "u1")}
+    return {"shape": type(shape).__name__.lower(), "sizes": asdict(shape)}
+
+
+def describe_parts(parts: Iterable[Part]) -> list[Json]:
+    """A flat list, each in the frame of the link or body."""
+    described = []
+    for part in flattened(parts):
+        placed = {"position": part.position, "rotation": part.rotation, "colour": part.colour}
+        described.append({**describe_shape(part.shape), **placed, "name": part.name})
+    return described
+
+
+def read_parts(described: Iterable[Json]) -> tuple[Part, ...]:
+    return tuple(
+        Part(
+            _read_shape(part),
+            Material(),
+            Vec3(*part.get("position", ZERO)),
+            Mat3(*(Vec3(*row) for row in part.get("rotation", IDENTITY))),
+            name=part.get("name", ""),
+            colour=tuple(part["colour"]) if part.get("colour") else None,
+        )
+        for part in described
+    )
+
+
+def _read_shape(part: Json) -> Shape:
+    if part["shape"] == "field":
+        return HeightField(from_base64(part["heights"], "<f4").reshape(-1, part["columns"]), part["cell"])
+    if part["shape"] == "mesh":
+        colours = None if part["colours"] is None else from_base64(part["colours"], "u1").reshape(-1, 4)
+        triangles = from_base64(part["triangles"], "<u4").reshape(-1, 3).astype(np.int64)
+        return Mesh(from_base64(part["vertices"], "<f4").reshape(-1, 3), triangles, colours)
+    shape: Shape = _PLAIN[part["shape"]](**part["sizes"])
+    return shape

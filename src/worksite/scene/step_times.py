@@ -1,0 +1,31 @@
+"""How long steps take, kept in a fixed space however long the run."""
+
+import math
+from itertools import accumulate
+
+_SHORTEST = 1e-7  # s
+_BINS_PER_E = 200  # so a bin is 0.5% wide
+_BINS = 4200  # up to two minutes
+
+
+class StepTimes:
+    def __init__(self) -> None:
+        self.count = 0
+        self.total = self.longest = 0.0  # s
+        self._bins = [0] * _BINS
+
+    def add(self, seconds: float) -> None:
+        self.count += 1
+        self.total += seconds
+        if seconds > self.longest:
+            self.longest = seconds
+        self._bins[min(int(_BINS_PER_E * math.log1p(seconds / _SHORTEST)), _BINS - 1)] += 1
+
+    def percentile(self, percent: float) -> float:
+        wanted = self.count * percent / 100
+        place = next(place for place, below in enumerate(accumulate(self._bins)) if below >= wanted)
+        return min(_SHORTEST * math.expm1((place + 0.5) / _BINS_PER_E), self.longest)
+
+    def milliseconds(self) -> dict[str, float]:
+        mean = self.total / self.count if self.count else math.nan
+        return {"mean": 1000 * mean, "p99": 1000 * self.percentile(99), "max": 1000 * self.longest}

@@ -1,0 +1,33 @@
+"""Bundles web/ into one script. The build hook runs this file on its own, so it imports nothing of ours."""
+
+import os
+import shutil
+import subprocess
+from pathlib import Path
+
+STATIC = Path(__file__).resolve().parent / "static"
+SOURCES = Path(__file__).resolve().parents[3] / "web"  # exists only in a clone
+SCRIPT, STYLE = STATIC / "page.js", STATIC / "page.css"
+
+
+def is_stale() -> bool:
+    """Whether this is a clone whose page has changed since it was bundled."""
+    if not (SOURCES / "main.ts").is_file():
+        return False
+    sources = [path for path in SOURCES.rglob("*") if path.suffix in (".ts", ".css", ".json")]
+    return not SCRIPT.is_file() or max(path.stat().st_mtime for path in sources) > SCRIPT.stat().st_mtime
+
+
+def bundle() -> None:
+    """Raises ImportError without the deno package, and RuntimeError if it fails."""
+    from deno import find_deno_bin
+
+    STATIC.mkdir(exist_ok=True)
+    draft = STATIC / f"draft-{os.getpid()}.js"
+    command = [find_deno_bin(), "bundle", "--quiet", "--minify", "--platform=browser", "-o", str(draft), "main.ts"]
+    settings = {**os.environ, "DENO_NO_UPDATE_CHECK": "1", "NO_COLOR": "1"}
+    done = subprocess.run(command, cwd=SOURCES, env=settings, capture_output=True, encoding="utf-8", errors="replace")
+    if done.returncode:
+        raise RuntimeError(f"The page could not be bundled. That needs the npm registry, for three.js.\n{done.stderr}")
+    shutil.copyfile(SOURCES / "style.css", STYLE)
+    draft.replace(SCRIPT)

@@ -1,0 +1,53 @@
+"""What a page may send, and how fast."""
+
+import time
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, TypeAdapter
+
+MAX_RATE = 500  # messages a second, on average
+_BURST = 2000
+
+
+class _Message(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, strict=True)
+
+
+class Seen(_Message):
+    """One more frame has arrived."""
+
+    type: Literal["seen"]
+
+
+class Input(_Message):
+    """For the simulation, which checks it."""
+
+    type: Literal["input"]
+    data: dict[str, Any]
+
+
+class Command(_Message):
+    type: Literal["command"]
+    name: Literal["sit", "pause", "play", "restart", "finish"]
+
+
+class Overlays(_Message):
+    type: Literal["overlays"]
+    names: Annotated[list[Annotated[str, Field(max_length=40)]], Field(max_length=16)]
+
+
+Message = Seen | Input | Command | Overlays
+MESSAGE: TypeAdapter[Message] = TypeAdapter(Annotated[Message, Field(discriminator="type")])
+
+
+class Allowance:
+    """A token bucket."""
+
+    def __init__(self) -> None:
+        self._left, self._at = float(_BURST), time.monotonic()
+
+    def spend(self) -> None:
+        now = time.monotonic()
+        self._left, self._at = min(self._left + (now - self._at) * MAX_RATE, _BURST) - 1, now
+        if self._left < 0:
+            raise ValueError("too many messages")

@@ -1,0 +1,75 @@
+/** What surrounds every view: the top bar, the run's buttons, and notices about the link. */
+
+import { button, el, remember, setText } from "./dom.ts";
+import type { Link } from "./link.ts";
+import type { View } from "./view.ts";
+
+const NOTICE_TIME = 4000; // ms
+
+export class PageFrame {
+  /** For a presentation's own buttons. */
+  readonly tools = el("div.tools");
+  private readonly role = el("span.badge#role");
+  private readonly notice = el("div.notice#notice");
+  private readonly curtain = el("div.curtain#curtain");
+  private readonly buttons = new Map<string, HTMLButtonElement>();
+  private noticeTimer = 0;
+
+  constructor(title: string, view: View, private readonly link: Link | null) {
+    document.title = `${title} · Worksite`;
+    const detail = button(view.detailed ? "High detail" : "Low detail", () => {
+      remember("detail", view.detailed ? "low" : "high");
+      const address = new URL(location.href);
+      address.searchParams.delete("detail");
+      location.replace(address);
+    }, "Shadows and fine scenery, or speed");
+    if (link) {
+      this.buttons.set("sit", button("Take the controls", () => link.command("sit")))
+        .set("pause", button("Pause", () => link.togglePause()))
+        .set("restart", this.confirmed("Restart", () => link.command("restart")))
+        .set("finish", this.confirmed("Finish", () => link.command("finish")));
+    }
+    const heading = el("div.heading", el("b", "Worksite"), el("span#title", title), this.role);
+    const bar = el("header", heading, this.tools, el("div.tools", detail, ...this.buttons.values()));
+    this.notice.role = "status";
+    document.body.append(bar, this.notice, this.curtain);
+  }
+
+  say(text: string): void {
+    this.notice.textContent = text;
+    clearTimeout(this.noticeTimer);
+    this.noticeTimer = setTimeout(() => this.notice.textContent = "", NOTICE_TIME);
+  }
+
+  update(): void {
+    if (!this.link) return setText(this.role, "Replay");
+    const { state, driving, connected, farewell, commands } = this.link;
+    const watching = state.watchers ? ` · ${state.watchers} watching` : "";
+    setText(this.role, !connected ? "Offline" : driving ? `In control${watching}` : "Watching");
+    for (const [name, made] of this.buttons) {
+      made.hidden = name === "sit" ? !(connected && state.vacant) : !(driving && commands.includes(name));
+    }
+    setText(this.buttons.get("pause")!, state.paused ? "Play" : "Pause");
+    this.buttons.get("pause")!.classList.toggle("on", state.paused);
+    const lost = "The link to the simulator is lost, and the controls are at rest. Trying again…";
+    setText(this.curtain, farewell ?? (connected ? state.failure ?? "" : lost));
+  }
+
+  /** A button that must be pressed twice. */
+  private confirmed(label: string, action: () => void): HTMLButtonElement {
+    const disarm = () => {
+      made.textContent = label;
+      made.classList.remove("on");
+    };
+    const made = button(label, () => {
+      if (made.classList.toggle("on")) {
+        made.textContent = `${label}? Press again`;
+        setTimeout(disarm, 2 * NOTICE_TIME);
+      } else {
+        disarm();
+        action();
+      }
+    });
+    return made;
+  }
+}

@@ -1,0 +1,96 @@
+/** Draws things by their parts. Parts of the same shape share a draw call. */
+
+import * as THREE from "three";
+import { Flock } from "./flock.ts";
+import { geometryOf, placingOf } from "./shapes.ts";
+import type { Actor, Scenery } from "./stage.ts";
+import type { Part, Thing } from "./wire.ts";
+
+const LOOSE = [0xd98a3d, 0x4f86b8, 0x6aa36f, 0xc65f55, 0xd9b84a, 0x8b75b5], FIXED = 0x9aa3ab, LINK = 0xc3c8ce;
+
+interface Piece {
+  actor: Actor;
+  shape: string;
+  placing: THREE.Matrix4;
+}
+
+function colourOf(part: Part, thing: Thing, isLink: boolean): THREE.Color {
+  if (part.colours) return new THREE.Color(1, 1, 1);
+  if (!part.colour) return new THREE.Color(thing.static ? FIXED : isLink ? LINK : LOOSE[thing.id % LOOSE.length]);
+  return new THREE.Color().setRGB(part.colour[0], part.colour[1], part.colour[2], THREE.SRGBColorSpace);
+}
+
+export function plainMaterial(part: Part): THREE.Material {
+  const opacity = part.colour?.[3] ?? 1;
+  return new THREE.MeshStandardMaterial({
+    roughness: 0.55,
+    vertexColors: !!part.colours,
+    side: part.shape === "mesh" || part.shape === "revolution" ? THREE.DoubleSide : THREE.FrontSide,
+    transparent: opacity < 1,
+    opacity,
+  });
+}
+
+export class Solids implements Scenery {
+  readonly group = new THREE.Group();
+  private readonly flocks = new Map<string, Flock<Piece>>();
+  private readonly pieces = new Map<Actor, Piece[]>();
+  private readonly matrix = new THREE.Matrix4();
+
+  constructor(
+    private readonly partsOf: (thing: Thing) => Part[] | undefined,
+    private readonly materialOf = plainMaterial,
+  ) {}
+
+  add(actor: Actor): void {
+    const pieces = this.partsOf(actor.thing)?.map((part) => {
+      const { position: _position, rotation: _rotation, colour, ...rest } = part;
+      const shape = JSON.stringify({ ...rest, name: null, opacity: colour?.[3] ?? 1 });
+      if (!this.flocks.has(shape)) {
+        this.flocks.set(shape, new Flock(this.group, geometryOf(part), this.materialOf(part)));
+      }
+      const piece = { actor, shape, placing: placingOf(part) }, flock = this.flocks.get(shape)!;
+      flock.mesh.castShadow = part.shape !== "plane";
+      flock.mesh.userData.boundless = part.shape === "plane";
+      flock.add(piece, this.placed(piece), colourOf(part, actor.thing, "link" in actor.thing));
+      return piece;
+    });
+    if (pieces) this.pieces.set(actor, pieces);
+  }
+
+  move(actor: Actor): void {
+    for (const piece of this.pieces.get(actor) ?? []) this.flocks.get(piece.shape)!.move(piece, this.placed(piece));
+  }
+
+  remove(actor: Actor): void {
+    for (const piece of this.pieces.get(actor) ?? []) {
+      const flock = this.flocks.get(piece.shape)!;
+      flock.remove(piece);
+      if (flock.keys.length) continue;
+      flock.dispose();
+      this.flocks.delete(piece.shape);
+    }
+    this.pieces.delete(actor);
+  }
+
+  /** The first surface that a ray meets. */
+  pick(ray: THREE.Raycaster): { actor: Actor; point: THREE.Vector3 } | null {
+    for (const { mesh } of this.flocks.values()) mesh.boundingSphere = null;
+    const [hit] = ray.intersectObjects(this.group.children);
+    return hit ? { actor: hit.object.userData.flock.keys[hit.instanceId!].actor, point: hit.point } : null;
+  }
+
+  /** Round everything but endless planes. */
+  bounds(): THREE.Box3 {
+    const box = new THREE.Box3();
+    for (const { mesh } of this.flocks.values()) {
+      mesh.computeBoundingBox();
+      if (!mesh.userData.boundless) box.union(mesh.boundingBox!);
+    }
+    return box;
+  }
+
+  private placed(piece: Piece): THREE.Matrix4 {
+    return piece.actor.matrix(this.matrix).multiply(piece.placing);
+  }
+}

@@ -1,0 +1,96 @@
+/** The canvas, its camera and the sun. It draws fewer pixels when the computer cannot keep up. */
+
+import * as THREE from "three";
+import { recall } from "./dom.ts";
+
+THREE.Object3D.DEFAULT_UP.set(0, 0, 1);
+
+const SLOW_FRAME = 1 / 28, QUICK_FRAME = 1 / 55; // s
+const SETTLING = 1.5; // s between changes of resolution
+const LEAST_SCALE = 0.5;
+
+function drawsInSoftware(): boolean {
+  const gl = document.createElement("canvas").getContext("webgl2");
+  const info = gl?.getExtension("WEBGL_debug_renderer_info");
+  const name = info ? String(gl!.getParameter(info.UNMASKED_RENDERER_WEBGL)) : "";
+  gl?.getExtension("WEBGL_lose_context")?.loseContext();
+  return /swiftshader|llvmpipe|software|basic render/i.test(name);
+}
+
+export class View {
+  readonly scene = new THREE.Scene();
+  readonly camera = new THREE.PerspectiveCamera(50, 1, 0.1, 1500);
+  readonly sun = new THREE.DirectionalLight();
+  readonly renderer: THREE.WebGLRenderer;
+  /** Shadows, smooth edges and fine scenery. */
+  readonly detailed: boolean;
+  private readonly adapts: boolean;
+  private scale = 1;
+  private spent = 0;
+  private frames = 0;
+
+  constructor() {
+    const asked = new URLSearchParams(location.search).get("detail");
+    this.adapts = asked !== "high";
+    this.detailed = (asked ?? recall("detail", drawsInSoftware() ? "low" : "high")) === "high";
+    this.renderer = new THREE.WebGLRenderer({ antialias: this.detailed, powerPreference: "high-performance" });
+    this.renderer.toneMapping = THREE.NeutralToneMapping;
+    this.renderer.shadowMap.enabled = this.sun.castShadow = this.detailed;
+    this.sun.shadow.mapSize.set(2048, 2048);
+    this.sun.shadow.radius = 2;
+    this.scene.add(this.sun, this.sun.target);
+    document.body.prepend(this.canvas);
+    addEventListener("resize", () => this.resize());
+    this.resize();
+  }
+
+  get canvas(): HTMLCanvasElement {
+    return this.renderer.domElement;
+  }
+
+  setLens(fov: number, near: number, far: number): void {
+    Object.assign(this.camera, { fov, near, far }).updateProjectionMatrix();
+  }
+
+  /** Cast shadows within a radius of a point. The map moves by whole texels, so that their edges do not crawl. */
+  aimSun(towards: THREE.Vector3, centre: THREE.Vector3, radius: number): void {
+    const { shadow } = this.sun, texel = 2 * radius / shadow.mapSize.x;
+    const turn = new THREE.Matrix4().lookAt(towards, new THREE.Vector3(), THREE.Object3D.DEFAULT_UP);
+    const snapped = centre.clone().applyMatrix4(turn.clone().transpose()).divideScalar(texel).round();
+    this.sun.target.position.copy(snapped.multiplyScalar(texel).applyMatrix4(turn));
+    this.sun.position.copy(this.sun.target.position).addScaledVector(towards, 3 * radius);
+    Object.assign(shadow.camera, {
+      left: -radius,
+      right: radius,
+      top: radius,
+      bottom: -radius,
+      near: 0,
+      far: 6 * radius,
+    })
+      .updateProjectionMatrix();
+    [shadow.normalBias, shadow.bias] = [1.5 * texel, -0.0003];
+  }
+
+  draw(seconds: number): void {
+    if (this.adapts) this.adapt(seconds);
+    this.renderer.render(this.scene, this.camera);
+  }
+
+  private adapt(seconds: number): void {
+    this.frames++;
+    if ((this.spent += seconds) < SETTLING) return;
+    const mean = this.spent / this.frames, change = mean > SLOW_FRAME ? 0.8 : mean < QUICK_FRAME ? 1.1 : 1;
+    const scale = THREE.MathUtils.clamp(this.scale * change, LEAST_SCALE, 1);
+    this.spent = this.frames = 0;
+    if (scale === this.scale) return;
+    this.scale = scale;
+    this.resize();
+  }
+
+  private resize(): void {
+    this.renderer.setPixelRatio(Math.min(devicePixelRatio, this.detailed ? 1.5 : 1) * this.scale);
+    this.renderer.setSize(innerWidth, innerHeight);
+    this.camera.aspect = innerWidth / innerHeight;
+    this.camera.updateProjectionMatrix();
+  }
+}

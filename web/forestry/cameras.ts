@@ -1,0 +1,120 @@
+/** The five cameras. */
+
+import { type FogExp2, MathUtils, Vector3 } from "three";
+import { followMouse, Orbit } from "../core/orbit.ts";
+import type { View } from "../core/view.ts";
+import { AIR } from "./landscape/crowns.ts";
+import type { Ground } from "./landscape/ground.ts";
+import { HAZE } from "./landscape/sky.ts";
+import type { Harvester } from "./machine/harvester.ts";
+
+export const CAMERAS = ["cab", "chase", "head", "orbit", "map"] as const;
+export type CameraName = typeof CAMERAS[number];
+
+const GAZE_PACE = 3; // 1/s
+const LOWEST_GAZE = -0.3, HIGHEST_GAZE = 0.25; // rad
+const ABOVE_GROUND = 0.5; // m
+const JUMP = 6; // m: a subject that moves further at once has been put there, and is not chased
+
+function turnTowards(angle: number, target: number, share: number): number {
+  return angle + share * (MathUtils.euclideanModulo(target - angle + Math.PI, 2 * Math.PI) - Math.PI);
+}
+
+export class Cameras {
+  /** What the picture is about, and so where detail and shadows are spent. */
+  readonly focus = new Vector3();
+  readonly orbits: Record<CameraName, Orbit> = {
+    cab: new Orbit({ bearing: 0, rise: 0, distance: 1 }),
+    chase: new Orbit({ bearing: Math.PI + 0.4, rise: 0.33, distance: 14.5 }),
+    head: new Orbit({ bearing: Math.PI - 1.15, rise: 0.25, distance: 4.8 }),
+    orbit: new Orbit({ bearing: -1.9, rise: 0.25, distance: 16 }),
+    map: new Orbit({ bearing: -Math.PI / 2, rise: 1.5699, distance: 210 }),
+  };
+  private current: CameraName;
+  private heading = 0;
+  private pitch = 0;
+  private readonly subject = new Vector3();
+  private settled = false;
+
+  constructor(
+    private readonly view: View,
+    private readonly machine: Harvester,
+    private readonly ground: Ground,
+    first: CameraName,
+  ) {
+    this.current = first;
+    followMouse(view.canvas, {
+      drag: (right, down, panning) => {
+        const orbit = this.orbits[this.current];
+        if (this.current === "map" || (panning && this.current !== "cab")) orbit.pan(right, down, view.camera);
+        else orbit.turn(right, down);
+      },
+      zoom: (factor) => {
+        const orbit = this.orbits[this.current];
+        orbit.zoom(factor);
+        if (this.current === "cab") orbit.distance = MathUtils.clamp(orbit.distance, 0.3, 1.3);
+      },
+      reset: () => this.orbits[this.current].reset(),
+    });
+  }
+
+  get name(): CameraName {
+    return this.current;
+  }
+
+  choose(name: CameraName): void {
+    if (name === this.current) this.orbits[name].reset();
+    [this.current, this.settled] = [name, false];
+  }
+
+  next(): void {
+    this.choose(CAMERAS[(CAMERAS.indexOf(this.current) + 1) % CAMERAS.length]);
+  }
+
+  update(seconds: number): void {
+    const name = this.current, front = this.machine.link("front"), head = this.machine.link("head").position;
+    const subject = name === "head" ? head : front.point(1.2, 0, 1).lerp(head, name === "cab" ? 0 : 0.3);
+    const share = this.settled && subject.distanceTo(this.subject) < JUMP ? 1 - Math.exp(-GAZE_PACE * seconds) : 1;
+    this.subject.lerp(subject, share);
+    this.settled = true;
+    if (name === "cab") this.lookFromSeat(share);
+    else this.circle(share);
+    AIR.subject.value.copy(name === "cab" ? head : this.focus);
+    AIR.clearing.value = { cab: 0.9, chase: 4, head: 2, orbit: 4, map: 0 }[name];
+    AIR.girth.value = name === "map" ? 0.55 : 1;
+    (this.view.scene.fog as FogExp2).density = name === "map" ? 0 : HAZE;
+  }
+
+  /** The driver's eyes follow the head, and the mouse turns them from there. */
+  private lookFromSeat(share: number): void {
+    const { camera } = this.view, front = this.machine.link("front"), orbit = this.orbits.cab, eye = this.machine.eye();
+    const sight = this.machine.link("head").position.clone().sub(eye).applyQuaternion(front.rotation.clone().invert());
+    this.heading = turnTowards(this.heading, Math.atan2(sight.y, sight.x), share);
+    const pitch = MathUtils.clamp(0.8 * Math.asin(sight.normalize().z), LOWEST_GAZE, HIGHEST_GAZE);
+    this.pitch += share * (pitch - this.pitch);
+    const yaw = this.heading + orbit.bearing, rise = MathUtils.clamp(this.pitch - orbit.rise, -1.4, 1.4);
+    const gaze = new Vector3(Math.cos(yaw), Math.sin(yaw), Math.tan(rise)).applyQuaternion(front.rotation);
+    camera.position.copy(eye);
+    camera.up.set(0, 0, 1).applyQuaternion(front.rotation);
+    camera.lookAt(gaze.add(eye));
+    this.view.setLens(66 * orbit.distance, 0.1, 1500);
+    this.focus.copy(eye).addScaledVector(gaze.sub(eye).setZ(0).normalize(), 10);
+  }
+
+  private circle(share: number): void {
+    const { camera } = this.view, name = this.current, orbit = this.orbits[name];
+    const arm = this.machine.link("head").position.clone().sub(this.machine.link("pillar").position);
+    const heading = name === "chase"
+      ? this.machine.link("front").heading
+      : name === "head"
+      ? Math.atan2(arm.y, arm.x)
+      : 0;
+    this.heading = turnTowards(this.heading, heading, share);
+    this.focus.copy(this.subject).add(orbit.shift);
+    const eye = camera.position.copy(this.focus).addScaledVector(orbit.direction(this.heading), orbit.distance);
+    eye.z = Math.max(eye.z, this.ground.heightAt(eye.x, eye.y) + ABOVE_GROUND);
+    camera.up.set(0, 0, 1);
+    camera.lookAt(this.focus);
+    this.view.setLens(name === "map" ? 15 : 50, Math.max(orbit.distance / 30, 0.1), 1500 + orbit.distance);
+  }
+}

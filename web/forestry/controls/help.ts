@@ -1,0 +1,96 @@
+/** The help overlay, in which every control can be changed. */
+
+import { button, el, remember, setText } from "../../core/dom.ts";
+import { type Bindings, GROUPS } from "./bindings.ts";
+import type { Hands } from "./hands.ts";
+import { worded } from "../display/hints.ts";
+
+const FIRST_TREE = [
+  "Drive up to the marked tree: {drive+} {steer+} {steer-}",
+  "Set the open head low on its stem: {slew+} {slew-} {reach+} {reach-} {lift+} {lift-}",
+  "Grip it {grip}, saw it off {saw+} and tilt it down {tilt}",
+  "Feed to length {next_length} and cut {saw+}, log after log",
+  "Drop the top {grip} and tilt up {tilt}",
+];
+
+export class Help {
+  private readonly element = el("div.overlay#help");
+  private readonly cells: { action: string; key: HTMLElement; pad: HTMLElement }[] = [];
+  private readonly steps = el("ol");
+  private readonly devices = el("p.quiet");
+  private choosing: { action: string; device: "key" | "pad" } | null = null;
+  private shown = "";
+
+  constructor(private readonly bindings: Bindings, private readonly hands: Hands) {
+    const [crane, head, simulator] = Object.entries(GROUPS).map(([title, rows]) =>
+      el("section", el("h3", title), ...Object.entries(rows).map(([action, [label]]) => this.row(action, label)))
+    );
+    simulator.append(
+      el("p.quiet", "Drag to look about, and scroll to zoom. Click any control to change it."),
+      this.devices,
+    );
+    const start = button("Start driving", () => this.toggle(false));
+    start.classList.add("on");
+    const buttons = el("div.tools", button("Restore the usual controls", () => bindings.reset()), start);
+    const first = el("div.first", el("div", el("h2", "Your first tree"), this.steps), buttons);
+    this.element.append(el("div.panel", first, el("div.columns", crane, head, simulator)));
+    this.element.hidden = true;
+    document.body.append(this.element);
+    addEventListener("keydown", (event) => this.keyDown(event), { capture: true });
+  }
+
+  toggle(open = !!this.element.hidden): void {
+    this.element.hidden = !open;
+    this.choose(null);
+    remember("helped", true);
+  }
+
+  update(): void {
+    if (this.element.hidden) return;
+    const { bindings } = this, { pads } = this.hands, input = this.choosing?.device === "pad" && pads.moved();
+    if (input) {
+      bindings.bindPad(this.choosing!.action, pads.layout, input);
+      this.choose(null);
+    }
+    const state = JSON.stringify([bindings.version, pads.layout, pads.attached, this.choosing]);
+    if (state === this.shown) return;
+    this.shown = state;
+    for (const { action, key, pad } of this.cells) {
+      const device = this.choosing?.action === action && this.choosing.device;
+      setText(key, device === "key" ? "Press…" : bindings.keyName(action));
+      setText(pad, device === "pad" ? "Move…" : bindings.padName(action, pads.layout));
+    }
+    this.steps.replaceChildren(
+      ...FIRST_TREE.map((step) => el("li", ...worded(step, (name) => bindings.keyName(name)))),
+    );
+    const found = pads.layout === "gamepad" ? "A gamepad is attached." : "Joysticks are attached.";
+    setText(this.devices, pads.attached ? found : "To use a gamepad or two joysticks, attach them and press a button.");
+  }
+
+  private row(action: string, label: string): HTMLElement {
+    const [key, pad] = (["key", "pad"] as const).map((device) => {
+      const made = button("", () => this.choose({ action, device }), `Change: ${label}`);
+      Object.assign(made.dataset, { action, device });
+      return made;
+    });
+    this.cells.push({ action, key, pad });
+    return el("div.binding", el("span", label), key, pad);
+  }
+
+  private choose(choosing: Help["choosing"]): void {
+    this.choosing = choosing;
+    this.hands.suspended = choosing !== null;
+    this.hands.pads.startListening();
+  }
+
+  private keyDown(event: KeyboardEvent): void {
+    if (this.element.hidden || (!this.choosing && event.code !== "Escape")) return;
+    event.preventDefault();
+    event.stopImmediatePropagation();
+    if (!this.choosing) return this.toggle(false);
+    if (this.choosing.device === "key" && event.code !== "Escape") {
+      this.bindings.bindKey(this.choosing.action, event.code);
+    }
+    this.choose(null);
+  }
+}

@@ -1,0 +1,53 @@
+/** Gamepads and joysticks. */
+
+import type { Layout, PadInput } from "./bindings.ts";
+
+const DEAD_ZONE = 0.12;
+const CURVE = 1.6; // above 1, the first part of a stick's travel is finer
+const DELIBERATE = 0.6; // of its travel, for a control to count as chosen
+
+export class Pads {
+  private pads: Gamepad[] = [];
+  private resting: number[][] = [];
+
+  get attached(): boolean {
+    return this.pads.length > 0;
+  }
+
+  get layout(): Layout {
+    return !this.attached || this.pads[0].mapping === "standard" ? "gamepad" : "joysticks";
+  }
+
+  /** A device with the standard gamepad layout is used alone. Any others are taken as joysticks, left first. */
+  poll(): void {
+    const all = [...navigator.getGamepads?.() ?? []].filter((pad): pad is Gamepad => !!pad?.connected);
+    const standard = all.find((pad) => pad.mapping === "standard");
+    this.pads = standard ? [standard] : all;
+  }
+
+  /** From 0 to 1. */
+  value(input: PadInput | null): number {
+    const pad = input && this.pads[input.pad];
+    if (!pad) return 0;
+    const raw = input.sign ? input.sign * pad.axes[input.index] : pad.buttons[input.index]?.value;
+    return raw > DEAD_ZONE ? Math.min((raw - DEAD_ZONE) / (1 - DEAD_ZONE), 1) ** CURVE : 0;
+  }
+
+  /** Note where every control is now. Throttles and hats do not rest at 0. */
+  startListening(): void {
+    this.resting = this.pads.map((pad) => [...pad.axes]);
+  }
+
+  /** The control that has been moved since. */
+  moved(): PadInput | null {
+    for (const [pad, { axes, buttons }] of this.pads.entries()) {
+      const button = buttons.findIndex(({ value }) => value > DELIBERATE);
+      if (button >= 0) return { pad, index: button, sign: 0 };
+      const index = axes.findIndex((value, k) =>
+        Math.min(Math.abs(value), Math.abs(value - (this.resting[pad]?.[k] ?? value))) > DELIBERATE
+      );
+      if (index >= 0) return { pad, index, sign: Math.sign(axes[index]) };
+    }
+    return null;
+  }
+}

@@ -1,0 +1,124 @@
+/** The cab's display. */
+
+import { MathUtils } from "three";
+import { clock, el, setText, svg } from "../../core/dom.ts";
+import type { HarvestScene, HeadStatus, Status } from "../types.ts";
+import { HeadPicture } from "./head_picture.ts";
+
+const LOW_MARGIN = 0.25, NO_MARGIN = 0.1; // tipping margins at which it warns, and sounds the alarm
+const HIGH_LOAD = 0.85;
+const WINDOW = 0.03; // m over the length, within which a log is right
+const LEVEL_SCALE = 1; // units of the picture for each degree
+
+class Reading {
+  private readonly value = el("b");
+  readonly element: HTMLElement;
+
+  constructor(id: string, label: string, unit = "") {
+    this.value.id = id;
+    this.element = el("div.reading", el("label", label), el("span", this.value, el("small", unit)));
+  }
+
+  show(text: string): void {
+    setText(this.value, text);
+  }
+}
+
+class Bar {
+  private readonly fill = el("i");
+  readonly element = el("div.bar", this.fill);
+
+  show(share: number, mood = ""): void {
+    this.fill.style.width = `${100 * MathUtils.clamp(share, 0, 1)}%`;
+    this.fill.className = mood;
+  }
+}
+
+function headState({ stem, sawing, feed_speed, opening }: HeadStatus): string {
+  if (sawing) return "Sawing";
+  if (Math.abs(feed_speed) > 0.05) return "Feeding";
+  return stem ? stem.mass ? `Holding ${stem.mass} kg` : "Gripping" : opening > 0.5 ? "Open" : "Shut";
+}
+
+export class Dashboard {
+  private readonly readings = {
+    species: new Reading("species", "Species"),
+    diameter: new Reading("diameter", "Diameter", "mm"),
+    fed: new Reading("fed", "Length", "cm"),
+    target: new Reading("target", "Target", "cm"),
+    load: new Reading("load", "Crane load", "%"),
+    reach: new Reading("reach", "Reach", "m"),
+    tilt: new Reading("tilt", "Tilt", "°"),
+    speed: new Reading("speed", "Speed", "km/h"),
+    trees: new Reading("trees", "Trees"),
+    logs: new Reading("logs", "Logs"),
+    volume: new Reading("volume", "Volume", "m³"),
+  };
+  private readonly bars = { fed: new Bar(), load: new Bar(), margin: new Bar() };
+  private readonly head = new HeadPicture();
+  private readonly bubble = svg("circle", { class: "bubble", r: 4.5 });
+  private readonly captions = { head: el("label#head-state"), mode: el("label#mode"), pace: el("label#pace") };
+  private readonly warning = el("div#warning");
+
+  constructor(private readonly scene: HarvestScene) {
+    const { readings: r, bars, captions } = this;
+    const row = (...readings: Reading[]) => el("div.row", ...readings.map(({ element }) => element));
+    const rings = [10, 20, 30].map((degrees) => svg("circle", { r: degrees * LEVEL_SCALE }));
+    const level = svg("svg", { viewBox: "-32 -32 64 64", class: "level" }, ...rings, this.bubble);
+    this.warning.role = "alert";
+    document.body.append(
+      this.warning,
+      el(
+        "div.panel#dashboard",
+        el("section.picture", this.head.element, captions.head),
+        el(
+          "section.stem",
+          row(r.species, r.diameter, r.fed, r.target),
+          bars.fed.element,
+          el("label", "Fed past the saw"),
+        ),
+        el("section", row(r.load, r.reach), bars.load.element, captions.mode),
+        el("section.stance", level, el("div", row(r.tilt, r.speed), bars.margin.element, el("label", "Stability"))),
+        el("section.production", row(r.trees, r.logs, r.volume), captions.pace),
+      ),
+    );
+  }
+
+  /** Returns whether the tipping alarm should sound. */
+  update(status: Status, time: number): boolean {
+    this.showHead(status.head, status.length ?? 0);
+    this.showMachine(status, time);
+    const { trees, logs, volume } = status.production, { readings: r } = this;
+    r.trees.show(this.scene.goal ? `${trees}/${this.scene.goal}` : String(trees));
+    r.logs.show(String(logs));
+    r.volume.show(volume.toFixed(2));
+    setText(this.captions.pace, `${clock(time)} · ${(time ? 3600 * volume / time : 0).toFixed(1)} m³ an hour`);
+    return !status.ended && time > 1 && status.margin < NO_MARGIN;
+  }
+
+  private showHead(head: HeadStatus, length: number): void {
+    const { stem } = head, { readings: r } = this, over = (stem?.fed ?? 0) - length;
+    this.head.update(head);
+    setText(this.captions.head, headState(head));
+    r.species.show(stem ? stem.species[0].toUpperCase() + stem.species.slice(1) : "–");
+    r.diameter.show(stem ? (1000 * stem.diameter).toFixed(0) : "–");
+    r.fed.show(stem ? String(Math.round(100 * stem.fed)) : "–");
+    r.target.show(stem && length ? (100 * length).toFixed(0) : "–");
+    this.bars.fed.show(stem && length ? stem.fed / length : 0, over > WINDOW ? "bad" : over >= 0 ? "good" : "");
+  }
+
+  private showMachine({ load, reach, roll, pitch, speed, margin, tip_mode, ended }: Status, time: number): void {
+    const { readings: r } = this, { radToDeg, clamp } = MathUtils;
+    r.load.show(String(Math.round(100 * load)));
+    r.reach.show(reach.toFixed(1));
+    this.bars.load.show(load, load > HIGH_LOAD ? "bad" : "");
+    setText(this.captions.mode, tip_mode ? "Boom-tip mode" : "Joint mode");
+    r.tilt.show(radToDeg(Math.acos(Math.cos(roll) * Math.cos(pitch))).toFixed(0));
+    r.speed.show(Math.abs(3.6 * speed).toFixed(1));
+    this.bubble.setAttribute("cx", String(clamp(radToDeg(roll), -27, 27) * LEVEL_SCALE));
+    this.bubble.setAttribute("cy", String(clamp(-radToDeg(pitch), -27, 27) * LEVEL_SCALE));
+    this.bars.margin.show(margin, margin < LOW_MARGIN ? "bad" : "good");
+    const tipping = time > 1 && margin < LOW_MARGIN ? "Risk of tipping. Bring the crane in and down." : "";
+    setText(this.warning, ended === "tipped" ? "The machine has tipped over." : tipping);
+  }
+}

@@ -1,0 +1,50 @@
+/** The next step, in words and with the driver's own controls. */
+
+import { el } from "../../core/dom.ts";
+
+const HINTS: Record<string, string> = {
+  drive: "Drive towards the marked tree {drive+}",
+  steer_left: "Drive {drive+} and steer left {steer+} to the marked tree",
+  steer_right: "Drive {drive+} and steer right {steer-} to the marked tree",
+  reverse: "Reverse until the marked tree is well ahead {drive-}",
+  turn_left: "Turn the head left {rotator+} so that it opens away from you",
+  turn_right: "Turn the head right {rotator-} so that it opens away from you",
+  pull_in: "Pull the head in, clear of the stem {reach-}",
+  raise: "Raise the head off the ground {lift+}",
+  slew_left: "Swing left to the marked tree {slew+}",
+  slew_right: "Swing right to the marked tree {slew-}",
+  lower: "Lower the head for a low stump {lift-}",
+  reach: "Reach out until the head meets the stem {reach+}",
+  grip: "Close the head on the stem {grip}",
+  open: "The head is shut on nothing. Open it {grip}",
+  fell: "Hold the saw until it is through {saw+}",
+  tilt_down: "Tilt the head down to fell the tree {tilt}",
+  falling: "Let it fall. If it hangs up, raise {lift+} and pull in {reach-}",
+  lift_stem: "Raise the butt clear of the ground {lift+}",
+  feed: "Feed to the next length {next_length}",
+  feeding: "Feeding. If it jams, raise {lift+} or feed back {feed-}",
+  cut: "Hold the saw to cut the log {saw+}",
+  drop: "That was the last log. Open the head to drop the top {grip}",
+  tilt_up: "Tilt the head up for the next tree {tilt}",
+  done: "No trees are left. Press Finish for the results",
+  operator: "The automatic operator is driving. Take over {operator}",
+  paused: "Paused. Carry on {pause}",
+};
+
+/** Each {action} becomes a key cap. */
+export function worded(text: string, nameOf: (action: string) => string): (Node | string)[] {
+  return text.split(/\{(.+?)\}/).map((piece, k) => k % 2 ? el("kbd", nameOf(piece)) : piece);
+}
+
+export class Hints {
+  private readonly element = document.body.appendChild(el("div.panel#hint"));
+  private shown = "";
+
+  show(step: string | undefined, nameOf: (action: string) => string): void {
+    const text = HINTS[step ?? ""] ?? "", state = text.replace(/\{(.+?)\}/g, (_, action) => nameOf(action));
+    if (state === this.shown) return;
+    this.shown = state;
+    this.element.replaceChildren(...text ? worded(text, nameOf) : []);
+    this.element.dataset.step = step;
+  }
+}

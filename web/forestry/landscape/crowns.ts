@@ -1,0 +1,49 @@
+/** The crowns of one species. The shader takes away cut branches, and thins what hides the work from the camera. */
+
+import * as THREE from "three";
+import { Flock } from "../../core/flock.ts";
+import type { Species } from "../types.ts";
+import { crownGeometry } from "./cards.ts";
+import { leafMaterial, type Patch, patched } from "./shading.ts";
+
+export const AIR = {
+  time: { value: 0 },
+  /** Foliage is cleared within `clearing` metres of the line from the camera to `subject`. */
+  subject: { value: new THREE.Vector3() },
+  clearing: { value: 0 },
+  /** Below 1, crowns are drawn narrower. */
+  girth: { value: 1 },
+};
+
+// `extra` holds the height in the crown below which it is bare, and how much it sways.
+const SHAPE = `
+transformed.xy *= girth;
+transformed.z += extra.y * length(position.xy) * sin(1.4 * time + 3.0 * root + instanceMatrix[3].x);
+if (root < extra.x) transformed = vec3(0.0);`;
+
+const CLEARING = `
+vec3 line = subject - cameraPosition, offset = world - cameraPosition;
+float along = dot(offset, line) / dot(line, line);
+float away = length(offset - line * clamp(along, 0.0, 1.0)) + 20.0 * max(along - 0.85, 0.0);
+if (clearing > 0.0) diffuseColor.a = min(diffuseColor.a, 1.0) * smoothstep(0.6 * clearing, 1.3 * clearing, away);`;
+
+/** A flock for near crowns, and one for far ones. */
+export function crownFlocks<Key>(
+  parent: THREE.Object3D,
+  species: Species,
+  foliage: THREE.Texture,
+  detailed: boolean,
+): [Flock<Key>, Flock<Key>] {
+  const shape: Patch = {
+    uniforms: AIR,
+    shared: "uniform float time, clearing, girth; uniform vec3 subject; varying vec3 world;",
+    attributes: "attribute vec4 extra; attribute float root;",
+    after: { begin_vertex: `${SHAPE}\nworld = (instanceMatrix * vec4(transformed, 1.0)).xyz;` },
+  };
+  const material = leafMaterial(foliage, { ...shape, after: { ...shape.after, map_fragment: CLEARING } });
+  const near = new Flock<Key>(parent, crownGeometry(species, detailed ? 1 : 0.4), material);
+  const far = new Flock<Key>(parent, crownGeometry(species, detailed ? 0.22 : 0.12), material);
+  near.mesh.customDepthMaterial = patched(new THREE.MeshDepthMaterial(), shape);
+  far.mesh.castShadow = far.mesh.receiveShadow = false;
+  return [near, far];
+}

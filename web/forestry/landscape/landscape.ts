@@ -1,0 +1,35 @@
+/** Everything outdoors. */
+
+import type { Texture, Vector3 } from "three";
+import type { View } from "../../core/view.ts";
+import type { HarvestScene } from "../types.ts";
+import { AIR } from "./crowns.ts";
+import { distantForest, Plants } from "./dressing.ts";
+import { Ground } from "./ground.ts";
+import { addSky, TOWARDS_SUN } from "./sky.ts";
+import { Woods } from "./woods.ts";
+
+const SHADOW_RANGE = 38; // m
+
+export class Landscape {
+  readonly ground: Ground;
+  readonly woods: Woods;
+  readonly reflections: Texture | null;
+  private readonly plants: Plants | null;
+
+  constructor(private readonly view: View, scene: HarvestScene) {
+    this.reflections = addSky(view);
+    this.ground = new Ground(view, scene.ground);
+    this.woods = new Woods(view, scene);
+    this.plants = view.detailed ? new Plants(view, this.ground) : null;
+    for (const tree of distantForest(this.ground, view.detailed)) this.woods.add(tree);
+  }
+
+  update(focus: Vector3, time: number): void {
+    AIR.time.value = time;
+    this.ground.follow(focus);
+    this.woods.follow(focus);
+    this.plants?.follow(focus);
+    this.view.aimSun(TOWARDS_SUN, focus, SHADOW_RANGE);
+  }
+}

@@ -1,0 +1,43 @@
+/** Additions to three.js's shaders. */
+
+import * as THREE from "three";
+
+export interface Patch {
+  uniforms?: Record<string, THREE.IUniform>;
+  /** Declarations for both shaders, and for the vertex shader alone. */
+  shared?: string;
+  attributes?: string;
+  /** Code to follow, or to stand in place of, the chunk of that name. */
+  after?: Record<string, string>;
+  instead?: Record<string, string>;
+}
+
+export function patched<M extends THREE.Material>(material: M, patch: Patch): M {
+  const edit = (source: string) =>
+    source.replace(
+      /#include <(\w+)>/g,
+      (line, name) => `${patch.instead?.[name] ?? line}\n${patch.after?.[name] ?? ""}`,
+    );
+  material.onBeforeCompile = (shader) => {
+    Object.assign(shader.uniforms, patch.uniforms);
+    shader.vertexShader = `${patch.shared ?? ""}\n${patch.attributes ?? ""}\n${edit(shader.vertexShader)}`;
+    shader.fragmentShader = `${patch.shared ?? ""}\n${edit(shader.fragmentShader)}`;
+  };
+  const key = JSON.stringify({ ...patch, uniforms: null });
+  material.customProgramCacheKey = () => key;
+  return material;
+}
+
+/** Cut-out leaves. Both sides are lit alike, and they keep their cover when far away. */
+export function leafMaterial(map: THREE.Texture, patch: Patch = {}): THREE.Material {
+  const material = new THREE.MeshLambertMaterial({ map, alphaTest: 0.4, side: THREE.DoubleSide, vertexColors: true });
+  const cover = "diffuseColor.a *= 1.0 + 0.16 * clamp(log2(400.0 * length(fwidth(vMapUv))), 0.0, 4.0);";
+  return patched(material, {
+    ...patch,
+    after: {
+      ...patch.after,
+      map_fragment: cover + (patch.after?.map_fragment ?? ""),
+      normal_fragment_begin: "normal = normalize(vNormal);",
+    },
+  });
+}

@@ -1,0 +1,68 @@
+/** One shape for every stem, log and stump of a species: the shader gives each its length and its taper. */
+
+import * as THREE from "three";
+import { Flock } from "../../core/flock.ts";
+import type { Species } from "../types.ts";
+import { type Patch, patched } from "./shading.ts";
+import { barkOf } from "./textures.ts";
+
+/** x and y are on the unit circle, and z runs from 0 to 1. `end` marks the sawn faces. */
+function stemGeometry(sides: number, rings: number): THREE.BufferGeometry {
+  const position: number[] = [], normal: number[] = [], uv: number[] = [], end: number[] = [], corners: number[] = [];
+  const band = (rows: [radius: number, z: number][], facing: number) =>
+    rows.forEach(([radius, z], row) => {
+      for (let side = 0; side <= sides; side++) {
+        const x = Math.cos(2 * Math.PI * side / sides), y = Math.sin(2 * Math.PI * side / sides), k = end.length;
+        position.push(radius * x, radius * y, z);
+        normal.push(...facing ? [0, 0, facing] : [x, y, 0]);
+        uv.push(side / sides, 0);
+        end.push(facing ? 1 : 0);
+        if (row && side) corners.push(k - sides - 2, k - sides - 1, k, k - sides - 2, k, k - 1);
+      }
+    });
+  band(Array.from({ length: rings + 1 }, (_, k) => [1, (k / rings) ** 2]), 0);
+  if (rings > 4) {
+    band([[0, 0], [1, 0]], -1);
+    band([[1, 1], [0, 1]], 1);
+  }
+  const geometry = new THREE.BufferGeometry().setIndex(corners);
+  for (const [name, values] of Object.entries({ position, normal, uv, end })) {
+    geometry.setAttribute(name, new THREE.Float32BufferAttribute(values, values.length / end.length));
+  }
+  return geometry;
+}
+
+// `extra` holds the lower and upper height, the diameter at the ground, and the tree's height.
+const SHAPE = `
+float h = mix(extra.x, extra.y, position.z), share = clamp(h / extra.w, 0.0, 0.9999), at = share * float(POINTS - 1);
+float radius = 0.5 * extra.z * mix(taper[int(at)], taper[int(at) + 1], fract(at)) * (1.0 + 0.9 * max(-h, 0.0));
+transformed = vec3(position.xy * max(radius, 0.006), h);
+wood = vec4(2.0 * uv.x, h / 0.7, share, end);
+face = position.xy;`;
+
+const SURFACE = `
+vec3 bark = mix(texture2D(map, wood.xy).rgb, texture2D(upper, wood.xy).rgb, smoothstep(change.x, change.y, wood.z));
+float r = length(face), rings = 0.9 + 0.1 * sin(55.0 * r + 2.0 * face.x) / (1.0 + 60.0 * fwidth(r));
+vec3 sawn = mix(vec3(0.62, 0.38, 0.17), vec3(0.85, 0.66, 0.38), smoothstep(0.1, 0.7, r)) * rings;
+diffuseColor.rgb *= wood.w > 0.5 && r < 0.9 ? sawn : bark;`;
+
+/** A flock for near stems, and one for far ones. */
+export function stemFlocks<Key>(parent: THREE.Object3D, species: Species, taper: number[]): [Flock<Key>, Flock<Key>] {
+  const bark = barkOf(species);
+  const shape: Patch = {
+    uniforms: { taper: { value: taper }, upper: { value: bark.upper }, change: { value: bark.change } },
+    shared: "varying vec4 wood; varying vec2 face; uniform sampler2D upper; uniform vec2 change;",
+    attributes:
+      `#define POINTS ${taper.length}\nuniform float taper[POINTS]; attribute vec4 extra; attribute float end;`,
+    after: { begin_vertex: SHAPE },
+  };
+  const material = patched(new THREE.MeshLambertMaterial({ map: bark.lower }), {
+    ...shape,
+    instead: { map_fragment: SURFACE },
+  });
+  const near = new Flock<Key>(parent, stemGeometry(14, 10), material);
+  const far = new Flock<Key>(parent, stemGeometry(5, 3), material);
+  near.mesh.customDepthMaterial = patched(new THREE.MeshDepthMaterial(), shape);
+  far.mesh.castShadow = far.mesh.receiveShadow = false;
+  return [near, far];
+}

@@ -1,0 +1,132 @@
+/** The harvester on show. The built-in one gets bodywork, and any other is drawn by its own parts. */
+
+import * as THREE from "three";
+import { Solids } from "../../core/solids.ts";
+import type { Actor, Scenery } from "../../core/stage.ts";
+import type { View } from "../../core/view.ts";
+import type { HarvestScene, Role } from "../types.ts";
+import * as carrier from "./carrier.ts";
+import * as crane from "./crane.ts";
+import * as head from "./head.ts";
+import { DARK, Kit, STEEL } from "./kit.ts";
+
+const BODYWORK: [RegExp, (side: number) => Kit][] = [
+  [/^rear_frame$/, carrier.rearFrame],
+  [/^oscillation$/, carrier.middleJoint],
+  [/^front_frame$/, carrier.frontFrame],
+  [/_bogie$/, carrier.bogie],
+  [/_wheel_/, carrier.wheel],
+  [/^crane_base$/, crane.craneBase],
+  [/^pillar$/, crane.pillar],
+  [/^boom$/, crane.boom],
+  [/^outer_boom$/, crane.outerBoom],
+  [/^telescope$/, crane.telescope],
+  [/^swing_link$/, crane.swingLink],
+  [/^rotator_housing$/, crane.rotator],
+  [/^tilt_frame$/, head.tiltFrame],
+  [/^head$/, head.headFrame],
+  [/_knife$/, head.knife],
+  [/_roller_arm$/, head.rollerArm],
+  [/_roller$/, head.roller],
+  [/^saw_bar$/, head.sawBar],
+];
+const IN_THE_WAY = ["pillar", "boom"];
+const GHOST = 0.3; // opacity
+const BLOCKING = 0.5; // m from the line of sight
+
+export class Harvester implements Scenery {
+  private readonly links = new Map<string, Actor>();
+  private readonly meshes = new Map<Actor, THREE.Mesh>();
+  private readonly solids: Solids;
+  private readonly paint: THREE.MeshStandardMaterial;
+  /** For what can come between the driver and the head. */
+  private readonly fading: THREE.MeshStandardMaterial;
+  private readonly glass: THREE.MeshStandardMaterial;
+  private readonly rams: [THREE.Mesh, THREE.Mesh][];
+
+  constructor(private readonly view: View, private readonly scene: HarvestScene, envMap: THREE.Texture | null) {
+    this.paint = new THREE.MeshStandardMaterial({ vertexColors: true, roughness: 0.42, envMap, envMapIntensity: 0.35 });
+    this.fading = Object.assign(this.paint.clone(), { transparent: true });
+    this.glass = new THREE.MeshStandardMaterial({ color: 0x16262c, roughness: 0.05, envMap, envMapIntensity: 2.5 });
+    Object.assign(this.glass, { transparent: true, opacity: 0.55 });
+    this.solids = new Solids((thing) => this.bodywork(thing.name) ? undefined : thing.parts);
+    view.scene.add(this.solids.group);
+    this.rams = (scene.built_in ? crane.RAMS : []).map(({ barrel, length, radius }) => {
+      const material = barrel[0] === "pillar" ? this.fading : this.paint;
+      const tube = new Kit().rod([0, 0, 0], [0, 0, length], radius, DARK);
+      return [
+        this.mesh(tube, material),
+        this.mesh(new Kit().rod([0, 0, 0], [0, 0, 1], 0.55 * radius, STEEL), material),
+      ];
+    });
+  }
+
+  link(role: Role): Actor {
+    return this.links.get(this.scene.roles[role])!;
+  }
+
+  /** Where the driver's eyes are. In a machine of unknown shape, behind and above the boom's pivot. */
+  eye(): THREE.Vector3 {
+    const front = this.link("front");
+    if (this.scene.built_in) return front.point(...carrier.EYE);
+    return front.point(-1.2, 0.45, 0.5).sub(front.position).add(this.link("boom").position);
+  }
+
+  add(actor: Actor): void {
+    const { name, parts } = actor.thing, build = this.bodywork(name);
+    if (!parts) return;
+    this.links.set(name!, actor);
+    if (!build) return this.solids.add(actor);
+    const mesh = this.mesh(
+      build(name!.includes("right") ? -1 : 1),
+      IN_THE_WAY.includes(name!) ? this.fading : this.paint,
+    );
+    if (name === "front_frame") mesh.add(new THREE.Mesh(carrier.windows(), this.glass));
+    this.meshes.set(actor, mesh);
+    this.move(actor);
+  }
+
+  move(actor: Actor): void {
+    const mesh = this.meshes.get(actor);
+    mesh?.position.copy(actor.position);
+    mesh?.quaternion.copy(actor.rotation);
+    this.solids.move(actor);
+  }
+
+  remove(actor: Actor): void {
+    this.meshes.get(actor)?.removeFromParent().geometry.dispose();
+    this.meshes.delete(actor);
+    this.solids.remove(actor);
+  }
+
+  update(seconds: number, fromCab: boolean): void {
+    this.rams.forEach(([tube, rod], k) => {
+      const [from, to] = [crane.RAMS[k].barrel, crane.RAMS[k].piston].map(([name, at]) =>
+        this.links.get(name)!.point(...at)
+      );
+      for (const mesh of [tube, rod]) {
+        mesh.position.copy(from);
+        mesh.lookAt(to);
+      }
+      rod.scale.z = from.distanceTo(to);
+    });
+    const opacity = fromCab && this.craneHidesHead() ? GHOST : 1;
+    this.fading.opacity = THREE.MathUtils.damp(this.fading.opacity, opacity, 6, seconds);
+  }
+
+  private craneHidesHead(): boolean {
+    const eye = this.eye(), sight = new THREE.Ray(eye, this.link("head").position.clone().sub(eye).normalize());
+    const pivot = this.link("boom").position, ends = [this.link("pillar").position, this.link("boom").point(4, 0, 0)];
+    return ends.some((end) => sight.distanceSqToSegment(pivot, end) < BLOCKING ** 2);
+  }
+
+  private bodywork(name = ""): ((side: number) => Kit) | undefined {
+    return this.scene.built_in ? BODYWORK.find(([pattern]) => pattern.test(name))?.[1] : undefined;
+  }
+
+  private mesh(kit: Kit, material: THREE.Material): THREE.Mesh {
+    const mesh = Object.assign(new THREE.Mesh(kit.geometry(), material), { castShadow: true, receiveShadow: true });
+    this.view.scene.add(mesh);
+    return mesh;
+  }
+}

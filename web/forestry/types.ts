@@ -1,0 +1,74 @@
+/** What the server says about a harvest. Units are SI. */
+
+import type { Actor } from "../core/stage.ts";
+import type { Part, SceneDescription, Triple } from "../core/wire.ts";
+
+export const SPECIES = ["pine", "spruce", "birch"] as const;
+export type Species = typeof SPECIES[number];
+export type Role = "rear" | "front" | "pillar" | "boom" | "hanger" | "head";
+
+export interface HarvestScene extends SceneDescription {
+  ground: Part;
+  tapers: Record<Species, number[]>;
+  roles: Record<Role, string>;
+  built_in: boolean;
+  reach: number;
+  goal: number | null;
+  unattended: boolean;
+}
+
+/** The stem between two heights. `base` is its diameter at the ground. */
+export interface Wood {
+  kind: "tree" | "log" | "stump";
+  species: Species;
+  dbh: number;
+  base: number;
+  height: number;
+  from: number;
+  to: number;
+}
+
+/** Its crown starts at `crown` and has the radius `spread`. Below `bare` it has lost its branches. */
+export interface Tree extends Wood {
+  kind: "tree";
+  crown: number;
+  spread: number;
+  bare: number;
+}
+
+export interface Branch {
+  kind: "branch";
+  species: Species;
+  span: Triple;
+}
+
+export function lookOf(actor: Actor): Wood | Branch | undefined {
+  return actor.thing.look as Wood | Branch | undefined;
+}
+
+export interface HeadStatus {
+  opening: number;
+  tilt: number;
+  sawing: boolean;
+  through: number;
+  feed_speed: number;
+  stem?: { species: Species; diameter: number; fed: number; butt: number; height: number; mass: number };
+}
+
+export interface Status {
+  levers: Record<string, number | undefined>;
+  tip_mode: boolean;
+  speed: number;
+  roll: number;
+  pitch: number;
+  margin: number;
+  load: number;
+  reach: number;
+  head: HeadStatus;
+  production: { trees: number; logs: number; volume: number };
+  ended: string | null;
+  operator?: string;
+  length?: number;
+  advice?: string;
+  target?: number | null;
+}

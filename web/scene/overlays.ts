@@ -1,0 +1,124 @@
+/** What the physics sees: contact points, the shapes that collide, and each level of the volumes round them. */
+
+import * as THREE from "three";
+import { button, el } from "../core/dom.ts";
+import { Flock } from "../core/flock.ts";
+import type { Page } from "../core/presentation.ts";
+import { Solids } from "../core/solids.ts";
+import type { WorldStatus } from "./types.ts";
+
+const LEVEL_COLOURS = [0x1f77d0, 0x17a05a, 0xe08a00, 0xa445d1, 0xd1395c];
+const Z_AXIS = new THREE.Vector3(0, 0, 1);
+const LIMIT = 8; // levels
+
+/** A contact is its position, normal and force. A box is two corners, and a capsule its start, span and radius. */
+interface Drawn {
+  contacts?: number[][];
+  boxes?: number[][];
+  capsules?: number[][];
+}
+
+function boxLines([x0, y0, z0, x1, y1, z1]: number[], lines: number[]): void {
+  for (const [a, b] of [[0, 0], [0, 1], [1, 0], [1, 1]]) {
+    const [x, y, u, z] = [a ? x1 : x0, b ? y1 : y0, a ? y1 : y0, b ? z1 : z0];
+    lines.push(x, y, z0, x, y, z1, x, y0, z, x, y1, z, x0, u, z, x1, u, z);
+  }
+}
+
+/** A ring at each end, and two outlines from end to end. */
+function capsuleLines(row: number[], lines: number[]): void {
+  const start = new THREE.Vector3().fromArray(row),
+    span = new THREE.Vector3().fromArray(row, 3),
+    length = span.length();
+  const turn = new THREE.Quaternion().setFromUnitVectors(Z_AXIS, length ? span.normalize() : Z_AXIS), radius = row[6];
+  const loops: ((c: number, s: number, far: number) => number[])[] = [
+    (c, s) => [c, s, 0],
+    (c, s) => [c, s, length],
+    (c, s, far) => [c, 0, s + far],
+    (c, s, far) => [0, c, s + far],
+  ];
+  for (const loop of loops) {
+    const points = Array.from({ length: 26 }, (_, k) => {
+      const angle = Math.PI / 12 * (k < 13 ? k : k - 1);
+      const local = loop(radius * Math.cos(angle), radius * Math.sin(angle), k < 13 ? length : 0);
+      return new THREE.Vector3().fromArray(local).applyQuaternion(turn).add(start);
+    });
+    points.forEach((point, k) => lines.push(...point, ...points[(k + 1) % points.length]));
+  }
+}
+
+export class Overlays {
+  readonly element = el("div.tools.wrapping");
+  private readonly wanted = new Set<string>();
+  private readonly drawn = new Map<string, { data: unknown; lines: THREE.LineSegments }>();
+  private readonly dots: Flock<number>;
+  private levels = 0;
+
+  constructor(private readonly page: Page, looks: Solids) {
+    const colliding = new Solids((thing) => thing.solids ?? thing.parts);
+    const shapes = button("Collision shapes", () => {
+      if (!page.stage.sceneries.includes(colliding)) {
+        page.stage.sceneries.push(colliding);
+        for (const actor of page.stage.actors.values()) if (actor.shown) colliding.add(actor);
+      }
+      looks.group.visible = !(colliding.group.visible = shapes.classList.toggle("on"));
+    });
+    page.view.scene.add(colliding.group);
+    const red = new THREE.MeshBasicMaterial({ color: 0xe0243a, depthTest: false, transparent: true });
+    this.dots = new Flock(page.view.scene, new THREE.SphereGeometry(1, 8, 6), red);
+    this.dots.mesh.castShadow = false;
+    this.element.append(shapes);
+    if (page.link) this.element.append(this.toggle("Contacts", "contacts"));
+  }
+
+  /** `distance` is the camera's, by which marks are sized. */
+  update({ levels }: WorldStatus, distance: number): void {
+    const { link, view } = this.page;
+    if (!link) return;
+    for (; this.levels < Math.min(levels, LIMIT); this.levels++) {
+      this.element.append(this.toggle(this.levels ? `Level ${this.levels}` : "Boxes", `volumes ${this.levels}`));
+    }
+    for (const [name, { data, lines }] of this.drawn) {
+      if (this.wanted.has(name) && (link.overlays.get(name) ?? data) === data) continue;
+      lines.removeFromParent().geometry.dispose();
+      (lines.material as THREE.Material).dispose();
+      if (name === "contacts") this.dots.clear();
+      this.drawn.delete(name);
+    }
+    for (const [name, data] of link.overlays) {
+      if (this.drawn.has(name) || !data) continue;
+      this.drawn.set(name, { data, lines: this.linesOf(name, data as Drawn, distance) });
+      view.scene.add(this.drawn.get(name)!.lines);
+    }
+  }
+
+  private linesOf(
+    name: string,
+    { contacts = [], boxes = [], capsules = [] }: Drawn,
+    distance: number,
+  ): THREE.LineSegments {
+    const lines: number[] = [], most = contacts.reduce((most, row) => Math.max(most, row[6]), 1e-9);
+    for (const box of boxes) boxLines(box, lines);
+    for (const capsule of capsules) capsuleLines(capsule, lines);
+    contacts.forEach(([x, y, z, nx, ny, nz, force], k) => {
+      const length = distance * (0.01 + 0.05 * Math.sqrt(force / most)), size = distance / 300;
+      lines.push(x, y, z, x + nx * length, y + ny * length, z + nz * length);
+      this.dots.add(k, new THREE.Matrix4().makeScale(size, size, size).setPosition(x, y, z));
+    });
+    const isContacts = name === "contacts", level = Number(name.split(" ")[1]);
+    const color = isContacts ? 0xe0243a : LEVEL_COLOURS[level % LEVEL_COLOURS.length];
+    const geometry = new THREE.BufferGeometry().setAttribute("position", new THREE.Float32BufferAttribute(lines, 3));
+    return new THREE.LineSegments(
+      geometry,
+      new THREE.LineBasicMaterial({ color, depthTest: !isContacts, transparent: true }),
+    );
+  }
+
+  private toggle(label: string, name: string): HTMLButtonElement {
+    const made = button(label, () => {
+      made.classList.toggle("on") ? this.wanted.add(name) : this.wanted.delete(name);
+      this.page.link!.askForOverlays([...this.wanted]);
+    });
+    return made;
+  }
+}

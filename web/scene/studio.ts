@@ -1,0 +1,83 @@
+/** Any world on show: its solids under plain light, with sliders, dragging and overlays. */
+
+import * as THREE from "three";
+import { clock, el, setText } from "../core/dom.ts";
+import { followMouse, Orbit } from "../core/orbit.ts";
+import type { Page, Presentation } from "../core/presentation.ts";
+import { plainMaterial, Solids } from "../core/solids.ts";
+import { Dragging } from "./dragging.ts";
+import { floorMaterial, gridUnder } from "./floor.ts";
+import { Overlays } from "./overlays.ts";
+import { Sliders } from "./sliders.ts";
+import type { WorldScene, WorldStatus } from "./types.ts";
+
+const BACKGROUND = 0xdfe5ea;
+const TOWARDS_SUN = new THREE.Vector3(0.45, -0.35, 0.82).normalize();
+
+export class Studio implements Presentation {
+  private readonly solids = new Solids(
+    (thing) => thing.parts,
+    (part) => part.shape === "plane" ? floorMaterial() : plainMaterial(part),
+  );
+  private readonly time = el("span.badge.figure#time");
+  private readonly lamp = new THREE.DirectionalLight(0xffffff, 0.8);
+  private readonly bounds = new THREE.Sphere();
+  private readonly dragging: Dragging | null;
+  private readonly sliders: Sliders;
+  private readonly overlays: Overlays;
+  private orbit: Orbit | null = null;
+
+  constructor(private readonly page: Page, scene: WorldScene) {
+    const { view, stage, link, frame } = page;
+    view.scene.background = new THREE.Color(BACKGROUND);
+    view.scene.add(this.solids.group, new THREE.HemisphereLight(0xf2f6ff, 0x77736c, 1.2), this.lamp);
+    view.sun.intensity = 1.7;
+    stage.sceneries.push(this.solids);
+    this.dragging = link && new Dragging(view, link, this.solids);
+    this.sliders = new Sliders(scene, link);
+    this.overlays = new Overlays(page, this.solids);
+    if (link) frame.tools.append(this.time);
+    const help = `Drag to turn, right-drag to pan, scroll to zoom.${link ? " Drag a body to pull it." : ""}`;
+    document.body.append(el("aside.panel#side", this.overlays.element, this.sliders.element, el("p.quiet", help)));
+    followMouse(view.canvas, {
+      drag: (right, down, panning) =>
+        panning ? this.orbit?.pan(right, down, view.camera) : this.orbit?.turn(right, down),
+      zoom: (factor) => this.orbit?.zoom(factor),
+      reset: () => this.orbit = this.framed(),
+    });
+    addEventListener("keydown", ({ code, repeat, target }) => {
+      if (code === "Space" && !repeat && !(target instanceof HTMLButtonElement)) link?.togglePause();
+    });
+  }
+
+  update(): void {
+    const { view, stage } = this.page, { camera } = view, status = stage.status as WorldStatus;
+    if (!this.orbit) {
+      this.orbit = this.framed();
+      const hasGround = [...stage.actors.values()].some(({ thing }) =>
+        thing.parts?.some(({ shape }) => shape === "plane" || shape === "field")
+      );
+      view.scene.add(gridUnder(this.solids.bounds(), !hasGround));
+    }
+    const { orbit, bounds } = this,
+      focus = bounds.center.clone().add(orbit.shift),
+      extent = orbit.distance + bounds.radius;
+    camera.position.copy(focus).addScaledVector(orbit.direction(), orbit.distance);
+    camera.lookAt(focus);
+    view.setLens(40, orbit.distance / 50, 12 * extent);
+    Object.assign(view.scene.fog ??= new THREE.Fog(BACKGROUND), { near: 1.5 * extent, far: 6 * extent });
+    view.aimSun(TOWARDS_SUN, bounds.center, 1.8 * bounds.radius);
+    this.lamp.position.copy(orbit.direction(0.4));
+    setText(this.time, `${clock(stage.time)}.${Math.floor(10 * stage.time % 10)}`);
+    this.dragging?.update();
+    this.sliders.update(status);
+    this.overlays.update(status, orbit.distance);
+  }
+
+  private framed(): Orbit {
+    const box = this.solids.bounds();
+    if (box.isEmpty()) this.bounds.set(new THREE.Vector3(), 2);
+    else box.getBoundingSphere(this.bounds);
+    return new Orbit({ bearing: -0.9, rise: 0.4, distance: 3.3 * this.bounds.radius });
+  }
+}

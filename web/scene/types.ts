@@ -1,0 +1,21 @@
+/** What the server says about a world. Units are SI. */
+
+import type { SceneDescription } from "../core/wire.ts";
+
+export interface Joint {
+  name: string;
+  lower: number;
+  upper: number;
+  turns: boolean;
+}
+
+export interface WorldScene extends SceneDescription {
+  robots: { name: string; joints: Joint[] }[];
+}
+
+export interface WorldStatus {
+  /** For each robot, its joints' positions. */
+  q: number[][];
+  /** How many levels of collision volumes there are. */
+  levels: number;
+}
