@@ -7,6 +7,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from worksite.app.view import Viewer, view
     from worksite.dynamics.body import Body
     from worksite.dynamics.readings import Contact, Energy
     from worksite.dynamics.robot import Robot
@@ -55,6 +56,7 @@ __all__ = [
     "Scene",
     "SimulationError",
     "Sphere",
+    "Viewer",
     "WorksiteError",
     "World",
     "WorldState",
@@ -63,6 +65,7 @@ __all__ = [
     "load_mesh",
     "load_scene",
     "taper",
+    "view",
 ]
 
 _HOMES = {
@@ -86,7 +89,7 @@ _HOMES = {
     "model.machine_file": ("load_machine",),
     "dynamics.world": ("Body", "Contact", "Energy", "Hit", "Robot", "World", "WorldState"),
     "scene.scene_file": ("Scene", "load_scene"),
-    "viewer.show": ("view",),
+    "app.view": ("Viewer", "view"),
     "app.draw": ("draw",),
 }
 

@@ -36,10 +36,13 @@ def engine(monkeypatch):
     script = types.SimpleNamespace(starting=lambda: None, running=lambda: None, ended="finished", started=0)
 
     class AutomaticHarvest:
-        def __init__(self, site, *, machine, seed, trees, announce):
+        def __init__(self, site, *, machine, seed, trees, title, announce):
             self.site, self.goal = site, trees or 2
             script.started += 1
             script.starting()
+
+        def record(self, path):
+            path.write_bytes(b"")
 
         def run(self, progress, should_stop):
             for second in range(100):
@@ -104,14 +107,17 @@ def test_harvest(run, engine):
     code, out, err = run("harvest --auto --trees 3 --seed 4 --out deep/er")
     assert code == 0 and "Felled 3 trees: 9 logs" in out
     assert "from seed 4" in err and err.count("of 3 trees") == 1
-    assert listing("deep/er") == ["logs.csv", "map.png", "report.json", "trace.csv"]
+    assert listing("deep/er") == ["logs.csv", "map.png", "recording.wsr", "report.json", "trace.csv"]
     assert report("deep/er")["inputs"]["seed"] == 4
 
 
 @pytest.mark.parametrize(
     ("line", "cause"),
     [
-        ("harvest", "Only automatic operation"),
+        ("harvest --port 70000", "--port"),
+        ("replay file", "not a recording"),
+        ("replay none", "does not exist"),
+        ("view puma --record file", "exists already"),
         ("harvest --auto --stand none.csv --out a/b", "none.csv does not exist"),
         ("harvest --auto --terrain file", "neither a GeoTIFF"),
         ("harvest --auto --out file/run", "is a file"),
@@ -146,7 +152,7 @@ def test_a_folder_taken_during_the_run_loses_neither_run(run, engine):
     engine.running = lambda: Path("out/report.json").write_text("1")
     code, out, _ = run("harvest --auto --out out")
     assert (code, report("out"), report("out-2")["trees_felled"]) == (0, 1, 2)
-    assert "out-2" in out
+    assert "out-2" in out and "recording.wsr" in listing("out-2")
 
 
 @pytest.mark.parametrize("ended", ["tipped", "stuck", "diverged"])
@@ -165,7 +171,7 @@ def test_ctrl_c_writes_what_was_done(run, engine):
 
 def test_a_second_ctrl_c_stops_at_once(run, engine):
     engine.running = lambda: (press_ctrl_c(), press_ctrl_c())
-    assert (run("harvest --auto")[0], listing()) == (130, [])
+    assert (run("harvest --auto")[0], listing("run")) == (130, ["recording.wsr"])
 
 
 @pytest.mark.parametrize("becomes", [KeyboardInterrupt, RuntimeError, None])

@@ -34,7 +34,8 @@ export class View {
     this.adapts = asked !== "high";
     this.detailed = (asked ?? recall("detail", drawsInSoftware() ? "low" : "high")) === "high";
     this.renderer = new THREE.WebGLRenderer({ antialias: this.detailed, powerPreference: "high-performance" });
-    this.renderer.toneMapping = THREE.NeutralToneMapping;
+    this.renderer.toneMapping = THREE.ACESFilmicToneMapping;
+    this.renderer.toneMappingExposure = 1.05;
     this.renderer.shadowMap.enabled = this.sun.castShadow = this.detailed;
     this.sun.shadow.mapSize.set(2048, 2048);
     this.sun.shadow.radius = 2;
@@ -48,7 +49,16 @@ export class View {
     return this.renderer.domElement;
   }
 
-  setLens(fov: number, near: number, far: number): void {
+  /** `shift` moves the picture right and up, by these shares of its size, clear of the panels that cover it. */
+  setLens(fov: number, near: number, far: number, shift = [0, 0]): void {
+    this.camera.setViewOffset(
+      innerWidth,
+      innerHeight,
+      -shift[0] * innerWidth,
+      shift[1] * innerHeight,
+      innerWidth,
+      innerHeight,
+    );
     Object.assign(this.camera, { fov, near, far }).updateProjectionMatrix();
   }
 

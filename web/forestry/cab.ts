@@ -70,7 +70,7 @@ export class Cab implements Presentation {
     const running = link ? link.connected && !link.state.paused : player!.playing;
     const target = driving && this.hinting ? stage.actors.get(status.target ?? -1) : undefined;
     this.cameras.update(seconds);
-    this.landscape.update(this.cameras.focus, stage.time);
+    this.landscape.update(this.cameras.focus, stage.time, this.cameras.name === "map");
     this.machine.update(seconds, this.cameras.name === "cab");
     this.sawdust.update(Math.min(Math.abs(stage.time - this.time), 0.5), head, status.head.through > 0);
     this.time = stage.time;

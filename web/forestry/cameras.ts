@@ -12,8 +12,9 @@ export const CAMERAS = ["cab", "chase", "head", "orbit", "map"] as const;
 export type CameraName = typeof CAMERAS[number];
 
 const GAZE_PACE = 3; // 1/s
-const LOWEST_GAZE = -0.3, HIGHEST_GAZE = 0.25; // rad
+const LOWEST_GAZE = -0.22, HIGHEST_GAZE = 0.25; // rad
 const ABOVE_GROUND = 0.5; // m
+const ABOVE_DISPLAY = [0, 0.06];
 const JUMP = 6; // m: a subject that moves further at once has been put there, and is not chased
 
 function turnTowards(angle: number, target: number, share: number): number {
@@ -25,8 +26,8 @@ export class Cameras {
   readonly focus = new Vector3();
   readonly orbits: Record<CameraName, Orbit> = {
     cab: new Orbit({ bearing: 0, rise: 0, distance: 1 }),
-    chase: new Orbit({ bearing: Math.PI + 0.4, rise: 0.33, distance: 14.5 }),
-    head: new Orbit({ bearing: Math.PI - 1.15, rise: 0.25, distance: 4.8 }),
+    chase: new Orbit({ bearing: Math.PI + 0.4, rise: 0.27, distance: 15.5 }),
+    head: new Orbit({ bearing: 1.3, rise: 0.22, distance: 5.5 }),
     orbit: new Orbit({ bearing: -1.9, rise: 0.25, distance: 16 }),
     map: new Orbit({ bearing: -Math.PI / 2, rise: 1.5699, distance: 210 }),
   };
@@ -90,24 +91,21 @@ export class Cameras {
     const { camera } = this.view, front = this.machine.link("front"), orbit = this.orbits.cab, eye = this.machine.eye();
     const sight = this.machine.link("head").position.clone().sub(eye).applyQuaternion(front.rotation.clone().invert());
     this.heading = turnTowards(this.heading, Math.atan2(sight.y, sight.x), share);
-    const pitch = MathUtils.clamp(0.8 * Math.asin(sight.normalize().z), LOWEST_GAZE, HIGHEST_GAZE);
+    const pitch = MathUtils.clamp(0.55 * Math.asin(sight.normalize().z), LOWEST_GAZE, HIGHEST_GAZE);
     this.pitch += share * (pitch - this.pitch);
     const yaw = this.heading + orbit.bearing, rise = MathUtils.clamp(this.pitch - orbit.rise, -1.4, 1.4);
     const gaze = new Vector3(Math.cos(yaw), Math.sin(yaw), Math.tan(rise)).applyQuaternion(front.rotation);
     camera.position.copy(eye);
     camera.up.set(0, 0, 1).applyQuaternion(front.rotation);
     camera.lookAt(gaze.add(eye));
-    this.view.setLens(66 * orbit.distance, 0.1, 1500);
+    this.view.setLens(66 * orbit.distance, 0.1, 1500, ABOVE_DISPLAY);
     this.focus.copy(eye).addScaledVector(gaze.sub(eye).setZ(0).normalize(), 10);
   }
 
   private circle(share: number): void {
     const { camera } = this.view, name = this.current, orbit = this.orbits[name];
-    const arm = this.machine.link("head").position.clone().sub(this.machine.link("pillar").position);
-    const heading = name === "chase"
-      ? this.machine.link("front").heading
-      : name === "head"
-      ? Math.atan2(arm.y, arm.x)
+    const heading = name === "chase" || name === "head"
+      ? this.machine.link(name === "head" ? "hanger" : "front").heading
       : 0;
     this.heading = turnTowards(this.heading, heading, share);
     this.focus.copy(this.subject).add(orbit.shift);
@@ -115,6 +113,11 @@ export class Cameras {
     eye.z = Math.max(eye.z, this.ground.heightAt(eye.x, eye.y) + ABOVE_GROUND);
     camera.up.set(0, 0, 1);
     camera.lookAt(this.focus);
-    this.view.setLens(name === "map" ? 15 : 50, Math.max(orbit.distance / 30, 0.1), 1500 + orbit.distance);
+    this.view.setLens(
+      name === "map" ? 15 : 50,
+      Math.max(orbit.distance / 30, 0.1),
+      1500 + orbit.distance,
+      ABOVE_DISPLAY,
+    );
   }
 }

@@ -64,7 +64,7 @@ export class Studio implements Presentation {
       extent = orbit.distance + bounds.radius;
     camera.position.copy(focus).addScaledVector(orbit.direction(), orbit.distance);
     camera.lookAt(focus);
-    view.setLens(40, orbit.distance / 50, 12 * extent);
+    view.setLens(40, orbit.distance / 50, 12 * extent, [130 / innerWidth, 0]);
     Object.assign(view.scene.fog ??= new THREE.Fog(BACKGROUND), { near: 1.5 * extent, far: 6 * extent });
     view.aimSun(TOWARDS_SUN, bounds.center, 1.8 * bounds.radius);
     this.lamp.position.copy(orbit.direction(0.4));

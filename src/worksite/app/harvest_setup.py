@@ -7,12 +7,12 @@ from pathlib import Path
 
 from worksite.dynamics.engine import compile_engine
 from worksite.files.text import read_text
-from worksite.forestry.ground.terrain import Terrain
 from worksite.forestry.harvest import Harvest
 from worksite.forestry.harvester.drives import work_drives
 from worksite.forestry.harvester.spec import HarvesterSpec
 from worksite.forestry.site import Site
 from worksite.forestry.stands.stand import Stand
+from worksite.ground.terrain import Terrain
 from worksite.model.machine_file import BUILT_IN, MAX_BYTES, load_machine
 from worksite.recording.frames import Json, from_base64, to_base64
 from worksite.recording.poses import follow_bodies

@@ -54,6 +54,11 @@ def _rebuild(recording: Recording, announce: Callable[[str], None]) -> Simulatio
         from worksite.forestry.cab.simulation import HarvestSimulation
 
         return HarvestSimulation(HarvestSetup.from_json(setup).build(announce))
+    if setup["kind"] == "world":
+        from worksite.app.world_setup import build_world
+        from worksite.scene.world_simulation import WorldSimulation
+
+        return WorldSimulation(*build_world(setup, announce))
     raise InputError(f"{recording.path} does not say how its world was made, so it can be played but not verified.")
 
 

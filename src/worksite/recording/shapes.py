@@ -63,8 +63,9 @@ def _read_shape(part: Json) -> Shape:
     if part["shape"] == "field":
         return HeightField(from_base64(part["heights"], "<f4").reshape(-1, part["columns"]), part["cell"])
     if part["shape"] == "mesh":
-        colours = None if part["colours"] is None else from_base64(part["colours"], "u1").reshape(-1, 4)
         triangles = from_base64(part["triangles"], "<u4").reshape(-1, 3).astype(np.int64)
-        return Mesh(from_base64(part["vertices"], "<f4").reshape(-1, 3), triangles, colours)
+        mesh = Mesh(from_base64(part["vertices"], "<f4").reshape(-1, 3), triangles)
+        mesh._colours = None if part["colours"] is None else from_base64(part["colours"], "u1").reshape(-1, 4)
+        return mesh
     shape: Shape = _PLAIN[part["shape"]](**part["sizes"])
     return shape

@@ -57,11 +57,11 @@ export const HABITS: Record<Species, Habit> = {
   spruce: {
     length: 13.5,
     radius: 1.7,
-    branches: 190,
+    branches: 210,
     outline: (up) => 1.3 * Math.min(0.7 + 3 * up, 1) * (1 - up) ** 0.85 + 0.14,
     rise: (up) => -0.62 + 1.1 * up ** 2,
     bend: 0.4,
-    width: 0.6,
+    width: 0.56,
   },
   pine: {
     length: 9,
@@ -97,7 +97,7 @@ export function crownGeometry(species: Species, share: number): BufferGeometry {
     const root = new Vector3(0, 0, up * (habit.length - 0.25)), middle = root.clone().add(half(rise));
     const tip = middle.clone().add(half(rise + habit.bend)), chord = tip.clone().sub(root).normalize();
     const across = UP.clone().cross(outward).setLength(habit.width * length / 2 / share ** 0.42);
-    const roll = random(-0.3, 0.3), shade = random(0.8, 1.15) * (0.8 + 0.3 * up);
+    const roll = random(-0.3, 0.3), shade = random(0.7, 1.25) * (0.8 + 0.3 * up);
     for (const turn of [-0.75, 0.75]) {
       cards.add(
         share < 1 ? [root, tip] : [root, middle, tip],

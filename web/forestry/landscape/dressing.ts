@@ -60,7 +60,8 @@ export class Plants {
     for (const { mesh } of this.flocks) mesh.castShadow = false;
   }
 
-  follow(focus: THREE.Vector3): void {
+  follow(focus: THREE.Vector3, visible: boolean): void {
+    for (const { mesh } of this.flocks) mesh.visible = visible;
     if (focus.distanceTo(this.middle) < PLANT_RANGE / 8) return;
     this.middle.copy(focus);
     for (const flock of this.flocks) flock.clear();

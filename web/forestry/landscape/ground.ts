@@ -9,14 +9,14 @@ import { litter, moss } from "./textures.ts";
 
 const FINE_CELLS = 48; // on each side of the middle
 const FINEST = 0.4; // m
-const HORIZON = 1200; // m
+const HORIZON = 700; // m
 
 const MOTTLING = `
 vec2 slanted = mat2(0.8, 0.6, -0.6, 0.8) * place;
 float broad = texture2D(map, slanted / 83.0).g, fine = texture2D(map, place / 17.0).g;
 float bare = smoothstep(0.095, 0.155, 0.6 * broad + 0.4 * fine + 0.012 * sin(0.31 * slanted.x + 2.0 * sin(0.23 * slanted.y)));
 vec3 cover = mix(texture2D(litter, slanted / 2.3).rgb, texture2D(map, place / 2.9).rgb, bare);
-diffuseColor.rgb *= cover * (0.72 + 2.6 * fine);`;
+diffuseColor.rgb *= cover * (0.62 + 2.2 * fine);`;
 
 export class Ground {
   readonly bounds: THREE.Box2;

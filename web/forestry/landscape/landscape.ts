@@ -25,11 +25,11 @@ export class Landscape {
     for (const tree of distantForest(this.ground, view.detailed)) this.woods.add(tree);
   }
 
-  update(focus: Vector3, time: number): void {
+  update(focus: Vector3, time: number, fromAbove: boolean): void {
     AIR.time.value = time;
     this.ground.follow(focus);
     this.woods.follow(focus);
-    this.plants?.follow(focus);
+    this.plants?.follow(focus, !fromAbove);
     this.view.aimSun(TOWARDS_SUN, focus, SHADOW_RANGE);
   }
 }

@@ -30,8 +30,8 @@ export function patched<M extends THREE.Material>(material: M, patch: Patch): M 
 
 /** Cut-out leaves. Both sides are lit alike, and they keep their cover when far away. */
 export function leafMaterial(map: THREE.Texture, patch: Patch = {}): THREE.Material {
-  const material = new THREE.MeshLambertMaterial({ map, alphaTest: 0.4, side: THREE.DoubleSide, vertexColors: true });
-  const cover = "diffuseColor.a *= 1.0 + 0.16 * clamp(log2(400.0 * length(fwidth(vMapUv))), 0.0, 4.0);";
+  const material = new THREE.MeshLambertMaterial({ map, alphaTest: 0.45, side: THREE.DoubleSide, vertexColors: true });
+  const cover = "diffuseColor.a *= 1.0 + 0.12 * clamp(log2(40.0 * length(fwidth(vMapUv))), 0.0, 3.0);";
   return patched(material, {
     ...patch,
     after: {

@@ -3,8 +3,8 @@
 import * as THREE from "three";
 import type { View } from "../../core/view.ts";
 
-export const TOWARDS_SUN = new THREE.Vector3(-0.35, -0.55, 0.76).normalize();
-export const HAZE = 0.0042; // 1/m
+export const TOWARDS_SUN = new THREE.Vector3(-0.3, 0.66, 0.69).normalize();
+export const HAZE = 0.0036; // 1/m
 const HORIZON = new THREE.Color(0xc6d6df), ZENITH = new THREE.Color(0x4b84cc);
 
 const VERTEX = `varying vec3 ray;
@@ -29,7 +29,9 @@ void main() {
   vec3 white = vec3(1.0 - 0.3 * smoothstep(0.62, 0.85, cloud));
   colour = mix(colour, white, smoothstep(0.5, 0.68, cloud) * smoothstep(0.0, 0.15, up));
   colour += vec3(1.0, 0.9, 0.7) * (0.2 * pow(glare, 24.0) + smoothstep(0.9993, 0.9997, glare));
-  gl_FragColor = vec4(mix(colour, vec3(0.1, 0.12, 0.06), smoothstep(0.03, 0.15, -d.z)), 1.0);
+  float treeline = 0.035 + 0.02 * swell(5.0 * d.xy) + 0.006 * swell(160.0 * d.xy);
+  if (d.z < treeline) colour = mix(vec3(0.1, 0.12, 0.06), vec3(0.16, 0.23, 0.22), smoothstep(-0.15, -0.03, d.z));
+  gl_FragColor = vec4(colour, 1.0);
   #include <colorspace_fragment>
 }`;
 
@@ -51,9 +53,9 @@ function dome(octaves: number): THREE.Mesh {
 /** Returns what shiny things mirror, if the detail is high. */
 export function addSky(view: View): THREE.Texture | null {
   view.scene.fog = new THREE.FogExp2(HORIZON, HAZE);
-  view.scene.add(dome(view.detailed ? 5 : 0), new THREE.HemisphereLight(0xdde9f7, 0x9a9672, view.detailed ? 2.1 : 1.8));
+  view.scene.add(dome(view.detailed ? 5 : 0), new THREE.HemisphereLight(0xd6e4f7, 0xa09c80, view.detailed ? 2.5 : 2.1));
   view.sun.color.set(0xffefd2);
-  view.sun.intensity = view.detailed ? 3.3 : 2;
+  view.sun.intensity = view.detailed ? 3.9 : 2.1;
   if (!view.detailed) return null;
   return new THREE.PMREMGenerator(view.renderer).fromScene(new THREE.Scene().add(dome(3)), 0, 0.1, 100, { size: 64 })
     .texture;

@@ -47,13 +47,13 @@ function needledShoot(p: Painter, x: number, y: number, angle: number, length: n
 }
 
 function spruceBranch(p: Painter): void {
-  const green: Hsl = [112, 33, 25], { random } = p;
-  for (let x = 40; x < 470; x += 12) {
-    const share = x / 490, side = x % 24 < 12 ? 1 : -1, angle = side * random(0.65, 0.95);
+  const green: Hsl = [108, 30, 25], { random } = p;
+  for (let x = 40; x < 470; x += 17) {
+    const share = x / 490, side = x % 34 < 17 ? 1 : -1, angle = side * random(0.65, 0.95);
     const length = 150 * Math.min(0.3 + 2.2 * share, 1.9 * (1.03 - share), 1) * random(0.75, 1);
-    for (let along = 14; along < length - 10; along += 11) {
+    for (let along = 14; along < length - 10; along += 13) {
       const [px, py] = [x + along * Math.cos(angle), 128 + along * Math.sin(angle)];
-      needledShoot(p, px, py, angle + (along % 22 < 11 ? 0.7 : -0.7), random(12, 30), 5.5, green);
+      needledShoot(p, px, py, angle + (along % 26 < 13 ? 0.7 : -0.7), random(8, 22), 5, green);
     }
     needledShoot(p, x, 128, angle, length, 6, green);
   }
@@ -79,7 +79,7 @@ function birchBranch(p: Painter): void {
     for (let k = Math.min(random(4, 10), (500 - x) / 13); k > 0; k--) {
       at = p.stroke(...at, angle += random(-0.2, 0.2), 12, 1.2, p.shade(TWIG));
       for (const side of [-1, 1]) {
-        p.blob(at[0] + random(-7, 7), at[1] + side * random(2, 9), 6, 4, random(0, TURN), p.shade([86, 45, 39], 9));
+        p.blob(at[0] + random(-7, 7), at[1] + side * random(2, 9), 6, 4, random(0, TURN), p.shade([86, 42, 35], 9));
       }
     }
   }
@@ -112,11 +112,11 @@ export function litter(): Texture {
 export function tuft(kind: "berry" | "grass"): Texture {
   const p = new Painter(256, 128, 10), { random } = p;
   for (let stalk = 0; stalk < (kind === "grass" ? 90 : 46); stalk++) {
-    const aside = random(-1, 1), colour = p.shade(kind === "grass" ? [68, 38, 44] : [85, 30, 25], 11);
+    const aside = random(-1, 1), colour = p.shade(kind === "grass" ? [72, 30, 36] : [85, 30, 25], 11);
     let at: [number, number] = [128 + 62 * aside, 128], angle = UP + 0.45 * aside + random(-0.25, 0.25);
     for (let k = random(4, 9.5) - 2 * Math.abs(aside); k > 0; k--) {
       at = p.stroke(...at, angle += 0.09 * aside, 12, 1.5, colour);
-      if (kind === "berry") p.blob(at[0] + random(-7, 7), at[1], 5, 3.2, random(0, TURN), p.shade([92, 42, 34], 9));
+      if (kind === "berry") p.blob(at[0] + random(-7, 7), at[1], 5, 3.2, random(0, TURN), p.shade([92, 36, 29], 9));
     }
   }
   return p.texture();

@@ -6,7 +6,7 @@ import type { Triple } from "../../core/wire.ts";
 import { BLACK, DARK, GREY, Kit, LAMP, type Outline, PAINT, RED, RUBBER, STEEL } from "./kit.ts";
 
 /** In the front frame. The seat is left of the middle, so that the driver sees past the crane. */
-export const EYE: Triple = [1.12, 0.3, 1.98];
+export const EYE: Triple = [1.0, 0.3, 1.98];
 
 const CAB_SIDE = 0.78;
 const GLAZING: Outline = [[0.42, 1.15], [1.15, 0.85], [1.84, 0.85], [1.98, 1.3], [1.78, 2.42], [0.52, 2.42]];
@@ -69,7 +69,7 @@ export function frontFrame(): Kit {
     const y = CAB_SIDE * side;
     GLAZING.forEach(([x, z], k) => {
       const [nextX, nextZ] = GLAZING[(k + 1) % GLAZING.length];
-      kit.rod([x, y, z], [nextX, y, nextZ], k === 5 ? 0.06 : 0.028, BLACK, 8);
+      kit.rod([x, y, z], [nextX, y, nextZ], k === 5 ? 0.06 : 0.016, BLACK, 8);
     });
     kit.profile([[0.38, 0.8], [0.4, 1.17], [1.2, 0.86], [1.2, 0.8]], 0.06, PAINT, y)
       .rod([0.85, y, 0.98], [0.85, y, 2.42], 0.025, BLACK, 8).box([0.04, 0.2, 0.1], [3.26, 0.38 * side, 0.25], LAMP)

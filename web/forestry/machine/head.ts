@@ -25,8 +25,17 @@ export function headFrame(): Kit {
     0.15,
     -0.2,
   ]];
+  const sawBox: Outline = [[0.32, -0.38], [0.32, 0.58], [0.12, 0.58], [-0.1, 0.42], [-0.24, 0.2], [-0.24, -0.2], [
+    0,
+    -0.38,
+  ]];
   const kit = new Kit().profile(cover, 0.56, PAINT, 0, 0.05).box([0.14, 0.42, 1.3], [0.22, 0, 0.02], DARK, 0.02)
-    .box([0.56, 0.95, 0.19], [0.04, 0.08, -0.655], RED, 0.04).plate(topKnife, 0.12, STEEL, 0.72)
+    .plate(sawBox, 0.19, RED, -0.655).plate(sawBox.map(([x, y]) => [0.8 * x, 0.85 * y]), 0.03, DARK, -0.755).plate(
+      topKnife,
+      0.12,
+      STEEL,
+      0.72,
+    )
     .pin(0.25, 0.25, 0.05, 0.075, STEEL).pin(0.22, -0.15, 0.26, 0.09, GREY);
   for (let slat = 0; slat < 4; slat++) kit.box([0.02, 0.3, 0.035], [-0.272, 0, -0.12 + 0.1 * slat], BLACK);
   return kit.both((side) => {

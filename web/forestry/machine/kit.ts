@@ -5,8 +5,8 @@ import { RoundedBoxGeometry } from "three/addons/geometries/RoundedBoxGeometry.j
 import { mergeGeometries } from "three/addons/utils/BufferGeometryUtils.js";
 import type { Triple } from "../../core/wire.ts";
 
-export const PAINT = 0xf0a30a, DARK = 0x2b2f33, BLACK = 0x121314, GREY = 0x5c6268, STEEL = 0xaeb4b9;
-export const RUBBER = 0x242322, LAMP = 0xfffbe6, RED = 0xc4261d;
+export const PAINT = 0xe08a00, DARK = 0x2b2f33, BLACK = 0x121314, GREY = 0x5c6268, STEEL = 0xaeb4b9;
+export const RUBBER = 0x242322, LAMP = 0xfffbe6, RED = 0xa81a12;
 
 export type Outline = [number, number][];
 

@@ -13,7 +13,7 @@ export class Sawdust {
   private next = 0;
 
   constructor(parent: THREE.Object3D) {
-    const material = new THREE.PointsMaterial({ color: 0xf2ddb0, size: 0.035 });
+    const material = new THREE.PointsMaterial({ color: 0xf2ddb0, size: 0.022 });
     const points = new THREE.Points(new THREE.BufferGeometry().setAttribute("position", this.places), material);
     parent.add(Object.assign(points, { frustumCulled: false }));
   }

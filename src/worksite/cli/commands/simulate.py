@@ -2,6 +2,7 @@
 
 import time
 import warnings
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Annotated
 
@@ -9,6 +10,7 @@ import typer
 
 from worksite.cli import console
 from worksite.cli.machine_options import PackagePaths, XacroArgs, parse_xacro_args
+from worksite.cli.options import LOCAL, Host, NoBrowser, Port
 
 
 def simulate(
@@ -25,6 +27,10 @@ def simulate(
     passive: Annotated[bool, typer.Option("--passive", help="Let every joint go, rather than hold it.")] = False,
     package_path: PackagePaths = None,
     xacro_arg: XacroArgs = None,
+    view: Annotated[bool, typer.Option("--view", help="Watch it in the browser, in real time.")] = False,
+    host: Host = LOCAL,
+    port: Port = 0,
+    no_browser: NoBrowser = False,
 ) -> None:
     """Run a scene or a machine, and print its last state.
 
@@ -42,7 +48,15 @@ def simulate(
     for robot in world.robots if passive else ():
         robot.set_torque([0.0] * len(robot.q))
     start = time.perf_counter()
-    trace = run(world, seconds, every, csv, console.say)
+    with ExitStack() as stack:
+        if view:
+            from worksite.app.view import Viewer
+            from worksite.viewer.server import Address
+
+            stack.enter_context(
+                Viewer(world, scene.name, Address(host, port, not no_browser), False, await_driver=True)
+            )
+        trace = run(world, seconds, every, csv, console.say)
     console.say(f"Simulated {world.time:g} s of {scene.name} in {time.perf_counter() - start:.2f} s.")
     width = max(map(len, trace.names))
     rows = zip(trace.names, trace.values(), strict=True)

@@ -133,10 +133,10 @@ class HarvestSimulation:
     def capture(self) -> None:
         status = self._gauges.read(self._controls)
         status["ended"] = self.ended
+        status["length"] = length = (self._controls.feed and round(self._controls.length, 1)) or self._seat.length
         if self.operator:
-            status["operator"], status["length"] = self.operator.activity, round(self._controls.length, 1)
+            status["operator"] = self.operator.activity
         elif not self._failure:
-            status["length"] = length = self._seat.length
             status["advice"], tree = self._coach.advise(self._controls, length)
             status["target"] = None if tree is None else self._looks.thing_of(tree)
         self.stage.capture(self.harvest.time, status)

@@ -24,7 +24,9 @@ class Harvester:
         """It is set down with its first link at (x, y), just touching the ground."""
         self.spec, self.build = spec, build
         position, rotation = _resting_pose(spec, build, forest.terrain, x, y, heading)
-        self.assembly = assembly = Assembly(forest.engine, spec.links, position, rotation, self_collision=True)
+        self.assembly = assembly = Assembly(
+            forest.engine, spec.links, position, rotation, self_collision=True, loops=spec.machine._loops
+        )
         self.head = Head(spec, assembly, forest)
         self.rear = assembly.body(spec.links[0].name)
         self.front, self.pillar, self.hanger, self.head_body = (

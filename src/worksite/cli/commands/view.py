@@ -1,0 +1,41 @@
+"""`worksite view`: a scene or a machine in the browser."""
+
+import os
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from worksite.cli import console
+from worksite.cli.machine_options import PackagePaths, XacroArgs, parse_xacro_args
+from worksite.cli.options import LOCAL, Host, NoBrowser, Port
+from worksite.errors import InputError
+
+
+def view(
+    source: Annotated[
+        str, typer.Argument(metavar="SCENE_OR_MODEL", help="A scene, URDF, xacro or machine file, or a built-in name.")
+    ],
+    paused: Annotated[bool, typer.Option("--paused", help="Start paused, so that sliders pose it at once.")] = False,
+    passive: Annotated[bool, typer.Option("--passive", help="Let every joint go, rather than hold it.")] = False,
+    record: Annotated[Path | None, typer.Option(metavar="FILE", help="Write a recording, such as run.wsr.")] = None,
+    package_path: PackagePaths = None,
+    xacro_arg: XacroArgs = None,
+    host: Host = LOCAL,
+    port: Port = 0,
+    no_browser: NoBrowser = False,
+) -> None:
+    """Show a scene or a machine in the browser, running in real time.
+
+    Move its joints with sliders, drag its bodies, and see its contacts and collision volumes.
+    """
+    if record is not None and os.path.lexists(record):
+        raise InputError(f"--record: {record} exists already. Give another name, or delete it.")
+
+    from worksite.app.view import run_world
+    from worksite.app.world_setup import build_world, world_setup
+    from worksite.viewer.server import Address
+
+    setup = world_setup(source, package_path or (), parse_xacro_args(xacro_arg), passive)
+    world, name = build_world(setup, console.say)
+    run_world(world, name, Address(host, port, not no_browser), paused, record, setup, console.say)
