@@ -7,7 +7,9 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from worksite.app.draw import draw
     from worksite.app.view import Viewer, view
+    from worksite.drawing.drawing import Drawing
     from worksite.dynamics.body import Body
     from worksite.dynamics.readings import Contact, Energy
     from worksite.dynamics.robot import Robot
@@ -41,6 +43,7 @@ __all__ = [
     "Cone",
     "Contact",
     "Cylinder",
+    "Drawing",
     "Energy",
     "Extrusion",
     "HeightField",
@@ -61,6 +64,7 @@ __all__ = [
     "World",
     "WorldState",
     "chamfer",
+    "draw",
     "load_machine",
     "load_mesh",
     "load_scene",
@@ -91,6 +95,7 @@ _HOMES = {
     "scene.scene_file": ("Scene", "load_scene"),
     "app.view": ("Viewer", "view"),
     "app.draw": ("draw",),
+    "drawing.drawing": ("Drawing",),
 }
 
 if not TYPE_CHECKING:

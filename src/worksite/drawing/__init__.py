@@ -1,0 +1,1 @@
+"""Exact line drawings and shaded pictures. docs/drawing.md describes the method."""

@@ -1,0 +1,109 @@
+"""Exact clipping: the parts of a face that no other hides, as convex polygons."""
+
+from worksite.drawing.polygons import area_from, copy_corners, keep_side, shadow_plane, trim
+from worksite.drawing.tables import Stage, corners_of, margin_at, pop, push_children, side_of
+from worksite.geometry.box_tree import boxes_overlap
+from worksite.geometry.vectors import Vec3, highest, lowest
+from worksite.kernel import Row, Table, entry, inner
+
+_NONE = -1
+_NEAREST = 1e30
+
+
+class Cutter(Row):
+    faces: Table[int]  # triangles, to be clipped
+    corners: Table[Vec3]  # of the polygons that are left of them
+    counts: Table[int]  # each polygon's corners
+    sources: Table[int]  # and its triangle
+    waiting: Table[Vec3]  # polygons still to be tried
+    starts: Table[int]  # in `waiting`
+    polygon: Table[Vec3]
+    trial: Table[Vec3]
+    spare: Table[Vec3]
+    stack: Table[int]
+    tests: int
+
+
+@inner
+def _plane(stage: Stage, face: int, other: int, which: int) -> tuple[Vec3, float]:
+    """Of two faces in one plane, the earlier hides the later."""
+    a, b, c = corners_of(stage, other)
+    normal, level = shadow_plane(a, b, c, which)
+    return normal, level + (0.0 if which < 3 else margin_at(stage, a) * (1.0 if other > face else -1.0))
+
+
+@inner
+def _hides(stage: Stage, cutter: Cutter, face: int, other: int, lower: Vec3, upper: Vec3) -> bool:
+    a, b, c = corners_of(stage, other)
+    least, area = stage.grain * stage.grain, 0.5 * side_of(a, b, c)
+    if stage.primitives[stage.owners[stage.triangles[other].a]].closed and area < 0.0:
+        return False
+    if abs(area) < least or not boxes_overlap(lower, upper, lowest(a, lowest(b, c)), highest(a, highest(b, c))):
+        return False
+    cutter.tests += 1
+    copy_corners(cutter.polygon, 0, cutter.trial)
+    for which in range(3, -1, -1):
+        normal, level = _plane(stage, face, other, which)
+        trim(cutter.trial, cutter.spare, normal, level)
+        if len(cutter.trial) < 3:
+            return False
+    return area_from(cutter.trial, 0) > 0.5 * least
+
+
+@inner
+def _first_hider(stage: Stage, cutter: Cutter, face: int) -> int:
+    lower = upper = cutter.polygon[0]
+    for index in range(1, len(cutter.polygon)):
+        lower, upper = lowest(lower, cutter.polygon[index]), highest(upper, cutter.polygon[index])
+    lower, upper = lower - Vec3(0.0, 0.0, margin_at(stage, upper)), Vec3(upper.x, upper.y, _NEAREST)
+    cutter.stack.resize(0)
+    cutter.stack.append(0)
+    while len(cutter.stack) > 0:
+        index = pop(cutter.stack)
+        node = stage.nodes[index]
+        if boxes_overlap(lower, upper, node.lower, node.upper):
+            if node.size > 1:
+                push_children(stage, cutter.stack, index)
+            for other in range(node.first, stage.nodes[index + 1].first):
+                if other != face and _hides(stage, cutter, face, other, lower, upper):
+                    return other
+    return _NONE
+
+
+@inner
+def _cut_away(stage: Stage, cutter: Cutter, face: int, other: int) -> None:
+    """What lies outside each of the hider's planes in turn waits for its own trial."""
+    for which in range(4):
+        normal, level = _plane(stage, face, other, which)
+        start = len(cutter.waiting)
+        keep_side(cutter.polygon, cutter.waiting, -normal, -level)
+        if area_from(cutter.waiting, start) > stage.grain * stage.grain:
+            cutter.starts.append(start)
+        else:
+            cutter.waiting.resize(start)
+        trim(cutter.polygon, cutter.spare, normal, level)
+
+
+@entry
+def clip_faces(stage: Stage, cutter: Cutter) -> None:
+    for table in (cutter.counts, cutter.sources, cutter.starts):
+        table.resize(0)
+    cutter.corners.resize(0)
+    cutter.tests = 0
+    for index in range(len(cutter.faces)):
+        face = cutter.faces[index]
+        cutter.waiting.resize(3)
+        cutter.waiting[0], cutter.waiting[1], cutter.waiting[2] = corners_of(stage, face)
+        cutter.starts.append(0)
+        while len(cutter.starts) > 0:
+            start = pop(cutter.starts)
+            copy_corners(cutter.waiting, start, cutter.polygon)
+            cutter.waiting.resize(start)
+            other = _first_hider(stage, cutter, face)
+            if other != _NONE:
+                _cut_away(stage, cutter, face, other)
+                continue
+            for corner in range(len(cutter.polygon)):
+                cutter.corners.append(cutter.polygon[corner])
+            cutter.counts.append(len(cutter.polygon))
+            cutter.sources.append(face)

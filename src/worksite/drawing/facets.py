@@ -1,0 +1,104 @@
+"""One shape made ready for drawing: its triangles in a tree, and its edges."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from worksite.drawing.chaining import Chains, chained
+from worksite.drawing.hierarchy import Shape, over_triangles
+from worksite.drawing.seams import LEAST_FOLD
+from worksite.drawing.tables import CREASE, FOLD, RIM, Segment
+from worksite.geometry.mesh import Colours, Indices, Mesh
+from worksite.geometry.surfaces import is_closed, sides_of, welded
+from worksite.geometry.vectors import Array
+
+_WELD = 1e-6  # of the mesh's width
+_SLIVER = 1e-5  # the height, over the mesh's width, under which a triangle's normal is only rounding
+_HAIR = math.radians(0.05)  # so that the twelve sides of a prism all fall on the same side of 30°
+_FADED = 0.45  # of the crease angle: a crease is followed while it is this sharp
+_STRAIGHT = 40  # degrees through which a crease may turn at a corner and still be followed
+_SHARP_SHARE = 0.35  # of a followed crease's length, that must be truly sharp
+
+
+@dataclass(frozen=True)
+class Facets:
+    vertices: Array
+    triangles: Indices  # in the order of the tree's leaves
+    colours: Colours | None
+    tree: Shape
+    edges: Indices  # (n, 5), with the fields of `Edge`
+    closed: bool
+
+
+def facets_of(mesh: Mesh, crease: float, clean: bool) -> Facets | None:
+    """`mesh` is wound outwards as far as that is possible. With `clean`, slivers and broken creases are mended."""
+    width = float(np.linalg.norm(np.ptp(mesh.vertices, axis=0)))
+    index = welded(np.rint(mesh.vertices / (_WELD * width)))[1]
+    vertices = np.empty((index.max() + 1, 3))
+    vertices[index] = mesh.vertices
+    triangles = index[mesh.triangles]
+    ordered = np.sort(triangles, axis=1)
+    kept = np.unique(welded(ordered.astype(np.float64))[1], return_index=True)[1]  # Twins, back to back, are one.
+    kept = kept[(ordered[kept, 0] != ordered[kept, 1]) & (ordered[kept, 1] != ordered[kept, 2])]
+    if len(kept) == 0:
+        return None
+    order, tree = over_triangles(vertices[triangles[kept]])
+    kept = kept[order]
+    vertices, triangles = _in_order_of_use(vertices, triangles[kept])
+    closed = is_closed(triangles) and np.linalg.det((vertices - vertices[0])[triangles]).sum() > 0
+    edges = _edges(vertices, triangles, crease + _HAIR, width, clean)
+    return Facets(vertices, triangles, None if mesh.colours is None else mesh.colours[kept], tree, edges, bool(closed))
+
+
+def _in_order_of_use(vertices: Array, triangles: Indices) -> tuple[Array, Indices]:
+    """Neighbours in the tree are then neighbours in memory."""
+    used, firsts = np.unique(triangles, return_index=True)
+    used = used[np.argsort(firsts)]
+    places = np.empty(len(vertices), np.int64)
+    places[used] = np.arange(len(used))
+    return vertices[used], places[triangles]
+
+
+def _edges(vertices: Array, triangles: Indices, crease: float, width: float, clean: bool) -> Indices:
+    """An edge with one face is a rim. One with three or more is a crease for each, with no other side."""
+    a, b, c = vertices[triangles.T]
+    normals = np.cross(b - a, c - a)
+    areas = np.linalg.norm(normals, axis=1)
+    longest = np.linalg.norm([b - a, c - b, a - c], axis=2).max(axis=0)
+    sound = areas > longest * width * (_SLIVER if clean else 1e-12)
+    if not sound.any():
+        return np.zeros((0, 5), np.int64)
+    triangles, normals = triangles[sound], normals[sound] / areas[sound, None]
+    start, end, opposite = (np.roll(triangles, -turn, axis=1).ravel() for turn in range(3))
+    keys, ways = sides_of(triangles)
+    order = np.argsort(keys)
+    firsts = np.flatnonzero(np.diff(keys[order], prepend=-1))
+    counts = np.diff(firsts, append=len(keys))
+    one, other = order[firsts[counts == 2]], order[firsts[counts == 2] + 1]
+    agreeing = normals[other // 3] * -(ways[one] * ways[other])[:, None]
+    angles = 2 * np.arcsin(np.minimum(np.linalg.norm(normals[one // 3] - agreeing, axis=1) / 2, 1))
+    sharp = _followed(vertices[start[one]], vertices[end[one]], angles, crease, width) if clean else angles > crease
+    pairs = np.column_stack([start[one], end[one], opposite[one], opposite[other], np.where(sharp, CREASE, FOLD)])
+    faces = np.repeat(counts, counts)
+    lone, kinds = order[faces != 2], np.where(faces[faces != 2] == 1, RIM if clean else CREASE, CREASE)
+    singles = np.column_stack([start[lone], end[lone], opposite[lone], opposite[lone], kinds])
+    bent = angles > LEAST_FOLD
+    edges: Indices = np.concatenate([pairs[bent], singles])[np.argsort(np.concatenate([one[bent], lone]))]
+    return edges
+
+
+def _followed(starts: Array, ends: Array, angles: Array, crease: float, width: float) -> NDArray[np.bool_]:
+    """Which edges are creases, judged a whole run at a time, so that one near the threshold is not drawn in dashes."""
+    sharp, bent = angles > crease, np.flatnonzero(angles > _FADED * crease)
+    if sharp[bent].all():
+        return sharp
+    segments, chains = np.zeros(len(bent), Segment.DTYPE), Chains()
+    segments["a"], segments["b"] = starts[bent], ends[bent]
+    runs = chained(chains, segments, depth=1, touch=_WELD * width, turn=_STRAIGHT)["stroke"]
+    members = bent[chains.sources.array]
+    lengths = np.linalg.norm(ends[members] - starts[members], axis=1)
+    mostly = np.bincount(runs, lengths * sharp[members]) > _SHARP_SHARE * np.bincount(runs, lengths)
+    sharp[members] = mostly[runs] | (angles[members] > 2 * crease)
+    return sharp

@@ -1,0 +1,213 @@
+"""Hidden-line removal. Each triangle, whichever way it faces, hides one span of a line."""
+
+import math
+
+from worksite.drawing.spans import narrowed, start_spans, subtract
+from worksite.drawing.tables import (
+    CONTOUR,
+    FOLD,
+    HIDDEN,
+    RIM,
+    VISIBLE,
+    Node,
+    Pen,
+    Segment,
+    Stage,
+    add_segment,
+    corners_of,
+    margin_at,
+    pop,
+    projected,
+    push_children,
+    side_of,
+)
+from worksite.geometry.vectors import ZERO, Vec3, highest, lowest
+from worksite.kernel import Table, entry, inner
+
+FAR_BEHIND = -1e30
+_BATCH = 256  # edges that one thread takes in a row
+
+
+@inner
+def _meeting(a: Vec3, way: Vec3, p: Vec3, side_p: float, q: Vec3, side_q: float) -> tuple[float, float]:
+    """Where a triangle's side crosses the line, and how much nearer it is there.
+
+    Both triangles at a side get the same bits, so nothing shows between them.
+    """
+    point = (p * side_q - q * side_p) * (1.0 / (side_q - side_p)) - a
+    along = (point.x * way.x + point.y * way.y) / (way.x * way.x + way.y * way.y)
+    return along, point.z - along * way.z
+
+
+@inner
+def crossing_of(stage: Stage, triangle: int, a: Vec3, b: Vec3) -> tuple[float, float, float, float]:
+    """The span of the line through a and b that a triangle shares on the screen, and its lead in depth at each end."""
+    p, q, r = corners_of(stage, triangle)
+    side_p, side_q, side_r = side_of(a, b, p), side_of(a, b, q), side_of(a, b, r)
+    if (side_p > 0.0) == (side_q > 0.0):
+        if (side_p > 0.0) == (side_r > 0.0):
+            return 1.0, 0.0, 0.0, 0.0
+        p, r, side_p, side_r = r, p, side_r, side_p
+    elif (side_p > 0.0) == (side_r > 0.0):
+        p, q, side_p, side_q = q, p, side_q, side_p
+    one, lead_one = _meeting(a, b - a, p, side_p, q, side_q)
+    other, lead_other = _meeting(a, b - a, p, side_p, r, side_r)
+    return (one, other, lead_one, lead_other) if one < other else (other, one, lead_other, lead_one)
+
+
+@inner
+def _cover(stage: Stage, pen: Pen, triangle: int, a: Vec3, b: Vec3, least: float) -> bool:
+    pen.tests += 1
+    start, end, lead_start, lead_end = crossing_of(stage, triangle, a, b)
+    if start >= end or (lead_start <= 0.0 and lead_end <= 0.0):
+        return False
+    if lead_start < 0.0:
+        start += (end - start) * lead_start / (lead_start - lead_end)
+    elif lead_end < 0.0:
+        end = start + (end - start) * lead_start / (lead_start - lead_end)
+    return subtract(pen.spans, start, end, least)
+
+
+@inner
+def reaches(node: Node, a: Vec3, way: Vec3, lower: Vec3, upper: Vec3) -> bool:
+    """Whether a box meets a line within its bounds on the screen, and is not wholly behind them."""
+    if (
+        (node.upper.z <= lower.z)
+        | (node.lower.x > upper.x)
+        | (node.upper.x < lower.x)
+        | (node.lower.y > upper.y)
+        | (node.upper.y < lower.y)
+    ):
+        return False
+    middle, size = node.lower + node.upper - a * 2.0, node.upper - node.lower
+    return abs(way.x * middle.y - way.y * middle.x) <= abs(way.x) * size.y + abs(way.y) * size.x
+
+
+@inner
+def _bounds_left(pen: Pen, a: Vec3, way: Vec3) -> tuple[Vec3, Vec3]:
+    first, last = a + way * pen.spans[0].start, a + way * pen.spans[len(pen.spans) - 1].end
+    return lowest(first, last), highest(first, last)
+
+
+@inner
+def hide(stage: Stage, pen: Pen, a: Vec3, b: Vec3) -> None:
+    """Take from `pen.spans` what any triangle hides. The tree is walked nearest first, until nothing is left."""
+    way = b - a
+    least = stage.grain / math.sqrt(way.x * way.x + way.y * way.y)
+    _cover(stage, pen, pen.last, a, b, least)
+    if len(pen.spans) == 0:
+        return
+    lower, upper = _bounds_left(pen, a, way)
+    pen.stack.resize(0)
+    pen.stack.append(0)
+    while len(pen.stack) > 0:
+        index = pop(pen.stack)
+        node = stage.nodes[index]
+        if not reaches(node, a, way, lower, upper):
+            continue
+        if node.size > 1:
+            push_children(stage, pen.stack, index)
+            continue
+        for triangle in range(node.first, stage.nodes[index + 1].first):
+            if _cover(stage, pen, triangle, a, b, least):
+                pen.last = triangle
+                if len(pen.spans) == 0:
+                    return
+                lower, upper = _bounds_left(pen, a, way)
+
+
+@inner
+def _trace(stage: Stage, pen: Pen, a: Vec3, b: Vec3, shift: Vec3, link: int, dashed: bool) -> None:
+    """Keep those pieces of a line at which, moved by `shift`, it can be seen. With `dashed`, keep the rest too."""
+    way, window = b - a, stage.window
+    start, end = narrowed(0.0, 1.0, window.x - a.x, window.x - b.x)
+    start, end = narrowed(start, end, window.x + a.x, window.x + b.x)
+    start, end = narrowed(start, end, window.y - a.y, window.y - b.y)
+    start, end = narrowed(start, end, window.y + a.y, window.y + b.y)
+    if start >= end or abs(way.x) + abs(way.y) < 0.01 * stage.grain:
+        return
+    pen.edges += 1
+    start_spans(pen.spans, start, end)
+    hide(stage, pen, a + shift + Vec3(0.0, 0.0, margin_at(stage, a)), b + shift + Vec3(0.0, 0.0, margin_at(stage, b)))
+    for index in range(len(pen.spans)):
+        span = pen.spans[index]
+        add_segment(pen.segments, a + way * span.start, a + way * span.end, link, VISIBLE, 0)
+        if dashed and span.start > start:
+            add_segment(pen.segments, a + way * start, a + way * span.start, link, HIDDEN, 0)
+        start = span.end
+    if dashed and end > start:
+        add_segment(pen.segments, a + way * start, a + way * end, link, HIDDEN, 0)
+
+
+@entry
+def trace_lines(stage: Stage, pen: Pen, share: int, shares: int, dashed: bool) -> None:
+    """One share of the edges, and the crossing curves in `pen.marks`, which are not yet in perspective."""
+    pen.segments.resize(0)
+    pen.last = pen.edges = pen.tests = 0
+    points = stage.points
+    for first in range(share * _BATCH, len(stage.edges), shares * _BATCH):
+        for index in range(first, min(first + _BATCH, len(stage.edges))):
+            edge = stage.edges[index]
+            a, b = points[edge.a], points[edge.b]
+            if edge.kind != FOLD or side_of(a, b, points[edge.left]) * side_of(a, b, points[edge.right]) >= 0.0:
+                shift = points[edge.left] - a if edge.kind == RIM else ZERO
+                _trace(stage, pen, a, b, shift, stage.primitives[stage.owners[edge.a]].link, dashed)
+    for index in range(len(pen.marks)):
+        mark = pen.marks[index]
+        link = max(stage.primitives[mark.part].link, stage.primitives[mark.other].link)
+        _trace(stage, pen, projected(stage, mark.a), projected(stage, mark.b), ZERO, link, dashed)
+
+
+@inner
+def _over_background(stage: Stage, pen: Pen, a: Vec3, b: Vec3, aside: float, start: float, end: float) -> None:
+    """Leave in `pen.spans` where nothing at all lies `aside` to the left of a line."""
+    step = Vec3(a.y - b.y, b.x - a.x, 0.0) * (aside / math.hypot(b.x - a.x, b.y - a.y))
+    start_spans(pen.spans, start, end)
+    hide(stage, pen, Vec3(a.x, a.y, FAR_BEHIND) + step, Vec3(b.x, b.y, FAR_BEHIND) + step)
+
+
+@entry
+def trace_ghosts(stage: Stage, pen: Pen, given: Table[Segment]) -> None:
+    """What the subject leaves uncovered of lines that are drawn behind it."""
+    pen.segments.resize(0)
+    for index in range(len(given)):
+        line = given[index]
+        _over_background(stage, pen, line.a, line.b, 0.0, 0.0, 1.0)
+        for place in range(len(pen.spans)):
+            span, way = pen.spans[place], line.b - line.a
+            add_segment(pen.segments, line.a + way * span.start, line.a + way * span.end, line.link, line.kind, 0)
+
+
+@entry
+def find_contour(stage: Stage, pen: Pen, given: Table[Segment], aside: float, share: int, shares: int) -> None:
+    """Copy one share of the segments, marking the pieces that have the background on either side."""
+    pen.segments.resize(0)
+    for index in range(len(given) * share // shares, len(given) * (share + 1) // shares):
+        line = given[index]
+        first, way = len(pen.segments), line.b - line.a
+        add_segment(pen.segments, line.a, line.b, line.link, line.kind, line.stroke)
+        for side in range(2 if line.kind == VISIBLE else 0):
+            for place in range(first, len(pen.segments)):
+                piece = pen.segments[place]
+                if piece.kind == VISIBLE and (way.x != 0.0 or way.y != 0.0):
+                    _over_background(stage, pen, piece.a, piece.b, aside * (1 - 2 * side), 0.0, 1.0)
+                    _split_off_contour(pen, piece, 3.0 * aside)
+
+
+@inner
+def _split_off_contour(pen: Pen, piece: Segment, shortest: float) -> None:
+    """`pen.spans` become contour. No stretch of either kind is left shorter than `shortest`."""
+    a, b, way = piece.a, piece.b, piece.b - piece.a
+    least = shortest / math.hypot(way.x, way.y)
+    for index in range(len(pen.spans) - 1, -1, -1):
+        start, end = pen.spans[index].start, pen.spans[index].end
+        if end - start < min(least, 0.5):
+            continue
+        if math.hypot(b.x - a.x - way.x * end, b.y - a.y - way.y * end) > shortest:
+            add_segment(pen.segments, a + way * end, b, piece.link, VISIBLE, piece.stroke)
+            b = a + way * end
+        if start < least:
+            piece.b, piece.kind = b, CONTOUR
+            return
+        add_segment(pen.segments, a + way * start, b, piece.link, CONTOUR, piece.stroke)
+        b = piece.b = a + way * start

@@ -1,0 +1,152 @@
+"""Putting pictures on a page: one alone, or four on a sheet."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from worksite.drawing.notes import Axis, axis_lines, label_room, labels
+from worksite.drawing.page import Fill, Lines, Page, Text
+from worksite.drawing.picture import Picture
+from worksite.drawing.tables import CONTOUR, GHOST, HIDDEN, VISIBLE
+from worksite.errors import InputError
+from worksite.geometry.profiles import cross_2d
+from worksite.geometry.vectors import Array
+
+PAPERS = {
+    "A4": (297, 210),
+    "A3": (420, 297),
+    "A2": (594, 420),
+    "A1": (841, 594),
+    "A0": (1189, 841),
+    "LETTER": (279, 216),
+}
+SHEET_VIEWS = ("top", "iso", "right", "front")  # as they lie, row by row, in third-angle projection
+MAX_PAGE = 5000.0  # mm
+
+_KINDS = {CONTOUR: "contour", VISIBLE: "visible", GHOST: "ghost", HIDDEN: "hidden"}
+_MARGIN, _BORDER, _TITLE, _CAPTION = 4.0, 10.0, 12.0, 8.0  # mm
+_SCALES = [step * 10.0**power for power in range(4, -7, -1) for step in (5, 2, 1)]
+
+
+@dataclass(frozen=True)
+class Notes:
+    axes: Sequence[Axis] = ()
+    labels: bool = False
+
+
+def _bounds(picture: Picture, notes: Notes) -> Array:
+    """Its lower and upper corner, in m."""
+    camera = picture.camera
+    points = [camera.on_page(picture.on_page.points), *(line for _, line in axis_lines(camera, notes.axes))]
+    found = np.concatenate(points)
+    lower, upper = (found.min(axis=0), found.max(axis=0)) if len(found) else (np.zeros(2), np.zeros(2))
+    return np.array(camera.framed(lower, upper))
+
+
+def single(title: str, picture: Picture, notes: Notes, scale: float | None, size: float) -> Page:
+    """At `scale`, or else with its longer side `size` mm long."""
+    lower, upper = _bounds(picture, notes)
+    scale = scale or size / 1000 / max(float((upper - lower).max()), 1e-9)
+    margin = 0.0 if picture.camera.is_framed else _MARGIN
+    left, right, tall = label_room(picture) if notes.labels else (0.0, 0.0, 0.0)
+    right = max(right, 12.0 if notes.axes and margin else 0.0)
+    width, height = 1000 * scale * (upper - lower)
+    if max(width, height) > MAX_PAGE:
+        raise InputError(f"at {scale_text(scale)} the page would be over {MAX_PAGE:g} mm. Choose a smaller scale")
+    page = Page(title, scale, width + left + right + 2 * margin, max(height, tall) + 2 * margin)
+    corner = np.array([margin + left, (page.height - height) / 2])
+    _add(page, picture, notes, corner - 1000 * scale * lower, (margin, page.height - margin))
+    return page
+
+
+def sheet(title: str, pictures: Mapping[str, Picture], notes: Notes, scale: float | None, paper: str) -> Page:
+    """The views line up with each other. Only the isometric one has labels."""
+    width, height = PAPERS[paper]
+    bounds = np.array([_bounds(pictures[view], notes) for view in SHEET_VIEWS]).reshape(2, 2, 2, 2)
+    sizes = 1000 * (bounds[:, :, 1] - bounds[:, :, 0])
+    columns, rows = sizes[..., 0].max(axis=0), sizes[..., 1].max(axis=1)
+    left, right, _ = label_room(pictures["iso"]) if notes.labels else (0.0, 0.0, 0.0)
+    room = np.array([width - 2 * _BORDER - left - right, height - 2 * _BORDER - _TITLE - 2 * _CAPTION])
+    largest = min((room - 3 * _MARGIN) / np.maximum([columns.sum(), rows.sum()], 1e-9))
+    fitting = next((each for each in _SCALES if each <= largest), _SCALES[-1])
+    if scale is not None and scale > largest:
+        raise InputError(
+            f"the views do not fit on {paper} at {scale_text(scale)}. Choose {scale_text(fitting)}, or a larger paper"
+        )
+    page = Page(title, scale := scale or fitting, width, height)
+    gap_x, gap_y = (room - scale * np.array([columns.sum(), rows.sum()])) / 3
+    columns, rows = scale * columns, scale * rows
+    xs = _BORDER + gap_x + columns[0] / 2, width - _BORDER - gap_x - right - columns[1] / 2
+    ys = height - _BORDER - gap_y - rows[0] / 2, _BORDER + _TITLE + _CAPTION + gap_y + rows[1] / 2
+    for view, (row, column) in zip(SHEET_VIEWS, np.ndindex(2, 2), strict=True):
+        origin = np.array([xs[column], ys[row]]) - 1000 * scale * bounds[row, column].mean(axis=0)
+        span = ys[row] - rows[row] / 2, height - _BORDER - _MARGIN
+        _add(page, pictures[view], Notes(notes.axes, notes.labels and view == "iso"), origin, span, named=view == "iso")
+        caption = "Isometric" if view == "iso" else view.capitalize()
+        page.texts.append(Text((xs[column], ys[row] - rows[row] / 2 - _CAPTION + 1), caption, 3.2, "middle"))
+    _add_title_block(page, paper)
+    return page
+
+
+def scale_text(scale: float) -> str:
+    return f"{scale:.4g}:1" if scale > 1 else f"1:{1 / scale:.6g}"
+
+
+def _add_title_block(page: Page, paper: str) -> None:
+    left, right, bottom, top = _BORDER, page.width - _BORDER, _BORDER, page.height - _BORDER
+    line, cells = bottom + _TITLE, (right - 110, right - 70, right - 22)
+    frame = [
+        [(left, bottom), (right, bottom), (right, top), (left, top), (left, bottom)],
+        [(left, line), (right, line)],
+    ]
+    page.lines.append(
+        Lines("", "frame", [np.array(each) for each in frame + [[(x, bottom), (x, line)] for x in cells]])
+    )
+    page.texts.append(Text((left + 4, bottom + 4.2), page.title[:50], 5.0))
+    words = f"Scale {scale_text(page.scale)}", "Third-angle projection", paper.capitalize()
+    page.texts += [Text((x + 4, bottom + 4.7), text, 3.5) for x, text in zip(cells, words, strict=True)]
+
+
+def _add(
+    page: Page, picture: Picture, notes: Notes, origin: Array, span: tuple[float, float], named: bool = True
+) -> None:
+    """`origin` is where the camera's target goes, and labels may stand over the heights of `span`."""
+
+    def placed(world: Array) -> Array:
+        return origin + 1000 * page.scale * picture.camera.on_page(world)
+
+    if picture.faces is not None:
+        page.fills += _fills(picture, placed(picture.faces.corners))
+    strokes = picture.on_page
+    groups: dict[tuple[int, int], list[Array]] = {}
+    keys = zip(strokes.links.tolist(), strokes.kinds.tolist(), strict=True)
+    for key, polyline in zip(keys, strokes.split(placed(strokes.points)), strict=True):
+        groups.setdefault(key, []).append(polyline)
+    page.lines += [Lines(picture.names[link], _KINDS[kind], groups[link, kind]) for link, kind in sorted(groups)]
+    if axes := [(name, origin + 1000 * page.scale * line) for name, line in axis_lines(picture.camera, notes.axes)]:
+        page.lines.append(Lines("", "axis", [line for _, line in axes]))
+        if named and len(axes) <= 12:
+            ends = [(name, max(line.tolist())) for name, line in axes if math.dist(*line) > 1]
+            page.texts += [Text((x + 0.8, y - 0.6), name, 2.2, colour="#c0392b") for name, (x, y) in ends]
+    if notes.labels:
+        sides = origin[0] + 1000 * page.scale * _bounds(picture, notes)[:, 0]
+        leaders, texts = labels(picture, placed, sides, span)
+        page.lines.append(Lines("", "leader", leaders))
+        page.texts += texts
+
+
+def _fills(picture: Picture, corners: Array) -> list[Fill]:
+    """One for each colour of each link in each layer."""
+    faces, links = picture.faces, picture.face_links
+    assert faces is not None and links is not None
+    starts = np.cumsum(faces.counts) - faces.counts
+    following = np.arange(1, len(corners) + 1)
+    following[starts + faces.counts - 1] = starts
+    clockwise = np.bincount(np.repeat(np.arange(len(starts)), faces.counts), cross_2d(corners, corners[following])) < 0
+    groups: dict[tuple[int, int, int], list[Array]] = {}
+    keys = zip(faces.layers.tolist(), links.tolist(), (faces.colours @ np.array([65536, 256, 1])).tolist(), strict=True)
+    for key, start, count, turn in zip(keys, starts.tolist(), faces.counts.tolist(), clockwise.tolist(), strict=True):
+        groups.setdefault(key, []).append(corners[start : start + count][:: -1 if turn else 1])
+    return [Fill(picture.names[key[1]], f"#{key[2]:06x}", groups[key]) for key in sorted(groups)]

@@ -1,0 +1,75 @@
+"""The filled faces of one picture, far to near."""
+
+from dataclasses import asdict, dataclass
+from typing import Any
+
+import numpy as np
+
+from worksite.drawing.camera import Camera
+from worksite.drawing.clipping import Cutter, clip_faces
+from worksite.drawing.priorities import prioritise
+from worksite.drawing.subject import Subject
+from worksite.drawing.threads import SHARES, in_shares
+from worksite.geometry.mesh import Colours, Indices
+from worksite.geometry.vectors import Array
+from worksite.kernel import Table
+
+_LIGHT = np.array([-0.35, 0.55, 0.76])  # from over the viewer's left shoulder
+_SHADE = 0.5  # of a colour that is left where the light grazes it
+_BLACK = 0.2  # Colours are lifted to at least this, so that lines show on them.
+_TONES = 40
+
+
+@dataclass(frozen=True)
+class Faces:
+    """Convex polygons. Those in one layer do not overlap, and later layers lie on top."""
+
+    corners: Array  # in the world
+    counts: Indices  # each polygon's corners
+    layers: Indices
+    primitives: Indices
+    colours: Colours
+    stats: dict[str, Any]
+
+
+def faces_of(subject: Subject, camera: Camera) -> Faces:
+    """For a subject that has been staged."""
+    stage, order = subject.stage, prioritise(subject)
+    triangles = stage.triangles.array.view(np.int64).reshape(-1, 3)
+    whole, unordered = (np.concatenate([np.zeros(0, np.int64), *faces]) for faces in (order.layers, order.unordered))
+    cutters = [_cutter(unordered[share::SHARES]) for share in range(SHARES)]
+    in_shares(lambda share: clip_faces(stage, cutters[share]), subject.threaded)
+    sources = np.concatenate([whole, *(cutter.sources.array for cutter in cutters)])
+    sizes = [*map(len, order.layers), len(sources) - len(whole)]
+    corners = [stage.points.array[triangles[whole].ravel()], *(cutter.corners.array for cutter in cutters)]
+    stats = {
+        "faces": asdict(order.faces),
+        "primitives": asdict(order.primitives),
+        "links": asdict(order.links),
+        "clipping": {"faces": len(unordered), "tests": sum(cutter.tests for cutter in cutters)},
+        "all_faces_tests": order.faces.items * (order.faces.items - 1) // 2,
+    }
+    return Faces(
+        corners=camera.in_world(np.concatenate(corners)),
+        counts=np.concatenate([np.full(len(whole), 3), *(cutter.counts.array for cutter in cutters)]),
+        layers=np.repeat(np.arange(len(sizes)), sizes),
+        primitives=stage.owners.array[triangles[sources, 0]],
+        colours=_lit(subject.colours()[sources], camera.in_view(stage.points.array[triangles[sources]])),
+        stats=stats,
+    )
+
+
+def _cutter(faces: Indices) -> Cutter:
+    cutter = Cutter(faces=Table.of(int, faces))
+    for table, room in ((cutter.corners, 8), (cutter.counts, 2), (cutter.sources, 2)):
+        table.resize(room * len(faces))  # Growing would start the work again.
+    return cutter
+
+
+def _lit(colours: Colours, corners: Array) -> Colours:
+    normals = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
+    light = np.copysign(1, normals[:, 2]) * (normals @ _LIGHT) / np.linalg.norm(normals, axis=1)
+    tones = _SHADE + (1 - _SHADE) * np.rint(_TONES * np.clip(0.25 + 0.75 * light, 0, 1)) / _TONES
+    lifted = 255 * _BLACK + (1 - _BLACK) * colours[:, :3]
+    lit: Colours = np.rint(lifted * tones[:, None]).astype(np.uint8)
+    return lit

@@ -1,0 +1,104 @@
+"""Dropping short strokes that say nothing about the shape.
+
+A true line ends on another, or fades out after some length. So a short stroke with a loose end is a
+speck, unless it parts two primitives or a near surface from a far one.
+"""
+
+import math
+
+from worksite.drawing.hiding import FAR_BEHIND
+from worksite.drawing.overdraw import Ink, flat, index_given
+from worksite.drawing.tables import VISIBLE, Pen, Stage, corners_of, pop, push_children, side_of
+from worksite.geometry.box_tree import find_boxes
+from worksite.geometry.vectors import Vec3, clamp, dot, norm
+from worksite.kernel import Row, entry, inner
+
+
+class Specks(Row):
+    """Lengths are on the page."""
+
+    reach: float  # An end this near another stroke is not loose.
+    tiny: float  # A shorter stroke is a speck even without a loose end.
+    short: float  # A longer stroke is never one.
+    aside: float  # from a stroke to the surfaces that it parts
+    jump: float  # the step in depth that needs a line
+
+
+@inner
+def _surface_at(stage: Stage, pen: Pen, point: Vec3) -> tuple[int, float]:
+    """The nearest primitive there, and its depth."""
+    part, depth = -1, FAR_BEHIND
+    pen.stack.resize(0)
+    pen.stack.append(0)
+    while len(pen.stack) > 0:
+        index = pop(pen.stack)
+        lower, upper = stage.nodes[index].lower, stage.nodes[index].upper
+        if not (lower.x <= point.x <= upper.x and lower.y <= point.y <= upper.y and upper.z > depth):
+            continue
+        if stage.nodes[index].size > 1:
+            push_children(stage, pen.stack, index)
+        for triangle in range(stage.nodes[index].first, stage.nodes[index + 1].first):
+            a, b, c = corners_of(stage, triangle)
+            u, v, w = side_of(b, c, point), side_of(c, a, point), side_of(a, b, point)
+            if min(u, v, w) >= 0.0 or max(u, v, w) <= 0.0:
+                z = (u * a.z + v * b.z + w * c.z) / (u + v + w)
+                if z > depth:
+                    part, depth = stage.owners[stage.triangles[triangle].a], z
+    return part, depth
+
+
+@inner
+def _parts_surfaces(stage: Stage, pen: Pen, specks: Specks, a: Vec3, b: Vec3) -> bool:
+    step = Vec3(a.y - b.y, b.x - a.x, 0.0) * (specks.aside / math.hypot(b.x - a.x, b.y - a.y))
+    one, near = _surface_at(stage, pen, (a + b) * 0.5 + step)
+    other, far = _surface_at(stage, pen, (a + b) * 0.5 - step)
+    return one != other or abs(near - far) > specks.jump
+
+
+@inner
+def _is_loose(ink: Ink, point: Vec3, own: int, reach: float) -> bool:
+    """Whether no segment but `own` and those just before and after it in its stroke comes within reach."""
+    ink.found.resize(0)
+    find_boxes(ink.tree, point, point, ink.found)
+    for place in range(len(ink.found)):
+        other = ink.given[ink.found[place]]
+        if other.stroke != ink.given[own].stroke and other.kind <= ink.given[own].kind:
+            a, way = flat(other.a), flat(other.b - other.a)
+            if norm(a + way * clamp(dot(point - a, way) / dot(way, way), 0.0, 1.0) - point) <= reach:
+                return False
+    return True
+
+
+@inner
+def _is_speck(stage: Stage, pen: Pen, ink: Ink, specks: Specks, first: int, end: int) -> bool:
+    given, length = ink.given, 0.0
+    for index in range(first, end):
+        length += norm(flat(given[index].b - given[index].a))
+    if length > specks.short:
+        return False
+    start, finish = flat(given[first].a), flat(given[end - 1].b)
+    if length > specks.tiny and norm(finish - start) <= specks.reach:
+        return False
+    loose = _is_loose(ink, start, first, specks.reach) or _is_loose(ink, finish, end - 1, specks.reach)
+    if length > specks.tiny and not loose:
+        return False
+    needed = 0.0
+    for index in range(first, end):
+        a, b = given[index].a, given[index].b
+        if given[index].kind <= VISIBLE and _parts_surfaces(stage, pen, specks, a, b):
+            needed += norm(flat(b - a))
+    return needed < specks.aside
+
+
+@entry
+def drop_specks(stage: Stage, pen: Pen, ink: Ink, specks: Specks) -> None:
+    """From `ink.given`, which lies stroke by stroke, to `ink.kept`."""
+    index_given(ink, specks.reach)
+    ink.kept.resize(0)
+    first = 0
+    for end in range(1, len(ink.given) + 1):
+        if end == len(ink.given) or ink.given[end].stroke != ink.given[first].stroke:
+            if not _is_speck(stage, pen, ink, specks, first, end):
+                for index in range(first, end):
+                    ink.kept.append(ink.given[index])
+            first = end

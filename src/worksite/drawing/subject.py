@@ -1,0 +1,182 @@
+"""What is drawn, made ready once for any pose and view."""
+
+import math
+import threading
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import product
+
+import numpy as np
+
+from worksite.drawing import hierarchy
+from worksite.drawing.chaining import Chains
+from worksite.drawing.crossings import Search, find_crossings
+from worksite.drawing.facets import Facets, facets_of
+from worksite.drawing.overdraw import Ink
+from worksite.drawing.seams import Seams, find_seams
+from worksite.drawing.tables import FOLD, Edge, Pen, Stage, Triangle
+from worksite.drawing.threads import SHARES, in_shares
+from worksite.errors import InputError
+from worksite.geometry.mesh import Colours, Indices, Mesh
+from worksite.geometry.vectors import Array
+from worksite.kernel import Table
+from worksite.model.parts import Colour
+
+MAX_TRIANGLES = 5_000_000
+
+# As shares of the subject's diagonal:
+TOUCH = 1e-7  # A point this near a face is on it.
+_FLUSH = 2e-6  # the most by which faces in one plane differ
+_TUCK = 2e-5  # from a rim to the point that says whether its face is seen
+_CRACK = 1.5e-4  # the widest between patches of one surface
+
+_UNPAINTED = (0.78, 0.79, 0.81, 1.0)
+_THREADED = 20_000  # triangles
+
+
+@dataclass(frozen=True)
+class Piece:
+    """One primitive as triangles, wound outwards."""
+
+    link: int
+    mesh: Mesh
+    pose: Array  # (4, 4), in its link
+    colour: Colour | None
+    convex: bool = False
+    smooth: float = 0.0  # rad. Its facets meet at up to this angle where it is meant to be round.
+    exact: bool = False  # It was made here, and needs no mending.
+
+
+class Subject:
+    """Links of primitives. It holds the working space of its pictures, so `lock` must be held while one is made."""
+
+    def __init__(self, names: Sequence[str], pieces: Sequence[Piece], poses: Array, crease: float, clean: bool) -> None:
+        """`poses` may be any typical ones of the links."""
+        if (count := sum(len(piece.mesh.triangles) for piece in pieces)) > MAX_TRIANGLES:
+            raise InputError(f"there are {count:,} triangles to draw, and the limit is {MAX_TRIANGLES:,}")
+        self.names, self.crease, self.clean = tuple(names), crease, clean
+        self.lock, self.threaded = threading.Lock(), count > _THREADED
+        self.stage, self.pens, self.chains, self.ink = Stage(), [Pen() for _ in range(SHARES)], Chains(), Ink()
+        self.search = Search()
+        self.tested = 0, 0  # edges in the last picture, and their tests against triangles
+        placed = self._placed(pieces)
+        if not placed:
+            raise InputError("there is nothing to draw: no link has a shape that can be seen")
+        self._arrange(placed, poses)
+        self._mark(float(np.linalg.norm(np.ptp(self.corners(poses), axis=0))))
+
+    def corners(self, poses: Array) -> Array:
+        """Of a box round each link that has anything to draw."""
+        poses = poses[self.links]
+        corners: Array = self._boxes @ poses[:, :3, :3].swapaxes(1, 2) + poses[:, None, :3, 3]
+        return corners.reshape(-1, 3)
+
+    def place(self, frames: Array, convergence: float) -> None:
+        """Put every point on the screen, and fit the tree to them."""
+        stage, nodes = self.stage, len(self.stage.nodes) - 1
+        rows = stage.frames.array
+        rows["rotation"], rows["position"], stage.convergence = frames[:, :3, :3], frames[:, :3, 3], convergence
+        in_shares(lambda share: hierarchy.place(stage, share, SHARES), self.threaded)
+        ends = [nodes * share // SHARES for share in range(SHARES + 1)]
+        in_shares(lambda share: hierarchy.refit(stage, ends[share], ends[share + 1], 0), self.threaded)
+        for share in reversed(range(SHARES - 1)):
+            hierarchy.refit(stage, ends[share], ends[share + 1], 1)
+
+    def find_crossings(self, roots: Indices) -> None:
+        """Into each pen's marks, for pairs of subtrees."""
+        self.search.roots.resize(roots.size)
+        self.search.roots.array[:] = roots.ravel()
+        in_shares(lambda share: find_crossings(self.stage, self.pens[share], self.search, share, SHARES), self.threaded)
+
+    def colours(self) -> Colours:
+        """Of each triangle."""
+        return np.concatenate(
+            [
+                np.tile(
+                    np.rint(255 * np.array(piece.colour or _UNPAINTED)).astype(np.uint8), (len(facets.triangles), 1)
+                )
+                if facets.colours is None
+                else facets.colours
+                for piece, facets in zip(self.pieces, self._facets, strict=True)
+            ]
+        )
+
+    def _placed(self, pieces: Sequence[Piece]) -> dict[int, list[tuple[Piece, Facets, Array]]]:
+        """By link, each with its vertices in the link's frame."""
+        known: dict[int, Facets | None] = {}
+        placed: dict[int, list[tuple[Piece, Facets, Array]]] = {}
+        for piece in pieces:
+            if id(piece.mesh) not in known:
+                crease = max(self.crease, piece.smooth)
+                known[id(piece.mesh)] = facets_of(piece.mesh, crease, self.clean and not piece.exact)
+            if (facets := known[id(piece.mesh)]) is not None:
+                points = facets.vertices @ piece.pose[:3, :3].T + piece.pose[:3, 3]
+                placed.setdefault(piece.link, []).append((piece, facets, points))
+        return placed
+
+    def _arrange(self, placed: dict[int, list[tuple[Piece, Facets, Array]]], poses: Array) -> None:
+        """Lay the links, their primitives and their triangles out in the order of one tree."""
+        trees, boxes, roots = [], [], []
+        for members in placed.values():
+            lower, upper = np.array([(points.min(axis=0), points.max(axis=0)) for *_, points in members]).swapaxes(0, 1)
+            order, within, tree = hierarchy.over_subtrees([facets.tree for _, facets, _ in members], lower, upper)
+            members[:] = [members[index] for index in order]
+            trees.append(tree)
+            roots.append(within)
+            boxes.append(list(product(*zip(lower.min(axis=0), upper.max(axis=0), strict=True))))
+        self.links, self._boxes = np.array(list(placed)), np.array(boxes)
+        corners = self.corners(poses).reshape(-1, 8, 3)
+        order, self.link_roots, (sizes, counts) = hierarchy.over_subtrees(
+            trees, corners.min(axis=1), corners.max(axis=1)
+        )
+        self.links, self._boxes = self.links[order], self._boxes[order]
+        self.pieces, self._facets, points = zip(*(each for link in self.links for each in placed[link]), strict=True)
+        firsts = np.cumsum([0, *map(len, points)])[:-1]
+
+        stage = self.stage
+        stage.nodes.resize(len(sizes) + 1)
+        stage.nodes.array["size"][:-1], stage.nodes.array["first"][1:] = sizes, np.cumsum(counts)
+        stage.frames.resize(len(self.names))
+        stage.primitives.resize(len(self.pieces))
+        primitives = stage.primitives.array
+        primitives["link"] = [piece.link for piece in self.pieces]
+        primitives["root"] = np.concatenate([roots[k] + root for k, root in zip(order, self.link_roots, strict=True)])
+        primitives["closed"] = [facets.closed for facets in self._facets]
+        shifted = list(zip(self._facets, firsts, strict=True))
+        stage.triangles = _table(Triangle, np.concatenate([facets.triangles + first for facets, first in shifted]))
+        stage.edges = _table(
+            Edge, np.concatenate([f.edges + first * np.array([1, 1, 1, 1, 0]) for f, first in shifted])
+        )
+        self._set_points(np.concatenate(points), np.repeat(np.arange(len(points)), [*map(len, points)]))
+
+    def _set_points(self, points: Array, owners: Indices) -> None:
+        stage = self.stage
+        stage.local, stage.points = (Table.of(type(stage.window), points) for _ in range(2))
+        stage.owners = Table.of(int, owners)
+
+    def _mark(self, size: float) -> None:
+        """Add the curves where a link's own surfaces cross, and put rims in the place of seams."""
+        stage = self.stage
+        self.place(np.tile(np.eye(4), (len(self.names), 1, 1)), 0.0)
+        self.search.set(touch=TOUCH * size, tuck=_TUCK * size, least_sine=math.sin(self.crease / 2))
+        self.find_crossings(np.repeat(self.link_roots, 2))
+        marks = np.concatenate([pen.marks.array for pen in self.pens])
+        self.piercing = marks[marks["pierces"] != 0][["part", "other"]]
+        edges = stage.edges.array.view(np.int64).reshape(-1, 5)
+        if self.clean:
+            mended = np.array([not piece.exact for piece in self.pieces])
+            doubtful = np.flatnonzero((edges[:, 4] != FOLD) & mended[stage.owners.array[edges[:, 0]]])
+            seams = Seams(edges=_table(Edge, edges[doubtful]), whole=Table(int, len(doubtful)))
+            seams.set(crack=_CRACK * size, touch=_FLUSH * size, tuck=_TUCK * size, least_cosine=math.cos(self.crease))
+            find_seams(stage, self.pens[0], seams)
+            edges = np.delete(edges, doubtful[seams.whole.array == 0], axis=0)
+            marks = np.concatenate([marks, self.pens[0].marks.array])
+        indices = len(stage.local) + np.arange(4 * len(marks)).reshape(-1, 4)
+        points = np.stack([marks[field] for field in ("a", "b", "left", "right")], axis=1).reshape(-1, 3)
+        owners = np.concatenate([stage.owners.array, np.repeat(marks["part"], 4)])
+        self._set_points(np.concatenate([stage.local.array, points]), owners)
+        stage.edges = _table(Edge, np.concatenate([edges, np.column_stack([indices, marks["kind"]])]))
+
+
+def _table(row: type[Edge | Triangle], values: Indices) -> Table:  # type: ignore[type-arg]
+    return Table.of(row, np.ascontiguousarray(values).view(row.DTYPE).ravel())

@@ -1,0 +1,154 @@
+"""What the drawing kernels see.
+
+Screen space has x to the right, y up and z towards the eye. Perspective is a projective map of all
+three, which keeps lines straight and triangles flat, so every kernel can assume parallel rays.
+"""
+
+from worksite.geometry.vectors import Mat3, Vec3
+from worksite.kernel import Row, Table, inner
+
+# Kinds of edge
+FOLD = 0  # drawn where it is a silhouette
+CREASE = 1  # always drawn
+RIM = 2  # drawn where the face beside it can be seen
+
+# Kinds of line, in the order in which they give way to each other
+CONTOUR, VISIBLE, GHOST, HIDDEN = range(4)
+
+
+class Triangle(Row):
+    a: int
+    b: int
+    c: int
+
+
+class Edge(Row):
+    a: int
+    b: int
+    left: int  # a point of the face on each side. A rim's lies just beside `a`.
+    right: int
+    kind: int
+
+
+class Mark(Row):
+    """An edge that a kernel has found, with its points in place of their indices."""
+
+    a: Vec3
+    b: Vec3
+    left: Vec3
+    right: Vec3
+    kind: int
+    part: int
+    other: int  # the part that it crosses
+    pierces: bool  # One enters the other, rather than touching it.
+
+
+class Node(Row):
+    """Nodes lie depth first, and end with a spare one. A node's triangles end where those of the next subtree begin."""
+
+    lower: Vec3
+    upper: Vec3
+    size: int  # of its subtree, in nodes; 1 for a leaf
+    first: int  # triangle
+
+
+class Primitive(Row):
+    link: int
+    root: int  # node
+    closed: bool  # It is known to be closed and wound outwards, so its back faces are never seen.
+
+
+class Frame(Row):
+    rotation: Mat3
+    position: Vec3
+
+
+class Stage(Row):
+    """A subject in one pose and view, under one tree whose top levels are robot, link and primitive."""
+
+    local: Table[Vec3]  # each point in its link's frame
+    owners: Table[int]  # each point's primitive
+    points: Table[Vec3]  # on the screen
+    triangles: Table[Triangle]
+    edges: Table[Edge]
+    nodes: Table[Node]
+    primitives: Table[Primitive]
+    frames: Table[Frame]  # from each link to the view
+    convergence: float  # 1 / the eye's z; 0 for parallel rays
+    window: Vec3  # x and y are half the picture's width and height
+    margin: float  # m. A face must be this much nearer than a line to hide it.
+    grain: float  # A shorter piece of a line is only rounding.
+
+
+class Segment(Row):
+    a: Vec3
+    b: Vec3
+    link: int
+    kind: int
+    stroke: int
+
+
+class Span(Row):
+    """Part of a segment, from 0 at its start to 1 at its end."""
+
+    start: float
+    end: float
+
+
+class Pen(Row):
+    """One thread's working space and results."""
+
+    stack: Table[int]
+    spans: Table[Span]
+    marks: Table[Mark]
+    segments: Table[Segment]
+    last: int  # the triangle that last hid something
+    edges: int  # tested
+    tests: int  # of an edge against a triangle
+
+
+@inner
+def add_segment(segments: Table[Segment], a: Vec3, b: Vec3, link: int, kind: int, stroke: int) -> None:
+    segment = segments.add()
+    segment.a, segment.b, segment.link, segment.kind, segment.stroke = a, b, link, kind, stroke
+
+
+@inner
+def corners_of(stage: Stage, index: int) -> tuple[Vec3, Vec3, Vec3]:
+    triangle = stage.triangles[index]
+    return stage.points[triangle.a], stage.points[triangle.b], stage.points[triangle.c]
+
+
+@inner
+def side_of(a: Vec3, b: Vec3, point: Vec3) -> float:
+    """Twice the area of the three on the screen: positive if the point is left of the line from a to b."""
+    return (b.x - a.x) * (point.y - a.y) - (b.y - a.y) * (point.x - a.x)
+
+
+@inner
+def projected(stage: Stage, point: Vec3) -> Vec3:
+    return point * (1.0 / (1.0 - stage.convergence * point.z))
+
+
+@inner
+def margin_at(stage: Stage, point: Vec3) -> float:
+    """The depth margin in screen space."""
+    magnified = 1.0 + stage.convergence * point.z
+    return stage.margin * magnified * magnified
+
+
+@inner
+def pop(stack: Table[int]) -> int:
+    top = stack[len(stack) - 1]
+    stack.resize(len(stack) - 1)
+    return top
+
+
+@inner
+def push_children(stage: Stage, stack: Table[int], index: int) -> None:
+    """The nearer goes on top."""
+    one = index + 1
+    other = one + stage.nodes[one].size
+    nearer = stage.nodes[one].upper.z > stage.nodes[other].upper.z
+    stack.append(other if nearer else one)
+    stack.append(one if nearer else other)
