@@ -11,6 +11,13 @@ RIM_CORNERS = 8
 
 
 @inner
+def sideways(volume: Volume, direction: Vec3) -> Vec3:
+    """The unit vector across its axis that is nearest to a direction, or zero. Rounding cannot tilt it."""
+    axes = volume.axes
+    return unit(axes.x * dot(axes.x, direction) + axes.y * dot(axes.y, direction), ZERO)
+
+
+@inner
 def _end_radius(cone: Volume, end: float) -> float:
     return 0.5 * (cone.radius + cone.top_radius + end * (cone.top_radius - cone.radius))
 
@@ -28,7 +35,7 @@ def _side_normal(cone: Volume, outward: Vec3) -> Vec3:
 
 @inner
 def cone_support(cone: Volume, direction: Vec3) -> Vec3:
-    outward = unit(across(direction, cone.axes.z), ZERO)
+    outward = sideways(cone, direction)
     low, high = _rim_point(cone, outward, -1.0), _rim_point(cone, outward, 1.0)
     return high if dot(high - low, direction) > 0.0 else low
 

@@ -9,12 +9,14 @@ from worksite.collision.form_tables import Ridge
 from worksite.collision.grazing import only_grazes
 from worksite.collision.penetration import separate
 from worksite.collision.points import add_deepest, add_point
-from worksite.collision.support import clearance, list_feature
+from worksite.collision.support import clearance, list_feature, thickness
 from worksite.collision.tables import CAPSULE, SPHERE, Space, Volume
 from worksite.geometry.vectors import IDENTITY, ZERO, Mat3, Vec3, across, cross, dot, norm, unit
 from worksite.kernel import entry, inner
 from worksite.model.tables import NONE
 
+_TRIPPING = 0.9  # cosine
+_STEP = 0.01  # of a volume's thickness
 _OWN_NORMAL = 1.0 - 1e-5  # cosine above which holding a normal to a ridge's range has not changed it
 
 
@@ -33,6 +35,16 @@ def _held_to(ridge: Ridge, normal: Vec3, along: Vec3) -> Vec3:
     if dot(square, ridge.outward) >= dot(ridge.left, ridge.outward):
         return square
     return ridge.left if dot(square, ridge.left) > dot(square, ridge.right) else ridge.right
+
+
+@inner
+def _over_a_step(volume: Volume, ridge: Ridge, normal: Vec3) -> Vec3:
+    """A volume that is only just below one of the faces, having sunk into the next tile, is lifted and not stopped."""
+    for side in range(2):
+        face = ridge.right if side else ridge.left
+        if dot(normal, face) < _TRIPPING and 0.0 < -clearance(volume, ridge.start, face) < _STEP * thickness(volume):
+            return face
+    return normal
 
 
 @inner
@@ -62,6 +74,7 @@ def touch_ridge(space: Space, volume: Volume, body: int, margin: float) -> None:
     probe = as_probe(space, CAPSULE, body, start + span * 0.5, axes, 0.5 * norm(span))
     found, depth, deepest = separate(space, volume, probe, ridge.outward, margin)
     normal = _held_to(ridge, found, along)
+    normal = _over_a_step(volume, ridge, normal)
     if depth <= -margin or dot(normal, found) < FACING:
         return
     out = list_feature(volume, -normal, space.feature_a)

@@ -47,7 +47,8 @@ def fill_facets(form: Form, vertices: Array, triangles: Indices) -> None:
     facets["a"], facets["b"], facets["c"], facets["normal"] = a[kept], b[kept], c[kept], normals
     faces_ahead = np.einsum("ij,ij->i", np.cross(sides.along, sides.inward), np.repeat(normals, 3, axis=0)) > 0
     angles = np.where(faces_ahead, [sides.ahead, sides.behind], [sides.behind, sides.ahead])
-    facets["valleys"] = np.hstack(list((angles < np.pi - _FLAT).reshape(2, -1, 3))) @ (1 << np.arange(6))
+    for name, flags in (("valleys", angles < np.pi - _FLAT), ("bends", np.abs(angles - np.pi) > _FLAT)):
+        facets[name] = np.hstack(list(flags.reshape(2, -1, 3))) @ (1 << np.arange(6))
     bent = np.abs(sides.ahead - np.pi) > _FLAT
     facets["creased"] = np.isin(triangles, np.concatenate([sides.start[bent], sides.end[bent]])).any(axis=1)
     ridges = np.flatnonzero(sides.ahead > np.pi + _FLAT)

@@ -52,6 +52,7 @@ class Facet(Row):
     c: Vec3
     normal: Vec3
     valleys: int  # Bit k: in front of it, the next triangle rises from side k. Bits 3 to 5: the same behind it.
+    bends: int  # the same bits, for sides where it rises or falls
     creased: bool  # Some corner lies on an edge that is not flat.
     first_ridge: int
     ridges: int

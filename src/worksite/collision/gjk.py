@@ -14,6 +14,7 @@ from worksite.kernel import inner
 
 PRECISION = 1e-7  # m
 _CLEARANCE = 0.004  # m left between the cores
+_APART = 1e-5  # m between them, which is enough as it is
 _ROUNDS = 8
 _STEPS = 40
 _GLANCES = 6
@@ -78,13 +79,14 @@ def descend(a: Volume, b: Volume, normal: Vec3, depth: float) -> tuple[Vec3, flo
     """
     on_a = a.centre
     for _ in range(_ROUNDS):
-        lift = depth - rounding(a) - rounding(b) + _CLEARANCE
-        closest = _closest(a, b, normal, normal * (lift if lift > 0.0 else 0.0), _STEPS, math.inf)
+        cores = depth - rounding(a) - rounding(b)
+        lift = 0.0 if cores < -_APART else cores + _CLEARANCE
+        closest = _closest(a, b, normal, normal * lift, _STEPS, math.inf)
         on_a, trial = closest.on_a, unit(closest.apart, normal)
         trial_depth = overlap_along(a, b, trial)
         gain = depth - trial_depth
         if gain > (PRECISION if lift > 0.0 else 0.0):
             normal, depth = trial, trial_depth
-        if gain < 10.0 * PRECISION or lift <= 0.0:
+        if lift == 0.0 or (gain < 10.0 * PRECISION and depth - rounding(a) - rounding(b) >= -_APART):
             break
     return normal, depth, on_a - normal * rounding(a)

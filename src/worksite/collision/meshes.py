@@ -35,18 +35,19 @@ def _row(rows: Mat3, index: int) -> Vec3:
 
 
 @inner
-def _keep_feet_over(space: Space, volume: Volume, corners: Mat3, normal: Vec3, valleys: int, sink: float) -> None:
+def _keep_feet_over(space: Space, volume: Volume, corners: Mat3, valleys: int, bends: int, sink: float) -> None:
     """Keep the feet that stand over a triangle.
 
     Past a valley, a foot may have sunk into the next triangle and still count. But a volume that only
-    reaches over a valley by as much as it sinks is on the far side of that one, and is not hindered.
+    reaches over a bend by as much as it sinks is on the far side of the next one, and is not hindered.
     """
-    feet, front = space.feature_a, unit(cross(corners.y - corners.x, corners.z - corners.x), normal)
+    feet, front = space.feature_a, cross(corners.y - corners.x, corners.z - corners.x)
     for side in range(3):
         start = _row(corners, side)
-        inward, slack = unit(cross(front, _row(corners, (side + 1) % 3) - start), ZERO), _SEAM
-        if (valleys >> side) & 1:
-            slack = sink if -clearance(volume, start, -inward) > sink else -math.inf
+        inward = unit(cross(unit(front, ZERO), _row(corners, (side + 1) % 3) - start), ZERO)
+        slack = sink if (valleys >> side) & 1 else _SEAM
+        if len(feet) > 0 and (bends >> side) & 1 and -clearance(volume, start, -inward) < sink:
+            slack = -math.inf
         kept = 0
         for index in range(len(feet)):
             if dot(feet[index] - start, inward) > -slack:
@@ -58,14 +59,14 @@ def _keep_feet_over(space: Space, volume: Volume, corners: Mat3, normal: Vec3, v
 @inner
 def _stand_on(space: Space, volume: Volume, mesh: Volume, facet: Facet, margin: float, sink: float) -> None:
     corners = Mat3(_in_world(mesh, facet.a), _in_world(mesh, facet.b), _in_world(mesh, facet.c))
-    normal, valleys, feet = unrotate(mesh.axes, facet.normal), facet.valleys, space.feature_a
+    normal, back, feet = unrotate(mesh.axes, facet.normal), 0, space.feature_a
     if dot(volume.centre - corners.x, normal) < 0.0:
-        normal, valleys = -normal, valleys >> 3
+        normal, back = -normal, 3
     depth = -clearance(volume, corners.x, normal)
     if depth <= -margin:
         return
     list_feet(volume, -normal, corners.x, margin, feet)
-    _keep_feet_over(space, volume, corners, normal, valleys, sink)
+    _keep_feet_over(space, volume, corners, facet.valleys >> back, facet.bends >> back, sink)
     if len(feet) > 0 and depth > sink:  # It may only reach round the triangle, as a plank over a table's edge does.
         offsets = Mat3(ZERO, corners.y - corners.x, corners.z - corners.x)
         probe = as_probe(space, TRIANGLE, mesh.body, corners.x, offsets, 0.0)

@@ -61,7 +61,7 @@ def best_axis(a: Volume, b: Volume, margin: float) -> tuple[Vec3, float]:
 @entry
 def refine(space: Space, a: Volume, b: Volume, normal: Vec3, depth: float) -> tuple[Vec3, float, Vec3]:
     """From any normal from `b` to `a` and its depth: the best normal, its depth, and the deepest point of `a`."""
-    if depth - rounding(a) - rounding(b) > SHALLOW:
+    if depth - rounding(a) - rounding(b) > PRECISION:
         normal, depth = expand(space, a, b, normal, depth)
     return descend(a, b, normal, depth)
 

@@ -18,6 +18,8 @@ _NEAR_PARALLEL = 0.9  # cosine above which two rods touch along a line
 _SIDE_ON = 0.002  # sine by which a normal may lean along a cylinder before its flat end matters
 _SIDE_ON_IN_LINE = 0.04  # the same for near-parallel rods, whose depth is then out by 0.1% of the radius at most
 _BRIEF = 0.1  # of a radius: a span or an overhang this short counts as none
+_PARALLEL = 0.99  # cosine
+_DEEP = 0.04  # of a radius: sunk this far near a rim, there may be a shorter way out across it
 _CROSSING = 1e-9  # m between axes, below which their positions give no direction
 
 
@@ -50,11 +52,14 @@ def _are_in_line(a: Volume, b: Volume) -> bool:
 
 
 @inner
-def _end_matters(volume: Volume, other: Volume, normal: Vec3, depth: float) -> bool:
+def _end_matters(volume: Volume, other: Volume, on_axis: Vec3, normal: Vec3, depth: float) -> bool:
     """Whether a cylinder is met near enough to its flat end that the way out is not sideways."""
     if volume.kind != CYLINDER:
         return False
     axis = volume.axes.z
+    near_rim = volume.half.z - abs(dot(on_axis - volume.centre, axis)) < 2.0 * depth
+    if near_rim and depth > _DEEP * volume.radius and abs(dot(axis, other.axes.z)) < _PARALLEL:
+        return True
     lengthwise = volume.half.z + extent(other, axis) - abs(dot(other.centre - volume.centre, axis))
     lean = _SIDE_ON_IN_LINE if _are_in_line(volume, other) else _SIDE_ON
     return abs(dot(axis, normal)) > lean or lengthwise < depth + _BRIEF * volume.radius
@@ -130,7 +135,7 @@ def touch_rods(space: Space, a: Volume, b: Volume, margin: float, old: int) -> b
     travel = (velocity_at(space.bodies[a.body], on_a) - velocity_at(space.bodies[b.body], on_b)) * space.dt
     normal, distance = _collision_vector(a, b, gap, gap - travel if old == NONE else space.old_points[old].normal)
     depth = _thickness(a, normal) + _thickness(b, normal) - distance
-    if _end_matters(a, b, normal, depth) or _end_matters(b, a, normal, depth):
+    if _end_matters(a, b, on_a, normal, depth) or _end_matters(b, a, on_b, normal, depth):
         return False
     if distance > 0.0 and _are_in_line(a, b):
         _touch_along(space, a, b, on_a, depth, margin)

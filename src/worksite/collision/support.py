@@ -2,7 +2,7 @@
 
 import math
 
-from worksite.collision.cones import RIM_CORNERS, UPRIGHT
+from worksite.collision.cones import RIM_CORNERS, UPRIGHT, sideways
 from worksite.collision.general import general_feature, general_feet, general_support
 from worksite.collision.tables import BOX, CYLINDER, HULL, SPHERE, Volume
 from worksite.geometry.vectors import ZERO, Vec3, across, cross, dot, norm, unit, unrotate
@@ -59,7 +59,7 @@ def thickness(volume: Volume) -> float:
 def end_support(volume: Volume, direction: Vec3, end: float) -> Vec3:
     """The furthest point, along a unit direction, of a round volume's upper end (+1), middle (0) or lower end (−1)."""
     axis = volume.axes.z
-    outward = unit(across(direction, axis), ZERO) if volume.kind == CYLINDER else direction
+    outward = sideways(volume, direction) if volume.kind == CYLINDER else direction
     return volume.centre + axis * (end * volume.half.z) + outward * volume.radius
 
 
