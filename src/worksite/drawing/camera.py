@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -60,7 +61,7 @@ class Camera:
     def is_framed(self) -> bool:
         return self.window[0] < _UNBOUNDED
 
-    @property
+    @cached_property
     def to_view(self) -> Array:
         """(4, 4), tilted, and before perspective."""
         matrix = np.eye(4)

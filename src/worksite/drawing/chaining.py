@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from worksite.drawing.tables import Segment, add_segment
+from worksite.geometry.mesh import Indices
 from worksite.geometry.vectors import ZERO, Vec3, across, dot, norm, unit
 from worksite.kernel import Row, Table, entry, inner
 
@@ -152,16 +153,20 @@ def join_ends(chains: Chains) -> None:
                 stroke += 1
 
 
-def fill(table: Table[Segment], segments: Segments) -> None:
-    table.resize(len(segments))
-    table.array[:] = segments
+def fill(table: Table[Segment], *arrays: Segments) -> None:
+    """NumPy copies records field by field, so they go as plain words."""
+    words = np.concatenate([array.view(np.int64) for array in arrays])
+    table.resize(sum(map(len, arrays)))
+    table.array.view(np.int64)[:] = words
 
 
-def chained(
-    chains: Chains, segments: Segments, *, depth: float, touch: float, turn: float, gap: float = 0.0, stray: float = 0.0
-) -> Segments:
-    """`turn` is the sharpest within a stroke, in degrees. The result is a view, good until `chains` is used again."""
-    fill(chains.given, segments)
+def copied(segments: Segments, order: Indices | slice = slice(None)) -> Segments:
+    words = segments.view(np.int64).reshape(-1, Segment.DTYPE.itemsize // 8)
+    return words[order].flatten().view(Segment.DTYPE)
+
+
+def chained(chains: Chains, *, depth: float, touch: float, turn: float, gap: float = 0, stray: float = 0) -> Segments:
+    """`chains.given` as strokes that turn by at most `turn` degrees. It is a view, good until the next call."""
     chains.set(depth=depth, touch=touch, least_cosine=math.cos(math.radians(turn)), gap=gap, stray=stray)
     join_ends(chains)
     return chains.made.array

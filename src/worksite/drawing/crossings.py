@@ -1,15 +1,18 @@
-"""The curves along which surfaces cross, from pairs of triangles under pairs of overlapping boxes."""
+"""The curves along which surfaces cross, from pairs of triangles under pairs of overlapping boxes.
+
+The boxes are those in the links' own frames, which fit machined parts much better than the screen's do.
+"""
 
 import math
 
-from worksite.drawing.tables import CREASE, RIM, Pen, Stage, corners_of, pop
+from worksite.drawing.tables import CREASE, LINK, PRIMITIVE, RIM, Bounds, Frame, Pen, Stage, corners_of, pop
 from worksite.geometry.box_tree import boxes_overlap
-from worksite.geometry.vectors import Vec3, across, cross, dot, highest, lowest, norm
+from worksite.geometry.vectors import Mat3, Vec3, across, compose, cross, dot, highest, lowest, norm, transpose, unrotate
 from worksite.kernel import Row, Table, entry, inner
 
 
 class Search(Row):
-    roots: Table[int]  # in pairs. A subtree paired with itself is searched for crossings within it.
+    roots: Table[int]  # each link's node
     touch: float  # m. A point this near a plane is on it.
     tuck: float  # m from a rim to the point that says whether its face is seen
     least_sine: float  # Within one primitive, faces that cross at a smaller angle make no line.
@@ -96,33 +99,80 @@ def _cross_leaves(stage: Stage, pen: Pen, search: Search, one: int, other: int, 
 
 
 @inner
-def _push_pair(stage: Stage, stack: Table[int], one: int, other: int, reach: Vec3) -> None:
-    ours, theirs = stage.nodes[one], stage.nodes[other]
-    if boxes_overlap(ours.lower - reach, ours.upper + reach, theirs.lower, theirs.upper):
-        stack.append(other)
-        stack.append(one)
+def _sizes(v: Vec3) -> Vec3:
+    return Vec3(abs(v.x), abs(v.y), abs(v.z))
 
 
-@entry
-def find_crossings(stage: Stage, pen: Pen, search: Search, share: int, shares: int) -> None:
-    """Fill `pen.marks` from one share of the pairs of roots."""
+@inner
+def _gap(ours: Bounds, theirs: Bounds, turn: Mat3, shift: Vec3) -> float:
+    """The widest between two boxes along their own axes. `turn` and `shift` lead from their frame to ours."""
+    spread = Mat3(_sizes(turn.x), _sizes(turn.y), _sizes(turn.z))
+    step = turn @ theirs.middle + shift - ours.middle
+    gaps = highest(
+        _sizes(step) - ours.half - spread @ theirs.half,
+        _sizes(unrotate(turn, step)) - theirs.half - unrotate(spread, ours.half),
+    )
+    return max(gaps.x, gaps.y, gaps.z)
+
+
+@inner
+def _frame_of(stage: Stage, node: int) -> Frame:
+    return stage.frames[stage.primitives[stage.owners[stage.triangles[stage.nodes[node].first].a]].link]
+
+
+@inner
+def _push_pair(stack: Table[int], one: int, other: int) -> None:
+    stack.append(other)
+    stack.append(one)
+
+
+@inner
+def _cross_links(stage: Stage, pen: Pen, search: Search, first: int, second: int, share: int, shares: int) -> None:
+    """The shares take pairs of primitives in turn. Primitives whose boxes merely touch do not cross."""
     nodes, stack, reach = stage.nodes, pen.stack, Vec3(search.touch, search.touch, search.touch)
-    pen.marks.resize(0)
-    stack.resize(0)
-    for pair in range(2 * share, len(search.roots), 2 * shares):
-        _push_pair(stage, stack, search.roots[pair], search.roots[pair + 1], reach)
+    frame, their_frame = _frame_of(stage, first), _frame_of(stage, second)
+    turn = compose(transpose(frame.rotation), their_frame.rotation)
+    shift = unrotate(frame.rotation, their_frame.position - frame.position)
+    _push_pair(stack, first, second)
     while len(stack) > 0:
         one = pop(stack)
         other = pop(stack)
-        if nodes[one].size == 1 and nodes[other].size == 1:
+        ours, theirs = stage.bounds[one], stage.bounds[other]
+        whole = ours.level == PRIMITIVE and theirs.level == PRIMITIVE
+        if _gap(ours, theirs, turn, shift) > (-search.touch if whole and one != other else search.touch):
+            continue
+        if whole:
+            pen.tests += 1
+            if pen.tests % shares != share:
+                continue
+        left, right = one + 1, one + 1 + nodes[one + 1].size
+        if max(ours.level, theirs.level) == LINK:
+            split_ours = ours.level == LINK
+        elif nodes[one].size == 1 and nodes[other].size == 1:
             _cross_leaves(stage, pen, search, one, other, reach)
             continue
-        ours, theirs = nodes[one].upper - nodes[one].lower, nodes[other].upper - nodes[other].lower
-        if nodes[one].size == 1 or (nodes[other].size > 1 and dot(theirs, theirs) > dot(ours, ours)):
-            one, other = other, one
-        left = one + 1
-        right = left + nodes[left].size
+        else:
+            larger = dot(ours.half, ours.half) >= dot(theirs.half, theirs.half)
+            split_ours = nodes[other].size == 1 or (nodes[one].size > 1 and larger)
         if one == other:
-            _push_pair(stage, stack, left, right, reach)
-        _push_pair(stage, stack, left, left if one == other else other, reach)
-        _push_pair(stage, stack, right, right if one == other else other, reach)
+            _push_pair(stack, left, right)
+        if split_ours:
+            _push_pair(stack, left, left if one == other else other)
+            _push_pair(stack, right, right if one == other else other)
+        else:
+            _push_pair(stack, one, other + 1)
+            _push_pair(stack, one, other + 1 + nodes[other + 1].size)
+
+
+@entry
+def find_crossings(stage: Stage, pen: Pen, search: Search, within: bool, share: int, shares: int) -> None:
+    """Fill `pen.marks` with one share of the curves between links or, with `within`, inside each."""
+    pen.marks.resize(0)
+    pen.stack.resize(0)
+    pen.tests = 0
+    roots = search.roots
+    for first in range(len(roots)):
+        for second in range(first if within else first + 1, first + 1 if within else len(roots)):
+            ours, theirs = stage.nodes[roots[first]], stage.nodes[roots[second]]
+            if boxes_overlap(ours.lower, ours.upper, theirs.lower, theirs.upper):
+                _cross_links(stage, pen, search, roots[first], roots[second], share, shares)

@@ -9,10 +9,11 @@ from numpy.typing import NDArray
 from worksite.drawing.chaining import Chains, chained
 from worksite.drawing.hierarchy import Shape, over_triangles
 from worksite.drawing.seams import LEAST_FOLD
-from worksite.drawing.tables import CREASE, FOLD, RIM, Segment
+from worksite.drawing.tables import CREASE, FOLD, RIDGE, RIM, Segment
 from worksite.geometry.mesh import Colours, Indices, Mesh
 from worksite.geometry.surfaces import is_closed, sides_of, welded
 from worksite.geometry.vectors import Array
+from worksite.kernel import Table
 
 _WELD = 1e-6  # of the mesh's width
 _SLIVER = 1e-5  # the height, over the mesh's width, under which a triangle's normal is only rounding
@@ -30,9 +31,10 @@ class Facets:
     tree: Shape
     edges: Indices  # (n, 5), with the fields of `Edge`
     closed: bool
+    convex: bool
 
 
-def facets_of(mesh: Mesh, crease: float, clean: bool) -> Facets | None:
+def facets_of(mesh: Mesh, crease: float, clean: bool, exact: bool) -> Facets | None:
     """`mesh` is wound outwards as far as that is possible. With `clean`, slivers and broken creases are mended."""
     width = float(np.linalg.norm(np.ptp(mesh.vertices, axis=0)))
     index = welded(np.rint(mesh.vertices / (_WELD * width)))[1]
@@ -49,7 +51,12 @@ def facets_of(mesh: Mesh, crease: float, clean: bool) -> Facets | None:
     vertices, triangles = _in_order_of_use(vertices, triangles[kept])
     closed = is_closed(triangles) and np.linalg.det((vertices - vertices[0])[triangles]).sum() > 0
     edges = _edges(vertices, triangles, crease + _HAIR, width, clean)
-    return Facets(vertices, triangles, None if mesh.colours is None else mesh.colours[kept], tree, edges, bool(closed))
+    if exact and closed:
+        edges[(edges[:, 4] == CREASE) & (edges[:, 2] != edges[:, 3]), 4] = RIDGE
+    a, b, left, right = vertices[edges[:, :4].T]
+    convex = exact and (closed or len(triangles) == 2) and (np.cross(b - a, left - a) * (right - a)).sum(1).max(initial=0) <= 1e-14 * width**3
+    colours = None if mesh.colours is None else mesh.colours[kept]
+    return Facets(vertices, triangles, colours, tree, edges, bool(closed), bool(convex))
 
 
 def _in_order_of_use(vertices: Array, triangles: Indices) -> tuple[Array, Indices]:
@@ -94,9 +101,10 @@ def _followed(starts: Array, ends: Array, angles: Array, crease: float, width: f
     sharp, bent = angles > crease, np.flatnonzero(angles > _FADED * crease)
     if sharp[bent].all():
         return sharp
-    segments, chains = np.zeros(len(bent), Segment.DTYPE), Chains()
+    chains = Chains(given=Table(Segment, len(bent)))
+    segments = chains.given.array
     segments["a"], segments["b"] = starts[bent], ends[bent]
-    runs = chained(chains, segments, depth=1, touch=_WELD * width, turn=_STRAIGHT)["stroke"]
+    runs = chained(chains, depth=1, touch=_WELD * width, turn=_STRAIGHT)["stroke"]
     members = bent[chains.sources.array]
     lengths = np.linalg.norm(ends[members] - starts[members], axis=1)
     mostly = np.bincount(runs, lengths * sharp[members]) > _SHARP_SHARE * np.bincount(runs, lengths)

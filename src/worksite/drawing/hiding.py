@@ -7,6 +7,7 @@ from worksite.drawing.tables import (
     CONTOUR,
     FOLD,
     HIDDEN,
+    RIDGE,
     RIM,
     VISIBLE,
     Node,
@@ -16,16 +17,15 @@ from worksite.drawing.tables import (
     add_segment,
     corners_of,
     margin_at,
-    pop,
     projected,
-    push_children,
     side_of,
 )
 from worksite.geometry.vectors import ZERO, Vec3, highest, lowest
 from worksite.kernel import Table, entry, inner
 
 FAR_BEHIND = -1e30
-_BATCH = 256  # edges that one thread takes in a row
+_NONE = -1
+_BATCH = 64  # edges that one thread takes in a row
 
 
 @inner
@@ -90,34 +90,36 @@ def _bounds_left(pen: Pen, a: Vec3, way: Vec3) -> tuple[Vec3, Vec3]:
 
 
 @inner
-def hide(stage: Stage, pen: Pen, a: Vec3, b: Vec3) -> None:
-    """Take from `pen.spans` what any triangle hides. The tree is walked nearest first, until nothing is left."""
-    way = b - a
+def hide(stage: Stage, pen: Pen, a: Vec3, b: Vec3, own: int) -> None:
+    """Take from `pen.spans` what any triangle hides, but for those under the node `own`.
+
+    What hid the last line will most likely hide this one. So the search starts at that leaf and
+    climbs, taking in the other subtree at each level, until nothing is left.
+    """
+    way, nodes = b - a, stage.nodes
     least = stage.grain / math.sqrt(way.x * way.x + way.y * way.y)
-    _cover(stage, pen, pen.last, a, b, least)
-    if len(pen.spans) == 0:
-        return
     lower, upper = _bounds_left(pen, a, way)
-    pen.stack.resize(0)
-    pen.stack.append(0)
-    while len(pen.stack) > 0:
-        index = pop(pen.stack)
-        node = stage.nodes[index]
-        if not reaches(node, a, way, lower, upper):
+    index = searched = own if own != _NONE and own <= pen.last < own + nodes[own].size else pen.last
+    end = index + nodes[index].size
+    while index < end or searched != 0:
+        if index == end:
+            index, searched = stage.family[searched].sibling, stage.family[searched].parent
+            end = index + nodes[index].size
+        node = nodes[index]
+        if index == own or not reaches(node, a, way, lower, upper):
+            index += node.size
             continue
-        if node.size > 1:
-            push_children(stage, pen.stack, index)
-            continue
-        for triangle in range(node.first, stage.nodes[index + 1].first):
+        index += 1
+        for triangle in range(node.first, nodes[index].first):
             if _cover(stage, pen, triangle, a, b, least):
-                pen.last = triangle
+                pen.last = index - 1
                 if len(pen.spans) == 0:
                     return
                 lower, upper = _bounds_left(pen, a, way)
 
 
 @inner
-def _trace(stage: Stage, pen: Pen, a: Vec3, b: Vec3, shift: Vec3, link: int, dashed: bool) -> None:
+def _trace(stage: Stage, pen: Pen, a: Vec3, b: Vec3, shift: Vec3, link: int, own: int, dashed: bool) -> None:
     """Keep those pieces of a line at which, moved by `shift`, it can be seen. With `dashed`, keep the rest too."""
     way, window = b - a, stage.window
     start, end = narrowed(0.0, 1.0, window.x - a.x, window.x - b.x)
@@ -128,7 +130,8 @@ def _trace(stage: Stage, pen: Pen, a: Vec3, b: Vec3, shift: Vec3, link: int, das
         return
     pen.edges += 1
     start_spans(pen.spans, start, end)
-    hide(stage, pen, a + shift + Vec3(0.0, 0.0, margin_at(stage, a)), b + shift + Vec3(0.0, 0.0, margin_at(stage, b)))
+    lift_a, lift_b = Vec3(0.0, 0.0, margin_at(stage, a)), Vec3(0.0, 0.0, margin_at(stage, b))
+    hide(stage, pen, a + shift + lift_a, b + shift + lift_b, own)
     for index in range(len(pen.spans)):
         span = pen.spans[index]
         add_segment(pen.segments, a + way * span.start, a + way * span.end, link, VISIBLE, 0)
@@ -149,21 +152,25 @@ def trace_lines(stage: Stage, pen: Pen, share: int, shares: int, dashed: bool) -
         for index in range(first, min(first + _BATCH, len(stage.edges))):
             edge = stage.edges[index]
             a, b = points[edge.a], points[edge.b]
-            if edge.kind != FOLD or side_of(a, b, points[edge.left]) * side_of(a, b, points[edge.right]) >= 0.0:
+            left, right = side_of(a, b, points[edge.left]), side_of(a, b, points[edge.right])
+            turned_away = edge.kind == RIDGE and left < 0.0 < right
+            if (dashed or not turned_away) and (edge.kind != FOLD or left * right >= 0.0):
                 shift = points[edge.left] - a if edge.kind == RIM else ZERO
-                _trace(stage, pen, a, b, shift, stage.primitives[stage.owners[edge.a]].link, dashed)
+                part = stage.primitives[stage.owners[edge.a]]
+                in_front = part.convex and (edge.kind == FOLD or edge.kind == RIDGE) and not turned_away
+                _trace(stage, pen, a, b, shift, part.link, part.root if in_front else _NONE, dashed)
     for index in range(len(pen.marks)):
         mark = pen.marks[index]
         link = max(stage.primitives[mark.part].link, stage.primitives[mark.other].link)
-        _trace(stage, pen, projected(stage, mark.a), projected(stage, mark.b), ZERO, link, dashed)
+        _trace(stage, pen, projected(stage, mark.a), projected(stage, mark.b), ZERO, link, _NONE, dashed)
 
 
 @inner
-def _over_background(stage: Stage, pen: Pen, a: Vec3, b: Vec3, aside: float, start: float, end: float) -> None:
+def _over_background(stage: Stage, pen: Pen, a: Vec3, b: Vec3, aside: float) -> None:
     """Leave in `pen.spans` where nothing at all lies `aside` to the left of a line."""
     step = Vec3(a.y - b.y, b.x - a.x, 0.0) * (aside / math.hypot(b.x - a.x, b.y - a.y))
-    start_spans(pen.spans, start, end)
-    hide(stage, pen, Vec3(a.x, a.y, FAR_BEHIND) + step, Vec3(b.x, b.y, FAR_BEHIND) + step)
+    start_spans(pen.spans, 0.0, 1.0)
+    hide(stage, pen, Vec3(a.x, a.y, FAR_BEHIND) + step, Vec3(b.x, b.y, FAR_BEHIND) + step, _NONE)
 
 
 @entry
@@ -172,7 +179,7 @@ def trace_ghosts(stage: Stage, pen: Pen, given: Table[Segment]) -> None:
     pen.segments.resize(0)
     for index in range(len(given)):
         line = given[index]
-        _over_background(stage, pen, line.a, line.b, 0.0, 0.0, 1.0)
+        _over_background(stage, pen, line.a, line.b, 0.0)
         for place in range(len(pen.spans)):
             span, way = pen.spans[place], line.b - line.a
             add_segment(pen.segments, line.a + way * span.start, line.a + way * span.end, line.link, line.kind, 0)
@@ -183,15 +190,14 @@ def find_contour(stage: Stage, pen: Pen, given: Table[Segment], aside: float, sh
     """Copy one share of the segments, marking the pieces that have the background on either side."""
     pen.segments.resize(0)
     for index in range(len(given) * share // shares, len(given) * (share + 1) // shares):
-        line = given[index]
-        first, way = len(pen.segments), line.b - line.a
-        add_segment(pen.segments, line.a, line.b, line.link, line.kind, line.stroke)
-        for side in range(2 if line.kind == VISIBLE else 0):
-            for place in range(first, len(pen.segments)):
-                piece = pen.segments[place]
-                if piece.kind == VISIBLE and (way.x != 0.0 or way.y != 0.0):
-                    _over_background(stage, pen, piece.a, piece.b, aside * (1 - 2 * side), 0.0, 1.0)
-                    _split_off_contour(pen, piece, 3.0 * aside)
+        pen.segments.append(given[index])
+    for side in range(2):
+        pen.last = 0
+        for index in range(len(pen.segments)):
+            piece = pen.segments[index]
+            if piece.kind == VISIBLE and (piece.a.x != piece.b.x or piece.a.y != piece.b.y):
+                _over_background(stage, pen, piece.a, piece.b, aside * (1 - 2 * side))
+                _split_off_contour(pen, piece, 3.0 * aside)
 
 
 @inner

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from worksite.drawing.tables import Stage, corners_of, projected
+from worksite.drawing.tables import FACES, LINK, PRIMITIVE, Bounds, Stage, corners_of, projected
 from worksite.geometry.box_tree import BoxTree, build_tree
 from worksite.geometry.mesh import Indices
 from worksite.geometry.vectors import Array, highest, lowest
-from worksite.kernel import entry
+from worksite.kernel import Table, entry
 
 _LEAF = 4  # triangles, at most
 
@@ -60,6 +60,28 @@ def over_subtrees(subtrees: Sequence[Shape], lower: Array, upper: Array) -> tupl
         roots,
         (np.concatenate([piece[0] for piece in pieces]), np.concatenate([piece[1] for piece in pieces])),
     )
+
+
+def family_of(sizes: Indices) -> Indices:
+    """Each node's parent and sibling."""
+    family, parents = np.zeros((len(sizes), 2), np.int64), np.flatnonzero(sizes > 1)
+    left = parents + 1
+    right = left + sizes[left]
+    family[left], family[right] = np.column_stack([parents, right]), np.column_stack([parents, left])
+    return family
+
+
+def bounds_of(stage: Stage) -> Table[Bounds]:
+    """For a stage whose boxes have been fitted with each link in its own frame."""
+    nodes, roots = stage.nodes.array, stage.primitives.array["root"]
+    table: Table[Bounds] = Table(Bounds, len(nodes))
+    bounds = table.array
+    bounds["middle"], bounds["half"] = (nodes["upper"] + nodes["lower"]) / 2, (nodes["upper"] - nodes["lower"]) / 2
+    bounds["level"] = LINK
+    for root, size in zip(roots.tolist(), nodes["size"][roots].tolist(), strict=True):
+        bounds["level"][root : root + size] = FACES
+    bounds["level"][roots] = PRIMITIVE
+    return table
 
 
 @entry

@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -18,7 +19,7 @@ from worksite.drawing.tables import Segment
 from worksite.geometry.mesh import Indices
 from worksite.geometry.vectors import Array
 
-_SAME_POINT = 3e-5  # of the subject's diagonal
+_SAME_POINT = 4e-6  # of the subject's diagonal
 _WIDEST_JOIN = 3e-3  # A stroke that jumps further in depth is one line on the page, but two in the world.
 
 
@@ -30,7 +31,8 @@ class Polylines:
     kinds: Indices
 
     def split(self, points: Array | None = None) -> list[Array]:
-        return np.split(self.points if points is None else points, self.starts[1:]) if len(self.starts) else []
+        points = self.points if points is None else points
+        return [points[start:end] for start, end in pairwise([*self.starts.tolist(), len(points)])]
 
 
 @dataclass(frozen=True)

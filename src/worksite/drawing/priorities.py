@@ -151,7 +151,7 @@ def _sorter(items: Iterable[int], order: Order) -> TopologicalSorter[int]:
 def _order_faces(subject: Subject, primitive: int, faces: Indices, level: Level) -> list[Indices] | None:
     """In layers, or None if they cross or hide each other in a circle."""
     stage = subject.stage
-    if subject.pieces[primitive].convex or len(faces) == 0:
+    if stage.primitives[primitive].convex or len(faces) == 0:
         return [faces]
     if len(faces) > _MOST_ORDERED:
         return None

@@ -5,6 +5,7 @@ import threading
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import product
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -14,7 +15,7 @@ from worksite.drawing.crossings import Search, find_crossings
 from worksite.drawing.facets import Facets, facets_of
 from worksite.drawing.overdraw import Ink
 from worksite.drawing.seams import Seams, find_seams
-from worksite.drawing.tables import FOLD, Edge, Pen, Stage, Triangle
+from worksite.drawing.tables import FOLD, Edge, Family, Pen, Stage, Triangle
 from worksite.drawing.threads import SHARES, in_shares
 from worksite.errors import InputError
 from worksite.geometry.mesh import Colours, Indices, Mesh
@@ -32,6 +33,7 @@ _CRACK = 1.5e-4  # the widest between patches of one surface
 
 _UNPAINTED = (0.78, 0.79, 0.81, 1.0)
 _THREADED = 20_000  # triangles
+_FACETS: WeakKeyDictionary[Mesh, dict[tuple[float, bool, bool], Facets | None]] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True)
@@ -42,7 +44,6 @@ class Piece:
     mesh: Mesh
     pose: Array  # (4, 4), in its link
     colour: Colour | None
-    convex: bool = False
     smooth: float = 0.0  # rad. Its facets meet at up to this angle where it is meant to be round.
     exact: bool = False  # It was made here, and needs no mending.
 
@@ -57,6 +58,7 @@ class Subject:
         self.names, self.crease, self.clean = tuple(names), crease, clean
         self.lock, self.threaded = threading.Lock(), count > _THREADED
         self.stage, self.pens, self.chains, self.ink = Stage(), [Pen() for _ in range(SHARES)], Chains(), Ink()
+        self.mended = clean and not all(piece.exact for piece in pieces)
         self.search = Search()
         self.tested = 0, 0  # edges in the last picture, and their tests against triangles
         placed = self._placed(pieces)
@@ -82,11 +84,10 @@ class Subject:
         for share in reversed(range(SHARES - 1)):
             hierarchy.refit(stage, ends[share], ends[share + 1], 1)
 
-    def find_crossings(self, roots: Indices) -> None:
-        """Into each pen's marks, for pairs of subtrees."""
-        self.search.roots.resize(roots.size)
-        self.search.roots.array[:] = roots.ravel()
-        in_shares(lambda share: find_crossings(self.stage, self.pens[share], self.search, share, SHARES), self.threaded)
+    def find_crossings(self, within: bool) -> None:
+        """Into each pen's marks: those between links, or those within each."""
+        stage, pens = self.stage, self.pens
+        in_shares(lambda share: find_crossings(stage, pens[share], self.search, within, share, SHARES), self.threaded)
 
     def colours(self) -> Colours:
         """Of each triangle."""
@@ -103,13 +104,12 @@ class Subject:
 
     def _placed(self, pieces: Sequence[Piece]) -> dict[int, list[tuple[Piece, Facets, Array]]]:
         """By link, each with its vertices in the link's frame."""
-        known: dict[int, Facets | None] = {}
         placed: dict[int, list[tuple[Piece, Facets, Array]]] = {}
         for piece in pieces:
-            if id(piece.mesh) not in known:
-                crease = max(self.crease, piece.smooth)
-                known[id(piece.mesh)] = facets_of(piece.mesh, crease, self.clean and not piece.exact)
-            if (facets := known[id(piece.mesh)]) is not None:
+            settings = max(self.crease, piece.smooth), self.clean and not piece.exact, piece.exact
+            if settings not in (known := _FACETS.get(piece.mesh, {})):
+                known = _FACETS[piece.mesh] = {settings: facets_of(piece.mesh, *settings)}
+            if (facets := known[settings]) is not None:
                 points = facets.vertices @ piece.pose[:3, :3].T + piece.pose[:3, 3]
                 placed.setdefault(piece.link, []).append((piece, facets, points))
         return placed
@@ -136,12 +136,14 @@ class Subject:
         stage = self.stage
         stage.nodes.resize(len(sizes) + 1)
         stage.nodes.array["size"][:-1], stage.nodes.array["first"][1:] = sizes, np.cumsum(counts)
+        stage.family = _table(Family, hierarchy.family_of(sizes))
         stage.frames.resize(len(self.names))
         stage.primitives.resize(len(self.pieces))
         primitives = stage.primitives.array
         primitives["link"] = [piece.link for piece in self.pieces]
         primitives["root"] = np.concatenate([roots[k] + root for k, root in zip(order, self.link_roots, strict=True)])
         primitives["closed"] = [facets.closed for facets in self._facets]
+        primitives["convex"] = [facets.convex for facets in self._facets]
         shifted = list(zip(self._facets, firsts, strict=True))
         stage.triangles = _table(Triangle, np.concatenate([facets.triangles + first for facets, first in shifted]))
         stage.edges = _table(
@@ -159,11 +161,13 @@ class Subject:
         stage = self.stage
         self.place(np.tile(np.eye(4), (len(self.names), 1, 1)), 0.0)
         self.search.set(touch=TOUCH * size, tuck=_TUCK * size, least_sine=math.sin(self.crease / 2))
-        self.find_crossings(np.repeat(self.link_roots, 2))
+        self.search.roots.fill(self.link_roots)
+        stage.bounds = hierarchy.bounds_of(stage)
+        self.find_crossings(within=True)
         marks = np.concatenate([pen.marks.array for pen in self.pens])
         self.piercing = marks[marks["pierces"] != 0][["part", "other"]]
         edges = stage.edges.array.view(np.int64).reshape(-1, 5)
-        if self.clean:
+        if self.mended:
             mended = np.array([not piece.exact for piece in self.pieces])
             doubtful = np.flatnonzero((edges[:, 4] != FOLD) & mended[stage.owners.array[edges[:, 0]]])
             seams = Seams(edges=_table(Edge, edges[doubtful]), whole=Table(int, len(doubtful)))
@@ -178,5 +182,5 @@ class Subject:
         stage.edges = _table(Edge, np.concatenate([edges, np.column_stack([indices, marks["kind"]])]))
 
 
-def _table(row: type[Edge | Triangle], values: Indices) -> Table:  # type: ignore[type-arg]
+def _table(row: type[Edge | Family | Triangle], values: Indices) -> Table:  # type: ignore[type-arg]
     return Table.of(row, np.ascontiguousarray(values).view(row.DTYPE).ravel())

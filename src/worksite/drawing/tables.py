@@ -11,6 +11,10 @@ from worksite.kernel import Row, Table, inner
 FOLD = 0  # drawn where it is a silhouette
 CREASE = 1  # always drawn
 RIM = 2  # drawn where the face beside it can be seen
+RIDGE = 3  # a crease of a sound solid, which hides it if both its faces are turned away
+
+# Levels of a node: inside a primitive, a whole one, or over several
+FACES, PRIMITIVE, LINK = range(3)
 
 # Kinds of line, in the order in which they give way to each other
 CONTOUR, VISIBLE, GHOST, HIDDEN = range(4)
@@ -52,10 +56,26 @@ class Node(Row):
     first: int  # triangle
 
 
+class Bounds(Row):
+    """A node's box in the frame of its link."""
+
+    middle: Vec3
+    half: Vec3
+    level: int
+
+
+class Family(Row):
+    """Of a node."""
+
+    parent: int
+    sibling: int
+
+
 class Primitive(Row):
     link: int
     root: int  # node
     closed: bool  # It is known to be closed and wound outwards, so its back faces are never seen.
+    convex: bool  # It hides none of its own front faces.
 
 
 class Frame(Row):
@@ -72,6 +92,8 @@ class Stage(Row):
     triangles: Table[Triangle]
     edges: Table[Edge]
     nodes: Table[Node]
+    bounds: Table[Bounds]
+    family: Table[Family]
     primitives: Table[Primitive]
     frames: Table[Frame]  # from each link to the view
     convergence: float  # 1 / the eye's z; 0 for parallel rays
@@ -102,7 +124,7 @@ class Pen(Row):
     spans: Table[Span]
     marks: Table[Mark]
     segments: Table[Segment]
-    last: int  # the triangle that last hid something
+    last: int  # the leaf that last hid something
     edges: int  # tested
     tests: int  # of an edge against a triangle
 
