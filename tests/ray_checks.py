@@ -7,6 +7,7 @@ from embreex.rtcore_scene import EmbreeScene
 from scipy.spatial import cKDTree
 
 from worksite.drawing.pieces import pieces_of
+from worksite.drawing.sources import MachineSource
 
 RING = np.array([(np.cos(angle), np.sin(angle)) for angle in np.arange(6) * np.pi / 3 + 0.2])
 TOLERANCE = 5e-4  # of the diagonal, on the page
@@ -39,7 +40,7 @@ class Rays:
     def __init__(self, machine, q, drawing):
         self.drawing, self.camera = drawing, drawing._picture.camera
         poses = np.array([machine.link_pose(q, name) for name in machine.link_names])
-        self.pieces = pieces_of([link.looks for link in machine._links], poses)
+        self.pieces = pieces_of([link.looks for link in machine._links], MachineSource(machine).poses(None))
         frames = [poses[piece.link] @ piece.pose for piece in self.pieces]
         points = [piece.mesh.vertices @ f[:3, :3].T + f[:3, 3] for piece, f in zip(self.pieces, frames, strict=True)]
         self.size = np.linalg.norm(np.ptp(np.concatenate(points), axis=0))
@@ -61,9 +62,9 @@ class Rays:
         ways = np.array([0.0, 0.0, 1.0]) - self.convergence * points
         return ways / np.linalg.norm(ways, axis=1, keepdims=True)
 
-    def clear(self, points, aside=(0, 0), turned=(0, 0)):
+    def clear(self, points, lift, aside=(0, 0), turned=(0, 0)):
         ways = self.to_eye(points) + np.array([*turned, 0])
-        origins = points + 1e-5 * ways + np.array([*aside, 0])
+        origins = points + lift * ways + np.array([*aside, 0])
         return self.scene.run(origins.astype(np.float32), ways.astype(np.float32), query="OCCLUDED") == -1
 
     def cast(self, places, scene=None):
@@ -80,6 +81,7 @@ class Rays:
         """Borders, silhouettes and creases of over 30°."""
         found = []
         for vertices, triangles in self.meshes:
+            triangles = triangles[np.unique(np.sort(triangles), axis=0, return_index=True)[1]]  # Twins are one.
             sides = np.concatenate([np.roll(triangles, turn, axis=1) for turn in range(3)])
             keys = sides[:, :2].min(axis=1) * len(vertices) + sides[:, :2].max(axis=1)
             sides = sides[np.argsort(keys)]
@@ -96,10 +98,10 @@ class Rays:
         """The shares of the ink that are false and missing. One ray errs too often, so a bundle must agree."""
         false = drawn = self.along(self.ink, 1e-3)
         for aside in [(0, 0), *(2e-5 * RING), *(2e-4 * RING)]:
-            false = false[~self.clear(false, aside=aside)]
+            false = false[~self.clear(false, 1e-5, aside=aside)]
         wanted = self.along(self.candidates(), 1e-3)
         for turned in [(0, 0), *(2e-3 * RING)]:
-            wanted = wanted[self.clear(wanted, turned=turned)]
+            wanted = wanted[self.clear(wanted, 5e-7, turned=turned)]
         self.false, self.missing = false, wanted[self.distance_to_ink(self.page(wanted)) > TOLERANCE]
         return len(false) / len(drawn), len(self.missing) / len(drawn)
 

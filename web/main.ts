@@ -1,6 +1,7 @@
 /** Starts the page: finds its source of frames, and the presentation for its kind of scene. */
 
 import { el } from "./core/dom.ts";
+import { drawingButton } from "./core/drawing.ts";
 import { PageFrame } from "./core/frame.ts";
 import { Link } from "./core/link.ts";
 import { Player } from "./core/player.ts";
@@ -22,6 +23,7 @@ function present(view: View, scene: SceneDescription, link: Link | null, player:
   const frame = new PageFrame(scene.title, view, link), timeBar = player && new TimeBar(player);
   const page = { view, stage, frame, link, player, timeBar };
   const presentation = new (PRESENTATIONS[scene.kind] ?? Studio)(page, scene as never);
+  frame.tools.append(drawingButton(page));
   Object.assign(globalThis, { worksite: { ...page, presentation } }); // for tests, and for the console
   let last = performance.now();
   view.renderer.setAnimationLoop(() => {

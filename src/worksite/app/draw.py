@@ -9,13 +9,15 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import ArrayLike
 
-from worksite.app.draw_sources import Joints, Source, source_of
+from worksite.app.draw_sources import source_of
 from worksite.drawing import layout
 from worksite.drawing.clipping import clip_faces
 from worksite.drawing.drawing import Drawing
 from worksite.drawing.hiding import trace_lines
 from worksite.drawing.lenses import ASPECT, FOV, Lens
 from worksite.drawing.picture import picture_of
+from worksite.drawing.sources import Joints
+from worksite.drawing.subject import CREASE_ANGLE
 from worksite.errors import InputError
 from worksite.geometry import checks
 from worksite.geometry.shapes import Solid
@@ -24,15 +26,14 @@ from worksite.model.packages import PackagePath
 
 if TYPE_CHECKING:
     from worksite.dynamics.world import World
+    from worksite.scene.scene import Scene
 
-CREASE = math.radians(30)
-SIZE = 160.0  # mm
 MAX_GHOSTS = 50
 _STYLES = ("lines", "shaded")
 
 
 def draw(
-    source: "Machine | World | Solid | str | os.PathLike[str]",
+    source: "Machine | World | Scene | Solid | str | os.PathLike[str]",
     joints: Joints | None = None,
     view: str | ArrayLike = "iso",
     *,
@@ -50,16 +51,16 @@ def draw(
     sheet: bool = False,
     paper: str = "A4",
     scale: float | str | None = None,
-    size: float = SIZE,
-    crease: float = CREASE,
+    size: float = layout.SIZE,
+    crease: float = CREASE_ANGLE,
     clean: bool = True,
     time: float | None = None,
     package_path: PackagePath = (),
     xacro_args: Mapping[str, object] | None = None,
 ) -> Drawing:
-    """Draw a machine, a world or a shape, or the machine, mesh, scene or recorded run in a file.
+    """Draw a machine, a world as it is now, a scene or a shape, or a file of one or of a recorded run.
 
-    docs/drawing.md describes the options. Meshes are prepared once for each `Machine`, so further poses are quick.
+    docs/drawing.md describes the options. Meshes are prepared once for each machine or world, so further poses are quick.
     """
     if style not in _STYLES:
         raise InputError(f"style must be one of {', '.join(_STYLES)}, not {style!r}")
@@ -74,9 +75,10 @@ def draw(
     if sheet and (perspective or eye is not None):
         raise InputError("a sheet is drawn to scale, so it cannot be in perspective")
     ratio = None if scale is None else _ratio(scale)
-    found = source if isinstance(source, Source) else source_of(source, time, package_path, xacro_args)
+    found = source_of(source, time, package_path, xacro_args)
     poses, others = found.poses(joints), [found.poses(ghost, joints) for ghost in ghosts]
-    subject = found.subject(float(crease), bool(clean))
+    eye = None if eye is None else np.array(checks.position("eye", eye))
+    subject = found.subject(float(crease), bool(clean), poses, eye)
     corners = np.concatenate([subject.corners(each) for each in (poses, *others)])
     notes = layout.Notes(found.axes(subject, poses) if axes else (), bool(labels))
     take = partial(picture_of, subject, poses, shaded=style == "shaded", ghosts=others)

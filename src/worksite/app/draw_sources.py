@@ -1,104 +1,32 @@
-"""What can be drawn, each as named links of parts with their poses."""
+"""From whatever the user gives to something that can be drawn."""
 
+import math
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
-from weakref import WeakKeyDictionary
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from numpy.typing import ArrayLike
 
-from worksite.drawing.notes import Axis
-from worksite.drawing.pieces import pieces_of
-from worksite.drawing.subject import Subject
+from worksite.drawing.sources import MachineSource, Source, source_of_figures
 from worksite.errors import InputError
+from worksite.files.text import read_start, read_text
 from worksite.geometry import checks, mesh_file
 from worksite.geometry.shapes import Solid
-from worksite.geometry.vectors import Array
+from worksite.model import machine_file
 from worksite.model.machine import Machine
-from worksite.model.machine_file import load_machine
 from worksite.model.material import Material
 from worksite.model.packages import PackagePath
 from worksite.model.parts import Part
-from worksite.model.toml_tables import choices
+from worksite.model.toml_tables import parse_toml
+from worksite.recording import blocks
 
-Joints = Mapping[str, float] | ArrayLike
+if TYPE_CHECKING:
+    from worksite.dynamics.world import World
+    from worksite.scene.scene import Scene
 
-_AXIS = 0.09  # of the subject's diagonal, each way from the joint
-_SUBJECTS: WeakKeyDictionary[Machine, dict[tuple[float, bool], Subject]] = WeakKeyDictionary()
-
-
-class Source:
-    """Things that stand still."""
-
-    def __init__(self, title: str, names: Sequence[str], parts: Sequence[Sequence[Part]], poses: Array) -> None:
-        self.title, self.warnings = title, list[str]()
-        self._names, self._parts, self._poses = names, parts, poses
-
-    def poses(self, joints: Joints | None, others: Joints | None = None) -> Array:
-        """Of each link. Joints that are not given stand as in `others`."""
-        if joints is not None:
-            raise InputError(f"{self.title} is not a machine, so it takes no joints or ghosts")
-        return self._poses
-
-    def subject(self, crease: float, clean: bool) -> Subject:
-        poses = self.poses(None)
-        try:
-            return Subject(self._names, pieces_of(self._parts, poses), poses, crease, clean)
-        except InputError as error:
-            raise InputError(" ".join([f"{self.title}: {error}.", *self.warnings[:1]])) from None
-
-    def axes(self, subject: Subject, poses: Array) -> list[Axis]:
-        raise InputError(f"{self.title} is not a machine, so it has no joint axes")
-
-
-class MachineSource(Source):
-    def __init__(self, machine: Machine) -> None:
-        super().__init__(machine.name, machine.link_names, [link.looks for link in machine._links], np.zeros(0))
-        self.warnings += [each for each in machine.warnings if "inertia" not in each and "a collision of" not in each]
-        self._machine = machine
-
-    def poses(self, joints: Joints | None, others: Joints | None = None) -> Array:
-        machine = self._machine
-        q = {link.joint.name: min(max(0.0, link.joint.lower), link.joint.upper) for link in machine._independent}
-        for given in (others, joints):
-            if given is not None:
-                q |= self._named(given)
-        for link in machine._independent:
-            joint, value = link.joint, q[link.joint.name]
-            if not joint.lower <= value <= joint.upper:
-                limits = f"{joint.lower:g} to {joint.upper:g}"
-                self.warnings.append(f"{joint.name} is drawn at {value:g}, outside its limits of {limits}")
-        return machine._kinematics.poses(machine._full(list(q.values())))
-
-    def _named(self, joints: Joints) -> dict[str, float]:
-        machine, names = self._machine, self._machine.joint_names
-        if not isinstance(joints, Mapping):
-            return dict(zip(names, machine._per_joint("joints", joints).tolist(), strict=True))
-        leaders = {link.joint.name: link.joint.mimic.joint for link in machine._moving if link.joint.mimic}
-        for name in joints:
-            if name in leaders:
-                raise InputError(f"{name} mimics {leaders[name]}, so set that joint instead")
-            if name not in names:
-                raise InputError(f"{machine.name} has no moving joint {name!r}. {choices(str(name), names)}")
-        values = {name: checks.number(name, value) for name, value in joints.items()}
-        if far := [name for name, value in values.items() if abs(value) > checks.LARGEST]:
-            raise InputError(f"{far[0]} must be within ±{checks.LARGEST:g}")
-        return values
-
-    def subject(self, crease: float, clean: bool) -> Subject:
-        if (crease, clean) not in _SUBJECTS.get(self._machine, {}):
-            _SUBJECTS[self._machine] = {(crease, clean): super().subject(crease, clean)}
-        return _SUBJECTS[self._machine][crease, clean]
-
-    def axes(self, subject: Subject, poses: Array) -> list[Axis]:
-        reach = _AXIS * np.linalg.norm(np.ptp(subject.corners(poses), axis=0))
-        return [
-            Axis(link.joint.name, pose[:3, 3] + np.outer([-reach, reach], pose[:3, :3] @ link.joint.axis))
-            for link, pose in zip(self._machine._links, poses, strict=True)
-            if link.joint.has_coordinate
-        ]
+MAX_STEPS = 1_000_000  # that a scene is run for
+_MAX_TOML = 10_000_000  # bytes
 
 
 def source_of(
@@ -107,20 +35,89 @@ def source_of(
     package_path: PackagePath = (),
     xacro_args: Mapping[str, object] | None = None,
 ) -> Source:
-    if isinstance(given, Machine):
-        source: Source = MachineSource(given)
+    """The physics is imported only for what needs it."""
+    time = None if time is None else checks.not_negative("time", time)
+    if isinstance(given, str | os.PathLike):
+        if _is_recording(path := Path(given)):
+            return _recorded(path, time)
+        given = _loaded(given, package_path, xacro_args)
+    source: Source
+    if isinstance(given, Source):
+        source = given
+    elif isinstance(given, Machine):
+        source = MachineSource(given)
     elif isinstance(given, Solid):
-        source = _shape_source(type(given).__name__.lower(), given)
-    elif not isinstance(given, str | os.PathLike):
-        raise InputError(f"draw takes a machine, a world, a shape or a file, not {given!r:.60}")
-    elif Path(given).suffix.lower() in mesh_file.SUFFIXES:
-        source = _shape_source(Path(given).stem, mesh_file.load_mesh(given))
+        source = _shape(type(given).__name__.lower(), given)
     else:
-        source = MachineSource(load_machine(given, package_path, xacro_args))
+        from worksite.dynamics.world import World
+        from worksite.scene.scene import Scene
+
+        if isinstance(given, Scene):
+            return _scene(given, time or 0.0)
+        if not isinstance(given, World):
+            raise InputError(f"draw takes a machine, a world, a scene, a shape or a file, not {given!r:.60}")
+        source = _world("World", given)
     if time is not None:
         raise InputError(f"{source.title} is not a recorded run or a scene, so it takes no time")
     return source
 
 
-def _shape_source(name: str, shape: Solid) -> Source:
+def _is_recording(path: Path) -> bool:
+    if path.is_dir():
+        return (path / blocks.FILE_NAME).exists() or not _is_built_in(path)
+    return path.suffix.lower() == ".wsr" or (path.is_file() and read_start(path, 8) == blocks.SIGNATURE)
+
+
+def _is_built_in(path: Path) -> bool:
+    return str(path).lower() in (file.stem for file in machine_file.BUILT_IN.glob("*.toml"))
+
+
+def _loaded(given: str | os.PathLike[str], package_path: PackagePath, xacro_args: Mapping[str, object] | None) -> Any:
+    path = Path(given)
+    if path.suffix.lower() in mesh_file.SUFFIXES:
+        return _shape(path.stem, mesh_file.load_mesh(given))
+    if path.is_file():
+        is_machine = machine_file.is_xml(path) or "links" in parse_toml(read_text(path, _MAX_TOML), str(given))
+    else:
+        is_machine = _is_built_in(path)
+    if is_machine:
+        return machine_file.load_machine(given, package_path, xacro_args)
+    from worksite.scene.scene_file import load_scene
+
+    return load_scene(given, package_path, xacro_args)
+
+
+def _shape(name: str, shape: Solid) -> Source:
     return Source(name, [name], [[Part(shape, Material())]], np.eye(4)[None])
+
+
+def _recorded(path: Path, time: float | None) -> Source:
+    from worksite.app.replay import figures_at
+
+    return source_of_figures(path.resolve().stem, *figures_at(path, time))
+
+
+def _scene(scene: "Scene", time: float) -> Source:
+    world = scene.build()
+    if time / world.dt > MAX_STEPS:
+        raise InputError(f"{time:g} s of {scene.name} is more than the limit of {MAX_STEPS:,} steps")
+    if steps := math.floor(time / world.dt + 0.5):
+        world.step(steps)
+    source = _world(scene.name, world)
+    source.warnings += scene.warnings
+    return source
+
+
+def _world(title: str, world: "World") -> Source:
+    """Where there are several robots, their links go by "robot/link"."""
+    figures, robots = world._figures(), world.robots
+    links = {robot.link(link.name)._index: (robot, link) for robot in robots for link in robot.machine._links}
+    rows = world._engine.bodies.array[[figure.body for figure in figures]]
+    poses = np.tile(np.eye(4), (len(figures), 1, 1))
+    poses[:, :3, :3], poses[:, :3, 3] = rows["rotation"], rows["position"]
+    names = [
+        f"{links[figure.body][0].name}/{figure.name}" if len(robots) > 1 and figure.body in links else figure.name
+        for figure in figures
+    ]
+    placed = [(place, links[figure.body][1]) for place, figure in enumerate(figures) if figure.body in links]
+    return Source(title, names, [figure.parts for figure in figures], poses, placed, world)

@@ -4,14 +4,10 @@ import os
 from collections.abc import Callable
 from dataclasses import dataclass
 
-import numpy as np
-from scipy.spatial.transform import Rotation
-
 from worksite.errors import InputError, SimulationError
 from worksite.geometry.vectors import Array
 from worksite.model.figures import Figure
 from worksite.recording.reader import Recording
-from worksite.recording.shapes import read_parts
 from worksite.scene.simulation import Simulation
 
 
@@ -67,20 +63,9 @@ def figures_at(run: str | os.PathLike[str], time: float | None = None) -> tuple[
 
     Poses are those of the last frame by then, in single precision.
     """
-    from worksite.forestry.cab.looks import parts_of
+    from worksite.viewer.figures import figures_of
 
     recording = Recording(run)
-    moment, figures, poses = recording.at(recording.duration if time is None else time), [], {}
+    moment = recording.at(recording.duration if time is None else time)
     with recording.reading():
-        for number, thing in moment.things.items():
-            parts = parts_of(thing["look"]) if "look" in thing else read_parts(thing["parts"])
-            figures.append(
-                Figure(thing.get("name") or thing["look"]["kind"], number, parts, thing.get("static", False))
-            )
-            poses[number] = pose = np.eye(4)
-            pose[:3, :3] = Rotation.from_quat(moment.poses[number]["rotation"].astype(float)).as_matrix()
-            pose[:3, 3] = moment.poses[number]["position"]
-        if ground := recording.scene.get("ground"):
-            figures.append(Figure("ground", number := max(poses, default=0) + 1, read_parts([ground]), static=True))
-            poses[number] = np.eye(4)
-    return figures, poses
+        return figures_of(recording.scene, moment)

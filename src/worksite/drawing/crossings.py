@@ -7,7 +7,19 @@ import math
 
 from worksite.drawing.tables import CREASE, LINK, PRIMITIVE, RIM, Bounds, Frame, Pen, Stage, corners_of, pop
 from worksite.geometry.box_tree import boxes_overlap
-from worksite.geometry.vectors import Mat3, Vec3, across, compose, cross, dot, highest, lowest, norm, transpose, unrotate
+from worksite.geometry.vectors import (
+    Mat3,
+    Vec3,
+    across,
+    compose,
+    cross,
+    dot,
+    highest,
+    lowest,
+    norm,
+    transpose,
+    unrotate,
+)
 from worksite.kernel import Row, Table, entry, inner
 
 

@@ -53,10 +53,15 @@ def facets_of(mesh: Mesh, crease: float, clean: bool, exact: bool) -> Facets | N
     edges = _edges(vertices, triangles, crease + _HAIR, width, clean)
     if exact and closed:
         edges[(edges[:, 4] == CREASE) & (edges[:, 2] != edges[:, 3]), 4] = RIDGE
-    a, b, left, right = vertices[edges[:, :4].T]
-    convex = exact and (closed or len(triangles) == 2) and (np.cross(b - a, left - a) * (right - a)).sum(1).max(initial=0) <= 1e-14 * width**3
+    convex = exact and (closed or len(triangles) == 2) and _bulges(vertices, edges, width)
     colours = None if mesh.colours is None else mesh.colours[kept]
     return Facets(vertices, triangles, colours, tree, edges, bool(closed), bool(convex))
+
+
+def _bulges(vertices: Array, edges: Indices, width: float) -> bool:
+    """Whether no edge lies in a hollow."""
+    a, b, left, right = vertices[edges[:, :4].T]
+    return bool(((np.cross(b - a, left - a) * (right - a)).sum(axis=1) <= 1e-14 * width**3).all())
 
 
 def _in_order_of_use(vertices: Array, triangles: Indices) -> tuple[Array, Indices]:

@@ -23,7 +23,7 @@ PAPERS = {
     "LETTER": (279, 216),
 }
 SHEET_VIEWS = ("top", "iso", "right", "front")  # as they lie, row by row, in third-angle projection
-MAX_PAGE = 5000.0  # mm
+SIZE, MAX_PAGE = 160.0, 5000.0  # mm: the usual longer side of a picture, and the longest
 
 _KINDS = {CONTOUR: "contour", VISIBLE: "visible", GHOST: "ghost", HIDDEN: "hidden"}
 _MARGIN, _BORDER, _TITLE, _CAPTION = 4.0, 10.0, 12.0, 8.0  # mm

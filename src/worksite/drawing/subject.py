@@ -24,6 +24,7 @@ from worksite.kernel import Table
 from worksite.model.parts import Colour
 
 MAX_TRIANGLES = 5_000_000
+CREASE_ANGLE = math.radians(30)
 
 # As shares of the subject's diagonal:
 TOUCH = 1e-7  # A point this near a face is on it.
@@ -32,7 +33,7 @@ _TUCK = 2e-5  # from a rim to the point that says whether its face is seen
 _CRACK = 1.5e-4  # the widest between patches of one surface
 
 _UNPAINTED = (0.78, 0.79, 0.81, 1.0)
-_THREADED = 20_000  # triangles
+_THREADED, _LARGE = 2000, 20_000  # triangles from which threads pay: for hiding, and for the quicker stages too
 _FACETS: WeakKeyDictionary[Mesh, dict[tuple[float, bool, bool], Facets | None]] = WeakKeyDictionary()
 
 
@@ -56,7 +57,7 @@ class Subject:
         if (count := sum(len(piece.mesh.triangles) for piece in pieces)) > MAX_TRIANGLES:
             raise InputError(f"there are {count:,} triangles to draw, and the limit is {MAX_TRIANGLES:,}")
         self.names, self.crease, self.clean = tuple(names), crease, clean
-        self.lock, self.threaded = threading.Lock(), count > _THREADED
+        self.lock, self.threaded, self._large = threading.Lock(), count > _THREADED, count > _LARGE
         self.stage, self.pens, self.chains, self.ink = Stage(), [Pen() for _ in range(SHARES)], Chains(), Ink()
         self.mended = clean and not all(piece.exact for piece in pieces)
         self.search = Search()
@@ -78,16 +79,16 @@ class Subject:
         stage, nodes = self.stage, len(self.stage.nodes) - 1
         rows = stage.frames.array
         rows["rotation"], rows["position"], stage.convergence = frames[:, :3, :3], frames[:, :3, 3], convergence
-        in_shares(lambda share: hierarchy.place(stage, share, SHARES), self.threaded)
+        in_shares(lambda share: hierarchy.place(stage, share, SHARES), self._large)
         ends = [nodes * share // SHARES for share in range(SHARES + 1)]
-        in_shares(lambda share: hierarchy.refit(stage, ends[share], ends[share + 1], 0), self.threaded)
+        in_shares(lambda share: hierarchy.refit(stage, ends[share], ends[share + 1], 0), self._large)
         for share in reversed(range(SHARES - 1)):
             hierarchy.refit(stage, ends[share], ends[share + 1], 1)
 
     def find_crossings(self, within: bool) -> None:
         """Into each pen's marks: those between links, or those within each."""
         stage, pens = self.stage, self.pens
-        in_shares(lambda share: find_crossings(stage, pens[share], self.search, within, share, SHARES), self.threaded)
+        in_shares(lambda share: find_crossings(stage, pens[share], self.search, within, share, SHARES), self._large)
 
     def colours(self) -> Colours:
         """Of each triangle."""

@@ -18,6 +18,7 @@ from worksite.recording.frames import Json, to_json
 from worksite.recording.stage import Cursor
 from worksite.scene.realtime import RealTime
 from worksite.scene.simulation import Run
+from worksite.viewer.drawings import drawing_route, shown_live
 from worksite.viewer.messages import MESSAGE, Allowance, Command, Input, Message, Overlays, Seen
 from worksite.viewer.page import served_page
 from worksite.viewer.server import Server, fixed
@@ -59,7 +60,8 @@ class Live:
         self._overlays: dict[str, str] = {}
         self._overlaid_at = 0.0
         self._events: asyncio.AbstractEventLoop | None = None
-        server.start([fixed("/", served_page("live"), "text/html"), WebSocketRoute("/stream", self._serve)])
+        drawings = drawing_route(lambda _: shown_live(self._showing.loop.run.simulation if self._showing else None))
+        server.start([fixed("/", served_page("live"), "text/html"), WebSocketRoute("/stream", self._serve), drawings])
 
     def show(self, run: Run, paused: bool = False, await_driver: bool = False) -> RealTime:
         """Returns the loop, for the caller to keep. With `await_driver`, time starts when someone sits down."""

@@ -67,12 +67,14 @@ def _verify(recording: "Recording") -> None:
 
 
 def _serve(recording: "Recording", address: "Address") -> None:
+    from worksite.viewer.drawings import drawing_route, shown_in
     from worksite.viewer.page import served_page
     from worksite.viewer.server import Server, fixed
 
     with Server(address) as server:
         page = fixed("/", served_page("recording"), "text/html")
-        server.start([page, fixed("/recording", recording.for_viewing(), "application/octet-stream")])
+        drawings = drawing_route(lambda time: shown_in(recording, time))
+        server.start([page, fixed("/recording", recording.for_viewing(), "application/octet-stream"), drawings])
         server.invite(console.say, None if address.host == LOCAL else "Others can open")
         console.say("Ctrl-C stops the server.")
         try:

@@ -1,0 +1,130 @@
+"""What can be drawn, each as named links of parts with their poses."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, NamedTuple
+from weakref import WeakKeyDictionary
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from worksite.drawing.notes import Axis
+from worksite.drawing.pieces import pieces_of
+from worksite.drawing.subject import Subject
+from worksite.errors import InputError
+from worksite.geometry import checks
+from worksite.geometry.vectors import Array
+from worksite.model.figures import Figure
+from worksite.model.links import Link
+from worksite.model.machine import Machine
+from worksite.model.parts import Part
+from worksite.model.toml_tables import choices
+
+Joints = Mapping[str, float] | ArrayLike
+
+_AXIS = 0.09  # of the machines' diagonal, each way from the joint
+
+
+class _Prepared(NamedTuple):
+    settings: object
+    contents: object
+    subject: Subject
+
+
+_PREPARED: WeakKeyDictionary[Any, _Prepared] = WeakKeyDictionary()
+
+
+class Source:
+    """Things in one pose. `links` are those that belong to machines, each with its place.
+
+    What is prepared for drawing is kept for as long as `owner` lives.
+    """
+
+    def __init__(
+        self,
+        title: str,
+        names: Sequence[str],
+        parts: Sequence[Sequence[Part]],
+        poses: Array,
+        links: Iterable[tuple[int, Link]] = (),
+        owner: object = None,
+    ) -> None:
+        self.title, self.warnings = title, list[str]()
+        self._names, self._parts, self._poses, self._links = tuple(names), parts, poses, list(links)
+        self._owner = owner
+
+    def poses(self, joints: Joints | None, others: Joints | None = None) -> Array:
+        """Of each link. Joints that are not given stand as in `others`."""
+        if joints is not None:
+            raise InputError(f"{self.title} is not a machine, so it takes no joints or ghosts")
+        return self._poses
+
+    def subject(self, crease: float, clean: bool, poses: Array, eye: Array | None) -> Subject:
+        """Without an eye, the same subject serves every pose of a machine."""
+        owner = self if self._owner is None else self._owner
+        known, settings = _PREPARED.get(owner), (crease, clean, eye is None)
+        if known and known.settings == settings and eye is None and isinstance(owner, Machine):
+            return known.subject
+        poses = self.poses(None) if eye is None else poses
+        try:
+            pieces = pieces_of(self._parts, poses, eye)
+            contents = self._names, [(each.link, each.mesh, each.pose.tobytes(), each.colour) for each in pieces]
+            same = known and known.settings == settings and known.contents == contents
+            subject = known.subject if known and same else Subject(self._names, pieces, poses, crease, clean)
+        except InputError as error:
+            raise InputError(" ".join([f"{self.title}: {error}.", *self.warnings[:1]])) from None
+        _PREPARED[owner] = _Prepared(settings, contents, subject)
+        return subject
+
+    def axes(self, subject: Subject, poses: Array) -> list[Axis]:
+        if not self._links:
+            raise InputError(f"{self.title} holds no machine whose joints are known, so it has no axes to draw")
+        own = np.isin(subject.links, [place for place, _ in self._links])
+        corners = subject.corners(poses).reshape(-1, 8, 3)[own if own.any() else ~own]
+        reach = np.array([-_AXIS, _AXIS]) * np.linalg.norm(np.ptp(corners, axis=(0, 1)))
+        return [
+            Axis(link.joint.name, poses[place, :3, 3] + np.outer(reach, poses[place, :3, :3] @ link.joint.axis))
+            for place, link in self._links
+            if link.joint.has_coordinate
+        ]
+
+
+class MachineSource(Source):
+    def __init__(self, machine: Machine) -> None:
+        looks = [link.looks for link in machine._links]
+        super().__init__(machine.name, machine.link_names, looks, np.zeros(0), enumerate(machine._links), machine)
+        self.warnings += [each for each in machine.warnings if "inertia" not in each and "a collision of" not in each]
+        self._machine = machine
+
+    def poses(self, joints: Joints | None, others: Joints | None = None) -> Array:
+        machine = self._machine
+        q = {link.joint.name: min(max(0.0, link.joint.lower), link.joint.upper) for link in machine._independent}
+        for given in (others, joints):
+            if given is not None:
+                q |= self._named(given)
+        for link in machine._independent:
+            joint, value = link.joint, q[link.joint.name]
+            if not joint.lower <= value <= joint.upper:
+                limits = f"{joint.lower:g} to {joint.upper:g}"
+                self.warnings.append(f"{joint.name} is drawn at {value:g}, outside its limits of {limits}")
+        return machine._kinematics.poses(machine._full(list(q.values())))
+
+    def _named(self, joints: Joints) -> dict[str, float]:
+        machine, names = self._machine, self._machine.joint_names
+        if not isinstance(joints, Mapping):
+            return dict(zip(names, machine._per_joint("joints", joints).tolist(), strict=True))
+        leaders = {link.joint.name: link.joint.mimic.joint for link in machine._moving if link.joint.mimic}
+        for name in joints:
+            if name in leaders:
+                raise InputError(f"{name} mimics {leaders[name]}, so set that joint instead")
+            if name not in names:
+                raise InputError(f"{machine.name} has no moving joint {name!r}. {choices(str(name), names)}")
+        values = {name: checks.number(name, value) for name, value in joints.items()}
+        if far := [name for name, value in values.items() if abs(value) > checks.LARGEST]:
+            raise InputError(f"{far[0]} must be within ±{checks.LARGEST:g}")
+        return values
+
+
+def source_of_figures(title: str, figures: Sequence[Figure], poses: Mapping[int, Array]) -> Source:
+    """`poses` has one for each figure's body."""
+    placed = np.array([poses[figure.body] for figure in figures]).reshape(-1, 4, 4)
+    return Source(title, [figure.name for figure in figures], [figure.parts for figure in figures], placed)

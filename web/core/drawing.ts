@@ -1,0 +1,38 @@
+/** The button that saves the present view as a line drawing, which the server makes. */
+
+import { Vector3 } from "three";
+import { button, el } from "./dom.ts";
+import type { Page } from "./presentation.ts";
+
+export function drawingButton({ view, stage, frame }: Page): HTMLButtonElement {
+  const made = button("Drawing", save, "Save this view as a line drawing (SVG)");
+  made.id = "drawing";
+  made.hidden = document.body.dataset.source === "embedded"; // A page on its own has no server.
+
+  function query(): URLSearchParams {
+    const { camera } = view, eye = camera.getWorldPosition(new Vector3());
+    const target = camera.getWorldDirection(new Vector3()).multiplyScalar(50 * camera.near).add(eye);
+    const values = { eye: eye.toArray(), target: target.toArray(), time: stage.time };
+    const lens = { fov: camera.fov, aspect: camera.aspect, near: camera.near };
+    const asked = new URLSearchParams({ token: new URLSearchParams(location.search).get("token") ?? "" });
+    for (const [name, value] of Object.entries({ ...values, ...lens })) asked.set(name, String(value));
+    return asked;
+  }
+
+  async function save(): Promise<void> {
+    [made.disabled, made.textContent] = [true, "Drawing…"];
+    try {
+      const response = await fetch(`drawing?${query()}`);
+      if (!response.ok) return frame.say(await response.text());
+      const href = URL.createObjectURL(await response.blob());
+      Object.assign(el("a"), { href, download: "drawing.svg" }).click();
+      setTimeout(() => URL.revokeObjectURL(href), 60_000);
+    } catch {
+      frame.say("No drawing could be made, because the simulator does not answer.");
+    } finally {
+      [made.disabled, made.textContent] = [false, "Drawing"];
+    }
+  }
+
+  return made;
+}
