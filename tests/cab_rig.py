@@ -3,9 +3,10 @@
 import json
 import threading
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 import numpy as np
+from websockets.exceptions import ConnectionClosed
 from websockets.sync.client import connect
 
 from rig import site_of
@@ -116,7 +117,8 @@ class Client:
     """Speaks as the page does."""
 
     def __init__(self, url, **options):
-        self.socket = connect(stream_of(url), proxy=None, max_size=None, open_timeout=PATIENCE, **options)
+        self._link = connect(stream_of(url), proxy=None, max_size=None, open_timeout=PATIENCE, **options)
+        self.socket = self._link.__enter__()
         self.said, self.things, self.poses, self.head = {}, {}, {}, None
 
     def __enter__(self):
@@ -124,6 +126,7 @@ class Client:
 
     def __exit__(self, *error):
         self.socket.close_socket()
+        self._link.__exit__(*error)
 
     def send(self, **message):
         self.socket.send(json.dumps(message))
@@ -139,7 +142,8 @@ class Client:
         self.things |= {thing["id"]: thing for thing in self.head.get("things", ())}
         self.poses |= {int(pose["thing"]): pose for pose in np.frombuffer(message[end:], POSE)}
         if acknowledge:
-            self.send(type="seen")
+            with suppress(ConnectionClosed):  # Its last messages may still be waiting.
+                self.send(type="seen")
 
     def read_until(self, condition):
         return until(condition, self.read)

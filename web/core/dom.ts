@@ -43,20 +43,3 @@ export function clock(seconds: number): string {
   const [hours, minutes] = [Math.floor(whole / 3600), Math.floor(whole / 60) % 60];
   return `${hours ? `${hours}:${two(minutes)}` : minutes}:${two(whole % 60)}`;
 }
-
-export function recall<T>(key: string, otherwise: T): T {
-  try {
-    const value = JSON.parse(localStorage.getItem(`worksite.${key}`) ?? "null");
-    return value !== null && typeof value === typeof otherwise ? value : otherwise;
-  } catch {
-    return otherwise;
-  }
-}
-
-export function remember(key: string, value: unknown): void {
-  try {
-    localStorage.setItem(`worksite.${key}`, JSON.stringify(value));
-  } catch {
-    // Without storage the setting lasts until the page closes.
-  }
-}

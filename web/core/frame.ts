@@ -1,6 +1,7 @@
 /** What surrounds every view: the top bar, the run's buttons, and notices about the link. */
 
-import { button, el, remember, setText } from "./dom.ts";
+import { button, el, setText } from "./dom.ts";
+import { remember } from "./settings.ts";
 import type { Link } from "./link.ts";
 import type { View } from "./view.ts";
 

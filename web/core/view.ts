@@ -1,7 +1,7 @@
 /** The canvas, its camera and the sun. It draws fewer pixels when the computer cannot keep up. */
 
 import * as THREE from "three";
-import { recall } from "./dom.ts";
+import { recall } from "./settings.ts";
 
 THREE.Object3D.DEFAULT_UP.set(0, 0, 1);
 

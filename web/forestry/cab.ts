@@ -1,6 +1,7 @@
 /** A harvest on show: the forest, the machine, the display and the controls, put together. */
 
-import { button, el, recall, remember, setText } from "../core/dom.ts";
+import { button, el, setText } from "../core/dom.ts";
+import { recall, remember } from "../core/settings.ts";
 import type { Page, Presentation } from "../core/presentation.ts";
 import type { RunEvent } from "../core/wire.ts";
 import { CAMERAS, Cameras } from "./cameras.ts";

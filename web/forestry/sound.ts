@@ -1,6 +1,6 @@
 /** The machine's sounds, all synthesised. A browser allows none before the first key or click. */
 
-import { recall, remember } from "../core/dom.ts";
+import { recall, remember } from "../core/settings.ts";
 import type { Status } from "./types.ts";
 
 const VOLUME = 0.5;

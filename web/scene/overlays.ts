@@ -10,6 +10,7 @@ import type { WorldStatus } from "./types.ts";
 const LEVEL_COLOURS = [0x1f77d0, 0x17a05a, 0xe08a00, 0xa445d1, 0xd1395c];
 const Z_AXIS = new THREE.Vector3(0, 0, 1);
 const LIMIT = 8; // levels
+const HIDDEN = 0.3; // opacity of lines that are inside or behind something
 
 /** A contact is its position, normal and force. A box is two corners, and a capsule its start, span and radius. */
 interface Drawn {
@@ -81,7 +82,7 @@ export class Overlays {
     for (const [name, { data, lines }] of this.drawn) {
       if (this.wanted.has(name) && (link.overlays.get(name) ?? data) === data) continue;
       lines.removeFromParent().geometry.dispose();
-      (lines.material as THREE.Material).dispose();
+      lines.traverse((each) => ((each as THREE.LineSegments).material as THREE.Material).dispose());
       if (name === "contacts") this.dots.clear();
       this.drawn.delete(name);
     }
@@ -108,10 +109,14 @@ export class Overlays {
     const isContacts = name === "contacts", level = Number(name.split(" ")[1]);
     const color = isContacts ? 0xe0243a : LEVEL_COLOURS[level % LEVEL_COLOURS.length];
     const geometry = new THREE.BufferGeometry().setAttribute("position", new THREE.Float32BufferAttribute(lines, 3));
-    return new THREE.LineSegments(
-      geometry,
-      new THREE.LineBasicMaterial({ color, depthTest: !isContacts, transparent: true }),
-    );
+    const [seen, hidden] = [true, false].map((depthTest) => {
+      const opacity = depthTest || isContacts ? 1 : HIDDEN;
+      return new THREE.LineSegments(
+        geometry,
+        new THREE.LineBasicMaterial({ color, depthTest, opacity, transparent: true }),
+      );
+    });
+    return seen.add(hidden);
   }
 
   private toggle(label: string, name: string): HTMLButtonElement {

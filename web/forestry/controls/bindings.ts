@@ -1,6 +1,6 @@
 /** What each key, stick and button does. The driver's changes are remembered. */
 
-import { recall, remember } from "../../core/dom.ts";
+import { recall, remember } from "../../core/settings.ts";
 
 /** One way of a stick, with `sign` 1 or −1, or a button, with `sign` 0. `pad` counts the devices that are attached. */
 export interface PadInput {
@@ -59,20 +59,26 @@ const ROWS: Record<string, Row> = Object.assign({}, ...Object.values(GROUPS));
 export const ACTIONS = Object.keys(ROWS);
 
 const KEY_NAMES: Record<string, string> = { ArrowUp: "↑", ArrowDown: "↓", ArrowLeft: "←", ArrowRight: "→" };
-const BUTTON_NAMES = "A,B,X,Y,LB,RB,LT,RT,Back,Start,Left click,Right click,Pad ↑,Pad ↓,Pad ←,Pad →".split(",");
+const BUTTON_NAMES = "A,B,X,Y,LB,RB,LT,RT,Back,Start,LS press,RS press,Pad ↑,Pad ↓,Pad ←,Pad →".split(",");
+
+const DEVICES = ["key", "gamepad", "joysticks"] as const;
+type Device = typeof DEVICES[number];
+type Changes = Record<string, string | PadInput | null>;
 
 export class Bindings {
   /** Counts the changes. */
   version = 0;
-  private changed = recall<Record<string, string | PadInput | null>>("bindings", {});
+  private readonly changed = Object.fromEntries(
+    DEVICES.map((device) => [device, recall<Changes>(`bindings.${device}`, {})]),
+  );
 
   key(action: string): string | null {
-    const key = this.changed[`key ${action}`];
+    const key = this.changed.key[action];
     return typeof key === "string" || key === null ? key : ROWS[action][1];
   }
 
   pad(action: string, layout: Layout): PadInput | null {
-    const input = this.changed[`${layout} ${action}`];
+    const input = this.changed[layout][action];
     return typeof input === "object" ? input : ROWS[action][layout === "gamepad" ? 2 : 3];
   }
 
@@ -83,18 +89,18 @@ export class Bindings {
   /** An action that had the key gets the other's old one. */
   bindKey(action: string, code: string): void {
     const other = this.actionOf(code);
-    if (other) this.changed[`key ${other}`] = this.key(action);
-    this.save(`key ${action}`, code);
+    if (other) this.changed.key[other] = this.key(action);
+    this.save("key", action, code);
   }
 
   bindPad(action: string, layout: Layout, input: PadInput): void {
     const other = ACTIONS.find((name) => JSON.stringify(this.pad(name, layout)) === JSON.stringify(input));
-    if (other) this.changed[`${layout} ${other}`] = this.pad(action, layout);
-    this.save(`${layout} ${action}`, input);
+    if (other) this.changed[layout][other] = this.pad(action, layout);
+    this.save(layout, action, input);
   }
 
   reset(): void {
-    remember("bindings", this.changed = {});
+    for (const device of DEVICES) remember(`bindings.${device}`, this.changed[device] = {});
     this.version++;
   }
 
@@ -112,9 +118,9 @@ export class Bindings {
     return `Stick ${pad + 1} ${!sign ? `button ${index + 1}` : index < 2 ? arrow : `axis ${index + 1} ${arrow}`}`;
   }
 
-  private save(name: string, value: string | PadInput): void {
-    this.changed[name] = value;
-    remember("bindings", this.changed);
+  private save(device: Device, action: string, value: string | PadInput): void {
+    this.changed[device][action] = value;
+    remember(`bindings.${device}`, this.changed[device]);
     this.version++;
   }
 }

@@ -1,6 +1,7 @@
 /** The help overlay, in which every control can be changed. */
 
-import { button, el, remember, setText } from "../../core/dom.ts";
+import { button, el, setText } from "../../core/dom.ts";
+import { remember } from "../../core/settings.ts";
 import { type Bindings, GROUPS } from "./bindings.ts";
 import type { Hands } from "./hands.ts";
 import { worded } from "../display/hints.ts";

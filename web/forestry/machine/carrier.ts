@@ -67,12 +67,8 @@ export function frontFrame(): Kit {
   for (const corner of [0, 2]) kit.pin(...GLAZING[corner], 2 * CAB_SIDE, 0.03, BLACK);
   kit.both((side) => {
     const y = CAB_SIDE * side;
-    GLAZING.forEach(([x, z], k) => {
-      const [nextX, nextZ] = GLAZING[(k + 1) % GLAZING.length];
-      kit.rod([x, y, z], [nextX, y, nextZ], k === 5 ? 0.06 : 0.016, BLACK, 8);
-    });
     kit.profile([[0.38, 0.8], [0.4, 1.17], [1.2, 0.86], [1.2, 0.8]], 0.06, PAINT, y)
-      .rod([0.85, y, 0.98], [0.85, y, 2.42], 0.025, BLACK, 8).box([0.04, 0.2, 0.1], [3.26, 0.38 * side, 0.25], LAMP)
+      .box([0.04, 0.2, 0.1], [3.26, 0.38 * side, 0.25], LAMP)
       .box([0.5, 0.35, 0.04], [0.42, 0.85 * side, 0.42], GREY).box([0.36, 0.3, 0.04], [0.35, 0.9 * side, 0.02], GREY)
       .rod([0.2, 1.0 * side, 0], [0.2, 1.0 * side, 0.42], 0.015, BLACK, 6);
   });
@@ -89,6 +85,19 @@ function furnish(kit: Kit): Kit {
         .rod([1.46, y + 0.33 * side, 1.38], [1.46, y + 0.33 * side, 1.47], 0.012, STEEL)
         .box([0.06, 0.055, 0.1], [1.46, y + 0.33 * side, 1.5], BLACK, 0.022)
     );
+}
+
+/** The bars round the side windows. */
+export function posts(): Kit {
+  const kit = new Kit();
+  return kit.both((side) => {
+    const y = CAB_SIDE * side;
+    GLAZING.forEach(([x, z], k) => {
+      const [nextX, nextZ] = GLAZING[(k + 1) % GLAZING.length];
+      kit.rod([x, y, z], [nextX, y, nextZ], k === 5 ? 0.06 : 0.016, BLACK, 8);
+    });
+    kit.rod([0.85, y, 0.98], [0.85, y, 2.42], 0.025, BLACK, 8);
+  });
 }
 
 export function windows(): THREE.BufferGeometry {

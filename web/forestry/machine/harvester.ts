@@ -41,12 +41,15 @@ export class Harvester implements Scenery {
   private readonly paint: THREE.MeshStandardMaterial;
   /** For what can come between the driver and the head. */
   private readonly fading: THREE.MeshStandardMaterial;
+  /** Two eyes see round a window's post, and one camera does not. So from the seat, posts are faint. */
+  private readonly posts: THREE.MeshStandardMaterial;
   private readonly glass: THREE.MeshStandardMaterial;
   private readonly rams: [THREE.Mesh, THREE.Mesh][];
 
   constructor(private readonly view: View, private readonly scene: HarvestScene, envMap: THREE.Texture | null) {
     this.paint = new THREE.MeshStandardMaterial({ vertexColors: true, roughness: 0.42, envMap, envMapIntensity: 0.35 });
     this.fading = Object.assign(this.paint.clone(), { transparent: true });
+    this.posts = this.fading.clone();
     this.glass = new THREE.MeshStandardMaterial({ color: 0x16262c, roughness: 0.05, envMap, envMapIntensity: 2.5 });
     Object.assign(this.glass, { transparent: true, opacity: 0.55 });
     this.solids = new Solids((thing) => this.bodywork(thing.name) ? undefined : thing.parts);
@@ -81,7 +84,9 @@ export class Harvester implements Scenery {
       build(name!.includes("right") ? -1 : 1),
       IN_THE_WAY.includes(name!) ? this.fading : this.paint,
     );
-    if (name === "front_frame") mesh.add(new THREE.Mesh(carrier.windows(), this.glass));
+    if (name === "front_frame") {
+      mesh.add(new THREE.Mesh(carrier.windows(), this.glass), new THREE.Mesh(carrier.posts().geometry(), this.posts));
+    }
     this.meshes.set(actor, mesh);
     this.move(actor);
   }
@@ -110,6 +115,7 @@ export class Harvester implements Scenery {
       }
       rod.scale.z = from.distanceTo(to);
     });
+    this.posts.opacity = fromCab ? GHOST : 1;
     const opacity = fromCab && this.craneHidesHead() ? GHOST : 1;
     this.fading.opacity = THREE.MathUtils.damp(this.fading.opacity, opacity, 6, seconds);
   }

@@ -1,0 +1,160 @@
+"""The cab in real Chromium."""
+
+import csv
+import json
+import subprocess
+import sys
+import time
+
+import pytest
+
+from browser_rig import command
+from cab_rig import PATIENCE, Cab, served, until
+from worksite.forestry.site import load_site
+
+MARKUP = "<img src=x onerror=window.hacked=1>&amp;"
+CRANE = {"slew_left": "a", "slew_right": "d", "reach": "w", "pull_in": "s", "turn_left": "j", "turn_right": "l"}
+HELD = {
+    **{step: [key] for step, key in CRANE.items()},
+    **{"raise": ["i"], "lift_stem": ["i"], "lower": ["k"], "fell": ["Space"], "cut": ["Space"]},
+    **{"drive": ["ArrowUp"], "reverse": ["ArrowDown"]},
+    **{"steer_left": ["ArrowUp", "ArrowLeft"], "steer_right": ["ArrowUp", "ArrowRight"]},
+}
+PRESSED = {"grip": "g", "open": "g", "tilt_down": "t", "tilt_up": "t", "feed": "f"}
+SLOWLY = {*CRANE, "lower", "raise"}
+
+
+def pads(*mappings):
+    listed = [
+        {"connected": True, "mapping": mapping, "axes": [0] * 4, "buttons": [{"value": 0}] * 17} for mapping in mappings
+    ]
+    return f"globalThis.pads = {json.dumps(listed)}; navigator.getGamepads = () => pads;"
+
+
+def sit_down(tab):
+    tab.click("Start driving")
+    return tab
+
+
+def follow_hints(tab, done, seconds=150):
+    """Reads the page and presses keys, and nothing else. Returns the hints that it was given."""
+    steps, held, deadline = [None], [], time.monotonic() + seconds
+    while not done():
+        assert time.monotonic() < deadline, steps
+        if (step := tab("document.querySelector('#hint').dataset.step")) != steps[-1]:
+            steps.append(step)
+            for key in held:
+                tab.keys.up(key)
+            for key in (held := [*["Shift"] * (step in SLOWLY), *HELD.get(step, ())]):
+                tab.keys.down(key)
+            if step in PRESSED:
+                tab.keys.press(PRESSED[step])
+        time.sleep(0.03)
+    for key in held:
+        tab.keys.up(key)
+    return steps
+
+
+def test_a_first_tree_by_keys_alone_and_then_its_replay(open_tab, tmp_path):
+    (tmp_path / "plot.csv").write_text("x,y,dbh_cm,height,species\n0,0,22,18,pine\n14,2,20,18,birch\n")
+    with command("harvest", "--stand", "plot.csv", cwd=tmp_path) as (process, url):
+        tab = open_tab(url)
+        assert tab.page.is_visible("text=Your first tree")
+        tab.keys.press("Escape")
+        steps = follow_hints(tab, lambda: tab.text("#logs") == "1")
+        assert {"drive", "reach", "grip", "fell", "tilt_down", "feed", "cut"} <= set(steps)
+        species, volume = tab.text("#species"), tab.text("#volume")
+        tab.click("Finish")
+        tab.click("Finish? Press again")
+        assert "Felled 1 tree: 1 log" in process.stdout.read() and process.wait(PATIENCE) == 0
+        tab.wait("document.querySelector('#curtain').textContent.includes('Results are in run')")
+        tab.page.close()
+    with (tmp_path / "run" / "logs.csv").open() as file:
+        (log,) = csv.DictReader(file)
+    assert (log["species"], f"{float(log['volume_m3']):.2f}") == (species.lower(), volume)
+    assert 4.3 <= float(log["length_m"]) <= 4.31
+
+    line = [sys.executable, "-m", "worksite", "replay", "run", "--verify", "--html", "run.html"]
+    said = subprocess.run(line, cwd=tmp_path, capture_output=True, text=True, check=True).stdout
+    assert json.loads((tmp_path / "run" / "report.json").read_text())["state_hash"] in said
+    tab = open_tab((tmp_path / "run.html").as_uri())
+    things = tab("worksite.stage.actors.size")
+    tab.click("16×")
+    tab.wait("!worksite.player.playing")
+    assert (tab.text("#logs"), tab.text("#volume")) == ("1", volume) and tab("worksite.stage.actors.size") > things
+    tab.page.get_by_label("Time").fill("0")
+    tab.wait(f"worksite.stage.actors.size === {things} && document.querySelector('#logs').textContent === '0'")
+
+
+def test_a_gamepad_and_two_joysticks_move_the_crane(open_tab):
+    cab = Cab()
+    with served(cab) as (server, _, _):
+        tab, start = sit_down(open_tab(server.url, pads("standard"))), cab.machine.tip.position
+        tab("pads[0].axes = [0.1, -0.1, 0, 1]")  # The left stick is within its dead zone.
+        until(lambda: cab.machine.tip.position.z > start.z + 0.5)
+        assert (cab.controls.lift, cab.controls.slew, cab.controls.reach) == (1, 0, 0)
+        tab("pads[0].axes = [-0.6, 0, 0, 0]; pads[0].buttons[5] = { value: 1 }")
+        until(lambda: cab.controls.grip and 0.2 < cab.controls.slew < 0.6 and cab.controls.lift == 0)
+        tab(pads("", "") + "pads[0].axes[1] = -1; pads[1].axes[0] = 1")
+        until(lambda: (cab.controls.reach, cab.controls.rotator, cab.controls.slew) == (1, -1, 0))
+        tab("dispatchEvent(new Event('blur'))")
+        until(lambda: (cab.controls.reach, cab.controls.rotator) == (0, 0))
+
+
+def test_a_dropped_link_centres_the_controls_and_a_reload_resumes(open_tab):
+    cab = Cab(title=MARKUP)
+    with served(cab) as (server, _, _):
+        tab = sit_down(open_tab(server.url))
+        assert (tab.text("#title"), tab.page.title(), tab("window.hacked")) == (MARKUP, f"{MARKUP} · Worksite", None)
+        tab.keys.press("g")
+        tab.keys.down("i")
+        assert until(lambda: cab.controls.lift) <= 0.6
+        until(lambda: cab.controls.lift == 0.6)
+        tab("worksite.link.socket.close()")
+        until(lambda: cab.controls.lift == 0)
+        tab.wait("worksite.link.driving")
+        before = cab.job.harvest.time
+        tab.page.reload()
+        tab.wait_for_picture()
+        assert (tab.text("#role"), tab.text("#head-state")) == ("In control", "Shut")
+        assert tab("worksite.stage.time") > before and cab.controls.lift == 0
+        tab.keys.press("o")
+        tab.wait("document.querySelector('#activity').textContent.startsWith('Operator')")
+        tab.keys.press("o")
+        tab.wait("document.querySelector('#notice').textContent === 'You have the controls.'")
+        tab.keys.press("p")
+        tab.wait("document.querySelector('#hint').dataset.step === 'paused'")
+
+
+def test_a_new_key_is_remembered_in_the_next_run_on_another_port(open_tab):
+    with served(Cab()) as (first, _, _), served(cab := Cab()) as (second, _, _):
+        tab = open_tab(first.url)
+        tab.page.dispatch_event("[data-action='lift+'][data-device=key]", "click")
+        tab.keys.press("r")
+        tab.page.close()
+        tab = open_tab(second.url)
+        assert tab.page.is_hidden("#help")
+        tab.keys.down("r")
+        until(lambda: cab.controls.lift > 0)
+
+
+def test_restart_keeps_the_first_run_and_starts_another(open_tab, tmp_path):
+    (tmp_path / "plot.csv").write_text("x,y,dbh_cm\n0,0,22\n")
+    with command("harvest", "--stand", "plot.csv", cwd=tmp_path) as (_, url):
+        tab = sit_down(open_tab(url))
+        tab.keys.press("g")
+        tab.wait("worksite.stage.status.head.opening < 0.2")
+        tab.click("Restart")
+        tab.click("Restart? Press again")
+        tab.wait("worksite.stage.status.head.opening > 0.8 && worksite.link.driving")
+    assert (tmp_path / "run" / "report.json").exists() and (tmp_path / "run-2" / "recording.wsr").exists()
+
+
+def test_five_thousand_trees_take_under_200_draw_calls_from_every_camera(open_tab):
+    with served(Cab(load_site(generated_trees=5000))) as (server, _, _):
+        tab = open_tab(server.watchers_url)
+        assert tab.text("#role") == "Watching" and tab("worksite.stage.actors.size") > 5000
+        for key, camera in enumerate(["cab", "chase", "head", "orbit", "map"], 1):
+            tab.keys.press(str(key))
+            calls = tab("worksite.presentation.update(0), drawNow(), worksite.view.renderer.info.render.calls")
+            assert (tab("worksite.presentation.cameras.name"), calls) == (camera, pytest.approx(55, abs=45))
