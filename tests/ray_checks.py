@@ -100,7 +100,9 @@ class Rays:
         for aside in [(0, 0), *(2e-5 * RING), *(2e-4 * RING)]:
             false = false[~self.clear(false, 1e-5, aside=aside)]
         wanted = self.along(self.candidates(), 1e-3)
-        for turned in [(0, 0), *(2e-3 * RING)]:
+        wanted = wanted[self.clear(wanted, 5e-7)]
+        false = false[cKDTree(self.page(wanted)).query(self.page(false))[0] > TOLERANCE]
+        for turned in 2e-3 * RING:
             wanted = wanted[self.clear(wanted, 5e-7, turned=turned)]
         self.false, self.missing = false, wanted[self.distance_to_ink(self.page(wanted)) > TOLERANCE]
         return len(false) / len(drawn), len(self.missing) / len(drawn)

@@ -60,7 +60,7 @@ def draw(
 ) -> Drawing:
     """Draw a machine, a world as it is now, a scene or a shape, or a file of one or of a recorded run.
 
-    docs/drawing.md describes the options. Meshes are prepared once for each machine or world, so further poses are quick.
+    docs/drawing.md describes the options. Meshes are prepared once for each machine or world, so new poses are quick.
     """
     if style not in _STYLES:
         raise InputError(f"style must be one of {', '.join(_STYLES)}, not {style!r}")

@@ -12,7 +12,7 @@ from worksite.drawing.sources import MachineSource, Source, source_of_figures
 from worksite.errors import InputError
 from worksite.files.text import read_start, read_text
 from worksite.geometry import checks, mesh_file
-from worksite.geometry.shapes import Solid
+from worksite.geometry.shapes import Mesh, Solid
 from worksite.model import machine_file
 from worksite.model.machine import Machine
 from worksite.model.material import Material
@@ -88,7 +88,9 @@ def _loaded(given: str | os.PathLike[str], package_path: PackagePath, xacro_args
 
 
 def _shape(name: str, shape: Solid) -> Source:
-    return Source(name, [name], [[Part(shape, Material())]], np.eye(4)[None])
+    return Source(
+        name, [name], [[Part(shape, Material())]], np.eye(4)[None], owner=shape if isinstance(shape, Mesh) else None
+    )
 
 
 def _recorded(path: Path, time: float | None) -> Source:

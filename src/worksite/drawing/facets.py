@@ -15,7 +15,7 @@ from worksite.geometry.surfaces import is_closed, sides_of, welded
 from worksite.geometry.vectors import Array
 from worksite.kernel import Table
 
-_WELD = 1e-6  # of the mesh's width
+_WELD, _RAW_WELD = 1e-6, 1e-10  # of the mesh's width
 _SLIVER = 1e-5  # the height, over the mesh's width, under which a triangle's normal is only rounding
 _HAIR = math.radians(0.05)  # so that the twelve sides of a prism all fall on the same side of 30°
 _FADED = 0.45  # of the crease angle: a crease is followed while it is this sharp
@@ -37,7 +37,7 @@ class Facets:
 def facets_of(mesh: Mesh, crease: float, clean: bool, exact: bool) -> Facets | None:
     """`mesh` is wound outwards as far as that is possible. With `clean`, slivers and broken creases are mended."""
     width = float(np.linalg.norm(np.ptp(mesh.vertices, axis=0)))
-    index = welded(np.rint(mesh.vertices / (_WELD * width)))[1]
+    index = welded(np.rint(mesh.vertices / ((_WELD if clean else _RAW_WELD) * width)))[1]
     vertices = np.empty((index.max() + 1, 3))
     vertices[index] = mesh.vertices
     triangles = index[mesh.triangles]

@@ -10,6 +10,7 @@ from worksite.drawing.tables import (
     RIDGE,
     RIM,
     VISIBLE,
+    Edge,
     Node,
     Pen,
     Segment,
@@ -25,6 +26,7 @@ from worksite.kernel import Table, entry, inner
 
 FAR_BEHIND = -1e30
 _NONE = -1
+_EDGE_ON = 2e-4  # rad
 _BATCH = 64  # edges that one thread takes in a row
 
 
@@ -142,6 +144,18 @@ def _trace(stage: Stage, pen: Pen, a: Vec3, b: Vec3, shift: Vec3, link: int, own
         add_segment(pen.segments, a + way * start, a + way * end, link, HIDDEN, 0)
 
 
+@inner
+def _turns(stage: Stage, edge: Edge, left: float, right: float) -> bool:
+    """Whether a fold is a silhouette. One beside a face that is seen edge on counts, whichever way the tilt falls."""
+    a, b = stage.points[edge.a], stage.points[edge.b]
+    edge_on = _EDGE_ON * (abs(b.x - a.x) + abs(b.y - a.y))
+    return (
+        (left * right >= 0.0)
+        | (abs(left) < edge_on * abs(stage.points[edge.left].z - a.z))
+        | (abs(right) < edge_on * abs(stage.points[edge.right].z - a.z))
+    )
+
+
 @entry
 def trace_lines(stage: Stage, pen: Pen, share: int, shares: int, dashed: bool) -> None:
     """One share of the edges, and the crossing curves in `pen.marks`, which are not yet in perspective."""
@@ -154,10 +168,10 @@ def trace_lines(stage: Stage, pen: Pen, share: int, shares: int, dashed: bool) -
             a, b = points[edge.a], points[edge.b]
             left, right = side_of(a, b, points[edge.left]), side_of(a, b, points[edge.right])
             turned_away = edge.kind == RIDGE and left < 0.0 < right
-            if (dashed or not turned_away) and (edge.kind != FOLD or left * right >= 0.0):
+            if (dashed or not turned_away) and (edge.kind != FOLD or _turns(stage, edge, left, right)):
                 shift = points[edge.left] - a if edge.kind == RIM else ZERO
                 part = stage.primitives[stage.owners[edge.a]]
-                in_front = part.convex and (edge.kind == FOLD or edge.kind == RIDGE) and not turned_away
+                in_front = part.convex and (edge.kind == FOLD or edge.kind == RIDGE) and not left < 0.0 < right
                 _trace(stage, pen, a, b, shift, part.link, part.root if in_front else _NONE, dashed)
     for index in range(len(pen.marks)):
         mark = pen.marks[index]
@@ -167,9 +181,8 @@ def trace_lines(stage: Stage, pen: Pen, share: int, shares: int, dashed: bool) -
 
 @inner
 def _over_background(stage: Stage, pen: Pen, a: Vec3, b: Vec3, aside: float) -> None:
-    """Leave in `pen.spans` where nothing at all lies `aside` to the left of a line."""
+    """Leave of `pen.spans` where nothing at all lies `aside` to the left of a line."""
     step = Vec3(a.y - b.y, b.x - a.x, 0.0) * (aside / math.hypot(b.x - a.x, b.y - a.y))
-    start_spans(pen.spans, 0.0, 1.0)
     hide(stage, pen, Vec3(a.x, a.y, FAR_BEHIND) + step, Vec3(b.x, b.y, FAR_BEHIND) + step, _NONE)
 
 
@@ -179,6 +192,7 @@ def trace_ghosts(stage: Stage, pen: Pen, given: Table[Segment]) -> None:
     pen.segments.resize(0)
     for index in range(len(given)):
         line = given[index]
+        start_spans(pen.spans, 0.0, 1.0)
         _over_background(stage, pen, line.a, line.b, 0.0)
         for place in range(len(pen.spans)):
             span, way = pen.spans[place], line.b - line.a
@@ -186,8 +200,10 @@ def trace_ghosts(stage: Stage, pen: Pen, given: Table[Segment]) -> None:
 
 
 @entry
-def find_contour(stage: Stage, pen: Pen, given: Table[Segment], aside: float, share: int, shares: int) -> None:
-    """Copy one share of the segments, marking the pieces that have the background on either side."""
+def find_contour(
+    stage: Stage, pen: Pen, given: Table[Segment], aside: float, slit: float, share: int, shares: int
+) -> None:
+    """Copy one share of the segments, marking the pieces that have background both `aside` and `slit` from them."""
     pen.segments.resize(0)
     for index in range(len(given) * share // shares, len(given) * (share + 1) // shares):
         pen.segments.append(given[index])
@@ -196,7 +212,10 @@ def find_contour(stage: Stage, pen: Pen, given: Table[Segment], aside: float, sh
         for index in range(len(pen.segments)):
             piece = pen.segments[index]
             if piece.kind == VISIBLE and (piece.a.x != piece.b.x or piece.a.y != piece.b.y):
-                _over_background(stage, pen, piece.a, piece.b, aside * (1 - 2 * side))
+                start_spans(pen.spans, 0.0, 1.0)
+                for distance in (aside, slit):
+                    if len(pen.spans) > 0:
+                        _over_background(stage, pen, piece.a, piece.b, distance * (1 - 2 * side))
                 _split_off_contour(pen, piece, 3.0 * aside)
 
 

@@ -24,7 +24,8 @@ _STRAY = 4e-6  # of a stroke from the corners that it drops
 _COINCIDENT = 2.5e-4
 _RAW_COINCIDENT = 5e-5  # without clean-up
 _GAP = 2e-3  # in a straight stroke, which is bridged
-_TINY, _SHORT = 4e-3, 1.5e-2  # strokes; see `Specks`
+_SLIT = 1.5e-3  # A narrower opening to the background gets no heavy contour.
+_TINY, _SHORT, _LONG = 4e-3, 1.8e-2, 4e-2  # strokes; see `Specks`
 
 
 def stage_pose(subject: Subject, poses: Array, camera: Camera) -> float:
@@ -63,9 +64,11 @@ def strokes_of(subject: Subject, page: float, dashed: bool = False, ghosts: Sequ
         fill(chains.given, ink.kept.array)
         fill(ink.given, chained(chains, depth=0, touch=1.5 * width, turn=100, gap=gap))
         jump = _JUMP / _MARGIN * stage.margin
-        specks = Specks(reach=3 * width, tiny=_TINY * page, short=_SHORT * page, aside=2 * width, jump=jump)
+        specks = Specks(reach=3 * width, tiny=_TINY * page, short=_SHORT * page, long=_LONG * page)
+        specks.set(aside=2 * width, jump=jump)
         drop_specks(stage, pens[0], ink, specks)
-    in_shares(lambda share: find_contour(stage, pens[share], ink.kept, 1.5 * width, share, SHARES), subject.threaded)
+    aside, slit = 1.5 * width, _SLIT * page
+    in_shares(lambda share: find_contour(stage, pens[share], ink.kept, aside, slit, share, SHARES), subject.threaded)
     fill(chains.given, *(pen.segments.array for pen in pens))
     return copied(chained(chains, depth=0, touch=1.5 * width, turn=150, gap=gap, stray=_STRAY * page))
 

@@ -10,8 +10,10 @@ from worksite.drawing.hiding import FAR_BEHIND
 from worksite.drawing.overdraw import Ink, flat, index_given
 from worksite.drawing.tables import VISIBLE, Pen, Stage, corners_of, pop, push_children, side_of
 from worksite.geometry.box_tree import find_boxes
-from worksite.geometry.vectors import Vec3, clamp, dot, norm
+from worksite.geometry.vectors import X_AXIS, Vec3, clamp, dot, norm, unit
 from worksite.kernel import Row, entry, inner
+
+_PARALLEL = 0.97  # the cosine between strokes that run side by side
 
 
 class Specks(Row):
@@ -19,7 +21,8 @@ class Specks(Row):
 
     reach: float  # An end this near another stroke is not loose.
     tiny: float  # A shorter stroke is a speck even without a loose end.
-    short: float  # A longer stroke is never one.
+    short: float  # So is a shorter one with one loose end,
+    long: float  # and a shorter one with two.
     aside: float  # from a stroke to the surfaces that it parts
     jump: float  # the step in depth that needs a line
 
@@ -52,19 +55,30 @@ def _parts_surfaces(stage: Stage, pen: Pen, specks: Specks, a: Vec3, b: Vec3) ->
     step = Vec3(a.y - b.y, b.x - a.x, 0.0) * (specks.aside / math.hypot(b.x - a.x, b.y - a.y))
     one, near = _surface_at(stage, pen, (a + b) * 0.5 + step)
     other, far = _surface_at(stage, pen, (a + b) * 0.5 - step)
-    return one != other or abs(near - far) > specks.jump
+    return one != other or abs(near - far) > specks.jump or (one >= 0 and stage.primitives[one].exact)
+
+
+@inner
+def _differs(ink: Ink, index: int, step: int) -> bool:
+    """Whether a segment is the first of its stroke, or with a step of 1 the last."""
+    return not 0 <= index + step < len(ink.given) or ink.given[index + step].stroke != ink.given[index].stroke
 
 
 @inner
 def _is_loose(ink: Ink, point: Vec3, own: int, reach: float) -> bool:
-    """Whether no segment but `own` and those just before and after it in its stroke comes within reach."""
+    """Whether no other stroke comes within reach, except to run past it."""
+    heading = unit(flat(ink.given[own].b - ink.given[own].a), X_AXIS)
     ink.found.resize(0)
     find_boxes(ink.tree, point, point, ink.found)
     for place in range(len(ink.found)):
-        other = ink.given[ink.found[place]]
+        index = ink.found[place]
+        other = ink.given[index]
         if other.stroke != ink.given[own].stroke and other.kind <= ink.given[own].kind:
             a, way = flat(other.a), flat(other.b - other.a)
-            if norm(a + way * clamp(dot(point - a, way) / dot(way, way), 0.0, 1.0) - point) <= reach:
+            along = dot(point - a, way) / dot(way, way)
+            ends = (along < 0.0 and _differs(ink, index, -1)) or (along > 1.0 and _differs(ink, index, 1))
+            crosses = dot(heading, way) ** 2 < _PARALLEL**2 * dot(way, way)
+            if (ends or crosses) and norm(a + way * clamp(along, 0.0, 1.0) - point) <= reach:
                 return False
     return True
 
@@ -74,20 +88,25 @@ def _is_speck(stage: Stage, pen: Pen, ink: Ink, specks: Specks, first: int, end:
     given, length = ink.given, 0.0
     for index in range(first, end):
         length += norm(flat(given[index].b - given[index].a))
-    if length > specks.short:
+    if length > specks.long:
         return False
     start, finish = flat(given[first].a), flat(given[end - 1].b)
     if length > specks.tiny and norm(finish - start) <= specks.reach:
         return False
-    loose = _is_loose(ink, start, first, specks.reach) or _is_loose(ink, finish, end - 1, specks.reach)
-    if length > specks.tiny and not loose:
+    loose = int(_is_loose(ink, start, first, specks.reach)) + int(_is_loose(ink, finish, end - 1, specks.reach))
+    if length > (specks.tiny if loose == 0 else specks.short if loose == 1 else specks.long):
         return False
     needed = 0.0
     for index in range(first, end):
         a, b = given[index].a, given[index].b
-        if given[index].kind <= VISIBLE and _parts_surfaces(stage, pen, specks, a, b):
-            needed += norm(flat(b - a))
-    return needed < specks.aside
+        pieces = 1 + int(norm(flat(b - a)) / specks.tiny)
+        way = (b - a) * (1.0 / pieces)
+        for piece in range(pieces if given[index].kind <= VISIBLE else 0):
+            if _parts_surfaces(stage, pen, specks, a + way * float(piece), a + way * (piece + 1.0)):
+                needed += norm(flat(way))
+                if needed >= specks.aside:
+                    return False
+    return True
 
 
 @entry

@@ -30,7 +30,7 @@ CREASE_ANGLE = math.radians(30)
 TOUCH = 1e-7  # A point this near a face is on it.
 _FLUSH = 2e-6  # the most by which faces in one plane differ
 _TUCK = 2e-5  # from a rim to the point that says whether its face is seen
-_CRACK = 1.5e-4  # the widest between patches of one surface
+_CRACK = 4e-5  # the widest between patches of one surface
 
 _UNPAINTED = (0.78, 0.79, 0.81, 1.0)
 _THREADED, _LARGE = 2000, 20_000  # triangles from which threads pay: for hiding, and for the quicker stages too
@@ -144,6 +144,7 @@ class Subject:
         primitives["link"] = [piece.link for piece in self.pieces]
         primitives["root"] = np.concatenate([roots[k] + root for k, root in zip(order, self.link_roots, strict=True)])
         primitives["closed"] = [facets.closed for facets in self._facets]
+        primitives["exact"] = [piece.exact for piece in self.pieces]
         primitives["convex"] = [facets.convex for facets in self._facets]
         shifted = list(zip(self._facets, firsts, strict=True))
         stage.triangles = _table(Triangle, np.concatenate([facets.triangles + first for facets, first in shifted]))

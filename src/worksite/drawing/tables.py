@@ -75,6 +75,7 @@ class Primitive(Row):
     link: int
     root: int  # node
     closed: bool  # It is known to be closed and wound outwards, so its back faces are never seen.
+    exact: bool  # It was made here, so none of its lines is a speck.
     convex: bool  # It hides none of its own front faces.
 
 

@@ -1,0 +1,161 @@
+"""Line drawings: the time for a new pose beside Blender Line Art and Open CASCADE, scaling, and start-up.
+
+The peers are optional: `pip install bpy cadquery-ocp`, best in an environment of their own, named with --peers.
+"""
+
+import argparse
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from importlib.metadata import distribution
+from pathlib import Path
+
+import numpy as np
+import trimesh
+
+import worksite as ws
+from common import verdict
+from worksite.drawing.sources import MachineSource
+from worksite.drawing.subject import CREASE_ANGLE
+
+ROBOTS = distribution("example-robot-data").locate_file("cmeel.prefix/share/example-robot-data/robots")
+FILES = {"UR5": "ur5_robot", "Panda": "panda", "Talos": "talos_reduced"}
+PEERS = {"blender": "Blender Line Art", "occ": "Open CASCADE"}
+
+
+def source_of(name):
+    return str(next(ROBOTS.rglob(f"{FILES[name]}.urdf"))) if name in FILES else name
+
+
+def random_shots(machine, count):
+    rng, joints = np.random.default_rng(0), [link.joint for link in machine._independent]
+    lower, upper = np.clip([(joint.lower, joint.upper) for joint in joints], -np.pi, np.pi).reshape(-1, 2).T
+    return [(rng.uniform(lower, upper), rng.normal(size=3)) for _ in range(count)]
+
+
+def ours(machine, shots, **options):
+    """The mean time from joint values to chained polylines in the world, and the drawings."""
+    ws.draw(machine, *shots[0], **options)
+    start, drawings = time.perf_counter(), []
+    for q, view in shots:
+        drawings.append(ws.draw(machine, q, view, **options))
+        assert drawings[-1].visible
+    return (time.perf_counter() - start) / len(shots), drawings
+
+
+def theirs(python, peer, machine, shots, drawings):
+    """The same triangles, poses and views. The first picture is drawn twice, and the first time is left out."""
+    source = MachineSource(machine)
+    pieces = source.subject(CREASE_ANGLE, True, source.poses(None), None).pieces
+    views = [each._picture.camera.to_view @ source.poses(q) for (q, _), each in zip(shots, drawings, strict=True)]
+    job = {"poses": [[view[piece.link] @ piece.pose for piece in pieces] for view in (views[0], *views)]}
+    for number, piece in enumerate(pieces):
+        job |= {f"vertices{number}": piece.mesh.vertices, f"triangles{number}": piece.mesh.triangles}
+    with tempfile.TemporaryDirectory() as folder:
+        asked, answer = Path(folder, "job.npz"), Path(folder, "result.npz")
+        np.savez(asked, **job)
+        command = [python, Path(__file__).with_name("drawing_peers.py"), peer, asked, answer]
+        done = subprocess.run(command, capture_output=True, text=True)
+        if not answer.exists():
+            print(f"  {PEERS[peer]:<17} not run: {done.stderr.strip().splitlines()[-1:]}")
+            return None
+        with np.load(answer) as result:
+            return result["seconds"][1:].mean(), result["strokes"][1:].mean(), result["last"]
+
+
+def save_pictures(path, lines):
+    from matplotlib.figure import Figure
+
+    figure = Figure(figsize=(7 * len(lines), 9), layout="tight")
+    for axes, (name, points) in zip(figure.subplots(1, len(lines), squeeze=False)[0], lines.items(), strict=True):
+        axes.plot(*points.T, color="black", linewidth=0.6)
+        axes.set(title=name, aspect="equal")
+        axes.axis("off")
+    figure.savefig(path, dpi=150)
+
+
+def poses(options):
+    print("A new pose and view, mean wall time")
+    for name in ("puma", "harvester", *FILES):
+        machine = ws.load_machine(source_of(name))
+        shots = random_shots(machine, options.poses if name in FILES else 300)
+        seconds, drawings = ours(machine, shots)
+        strokes = np.mean([len(each.visible) for each in drawings])
+        target = f"; at most 2 ms: {verdict(seconds <= 0.002)}" if name == "puma" else ""
+        print(f"{name}, {drawings[0].stats['triangles']:,} triangles")
+        print(f"  {'Worksite':<17}{1000 * seconds:9.2f} ms, {strokes:6.0f} strokes{target}")
+        shots, drawings = shots[: options.poses], drawings[: options.poses]
+        on_page = drawings[-1]._picture.camera.on_page
+        lines = {"Worksite": np.vstack([row for line in drawings[-1].visible for row in (on_page(line), [np.nan] * 2)])}
+        for peer, title in PEERS.items():
+            if found := theirs(options.peers, peer, machine, shots, drawings):
+                ratio, lines[title] = found[0] / seconds, found[2]
+                target = f"; at least 5×: {verdict(ratio >= 5)}" if name in FILES else ""
+                print(f"  {title:<17}{1000 * found[0]:9.2f} ms, {found[1]:6.0f} strokes, {ratio:.1f}×{target}")
+        if options.pictures:
+            save_pictures(options.pictures / f"{name}.png", lines)
+
+
+def scaling(options):
+    print("Ten times the triangles: a knotted tube, ever finer")
+    before = None
+    for triangles in (10_000, 100_000, 1_000_000):
+        around = round((triangles / 16) ** 0.5)
+        along = np.linspace(0, 2 * np.pi, triangles // (2 * around), endpoint=False)
+        radius = 2 + np.cos(3 * along)
+        path = np.column_stack([radius * np.cos(2 * along), radius * np.sin(2 * along), np.sin(3 * along)])
+        side = trimesh.util.unitize(np.cross(way := np.roll(path, -1, axis=0) - path, (0, 0, 1)))
+        up, angles = trimesh.util.unitize(np.cross(side, way)), np.arange(around)[:, None] * 2 * np.pi / around
+        points = path[:, None] + 0.6 * (np.cos(angles) * side[:, None] + np.sin(angles) * up[:, None])
+        a = np.arange(len(along) * around).reshape(-1, around)
+        b, c, d = np.roll(a, -1, 0), np.roll(a, (-1, -1), (0, 1)), np.roll(a, -1, 1)
+        mesh = ws.Mesh(points.reshape(-1, 3), np.stack([a, b, c, a, c, d], axis=-1).reshape(-1, 3))
+        start = time.perf_counter()
+        ws.draw(mesh)
+        first = time.perf_counter() - start
+        seconds = ours(mesh, [(None, view) for view in np.random.default_rng(0).normal(size=(options.poses, 3))])[0]
+        ratio = f", {seconds / before:.1f}×; at most 12×: {verdict(seconds / before <= 12)}" if before else ""
+        print(f"  {len(mesh.triangles):>9,} triangles: first {first:.2f} s, then {1000 * seconds:.1f} ms{ratio}")
+        before = seconds
+
+
+def hierarchy(options):
+    print("What the hierarchy saves: tests made, against those of all faces")
+    for name in ("puma", "harvester", *FILES):
+        machine = ws.load_machine(source_of(name))
+        seconds, (drawing,) = ours(machine, random_shots(machine, 1), style="shaded")
+        stats, lines = drawing.stats, drawing.stats["lines"]
+        levels = sum(stats[key]["box_tests"] + stats[key]["depth_tests"] for key in ("faces", "primitives", "links"))
+        made = levels + stats["clipping"]["tests"]
+        print(
+            f"  {name:<10} lines {lines['tests']:>9,} (1/{lines['all_faces_tests'] / lines['tests']:,.0f}); "
+            f"faces {made:>10,} (1/{stats['all_faces_tests'] / made:,.0f}); shaded in {1000 * seconds:.0f} ms"
+        )
+
+
+def start_up(options):
+    print("The whole command, for the Panda")
+    with tempfile.TemporaryDirectory() as folder:
+        command = [sys.executable, "-c", "from worksite.cli.main import main; main()", "draw", source_of("Panda")]
+        command += ["--joints", "panda_joint4=-2,panda_joint6=1.7", "-o", str(Path(folder, "panda.svg"))]
+        for style in ("lines", "shaded"):
+            environment = os.environ | {"WORKSITE_CACHE": str(Path(folder, style))}
+            for title, limit in (("with an empty cache", 30), ("once compiled", 4)):
+                start = time.perf_counter()
+                subprocess.run([*command, "--style", style], env=environment, check=True, capture_output=True)
+                seconds = time.perf_counter() - start
+                print(f"  {style}, {title}: {seconds:.1f} s; under {limit} s: {verdict(seconds < limit)}")
+
+
+if __name__ == "__main__":
+    parts = {part.__name__: part for part in (poses, scaling, hierarchy, start_up)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--only", choices=parts)
+    parser.add_argument("--peers", default=sys.executable, metavar="PYTHON", help="one that has bpy and OCP")
+    parser.add_argument("--poses", type=int, default=8)
+    parser.add_argument("--pictures", type=Path, metavar="FOLDER", help="for each tool's last picture, side by side")
+    options = parser.parse_args()
+    for part in [parts[options.only]] if options.only else parts.values():
+        part(options)
