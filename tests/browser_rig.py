@@ -78,7 +78,8 @@ def command(*arguments, cwd):
         try:
             said = ""
             while not (found := re.search(r"Open (\S+)", said)):
-                assert (more := process.stderr.readline()), said
+                more = process.stderr.readline()
+                assert more, said
                 said += more
             yield process, found[1]
         finally:

@@ -39,6 +39,11 @@ def test_the_machine_page_swings_a_pendulum(tmp_path):
     assert robot.q[0] == pytest.approx(-1, abs=0.002)
 
 
+def test_the_viewer_page_moves_a_robot(monkeypatch):
+    monkeypatch.setattr("webbrowser.open", lambda url: None)
+    assert run("docs/viewer.md")["robot"].q == pytest.approx([0.5] * 6, abs=0.02)
+
+
 def test_links_lead_to_files():
     for page in (ROOT / "README.md", *(ROOT / "docs").glob("*.md")):
         for target in re.findall(r"\]\(([^)#:]+)[)#]", page.read_text(encoding="utf-8")):

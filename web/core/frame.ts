@@ -32,6 +32,7 @@ export class PageFrame {
     }
     const heading = el("div.heading", el("b", "Worksite"), el("span#title", title), this.role);
     const bar = el("header", heading, this.tools, el("div.tools", detail, ...this.buttons.values()));
+    new ResizeObserver(() => document.body.style.setProperty("--top", `${bar.offsetHeight + 12}px`)).observe(bar);
     this.notice.role = "status";
     document.body.append(bar, this.notice, this.curtain);
   }

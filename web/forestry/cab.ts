@@ -29,7 +29,7 @@ export class Cab implements Presentation {
   private readonly bindings = new Bindings();
   private readonly sound = new Sound();
   private readonly hints = new Hints();
-  private readonly activity = el("span.badge#activity");
+  private readonly activity = document.body.appendChild(el("span.badge#activity"));
   private readonly buttons = new Map<string, HTMLButtonElement>();
   private readonly landscape: Landscape;
   private readonly machine: Harvester;
@@ -116,7 +116,7 @@ export class Cab implements Presentation {
     const others = Object.entries(labels).map(([action, label]) =>
       this.buttons.set(action, button(label, () => this.press(action))).get(action)!
     );
-    this.page.frame.tools.append(this.activity, el("div.tools.joined", ...cameras), ...others);
+    this.page.frame.tools.append(el("div.tools.joined", ...cameras), ...others);
   }
 
   private showButtons(status: Status, driving: boolean): void {

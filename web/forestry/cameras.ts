@@ -26,7 +26,7 @@ export class Cameras {
   readonly focus = new Vector3();
   readonly orbits: Record<CameraName, Orbit> = {
     cab: new Orbit({ bearing: 0, rise: 0, distance: 1 }),
-    chase: new Orbit({ bearing: Math.PI + 0.4, rise: 0.27, distance: 15.5 }),
+    chase: new Orbit({ bearing: Math.PI + 0.45, rise: 0.2, distance: 19 }),
     head: new Orbit({ bearing: 1.3, rise: 0.22, distance: 5.5 }),
     orbit: new Orbit({ bearing: -1.9, rise: 0.25, distance: 16 }),
     map: new Orbit({ bearing: -Math.PI / 2, rise: 1.5699, distance: 210 }),

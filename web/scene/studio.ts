@@ -78,6 +78,6 @@ export class Studio implements Presentation {
     const box = this.solids.bounds();
     if (box.isEmpty()) this.bounds.set(new THREE.Vector3(), 2);
     else box.getBoundingSphere(this.bounds);
-    return new Orbit({ bearing: -0.9, rise: 0.4, distance: 3.3 * this.bounds.radius });
+    return new Orbit({ bearing: -0.9, rise: 0.4, distance: 3.9 * this.bounds.radius });
   }
 }

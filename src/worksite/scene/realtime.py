@@ -53,9 +53,10 @@ class RealTime:
                 time.sleep(min(early, _SHOW_TIME))
             elif early < -_MOST_BEHIND:
                 self.lost, due = self.lost - early, due - early
+            answering = bool(self._posted)  # What a driver does is shown at once.
             self.attend()
             if early <= _SHOW_TIME:
                 self.run.tick(self.paused)
                 due += _SHOW_TIME if self.paused or self.run.failure else dt
-            if time.perf_counter() - self._shown_at > _SHOW_TIME - min(dt, _SHOW_TIME) / 2:
+            if answering or time.perf_counter() - self._shown_at > _SHOW_TIME - min(dt, _SHOW_TIME) / 2:
                 self.show()
