@@ -82,7 +82,7 @@ def _hull(points: Array) -> Piece:
     places = (corners - centre) @ axes.T
     across = np.hypot(places[:, 0], places[:, 1])
     half = np.abs(places).max(axis=0)
-    half[2] = max((np.abs(places[:, 2]) - np.sqrt(across.max() ** 2 - across**2)).max(), 0.0)
+    half[2] = max((np.abs(places[:, 2]) - np.sqrt((across**2).max() - across**2)).max(), 0.0)
     form = Form()
     _fill_corners(form, places, triangles, _fill_faces(form, places, triangles))
     BY_ADDRESS[form.address] = form

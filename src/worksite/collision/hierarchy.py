@@ -35,15 +35,15 @@ def touch_form(space: Space, a: Volume, b: Volume, margin: float, old: int) -> N
     """With a cone, a hull or a mesh. Most such pairs are still apart in the direction in which they were before."""
     key = pair_key(a.serial, b.serial)
     gap = space.gaps[hash_of(key) & (len(space.gaps) - 1)]
+    guess, sunk = unit(a.centre - b.centre, a.axes.z), 0.0
     if gap.key == key and overlap_along(a, b, gap.normal) < -_CLEARLY * margin:
         return
-    guess, sunk = unit(a.centre - b.centre, a.axes.z), 0.0
     if old != NONE:
         for index in range(space.old_pairs[old].first, space.old_pairs[old].first + space.old_pairs[old].count):
             guess, sunk = space.old_points[index].normal, max(sunk, space.old_points[index].depth)
     normal, depth = first_look(a, b, guess, _ROOMY * margin)
     if depth > -margin and b.kind == MESH:
-        touch_mesh(space, a, b, margin, sunk)
+        touch_mesh(space, a, b, margin, sunk, normal)
     elif depth > -margin:
         normal = touch_general(space, a, b, normal, depth, margin)
     gap.key, gap.normal = key, normal
@@ -82,6 +82,7 @@ def _touch_volumes(space: Space, index_a: int, index_b: int, margin: float) -> N
         pair = space.pairs.add()
         pair.key, pair.first, pair.count, pair.twist = key, first, len(space.points) - first, ZERO
         pair.volume_a, pair.volume_b, pair.body_a, pair.body_b = index_a, index_b, a.body, b.body
+        pair.earned = 0.0
         if old != NONE:
             inherit(space, pair, space.old_pairs[old])
 

@@ -21,6 +21,7 @@ from worksite.geometry.vectors import ZERO, Mat3, Vec3, cross, dot, norm, unit, 
 from worksite.kernel import entry, inner
 
 _SEAM = 2e-5  # m by which a foot may lie outside a triangle, so that none falls between two
+_FEW = 2  # facets
 _BEHIND = 1e-4  # sine by which an edge may rise from a peak towards what the peak pushes
 
 
@@ -65,13 +66,13 @@ def _stand_on(space: Space, volume: Volume, mesh: Volume, facet: Facet, margin: 
     depth = -clearance(volume, corners.x, normal)
     if depth <= -margin:
         return
-    list_feet(volume, -normal, corners.x, margin, feet)
-    _keep_feet_over(space, volume, corners, facet.valleys >> back, facet.bends >> back, sink)
-    if len(feet) > 0 and depth > sink:  # It may only reach round the triangle, as a plank over a table's edge does.
+    if depth > sink:  # It may only reach round the triangle, as a plank over a table's edge does.
         offsets = Mat3(ZERO, corners.y - corners.x, corners.z - corners.x)
         probe = as_probe(space, TRIANGLE, mesh.body, corners.x, offsets, 0.0)
         if separate(space, volume, probe, normal, 0.0)[1] <= (depth - sink if facet.creased else 0.0):
             return
+    list_feet(volume, -normal, corners.x, margin, feet)
+    _keep_feet_over(space, volume, corners, facet.valleys >> back, facet.bends >> back, sink)
     for index in range(len(feet)):
         if dot(corners.x - feet[index], normal) > -margin:
             add_point(space, feet[index], normal, dot(corners.x - feet[index], normal), 1.0)
@@ -105,15 +106,32 @@ def _touch_facet(space: Space, volume: Volume, mesh: Volume, facet: Facet, margi
         _touch_peak(space, volume, mesh, mesh.form.peaks[index], margin)
 
 
+@inner
+def _keep_within(space: Space, volume: Volume, mesh: Volume, direction: Vec3, margin: float) -> None:
+    """Keep the listed facets that do not lie wholly beyond the volume in a direction."""
+    along, kept = mesh.axes @ direction, 0
+    level = dot(volume.centre - mesh.centre, direction) + extent(volume, direction) + margin
+    for index in range(len(space.facets)):
+        facet = mesh.form.facets[space.facets[index]]
+        if min(dot(facet.a, along), dot(facet.b, along), dot(facet.c, along)) < level:
+            space.facets[kept] = space.facets[index]
+            kept += 1
+    space.facets.resize(kept)
+
+
 @entry
-def touch_mesh(space: Space, volume: Volume, mesh: Volume, margin: float, sunk: float) -> None:
-    """`sunk` is their deepest overlap in the last step."""
+def touch_mesh(space: Space, volume: Volume, mesh: Volume, margin: float, sunk: float, away: Vec3) -> None:
+    """`sunk` is their deepest overlap in the last step, and `away` a guess at the normal."""
     first, axes, middle = len(space.points), mesh.axes, mesh.axes @ (volume.centre - mesh.centre)
     grown = Vec3(margin, margin, margin)
     below = Vec3(extent(volume, -axes.x), extent(volume, -axes.y), extent(volume, -axes.z)) + grown
     above = Vec3(extent(volume, axes.x), extent(volume, axes.y), extent(volume, axes.z)) + grown
     space.facets.resize(0)
     find_boxes(mesh.form.tree, middle - below, middle + above, space.facets)
+    for side in range(7):
+        if len(space.facets) > _FEW:
+            direction = -away if side == 0 else _row(volume.axes, side % 3) * (1.0 if side > 3 else -1.0)
+            _keep_within(space, volume, mesh, direction, margin)
     sink = min(CONTACT_MARGIN + sunk, 0.5 * thickness(volume))
     for index in range(len(space.facets)):
         _touch_facet(space, volume, mesh, mesh.form.facets[space.facets[index]], margin, sink)

@@ -11,6 +11,7 @@ _FADE = 0.25  # fraction of its depth by which an extra point must stand out to 
 _DEPTH_NOISE = 1e-6  # m
 _MOST_POINTS = 32  # between a convex volume and a mesh
 _UNTOUCHED = 0.1  # what a point across a gap is worth
+_TAKEN = 1e-4  # m by which a point that has an old one already counts as further off, so that twins get one each
 _MIXER = 0x2545F4914F6CDD1D  # any odd number with well-spread bits
 
 
@@ -128,14 +129,16 @@ def remember_contacts(space: Space) -> None:
 @inner
 def inherit(space: Space, pair: Pair, old: Pair) -> None:
     """Hand each old point's load and friction spring to the nearest new one, whichever patch that lies on."""
-    pair.twist = old.twist
+    pair.twist, pair.earned = old.twist, old.earned
     for old_index in range(old.first, old.first + old.count):
         giver = space.old_points[old_index]
         if giver.impulse > 0.0:
             heir, least = space.points[pair.first], -1.0
             for index in range(pair.first, pair.first + pair.count):
-                apart = space.points[index].position - giver.position
-                if least < 0.0 or dot(apart, apart) < least:
-                    heir, least = space.points[index], dot(apart, apart)
+                point = space.points[index]
+                apart = point.position - giver.position
+                cost = dot(apart, apart) + (_TAKEN * _TAKEN if point.impulse > 0.0 else 0.0)
+                if least < 0.0 or cost < least:
+                    heir, least = point, cost
             heir.impulse += giver.impulse
             heir.stretch += across(giver.stretch, heir.normal)

@@ -88,6 +88,7 @@ class Pair(Row):
     first: int  # point
     count: int
     twist: Vec3  # rad, of the rolling-resistance spring
+    earned: float  # m of overlap that their last motion accounts for
 
 
 class Wall(Row):

@@ -1,6 +1,19 @@
 """Arithmetic on 6 × 6 blocks."""
 
-from worksite.kernel import Mat6, Vec6, dot6, inner
+from typing import NamedTuple
+
+from worksite.kernel import Mat6, Vec6, dot6, inner, with_lane
+
+
+class Square(NamedTuple):
+    """A block's rows as values. Sums kept in one stay in registers, which those in a `Mat6` cannot."""
+
+    a: Vec6
+    b: Vec6
+    c: Vec6
+    d: Vec6
+    e: Vec6
+    f: Vec6
 
 
 @inner
@@ -41,23 +54,50 @@ def apply(block: Mat6, v: Vec6) -> Vec6:
 
 
 @inner
-def add_outer(block: Mat6, v: Vec6, weight: float) -> None:
-    """block += weight · v vᵀ."""
-    scaled = v * weight
-    for row in range(6):
-        block[row] += v * scaled[row]
+def zero_square() -> Square:
+    return Square(zero6(), zero6(), zero6(), zero6(), zero6(), zero6())
+
+
+@inner
+def load(block: Mat6) -> Square:
+    return Square(block[0], block[1], block[2], block[3], block[4], block[5])
+
+
+@inner
+def store(block: Mat6, s: Square) -> None:
+    block[0], block[1], block[2], block[3], block[4], block[5] = s.a, s.b, s.c, s.d, s.e, s.f
+
+
+@inner
+def add_outer(s: Square, u: Vec6, v: Vec6) -> Square:
+    """s + u vᵀ."""
+    return Square(s.a + v * u[0], s.b + v * u[1], s.c + v * u[2], s.d + v * u[3], s.e + v * u[4], s.f + v * u[5])
+
+
+@inner
+def put_product(target: Mat6, left: Mat6, right: Mat6, sign: float, adding: bool) -> None:
+    """target = sign · leftᵀ right, or that much more."""
+    total = load(target) if adding else zero_square()
+    for k in range(6):
+        total = add_outer(total, left[k], right[k] * sign)
+    store(target, total)
+
+
+@inner
+def _reduced(row: Vec6, pivot: Vec6, k: int) -> Vec6:
+    return with_lane(row, k, 0.0) - pivot * row[k]
+
+
+@inner
+def _eliminated(s: Square, k: int) -> Square:
+    """A step of Gauss–Jordan elimination in place, on the first row, which then goes last."""
+    pivot = with_lane(s.a, k, 1.0) * (1.0 / s.a[k])
+    b, c, d = _reduced(s.b, pivot, k), _reduced(s.c, pivot, k), _reduced(s.d, pivot, k)
+    return Square(b, c, d, _reduced(s.e, pivot, k), _reduced(s.f, pivot, k), pivot)
 
 
 @inner
 def invert(block: Mat6, inverse: Mat6) -> None:
-    """Gauss–Jordan elimination of a positive definite block, which is used up."""
-    for row in range(6):
-        inverse[row] = unit6(row)
-    for pivot in range(6):
-        scale = 1.0 / block[pivot][pivot]
-        left, right = block[pivot] * scale, inverse[pivot] * scale
-        for row in range(6):
-            share = block[row][pivot]
-            block[row] -= left * share
-            inverse[row] -= right * share
-        block[pivot], inverse[pivot] = left, right
+    """The block is positive definite."""
+    half = _eliminated(_eliminated(_eliminated(load(block), 0), 1), 2)
+    store(inverse, _eliminated(_eliminated(_eliminated(half, 3), 4), 5))

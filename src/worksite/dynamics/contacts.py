@@ -13,6 +13,7 @@ from worksite.kernel import inner
 from worksite.model.tables import linear_part
 
 _SHEAR = 0.5  # tangential over normal stiffness
+_SURPRISE = 1.5
 _ROCKING_TIME = 0.2  # s: damps the rolling spring, on which a balanced log would otherwise rock for long
 
 
@@ -30,11 +31,18 @@ def _rolling_radius(a: Volume, b: Volume) -> float:
 
 
 @inner
+def _is_sudden(pair: Pair, point: Point) -> bool:
+    """Whether it is deeper than the bodies' motion explains, so that its spring holds energy that they never had."""
+    return point.depth > _SURPRISE * pair.earned
+
+
+@inner
 def _add_point(
-    state: State, coupling: Coupling, point: Point, arm: Vec3, spring: float, damper: float, mu: float
+    state: State, coupling: Coupling, pair: Pair, point: Point, spring: float, damper: float, mu: float
 ) -> None:
     stiffness, damping = spring * point.share, damper * point.share
-    add_stop(state, coupling, force_row(arm, point.normal), point.depth, stiffness, damping)
+    arm = point.position - state.space.points[pair.first].position
+    add_stop(state, coupling, force_row(arm, point.normal), point.depth, stiffness, damping, _is_sudden(pair, point))
     u = perpendicular(point.normal)
     v = cross(point.normal, u)
     stretch = Vec3(dot(point.stretch, u), dot(point.stretch, v), 0.0)
@@ -51,7 +59,7 @@ def couple_pair(state: State, pair: Pair) -> None:
     stiffness, damping = _in_series(a, b)
     for index in range(pair.first, pair.first + pair.count):
         point = points[index]
-        _add_point(state, coupling, point, point.position - origin, stiffness, damping, min(a.friction, b.friction))
+        _add_point(state, coupling, pair, point, stiffness, damping, min(a.friction, b.friction))
         load += point.impulse
     radius = _rolling_radius(a, b)
     lever = radius * max(a.rolling_resistance, b.rolling_resistance)
@@ -76,13 +84,16 @@ def store_pair(state: State, pair: Pair, coupling: Coupling) -> None:
     """Keep the impulses and springs for the next step. The springs turn with the slower of the bodies."""
     spin_a, spin_b = state.skeleton.bodies[pair.body_a].spin, state.skeleton.bodies[pair.body_b].spin
     turn = (spin_a if dot(spin_a, spin_a) < dot(spin_b, spin_b) else spin_b) * state.dt
+    earned, sudden = 0.0, False
     for k in range(pair.count):
         point, friction = state.space.points[pair.first + k], state.balls[coupling.first_ball + k]
         u, v = linear_part(friction.x), linear_part(friction.y)
         flat = _stretch_after(friction, Vec3(dot(point.stretch, u), dot(point.stretch, v), 0.0), state.dt)
         stretch = u * flat.x + v * flat.y
         point.impulse, point.stretch = state.lines[coupling.first_line + k].impulse, stretch + cross(turn, stretch)
-    twist = ZERO
+        earned = max(earned, point.depth - state.dt * state.lines[coupling.first_line + k].speed)
+        sudden |= _is_sudden(pair, point)
+    pair.earned, twist = 0.0 if sudden else earned, ZERO
     if coupling.balls > pair.count:
         twist = _stretch_after(state.balls[coupling.first_ball + pair.count], pair.twist, state.dt)
     pair.twist = twist + cross(turn, twist)

@@ -9,7 +9,7 @@ from worksite.geometry.vectors import X_AXIS, Y_AXIS, Z_AXIS, ZERO, Vec3, cross
 from worksite.kernel import Vec6, inner
 from worksite.model.tables import NONE, angular_part, join, linear_part
 
-PUSH_OUT_SPEED = 1.0  # m/s: no overlap, however deep, drives bodies apart faster
+PUSH_OUT_SPEED = 1.0  # m/s: no sudden overlap, however deep, drives bodies apart faster
 
 
 @inner
@@ -85,21 +85,24 @@ def add_line(state: State, coupling: Coupling, row: Vec6, bias: float, gain: flo
     line = state.lines.add()
     line.row, line.bias, line.gain, line.lower, line.upper = row, bias, gain, lower, upper
     line.speed = line.impulse = line.spring = 0.0
+    line.slope = gain
     coupling.lines += 1
     return line
 
 
 @inner
-def add_stop(state: State, coupling: Coupling, row: Vec6, depth: float, stiffness: float, damping: float) -> Line:
+def add_stop(
+    state: State, coupling: Coupling, row: Vec6, depth: float, stiffness: float, damping: float, sudden: bool
+) -> Line:
     """A spring and damper that only pushes, and has no damping across a gap.
 
-    A deep overlap gets just enough more damping that the push ends at PUSH_OUT_SPEED. So it cannot
+    A `sudden` overlap gets just enough more damping that the push ends at PUSH_OUT_SPEED. So it cannot
     launch a body, yet a load at rest still meets the whole spring.
     """
     dt = state.dt
     resistance = dt * stiffness
     if depth > 0.0:
-        resistance = max(resistance + damping, stiffness * depth / PUSH_OUT_SPEED)
+        resistance = max(resistance + damping, stiffness * depth / PUSH_OUT_SPEED if sudden else 0.0)
     line = add_line(state, coupling, row, dt * stiffness * depth, dt * resistance, 0.0, math.inf)
     line.spring = dt * dt * stiffness
     return line
@@ -120,7 +123,7 @@ def add_ball(state: State, coupling: Coupling, stretch: Vec3, stiffness: float, 
     ball = state.balls.add()
     ball.bias, ball.gain = stretch * (-state.dt * stiffness), state.dt * (state.dt * stiffness + damping)
     ball.spring = state.dt * state.dt * stiffness
-    ball.bound, ball.loads, ball.speed, ball.impulse = bound, 0, ZERO, ZERO
+    ball.bound, ball.loads, ball.speed, ball.impulse, ball.slope = bound, 0, ZERO, ZERO, ball.gain
     coupling.balls += 1
     return ball
 

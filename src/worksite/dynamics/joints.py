@@ -4,14 +4,15 @@ import math
 
 from worksite.dynamics.blocks import unit6
 from worksite.dynamics.couplings import add_ball, add_line, add_spring, add_stop, couple_bodies, couple_node, watch_spin
-from worksite.dynamics.tables import Coupling, State, Tether
+from worksite.dynamics.tables import Coupling, Node, State, Tether
 from worksite.geometry.vectors import clamp, cross
-from worksite.kernel import Vec6, inner
+from worksite.kernel import Vec6, inner, with_lane
 from worksite.model.chains import DAMPING_TIME
 from worksite.model.tables import FREE, NONE, LinkRow
 
 LIMIT_STIFFNESS = 1e9  # N/m or N·m/rad
 _APPROACH_TIME = 0.05  # s: the time constant with which a drive closes on its target
+_ROUNDING = 1.0 + 1e-9
 _BRAKING_SHARE = 0.25  # of a drive's force, on which it counts for stopping at its target
 
 
@@ -42,9 +43,17 @@ def add_joint(state: State, coupling: Coupling, link: LinkRow, row: Vec6, inerti
         gain, along = dt * dt * link.stiffness, row * math.copysign(1.0, link.torque)
         add_line(state, coupling, along, gain * link.top_speed, gain, -dt * abs(link.torque), 0.0)
     if link.lower > -math.inf:
-        add_stop(state, coupling, row, link.lower - link.q, stop, 0.0)
+        add_stop(state, coupling, row, link.lower - link.q, stop, 0.0, True)
     if link.upper < math.inf:
-        add_stop(state, coupling, row * -1.0, link.q - link.upper, stop, 0.0)
+        add_stop(state, coupling, row * -1.0, link.q - link.upper, stop, 0.0, True)
+
+
+@inner
+def _guess_speed(state: State, node: Node, lane: int, link: LinkRow) -> None:
+    """A drive that was within its limits will most likely give the same force again."""
+    if link.drive_line != NONE and -link.pull < link.effort * _ROUNDING < link.push:
+        drive = state.lines[link.drive_line]
+        node.guess = with_lane(node.guess, lane, (drive.bias - link.effort * state.dt) / drive.gain)
 
 
 @inner
@@ -59,6 +68,7 @@ def couple_joints(state: State) -> None:
                 if link.joint != FREE:
                     inertia = skeleton.matrices[chain.first_entry + row * chain.dofs + row]
                     add_joint(state, coupling, link, unit6(row - first), inertia, LIMIT_STIFFNESS)
+                    _guess_speed(state, state.nodes[state.chain_nodes[index] + first // 6], row - first, link)
 
 
 @inner

@@ -11,7 +11,7 @@ from worksite.kernel import inner
 from worksite.model.rigid_body import weigh_chain
 from worksite.model.tables import FREE, NONE, BodyRow, Chain, join
 
-_SPEED_TOLERANCE = 1e-5  # m/s
+SPEED_TOLERANCE = 1e-5  # m/s
 _GYROSCOPIC_STEPS = 3
 _NO_SPIN = 1e-12  # rad² turned in a step
 
@@ -38,7 +38,7 @@ def _precessed(inertia: Mat3, spin: Vec3, dt: float) -> Vec3:
 def _add_node(state: State, body: int, first: int, width: int) -> Node:
     node = state.nodes.add()
     node.body, node.first, node.width, node.parent = body, first, width, first
-    node.before = node.momentum = node.tolerance = zero6()
+    node.before = node.guess = node.momentum = node.tolerance = zero6()
     node.masses = len(state.masses)
     state.masses.resize(node.masses + width)
     for block in range(node.masses, node.masses + width):
@@ -54,13 +54,13 @@ def _add_loose_body(state: State, index: int, body: BodyRow) -> None:
     block[0], block[1], block[2] = join(inertia.x, ZERO), join(inertia.y, ZERO), join(inertia.z, ZERO)
     block[3], block[4] = join(ZERO, X_AXIS * body.mass), join(ZERO, Y_AXIS * body.mass)
     block[5] = join(ZERO, Z_AXIS * body.mass)
-    node.before = join(body.spin, body.velocity)
+    node.before = node.guess = join(body.spin, body.velocity)
     node.momentum = join(
         inertia @ _precessed(inertia, body.spin, state.dt) + body.torque * state.dt,
         (body.velocity + state.skeleton.gravity * state.dt) * body.mass + body.force * state.dt,
     )
     masses = join(Vec3(inertia.x.x, inertia.y.y, inertia.z.z), Vec3(body.mass, body.mass, body.mass))
-    node.tolerance = masses * (body.mass * _SPEED_TOLERANCE * _SPEED_TOLERANCE)
+    node.tolerance = masses * (body.mass * SPEED_TOLERANCE * SPEED_TOLERANCE)
 
 
 @inner
@@ -70,16 +70,18 @@ def _add_chain_row(state: State, chain: Chain, node: Node, row: int) -> None:
     dof = skeleton.dofs[chain.first_dof + row]
     link = skeleton.links[dof.link]
     momentum = state.dt * ((0.0 if link.joint == FREE else link.torque) - dof.bias)
-    for column in range(chain.dofs):
-        mass = skeleton.matrices[chain.first_entry + row * chain.dofs + column]
-        if mass != 0.0:
+    for part in range(node.width):
+        masses = zero6()
+        for column in range(6 * part, min(6 * part + 6, chain.dofs)):
+            mass = skeleton.matrices[chain.first_entry + row * chain.dofs + column]
             momentum += mass * skeleton.dofs[chain.first_dof + column].speed
-            state.masses[node.masses + column // 6][lane] += unit6(column % 6) * mass
+            masses += unit6(column - 6 * part) * mass
+        state.masses[node.masses + part][lane] = masses
     diagonal = state.masses[node.masses + row // 6]
     diagonal[lane] += unit6(lane) * (0.0 if link.joint == FREE else state.dt * link.damping)
-    node.before += unit6(lane) * dof.speed
+    node.before = node.guess = node.before + unit6(lane) * dof.speed
     node.momentum += unit6(lane) * momentum
-    node.tolerance += unit6(lane) * (diagonal[lane][lane] * link.subtree_mass * _SPEED_TOLERANCE * _SPEED_TOLERANCE)
+    node.tolerance += unit6(lane) * (diagonal[lane][lane] * link.subtree_mass * SPEED_TOLERANCE * SPEED_TOLERANCE)
 
 
 @inner
@@ -108,3 +110,10 @@ def list_nodes(state: State) -> None:
         index = space.listed[place]
         if space.colliders[index].state == AWAKE and skeleton.bodies[index].link == NONE:
             _add_loose_body(state, index, skeleton.bodies[index])
+
+
+@inner
+def new_speed(state: State, chain: int, dof: int) -> float:
+    """Of one of a chain's degrees of freedom, once the step is solved."""
+    row = dof - state.skeleton.chains[chain].first_dof
+    return state.nodes[state.chain_nodes[chain] + row // 6].velocity[row % 6]

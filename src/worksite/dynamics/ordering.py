@@ -45,12 +45,16 @@ def _build_graph(state: State, island: Island, words: int) -> None:
 
 
 @inner
-def _least_connected(state: State) -> int:
+def _next_pivot(state: State, last: int, degree: int) -> tuple[int, int]:
+    """The next row of at most this degree. After the end, the first of those with the least degree, and that degree."""
+    for row in range(last + 1, len(state.degrees)):
+        if state.degrees[row] <= degree:
+            return row, degree
     best, least = 0, _DONE
     for row in range(len(state.degrees)):
         if state.degrees[row] < least:
             best, least = row, state.degrees[row]
-    return best
+    return best, least
 
 
 @inner
@@ -87,8 +91,9 @@ def _sort_blocks(state: State, node: Node) -> None:
 def order_island(state: State, island: Island) -> None:
     words = (island.nodes + 63) >> 6
     _build_graph(state, island, words)
+    pivot, degree = island.nodes, 0
     for rank in range(island.first_rank, island.first_rank + island.nodes):
-        pivot = _least_connected(state)
+        pivot, degree = _next_pivot(state, pivot, degree)
         node = state.nodes[state.members[pivot]]
         state.ranked[rank] = state.members[pivot]
         node.rank, node.first_block = rank, len(state.blocks)

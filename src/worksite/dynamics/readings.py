@@ -77,13 +77,13 @@ def joint_wrench(engine: Engine, index: int) -> tuple[Array, Array]:
     for member in below:
         body = skeleton.bodies[skeleton.links[member].body]
         turning, moving = np.split(engine.chains.jacobian(member, body.centre) @ accelerations, 2)
-        rotation = np.array(body.rotation)
+        rotation, arm = np.array(body.rotation), np.array(body.centre) - about
         force += body.mass * moving
-        torque += rotation @ body.own_inertia @ rotation.T @ turning + np.cross(body.centre - about, body.mass * moving)
+        torque += rotation @ body.own_inertia @ rotation.T @ turning + np.cross(arm, body.mass * moving)
     loads = [(t.body_a, t.body_b, t.position, t.force, t.torque) for t in state.touches]
     loads += [(p.body_a, p.body_b, p.point, p.force, p.torque) for p in state.pins]
     for a, b, point, push, twist in loads:
         if sign := (a in own) - (b in own):
             force -= sign * np.array(push)
-            torque -= sign * (np.array(twist) + np.cross(point - about, push))
+            torque -= sign * (np.array(twist) + np.cross(np.array(point) - about, push))
     return force, torque

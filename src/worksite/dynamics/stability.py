@@ -9,9 +9,10 @@ import math
 
 from worksite.dynamics.blocks import mix_rows, zero6
 from worksite.dynamics.cholesky import back_substitute
-from worksite.dynamics.derivatives import ball_wrench, project_couplings, project_masses, slope_of_terms
+from worksite.dynamics.derivatives import project_coupling, project_masses, slope_of_terms
 from worksite.dynamics.islands import find_islands
 from worksite.dynamics.tables import Coupling, State
+from worksite.dynamics.terms import ball_wrench
 from worksite.geometry.vectors import dot, norm
 from worksite.kernel import Vec6, dot6, entry, inner
 from worksite.model.tables import NONE
@@ -27,7 +28,7 @@ def _project(state: State) -> None:
     for index in range(len(state.islands)):
         project_masses(state, state.islands[index])
     for index in range(len(state.couplings)):
-        project_couplings(state, state.couplings[index])
+        project_coupling(state, state.couplings[index])
 
 
 @inner

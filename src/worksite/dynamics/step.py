@@ -7,17 +7,18 @@ from worksite.dynamics.islands import find_islands
 from worksite.dynamics.joints import advance_joint, commanded_speed, couple_joints, couple_tether
 from worksite.dynamics.mimics import couple_mimics, follow_leaders
 from worksite.dynamics.newton import solve_island
-from worksite.dynamics.nodes import list_nodes
+from worksite.dynamics.nodes import list_nodes, new_speed
 from worksite.dynamics.ordering import order_island
 from worksite.dynamics.penalties import apply_penalties
 from worksite.dynamics.pins import advance_pins, couple_pins
 from worksite.dynamics.sleep import consider_sleep, wake_touched
 from worksite.dynamics.tables import State
+from worksite.dynamics.whirl import calm_down, energy_allowed
 from worksite.geometry.rotations import turned
 from worksite.geometry.vectors import Vec3
 from worksite.kernel import dot6, entry, inner
 from worksite.model.rigid_body import place_chain
-from worksite.model.tables import FIXED, FREE, NONE, BodyRow, angular_part, linear_part
+from worksite.model.tables import FIXED, FREE, NONE, BodyRow, Chain, angular_part, linear_part
 
 _LEAD = 0.55
 """A chain's Coriolis terms are taken at its speeds plus this share of their last change.
@@ -79,22 +80,17 @@ def _advance_body(body: BodyRow, spin: Vec3, velocity: Vec3, dt: float) -> None:
 
 
 @inner
-def _speed(state: State, chain: int, dof: int) -> float:
-    row = dof - state.skeleton.chains[chain].first_dof
-    return state.nodes[state.chain_nodes[chain] + row // 6].velocity[row % 6]
-
-
-@inner
 def _three_speeds(state: State, chain: int, dof: int) -> Vec3:
-    return Vec3(_speed(state, chain, dof), _speed(state, chain, dof + 1), _speed(state, chain, dof + 2))
+    return Vec3(new_speed(state, chain, dof), new_speed(state, chain, dof + 1), new_speed(state, chain, dof + 2))
 
 
 @inner
 def _advance_chain(state: State, index: int) -> None:
     skeleton = state.skeleton
     chain = skeleton.chains[index]
+    chain.allowed = energy_allowed(state, index)
     for dof in range(chain.first_dof, chain.first_dof + chain.dofs):
-        skeleton.dofs[dof].acceleration = (_speed(state, index, dof) - skeleton.dofs[dof].speed) / state.dt
+        skeleton.dofs[dof].acceleration = (new_speed(state, index, dof) - skeleton.dofs[dof].speed) / state.dt
     for place in range(chain.first, chain.first + chain.count):
         link = skeleton.links[skeleton.order[place]]
         if link.joint == FREE:
@@ -108,8 +104,16 @@ def _advance_chain(state: State, index: int) -> None:
             link.qd = commanded_speed(link, 0.0, state.dt)
             link.q += link.qd * state.dt
         elif link.joint != FIXED:
-            link.qd_lead = (_speed(state, index, link.last_dof) - link.qd) * _LEAD
-            advance_joint(state, link, _speed(state, index, link.last_dof))
+            link.qd_lead = (new_speed(state, index, link.last_dof) - link.qd) * _LEAD
+            advance_joint(state, link, new_speed(state, index, link.last_dof))
+
+
+@inner
+def _place_calmly(state: State, chain: Chain) -> None:
+    for again in range(2):
+        place_chain(state.skeleton, chain)
+        if again or chain.allowed == math.inf or not calm_down(state.skeleton, chain, chain.allowed, state.dt):
+            return
 
 
 @entry
@@ -124,7 +128,7 @@ def advance(state: State) -> None:
         _advance_chain(state, index)
     follow_leaders(state.skeleton)
     for index in range(len(state.skeleton.chains)):
-        place_chain(state.skeleton, state.skeleton.chains[index])
+        _place_calmly(state, state.skeleton.chains[index])
     if len(state.pins) > 0:
         advance_pins(state)
     for index in range(len(state.space.pairs)):

@@ -89,6 +89,7 @@ class Node(Row):
     width: int  # nodes of the same body or chain
     masses: int  # its `width` blocks of M, in `State.masses`
     before: Vec6  # its velocity at the start of the step
+    guess: Vec6  # at its end, from which Newton's method starts
     velocity: Vec6
     momentum: Vec6  # p
     tolerance: Vec6  # squared gradient that counts as none
@@ -106,6 +107,7 @@ class Node(Row):
 
 class Block(Row):
     node: int  # its column
+    filled: bool  # If not, it counts as zero.
     value: Mat6
     factor: Mat6  # the inverse of a diagonal block; else that inverse times the value
 
@@ -126,6 +128,8 @@ class Line(Row):
     speed: float  # u
     step: float
     impulse: float
+    dual: float  # the impulse that the last Newton step expected
+    slope: float  # the gain that the next one will assume
 
 
 class Ball(Row):
@@ -139,6 +143,8 @@ class Ball(Row):
     speed: Vec3
     step: Vec3
     impulse: Vec3
+    dual: Vec3
+    slope: float
     first_load: int  # For friction, the bound is `grip` times the impulses of these lines.
     loads: int
     grip: float

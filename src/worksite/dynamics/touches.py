@@ -1,8 +1,8 @@
 """Keeps the last step's contact points and forces for users to read, with those of bodies that have since slept."""
 
 from worksite.collision.tables import ASLEEP, Pair
-from worksite.dynamics.derivatives import ball_wrench
 from worksite.dynamics.tables import Coupling, State
+from worksite.dynamics.terms import ball_wrench
 from worksite.geometry.vectors import ZERO
 from worksite.kernel import entry, inner
 from worksite.model.tables import NONE, linear_part

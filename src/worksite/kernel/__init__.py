@@ -3,7 +3,7 @@
 from worksite.kernel.bits import count_bits, lowest_bit
 from worksite.kernel.entries import Entry, announce, compile_ahead, entry
 from worksite.kernel.functions import inner, operators
-from worksite.kernel.lanes import Mat6, Vec6, dot6
+from worksite.kernel.lanes import Mat6, Vec6, dot6, with_lane
 from worksite.kernel.tables import Row, Table
 
 __all__ = [
@@ -20,4 +20,5 @@ __all__ = [
     "inner",
     "lowest_bit",
     "operators",
+    "with_lane",
 ]

@@ -13,6 +13,7 @@ from worksite.kernel.lowering import check_index, define
 
 _WIDTH = 6
 _LANES = ir.VectorType(ir.DoubleType(), _WIDTH)
+_FUSED = ("contract",)  # A product and a sum may be one instruction. Nothing is reordered.
 
 
 class Vec6:
@@ -35,6 +36,10 @@ class Mat6:
 
 
 def dot6(a: Vec6, b: Vec6) -> float:
+    raise TypeError("Vec6 exists only inside kernels")
+
+
+def with_lane(v: Vec6, lane: int, value: float) -> Vec6:
     raise TypeError("Vec6 exists only inside kernels")
 
 
@@ -62,12 +67,17 @@ def _gather(builder: Any, values: list[Any]) -> Any:
 def _scale(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     first = _gather(builder, [args[1]])
     spread = builder.shuffle_vector(first, first, ir.Constant(ir.VectorType(cgutils.int32_t, _WIDTH), None))
-    return builder.fmul(args[0], spread)
+    return builder.fmul(args[0], spread, flags=_FUSED)
 
 
 def _lane(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     check_index(context, builder, args[1], cgutils.intp_t(_WIDTH))
     return builder.extract_element(*args)
+
+
+def _with_lane(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    check_index(context, builder, args[1], cgutils.intp_t(_WIDTH))
+    return builder.insert_element(args[0], args[2], args[1])
 
 
 def _dot(context: Any, builder: Any, signature: Any, args: Any) -> Any:
@@ -97,10 +107,11 @@ def _type_constructor(context: Any) -> Any:
 
 
 lower_builtin(Vec6, *[types.float64] * _WIDTH)(lambda context, builder, signature, args: _gather(builder, args))
-define(operator.add, VEC6(VEC6, VEC6), lambda context, builder, signature, args: builder.fadd(*args))
-define(operator.sub, VEC6(VEC6, VEC6), lambda context, builder, signature, args: builder.fsub(*args))
+define(operator.add, VEC6(VEC6, VEC6), lambda context, builder, signature, args: builder.fadd(*args, flags=_FUSED))
+define(operator.sub, VEC6(VEC6, VEC6), lambda context, builder, signature, args: builder.fsub(*args, flags=_FUSED))
 define(operator.mul, VEC6(VEC6, types.float64), _scale)
 define(operator.getitem, types.float64(VEC6, types.int64), _lane)
+define(with_lane, VEC6(VEC6, types.int64, types.float64), _with_lane)
 define(dot6, types.float64(VEC6, VEC6), _dot)
 define(operator.getitem, VEC6(MAT6, types.int64), _get_row)
 define(operator.setitem, types.none(MAT6, types.int64, VEC6), _set_row)

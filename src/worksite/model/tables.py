@@ -99,6 +99,8 @@ class Chain(Row):
     dofs: int
     first_entry: int  # in `Skeleton.matrices`
     origin: Vec3
+    allowed: float  # J of kinetic energy, in the step being taken
+    credit: float  # J that its whirling has lost, and may gain back
 
 
 class Skeleton(Row):
