@@ -121,14 +121,14 @@ class Rays:
             depths[parts == part] = self.cast(places[parts == part], scene_of([self.meshes[part]]))[1]
         return depths
 
-    def unmarked_borders(self):
-        """The share of depth jumps and part borders in a 1,000-pixel image that have no line within a pixel."""
-        grid, width = self.pixels(1000)
+    def unmarked_borders(self, count=1000, jump=0.03):
+        """The share of depth jumps and part borders in an image that have no line within a pixel."""
+        grid, width = self.pixels(count)
         places, index = grid.reshape(-1, 2), np.arange(grid.size // 2).reshape(grid.shape[:2])
         parts, depths = self.cast(places)
         one = np.concatenate([index[:-1].ravel(), index[:, :-1].ravel()])
         other = np.concatenate([index[1:].ravel(), index[:, 1:].ravel()])
-        border = (parts[one] != parts[other]) | (np.abs(depths[one] - depths[other]) > 0.03)
+        border = (parts[one] != parts[other]) | (np.abs(depths[one] - depths[other]) > jump)
         one, other = one[border], other[border]
         bare = self.distance_to_ink((places[one] + places[other]) / 2) > width
         one, other = one[bare], other[bare]

@@ -81,11 +81,13 @@ def draw(
     subject = found.subject(float(crease), bool(clean), poses, eye)
     corners = np.concatenate([subject.corners(each) for each in (poses, *others)])
     notes = layout.Notes(found.axes(subject, poses) if axes else (), bool(labels))
-    take = partial(picture_of, subject, poses, shaded=style == "shaded", ghosts=others)
+    take = partial(
+        picture_of, subject, poses, shaded=style == "shaded", dashed=bool(hidden), labelled=notes.labels, ghosts=others
+    )
     if not sheet:
-        picture = take(Lens(view, perspective, eye, target, fov, aspect, near).camera(corners), dashed=bool(hidden))
+        picture = take(Lens(view, perspective, eye, target, fov, aspect, near).camera(corners))
         return Drawing(picture, partial(layout.single, found.title, picture, notes, ratio, size))
-    pictures = {name: take(Lens(name).camera(corners), dashed=bool(hidden)) for name in layout.SHEET_VIEWS}
+    pictures = {name: take(Lens(name).camera(corners)) for name in layout.SHEET_VIEWS}
     page = layout.sheet(found.title, pictures, notes, ratio, paper.upper())
     return Drawing(pictures["iso"], lambda: page)
 

@@ -5,14 +5,13 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from worksite.drawing.tables import Segment, add_segment
+from worksite.drawing.tables import NONE, Segment, add_segment
 from worksite.geometry.mesh import Indices
 from worksite.geometry.vectors import ZERO, Vec3, across, dot, norm, unit
 from worksite.kernel import Row, Table, entry, inner
 
 Segments = NDArray[np.void]
 
-_NONE = -1
 _MOST_TRIED = 48  # ends in one cell
 _ROUNDS = 3
 
@@ -65,11 +64,11 @@ def _cost(chains: Chains, end: End, other: End, reach: float) -> float:
 @inner
 def _best_partner(chains: Chains, index: int, reach: float) -> int:
     end = chains.ends[index]
-    best, least = _NONE, math.inf
+    best, least = NONE, math.inf
     x, y = math.floor(end.point.x / (2.0 * reach) - 0.5), math.floor(end.point.y / (2.0 * reach) - 0.5)
     for corner in range(4):
         other, tried = chains.cells[_cell(chains, x + (corner & 1), y + (corner >> 1))], 0
-        while other != _NONE and tried < _MOST_TRIED:
+        while other != NONE and tried < _MOST_TRIED:
             if other >> 1 != index >> 1:
                 cost = _cost(chains, end, chains.ends[other], reach)
                 if cost < least:
@@ -86,7 +85,7 @@ def _match(chains: Chains, reach: float) -> None:
         cells *= 2
     chains.cells.resize(cells)
     for cell in range(cells):
-        chains.cells[cell] = _NONE
+        chains.cells[cell] = NONE
     for place in range(len(free)):
         end = ends[free[place]]
         cell = _cell(chains, math.floor(end.point.x / (2.0 * reach)), math.floor(end.point.y / (2.0 * reach)))
@@ -97,9 +96,9 @@ def _match(chains: Chains, reach: float) -> None:
     for place in range(len(free)):
         index = free[place]
         best = ends[index].best
-        if best != _NONE and ends[best].best == index:
+        if best != NONE and ends[best].best == index:
             ends[index].partner = best
-        elif best != _NONE:
+        elif best != NONE:
             free[left], left = index, left + 1
     free.resize(left)
 
@@ -108,8 +107,8 @@ def _match(chains: Chains, reach: float) -> None:
 def _walk(chains: Chains, index: int, stroke: int) -> None:
     """Copy the stroke that starts at an end. A segment's ends leave their group once it is copied."""
     made, start, strayed = chains.made, len(chains.made), 0.0
-    while index != _NONE and chains.ends[index].group != _NONE:
-        chains.ends[index].group = chains.ends[index ^ 1].group = _NONE
+    while index != NONE and chains.ends[index].group != NONE:
+        chains.ends[index].group = chains.ends[index ^ 1].group = NONE
         segment = chains.given[index >> 1]
         a, b = (segment.b, segment.a) if index & 1 else (segment.a, segment.b)
         last = made[len(made) - 1] if len(made) > start else segment
@@ -135,11 +134,11 @@ def join_ends(chains: Chains) -> None:
         here, there = (segment.b, segment.a) if index & 1 else (segment.a, segment.b)
         end.point = Vec3(here.x, here.y, here.z * chains.depth)
         end.outwards = unit(end.point - Vec3(there.x, there.y, there.z * chains.depth), ZERO)
-        end.group, end.partner = 4 * segment.link + segment.kind, _NONE
+        end.group, end.partner = 4 * segment.link + segment.kind, NONE
     for widened in range(2 if chains.gap > chains.touch else 1):
         chains.free.resize(0)
         for index in range(len(ends)):
-            if ends[index].partner == _NONE:
+            if ends[index].partner == NONE:
                 chains.free.append(index)
         for _ in range(_ROUNDS):
             _match(chains, chains.gap if widened else chains.touch)
@@ -148,7 +147,7 @@ def join_ends(chains: Chains) -> None:
     stroke = 0
     for loops in range(2):
         for index in range(len(ends)):
-            if ends[index].group != _NONE and (loops or ends[index].partner == _NONE):
+            if ends[index].group != NONE and (loops or ends[index].partner == NONE):
                 _walk(chains, index, stroke)
                 stroke += 1
 

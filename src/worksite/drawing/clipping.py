@@ -1,12 +1,11 @@
 """Exact clipping: the parts of a face that no other hides, as convex polygons."""
 
 from worksite.drawing.polygons import area_from, copy_corners, keep_side, shadow_plane, trim
-from worksite.drawing.tables import Stage, corners_of, margin_at, pop, push_children, side_of
+from worksite.drawing.tables import NONE, Stage, corners_of, margin_at, pop, push_children, side_of
 from worksite.geometry.box_tree import boxes_overlap
 from worksite.geometry.vectors import Vec3, highest, lowest
 from worksite.kernel import Row, Table, entry, inner
 
-_NONE = -1
 _NEAREST = 1e30
 
 
@@ -67,7 +66,7 @@ def _first_hider(stage: Stage, cutter: Cutter, face: int) -> int:
             for other in range(node.first, stage.nodes[index + 1].first):
                 if other != face and _hides(stage, cutter, face, other, lower, upper):
                     return other
-    return _NONE
+    return NONE
 
 
 @inner
@@ -100,7 +99,7 @@ def clip_faces(stage: Stage, cutter: Cutter) -> None:
             copy_corners(cutter.waiting, start, cutter.polygon)
             cutter.waiting.resize(start)
             other = _first_hider(stage, cutter, face)
-            if other != _NONE:
+            if other != NONE:
                 _cut_away(stage, cutter, face, other)
                 continue
             for corner in range(len(cutter.polygon)):

@@ -1,8 +1,8 @@
 """Which of two faces, or of two primitives, hides the other."""
 
-from worksite.drawing.hiding import FAR_BEHIND, crossing_of, reaches
+from worksite.drawing.hiding import crossing_of, reaches
 from worksite.drawing.polygons import area_from, shadow_plane, trim
-from worksite.drawing.tables import Edge, Stage, corners_of, margin_at
+from worksite.drawing.tables import FAR_BEHIND, Edge, Stage, corners_of, margin_at
 from worksite.geometry.vectors import Vec3, dot, highest, lowest
 from worksite.kernel import Row, Table, entry, inner
 

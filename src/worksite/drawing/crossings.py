@@ -27,6 +27,7 @@ class Search(Row):
     roots: Table[int]  # each link's node
     touch: float  # m. A point this near a plane is on it.
     tuck: float  # m from a rim to the point that says whether its face is seen
+    ripple: float  # m. Two round surfaces that stay this near, and meet no more sharply than their facets, are one.
     least_sine: float  # Within one primitive, faces that cross at a smaller angle make no line.
 
 
@@ -36,6 +37,11 @@ def _heights(normal: Vec3, origin: Vec3, a: Vec3, b: Vec3, c: Vec3, touch: float
     x, y, z = dot(normal, a - origin), dot(normal, b - origin), dot(normal, c - origin)
     on = touch * touch * dot(normal, normal)
     return Vec3(x if x * x > on else 0.0, y if y * y > on else 0.0, z if z * z > on else 0.0)
+
+
+@inner
+def _largest(v: Vec3) -> float:
+    return max(abs(v.x), abs(v.y), abs(v.z))
 
 
 @inner
@@ -79,6 +85,10 @@ def _cross_triangles(stage: Stage, pen: Pen, search: Search, one: int, other: in
     way = cross(normal, their_normal)
     sine = norm(way) / math.sqrt(dot(normal, normal) * dot(their_normal, their_normal))
     if not sine > (search.least_sine if part == their_part else 1e-9):
+        return
+    facets, their_facets = stage.primitives[part].facet_sine, stage.primitives[their_part].facet_sine
+    apart = max(_largest(ours) / norm(their_normal), _largest(theirs) / norm(normal))
+    if min(facets, their_facets) > 0.0 and sine < max(facets, their_facets) and apart < search.ripple:
         return
     way *= 1.0 / norm(way)
     start, end = _cut(a, b, c, ours, way)

@@ -4,16 +4,14 @@ import math
 
 from worksite.drawing.spans import narrowed, start_spans, subtract
 from worksite.drawing.tables import (
-    CONTOUR,
     FOLD,
     HIDDEN,
+    NONE,
     RIDGE,
     RIM,
     VISIBLE,
-    Edge,
     Node,
     Pen,
-    Segment,
     Stage,
     add_segment,
     corners_of,
@@ -21,11 +19,9 @@ from worksite.drawing.tables import (
     projected,
     side_of,
 )
-from worksite.geometry.vectors import ZERO, Vec3, highest, lowest
-from worksite.kernel import Table, entry, inner
+from worksite.geometry.vectors import ZERO, Vec3, cross, dot, highest, lowest
+from worksite.kernel import entry, inner
 
-FAR_BEHIND = -1e30
-_NONE = -1
 _EDGE_ON = 2e-4  # rad
 _BATCH = 64  # edges that one thread takes in a row
 
@@ -101,7 +97,7 @@ def hide(stage: Stage, pen: Pen, a: Vec3, b: Vec3, own: int) -> None:
     way, nodes = b - a, stage.nodes
     least = stage.grain / math.sqrt(way.x * way.x + way.y * way.y)
     lower, upper = _bounds_left(pen, a, way)
-    index = searched = own if own != _NONE and own <= pen.last < own + nodes[own].size else pen.last
+    index = searched = own if own != NONE and own <= pen.last < own + nodes[own].size else pen.last
     end = index + nodes[index].size
     while index < end or searched != 0:
         if index == end:
@@ -128,7 +124,7 @@ def _trace(stage: Stage, pen: Pen, a: Vec3, b: Vec3, shift: Vec3, link: int, own
     start, end = narrowed(start, end, window.x + a.x, window.x + b.x)
     start, end = narrowed(start, end, window.y - a.y, window.y - b.y)
     start, end = narrowed(start, end, window.y + a.y, window.y + b.y)
-    if start >= end or abs(way.x) + abs(way.y) < 0.01 * stage.grain:
+    if start >= end or abs(way.x) + abs(way.y) < 0.01 * stage.grain + _EDGE_ON * abs(way.z):
         return
     pen.edges += 1
     start_spans(pen.spans, start, end)
@@ -145,15 +141,16 @@ def _trace(stage: Stage, pen: Pen, a: Vec3, b: Vec3, shift: Vec3, link: int, own
 
 
 @inner
-def _turns(stage: Stage, edge: Edge, left: float, right: float) -> bool:
+def _is_edge_on(a: Vec3, b: Vec3, c: Vec3) -> bool:
+    normal = cross(b - a, c - a)
+    return normal.z * normal.z < _EDGE_ON * _EDGE_ON * dot(normal, normal)
+
+
+@inner
+def _turns(a: Vec3, b: Vec3, left: Vec3, right: Vec3) -> bool:
     """Whether a fold is a silhouette. One beside a face that is seen edge on counts, whichever way the tilt falls."""
-    a, b = stage.points[edge.a], stage.points[edge.b]
-    edge_on = _EDGE_ON * (abs(b.x - a.x) + abs(b.y - a.y))
-    return (
-        (left * right >= 0.0)
-        | (abs(left) < edge_on * abs(stage.points[edge.left].z - a.z))
-        | (abs(right) < edge_on * abs(stage.points[edge.right].z - a.z))
-    )
+    same_side = side_of(a, b, left) * side_of(a, b, right) >= 0.0
+    return same_side | _is_edge_on(a, b, left) | _is_edge_on(a, b, right)
 
 
 @entry
@@ -166,73 +163,15 @@ def trace_lines(stage: Stage, pen: Pen, share: int, shares: int, dashed: bool) -
         for index in range(first, min(first + _BATCH, len(stage.edges))):
             edge = stage.edges[index]
             a, b = points[edge.a], points[edge.b]
-            left, right = side_of(a, b, points[edge.left]), side_of(a, b, points[edge.right])
-            turned_away = edge.kind == RIDGE and left < 0.0 < right
-            if (dashed or not turned_away) and (edge.kind != FOLD or _turns(stage, edge, left, right)):
-                shift = points[edge.left] - a if edge.kind == RIM else ZERO
-                part = stage.primitives[stage.owners[edge.a]]
-                in_front = part.convex and (edge.kind == FOLD or edge.kind == RIDGE) and not left < 0.0 < right
-                _trace(stage, pen, a, b, shift, part.link, part.root if in_front else _NONE, dashed)
+            left, right = points[edge.left], points[edge.right]
+            if edge.kind == FOLD and not _turns(a, b, left, right):
+                continue
+            turned_away = side_of(a, b, left) < 0.0 < side_of(a, b, right)
+            if dashed or not (turned_away and edge.kind == RIDGE):
+                part, shift = stage.primitives[stage.owners[edge.a]], left - a if edge.kind == RIM else ZERO
+                in_front = part.convex and (edge.kind == FOLD or edge.kind == RIDGE) and not turned_away
+                _trace(stage, pen, a, b, shift, part.link, part.root if in_front else NONE, dashed)
     for index in range(len(pen.marks)):
         mark = pen.marks[index]
         link = max(stage.primitives[mark.part].link, stage.primitives[mark.other].link)
-        _trace(stage, pen, projected(stage, mark.a), projected(stage, mark.b), ZERO, link, _NONE, dashed)
-
-
-@inner
-def _over_background(stage: Stage, pen: Pen, a: Vec3, b: Vec3, aside: float) -> None:
-    """Leave of `pen.spans` where nothing at all lies `aside` to the left of a line."""
-    step = Vec3(a.y - b.y, b.x - a.x, 0.0) * (aside / math.hypot(b.x - a.x, b.y - a.y))
-    hide(stage, pen, Vec3(a.x, a.y, FAR_BEHIND) + step, Vec3(b.x, b.y, FAR_BEHIND) + step, _NONE)
-
-
-@entry
-def trace_ghosts(stage: Stage, pen: Pen, given: Table[Segment]) -> None:
-    """What the subject leaves uncovered of lines that are drawn behind it."""
-    pen.segments.resize(0)
-    for index in range(len(given)):
-        line = given[index]
-        start_spans(pen.spans, 0.0, 1.0)
-        _over_background(stage, pen, line.a, line.b, 0.0)
-        for place in range(len(pen.spans)):
-            span, way = pen.spans[place], line.b - line.a
-            add_segment(pen.segments, line.a + way * span.start, line.a + way * span.end, line.link, line.kind, 0)
-
-
-@entry
-def find_contour(
-    stage: Stage, pen: Pen, given: Table[Segment], aside: float, slit: float, share: int, shares: int
-) -> None:
-    """Copy one share of the segments, marking the pieces that have background both `aside` and `slit` from them."""
-    pen.segments.resize(0)
-    for index in range(len(given) * share // shares, len(given) * (share + 1) // shares):
-        pen.segments.append(given[index])
-    for side in range(2):
-        pen.last = 0
-        for index in range(len(pen.segments)):
-            piece = pen.segments[index]
-            if piece.kind == VISIBLE and (piece.a.x != piece.b.x or piece.a.y != piece.b.y):
-                start_spans(pen.spans, 0.0, 1.0)
-                for distance in (aside, slit):
-                    if len(pen.spans) > 0:
-                        _over_background(stage, pen, piece.a, piece.b, distance * (1 - 2 * side))
-                _split_off_contour(pen, piece, 3.0 * aside)
-
-
-@inner
-def _split_off_contour(pen: Pen, piece: Segment, shortest: float) -> None:
-    """`pen.spans` become contour. No stretch of either kind is left shorter than `shortest`."""
-    a, b, way = piece.a, piece.b, piece.b - piece.a
-    least = shortest / math.hypot(way.x, way.y)
-    for index in range(len(pen.spans) - 1, -1, -1):
-        start, end = pen.spans[index].start, pen.spans[index].end
-        if end - start < min(least, 0.5):
-            continue
-        if math.hypot(b.x - a.x - way.x * end, b.y - a.y - way.y * end) > shortest:
-            add_segment(pen.segments, a + way * end, b, piece.link, VISIBLE, piece.stroke)
-            b = a + way * end
-        if start < least:
-            piece.b, piece.kind = b, CONTOUR
-            return
-        add_segment(pen.segments, a + way * start, b, piece.link, CONTOUR, piece.stroke)
-        b = piece.b = a + way * start
+        _trace(stage, pen, projected(stage, mark.a), projected(stage, mark.b), ZERO, link, NONE, dashed)

@@ -5,13 +5,15 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from worksite.drawing.background import find_contour, trace_ghosts
+from worksite.drawing.breaks import close_breaks
 from worksite.drawing.camera import Camera
 from worksite.drawing.chaining import Segments, chained, copied, fill
-from worksite.drawing.hiding import find_contour, trace_ghosts, trace_lines
+from worksite.drawing.hiding import trace_lines
 from worksite.drawing.overdraw import drop_overdraw
 from worksite.drawing.specks import Specks, drop_specks
 from worksite.drawing.subject import TOUCH, Subject
-from worksite.drawing.tables import GHOST
+from worksite.drawing.tables import GHOST, NONE
 from worksite.drawing.threads import SHARES, in_shares
 from worksite.geometry.vectors import Array, Vec3
 
@@ -24,6 +26,7 @@ _STRAY = 4e-6  # of a stroke from the corners that it drops
 _COINCIDENT = 2.5e-4
 _RAW_COINCIDENT = 5e-5  # without clean-up
 _GAP = 2e-3  # in a straight stroke, which is bridged
+_BREAK = 2.5e-2  # in a crease, which is closed
 _SLIT = 1.5e-3  # A narrower opening to the background gets no heavy contour.
 _TINY, _SHORT, _LONG = 4e-3, 1.8e-2, 4e-2  # strokes; see `Specks`
 
@@ -31,6 +34,7 @@ _TINY, _SHORT, _LONG = 4e-3, 1.8e-2, 4e-2  # strokes; see `Specks`
 def stage_pose(subject: Subject, poses: Array, camera: Camera) -> float:
     """Put the subject on the screen. Returns the picture's diagonal."""
     stage, frames = subject.stage, camera.to_view @ poses
+    subject.mark()
     subject.place(frames, 0.0)
     root = stage.nodes[0]
     size = math.dist(root.lower, root.upper)
@@ -52,7 +56,7 @@ def strokes_of(subject: Subject, page: float, dashed: bool = False, ghosts: Sequ
     for ghost in ghosts:
         fill(ink.given, ghost)
         ink.given.array["kind"] = GHOST
-        trace_ghosts(stage, pens[0], ink.given)
+        trace_ghosts(stage, pens[0], ink.given, subject.ground)
         fill(chains.given, chains.given.array, pens[0].segments.array)
 
     fill(ink.given, _by_rank(chained(chains, depth=1, touch=_GRAIN * page, turn=75, stray=_STRAY * page)))
@@ -67,9 +71,15 @@ def strokes_of(subject: Subject, page: float, dashed: bool = False, ghosts: Sequ
         specks = Specks(reach=3 * width, tiny=_TINY * page, short=_SHORT * page, long=_LONG * page)
         specks.set(aside=2 * width, jump=jump)
         drop_specks(stage, pens[0], ink, specks)
-    aside, slit = 1.5 * width, _SLIT * page
-    in_shares(lambda share: find_contour(stage, pens[share], ink.kept, aside, slit, share, SHARES), subject.threaded)
-    fill(chains.given, *(pen.segments.array for pen in pens))
+        fill(specks.loose, copied(specks.loose.array, np.argsort(specks.loose.array["b"][:, 0])))
+        close_breaks(stage, pens[0], specks.loose, _BREAK * page)
+        fill(ink.kept, ink.kept.array, pens[0].segments.array)
+    if subject.ground != NONE and stage.window.x < page:  # A landscape has no outline.
+        fill(chains.given, ink.kept.array)
+    else:
+        contour = ink.kept, 1.5 * width, _SLIT * page, subject.ground
+        in_shares(lambda share: find_contour(stage, pens[share], *contour, share, SHARES), subject.threaded)
+        fill(chains.given, *(pen.segments.array for pen in pens))
     return copied(chained(chains, depth=0, touch=1.5 * width, turn=150, gap=gap, stray=_STRAY * page))
 
 

@@ -9,11 +9,11 @@ from worksite.drawing.camera import Camera
 from worksite.drawing.page import LETTER_WIDTH, Text
 from worksite.drawing.picture import Picture
 from worksite.drawing.spans import narrowed
-from worksite.drawing.tables import VISIBLE
 from worksite.geometry.vectors import Array
 
 _SIZE, _SPACING, _REACH = 2.8, 4.0, 7.0  # mm: of the letters, between labels, and from the picture to them
 _LONGEST = 40  # letters
+_DOT = np.array([(np.cos(turn), np.sin(turn)) for turn in np.arange(37) * np.pi / 6]) * np.linspace(0, 0.3, 37)[:, None]
 
 
 class Axis(NamedTuple):
@@ -34,16 +34,9 @@ def axis_lines(camera: Camera, axes: Sequence[Axis]) -> list[tuple[str, Array]]:
 
 
 def _anchors(picture: Picture) -> tuple[list[tuple[str, Array]], list[tuple[str, Array]]]:
-    """The names for the left and the right, each with the point of its link's lines that is nearest their middle."""
-    segments = picture.segments[picture.segments["kind"] <= VISIBLE]
-    middles, lengths = (segments["a"] + segments["b"]) / 2, np.hypot(*(segments["b"] - segments["a"])[:, :2].T)
-    found = []
-    for link in np.unique(segments["link"]).tolist():
-        own = segments["link"] == link
-        centre = np.average(middles[own, :2], axis=0, weights=lengths[own] + 1e-30)
-        found.append((middles[own][np.argmin(np.hypot(*(middles[own, :2] - centre).T))], picture.names[link]))
-    found.sort(key=lambda each: each[0][0])
-    named = [(name[:_LONGEST], picture.camera.in_world(point)) for point, name in found]
+    """The names for the left and the right, each with its link's spot."""
+    spots = sorted(picture.spots.items(), key=lambda each: each[1][0])
+    named = [(picture.names[link][:_LONGEST], picture.camera.in_world(point)) for link, point in spots]
     return named[: len(named) // 2], named[len(named) // 2 :]
 
 
@@ -73,6 +66,6 @@ def labels(
         heights = heights.clip(span[0] + spacing / 2, span[1] - spacing / 2 - steps[-1]) + steps
         for index, y in zip(order.tolist(), heights.tolist(), strict=True):
             x, size = edge + way * _REACH, _SIZE * spacing / _SPACING
-            leaders.append(np.array([points[index], (x - way * _REACH / 2, y), (x, y)]))
+            leaders += [points[index] + _DOT, np.array([points[index], (x - way * _REACH / 2, y), (x, y)])]
             texts.append(Text((x + way, y - 0.3 * size), column[index][0], size, "start" if way > 0 else "end"))
     return leaders, texts

@@ -12,8 +12,9 @@ import numpy as np
 from worksite.drawing.camera import Camera
 from worksite.drawing.chaining import Segments
 from worksite.drawing.lines import stage_pose, strokes_of
-from worksite.drawing.pieces import beyond
+from worksite.drawing.near_plane import within_sight
 from worksite.drawing.shading import Faces, faces_of
+from worksite.drawing.spots import spots_of
 from worksite.drawing.subject import Subject
 from worksite.drawing.tables import Segment
 from worksite.geometry.mesh import Indices
@@ -41,6 +42,7 @@ class Picture:
     names: tuple[str, ...]  # of the links
     size: float  # m, the subject's diagonal
     segments: Segments  # on the screen
+    spots: dict[int, Array] = field(default_factory=dict)  # on the screen, by link, if it is to be labelled
     faces: Faces | None = None
     face_links: Indices | None = None
     stats: dict[str, Any] = field(default_factory=dict)
@@ -70,31 +72,22 @@ def picture_of(
     camera: Camera,
     shaded: bool = False,
     dashed: bool = False,
+    labelled: bool = False,
     ghosts: Sequence[Array] = (),
 ) -> Picture:
     size = float(np.linalg.norm(np.ptp(subject.corners(poses), axis=0)))
     behind = [picture_of(subject, ghost, camera).segments for ghost in ghosts]
-    if (near := _within_sight(subject, poses, camera)) is None:
+    if (near := within_sight(subject, poses, camera)) is None:
         return Picture(camera, subject.names, size, np.zeros(0, Segment.DTYPE))
     with near.lock:
         page = stage_pose(near, poses, camera)
         segments = strokes_of(near, page, dashed, behind)
         faces = faces_of(near, camera) if shaded else None
+        spots = spots_of(near, camera) if labelled else {}
         edges, tests = near.tested
     triangles = len(near.stage.triangles)
     stats = {"triangles": triangles, "lines": {"edges": edges, "tests": tests, "all_faces_tests": edges * triangles}}
     if faces is None:
-        return Picture(camera, subject.names, size, segments, stats=stats)
+        return Picture(camera, subject.names, size, segments, spots, stats=stats)
     links = near.stage.primitives.array["link"][faces.primitives]
-    return Picture(camera, subject.names, size, segments, faces, links, stats | faces.stats)
-
-
-def _within_sight(subject: Subject, poses: Array, camera: Camera) -> Subject | None:
-    """The subject or, if it reaches past the near plane, what is left of it."""
-    if not camera.convergence:
-        return subject
-    to_view, nearest = camera.to_view, 1 / camera.convergence - camera.near
-    if (subject.corners(poses) @ to_view[2, :3]).max() + to_view[2, 3] <= nearest:
-        return subject
-    pieces = beyond(subject.pieces, to_view @ poses, nearest)
-    return Subject(subject.names, pieces, poses, subject.crease, subject.clean) if pieces else None
+    return Picture(camera, subject.names, size, segments, spots, faces, links, stats | faces.stats)

@@ -1,15 +1,13 @@
-"""Turning the parts of links into triangles, and cutting them at the near plane."""
+"""Turning the parts of links into triangles."""
 
 import math
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import lru_cache
 from itertools import product
 
 import numpy as np
 
 from worksite.drawing.subject import Piece
-from worksite.errors import InputError
 from worksite.geometry.shapes import HeightField, Mesh, Plane, Shape, Solid
 from worksite.geometry.tessellation import Round, triangles_of
 from worksite.geometry.vectors import Array
@@ -19,7 +17,7 @@ _MOST_GROUND_CELLS = 250  # along each side of a height field; a finer one is th
 _GROUND_BORDER = 0.1  # of the width of what stands on a plane, which is drawn round it
 _SAG = 1e-4  # of the picture's diagonal, between a circle and its chords
 _FEWEST, _MOST = 24, 128  # chords in a circle
-_CROWD, _FEWEST_IN_CROWD = 1000, 8  # parts, and chords
+_CROWD, _FEWEST_IN_CROWD = 200, 8  # parts, and chords
 
 
 def pieces_of(links: Sequence[Sequence[Part]], poses: Array, eye: Array | None = None) -> list[Piece]:
@@ -47,10 +45,12 @@ def pieces_of(links: Sequence[Sequence[Part]], poses: Array, eye: Array | None =
             smooth = 1.01 * math.tau / segments
         mesh = triangles_of(shape) if isinstance(shape, Mesh) else _mesh_of(shape, segments)
         if eye is None or isinstance(shape, Mesh | HeightField) or not _surrounds(mesh, frame, eye):
-            pieces.append(Piece(link, mesh, pose, part.colour, smooth, exact=not isinstance(shape, Mesh)))
+            exact, ground = not isinstance(shape, Mesh), isinstance(shape, HeightField)
+            pieces.append(Piece(link, mesh, pose, part.colour, smooth, exact, ground))
     for link, part, pose in parts:
         if isinstance(part.shape, Plane):
-            pieces.append(Piece(link, _ground_under(corners, poses[link] @ pose), pose, part.colour, exact=True))
+            mesh = _ground_under(corners, poses[link] @ pose)
+            pieces.append(Piece(link, mesh, pose, part.colour, exact=True, ground=True))
     return pieces
 
 
@@ -110,41 +110,3 @@ def _terrain(field: HeightField) -> Mesh:
     triangles = first + np.array([0, 1, len(columns) + 1, 0, len(columns) + 1, len(columns)])
     vertices = np.stack([x, y, field.heights[np.ix_(rows, columns)]], axis=-1)
     return Mesh(vertices.reshape(-1, 3), triangles.reshape(-1, 3))
-
-
-def beyond(pieces: Sequence[Piece], frames: Array, nearest: float) -> list[Piece]:
-    """What has a z of at most `nearest` once its link's frame is applied."""
-    kept = []
-    for piece in pieces:
-        row = (frames[piece.link] @ piece.pose)[2]
-        heights = piece.mesh.vertices @ row[:3] + row[3] - nearest
-        if heights.max() <= 0:
-            kept.append(piece)
-        elif heights.min() < 0 and (mesh := _cut(piece.mesh, heights)) is not None:
-            kept.append(replace(piece, mesh=mesh))
-    return kept
-
-
-def _cut(mesh: Mesh, heights: Array) -> Mesh | None:
-    """A triangle that crosses the plane leaves one triangle or two."""
-    above = (heights > 0)[mesh.triangles]
-    counts = above.sum(axis=1)
-    whole, crossing = np.flatnonzero(counts == 0), np.flatnonzero((counts == 1) | (counts == 2))
-    lone = np.argmax(above[crossing] == (counts[crossing] == 1)[:, None], axis=1)
-    a, b, c = (mesh.triangles[crossing, (lone + turn) % 3] for turn in range(3))
-    cuts = [
-        (mesh.vertices[a] * heights[end, None] - mesh.vertices[end] * heights[a, None])
-        / (heights[end] - heights[a])[:, None]
-        for end in (b, c)
-    ]
-    ab = len(heights) + np.arange(len(crossing))
-    ac, tip = ab + len(crossing), counts[crossing] == 2
-    parts = np.column_stack([a, ab, ac])[tip], np.column_stack([ab, b, c])[~tip], np.column_stack([ab, c, ac])[~tip]
-    used, triangles = np.unique(np.concatenate([mesh.triangles[whole], *parts]), return_inverse=True)
-    try:
-        result = Mesh(np.concatenate([mesh.vertices, *cuts])[used], triangles.reshape(-1, 3))
-    except InputError:  # Next to nothing is left.
-        return None
-    if mesh.colours is not None:
-        result._colours = mesh.colours[np.concatenate([whole, crossing[tip], crossing[~tip], crossing[~tip]])]
-    return result

@@ -30,15 +30,16 @@ def plot_of(page: Page, kind: str, dpi: float) -> bytes:
         warnings.filterwarnings("ignore", "Glyph .* missing")
         file = io.BytesIO()
         metadata = {"Title": printable(page.title)} | ({"CreationDate": None} if kind == "pdf" else {})
-        _figure(page).savefig(file, format=kind, dpi=dpi, facecolor="white", metadata=metadata)
+        seal = max(SEAL, _INCH / dpi) if kind == "png" else SEAL
+        _figure(page, seal).savefig(file, format=kind, dpi=dpi, facecolor="white", metadata=metadata)
     return file.getvalue()
 
 
-def _figure(page: Page) -> Figure:
+def _figure(page: Page, seal: float) -> Figure:
     figure = Figure(figsize=(page.width / _INCH, page.height / _INCH))
     mm = Affine2D().scale(1 / _INCH) + figure.dpi_scale_trans
     for fill in page.fills:
-        look = {"color": fill.colour, "linewidth": SEAL * _POINTS}
+        look = {"color": fill.colour, "linewidth": seal * _POINTS}
         figure.add_artist(PathPatch(_path(fill.polygons, closed=True), transform=mm, joinstyle="round", **look))
     for kind, style in STYLES.items():
         if polylines := [each for lines in page.lines if lines.style == kind for each in lines.polylines]:

@@ -115,6 +115,7 @@ def _compare_primitives(subject: Subject, result: Priorities) -> np.ndarray:
     table, doubtful = _by_boxes(boxes["lower"], boxes["upper"], level)
     pairs = table.array
     crossings = [pen.marks.array for pen in subject.pens]
+    assert subject.piercing is not None
     piercing = {*subject.piercing.tolist()}
     piercing.update(*(marks[marks["pierces"] != 0][["part", "other"]].tolist() for marks in crossings))
     interfere = [(a, b) in piercing or (b, a) in piercing for a, b in pairs[doubtful][["first", "second"]].tolist()]

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 
 from worksite.drawing.notes import Axis
 from worksite.drawing.pieces import pieces_of
+from worksite.drawing.skeleton import skeleton_of
 from worksite.drawing.subject import Subject
 from worksite.errors import InputError
 from worksite.geometry import checks
@@ -90,9 +91,12 @@ class Source:
 
 class MachineSource(Source):
     def __init__(self, machine: Machine) -> None:
-        looks = [link.looks for link in machine._links]
+        looks: Sequence[Sequence[Part]] = [link.looks for link in machine._links]
+        if bare := not any(looks):
+            looks = skeleton_of(machine._links)
         super().__init__(machine.name, machine.link_names, looks, np.zeros(0), enumerate(machine._links), machine)
         self.warnings += [each for each in machine.warnings if "inertia" not in each and "a collision of" not in each]
+        self.warnings += [f"{machine.name} has no shapes, so it is drawn as a stick figure"] * bare
         self._machine = machine
 
     def poses(self, joints: Joints | None, others: Joints | None = None) -> Array:

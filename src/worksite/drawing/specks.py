@@ -6,12 +6,12 @@ speck, unless it parts two primitives or a near surface from a far one.
 
 import math
 
-from worksite.drawing.hiding import FAR_BEHIND
 from worksite.drawing.overdraw import Ink, flat, index_given
-from worksite.drawing.tables import VISIBLE, Pen, Stage, corners_of, pop, push_children, side_of
+from worksite.drawing.probes import surface_at
+from worksite.drawing.tables import VISIBLE, Pen, Segment, Stage, add_segment
 from worksite.geometry.box_tree import find_boxes
 from worksite.geometry.vectors import X_AXIS, Vec3, clamp, dot, norm, unit
-from worksite.kernel import Row, entry, inner
+from worksite.kernel import Row, Table, entry, inner
 
 _PARALLEL = 0.97  # the cosine between strokes that run side by side
 
@@ -25,36 +25,14 @@ class Specks(Row):
     long: float  # and a shorter one with two.
     aside: float  # from a stroke to the surfaces that it parts
     jump: float  # the step in depth that needs a line
-
-
-@inner
-def _surface_at(stage: Stage, pen: Pen, point: Vec3) -> tuple[int, float]:
-    """The nearest primitive there, and its depth."""
-    part, depth = -1, FAR_BEHIND
-    pen.stack.resize(0)
-    pen.stack.append(0)
-    while len(pen.stack) > 0:
-        index = pop(pen.stack)
-        lower, upper = stage.nodes[index].lower, stage.nodes[index].upper
-        if not (lower.x <= point.x <= upper.x and lower.y <= point.y <= upper.y and upper.z > depth):
-            continue
-        if stage.nodes[index].size > 1:
-            push_children(stage, pen.stack, index)
-        for triangle in range(stage.nodes[index].first, stage.nodes[index + 1].first):
-            a, b, c = corners_of(stage, triangle)
-            u, v, w = side_of(b, c, point), side_of(c, a, point), side_of(a, b, point)
-            if min(u, v, w) >= 0.0 or max(u, v, w) <= 0.0:
-                z = (u * a.z + v * b.z + w * c.z) / (u + v + w)
-                if z > depth:
-                    part, depth = stage.owners[stage.triangles[triangle].a], z
-    return part, depth
+    loose: Table[Segment]  # Each finishes at a loose end of a stroke that is kept.
 
 
 @inner
 def _parts_surfaces(stage: Stage, pen: Pen, specks: Specks, a: Vec3, b: Vec3) -> bool:
     step = Vec3(a.y - b.y, b.x - a.x, 0.0) * (specks.aside / math.hypot(b.x - a.x, b.y - a.y))
-    one, near = _surface_at(stage, pen, (a + b) * 0.5 + step)
-    other, far = _surface_at(stage, pen, (a + b) * 0.5 - step)
+    one, near = surface_at(stage, pen, (a + b) * 0.5 + step)
+    other, far = surface_at(stage, pen, (a + b) * 0.5 - step)
     return one != other or abs(near - far) > specks.jump or (one >= 0 and stage.primitives[one].exact)
 
 
@@ -109,15 +87,26 @@ def _is_speck(stage: Stage, pen: Pen, ink: Ink, specks: Specks, first: int, end:
     return True
 
 
+@inner
+def _note_if_loose(ink: Ink, specks: Specks, index: int, finish: bool) -> None:
+    segment = ink.given[index]
+    before, point = (segment.a, segment.b) if finish else (segment.b, segment.a)
+    if segment.kind == VISIBLE and _is_loose(ink, flat(point), index, specks.reach):
+        add_segment(specks.loose, before, point, segment.link, VISIBLE, segment.stroke)
+
+
 @entry
 def drop_specks(stage: Stage, pen: Pen, ink: Ink, specks: Specks) -> None:
     """From `ink.given`, which lies stroke by stroke, to `ink.kept`."""
     index_given(ink, specks.reach)
     ink.kept.resize(0)
+    specks.loose.resize(0)
     first = 0
     for end in range(1, len(ink.given) + 1):
         if end == len(ink.given) or ink.given[end].stroke != ink.given[first].stroke:
             if not _is_speck(stage, pen, ink, specks, first, end):
                 for index in range(first, end):
                     ink.kept.append(ink.given[index])
+                _note_if_loose(ink, specks, first, False)
+                _note_if_loose(ink, specks, end - 1, True)
             first = end

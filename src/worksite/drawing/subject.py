@@ -8,6 +8,7 @@ from itertools import product
 from weakref import WeakKeyDictionary
 
 import numpy as np
+from numpy.typing import NDArray
 
 from worksite.drawing import hierarchy
 from worksite.drawing.chaining import Chains
@@ -15,7 +16,7 @@ from worksite.drawing.crossings import Search, find_crossings
 from worksite.drawing.facets import Facets, facets_of
 from worksite.drawing.overdraw import Ink
 from worksite.drawing.seams import Seams, find_seams
-from worksite.drawing.tables import FOLD, Edge, Family, Pen, Stage, Triangle
+from worksite.drawing.tables import FOLD, NONE, Edge, Family, Pen, Stage, Triangle
 from worksite.drawing.threads import SHARES, in_shares
 from worksite.errors import InputError
 from worksite.geometry.mesh import Colours, Indices, Mesh
@@ -30,6 +31,7 @@ CREASE_ANGLE = math.radians(30)
 TOUCH = 1e-7  # A point this near a face is on it.
 _FLUSH = 2e-6  # the most by which faces in one plane differ
 _TUCK = 2e-5  # from a rim to the point that says whether its face is seen
+_RIPPLE = 1.2e-3  # between a facet of a round shape and the plane of the next
 _CRACK = 4e-5  # the widest between patches of one surface
 
 _UNPAINTED = (0.78, 0.79, 0.81, 1.0)
@@ -47,6 +49,7 @@ class Piece:
     colour: Colour | None
     smooth: float = 0.0  # rad. Its facets meet at up to this angle where it is meant to be round.
     exact: bool = False  # It was made here, and needs no mending.
+    ground: bool = False
 
 
 class Subject:
@@ -66,7 +69,9 @@ class Subject:
         if not placed:
             raise InputError("there is nothing to draw: no link has a shape that can be seen")
         self._arrange(placed, poses)
-        self._mark(float(np.linalg.norm(np.ptp(self.corners(poses), axis=0))))
+        self._size = float(np.linalg.norm(np.ptp(self.corners(poses), axis=0)))
+        self.ground = next((place for place, piece in enumerate(self.pieces) if piece.ground), NONE)
+        self.piercing: NDArray[np.void] | None = None  # pairs of primitives in one link, once it is marked
 
     def corners(self, poses: Array) -> Array:
         """Of a box round each link that has anything to draw."""
@@ -144,6 +149,7 @@ class Subject:
         primitives["link"] = [piece.link for piece in self.pieces]
         primitives["root"] = np.concatenate([roots[k] + root for k, root in zip(order, self.link_roots, strict=True)])
         primitives["closed"] = [facets.closed for facets in self._facets]
+        primitives["facet_sine"] = [0.0 if piece.ground else math.sin(piece.smooth) for piece in self.pieces]
         primitives["exact"] = [piece.exact for piece in self.pieces]
         primitives["convex"] = [facets.convex for facets in self._facets]
         shifted = list(zip(self._facets, firsts, strict=True))
@@ -158,16 +164,20 @@ class Subject:
         stage.local, stage.points = (Table.of(type(stage.window), points) for _ in range(2))
         stage.owners = Table.of(int, owners)
 
-    def _mark(self, size: float) -> None:
-        """Add the curves where a link's own surfaces cross, and put rims in the place of seams."""
-        stage = self.stage
+    def mark(self) -> None:
+        """Once, add the curves where a link's own surfaces cross, and put rims in the place of seams."""
+        if self.piercing is not None:
+            return
+        stage, size = self.stage, self._size
         self.place(np.tile(np.eye(4), (len(self.names), 1, 1)), 0.0)
-        self.search.set(touch=TOUCH * size, tuck=_TUCK * size, least_sine=math.sin(self.crease / 2))
+        self.search.set(
+            touch=TOUCH * size, tuck=_TUCK * size, ripple=_RIPPLE * size, least_sine=math.sin(self.crease / 2)
+        )
         self.search.roots.fill(self.link_roots)
         stage.bounds = hierarchy.bounds_of(stage)
         self.find_crossings(within=True)
         marks = np.concatenate([pen.marks.array for pen in self.pens])
-        self.piercing = marks[marks["pierces"] != 0][["part", "other"]]
+        piercing = marks[marks["pierces"] != 0][["part", "other"]]
         edges = stage.edges.array.view(np.int64).reshape(-1, 5)
         if self.mended:
             mended = np.array([not piece.exact for piece in self.pieces])
@@ -182,6 +192,7 @@ class Subject:
         owners = np.concatenate([stage.owners.array, np.repeat(marks["part"], 4)])
         self._set_points(np.concatenate([stage.local.array, points]), owners)
         stage.edges = _table(Edge, np.concatenate([edges, np.column_stack([indices, marks["kind"]])]))
+        self.piercing = piercing
 
 
 def _table(row: type[Edge | Family | Triangle], values: Indices) -> Table:  # type: ignore[type-arg]

@@ -7,6 +7,9 @@ three, which keeps lines straight and triangles flat, so every kernel can assume
 from worksite.geometry.vectors import Mat3, Vec3
 from worksite.kernel import Row, Table, inner
 
+NONE = -1  # in place of an index
+FAR_BEHIND = -1e30
+
 # Kinds of edge
 FOLD = 0  # drawn where it is a silhouette
 CREASE = 1  # always drawn
@@ -75,6 +78,7 @@ class Primitive(Row):
     link: int
     root: int  # node
     closed: bool  # It is known to be closed and wound outwards, so its back faces are never seen.
+    facet_sine: float  # of the angle between its facets, if it is meant to be round
     exact: bool  # It was made here, so none of its lines is a speck.
     convex: bool  # It hides none of its own front faces.
 

@@ -1,0 +1,74 @@
+"""Where lines have nothing behind them: the heavy outer contour, and what shows of ghosted poses."""
+
+import math
+
+from worksite.drawing.hiding import hide
+from worksite.drawing.spans import start_spans
+from worksite.drawing.tables import CONTOUR, FAR_BEHIND, NONE, VISIBLE, Pen, Segment, Stage, add_segment
+from worksite.geometry.vectors import Vec3
+from worksite.kernel import Table, entry, inner
+
+
+@inner
+def _over_background(stage: Stage, pen: Pen, a: Vec3, b: Vec3, aside: float, ground: int) -> None:
+    """Leave of `pen.spans` where nothing but the primitive `ground` lies `aside` to the left of a line."""
+    step = Vec3(a.y - b.y, b.x - a.x, 0.0) * (aside / math.hypot(b.x - a.x, b.y - a.y))
+    passed = NONE if ground == NONE else stage.primitives[ground].root
+    hide(stage, pen, Vec3(a.x, a.y, FAR_BEHIND) + step, Vec3(b.x, b.y, FAR_BEHIND) + step, passed)
+
+
+@entry
+def trace_ghosts(stage: Stage, pen: Pen, given: Table[Segment], ground: int) -> None:
+    """What the subject leaves uncovered of lines that are drawn behind it."""
+    pen.segments.resize(0)
+    for index in range(len(given)):
+        line = given[index]
+        start_spans(pen.spans, 0.0, 1.0)
+        _over_background(stage, pen, line.a, line.b, 0.0, ground)
+        for place in range(len(pen.spans)):
+            span, way = pen.spans[place], line.b - line.a
+            add_segment(pen.segments, line.a + way * span.start, line.a + way * span.end, line.link, line.kind, 0)
+
+
+@entry
+def find_contour(
+    stage: Stage, pen: Pen, given: Table[Segment], aside: float, slit: float, ground: int, share: int, shares: int
+) -> None:
+    """Copy one share of the segments, marking the pieces that have background both `aside` and `slit` from them."""
+    pen.segments.resize(0)
+    for index in range(len(given) * share // shares, len(given) * (share + 1) // shares):
+        pen.segments.append(given[index])
+    ground_link = NONE if ground == NONE else stage.primitives[ground].link
+    for side in range(2):
+        pen.last = 0
+        for index in range(len(pen.segments)):
+            piece = pen.segments[index]
+            if (
+                piece.kind == VISIBLE
+                and piece.link != ground_link
+                and (piece.a.x != piece.b.x or piece.a.y != piece.b.y)
+            ):
+                start_spans(pen.spans, 0.0, 1.0)
+                for distance in (aside, slit):
+                    if len(pen.spans) > 0:
+                        _over_background(stage, pen, piece.a, piece.b, distance * (1 - 2 * side), ground)
+                _split_off_contour(pen, piece, 3.0 * aside)
+
+
+@inner
+def _split_off_contour(pen: Pen, piece: Segment, shortest: float) -> None:
+    """`pen.spans` become contour. No stretch of either kind is left shorter than `shortest`."""
+    a, b, way = piece.a, piece.b, piece.b - piece.a
+    least = shortest / math.hypot(way.x, way.y)
+    for index in range(len(pen.spans) - 1, -1, -1):
+        start, end = pen.spans[index].start, pen.spans[index].end
+        if end - start < min(least, 0.5):
+            continue
+        if math.hypot(b.x - a.x - way.x * end, b.y - a.y - way.y * end) > shortest:
+            add_segment(pen.segments, a + way * end, b, piece.link, VISIBLE, piece.stroke)
+            b = a + way * end
+        if start < least:
+            piece.b, piece.kind = b, CONTOUR
+            return
+        add_segment(pen.segments, a + way * start, b, piece.link, CONTOUR, piece.stroke)
+        b = piece.b = a + way * start
