@@ -17,11 +17,17 @@ from robots import URDFS
 
 DT, STEPS, ROUNDS = 0.002, 1000, 30
 STARTS = {"ur5_robot": [0, -1.2, 1, -1, 0.5, 0], "panda": [0, -0.5, 0, -2, 0, 1.7, 0.7, 0.02]}
+CASES = {  # whether it is driven, and whether its links collide
+    "driven to a target": (True, True),
+    "swinging limp, no collisions": (False, False),
+    "falling limp onto its base": (False, True),
+}
 
 
-def ours(name: str, driven: bool) -> Callable[[], None]:
+def ours(name: str, driven: bool, collides: bool) -> Callable[[], None]:
     world = ws.World(dt=DT)
-    robot, start = world.add_machine(ws.load_machine(URDFS[name]), q=STARTS[name]), np.array(STARTS[name])
+    start = np.array(STARTS[name])
+    robot = world.add_machine(ws.load_machine(URDFS[name]), q=start, self_collision=collides)
 
     def run() -> None:
         robot.set_state(start)
@@ -31,11 +37,12 @@ def ours(name: str, driven: bool) -> Callable[[], None]:
     return run
 
 
-def theirs(name: str, driven: bool) -> Callable[[], None]:
+def theirs(name: str, driven: bool, collides: bool) -> Callable[[], None]:
     text = URDFS[name].read_text(encoding="utf-8").replace("package://example-robot-data/robots", str(ROBOTS))
     options = '<mujoco><compiler strippath="false" discardvisual="true" balanceinertia="true"/></mujoco></robot>'
     spec = mujoco.MjSpec.from_string(re.sub(r"</robot>\s*$", options, text))
     spec.option.timestep, spec.option.integrator = DT, mujoco.mjtIntegrator.mjINT_IMPLICITFAST if driven else 0
+    spec.option.disableflags = 0 if collides else mujoco.mjtDisableBit.mjDSBL_CONTACT
     spec.add_exclude(bodyname1="world", bodyname2=spec.joints[0].parent.name)  # Its base is merged into the world.
     for joint in spec.joints if driven else ():
         spec.add_actuator(target=joint.name, trntype=mujoco.mjtTrn.mjTRN_JOINT).set_to_position(2000, kv=100)
@@ -56,10 +63,9 @@ def microseconds(run: Callable[[], None]) -> float:
 
 
 if __name__ == "__main__":
-    print(f"{'µs a step':34}{'Worksite':>10}{'MuJoCo':>10}")
+    print(f"{'µs a step':44}{'Worksite':>10}{'MuJoCo':>10}")
     for name in STARTS:
-        for driven in (True, False):
-            runs = ours(name, driven), theirs(name, driven)
+        for case, settings in CASES.items():
+            runs = ours(name, *settings), theirs(name, *settings)
             mine, peer = np.median([[microseconds(run) for run in runs] for _ in range(ROUNDS)], axis=0)
-            label = f"{name}, {'driven to a target' if driven else 'falling limp'}"
-            print(f"{label:34}{mine:10.2f}{peer:10.2f}  {verdict(mine <= peer)}")
+            print(f"{f'{name}, {case}':44}{mine:10.2f}{peer:10.2f}  {verdict(mine <= peer)}")

@@ -122,6 +122,7 @@ class Rapier:
         settings.contact_softness = settings.static_contact_softness = softness
         self.world.add_collider(rapier.Collider.halfspace((0, 0, 1)).friction(0.6))
         handles = [self.world.add_body(self._body(solid), self._colliders(solid)) for solid in solids]
+        self.solids, self.all_handles = solids, handles
         self.handles = [handle for handle, solid in zip(handles, solids, strict=True) if solid.mass]
 
     @staticmethod
@@ -149,5 +150,12 @@ class Rapier:
         return [math.hypot(*self.world.rigid_bodies[handle].linvel) for handle in self.handles]
 
     def overlap(self) -> float:
-        deepest = (pair.find_deepest_contact() for pair in self.world.narrow_phase.contact_pairs())
-        return -min(contact.dist for contact in deepest if contact)
+        """From the poses, since the distances that Rapier keeps are from before its substeps."""
+        world = floor()
+        for solid, handle in zip(self.solids, self.all_handles, strict=True):
+            body = self.world.rigid_bodies[handle]
+            place, turn = body.translation, body.rotation
+            rpy = Rotation.from_quat([turn.i, turn.j, turn.k, turn.w]).as_euler("xyz", suppress_warnings=True)
+            capsule = ws.Capsule(solid.shape.radius, solid.shape.length - 2 * solid.shape.radius)
+            world.add_body(capsule, position=(place.x, place.y, place.z), rpy=rpy, static=not solid.mass)
+        return deepest_overlap(world)

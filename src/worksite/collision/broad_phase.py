@@ -7,11 +7,12 @@ or have changed since then, are listed and get a small tree of their own at ever
 from worksite.collision.bounds import follow_body
 from worksite.collision.hierarchy import touch_bodies
 from worksite.collision.points import pair_key, remember_contacts
-from worksite.collision.tables import AWAKE, Space
-from worksite.geometry.box_tree import add_box, build_tree, find_boxes
-from worksite.kernel import entry, inner
+from worksite.collision.tables import AWAKE, Collider, Space
+from worksite.geometry.box_tree import add_box, boxes_overlap, build_tree, find_boxes
+from worksite.kernel import Table, entry, inner
 from worksite.model.tables import NONE
 
+_FEW = 24  # listed bodies, up to which trying every pair is quicker than a tree
 _IDLE_LIMIT = 48  # listed bodies that do not move, above which the settled tree is rebuilt
 
 
@@ -47,7 +48,19 @@ def _update_trees(space: Space) -> None:
         collider = space.colliders[space.listed[place]]
         if collider.count > 0:
             add_box(space.recent, collider.lower, collider.upper, space.listed[place])
-    build_tree(space.recent)
+    if len(space.recent.items) > _FEW:
+        build_tree(space.recent)
+
+
+@inner
+def _find_recent(space: Space, collider: Collider, found: Table[int]) -> None:
+    items = space.recent.items
+    if len(items) > _FEW:
+        find_boxes(space.recent, collider.lower, collider.upper, found)
+        return
+    for index in range(len(items)):
+        if boxes_overlap(collider.lower, collider.upper, items[index].lower, items[index].upper):
+            found.append(items[index].name)
 
 
 @inner
@@ -82,7 +95,7 @@ def _meet(space: Space, body_a: int, body_b: int) -> None:
 def _meet_neighbours(space: Space, index: int) -> None:
     collider, found = space.colliders[index], space.neighbours
     found.resize(0)
-    find_boxes(space.recent, collider.lower, collider.upper, found)
+    _find_recent(space, collider, found)
     recent = len(found)
     find_boxes(space.settled, collider.lower, collider.upper, found)
     for place in range(len(found)):

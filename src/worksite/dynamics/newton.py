@@ -20,7 +20,7 @@ _SEARCH_TOLERANCE = 0.01  # of the slope at the start
 _LOAD_SURPRISE = 0.5  # relative change in a contact's load that calls for a new bound on its friction
 
 _HEAP = 50  # loose bodies
-_HEAP_ERROR = 0.1  # of their mean speed: the worst one's unbalanced momentum over its mass
+_HEAP_ERROR = 0.04  # of the fastest one's speed: the worst one's unbalanced momentum over its mass
 _HEAP_SEARCH_TOLERANCE = 0.5  # for its first iterations,
 _HEAP_BOLD = 8  # which are this many
 _HEAP_LOADS_KNOWN = 2  # iterations
@@ -105,16 +105,17 @@ def _update_friction(state: State, island: Island) -> bool:
 @inner
 def _start(state: State, island: Island) -> tuple[bool, float]:
     """Step from rest to the guessed velocities. Returns whether it is a heap, and its `slack`."""
-    loose, squared_speeds = 0, 0.0
+    loose, squared_speed = 0, 0.0
     for rank in range(island.first_rank, island.first_rank + island.nodes):
         node = state.nodes[state.ranked[rank]]
         node.step, node.velocity, node.residual = node.guess, zero6(), node.momentum * -1.0
         if node.body != NONE:
-            loose, squared_speeds = loose + 1, squared_speeds + dot(linear_part(node.before), linear_part(node.before))
+            velocity = linear_part(node.before)
+            loose, squared_speed = loose + 1, max(squared_speed, dot(velocity, velocity))
     take_step(state, island, 1.0, True)
     if loose < _HEAP:
         return False, 1.0
-    return True, 1.0 + squared_speeds / loose * (_HEAP_ERROR / SPEED_TOLERANCE) ** 2
+    return True, 1.0 + squared_speed * (_HEAP_ERROR / SPEED_TOLERANCE) ** 2
 
 
 @inner
