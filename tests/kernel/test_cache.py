@@ -75,3 +75,10 @@ def test_bounds_checks_have_their_own_entries(probe):
     _, run = probe
     run()
     assert "IndexError" in run(index=1, NUMBA_BOUNDSCHECK="1")
+
+
+def test_an_entry_point_that_another_calls_is_compiled_when_reached_and_never_goes_stale(probe):
+    package, run = probe
+    for offset, answer in ((0, "6.0"), (0, "6.0"), (1, "7.0")):
+        (package / "callee.py").write_text(CALLEE.format(offset=offset).replace("inner", "entry"))
+        assert run().split()[-1] == answer

@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from worksite.cli import commands, console
-from worksite.errors import WorksiteError
+from worksite.errors import SimulationError, WorksiteError
 
 _app = typer.Typer(
     add_completion=False,
@@ -46,6 +46,6 @@ def main(arguments: Sequence[str] | None = None) -> None:
         _app(args=arguments, prog_name="worksite")
     except WorksiteError as error:
         console.say(f"Error: {error}")
-        sys.exit(console.EXIT_BAD_INPUT)
+        sys.exit(console.EXIT_FAILED if isinstance(error, SimulationError) else console.EXIT_BAD_INPUT)
     except KeyboardInterrupt:
         sys.exit(console.EXIT_INTERRUPTED)

@@ -1,16 +1,17 @@
 """The world: where bodies and machines are added, stepped and taken away."""
 
 import operator
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
-from typing import TypeVar, get_args
+from typing import get_args
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from worksite.collision.raycast import cast_ray
 from worksite.collision.volumes import volumes_of
+from worksite.dynamics.arguments import checked_colour, chosen, named, require_new
 from worksite.dynamics.assembly import Assembly
 from worksite.dynamics.body import Body, require_level
 from worksite.dynamics.engine import Engine, compile_engine, compile_shapes
@@ -35,15 +36,13 @@ from worksite.kernel import announce, compile_ahead
 from worksite.model.figures import Figure
 from worksite.model.machine import STANDARD_GRAVITY, Machine
 from worksite.model.material import Material
-from worksite.model.parts import Colour, Part, flattened, mass_of
+from worksite.model.parts import Part, flattened, mass_of
 from worksite.model.tables import FIXED, NONE, velocity_at
-from worksite.model.toml_tables import choices
 
 _ZERO = (0.0, 0.0, 0.0)
 _LONGEST_RAY = 1e4  # m
 
 ForceLaw = Callable[["World"], object]
-Named = TypeVar("Named", Body, Robot)
 
 
 @dataclass(frozen=True)
@@ -62,7 +61,7 @@ class World:
     def __init__(
         self, dt: float = 0.01, gravity: ArrayLike = STANDARD_GRAVITY, integrator: str = "implicit", sleep: bool = True
     ) -> None:
-        explicit = _chosen("integrator", integrator, "implicit", "explicit") == "explicit"
+        explicit = chosen("integrator", integrator, "implicit", "explicit") == "explicit"
         self._engine = Engine(checks.positive("dt", dt), checks.vector("gravity", gravity), bool(sleep), explicit)
         self._laws: list[ForceLaw] = []
         self._bodies: dict[int, Body] = {}
@@ -90,10 +89,10 @@ class World:
 
     def body(self, name: str) -> Body:
         """The body that was added with this name."""
-        return _named("body", name, self._bodies.values())
+        return named("body", name, self._bodies.values())
 
     def robot(self, name: str) -> Robot:
-        return _named("robot", name, self._robots)
+        return named("robot", name, self._robots)
 
     def step(self, count: int = 1) -> None:
         if not hasattr(count, "__index__") or operator.index(count) < 0:
@@ -153,7 +152,7 @@ class World:
             raise InputError(f"shape must be one of {', '.join(k.__name__ for k in get_args(Shape))}, not {shape!r}")
         if not isinstance(material, Material | None):
             raise InputError(f"material must be a Material, not {material!r}")
-        part = Part(shape, material or Material(), colour=_checked_colour(colour))
+        part = Part(shape, material or Material(), colour=checked_colour(colour))
         return self._add_parts((part,), position, rpy, velocity, angular_velocity, mass, bool(static), name)
 
     def _add_parts(
@@ -168,7 +167,7 @@ class World:
         name: str,
     ) -> Body:
         require_level(parts, rpy)
-        _require_new("body", name, self._bodies.values())
+        require_new("body", name, self._bodies.values())
         speed, spin = checks.vector("velocity", velocity), checks.vector("angular_velocity", angular_velocity)
         shapes = [part.shape for part in flattened(parts)]
         if isinstance(shapes[0], Plane | HeightField) and (not static or mass is not None):
@@ -209,8 +208,8 @@ class World:
         """
         if not isinstance(machine, Machine):
             raise InputError(f"add_machine takes a Machine from load_machine, not {machine!r}")
-        _require_new("robot", name, self._robots)
-        sprung = _chosen("joints", joints, "rigid", "springs") == "springs"
+        require_new("robot", name, self._robots)
+        sprung = chosen("joints", joints, "rigid", "springs") == "springs"
         spring = Spring(
             checks.amount("joint_stiffness", joint_stiffness), checks.not_negative("joint_damping", joint_damping)
         )
@@ -321,33 +320,3 @@ class World:
 
 def _shapes_of(machine: Machine) -> list[Shape]:
     return [part.shape for link in machine._links for part in flattened(link.parts)]
-
-
-def _chosen(what: str, given: object, *valid: str) -> str:
-    if given not in valid:
-        raise InputError(f"There is no {what}={given!r}. {choices(str(given), valid)}")
-    return str(given)
-
-
-def _named(kind: str, name: str, things: Iterable[Named]) -> Named:
-    known = {thing.name: thing for thing in reversed(list(things)) if thing.name}
-    if not isinstance(name, str) or name not in known:
-        raise InputError(f"This world has no {kind} named {name!r}. {choices(str(name), sorted(known))}")
-    return known[name]
-
-
-def _require_new(kind: str, name: str, things: Iterable[Named]) -> None:
-    if not isinstance(name, str):
-        raise InputError(f"name must be text, not {name!r}")
-    if name and any(thing.name == name for thing in things):
-        raise InputError(f"This world already has a {kind} named {name!r}")
-
-
-def _checked_colour(colour: ArrayLike | None) -> Colour | None:
-    if colour is None:
-        return None
-    values = checks.numbers("colour", colour, 4 if np.size(colour) == 4 else 3).tolist()
-    if not all(0 <= value <= 1 for value in values):
-        raise InputError(f"colour must be red, green, blue and perhaps opacity, each from 0 to 1, not {colour!r}")
-    red, green, blue, opacity = (*values, 1.0)[:4]
-    return red, green, blue, opacity
