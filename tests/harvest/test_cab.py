@@ -1,11 +1,14 @@
 """The seat, the hints, the display's figures, and handing over to the automatic operator."""
 
+import cmath
+import math
 import random
 
 import pytest
 
 from cab_rig import TREES, Cab
 from rig import site_of
+from worksite.forestry.operator.plane import facing
 
 STAND = (*TREES, (13, -3, 0.22, 19))
 
@@ -52,6 +55,19 @@ def test_the_operator_takes_over_from_a_wild_driver(seed):
         cab.send(levers={name: chance.uniform(-1, 1) for name in names}, press=chance.choice(["grip", "tilt", "mode"]))
         cab.go(2)
     assert finishes(cab)
+
+
+@pytest.mark.parametrize(("slope", "angle"), [(0, 90), (-0.22, 170)], ids=["side on", "facing uphill"])
+def test_the_operator_finds_its_way_back_to_the_stand(slope, angle):
+    cab = Cab(site_of(*[(x, y, 0.2, 18) for x in (0, 28) for y in (0, 4, -22)], slope=complex(slope)))
+    start = facing(cab.machine.front)
+    cab.send(levers={"drive": -1})
+    cab.go(8)
+    cab.send(levers={"drive": 0.7, "steer": 1})
+    assert cab.go(60, lambda: abs(cmath.phase(facing(cab.machine.front) / start)) > math.radians(angle))
+    cab.send(press="operator")
+    assert cab.go(300, lambda: len(cab.forest.sawn) == 2)
+    assert cab.simulation.skipped == []
 
 
 def test_taking_the_controls_back_keeps_the_tree_in_the_head():

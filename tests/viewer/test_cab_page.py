@@ -126,6 +126,28 @@ def test_a_dropped_link_centres_the_controls_and_a_reload_resumes(open_tab):
         tab.wait("document.querySelector('#hint').dataset.step === 'paused'")
 
 
+def test_the_saw_is_heard_unless_muted(open_tab):
+    listen = """const connect = AudioNode.prototype.connect;
+    AudioNode.prototype.connect = function (to) {
+      if (to instanceof AudioDestinationNode) connect.call(this, globalThis.ear = new AnalyserNode(this.context));
+      return connect.call(this, to);
+    };
+    globalThis.loudness = (hertz) => {
+      const bins = new Float32Array(ear.frequencyBinCount);
+      const at = Math.round(hertz * ear.fftSize / ear.context.sampleRate);
+      ear.getFloatFrequencyData(bins);
+      return Math.max(...bins.subarray(at - 1, at + 2));
+    };"""
+    with served(Cab()) as (server, _, _):
+        tab = sit_down(open_tab(server.url, listen))
+        tab.keys.press("Shift")
+        tab.wait("loudness(46) > -45 && loudness(1560) < -70")  # dB: the engine, and the chain's fourth harmonic
+        tab.keys.down("Space")
+        tab.wait("loudness(1560) > -55")
+        tab.keys.press("m")
+        tab.wait("loudness(46) < -100 && loudness(1560) < -100")
+
+
 def test_a_new_key_is_remembered_in_the_next_run_on_another_port(open_tab):
     with served(Cab()) as (first, _, _), served(cab := Cab()) as (second, _, _):
         tab = open_tab(first.url)

@@ -167,6 +167,13 @@ def test_a_stalled_client_loses_frames_and_the_run_no_steps(running):
     assert len(times) <= 6  # of the fifty that there were
 
 
+def test_time_waits_for_a_driver_and_not_for_a_watcher():
+    with served(cab := Cab()) as (server, _, _), Client(server.watchers_url) as watcher:
+        assert watcher.state["paused"] and cab.simulation.steps == 0
+        with Client(server.url):
+            until(lambda: cab.simulation.steps)
+
+
 def test_pause_stops_time(running):
     cab, server, _, _ = running
     with Client(server.url) as driver:

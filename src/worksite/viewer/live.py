@@ -65,7 +65,7 @@ class Live:
 
     def show(self, run: Run, paused: bool = False, await_driver: bool = False) -> RealTime:
         """Returns the loop, for the caller to keep. With `await_driver`, time starts when someone sits down."""
-        self.request, self._awaits_driver = None, await_driver and self._driver is None
+        self.request, self._awaits_driver = None, await_driver
         loop = RealTime(run, self._publish, paused or self._awaits_driver)
         hello = {"type": "hello", "scene": run.simulation.scene(), "commands": self._commands}
         self._showing = _Showing(loop, to_json(hello).decode())
@@ -83,6 +83,8 @@ class Live:
     def _publish(self) -> None:
         assert self._showing is not None
         simulation, now, heard_at = self._showing.loop.run.simulation, time.monotonic(), self._heard_at
+        if self._awaits_driver and self._driver:
+            self._awaits_driver = self._showing.loop.paused = False
         if heard_at is not None and now - heard_at > _SILENCE:
             self._heard_at = None
             simulation.release()
@@ -130,9 +132,6 @@ class Live:
         if client.may_drive:
             self._driver = client
             self._post(lambda loop: loop.run.simulation.release())
-            if self._awaits_driver:
-                self._awaits_driver = False
-                self._post(lambda loop: setattr(loop, "paused", False))
 
     async def _receive(self, client: _Client) -> None:
         allowance = Allowance()

@@ -1,5 +1,7 @@
 """Where the machine stands for each tree, and how it gets there and from road to road."""
 
+import math
+
 import numpy as np
 
 from worksite.forestry.forest import Forest
@@ -48,6 +50,7 @@ class Navigator:
         self._bad_ground: list[Obstacle] = []
         self._road: Road | None = None
         self._lane_start = 0  # where the track joins the present road
+        self._least_end = -math.inf  # m along it, to which the lane must run though no trees stand there
         self._lane_is_stale = False
         self.is_stuck = False
 
@@ -67,16 +70,19 @@ class Navigator:
         """On level ground, turn on the headland. On a slope, reverse to the top and come down again."""
         driver, last, arrived = self._driver, self._road, True
         self._hands.activity = "driving"
-        if last is not None and (self._plan.steep or last.direction == road.direction):
+        if last is not None and last.direction == road.direction:
             shift = abs(float(road.local(last.origin).imag))
             first = float(road.local(self._trees[road.trees[0]]).real)
             arrived = yield from self._reverse_up(last, first - STAND_OFF - _LANE_CHANGE - _SLANT * shift)
         elif last is not None:
-            ends = last.local(self._trees[[*last.trees, *road.trees]]).real
-            if arrived := (yield from self._drive_along(float(ends.max()) + _HEADLAND)):
+            headland = float(last.local(self._trees[[*last.trees, *road.trees]]).real.max()) + _HEADLAND
+            if last.local(driver.track[-1]).real < headland:  # The next road is much the longer.
+                self._least_end = headland
+                self._plan_lane()
+            if arrived := (yield from self._drive_along(headland)):
                 driver.set_course(plan_turn(driver.front_axle, last, road))
                 arrived = yield from self._drive_to(len(driver.track) - 1)
-        self._road, self._lane_start = road, driver.place
+        self._road, self._lane_start, self._least_end = road, driver.place, -math.inf
         self._left_standing -= set(road.trees) - self._too_big
         self._plan_lane()
         return arrived
@@ -187,7 +193,7 @@ class Navigator:
         forest, road, driver, machine = self._forest, self.road, self._driver, self._machine
         urgent = None if errand is None else errand.index
         hazards = look_along(forest, road, driver.front_axle, dict.fromkeys(self._to_take()), urgent, self._bad_ground)
-        end = hazards.end + 2 * _HEADLAND
+        end = max(hazards.end + 2 * _HEADLAND, self._least_end + _HEADLAND)
         lane = plan_lane(road, driver.front_axle, facing(machine.front), end, forest.terrain, machine.build, hazards)
         driver.set_course(lane)
         self._lane_start, self._lane_is_stale = min(self._lane_start, driver.place), False

@@ -1,0 +1,40 @@
+"""Runs in the browser that are ended from outside."""
+
+import json
+import signal
+import sys
+
+import pytest
+
+from browser_rig import command
+from cab_rig import PATIENCE, Client
+from worksite.recording.reader import Recording
+
+
+@pytest.fixture
+def watched(tmp_path):
+    """The operator has been at work for two seconds."""
+    (tmp_path / "plot.csv").write_text("x,y,dbh_cm\n0,0,22\n")
+    with command("harvest", "--auto", "--view", "--stand", "plot.csv", cwd=tmp_path) as (process, url):  # noqa: SIM117
+        with Client(url) as client:
+            client.read_until(lambda: client.head and client.head["time"] > 2)
+            assert client.head["status"]["operator"] == "driving"
+            yield process, client
+
+
+def test_a_kill_loses_under_a_second(watched, tmp_path):
+    process, client = watched
+    process.kill()
+    process.wait()
+    recording = Recording(tmp_path / "run")
+    assert not recording.is_complete and recording.duration > client.head["time"] - 1
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows sends Ctrl-C to a whole console")
+def test_ctrl_c_writes_the_files_and_tells_the_page(watched, tmp_path):
+    process, client = watched
+    process.send_signal(signal.SIGINT)
+    assert "Results are in run" in client.read_until(lambda: client.said.get("farewell"))["text"]
+    assert process.wait(PATIENCE) == 130 and "Traceback" not in process.stderr.read()
+    assert json.loads((tmp_path / "run" / "report.json").read_text())["ended"] == "interrupted"
+    assert Recording(tmp_path / "run").is_complete
