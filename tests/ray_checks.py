@@ -135,7 +135,10 @@ class Rays:
         # Where two parts lie in one surface at both pixels, rounding picks the part, and there is no border.
         tied = np.abs(self.depth_of(parts[other], places[one]) - depths[one]) < 2e-6
         tied &= np.abs(self.depth_of(parts[one], places[other]) - depths[other]) < 2e-6
-        self.bare = places[one[~tied | (parts[one] == parts[other])]]
+        # Nor is there a jump between two points of one steep plane.
+        middle = self.cast((places[one] + places[other]) / 2)[1]
+        steep = np.abs(2 * middle - depths[one] - depths[other]) < 1e-3
+        self.bare = places[one[~np.where(parts[one] == parts[other], steep, tied)]]
         return len(self.bare) / border.sum()
 
     def wrongly_painted(self, count=300):

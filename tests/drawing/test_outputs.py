@@ -4,6 +4,7 @@ import json
 import math
 import re
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 from xml.etree import ElementTree
 
 import ezdxf
@@ -249,3 +250,10 @@ def test_bad_input_gets_one_message_and_loses_nothing(run, tmp_path, line, words
     assert (code, out) == (2, "")
     assert words in error
     assert [path.read_text(encoding="utf-8") for path in tmp_path.iterdir()] == ["old"]
+
+
+def test_the_manual_s_example_runs():
+    page, names = (Path(__file__).parents[2] / "docs" / "drawing.md").read_text(encoding="utf-8"), {}
+    exec(re.search(r"```python\n(.*?)```", page, re.DOTALL)[1], names)
+    assert paths(names["text"], "hidden")
+    assert set(names["now"].links) <= SEEN_LINKS

@@ -58,7 +58,7 @@ def test_a_world_is_drawn_as_it_is_now():
         world.step(30)
         drawing, alone = ws.draw(world, axes=True), ws.draw(arm.machine, arm.q)
         assert extent(drawing, "crate").mean(axis=0) == pytest.approx(crate.position, abs=1e-3)
-        assert extent(drawing, "forearm") == pytest.approx(extent(alone, "forearm") + np.array([2, 2, 0]), abs=0.01)
+        assert extent(drawing, "flange") == pytest.approx(extent(alone, "flange") + np.array([2, 2, 0]), abs=0.01)
     world.remove(crate)
     world.add_machine(arm.machine, name="other")
     assert {"ground", "puma/base", "other/base"} <= set(ws.draw(world).links)

@@ -1,11 +1,12 @@
 """Joining segments end to end into strokes, straightest first."""
 
 import math
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from worksite.drawing.tables import NONE, Segment, add_segment
+from worksite.drawing.tables import NONE, Segment, add_segment, reserve
 from worksite.geometry.mesh import Indices
 from worksite.geometry.vectors import ZERO, Vec3, across, dot, norm, unit
 from worksite.kernel import Row, Table, entry, inner
@@ -34,6 +35,7 @@ class Chains(Row):
     ends: Table[End]
     free: Table[int]
     cells: Table[int]
+    room: int  # segments, that the tables have been made long enough for
     depth: float  # 1 to join in space, or 0 to join on the page
     touch: float  # Ends this near are joined, unless they turn too sharply.
     least_cosine: float  # of that turn
@@ -167,5 +169,17 @@ def copied(segments: Segments, order: Indices | slice = slice(None)) -> Segments
 def chained(chains: Chains, *, depth: float, touch: float, turn: float, gap: float = 0, stray: float = 0) -> Segments:
     """`chains.given` as strokes that turn by at most `turn` degrees. It is a view, good until the next call."""
     chains.set(depth=depth, touch=touch, least_cosine=math.cos(math.radians(turn)), gap=gap, stray=stray)
+    count = len(chains.given)
+    if count > chains.room:
+        chains.room = count
+        table: Table[Any]
+        for table, each in (
+            (chains.made, 1),
+            (chains.sources, 1),
+            (chains.ends, 2),
+            (chains.free, 2),
+            (chains.cells, 8),
+        ):
+            reserve(table, each * count + 2)
     join_ends(chains)
     return chains.made.array

@@ -1,9 +1,9 @@
 """Exact clipping: the parts of a face that no other hides, as convex polygons."""
 
 from worksite.drawing.polygons import area_from, copy_corners, keep_side, shadow_plane, trim
-from worksite.drawing.tables import NONE, Stage, corners_of, margin_at, pop, push_children, side_of
+from worksite.drawing.tables import NONE, Stage, corners_of, margin_at, pop, side_of
 from worksite.geometry.box_tree import boxes_overlap
-from worksite.geometry.vectors import Vec3, highest, lowest
+from worksite.geometry.vectors import Vec3, dot, highest, lowest
 from worksite.kernel import Row, Table, entry, inner
 
 _NEAREST = 1e30
@@ -19,7 +19,7 @@ class Cutter(Row):
     polygon: Table[Vec3]
     trial: Table[Vec3]
     spare: Table[Vec3]
-    stack: Table[int]
+    last: int  # the leaf that last hid something, from which the next search climbs
     tests: int
 
 
@@ -32,6 +32,14 @@ def _plane(stage: Stage, face: int, other: int, which: int) -> tuple[Vec3, float
 
 
 @inner
+def _reaches_past(corners: Table[Vec3], normal: Vec3, level: float) -> bool:
+    highest_corner = dot(normal, corners[0])
+    for index in range(1, len(corners)):
+        highest_corner = max(highest_corner, dot(normal, corners[index]))
+    return highest_corner > level
+
+
+@inner
 def _hides(stage: Stage, cutter: Cutter, face: int, other: int, lower: Vec3, upper: Vec3) -> bool:
     a, b, c = corners_of(stage, other)
     least, area = stage.grain * stage.grain, 0.5 * side_of(a, b, c)
@@ -40,6 +48,10 @@ def _hides(stage: Stage, cutter: Cutter, face: int, other: int, lower: Vec3, upp
     if abs(area) < least or not boxes_overlap(lower, upper, lowest(a, lowest(b, c)), highest(a, highest(b, c))):
         return False
     cutter.tests += 1
+    for which in range(4):
+        normal, level = _plane(stage, face, other, which)
+        if not _reaches_past(cutter.polygon, normal, level):
+            return False
     copy_corners(cutter.polygon, 0, cutter.trial)
     for which in range(3, -1, -1):
         normal, level = _plane(stage, face, other, which)
@@ -55,17 +67,21 @@ def _first_hider(stage: Stage, cutter: Cutter, face: int) -> int:
     for index in range(1, len(cutter.polygon)):
         lower, upper = lowest(lower, cutter.polygon[index]), highest(upper, cutter.polygon[index])
     lower, upper = lower - Vec3(0.0, 0.0, margin_at(stage, upper)), Vec3(upper.x, upper.y, _NEAREST)
-    cutter.stack.resize(0)
-    cutter.stack.append(0)
-    while len(cutter.stack) > 0:
-        index = pop(cutter.stack)
+    index = searched = cutter.last
+    end = index + stage.nodes[index].size
+    while index < end or searched != 0:
+        if index == end:
+            index, searched = stage.family[searched].sibling, stage.family[searched].parent
+            end = index + stage.nodes[index].size
         node = stage.nodes[index]
-        if boxes_overlap(lower, upper, node.lower, node.upper):
-            if node.size > 1:
-                push_children(stage, cutter.stack, index)
-            for other in range(node.first, stage.nodes[index + 1].first):
-                if other != face and _hides(stage, cutter, face, other, lower, upper):
-                    return other
+        if not boxes_overlap(lower, upper, node.lower, node.upper):
+            index += node.size
+            continue
+        index += 1
+        for other in range(node.first, stage.nodes[index].first):
+            if other != face and _hides(stage, cutter, face, other, lower, upper):
+                cutter.last = index - 1
+                return other
     return NONE
 
 
@@ -88,7 +104,7 @@ def clip_faces(stage: Stage, cutter: Cutter) -> None:
     for table in (cutter.counts, cutter.sources, cutter.starts):
         table.resize(0)
     cutter.corners.resize(0)
-    cutter.tests = 0
+    cutter.tests = cutter.last = 0
     for index in range(len(cutter.faces)):
         face = cutter.faces[index]
         cutter.waiting.resize(3)

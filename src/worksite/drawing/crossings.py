@@ -5,7 +5,20 @@ The boxes are those in the links' own frames, which fit machined parts much bett
 
 import math
 
-from worksite.drawing.tables import CREASE, LINK, PRIMITIVE, RIM, Bounds, Frame, Pen, Stage, corners_of, pop
+from worksite.drawing.tables import (
+    CREASE,
+    LINK,
+    PRIMITIVE,
+    RIM,
+    VALLEY,
+    Bounds,
+    Frame,
+    Pen,
+    Primitive,
+    Stage,
+    corners_of,
+    pop,
+)
 from worksite.geometry.box_tree import boxes_overlap
 from worksite.geometry.vectors import (
     Mat3,
@@ -68,6 +81,11 @@ def _cut(a: Vec3, b: Vec3, c: Vec3, heights: Vec3, way: Vec3) -> tuple[Vec3, Vec
 
 
 @inner
+def _is_sound(primitive: Primitive) -> bool:
+    return primitive.exact and primitive.closed
+
+
+@inner
 def _cross_triangles(stage: Stage, pen: Pen, search: Search, one: int, other: int) -> None:
     a, b, c = corners_of(stage, one)
     p, q, r = corners_of(stage, other)
@@ -102,7 +120,10 @@ def _cross_triangles(stage: Stage, pen: Pen, search: Search, one: int, other: in
     mark.kind, mark.part, mark.other = CREASE, part, their_part
     below = min(ours.x, ours.y, ours.z) < 0.0 and min(theirs.x, theirs.y, theirs.z) < 0.0
     mark.pierces = below and (_straddles(ours) or _straddles(theirs))
-    if part == their_part and _straddles(ours) != _straddles(theirs):  # One ends on the other, and may lie beneath it.
+    if _is_sound(stage.primitives[part]) and _is_sound(stage.primitives[their_part]):
+        mark.kind, mark.left = VALLEY, start + cross(normal, end - start) * (1.0 / norm(normal))
+        mark.right = start - cross(their_normal, end - start) * (1.0 / norm(their_normal))
+    elif part == their_part and _straddles(ours) != _straddles(theirs):  # One ends on the other, maybe beneath.
         inwards = across((p + q + r if _straddles(ours) else a + b + c) * (1.0 / 3.0) - start, way)
         mark.kind, mark.left = RIM, start + inwards * (search.tuck / norm(inwards))
 

@@ -4,11 +4,13 @@ import math
 
 from worksite.drawing.spans import narrowed, start_spans, subtract
 from worksite.drawing.tables import (
+    CREASE,
     FOLD,
     HIDDEN,
     NONE,
     RIDGE,
     RIM,
+    VALLEY,
     VISIBLE,
     Node,
     Pen,
@@ -117,8 +119,8 @@ def hide(stage: Stage, pen: Pen, a: Vec3, b: Vec3, own: int) -> None:
 
 
 @inner
-def _trace(stage: Stage, pen: Pen, a: Vec3, b: Vec3, shift: Vec3, link: int, own: int, dashed: bool) -> None:
-    """Keep those pieces of a line at which, moved by `shift`, it can be seen. With `dashed`, keep the rest too."""
+def _trace(stage: Stage, pen: Pen, a: Vec3, b: Vec3, shift: Vec3, link: int, own: int) -> None:
+    """Keep those pieces of a line at which, moved by `shift`, it can be seen. With `pen.dashed`, keep the rest too."""
     way, window = b - a, stage.window
     start, end = narrowed(0.0, 1.0, window.x - a.x, window.x - b.x)
     start, end = narrowed(start, end, window.x + a.x, window.x + b.x)
@@ -133,10 +135,10 @@ def _trace(stage: Stage, pen: Pen, a: Vec3, b: Vec3, shift: Vec3, link: int, own
     for index in range(len(pen.spans)):
         span = pen.spans[index]
         add_segment(pen.segments, a + way * span.start, a + way * span.end, link, VISIBLE, 0)
-        if dashed and span.start > start:
+        if pen.dashed and span.start > start:
             add_segment(pen.segments, a + way * start, a + way * span.start, link, HIDDEN, 0)
         start = span.end
-    if dashed and end > start:
+    if pen.dashed and end > start:
         add_segment(pen.segments, a + way * start, a + way * end, link, HIDDEN, 0)
 
 
@@ -153,25 +155,34 @@ def _turns(a: Vec3, b: Vec3, left: Vec3, right: Vec3) -> bool:
     return same_side | _is_edge_on(a, b, left) | _is_edge_on(a, b, right)
 
 
+@inner
+def _trace_edge(
+    stage: Stage, pen: Pen, a: Vec3, b: Vec3, left: Vec3, right: Vec3, kind: int, part: int, link: int
+) -> None:
+    primitive = stage.primitives[part]
+    left_away, right_away = side_of(a, b, left) < 0.0, side_of(a, b, right) > 0.0
+    turned_away = (left_away | right_away) if kind == VALLEY else (left_away & right_away)
+    if pen.dashed or not (turned_away and kind in (RIDGE, VALLEY)):
+        in_front = primitive.convex and kind != CREASE and kind != RIM and not turned_away
+        _trace(stage, pen, a, b, left - a if kind == RIM else ZERO, link, primitive.root if in_front else NONE)
+
+
 @entry
 def trace_lines(stage: Stage, pen: Pen, share: int, shares: int, dashed: bool) -> None:
     """One share of the edges, and the crossing curves in `pen.marks`, which are not yet in perspective."""
     pen.segments.resize(0)
     pen.last = pen.edges = pen.tests = 0
-    points = stage.points
+    pen.dashed, points = dashed, stage.points
     for first in range(share * _BATCH, len(stage.edges), shares * _BATCH):
         for index in range(first, min(first + _BATCH, len(stage.edges))):
             edge = stage.edges[index]
-            a, b = points[edge.a], points[edge.b]
-            left, right = points[edge.left], points[edge.right]
-            if edge.kind == FOLD and not _turns(a, b, left, right):
-                continue
-            turned_away = side_of(a, b, left) < 0.0 < side_of(a, b, right)
-            if dashed or not (turned_away and edge.kind == RIDGE):
-                part, shift = stage.primitives[stage.owners[edge.a]], left - a if edge.kind == RIM else ZERO
-                in_front = part.convex and (edge.kind == FOLD or edge.kind == RIDGE) and not turned_away
-                _trace(stage, pen, a, b, shift, part.link, part.root if in_front else NONE, dashed)
+            a, b, left, right = points[edge.a], points[edge.b], points[edge.left], points[edge.right]
+            if edge.kind != FOLD or _turns(a, b, left, right):
+                part = stage.owners[edge.a]
+                _trace_edge(stage, pen, a, b, left, right, edge.kind, part, stage.primitives[part].link)
     for index in range(len(pen.marks)):
         mark = pen.marks[index]
+        a, b = projected(stage, mark.a), projected(stage, mark.b)
+        left, right = projected(stage, mark.left), projected(stage, mark.right)
         link = max(stage.primitives[mark.part].link, stage.primitives[mark.other].link)
-        _trace(stage, pen, projected(stage, mark.a), projected(stage, mark.b), ZERO, link, NONE, dashed)
+        _trace_edge(stage, pen, a, b, left, right, mark.kind, mark.part, link)

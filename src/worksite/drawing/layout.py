@@ -6,12 +6,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from worksite.drawing.fills import fills_of
 from worksite.drawing.notes import Axis, axis_lines, label_room, labels
-from worksite.drawing.page import Fill, Lines, Page, Text
+from worksite.drawing.page import Lines, Page, Text
 from worksite.drawing.picture import Picture
 from worksite.drawing.tables import CONTOUR, GHOST, HIDDEN, VISIBLE
 from worksite.errors import InputError
-from worksite.geometry.profiles import cross_2d
 from worksite.geometry.vectors import Array
 
 PAPERS = {
@@ -118,7 +118,7 @@ def _add(
         return origin + 1000 * page.scale * picture.camera.on_page(world)
 
     if picture.faces is not None:
-        page.fills += _fills(picture, placed(picture.faces.corners))
+        page.fills += fills_of(picture, placed(picture.faces.corners))
     strokes = picture.on_page
     groups: dict[tuple[int, int], list[Array]] = {}
     keys = zip(strokes.links.tolist(), strokes.kinds.tolist(), strict=True)
@@ -135,18 +135,3 @@ def _add(
         leaders, texts = labels(picture, placed, sides, span)
         page.lines.append(Lines("", "leader", leaders))
         page.texts += texts
-
-
-def _fills(picture: Picture, corners: Array) -> list[Fill]:
-    """One for each colour of each link in each layer."""
-    faces, links = picture.faces, picture.face_links
-    assert faces is not None and links is not None
-    starts = np.cumsum(faces.counts) - faces.counts
-    following = np.arange(1, len(corners) + 1)
-    following[starts + faces.counts - 1] = starts
-    clockwise = np.bincount(np.repeat(np.arange(len(starts)), faces.counts), cross_2d(corners, corners[following])) < 0
-    groups: dict[tuple[int, int, int], list[Array]] = {}
-    keys = zip(faces.layers.tolist(), links.tolist(), (faces.colours @ np.array([65536, 256, 1])).tolist(), strict=True)
-    for key, start, count, turn in zip(keys, starts.tolist(), faces.counts.tolist(), clockwise.tolist(), strict=True):
-        groups.setdefault(key, []).append(corners[start : start + count][:: -1 if turn else 1])
-    return [Fill(picture.names[key[1]], f"#{key[2]:06x}", groups[key]) for key in sorted(groups)]

@@ -4,7 +4,6 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -13,6 +12,7 @@ from worksite.drawing.camera import Camera
 from worksite.drawing.chaining import Segments
 from worksite.drawing.lines import stage_pose, strokes_of
 from worksite.drawing.near_plane import within_sight
+from worksite.drawing.polylines import Polylines, polylines_of
 from worksite.drawing.shading import Faces, faces_of
 from worksite.drawing.spots import spots_of
 from worksite.drawing.subject import Subject
@@ -22,18 +22,6 @@ from worksite.geometry.vectors import Array
 
 _SAME_POINT = 4e-6  # of the subject's diagonal
 _WIDEST_JOIN = 3e-3  # A stroke that jumps further in depth is one line on the page, but two in the world.
-
-
-@dataclass(frozen=True)
-class Polylines:
-    points: Array  # in the world
-    starts: Indices  # of each line's points
-    links: Indices
-    kinds: Indices
-
-    def split(self, points: Array | None = None) -> list[Array]:
-        points = self.points if points is None else points
-        return [points[start:end] for start, end in pairwise([*self.starts.tolist(), len(points)])]
 
 
 @dataclass(frozen=True)
@@ -56,14 +44,7 @@ class Picture:
         return self._polylines(math.inf)
 
     def _polylines(self, widest: float) -> Polylines:
-        segments = self.segments
-        ends = self.camera.in_world(np.stack([segments["a"], segments["b"]], axis=1))
-        steps = np.linalg.norm(ends[:, 0] - np.roll(ends[:, 1], 1, axis=0), axis=1)
-        first = (np.diff(segments["stroke"], prepend=-1) != 0) | (steps > widest)
-        kept = np.ones((len(segments), 2), dtype=bool)
-        kept[:, 0] = first | (steps > _SAME_POINT * self.size)
-        starts = np.cumsum(kept.ravel())[::2][first] - 1
-        return Polylines(ends[kept], starts, segments["link"][first], segments["kind"][first])
+        return polylines_of(self.segments, self.camera, _SAME_POINT * self.size, widest)
 
 
 def picture_of(

@@ -9,6 +9,7 @@ from worksite.drawing.camera import Camera
 from worksite.drawing.clipping import Cutter, clip_faces
 from worksite.drawing.priorities import prioritise
 from worksite.drawing.subject import Subject
+from worksite.drawing.tables import reserve
 from worksite.drawing.threads import SHARES, in_shares
 from worksite.geometry.mesh import Colours, Indices
 from worksite.geometry.vectors import Array
@@ -16,8 +17,10 @@ from worksite.kernel import Table
 
 _LIGHT = np.array([-0.35, 0.55, 0.76])  # from over the viewer's left shoulder
 _SHADE = 0.5  # of a colour that is left where the light grazes it
+_BATCH = 64  # faces that one thread takes in a row
 _BLACK = 0.2  # Colours are lifted to at least this, so that lines show on them.
 _TONES = 40
+_ROOM = 4096
 
 
 @dataclass(frozen=True)
@@ -37,7 +40,7 @@ def faces_of(subject: Subject, camera: Camera) -> Faces:
     stage, order = subject.stage, prioritise(subject)
     triangles = stage.triangles.array.view(np.int64).reshape(-1, 3)
     whole, unordered = (np.concatenate([np.zeros(0, np.int64), *faces]) for faces in (order.layers, order.unordered))
-    cutters = [_cutter(unordered[share::SHARES]) for share in range(SHARES)]
+    cutters = [_cutter(unordered[np.arange(len(unordered)) // _BATCH % SHARES == share]) for share in range(SHARES)]
     in_shares(lambda share: clip_faces(stage, cutters[share]), subject.threaded)
     sources = np.concatenate([whole, *(cutter.sources.array for cutter in cutters)])
     sizes = [*map(len, order.layers), len(sources) - len(whole)]
@@ -61,8 +64,11 @@ def faces_of(subject: Subject, camera: Camera) -> Faces:
 
 def _cutter(faces: Indices) -> Cutter:
     cutter = Cutter(faces=Table.of(int, faces))
+    table: Table[Any]
     for table, room in ((cutter.corners, 8), (cutter.counts, 2), (cutter.sources, 2)):
-        table.resize(room * len(faces))  # Growing would start the work again.
+        reserve(table, room * len(faces) + _ROOM)
+    for table in (cutter.waiting, cutter.starts, cutter.polygon, cutter.trial, cutter.spare):
+        reserve(table, _ROOM)
     return cutter
 
 

@@ -13,6 +13,7 @@ from worksite.geometry.box_tree import find_boxes
 from worksite.geometry.vectors import X_AXIS, Vec3, clamp, dot, norm, unit
 from worksite.kernel import Row, Table, entry, inner
 
+_CLOSE, _DEEP = 0.04, 2.5
 _PARALLEL = 0.97  # the cosine between strokes that run side by side
 
 
@@ -30,10 +31,15 @@ class Specks(Row):
 
 @inner
 def _parts_surfaces(stage: Stage, pen: Pen, specks: Specks, a: Vec3, b: Vec3) -> bool:
-    step = Vec3(a.y - b.y, b.x - a.x, 0.0) * (specks.aside / math.hypot(b.x - a.x, b.y - a.y))
-    one, near = surface_at(stage, pen, (a + b) * 0.5 + step)
-    other, far = surface_at(stage, pen, (a + b) * 0.5 - step)
-    return one != other or abs(near - far) > specks.jump or (one >= 0 and stage.primitives[one].exact)
+    """The second look is from close by, and finds deep cracks that the first steps over."""
+    step, jump = Vec3(a.y - b.y, b.x - a.x, 0.0) * (specks.aside / math.hypot(b.x - a.x, b.y - a.y)), specks.jump
+    for _ in range(2):
+        one, near = surface_at(stage, pen, (a + b) * 0.5 + step)
+        other, far = surface_at(stage, pen, (a + b) * 0.5 - step)
+        if one != other or abs(near - far) > jump or (one >= 0 and stage.primitives[one].exact):
+            return True
+        step, jump = step * _CLOSE, jump * _DEEP
+    return False
 
 
 @inner

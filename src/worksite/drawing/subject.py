@@ -16,7 +16,7 @@ from worksite.drawing.crossings import Search, find_crossings
 from worksite.drawing.facets import Facets, facets_of
 from worksite.drawing.overdraw import Ink
 from worksite.drawing.seams import Seams, find_seams
-from worksite.drawing.tables import FOLD, NONE, Edge, Family, Pen, Stage, Triangle
+from worksite.drawing.tables import FOLD, NONE, Edge, Family, Pen, Stage, Triangle, reserve
 from worksite.drawing.threads import SHARES, in_shares
 from worksite.errors import InputError
 from worksite.geometry.mesh import Colours, Indices, Mesh
@@ -32,8 +32,9 @@ TOUCH = 1e-7  # A point this near a face is on it.
 _FLUSH = 2e-6  # the most by which faces in one plane differ
 _TUCK = 2e-5  # from a rim to the point that says whether its face is seen
 _RIPPLE = 1.2e-3  # between a facet of a round shape and the plane of the next
-_CRACK = 4e-5  # the widest between patches of one surface
+_CRACK = 1.5e-5  # the widest between patches of one surface
 
+_ROOM = 1024
 _UNPAINTED = (0.78, 0.79, 0.81, 1.0)
 _THREADED, _LARGE = 2000, 20_000  # triangles from which threads pay: for hiding, and for the quicker stages too
 _FACETS: WeakKeyDictionary[Mesh, dict[tuple[float, bool, bool], Facets | None]] = WeakKeyDictionary()
@@ -169,6 +170,11 @@ class Subject:
         if self.piercing is not None:
             return
         stage, size = self.stage, self._size
+        for pen in self.pens:
+            reserve(pen.marks, len(stage.triangles) // 2)
+            reserve(pen.segments, len(stage.triangles) // 4)
+            reserve(pen.stack, _ROOM)
+            reserve(pen.spans, _ROOM)
         self.place(np.tile(np.eye(4), (len(self.names), 1, 1)), 0.0)
         self.search.set(
             touch=TOUCH * size, tuck=_TUCK * size, ripple=_RIPPLE * size, least_sine=math.sin(self.crease / 2)

@@ -4,6 +4,8 @@ Screen space has x to the right, y up and z towards the eye. Perspective is a pr
 three, which keeps lines straight and triangles flat, so every kernel can assume parallel rays.
 """
 
+from typing import Any
+
 from worksite.geometry.vectors import Mat3, Vec3
 from worksite.kernel import Row, Table, inner
 
@@ -15,6 +17,7 @@ FOLD = 0  # drawn where it is a silhouette
 CREASE = 1  # always drawn
 RIM = 2  # drawn where the face beside it can be seen
 RIDGE = 3  # a crease of a sound solid, which hides it if both its faces are turned away
+VALLEY = 4  # where two sound solids cross, which hide it if either face is turned away
 
 # Levels of a node: inside a primitive, a whole one, or over several
 FACES, PRIMITIVE, LINK = range(3)
@@ -129,9 +132,16 @@ class Pen(Row):
     spans: Table[Span]
     marks: Table[Mark]
     segments: Table[Segment]
+    dashed: bool  # Hidden lines are kept too.
     last: int  # the leaf that last hid something
     edges: int  # tested
     tests: int  # of an edge against a triangle
+
+
+def reserve(table: Table[Any], count: int) -> None:
+    """Make room in an empty table. A kernel that runs out of room must start again."""
+    table.resize(count // 2)
+    table.resize(0)
 
 
 @inner
