@@ -3,6 +3,7 @@
 import os
 import shutil
 import subprocess
+from importlib import metadata
 from pathlib import Path
 
 STATIC = Path(__file__).resolve().parent / "static"
@@ -18,13 +19,19 @@ def is_stale() -> bool:
     return not SCRIPT.is_file() or max(path.stat().st_mtime for path in sources) > SCRIPT.stat().st_mtime
 
 
+def _deno() -> str:
+    """By the package's list of files, because its own `find_deno_bin` does not look in pip's build environment."""
+    for file in metadata.files("deno") or ():
+        if file.name in ("deno", "deno.exe"):
+            return os.path.normpath(file.locate())
+    raise ImportError("the deno package lists no program")
+
+
 def bundle() -> None:
     """Raises ImportError without the deno package, and RuntimeError if it fails."""
-    from deno import find_deno_bin
-
     STATIC.mkdir(exist_ok=True)
     draft = STATIC / f"draft-{os.getpid()}.js"
-    command = [find_deno_bin(), "bundle", "--quiet", "--minify", "--platform=browser", "-o", str(draft), "main.ts"]
+    command = [_deno(), "bundle", "--quiet", "--minify", "--platform=browser", "-o", str(draft), "main.ts"]
     settings = {**os.environ, "DENO_NO_UPDATE_CHECK": "1", "NO_COLOR": "1"}
     done = subprocess.run(command, cwd=SOURCES, env=settings, capture_output=True, encoding="utf-8", errors="replace")
     if done.returncode:
