@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from worksite.dynamics.robot import Robot
     from worksite.dynamics.snapshot import WorldState
     from worksite.dynamics.world import Hit, World
-    from worksite.errors import InputError, RemovedError, SimulationError, WorksiteError
+    from worksite.errors import InputError, OutOfReachError, RemovedError, SimulationError, WorksiteError
     from worksite.geometry.edits import chamfer, taper
     from worksite.geometry.mesh_file import load_mesh
     from worksite.geometry.shapes import (
@@ -52,6 +52,7 @@ __all__ = [
     "Machine",
     "Material",
     "Mesh",
+    "OutOfReachError",
     "Plane",
     "RemovedError",
     "Revolution",
@@ -73,7 +74,7 @@ __all__ = [
 ]
 
 _HOMES = {
-    "errors": ("InputError", "RemovedError", "SimulationError", "WorksiteError"),
+    "errors": ("InputError", "OutOfReachError", "RemovedError", "SimulationError", "WorksiteError"),
     "geometry.shapes": (
         "Box",
         "Capsule",

@@ -15,3 +15,7 @@ class RemovedError(WorksiteError):
 
 class SimulationError(WorksiteError):
     """The simulation cannot go on."""
+
+
+class OutOfReachError(InputError):
+    """No position of the joints, within their limits, gives a pose. The message says how close one came."""

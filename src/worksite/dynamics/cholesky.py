@@ -3,8 +3,8 @@
 The layout has room for every contact that might press. Blocks that nothing has filled are passed over.
 """
 
-from worksite.dynamics.blocks import apply, invert, mix_rows, put_product
 from worksite.dynamics.tables import Block, Island, Node, State
+from worksite.geometry.blocks import apply, invert, mix_rows, put_product
 from worksite.kernel import Mat6, inner
 
 

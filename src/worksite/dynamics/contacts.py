@@ -5,9 +5,9 @@ Rolling resistance is the same thing about the axes of turning.
 """
 
 from worksite.collision.tables import BOX, Pair, Point, Volume
-from worksite.dynamics.blocks import zero6
 from worksite.dynamics.couplings import add_ball, add_stop, couple_bodies, force_row, watch_spin
 from worksite.dynamics.tables import Ball, Coupling, State
+from worksite.geometry.blocks import zero6
 from worksite.geometry.vectors import ZERO, Vec3, cross, dot, norm, perpendicular
 from worksite.kernel import inner
 from worksite.model.tables import linear_part

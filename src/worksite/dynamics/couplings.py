@@ -3,8 +3,8 @@
 import math
 
 from worksite.collision.tables import AWAKE
-from worksite.dynamics.blocks import clear, column, unit6
 from worksite.dynamics.tables import Ball, Coupling, Line, Side, State
+from worksite.geometry.blocks import clear, column, unit6
 from worksite.geometry.vectors import X_AXIS, Y_AXIS, Z_AXIS, ZERO, Vec3, cross
 from worksite.kernel import Vec6, inner
 from worksite.model.tables import NONE, angular_part, join, linear_part

@@ -1,6 +1,5 @@
 """The gradient and Hessian of an island's cost, and its slope along a Newton step."""
 
-from worksite.dynamics.blocks import add_outer, load, mix_rows, put_product, store, zero6, zero_square
 from worksite.dynamics.cholesky import add_to_block, block_of
 from worksite.dynamics.tables import Coupling, Island, State
 from worksite.dynamics.terms import (
@@ -12,6 +11,7 @@ from worksite.dynamics.terms import (
     move_ball,
     move_line,
 )
+from worksite.geometry.blocks import add_outer, load, mix_rows, put_product, store, zero6, zero_square
 from worksite.kernel import inner
 
 

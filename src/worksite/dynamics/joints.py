@@ -2,9 +2,9 @@
 
 import math
 
-from worksite.dynamics.blocks import unit6
 from worksite.dynamics.couplings import add_ball, add_line, add_spring, add_stop, couple_bodies, couple_node, watch_spin
 from worksite.dynamics.tables import Coupling, Node, State, Tether
+from worksite.geometry.blocks import unit6
 from worksite.geometry.vectors import clamp, cross
 from worksite.kernel import Vec6, inner, with_lane
 from worksite.model.chains import DAMPING_TIME

@@ -1,10 +1,10 @@
 """Joints that mimic others. A stiff spring ties each to its leader, so that forces pass both ways."""
 
-from worksite.dynamics.blocks import unit6
 from worksite.dynamics.couplings import add_body, add_spring, finish_sides, side_for, start_coupling
 from worksite.dynamics.joints import LIMIT_STIFFNESS
 from worksite.dynamics.pins import joint_row, mount_body
 from worksite.dynamics.tables import Coupling, State
+from worksite.geometry.blocks import unit6
 from worksite.kernel import dot6, entry, inner
 from worksite.model.tables import FIXED, NONE, LinkRow, Skeleton
 

@@ -4,12 +4,12 @@ A heap of loose bodies always has a few contacts that are still undecided. So it
 roughly the faster it moves, and as exactly as anything else once it is at rest.
 """
 
-from worksite.dynamics.blocks import zero6
 from worksite.dynamics.cholesky import back_substitute, factorise
 from worksite.dynamics.derivatives import fill_hessian, slope_of_terms, take_step
 from worksite.dynamics.nodes import SPEED_TOLERANCE
 from worksite.dynamics.tables import Island, State
 from worksite.dynamics.terms import bounded
+from worksite.geometry.blocks import zero6
 from worksite.geometry.vectors import dot
 from worksite.kernel import dot6, inner
 from worksite.model.tables import NONE, linear_part

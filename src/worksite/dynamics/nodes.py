@@ -3,8 +3,8 @@
 import math
 
 from worksite.collision.tables import AWAKE
-from worksite.dynamics.blocks import clear, unit6, zero6
 from worksite.dynamics.tables import Node, State
+from worksite.geometry.blocks import clear, unit6, zero6
 from worksite.geometry.rotations import rotate_tensor
 from worksite.geometry.vectors import X_AXIS, Y_AXIS, Z_AXIS, ZERO, Mat3, Vec3, compose, cross, dot, skew, solve3
 from worksite.kernel import inner

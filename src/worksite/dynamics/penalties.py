@@ -4,9 +4,9 @@ The forces are added to the momenta, which leaves every body or chain an island 
 are then updated before positions (symplectic Euler).
 """
 
-from worksite.dynamics.blocks import mix_rows, zero6
 from worksite.dynamics.tables import Coupling, State
 from worksite.dynamics.terms import ball_components, ball_wrench, bounded
+from worksite.geometry.blocks import mix_rows, zero6
 from worksite.geometry.vectors import clamp
 from worksite.kernel import Vec6, dot6, entry, inner
 

@@ -5,10 +5,10 @@ Every stretch is measured along the second body's axes, so its rate is exactly w
 
 import math
 
-from worksite.dynamics.blocks import zero6
 from worksite.dynamics.couplings import add_line, add_spring, couple_bodies
 from worksite.dynamics.joints import add_joint, advance_joint
 from worksite.dynamics.tables import BALL, SLIDE, Coupling, Pin, State
+from worksite.geometry.blocks import zero6
 from worksite.geometry.vectors import ZERO, Mat3, Vec3, compose, cross, dot, perpendicular, transpose
 from worksite.kernel import Vec6, dot6, entry, inner
 from worksite.model.tables import NONE, REVOLUTE, LinkRow, Skeleton, angular_part, join, linear_part, velocity_at

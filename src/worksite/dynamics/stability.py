@@ -7,12 +7,12 @@ a sound run can never fail the test.
 
 import math
 
-from worksite.dynamics.blocks import mix_rows, zero6
 from worksite.dynamics.cholesky import back_substitute
 from worksite.dynamics.derivatives import project_coupling, project_masses, slope_of_terms
 from worksite.dynamics.islands import find_islands
 from worksite.dynamics.tables import Coupling, State
 from worksite.dynamics.terms import ball_wrench
+from worksite.geometry.blocks import mix_rows, zero6
 from worksite.geometry.vectors import dot, norm
 from worksite.kernel import Vec6, dot6, entry, inner
 from worksite.model.tables import NONE

@@ -8,8 +8,8 @@ primal-dual method of Chan, Golub and Mulet (1999), and changes only the way to 
 
 import math
 
-from worksite.dynamics.blocks import Square, add_outer
 from worksite.dynamics.tables import Ball, Line
+from worksite.geometry.blocks import Square, add_outer
 from worksite.geometry.vectors import Vec3, clamp, dot, norm
 from worksite.kernel import Vec6, dot6, inner
 

@@ -13,6 +13,7 @@ from worksite.geometry.vectors import (
     across,
     compose,
     cross,
+    dot,
     norm,
     outer,
     skew,
@@ -60,3 +61,16 @@ def to_rpy(rotation: Mat3) -> Vec3:
 def wrapped(angle: float) -> float:
     """The same angle between −π and π."""
     return (angle + math.pi) % math.tau - math.pi
+
+
+@inner
+def turn_of(rotation: Mat3) -> Vec3:
+    """Its axis times its angle."""
+    x, y, z = rotation
+    sine, cosine = Vec3(z.y - y.z, x.z - z.x, y.x - x.y) * 0.5, 0.5 * (x.x + y.y + z.z - 1.0)
+    angle = math.atan2(norm(sine), cosine)
+    if cosine > -0.9:
+        return unit(sine, X_AXIS) * angle
+    spread = (rotation + transpose(rotation)) * 0.5 - IDENTITY * cosine  # Near half a turn, its rows give the axis.
+    axis = spread.x if x.x >= y.y and x.x >= z.z else spread.y if y.y >= z.z else spread.z
+    return unit(axis, X_AXIS) * math.copysign(angle, dot(axis, sine))

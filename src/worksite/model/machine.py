@@ -9,13 +9,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from worksite.errors import InputError
+from worksite.errors import InputError, OutOfReachError
 from worksite.geometry import checks
 from worksite.geometry.mass import MassProperties
 from worksite.geometry.vectors import IDENTITY, ZERO, Array, Mat3, Vec3
 from worksite.model.chains import Chains, place_body
 from worksite.model.links import Link, Loop, Mimic
 from worksite.model.poses import Kinematics
+from worksite.model.reach import Reach, checked_goal, shortfall
 from worksite.model.rigid_body import update_chains
 from worksite.model.tables import FIXED, FREE, Skeleton
 
@@ -52,6 +53,8 @@ class Machine:
         self._dynamic = [place for place, link in enumerate(self._moving) if not link.joint.kinematic]
         self._independent = [link for link in self._moving if link.joint.mimic is None]
         self._gearing, self._offsets = _gearing(self._moving, self.joint_names)
+        self._start = np.array([link.joint.start for link in self._independent])
+        self._reaches: dict[str, Reach] = {}
         self._lock = threading.Lock()
 
     def __repr__(self) -> str:
@@ -119,6 +122,23 @@ class Machine:
         result = np.zeros(len(forces))
         result[driven] = np.linalg.solve(matrix, forces[driven])
         return result
+
+    def inverse_kinematics(self, pose: ArrayLike, link: str, start: ArrayLike | None = None) -> Array:
+        """A `q` within the limits, near `start`, that gives a link a (4, 4) pose, or only a position."""
+        goal, reach = checked_goal(pose), self._reach(link)
+        near = self._start if start is None else self._per_joint("start", start)
+        with self._lock:
+            solutions, reached = reach.solve(goal, near)
+        q: Array = solutions[0]
+        if not reached:
+            closest = shortfall(goal, self.link_pose(q, link))
+            raise OutOfReachError(f"{link} of {self._name} cannot reach that pose. It came within {closest}")
+        return q
+
+    def _reach(self, link: str) -> Reach:
+        if not isinstance(link, str) or link not in self._reaches:
+            self._reaches[link] = Reach(self._links, self._independent, self._links[self._place(link)].name)
+        return self._reaches[link]
 
     def _per_joint(self, name: str, values: ArrayLike) -> Array:
         return checks.numbers(f"{name}, with one value for each of joint_names,", values, len(self._independent))

@@ -3,9 +3,9 @@
 import difflib
 import tomllib
 from collections.abc import Iterable, Mapping
-from typing import Annotated, Any, TypeVar, get_args
+from typing import Annotated, Any, Literal, TypeVar, get_args, get_origin
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, ValidationInfo, field_validator
 
 from worksite.errors import InputError
 
@@ -20,6 +20,16 @@ Name = Annotated[str, Field(min_length=1, max_length=200)]
 
 class Section(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+    @field_validator("*", mode="before")
+    @classmethod
+    def _in_any_case(cls, value: Any, info: ValidationInfo) -> Any:
+        """A choice among fixed words may be written in capitals."""
+        if not isinstance(value, str):
+            return value
+        kind = cls.model_fields[str(info.field_name)].annotation
+        words = (word for each in (kind, *get_args(kind)) if get_origin(each) is Literal for word in get_args(each))
+        return next((word for word in words if word == value.lower()), value)
 
 
 S = TypeVar("S", bound=Section)

@@ -4,6 +4,8 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
 
 from worksite.dynamics.world import World
 from worksite.errors import InputError
@@ -27,6 +29,15 @@ class PlacedMachine:
     machine: Machine
 
 
+@dataclass(frozen=True)
+class Origin:
+    """The file that a scene was read from."""
+
+    path: Path
+    source: str  # for messages
+    table: Mapping[str, Any]
+
+
 @contextmanager
 def within(place: str) -> Iterator[None]:
     """Say where in which file an error was."""
@@ -46,7 +57,11 @@ class Scene:
         bodies: list[PlacedBody],
         machines: list[PlacedMachine],
         warnings: list[str],
+        origin: Origin | None = None,
     ) -> None:
+        self._origin = origin
+        self._sections = origin.table if origin else {}
+        self._source = origin.source if origin else name
         self._name, self._world, self._bodies, self._machines = name, world, tuple(bodies), tuple(machines)
         self._warnings = tuple(dict.fromkeys([*warnings, *(w for each in machines for w in each.machine.warnings)]))
 

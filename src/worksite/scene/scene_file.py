@@ -20,9 +20,10 @@ from worksite.model.part_file import PartReader
 from worksite.model.parts import Part
 from worksite.model.tables import FREE
 from worksite.model.toml_tables import choices, parse_toml, read_section
-from worksite.scene.scene import PlacedBody, PlacedMachine, Scene, within
+from worksite.scene.scene import Origin, PlacedBody, PlacedMachine, Scene, within
 from worksite.scene.scene_schema import VERSION, BodyTable, MachineTable, SceneFile, TerrainTable, WorldTable
 from worksite.scene.terrain import ground_of
+from worksite.scene.tools import with_tool
 
 MAX_BYTES = 10_000_000
 BUILT_IN = Path(__file__).parent / "scenes"
@@ -77,10 +78,10 @@ def _read(table: dict[str, Any], path: Path, source: str, folders: list[Path]) -
     bodies += [_body(_place(source, "bodies", k, body.name), body, reader) for k, body in enumerate(file.bodies, 1)]
     loaded: dict[str, Machine] = {}
     machines = [
-        _machine(_place(source, "machines", number, each.name), each, finder, loaded)
+        _machine(_place(source, "machines", number, each.name), each, reader, loaded)
         for number, each in enumerate(file.machines, 1)
     ]
-    return Scene(file.name or path.stem, file.world, bodies, machines, notes)
+    return Scene(file.name or path.stem, file.world, bodies, machines, notes, Origin(path, source, table))
 
 
 def _place(source: str, key: str, number: int, name: str | None) -> str:
@@ -111,7 +112,8 @@ def _body(place: str, table: BodyTable, reader: PartReader) -> PlacedBody:
         return PlacedBody(place, table, reader.tree(parts, table.colour))
 
 
-def _machine(place: str, table: MachineTable, finder: Finder, loaded: dict[str, Machine]) -> PlacedMachine:
+def _machine(place: str, table: MachineTable, reader: PartReader, loaded: dict[str, Machine]) -> PlacedMachine:
+    finder = reader.finder
     with within(place):
         if (key := repr((table.model, table.xacro_args))) not in loaded:
             found = finder.file(table.model)
@@ -120,4 +122,5 @@ def _machine(place: str, table: MachineTable, finder: Finder, loaded: dict[str, 
                 raise InputError(f"the model {table.model} was not found{hint}")
             arguments = {k: str(v).lower() if isinstance(v, bool) else v for k, v in table.xacro_args.items()}
             loaded[key] = load_machine(found or table.model, finder.given, arguments)
-    return PlacedMachine(place, table, loaded[key])
+    with within(f"{place}.tool"):
+        return PlacedMachine(place, table, with_tool(loaded[key], table.tool, reader) if table.tool else loaded[key])

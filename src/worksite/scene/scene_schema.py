@@ -1,6 +1,6 @@
 """The keys of a scene file, version 1. docs/scenes.md describes them."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import Field, StrictBool, StrictInt
 
@@ -50,6 +50,14 @@ class BodyTable(PartTable):
     static: StrictBool = False
 
 
+class ToolTable(Section):
+    link: Name
+    position: Triple = _ZERO  # of its working point
+    rpy: Triple = _ZERO
+    parts: Parts = ()
+    mass: Positive | None = None
+
+
 class MachineTable(Section):
     model: FileName
     name: Name | None = None
@@ -61,6 +69,7 @@ class MachineTable(Section):
     joints: Literal["rigid", "springs"] = "rigid"
     joint_stiffness: Positive = Spring.stiffness
     joint_damping: NotNegative = Spring.damping
+    tool: ToolTable | None = None
     passive: StrictBool = False
     q: PerJoint = Field(default_factory=dict)
     qd: PerJoint = Field(default_factory=dict)
@@ -78,3 +87,9 @@ class SceneFile(Section):
     terrain: TerrainTable | None = None
     bodies: Annotated[tuple[BodyTable, ...], Field(max_length=MAX_BODIES)] = ()
     machines: Annotated[tuple[MachineTable, ...], Field(max_length=MAX_MACHINES)] = ()
+
+    # The layers above read these, from `Scene._sections`.
+    frames: Any = None
+    poses: Any = None
+    programs: Any = None
+    safety: Any = None
