@@ -107,7 +107,8 @@ def _feature_edges(points, triangles):
     (a, b, left), right = points[sides[first].T], points[sides[first + (counts > 1), 2]]
     one, other = np.cross(b - a, left - a), np.cross(right - a, b - a)
     sharp = (one * other).sum(axis=1) < np.cos(CREASE) * np.linalg.norm(one, axis=1) * np.linalg.norm(other, axis=1)
-    return np.stack([a, b], axis=1)[(counts != 2) | sharp | (one[:, 2] * other[:, 2] < 0)]
+    drawn = (counts != 2) | sharp | (one[:, 2] * other[:, 2] < 0)
+    return np.stack([a, b], axis=1)[drawn & (np.linalg.norm(b - a, axis=1) > 1e-6)]  # It refuses shorter edges.
 
 
 def placed(meshes, poses):

@@ -81,6 +81,9 @@ class Rays:
         """Borders, silhouettes and creases of over 30°."""
         found = []
         for vertices, triangles in self.meshes:
+            vertices, welded = np.unique(vertices.round(11), axis=0, return_inverse=True)
+            triangles = welded.ravel()[triangles]
+            triangles = triangles[(triangles != np.roll(triangles, 1, axis=1)).all(axis=1)]
             triangles = triangles[np.unique(np.sort(triangles), axis=0, return_index=True)[1]]  # Twins are one.
             sides = np.concatenate([np.roll(triangles, turn, axis=1) for turn in range(3)])
             keys = sides[:, :2].min(axis=1) * len(vertices) + sides[:, :2].max(axis=1)

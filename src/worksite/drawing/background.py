@@ -49,7 +49,7 @@ def find_contour(
                 and (piece.a.x != piece.b.x or piece.a.y != piece.b.y)
             ):
                 start_spans(pen.spans, 0.0, 1.0)
-                for distance in (aside, slit):
+                for distance in (slit, aside):
                     if len(pen.spans) > 0:
                         _over_background(stage, pen, piece.a, piece.b, distance * (1 - 2 * side), ground)
                 _split_off_contour(pen, piece, 3.0 * aside)

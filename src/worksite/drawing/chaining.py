@@ -161,9 +161,9 @@ def fill(table: Table[Segment], *arrays: Segments) -> None:
     table.array.view(np.int64)[:] = words
 
 
-def copied(segments: Segments, order: Indices | slice = slice(None)) -> Segments:
+def copied(segments: Segments, order: Indices | None = None) -> Segments:
     words = segments.view(np.int64).reshape(-1, Segment.DTYPE.itemsize // 8)
-    return words[order].flatten().view(Segment.DTYPE)
+    return (words.copy() if order is None else words.take(order, axis=0)).ravel().view(Segment.DTYPE)
 
 
 def chained(chains: Chains, *, depth: float, touch: float, turn: float, gap: float = 0, stray: float = 0) -> Segments:

@@ -31,8 +31,8 @@ _SLIT = 1.5e-3  # A narrower opening to the background gets no heavy contour.
 _TINY, _SHORT, _LONG = 4e-3, 1.8e-2, 4e-2  # strokes; see `Specks`
 
 
-def stage_pose(subject: Subject, poses: Array, camera: Camera) -> float:
-    """Put the subject on the screen. Returns the picture's diagonal."""
+def stage_pose(subject: Subject, poses: Array, camera: Camera) -> tuple[float, float]:
+    """Put the subject on the screen. Returns its diagonal, and the picture's."""
     stage, frames = subject.stage, camera.to_view @ poses
     subject.mark()
     subject.place(frames, 0.0)
@@ -44,7 +44,7 @@ def stage_pose(subject: Subject, poses: Array, camera: Camera) -> float:
         subject.place(frames, camera.convergence)
     page = max(math.dist(*camera.framed(root.lower, root.upper)), _MARGIN * size)
     stage.set(window=Vec3(*camera.window, 0.0), margin=_MARGIN * size, grain=_GRAIN * page)
-    return page
+    return size, page
 
 
 def strokes_of(subject: Subject, page: float, dashed: bool = False, ghosts: Sequence[Segments] = ()) -> Segments:
@@ -85,6 +85,6 @@ def strokes_of(subject: Subject, page: float, dashed: bool = False, ghosts: Sequ
 
 def _by_rank(segments: Segments) -> Segments:
     """In the order in which they keep their place on the page: by kind, and then long strokes first."""
-    way = segments["b"] - segments["a"]
-    lengths = np.bincount(segments["stroke"], np.hypot(way[:, 0], way[:, 1]))[segments["stroke"]]
-    return copied(segments, np.lexsort((-lengths, segments["kind"])))
+    a, b, strokes = segments["a"], segments["b"], segments["stroke"]
+    lengths = np.bincount(strokes, np.sqrt((b[:, 0] - a[:, 0]) ** 2 + (b[:, 1] - a[:, 1]) ** 2))
+    return copied(segments, np.argsort(segments["kind"] + (1 / (2 + lengths))[strokes], kind="stable"))

@@ -56,12 +56,11 @@ def picture_of(
     labelled: bool = False,
     ghosts: Sequence[Array] = (),
 ) -> Picture:
-    size = float(np.linalg.norm(np.ptp(subject.corners(poses), axis=0)))
     behind = [picture_of(subject, ghost, camera).segments for ghost in ghosts]
     if (near := within_sight(subject, poses, camera)) is None:
-        return Picture(camera, subject.names, size, np.zeros(0, Segment.DTYPE))
+        return Picture(camera, subject.names, 0.0, np.zeros(0, Segment.DTYPE))
     with near.lock:
-        page = stage_pose(near, poses, camera)
+        size, page = stage_pose(near, poses, camera)
         segments = strokes_of(near, page, dashed, behind)
         faces = faces_of(near, camera) if shaded else None
         spots = spots_of(near, camera) if labelled else {}

@@ -100,22 +100,22 @@ class MachineSource(Source):
         self._machine = machine
 
     def poses(self, joints: Joints | None, others: Joints | None = None) -> Array:
-        machine = self._machine
-        q = {link.joint.name: min(max(0.0, link.joint.lower), link.joint.upper) for link in machine._independent}
+        machine, joints_of = self._machine, [link.joint for link in self._machine._independent]
+        q = np.array([min(max(0.0, joint.lower), joint.upper) for joint in joints_of])
         for given in (others, joints):
-            if given is not None:
-                q |= self._named(given)
-        for link in machine._independent:
-            joint, value = link.joint, q[link.joint.name]
+            if isinstance(given, Mapping):
+                named = self._named(given)
+                q = np.array([named.get(joint.name, value) for joint, value in zip(joints_of, q, strict=True)])
+            elif given is not None:
+                q = machine._per_joint("joints", given)
+        for joint, value in zip(joints_of, q.tolist(), strict=True):
             if not joint.lower <= value <= joint.upper:
                 limits = f"{joint.lower:g} to {joint.upper:g}"
                 self.warnings.append(f"{joint.name} is drawn at {value:g}, outside its limits of {limits}")
-        return machine._kinematics.poses(machine._full(list(q.values())))
+        return machine._kinematics.poses(machine._gearing @ q + machine._offsets)
 
-    def _named(self, joints: Joints) -> dict[str, float]:
+    def _named(self, joints: Mapping[str, float]) -> dict[str, float]:
         machine, names = self._machine, self._machine.joint_names
-        if not isinstance(joints, Mapping):
-            return dict(zip(names, machine._per_joint("joints", joints).tolist(), strict=True))
         leaders = {link.joint.name: link.joint.mimic.joint for link in machine._moving if link.joint.mimic}
         for name in joints:
             if name in leaders:
