@@ -8,7 +8,10 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from worksite.app.draw import draw
+    from worksite.app.program import check_program
     from worksite.app.view import Viewer, view
+    from worksite.cell.program import Program, load_program
+    from worksite.cell.report import Problem, Report
     from worksite.drawing.drawing import Drawing
     from worksite.dynamics.body import Body
     from worksite.dynamics.readings import Contact, Energy
@@ -54,7 +57,10 @@ __all__ = [
     "Mesh",
     "OutOfReachError",
     "Plane",
+    "Problem",
+    "Program",
     "RemovedError",
+    "Report",
     "Revolution",
     "Robot",
     "Scene",
@@ -65,9 +71,11 @@ __all__ = [
     "World",
     "WorldState",
     "chamfer",
+    "check_program",
     "draw",
     "load_machine",
     "load_mesh",
+    "load_program",
     "load_scene",
     "taper",
     "view",
@@ -94,6 +102,9 @@ _HOMES = {
     "model.machine_file": ("load_machine",),
     "dynamics.world": ("Body", "Contact", "Energy", "Hit", "Robot", "World", "WorldState"),
     "scene.scene_file": ("Scene", "load_scene"),
+    "app.program": ("check_program",),
+    "cell.program": ("Program", "load_program"),
+    "cell.report": ("Problem", "Report"),
     "app.view": ("Viewer", "view"),
     "app.draw": ("draw",),
     "drawing.drawing": ("Drawing",),

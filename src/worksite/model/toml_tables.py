@@ -77,6 +77,8 @@ def _place(table: Any, steps: Iterable[str | int], within: str) -> str:
 def _cause(kind: type[Section], error: Mapping[str, Any]) -> str:
     if error["type"] == "missing":
         return "this key is required"
+    if error["type"] == "value_error":
+        return str(error["ctx"]["error"])
     if error["type"] != "extra_forbidden":
         rule = error["msg"].replace("Tuple", "The list").replace("tuple", "list").replace(" after validation", "")
         return f"{rule}; found {error['input']!r:.60}"

@@ -44,7 +44,7 @@ def load_scene(
         if "links" not in table:
             if xacro_args:
                 raise InputError(f"{source}: a scene gives each machine its own xacro_args")
-            return _read(table, path, str(source), checked_folders(package_path))
+            return read_scene(table, path, str(source), checked_folders(package_path))
     return _alone(load_machine(source, package_path, xacro_args))
 
 
@@ -66,7 +66,7 @@ def _alone(machine: Machine) -> Scene:
     return Scene(machine.name, WorldTable(), [ground] if floats else [], [placed], [])
 
 
-def _read(table: dict[str, Any], path: Path, source: str, folders: list[Path]) -> Scene:
+def read_scene(table: dict[str, Any], path: Path, source: str, folders: list[Path]) -> Scene:
     if (version := table.get("version")) != VERSION or isinstance(version, bool):
         found = "it has no version" if version is None else f"it is of version {version!r:.20}"
         raise InputError(f"{source}: {found}, and this release reads scene files that start with version = {VERSION}")

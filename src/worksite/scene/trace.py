@@ -7,10 +7,10 @@ from collections.abc import Iterator
 
 from worksite.dynamics.body import Body
 from worksite.dynamics.world import World
+from worksite.files.cells import as_text
 from worksite.geometry.rotations import to_rpy
 
 _POSE = ("x", "y", "z", "roll", "pitch", "yaw")
-_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
 class Trace:
@@ -38,8 +38,7 @@ class Trace:
 
     def text(self) -> str:
         header = io.StringIO()
-        names = ["'" + name if name.startswith(_FORMULA_STARTS) else name for name in self.names]
-        csv.writer(header, lineterminator="\n").writerow(names)
+        csv.writer(header, lineterminator="\n").writerow(map(as_text, self.names))
         return header.getvalue() + "".join(self._lines)
 
 

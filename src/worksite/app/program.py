@@ -1,0 +1,68 @@
+"""Checks a cell's programs."""
+
+import os
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from worksite.cell.cell import Cell
+from worksite.cell.program import Program, load_program
+from worksite.cell.report import Report, TakenStep
+from worksite.cell.run import CellRun
+from worksite.dynamics.world import World
+from worksite.errors import InputError
+from worksite.model.packages import checked_folders
+from worksite.recording.frames import Json
+from worksite.scene.scene import Scene
+from worksite.scene.scene_file import load_scene, read_scene
+
+_OF_ONE_MODEL = ("q", "qd", "target", "speed", "torque", "xacro_args")
+
+
+def check_program(cell: Scene | str | os.PathLike[str], *programs: Program) -> Report:
+    """Carry out a cell's programs, or these in their place, and report what went wrong."""
+    for program in programs:
+        if not isinstance(program, Program):
+            raise InputError(f"check_program takes a cell and then Programs, not {program!r:.60}")
+    scene = cell if isinstance(cell, Scene) else load_scene(cell)
+    return start_run(scene, scene.build(), programs).finish()
+
+
+def start_run(
+    scene: Scene, world: World, programs: Sequence[Program], after_step: Callable[[TakenStep], None] | None = None
+) -> CellRun:
+    cell = Cell(scene, world, programs or None)
+    if not cell.jobs:
+        raise InputError(f"{scene._source} has no program. Add [[programs]] to it, or give a program file")
+    return CellRun(cell, None, after_step)
+
+
+def program_setup(source: str, programs: Sequence[Path], robot: str | None, package_path: Sequence[Path]) -> Json:
+    """What a recording keeps, so that the run can be simulated again."""
+
+    def lasting(name: str) -> str:
+        return str(Path(name).resolve()) if Path(name).is_file() else name
+
+    return {
+        "kind": "program",
+        "source": lasting(source),
+        "programs": [lasting(str(path)) for path in programs],
+        "robot": robot and lasting(robot),
+        "package_path": [str(folder.resolve()) for folder in package_path],
+    }
+
+
+def load_setup(setup: Json) -> tuple[Scene, list[Program]]:
+    scene = load_scene(setup["source"], setup["package_path"])
+    if setup["robot"]:
+        scene = _with_robot(scene, setup["robot"], setup["package_path"])
+    return scene, [load_program(path) for path in setup["programs"]]
+
+
+def _with_robot(scene: Scene, model: str, package_path: Sequence[str]) -> Scene:
+    """The first machine keeps its name, place and tool."""
+    if scene._origin is None or not scene._machines:
+        raise InputError(f"--robot needs a scene file with a machine to replace, and {scene._source} is none")
+    first, *others = scene._origin.table["machines"]
+    new = {key: value for key, value in first.items() if key not in _OF_ONE_MODEL}
+    table = {**scene._origin.table, "machines": [new | {"model": model, "name": scene._robot_names()[0]}, *others]}
+    return read_scene(table, scene._origin.path, scene._source, checked_folders(package_path))

@@ -1,0 +1,1 @@
+"""Robot cells: programs, and checking them."""

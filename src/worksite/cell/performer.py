@@ -1,0 +1,105 @@
+"""One robot working through its program."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from worksite.cell.cell import Job
+from worksite.cell.moves import Fault, Move, Planner
+from worksite.cell.paths import ticks_in
+from worksite.cell.places import Places
+from worksite.cell.report import Problem, TakenStep
+from worksite.cell.rig import Rig
+from worksite.cell.script import Cue, cues
+from worksite.dynamics.body import Body
+from worksite.geometry.vectors import Array
+from worksite.model.tables import NONE, REVOLUTE
+from worksite.scene.scene import within
+
+GRIP_DISTANCE = 0.01  # m from the tool's working point
+
+
+class Performer:
+    def __init__(self, rig: Rig, index: int, job: Job, places: Places, report: Callable[[Problem], None]) -> None:
+        self._rig, self._index, self._places, self._report = rig, index, places, report
+        self.job, self.planner = job, Planner(rig, index, job.tip, places)
+        self._cues = cues(job.program.steps, 1, (), {})
+        self.cue: Cue | None = None
+        self.move = Move(rig.q(index)[None])
+        self.is_done = False
+        self._passed = [(0.0, 0.0)]  # samples of the move, and when it reached them
+        self._torques: list[Array] = []  # since it began
+
+    def take_start(self) -> None:
+        if (start := self.job.program.start) is not None:
+            q, faults = self.planner.joints_for(start, (0.0, 0.0, 0.0), {})
+            for fault in faults + self.planner.broken_limits(np.array([self._rig.q(self._index), q]), timed=False):
+                self.complain(0.0, fault.kind, fault.parts, fault.message)
+            self._rig.place(self._index, q)
+
+    def complain(self, time: float, kind: str, parts: tuple[str, ...], message: str) -> None:
+        cue = self.cue
+        step = (cue.number, cue.rounds, cue.words) if cue else (0, (), "standing")
+        self._report(Problem(kind, self.job.robot.name, *step, round(time, 4), parts, message))
+
+    def note(self, torques: Array) -> None:
+        """After some ticks."""
+        if not self.is_done:
+            self._torques.append(torques)
+            self._passed.append((self._rig.motion.movers[self._index].clock, self._rig.world.time))
+
+    def finish_step(self) -> TakenStep | None:
+        if self.cue is None:
+            return None
+        clocks, times = np.array(self._passed).T
+        for fault in self.move.faults:
+            self.complain(float(np.interp(fault.sample, clocks, times)), fault.kind, fault.parts, fault.message)
+        self._check_torques(float(times[0]))
+        span = round(float(times[0]), 6), round(float(times[-1]), 6)
+        return TakenStep(self.job.robot.name, self.cue.number, self.cue.rounds, self.cue.words, *span)
+
+    def begin_step(self) -> None:
+        self.cue, here = next(self._cues, None), self._rig.q(self._index)[None]
+        self._passed, self._torques, self.move = [(0.0, self._rig.world.time)], [], Move(here)
+        self.is_done = self.cue is None
+        if self.cue is not None:
+            step = self.cue.step
+            with within(f"{self.job.source}: step {self.cue.number}"):
+                if step.wait is not None:
+                    self.move = Move(np.repeat(here, ticks_in(step.wait, self._rig.world.dt) + 1, axis=0))
+                elif step.grip or step.release:
+                    self._grip(step.grip) if step.grip else self._release()
+                    self._rig.relist()
+                else:
+                    self.move = self.planner.plan(step, self.cue.shifts)
+        self._rig.start(self._index, self.move.samples)
+
+    def _grip(self, name: str | bool) -> None:
+        robot, tip = self.job.robot, self.job.tip
+        bodies = [self._places.bodies[name]] if isinstance(name, str) else self._rig.world.bodies
+        loose = [body for body in bodies if not body._is_static and body._row.link == NONE]
+        gap, body = self._rig.gap_to(loose, robot.link(tip)._row.position, 0.0, 0.0)
+        if body is not None and gap <= GRIP_DISTANCE:
+            robot.attach(body, tip)
+            return
+        words = "There is no loose body to grip" if body is None else f"The tool is {gap:.3g} m from {label(body)}"
+        self.move.faults.append(Fault(0, "nothing_to_grip", (tip, label(body)) if body else (tip,), words))
+
+    def _release(self) -> None:
+        for body in list(self.job.robot._attached):
+            self.job.robot.release(body)
+            body.velocity = body.angular_velocity = (0, 0, 0)
+
+    def _check_torques(self, began: float) -> None:
+        if not self._torques:
+            return
+        torques = np.abs(np.concatenate(self._torques))
+        for joint, column in zip((link.joint for link in self.job.robot.machine._independent), torques.T, strict=True):
+            if (over := column > joint.effort).any():
+                unit = "N·m" if joint.kind == REVOLUTE else "N"
+                words = f"{joint.name} needs {column.max():.4g} {unit}, and its limit is {joint.effort:.4g}"
+                self.complain(began + int(over.argmax()) * self._rig.world.dt, "torque", (joint.name,), words)
+
+
+def label(body: Body) -> str:
+    return body.name or body._name

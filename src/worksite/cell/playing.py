@@ -1,0 +1,116 @@
+"""Plays the robots' moves. They go exactly where they are told, and the rest of the world obeys physics."""
+
+import math
+
+from worksite.cell.sweep import note_changes, pose_robots, sweep
+from worksite.cell.tables import CHECKING, PREPARING, STEPPING, Motion, Mover
+from worksite.dynamics.run import run_steps
+from worksite.kernel import entry, inner
+from worksite.model.tables import NONE
+
+
+@inner
+def _sample(motion: Motion, mover: Mover, row: int, column: int) -> float:
+    """A move starts and ends at rest, so it is mirrored past its ends."""
+    row = abs(row) if row < mover.samples else max(2 * (mover.samples - 1) - row, 0)
+    return motion.samples[mover.first_sample + min(row, mover.samples - 1) * mover.drives + column]
+
+
+@inner
+def _position(motion: Motion, mover: Mover, clock: float, column: int) -> float:
+    """On the Catmull–Rom spline through its samples."""
+    row = int(clock)
+    t, b = clock - row, _sample(motion, mover, row, column)
+    if t == 0.0:
+        return b
+    a, c = _sample(motion, mover, row - 1, column), _sample(motion, mover, row + 1, column)
+    d = _sample(motion, mover, row + 2, column)
+    return b + 0.5 * t * (c - a + t * (2.0 * a - 5.0 * b + 4.0 * c - d + t * (3.0 * (b - c) + d - a)))
+
+
+@inner
+def _next_clock(mover: Mover) -> float:
+    return min(mover.clock + mover.pace, mover.samples - 1.0)
+
+
+@inner
+def _impose_speeds(motion: Motion) -> None:
+    skeleton, dt = motion.state.skeleton, motion.state.dt
+    for index in range(len(motion.movers)):
+        chain = skeleton.chains[motion.movers[index].chain]
+        for place in range(chain.first, chain.first + chain.count):
+            link, swing = skeleton.links[skeleton.order[place]], motion.swings[skeleton.order[place]]
+            link.qd = link.speed = swing.change / dt
+            link.qd_lead = link.stretch = 0.0
+            swing.acceleration = (link.qd - swing.speed) / dt
+
+
+@inner
+def _prepare(motion: Motion) -> None:
+    for index in range(len(motion.movers)):
+        mover = motion.movers[index]
+        for column in range(mover.drives):
+            drive = motion.drives[mover.first_drive + column]
+            drive.before = _position(motion, mover, mover.clock, column)
+            drive.after = _position(motion, mover, _next_clock(mover), column)
+    note_changes(motion)
+    _impose_speeds(motion)
+    pose_robots(motion, 0.0)
+
+
+@inner
+def _torque(motion: Motion, index: int) -> float:
+    """What the imposed motion takes, from the mass matrix and bias forces that the step has just used."""
+    skeleton = motion.state.skeleton
+    link, friction = skeleton.links[index], motion.swings[index].friction
+    if link.kinematic:
+        return 0.0
+    chain = skeleton.chains[link.chain]
+    torque, row = skeleton.dofs[link.last_dof].bias, chain.first_entry + (link.last_dof - chain.first_dof) * chain.dofs
+    for column in range(chain.dofs):
+        swing = motion.swings[skeleton.dofs[chain.first_dof + column].link]
+        torque += skeleton.matrices[row + column] * swing.acceleration
+    return torque + link.damping * link.qd + (0.0 if link.qd == 0.0 else math.copysign(friction, link.qd))
+
+
+@inner
+def _finish(motion: Motion) -> bool:
+    """Returns whether a robot has come to the end of its move."""
+    skeleton, width, ended = motion.state.skeleton, len(motion.drives), False
+    for index in range(width):
+        drive = motion.drives[index]
+        drive.torque = _torque(motion, drive.link)
+        for place in range(len(skeleton.followers)):
+            follower = skeleton.links[skeleton.followers[place]]
+            if follower.leader == drive.link:
+                drive.torque += follower.ratio * _torque(motion, skeleton.followers[place])
+        motion.log[2 * width * motion.logged + index] = drive.after
+        motion.log[2 * width * motion.logged + width + index] = drive.torque
+    for index in range(len(motion.swings)):
+        motion.swings[index].speed = motion.swings[index].change / motion.state.dt
+    for index in range(len(motion.movers)):
+        mover = motion.movers[index]
+        ended |= mover.clock < mover.samples - 1.0 == _next_clock(mover)
+        mover.clock = _next_clock(mover)
+    motion.ticks, motion.ticks_left, motion.logged = motion.ticks + 1, motion.ticks_left - 1, motion.logged + 1
+    return ended
+
+
+@entry
+def play(motion: Motion) -> int:
+    """Take `ticks_left` ticks, or stop where a move ends. Returns NONE, or a node whose speed ran away."""
+    while motion.ticks_left > 0:
+        if motion.stage == PREPARING:
+            _prepare(motion)
+            motion.stage, motion.state.steps_left = STEPPING, 1
+        if motion.stage == STEPPING:
+            node = run_steps(motion.state)
+            if node != NONE:
+                return node
+            motion.stage = CHECKING
+        _impose_speeds(motion)
+        sweep(motion, motion.ticks, 1.0, motion.state.dt)
+        motion.stage = PREPARING
+        if _finish(motion):
+            break
+    return NONE

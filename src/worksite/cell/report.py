@@ -1,0 +1,87 @@
+"""What checking a program found."""
+
+import csv
+import io
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+import numpy as np
+
+from worksite.files.cells import as_text
+from worksite.geometry.vectors import Array
+
+JSON_VERSION = 1
+
+
+@dataclass(frozen=True)
+class Problem:
+    kind: str
+    robot: str
+    step: int  # from 1, in the order of reading. 0 is the starting pose.
+    rounds: tuple[int, ...]  # of the repeats that the step lies in
+    action: str
+    time_s: float
+    parts: tuple[str, ...]  # joints, links or bodies
+    message: str
+
+    def __str__(self) -> str:
+        return f"{heading(self.step, self.rounds, self.action)}, at {self.time_s:.2f} s: {self.message}."
+
+
+def heading(step: int, rounds: tuple[int, ...], action: str) -> str:
+    return f"Step {step}" + (f", round {'.'.join(map(str, rounds))}" if rounds else "") + f" ({action})"
+
+
+@dataclass(frozen=True)
+class TakenStep:
+    robot: str
+    step: int
+    rounds: tuple[int, ...]
+    action: str
+    start_s: float
+    end_s: float
+
+
+@dataclass(frozen=True, eq=False)
+class Report:
+    cycle_time_s: float
+    problems: tuple[Problem, ...]
+    least_clearance_m: float | None
+    least_clearance_parts: tuple[str, ...]
+    least_clearance_time_s: float | None
+    time_lost_s: float  # to people
+    least_distance_m: float | None  # to a person
+    least_distance_moving_m: float | None  # while a robot moved
+    joint_names: tuple[str, ...]  # ROBOT.JOINT, for the columns of `q` and `torque`
+    times: Array = field(repr=False)
+    q: Array = field(repr=False)
+    torque: Array = field(repr=False)
+    _steps: tuple[TakenStep, ...] = field(repr=False)
+
+    def _data(self) -> dict[str, Any]:
+        keys = [name for name in vars(self) if name.startswith(("least", "time_"))]
+        return {
+            "version": JSON_VERSION,
+            "cycle_time_s": self.cycle_time_s,
+            "problems": [asdict(problem) for problem in self.problems],
+            **{name: getattr(self, name) for name in keys},
+            "steps": [asdict(step) for step in self._steps],
+        }
+
+    def _csv(self) -> str:
+        robots = list(dict.fromkeys(step.robot for step in self._steps))
+        names = ["t", *(f"{robot}.step" for robot in robots)]
+        names += [f"{joint}.{quantity}" for quantity in ("q", "qd", "effort") for joint in self.joint_names]
+        speeds = np.zeros_like(self.q)
+        speeds[1:-1] = (self.q[2:] - self.q[:-2]) / (self.times[2:] - self.times[:-2])[:, None]
+        table = np.column_stack([self.times, *map(self._numbers, robots), self.q, speeds, self.torque])
+        text = io.StringIO()
+        csv.writer(text, lineterminator="\n").writerow(map(as_text, names))
+        np.savetxt(text, table + 0.0, "%.10g", ",")
+        return text.getvalue()
+
+    def _numbers(self, robot: str) -> Array:
+        """The step that a robot has been taking up to each time."""
+        ends, numbers = np.array([(step.end_s, step.step) for step in self._steps if step.robot == robot]).T
+        result: Array = numbers[np.minimum(np.searchsorted(ends, self.times - 1e-9), len(ends) - 1)]
+        return result

@@ -1,0 +1,146 @@
+"""A cell's programs carried out together, among its people."""
+
+import math
+from collections.abc import Callable
+from typing import Protocol
+
+import numpy as np
+
+from worksite.cell.cell import Cell
+from worksite.cell.paths import MAX_TICKS
+from worksite.cell.performer import Performer, label
+from worksite.cell.report import Problem, Report, TakenStep
+from worksite.cell.rig import Rig
+from worksite.cell.separation import Governor
+from worksite.errors import InputError
+from worksite.geometry.vectors import Array, Vec3
+from worksite.model.tables import NONE
+
+_STRIDE = 1000  # ticks in one call
+_PATIENCE = 120.0  # s for which a robot may be held up at a time
+_STOPPED = 0.01  # of its pace
+
+
+class Bystanders(Protocol):
+    def step(self) -> None:
+        """Before each step of the world."""
+
+    def capsules(self) -> Array:
+        """A row for each person: x, y and z of the feet, height and radius."""
+
+
+class CellRun:
+    def __init__(
+        self, cell: Cell, people: Bystanders | None = None, after_step: Callable[[TakenStep], None] | None = None
+    ) -> None:
+        self._world, self._people, self._after_step = cell.world, people, after_step
+        self.rig = Rig(cell.world, [job.robot for job in cell.jobs], [job.tip for job in cell.jobs])
+        self.problems: list[Problem] = []
+        self.performers = [
+            Performer(self.rig, k, job, cell.places, self.problems.append) for k, job in enumerate(cell.jobs)
+        ]
+        self._governors = [Governor(cell.safety, job.robot.machine, cell.world.dt) for job in cell.jobs]
+        self._steps: list[TakenStep] = []
+        self._lost, self._held = [0.0] * len(cell.jobs), [0.0] * len(cell.jobs)  # s in all, and lately
+        self.distance = self._least_distance = self._least_moving = math.inf  # m to a person
+        self._is_blocked = False
+        for performer in self.performers:
+            performer.take_start()
+        self.rig.measure()
+        self._collect_collisions()
+        self._log = [np.array([[self.rig.motion.drives.array["after"]] * 2])]
+        self._go_on()
+
+    @property
+    def is_done(self) -> bool:
+        return self._is_blocked or all(performer.is_done for performer in self.performers)
+
+    def finish(self) -> Report:
+        while not self.is_done:
+            self.advance(_STRIDE)
+        return self.report()
+
+    def advance(self, ticks: int) -> None:
+        """By this many ticks at most."""
+        if self.rig.motion.ticks > MAX_TICKS:
+            raise InputError(f"The program takes more than {MAX_TICKS:,} steps of {self._world.dt:g} s")
+        if self._people:
+            self._people.step()
+            self._govern(self._people.capsules())
+        self._log.append(self.rig.play(1 if self._people else ticks))
+        for performer, columns in zip(self.performers, self.rig.columns, strict=True):
+            performer.note(self._log[-1][:, 1, columns])
+        self._collect_collisions()
+        self._go_on()
+
+    def report(self) -> Report:
+        log, motion = np.concatenate(self._log), self.rig.motion
+        log[0, 1] = log[min(1, len(log) - 1), 1] * (len(log) > 1)
+        closest = motion.least_a != NONE
+        return Report(
+            cycle_time_s=round(self._world.time, 6),
+            problems=tuple(sorted(self.problems, key=lambda problem: problem.time_s)),
+            least_clearance_m=round(max(motion.least, 0.0), 6) if closest else None,
+            least_clearance_parts=(self._name(motion.least_a), self._name(motion.least_b)) if closest else (),
+            least_clearance_time_s=round(motion.least_at * self._world.dt, 4) if closest else None,
+            time_lost_s=round(max(self._lost), 4),
+            least_distance_m=_finite(self._least_distance),
+            least_distance_moving_m=_finite(self._least_moving),
+            joint_names=tuple(f"{r.name}.{joint}" for r in self.rig.robots for joint in r.machine.joint_names),
+            times=np.arange(len(log), dtype=np.float64) * self._world.dt,
+            q=log[:, 0],
+            torque=log[:, 1],
+            _steps=tuple(self._steps),
+        )
+
+    def _go_on(self) -> None:
+        for index, performer in enumerate(self.performers):
+            while not performer.is_done and self.rig.has_arrived(index):
+                if taken := performer.finish_step():
+                    self._steps.append(taken)
+                    if self._after_step:
+                        self._after_step(taken)
+                performer.begin_step()
+                if self._people:
+                    self._governors[index].begin(performer.move.samples)
+
+    def _collect_collisions(self) -> None:
+        watches, bodies = self.rig.motion.watches.array, self._world._engine.space.colliders
+        for place in np.flatnonzero(watches["met"]).tolist():
+            watch = self.rig.motion.watches[place]
+            parts, watch.met = (self._name(watch.body_a), self._name(watch.body_b)), False
+            chain = bodies[watch.body_a].chain
+            performer = next(each for each in self.performers if each.job.robot._assembly.chain == chain)
+            performer.complain(watch.met_at * self._world.dt, "collision", parts, f"{parts[0]} hits {parts[1]}")
+
+    def _name(self, index: int) -> str:
+        body = self._world._handles()[index]
+        owners = [robot.name for robot in self._world.robots if body in robot._links.values()]
+        return ".".join([*owners, label(body)])
+
+    def _govern(self, capsules: Array) -> None:
+        self.distance = math.inf
+        for index, (performer, governor) in enumerate(zip(self.performers, self._governors, strict=True)):
+            robot, mover = performer.job.robot, self.rig.motion.movers[index]
+            bodies = [*robot._links.values(), *robot._attached]
+            gaps = [
+                self.rig.gap_to(bodies, Vec3(x, y, z + radius), max(height - 2 * radius, 0.0), radius)[0]
+                for x, y, z, height, radius in capsules.tolist()
+            ]
+            distance = max(min(gaps, default=math.inf), 0.0)
+            mover.pace = governor.pace(distance, mover.clock)
+            self.distance, self._least_distance = min(self.distance, distance), min(self._least_distance, distance)
+            if governor.is_moving:
+                if distance == 0.0 < self._least_moving:
+                    performer.complain(self._world.time, "collision", (robot.name, "a person"), "It hits a person")
+                self._least_moving = min(self._least_moving, distance)
+            self._lost[index] += (1 - mover.pace) * self._world.dt
+            self._held[index] = self._held[index] + self._world.dt if mover.pace < _STOPPED else 0.0
+            if self._held[index] > _PATIENCE:
+                words = f"Someone has stood too near for {_PATIENCE:g} s, so the check ends here"
+                performer.complain(self._world.time, "blocked", (robot.name, "a person"), words)
+                self._is_blocked = True
+
+
+def _finite(value: float) -> float | None:
+    return round(value, 4) if value < math.inf else None

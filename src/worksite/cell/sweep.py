@@ -1,0 +1,157 @@
+"""Checks a stretch of motion for collisions, by conservative advancement.
+
+Two bodies cannot meet before they have travelled as far as they were apart. So each pair is measured
+only when it has used up its distance, and then at as many places within the stretch as that takes.
+"""
+
+from worksite.cell.tables import Motion, Watch
+from worksite.collision.distance import gap_between
+from worksite.geometry.vectors import norm
+from worksite.kernel import Table, entry, inner
+from worksite.model.rigid_body import place_chain
+from worksite.model.tables import NONE, REVOLUTE
+
+_FINEST = 2e-5  # m of travel between two measurements
+_SAFETY = 1.15  # for levers that lengthen within a stretch,
+_LONGEST_STRETCH = 0.1  # which is this many rad or m at most, summed over the joints
+_BEYOND = 0.03  # m more than is needed, up to which distances are exact
+
+
+@entry
+def pose_robots(motion: Motion, fraction: float) -> None:
+    skeleton, space = motion.state.skeleton, motion.state.space
+    motion.fraction = fraction
+    for index in range(len(motion.drives)):
+        drive = motion.drives[index]
+        skeleton.links[drive.link].q = drive.before + fraction * (drive.after - drive.before)
+    for place in range(len(skeleton.followers)):
+        link = skeleton.links[skeleton.followers[place]]
+        if motion.swings[link.leader].imposed:
+            link.q = link.ratio * skeleton.links[link.leader].q + link.offset
+    for index in range(len(motion.movers)):
+        place_chain(skeleton, skeleton.chains[motion.movers[index].chain])
+    space.stamp += 1
+    for place in range(len(motion.driven)):
+        space.colliders[motion.driven[place]].stamp = space.stamp
+    for place in range(len(motion.others)):
+        space.colliders[motion.others[place]].stamp = space.stamp
+
+
+@inner
+def note_changes(motion: Motion) -> float:
+    """Fill in each joint's `change`, and return their sum."""
+    skeleton, total = motion.state.skeleton, 0.0
+    for index in range(len(motion.drives)):
+        drive = motion.drives[index]
+        motion.swings[drive.link].change = drive.after - drive.before
+        total += abs(drive.after - drive.before)
+    for place in range(len(skeleton.followers)):
+        link = skeleton.links[skeleton.followers[place]]
+        if motion.swings[link.leader].imposed:
+            motion.swings[skeleton.followers[place]].change = link.ratio * motion.swings[link.leader].change
+    return total
+
+
+@inner
+def _travel(motion: Motion, index: int, fork: int) -> float:
+    """The furthest that any point of a robot's body moves, seen from one of the links above it."""
+    skeleton = motion.state.skeleton
+    body, reach, total = skeleton.bodies[index], motion.state.space.colliders[index].reach, 0.0
+    above = body.link
+    while above != fork:
+        link = skeleton.links[above]
+        lever = norm(body.centre - skeleton.bodies[link.body].position) + reach if link.joint == REVOLUTE else 1.0
+        total += abs(motion.swings[above].change) * lever
+        above = link.parent
+    return total * _SAFETY
+
+
+@inner
+def _measure_travels(motion: Motion, dt: float) -> None:
+    for place in range(len(motion.driven)):
+        motion.travels[motion.driven[place]] = _travel(motion, motion.driven[place], NONE)
+    for place in range(len(motion.others)):
+        index = motion.others[place]
+        body, reach = motion.state.skeleton.bodies[index], motion.state.space.colliders[index].reach
+        motion.travels[index] = dt * (norm(body.velocity) + norm(body.spin) * reach) * _SAFETY
+
+
+@inner
+def _measure(motion: Motion, watch: Watch, fraction: float, began: float, span: float) -> float:
+    """Its room at a fraction of the stretch."""
+    if motion.fraction != fraction:
+        pose_robots(motion, fraction)
+    needed = max(motion.least if watch.counts else 0.0, -watch.allowance, 0.0)
+    gap = gap_between(motion.state.space, watch.body_a, watch.body_b, needed + _BEYOND)
+    if watch.counts and gap < motion.least:
+        motion.least, motion.least_a, motion.least_b = gap, watch.body_a, watch.body_b
+        motion.least_at = began + fraction * span
+    if gap + watch.allowance < 0.0 and not watch.touching and not watch.met:
+        watch.met, watch.met_at = True, began + fraction * span
+    watch.touching = gap + watch.allowance < 0.0
+    return gap + watch.allowance
+
+
+@inner
+def _follow(motion: Motion, watch: Watch, travel: float, began: float, span: float) -> None:
+    fraction, room = 0.0, watch.room
+    if room < 0.0 and not watch.touching:
+        room = _measure(motion, watch, 0.0, began, span)
+    while fraction < 1.0 and travel > 0.0:
+        fraction = 1.0 if watch.touching else min(fraction + max(room, _FINEST) / travel, 1.0)
+        room = _measure(motion, watch, fraction, began, span)
+    watch.room = room
+
+
+@entry
+def sweep(motion: Motion, began: float, span: float, dt: float) -> bool:
+    """From the drives' `before` to their `after`, at which it leaves them. Returns whether anything is or was touching.
+
+    `began` and `span` are in ticks. Other bodies move for `dt` seconds.
+    """
+    pose_robots(motion, 1.0)
+    note_changes(motion)
+    _measure_travels(motion, dt)
+    found = False
+    for index in range(len(motion.watches)):
+        watch = motion.watches[index]
+        travel = motion.travels[watch.body_a] + motion.travels[watch.body_b]
+        if watch.fork != NONE:
+            travel = _travel(motion, watch.body_a, watch.fork) + _travel(motion, watch.body_b, watch.fork)
+        if watch.room - travel >= (max(motion.least, 0.0) if watch.counts else 0.0):
+            watch.room -= travel
+        else:
+            _follow(motion, watch, travel, began, span)
+        found |= watch.met or watch.touching
+    if motion.fraction != 1.0:
+        pose_robots(motion, 1.0)
+    return found
+
+
+@entry
+def is_free(motion: Motion, way: Table[float]) -> bool:
+    """Whether nothing meets on straight lines through rows of positions for all drives. It moves the robots."""
+    width = len(motion.drives)
+    for index in range(len(motion.watches)):
+        motion.watches[index].room, motion.watches[index].touching, motion.watches[index].met = -1.0, False, False
+    for first in range(0, len(way) - width, width):
+        total = 0.0
+        for index in range(width):
+            total += abs(way[first + width + index] - way[first + index])
+        pieces = int(total / _LONGEST_STRETCH) + 1
+        for piece in range(pieces):
+            for index in range(width):
+                drive, start = motion.drives[index], way[first + index]
+                stride = (way[first + width + index] - start) / pieces
+                drive.before, drive.after = start + piece * stride, start + (piece + 1) * stride
+            if sweep(motion, 0.0, 0.0, 0.0):
+                return False
+    return True
+
+
+@entry
+def measure_all(motion: Motion) -> None:
+    """Give every watch its room with the robots at their `after`."""
+    pose_robots(motion, 1.0)
+    for index in range(len(motion.watches)):
+        motion.watches[index].room = _measure(motion, motion.watches[index], 1.0, motion.ticks, 0.0)

@@ -1,0 +1,77 @@
+"""A cell's robots in motion, as kernels see them."""
+
+from worksite.collision.tables import Volume
+from worksite.dynamics.tables import State
+from worksite.kernel import Row, Table
+
+PREPARING, STEPPING, CHECKING = range(3)
+
+
+class Mover(Row):
+    """A robot, and the samples of its present move, one to a tick."""
+
+    chain: int
+    first_drive: int
+    drives: int
+    first_sample: int  # in `Motion.samples`
+    samples: int
+    clock: float  # samples played
+    pace: float  # samples in a tick: below 1 when it slows for people
+
+
+class Drive(Row):
+    """One of a robot's `joint_names`."""
+
+    link: int
+    before: float  # its position at the start of the stretch in hand
+    after: float
+    torque: float  # in the last tick
+
+
+class Swing(Row):
+    """The link of the same index."""
+
+    imposed: bool  # It is one of a programmed robot.
+    change: float  # of its joint, over the stretch
+    speed: float  # in the tick before
+    acceleration: float
+    friction: float
+
+
+class Watch(Row):
+    """Two bodies that must not meet. The first is a robot's, or held by one."""
+
+    body_a: int
+    body_b: int
+    fork: int  # their last common link, or NONE
+    allowance: float  # m by which they may overlap; negative for a margin
+    counts: bool  # towards the least clearance
+    room: float  # m that they can surely still close, with the allowance; negative if unknown
+    touching: bool
+    met: bool  # They began to touch since this was last cleared,
+    met_at: float  # at this many ticks.
+
+
+class Motion(Row):
+    state: State
+    movers: Table[Mover]
+    drives: Table[Drive]
+    swings: Table[Swing]
+    samples: Table[float]
+    watches: Table[Watch]
+    travels: Table[float]  # m: for each body, the most that any point of it moves over the stretch
+    driven: Table[int]  # the robots' bodies that move, with what they hold
+    others: Table[int]  # the other bodies that can move
+    probe: Volume
+
+    fraction: float  # of the stretch at which the robots stand
+    least: float  # m of clearance so far,
+    least_a: int  # between this body
+    least_b: int  # and this,
+    least_at: float  # at this many ticks.
+
+    ticks: int
+    ticks_left: int  # of those asked for in one call
+    stage: int  # of the tick in hand, so that a call that starts again goes on from there
+    log: Table[float]  # for each tick of this call, every drive's position and then its torque
+    logged: int

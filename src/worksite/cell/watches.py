@@ -1,0 +1,69 @@
+"""Which pairs of bodies are checked, and how closely."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from worksite.cell.tables import Motion, Watch
+from worksite.collision.tables import STATIC, UNUSED
+from worksite.dynamics.robot import Robot
+from worksite.dynamics.world import World
+from worksite.model.tables import FIXED, NONE, Skeleton
+
+TOUCH = 0.001  # m by which a part may overlap what holds it, or what it is put on
+
+
+def list_watches(motion: Motion, world: World, robots: Sequence[Robot], tips: Sequence[str]) -> None:
+    """Pairs that were touching are still known to be."""
+    engine = world._engine
+    colliders, skeleton = engine.space.colliders.array, engine.skeleton
+    own = [body for robot in robots for body in robot._assembly.bodies()]
+    solid = np.flatnonzero((colliders["state"] != UNUSED) & (colliders["count"] > 0))
+    moving, is_own = colliders["state"][solid] != STATIC, np.isin(solid, own)
+    motion.driven.fill(solid[moving & is_own])
+    motion.others.fill(solid[moving & ~is_own])
+    motion.travels.fill(np.zeros(len(colliders)))
+    motion.swings.resize(len(skeleton.links))
+    motion.swings.array["imposed"] = np.isin(skeleton.links.array["body"], own)
+    motion.swings.array["change"] = 0.0
+
+    a, b = (each.ravel() for each in np.meshgrid(motion.driven.array, solid, indexing="ij"))
+    keys = np.minimum(a, b) << 32 | np.maximum(a, b)
+    wanted = (~np.isin(b, motion.driven.array) | (a < b)) & ~np.isin(keys, engine.space.excluded.array)
+    watches = np.zeros(wanted.sum(), Watch.DTYPE)
+    watches["body_a"], watches["body_b"], watches["room"], watches["fork"] = a[wanted], b[wanted], -1.0, NONE
+    _classify(watches, world, robots, tips)
+    before = motion.watches.array[motion.watches.array["touching"] != 0]
+    watches["touching"] = np.isin(_keys(watches), _keys(before))
+    motion.watches.fill(watches)
+
+
+def _keys(watches: np.ndarray) -> np.ndarray:
+    a, b = watches["body_a"], watches["body_b"]
+    keys: np.ndarray = np.minimum(a, b) << 32 | np.maximum(a, b)
+    return keys
+
+
+def _classify(watches: np.ndarray, world: World, robots: Sequence[Robot], tips: Sequence[str]) -> None:
+    skeleton, chains = world._engine.skeleton, world._engine.space.colliders.array["chain"]
+    a, b = watches["body_a"], watches["body_b"]
+    parts = [body._index for body in world.bodies if not body._is_static]
+    hands = [body for robot, tip in zip(robots, tips, strict=True) for body in _hand_of(skeleton, robot, tip)]
+    handling = np.isin(a, parts) | (np.isin(b, parts) & np.isin(a, hands))
+    watches["allowance"] = np.where(handling, TOUCH, 0.0)
+    watches["counts"] = ~handling & (chains[a] != chains[b])
+    parents, links = skeleton.links.array["parent"].tolist(), skeleton.bodies.array["link"].tolist()
+    for place in np.flatnonzero(chains[a] == chains[b]):
+        above = _lineage(parents, links[a[place]])
+        watches["fork"][place] = next((link for link in _lineage(parents, links[b[place]]) if link in above), NONE)
+
+
+def _lineage(parents: list[int], link: int) -> list[int]:
+    return [] if link == NONE else [link, *_lineage(parents, parents[link])]
+
+
+def _hand_of(skeleton: Skeleton, robot: Robot, tip: str) -> list[int]:
+    """The bodies beyond the last joint that moves the tip."""
+    parents, links = skeleton.links.array["parent"].tolist(), skeleton.links
+    wrist = next((link for link in _lineage(parents, robot._assembly.indices[tip]) if links[link].joint != FIXED), NONE)
+    return [links[link].body for link in robot._assembly.indices.values() if wrist in _lineage(parents, link)]
