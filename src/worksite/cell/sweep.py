@@ -5,16 +5,15 @@ only when it has used up its distance, and then at as many places within the str
 """
 
 from worksite.cell.tables import Motion, Watch
-from worksite.collision.distance import gap_between
-from worksite.geometry.vectors import norm
+from worksite.collision.bounds import placed
+from worksite.collision.distance import BEYOND, gap_between
+from worksite.geometry.vectors import cross, norm
 from worksite.kernel import Table, entry, inner
 from worksite.model.rigid_body import place_chain
 from worksite.model.tables import NONE, REVOLUTE
 
 _FINEST = 2e-5  # m of travel between two measurements
-_SAFETY = 1.15  # for levers that lengthen within a stretch,
-_LONGEST_STRETCH = 0.1  # which is this many rad or m at most, summed over the joints
-_BEYOND = 0.03  # m more than is needed, up to which distances are exact
+_LONGEST_STRETCH = 0.3  # rad or m, summed over the joints
 
 
 @entry
@@ -55,15 +54,17 @@ def note_changes(motion: Motion) -> float:
 @inner
 def _travel(motion: Motion, index: int, fork: int) -> float:
     """The furthest that any point of a robot's body moves, seen from one of the links above it."""
-    skeleton = motion.state.skeleton
-    body, reach, total = skeleton.bodies[index], motion.state.space.colliders[index].reach, 0.0
-    above = body.link
+    skeleton, space = motion.state.skeleton, motion.state.space
+    whole, above, total = placed(space, space.colliders[index].first), skeleton.bodies[index].link, 0.0
     while above != fork:
-        link = skeleton.links[above]
-        lever = norm(body.centre - skeleton.bodies[link.body].position) + reach if link.joint == REVOLUTE else 1.0
-        total += abs(motion.swings[above].change) * lever
-        above = link.parent
-    return total * _SAFETY
+        link, change = skeleton.links[above], abs(motion.swings[above].change)
+        if link.joint == REVOLUTE and change > 0.0:
+            joint = skeleton.bodies[link.body]
+            axis, start = joint.rotation @ link.axis, whole.start - joint.position
+            lever = max(norm(cross(axis, start)), norm(cross(axis, start + whole.span))) + whole.bound_radius
+            change *= lever + total  # The joints beyond may lengthen the lever by as much as they move the body.
+        total, above = total + change, link.parent
+    return total
 
 
 @inner
@@ -73,7 +74,7 @@ def _measure_travels(motion: Motion, dt: float) -> None:
     for place in range(len(motion.others)):
         index = motion.others[place]
         body, reach = motion.state.skeleton.bodies[index], motion.state.space.colliders[index].reach
-        motion.travels[index] = dt * (norm(body.velocity) + norm(body.spin) * reach) * _SAFETY
+        motion.travels[index] = dt * (norm(body.velocity) + norm(body.spin) * reach)
 
 
 @inner
@@ -82,7 +83,7 @@ def _measure(motion: Motion, watch: Watch, fraction: float, began: float, span: 
     if motion.fraction != fraction:
         pose_robots(motion, fraction)
     needed = max(motion.least if watch.counts else 0.0, -watch.allowance, 0.0)
-    gap = gap_between(motion.state.space, watch.body_a, watch.body_b, needed + _BEYOND)
+    gap = gap_between(motion.state.space, watch.body_a, watch.body_b, needed + BEYOND)
     if watch.counts and gap < motion.least:
         motion.least, motion.least_a, motion.least_b = gap, watch.body_a, watch.body_b
         motion.least_at = began + fraction * span

@@ -14,6 +14,8 @@ from worksite.geometry.vectors import ZERO, Mat3, Vec3, norm, unit, unrotate
 from worksite.kernel import entry, inner
 
 _SEARCH = 0.25  # m round a volume within which the triangles of a mesh or a height field are measured
+BEYOND = 0.03  # m. Add this to the distance that matters: a bound that is only just enough is soon used up.
+_CLOSE = 0.001  # m
 
 
 @inner
@@ -60,14 +62,14 @@ def _gap(space: Space, a: Volume, b: Volume, enough: float) -> float:
     if b.kind == FIELD:
         return field_gap(space, a, b, min(enough, _SEARCH))
     gap = _convex_gap(space, a, b, enough)  # A mesh answers for its hull.
-    if b.kind == MESH and gap < min(enough, _SEARCH):
+    if b.kind == MESH and gap < min(max(enough - BEYOND, _CLOSE), _SEARCH):
         return mesh_gap(space, a, b, min(enough, _SEARCH))
     return gap
 
 
 @entry
 def gap_to_body(space: Space, volume: Volume, body: int, enough: float, least: float) -> float:
-    """From a convex volume, or `least` if that is less. Above `enough`, which is positive, it is only a lower bound."""
+    """From a convex volume, or `least` if that is less. Above `enough` − BEYOND it may be only a lower bound."""
     collider = space.colliders[body]
     index = collider.first
     while index < collider.first + collider.count:
@@ -77,7 +79,7 @@ def gap_to_body(space: Space, volume: Volume, body: int, enough: float, least: f
             least, index = min(least, bound), index + other.size
             continue
         if other.kind != GROUP and volume.layer & other.mask and volume.mask & other.layer:
-            least = min(least, _gap(space, volume, other, min(enough, max(least, 0.0))))
+            least = min(least, _gap(space, volume, other, min(enough, max(least, 0.0) + BEYOND)))
         index += 1
     return least
 
