@@ -162,3 +162,11 @@ def test_a_machine_that_cannot_harvest_is_refused_with_the_reason(tmp_path, old,
     (tmp_path / "m.toml").write_text(HARVESTER.replace(old, new, 1))
     with pytest.raises(ws.InputError, match=words):
         HarvesterSpec(ws.load_machine(tmp_path / "m.toml"))
+
+
+@pytest.mark.parametrize("slope", [0.0, 0.33])
+def test_logs_make_a_low_pile_that_stays_where_it_was_cut(slope):
+    result = AutomaticHarvest(site_of((0, 0, 0.3, 24), slope=slope)).run()
+    x, y, z = np.array([log.position for log in result.logs]).T
+    assert len(z) >= 4 and (z - slope * x).max() < 0.55  # a column of them would reach 1 m
+    assert max(np.ptp(x), np.ptp(y)) < 2.5

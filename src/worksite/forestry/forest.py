@@ -77,7 +77,8 @@ class Forest:
 
     def _add_ground(self) -> int:
         field = HeightField(self.terrain.heights, self.terrain.cell)
-        volumes = volumes_of([Part(field, layers.SOIL, layer=layers.GROUND, mask=layers.MASKS[layers.GROUND])])
+        masks = {layers.SOIL: layers.MASKS[layers.GROUND] & ~layers.TIMBER, layers.SOIL_UNDER_WOOD: layers.TIMBER}
+        volumes = volumes_of([Part(field, soil, layer=layers.GROUND, mask=mask) for soil, mask in masks.items()])
         return self.engine.add_body(volumes, MassProperties(), Vec3(*self.terrain.origin, 0.0), IDENTITY, static=True)
 
     def standing_near(self, x: float, y: float, radius: float) -> NDArray[np.intp]:

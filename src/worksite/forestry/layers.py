@@ -4,6 +4,8 @@ Two trees meet on their second level (trunk and crown). The head meets a tree on
 sections and branches). Loose branches pass through each other, as brush interlaces.
 """
 
+from dataclasses import replace
+
 from worksite.model.material import Material
 
 GROUND, CARRIER, CRANE, HEAD, TRUNK, CROWN, STEM, BRANCH, TIMBER, BRUSH = (1 << bit for bit in range(10))
@@ -26,7 +28,8 @@ MASKS = {
 }
 
 SOIL = Material(friction=0.9, stiffness=3e6, damping=3e3)
-LOG = Material(friction=0.8, stiffness=4e6, damping=2e3, rolling_resistance=0.7)  # rests on 35°
+SOIL_UNDER_WOOD = replace(SOIL, rolling_resistance=0.7)  # a log rests on 35°, but a wheel must roll
+LOG = Material(friction=0.8, stiffness=4e6, damping=2e3, rolling_resistance=0.05)  # it rolls off another
 STUMP = Material(friction=0.6, stiffness=4e6, damping=2e3)
 LIVE_BRANCH = Material(friction=0.2, stiffness=150.0)  # it bends aside
 LOOSE_BRANCH = Material(friction=0.9, stiffness=4e3, damping=40.0, rolling_resistance=3.0)  # twigs stop it rolling

@@ -130,7 +130,7 @@ class Levels:
         volumes["friction"][rows], volumes["rolling_resistance"][rows] = 0.5, 0.7
         stiffness = np.maximum(volumes["stiffness"][self._wood], _FALLEN_STEM_STIFFNESS * mass)
         volumes["stiffness"][self._wood], volumes["damping"][self._wood] = stiffness, stiffness * _DAMPING_TIME
-        volumes["rolling_resistance"][self._wood] = layers.LOG.rolling_resistance
+        volumes["rolling_resistance"][self._wood] = layers.SOIL_UNDER_WOOD.rolling_resistance
 
     def trim_stem(self, volumes: Volumes, butt: float) -> None:
         upper = volumes["own_centre"][self._wood, 2] + volumes["half"][self._wood, 2]
