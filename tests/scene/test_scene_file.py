@@ -98,3 +98,19 @@ def test_a_wrong_scene_gets_one_message_that_names_the_place(simulate, text, wor
     assert (code, len(message.strip().splitlines())) == (2, 1)
     assert "s.toml" in message
     assert words in message
+
+
+def test_the_rows_never_replace_the_scene(simulate):
+    code, message = simulate("s.toml", "--csv", "./s.toml", scene="version = 1\n")
+    assert code == 2 and "would be lost" in message and Path("s.toml").read_text() == "version = 1\n"
+
+
+def test_a_target_in_degrees_gets_a_warning(simulate):
+    scene = 'version = 1\n[[machines]]\nmodel = "puma"\ntarget = { joint1 = 90, joint2 = 0.5 }\n'
+    code, message = simulate("s.toml", "--seconds", 0, scene=scene)
+    assert code == 0 and "target of joint1 is 90" in message and "joint2" not in message
+
+
+def test_a_path_that_the_system_refuses_gets_one_message(simulate):
+    code, message = simulate("a" * 300)
+    assert code == 2 and message.startswith("Error: aaa") and message.count("\n") == 1

@@ -17,8 +17,15 @@ _ROW_EVERY = 0.01  # s, unless the steps are longer
 _REPORT_EVERY = 5.0  # s of wall time
 
 
-def simulate(world: World, seconds: float, every: float | None, csv: Path | None, say: Callable[[str], None]) -> Trace:
-    """If the run stops early, the rows so far are still written."""
+def simulate(
+    world: World,
+    seconds: float,
+    every: float | None,
+    csv: Path | None,
+    say: Callable[[str], None],
+    goes_on: Callable[[], bool] | None = None,
+) -> Trace:
+    """If the run stops early, the rows so far are still written. `goes_on` is asked before each row."""
     steps = checks.not_negative("--seconds", seconds) / world.dt
     if steps > MAX_STEPS:
         raise InputError(f"{seconds:g} s in steps of {world.dt:g} s is more than {MAX_STEPS:,} steps")
@@ -27,11 +34,11 @@ def simulate(world: World, seconds: float, every: float | None, csv: Path | None
     if csv:
         _check_room(csv, (left // stride + 2) * len(trace.names))
         trace.sample()
-    else:
+    elif goes_on is None:
         stride = max(stride, left // 100)
     due = time.monotonic() + _REPORT_EVERY
     try:
-        while left > 0:
+        while left > 0 and (goes_on is None or goes_on()):
             world.step(min(stride, left))
             left -= stride
             if csv:

@@ -47,5 +47,10 @@ def main(arguments: Sequence[str] | None = None) -> None:
     except WorksiteError as error:
         console.say(f"Error: {error}")
         sys.exit(console.EXIT_FAILED if isinstance(error, SimulationError) else console.EXIT_BAD_INPUT)
+    except OSError as error:
+        if error.filename is None:
+            raise
+        console.say(f"Error: {error.filename}: {error.strerror}.")  # such as a folder that may not be entered
+        sys.exit(console.EXIT_BAD_INPUT)
     except KeyboardInterrupt:
         sys.exit(console.EXIT_INTERRUPTED)

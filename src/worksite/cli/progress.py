@@ -3,7 +3,7 @@
 import sys
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
@@ -35,15 +35,21 @@ def showing_progress(goal: int) -> Iterator[Report]:
         return
 
     columns = (BarColumn(), MofNCompleteColumn(), "trees", TimeRemainingColumn(), "left")
-    with Progress(
+    bar = Progress(
         *columns, TextColumn("{task.description}", markup=False), console=screen, auto_refresh=False, transient=True
-    ) as bar:
-        task = bar.add_task("", total=goal)
+    )
+    task = bar.add_task("", total=goal)
 
-        def redraw(done: int, simulated: float, activity: str) -> None:
+    def redraw(done: int, simulated: float, activity: str) -> None:
+        with suppress(OSError):  # The terminal has closed, and the results must still be written.
             bar.update(task, completed=done, description=f"{clock(simulated)} simulated, {activity}", refresh=True)
 
+    bar.start()
+    try:
         yield _throttled(redraw, _REDRAW_EVERY)
+    finally:
+        with suppress(OSError):
+            bar.stop()
 
 
 def _throttled(report: Report, interval: float) -> Report:

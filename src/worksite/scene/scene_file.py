@@ -81,7 +81,19 @@ def read_scene(table: dict[str, Any], path: Path, source: str, folders: list[Pat
         _machine(_place(source, "machines", number, each.name), each, reader, loaded)
         for number, each in enumerate(file.machines, 1)
     ]
+    notes += [note for each in machines for note in _unreachable_targets(each)]
     return Scene(file.name or path.stem, file.world, bodies, machines, notes, Origin(path, source, table))
+
+
+def _unreachable_targets(placed: PlacedMachine) -> list[str]:
+    """Most often they were given in degrees."""
+    targets = placed.table.target
+    return [
+        f"{placed.place}: the target of {joint.name} is {targets[joint.name]:g}, outside {joint.lower:g} to "
+        f"{joint.upper:g}, so it stops at its limit. Angles are in radians"
+        for joint in (link.joint for link in placed.machine._independent)
+        if joint.name in targets and not joint.lower <= targets[joint.name] <= joint.upper
+    ]
 
 
 def _place(source: str, key: str, number: int, name: str | None) -> str:

@@ -9,8 +9,12 @@ from typing import Annotated
 import typer
 
 from worksite.cli import console
+from worksite.cli.interrupt import CtrlC
 from worksite.cli.machine_options import PackagePaths, XacroArgs, parse_xacro_args
 from worksite.cli.options import LOCAL, Host, NoBrowser, Port
+from worksite.errors import InputError
+
+_MODEL_SUFFIXES = (".toml", ".urdf", ".xacro")
 
 
 def simulate(
@@ -39,6 +43,8 @@ def simulate(
     from worksite.app.simulate import simulate as run
     from worksite.scene.scene_file import load_scene
 
+    if csv and csv.exists() and (csv.suffix.lower() in _MODEL_SUFFIXES or csv.resolve() == Path(source).resolve()):
+        raise InputError(f"--csv: {csv} is a scene or a model, and would be lost. Give another name, such as out.csv.")
     scene = load_scene(source, package_path or (), parse_xacro_args(xacro_arg))
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", UserWarning)
@@ -48,15 +54,16 @@ def simulate(
     for robot in world.robots if passive else ():
         robot.set_torque([0.0] * len(robot.q))
     start = time.perf_counter()
-    with ExitStack() as stack:
+    with CtrlC().watching(), ExitStack() as stack:
+        viewer = None
         if view:
             from worksite.app.view import Viewer
             from worksite.viewer.server import Address
 
-            stack.enter_context(
+            viewer = stack.enter_context(
                 Viewer(world, scene.name, Address(host, port, not no_browser), False, await_driver=True)
             )
-        trace = run(world, seconds, every, csv, console.say)
+        trace = run(world, seconds, every, csv, console.say, (lambda: viewer.is_open) if viewer else None)
     console.say(f"Simulated {world.time:g} s of {scene.name} in {time.perf_counter() - start:.2f} s.")
     width = max(map(len, trace.names))
     rows = zip(trace.names, trace.values(), strict=True)
