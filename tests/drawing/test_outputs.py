@@ -257,3 +257,23 @@ def test_the_manual_s_example_runs():
     exec(re.search(r"```python\n(.*?)```", page, re.DOTALL)[1], names)
     assert paths(names["text"], "hidden")
     assert set(names["now"].links) <= SEEN_LINKS
+
+
+@pytest.mark.parametrize("option", ["--paper A3", "--fov 60", "--near 1", "--aspect 2", "--view top --sheet"])
+def test_an_option_that_does_nothing_says_so(run, option):
+    code, _, said = run(f"puma {option}")
+    assert code == 0 and f"{option.split()[0]} does nothing" in said
+
+
+def test_a_loop_that_is_drawn_open_gets_a_warning(run):
+    linkage = Path(ws.__file__).parent / "scene" / "scenes" / "machines" / "double-four-bar.toml"
+    Path("bars.toml").write_bytes(linkage.read_bytes())
+    assert "open by" not in run("bars.toml")[2]
+    assert "open by" in run(f"bars.toml --joints {ws.load_machine(linkage).joint_names[0]}=0.5")[2]
+
+
+def test_a_run_that_was_cut_off_says_which_moment_is_drawn(run):
+    sample = Path(__file__).parents[1] / "recording" / "samples" / "version-1.wsr"
+    Path("cut.wsr").write_bytes(sample.read_bytes()[:-5])
+    code, _, said = run("cut.wsr")
+    assert code == 0 and "no proper end" in said

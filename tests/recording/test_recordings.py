@@ -207,3 +207,10 @@ def test_memory_does_not_grow_with_time(tmp_path):
         tracemalloc.stop()
         cab.run.close("finished")
     assert grown < 100_000
+
+
+def test_verifying_a_killed_run_says_what_it_could_not_check(driven, tmp_path, capsys):
+    data = driven[1].read_bytes()
+    (tmp_path / "killed.wsr").write_bytes(data[: Recording(driven[1])._blocks[5][1]])
+    assert replay(tmp_path / "killed.wsr", "--verify") == 0
+    assert "could not be checked" in capsys.readouterr().err

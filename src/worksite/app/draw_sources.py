@@ -95,8 +95,12 @@ def _shape(name: str, shape: Solid) -> Source:
 
 def _recorded(path: Path, time: float | None) -> Source:
     from worksite.app.replay import figures_at
+    from worksite.recording.reader import Recording
 
-    return source_of_figures(path.resolve().stem, *figures_at(path, time))
+    source = source_of_figures(path.resolve().stem, *figures_at(path, time))
+    if time is None and not (recording := Recording(path)).is_complete:
+        source.warnings.append(f"{recording.path} has no proper end, so it is drawn at {recording.duration:.1f} s")
+    return source
 
 
 def _scene(scene: "Scene", time: float) -> Source:

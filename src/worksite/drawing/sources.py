@@ -22,6 +22,7 @@ from worksite.model.toml_tables import choices
 
 Joints = Mapping[str, float] | ArrayLike
 
+_OPEN_LOOP = 1e-3  # m
 _AXIS = 0.09  # of the machines' diagonal, each way from the joint
 
 
@@ -112,7 +113,12 @@ class MachineSource(Source):
             if not joint.lower <= value <= joint.upper:
                 limits = f"{joint.lower:g} to {joint.upper:g}"
                 self.warnings.append(f"{joint.name} is drawn at {value:g}, outside its limits of {limits}")
-        return machine._kinematics.poses(machine._gearing @ q + machine._offsets)
+        poses = machine._kinematics.poses(machine._gearing @ q + machine._offsets)
+        for loop in machine._loops:
+            a, b = (poses[self._names.index(link)] for link in (loop.link_a, loop.link_b))
+            if (gap := np.linalg.norm(a @ (*loop.anchor_a, 1) - b @ (*loop.anchor_b, 1))) > _OPEN_LOOP:
+                self.warnings.append(f"these joints leave the loop {loop.name!r} open by {gap:.3g} m")
+        return poses
 
     def _named(self, joints: Mapping[str, float]) -> dict[str, float]:
         machine, names = self._machine, self._machine.joint_names

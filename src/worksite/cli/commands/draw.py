@@ -11,6 +11,8 @@ from worksite.cli import console
 from worksite.cli.machine_options import PackagePaths, XacroArgs, parse_xacro_args
 from worksite.errors import InputError
 
+_FOV = 35  # degrees
+
 
 def _option(metavar: str, help: str) -> Any:
     return typer.Option(metavar=metavar, help=help)
@@ -32,7 +34,7 @@ def draw(
     perspective: Annotated[bool, typer.Option("--perspective", help="From far enough to see it all.")] = False,
     eye: Annotated[str | None, _option("X,Y,Z", "In perspective, from this point.")] = None,
     target: Annotated[str | None, _option("X,Y,Z", "The point that the eye looks at; by default the middle.")] = None,
-    fov: Annotated[float, _option("DEGREES", "The height of the field of view.")] = 35,
+    fov: Annotated[float, _option("DEGREES", "The height of the field of view.")] = _FOV,
     aspect: Annotated[float | None, _option("RATIO", "Width over height, with --eye; by default 4/3.")] = None,
     near: Annotated[float | None, _option("METRES", "What is nearer the eye is cut away.")] = None,
     sheet: Annotated[bool, typer.Option("--sheet", help="Three views and an isometric, to scale.")] = False,
@@ -73,7 +75,16 @@ def draw(
     found: Any = source_of(source, time, package_path or (), parse_xacro_args(xacro_arg))
     drawer.compile_kernels(console.say, shaded=stats or style.lower() == "shaded")
     drawing = drawer.draw(found, style=style.lower(), **options)
-    for warning in dict.fromkeys(found.warnings):
+    in_perspective = perspective or eye is not None
+    idle = {
+        "--paper does nothing without --sheet": paper.upper() != "A4" and not sheet,
+        "--view does nothing with --sheet or --eye": view.lower() != "iso" and (sheet or eye is not None),
+        "--aspect does nothing without --eye": aspect is not None and eye is None,
+        "--fov does nothing without --perspective or --eye": fov != _FOV and not in_perspective,
+        "--near does nothing without --perspective or --eye": near is not None and not in_perspective,
+        "in perspective, --scale holds only at the target's distance": scale is not None and in_perspective,
+    }
+    for warning in dict.fromkeys([*found.warnings, *(text for text, holds in idle.items() if holds)]):
         console.say(f"Warning: {warning}")
     write_files({path: drawing._encoded(kind, dpi) for path, kind in formats.items()})
     if stats:

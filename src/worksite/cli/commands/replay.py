@@ -59,6 +59,8 @@ def _verify(recording: "Recording") -> None:
     verdict = verify(recording, console.say)
     if verdict.differed_at is None:
         console.output(f"Verified: {verdict.agreed_until:.2f} s simulated again give state_hash {verdict.state_hash}\n")
+        if (rest := recording.duration - (verdict.agreed_until or 0.0)) >= 0.1:
+            console.say(f"The last {rest:.1f} s come after the last recorded hash, and could not be checked.")
         return
     agreed = "" if verdict.agreed_until is None else f", having agreed at {verdict.agreed_until:.2f} s"
     console.output(f"Not verified: the hashes differ at {verdict.differed_at:.2f} s{agreed}.\n")
