@@ -8,6 +8,12 @@ import type { View } from "../core/view.ts";
 
 const HEARTBEAT = 200; // ms: the server lets go if it hears nothing for a second
 
+export function rayAt({ clientX, clientY }: PointerEvent, view: View): THREE.Raycaster {
+  const ray = new THREE.Raycaster();
+  ray.setFromCamera(new THREE.Vector2(2 * clientX / innerWidth - 1, 1 - 2 * clientY / innerHeight), view.camera);
+  return ray;
+}
+
 export class Dragging {
   private held: { actor: Actor; anchor: THREE.Vector3; plane: THREE.Plane } | null = null;
   private readonly target = new THREE.Vector3();
@@ -19,7 +25,7 @@ export class Dragging {
   constructor(private readonly view: View, private readonly link: Link, solids: Solids) {
     view.scene.add(Object.assign(this.line, { frustumCulled: false, renderOrder: 2 }));
     view.canvas.addEventListener("pointerdown", (event) => {
-      const hit = link.driving && event.button === 0 && !event.shiftKey && solids.pick(this.ray(event));
+      const hit = link.driving && event.button === 0 && !event.shiftKey && solids.pick(rayAt(event, view));
       if (!hit || hit.actor.thing.static) return;
       event.preventDefault();
       view.canvas.setPointerCapture(event.pointerId);
@@ -29,7 +35,7 @@ export class Dragging {
       this.target.copy(point);
     });
     view.canvas.addEventListener("pointermove", (event) => {
-      if (this.held && this.ray(event).ray.intersectPlane(this.held.plane, this.target)) this.send();
+      if (this.held && rayAt(event, view).ray.intersectPlane(this.held.plane, this.target)) this.send();
     });
     view.canvas.addEventListener("lostpointercapture", () => this.letGo());
     addEventListener("blur", () => this.letGo());
@@ -52,11 +58,5 @@ export class Dragging {
   private letGo(): void {
     if (this.held) this.link.input({ drop: true });
     this.held = null;
-  }
-
-  private ray({ clientX, clientY }: PointerEvent): THREE.Raycaster {
-    const ray = new THREE.Raycaster();
-    ray.setFromCamera(new THREE.Vector2(2 * clientX / innerWidth - 1, 1 - 2 * clientY / innerHeight), this.view.camera);
-    return ray;
   }
 }

@@ -1,6 +1,8 @@
 /** Any world on show: its solids under plain light, with sliders, dragging and overlays. */
 
 import * as THREE from "three";
+import { Editor } from "../cell/editor.ts";
+import type { EditScene } from "../cell/types.ts";
 import { clock, el, setText } from "../core/dom.ts";
 import { followMouse, Orbit } from "../core/orbit.ts";
 import type { Page, Presentation } from "../core/presentation.ts";
@@ -23,6 +25,9 @@ export class Studio implements Presentation {
   private readonly lamp = new THREE.DirectionalLight(0xffffff, 0.8);
   private readonly bounds = new THREE.Sphere();
   private readonly dragging: Dragging | null;
+  private readonly editor: Editor | null;
+  private readonly captions = [el("div"), el("div.problems")];
+  private readonly captionBox = el("div.panel#captions", ...this.captions);
   private readonly sliders: Sliders;
   private readonly overlays: Overlays;
   private orbit: Orbit | null = null;
@@ -33,11 +38,15 @@ export class Studio implements Presentation {
     view.scene.add(this.solids.group, new THREE.HemisphereLight(0xf2f6ff, 0x77736c, 1.2), this.lamp);
     view.sun.intensity = 1.7;
     stage.sceneries.push(this.solids);
-    this.dragging = link && new Dragging(view, link, this.solids);
-    this.sliders = new Sliders(scene, link);
+    const hands = scene.locked ? null : link;
+    this.editor = hands && "items" in scene ? new Editor(page, hands, scene as EditScene, this.solids) : null;
+    this.dragging = hands && !this.editor ? new Dragging(view, hands, this.solids) : null;
+    this.sliders = new Sliders(scene, hands);
     this.overlays = new Overlays(page, this.solids);
-    if (link) frame.tools.append(this.time);
-    const help = `Drag to turn, right-drag to pan, scroll to zoom.${link ? " Drag a body to pull it." : ""}`;
+    if (link && !this.editor) frame.tools.append(this.time);
+    const dragging = this.editor ? " Drag an object to slide it." : hands ? " Drag a body to pull it." : "";
+    const help = `Drag to turn, right-drag to pan, scroll to zoom.${dragging}`;
+    document.body.append(this.captionBox);
     document.body.append(el("aside.panel#side", this.overlays.element, this.sliders.element, el("p.quiet", help)));
     followMouse(view.canvas, {
       drag: (right, down, panning) =>
@@ -46,7 +55,7 @@ export class Studio implements Presentation {
       reset: () => this.orbit = this.framed(),
     });
     addEventListener("keydown", ({ code, repeat, target }) => {
-      if (code === "Space" && !repeat && !(target instanceof HTMLButtonElement)) link?.togglePause();
+      if (code === "Space" && !repeat && !(target instanceof HTMLButtonElement) && !this.editor) link?.togglePause();
     });
   }
 
@@ -64,12 +73,15 @@ export class Studio implements Presentation {
       extent = orbit.distance + bounds.radius;
     camera.position.copy(focus).addScaledVector(orbit.direction(), orbit.distance);
     camera.lookAt(focus);
-    view.setLens(40, orbit.distance / 50, 12 * extent, [130 / innerWidth, 0]);
+    view.setLens(40, orbit.distance / 50, 12 * extent, [this.editor ? 0 : 130 / innerWidth, 0]);
     Object.assign(view.scene.fog ??= new THREE.Fog(BACKGROUND), { near: 1.5 * extent, far: 6 * extent });
     view.aimSun(TOWARDS_SUN, bounds.center, 1.8 * bounds.radius);
     this.lamp.position.copy(orbit.direction(0.4));
     setText(this.time, `${clock(stage.time)}.${Math.floor(10 * stage.time % 10)}`);
     this.dragging?.update();
+    this.editor?.update(orbit.distance);
+    [status.captions, status.problems].forEach((lines, k) => setText(this.captions[k], lines?.join("\n") ?? ""));
+    this.captionBox.hidden = !this.captionBox.textContent;
     this.sliders.update(status);
     this.overlays.update(status, orbit.distance);
   }

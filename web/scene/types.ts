@@ -11,6 +11,8 @@ export interface Joint {
 
 export interface WorldScene extends SceneDescription {
   robots: { name: string; joints: Joint[] }[];
+  /** The page cannot change it. */
+  locked?: boolean;
 }
 
 export interface WorldStatus {
@@ -18,4 +20,6 @@ export interface WorldStatus {
   q: number[][];
   /** How many levels of collision volumes there are. */
   levels: number;
+  captions?: string[];
+  problems?: string[];
 }

@@ -1,14 +1,13 @@
 """Checks a cell's programs."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 from worksite.cell.cell import Cell
 from worksite.cell.program import Program, load_program
-from worksite.cell.report import Report, TakenStep
-from worksite.cell.run import CellRun
-from worksite.dynamics.world import World
+from worksite.cell.report import Report
+from worksite.cell.run import AfterStep, CellRun
 from worksite.errors import InputError
 from worksite.model.packages import checked_folders
 from worksite.recording.frames import Json
@@ -24,16 +23,29 @@ def check_program(cell: Scene | str | os.PathLike[str], *programs: Program) -> R
         if not isinstance(program, Program):
             raise InputError(f"check_program takes a cell and then Programs, not {program!r:.60}")
     scene = cell if isinstance(cell, Scene) else load_scene(cell)
-    return start_run(scene, scene.build(), programs).finish()
+    return start_run(scene, programs).finish()
 
 
-def start_run(
-    scene: Scene, world: World, programs: Sequence[Program], after_step: Callable[[TakenStep], None] | None = None
-) -> CellRun:
-    cell = Cell(scene, world, programs or None)
+def start_run(scene: Scene, programs: Sequence[Program], after_step: AfterStep | None = None) -> CellRun:
+    cell = Cell(scene, scene.build(), programs or None)
     if not cell.jobs:
         raise InputError(f"{scene._source} has no program. Add [[programs]] to it, or give a program file")
     return CellRun(cell, None, after_step)
+
+
+def report_lines(report: Report) -> list[str]:
+    several, count = len({step.robot for step in report._steps}) > 1, len(report.problems)
+    lines = [f"Cycle time: {report.cycle_time_s:.2f} s"]
+    if report.least_clearance_m is not None:
+        between = f"between {' and '.join(report.least_clearance_parts)} at {report.least_clearance_time_s:.2f} s"
+        lines.append(f"Least clearance: {1000 * report.least_clearance_m:.1f} mm, {between}")
+    if report.least_distance_m is not None:
+        moving = report.least_distance_moving_m
+        lines.append(f"Time lost to people: {report.time_lost_s:.2f} s")
+        lines.append(f"Least distance to a person: {report.least_distance_m:.2f} m")
+        lines[-1] += "" if moving is None else f", and {moving:.2f} m while moving"
+    lines.append(f"{count} problem{'s' * (count > 1)}:" if count else "No problems.")
+    return lines + [f"  {each.robot}: {each}" if several else f"  {each}" for each in report.problems]
 
 
 def program_setup(source: str, programs: Sequence[Path], robot: str | None, package_path: Sequence[Path]) -> Json:

@@ -55,6 +55,12 @@ def _rebuild(recording: Recording, announce: Callable[[str], None]) -> Simulatio
         from worksite.scene.world_simulation import WorldSimulation
 
         return WorldSimulation(*build_world(setup, announce))
+    if setup["kind"] == "program":
+        from worksite.app.program import load_setup, start_run
+        from worksite.cell.simulation import CellSimulation
+
+        scene, programs = load_setup(setup)
+        return CellSimulation(start_run(scene, programs), scene.name)
     raise InputError(f"{recording.path} does not say how its world was made, so it can be played but not verified.")
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from worksite.dynamics.world import World
 from worksite.errors import InputError
-from worksite.files.atomic import check_replaceable, write_files
+from worksite.files.atomic import check_writable, write_files
 from worksite.geometry import checks
 from worksite.scene.trace import Trace
 
@@ -55,6 +55,4 @@ def simulate(
 def _check_room(csv: Path, values: int) -> None:
     if values > MAX_VALUES:
         raise InputError(f"{csv} would hold {values:,} values, and the limit is {MAX_VALUES:,}. Raise --every")
-    if not csv.absolute().parent.is_dir():
-        raise InputError(f"{csv} cannot be written: there is no folder {csv.parent}")
-    check_replaceable(csv)
+    check_writable(csv)

@@ -6,17 +6,19 @@ import sys
 import time
 from collections.abc import Callable
 from pathlib import Path
-from typing import Self
+from typing import Self, TypeVar
 
 from worksite.dynamics.world import World
 from worksite.errors import InputError
 from worksite.recording.frames import Json
-from worksite.scene.simulation import Run
+from worksite.scene.simulation import Run, Simulation
 from worksite.scene.world_simulation import WorldSimulation
 from worksite.viewer.live import Live
 from worksite.viewer.server import Address, Server
 
 _SHOW_TIME = 0.02  # s
+
+S = TypeVar("S", bound=Simulation)
 
 
 def _say(line: str) -> None:
@@ -58,13 +60,30 @@ def run_world(
     setup: Json,
     announce: Callable[[str], None] = _say,
 ) -> None:
-    """A recorded run cannot be restarted, because one file holds one run."""
+    start, begun = world.save_state(), list[bool]()
+
+    def begin() -> WorldSimulation:
+        if begun:
+            world.restore_state(start)
+        begun.append(True)
+        return WorldSimulation(world, title)
+
+    run_live(begin, address, paused, record, setup, announce)
+
+
+def run_live(
+    begin: Callable[[], S],
+    address: Address,
+    paused: bool,
+    record: Path | None,
+    setup: Json,
+    announce: Callable[[str], None],
+    commands: tuple[str, ...] = ("pause", "restart", "finish"),
+) -> S:
+    """Returns the last simulation that was begun. A recorded run cannot be restarted, since one file holds one run."""
     with Server(address) as server:
-        live, start = (
-            Live(server, ("pause", "finish") if record else ("pause", "restart", "finish")),
-            world.save_state(),
-        )
-        run = Run(WorldSimulation(world, title))
+        live = Live(server, tuple(name for name in commands if name != "restart" or not record))
+        run = Run(simulation := begin())
         if record:
             run.record(record, setup, announce)
         loop = live.show(run, paused, await_driver=not paused)
@@ -72,13 +91,13 @@ def run_world(
         with contextlib.suppress(KeyboardInterrupt):
             loop.keep_time(lambda: live.request is not None)
             while live.request == "restart":
-                world.restore_state(start)
-                loop = live.show(Run(WorldSimulation(world, title)), loop.paused)
+                loop = live.show(Run(simulation := begin()), loop.paused)
                 loop.keep_time(lambda: live.request is not None)
         run.close(run.simulation.ended or ("finished" if live.request else "interrupted"))
         if loop.run.failure:
             announce(loop.run.failure)
         live.say_farewell("The viewer has closed.")
+    return simulation
 
 
 class Viewer:

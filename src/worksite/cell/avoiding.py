@@ -9,7 +9,7 @@ from worksite.geometry.vectors import Array
 
 _ROUNDS = 1500
 _STRIDE = 0.6  # rad or m
-_POLISHES = 120
+_POLISHES = 80
 
 IsFree = Callable[[Sequence[Array]], bool]
 
@@ -77,7 +77,7 @@ def _polished(
         before, corner, after = way[k - 1 : k + 2]
         pull = before + (after - before) * random.uniform(0.2, 0.8) - corner
         trial = [before, corner + pull * random.random() * (random.random(len(pull)) < 0.6), after]
-        quicker = sum(seconds(*leg) for leg in pairwise(trial)) <= seconds(before, corner) + seconds(corner, after)
+        quicker = sum(seconds(*leg) for leg in pairwise(trial)) < seconds(before, corner) + seconds(corner, after)
         if quicker and is_free(trial):
             way[k] = trial[1]
         if turn % 20 == 19:

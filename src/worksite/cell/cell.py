@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import numpy as np
+
 from worksite.cell.places import Places
 from worksite.cell.program import Program, check_depth, load_program
 from worksite.cell.schema import CellSections, ListedProgram, ProgramTable
@@ -10,6 +12,7 @@ from worksite.cell.script import MAX_TAKEN, count_taken, written
 from worksite.dynamics.robot import Robot
 from worksite.dynamics.world import World
 from worksite.errors import InputError
+from worksite.geometry.vectors import Array
 from worksite.model.tables import FIXED, FREE
 from worksite.model.toml_tables import choices, read_section
 from worksite.scene.scene import Scene, within
@@ -92,6 +95,12 @@ def require_arm(robot: Robot) -> None:
         raise InputError(f"{robot.name} has no joints to program")
     if robot.machine._loops or any(row.joint == FREE or row.sprung != FIXED for row in rows):
         raise InputError(f"{robot.name} cannot be programmed: it must be fixed, with rigid joints and no loops")
+
+
+def base_of(robot: Robot) -> Array:
+    """The pose of the machine's frame."""
+    root = robot.machine.link_names[0]
+    return robot.link(root)._pose @ np.linalg.inv(robot.machine.link_pose(robot.q, root))
 
 
 def tip_of(robot: Robot, link: str | None) -> str:

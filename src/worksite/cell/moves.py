@@ -8,7 +8,8 @@ from itertools import pairwise
 import numpy as np
 
 from worksite.cell.avoiding import find_way
-from worksite.cell.paths import ToolPath, progress
+from worksite.cell.cell import base_of
+from worksite.cell.paths import ToolPath, duration, progress
 from worksite.cell.places import Places
 from worksite.cell.rig import Rig
 from worksite.cell.schema import Step, Target
@@ -52,10 +53,7 @@ class Planner:
         self._joints = [link.joint for link in self._machine._independent]
         self._speeds = np.array([joint.speed for joint in self._joints])
         self._used = self._reach.arm.coordinates.array["used"] != 0
-        root = self._machine.link_names[0]
-        standing = np.eye(4)
-        standing[:3, :3], standing[:3, 3] = robot.link(root).rotation, robot.link(root).position
-        self.base = standing @ np.linalg.inv(self._machine.link_pose(robot.q, root))  # the machine's frame
+        self.base = base_of(robot)
 
     def plan(self, step: Step, shifts: Shifts) -> Move:
         here = self._rig.q(self._index)
@@ -102,9 +100,9 @@ class Planner:
         speeds = step.speed if own and step.speed else np.minimum(self._speeds, JOINT_SPEED)
         acceleration = step.acceleration if own and step.acceleration else JOINT_ACCELERATION
 
-        def shares(start: Array, end: Array) -> Array:
+        def timing(start: Array, end: Array) -> tuple[float, float]:
             way = np.abs(end - start)
-            return progress(float((way / speeds).max()), float(way.max()) / acceleration, self._dt)
+            return max((way / speeds).tolist()), max(way.tolist()) / acceleration
 
         way = [here, there]
         if step.avoid and not faults:
@@ -113,11 +111,13 @@ class Planner:
             lower = np.maximum(np.minimum(here, there) - spread, np.minimum(self._reach.lower, here))
             upper = np.minimum(np.maximum(here, there) + spread, np.maximum(self._reach.upper, here))
             is_free = partial(self._rig.is_free, self._index)
-            found = find_way(here, there, lower, upper, is_free, lambda start, end: len(shares(start, end)))
+            found = find_way(here, there, lower, upper, is_free, lambda *leg: duration(*timing(*leg)))
             if found is None:
                 faults = [Fault(0, "no_path", (), "No path was found that is free of collisions")]
             way = found or way
-        legs = [start + (end - start) * shares(start, end)[1:, None] for start, end in pairwise(way)]
+        legs = [
+            start + (end - start) * progress(*timing(start, end), self._dt)[1:, None] for start, end in pairwise(way)
+        ]
         return Move(np.concatenate([here[None], *legs]), faults)
 
     def _tool_move(self, step: Step, here: Array, shifts: Shifts) -> Move:

@@ -13,12 +13,18 @@ _NOWHERE = 1e-9  # m or rad
 _STRAIGHT = 1e-6  # sine of the angle at an arc's via
 
 
+def duration(seconds_at_speed: float, squared_seconds: float) -> float:
+    """Of a trapezoid of speed. The arguments are its length over the speed, and over the acceleration."""
+    cruise = max(seconds_at_speed, math.sqrt(squared_seconds), _NOWHERE)
+    return cruise + squared_seconds / cruise
+
+
 def progress(seconds_at_speed: float, squared_seconds: float, dt: float) -> Array:
-    """From 0 to 1 at each tick, by a trapezoid of speed. The arguments are the length over speed and acceleration."""
+    """From 0 to 1 at each tick, by the trapezoid of `duration`."""
     if squared_seconds <= _NOWHERE and seconds_at_speed <= _NOWHERE:
         return np.ones(1)
     cruise = max(seconds_at_speed, math.sqrt(squared_seconds))  # the whole length over the speed that is reached
-    ramp = squared_seconds / cruise
+    ramp = max(squared_seconds / cruise, _NOWHERE)
     t = np.linspace(0, cruise + ramp, ticks_in(cruise + ramp, dt) + 1)
     rising, falling = np.minimum(t, ramp), np.maximum(t - cruise, 0)
     shares: Array = ((rising**2 - falling**2) / (2 * ramp) + np.maximum(t - ramp, 0)) / cruise

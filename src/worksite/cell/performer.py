@@ -53,7 +53,9 @@ class Performer:
             return None
         clocks, times = np.array(self._passed).T
         for fault in self.move.faults:
-            self.complain(float(np.interp(fault.sample, clocks, times)), fault.kind, fault.parts, fault.message)
+            beyond = max(fault.sample - clocks[-1], 0) * self._rig.world.dt  # A move that stood in for it was shorter.
+            time = float(np.interp(fault.sample, clocks, times) + beyond)
+            self.complain(time, fault.kind, fault.parts, fault.message)
         self._check_torques(float(times[0]))
         span = round(float(times[0]), 6), round(float(times[-1]), 6)
         return TakenStep(self.job.robot.name, self.cue.number, self.cue.rounds, self.cue.words, *span)

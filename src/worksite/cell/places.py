@@ -9,18 +9,12 @@ from worksite.cell.script import Shifts
 from worksite.dynamics.body import Body
 from worksite.dynamics.world import World
 from worksite.errors import InputError
-from worksite.geometry.rotations import from_rpy
-from worksite.geometry.vectors import ZERO, Array, Mat3, Vec3
+from worksite.geometry.rotations import from_rpy, pose_of
+from worksite.geometry.vectors import ZERO, Array, Vec3
 from worksite.model.machine import Machine
 from worksite.model.toml_tables import choices
 
 _MAX_DEPTH = 32
-
-
-def pose_of(position: Vec3, rotation: Mat3) -> Array:
-    pose = np.eye(4)
-    pose[:3, :3], pose[:3, 3] = rotation, position
-    return pose
 
 
 class Places:
@@ -65,8 +59,7 @@ class Places:
             return np.eye(4)
         if frame.parent in self.frames and self.frames[frame.parent] is not frame:
             return self.frame(frame.parent, shifts)
-        row = self.bodies[frame.parent]._row
-        return pose_of(row.position, row.rotation)
+        return self.bodies[frame.parent]._pose
 
     def _check_parents(self, frame: FrameTable, key: str) -> None:
         """A frame may have the name of the body that it lies on."""

@@ -14,8 +14,7 @@ from worksite.cell.schema import MAX_DEPTH, VERSION, ProgramFile, ProgramTable, 
 from worksite.errors import InputError
 from worksite.files.atomic import write_files
 from worksite.files.text import read_text
-from worksite.geometry.rotations import to_rpy
-from worksite.geometry.vectors import Mat3, Vec3
+from worksite.geometry.rotations import rpy_of
 from worksite.model.reach import checked_goal
 from worksite.model.toml_tables import parse_toml, read_section
 
@@ -153,7 +152,7 @@ def _plain(value: Any) -> Any:
     if not any(isinstance(item, Sequence | np.ndarray) for item in value):
         return [_plain(item) for item in value]
     pose = checked_goal(value)
-    return {"position": pose[:3, 3].tolist(), "rpy": list(to_rpy(Mat3(*(Vec3(*row) for row in pose[:3, :3].tolist()))))}
+    return {"position": pose[:3, 3].tolist(), "rpy": list(rpy_of(pose))}
 
 
 def _inline(value: Any, indent: str = "") -> str:

@@ -31,6 +31,7 @@ class Rig:
         self.world, self.robots, self._tips = world, robots, tips
         self.motion = Motion(state=world._engine.state, least=math.inf, least_a=NONE)
         self._trial = Motion(**{name: getattr(self.motion, name) for name in _SHARED})
+        self._way = Table[float](float)
         self._moves = [robot.q[None] for robot in robots]
         self.columns: list[slice] = []  # each robot's among the drives
         for robot in robots:
@@ -107,7 +108,8 @@ class Rig:
     def is_free(self, index: int, way: Sequence[Array] | Array) -> bool:
         """Whether a robot could go straight through these poses, with everything else where it is now."""
         standing = self.motion.drives.array["after"].copy()
-        free = is_free(self._trial, Table.of(float, self._all_with(index, np.array(way)).ravel()))
+        self._way.fill(self._all_with(index, np.array(way)).ravel())
+        free = is_free(self._trial, self._way)
         self._stand(standing)
         return free
 
@@ -122,7 +124,7 @@ class Rig:
         return least, nearest
 
     def _all_with(self, index: int, rows: Array) -> Array:
-        everyone = np.tile(self.motion.drives.array["after"], (len(rows), 1))
+        everyone = self.motion.drives.array["after"][None].repeat(len(rows), axis=0)
         everyone[:, self.columns[index]] = rows
         return everyone
 

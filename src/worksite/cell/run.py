@@ -12,6 +12,7 @@ from worksite.cell.performer import Performer, label
 from worksite.cell.report import Problem, Report, TakenStep
 from worksite.cell.rig import Rig
 from worksite.cell.separation import Governor
+from worksite.dynamics.world import World
 from worksite.errors import InputError
 from worksite.geometry.vectors import Array, Vec3
 from worksite.model.tables import NONE
@@ -19,6 +20,9 @@ from worksite.model.tables import NONE
 _STRIDE = 1000  # ticks in one call
 _PATIENCE = 120.0  # s for which a robot may be held up at a time
 _STOPPED = 0.01  # of its pace
+
+
+AfterStep = Callable[[World, TakenStep], None]
 
 
 class Bystanders(Protocol):
@@ -30,9 +34,7 @@ class Bystanders(Protocol):
 
 
 class CellRun:
-    def __init__(
-        self, cell: Cell, people: Bystanders | None = None, after_step: Callable[[TakenStep], None] | None = None
-    ) -> None:
+    def __init__(self, cell: Cell, people: Bystanders | None = None, after_step: AfterStep | None = None) -> None:
         self._world, self._people, self._after_step = cell.world, people, after_step
         self.rig = Rig(cell.world, [job.robot for job in cell.jobs], [job.tip for job in cell.jobs])
         self.problems: list[Problem] = []
@@ -99,7 +101,7 @@ class CellRun:
                 if taken := performer.finish_step():
                     self._steps.append(taken)
                     if self._after_step:
-                        self._after_step(taken)
+                        self._after_step(self._world, taken)
                 performer.begin_step()
                 if self._people:
                     self._governors[index].begin(performer.move.samples)

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, Self
 
-from pydantic import Field, StrictBool, StrictInt, model_validator
+from pydantic import Discriminator, Field, StrictBool, StrictInt, Tag, model_validator
 
 from worksite.model.toml_tables import Name, NotNegative, Number, Positive, Section, Triple
 from worksite.scene.scene_schema import FileName
@@ -30,7 +30,16 @@ class FrameTable(Section):
     parent: Name | None = None  # a frame or a body
 
 
-Target = Name | Annotated[tuple[Number, ...], Field(max_length=1000)] | FrameTable
+def _form(target: object) -> str:
+    return "*name" if isinstance(target, str) else "*list" if isinstance(target, list | tuple) else "*frame"
+
+
+Target = Annotated[
+    Annotated[Name, Tag("*name")]
+    | Annotated[tuple[Number, ...], Field(max_length=1000), Tag("*list")]
+    | Annotated[FrameTable, Tag("*frame")],
+    Discriminator(_form),
+]
 """A frame or a pose by name, a position for each joint, or a frame of its own."""
 
 

@@ -7,6 +7,7 @@ from worksite.cell.schema import Step
 from worksite.geometry.vectors import ZERO, Vec3
 
 MAX_TAKEN = 100_000
+_MOVES = {"joint": "joint move", "line": "straight move", "arc": "circular move"}
 
 Shifts = Mapping[str, Vec3]
 
@@ -25,8 +26,8 @@ class Cue:
             return f"wait {target:g} s"
         if step.action in ("grip", "release"):
             return step.action + (f" {target}" if isinstance(target, str) else "")
-        offset = f" + {list(step.offset)}" if any(step.offset) else ""
-        return f"{step.action} move" + (f" to {target}{offset}" if isinstance(target, str) else "")
+        offset = " + ({:g}, {:g}, {:g})".format(*step.offset) if any(step.offset) else ""
+        return _MOVES[step.action] + (f" to {target}{offset}" if isinstance(target, str) else "")
 
 
 def written(steps: Sequence[Step]) -> Iterator[Step]:

@@ -22,6 +22,7 @@ STYLES = {  # in the order of painting
     "contour": Style(0.45, "#000000"),
     "axis": Style(0.2, "#c0392b", (3.0, 0.7, 0.3, 0.7)),
     "leader": Style(0.13, "#1f5fa8"),
+    "trail": Style(0.5, "#1f77d0"),
     "frame": Style(0.35, "#000000"),
 }
 SEAL = 0.06  # A filled face is outlined in its own colour, or else the background shows between neighbours.

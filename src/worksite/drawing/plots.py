@@ -2,10 +2,12 @@
 
 import io
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
 import numpy as np
 from matplotlib import rc_context
+from matplotlib.backends.backend_pdf import PdfPages
 from matplotlib.figure import Figure
 from matplotlib.patches import PathPatch
 from matplotlib.path import Path
@@ -26,13 +28,28 @@ _SETTINGS = {"pdf.fonttype": 42, "path.simplify": False, "path.snap": False, "sa
 def plot_of(page: Page, kind: str, dpi: float) -> bytes:
     if kind == "png" and page.width * page.height * (dpi / _INCH) ** 2 > MAX_PIXELS:
         raise InputError(f"at {dpi:g} dpi the picture would have over {MAX_PIXELS:,} pixels. Choose a lower dpi")
-    with rc_context(_SETTINGS), warnings.catch_warnings():  # type: ignore[arg-type]
-        warnings.filterwarnings("ignore", "Glyph .* missing")
+    with _plotting():
         file = io.BytesIO()
         metadata = {"Title": printable(page.title)} | ({"CreationDate": None} if kind == "pdf" else {})
         seal = max(SEAL, _INCH / dpi) if kind == "png" else SEAL
         _figure(page, seal).savefig(file, format=kind, dpi=dpi, facecolor="white", metadata=metadata)
     return file.getvalue()
+
+
+def book_of(pages: Sequence[Page]) -> bytes:
+    """One PDF."""
+    file = io.BytesIO()
+    with _plotting(), PdfPages(file, metadata={"Title": printable(pages[0].title), "CreationDate": None}) as book:
+        for page in pages:
+            book.savefig(_figure(page, SEAL), facecolor="white")
+    return file.getvalue()
+
+
+@contextmanager
+def _plotting() -> Iterator[None]:
+    with rc_context(_SETTINGS), warnings.catch_warnings():  # type: ignore[arg-type]
+        warnings.filterwarnings("ignore", "Glyph .* missing")
+        yield
 
 
 def _figure(page: Page, seal: float) -> Figure:

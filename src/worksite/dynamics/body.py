@@ -7,7 +7,7 @@ from worksite.collision.tables import ASLEEP, STATIC
 from worksite.dynamics.engine import Engine
 from worksite.errors import InputError, RemovedError
 from worksite.geometry import checks
-from worksite.geometry.rotations import from_rpy, rotate_tensor
+from worksite.geometry.rotations import from_rpy, pose_of, rotate_tensor
 from worksite.geometry.shapes import HeightField
 from worksite.geometry.vectors import Array, cross
 from worksite.model.chains import mass_properties, place_body
@@ -43,6 +43,10 @@ class Body:
     @property
     def _is_static(self) -> bool:
         return self._engine.space.colliders[self._index].state == STATIC
+
+    @property
+    def _pose(self) -> Array:
+        return pose_of(self._row.position, self._row.rotation)
 
     @property
     def name(self) -> str:

@@ -27,6 +27,13 @@ def write_files(contents: Mapping[Path, str | bytes]) -> None:
                 draft.unlink()
 
 
+def check_writable(path: Path) -> None:
+    """Raise now, before long work, if a file could not be written."""
+    if not path.absolute().parent.is_dir():
+        raise InputError(f"{path} cannot be written: there is no folder {path.parent}")
+    check_replaceable(path)
+
+
 def check_replaceable(path: Path) -> None:
     """Raise now if an existing file could not be replaced later."""
     try:

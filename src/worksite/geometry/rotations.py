@@ -2,12 +2,15 @@
 
 import math
 
+import numpy as np
+
 from worksite.geometry.vectors import (
     IDENTITY,
     TINY,
     X_AXIS,
     Y_AXIS,
     Z_AXIS,
+    Array,
     Mat3,
     Vec3,
     across,
@@ -21,6 +24,8 @@ from worksite.geometry.vectors import (
     unit,
 )
 from worksite.kernel import inner
+
+_LOCKED = 1e-8  # cosine of the pitch
 
 
 @inner
@@ -55,7 +60,20 @@ def from_rpy(roll: float, pitch: float, yaw: float) -> Mat3:
 
 def to_rpy(rotation: Mat3) -> Vec3:
     pitch = math.atan2(-rotation.z.x, math.hypot(rotation.x.x, rotation.y.x))
+    if math.hypot(rotation.x.x, rotation.y.x) < _LOCKED:  # Roll and yaw then turn about one axis.
+        return Vec3(0.0, pitch, math.atan2(-rotation.x.y, rotation.y.y))
     return Vec3(math.atan2(rotation.z.y, rotation.z.z), pitch, math.atan2(rotation.y.x, rotation.x.x))
+
+
+def pose_of(position: Vec3, rotation: Mat3) -> Array:
+    pose = np.eye(4)
+    pose[:3, :3], pose[:3, 3] = rotation, position
+    return pose
+
+
+def rpy_of(matrix: Array) -> Vec3:
+    """Of a rotation, or of a (4, 4) pose."""
+    return to_rpy(Mat3(*(Vec3(*row) for row in matrix[:3, :3].tolist())))
 
 
 def wrapped(angle: float) -> float:

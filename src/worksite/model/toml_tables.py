@@ -1,6 +1,7 @@
 """Reading TOML into checked tables, with errors that name the key."""
 
 import difflib
+import re
 import tomllib
 from collections.abc import Iterable, Mapping
 from typing import Annotated, Any, Literal, TypeVar, get_args, get_origin
@@ -68,7 +69,7 @@ def _place(table: Any, steps: Iterable[str | int], within: str) -> str:
             table = table[step] if isinstance(table, list) and step < len(table) else None
             name = table.get("name") if isinstance(table, dict) else None
             text += f"[{name!r:.60}]" if isinstance(name, str) else f"[{step + 1}]"
-        else:
+        elif not step.startswith("*") or (isinstance(table, dict) and step in table):  # else the tag of a union
             table = table.get(step) if isinstance(table, dict) else None
             text += f".{step}" if text else step
     return text or "the file"
@@ -81,6 +82,7 @@ def _cause(kind: type[Section], error: Mapping[str, Any]) -> str:
         return str(error["ctx"]["error"])
     if error["type"] != "extra_forbidden":
         rule = error["msg"].replace("Tuple", "The list").replace("tuple", "list").replace(" after validation", "")
+        rule = re.sub(r"valid dictionary( or instance of \w+)?", "table", rule)
         return f"{rule}; found {error['input']!r:.60}"
     for step in error["loc"][:-1]:
         if step in kind.model_fields:

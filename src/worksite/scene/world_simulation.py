@@ -114,9 +114,12 @@ class WorldSimulation:
 
     def capture(self) -> None:
         self._update_things()
+        self.stage.capture(self.time, self.status())
+
+    def status(self) -> dict[str, Json]:
         living = self.world.robots
         q = [robot.q.round(5).tolist() if robot in living else list[float]() for robot in self._robots]
-        self.stage.capture(self.time, {"q": q, "levels": self._levels})
+        return {"q": q, "levels": self._levels}
 
     def overlay(self, name: str) -> Json:
         kind, _, level = name.partition(" ")

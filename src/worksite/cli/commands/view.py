@@ -19,6 +19,7 @@ def view(
     paused: Annotated[bool, typer.Option("--paused", help="Start paused, so that sliders pose it at once.")] = False,
     passive: Annotated[bool, typer.Option("--passive", help="Let every joint go, rather than hold it.")] = False,
     record: Annotated[Path | None, typer.Option(metavar="FILE", help="Write a recording, such as run.wsr.")] = None,
+    edit: Annotated[bool, typer.Option("--edit", help="Move things, jog robots, teach places and save.")] = False,
     package_path: PackagePaths = None,
     xacro_arg: XacroArgs = None,
     host: Host = LOCAL,
@@ -36,6 +37,15 @@ def view(
     from worksite.app.world_setup import build_world, world_setup
     from worksite.viewer.server import Address
 
+    if edit:
+        from worksite.app.cell_editor import edit_cell
+        from worksite.scene.scene_file import load_scene
+
+        if record or passive or xacro_arg:
+            raise InputError("--edit takes no --record, --passive or --xacro-arg")
+        scene = load_scene(source, package_path or ())
+        edit_cell(scene, source, package_path or (), Address(host, port, not no_browser), console.say)
+        return
     setup = world_setup(source, package_path or (), parse_xacro_args(xacro_arg), passive)
     world, name = build_world(setup, console.say)
     run_world(world, name, Address(host, port, not no_browser), paused, record, setup, console.say)

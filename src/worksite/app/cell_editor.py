@@ -1,0 +1,34 @@
+"""A cell's file, edited in the browser."""
+
+import os
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+from worksite.app.program import report_lines, start_run
+from worksite.app.view import run_live
+from worksite.cell.cell import Cell
+from worksite.cell.document import Document
+from worksite.cell.editing import EditSimulation
+from worksite.model.packages import checked_folders
+from worksite.scene.scene import Scene
+from worksite.scene.scene_file import read_scene
+from worksite.viewer.server import Address
+
+_LINES = 12  # of a check, on the page
+
+
+def edit_cell(
+    scene: Scene, source: str, package_path: Sequence[Path], address: Address, say: Callable[[str], None]
+) -> None:
+    """Changes that were not saved are kept in a file beside it."""
+    document = Document(scene, os.path.relpath(source) if Path(source).is_file() else source)
+
+    def check(table: Any) -> list[str]:
+        edited = read_scene(table, document.path, str(document.path), checked_folders(package_path))
+        return report_lines(start_run(edited, ()).finish())[:_LINES]
+
+    simulation = EditSimulation(scene, Cell(scene, scene.build()), document, check)
+    run_live(lambda: simulation, address, False, None, None, say, ("finish",))
+    if simulation.is_changed:
+        say(f"The changes that were not saved are in {document.save_aside()}.")

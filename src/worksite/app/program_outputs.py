@@ -1,0 +1,63 @@
+"""One run of a cell's programs, watched or not, and the files that it leaves."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from worksite.app.program import load_setup, start_run
+from worksite.app.storyboard import Storyboard
+from worksite.app.view import run_live
+from worksite.cell.report import Report
+from worksite.cell.simulation import CellSimulation
+from worksite.errors import SimulationError
+from worksite.files.atomic import check_writable, write_files
+from worksite.recording.frames import Json
+from worksite.scene.simulation import Run
+from worksite.viewer.server import Address
+
+
+def carry_out(
+    setup: Json,
+    csv: Path | None,
+    storyboard: Path | None,
+    record: Path | None,
+    address: Address | None,
+    say: Callable[[str], None],
+) -> Report:
+    """If the viewer is closed early, the rest is checked without it."""
+    for path in filter(None, (csv, storyboard)):
+        check_writable(path)
+    scene, programs = load_setup(setup)
+    for warning in scene.warnings:
+        say(warning)
+    board = Storyboard(scene.name)
+
+    def begin() -> CellSimulation:
+        board.clear()
+        return CellSimulation(start_run(scene, programs, board.shoot if storyboard else None), scene.name)
+
+    if address:
+        run = run_live(begin, address, False, record, setup, say).run
+    elif record:
+        run = _recorded(begin(), record, setup, say).run
+    else:
+        run = start_run(scene, programs, board.shoot if storyboard else None)
+    report, files = run.finish(), dict[Path, str | bytes]()
+    if csv:
+        files[csv] = report._csv()
+    if storyboard:
+        files[storyboard] = board.pdf(run, report)
+    write_files(files)
+    return report
+
+
+def _recorded(simulation: CellSimulation, path: Path, setup: Json, say: Callable[[str], None]) -> CellSimulation:
+    run = Run(simulation)
+    run.record(path, setup, say)
+    try:
+        while not simulation.ended:
+            run.tick()
+    finally:
+        run.close(simulation.ended or "interrupted")
+    if run.failure:
+        raise SimulationError(run.failure)
+    return simulation

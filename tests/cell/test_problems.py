@@ -1,0 +1,166 @@
+"""A faulty program for each kind of problem."""
+
+import coal
+import numpy as np
+import pytest
+from scipy.spatial.transform import Rotation
+
+import worksite as ws
+from cells import PUMA, READY, at, box, cell, tool_poses
+from robots import URDFS
+from worksite.cell.rig import Rig
+from worksite.model.parts import flattened
+
+
+def problems(scene, write, **head):
+    program = ws.Program(**head)
+    program.wait(1)
+    write(program)
+    return ws.check_program(scene, program).problems
+
+
+def summary(found):
+    return [(problem.kind, problem.step, problem.parts) for problem in found]
+
+
+def test_out_of_reach(tmp_path):
+    for move in ("joint", "line"):
+        found = problems(cell(tmp_path), lambda p, move=move: getattr(p, move)(at(1.5, 0, 0.3)))
+        assert summary(found) == [("out_of_reach", 2, ("tcp",))]
+        assert "out of reach by 0.59" in found[0].message
+
+
+def test_a_line_whose_ends_are_in_reach_but_not_its_middle(tmp_path):
+    found = problems(cell(tmp_path), lambda p: p.line(at(-0.5, -0.05, 0.9), speed=0.1), start=at(0.5, 0.05, 0.9))
+    assert found[0].kind == "out_of_reach"
+    assert found[0].time_s == pytest.approx(1 + 0.35 / 0.1, abs=0.1)  # The shoulder is offset by 0.15 m.
+
+
+def test_a_joint_limit(tmp_path):
+    (found,) = problems(cell(tmp_path), lambda p: p.joint([3, *READY[1:]], speed=1, acceleration=4))
+    assert (found.kind, found.parts) == ("joint_limit", ("joint1",))
+    assert found.time_s == pytest.approx(1 + 2.7925 + 1 / 8, abs=0.011)
+
+
+def test_a_speed_limit(tmp_path):
+    (found,) = problems(cell(tmp_path), lambda p: p.joint([2, *READY[1:]], speed=2, acceleration=4))
+    assert (found.kind, found.parts, found.time_s) == ("speed_limit", ("joint1",), pytest.approx(1.36, abs=0.011))
+
+
+def test_a_singularity_of_the_wrist(tmp_path):
+    start, end = [0, 0.7, -2.5, 0, -0.3, 0], [0.01, 0.7, -2.5, 0, 0.3, 0]
+    found = problems(cell(tmp_path), lambda p: p.line(end), start=start)
+    assert ("singularity", 2, ("joint4", "joint6")) in summary(found)
+
+
+def test_too_much_torque(tmp_path):
+    def lift(program):
+        program.grip()
+        program.line(at(0.6, 0, 0.3), acceleration=0.5)
+
+    for mass, wanted in ((5, []), (40, [("torque", 3, ("joint2",))])):
+        scene = cell(tmp_path, box("part", (0.1, 0.1, 0.1), (0.6, 0, 0.05), mass=mass))
+        assert summary(problems(scene, lift, start=at(0.6, 0, 0.1)))[:1] == wanted
+
+
+def test_nothing_to_grip(tmp_path):
+    scene = cell(tmp_path, box("part", (0.1, 0.1, 0.1), (0.6, 0, 0.05)))
+    (found,) = problems(scene, lambda p: p.grip(), start=at(0.6, 0, 0.25))
+    assert (found.kind, found.parts) == ("nothing_to_grip", ("tcp", "part"))
+    assert "0.15 m" in found.message
+
+
+def test_no_path_into_a_wall(tmp_path):
+    scene = cell(tmp_path, box("wall", (0.2, 0.2, 0.4), (0.5, 0.4, 0.2), static=True))
+    found = problems(scene, lambda p: p.joint(at(0.5, 0.4, 0.35), avoid=True))
+    assert summary(found)[:2] == [("no_path", 2, ()), ("collision", 2, ("puma.tool", "wall"))]
+
+
+@pytest.mark.parametrize("plate", ["box", "mesh"])
+@pytest.mark.parametrize("y", [0.01, 0.04, 0.07])
+def test_a_thin_plate_between_two_samples_is_found(tmp_path, plate, y):
+    corners = [(0.45, y, 0.2), (0.55, y, 0.2), (0.5, y, 0.33)]
+    (tmp_path / "p.obj").write_text("".join(f"v {x} {y} {z}\n" for x, y, z in corners) + "f 1 2 3\n")
+    text = '[[bodies]]\nname = "plate"\nshape = "mesh"\nfile = "p.obj"\nstatic = true'
+    text = box("plate", (0.1, 1e-5, 0.1), (0.5, y, 0.28), static=True) if plate == "box" else text
+    scene, program = cell(tmp_path, text, "[world]\ndt = 0.25"), ws.Program(start=at(0.5, -0.3, 0.3))
+    program.line(at(0.5, 0.3, 0.3), speed=0.5)
+    report = ws.check_program(scene, program)
+    ys = tool_poses(scene, report)[:, 1, 3]
+    assert np.abs(ys - y).min() > 0.012  # No sample touches it.
+    assert summary(report.problems) == [("collision", 1, ("puma.tool", "plate"))]
+    assert report.problems[0].time_s == pytest.approx(np.interp(y - 0.01, ys, report.times), abs=0.01)
+
+
+def test_a_held_part_that_hits_the_robot_or_is_pressed_into_the_floor(tmp_path):
+    def write(program):
+        program.grip()
+        program.line(at(0.6, 0, 0.097))
+        program.line(at(0.6, 0, 0.3))
+        program.line(at(0.35, 0, 0.3))
+
+    scene = cell(tmp_path, box("plank", (0.6, 0.1, 0.1), (0.6, 0, 0.05), mass=2))
+    assert summary(problems(scene, write, start=at(0.6, 0, 0.1))) == [
+        ("collision", 3, ("plank", "ground")),
+        ("singularity", 5, ("joint4", "joint6")),
+        ("collision", 5, ("plank", "puma.base")),
+    ]
+
+
+def test_the_robot_hits_itself(tmp_path):
+    found = problems(cell(tmp_path), lambda p: p.joint({"position": [0.07, 0, 0.4], "rpy": [0, -2, 0]}))
+    assert ("collision", 2, ("puma.tool", "puma.base")) in summary(found)
+
+
+def test_two_robots_meet_only_if_they_are_there_at_the_same_time(tmp_path):
+    other = PUMA[PUMA.index("[[machines]]") :] + 'name = "other"\nposition = [1.4, 0, 0]\nrpy = [0, 0, 3.14159]\n'
+    for delay, wanted in ((0, True), (6, False)):
+        programs = [ws.Program(name, start=at(x, 0, 0.3)) for name, x in (("puma", 0.4), ("other", 1.0))]
+        programs[1].wait(delay)
+        for program, x in zip(programs, (0.4, 1.0), strict=True):
+            program.line(at(0.7, 0, 0.3))
+            program.line(at(x, 0, 0.3))
+        assert bool(ws.check_program(cell(tmp_path, other), *programs).problems) == wanted
+
+
+def coal_solids(parts):
+    for part in flattened(parts):
+        if isinstance(part.shape, ws.Box):
+            solid = coal.Box(*part.shape.size)
+        else:
+            points = coal.StdVec_Vec3s()
+            points.extend(np.array(part.shape.vertices))
+            solid = coal.Convex.convexHull(points, False, "Qt")
+        yield solid, np.array(part.position), np.array(part.rotation)
+
+
+def test_verdicts_and_distances_agree_with_coal_on_seeded_poses():
+    machine, world, random = ws.load_machine(URDFS["ur5_robot"]), ws.World(), np.random.default_rng(3)
+    for _ in range(12):
+        place = Rotation.random(random_state=random).apply([random.uniform(0.4, 0.8), 0, 0])
+        world.add_body(ws.Box(random.uniform(0.002, 0.3, 3)), position=place, rpy=random.uniform(-3, 3, 3), static=True)
+    robot = world.add_machine(machine)
+    solids = {body._index: list(coal_solids(body._parts)) for body in world.bodies}
+    solids |= {robot.link(link.name)._index: list(coal_solids(link.parts)) for link in machine._links}
+    rig, handles, hits = Rig(world, [robot], ["tool0"]), world._handles(), 0
+
+    def placed(index):
+        body = handles[index]
+        return [
+            (s, coal.Transform3s(body.rotation @ r, body.position + body.rotation @ p)) for s, p, r in solids[index]
+        ]
+
+    for q in random.uniform(-3, 3, (120, 6)):
+        rig.place(0, q)
+        rig.motion.least = 10
+        rig.measure()
+        least = 10
+        for watch in rig.motion.watches:
+            if handles[watch.body_b].name != "base_link":  # It is fixed, so it is not a hull.
+                pairs = [(*a, *b) for a in placed(watch.body_a) for b in placed(watch.body_b)]
+                gap = min(coal.distance(*pair, coal.DistanceRequest(), coal.DistanceResult()) for pair in pairs)
+                assert watch.touching == (gap < 0) or abs(gap) < 1e-5
+                assert watch.room <= gap + 1e-5 or gap < 0
+                least, hits = min(least, gap) if watch.counts else least, hits + watch.touching
+        assert max(rig.motion.least, 0) == pytest.approx(max(least, 0), abs=1e-5)
+    assert hits > 50

@@ -1,0 +1,65 @@
+"""`worksite view --edit`, and `worksite program --view`."""
+
+import math
+
+import pytest
+
+import worksite as ws
+from browser_rig import command
+from cab_rig import PATIENCE
+from cells import at, box, cell
+
+PROGRAM = '# Kept.\n[[programs]]\nsteps = [{ joint = "taught" }]\n[frames]\ntaught = { parent = "table" }\n'
+
+
+def finish(tab, process):
+    tab.click("Finish")
+    tab.click("Finish? Press again")
+    return process.wait(PATIENCE)
+
+
+def test_a_user_moves_a_body_jogs_teaches_and_saves(open_tab, tmp_path):
+    scene = cell(tmp_path, box("table", (0.3, 0.3, 0.1), (0.5, 0, 0.05), static=True), PROGRAM)
+    start = scene.build().robots[0].link("tcp").position
+    with command("view", "cell.toml", "--edit", cwd=tmp_path) as (process, url):
+        tab = open_tab(url)
+        tab.page.get_by_label("Object").select_option("table")
+        tab.page.get_by_label("y", exact=True).fill("250")
+        tab.keys.press("Enter")
+        tab.wait("worksite.stage.status.placings[1][1] === 0.25")
+        for label in ("+x", "+x", "−z", "+rz"):
+            tab.click(label)
+        for name, kind in (("taught", "frame"), ("<b>rest", "pose")):
+            tab.page.get_by_label("Name").fill(name)
+            tab.click(f"Teach {kind}")
+        tab.wait("document.querySelector('#places').textContent.includes('<b>rest')")
+        tab.click("Check program")
+        tab.wait("document.querySelector('#captions').textContent.includes('No problems')")
+        tab.click("Save")
+        tab.wait("document.querySelector('#captions').textContent.includes('Saved')")
+        tab.click("+y")
+        tab.wait("worksite.stage.status.changed")
+        assert finish(tab, process) == 0
+    assert "# Kept." in (tmp_path / "cell.toml").read_text(encoding="utf-8")
+    for name, moved in (("cell.toml", 0), ("cell-edit1.toml", 0.01)):
+        scene = ws.load_scene(tmp_path / name)
+        world = scene.build()
+        assert world.body("table").position == pytest.approx([0.5, 0.25, 0.05])
+        assert world.robots[0].link("tcp").position - start == pytest.approx([0.02, moved, -0.01], abs=1e-5)
+    program = ws.Program(start="<b>rest")
+    program.joint("taught")
+    report = ws.check_program(scene, program)
+    assert report.q[-1] == pytest.approx(report.q[0], abs=1e-4)
+
+
+def test_a_watched_program_shows_its_problem_and_gives_the_same_report(open_tab, tmp_path):
+    cell(tmp_path)
+    program = ws.Program()
+    program.joint(at(0.5, 0, -0.01))
+    program.save(tmp_path / "p.toml")
+    with command("program", "cell.toml", "--program", "p.toml", "--view", cwd=tmp_path) as (process, url):
+        tab = open_tab(url)
+        tab.wait("document.querySelector('#captions .problems').textContent.includes('puma.tool hits ground')")
+        assert finish(tab, process) == 1
+        cycle = ws.check_program(tmp_path / "cell.toml", program).cycle_time_s
+        assert math.isclose(float(process.stdout.readline().split()[2]), cycle)

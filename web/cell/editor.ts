@@ -1,0 +1,129 @@
+/** The panel for moving things, jogging a robot by its tool, teaching places and saving the cell. */
+
+import { button, el, setText } from "../core/dom.ts";
+import type { Link } from "../core/link.ts";
+import type { Page } from "../core/presentation.ts";
+import type { Solids } from "../core/solids.ts";
+import { Marks } from "./marks.ts";
+import { Sliding } from "./sliding.ts";
+import type { EditScene, EditStatus } from "./types.ts";
+
+const AXES = ["x", "y", "z", "roll", "pitch", "yaw"];
+const DEGREE = Math.PI / 180;
+const UNITS = [0.001, 0.001, 0.001, DEGREE, DEGREE, DEGREE];
+const STEPS: [string, number, number][] = [["10 mm, 5°", 10, 5], ["1 mm, 1°", 1, 1], ["50 mm, 15°", 50, 15]];
+
+function choice(label: string, options: string[]): HTMLSelectElement {
+  const select = el<HTMLSelectElement>("select", ...options.map((option) => el("option", option)));
+  return Object.assign(select, { ariaLabel: label });
+}
+
+function field(type: string, label: string): HTMLInputElement {
+  return Object.assign(el<HTMLInputElement>("input"), { type, ariaLabel: label });
+}
+
+export class Editor {
+  private readonly item: HTMLSelectElement;
+  private readonly robot: HTMLSelectElement;
+  private readonly stride = choice("Step", STEPS.map(([words]) => words));
+  private readonly numbers = AXES.map((axis) => Object.assign(field("number", axis), { step: "any" }));
+  private readonly name = Object.assign(field("text", "Name"), { placeholder: "Name", maxLength: 200 });
+  private readonly tool = el("p.quiet.figure#tool");
+  private readonly places = el("div#places");
+  private readonly save = button("Save", () => this.link.input({ file: "save" }));
+  private readonly marks: Marks;
+  private listed = "";
+
+  constructor(private readonly page: Page, private readonly link: Link, scene: EditScene, solids: Solids) {
+    this.item = choice("Object", scene.items.map(({ name }) => name));
+    this.robot = choice("Robot", scene.robots.map(({ name }) => name));
+    this.marks = new Marks(page.view.scene);
+    new Sliding(page.view, link, solids, scene, () => this.status, (item) => this.item.selectedIndex = item);
+    this.numbers.forEach((input, axis) => input.onchange = () => this.put(axis, input.valueAsNumber * UNITS[axis]));
+    const check = button("Check program", () => link.input({ file: "check" }));
+    document.body.append(el(
+      "aside.panel#editor",
+      el("div.tools", this.save, check),
+      ...(scene.items.length ? this.objectPart() : []),
+      ...(scene.robots.length ? this.robotPart() : []),
+    ));
+  }
+
+  update(distance: number): void {
+    const { placings, tools, frames, poses, changed } = this.status, tool = tools[this.robot.selectedIndex] ?? [];
+    const shown = (values: number[], axis: number) => Math.round(10 * values[axis] / UNITS[axis]) / 10;
+    this.numbers.forEach((input, axis) => {
+      const placing = placings[this.item.selectedIndex];
+      if (placing && input !== document.activeElement) input.valueAsNumber = shown(placing, axis);
+    });
+    const figures = tool.map((_, axis) => shown(tool, axis));
+    setText(this.tool, `${figures.slice(0, 3).join(", ")} mm; ${figures.slice(3).join("°, ")}°`);
+    this.save.classList.toggle("on", changed);
+    this.listPlaces([...Object.keys(frames), ...poses]);
+    this.marks.update([...Object.values(frames), ...tools], distance);
+  }
+
+  private get status(): EditStatus {
+    return this.page.stage.status as EditStatus;
+  }
+
+  private objectPart(): HTMLElement[] {
+    const inputs = this.numbers.map((input, axis) => el("label", `${AXES[axis]}, ${axis < 3 ? "mm" : "°"}`, input));
+    return [el("h3", "Object"), this.item, el("div.thirds", ...inputs)];
+  }
+
+  private robotPart(): HTMLElement[] {
+    const jogs = AXES.map((_, axis) =>
+      el(
+        "div.tools",
+        ...[-1, 1].map((sign) =>
+          button(`${sign < 0 ? "−" : "+"}${axis < 3 ? "" : "r"}${AXES[axis % 3]}`, () => this.jog(axis, sign))
+        ),
+      )
+    );
+    const teach = (action: string, tip: string) =>
+      button(
+        `Teach ${action}`,
+        () => this.name.value.trim() ? this.use(this.name.value.trim(), action) : this.name.focus(),
+        tip,
+      );
+    return [
+      el("h3", "Tool"),
+      el("div.tools", this.robot, this.stride),
+      el("div.thirds", ...jogs),
+      this.tool,
+      el("h3", "Places"),
+      this.name,
+      el("div.tools", teach("frame", "Where the tool is"), teach("pose", "Where each joint is")),
+      this.places,
+    ];
+  }
+
+  private listPlaces(names: string[]): void {
+    if (JSON.stringify(names) === this.listed) return;
+    this.listed = JSON.stringify(names);
+    this.places.replaceChildren(...names.map((name) =>
+      el(
+        "div.tools",
+        el("span.name", name),
+        button("Go", () => this.use(this.name.value = name, "go")),
+        button("Delete", () => this.use(name, "forget")),
+      )
+    ));
+  }
+
+  private put(axis: number, value: number): void {
+    const item = this.item.selectedIndex, placing = this.status.placings[item].with(axis, value);
+    if (Math.abs(value) < 1e6) this.link.input({ put: { item, position: placing.slice(0, 3), rpy: placing.slice(3) } });
+  }
+
+  private jog(axis: number, sign: number): void {
+    const size = sign * STEPS[this.stride.selectedIndex][axis < 3 ? 1 : 2] * UNITS[axis];
+    const by = [0, 0, 0].with(axis % 3, size);
+    this.link.input({ jog: { robot: this.robot.selectedIndex, [axis < 3 ? "move" : "turn"]: by } });
+  }
+
+  private use(name: string, action: string): void {
+    this.link.input({ place: { robot: this.robot.selectedIndex, name, action } });
+  }
+}
