@@ -13,8 +13,8 @@ from worksite.forestry.stands.generator import generate_stand
 from worksite.forestry.stands.heights import fill_heights
 from worksite.forestry.stands.reader import read_stand
 from worksite.forestry.stands.spacing import separate
-from worksite.forestry.stands.species_names import assign_species
 from worksite.timber.species import Species
+from worksite.timber.species_names import assign_species
 from worksite.timber.taper import Taper
 
 

@@ -1,1 +1,1 @@
-"""Species and stem form, with no physics. Private."""
+"""Species, stem form, price lists, bucking and StanForD 2010, with no physics. Private."""

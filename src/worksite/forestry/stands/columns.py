@@ -1,12 +1,12 @@
 """Which column of a tree list holds what, and in which unit."""
 
 import re
-import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from worksite.errors import InputError
 from worksite.files.table import Table, quote
+from worksite.files.words import words
 
 METRES_PER = {"mm": 0.001, "cm": 0.01, "dm": 0.1, "m": 1.0, "km": 1000.0, "in": 0.0254, "ft": 0.3048}
 _UNIT_WORDS = (
@@ -62,19 +62,12 @@ _PATTERNS = {field: [re.compile(tier) for tier in tiers] for field, tiers in _NA
 _GIRTH = re.compile("gbh|cbh|girth|circ(umference|onference)?|c130?|umfang")
 _REQUIRED = ("x", "y", "dbh")
 _USUAL = {"x": "x or easting", "y": "y or northing", "dbh": "dbh, diameter or d"}
-_LETTERS = str.maketrans({"ø": "o", "æ": "ae"})
 
 
 @dataclass(frozen=True)
 class Column:
     index: int
     unit: str  # a key of METRES_PER, "deg", or "" if the file does not say
-
-
-def words(text: str) -> list[str]:
-    """The words and numbers of a name, in lower case and without accents."""
-    folded = unicodedata.normalize("NFKD", text[:200].casefold().translate(_LETTERS))
-    return re.findall(r"[^\W_]+|°", "".join(letter for letter in folded if not unicodedata.combining(letter)))
 
 
 def _split_unit(name: str) -> tuple[str, str]:

@@ -11,10 +11,10 @@ from worksite.files.table import Table, listed, quote, read_table
 from worksite.forestry.stands.columns import Column, check_choices, count_recognised, find_columns
 from worksite.forestry.stands.heights import fill_heights
 from worksite.forestry.stands.spacing import FARTHEST_MOVE, CrowdedError, separate
-from worksite.forestry.stands.species_names import assign_species, species_in_file_name
 from worksite.forestry.stands.stand import Stand
 from worksite.forestry.stands.units import DBH_UNITS, read_diameters, read_heights, read_positions
 from worksite.timber.species import Species
+from worksite.timber.species_names import assign_species, species_in_file_name
 from worksite.timber.taper import BREAST_HEIGHT, Taper
 
 MAX_SPAN = 2000.0  # m, in x and in y

@@ -5,7 +5,8 @@ from numpy.typing import NDArray
 
 from worksite.errors import InputError
 from worksite.files.table import Table, quote
-from worksite.forestry.stands.columns import METRES_PER, Column, words
+from worksite.files.words import words
+from worksite.forestry.stands.columns import METRES_PER, Column
 
 DBH_UNITS = ("mm", "cm", "m", "in")
 MAX_DBH = 4.0  # m

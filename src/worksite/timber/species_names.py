@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from worksite.files.numbers import is_missing, readings
 from worksite.files.table import quote
-from worksite.forestry.stands.columns import words
+from worksite.files.words import words
 from worksite.timber.species import Species
 
 
@@ -102,6 +102,11 @@ def assign_species(labels: Sequence[str], column_name: str) -> tuple[tuple[Speci
     if group := {label: n for label, n in counts.most_common() if not matches[label]}:
         notes.append(f"Treated missing or unknown species as {fallback}: {_tally(group)}.")
     return tuple(match.species if (match := matches[label]) else fallback for label in labels), notes
+
+
+def species_named(label: str) -> Species | None:
+    match = _by_name(label)
+    return match.species if match else None
 
 
 def species_in_file_name(stem: str) -> Species | None:

@@ -1,0 +1,55 @@
+"""`worksite timber`: what harvesters have produced."""
+
+import json
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from worksite.cli import console
+from worksite.cli.columns import aligned
+from worksite.errors import InputError
+
+if TYPE_CHECKING:
+    from worksite.timber.totals import Row
+
+_ESTIMATES = ("m3sobEstimated", "m3subEstimated", "m3sobFelledOnly")
+
+
+def timber(
+    files: Annotated[list[Path], typer.Argument(metavar="FILE...", help="StanForD 2010 production files (.hpr).")],
+    as_json: Annotated[bool, typer.Option("--json", help="Print JSON instead of tables.")] = False,
+    csv: Annotated[Path | None, typer.Option(metavar="FILE", help="Also write the table by product.")] = None,
+) -> None:
+    """Sum up harvesters' production, by species and product.
+
+    A stem that is in several files is counted once.
+    """
+    from worksite.files.atomic import check_writable, write_files
+    from worksite.files.cells import csv_text
+    from worksite.timber.totals import VOLUMES, total_up
+
+    if csv is not None:
+        check_writable(csv)
+        if csv.suffix.lower() in (".hpr", ".pin") or csv.resolve() in [file.resolve() for file in files]:
+            raise InputError(f"--csv: {csv} is a StanForD file. Give the name of the table to write.")
+    totals = total_up(files)
+    for note in totals.notes:
+        console.say(note)
+    if totals.repeats:
+        console.say(f"Merged {totals.repeats:,} repeated records of stems.")
+    if csv is not None:
+        write_files({csv: csv_text(("species", "product", "logs", *VOLUMES), totals.products)})
+    if as_json:
+        tables = {"species": totals.species, "products": totals.products, "repeats": totals.repeats}
+        console.output(json.dumps({**totals.overall, **tables}, indent=2) + "\n")
+    else:
+        hidden = [name for name in _ESTIMATES if not totals.overall[name]]
+        by_species = _table([*totals.species, {"species": "Total", **totals.overall}], hidden, 1)
+        console.output(by_species + ("\n" + _table(totals.products, hidden, 2) if totals.products else ""))
+
+
+def _table(rows: list["Row"], hidden: list[str], left: int) -> str:
+    names = [name for name in rows[0] if name not in hidden]
+    cells = ([f"{row[name]:.4f}" if isinstance(row[name], float) else str(row[name]) for name in names] for row in rows)
+    return aligned(names, cells, left)

@@ -1,0 +1,169 @@
+"""Streaming a StanForD file's elements, and reading their values with errors that name the line."""
+
+import codecs
+import math
+from collections.abc import Iterator, Mapping
+from datetime import UTC, datetime
+from functools import partial
+from pathlib import Path
+from typing import Any, TypeVar
+
+from lxml import etree
+
+from worksite.errors import InputError
+from worksite.files.table import quote
+from worksite.files.text import read_start
+
+NAMESPACE = "urn:skogforsk:stanford2010"
+NS = f"{{{NAMESPACE}}}"
+MAX_BYTES = 2_000_000_000
+MAX_PART_BYTES = 30_000_000  # of one stem, product or other part, which is all that is held at a time
+_CHUNK = 1 << 16  # bytes
+_ROOTS = (NS + "HarvestedProduction", NS + "ProductInstruction")
+_PARTS = ("Stem", "ProductDefinition", "SpeciesGroupDefinition", "MachineKey")
+_UNITS = {"diameterUnit": "mm", "lengthUnit": "cm", "volumeUnit": "m3"}
+_SAFE = {"resolve_entities": False, "no_network": True, "load_dtd": False, "remove_comments": True, "remove_pis": True}
+
+Element = Any  # lxml's
+T = TypeVar("T")
+
+
+class BadElement(Exception):
+    """The reader adds the file's name."""
+
+    def __init__(self, element: Element, cause: str) -> None:
+        super().__init__(f"line {element.sourceline}: <{name_of(element)}> {cause}")
+
+
+def name_of(element: Element) -> str:
+    return str(element.tag).rpartition("}")[2]
+
+
+def is_xml(path: Path) -> bool:
+    return read_start(path, 400).lstrip(b"\xef\xbb\xbf\xff\xfe\x00 \t\r\n").startswith(b"<")
+
+
+def parts_of(path: Path) -> Iterator[Element]:
+    """The stems, definitions and keys of each machine, or a .pin's products. Each is freed when the next is read."""
+    if not is_xml(path):
+        raise InputError(
+            f"{path} is not XML. Give a StanForD 2010 file (.hpr or .pin), unpacked. Classic .pri, .stm "
+            "and .apt files are not read."
+        )
+    if path.stat().st_size > MAX_BYTES:
+        raise InputError(f"{path} is larger than the limit of {MAX_BYTES / 1e9:g} GB.")
+    try:
+        yield from _stream(path)
+    except etree.XMLSyntaxError as error:
+        raise InputError(f"{path} is not valid XML, or is cut off: {error.msg}.") from None
+
+
+def _stream(path: Path) -> Iterator[Element]:
+    start = read_start(path, _CHUNK)
+    # The mark outranks the declaration, which an editor leaves as it was when it saves in another encoding.
+    wide = {codecs.BOM_UTF16_LE: "UTF-16LE", codecs.BOM_UTF16_BE: "UTF-16BE"}.get(start[:2])
+    encoding = wide or ("UTF-8" if start.startswith(codecs.BOM_UTF8) else None)
+    skipped = 2 if wide else start.index(b"<")
+    _check_root(path, start[skipped:], encoding)
+    parser = etree.XMLPullParser(("end",), tag=[NS + name for name in _PARTS], encoding=encoding, **_SAFE)
+    with path.open("rb") as file:
+        file.seek(skipped)
+        held = 0
+        for chunk in iter(partial(file.read, _CHUNK), b""):
+            parser.feed(chunk)
+            if (held := held + len(chunk)) > MAX_PART_BYTES:
+                raise InputError(f"{path} has an element larger than the limit of {MAX_PART_BYTES / 1e6:g} MB.")
+            for _, element in parser.read_events():
+                parent = element.getparent()
+                above = parent.getparent()
+                if above is None or (parent.tag == NS + "Machine" and above.getparent() is None):
+                    yield element
+                    element.clear()
+                    held = 0
+                    while element.getprevious() is not None:
+                        del parent[0]
+        parser.close()
+
+
+def _check_root(path: Path, start: bytes, encoding: str | None) -> None:
+    parser = etree.XMLPullParser(("start",), encoding=encoding, **_SAFE)
+    parser.feed(start)
+    root = next((element for _, element in parser.read_events()), None)
+    if root is None or root.tag not in _ROOTS:
+        found = "no element" if root is None else f"<{str(root.tag)[:100]}>"
+        raise InputError(f"{path} holds {found}, not StanForD 2010's HarvestedProduction or ProductInstruction.")
+    if root.getroottree().docinfo.doctype:
+        raise InputError(f"{path} has a DOCTYPE, which StanForD does not use. Entities are not read.")
+    for name, unit in _UNITS.items():
+        if root.get(name, unit).strip().lower() != unit:
+            raise InputError(f"{path}: its {name} is {quote(root.get(name))}, and only {unit} is read.")
+
+
+def find(parent: Element, path: str) -> Element | None:
+    """`path` is such as "Grades/StartGrade"."""
+    for name in path.split("/"):
+        if parent is None:
+            break
+        parent = next(parent.iterchildren(NS + name), None)
+    return parent
+
+
+def children(parent: Element | None, name: str) -> Iterator[Element]:
+    return iter(()) if parent is None else parent.iterchildren(NS + name)
+
+
+def text(parent: Element, path: str) -> str:
+    """Empty if it is absent."""
+    element = find(parent, path)
+    return "" if element is None else str(element.text or "").strip()
+
+
+def value(element: Element, attribute: str = "", least: float = 0.0, most: float = 1e12) -> float:
+    """The number in an element, or in one of its attributes."""
+    written = (element.get(attribute) if attribute else element.text) or ""
+    try:
+        found = float(written)
+    except ValueError:
+        found = math.nan
+    if not least <= found <= most:
+        where = f" as its {attribute}" if attribute else ""
+        wanted = f"a number from {least:g} to {most:g}, with a decimal point if any"
+        raise BadElement(element, f"has {quote(written.strip())}{where}. It must be {wanted}.")
+    return found
+
+
+def number(parent: Element, path: str, default: float | None = None, least: float = 0.0, most: float = 1e12) -> float:
+    element = find(parent, path)
+    if element is not None and (default is None or (element.text or "").strip()):
+        return value(element, "", least, most)
+    if default is None:
+        raise BadElement(parent, f"has no {path}.")
+    return default
+
+
+def choice(parent: Element, path: str, choices: Mapping[str, T], default: T) -> T:
+    if not (written := text(parent, path)):
+        return default
+    for name, meaning in choices.items():
+        if _plain(name) == _plain(written):
+            return meaning
+    raise BadElement(find(parent, path), f"is {quote(written)}. The choices are: {'; '.join(choices)}.")
+
+
+def _plain(name: str) -> str:
+    return name.casefold().replace(" ", "").replace(",", "")
+
+
+def flag(parent: Element, path: str) -> bool:
+    return choice(parent, path, {"true": True, "false": False, "1": True, "0": False}, False)
+
+
+def date(parent: Element, path: str) -> datetime | None:
+    """None where it is absent, or is the year 1 that some machines write for that."""
+    if not (written := text(parent, path)) or written.startswith("0001"):
+        return None
+    try:
+        moment = datetime.fromisoformat(written)
+    except ValueError:
+        raise BadElement(find(parent, path), f"is {quote(written)}, not a date such as 2024-03-15T08:43:05Z.") from None
+    return moment if moment.tzinfo else moment.replace(tzinfo=UTC)

@@ -1,0 +1,163 @@
+"""Reading .hpr and .pin files a stem at a time."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+
+from worksite.errors import InputError
+from worksite.timber.bark import TYPICAL_BARK, Bark
+from worksite.timber.prices import MAX_DIAMETER, MAX_LENGTH, MAX_PRODUCTS, PriceList, SpeciesGroup
+from worksite.timber.species_names import species_named
+from worksite.timber.stanford.definitions import read_group, read_product
+from worksite.timber.stanford.elements import (
+    NS,
+    BadElement,
+    Element,
+    children,
+    date,
+    find,
+    name_of,
+    number,
+    parts_of,
+    text,
+    value,
+)
+from worksite.timber.stems import CutLog, CutStem, Profile
+
+MAX_STEMS = 1_000_000
+_BODIES = tuple(NS + f"{count}Tree{work}Stem" for count in ("Single", "Multi") for work in ("Processed", "Felled"))
+_MAX_VOLUME = 1000.0  # m³
+
+
+@dataclass
+class Definitions:
+    """One machine's, as far as they have been read. They come before its stems."""
+
+    machine: str
+    prices: PriceList
+    product_names: dict[str, str] = field(default_factory=dict)  # by key, the unclassified too
+
+    def group_of(self, stem: CutStem) -> SpeciesGroup:
+        return self.prices.groups.get(stem.group) or SpeciesGroup(stem.group, f"Species group {stem.group}")
+
+
+class StanfordFile:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.definitions = Definitions("", PriceList(path.name))
+
+    def stems(self, *, profiles: bool = True) -> Iterator[CutStem]:
+        """In the file's order. `definitions` are then those of the stem's machine."""
+        count = 0
+        try:
+            for element in parts_of(self.path):
+                if element.tag != NS + "Stem":
+                    self._define(element)
+                elif (count := count + 1) > MAX_STEMS:
+                    raise BadElement(element, f"is past the limit of {MAX_STEMS:,} stems.")
+                else:
+                    yield _stem(element, self.definitions.machine, profiles)
+        except BadElement as error:
+            raise InputError(f"{self.path}, {error}") from None
+
+    def price_list(self) -> PriceList:
+        """That of the first machine, which is read no further than its first stem."""
+        next(self.stems(profiles=False), None)
+        prices = self.definitions.prices
+        if not prices.products:
+            raise InputError(f"{self.path} has no product with prices.")
+        for key in dict.fromkeys(product.group for product in prices.products.values()):
+            if key not in prices.groups:
+                species = species_named(key)
+                prices.groups[key] = SpeciesGroup(key, key, key, TYPICAL_BARK[species] if species else Bark())
+        return prices
+
+    def _define(self, element: Element) -> None:
+        known, kind = self.definitions, name_of(element)
+        if kind == "MachineKey":
+            self.definitions = Definitions((element.text or "").strip(), PriceList(self.path.name))
+        elif len(known.product_names) + len(known.prices.groups) >= MAX_PRODUCTS:
+            raise BadElement(element, f"is past the limit of {MAX_PRODUCTS:,} products and species groups.")
+        elif kind == "SpeciesGroupDefinition":
+            group = read_group(element)
+            known.prices.groups[group.key] = group
+        else:
+            key = text(element, "ProductKey") or text(element, "ProductUserID")
+            if key in known.product_names and not text(element, "ProductKey"):
+                key += f" ({len(known.product_names) + 1})"  # another version, in a .pin
+            known.product_names[key] = text(element, "UnclassifiedProductDefinition/ProductName") or "Unclassified"
+            if (classified := find(element, "ClassifiedProductDefinition")) is not None:
+                known.prices.products[key] = product = read_product(classified, key)
+                known.product_names[key] = product.name
+
+
+def _stem(element: Element, machine: str, profiles: bool) -> CutStem:
+    if not (key := text(element, "StemKey")):
+        raise BadElement(element, "has no StemKey.")
+    body = next(element.iterchildren(*_BODIES), None)
+    logs: list[CutLog] = []
+    for log in children(body, "Log"):
+        logs.append(_log(log, logs[-1].start + logs[-1].length if logs else 0))
+    graded = (each for grade in children(body, "StemGrade") for each in children(grade, "GradeValue"))
+    return CutStem(
+        machine=machine,
+        site=text(element, "ObjectKey"),
+        key=key,
+        group=text(element, "SpeciesGroupKey"),
+        category=text(element, "ProcessingCategory"),
+        harvested=date(element, "HarvestDate"),
+        dbh=number(body, "DBH", 0.0, most=MAX_DIAMETER),
+        grades=tuple(sorted((round(value(each, "gradeStartPosition")), round(value(each))) for each in graded)),
+        logs=tuple(logs),
+        volumes={
+            each.get("stemVolumeCategory", ""): value(each, most=_MAX_VOLUME) for each in children(body, "StemVolume")
+        },
+        profile=_profile(body) if profiles else None,
+        position=_position(element) if profiles else None,
+    )
+
+
+def _by_machine(parent: Element, name: str) -> list[Element]:
+    """A control log was also measured by hand. The machine's figures come last here, and so prevail."""
+    return sorted(children(parent, name), key=lambda each: each.get("logMeasurementCategory") == "Machine")
+
+
+def _log(element: Element, start: int) -> CutLog:
+    if not (measurements := _by_machine(element, "LogMeasurement")):
+        raise BadElement(element, "has no LogMeasurement.")
+    measured = measurements[-1]
+    length = round(number(measured, "LogLength", most=MAX_LENGTH - start))
+    volumes = {
+        each.get("logVolumeCategory", ""): value(each, most=_MAX_VOLUME) for each in _by_machine(element, "LogVolume")
+    }
+    diameters = {
+        each.get("logDiameterCategory", ""): value(each, most=MAX_DIAMETER)
+        for each in children(measured, "LogDiameter")
+    }
+    return CutLog(text(element, "ProductKey"), start, length, volumes, diameters)
+
+
+def _profile(body: Element | None) -> Profile | None:
+    for diameters in children(body, "StemDiameters"):
+        if diameters.get("diameterCategory", "Over bark") == "Over bark":
+            readings: dict[float, list[float]] = {}  # A head may give two crosswise at one place.
+            for each in children(diameters, "DiameterValue"):
+                at = value(each, "diameterPosition", most=MAX_LENGTH)
+                readings.setdefault(at, []).append(value(each, most=MAX_DIAMETER))
+            if len(positions := sorted(readings)) > 1:
+                return Profile(
+                    np.array(positions), np.array([sum(readings[at]) / len(readings[at]) for at in positions])
+                )
+    return None
+
+
+def _position(stem: Element) -> tuple[float, float] | None:
+    for place in children(stem, "StemCoordinates"):
+        if place.get("receiverPosition", "").startswith("Crane tip"):
+            east, north = number(place, "Longitude", 0.0, -360), number(place, "Latitude", 0.0, -90)
+            sides = {side for each in place for side in each.attrib.values()}
+            if east or north:
+                return (-abs(east) if "West" in sides else east), (-abs(north) if "South" in sides else north)
+    return None

@@ -1,0 +1,92 @@
+"""Stems as a harvester measures them. Diameters are in mm, and positions in cm from the stump cut."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+import numpy as np
+from numpy.typing import NDArray
+
+from worksite.timber.species import Species
+from worksite.timber.taper import BREAST_HEIGHT, Taper
+
+STUMP = 0.2  # m from the ground to the cut, which no file records
+Grades = tuple[tuple[int, int], ...]  # where each starts, and its number
+_SWELL = np.array([0.0, 20.0, 45.0, 75.0])  # cm: where an estimated profile follows the species' butt swell
+_TRIAL_RISES = np.geomspace(0.3, 30.0, 32)  # m from the last measurement to the tip
+
+
+@dataclass(frozen=True)
+class Profile:
+    positions: NDArray[np.float64]  # rising
+    diameters: NDArray[np.float64]  # over bark
+    estimated: bool = False
+
+    def every_cm(self, at_least: int = 0) -> NDArray[np.float64]:
+        """To its end, or to `at_least` with its last diameter."""
+        count = max(int(self.positions[-1]), at_least) + 1
+        return np.interp(np.arange(count, dtype=np.float64), self.positions, self.diameters)
+
+
+@dataclass(frozen=True, slots=True)
+class CutLog:
+    product: str  # its key
+    start: int
+    length: int
+    volumes: dict[str, float]  # m³, by StanForD's category
+    diameters: dict[str, float]  # likewise, such as "Top ob"
+
+
+@dataclass(frozen=True, slots=True)
+class CutStem:
+    machine: str
+    site: str  # the ObjectKey
+    key: str
+    group: str  # the key of its species group
+    category: str  # such as SingleTreeProcessing
+    harvested: datetime | None
+    dbh: float
+    grades: Grades
+    logs: tuple[CutLog, ...]
+    volumes: dict[str, float]  # estimates for a stem that was only felled
+    profile: Profile | None
+    position: tuple[float, float] | None  # degrees east and north, of the crane's tip at the felling
+
+    @property
+    def end(self) -> int:
+        return self.logs[-1].start + self.logs[-1].length if self.logs else 0
+
+    @property
+    def is_bunched(self) -> bool:
+        """Its logs were measured together with those of other stems."""
+        return self.category.startswith("MultiTree")
+
+
+def profile_of(stem: CutStem, species: Species, dbh_height: int) -> Profile | None:
+    """The measured one, or else one through the dbh and the logs' diameters. None if there is nothing to go by."""
+    if stem.profile is not None or stem.is_bunched or not stem.logs:
+        return stem.profile
+    known = {float(dbh_height): stem.dbh} if stem.dbh > 0 and dbh_height < stem.end else {}
+    for log in stem.logs:
+        for name, share in (("Butt ob", 0.0), ("Mid ob", 0.5), ("Top ob", 1.0)):
+            if log.diameters.get(name, 0.0) > 0:
+                known.setdefault(log.start + share * log.length, log.diameters[name])
+    if not known:
+        return None
+    lowest, dbh = min(known), stem.dbh or max(known.values())
+    taper = Taper(species, dbh / 1000, fitted_height(species, dbh / 1000, _through(known)))
+    swell = _SWELL[lowest > _SWELL]
+    shape = taper.diameters(STUMP + swell / 100) / taper.diameter(STUMP + lowest / 100)
+    return _through(known | dict(zip(swell.tolist(), (known[lowest] * shape).tolist(), strict=True)))
+
+
+def _through(known: dict[float, float]) -> Profile:
+    positions = sorted(known)
+    return Profile(np.array(positions), np.array([known[at] for at in positions]), estimated=True)
+
+
+def fitted_height(species: Species, dbh: float, profile: Profile) -> float:
+    """m: the height at which the species' taper, with this dbh in m, best follows a profile."""
+    heights = STUMP + profile.positions / 100
+    trials = max(float(heights[-1]), BREAST_HEIGHT) + _TRIAL_RISES
+    misfits = [np.sum((1000 * Taper(species, dbh, top).diameters(heights) - profile.diameters) ** 2) for top in trials]
+    return float(trials[np.argmin(misfits)])

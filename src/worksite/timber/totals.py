@@ -1,0 +1,76 @@
+"""Production summed over files, with each stem counted once."""
+
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+
+from worksite.timber.stanford.reader import StanfordFile
+
+VOLUMES = ("m3sob", "m3sub", "m3sobEstimated", "m3subEstimated")
+Row = dict[str, str | int | float]
+
+
+class _Stem(NamedTuple):
+    species: str
+    logs: tuple[tuple[str, tuple[float, ...]], ...]  # the product's name, and VOLUMES
+    whole: tuple[float, ...]  # VOLUMES, of a stem that was only felled
+
+
+@dataclass
+class Totals:
+    overall: Row
+    species: list[Row]
+    products: list[Row]
+    repeats: int  # stems that were met again, in a later snapshot
+    notes: list[str] = field(default_factory=list)
+
+
+def total_up(paths: Sequence[Path]) -> Totals:
+    """A stem is known by its machine, object and key. Of two records of it, the one with more logs counts."""
+    stems: dict[tuple[str, str, str], _Stem] = {}
+    repeats, notes = 0, []
+    for path in paths:
+        file, count = StanfordFile(path), 0
+        for stem in file.stems(profiles=False):
+            known, count = file.definitions, count + 1
+            names = known.product_names
+            logs = tuple((names.get(log.product, f"Product {log.product}"), _volumes(log.volumes)) for log in stem.logs)
+            earlier = stems.get(identity := (stem.machine, stem.site, stem.key))
+            repeats += earlier is not None
+            if earlier is None or len(logs) >= len(earlier.logs):
+                stems[identity] = _Stem(known.group_of(stem).name, logs, _volumes({} if logs else stem.volumes))
+        if not count:
+            notes.append(f"{path} has no stems, and {len(file.definitions.prices.products):,} products with prices.")
+    by_species: dict[str, list[_Stem]] = {}
+    by_product: dict[tuple[str, str], list[tuple[float, ...]]] = {}
+    for each in stems.values():
+        by_species.setdefault(each.species, []).append(each)
+        for product, volumes in each.logs:
+            by_product.setdefault((each.species, product), []).append(volumes)
+    return Totals(
+        _of_stems(list(stems.values())),
+        [{"species": name, **_of_stems(group)} for name, group in sorted(by_species.items())],
+        [
+            {"species": species, "product": product, "logs": len(logs), **_summed(logs)}
+            for (species, product), logs in sorted(by_product.items())
+        ],
+        repeats,
+        notes,
+    )
+
+
+def _volumes(given: dict[str, float]) -> tuple[float, ...]:
+    return tuple(given.get(name, 0.0) for name in VOLUMES)
+
+
+def _of_stems(stems: list[_Stem]) -> Row:
+    logs = [volumes for stem in stems for _, volumes in stem.logs]
+    felled = math.fsum(stem.whole[VOLUMES.index("m3sobEstimated")] for stem in stems)
+    return {"stems": len(stems), "logs": len(logs), **_summed(logs), "m3sobFelledOnly": round(felled, 4)}
+
+
+def _summed(rows: Iterable[tuple[float, ...]]) -> Row:
+    columns = list(zip(*rows, strict=True)) or [()] * len(VOLUMES)
+    return {name: round(math.fsum(column), 4) for name, column in zip(VOLUMES, columns, strict=True)}
