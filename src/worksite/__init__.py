@@ -36,6 +36,7 @@ if TYPE_CHECKING:
     from worksite.model.machine import Machine
     from worksite.model.machine_file import load_machine
     from worksite.model.material import Material
+    from worksite.people.populate import add_people
     from worksite.scene.scene import Scene
     from worksite.scene.scene_file import load_scene
 
@@ -70,6 +71,7 @@ __all__ = [
     "WorksiteError",
     "World",
     "WorldState",
+    "add_people",
     "chamfer",
     "check_program",
     "draw",
@@ -102,6 +104,7 @@ _HOMES = {
     "model.machine_file": ("load_machine",),
     "dynamics.world": ("Body", "Contact", "Energy", "Hit", "Robot", "World", "WorldState"),
     "scene.scene_file": ("Scene", "load_scene"),
+    "people.populate": ("add_people",),
     "app.program": ("check_program",),
     "cell.program": ("Program", "load_program"),
     "cell.report": ("Problem", "Report"),

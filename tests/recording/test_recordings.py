@@ -13,7 +13,7 @@ from scipy.spatial.transform import Rotation
 import worksite as ws
 from cab_rig import Cab
 from worksite.app.replay import figures_at, verify
-from worksite.app.world_setup import build_world, world_setup
+from worksite.app.world_setup import simulations_of, world_setup
 from worksite.cli.main import main
 from worksite.errors import InputError
 from worksite.recording import blocks
@@ -160,7 +160,7 @@ def test_the_sample_of_version_1_opens_whole():
 
 def test_a_dragged_and_jogged_scene_repeats(tmp_path):
     setup = world_setup("puma", (), {}, passive=False)
-    run = Run(simulation := WorldSimulation(*build_world(setup, print)))
+    run = Run(simulation := simulations_of(setup, print)())
     run.record(tmp_path / "run.wsr", setup, print)
     pull = {"drag": {"thing": 3, "anchor": [0, 0, 0], "target": [1, 1, 1]}}
     jogs = [{"joint": {"robot": 0, "joint": joint, "value": 0.5}} for joint in (0, 1)]

@@ -7,6 +7,7 @@ import { clock, el, setText } from "../core/dom.ts";
 import { followMouse, Orbit } from "../core/orbit.ts";
 import type { Page, Presentation } from "../core/presentation.ts";
 import { plainMaterial, Solids } from "../core/solids.ts";
+import { AvatarKeys } from "./avatar.ts";
 import { Dragging } from "./dragging.ts";
 import { floorMaterial, gridUnder } from "./floor.ts";
 import { Overlays } from "./overlays.ts";
@@ -48,6 +49,9 @@ export class Studio implements Presentation {
     const help = `Drag to turn, right-drag to pan, scroll to zoom.${dragging}`;
     document.body.append(this.captionBox);
     document.body.append(el("aside.panel#side", this.overlays.element, this.sliders.element, el("p.quiet", help)));
+    if (hands && scene.avatars?.length) {
+      this.overlays.element.before(new AvatarKeys(view, hands, scene.avatars).element);
+    }
     followMouse(view.canvas, {
       drag: (right, down, panning) =>
         panning ? this.orbit?.pan(right, down, view.camera) : this.orbit?.turn(right, down),

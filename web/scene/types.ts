@@ -13,6 +13,8 @@ export interface WorldScene extends SceneDescription {
   robots: { name: string; joints: Joint[] }[];
   /** The page cannot change it. */
   locked?: boolean;
+  /** The names of the people who can be steered. */
+  avatars?: string[];
 }
 
 export interface WorldStatus {

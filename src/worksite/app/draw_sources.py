@@ -104,7 +104,9 @@ def _recorded(path: Path, time: float | None) -> Source:
 
 
 def _scene(scene: "Scene", time: float) -> Source:
-    world = scene.build()
+    from worksite.app.world_setup import bring_to_life
+
+    bring_to_life(scene, world := scene.build())
     if time / world.dt > MAX_STEPS:
         raise InputError(f"{time:g} s of {scene.name} is more than the limit of {MAX_STEPS:,} steps")
     if steps := math.floor(time / world.dt + 0.5):

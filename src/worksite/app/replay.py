@@ -51,10 +51,9 @@ def _rebuild(recording: Recording, announce: Callable[[str], None]) -> Simulatio
 
         return HarvestSimulation(HarvestSetup.from_json(setup).build(announce))
     if setup["kind"] == "world":
-        from worksite.app.world_setup import build_world
-        from worksite.scene.world_simulation import WorldSimulation
+        from worksite.app.world_setup import simulations_of
 
-        return WorldSimulation(*build_world(setup, announce))
+        return simulations_of(setup, announce)()
     if setup["kind"] == "program":
         from worksite.app.program import load_setup, start_run
         from worksite.cell.simulation import CellSimulation

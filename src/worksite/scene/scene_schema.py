@@ -93,3 +93,7 @@ class SceneFile(Section):
     poses: Any = None
     programs: Any = None
     safety: Any = None
+    people: Any = None
+    doors: Any = None
+    zones: Any = None
+    walking: Any = None

@@ -1,7 +1,6 @@
 """`worksite simulate`: run a scene or a machine without a window."""
 
 import time
-import warnings
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Annotated
@@ -38,21 +37,17 @@ def simulate(
 ) -> None:
     """Run a scene or a machine, and print its last state.
 
-    Built in are the machines harvester and puma, and the scenes parallel-mechanism and double-four-bar.
+    Built in are the machines harvester, human and puma, and the scenes parallel-mechanism and double-four-bar.
     """
     from worksite.app.simulate import simulate as run
+    from worksite.app.world_setup import bring_to_life, build_scene
     from worksite.scene.scene_file import load_scene
 
     if csv and csv.exists() and (csv.suffix.lower() in _MODEL_SUFFIXES or csv.resolve() == Path(source).resolve()):
         raise InputError(f"--csv: {csv} is a scene or a model, and would be lost. Give another name, such as out.csv.")
     scene = load_scene(source, package_path or (), parse_xacro_args(xacro_arg))
-    with warnings.catch_warnings(record=True) as caught:
-        warnings.simplefilter("always", UserWarning)
-        world = scene.build(dt, integrator)
-    for warning in dict.fromkeys((*scene.warnings, *(str(each.message) for each in caught))):
-        console.say(warning)
-    for robot in world.robots if passive else ():
-        robot.set_torque([0.0] * len(robot.q))
+    world = build_scene(scene, console.say, dt, integrator, passive)
+    bring_to_life(scene, world)
     start = time.perf_counter()
     with CtrlC().watching(), ExitStack() as stack:
         viewer = None

@@ -33,8 +33,8 @@ def view(
     if record is not None and os.path.lexists(record):
         raise InputError(f"--record: {record} exists already. Give another name, or delete it.")
 
-    from worksite.app.view import run_world
-    from worksite.app.world_setup import build_world, world_setup
+    from worksite.app.view import run_live
+    from worksite.app.world_setup import simulations_of, world_setup
     from worksite.viewer.server import Address
 
     if edit:
@@ -47,5 +47,6 @@ def view(
         edit_cell(scene, source, package_path or (), Address(host, port, not no_browser), console.say)
         return
     setup = world_setup(source, package_path or (), parse_xacro_args(xacro_arg), passive)
-    world, name = build_world(setup, console.say)
-    run_world(world, name, Address(host, port, not no_browser), paused, record, setup, console.say)
+    run_live(
+        simulations_of(setup, console.say), Address(host, port, not no_browser), paused, record, setup, console.say
+    )

@@ -1,0 +1,159 @@
+"""Runs people on a map or in a scene, and says how it went."""
+
+import math
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from worksite.errors import InputError
+from worksite.files.atomic import write_files
+from worksite.files.table import listed
+from worksite.navigation.areas import Area
+from worksite.navigation.map_file import read_map
+from worksite.people.people_file import read_people
+from worksite.people.schema import MAX_PEOPLE
+from worksite.people.tracks import Tracks
+from worksite.people.walkers import Walkers
+
+if TYPE_CHECKING:
+    from worksite.scene.scene import Scene
+    from worksite.scene.world_simulation import WorldSimulation
+    from worksite.viewer.server import Address
+
+LONGEST = 86_400.0  # s
+_PATIENCE = 600.0  # s, unless a time is given
+_STILL = 0.02  # m/s
+_REPORT_EVERY = 5.0  # s of wall time
+_COLOURS = ["#d6204b", "#1f6fb5", "#2a9246", "#e08a00", "#7b4bb5", "#0a9a9a"]
+
+Say = Callable[[str], None]
+
+
+@dataclass
+class Walk:
+    walkers: Walkers
+    step: Callable[[], None]
+    finished: Callable[[], Any]  # for each person, whether they have done all that they set out to
+    is_recorded: bool
+    simulation: "WorldSimulation | None" = None
+    tracks: Tracks = field(init=False)
+    all_there_at: float | None = None  # s
+
+    def __post_init__(self) -> None:
+        self.tracks = Tracks(self.walkers)
+        self.note()
+
+    def note(self) -> None:
+        if self.is_recorded:
+            self.tracks.sample()
+        if self.all_there_at is None and np.all(self.finished()):
+            self.all_there_at = self.walkers.time
+
+    @property
+    def has_settled(self) -> bool:
+        agents = self.walkers.agents
+        has_ended = self.all_there_at is not None or (self.simulation is None and self.walkers.is_done)
+        return has_ended and not (abs(agents["velocity"][self.walkers.present]) > _STILL).any()
+
+
+def map_walk(source: Path, people: Path, leave: bool, is_recorded: bool, say: Say) -> Walk:
+    roster = read_people(people, area := read_map(source), say)
+    walkers = Walkers.on_map(area, roster.starts, roster.goals, roster.speeds, roster.radii, leave=leave)
+    return Walk(walkers, walkers.step, lambda: walkers.agents["arrived"], is_recorded)
+
+
+def scene_of(source: str, people: Path | None, leave: bool, say: Say) -> "Scene":
+    """A scene's own people, or else a map's with bodies."""
+    from worksite.scene.scene_file import load_scene, read_scene
+
+    if people is None:
+        scene = load_scene(source)
+        if not (leave and scene._origin and isinstance(given := scene._sections.get("people"), list)):
+            return scene
+        leaving = [each | {"leave": True} if isinstance(each, dict) and each.get("goals") else each for each in given]
+        return read_scene({**scene._sections, "people": leaving}, scene._origin.path, scene._source, [])
+    roster = read_people(people, read_map(Path(source)), say)
+    if len(roster.starts) > MAX_PEOPLE:
+        raise InputError(f"--view shows {MAX_PEOPLE:,} people at most, and {people} has {len(roster.starts):,}")
+    rows = zip(*(each.tolist() for each in (roster.starts, roster.goals, roster.speeds, roster.radii)), strict=True)
+    tables = [{"position": a, "goals": [{"go": b}], "speed": v, "radius": r, "leave": leave} for a, b, v, r in rows]
+    table = {"version": 1, "world": {"dt": 0.025}, "terrain": {}, "walking": {"map": Path(source).name}}
+    return read_scene(table | {"people": tables}, Path(source), source, [])
+
+
+def scene_walk(scene: "Scene", is_recorded: bool, say: Say) -> Walk:
+    from worksite.app.world_setup import simulation_of
+    from worksite.people.simulation import PeopleSimulation
+
+    simulation = simulation_of(scene, say)
+    if not isinstance(simulation, PeopleSimulation) or not (persons := simulation.people.persons):
+        raise InputError(f"{scene._source} has no [[people]]. Add some, or give a map with --people FILE.csv")
+    return Walk(
+        simulation.people.walkers, simulation.step, lambda: [not p.task for p in persons], is_recorded, simulation
+    )
+
+
+def run(walk: Walk, seconds: float | None, say: Say) -> None:
+    """Without a time, until everyone has arrived."""
+    walkers, due = walk.walkers, time.monotonic() + _REPORT_EVERY
+    while walkers.time < (_PATIENCE if seconds is None else seconds) - 1e-9 and len(walkers.present):
+        if seconds is None and walk.has_settled:
+            break
+        walk.step()
+        walk.note()
+        if time.monotonic() > due:
+            due += _REPORT_EVERY
+            say(f"{walkers.time:.1f} s: {np.count_nonzero(walk.finished()):,} of {len(walkers.agents):,} have arrived")
+
+
+def watch(scene: "Scene", is_recorded: bool, seconds: float | None, address: "Address", say: Say) -> Walk:
+    """Returns the last run, if it was restarted."""
+    from worksite.app.view import run_live
+
+    walks, ready = list[Walk](), [scene_walk(scene, is_recorded, say)]
+
+    def begin() -> "WorldSimulation":
+        walks[:] = [walk := ready.pop() if ready else scene_walk(scene, is_recorded, say)]
+        simulation = walk.simulation
+        assert simulation
+
+        def after_people(world: object) -> None:
+            walk.note()
+            if walk.walkers.time >= (math.inf if seconds is None else seconds - 1e-9):
+                simulation.ended = "finished"
+
+        simulation.world.add_force(after_people)
+        return simulation
+
+    run_live(begin, address, False, None, {}, say)
+    return walks[0]
+
+
+def write_outputs(walk: Walk, csv: Path | None, picture: Path | None) -> None:
+    if csv:
+        write_files({csv: walk.tracks.text()})
+    if picture:
+        from worksite.navigation.picture import draw_tracks, frame_round, plan_of, save
+
+        area: Area = max((ground.area for ground in walk.walkers.grounds), key=lambda each: each.area)
+        (figure, axes), lines = plan_of(area), walk.tracks.lines()
+        draw_tracks(
+            axes, lines, [_COLOURS[k % len(_COLOURS)] for k in range(len(lines))], 1.4 if len(lines) < 20 else 0.5
+        )
+        if walk.simulation:
+            frame_round(axes, np.concatenate(lines))
+        save(figure, picture)
+
+
+def summary(walk: Walk) -> str:
+    walkers, count = walk.walkers, len(walk.walkers.agents)
+    if walk.all_there_at is not None:
+        return f"{count:,} of {count:,} arrived, the last at {walk.all_there_at:.2f} s.\n"
+    text = f"{np.count_nonzero(walk.finished()):,} of {count:,} arrived in {walkers.time:.2f} s.\n"
+    if len(lost := np.flatnonzero(walkers.agents["lost"]) + 1):
+        text += f"No way to the goal was found for {listed('id', lost.tolist())}.\n"
+    return text

@@ -1,0 +1,1 @@
+"""People who find their own way: avoidance, goals, doors and walking bodies."""

@@ -1,0 +1,184 @@
+"""How an agent reads those around it.
+
+It foresees each one's passing from their velocities, and steps aside in time. It keeps a little space round
+itself. It also gives way: whoever has least far to go has the strongest claim, and an agent who stands in the
+way of a stronger one backs off and hands that claim on to those behind. So a doorway never locks.
+"""
+
+import math
+from typing import NamedTuple
+
+from worksite.geometry.vectors import ZERO, Vec3, clamp
+from worksite.kernel import inner
+from worksite.navigation.plane import along, left_of, nearest_on, span, turn
+from worksite.people.limits import add_limit
+from worksite.people.sorting import column_at, row_at
+from worksite.people.tables import Agent, Crowd, Mover, Sighting
+
+_HORIZON = 2.5  # s
+_SOONEST = 0.4  # s in which a sidestep can be made
+_BERTH = 0.15  # m that it likes to leave in passing a person,
+_WIDE_BERTH = 0.35  # and a machine
+_KEEP_RIGHT = 0.05  # m by which a meeting that is head-on counts as already offset
+_SPACE = 0.2  # m that it likes to have round it
+_PUSH = 1.0  # m/s, when touching
+_ASKING = 0.3  # m within which it can be asked for room
+_IN_THE_WAY = 0.9  # cosine, at that gap; it falls to
+_BESIDE = 0.0  # less than zero by this, when touching
+_DEFERENCE = 0.07  # m that it keeps from those with stronger claims
+_HANDED_ON = 0.05  # m by which a claim weakens from one to the next
+_FURTHEST_SIGHT = 5.0  # m
+_HEEDED = 10  # people; its sight shortens until it sees about this many
+_SIGHT_RATE = 4.0  # m/s
+_TIME_GAP = 0.9  # s behind the one ahead
+_FLINCH_TIME = 0.3  # s
+_FAN = 5  # headings each side
+_FAN_COS, _FAN_SIN = math.cos(0.28), math.sin(0.28)
+_LEFT_FAVOUR = 0.8  # beside an opening on the right
+_OPEN_SIGHT = 2.0  # m; with less it is in a press, and foresight counts for less
+_VEER = 0.6  # of its speed, to the right, in a press that comes against it
+
+
+class Urges(NamedTuple):
+    sidestep: Vec3  # m/s
+    push: Vec3  # m/s
+    retreat: Vec3  # the unit direction in which it gives way, or zero
+
+
+@inner
+def _sidestep(offset: Vec3, relative: Vec3, room: float) -> Vec3:
+    """The velocity that would let it pass with this much room between centres."""
+    closing, square = along(relative, offset), along(relative, relative)
+    if closing <= 0.0 or closing >= _HORIZON * square:
+        return ZERO
+    per_speed, time = 1.0 / math.sqrt(square), closing / square
+    miss = turn(relative, offset) * per_speed
+    lacking = max(room - abs(miss), 0.0) * (1.0 - time / _HORIZON) / max(time, _SOONEST)
+    return left_of(relative) * (per_speed * (-lacking if miss > -_KEEP_RIGHT else lacking))
+
+
+@inner
+def _asks_for_room(other: Sighting, direction: Vec3, gap: float) -> bool:
+    return gap < _ASKING and -along(other.wish, direction) > _IN_THE_WAY * gap / _ASKING - _BESIDE
+
+
+@inner
+def _retreat(other: Sighting, direction: Vec3) -> Vec3:
+    """Away from the other, and off its line."""
+    aside = left_of(other.wish) * (1.0 if turn(other.wish, direction) < _KEEP_RIGHT else -1.0)
+    way = aside * 0.7 - direction
+    return way * (1.0 / span(way))
+
+
+@inner
+def _note(crowd: Crowd, direction: Vec3, distance: float, gap: float, defers: bool) -> None:
+    neighbour = crowd.neighbours.add()
+    neighbour.direction, neighbour.distance, neighbour.gap = direction, distance, gap - _DEFERENCE * defers
+    if distance < crowd.least_sight:
+        add_limit(crowd, direction, 0.5 * gap)
+
+
+@inner
+def _share_goal(crowd: Crowd, agent: Agent, other: Agent) -> None:
+    """Not all can stand on one spot. To touch someone who has arrived there is to arrive."""
+    if other.arrived and not other.leaves and span(other.goal - agent.goal) < agent.radius + other.radius:
+        agent.arrived = agent.crowded_out = True
+
+
+@inner
+def heed_people(crowd: Crowd, index: int, liked: Vec3) -> Urges:
+    """Lists its neighbours and their limits. Its claim, on entry its own, becomes any that it gives way to."""
+    agent, sidestep, push, retreat, seen, against = crowd.agents[index], ZERO, ZERO, ZERO, 0, 0
+    here, sight, claim = agent.position, max(agent.sight, crowd.least_sight), agent.claim
+    west, east = column_at(crowd, here.x - sight), column_at(crowd, here.x + sight)
+    for row in range(row_at(crowd, here.y - sight), row_at(crowd, here.y + sight) + 1):
+        for place in range(crowd.firsts[row * crowd.columns + west], crowd.firsts[row * crowd.columns + east + 1]):
+            other = crowd.sightings[place]
+            offset = other.position - here
+            if along(offset, offset) > sight * sight or other.agent == index:
+                continue
+            distance, touching, seen = span(offset), agent.radius + other.radius, seen + 1
+            direction = (
+                offset * (1.0 / distance) if distance > 0.0 else Vec3(1.0 - 2.0 * (other.agent < index), 0.0, 0.0)
+            )
+            gap = distance - touching
+            _note(crowd, direction, distance, gap, other.claim < agent.claim)
+            sidestep += _sidestep(offset, liked - other.velocity, touching + _BERTH)
+            against += along(other.wish, liked) < 0.0 < along(offset, liked)
+            if gap < _SPACE:
+                push -= direction * (_PUSH * (1.0 - gap / _SPACE) ** 2)
+                if not agent.arrived:
+                    _share_goal(crowd, agent, crowd.agents[other.agent])
+            if other.claim < claim and _asks_for_room(other, direction, gap):
+                claim, retreat = other.claim, _retreat(other, direction)
+    if claim < agent.claim:
+        agent.claim = claim + _HANDED_ON
+    change = _SIGHT_RATE * crowd.dt * clamp(1.0 - seen / _HEEDED, -1.0, 1.0)
+    agent.sight = min(sight + change, _FURTHEST_SIGHT)
+    openness = clamp(sight / _OPEN_SIGHT * 2.0 - 1.0, 0.0, 1.0)
+    return Urges(sidestep * openness - left_of(liked) * (_VEER * (1.0 - openness) * min(against, 1)), push, retreat)
+
+
+@inner
+def _swerve(agent: Agent, mover: Mover, relative: Vec3, direction: Vec3, gap: float) -> Vec3:
+    """The change of velocity that takes it past the nearer end of a mover, which will not share the work."""
+    closing, gap = along(relative, direction), max(gap, 0.0)
+    if closing * _HORIZON <= gap:
+        return ZERO
+    aside, room = left_of(relative) * (1.0 / span(relative)), mover.radius + agent.radius + _WIDE_BERTH
+    first, last = along(mover.start - agent.position, aside), along(mover.end - agent.position, aside)
+    right, left = min(min(first, last) - room, 0.0), max(max(first, last) + room, 0.0)
+    return aside * ((left if left + _KEEP_RIGHT < -right else right) / max(gap / closing, _SOONEST))
+
+
+@inner
+def heed_movers(crowd: Crowd, agent: Agent, liked: Vec3) -> Vec3:
+    """Adds their limits, and returns the velocity that keeps it out of their way."""
+    dodge = ZERO
+    for index in range(len(crowd.movers)):
+        mover = crowd.movers[index]
+        nearest = nearest_on(mover.start, mover.end, agent.position)
+        offset, share = nearest - agent.position, span(nearest - mover.start) / max(span(mover.end - mover.start), 1e-9)
+        distance, velocity = span(offset), mover.start_velocity * (1.0 - share) + mover.end_velocity * share
+        if mover.owner == agent.ignores or distance == 0.0:
+            continue
+        direction, gap = offset * (1.0 / distance), distance - mover.radius - agent.radius
+        if distance < crowd.least_sight + mover.radius:
+            add_limit(crowd, direction, gap)
+        if span(velocity) > 0.0:
+            step = _swerve(agent, mover, liked - velocity, direction, gap)
+            step -= direction * max(along(liked - velocity, direction) - (gap - _BERTH) / _FLINCH_TIME, 0.0)
+            dodge = step if span(step) > span(dodge) else dodge
+    return dodge
+
+
+@inner
+def _speed_allowed(crowd: Crowd, direction: Vec3, allowed: float) -> float:
+    """By the neighbours that it would walk into, and by its limits."""
+    for index in range(len(crowd.neighbours)):
+        other = crowd.neighbours[index]
+        ahead = along(direction, other.direction)
+        if ahead > 0.0 and abs(turn(direction, other.direction)) * other.distance < other.distance - other.gap:
+            allowed = min(allowed, max(other.gap, 0.0) / (_TIME_GAP * ahead))
+    for index in range(len(crowd.limits)):
+        limit = crowd.limits[index]
+        if along(direction, limit.direction) * allowed > limit.speed:
+            allowed = limit.speed / along(direction, limit.direction)
+    return allowed
+
+
+@inner
+def best_opening(crowd: Crowd, direction: Vec3, pace: float) -> Vec3:
+    """Of a fan of headings about this one, the velocity on that which gains most ground."""
+    gain = _speed_allowed(crowd, direction, pace)
+    best, ahead, aside = direction * gain, 1.0, 0.0
+    for _ in range(_FAN):
+        ahead, aside = ahead * _FAN_COS - aside * _FAN_SIN, aside * _FAN_COS + ahead * _FAN_SIN
+        if gain >= pace * ahead:
+            break
+        for side, favour in ((-1.0, 1.0), (1.0, _LEFT_FAVOUR)):
+            heading = direction * ahead + left_of(direction) * (side * aside)
+            speed = _speed_allowed(crowd, heading, pace)
+            if speed * ahead * favour > gain:
+                best, gain = heading * speed, speed * ahead * favour
+    return best

@@ -1,0 +1,151 @@
+"""Footsteps. A planted foot stays where it is, and a swinging one heads for where the body is about to be.
+
+Sizes are those of a person 1.75 m tall, and are multiplied by `scale`.
+"""
+
+import math
+
+from worksite.geometry.rotations import rotation_about
+from worksite.geometry.vectors import X_AXIS, Y_AXIS, Z_AXIS, Mat3, Vec3, clamp, compose
+from worksite.kernel import Row, Table, inner
+from worksite.navigation.plane import along, facing, left_of, span, swing
+from worksite.people.floor import Floor, height_at
+from worksite.people.tables import Agent
+
+TOE = Vec3(0.18, 0.0, -0.08)  # m: the tip of the sole, from the ankle
+WALK_RATIO = 0.66 / 119  # m of step for each step a minute
+RUNNING = 2.0  # m/s
+_SLOWEST = 85.0  # steps a minute
+_RUNNING_RISE = 24.4  # steps a minute for each m/s: a stride is then 2.1 m at 3 m/s
+_FASTEST = 230.0
+_WALKING_DUTY, _RUNNING_DUTY = 0.6, 0.35  # of a stride, on the ground
+_LONGEST_STANCE = 0.9  # m that the body passes over a planted foot
+_AHEAD = 0.36  # of that, at which it lands
+_TRACK = 0.085  # m each side
+_SOLE = 0.25  # m
+_STEEPEST_SOLE = 0.65  # rad
+_HEEL_FROM, _HEEL_RISE, _HIGHEST_HEEL = 0.15, 2.4, 0.95  # m behind the body, rad/m and rad
+_WALKING_LIFT, _RUNNING_LIFT = 0.05, 0.24  # m
+_MISPLACED, _TWISTED = 0.06, 0.35  # m and rad at which a standing person moves a foot
+_LEFT_BEHIND, _WRUNG = 0.64, 0.9  # m and rad at which the next step comes sooner
+_STILL = 0.05  # m/s
+_HURRIED = 0.3  # of the usual time
+
+
+class Foot(Row):
+    toe: Vec3  # m
+    yaw: float  # rad
+    pitch: float  # rad, of the ground under it, as is
+    roll: float
+    heel: float  # rad by which it is raised about the toe
+    swung: float  # of its swing; 1 when it is planted
+    base: float  # m: the toe's height without its lift
+
+
+class Stride(Row):
+    scale: float
+    tempo: float  # its cadence, over that which is natural
+    beat: float  # of the step; at 1 the next foot may lift
+    next: int  # 0 for the left
+    running: float  # from 0 to 1
+    hips: float  # m, their height
+    grasp: Vec3  # m: where the right hand reaches,
+    reaching: float  # and how far it has got, from 0 to 1
+    shoulders_load: bool
+
+
+@inner
+def natural_cadence(speed: float, scale: float) -> float:
+    """Steps a minute."""
+    walking = math.sqrt(60.0 * min(speed, RUNNING) / (WALK_RATIO * scale))
+    return clamp(walking + _RUNNING_RISE * max(speed - RUNNING, 0.0), _SLOWEST, _FASTEST)
+
+
+@inner
+def foot_rotation(foot: Foot) -> Mat3:
+    tilt = compose(rotation_about(Y_AXIS, foot.pitch + foot.heel), rotation_about(X_AXIS, foot.roll))
+    return compose(rotation_about(Z_AXIS, foot.yaw), tilt)
+
+
+@inner
+def toe_place(agent: Agent, stride: Stride, side: int) -> Vec3:
+    """Where it belongs when standing."""
+    ahead = facing(agent.heading)
+    return agent.position + (ahead * TOE.x + left_of(ahead) * (_TRACK * (1 - 2 * side))) * stride.scale
+
+
+@inner
+def _lie_on_ground(foot: Foot, floor: Floor, toe: Vec3, share: float) -> None:
+    """Go this share of the way to the height and tilt that it will have there."""
+    ahead, height = facing(foot.yaw), height_at(floor, toe)
+    fall = height_at(floor, toe - ahead * _SOLE) - height
+    middle, aside = toe - ahead * (0.5 * _SOLE), left_of(ahead) * _TRACK
+    bank = height_at(floor, middle + aside) - height_at(floor, middle - aside)
+    foot.base += (height - foot.base) * share
+    foot.pitch += (clamp(math.atan(fall / _SOLE), -_STEEPEST_SOLE, _STEEPEST_SOLE) - foot.pitch) * share
+    foot.roll += (clamp(math.atan(0.5 * bank / _TRACK), -_STEEPEST_SOLE, _STEEPEST_SOLE) - foot.roll) * share
+
+
+@inner
+def _eased(share: float) -> float:
+    return share * share * (3.0 - 2.0 * share)
+
+
+@inner
+def _swing_foot(foot: Foot, agent: Agent, stride: Stride, floor: Floor, target: Vec3, swung: float) -> None:
+    share = (_eased(swung) - _eased(foot.swung)) / max(1.0 - _eased(foot.swung), 1e-12) if swung < 1.0 else 1.0
+    toe = foot.toe + (target - foot.toe) * share
+    foot.yaw += swing(foot.yaw, agent.heading) * share
+    foot.heel *= 1.0 - share
+    _lie_on_ground(foot, floor, target, share)
+    lift = (_WALKING_LIFT + (_RUNNING_LIFT - _WALKING_LIFT) * stride.running) * math.sin(math.pi * swung**0.75)
+    foot.toe = Vec3(toe.x, toe.y, max(foot.base + lift * stride.scale, height_at(floor, toe)))
+    foot.swung = swung
+
+
+@inner
+def _wants_to_step(agent: Agent, stride: Stride, foot: Foot, side: int, distance: float, twist: float) -> bool:
+    is_twisted = abs(swing(foot.yaw, agent.heading)) > twist
+    return is_twisted or span(foot.toe - toe_place(agent, stride, side)) > distance * stride.scale
+
+
+@inner
+def _keep_beat(agent: Agent, stride: Stride, feet: Table[Foot], first: int, steps: float) -> None:
+    """Lift the next foot when its time has come."""
+    stride.beat += steps
+    foot, other = feet[first + stride.next], feet[first + 1 - stride.next]
+    if stride.beat >= 1.0 and foot.swung >= 1.0:
+        if span(agent.velocity) > _STILL or _wants_to_step(agent, stride, foot, stride.next, _MISPLACED, _TWISTED):
+            foot.swung, stride.beat = 0.0, min(stride.beat - 1.0, steps)
+        else:
+            stride.beat = 1.0
+        stride.next = 1 - stride.next if foot.swung == 0.0 or other.swung >= 1.0 else stride.next
+
+
+@inner
+def step_feet(agent: Agent, stride: Stride, feet: Table[Foot], first: int, floor: Floor, dt: float) -> None:
+    speed = span(agent.velocity)
+    stride.running = clamp((speed - RUNNING) * 3.0 + 0.5, 0.0, 1.0)
+    period = 120.0 / max(natural_cadence(speed, stride.scale) * stride.tempo, 0.5 * _SLOWEST)
+    duty = _WALKING_DUTY + (_RUNNING_DUTY - _WALKING_DUTY) * stride.running
+    duty = min(duty, _LONGEST_STANCE * stride.scale / max(speed * period, 1e-9))
+    waiting = feet[first + stride.next]
+    if waiting.swung >= 1.0 and _wants_to_step(agent, stride, waiting, stride.next, _LEFT_BEHIND, _WRUNG):
+        period *= _HURRIED
+    _keep_beat(agent, stride, feet, first, 2.0 * dt / period)
+    for side in range(2):
+        foot, home = feet[first + side], toe_place(agent, stride, side)
+        if foot.swung < 1.0:
+            swung = min(foot.swung + dt / (period * (1.0 - duty)), 1.0)
+            lead = period * ((1.0 - swung) * (1.0 - duty) + _AHEAD * duty)
+            _swing_foot(foot, agent, stride, floor, home + agent.velocity * lead, swung)
+        else:
+            behind = along(home - foot.toe, facing(foot.yaw)) / stride.scale
+            foot.heel = clamp((behind - _HEEL_FROM) * _HEEL_RISE, 0.0, _HIGHEST_HEEL)
+
+
+@inner
+def plant_feet(agent: Agent, stride: Stride, feet: Table[Foot], first: int, floor: Floor) -> None:
+    stride.beat, stride.hips = 1.0, math.inf
+    for side in range(2):
+        _swing_foot(feet[first + side], agent, stride, floor, toe_place(agent, stride, side), 1.0)

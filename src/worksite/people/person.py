@@ -1,0 +1,84 @@
+"""One person of a scene: an agent, a body, and whatever they are in the middle of."""
+
+from collections.abc import Iterator
+
+from worksite.geometry.vectors import ZERO, Vec3, clamp
+from worksite.navigation.plane import span
+from worksite.people.gait import RUNNING, WALK_RATIO, Stride, natural_cadence
+from worksite.people.human import HEIGHT
+from worksite.people.schema import FASTEST, PersonTable
+from worksite.people.tables import DRIVEN, SEEKING, WAYPOINTS
+from worksite.people.walkers import NEAR, SPEED, Walkers
+
+Task = Iterator[None]  # It yields once a tick.
+
+_CHEST, _SHOULDERS = 0.28, 0.46  # m
+_TEMPOS = (0.5, 2.0)
+
+
+def size_of(table: PersonTable) -> tuple[float, float] | None:
+    """The length and width of one who is not round."""
+    return (table.carries or _CHEST, table.shoulders or _SHOULDERS) if table.carries or table.shoulders else None
+
+
+def speed_of(table: PersonTable) -> float:
+    """That which is given, or else that which goes with a given stride or cadence."""
+    scale = table.height / HEIGHT
+    if table.speed or not (table.stride or table.cadence):
+        return table.speed or SPEED
+    if table.stride and table.cadence:
+        return table.stride * table.cadence / 120
+    if table.cadence and table.cadence < natural_cadence(RUNNING, scale):
+        return WALK_RATIO * scale * table.cadence**2 / 60
+
+    def miss(speed: float) -> float:
+        cadence = natural_cadence(speed, scale)
+        return abs(cadence - (table.cadence or 120 * speed / (table.stride or 1.0)))
+
+    return min((hundredths / 100 for hundredths in range(10, round(100 * FASTEST))), key=miss)
+
+
+class Person:
+    def __init__(self, table: PersonTable, name: str, index: int, walkers: Walkers, stride: Stride) -> None:
+        self.table, self.name, self.index, self.walkers, self.stride = table, name, index, walkers, stride
+        self.agent, self.size, self.usual_speed = walkers.crowd.agents[index], size_of(table), speed_of(table)
+        self.task: Task | None = None  # its goals
+        self.errand: Task | None = None  # which wait while this is done
+        self.doing = "standing"
+        self.caught = False  # whatever it last chased
+        stride.set(scale=table.height / HEIGHT, shoulders_load=bool(table.carries))
+        self.set_speed(self.usual_speed)
+        self.stand()
+
+    def set_speed(self, speed: float) -> None:
+        table, natural = self.table, natural_cadence(speed, self.stride.scale)
+        cadence = 120 * speed / table.stride if table.stride else table.cadence or natural
+        self.agent.speed, self.stride.tempo = speed, clamp(cadence / natural, *_TEMPOS)
+
+    def send(self, goal: Vec3, near: float = NEAR, hurries: bool = False, short: float = 0.0) -> None:
+        self.walkers.send(self.index, goal, near, hurries, short)
+
+    def stand(self) -> None:
+        """An agent still steps aside for others."""
+        if self.table.avatar or self.size:
+            self.agent.set(mode=DRIVEN, command=ZERO, faces=bool(self.size), bearing=self.agent.heading)
+        else:
+            self.send(self.agent.position + self.agent.velocity * (span(self.agent.velocity) / 2.5), 0.3)
+            self.agent.arrived = True
+
+    def route(self, length: float) -> list[Vec3]:
+        """The way that it means to go, as far as this."""
+        agent, first = self.agent, self.index * WAYPOINTS
+        points = [agent.position]
+        for place in range(agent.waypoint, agent.waypoints if agent.mode == SEEKING else 0):
+            leg = self.walkers.crowd.waypoints[first + place] - points[-1]
+            if span(leg) >= length:
+                return [*points, points[-1] + leg * (length / span(leg))]
+            points.append(points[-1] + leg)
+            length -= span(leg)
+        return points
+
+    def pause(self, seconds: float) -> Task:
+        end = self.walkers.time + seconds
+        while self.walkers.time < end - 1e-9:
+            yield

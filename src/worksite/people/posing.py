@@ -1,0 +1,157 @@
+"""Puts a person's links where their feet and hands need them."""
+
+import math
+
+from worksite.geometry.rotations import rotation_about
+from worksite.geometry.vectors import Y_AXIS, Z_AXIS, Mat3, Vec3, clamp, compose, cross, norm, transpose, unit
+from worksite.kernel import Row, Table, entry, inner
+from worksite.model.tables import BodyRow
+from worksite.navigation.plane import along, facing, left_of, span
+from worksite.people.floor import Floor, height_at
+from worksite.people.gait import TOE, Foot, Stride, foot_rotation, plant_feet, step_feet
+from worksite.people.tables import ABSENT, Agent, Crowd
+
+LINKS = (
+    *("pelvis", "torso", "head"),
+    *(f"{side}_{link}" for side in ("left", "right") for link in ("thigh", "shin", "foot")),
+    *(f"{side}_{link}" for side in ("left", "right") for link in ("upper_arm", "forearm", "hand")),
+)
+_COUNT, _LEGS, _ARMS = len(LINKS), 3, 9
+_STRAIGHT = 0.995  # of a limb's length, which it never exceeds
+_CROUCH = 0.05  # m, in running
+_RISING = 0.5  # m/s at which the hips may come up
+_SWING_SLACK = 0.8  # m by which a foot at the start of its swing may be out of reach
+_WALKING_LEAN, _RUNNING_LEAN, _REACHING_LEAN = 0.03, 0.14, 0.2  # rad for each m/s, and rad
+_TWIST = 0.16  # rad of the shoulders, for each metre between the feet
+_ARM_SWING = 0.3  # of the distance between the feet
+_HANGING, _PUMPING = Vec3(0.02, 0.045, -0.61), Vec3(0.14, 0.0, -0.3)  # m: the left hand, from its shoulder
+_ON_LOAD = Vec3(0.32, -0.03, 0.05)
+_ELBOW = Vec3(-1.0, 0.25, -0.6)  # where the left one points
+
+
+class Build(Row):
+    """m, from the machine file: where the left side's joints are in their parents' frames."""
+
+    hip: Vec3
+    waist: Vec3
+    neck: Vec3
+    shoulder: Vec3
+    thigh: float
+    shin: float
+    upper_arm: float
+    forearm: float
+
+
+class Troupe(Row):
+    build: Build
+    floor: Floor
+    bodies: Table[BodyRow]
+    strides: Table[Stride]  # one for each agent,
+    feet: Table[Foot]  # two,
+    links: Table[int]  # and a body for each of LINKS
+
+
+@inner
+def _put(troupe: Troupe, link: int, position: Vec3, rotation: Mat3) -> None:
+    body = troupe.bodies[troupe.links[link]]
+    body.position, body.centre, body.rotation = position, position, rotation
+
+
+@inner
+def _mirrored(v: Vec3, side: int) -> Vec3:
+    return Vec3(v.x, v.y * (1 - 2 * side), v.z)
+
+
+@inner
+def _hanging(up: Vec3, hinge: Vec3) -> Mat3:
+    return transpose(Mat3(cross(hinge, up), hinge, up))
+
+
+@inner
+def _bend_limb(
+    troupe: Troupe, link: int, root: Vec3, end: Vec3, upper: float, lower: float, pole: Vec3, sense: float
+) -> Vec3:
+    """Two links whose joint points towards `pole`: forwards (sense 1) or back. Returns where the end gets to."""
+    up, reach = unit(root - end, Z_AXIS), clamp(norm(root - end), 0.3 * upper, _STRAIGHT * (upper + lower))
+    hinge = unit(cross(up, pole), Y_AXIS)
+    down = (reach * reach + upper * upper - lower * lower) / (2.0 * reach)
+    joint, end = root - up * down + cross(hinge, up) * math.sqrt(upper * upper - down * down), root - up * reach
+    _put(troupe, link, root, _hanging((root - joint) * (1.0 / upper), hinge * sense))
+    _put(troupe, link + 1, joint, _hanging((joint - end) * (1.0 / lower), hinge * sense))
+    return end
+
+
+@inner
+def _ankle(foot: Foot, scale: float) -> Vec3:
+    return foot.toe - foot_rotation(foot) @ (TOE * scale)
+
+
+@inner
+def _hips_height(troupe: Troupe, index: int, agent: Agent, turn: Mat3, dt: float) -> float:
+    """As high as both legs allow."""
+    build, stride = troupe.build, troupe.strides[index]
+    leg = _STRAIGHT * (build.thigh + build.shin) * stride.scale
+    upright = height_at(troupe.floor, agent.position) + leg - (TOE.z + _CROUCH * stride.running) * stride.scale
+    height = min(upright, stride.hips + _RISING * dt * (1.0 + span(agent.velocity)))
+    for side in range(2):
+        foot = troupe.feet[2 * index + side]
+        ankle = _ankle(foot, stride.scale)
+        apart = span(agent.position + turn @ _mirrored(build.hip, side) * stride.scale - ankle)
+        above = math.sqrt(max(leg * leg - apart * apart, 0.25 * leg * leg))
+        height = min(height, ankle.z + above + _SWING_SLACK * (1.0 - foot.swung))
+    return height
+
+
+@inner
+def _pose_leg(troupe: Troupe, index: int, side: int, pelvis: Vec3, turn: Mat3) -> None:
+    build, scale, foot = troupe.build, troupe.strides[index].scale, troupe.feet[2 * index + side]
+    link, hip = _COUNT * index + _LEGS + 3 * side, pelvis + turn @ _mirrored(build.hip, side) * scale
+    pole = transpose(turn).x + facing(foot.yaw)
+    ankle = _bend_limb(troupe, link, hip, _ankle(foot, scale), build.thigh * scale, build.shin * scale, pole, 1.0)
+    _put(troupe, link + 2, ankle, foot_rotation(foot))
+
+
+@inner
+def _pose_arm(troupe: Troupe, index: int, side: int, waist: Vec3, chest: Mat3, forward: Vec3) -> None:
+    """`forward` is the left hand's swing."""
+    build, stride, link = troupe.build, troupe.strides[index], _COUNT * index + _ARMS + 3 * side
+    shoulder, scale = waist + chest @ _mirrored(build.shoulder, side) * stride.scale, stride.scale
+    rest = _HANGING + (_PUMPING - _HANGING) * stride.running
+    hand = shoulder + chest @ _mirrored(rest, side) * scale + forward * (1.0 - 2 * side)
+    if side == 1:
+        hand = shoulder + chest @ _ON_LOAD * scale if stride.shoulders_load else hand
+        hand += (stride.grasp - hand) * (0.5 - 0.5 * math.cos(math.pi * stride.reaching))
+    pole = chest @ _mirrored(_ELBOW, side)
+    hand = _bend_limb(troupe, link, shoulder, hand, build.upper_arm * scale, build.forearm * scale, pole, -1.0)
+    _put(troupe, link + 2, hand, troupe.bodies[troupe.links[link + 1]].rotation)
+
+
+@inner
+def _pose(troupe: Troupe, index: int, agent: Agent, dt: float) -> None:
+    build, stride, first = troupe.build, troupe.strides[index], _COUNT * index
+    turn, ahead = rotation_about(Z_AXIS, agent.heading), facing(agent.heading)
+    stride.hips = _hips_height(troupe, index, agent, turn, dt)
+    pelvis, free = agent.position + Z_AXIS * stride.hips, 0.0 if stride.shoulders_load else 1.0
+    apart = along(troupe.feet[2 * index + 1].toe - troupe.feet[2 * index].toe, ahead)
+    lean = _WALKING_LEAN * along(agent.velocity, ahead) + _RUNNING_LEAN * stride.running
+    lean, twist = free * lean + _REACHING_LEAN * stride.reaching, free * _TWIST * apart * (1.0 - stride.reaching)
+    chest = compose(rotation_about(left_of(ahead), lean), rotation_about(Z_AXIS, agent.heading - twist))
+    waist = pelvis + turn @ build.waist * stride.scale
+    _put(troupe, first, pelvis, turn)
+    _put(troupe, first + 1, waist, chest)
+    _put(troupe, first + 2, waist + chest @ build.neck * stride.scale, compose(chest, rotation_about(Z_AXIS, twist)))
+    for side in range(2):
+        _pose_leg(troupe, index, side, pelvis, turn)
+        _pose_arm(troupe, index, side, waist, chest, ahead * (_ARM_SWING * apart * (1.0 - 0.5 * stride.running)))
+
+
+@entry
+def pose_people(troupe: Troupe, crowd: Crowd, afresh: bool) -> None:
+    for index in range(len(crowd.agents)):
+        agent = crowd.agents[index]
+        if agent.mode != ABSENT:
+            if afresh:
+                plant_feet(agent, troupe.strides[index], troupe.feet, 2 * index, troupe.floor)
+            else:
+                step_feet(agent, troupe.strides[index], troupe.feet, 2 * index, troupe.floor, crowd.dt)
+            _pose(troupe, index, agent, crowd.dt)

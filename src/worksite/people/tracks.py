@@ -1,0 +1,49 @@
+"""Where everyone has been, as CSV that PedPy can analyse."""
+
+import io
+import math
+
+import numpy as np
+
+from worksite.errors import InputError
+from worksite.geometry.vectors import Array
+from worksite.people.walkers import Walkers
+
+FRAME_TIME = 0.05  # s, rounded to whole steps
+MAX_ROWS = 20_000_000
+_ROW = "%d,%d,%.10g,%.4f,%.4f,%.4f\n"
+
+
+class Tracks:
+    def __init__(self, walkers: Walkers) -> None:
+        self._walkers, self._every = walkers, max(round(FRAME_TIME / walkers.crowd.dt), 1)
+        self._frames: list[Array] = []
+        self._rows = 0
+
+    def sample(self) -> None:
+        """If a frame is due."""
+        walkers, frame = self._walkers, len(self._frames)
+        if walkers.steps != frame * self._every:
+            return
+        present = walkers.present
+        if self._rows + len(present) > MAX_ROWS:
+            raise InputError(f"The tracks end at {walkers.time:g} s, where they reach the limit of {MAX_ROWS:,} rows")
+        rows = np.empty((len(present), 6))
+        rows[:, 0], rows[:, 1], rows[:, 2] = present + 1, frame, walkers.time
+        rows[:, 3:5] = walkers.agents["position"][present, :2]
+        rows[:, 5] = (walkers.agents["heading"][present] + math.pi) % math.tau - math.pi
+        self._frames.append(rows)
+        self._rows += len(rows)
+
+    def lines(self) -> list[Array]:
+        """Each person's points."""
+        rows = np.concatenate(self._frames)
+        rows = rows[np.argsort(rows[:, 0], kind="stable")]
+        return np.split(rows[:, 3:5], np.flatnonzero(np.diff(rows[:, 0])) + 1) if len(rows) else []
+
+    def text(self) -> str:
+        text = io.StringIO()
+        text.write("id,frame,t,x,y,heading\n")
+        for rows in self._frames:
+            text.write(_ROW * len(rows) % tuple(rows.ravel().tolist()))
+        return text.getvalue()
