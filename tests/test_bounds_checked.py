@@ -9,7 +9,14 @@ TESTS = Path(__file__).parent
 
 
 def test_no_kernel_reads_or_writes_outside_a_table():
-    chosen = ["engine", "cell/test_problems.py", "model", "harvest/test_head.py", "harvest/test_carrier_and_crane.py"]
+    chosen = [
+        "engine",
+        "cell/test_problems.py",
+        "haptics/test_servo.py",
+        "model",
+        "harvest/test_head.py",
+        "harvest/test_carrier_and_crane.py",
+    ]
     command = [sys.executable, "-m", "pytest", "-q", "-x", "-p", "no:cacheprovider", *(str(TESTS / k) for k in chosen)]
     done = subprocess.run(command, env={**os.environ, "NUMBA_BOUNDSCHECK": "1"}, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout[-3000:]

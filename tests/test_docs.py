@@ -53,3 +53,7 @@ def test_links_lead_to_files():
 def test_every_public_name_exists_and_is_in_the_manual():
     manual = (ROOT / "docs" / "python.md").read_text(encoding="utf-8")
     assert [name for name in ws.__all__ if getattr(ws, name).__name__ not in manual] == []
+
+
+def test_the_touch_page_presses_on_a_box():
+    assert run("docs/touch.md")["force"] == pytest.approx([0, 0, 2])

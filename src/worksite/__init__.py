@@ -33,6 +33,8 @@ if TYPE_CHECKING:
         Revolution,
         Sphere,
     )
+    from worksite.haptics.devices.device import Device
+    from worksite.haptics.proxy import Proxy
     from worksite.model.machine import Machine
     from worksite.model.machine_file import load_machine
     from worksite.model.material import Material
@@ -47,6 +49,7 @@ __all__ = [
     "Cone",
     "Contact",
     "Cylinder",
+    "Device",
     "Drawing",
     "Energy",
     "Extrusion",
@@ -60,6 +63,7 @@ __all__ = [
     "Plane",
     "Problem",
     "Program",
+    "Proxy",
     "RemovedError",
     "Report",
     "Revolution",
@@ -108,6 +112,8 @@ _HOMES = {
     "app.program": ("check_program",),
     "cell.program": ("Program", "load_program"),
     "cell.report": ("Problem", "Report"),
+    "haptics.devices.device": ("Device",),
+    "haptics.proxy": ("Proxy",),
     "app.view": ("Viewer", "view"),
     "app.draw": ("draw",),
     "drawing.drawing": ("Drawing",),

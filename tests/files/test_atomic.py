@@ -1,3 +1,4 @@
+import os
 from pathlib import Path
 
 import pytest
@@ -34,3 +35,14 @@ def test_a_file_held_by_another_program(tmp_path, monkeypatch):
     with pytest.raises(InputError, match="another program holds it"):
         atomic.write_files({tmp_path / "a": "new"})
     assert contents(tmp_path) == {"a": b"old"}
+
+
+@pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="needs links and pipes")
+def test_a_link_and_a_pipe_stay_what_they_are(tmp_path):
+    real, link, pipe = (tmp_path / name for name in ("real", "link", "pipe"))
+    link.symlink_to(real)
+    os.mkfifo(pipe)
+    reader = os.open(pipe, os.O_RDONLY | os.O_NONBLOCK)
+    atomic.write_files({link: "one", pipe: "two"})
+    assert (link.is_symlink(), real.read_text(), pipe.is_fifo(), os.read(reader, 9)) == (True, "one", True, b"two")
+    os.close(reader)

@@ -8,6 +8,7 @@ import { CAMERAS, Cameras } from "./cameras.ts";
 import { Bindings } from "./controls/bindings.ts";
 import { Hands } from "./controls/hands.ts";
 import { Help } from "./controls/help.ts";
+import { Rumble } from "./controls/rumble.ts";
 import { Dashboard } from "./display/dashboard.ts";
 import { Hints } from "./display/hints.ts";
 import { Marker } from "./display/marker.ts";
@@ -28,6 +29,7 @@ const HANDED_BACK: Record<string, string> = {
 export class Cab implements Presentation {
   private readonly bindings = new Bindings();
   private readonly sound = new Sound();
+  private readonly rumble = new Rumble();
   private readonly hints = new Hints();
   private readonly activity = document.body.appendChild(el("span.badge#activity"));
   private readonly buttons = new Map<string, HTMLButtonElement>();
@@ -55,7 +57,7 @@ export class Cab implements Presentation {
     this.sawdust = new Sawdust(view.scene);
     this.hands = new Hands(this.bindings, link, (action) => this.press(action));
     this.help = drivable ? new Help(this.bindings, this.hands) : null;
-    stage.sceneries.push(this.landscape.woods, this.machine, this.minimap, new Impacts(stage, this.sound));
+    stage.sceneries.push(this.landscape.woods, this.machine, this.minimap, new Impacts(stage, this.sound, this.rumble));
     stage.listeners.push((event) => this.hear(event));
     page.timeBar?.mark("felled");
     this.addButtons(drivable);
@@ -78,6 +80,7 @@ export class Cab implements Presentation {
     this.marker.update(target, head);
     this.minimap.update(target);
     this.sound.update(status, running, this.dashboard.update(status, stage.time));
+    this.rumble.update(driving && running && !status.operator ? status : null);
     const step = !running ? "paused" : status.operator ? "operator" : this.hinting ? status.advice : undefined;
     this.hints.show(driving ? step : undefined, (action) => this.nameOf(action));
     if (driving && !this.welcomed) this.help!.toggle(this.welcomed = true);

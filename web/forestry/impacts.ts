@@ -1,19 +1,24 @@
 /** Notices when a log or a tree stops falling, from its poses alone, so that a replay sounds the same. */
 
 import type { Actor, Scenery, Stage } from "../core/stage.ts";
+import type { Rumble } from "./controls/rumble.ts";
 import type { Sound } from "./sound.ts";
 import { lookOf, type Status } from "./types.ts";
 
 const LEAST_SPEED = 1.2, FASTEST = 25; // m/s
+const KNIFE_JOLT = 0.35;
 const CROWN = 0.6; // of a tree's height, where it strikes
 
 export class Impacts implements Scenery {
   private readonly falls = new Map<Actor, { time: number; height: number; speed: number }>();
 
-  constructor(private readonly stage: Stage, private readonly sound: Sound) {}
+  constructor(private readonly stage: Stage, private readonly sound: Sound, private readonly rumble: Rumble) {}
 
   add(actor: Actor): void {
-    if (lookOf(actor)?.kind === "branch" && (this.stage.status as Status).head.feed_speed > 0) this.sound.crack();
+    if (lookOf(actor)?.kind === "branch" && (this.stage.status as Status).head.feed_speed > 0) {
+      this.sound.crack();
+      this.rumble.jolt(KNIFE_JOLT);
+    }
   }
 
   move(actor: Actor): void {
@@ -22,7 +27,11 @@ export class Impacts implements Scenery {
     const height = actor.point(0, 0, look.kind === "tree" ? CROWN * look.height : 0).z;
     const speed = last && time > last.time ? (last.height - height) / (time - last.time) : 0;
     const struck = last && last.speed > LEAST_SPEED && last.speed < FASTEST && speed < 0.5 * last.speed;
-    if (struck) this.sound.impact(Math.min(last.speed * look.dbh / 1.6, 1), look.kind === "tree");
+    if (struck) {
+      const strength = Math.min(last.speed * look.dbh / 1.6, 1);
+      this.sound.impact(strength, look.kind === "tree");
+      this.rumble.jolt(strength);
+    }
     this.falls.set(actor, { time, height, speed: struck ? 0 : Math.max(speed, 0.9 * (last?.speed ?? 0)) });
   }
 

@@ -8,6 +8,7 @@ import { followMouse, Orbit } from "../core/orbit.ts";
 import type { Page, Presentation } from "../core/presentation.ts";
 import { plainMaterial, Solids } from "../core/solids.ts";
 import { AvatarKeys } from "./avatar.ts";
+import { Stylus } from "../touch/stylus.ts";
 import { Dragging } from "./dragging.ts";
 import { floorMaterial, gridUnder } from "./floor.ts";
 import { Overlays } from "./overlays.ts";
@@ -26,6 +27,7 @@ export class Studio implements Presentation {
   private readonly lamp = new THREE.DirectionalLight(0xffffff, 0.8);
   private readonly bounds = new THREE.Sphere();
   private readonly dragging: Dragging | null;
+  private readonly stylus: Stylus | null;
   private readonly editor: Editor | null;
   private readonly captions = [el("div"), el("div.problems")];
   private readonly captionBox = el("div.panel#captions", ...this.captions);
@@ -41,11 +43,18 @@ export class Studio implements Presentation {
     stage.sceneries.push(this.solids);
     const hands = scene.locked ? null : link;
     this.editor = hands && "items" in scene ? new Editor(page, hands, scene as EditScene, this.solids) : null;
-    this.dragging = hands && !this.editor ? new Dragging(view, hands, this.solids) : null;
+    this.dragging = hands && !this.editor && !scene.touch?.mouse ? new Dragging(view, hands, this.solids) : null;
+    this.stylus = scene.touch ? new Stylus(page, scene.touch, this.solids) : null;
     this.sliders = new Sliders(scene, hands);
     this.overlays = new Overlays(page, this.solids);
     if (link && !this.editor) frame.tools.append(this.time);
-    const dragging = this.editor ? " Drag an object to slide it." : hands ? " Drag a body to pull it." : "";
+    const dragging = this.editor
+      ? " Drag an object to slide it."
+      : scene.touch?.mouse
+      ? " Press on a surface to touch it, with Ctrl to grab; scroll meanwhile to press harder."
+      : hands
+      ? " Drag a body to pull it."
+      : "";
     const help = `Drag to turn, right-drag to pan, scroll to zoom.${dragging}`;
     document.body.append(this.captionBox);
     document.body.append(el("aside.panel#side", this.overlays.element, this.sliders.element, el("p.quiet", help)));
@@ -83,6 +92,7 @@ export class Studio implements Presentation {
     this.lamp.position.copy(orbit.direction(0.4));
     setText(this.time, `${clock(stage.time)}.${Math.floor(10 * stage.time % 10)}`);
     this.dragging?.update();
+    this.stylus?.update(status, orbit.distance);
     this.editor?.update(orbit.distance);
     [status.captions, status.problems].forEach((lines, k) => setText(this.captions[k], lines?.join("\n") ?? ""));
     this.captionBox.hidden = !this.captionBox.textContent;
@@ -94,6 +104,6 @@ export class Studio implements Presentation {
     const box = this.solids.bounds();
     if (box.isEmpty()) this.bounds.set(new THREE.Vector3(), 2);
     else box.getBoundingSphere(this.bounds);
-    return new Orbit({ bearing: -0.9, rise: 0.4, distance: 3.9 * this.bounds.radius });
+    return new Orbit({ bearing: this.stylus ? -Math.PI / 2 : -0.9, rise: 0.4, distance: 3.9 * this.bounds.radius });
   }
 }

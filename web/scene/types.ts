@@ -15,6 +15,7 @@ export interface WorldScene extends SceneDescription {
   locked?: boolean;
   /** The names of the people who can be steered. */
   avatars?: string[];
+  touch?: { radius: number; mouse: boolean };
 }
 
 export interface WorldStatus {
@@ -22,6 +23,7 @@ export interface WorldStatus {
   q: number[][];
   /** How many levels of collision volumes there are. */
   levels: number;
+  touch?: { hand: number[]; proxy: number[]; force: number[] };
   captions?: string[];
   problems?: string[];
 }

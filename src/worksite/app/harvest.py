@@ -1,7 +1,8 @@
 """A whole harvest, recorded, timed and summed up: by the automatic operator, or in real time in a browser."""
 
 import gc
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from time import perf_counter
 from typing import TYPE_CHECKING
@@ -17,6 +18,7 @@ from worksite.forestry.site import Site
 from worksite.scene.simulation import Run
 
 if TYPE_CHECKING:
+    from worksite.forestry.cab.handle import HandleOptions
     from worksite.viewer.live import Live
 
 _STEPS_PER_REPORT = 100
@@ -51,6 +53,19 @@ class HarvestJob:
         loop = live.show(self._run, await_driver=True)
         loop.keep_time(lambda: bool(should_stop() or live.request or (self._unattended and simulation.ended)))
         return self._close(simulation.ended or ("finished" if live.request else "interrupted"), perf_counter() - began)
+
+    @contextmanager
+    def held_by(self, options: "HandleOptions") -> Iterator[None]:
+        """Let a force-feedback device steer the boom tip meanwhile."""
+        from worksite.forestry.cab.handle import Handle, setup_for
+        from worksite.haptics.servo_link import ServoLink
+
+        machine, dt = self.harvest.harvester, self.simulation.dt
+        with ServoLink(setup_for(options, machine, dt)) as link:
+            for line in (*link.warnings, f"{link.name} steers the boom tip."):
+                self._announce(line)
+            self.simulation.handle = Handle(link, machine, dt, self._announce)
+            yield
 
     def _close(self, ended: str, wall: float) -> HarvestResult:
         harvest, forest = self.harvest, self.harvest.forest

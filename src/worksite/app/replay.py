@@ -54,6 +54,10 @@ def _rebuild(recording: Recording, announce: Callable[[str], None]) -> Simulatio
         from worksite.app.world_setup import simulations_of
 
         return simulations_of(setup, announce)()
+    if setup["kind"] == "touch":
+        from worksite.app.touch import touched_world
+
+        return touched_world(setup, announce)
     if setup["kind"] == "program":
         from worksite.app.program import load_setup, start_run
         from worksite.cell.simulation import CellSimulation

@@ -79,6 +79,7 @@ def run_live(
     setup: Json,
     announce: Callable[[str], None],
     commands: tuple[str, ...] = ("pause", "restart", "finish"),
+    is_over: Callable[[], bool] = lambda: False,
 ) -> S:
     """Returns the last simulation that was begun. A recorded run cannot be restarted, since one file holds one run."""
     with Server(address) as server:
@@ -89,7 +90,7 @@ def run_live(
         loop = live.show(run, paused, await_driver=not paused)
         server.invite(announce, "Others can watch at")
         with contextlib.suppress(KeyboardInterrupt):
-            loop.keep_time(lambda: live.request is not None)
+            loop.keep_time(lambda: live.request is not None or is_over())
             while live.request == "restart":
                 loop = live.show(Run(simulation := begin()), loop.paused)
                 loop.keep_time(lambda: live.request is not None)

@@ -13,6 +13,7 @@ from worksite.dynamics.penalties import apply_penalties
 from worksite.dynamics.pins import advance_pins, couple_pins
 from worksite.dynamics.sleep import consider_sleep, wake_touched
 from worksite.dynamics.tables import State
+from worksite.dynamics.tugs import couple_tugs
 from worksite.dynamics.whirl import calm_down, energy_allowed
 from worksite.geometry.rotations import turned
 from worksite.geometry.vectors import Vec3
@@ -49,6 +50,8 @@ def pose_problem(state: State) -> bool:
             couple_mimics(state, True)
     if state.explicit:
         apply_penalties(state)
+    if len(state.tugs) > 0:
+        couple_tugs(state)
     couple_joints(state)
     if len(state.skeleton.followers) > 0:
         couple_mimics(state, False)

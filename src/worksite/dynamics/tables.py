@@ -44,6 +44,19 @@ class Tether(Row):
     max_torque: float  # N·m
 
 
+class Tug(Row):
+    """A spring from a point of a body to a hand, for one call of `step`."""
+
+    body: int
+    anchor: Vec3  # m, in its frame
+    target: Vec3  # m
+    push: Vec3  # the one direction in which it can press, or zero if it holds the body
+    stiffness: float  # N/m
+    friction: float  # N, across `push`
+    damping: float  # N·s/m, while it holds
+    turning_damping: float  # N·m·s/rad
+
+
 BALL, HINGE, SLIDE = range(3)
 
 
@@ -171,6 +184,7 @@ class State(Row):
     space: Space
     activities: Table[Activity]
     tethers: Table[Tether]
+    tugs: Table[Tug]
     pins: Table[Pin]
     touches: Table[Touch]
     dt: float  # s

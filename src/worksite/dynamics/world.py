@@ -64,6 +64,7 @@ class World:
         explicit = chosen("integrator", integrator, "implicit", "explicit") == "explicit"
         self._engine = Engine(checks.positive("dt", dt), checks.vector("gravity", gravity), bool(sleep), explicit)
         self._laws: list[ForceLaw] = []
+        self._hands: list[Callable[[float], None]] = []  # Each adds its tugs, for steps that last so many seconds.
         self._bodies: dict[int, Body] = {}
         self._robots: list[Robot] = []
         compile_engine(announce, run_steps, note_touches)
@@ -97,9 +98,13 @@ class World:
     def step(self, count: int = 1) -> None:
         if not hasattr(count, "__index__") or operator.index(count) < 0:
             raise InputError(f"step takes a whole number of steps, 0 or more, not {count!r}")
-        step_with_forces(
-            self._engine, operator.index(count), [partial(law, self) for law in self._laws], self._describe
-        )
+        for hand in self._hands:
+            hand(count * self.dt)
+        try:
+            laws = [partial(law, self) for law in self._laws]
+            step_with_forces(self._engine, operator.index(count), laws, self._describe)
+        finally:
+            self._engine.state.tugs.resize(0)
 
     def add_force(self, law: ForceLaw) -> None:
         """Call `law(world)` before every step, to push bodies by `apply_force` or joints by `set_torque`."""

@@ -13,18 +13,40 @@ _RETRY_WAITS = (0.05, 0.2, 0.5)  # s. On Windows, virus scanners and indexers ho
 
 
 def write_files(contents: Mapping[Path, str | bytes]) -> None:
-    """Write files that belong together. None is replaced until all are on the disk and none is found held."""
+    """Write files that belong together. None is replaced until all are on the disk and none is found held.
+
+    A link's target is replaced, not the link. A pipe or a device is simply written to.
+    """
+    streams = {path: content for path, content in contents.items() if path.exists() and not _is_stored(path)}
+    contents = {(p.resolve() if p.is_symlink() else p): content for p, content in contents.items() if p not in streams}
     drafts = {path: path.with_name(f".{path.name}.{secrets.token_hex(4)}.tmp") for path in contents}
     try:
         for path, content in contents.items():
             check_replaceable(path)
-            _write_draft(path, drafts[path], content.encode("utf-8") if isinstance(content, str) else content)
+            _write_draft(path, drafts[path], _encoded(content))
         for path, draft in drafts.items():
             _replace(path, draft)
+        for path, content in streams.items():
+            _write_stream(path, _encoded(content))
     finally:
         for draft in drafts.values():
             with contextlib.suppress(OSError):
                 draft.unlink()
+
+
+def _is_stored(path: Path) -> bool:
+    return path.is_file() or path.is_dir()
+
+
+def _encoded(content: str | bytes) -> bytes:
+    return content.encode("utf-8") if isinstance(content, str) else content
+
+
+def _write_stream(path: Path, data: bytes) -> None:
+    try:
+        path.write_bytes(data)
+    except OSError as error:
+        raise _refusal(path, error) from None
 
 
 def check_writable(path: Path) -> None:

@@ -14,7 +14,7 @@ from numba.core.registry import cpu_target
 from worksite.kernel import cache
 from worksite.kernel.functions import signature_of
 from worksite.kernel.linking import Link, NotCompiled
-from worksite.kernel.tables import TableFull, is_reference
+from worksite.kernel.tables import Row, TableFull, is_reference
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -61,6 +61,11 @@ class Entry(Generic[P, R]):
                     args[place].grow()  # type: ignore[attr-defined]
             except NotCompiled as reached:
                 self._by_name[reached.args[0]].prepare()
+
+    def bound_to(self, row: Row) -> Callable[..., Any]:
+        """A quicker way to call it on one row, with only numbers after that. It cannot start again."""
+        self.prepare()
+        return functools.partial(self._compiled.entry_point, row.address)
 
     @property
     def needs_compiling(self) -> bool:

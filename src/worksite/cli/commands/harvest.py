@@ -1,18 +1,21 @@
 """`worksite harvest`: fell, delimb and buck a stand."""
 
 import math
-from contextlib import ExitStack
+from contextlib import ExitStack, nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, TypeVar
 
 import typer
 
 from worksite.cli import console
+from worksite.cli.device_options import ForceScale, Rate, WorkspaceScale
 from worksite.cli.interrupt import CtrlC
 from worksite.cli.options import LOCAL, Columns, DbhUnit, Host, NoBrowser, Port, parse_columns
+from worksite.errors import InputError
 
 if TYPE_CHECKING:
     from worksite.app.harvest import HarvestJob
+    from worksite.forestry.cab.handle import HandleOptions
     from worksite.forestry.results import HarvestResult
 
 Job = TypeVar("Job", bound="HarvestJob")
@@ -45,6 +48,12 @@ def harvest(
         typer.Option(metavar="DIR", help="Folder for the results. Default: run, or run-2 if that is taken."),
     ] = None,
     overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace an earlier run's files.")] = False,
+    device: Annotated[
+        str | None, typer.Option(metavar="D", help="A force-feedback device or gamepad that steers the boom tip.")
+    ] = None,
+    workspace_scale: WorkspaceScale = None,
+    force_scale: ForceScale = None,
+    rate: Rate = False,
     host: Host = LOCAL,
     port: Port = 0,
     no_browser: NoBrowser = False,
@@ -62,6 +71,7 @@ def harvest(
             from worksite.forestry.outputs import write_run
             from worksite.forestry.site import load_site
 
+            handle = _handle(device, workspace_scale, force_scale, rate, auto)
             destination = RunFolder(out, overwrite)
             site = load_site(stand, terrain, seed=seed, columns=parse_columns(columns), dbh_unit=dbh_unit)
             for note in site.notes:
@@ -101,7 +111,9 @@ def harvest(
                 job = start(driven)
                 server.invite(console.say, "Others can watch at")
                 while True:
-                    folder = finish(result := job.show(live, ctrl_c.pressed))
+                    with job.held_by(handle) if handle else nullcontext():
+                        result = job.show(live, ctrl_c.pressed)
+                    folder = finish(result)
                     if live.request != "restart" or ctrl_c.pressed():
                         break
                     job = start(driven)
@@ -121,6 +133,20 @@ def harvest(
     if result.ended == "interrupted":
         console.say("Interrupted. The files show the work until then.")
         raise typer.Exit(console.EXIT_INTERRUPTED)
+
+
+def _handle(
+    device: str | None, scale: float | None, force_scale: float | None, rate: bool, auto: bool
+) -> "HandleOptions | None":
+    if device is None:
+        if scale is not None or force_scale is not None or rate:
+            raise InputError("--workspace-scale, --force-scale and --rate need a --device.")
+        return None
+    if auto:
+        raise InputError("--device is for driving yourself, so leave out --auto.")
+    from worksite.forestry.cab.handle import HandleOptions
+
+    return HandleOptions(device, scale, force_scale, rate)
 
 
 def _summary(result: "HarvestResult", folder: Path, timed: bool) -> str:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from worksite.errors import SimulationError
 from worksite.forestry.cab.coach import Coach
@@ -19,6 +20,9 @@ from worksite.recording.frames import Json
 from worksite.recording.shapes import describe_shape
 from worksite.recording.stage import Stage
 
+if TYPE_CHECKING:
+    from worksite.forestry.cab.handle import Handle
+
 _STEPS_PER_TIP_CHECK = 100
 _CAUSES = {"tipped": "the machine tipped over", "diverged": "the simulation diverged"}
 
@@ -32,6 +36,7 @@ class HarvestSimulation:
         self._seat = Seat(self._machine)
         self._gauges, self._coach = Gauges(self._machine, self._forest), Coach(self._machine, self._forest)
         self._controls = Controls()
+        self.handle: Handle | None = None
         self._failure: str | None = None
         self._skipped: dict[int, Skipped] = {}  # by operators that have left the seat
         self._sawn_seen = 0
@@ -104,6 +109,8 @@ class HarvestSimulation:
         self._seat.release()
 
     def read_inputs(self, paused: bool) -> Iterable[Json]:
+        if self.handle:
+            self.handle.exchange(Controls() if paused else self._controls)
         if paused:
             return ()
         if self.operator and self.operator.ended and not self._unattended:
@@ -112,6 +119,10 @@ class HarvestSimulation:
             controls = Controls(grip=self._controls.grip, tilt_down=self._controls.tilt_down)
         else:
             controls = self.operator.controls() if self.operator else self._seat.controls()
+            if self.handle and not self.operator:
+                controls = self.handle.steered(controls)
+                if self.handle.is_clicked:
+                    self._seat.take(Request(press="grip"))
         return () if controls == self._controls else (controls,)
 
     def apply(self, given: Json) -> None:

@@ -1,0 +1,1 @@
+"""Force feedback: the proxy, the servo loop and the devices."""

@@ -1,0 +1,130 @@
+"""The first element that the proxy meets on a straight way.
+
+Distance from a convex element is convex along a line. So Newton's method comes up to the first
+contact from outside, and can never step over it.
+"""
+
+import math
+
+from worksite.collision.tables import FIELD, MESH
+from worksite.geometry.vectors import ZERO, Vec3, dot, highest, lowest, norm, unrotate
+from worksite.haptics.nearest import from_element, triangle_of
+from worksite.haptics.tables import SKIN, Piece, Stylus
+from worksite.kernel import entry, inner
+from worksite.model.tables import NONE
+
+_STEPS = 60
+_CLOSE = 0.01 * SKIN
+_STILL = 1e-300  # m
+
+
+@inner
+def _face_if_clear(piece: Piece, element: int, point: Vec3, radius: float, way: Vec3, gap: float) -> tuple[Vec3, float]:
+    """An edge that only brushes the skin from below lifts the proxy over its triangle, and does not stop it."""
+    if piece.kind != MESH and piece.kind != FIELD:
+        return way, gap
+    corners, normal = triangle_of(piece, element)
+    height = dot(point - corners.x, normal)
+    return (normal * math.copysign(1.0, height), abs(height)) if abs(height) > radius + 0.35 * SKIN else (way, gap)
+
+
+@inner
+def _try_element(stylus: Stylus, index: int, element: int, start: Vec3, span: Vec3) -> None:
+    piece, fraction = stylus.pieces[index], 0.0
+    for step in range(_STEPS):
+        point = start + span * fraction
+        normal, gap = from_element(piece, element, point)
+        room, approach = gap - stylus.radius - 0.5 * SKIN, -dot(normal, span)
+        if not approach > 0.0 or room >= approach * (stylus.hit_fraction - fraction):
+            return
+        if room < _CLOSE or step == _STEPS - 1:
+            stylus.hit_piece, stylus.hit_element = index, element
+            stylus.hit_normal, gap = _face_if_clear(piece, element, point, stylus.radius, normal, gap)
+            stylus.hit_level = dot(stylus.hit_normal, point) - gap + stylus.radius
+            stylus.hit_fraction = max(fraction + room / approach, 0.0)
+            stylus.free_fraction = max(fraction + (room - 0.5 * SKIN) / approach, 0.0)
+            return
+        fraction += room / approach
+
+
+@inner
+def box_distance_squared(lower: Vec3, upper: Vec3, point: Vec3) -> float:
+    out = highest(highest(lower - point, point - upper), ZERO)
+    return dot(out, out)
+
+
+@inner
+def _scaled(v: Vec3, by: Vec3) -> Vec3:
+    return Vec3(v.x * by.x, v.y * by.y, v.z * by.z)
+
+
+@inner
+def reciprocal(span: Vec3) -> Vec3:
+    return Vec3(1.0 / (span.x + _STILL), 1.0 / (span.y + _STILL), 1.0 / (span.z + _STILL))
+
+
+@inner
+def crosses(lower: Vec3, upper: Vec3, start: Vec3, per_span: Vec3, limit: float) -> bool:
+    one, other = _scaled(lower - start, per_span), _scaled(upper - start, per_span)
+    enter, leave = lowest(one, other), highest(one, other)
+    return max(enter.x, enter.y, enter.z, 0.0) <= min(leave.x, leave.y, leave.z, limit)
+
+
+@inner
+def _try_mesh(stylus: Stylus, index: int, start: Vec3, span: Vec3) -> None:
+    tree, place, thick = stylus.pieces[index].surface.tree, 0, stylus.radius + SKIN
+    grown, per_span, length = Vec3(thick, thick, thick), reciprocal(span), norm(span)
+    while place < len(tree.nodes):
+        node, half = tree.nodes[place], 0.5 * stylus.hit_fraction
+        is_near = box_distance_squared(node.lower, node.upper, start + span * half) <= (thick + half * length) ** 2
+        if not (is_near and crosses(node.lower - grown, node.upper + grown, start, per_span, 2.0 * half)):
+            place += 2 * node.count - 1
+            continue
+        if node.count == 1:
+            _try_element(stylus, index, node.first, start, span)
+        place += 1
+
+
+@inner
+def cells_under(piece: Piece, lower: Vec3, upper: Vec3) -> tuple[int, int, int, int]:
+    """The first column and row of a height field under a box, and those after the last."""
+    field, per_metre = piece.field, 1.0 / piece.field.cell
+    west, south = max(math.floor(lower.x * per_metre), 0), max(math.floor(lower.y * per_metre), 0)
+    east = min(math.floor(upper.x * per_metre) + 1, field.columns - 1)
+    return west, south, east, min(math.floor(upper.y * per_metre) + 1, field.rows - 1)
+
+
+@inner
+def _try_field(stylus: Stylus, index: int, start: Vec3, span: Vec3) -> None:
+    piece, grown = stylus.pieces[index], Vec3(1.0, 1.0, 1.0) * (stylus.radius + SKIN)
+    end = start + span * stylus.hit_fraction
+    west, south, east, north = cells_under(piece, lowest(start, end) - grown, highest(start, end) + grown)
+    for row in range(south, north):
+        for element in range(2 * (row * piece.field.columns + west), 2 * (row * piece.field.columns + east)):
+            _try_element(stylus, index, element, start, span)
+
+
+@entry
+def cast(stylus: Stylus, start: Vec3, end: Vec3, moving: bool) -> bool:
+    """Whether anything is in the way. If `moving`, the pieces go from their last poses to their new ones meanwhile."""
+    stylus.hit_fraction, hint, hinted = 1.0, stylus.hit_element, stylus.hit_piece
+    stylus.hit_piece = NONE
+    for place in range(len(stylus.near)):
+        index = stylus.near[place]
+        piece = stylus.pieces[index]
+        if piece.ignored:
+            continue
+        origin = unrotate(piece.rotation, start - piece.position)
+        if moving:
+            origin = unrotate(piece.last_rotation, start - piece.last_position)
+        span = unrotate(piece.rotation, end - piece.position) - origin
+        if index == hinted or (piece.kind != MESH and piece.kind != FIELD):  # An early hit shortens the search.
+            _try_element(stylus, index, hint, origin, span)
+        if piece.kind == MESH:
+            _try_mesh(stylus, index, origin, span)
+        elif piece.kind == FIELD:
+            _try_field(stylus, index, origin, span)
+    if stylus.hit_piece == NONE:
+        stylus.hit_piece, stylus.hit_element = hinted, hint
+        return False
+    return True

@@ -1,0 +1,1 @@
+"""The devices that Worksite can drive."""

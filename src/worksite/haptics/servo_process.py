@@ -1,0 +1,108 @@
+"""The servo loop's own process, so that it shares no interpreter lock or garbage collector with the simulation.
+
+It reads its `Setup` from standard input, and stops when that closes, as it does if the simulation
+dies. It answers with a line of JSON when it is ready, and another when it has stopped.
+"""
+
+import contextlib
+import gc
+import json
+import os
+import pickle
+import signal
+import sys
+import threading
+import time
+from array import array
+from pathlib import Path
+from typing import Any, BinaryIO
+
+import numpy as np
+
+from worksite.errors import InputError
+from worksite.haptics.devices.finding import MOUSE, open_device, parse_device
+from worksite.haptics.mailbox import Mailbox
+from worksite.haptics.messages import News, Setup
+from worksite.haptics.servo import TICK, Mouse, Servo, let_go
+
+NEWS, FEELINGS, LOG = "news", "feelings", "log"  # files in its folder
+MOST_ROWS = 1_800_000  # of the log
+
+_SPIN = 0.0002  # s before a tick, from which it watches the clock instead of sleeping
+_MOST_BEHIND = 0.005  # s: ticks later than this are dropped, not made up
+_BINS = 20_000  # of a microsecond each
+_PRIORITY = 10
+_COLLECT_EVERY = 200  # ticks
+
+
+def _loop(servo: Servo, folder: Path, stop: threading.Event, log: BinaryIO | None) -> dict[str, float]:
+    """Returns how late its ticks were, in ms."""
+    inbox, outbox, late = Mailbox(folder / NEWS), Mailbox(folder / FEELINGS), [0] * _BINS
+    ticks, worst = 0, 0.0
+    due = began = time.perf_counter()
+    while not stop.is_set():
+        if (early := due - time.perf_counter()) > _SPIN:
+            time.sleep(early - _SPIN)
+        while (now := time.perf_counter()) < due:
+            pass
+        if (numbers := inbox.collect()) is not None:
+            servo.hear(News.unpacked(numbers), now)
+        servo.tick(now)
+        outbox.post((feeling := servo.feeling).packed())
+        if log and feeling.is_live and log.tell() < 80 * MOST_ROWS:
+            log.write(array("d", (now - began, *feeling.hand, *feeling.proxy, *servo.force)))
+        late[min(int(1e6 * (now - due)), _BINS - 1)] += 1
+        ticks, worst, due = ticks + 1, max(worst, now - due), (due if now - due < _MOST_BEHIND else now) + TICK
+        if ticks % _COLLECT_EVERY == 0:
+            gc.collect(0)  # Only what is new, and just after a tick.
+    median, slow = np.searchsorted(np.cumsum(late), [0.5 * ticks, 0.99 * ticks]).tolist()
+    return {"ticks": ticks, "median": median / 1000, "p99": slow / 1000, "worst": 1000 * worst}
+
+
+def _prepare(stop: threading.Event) -> None:
+    def await_end() -> None:
+        while os.read(0, 1):
+            pass
+        stop.set()
+
+    threading.Thread(target=await_end, daemon=True).start()
+    gc.collect()
+    gc.freeze()
+    gc.disable()
+    with contextlib.suppress(AttributeError, OSError):  # It needs Linux, and the right to.
+        os.sched_setscheduler(0, os.SCHED_FIFO, os.sched_param(_PRIORITY))
+
+
+def _serve(folder: Path, logs: bool, stop: threading.Event, answer: Any) -> dict[str, Any]:
+    setup: Setup = pickle.load(sys.stdin.buffer)
+    device = Mouse() if parse_device(setup.device)[0] == MOUSE else open_device(setup.device)
+    with contextlib.ExitStack() as stack:
+        stack.callback(let_go, device)
+        servo = Servo(device, setup)
+        log = stack.enter_context((folder / LOG).open("wb")) if logs else None
+        _prepare(stop)
+        answer({"name": device.name, "stiffness": servo.stiffness, "rate": servo.is_rate, "warnings": servo.warnings})
+        return {"lateness": _loop(servo, folder, stop, log)}
+
+
+def main() -> None:
+    stop, channel = threading.Event(), os.fdopen(os.dup(1), "w", encoding="utf-8")
+    os.dup2(2, 1)  # A driver that prints must not spoil the answers.
+    for name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK"):
+        if hasattr(signal, name):
+            signal.signal(getattr(signal, name), lambda *_: stop.set())
+
+    def answer(message: dict[str, Any]) -> None:
+        with contextlib.suppress(OSError):
+            print(json.dumps(message), file=channel, flush=True)
+
+    try:
+        answer(_serve(Path(sys.argv[1]), sys.argv[2] == "log", stop, answer))
+    except InputError as error:
+        answer({"refused": str(error)})
+    except Exception as error:  # A driver may raise anything.
+        answer({"failed": str(error) if isinstance(error, OSError) else f"{type(error).__name__}: {error}"})
+
+
+if __name__ == "__main__":
+    main()

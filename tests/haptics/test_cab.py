@@ -1,0 +1,66 @@
+"""The simulated hand on the crane."""
+
+import numpy as np
+import pytest
+
+from worksite.app.harvest import HarvestJob
+from worksite.forestry.cab.handle import Handle, HandleOptions, _tip, setup_for
+from worksite.forestry.site import load_site
+from worksite.haptics.devices.simulated import SimulatedHand
+from worksite.haptics.servo import Servo
+
+
+class Cab:
+    failure = None
+
+    def __init__(self, tmp_path, rate=False):
+        (tmp_path / "s.csv").write_text("x,y,dbh_cm\n40,40,30\n60,40,30\n", encoding="utf-8")
+        self.job, self.wanted, self.now = HarvestJob(load_site(tmp_path / "s.csv", None, seed=0)), (0, 0, 0), 0.0
+        self.machine, self.hand = self.job.harvest.harvester, SimulatedHand(lambda _: self.wanted)
+        self.servo = Servo(self.hand, setup_for(HandleOptions("simulated", rate=rate), self.machine, 0.01))
+        self.stiffness, self.is_rate = self.servo.stiffness, rate
+        self.job.simulation.handle = Handle(self, self.machine, 0.01, print)
+        self.hold((0, 0, 0), 2)
+
+    def exchange(self, news):
+        self.servo.hear(news, self.now)
+        for _ in range(10):
+            self.servo.tick(self.now)
+            self.now += 0.001
+        return self.servo.feeling
+
+    def hold(self, place, seconds):
+        """Rows of the tip's place and the hand's force, over the last second."""
+        self.wanted, rows = place, []
+        for _ in range(round(100 * seconds)):
+            self.job._run.tick()
+            rows.append([*_tip(self.machine), *self.hand.force])
+        return np.array(rows[-100:])
+
+
+def test_the_tip_follows_the_hand_and_the_end_of_reach_is_a_still_wall(tmp_path):
+    cab = Cab(tmp_path)
+    start = np.array(_tip(cab.machine))
+    rows = cab.hold((0.02, 0.03, 0.01), 14)
+    assert rows[-1, :3] - start == pytest.approx(60 * np.array([0.02, 0.03, 0.01]), abs=0.15)
+    assert np.abs(rows[:, 3:]).max() < 0.3
+    rows = cab.hold((0, 0.16, 0), 30)
+    assert rows[:, 4].max() < -3
+    assert np.ptp(rows[:, 3:], axis=0).max() < 0.2
+
+
+@pytest.mark.parametrize("rate", [False, True])
+def test_the_ground_is_felt_under_the_head(tmp_path, rate):
+    cab = Cab(tmp_path, rate)
+    cab.hold((0, 0.03, 0), 4)
+    rows = cab.hold((0, 0 if rate else 0.03, -0.07), 14)
+    assert rows[:, 5].mean() > 3
+    assert cab.machine.crane_pressure.z > 1000
+    assert cab.machine.tipping_margin > 0.3
+    assert np.ptp(rows[:, 5]) < 0.2
+
+
+def test_the_button_works_the_jaws(tmp_path):
+    cab = Cab(tmp_path)
+    cab.hold((0, 0, 0, 1), 2)
+    assert cab.machine.head.jaws.opening < 0.1

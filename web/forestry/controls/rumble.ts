@@ -1,0 +1,42 @@
+/** A gamepad's motors: a buzz for the saw and the feed, and jolts for the knives and for impacts. */
+
+import type { Status } from "../types.ts";
+
+const LASTS = 120, RENEW = 50; // ms. Each effect ends by itself, so nothing shakes on after the page has stopped.
+const FADING = 150; // ms
+const FAINTEST = 0.03;
+
+export class Rumble {
+  private strength = 0;
+  private joltedAt = 0;
+  private renewedAt = 0;
+  private isOn = false;
+
+  /** `strength` runs from 0 to 1. */
+  jolt(strength: number): void {
+    [this.strength, this.joltedAt] = [Math.max(strength, this.shaking()), performance.now()];
+  }
+
+  /** Null while someone else drives, or the run stands still. */
+  update(status: Status | null): void {
+    const head = status?.head, strong = head ? this.shaking() : 0;
+    const weak = !head
+      ? 0
+      : head.through > 0
+      ? 0.8
+      : head.sawing
+      ? 0.35
+      : Math.min(0.06 * Math.abs(head.feed_speed), 1);
+    const isOn = Math.max(strong, weak) > FAINTEST;
+    if (isOn === this.isOn && !(isOn && performance.now() - this.renewedAt > RENEW)) return;
+    [this.isOn, this.renewedAt] = [isOn, performance.now()];
+    for (const pad of navigator.getGamepads?.() ?? []) {
+      const motors = pad?.vibrationActuator, effect = { duration: LASTS, strongMagnitude: strong, weakMagnitude: weak };
+      (isOn ? motors?.playEffect("dual-rumble", effect) : motors?.reset())?.catch(() => {}); // Not every pad can.
+    }
+  }
+
+  private shaking(): number {
+    return this.strength * Math.exp((this.joltedAt - performance.now()) / FADING);
+  }
+}
