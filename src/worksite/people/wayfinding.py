@@ -14,7 +14,7 @@ from worksite.people.tables import WAYPOINTS, Crowd
 _REVIEW_TIME = 0.3  # s
 _RETRY_TIME = 2.0  # s, while there is no way
 _PASSED = 0.12  # m from a waypoint
-_MARGINS = 4.0  # radii from the free area within which a point is brought into it
+_LEEWAY = 0.6  # m beyond its radius, within which a place that fits is sought
 
 
 @inner
@@ -35,7 +35,7 @@ def _nearest_free(grown: Walls, bare: Walls, point: Vec3, reach: float) -> tuple
 @inner
 def _plan(crowd: Crowd, index: int, graph: Graph, bare: Walls, here: Vec3, fits: bool) -> None:
     agent, route = crowd.agents[index], graph.route
-    goal_fits, goal = _nearest_free(graph.walls, bare, agent.goal, _MARGINS * agent.radius)
+    goal_fits, goal = _nearest_free(graph.walls, bare, agent.goal, agent.radius + _LEEWAY)
     length = find_route(graph, here, goal) if fits and goal_fits else math.inf
     agent.lost, agent.waypoint, agent.waypoints = length == math.inf, 0, 0
     if not agent.lost:
@@ -56,7 +56,7 @@ def _pass_waypoint(crowd: Crowd, index: int) -> None:
 @inner
 def _review(crowd: Crowd, index: int, graph: Graph, bare: Walls) -> None:
     agent, walls = crowd.agents[index], graph.walls
-    fits, here = _nearest_free(walls, bare, agent.position, _MARGINS * agent.radius)
+    fits, here = _nearest_free(walls, bare, agent.position, agent.radius + _LEEWAY)
     place = index * WAYPOINTS + agent.waypoint
     while agent.waypoint + 1 < agent.waypoints and is_clear(walls, here, crowd.waypoints[place + 1]):
         _pass_waypoint(crowd, index)
