@@ -21,7 +21,8 @@ def taught(steps: list[dict]) -> list[dict]:
     result = []
     for step in steps:
         if step.pop("avoid", False):
-            result.append({"joint": {"position": [0.45, 0, 0.55], "rpy": [3.14159, 0, 0]}})
+            ends = ([0.4, -0.4, 0.56], [0.38, 0.42, 0.5])[:: 1 if step["joint"] == "place" else -1]
+            result += [{"joint": {"position": end, "rpy": [3.14159, 0, 0]}} for end in ends]
         result.append(step | ({"steps": taught(step["steps"])} if "steps" in step else {}))
     return result
 

@@ -38,7 +38,10 @@ def run(tmp_path, monkeypatch, capsys):
 @pytest.mark.parametrize("robot", [None, str(URDFS["ur5_robot"])], ids=["puma", "ur5"])
 def test_the_example_stacks_its_cartons(robot):
     run = start_run(*load_setup(program_setup("palletising", (), robot, ())))
-    assert run.finish().problems == ()
+    report = run.finish()
+    assert report.problems == ()
+    assert report.time_lost_s > 1
+    assert report.least_distance_moving_m > 0.5
     places = [run.rig.world.body(f"carton {number}").position for number in range(1, 9)]
     wanted = [(x, y, z) for z in (0.115, 0.185) for y in (0.395, 0.525) for x in (0.275, 0.445)]
     assert np.array(places) == pytest.approx(np.array(wanted), abs=1e-3)
@@ -108,3 +111,14 @@ def test_the_manuals_examples_run(tmp_path, monkeypatch):
     exec(re.search(r"```python\n(.*?)```", page, re.DOTALL)[1], names)
     assert names["report"].problems == ()
     assert names["report"].cycle_time_s > 1
+
+
+def test_the_example_is_drawn_and_touched_from_its_one_file(run):
+    assert run("draw", "palletising", "--time", 6, "-o", "a.json")[0] == 0
+    drawn = json.loads(Path("a.json").read_text(encoding="utf-8"))
+    carton = np.concatenate(
+        [line for line, name in zip(drawn["visible"], drawn["links"], strict=True) if name == "carton 1"]
+    )
+    assert carton[:, 1].min() > 0.3  # It is on the pallet.
+    Path("p.csv").write_text("t,x,y,z\n0,0.6,0.03,0.5\n0.1,0.6,0.03,0.358\n", encoding="utf-8")
+    assert "Greatest force: 2 N" in run("touch", "palletising", "--device", "replay:p.csv")[1]

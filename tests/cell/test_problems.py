@@ -8,6 +8,7 @@ from scipy.spatial.transform import Rotation
 import worksite as ws
 from cells import PUMA, READY, at, box, cell, tool_poses
 from robots import URDFS
+from worksite.app.program import start_run
 from worksite.cell.rig import Rig
 from worksite.model.parts import flattened
 
@@ -107,6 +108,13 @@ def test_a_held_part_that_hits_the_robot_or_is_pressed_into_the_floor(tmp_path):
     ]
 
 
+@pytest.mark.parametrize("speed", [0.02, 0.5])
+def test_pushing_a_loose_part_aside_is_a_collision(tmp_path, speed):
+    scene = cell(tmp_path, box("part", (0.1, 0.1, 0.1), (0.5, 0, 0.05), mass=0.2))
+    found = problems(scene, lambda p: p.line(at(0.5, -0.05, 0.03), speed=speed), start=at(0.5, -0.08, 0.03))
+    assert summary(found) == [("collision", 2, ("puma.tool", "part"))]
+
+
 def test_the_robot_hits_itself(tmp_path):
     found = problems(cell(tmp_path), lambda p: p.joint({"position": [0.07, 0, 0.4], "rpy": [0, -2, 0]}))
     assert ("collision", 2, ("puma.tool", "puma.base")) in summary(found)
@@ -164,3 +172,51 @@ def test_verdicts_and_distances_agree_with_coal_on_seeded_poses():
                 least, hits = min(least, gap) if watch.counts else least, hits + watch.touching
         assert max(rig.motion.least, 0) == pytest.approx(max(least, 0), abs=1e-5)
     assert hits > 50
+
+
+def worker(*goals, start=(4, 0)):
+    return f"[[people]]\nposition = {list(start)}\nspeed = 1.6\ngoals = [{', '.join(goals)}]"
+
+
+def swinging():
+    program = ws.Program()
+    with program.repeat(4):
+        program.joint([0.2, *READY[1:]], speed=0.3)
+        program.joint([-0.2, *READY[1:]], speed=0.3)
+    return program
+
+
+def test_the_robot_keeps_its_separation_and_loses_only_time(tmp_path):
+    alone = ws.check_program(cell(tmp_path), swinging())
+    visit = worker("{ wait = 1 }", "{ go = [1.5, 0] }", "{ wait = 2 }", "{ go = [4, 0] }")
+    scene = cell(tmp_path, visit)
+    run, distances = start_run(scene, [swinging()]), []
+    while not run.is_done:
+        run.advance(1)
+        distances.append(run.distance)
+    report = run.report()
+    assert report.problems == ()
+    assert report.q[-1] == pytest.approx(alone.q[-1])
+    assert report.time_lost_s == pytest.approx(report.cycle_time_s - alone.cycle_time_s, abs=0.1)
+    assert report.time_lost_s > 2
+    assert report.least_distance_m == pytest.approx(min(distances), abs=1e-4)
+    speeds = np.linalg.norm(np.diff(tool_poses(scene, report)[:, :3, 3], axis=0), axis=1) / 0.01
+    needed = 1.6 * (0.1 + 0.3) + speeds * (0.1 + 0.3 / 2) + 0.2 + 0.05 + 0.01
+    too_near = (np.array(distances) < needed) & (speeds > 0)
+    longest = max(map(len, "".join(" x"[int(near)] for near in too_near).split()), default=0)
+    assert longest * 0.01 <= 0.1 + 0.3  # It has stopped within its reaction and stopping times.
+    assert report.least_distance_moving_m > 0.2 + 0.05 + 0.01
+
+
+def test_someone_who_stays_too_near_blocks_it(tmp_path):
+    report = ws.check_program(cell(tmp_path, worker(start=(1.2, 0)), "[world]\ndt = 0.05"), swinging())
+    assert summary(report.problems) == [("blocked", 2, ("puma", "a person"))]
+    assert np.ptp(report.q, axis=0).max() == 0
+
+
+def test_people_walk_round_the_robot(tmp_path):
+    program = ws.Program()
+    program.wait(8)
+    run = start_run(cell(tmp_path, worker("{ go = [-3, 0] }", start=(3, 0))), [program])
+    assert run.finish().least_distance_m > 0
+    assert run._people.capsules()[0, :2] == pytest.approx([-3, 0], abs=0.2)

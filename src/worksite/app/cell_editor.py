@@ -7,6 +7,7 @@ from typing import Any
 
 from worksite.app.program import report_lines, start_run
 from worksite.app.view import run_live
+from worksite.app.world_setup import people_of
 from worksite.cell.cell import Cell
 from worksite.cell.document import Document
 from worksite.cell.editing import EditSimulation
@@ -28,7 +29,9 @@ def edit_cell(
         edited = read_scene(table, document.path, str(document.path), checked_folders(package_path))
         return report_lines(start_run(edited, ()).finish())[:_LINES]
 
-    simulation = EditSimulation(scene, Cell(scene, scene.build()), document, check)
+    cell = Cell(scene, scene.build())
+    people_of(scene, cell.world)
+    simulation = EditSimulation(scene, cell, document, check)
     run_live(lambda: simulation, address, False, None, None, say, ("finish",))
     if simulation.is_changed:
         say(f"The changes that were not saved are in {document.save_aside()}.")

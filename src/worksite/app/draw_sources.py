@@ -106,10 +106,15 @@ def _recorded(path: Path, time: float | None) -> Source:
 def _scene(scene: "Scene", time: float) -> Source:
     from worksite.app.world_setup import bring_to_life
 
-    bring_to_life(scene, world := scene.build())
-    if time / world.dt > MAX_STEPS:
+    if time / scene._world.dt > MAX_STEPS:
         raise InputError(f"{time:g} s of {scene.name} is more than the limit of {MAX_STEPS:,} steps")
-    if steps := math.floor(time / world.dt + 0.5):
+    steps = math.floor(time / scene._world.dt + 0.5)
+    if steps and scene._sections.get("programs"):
+        from worksite.app.program import world_after
+
+        world = world_after(scene, steps)
+    else:
+        bring_to_life(scene, world := scene.build())
         world.step(steps)
     source = _world(scene.name, world)
     source.warnings += scene.warnings

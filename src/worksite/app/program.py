@@ -4,10 +4,12 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
+from worksite.app.world_setup import people_of
 from worksite.cell.cell import Cell
 from worksite.cell.program import Program, load_program
 from worksite.cell.report import Report
 from worksite.cell.run import AfterStep, CellRun
+from worksite.dynamics.world import World
 from worksite.errors import InputError
 from worksite.model.packages import checked_folders
 from worksite.recording.frames import Json
@@ -30,7 +32,15 @@ def start_run(scene: Scene, programs: Sequence[Program], after_step: AfterStep |
     cell = Cell(scene, scene.build(), programs or None)
     if not cell.jobs:
         raise InputError(f"{scene._source} has no program. Add [[programs]] to it, or give a program file")
-    return CellRun(cell, None, after_step)
+    return CellRun(cell, people_of(scene, cell.world), after_step)
+
+
+def world_after(scene: Scene, steps: int) -> World:
+    """A cell as its programs leave it after so many steps, or at their end."""
+    run = start_run(scene, ())
+    while not run.is_done and (left := steps - run.rig.motion.ticks) > 0:
+        run.advance(left)
+    return run.rig.world
 
 
 def report_lines(report: Report) -> list[str]:

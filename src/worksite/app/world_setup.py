@@ -43,13 +43,18 @@ def build_scene(
     return world
 
 
-def bring_to_life(scene: Scene, world: World) -> "People | None":
-    """Add the scene's doors and people, which from now on move as the world steps."""
+def people_of(scene: Scene, world: World) -> "People | None":
+    """Add the scene's doors and people. Their code is imported only if there are any."""
     if not scene._sections.keys() & {"people", "doors", "zones", "walking"}:
         return None
     from worksite.people.populate import add_people
 
-    if people := add_people(scene, world):
+    return add_people(scene, world)
+
+
+def bring_to_life(scene: Scene, world: World) -> "People | None":
+    """Add the scene's doors and people, which from now on move as the world steps."""
+    if people := people_of(scene, world):
         world.add_force(lambda world: people.step())
     return people
 

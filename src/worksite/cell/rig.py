@@ -95,6 +95,7 @@ class Rig:
         trial, watches = self._trial, self.motion.watches.array
         own = self.robots[index]._assembly.bodies()
         trial.watches.fill(watches[np.isin(watches["body_a"], own) | np.isin(watches["body_b"], own)])
+        trial.watches.array["shoved"] = 0.0
         usual, standing = trial.watches.array["allowance"].copy(), self.motion.drives.array["after"].copy()
         trial.watches.array["counts"], trial.watches.array["allowance"] = False, -2 * margin
         margins = np.full(len(usual), margin)

@@ -13,6 +13,7 @@ from worksite.model.rigid_body import place_chain
 from worksite.model.tables import NONE, REVOLUTE
 
 _FINEST = 2e-5  # m of travel between two measurements
+_PRESSING, _LEFT = 1e-4, 0.005  # m between two bodies
 _LONGEST_STRETCH = 0.3  # rad or m, summed over the joints
 
 
@@ -87,9 +88,16 @@ def _measure(motion: Motion, watch: Watch, fraction: float, began: float, span: 
     if watch.counts and gap < motion.least:
         motion.least, motion.least_a, motion.least_b = gap, watch.body_a, watch.body_b
         motion.least_at = began + fraction * span
-    if gap + watch.allowance < 0.0 and not watch.touching and not watch.met:
+    touching = gap + watch.allowance < 0.0
+    if fraction == 1.0 and span > 0.0 and watch.fork == NONE:  # A loose part gives way, and so never sinks in.
+        if gap < _PRESSING:
+            watch.shoved += motion.travels[watch.body_b]
+        elif gap > _LEFT:
+            watch.shoved = 0.0
+        touching |= watch.shoved > 2.0 * watch.allowance >= 0.0
+    if touching and not watch.touching and not watch.met:
         watch.met, watch.met_at = True, began + fraction * span
-    watch.touching = gap + watch.allowance < 0.0
+    watch.touching = touching
     return gap + watch.allowance
 
 
@@ -119,7 +127,9 @@ def sweep(motion: Motion, began: float, span: float, dt: float) -> bool:
         travel = motion.travels[watch.body_a] + motion.travels[watch.body_b]
         if watch.fork != NONE:
             travel = _travel(motion, watch.body_a, watch.fork) + _travel(motion, watch.body_b, watch.fork)
-        if watch.room - travel >= (max(motion.least, 0.0) if watch.counts else 0.0):
+        if watch.shoved == 0.0 and watch.room - travel >= max(watch.allowance, 0.0) + (
+            max(motion.least, 0.0) if watch.counts else 0.0
+        ):
             watch.room -= travel
         else:
             _follow(motion, watch, travel, began, span)

@@ -47,6 +47,7 @@ class Watch(Row):
     allowance: float  # m by which they may overlap; negative for a margin
     counts: bool  # towards the least clearance
     room: float  # m that they can surely still close, with the allowance; negative if unknown
+    shoved: float  # m that the second has moved while they pressed on each other
     touching: bool
     met: bool  # They began to touch since this was last cleared,
     met_at: float  # at this many ticks.
