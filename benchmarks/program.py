@@ -17,14 +17,14 @@ ROUNDS = 5
 
 
 def taught(steps: list[dict]) -> list[dict]:
-    """The same job with a way over the post taught by hand, in place of `avoid`."""
+    """The job with a way over the post taught by hand, in place of `avoid`."""
     result = []
     for step in steps:
         if step.pop("avoid", False):
-            ends = ([0.4, -0.4, 0.56], [0.38, 0.42, 0.5])[:: 1 if step["joint"] == "place" else -1]
+            ends = ([0.4, -0.45, 0.5], [0.38, 0.42, 0.48])[:: 1 if step["joint"] == "place" else -1]
             result += [{"joint": {"position": end, "rpy": [3.14159, 0, 0]}} for end in ends]
         result.append(step | ({"steps": taught(step["steps"])} if "steps" in step else {}))
-    return result
+    return [step | {"speed": 0.5} if "joint" in step else step for step in result]
 
 
 def variants(robot: str | None) -> dict[str, ws.Scene]:
@@ -32,7 +32,8 @@ def variants(robot: str | None) -> dict[str, ws.Scene]:
     alone = {key: value for key, value in origin.table.items() if key != "people"}
     by_hand = copy.deepcopy(alone)
     by_hand["programs"][0]["steps"] = taught(by_hand["programs"][0]["steps"])
-    tables = {"taught by hand": by_hand, "17 moves that avoid": alone, "those, and a worker": origin.table}
+    by_hand["programs"][0]["steps"][0]["repeat"], by_hand["bodies"] = 1, by_hand["bodies"][:-4]
+    tables = {"one layer, taught by hand": by_hand, "17 moves that avoid": alone, "those, and a worker": origin.table}
     return {name: read_scene(table, origin.path, origin.source, []) for name, table in tables.items()}
 
 

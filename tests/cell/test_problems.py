@@ -9,7 +9,9 @@ import worksite as ws
 from cells import PUMA, READY, at, box, cell, tool_poses
 from robots import URDFS
 from worksite.app.program import start_run
+from worksite.cell.cell import Cell
 from worksite.cell.rig import Rig
+from worksite.cell.run import CellRun
 from worksite.model.parts import flattened
 
 
@@ -178,19 +180,30 @@ def worker(*goals, start=(4, 0)):
     return f"[[people]]\nposition = {list(start)}\nspeed = 1.6\ngoals = [{', '.join(goals)}]"
 
 
+class Visitor:
+    """Walks straight at the robot at 1.6 m/s, stands close, and leaves."""
+
+    time = 0.0
+
+    def step(self):
+        self.time += 0.01
+
+    def capsules(self):
+        return np.array([[np.interp(self.time, [1, 3, 6, 8], [4.4, 1.2, 1.2, 4.4]), 0, 0, 1.75, 0.2]])
+
+
 def swinging():
     program = ws.Program()
     with program.repeat(4):
-        program.joint([0.2, *READY[1:]], speed=0.3)
-        program.joint([-0.2, *READY[1:]], speed=0.3)
+        program.joint([1, *READY[1:]])
+        program.joint([-1, *READY[1:]])
     return program
 
 
 def test_the_robot_keeps_its_separation_and_loses_only_time(tmp_path):
     alone = ws.check_program(cell(tmp_path), swinging())
-    visit = worker("{ wait = 1 }", "{ go = [1.5, 0] }", "{ wait = 2 }", "{ go = [4, 0] }")
-    scene = cell(tmp_path, visit)
-    run, distances = start_run(scene, [swinging()]), []
+    scene = cell(tmp_path)
+    run, distances = CellRun(Cell(scene, scene.build(), [swinging()]), Visitor()), []
     while not run.is_done:
         run.advance(1)
         distances.append(run.distance)

@@ -127,9 +127,8 @@ def sweep(motion: Motion, began: float, span: float, dt: float) -> bool:
         travel = motion.travels[watch.body_a] + motion.travels[watch.body_b]
         if watch.fork != NONE:
             travel = _travel(motion, watch.body_a, watch.fork) + _travel(motion, watch.body_b, watch.fork)
-        if watch.shoved == 0.0 and watch.room - travel >= max(watch.allowance, 0.0) + (
-            max(motion.least, 0.0) if watch.counts else 0.0
-        ):
+        needed = max(motion.least, 0.0) if watch.counts else max(watch.allowance, 0.0)
+        if watch.shoved == 0.0 and watch.room - travel >= needed:
             watch.room -= travel
         else:
             _follow(motion, watch, travel, began, span)
