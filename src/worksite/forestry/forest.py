@@ -9,7 +9,10 @@ from numpy.typing import NDArray
 from worksite.collision.volumes import volumes_of
 from worksite.dynamics.engine import Engine
 from worksite.forestry import layers
-from worksite.forestry.lengths import LEAST_DBH, possible_lengths
+from worksite.forestry.lengths import LEAST_DBH, LEAST_LOG, is_worth_keeping
+from worksite.forestry.pricing import Pricing
+from worksite.timber.price_files import load_prices
+from worksite.timber.prices import PriceList
 from worksite.forestry.site import Site
 from worksite.forestry.trees.form import TreeForm
 from worksite.forestry.trees.slash import Slash
@@ -21,7 +24,6 @@ from worksite.model.parts import Part
 
 _BREAKING_STRESS = 40e6  # Pa, of green wood in bending
 _BREAK_HEIGHT = 0.1  # m
-_LIGHT_LOG = 0.5  # m: a shorter offcut is slash
 
 
 @dataclass(frozen=True)
@@ -49,12 +51,13 @@ class Onlooker:
 
 
 class Forest:
-    def __init__(self, engine: Engine, site: Site, seed: int) -> None:
+    def __init__(self, engine: Engine, site: Site, seed: int, prices: PriceList | None = None) -> None:
         self.engine, self.terrain, self.stand = engine, site.terrain, site.stand
         self.ground = self._add_ground()
         stand, bases = site.stand, site.terrain.height_at(site.stand.x, site.stand.y)
+        shapes = [stem and (stem.heights, stem.diameters) for stem in stand.measured or [None] * len(stand)]
         self.trees = [
-            Tree(engine, index, TreeForm(species, dbh, height, (seed, row)), Vec3(x, y, z))
+            Tree(engine, index, TreeForm(species, dbh, height, (seed, row), shapes[index]), Vec3(x, y, z))
             for index, (species, (x, y, z, dbh, height), row) in enumerate(
                 zip(
                     stand.species,
@@ -66,6 +69,8 @@ class Forest:
         ]
         self.positions = np.c_[stand.x, stand.y]
         self.standing = np.ones(len(stand), bool)
+        self.wanted = (stand.dbh >= LEAST_DBH) & (True if stand.cut is None else stand.cut)  # to be felled
+        self.pricing = Pricing(prices or load_prices(), stand)
         self.sawn: list[Tree] = []  # felled by the saw, in order
         self.stumps: list[int] = []
         self.logs: list[Log] = []
@@ -94,7 +99,7 @@ class Forest:
         start = tree.butt
         body = tree.cut_log(height)
         log = Log(body, tree, start, height - start)
-        if log.length < _LIGHT_LOG:
+        if log.length < LEAST_LOG:
             self.slash.watch([body])
         else:
             self.logs.append(log)
@@ -115,7 +120,7 @@ class Forest:
     def lay_down(self, tree: Tree) -> None:
         """A tree with a log left in it stays a body, and can be taken up again."""
         self.lying[tree.body] = tree
-        if not possible_lengths(tree):
+        if not is_worth_keeping(tree):
             self.slash.watch([tree.body])
 
     def tend(self) -> None:

@@ -1,6 +1,7 @@
 """A harvester in a stand, stepped by controls."""
 
 import cmath
+from dataclasses import replace
 
 import numpy as np
 
@@ -13,7 +14,10 @@ from worksite.forestry.harvester.controls import Controls
 from worksite.forestry.harvester.harvester import Harvester
 from worksite.forestry.harvester.spec import HarvesterSpec
 from worksite.forestry.lengths import LEAST_DBH
-from worksite.forestry.operator.roads import plan_roads
+from worksite.forestry.operator.roads import RoadPlan, in_the_way, lay_roads, plan_roads
+from worksite.forestry.scoring.meters import read_meters
+from worksite.forestry.scoring.scorer import Scorer
+from worksite.timber.prices import PriceList
 from worksite.forestry.results import TRACE_COLUMNS, LogResult
 from worksite.forestry.site import Site
 from worksite.geometry.rotations import to_rpy
@@ -29,18 +33,37 @@ _ASTRAY = 200.0  # m off the site
 class Harvest:
     """The machine starts outside the stand, facing down the first strip road."""
 
-    def __init__(self, site: Site, spec: HarvesterSpec, seed: int) -> None:
+    def __init__(self, site: Site, spec: HarvesterSpec, seed: int, prices: PriceList | None = None) -> None:
         self.engine = Engine(DT, STANDARD_GRAVITY, sleep=True)
-        self.forest = Forest(self.engine, site, seed)
-        build, stand = Build(spec), site.stand
-        timber = np.flatnonzero(stand.dbh >= LEAST_DBH)
-        self.roads = plan_roads(site.terrain, stand.x + 1j * stand.y, timber, build, seed)
+        self.forest = Forest(self.engine, site, seed, prices)
+        self.site, build = site, Build(spec)
+        self.roads = self._lay_out(build, seed)
         start, heading = self.roads.start, cmath.phase(self.roads.heading)
         self.harvester = Harvester(spec, build, self.forest, start.real, start.imag, heading)
         self.bodies_start = self.bodies_peak = self.engine.body_count
-        self.least_margin = 1.0
+        self.scorer = Scorer(self.harvester, self.forest, site.layout)
         self._trace = Spool()
         self._look()
+
+    def _lay_out(self, build: Build, seed: int) -> RoadPlan:
+        """In a thinning, the trees that stand on the roads are taken too."""
+        site, forest, layout = self.site, self.forest, self.site.layout
+        trees, lines = site.stand.x + 1j * site.stand.y, layout.roads
+        if layout.start and not lines:
+            lines = ((layout.start[0], layout.start[0] + layout.start[1]),)
+        if not lines:
+            plan = plan_roads(site.terrain, trees, np.flatnonzero(forest.wanted), build, seed)
+            if site.stand.cut is None or not plan.roads:
+                return plan
+            lines = tuple((road.origin, road.origin + road.direction) for road in plan.roads)
+        if layout.roads or not layout.start:
+            forest.wanted |= in_the_way(lines, trees) & (site.stand.dbh >= LEAST_DBH)
+        plan = lay_roads(site.terrain, trees, np.flatnonzero(forest.wanted), lines)
+        return replace(plan, start=layout.start[0], heading=layout.start[1]) if layout.start else plan
+
+    @property
+    def least_margin(self) -> float:
+        return self.scorer.least_margin
 
     @property
     def time(self) -> float:
@@ -50,15 +73,16 @@ class Harvest:
         engine = self.engine
         self.harvester.control(controls)
         engine.step()
+        read_meters(self.scorer.meters)
         if engine.body_count > self.bodies_peak:
             self.bodies_peak = engine.body_count
         if engine.steps % _STEPS_PER_LOOK == 0:
             self.forest.tend()
+            self.scorer.look(_STEPS_PER_LOOK * DT, controls.saw)
             self._look()
 
     def _look(self) -> None:
         machine = self.harvester
-        self.least_margin = min(self.least_margin, machine.tipping_margin)
         row = (self.time, *machine.rear.position, *to_rpy(machine.rear.rotation), *machine.head_body.position)
         self._trace.extend((*row, machine.head.held_mass))
 

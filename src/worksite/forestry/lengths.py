@@ -1,13 +1,12 @@
-"""The fixed log lengths."""
+"""What counts as timber, whatever the price list. The physics depends on these, and never on prices."""
 
 from worksite.forestry.trees.tree import Tree
 
-LOG_LENGTHS = (4.3, 3.1)  # m, the preferred one first
-LEAST_TOP = 0.05  # m over bark
 LEAST_DBH = 0.08  # m: thinner trees are undergrowth
+LEAST_LOG = 0.5  # m: a shorter offcut is slash
+_LEAST_REST, _LEAST_TOP = 3.1, 0.05  # m long and m thick
 
 
-def possible_lengths(tree: Tree) -> list[float]:
-    """Those that what is left of a tree can still give."""
-    lengths = LOG_LENGTHS if tree.form.dbh >= LEAST_DBH else ()
-    return [length for length in lengths if tree.form.taper.diameter(tree.butt + length) >= LEAST_TOP]
+def is_worth_keeping(tree: Tree) -> bool:
+    """Whether what is left of a tree is more than a top."""
+    return tree.form.dbh >= LEAST_DBH and tree.form.taper.diameter(tree.butt + _LEAST_REST) >= _LEAST_TOP

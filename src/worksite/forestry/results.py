@@ -1,11 +1,16 @@
 """What a harvest leaves behind, in the site's local coordinates and SI units."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 
 import numpy as np
 from numpy.typing import NDArray
 
 from worksite.timber.species import Species
+from worksite.forestry.scoring.catalogue import Scores, TreeRow
+from worksite.forestry.training.exercise import Verdict
+from worksite.timber.prices import Product, SpeciesGroup
+from worksite.timber.stems import CutStem
 
 TRACE_COLUMNS = ("t", "x", "y", "z", "roll", "pitch", "yaw", "head_x", "head_y", "head_z", "held_kg")
 
@@ -48,3 +53,9 @@ class HarvestResult:
     least_tipping_margin: float  # 1 with the load centred, 0 when one side's wheels carry nothing
     state_hash: str
     cleared: tuple[int, ...] = ()  # data rows of the undergrowth that was snapped or sawn out of the way
+    scores: Scores = field(default_factory=dict)  # flat, by the keys of scoring.catalogue.SCORES
+    trees: tuple[TreeRow, ...] = ()  # as trees.csv, in local coordinates
+    stems: tuple[CutStem, ...] = ()  # as the head measured them; their groups are species
+    assortment: Mapping[str, tuple[SpeciesGroup, tuple[Product, ...]]] = field(default_factory=dict)  # by species
+    verdict: Verdict | None = None  # of an exercise
+    notes: tuple[str, ...] = ()  # on the prices and the roads

@@ -1,13 +1,15 @@
 """A site: a stand on its ground, moved near the origin so that the physics keeps its precision."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
 from worksite.errors import InputError
+from worksite.forestry.layout import Layout
+from worksite.forestry.road_file import checked_roads, read_roads
 from worksite.forestry.stands.generator import generate_stand
 from worksite.forestry.stands.placement import generate_stand_on
 from worksite.forestry.stands.reader import read_stand
@@ -26,6 +28,7 @@ class Site:
     terrain: Terrain  # in local coordinates
     offset: tuple[float, float, float]  # m: added to local coordinates, it gives those of the input
     notes: tuple[str, ...]  # the stand's and the terrain's
+    layout: Layout = field(default_factory=Layout)
 
 
 def load_site(
@@ -36,13 +39,23 @@ def load_site(
     columns: Mapping[str, str] | None = None,
     dbh_unit: str | None = None,
     generated_trees: int = 200,
+    plot: str | None = None,
+    roads: Path | None = None,
 ) -> Site:
     """From a tree list and an ESRI ASCII or GeoTIFF grid. Whichever is not given is generated from the seed."""
-    if stand is None and (columns or dbh_unit):
-        raise InputError("--columns and --dbh-unit describe a stand file. Give one with --stand.")
-    trees = None if stand is None else read_stand(stand, columns=columns, dbh_unit=dbh_unit)
-    survey = None if terrain is None else read_survey(terrain, None if trees is None else _surroundings(trees))
-    return _assemble(trees, survey, seed, generated_trees, str(stand or "The stand"), str(terrain))
+    if stand is None and (columns or dbh_unit or plot is not None):
+        raise InputError("--plot, --columns and --dbh-unit describe a stand file. Give one with --stand.")
+    trees = None if stand is None else read_stand(stand, columns=columns, dbh_unit=dbh_unit, plot=plot, seed=max(seed, 0))
+    site = site_on_grid(trees, terrain, seed, generated_trees, str(stand or "The stand"))
+    if roads is None:
+        return site
+    return replace(site, layout=Layout(checked_roads(read_roads(roads), site.stand, site.offset, str(roads))))
+
+
+def site_on_grid(stand: Stand | None, terrain: Path | None, seed: int, count: int = 200, name: str = "The stand") -> Site:
+    """As load_site, from a stand that has been read."""
+    around = None if stand is None or stand.placed else _surroundings(stand)
+    return _assemble(stand, None if terrain is None else read_survey(terrain, around), seed, count, name, str(terrain))
 
 
 def make_site(
@@ -71,6 +84,11 @@ def _assemble(stand: Stand | None, survey: Survey | None, seed: int, count: int,
         raise InputError(f"The seed must be 0 or more, not {seed}.")
     if stand is None:
         stand = generate_stand(seed, count) if survey is None else generate_stand_on(survey, seed, count, ground)
+    elif stand.placed and survey is not None:
+        places = generate_stand_on(survey, seed, len(stand), ground)
+        if len(places) < len(stand):
+            raise InputError(f"{ground} has room for only {len(places):,} of the {len(stand):,} trees.")
+        stand = replace(stand, x=places.x, y=places.y)
     west, south, east, north = stand.bounds
     x, y = float(round((west + east) / 2)), float(round((south + north) / 2))
     local = replace(stand, x=stand.x - x, y=stand.y - y)

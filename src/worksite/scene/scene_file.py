@@ -66,10 +66,14 @@ def _alone(machine: Machine) -> Scene:
     return Scene(machine.name, WorldTable(), [ground] if floats else [], [placed], [])
 
 
-def read_scene(table: dict[str, Any], path: Path, source: str, folders: list[Path]) -> Scene:
+def check_version(table: Mapping[str, Any], source: str) -> None:
     if (version := table.get("version")) != VERSION or isinstance(version, bool):
         found = "it has no version" if version is None else f"it is of version {version!r:.20}"
         raise InputError(f"{source}: {found}, and this release reads scene files that start with version = {VERSION}")
+
+
+def read_scene(table: dict[str, Any], path: Path, source: str, folders: list[Path]) -> Scene:
+    check_version(table, source)
     file, notes = read_section(SceneFile, table, source), list[str]()
     with within(f"{source}: package_path"):
         finder = Finder(path, folders + [path.parent / folder for folder in file.package_path])

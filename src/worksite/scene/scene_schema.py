@@ -93,6 +93,7 @@ class SceneFile(Section):
     poses: Any = None
     programs: Any = None
     safety: Any = None
+    exercise: Any = None
     people: Any = None
     doors: Any = None
     zones: Any = None

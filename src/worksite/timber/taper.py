@@ -19,22 +19,35 @@ _COEFFICIENTS = {
 }
 _SAMPLES = np.linspace(0.0, 1.0, 513)  # h/H; linear interpolation between them is good to 0.02%
 _FORM = {species: ((1.0 - _SAMPLES)[:, None] ** _POWERS) @ np.array(b) for species, b in _COEFFICIENTS.items()}
-_SECTION = {  # ∫ f² d(h/H) from the ground, by the trapezoid rule
-    species: np.concatenate([[0.0], np.cumsum((f[1:] ** 2 + f[:-1] ** 2) / 2 * np.diff(_SAMPLES))])
-    for species, f in _FORM.items()
-}
 _HIGHEST_REFERENCE = 0.7  # h/H: in a sapling breast height is near the tip, where f vanishes
+
+
+Measurements = tuple[NDArray[np.float64], NDArray[np.float64]]  # m: rising heights below the tip, and diameters
+
+
+def _section_of(form: NDArray[np.float64]) -> NDArray[np.float64]:
+    """∫ f² d(h/H) from the ground, by the trapezoid rule."""
+    return np.concatenate([[0.0], np.cumsum((form[1:] ** 2 + form[:-1] ** 2) / 2 * np.diff(_SAMPLES))])
+
+
+_SECTION = {species: _section_of(form) for species, form in _FORM.items()}
 
 
 class Taper:
     """Diameter and volume along one stem. Heights are in metres from the ground."""
 
-    def __init__(self, species: Species, dbh: float, height: float) -> None:
+    def __init__(self, species: Species, dbh: float, height: float, measured: Measurements | None = None) -> None:
+        """Where the stem has been `measured`, that replaces the curve, which is scaled to carry on from both ends."""
         self.height = height
         self._form = _FORM[species]
         self._section = _SECTION[species]
         reference = min(BREAST_HEIGHT / height, _HIGHEST_REFERENCE)
         self._scale = dbh / float(np.interp(reference, _SAMPLES, self._form))
+        if measured is not None:
+            heights, diameters = measured
+            self._form = self._form * np.interp(_SAMPLES * height, heights, diameters / self.diameters(heights))
+            self._form = np.minimum.accumulate(self._form)
+            self._section = _section_of(self._form)
 
     def diameter(self, height: float) -> float:
         """m, over bark."""

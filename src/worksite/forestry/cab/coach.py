@@ -8,7 +8,6 @@ import numpy as np
 from worksite.forestry.forest import Forest
 from worksite.forestry.harvester.controls import Controls
 from worksite.forestry.harvester.harvester import Harvester
-from worksite.forestry.lengths import LEAST_DBH
 from worksite.forestry.operator.automatic import beyond_limits
 from worksite.forestry.operator.felling import DOWN
 from worksite.forestry.operator.plane import direction_of, facing, flat
@@ -38,7 +37,6 @@ class Coach:
     def __init__(self, harvester: Harvester, forest: Forest) -> None:
         self._machine, self._head, self._forest = harvester, harvester.head, forest
         self._places = forest.stand.x + 1j * forest.stand.y
-        self._timber = forest.stand.dbh >= LEAST_DBH
         self._tree: Tree | None = None
         self._chosen_at = -1
 
@@ -101,7 +99,7 @@ class Coach:
         self._chosen_at, self._tree = moment, None
         ahead = (self._places - flat(machine.pillar.position)) / direction_of(facing(machine.front))
         costs = np.abs(self._places - flat(machine.head_body.position)) + _TURNING_COST * np.abs(np.angle(ahead)) ** 2
-        costs[~(forest.standing & self._timber)] = np.inf
+        costs[~(forest.standing & forest.wanted)] = np.inf
         if tree is not None:
             costs[tree.index] -= _LOYALTY
         best = np.argpartition(costs, min(_CANDIDATES, len(costs) - 1))[:_CANDIDATES]

@@ -10,7 +10,6 @@ from pydantic import Field
 
 from worksite.forestry.harvester.controls import Controls
 from worksite.forestry.harvester.harvester import Harvester
-from worksite.forestry.lengths import possible_lengths
 from worksite.forestry.operator.automatic import levelling
 from worksite.model.toml_tables import Section
 
@@ -53,10 +52,7 @@ class Seat:
     @property
     def length(self) -> float:
         """m: the log that is to be cut next, or 0 if there is none."""
-        head = self._head
-        if head.tree is None or not head.carrying:
-            return 0.0
-        lengths = [length for length in possible_lengths(head.tree) if length + _ALLOWANCE <= head.longest_log]
+        lengths = self._head.lengths()
         return lengths[self._choice % len(lengths)] if lengths else 0.0
 
     def take(self, request: Request) -> None:

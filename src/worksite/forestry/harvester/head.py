@@ -27,6 +27,7 @@ _THINNEST_FED = 0.02  # m
 _SAW_START = 0.2  # s for the chain to speed up and the bar to reach the stem
 _SAWING_SPEED = 0.05  # m/s: the saw waits until the stem is slower
 _THINNEST_DISC = 0.02  # m
+_OVERRUN = 0.008  # m by which a log may be fed past its length
 
 
 class Head:
@@ -79,6 +80,13 @@ class Head:
     def longest_log(self) -> float:
         """m: the most that can be fed before the rollers run out of stem."""
         return 0.0 if self._feed is None else self.fed_length + self._feed.upper - self._feed.q
+
+    def lengths(self) -> list[float]:
+        """m: its proposal for the next cut, and then the other lengths that would sell."""
+        if self._feed is None or self.tree is None:
+            return []
+        longest = self.longest_log - _OVERRUN
+        return [length for length in self._forest.pricing.lengths(self.tree) if length <= longest]
 
     def update(self, controls: Controls) -> None:
         self._work_jaws(controls)

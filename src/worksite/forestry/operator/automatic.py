@@ -17,6 +17,8 @@ from worksite.forestry.operator.plane import direction_of, facing, flat
 from worksite.forestry.operator.processing import Processing
 from worksite.forestry.operator.roads import RoadPlan
 from worksite.forestry.operator.statics import liftable_reach
+from worksite.forestry.operator.errands import run_errands
+from worksite.forestry.scoring.waypoints import Waypoints
 from worksite.forestry.results import Skipped
 from worksite.forestry.trees.tree import Stage, Tree
 from worksite.geometry.vectors import Z_AXIS, clamp
@@ -57,10 +59,12 @@ class AutomaticOperator:
         plan: RoadPlan,
         most: int | None = None,
         found: Controls | None = None,
+        waypoints: Waypoints | None = None,
     ) -> None:
         """`found` is how another driver has left the controls, when it takes over from one."""
         self._machine, self._forest, self._roads, self._most = harvester, forest, list(plan.roads), most
-        self._hands = Hands()
+        self._hands, self._waypoints = Hands(), waypoints
+        self._direction = waypoints.layout.felling_direction if waypoints else None
         if found is not None:
             self._hands.set(grip=found.grip, tilt_down=found.tilt_down)
         self._boom = Boom(harvester, forest, self._hands)
@@ -111,6 +115,9 @@ class AutomaticOperator:
 
     def _work_roads(self, taking_over: bool) -> Task[None]:
         yield from self._take_over() if taking_over else wait(_SETTLING)
+        if self._waypoints and (self._waypoints.gates_left or self._waypoints.targets_left):
+            yield from run_errands(self._waypoints, self._machine, self._hands, self._boom)
+            self._navigator.start_from_here()
         for number in range(len(self._roads)):
             if cause := (yield from self._work_road(number)):
                 self.give_up("stuck", f"the machine got stuck {cause}")
@@ -131,7 +138,7 @@ class AutomaticOperator:
             workplace = plan_workplace(tree, machine)
             if head.carrying:
                 yield from self._felling.bring_down(tree)
-            elif tree.stage is Stage.STANDING:
+            elif self._may_fell(tree):
                 self._hands.set(tilt_down=False)
                 yield from self._felling.fell(tree)
             if head.carrying:
@@ -179,10 +186,10 @@ class AutomaticOperator:
             if obstacle := (yield from self._navigator.approach(tree, afresh=len(failed) == _GRIP_TRIES // 2)):
                 return obstacle
             self._hands.rest_crane()
-            plan = plan_felling(tree, self._machine, self._forest, self._navigator.lane_ahead(), failed)
+            plan = plan_felling(tree, self._machine, self._forest, self._navigator.lane_ahead(), failed, self._direction)
             yield from wait(_SIZING_UP)
             gripped = yield from self._felling.grip(tree, plan.direction)
-            if gripped is not None and gripped.index not in self._too_big and gripped.stage is Stage.STANDING:
+            if gripped is not None and self._may_fell(gripped):
                 if (yield from self._felling.fell(gripped)):
                     self._finish(gripped, (yield from self._processing.work_up(gripped, plan.workplace)))
                     continue
@@ -190,6 +197,10 @@ class AutomaticOperator:
             failed.append(plan.direction)
             yield from self._felling.back_off(plan.direction)
         return None
+
+    def _may_fell(self, tree: Tree) -> bool:
+        is_free = self._forest.wanted[tree.index] or tree.form.dbh < LEAST_DBH
+        return bool(is_free) and tree.index not in self._too_big and tree.stage is Stage.STANDING
 
     def _finish(self, tree: Tree, worked_up: bool) -> None:
         if tree.form.dbh >= LEAST_DBH:

@@ -7,7 +7,7 @@ import numpy as np
 
 from worksite.forestry.forest import Forest
 from worksite.forestry.harvester.harvester import Harvester
-from worksite.forestry.lengths import LEAST_DBH, LOG_LENGTHS
+from worksite.forestry.lengths import LEAST_DBH
 from worksite.forestry.operator.plane import (
     Points,
     Values,
@@ -27,7 +27,7 @@ _FELLING_ANGLES = np.radians(np.arange(-80, 81, 10))  # from straight away from 
 _BEARINGS = np.radians(np.arange(-105, 106, 15))  # of the places to work a stem up, from straight ahead
 _REACHES = np.array([0.37, 0.48, 0.6])  # of the crane's reach
 _PIVOT = 0.65  # of its height: where a felled tree's crown drags
-_BUTT_SWING = LOG_LENGTHS[0] + 1.0  # m that the butt needs behind the head
+_BUTT_SWING = 5.6  # m that the butt needs behind the head
 _BESIDE_MACHINE = 1.3  # m from the wheels' track to a log
 _BESIDE_STEM = 0.7  # m from the head's middle, or from a log, to a standing stem
 _BESIDE_BOOM, _BESIDE_LANE = 0.6, 1.0  # m
@@ -41,7 +41,7 @@ _DIRECTIONS_KEPT = 8  # for which places are tried
 # What each fault costs, for each metre, radian, stem, or unit of slope or margin
 _CROWDED_HEAD, _HIT, _ASKEW, _CRAMPED, _ACROSS_SLOPE, _TRIED = 25.0, 4.5, 0.5, 3.0, 3.0, 30.0
 _ON_MACHINE, _ON_LANE, _BLOCKED, _SWEPT, _CARRY, _BUTT_DIGS = 20.0, 6.0, 12.0, 2.5, 0.3, 6.0
-_TIPPING, _TOO_HEAVY = 60.0, 10.0
+_TIPPING, _TOO_HEAVY, _OFF_COURSE = 60.0, 10.0, 40.0
 
 
 @dataclass(frozen=True)
@@ -126,15 +126,17 @@ def margin_at(harvester: Harvester, places: "Points | complex", mass: float) -> 
 
 
 def plan_felling(
-    tree: Tree, harvester: Harvester, forest: Forest, lane: Points, failed: Sequence[complex]
+    tree: Tree, harvester: Harvester, forest: Forest, lane: Points, failed: Sequence[complex], wanted: complex | None = None
 ) -> FellingPlan:
-    """`lane` is where the machine will drive next, and `failed` the directions that have been tried."""
+    """`lane` is where the machine will drive next, and `failed` and `wanted` are directions tried and asked for."""
     around = _Surroundings(tree, harvester, forest)
     away = around.place - around.base
     directions = away / abs(away) * np.exp(1j * _FELLING_ANGLES)
     offsets = np.outer(_REACHES * harvester.build.full_reach, np.exp(1j * _BEARINGS)).ravel()
     places = around.base + facing(harvester.front) * offsets
     felling = _felling_costs(around, directions, failed)
+    if wanted is not None:
+        felling += _OFF_COURSE * np.abs(np.angle(directions / wanted))
     best = np.argsort(felling, kind="stable")[:_DIRECTIONS_KEPT]
     costs = felling[best, None] + _working_costs(around, directions[best], places, lane)
     row, column = np.unravel_index(costs.argmin(), costs.shape)

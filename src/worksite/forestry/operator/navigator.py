@@ -62,6 +62,10 @@ class Navigator:
     def lane_ahead(self) -> Points:
         return self._driver.track[self._driver.place :][: round(_IN_MIND / SPACING) : round(1 / SPACING)]
 
+    def start_from_here(self) -> None:
+        """The machine has been driven somewhere else, before the first road."""
+        self._driver = Driver(self._machine, self._hands)
+
     def leave_standing(self, tree: Tree) -> None:
         self._left_standing.add(tree.index)
         self._lane_is_stale = True
@@ -70,7 +74,7 @@ class Navigator:
         """On level ground, turn on the headland. On a slope, reverse to the top and come down again."""
         driver, last, arrived = self._driver, self._road, True
         self._hands.activity = "driving"
-        if last is not None and last.direction == road.direction:
+        if last is not None and (last.direction / road.direction).real > 0:
             shift = abs(float(road.local(last.origin).imag))
             first = float(road.local(self._trees[road.trees[0]]).real)
             arrived = yield from self._reverse_up(last, first - STAND_OFF - _LANE_CHANGE - _SLANT * shift)

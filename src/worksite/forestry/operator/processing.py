@@ -3,7 +3,6 @@
 import math
 
 from worksite.forestry.harvester.harvester import Harvester
-from worksite.forestry.lengths import possible_lengths
 from worksite.forestry.operator.boom import Boom
 from worksite.forestry.operator.felling import DOWN, open_jaws, saw
 from worksite.forestry.operator.hands import Hands, Patience, Task, ticks, wait
@@ -46,21 +45,18 @@ class Processing:
         self._hands.activity = "processing"
         yield from self._carry_to(tree, place, 0.0)
         tries = 0
-        while self._head.carrying and tries < _FEED_TRIES and (lengths := self._lengths(tree)):
-            length = lengths[0 if tries < _TRIES_AT_FULL_LENGTH else -1]
+        while self._head.carrying and tries < _FEED_TRIES and (lengths := self._head.lengths()):
+            length = lengths[0] if tries < _TRIES_AT_FULL_LENGTH else min(lengths)
             if (yield from self._feed_to(tree, length, place, _RAISE * tries)):
                 tries = 0 if (yield from saw(self._machine, self._hands)) else tries + 1
             else:
                 tries += 1
                 place = yield from self._free_butt(tree, place, tries)
-        finished = self._head.carrying and not self._lengths(tree)
+        finished = self._head.carrying and not self._head.lengths()
         self._hands.rest_crane()
         yield from open_jaws(self._machine, self._hands)
         self._hands.set(tilt_down=False)
         return finished
-
-    def _lengths(self, tree: Tree) -> list[float]:
-        return [length for length in possible_lengths(tree) if length + _WINDOW <= self._head.longest_log]
 
     def _pace(self, tree: Tree) -> float:
         return clamp(_FASTEST * math.sqrt(_EASY_LOAD / tree.mass), _SLOWEST, _FASTEST)

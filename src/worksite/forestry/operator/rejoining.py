@@ -1,12 +1,12 @@
 """Strip roads for the trees that are left, starting from wherever another driver has put the machine."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 
 from worksite.forestry.forest import Forest
 from worksite.forestry.harvester.harvester import Harvester
-from worksite.forestry.lengths import LEAST_DBH
 from worksite.forestry.operator.plane import facing, flat
 from worksite.forestry.operator.roads import Road, RoadPlan, road_spacing
 
@@ -20,12 +20,17 @@ def roads_from_here(plan: RoadPlan, harvester: Harvester, forest: Forest) -> Roa
     The planned roads are kept if the machine is lined up with them. Otherwise new ones follow its heading.
     """
     here, heading = flat(harvester.pillar.position), facing(harvester.front)
+    if plan.fixed and plan.roads:
+        on = min(range(len(plan.roads)), key=lambda number: abs(float(plan.roads[number].local(here).imag)))
+        if (heading / plan.roads[on].direction).real > _ALIGNED:
+            left = [replace(each, trees=tuple(k for k in each.trees if forest.standing[k])) for each in plan.roads]
+            return replace(plan, roads=(left[on], *(each for each in left[on + 1 :] + left[:on] if each.trees)))
     spacing, origin, direction = road_spacing(harvester.build, plan.steep), here, heading
     if plan.roads and abs((heading / plan.heading).real) > _ALIGNED:
         direction = plan.heading * math.copysign(1.0, (heading / plan.heading).real)
         origin = plan.roads[0].origin
         origin += 1j * direction * spacing * round(((here - origin) / direction).imag / spacing)
-    wanted = np.flatnonzero(forest.standing & (forest.stand.dbh >= LEAST_DBH))
+    wanted = np.flatnonzero(forest.standing & forest.wanted)
     places = (forest.stand.x[wanted] + 1j * forest.stand.y[wanted] - origin) / direction
     strips = np.rint(places.imag / spacing).astype(int)
     behind = (strips == 0) & (places.real < ((here - origin) / direction).real - _BEHIND)

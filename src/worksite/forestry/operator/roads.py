@@ -2,18 +2,22 @@
 
 import cmath
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
+from numpy.typing import NDArray
 
 from worksite.forestry.harvester.build import Build
 from worksite.forestry.operator.plane import Points, ground_at
 from worksite.ground.terrain import Terrain
 
+Indices = NDArray[np.intp]
 STEEP = math.tan(math.radians(10))  # above which roads follow the fall line and are all worked downhill
 _SPACING = 1.2  # times the crane's reach
 _STEEP_SPACING = 0.9
 _LEAD_IN = 9.0  # m from the edge of the stand to the machine's starting place
+_HALF_WIDTH = 2.25  # m from a road's middle, within which no tree is left standing
 _SLOPE_SAMPLE = 8.0  # m round each tree
 
 
@@ -40,6 +44,7 @@ class RoadPlan:
     steep: bool
     start: complex  # on the first road, outside the stand
     heading: complex
+    fixed: bool = False  # They were laid by someone, or cut through a thinning, and there is no other way to drive.
 
 
 def _downhill(terrain: Terrain, trees: Points) -> complex:
@@ -68,7 +73,7 @@ def road_spacing(build: Build, steep: bool) -> float:
 
 
 def plan_roads(
-    terrain: Terrain, trees: Points, wanted: "np.typing.NDArray[np.intp]", build: Build, seed: int
+    terrain: Terrain, trees: Points, wanted: Indices, build: Build, seed: int
 ) -> RoadPlan:
     """`trees` is the whole stand, and `wanted` those to take. The seed chooses the corner to start from."""
     random, fall = np.random.default_rng(seed), _downhill(terrain, trees)
@@ -89,6 +94,26 @@ def plan_roads(
     return RoadPlan(
         tuple(roads), steep, _starting_place(roads[0] if roads else Road(0j, direction, (0,)), trees), direction
     )
+
+
+def lay_roads(terrain: Terrain, trees: Points, wanted: Indices, lines: Sequence[tuple[complex, complex]]) -> RoadPlan:
+    """Along given lines, each taken to run right through the stand. A tree belongs to the nearest."""
+    bare = [Road(start, (end - start) / abs(end - start), ()) for start, end in lines]
+    nearest = np.argmin([np.abs(road.local(trees[wanted]).imag) for road in bare], axis=0)
+    roads = [_with_trees(road, wanted[nearest == number], trees) for number, road in enumerate(bare)]
+    first = next((road for road in roads if road.trees), replace(bare[0], trees=(0,)))
+    steep = abs(_downhill(terrain, trees)) > STEEP
+    return RoadPlan(tuple(road for road in roads if road.trees), steep, _starting_place(first, trees), first.direction, True)
+
+
+def in_the_way(lines: Sequence[tuple[complex, complex]], trees: Points) -> NDArray[np.bool_]:
+    """Which trees stand on the roads along these lines."""
+    aside = [np.abs(((trees - start) * abs(end - start) / (end - start)).imag) for start, end in lines]
+    return np.asarray(np.min(aside, axis=0) < _HALF_WIDTH)
+
+
+def _with_trees(road: Road, members: Indices, trees: Points) -> Road:
+    return replace(road, trees=tuple(members[np.argsort(road.local(trees[members]).real, kind="stable")].tolist()))
 
 
 def _starting_place(road: Road, trees: Points) -> complex:

@@ -57,6 +57,8 @@ _NAMES = {
         "sp|spp|spec|(species|sp|spp)(code|cd|id)|art|laji|ess|trsl|genus",
         "s|pl",
     ),
+    "cut": ("(to)?cut", "(to)?(fell|remove)"),
+    "plot": ("plot", "plotid", "plot(no|nr|num|number|name)", "provyta|koeala|placette"),
 }
 _PATTERNS = {field: [re.compile(tier) for tier in tiers] for field, tiers in _NAMES.items()}
 _GIRTH = re.compile("gbh|cbh|girth|circ(umference|onference)?|c130?|umfang")
@@ -112,13 +114,18 @@ def find_columns(table: Table, chosen: Mapping[str, str]) -> dict[str, Column]:
         column = picked.get(field) if field in chosen else _recognise(table, field, taken)
         if column is not None:
             columns[field] = column
-        elif field in _REQUIRED:
+        elif field in _REQUIRED and (field == "dbh" or _has_position(table, chosen, taken)):
             girth = field == "dbh" and any(_GIRTH.fullmatch(_split_unit(name)[0]) for name in table.names)
             fix = "Divide the girth by π into a column named dbh." if girth else f"Name it with --columns {field}=NAME."
             raise InputError(f"{table.path} has no column for {field}, such as {_USUAL[field]}. {_offer(table)} {fix}")
-    if len({_tier(axis, _split_unit(table.names[columns[axis].index])[0]) for axis in "xy"} & {0, 1}) > 1:
+    if "x" in columns and len({_tier(axis, _split_unit(table.names[columns[axis].index])[0]) for axis in "xy"} & {0, 1}) > 1:
         _refuse_lone_letter(table, columns, chosen)
     return columns
+
+
+def _has_position(table: Table, chosen: Mapping[str, str], taken: Sequence[int]) -> bool:
+    """A list may have neither coordinate, but one alone is a mistake."""
+    return any(chosen[axis] if axis in chosen else _recognise(table, axis, taken) for axis in "xy")
 
 
 def _refuse_lone_letter(table: Table, columns: Mapping[str, Column], chosen: Mapping[str, str]) -> None:

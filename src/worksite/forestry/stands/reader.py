@@ -1,6 +1,7 @@
 """Reading a stand from a tree list."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -11,20 +12,30 @@ from worksite.files.table import Table, listed, quote, read_table
 from worksite.forestry.stands.columns import Column, check_choices, count_recognised, find_columns
 from worksite.forestry.stands.heights import fill_heights
 from worksite.forestry.stands.spacing import FARTHEST_MOVE, CrowdedError, separate
-from worksite.forestry.stands.stand import Stand
+from worksite.forestry.stands.stand import MAX_SPAN, Stand
+from worksite.forestry.stands.production import read_production
+from worksite.forestry.stands.scatter import scatter
+from worksite.forestry.stands.study import read_cut, rows_of_plot
+from worksite.timber.stanford.elements import is_xml
 from worksite.forestry.stands.units import DBH_UNITS, read_diameters, read_heights, read_positions
 from worksite.timber.species import Species
 from worksite.timber.species_names import assign_species, species_in_file_name
 from worksite.timber.taper import BREAST_HEIGHT, Taper
 
-MAX_SPAN = 2000.0  # m, in x and in y
+
+_FEWEST_AT_ONE_PLACE = 10  # Fewer may be the stems of one clump.
 
 
-def read_stand(path: Path, *, columns: Mapping[str, str] | None = None, dbh_unit: str | None = None) -> Stand:
-    """The trees of a CSV file, in the file's coordinates.
+def read_stand(path: Path, *, columns: Mapping[str, str] | None = None, dbh_unit: str | None = None, plot: str | None = None, seed: int = 0) -> Stand:
+    """The trees of a CSV file or an .hpr, in the file's coordinates.
 
-    `columns` maps x, y, dbh, height or species to a column's name, and `dbh_unit` is mm, cm, m or in.
+    `columns` maps x, y, dbh, height, species, cut or plot to a column's name, and `dbh_unit` is mm, cm, m or in.
+    Trees without positions are placed from the `seed`.
     """
+    if is_xml(path):
+        if columns or dbh_unit:
+            raise InputError(f"--columns and --dbh-unit describe a table, and {path} is XML.")
+        return read_production(path, plot, seed)
     chosen = columns or {}
     check_choices(chosen)
     if dbh_unit is not None and dbh_unit.lower() not in DBH_UNITS:
@@ -32,19 +43,46 @@ def read_stand(path: Path, *, columns: Mapping[str, str] | None = None, dbh_unit
     table = read_table(path, lambda cells: count_recognised(cells, chosen))
     found = find_columns(table, chosen)
     notes = [_mapping_note(table, found), *table.notes]
+    table, rows = _one_plot(table, found.get("plot"), plot, notes)
 
-    x, y = read_positions(table, found["x"], found["y"], notes)
+    x, y = _positions(table, found, notes)
     dbh = read_diameters(table, found["dbh"], dbh_unit and dbh_unit.lower(), notes)
     height = read_heights(table, found["height"], dbh, notes) if "height" in found else np.full(len(dbh), np.nan)
-    kept = _usable_rows(table, ~np.isnan(x + y), ~np.isnan(dbh), notes)
+    kept = _usable_rows(table, ~np.isnan(dbh), notes)
     x, y, dbh, height = x[kept], y[kept], dbh[kept], height[kept]
-    _check_span(table, kept, x, y)
+    known = ~np.isnan(x + y)
+    if known.any():
+        _check_span(table, kept[known], x[known], y[known])
+    x, y = scatter(x, y, seed, notes)
 
     species = _species(table, kept, found.get("species"), notes)
     height = _complete_heights(species, dbh, height, notes)
     butt = np.array([Taper(*tree).diameter(0.0) for tree in zip(species, dbh.tolist(), height.tolist(), strict=True)])
     x, y = _separated(table, kept, x, y, butt / 2, notes)
-    return Stand(x, y, dbh, height, kept + 1, species, tuple(notes))
+    cut = read_cut(table, found["cut"].index)[kept] if "cut" in found else None
+    if cut is not None:
+        notes.append(f"{np.count_nonzero(cut):,} of {len(cut):,} trees are marked to be cut.")
+    return Stand(x, y, dbh, height, rows[kept] + 1, species, tuple(notes), cut, placed=not known.any())
+
+
+def _one_plot(table: Table, column: Column | None, plot: str | None, notes: list[str]) -> tuple[Table, NDArray[np.int64]]:
+    """The table's rows in that plot, and where they were."""
+    if column is None:
+        if plot is not None:
+            raise InputError(f"{table.path} has no plot column for --plot. Name one with --columns plot=NAME.")
+        return table, np.arange(len(table.rows))
+    rows = rows_of_plot(table.path, [cells[column.index] for cells in table.rows], plot, notes)
+    return replace(table, rows=[table.rows[k] for k in rows], lines=[table.lines[k] for k in rows]), np.array(rows)
+
+
+def _positions(table: Table, found: Mapping[str, Column], notes: list[str]) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+    """NaN where there is none. One place for every tree is the plot's, and no tree's."""
+    nowhere = np.full(len(table.rows), np.nan)
+    if "x" not in found:
+        notes.append("No columns for x and y were found. If there are any, name them with --columns x=NAME,y=NAME.")
+        return nowhere, nowhere
+    x, y = read_positions(table, found["x"], found["y"], notes)
+    return (nowhere, nowhere) if len(x) >= _FEWEST_AT_ONE_PLACE and np.ptp(x) == np.ptp(y) == 0 else (x, y)
 
 
 def _mapping_note(table: Table, found: Mapping[str, Column]) -> str:
@@ -55,15 +93,12 @@ def _mapping_note(table: Table, found: Mapping[str, Column]) -> str:
     return f"Columns: {used}.{rest}"
 
 
-def _usable_rows(
-    table: Table, has_position: NDArray[np.bool_], has_dbh: NDArray[np.bool_], notes: list[str]
-) -> NDArray[np.int64]:
-    for what, lacking in (("position", ~has_position), ("diameter", has_position & ~has_dbh)):
-        if lines := [table.lines[row] for row in np.flatnonzero(lacking)]:
-            notes.append(f"Left out {len(lines):,} of {len(lacking):,} rows with no {what}: {listed('line', lines)}.")
-    kept = np.flatnonzero(has_position & has_dbh).astype(np.int64)
+def _usable_rows(table: Table, has_dbh: NDArray[np.bool_], notes: list[str]) -> NDArray[np.int64]:
+    if lines := [table.lines[row] for row in np.flatnonzero(~has_dbh)]:
+        notes.append(f"Left out {len(lines):,} of {len(has_dbh):,} rows with no diameter: {listed('line', lines)}.")
+    kept = np.flatnonzero(has_dbh).astype(np.int64)
     if not len(kept):
-        raise InputError(f"{table.path} has no row with both a position and a diameter. {notes[0]}")
+        raise InputError(f"{table.path} has no row with a diameter. {notes[0]}")
     return kept
 
 

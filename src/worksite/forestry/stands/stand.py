@@ -1,12 +1,24 @@
 """A stand: the trees of a site, as arrays."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from worksite.ground.terrain import Bounds
 from worksite.timber.species import Species
+from worksite.timber.stems import Grades
+
+MAX_SPAN = 2000.0  # m, in x and in y
+
+
+class Measured(NamedTuple):
+    """A stem that a real harvester has had in its head."""
+
+    heights: NDArray[np.float64]  # m
+    diameters: NDArray[np.float64]  # m, over bark
+    grades: Grades = ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,6 +30,9 @@ class Stand:
     row: NDArray[np.int64]  # data row of the stand file, from 1
     species: tuple[Species, ...]
     notes: tuple[str, ...] = ()  # the column mapping, and what was assumed or left out
+    cut: NDArray[np.bool_] | None = None  # the trees that a thinning takes; None for all
+    measured: tuple[Measured | None, ...] = ()  # empty if none is
+    placed: bool = False  # Every position was drawn from the seed.
 
     def __len__(self) -> int:
         return len(self.x)

@@ -9,7 +9,7 @@ import numpy as np
 from worksite.geometry.mass import MassProperties, diagonal
 from worksite.geometry.vectors import IDENTITY, Z_AXIS, Array, Mat3, Vec3, dot, outer, unit
 from worksite.timber.species import GREEN_DENSITY, Species
-from worksite.timber.taper import Taper
+from worksite.timber.taper import Measurements, Taper
 
 _SLICE = 0.1  # m of stem, for its inertia
 _LOWEST_CROWN = 2.0  # m, in a tree that is tall enough
@@ -67,9 +67,9 @@ class Branches:
 
 
 class TreeForm:
-    def __init__(self, species: Species, dbh: float, height: float, seed: tuple[int, ...]) -> None:
+    def __init__(self, species: Species, dbh: float, height: float, seed: tuple[int, ...], measured: Measurements | None = None) -> None:
         self.species, self.dbh, self.height = species, dbh, height
-        self.taper = Taper(species, dbh, height)
+        self.taper = Taper(species, dbh, height, measured)
         self.density = GREEN_DENSITY[species]
         self._habit = habit = _HABITS[species]
         self._seed = seed

@@ -31,6 +31,7 @@ class Tree:
         self.stage = Stage.STANDING
         self.butt = 0.0  # m: the height of its lowest remaining wood
         self.stump_height = 0.0  # m, once it is felled
+        self.cuts: list[float] = []  # m: every height at which it has been parted, from the stump up
         self.body = engine.add_body(outline(form), MassProperties(form.mass), base, IDENTITY, static=True)
         self.row = engine.bodies[self.body]
         self._engine = engine
@@ -104,5 +105,6 @@ class Tree:
 
     def _trim(self, height: float) -> None:
         self.butt = height
+        self.cuts.append(height)
         self.levels.trim_stem(self._engine.store.volumes(self.body), height)
         self._engine.store.refit(self.body)

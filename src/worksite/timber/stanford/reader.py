@@ -109,7 +109,7 @@ def _stem(element: Element, machine: str, profiles: bool) -> CutStem:
         category=text(element, "ProcessingCategory"),
         harvested=date(element, "HarvestDate"),
         dbh=number(body, "DBH", 0.0, most=MAX_DIAMETER),
-        grades=tuple(sorted((round(value(each, "gradeStartPosition")), round(value(each))) for each in graded)),
+        grades=tuple(sorted((_grade_start(each, logs), round(value(each))) for each in graded)),
         logs=tuple(logs),
         volumes={
             each.get("stemVolumeCategory", ""): value(each, most=_MAX_VOLUME) for each in children(body, "StemVolume")
@@ -117,6 +117,15 @@ def _stem(element: Element, machine: str, profiles: bool) -> CutStem:
         profile=_profile(body) if profiles else None,
         position=_position(element) if profiles else None,
     )
+
+
+def _grade_start(grade: Element, logs: list[CutLog]) -> int:
+    """Some machines round it down to a whole dm. One that changed at a cut then seems to spoil the log before."""
+    at = round(value(grade, "gradeStartPosition"))
+    ends = [log.start + log.length for log in logs]
+    if at and at % 10 == 0 and at not in ends:
+        return next((end for end in ends if at < end < at + 10), at)
+    return at
 
 
 def _by_machine(parent: Element, name: str) -> list[Element]:

@@ -1,0 +1,43 @@
+"""Driving through gates, and taking the head to targets."""
+
+import numpy as np
+
+from worksite.forestry.harvester.harvester import Harvester
+from worksite.forestry.operator.boom import Boom
+from worksite.forestry.operator.driver import Driver
+from worksite.forestry.operator.hands import Hands, Task, ticks, wait
+from worksite.forestry.operator.plane import direction_of, facing
+from worksite.forestry.scoring.waypoints import Waypoints
+
+_RUN_OUT = 3.0  # m past the last gate, for the front axle
+_FOLDING_TIME, _HOLDING_TIME = 8.0, 10.0  # s
+_NEAR = 0.6  # m
+_STEADY = 0.3  # of full lever
+
+
+def run_errands(waypoints: Waypoints, harvester: Harvester, hands: Hands, boom: Boom) -> Task[None]:
+    if waypoints.gates_left:
+        yield from _drive_through(waypoints, harvester, hands, boom)
+    hands.activity = "reaching"
+    for number in range(waypoints.targets_hit, len(waypoints.targets)):
+        x, y, z = waypoints.targets[number]
+        yield from boom.go_to(complex(x, y), z, direction_of(complex(x, y) - boom.base), _NEAR)
+        for _ in ticks(_HOLDING_TIME):
+            if waypoints.targets_hit > number:
+                break
+            boom.aim(complex(x, y), z, _STEADY)
+            yield
+    hands.rest_crane()
+
+
+def _drive_through(waypoints: Waypoints, harvester: Harvester, hands: Hands, boom: Boom) -> Task[None]:
+    from scipy.interpolate import CubicSpline  # Slow to import.
+
+    hands.activity = "driving"
+    driver = Driver(harvester, hands)
+    points = np.array([driver.front_axle, *waypoints.layout.gates[waypoints.gates_passed :]])
+    along = np.concatenate([[0.0], np.cumsum(np.abs(np.diff(points)) + 1e-6)])
+    curve = CubicSpline(along, points, bc_type=((1, facing(harvester.front)), "natural"))
+    driver.set_course(curve(np.arange(0.0, along[-1] + _RUN_OUT, 0.5)))
+    yield from wait(_FOLDING_TIME, boom.fold)
+    yield from driver.drive_to(len(driver.track) - 1, boom.fold)

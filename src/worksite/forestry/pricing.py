@@ -1,0 +1,122 @@
+"""The head's computer: it measures each stem, proposes its cuts, and values the logs."""
+
+import math
+from itertools import pairwise
+
+import numpy as np
+
+from worksite.forestry.lengths import LEAST_DBH
+from worksite.forestry.stands.stand import Stand
+from worksite.forestry.trees.tree import Tree
+from worksite.timber.bark import TYPICAL_BARK
+from worksite.timber.bucking import Bucker, PricedLog
+from worksite.timber.prices import PriceList, SpeciesGroup, unsupported_rules
+from worksite.timber.species import Species
+from worksite.timber.stems import CutLog, CutStem, Grades, Profile
+
+_STEP = 10  # cm between measurements
+_THINNEST, _HELD = 0.02, 0.7  # m: the rollers hold no thinner stem, and need this much of it behind the saw
+_LEAST_WASTE = 10  # cm
+
+
+def price_notes(prices: PriceList, stand: Stand) -> list[str]:
+    """What a list will not do for a stand."""
+    groups = {species: prices.group_for(species) for species in Species if species in stand.species}
+    known = [group for group in groups.values() if group]
+    products = [product for group in known for product in prices.in_force(group.key)]
+    lacking = [species for species, group in groups.items() if group is None]
+    unpriced = [f"{prices.name} has no product for {species}, so no logs are proposed in it." for species in lacking]
+    return [*prices.notes, *unsupported_rules(known, products), *unpriced]
+
+
+class Pricing:
+    """Positions are in cm from the stump cut. As in a real head, they are the sum of the measured lengths."""
+
+    def __init__(self, prices: PriceList, stand: Stand) -> None:
+        self._stand = stand
+        self.groups: dict[Species, SpeciesGroup] = {}
+        self.buckers: dict[Species, Bucker] = {}
+        self._grades: dict[Species, int] = {}
+        for species in Species:
+            unpriced = SpeciesGroup("", species.capitalize(), species.value, TYPICAL_BARK[species])
+            self.groups[species] = group = prices.group_for(species) or unpriced
+            self.buckers[species] = Bucker(prices.in_force(group.key) if group.key else (), group.bark)
+            self._grades[species] = prices.usual_grade(group)
+        self._laid_out: tuple[Tree, int] | None = None  # and how many cuts it had
+        self._plans: dict[int | None, list[PricedLog]] = {}
+        self._lengths: list[float] | None = None
+
+    def lengths(self, tree: Tree) -> list[float]:
+        """m: the proposal for the next cut, and then the other lengths that would sell."""
+        bucker = self._lay_out(tree)
+        if self._lengths is None:
+            self._lengths = []
+            if plan := self.plan(tree):
+                first = plan[0].length
+                others = [log.length for log in bucker.choices(plan[0].start) if log.length != first]
+                self._lengths = [cm / 100 for cm in (first, *sorted(others, key=lambda cm: cm < first))]
+        return self._lengths
+
+    def plan(self, tree: Tree, first: int | None = None) -> list[PricedLog]:
+        """The pieces that are still to be cut, waste too. `first` is the driver's own length for the next, in cm."""
+        bucker = self._lay_out(tree)
+        if first not in self._plans:
+            at = sum(_measured_lengths(tree))
+            pieces = [] if first is None else [bucker.price(at, first)]
+            at += first or 0
+            while tree.form.dbh >= LEAST_DBH and (logs := bucker.best(at, thrifty=True)):
+                if logs[0].start > at:
+                    logs = [PricedLog(None, at, max(logs[0].start - at, _LEAST_WASTE), 0.0)]
+                for log in logs:
+                    if log.start == at:
+                        pieces.append(log)
+                        at += log.length
+            self._plans[first] = pieces
+        return self._plans[first]
+
+    def values(self, tree: Tree) -> tuple[list[PricedLog], float]:
+        """The pieces that have been cut, and the most that the whole stem could have given."""
+        bucker, lengths = self._lay_out(tree), _measured_lengths(tree)
+        pieces = [bucker.price(sum(lengths[:k]), length) for k, length in enumerate(lengths)]
+        return pieces, sum(log.value for log in bucker.best())
+
+    def record(self, tree: Tree) -> CutStem:
+        """The stem as a production file has it. Its group is its species."""
+        bucker, logs = self._lay_out(tree), []
+        for piece, (lower, upper) in zip(self.values(tree)[0], pairwise(tree.cuts), strict=True):
+            end, solid = piece.start + piece.length, tree.form.taper.volume(lower, upper)
+            over, under = bucker.volumes(piece.start, piece.length)
+            volumes = {"m3sob": solid, "m3sub": solid * under / over if over else 0.0}
+            places = {"Butt": piece.start, "Mid": (piece.start + end) // 2}
+            places["Top"] = max(end - (piece.product.top_position if piece.product else 0), piece.start)
+            diameters = {
+                f"{name} {bark}": float(diameter)
+                for name, at in places.items()
+                for bark, diameter in zip(("ob", "ub"), bucker.diameters(at), strict=True)
+            }
+            logs.append(CutLog(piece.product.key if piece.product else "", piece.start, piece.length, volumes, diameters))
+        key, dbh, species = str(self._stand.row[tree.index]), round(1000 * tree.form.dbh), tree.form.species
+        grades, profile = self._grades_of(tree), _profile(tree)
+        return CutStem("", "", key, species, "SingleTreeProcessing", None, dbh, grades, tuple(logs), {}, profile, None)
+
+    def _grades_of(self, tree: Tree) -> Grades:
+        measured = self._stand.measured[tree.index] if self._stand.measured else None
+        return (measured and measured.grades) or ((0, self._grades[tree.form.species]),)
+
+    def _lay_out(self, tree: Tree) -> Bucker:
+        bucker = self.buckers[tree.form.species]
+        if self._laid_out != (tree, len(tree.cuts)):
+            self._laid_out, self._plans, self._lengths = (tree, len(tree.cuts)), {}, None
+            bucker.lay_out(_profile(tree).every_cm(), round(1000 * tree.form.dbh), self._grades_of(tree))
+        return bucker
+
+
+def _measured_lengths(tree: Tree) -> list[int]:
+    return [max(math.floor(100 * (upper - lower)), 1) for lower, upper in pairwise(tree.cuts)]
+
+
+def _profile(tree: Tree) -> Profile:
+    taper = tree.form.taper
+    usable = 100 * (taper.height_at(_THINNEST) - _HELD - tree.stump_height)
+    positions = np.arange(0.0, max(usable, sum(_measured_lengths(tree)) + _STEP, 2 * _STEP), _STEP)
+    return Profile(positions, np.round(1000 * taper.diameters(tree.stump_height + positions / 100)))

@@ -1,0 +1,1 @@
+"""Exercises, and the reports for trainees and their instructors."""

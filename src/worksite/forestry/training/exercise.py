@@ -1,0 +1,75 @@
+"""An exercise, and whether a run has passed it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from worksite.forestry.scoring.catalogue import SCORES, Scores
+from worksite.forestry.site import Site
+from worksite.timber.prices import PriceList
+
+_ACCIDENTS = {"tipped": "The machine tipped over", "diverged": "The simulation diverged"}
+
+
+class Mark(NamedTuple):
+    score: str
+    at_least: float | None = None
+    at_most: float | None = None
+
+    def is_met(self, value: float | None) -> bool:
+        """A score with nothing to measure meets no mark."""
+        if value is None:
+            return False
+        return (self.at_least is None or value >= self.at_least) and (self.at_most is None or value <= self.at_most)
+
+    def describe(self) -> str:
+        if self.at_least is None and self.at_most == 0:
+            return "none"
+        bounds = (("at least", self.at_least), ("at most", self.at_most))
+        return " and ".join(f"{word} {SCORES[self.score].show(bound)}" for word, bound in bounds if bound is not None)
+
+
+@dataclass(frozen=True)
+class Verdict:
+    exercise: str  # its name
+    title: str
+    marks: tuple[tuple[Mark, float | None], ...]  # each with the score that was reached
+    accident: str | None
+
+    @property
+    def failed(self) -> list[str]:
+        """The scores that missed their marks."""
+        return [mark.score for mark, value in self.marks if not mark.is_met(value)]
+
+    @property
+    def passed(self) -> bool:
+        return not self.failed and self.accident is None
+
+    def reasons(self) -> list[str]:
+        return [f"{self.accident}."] * bool(self.accident) + [
+            f"{SCORES[mark.score].label}: {SCORES[mark.score].show(value)}, and the mark is {mark.describe()}."
+            for mark, value in self.marks
+            if not mark.is_met(value)
+        ]
+
+    def to_json(self) -> dict[str, Any]:
+        marks = [{**mark._asdict(), "value": value, "met": mark.is_met(value)} for mark, value in self.marks]
+        return {"name": self.exercise, "title": self.title, "passed": self.passed, "failed": self.failed, "marks": marks}
+
+
+@dataclass(frozen=True, eq=False)
+class Exercise:
+    name: str
+    title: str
+    goal: str
+    marks: tuple[Mark, ...]
+    site: Site
+    seed: int
+    machine: Path | None
+    prices: PriceList | None
+    sections: Mapping[str, Any]  # the whole scene file, for the layers that read their own part of it
+
+    def judge(self, scores: Scores, ended: str | None) -> Verdict:
+        reached = tuple((mark, scores.get(mark.score)) for mark in self.marks)
+        return Verdict(self.name, self.title, reached, _ACCIDENTS.get(ended or ""))

@@ -1,0 +1,151 @@
+"""Reading an exercise from a scene file, or from the built-in course."""
+
+import cmath
+import math
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from worksite.errors import InputError
+from worksite.files.text import read_text
+from worksite.forestry.layout import Layout
+from worksite.forestry.lengths import LEAST_DBH
+from worksite.forestry.road_file import checked_roads
+from worksite.forestry.scoring.catalogue import SCORES
+from worksite.forestry.site import MARGIN, Site, site_on_grid, make_site
+from worksite.forestry.stands.generator import generate_stand
+from worksite.forestry.stands.heights import fill_heights
+from worksite.forestry.stands.reader import read_stand
+from worksite.forestry.stands.stand import MAX_SPAN, Stand
+from worksite.forestry.training.exercise import Exercise, Mark
+from worksite.forestry.training.exercise_schema import ExerciseTable, TreeTable
+from worksite.ground.generator import generate_terrain
+from worksite.ground.terrain import Terrain
+from worksite.model.toml_tables import choices, parse_toml, read_section
+from worksite.scene.scene import within
+from worksite.scene.scene_file import MAX_BYTES, check_version
+from worksite.scene.scene_schema import SceneFile, TerrainTable
+from worksite.timber.price_files import load_prices
+from worksite.timber.species import Species
+
+COURSE = Path(__file__).parent / "course"
+_SECTIONS = {"version", "name", "terrain", "machines", "exercise"}
+_STEEPEST = math.radians(45)
+
+
+def course() -> list[Exercise]:
+    """The built-in exercises, in their order."""
+    found = [load_exercise(path) for path in sorted(COURSE.glob("*.toml"))]
+    return sorted(found, key=lambda exercise: exercise.sections["exercise"]["order"])
+
+
+def path_of(source: str | Path) -> Path:
+    path, names = Path(source), sorted(file.stem for file in COURSE.glob("*.toml"))
+    if path.is_file() or path.suffix:
+        return path
+    if str(source).lower() not in names:
+        raise InputError(f"{source} is neither a file nor a built-in exercise. {choices(str(source), names)}")
+    return COURSE / f"{str(source).lower()}.toml"
+
+
+def load_exercise(source: str | Path, seed: int | None = None) -> Exercise:
+    """`seed` replaces the file's."""
+    path = path_of(source)
+    sections = parse_toml(read_text(path, MAX_BYTES), str(source))
+    check_version(sections, str(source))
+    scene = read_section(SceneFile, sections, str(source))
+    if "exercise" not in sections:
+        raise InputError(f"{source} has no [exercise] section.")
+    table = read_section(ExerciseTable, sections["exercise"], str(source), "exercise")
+    seed = table.seed if seed is None else seed
+    with within(str(source)):
+        if spare := sorted(sections.keys() - _SECTIONS):
+            raise InputError(f"{spare[0]}: an exercise cannot have this. It has {', '.join(sorted(_SECTIONS))}")
+        site = _on_ground(_stand(table, path.parent, seed), scene.terrain or TerrainTable(), path.parent, seed)
+        site = replace(site, layout=_layout(table, site))
+        prices = load_prices(path.parent / table.prices) if table.prices else None
+        machine, marks = _machine(scene, path.parent), _marks(table, site)
+    return Exercise(path.stem, scene.name or path.stem, table.goal, marks, site, seed, machine, prices, sections)
+
+
+def _machine(scene: SceneFile, folder: Path) -> Path | None:
+    if not scene.machines:
+        return None
+    if len(scene.machines) > 1 or scene.machines[0].model_fields_set != {"model"}:
+        raise InputError("machines: an exercise has one, with only its model. exercise.start places it")
+    model = scene.machines[0].model
+    return folder / model if Path(model).suffix else Path(model)
+
+
+def _stand(table: ExerciseTable, folder: Path, seed: int) -> Stand:
+    if sum(map(bool, (table.stand, table.generate, table.trees))) != 1:
+        raise InputError("exercise: give one of trees, stand and generate")
+    if table.stand:
+        return read_stand(folder / table.stand, plot=table.plot, seed=seed)
+    if table.plot:
+        raise InputError("exercise.plot only goes with stand")
+    return generate_stand(seed, table.generate) if table.generate else _listed(table.trees)
+
+
+def _listed(trees: tuple[TreeTable, ...]) -> Stand:
+    x, y, dbh, height = np.array([(*tree.at, tree.dbh_cm / 100, tree.height or np.nan) for tree in trees]).T.copy()
+    if max(np.ptp(x), np.ptp(y)) > MAX_SPAN:
+        raise InputError(f"exercise.trees: they span more than the limit of {MAX_SPAN:,.0f} m")
+    overlapping = np.triu(np.hypot(x - x[:, None], y - y[:, None]) < dbh + dbh[:, None], 1)
+    if len(pairs := np.argwhere(overlapping) + 1):
+        raise InputError(f"exercise.trees: trees {pairs[0, 0]} and {pairs[0, 1]} stand in the same place")
+    species, cut = tuple(Species(tree.species) for tree in trees), np.array([tree.cut for tree in trees])
+    rows = np.arange(1, len(trees) + 1)
+    return Stand(x, y, dbh, fill_heights(species, dbh, height), rows, species, cut=None if cut.all() else cut)
+
+
+def _on_ground(stand: Stand, table: TerrainTable, folder: Path, seed: int) -> Site:
+    given = table.model_fields_set
+    if not (given <= {"seed", "rpy"} or given == {"file"}) or table.rpy[2] or max(map(abs, table.rpy)) > _STEEPEST:
+        raise InputError(f"terrain: in an exercise, give a file, or a seed and a roll and pitch of up to {_STEEPEST:.2f} rad")
+    if table.file:
+        return site_on_grid(stand, folder / table.file, seed)
+    west, south, east, north = stand.bounds
+    rough = generate_terrain(table.seed or 0, (west - MARGIN, south - MARGIN, east + MARGIN, north + MARGIN))
+    y, x = (np.arange(count) * rough.cell for count in rough.heights.shape)
+    tilt = math.tan(table.rpy[0]) * (y[:, None] - y.mean()) - math.tan(table.rpy[1]) * (x - x.mean())
+    return make_site(stand, Terrain(tilt + rough.heights * (table.seed is not None), rough.origin, rough.cell), seed)
+
+
+def _layout(table: ExerciseTable, site: Site) -> Layout:
+    def local(key: str, point: tuple[float, ...]) -> complex:
+        place, (west, south, east, north) = complex(*point[:2]) - complex(*site.offset[:2]), site.terrain.bounds
+        if not (west < place.real < east and south < place.imag < north):
+            raise InputError(f"exercise.{key}: {list(point)} is off the ground, which ends {MARGIN:g} m from the trees")
+        return place
+
+    if table.start is None and (table.gates or table.targets or "heading_deg" in table.model_fields_set):
+        raise InputError("exercise: gates, targets and heading_deg need a start")
+    lines = [(complex(*start), complex(*end)) for start, end in table.roads]
+    felling = table.felling_direction_deg
+    return Layout(
+        roads=checked_roads(lines, site.stand, site.offset, "exercise.roads"),
+        start=(local("start", table.start), cmath.rect(1, math.radians(table.heading_deg))) if table.start else None,
+        gates=tuple(local("gates", gate) for gate in table.gates),
+        gate_radius=table.gate_radius,
+        targets=tuple((local("targets", target), target[2]) for target in table.targets),
+        target_radius=table.target_radius,
+        felling_direction=None if felling is None else cmath.rect(1, math.radians(felling)),
+    )
+
+
+def _marks(table: ExerciseTable, site: Site) -> tuple[Mark, ...]:
+    """The work itself comes first: all of it must be done, unless a mark says otherwise."""
+    stand = site.stand
+    to_fell = (stand.dbh >= LEAST_DBH) & (True if stand.cut is None else stand.cut)
+    work: dict[str, Any] = {"gates_left": table.gates, "targets_left": table.targets, "trees_left": to_fell.any()}
+    marks = {score: Mark(score, at_most=0) for score, present in work.items() if present}
+    if not marks:
+        raise InputError("exercise: there is nothing to do. Give gates, targets or trees to cut")
+    for score, mark in table.marks.items():
+        if score not in SCORES:
+            raise InputError(f"exercise.marks.{score[:60]}: unknown score. {choices(score, SCORES)}")
+        marks[score] = Mark(score, mark.at_least, mark.at_most)
+    return tuple(marks.values())

@@ -1,0 +1,58 @@
+"""The [exercise] section of a scene file. docs/training.md describes it."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, StrictBool, StrictInt, model_validator
+
+from worksite.forestry.road_file import MAX_ROADS
+from worksite.model.toml_tables import Name, Number, Section
+from worksite.scene.scene_schema import FileName
+
+MAX_ITEMS = 2000  # trees, gates or targets that are written in the file
+
+Coordinate = Annotated[float, Field(strict=True, ge=-1e8, le=1e8)]
+Point = Annotated[tuple[Coordinate, ...], Field(min_length=2, max_length=2)]
+Target = Annotated[tuple[Coordinate, ...], Field(min_length=3, max_length=3)]
+Road = Annotated[tuple[Point, ...], Field(min_length=2, max_length=2)]
+Radius = Annotated[float, Field(strict=True, ge=0.1, le=20)]
+
+
+class TreeTable(Section):
+    at: Point
+    dbh_cm: Annotated[float, Field(strict=True, ge=1, le=400)]
+    species: Literal["pine", "spruce", "birch"] = "spruce"
+    height: Annotated[float, Field(strict=True, gt=1.3, le=120)] | None = None
+    cut: StrictBool = True
+
+
+class MarkTable(Section):
+    at_least: Number | None = None
+    at_most: Number | None = None
+
+    @model_validator(mode="after")
+    def _has_a_bound(self) -> Self:
+        if self.at_least is None and self.at_most is None:
+            raise ValueError("give at_least, at_most or both")
+        if self.at_least is not None and self.at_most is not None and self.at_least > self.at_most:
+            raise ValueError("at_least is more than at_most")
+        return self
+
+
+class ExerciseTable(Section):
+    goal: Annotated[str, Field(min_length=1, max_length=1000)]
+    order: StrictInt = 1000  # in the course
+    seed: Annotated[StrictInt, Field(ge=0)] = 0
+    prices: FileName | None = None
+    stand: FileName | None = None
+    plot: Name | None = None
+    generate: Annotated[StrictInt, Field(ge=1, le=MAX_ITEMS)] | None = None
+    trees: Annotated[tuple[TreeTable, ...], Field(max_length=MAX_ITEMS)] = ()
+    start: Point | None = None
+    heading_deg: Number = 0.0
+    roads: Annotated[tuple[Road, ...], Field(max_length=MAX_ROADS)] = ()
+    gates: Annotated[tuple[Point, ...], Field(max_length=MAX_ITEMS)] = ()
+    gate_radius: Radius = 1.0
+    targets: Annotated[tuple[Target, ...], Field(max_length=MAX_ITEMS)] = ()
+    target_radius: Radius = 0.5
+    felling_direction_deg: Number | None = None
+    marks: dict[Name, MarkTable] = Field(default_factory=dict)
