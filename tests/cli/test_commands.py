@@ -5,6 +5,7 @@ import signal
 import subprocess
 import sys
 import types
+from datetime import datetime
 from pathlib import Path
 
 import pytest
@@ -14,6 +15,7 @@ from worksite.cli.main import main
 from worksite.cli.options import parse_columns
 from worksite.cli.progress import showing_progress
 from worksite.errors import InputError
+from worksite.forestry.outputs import RUN_FILES
 
 COMMAND = [sys.executable, "-m", "worksite"]
 
@@ -36,7 +38,8 @@ def engine(monkeypatch):
     script = types.SimpleNamespace(starting=lambda: None, running=lambda: None, ended="finished", started=0)
 
     class AutomaticHarvest:
-        def __init__(self, site, *, machine, seed, trees, title, announce):
+        def __init__(self, site, *, machine, seed, trees, title, announce, **others):
+            self.notes, self.started, self.simulation = (), datetime.now(), types.SimpleNamespace(guest=None)
             self.site, self.goal = site, trees or 2
             script.started += 1
             script.starting()
@@ -107,7 +110,7 @@ def test_harvest(run, engine):
     code, out, err = run("harvest --auto --trees 3 --seed 4 --out deep/er")
     assert code == 0 and "Felled 3 trees: 9 logs" in out
     assert "from seed 4" in err and err.count("of 3 trees") == 1
-    assert listing("deep/er") == ["logs.csv", "map.png", "recording.wsr", "report.json", "trace.csv"]
+    assert listing("deep/er") == sorted([*RUN_FILES, "recording.wsr"])
     assert report("deep/er")["inputs"]["seed"] == 4
 
 

@@ -20,15 +20,22 @@ def test_the_hints_alone_get_a_newcomer_through_two_trees():
     logs, shown = cab.job.harvest.logs(), cab.status["production"]
     assert (shown["trees"], shown["logs"]) == (2, len(logs)) and len(logs) >= 6
     assert shown["volume"] == pytest.approx(sum(log.volume for log in logs), abs=1e-5)
-    assert all(min(abs(log.length - 0.005 - length) for length in (3.1, 4.3)) <= 0.005 for log in logs)
+    assert all(
+        min(abs(log.length - 0.005 - length) for length in (3.1, 3.7, 4.0, 4.3, 4.6, 4.9)) <= 0.005 for log in logs
+    )
 
 
 def test_another_length_can_be_chosen():
     cab = Cab()
     assert cab.follow_hints(lambda: cab.status["advice"] == "feed")
     stem = cab.status["head"]["stem"]
-    assert (stem["species"], cab.status["length"]) == ("spruce", 4.3) and 0.24 < stem["diameter"] < 0.34
+    assert (stem["species"], cab.status["length"]) == ("spruce", 4.9) and 0.24 < stem["diameter"] < 0.34
+    proposed = cab.status["plan"]
+    assert proposed[0][:2] == (490, "Sawlog") and proposed[-1][1] == "Pulpwood"
     cab.send(press="other_length")
+    assert cab.follow_hints(lambda: cab.status["length"] == 3.1)
+    overruled = cab.status["plan"]
+    assert overruled[0][:2] == (310, "Pulpwood") and sum(p[2] for p in overruled) < sum(p[2] for p in proposed)
     assert cab.follow_hints(lambda: cab.forest.logs)
     assert cab.forest.logs[0].length == pytest.approx(3.105, abs=0.005)
 

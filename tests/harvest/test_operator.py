@@ -4,6 +4,7 @@ import csv
 import json
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -14,7 +15,9 @@ from worksite.app.harvest import AutomaticHarvest
 from worksite.forestry.harvester.spec import HarvesterSpec
 from worksite.forestry.site import load_site
 from worksite.model.machine_file import BUILT_IN
+from worksite.timber.price_files import load_prices
 
+TWO_LENGTHS = Path(__file__).parents[1] / "samples" / "two-lengths.csv"
 HARVESTER = (BUILT_IN / "harvester.toml").read_text(encoding="utf-8")
 
 
@@ -50,7 +53,7 @@ def test_real_stands(shared_data, stand, terrain):
     assert not (west < x < east and south < y < north)
     assert np.abs(np.diff(result.trace[:, [1, 2, 3, 7, 8, 9]], axis=0)).max() < 0.5  # Nothing jumps.
     for log in result.logs:
-        assert 4.3 <= log.length < 4.31 or 3.1 <= log.length < 3.11
+        assert int(100 * log.length) in (310, 370, 400, 430, 460, 490)
         assert 0 < log.position[2] - site.terrain.height_at(*log.position[:2]) < 1.5
 
 
@@ -119,7 +122,7 @@ def test_a_run_that_gets_stuck_accounts_for_every_tree():
 def test_a_stubby_tree_gives_the_longest_log_that_the_rollers_can_feed():
     result = AutomaticHarvest(site_of((0, 0, 0.3, 5.0))).run()
     check_sound(result, 1)
-    assert [round(log.length, 1) for log in result.logs] == [3.1]
+    assert [round(log.length, 1) for log in result.logs] == [3.7]
 
 
 def test_a_stand_of_undergrowth_alone_is_no_work():
@@ -166,7 +169,7 @@ def test_a_machine_that_cannot_harvest_is_refused_with_the_reason(tmp_path, old,
 
 @pytest.mark.parametrize("slope", [0.0, 0.33])
 def test_logs_make_a_low_pile_that_stays_where_it_was_cut(slope):
-    result = AutomaticHarvest(site_of((0, 0, 0.3, 24), slope=slope)).run()
+    result = AutomaticHarvest(site_of((0, 0, 0.3, 24), slope=slope), prices=load_prices(TWO_LENGTHS)).run()
     x, y, z = np.array([log.position for log in result.logs]).T
     assert len(z) >= 4 and (z - slope * x).max() < 0.55  # a column of them would reach 1 m
     assert max(np.ptp(x), np.ptp(y)) < 2.5

@@ -98,8 +98,8 @@ def test_options_settle_doubt(read):
         ("lon,lat,dbh\n24.9,60.1,20", {}, "degrees"),
         ("x,y,dbh\n24.9001,60.1,20\n24.9002,60.1001,20", {}, "degrees"),
         ("x,y,dbh\n500000,6600000,20\n500004,6600004,20\n0,0,20", {}, "farthest is on line 4"),
-        ("x,y,dbh\n" + "500,500,40\n" * 300, {}, "no room"),
-        ("x,y,dbh\n1,2,NA", {}, "no row with both"),
+        ("x,y,dbh\n" + "500,500,40\n" * 300 + "520,500,40", {}, "no room"),
+        ("x,y,dbh\n1,2,NA", {}, "no row with a diameter"),
         ("x,y,dbh\n1,2,20", {"columns": {"dbh": "D"}}, "no column named 'D'"),
         ("x,y,dbh\n1,2,20", {"columns": {"girth": "dbh"}}, "fields are x, y, dbh"),
         ("x,y,dbh\n1,2,20", {"dbh_unit": "yd"}, "mm, cm, m, in"),
@@ -113,8 +113,8 @@ def test_refusals(read, text, options, cause):
 
 def test_left_out_rows_keep_their_numbers(read):
     stand = read("x,y,dbh,h\n0,0,20,0.5\n\n5,0,,\n,0,20,\n9,0,-9999,\n15,0,30,21\n")
-    assert stand.row.tolist() == [1, 5]
-    assert stand.height[0] > 10 and stand.height[1] == 21
+    assert stand.row.tolist() == [1, 3, 5]
+    assert stand.height[0] > 10 and stand.height[2] == 21
     assert "Left out 2 of 5 rows with no diameter: lines 4, 6." in stand.notes
 
 

@@ -3,6 +3,7 @@
 import gc
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from datetime import datetime
 from pathlib import Path
 from time import perf_counter
 from typing import TYPE_CHECKING
@@ -10,12 +11,16 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from worksite.app.harvest_setup import HarvestSetup
+from worksite.forestry.cab.guest import OperatorSource
 from worksite.forestry.cab.simulation import HarvestSimulation
 from worksite.forestry.lengths import LEAST_DBH
 from worksite.forestry.operator.automatic import AutomaticOperator
+from worksite.forestry.pricing import price_notes
 from worksite.forestry.results import HarvestResult
 from worksite.forestry.site import Site
+from worksite.forestry.training.exercise import Exercise
 from worksite.scene.simulation import Run
+from worksite.timber.prices import PriceList
 
 if TYPE_CHECKING:
     from worksite.forestry.cab.handle import HandleOptions
@@ -38,14 +43,23 @@ class HarvestJob:
         trees: int | None = None,
         title: str = "",
         announce: Callable[[str], None] = lambda message: None,
+        prices: PriceList | None = None,
+        exercise: Exercise | None = None,
+        operator: OperatorSource | None = None,
+        seconds: float | None = None,
     ) -> None:
-        self._setup, self._announce = HarvestSetup.load(site, machine, seed), announce
-        self.harvest = self._setup.build(announce)
-        self.simulation = HarvestSimulation(self.harvest, trees, self._unattended, title)
+        """`exercise` gives only the goal and the marks. `operator` and `seconds` are for an `AutomaticHarvest`."""
+        self.setup, self._announce = HarvestSetup.load(site, machine, seed, prices), announce
+        self.harvest, self.exercise = self.setup.build(announce), exercise
+        self.notes = (*(price_notes(prices, site.stand) if prices else ()), *self.harvest.notes)
+        self.simulation = HarvestSimulation(
+            self.harvest, trees, self._unattended, title, exercise=exercise, guest=operator, seconds=seconds
+        )
+        self.started = datetime.now().astimezone()
         self._run = Run(self.simulation)
 
     def record(self, path: Path) -> None:
-        self._run.record(path, self._setup.to_json(), self._announce)
+        self._run.record(path, self.setup.to_json(), self._announce)
 
     def show(self, live: "Live", should_stop: Callable[[], bool] = lambda: False) -> HarvestResult:
         """Keep real time, from when the first page opens until its driver asks to restart or finish."""
@@ -72,6 +86,8 @@ class HarvestJob:
         self._run.close(ended)
         if self._run.failure:
             self._announce(self._run.failure)
+        scores, pricing = harvest.scorer.scores(), forest.pricing
+        timber = [tree for tree in forest.sawn if tree.form.dbh >= LEAST_DBH or len(tree.cuts) > 1]
         return HarvestResult(
             ended=ended,
             simulated_s=harvest.time,
@@ -90,6 +106,12 @@ class HarvestJob:
             least_tipping_margin=harvest.least_margin,
             cleared=tuple(forest.stand.row[~forest.standing & (forest.stand.dbh < LEAST_DBH)].tolist()),
             state_hash=harvest.engine.state_hash(),
+            scores=scores,
+            trees=harvest.scorer.rows(),
+            stems=tuple(map(pricing.record, timber)),
+            assortment={kind: (group, pricing.buckers[kind].products) for kind, group in pricing.groups.items()},
+            verdict=self.exercise.judge(scores, ended) if self.exercise else None,
+            notes=self.notes,
         )
 
 
@@ -103,7 +125,7 @@ class AutomaticHarvest(HarvestJob):
 
     @property
     def goal(self) -> int:
-        return self.operator.goal
+        return self.simulation.goal
 
     def run(
         self,
@@ -118,11 +140,11 @@ class AutomaticHarvest(HarvestJob):
             gc.unfreeze()
 
     def _loop(self, progress: Callable[[int, float, str], None], should_stop: Callable[[], bool]) -> HarvestResult:
-        harvest, operator, ended, began = self.harvest, self.operator, None, perf_counter()
+        harvest, simulation, ended, began = self.harvest, self.simulation, None, perf_counter()
         while ended is None:
             self._run.tick()
-            ended = operator.ended
+            ended = simulation.ended
             if harvest.engine.steps % _STEPS_PER_REPORT == 0 or ended:
-                progress(len(operator.finish_times), harvest.time, operator.activity)
+                progress(len(simulation.finish_times), harvest.time, simulation.activity)
                 ended = ended or ("interrupted" if should_stop() else None)
         return self._close(ended, perf_counter() - began)

@@ -10,16 +10,16 @@ from worksite.files.text import read_text
 from worksite.forestry.harvest import Harvest
 from worksite.forestry.harvester.drives import work_drives
 from worksite.forestry.harvester.spec import HarvesterSpec
-from worksite.forestry.site import Site
-from worksite.forestry.stands.stand import Measured, Stand
 from worksite.forestry.layout import Layout
 from worksite.forestry.scoring.meters import read_meters
-from worksite.timber.bucking import KERNELS
-from worksite.timber.prices import PriceList
+from worksite.forestry.site import Site
+from worksite.forestry.stands.stand import Measured, Stand
 from worksite.ground.terrain import Terrain
 from worksite.model.machine_file import BUILT_IN, MAX_BYTES, load_machine
 from worksite.recording.frames import Json, from_base64, to_base64
 from worksite.recording.poses import follow_bodies
+from worksite.timber.bucking import KERNELS
+from worksite.timber.prices import PriceList
 from worksite.timber.species import Species
 
 _STAND_COLUMNS = {"x": "<f8", "y": "<f8", "dbh": "<f8", "height": "<f8", "row": "<i8"}
@@ -49,7 +49,9 @@ class HarvestSetup:
         columns = {name: to_base64(getattr(stand, name), dtype) for name, dtype in _STAND_COLUMNS.items()}
         grid = {"origin": terrain.origin, "cell": terrain.cell, "columns": terrain.heights.shape[1]}
         cut = None if stand.cut is None else to_base64(stand.cut, "|b1")
-        measured = [stem and [to_base64(stem.heights, "<f8"), to_base64(stem.diameters, "<f8")] for stem in stand.measured]
+        measured = [
+            stem and [to_base64(stem.heights, "<f8"), to_base64(stem.diameters, "<f8")] for stem in stand.measured
+        ]
         is_built_in = self.machine_path.parent == BUILT_IN.resolve()
         return {
             "kind": "harvest",

@@ -12,13 +12,14 @@ Columns = Annotated[
     typer.Option(
         "--columns",
         metavar="FIELD=NAME,...",
-        help="The stand file's columns for x, y, dbh, height or species. "
+        help="The stand file's columns for x, y, dbh, height, species, cut or plot. "
         "NAME:UNIT also gives the unit, and FIELD= ignores a column.",
     ),
 ]
 DbhUnit = Annotated[
     str | None, typer.Option("--dbh-unit", metavar="mm|cm|m|in", help="The unit of the stand file's diameters.")
 ]
+Plot = Annotated[str | None, typer.Option("--plot", metavar="ID", help="Take only this plot of the stand file.")]
 Host = Annotated[
     str, typer.Option("--host", metavar="ADDRESS", help="Serve the page here. 0.0.0.0 lets other computers reach it.")
 ]

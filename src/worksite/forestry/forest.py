@@ -11,8 +11,6 @@ from worksite.dynamics.engine import Engine
 from worksite.forestry import layers
 from worksite.forestry.lengths import LEAST_DBH, LEAST_LOG, is_worth_keeping
 from worksite.forestry.pricing import Pricing
-from worksite.timber.price_files import load_prices
-from worksite.timber.prices import PriceList
 from worksite.forestry.site import Site
 from worksite.forestry.trees.form import TreeForm
 from worksite.forestry.trees.slash import Slash
@@ -21,6 +19,8 @@ from worksite.geometry.mass import MassProperties
 from worksite.geometry.shapes import HeightField
 from worksite.geometry.vectors import IDENTITY, Vec3
 from worksite.model.parts import Part
+from worksite.timber.price_files import load_prices
+from worksite.timber.prices import PriceList
 
 _BREAKING_STRESS = 40e6  # Pa, of green wood in bending
 _BREAK_HEIGHT = 0.1  # m

@@ -15,14 +15,14 @@ from worksite.forestry.harvester.harvester import Harvester
 from worksite.forestry.harvester.spec import HarvesterSpec
 from worksite.forestry.lengths import LEAST_DBH
 from worksite.forestry.operator.roads import RoadPlan, in_the_way, lay_roads, plan_roads
+from worksite.forestry.results import TRACE_COLUMNS, LogResult
 from worksite.forestry.scoring.meters import read_meters
 from worksite.forestry.scoring.scorer import Scorer
-from worksite.timber.prices import PriceList
-from worksite.forestry.results import TRACE_COLUMNS, LogResult
 from worksite.forestry.site import Site
 from worksite.geometry.rotations import to_rpy
 from worksite.geometry.vectors import Z_AXIS
 from worksite.model.machine import STANDARD_GRAVITY
+from worksite.timber.prices import PriceList
 
 DT = 0.01  # s
 _STEPS_PER_LOOK = 10  # for the trace and for tending the forest
@@ -37,7 +37,10 @@ class Harvest:
         self.engine = Engine(DT, STANDARD_GRAVITY, sleep=True)
         self.forest = Forest(self.engine, site, seed, prices)
         self.site, build = site, Build(spec)
+        marked = np.count_nonzero(self.forest.wanted)
         self.roads = self._lay_out(build, seed)
+        added = np.count_nonzero(self.forest.wanted) - marked
+        self.notes = [f"Unmarked trees that stand on the strip roads are to be cut too: {added:,}."] if added else []
         start, heading = self.roads.start, cmath.phase(self.roads.heading)
         self.harvester = Harvester(spec, build, self.forest, start.real, start.imag, heading)
         self.bodies_start = self.bodies_peak = self.engine.body_count

@@ -1,35 +1,70 @@
-"""The files of a run: report.json, logs.csv, trace.csv and map.png, in the input's coordinates."""
+"""The files of a run: its reports, tables, production file and map, in the input's coordinates."""
 
 import io
 import json
 import math
 import statistics
 from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import datetime
 from pathlib import Path
 
 import numpy as np
 
 from worksite.errors import InputError
 from worksite.files.atomic import write_files
+from worksite.files.cells import csv_text
 from worksite.forestry.results import TRACE_COLUMNS, HarvestResult
+from worksite.forestry.scoring.catalogue import ELEMENTS, TreeRow
 from worksite.forestry.site import Site
 
 FORMAT_VERSION = 1
-RUN_FILES = ("logs.csv", "trace.csv", "map.png", "report.json")  # The report comes last, so it marks a whole run.
+# The report comes last, so it marks a whole run.
+RUN_FILES = ("logs.csv", "trees.csv", "trace.csv", "production.hpr", "map.png", "report.html", "report.json")
+TREE_COLUMNS = (
+    *("tree", "outcome", "marked", "species", "dbh_cm", "height_m", "x", "y", "felled_at_s", *ELEMENTS, "total_s"),
+    *("reach_m", "tip_path_m", "energy_kwh", "stump_height_m", "felling_direction_deg", "felling_error_deg"),
+    *("ground_cuts", "logs", "volume_m3", "length_error_cm", "value", "value_optimal"),
+)
 _TRACE_FORMATS = {"t": "%.2f", "roll": "%.5f", "pitch": "%.5f", "yaw": "%.5f", "held_kg": "%.1f"}  # others: %.3f
 
 
-def write_run(
-    folder: Path, site: Site, result: HarvestResult, inputs: Mapping[str, str | int | None] | None = None
-) -> None:
-    """Create the folder if need be, and replace RUN_FILES in it. `inputs` goes into the report as it is."""
-    from worksite.forestry.map import draw_map  # Matplotlib is slow to import, and checking a folder does not need it.
+@dataclass(frozen=True)
+class Label:
+    """Whose run it was."""
 
+    title: str = "Harvest"
+    trainee: str | None = None
+    driver: str = "Automatic operator"  # in the page, where no trainee is named
+    started: datetime = field(default_factory=lambda: datetime.now().astimezone())
+
+
+def write_run(
+    folder: Path,
+    site: Site,
+    result: HarvestResult,
+    inputs: Mapping[str, str | int | None] | None = None,
+    label: Label | None = None,
+    automatic: HarvestResult | None = None,
+) -> None:
+    """Create the folder if need be, and replace RUN_FILES in it. `inputs` goes into the report as it is.
+
+    `automatic` is the automatic operator's result, to compare with.
+    """
+    from worksite.forestry.map import draw_map  # Matplotlib is slow to import, and checking a folder does not need it.
+    from worksite.forestry.training.page import report_page
+    from worksite.timber.stanford.writer import production_file
+
+    label, picture = label or Label(), draw_map(site, result)
+    who, run = label.trainee or label.driver, f"{label.started:%Y%m%d%H%M%S%f}-{result.state_hash[:16]}"
     contents: tuple[str | bytes, ...] = (
         _logs(site, result),
+        _trees(site, result),
         _trace(site, result),
-        draw_map(site, result),
-        _report(site, result, inputs or {}),
+        production_file(result.stems, result.assortment, run=run, site=label.title, operator=who, when=label.started),
+        picture,
+        report_page(result, automatic, label.title, who, f"{label.started:%Y-%m-%d %H:%M}", picture),
+        _report(site, result, inputs or {}, label, automatic),
     )
     try:
         folder.mkdir(parents=True, exist_ok=True)
@@ -38,7 +73,13 @@ def write_run(
     write_files({folder / name: content for name, content in zip(RUN_FILES, contents, strict=True)})
 
 
-def _report(site: Site, result: HarvestResult, inputs: Mapping[str, str | int | None]) -> str:
+def _report(
+    site: Site,
+    result: HarvestResult,
+    inputs: Mapping[str, str | int | None],
+    label: Label,
+    automatic: HarvestResult | None,
+) -> str:
     times = result.seconds_per_tree
     report = {
         "format_version": FORMAT_VERSION,
@@ -61,7 +102,12 @@ def _report(site: Site, result: HarvestResult, inputs: Mapping[str, str | int | 
             for tree in result.skipped
         ],
         "inputs": dict(inputs),
-        "notes": site.notes,
+        "notes": [*site.notes, *result.notes],
+        "trainee": label.trainee,
+        "started": label.started.isoformat(),
+        "exercise": result.verdict.to_json() if result.verdict else None,
+        "scores": result.scores,
+        "automatic_scores": automatic.scores if automatic else None,
     }
     return json.dumps(report, indent=2, allow_nan=False) + "\n"
 
@@ -82,6 +128,15 @@ def _logs(site: Site, result: HarvestResult) -> str:
             f"{log.volume:.6f},{x:.3f},{y:.3f},{z:.3f}"
         )
     return "\n".join(lines) + "\n"
+
+
+def _trees(site: Site, result: HarvestResult) -> str:
+    def moved(row: TreeRow) -> TreeRow:
+        return row | {
+            axis: round(float(row[axis] or 0) + shift, 3) for axis, shift in zip("xy", site.offset, strict=False)
+        }
+
+    return csv_text(TREE_COLUMNS, map(moved, result.trees))
 
 
 def _trace(site: Site, result: HarvestResult) -> str:

@@ -94,7 +94,9 @@ class Pricing:
                 for name, at in places.items()
                 for bark, diameter in zip(("ob", "ub"), bucker.diameters(at), strict=True)
             }
-            logs.append(CutLog(piece.product.key if piece.product else "", piece.start, piece.length, volumes, diameters))
+            logs.append(
+                CutLog(piece.product.key if piece.product else "", piece.start, piece.length, volumes, diameters)
+            )
         key, dbh, species = str(self._stand.row[tree.index]), round(1000 * tree.form.dbh), tree.form.species
         grades, profile = self._grades_of(tree), _profile(tree)
         return CutStem("", "", key, species, "SingleTreeProcessing", None, dbh, grades, tuple(logs), {}, profile, None)

@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import NDArray
 
-from worksite.timber.species import Species
 from worksite.forestry.scoring.catalogue import Scores, TreeRow
 from worksite.forestry.training.exercise import Verdict
 from worksite.timber.prices import Product, SpeciesGroup
+from worksite.timber.species import Species
 from worksite.timber.stems import CutStem
 
 TRACE_COLUMNS = ("t", "x", "y", "z", "roll", "pitch", "yaw", "head_x", "head_y", "head_z", "held_kg")

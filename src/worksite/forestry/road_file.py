@@ -62,5 +62,7 @@ def checked_roads(lines: Sequence[Line], stand: Stand, offset: Sequence[float], 
         if abs(turn.imag) > abs(turn) * math.sin(math.radians(_PARALLEL)):
             raise InputError(f"{source}: road {number} must be parallel to the first, to within {_PARALLEL}°.")
         if (away := float(distance_to_segment(trees, start, end).min())) > _NEAR:
-            raise InputError(f"{source}: road {number} is {away:,.0f} m from the nearest tree. Use the stand's coordinates.")
+            raise InputError(
+                f"{source}: road {number} is {away:,.0f} m from the nearest tree. Use the stand's coordinates."
+            )
     return roads

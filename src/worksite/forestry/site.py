@@ -45,14 +45,18 @@ def load_site(
     """From a tree list and an ESRI ASCII or GeoTIFF grid. Whichever is not given is generated from the seed."""
     if stand is None and (columns or dbh_unit or plot is not None):
         raise InputError("--plot, --columns and --dbh-unit describe a stand file. Give one with --stand.")
-    trees = None if stand is None else read_stand(stand, columns=columns, dbh_unit=dbh_unit, plot=plot, seed=max(seed, 0))
+    trees = (
+        None if stand is None else read_stand(stand, columns=columns, dbh_unit=dbh_unit, plot=plot, seed=max(seed, 0))
+    )
     site = site_on_grid(trees, terrain, seed, generated_trees, str(stand or "The stand"))
     if roads is None:
         return site
     return replace(site, layout=Layout(checked_roads(read_roads(roads), site.stand, site.offset, str(roads))))
 
 
-def site_on_grid(stand: Stand | None, terrain: Path | None, seed: int, count: int = 200, name: str = "The stand") -> Site:
+def site_on_grid(
+    stand: Stand | None, terrain: Path | None, seed: int, count: int = 200, name: str = "The stand"
+) -> Site:
     """As load_site, from a stand that has been read."""
     around = None if stand is None or stand.placed else _surroundings(stand)
     return _assemble(stand, None if terrain is None else read_survey(terrain, around), seed, count, name, str(terrain))

@@ -10,7 +10,7 @@ import typer
 from worksite.cli import console
 from worksite.cli.device_options import ForceScale, Rate, WorkspaceScale
 from worksite.cli.interrupt import CtrlC
-from worksite.cli.options import LOCAL, Columns, DbhUnit, Host, NoBrowser, Port, parse_columns
+from worksite.cli.options import LOCAL, Columns, DbhUnit, Host, NoBrowser, Plot, Port, parse_columns
 from worksite.errors import InputError
 
 if TYPE_CHECKING:
@@ -31,7 +31,7 @@ def harvest(
     auto: Annotated[bool, typer.Option("--auto", help="Let the automatic operator drive, with no browser.")] = False,
     view: Annotated[bool, typer.Option("--view", help="With --auto, watch it in the browser in real time.")] = False,
     stand: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="A CSV tree list. Default: 200 generated trees.")
+        Path | None, typer.Option(metavar="FILE", help="A CSV tree list, or an .hpr. Default: 200 generated trees.")
     ] = None,
     terrain: Annotated[
         Path | None, typer.Option(metavar="FILE", help="An ESRI ASCII grid or a GeoTIFF. Default: generated ground.")
@@ -39,9 +39,20 @@ def harvest(
     machine: Annotated[
         Path | None, typer.Option(metavar="FILE", help="A TOML machine file. Default: the built-in harvester.")
     ] = None,
+    prices: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="A .pin, an .hpr or a CSV price table. Default: built in.")
+    ] = None,
+    exercise: Annotated[
+        str | None, typer.Option(metavar="NAME", help="One of `worksite exercises`, or an exercise's file.")
+    ] = None,
+    trainee: Annotated[str | None, typer.Option(metavar="NAME", help="Who drives, for the reports.")] = None,
+    roads: Annotated[Path | None, typer.Option(metavar="FILE", help="A CSV table of strip roads.")] = None,
+    plot: Plot = None,
     columns: Columns = None,
     dbh_unit: DbhUnit = None,
-    seed: Annotated[int, typer.Option(metavar="N", min=0, help="The same seed gives the same run.")] = 0,
+    seed: Annotated[
+        int | None, typer.Option(metavar="N", min=0, help="The same seed gives the same run. Default: 0.")
+    ] = None,
     trees: Annotated[int | None, typer.Option(metavar="N", min=1, help="Stop after N trees. Default: all.")] = None,
     out: Annotated[
         Path | None,
@@ -60,35 +71,48 @@ def harvest(
 ) -> None:
     """Drive a simulated harvester in the browser, and fell, delimb and buck a stand.
 
-    Writes recording.wsr as it goes, and report.json, logs.csv, trace.csv and map.png at the end.
+    Writes recording.wsr as it goes, and at the end report.html, report.json, production.hpr, tables and a map.
     Ctrl-C stops the work and still writes them.
     """
     ctrl_c, in_browser, recording = CtrlC(), view or not auto, None
     try:
         with ctrl_c.watching(), ExitStack() as stack:
+            from worksite.app.harvest_inputs import HarvestInputs
             from worksite.cli.progress import showing_progress
             from worksite.cli.run_folder import RunFolder
-            from worksite.forestry.outputs import write_run
-            from worksite.forestry.site import load_site
+            from worksite.forestry.outputs import Label, write_run
 
             handle = _handle(device, workspace_scale, force_scale, rate, auto)
             destination = RunFolder(out, overwrite)
-            site = load_site(stand, terrain, seed=seed, columns=parse_columns(columns), dbh_unit=dbh_unit)
-            for note in site.notes:
+            given = HarvestInputs(
+                stand, terrain, machine, prices, roads, exercise, plot, parse_columns(columns), dbh_unit, seed, trees
+            )
+            work = given.load()
+            for note in work.site.notes:
                 console.say(note)
-            files = {"stand": stand, "terrain": terrain, "machine": machine}
-            inputs = {name: path.name if path else None for name, path in files.items()}
-            title = stand.name if stand else f"Generated stand, seed {seed}"
 
-            def finish(result: "HarvestResult") -> Path:
-                ctrl_c.patience, given = math.inf, {**inputs, "seed": seed, "trees": trees}
-                folder = destination.write(lambda to: write_run(to, site, result, given))
+            def finish(job: "HarvestJob", result: "HarvestResult") -> Path:
+                ctrl_c.patience, is_own = math.inf, not auto or job.simulation.guest is not None
+                label = Label(work.title, trainee, "Unnamed driver" if is_own else Label.driver, job.started)
+                beside = _automatic_result(job, result) if is_own else None
+                folder = destination.write(lambda to: write_run(to, work.site, result, work.named, label, beside))
                 console.output(_summary(result, folder, timed=not in_browser))
                 return folder
 
             def start(kind: type[Job]) -> Job:
                 nonlocal recording
-                job = kind(site, machine=machine, seed=seed, trees=trees, title=title, announce=console.say)
+                job = kind(
+                    work.site,
+                    machine=work.machine,
+                    seed=work.seed,
+                    trees=trees,
+                    title=work.title,
+                    announce=console.say,
+                    prices=work.prices,
+                    exercise=work.exercise,
+                )
+                for note in job.notes:
+                    console.say(note)
                 if ctrl_c.pressed():  # The compiler's callbacks can swallow the exception.
                     raise KeyboardInterrupt
                 job.record(recording := destination.open())
@@ -113,7 +137,7 @@ def harvest(
                 while True:
                     with job.held_by(handle) if handle else nullcontext():
                         result = job.show(live, ctrl_c.pressed)
-                    folder = finish(result)
+                    folder = finish(job, result)
                     if live.request != "restart" or ctrl_c.pressed():
                         break
                     job = start(driven)
@@ -122,7 +146,7 @@ def harvest(
                 automatic = start(AutomaticHarvest)
                 with showing_progress(automatic.goal) as progress:
                     result = automatic.run(progress, ctrl_c.pressed)
-                finish(result)
+                finish(automatic, result)
     except KeyboardInterrupt:
         console.say(f"Interrupted. Only {recording} was written." if recording else "Interrupted. Nothing was written.")
         raise typer.Exit(console.EXIT_INTERRUPTED) from None
@@ -149,6 +173,14 @@ def _handle(
     return HandleOptions(device, scale, force_scale, rate)
 
 
+def _automatic_result(job: "HarvestJob", result: "HarvestResult") -> "HarvestResult | None":
+    from worksite.app.trial import automatic_result
+
+    if result.felled:
+        console.say("The automatic operator is doing the same work, for the report.")
+    return automatic_result(job, result)
+
+
 def _summary(result: "HarvestResult", folder: Path, timed: bool) -> str:
     from worksite.cli.progress import clock
 
@@ -163,6 +195,8 @@ def _summary(result: "HarvestResult", folder: Path, timed: bool) -> str:
         beyond = sum(tree.beyond_limits for tree in result.skipped)
         skipped = _count(len(result.skipped), "tree")
         lines.append(f"Skipped {skipped}, {beyond} of them beyond the machine's limits; report.json gives the reasons.")
+    if verdict := result.verdict:
+        lines += [f"{verdict.title}: {'passed' if verdict.passed else 'not passed'}.", *verdict.reasons()]
     return "\n".join([*lines, f"Results are in {folder}\n"])
 
 

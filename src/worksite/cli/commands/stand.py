@@ -6,13 +6,15 @@ from typing import Annotated
 import typer
 
 from worksite.cli import console
-from worksite.cli.options import Columns, DbhUnit, parse_columns
+from worksite.cli.options import Columns, DbhUnit, Plot, parse_columns
 
 
 def stand(
-    file: Annotated[Path, typer.Argument(metavar="FILE", help="A CSV tree list.")],
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="A CSV tree list, or an .hpr.")],
     columns: Columns = None,
     dbh_unit: DbhUnit = None,
+    plot: Plot = None,
+    seed: Annotated[int, typer.Option(metavar="N", min=0, help="Places the trees that have no position.")] = 0,
 ) -> None:
     """Print a tree list as it is understood, as CSV.
 
@@ -20,9 +22,10 @@ def stand(
     """
     from worksite.forestry.stands.reader import read_stand
 
-    trees = read_stand(file, columns=parse_columns(columns), dbh_unit=dbh_unit)
+    trees = read_stand(file, columns=parse_columns(columns), dbh_unit=dbh_unit, plot=plot, seed=seed)
     for note in trees.notes:
         console.say(note)
-    rows = zip(trees.x, trees.y, trees.species, 100 * trees.dbh, trees.height, strict=True)
-    lines = (f"{x:.3f},{y:.3f},{species},{dbh:.2f},{height:.2f}\n" for x, y, species, dbh, height in rows)
-    console.output("x,y,species,dbh_cm,height_m\n" + "".join(lines))
+    cuts = [""] * len(trees) if trees.cut is None else [f",{int(cut)}" for cut in trees.cut]
+    rows = zip(trees.x, trees.y, trees.species, 100 * trees.dbh, trees.height, cuts, strict=True)
+    lines = (f"{x:.3f},{y:.3f},{species},{dbh:.2f},{height:.2f}{cut}\n" for x, y, species, dbh, height, cut in rows)
+    console.output(f"x,y,species,dbh_cm,height_m{',cut' * (trees.cut is not None)}\n" + "".join(lines))

@@ -1,5 +1,6 @@
 """A harvest as a `Simulation`. Its one input is `Controls`, from the seat or from the automatic operator."""
 
+import math
 from collections.abc import Iterable
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -7,6 +8,8 @@ from typing import TYPE_CHECKING
 from worksite.errors import SimulationError
 from worksite.forestry.cab.coach import Coach
 from worksite.forestry.cab.gauges import Gauges
+from worksite.forestry.cab.guest import Guest, OperatorSource
+from worksite.forestry.cab.lesson import Lesson
 from worksite.forestry.cab.looks import Looks, taper_curves
 from worksite.forestry.cab.seat import Request, Seat
 from worksite.forestry.harvest import DT, Harvest
@@ -15,6 +18,7 @@ from worksite.forestry.lengths import LEAST_DBH
 from worksite.forestry.operator.automatic import AutomaticOperator
 from worksite.forestry.operator.rejoining import roads_from_here
 from worksite.forestry.results import Skipped
+from worksite.forestry.training.exercise import Exercise
 from worksite.geometry.shapes import HeightField
 from worksite.recording.frames import Json
 from worksite.recording.shapes import describe_shape
@@ -28,9 +32,22 @@ _CAUSES = {"tipped": "the machine tipped over", "diverged": "the simulation dive
 
 
 class HarvestSimulation:
-    """If `unattended`, the operator drives from the start, and the run ends when it stops."""
+    """If `unattended`, the operator drives from the start, and the run ends when it stops.
 
-    def __init__(self, harvest: Harvest, trees: int | None = None, unattended: bool = False, title: str = "") -> None:
+    A `guest` then drives in its place, until the work is done. Either stops after `seconds`.
+    """
+
+    def __init__(
+        self,
+        harvest: Harvest,
+        trees: int | None = None,
+        unattended: bool = False,
+        title: str = "",
+        *,
+        exercise: Exercise | None = None,
+        guest: OperatorSource | None = None,
+        seconds: float | None = None,
+    ) -> None:
         self.harvest, self._most, self._unattended, self._title = harvest, trees, unattended, title
         self._machine, self._forest, self._engine = harvest.harvester, harvest.forest, harvest.engine
         self._seat = Seat(self._machine)
@@ -41,7 +58,13 @@ class HarvestSimulation:
         self._skipped: dict[int, Skipped] = {}  # by operators that have left the seat
         self._sawn_seen = 0
         self._finish_times: list[float] = []
-        self.operator = AutomaticOperator(self._machine, self._forest, harvest.roads, trees) if unattended else None
+        self._lesson, self._last_step = Lesson(harvest, exercise), math.inf if seconds is None else round(seconds / DT)
+        self.guest = None if guest is None else Guest(guest, harvest)
+        self.operator: AutomaticOperator | None = None
+        if unattended and guest is None:
+            self.operator = AutomaticOperator(
+                self._machine, self._forest, harvest.roads, trees, None, harvest.scorer.waypoints
+            )
 
     @property
     def dt(self) -> float:
@@ -62,7 +85,24 @@ class HarvestSimulation:
 
     @property
     def ended(self) -> str | None:
-        return self._failure or (self.operator.ended if self._unattended and self.operator else None)
+        if self._failure or not self._unattended:
+            return self._failure
+        if self.guest and (self.harvest.scorer.is_done or len(self._finish_times) >= (self._most or math.inf)):
+            return "finished"
+        driver = self.guest or self.operator
+        return (driver and driver.ended) or ("finished" if self.steps >= self._last_step else None)
+
+    @property
+    def goal(self) -> int:
+        """Trees."""
+        wanted = int(self._forest.wanted.sum())
+        return self.operator.goal if self.operator else min(wanted, self._most or wanted)
+
+    @property
+    def activity(self) -> str:
+        """Of the program that drives, if one does."""
+        driver = self.guest or self.operator
+        return driver.activity if driver else ""
 
     @property
     def finish_times(self) -> list[float]:
@@ -91,6 +131,7 @@ class HarvestSimulation:
             "reach": self._machine.build.full_reach,
             "goal": self._most,
             "unattended": self._unattended,
+            **self._lesson.scene(self._looks),
         }
 
     def check(self, message: Json) -> Request:
@@ -118,7 +159,7 @@ class HarvestSimulation:
         if self._failure:
             controls = Controls(grip=self._controls.grip, tilt_down=self._controls.tilt_down)
         else:
-            controls = self.operator.controls() if self.operator else self._seat.controls()
+            controls = (self.guest or self.operator or self._seat).controls()
             if self.handle and not self.operator:
                 controls = self.handle.steered(controls)
                 if self.handle.is_clicked:
@@ -144,10 +185,13 @@ class HarvestSimulation:
     def capture(self) -> None:
         status = self._gauges.read(self._controls)
         status["ended"] = self.ended
-        status["length"] = length = (self._controls.feed and round(self._controls.length, 1)) or self._seat.length
-        if self.operator:
-            status["operator"] = self.operator.activity
-        elif not self._failure:
+        status["length"] = length = (self._controls.feed and round(self._controls.length, 2)) or self._seat.length
+        extras = {"plan": self._lesson.plan(length), "exercise": self._lesson.progress(self.ended)}
+        status |= {name: shown for name, shown in extras.items() if shown}
+        waypoints = self.harvest.scorer.waypoints
+        if self.activity:
+            status["operator"] = self.activity
+        elif not (self._failure or waypoints.gates_left or waypoints.targets_left):
             status["advice"], tree = self._coach.advise(self._controls, length)
             status["target"] = None if tree is None else self._looks.thing_of(tree)
         self.stage.capture(self.harvest.time, status)
@@ -168,7 +212,7 @@ class HarvestSimulation:
         left = None if self._most is None or len(self._finish_times) >= self._most else self._most
         most = None if left is None else left - len(self._finish_times)
         roads = roads_from_here(self.harvest.roads, machine, forest)
-        self.operator = AutomaticOperator(machine, forest, roads, most, found=self._controls)
+        self.operator = AutomaticOperator(machine, forest, roads, most, self._controls, self.harvest.scorer.waypoints)
         self.stage.announce({"kind": "handed_over"})
 
     def _hand_back(self, why: str) -> None:

@@ -9,6 +9,7 @@ from worksite.forestry.harvester.harvester import Harvester
 from worksite.forestry.harvester.spec import HarvesterSpec
 from worksite.forestry.lengths import LEAST_DBH
 from worksite.forestry.operator.boom import Boom
+from worksite.forestry.operator.errands import run_errands
 from worksite.forestry.operator.felling import Felling
 from worksite.forestry.operator.felling_plan import plan_felling, plan_workplace
 from worksite.forestry.operator.hands import TICK, Hands, Task, wait
@@ -17,9 +18,8 @@ from worksite.forestry.operator.plane import direction_of, facing, flat
 from worksite.forestry.operator.processing import Processing
 from worksite.forestry.operator.roads import RoadPlan
 from worksite.forestry.operator.statics import liftable_reach
-from worksite.forestry.operator.errands import run_errands
-from worksite.forestry.scoring.waypoints import Waypoints
 from worksite.forestry.results import Skipped
+from worksite.forestry.scoring.waypoints import Waypoints
 from worksite.forestry.trees.tree import Stage, Tree
 from worksite.geometry.vectors import Z_AXIS, clamp
 
@@ -186,7 +186,9 @@ class AutomaticOperator:
             if obstacle := (yield from self._navigator.approach(tree, afresh=len(failed) == _GRIP_TRIES // 2)):
                 return obstacle
             self._hands.rest_crane()
-            plan = plan_felling(tree, self._machine, self._forest, self._navigator.lane_ahead(), failed, self._direction)
+            plan = plan_felling(
+                tree, self._machine, self._forest, self._navigator.lane_ahead(), failed, self._direction
+            )
             yield from wait(_SIZING_UP)
             gripped = yield from self._felling.grip(tree, plan.direction)
             if gripped is not None and self._may_fell(gripped):

@@ -126,7 +126,12 @@ def margin_at(harvester: Harvester, places: "Points | complex", mass: float) -> 
 
 
 def plan_felling(
-    tree: Tree, harvester: Harvester, forest: Forest, lane: Points, failed: Sequence[complex], wanted: complex | None = None
+    tree: Tree,
+    harvester: Harvester,
+    forest: Forest,
+    lane: Points,
+    failed: Sequence[complex],
+    wanted: complex | None = None,
 ) -> FellingPlan:
     """`lane` is where the machine will drive next, and `failed` and `wanted` are directions tried and asked for."""
     around = _Surroundings(tree, harvester, forest)

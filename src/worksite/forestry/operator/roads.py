@@ -72,9 +72,7 @@ def road_spacing(build: Build, steep: bool) -> float:
     return build.full_reach * _STEEP_SPACING if steep else max(build.full_reach * _SPACING, 2.1 * build.turning_radius)
 
 
-def plan_roads(
-    terrain: Terrain, trees: Points, wanted: Indices, build: Build, seed: int
-) -> RoadPlan:
+def plan_roads(terrain: Terrain, trees: Points, wanted: Indices, build: Build, seed: int) -> RoadPlan:
     """`trees` is the whole stand, and `wanted` those to take. The seed chooses the corner to start from."""
     random, fall = np.random.default_rng(seed), _downhill(terrain, trees)
     steep, side, end = abs(fall) > STEEP, float(random.choice((-1, 1))), float(random.choice((-1, 1)))
@@ -103,7 +101,9 @@ def lay_roads(terrain: Terrain, trees: Points, wanted: Indices, lines: Sequence[
     roads = [_with_trees(road, wanted[nearest == number], trees) for number, road in enumerate(bare)]
     first = next((road for road in roads if road.trees), replace(bare[0], trees=(0,)))
     steep = abs(_downhill(terrain, trees)) > STEEP
-    return RoadPlan(tuple(road for road in roads if road.trees), steep, _starting_place(first, trees), first.direction, True)
+    return RoadPlan(
+        tuple(road for road in roads if road.trees), steep, _starting_place(first, trees), first.direction, True
+    )
 
 
 def in_the_way(lines: Sequence[tuple[complex, complex]], trees: Points) -> NDArray[np.bool_]:

@@ -148,7 +148,9 @@ class Scorer:
             for piece, (lower, upper) in zip(pieces, pairwise(tree.cuts), strict=True):
                 if upper - lower >= LEAST_LOG:
                     volume += tree.form.taper.volume(lower, upper)
-                    listed = [cm for product in ([piece.product] if piece.product else products) for cm in product.proposals]
+                    listed = [
+                        cm for product in ([piece.product] if piece.product else products) for cm in product.proposals
+                    ]
                     errors.append(min((abs(100 * (upper - lower) - cm) for cm in listed), default=0.0))
             self._yields[tree.index] = _Yield(len(tree.cuts), volume, errors, sum(p.value for p in pieces), optimal)
         return self._yields[tree.index]

@@ -111,6 +111,8 @@ class TimeStudy:
         head, body = self._head, self._machine.head_body
         thickness = 0.0 if tree is None else tree.form.taper.diameter(head.height_at_saw(tree))
         far = head.figures.face + thickness + _BAR_PAST_STEM
-        ends = [body.position + body.rotation @ Vec3(far, y, head.figures.saw_height) for y in (-_BAR_SWEEP, _BAR_SWEEP)]
+        ends = [
+            body.position + body.rotation @ Vec3(far, y, head.figures.saw_height) for y in (-_BAR_SWEEP, _BAR_SWEEP)
+        ]
         x, y, z = zip(*ends, strict=True)
         return bool((self._forest.terrain.height_at(x, y) + _GRAZING > z).any())

@@ -118,7 +118,10 @@ def find_columns(table: Table, chosen: Mapping[str, str]) -> dict[str, Column]:
             girth = field == "dbh" and any(_GIRTH.fullmatch(_split_unit(name)[0]) for name in table.names)
             fix = "Divide the girth by π into a column named dbh." if girth else f"Name it with --columns {field}=NAME."
             raise InputError(f"{table.path} has no column for {field}, such as {_USUAL[field]}. {_offer(table)} {fix}")
-    if "x" in columns and len({_tier(axis, _split_unit(table.names[columns[axis].index])[0]) for axis in "xy"} & {0, 1}) > 1:
+    if (
+        "x" in columns
+        and len({_tier(axis, _split_unit(table.names[columns[axis].index])[0]) for axis in "xy"} & {0, 1}) > 1
+    ):
         _refuse_lone_letter(table, columns, chosen)
     return columns
 

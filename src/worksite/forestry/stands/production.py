@@ -38,12 +38,14 @@ def read_production(path: Path, plot: str | None, seed: int) -> Stand:
     stems, groups = zip(*(found[row] for row in rows), strict=True)
     species, remarks = assign_species([group.name for group in groups], "")
     dbh = np.array([stem.dbh / 1000 for stem in stems])
-    height, measured = typical_heights(species, dbh), []
+    height, measured = typical_heights(species, dbh), list[Measured | None]()
     for index, (stem, kind, group) in enumerate(zip(stems, species, groups, strict=True)):
         profile = _usable(stem, kind, group.dbh_height)
-        if profile is not None:
+        if profile is None:
+            measured.append(None)
+        else:
             height[index] = fitted_height(kind, dbh[index], profile)
-        measured.append(profile and Measured(STUMP + profile.positions / 100, profile.diameters / 1000, stem.grades))
+            measured.append(Measured(STUMP + profile.positions / 100, profile.diameters / 1000, stem.grades))
     whole, bare = sum(stem.profile is not None for stem in stems), measured.count(None)
     notes.append(
         f"Rebuilt {len(stems):,} stems: {whole:,} from their profiles, {len(stems) - whole - bare:,} estimated from "

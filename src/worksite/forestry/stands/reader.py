@@ -11,22 +11,28 @@ from worksite.errors import InputError
 from worksite.files.table import Table, listed, quote, read_table
 from worksite.forestry.stands.columns import Column, check_choices, count_recognised, find_columns
 from worksite.forestry.stands.heights import fill_heights
-from worksite.forestry.stands.spacing import FARTHEST_MOVE, CrowdedError, separate
-from worksite.forestry.stands.stand import MAX_SPAN, Stand
 from worksite.forestry.stands.production import read_production
 from worksite.forestry.stands.scatter import scatter
+from worksite.forestry.stands.spacing import FARTHEST_MOVE, CrowdedError, separate
+from worksite.forestry.stands.stand import MAX_SPAN, Stand
 from worksite.forestry.stands.study import read_cut, rows_of_plot
-from worksite.timber.stanford.elements import is_xml
 from worksite.forestry.stands.units import DBH_UNITS, read_diameters, read_heights, read_positions
 from worksite.timber.species import Species
 from worksite.timber.species_names import assign_species, species_in_file_name
+from worksite.timber.stanford.elements import is_xml
 from worksite.timber.taper import BREAST_HEIGHT, Taper
-
 
 _FEWEST_AT_ONE_PLACE = 10  # Fewer may be the stems of one clump.
 
 
-def read_stand(path: Path, *, columns: Mapping[str, str] | None = None, dbh_unit: str | None = None, plot: str | None = None, seed: int = 0) -> Stand:
+def read_stand(
+    path: Path,
+    *,
+    columns: Mapping[str, str] | None = None,
+    dbh_unit: str | None = None,
+    plot: str | None = None,
+    seed: int = 0,
+) -> Stand:
     """The trees of a CSV file or an .hpr, in the file's coordinates.
 
     `columns` maps x, y, dbh, height, species, cut or plot to a column's name, and `dbh_unit` is mm, cm, m or in.
@@ -65,7 +71,9 @@ def read_stand(path: Path, *, columns: Mapping[str, str] | None = None, dbh_unit
     return Stand(x, y, dbh, height, rows[kept] + 1, species, tuple(notes), cut, placed=not known.any())
 
 
-def _one_plot(table: Table, column: Column | None, plot: str | None, notes: list[str]) -> tuple[Table, NDArray[np.int64]]:
+def _one_plot(
+    table: Table, column: Column | None, plot: str | None, notes: list[str]
+) -> tuple[Table, NDArray[np.int64]]:
     """The table's rows in that plot, and where they were."""
     if column is None:
         if plot is not None:
@@ -75,7 +83,9 @@ def _one_plot(table: Table, column: Column | None, plot: str | None, notes: list
     return replace(table, rows=[table.rows[k] for k in rows], lines=[table.lines[k] for k in rows]), np.array(rows)
 
 
-def _positions(table: Table, found: Mapping[str, Column], notes: list[str]) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+def _positions(
+    table: Table, found: Mapping[str, Column], notes: list[str]
+) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
     """NaN where there is none. One place for every tree is the plot's, and no tree's."""
     nowhere = np.full(len(table.rows), np.nan)
     if "x" not in found:

@@ -10,8 +10,41 @@ from worksite.errors import InputError
 from worksite.files.numbers import is_missing, readings
 from worksite.files.table import Table, quote
 
-_YES = {"yes", "y", "true", "t", "x", "cut", "fell", "remove", "ja", "j", "kyllä", "oui", "wahr", "sant", "tosi", "vrai"}
-_NO = {"no", "n", "false", "f", "keep", "leave", "nej", "nei", "nein", "ei", "non", "falsch", "falskt", "epätosi", "faux"}
+_YES = {
+    "yes",
+    "y",
+    "true",
+    "t",
+    "x",
+    "cut",
+    "fell",
+    "remove",
+    "ja",
+    "j",
+    "kyllä",
+    "oui",
+    "wahr",
+    "sant",
+    "tosi",
+    "vrai",
+}
+_NO = {
+    "no",
+    "n",
+    "false",
+    "f",
+    "keep",
+    "leave",
+    "nej",
+    "nei",
+    "nein",
+    "ei",
+    "non",
+    "falsch",
+    "falskt",
+    "epätosi",
+    "faux",
+}
 _MOST_NAMED = 20
 
 

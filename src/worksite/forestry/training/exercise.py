@@ -55,7 +55,13 @@ class Verdict:
 
     def to_json(self) -> dict[str, Any]:
         marks = [{**mark._asdict(), "value": value, "met": mark.is_met(value)} for mark, value in self.marks]
-        return {"name": self.exercise, "title": self.title, "passed": self.passed, "failed": self.failed, "marks": marks}
+        return {
+            "name": self.exercise,
+            "title": self.title,
+            "passed": self.passed,
+            "failed": self.failed,
+            "marks": marks,
+        }
 
 
 @dataclass(frozen=True, eq=False)

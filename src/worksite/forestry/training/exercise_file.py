@@ -14,7 +14,7 @@ from worksite.forestry.layout import Layout
 from worksite.forestry.lengths import LEAST_DBH
 from worksite.forestry.road_file import checked_roads
 from worksite.forestry.scoring.catalogue import SCORES
-from worksite.forestry.site import MARGIN, Site, site_on_grid, make_site
+from worksite.forestry.site import MARGIN, Site, make_site, site_on_grid
 from worksite.forestry.stands.generator import generate_stand
 from worksite.forestry.stands.heights import fill_heights
 from worksite.forestry.stands.reader import read_stand
@@ -104,7 +104,9 @@ def _listed(trees: tuple[TreeTable, ...]) -> Stand:
 def _on_ground(stand: Stand, table: TerrainTable, folder: Path, seed: int) -> Site:
     given = table.model_fields_set
     if not (given <= {"seed", "rpy"} or given == {"file"}) or table.rpy[2] or max(map(abs, table.rpy)) > _STEEPEST:
-        raise InputError(f"terrain: in an exercise, give a file, or a seed and a roll and pitch of up to {_STEEPEST:.2f} rad")
+        raise InputError(
+            f"terrain: in an exercise, give a file, or a seed and a roll and pitch of up to {_STEEPEST:.2f} rad"
+        )
     if table.file:
         return site_on_grid(stand, folder / table.file, seed)
     west, south, east, north = stand.bounds

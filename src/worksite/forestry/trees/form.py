@@ -67,7 +67,9 @@ class Branches:
 
 
 class TreeForm:
-    def __init__(self, species: Species, dbh: float, height: float, seed: tuple[int, ...], measured: Measurements | None = None) -> None:
+    def __init__(
+        self, species: Species, dbh: float, height: float, seed: tuple[int, ...], measured: Measurements | None = None
+    ) -> None:
         self.species, self.dbh, self.height = species, dbh, height
         self.taper = Taper(species, dbh, height, measured)
         self.density = GREEN_DENSITY[species]

@@ -1,0 +1,29 @@
+"""`worksite exercises`: the course."""
+
+import textwrap
+from typing import Annotated
+
+import typer
+
+from worksite.cli import console
+
+
+def exercises(
+    name: Annotated[
+        str | None, typer.Argument(metavar="[NAME]", help="Print this exercise's file, to start your own from.")
+    ] = None,
+) -> None:
+    """List the exercises, with their goals and pass marks. `worksite harvest --exercise NAME` runs one."""
+    from worksite.files.text import read_text
+    from worksite.forestry.scoring.catalogue import SCORES
+    from worksite.forestry.training.exercise_file import course, load_exercise, path_of
+    from worksite.scene.scene_file import MAX_BYTES
+
+    if name is not None:
+        load_exercise(name)
+        console.output(read_text(path_of(name), MAX_BYTES))
+        return
+    for exercise in course():
+        marks = "; ".join(f"{SCORES[mark.score].label.lower()}: {mark.describe()}" for mark in exercise.marks)
+        lines = (textwrap.indent(textwrap.fill(text, 96), "    ") for text in (exercise.goal, f"To pass: {marks}."))
+        console.output("\n".join([f"{exercise.name}: {exercise.title}", *lines]) + "\n\n")

@@ -1,0 +1,70 @@
+"""`worksite report`: how each trainee of a class is getting on."""
+
+from itertools import groupby
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from worksite.cli import console
+from worksite.cli.columns import aligned
+from worksite.errors import InputError
+
+if TYPE_CHECKING:
+    from worksite.forestry.training.roster import Attempt
+
+_SHOWN = {
+    "time_s": "time s",
+    "m3_per_hour": "m3/h",
+    "s_per_tree": "s/tree",
+    "value_percent": "value %",
+    "damaged_trees": "damaged",
+}
+
+
+def report(
+    runs: Annotated[list[Path], typer.Argument(metavar="RUN...", help="Harvests' folders, or folders that hold them.")],
+    csv: Annotated[Path, typer.Option(metavar="FILE", help="The class table, with a row for each run.")] = Path(
+        "class.csv"
+    ),
+) -> None:
+    """Show each trainee's progress, and write every run's scores as CSV."""
+    from worksite.files.atomic import write_files
+    from worksite.files.cells import csv_text
+    from worksite.files.text import read_start
+    from worksite.forestry.training.roster import COLUMNS, read_class
+
+    attempts = read_class(runs)
+    if csv.exists() and (start := read_start(csv, 200)) and b"trainee,started,exercise,attempt," not in start:
+        raise InputError(f"{csv} exists, and is not a class table as this command writes it. Name another with --csv.")
+    # Without the mark, Excel misreads names such as Åsa.
+    write_files({csv: "\ufeff" + csv_text(COLUMNS, [attempt.row() for attempt in attempts])})
+    for _, own in groupby(attempts, lambda attempt: attempt.trainee):
+        console.output(_progress(list(own)) + "\n")
+    console.output(f"The class table is in {csv}\n")
+
+
+def _progress(attempts: list["Attempt"]) -> str:
+    from worksite.forestry.scoring.catalogue import SCORES
+
+    tried, passed = {each.exercise for each in attempts} - {""}, {each.exercise for each in attempts if each.passed}
+    rows, first = [], dict[str, float | None]()
+    for each in attempts:
+        outcome = (
+            each.ended
+            if each.passed is None
+            else "passed"
+            if each.passed
+            else f"failed: {', '.join(each.failed) or each.ended}"
+        )
+        figures = [
+            "-" if (got := each.scores.get(key)) is None else f"{got:.{SCORES[key].decimals}f}" for key in _SHOWN
+        ]
+        pace = each.scores.get("s_per_tree") or (each.scores.get("time_s") if each.passed else None)
+        before = first[each.exercise] = first.get(each.exercise) or pace
+        change = f"{pace / before - 1:+.0%}" if pace and before and each.attempt > 1 else ""
+        rows.append([f"{each.started:%Y-%m-%d %H:%M}", each.exercise or "free work", outcome, *figures, change])
+    heading = attempts[0].trainee + (f": passed {len(passed)} of {len(tried)} exercises tried" if tried else "")
+    return aligned([heading], []) + aligned(
+        ["started", "exercise", "result", *_SHOWN.values(), "time vs first"], rows, 3
+    )

@@ -1,0 +1,51 @@
+"""Small SVG charts for a page that stands alone. All text is escaped here."""
+
+import math
+from collections.abc import Mapping, Sequence
+from html import escape
+
+from matplotlib.ticker import MaxNLocator
+
+COLOURS = ("#2a62b5", "#e0a02b", "#b8452f", "#2f8060", "#a9a79c")
+_WIDTH, _HEIGHT, _LEFT, _TOP, _BOTTOM = 440, 220, 44, 10, 36
+_MOST_LABELS = 15
+
+
+def legend(names: Sequence[str], colours: Sequence[str] = COLOURS) -> str:
+    keys = (
+        f'<span><i style="background:{c}"></i>{escape(name)}</span>' for name, c in zip(names, colours, strict=False)
+    )
+    return f'<p class="legend">{"".join(keys)}</p>'
+
+
+def columns(
+    labels: Sequence[str],
+    series: Mapping[str, Sequence[float]],
+    across: str,
+    colours: Sequence[str] = COLOURS,
+    line: tuple[str, float | None] = ("", None),
+) -> str:
+    """A column for each label, with the series stacked. `line` names a level to compare with."""
+    totals = [sum(stack) for stack in zip(*series.values(), strict=True)]
+    ticks = list(MaxNLocator(4, steps=[1, 2, 5, 10]).tick_values(0, max([*totals, line[1] or 0, 1e-3])))
+    scale, pitch, floor = (_HEIGHT - _TOP - _BOTTOM) / ticks[-1], (_WIDTH - _LEFT) / len(labels), _HEIGHT - _BOTTOM
+    parts = [
+        f'<path class="grid" d="M{_LEFT} {floor - scale * tick:.1f}H{_WIDTH}"/>'
+        f'<text x="{_LEFT - 6}" y="{floor - scale * tick + 4:.1f}" text-anchor="end">{tick:g}</text>'
+        for tick in ticks
+    ]
+    width = min(0.72 * pitch, 56)
+    for index, label in enumerate(labels):
+        middle, y = _LEFT + (index + 0.5) * pitch, float(floor)
+        for (name, values), colour in zip(series.items(), colours, strict=False):
+            y -= scale * values[index]
+            box = f'x="{middle - width / 2:.1f}" y="{y:.1f}" width="{width:.1f}" height="{scale * values[index]:.1f}"'
+            parts.append(f'<rect {box} fill="{colour}"><title>{escape(name)}: {values[index]:.3g}</title></rect>')
+        if index % math.ceil(len(labels) / _MOST_LABELS) == 0:
+            parts.append(f'<text x="{middle:.1f}" y="{floor + 15}" text-anchor="middle">{escape(label)}</text>')
+    parts.append(f'<text x="{(_LEFT + _WIDTH) / 2}" y="{_HEIGHT - 3}" text-anchor="middle">{escape(across)}</text>')
+    keys = legend(list(series), colours) if len(series) > 1 else ""
+    if line[1] is not None:
+        parts.append(f'<path class="level" d="M{_LEFT} {floor - scale * line[1]:.1f}H{_WIDTH}"/>')
+        keys += f'<p class="legend"><span><i class="dash"></i>{escape(line[0])}</span></p>'
+    return f'<svg viewBox="0 0 {_WIDTH} {_HEIGHT}" role="img">{"".join(parts)}</svg>{keys}'
