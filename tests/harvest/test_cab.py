@@ -31,11 +31,11 @@ def test_another_length_can_be_chosen():
     stem = cab.status["head"]["stem"]
     assert (stem["species"], cab.status["length"]) == ("spruce", 4.9) and 0.24 < stem["diameter"] < 0.34
     proposed = cab.status["plan"]
-    assert proposed[0][:2] == (490, "Sawlog") and proposed[-1][1] == "Pulpwood"
+    assert proposed[0][:2] == [490, "Sawlog"] and proposed[-1][1] == "Pulpwood"
     cab.send(press="other_length")
     assert cab.follow_hints(lambda: cab.status["length"] == 3.1)
     overruled = cab.status["plan"]
-    assert overruled[0][:2] == (310, "Pulpwood") and sum(p[2] for p in overruled) < sum(p[2] for p in proposed)
+    assert overruled[0][:2] == [310, "Pulpwood"] and sum(p[2] for p in overruled) < sum(p[2] for p in proposed)
     assert cab.follow_hints(lambda: cab.forest.logs)
     assert cab.forest.logs[0].length == pytest.approx(3.105, abs=0.005)
 
