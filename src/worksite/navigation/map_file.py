@@ -20,6 +20,7 @@ MAX_VERTICES = 200_000
 _MAX_NESTING = 16
 _OPENING = re.compile(r"\b(?:MULTI)?(?:POLYGON|LINESTRING|POINT)\b|\bGEOMETRYCOLLECTION\b", re.IGNORECASE)
 _BODY = re.compile(r"\s*(?:ZM?|M)?\s*(?:\(|EMPTY\b)", re.IGNORECASE)
+_REMARK = re.compile(r"^[ \t]*(#|--|//|```).*$", re.MULTILINE)
 _BRACKET = re.compile(r"[()]")
 _NUMBERS = re.compile(r"\(\s*[-+.\d]")
 _OBSTACLE_KEYS = ("role", "type", "kind")
@@ -29,11 +30,11 @@ _Shape = tuple[Any, bool]  # and whether it is marked as an obstacle
 
 def read_map(path: Path) -> Area:
     """Polygons are walkable, and their holes are obstacles. So are GeoJSON features that are marked as such."""
-    text = read_text(path, MAX_BYTES).replace("\u00a0", " ").replace("−", "-").strip()
-    if not text:
+    text = read_text(path, MAX_BYTES).replace("\u00a0", " ").replace("−", "-")
+    if not (start := (text := _REMARK.sub("", text)).lstrip()[:1]):
         raise InputError(f"{path} is empty.")
     with np.errstate(invalid="ignore", over="ignore"):
-        shapes = list(_from_geojson(path, text) if text[0] in "{[" else _from_wkt(path, text))
+        shapes = list(_from_geojson(path, text) if start in "{[" else _from_wkt(path, text))
     points = shapely.get_coordinates([shape for shape, _ in shapes])
     if len(points) > MAX_VERTICES:
         raise InputError(f"{path} has {len(points):,} vertices, and the limit is {MAX_VERTICES:,}. Simplify it.")
@@ -71,7 +72,7 @@ def _mended(polygon: Any) -> Area:
 
 def _from_wkt(path: Path, text: str) -> Iterator[_Shape]:
     """Text round the geometries is passed over, such as a title, an SRID, or the other cells of a table."""
-    text, end = re.sub(r"(?m)^\s*(#|--|//).*$", "", text), 0
+    end = 0
     for opening in _OPENING.finditer(text):
         if opening.start() < end or not (body := _BODY.match(text, opening.end())):
             continue

@@ -13,7 +13,7 @@ from worksite.kernel import inner
 from worksite.navigation.plane import along, left_of, nearest_on, span, turn
 from worksite.people.limits import add_limit
 from worksite.people.sorting import column_at, row_at
-from worksite.people.tables import Agent, Crowd, Mover, Sighting
+from worksite.people.tables import AT_REST, Agent, Crowd, Mover, Sighting
 
 _HORIZON = 2.5  # s
 _SOONEST = 0.4  # s in which a sidestep can be made
@@ -32,6 +32,7 @@ _HEEDED = 10  # people; its sight shortens until it sees about this many
 _SIGHT_RATE = 4.0  # m/s
 _TIME_GAP = 0.9  # s behind the one ahead
 _FLINCH_TIME = 0.3  # s
+_TOUCHING = 1e-6  # m
 _FAN = 5  # headings each side
 _FAN_COS, _FAN_SIN = math.cos(0.28), math.sin(0.28)
 _LEFT_FAVOUR = 0.8  # beside an opening on the right
@@ -71,9 +72,12 @@ def _retreat(other: Sighting, direction: Vec3) -> Vec3:
 
 
 @inner
-def _note(crowd: Crowd, direction: Vec3, distance: float, gap: float, defers: bool) -> None:
-    neighbour = crowd.neighbours.add()
-    neighbour.direction, neighbour.distance, neighbour.gap = direction, distance, gap - _DEFERENCE * defers
+def _note(crowd: Crowd, direction: Vec3, distance: float, gap: float, defers: bool, pace: float) -> None:
+    kept = max(gap - _DEFERENCE * defers, _TOUCHING)
+    if kept < _TIME_GAP * pace:
+        neighbour, blocked = crowd.neighbours.add(), (distance - kept) / max(distance, _TOUCHING)
+        neighbour.direction, neighbour.slowness = direction, _TIME_GAP / kept
+        neighbour.cosine = math.sqrt(max(1.0 - blocked * blocked, 0.0))
     if distance < crowd.least_sight:
         add_limit(crowd, direction, 0.5 * gap)
 
@@ -90,6 +94,7 @@ def heed_people(crowd: Crowd, index: int, liked: Vec3) -> Urges:
     """Lists its neighbours and their limits. Its claim, on entry its own, becomes any that it gives way to."""
     agent, sidestep, push, retreat, seen, against = crowd.agents[index], ZERO, ZERO, ZERO, 0, 0
     here, sight, claim = agent.position, max(agent.sight, crowd.least_sight), agent.claim
+    openness = clamp(sight / _OPEN_SIGHT * 2.0 - 1.0, 0.0, 1.0)
     west, east = column_at(crowd, here.x - sight), column_at(crowd, here.x + sight)
     for row in range(row_at(crowd, here.y - sight), row_at(crowd, here.y + sight) + 1):
         for place in range(crowd.firsts[row * crowd.columns + west], crowd.firsts[row * crowd.columns + east + 1]):
@@ -102,12 +107,13 @@ def heed_people(crowd: Crowd, index: int, liked: Vec3) -> Urges:
                 offset * (1.0 / distance) if distance > 0.0 else Vec3(1.0 - 2.0 * (other.agent < index), 0.0, 0.0)
             )
             gap = distance - touching
-            _note(crowd, direction, distance, gap, other.claim < agent.claim)
-            sidestep += _sidestep(offset, liked - other.velocity, touching + _BERTH)
-            against += along(other.wish, liked) < 0.0 < along(offset, liked)
+            _note(crowd, direction, distance, gap, other.claim < agent.claim, agent.speed)
+            if openness > 0.0:
+                sidestep += _sidestep(offset, liked - other.velocity, touching + _BERTH)
+            against += (along(other.wish, liked) < 0.0) & (along(offset, liked) > 0.0)
             if gap < _SPACE:
                 push -= direction * (_PUSH * (1.0 - gap / _SPACE) ** 2)
-                if not agent.arrived:
+                if other.claim >= AT_REST and not agent.arrived:
                     _share_goal(crowd, agent, crowd.agents[other.agent])
             if other.claim < claim and _asks_for_room(other, direction, gap):
                 claim, retreat = other.claim, _retreat(other, direction)
@@ -115,7 +121,6 @@ def heed_people(crowd: Crowd, index: int, liked: Vec3) -> Urges:
         agent.claim = claim + _HANDED_ON
     change = _SIGHT_RATE * crowd.dt * clamp(1.0 - seen / _HEEDED, -1.0, 1.0)
     agent.sight = min(sight + change, _FURTHEST_SIGHT)
-    openness = clamp(sight / _OPEN_SIGHT * 2.0 - 1.0, 0.0, 1.0)
     return Urges(sidestep * openness - left_of(liked) * (_VEER * (1.0 - openness) * min(against, 1)), push, retreat)
 
 
@@ -153,18 +158,16 @@ def heed_movers(crowd: Crowd, agent: Agent, liked: Vec3) -> Vec3:
 
 
 @inner
-def _speed_allowed(crowd: Crowd, direction: Vec3, allowed: float) -> float:
+def _speed_allowed(crowd: Crowd, direction: Vec3, pace: float) -> float:
     """By the neighbours that it would walk into, and by its limits."""
+    slowness = 1.0 / pace
     for index in range(len(crowd.neighbours)):
         other = crowd.neighbours[index]
         ahead = along(direction, other.direction)
-        if ahead > 0.0 and abs(turn(direction, other.direction)) * other.distance < other.distance - other.gap:
-            allowed = min(allowed, max(other.gap, 0.0) / (_TIME_GAP * ahead))
+        slowness = max(slowness, ahead * other.slowness * (ahead > other.cosine))
     for index in range(len(crowd.limits)):
-        limit = crowd.limits[index]
-        if along(direction, limit.direction) * allowed > limit.speed:
-            allowed = limit.speed / along(direction, limit.direction)
-    return allowed
+        slowness = max(slowness, along(direction, crowd.limits[index].direction) * crowd.limits[index].slowness)
+    return 1.0 / slowness
 
 
 @inner

@@ -23,6 +23,7 @@ _ROUNDING = 1e-9  # m/s
 def add_limit(crowd: Crowd, direction: Vec3, gap: float) -> None:
     limit = crowd.limits.add()
     limit.direction, limit.speed = direction, max(gap, 0.0) / max(CONTACT_TIME, crowd.dt)
+    limit.slowness = 1.0 / max(limit.speed, _ROUNDING)
 
 
 @inner

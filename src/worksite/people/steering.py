@@ -8,7 +8,7 @@ from worksite.navigation.plane import at_most, span, swing
 from worksite.navigation.tables import Graph, Walls
 from worksite.people.avoidance import Urges, best_opening, heed_movers, heed_people
 from worksite.people.limits import HASTE, heed_walls, within_limits
-from worksite.people.tables import ABSENT, CARRIED, SEEKING, Agent, Crowd
+from worksite.people.tables import ABSENT, AT_REST, CARRIED, SEEKING, Agent, Crowd
 from worksite.people.wayfinding import way_ahead
 
 ACCELERATION = 3.0  # m/s², at most, except in stopping short of a contact
@@ -18,7 +18,6 @@ _SETTLING_TIME = 0.25  # s
 _WIDEST_SIDESTEP = 0.8  # of its speed
 _RETREAT = 0.6  # m/s
 _RETREAT_BOLDNESS = 2.0  # times the speed that the gaps would otherwise allow
-_AT_REST = 1e6  # m: the claim of one who has arrived, and gives way to all who have not
 _TIE_BREAK = 1e-7  # m
 _NEARLY_THERE = 1.5  # m
 _SHUFFLE = 0.25  # m/s below which it hardly turns to face where it goes
@@ -58,7 +57,7 @@ def _seek(crowd: Crowd, index: int, graph: Graph, walls: Walls) -> Vec3:
     agent = crowd.agents[index]
     direction, left = way_ahead(crowd, index, graph, walls)
     agent.arrived = agent.arrived or left <= agent.near
-    agent.claim, agent.wish = _AT_REST if agent.arrived or agent.lost else left + _TIE_BREAK * index, ZERO
+    agent.claim, agent.wish = AT_REST if agent.arrived or agent.lost else left + _TIE_BREAK * index, ZERO
     liked = direction * _liked_speed(agent, left)
     urges = heed_people(crowd, index, liked)
     velocity = _among_people(crowd, agent, liked, urges, heed_walls(crowd, agent, walls))
@@ -82,10 +81,9 @@ def _obey(crowd: Crowd, index: int, walls: Walls) -> Vec3:
 @entry
 def choose_velocities(crowd: Crowd, group: int, graph: Graph, walls: Walls) -> None:
     """`graph` is grown by the group's radius, and `walls` are not."""
-    for place in range(len(crowd.sightings)):
-        index = crowd.sightings[place].agent
+    for index in range(len(crowd.agents)):
         agent = crowd.agents[index]
-        if agent.group == group:
+        if agent.group == group and agent.mode != ABSENT:
             crowd.neighbours.resize(0)
             crowd.limits.resize(0)
             wanted = _seek(crowd, index, graph, walls) if agent.mode == SEEKING else _obey(crowd, index, walls)

@@ -9,6 +9,7 @@ ABSENT, SEEKING, DRIVEN, CARRIED = range(4)
 So does a CARRIED one, but its way is known to be clear of walls.
 """
 
+AT_REST = 1e6  # m: the claim of one who has arrived, and gives way to all who have not
 WAYPOINTS = 8  # that an agent remembers
 
 
@@ -34,6 +35,7 @@ class Agent(Row):
     crowded_out: bool  # It came as near as those who share its goal allow.
     lost: bool  # There is no way to its goal.
     review: float  # s until it checks its route; at 0 or less it does so
+    aim: Vec3  # m: a copy of the next waypoint, since that is wanted at every step
     waypoint: int  # the next of its own
     waypoints: int  # 0 if it needs a route
     beyond: float  # m of route after that waypoint
@@ -68,13 +70,14 @@ class Mover(Row):
 
 class Neighbour(Row):
     direction: Vec3  # unit, towards it
-    distance: float  # m
-    gap: float  # m
+    cosine: float  # of the widest heading from that which runs into it
+    slowness: float  # s/m: one over the speed at which it may be approached
 
 
 class Limit(Row):
     direction: Vec3  # unit
-    speed: float  # m/s that a velocity may have in that direction
+    speed: float  # m/s that a velocity may have in that direction,
+    slowness: float  # and one over that
 
 
 class Crowd(Row):

@@ -42,7 +42,8 @@ def _plan(crowd: Crowd, index: int, graph: Graph, bare: Walls, here: Vec3, fits:
         agent.waypoints, agent.unlisted = min(len(route) - 1, WAYPOINTS), len(route) - 1 > WAYPOINTS
         for place in range(agent.waypoints):
             crowd.waypoints[index * WAYPOINTS + place] = route[len(route) - 2 - place]
-        agent.beyond = length - span(route[len(route) - 2] - here)
+        agent.aim = route[len(route) - 2]
+        agent.beyond = length - span(agent.aim - here)
 
 
 @inner
@@ -50,7 +51,7 @@ def _pass_waypoint(crowd: Crowd, index: int) -> None:
     agent = crowd.agents[index]
     place = index * WAYPOINTS + agent.waypoint
     agent.beyond -= span(crowd.waypoints[place + 1] - crowd.waypoints[place])
-    agent.waypoint += 1
+    agent.waypoint, agent.aim = agent.waypoint + 1, crowd.waypoints[place + 1]
 
 
 @inner
@@ -62,7 +63,7 @@ def _review(crowd: Crowd, index: int, graph: Graph, bare: Walls) -> None:
         _pass_waypoint(crowd, index)
         place += 1
     runs_out = agent.waypoints == 0 or (agent.unlisted and agent.waypoint + 2 >= agent.waypoints)
-    if runs_out or not is_clear(walls, here, crowd.waypoints[place]):
+    if runs_out or not is_clear(walls, here, agent.aim):
         _plan(crowd, index, graph, bare, here, fits)
     agent.review = _RETRY_TIME if agent.lost else _REVIEW_TIME
 
@@ -70,16 +71,13 @@ def _review(crowd: Crowd, index: int, graph: Graph, bare: Walls) -> None:
 @inner
 def way_ahead(crowd: Crowd, index: int, graph: Graph, bare: Walls) -> tuple[Vec3, float]:
     """The direction of its next waypoint, and the length that is left to walk."""
-    agent, first = crowd.agents[index], index * WAYPOINTS
+    agent = crowd.agents[index]
     if agent.review <= 0.0:
         _review(crowd, index, graph, bare)
     if agent.waypoints == 0:
         return ZERO, math.inf
-    while (
-        agent.waypoint + 1 < agent.waypoints
-        and span(crowd.waypoints[first + agent.waypoint] - agent.position) < _PASSED
-    ):
+    while agent.waypoint + 1 < agent.waypoints and span(agent.aim - agent.position) < _PASSED:
         _pass_waypoint(crowd, index)
-    offset = crowd.waypoints[first + agent.waypoint] - agent.position
+    offset = agent.aim - agent.position
     distance = span(offset)
     return offset * (1.0 / max(distance, 1e-9)), distance + agent.beyond
