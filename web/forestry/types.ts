@@ -69,6 +69,8 @@ export interface Status {
   ended: string | null;
   operator?: string;
   length?: number;
+  /** How far away the nearest person is, while one is in the danger zone. */
+  person?: number;
   advice?: string;
   target?: number | null;
 }

@@ -1,16 +1,18 @@
 """From the files and choices that a user names to what a harvest starts from."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
 from worksite.errors import InputError
+from worksite.forestry.layout import walk_across
 from worksite.forestry.site import Site, load_site
 from worksite.forestry.training.exercise import Exercise
 from worksite.timber.price_files import load_prices
 from worksite.timber.prices import PriceList
 
-_SET_BY_EXERCISE = ("stand", "terrain", "roads", "plot", "columns", "dbh_unit", "trees")
+_SET_BY_EXERCISE = ("stand", "terrain", "roads", "plot", "columns", "dbh_unit", "trees", "worker")
 
 
 class Work(NamedTuple):
@@ -35,6 +37,7 @@ class HarvestInputs(NamedTuple):
     dbh_unit: str | None = None
     seed: int | None = None
     trees: int | None = None
+    worker: bool = False
 
     def load(self) -> Work:
         """The machine, prices and seed replace an exercise's own."""
@@ -50,6 +53,8 @@ class HarvestInputs(NamedTuple):
                 plot=self.plot,
                 roads=self.roads,
             )
+            if self.worker:
+                site = replace(site, layout=replace(site.layout, walks=(walk_across(site.stand.bounds),)))
             title = self.stand.name if self.stand else f"Generated stand, seed {seed}"
             return Work(site, self.machine, prices, seed, None, title, self._named(seed))
         from worksite.forestry.training.exercise_file import load_exercise

@@ -76,6 +76,7 @@ class Forest:
         self.logs: list[Log] = []
         self.slash = Slash(engine)
         self.onlooker = Onlooker()
+        self.has_person_in_danger = False  # Someone on foot is within the machine's danger zone.
         self.lying: dict[int, Tree] = {}  # by body: felled trees that nothing holds
         self._undergrowth = {tree.body: tree for tree in self.trees if tree.form.dbh < LEAST_DBH}
         self._first_mass = self._mass_now()

@@ -2,6 +2,7 @@
 
 import cmath
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -24,6 +25,9 @@ from worksite.geometry.vectors import Z_AXIS
 from worksite.model.machine import STANDARD_GRAVITY
 from worksite.timber.prices import PriceList
 
+if TYPE_CHECKING:
+    from worksite.forestry.workers import Workers
+
 DT = 0.01  # s
 _STEPS_PER_LOOK = 10  # for the trace and for tending the forest
 _BURIED = 0.5  # m under the ground
@@ -43,10 +47,17 @@ class Harvest:
         self.notes = [f"Unmarked trees that stand on the strip roads are to be cut too: {added:,}."] if added else []
         start, heading = self.roads.start, cmath.phase(self.roads.heading)
         self.harvester = Harvester(spec, build, self.forest, start.real, start.imag, heading)
+        self.workers = self._bring_workers() if site.layout.walks else None
         self.bodies_start = self.bodies_peak = self.engine.body_count
         self.scorer = Scorer(self.harvester, self.forest, site.layout)
+        self.scorer.more += [self.workers.scores] if self.workers else []
         self._trace = Spool()
         self._look()
+
+    def _bring_workers(self) -> "Workers":
+        from worksite.forestry.workers import Workers
+
+        return Workers(self.site.layout.walks, self.site.layout.danger_zone, self.forest, self.harvester)
 
     def _lay_out(self, build: Build, seed: int) -> RoadPlan:
         """In a thinning, the trees that stand on the roads are taken too."""
@@ -75,6 +86,8 @@ class Harvest:
     def step(self, controls: Controls) -> None:
         engine = self.engine
         self.harvester.control(controls)
+        if self.workers:
+            self.workers.step(controls)
         engine.step()
         read_meters(self.scorer.meters)
         if engine.body_count > self.bodies_peak:

@@ -2,7 +2,26 @@
 
 from dataclasses import dataclass
 
+from worksite.ground.terrain import Bounds
 from worksite.recording.frames import Json
+
+_BEYOND = 40 + 40j  # m
+
+
+@dataclass(frozen=True)
+class Walk:
+    """Of one worker on foot, who leaves the site at its end."""
+
+    route: tuple[complex, ...]
+    after: float = 0.0  # s before setting out
+    pause: float = 0.0  # s at each point
+    speed: float = 1.1  # m/s
+
+
+def walk_across(bounds: Bounds) -> Walk:
+    """From beyond one corner of a stand to beyond the opposite one."""
+    west, south, east, north = bounds
+    return Walk((complex(west, south) - _BEYOND, complex(east, north) + _BEYOND))
 
 
 @dataclass(frozen=True)
@@ -14,13 +33,17 @@ class Layout:
     targets: tuple[tuple[complex, float], ...] = ()  # for the head, in order: a place, and m over the ground
     target_radius: float = 0.5  # m
     felling_direction: complex | None = None
+    walks: tuple[Walk, ...] = ()
+    danger_zone: float | None = None  # m round the crane
 
     def to_json(self) -> Json:
         """Only what the physics starts from."""
         lines = {"roads": self.roads, "start": [self.start] if self.start else []}
-        return {name: [[a.real, a.imag, b.real, b.imag] for a, b in pairs] for name, pairs in lines.items()}
+        rows = {name: [[a.real, a.imag, b.real, b.imag] for a, b in pairs] for name, pairs in lines.items()}
+        return rows | {"walks": [vars(walk) | {"route": [[p.real, p.imag] for p in walk.route]} for walk in self.walks]}
 
     @classmethod
     def from_json(cls, given: Json) -> "Layout":
         roads, start = ([(complex(*row[:2]), complex(*row[2:])) for row in given[name]] for name in ("roads", "start"))
-        return cls(tuple(roads), start[0] if start else None)
+        walks = (Walk(**w | {"route": tuple(complex(*p) for p in w["route"])}) for w in given.get("walks", ()))
+        return cls(tuple(roads), start[0] if start else None, walks=tuple(walks))

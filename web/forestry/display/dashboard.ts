@@ -107,7 +107,10 @@ export class Dashboard {
     this.bars.fed.show(stem && length ? stem.fed / length : 0, over > WINDOW ? "bad" : over >= 0 ? "good" : "");
   }
 
-  private showMachine({ load, reach, roll, pitch, speed, margin, tip_mode, ended }: Status, time: number): void {
+  private showMachine(
+    { person, load, reach, roll, pitch, speed, margin, tip_mode, ended }: Status,
+    time: number,
+  ): void {
     const { readings: r } = this, { radToDeg, clamp } = MathUtils;
     r.load.show(String(Math.round(100 * load)));
     r.reach.show(reach.toFixed(1));
@@ -118,7 +121,8 @@ export class Dashboard {
     this.bubble.setAttribute("cx", String(clamp(radToDeg(roll), -27, 27) * LEVEL_SCALE));
     this.bubble.setAttribute("cy", String(clamp(-radToDeg(pitch), -27, 27) * LEVEL_SCALE));
     this.bars.margin.show(margin, margin < LOW_MARGIN ? "bad" : "good");
+    const danger = person === undefined ? "" : `Stop. Someone is in the danger zone, ${person} m away.`;
     const tipping = time > 1 && margin < LOW_MARGIN ? "Risk of tipping. Bring the crane in and down." : "";
-    setText(this.warning, ended === "tipped" ? "The machine has tipped over." : tipping);
+    setText(this.warning, ended === "tipped" ? "The machine has tipped over." : danger || tipping);
   }
 }

@@ -13,6 +13,7 @@ const COLOURS = { pine: "#e09a58", spruce: "#58b273", birch: "#e8eccd" };
 export class Minimap implements Scenery {
   private readonly context: CanvasRenderingContext2D;
   private readonly wood = new Set<Actor>();
+  private readonly people = new Set<Actor>();
   private drawnAt = -Infinity;
 
   constructor(private readonly machine: Harvester, private readonly reach: number) {
@@ -22,12 +23,14 @@ export class Minimap implements Scenery {
 
   add(actor: Actor): void {
     if (lookOf(actor) && lookOf(actor)!.kind !== "branch") this.wood.add(actor);
+    if ("person" in actor.thing && actor.thing.name?.endsWith("/pelvis")) this.people.add(actor);
   }
 
   move(): void {}
 
   remove(actor: Actor): void {
     this.wood.delete(actor);
+    this.people.delete(actor);
   }
 
   update(target: Actor | undefined): void {
@@ -48,6 +51,11 @@ export class Minimap implements Scenery {
     this.line(front.point(0.2, 0, 0), front.point(3.4, 0, 0), 2.6, "#f0a30a");
     this.line(centre, machine.link("head").position, 0.4, "#fff");
     this.disc(machine.link("head").position, 0.55, "#fff");
+    for (const { position } of this.people) { // Someone beyond the map's edge is shown on it.
+      const place = position.clone().sub(centre).clampLength(0, RANGE - 1.5).add(centre);
+      this.disc(place, 1.3, "#fff");
+      this.disc(place, 0.95, "#ff2d20");
+    }
   }
 
   private drawWood(actor: Actor, { kind, species, dbh, from, to }: Wood): void {

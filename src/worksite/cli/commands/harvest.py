@@ -47,6 +47,7 @@ def harvest(
     ] = None,
     trainee: Annotated[str | None, typer.Option(metavar="NAME", help="Who drives, for the reports.")] = None,
     roads: Annotated[Path | None, typer.Option(metavar="FILE", help="A CSV table of strip roads.")] = None,
+    worker: Annotated[bool, typer.Option("--worker", help="Let someone walk across the stand meanwhile.")] = False,
     plot: Plot = None,
     columns: Columns = None,
     dbh_unit: DbhUnit = None,
@@ -87,7 +88,7 @@ def harvest(
             given = HarvestInputs(
                 stand, terrain, machine, prices, roads, exercise, plot, parse_columns(columns), dbh_unit, seed, trees
             )
-            work = given.load()
+            work = given._replace(worker=worker).load()
             for note in work.site.notes:
                 console.say(note)
 

@@ -76,7 +76,10 @@ class HarvestSimulation:
 
     @cached_property
     def _looks(self) -> Looks:
-        return Looks(self._forest, self._machine)
+        looks = Looks(self._forest, self._machine)
+        if self.harvest.workers:
+            self.harvest.workers.show_on(looks.stage)
+        return looks
 
     @property
     def stage(self) -> Stage:
@@ -188,6 +191,8 @@ class HarvestSimulation:
         status["length"] = length = (self._controls.feed and round(self._controls.length, 2)) or self._seat.length
         extras = {"plan": self._lesson.plan(length), "exercise": self._lesson.progress(self.ended)}
         status |= {name: shown for name, shown in extras.items() if shown}
+        if (workers := self.harvest.workers) and workers.in_danger:
+            status["person"] = round(workers.nearest)
         waypoints = self.harvest.scorer.waypoints
         if self.activity:
             status["operator"] = self.activity

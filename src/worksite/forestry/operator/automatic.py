@@ -88,11 +88,14 @@ class AutomaticOperator:
 
     @property
     def activity(self) -> str:
-        return self._hands.activity
+        return "waiting for the danger zone to clear" if self._forest.has_person_in_danger else self._hands.activity
 
     def controls(self) -> Controls:
         """Call this before every step."""
-        if self._forest.engine.steps % self._steps_per_tick == 0 and self.ended is None:
+        if self._forest.has_person_in_danger and self.ended is None:
+            # The day's task is not advanced, so its clocks stand still too, and it goes on where it left off.
+            self._controls = Controls(brake=True, grip=self._controls.grip, tilt_down=self._controls.tilt_down)
+        elif self._forest.engine.steps % self._steps_per_tick == 0 and self.ended is None:
             next(self._day, None)
             self._controls = self._with_reflexes(self._hands.controls) if self.ended is None else Controls()
         return self._controls

@@ -10,7 +10,7 @@ import numpy as np
 
 from worksite.errors import InputError
 from worksite.files.text import read_text
-from worksite.forestry.layout import Layout
+from worksite.forestry.layout import Layout, Walk
 from worksite.forestry.lengths import LEAST_DBH
 from worksite.forestry.road_file import checked_roads
 from worksite.forestry.scoring.catalogue import SCORES
@@ -134,6 +134,11 @@ def _layout(table: ExerciseTable, site: Site) -> Layout:
         gate_radius=table.gate_radius,
         targets=tuple((local("targets", target), target[2]) for target in table.targets),
         target_radius=table.target_radius,
+        walks=tuple(
+            Walk(tuple(local("workers", point) for point in each.route), each.after, each.pause, each.speed)
+            for each in table.workers
+        ),
+        danger_zone=table.danger_zone,
         felling_direction=None if felling is None else cmath.rect(1, math.radians(felling)),
     )
 

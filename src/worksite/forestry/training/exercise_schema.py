@@ -4,6 +4,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, StrictBool, StrictInt, model_validator
 
+from worksite.forestry.layout import Walk
 from worksite.forestry.road_file import MAX_ROADS
 from worksite.model.toml_tables import Name, Number, Section
 from worksite.scene.scene_schema import FileName
@@ -14,6 +15,7 @@ Coordinate = Annotated[float, Field(strict=True, ge=-1e8, le=1e8)]
 Point = Annotated[tuple[Coordinate, ...], Field(min_length=2, max_length=2)]
 Target = Annotated[tuple[Coordinate, ...], Field(min_length=3, max_length=3)]
 Road = Annotated[tuple[Point, ...], Field(min_length=2, max_length=2)]
+Seconds = Annotated[float, Field(strict=True, ge=0, le=3600)]
 Radius = Annotated[float, Field(strict=True, ge=0.1, le=20)]
 
 
@@ -23,6 +25,13 @@ class TreeTable(Section):
     species: Literal["pine", "spruce", "birch"] = "spruce"
     height: Annotated[float, Field(strict=True, gt=1.3, le=120)] | None = None
     cut: StrictBool = True
+
+
+class WorkerTable(Section):
+    route: Annotated[tuple[Point, ...], Field(min_length=2, max_length=200)]
+    after: Seconds = Walk.after
+    pause: Seconds = Walk.pause
+    speed: Annotated[float, Field(strict=True, ge=0.2, le=5)] = Walk.speed
 
 
 class MarkTable(Section):
@@ -55,4 +64,6 @@ class ExerciseTable(Section):
     targets: Annotated[tuple[Target, ...], Field(max_length=MAX_ITEMS)] = ()
     target_radius: Radius = 0.5
     felling_direction_deg: Number | None = None
+    workers: Annotated[tuple[WorkerTable, ...], Field(max_length=20)] = ()
+    danger_zone: Annotated[float, Field(strict=True, ge=1, le=200)] | None = None
     marks: dict[Name, MarkTable] = Field(default_factory=dict)
