@@ -76,6 +76,15 @@ def test_mixed_sizes_and_speeds_among_pillars(seed):
     assert_all_is_well(crowds.run(area, starts, starts * (-1, 1), speeds=speeds, radii=radii))
 
 
+@pytest.mark.parametrize("seed", range(8))
+def test_nobody_stays_wedged_in_the_corners_of_a_porch(seed):
+    porch = box(-1.1, -0.58, 1.1, 0.58) | box(-0.9, -0.73, 0.9, 0.73)
+    rng, area = np.random.default_rng(seed), box(-9, -4, -1, 4) | porch | box(1, -4, 9, 4)
+    left = crowds.scattered(rng, 25, -7, -3, -3, 3)
+    starts = np.vstack([left, -left])
+    assert_all_is_well(crowds.run(area, starts, starts * (-1, 1), 200), 200)
+
+
 def test_many_with_one_goal_gather_round_it():
     starts = crowds.scattered(np.random.default_rng(0), 30, -8, -3, -2, 3)
     assert_all_is_well(outcome := crowds.run(box(-9, -9, 9, 9), starts, np.tile((4.0, 0), (30, 1))), 40)

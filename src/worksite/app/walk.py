@@ -20,8 +20,8 @@ from worksite.people.tracks import Tracks
 from worksite.people.walkers import Walkers
 
 if TYPE_CHECKING:
+    from worksite.people.simulation import PeopleSimulation
     from worksite.scene.scene import Scene
-    from worksite.scene.world_simulation import WorldSimulation
     from worksite.viewer.server import Address
 
 LONGEST = 86_400.0  # s
@@ -39,7 +39,7 @@ class Walk:
     step: Callable[[], None]
     finished: Callable[[], Any]  # for each person, whether they have done all that they set out to
     is_recorded: bool
-    simulation: "WorldSimulation | None" = None
+    simulation: "PeopleSimulation | None" = None
     tracks: Tracks = field(init=False)
     all_there_at: float | None = None  # s
 
@@ -116,17 +116,12 @@ def watch(scene: "Scene", is_recorded: bool, seconds: float | None, address: "Ad
 
     walks, ready = list[Walk](), [scene_walk(scene, is_recorded, say)]
 
-    def begin() -> "WorldSimulation":
+    def begin() -> "PeopleSimulation":
         walks[:] = [walk := ready.pop() if ready else scene_walk(scene, is_recorded, say)]
         simulation = walk.simulation
         assert simulation
-
-        def after_people(world: object) -> None:
-            walk.note()
-            if walk.walkers.time >= (math.inf if seconds is None else seconds - 1e-9):
-                simulation.ended = "finished"
-
-        simulation.world.add_force(after_people)
+        simulation.until = math.inf if seconds is None else seconds
+        simulation.world.add_force(lambda world: walk.note())
         return simulation
 
     run_live(begin, address, False, None, {}, say)

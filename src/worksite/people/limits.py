@@ -15,6 +15,7 @@ CONTACT_TIME = 0.1  # s
 HASTE = 1.2  # an agent's top speed, over that which it likes
 _WALL_SPACE = 0.1  # m that an agent likes to keep from a wall
 _WALL_PUSH = 0.5  # m/s, when touching it
+_CREEPING = 0.1  # m/s
 _PASSES = 4
 _ROUNDING = 1e-9  # m/s
 
@@ -45,6 +46,14 @@ def heed_walls(crowd: Crowd, agent: Agent, walls: Walls) -> Vec3:
         if gap < least:
             push, least = direction * (-_WALL_PUSH * (1.0 - gap / _WALL_SPACE)), gap
     return push
+
+
+@inner
+def is_touching(crowd: Crowd) -> bool:
+    slowest = _CREEPING
+    for index in range(len(crowd.limits)):
+        slowest = min(slowest, crowd.limits[index].speed)
+    return slowest < _CREEPING
 
 
 @inner

@@ -1,6 +1,7 @@
 """A world with people as a `Simulation`. Beside a world's inputs, it takes commands for an avatar."""
 
 import hashlib
+import math
 from typing import Annotated
 
 from pydantic import Field, StrictBool
@@ -34,6 +35,7 @@ class PeopleSimulation(WorldSimulation):
         super().__init__(world, title)
         self.people, self._avatars = people, [person for person in people.persons if person.table.avatar]
         self._steered: set[int] = set()
+        self.until = math.inf  # s, at which the world stands still
 
     def scene(self) -> dict[str, Json]:
         return super().scene() | {"avatars": [person.name for person in self._avatars]}
@@ -60,6 +62,12 @@ class PeopleSimulation(WorldSimulation):
         super().apply({**given, "request": request.model_dump(exclude={"steer"})})
         if steer := request.steer:
             self.people.steer(self._avatars[steer.avatar], Vec3(steer.x, steer.y, 0.0), steer.run, steer.open)
+
+    def step(self) -> None:
+        if self.time < self.until - self.dt / 2:
+            super().step()
+        else:
+            self.steps, self.ended = self.steps + 1, "finished"
 
     def status(self) -> dict[str, Json]:
         persons = self.people.persons if len(self.people.persons) <= _CAPTIONS else []

@@ -4,10 +4,10 @@ import math
 
 from worksite.geometry.vectors import ZERO, Vec3, clamp
 from worksite.kernel import entry, inner
-from worksite.navigation.plane import at_most, span, swing
+from worksite.navigation.plane import at_most, facing, span, swing
 from worksite.navigation.tables import Graph, Walls
 from worksite.people.avoidance import Urges, best_opening, heed_movers, heed_people
-from worksite.people.limits import HASTE, heed_walls, within_limits
+from worksite.people.limits import HASTE, heed_walls, is_touching, within_limits
 from worksite.people.tables import ABSENT, AT_REST, CARRIED, SEEKING, Agent, Crowd
 from worksite.people.wayfinding import way_ahead
 
@@ -20,6 +20,9 @@ _RETREAT = 0.6  # m/s
 _RETREAT_BOLDNESS = 2.0  # times the speed that the gaps would otherwise allow
 _TIE_BREAK = 1e-7  # m
 _NEARLY_THERE = 1.5  # m
+_HELD = 0.05  # m/s
+_PATIENCE, _FREEING_TIME = 2.0, 1.2  # s
+_GOLDEN_ANGLE = 2.39996  # rad: its multiples never repeat a heading
 _SHUFFLE = 0.25  # m/s below which it hardly turns to face where it goes
 
 
@@ -38,6 +41,8 @@ def _among_people(crowd: Crowd, agent: Agent, liked: Vec3, urges: Urges, from_wa
     gives_way, pace = span(urges.retreat) > 0.0, span(liked)
     if gives_way:
         wanted, pace = urges.retreat * _RETREAT + urges.push * 0.5 + from_walls, min(_RETREAT, agent.speed)
+    elif agent.wedged < 0.0:
+        wanted, gives_way, pace = facing(agent.way_out), True, min(_RETREAT, agent.speed)
     elif pace > 0.0:
         calm = min(pace / agent.speed, 1.0)
         wanted = liked + at_most(urges.sidestep, _WIDEST_SIDESTEP * pace) + (urges.push + from_walls) * calm
@@ -61,6 +66,7 @@ def _seek(crowd: Crowd, index: int, graph: Graph, walls: Walls) -> Vec3:
     liked = direction * _liked_speed(agent, left)
     urges = heed_people(crowd, index, liked)
     velocity = _among_people(crowd, agent, liked, urges, heed_walls(crowd, agent, walls))
+    agent.is_pressed = span(agent.wish) > 0.0 and is_touching(crowd)
     dodge = heed_movers(crowd, agent, velocity)
     if span(dodge) > 0.0 and (agent.arrived or left < _NEARLY_THERE):
         return heed_movers(crowd, agent, ZERO)  # It cannot get past, so it stands clear until the mover has.
@@ -103,6 +109,19 @@ def _turn(agent: Agent, dt: float) -> None:
         agent.heading += clamp(swing(agent.heading, math.atan2(agent.velocity.y, agent.velocity.x)), -most, most)
 
 
+@inner
+def _note_wedging(agent: Agent, index: int, dt: float) -> None:
+    """Whoever it asks for room may be in a corner. So one who is held fast tries another heading for a moment."""
+    if agent.wedged < 0.0:
+        agent.wedged = min(agent.wedged + dt, 0.0)
+    elif agent.is_pressed and span(agent.velocity) < _HELD:
+        agent.wedged += dt
+    else:
+        agent.wedged = max(agent.wedged - dt, 0.0)
+    if agent.wedged > _PATIENCE:
+        agent.wedged, agent.way_out = -_FREEING_TIME, agent.way_out + _GOLDEN_ANGLE * (1 + index % 3)
+
+
 @entry
 def move_agents(crowd: Crowd) -> None:
     for index in range(len(crowd.agents)):
@@ -114,3 +133,4 @@ def move_agents(crowd: Crowd) -> None:
             agent.position += agent.velocity * crowd.dt
             agent.review -= crowd.dt
             _turn(agent, crowd.dt)
+            _note_wedging(agent, index, crowd.dt)

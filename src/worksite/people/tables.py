@@ -43,6 +43,9 @@ class Agent(Row):
     sight: float  # m within which it heeds others
     wish: Vec3  # the unit direction in which it asks for room, or zero
     claim: float  # its right of way; less is stronger
+    is_pressed: bool  # It wants to move, and touches someone or a wall.
+    wedged: float  # s for which it has been held fast; while negative, it is working itself free
+    way_out: float  # rad, the heading that it then tries
     planned: Vec3  # m/s, for the step being taken
 
 
