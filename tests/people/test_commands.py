@@ -86,9 +86,10 @@ def test_maps_however_they_were_saved(tmp_path):
         ("GEOMETRYCOLLECTION (" * 5000, "nested"),
         ("[" * 100_000, "nested"),
         ('{"type": "Polygon", "coordinates": [[1, 2]]}', "not valid GeoJSON"),
+        ("POLYGON ((24.9 60.1, 24.901 60.1, 24.9 60.101, 24.9 60.1))", "longitude"),
         ("x,y\n1,2\n", "neither WKT nor GeoJSON"),
     ],
-    ids=range(10),
+    ids=range(11),
 )
 def test_bad_maps(run, text, cause):
     Path("bad.wkt").write_text(text)

@@ -85,6 +85,11 @@ def test_nobody_stays_wedged_in_the_corners_of_a_porch(seed):
     assert_all_is_well(crowds.run(area, starts, starts * (-1, 1), 200), 200)
 
 
+def test_people_are_let_out_of_a_dead_end_by_one_who_is_bound_into_it():
+    starts, goals = np.array([(-1.7, 0), (-1.2, 0), (-0.6, 0)]), np.array([(8.0, 2), (8, -2), (-1.5, 0)])
+    assert_all_is_well(crowds.run(box(-2, -0.33, 0, 0.33) | box(0, -4, 9, 4), starts, goals), 60)
+
+
 def test_many_with_one_goal_gather_round_it():
     starts = crowds.scattered(np.random.default_rng(0), 30, -8, -3, -2, 3)
     assert_all_is_well(outcome := crowds.run(box(-9, -9, 9, 9), starts, np.tile((4.0, 0), (30, 1))), 40)

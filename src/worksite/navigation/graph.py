@@ -32,6 +32,7 @@ class TangentGraph:
         if len(jutting) > MAX_CORNERS:
             raise InputError(f"The map has {len(jutting):,} corners, and the limit is {MAX_CORNERS:,}. Simplify it")
         self.area, changed = area, np.concatenate([_missing(old, new), _missing(new, old)]) if len(old) else new
+        graph.walls = walls
         if not len(changed):
             return
         ends = np.concatenate([changed["start"], changed["end"]])
@@ -40,7 +41,6 @@ class TangentGraph:
         kept = graph.pairs.array.copy()
         if len(kept):
             kept = _places(graph.corners.array["point"], jutting["start"])[kept]
-        graph.walls = walls
         graph.corners.resize(0)
         graph.corners.resize(len(jutting))
         for name, source in (("point", "start"), ("along", "along"), ("back", "back"), ("slack", "slack")):

@@ -17,6 +17,7 @@ from worksite.navigation.areas import Area, polygons_of
 
 MAX_BYTES = 20_000_000
 MAX_VERTICES = 200_000
+_IN_DEGREES = 0.2  # A map that is no wider, and lies away from the origin, is not in metres.
 _MAX_NESTING = 16
 _OPENING = re.compile(r"\b(?:MULTI)?(?:POLYGON|LINESTRING|POINT)\b|\bGEOMETRYCOLLECTION\b", re.IGNORECASE)
 _BODY = re.compile(r"\s*(?:ZM?|M)?\s*(?:\(|EMPTY\b)", re.IGNORECASE)
@@ -48,6 +49,9 @@ def read_map(path: Path) -> Area:
     area = area - shapely.union_all(obstacles) if obstacles else area
     if not area.area > 0:
         raise InputError(f"{path} has no walkable area. Give a polygon, with the obstacles as its holes.")
+    west, south, east, north = area.bounds
+    if max(east - west, north - south) < _IN_DEGREES and 1 < max(abs(west), abs(south)) <= 180:
+        raise InputError(f"{path} seems to be in longitude and latitude. Export it in a projected system, in metres.")
     return area
 
 

@@ -10,6 +10,7 @@ from worksite.people.avoidance import Urges, best_opening, heed_movers, heed_peo
 from worksite.people.limits import HASTE, heed_walls, is_touching, within_limits
 from worksite.people.tables import ABSENT, AT_REST, CARRIED, SEEKING, Agent, Crowd
 from worksite.people.wayfinding import way_ahead
+from worksite.people.wedging import PRECEDENCE, note_wedging
 
 ACCELERATION = 3.0  # m/s², at most, except in stopping short of a contact
 TURN_RATE = 4.0  # rad/s
@@ -20,9 +21,6 @@ _RETREAT = 0.6  # m/s
 _RETREAT_BOLDNESS = 2.0  # times the speed that the gaps would otherwise allow
 _TIE_BREAK = 1e-7  # m
 _NEARLY_THERE = 1.5  # m
-_HELD = 0.05  # m/s
-_PATIENCE, _FREEING_TIME = 2.0, 1.2  # s
-_GOLDEN_ANGLE = 2.39996  # rad: its multiples never repeat a heading
 _SHUFFLE = 0.25  # m/s below which it hardly turns to face where it goes
 
 
@@ -63,9 +61,12 @@ def _seek(crowd: Crowd, index: int, graph: Graph, walls: Walls) -> Vec3:
     direction, left = way_ahead(crowd, index, graph, walls)
     agent.arrived = agent.arrived or left <= agent.near
     agent.claim, agent.wish = AT_REST if agent.arrived or agent.lost else left + _TIE_BREAK * index, ZERO
+    if agent.precedence > 0.0 and agent.claim < AT_REST:
+        agent.claim *= PRECEDENCE
     liked = direction * _liked_speed(agent, left)
     urges = heed_people(crowd, index, liked)
     velocity = _among_people(crowd, agent, liked, urges, heed_walls(crowd, agent, walls))
+    agent.is_yielding = span(urges.retreat) > 0.0
     agent.is_pressed = span(agent.wish) > 0.0 and is_touching(crowd)
     dodge = heed_movers(crowd, agent, velocity)
     if span(dodge) > 0.0 and (agent.arrived or left < _NEARLY_THERE):
@@ -109,19 +110,6 @@ def _turn(agent: Agent, dt: float) -> None:
         agent.heading += clamp(swing(agent.heading, math.atan2(agent.velocity.y, agent.velocity.x)), -most, most)
 
 
-@inner
-def _note_wedging(agent: Agent, index: int, dt: float) -> None:
-    """Whoever it asks for room may be in a corner. So one who is held fast tries another heading for a moment."""
-    if agent.wedged < 0.0:
-        agent.wedged = min(agent.wedged + dt, 0.0)
-    elif agent.is_pressed and span(agent.velocity) < _HELD:
-        agent.wedged += dt
-    else:
-        agent.wedged = max(agent.wedged - dt, 0.0)
-    if agent.wedged > _PATIENCE:
-        agent.wedged, agent.way_out = -_FREEING_TIME, agent.way_out + _GOLDEN_ANGLE * (1 + index % 3)
-
-
 @entry
 def move_agents(crowd: Crowd) -> None:
     for index in range(len(crowd.agents)):
@@ -133,4 +121,4 @@ def move_agents(crowd: Crowd) -> None:
             agent.position += agent.velocity * crowd.dt
             agent.review -= crowd.dt
             _turn(agent, crowd.dt)
-            _note_wedging(agent, index, crowd.dt)
+            note_wedging(agent, index, crowd.dt)

@@ -45,6 +45,8 @@ class Agent(Row):
     claim: float  # its right of way; less is stronger
     is_pressed: bool  # It wants to move, and touches someone or a wall.
     wedged: float  # s for which it has been held fast; while negative, it is working itself free
+    is_yielding: bool  # to someone else
+    precedence: float  # s for which it is let out of a corner
     way_out: float  # rad, the heading that it then tries
     planned: Vec3  # m/s, for the step being taken
 
