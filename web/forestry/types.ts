@@ -15,7 +15,27 @@ export interface HarvestScene extends SceneDescription {
   reach: number;
   goal: number | null;
   unattended: boolean;
+  marks?: Marks;
+  exercise?: ExerciseScene;
 }
+
+/** `trees` are the things that a thinning takes, and `direction` is the one to fell in. */
+export interface Marks {
+  trees: number[];
+  gates: [number, number][];
+  gate_radius: number;
+  targets: Triple[];
+  target_radius: number;
+  direction: number | null;
+}
+
+export interface ExerciseScene {
+  title: string;
+  goal: string;
+  marks: [label: string, mark: string][];
+}
+
+export type Piece = [cm: number, product: string, value: number];
 
 /** The stem between two heights. `base` is its diameter at the ground. */
 export interface Wood {
@@ -71,6 +91,8 @@ export interface Status {
   length?: number;
   /** How far away the nearest person is, while one is in the danger zone. */
   person?: number;
+  plan?: Piece[];
+  exercise?: { scores: [text: string, met: boolean | null][]; passed: boolean | null; gates: number; targets: number };
   advice?: string;
   target?: number | null;
 }

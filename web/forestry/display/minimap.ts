@@ -4,6 +4,7 @@ import { el } from "../../core/dom.ts";
 import type { Actor, Scenery } from "../../core/stage.ts";
 import type { Harvester } from "../machine/harvester.ts";
 import { lookOf, type Wood } from "../types.ts";
+import { ORANGE, type Signs, YELLOW } from "./signs.ts";
 
 const SIZE = 320; // pixels
 const RANGE = 19; // m
@@ -33,7 +34,7 @@ export class Minimap implements Scenery {
     this.people.delete(actor);
   }
 
-  update(target: Actor | undefined): void {
+  update(target: Actor | undefined, signs?: Signs): void {
     if (performance.now() - this.drawnAt < INTERVAL) return;
     this.drawnAt = performance.now();
     const { context, machine } = this, front = machine.link("front"), centre = machine.link("pillar").position;
@@ -43,6 +44,8 @@ export class Minimap implements Scenery {
     context.rotate(Math.PI / 2 - front.heading);
     context.translate(-centre.x, -centre.y);
     this.disc(centre, this.reach, "#ffffff14");
+    for (const tree of signs?.standing ?? []) this.disc(tree.position, 0.9, ORANGE);
+    signs?.places.forEach(([x, y], k) => this.disc({ x, y }, 0.7, k ? "#4db8ffcc" : YELLOW));
     if (target) this.disc(target.position, 1.1, "#ff4d9d");
     for (const actor of this.wood) {
       if (actor.position.distanceTo(centre) < 2 * RANGE) this.drawWood(actor, lookOf(actor) as Wood);
