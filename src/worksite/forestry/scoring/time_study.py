@@ -16,7 +16,7 @@ from worksite.geometry.vectors import Vec3, norm
 
 _DRIVING, _BOOM_MOVING = 0.1, 0.05  # m/s
 _BAR_PAST_STEM, _BAR_SWEEP = 0.15, 0.2  # m beyond the stem, and to each side
-_GRAZING = 0.02  # m over the ground
+_GRAZING = 0.08  # m over the ground, where the bar is in the humus. A head that rests on the ground saws at 0.07.
 
 
 class Spent(defaultdict[str, float]):
@@ -107,9 +107,9 @@ class TimeStudy:
         return "boom_out_s" if tree is None and tip_speed > _BOOM_MOVING else "other_s"
 
     def _bar_is_in_ground(self, tree: Tree | None) -> bool:
-        """The bar sweeps across the stem and a little past it."""
+        """The bar sweeps across the stem and a little past it. With no stem it goes all the way."""
         head, body = self._head, self._machine.head_body
-        thickness = 0.0 if tree is None else tree.form.taper.diameter(head.height_at_saw(tree))
+        thickness = head.figures.max_diameter if tree is None else tree.form.taper.diameter(head.height_at_saw(tree))
         far = head.figures.face + thickness + _BAR_PAST_STEM
         ends = [
             body.position + body.rotation @ Vec3(far, y, head.figures.saw_height) for y in (-_BAR_SWEEP, _BAR_SWEEP)

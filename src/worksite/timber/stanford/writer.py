@@ -197,9 +197,7 @@ def _stem(stem: CutStem, number: int, group: int, keys: Mapping[tuple[str, str],
     sizes = _make("DBH", dbh), _make("ReferenceDiameter", dbh, referenceDiameterHeight=SpeciesGroup.dbh_height)
     body = _make("SingleTreeProcessedStem" if stem.logs else "SingleTreeFelledStem", *sizes)
     if stem.logs:
-        body.append(
-            _make("StemGrade", *(_make("GradeValue", grade, gradeStartPosition=at) for at, grade in stem.grades))
-        )
+        body.extend(_make("StemGrade", _make("GradeValue", grade, gradeStartPosition=at)) for at, grade in stem.grades)
         if stem.profile is not None:
             readings = zip(stem.profile.positions.tolist(), stem.profile.diameters.tolist(), strict=True)
             values = (

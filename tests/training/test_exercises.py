@@ -1,0 +1,147 @@
+import math
+from pathlib import Path
+
+import pytest
+
+from worksite.app.trial import run_exercise
+from worksite.errors import InputError
+from worksite.forestry.harvester.controls import Controls
+from worksite.forestry.operator.automatic import AutomaticOperator
+from worksite.forestry.operator.roads import Road
+from worksite.forestry.training.exercise_file import COURSE, load_exercise
+
+
+@pytest.mark.parametrize("name", sorted(path.stem for path in COURSE.glob("*.toml")))
+def test_the_automatic_operator_passes(name):
+    result = run_exercise(load_exercise(name), seconds=900)
+    assert result.ended == "finished" and result.verdict.passed, result.verdict.reasons()
+
+
+class Careless:
+    """Works as the automatic operator does, but for one bad habit."""
+
+    def __init__(self, harvest):
+        self.harvest, self.machine = harvest, harvest.harvester
+        self.good = self.model()
+
+    def model(self):
+        return AutomaticOperator(
+            self.machine, self.harvest.forest, self.harvest.roads, waypoints=self.harvest.scorer.waypoints
+        )
+
+    @property
+    def ended(self):
+        return self.good.ended
+
+    def controls(self):
+        return self.good.controls()
+
+
+class WavesTheCraneAbout(Careless):
+    def controls(self):
+        time = self.harvest.time
+        return (
+            Controls(slew=math.copysign(0.8, math.cos(time)), reach=0.5 * (time < 3), lift=0.3 * (time < 2))
+            if time < 40
+            else self.good.controls()
+        )
+
+
+class NeverSteers(Careless):
+    def controls(self):
+        return Controls(drive=0.8)
+
+
+class FellsAnyWay(Careless):
+    def model(self):
+        return AutomaticOperator(self.machine, self.harvest.forest, self.harvest.roads)
+
+
+class CutsShort(Careless):
+    def model(self):
+        head, proposed = self.machine.head, self.machine.head.lengths
+        head.lengths = lambda: [length - 0.12 for length in proposed()]
+        return super().model()
+
+
+class TakesAFineTreeToo(Careless):
+    def model(self):
+        good = super().model()
+        (road,) = self.harvest.roads.roads
+        good._roads, good._may_fell = [Road(road.origin, road.direction, (1, *road.trees))], lambda tree: True
+        return good
+
+
+class LeavesHighStumps(Careless):
+    def model(self):
+        good = super().model()
+        low = good._felling._grip_height
+        good._felling._grip_height = lambda *where: low(*where) + 0.4
+        return good
+
+
+class SwingsTheLoadOut(Careless):
+    """With the first tree down, it takes it right out to the side."""
+
+    since = None
+
+    def controls(self):
+        if self.since is None and self.good.activity == "processing":
+            self.since = self.harvest.time
+        if self.since is None or self.harvest.time > self.since + 9:
+            return self.good.controls()
+        return Controls(grip=True, tilt_down=True, slew=0.3, reach=0.6, lift=0.2)
+
+
+@pytest.mark.parametrize(
+    ("name", "operator", "seconds", "reasons"),
+    [
+        ("crane-targets", WavesTheCraneAbout, 150, ["tip_path_m"]),
+        ("strip-road", NeverSteers, 60, ["gates_left", "damaged_trees"]),
+        ("felling-direction", FellsAnyWay, 480, ["felling_error_deg"]),
+        ("processing", CutsShort, 540, ["length_error_cm", "value_percent"]),
+        ("thinning", TakesAFineTreeToo, 720, ["wrong_trees"]),
+        ("final-felling", LeavesHighStumps, 900, ["stump_height_m"]),
+        ("slope", SwingsTheLoadOut, 600, ["least_tipping_margin"]),
+    ],
+)
+def test_a_careless_operator_fails_for_its_own_fault(name, operator, seconds, reasons):
+    verdict = run_exercise(load_exercise(name), operator, seconds).verdict
+    assert not verdict.passed and verdict.failed == reasons, verdict.reasons()
+
+
+def test_doing_nothing_passes_nothing():
+    verdict = run_exercise(
+        load_exercise("processing"), type("Idle", (), {"controls": lambda self: Controls()})(), 2
+    ).verdict
+    assert verdict.failed == ["trees_left", "length_error_cm", "value_percent"]
+
+
+def test_the_manuals_own_exercise_can_be_passed(tmp_path):
+    manual = (Path(__file__).parents[2] / "docs" / "training.md").read_text(encoding="utf-8")
+    (tmp_path / "own.toml").write_text(manual.split("```toml")[1].split("```")[0], encoding="utf-8")
+    result = run_exercise(load_exercise(tmp_path / "own.toml"))
+    assert result.felled == (1, 2) and result.verdict.passed, result.verdict.reasons()
+
+
+OWN = 'version = 1\n[exercise]\ngoal = "Go"\nstart = [0, 0]\ntrees = [{ at = [12, 3], dbh_cm = 20 }]\n'
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        (OWN + "marks = { stump_hight_m = { at_most = 1 } }", "Did you mean 'stump_height_m'"),
+        (OWN + "marks = { time_s = {} }", "at_least, at_most or both"),
+        (OWN + "gates = [[500, 0]]", "off the ground"),
+        (OWN + "generate = 5", "one of trees, stand and generate"),
+        (OWN + "[terrain]\nrpy = [0, 16, 0]", "0.79 rad"),
+        (OWN + "[world]\ndt = 0.1", "world: an exercise cannot"),
+        (OWN.replace("20 }", "20, cut = false }"), "nothing to do"),
+        (OWN.replace("version = 1", ""), "no version"),
+    ],
+    ids=range(8),
+)
+def test_an_instructor_is_told_what_is_wrong(tmp_path, text, cause):
+    (tmp_path / "own.toml").write_text(text)
+    with pytest.raises(InputError, match=cause):
+        load_exercise(tmp_path / "own.toml")
