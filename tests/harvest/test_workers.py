@@ -8,6 +8,7 @@ import pytest
 from rig import FAR_TREE, site_of
 from worksite.app.harvest import AutomaticHarvest, HarvestJob
 from worksite.app.replay import verify
+from worksite.app.trial import run_exercise
 from worksite.forestry.harvester.controls import Controls
 from worksite.forestry.layout import Layout, Walk
 from worksite.forestry.training.exercise_file import load_exercise
@@ -64,3 +65,12 @@ def test_the_operator_stops_for_people_and_passes_the_exercise(tmp_path):
     assert len(moved) > 60 and max(moved) < 0.1
     assert exercise.judge(harvest.scorer.scores(), result.ended).passed
     assert verify(Recording(tmp_path / "run.wsr")).differed_at is None
+
+
+def test_a_driver_who_works_on_fails_the_exercise():
+    class Careless:
+        def controls(self):
+            return Controls(rotator=0.2)
+
+    verdict = run_exercise(load_exercise("danger-zone"), Careless(), seconds=40).verdict
+    assert "work_near_people_s" in verdict.failed

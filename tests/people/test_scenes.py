@@ -194,6 +194,16 @@ def test_a_robot_that_is_moved_from_outside_is_walked_round_and_never_pushed(sta
     assert running.people.is_done and min(gaps) > 0.2
 
 
+@pytest.mark.parametrize("x", [1.2, 1.5, 2.0])
+def test_a_goal_beside_a_swinging_arm_is_reached(start, x):
+    running = start('[terrain]\n[[machines]]\nmodel = "puma"\n' + person((4, 0), f"{{ go = [{x}, 0] }}"))
+    robot = running.world.robot("puma")
+    robot.set_state([0, 0, -1.5, 0, 0, 0])
+    for time in running.steps(6):
+        robot.set_speed({"joint1": math.copysign(0.3, math.cos(2.4 * time))})
+    assert running.people.is_done
+
+
 def test_zones_following_and_leaving(start):
     zone = '[[zones]]\nname = "pit"\ncentre = [5, 0]\nradius = 2\n'
     leader = person((0, 0), "{ go = [10, 0] }, { wait = 5 }", 'name = "a"\nkeep_out = ["pit"]\nleave = true')

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from worksite.geometry.vectors import ZERO, Vec3, clamp
 from worksite.kernel import inner
-from worksite.navigation.plane import along, left_of, nearest_on, span, turn
+from worksite.navigation.plane import along, at_most, left_of, nearest_on, span, turn
 from worksite.people.limits import add_limit
 from worksite.people.sorting import column_at, row_at
 from worksite.people.tables import AT_REST, Agent, Crowd, Mover, Sighting
@@ -137,9 +137,9 @@ def _swerve(agent: Agent, mover: Mover, relative: Vec3, direction: Vec3, gap: fl
 
 
 @inner
-def heed_movers(crowd: Crowd, agent: Agent, liked: Vec3) -> Vec3:
-    """Adds their limits, and returns the velocity that keeps it out of their way."""
-    dodge = ZERO
+def heed_movers(crowd: Crowd, agent: Agent, liked: Vec3, left: float) -> Vec3:
+    """Adds their limits, and returns the velocity that keeps it out of their way. It will stop after `left` m."""
+    dodge, stride = ZERO, at_most(liked * _HORIZON, left)
     for index in range(len(crowd.movers)):
         mover = crowd.movers[index]
         nearest = nearest_on(mover.start, mover.end, agent.position)
@@ -150,7 +150,7 @@ def heed_movers(crowd: Crowd, agent: Agent, liked: Vec3) -> Vec3:
         direction, gap = offset * (1.0 / distance), distance - mover.radius - agent.radius
         if distance < crowd.least_sight + mover.radius:
             add_limit(crowd, direction, gap)
-        if span(velocity) > 0.0:
+        if span(velocity) > 0.0 and along(stride - velocity * _HORIZON, direction) > gap:
             step = _swerve(agent, mover, liked - velocity, direction, gap)
             step -= direction * max(along(liked - velocity, direction) - (gap - _BERTH) / _FLINCH_TIME, 0.0)
             dodge = step if span(step) > span(dodge) else dodge

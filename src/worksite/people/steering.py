@@ -68,9 +68,9 @@ def _seek(crowd: Crowd, index: int, graph: Graph, walls: Walls) -> Vec3:
     velocity = _among_people(crowd, agent, liked, urges, heed_walls(crowd, agent, walls))
     agent.is_yielding = span(urges.retreat) > 0.0
     agent.is_pressed = span(agent.wish) > 0.0 and is_touching(crowd)
-    dodge = heed_movers(crowd, agent, velocity)
+    dodge = heed_movers(crowd, agent, velocity, left)
     if span(dodge) > 0.0 and (agent.arrived or left < _NEARLY_THERE):
-        return heed_movers(crowd, agent, ZERO)  # It cannot get past, so it stands clear until the mover has.
+        return heed_movers(crowd, agent, ZERO, 0.0)  # It cannot get past, so it stands clear until the mover has.
     return velocity + dodge
 
 
@@ -79,7 +79,7 @@ def _obey(crowd: Crowd, index: int, walls: Walls) -> Vec3:
     agent = crowd.agents[index]
     agent.claim, agent.wish = -1.0, agent.command * (1.0 / max(span(agent.command), 1e-9))
     heed_people(crowd, index, agent.command)
-    heed_movers(crowd, agent, agent.command)
+    heed_movers(crowd, agent, ZERO, 0.0)
     if agent.mode != CARRIED:
         heed_walls(crowd, agent, walls)
     return agent.command
