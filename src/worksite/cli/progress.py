@@ -1,4 +1,4 @@
-"""A harvest's progress on standard error: a bar on a terminal, and otherwise an occasional line."""
+"""Progress on standard error: a bar on a terminal, and otherwise an occasional line."""
 
 import sys
 import time
@@ -16,6 +16,8 @@ _LINE_EVERY = 10.0  # s
 Report = Callable[[int, float, str], None]
 """Takes the trees done, the simulated seconds and the current activity."""
 
+_Show = Callable[[int, str], None]
+
 
 def clock(seconds: float) -> str:
     minutes, second = divmod(round(seconds), 60)
@@ -24,25 +26,34 @@ def clock(seconds: float) -> str:
 
 @contextmanager
 def showing_progress(goal: int) -> Iterator[Report]:
+    with _showing(goal, "trees") as show:
+        yield lambda done, simulated, activity: show(done, f"{clock(simulated)} simulated, {activity}")
+
+
+@contextmanager
+def showing_runs(goal: int) -> Iterator[Callable[[int, int], None]]:
+    """What it gives takes the runs done, and how many of them failed."""
+    with _showing(goal, "runs") as show:
+        yield lambda done, failures: show(done, f"{failures:,} failed")
+
+
+@contextmanager
+def _showing(goal: int, unit: str) -> Iterator[_Show]:
     """Drawing happens in the caller's thread, and seldom, so that it does not disturb the timed loop."""
     screen = Console(stderr=True)
     if not (sys.stderr and sys.stderr.isatty() and screen.is_interactive):
-
-        def write_line(done: int, simulated: float, activity: str) -> None:
-            console.say(f"{done} of {goal} trees, {clock(simulated)} simulated, {activity}")
-
-        yield _throttled(write_line, _LINE_EVERY)
+        yield _throttled(lambda done, words: console.say(f"{done} of {goal} {unit}, {words}"), _LINE_EVERY)
         return
 
-    columns = (BarColumn(), MofNCompleteColumn(), "trees", TimeRemainingColumn(), "left")
+    columns = (BarColumn(), MofNCompleteColumn(), unit, TimeRemainingColumn(), "left")
     bar = Progress(
         *columns, TextColumn("{task.description}", markup=False), console=screen, auto_refresh=False, transient=True
     )
     task = bar.add_task("", total=goal)
 
-    def redraw(done: int, simulated: float, activity: str) -> None:
+    def redraw(done: int, words: str) -> None:
         with suppress(OSError):  # The terminal has closed, and the results must still be written.
-            bar.update(task, completed=done, description=f"{clock(simulated)} simulated, {activity}", refresh=True)
+            bar.update(task, completed=done, description=words, refresh=True)
 
     bar.start()
     try:
@@ -52,13 +63,13 @@ def showing_progress(goal: int) -> Iterator[Report]:
             bar.stop()
 
 
-def _throttled(report: Report, interval: float) -> Report:
+def _throttled(show: _Show, interval: float) -> _Show:
     due = 0.0
 
-    def now_and_then(done: int, simulated: float, activity: str) -> None:
+    def now_and_then(done: int, words: str) -> None:
         nonlocal due
         if (now := time.monotonic()) >= due:
             due = now + interval
-            report(done, simulated, activity)
+            show(done, words)
 
     return now_and_then

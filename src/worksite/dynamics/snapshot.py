@@ -66,6 +66,17 @@ class WorldState:
             home.restore(handles)
 
 
+class RowState:
+    """A row that is no part of the engine, with those of the rows and tables in it that are named."""
+
+    def __init__(self, row: Row, names: tuple[str, ...]) -> None:
+        self._saved = [(held, _read(held)) for held in (row, *(getattr(row, name) for name in names))]
+
+    def restore(self) -> None:
+        for held, saved in self._saved:
+            _write(held, saved)
+
+
 class _Home:
     """What only means something in the world that it came from."""
 

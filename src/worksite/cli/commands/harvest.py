@@ -15,11 +15,13 @@ from worksite.errors import InputError
 
 if TYPE_CHECKING:
     from worksite.app.harvest import HarvestJob
+    from worksite.forestry.cab.guest import OperatorSource
     from worksite.forestry.cab.handle import HandleOptions
     from worksite.forestry.results import HarvestResult
 
 Job = TypeVar("Job", bound="HarvestJob")
 
+_OWN_OPERATORS_TIME = 3600.0  # s, since it may never finish
 _FAILURES = {
     "tipped": "The machine tipped over",
     "stuck": "The machine got stuck",
@@ -30,6 +32,9 @@ _FAILURES = {
 def harvest(
     auto: Annotated[bool, typer.Option("--auto", help="Let the automatic operator drive, with no browser.")] = False,
     view: Annotated[bool, typer.Option("--view", help="With --auto, watch it in the browser in real time.")] = False,
+    operator: Annotated[
+        str | None, typer.Option(metavar="MODULE:CLASS", help="Let your own controller drive. It implies --auto.")
+    ] = None,
     stand: Annotated[
         Path | None, typer.Option(metavar="FILE", help="A CSV tree list, or an .hpr. Default: 200 generated trees.")
     ] = None,
@@ -55,6 +60,9 @@ def harvest(
         int | None, typer.Option(metavar="N", min=0, help="The same seed gives the same run. Default: 0.")
     ] = None,
     trees: Annotated[int | None, typer.Option(metavar="N", min=1, help="Stop after N trees. Default: all.")] = None,
+    seconds: Annotated[
+        float | None, typer.Option(metavar="S", help="With --auto, stop after S simulated seconds. --operator: 3600.")
+    ] = None,
     out: Annotated[
         Path | None,
         typer.Option(metavar="DIR", help="Folder for the results. Default: run, or run-2 if that is taken."),
@@ -75,6 +83,7 @@ def harvest(
     Writes recording.wsr as it goes, and at the end report.html, report.json, production.hpr, tables and a map.
     Ctrl-C stops the work and still writes them.
     """
+    auto = auto or operator is not None
     ctrl_c, in_browser, recording = CtrlC(), view or not auto, None
     try:
         with ctrl_c.watching(), ExitStack() as stack:
@@ -84,6 +93,7 @@ def harvest(
             from worksite.forestry.outputs import Label, write_run
 
             handle = _handle(device, workspace_scale, force_scale, rate, auto)
+            own, limit = _own_operator(operator), _time_limit(seconds, auto, operator)
             destination = RunFolder(out, overwrite)
             given = HarvestInputs(
                 stand, terrain, machine, prices, roads, exercise, plot, parse_columns(columns), dbh_unit, seed, trees
@@ -94,7 +104,12 @@ def harvest(
 
             def finish(job: "HarvestJob", result: "HarvestResult") -> Path:
                 ctrl_c.patience, is_own = math.inf, not auto or job.simulation.guest is not None
-                label = Label(work.title, trainee, "Unnamed driver" if is_own else Label.driver, job.started)
+                label = Label(
+                    work.title,
+                    trainee or (operator and Path(operator).name),
+                    "Unnamed driver" if is_own else Label.driver,
+                    job.started,
+                )
                 beside = _automatic_result(job, result) if is_own else None
                 folder = destination.write(lambda to: write_run(to, work.site, result, work.named, label, beside))
                 console.output(_summary(result, folder, timed=not in_browser))
@@ -111,6 +126,8 @@ def harvest(
                     announce=console.say,
                     prices=work.prices,
                     exercise=work.exercise,
+                    operator=own,
+                    seconds=limit,
                 )
                 for note in job.notes:
                     console.say(note)
@@ -172,6 +189,27 @@ def _handle(
     from worksite.forestry.cab.handle import HandleOptions
 
     return HandleOptions(device, scale, force_scale, rate)
+
+
+def _own_operator(words: str | None) -> "OperatorSource | None":
+    if words is None:
+        return None
+    from worksite.files.imports import user_class
+
+    kind = user_class("--operator", words)
+    from worksite.forestry.cab.own_operator import source_of
+
+    return source_of(kind, {})
+
+
+def _time_limit(seconds: float | None, auto: bool, operator: str | None) -> float | None:
+    if seconds is None:
+        return _OWN_OPERATORS_TIME if operator else None
+    if not auto:
+        raise InputError("--seconds needs --auto or --operator.")
+    if not 0 < seconds < math.inf:
+        raise InputError(f"--seconds must be above 0, not {seconds:g}.")
+    return seconds
 
 
 def _automatic_result(job: "HarvestJob", result: "HarvestResult") -> "HarvestResult | None":

@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from worksite.dynamics.assembly import Assembly
+from worksite.dynamics.snapshot import RowState
 from worksite.forestry.forest import Forest
 from worksite.forestry.harvester.build import Build
 from worksite.forestry.harvester.controls import Controls
@@ -68,6 +69,9 @@ class Harvester:
             drives.brake, drives.tip_mode = controls.brake, controls.tip_mode
         work_drives(drives)
         self.head.update(controls)
+
+    def saved_drives(self) -> RowState:
+        return RowState(self._drives, ("wheels", "asked", "opened"))
 
     def _connect_drives(self) -> Drives:
         spec, build, engine = self.spec, self.build, self.assembly.engine

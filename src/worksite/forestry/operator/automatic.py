@@ -13,6 +13,7 @@ from worksite.forestry.operator.errands import run_errands
 from worksite.forestry.operator.felling import Felling
 from worksite.forestry.operator.felling_plan import plan_felling, plan_workplace
 from worksite.forestry.operator.hands import TICK, Hands, Task, wait
+from worksite.forestry.operator.manner import Manner
 from worksite.forestry.operator.navigator import Navigator
 from worksite.forestry.operator.plane import direction_of, facing, flat
 from worksite.forestry.operator.processing import Processing
@@ -25,7 +26,6 @@ from worksite.geometry.vectors import Z_AXIS, clamp
 
 _CUT_HEIGHT = 0.3  # m, at which a tree must fit the head
 _NEAREST_LIFT = 4.0  # m
-_SIZING_UP = 1.5  # s that a driver spends looking at a tree and where it can fall
 _GRIP_TRIES = 4
 _HOPELESS = 4  # trees in a row that it could not drive to
 _LEVEL_GAIN = 12.0  # lever for each radian
@@ -89,6 +89,9 @@ class AutomaticOperator:
     @property
     def activity(self) -> str:
         return "waiting for the danger zone to clear" if self._forest.has_person_in_danger else self._hands.activity
+
+    def adopt(self, manner: Manner) -> None:
+        self._hands.manner = manner
 
     def controls(self) -> Controls:
         """Call this before every step."""
@@ -192,7 +195,7 @@ class AutomaticOperator:
             plan = plan_felling(
                 tree, self._machine, self._forest, self._navigator.lane_ahead(), failed, self._direction
             )
-            yield from wait(_SIZING_UP)
+            yield from wait(self._hands.manner.sizing_up)
             gripped = yield from self._felling.grip(tree, plan.direction)
             if gripped is not None and self._may_fell(gripped):
                 if (yield from self._felling.fell(gripped)):

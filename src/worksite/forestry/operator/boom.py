@@ -15,7 +15,6 @@ from worksite.geometry.vectors import TINY, clamp, norm
 
 TRAVEL_HEIGHT = 1.6  # m from the ground to the head's pivot
 FOLDED = 2.7  # m of reach
-_PACE = 0.65  # of full lever: faster sets the head swinging
 _GAIN = 1.3  # 1/s
 _ROTATOR_GAIN = 2.0  # lever for each radian
 _HEAD_ROOM = 1.0  # m that the open head needs from a stem
@@ -46,9 +45,9 @@ class Boom:
         """The highest ground at some points."""
         return float(ground_at(self._forest.terrain, points).max())
 
-    def aim(self, place: complex, height: float, pace: float = _PACE, heading: complex | None = None) -> float:
+    def aim(self, place: complex, height: float, pace: float | None = None, heading: complex | None = None) -> float:
         """Set the levers for one tick towards the head hanging over a place at a height. Returns the distance left."""
-        machine, base = self._machine, self.base
+        machine, base, pace = self._machine, self.base, pace or self._hands.manner.crane_pace
         arm, wanted = flat(machine.tip.position) - base, place - base
         turn = self._turn(arm, wanted)
         errors = (turn * abs(arm), abs(wanted) - abs(arm), height - machine.head_body.position.z)
@@ -72,7 +71,7 @@ class Boom:
             against = (along / away).real
             along += away * max(_GIVE * (abs(sideways) - _FIRM_TOUCH) - against, 0.0)
         if pressure.z > _LIGHT_TOUCH:
-            lift = max(lift, min(_GIVE * (pressure.z - _FIRM_TOUCH), _PACE))
+            lift = max(lift, min(_GIVE * (pressure.z - _FIRM_TOUCH), self._hands.manner.crane_pace))
         return along, lift
 
     def fold(self) -> bool:

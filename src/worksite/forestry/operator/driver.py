@@ -15,7 +15,6 @@ SPACING = 0.2  # m between the points of the track
 _LOOK_AHEAD = 3.6  # m
 _STEERING_GAIN = 5.0  # lever for each radian
 _DECELERATION = 0.5  # m/s²
-_CRUISE = 0.8  # of the top speed
 _CRAWL = 0.35  # where the machine leans
 _LEANING = 0.25  # sine of the roll at which it crawls
 _HARD_OVER = 0.5  # of its pace, while the steering is catching up
@@ -62,7 +61,8 @@ class Driver:
         patience = Patience(_PATIENCE)
         while (left := (goal - self.place) * way) > 0 and patience.closing(left, _HEADWAY):
             lean = abs(self._machine.front.rotation.z.y) / _LEANING
-            pace = min(max(_CRUISE * (1 - lean**2), _CRAWL), math.sqrt(2 * _DECELERATION * left * SPACING) / top_speed)
+            cruise = hands.manner.driving_pace * (1 - lean**2)
+            pace = min(max(cruise, _CRAWL), math.sqrt(2 * _DECELERATION * left * SPACING) / top_speed)
             steer = self._steering(way, aside)
             hands.set(drive=way * pace * (_HARD_OVER if abs(steer) >= 1 else 1.0), steer=steer)
             meanwhile()

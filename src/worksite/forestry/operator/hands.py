@@ -5,6 +5,7 @@ from collections.abc import Callable, Generator
 from typing import Any, TypeVar
 
 from worksite.forestry.harvester.controls import Controls
+from worksite.forestry.operator.manner import Manner
 
 T = TypeVar("T")
 Task = Generator[None, None, T]
@@ -17,6 +18,7 @@ class Hands:
     def __init__(self) -> None:
         self.controls = Controls()
         self.activity = "starting"
+        self.manner = Manner()
 
     def set(self, **controls: Any) -> None:
         self.controls = self.controls._replace(**controls)

@@ -24,7 +24,6 @@ _WORK_HEIGHT, _HIGHEST_WORK = 1.6, 4.5  # m from the ground to the head's pivot
 _BUTT_CLEARANCE = 0.7  # m
 _LOOK_AHEAD = 1.0  # m of feeding
 
-_FEED_PACE = 0.65  # of full speed
 _WINDOW = 0.008  # m by which a log may be over its length; never under
 _FEED_HEADWAY = 0.02  # of what is left to feed
 _STOPPED = 0.05  # m/s
@@ -95,7 +94,7 @@ class Processing:
     def _feed_to(self, tree: Tree, length: float, place: complex, extra_height: float) -> Task[bool]:
         """Returns False if the stem jams."""
         head, hands, aim, patience = self._head, self._hands, length + _WINDOW / 2, Patience(_PATIENCE)
-        hands.set(feed=_FEED_PACE, length=aim)
+        hands.set(feed=hands.manner.feed_pace, length=aim)
         while head.carrying and patience.closing(left := abs(aim - head.fed_length), _FEED_HEADWAY * left):
             if left < _WINDOW / 4 and abs(head.feed_speed) < _STOPPED:
                 hands.rest_crane()

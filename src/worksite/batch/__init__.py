@@ -1,0 +1,13 @@
+"""Many runs. Importing this registers the Gymnasium environments, if Gymnasium is installed."""
+
+from contextlib import suppress
+
+with suppress(ImportError):
+    import gymnasium
+
+    for _name, _module in (("CraneReach", "crane_reach"), ("Harvest", "harvest_env")):
+        gymnasium.register(
+            f"worksite/{_name}-v0",
+            entry_point=f"{__name__}.{_module}:{_name}Env",
+            vector_entry_point=f"{__name__}.{_module}:many",
+        )

@@ -1,0 +1,54 @@
+"""A plot of one score against each thing that a sweep varied."""
+
+import io
+import textwrap
+import warnings
+from collections.abc import Sequence
+
+import numpy as np
+from matplotlib import rc_context
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from worksite.batch.worker import Row
+from worksite.forestry.scoring.catalogue import SCORES
+
+_COLUMNS = 3
+_MOST_LEVELS = 30
+_LETTERS_ACROSS = 40
+
+
+def comparison_of(rows: Sequence[Row], factors: Sequence[str], score: str) -> bytes:
+    """As PNG. Seeds are repeats, unless nothing else varies."""
+    rows = [row for row in rows if row["status"] == "ok" and isinstance(row.get(score), int | float)]
+    varied = [name for name in factors if name != "seed" and len({row[name] for row in rows}) > 1] or ["seed"]
+    columns, lines = min(len(varied), _COLUMNS), -(-len(varied) // _COLUMNS)
+    with rc_context({"text.parse_math": False}), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")
+        figure, file = Figure(figsize=(1.5 + 4 * columns, 0.4 + 3.6 * lines), layout="constrained"), io.BytesIO()
+        panels = figure.subplots(lines, columns, sharey=True, squeeze=False).ravel()
+        for panel, factor in zip(panels, varied, strict=False):
+            _panel(panel, rows, factor, score)
+        for panel in panels[len(varied) :]:
+            panel.remove()
+        figure.supylabel(", ".join(filter(None, SCORES[score][:2])), fontsize="medium")
+        figure.suptitle(f"{len(rows):,} runs, with each mean and its standard error", fontsize="medium")
+        figure.savefig(file, format="png", dpi=120)
+    return file.getvalue()
+
+
+def _panel(panel: Axes, rows: Sequence[Row], factor: str, score: str) -> None:
+    groups: dict[str, list[float]] = {}
+    for row in rows:
+        groups.setdefault(str(row[factor]), []).append(row[score])
+    for place, values in enumerate(groups.values()):
+        spread = np.linspace(-0.2, 0.2, len(values) + 2)[1:-1]
+        error = np.std(values, ddof=1) / np.sqrt(len(values)) if len(values) > 1 else 0.0
+        panel.plot(place + spread, values, ".", color="#1f77d0", alpha=0.5)
+        panel.errorbar(place, np.mean(values), error, fmt="_", color="black", markersize=22, capsize=3)
+    names = [textwrap.fill(name[-48:], 24) for name in groups]
+    named = slice(None, None, 1 + len(names) // _MOST_LEVELS)
+    slant, side = (45, "right") if sum(map(len, names)) > _LETTERS_ACROSS else (0, "center")
+    panel.set_xticks(range(len(names))[named], names[named], rotation=slant, ha=side)
+    panel.set(xlabel=factor, xlim=(-0.6, len(names) - 0.4))
+    panel.grid(axis="y", alpha=0.3)

@@ -1,0 +1,54 @@
+"""What the two environments share."""
+
+import os
+from collections.abc import Mapping
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import gymnasium
+import numpy as np
+from gymnasium.vector import AsyncVectorEnv
+
+from worksite.errors import InputError
+from worksite.forestry.cab.senses import STEPS_PER_ACTION
+from worksite.forestry.harvest import DT
+from worksite.geometry import checks
+
+ACTION_TIME = STEPS_PER_ACTION * DT  # s
+METADATA = {"render_modes": ["rgb_array"], "render_fps": round(1 / ACTION_TIME)}
+_BOUND = 1e4  # for every observed number
+
+File = str | os.PathLike[str] | None
+
+
+def as_path(file: File) -> Path | None:
+    return None if file is None else Path(file)
+
+
+def observed(*shape: int) -> gymnasium.Space[Any]:
+    return gymnasium.spaces.Box(-_BOUND, _BOUND, shape, np.float32)
+
+
+def named(shapes: Mapping[str, tuple[int, ...]]) -> gymnasium.Space[Any]:
+    return gymnasium.spaces.Dict({name: observed(*shape) for name, shape in shapes.items()})
+
+
+def levers(count: int) -> gymnasium.Space[Any]:
+    return gymnasium.spaces.Box(-1.0, 1.0, (count,), np.float32)
+
+
+def actions_in(seconds: float) -> int:
+    return max(round(checks.positive("seconds", seconds) / ACTION_TIME), 1)
+
+
+def checked_mode(render_mode: str | None) -> str | None:
+    if render_mode not in (None, "rgb_array"):
+        raise InputError(f"render_mode must be None or 'rgb_array', not {render_mode!r}")
+    return render_mode
+
+
+def in_processes(name: str, num_envs: int, **options: Any) -> AsyncVectorEnv:
+    """One process for each. The first is built here before they start, so the kernels are compiled once."""
+    make = partial(gymnasium.make, f"{__package__}:worksite/{name}", **options)
+    return AsyncVectorEnv([make] * num_envs, context="spawn")

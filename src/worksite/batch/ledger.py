@@ -1,0 +1,82 @@
+"""A sweep's folder: a journal to which each run is added as it ends, and the table that is made from it."""
+
+import csv
+import io
+import json
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+from worksite.batch.plan import Order
+from worksite.batch.worker import Row
+from worksite.errors import InputError
+from worksite.files.atomic import check_replaceable, write_files
+from worksite.files.cells import as_text
+
+JOURNAL, RESULTS, PLOT = "runs.jsonl", "results.csv", "comparison.png"
+VERSION = 1
+
+
+class Ledger:
+    def __init__(self, folder: Path, orders: Sequence[Order]) -> None:
+        self.folder, self._orders = folder, {order.key: order for order in orders}
+        self._rows: dict[str, Row] = {}
+        try:
+            folder.mkdir(parents=True, exist_ok=True)
+            if (folder / RESULTS).exists() and not (folder / JOURNAL).exists():
+                raise InputError(f"{folder / RESULTS} is not a sweep's, and would be lost. Give another --out")
+            check_replaceable(folder / RESULTS)
+            (folder / JOURNAL).touch()
+            lines = (folder / JOURNAL).read_bytes().splitlines()
+        except OSError as error:
+            raise InputError(f"{folder} cannot be used: {error.strerror}") from None
+        for line in lines:
+            self._recall(line)
+
+    @property
+    def waiting(self) -> list[Order]:
+        """Those without a row, or whose run ended in an error."""
+        return [
+            order for key, order in self._orders.items() if self._rows.get(key, {"ended": "error"})["ended"] == "error"
+        ]
+
+    @property
+    def lasting_failures(self) -> int:
+        return sum(row["status"] != "ok" and row["ended"] != "error" for row in self.rows())
+
+    def rows(self) -> list[Row]:
+        """In the plan's order."""
+        return [
+            {"run": key, **order.labels, **self._rows[key]} for key, order in self._orders.items() if key in self._rows
+        ]
+
+    def add(self, order: Order, row: Row) -> None:
+        self._rows[order.key] = row
+        line = json.dumps({"version": VERSION, "run": order.key, "row": row})
+        try:
+            with (self.folder / JOURNAL).open("ab") as file:
+                file.write(f"\n{line}".encode())  # A line that a kill cut short then spoils no other.
+                file.flush()
+                os.fsync(file.fileno())
+        except OSError as error:
+            raise InputError(f"{self.folder / JOURNAL} cannot be written: {error.strerror}") from None
+
+    def write_table(self) -> None:
+        rows, text = self.rows(), io.StringIO()
+        names = list(dict.fromkeys(name for row in sorted(rows, key=len, reverse=True) for name in row))
+        table = csv.writer(text, lineterminator="\n")
+        lines: list[Sequence[object]] = [names, *([row.get(name) for name in names] for row in rows)]
+        for cells in lines:
+            table.writerow([as_text(cell) if isinstance(cell, str) else cell for cell in cells])
+        write_files({self.folder / RESULTS: text.getvalue()})
+
+    def _recall(self, line: bytes) -> None:
+        try:
+            entry = json.loads(line)
+            version, key, row = entry["version"], str(entry["run"]), dict(entry["row"])
+        except (ValueError, KeyError, TypeError, RecursionError):
+            return
+        if version != VERSION:
+            raise InputError(f"{self.folder / JOURNAL} is of version {version!r:.20}, from a later release")
+        if "ended" in row and "status" in row:
+            self._rows[key] = row

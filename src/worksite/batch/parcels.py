@@ -1,0 +1,68 @@
+"""Input files as bytes, so that they can travel with the tasks."""
+
+import hashlib
+import os
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from worksite.errors import InputError
+from worksite.geometry.mesh_file import MeshFile
+from worksite.model.machine_file import load_machine
+from worksite.model.parts import flattened
+
+MAX_BYTES = 1_000_000_000  # of one parcel
+_SIDECARS = (".prj", ".tfw", ".mtl", ".bin")
+
+
+@dataclass(frozen=True)
+class Parcel:
+    files: dict[str, bytes]  # by relative path. The first is the main one, if there is any.
+
+    @cached_property
+    def digest(self) -> str:
+        parts = (f"{name} {hashlib.sha256(content).hexdigest()}" for name, content in self.files.items())
+        return hashlib.sha256("\n".join(parts).encode()).hexdigest()[:24]
+
+    def unpack(self, folder: Path) -> Path | None:
+        for name, content in self.files.items():
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            (folder / name).write_bytes(content)
+        return folder / next(iter(self.files)) if self.files else None
+
+
+def _packed(paths: Iterable[Path]) -> Parcel:
+    """With the files of the same name that describe them."""
+    given = [Path(os.path.normpath(path.absolute())) for path in paths]
+    beside = [other for path in given for suffix in _SIDECARS if (other := path.with_suffix(suffix)).is_file()]
+    root = Path(os.path.commonpath([path.parent for path in given]))
+    try:
+        if sum(path.stat().st_size for path in given) > MAX_BYTES:
+            raise InputError(f"{given[0]} is over the limit of {MAX_BYTES // 10**6:,} MB")
+        return Parcel({path.relative_to(root).as_posix(): path.read_bytes() for path in given + beside})
+    except OSError as error:
+        raise InputError(f"{error.filename} cannot be read: {error.strerror}") from None
+
+
+def parcel_of(folder: Path, name: str) -> Parcel:
+    return _packed([folder / name])
+
+
+def machine_parcel(folder: Path, name: str) -> Parcel:
+    """With its meshes. One that cannot be loaded travels alone, and its runs then say why."""
+    try:
+        links = load_machine(folder / name)._links
+    except InputError:
+        links = ()
+    shapes = [part.shape for link in links for part in flattened((*link.parts, *link.looks))]
+    return _packed([folder / name, *(shape._path for shape in shapes if isinstance(shape, MeshFile))])
+
+
+def operator_parcel(folder: Path, name: str) -> Parcel:
+    """A module beside the plan travels. Any other must be installed where the workers are."""
+    module, colon, _ = name.rpartition(":")
+    if not colon:
+        raise InputError(f'operators: {name!r} is neither "automatic" nor module:Class')
+    path = folder / (module if module.endswith(".py") else f"{module}.py")
+    return _packed([path]) if path.is_file() or module.endswith(".py") else Parcel({})

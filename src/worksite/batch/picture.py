@@ -1,0 +1,107 @@
+"""A small picture of a harvest from behind the machine, painted from far to near without a graphics card."""
+
+from collections.abc import Iterator
+from functools import cache
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image, ImageDraw
+
+from worksite.forestry.harvest import Harvest
+from worksite.forestry.trees.tree import Stage
+from worksite.geometry.shapes import Cone, Solid, Sphere
+from worksite.geometry.tessellation import triangles_of
+from worksite.geometry.vectors import X_AXIS, Array, Vec3
+from worksite.model.parts import flattened
+from worksite.model.tables import BodyRow
+
+Picture = NDArray[np.uint8]
+Faces = tuple[Array, tuple[float, ...]]  # triangles, and their colour
+
+WIDTH, HEIGHT = 480, 320
+_FOCAL, _NEAR = 380.0, 1.0  # pixels; m
+_EYE, _FOCUS = np.array([-11.0, -9.0, 7.5]), np.array([2.0, 0.0, 1.0])  # m from the pillar, as the machine faces
+_SIGHT, _PATCH = 40.0, 4.0  # m
+_SIDES = 8
+_SUN = np.array([0.4, -0.45, 0.8])
+_SKY, _GROUND, _PAINT = (196, 216, 232), (0.5, 0.56, 0.33), (0.25, 0.5, 0.25)
+_BARK, _WOOD, _CROWN, _TARGET = (0.42, 0.3, 0.2), (0.75, 0.58, 0.36), (0.16, 0.36, 0.2), (0.9, 0.1, 0.35)
+_IN_THE_WAY = 9.0  # m from the eye, within which trees are left out
+
+
+def picture_of(harvest: Harvest, target: Vec3 | None = None) -> Picture:
+    machine = harvest.harvester
+    ahead, middle = np.array(machine.front.rotation @ X_AXIS) * (1, 1, 0), np.array(machine.pillar.position)
+    frame = np.array([ahead, np.cross((0, 0, 1), ahead), (0, 0, 1)])
+    eye = middle + _EYE @ frame
+    forward = (_FOCUS - _EYE) @ frame
+    right = np.cross(forward, (0, 0, 1))
+    axes = np.array([each / np.linalg.norm(each) for each in (right, np.cross(forward, right), forward)])
+    things = [*_machine(harvest), *_timber(harvest, middle, eye)]
+    if target is not None:
+        things.append((_corners(Sphere(0.3)) + np.array(target), _TARGET))
+    image = Image.new("RGB", (WIDTH, HEIGHT), _SKY)
+    for layer in ([_ground(harvest, middle)], things):
+        _paint(ImageDraw.Draw(image), layer, eye, axes)
+    return np.array(image)
+
+
+def _paint(canvas: ImageDraw.ImageDraw, faces: list[Faces], eye: Array, axes: Array) -> None:
+    corners = np.concatenate([triangles for triangles, _ in faces])
+    colours = np.repeat([colour[:3] for _, colour in faces], [len(triangles) for triangles, _ in faces], axis=0)
+    normals = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
+    light = 0.7 + 0.3 * normals @ _SUN / np.maximum(np.linalg.norm(normals, axis=1), 1e-12)
+    view = (corners - eye) @ axes.T
+    seen = np.flatnonzero((view[:, :, 2].min(axis=1) > _NEAR) & (np.sum(normals * (eye - corners[:, 0]), axis=1) > 0))
+    seen = seen[np.argsort(-view[seen, :, 2].mean(axis=1), kind="stable")]
+    outlines = (view[seen, :, :2] * _FOCAL / view[seen, :, 2:] + (WIDTH / 2, HEIGHT / 2)).reshape(-1, 6)
+    shades = np.clip(255 * colours[seen] * light[seen, None], 0, 255).astype(int)
+    for outline, shade in zip(outlines.tolist(), shades.tolist(), strict=True):
+        canvas.polygon(outline, tuple(shade))
+
+
+@cache
+def _corners(shape: Solid) -> Array:
+    mesh = triangles_of(shape, _SIDES)
+    corners: Array = mesh.vertices[mesh.triangles]
+    return corners
+
+
+def _placed(corners: Array, body: BodyRow) -> Array:
+    placed: Array = corners @ np.array(body.rotation).T + np.array(body.position)
+    return placed
+
+
+def _machine(harvest: Harvest) -> Iterator[Faces]:
+    for link in harvest.harvester.spec.links:
+        for part in flattened(link.looks):
+            own = _corners(part.shape) @ np.array(part.rotation).T + np.array(part.position)
+            yield _placed(own, harvest.harvester.assembly.body(link.name)), part.colour or _PAINT
+
+
+def _rod(lower: float, upper: float, radius: float, top: float = 1.0) -> Array:
+    """Along z, narrowing to `top` times its radius."""
+    rod: Array = _corners(Cone(1.0, 1.0, top)) * (radius, radius, upper - lower) + (0, 0, (lower + upper) / 2)
+    return rod
+
+
+def _timber(harvest: Harvest, middle: Array, eye: Array) -> Iterator[Faces]:
+    forest, bodies = harvest.forest, harvest.engine.bodies
+    standing = [forest.trees[index] for index in forest.standing_near(middle[0], middle[1], _SIGHT)]
+    shown = [tree for tree in standing if np.hypot(*(eye - tree.base)[:2]) > _IN_THE_WAY]
+    for tree in shown + [tree for tree in forest.sawn if tree.stage is Stage.FELLED]:
+        form, body = tree.form, bodies[tree.body]
+        crown = min(max(form.crown_base, tree.butt + 1), form.height - 0.1)
+        yield _placed(_rod(tree.butt, crown, form.taper.diameter(tree.butt + 0.5) / 2, 0.8), body), _BARK
+        yield _placed(_rod(crown, form.height, form.crown_radius, 0.0), body), _CROWN
+    for log in forest.logs:
+        radius = log.tree.form.taper.diameter(log.start + log.length / 2) / 2
+        yield _placed(_rod(log.start, log.start + log.length, radius), bodies[log.body]), _WOOD
+
+
+def _ground(harvest: Harvest, middle: Array) -> Faces:
+    steps = np.arange(-1.5 * _SIGHT, 1.5 * _SIGHT, _PATCH)
+    x, y = np.meshgrid(*(steps + _PATCH * round(along / _PATCH) for along in middle[:2]))
+    grid = np.stack([x, y, harvest.forest.terrain.height_at(x, y)], axis=-1)
+    a, b, c, d = grid[:-1, :-1], grid[:-1, 1:], grid[1:, 1:], grid[1:, :-1]
+    return np.stack([a, b, c, a, c, d], axis=2).reshape(-1, 3, 3), _GROUND

@@ -1,0 +1,143 @@
+"""A sweep's plan, version 1, and the runs that it stands for. docs/sweeps.md describes it."""
+
+import hashlib
+import json
+import math
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from itertools import product
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import Field, StrictBool, StrictInt, field_validator
+
+from worksite.batch.parcels import Parcel, machine_parcel, operator_parcel, parcel_of
+from worksite.errors import InputError
+from worksite.files.text import read_text
+from worksite.forestry.operator.manner import Manner
+from worksite.forestry.scoring.catalogue import SCORES
+from worksite.model.toml_tables import Name, Number, Positive, Section, choices, parse_toml, read_section
+from worksite.scene.scene import within
+from worksite.scene.scene_schema import FileName
+
+VERSION = 1
+MAX_RUNS = 200_000
+GENERATED, BUILT_IN_MACHINE, DEFAULT_PRICES, AUTOMATIC = "generated", "harvester", "default", "automatic"
+
+_MAX_BYTES = 2_000_000
+_Count = Annotated[StrictInt, Field(ge=1, le=1_000_000)]
+Setting = StrictBool | StrictInt | Number | str
+
+
+class StandTable(Section):
+    file: FileName = GENERATED
+    name: Name | None = None
+    terrain: FileName | None = None
+    roads: FileName | None = None
+    plot: Name | None = None
+    columns: dict[Name, Name] | None = None
+    dbh_unit: Name | None = None
+    generated_trees: _Count = 200
+
+
+class PlanFile(Section):
+    version: int
+    stands: Annotated[tuple[StandTable, ...], Field(min_length=1)] = (StandTable(),)
+    seeds: Annotated[tuple[Annotated[StrictInt, Field(ge=0)], ...], Field(min_length=1)] = (0,)
+    machines: Annotated[tuple[FileName, ...], Field(min_length=1)] = (BUILT_IN_MACHINE,)
+    prices: Annotated[tuple[FileName, ...], Field(min_length=1)] = (DEFAULT_PRICES,)
+    operators: Annotated[tuple[FileName, ...], Field(min_length=1)] = (AUTOMATIC,)
+    settings: dict[Name, Annotated[tuple[Setting, ...], Field(min_length=1)]] = Field(default_factory=dict)
+    trees: _Count | None = None
+    seconds: Positive = 36_000.0
+    compare: Name = "m3_per_hour"
+
+    @field_validator("stands", mode="before")
+    @classmethod
+    def _by_file_alone(cls, stands: Any) -> Any:
+        return (
+            [{"file": each} if isinstance(each, str) else each for each in stands]
+            if isinstance(stands, list)
+            else stands
+        )
+
+
+@dataclass(frozen=True)
+class Order:
+    """One run, with nothing in it that ties it to a computer."""
+
+    labels: dict[str, Any]  # its first columns
+    stand: StandTable
+    seed: int
+    operator: str
+    settings: dict[str, Any]
+    trees: int | None
+    seconds: float
+    digests: dict[str, str]  # of its parcels, by their role
+
+    @property
+    def key(self) -> str:
+        """It changes if anything does that the result depends on."""
+        content = [self.labels, self.stand.model_dump(), self.trees, self.seconds, self.digests]
+        return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()[:16]
+
+
+class Plan:
+    def __init__(self, path: Path) -> None:
+        table = parse_toml(read_text(path, _MAX_BYTES), str(path))
+        if (version := table.get("version")) != VERSION or isinstance(version, bool):
+            found = "it has no version" if version is None else f"it is of version {version!r:.20}"
+            raise InputError(f"{path}: {found}, and this release reads plans that start with version = {VERSION}")
+        self.file, self._folder = read_section(PlanFile, table, str(path)), path.parent
+        self.parcels: dict[str, Parcel] = {}  # by digest
+        self._digests: dict[tuple[str, str], str] = {}
+        with within(str(path)):
+            self._check()
+            self.orders = list(self._orders())
+
+    def _check(self) -> None:
+        file = self.file
+        lists = {name: getattr(file, name) for name in ("seeds", "machines", "prices", "operators")}
+        lists |= {"stands": [_label(stand) for stand in file.stands]} | {
+            f"settings.{k}": v for k, v in file.settings.items()
+        }
+        for name, values in lists.items():
+            if len(set(values)) < len(values):
+                raise InputError(f"{name}: two are the same. {'Give them names' * (name == 'stands')}".rstrip())
+        if (count := math.prod(map(len, lists.values()))) > MAX_RUNS:
+            raise InputError(f"it has {count:,} combinations, and the limit is {MAX_RUNS:,}")
+        if file.compare not in SCORES:
+            raise InputError(f"compare: there is no score {file.compare!r}. {choices(file.compare, SCORES)}")
+        for name, values in file.settings.items() if AUTOMATIC in file.operators else ():
+            if name not in Manner.model_fields:
+                raise InputError(
+                    f"settings: the automatic operator has no {name!r}. {choices(name, Manner.model_fields)}"
+                )
+            for value in values:
+                read_section(Manner, {name: value}, "settings")
+
+    def _orders(self) -> Iterator[Order]:
+        file = self.file
+        manners = [dict(zip(file.settings, values, strict=True)) for values in product(*file.settings.values())]
+        for stand, machine, prices, operator, settings, seed in product(
+            file.stands, file.machines, file.prices, file.operators, manners, file.seeds
+        ):
+            labels = {"stand": _label(stand), "seed": seed, "machine": machine, "prices": prices, "operator": operator}
+            files = {"stand": stand.file, "terrain": stand.terrain, "roads": stand.roads, "machine": machine}
+            digests = self._sent(files | {"prices": prices, "operator": operator})
+            labels |= {f"settings.{name}": value for name, value in settings.items()}
+            yield Order(labels, stand, seed, operator, settings, file.trees, file.seconds, digests)
+
+    def _sent(self, files: Mapping[str, str | None]) -> dict[str, str]:
+        own = {"stand": GENERATED, "machine": BUILT_IN_MACHINE, "prices": DEFAULT_PRICES, "operator": AUTOMATIC}
+        wanted = [(role, name) for role, name in files.items() if name and name.lower() != own.get(role)]
+        for role, name in wanted:
+            if (role, name) not in self._digests:
+                pack = {"machine": machine_parcel, "operator": operator_parcel}.get(role, parcel_of)
+                parcel = pack(self._folder, name)
+                self.parcels[parcel.digest], self._digests[role, name] = parcel, parcel.digest
+        return {role: self._digests[role, name] for role, name in wanted}
+
+
+def _label(stand: StandTable) -> str:
+    return stand.name or " ".join(filter(None, (stand.file, stand.plot)))

@@ -1,0 +1,73 @@
+"""One run of a sweep, on whichever computer gets it."""
+
+import os
+import runpy
+from collections.abc import Mapping
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from worksite.app.harvest import AutomaticHarvest
+from worksite.batch.parcels import Parcel
+from worksite.batch.plan import AUTOMATIC, Order
+from worksite.errors import InputError, WorksiteError
+from worksite.files.imports import user_class
+from worksite.forestry.cab.own_operator import source_of
+from worksite.forestry.operator.manner import Manner
+from worksite.forestry.results import HarvestResult
+from worksite.forestry.site import load_site
+from worksite.timber.price_files import load_prices
+
+Row = dict[str, Any]
+
+_FAILURES = {"tipped": "The machine tipped over", "stuck": "The machine got stuck", "diverged": "The run diverged"}
+_WARM_UP = 40.0  # s, in which a tree is felled
+
+
+def warm_up() -> None:
+    """Compile whatever a run needs."""
+    AutomaticHarvest(load_site(generated_trees=3), trees=1, seconds=_WARM_UP).run()
+
+
+def carry_out(order: Order, parcels: Mapping[str, Parcel]) -> Row:
+    """`parcels` go by their role. Whatever goes wrong is the row's reason."""
+    with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        paths = {role: parcel.unpack(Path(folder, role)) for role, parcel in parcels.items()}
+        try:
+            result = _harvest(order, paths)
+        except Exception as error:
+            reason = str(error) if isinstance(error, WorksiteError) else f"{type(error).__name__}: {error}"
+            for path in paths.values():
+                reason = reason.replace(f"{path.parent}{os.sep}", "") if path else reason
+            return failed(reason)
+    reason = f"{_FAILURES[result.ended]} after {result.simulated_s:.1f} s." if result.ended in _FAILURES else ""
+    timed_out = result.ended == "finished" and result.simulated_s >= order.seconds
+    outcome = {"status": "failed" if reason else "ok", "reason": reason, "ended": "time" if timed_out else result.ended}
+    return outcome | dict(result.scores) | {"state_hash": result.state_hash, "wall_s": round(result.wall_s, 3)}
+
+
+def failed(reason: str) -> Row:
+    """Of a run that did not come to an end, and so is tried again when the sweep is."""
+    return {"status": "failed", "reason": reason, "ended": "error"}
+
+
+def _harvest(order: Order, paths: Mapping[str, Path | None]) -> HarvestResult:
+    options = order.stand.model_dump(include={"plot", "columns", "dbh_unit", "generated_trees"})
+    site = load_site(paths.get("stand"), paths.get("terrain"), seed=order.seed, roads=paths.get("roads"), **options)
+    prices = load_prices(path) if (path := paths.get("prices")) else None
+    is_own = order.operator.lower() != AUTOMATIC
+    own = source_of(_class_of(order.operator, paths.get("operator")), order.settings) if is_own else None
+    limits: dict[str, Any] = {"trees": order.trees, "seconds": order.seconds}
+    job = AutomaticHarvest(site, machine=paths.get("machine"), prices=prices, seed=order.seed, operator=own, **limits)
+    if not is_own:
+        job.operator.adopt(Manner(**order.settings))
+    return job.run()
+
+
+def _class_of(words: str, source: Path | None) -> type:
+    """A module that travelled is run afresh, so that an edit is never mistaken for the last version."""
+    if source is None:
+        return user_class("operators", words)
+    if not isinstance(found := runpy.run_path(str(source)).get(name := words.rpartition(":")[2]), type):
+        raise InputError(f"{source.name} has no class {name}")
+    return found

@@ -1,0 +1,91 @@
+"""The cab for a program: what it sees as arrays, and its levers as one. docs/learning.md lists the numbers.
+
+Places are from the crane's pillar, with x ahead of the front frame, y to its left and z straight up.
+"""
+
+import math
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from worksite.errors import InputError
+from worksite.forestry.forest import Forest
+from worksite.forestry.harvester.controls import Controls
+from worksite.forestry.harvester.harvester import Harvester
+from worksite.forestry.lengths import LEAST_DBH
+from worksite.forestry.operator.automatic import levelling
+from worksite.geometry.rotations import to_rpy
+from worksite.geometry.vectors import X_AXIS, Vec3, dot
+
+STEPS_PER_ACTION = 5
+LEVERS = ("drive", "steer", "slew", "lift", "reach", "telescope", "rotator", "feed")
+SWITCHES = ("saw", "grip", "tilt_down")
+TREES_SEEN = 8
+SHAPES = {"machine": (6,), "crane": (10,), "head": (8,), "stem": (8,), "trees": (TREES_SEEN, 5)}
+
+Numbers = NDArray[np.float32]
+Observation = dict[str, Numbers]
+
+
+class Senses:
+    def __init__(self, machine: Harvester, forest: Forest) -> None:
+        self._machine, self._forest, crane = machine, forest, machine.spec.crane
+        names = (crane.slew, crane.boom, crane.outer_boom, crane.telescope, crane.rotator)
+        self._joints = [machine.assembly.link(machine.spec.link_of(name).name) if name else None for name in names]
+        self._timber = forest.stand.dbh >= LEAST_DBH
+        self._bases = np.c_[forest.positions, forest.terrain.height_at(*forest.positions.T)]
+
+    def observe(self) -> Observation:
+        readings = {"machine": self._carrier(), "crane": self.crane(), "head": self.head(), "stem": self._stem()}
+        return {name: np.array(values, np.float32) for name, values in (readings | {"trees": self._trees()}).items()}
+
+    def turned(self, direction: Vec3) -> Vec3:
+        ahead = self._machine.front.rotation @ X_AXIS
+        flat = complex(direction.x, direction.y) / complex(ahead.x, ahead.y) * math.hypot(ahead.x, ahead.y)
+        return Vec3(flat.real, flat.imag, direction.z)
+
+    def place(self, point: Vec3) -> Vec3:
+        return self.turned(point - self._machine.pillar.position)
+
+    def crane(self) -> list[float]:
+        return [getattr(joint, name) if joint else 0.0 for name in ("q", "qd") for joint in self._joints]
+
+    def head(self) -> list[float]:
+        head, facing = self._machine.head_body, self.turned(self._machine.hanger.rotation @ X_AXIS)
+        return [*self.place(head.position), *self.turned(head.velocity), facing.x, facing.y]
+
+    def _carrier(self) -> list[float]:
+        machine, front = self._machine, self._machine.front
+        roll, pitch, _ = to_rpy(front.rotation)
+        speed = dot(front.velocity, front.rotation @ X_AXIS)
+        return [speed, roll, pitch, machine.steering.q, machine.tipping_margin, machine.crane_load]
+
+    def _stem(self) -> list[float]:
+        head, held = self._machine.head, [0.0, 0.0, 0.0]
+        if tree := head.tree:
+            held = [tree.form.taper.diameter(head.height_at_saw(tree)), head.fed_length, sum(head.lengths()[:1])]
+        return [head.jaws.opening, head.tilt, head.gripped, head.carrying, head.through, *held]
+
+    def _trees(self) -> Any:
+        forest, rows = self._forest, np.zeros(SHAPES["trees"])
+        standing = np.flatnonzero(forest.standing & self._timber)
+        distances = np.hypot(*(forest.positions[standing] - self._machine.pillar.position[:2]).T)
+        for row, index in zip(rows, standing[np.argsort(distances, kind="stable")[:TREES_SEEN]], strict=False):
+            row[:] = (*self.place(Vec3(*self._bases[index])), forest.stand.dbh[index], forest.wanted[index])
+        return rows
+
+
+def controls_of(action: Any, names: tuple[str, ...], machine: Harvester, tip_mode: bool) -> Controls:
+    """A switch is on above 0. The crane's base levels itself, as it does for a trainee."""
+    try:
+        values = np.asarray(action, np.float64)
+    except (TypeError, ValueError):
+        values = np.empty(0)
+    if values.shape != (len(names),) or not np.isfinite(values).all():
+        raise InputError(f"An action is {len(names)} finite numbers, for {', '.join(names)}; found {action!r:.80}")
+    given: dict[str, Any] = {
+        name: value > 0 if name in SWITCHES else min(max(value, -1.0), 1.0)
+        for name, value in zip(names, values.tolist(), strict=True)
+    }
+    return Controls(tip_mode=tip_mode, level=round(levelling(machine), 2), **given)
