@@ -170,6 +170,29 @@ def test_force_goes_to_zero_however_it_ends(run, library, ending):
     assert float(logged()[-2].split()[2]) == 0
 
 
+@pytest.mark.parametrize("key", ["SIGTSTP", "SIGQUIT"], ids=["Ctrl-Z", "Ctrl-backslash"])
+def test_force_goes_to_zero_when_the_terminal_signals_both_processes(run, library, key):
+    command = [sys.executable, "-m", "worksite", *TOUCH, library]
+    with subprocess.Popen(command, stderr=subprocess.DEVNULL, process_group=0) as process:
+        try:
+            until(lambda: len(logged()) > 500 and float(logged()[-2].split()[2]) > 1, lambda: time.sleep(0.05))
+            psutil.Process(process.pid).children()[0].send_signal(getattr(signal, key))
+            process.send_signal(signal.SIGSTOP)
+            until(lambda: float(logged()[-2].split()[2]) == 0, lambda: time.sleep(0.05))
+        finally:
+            for each in (*psutil.Process(process.pid).children(), process):
+                each.kill()
+
+
+def test_a_servo_that_is_killed_outright_is_not_said_to_have_let_go(run, library):
+    command = [sys.executable, "-m", "worksite", *TOUCH, library]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+        until(lambda: len(logged()) > 100, lambda: time.sleep(0.05))
+        psutil.Process(process.pid).children()[0].kill()
+        message = process.communicate(timeout=PATIENCE)[1]
+    assert (process.returncode, "may still push" in message, "set to zero" in message) == (1, True, False)
+
+
 def test_a_device_of_ones_own_that_raises(run):
     Path("mine.py").write_text(
         "import worksite as ws\n"

@@ -8,9 +8,9 @@ import pytest
 
 import worksite as ws
 from scenes import G, floor
-from worksite.geometry.vectors import ZERO
+from worksite.geometry.vectors import ZERO, Vec3
 from worksite.haptics.devices.simulated import SimulatedHand
-from worksite.haptics.messages import Setup
+from worksite.haptics.messages import News, Setup
 from worksite.haptics.renderer import Feel
 from worksite.haptics.servo import Servo
 from worksite.haptics.simulation import TouchSimulation
@@ -167,6 +167,25 @@ def test_force_goes_to_zero_without_good_data_and_then_ramps_in_again(fault):
     assert not forces[250 if fault == "world" else 21 if fault is None else 0 :].any()
     bench.hand.reading = (0, 0, -0.002)
     assert bench.run(0.1)[-1, 5] == pytest.approx(0.1, abs=0.01)
+
+
+def test_the_spring_of_an_effect_is_reduced_too():
+    feel = Feel(stiffness=100, effects={"slip_force": 3.0, "slip_stiffness": 50_000.0})
+    bench = Bench(ws.World(), Scripted(), feel=feel)
+    bench.run(1.1)
+    bench.hand.reading = (0.001, 0, 0.01)
+    assert bench.run(0.01)[-1, 3] == pytest.approx(-0.5)
+    assert "50000" in bench.servo.warnings[0]
+
+
+def test_a_force_that_is_no_number_stops_the_rumble_too():
+    device, rumbles = Scripted(), []
+    device.rumble = rumbles.append
+    servo = Servo(device, Setup("", Feel(), ZERO, 1.0, leashed=True))
+    for now, bias in enumerate((Vec3(0, 0, 1), Vec3(0, 0, math.nan))):
+        servo.hear(News(rumble=0.5, bias=bias), now)
+        servo.tick(now)
+    assert (rumbles, device.force) == ([0.5, 0], ZERO)
 
 
 def test_scales_the_clutch_and_rate_control():

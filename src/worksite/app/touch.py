@@ -69,7 +69,7 @@ def touch(session: Session, say: Callable[[str], None]) -> Link:
         link.close()
         _write_log(session.csv, link.log, say)
     if link.failure:
-        raise SimulationError(f"{link.failure}. The force was set to zero")
+        raise SimulationError(link.failure)
     return link
 
 

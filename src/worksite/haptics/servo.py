@@ -18,7 +18,8 @@ STALE_DEVICE, STALE_WORLD = 0.02, 0.25  # s without news, after which there is n
 HOVER = 4  # a bit of the mouse's buttons: it is not pressed, so the proxy just goes where it points
 
 _FORCES = ("magnet", "vibration", "slip_force")
-_RATES = ("viscosity", "slip_stiffness")
+_SLIP = "slip_stiffness"
+_RATES = ("viscosity", _SLIP)
 
 
 class Mouse(Device):
@@ -41,10 +42,10 @@ class Servo:
                 raise InputError(f"{device.name}: {name} must be a number above 0, not {value!r}")
         self.device, self._setup, self.warnings = device, setup, list[str]()
         self.is_rate, feel = setup.rate or device.centring, setup.feel
-        if feel.stiffness > device.max_stiffness:
+        if (stiffest := max(feel.stiffness, feel.effects.get(_SLIP, 0.0))) > device.max_stiffness:
             self.warnings.append(
                 f"{device.name} is stable only up to {device.max_stiffness:.0f} N/m, "
-                f"so the stiffness is reduced to that from {feel.stiffness:g}."
+                f"so the stiffness is reduced to that from {stiffest:g}."
             )
         scale, start = setup.scale or setup.size / device.workspace, setup.centre
         if isinstance(device, Mouse):
@@ -54,6 +55,8 @@ class Servo:
         self.stiffness = min(feel.stiffness, device.max_stiffness) * per_rate  # in the scene
         factors = dict.fromkeys(_FORCES, 1 / setup.force_scale) | dict.fromkeys(_RATES, per_rate)
         effects = {name: value * factors.get(name, 1.0) for name, value in feel.effects.items()}
+        if _SLIP in effects:
+            effects[_SLIP] = min(effects[_SLIP], device.max_stiffness * per_rate)
         self._renderer = None if setup.leashed else Renderer(replace(feel, stiffness=self.stiffness, effects=effects))
         if self._renderer:
             self._renderer.show(setup.figures, setup.poses)
@@ -79,14 +82,20 @@ class Servo:
             self._read_at = now
             self._answer(Vec3(*reading[:3]), int(reading[3]) if len(reading) > 3 else 0, dt)
         elif now - self._read_at > STALE_DEVICE or not is_heard:
-            self.force, self.feeling = self._guard.cut(), Feeling(self.feeling.hand, self.feeling.proxy)
+            self._fall_silent()
         self.device.write(self.force)
         self.device.rumble(self._news.rumble if self.feeling.is_live else 0.0)
+
+    def _fall_silent(self) -> None:
+        self.force, self.feeling = self._guard.cut(), Feeling(self.feeling.hand, self.feeling.proxy)
 
     def _answer(self, handle: Vec3, buttons: int, dt: float) -> None:
         workspace, clutched = self._workspace, bool(buttons & CLUTCH)
         hand = workspace.follow(handle, clutched, dt)
         feeling = self._touched(self._renderer, hand, buttons, dt) if self._renderer else self._leashed(hand, dt)
+        if not math.isfinite(math.hypot(*feeling.force)):
+            self._fall_silent()
+            return
         workspace.hold_near(feeling.proxy, self.device.max_force / (self.stiffness * self._setup.force_scale))
         felt = workspace.felt(feeling.force, self.device.centring)
         self.force = self._guard.cut() if clutched else self._guard.passed(felt, dt)

@@ -18,6 +18,7 @@ from worksite.haptics.mailbox import Mailbox
 from worksite.haptics.messages import HEAD, MOST_FEELING, Feeling, News, Setup
 
 _PATIENCE = 5.0  # s for it to stop
+_DIED = "its process died, so the device may still push. Keep hold of it, and switch it off"
 
 
 class ServoLink:
@@ -86,7 +87,8 @@ class ServoLink:
         last = self._answer()
         self.lateness = last.get("lateness", {})
         if not self.lateness:
-            self.failure = f"{self.name} stopped: {last.get('failed') or last.get('refused') or 'its process died'}"
+            cause = last.get("failed") or last.get("refused")
+            self.failure = f"{self.name} stopped: " + (f"{cause}. The force was set to zero" if cause else _DIED)
         if (path := self._folder / servo_process.LOG).exists():
             numbers = np.fromfile(path)
             self.log = numbers[: len(numbers) // 10 * 10].reshape(-1, 10)

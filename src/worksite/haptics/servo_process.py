@@ -33,6 +33,8 @@ _MOST_BEHIND = 0.005  # s: ticks later than this are dropped, not made up
 _BINS = 20_000  # of a microsecond each
 _PRIORITY = 10
 _COLLECT_EVERY = 200  # ticks
+_ENDINGS = ("SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT", "SIGBREAK")
+_SUSPENSIONS = ("SIGTSTP", "SIGTTIN", "SIGTTOU")  # Suspended, as by Ctrl-Z, it would leave its last force on.
 
 
 def _loop(servo: Servo, folder: Path, stop: threading.Event, log: BinaryIO | None) -> dict[str, float]:
@@ -88,9 +90,9 @@ def _serve(folder: Path, logs: bool, stop: threading.Event, answer: Any) -> dict
 def main() -> None:
     stop, channel = threading.Event(), os.fdopen(os.dup(1), "w", encoding="utf-8")
     os.dup2(2, 1)  # A driver that prints must not spoil the answers.
-    for name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK"):
+    for name in (*_ENDINGS, *_SUSPENSIONS):
         if hasattr(signal, name):
-            signal.signal(getattr(signal, name), lambda *_: stop.set())
+            signal.signal(getattr(signal, name), (lambda *_: stop.set()) if name in _ENDINGS else signal.SIG_IGN)
 
     def answer(message: dict[str, Any]) -> None:
         with contextlib.suppress(OSError):
