@@ -1,0 +1,33 @@
+"""An exercise in real Chromium."""
+
+import json
+
+from browser_rig import command
+from cab_rig import PATIENCE
+
+EXERCISE = """version = 1
+name = "<b>Mine</b>"
+[exercise]
+goal = "<img src=x onerror=window.hacked=1>"
+start = [0, 0]
+targets = [[6.5, 1, 2]]
+trees = [{ at = [20, 5], dbh_cm = 20, cut = false }]
+marks = { tip_path_m = { at_most = 20 } }
+"""
+
+
+def test_the_cab_shows_the_goal_and_then_the_verdict(open_tab, tmp_path):
+    (tmp_path / "mine.toml").write_text(EXERCISE)
+    with command("harvest", "--exercise", "mine.toml", "--trainee", "Åsa", cwd=tmp_path) as (process, url):
+        tab = open_tab(url)
+        tab.keys.press("Escape")
+        tab.wait("document.querySelector('#lesson .mark b').textContent === '1'")
+        assert tab.text("#lesson h2") == "<b>Mine</b>" and tab.text("#verdict") == "" and not tab("window.hacked")
+        tab.keys.press("o")
+        tab.wait("document.querySelector('#verdict').textContent.startsWith('Passed.')")
+        tab.click("Finish")
+        tab.click("Finish? Press again")
+        assert "<b>Mine</b>: passed." in process.stdout.read() and process.wait(PATIENCE) == 0
+        tab.page.close()
+    report = json.loads((tmp_path / "run" / "report.json").read_text())
+    assert report["trainee"] == "Åsa" and report["automatic_scores"]["targets_left"] == 0
