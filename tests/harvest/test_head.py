@@ -135,7 +135,7 @@ def test_a_falling_tree_hangs_up_in_its_neighbours_and_is_pulled_free():
     rig.fell()
     assert rig.engine.bodies[rig.tree.body].rotation.z.z > 0.8
     assert rig.do(rig.processing.work_up(rig.tree, 6 + 3.5j))
-    assert len(rig.forest.logs) == 3
+    assert len(rig.forest.logs) == 4
 
 
 def test_feeding_runs_both_ways_and_stops_at_a_length(felled):

@@ -17,36 +17,35 @@ class Score(NamedTuple):
     label: str
     unit: str = ""
     decimals: int = 0
-    better: int = -1  # +1 if more is, −1 if less is, and 0 if neither
 
     def show(self, value: float | None) -> str:
         return "–" if value is None else f"{value:,.{self.decimals}f}{' ' * (self.unit not in '°%')}{self.unit}"
 
 
 SCORES = {
-    "time_s": Score("Time", "s", 0, 0),
-    "trees": Score("Trees felled", better=0),
-    "logs": Score("Logs", better=0),
-    "volume_m3": Score("Volume", "m³", 2, 0),
-    "m3_per_hour": Score("Productivity", "m³/h", 1, +1),
+    "time_s": Score("Time", "s", 0),
+    "trees": Score("Trees felled"),
+    "logs": Score("Logs"),
+    "volume_m3": Score("Volume", "m³", 2),
+    "m3_per_hour": Score("Productivity", "m³/h", 1),
     "s_per_tree": Score("Time per tree", "s"),
-    **{key: Score(label, "s", 0, 0) for key, label in ELEMENTS.items()},
-    "tip_path_m": Score("Boom-tip path", "m", 1, 0),
+    **{key: Score(label, "s", 0) for key, label in ELEMENTS.items()},
+    "tip_path_m": Score("Boom-tip path", "m", 1),
     "tip_path_m_per_tree": Score("Boom-tip path per tree", "m", 1),
-    "functions_at_once": Score("Crane functions at once", "", 2, +1),
+    "functions_at_once": Score("Crane functions at once", "", 2),
     "damaged_trees": Score("Standing trees damaged"),
     "stump_height_m": Score("Stump height", "m", 2),
     "ground_cuts": Score("Cuts into the ground"),
     "felling_error_deg": Score("Felling direction error", "°"),
     "length_error_cm": Score("Length error", "cm", 1),
-    "value": Score("Value", "", 0, 0),
-    "value_optimal": Score("Optimal value", "", 0, 0),
-    "value_percent": Score("Value against the optimum", "%", 1, +1),
-    "least_tipping_margin": Score("Least tipping margin", "", 2, +1),
-    "energy_kwh": Score("Energy", "kWh", 2, 0),
+    "value": Score("Value", "", 0),
+    "value_optimal": Score("Optimal value", "", 0),
+    "value_percent": Score("Value against the optimum", "%", 1),
+    "least_tipping_margin": Score("Least tipping margin", "", 2),
+    "energy_kwh": Score("Energy", "kWh", 2),
     "energy_kwh_per_m3": Score("Energy per m³", "kWh", 3),
     "work_near_people_s": Score("Work with someone in the danger zone", "s", 1),
-    "nearest_person_m": Score("Nearest person while working", "m", 0, 0),
+    "nearest_person_m": Score("Nearest person while working", "m", 0),
     "wrong_trees": Score("Unmarked trees felled"),
     "trees_left": Score("Trees left to fell"),
     "gates_left": Score("Gates left"),
