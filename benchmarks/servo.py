@@ -1,25 +1,28 @@
-"""How late the servo loop's ticks are over 60 s, with a world of 100 Hz and a client of the viewer running."""
+"""How late the servo loop's ticks are over 60 s, or the seconds given, beside a 100 Hz world and a viewer's client."""
 
+import contextlib
 import re
 import subprocess
 import sys
-import threading
+
+from websockets.exceptions import ConnectionClosed
 
 from common import ROOT, verdict
 
 sys.path.insert(0, str(ROOT / "tests"))
 from cab_rig import Client
 
-SECONDS = 60
+SECONDS = float(sys.argv[1]) if sys.argv[1:] else 60
 
 
-def watch(url: str) -> None:
-    with Client(url) as client:
-        try:
-            while True:
-                client.frame()
-        except Exception:  # The server has closed.
-            return
+def watch(url: str) -> int:
+    """Until the server closes. Returns how many messages came."""
+    count = 0
+    with contextlib.suppress(ConnectionClosed), Client(url) as client:
+        while True:
+            client.read()
+            count += 1
+    return count
 
 
 if __name__ == "__main__":
@@ -27,6 +30,9 @@ if __name__ == "__main__":
     command = [sys.executable, "-m", "worksite", *words, "--view", "--no-browser"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as process:
         url = next(found[1] for line in process.stderr if (found := re.search(r"Open (\S+)", line)))
-        threading.Thread(target=watch, args=(url,), daemon=True).start()
-        result = process.stdout.read().strip()
+        try:
+            print(f"The client got {watch(url):,} messages.")
+            result = process.stdout.read().strip()
+        finally:
+            process.kill()
     print(f"{result} 99% within 0.25 ms: {verdict(float(re.search(r'p99 ([0-9.]+)', result)[1]) <= 0.25)}")
