@@ -2,7 +2,9 @@
 
 import csv
 import json
+import os
 import shutil
+import signal
 import subprocess
 import sys
 from contextlib import ExitStack, contextmanager, suppress
@@ -102,6 +104,19 @@ def test_a_killed_sweep_carries_on(tmp_path, serial):
     assert f"{before} of 12 runs were done before" in again.stderr and "12 runs, of which 0 failed" in again.stdout
     assert hashes_in(tmp_path) == serial and journalled(tmp_path) == 13
     assert (tmp_path / "comparison.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_ctrl_c_in_a_terminal_gives_one_message_and_keeps_the_rows(tmp_path):
+    command = (*SWEEP, PLAN, "--out", tmp_path, "--workers", "1")
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, process_group=0) as process:
+        try:
+            until(lambda: journalled(tmp_path))
+            os.killpg(process.pid, signal.SIGINT)
+            said = process.communicate(timeout=60)[1]
+        finally:
+            kill(process)
+    assert (process.returncode, "carries on" in said, "Traceback" in said) == (130, True, False)
+    assert {row["status"] for row in table(tmp_path)} == {"ok"}
 
 
 def run_here(folder, text):

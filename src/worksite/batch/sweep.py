@@ -2,6 +2,7 @@
 
 import logging
 import os
+import signal
 import socket
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -86,6 +87,8 @@ def _client(
             client = stack.enter_context(distributed.Client(address, timeout=_CONNECTING, set_as_default=False))
         except (OSError, ValueError) as error:
             raise InputError(f"--scheduler: no Dask scheduler answers at {scheduler} ({error})") from None
+        if scheduler is None:
+            client.run(_leave_ctrl_c_to_the_command)
         if not client.nthreads():
             say("Waiting for a worker to join the scheduler.")
             client.wait_for_workers(1)
@@ -96,6 +99,11 @@ def _client(
         warming = [client.submit(warm_up, workers=[w], allow_other_workers=True, pure=False) for w in one_each]
         client.gather(warming, errors="skip")
         yield client
+
+
+def _leave_ctrl_c_to_the_command() -> None:
+    """The terminal sends it to the local workers too, and each would print a traceback."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
 
 
 def _hold(parcel: Parcel) -> Parcel:
