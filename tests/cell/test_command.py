@@ -103,6 +103,13 @@ def test_a_wrong_program_gets_one_message(run, tmp_path, steps, words):
     assert words in message
 
 
+def test_the_cell_is_not_written_over(run, tmp_path):
+    cell(tmp_path, "[[programs]]\nsteps = [{ wait = 0.1 }]")
+    before = Path("cell.toml").read_bytes()
+    code, _, message = run("program", "cell.toml", "--csv", "cell.toml")
+    assert (code, "is an input" in message, Path("cell.toml").read_bytes()) == (2, True, before)
+
+
 def test_the_manuals_examples_run(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     page, names = (ROOT / "docs" / "programs.md").read_text(encoding="utf-8"), {}
