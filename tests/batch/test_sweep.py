@@ -147,6 +147,13 @@ def test_a_failed_run_is_a_row_and_only_what_changed_runs_again(tmp_path):
     assert count == 1 and rows[0] == good and rows[1]["status"] == "ok"
 
 
+def test_an_operator_that_exits_is_a_row(tmp_path):
+    (tmp_path / "good.csv").write_text("x,y,dbh\n0,0,22\n")
+    (tmp_path / "mine.py").write_text("class Quit:\n    def act(self, seen):\n        raise SystemExit('enough')\n")
+    _, (row,) = run_here(tmp_path, 'stands = ["good.csv"]\noperators = ["mine:Quit"]')
+    assert (row["status"], row["reason"]) == ("failed", "SystemExit: enough")
+
+
 def test_settings_reach_the_automatic_operator_and_a_users_own(tmp_path):
     _, (slow, quick) = run_here(
         tmp_path, "stands = [{generated_trees = 3}]\ntrees = 1\n[settings]\nsizing_up = [21, 1]"

@@ -70,7 +70,8 @@ def _dask() -> Any:
         import distributed
     except ImportError:
         raise InputError('Sweeps need an extra: pip install "worksite[sweep]"') from None
-    logging.getLogger("distributed").setLevel(logging.CRITICAL)  # What matters ends up in a row.
+    for name in ("distributed", "distributed.client"):
+        logging.getLogger(name).setLevel(logging.CRITICAL)  # What matters ends up in a row.
     return distributed
 
 

@@ -35,7 +35,7 @@ def carry_out(order: Order, parcels: Mapping[str, Parcel]) -> Row:
         paths = {role: parcel.unpack(Path(folder, role)) for role, parcel in parcels.items()}
         try:
             result = _harvest(order, paths)
-        except Exception as error:
+        except (Exception, SystemExit) as error:  # A user's operator may call sys.exit, which would end the worker.
             reason = str(error) if isinstance(error, WorksiteError) else f"{type(error).__name__}: {error}"
             for path in paths.values():
                 reason = reason.replace(f"{path.parent}{os.sep}", "") if path else reason

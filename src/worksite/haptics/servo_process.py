@@ -102,7 +102,7 @@ def main() -> None:
         answer(_serve(Path(sys.argv[1]), sys.argv[2] == "log", stop, answer))
     except InputError as error:
         answer({"refused": str(error)})
-    except Exception as error:  # A driver may raise anything.
+    except (Exception, SystemExit) as error:  # A driver may raise anything.
         answer({"failed": str(error) if isinstance(error, OSError) else f"{type(error).__name__}: {error}"})
 
 
