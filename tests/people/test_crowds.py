@@ -76,6 +76,13 @@ def test_mixed_sizes_and_speeds_among_pillars(seed):
     assert_all_is_well(crowds.run(area, starts, starts * (-1, 1), speeds=speeds, radii=radii))
 
 
+def test_a_slim_person_among_many_sizes_is_not_barred_from_a_gap_that_fits():
+    area = box(-6, -5, -0.1, 5) | box(-1, -0.27, 1, 0.27) | box(0.1, -5, 6, 5)
+    starts = np.array([(-2.0, 0), *((-5, y) for y in range(-3, 3))])
+    goals = starts + np.array([(4, 0), *[(1, 0)] * 6])
+    assert_all_is_well(crowds.run(area, starts, goals, 20, radii=[0.2, *np.linspace(0.3, 0.35, 6)]), 20)
+
+
 @pytest.mark.parametrize("seed", range(8))
 def test_nobody_stays_wedged_in_the_corners_of_a_porch(seed):
     porch = box(-1.1, -0.58, 1.1, 0.58) | box(-0.9, -0.73, 0.9, 0.73)

@@ -21,6 +21,7 @@ SPEED = 1.34  # m/s, Weidmann's mean
 RADIUS = 0.2  # m
 NEAR = 0.05  # m from its goal at which an agent has arrived
 _MOST_RADII = 6  # that get a graph each
+_ROUNDING = 1.1  # among more radii, the most by which one is enlarged to share a graph
 
 
 class Ground:
@@ -49,7 +50,11 @@ def planning_radii(radii: Array) -> Array:
     """Each rounded up to one of a few."""
     kept = np.unique(radii)
     if len(kept) > _MOST_RADII:
-        kept = np.quantile(kept, np.arange(1, _MOST_RADII + 1) / _MOST_RADII, method="higher")
+        shared = [kept[-1]]
+        for radius in kept[::-1]:
+            if radius * _ROUNDING < shared[-1]:
+                shared.append(radius)
+        kept = np.array(shared[::-1])
     return kept[np.searchsorted(kept, radii)]
 
 
