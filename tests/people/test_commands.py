@@ -59,6 +59,14 @@ def test_queries_however_they_were_saved(run, text):
     assert code == 0 and "goal is inside an obstacle" in err
 
 
+@pytest.mark.parametrize("line", ["path {} --from 1,5 --to 8,5", "walk {} --people people.csv --seconds 0"])
+def test_a_polygon_within_another_is_not_passed_over_in_silence(run, line):
+    Path("two.wkt").write_text("POLYGON ((0 0, 10 0, 10 10, 0 10, 0 0))\nPOLYGON ((3 2, 6 2, 6 7, 3 7, 3 2))")
+    Path("island.wkt").write_text(MAP + "\nPOLYGON ((4 3, 5 3, 5 4, 4 3))")
+    assert "1 of its 2 polygons lie within another" in run(line.format("two.wkt"))[2]
+    assert "within another" not in run(line.format("island.wkt"))[2]
+
+
 def test_maps_however_they_were_saved(tmp_path):
     area = shapely.from_wkt(MAP)
     floor, hole = (shapely.geometry.mapping(shapely.Polygon(ring)) for ring in shapely.get_rings(area))

@@ -26,7 +26,7 @@ def is_scene(source: str) -> bool:
 def area_of(source: str, ends: Array, say: Callable[[str], None]) -> Area:
     """A scene has no edge of its own, so its area is made to hold `ends`."""
     if not is_scene(source):
-        return read_map(Path(source))
+        return read_map(Path(source), say)
     from worksite.app.world_setup import build_scene
     from worksite.people.populate import walkable_area
     from worksite.scene.scene_file import load_scene

@@ -61,7 +61,7 @@ class Walk:
 
 
 def map_walk(source: Path, people: Path, leave: bool, is_recorded: bool, say: Say) -> Walk:
-    roster = read_people(people, area := read_map(source), say)
+    roster = read_people(people, area := read_map(source, say), say)
     walkers = Walkers.on_map(area, roster.starts, roster.goals, roster.speeds, roster.radii, leave=leave)
     return Walk(walkers, walkers.step, lambda: walkers.agents["arrived"], is_recorded)
 
@@ -76,7 +76,7 @@ def scene_of(source: str, people: Path | None, leave: bool, say: Say) -> "Scene"
             return scene
         leaving = [each | {"leave": True} if isinstance(each, dict) and each.get("goals") else each for each in given]
         return read_scene({**scene._sections, "people": leaving}, scene._origin.path, scene._source, [])
-    roster = read_people(people, read_map(Path(source)), say)
+    roster = read_people(people, read_map(Path(source), say), say)
     if len(roster.starts) > MAX_PEOPLE:
         raise InputError(f"--view shows {MAX_PEOPLE:,} people at most, and {people} has {len(roster.starts):,}")
     rows = zip(*(each.tolist() for each in (roster.starts, roster.goals, roster.speeds, roster.radii)), strict=True)

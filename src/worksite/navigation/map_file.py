@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -29,7 +29,7 @@ _OBSTACLE_KEYS = ("role", "type", "kind")
 _Shape = tuple[Any, bool]  # and whether it is marked as an obstacle
 
 
-def read_map(path: Path) -> Area:
+def read_map(path: Path, say: Callable[[str], None] | None = None) -> Area:
     """Polygons are walkable, and their holes are obstacles. So are GeoJSON features that are marked as such."""
     text = read_text(path, MAX_BYTES).replace("\u00a0", " ").replace("−", "-")
     if not (start := (text := _REMARK.sub("", text)).lstrip()[:1]):
@@ -52,7 +52,19 @@ def read_map(path: Path) -> Area:
     west, south, east, north = area.bounds
     if max(east - west, north - south) < _IN_DEGREES and 1 < max(abs(west), abs(south)) <= 180:
         raise InputError(f"{path} seems to be in longitude and latitude. Export it in a projected system, in metres.")
+    if say and (count := _count_enclosed(floors)):
+        say(
+            f"{path}: {count:,} of its {len(floors):,} polygons lie within another, and are taken as walkable. "
+            'An obstacle must be a hole in its polygon, or a GeoJSON feature with "obstacle": true.'
+        )
     return area
+
+
+def _count_enclosed(floors: list[Area]) -> int:
+    """These add nothing to the area, so they were probably meant as obstacles."""
+    outer, inner = shapely.STRtree(floors).query(floors, predicate="covers")
+    sizes = shapely.area(floors)
+    return len(np.unique(inner[sizes[inner] < sizes[outer]]))
 
 
 def _polygons(path: Path, shape: Any) -> Iterator[Any]:
