@@ -97,6 +97,13 @@ def test_a_pin_prices_another_file(run):
     )
 
 
+def test_another_lists_sound_knot_function_is_reported_and_its_bark_is_not_used(run):
+    knots = "<SoundKnotFunction><ConstantA>0.8</ConstantA></SoundKnotFunction><BarkFunction "
+    other = hpr(product(), bark="German").replace("<BarkFunction ", knots)
+    (said,) = run("buck a --prices p --json", a=ONE, p=other)["unsupported"]
+    assert "sound-knot" in said
+
+
 def test_a_price_table_as_a_spreadsheet_saves_it(tmp_path):
     path = tmp_path / "p.csv"
     path.write_text(

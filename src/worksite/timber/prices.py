@@ -14,6 +14,7 @@ MAX_DIAMETER = 5000  # mm
 MAX_LENGTH = 15_000  # cm, of a log or a stem
 MAX_CLASSES = 200  # of diameter or length, in one product
 MAX_PRODUCTS = 5000
+SOUND_KNOTS = "the sound-knot function, so only the grades in the file count"
 
 
 class Cutting(IntEnum):

@@ -1,12 +1,12 @@
 """Bucking a machine's stems again, to see what they could have been worth."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from worksite.timber.bark import Bark
 from worksite.timber.bucking import Bucker, PricedLog
-from worksite.timber.prices import PriceList, Product, SpeciesGroup, unsupported_rules
+from worksite.timber.prices import SOUND_KNOTS, PriceList, Product, SpeciesGroup, unsupported_rules
 from worksite.timber.species import Species
 from worksite.timber.stanford.reader import StanfordFile
 from worksite.timber.stems import CutStem, profile_of
@@ -43,8 +43,10 @@ class Rebucking:
 
     @property
     def unsupported(self) -> list[str]:
-        """Among the rules that applied to the stems so far."""
-        return unsupported_rules(self._groups, self._products)
+        """Among the rules that applied to the stems so far. Another list's bark functions never do."""
+        priced = [group for group in self._groups.values() if group and SOUND_KNOTS in group.unsupported]
+        graded = [replace(group, unsupported=(SOUND_KNOTS,)) for group in priced]
+        return unsupported_rules([*self._groups, *graded], self._products)
 
     def buck(self, stem: CutStem) -> Rebucked | None:
         group = self._file.definitions.group_of(stem)

@@ -8,6 +8,7 @@ from worksite.timber.prices import (
     MAX_CLASSES,
     MAX_DIAMETER,
     MAX_LENGTH,
+    SOUND_KNOTS,
     Cutting,
     Place,
     Product,
@@ -37,7 +38,7 @@ _LATITUDES = (45.0, 72.0)  # degrees, outside which the pine function means noth
 def read_group(element: Element) -> SpeciesGroup:
     unsupported: list[str] = []
     if any(number(element, f"SoundKnotFunction/{name}", 0.0, -1e6) for name in ("ConstantA", "FactorB", "FactorC")):
-        unsupported.append("the sound-knot function, so only the grades in the file count")
+        unsupported.append(SOUND_KNOTS)
     grade = round(number(element, "Grades/StartGrade", 0.0))
     return SpeciesGroup(
         key=text(element, "SpeciesGroupKey"),
