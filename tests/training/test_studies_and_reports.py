@@ -183,7 +183,7 @@ def test_the_page_stands_alone_and_says_where_time_was_lost(study, tmp_path, cap
     assert table == [
         ("'" + NAME, *rest) for rest in (("", "1", ""), ("processing", "1", "yes"), ("processing", "2", "yes"))
     ]
-    assert command("report", ".") == 0
+    assert command("report", ".", "first/report.html") == 0 and len(rows(Path("class.csv"))) == 3
     assert command("report", ".", "--csv", "first/logs.csv") == 2 and "not a class table" in capsys.readouterr().err
 
 

@@ -74,7 +74,7 @@ def read_class(runs: Sequence[Path]) -> list[Attempt]:
 
 def _reports_in(run: Path) -> list[Path]:
     if not run.is_dir():
-        return [run]
+        return [run.with_name(_REPORT) if run.name == "report.html" else run]
     if (run / _REPORT).is_file():
         return [run / _REPORT]
     if not (found := sorted([*run.glob(f"*/{_REPORT}"), *run.glob(f"*/*/{_REPORT}")])):
