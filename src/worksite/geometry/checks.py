@@ -9,7 +9,7 @@ from worksite.errors import InputError
 from worksite.geometry.vectors import Array, Vec3
 
 SMALLEST, LARGEST, FURTHEST = 1e-6, 1e6, 1e9  # m
-_MOST = 1e15
+_MOST = 1e15  # of a mass, a density or a stiffness
 
 
 def number(name: str, value: Any) -> float:

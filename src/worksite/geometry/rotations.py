@@ -17,6 +17,7 @@ from worksite.geometry.vectors import (
     compose,
     cross,
     dot,
+    matrix_of,
     norm,
     outer,
     skew,
@@ -26,6 +27,7 @@ from worksite.geometry.vectors import (
 from worksite.kernel import inner
 
 _LOCKED = 1e-8  # cosine of the pitch
+_NEAR_HALF_TURN = -0.9  # cosine, below which the sine is too small to give the axis
 
 
 @inner
@@ -73,7 +75,7 @@ def pose_of(position: Vec3, rotation: Mat3) -> Array:
 
 def rpy_of(matrix: Array) -> Vec3:
     """Of a rotation, or of a (4, 4) pose."""
-    return to_rpy(Mat3(*(Vec3(*row) for row in matrix[:3, :3].tolist())))
+    return to_rpy(matrix_of(matrix[:3, :3]))
 
 
 def wrapped(angle: float) -> float:
@@ -87,7 +89,7 @@ def turn_of(rotation: Mat3) -> Vec3:
     x, y, z = rotation
     sine, cosine = Vec3(z.y - y.z, x.z - z.x, y.x - x.y) * 0.5, 0.5 * (x.x + y.y + z.z - 1.0)
     angle = math.atan2(norm(sine), cosine)
-    if cosine > -0.9:
+    if cosine > _NEAR_HALF_TURN:
         return unit(sine, X_AXIS) * angle
     spread = (rotation + transpose(rotation)) * 0.5 - IDENTITY * cosine  # Near half a turn, its rows give the axis.
     axis = spread.x if x.x >= y.y and x.x >= z.z else spread.y if y.y >= z.z else spread.z

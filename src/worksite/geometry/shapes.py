@@ -73,13 +73,6 @@ class Cone:
         top = checks.not_negative("Cone top_radius", self.top_radius)
         object.__setattr__(self, "top_radius", checks.size("Cone top_radius", top) if top else 0.0)
 
-    @property
-    def profile(self) -> Profile:
-        """As a `Revolution` would have it."""
-        half = self.length / 2
-        top = ((self.top_radius, half),) if self.top_radius else ()
-        return ((0.0, -half), (self.radius, -half), *top, (0.0, half))
-
 
 @dataclass(frozen=True)
 class Extrusion:
@@ -122,7 +115,7 @@ class HeightField:
     def __init__(self, heights: ArrayLike, cell: float) -> None:
         try:
             grid = np.array(heights, dtype=np.float64, order="C")
-        except (TypeError, ValueError):
+        except (TypeError, ValueError, OverflowError):
             raise InputError("HeightField heights must be rows of numbers, all of one length") from None
         if grid.ndim != 2 or min(grid.shape) < 2 or grid.size > MAX_HEIGHTS:
             raise InputError(
@@ -154,6 +147,15 @@ def _check_sizes(shape: Solid, *names: str) -> None:
         object.__setattr__(shape, name, checks.size(f"{type(shape).__name__} {name}", getattr(shape, name)))
 
 
+def profile_of(shape: Cone | Revolution) -> Array:
+    """The polygon of (radius, z) points that gives it when turned about z."""
+    if isinstance(shape, Revolution):
+        return np.array(shape.profile)
+    half = shape.length / 2
+    top = [(shape.top_radius, half)] if shape.top_radius else []
+    return np.array([(0.0, -half), (shape.radius, -half), *top, (0.0, half)])
+
+
 def width_of(shape: Shape) -> float:
     """At least the greatest distance across a solid, m; 0 for the ground."""
     match shape:
@@ -164,7 +166,7 @@ def width_of(shape: Shape) -> float:
         case Box(size):
             return math.hypot(*size)
         case Cone() | Revolution():
-            radii, heights = np.array(shape.profile).T
+            radii, heights = profile_of(shape).T
             return math.hypot(2 * radii.max(), np.ptp(heights))
         case Extrusion(profile, length):
             return math.hypot(*np.ptp(profile, axis=0), length)
@@ -185,11 +187,12 @@ def unit_density_mass(shape: Solid) -> MassProperties:
             ends = _round_mass(4 / 3 * math.pi * radius**3, ends_across, 0.4 * radius**2)
             return unit_density_mass(Cylinder(radius, length)) + ends
         case Box((x, y, z)):
-            return MassProperties(1.0, ZERO, diagonal(y * y + z * z, x * x + z * z, x * x + y * y) * (1 / 12)) * (
-                x * y * z
+            volume = x * y * z
+            return MassProperties(
+                volume, ZERO, diagonal(y * y + z * z, x * x + z * z, x * x + y * y) * (1 / 12) * volume
             )
         case Cone() | Revolution():
-            return revolved_mass(np.array(shape.profile))
+            return revolved_mass(profile_of(shape))
         case Extrusion(profile, length):
             return extruded_mass(np.array(profile), length)
         case Mesh():

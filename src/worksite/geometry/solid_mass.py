@@ -8,7 +8,7 @@ from worksite.geometry.mass import MassProperties, diagonal
 from worksite.geometry.mesh import Indices, Mesh
 from worksite.geometry.profiles import triangulated
 from worksite.geometry.surfaces import hull_of, is_closed, prism, tidied
-from worksite.geometry.vectors import Array, Mat3, Vec3
+from worksite.geometry.vectors import Array, Vec3, matrix_of
 
 _NO_VOLUME = 1e-9  # of the cube of its width
 
@@ -51,4 +51,4 @@ def _enclosed_mass(vertices: Array, triangles: Indices) -> MassProperties:
     points = np.concatenate([corners, sums[:, None]], axis=1)
     spread = np.einsum("t,tki,tkj->ij", volumes / 20, points, points) - volume * np.outer(centre, centre)
     inertia = np.trace(spread) * np.eye(3) - spread
-    return MassProperties(volume, Vec3(*(middle + centre).tolist()), Mat3(*(Vec3(*row) for row in inertia.tolist())))
+    return MassProperties(volume, Vec3(*(middle + centre).tolist()), matrix_of(inertia))

@@ -3,7 +3,18 @@
 import numpy as np
 
 from worksite.geometry.profiles import triangulated
-from worksite.geometry.shapes import Box, Capsule, Cone, Cylinder, Extrusion, Mesh, Revolution, Solid, Sphere
+from worksite.geometry.shapes import (
+    Box,
+    Capsule,
+    Cone,
+    Cylinder,
+    Extrusion,
+    Mesh,
+    Revolution,
+    Solid,
+    Sphere,
+    profile_of,
+)
 from worksite.geometry.surfaces import prism, revolved, tidied
 from worksite.geometry.vectors import Array
 
@@ -35,9 +46,9 @@ def section_of(shape: Box | Extrusion) -> tuple[Array, float]:
 def meridian_of(shape: Round, segments: int = SEGMENTS) -> Array:
     """The anticlockwise polygon of (radius, z) points that gives it when turned about z."""
     if isinstance(shape, Cone | Revolution):
-        return np.array(shape.profile)
+        return profile_of(shape)
     if isinstance(shape, Cylinder):
-        return np.array(Cone(shape.radius, shape.length, shape.radius).profile)
+        return profile_of(Cone(shape.radius, shape.length, shape.radius))
     angles = np.linspace(0, np.pi / 2, max(segments // 4, 1) + 1)
     upper = shape.radius * np.column_stack([np.sin(angles[::-1]), np.sin(angles)])
     if isinstance(shape, Sphere):

@@ -1,16 +1,17 @@
-"""The one vector type and its 3 × 3 matrix. Every function here runs in kernels and in Python alike."""
+"""The one vector type and its 3 × 3 matrix. Its functions run in kernels and in Python alike."""
 
 import math
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from worksite.kernel import inner, operators
 
 Array = NDArray[np.float64]
 
 TINY = 1e-12  # a length, in any unit, that is taken for zero
+_CLEAR_OF_X = 0.7  # cosine, below which an axis is far enough from x to be crossed with it
 
 
 @operators
@@ -74,7 +75,7 @@ def across(v: Vec3, axis: Vec3) -> Vec3:
 @inner
 def perpendicular(axis: Vec3) -> Vec3:
     """Some unit vector at right angles to a unit `axis`."""
-    return unit(cross(axis, X_AXIS if abs(axis.x) < 0.7 else Y_AXIS), Z_AXIS)
+    return unit(cross(axis, X_AXIS if abs(axis.x) < _CLEAR_OF_X else Y_AXIS), Z_AXIS)
 
 
 @inner
@@ -110,6 +111,11 @@ class Mat3(NamedTuple):
 
 IDENTITY = Mat3(X_AXIS, Y_AXIS, Z_AXIS)
 NO_MATRIX = Mat3(ZERO, ZERO, ZERO)
+
+
+def matrix_of(rows: ArrayLike) -> Mat3:
+    """For Python only."""
+    return Mat3(*(Vec3(*row) for row in np.asarray(rows, dtype=np.float64).tolist()))
 
 
 @inner

@@ -22,6 +22,7 @@ _STALLED = 0.98  # of the last error
 _PATIENCE = 4  # stalled steps
 _NEAR = 1.0  # rad or m in all: a solution this close to the start needs no rivals
 _WIDENING = 8  # starts, after which they cover every joint's range
+_MULTIPLIER, _MODULUS, _SEED = 48271, 2147483647, 12345  # of the random starts
 
 
 @inner
@@ -88,8 +89,8 @@ def descend(arm: Arm, limited: bool) -> float:
 @inner
 def _random(arm: Arm) -> float:
     """From 0 to 1, by Park and Miller's generator."""
-    arm.seed = arm.seed * 48271 % 2147483647
-    return arm.seed / 2147483647.0
+    arm.seed = arm.seed * _MULTIPLIER % _MODULUS
+    return arm.seed / _MODULUS
 
 
 @inner
@@ -138,7 +139,7 @@ def find_solutions(
     width, count, closest = len(start) + 1, 0, math.inf
     read_goal(arm, goal, 0)
     count_rotation(arm, turning)
-    arm.seed = 12345
+    arm.seed = _SEED
     for attempt in range(starts):
         _scatter(arm, start, min(attempt / _WIDENING, 1.0))
         left = descend(arm, limited)

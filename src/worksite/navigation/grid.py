@@ -7,6 +7,8 @@ from worksite.kernel import entry, inner
 from worksite.navigation.plane import along, nearest_on, span, turn
 from worksite.navigation.tables import Wall, Walls
 
+_MARGIN = 4.0  # tolerances from a cell, within which a wall is listed in it
+
 
 @inner
 def column_of(walls: Walls, x: float) -> int:
@@ -31,7 +33,7 @@ def stretch_in_row(walls: Walls, start: Vec3, end: Vec3, row: int, margin: float
 
 @inner
 def _enter(walls: Walls, index: int, counting: bool) -> None:
-    wall, margin = walls.items[index], 4.0 * walls.tolerance
+    wall, margin = walls.items[index], _MARGIN * walls.tolerance
     low, high = min(wall.start.y, wall.end.y), max(wall.start.y, wall.end.y)
     for row in range(row_of(walls, low - margin), row_of(walls, high + margin) + 1):
         a, b = stretch_in_row(walls, wall.start, wall.end, row, margin)

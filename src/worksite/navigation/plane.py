@@ -5,6 +5,8 @@ import math
 from worksite.geometry.vectors import Vec3, clamp
 from worksite.kernel import inner
 
+_NO_LENGTH = 1e-300  # m², which keeps a segment that is a point from dividing by zero
+
 
 @inner
 def turn(a: Vec3, b: Vec3) -> float:
@@ -47,4 +49,4 @@ def swing(start: float, end: float) -> float:
 @inner
 def nearest_on(start: Vec3, end: Vec3, point: Vec3) -> Vec3:
     edge = end - start
-    return start + edge * clamp(along(point - start, edge) / max(along(edge, edge), 1e-300), 0.0, 1.0)
+    return start + edge * clamp(along(point - start, edge) / max(along(edge, edge), _NO_LENGTH), 0.0, 1.0)

@@ -6,7 +6,7 @@ from worksite.navigation.plane import span, turn
 from worksite.navigation.sight import blocks, first_blocker
 from worksite.navigation.tables import NONE, Corner, Graph
 
-BEARINGS = 1024
+BEARINGS = 1024  # round a corner, for each of which the last wall in the way is remembered
 
 
 @inner

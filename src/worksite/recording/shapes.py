@@ -18,7 +18,7 @@ from worksite.geometry.shapes import (
     Shape,
     Sphere,
 )
-from worksite.geometry.vectors import IDENTITY, ZERO, Mat3, Vec3
+from worksite.geometry.vectors import IDENTITY, ZERO, Vec3, matrix_of
 from worksite.model.material import Material
 from worksite.model.parts import Part, flattened
 from worksite.recording.frames import Json, from_base64, to_base64
@@ -51,7 +51,7 @@ def read_parts(described: Iterable[Json]) -> tuple[Part, ...]:
             _read_shape(part),
             Material(),
             Vec3(*part.get("position", ZERO)),
-            Mat3(*(Vec3(*row) for row in part.get("rotation", IDENTITY))),
+            matrix_of(part.get("rotation", IDENTITY)),
             name=part.get("name", ""),
             colour=tuple(part["colour"]) if part.get("colour") else None,
         )

@@ -4,7 +4,7 @@ import numpy as np
 
 from worksite.files.xml import Element
 from worksite.geometry.mass import MassProperties, is_possible_inertia
-from worksite.geometry.vectors import ZERO, Mat3, Vec3
+from worksite.geometry.vectors import ZERO, Mat3, Vec3, matrix_of
 from worksite.model.urdf.values import Warnings, child, number, origin
 
 _THINNEST = 1e-4  # a mended body's least second moment, over its greatest
@@ -43,7 +43,7 @@ def _nearest_possible(tensor: Mat3) -> Mat3:
     moments, axes = np.linalg.eigh(np.array(tensor))
     seconds = moments.sum() / 2 - moments
     seconds = np.maximum(seconds, _THINNEST * np.abs(seconds).max())
-    return Mat3(*(Vec3(*row) for row in ((axes * (seconds.sum() - seconds)) @ axes.T).tolist()))
+    return matrix_of((axes * (seconds.sum() - seconds)) @ axes.T)
 
 
 def _principal(tensor: Mat3) -> str:

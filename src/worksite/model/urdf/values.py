@@ -8,7 +8,7 @@ from collections.abc import Collection
 from worksite.files.numbers import readings
 from worksite.files.xml import Element
 from worksite.geometry.rotations import from_rpy
-from worksite.geometry.vectors import IDENTITY, ZERO, Mat3, Vec3
+from worksite.geometry.vectors import IDENTITY, ZERO, Mat3, Vec3, matrix_of
 
 LARGEST = 1e12  # for any number but a limit, in SI units
 _LONGEST_NAME = 500
@@ -89,4 +89,4 @@ def origin(element: Element, warnings: Warnings) -> tuple[Vec3, Mat3]:
 
     if not math.hypot(*(quaternion := numbers(found, "quat_xyzw", (4,)))) > 1e-9:
         raise found.error("<origin quat_xyzw> must not be zero")
-    return vector(found, "xyz"), Mat3(*(Vec3(*row) for row in Rotation.from_quat(quaternion).as_matrix().tolist()))
+    return vector(found, "xyz"), matrix_of(Rotation.from_quat(quaternion).as_matrix())
