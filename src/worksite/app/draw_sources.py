@@ -10,7 +10,8 @@ import numpy as np
 
 from worksite.drawing.sources import MachineSource, Source, source_of_figures
 from worksite.errors import InputError
-from worksite.files.text import read_start, read_text
+from worksite.files.text import read_start
+from worksite.files.toml import read_toml
 from worksite.geometry import checks, mesh_file
 from worksite.geometry.shapes import Mesh, Solid
 from worksite.model import machine_file
@@ -18,7 +19,6 @@ from worksite.model.machine import Machine
 from worksite.model.material import Material
 from worksite.model.packages import PackagePath
 from worksite.model.parts import Part
-from worksite.model.toml_tables import parse_toml
 from worksite.recording import blocks
 
 if TYPE_CHECKING:
@@ -77,7 +77,7 @@ def _loaded(given: str | os.PathLike[str], package_path: PackagePath, xacro_args
     if path.suffix.lower() in mesh_file.SUFFIXES:
         return _shape(path.stem, mesh_file.load_mesh(given))
     if path.is_file():
-        is_machine = machine_file.is_xml(path) or "links" in parse_toml(read_text(path, _MAX_TOML), str(given))
+        is_machine = machine_file.is_xml(path) or "links" in read_toml(path, _MAX_TOML, str(given))
     else:
         is_machine = _is_built_in(path)
     if is_machine:

@@ -13,18 +13,17 @@ from pydantic import Field, StrictBool, StrictInt, field_validator
 
 from worksite.batch.parcels import Parcel, machine_parcel, operator_parcel, parcel_of
 from worksite.errors import InputError
-from worksite.files.text import read_text
+from worksite.files.toml import check_version, read_toml
 from worksite.forestry.operator.manner import Manner
 from worksite.forestry.scoring.catalogue import SCORES
-from worksite.model.toml_tables import Name, Number, Positive, Section, choices, parse_toml, read_section
+from worksite.model.toml_tables import FileName, Name, Number, Positive, Section, choices, read_section
 from worksite.scene.scene import within
-from worksite.scene.scene_schema import FileName
 
 VERSION = 1
 MAX_RUNS = 200_000
 GENERATED, BUILT_IN_MACHINE, DEFAULT_PRICES, AUTOMATIC = "generated", "harvester", "default", "automatic"
 
-_MAX_BYTES = 2_000_000
+MAX_BYTES = 2_000_000
 _Count = Annotated[StrictInt, Field(ge=1, le=1_000_000)]
 Setting = StrictBool | StrictInt | Number | str
 
@@ -84,10 +83,8 @@ class Order:
 
 class Plan:
     def __init__(self, path: Path) -> None:
-        table = parse_toml(read_text(path, _MAX_BYTES), str(path))
-        if (version := table.get("version")) != VERSION or isinstance(version, bool):
-            found = "it has no version" if version is None else f"it is of version {version!r:.20}"
-            raise InputError(f"{path}: {found}, and this release reads plans that start with version = {VERSION}")
+        table = read_toml(path, MAX_BYTES, str(path))
+        check_version(table, str(path), "plans", VERSION)
         self.file, self._folder = read_section(PlanFile, table, str(path)), path.parent
         self.parcels: dict[str, Parcel] = {}  # by digest
         self._digests: dict[tuple[str, str], str] = {}

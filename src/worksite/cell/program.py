@@ -13,15 +13,15 @@ from numpy.typing import ArrayLike
 from worksite.cell.schema import MAX_DEPTH, VERSION, ProgramFile, ProgramTable, Step
 from worksite.errors import InputError
 from worksite.files.atomic import write_files
-from worksite.files.text import read_text
+from worksite.files.toml import check_version, read_toml
 from worksite.geometry.rotations import rpy_of
 from worksite.model.reach import checked_goal
-from worksite.model.toml_tables import parse_toml, read_section
+from worksite.model.toml_tables import read_section
 
 Place = str | ArrayLike | Mapping[str, Any]
 """A frame's or pose's name, a position for each joint, a (4, 4) pose, or a table of `position`, `rpy` and `parent`."""
 
-_MAX_BYTES = 10_000_000
+MAX_BYTES = 10_000_000
 
 
 class Program:
@@ -113,10 +113,8 @@ class Program:
 def load_program(path: str | os.PathLike[str]) -> Program:
     if not isinstance(path, str | os.PathLike):
         raise InputError(f"load_program takes a path, not {path!r}")
-    table = parse_toml(read_text(Path(path), _MAX_BYTES), str(path))
-    if (version := table.get("version")) != VERSION or isinstance(version, bool):
-        found = "it has no version" if version is None else f"it is of version {version!r:.20}"
-        raise InputError(f"{path}: {found}, and this release reads programs that start with version = {VERSION}")
+    table = read_toml(Path(path), MAX_BYTES, str(path))
+    check_version(table, str(path), "programs", VERSION)
     checked_program(ProgramFile, table, str(path))
     program = Program(table.get("robot"), link=table.get("link"), start=table.get("start"))
     program._open, program._source = [table.get("steps", [])], str(path)

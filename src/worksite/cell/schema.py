@@ -4,12 +4,13 @@ from typing import Annotated, Any, Self
 
 from pydantic import Discriminator, Field, StrictBool, StrictInt, Tag, model_validator
 
-from worksite.model.toml_tables import Name, NotNegative, Number, Positive, Section, Triple
-from worksite.scene.scene_schema import FileName
+from worksite.model.toml_tables import FileName, Name, NotNegative, Number, Positive, Section, Triple
 
 VERSION = 1
 MAX_STEPS = 10_000  # as written
 MAX_DEPTH = 8
+MAX_PROGRAMS = 50  # in one cell
+_MOST_JOINTS = 1000
 
 _ZERO = (0.0, 0.0, 0.0)
 _MOVE = {"offset", "speed", "acceleration", "avoid"}
@@ -36,7 +37,7 @@ def _form(target: object) -> str:
 
 Target = Annotated[
     Annotated[Name, Tag("*name")]
-    | Annotated[tuple[Number, ...], Field(max_length=1000), Tag("*list")]
+    | Annotated[tuple[Number, ...], Field(max_length=_MOST_JOINTS), Tag("*list")]
     | Annotated[FrameTable, Tag("*frame")],
     Discriminator(_form),
 ]
@@ -112,5 +113,5 @@ class SafetyTable(Section):
 class CellSections(Section):
     frames: Annotated[dict[Name, FrameTable], Field(max_length=MAX_STEPS)] = Field(default_factory=dict)
     poses: Annotated[dict[Name, dict[Name, Number]], Field(max_length=MAX_STEPS)] = Field(default_factory=dict)
-    programs: Annotated[tuple[ListedProgram, ...], Field(max_length=50)] = ()
+    programs: Annotated[tuple[ListedProgram, ...], Field(max_length=MAX_PROGRAMS)] = ()
     safety: SafetyTable = SafetyTable()

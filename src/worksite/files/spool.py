@@ -30,7 +30,7 @@ class Spool:
         stored = np.empty(0)
         if self._file is not None:
             self._file.seek(0)
-            stored = np.fromfile(self._file, np.float64, self._stored // 8)
+            stored = np.fromfile(self._file, np.float64, self._stored // self._recent.itemsize)
         return np.concatenate([stored, self._recent])
 
     def _store(self) -> bool:
@@ -39,10 +39,10 @@ class Spool:
                 self._file = tempfile.TemporaryFile(buffering=0)  # noqa: SIM115
                 weakref.finalize(self, self._file.close)
             self._file.seek(self._stored)
-            if self._file.write(self._recent) < 8 * len(self._recent):
+            if self._file.write(self._recent) < self._recent.itemsize * len(self._recent):
                 return False
         except OSError:
             return False
-        self._stored += 8 * len(self._recent)
+        self._stored += self._recent.itemsize * len(self._recent)
         del self._recent[:]
         return True

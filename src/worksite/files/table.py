@@ -1,38 +1,33 @@
-"""The one reader of delimited tables. It finds the separator and the header, and keeps each row's line number."""
+"""The one reader of delimited tables. It sets aside what is no data, and keeps each row's line number."""
 
-import csv
-import io
 import re
-from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from worksite.errors import InputError
 from worksite.files.numbers import Reading, is_missing, readings
+from worksite.files.records import MAX_COLUMNS, Recogniser, Record, split_records
 from worksite.files.text import read_text
 
 MAX_BYTES = 50_000_000
 MAX_ROWS = 200_000
-MAX_COLUMNS = 1000
-_HEADER_WITHIN = 100  # lines
-_HEADER_SPAN = 8  # lines: a spreadsheet's header cells may hold line breaks
-_LONGEST_HEADER = 50_000  # characters
-_SEPARATORS = (",", ";", "\t", "|", " ")
-_SEPARATOR_HINT = re.compile(r'"?sep=(.)"?[,;\t ]*', re.IGNORECASE)
-_UNIT = re.compile(r"[(\[]?\s*(mm|cm|dm|m|km|in|inch|inches|ft|feet|deg|°|met(?:er|re)s?)\s*[)\]]?", re.IGNORECASE)
+MAX_LINES = 2_000_000  # A spreadsheet may save all of its million rows, though they are blank.
+MAX_CELLS = 25_000_000  # rows times columns
+_LONGEST_QUOTE = 40  # characters
+_UNIT = re.compile(
+    r"mm|cm|dm|m|km|in|inch(es)?|ft|feet|deg|°|(centi|milli)?met(er|re)s?|m?s|sec|m/s|km/h", re.IGNORECASE
+)
 _SUMMARY = re.compile(
     r"(grand )?(totals?|totalt|sum|summa|summe|gesamt|yhteensä|mean|average|medel|mittelwert|moyenne|count)\b:?",
     re.IGNORECASE,
 )
+_NUMBER_START = re.compile(r"[-+−]?[.,]?\d")
 _RULE = re.compile(r"[-=_:+`]{3,}")
-
-_Record = tuple[int, list[str]]  # line number and cells
 
 
 @dataclass(frozen=True)
@@ -89,15 +84,15 @@ class Table:
 
 def quote(text: str) -> str:
     """A user's text for a message: short, on one line and without control characters."""
-    return repr(text if len(text) <= 40 else text[:39] + "…")
+    return repr(text if len(text) <= _LONGEST_QUOTE else text[: _LONGEST_QUOTE - 1] + "…")
 
 
-def read_table(path: Path, recognised: Callable[[Sequence[str]], int]) -> Table:
-    """`recognised` counts the wanted columns among a row's cells, which tells the header from a title above it."""
-    lines = read_text(path, MAX_BYTES).split("\n", _HEADER_WITHIN + _HEADER_SPAN)
-    start, separator = _find_header(path, lines, recognised)
-    records = _records(path, "\n".join(lines[start:]), separator, start)
-    _, names = next(records)
+def read_table(path: Path, recognised: Recogniser) -> Table:
+    text = read_text(path, MAX_BYTES)
+    if text.count("\n") > MAX_LINES:
+        raise InputError(f"{path} has more lines than the limit of {MAX_LINES:,}. Split it.")
+    separator, records = split_records(path, text, recognised)
+    header_line, names = next(records)
     header_cells = len(names)
     while not names[-1]:
         names.pop()
@@ -108,9 +103,9 @@ def read_table(path: Path, recognised: Callable[[Sequence[str]], int]) -> Table:
     units = [""] * len(names)
     if body and _is_unit_row(body[0][1]):
         cells = body.pop(0)[1] + units
-        units = [match[1] if (match := _UNIT.fullmatch(cell)) else "" for cell in cells[: len(names)]]
+        units = ["" if is_missing(unit := _bare(cell)) else unit for cell in cells[: len(names)]]
     if not body:
-        raise InputError(f"{path} has a header on line {start + 1} and no rows under it.")
+        raise InputError(f"{path} has a header on line {header_line} and no rows under it.")
     if all(len(cells) == len(names) + 1 and cells[0] == str(n) for n, (_, cells) in enumerate(body, 1)):
         body = [(line, cells[1:]) for line, cells in body]  # R leaves its row numbers out of the header.
     notes += _check_widths(path, body, len(names), header_cells, separator)
@@ -118,70 +113,11 @@ def read_table(path: Path, recognised: Callable[[Sequence[str]], int]) -> Table:
     return Table(path, separator, tuple(names), tuple(units), rows, [line for line, _ in body], tuple(notes))
 
 
-def _find_header(path: Path, lines: list[str], recognised: Callable[[Sequence[str]], int]) -> tuple[int, str]:
-    """The line and separator that give the most wanted columns, and after that the best match with the rows."""
-    filled = [index for index, line in enumerate(lines[:_HEADER_WITHIN]) if line.strip(' \t,;|"\u00a0')]
-    if not filled:
-        raise InputError(f"{path} is empty.")
-    hint = _SEPARATOR_HINT.fullmatch(lines[filled[0]])
-    candidates = []
-    for order, separator in enumerate((hint[1], *_SEPARATORS) if hint else _SEPARATORS):
-        split = {index: _first_record(lines[index : index + _HEADER_SPAN], separator) for index in filled}
-        usual_width = Counter(len(cells) for cells in split.values()).most_common(1)[0][0]
-        for index, cells in split.items():
-            words = sum(not is_missing(cell) and not readings(cell) for cell in cells)
-            if not words or (hint and index == filled[0]):
-                continue
-            score = recognised(cells[:MAX_COLUMNS])
-            fits = len(cells) == usual_width > 1
-            if separator == " " and not fits:
-                score = min(score, 1)  # Any sentence splits at spaces.
-            if score or 2 * words > sum(map(bool, cells)):
-                candidates.append(((score, fits, len(cells) > 1, -order, -index), index, separator))
-    if not candidates:
-        raise InputError(f"{path} has no header in its first {_HEADER_WITHIN} lines. Add a row of column names.")
-    return max(candidates)[1:]
-
-
-def _reader(text: str, separator: str, *, strict: bool) -> Any:
-    if separator == " ":
-        text = re.sub(r"(?m)^ +", "", text.replace("\t", " "))
-    if '" ' in text and separator != " ":
-        text = re.sub(rf'(?m)" +(?={re.escape(separator)}|$)', '"', text)
-    return csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=strict)
-
-
-def _first_record(lines: list[str], separator: str) -> list[str]:
-    text = "\n".join(line[:_LONGEST_HEADER] for line in lines)[:_LONGEST_HEADER]
-    try:
-        return _clean(next(_reader(text, separator, strict=True), []), separator)
-    except csv.Error:
-        return []
-
-
-def _clean(cells: list[str], separator: str) -> list[str]:
-    cells = [cell.strip() for cell in cells]
-    return cells[:-1] if separator == " " and cells and not cells[-1] else cells
-
-
-def _records(path: Path, text: str, separator: str, lines_before: int) -> Iterator[_Record]:
-    reader = _reader(text, separator, strict=True)
-    line = lines_before + 1
-    try:
-        for cells in reader:
-            if any(cells := _clean(cells, separator)):
-                yield line, cells
-            line = lines_before + reader.line_num + 1
-    except csv.Error:
-        raise InputError(
-            f'{path}, line {line}: a quotation mark (") is not closed where its cell ends, or the cell is too long.'
-        ) from None
-
-
-def _body(path: Path, names: list[str], records: Iterator[_Record]) -> tuple[list[_Record], list[str]]:
+def _body(path: Path, names: list[str], records: Iterator[Record]) -> tuple[list[Record], list[str]]:
     """The rows under the header, without comments, rules, repeats of the header, totals and footnotes."""
     body = []
     remarks = []
+    cell_count = 0
     for line, cells in records:
         first = next(cell for cell in cells if cell)
         if cells[: len(names)] == names or all(not cell or _RULE.fullmatch(cell) for cell in cells):
@@ -192,6 +128,10 @@ def _body(path: Path, names: list[str], records: Iterator[_Record]) -> tuple[lis
         body.append((line, cells))
         if len(body) > MAX_ROWS:
             raise InputError(f"{path} has more rows than the limit of {MAX_ROWS:,}. Split it.")
+        if (cell_count := cell_count + max(len(names), len(cells))) > MAX_CELLS:
+            raise InputError(
+                f"{path} has more cells than the limit of {MAX_CELLS:,}. Remove the columns that are not used."
+            )
     while len(body) > 1 and len(names) > 1 and _is_footnote(body[-1][1]):
         remarks.append(body.pop()[0])
     return body, [f"Ignored comments or totals on {listed('line', sorted(remarks))}."] if remarks else []
@@ -202,10 +142,14 @@ def _is_footnote(cells: list[str]) -> bool:
 
 
 def _is_unit_row(cells: list[str]) -> bool:
-    return any(_UNIT.fullmatch(cell) for cell in cells) and not any(readings(cell) for cell in cells)
+    return any(_UNIT.fullmatch(_bare(cell)) for cell in cells) and not any(_NUMBER_START.match(cell) for cell in cells)
 
 
-def _check_widths(path: Path, body: list[_Record], width: int, header_cells: int, separator: str) -> list[str]:
+def _bare(unit: str) -> str:
+    return unit.strip("()[] ")
+
+
+def _check_widths(path: Path, body: list[Record], width: int, header_cells: int, separator: str) -> list[str]:
     """Refuse rows whose cells may have slid into other columns. `header_cells` counts empty ones after the names."""
     usual = max(header_cells, min(len(cells) for _, cells in body))
     for line, cells in body:
@@ -223,6 +167,11 @@ def _check_widths(path: Path, body: list[_Record], width: int, header_cells: int
             raise InputError(f"{path}, line {line}: the row has {len(cells)} cells and the header {width}. {fix}")
     short = [line for line, cells in body if len(cells) < width]
     return [f"Took the last cells to be empty on {listed('line', short)}, shorter than the header."] if short else []
+
+
+def quoted(texts: Sequence[str], most: int) -> str:
+    """The first of several, with commas between them."""
+    return ", ".join(map(quote, texts[:most])) + ", …" * (len(texts) > most)
 
 
 def listed(noun: str, numbers: Sequence[int], most: int = 5) -> str:

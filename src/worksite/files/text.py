@@ -26,6 +26,8 @@ _SIGNATURES = (
     (b"MM\x00*", "a TIFF image", "Check that it is the file you meant."),
 )
 _SAMPLE_BYTES = 4096
+_WIDE_ZEROS = 0.4  # of the bytes, above which a text is UTF-16
+_CHUNK = 1 << 24  # bytes
 
 
 def read_text(path: Path, max_bytes: int) -> str:
@@ -52,17 +54,30 @@ def read_start(path: Path, count: int) -> bytes:
         if path.is_dir():
             raise InputError(f"{path} is a folder, not a file.")
         with path.open("rb") as file:
-            return file.read(count)
+            chunks = []  # One read would set aside all of `count` at once.
+            while count > 0 and (chunk := file.read(min(count, _CHUNK))):
+                chunks.append(chunk)
+                count -= len(chunk)
+            return b"".join(chunks)
     except (FileNotFoundError, NotADirectoryError):
         raise InputError(f"{path} does not exist.") from None
     except PermissionError:
         raise InputError(f"{path} cannot be read: another program holds it, or you lack permission.") from None
     except OSError as error:
         raise InputError(f"{path} cannot be read: {error.strerror or error}.") from None
+    except InputError:
+        raise
+    except ValueError:
+        raise InputError(f"{str(path)!r} is not a name that a file can have.") from None
+
+
+def evident_encoding(start: bytes) -> str | None:
+    """That which a file's first bytes show, if they show one."""
+    return next((name for mark, name in _BYTE_ORDER_MARKS if start.startswith(mark)), None) or _bare_utf16(start)
 
 
 def _decode(path: Path, data: bytes) -> str:
-    encoding = next((name for mark, name in _BYTE_ORDER_MARKS if data.startswith(mark)), None) or _bare_utf16(data)
+    encoding = evident_encoding(data)
     try:
         return data.decode(encoding or "utf-8")
     except UnicodeDecodeError as error:
@@ -75,6 +90,6 @@ def _bare_utf16(data: bytes) -> str | None:
     """Latin text in UTF-16 has a zero in every other byte."""
     sample = data[:_SAMPLE_BYTES]
     even, odd = sample[0::2].count(0), sample[1::2].count(0)
-    if max(even, odd) > 0.4 * len(sample) and min(even, odd) == 0:
+    if max(even, odd) > _WIDE_ZEROS * len(sample) and min(even, odd) == 0:
         return "utf-16-le" if odd else "utf-16-be"
     return None

@@ -9,10 +9,12 @@ from pathlib import Path
 from xml.parsers import expat
 
 from worksite.errors import InputError
-from worksite.files.text import read_text
+from worksite.files.text import read_start, read_text
 
 MAX_DEPTH = 100
 MAX_ELEMENTS = 500_000
+MAX_ATTRIBUTES = 1000  # of one element
+_OPENING_BYTES = 4096
 
 _IGNORED = re.compile(r"(<!\[CDATA\[.*?(?:\]\]>|\Z))|<!--.*?(?:-->|\Z)|<\?xml\s[^>]*(?:>|\Z)", re.DOTALL)
 
@@ -42,29 +44,45 @@ class Element:
         return InputError(f"{self.place}: {cause}")
 
 
+def starts_as_xml(path: Path) -> bool:
+    """A pipe is taken not to, because a look would use its start up."""
+    is_stream = path.exists() and not (path.is_file() or path.is_dir())
+    return not is_stream and read_start(path, _OPENING_BYTES).lstrip(b"\xef\xbb\xbf\xff\xfe\0 \t\r\n").startswith(b"<")
+
+
 def read_xml(path: Path, max_bytes: int) -> Element:
     text = _IGNORED.sub(lambda found: found[1] or "\n" * found[0].count("\n"), read_text(path, max_bytes))
     if not text.strip():
         raise InputError(f"{path} is empty")
     parser, opened, count = expat.ParserCreate(), [Element("", {}, "")], 0
+    texts: list[list[str]] = [[]]  # of each open element
 
     def start(tag: str, attributes: dict[str, str]) -> None:
         nonlocal count
         element = Element(tag, attributes, f"{path}, line {parser.CurrentLineNumber}")
         if (count := count + 1) > MAX_ELEMENTS or len(opened) > MAX_DEPTH:
             raise element.error(f"the limit is {MAX_ELEMENTS:,} elements, nested {MAX_DEPTH} deep")
+        if len(attributes) > MAX_ATTRIBUTES:
+            raise element.error(f"the limit is {MAX_ATTRIBUTES:,} attributes in one element")
         opened[-1].children.append(element)
         opened.append(element)
+        texts.append([])
+
+    def end(_: str) -> None:
+        opened.pop().text = "".join(texts.pop())
 
     def characters(data: str) -> None:
         if not data.isspace():
-            opened[-1].text += data
+            texts[-1].append(data)
 
     def entity(name: str, *_: object) -> None:
         raise InputError(f"{path}, line {parser.CurrentLineNumber}: XML entities, such as {name!r}, are not read")
 
-    parser.buffer_text = True
-    parser.StartElementHandler, parser.EndElementHandler = start, lambda _: opened.pop()
+    def defaults(*_: object) -> None:
+        raise InputError(f"{path}, line {parser.CurrentLineNumber}: a DOCTYPE's default attributes are not read")
+
+    parser.buffer_text, parser.AttlistDeclHandler = True, defaults
+    parser.StartElementHandler, parser.EndElementHandler = start, end
     parser.CharacterDataHandler, parser.EntityDeclHandler, parser.SkippedEntityHandler = characters, entity, entity
     try:
         parser.Parse(text, True)

@@ -1,58 +1,77 @@
 """Strip roads from a table, and the checks that the operator can work them."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Sequence, Sized
 from pathlib import Path
 
 import numpy as np
 
 from worksite.errors import InputError
-from worksite.files.table import Table, read_table
-from worksite.files.words import words
+from worksite.files.columns import METRES_PER, Columns, read_columns
+from worksite.files.table import quote
 from worksite.forestry.operator.plane import distance_to_segment
 from worksite.forestry.stands.stand import Stand
+from worksite.ground.survey import MAX_COORDINATE
 
 MAX_ROADS = 500
 Line = tuple[complex, complex]
 _ENDS, _POINTS = ("x1", "y1", "x2", "y2"), ("road", "x", "y")
+_FIELDS = {name: (name, f"{name}m") for name in (*_ENDS, *_POINTS)}
 _SHORTEST, _STRAIGHT, _NEAR = 1.0, 1.0, 30.0  # m
+_MEETING = 1.0  # m between two roads, below which they are parts of one, or cross
 _PARALLEL = 10  # degrees
-
-
-def _names(cells: Sequence[str]) -> list[str]:
-    return ["".join(words(cell)).removesuffix("m") for cell in cells]
+_RULE = f"Only straight, separate roads that are parallel to within {_PARALLEL}° can be worked."
 
 
 def read_roads(path: Path) -> list[Line]:
     """A row for each road with its ends, or a row for each point with its road's name."""
-    table = read_table(path, lambda cells: len({*_ENDS, *_POINTS} & set(_names(cells))))
-    names = _names(table.names)
-    if twice := [name for name in (*_ENDS, *_POINTS) if names.count(name) > 1]:
-        raise InputError(f"{path} has two columns for {twice[0]}. Remove one.")
-    if set(_ENDS) <= set(names):
-        return list(zip(_places(table, names, "x1", "y1"), _places(table, names, "x2", "y2"), strict=True))
-    if not set(_POINTS) <= set(names):
-        raise InputError(f"{path} needs the columns {', '.join(_ENDS)}, or else {', '.join(_POINTS)}.")
-    roads: dict[str, list[complex]] = {}
-    for cells, place in zip(table.rows, _places(table, names, "x", "y"), strict=True):
-        roads.setdefault(cells[names.index("road")].casefold(), []).append(place)
+    columns = read_columns(path, _FIELDS)
+    if set(_ENDS) <= columns.places.keys():
+        roads = list(zip(_places(columns, "x1", "y1"), _places(columns, "x2", "y2"), strict=True))
+    elif set(_POINTS) <= columns.places.keys():
+        roads = _through_points(columns)
+    else:
+        raise InputError(f"{path} needs the columns {', '.join(_ENDS)}, or else {', '.join(_POINTS)}. {_RULE}")
+    _check_count(roads, str(path))
+    _check_apart(roads, path)
+    return roads
+
+
+def _places(columns: Columns, *pair: str) -> list[complex]:
+    x, y = (columns.measures(name, METRES_PER, MAX_COORDINATE) for name in pair)
+    return list((x + 1j * y).tolist())
+
+
+def _through_points(columns: Columns) -> list[Line]:
+    table, roads = columns.table, dict[str, list[complex]]()
+    for line, name, place in zip(table.lines, columns.texts("road"), _places(columns, "x", "y"), strict=True):
+        if not name:
+            raise InputError(f"{table.path}, line {line}: the point has no road. Name its road in every row.")
+        roads.setdefault(name.casefold(), []).append(place)
+    _check_count(roads, str(table.path))
     for name, points in roads.items():
         if (bend := float(distance_to_segment(points, points[0], points[-1]).max())) > _STRAIGHT:
-            raise InputError(f"{path}: road {name[:40]!r} bends by {bend:.1f} m, and only straight roads are worked.")
+            raise InputError(f"{table.path}: road {quote(name)} bends by {bend:.1f} m. {_RULE}")
     return [(points[0], points[-1]) for points in roads.values()]
 
 
-def _places(table: Table, names: list[str], *pair: str) -> list[complex]:
-    x, y = (table.numbers(names.index(name), "m") for name in pair)
-    if len(empty := np.flatnonzero(np.isnan(x + y))):
-        raise InputError(f"{table.path}, line {table.lines[empty[0]]}: {pair[0]} or {pair[1]} is missing.")
-    return list((x + 1j * y).tolist())
+def _check_count(roads: Sized, source: str) -> None:
+    if len(roads) > MAX_ROADS:
+        raise InputError(f"{source} has {len(roads):,} roads, and the limit is {MAX_ROADS}.")
+
+
+def _check_apart(roads: Sequence[Line], path: Path) -> None:
+    """Each road runs right through the stand, so the stretches of a winding one cannot be given as roads."""
+    import shapely
+
+    lines = shapely.linestrings([[(end.real, end.imag) for end in road] for road in roads])
+    for first, second in np.argwhere(np.triu(shapely.dwithin(lines[:, None], lines, _MEETING), 1))[:1] + 1:
+        raise InputError(f"{path}: roads {first} and {second} meet. {_RULE}")
 
 
 def checked_roads(lines: Sequence[Line], stand: Stand, offset: Sequence[float], source: str) -> tuple[Line, ...]:
     """From the input's coordinates to those of the stand."""
-    if len(lines) > MAX_ROADS:
-        raise InputError(f"{source} has {len(lines):,} roads, and the limit is {MAX_ROADS}.")
+    _check_count(lines, source)
     shift, trees = complex(*offset[:2]), stand.x + 1j * stand.y
     roads = tuple((start - shift, end - shift) for start, end in lines)
     for number, (start, end) in enumerate(roads, 1):
@@ -60,7 +79,7 @@ def checked_roads(lines: Sequence[Line], stand: Stand, offset: Sequence[float], 
             raise InputError(f"{source}: road {number} needs two ends, at least {_SHORTEST:g} m apart.")
         turn = (end - start) / (roads[0][1] - roads[0][0])
         if abs(turn.imag) > abs(turn) * math.sin(math.radians(_PARALLEL)):
-            raise InputError(f"{source}: road {number} must be parallel to the first, to within {_PARALLEL}°.")
+            raise InputError(f"{source}: road {number} is not parallel to the first. {_RULE}")
         if (away := float(distance_to_segment(trees, start, end).min())) > _NEAR:
             raise InputError(
                 f"{source}: road {number} is {away:,.0f} m from the nearest tree. Use the stand's coordinates."

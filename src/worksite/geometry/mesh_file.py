@@ -13,8 +13,9 @@ from numpy.typing import ArrayLike
 from worksite.errors import InputError
 from worksite.files.text import read_start, read_text
 from worksite.geometry import checks
+from worksite.geometry.collada import collada_patches
 from worksite.geometry.mesh import MAX_TRIANGLES, Colours, Indices, Mesh
-from worksite.geometry.mesh_formats import Patch, collada_patches, trimesh_patches
+from worksite.geometry.mesh_formats import Y_UP_TO_Z_UP, Patch, trimesh_patches
 from worksite.geometry.vectors import Array, Vec3
 
 SUFFIXES = (".stl", ".dae", ".obj", ".gltf", ".glb", ".ply")
@@ -22,12 +23,16 @@ MAX_BYTES = 300_000_000
 _MOST_PATCHES = 100_000
 _UNCOLOURED = (0.7, 0.7, 0.7, 1.0)  # for those patches of a coloured file that have no colour
 _STL_HEADER, _STL_TRIANGLE = 84, 50  # bytes
+_STL_OPENING = 4096  # bytes, within which a text file has its first facet
 
 
 class MeshFile(Mesh):
     """A mesh that is decoded when it is first needed."""
 
-    def __init__(self, path: Path, scale: Vec3, decompose: bool = False, coloured: bool = True) -> None:
+    def __init__(
+        self, path: Path, scale: Vec3, decompose: bool = False, coloured: bool = True, y_up: bool = False
+    ) -> None:
+        """With `y_up`, the file's y is turned to z."""
         if path.suffix.lower() not in SUFFIXES:
             raise InputError(f"{path} is not a kind of mesh that can be read. The choices are: {', '.join(SUFFIXES)}")
         if not read_start(path, 1):
@@ -37,6 +42,7 @@ class MeshFile(Mesh):
         if 0 in scale:
             raise InputError(f"the scale of {path} must not be 0")
         self._path, self._scale, self._decompose, self._coloured = path.absolute(), scale, bool(decompose), coloured
+        self._y_up = y_up
 
     def __repr__(self) -> str:
         return f"<Mesh from {self._path.name}>"
@@ -46,6 +52,8 @@ class MeshFile(Mesh):
         read_start(self._path, 1)
         status = self._path.stat()
         vertices, triangles, colours = _decode(self._path, status.st_mtime_ns, status.st_size)
+        if self._y_up:
+            vertices = vertices @ Y_UP_TO_Z_UP[:3, :3].T
         try:
             mesh = Mesh(vertices * self._scale, triangles[:, ::-1] if np.prod(self._scale) < 0 else triangles)
         except InputError as error:
@@ -105,16 +113,20 @@ def _patches(path: Path) -> Iterator[Patch]:
         if kind != "gltf":  # Exporters that follow the locale write decimal commas, and commas mean nothing else here.
             data = _with_decimal_points(data)
     elif kind == "stl":
-        data = data[: _STL_HEADER + _STL_TRIANGLE * int.from_bytes(data[80:84], "little")]
+        data = data[: _stl_length(data)]
     return trimesh_patches(io.BytesIO(data), kind, path)
+
+
+def _stl_length(data: bytes) -> int:
+    """That which a binary file's header promises. It ends with the number of triangles."""
+    return _STL_HEADER + _STL_TRIANGLE * int.from_bytes(data[_STL_HEADER - 4 : _STL_HEADER], "little")
 
 
 def _is_binary_stl(path: Path, data: bytes) -> bool:
     """Binary files may start with "solid" too, so the length decides."""
-    count = int.from_bytes(data[80:84], "little")
-    if len(data) >= _STL_HEADER + _STL_TRIANGLE * count > _STL_HEADER:
+    if len(data) >= _stl_length(data) > _STL_HEADER:
         return True
-    if b"facet" in data[:4096].replace(b"\0", b"").lower():
+    if b"facet" in data[:_STL_OPENING].replace(b"\0", b"").lower():
         return False
     raise InputError(f"{path} is cut short, holds no triangles, or is not an STL file")
 

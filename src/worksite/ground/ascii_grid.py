@@ -1,6 +1,8 @@
 """Reading an ESRI ASCII grid."""
 
 import re
+from array import array
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
@@ -15,20 +17,24 @@ from worksite.ground.survey import MAX_CELLS, Placement, Survey, check_placement
 MAX_BYTES = 300_000_000
 _MAX_PROJECTION_BYTES = 100_000
 _HEADER_WITHIN = 100  # lines
+_LONGEST_HEADER_LINE = 200  # characters
+_WIDEST_CELL = 100  # characters
 _KEYS = "ncols|nrows|[xy]ll(?:corner|center|centre)|cellsize|dx|dy|nodata(?:_?value)?"
 _HEADER_LINE = re.compile(rf'[\s"]*({_KEYS})[\s":=;,]+([^\s";]+?)[\s";,]*', re.IGNORECASE)
 _DEFAULT_NO_DATA = -9999.0
 
 
 def read_ascii_grid(path: Path) -> Survey:
-    lines = read_text(path, MAX_BYTES).split("\n")
-    header, first = _read_header(path, lines)
+    text = read_text(path, MAX_BYTES)
+    if not text or text.isspace():
+        raise InputError(f"{path} is empty.")
+    header, first = _read_header(path, text.split("\n", _HEADER_WITHIN)[:_HEADER_WITHIN])
     rows, columns = _shape(path, header)
     notes: list[str] = []
     unit = _metres_per_unit(path, notes)
     placement = _placement(path, header, rows, unit)
     check_placement(path, placement)
-    raster = _read_values(path, lines, first, rows, columns)
+    raster = _read_values(path, text, first, rows, columns)
     raster[np.isclose(raster, header.get("nodata", _DEFAULT_NO_DATA), rtol=1e-7, atol=0)] = np.nan
     return make_survey(path, raster * unit, placement, notes)
 
@@ -37,8 +43,8 @@ def _read_header(path: Path, lines: list[str]) -> tuple[dict[str, float], int]:
     """The header's values, and the index of the line after it. Titles and comments may come before."""
     header: dict[str, float] = {}
     end = 0
-    for index, line in enumerate(lines[:_HEADER_WITHIN]):
-        if match := _HEADER_LINE.fullmatch(line.partition("#")[0].strip().rstrip(",;")[:200]):
+    for index, line in enumerate(lines):
+        if match := _HEADER_LINE.fullmatch(line.partition("#")[0].strip().rstrip(",;")[:_LONGEST_HEADER_LINE]):
             key = re.sub("^nodata.*", "nodata", match[1].lower().replace("centre", "center"))
             found = readings(match[2])
             if not found and not (key == "nodata" and (is_missing(match[2]) or "inf" in match[2].lower())):
@@ -48,8 +54,6 @@ def _read_header(path: Path, lines: list[str]) -> tuple[dict[str, float], int]:
                 raise InputError(f"{path}, line {index + 1}: {match[1]} is given twice, with different values.")
             header[key] = value
             end = index + 1
-    if not any(map(str.strip, lines)):
-        raise InputError(f"{path} is empty.")
     if not header:
         raise InputError(
             f"{path} is neither a GeoTIFF nor an ESRI ASCII grid, which starts with lines such as 'ncols 80'. "
@@ -85,9 +89,9 @@ def _placement(path: Path, header: dict[str, float], rows: int, unit: float) -> 
 
 def _metres_per_unit(path: Path, notes: list[str]) -> float:
     """From the .prj file beside the grid, if there is one."""
-    projection = path.with_suffix(".prj")
+    projection = path.with_suffix(".PRJ" if path.with_suffix(".PRJ").is_file() else ".prj")
     text = read_text(projection, _MAX_PROJECTION_BYTES).strip().upper() if projection.is_file() else ""
-    if text.startswith(("GEOGCS", "GEOGCRS")):
+    if text.startswith(("GEOGCS", "GEOGCRS")) or re.match(r"PROJECTION\s+GEOGRAPHIC", text):
         raise degrees_error(path)
     feet = re.search(r'UNIT\["[^"]*(?:FOOT|FEET)[^"]*",\s*(0\.3[0-9]+)', text.partition("VERT")[0])
     if feet:
@@ -95,28 +99,38 @@ def _metres_per_unit(path: Path, notes: list[str]) -> float:
     return float(feet[1]) if feet else 1.0
 
 
-def _read_values(path: Path, lines: list[str], first: int, rows: int, columns: int) -> NDArray[np.float64]:
+def _read_values(path: Path, text: str, first: int, rows: int, columns: int) -> NDArray[np.float64]:
     """A row may be wrapped over several lines, so only the total is fixed."""
-    parts: dict[int, NDArray[np.float64]] = {}
-    total = 0
-    for number, line in enumerate(lines[first:], first + 1):
-        if cells := _cells(line):
-            parts[number] = _numbers(path, number, cells)
-            total += len(cells)
-            if total > 2 * rows * columns:
+    values, numbers, widths = array("d"), array("q"), array("q")
+    for number, line in _filled_lines(text):
+        if number > first and len(line) > _WIDEST_CELL * rows * columns:
+            raise InputError(f"{path}, line {number} is too long for {rows} rows of {columns}. Check nrows and ncols.")
+        if number > first and (cells := _cells(line)):
+            values.frombytes(_numbers(path, number, cells).tobytes())
+            numbers.append(number)
+            widths.append(len(cells))
+            if len(values) > 2 * rows * columns:
                 break
-    uneven = [number for number, part in parts.items() if len(part) != columns]
-    one_row_a_line = len(parts) == rows and 2 * len(uneven) < rows
-    if uneven and one_row_a_line:
+    total, uneven = len(values), np.flatnonzero(np.not_equal(widths, columns))
+    one_row_a_line = len(widths) == rows and 2 * len(uneven) < rows
+    if len(uneven) and one_row_a_line:
         raise InputError(
-            f"{path}, line {uneven[0]}: the row has {len(parts[uneven[0]])} heights, and ncols is {columns}."
+            f"{path}, line {numbers[uneven[0]]}: the row has {widths[uneven[0]]} heights, and ncols is {columns}."
         )
     if total != rows * columns:
         cause = "The file may be cut short" if total < rows * columns else "Check nrows and ncols"
         raise InputError(f"{path} has {total:,} heights, and its header promises {rows} rows of {columns}. {cause}.")
-    if len(parts) == columns != rows and all(len(part) == rows for part in parts.values()):
+    if len(widths) == columns != rows and set(widths) == {rows}:
         raise InputError(f"{path} has {columns} lines of {rows} heights, so nrows and ncols seem to be swapped.")
-    return np.concatenate(list(parts.values())).reshape(rows, columns)
+    return np.frombuffer(values).reshape(rows, columns)
+
+
+def _filled_lines(text: str) -> Iterator[tuple[int, str]]:
+    """With their numbers, one at a time."""
+    number, end = 1, 0
+    for line in re.finditer(r"\S.*", text):
+        number, end = number + text.count("\n", end, line.start()), line.end()
+        yield number, line[0]
 
 
 def _cells(line: str) -> list[str]:

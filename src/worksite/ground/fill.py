@@ -13,6 +13,7 @@ _TILT_EASING = 40.0  # m
 _COARSEST = 16  # cells along the longer side
 _WORK = 1_500_000  # cell updates for each level, within the limits below
 _ITERATIONS = (25, 200)
+_SETTLED = 1e-16  # m², the squared residual
 
 _Heights = NDArray[np.float64]
 
@@ -68,7 +69,7 @@ def _relaxed(heights: _Heights, free: NDArray[np.bool_], tension: float) -> _Hei
     direction = residual.copy()
     size = (residual * residual).sum()
     for _ in range(int(np.clip(_WORK // heights.size, *_ITERATIONS))):
-        if size < 1e-16:
+        if size < _SETTLED:
             break
         response = _energy_gradient(direction, tension) * free
         step = size / (direction * response).sum()

@@ -13,9 +13,13 @@ from worksite.ground.terrain import Bounds, Terrain
 
 MAX_CELLS = 25_000_000
 FINEST_CELL = 0.5  # m
+MAX_DEGREES = 360  # of longitude
+_MOST_FILL_VALUES = 2  # impossible heights that may stand for no data
+_ALL_MEASURED = 0.999  # of the weight of the cells round a node
+_LEAST_SINE = 0.5  # of the angle between rows and columns
 _CELL_RANGE = (0.01, 100.0)  # m, in a file
 _LOWEST, _HIGHEST = -500.0, 9000.0  # m: all dry land lies between
-_MAX_COORDINATE = 1e8  # m
+MAX_COORDINATE = 1e8  # m
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,14 +81,14 @@ def degrees_error(path: Path) -> InputError:
 def check_placement(path: Path, placement: Placement) -> None:
     sizes = (math.hypot(*placement.column_step), math.hypot(*placement.row_step))
     farthest = np.abs(placement.corner).max()
-    if 0 < min(sizes) < _CELL_RANGE[0] and farthest <= 360:
+    if 0 < min(sizes) < _CELL_RANGE[0] and farthest <= MAX_DEGREES:
         raise degrees_error(path)
     if not all(_CELL_RANGE[0] <= size <= _CELL_RANGE[1] for size in sizes):
         raise InputError(
             f"{path}: the cells measure {sizes[0]:g} by {sizes[1]:g} m. "
             f"They must be from {_CELL_RANGE[0]:g} to {_CELL_RANGE[1]:g} m."
         )
-    if not farthest <= _MAX_COORDINATE or abs(np.linalg.det(placement.steps)) < 0.5 * sizes[0] * sizes[1]:
+    if not farthest <= MAX_COORDINATE or abs(np.linalg.det(placement.steps)) < _LEAST_SINE * sizes[0] * sizes[1]:
         raise InputError(f"{path}: the grid's position on the map is not valid. Export it again.")
 
 
@@ -110,7 +114,7 @@ def _without_fill_values(path: Path, raster: NDArray[np.float64], notes: list[st
     """Files often mark no-data with -9999 or 3.4e38 and do not declare it."""
     impossible = (raster < _LOWEST) | (raster > _HIGHEST)
     values = np.unique(raster[impossible])
-    if len(values) > 2:
+    if len(values) > _MOST_FILL_VALUES:
         raise InputError(
             f"{path}: the heights run from {np.nanmin(raster):g} to {np.nanmax(raster):g}, and ground lies between "
             f"{_LOWEST:g} and {_HIGHEST:g} m. Convert them to metres."
@@ -155,4 +159,4 @@ def _resampled(
         affine_transform(values, cell * inverse[::-1, ::-1], first[::-1], shape, order=1, mode="grid-constant")
         for values in (np.nan_to_num(raster), (~np.isnan(raster)).astype(np.float64))
     )
-    return np.where(weight > 0.999, total / np.maximum(weight, 0.999), np.nan)
+    return np.where(weight > _ALL_MEASURED, total / np.maximum(weight, _ALL_MEASURED), np.nan)

@@ -12,7 +12,7 @@ from worksite.geometry.profiles import MAX_POINTS
 from worksite.model.links import RIGID_DRIVE, RIGID_LOOP
 from worksite.model.material import Material
 from worksite.model.parts import Colour
-from worksite.model.toml_tables import Name, NotNegative, Number, Positive, Section, Triple
+from worksite.model.toml_tables import FileName, Name, NotNegative, Number, Positive, Section, Triple
 
 VERSION = 1
 MAX_LINKS = 256
@@ -62,7 +62,7 @@ class PartTable(Section):
     length: Length | None = None
     top_radius: Annotated[float, Field(strict=True, ge=0, le=MAX_LENGTH)] | None = None
     profile: Annotated[tuple[Pair, ...], Field(min_length=3, max_length=MAX_POINTS)] | None = None
-    file: Annotated[str, Field(min_length=1, max_length=1000)] | None = None
+    file: FileName | None = None
     scale: Annotated[tuple[Number, ...], Field(min_length=1, max_length=3), BeforeValidator(_listed)] | None = None
     decompose: StrictBool | None = None
     chamfer: Length | None = None

@@ -14,6 +14,8 @@ PackagePath = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
 
 HINT = "Give the folder that holds the package with --package-path or ROS_PACKAGE_PATH"
 _MOST_FOLDERS = 20_000  # searched for packages below those that were given
+_LONGEST_TAIL = 8  # steps of a path that are compared
+_NEAR_FOLDERS = 3  # above the file, which may be its package under another name
 _MANIFEST_BYTES = 20_000
 
 
@@ -45,7 +47,7 @@ class Finder:
 
     def moved_file(self, reference: str) -> Path | None:
         """The file whose path ends most like this one's, in at least a folder and a name."""
-        steps = [step for step in re.split(r"[/\\]", reference.strip().rpartition("://")[2]) if step][-8:]
+        steps = [step for step in re.split(r"[/\\]", reference.strip().rpartition("://")[2]) if step][-_LONGEST_TAIL:]
         tails = ("/".join(steps[first:]) for first in range(len(steps) - 1))
         return next(filter(None, (_existing(root, tail) for tail in tails for root in self.given + self._above)), None)
 
@@ -57,7 +59,9 @@ class Finder:
         name, _, within = rest.lstrip("/").partition("/")
         found = next(filter(None, (_existing(folder, within) for folder in self._packages(name))), None)
         # A downloaded package's folder is often named after its repository or its branch.
-        return found or next(filter(None, (_existing(root, within) for root in self.given + self._above[:3])), None)
+        return found or next(
+            filter(None, (_existing(root, within) for root in self.given + self._above[:_NEAR_FOLDERS])), None
+        )
 
     def _packages(self, name: str) -> Iterator[Path]:
         for roots in (self.given, self._above, self._ros):

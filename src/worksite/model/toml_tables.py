@@ -1,8 +1,7 @@
-"""Reading TOML into checked tables, with errors that name the key."""
+"""Checking TOML's tables, with errors that name the key."""
 
 import difflib
 import re
-import tomllib
 from collections.abc import Iterable, Mapping
 from typing import Annotated, Any, Literal, TypeVar, get_args, get_origin
 
@@ -10,13 +9,17 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, ValidationIn
 
 from worksite.errors import InputError
 
+MAX_NAME, MAX_FILE_NAME = 200, 1000  # characters
+_MOST_ERRORS = 100_000  # that are looked through for the most telling
+_MOST_CHOICES = 60  # in one message
 LARGEST = 1e12  # for any number, in SI units
 
 Number = Annotated[float, Field(strict=True, ge=-LARGEST, le=LARGEST)]
 Positive = Annotated[float, Field(strict=True, gt=0, le=LARGEST)]
 NotNegative = Annotated[float, Field(strict=True, ge=0, le=LARGEST)]
 Triple = Annotated[tuple[Number, ...], Field(min_length=3, max_length=3)]
-Name = Annotated[str, Field(min_length=1, max_length=200)]
+Name = Annotated[str, Field(min_length=1, max_length=MAX_NAME)]
+FileName = Annotated[str, Field(min_length=1, max_length=MAX_FILE_NAME)]
 
 
 class Section(BaseModel):
@@ -36,27 +39,23 @@ class Section(BaseModel):
 S = TypeVar("S", bound=Section)
 
 
-def parse_toml(text: str, source: str) -> dict[str, Any]:
-    try:
-        return tomllib.loads(text)
-    except RecursionError:
-        raise InputError(f"{source}: its tables or arrays are nested too deeply") from None
-    except ValueError as error:
-        raise InputError(f"{source} is not valid TOML: {error}") from None
-
-
 def choices(wrong: str, valid: Iterable[str]) -> str:
     """The end of a message about a name that is not one of `valid`."""
     names = list(valid)
-    close = difflib.get_close_matches(wrong.lower(), names, 1)
-    return (f"Did you mean {close[0]!r}? " if close else "") + f"The choices are: {', '.join(names) or 'none'}"
+    close = difflib.get_close_matches(wrong[:MAX_NAME].lower(), names, 1)
+    listing = ", ".join(names[:_MOST_CHOICES]) + ", …" * (len(names) > _MOST_CHOICES)
+    return (f"Did you mean {close[0]!r}? " if close else "") + f"The choices are: {listing or 'none'}"
 
 
 def read_section(kind: type[S], table: Any, source: str, within: str = "") -> S:
     try:
         return kind.model_validate(table)
     except ValidationError as failure:
-        errors = failure.errors()
+        if failure.error_count() > _MOST_ERRORS:
+            raise InputError(
+                f"{source}: {failure.error_count():,} of its values are wrong. Numbers need no quotes"
+            ) from None
+        errors = failure.errors(include_url=False)
         error = next((each for each in errors if each["type"] == "extra_forbidden"), errors[0])
         raise InputError(f"{source}: {_place(table, error['loc'], within)}: {_cause(kind, error)}") from None
 

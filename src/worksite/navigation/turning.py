@@ -27,6 +27,8 @@ _MAIN_WALLS = 2
 _SIDEWAYS = 0.6  # extra cost of a metre walked sideways
 _SPACING = 0.5  # m between places to turn along the way
 _MOST_PLACES = 100
+_ROOMY = 1.0001  # times the swept shape, so that a place to turn lies inside both slices
+_SAME_HEADING = 1e-4  # rad
 _AROUND = 3.0  # diagonals each side of the direct way, which are searched first
 
 
@@ -63,7 +65,7 @@ def _headings(area: Area, others: list[float]) -> Array:
 def _turning_places(area: Area, size: tuple[float, float], first: float, last: float, places: Array) -> Array:
     """The corners' arcs lie within the points where their tangents meet."""
     bulge = outline_at(size, (first + last) / 2) / math.cos((last - first) / 2)
-    room = shrunk_by_outline(area, np.vstack([outline_at(size, first), bulge, outline_at(size, last)]) * 1.0001)
+    room = shrunk_by_outline(area, np.vstack([outline_at(size, first), bulge, outline_at(size, last)]) * _ROOMY)
     corners = shapely.get_coordinates(shapely.simplify(room, min(size) / 4))
     return np.unique(np.vstack([places[shapely.intersects_xy(room, *places.T)], corners]), axis=0)
 
@@ -93,7 +95,7 @@ def _search(area: Area, size: tuple[float, float], places: Array, heading: float
     firsts, lasts = ([nodes[key] for key in nodes if key[1:] == tuple(end)] for end in places[[0, -1]])
     keys = list(nodes)
     if heading is not None:
-        firsts = [node for node in firsts if abs(math.sin(headings[keys[node][0]] - heading)) < 1e-4]
+        firsts = [node for node in firsts if abs(math.sin(headings[keys[node][0]] - heading)) < _SAME_HEADING]
     way = _cheapest(np.vstack(edges), len(nodes), firsts, lasts)
     if not way:
         return NO_ROUTE

@@ -1,5 +1,6 @@
 """Reads a table of people, each with a start and a goal."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,15 +10,18 @@ import shapely
 from scipy.spatial import KDTree
 
 from worksite.errors import InputError
+from worksite.files.columns import METRES_PER, SPEEDS, Columns, read_columns
+from worksite.geometry.checks import FURTHEST
 from worksite.geometry.vectors import Array
 from worksite.navigation.areas import Area
-from worksite.navigation.point_file import GOAL_X, GOAL_Y, START_X, START_Y, read_columns
+from worksite.navigation.point_file import GOAL_X, GOAL_Y, START_X, START_Y, points_in
 from worksite.people.schema import FASTEST, SLOWEST, THINNEST, WIDEST
 from worksite.people.walkers import RADIUS, SPEED
 
 _REQUIRED = {"x": START_X, "y": START_Y, "goal_x": GOAL_X, "goal_y": GOAL_Y}
-_OPTIONAL = {"speed": ("speed", "v", "v0", "desiredspeed"), "radius": ("radius", "r")}
-_RANGES = {"speed": (SLOWEST, FASTEST, "m/s", SPEED), "radius": (THINNEST, WIDEST, "m", RADIUS)}
+_OPTIONAL = {"speed": ("speed", "v", "v0", "desiredspeed"), "radius": ("radius", "r"), "id": ("id",)}
+_RANGES = {"speed": (SLOWEST, FASTEST, "m/s", SPEEDS, SPEED), "radius": (THINNEST, WIDEST, "m", METRES_PER, RADIUS)}
+_ID = re.compile(r"([0-9]{1,9})(?:[.,]0{1,2})?")
 _ON_WALL = 1e-6  # m
 _SAME_PLACE = 0.5  # of the distance at which two touch
 
@@ -28,20 +32,42 @@ class Roster:
     goals: Array
     speeds: Array
     radii: Array
+    ids: list[int]
 
 
 def read_people(path: Path, area: Area, say: Callable[[str], None]) -> Roster:
-    table, columns = read_columns(path, _REQUIRED, _OPTIONAL, say)
-    places = [f"{path}, line {line}" for line in table.lines]
-    for field, (least, most, unit, usual) in _RANGES.items():
-        columns[field] = values = np.nan_to_num(columns[field], nan=usual)
-        for row in np.flatnonzero((values < least) | (values > most))[:1]:
-            raise InputError(f"{places[row]}: a {field} must be {least:g} to {most:g} {unit}, not {values[row]:g}.")
-    starts, goals = (np.column_stack([columns[f"{which}x"], columns[f"{which}y"]]) for which in ("", "goal_"))
-    check_places(area, starts, columns["radius"], places)
+    columns = read_columns(path, _REQUIRED | _OPTIONAL)
+    columns.require(_REQUIRED)
+    for note in (*columns.table.notes, *([f"Not used: {columns.unused}."] if columns.unused else [])):
+        say(f"{path}: {note}")
+    places = [f"{path}, line {line}" for line in columns.table.lines]
+    speeds, radii = (_in_range(columns, field, places) for field in ("speed", "radius"))
+    starts, goals = points_in(columns, "x", "y"), points_in(columns, "goal_x", "goal_y")
+    check_places(area, starts, radii, places)
     for row in np.flatnonzero(~shapely.dwithin(area, shapely.points(goals), _ON_WALL))[:1]:
         raise InputError(f"{places[row]}: the goal {_point(goals[row])} is inside an obstacle or outside the map.")
-    return Roster(starts, goals, columns["speed"], columns["radius"])
+    return Roster(starts, goals, speeds, radii, _ids(columns, say))
+
+
+def _in_range(columns: Columns, field: str, places: Sequence[str]) -> Array:
+    least, most, unit, units, usual = _RANGES[field]
+    values = columns.measures(field, units, FURTHEST, usual)
+    for row in np.flatnonzero((values < least) | (values > most))[:1]:
+        raise InputError(f"{places[row]}: a {field} must be {least:g} to {most:g} {unit}, not {values[row]:g}.")
+    return values
+
+
+def _ids(columns: Columns, say: Callable[[str], None]) -> list[int]:
+    """The file's own if they can serve in the tracks, and else the rows' numbers."""
+    counted = list(range(1, len(columns.table.rows) + 1))
+    rows: dict[int, int] = {}
+    for row, cell in enumerate(columns.texts("id") if "id" in columns.places else ()):
+        found = _ID.fullmatch(cell)
+        if not found or rows.setdefault(int(found[1]), row) != row:
+            fault = "is there twice" if found else "is not a whole number of up to nine digits"
+            say(f"{columns.table.place(row, columns.places['id'])} {fault}, so ids count from 1 instead.")
+            return counted
+    return list(rows) or counted
 
 
 def check_places(area: Area, starts: Array, radii: Array, places: Sequence[str]) -> None:

@@ -5,7 +5,7 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, StrictBool, StrictInt, model_validator
 
 from worksite.model.machine_schema import Paint, Pair
-from worksite.model.toml_tables import Name, NotNegative, Number, Positive, Section
+from worksite.model.toml_tables import FileName, Name, NotNegative, Number, Positive, Section
 from worksite.people.human import HEIGHT
 from worksite.people.walkers import RADIUS
 
@@ -13,6 +13,8 @@ MAX_PEOPLE = 1000  # with bodies
 MAX_DOORS = 200
 MAX_ZONES = 200
 MAX_GOALS = 1000
+MAX_CORNERS = 1000  # of a zone
+_CADENCE_OF_A_STRIDE_A_SECOND = 120  # steps a minute
 FASTEST, SLOWEST = 7.0, 0.05  # m/s
 WIDEST, THINNEST = 2.0, 0.05  # m, of a radius
 
@@ -72,7 +74,7 @@ class PersonTable(Section):
         if self.stride and self.cadence:
             if self.speed:
                 raise ValueError("give two of speed, stride and cadence at most, since they fix the third")
-            if self.stride * self.cadence / 120 > FASTEST:
+            if self.stride * self.cadence / _CADENCE_OF_A_STRIDE_A_SECOND > FASTEST:
                 raise ValueError(f"this stride and cadence make more than {FASTEST:g} m/s")
         if self.avatar and (self.goals or self.shoulders or self.carries):
             raise ValueError("an avatar only obeys, so it takes no goals, shoulders or carries")
@@ -104,7 +106,7 @@ class DoorTable(Section):
 
 class ZoneTable(Section):
     name: Name
-    outline: Annotated[tuple[Pair, ...], Field(min_length=3, max_length=1000)] | None = None
+    outline: Annotated[tuple[Pair, ...], Field(min_length=3, max_length=MAX_CORNERS)] | None = None
     centre: Pair | None = None
     radius: Positive | None = None
 
@@ -116,7 +118,7 @@ class ZoneTable(Section):
 
 
 class WalkingTable(Section):
-    map: Annotated[str, Field(min_length=1, max_length=1000)] | None = None
+    map: FileName | None = None
     max_slope: Annotated[float, Field(strict=True, gt=0, le=1.5)] = 0.61
 
 

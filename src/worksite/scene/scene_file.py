@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from worksite.errors import InputError
-from worksite.files.text import read_text
+from worksite.files.toml import check_version, read_toml
 from worksite.geometry.shapes import Plane
 from worksite.geometry.vectors import Vec3
 from worksite.model.machine import Machine
@@ -19,7 +19,7 @@ from worksite.model.packages import HINT, Finder, PackagePath, checked_folders
 from worksite.model.part_file import PartReader
 from worksite.model.parts import Part
 from worksite.model.tables import FREE
-from worksite.model.toml_tables import choices, parse_toml, read_section
+from worksite.model.toml_tables import choices, read_section
 from worksite.scene.scene import Origin, PlacedBody, PlacedMachine, Scene, within
 from worksite.scene.scene_schema import VERSION, BodyTable, MachineTable, SceneFile, TerrainTable, WorldTable
 from worksite.scene.terrain import ground_of
@@ -40,7 +40,7 @@ def load_scene(
         raise InputError(f"load_scene takes a path or a name, not {source!r}")
     path = _path_of(source)
     if path.is_file() and not is_xml(path):
-        table = parse_toml(read_text(path, MAX_BYTES), str(source))
+        table = read_toml(path, MAX_BYTES, str(source))
         if "links" not in table:
             if xacro_args:
                 raise InputError(f"{source}: a scene gives each machine its own xacro_args")
@@ -66,14 +66,8 @@ def _alone(machine: Machine) -> Scene:
     return Scene(machine.name, WorldTable(), [ground] if floats else [], [placed], [])
 
 
-def check_version(table: Mapping[str, Any], source: str) -> None:
-    if (version := table.get("version")) != VERSION or isinstance(version, bool):
-        found = "it has no version" if version is None else f"it is of version {version!r:.20}"
-        raise InputError(f"{source}: {found}, and this release reads scene files that start with version = {VERSION}")
-
-
 def read_scene(table: dict[str, Any], path: Path, source: str, folders: list[Path]) -> Scene:
-    check_version(table, source)
+    check_version(table, source, "scene files", VERSION)
     file, notes = read_section(SceneFile, table, source), list[str]()
     with within(f"{source}: package_path"):
         finder = Finder(path, folders + [path.parent / folder for folder in file.package_path])

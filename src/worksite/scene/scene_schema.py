@@ -7,13 +7,12 @@ from pydantic import Field, StrictBool, StrictInt
 from worksite.dynamics.springs import Spring
 from worksite.model.machine import STANDARD_GRAVITY
 from worksite.model.machine_schema import MaterialTable, Paint, Pair, Parts, PartTable
-from worksite.model.toml_tables import Name, NotNegative, Number, Positive, Section, Triple
+from worksite.model.toml_tables import FileName, Name, NotNegative, Number, Positive, Section, Triple
 
 VERSION = 1
 MAX_BODIES = 20_000
 MAX_MACHINES = 500
 
-FileName = Annotated[str, Field(min_length=1, max_length=1000)]
 PerJoint = dict[Name, Number]
 _ZERO = (0.0, 0.0, 0.0)
 

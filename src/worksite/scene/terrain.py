@@ -36,6 +36,8 @@ def ground_of(table: TerrainTable, folder: Path, notes: list[str]) -> tuple[Plan
         return _centred(generate_terrain(table.seed, (-width / 2, -depth / 2, width / 2, depth / 2)), 0.0, 0.0)
     if table.file is not None:
         survey = read_survey(folder / table.file)
+        if np.isnan(survey.heights).all():
+            raise InputError(f"{table.file} has no data in any cell. Check its no-data value")
         terrain, filled = survey.terrain(survey.extent)
         west, south, east, north = survey.extent
         x, y = (west + east) / 2, (south + north) / 2

@@ -6,13 +6,14 @@ from pathlib import Path
 import numpy as np
 
 from worksite.errors import InputError
-from worksite.files.table import Table, quote, read_table
+from worksite.files.columns import stated_unit
+from worksite.files.table import Table, quoted, read_table
 from worksite.files.words import words
+from worksite.files.xml import starts_as_xml
 from worksite.timber.bark import TYPICAL_BARK
 from worksite.timber.prices import MAX_CLASSES, MAX_DIAMETER, MAX_PRODUCTS, Cutting, PriceList, Product, SpeciesGroup
 from worksite.timber.species import Species
 from worksite.timber.species_names import species_named
-from worksite.timber.stanford.elements import is_xml
 from worksite.timber.stanford.reader import StanfordFile
 
 _DEFAULT = Path(__file__).with_name("default_prices.csv")
@@ -25,6 +26,7 @@ _RANGES = {
     "price": (0, 1e9),
 }
 _EVERY_SPECIES = ("all", "any", "*")
+_MOST_NAMED = 10  # columns in one note
 _OVERLENGTH = 30  # cm past its longest class at which a product still takes a log
 
 
@@ -32,7 +34,7 @@ def load_prices(path: Path | None = None) -> PriceList:
     """Without a file, the built-in list."""
     if path is None:
         return _read_table(_DEFAULT, "built-in")
-    return StanfordFile(path).price_list() if is_xml(path) else _read_table(path, path.name)
+    return StanfordFile(path).price_list() if starts_as_xml(path) else _read_table(path, path.name)
 
 
 def _columns(cells: Sequence[str]) -> dict[str, int]:
@@ -49,8 +51,10 @@ def _read_table(path: Path, name: str) -> PriceList:
     if twice := [column for column, index in columns.items() if plain.count(plain[index]) > 1]:
         raise InputError(f"{path} has two columns for {twice[0]}. Remove one.")
     prices = PriceList(name, notes=list(table.notes))
-    if unused := [quote(each) for index, each in enumerate(table.names) if each and index not in columns.values()]:
-        prices.notes.append(f"{name}: these columns are not supported, and are not used: {', '.join(unused[:10])}.")
+    if unused := [each for index, each in enumerate(table.names) if each and index not in columns.values()]:
+        prices.notes.append(
+            f"{name}: these columns are not supported, and are not used: {quoted(unused, _MOST_NAMED)}."
+        )
     tops, lengths, amounts, butts = (_numbers(table, columns, column) for column in _COLUMNS[2:])
     rows: dict[tuple[Species, str], dict[tuple[int, int], int]] = {}
     for row, cells in enumerate(table.rows):
@@ -87,7 +91,9 @@ def _read_table(path: Path, name: str) -> PriceList:
 def _numbers(table: Table, columns: dict[str, int], name: str) -> list[float]:
     if name not in columns:
         return [float(MAX_DIAMETER)] * len(table.rows)
-    values, (least, most) = table.numbers(columns[name], name.partition("_")[2][-2:]), _RANGES[name]
+    if unit := name.partition("_")[2][-2:]:
+        stated_unit(table, columns[name], unit)  # A row of units must agree with the name.
+    values, (least, most) = table.numbers(columns[name], unit), _RANGES[name]
     if name not in _REQUIRED:
         values = np.nan_to_num(values, nan=most)
     if len(wrong := np.flatnonzero(~((values >= least) & (values <= most)))):

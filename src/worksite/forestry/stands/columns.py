@@ -5,19 +5,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from worksite.errors import InputError
-from worksite.files.table import Table, quote
+from worksite.files.columns import METRES_PER, UNIT_WORDS, stated_unit
+from worksite.files.table import Table, quote, quoted
 from worksite.files.words import words
 
-METRES_PER = {"mm": 0.001, "cm": 0.01, "dm": 0.1, "m": 1.0, "km": 1000.0, "in": 0.0254, "ft": 0.3048}
-_UNIT_WORDS = (
-    {unit: unit for unit in METRES_PER}
-    | dict.fromkeys(("meter", "meters", "metre", "metres"), "m")
-    | dict.fromkeys(("centimeters", "centimetres"), "cm")
-    | dict.fromkeys(("millimeters", "millimetres"), "mm")
-    | dict.fromkeys(("inch", "inches"), "in")
-    | dict.fromkeys(("foot", "feet"), "ft")
-    | dict.fromkeys(("deg", "degree", "degrees", "°"), "deg")
-)
+_UNIT_WORDS = {word: unit for word, unit in UNIT_WORDS.items() if unit in (*METRES_PER, "deg")}
+_MOST_NAMED = 30  # columns in one message
 
 
 def _axis_names(axis: str) -> str:
@@ -69,7 +62,7 @@ _USUAL = {"x": "x or easting", "y": "y or northing", "dbh": "dbh, diameter or d"
 @dataclass(frozen=True)
 class Column:
     index: int
-    unit: str  # a key of METRES_PER, "deg", or "" if the file does not say
+    unit: str  # as the file states it; "" if it does not
 
 
 def _split_unit(name: str) -> tuple[str, str]:
@@ -177,14 +170,8 @@ def _recognise(table: Table, field: str, taken: Sequence[int]) -> Column | None:
 
 
 def _stated_unit(table: Table, index: int) -> str:
-    in_name = _split_unit(table.names[index])[1]
-    in_row = _UNIT_WORDS.get(table.units[index].casefold(), "")
-    if in_name and in_row and in_name != in_row:
-        raise InputError(f"{table.path}: {quote(table.names[index])} has {in_row} under it. Correct one of the units.")
-    in_cells = re.search(r"[0-9]\s*(mm|cm|dm|m|in|ft|°)$", table.rows[0][index][-20:])
-    return in_name or in_row or (_UNIT_WORDS[in_cells[1]] if in_cells else "")
+    return stated_unit(table, index, _split_unit(table.names[index])[1])
 
 
-def _offer(table: Table, most: int = 30) -> str:
-    names = [quote(name) for name in table.names if name]
-    return f"Its columns are {', '.join(names[:most])}{', …' * (len(names) > most)}."
+def _offer(table: Table) -> str:
+    return f"Its columns are {quoted([name for name in table.names if name], _MOST_NAMED)}."

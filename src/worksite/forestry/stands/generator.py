@@ -22,6 +22,7 @@ _MIX = {  # share of the stems, and mean dbh in m
 _THINNEST, _THICKEST = 0.08, 0.44  # m
 _CONCENTRATION = 6.0  # of the beta distribution of diameters; gives a standard deviation near 6.5 cm
 _HEIGHT_SCATTER = 0.06  # relative
+_MOST_SCATTER = 2.5  # standard deviations
 _STREAM = 1  # keeps these random numbers apart from others that come from the same seed
 
 
@@ -41,7 +42,9 @@ def generate_stand(seed: int, count: int = 200, *, squares: NDArray[np.float64] 
     middle = (means[kinds] - _THINNEST) / (_THICKEST - _THINNEST)
     dbh = _THINNEST + (_THICKEST - _THINNEST) * rng.beta(_CONCENTRATION * middle, _CONCENTRATION * (1 - middle))
     species = tuple(map(list(_MIX).__getitem__, kinds))
-    height = typical_heights(species, dbh) * (1 + _HEIGHT_SCATTER * np.clip(rng.normal(size=count), -2.5, 2.5))
+    height = typical_heights(species, dbh) * (
+        1 + _HEIGHT_SCATTER * np.clip(rng.normal(size=count), -_MOST_SCATTER, _MOST_SCATTER)
+    )
     note = f"Generated a stand of {count:,} trees from seed {seed}."
     return Stand(x, y, dbh, height, np.arange(1, count + 1, dtype=np.int64), species, (note,))
 

@@ -13,6 +13,8 @@ _FEWEST_TO_FIT = 10  # measured trees
 _FEWEST_TO_SCALE = 3
 _LEAST_SPREAD = 1.5  # thickest over thinnest: a narrower sample does not fix the curve's shape
 _OUTLIER = 2.0  # times off the scaled typical curve: broken tops and slips of the pen stay out of the fit
+_SCALES = (1 / 3, 2)  # of the typical curve, at the least and the most
+_CEILING = 4  # times the tallest measured tree, below which a fitted curve must level off
 _LEAST_RISE = 0.1  # m above breast height
 
 
@@ -54,7 +56,7 @@ def fill_heights(
         sample = own & measured if np.count_nonzero(own & measured) >= _FEWEST_TO_SCALE else measured
         if not sample.any():
             continue
-        scale = float(np.clip(np.median(rise[sample] / typical[sample]), 1 / 3, 2))
+        scale = float(np.clip(np.median(rise[sample] / typical[sample]), *_SCALES))
         sound = own & measured & (rise < scale * typical * _OUTLIER) & (rise > scale * typical / _OUTLIER)
         fitted = _fit(dbh[sound], rise[sound], curve.power)
         estimate[own] = fitted.rise(dbh[own]) if fitted else scale * typical[own]
@@ -66,5 +68,5 @@ def _fit(dbh: NDArray[np.float64], rise: NDArray[np.float64], power: int) -> _Cu
     if len(dbh) < _FEWEST_TO_FIT or dbh.max() < _LEAST_SPREAD * dbh.min():
         return None
     b, a = np.polyfit(100 * dbh, 100 * dbh / rise ** (1 / power), 1)
-    levels_off = b > 0 and b**-power < 4 * rise.max()
+    levels_off = b > 0 and b**-power < _CEILING * rise.max()
     return _Curve(float(a), float(b), power) if a > 0 and levels_off else None

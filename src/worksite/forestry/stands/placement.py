@@ -13,6 +13,8 @@ from worksite.ground.survey import Survey
 
 _SLOPE_BASE = 3.0  # m over which slope is judged, about the machine's width
 _NO_DATA_COST = 100.0  # as a squared slope, so that any measured ground is better
+_FEW_GAPS = 0.05  # of the cells
+_CORNER = 0.499  # m from the middle of a square, just inside it
 _FARTHEST = (150.0, 1000.0)  # m from the centre: limits of the search for ground, where no square fits
 
 
@@ -45,7 +47,7 @@ def _gentlest_centre(survey: Survey, side: float) -> tuple[float, float]:
     # One lone gap is no reason to choose steeper ground, so data counts only once a twentieth is missing.
     size = 2 * math.ceil(side / step / 2) + 1
     gaps = uniform_filter(np.isnan(heights).astype(np.float64), size, mode="constant", cval=1.0)
-    cost = uniform_filter(steepness, size, mode="nearest") + gaps + _NO_DATA_COST * np.maximum(gaps - 0.05, 0)
+    cost = uniform_filter(steepness, size, mode="nearest") + gaps + _NO_DATA_COST * np.maximum(gaps - _FEW_GAPS, 0)
     row, column = np.unravel_index(np.argmin(np.where(np.isnan(heights), np.inf, cost)), cost.shape)
     return survey.origin[0] + int(column) * step, survey.origin[1] + int(row) * step
 
@@ -56,7 +58,7 @@ def _nearest_squares(survey: Survey, centre: tuple[float, float], side: float) -
     dx, dy = (offsets.ravel() for offsets in np.mgrid[-reach : reach + 1, -reach : reach + 1])
     x, y = centre[0] + dx, centre[1] + dy
     usable = np.ones(len(x), dtype=bool)
-    probes = (-0.499, 0.0, 0.499) if survey.cell < 1 else (-0.499, 0.499)
+    probes = (-_CORNER, 0.0, _CORNER) if survey.cell < 1 else (-_CORNER, _CORNER)
     for east in probes:
         for north in probes:
             usable &= survey.has_data(x + east, y + north)

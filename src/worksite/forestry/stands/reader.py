@@ -8,7 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from worksite.errors import InputError
-from worksite.files.table import Table, listed, quote, read_table
+from worksite.files.table import Table, listed, quote, quoted, read_table
+from worksite.files.xml import starts_as_xml
 from worksite.forestry.stands.columns import Column, check_choices, count_recognised, find_columns
 from worksite.forestry.stands.heights import fill_heights
 from worksite.forestry.stands.production import read_production
@@ -19,10 +20,10 @@ from worksite.forestry.stands.study import read_cut, rows_of_plot
 from worksite.forestry.stands.units import DBH_UNITS, read_diameters, read_heights, read_positions
 from worksite.timber.species import Species
 from worksite.timber.species_names import assign_species, species_in_file_name
-from worksite.timber.stanford.elements import is_xml
 from worksite.timber.taper import BREAST_HEIGHT, Taper
 
 _FEWEST_AT_ONE_PLACE = 10  # Fewer may be the stems of one clump.
+_MOST_NAMED = 10  # columns in one note
 
 
 def read_stand(
@@ -38,7 +39,7 @@ def read_stand(
     `columns` maps x, y, dbh, height, species, cut or plot to a column's name, and `dbh_unit` is mm, cm, m or in.
     Trees without positions are placed from the `seed`.
     """
-    if is_xml(path):
+    if starts_as_xml(path):
         if columns or dbh_unit:
             raise InputError(f"--columns and --dbh-unit describe a table, and {path} is XML.")
         return read_production(path, plot, seed)
@@ -98,8 +99,8 @@ def _positions(
 def _mapping_note(table: Table, found: Mapping[str, Column]) -> str:
     used = ", ".join(f"{field} = {quote(table.names[column.index])}" for field, column in found.items())
     taken = {column.index for column in found.values()}
-    unused = [quote(name) for index, name in enumerate(table.names) if name and index not in taken]
-    rest = f" Not used: {', '.join(unused[:10])}{', …' * (len(unused) > 10)}." if unused else ""
+    unused = [name for index, name in enumerate(table.names) if name and index not in taken]
+    rest = f" Not used: {quoted(unused, _MOST_NAMED)}." if unused else ""
     return f"Columns: {used}.{rest}"
 
 

@@ -9,6 +9,7 @@ from worksite.forestry.stands.generator import AREA_PER_TREE, generate_stand
 from worksite.forestry.stands.spacing import Discs
 
 _ROOM = 0.9  # m round each stem, where there is that much
+_WISHED_ROOM, _LEAST_ROOM = 1.5 * _ROOM, _ROOM / 10  # m, for one that is being placed
 _GIVING_WAY = 0.98  # of the room, after each place that was taken
 _STREAM = 2  # keeps these random numbers apart from others that come from the same seed
 
@@ -30,10 +31,10 @@ def scatter(x: Values, y: Values, seed: int, notes: list[str]) -> tuple[Values, 
     for known in places[~missing].tolist():
         taken.add(known[0], known[1], _ROOM / 2)
     for index in np.flatnonzero(missing):
-        room = 1.5 * _ROOM
+        room = _WISHED_ROOM
         while True:
             east, north = ((low + high - size) / 2 + size * rng.random(2)).tolist()
-            if taken.has_room(east, north, room) or room < _ROOM / 10:
+            if taken.has_room(east, north, room) or room < _LEAST_ROOM:
                 break
             room *= _GIVING_WAY
         taken.add(east, north, _ROOM / 2)

@@ -4,16 +4,21 @@ import numpy as np
 from numpy.typing import NDArray
 
 from worksite.errors import InputError
+from worksite.files.columns import METRES_PER
 from worksite.files.table import Table, quote
 from worksite.files.words import words
-from worksite.forestry.stands.columns import METRES_PER, Column
+from worksite.forestry.stands.columns import Column
+from worksite.ground.survey import MAX_COORDINATE, MAX_DEGREES
 
 DBH_UNITS = ("mm", "cm", "m", "in")
 MAX_DBH = 4.0  # m
 MAX_HEIGHT = 120.0  # m
-_MAX_COORDINATE = 1e8  # m
 _LEAST_MEDIAN_DBH = 0.005  # m
 _LEAST_STEP = 0.005  # Neighbours closer than this are not measured in metres. As degrees it is up to 550 m.
+_SAMPLE = 50  # trees whose neighbours are looked at
+_SAPLING = 15.0  # m, up to which a tree may be more slender
+_IN_METRES, _IN_CM, _IN_MM = 1.0, (2.0, 65.0), 100.0  # where the median diameter lies
+_THICK = {"m": 2.0, "cm": 130.0}  # what 95% of diameters stay under
 _SLENDERNESS = (25.0, 240.0)  # height over dbh: a stand's median lies within this
 
 
@@ -30,7 +35,7 @@ def read_positions(
         raise degrees
     x, y = (_coordinates(table, column) for column in columns)
     placed = np.column_stack([x, y])[~np.isnan(x + y)]
-    if len(placed) and np.abs(placed).max() <= 360:
+    if len(placed) and np.abs(placed).max() <= MAX_DEGREES:
         named_so = any(words(table.names[column.index])[:1] in (["lat"], ["latitude"]) for column in columns)
         if named_so or _too_close_for_metres(placed):
             raise degrees
@@ -46,7 +51,7 @@ def _too_close_for_metres(points: NDArray[np.float64]) -> bool:
     if len(distinct) < 2:
         return False
     nearest_to_sample = [
-        np.partition(np.hypot(*(distinct - point).T), 1)[1] for point in distinct[:: len(distinct) // 50 + 1]
+        np.partition(np.hypot(*(distinct - point).T), 1)[1] for point in distinct[:: len(distinct) // _SAMPLE + 1]
     ]
     return bool(np.median(nearest_to_sample) < _LEAST_STEP)
 
@@ -77,11 +82,11 @@ def read_diameters(table: Table, column: Column, given_unit: str | None, notes: 
 def _likely_dbh_unit(values: NDArray[np.float64]) -> str:
     """Inches cannot be told from centimetres, so they are never assumed."""
     median, thick = np.quantile(values, [0.5, 0.95])
-    if median < 1.0 and thick < 2.0:
+    if median < _IN_METRES and thick < _THICK["m"]:
         return "m"
-    if 2.0 <= median <= 65.0 and thick <= 130.0:
+    if _IN_CM[0] <= median <= _IN_CM[1] and thick <= _THICK["cm"]:
         return "cm"
-    return "mm" if median >= 100.0 else ""
+    return "mm" if median >= _IN_MM else ""
 
 
 def read_heights(table: Table, column: Column, dbh: NDArray[np.float64], notes: list[str]) -> NDArray[np.float64]:
@@ -93,7 +98,7 @@ def read_heights(table: Table, column: Column, dbh: NDArray[np.float64], notes: 
     if not column.unit and both.any():
         height, diameter = np.median(values[both]), np.median(dbh[both])
         slenderness = float(height) / float(diameter)
-        if slenderness > _SLENDERNESS[1] and height > 15:
+        if slenderness > _SLENDERNESS[1] and height > _SAPLING:
             raise InputError(
                 f"{table.path}: a median height of {height:g} in {name} is too much for metres, with a median dbh of "
                 f"{100 * diameter:.1f} cm. Check --dbh-unit, or {fix}."
@@ -106,14 +111,15 @@ def read_heights(table: Table, column: Column, dbh: NDArray[np.float64], notes: 
 
 
 def _coordinates(table: Table, column: Column) -> NDArray[np.float64]:
-    return _scaled(table, column, table.numbers(column.index, column.unit), column.unit or "m", _MAX_COORDINATE, "")
+    return _scaled(table, column, table.numbers(column.index, column.unit), column.unit or "m", MAX_COORDINATE, "")
 
 
 def _scaled(
     table: Table, column: Column, values: NDArray[np.float64], unit: str, limit: float, fix: str
 ) -> NDArray[np.float64]:
     if unit not in METRES_PER:
-        raise InputError(f"{table.path}: {quote(table.names[column.index])} is in degrees, which is not a length.")
+        name = quote(table.names[column.index])
+        raise InputError(f"{table.path}: {name} is in {quote(unit)}, which is not one of {', '.join(METRES_PER)}.")
     if len(beyond := np.flatnonzero(np.abs(values) > limit / METRES_PER[unit])):
         raise InputError(
             f"{table.place(int(beyond[0]), column.index)}, read as {unit}, is over the limit of {limit:,.0f} m. "

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from worksite.errors import InputError
-from worksite.files.text import read_text
+from worksite.files.toml import check_version, read_toml
 from worksite.forestry.layout import Layout, Walk
 from worksite.forestry.lengths import LEAST_DBH
 from worksite.forestry.road_file import checked_roads
@@ -23,10 +23,10 @@ from worksite.forestry.training.exercise import Exercise, Mark
 from worksite.forestry.training.exercise_schema import ExerciseTable, TreeTable
 from worksite.ground.generator import generate_terrain
 from worksite.ground.terrain import Terrain
-from worksite.model.toml_tables import choices, parse_toml, read_section
+from worksite.model.toml_tables import choices, read_section
 from worksite.scene.scene import within
-from worksite.scene.scene_file import MAX_BYTES, check_version
-from worksite.scene.scene_schema import SceneFile, TerrainTable
+from worksite.scene.scene_file import MAX_BYTES
+from worksite.scene.scene_schema import VERSION, SceneFile, TerrainTable
 from worksite.timber.price_files import load_prices
 from worksite.timber.species import Species
 
@@ -53,8 +53,8 @@ def path_of(source: str | Path) -> Path:
 def load_exercise(source: str | Path, seed: int | None = None) -> Exercise:
     """`seed` replaces the file's."""
     path = path_of(source)
-    sections = parse_toml(read_text(path, MAX_BYTES), str(source))
-    check_version(sections, str(source))
+    sections = read_toml(path, MAX_BYTES, str(source))
+    check_version(sections, str(source), "scene files", VERSION)
     scene = read_section(SceneFile, sections, str(source))
     if "exercise" not in sections:
         raise InputError(f"{source} has no [exercise] section.")

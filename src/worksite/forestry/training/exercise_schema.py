@@ -6,12 +6,17 @@ from pydantic import Field, StrictBool, StrictInt, model_validator
 
 from worksite.forestry.layout import Walk
 from worksite.forestry.road_file import MAX_ROADS
-from worksite.model.toml_tables import Name, Number, Section
-from worksite.scene.scene_schema import FileName
+from worksite.forestry.stands.units import MAX_DBH, MAX_HEIGHT
+from worksite.ground.survey import MAX_COORDINATE
+from worksite.model.toml_tables import FileName, Name, Number, Section
+from worksite.timber.taper import BREAST_HEIGHT
 
 MAX_ITEMS = 2000  # trees, gates or targets that are written in the file
+MAX_WORKERS = 20
+MAX_ROUTE = 200  # points
+MAX_GOAL = 1000  # characters
 
-Coordinate = Annotated[float, Field(strict=True, ge=-1e8, le=1e8)]
+Coordinate = Annotated[float, Field(strict=True, ge=-MAX_COORDINATE, le=MAX_COORDINATE)]
 Point = Annotated[tuple[Coordinate, ...], Field(min_length=2, max_length=2)]
 Target = Annotated[tuple[Coordinate, ...], Field(min_length=3, max_length=3)]
 Road = Annotated[tuple[Point, ...], Field(min_length=2, max_length=2)]
@@ -21,14 +26,14 @@ Radius = Annotated[float, Field(strict=True, ge=0.1, le=20)]
 
 class TreeTable(Section):
     at: Point
-    dbh_cm: Annotated[float, Field(strict=True, ge=1, le=400)]
+    dbh_cm: Annotated[float, Field(strict=True, ge=1, le=100 * MAX_DBH)]
     species: Literal["pine", "spruce", "birch"] = "spruce"
-    height: Annotated[float, Field(strict=True, gt=1.3, le=120)] | None = None
+    height: Annotated[float, Field(strict=True, gt=BREAST_HEIGHT, le=MAX_HEIGHT)] | None = None
     cut: StrictBool = True
 
 
 class WorkerTable(Section):
-    route: Annotated[tuple[Point, ...], Field(min_length=2, max_length=200)]
+    route: Annotated[tuple[Point, ...], Field(min_length=2, max_length=MAX_ROUTE)]
     after: Seconds = Walk.after
     pause: Seconds = Walk.pause
     speed: Annotated[float, Field(strict=True, ge=0.2, le=5)] = Walk.speed
@@ -48,7 +53,7 @@ class MarkTable(Section):
 
 
 class ExerciseTable(Section):
-    goal: Annotated[str, Field(min_length=1, max_length=1000)]
+    goal: Annotated[str, Field(min_length=1, max_length=MAX_GOAL)]
     order: StrictInt = 1000  # in the course
     seed: Annotated[StrictInt, Field(ge=0)] = 0
     prices: FileName | None = None
@@ -64,6 +69,6 @@ class ExerciseTable(Section):
     targets: Annotated[tuple[Target, ...], Field(max_length=MAX_ITEMS)] = ()
     target_radius: Radius = 0.5
     felling_direction_deg: Number | None = None
-    workers: Annotated[tuple[WorkerTable, ...], Field(max_length=20)] = ()
+    workers: Annotated[tuple[WorkerTable, ...], Field(max_length=MAX_WORKERS)] = ()
     danger_zone: Annotated[float, Field(strict=True, ge=1, le=200)] | None = None
     marks: dict[Name, MarkTable] = Field(default_factory=dict)

@@ -17,7 +17,8 @@ UNNAMED = "(unnamed)"
 MAX_BYTES = 50_000_000
 _REPORT = "report.json"
 
-Figure = Annotated[int | float | None, Field(union_mode="left_to_right")]
+_Whole = Annotated[int, Field(ge=-(2**63), lt=2**63)]
+Figure = Annotated[_Whole | float | None, Field(union_mode="left_to_right")]
 
 
 class _Exercise(BaseModel):
@@ -34,7 +35,7 @@ class _Report(BaseModel):
     format_version: int
     ended: str
     simulated_s: Figure
-    trees_felled: int
+    trees_felled: _Whole
     volume_m3: Figure
     trainee: str | None = None
     started: datetime | None = None
@@ -89,11 +90,16 @@ def _attempt(path: Path) -> Attempt:
         error = failure.errors()[0]
         place = ".".join(map(str, error["loc"][:2]))[:80] or "the file"
         raise InputError(f"{path} is not a harvest's report: {place}: {error['msg']}.") from None
-    except (json.JSONDecodeError, RecursionError) as error:
+    except InputError:
+        raise
+    except (ValueError, RecursionError) as error:
         raise InputError(f"{path} is not a harvest's {_REPORT}: {error}.") from None
     if report.format_version != 1:
         raise InputError(f"{path} is of format version {report.format_version}, and this release reads version 1.")
-    started = (report.started or datetime.fromtimestamp(path.stat().st_mtime, UTC)).astimezone()
+    try:
+        started = (report.started or datetime.fromtimestamp(path.stat().st_mtime, UTC)).astimezone()
+    except (ValueError, OverflowError, OSError):
+        raise InputError(f"{path} is not a harvest's report: started: this date is out of range.") from None
     scores = {"time_s": report.simulated_s, "trees": report.trees_felled, "volume_m3": report.volume_m3} | report.scores
     name, passed, failed = (e.name, e.passed, e.failed) if (e := report.exercise) else ("", None, [])
     trainee = " ".join((report.trainee or "").split()) or UNNAMED

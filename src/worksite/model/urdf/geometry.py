@@ -13,6 +13,7 @@ from worksite.model.parts import Colour, Part
 from worksite.model.urdf.values import Warnings, child, number, numbers, origin, text
 
 MAX_PARTS = 10_000
+_IN_BYTES = 2  # A colour with a greater value counts to 255.
 _ROUND: dict[str, type[Cylinder | Capsule | Cone]] = {"cylinder": Cylinder, "capsule": Capsule, "cone": Cone}
 _SHAPES = ("box", "sphere", "mesh", *_ROUND)
 
@@ -90,5 +91,5 @@ def _colour(material: Element) -> Colour | None:
     if (colour := material.first("color")) is None or "rgba" not in colour.attributes:
         return None
     *light, opacity = [*numbers(colour, "rgba", (3, 4)), 1.0][:4]
-    red, green, blue = (clamp(value / (255 if max(light) > 2 else 1), 0.0, 1.0) for value in light)
-    return red, green, blue, clamp(opacity / (255 if opacity > 2 else 1), 0.0, 1.0)
+    red, green, blue = (clamp(value / (255 if max(light) > _IN_BYTES else 1), 0.0, 1.0) for value in light)
+    return red, green, blue, clamp(opacity / (255 if opacity > _IN_BYTES else 1), 0.0, 1.0)

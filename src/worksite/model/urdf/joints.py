@@ -19,6 +19,7 @@ _KINDS = {
     "floating": FREE,
     "planar": REVOLUTE,
 }
+_ALONG_X = 0.9  # cosine, above which a plane's first slide is taken from y
 _TAGS = ("parent", "child", "origin", "axis", "limit", "dynamics", "mimic")
 _ATTRIBUTES = {
     "axis": ("xyz",),
@@ -82,7 +83,7 @@ def _limited(joint: Joint, limit: Element, warnings: Warnings) -> Joint:
 
 def _planar(joint: Joint) -> list[Joint]:
     """Two slides across the axis, and a turn about it."""
-    first = across(X_AXIS if abs(joint.axis.x) < 0.9 else Y_AXIS, joint.axis)
+    first = across(X_AXIS if abs(joint.axis.x) < _ALONG_X else Y_AXIS, joint.axis)
     first *= 1 / norm(first)
     inner = replace(joint, position=ZERO, rotation=IDENTITY)
     return [

@@ -14,6 +14,7 @@ from worksite.model.urdf.expansion import MAX_BYTES, expanded
 from worksite.model.urdf.geometry import PartReader
 from worksite.model.urdf.inertia import read_mass
 from worksite.model.urdf.joints import read_joint
+from worksite.model.urdf.up_axis import stood_upright
 from worksite.model.urdf.values import Warnings, child, text
 
 MAX_LINKS = 1000
@@ -51,6 +52,11 @@ def read_urdf(path: Path, finder: Finder, arguments: Mapping[str, str]) -> Machi
     built = with_mimics_resolved(
         _without_dangling_mimics(built, joints, warnings), lambda name, cause: child(joints[name], "mimic").error(cause)
     )
+    if upright := stood_upright(built):
+        built = upright
+        warnings.add(
+            robot, "its meshes fit their links only with the up_axis of their files, which ROS ignores. It was heeded"
+        )
     name = robot.attributes.get("name", "").strip() or path.name.partition(".")[0]
     return Machine(name, built, {}, str(path), warnings=list(dict.fromkeys(warnings)))
 

@@ -12,23 +12,39 @@ from worksite.geometry.vectors import IDENTITY, ZERO, Mat3, Vec3, matrix_of
 
 LARGEST = 1e12  # for any number but a limit, in SI units
 _LONGEST_NAME = 500
+_MOST_WARNINGS = 20_000
+_MOST_COMPARISONS = 50_000  # of spellings, which are slow
+_LIKE_A_TAG, _LIKE_AN_ATTRIBUTE = 0.8, 0.65  # by difflib's measure
+_SINGLE = ("origin", "inertial", "axis", "limit")
+_NO_QUATERNION = 1e-9  # its length
 
 
 class Warnings(list[str]):
+    _comparisons = 0
+
     def add(self, element: Element, text: str) -> None:
-        self.append(f"{element.place}: {text}")
+        if len(self) < _MOST_WARNINGS:
+            self.append(f"{element.place}: {text}")
 
     def check_spelling(self, element: Element, tags: Collection[str] = (), attributes: Collection[str] = ()) -> None:
         """Other programs add elements of their own, so only near misses and repeats are reported."""
+        seen = set()
         for child in element.children:
-            if child.tag not in tags and (close := difflib.get_close_matches(child.tag, tags, 1, 0.8)):
-                self.add(child, f"<{child.tag}> is not URDF, and was ignored. Did you mean <{close[0]}>?")
-            elif child.tag in ("origin", "inertial", "axis", "limit") and child is not element.first(child.tag):
+            if child.tag not in tags and (close := self._closest(child.tag, tags, _LIKE_A_TAG)):
+                self.add(child, f"<{child.tag}> is not URDF, and was ignored. Did you mean <{close}>?")
+            elif child.tag in _SINGLE and child.tag in seen:
                 self.add(child, f"this second <{child.tag}> in one <{element.tag}> was ignored")
+            seen.add(child.tag)
+        absent = [each for each in attributes if each not in element.attributes]
         for name in element.attributes:
-            absent = [each for each in attributes if each not in element.attributes]
-            if name not in attributes and (close := difflib.get_close_matches(name, absent, 1, 0.65)):
-                self.add(element, f"<{element.tag} {name}> is not URDF, and was ignored. Did you mean {close[0]}?")
+            if name not in attributes and (close := self._closest(name, absent, _LIKE_AN_ATTRIBUTE)):
+                self.add(element, f"<{element.tag} {name}> is not URDF, and was ignored. Did you mean {close}?")
+
+    def _closest(self, name: str, names: Collection[str], likeness: float) -> str | None:
+        self._comparisons += bool(names)
+        if not names or self._comparisons > _MOST_COMPARISONS:
+            return None
+        return next(iter(difflib.get_close_matches(name[:_LONGEST_NAME], names, 1, likeness)), None)
 
 
 def text(element: Element, name: str) -> str:
@@ -87,6 +103,6 @@ def origin(element: Element, warnings: Warnings) -> tuple[Vec3, Mat3]:
         return vector(found, "xyz"), from_rpy(*vector(found, "rpy"))
     from scipy.spatial.transform import Rotation
 
-    if not math.hypot(*(quaternion := numbers(found, "quat_xyzw", (4,)))) > 1e-9:
+    if not math.hypot(*(quaternion := numbers(found, "quat_xyzw", (4,)))) > _NO_QUATERNION:
         raise found.error("<origin quat_xyzw> must not be zero")
     return vector(found, "xyz"), matrix_of(Rotation.from_quat(quaternion).as_matrix())

@@ -18,6 +18,7 @@ from worksite.timber.prices import (
 )
 from worksite.timber.stanford import words
 from worksite.timber.stanford.elements import (
+    LARGEST,
     NS,
     BadElement,
     Element,
@@ -33,11 +34,12 @@ from worksite.timber.stanford.elements import (
 
 _ESTONIAN = "Calculated Estonian mid"
 _LATITUDES = (45.0, 72.0)  # degrees, outside which the pine function means nothing
+_WINDOW_START = -100  # cm from a length class, at the earliest
 
 
 def read_group(element: Element) -> SpeciesGroup:
     unsupported: list[str] = []
-    if any(number(element, f"SoundKnotFunction/{name}", 0.0, -1e6) for name in ("ConstantA", "FactorB", "FactorC")):
+    if any(number(element, f"SoundKnotFunction/{name}", 0.0, -LARGEST) for name in ("ConstantA", "FactorB", "FactorC")):
         unsupported.append(SOUND_KNOTS)
     grade = round(number(element, "Grades/StartGrade", 0.0))
     return SpeciesGroup(
@@ -60,7 +62,7 @@ def _bark(element: Element | None, unsupported: list[str]) -> bark.Bark:
         constant = number(element, "SwedishZacco/ConstantA", None, -100, 100)
         return bark.Bark(function, constant, number(element, "SwedishZacco/FactorB", None, -1, 1))
     if function == bark.SKOGFORSK_PINE:
-        latitude = number(element, "Skogforsk2004ScotsPine/Latitude", 0.0, -1e9)
+        latitude = number(element, "Skogforsk2004ScotsPine/Latitude", 0.0, -LARGEST)
         if _LATITUDES[0] <= latitude <= _LATITUDES[1]:
             return bark.Bark(function, latitude=latitude)
         unsupported.append(f"pine bark at latitude {latitude:g}, so {bark.USUAL_LATITUDE:g}° north is assumed")
@@ -101,8 +103,8 @@ def read_product(element: Element, key: str) -> Product:
         max_length=cm("LengthDefinition/LengthClassMAX", MAX_LENGTH),
         margins=margins,
         window=(
-            cm("CuttingWindowDefinition/LowerLengthLimit", least=-100),
-            cm("CuttingWindowDefinition/UpperLengthLimit", least=-100),
+            cm("CuttingWindowDefinition/LowerLengthLimit", least=_WINDOW_START),
+            cm("CuttingWindowDefinition/UpperLengthLimit", least=_WINDOW_START),
         ),
         nearest_diameter=choice(classes, "DiameterClassAdjustment", words.NEAREST_DIAMETER, False),
         nearest_length=choice(element, "LengthDefinition/LengthClassAdjustment", words.NEAREST_LENGTH, False),

@@ -1,10 +1,9 @@
 """Streaming a StanForD file's elements, and reading their values with errors that name the line."""
 
-import codecs
 import math
 from collections.abc import Iterator, Mapping
 from datetime import UTC, datetime
-from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -12,17 +11,25 @@ from lxml import etree
 
 from worksite.errors import InputError
 from worksite.files.table import quote
-from worksite.files.text import read_start
+from worksite.files.xml import starts_as_xml
+from worksite.timber.stanford.encoding import utf8_chunks
 
 NAMESPACE = "urn:skogforsk:stanford2010"
 NS = f"{{{NAMESPACE}}}"
 MAX_BYTES = 2_000_000_000
 MAX_PART_BYTES = 30_000_000  # of one stem, product or other part, which is all that is held at a time
-_CHUNK = 1 << 16  # bytes
+LARGEST = 1e12  # of any number
 _ROOTS = (NS + "HarvestedProduction", NS + "ProductInstruction")
 _PARTS = ("Stem", "ProductDefinition", "SpeciesGroupDefinition", "MachineKey")
 _UNITS = {"diameterUnit": "mm", "lengthUnit": "cm", "volumeUnit": "m3"}
-_SAFE = {"resolve_entities": False, "no_network": True, "load_dtd": False, "remove_comments": True, "remove_pis": True}
+_SAFE = {
+    "encoding": "UTF-8",
+    "resolve_entities": False,
+    "no_network": True,
+    "load_dtd": False,
+    "remove_comments": True,
+    "remove_pis": True,
+}
 
 Element = Any  # lxml's
 T = TypeVar("T")
@@ -39,13 +46,9 @@ def name_of(element: Element) -> str:
     return str(element.tag).rpartition("}")[2]
 
 
-def is_xml(path: Path) -> bool:
-    return read_start(path, 400).lstrip(b"\xef\xbb\xbf\xff\xfe\x00 \t\r\n").startswith(b"<")
-
-
 def parts_of(path: Path) -> Iterator[Element]:
     """The stems, definitions and keys of each machine, or a .pin's products. Each is freed when the next is read."""
-    if not is_xml(path):
+    if not starts_as_xml(path):
         raise InputError(
             f"{path} is not XML. Give a StanForD 2010 file (.hpr or .pin), unpacked. Classic .pri, .stm "
             "and .apt files are not read."
@@ -59,41 +62,36 @@ def parts_of(path: Path) -> Iterator[Element]:
 
 
 def _stream(path: Path) -> Iterator[Element]:
-    start = read_start(path, _CHUNK)
-    # The mark outranks the declaration, which an editor leaves as it was when it saves in another encoding.
-    wide = {codecs.BOM_UTF16_LE: "UTF-16LE", codecs.BOM_UTF16_BE: "UTF-16BE"}.get(start[:2])
-    encoding = wide or ("UTF-8" if start.startswith(codecs.BOM_UTF8) else None)
-    skipped = 2 if wide else start.index(b"<")
-    _check_root(path, start[skipped:], encoding)
-    parser = etree.XMLPullParser(("end",), tag=[NS + name for name in _PARTS], encoding=encoding, **_SAFE)
-    with path.open("rb") as file:
-        file.seek(skipped)
-        held = 0
-        for chunk in iter(partial(file.read, _CHUNK), b""):
-            parser.feed(chunk)
-            if (held := held + len(chunk)) > MAX_PART_BYTES:
-                raise InputError(f"{path} has an element larger than the limit of {MAX_PART_BYTES / 1e6:g} MB.")
-            for _, element in parser.read_events():
-                parent = element.getparent()
-                above = parent.getparent()
-                if above is None or (parent.tag == NS + "Machine" and above.getparent() is None):
-                    yield element
-                    element.clear()
-                    held = 0
-                    while element.getprevious() is not None:
-                        del parent[0]
-        parser.close()
+    chunks = utf8_chunks(path)
+    start = next(chunks)
+    _check_root(path, start)
+    parser = etree.XMLPullParser(("end",), tag=[NS + name for name in _PARTS], **_SAFE)
+    held = 0
+    for chunk in chain([start], chunks):
+        parser.feed(chunk)
+        if (held := held + len(chunk)) > MAX_PART_BYTES:
+            raise InputError(f"{path} has an element larger than the limit of {MAX_PART_BYTES / 1e6:g} MB.")
+        for _, element in parser.read_events():
+            parent = element.getparent()
+            above = parent.getparent()
+            if above is None or (parent.tag == NS + "Machine" and above.getparent() is None):
+                yield element
+                element.clear()
+                held = 0
+                while element.getprevious() is not None:
+                    del parent[0]
+    parser.close()
 
 
-def _check_root(path: Path, start: bytes, encoding: str | None) -> None:
-    parser = etree.XMLPullParser(("start",), encoding=encoding, **_SAFE)
+def _check_root(path: Path, start: bytes) -> None:
+    if b"<!DOCTYPE" in start:
+        raise InputError(f"{path} has a DOCTYPE, which StanForD does not use. Entities are not read.")
+    parser = etree.XMLPullParser(("start",), **_SAFE)
     parser.feed(start)
     root = next((element for _, element in parser.read_events()), None)
     if root is None or root.tag not in _ROOTS:
         found = "no element" if root is None else f"<{str(root.tag)[:100]}>"
         raise InputError(f"{path} holds {found}, not StanForD 2010's HarvestedProduction or ProductInstruction.")
-    if root.getroottree().docinfo.doctype:
-        raise InputError(f"{path} has a DOCTYPE, which StanForD does not use. Entities are not read.")
     for name, unit in _UNITS.items():
         if root.get(name, unit).strip().lower() != unit:
             raise InputError(f"{path}: its {name} is {quote(root.get(name))}, and only {unit} is read.")
@@ -118,11 +116,11 @@ def text(parent: Element, path: str) -> str:
     return "" if element is None else str(element.text or "").strip()
 
 
-def value(element: Element, attribute: str = "", least: float = 0.0, most: float = 1e12) -> float:
+def value(element: Element, attribute: str = "", least: float = 0.0, most: float = LARGEST) -> float:
     """The number in an element, or in one of its attributes."""
     written = (element.get(attribute) if attribute else element.text) or ""
     try:
-        found = float(written)
+        found = math.nan if "_" in written else float(written)
     except ValueError:
         found = math.nan
     if not least <= found <= most:
@@ -132,7 +130,9 @@ def value(element: Element, attribute: str = "", least: float = 0.0, most: float
     return found
 
 
-def number(parent: Element, path: str, default: float | None = None, least: float = 0.0, most: float = 1e12) -> float:
+def number(
+    parent: Element, path: str, default: float | None = None, least: float = 0.0, most: float = LARGEST
+) -> float:
     element = find(parent, path)
     if element is not None and (default is None or (element.text or "").strip()):
         return value(element, "", least, most)

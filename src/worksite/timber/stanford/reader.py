@@ -1,5 +1,6 @@
 """Reading .hpr and .pin files a stem at a time."""
 
+from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -29,6 +30,7 @@ from worksite.timber.stems import CutLog, CutStem, Profile
 MAX_STEMS = 1_000_000
 _BODIES = tuple(NS + f"{count}Tree{work}Stem" for count in ("Single", "Multi") for work in ("Processed", "Felled"))
 _MAX_VOLUME = 1000.0  # m³
+_DM = 10  # cm
 
 
 @dataclass
@@ -100,6 +102,7 @@ def _stem(element: Element, machine: str, profiles: bool) -> CutStem:
     logs: list[CutLog] = []
     for log in children(body, "Log"):
         logs.append(_log(log, logs[-1].start + logs[-1].length if logs else 0))
+    ends = [log.start + log.length for log in logs]
     graded = (each for grade in children(body, "StemGrade") for each in children(grade, "GradeValue"))
     return CutStem(
         machine=machine,
@@ -109,7 +112,7 @@ def _stem(element: Element, machine: str, profiles: bool) -> CutStem:
         category=text(element, "ProcessingCategory"),
         harvested=date(element, "HarvestDate"),
         dbh=number(body, "DBH", 0.0, most=MAX_DIAMETER),
-        grades=tuple(sorted((_grade_start(each, logs), round(value(each))) for each in graded)),
+        grades=tuple(sorted((_grade_start(each, ends), round(value(each))) for each in graded)),
         logs=tuple(logs),
         volumes={
             each.get("stemVolumeCategory", ""): value(each, most=_MAX_VOLUME) for each in children(body, "StemVolume")
@@ -119,13 +122,12 @@ def _stem(element: Element, machine: str, profiles: bool) -> CutStem:
     )
 
 
-def _grade_start(grade: Element, logs: list[CutLog]) -> int:
+def _grade_start(grade: Element, ends: list[int]) -> int:
     """Some machines round it down to a whole dm. One that changed at a cut then seems to spoil the log before."""
     at = round(value(grade, "gradeStartPosition"))
-    ends = [log.start + log.length for log in logs]
-    if at and at % 10 == 0 and at not in ends:
-        return next((end for end in ends if at < end < at + 10), at)
-    return at
+    following = bisect_left(ends, at)
+    was_rounded = at and at % _DM == 0 and following < len(ends) and ends[following] < at + _DM
+    return ends[following] if was_rounded else at
 
 
 def _by_machine(parent: Element, name: str) -> list[Element]:

@@ -1,0 +1,170 @@
+"""Turns the tables of a machine file into a `Machine`."""
+
+import math
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import numpy as np
+
+from worksite.errors import InputError
+from worksite.files.toml import check_version
+from worksite.geometry import checks
+from worksite.geometry.mass import MassProperties, is_possible_inertia
+from worksite.geometry.rotations import from_rpy
+from worksite.geometry.vectors import ZERO, Mat3, Vec3, clamp
+from worksite.model.links import Joint, Link, Loop, Mimic
+from worksite.model.machine import Machine
+from worksite.model.machine_schema import VERSION, JointTable, LinkTable, LoopTable, MachineFile
+from worksite.model.mimics import with_mimics_resolved
+from worksite.model.packages import Finder
+from worksite.model.part_file import PartReader
+from worksite.model.parts import Part, mass_of
+from worksite.model.poses import Kinematics
+from worksite.model.tables import FIXED, FREE, PRISMATIC, REVOLUTE
+from worksite.model.toml_tables import choices, read_section
+
+_JOINTS = {"fixed": FIXED, "revolute": REVOLUTE, "prismatic": PRISMATIC, "free": FREE}
+_KEYS_OF_ANY_JOINT = {"type", "name", "position", "rpy"}
+_KEYS_OF_A_LEADER = {"limits", "start", "effort", "speed", "kinematic"}
+
+
+def read_machine(table: dict[str, Any], source: str, finder: Finder) -> Machine:
+    check_version(table, source, "machine files", VERSION)
+    file = read_section(MachineFile, table, source)
+    try:
+        reader = PartReader(file.materials, finder)
+        links = [_link(link, reader) for link in _parents_first(file.links)]
+        _require_unique("joint", (link.joint.name for link in links))
+        _check_leaders(links)
+        links = with_mimics_resolved(links, lambda _, cause: InputError(cause))
+        loops = [_loop(loop, number, links) for number, loop in enumerate(file.loops, 1)]
+        _require_unique("loop", (loop.name for loop in loops))
+    except InputError as error:
+        raise InputError(f"{source}: {error}") from None
+    return Machine(file.name, links, {"harvester": file.harvester}, source, loops)
+
+
+def _require_unique(what: str, names: Iterable[str]) -> None:
+    for name, count in Counter(names).items():
+        if count > 1:
+            raise InputError(f"{count} {what}s are named {name!r}; each needs a name of its own")
+
+
+def _parents_first(links: tuple[LinkTable, ...]) -> list[LinkTable]:
+    """In the file's order, as far as that allows."""
+    names = [link.name for link in links]
+    _require_unique("link", names)
+    for link in links:
+        if link.parent is not None and link.parent not in names:
+            raise InputError(
+                f"links[{link.name!r}].parent: no link is named {link.parent!r}. {choices(link.parent, names)}"
+            )
+    if len(roots := [link.name for link in links if link.parent is None]) != 1:
+        raise InputError(f"exactly one link must have no parent; found {', '.join(roots) or 'none'}")
+    ordered: dict[str, LinkTable] = {}
+    while len(ordered) < len(links):
+        waiting = [link for link in links if link.name not in ordered]
+        ready = next((link for link in waiting if link.parent is None or link.parent in ordered), None)
+        if ready is None:
+            raise InputError(f"the parents of these links run in a circle: {', '.join(link.name for link in waiting)}")
+        ordered[ready.name] = ready
+    return list(ordered.values())
+
+
+def _link(table: LinkTable, reader: PartReader) -> Link:
+    try:
+        if table.parent is None and table.joint.kinematic:
+            raise InputError("joint.kinematic: the first link has no parent to carry it")
+        parts = reader.tree(table.parts, table.colour)
+        visuals = None if table.visuals is None else reader.tree(table.visuals, table.colour, "visuals")
+        return Link(table.name, table.parent, _joint(table.joint, table.name), parts, _mass(table, parts), visuals)
+    except InputError as error:
+        raise InputError(f"links[{table.name!r}].{error}") from None
+
+
+def _joint(table: JointTable, link: str) -> Joint:
+    kind = _JOINTS[table.type]
+    if kind in (FIXED, FREE) and (spare := sorted(table.model_fields_set - _KEYS_OF_ANY_JOINT)):
+        raise InputError(f"joint.{spare[0]}: a {table.type} joint has none. Set type to revolute or prismatic")
+    if table.mimic and (spare := sorted(table.model_fields_set & _KEYS_OF_A_LEADER)):
+        raise InputError(f"joint.{spare[0]}: a joint that mimics another has none. Set it on {table.mimic.joint!r}")
+    lower, upper = table.limits or (-math.inf, math.inf)
+    start = clamp(0.0, lower, upper) if table.start is None else table.start
+    if lower > upper:
+        raise InputError(f"joint.limits: the lower limit, {lower}, must come first")
+    if not lower <= start <= upper:
+        raise InputError(f"joint.start: {start} is outside the limits {lower} to {upper}")
+    return Joint(
+        name=table.name or link,
+        kind=kind,
+        position=Vec3(*table.position),
+        rotation=from_rpy(*table.rpy),
+        axis=checks.direction("joint.axis", table.axis),
+        lower=lower,
+        upper=upper,
+        start=start,
+        effort=math.inf if table.effort is None else table.effort,
+        speed=table.speed or math.inf,
+        stiffness=table.stiffness,
+        damping=table.damping,
+        friction=table.friction,
+        kinematic=table.kinematic,
+        mimic=Mimic(**table.mimic.model_dump()) if table.mimic else None,
+    )
+
+
+def _check_leaders(links: Sequence[Link]) -> None:
+    leaders = [link.joint.name for link in links if link.joint.has_coordinate and not link.joint.kinematic]
+    for link in links:
+        if (mimic := link.joint.mimic) is not None and mimic.joint not in leaders:
+            raise InputError(
+                f"links[{link.name!r}].joint.mimic: {mimic.joint!r} is no revolute or prismatic joint with dynamics. "
+                + choices(mimic.joint, leaders)
+            )
+
+
+def _loop(table: LoopTable, number: int, links: Sequence[Link]) -> Loop:
+    """What the table leaves out is taken from the starting pose."""
+    place, names = f"loops[{table.name or number!r}]", [link.name for link in links]
+    for key, name in (("link", table.link), ("to", table.to)):
+        if name not in names:
+            raise InputError(f"{place}.{key}: no link is named {name!r}. {choices(name, names)}")
+    if table.link == table.to:
+        raise InputError(f"{place}: link and to must be different links")
+    kinematics = Kinematics(links)
+    poses = kinematics.poses(kinematics.start)
+    across = np.linalg.solve(poses[names.index(table.to)], poses[names.index(table.link)])
+    anchor = table.to_position or (across @ (*table.position, 1.0))[:3].tolist()
+    axis = ZERO if table.axis is None else checks.direction(f"{place}.axis", table.axis)
+    return Loop(
+        name=table.name or f"loop_{number}",
+        link_a=table.link,
+        link_b=table.to,
+        anchor_a=Vec3(*table.position),
+        anchor_b=Vec3(*anchor),
+        axis_a=axis,
+        axis_b=Vec3(*(across[:3, :3] @ axis).tolist()),
+        stiffness=table.stiffness,
+    )
+
+
+def _mass(table: LinkTable, parts: tuple[Part, ...]) -> MassProperties:
+    """From the parts, except for what the table states."""
+    solid = mass_of(parts)
+    if table.mass is None and not parts and (table.centre or table.inertia):
+        raise InputError("mass: this key is required for a link that has no parts")
+    if table.mass is not None:
+        solid = solid * (table.mass / solid.mass) if solid.mass else MassProperties(table.mass)
+    centre = solid.centre if table.centre is None else Vec3(*table.centre)
+    return MassProperties(solid.mass, centre, solid.inertia if table.inertia is None else _inertia(table.inertia))
+
+
+def _inertia(values: tuple[float, ...]) -> Mat3:
+    if len(values) not in (3, 6):
+        raise InputError("inertia: give [xx, yy, zz] or [xx, yy, zz, xy, xz, yz]")
+    xx, yy, zz, xy, xz, yz = (*values, 0.0, 0.0, 0.0)[:6]
+    tensor = Mat3(Vec3(xx, xy, xz), Vec3(xy, yy, yz), Vec3(xz, yz, zz))
+    if not is_possible_inertia(tensor):
+        raise InputError("inertia: no body has it, because no principal moment can exceed the sum of the other two")
+    return tensor
