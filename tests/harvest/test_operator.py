@@ -4,7 +4,6 @@ import csv
 import json
 import subprocess
 import sys
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -15,9 +14,7 @@ from worksite.app.harvest import AutomaticHarvest
 from worksite.forestry.harvester.spec import HarvesterSpec
 from worksite.forestry.site import load_site
 from worksite.model.machine_file import BUILT_IN
-from worksite.timber.price_files import load_prices
 
-TWO_LENGTHS = Path(__file__).parents[1] / "samples" / "two-lengths.csv"
 HARVESTER = (BUILT_IN / "harvester.toml").read_text(encoding="utf-8")
 
 
@@ -169,7 +166,7 @@ def test_a_machine_that_cannot_harvest_is_refused_with_the_reason(tmp_path, old,
 
 @pytest.mark.parametrize("slope", [0.0, 0.33])
 def test_logs_make_a_low_pile_that_stays_where_it_was_cut(slope):
-    result = AutomaticHarvest(site_of((0, 0, 0.3, 24), slope=slope), prices=load_prices(TWO_LENGTHS)).run()
+    result = AutomaticHarvest(site_of((0, 0, 0.3, 24), slope=slope)).run()
     x, y, z = np.array([log.position for log in result.logs]).T
     assert len(z) >= 4 and (z - slope * x).max() < 0.55  # a column of them would reach 1 m
     assert max(np.ptp(x), np.ptp(y)) < 2.5

@@ -23,6 +23,8 @@ _LIFTING_TIME = 0.7  # s to get the butt off its stump before moving it
 _WORK_HEIGHT, _HIGHEST_WORK = 1.6, 4.5  # m from the ground to the head's pivot
 _BUTT_CLEARANCE = 0.7  # m
 _LOOK_AHEAD = 1.0  # m of feeding
+_PILE = (0.0, 1.0, -1.0, 0.5, -0.5)  # log widths to the side, for each log in turn: a row, and then its hollows
+_WIDEST_STEP = 0.35  # m, so that the pile keeps to the room that was planned for it
 
 _WINDOW = 0.008  # m by which a log may be over its length; never under
 _FEED_HEADWAY = 0.02  # of what is left to feed
@@ -30,6 +32,12 @@ _STOPPED = 0.05  # m/s
 _FEED_TRIES, _TRIES_AT_FULL_LENGTH = 5, 2
 _BACK_FEED, _BACK_FEED_TIME, _BACKED = -0.3, 1.2, 0.2  # lever, s, and m still past the saw
 _SIDESTEP, _RAISE = 0.7, 0.4  # m more for each try
+
+
+def _place_in_pile(tree: Tree) -> complex:
+    """Of the next log, from the pile's middle. Logs dropped on one line would balance on each other."""
+    width = min(tree.form.dbh, _WIDEST_STEP)
+    return 1j * direction_of(flat(tree.axis)) * width * _PILE[(len(tree.cuts) - 1) % len(_PILE)]
 
 
 class Processing:
@@ -46,7 +54,7 @@ class Processing:
         tries = 0
         while self._head.carrying and tries < _FEED_TRIES and (lengths := self._head.lengths()):
             length = lengths[0] if tries < _TRIES_AT_FULL_LENGTH else min(lengths)
-            if (yield from self._feed_to(tree, length, place, _RAISE * tries)):
+            if (yield from self._feed_to(tree, length, place + _place_in_pile(tree), _RAISE * tries)):
                 tries = 0 if (yield from saw(self._machine, self._hands)) else tries + 1
             else:
                 tries += 1
