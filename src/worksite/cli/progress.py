@@ -38,6 +38,12 @@ def showing_runs(goal: int) -> Iterator[Callable[[int, int], None]]:
 
 
 @contextmanager
+def showing_kernels(goal: int) -> Iterator[Callable[[int], None]]:
+    with _showing(goal, "kernels") as show:
+        yield lambda done: show(done, "compiling")
+
+
+@contextmanager
 def _showing(goal: int, unit: str) -> Iterator[_Show]:
     """Drawing happens in the caller's thread, and seldom, so that it does not disturb the timed loop."""
     screen = Console(stderr=True)

@@ -11,6 +11,7 @@ import os
 import pickle
 import re
 import sys
+import uuid
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
@@ -91,7 +92,7 @@ def save(function: Callable[..., Any], compiled: Any) -> None:
     """Store a compile result in one rename, so that processes compiling at once cannot mix their files."""
     payload = serialize.dumps(compiled._reduce())
     path = path_of(function)
-    draft = path.with_suffix(f".{os.getpid()}.part")
+    draft = path.with_suffix(f".{uuid.uuid4().hex}.part")
     with contextlib.suppress(OSError):  # Without a cache the next run compiles again, and nothing else is lost.
         path.parent.mkdir(parents=True, exist_ok=True)
         try:

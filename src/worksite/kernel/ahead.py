@@ -1,0 +1,84 @@
+"""Compiling kernels before they are needed, in several processes that share the work through the cache.
+
+Each process goes down a list of its own, and claims a kernel by making a file of its name. Kernels that call the same
+inner functions should be neighbours in a list, since a process compiles each of those only once.
+"""
+
+import contextlib
+import functools
+import os
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable, Sequence
+from importlib import import_module
+from pathlib import Path
+
+from worksite.kernel import cache
+from worksite.kernel.entries import Kernels
+
+_HELPER = "import sys; from worksite.kernel.ahead import assist; assist(sys.argv[1], sys.argv[2:])"
+
+
+@functools.cache
+def announce(message: str) -> None:
+    """Say something on standard error, once."""
+    print(message, file=sys.stderr)
+
+
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def compile_ahead(here: Kernels, beside: Kernels, announce: Callable[[str], None]) -> None:
+    """Make kernels ready. If there is a core for it, another process starts on `beside`, and the two meet."""
+    first, second = ([kernel for kernel in kernels if kernel.needs_compiling] for kernels in (here, beside))
+    if first or second:
+        kept = cache.is_writable()
+        later = "Later runs start at once." if kept else f"{cache.cache_folder()} cannot keep them: set WORKSITE_CACHE."
+        announce(f"Compiling kernels, which takes up to a minute. {later}")
+        if kept and usable_cores() > 1 and len(first) + len(second) > 1:
+            share_out([[*first, *reversed(second)], [*second, *reversed(first)] if second else first[::-1]])
+    for kernel in (*here, *beside):  # loads the helper's work, or does it if the helper failed
+        kernel.prepare()
+
+
+def share_out(lists: Sequence[Kernels], progress: Callable[[], None] = lambda: None) -> None:
+    """This process takes the first list, and a helper each of the others. It calls `progress` after each kernel."""
+    with tempfile.TemporaryDirectory(prefix="worksite-", ignore_cleanup_errors=True) as claims:
+        helpers = []
+        try:
+            for kernels in lists[1:]:
+                with contextlib.suppress(OSError):  # Then the others do its share.
+                    helpers.append(_start_helper(claims, kernels))
+            for kernel in lists[0]:
+                if _claim(claims, kernel.name):
+                    kernel.prepare()
+                    progress()
+            for helper in helpers:
+                helper.wait()
+        finally:
+            for helper in helpers:
+                helper.kill()
+                helper.wait()
+
+
+def assist(claims: str, names: Sequence[str]) -> None:
+    """A helper's work."""
+    for name in names:
+        if _claim(claims, name):
+            module, _, function = name.rpartition(".")
+            getattr(import_module(module), function).prepare()
+
+
+def _claim(claims: str, name: str) -> bool:
+    try:
+        Path(claims, name).touch(exist_ok=False)
+    except OSError:
+        return False
+    return True
+
+
+def _start_helper(claims: str, kernels: Kernels) -> "subprocess.Popen[bytes]":
+    command, quiet = [sys.executable, "-P", "-c", _HELPER, claims], subprocess.DEVNULL
+    return subprocess.Popen([*command, *(kernel.name for kernel in kernels)], stdin=quiet, stdout=quiet, stderr=quiet)
