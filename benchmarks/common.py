@@ -1,13 +1,19 @@
-"""What the benchmark scripts share."""
+"""What the benchmark scripts share.
+
+A script's docstring is its title and method, and what it prints is its figures, both in Markdown. report.py puts them
+together as docs/performance.md.
+"""
 
 import sys
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from worksite.forestry.site import Site, load_site
 
 ROOT = Path(__file__).resolve().parents[1]
 DATA = ROOT.parent / "shared" / "data"
-RESULTS = ROOT / "benchmarks" / "results"
+IMAGES = ROOT / "docs" / "images"
+sys.path.append(str(ROOT / "tests"))  # for the scenes that the tests use too
 
 CASES = {  # name: stand, terrain, trees to take
     "spruces": ("stands/spruces.csv", None, 20),
@@ -31,3 +37,27 @@ def site_for(case: str, seed: int) -> Site:
 
 def verdict(met: bool) -> str:
     return "met" if met else "MISSED"
+
+
+def judged(figure: str, met: bool) -> str:
+    """A figure that misses its target is bold."""
+    return figure if met else f"**{figure}**"
+
+
+def span(values: Iterable[float], form: str = ".0f") -> str:
+    """The least and the greatest, or one figure if they read the same."""
+    ordered = sorted(values)
+    return "–".join(dict.fromkeys(format(value, form) for value in (ordered[0], ordered[-1])))
+
+
+def table(header: Sequence[object], rows: Iterable[Sequence[object]]) -> None:
+    lines = ["| " + " | ".join(map(str, row)) + " |" for row in (header, *rows)]
+    print(lines[0], "|" + "---|" * len(header), *lines[1:], "", sep="\n", flush=True)
+
+
+def paragraph(*sentences: str) -> None:
+    print(*sentences, "", sep="\n", flush=True)
+
+
+def progress(words: str) -> None:
+    print(words, file=sys.stderr, flush=True)

@@ -1,25 +1,54 @@
-"""Seeded random controls, with a tree in the head."""
+"""Seeded random controls, with a tree in the head. benchmarks/endurance.py does the same for hours."""
 
 import numpy as np
 import pytest
 
-from rig import Rig
+from audit import Audit, fetch_a_tree, flail
+from rig import Rig, site_of
+from worksite.app.harvest_setup import HarvestSetup
+from worksite.forestry.harvester.controls import Controls
 
-LEVERS = ("drive", "steer", "slew", "lift", "reach", "telescope", "level", "rotator", "feed")
-CHANCES = {"tip_mode": 0.5, "saw": 0.3, "tilt_down": 0.7, "grip": 0.97}
+
+def harvest_of(*trees, **ground):
+    return HarvestSetup.load(site_of(*trees, **ground), None, 0).build(print)
 
 
 @pytest.mark.parametrize("seed", range(4))
-def test_nothing_is_lost_or_launched_whatever_the_driver_does(seed):
+def test_nothing_is_lost_launched_or_gained_whatever_the_driver_does(seed):
     random = np.random.default_rng(seed)
-    places = [(x, y) for x, y in random.uniform(-15, 15, (30, 2)) if abs(y) > 2.5]
-    others = [(x, y, dbh, 5 + 50 * dbh) for (x, y), dbh in zip(places, random.uniform(0.03, 0.4, 30), strict=False)]
-    rig = Rig((7, 1, 0.25, 20), *others, bumps=0.1, slope=complex(*random.normal(0, 0.12, 2)))
+    places, diameters = random.uniform(-15, 15, (30, 2)), random.uniform(0.03, 0.4, 30)
+    trees = [(x, y, dbh, 5 + 50 * dbh) for (x, y), dbh in zip(places, diameters, strict=True)]
+    harvest = harvest_of(*trees, bumps=0.1, slope=complex(*random.normal(0, 0.12, 2)))
+    audit = Audit(harvest)
+    fetch_a_tree(harvest, Controls())
+    assert harvest.harvester.head.carrying
+    flail(harvest, random, 60)
+    assert audit.is_finite and audit.fastest < 25 and audit.deepest < 0.2 and audit.gained < 2500
+    assert harvest.forest.mass_error() < 1e-12
+
+
+def test_a_new_stump_does_not_throw_the_head_off():
+    harvest = harvest_of((0, 0, 0.45, 28))
+    audit = Audit(harvest)
+    fetch_a_tree(harvest, Controls())
+    for _ in range(50):
+        harvest.step(Controls(grip=True))
+    assert harvest.forest.stumps and audit.gained < 300
+
+
+def test_the_audit_notices_energy_from_nowhere():
+    harvest = harvest_of((0, 0, 0.2, 18))
+    audit, engine = Audit(harvest), harvest.engine
+    harvest.harvester.rear.force = (0, 0, 5e5)
+    for _ in range(50):
+        harvest.step(Controls())
+    assert audit.gained > 1e4 and engine.steps == 50
+
+
+def test_the_head_meets_a_stump_again_once_it_has_left_it():
+    rig = Rig((7, 1, 0.3, 20))
     rig.fell()
-    for _ in range(40):
-        rig.hands.set(**{lever: random.uniform(-1, 1) for lever in LEVERS})
-        rig.run(1.5, **{button: random.random() < chance for button, chance in CHANCES.items()})
-        bodies = rig.engine.bodies.array[rig.engine.bodies.array["mass"] > 15]
-        assert np.linalg.norm(bodies["velocity"], axis=1).max() < 20
-        assert (bodies["centre"][:, 2] > rig.forest.terrain.height_at(*bodies["centre"][:, :2].T) - 0.2).all()
-    assert rig.forest.mass_error() < 1e-12
+    (stump,), excluded = rig.forest.stumps, rig.engine.store._excluded
+    assert excluded[stump]
+    rig.move_head(7 - 2j, 2.0, seconds=5)
+    assert not excluded[stump]

@@ -92,9 +92,11 @@ class Forest:
         near = np.flatnonzero(np.abs(self.stand.x - x) < radius)
         return near[self.standing[near] & (np.hypot(self.stand.x[near] - x, self.stand.y[near] - y) < radius)]
 
-    def fell(self, tree: Tree, height: float) -> None:
+    def fell(self, tree: Tree, height: float) -> int:
+        """Returns the stump's body."""
         self._part_from_stump(tree, height)
         self.sawn.append(tree)
+        return self.stumps[-1]
 
     def cut_log(self, tree: Tree, height: float) -> int:
         start = tree.butt

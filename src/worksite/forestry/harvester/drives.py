@@ -14,6 +14,8 @@ _LOAD_SMOOTHING = 0.25  # s
 _TOUCH_SMOOTHING = 0.06  # s
 _SINGULAR = 0.02  # m²: damps boom-tip control near a straight arm
 _TELESCOPE_WEIGHT = 2.0  # m²: how readily it moves, against a boom of this squared length
+_TELESCOPE_OUT = (0.45, 0.95)  # shares of the full reach, between which it prefers to extend
+_TELESCOPE_DRIFT = 0.5  # of its top speed, for getting there
 _TELESCOPE_RETURN = 1.5  # 1/s towards its preferred extension, with the levers at full
 _LIMIT_TIME = 0.25  # s in which a joint may cover what is left to its limit
 
@@ -151,8 +153,9 @@ def _telescope_drift(drives: Drives, distance: float, effort: float) -> float:
     if drives.telescope == NONE:
         return 0.0
     link = drives.skeleton.links[drives.telescope]
-    preferred = link.lower + (link.upper - link.lower) * clamp(2.0 * distance / drives.full_reach - 0.9, 0.0, 1.0)
-    return clamp(_TELESCOPE_RETURN * effort * (preferred - link.q), -0.5 * link.top_speed, 0.5 * link.top_speed)
+    share = (distance / drives.full_reach - _TELESCOPE_OUT[0]) / (_TELESCOPE_OUT[1] - _TELESCOPE_OUT[0])
+    preferred, most = link.lower + (link.upper - link.lower) * clamp(share, 0.0, 1.0), _TELESCOPE_DRIFT * link.top_speed
+    return clamp(_TELESCOPE_RETURN * effort * (preferred - link.q), -most, most)
 
 
 @inner

@@ -89,6 +89,7 @@ class Head:
         return [length for length in self._forest.pricing.lengths(self.tree) if length <= longest]
 
     def update(self, controls: Controls) -> None:
+        self.jaws.notice_stumps()
         self._work_jaws(controls)
         self._work_tilt(controls.tilt_down)
         if self._feed is not None and self.jaws.tree is not None:
@@ -212,5 +213,5 @@ class Head:
             self._set_free([self._forest.cut_log(tree, height)])
             self._limit_feeding_back(self._feed, tree)
         elif tree.stage is Stage.STANDING:
-            self._forest.fell(tree, height)
+            self.jaws.pass_over(self._forest.fell(tree, height))
             self._carry(tree)

@@ -10,7 +10,7 @@ from worksite.dynamics.assembly import Assembly
 from worksite.forestry.forest import Forest
 from worksite.forestry.harvester.spec import HarvesterSpec
 from worksite.forestry.trees.tree import Tree
-from worksite.geometry.vectors import Z_AXIS, Vec3, clamp, unrotate
+from worksite.geometry.vectors import Z_AXIS, Vec3, clamp, norm, unrotate
 
 _ALIGNMENT = math.cos(0.4)  # a stem more askew than this does not enter
 _OPEN_AT_WIDEST = 0.85  # of the jaws' travel, when they touch the thickest stem
@@ -31,6 +31,7 @@ class Jaws:
         self._parts = [assembly.link(link.name).body for link in spec.links if spec.is_below(link, spec.crane.rotator)]
         self._aim = 1.0
         self._tethered = False
+        self._stumps: list[int] = []  # bodies that the head is not yet clear of
         self.tree: Tree | None = None
         self.move_to(1.0)
 
@@ -134,6 +135,18 @@ class Jaws:
         if self.tree is not None:
             self._engine.store.include(self.tree.body)
             self.tree = None
+
+    def pass_over(self, stump: int) -> None:
+        """A new stump begins inside the head's foot, and would throw it off. They meet again once they have parted."""
+        self._engine.store.exclude((stump, part) for part in self._parts)
+        self._stumps.append(stump)
+
+    def notice_stumps(self) -> None:
+        if self._stumps:
+            engine, stump = self._engine, self._stumps[0]
+            reach = engine.space.colliders[stump].reach + engine.space.colliders[self._head_index].reach
+            if norm(self._head.centre - engine.bodies[stump].centre) > reach:
+                engine.store.include(self._stumps.pop(0))
 
     def _seat(self, tree: Tree, height: float) -> None:
         seat = Vec3(self._figures.face + tree.form.taper.diameter(height) / 2, 0.0, 0.0)
