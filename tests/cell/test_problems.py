@@ -163,7 +163,7 @@ def test_verdicts_and_distances_agree_with_coal_on_seeded_poses():
     for q in random.uniform(-3, 3, (120, 6)):
         rig.place(0, q)
         rig.motion.least = 10
-        rig.measure()
+        rig.begin()
         least = 10
         for watch in rig.motion.watches:
             if handles[watch.body_b].name != "base_link":  # It is fixed, so it is not a hull.
@@ -189,7 +189,7 @@ class Visitor:
         self.time += 0.01
 
     def capsules(self):
-        return np.array([[np.interp(self.time, [1, 3, 6, 8], [4.4, 1.2, 1.2, 4.4]), 0, 0, 1.75, 0.2]])
+        return [(np.interp(self.time, [1, 3, 6, 8], [4.4, 1.2, 1.2, 4.4]), 0.0, 0.0, 1.75, 0.2)]
 
 
 def swinging():
@@ -203,11 +203,15 @@ def swinging():
 def test_the_robot_keeps_its_separation_and_loses_only_time(tmp_path):
     alone = ws.check_program(cell(tmp_path), swinging())
     scene = cell(tmp_path)
-    run, distances = CellRun(Cell(scene, scene.build(), [swinging()]), Visitor()), []
-    while not run.is_done:
-        run.advance(1)
-        distances.append(run.distance)
-    report = run.report()
+    distances = []
+
+    class Measured(Visitor):
+        def step(self):
+            super().step()
+            distances.append(run.rig.distance_to(0, *self.capsules()))
+
+    run = CellRun(Cell(scene, scene.build(), [swinging()]), Measured())
+    report = run.finish()
     assert report.problems == ()
     assert report.q[-1] == pytest.approx(alone.q[-1])
     assert report.time_lost_s == pytest.approx(report.cycle_time_s - alone.cycle_time_s, abs=0.1)
@@ -232,4 +236,4 @@ def test_people_walk_round_the_robot(tmp_path):
     program.wait(8)
     run = start_run(cell(tmp_path, worker("{ go = [-3, 0] }", start=(3, 0))), [program])
     assert run.finish().least_distance_m > 0
-    assert run._people.capsules()[0, :2] == pytest.approx([-3, 0], abs=0.2)
+    assert run._people.capsules()[0][:2] == pytest.approx([-3, 0], abs=0.2)

@@ -4,7 +4,7 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from worksite.app.world_setup import people_of
+from worksite.app.world_setup import lasting, people_of
 from worksite.cell.cell import Cell
 from worksite.cell.program import Program, load_program
 from worksite.cell.report import Report
@@ -38,7 +38,7 @@ def start_run(scene: Scene, programs: Sequence[Program], after_step: AfterStep |
 def world_after(scene: Scene, steps: int) -> World:
     """A cell as its programs leave it after so many steps, or at their end."""
     run = start_run(scene, ())
-    while not run.is_done and (left := steps - run.rig.motion.ticks) > 0:
+    while not run.is_done and (left := steps - run.rig.ticks) > 0:
         run.advance(left)
     return run.rig.world
 
@@ -60,9 +60,6 @@ def report_lines(report: Report) -> list[str]:
 
 def program_setup(source: str, programs: Sequence[Path], robot: str | None, package_path: Sequence[Path]) -> Json:
     """What a recording keeps, so that the run can be simulated again."""
-
-    def lasting(name: str) -> str:
-        return str(Path(name).resolve()) if Path(name).is_file() else name
 
     return {
         "kind": "program",

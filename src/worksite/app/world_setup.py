@@ -15,10 +15,15 @@ if TYPE_CHECKING:
     from worksite.people.people import People
 
 
+def lasting(source: str) -> str:
+    """A file's whole path, or a built-in name as it is."""
+    return str(Path(source).resolve()) if Path(source).is_file() else source
+
+
 def world_setup(source: str, package_path: Sequence[Path], xacro_args: Mapping[str, str], passive: bool) -> Json:
     return {
         "kind": "world",
-        "source": str(Path(source).resolve()) if Path(source).is_file() else source,
+        "source": lasting(source),
         "package_path": [str(folder.resolve()) for folder in package_path],
         "xacro_args": dict(xacro_args),
         "passive": passive,
@@ -47,9 +52,9 @@ def people_of(scene: Scene, world: World) -> "People | None":
     """Add the scene's doors and people. Their code is imported only if there are any."""
     if not scene._sections.keys() & {"people", "doors", "zones", "walking"}:
         return None
-    from worksite.people.populate import add_people
+    from worksite.people.populate import populate
 
-    return add_people(scene, world)
+    return populate(scene, world)
 
 
 def bring_to_life(scene: Scene, world: World) -> "People | None":

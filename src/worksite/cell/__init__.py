@@ -1,1 +1,1 @@
-"""Robot cells: programs, and checking them."""
+"""Robot cells: programs, and checking them. Private, apart from what `worksite` exports."""

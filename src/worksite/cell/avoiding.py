@@ -7,9 +7,11 @@ import numpy as np
 
 from worksite.geometry.vectors import Array
 
-_ROUNDS = 1500
+_ROUNDS = 1500  # random poses, after which it gives up
 _STRIDE = 0.6  # rad or m
-_POLISHES = 80
+_POLISHES, _PRUNE_EVERY = 80, 20  # tries at moving a corner
+_AIM = (0.2, 0.8)  # of the line between its neighbours, to which a corner is drawn
+_JOINTS_MOVED = 0.6  # the chance of each
 
 IsFree = Callable[[Sequence[Array]], bool]
 
@@ -75,11 +77,11 @@ def _polished(
             break
         k = int(random.integers(1, len(way) - 1))
         before, corner, after = way[k - 1 : k + 2]
-        pull = before + (after - before) * random.uniform(0.2, 0.8) - corner
-        trial = [before, corner + pull * random.random() * (random.random(len(pull)) < 0.6), after]
+        pull = before + (after - before) * random.uniform(*_AIM) - corner
+        trial = [before, corner + pull * random.random() * (random.random(len(pull)) < _JOINTS_MOVED), after]
         quicker = sum(seconds(*leg) for leg in pairwise(trial)) < seconds(before, corner) + seconds(corner, after)
         if quicker and is_free(trial):
             way[k] = trial[1]
-        if turn % 20 == 19:
+        if (turn + 1) % _PRUNE_EVERY == 0:
             way = _pruned(way, is_free)
     return way

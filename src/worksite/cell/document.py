@@ -15,7 +15,7 @@ from worksite.scene.scene import Scene
 from worksite.scene.scene_file import BUILT_IN, MAX_BYTES
 from worksite.scene.scene_schema import VERSION
 
-_DIGITS = 6
+DIGITS = 6  # decimals of what is saved, in m and rad
 
 
 class Document:
@@ -74,5 +74,5 @@ def _item(value: Any) -> Any:
         table.update({key: _item(item) for key, item in value.items()})
         return table
     if isinstance(value, float):
-        return round(value, _DIGITS) + 0.0
+        return round(value, DIGITS) + 0.0
     return value if isinstance(value, str) else [_item(float(item)) for item in value]

@@ -8,7 +8,7 @@ from pydantic import Field
 from scipy.spatial.transform import Rotation
 
 from worksite.cell.cell import Cell, base_of, tip_of
-from worksite.cell.document import Document
+from worksite.cell.document import DIGITS, Document
 from worksite.cell.schema import FrameTable
 from worksite.dynamics.body import Body
 from worksite.dynamics.robot import Robot
@@ -179,7 +179,7 @@ def _placing(thing: Body | Robot) -> Array:
 
 
 def _flat(pose: Array) -> list[float]:
-    return [round(value, 6) + 0.0 for value in (*pose[:3, 3].tolist(), *rpy_of(pose))]
+    return [round(value, DIGITS) + 0.0 for value in (*pose[:3, 3].tolist(), *rpy_of(pose))]
 
 
 def _joint_table(robot: Robot) -> dict[str, float]:

@@ -25,8 +25,10 @@ SPEED, ACCELERATION, TURN_SPEED = 0.25, 1.5, 1.0  # m/s, m/s² and rad/s
 MARGIN = 0.01  # m that a move marked `avoid` keeps
 
 _SINGULAR = 0.004  # of the arm's length, for the Jacobian's least singular value: a wrist about 2° from straight
-_CANDIDATES = 24
-_ROUNDING = 1e-6
+_CANDIDATES = 24  # starts of the inverse kinematics
+_FREEDOMS = 6  # of a pose. An arm with fewer joints is not tested for singularities.
+_INVOLVED = 0.5  # of the largest joint's share in a lost motion
+_ROUNDING = 1e-6  # rad or m, and their speeds
 
 
 @dataclass(frozen=True)
@@ -145,7 +147,7 @@ class Planner:
         dexterities.resize(len(goals))
         count = track(self._reach.arm, Table.of(float, goals.ravel()), rows, dexterities)
         move = Move(np.array(rows.array).reshape(-1, len(here))[: count + 1])
-        poor = np.flatnonzero((dexterities.array[:count] < _SINGULAR) & (self._used.sum() >= 6))
+        poor = np.flatnonzero((dexterities.array[:count] < _SINGULAR) & (self._used.sum() >= _FREEDOMS))
         for what, goal in (("Its target", end), ("Part of its path", goals[count])) if count < len(goals) else ():
             solutions, reached = self._reach.solve(goal, move.samples[-1], limited=False)
             if not reached:
@@ -161,7 +163,7 @@ class Planner:
         """Those that must move most for the motion that the arm is losing."""
         _, values, motions = np.linalg.svd(self._machine.jacobian(q, self._tip)[:, self._used])
         shares, names = np.abs(motions[len(values) - 1]), np.array(self._machine.joint_names)[self._used]
-        return tuple(names[shares > 0.5 * shares.max()].tolist())
+        return tuple(names[shares > _INVOLVED * shares.max()].tolist())
 
     def _excess(self, q: Array) -> Array:
         excess: Array = np.maximum(np.maximum(self._reach.lower - q, q - self._reach.upper), 0.0)

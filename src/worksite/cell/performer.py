@@ -27,8 +27,7 @@ class Performer:
         self.cue: Cue | None = None
         self.move = Move(rig.q(index)[None])
         self.is_done = False
-        self._passed = [(0.0, 0.0)]  # samples of the move, and when it reached them
-        self._torques: list[Array] = []  # since it began
+        self._began = 0  # the tick at which its step did
 
     def take_start(self) -> None:
         if (start := self.job.program.start) is not None:
@@ -42,27 +41,23 @@ class Performer:
         step = (cue.number, cue.rounds, cue.words) if cue else (0, (), "standing")
         self._report(Problem(kind, self.job.robot.name, *step, round(time, 4), parts, message))
 
-    def note(self, torques: Array) -> None:
-        """After some ticks."""
-        if not self.is_done:
-            self._torques.append(torques)
-            self._passed.append((self._rig.motion.movers[self._index].clock, self._rig.world.time))
-
     def finish_step(self) -> TakenStep | None:
         if self.cue is None:
             return None
-        clocks, times = np.array(self._passed).T
+        log, played = self._rig.log, slice(self._began + 1, None)
+        clocks = np.concatenate([[0.0], log.clocks[played, self._index]])
+        times = (self._began + np.arange(len(clocks))) * self._rig.world.dt
         for fault in self.move.faults:
             beyond = max(fault.sample - clocks[-1], 0) * self._rig.world.dt  # A move that stood in for it was shorter.
             time = float(np.interp(fault.sample, clocks, times) + beyond)
             self.complain(time, fault.kind, fault.parts, fault.message)
-        self._check_torques(float(times[0]))
+        self._check_torques(np.abs(log.torque[played, self._rig.columns[self._index]]), float(times[0]))
         span = round(float(times[0]), 6), round(float(times[-1]), 6)
         return TakenStep(self.job.robot.name, self.cue.number, self.cue.rounds, self.cue.words, *span)
 
     def begin_step(self) -> None:
         self.cue, here = next(self._cues, None), self._rig.q(self._index)[None]
-        self._passed, self._torques, self.move = [(0.0, self._rig.world.time)], [], Move(here)
+        self._began, self.move = self._rig.ticks, Move(here)
         self.is_done = self.cue is None
         if self.cue is not None:
             step = self.cue.step
@@ -80,7 +75,7 @@ class Performer:
         robot, tip = self.job.robot, self.job.tip
         bodies = [self._places.bodies[name]] if isinstance(name, str) else self._rig.world.bodies
         loose = [body for body in bodies if not body._is_static and body._row.link == NONE]
-        gap, body = self._rig.gap_to(loose, robot.link(tip)._row.position, 0.0, 0.0)
+        gap, body = self._rig.nearest_to(robot.link(tip)._row.position, loose)
         if body is not None and gap <= GRIP_DISTANCE:
             robot.attach(body, tip)
             return
@@ -92,10 +87,7 @@ class Performer:
             self.job.robot.release(body)
             body.velocity = body.angular_velocity = (0, 0, 0)
 
-    def _check_torques(self, began: float) -> None:
-        if not self._torques:
-            return
-        torques = np.abs(np.concatenate(self._torques))
+    def _check_torques(self, torques: Array, began: float) -> None:
         for joint, column in zip((link.joint for link in self.job.robot.machine._independent), torques.T, strict=True):
             if (over := column > joint.effort).any():
                 unit = "N·m" if joint.kind == REVOLUTE else "N"

@@ -14,7 +14,7 @@ from worksite.geometry.vectors import ZERO, Array, Vec3
 from worksite.model.machine import Machine
 from worksite.model.toml_tables import choices
 
-_MAX_DEPTH = 32
+_MAX_DEPTH = 32  # frames that lie on each other
 
 
 class Places:

@@ -74,9 +74,16 @@ def _torque(motion: Motion, index: int) -> float:
 
 
 @inner
+def _row_length(motion: Motion) -> int:
+    return 2 * len(motion.drives) + len(motion.movers)
+
+
+@inner
 def _finish(motion: Motion) -> bool:
-    """Returns whether a robot has come to the end of its move."""
+    """Log the tick. Returns whether a robot has come to the end of its move."""
     skeleton, width, ended = motion.state.skeleton, len(motion.drives), False
+    motion.ticks += 1
+    row = motion.ticks * _row_length(motion)
     for index in range(width):
         drive = motion.drives[index]
         drive.torque = _torque(motion, drive.link)
@@ -84,23 +91,23 @@ def _finish(motion: Motion) -> bool:
             follower = skeleton.links[skeleton.followers[place]]
             if follower.leader == drive.link:
                 drive.torque += follower.ratio * _torque(motion, skeleton.followers[place])
-        motion.log[2 * width * motion.logged + index] = drive.after
-        motion.log[2 * width * motion.logged + width + index] = drive.torque
+        motion.log[row + index], motion.log[row + width + index] = drive.after, drive.torque
     for index in range(len(motion.swings)):
         motion.swings[index].speed = motion.swings[index].change / motion.state.dt
     for index in range(len(motion.movers)):
         mover = motion.movers[index]
         ended |= mover.clock < mover.samples - 1.0 == _next_clock(mover)
-        mover.clock = _next_clock(mover)
-    motion.ticks, motion.ticks_left, motion.logged = motion.ticks + 1, motion.ticks_left - 1, motion.logged + 1
+        motion.log[row + 2 * width + index] = mover.clock = _next_clock(mover)
     return ended
 
 
 @entry
-def play(motion: Motion) -> int:
-    """Take `ticks_left` ticks, or stop where a move ends. Returns NONE, or a node whose speed ran away."""
-    while motion.ticks_left > 0:
+def play(motion: Motion, last_tick: int) -> int:
+    """Up to that tick, or until there is news. Returns NONE, or a node whose speed ran away."""
+    motion.has_news = False
+    while motion.ticks < last_tick and not motion.has_news:
         if motion.stage == PREPARING:
+            motion.log.resize((motion.ticks + 2) * _row_length(motion))
             _prepare(motion)
             motion.stage, motion.state.steps_left = STEPPING, 1
         if motion.stage == STEPPING:
@@ -109,8 +116,6 @@ def play(motion: Motion) -> int:
                 return node
             motion.stage = CHECKING
         _impose_speeds(motion)
-        sweep(motion, motion.ticks, 1.0, motion.state.dt)
-        motion.stage = PREPARING
-        if _finish(motion):
-            break
+        have_met = sweep(motion)
+        motion.stage, motion.has_news = PREPARING, _finish(motion) or have_met
     return NONE

@@ -11,6 +11,7 @@ from worksite.files.cells import as_text
 from worksite.geometry.vectors import Array
 
 JSON_VERSION = 1
+_ROUNDING = 1e-9  # s
 
 
 @dataclass(frozen=True)
@@ -83,5 +84,5 @@ class Report:
     def _numbers(self, robot: str) -> Array:
         """The step that a robot has been taking up to each time."""
         ends, numbers = np.array([(step.end_s, step.step) for step in self._steps if step.robot == robot]).T
-        result: Array = numbers[np.minimum(np.searchsorted(ends, self.times - 1e-9), len(ends) - 1)]
+        result: Array = numbers[np.minimum(np.searchsorted(ends, self.times - _ROUNDING), len(ends) - 1)]
         return result

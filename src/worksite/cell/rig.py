@@ -1,13 +1,15 @@
 """The programmed robots of a world, moved and measured through the kernels."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from worksite.cell.playing import play
-from worksite.cell.sweep import is_free, measure_all, pose_robots, sweep
+from worksite.cell.sweep import measure_all, pose_robots, sweep
 from worksite.cell.tables import Motion
+from worksite.cell.trials import is_free, nearest_body
 from worksite.cell.watches import list_watches
 from worksite.collision.distance import gap_to_body
 from worksite.collision.tables import CAPSULE
@@ -15,23 +17,34 @@ from worksite.dynamics.body import Body
 from worksite.dynamics.divergence import divergence
 from worksite.dynamics.robot import Robot
 from worksite.dynamics.world import World
-from worksite.geometry.vectors import IDENTITY, Z_AXIS, Array, Vec3
+from worksite.geometry.vectors import IDENTITY, Array, Vec3
 from worksite.kernel import Table, announce, compile_ahead
 from worksite.model.parts import EVERYTHING
 from worksite.model.tables import NONE
 
 _UNSTOPPABLE = 1e9  # N or N·m
 _SHARED = ("state", "movers", "drives", "swings", "travels", "driven", "others")
-_EXACT = 100.0  # m, up to which a probe's distance is exact
+
+Capsule = tuple[float, float, float, float, float]
+"""Upright: x, y and z of its foot, its height and its radius."""
+
+
+class Log(NamedTuple):
+    """A row for the start, and one for each tick."""
+
+    q: Array  # a column for each drive
+    torque: Array
+    clocks: Array  # a column for each robot: the samples of its move that it has played
 
 
 class Rig:
     def __init__(self, world: World, robots: Sequence[Robot], tips: Sequence[str]) -> None:
-        compile_ahead([sweep, gap_to_body, measure_all], [play, pose_robots, is_free], announce)
+        compile_ahead([sweep, gap_to_body, measure_all], [play, pose_robots, is_free, nearest_body], announce)
         self.world, self.robots, self._tips = world, robots, tips
         self.motion = Motion(state=world._engine.state, least=math.inf, least_a=NONE)
         self._trial = Motion(**{name: getattr(self.motion, name) for name in _SHARED})
         self._way = Table[float](float)
+        self.ticks = 0
         self._moves = [robot.q[None] for robot in robots]
         self.columns: list[slice] = []  # each robot's among the drives
         for robot in robots:
@@ -54,6 +67,7 @@ class Rig:
     def relist(self) -> None:
         """Call this when a robot has taken up a body, or let one go."""
         list_watches(self.motion, self.world, self.robots, self._tips)
+        self._bodies = [_indices([*robot._links.values(), *robot._attached]) for robot in self.robots]
 
     def q(self, index: int) -> Array:
         return np.array(self.motion.drives.array["after"][self.columns[index]])
@@ -64,8 +78,18 @@ class Rig:
         self._stand(self._all_with(index, q[None])[0])
         self.motion.watches.array["room"] = -1.0
 
-    def measure(self) -> None:
+    def begin(self) -> None:
+        """Once the robots are in their places."""
         measure_all(self.motion)
+        drives = self.motion.drives.array
+        self.motion.log.fill(np.concatenate([drives["after"], np.zeros(len(drives) + len(self.robots))]))
+
+    @property
+    def log(self) -> Log:
+        """Views, which last until it plays again."""
+        width = len(self.motion.drives)
+        rows = self.motion.log.array.reshape(-1, 2 * width + len(self.robots))[: self.ticks + 1]
+        return Log(rows[:, :width], rows[:, width : 2 * width], rows[:, 2 * width :])
 
     def start(self, index: int, samples: Array) -> None:
         """Give a robot its next move, whose first sample is where it stands."""
@@ -79,23 +103,20 @@ class Rig:
     def has_arrived(self, index: int) -> bool:
         return self.motion.movers[index].clock >= len(self._moves[index]) - 1
 
-    def play(self, ticks: int) -> Array:
-        """Until a move ends, at the latest. Returns (ticks, 2, drives): positions, and torques."""
-        motion, engine, width = self.motion, self.world._engine, len(self.motion.drives)
-        motion.log.resize(max(len(motion.log), 2 * width * ticks))
-        motion.set(ticks_left=ticks, logged=0)
-        node = play(motion)
-        engine.steps += motion.logged
+    def play(self, ticks: int) -> bool:
+        """So many at most. It stops, and returns True, when a move ends or two bodies meet."""
+        motion, engine, before = self.motion, self.world._engine, self.ticks
+        node, self.ticks = play(motion, before + ticks), motion.ticks
+        engine.steps += self.ticks - before
         if node != NONE:
             raise divergence(engine.state, node, self.world.time, self.world._describe)
-        return np.array(motion.log.array[: 2 * width * motion.logged]).reshape(motion.logged, 2, width)
+        return motion.has_news
 
     def keep_margin(self, index: int, ends: Sequence[Array] | Array, margin: float) -> None:
         """Prepare `is_free` for one robot. A pair that is close at one of these poses gets less of a margin."""
         trial, watches = self._trial, self.motion.watches.array
         own = self.robots[index]._assembly.bodies()
         trial.watches.fill(watches[np.isin(watches["body_a"], own) | np.isin(watches["body_b"], own)])
-        trial.watches.array["shoved"] = 0.0
         usual, standing = trial.watches.array["allowance"].copy(), self.motion.drives.array["after"].copy()
         trial.watches.array["counts"], trial.watches.array["allowance"] = False, -2 * margin
         margins = np.full(len(usual), margin)
@@ -114,15 +135,24 @@ class Rig:
         self._stand(standing)
         return free
 
-    def gap_to(self, bodies: Sequence[Body], foot: Vec3, height: float, radius: float) -> tuple[float, Body | None]:
-        """The nearest of some bodies to an upright capsule whose axis starts at `foot`, and its distance."""
-        probe, least, nearest = self.motion.probe, math.inf, None
-        probe.set(centre=foot + Z_AXIS * (height / 2), half=Z_AXIS * (height / 2), start=foot, span=Z_AXIS * height)
-        probe.set(radius=radius, bound_radius=radius)
-        for body in bodies:
-            if (gap := gap_to_body(self.world._engine.space, probe, body._index, _EXACT, least)) < least:
-                least, nearest = gap, body
-        return least, nearest
+    def link_places(self, index: int, poses: Array) -> Array:
+        """(poses, links, 3): where the origins of a robot's links would be."""
+        standing, places = self.motion.drives.array["after"].copy(), []
+        positions, links = self.world._engine.bodies.array["position"], _indices(self.robots[index]._links.values())
+        for row in self._all_with(index, poses):
+            self._stand(row)
+            places.append(positions[links.array])
+        self._stand(standing)
+        return np.array(places)
+
+    def nearest_to(self, point: Vec3, bodies: Sequence[Body]) -> tuple[float, Body | None]:
+        """The distance of the nearest of some bodies, and that body."""
+        gap, place = nearest_body(self.motion, _indices(bodies), *point, 0.0, 0.0)
+        return gap, None if place == NONE else bodies[place]
+
+    def distance_to(self, index: int, capsule: Capsule) -> float:
+        """From a robot, with what it holds."""
+        return nearest_body(self.motion, self._bodies[index], *capsule)[0]
 
     def _all_with(self, index: int, rows: Array) -> Array:
         everyone = self.motion.drives.array["after"][None].repeat(len(rows), axis=0)
@@ -132,3 +162,7 @@ class Rig:
     def _stand(self, positions: Array) -> None:
         self.motion.drives.array["before"] = self.motion.drives.array["after"] = positions
         pose_robots(self.motion, 1.0)
+
+
+def _indices(bodies: Iterable[Body]) -> Table[int]:
+    return Table.of(int, np.array([body._index for body in bodies], np.int64))

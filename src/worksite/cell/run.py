@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from functools import partial
 from typing import Protocol
 
 import numpy as np
@@ -10,11 +11,10 @@ from worksite.cell.cell import Cell
 from worksite.cell.paths import MAX_TICKS
 from worksite.cell.performer import Performer, label
 from worksite.cell.report import Problem, Report, TakenStep
-from worksite.cell.rig import Rig
+from worksite.cell.rig import Capsule, Rig
 from worksite.cell.separation import Governor
 from worksite.dynamics.world import World
 from worksite.errors import InputError
-from worksite.geometry.vectors import Array, Vec3
 from worksite.model.tables import NONE
 
 _STRIDE = 1000  # ticks in one call
@@ -29,8 +29,8 @@ class Bystanders(Protocol):
     def step(self) -> None:
         """Before each step of the world."""
 
-    def capsules(self) -> Array:
-        """A row for each person: x, y and z of the feet, height and radius."""
+    def capsules(self) -> list[Capsule]:
+        """One for each person who is present."""
 
 
 class CellRun:
@@ -41,16 +41,17 @@ class CellRun:
         self.performers = [
             Performer(self.rig, k, job, cell.places, self.problems.append) for k, job in enumerate(cell.jobs)
         ]
-        self._governors = [Governor(cell.safety, job.robot.machine, cell.world.dt) for job in cell.jobs]
-        self._steps: list[TakenStep] = []
+        self._governors = [
+            Governor(cell.safety, partial(self.rig.link_places, k), cell.world.dt) for k in range(len(cell.jobs))
+        ]
+        self._movers, self._steps = list(self.rig.motion.movers), list[TakenStep]()
         self._lost, self._held = [0.0] * len(cell.jobs), [0.0] * len(cell.jobs)  # s in all, and lately
-        self.distance = self._least_distance = self._least_moving = math.inf  # m to a person
+        self._least_distance = self._least_moving = math.inf  # m to a person
         self._is_blocked = False
         for performer in self.performers:
             performer.take_start()
-        self.rig.measure()
+        self.rig.begin()
         self._collect_collisions()
-        self._log = [np.array([[self.rig.motion.drives.array["after"]] * 2])]
         self._go_on()
 
     @property
@@ -64,20 +65,20 @@ class CellRun:
 
     def advance(self, ticks: int) -> None:
         """By this many ticks at most."""
-        if self.rig.motion.ticks > MAX_TICKS:
+        if self.rig.ticks > MAX_TICKS:
             raise InputError(f"The program takes more than {MAX_TICKS:,} steps of {self._world.dt:g} s")
         if self._people:
             self._people.step()
-            self._govern(self._people.capsules())
-        self._log.append(self.rig.play(1 if self._people else ticks))
-        for performer, columns in zip(self.performers, self.rig.columns, strict=True):
-            performer.note(self._log[-1][:, 1, columns])
-        self._collect_collisions()
-        self._go_on()
+            capsules = self._people.capsules()
+            for index in range(len(self.performers)):
+                self._govern(index, capsules)
+        if self.rig.play(1 if self._people else ticks):
+            self._collect_collisions()
+            self._go_on()
 
     def report(self) -> Report:
-        log, motion = np.concatenate(self._log), self.rig.motion
-        log[0, 1] = log[min(1, len(log) - 1), 1] * (len(log) > 1)
+        motion, q, torque = self.rig.motion, self.rig.log.q.copy(), self.rig.log.torque.copy()
+        torque[0] = torque[min(1, self.rig.ticks)]  # None is known for the start.
         closest = motion.least_a != NONE
         return Report(
             cycle_time_s=round(self._world.time, 6),
@@ -89,9 +90,9 @@ class CellRun:
             least_distance_m=_finite(self._least_distance),
             least_distance_moving_m=_finite(self._least_moving),
             joint_names=tuple(f"{r.name}.{joint}" for r in self.rig.robots for joint in r.machine.joint_names),
-            times=np.arange(len(log), dtype=np.float64) * self._world.dt,
-            q=log[:, 0],
-            torque=log[:, 1],
+            times=np.arange(len(q), dtype=np.float64) * self._world.dt,
+            q=q,
+            torque=torque,
             _steps=tuple(self._steps),
         )
 
@@ -120,28 +121,26 @@ class CellRun:
         owners = [robot.name for robot in self._world.robots if body in robot._links.values()]
         return ".".join([*owners, label(body)])
 
-    def _govern(self, capsules: Array) -> None:
-        self.distance = math.inf
-        for index, (performer, governor) in enumerate(zip(self.performers, self._governors, strict=True)):
-            robot, mover = performer.job.robot, self.rig.motion.movers[index]
-            bodies = [*robot._links.values(), *robot._attached]
-            gaps = [
-                self.rig.gap_to(bodies, Vec3(x, y, z + radius), max(height - 2 * radius, 0.0), radius)[0]
-                for x, y, z, height, radius in capsules.tolist()
-            ]
-            distance = max(min(gaps, default=math.inf), 0.0)
-            mover.pace = governor.pace(distance, mover.clock)
-            self.distance, self._least_distance = min(self.distance, distance), min(self._least_distance, distance)
-            if governor.is_moving:
-                if distance == 0.0 < self._least_moving:
-                    performer.complain(self._world.time, "collision", (robot.name, "a person"), "It hits a person")
-                self._least_moving = min(self._least_moving, distance)
-            self._lost[index] += (1 - mover.pace) * self._world.dt
-            self._held[index] = self._held[index] + self._world.dt if mover.pace < _STOPPED else 0.0
-            if self._held[index] > _PATIENCE:
-                words = f"Someone has stood too near for {_PATIENCE:g} s, so the check ends here"
-                performer.complain(self._world.time, "blocked", (robot.name, "a person"), words)
-                self._is_blocked = True
+    def _govern(self, index: int, capsules: list[Capsule]) -> None:
+        """Set one robot's pace for the coming tick."""
+        governor, mover, dt = self._governors[index], self._movers[index], self._world.dt
+        distance = max(min([self.rig.distance_to(index, capsule) for capsule in capsules], default=math.inf), 0.0)
+        mover.pace = pace = governor.pace(distance, mover.clock)
+        self._least_distance = min(self._least_distance, distance)
+        if governor.is_moving:
+            if distance == 0.0 < self._least_moving:
+                self._complain_of_person(index, "collision", "It hits a person")
+            self._least_moving = min(self._least_moving, distance)
+        self._lost[index] += (1 - pace) * dt
+        self._held[index] = self._held[index] + dt if pace < _STOPPED else 0.0
+        if self._held[index] > _PATIENCE:
+            words = f"Someone has stood too near for {_PATIENCE:g} s, so the check ends here"
+            self._complain_of_person(index, "blocked", words)
+            self._is_blocked = True
+
+    def _complain_of_person(self, index: int, kind: str, words: str) -> None:
+        performer = self.performers[index]
+        performer.complain(self._world.time, kind, (performer.job.robot.name, "a person"), words)
 
 
 def _finite(value: float) -> float | None:

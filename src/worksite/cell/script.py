@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from worksite.cell.schema import Step
 from worksite.geometry.vectors import ZERO, Vec3
 
-MAX_TAKEN = 100_000
+MAX_TAKEN = 100_000  # steps, with their repeats
 _MOVES = {"joint": "joint move", "line": "straight move", "arc": "circular move"}
 
 Shifts = Mapping[str, Vec3]

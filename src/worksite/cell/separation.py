@@ -6,15 +6,16 @@ evenly, so S_s = v_r·T_s/2, and the distance that it has gives the speed v_r th
 
 import math
 from collections import deque
+from collections.abc import Callable
 
 import numpy as np
 from scipy.ndimage import maximum_filter1d
 
 from worksite.cell.schema import SafetyTable
 from worksite.geometry.vectors import Array, clamp
-from worksite.model.machine import Machine
 
 _EVERY = 0.05  # s between the samples at which speeds are worked out
+_STILL = 1e-9  # m/s
 
 
 def standing_distance(safety: SafetyTable) -> float:
@@ -26,25 +27,30 @@ def standing_distance(safety: SafetyTable) -> float:
 class Governor:
     """Sets one robot's pace."""
 
-    def __init__(self, safety: SafetyTable, machine: Machine, dt: float) -> None:
-        self._safety, self._machine, self._dt = safety, machine, dt
+    def __init__(self, safety: SafetyTable, link_places: Callable[[Array], Array], dt: float) -> None:
+        self._safety, self._link_places, self._dt = safety, link_places, dt
         self._seen: deque[float] = deque(maxlen=round(safety.reaction_time / dt) + 1)
-        self._stride, self._ahead = max(round(_EVERY / dt), 1), np.zeros(1)
+        self._stride, self._ahead = max(round(_EVERY / dt), 1), list[float]()
         self._pace: float | None = None
-        self._waits = True
+        self._waits, self._samples = True, np.zeros(0)
+        self._standing = standing_distance(safety)
 
     @property
     def is_moving(self) -> bool:
         return not self._waits and bool(self._pace)
 
     def begin(self, samples: Array) -> None:
-        """Note, for each part of a move, the top speed that a link has before it could be stopped."""
-        picked = samples[np.r_[0 : len(samples) : self._stride, -1]]
-        places = np.array([self._machine._kinematics.poses(self._machine._full(q))[:, :3, 3] for q in picked])
-        speeds = np.linalg.norm(np.diff(places, axis=0), axis=2).max(axis=1) / (self._stride * self._dt)
-        window = math.ceil((self._safety.reaction_time + self._safety.stopping_time) / _EVERY) + 1
-        self._ahead = maximum_filter1d(speeds, window, origin=-(window // 2), mode="nearest")
+        self._samples, self._ahead = samples, []
         self._waits, self._pace = bool((samples == samples[0]).all()), None  # From rest, it may start at any pace.
+
+    def _top_speed(self, clock: float) -> float:
+        """That any link has, at full pace, from here until it could be stopped. m/s."""
+        if not self._ahead:
+            places = self._link_places(self._samples[np.r_[0 : len(self._samples) : self._stride, -1]])
+            speeds = np.linalg.norm(np.diff(places, axis=0), axis=2).max(axis=1) / (self._stride * self._dt)
+            window = math.ceil((self._safety.reaction_time + self._safety.stopping_time) / _EVERY) + 1
+            self._ahead = maximum_filter1d(speeds, window, origin=-(window // 2), mode="nearest").tolist()
+        return max(self._ahead[int(clock) // self._stride], _STILL)
 
     def pace(self, distance: float, clock: float) -> float:
         """The share of its speed for the coming tick. It acts on a distance only after its reaction time."""
@@ -52,8 +58,8 @@ class Governor:
         self._seen.append(distance)
         if self._waits:
             return 1.0
-        allowed = (self._seen[0] - standing_distance(safety)) / (safety.reaction_time + safety.stopping_time / 2)
-        wanted = clamp(allowed / max(float(self._ahead[int(clock) // self._stride]), 1e-9), 0.0, 1.0)
+        allowed = (self._seen[0] - self._standing) / (safety.reaction_time + safety.stopping_time / 2)
+        wanted = 1.0 if allowed == math.inf else clamp(allowed / self._top_speed(clock), 0.0, 1.0)
         change = self._dt / safety.stopping_time
         self._pace = wanted if self._pace is None else clamp(wanted, self._pace - change, self._pace + change)
         return self._pace

@@ -8,13 +8,12 @@ from worksite.cell.tables import Motion, Watch
 from worksite.collision.bounds import placed
 from worksite.collision.distance import BEYOND, gap_between
 from worksite.geometry.vectors import cross, norm
-from worksite.kernel import Table, entry, inner
+from worksite.kernel import entry, inner
 from worksite.model.rigid_body import place_chain
 from worksite.model.tables import NONE, REVOLUTE
 
-_FINEST = 2e-5  # m of travel between two measurements
+FINEST = 2e-5  # m of travel between two measurements
 _PRESSING, _LEFT = 1e-4, 0.005  # m between two bodies
-_LONGEST_STRETCH = 0.3  # rad or m, summed over the joints
 
 
 @entry
@@ -69,7 +68,10 @@ def _travel(motion: Motion, index: int, fork: int) -> float:
 
 
 @inner
-def _measure_travels(motion: Motion, dt: float) -> None:
+def begin_stretch(motion: Motion, dt: float) -> None:
+    """Put the robots at its end, and bound every body's travel. Other bodies move for `dt` seconds."""
+    pose_robots(motion, 1.0)
+    note_changes(motion)
     for place in range(len(motion.driven)):
         motion.travels[motion.driven[place]] = _travel(motion, motion.driven[place], NONE)
     for place in range(len(motion.others)):
@@ -79,84 +81,65 @@ def _measure_travels(motion: Motion, dt: float) -> None:
 
 
 @inner
-def _measure(motion: Motion, watch: Watch, fraction: float, began: float, span: float) -> float:
-    """Its room at a fraction of the stretch."""
+def travel_of(motion: Motion, watch: Watch) -> float:
+    """The most by which its bodies can close over the stretch."""
+    if watch.fork == NONE:
+        return motion.travels[watch.body_a] + motion.travels[watch.body_b]
+    return _travel(motion, watch.body_a, watch.fork) + _travel(motion, watch.body_b, watch.fork)
+
+
+@inner
+def measure(motion: Motion, watch: Watch, fraction: float, is_tick: bool) -> float:
+    """Its room at a fraction of the stretch, which is either the coming tick or takes no time."""
+    when = motion.ticks + fraction * is_tick
     if motion.fraction != fraction:
         pose_robots(motion, fraction)
     needed = max(motion.least if watch.counts else 0.0, -watch.allowance, 0.0)
     gap = gap_between(motion.state.space, watch.body_a, watch.body_b, needed + BEYOND)
     if watch.counts and gap < motion.least:
         motion.least, motion.least_a, motion.least_b = gap, watch.body_a, watch.body_b
-        motion.least_at = began + fraction * span
+        motion.least_at = when
     touching = gap + watch.allowance < 0.0
-    if fraction == 1.0 and span > 0.0 and watch.fork == NONE:  # A loose part gives way, and so never sinks in.
+    if fraction == 1.0 and is_tick and watch.fork == NONE:  # A loose part gives way, and so never sinks in.
         if gap < _PRESSING:
             watch.shoved += motion.travels[watch.body_b]
         elif gap > _LEFT:
             watch.shoved = 0.0
         touching |= watch.shoved > 2.0 * watch.allowance >= 0.0
     if touching and not watch.touching and not watch.met:
-        watch.met, watch.met_at = True, began + fraction * span
+        watch.met, watch.met_at = True, when
     watch.touching = touching
     return gap + watch.allowance
 
 
 @inner
-def _follow(motion: Motion, watch: Watch, travel: float, began: float, span: float) -> None:
+def _follow(motion: Motion, watch: Watch, travel: float) -> None:
     fraction, room = 0.0, watch.room
     if room < 0.0 and not watch.touching:
-        room = _measure(motion, watch, 0.0, began, span)
+        room = measure(motion, watch, 0.0, True)
     while fraction < 1.0 and travel > 0.0:
-        fraction = 1.0 if watch.touching else min(fraction + max(room, _FINEST) / travel, 1.0)
-        room = _measure(motion, watch, fraction, began, span)
+        fraction = 1.0 if watch.touching else min(fraction + max(room, FINEST) / travel, 1.0)
+        room = measure(motion, watch, fraction, True)
     watch.room = room
 
 
 @entry
-def sweep(motion: Motion, began: float, span: float, dt: float) -> bool:
-    """From the drives' `before` to their `after`, at which it leaves them. Returns whether anything is or was touching.
-
-    `began` and `span` are in ticks. Other bodies move for `dt` seconds.
-    """
-    pose_robots(motion, 1.0)
-    note_changes(motion)
-    _measure_travels(motion, dt)
+def sweep(motion: Motion) -> bool:
+    """Over a tick, from the drives' `before` to their `after`, at which it leaves them. Returns whether any met."""
+    begin_stretch(motion, motion.state.dt)
     found = False
     for index in range(len(motion.watches)):
         watch = motion.watches[index]
-        travel = motion.travels[watch.body_a] + motion.travels[watch.body_b]
-        if watch.fork != NONE:
-            travel = _travel(motion, watch.body_a, watch.fork) + _travel(motion, watch.body_b, watch.fork)
+        travel = travel_of(motion, watch)
         needed = max(motion.least, 0.0) if watch.counts else max(watch.allowance, 0.0)
         if watch.shoved == 0.0 and watch.room - travel >= needed:
             watch.room -= travel
         else:
-            _follow(motion, watch, travel, began, span)
-        found |= watch.met or watch.touching
+            _follow(motion, watch, travel)
+        found |= watch.met
     if motion.fraction != 1.0:
         pose_robots(motion, 1.0)
     return found
-
-
-@entry
-def is_free(motion: Motion, way: Table[float]) -> bool:
-    """Whether nothing meets on straight lines through rows of positions for all drives. It moves the robots."""
-    width = len(motion.drives)
-    for index in range(len(motion.watches)):
-        motion.watches[index].room, motion.watches[index].touching, motion.watches[index].met = -1.0, False, False
-    for first in range(0, len(way) - width, width):
-        total = 0.0
-        for index in range(width):
-            total += abs(way[first + width + index] - way[first + index])
-        pieces = int(total / _LONGEST_STRETCH) + 1
-        for piece in range(pieces):
-            for index in range(width):
-                drive, start = motion.drives[index], way[first + index]
-                stride = (way[first + width + index] - start) / pieces
-                drive.before, drive.after = start + piece * stride, start + (piece + 1) * stride
-            if sweep(motion, 0.0, 0.0, 0.0):
-                return False
-    return True
 
 
 @entry
@@ -164,4 +147,4 @@ def measure_all(motion: Motion) -> None:
     """Give every watch its room with the robots at their `after`."""
     pose_robots(motion, 1.0)
     for index in range(len(motion.watches)):
-        motion.watches[index].room = _measure(motion, motion.watches[index], 1.0, motion.ticks, 0.0)
+        motion.watches[index].room = measure(motion, motion.watches[index], 1.0, False)

@@ -51,6 +51,7 @@ class Watch(Row):
     touching: bool
     met: bool  # They began to touch since this was last cleared,
     met_at: float  # at this many ticks.
+    is_suspect: bool  # It has barred a way that was tried.
 
 
 class Motion(Row):
@@ -63,8 +64,7 @@ class Motion(Row):
     travels: Table[float]  # m: for each body, the most that any point of it moves over the stretch
     driven: Table[int]  # the robots' bodies that move, with what they hold
     others: Table[int]  # the other bodies that can move
-    probe: Volume
-
+    probe: Volume  # an upright capsule, from which distances are measured
     fraction: float  # of the stretch at which the robots stand
     least: float  # m of clearance so far,
     least_a: int  # between this body
@@ -72,7 +72,6 @@ class Motion(Row):
     least_at: float  # at this many ticks.
 
     ticks: int
-    ticks_left: int  # of those asked for in one call
+    has_news: bool  # In the last call a move ended, or something touched.
     stage: int  # of the tick in hand, so that a call that starts again goes on from there
-    log: Table[float]  # for each tick of this call, every drive's position and then its torque
-    logged: int
+    log: Table[float]  # for the start and each tick: the drives' positions, their torques, and the movers' clocks

@@ -7,6 +7,7 @@ from worksite.model.arm import Arm, count_rotation, fill_columns
 from worksite.model.reaching import REACHED, descend, invert_gram, read_goal
 
 _LEAP = 0.3  # rad or m in one tick, which can only be a change of branch
+_GOAL = 12  # numbers in a pose
 
 
 @inner
@@ -37,11 +38,11 @@ def _reaches(arm: Arm, path: Table[float], last: int) -> bool:
 
 @entry
 def track(arm: Arm, goals: Table[float], path: Table[float], dexterities: Table[float]) -> int:
-    """Fill `path` from its first row on, with a row for each goal of 12 numbers. Returns how many it reached."""
+    """Fill `path` from its first row on, with a row for each goal. Returns how many it reached."""
     width = len(arm.coordinates)
     count_rotation(arm, True)
     for row in range(len(dexterities)):
-        read_goal(arm, goals, 12 * row)
+        read_goal(arm, goals, _GOAL * row)
         if not _reaches(arm, path, row * width):
             return row
         for index in range(width):

@@ -28,18 +28,17 @@ def list_watches(motion: Motion, world: World, robots: Sequence[Robot], tips: Se
     motion.swings.array["change"] = 0.0
 
     a, b = (each.ravel() for each in np.meshgrid(motion.driven.array, solid, indexing="ij"))
-    keys = np.minimum(a, b) << 32 | np.maximum(a, b)
-    wanted = (~np.isin(b, motion.driven.array) | (a < b)) & ~np.isin(keys, engine.space.excluded.array)
+    wanted = (~np.isin(b, motion.driven.array) | (a < b)) & ~np.isin(_keys(a, b), engine.space.excluded.array)
     watches = np.zeros(wanted.sum(), Watch.DTYPE)
     watches["body_a"], watches["body_b"], watches["room"], watches["fork"] = a[wanted], b[wanted], -1.0, NONE
     _classify(watches, world, robots, tips)
     before = motion.watches.array[motion.watches.array["touching"] != 0]
-    watches["touching"] = np.isin(_keys(watches), _keys(before))
+    watches["touching"] = np.isin(_keys(a[wanted], b[wanted]), _keys(before["body_a"], before["body_b"]))
     motion.watches.fill(watches)
 
 
-def _keys(watches: np.ndarray) -> np.ndarray:
-    a, b = watches["body_a"], watches["body_b"]
+def _keys(a: np.ndarray, b: np.ndarray) -> np.ndarray:
+    """One number for each pair of bodies, as in `Space.excluded`."""
     keys: np.ndarray = np.minimum(a, b) << 32 | np.maximum(a, b)
     return keys
 
