@@ -38,7 +38,7 @@ if TYPE_CHECKING:
     from worksite.model.machine import Machine
     from worksite.model.machine_file import load_machine
     from worksite.model.material import Material
-    from worksite.people.populate import add_people
+    from worksite.people.cast import add_people
     from worksite.scene.scene import Scene
     from worksite.scene.scene_file import load_scene
 
@@ -108,7 +108,7 @@ _HOMES = {
     "model.machine_file": ("load_machine",),
     "dynamics.world": ("Body", "Contact", "Energy", "Hit", "Robot", "World", "WorldState"),
     "scene.scene_file": ("Scene", "load_scene"),
-    "people.populate": ("add_people",),
+    "people.cast": ("add_people",),
     "app.program": ("check_program",),
     "cell.program": ("Program", "load_program"),
     "cell.report": ("Problem", "Report"),

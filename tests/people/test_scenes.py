@@ -26,7 +26,7 @@ DOOR = GAP + '[[doors]]\nname = "door"\nhinge = [0, 0.5]\nlatch = [0, -0.5]\n'
 class Running:
     def __init__(self, scene):
         self.scene, self.world = scene, scene.build()
-        self.people = ws.add_people(scene, self.world)
+        self.people = ws.add_people(scene, self.world)._people
         self.first = self.people.persons[0]
 
     def steps(self, seconds=40.0, until_done=True):
@@ -37,7 +37,7 @@ class Running:
             yield self.world.time
 
     def track(self, seconds=40.0, until_done=True):
-        return np.array([self.people.capsules()[:, :2] for _ in self.steps(seconds, until_done)])
+        return np.array([np.reshape(self.people.capsules(), (-1, 5))[:, :2] for _ in self.steps(seconds, until_done)])
 
     def link(self, name, person=None):
         return self.world.body(f"{(person or self.first).name}/{name}")
@@ -150,6 +150,34 @@ def test_a_locked_door_is_tried_and_then_gone_round(start):
     track = running.track()[:, 0]
     assert running.people.is_done and running.people.doors[0].angle < 0.01
     assert np.hypot(*track[:500].T).min() < 0.6 and abs(track[:, 1]).max() > 4.6
+
+
+def test_a_way_along_the_line_of_a_shut_door_does_not_go_through_it(start):
+    run = start("[terrain]\n[[doors]]\nhinge = [1, 0]\nlatch = [0, 0]\n[[people]]\nposition = [2, 0]\n")
+    (door,) = run.people.doors
+    assert not door.is_crossed(Vec3(2.0, 0.0, 0.0), Vec3(-2.0, 0.0, 0.0))
+    assert door.is_crossed(Vec3(0.5, 1.0, 0.0), Vec3(0.5, -1.0, 0.0))
+
+
+def test_a_scene_without_people_can_be_stepped_alike():
+    cast = ws.add_people(scene := ws.load_scene("puma"), world := scene.build())
+    cast.step()
+    assert cast.is_done and cast.capsules().shape == (0, 5)
+    assert [name for name in dir(cast) if not name.startswith("_")] == ["capsules", "is_done", "step"]
+    with pytest.raises(ws.InputError, match="a Scene and a World"):
+        ws.add_people(world, scene)
+
+
+def test_many_bodies_that_come_to_rest_are_mapped_but_not_one_that_sets_off_meanwhile(start):
+    run = start("[terrain]\n[[people]]\nposition = [0, -3]\navatar = true\n")
+    crates = [run.world.add_body(ws.Box((0.5, 0.5, 0.5)), position=(x, 0, 0.25)) for x in range(12)]
+    for _ in run.steps(1):
+        if run.people._surveying_task and crates[0].position[1] < 1:
+            crates[0].set_pose((0, 5, 0.25))
+        if not run.people._surveying_task and run.people._obstacles:
+            break
+    free = shapely.contains_xy(run.people.walkers.grounds[0].area, range(12), 0)
+    assert free.tolist() == [True] + [False] * 11
 
 
 def test_a_door_that_is_barred_is_given_up(start):

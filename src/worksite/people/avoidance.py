@@ -13,7 +13,7 @@ from worksite.kernel import inner
 from worksite.navigation.plane import along, at_most, left_of, nearest_on, span, turn
 from worksite.people.limits import add_limit
 from worksite.people.sorting import column_at, row_at
-from worksite.people.tables import AT_REST, Agent, Crowd, Mover, Sighting
+from worksite.people.tables import AT_REST, TINY, Agent, Crowd, Mover, Sighting
 
 _HORIZON = 2.5  # s
 _SOONEST = 0.4  # s in which a sidestep can be made
@@ -23,8 +23,8 @@ _KEEP_RIGHT = 0.05  # m by which a meeting that is head-on counts as already off
 _SPACE = 0.2  # m that it likes to have round it
 _PUSH = 1.0  # m/s, when touching
 _ASKING = 0.3  # m within which it can be asked for room
-_IN_THE_WAY = 0.9  # cosine, at that gap; it falls to
-_BESIDE = 0.0  # less than zero by this, when touching
+_IN_THE_WAY = 0.9  # cosine, at that gap; it falls to zero when touching
+_OFF_THE_LINE = 0.7  # m aside for each that it backs off
 _DEFERENCE = 0.07  # m that it keeps from those with stronger claims
 _HANDED_ON = 0.05  # m by which a claim weakens from one to the next
 _FURTHEST_SIGHT = 5.0  # m
@@ -33,8 +33,8 @@ _SIGHT_RATE = 4.0  # m/s
 _TIME_GAP = 0.9  # s behind the one ahead
 _FLINCH_TIME = 0.3  # s
 _TOUCHING = 1e-6  # m
-_FAN = 5  # headings each side
-_FAN_COS, _FAN_SIN = math.cos(0.28), math.sin(0.28)
+_FAN, _FAN_STEP = 5, 0.28  # headings each side, and rad between them
+_FAN_COS, _FAN_SIN = math.cos(_FAN_STEP), math.sin(_FAN_STEP)
 _LEFT_FAVOUR = 0.8  # beside an opening on the right
 _OPEN_SIGHT = 2.0  # m; with less it is in a press, and foresight counts for less
 _VEER = 0.6  # of its speed, to the right, in a press that comes against it
@@ -60,14 +60,14 @@ def _sidestep(offset: Vec3, relative: Vec3, room: float) -> Vec3:
 
 @inner
 def _asks_for_room(other: Sighting, direction: Vec3, gap: float) -> bool:
-    return gap < _ASKING and -along(other.wish, direction) > _IN_THE_WAY * gap / _ASKING - _BESIDE
+    return gap < _ASKING and -along(other.wish, direction) > _IN_THE_WAY * gap / _ASKING
 
 
 @inner
 def _retreat(other: Sighting, direction: Vec3) -> Vec3:
     """Away from the other, and off its line."""
     aside = left_of(other.wish) * (1.0 if turn(other.wish, direction) < _KEEP_RIGHT else -1.0)
-    way = aside * 0.7 - direction
+    way = aside * _OFF_THE_LINE - direction
     return way * (1.0 / span(way))
 
 
@@ -143,7 +143,7 @@ def heed_movers(crowd: Crowd, agent: Agent, liked: Vec3, left: float) -> Vec3:
     for index in range(len(crowd.movers)):
         mover = crowd.movers[index]
         nearest = nearest_on(mover.start, mover.end, agent.position)
-        offset, share = nearest - agent.position, span(nearest - mover.start) / max(span(mover.end - mover.start), 1e-9)
+        offset, share = nearest - agent.position, span(nearest - mover.start) / max(span(mover.end - mover.start), TINY)
         distance, velocity = span(offset), mover.start_velocity * (1.0 - share) + mover.end_velocity * share
         if mover.owner == agent.ignores or distance == 0.0:
             continue

@@ -13,13 +13,14 @@ from worksite.navigation.planner import Route
 from worksite.navigation.turning import outline_at, turning_route
 from worksite.people.person import Person, Task
 from worksite.people.steering import ACCELERATION
-from worksite.people.tables import CARRIED
+from worksite.people.tables import CARRIED, TINY
 
 _SPARE = 0.03  # m all round
 _TIP_SPEED = 0.9  # m/s of its ends, in turning
 _SIDEWAYS = 0.45  # of its speed
-_ON_TRACK = 0.01  # m
-_RETRY_TIME = 2.0  # s
+_ON_TRACK, _ON_HEADING = 0.01, 1e-6  # m and rad
+_RETRY_TIME, _HALT_TIME = 2.0, 0.1  # s before it plans again: with no way, and when its way is newly barred
+_GRAZING = 0.99  # of its size, with which a route is checked again
 
 
 def carry_to(person: Person, goal: Vec3, shut: list[Area]) -> Task:
@@ -37,7 +38,7 @@ def carry_to(person: Person, goal: Vec3, shut: list[Area]) -> Task:
             if not agent.lost and (yield from _follow(person, route)):
                 return
         person.stand()
-        yield from person.pause(_RETRY_TIME if agent.lost else 0.1)
+        yield from person.pause(_RETRY_TIME if agent.lost else _HALT_TIME)
 
 
 def _plan(person: Person, area: Area, goal: Vec3) -> Route:
@@ -57,10 +58,11 @@ def _follow(person: Person, route: Route) -> Generator[None, None, bool]:
     agent, dt, ground = person.agent, person.walkers.crowd.dt, person.walkers.grounds[person.agent.group]
     most, area = _TIP_SPEED / (math.hypot(*person.size) / 2) * dt, ground.area
     for place, ((x, y), heading) in enumerate(zip(route.points.tolist(), route.headings.tolist(), strict=True)):
-        while span(left := Vec3(x, y, 0.0) - agent.position) > _ON_TRACK or abs(swing(agent.heading, heading)) > 1e-6:
+        spot = Vec3(x, y, 0.0)
+        while span(left := spot - agent.position) > _ON_TRACK or abs(swing(agent.heading, heading)) > _ON_HEADING:
             if area is not ground.area and not _is_free(person.size, area := ground.area, route, place):
                 return False
-            distance = max(span(left), 1e-9)
+            distance = max(span(left), TINY)
             top = agent.speed * (_SIDEWAYS + (1 - _SIDEWAYS) * max(along(left, facing(heading)) / distance, 0.0))
             speed = min(
                 top, span(agent.velocity) + ACCELERATION * dt, math.sqrt(ACCELERATION * distance), distance / dt
@@ -75,6 +77,6 @@ def _follow(person: Person, route: Route) -> Generator[None, None, bool]:
 def _is_free(size: tuple[float, float], area: Area, route: Route, first: int) -> bool:
     assert route.headings is not None
     poses = zip(route.points[max(first - 1, 0) :], route.headings[max(first - 1, 0) :], strict=True)
-    outlines = np.array([point + outline_at(size, heading) * 0.99 for point, heading in poses])
+    outlines = np.array([point + outline_at(size, heading) * _GRAZING for point, heading in poses])
     swept = shapely.convex_hull(shapely.linestrings(np.hstack([outlines[:-1], outlines[1:]])))
     return bool(shapely.covers(area, swept).all())

@@ -19,11 +19,15 @@ _RATE = 0.85  # rad/s
 _SLOWEST = 0.3  # of that, while the body catches up
 _LAG = 0.12  # m that slows it to nothing
 _GAIN = 6.0  # 1/s
-_OUT_OF_REACH = 0.58  # m from the body's axis
+_ARM = 0.38  # m beyond the body's radius that the hand reaches
 _LETS_GO = 1.35  # rad
 _REACH_TIME, _TRYING_TIME, _APPROACH_TIME, _JAMMED_TIME = 0.45, 0.8, 8.0, 2.0  # s
 _FACING = 0.25  # rad
 _PROGRESS = 0.02  # rad
+_NEAREST_HINGE = 0.22  # m along the leaf, at which it may be pushed
+_SWINGING = 0.05  # rad/s
+_SPEEDING_UP = 2.0  # rad/s²
+_EAGERNESS = 1.2  # of the rate, less the lag's share; so a little lag does not slow it
 
 
 def door_ahead(person: Person, doors: list[Door]) -> Door | None:
@@ -54,7 +58,9 @@ def deal_with(person: Person, door: Door) -> Task:
 def _stance(person: Person, door: Door, side: float, angle: float) -> Vec3:
     radius = person.agent.radius
     if side < 0:
-        return door.point(angle, math.sqrt(max((door.width - radius - _JAMB) ** 2 - _BACK**2, 0.05)), -_BACK)
+        return door.point(
+            angle, math.sqrt(max((door.width - radius - _JAMB) ** 2 - _BACK**2, _NEAREST_HINGE**2)), -_BACK
+        )
     round_edge = _PULL_FROM + (_PULL_TO - _PULL_FROM) * min(angle / _LETS_GO, 1.0)
     return door.point(
         angle, door.width + (radius + _BESIDE) * math.cos(round_edge), (radius + _BESIDE) * math.sin(round_edge)
@@ -73,7 +79,7 @@ def _keep_hold(person: Person, door: Door, side: float) -> float:
 
 
 def _can_reach(person: Person) -> bool:
-    return span(person.stride.grasp - person.agent.position) < _OUT_OF_REACH + person.agent.radius - 0.2
+    return span(person.stride.grasp - person.agent.position) < _ARM + person.agent.radius
 
 
 def _reach(person: Person, towards: float) -> bool:
@@ -101,7 +107,7 @@ def _open(person: Person, door: Door, side: float) -> Task:
     yield from _swing(person, door, side)
     person.stand()
     agent.ignores = NONE
-    while not _reach(person, 0.0) or (door.rate > 0.05 and door.angle < door.table.swing - _PROGRESS):
+    while not _reach(person, 0.0) or (door.rate > _SWINGING and door.angle < door.table.swing - _PROGRESS):
         yield
     door.let_go()
     door.will_not_open = not door.is_open
@@ -118,7 +124,7 @@ def _swing(person: Person, door: Door, side: float) -> Task:
             angle, end = door.angle, walkers.time + _JAMMED_TIME
             if not _can_reach(person):
                 break
-        rate = _RATE * clamp(1.2 - lag / _LAG, _SLOWEST, 1.0)
-        door.swing(min(rate, max(door.rate, 0.0) + 2.0 * walkers.crowd.dt))
+        rate = _RATE * clamp(_EAGERNESS - lag / _LAG, _SLOWEST, 1.0)
+        door.swing(min(rate, max(door.rate, 0.0) + _SPEEDING_UP * walkers.crowd.dt))
         yield
     door.swing(_RATE)

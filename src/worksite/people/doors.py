@@ -13,6 +13,7 @@ from worksite.model.machine import Machine
 from worksite.model.material import Material
 from worksite.model.parts import Part, mass_of
 from worksite.model.tables import REVOLUTE
+from worksite.navigation.areas import Area
 from worksite.navigation.plane import along, facing, left_of, span, turn
 from worksite.people.schema import DoorTable
 
@@ -26,7 +27,15 @@ _HAND_FORCE = 60.0  # N
 _FRICTION = 1.5  # N·m
 _PLAY = 0.002  # rad, of a locked door
 _PASSABLE = 1.25  # rad
-_CLOSING = 0.7  # rad/s
+_CLOSING, _FASTEST = 0.7, 2.0  # rad/s
+_LATCHING = 0.02  # rad
+_SPINDLE = 0.02  # m thick, between the handles
+_BARRIER = 0.03  # m each side of the threshold
+
+
+def barrier(table: DoorTable) -> Area:
+    """What stands on the map for a door that cannot be opened."""
+    return shapely.LineString([table.hinge, table.latch]).buffer(_BARRIER, cap_style="square")
 
 
 class Door:
@@ -54,7 +63,9 @@ class Door:
         middle = Vec3(width / 2, 0.0, (table.height + _CLEARANCE) / 2)
         parts = (Part(slab, _LEAF, middle, colour=table.colour or _COLOUR),)
         grips = (Vec3(width + _HANDLE.x, side * _HANDLE.y, _HANDLE.z) for side in (1, -1))
-        stem = Part(Box((0.02, 2 * _HANDLE.y, 0.02)), _LEAF, Vec3(width + _HANDLE.x, 0.0, _HANDLE.z), colour=_STEEL)
+        stem = Part(
+            Box((_SPINDLE, 2 * _HANDLE.y, _SPINDLE)), _LEAF, Vec3(width + _HANDLE.x, 0.0, _HANDLE.z), colour=_STEEL
+        )
         handles = (stem, *(Part(Sphere(_KNOB), _LEAF, grip, colour=_STEEL) for grip in grips))
         hinge = Joint(
             "hinge",
@@ -64,7 +75,7 @@ class Door:
             upper=_PLAY if table.locked else table.swing,
             start=table.angle,
             effort=_HAND_FORCE * width,
-            speed=2.0,
+            speed=_FASTEST,
             friction=_FRICTION,
         )
         leaf = Link("leaf", "frame", hinge, parts, mass_of(parts), parts + handles)
@@ -77,6 +88,11 @@ class Door:
     @property
     def rate(self) -> float:
         return self._joint.qd
+
+    @property
+    def is_ajar(self) -> bool:
+        """Or wider."""
+        return self.angle > _PLAY
 
     @property
     def is_open(self) -> bool:
@@ -92,7 +108,7 @@ class Door:
 
     def side_of(self, point: Vec3) -> float:
         """1 on the side that it opens to, from which it is pulled, and otherwise −1."""
-        return math.copysign(1.0, self._sense * turn(self.latch - self.hinge, point - self.hinge))
+        return 1.0 if self._sense * turn(self.latch - self.hinge, point - self.hinge) > 0 else -1.0
 
     def is_crossed(self, start: Vec3, end: Vec3) -> bool:
         """Whether this line goes through the doorway."""
@@ -110,15 +126,15 @@ class Door:
     def let_go(self) -> None:
         """A shut door is held by its latch."""
         self._is_closing = False
-        if self.angle < 10 * _PLAY:
+        if self.angle < _LATCHING:
             self.robot.set_target([0.0])
         else:
             self.robot.set_torque([0.0])
 
     def tend(self, seconds: float, is_anyone_near: bool) -> None:
         """Work its closer."""
-        self._alone = 0.0 if is_anyone_near or self.user else self._alone + seconds
-        if self.table.closes and self._alone > self.table.closes and self.angle > _PLAY:
+        self._alone = 0.0 if is_anyone_near or self.user or not self.is_ajar else self._alone + seconds
+        if self.table.closes and self._alone > self.table.closes and self.is_ajar:
             self.swing(-_CLOSING)
         elif self._is_closing:
             self.let_go()

@@ -10,14 +10,16 @@ from worksite.geometry.vectors import X_AXIS, Y_AXIS, Z_AXIS, Mat3, Vec3, clamp,
 from worksite.kernel import Row, Table, inner
 from worksite.navigation.plane import along, facing, left_of, span, swing
 from worksite.people.floor import Floor, height_at
-from worksite.people.tables import Agent
+from worksite.people.tables import TINY, Agent
 
 TOE = Vec3(0.18, 0.0, -0.08)  # m: the tip of the sole, from the ankle
 WALK_RATIO = 0.66 / 119  # m of step for each step a minute
+ONE_STRIDE = 120.0  # steps a minute, for each stride a second
 RUNNING = 2.0  # m/s
+_INTO_RUNNING = 1 / 3  # m/s round that, over which a walk becomes a run
 _SLOWEST = 85.0  # steps a minute
 _RUNNING_RISE = 24.4  # steps a minute for each m/s: a stride is then 2.1 m at 3 m/s
-_FASTEST = 230.0
+_FASTEST = 230.0  # steps a minute
 _WALKING_DUTY, _RUNNING_DUTY = 0.6, 0.35  # of a stride, on the ground
 _LONGEST_STANCE = 0.9  # m that the body passes over a planted foot
 _AHEAD = 0.36  # of that, at which it lands
@@ -30,6 +32,7 @@ _MISPLACED, _TWISTED = 0.06, 0.35  # m and rad at which a standing person moves 
 _LEFT_BEHIND, _WRUNG = 0.64, 0.9  # m and rad at which the next step comes sooner
 _STILL = 0.05  # m/s
 _HURRIED = 0.3  # of the usual time
+_EARLY_LIFT = 0.75  # a power of the swing, by which the foot is highest before half way
 
 
 class Foot(Row):
@@ -93,12 +96,12 @@ def _eased(share: float) -> float:
 
 @inner
 def _swing_foot(foot: Foot, agent: Agent, stride: Stride, floor: Floor, target: Vec3, swung: float) -> None:
-    share = (_eased(swung) - _eased(foot.swung)) / max(1.0 - _eased(foot.swung), 1e-12) if swung < 1.0 else 1.0
+    share = (_eased(swung) - _eased(foot.swung)) / max(1.0 - _eased(foot.swung), TINY) if swung < 1.0 else 1.0
     toe = foot.toe + (target - foot.toe) * share
     foot.yaw += swing(foot.yaw, agent.heading) * share
     foot.heel *= 1.0 - share
     _lie_on_ground(foot, floor, target, share)
-    lift = (_WALKING_LIFT + (_RUNNING_LIFT - _WALKING_LIFT) * stride.running) * math.sin(math.pi * swung**0.75)
+    lift = (_WALKING_LIFT + (_RUNNING_LIFT - _WALKING_LIFT) * stride.running) * math.sin(math.pi * swung**_EARLY_LIFT)
     foot.toe = Vec3(toe.x, toe.y, max(foot.base + lift * stride.scale, height_at(floor, toe)))
     foot.swung = swung
 
@@ -125,10 +128,10 @@ def _keep_beat(agent: Agent, stride: Stride, feet: Table[Foot], first: int, step
 @inner
 def step_feet(agent: Agent, stride: Stride, feet: Table[Foot], first: int, floor: Floor, dt: float) -> None:
     speed = span(agent.velocity)
-    stride.running = clamp((speed - RUNNING) * 3.0 + 0.5, 0.0, 1.0)
-    period = 120.0 / max(natural_cadence(speed, stride.scale) * stride.tempo, 0.5 * _SLOWEST)
+    stride.running = clamp((speed - RUNNING) / _INTO_RUNNING + 0.5, 0.0, 1.0)
+    period = ONE_STRIDE / max(natural_cadence(speed, stride.scale) * stride.tempo, 0.5 * _SLOWEST)
     duty = _WALKING_DUTY + (_RUNNING_DUTY - _WALKING_DUTY) * stride.running
-    duty = min(duty, _LONGEST_STANCE * stride.scale / max(speed * period, 1e-9))
+    duty = min(duty, _LONGEST_STANCE * stride.scale / max(speed * period, TINY))
     waiting = feet[first + stride.next]
     if waiting.swung >= 1.0 and _wants_to_step(agent, stride, waiting, stride.next, _LEFT_BEHIND, _WRUNG):
         period *= _HURRIED

@@ -7,7 +7,7 @@ from itertools import count
 from worksite.geometry.vectors import Vec3
 from worksite.navigation.plane import span
 from worksite.people.carrying import carry_to
-from worksite.people.doors import Door
+from worksite.people.doors import Door, barrier
 from worksite.people.person import Person, Task
 from worksite.people.schema import GoalTable
 from worksite.people.tables import ABSENT
@@ -53,7 +53,7 @@ def _for(person: Person, seconds: float | None, task: Task) -> Task:
 def _go(person: Person, point: Sequence[float], near: float, hurries: bool, doors: Sequence[Door]) -> Task:
     goal, person.doing = Vec3(point[0], point[1], 0.0), f"going to ({point[0]:g}, {point[1]:g})"
     if person.size:
-        yield from carry_to(person, goal, [door.threshold.buffer(0.05, 1) for door in doors if not door.is_open])
+        yield from carry_to(person, goal, [barrier(door.table) for door in doors if not door.is_open])
         return
     person.send(goal, near, hurries)
     while not person.agent.arrived:

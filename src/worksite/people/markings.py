@@ -15,7 +15,7 @@ from worksite.model.parts import Colour, Part
 from worksite.navigation.areas import Area, edges_of
 from worksite.people.schema import ZoneTable
 
-_SIDES = 32
+_SIDES = 32  # of a round zone
 _WALL, _TAPE = (0.05, 1.1), (0.08, 0.01)  # m, thick and high
 _GREY, _RED = (0.78, 0.78, 0.76, 1.0), (0.85, 0.15, 0.12, 1.0)
 _SHORTEST = 1e-4  # m

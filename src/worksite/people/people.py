@@ -6,14 +6,14 @@ from collections.abc import Callable, Sequence
 import numpy as np
 import shapely
 
-from worksite.geometry.vectors import Array, Vec3
+from worksite.geometry.vectors import Vec3
 from worksite.navigation.areas import Area
-from worksite.navigation.plane import at_most, facing
+from worksite.navigation.plane import at_most, facing, span
 from worksite.navigation.tables import NONE
 from worksite.people.door_use import NOTICE, deal_with, door_ahead
-from worksite.people.doors import Door
+from worksite.people.doors import Door, barrier
 from worksite.people.floor import height_at
-from worksite.people.person import Person
+from worksite.people.person import Person, Task, finish
 from worksite.people.posing import Troupe, pose_people
 from worksite.people.surroundings import Surroundings
 from worksite.people.tables import ABSENT, SEEKING
@@ -50,7 +50,9 @@ class People:
         self._calls, self._obstacles, self._in_the_way = 0, list[Area](), list[Area]()
         self._earlier = walkers.agents["position"].copy()
         self._door_states: list[tuple[bool, bool]] = []
-        self._survey(False)
+        self._present = list(persons)
+        self._surveying_task: Task | None = None
+        finish(self._survey(at_once=False, parks=True))
         pose_people(troupe, walkers.crowd, True)
 
     @property
@@ -58,32 +60,30 @@ class People:
         """Whether nobody has a goal left."""
         return not any(person.task or person.errand or person.table.avatar for person in self.persons)
 
-    def capsules(self) -> Array:
-        """A row for each person who is present: x, y and z of the feet, height and radius."""
-        floor, rows = self.troupe.floor, []
-        for person in self.persons:
-            if (agent := person.agent).mode != ABSENT:
-                place = agent.position
-                rows.append((place.x, place.y, height_at(floor, place), person.table.height, agent.radius))
-        return np.array(rows).reshape(-1, 5)
+    def capsules(self) -> list[tuple[float, float, float, float, float]]:
+        """For each person who is present: x, y and z of the feet, height and radius."""
+        floor, capsules = self.troupe.floor, []
+        for person in self._present:
+            place = person.agent.position
+            capsules.append((place.x, place.y, height_at(floor, place), person.table.height, person.agent.radius))
+        return capsules
 
     def step(self) -> None:
         self._calls += 1
         if (self._calls - 1) % self._steps_each:
             return
         walkers = self.walkers
-        self._surroundings.watch(walkers.crowd)
-        if walkers.steps % self._checking == 0 < walkers.steps:
-            self._look_for_blockages()
-        elif walkers.steps % self._surveying == 0 or self._door_states != self._states_of_doors():
-            self._survey(False)
+        if self._present:
+            self._surroundings.watch(walkers.crowd)
+            self._keep_map()
         if walkers.steps % self._thinking == 0:
             self._attend_to_doors()
-        for person in self.persons:
+        for person in self._present:
             self._act(person)
         self._add_outlines()
         walkers.step()
-        pose_people(self.troupe, walkers.crowd, False)
+        if self._present:
+            pose_people(self.troupe, walkers.crowd, False)
 
     def steer(self, person: Person, direction: Vec3, runs: bool = False, opens: bool = False) -> None:
         """Command an avatar. `direction` is at most 1 long, and `opens` is for the nearest door."""
@@ -103,16 +103,17 @@ class People:
         elif person.task and next(person.task, True):
             person.task = None
             if person.agent.mode == ABSENT:
+                self._present = [each for each in self._present if each is not person]
                 self._on_leaving(person)
 
     def _attend_to_doors(self) -> None:
         if not self.doors:
             return
-        places = self.walkers.agents["position"][self.walkers.present]
         for door in self.doors:
-            is_near = door.table.closes and (np.hypot(*(places - door.hinge).T[:2]) < NOTICE).any()
+            may_close = door.table.closes and door.is_ajar
+            is_near = may_close and any(span(each.agent.position - door.hinge) < NOTICE for each in self._present)
             door.tend(self._thinking * self.walkers.crowd.dt, bool(is_near))
-        for person in self.persons:
+        for person in self._present:
             if (
                 person.task
                 and not (person.errand or person.agent.arrived)
@@ -123,22 +124,40 @@ class People:
     def _states_of_doors(self) -> list[tuple[bool, bool]]:
         return [(door.is_open and not door.user, door.will_not_open) for door in self.doors]
 
-    def _survey(self, at_once: bool) -> None:
+    def _keep_map(self) -> None:
+        """Begin a survey if one is due, and do a tick's share of the one in hand."""
+        steps = self.walkers.steps
+        checks = steps % self._checking == 0 < steps
+        if checks or steps % self._surveying == 0 or self._door_states != self._states_of_doors():
+            finish(self._surveying_task)
+            agents = self.walkers.agents[self.walkers.present]
+            is_anyone_going = ((agents["mode"] != SEEKING) | (agents["arrived"] == 0)).any()
+            self._surveying_task = self._survey(checks and self._is_anyone_blocked(), bool(is_anyone_going))
+        if self._surveying_task and next(self._surveying_task, True):
+            self._surveying_task = None
+
+    def _survey(self, at_once: bool, parks: bool) -> Task:
         """A shut leaf is not on the map, because it can be opened. A door that will not open is."""
         self._door_states = self._states_of_doors()
         shut = {door.leaf for door, (is_open, _) in zip(self.doors, self._door_states, strict=True) if not is_open}
-        obstacles = self._surroundings.obstacles(shut, at_once) + self._in_the_way
+        if parks:
+            yield from self._surroundings.park(shut, at_once)
+        else:
+            self._surroundings.count()
+        obstacles = self._surroundings.obstacles() + self._in_the_way
         for door in self.doors:
             door.will_not_open = door.will_not_open and not door.is_open
             if door.will_not_open:
-                obstacles.append(door.threshold.buffer(0.03, cap_style="square"))
+                obstacles.append(barrier(door.table))
         if obstacles != self._obstacles:
             self._obstacles = obstacles
             for ground in self.walkers.grounds:
-                ground.set_obstacles(obstacles)
-            self.walkers.plan_again()
+                ground.set_walls(obstacles)  # at once, because what is parked is no longer dodged
+            for ground in self.walkers.grounds:
+                yield from ground.update_graph(obstacles)
+                self.walkers.plan_again()
 
-    def _look_for_blockages(self) -> None:
+    def _is_anyone_blocked(self) -> bool:
         """If someone is getting nowhere, whatever will not give way is put on the map for a while."""
         agents = self.walkers.agents
         is_slow = np.hypot(*(agents["position"] - self._earlier).T[:2]) < _PROGRESS
@@ -147,7 +166,7 @@ class People:
         if is_blocked or len(standing) < len(self._in_the_way):
             self._in_the_way = [shapely.Point(a.position[:2]).buffer(a.radius, 2) for a in standing if is_blocked]
         self._earlier = agents["position"].copy()
-        self._survey(bool(is_blocked))
+        return bool(is_blocked)
 
     def _add_outlines(self) -> None:
         """Others dodge the whole of someone who is not round."""

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from worksite.geometry.vectors import ZERO, Vec3, clamp
 from worksite.navigation.plane import span
-from worksite.people.gait import RUNNING, WALK_RATIO, Stride, natural_cadence
+from worksite.people.gait import ONE_STRIDE, RUNNING, WALK_RATIO, Stride, natural_cadence
 from worksite.people.human import HEIGHT
 from worksite.people.schema import FASTEST, PersonTable
 from worksite.people.tables import DRIVEN, SEEKING, WAYPOINTS
@@ -13,7 +13,16 @@ from worksite.people.walkers import NEAR, SPEED, Walkers
 Task = Iterator[None]  # It yields once a tick.
 
 _CHEST, _SHOULDERS = 0.28, 0.46  # m
-_TEMPOS = (0.5, 2.0)
+_TEMPOS = (0.5, 2.0)  # the least and most cadence, over that which is natural
+_HALTING = 1.25  # m/s²
+_ON_THE_SPOT = 0.3  # m from where it meant to stand
+_ROUNDING = 1e-9  # s
+
+
+def finish(task: Task | None) -> None:
+    """Do all that is left of it now."""
+    for _ in task or ():
+        pass
 
 
 def size_of(table: PersonTable) -> tuple[float, float] | None:
@@ -27,13 +36,13 @@ def speed_of(table: PersonTable) -> float:
     if table.speed or not (table.stride or table.cadence):
         return table.speed or SPEED
     if table.stride and table.cadence:
-        return table.stride * table.cadence / 120
+        return table.stride * table.cadence / ONE_STRIDE
     if table.cadence and table.cadence < natural_cadence(RUNNING, scale):
         return WALK_RATIO * scale * table.cadence**2 / 60
 
     def miss(speed: float) -> float:
         cadence = natural_cadence(speed, scale)
-        return abs(cadence - (table.cadence or 120 * speed / (table.stride or 1.0)))
+        return abs(cadence - (table.cadence or ONE_STRIDE * speed / (table.stride or 1.0)))
 
     return min((hundredths / 100 for hundredths in range(10, round(100 * FASTEST))), key=miss)
 
@@ -52,7 +61,7 @@ class Person:
 
     def set_speed(self, speed: float) -> None:
         table, natural = self.table, natural_cadence(speed, self.stride.scale)
-        cadence = 120 * speed / table.stride if table.stride else table.cadence or natural
+        cadence = ONE_STRIDE * speed / table.stride if table.stride else table.cadence or natural
         self.agent.speed, self.stride.tempo = speed, clamp(cadence / natural, *_TEMPOS)
 
     def send(self, goal: Vec3, near: float = NEAR, hurries: bool = False, short: float = 0.0) -> None:
@@ -63,7 +72,9 @@ class Person:
         if self.table.avatar or self.size:
             self.agent.set(mode=DRIVEN, command=ZERO, faces=bool(self.size), bearing=self.agent.heading)
         else:
-            self.send(self.agent.position + self.agent.velocity * (span(self.agent.velocity) / 2.5), 0.3)
+            self.send(
+                self.agent.position + self.agent.velocity * (span(self.agent.velocity) / (2 * _HALTING)), _ON_THE_SPOT
+            )
             self.agent.arrived = True
 
     def route(self, length: float) -> list[Vec3]:
@@ -80,5 +91,5 @@ class Person:
 
     def pause(self, seconds: float) -> Task:
         end = self.walkers.time + seconds
-        while self.walkers.time < end - 1e-9:
+        while self.walkers.time < end - _ROUNDING:
             yield

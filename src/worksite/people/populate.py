@@ -19,13 +19,13 @@ from worksite.model.toml_tables import choices, read_section
 from worksite.navigation.areas import Area
 from worksite.navigation.map_file import read_map
 from worksite.people.casting import add_phantom, embody, radius_of, walkers_for
-from worksite.people.doors import Door
+from worksite.people.doors import Door, barrier
 from worksite.people.goals import Target, pursue
 from worksite.people.layout import Layout
 from worksite.people.markings import wall_parts, zone_of, zone_parts
 from worksite.people.people import TICK, People
 from worksite.people.people_file import check_places
-from worksite.people.person import Person
+from worksite.people.person import Person, finish
 from worksite.people.posing import LINKS
 from worksite.people.schema import DoorTable, PeopleSections, PersonTable, ZoneTable
 from worksite.people.surroundings import Surroundings
@@ -37,7 +37,7 @@ T = TypeVar("T", DoorTable, PersonTable, ZoneTable)
 _FRAME = 0.15  # m round a doorway within which the leaf passes through what is fixed
 
 
-def add_people(scene: Scene, world: World) -> People | None:
+def populate(scene: Scene, world: World) -> People | None:
     """None if the scene has neither people nor doors. Doors become robots of the world, after its own."""
     sections = _sections(scene)
     if not (sections.people or sections.doors):
@@ -71,9 +71,9 @@ def walkable_area(scene: Scene, world: World, places: Array) -> Area:
     with within(scene._source):
         layout = Layout(world, _places(sections, places))
         area = layout.area(sections.walking.max_slope, _map(scene, sections))
-    standing = Surroundings(world._engine.bodies, layout.census, layout.terrain, layout.floor).obstacles((), True)
-    locked = [shapely.LineString([door.hinge, door.latch]) for door in sections.doors if door.locked]
-    obstacles = [*standing, *shapely.buffer(locked, 0.03, cap_style="square")]
+    surroundings = Surroundings(world._engine.bodies, layout.census, layout.terrain, layout.floor)
+    finish(surroundings.park((), at_once=True))
+    obstacles = [*surroundings.obstacles(), *(barrier(door) for door in sections.doors if door.locked)]
     return area - shapely.union_all(obstacles) if obstacles else area
 
 

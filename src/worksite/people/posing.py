@@ -23,10 +23,12 @@ _RISING = 0.5  # m/s at which the hips may come up
 _SWING_SLACK = 0.8  # m by which a foot at the start of its swing may be out of reach
 _WALKING_LEAN, _RUNNING_LEAN, _REACHING_LEAN = 0.03, 0.14, 0.2  # rad for each m/s, and rad
 _TWIST = 0.16  # rad of the shoulders, for each metre between the feet
-_ARM_SWING = 0.3  # of the distance between the feet
+_WALKING_SWING, _RUNNING_SWING = 0.3, 0.15  # of a hand, over the distance between the feet
 _HANGING, _PUMPING = Vec3(0.02, 0.045, -0.61), Vec3(0.14, 0.0, -0.3)  # m: the left hand, from its shoulder
 _ON_LOAD = Vec3(0.32, -0.03, 0.05)
 _ELBOW = Vec3(-1.0, 0.25, -0.6)  # where the left one points
+_FOLDED = 0.3  # of its upper link, the least that a limb spans
+_DEEPEST_LUNGE = 0.5  # of a leg, the least height of the hip over a planted ankle
 
 
 class Build(Row):
@@ -72,7 +74,7 @@ def _bend_limb(
     troupe: Troupe, link: int, root: Vec3, end: Vec3, upper: float, lower: float, pole: Vec3, sense: float
 ) -> Vec3:
     """Two links whose joint points towards `pole`: forwards (sense 1) or back. Returns where the end gets to."""
-    up, reach = unit(root - end, Z_AXIS), clamp(norm(root - end), 0.3 * upper, _STRAIGHT * (upper + lower))
+    up, reach = unit(root - end, Z_AXIS), clamp(norm(root - end), _FOLDED * upper, _STRAIGHT * (upper + lower))
     hinge = unit(cross(up, pole), Y_AXIS)
     down = (reach * reach + upper * upper - lower * lower) / (2.0 * reach)
     joint, end = root - up * down + cross(hinge, up) * math.sqrt(upper * upper - down * down), root - up * reach
@@ -97,7 +99,7 @@ def _hips_height(troupe: Troupe, index: int, agent: Agent, turn: Mat3, dt: float
         foot = troupe.feet[2 * index + side]
         ankle = _ankle(foot, stride.scale)
         apart = span(agent.position + turn @ _mirrored(build.hip, side) * stride.scale - ankle)
-        above = math.sqrt(max(leg * leg - apart * apart, 0.25 * leg * leg))
+        above = math.sqrt(max(leg * leg - apart * apart, (_DEEPEST_LUNGE * leg) ** 2))
         height = min(height, ankle.z + above + _SWING_SLACK * (1.0 - foot.swung))
     return height
 
@@ -140,9 +142,10 @@ def _pose(troupe: Troupe, index: int, agent: Agent, dt: float) -> None:
     _put(troupe, first, pelvis, turn)
     _put(troupe, first + 1, waist, chest)
     _put(troupe, first + 2, waist + chest @ build.neck * stride.scale, compose(chest, rotation_about(Z_AXIS, twist)))
+    hands_apart = apart * (_WALKING_SWING + (_RUNNING_SWING - _WALKING_SWING) * stride.running)
     for side in range(2):
         _pose_leg(troupe, index, side, pelvis, turn)
-        _pose_arm(troupe, index, side, waist, chest, ahead * (_ARM_SWING * apart * (1.0 - 0.5 * stride.running)))
+        _pose_arm(troupe, index, side, waist, chest, ahead * hands_apart)
 
 
 @entry

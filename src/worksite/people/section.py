@@ -15,7 +15,8 @@ from worksite.model.parts import Part, flattened
 from worksite.navigation.areas import Area
 
 STEP, HEADROOM = 0.2, 1.9  # m above the terrain: what lies between is in the way
-_SLENDER = 0.6  # m; a round shape that is wider gets more sides
+_SLENDER = 0.6  # m across
+_FEW_SIDES, _MANY_SIDES = 12, 32  # of a round shape that is slender, and of one that is not
 _SKIN = 0.001  # m, which gives an upright face an area
 _UPWARD = 0.5  # of a tread's normal
 
@@ -34,7 +35,7 @@ def lumps_of(parts: Iterable[Part], as_hulls: bool = False) -> list[Lump]:
     for part in flattened(parts):
         if isinstance(shape := part.shape, Plane | HeightField):
             continue
-        sides = 12 if 2 * getattr(shape, "radius", width_of(shape)) < _SLENDER else 32
+        sides = _FEW_SIDES if 2 * getattr(shape, "radius", width_of(shape)) < _SLENDER else _MANY_SIDES
         mesh, is_round = triangles_of(shape, sides), isinstance(shape, Sphere | Capsule | Cylinder | Cone)
         wider = 1 / math.cos(math.pi / sides) if is_round else 1.0
         lump = Lump(

@@ -8,7 +8,7 @@ from worksite.navigation.plane import at_most, facing, span, swing
 from worksite.navigation.tables import Graph, Walls
 from worksite.people.avoidance import Urges, best_opening, heed_movers, heed_people
 from worksite.people.limits import HASTE, heed_walls, is_touching, within_limits
-from worksite.people.tables import ABSENT, AT_REST, CARRIED, SEEKING, Agent, Crowd
+from worksite.people.tables import ABSENT, AT_REST, CARRIED, SEEKING, TINY, Agent, Crowd
 from worksite.people.wayfinding import way_ahead
 from worksite.people.wedging import PRECEDENCE, note_wedging
 
@@ -22,6 +22,8 @@ _RETREAT_BOLDNESS = 2.0  # times the speed that the gaps would otherwise allow
 _TIE_BREAK = 1e-7  # m
 _NEARLY_THERE = 1.5  # m
 _SHUFFLE = 0.25  # m/s below which it hardly turns to face where it goes
+_RETREAT_PUSH = 0.5  # of its neighbours' push, that it heeds while giving way
+_OBEYING = -1.0  # m: the claim of one who is commanded, which is stronger than any
 
 
 @inner
@@ -38,7 +40,7 @@ def _liked_speed(agent: Agent, left: float) -> float:
 def _among_people(crowd: Crowd, agent: Agent, liked: Vec3, urges: Urges, from_walls: Vec3) -> Vec3:
     gives_way, pace = span(urges.retreat) > 0.0, span(liked)
     if gives_way:
-        wanted, pace = urges.retreat * _RETREAT + urges.push * 0.5 + from_walls, min(_RETREAT, agent.speed)
+        wanted, pace = urges.retreat * _RETREAT + urges.push * _RETREAT_PUSH + from_walls, min(_RETREAT, agent.speed)
     elif agent.wedged < 0.0:
         wanted, gives_way, pace = facing(agent.way_out), True, min(_RETREAT, agent.speed)
     elif pace > 0.0:
@@ -46,7 +48,7 @@ def _among_people(crowd: Crowd, agent: Agent, liked: Vec3, urges: Urges, from_wa
         wanted = liked + at_most(urges.sidestep, _WIDEST_SIDESTEP * pace) + (urges.push + from_walls) * calm
     else:
         return ZERO
-    direction = wanted * (1.0 / max(span(wanted), 1e-9))
+    direction = wanted * (1.0 / max(span(wanted), TINY))
     if gives_way:
         agent.wish = direction
         return best_opening(crowd, direction, pace / _RETREAT_BOLDNESS) * _RETREAT_BOLDNESS
@@ -77,7 +79,7 @@ def _seek(crowd: Crowd, index: int, graph: Graph, walls: Walls) -> Vec3:
 @inner
 def _obey(crowd: Crowd, index: int, walls: Walls) -> Vec3:
     agent = crowd.agents[index]
-    agent.claim, agent.wish = -1.0, agent.command * (1.0 / max(span(agent.command), 1e-9))
+    agent.claim, agent.wish = _OBEYING, agent.command * (1.0 / max(span(agent.command), TINY))
     heed_people(crowd, index, agent.command)
     heed_movers(crowd, agent, ZERO, 0.0)
     if agent.mode != CARRIED:

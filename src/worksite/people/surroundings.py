@@ -1,6 +1,6 @@
 """The bodies round a crowd, as movers and as parked obstacles."""
 
-from collections.abc import Callable, Container, Mapping
+from collections.abc import Callable, Container, Iterator, Mapping
 
 import numpy as np
 
@@ -15,6 +15,7 @@ from worksite.people.tables import Crowd
 from worksite.people.watching import Watched, watch_bodies
 
 _PARKING_TIME = 0.4  # s
+_AT_A_TIME = 4  # footprints that are worked out in one tick
 
 Census = Callable[[], Mapping[int, list[Lump]]]
 """The shapes of the bodies that can move, by index. It gives the same list for as long as a body is unchanged."""
@@ -30,19 +31,29 @@ class Surroundings:
     def watch(self, crowd: Crowd) -> None:
         watch_bodies(crowd, self.bodies, self._watched, self.floor)
 
-    def obstacles(self, never: Container[int], at_once: bool) -> list[Area]:
-        """Park the bodies that are at rest, or all of them where they are now, and return the footprints."""
-        self._count()
+    def park(self, never: Container[int], at_once: bool) -> Iterator[None]:
+        """Park the bodies that are at rest, over a few ticks if they are many, or all of them where they are now."""
+        self.count()
+        rows, footprints = self._watched.array, dict[int, Area]()
+        spots, is_due = rows["resting_corner"].copy(), at_once | (rows["resting"] > _PARKING_TIME)
+        for place in np.flatnonzero((rows["parked"] == 0) & is_due).tolist():
+            if (index := int(rows["body"][place])) not in never:
+                if footprints and len(footprints) % _AT_A_TIME == 0 and not at_once:
+                    yield
+                body = self.bodies[index]
+                placed = [lump.placed(body.position, body.rotation) for lump in self._lumps[index]]
+                footprints[place] = footprint(placed, self.terrain)
+        for place, each in footprints.items():
+            if (rows["resting_corner"][place] == spots[place]).all():  # It has not set off meanwhile.
+                rows["parked"][place], self._parked[int(rows["body"][place])] = True, each
+
+    def obstacles(self) -> list[Area]:
+        """The footprints of the bodies that are still parked."""
         rows = self._watched.array
         self._parked = {body: self._parked[body] for body in rows["body"][rows["parked"] > 0].tolist()}
-        for place in np.flatnonzero((rows["parked"] == 0) & (at_once | (rows["resting"] > _PARKING_TIME))).tolist():
-            if (index := int(rows["body"][place])) not in never:
-                body, rows["parked"][place] = self.bodies[index], True
-                placed = [lump.placed(body.position, body.rotation) for lump in self._lumps[index]]
-                self._parked[index] = footprint(placed, self.terrain)
         return [each for each in self._parked.values() if not each.is_empty]
 
-    def _count(self) -> None:
+    def count(self) -> None:
         """Take in new bodies, and forget those that have gone."""
         lumps, rows = self._census(), self._watched.array
         is_kept = np.array([lumps.get(index) is self._lumps[index] for index in rows["body"].tolist()], bool)

@@ -11,6 +11,7 @@ So does a CARRIED one, but its way is known to be clear of walls.
 
 AT_REST = 1e6  # m: the claim of one who has arrived, and gives way to all who have not
 WAYPOINTS = 8  # that an agent remembers
+TINY = 1e-9  # m or m/s, which keeps a division from being by zero
 
 
 class Agent(Row):

@@ -1,6 +1,7 @@
 """Discs that walk on a map. Bodies, doors and goals in sequence are built on this."""
 
 import math
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -22,6 +23,8 @@ RADIUS = 0.2  # m
 NEAR = 0.05  # m from its goal at which an agent has arrived
 _MOST_RADII = 6  # that get a graph each
 _ROUNDING = 1.1  # among more radii, the most by which one is enlarged to share a graph
+_QUARTER_SIDES = 3  # of the rounded corner of an obstacle that comes and goes
+_MAP_STEP = 0.05  # s
 
 
 class Ground:
@@ -32,18 +35,24 @@ class Ground:
         self.graph, self.area, self.walls = TangentGraph(self._free), area, walls_of(area)
         self._grown: dict[Any, Area] = {}
 
-    def set_obstacles(self, obstacles: list[Area]) -> None:
-        self._grown = {each: self._grown.get(each) or self._grow(each) for each in obstacles}
-        self.graph.update(self._free - shapely.union_all(list(self._grown.values())) if obstacles else self._free)
+    def set_walls(self, obstacles: list[Area]) -> None:
         self.area = self._area - shapely.union_all(obstacles) if obstacles else self._area
         self.walls = walls_of(self.area)
+
+    def update_graph(self, obstacles: list[Area]) -> Iterator[None]:
+        """Over a few ticks, since on a large map each stage takes some ms."""
+        yield
+        self._grown = {each: self._grown.get(each) or self._grow(each) for each in obstacles}
+        free = self._free - shapely.union_all(list(self._grown.values())) if obstacles else self._free
+        yield
+        self.graph.update(free)
 
     def fits(self, point: Vec3) -> bool:
         return bool(shapely.intersects_xy(self.graph.area, point.x, point.y))
 
     def _grow(self, obstacle: Area) -> Area:
         """Shapely's corners lie on its circle, and span 1.5 times a quarter's segment at most."""
-        return obstacle.buffer(self.radius / math.cos(0.75 * math.pi / 6), quad_segs=3)
+        return obstacle.buffer(self.radius / math.cos(0.75 * math.pi / 2 / _QUARTER_SIDES), quad_segs=_QUARTER_SIDES)
 
 
 def planning_radii(radii: Array) -> Array:
@@ -80,7 +89,7 @@ class Walkers:
         goals: Array,
         speeds: ArrayLike = SPEED,
         radii: ArrayLike = RADIUS,
-        dt: float = 0.05,
+        dt: float = _MAP_STEP,
         leave: bool = False,
     ) -> "Walkers":
         kinds, groups = np.unique(planning_radii(np.full(len(starts), radii)), return_inverse=True)
@@ -116,7 +125,7 @@ class Walkers:
 
     def step(self) -> None:
         crowd = self.crowd
-        if len(crowd.agents):
+        if self.grounds:
             sort_agents(crowd)
             for group, ground in enumerate(self.grounds):
                 choose_velocities(crowd, group, ground.graph.tables, ground.walls)

@@ -6,11 +6,12 @@ from worksite.model.tables import BodyRow
 from worksite.navigation.plane import along, at_most, span, turn
 from worksite.people.floor import Floor, height_at
 from worksite.people.section import HEADROOM, STEP
-from worksite.people.tables import Crowd
+from worksite.people.tables import TINY, Crowd
 
 _SHIFTED = 0.03  # m
 _FASTEST = 6.0  # m/s; more is taken for a jump
 _CREEPING = 0.02  # m/s
+_CORNERS = 1.12  # √(1 + ¼) of its half width, at which a capsule takes in the box's corners
 
 
 class Watched(Row):
@@ -33,12 +34,12 @@ def _flat(v: Vec3) -> Vec3:
 def _add_mover(crowd: Crowd, watched: Watched, body: BodyRow, velocity: Vec3, x: Vec3, y: Vec3, z: Vec3) -> None:
     """`x`, `y` and `z` are the box's half axes."""
     longest = x if span(x) >= max(span(y), span(z)) else y if span(y) >= span(z) else z
-    axis = _flat(longest) * (1.0 / max(span(longest), 1e-9))
+    axis = _flat(longest) * (1.0 / max(span(longest), TINY))
     length = abs(along(axis, x)) + abs(along(axis, y)) + abs(along(axis, z))
     width = abs(turn(axis, x)) + abs(turn(axis, y)) + abs(turn(axis, z))
     arm, mover = axis * max(length - 0.5 * width, 0.0), crowd.movers.add()
     mover.start, mover.end = _flat(watched.centre) - arm, _flat(watched.centre) + arm
-    mover.radius, mover.owner, whirl = 1.12 * width, watched.body, _flat(cross(body.spin, arm))
+    mover.radius, mover.owner, whirl = _CORNERS * width, watched.body, _flat(cross(body.spin, arm))
     is_still = span(velocity) + span(whirl) < _CREEPING
     mover.start_velocity, mover.end_velocity = (ZERO, ZERO) if is_still else (velocity - whirl, velocity + whirl)
 
@@ -46,7 +47,7 @@ def _add_mover(crowd: Crowd, watched: Watched, body: BodyRow, velocity: Vec3, x:
 @entry
 def watch_bodies(crowd: Crowd, bodies: Table[BodyRow], all_watched: Table[Watched], floor: Floor) -> None:
     """Replaces the crowd's movers."""
-    crowd.movers.resize(len(all_watched))
+    crowd.movers.resize(len(all_watched))  # If it must start again for room, that is before anything has changed.
     crowd.movers.resize(0)
     for index in range(len(all_watched)):
         watched = all_watched[index]

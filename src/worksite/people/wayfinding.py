@@ -9,7 +9,7 @@ from worksite.navigation.plane import nearest_on, span
 from worksite.navigation.search import find_route
 from worksite.navigation.sight import is_clear
 from worksite.navigation.tables import Graph, Walls
-from worksite.people.tables import WAYPOINTS, Crowd
+from worksite.people.tables import TINY, WAYPOINTS, Crowd
 
 _REVIEW_TIME = 0.3  # s
 _RETRY_TIME = 2.0  # s, while there is no way
@@ -80,4 +80,4 @@ def way_ahead(crowd: Crowd, index: int, graph: Graph, bare: Walls) -> tuple[Vec3
         _pass_waypoint(crowd, index)
     offset = agent.aim - agent.position
     distance = span(offset)
-    return offset * (1.0 / max(distance, 1e-9)), distance + agent.beyond
+    return offset * (1.0 / max(distance, TINY)), distance + agent.beyond
