@@ -213,6 +213,27 @@ def test_a_device_of_ones_own_that_raises(run):
     assert (code, "ZeroDivisionError" in message, before > 0, last) == (1, True, True, 0)
 
 
+def test_a_device_whose_read_waits_is_freed_and_then_given_up(run):
+    Path("slow.py").write_text(
+        "import time, worksite as ws\n"
+        "class Slow(ws.Device):\n"
+        "    ticks, log = 0, open('forces.txt', 'w', buffering=1)\n"
+        "    def read(self):\n"
+        "        self.ticks += 1\n"
+        "        time.sleep({500: 0.3, 700: 60}[self.ticks]) if self.ticks in (500, 700) else None\n"
+        "        return 0, 0, 0.02 if self.ticks < 200 else 0.009\n"
+        "    def write(self, force):\n"
+        "        print(self.ticks, force[2], file=self.log)\n",
+        encoding="utf-8",
+    )
+    code, _, message = run(*TOUCH, "slow:Slow")
+    assert (code, "did not return" in message, "set to zero" in message) == (1, True, True)
+    ticks, forces = np.loadtxt("forces.txt").T
+    assert forces[ticks < 500].max() > 0 == forces[ticks == 500][0]
+    assert forces[ticks == 501][0] < 0.05  # It ramps in again.
+    assert forces[(ticks > 500) & (ticks < 700)].max() > 0 == forces[ticks == 700].max()
+
+
 def test_a_gamepad_moves_rumbles_and_is_unplugged():
     sdl, rumbles = start_sdl(), []
     description = sdl.SDL_VirtualJoystickDesc(

@@ -17,20 +17,20 @@ from worksite.geometry.mesh_file import load_mesh
 from worksite.geometry.vectors import ZERO, Array, Vec3
 from worksite.haptics.devices.finding import MOUSE, REPLAY, parse_device
 from worksite.haptics.devices.paths import read_path
-from worksite.haptics.messages import Setup
-from worksite.haptics.proxy import is_mesh_file, still_figures
+from worksite.haptics.messages import LOG_COLUMNS, Setup
 from worksite.haptics.renderer import Renderer
 from worksite.haptics.replay_link import ReplayLink
 from worksite.haptics.servo_link import ServoLink
 from worksite.haptics.servo_process import MOST_ROWS
 from worksite.haptics.simulation import Link, TouchSimulation
+from worksite.haptics.stills import is_mesh_file, still_figures
 from worksite.recording.frames import Json
 from worksite.scene.realtime import RealTime
 from worksite.scene.scene_file import load_scene
 from worksite.scene.simulation import Run
 from worksite.viewer.server import Address
 
-COLUMNS = "t,x,y,z,proxy_x,proxy_y,proxy_z,fx,fy,fz"
+_EMPTY = 0.2  # m, the size of a scene that is only ground
 _ROOM = 1.1  # times the scene's radius, which the device can reach
 _MOST_STEPS = 10_000_000  # of a world under a replayed path
 
@@ -89,7 +89,7 @@ def _fitted(setup: Setup, simulation: TouchSimulation) -> Setup:
     """The device reaches everything but endless ground."""
     figures, poses, renderer = simulation.coupling.figures, simulation.coupling.poses(), Renderer(setup.feel)
     renderer.show(figures, poses)
-    lower, upper = renderer.bounds() or (ZERO, Vec3(1.0, 1.0, 1.0) * 0.2)
+    lower, upper = renderer.bounds() or (ZERO, Vec3(1.0, 1.0, 1.0) * _EMPTY)
     size = _ROOM * max(upper - lower) / 2 + setup.feel.radius
     return replace(setup, centre=(lower + upper) * 0.5, size=size, figures=figures, poses=poses, step=simulation.dt)
 
@@ -122,7 +122,7 @@ def _run(simulation: TouchSimulation, session: Session, say: Callable[[str], Non
 def _write_log(csv: Path | None, log: Array, say: Callable[[str], None]) -> None:
     if csv:
         text = io.BytesIO()
-        np.savetxt(text, log + 0.0, "%.15g", ",", header=COLUMNS, comments="")
+        np.savetxt(text, log + 0.0, "%.15g", ",", header=",".join(LOG_COLUMNS), comments="")
         write_files({csv: text.getvalue()})
         if len(log) == MOST_ROWS:
             say(f"{csv} holds only the first {MOST_ROWS:,} ticks.")

@@ -8,7 +8,7 @@ from worksite.haptics.tables import SKIN, Carrier, Piece, Stylus
 from worksite.kernel import entry, inner
 from worksite.model.tables import NONE
 
-_PUSHES = 12
+_PUSHES = 12  # tries in a tick. Half way through them, it gives way.
 _ALMOST = 1.001  # of a tick
 
 

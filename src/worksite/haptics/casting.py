@@ -13,8 +13,9 @@ from worksite.haptics.tables import SKIN, Piece, Stylus
 from worksite.kernel import entry, inner
 from worksite.model.tables import NONE
 
-_STEPS = 60
-_CLOSE = 0.01 * SKIN
+_STEPS = 60  # of Newton's method, at most
+_CLOSE = 0.01 * SKIN  # m
+_BRUSHING = 0.35 * SKIN  # m over a triangle's plane
 _STILL = 1e-300  # m
 
 
@@ -25,7 +26,7 @@ def _face_if_clear(piece: Piece, element: int, point: Vec3, radius: float, way: 
         return way, gap
     corners, normal = triangle_of(piece, element)
     height = dot(point - corners.x, normal)
-    return (normal * math.copysign(1.0, height), abs(height)) if abs(height) > radius + 0.35 * SKIN else (way, gap)
+    return (normal * math.copysign(1.0, height), abs(height)) if abs(height) > radius + _BRUSHING else (way, gap)
 
 
 @inner

@@ -8,6 +8,8 @@ from worksite.haptics.tables import Effects, Stylus
 from worksite.kernel import entry, inner
 from worksite.model.tables import NONE
 
+_STRONGEST_AT = 0.25  # of a magnet's reach
+
 
 @entry
 def magnet_force(stylus: Stylus) -> Vec3:
@@ -17,7 +19,7 @@ def magnet_force(stylus: Stylus) -> Vec3:
     share = max(gap - stylus.radius, 0.0) / reach
     if piece == NONE or stylus.depth > 0.0:
         return ZERO
-    return way * (-stylus.effects.magnet * min(4.0 * share, (1.0 - share) / 0.75))
+    return way * (-stylus.effects.magnet * min(share / _STRONGEST_AT, (1.0 - share) / (1.0 - _STRONGEST_AT)))
 
 
 @inner

@@ -8,11 +8,16 @@ import numpy as np
 
 from worksite.geometry.vectors import ZERO, Array, Vec3
 from worksite.haptics.renderer import Feel
+from worksite.haptics.supports import MOST_SUPPORTS
 from worksite.model.figures import Figure
 
-_LOAD = 13  # numbers
-MOST_FEELING = 17 + 4 * _LOAD
-HEAD = 12  # numbers of `News` before its poses
+# Counts of numbers:
+_LOAD = 13
+_FEELING = 17  # before its loads
+MOST_FEELING = _FEELING + MOST_SUPPORTS * _LOAD
+HEAD = 8  # of `News`, before its poses
+
+LOG_COLUMNS = ("t", "x", "y", "z", "proxy_x", "proxy_y", "proxy_z", "fx", "fy", "fz")
 
 
 @dataclass(frozen=True)
@@ -43,7 +48,7 @@ class News(NamedTuple):
 
     def packed(self) -> Array:
         head = [self.rumble, *self.anchor, *self.bias, self.buttons]
-        return np.concatenate([head, np.zeros(HEAD - len(head)), self.poses.ravel()])
+        return np.concatenate([head, self.poses.ravel()])
 
     @classmethod
     def unpacked(cls, numbers: Array) -> "News":
@@ -69,5 +74,7 @@ class Feeling(NamedTuple):
 
     @classmethod
     def unpacked(cls, numbers: Array) -> "Feeling":
-        a, b, c, d, e = (Vec3(*row) for row in numbers[:15].reshape(5, 3).tolist())
-        return cls(a, b, c, d, e, int(numbers[15]), bool(numbers[16]), numbers[17:].reshape(-1, _LOAD).tolist())
+        *vectors, buttons, is_live = numbers[:_FEELING].tolist()
+        hand, proxy, force, velocity, deflection = (Vec3(*vectors[k : k + 3]) for k in range(0, len(vectors), 3))
+        loads = numbers[_FEELING:].reshape(-1, _LOAD).tolist()
+        return cls(hand, proxy, force, velocity, deflection, int(buttons), bool(is_live), loads)

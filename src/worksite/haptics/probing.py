@@ -11,6 +11,7 @@ from worksite.kernel import entry, inner
 from worksite.model.tables import NONE
 
 _ASKEW = Vec3(0.1403, -0.2919, 0.9461)  # a direction that lies in no ordinary face
+_TOUCHING = 0.6 * SKIN  # m, a little more than that at which the proxy is stopped
 
 
 @inner
@@ -89,7 +90,7 @@ def _winding(piece: Piece, point: Vec3, direction: Vec3) -> int:
 @entry
 def is_within(piece: Piece, point: Vec3, radius: float) -> bool:
     """Whether a ball touches it, or is inside it. Inside a mesh, rays in six directions leave it from behind."""
-    if from_piece(piece, point, radius + SKIN, False)[1] < radius + 0.6 * SKIN:
+    if from_piece(piece, point, radius + SKIN, False)[1] < radius + _TOUCHING:
         return True
     own = unrotate(piece.rotation, point - piece.position)
     if piece.kind == FIELD:

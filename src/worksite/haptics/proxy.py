@@ -3,25 +3,20 @@
 import math
 import os
 from collections.abc import Sequence
-from pathlib import Path
 
-import numba
 import numpy as np
 from numpy.typing import ArrayLike
 
 from worksite.dynamics.world import World
 from worksite.errors import InputError
-from worksite.geometry import checks, mesh_file
+from worksite.geometry import checks
 from worksite.geometry.shapes import Shape
-from worksite.geometry.vectors import ZERO, Array
+from worksite.geometry.vectors import Array
 from worksite.haptics.coupling import Coupling
-from worksite.haptics.recipes import effect_fields
+from worksite.haptics.recipes import compiled_effect, effect_fields
 from worksite.haptics.renderer import Effect, Feel, Renderer
-from worksite.model.figures import Figure
+from worksite.haptics.stills import still_figures
 from worksite.model.machine import Machine
-from worksite.model.machine_file import load_machine
-from worksite.model.material import Material
-from worksite.model.parts import Part
 
 _SHORTEST, _LONGEST = 1e-9, 1e3  # s
 
@@ -109,32 +104,3 @@ class Proxy:
 
     def _push(self, seconds: float) -> None:
         self._coupling.pull(self._renderer.loads(), self._stylus.velocity, self._stylus.stiffness, seconds)
-
-
-def compiled_effect(effect: Effect) -> Effect:
-    if not callable(effect):
-        raise InputError(f"an effect is a name or a function, not {effect!r}")
-    compiled: Effect = effect if hasattr(effect, "py_func") else numba.njit(effect)
-    try:
-        checks.vector("an effect's result", compiled(ZERO, ZERO, ZERO, 0.0, 0.0))
-    except (numba.core.errors.NumbaError, TypeError) as error:
-        raise InputError(
-            f"The effect cannot be compiled for position, velocity, normal, depth, time: {error}"
-        ) from None
-    return compiled
-
-
-def still_figures(source: object) -> tuple[list[Figure], Array]:
-    """Of a shape at the origin, or a machine in its starting pose, or a file of either."""
-    if isinstance(source, str | os.PathLike):
-        source = mesh_file.load_mesh(source) if is_mesh_file(source) else load_machine(source)
-    if isinstance(source, Shape):
-        return [Figure("", 0, (Part(source, Material()),), True)], np.eye(4)[None, :3]
-    if not isinstance(source, Machine):
-        raise InputError(f"Proxy takes a World, a Machine, a shape, or a mesh's or machine's file, not {source!r:.60}")
-    figures = [Figure(link.name, index, link.looks, True) for index, link in enumerate(source._links)]
-    return figures, source._kinematics.poses(source._full(source._start))[:, :3]
-
-
-def is_mesh_file(source: str | os.PathLike[str]) -> bool:
-    return Path(source).suffix.lower() in mesh_file.SUFFIXES

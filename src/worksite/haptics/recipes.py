@@ -1,9 +1,13 @@
-"""The built-in effects by name, and their values."""
+"""Effects as users give them: by name and values, or as a function."""
 
 from collections.abc import Sequence
 
+import numba
+
 from worksite.errors import InputError
 from worksite.geometry import checks
+from worksite.geometry.vectors import ZERO
+from worksite.haptics.renderer import Effect
 from worksite.model.toml_tables import choices
 
 _RECIPES = {  # the fields of `Effects`, and their defaults
@@ -34,3 +38,16 @@ def parse_effects(texts: Sequence[str]) -> dict[str, float]:
             raise InputError(f"--effect takes a name and numbers, such as magnet=2,0.02, not {text!r}") from None
         fields |= effect_fields(name.strip(), numbers)
     return fields
+
+
+def compiled_effect(effect: Effect) -> Effect:
+    if not callable(effect):
+        raise InputError(f"an effect is a name or a function, not {effect!r}")
+    compiled: Effect = effect if hasattr(effect, "py_func") else numba.njit(effect)
+    try:
+        checks.vector("an effect's result", compiled(ZERO, ZERO, ZERO, 0.0, 0.0))
+    except (numba.core.errors.NumbaError, TypeError) as error:
+        raise InputError(
+            f"The effect cannot be compiled for position, velocity, normal, depth, time: {error}"
+        ) from None
+    return compiled

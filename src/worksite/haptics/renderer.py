@@ -64,11 +64,11 @@ class Renderer:
         self.stylus.effects.set(**feel.effects)
         self._render = rendering.render.bound_to(self.stylus)
         self.extras: list[Effect] = []
-        self._kept: list[object] = []  # what the pieces refer to
+        self._figures: Sequence[Figure] = ()  # The pieces' surfaces live as long as their shapes do.
 
     def show(self, figures: Sequence[Figure], poses: Array) -> None:
         """Replace everything. There is a carrier for each figure, at its (3, 4) pose."""
-        stylus, self._kept = self.stylus, [figures]
+        stylus, self._figures = self.stylus, figures
         for table in (stylus.carriers, stylus.pieces, stylus.supports, stylus.loads):
             table.resize(0)
         for index, figure in enumerate(figures):
@@ -79,7 +79,7 @@ class Renderer:
         stylus.near.resize(len(stylus.pieces))
         stylus.set(hit_piece=NONE, held=NONE)
         self.move(poses, 1.0)
-        for _ in range(2):
+        for _ in range(2):  # The second time, their last poses become these too.
             carrying.move_bodies(stylus, 1.0, 0.0)
 
     def move(self, poses: Array, seconds: float) -> None:

@@ -3,9 +3,11 @@
 import numpy as np
 
 from worksite.geometry.vectors import Array, Vec3
-from worksite.haptics.messages import Feeling, News, Setup
+from worksite.haptics.devices.device import TICK
+from worksite.haptics.messages import LOG_COLUMNS, Feeling, News, Setup
 from worksite.haptics.renderer import Renderer
-from worksite.haptics.servo import TICK
+
+_ROUNDING = 1e-6  # of a step
 
 
 class ReplayLink:
@@ -17,7 +19,7 @@ class ReplayLink:
         self._renderer, self._path, self._step = Renderer(setup.feel), path, setup.step
         self._renderer.show(setup.figures, setup.poses)
         self._spans = np.diff(path[:, 0], prepend=path[0, 0] - TICK)
-        self._rows, self._done, self._exchanges = np.zeros((len(path), 10)), 0, 0
+        self._rows, self._done, self._exchanges = np.zeros((len(path), len(LOG_COLUMNS))), 0, 0
         self.stiffness, self.feeling = setup.feel.stiffness, Feeling(Vec3(*path[0, 1:4]), Vec3(*path[0, 1:4]))
 
     @property
@@ -31,7 +33,7 @@ class ReplayLink:
     def exchange(self, news: News) -> Feeling:
         self._renderer.move(news.poses, self._step)
         self._exchanges += 1
-        until = self._path[0, 0] + (self._exchanges - 1e-6) * self._step
+        until = self._path[0, 0] + (self._exchanges - _ROUNDING) * self._step
         self.play(int(np.searchsorted(self._path[:, 0], until)))
         return self.feeling
 
@@ -46,7 +48,7 @@ class ReplayLink:
             self._rows[self._done] = (time, x, y, z, *stylus.shown, *force)
             self._done += 1
         if self._done:
-            force = Vec3(*self._rows[self._done - 1, 7:].tolist())
+            force = Vec3(*self._rows[self._done - 1, -3:].tolist())
             self.feeling = Feeling(stylus.hand, stylus.shown, force, stylus.velocity, loads=renderer.loads())
 
     def close(self) -> None:

@@ -2,18 +2,19 @@
 
 import contextlib
 import math
+import threading
 from dataclasses import replace
 
 from worksite.errors import InputError
 from worksite.geometry import checks
 from worksite.geometry.vectors import ZERO, Vec3
-from worksite.haptics.devices.device import CLUTCH, GRAB, Device
+from worksite.haptics.devices.device import CLUTCH, GRAB, TICK, Device
 from worksite.haptics.guard import Guard
 from worksite.haptics.messages import Feeling, News, Setup
 from worksite.haptics.renderer import Renderer
 from worksite.haptics.workspace import Workspace
 
-TICK = 0.001  # s
+_SHORTEST_TICK = 1e-4  # s
 STALE_DEVICE, STALE_WORLD = 0.02, 0.25  # s without news, after which there is no force
 HOVER = 4  # a bit of the mouse's buttons: it is not pressed, so the proxy just goes where it points
 
@@ -63,6 +64,8 @@ class Servo:
         self._guard, self._news = Guard(device.max_force), News(anchor=setup.centre)
         self._anchor, self._bias = setup.centre, ZERO
         self._heard_at = self._read_at = -math.inf
+        self._asked_at = math.inf  # when the `read` in hand was called
+        self._writing = threading.Lock()
         self.feeling, self.force = Feeling(setup.centre, setup.centre), ZERO
 
     def hear(self, news: News, now: float) -> None:
@@ -73,18 +76,32 @@ class Servo:
             self.device.reading = (*news.anchor, news.buttons)
 
     def tick(self, now: float) -> None:
-        reading = self.device.read()
+        self._asked_at = now
+        try:
+            reading = self.device.read()
+        finally:
+            with self._writing:  # After this, `free_if_stuck` leaves the device alone.
+                self._asked_at = math.inf
         if reading is not None and not math.hypot(*reading[:3]) < checks.LARGEST:
             reading, self._read_at = None, -math.inf
         is_heard = now - self._heard_at < STALE_WORLD
         if reading is not None and is_heard:
-            dt = min(max(now - self._read_at, TICK / 10), STALE_DEVICE) if self.feeling.is_live else TICK
+            dt = min(max(now - self._read_at, _SHORTEST_TICK), STALE_DEVICE) if self.feeling.is_live else TICK
             self._read_at = now
             self._answer(Vec3(*reading[:3]), int(reading[3]) if len(reading) > 3 else 0, dt)
         elif now - self._read_at > STALE_DEVICE or not is_heard:
             self._fall_silent()
         self.device.write(self.force)
         self.device.rumble(self._news.rumble if self.feeling.is_live else 0.0)
+
+    def free_if_stuck(self, now: float) -> float:
+        """For another thread. Returns how long `read` has been waiting if that is too long, and else 0."""
+        with self._writing:
+            if (waited := now - self._asked_at) < STALE_DEVICE:
+                return 0.0
+            self._fall_silent()
+            _silence(self.device)
+            return waited
 
     def _fall_silent(self) -> None:
         self.force, self.feeling = self._guard.cut(), Feeling(self.feeling.hand, self.feeling.proxy)
@@ -117,8 +134,15 @@ class Servo:
         return Feeling(hand, self._anchor, self._bias + (self._anchor - hand) * (0 if self.is_rate else self.stiffness))
 
 
+def _silence(device: Device) -> None:
+    """Each of these is tried, whatever the other does."""
+    with contextlib.suppress(Exception):
+        device.write(ZERO)
+    with contextlib.suppress(Exception):
+        device.rumble(0.0)
+
+
 def let_go(device: Device) -> None:
-    """Each of these is tried, whatever the others do."""
-    for action in (lambda: device.write(ZERO), lambda: device.rumble(0.0), device.close):
-        with contextlib.suppress(Exception):
-            action()
+    _silence(device)
+    with contextlib.suppress(Exception):
+        device.close()

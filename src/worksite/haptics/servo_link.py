@@ -15,7 +15,7 @@ from worksite.errors import InputError, SimulationError
 from worksite.geometry.vectors import Array
 from worksite.haptics import servo_process
 from worksite.haptics.mailbox import Mailbox
-from worksite.haptics.messages import HEAD, MOST_FEELING, Feeling, News, Setup
+from worksite.haptics.messages import HEAD, LOG_COLUMNS, MOST_FEELING, Feeling, News, Setup
 
 _PATIENCE = 5.0  # s for it to stop
 _DIED = "its process died, so the device may still push. Keep hold of it, and switch it off"
@@ -36,7 +36,7 @@ class ServoLink:
         self.name, self.feeling = setup.device, Feeling(setup.centre, setup.centre)
         self.failure: str | None = None  # why it stopped, if it was not asked to
         self.lateness: dict[str, float] = {}
-        self.log: Array = np.zeros((0, 10))
+        self.log: Array = np.zeros((0, len(LOG_COLUMNS)))
         try:
             self._start(setup)
         except BaseException:
@@ -90,8 +90,8 @@ class ServoLink:
             cause = last.get("failed") or last.get("refused")
             self.failure = f"{self.name} stopped: " + (f"{cause}. The force was set to zero" if cause else _DIED)
         if (path := self._folder / servo_process.LOG).exists():
-            numbers = np.fromfile(path)
-            self.log = numbers[: len(numbers) // 10 * 10].reshape(-1, 10)
+            numbers, width = np.fromfile(path), len(LOG_COLUMNS)
+            self.log = numbers[: len(numbers) // width * width].reshape(-1, width)
         self._exit.close()
 
     def __enter__(self) -> Self:

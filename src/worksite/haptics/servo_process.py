@@ -14,16 +14,18 @@ import sys
 import threading
 import time
 from array import array
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any, BinaryIO
 
 import numpy as np
 
 from worksite.errors import InputError
+from worksite.haptics.devices.device import TICK
 from worksite.haptics.devices.finding import MOUSE, open_device, parse_device
 from worksite.haptics.mailbox import Mailbox
-from worksite.haptics.messages import News, Setup
-from worksite.haptics.servo import TICK, Mouse, Servo, let_go
+from worksite.haptics.messages import LOG_COLUMNS, News, Setup
+from worksite.haptics.servo import Mouse, Servo, let_go
 
 NEWS, FEELINGS, LOG = "news", "feelings", "log"  # files in its folder
 MOST_ROWS = 1_800_000  # of the log
@@ -31,7 +33,10 @@ MOST_ROWS = 1_800_000  # of the log
 _SPIN = 0.0002  # s before a tick, from which it watches the clock instead of sleeping
 _MOST_BEHIND = 0.005  # s: ticks later than this are dropped, not made up
 _BINS = 20_000  # of a microsecond each
-_PRIORITY = 10
+_PRIORITY = 10  # of 99
+_WATCH_EVERY = 0.01  # s
+_STUCK = 1.0  # s in one `read`, after which the run ends
+_MOST_BYTES = MOST_ROWS * len(LOG_COLUMNS) * 8
 _COLLECT_EVERY = 200  # ticks
 _ENDINGS = ("SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT", "SIGBREAK")
 _SUSPENSIONS = ("SIGTSTP", "SIGTTIN", "SIGTTOU")  # Suspended, as by Ctrl-Z, it would leave its last force on.
@@ -51,7 +56,7 @@ def _loop(servo: Servo, folder: Path, stop: threading.Event, log: BinaryIO | Non
             servo.hear(News.unpacked(numbers), now)
         servo.tick(now)
         outbox.post((feeling := servo.feeling).packed())
-        if log and feeling.is_live and log.tell() < 80 * MOST_ROWS:
+        if log and feeling.is_live and log.tell() < _MOST_BYTES:
             log.write(array("d", (now - began, *feeling.hand, *feeling.proxy, *servo.force)))
         late[min(int(1e6 * (now - due)), _BINS - 1)] += 1
         ticks, worst, due = ticks + 1, max(worst, now - due), (due if now - due < _MOST_BEHIND else now) + TICK
@@ -59,6 +64,13 @@ def _loop(servo: Servo, folder: Path, stop: threading.Event, log: BinaryIO | Non
             gc.collect(0)  # Only what is new, and just after a tick.
     median, slow = np.searchsorted(np.cumsum(late), [0.5 * ticks, 0.99 * ticks]).tolist()
     return {"ticks": ticks, "median": median / 1000, "p99": slow / 1000, "worst": 1000 * worst}
+
+
+def _watch(servo: Servo, give_up: Callable[[], None]) -> None:
+    """A driver whose `read` waits would leave its last force on."""
+    while servo.free_if_stuck(time.perf_counter()) < _STUCK:
+        time.sleep(_WATCH_EVERY)
+    give_up()
 
 
 def _prepare(stop: threading.Event) -> None:
@@ -75,7 +87,7 @@ def _prepare(stop: threading.Event) -> None:
         os.sched_setscheduler(0, os.SCHED_FIFO, os.sched_param(_PRIORITY))
 
 
-def _serve(folder: Path, logs: bool, stop: threading.Event, answer: Any) -> dict[str, Any]:
+def _serve(folder: Path, logs: bool, stop: threading.Event, answer: Callable[[dict[str, Any]], None]) -> dict[str, Any]:
     setup: Setup = pickle.load(sys.stdin.buffer)
     device = Mouse() if parse_device(setup.device)[0] == MOUSE else open_device(setup.device)
     with contextlib.ExitStack() as stack:
@@ -83,6 +95,15 @@ def _serve(folder: Path, logs: bool, stop: threading.Event, answer: Any) -> dict
         servo = Servo(device, setup)
         log = stack.enter_context((folder / LOG).open("wb")) if logs else None
         _prepare(stop)
+
+        def give_up() -> None:
+            """The loop cannot be woken, so the process ends round it."""
+            answer({"failed": f"its read() did not return within {_STUCK:g} s"})
+            if log:
+                log.flush()
+            os._exit(1)
+
+        threading.Thread(target=_watch, args=(servo, give_up), daemon=True).start()  # with the loop's priority
         answer({"name": device.name, "stiffness": servo.stiffness, "rate": servo.is_rate, "warnings": servo.warnings})
         return {"lateness": _loop(servo, folder, stop, log)}
 

@@ -11,7 +11,8 @@ from worksite.haptics.supports import NO_WAY, add_hit, allowed_point, note_loads
 from worksite.haptics.tables import SKIN, Stylus
 from worksite.kernel import entry, inner
 
-_CASTS = 40
+_CASTS = 40  # in a tick, at most
+_SUNK = 0.1 * SKIN  # m under the skin
 _ENOUGH = 0.05  # of a slide over a curved surface: a shorter one after it can wait for the next tick
 _NO_WAY_LEFT = 1e-12  # m
 
@@ -36,7 +37,7 @@ def _ends_of_slide(stylus: Stylus, goal: Vec3) -> tuple[Vec3, Vec3, float]:
 def _rise(stylus: Stylus) -> None:
     """A proxy that came in under the skin goes up to it first, or it would trip on the next edge."""
     raised, chosen = allowed_point(stylus, stylus.place, SKIN)
-    if chosen != NO_WAY and norm(raised - stylus.place) > 0.1 * SKIN and not cast(stylus, stylus.place, raised, False):
+    if chosen != NO_WAY and norm(raised - stylus.place) > _SUNK and not cast(stylus, stylus.place, raised, False):
         stylus.place = raised
 
 

@@ -15,8 +15,8 @@ from worksite.kernel import Table, entry, inner
 
 _CREASE = math.cos(math.radians(30))
 _NO_AREA = 1e-10  # a triangle's height over its length
-_OPEN = 0.2  # of its edges
-_MOST_NEIGHBOURS = 64
+_OPEN = 0.2  # of its edges. With more borders than this, it has no inside.
+_MOST_NEIGHBOURS = 64  # faces round a vertex that are averaged
 
 _built: dict[int, Surface] = {}  # by the identity of a shape, for as long as that lives
 

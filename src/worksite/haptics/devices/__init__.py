@@ -1,1 +1,1 @@
-"""The devices that Worksite can drive."""
+"""The devices that Worksite can drive. Private, apart from `Device`."""

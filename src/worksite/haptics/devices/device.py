@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 GRAB, CLUTCH = 1, 2  # bits of the buttons
+TICK = 0.001  # s between two readings
 
 
 class Device:
@@ -20,7 +21,7 @@ class Device:
     def read(self) -> Sequence[float] | None:
         """x, y and z, and optionally the buttons: 1 grabs and 2 is the clutch. None if nothing new has come.
 
-        It must not wait. Raise an exception if the device has gone.
+        It must not wait: if it does, another thread writes a zero force. Raise an exception if the device has gone.
         """
         raise NotImplementedError
 

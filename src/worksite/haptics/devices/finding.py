@@ -1,9 +1,7 @@
 """Devices by the words that users give for them."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from pathlib import Path
-
-import numpy as np
 
 from worksite.errors import InputError
 from worksite.files.imports import user_class
@@ -12,7 +10,7 @@ from worksite.haptics.devices.force_dimension import ForceDimension
 from worksite.haptics.devices.gamepad import Gamepad, gamepad_names
 from worksite.haptics.devices.haply import Haply
 from worksite.haptics.devices.paths import read_path
-from worksite.haptics.devices.simulated import SimulatedHand
+from worksite.haptics.devices.simulated import SimulatedHand, following
 from worksite.model.toml_tables import choices
 
 MOUSE, REPLAY = "mouse", "replay"
@@ -26,18 +24,7 @@ _ALIASES = {
 
 
 def _simulated(file: str) -> Device:
-    if not file:
-        return SimulatedHand()
-    rows = read_path(Path(file))
-
-    def intent(time: float) -> Sequence[float]:
-        time += rows[0, 0]
-        row = int(np.searchsorted(rows[:, 0], time, side="right"))
-        before, after = rows[max(row - 1, 0)], rows[min(row, len(rows) - 1)]
-        share = (time - before[0]) / max(after[0] - before[0], 1e-12)
-        return [*(before + (after - before) * share)[1:4].tolist(), before[4]]
-
-    return SimulatedHand(intent)
+    return SimulatedHand(following(read_path(Path(file)))) if file else SimulatedHand()
 
 
 _DRIVERS: dict[str, Callable[[str], Device]] = {

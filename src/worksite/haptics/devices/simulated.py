@@ -4,11 +4,14 @@ import math
 from collections import deque
 from collections.abc import Callable, Sequence
 
-from worksite.geometry.vectors import ZERO, Vec3
-from worksite.haptics.devices.device import Device
+import numpy as np
 
-TICK = 0.001  # s
-_SUBSTEPS = 4
+from worksite.geometry.vectors import ZERO, Array, Vec3
+from worksite.haptics.devices.device import TICK, Device
+
+_SUBSTEPS = 4  # in a tick
+_CIRCLE, _HIGHEST, _LOWEST = 0.02, 0.05, -0.02  # m: the radius, and the heights, of a hand that explores
+_DESCENT = 2.0  # s
 
 Intent = Callable[[float], Sequence[float]]
 """Where the hand wants to be at a time, and optionally the buttons."""
@@ -16,8 +19,22 @@ Intent = Callable[[float], Sequence[float]]
 
 def exploring(time: float) -> Sequence[float]:
     """Down onto whatever is there, and round in a circle."""
-    size = min(time / 2, 1.0)
-    return 0.02 * size * math.sin(time), 0.02 * size * (math.cos(time) - 1), 0.05 - 0.07 * size
+    share = min(time / _DESCENT, 1.0)
+    radius = _CIRCLE * share
+    return radius * math.sin(time), radius * (math.cos(time) - 1), _HIGHEST + (_LOWEST - _HIGHEST) * share
+
+
+def following(rows: Array) -> Intent:
+    """A path's rows of t, x, y, z and grab."""
+
+    def intent(time: float) -> Sequence[float]:
+        time += rows[0, 0]
+        row = int(np.searchsorted(rows[:, 0], time, side="right"))
+        before, after = rows[row - 1], rows[min(row, len(rows) - 1)]
+        share = (time - before[0]) / (after[0] - before[0]) if row < len(rows) else 0.0
+        return [*(before + (after - before) * share)[1:4].tolist(), before[4]]
+
+    return intent
 
 
 class SimulatedHand(Device):
