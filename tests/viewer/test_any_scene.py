@@ -97,6 +97,13 @@ def test_simulate_with_view_keeps_real_time_and_gives_the_same_result(tmp_path, 
     assert watched == capsys.readouterr().out
 
 
+def test_view_keeps_an_earlier_recording(tmp_path):
+    (path := tmp_path / "run.wsr").write_bytes(b"earlier")
+    with pytest.raises(ws.InputError, match="exists already"):
+        ws.view(ws.World(), record=path, browser=False)
+    assert path.read_bytes() == b"earlier"
+
+
 def test_view_refuses_what_it_cannot_do():
     with pytest.raises(InputError, match="takes a World"):
         ws.view("puma")

@@ -1,1 +1,1 @@
-"""Whole runs, put together from the layers below. Private."""
+"""Whole runs, put together from the layers below. Private, apart from what `worksite` exports."""

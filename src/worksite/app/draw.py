@@ -30,6 +30,8 @@ if TYPE_CHECKING:
 
 MAX_GHOSTS = 50
 _STYLES = ("lines", "shaded")
+_SMALLEST = 10.0  # mm, of a picture
+_MOST_SCALE = 1e6  # either way
 
 
 def draw(
@@ -68,8 +70,8 @@ def draw(
         raise InputError(f"paper must be one of {', '.join(layout.PAPERS)}, not {paper!r}")
     if not 0 < checks.number("crease", crease) <= math.pi:
         raise InputError(f"crease must be over 0° and at most 180°, not {math.degrees(crease):g}° ({crease:g} rad)")
-    if not 10 <= checks.number("size", size) <= layout.MAX_PAGE:
-        raise InputError(f"size must be from 10 to {layout.MAX_PAGE:g} mm, not {size!r}")
+    if not _SMALLEST <= checks.number("size", size) <= layout.MAX_PAGE:
+        raise InputError(f"size must be from {_SMALLEST:g} to {layout.MAX_PAGE:g} mm, not {size!r}")
     if not isinstance(ghosts, list | tuple | np.ndarray) or len(ghosts) > MAX_GHOSTS:
         raise InputError(f"ghosts must be a list of at most {MAX_GHOSTS} poses")
     if sheet and (perspective or eye is not None):
@@ -105,6 +107,6 @@ def _ratio(scale: float | str) -> float:
         ratio = float(page) / float(world or 1)
     except (ValueError, ZeroDivisionError):
         ratio = math.nan
-    if not 1e-6 <= ratio <= 1e6:
+    if not 1 / _MOST_SCALE <= ratio <= _MOST_SCALE:
         raise InputError(f"scale must be a ratio such as 1:10, not {scale!r}")
     return ratio

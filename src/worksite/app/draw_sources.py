@@ -65,7 +65,9 @@ def source_of(
 def _is_recording(path: Path) -> bool:
     if path.is_dir():
         return (path / blocks.FILE_NAME).exists() or not _is_built_in(path)
-    return path.suffix.lower() == ".wsr" or (path.is_file() and read_start(path, 8) == blocks.SIGNATURE)
+    return path.suffix.lower() == ".wsr" or (
+        path.is_file() and read_start(path, len(blocks.SIGNATURE)) == blocks.SIGNATURE
+    )
 
 
 def _is_built_in(path: Path) -> bool:

@@ -15,6 +15,7 @@ MAX_VALUES = 50_000_000  # in one CSV file
 MAX_STEPS = 10**10
 _ROW_EVERY = 0.01  # s, unless the steps are longer
 _REPORT_EVERY = 5.0  # s of wall time
+_STRIDES = 100  # in a run that writes no rows
 
 
 def simulate(
@@ -35,7 +36,7 @@ def simulate(
         _check_room(csv, (left // stride + 2) * len(trace.names))
         trace.sample()
     elif goes_on is None:
-        stride = max(stride, left // 100)
+        stride = max(stride, left // _STRIDES)
     due = time.monotonic() + _REPORT_EVERY
     try:
         while left > 0 and (goes_on is None or goes_on()):

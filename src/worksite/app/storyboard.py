@@ -10,7 +10,7 @@ from worksite.app.draw_sources import source_of
 from worksite.cell.report import Report, TakenStep, heading
 from worksite.cell.run import CellRun
 from worksite.drawing.layout import PAPERS
-from worksite.drawing.page import Lines, Page, Text
+from worksite.drawing.page import BLACK, RED, Lines, Page, Text
 from worksite.drawing.plots import book_of
 from worksite.drawing.sources import Source
 from worksite.dynamics.world import World
@@ -23,7 +23,12 @@ _WIDTH, _HEIGHT, _GAP, _CAPTION, _HEADER = 89.0, 68.0, 5.0, 22.0, 19.0  # mm
 _TOWARDS_EYE = np.array([0.62, -0.32, 0.72])
 _FOV = 0.35  # rad
 _ROOM = 1.1  # times the radius of the robots' motion
-_RED = "#c0392b"
+_LEAST_RADIUS = 0.1  # m
+_BORDER, _TITLE_DOWN = 10.0, 14.0  # mm from the page's side, and from its top
+_TITLE, _SUMMARY, _SMALL = 5.0, 3.2, 2.6  # mm, of letters
+_LINE = 3.5  # mm from one line of a caption to the next
+_TITLE_LETTERS, _CAPTION_LETTERS, _FAULT_LINES = 40, 62, 3
+_TRAIL_POINTS = 60
 
 
 class Storyboard:
@@ -45,13 +50,13 @@ class Storyboard:
         paths, count = [_tool_path(run, report, step) for step, _ in self._shots], _COLUMNS * _ROWS
         spots = np.vstack([*self._spots, *paths] or [np.zeros(3)])
         target = (spots.min(axis=0) + spots.max(axis=0)) / 2
-        radius = _ROOM * max(float(np.linalg.norm(spots - target, axis=1).max()), 0.1)
+        radius = _ROOM * max(float(np.linalg.norm(spots - target, axis=1).max()), _LEAST_RADIUS)
         lens = {"target": target, "eye": target + _TOWARDS_EYE * (radius / np.tan(_FOV / 2)), "fov": _FOV}
         pages = [self._page(report, number) for number in range(max(-(-len(self._shots) // count), 1))]
         for index, (step, source) in enumerate(self._shots):
             row, column = divmod(index % count, _COLUMNS)
             page = pages[index // count]
-            corner = np.array([10 + column * (_WIDTH + _GAP), page.height - _HEADER - _HEIGHT])
+            corner = np.array([_BORDER + column * (_WIDTH + _GAP), page.height - _HEADER - _HEIGHT])
             corner[1] -= row * (_HEIGHT + _CAPTION)
             drawing = draw(source, aspect=_WIDTH / _HEIGHT, size=_WIDTH, **lens)  # type: ignore[arg-type]
             panel = drawing._page
@@ -68,15 +73,17 @@ class Storyboard:
         words = f"Cycle time {report.cycle_time_s:.2f} s, {problems or 'no'} problem{'s' * (problems != 1)}."
         if len(report._steps) > MAX_PANELS:
             words += f" The first {MAX_PANELS} of {len(report._steps)} steps."
-        page.texts.append(Text((10, page.height - 14), self._title[:40], 5.0))
-        page.texts.append(Text((page.width - 10, page.height - 14), f"{words} Page {number + 1}", 3.2, "end"))
+        top = page.height - _TITLE_DOWN
+        page.texts.append(Text((_BORDER, top), self._title[:_TITLE_LETTERS], _TITLE))
+        page.texts.append(Text((page.width - _BORDER, top), f"{words} Page {number + 1}", _SUMMARY, "end"))
         return page
 
 
 def _tool_path(run: CellRun, report: Report, step: TakenStep) -> Array:
     index = [robot.name for robot in run.rig.robots].index(step.robot)
     performer, (first, last) = run.performers[index], np.searchsorted(report.times, [step.start_s, step.end_s])
-    rows = report.q[np.linspace(first, min(last, len(report.q) - 1), 60).round().astype(int), run.rig.columns[index]]
+    ticks = np.linspace(first, min(last, len(report.q) - 1), _TRAIL_POINTS).round().astype(int)
+    rows = report.q[ticks, run.rig.columns[index]]
     machine, tip = performer.job.robot.machine, performer.job.tip
     return np.array([(performer.planner.base @ machine.link_pose(q, tip))[:3, 3] for q in rows])
 
@@ -84,11 +91,7 @@ def _tool_path(run: CellRun, report: Report, step: TakenStep) -> Array:
 def _caption(step: TakenStep, report: Report, x: float, y: float) -> list[Text]:
     key = step.robot, step.step, step.rounds
     faults = [each.message + "." for each in report.problems if (each.robot, each.step, each.rounds) == key]
-    title = textwrap.shorten(heading(step.step, step.rounds, step.action), 64)
-    texts = [
-        Text((x, y - 4), title, 2.6),
-        Text((x, y - 7.5), f"{step.robot}, {step.start_s:.2f} to {step.end_s:.2f} s"),
-    ]
-    for line, words in enumerate(textwrap.wrap(" ".join(faults), 62, max_lines=3)):
-        texts.append(Text((x, y - 11 - 3.3 * line), words, 2.6, colour=_RED))
-    return texts
+    title = textwrap.shorten(heading(step.step, step.rounds, step.action), _CAPTION_LETTERS)
+    lines = [(title, BLACK), (f"{step.robot}, {step.start_s:.2f} to {step.end_s:.2f} s", BLACK)]
+    lines += [(words, RED) for words in textwrap.wrap(" ".join(faults), _CAPTION_LETTERS, max_lines=_FAULT_LINES)]
+    return [Text((x, y - _LINE * k), words, _SMALL, colour=colour) for k, (words, colour) in enumerate(lines, 1)]

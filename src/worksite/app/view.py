@@ -42,6 +42,10 @@ def view(
     """
     if not isinstance(world, World):
         raise InputError(f"view takes a World, not {world!r}")
+    if record is not None and not isinstance(record, str | os.PathLike):
+        raise InputError(f"record takes a path, not {record!r}")
+    if record is not None and os.path.lexists(record):
+        raise InputError(f"record: {record} exists already. Give another name, or delete it")
     address = Address(host, port, browser)
     if block:
         run_world(world, str(title), address, paused, None if record is None else Path(record), {"kind": "python"})

@@ -29,6 +29,9 @@ _PATIENCE = 600.0  # s, unless a time is given
 _STILL = 0.02  # m/s
 _REPORT_EVERY = 5.0  # s of wall time
 _COLOURS = ["#d6204b", "#1f6fb5", "#2a9246", "#e08a00", "#7b4bb5", "#0a9a9a"]
+_VIEWED_STEP = 0.025  # s, for a map whose people get bodies
+_ROUNDING = 1e-9  # s
+_FEW, _THICK, _THIN = 20, 1.4, 0.5  # tracks, and their width in points when there are fewer or more
 
 Say = Callable[[str], None]
 
@@ -81,7 +84,7 @@ def scene_of(source: str, people: Path | None, leave: bool, say: Say) -> "Scene"
         raise InputError(f"--view shows {MAX_PEOPLE:,} people at most, and {people} has {len(roster.starts):,}")
     rows = zip(*(each.tolist() for each in (roster.starts, roster.goals, roster.speeds, roster.radii)), strict=True)
     tables = [{"position": a, "goals": [{"go": b}], "speed": v, "radius": r, "leave": leave} for a, b, v, r in rows]
-    table = {"version": 1, "world": {"dt": 0.025}, "terrain": {}, "walking": {"map": Path(source).name}}
+    table = {"version": 1, "world": {"dt": _VIEWED_STEP}, "terrain": {}, "walking": {"map": Path(source).name}}
     return read_scene(table | {"people": tables}, Path(source), source, [])
 
 
@@ -100,7 +103,7 @@ def scene_walk(scene: "Scene", is_recorded: bool, say: Say) -> Walk:
 def run(walk: Walk, seconds: float | None, say: Say) -> None:
     """Without a time, until everyone has arrived."""
     walkers, due = walk.walkers, time.monotonic() + _REPORT_EVERY
-    while walkers.time < (_PATIENCE if seconds is None else seconds) - 1e-9 and len(walkers.present):
+    while walkers.time < (_PATIENCE if seconds is None else seconds) - _ROUNDING and len(walkers.present):
         if seconds is None and walk.has_settled:
             break
         walk.step()
@@ -136,9 +139,8 @@ def write_outputs(walk: Walk, csv: Path | None, picture: Path | None) -> None:
 
         area: Area = max((ground.area for ground in walk.walkers.grounds), key=lambda each: each.area)
         (figure, axes), lines = plan_of(area), walk.tracks.lines()
-        draw_tracks(
-            axes, lines, [_COLOURS[k % len(_COLOURS)] for k in range(len(lines))], 1.4 if len(lines) < 20 else 0.5
-        )
+        colours = [_COLOURS[k % len(_COLOURS)] for k in range(len(lines))]
+        draw_tracks(axes, lines, colours, _THICK if len(lines) < _FEW else _THIN)
         if walk.simulation:
             frame_round(axes, np.concatenate(lines))
         save(figure, picture)

@@ -7,6 +7,8 @@ from worksite.geometry.vectors import Array
 
 Point = tuple[float, float]
 
+BLACK, RED = "#000000", "#c0392b"
+
 
 @dataclass(frozen=True)
 class Style:
@@ -18,12 +20,12 @@ class Style:
 STYLES = {  # in the order of painting
     "ghost": Style(0.2, "#9aa3ad"),
     "hidden": Style(0.13, "#70757a", (1.2, 0.8)),
-    "visible": Style(0.2, "#000000"),
-    "contour": Style(0.45, "#000000"),
-    "axis": Style(0.2, "#c0392b", (3.0, 0.7, 0.3, 0.7)),
+    "visible": Style(0.2, BLACK),
+    "contour": Style(0.45, BLACK),
+    "axis": Style(0.2, RED, (3.0, 0.7, 0.3, 0.7)),
     "leader": Style(0.13, "#1f5fa8"),
     "trail": Style(0.5, "#1f77d0"),
-    "frame": Style(0.35, "#000000"),
+    "frame": Style(0.35, BLACK),
 }
 SEAL = 0.06  # A filled face is outlined in its own colour, or else the background shows between neighbours.
 LETTER_WIDTH = 0.58  # over the text's size, on average
@@ -51,7 +53,7 @@ class Text:
     words: str
     size: float = 2.8
     anchor: Literal["start", "middle", "end"] = "start"
-    colour: str = "#000000"
+    colour: str = BLACK
 
 
 @dataclass
