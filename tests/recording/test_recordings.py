@@ -18,7 +18,7 @@ from worksite.cli.main import main
 from worksite.errors import InputError
 from worksite.recording import blocks
 from worksite.recording.frames import with_length
-from worksite.recording.reader import Recording, _split
+from worksite.recording.reader import Recording
 from worksite.recording.stage import Cursor
 from worksite.scene.simulation import Run
 from worksite.scene.world_simulation import WorldSimulation
@@ -67,7 +67,7 @@ def test_a_changed_control_is_found_out(driven, tmp_path, capsys):
     recording = Recording(driven[1])
     data = driven[1].read_bytes()[: recording._blocks[2][1] - blocks.BLOCK.size]
     for contents in recording._contents(blocks.FRAMES):
-        heads, journal, poses = _split(contents)
+        heads, journal, poses = blocks.split_frames(contents)
         journal = json.loads(journal)
         for step, kind, value in journal:
             if kind == "input" and step > 1100:

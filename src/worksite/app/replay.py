@@ -1,5 +1,6 @@
 """Recordings put to use: simulated again to check them, or turned into solids at one moment."""
 
+import json
 import os
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -7,8 +8,9 @@ from dataclasses import dataclass
 from worksite.errors import InputError, SimulationError
 from worksite.geometry.vectors import Array
 from worksite.model.figures import Figure
+from worksite.recording.frames import Json
 from worksite.recording.reader import Recording
-from worksite.scene.simulation import Simulation
+from worksite.scene.simulation import Simulation, steps_per_hash
 
 
 @dataclass(frozen=True)
@@ -22,20 +24,20 @@ def verify(recording: Recording, announce: Callable[[str], None] = lambda messag
     """Give the recorded inputs to a fresh simulation, and compare every recorded hash."""
     with recording.reading():
         simulation = _rebuild(recording, announce)
-        last_step = round(recording.duration / simulation.dt) + round(1 / simulation.dt) + 1
+        last_step = between_hashes = steps_per_hash(simulation.dt)
         agreed, found = None, ""
         for step, kind, value in recording.journal():
-            if step > last_step:
-                raise ValueError("an input comes long after the last frame")
+            if not simulation.steps <= step <= last_step:
+                raise ValueError("its journal goes back in time, or runs on without a hash")
             try:
                 while simulation.steps < step:
                     simulation.step()
             except SimulationError:
                 return Verdict(agreed, simulation.steps * simulation.dt, simulation.state_hash())
             if kind == "input":
-                simulation.apply(value)
+                simulation.apply(_finite(value))
             elif (found := simulation.state_hash()) == value:
-                agreed = step * simulation.dt
+                agreed, last_step = step * simulation.dt, step + between_hashes
             else:
                 return Verdict(agreed, step * simulation.dt, found)
     if agreed is None:
@@ -43,12 +45,20 @@ def verify(recording: Recording, announce: Callable[[str], None] = lambda messag
     return Verdict(agreed, None, found)
 
 
+def _finite(value: Json) -> Json:
+    """Kernels trust their numbers."""
+    json.dumps(value, allow_nan=False)
+    return value
+
+
 def _rebuild(recording: Recording, announce: Callable[[str], None]) -> Simulation:
     setup = recording.setup
     if setup["kind"] == "harvest":
         from worksite.app.harvest_setup import HarvestSetup
+        from worksite.app.recorded_setup import check_setup
         from worksite.forestry.cab.simulation import HarvestSimulation
 
+        check_setup(setup)
         return HarvestSimulation(HarvestSetup.from_json(setup).build(announce))
     if setup["kind"] == "world":
         from worksite.app.world_setup import simulations_of

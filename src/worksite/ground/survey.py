@@ -17,7 +17,7 @@ MAX_DEGREES = 360  # of longitude
 _MOST_FILL_VALUES = 2  # impossible heights that may stand for no data
 _ALL_MEASURED = 0.999  # of the weight of the cells round a node
 _LEAST_SINE = 0.5  # of the angle between rows and columns
-_CELL_RANGE = (0.01, 100.0)  # m, in a file
+CELL_RANGE = (0.01, 100.0)  # m, in a file
 _LOWEST, _HIGHEST = -500.0, 9000.0  # m: all dry land lies between
 MAX_COORDINATE = 1e8  # m
 
@@ -81,12 +81,12 @@ def degrees_error(path: Path) -> InputError:
 def check_placement(path: Path, placement: Placement) -> None:
     sizes = (math.hypot(*placement.column_step), math.hypot(*placement.row_step))
     farthest = np.abs(placement.corner).max()
-    if 0 < min(sizes) < _CELL_RANGE[0] and farthest <= MAX_DEGREES:
+    if 0 < min(sizes) < CELL_RANGE[0] and farthest <= MAX_DEGREES:
         raise degrees_error(path)
-    if not all(_CELL_RANGE[0] <= size <= _CELL_RANGE[1] for size in sizes):
+    if not all(CELL_RANGE[0] <= size <= CELL_RANGE[1] for size in sizes):
         raise InputError(
             f"{path}: the cells measure {sizes[0]:g} by {sizes[1]:g} m. "
-            f"They must be from {_CELL_RANGE[0]:g} to {_CELL_RANGE[1]:g} m."
+            f"They must be from {CELL_RANGE[0]:g} to {CELL_RANGE[1]:g} m."
         )
     if not farthest <= MAX_COORDINATE or abs(np.linalg.det(placement.steps)) < _LEAST_SINE * sizes[0] * sizes[1]:
         raise InputError(f"{path}: the grid's position on the map is not valid. Export it again.")

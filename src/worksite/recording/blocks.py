@@ -1,12 +1,13 @@
 """The recording's layout on disk: a signature and a version, then blocks. docs/recordings.md describes it."""
 
+import json
 import struct
 import zlib
 
 import numpy as np
 from numpy.typing import NDArray
 
-from worksite.recording.frames import POSE
+from worksite.recording.frames import POSE, Json
 
 FILE_NAME = "recording.wsr"
 SIGNATURE = b"\x89WSR\r\n\x1a\n"
@@ -15,11 +16,41 @@ OPENING = struct.Struct("<8sI")  # signature and version
 BLOCK = struct.Struct("<cII")  # kind, length and CRC-32 of the compressed contents
 SCENE, SETUP, FRAMES, END = b"S", b"U", b"F", b"E"
 MAX_BLOCK = 1 << 30  # bytes, compressed or not
+MAX_VALUES = 10_000_000  # in one piece of JSON
+_PIECE = 1 << 24  # bytes that are inflated at a time
+_LENGTH = 4  # bytes
 
 
 def pack_block(kind: bytes, contents: bytes) -> bytes:
     packed = zlib.compress(contents, 1)
     return BLOCK.pack(kind, len(packed), zlib.crc32(packed)) + packed
+
+
+def inflated(packed: bytes) -> bytes:
+    """One that is larger than a piece is measured first, so that it takes no memory if it is over the limit."""
+    inflater = zlib.decompressobj()
+    contents = inflater.decompress(packed, _PIECE)
+    size = len(contents)
+    while not inflater.eof:
+        more = len(inflater.decompress(inflater.unconsumed_tail, _PIECE))
+        if (size := size + more) > MAX_BLOCK:
+            raise ValueError(f"a block is over the limit of {MAX_BLOCK >> 30} GiB")
+        if not (more or inflater.eof):
+            raise ValueError("a block is cut short")
+    return contents if size == len(contents) else zlib.decompress(packed, bufsize=size)
+
+
+def parsed(data: bytes) -> Json:
+    if len(data) > MAX_VALUES and sum(map(data.count, (b",", b"[", b"{"))) > MAX_VALUES:
+        raise ValueError(f"a block has more values than the limit of {MAX_VALUES:,}")
+    return json.loads(data)
+
+
+def split_frames(contents: bytes) -> tuple[bytes, bytes, bytes]:
+    """A block of frames: their heads, the journal and the poses."""
+    second = _LENGTH + int.from_bytes(contents[:_LENGTH], "little")
+    third = second + _LENGTH + int.from_bytes(contents[second : second + _LENGTH], "little")
+    return contents[_LENGTH:second], contents[second + _LENGTH : third], contents[third:]
 
 
 def to_planes(poses: bytes) -> bytes:

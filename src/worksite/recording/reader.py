@@ -1,6 +1,5 @@
 """Reads a recording a block at a time, as far as it is whole."""
 
-import json
 import os
 import zlib
 from collections.abc import Iterator
@@ -15,6 +14,19 @@ from numpy.typing import NDArray
 from worksite.errors import InputError
 from worksite.recording import blocks
 from worksite.recording.frames import Json
+
+_SAME_TIME = 1e-6  # s, to which times are written
+_LATEST = 1e12  # s
+_MISFITS = (
+    ValueError,
+    LookupError,
+    TypeError,
+    AttributeError,
+    ArithmeticError,
+    RecursionError,
+    StopIteration,
+    zlib.error,
+)
 
 
 @dataclass(frozen=True)
@@ -52,11 +64,17 @@ class Recording:
     @property
     def duration(self) -> float:
         with self.reading():
-            lasts = (json.loads(_split(contents)[0]) for contents in self._contents(blocks.FRAMES, backwards=True))
-            return float(next(heads for heads in lasts if heads)[-1]["time"])
+            lasts = (
+                blocks.parsed(blocks.split_frames(contents)[0])
+                for contents in self._contents(blocks.FRAMES, backwards=True)
+            )
+            return _time_of(next(heads for heads in lasts if heads)[-1])
 
     def for_viewing(self) -> bytes:
-        """The file without its setup or a broken end."""
+        """The file without its setup or a broken end. The page is given only frames that fit together."""
+        with self.reading():
+            if not isinstance(self.scene["kind"], str) or not sum(1 for _ in self.frames()):
+                raise ValueError("it has no scene, or no frame")
         with self._opened() as file:
             data = file.read(self.whole_bytes)
         _, start, length = self._blocks[1]
@@ -64,30 +82,34 @@ class Recording:
 
     def frames(self) -> Iterator[tuple[Json, NDArray[np.void]]]:
         """Each frame's head and poses."""
+        time = 0.0
         with self.reading():
             for contents in self._contents(blocks.FRAMES):
-                heads, _, planes = _split(contents)
+                heads, _, planes = blocks.split_frames(contents)
                 poses, first = blocks.from_planes(planes), 0
-                for head in json.loads(heads):
+                for head in blocks.parsed(heads):
+                    if _time_of(head) < time or not 0 <= head["poses"] <= len(poses) - first:
+                        raise ValueError(f"the frame after {time:g} s goes back in time, or lacks its poses")
+                    time = head["time"]
                     yield head, poses[first : (first := first + head["poses"])]
 
     def journal(self) -> Iterator[tuple[int, str, Json]]:
         """In order: the steps done so far, "input" or "hash", and its value."""
         with self.reading():
             for contents in self._contents(blocks.FRAMES):
-                for step, kind, value in json.loads(_split(contents)[1]):
+                for step, kind, value in blocks.parsed(blocks.split_frames(contents)[1]):
                     yield int(step), kind, value
 
     def at(self, time: float) -> Moment:
         """The last frame at or before a time."""
-        if not 0 <= time <= self.duration + 1e-6:
+        if not 0 <= time <= self.duration + _SAME_TIME:
             raise InputError(f"{self.path} runs from 0 to {self.duration:g} s, so it has no time {time:g}.")
         things: dict[int, Json] = {}
         poses: dict[int, np.void] = {}
         last: Json = None
         with self.reading():
             for head, moved in self.frames():
-                if last is not None and head["time"] > time + 1e-6:
+                if last is not None and head["time"] > time + _SAME_TIME:
                     break
                 last = head
                 if head.get("whole"):
@@ -106,8 +128,10 @@ class Recording:
             yield
         except InputError:
             raise
-        except (ValueError, LookupError, TypeError, AttributeError, RecursionError, StopIteration, zlib.error) as error:
-            raise InputError(f"{self.path} is damaged, or was not written by Worksite: {error!r:.100}") from None
+        except MemoryError:
+            raise InputError(f"{self.path} needs more memory than there is.") from None
+        except _MISFITS as error:
+            raise InputError(f"{self.path} is damaged, or was not written by Worksite: {_cause(error):.200}") from None
 
     @contextmanager
     def _opened(self) -> Iterator[BinaryIO]:
@@ -144,19 +168,18 @@ class Recording:
             for kind, start, length in reversed(self._blocks) if backwards else self._blocks:
                 if kind == wanted:
                     file.seek(start)
-                    inflater = zlib.decompressobj()
-                    contents = inflater.decompress(file.read(length), blocks.MAX_BLOCK)
-                    if not inflater.eof:
-                        raise ValueError("a block is cut short, or over 1 GiB")
-                    yield contents
+                    yield blocks.inflated(file.read(length))
 
     def _json(self, kind: bytes) -> Json:
         with self.reading():
-            return json.loads(next(self._contents(kind)))
+            return blocks.parsed(next(self._contents(kind)))
 
 
-def _split(contents: bytes) -> tuple[bytes, bytes, bytes]:
-    """A block of frames: their heads, the journal and the poses."""
-    second = 4 + int.from_bytes(contents[:4], "little")
-    third = second + 4 + int.from_bytes(contents[second : second + 4], "little")
-    return contents[4:second], contents[second + 4 : third], contents[third:]
+def _time_of(head: Json) -> float:
+    if not 0 <= head["time"] <= _LATEST:
+        raise ValueError(f"a frame has the time {head['time']}")
+    return float(head["time"])
+
+
+def _cause(error: Exception) -> str:
+    return f"it lacks {error}" if isinstance(error, KeyError) else " ".join(str(error).split()) or "a part is missing"

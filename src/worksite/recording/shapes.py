@@ -5,6 +5,7 @@ from dataclasses import asdict
 
 import numpy as np
 
+from worksite.geometry import checks
 from worksite.geometry.shapes import (
     Box,
     Capsule,
@@ -18,11 +19,12 @@ from worksite.geometry.shapes import (
     Shape,
     Sphere,
 )
-from worksite.geometry.vectors import IDENTITY, ZERO, Vec3, matrix_of
+from worksite.geometry.vectors import IDENTITY, ZERO, Mat3, matrix_of
 from worksite.model.material import Material
 from worksite.model.parts import Part, flattened
 from worksite.recording.frames import Json, from_base64, to_base64
 
+_ROUNDING = 1e-3  # in a rotation
 _PLAIN = {kind.__name__.lower(): kind for kind in (Box, Capsule, Cone, Cylinder, Extrusion, Plane, Revolution, Sphere)}
 
 
@@ -50,13 +52,22 @@ def read_parts(described: Iterable[Json]) -> tuple[Part, ...]:
         Part(
             _read_shape(part),
             Material(),
-            Vec3(*part.get("position", ZERO)),
-            matrix_of(part.get("rotation", IDENTITY)),
-            name=part.get("name", ""),
-            colour=tuple(part["colour"]) if part.get("colour") else None,
+            checks.position("a part's position", part.get("position", ZERO)),
+            _rotation(part.get("rotation", IDENTITY)),
+            name=str(part.get("name", "")),
+            colour=tuple(checks.numbers("a part's colour", part["colour"], 4).clip(0, 1).tolist())
+            if part.get("colour")
+            else None,
         )
         for part in described
     )
+
+
+def _rotation(rows: Json) -> Mat3:
+    matrix = np.reshape(rows, (3, 3))
+    if not (abs(matrix) <= 1 + _ROUNDING).all() or abs(np.linalg.det(matrix) - 1) > _ROUNDING:
+        raise ValueError("a part's rotation is none")
+    return matrix_of(matrix)
 
 
 def _read_shape(part: Json) -> Shape:
@@ -65,7 +76,9 @@ def _read_shape(part: Json) -> Shape:
     if part["shape"] == "mesh":
         triangles = from_base64(part["triangles"], "<u4").reshape(-1, 3).astype(np.int64)
         mesh = Mesh(from_base64(part["vertices"], "<f4").reshape(-1, 3), triangles)
-        mesh._colours = None if part["colours"] is None else from_base64(part["colours"], "u1").reshape(-1, 4)
+        mesh._colours = (
+            None if part["colours"] is None else from_base64(part["colours"], "u1").reshape(len(triangles), 4)
+        )
         return mesh
     shape: Shape = _PLAIN[part["shape"]](**part["sizes"])
     return shape

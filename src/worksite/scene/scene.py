@@ -36,6 +36,7 @@ class Origin:
     path: Path
     source: str  # for messages
     table: Mapping[str, Any]
+    walking_map: Any  # an area, if `[walking]` names one
 
 
 @contextmanager
@@ -74,7 +75,7 @@ class Scene:
 
     @property
     def warnings(self) -> tuple[str, ...]:
-        """What was assumed or mended while reading its machines and terrain."""
+        """What was assumed or mended while reading its machines, terrain and map."""
         return self._warnings
 
     def build(self, dt: float | None = None, integrator: str | None = None) -> World:

@@ -80,7 +80,18 @@ def read_scene(table: dict[str, Any], path: Path, source: str, folders: list[Pat
         for number, each in enumerate(file.machines, 1)
     ]
     notes += [note for each in machines for note in _unreachable_targets(each)]
-    return Scene(file.name or path.stem, file.world, bodies, machines, notes, Origin(path, source, table))
+    with within(source):
+        origin = Origin(path, source, table, _walking_map(file.walking, path.parent, notes))
+    return Scene(file.name or path.stem, file.world, bodies, machines, notes, origin)
+
+
+def _walking_map(walking: Any, folder: Path, notes: list[str]) -> Any:
+    """It is read with the scene's other files, so that its notes are among the warnings."""
+    if not isinstance(walking, dict) or not isinstance(walking.get("map"), str):
+        return None
+    from worksite.navigation.map_file import read_map
+
+    return read_map(folder / walking["map"], notes.append)
 
 
 def _unreachable_targets(placed: PlacedMachine) -> list[str]:

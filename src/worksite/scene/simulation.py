@@ -64,6 +64,14 @@ class Simulation(Protocol):
     def state_hash(self) -> str: ...
 
 
+def _steps_per_frame(dt: float) -> int:
+    return max(round(_FRAME_TIME / dt), 1)
+
+
+def steps_per_hash(dt: float) -> int:
+    return _steps_per_frame(dt) * round(_HASH_TIME / _FRAME_TIME)
+
+
 class Run:
     """Ticks a simulation, times it, and records it if asked."""
 
@@ -73,8 +81,8 @@ class Run:
         self.failure: str | None = None
         self._recorder: Recorder | None = None
         self._cursor = Cursor()
-        self._frame_steps = max(round(_FRAME_TIME / simulation.dt), 1)
-        self._hash_steps = self._frame_steps * round(_HASH_TIME / _FRAME_TIME)
+        self._frame_steps = _steps_per_frame(simulation.dt)
+        self._hash_steps = steps_per_hash(simulation.dt)
 
     def record(self, path: Path, setup: Json, complain: Callable[[str], None]) -> None:
         self._recorder = Recorder(path, self.simulation.scene(), setup, complain)

@@ -14,7 +14,7 @@ from worksite.scene.scene_schema import TerrainTable
 
 _KEYS = {"file": set(), "heights": {"cell"}, "seed": {"size"}}
 _SIZE = (200.0, 200.0)  # m, of generated ground
-_LARGEST = 4000.0  # m
+MAX_SIZE = 4000.0  # m
 
 
 def ground_of(table: TerrainTable, folder: Path, notes: list[str]) -> tuple[Plane | HeightField, Vec3]:
@@ -31,8 +31,8 @@ def ground_of(table: TerrainTable, folder: Path, notes: list[str]) -> tuple[Plan
         return HeightField(table.heights, table.cell), ZERO
     if table.seed is not None:
         width, depth = table.size or _SIZE
-        if not (0 < width <= _LARGEST and 0 < depth <= _LARGEST):
-            raise InputError(f"each size must be above 0 and at most {_LARGEST:g} m")
+        if not (0 < width <= MAX_SIZE and 0 < depth <= MAX_SIZE):
+            raise InputError(f"each size must be above 0 and at most {MAX_SIZE:g} m")
         return _centred(generate_terrain(table.seed, (-width / 2, -depth / 2, width / 2, depth / 2)), 0.0, 0.0)
     if table.file is not None:
         survey = read_survey(folder / table.file)

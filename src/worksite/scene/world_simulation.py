@@ -89,7 +89,7 @@ class WorldSimulation:
         return [{"request": request.model_dump(exclude_defaults=True), "paused": paused} for request in requests]
 
     def apply(self, given: Json) -> None:
-        request = Request.model_validate(given["request"])
+        request = WorldSimulation.check(self, given["request"])
         if (move := request.joint) and self._robots[move.robot] in self.world.robots:
             _move_joint(self._robots[move.robot], move.joint, move.value, at_once=given["paused"])
         if pull := request.drag:

@@ -11,13 +11,15 @@ from starlette.responses import PlainTextResponse, Response
 from starlette.routing import Route
 
 from worksite.errors import InputError
+from worksite.geometry.vectors import Array
+from worksite.model.figures import Figure
 from worksite.recording.frames import Json
 from worksite.recording.reader import Moment, Recording
 from worksite.recording.stage import Cursor
 from worksite.scene.simulation import Simulation
 
-Showing = tuple[Json, Moment]
-"""The scene's description, and the things in it."""
+Showing = tuple[str, list[Figure], dict[int, Array]]
+"""A title, the figures, and their poses."""
 
 _SIZE = 240.0  # mm
 _BAD_REQUEST, _BUSY = 400, 429
@@ -29,11 +31,18 @@ def shown_live(simulation: Simulation | None) -> Showing:
         raise InputError("nothing is on show yet")
     poses = dict(zip(frame.poses["thing"].tolist(), frame.poses, strict=True))
     things = {thing["id"]: thing for thing in map(json.loads, frame.things) if thing["id"] in poses}
-    return simulation.scene(), Moment(frame.time, things, poses, None)
+    return _showing(simulation.scene(), Moment(frame.time, things, poses, None))
 
 
 def shown_in(recording: Recording, time: float) -> Showing:
-    return recording.scene, recording.at(min(max(time, 0.0), recording.duration))
+    with recording.reading():
+        return _showing(recording.scene, recording.at(min(max(time, 0.0), recording.duration)))
+
+
+def _showing(scene: Json, moment: Moment) -> Showing:
+    from worksite.viewer.figures import figures_of
+
+    return str(scene["title"]), *figures_of(scene, moment)
 
 
 def drawing_route(shown_at: Callable[[float], Showing]) -> Route:
@@ -62,13 +71,11 @@ def _svg(query: Mapping[str, str], shown_at: Callable[[float], Showing]) -> str:
     from worksite.drawing.sources import source_of_figures
     from worksite.drawing.subject import CREASE_ANGLE
     from worksite.drawing.svg import svg_of
-    from worksite.viewer.figures import figures_of
 
     eye, target = (_numbers(query, name, 3) for name in ("eye", "target"))
     (fov,), (aspect,), (near,), (time,) = (_numbers(query, name, 1) for name in ("fov", "aspect", "near", "time"))
     camera = Lens(eye=eye, target=target, fov=math.radians(fov), aspect=aspect, near=near).camera(np.array([target]))
-    scene, moment = shown_at(time)
-    source = source_of_figures(scene["title"], *figures_of(scene, moment))
+    source = source_of_figures(*shown_at(time))
     poses = source.poses(None)
     picture = picture_of(source.subject(CREASE_ANGLE, True, poses, camera.eye), poses, camera)
     return svg_of(layout.single(source.title, picture, layout.Notes(), None, _SIZE))

@@ -4,6 +4,7 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from worksite.forestry.cab.looks import parts_of
+from worksite.geometry import checks
 from worksite.geometry.vectors import Array
 from worksite.model.figures import Figure
 from worksite.recording.frames import Json
@@ -16,10 +17,11 @@ def figures_of(scene: Json, moment: Moment) -> tuple[list[Figure], dict[int, Arr
     figures, poses = [], {}
     for number, thing in moment.things.items():
         parts = parts_of(thing["look"]) if "look" in thing else read_parts(thing["parts"])
-        figures.append(Figure(thing.get("name") or thing["look"]["kind"], number, parts, thing.get("static", False)))
+        name = str(thing.get("name") or thing.get("look", {}).get("kind", ""))
+        figures.append(Figure(name, number, parts, thing.get("static", False)))
         poses[number] = pose = np.eye(4)
         pose[:3, :3] = Rotation.from_quat(moment.poses[number]["rotation"].astype(float)).as_matrix()
-        pose[:3, 3] = moment.poses[number]["position"]
+        pose[:3, 3] = checks.position("a thing's position", moment.poses[number]["position"])
     if ground := scene.get("ground"):
         figures.append(Figure("ground", number := max(poses, default=0) + 1, read_parts([ground]), static=True))
         poses[number] = np.eye(4)

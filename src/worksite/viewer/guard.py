@@ -9,10 +9,13 @@ from starlette.requests import HTTPConnection
 from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
 
+_TOKEN_BYTES = 16
+_FORBIDDEN = 403
+
 
 class Tokens:
     def __init__(self) -> None:
-        self.drive, self.watch = secrets.token_urlsafe(16), secrets.token_urlsafe(16)
+        self.drive, self.watch = secrets.token_urlsafe(_TOKEN_BYTES), secrets.token_urlsafe(_TOKEN_BYTES)
 
     def may_drive(self, connection: HTTPConnection) -> bool:
         return _has(connection, self.drive)
@@ -38,7 +41,7 @@ class Guard:
         elif scope["type"] == "websocket":
             await send({"type": "websocket.close"})
         else:
-            await PlainTextResponse(refusal, 403)(scope, receive, send)
+            await PlainTextResponse(refusal, _FORBIDDEN)(scope, receive, send)
 
     def _refusal(self, connection: HTTPConnection) -> str | None:
         host = connection.headers.get("host", "")

@@ -26,6 +26,7 @@ from worksite.viewer.server import Server, fixed
 MAX_CLIENTS = 64
 _UNSEEN = 4  # frames on their way to a client, beyond which it gets none
 _SILENCE = 1.0  # s without input from the driver, after which the controls are let go
+_POLL = 0.01  # s
 _OVERLAY_TIME = 0.08  # s
 _BAD_MESSAGE, _FULL = 1008, 1013  # close codes
 
@@ -78,7 +79,7 @@ class Live:
         self._wake_from_outside()
         deadline = time.monotonic() + _SILENCE
         while self._clients and time.monotonic() < deadline:
-            time.sleep(0.01)
+            time.sleep(_POLL)
 
     def _publish(self) -> None:
         assert self._showing is not None

@@ -6,7 +6,9 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter
 
 MAX_RATE = 500  # messages a second, on average
-_BURST = 2000
+MAX_BURST = 2000
+MAX_OVERLAYS = 16  # that one page shows
+_LONGEST_NAME = 40  # characters
 
 
 class _Message(BaseModel):
@@ -33,7 +35,7 @@ class Command(_Message):
 
 class Overlays(_Message):
     type: Literal["overlays"]
-    names: Annotated[list[Annotated[str, Field(max_length=40)]], Field(max_length=16)]
+    names: Annotated[list[Annotated[str, Field(max_length=_LONGEST_NAME)]], Field(max_length=MAX_OVERLAYS)]
 
 
 Message = Seen | Input | Command | Overlays
@@ -44,10 +46,10 @@ class Allowance:
     """A token bucket."""
 
     def __init__(self) -> None:
-        self._left, self._at = float(_BURST), time.monotonic()
+        self._left, self._at = float(MAX_BURST), time.monotonic()
 
     def spend(self) -> None:
         now = time.monotonic()
-        self._left, self._at = min(self._left + (now - self._at) * MAX_RATE, _BURST) - 1, now
+        self._left, self._at = min(self._left + (now - self._at) * MAX_RATE, MAX_BURST) - 1, now
         if self._left < 0:
             raise ValueError("too many messages")
