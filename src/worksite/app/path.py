@@ -11,7 +11,7 @@ from worksite.errors import InputError
 from worksite.files.table import quote
 from worksite.geometry import checks
 from worksite.geometry.vectors import Array
-from worksite.navigation.areas import Area
+from worksite.navigation.areas import Area, polygons_of
 from worksite.navigation.map_file import read_map
 from worksite.navigation.planner import Planner, Route
 
@@ -65,8 +65,9 @@ def as_csv(starts: Array, goals: Array, routes: list[Route], with_headings: bool
     return "\n".join(lines) + "\n"
 
 
-def remarks(area: Area, starts: Array, goals: Array, routes: list[Route]) -> list[str]:
+def remarks(planner: Planner, starts: Array, goals: Array, routes: list[Route]) -> list[str]:
     """Why paths are missing, or do not end where they were asked to."""
+    area = planner.area
     shapely.prepare(area)
     counts: dict[str, int] = {}
     for start, goal, route in zip(starts, goals, routes, strict=True):
@@ -80,6 +81,18 @@ def remarks(area: Area, starts: Array, goals: Array, routes: list[Route]) -> lis
             else:
                 continue
             counts[remark] = counts.get(remark, 0) + 1
+        if route.length == math.inf and shapely.dwithin(area, shapely.points([start, goal]), _MOVED).all():
+            remark = _why_no_way(planner, start, goal)
+            counts[remark] = counts.get(remark, 0) + 1
     return [
         text + (f" ({count:,} of {len(routes):,} queries)." if routes[1:] else ".") for text, count in counts.items()
     ]
+
+
+def _why_no_way(planner: Planner, start: Array, goal: Array) -> str:
+    near = shapely.dwithin(polygons_of(planner.area)[:, None], shapely.points([start, goal]), _MOVED)
+    if not planner.radius or not near.all(axis=1).any():
+        return "Walls part the start from the goal, so there is no path"
+    if planner.graph.area.is_empty:
+        return f"A body {2 * planner.radius:g} m wide fits nowhere on the map, so there is no path"
+    return "Every way is too narrow for the body, so there is no path. A smaller --radius or --size may pass"

@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -14,7 +14,7 @@ from worksite.files.atomic import write_files
 from worksite.files.table import listed
 from worksite.navigation.areas import Area
 from worksite.navigation.map_file import read_map
-from worksite.people.people_file import read_people
+from worksite.people.people_file import read_people, whole_ids
 from worksite.people.schema import MAX_PEOPLE
 from worksite.people.tracks import Tracks
 from worksite.people.walkers import Walkers
@@ -43,11 +43,12 @@ class Walk:
     finished: Callable[[], Any]  # for each person, whether they have done all that they set out to
     is_recorded: bool
     simulation: "PeopleSimulation | None" = None
+    ids: Sequence[int] | None = None
     tracks: Tracks = field(init=False)
     all_there_at: float | None = None  # s
 
     def __post_init__(self) -> None:
-        self.tracks = Tracks(self.walkers)
+        self.tracks = Tracks(self.walkers, self.ids)
         self.note()
 
     def note(self) -> None:
@@ -66,7 +67,7 @@ class Walk:
 def map_walk(source: Path, people: Path, leave: bool, is_recorded: bool, say: Say) -> Walk:
     roster = read_people(people, area := read_map(source, say), say)
     walkers = Walkers.on_map(area, roster.starts, roster.goals, roster.speeds, roster.radii, leave=leave)
-    return Walk(walkers, walkers.step, lambda: walkers.agents["arrived"], is_recorded)
+    return Walk(walkers, walkers.step, lambda: walkers.agents["arrived"], is_recorded, ids=roster.ids)
 
 
 def scene_of(source: str, people: Path | None, leave: bool, say: Say) -> "Scene":
@@ -79,11 +80,12 @@ def scene_of(source: str, people: Path | None, leave: bool, say: Say) -> "Scene"
             return scene
         leaving = [each | {"leave": True} if isinstance(each, dict) and each.get("goals") else each for each in given]
         return read_scene({**scene._sections, "people": leaving}, scene._origin.path, scene._source, [])
-    roster = read_people(people, read_map(Path(source), say), say)
+    roster = read_people(people, read_map(Path(source)), say)  # The scene reads it again, with its notes.
     if len(roster.starts) > MAX_PEOPLE:
         raise InputError(f"--view shows {MAX_PEOPLE:,} people at most, and {people} has {len(roster.starts):,}")
     rows = zip(*(each.tolist() for each in (roster.starts, roster.goals, roster.speeds, roster.radii)), strict=True)
     tables = [{"position": a, "goals": [{"go": b}], "speed": v, "radius": r, "leave": leave} for a, b, v, r in rows]
+    tables = [table | {"name": str(number)} for table, number in zip(tables, roster.ids, strict=True)]
     table = {"version": 1, "world": {"dt": _VIEWED_STEP}, "terrain": {}, "walking": {"map": Path(source).name}}
     return read_scene(table | {"people": tables}, Path(source), source, [])
 
@@ -95,8 +97,9 @@ def scene_walk(scene: "Scene", is_recorded: bool, say: Say) -> Walk:
     simulation = simulation_of(scene, say)
     if not isinstance(simulation, PeopleSimulation) or not (persons := simulation.people.persons):
         raise InputError(f"{scene._source} has no [[people]]. Add some, or give a map with --people FILE.csv")
+    ids = whole_ids([person.name for person in persons])
     return Walk(
-        simulation.people.walkers, simulation.step, lambda: [not p.task for p in persons], is_recorded, simulation
+        simulation.people.walkers, simulation.step, lambda: [not p.task for p in persons], is_recorded, simulation, ids
     )
 
 

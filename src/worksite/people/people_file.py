@@ -21,7 +21,7 @@ from worksite.people.walkers import RADIUS, SPEED
 _REQUIRED = {"x": START_X, "y": START_Y, "goal_x": GOAL_X, "goal_y": GOAL_Y}
 _OPTIONAL = {"speed": ("speed", "v", "v0", "desiredspeed"), "radius": ("radius", "r"), "id": ("id",)}
 _RANGES = {"speed": (SLOWEST, FASTEST, "m/s", SPEEDS, SPEED), "radius": (THINNEST, WIDEST, "m", METRES_PER, RADIUS)}
-_ID = re.compile(r"([0-9]{1,9})(?:[.,]0{1,2})?")
+_ID = re.compile(r"([0-9]{1,15})(?:[.,]0{1,2})?")
 _ON_WALL = 1e-6  # m
 _SAME_PLACE = 0.5  # of the distance at which two touch
 
@@ -59,15 +59,16 @@ def _in_range(columns: Columns, field: str, places: Sequence[str]) -> Array:
 
 def _ids(columns: Columns, say: Callable[[str], None]) -> list[int]:
     """The file's own if they can serve in the tracks, and else the rows' numbers."""
-    counted = list(range(1, len(columns.table.rows) + 1))
-    rows: dict[int, int] = {}
-    for row, cell in enumerate(columns.texts("id") if "id" in columns.places else ()):
-        found = _ID.fullmatch(cell)
-        if not found or rows.setdefault(int(found[1]), row) != row:
-            fault = "is there twice" if found else "is not a whole number of up to nine digits"
-            say(f"{columns.table.place(row, columns.places['id'])} {fault}, so ids count from 1 instead.")
-            return counted
-    return list(rows) or counted
+    ids = whole_ids(columns.texts("id")) if "id" in columns.places else None
+    if ids is None and "id" in columns.places:
+        say(f"{columns.table.path}: its ids are not distinct whole numbers, so the tracks count people from 1 instead.")
+    return ids or list(range(1, len(columns.table.rows) + 1))
+
+
+def whole_ids(names: Sequence[str]) -> list[int] | None:
+    """None unless all are whole numbers, and no two the same."""
+    ids = [int(found[1]) for found in map(_ID.fullmatch, names) if found]
+    return ids if len(set(ids)) == len(names) else None
 
 
 def check_places(area: Area, starts: Array, radii: Array, places: Sequence[str]) -> None:

@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
-from pathlib import Path
 from typing import TypeVar
 
 import numpy as np
@@ -17,7 +16,6 @@ from worksite.geometry.vectors import Array, Vec3
 from worksite.model.parts import Part
 from worksite.model.toml_tables import choices, read_section
 from worksite.navigation.areas import Area
-from worksite.navigation.map_file import read_map
 from worksite.people.casting import add_phantom, embody, radius_of, walkers_for
 from worksite.people.doors import Door, barrier
 from worksite.people.goals import Target, pursue
@@ -44,7 +42,7 @@ def populate(scene: Scene, world: World) -> People | None:
         return None
     with within(scene._source):
         tables, zones = _named("people", "person", sections.people), _zones(sections)
-        layout, outline = Layout(world, _places(sections, np.zeros((0, 2)))), _map(scene, sections)
+        layout, outline = Layout(world, _places(sections, np.zeros((0, 2)))), _map(scene)
         area = layout.area(sections.walking.max_slope, outline)
         doors = [_add_door(world, layout, *each) for each in _named("doors", "door", sections.doors).items()]
         _check(tables, area, zones)
@@ -70,7 +68,7 @@ def walkable_area(scene: Scene, world: World, places: Array) -> Area:
     sections = _sections(scene)
     with within(scene._source):
         layout = Layout(world, _places(sections, places))
-        area = layout.area(sections.walking.max_slope, _map(scene, sections))
+        area = layout.area(sections.walking.max_slope, _map(scene))
     surroundings = Surroundings(world._engine.bodies, layout.census, layout.terrain, layout.floor)
     finish(surroundings.park((), at_once=True))
     obstacles = [*surroundings.obstacles(), *(barrier(door) for door in sections.doors if door.locked)]
@@ -82,9 +80,8 @@ def _sections(scene: Scene) -> PeopleSections:
     return read_section(PeopleSections, {k: given[k] for k in PeopleSections.model_fields if k in given}, scene._source)
 
 
-def _map(scene: Scene, sections: PeopleSections) -> Area | None:
-    folder = scene._origin.path.parent if scene._origin else Path()
-    return None if sections.walking.map is None else read_map(folder / sections.walking.map)
+def _map(scene: Scene) -> Area | None:
+    return scene._origin.walking_map if scene._origin else None
 
 
 def _named(key: str, noun: str, tables: Sequence[T]) -> dict[str, T]:

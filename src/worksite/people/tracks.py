@@ -2,6 +2,7 @@
 
 import io
 import math
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -15,7 +16,8 @@ _ROW = "%d,%d,%.10g,%.4f,%.4f,%.4f\n"
 
 
 class Tracks:
-    def __init__(self, walkers: Walkers) -> None:
+    def __init__(self, walkers: Walkers, ids: Sequence[int] | None = None) -> None:
+        self._ids = np.arange(1, len(walkers.agents) + 1) if ids is None else np.array(ids)
         self._walkers, self._every = walkers, max(round(FRAME_TIME / walkers.crowd.dt), 1)
         self._frames: list[Array] = []
         self._rows = 0
@@ -29,7 +31,7 @@ class Tracks:
         if self._rows + len(present) > MAX_ROWS:
             raise InputError(f"The tracks end at {walkers.time:g} s, where they reach the limit of {MAX_ROWS:,} rows")
         rows = np.empty((len(present), 6))
-        rows[:, 0], rows[:, 1], rows[:, 2] = present + 1, frame, walkers.time
+        rows[:, 0], rows[:, 1], rows[:, 2] = self._ids[present], frame, walkers.time
         rows[:, 3:5] = walkers.agents["position"][present, :2]
         rows[:, 5] = (walkers.agents["heading"][present] + math.pi) % math.tau - math.pi
         self._frames.append(rows)

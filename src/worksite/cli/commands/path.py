@@ -53,7 +53,7 @@ def path(
         starts, goals = np.array([pair_of("--from", start or "")]), np.array([pair_of("--to", goal or "")])
     planner = Planner(area_of(source, np.vstack([starts, goals]), console.say), radius)
     routes = find_routes(planner, starts, goals, sides)
-    for remark in remarks(planner.area, starts, goals, routes):
+    for remark in remarks(planner, starts, goals, routes):
         console.say(remark)
     if output:
         picture.draw_routes(output, planner, routes, sides)
