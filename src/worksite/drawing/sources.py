@@ -18,12 +18,17 @@ from worksite.model.figures import Figure
 from worksite.model.links import Link
 from worksite.model.machine import Machine
 from worksite.model.parts import Part
+from worksite.model.tables import PRISMATIC
 from worksite.model.toml_tables import choices
 
 Joints = Mapping[str, float] | ArrayLike
 
 _OPEN_LOOP = 1e-3  # m
 _AXIS = 0.09  # of the machines' diagonal, each way from the joint
+
+
+class Angle(float):
+    """Radians that were given in degrees, and so cannot be meant as a length."""
 
 
 class _Prepared(NamedTuple):
@@ -128,6 +133,9 @@ class MachineSource(Source):
                 raise InputError(f"{name} mimics {leaders[name]}, so set that joint instead")
             if name not in names:
                 raise InputError(f"{machine.name} has no moving joint {name!r}. {choices(str(name), names)}")
+        for joint in (link.joint for link in machine._independent if link.joint.kind == PRISMATIC):
+            if isinstance(joints.get(joint.name), Angle):
+                raise InputError(f"{joint.name} slides, so give it in metres and not in degrees")
         values = {name: checks.number(name, value) for name, value in joints.items()}
         if far := [name for name, value in values.items() if abs(value) > checks.LARGEST]:
             raise InputError(f"{far[0]} must be within ±{checks.LARGEST:g}")

@@ -95,6 +95,8 @@ def draw(
 
 
 def _pose(flag: str, text: str) -> dict[str, float]:
+    from worksite.drawing.sources import Angle
+
     pose = {}
     for item in filter(str.strip, re.split(r";|,(?!\s*\d+\s*(?:deg|°)?\s*(?:[,;]|$))", text)):  # not a decimal comma
         name, _, value = (part.strip() for part in item.rpartition("="))
@@ -102,7 +104,7 @@ def _pose(flag: str, text: str) -> dict[str, float]:
         if name in pose:
             raise InputError(f"{flag} gives {name} twice")
         try:
-            pose[name] = math.radians(float(number)) if degrees else float(number)
+            pose[name] = Angle(math.radians(float(number))) if degrees else float(number)
         except ValueError:
             name = ""
         if not name:
