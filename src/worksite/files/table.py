@@ -1,10 +1,12 @@
 """The one reader of delimited tables. It sets aside what is no data, and keeps each row's line number."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
+from string import ascii_letters
 
 import numpy as np
 from numpy.typing import NDArray
@@ -26,7 +28,6 @@ _SUMMARY = re.compile(
     r"(grand )?(totals?|totalt|sum|summa|summe|gesamt|yhteensä|mean|average|medel|mittelwert|moyenne|count)\b:?",
     re.IGNORECASE,
 )
-_NUMBER_START = re.compile(r"[-+−]?[.,]?\d")
 _RULE = re.compile(r"[-=_:+`]{3,}")
 
 
@@ -88,7 +89,7 @@ def quote(text: str) -> str:
 
 
 def read_table(path: Path, recognised: Recogniser) -> Table:
-    text = read_text(path, MAX_BYTES)
+    text = unicodedata.normalize("NFC", read_text(path, MAX_BYTES))  # A Mac may save å as two characters.
     if text.count("\n") > MAX_LINES:
         raise InputError(f"{path} has more lines than the limit of {MAX_LINES:,}. Split it.")
     separator, records = split_records(path, text, recognised)
@@ -142,7 +143,9 @@ def _is_footnote(cells: list[str]) -> bool:
 
 
 def _is_unit_row(cells: list[str]) -> bool:
-    return any(_UNIT.fullmatch(_bare(cell)) for cell in cells) and not any(_NUMBER_START.match(cell) for cell in cells)
+    return any(_UNIT.fullmatch(_bare(cell)) for cell in cells) and not any(
+        readings(cell.rstrip(ascii_letters + " ")) for cell in cells
+    )
 
 
 def _bare(unit: str) -> str:

@@ -1,6 +1,7 @@
 """Reading a user's text file, whichever program saved it."""
 
 import codecs
+import os
 from pathlib import Path
 
 from worksite.errors import InputError
@@ -46,6 +47,11 @@ def read_text(path: Path, max_bytes: int) -> str:
     if "\x00" in text:
         raise InputError(f"{path} is a binary file, not a text file. {_SAVE_AS_TEXT}")
     return text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def is_file(path: Path) -> bool:
+    """Unlike `Path.is_file`, it never raises, so reading is left to say what is wrong."""
+    return os.path.isfile(path)  # noqa: PTH113
 
 
 def read_start(path: Path, count: int) -> bytes:

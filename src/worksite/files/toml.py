@@ -15,6 +15,7 @@ _LONGEST_LINE = 1000  # characters that are searched for a slip
 # The parser's time and memory grow with the square of a dotted key's length.
 _LONG_KEY = re.compile(rf"""(?:\.[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+){{{MAX_DEPTH}}}""")
 _SLIPS = (
+    (r"^```", "Remove the lines of backticks."),
     (r'"[^"]*\\', "In a path, write / for \\."),
     (r"[“”„‘’]", 'Use straight quotation marks (").'),
     (r"=\s*[-+]?\d+,\d", "Write numbers with a decimal point."),

@@ -3,6 +3,7 @@
 Like the parser in ROS, it lets pass undeclared prefixes, "--" in comments and text before the declaration.
 """
 
+import os
 import re
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -46,7 +47,7 @@ class Element:
 
 def starts_as_xml(path: Path) -> bool:
     """A pipe is taken not to, because a look would use its start up."""
-    is_stream = path.exists() and not (path.is_file() or path.is_dir())
+    is_stream = os.path.exists(path) and not (path.is_file() or path.is_dir())  # noqa: PTH110
     return not is_stream and read_start(path, _OPENING_BYTES).lstrip(b"\xef\xbb\xbf\xff\xfe\0 \t\r\n").startswith(b"<")
 
 

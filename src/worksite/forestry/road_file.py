@@ -65,7 +65,9 @@ def _check_apart(roads: Sequence[Line], path: Path) -> None:
     import shapely
 
     lines = shapely.linestrings([[(end.real, end.imag) for end in road] for road in roads])
-    for first, second in np.argwhere(np.triu(shapely.dwithin(lines[:, None], lines, _MEETING), 1))[:1] + 1:
+    with np.errstate(all="ignore"):  # A road of no length is refused later.
+        meeting = shapely.dwithin(lines[:, None], lines, _MEETING)
+    for first, second in np.argwhere(np.triu(meeting, 1))[:1] + 1:
         raise InputError(f"{path}: roads {first} and {second} meet. {_RULE}")
 
 

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from worksite.errors import InputError
+from worksite.files.text import is_file
 from worksite.files.toml import read_toml
 from worksite.files.xml import starts_as_xml
 from worksite.model.machine import Machine
@@ -28,9 +29,9 @@ def load_machine(
     if not isinstance(xacro_args, Mapping | None):
         raise InputError(f"xacro_args must be a dictionary, not {xacro_args!r}")
     path, built_in = Path(source), sorted(file.stem for file in BUILT_IN.glob("*.toml"))
-    if str(source).lower() in built_in and not path.is_file():
+    if str(source).lower() in built_in and not is_file(path):
         path = BUILT_IN / f"{str(source).lower()}.toml"
-    elif not path.suffix and not path.exists():
+    elif not path.suffix and not is_file(path):
         raise InputError(f"{source} is neither a file nor a built-in machine. {choices(str(source), built_in)}")
     if is_xml(path):
         from worksite.model.urdf.reader import read_urdf

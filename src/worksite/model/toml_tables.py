@@ -70,7 +70,7 @@ def _place(table: Any, steps: Iterable[str | int], within: str) -> str:
             text += f"[{name!r:.60}]" if isinstance(name, str) else f"[{step + 1}]"
         elif not step.startswith("*") or (isinstance(table, dict) and step in table):  # else the tag of a union
             table = table.get(step) if isinstance(table, dict) else None
-            text += f".{step}" if text else step
+            text += f"{'.' * bool(text)}{step:.60}"
     return text or "the file"
 
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from worksite.errors import InputError
+from worksite.files.text import is_file
 from worksite.files.toml import check_version, read_toml
 from worksite.geometry.shapes import Plane
 from worksite.geometry.vectors import Vec3
@@ -39,7 +40,7 @@ def load_scene(
     if not isinstance(source, str | os.PathLike):
         raise InputError(f"load_scene takes a path or a name, not {source!r}")
     path = _path_of(source)
-    if path.is_file() and not is_xml(path):
+    if is_file(path) and not is_xml(path):
         table = read_toml(path, MAX_BYTES, str(source))
         if "links" not in table:
             if xacro_args:
@@ -51,7 +52,7 @@ def load_scene(
 def _path_of(source: str | os.PathLike[str]) -> Path:
     path, name = Path(source), str(source).lower()
     scenes, machines = (sorted(file.stem for file in folder.glob("*.toml")) for folder in (BUILT_IN, MACHINES))
-    if path.is_file() or path.suffix or name in machines:
+    if is_file(path) or path.suffix or name in machines:
         return path
     if name in scenes:
         return BUILT_IN / f"{name}.toml"

@@ -13,6 +13,7 @@ from worksite.ground.survey import MAX_COORDINATE, MAX_DEGREES
 DBH_UNITS = ("mm", "cm", "m", "in")
 MAX_DBH = 4.0  # m
 MAX_HEIGHT = 120.0  # m
+_NO_DBH = 1e-5  # m, up to which a diameter counts as 0
 _LEAST_MEDIAN_DBH = 0.005  # m
 _LEAST_STEP = 0.005  # Neighbours closer than this are not measured in metres. As degrees it is up to 550 m.
 _SAMPLE = 50  # trees whose neighbours are looked at
@@ -75,7 +76,7 @@ def read_diameters(table: Table, column: Column, given_unit: str | None, notes: 
         notes.append(f"Diameters are in {unit} as --dbh-unit says, though the file says {column.unit}.")
     else:
         notes.append(f"Diameters are in {unit}.")
-    values[~(values > 0)] = np.nan
+    values[~(values > _NO_DBH / METRES_PER[unit])] = np.nan
     return _scaled(table, column, values, unit, MAX_DBH, ", or give the unit with --dbh-unit")
 
 

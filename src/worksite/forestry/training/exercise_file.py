@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from worksite.errors import InputError
+from worksite.files.text import is_file
 from worksite.files.toml import check_version, read_toml
 from worksite.forestry.layout import Layout, Walk
 from worksite.forestry.lengths import LEAST_DBH
@@ -43,7 +44,7 @@ def course() -> list[Exercise]:
 
 def path_of(source: str | Path) -> Path:
     path, names = Path(source), sorted(file.stem for file in COURSE.glob("*.toml"))
-    if path.is_file() or path.suffix:
+    if is_file(path) or path.suffix:
         return path
     if str(source).lower() not in names:
         raise InputError(f"{source} is neither a file nor a built-in exercise. {choices(str(source), names)}")

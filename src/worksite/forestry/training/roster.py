@@ -1,6 +1,7 @@
 """The runs of a class, read back from their reports."""
 
 import json
+import unicodedata
 from collections.abc import Sequence
 from datetime import UTC, datetime
 from pathlib import Path
@@ -88,7 +89,7 @@ def _attempt(path: Path) -> Attempt:
         report = _Report.model_validate(json.loads(read_text(path, MAX_BYTES)))
     except ValidationError as failure:
         error = failure.errors()[0]
-        place = ".".join(map(str, error["loc"][:2]))[:80] or "the file"
+        place = ".".join(str(step) for step in error["loc"][:2] if step != "constrained-int")[:80] or "the file"
         raise InputError(f"{path} is not a harvest's report: {place}: {error['msg']}.") from None
     except InputError:
         raise
@@ -102,5 +103,5 @@ def _attempt(path: Path) -> Attempt:
         raise InputError(f"{path} is not a harvest's report: started: this date is out of range.") from None
     scores = {"time_s": report.simulated_s, "trees": report.trees_felled, "volume_m3": report.volume_m3} | report.scores
     name, passed, failed = (e.name, e.passed, e.failed) if (e := report.exercise) else ("", None, [])
-    trainee = " ".join((report.trainee or "").split()) or UNNAMED
+    trainee = " ".join(unicodedata.normalize("NFC", report.trainee or "").split()) or UNNAMED
     return Attempt(trainee, started, name, 0, passed, failed, report.ended, path.parent, scores)

@@ -58,7 +58,7 @@ def parts_of(path: Path) -> Iterator[Element]:
     try:
         yield from _stream(path)
     except etree.XMLSyntaxError as error:
-        raise InputError(f"{path} is not valid XML, or is cut off: {error.msg}.") from None
+        raise InputError(f"{path} is not valid XML, or is cut off: {error.msg:.300}.") from None
 
 
 def _stream(path: Path) -> Iterator[Element]:

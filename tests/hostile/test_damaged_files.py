@@ -1,0 +1,30 @@
+"""Whatever is done to a file, it is read or refused with one short message."""
+
+import random
+
+import pytest
+
+from fuzzing import damaged
+from readers import READERS, furnish
+from worksite.errors import InputError
+
+
+@pytest.mark.filterwarnings("error::RuntimeWarning")
+@pytest.mark.parametrize("name", READERS)
+def test_damage_gives_a_result_or_a_message(tmp_path, name):
+    reader, rng, messages = READERS[name], random.Random(name), []
+    furnish(tmp_path)
+    for _ in range(50):
+        try:
+            reader.result(tmp_path, damaged(reader.text.encode(), rng))
+        except InputError as error:
+            messages.append(str(error).replace(str(tmp_path), ""))
+    assert messages
+    assert [message for message in messages if "given." not in message or len(message) > 1500] == []
+
+
+@pytest.mark.parametrize("stem", ["a\0b", "a" * 300], ids=["zero", "long"])
+def test_an_impossible_name_is_refused(tmp_path, stem):
+    for name in READERS.keys() - {"report"}:  # Reports are found by listing folders.
+        with pytest.raises(InputError):
+            READERS[name].read(tmp_path / f"{stem}{READERS[name].suffix}")
