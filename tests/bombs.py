@@ -70,7 +70,7 @@ def bombs():
     yield "stand", "x,y,dbh" + ",a" * 997 + "\n1" * 150_000, "more cells"
     yield "stand", "x,y,dbh" + "\n" * 5_000_000, "more lines"
     yield "stand", "x,y,dbh" + ",a" * 5000 + "\n1,2,3", "limit"
-    yield "queries", ("(" * 50_000 + "\n") * 20, "no column"
+    yield "queries", ("(" * 50_000 + "\n") * 20, "no rows"
     yield "wkt", "POLYGON" + " " * 1_000_000, "no POLYGON"
     yield "scene", "version = 1\nterrain = { seed = 1, size = [1e9, 1e9] }", "at most"
     yield "exercise", 'version = 1\nexercise = { goal = "g", generate = 1000000000 }', "less than"

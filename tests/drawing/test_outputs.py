@@ -272,6 +272,12 @@ def test_a_loop_that_is_drawn_open_gets_a_warning(run):
     assert "open by" in run(f"bars.toml --joints {ws.load_machine(linkage).joint_names[0]}=0.5")[2]
 
 
+def test_a_sliding_joint_takes_no_degrees(run):
+    Path("crane.toml").write_bytes((Path(__file__).parents[1] / "samples" / "machine-v1.toml").read_bytes())
+    code, _, said = run("crane.toml --joints shoulder=2deg,slide=2deg")
+    assert code == 2 and "slide slides, so give it in metres" in said
+
+
 def test_a_run_that_was_cut_off_says_which_moment_is_drawn(run):
     sample = Path(__file__).parents[1] / "recording" / "samples" / "version-1.wsr"
     Path("cut.wsr").write_bytes(sample.read_bytes()[:-5])

@@ -69,7 +69,17 @@ def test_only_the_known_files_lack_meshes_or_leaders(name):
     warnings = "\n".join(ws.load_machine(URDFS[name]).warnings)
     assert ("was not found" in warnings) == (name == "romeo_laas_small")
     assert ("made independent" in warnings) == (name == "alex_psyonic_hands")
+    assert ("up_axis" in warnings) == name.startswith("icub")
     assert "is not URDF" not in warnings
+
+
+def test_the_icub_s_legs_hang_down_from_its_joints():
+    """Its meshes need their up_axis. Without it they lie level."""
+    machine = ws.load_machine(URDFS["icub"])
+    link = next(link for link in machine._links if link.name == "l_lower_leg")
+    turn = machine.link_pose(np.zeros(len(machine.joint_names)), link.name)[:3, :3]
+    for (part,) in (link.parts, link.visuals):
+        assert np.ptp(part.shape.vertices @ (turn @ np.array(part.rotation)).T, axis=0).argmax() == 2
 
 
 def test_the_file_without_links_is_refused():

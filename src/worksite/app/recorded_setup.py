@@ -8,7 +8,7 @@ from worksite.files.toml import parse_toml
 from worksite.forestry.stands.stand import MAX_SPAN
 from worksite.forestry.stands.units import MAX_DBH, MAX_HEIGHT
 from worksite.forestry.training.exercise_schema import MAX_WORKERS
-from worksite.geometry.checks import FURTHEST
+from worksite.geometry.checks import FURTHEST, SMALLEST
 from worksite.ground.survey import CELL_RANGE
 from worksite.recording.frames import Json, from_base64
 from worksite.timber.prices import MAX_DIAMETER
@@ -45,9 +45,12 @@ def check_setup(setup: Json) -> None:
 def _check_layout(layout: Json) -> None:
     _require("a road", layout["roads"], -FURTHEST, FURTHEST)
     _require("the start", layout["start"], -_NEAR, _NEAR)
+    roads, start = (np.reshape(layout[name], (len(layout[name]), 2, 2)) for name in ("roads", "start"))
+    _require("a road's length", np.hypot(*(roads[:, 1] - roads[:, 0]).T), SMALLEST, np.inf)
+    _require("the start's direction", np.hypot(*start[:, 1].T), 1 - SMALLEST, 1 + SMALLEST)
     _require("the number of workers", len(walks := layout.get("walks", ())), 0, MAX_WORKERS)
     for walk in walks:
-        _require("a worker's route", walk["route"], -_NEAR, _NEAR)
+        _require("a worker's route", np.reshape(walk["route"], (max(len(walk["route"]), 2), 2)), -_NEAR, _NEAR)
         _require("a worker's pace", [walk["after"], walk["pause"], walk["speed"]], 0.0, FURTHEST)
 
 

@@ -44,4 +44,4 @@ def load_machine(
 
 
 def is_xml(path: Path) -> bool:
-    return path.suffix.lower() in (".urdf", ".xacro") or starts_as_xml(path)
+    return starts_as_xml(path) or path.suffix.lower() in (".urdf", ".xacro")

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from worksite.dynamics.body import Body
+from worksite.geometry.checks import FURTHEST
 from worksite.geometry.vectors import Vec3, norm
 from worksite.model.tables import velocity_at
 
@@ -26,6 +27,8 @@ class Drag:
             return
         row, frequency = body._row, min(_FREQUENCY, _MOST_PER_STEP / dt)
         point = row.position + row.rotation @ self.anchor
+        if norm(point) > FURTHEST:
+            return
         wanted = (self.target - point) * frequency**2 - velocity_at(row, point) * (2 * frequency)
         wanted *= _HARDEST / max(norm(wanted), _HARDEST)
         damping = body.inertia @ body.angular_velocity * (-_SPIN_DAMPING * frequency)

@@ -1,0 +1,80 @@
+"""The figures in docs/limits.md are the constants in the code."""
+
+import re
+from importlib import import_module
+from pathlib import Path
+
+import numpy as np
+
+PAGE = Path(__file__).parents[2] / "docs" / "limits.md"
+SCALES = {"": 1, "million": 1e6, "MB": 1e6, "GB": 1e9, "KiB": 1 << 10, "GiB": 1 << 30}
+CONSTANTS = {  # for each row, in the order of its figures
+    "A table": "files.table: MAX_BYTES MAX_LINES",
+    "Its data": "files.table: MAX_ROWS MAX_COLUMNS MAX_CELLS",
+    "Its header": "files.records: HEADER_WITHIN",
+    "A stand": "forestry.stands.stand: MAX_SPAN",
+    "A tree": "forestry.stands.units: MAX_DBH MAX_HEIGHT",
+    "Moving a crowded stem": "forestry.stands.spacing: FARTHEST_MOVE",
+    "A generated stand": "forestry.stands.generator: MAX_TREES",
+    "Map coordinates": "ground.survey: MAX_COORDINATE",
+    "Strip roads": "forestry.road_file: MAX_ROADS",
+    "An ESRI ASCII grid": "ground.ascii_grid: MAX_BYTES MAX_CELLS",
+    "A GeoTIFF": "ground.geotiff: MAX_CELLS",
+    "A grid's cells": "ground.survey: CELL_RANGE _LOWEST _HIGHEST",
+    "A StanForD file": "timber.stanford.elements: MAX_BYTES MAX_PART_BYTES",
+    "Its stems": "timber.stanford.reader: MAX_STEMS MAX_LENGTH MAX_DIAMETER",
+    "A price list": "timber.prices: MAX_PRODUCTS MAX_CLASSES",
+    "An exercise": "forestry.training.exercise_schema: MAX_ITEMS MAX_WORKERS MAX_ROUTE MAX_GOAL",
+    "A run's `report.json`": "forestry.training.roster: MAX_BYTES",
+    "A sweep's plan": "batch.plan: MAX_BYTES MAX_RUNS",
+    "A sweep's input": "batch.parcels: MAX_BYTES",
+    "Any TOML file": "files.toml: MAX_DEPTH",
+    "Its values": "model.toml_tables: LARGEST MAX_NAME MAX_FILE_NAME",
+    "A machine file": "model.machine_file: MAX_BYTES",
+    "Its machine": "model.machine_schema: MAX_LINKS MAX_LOOPS MAX_PARTS MAX_PART_DEPTH MAX_LENGTH",
+    "A URDF or xacro file": "model.urdf.expansion: MAX_BYTES MAX_SECONDS",
+    "Its XML": "files.xml: MAX_ELEMENTS MAX_DEPTH MAX_ATTRIBUTES",
+    "Its robot": "model.urdf.reader: MAX_LINKS; model.urdf.geometry: MAX_PARTS",
+    "Its attributes": "model.urdf.values: LARGEST _LONGEST_NAME",
+    "A mesh file": "geometry.mesh_file: MAX_BYTES MAX_TRIANGLES _MOST_PATCHES; geometry.collada: _MOST_NODES",
+    "A shape": "geometry.checks: SMALLEST LARGEST FURTHEST",
+    "A profile": "geometry.profiles: MAX_POINTS",
+    "A height field": "geometry.shapes: MAX_HEIGHTS MAX_CELLS_ACROSS",
+    "A ray": "dynamics.world: _LONGEST_RAY",
+    "A scene or exercise file": "scene.scene_file: MAX_BYTES; scene.scene_schema: MAX_BODIES MAX_MACHINES",
+    "Generated ground": "scene.terrain: MAX_SIZE",
+    "A program": "cell.program: MAX_BYTES; cell.schema: MAX_STEPS MAX_DEPTH",
+    "A cell": "cell.schema: MAX_PROGRAMS MAX_STEPS; cell.places: _MAX_DEPTH",
+    "A map": "navigation.map_file: MAX_BYTES MAX_SHAPES MAX_VERTICES; navigation.wkt: MAX_NESTING",
+    "Its graph": "navigation.graph: MAX_CORNERS MAX_TANGENTS",
+    "A search for a body that turns": "navigation.turning: MAX_VERTICES",
+    "People in a scene": "people.schema: MAX_PEOPLE MAX_GOALS MAX_DOORS MAX_ZONES MAX_CORNERS",
+    "Their floor": "people.layout: MAX_TREADS; people.floor: MAX_STEEP",
+    "`simulate`": "app.simulate: MAX_STEPS MAX_VALUES",
+    "`walk`": "app.walk: LONGEST; people.tracks: MAX_ROWS",
+    "`program`": "cell.script: MAX_TAKEN; cell.paths: MAX_TICKS; app.storyboard: MAX_PANELS",
+    "`touch`": "app.touch: _MOST_STEPS; haptics.servo_process: MOST_ROWS",
+    "`draw`": "drawing.subject: MAX_TRIANGLES; app.draw: MAX_GHOSTS; app.draw_sources: MAX_STEPS",
+    "Its page": "drawing.layout: MAX_PAGE; drawing.plots: MAX_PIXELS",
+    "A recording's block": "recording.blocks: MAX_BLOCK MAX_VALUES",
+    "Pages": "viewer.live: MAX_CLIENTS",
+    "A message": "viewer.server: MAX_MESSAGE",
+    "Messages from one page": "viewer.messages: MAX_RATE MAX_BURST",
+    "Overlays on one page": "viewer.messages: MAX_OVERLAYS; scene.overlays: MAX_ROWS",
+}
+
+
+def figures(text):
+    found = re.findall(r"(-?\d[\d,]*(?:\.\d+)?(?:e-?\d+)?)(?: (million|[MG]B|[KG]iB))?", text)
+    return [float(number.replace(",", "")) * SCALES[scale] for number, scale in found]
+
+
+def values(constants):
+    groups = (group.split(": ") for group in constants.split("; "))
+    found = [getattr(import_module(f"worksite.{module}"), name) for module, names in groups for name in names.split()]
+    return np.hstack(found).tolist()
+
+
+def test_every_figure_is_the_code_s():
+    rows = re.findall(r"^\| (?!What)(.+?) \| (.+) \|$", PAGE.read_text(encoding="utf-8"), re.MULTILINE)
+    assert [(what, figures(text)) for what, text in rows] == [(what, values(each)) for what, each in CONSTANTS.items()]
