@@ -65,7 +65,7 @@ def test_the_run_outlives_wrong_messages(kind, tmp_path):
         assert all(deliver(url, live, loop, json.dumps({"type": "input", "data": data})) for data in inputs)
         for name in _OTHERS[0]["names"]:
             run.simulation.overlay(name)
-        assert not all([deliver(url, live, loop, wrong_message(inputs, rng)) for _ in range(20)])
+        assert False in {deliver(url, live, loop, wrong_message(inputs, rng)) for _ in range(20)}
         with Client(url) as client:
             assert client.read_until(lambda: client.head)["time"] > 0
     assert run.failure is None

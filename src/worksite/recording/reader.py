@@ -1,6 +1,7 @@
 """Reads a recording a block at a time, as far as it is whole."""
 
 import os
+import struct
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -25,6 +26,7 @@ _MISFITS = (
     ArithmeticError,
     RecursionError,
     StopIteration,
+    struct.error,
     zlib.error,
 )
 
