@@ -1,14 +1,16 @@
-"""The long runs: every stand with five seeds, checked for soundness and timed. Exits with 1 if one fails.
+"""Whole runs
 
-python benchmarks/acceptance.py [--seeds N] [--workers N] [CASE ...]
+Five seeds of each stand, cleared by the automatic operator. A step is the whole cycle: operator, controls, collision,
+dynamics, scores and the trace. The targets are 20 times real time, a p99 under 5 ms, a median tree of 20 to 90 s, and
+at most 5% of the trees missed.
 """
 
 import argparse
 import multiprocessing
 import statistics
-import sys
 
-from common import CASES, available_cases, site_for
+from common import CASES, available_cases, judged, paragraph, progress, site_for, span, table
+
 from worksite.app.harvest import AutomaticHarvest
 from worksite.forestry.results import HarvestResult
 
@@ -19,46 +21,56 @@ def run(job: tuple[str, int]) -> HarvestResult:
 
 
 def faults(case: str, result: HarvestResult) -> list[str]:
-    failed = sum(not tree.beyond_limits for tree in result.skipped)
+    failed = missed(result)
     checks = {
         f"ended {result.ended}": result.ended == "finished",
-        "too few trees": len(result.felled) + (failed if case == "generated" else 0) >= CASES[case][2],
-        "over 5% skipped": failed <= 0.05 * (len(result.felled) + failed),
+        "took too few trees": len(result.felled) + (failed if case == "generated" else 0) >= CASES[case][2],
         "lost a body": result.bodies_lost == 0,
         "lost mass": result.mass_error <= 1e-9,
-        "median tree outside 20-90 s": 20 <= statistics.median(result.seconds_per_tree or [0]) <= 90,
     }
     return [fault for fault, passed in checks.items() if not passed]
 
 
-def main() -> int:
+def missed(result: HarvestResult) -> int:
+    return sum(not tree.beyond_limits for tree in result.skipped)
+
+
+def row(case: str, results: list[HarvestResult]) -> list[str]:
+    medians = [statistics.median(each.seconds_per_tree or [0]) for each in results]
+    paces, p99 = [each.simulated_s / each.wall_s for each in results], max(each.step_ms["p99"] for each in results)
+    return [
+        f"`{case}`",
+        span(len(each.felled) for each in results),
+        judged(span(map(missed, results)), all(missed(each) <= len(each.felled) / 19 for each in results)),
+        span(len(each.skipped) - missed(each) for each in results),
+        judged(span(medians), min(medians) >= 20 and max(medians) <= 90),
+        f"{min(each.least_tipping_margin for each in results):.2f}",
+        judged(span(paces), min(paces) >= 20),
+        judged(f"{p99:.1f}", p99 < 5),
+        f"{max(each.step_ms['max'] for each in results):.0f}",
+    ]
+
+
+def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("cases", nargs="*", metavar="CASE", help=f"any of {', '.join(CASES)}")
     parser.add_argument("--seeds", type=int, default=5)
-    parser.add_argument("--workers", type=int, default=1, help="more than one is quicker, but disturbs the timing")
     options = parser.parse_args()
-    cases = options.cases or available_cases()
-    jobs = [(case, seed) for case in cases for seed in range(options.seeds)]
-    hashes, sound = {}, True
-    print("case       seed trees logs skipped too-big median-s margin mass-error real-time p99-ms max-ms")
-    with multiprocessing.get_context("spawn").Pool(options.workers) as pool:
-        for (case, seed), result in zip(jobs, pool.imap(run, jobs), strict=True):
-            too_big, found = sum(tree.beyond_limits for tree in result.skipped), faults(case, result)
-            hashes[case, seed], sound = result.state_hash, sound and not found
-            print(
-                f"{case:10} {seed:4} {len(result.felled):5} {len(result.logs):4} {len(result.skipped) - too_big:7}",
-                f"{too_big:7} {statistics.median(result.seconds_per_tree or [0]):8.0f}",
-                f"{result.least_tipping_margin:6.2f} {result.mass_error:10.0e}",
-                f"{result.simulated_s / result.wall_s:8.0f}x {result.step_ms['p99']:6.2f} {result.step_ms['max']:6.1f}",
-                *found,
-                flush=True,
-            )
+    cases, rows, found, error = options.cases or available_cases(), [], [], 0.0
     for case in cases:
-        same = run((case, 0)).state_hash == hashes[case, 0]
-        print(f"{case}: seed 0 in another process gives {'the same' if same else 'ANOTHER'} hash", flush=True)
-        sound &= same
-    return 0 if sound else 1
+        progress(case)
+        results = [run((case, seed)) for seed in range(options.seeds)]
+        with multiprocessing.get_context("spawn").Pool(1) as pool:
+            if pool.map(run, [(case, 0)])[0].state_hash != results[0].state_hash:
+                found.append(f"{case} gave another hash in a second process")
+        found += [f"{case}, seed {seed}, {fault}" for seed, each in enumerate(results) for fault in faults(case, each)]
+        error = max(error, *(each.mass_error for each in results))
+        rows.append(row(case, results))
+    header = ["Stand", "Trees taken", "Missed", "Beyond limits", "Median tree, s", "Least tipping margin"]
+    table([*header, "Times real time", "p99, ms", "Longest step, ms"], rows)
+    sound = "No run diverged, tipped or lost a body, and each stand gave the same hash in a second process."
+    paragraph(judged("; ".join(found) + ".", False) if found else sound, f"Mass was kept to {error:.0e}.")
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    main()

@@ -1,26 +1,28 @@
-"""A step of the UR5 and the Panda inside `world.step(1000)`, beside MuJoCo's, from the same URDF and meshes."""
+"""Arms
+
+A step of 2 ms inside `world.step(1000)`, from the same URDF and meshes as MuJoCo's. The target is to be no slower.
+A fixed base collides by its exact triangles here, and by its convex hull in MuJoCo, which is far less work.
+"""
 
 import re
-import sys
 from collections.abc import Callable
 from time import process_time
 
 import mujoco
 import numpy as np
 
-import worksite as ws
-from common import ROOT, verdict
+from common import judged, table
 
-sys.path.insert(0, str(ROOT / "tests"))
+import worksite as ws
 from robots import ROOT as ROBOTS
 from robots import URDFS
 
 DT, STEPS, ROUNDS = 0.002, 1000, 30
 STARTS = {"ur5_robot": [0, -1.2, 1, -1, 0.5, 0], "panda": [0, -0.5, 0, -2, 0, 1.7, 0.7, 0.02]}
 CASES = {  # whether it is driven, and whether its links collide
-    "driven to a target": (True, True),
-    "swinging limp, no collisions": (False, False),
-    "falling limp onto its base": (False, True),
+    "Driven to a target": (True, True),
+    "Swinging limp, without collisions": (False, False),
+    "Falling limp onto its own base": (False, True),
 }
 
 
@@ -62,10 +64,12 @@ def microseconds(run: Callable[[], None]) -> float:
     return 1e6 * (process_time() - start) / STEPS
 
 
+def compared(name: str, driven: bool, collides: bool) -> list[str]:
+    runs = ours(name, driven, collides), theirs(name, driven, collides)
+    mine, peer = np.median([[microseconds(run) for run in runs] for _ in range(ROUNDS)], axis=0)
+    return [judged(f"{mine:.2f}", mine <= peer), f"{peer:.2f}"]
+
+
 if __name__ == "__main__":
-    print(f"{'µs a step':44}{'Worksite':>10}{'MuJoCo':>10}")
-    for name in STARTS:
-        for case, settings in CASES.items():
-            runs = ours(name, *settings), theirs(name, *settings)
-            mine, peer = np.median([[microseconds(run) for run in runs] for _ in range(ROUNDS)], axis=0)
-            print(f"{f'{name}, {case}':44}{mine:10.2f}{peer:10.2f}  {verdict(mine <= peer)}")
+    rows = [[case, *(cell for name in STARTS for cell in compared(name, *how))] for case, how in CASES.items()]
+    table(["µs a step", "UR5", "MuJoCo", "Panda", "MuJoCo"], rows)

@@ -1,4 +1,8 @@
-"""CraneReach's pace, and one sweep run on one worker and on two, from the command's start to its end."""
+"""Many runs
+
+`CraneReach` under random actions, and one sweep of 32 harvests on one worker and on two, from the command's start to
+its end.
+"""
 
 import csv
 import subprocess
@@ -10,7 +14,7 @@ from time import perf_counter
 import gymnasium
 import numpy as np
 
-from common import verdict
+from common import judged, table
 
 EPISODES = 20
 PLAN = f"version = 1\nstands = [{{ generated_trees = 30 }}]\nseeds = {[*range(32)]}\ntrees = 8\n"
@@ -26,7 +30,10 @@ def crane_reach():
             env.step(action)
         paces.append(5 * len(actions) / (perf_counter() - began - resets[-1]))
     pace, reset = np.median(paces), 1000 * np.median(resets)
-    print(f"CraneReach: {pace:,.0f} physics steps a second, reset {reset:.1f} ms: {verdict(pace > 5000 and reset < 5)}")
+    return [
+        ["`CraneReach`, physics steps a second", judged(f"{pace:,.0f}", pace > 5000), "5,000"],
+        ["… a reset, ms", judged(f"{reset:.1f}", reset < 5), 5],
+    ]
 
 
 def sweep(plan, workers):
@@ -36,13 +43,18 @@ def sweep(plan, workers):
     seconds = perf_counter() - began
     rows = list(csv.DictReader((out / "results.csv").read_text().splitlines()))
     stepping = sum(float(row["wall_s"]) for row in rows) / workers
-    print(f"{len(rows)} runs on {workers}: {seconds:.1f} s, of which {stepping:.1f} s stepping")
-    return seconds, [row["state_hash"] for row in rows]
+    return seconds, stepping, [row["state_hash"] for row in rows]
 
 
 if __name__ == "__main__":
-    crane_reach()
+    rows = crane_reach()
     with TemporaryDirectory() as folder:
         (plan := Path(folder, "plan.toml")).write_text(PLAN)
-        (one, hashes), (two, again) = sweep(plan, 1), sweep(plan, 2)
-    print(f"Two workers give {one / two:.2f} times one: {verdict(one / two >= 1.8)}. Same hashes: {hashes == again}")
+        (one, alone, hashes), (two, shared, again) = sweep(plan, 1), sweep(plan, 2)
+    rows += [
+        ["The sweep on one worker; on two, s", f"{one:.0f}; {two:.0f}", ""],
+        ["… of which stepping, s", f"{alone:.0f}; {shared:.0f}", ""],
+        ["… times as fast on two", judged(f"{one / two:.2f}", one / two >= 1.8), 1.8],
+        ["… its hashes", judged("The same" if hashes == again else "Differ", hashes == again), ""],
+    ]
+    table(["", "Measured", "Target"], rows)

@@ -1,6 +1,7 @@
-"""Whether `worksite harvest` keeps real time with 2,000 trees and three watchers, and how soon a control shows.
+"""The cab
 
-The clients speak as the page does but draw nothing, so the figures leave out the browser's own frame.
+`worksite harvest` serves 2,000 trees to a driver and three watchers for 90 s. The clients speak as the page does but
+draw nothing, so the figures leave out the browser's own frame.
 """
 
 import json
@@ -19,7 +20,8 @@ import numpy as np
 import psutil
 from websockets.sync.client import connect
 
-from common import verdict
+from common import judged, span, table
+
 from worksite.forestry.site import load_site
 
 TREES, WATCHERS, SECONDS, PUSHES = 2000, 3, 90, 200
@@ -61,26 +63,24 @@ def write_stand(path: Path) -> None:
     path.write_text("\n".join(["x,y,dbh_cm,height,species", *(",".join(map(str, row)) for row in rows)]), "utf-8")
 
 
-def measure_pace(driver: Client, watchers: list[Client], server: psutil.Process) -> None:
+def measure_pace(driver: Client, watchers: list[Client], server: psutil.Process) -> list[list[object]]:
     driver.send(press="operator")
     first, busy = [len(client.arrivals) for client in watchers], sum(server.cpu_times()[:2])
     time.sleep(SECONDS)
     busy = sum(server.cpu_times()[:2]) - busy
-    print(
-        f"{driver.status['production']['logs']} logs in {SECONDS} s, with the server on {busy / SECONDS:.0%} of a core"
-    )
-    paces = []
+    paces, rates = [], []
     for client, start in zip(watchers, first, strict=True):
         real, simulated, sizes = np.array(client.arrivals[start:]).T
         paces.append((simulated[-1] - simulated[0]) / (real[-1] - real[0]))
-        print(
-            f"  a watcher: {paces[-1]:.4f} times real time, {len(real) / SECONDS:.0f} frames and "
-            f"{sizes.sum() / SECONDS / 1000:.0f} kB a second, at worst {1000 * np.ptp(real - simulated):.0f} ms late"
-        )
-    print(f"Real time with {TREES:,} trees and {WATCHERS} watchers: {verdict(min(paces) > 0.999)}")
+        rates.append(sizes.sum() / SECONDS / 1000)
+    return [
+        ["Times real time", judged(f"{min(paces):.3f}", min(paces) > 0.999), 1],
+        ["The server's share of a core", f"{busy / SECONDS:.0%}", ""],
+        ["To each watcher, kB a second", span(rates), ""],
+    ]
 
 
-def measure_delay(driver: Client) -> None:
+def measure_delay(driver: Client) -> list[object]:
     driver.send(press="operator")
     driver.wait(lambda status: "operator" not in status)
     delays = []
@@ -90,8 +90,8 @@ def measure_delay(driver: Client) -> None:
         driver.send(levers={"slew": lever})
         driver.wait(lambda status, lever=lever: status["levers"].get("slew") == lever)
         delays.append(1000 * (time.perf_counter() - sent))
-    print(f"From a lever to the frame that shows it: median {np.median(delays):.0f} ms, at most {max(delays):.0f} ms")
-    print(f"Within 50 ms: {verdict(max(delays) <= 50)}")
+    figures = f"{np.median(delays):.0f}; {judged(f'{max(delays):.0f}', max(delays) <= 50)}"
+    return ["From a lever to the frame that shows it: median; longest, ms", figures, 50]
 
 
 def main(folder: str) -> None:
@@ -101,8 +101,8 @@ def main(folder: str) -> None:
         try:
             addresses = (found[0] for said in server.stderr or () if (found := re.search(r"http://\S+", said)))
             driver, watch = Client(next(addresses)), next(addresses)
-            measure_pace(driver, [Client(watch) for _ in range(WATCHERS)], psutil.Process(server.pid))
-            measure_delay(driver)
+            rows = measure_pace(driver, [Client(watch) for _ in range(WATCHERS)], psutil.Process(server.pid))
+            table(["", "Measured", "Target"], [*rows, measure_delay(driver)])
         finally:
             threading.excepthook = lambda failure: None  # The clients are about to lose their server.
             server.kill()

@@ -35,10 +35,6 @@ def site_for(case: str, seed: int) -> Site:
     return load_site(DATA / stand if stand else None, DATA / terrain if terrain else None, seed=seed)
 
 
-def verdict(met: bool) -> str:
-    return "met" if met else "MISSED"
-
-
 def judged(figure: str, met: bool) -> str:
     """A figure that misses its target is bold."""
     return figure if met else f"**{figure}**"

@@ -1,7 +1,10 @@
-"""How long a cut takes: in a harvest, and on one log among 200, beside MuJoCo."""
+"""Cuts
+
+In a harvest, and on one log among 200. The target is under 1 ms. A felling cut also makes the stump and joins the tree
+to the chain.
+"""
 
 import statistics
-import sys
 from collections.abc import Callable
 from time import perf_counter
 from typing import Any
@@ -9,11 +12,10 @@ from typing import Any
 import mujoco
 import numpy as np
 
-from common import ROOT, site_for, verdict
-from worksite.app.harvest import AutomaticHarvest
+from common import judged, site_for, table
 
-sys.path.insert(0, str(ROOT / "tests"))
 from scenes import pile, pile_layout
+from worksite.app.harvest import AutomaticHarvest
 
 CUTS = 30
 
@@ -75,8 +77,11 @@ def in_mujocos_pile() -> list[float]:
 
 
 if __name__ == "__main__":
-    names = ("felling cut", "cross-cut", "one log among 200", "the same in MuJoCo")
-    results = dict(zip(names, (*in_a_harvest(), in_our_pile(), in_mujocos_pile()), strict=True))
-    for name, times in results.items():
-        print(f"{name:20} median {statistics.median(times):7.2f} ms, longest {max(times):7.2f} ms")
-    print(f"A cut takes under 1 ms: {verdict(all(statistics.median(results[name]) < 1 for name in names[:3]))}")
+    names = ("Felling", "Cross-cut", "One log among 200, by `World.split`")
+    rows = [
+        [name, *(judged(f"{ms:.2f}", ms < 1) for ms in (statistics.median(times), max(times)))]
+        for name, times in zip(names, (*in_a_harvest(), in_our_pile()), strict=True)
+    ]
+    peer = in_mujocos_pile()
+    rows.append(["The same in MuJoCo, by recompiling its model", f"{statistics.median(peer):.1f}", f"{max(peer):.1f}"])
+    table(["Cut", "Median, ms", "Longest, ms"], rows)

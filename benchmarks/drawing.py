@@ -1,6 +1,8 @@
-"""Line drawings: the time for a new pose beside Blender Line Art and Open CASCADE, scaling, and start-up.
+"""Line drawings
 
-The peers are optional: `pip install bpy cadquery-ocp`, best in an environment of their own, named with --peers.
+From joint values to chained lines, for a new pose and view, on both cores. The targets are 5 times each peer's speed on
+the three real robots, 2 ms for `puma`, and at most 12 times the cost for ten times the triangles. The peers need
+`pip install bpy cadquery-ocp`, best in an environment of their own, whose Python `WORKSITE_PEERS` names.
 """
 
 import argparse
@@ -15,13 +17,15 @@ from pathlib import Path
 import numpy as np
 import trimesh
 
+from common import judged, progress, table
+
 import worksite as ws
-from common import verdict
 from worksite.drawing.sources import MachineSource
 from worksite.drawing.subject import CREASE_ANGLE
 
 ROBOTS = distribution("example-robot-data").locate_file("cmeel.prefix/share/example-robot-data/robots")
 FILES = {"UR5": "ur5_robot", "Panda": "panda", "Talos": "talos_reduced"}
+MODELS = ("puma", "harvester", *FILES)
 PEERS = {"blender": "Blender Line Art", "occ": "Open CASCADE"}
 
 
@@ -59,7 +63,7 @@ def theirs(python, peer, machine, shots, drawings):
         command = [python, Path(__file__).with_name("drawing_peers.py"), peer, asked, answer]
         done = subprocess.run(command, capture_output=True, text=True)
         if not answer.exists():
-            print(f"  {PEERS[peer]:<17} not run: {done.stderr.strip().splitlines()[-1:]}")
+            progress(f"{PEERS[peer]} was not run: {done.stderr.strip().splitlines()[-1:]}")
             return None
         with np.load(answer) as result:
             return result["seconds"][1:].mean(), result["strokes"][1:].mean(), result["last"]
@@ -77,30 +81,28 @@ def save_pictures(path, lines):
 
 
 def poses(options):
-    print("A new pose and view, mean wall time")
-    for name in ("puma", "harvester", *FILES):
+    columns = []
+    for name in MODELS:
         machine = ws.load_machine(source_of(name))
         shots = random_shots(machine, options.poses if name in FILES else 300)
         seconds, drawings = ours(machine, shots)
-        strokes = np.mean([len(each.visible) for each in drawings])
-        target = f"; at most 2 ms: {verdict(seconds <= 0.002)}" if name == "puma" else ""
-        print(f"{name}, {drawings[0].stats['triangles']:,} triangles")
-        print(f"  {'Worksite':<17}{1000 * seconds:9.2f} ms, {strokes:6.0f} strokes{target}")
+        mine = judged(f"{1000 * seconds:,.1f}", name != "puma" or seconds <= 0.002)
+        columns.append([f"{drawings[0].stats['triangles']:,}", mine])
         shots, drawings = shots[: options.poses], drawings[: options.poses]
         on_page = drawings[-1]._picture.camera.on_page
         lines = {"Worksite": np.vstack([row for line in drawings[-1].visible for row in (on_page(line), [np.nan] * 2)])}
         for peer, title in PEERS.items():
+            columns[-1].append("Not installed")
             if found := theirs(options.peers, peer, machine, shots, drawings):
                 ratio, lines[title] = found[0] / seconds, found[2]
-                target = f"; at least 5×: {verdict(ratio >= 5)}" if name in FILES else ""
-                print(f"  {title:<17}{1000 * found[0]:9.2f} ms, {found[1]:6.0f} strokes, {ratio:.1f}×{target}")
+                columns[-1][-1] = f"{1000 * found[0]:,.0f} ({judged(f'{ratio:.1f}×', name not in FILES or ratio >= 5)})"
         if options.pictures:
             save_pictures(options.pictures / f"{name}.png", lines)
+    table(["ms", *MODELS], zip(("Triangles", "Worksite", *PEERS.values()), *columns, strict=True))
 
 
 def scaling(options):
-    print("Ten times the triangles: a knotted tube, ever finer")
-    before = None
+    before, rows = np.inf, []
     for triangles in (10_000, 100_000, 1_000_000):
         around = round((triangles / 16) ** 0.5)
         along = np.linspace(0, 2 * np.pi, triangles // (2 * around), endpoint=False)
@@ -116,44 +118,52 @@ def scaling(options):
         ws.draw(mesh)
         first = time.perf_counter() - start
         seconds = ours(mesh, [(None, view) for view in np.random.default_rng(0).normal(size=(options.poses, 3))])[0]
-        ratio = f", {seconds / before:.1f}×; at most 12×: {verdict(seconds / before <= 12)}" if before else ""
-        print(f"  {len(mesh.triangles):>9,} triangles: first {first:.2f} s, then {1000 * seconds:.1f} ms{ratio}")
+        figure = judged(f"{1000 * seconds:.1f}", seconds <= 12 * before)
+        rows.append([f"{len(mesh.triangles):,}", f"{first:.2f}", figure])
         before = seconds
+    table(["Triangles of a knotted tube", "First drawing, s", "Each later view, ms"], rows)
 
 
 def hierarchy(options):
-    print("What the hierarchy saves: tests made, against those of all faces")
-    for name in ("puma", "harvester", *FILES):
+    columns = []
+    for name in MODELS:
         machine = ws.load_machine(source_of(name))
         seconds, (drawing,) = ours(machine, random_shots(machine, 1), style="shaded")
         stats, lines = drawing.stats, drawing.stats["lines"]
         levels = sum(stats[key]["box_tests"] + stats[key]["depth_tests"] for key in ("faces", "primitives", "links"))
         made = levels + stats["clipping"]["tests"]
-        print(
-            f"  {name:<10} lines {lines['tests']:>9,} (1/{lines['all_faces_tests'] / lines['tests']:,.0f}); "
-            f"faces {made:>10,} (1/{stats['all_faces_tests'] / made:,.0f}); shaded in {1000 * seconds:.0f} ms"
-        )
+        shares = (lines["all_faces_tests"] / lines["tests"], stats["all_faces_tests"] / made)
+        columns.append([*(f"1/{share:,.0f}" for share in shares), f"{1000 * seconds:,.0f}"])
+    names = ("Tests for lines, as a share of those on all faces", "The same for ordering faces", "A shaded picture, ms")
+    table(["", *MODELS], zip(names, *columns, strict=True))
 
 
 def start_up(options):
-    print("The whole command, for the Panda")
+    rows = []
     with tempfile.TemporaryDirectory() as folder:
         command = [sys.executable, "-c", "from worksite.cli.main import main; main()", "draw", source_of("Panda")]
         command += ["--joints", "panda_joint4=-2,panda_joint6=1.7", "-o", str(Path(folder, "panda.svg"))]
         for style in ("lines", "shaded"):
             environment = os.environ | {"WORKSITE_CACHE": str(Path(folder, style))}
-            for title, limit in (("with an empty cache", 30), ("once compiled", 4)):
+            rows.append([style.capitalize()])
+            for limit in (30, 4):
                 start = time.perf_counter()
                 subprocess.run([*command, "--style", style], env=environment, check=True, capture_output=True)
                 seconds = time.perf_counter() - start
-                print(f"  {style}, {title}: {seconds:.1f} s; under {limit} s: {verdict(seconds < limit)}")
+                rows[-1].append(judged(f"{seconds:.1f}", seconds < limit))
+    table(["The whole command for the Panda, s", "With an empty cache (target 30)", "Later (target 4)"], rows)
 
 
 if __name__ == "__main__":
     parts = {part.__name__: part for part in (poses, scaling, hierarchy, start_up)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", choices=parts)
-    parser.add_argument("--peers", default=sys.executable, metavar="PYTHON", help="one that has bpy and OCP")
+    parser.add_argument(
+        "--peers",
+        default=os.environ.get("WORKSITE_PEERS", sys.executable),
+        metavar="PYTHON",
+        help="one that has bpy and OCP",
+    )
     parser.add_argument("--poses", type=int, default=8)
     parser.add_argument("--pictures", type=Path, metavar="FOLDER", help="for each tool's last picture, side by side")
     options = parser.parse_args()

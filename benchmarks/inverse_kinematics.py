@@ -1,19 +1,21 @@
-"""Inverse kinematics for 10,000 random reachable poses, from a start that has nothing to do with them."""
+"""Inverse kinematics
 
-import sys
+10,000 random reachable poses, solved to 1e-6 from unrelated starts. The targets are 99.5% and a median of 100 µs.
+"""
+
 from time import perf_counter
 
 import numpy as np
 
-import worksite as ws
-from common import ROOT, verdict
+from common import judged, table
 
-sys.path.insert(0, str(ROOT / "tests"))
+import worksite as ws
 from robots import URDFS
 
 POSES = 10_000
 
 if __name__ == "__main__":
+    rows = []
     for source, link in ((URDFS["ur5_robot"], "tool0"), (URDFS["panda"], "panda_hand_tcp"), ("puma", "tool0")):
         machine, random = ws.load_machine(source), np.random.default_rng(0)
         lower, upper = np.array([(each.joint.lower, each.joint.upper) for each in machine._independent]).T
@@ -28,5 +30,6 @@ if __name__ == "__main__":
             times.append(1e6 * (perf_counter() - began))
             solved += np.abs(machine.link_pose(q, link) - pose).max() < 1e-6 and ((lower <= q) & (q <= upper)).all()
         median, slow = np.percentile(times, [50, 99])
-        met = verdict(solved >= 0.995 * POSES and median < 100)
-        print(f"{machine.name}: {solved / POSES:.2%} solved to 1e-6; median {median:.0f} µs, p99 {slow:.0f} µs: {met}")
+        share = judged(f"{solved / POSES:.2%}", solved >= 0.995 * POSES)
+        rows.append([f"`{machine.name}`", share, judged(f"{median:.0f}", median < 100), f"{slow:.0f}"])
+    table(["Robot", "Solved", "Median, µs", "p99, µs"], rows)

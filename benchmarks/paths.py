@@ -1,6 +1,7 @@
-"""Shortest paths: building each map and answering its queries, beside JuPedSim's router.
+"""Shortest paths
 
-Give a folder that holds NAME.wkt and NAME.csv (sx, sy, gx, gy, length) for each map.
+Building each map and answering its queries, beside JuPedSim's router. The targets are to be faster in total, and 30 µs
+a query on `buw`.
 """
 
 import argparse
@@ -10,7 +11,8 @@ from pathlib import Path
 import jupedsim
 import numpy as np
 
-from common import verdict
+from common import DATA, judged, table
+
 from worksite.navigation.map_file import read_map
 from worksite.navigation.planner import Planner
 
@@ -40,25 +42,34 @@ def theirs(area, queries):
     return build, answer, np.array([np.hypot(*np.diff(points, axis=0).T).sum() for points in routes])
 
 
+def row(path, repeats):
+    area, queries = read_map(path), np.loadtxt(path.with_suffix(".csv"), delimiter=",", skiprows=1)
+    figures = []
+    for planner in (ours, theirs):
+        runs = [planner(area, queries) for _ in range(repeats)]
+        build, answer = np.median([run[:2] for run in runs], axis=0)
+        figures.append((1e3 * build, 1e6 * answer / len(queries), np.mean(abs(runs[0][2] - queries[:, 4]) < 1e-6)))
+        figures[-1] += (build + answer,)
+    (build, query, right, total), peer = figures
+    return [
+        f"`{path.stem}`",
+        f"{build:,.1f}; {peer[0]:,.1f}",
+        f"{judged(f'{query:.1f}', path.stem != 'buw' or query < 30)}; {peer[1]:.1f}",
+        f"{judged(f'{right:.0%}', right == 1)}; {peer[2]:.0%}",
+        judged(f"{peer[3] / total:.1f}×", total < peer[3]),
+    ]
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("maps", type=Path)
+    words = "a folder with NAME.wkt and NAME.csv (sx, sy, gx, gy, length) for each map"
+    parser.add_argument("maps", type=Path, nargs="?", default=DATA / "maps", help=words)
     parser.add_argument("--repeats", type=int, default=5)
     arguments = parser.parse_args()
-    for path in sorted(arguments.maps.glob("*.wkt")):
-        area, queries = read_map(path), np.loadtxt(path.with_suffix(".csv"), delimiter=",", skiprows=1)
-        print(f"{path.stem}: {len(queries)} queries")
-        totals, means = [], []
-        for name, planner in (("Worksite", ours), ("JuPedSim", theirs)):
-            runs = [planner(area, queries) for _ in range(arguments.repeats)]
-            build, answer = np.median([run[:2] for run in runs], axis=0)
-            right = (abs(runs[0][2] - queries[:, 4]) < 1e-6).sum()
-            totals.append(build + answer)
-            means.append(1e6 * answer / len(queries))
-            print(f"  {name}: build {1e3 * build:.1f} ms, query {means[-1]:.1f} µs, {right} shortest")
-        print(f"  {totals[1] / totals[0]:.1f}× faster in total: {verdict(totals[0] < totals[1])}")
-        if path.stem == "buw":
-            print(f"  The mean query is under 30 µs: {verdict(means[0] < 30)}")
+    if not (paths := sorted(arguments.maps.glob("*.wkt"))):
+        parser.error(f"{arguments.maps} has no maps")
+    header = ["Ours; JuPedSim's", "Build, ms", "Query, µs", "Paths that are shortest", "Faster in total"]
+    table(header, [row(path, arguments.repeats) for path in paths])
 
 
 if __name__ == "__main__":

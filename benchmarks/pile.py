@@ -1,4 +1,10 @@
-"""Piles of logs and a heavy box on light rods, beside MuJoCo and Rapier, with sleeping off."""
+"""Piles
+
+200 or 1,000 logs drop between stakes, with sleeping off, and a 20 t box rests on two 5 kg rods. Worksite's logs are
+cylinders. The peers' are two capsules each, which is their best case, and Rapier's deepest overlap comes from a few
+that are nearly parallel. The targets are 3 times MuJoCo's speed, faster than Rapier, and at most 6 times the cost for
+five times the logs.
+"""
 
 import statistics
 from collections.abc import Callable
@@ -6,8 +12,9 @@ from dataclasses import dataclass
 from functools import partial
 from time import process_time
 
+from common import judged, table
+
 import rivals
-from common import verdict
 
 STEPS, FALLING, SETTLED = 1000, 200, 200  # in all, then the first and the last of those
 ENGINES: dict[str, Callable[[list[rivals.Solid]], rivals.Rival]] = {
@@ -37,32 +44,28 @@ def run_pile(engine: rivals.Rival) -> Result:
     return Result(sum(times) / STEPS, times[0] / FALLING, times[2] / SETTLED, 1000 * engine.overlap(), jitter)
 
 
-def show_piles(count: int) -> dict[str, Result]:
-    print(
-        f"\n{f'Pile({count})':22}{'ms a step':>10}{'falling':>10}{'settled':>10}{'overlap mm':>12}{'jitter mm/s':>13}"
-    )
-    results = {}
-    for name, make in ENGINES.items():
-        r = results[name] = run_pile(make(rivals.pile(count)))
-        print(f"{name:22}{r.mean:10.2f}{r.falling:10.2f}{r.settled:10.2f}{r.overlap:12.1f}{r.jitter:13.3f}", flush=True)
-    return results
-
-
-def show_ratio() -> None:
-    print(f"{'Ratio':22}{'sink mm':>10}{'speed mm/s':>12}")
-    for name, make in ENGINES.items():
-        engine = make(rivals.ratio())
-        engine.step(STEPS)
-        print(f"{name:22}{1000 * (0.58 - engine.heights()[-1]):10.1f}{1000 * engine.speeds()[-1]:12.3f}")
+def sinking(engine: rivals.Rival) -> float:
+    """mm"""
+    engine.step(STEPS)
+    return 1000 * (0.58 - engine.heights()[-1])
 
 
 if __name__ == "__main__":
-    show_ratio()
-    small, large = show_piles(200), show_piles(1000)
-    ours = small["Worksite"].mean
-    print()
-    for name, wanted in (("MuJoCo", 3), ("Rapier, 40 substeps", 1), ("Rapier, 10 substeps", 1)):
-        gain = small[name].mean / ours
-        print(f"Pile(200) is {gain:.2f}× as fast as {name}; {wanted}× is wanted: {verdict(gain >= wanted)}")
-    growth = large["Worksite"].mean / ours
-    print(f"Pile(1000) costs {growth:.1f}× Pile(200); at most 6× is wanted: {verdict(growth <= 6)}")
+    small, large = ([run_pile(make(rivals.pile(count))) for make in ENGINES.values()] for count in (200, 1000))
+    gains, growth = [peer.mean / small[0].mean for peer in small[1:]], large[0].mean / small[0].mean
+    rows = [
+        ["200 logs, ms a step", *(f"{each.mean:.2f}" for each in small)],
+        [
+            "… times ours",
+            "",
+            *(judged(f"{gain:.1f}", gain >= goal) for gain, goal in zip(gains, (3, 1, 1), strict=True)),
+        ],
+        ["… while falling; once settled", *(f"{each.falling:.2f}; {each.settled:.2f}" for each in small)],
+        ["… deepest overlap, mm", *(f"{each.overlap:.1f}" for each in small)],
+        ["… jitter, mm/s", *(f"{each.jitter:.3f}" for each in small)],
+        ["1,000 logs, ms a step", *(f"{each.mean:.2f}" for each in large)],
+        ["… times that of 200", judged(f"{growth:.2f}", growth <= 6)],
+        ["The box sinks, mm", *(f"{sinking(make(rivals.ratio())):.1f}" for make in ENGINES.values())],
+    ]
+    rows[-2] += [f"{many.mean / few.mean:.2f}" for few, many in zip(small[1:], large[1:], strict=True)]
+    table(["", *ENGINES], rows)

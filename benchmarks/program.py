@@ -1,17 +1,18 @@
-"""The time to check a robot's program of about 60 s, from a scene that has been read."""
+"""Robot programs
+
+Checking the palletising job, from a scene that has been read. The target is 1 s for each minute of program.
+"""
 
 import copy
 import statistics
-import sys
 from time import perf_counter
 
+from common import judged, table
+
 import worksite as ws
-from common import ROOT, verdict
+from robots import URDFS
 from worksite.app.program import load_setup, program_setup
 from worksite.scene.scene_file import read_scene
-
-sys.path.insert(0, str(ROOT / "tests"))
-from robots import URDFS
 
 ROUNDS = 5
 
@@ -33,18 +34,20 @@ def variants(robot: str | None) -> dict[str, ws.Scene]:
     by_hand = copy.deepcopy(alone)
     by_hand["programs"][0]["steps"] = taught(by_hand["programs"][0]["steps"])
     by_hand["programs"][0]["steps"][0]["repeat"], by_hand["bodies"] = 1, by_hand["bodies"][:-4]
-    tables = {"one layer, taught by hand": by_hand, "17 moves that avoid": alone, "those, and a worker": origin.table}
+    tables = {"Taught moves": by_hand, "17 `avoid` moves to plan": alone, "… and a worker to simulate": origin.table}
     return {name: read_scene(table, origin.path, origin.source, []) for name, table in tables.items()}
 
 
+def seconds_a_minute(scene: ws.Scene) -> str:
+    times = []
+    for _ in range(ROUNDS):
+        start, report = perf_counter(), ws.check_program(scene)
+        times.append(perf_counter() - start)
+    spent = statistics.median(times) * 60 / report.cycle_time_s
+    return judged(f"{spent:.2f}", spent < 1)
+
+
 if __name__ == "__main__":
-    for name, robot in (("puma", None), ("UR5", str(URDFS["ur5_robot"]))):
-        for case, scene in variants(robot).items():
-            times = []
-            for _ in range(ROUNDS):
-                start, report = perf_counter(), ws.check_program(scene)
-                times.append(perf_counter() - start)
-            spent = statistics.median(times)
-            each_minute = spent * 60 / report.cycle_time_s
-            words = f"{report.cycle_time_s:.0f} s with {len(report.problems)} problems, checked in {spent:.2f} s"
-            print(f"{name}, {case}: {words}, or {each_minute:.2f} s a minute: {verdict(each_minute < 1)}")
+    puma, ur5 = variants(None), variants(str(URDFS["ur5_robot"]))
+    rows = [[case, seconds_a_minute(puma[case]), seconds_a_minute(ur5[case])] for case in puma]
+    table(["s for a minute of program", "`puma`", "UR5"], rows)

@@ -1,16 +1,19 @@
-"""One `Proxy.update` from Python, sliding 2 mm deep at 0.1 mm a tick over a sphere of radius 50 mm, with μ = 0.3."""
+"""The proxy
+
+One `Proxy.update` from Python, sliding 2 mm deep at 0.1 mm a tick over a sphere of radius 50 mm, with μ = 0.3.
+"""
 
 from time import perf_counter_ns
 
 import numpy as np
 import trimesh
 
+from common import judged, paragraph, table
+
 import worksite as ws
-from common import verdict
 
 TICKS = 20_000
 TARGETS = {0.0: 5, 0.001: 20, 0.005: 80}  # µs
-CHAI3D = {0.0: 7, 0.001: 37, 0.005: 244}  # µs, as measured elsewhere
 
 
 def sphere(rings: int) -> ws.Mesh:
@@ -35,10 +38,11 @@ def microseconds(mesh: ws.Mesh, radius: float) -> np.ndarray:
 
 if __name__ == "__main__":
     mesh, fine = sphere(159), sphere(501)
-    print(f"{len(mesh.triangles):,} triangles")
+    rows = []
     for radius, target in TARGETS.items():
         median, slow = np.percentile(microseconds(mesh, radius), [50, 99])
-        words = f"median {median:.1f} µs, p99 {slow:.1f} µs; under {target} is wanted (CHAI3D took {CHAI3D[radius]})"
-        print(f"Radius {1000 * radius:g} mm: {words}: {verdict(median < target)}")
+        rows.append([f"{1000 * radius:g}", judged(f"{median:.1f}", median < target), target, f"{slow:.0f}"])
+    table(["Radius, mm", f"Median on {len(mesh.triangles):,} triangles, µs", "Target", "p99, µs"], rows)
     growth = np.median([np.median(microseconds(fine, 0)) / np.median(microseconds(mesh, 0)) for _ in range(5)])
-    print(f"{len(fine.triangles):,} triangles cost {growth:.2f}× at radius 0; 1.5× at most: {verdict(growth <= 1.5)}")
+    figure = judged(f"{growth:.2f}", growth <= 1.5)
+    paragraph(f"On {len(fine.triangles):,} triangles a point costs {figure} times as much; the target is 1.5.")

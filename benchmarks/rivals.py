@@ -1,7 +1,6 @@
 """The same scenes in Worksite, MuJoCo and Rapier, behind one small interface."""
 
 import math
-import sys
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -10,10 +9,9 @@ import numpy as np
 import rapier3d as rapier
 from scipy.spatial.transform import Rotation
 
-import worksite as ws
-from common import ROOT
+import common  # noqa: F401
 
-sys.path.insert(0, str(ROOT / "tests"))
+import worksite as ws
 from scenes import ALONG_X, WOOD, deepest_overlap, floor, pile_layout
 
 DT = 0.01  # s

@@ -1,4 +1,8 @@
-"""How late the servo loop's ticks are over 60 s, or the seconds given, beside a 100 Hz world and a viewer's client."""
+"""The servo loop
+
+How late its 1 kHz ticks are over 60 s, with a simulated handle, beside a 100 Hz world and a client of the viewer. The
+aim is 99% within 0.25 ms.
+"""
 
 import contextlib
 import re
@@ -7,9 +11,8 @@ import sys
 
 from websockets.exceptions import ConnectionClosed
 
-from common import ROOT, verdict
+from common import judged, paragraph, progress
 
-sys.path.insert(0, str(ROOT / "tests"))
 from cab_rig import Client
 
 SECONDS = float(sys.argv[1]) if sys.argv[1:] else 60
@@ -31,8 +34,8 @@ if __name__ == "__main__":
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as process:
         url = next(found[1] for line in process.stderr if (found := re.search(r"Open (\S+)", line)))
         try:
-            print(f"The client got {watch(url):,} messages.")
+            progress(f"The client got {watch(url):,} messages.")
             result = process.stdout.read().strip()
         finally:
             process.kill()
-    print(f"{result} 99% within 0.25 ms: {verdict(float(re.search(r'p99 ([0-9.]+)', result)[1]) <= 0.25)}")
+    paragraph(judged(result, float(re.search(r"p99 ([0-9.]+)", result)[1]) <= 0.25))

@@ -1,6 +1,11 @@
-"""What standing trees cost: the same job of 20 trees in generated stands of growing size."""
+"""Standing trees
 
-from common import verdict
+The same job of 20 trees in generated stands of three sizes, with three seeds each. The target is at most 1.3 times the
+cost for ten times the trees.
+"""
+
+from common import judged, table
+
 from worksite.app.harvest import AutomaticHarvest
 from worksite.forestry.site import load_site
 
@@ -14,7 +19,9 @@ def mean_step_ms(count: int) -> float:
 
 
 if __name__ == "__main__":
-    costs = {count: mean_step_ms(count) for count in (200, 2_000, 20_000)}
-    for count, cost in costs.items():
-        print(f"{count:6} standing trees: {cost:.3f} ms a step, {cost / costs[200]:.2f} times the first")
-    print(f"Ten times the trees costs at most 1.3 times: {verdict(costs[2_000] <= 1.3 * costs[200])}")
+    counts = (200, 2_000, 20_000)
+    costs = list(map(mean_step_ms, counts))
+    figures = [
+        judged(f"{cost:.3f}", cost <= 1.3 * before) for before, cost in zip([costs[0], *costs], costs, strict=False)
+    ]
+    table(["Standing trees", *(f"{count:,}" for count in counts)], [["Mean step, ms", *figures]])

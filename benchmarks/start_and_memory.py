@@ -1,4 +1,7 @@
-"""The command as a user meets it: the first start, later starts, and its memory over a whole stand."""
+"""Starting, and memory
+
+The command as a user meets it: with an empty cache, and then with a full one.
+"""
 
 import os
 import subprocess
@@ -9,7 +12,7 @@ from pathlib import Path
 
 import psutil
 
-from common import verdict
+from common import judged, table
 
 
 def harvest(folder: Path, *flags: str) -> tuple[float, float]:
@@ -42,11 +45,29 @@ def harvest(folder: Path, *flags: str) -> tuple[float, float]:
     return started, peak / 1e6
 
 
+def compile_everything(folder: Path) -> float:
+    environment, began = {**os.environ, "WORKSITE_CACHE": str(folder / "whole")}, time.perf_counter()
+    subprocess.run([sys.executable, "-m", "worksite", "compile"], env=environment, check=True, capture_output=True)
+    return time.perf_counter() - began
+
+
+def help_time() -> float:
+    began = time.perf_counter()
+    subprocess.run([sys.executable, "-m", "worksite", "--help"], check=True, capture_output=True)
+    return time.perf_counter() - began
+
+
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as name:
         first, compiling = harvest(Path(name), "--trees", "1")
         later, working = harvest(Path(name))
-    print(f"First start: {first:.1f} s; at most 90 s: {verdict(first <= 90)}")
-    print(f"Later start: {later:.1f} s; at most 3 s: {verdict(later <= 3)}")
-    print(f"Peak memory clearing 200 trees: {working:.0f} MB; under 600 MB: {verdict(working < 600)}")
-    print(f"Peak memory of a first run, in two processes: {compiling:.0f} MB")
+        everything, helping = compile_everything(Path(name)), min(help_time() for _ in range(3))
+    rows = [
+        ["A harvest's first start, compiling on two cores, s", judged(f"{first:.0f}", first <= 90), 90],
+        ["A later start, s", judged(f"{later:.1f}", later <= 3), 3],
+        ["`worksite compile`, for every kernel, s", f"{everything:.0f}", ""],
+        ["`worksite --help`, s", judged(f"{helping:.2f}", helping < 0.5), 0.5],
+        ["Peak memory, clearing 200 trees, MB", judged(f"{working:.0f}", working < 600), 600],
+        ["… while compiling, both processes together", f"{compiling:.0f}", ""],
+    ]
+    table(["", "Measured", "Target"], rows)

@@ -1,4 +1,7 @@
-"""Bucking stems at 1 cm, and reading a large production file. Both need komatsu-v3.3.hpr."""
+"""Timber
+
+Bucking the stems of `komatsu-v3.3.hpr` at 1 cm on its own price list, and `worksite timber` on many copies of them.
+"""
 
 import json
 import re
@@ -8,7 +11,8 @@ import tempfile
 from pathlib import Path
 from time import perf_counter
 
-from common import DATA, verdict
+from common import DATA, judged, table
+
 from worksite.timber.rebucking import Rebucking
 
 SOURCE = DATA / "stanford" / "komatsu-v3.3.hpr"
@@ -26,7 +30,7 @@ finally:
 """
 
 
-def bucking() -> None:
+def bucking() -> list[object]:
     """Each stem is laid out, its real logs are valued, and its best logs are found."""
     work = Rebucking(SOURCE)
     stems = list(work._file.stems())
@@ -35,14 +39,14 @@ def bucking() -> None:
     for stem in stems * ROUNDS:
         work.buck(stem)
     rate = len(stems) * ROUNDS / (perf_counter() - began)
-    print(f"Bucking: {rate:,.0f} stems a second; the target of 1,000 is {verdict(rate >= 1000)}.")
+    return ["Stems bucked in a second", judged(f"{rate:,.0f}", rate >= 1000), "1,000"]
 
 
-def write_large(path: Path) -> int:
+def write_large(path: Path, size: int = BYTES) -> int:
     """The same stems over and over, with new keys."""
     text = SOURCE.read_text(encoding="utf-8")
     first, last = text.index("<Stem>"), text.rindex("</Stem>") + len("</Stem>")
-    copies = BYTES // len(text[first:last].encode()) + 1
+    copies = size // len(text[first:last].encode()) + 1
     with path.open("w", encoding="utf-8") as file:
         file.write(text[:first])
         for copy in range(copies):
@@ -51,19 +55,20 @@ def write_large(path: Path) -> int:
     return copies
 
 
-def reading() -> None:
+def reading() -> list[list[object]]:
     with tempfile.TemporaryDirectory() as folder:
         copies = write_large(path := Path(folder, "large.hpr"))
         size, began = path.stat().st_size / 1e6, perf_counter()
         done = subprocess.run([sys.executable, "-c", READER, path], capture_output=True, text=True, check=True)
     seconds, megabytes, stems = perf_counter() - began, int(done.stderr) / 1000, json.loads(done.stdout)["stems"]
     assert stems == 59 * copies
-    met = verdict(seconds < 15 and megabytes < 400)
-    print(f"Reading {size:.0f} MB, {stems:,} stems: {seconds:.1f} s and {megabytes:.0f} MB; 15 s and 400 MB are {met}.")
+    return [
+        [f"Reading {size:.0f} MB with {stems:,} stems, s", judged(f"{seconds:.1f}", seconds < 15), 15],
+        ["… memory, MB", judged(f"{megabytes:.0f}", megabytes < 400), 400],
+    ]
 
 
 if __name__ == "__main__":
     if not SOURCE.is_file():
         sys.exit(f"{SOURCE} is missing.")
-    bucking()
-    reading()
+    table(["", "Measured", "Target"], [bucking(), *reading()])

@@ -28,7 +28,7 @@ def pose_robots(motion: Motion, fraction: float) -> None:
         if motion.swings[link.leader].imposed:
             link.q = link.ratio * skeleton.links[link.leader].q + link.offset
     for index in range(len(motion.movers)):
-        place_chain(skeleton, skeleton.chains[motion.movers[index].chain])
+        place_chain(skeleton, skeleton.chains[motion.movers[index].chain], False)
     space.stamp += 1
     for place in range(len(motion.driven)):
         space.colliders[motion.driven[place]].stamp = space.stamp

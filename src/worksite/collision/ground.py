@@ -187,6 +187,15 @@ def _cells_under(volume: Volume, middle: Vec3, axis: Vec3, per_metre: float) -> 
 
 
 @inner
+def _passes_over(volume: Volume, ground: Volume, i: int, j: int, margin: float) -> bool:
+    """False for a cell that lies wholly to one side of a long volume, seen from above."""
+    cell, span = ground.field.cell, volume.span
+    middle = ground.centre + Vec3((i + 0.5) * cell, (j + 0.5) * cell, 0.0)
+    aside = abs(_left_of(volume.start, volume.start + span, middle)) - 0.5 * cell * (abs(span.x) + abs(span.y))
+    return aside <= (volume.bound_radius + margin) * math.sqrt(span.x * span.x + span.y * span.y)
+
+
+@inner
 def touch_field(space: Space, volume: Volume, ground: Volume, margin: float) -> None:
     first, per_metre = len(space.points), 1.0 / ground.field.cell
     middle = volume.centre - ground.centre
@@ -195,7 +204,8 @@ def touch_field(space: Space, volume: Volume, ground: Volume, margin: float) -> 
     floor = volume.centre.z - extent(volume, -Z_AXIS) - margin
     for j in range(south, north + 1):
         for i in range(west, east + 1):
-            _touch_cell(space, volume, ground, i, j, floor, margin)
+            if _passes_over(volume, ground, i, j, margin):
+                _touch_cell(space, volume, ground, i, j, floor, margin)
     if volume.kind > BOX:
         thin_out(space, first, thickness(volume))
     share_stiffness(space, first, thickness(volume))

@@ -86,7 +86,7 @@ def _add_chain_row(state: State, chain: Chain, node: Node, row: int) -> None:
 
 @inner
 def _add_chain(state: State, chain: Chain) -> None:
-    weigh_chain(state.skeleton, chain)
+    weigh_chain(state.skeleton, chain, False)
     first, width = len(state.nodes), (chain.dofs + 5) // 6
     for part in range(width):
         node = _add_node(state, NONE, first, width)

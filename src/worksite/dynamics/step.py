@@ -114,7 +114,7 @@ def _advance_chain(state: State, index: int) -> None:
 @inner
 def _place_calmly(state: State, chain: Chain) -> None:
     for again in range(2):
-        place_chain(state.skeleton, chain)
+        place_chain(state.skeleton, chain, False)
         if again or chain.allowed == math.inf or not calm_down(state.skeleton, chain, chain.allowed, state.dt):
             return
 

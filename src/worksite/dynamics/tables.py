@@ -116,6 +116,7 @@ class Node(Row):
     rank: int  # its place in `State.ranked`
     first_block: int  # Its row of the Hessian, from the diagonal on, in order of rank.
     blocks: int
+    padding: Vec6  # Without it a row is 512 bytes, so one field of all the nodes would crowd into a few cache sets.
 
 
 class Block(Row):

@@ -27,8 +27,8 @@ class Terrain:
         """
         h = self.heights
         rows, columns = h.shape
-        u = np.clip((np.asarray(x, dtype=np.float64) - self.origin[0]) / self.cell, 0, columns - 1)
-        v = np.clip((np.asarray(y, dtype=np.float64) - self.origin[1]) / self.cell, 0, rows - 1)
+        u = np.minimum(np.maximum(np.subtract(x, self.origin[0]) / self.cell, 0.0), columns - 1.0)
+        v = np.minimum(np.maximum(np.subtract(y, self.origin[1]) / self.cell, 0.0), rows - 1.0)
         i, j = np.minimum(v.astype(np.intp), rows - 2), np.minimum(u.astype(np.intp), columns - 2)
         u, v = u - j, v - i
         corner = np.where(u >= v, h[i, j + 1], h[i + 1, j])

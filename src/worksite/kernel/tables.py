@@ -1,6 +1,6 @@
 """Rows and growing tables that Python and kernels both read and write in place.
 
-A row's fields are its annotations: `float`, `int`, `bool`, named tuples of floats, `Vec6` and `Mat6`
+A row's fields are its annotations: `float`, `int`, `bool`, named tuples of floats, `Mat3`, `Vec6` and `Mat6`
 are stored in the row; a `Table` or another `Row` is referred to. A kernel receives a row or a table
 as one pointer, so a call costs the same however much it can reach.
 """
@@ -74,17 +74,17 @@ def _vector_layout(vector: Any) -> Layout:
 
 
 def _matrix_layout(matrix: Any, vector: Any) -> Layout:
-    row = layout_of(vector)
-    offsets = [index * row.dtype.itemsize for index in range(len(matrix._fields))]
+    """Of three rows of three."""
+    floats, new = struct.Struct("9d"), tuple.__new__
 
-    def write(buffer: Any, at: int, value: Any) -> None:
-        for offset, item in zip(offsets, value, strict=True):
-            row.write(buffer, at + offset, item)
+    def read(buffer: Any, at: int) -> Any:
+        values = floats.unpack_from(buffer, at)
+        return new(matrix, (new(vector, values[:3]), new(vector, values[3:6]), new(vector, values[6:])))
 
     return Layout(
-        np.dtype((np.float64, (len(offsets), *row.dtype.shape))),
-        lambda buffer, at: tuple.__new__(matrix, [row.read(buffer, at + offset) for offset in offsets]),
-        write,
+        np.dtype((np.float64, (3, 3))),
+        read,
+        lambda buffer, at, value: floats.pack_into(buffer, at, *value[0], *value[1], *value[2]),
     )
 
 

@@ -112,6 +112,7 @@ class Chains:
         lower, upper = (-math.inf, math.inf) if joint.mimic else (joint.lower, joint.upper)
         links[index].set(lower=lower, upper=upper, damping=joint.damping, stiffness=joint.stiffness)
         links[index].set(damping_time=DAMPING_TIME, leader=NONE)
+        links[index].is_still = joint.kind == FIXED and (parent == NONE or links[parent].is_still)
         links[index].set(seeks_target=driven, target=joint.start, top_speed=joint.speed, push=strength, pull=strength)
         self.skeleton.bodies[body].link = index
         self.members[chain].append(index)

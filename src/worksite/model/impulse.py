@@ -67,5 +67,5 @@ def restore_momentum(skeleton: Skeleton, index: int, spin: Vec3, velocity: Vec3)
     _solve_for_speeds(skeleton, chain)
     for place in range(chain.first, chain.first + chain.count):
         _speed_up(skeleton, skeleton.links[skeleton.order[place]])
-    place_chain(skeleton, chain)
-    weigh_chain(skeleton, chain)
+    place_chain(skeleton, chain, True)
+    weigh_chain(skeleton, chain, True)

@@ -71,12 +71,12 @@ def _accelerate_link(skeleton: Skeleton, link: LinkRow, body: BodyRow) -> None:
 
 
 @inner
-def place_chain(skeleton: Skeleton, chain: Chain) -> None:
-    """Give every link the pose and velocity that the joints say."""
+def place_chain(skeleton: Skeleton, chain: Chain, whole: bool) -> None:
+    """Give the links that can move, or the `whole` chain, the pose and velocity that the joints say."""
     for place in range(chain.first, chain.first + chain.count):
         link = skeleton.links[skeleton.order[place]]
         body = skeleton.bodies[link.body]
-        if link.joint != FREE:
+        if link.joint != FREE and (whole or not link.is_still):
             place_link(skeleton, link, body)
             move_link(skeleton, link, body)
     if chain.count > 0:
@@ -135,16 +135,17 @@ def _fill_row(skeleton: Skeleton, chain: Chain, row: int) -> None:
 
 
 @inner
-def weigh_chain(skeleton: Skeleton, chain: Chain) -> None:
+def weigh_chain(skeleton: Skeleton, chain: Chain, whole: bool) -> None:
     """The terms of M·q̈ + bias = τ, for a chain that has been placed."""
     for place in range(chain.first, chain.first + chain.count):
         link = skeleton.links[skeleton.order[place]]
-        _describe_dofs(skeleton, link, skeleton.bodies[link.body], chain.origin)
-        _accelerate_link(skeleton, link, skeleton.bodies[link.body])
-        _start_subtree(link, skeleton.bodies[link.body], chain.origin, skeleton.gravity)
+        if whole or not link.is_still:
+            _describe_dofs(skeleton, link, skeleton.bodies[link.body], chain.origin)
+            _accelerate_link(skeleton, link, skeleton.bodies[link.body])
+            _start_subtree(link, skeleton.bodies[link.body], chain.origin, skeleton.gravity)
     for place in range(chain.first + chain.count - 1, chain.first, -1):
         link = skeleton.links[skeleton.order[place]]
-        if link.parent != NONE:
+        if link.parent != NONE and (whole or not skeleton.links[link.parent].is_still):
             _add_subtree(skeleton.links[link.parent], link)
     for row in range(chain.dofs):
         _fill_row(skeleton, chain, row)
@@ -154,5 +155,5 @@ def weigh_chain(skeleton: Skeleton, chain: Chain) -> None:
 def update_chains(skeleton: Skeleton) -> None:
     """Place and weigh every chain."""
     for index in range(len(skeleton.chains)):
-        place_chain(skeleton, skeleton.chains[index])
-        weigh_chain(skeleton, skeleton.chains[index])
+        place_chain(skeleton, skeleton.chains[index], True)
+        weigh_chain(skeleton, skeleton.chains[index], True)

@@ -34,6 +34,7 @@ class LinkRow(Row):
     chain: int
     joint: int  # FIXED, REVOLUTE, PRISMATIC or FREE
     kinematic: bool  # It goes where it is told, and has neither a degree of freedom nor mass.
+    is_still: bool  # It is fixed to the world, so a step need not place or weigh it.
     last_dof: int  # its own last, or else its nearest ancestor's
     origin: Vec3  # of its frame at q = 0, in the parent's
     turn: Mat3

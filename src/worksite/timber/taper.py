@@ -17,7 +17,8 @@ _COEFFICIENTS = {
     Species.SPRUCE: (2.3366, -3.2684, 3.6513, -2.2608, 0.0, 2.1501, -2.7412, 1.8876),
     Species.BIRCH: (0.93838, 4.1060, -7.8517, 7.8993, -7.5018, 6.3863, -4.3918, 2.1604),
 }
-_SAMPLES = np.linspace(0.0, 1.0, 513)  # h/H; linear interpolation between them is good to 0.02%
+_SPANS = 512
+_SAMPLES = np.linspace(0.0, 1.0, _SPANS + 1)  # h/H; linear interpolation between them is good to 0.02%
 _FORM = {species: ((1.0 - _SAMPLES)[:, None] ** _POWERS) @ np.array(b) for species, b in _COEFFICIENTS.items()}
 _HIGHEST_REFERENCE = 0.7  # h/H: in a sapling breast height is near the tip, where f vanishes
 
@@ -51,7 +52,10 @@ class Taper:
 
     def diameter(self, height: float) -> float:
         """m, over bark."""
-        return self._scale * float(np.interp(height / self.height, _SAMPLES, self._form))
+        place = min(max(height / self.height, 0.0), 1.0) * _SPANS  # as `diameters`, but many times quicker for one
+        index = min(int(place), _SPANS - 1)
+        below, above = self._form.item(index), self._form.item(index + 1)
+        return self._scale * float(below + (place - index) * (above - below))
 
     def diameters(self, heights: NDArray[np.float64]) -> NDArray[np.float64]:
         return np.asarray(self._scale * np.interp(heights / self.height, _SAMPLES, self._form))

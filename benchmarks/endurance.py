@@ -1,0 +1,100 @@
+"""Long runs
+
+With every index bounds-checked, the automatic operator works for eight hours among 2,000 trees. Then random controls
+run for an hour, a minute at a time. Between the minutes the operator fetches another tree, and a machine that has
+tipped is replaced. At every step the bodies' energy is set against the work of the drives. Friction only takes energy,
+so that balance must never rise by more than the tyres hold at rest, 5 kJ. A step's time includes this audit.
+"""
+
+import argparse
+import os
+from time import thread_time
+
+os.environ["NUMBA_BOUNDSCHECK"] = "1"
+
+import numpy as np
+import psutil
+
+from common import judged, progress, span, table
+
+from audit import Audit, fetch_a_tree, flail
+from worksite.app.harvest_setup import HarvestSetup
+from worksite.forestry.harvest import Harvest
+from worksite.forestry.harvester.controls import Controls
+from worksite.forestry.operator.automatic import AutomaticOperator
+from worksite.forestry.site import load_site
+
+HOUR, MINUTE = 3600, 60  # s
+MOST_GAINED = 5e3  # J
+BURIED = 0.5  # m, as for `bodies_lost`
+MOST_GROWTH = 1.3  # of a step's time, which also depends on the trees in hand
+
+
+def audited(seed: int, trees: int) -> Audit:
+    return Audit(HarvestSetup.load(load_site(seed=seed, generated_trees=trees), None, seed).build(progress))
+
+
+def work(hours: float) -> tuple[Audit, list[list[str]]]:
+    """With a column for each eighth of the time."""
+    audit, columns = audited(0, 2000), []
+    harvest: Harvest = audit.harvest
+    operator = AutomaticOperator(harvest.harvester, harvest.forest, harvest.roads)
+    for eighth in range(1, 9):
+        began, steps = thread_time(), harvest.engine.steps
+        while harvest.time < hours * HOUR * eighth / 8:
+            harvest.step(operator.controls())
+        step = 1000 * (thread_time() - began) / (harvest.engine.steps - steps)
+        first = float(columns[0][2]) if columns else step
+        memory = psutil.Process().memory_info().rss / 1e6
+        trees = judged(f"{len(harvest.forest.sawn):,}", operator.ended is None)
+        columns.append([f"{harvest.time / HOUR:g}", trees, judged(f"{step:.3f}", step < MOST_GROWTH * first)])
+        columns[-1].append(f"{memory:.0f}")
+        progress(" ".join([*columns[-1], str(audit.gained), str(audit.deepest), str(len(operator.skipped))]))
+    return audit, columns
+
+
+def flail_about(hours: float) -> tuple[list[Audit], list[float]]:
+    """With the time of a step in each minute, ms."""
+    audits, times, random, left = [], [], np.random.default_rng(0), hours * HOUR
+    while left > 0:
+        if not audits or audits[-1].harvest.harvester.has_tipped:
+            audits.append(audited(len(audits), 200))
+            controls = Controls()
+        harvest = audits[-1].harvest
+        fetch_a_tree(harvest, controls)
+        began, time, steps = thread_time(), harvest.time, harvest.engine.steps
+        controls = flail(harvest, random, MINUTE)
+        times.append(1000 * (thread_time() - began) / (harvest.engine.steps - steps))
+        left -= harvest.time - time
+    return audits, times
+
+
+def findings(audits: list[Audit]) -> list[str]:
+    gained, deepest = max(each.gained for each in audits), max(each.deepest for each in audits)
+    slash, lost = max(each.deepest_slash() for each in audits), sum(each.harvest.bodies_lost() for each in audits)
+    error = max(each.harvest.forest.mass_error() for each in audits)
+    return [
+        "None" if all(each.is_finite for each in audits) else judged("Found", False),
+        judged(f"{gained / 1000:.1f}", gained < MOST_GAINED),
+        f"{max(each.fastest for each in audits):.0f}",
+        f"{judged(f'{deepest:.2f}', deepest < BURIED)}; {judged(f'{slash:.2f}', slash < BURIED)}",
+        judged(str(lost), lost == 0),
+        judged(f"{error:.0e}", error < 1e-9),
+    ]
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--hours", type=float, default=8, help="of work; random controls take an eighth of that")
+    hours = parser.parse_args().hours
+    rough, times = flail_about(hours / 8)
+    steady, columns = work(hours)
+    names = ("NaN or infinity", "Greatest rise in energy, kJ", "Fastest body, m/s")
+    names += ("Deepest centre under the ground: wood or machine; settled slash, m", "Bodies lost", "Error in mass")
+    titles = ["", "Work", f"Random controls, in {len(rough)} machines"]
+    table(titles, zip(names, findings([steady]), findings(rough), strict=True))
+    header, *rows = zip(("Hours of work", "Trees felled", "Mean step, ms", "Memory, MB"), *columns, strict=True)
+    table(header, rows)
+    early, late = (np.mean(half) for half in np.array_split(times, 2))
+    figures = f"{early:.3f} ms in the first half and {judged(f'{late:.3f}', late < MOST_GROWTH * early)} in the second"
+    print(f"Under random controls a step took {figures}; a minute's mean was {span(times, '.2f')}.")

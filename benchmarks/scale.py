@@ -1,0 +1,123 @@
+"""Ten times the size
+
+Each job runs in a process of its own, at a usual size and at ten times that. Memory is the peak of the whole process,
+of which about 200 MB is Python, Numba and the kernels.
+"""
+
+import multiprocessing
+import tempfile
+import threading
+from collections.abc import Callable
+from pathlib import Path
+from time import perf_counter
+
+import numpy as np
+import psutil
+import shapely
+
+from common import progress, table
+
+import worksite as ws
+from crowd import square
+from proxy import sphere
+from scenes import WOOD, pile
+from timber import SOURCE, write_large
+from worksite.app.harvest import AutomaticHarvest
+from worksite.forestry.site import load_site
+from worksite.people.walkers import Walkers
+from worksite.timber.rebucking import Rebucking
+
+Work = Callable[[], object]
+
+
+def trees(count: int, folder: Path) -> Work:
+    return lambda: AutomaticHarvest(load_site(generated_trees=count), trees=5).run()
+
+
+def logs(count: int, folder: Path) -> Work:
+    return lambda: pile(count, sleep=True)[0].step(1000)
+
+
+def ball_of(triangles: int) -> ws.Mesh:
+    return sphere(round((triangles / 4) ** 0.5))
+
+
+def drawn(count: int, folder: Path) -> Work:
+    mesh = ball_of(count)
+    return lambda: ws.draw(mesh).save(folder / "drawing.svg")
+
+
+def felt(count: int, folder: Path) -> Work:
+    def work() -> None:
+        proxy = ws.Proxy(mesh, radius=0.001)
+        for x in np.linspace(-0.06, 0.06, 10_000).tolist():
+            proxy.update((x, 0.0, 0.045), 0.001)
+
+    mesh = ball_of(count)
+    return work
+
+
+def rolled_on(count: int, folder: Path) -> Work:
+    def work() -> None:
+        world = ws.World()
+        world.add_body(bowl, WOOD, static=True)
+        for place in np.random.default_rng(0).uniform(-10, 10, (20, 3)):
+            world.add_body(ws.Sphere(0.1), WOOD, position=place - (0, 0, 35))
+        world.step(1000)
+
+    mesh = ball_of(count)
+    bowl = ws.Mesh(1000 * mesh.vertices, mesh.triangles)
+    return work
+
+
+def people(count: int, folder: Path) -> Work:
+    def work() -> None:
+        starts = square(count, 1.0)
+        walkers = Walkers.on_map(shapely.box(-200, -200, 200, 200), starts, -starts)
+        for _ in range(200):
+            walkers.step()
+
+    return work
+
+
+def stems(count: int, folder: Path) -> Work:
+    write_large(folder / "large.hpr", count * SOURCE.stat().st_size // 59)
+    return lambda: sum(1 for _ in Rebucking(folder / "large.hpr"))
+
+
+JOBS = {
+    "Standing trees: setting up, and taking 5": (trees, 2000),
+    "Logs: 10 s of a falling pile": (logs, 200),
+    "Triangles: a drawing, saved as SVG": (drawn, 100_000),
+    "Triangles: 10 s of touching them": (felt, 100_000),
+    "Triangles: 10 s of 20 balls rolling on them": (rolled_on, 100_000),
+    "People: 10 s of a crowd": (people, 1000),
+    **({"Stems: reading and bucking a file": (stems, 2000)} if SOURCE.exists() else {}),
+}
+
+
+def measure(job: Callable[[int, Path], Work], count: int) -> tuple[float, float]:
+    """Seconds and MB, once a small run has loaded the kernels."""
+    with tempfile.TemporaryDirectory() as folder:
+        job(100, Path(folder))()
+        work, done, sizes = job(count, Path(folder)), threading.Event(), []
+
+        def watch() -> None:
+            while not done.wait(0.01):
+                sizes.append(psutil.Process().memory_info().rss)
+
+        threading.Thread(target=watch, daemon=True).start()
+        began = perf_counter()
+        work()
+        done.set()
+        return perf_counter() - began, max(psutil.Process().memory_info().rss, *sizes, 0) / 1e6
+
+
+if __name__ == "__main__":
+    rows = []
+    with multiprocessing.get_context("spawn").Pool(1, maxtasksperchild=1) as pool:
+        for name, (job, usual) in JOBS.items():
+            (short, small), (long, large) = (pool.apply(measure, (job, count)) for count in (usual, 10 * usual))
+            rows.append([name, f"{usual:,}", f"{short:.2f}; {long:.2f}", f"{small:,.0f}; {large:,.0f}"])
+            progress(" ".join(rows[-1]))
+    table(["", "Usual size", "Usual; ten times, s", "Memory, MB"], rows)
