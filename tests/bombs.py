@@ -7,7 +7,7 @@ import time
 import zlib
 from pathlib import Path
 
-from readers import GRID, HPR, READERS, URDF, Reader, furnish
+from readers import GRID, HPR, PRICES, READERS, URDF, Reader, furnish
 from worksite.errors import InputError
 from worksite.geometry.mesh_file import load_mesh
 from worksite.recording import blocks
@@ -72,6 +72,15 @@ def bombs():
     yield "stand", "x,y,dbh" + ",a" * 5000 + "\n1,2,3", "limit"
     yield "queries", ("(" * 50_000 + "\n") * 20, "no rows"
     yield "wkt", "POLYGON" + " " * 1_000_000, "no POLYGON"
+    yield "wkt", "MULTIPOLYGON (" + "EMPTY," * 2_000_000, "more vertices"
+    yield "wkt", "POLYGON ((" + "".join(f"{k * k % 997} {k**3 % 991}," for k in range(20_000)) + "0 0))", "cross"
+    yield "geojson", "[" + "[]," * 2_000_000, "more vertices"
+    yield "stand", "x,y,dbh\n1,2,3" + "," * 2_000_000, "line longer"
+    yield "stand", "x,y,dbh_mm\n" + "".join(f"{k % 99 / 99},{k // 99 / 99},6\n" for k in range(5000)), "no room"
+    diagonals = "".join(f"all,{k // 200},{10 + k % 200},{100 + k % 200},1\n" for k in range(4000))
+    yield "prices", PRICES + diagonals, "more pairs"
+    yield "hpr", _STANFORD + "<a/>" * 2_000_000, "1,000,000 tags"
+    yield "scene", "version = 1\nterrain.heights = [[" + '"",' * 2_000_000, "more values"
     yield "scene", "version = 1\nterrain = { seed = 1, size = [1e9, 1e9] }", "at most"
     yield "exercise", 'version = 1\nexercise = { goal = "g", generate = 1000000000 }', "less than"
     yield "sweep", f"version = 1\nseeds = {[*range(1000)]}\nsettings.feed_pace = {[*range(1000)]}", "combinations"

@@ -19,6 +19,7 @@ from worksite.files.text import read_text
 MAX_BYTES = 50_000_000
 MAX_ROWS = 200_000
 MAX_LINES = 2_000_000  # A spreadsheet may save all of its million rows, though they are blank.
+MAX_LINE = 1_000_000  # characters
 MAX_CELLS = 25_000_000  # rows times columns
 _LONGEST_QUOTE = 40  # characters
 _UNIT = re.compile(
@@ -92,6 +93,8 @@ def read_table(path: Path, recognised: Recogniser) -> Table:
     text = unicodedata.normalize("NFC", read_text(path, MAX_BYTES))  # A Mac may save å as two characters.
     if text.count("\n") > MAX_LINES:
         raise InputError(f"{path} has more lines than the limit of {MAX_LINES:,}. Split it.")
+    if re.search(rf"(?m)^.{{{MAX_LINE + 1}}}", text):
+        raise InputError(f"{path} has a line longer than the limit of {MAX_LINE:,} characters.")
     separator, records = split_records(path, text, recognised)
     header_line, names = next(records)
     header_cells = len(names)

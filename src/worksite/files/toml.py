@@ -10,6 +10,7 @@ from worksite.errors import InputError
 from worksite.files.text import read_text
 
 MAX_DEPTH = 64  # of tables and arrays
+MAX_VALUES = 1_000_000
 _LARGEST_WHOLE = 2**63  # as TOML specifies
 _LONGEST_LINE = 1000  # characters that are searched for a slip
 # The parser's time and memory grow with the square of a dotted key's length.
@@ -32,6 +33,8 @@ def read_toml(path: Path, max_bytes: int, source: str) -> dict[str, Any]:
 
 def parse_toml(text: str, source: str) -> dict[str, Any]:
     too_deep = InputError(f"{source}: its tables or arrays are nested too deeply. The limit is {MAX_DEPTH}")
+    if text.count(",") + text.count("=") > MAX_VALUES:
+        raise InputError(f"{source} has more values than the limit of {MAX_VALUES:,}")
     if _LONG_KEY.search(text):
         raise too_deep
     try:

@@ -19,6 +19,10 @@ from worksite.navigation.wkt import shapes_in_wkt
 MAX_BYTES = 20_000_000
 MAX_VERTICES = 200_000
 MAX_SHAPES = 50_000
+MAX_CROSSINGS = 500_000
+_SAMPLE = 100  # edges, from which the crossings are estimated
+_NEIGHBOURS = 3  # edges that each one meets anyway, with itself
+_COMMAS_PER_VERTEX = 5  # at most, with its share of a feature's properties
 _IN_DEGREES = 0.2  # A map that is no wider, and lies away from the origin, is not in metres.
 _REMARK = re.compile(r"^[ \t]*(#|--|//|```).*$", re.MULTILINE)
 _MAX_LONGITUDE = 180
@@ -29,6 +33,8 @@ def read_map(path: Path, say: Callable[[str], None] | None = None) -> Area:
     text = read_text(path, MAX_BYTES).replace("\u00a0", " ").replace("−", "-")
     if not (start := (text := _REMARK.sub("", text)).lstrip()[:1]):
         raise InputError(f"{path} is empty.")
+    if max(text.count(",") / _COMMAS_PER_VERTEX, text.count("[") / 2) > MAX_VERTICES:
+        raise InputError(f"{path} has more vertices than the limit of {MAX_VERTICES:,}. Simplify it.")
     with np.errstate(invalid="ignore", over="ignore"):
         found = (
             shapes_in_geojson(path, text) if start in "{[" else ((each, False) for each in shapes_in_wkt(path, text))
@@ -41,10 +47,9 @@ def read_map(path: Path, say: Callable[[str], None] | None = None) -> Area:
         raise InputError(f"{path} has {len(points):,} vertices, and the limit is {MAX_VERTICES:,}. Simplify it.")
     if not (abs(points) <= FURTHEST).all():
         raise InputError(f"{path} has a coordinate that is not a number within {FURTHEST:g} m of the origin.")
-    floors, obstacles = (
-        [_mended(part) for shape, marked in shapes if marked == wanted for part in _polygons(path, shape)]
-        for wanted in (False, True)
-    )
+    polygons = [(part, marked) for shape, marked in shapes for part in _polygons(path, shape)]
+    _check_crossings(path, [part for part, _ in polygons])
+    floors, obstacles = ([_mended(part) for part, marked in polygons if marked == wanted] for wanted in (False, True))
     area = floors[0] if len(floors) == 1 else shapely.union_all(floors)
     area = area - shapely.union_all(obstacles) if obstacles else area
     if not area.area > 0:
@@ -60,6 +65,19 @@ def read_map(path: Path, say: Callable[[str], None] | None = None) -> Area:
     return area
 
 
+def _check_crossings(path: Path, polygons: list[Any]) -> None:
+    """Mending and joining take time and memory for each one, and there can be as many as pairs of edges."""
+    points, ring = shapely.get_coordinates(shapely.get_rings(np.array(polygons, dtype=object)), return_index=True)
+    if len(points) ** 2 / 2 <= MAX_CROSSINGS:
+        return
+    edges = shapely.linestrings(np.stack([points[:-1], points[1:]], axis=1)[ring[:-1] == ring[1:]])
+    tree, crossings = shapely.STRtree(edges), 0.0
+    for edge in np.random.default_rng(0).choice(edges, _SAMPLE):
+        crossings += (len(tree.query(edge, "intersects")) - _NEIGHBOURS) * len(edges) / _SAMPLE / 2
+        if crossings > MAX_CROSSINGS:
+            raise InputError(f"{path}: its edges cross more often than the limit of {MAX_CROSSINGS:,}. Tidy it.")
+
+
 def _count_enclosed(floors: list[Area]) -> int:
     """These add nothing to the area, so they were probably meant as obstacles."""
     outer, inner = shapely.STRtree(floors).query(floors, predicate="covers")
@@ -69,7 +87,8 @@ def _count_enclosed(floors: list[Area]) -> int:
 
 def _polygons(path: Path, shape: Any) -> Iterator[Any]:
     if shape.geom_type in ("GeometryCollection", "MultiPolygon"):
-        for part in shape.geoms:
+        parts = shapely.get_parts(shape)
+        for part in parts[~shapely.is_empty(parts)]:
             yield from _polygons(path, part)
     elif shape.geom_type == "Polygon":
         yield shapely.force_2d(shape)

@@ -1,5 +1,6 @@
 """Price lists from a .pin, an .hpr or a simple table."""
 
+import math
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -16,6 +17,7 @@ from worksite.timber.species import Species
 from worksite.timber.species_names import species_named
 from worksite.timber.stanford.reader import StanfordFile
 
+MAX_CELLS = 1_000_000  # in the matrices of all products
 _DEFAULT = Path(__file__).with_name("default_prices.csv")
 _REQUIRED = ("species", "product", "min_top_mm", "length_cm", "price")
 _COLUMNS = (*_REQUIRED, "max_butt_mm")
@@ -65,6 +67,10 @@ def _read_table(path: Path, name: str) -> PriceList:
                 raise InputError(
                     f"{table.place(row, columns['price'])} prices the same log as line {table.lines[earlier]}."
                 )
+    if sum(math.prod(len(set(limits)) for limits in zip(*listed, strict=True)) for listed in rows.values()) > MAX_CELLS:
+        raise InputError(
+            f"{path}: its products have more pairs of diameter and length than the limit of {MAX_CELLS:,}."
+        )
     for (species, _), listed in rows.items():
         first, key = min(listed.values()), str(len(prices.products) + 1)
         label, group = table.rows[first][columns["product"]] or "Log", str(list(Species).index(species) + 1)

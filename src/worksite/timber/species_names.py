@@ -80,7 +80,6 @@ def _latin_names() -> tuple[dict[str, _Match], dict[str, _Match]]:
 _GENERA, _CODES = _latin_names()
 _CODES |= {code: match for match, codes in _ABBREVIATIONS.items() for code in codes.split()}
 _WORDS = {word: match for match, names in _COMMON.items() for word in names.split()}
-_ENDINGS = sorted((word for word in _WORDS if len(word) >= _SHORTEST_ENDING), key=len, reverse=True)
 
 
 def assign_species(labels: Sequence[str], column_name: str) -> tuple[tuple[Species, ...], list[str]]:
@@ -130,7 +129,8 @@ def _by_name(label: str) -> _Match | None:
     for word in reversed(parts):  # A pin oak is an oak.
         if match := _whole_word(word):
             return match
-    return next((_WORDS[ending] for word in reversed(parts) for ending in _ENDINGS if word.endswith(ending)), None)
+    endings = (word[start:] for word in reversed(parts) for start in range(len(word) - _SHORTEST_ENDING + 1))
+    return next(filter(None, map(_WORDS.get, endings)), None)
 
 
 _SCHEMES = {

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 FARTHEST_MOVE = 3.0  # m
 _GAP = 0.02  # m between a moved butt and its neighbours
 _CELL = 2.0  # m
+_MOST_IN_A_CELL = 1000  # stems, each of which is compared with all the others
 _SPIRAL_PITCH = 0.03  # m: the nth place tried lies this times √n away
 _GOLDEN_ANGLE = math.pi * (3 - math.sqrt(5))
 
@@ -49,6 +50,9 @@ def separate(
     x: NDArray[np.float64], y: NDArray[np.float64], radius: NDArray[np.float64]
 ) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
     """Positions at which no discs overlap. Of two that do, the thinner moves to the nearest free place on a spiral."""
+    _, firsts, counts = np.unique(np.floor(x / _CELL) + 1j * np.floor(y / _CELL), return_index=True, return_counts=True)
+    if counts.max() > _MOST_IN_A_CELL:
+        raise CrowdedError(int(firsts[counts.argmax()]))
     stems = list(zip(x.tolist(), y.tolist(), radius.tolist(), strict=True))
     placed = Discs()
     crowded = []

@@ -18,6 +18,7 @@ NAMESPACE = "urn:skogforsk:stanford2010"
 NS = f"{{{NAMESPACE}}}"
 MAX_BYTES = 2_000_000_000
 MAX_PART_BYTES = 30_000_000  # of one stem, product or other part, which is all that is held at a time
+MAX_PART_TAGS = 1_000_000
 LARGEST = 1e12  # of any number
 _ROOTS = (NS + "HarvestedProduction", NS + "ProductInstruction")
 _PARTS = ("Stem", "ProductDefinition", "SpeciesGroupDefinition", "MachineKey")
@@ -66,18 +67,20 @@ def _stream(path: Path) -> Iterator[Element]:
     start = next(chunks)
     _check_root(path, start)
     parser = etree.XMLPullParser(("end",), tag=[NS + name for name in _PARTS], **_SAFE)
-    held = 0
+    held = tags = 0
     for chunk in chain([start], chunks):
         parser.feed(chunk)
-        if (held := held + len(chunk)) > MAX_PART_BYTES:
-            raise InputError(f"{path} has an element larger than the limit of {MAX_PART_BYTES / 1e6:g} MB.")
+        held, tags = held + len(chunk), tags + chunk.count(b"<")
+        if held > MAX_PART_BYTES or tags > MAX_PART_TAGS:
+            limit = f"{MAX_PART_BYTES / 1e6:g} MB or {MAX_PART_TAGS:,} tags"
+            raise InputError(f"{path} has an element larger than the limit of {limit}.")
         for _, element in parser.read_events():
             parent = element.getparent()
             above = parent.getparent()
             if above is None or (parent.tag == NS + "Machine" and above.getparent() is None):
                 yield element
                 element.clear()
-                held = 0
+                held = tags = 0
                 while element.getprevious() is not None:
                     del parent[0]
     parser.close()
