@@ -5,12 +5,12 @@ import math
 from worksite.collision.bounds import placed
 from worksite.collision.edges import as_probe
 from worksite.collision.ground import touch_field
+from worksite.collision.meshes import list_facets_near
 from worksite.collision.penetration import separate
-from worksite.collision.support import clearance, extent
+from worksite.collision.support import clearance
 from worksite.collision.tables import FIELD, GROUP, MESH, PLANE, TRIANGLE, Space, Volume
-from worksite.geometry.box_tree import find_boxes
 from worksite.geometry.closest import nearest_between_segments
-from worksite.geometry.vectors import ZERO, Mat3, Vec3, norm, unit, unrotate
+from worksite.geometry.vectors import ZERO, Mat3, norm, unit, unrotate
 from worksite.kernel import entry, inner
 
 _SEARCH = 0.25  # m round a volume within which the triangles of a mesh or a height field are measured
@@ -31,12 +31,8 @@ def _convex_gap(space: Space, a: Volume, b: Volume, enough: float) -> float:
 
 @entry
 def mesh_gap(space: Space, volume: Volume, mesh: Volume, enough: float) -> float:
-    axes, middle, grown = mesh.axes, mesh.axes @ (volume.centre - mesh.centre), Vec3(enough, enough, enough)
-    below = Vec3(extent(volume, -axes.x), extent(volume, -axes.y), extent(volume, -axes.z)) + grown
-    above = Vec3(extent(volume, axes.x), extent(volume, axes.y), extent(volume, axes.z)) + grown
-    space.facets.resize(0)
-    find_boxes(mesh.form.tree, middle - below, middle + above, space.facets)
-    least = enough
+    list_facets_near(space, volume, mesh, enough)
+    axes, least = mesh.axes, enough
     for index in range(len(space.facets)):
         facet = mesh.form.facets[space.facets[index]]
         offsets = Mat3(ZERO, unrotate(axes, facet.b - facet.a), unrotate(axes, facet.c - facet.a))

@@ -41,7 +41,7 @@ def fill_facets(form: Form, vertices: Array, triangles: Indices) -> None:
     kept = np.linalg.norm(spans, axis=1) > _SLIVER * np.sum((b - a) ** 2 + (c - a) ** 2, axis=1)
     if not kept.any():
         return
-    triangles, normals = triangles[kept], _unit(spans[kept])
+    triangles, normals = triangles[kept], units(spans[kept])
     form.facets.resize(len(triangles))
     facets, corners, sides = form.facets.array, vertices[triangles], _sides(vertices, triangles, normals)
     facets["a"], facets["b"], facets["c"], facets["normal"] = a[kept], b[kept], c[kept], normals
@@ -61,8 +61,9 @@ def fill_facets(form: Form, vertices: Array, triangles: Indices) -> None:
     _build(form.tree)
 
 
-def _unit(vectors: Array) -> Array:
-    result: Array = vectors / np.linalg.norm(vectors, axis=1)[:, None]
+def units(vectors: Array) -> Array:
+    """Those of no length stay so."""
+    result: Array = vectors / np.maximum(np.linalg.norm(vectors, axis=1), np.finfo(float).tiny)[:, None]
     return result
 
 
@@ -70,7 +71,7 @@ def _sides(vertices: Array, triangles: Indices, normals: Array) -> _Sides:
     edges, ways = sides_of(triangles)
     one, other = triangles.ravel(), np.roll(triangles, -1, axis=1).ravel()
     start, end = np.minimum(one, other), np.maximum(one, other)
-    along = _unit(vertices[end] - vertices[start])
+    along = units(vertices[end] - vertices[start])
     inward = np.cross(np.repeat(normals, 3, axis=0), along) * ways[:, None]
     _, first, edge = np.unique(edges, return_index=True, return_inverse=True)
     zero = inward[first[edge]]
@@ -106,7 +107,7 @@ def _fill_peaks(form: Form, vertices: Array, triangles: Indices, sides: _Sides, 
     peaks = triangles.ravel()[seen_at]
     keys = np.unique(np.concatenate([sides.start * len(vertices) + sides.end, sides.end * len(vertices) + sides.start]))
     here, there = np.divmod(keys[is_peak[keys // len(vertices)]], len(vertices))
-    form.slopes.fill(_unit(vertices[there] - vertices[here]))
+    form.slopes.fill(units(vertices[there] - vertices[here]))
     form.peaks.resize(len(peaks))
     rows = form.peaks.array
     rows["place"], rows["first"] = vertices[peaks], np.searchsorted(here, peaks)

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from worksite.collision.facets import fill_facets
+from worksite.collision.facets import fill_facets, units
 from worksite.collision.form_tables import Field, Form
 from worksite.geometry.hulls import convex_pieces
 from worksite.geometry.mesh import Indices, Mesh
@@ -92,12 +92,12 @@ def _hull(points: Array) -> Piece:
 def _fill_corners(form: Form, places: Array, triangles: Indices, face_of: Indices) -> None:
     starts, ends, faces = triangles.ravel(), np.roll(triangles, -1, axis=1).ravel(), np.repeat(face_of, 3)
     starts, ends = np.concatenate([starts, ends]), np.concatenate([ends, starts])  # whichever way a sliver is wound
-    keys, found = np.unique(np.column_stack([starts, ends]), axis=0, return_index=True)
-    counts = np.bincount(keys[:, 0], minlength=len(places))
+    keys, found = np.unique(starts * len(places) + ends, return_index=True)
+    counts = np.bincount(keys // len(places), minlength=len(places))
     form.corners.resize(len(places))
     form.corners.array["place"], form.corners.array["count"] = places, counts
     form.corners.array["first"] = np.cumsum(counts) - counts
-    form.neighbours.fill(keys[:, 1])
+    form.neighbours.fill(keys % len(places))
     form.beside.fill(np.tile(faces, 2)[found])
     form.starts.fill(np.argmax(places @ np.array(list(product((-1, 0, 1), repeat=3))).T, axis=0))
 
@@ -109,7 +109,7 @@ def _fill_faces(form: Form, places: Array, triangles: Indices) -> Indices:
 
     a, b, c = places[triangles.T]
     spans = np.cross(b - a, c - a)
-    normals = spans / np.maximum(np.linalg.norm(spans, axis=1), 1e-300)[:, None]
+    normals = units(spans)
     edges = sides_of(triangles)[0]
     order = np.argsort(edges, kind="stable")
     shared = np.flatnonzero(edges[order[1:]] == edges[order[:-1]])
@@ -117,23 +117,26 @@ def _fill_faces(form: Form, places: Array, triangles: Indices) -> Indices:
     flat = np.linalg.norm(normals[one] - normals[other], axis=1) < _COPLANAR
     graph = coo_array((np.ones(flat.sum(), bool), (one[flat], other[flat])), shape=(len(triangles),) * 2)
     count, face_of = connected_components(graph, directed=False)
-    summed = np.column_stack([np.bincount(face_of, span, count) for span in spans.T])
-    summed = summed / np.maximum(np.linalg.norm(summed, axis=1), 1e-300)[:, None]
-    members = np.split(triangles[np.argsort(face_of, kind="stable")], np.cumsum(np.bincount(face_of))[:-1])
-    outlines = [each[0] if len(each) == 1 else _outline(places, each) for each in members]
-    counts = np.array([len(outline) for outline in outlines])
+    face_of = face_of.astype(np.int64)
+    summed = units(np.column_stack([np.bincount(face_of, span, count) for span in spans.T]))
+    on_rim, inner = np.ones(len(edges), bool), shared[face_of[one] == face_of[other]]
+    on_rim[order[inner]] = on_rim[order[inner + 1]] = False
+    ends = np.stack([triangles.ravel(), np.roll(triangles, -1, axis=1).ravel()])[:, on_rim]
+    outlines, counts = _outlines(places, summed, np.tile(np.repeat(face_of, 3)[on_rim], 2), ends.ravel())
     form.faces.resize(count)
     faces = form.faces.array
     faces["normal"], faces["first"], faces["count"] = summed, np.cumsum(counts) - counts, counts
-    faces["offset"] = np.einsum("ij,ij->i", summed, places[[outline[0] for outline in outlines]])
-    form.outlines.fill(np.concatenate(outlines))
+    faces["offset"] = np.einsum("ij,ij->i", summed, places[outlines[faces["first"]]])
+    form.outlines.fill(outlines)
     return np.asarray(face_of, np.int64)
 
 
-def _outline(places: Array, triangles: Indices) -> Indices:
-    """The corners on the rim of triangles that make one convex face, in order round it."""
-    _, inverse, uses = np.unique(sides_of(triangles)[0], return_inverse=True, return_counts=True)
-    rim = np.unique(triangles.ravel()[uses[inverse] == 1])
-    offsets = places[rim] - places[rim].mean(axis=0)
-    _, u, v = np.linalg.eigh(offsets.T @ offsets)[1].T
-    return rim[np.argsort(np.arctan2(offsets @ u, offsets @ v))]
+def _outlines(places: Array, normals: Array, faces: Indices, corners: Indices) -> tuple[Indices, Indices]:
+    """From the corners on the rims of convex faces: each once, face by face and in order round it, and how many."""
+    faces, corners = np.divmod(np.unique(faces * len(places) + corners), len(places))
+    counts = np.bincount(faces, minlength=len(normals))
+    middles = np.column_stack([np.bincount(faces, part) for part in places[corners].T]) / counts[:, None]
+    offsets = places[corners] - middles[faces]
+    u = offsets[np.cumsum(counts) - counts][faces]
+    angles = np.arctan2(np.sum(np.cross(u, offsets) * normals[faces], axis=1), np.sum(u * offsets, axis=1))
+    return corners[np.lexsort((angles, faces))], counts

@@ -15,6 +15,7 @@ from worksite.kernel import inner
 PRECISION = 1e-7  # m
 _CLEARANCE = 0.004  # m left between the cores
 _APART = 1e-5  # m between them, which is enough as it is
+_LEAST_GAIN = 1e-6  # m, for another round to be worth it
 _ROUNDS = 8
 _STEPS = 40
 _GLANCES = 6
@@ -87,6 +88,6 @@ def descend(a: Volume, b: Volume, normal: Vec3, depth: float) -> tuple[Vec3, flo
         gain = depth - trial_depth
         if gain > (PRECISION if lift > 0.0 else 0.0):
             normal, depth = trial, trial_depth
-        if lift == 0.0 or (gain < 10.0 * PRECISION and depth - rounding(a) - rounding(b) >= -_APART):
+        if lift == 0.0 or (gain < _LEAST_GAIN and depth - rounding(a) - rounding(b) >= -_APART):
             break
     return normal, depth, on_a - normal * rounding(a)

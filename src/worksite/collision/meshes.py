@@ -107,6 +107,16 @@ def _touch_facet(space: Space, volume: Volume, mesh: Volume, facet: Facet, margi
 
 
 @inner
+def list_facets_near(space: Space, volume: Volume, mesh: Volume, margin: float) -> None:
+    """Fill `space.facets` with those that overlap a box round the volume, in the mesh's axes."""
+    axes, middle, grown = mesh.axes, mesh.axes @ (volume.centre - mesh.centre), Vec3(margin, margin, margin)
+    below = Vec3(extent(volume, -axes.x), extent(volume, -axes.y), extent(volume, -axes.z)) + grown
+    above = Vec3(extent(volume, axes.x), extent(volume, axes.y), extent(volume, axes.z)) + grown
+    space.facets.resize(0)
+    find_boxes(mesh.form.tree, middle - below, middle + above, space.facets)
+
+
+@inner
 def _keep_within(space: Space, volume: Volume, mesh: Volume, direction: Vec3, margin: float) -> None:
     """Keep the listed facets that do not lie wholly beyond the volume in a direction."""
     along, kept = mesh.axes @ direction, 0
@@ -122,12 +132,8 @@ def _keep_within(space: Space, volume: Volume, mesh: Volume, direction: Vec3, ma
 @entry
 def touch_mesh(space: Space, volume: Volume, mesh: Volume, margin: float, sunk: float, away: Vec3) -> None:
     """`sunk` is their deepest overlap in the last step, and `away` a guess at the normal."""
-    first, axes, middle = len(space.points), mesh.axes, mesh.axes @ (volume.centre - mesh.centre)
-    grown = Vec3(margin, margin, margin)
-    below = Vec3(extent(volume, -axes.x), extent(volume, -axes.y), extent(volume, -axes.z)) + grown
-    above = Vec3(extent(volume, axes.x), extent(volume, axes.y), extent(volume, axes.z)) + grown
-    space.facets.resize(0)
-    find_boxes(mesh.form.tree, middle - below, middle + above, space.facets)
+    first = len(space.points)
+    list_facets_near(space, volume, mesh, margin)
     for side in range(7):
         if len(space.facets) > _FEW:
             direction = -away if side == 0 else _row(volume.axes, side % 3) * (1.0 if side > 3 else -1.0)

@@ -12,6 +12,7 @@ _DEPTH_NOISE = 1e-6  # m
 _MOST_POINTS = 32  # between a convex volume and a mesh
 _UNTOUCHED = 0.1  # what a point across a gap is worth
 _TAKEN = 1e-4  # m by which a point that has an old one already counts as further off, so that twins get one each
+_FEWEST_SLOTS = 16  # a power of two
 _MIXER = 0x2545F4914F6CDD1D  # any odd number with well-spread bits
 
 
@@ -110,7 +111,7 @@ def find_old_pair(space: Space, key: int) -> int:
 @inner
 def remember_contacts(space: Space) -> None:
     """Make the last step's contacts the old ones."""
-    slots = 16
+    slots = _FEWEST_SLOTS
     while slots < 2 * len(space.pairs):
         slots *= 2
     space.slots.resize(slots)

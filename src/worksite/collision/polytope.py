@@ -13,6 +13,7 @@ from worksite.geometry.vectors import ZERO, Vec3, cross, dot, perpendicular, uni
 from worksite.kernel import inner
 
 _STEPS = 64
+_MOST_WALLS = 512
 _SEEN = 1e-12  # m by which a point must lie outside a face to replace it
 _ROUGHLY = 1e-3  # of the depth; `descend` finds the rest
 
@@ -106,7 +107,7 @@ def expand(space: Space, a: Volume, b: Volume, normal: Vec3, depth: float) -> tu
         if dot(point, trial) + grown < depth:
             normal, depth = trial, dot(point, trial) + grown
         if least < math.inf:
-            if depth < grown or depth - grown - least < PRECISION + _ROUGHLY * least or len(space.walls) > 8 * _STEPS:
+            if depth < grown or depth - grown - least < PRECISION + _ROUGHLY * least or len(space.walls) > _MOST_WALLS:
                 break
             _take_in(space, point)
     return normal, depth

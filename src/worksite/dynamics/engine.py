@@ -34,6 +34,7 @@ from worksite.model.rigid_body import update_chains
 from worksite.model.tables import NONE, Skeleton, velocity_at
 
 _FEW_STEPS = 16
+_STRIDE_GROWTH = 4
 _BRIEF = 0.02  # s that a kernel may take before it is given no more steps at a time
 
 
@@ -98,7 +99,7 @@ class Engine:
             if node != NONE:
                 raise divergence(state, node, self.steps * self.dt, name_of)
             count -= asked
-            stride = stride * 4 if perf_counter() - start < _BRIEF else stride
+            stride = stride * _STRIDE_GROWTH if perf_counter() - start < _BRIEF else stride
 
     def describe(self, index: int) -> str:
         return f"the body at {np.round(self.bodies[index].centre, 2).tolist()}"

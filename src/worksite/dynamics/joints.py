@@ -13,6 +13,7 @@ from worksite.model.tables import FREE, NONE, LinkRow
 LIMIT_STIFFNESS = 1e9  # N/m or N·m/rad
 _APPROACH_TIME = 0.05  # s: the time constant with which a drive closes on its target
 _NEAR_LIMIT = 1.0  # rad or m: no blow sends a joint further in one step
+_STEPS_AHEAD = 4.0  # at its present speed, within which a limit is watched too
 _ROUNDING = 1.0 + 1e-9
 _BRAKING_SHARE = 0.25  # of a drive's force, on which it counts for stopping at its target
 
@@ -43,7 +44,7 @@ def add_joint(state: State, coupling: Coupling, link: LinkRow, row: Vec6, inerti
     if link.torque != 0.0 and link.top_speed < math.inf:  # At the top speed, this takes the torque away again.
         gain, along = dt * dt * link.stiffness, row * math.copysign(1.0, link.torque)
         add_line(state, coupling, along, gain * link.top_speed, gain, -dt * abs(link.torque), 0.0)
-    reach = _NEAR_LIMIT + 4.0 * dt * abs(link.qd)
+    reach = _NEAR_LIMIT + _STEPS_AHEAD * dt * abs(link.qd)
     if link.q - link.lower < reach:
         add_stop(state, coupling, row, link.lower - link.q, stop, 0.0, True)
     if link.upper - link.q < reach:

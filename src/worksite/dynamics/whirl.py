@@ -14,6 +14,7 @@ from worksite.kernel import inner
 from worksite.model.tables import FREE, Chain, Skeleton, angular_part
 
 _WHIRLING = 0.1  # rad in a step
+_MOST_SLOWING = 0.5  # of its speeds, in one step
 _CREDIT = 0.05  # of its kinetic energy
 
 
@@ -69,7 +70,7 @@ def calm_down(skeleton: Skeleton, chain: Chain, allowed: float, dt: float) -> bo
     if not gained > 0.0:
         return False
     drift = momentum * (1.0 / mass) if skeleton.links[skeleton.order[chain.first]].joint == FREE else ZERO
-    share = math.sqrt(max(1.0 - gained / abs(energy - 0.5 * dot(drift, momentum)), 0.25))
+    share = math.sqrt(max(1.0 - gained / abs(energy - 0.5 * dot(drift, momentum)), _MOST_SLOWING**2))
     for place in range(chain.first, chain.first + chain.count):
         link = skeleton.links[skeleton.order[place]]
         if link.joint == FREE:
