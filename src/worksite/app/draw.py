@@ -13,11 +13,11 @@ from worksite.app.draw_sources import source_of
 from worksite.drawing import layout
 from worksite.drawing.clipping import clip_faces
 from worksite.drawing.drawing import Drawing
-from worksite.drawing.hiding import trace_lines
 from worksite.drawing.lenses import ASPECT, FOV, Lens
 from worksite.drawing.picture import picture_of
 from worksite.drawing.sources import Joints
 from worksite.drawing.subject import CREASE_ANGLE
+from worksite.drawing.tracing import trace_lines
 from worksite.errors import InputError
 from worksite.geometry import checks
 from worksite.geometry.shapes import Solid

@@ -1,1 +1,1 @@
-"""Exact line drawings and shaded pictures. docs/drawing.md describes the method."""
+"""Exact line drawings and shaded pictures; docs/drawing.md has the method. Private, apart from `Drawing`."""

@@ -4,15 +4,17 @@ import math
 
 from worksite.drawing.hiding import hide
 from worksite.drawing.spans import start_spans
-from worksite.drawing.tables import CONTOUR, FAR_BEHIND, NONE, VISIBLE, Pen, Segment, Stage, add_segment
+from worksite.drawing.tables import CONTOUR, FAR_BEHIND, NONE, VISIBLE, Pen, Segment, Stage, add_segment, step_aside
 from worksite.geometry.vectors import Vec3
 from worksite.kernel import Table, entry, inner
+
+_SHORTEST = 3.0  # times `aside`, of a stretch of contour or between two
 
 
 @inner
 def _over_background(stage: Stage, pen: Pen, a: Vec3, b: Vec3, aside: float, ground: int) -> None:
     """Leave of `pen.spans` where nothing but the primitive `ground` lies `aside` to the left of a line."""
-    step = Vec3(a.y - b.y, b.x - a.x, 0.0) * (aside / math.hypot(b.x - a.x, b.y - a.y))
+    step = step_aside(a, b, aside)
     passed = NONE if ground == NONE else stage.primitives[ground].root
     hide(stage, pen, Vec3(a.x, a.y, FAR_BEHIND) + step, Vec3(b.x, b.y, FAR_BEHIND) + step, passed)
 
@@ -52,7 +54,7 @@ def find_contour(
                 for distance in (slit, aside):
                     if len(pen.spans) > 0:
                         _over_background(stage, pen, piece.a, piece.b, distance * (1 - 2 * side), ground)
-                _split_off_contour(pen, piece, 3.0 * aside)
+                _split_off_contour(pen, piece, _SHORTEST * aside)
 
 
 @inner

@@ -7,7 +7,7 @@ from worksite.kernel import Table, entry, inner
 
 _AHEAD = 0.94  # the cosine between an end's heading and the way to the other
 _SAG = 0.1  # of a bridge's length, by which the surface may be nearer or further
-_PROBES = 5
+_PROBES = 5  # along a bridge
 
 
 @inner

@@ -22,10 +22,11 @@ VIEWS = {  # towards the eye, for a machine with x forward and y left
     "bottom": (0, 0, -1),
     "iso": (1, -1, 1),
 }
-_UNBOUNDED = 1e30
+_UNBOUNDED = 1e30  # m
+_UPRIGHT = 1e-9  # rad from straight up or down, within which y is up on the screen
 
 # Seen exactly edge on, a face's near and far edges tie. So visibility is worked out in a view turned by 1.5e-5 rad.
-_TILT = np.array(rotation_about(Vec3(0.5403023058681398, 0.8414709848078965, 0.0), 1.5e-5))
+_TILT = np.array(rotation_about(Vec3(math.cos(1), math.sin(1), 0.0), 1.5e-5))
 
 
 def towards_eye(view: Any) -> Vec3:
@@ -48,7 +49,7 @@ class Camera:
 
     @classmethod
     def parallel(cls, towards: Vec3, target: Array) -> "Camera":
-        right = cross(Z_AXIS if math.hypot(towards.x, towards.y) > 1e-9 else Y_AXIS, towards)
+        right = cross(Z_AXIS if math.hypot(towards.x, towards.y) > _UPRIGHT else Y_AXIS, towards)
         right *= 1 / norm(right)
         return cls(np.array([right, cross(towards, right), towards]), target)
 
@@ -65,9 +66,9 @@ class Camera:
     def to_view(self) -> Array:
         """(4, 4), tilted, and before perspective."""
         matrix = np.eye(4)
-        matrix[:3, :3] = _TILT @ self.axes
-        eye = np.array([0.0, 0.0, 1 / self.convergence if self.convergence else 0.0])
-        matrix[:3, 3] = eye - matrix[:3, :3] @ (self.target + eye @ self.axes)
+        matrix[:3, :3] = rotation = _TILT @ self.axes
+        matrix[:3, 3] = rotation @ -(self.eye if self.convergence else self.target)
+        matrix[2, 3] += 1 / self.convergence if self.convergence else 0.0
         return matrix
 
     def in_view(self, screen: Array) -> Array:

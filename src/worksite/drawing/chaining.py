@@ -3,18 +3,19 @@
 import math
 from typing import Any
 
-import numpy as np
-from numpy.typing import NDArray
-
-from worksite.drawing.tables import NONE, Segment, add_segment, reserve
-from worksite.geometry.mesh import Indices
+from worksite.drawing.tables import LINE_KINDS, NONE, Segment, add_segment, reserve
 from worksite.geometry.vectors import ZERO, Vec3, across, dot, norm, unit
 from worksite.kernel import Row, Table, entry, inner
 
-Segments = NDArray[np.void]
-
 _MOST_TRIED = 48  # ends in one cell
-_ROUNDS = 3
+_ROUNDS = 3  # of matching, at each reach
+_FEWEST_CELLS = 16
+_HASH_X, _HASH_Y = 73856093, 19349663  # large primes
+_IN_LINE, _FACING = 0.7, 0.8  # cosines for bridging a gap: between the ends' headings, and from each to the other
+_BESIDE = 0.3  # of the reach, within which ends need not face each other
+_DISTANCE_COST = 4.0  # of a gap as wide as the reach. A right angle costs 1.
+_SMOOTH = 0.95  # the cosine of a turn at which segments that are given in a row are joined without a search,
+_SAME_POINT = 1e-3  # if they are within this share of `touch`
 
 
 class End(Row):
@@ -45,7 +46,7 @@ class Chains(Row):
 
 @inner
 def _cell(chains: Chains, x: int, y: int) -> int:
-    return ((x * 73856093) ^ (y * 19349663)) & (len(chains.cells) - 1)
+    return ((x * _HASH_X) ^ (y * _HASH_Y)) & (len(chains.cells) - 1)
 
 
 @inner
@@ -57,10 +58,10 @@ def _cost(chains: Chains, end: End, other: End, reach: float) -> float:
     distance, straight = norm(step), -dot(end.outwards, other.outwards)
     if distance > chains.touch:
         ahead = min(dot(step, end.outwards), -dot(step, other.outwards)) / distance
-        allowed = straight > 0.7 and (ahead > 0.8 or distance < 0.3 * reach)
+        allowed = straight > _IN_LINE and (ahead > _FACING or distance < _BESIDE * reach)
     else:
         allowed = straight > chains.least_cosine
-    return 1.0 - straight + 4.0 * distance / reach if allowed else math.inf
+    return 1.0 - straight + _DISTANCE_COST * distance / reach if allowed else math.inf
 
 
 @inner
@@ -82,7 +83,7 @@ def _best_partner(chains: Chains, index: int, reach: float) -> int:
 @inner
 def _match(chains: Chains, reach: float) -> None:
     """Join the free ends that are each other's best. Those that have no candidate stop being free."""
-    ends, free, cells = chains.ends, chains.free, 16
+    ends, free, cells = chains.ends, chains.free, _FEWEST_CELLS
     while cells < 2 * len(free):
         cells *= 2
     chains.cells.resize(cells)
@@ -127,8 +128,8 @@ def _walk(chains: Chains, index: int, stroke: int) -> None:
         index = chains.ends[index ^ 1].partner
 
 
-@entry
-def join_ends(chains: Chains) -> None:
+@inner
+def _list_ends(chains: Chains) -> None:
     ends = chains.ends
     ends.resize(2 * len(chains.given))
     for index in range(len(ends)):
@@ -136,7 +137,18 @@ def join_ends(chains: Chains) -> None:
         here, there = (segment.b, segment.a) if index & 1 else (segment.a, segment.b)
         end.point = Vec3(here.x, here.y, here.z * chains.depth)
         end.outwards = unit(end.point - Vec3(there.x, there.y, there.z * chains.depth), ZERO)
-        end.group, end.partner = 4 * segment.link + segment.kind, NONE
+        end.group, end.partner = LINE_KINDS * segment.link + segment.kind, NONE
+    for index in range(2, len(ends), 2):
+        before, end = ends[index - 1], ends[index]
+        runs_on = before.group == end.group and -dot(before.outwards, end.outwards) > _SMOOTH
+        if runs_on and norm(end.point - before.point) <= _SAME_POINT * chains.touch:
+            before.partner, end.partner = index, index - 1
+
+
+@entry
+def join_ends(chains: Chains) -> None:
+    _list_ends(chains)
+    ends = chains.ends
     for widened in range(2 if chains.gap > chains.touch else 1):
         chains.free.resize(0)
         for index in range(len(ends)):
@@ -154,20 +166,10 @@ def join_ends(chains: Chains) -> None:
                 stroke += 1
 
 
-def fill(table: Table[Segment], *arrays: Segments) -> None:
-    """NumPy copies records field by field, so they go as plain words."""
-    words = np.concatenate([array.view(np.int64) for array in arrays])
-    table.resize(sum(map(len, arrays)))
-    table.array.view(np.int64)[:] = words
-
-
-def copied(segments: Segments, order: Indices | None = None) -> Segments:
-    words = segments.view(np.int64).reshape(-1, Segment.DTYPE.itemsize // 8)
-    return (words.copy() if order is None else words.take(order, axis=0)).ravel().view(Segment.DTYPE)
-
-
-def chained(chains: Chains, *, depth: float, touch: float, turn: float, gap: float = 0, stray: float = 0) -> Segments:
-    """`chains.given` as strokes that turn by at most `turn` degrees. It is a view, good until the next call."""
+def chained(
+    chains: Chains, *, depth: float, touch: float, turn: float, gap: float = 0, stray: float = 0
+) -> Table[Segment]:
+    """`chains.given` as strokes that turn by at most `turn` degrees. They last until the next call."""
     chains.set(depth=depth, touch=touch, least_cosine=math.cos(math.radians(turn)), gap=gap, stray=stray)
     count = len(chains.given)
     if count > chains.room:
@@ -182,4 +184,4 @@ def chained(chains: Chains, *, depth: float, touch: float, turn: float, gap: flo
         ):
             reserve(table, each * count + 2)
     join_ends(chains)
-    return chains.made.array
+    return chains.made

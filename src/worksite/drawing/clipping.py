@@ -6,7 +6,7 @@ from worksite.geometry.box_tree import boxes_overlap
 from worksite.geometry.vectors import Vec3, dot, highest, lowest
 from worksite.kernel import Row, Table, entry, inner
 
-_NEAREST = 1e30
+_NEAREST = 1e30  # a depth in front of everything
 
 
 class Cutter(Row):

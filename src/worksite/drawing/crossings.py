@@ -35,6 +35,8 @@ from worksite.geometry.vectors import (
 )
 from worksite.kernel import Row, Table, entry, inner
 
+_PARALLEL = 1e-9  # the sine of the angle below which faces of two primitives do not cross
+
 
 class Search(Row):
     roots: Table[int]  # each link's node
@@ -102,7 +104,7 @@ def _cross_triangles(stage: Stage, pen: Pen, search: Search, one: int, other: in
         return
     way = cross(normal, their_normal)
     sine = norm(way) / math.sqrt(dot(normal, normal) * dot(their_normal, their_normal))
-    if not sine > (search.least_sine if part == their_part else 1e-9):
+    if not sine > (search.least_sine if part == their_part else _PARALLEL):
         return
     facets, their_facets = stage.primitives[part].facet_sine, stage.primitives[their_part].facet_sine
     apart = max(_largest(ours) / norm(their_normal), _largest(theirs) / norm(normal))

@@ -19,7 +19,8 @@ from worksite.geometry.vectors import Array
 
 FORMATS = ("svg", "pdf", "png", "dxf", "json")
 JSON_VERSION = 1
-DPI = 300.0
+DPI, _LEAST_DPI = 300.0, 10
+_DIGITS = 9  # decimals of a metre, in JSON
 
 
 def format_of(path: Path) -> str:
@@ -90,8 +91,8 @@ class Drawing:
             return dxf_of(self._page)
         from worksite.drawing.plots import plot_of
 
-        if not checks.number("dpi", dpi) >= 10:
-            raise InputError(f"dpi must be 10 or more, not {dpi!r}")
+        if not checks.number("dpi", dpi) >= _LEAST_DPI:
+            raise InputError(f"dpi must be {_LEAST_DPI} or more, not {dpi!r}")
         return plot_of(self._page, kind, dpi)
 
     def _data(self) -> dict[str, Any]:
@@ -100,8 +101,8 @@ class Drawing:
             "version": JSON_VERSION,
             "view": dict(zip(("right", "up", "towards_eye"), camera.axes.tolist(), strict=True))
             | {"eye": camera.eye.tolist() if camera.convergence else None},
-            "visible": [line.round(9).tolist() for line in self.visible],
+            "visible": [line.round(_DIGITS).tolist() for line in self.visible],
             "links": self.links,
             "contour": (kinds[kinds <= VISIBLE] == CONTOUR).tolist(),
-            "hidden": [line.round(9).tolist() for line in self.hidden],
+            "hidden": [line.round(_DIGITS).tolist() for line in self.hidden],
         }

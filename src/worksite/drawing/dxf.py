@@ -7,7 +7,7 @@ from ezdxf.enums import TextEntityAlignment
 from ezdxf.filemanagement import new
 from ezdxf.lldxf.const import LWPOLYLINE_PLINEGEN, VALID_DXF_LINEWEIGHTS
 
-from worksite.drawing.page import STYLES, Page, printable
+from worksite.drawing.page import BLACK, STYLES, Page, printable
 
 _ALIGNMENTS = {
     "start": TextEntityAlignment.LEFT,
@@ -16,6 +16,7 @@ _ALIGNMENTS = {
 }
 _CAPITALS = 0.72  # their height, over the text's size
 _APPLICATION = "WORKSITE"  # Each line carries its link's name as extended data.
+_STRING, _LONGEST = 1000, 255  # DXF's code for a string of extended data, and its most letters
 
 
 def dxf_of(page: Page) -> str:
@@ -31,7 +32,7 @@ def dxf_of(page: Page) -> str:
     for kind, style in STYLES.items():
         weight = min(VALID_DXF_LINEWEIGHTS, key=lambda each: abs(each - 100 * style.width))
         layer = document.layers.add(kind.upper(), lineweight=weight)
-        if style.colour != "#000000":  # The default is black on paper and white on a dark screen.
+        if style.colour != BLACK:  # The default is black on paper and white on a dark screen.
             layer.rgb = colors.RGB.from_hex(style.colour)
         if style.dashes:
             dashes = [dash * size * (-1) ** place for place, dash in enumerate(style.dashes)]
@@ -42,7 +43,7 @@ def dxf_of(page: Page) -> str:
         for polyline in lines.polylines:
             look = {"layer": lines.style.upper(), "flags": LWPOLYLINE_PLINEGEN}
             entity = space.add_lwpolyline((polyline * size).tolist(), format="xy", dxfattribs=look)
-            entity.set_xdata(_APPLICATION, [(1000, printable(lines.group)[:255])])
+            entity.set_xdata(_APPLICATION, [(_STRING, printable(lines.group)[:_LONGEST])])
     for text in page.texts:
         words = printable(text.words).replace("^", "^ ").replace("%%", "%%%%%%")  # DXF's escapes
         written = space.add_text(words, height=_CAPITALS * text.size * size, dxfattribs={"layer": "TEXT"})

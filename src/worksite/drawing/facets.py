@@ -16,11 +16,15 @@ from worksite.geometry.vectors import Array
 from worksite.kernel import Table
 
 _WELD, _RAW_WELD = 1e-6, 1e-10  # of the mesh's width
-_SLIVER = 1e-5  # the height, over the mesh's width, under which a triangle's normal is only rounding
+_SLIVER, _RAW_SLIVER = (
+    1e-5,
+    1e-12,
+)  # the height, over the mesh's width, under which a triangle's normal is only rounding
 _HAIR = math.radians(0.05)  # so that the twelve sides of a prism all fall on the same side of 30°
 _FADED = 0.45  # of the crease angle: a crease is followed while it is this sharp
 _STRAIGHT = 40  # degrees through which a crease may turn at a corner and still be followed
 _SHARP_SHARE = 0.35  # of a followed crease's length, that must be truly sharp
+_DENT = 1e-14  # of the cube of its width: the volume of a hollow that is only rounding
 
 
 @dataclass(frozen=True)
@@ -37,13 +41,9 @@ class Facets:
 def facets_of(mesh: Mesh, crease: float, clean: bool, exact: bool) -> Facets | None:
     """`mesh` is wound outwards as far as that is possible. With `clean`, slivers and broken creases are mended."""
     width = float(np.linalg.norm(np.ptp(mesh.vertices, axis=0)))
-    index = welded(np.rint(mesh.vertices / ((_WELD if clean else _RAW_WELD) * width)))[1]
-    vertices = np.empty((index.max() + 1, 3))
-    vertices[index] = mesh.vertices
-    triangles = index[mesh.triangles]
-    ordered = np.sort(triangles, axis=1)
-    kept = np.unique(welded(ordered.astype(np.float64))[1], return_index=True)[1]  # Twins, back to back, are one.
-    kept = kept[(ordered[kept, 0] != ordered[kept, 1]) & (ordered[kept, 1] != ordered[kept, 2])]
+    vertices, triangles, kept = mesh.vertices, mesh.triangles, np.arange(len(mesh.triangles))
+    if not exact:
+        vertices, triangles, kept = _joined(mesh, (_WELD if clean else _RAW_WELD) * width)
     if len(kept) == 0:
         return None
     order, tree = over_triangles(vertices[triangles[kept]])
@@ -58,10 +58,20 @@ def facets_of(mesh: Mesh, crease: float, clean: bool, exact: bool) -> Facets | N
     return Facets(vertices, triangles, colours, tree, edges, bool(closed), bool(convex))
 
 
+def _joined(mesh: Mesh, grid: float) -> tuple[Array, Indices, Indices]:
+    """With one vertex to a cell of a grid, and which triangles are still needed. Twins, back to back, are one."""
+    index = welded(np.rint(mesh.vertices / grid))[1]
+    vertices = np.empty((index.max() + 1, 3))
+    vertices[index] = mesh.vertices
+    ordered = np.sort(triangles := index[mesh.triangles], axis=1)
+    kept = np.unique(welded(ordered.astype(np.float64))[1], return_index=True)[1]
+    return vertices, triangles, kept[(ordered[kept, 0] != ordered[kept, 1]) & (ordered[kept, 1] != ordered[kept, 2])]
+
+
 def _bulges(vertices: Array, edges: Indices, width: float) -> bool:
     """Whether no edge lies in a hollow."""
     a, b, left, right = vertices[edges[:, :4].T]
-    return bool(((np.cross(b - a, left - a) * (right - a)).sum(axis=1) <= 1e-14 * width**3).all())
+    return bool(((np.cross(b - a, left - a) * (right - a)).sum(axis=1) <= _DENT * width**3).all())
 
 
 def _in_order_of_use(vertices: Array, triangles: Indices) -> tuple[Array, Indices]:
@@ -79,11 +89,11 @@ def _edges(vertices: Array, triangles: Indices, crease: float, width: float, cle
     normals = np.cross(b - a, c - a)
     areas = np.linalg.norm(normals, axis=1)
     longest = np.linalg.norm([b - a, c - b, a - c], axis=2).max(axis=0)
-    sound = areas > longest * width * (_SLIVER if clean else 1e-12)
+    sound = areas > longest * width * (_SLIVER if clean else _RAW_SLIVER)
     if not sound.any():
         return np.zeros((0, 5), np.int64)
     triangles, normals = triangles[sound], normals[sound] / areas[sound, None]
-    start, end, opposite = (np.roll(triangles, -turn, axis=1).ravel() for turn in range(3))
+    start, end, opposite = (triangles[:, turned].ravel() for turned in ([0, 1, 2], [1, 2, 0], [2, 0, 1]))
     keys, ways = sides_of(triangles)
     order = np.argsort(keys)
     firsts = np.flatnonzero(np.diff(keys[order], prepend=-1))
@@ -109,7 +119,7 @@ def _followed(starts: Array, ends: Array, angles: Array, crease: float, width: f
     chains = Chains(given=Table(Segment, len(bent)))
     segments = chains.given.array
     segments["a"], segments["b"] = starts[bent], ends[bent]
-    runs = chained(chains, depth=1, touch=_WELD * width, turn=_STRAIGHT)["stroke"]
+    runs = chained(chains, depth=1, touch=_WELD * width, turn=_STRAIGHT).array["stroke"]
     members = bent[chains.sources.array]
     lengths = np.linalg.norm(ends[members] - starts[members], axis=1)
     mostly = np.bincount(runs, lengths * sharp[members]) > _SHARP_SHARE * np.bincount(runs, lengths)

@@ -8,7 +8,7 @@ import numpy as np
 
 from worksite.drawing.fills import fills_of
 from worksite.drawing.notes import Axis, axis_lines, label_room, labels
-from worksite.drawing.page import Lines, Page, Text
+from worksite.drawing.page import RED, Lines, Page, Text
 from worksite.drawing.picture import Picture
 from worksite.drawing.tables import CONTOUR, GHOST, HIDDEN, VISIBLE
 from worksite.errors import InputError
@@ -28,6 +28,14 @@ SIZE, MAX_PAGE = 160.0, 5000.0  # mm: the usual longer side of a picture, and th
 _KINDS = {CONTOUR: "contour", VISIBLE: "visible", GHOST: "ghost", HIDDEN: "hidden"}
 _MARGIN, _BORDER, _TITLE, _CAPTION = 4.0, 10.0, 12.0, 8.0  # mm
 _SCALES = [step * 10.0**power for power in range(4, -7, -1) for step in (5, 2, 1)]
+_NOTHING = 1e-9  # m or mm, the size of an empty picture
+_AXIS_ROOM = 12.0  # mm to the right of a picture, for the names of axes
+_MOST_NAMED, _SHORTEST_NAMED = 12, 1.0  # axes, and mm
+_NAME_OFFSET = (0.8, -0.6)  # mm from the end of an axis
+_TITLE_TEXT, _CELL_TEXT, _CAPTION_TEXT, _AXIS_TEXT = 5.0, 3.5, 3.2, 2.2  # mm
+_TITLE_LETTERS = 50
+_CELLS = (110, 70, 22)  # mm from the title block's right end to where each cell begins
+_BASELINE = 0.36  # of a text's size, from the middle of its capitals down
 
 
 @dataclass(frozen=True)
@@ -48,10 +56,10 @@ def _bounds(picture: Picture, notes: Notes) -> Array:
 def single(title: str, picture: Picture, notes: Notes, scale: float | None, size: float) -> Page:
     """At `scale`, or else with its longer side `size` mm long."""
     lower, upper = _bounds(picture, notes)
-    scale = scale or size / 1000 / max(float((upper - lower).max()), 1e-9)
+    scale = scale or size / 1000 / max(float((upper - lower).max()), _NOTHING)
     margin = 0.0 if picture.camera.is_framed else _MARGIN
     left, right, tall = label_room(picture) if notes.labels else (0.0, 0.0, 0.0)
-    right = max(right, 12.0 if notes.axes and margin else 0.0)
+    right = max(right, _AXIS_ROOM if notes.axes and margin else 0.0)
     width, height = 1000 * scale * (upper - lower)
     if max(width, height) > MAX_PAGE:
         raise InputError(f"at {scale_text(scale)} the page would be over {MAX_PAGE:g} mm. Choose a smaller scale")
@@ -69,7 +77,7 @@ def sheet(title: str, pictures: Mapping[str, Picture], notes: Notes, scale: floa
     columns, rows = sizes[..., 0].max(axis=0), sizes[..., 1].max(axis=1)
     left, right, _ = label_room(pictures["iso"]) if notes.labels else (0.0, 0.0, 0.0)
     room = np.array([width - 2 * _BORDER - left - right, height - 2 * _BORDER - _TITLE - 2 * _CAPTION])
-    largest = min((room - 3 * _MARGIN) / np.maximum([columns.sum(), rows.sum()], 1e-9))
+    largest = min((room - 3 * _MARGIN) / np.maximum([columns.sum(), rows.sum()], _NOTHING))
     fitting = next((each for each in _SCALES if each <= largest), _SCALES[-1])
     if scale is not None and scale > largest:
         raise InputError(
@@ -85,7 +93,7 @@ def sheet(title: str, pictures: Mapping[str, Picture], notes: Notes, scale: floa
         span = ys[row] - rows[row] / 2, height - _BORDER - _MARGIN
         _add(page, pictures[view], Notes(notes.axes, notes.labels and view == "iso"), origin, span, named=view == "iso")
         caption = "Isometric" if view == "iso" else view.capitalize()
-        page.texts.append(Text((xs[column], ys[row] - rows[row] / 2 - _CAPTION + 1), caption, 3.2, "middle"))
+        page.texts.append(Text((xs[column], ys[row] - rows[row] / 2 - _CAPTION + 1), caption, _CAPTION_TEXT, "middle"))
     _add_title_block(page, paper)
     return page
 
@@ -96,7 +104,7 @@ def scale_text(scale: float) -> str:
 
 def _add_title_block(page: Page, paper: str) -> None:
     left, right, bottom, top = _BORDER, page.width - _BORDER, _BORDER, page.height - _BORDER
-    line, cells = bottom + _TITLE, (right - 110, right - 70, right - 22)
+    line, cells = bottom + _TITLE, [right - offset for offset in _CELLS]
     frame = [
         [(left, bottom), (right, bottom), (right, top), (left, top), (left, bottom)],
         [(left, line), (right, line)],
@@ -104,9 +112,9 @@ def _add_title_block(page: Page, paper: str) -> None:
     page.lines.append(
         Lines("", "frame", [np.array(each) for each in frame + [[(x, bottom), (x, line)] for x in cells]])
     )
-    page.texts.append(Text((left + 4, bottom + 4.2), page.title[:50], 5.0))
-    words = f"Scale {scale_text(page.scale)}", "Third-angle projection", paper.capitalize()
-    page.texts += [Text((x + 4, bottom + 4.7), text, 3.5) for x, text in zip(cells, words, strict=True)]
+    words = page.title[:_TITLE_LETTERS], f"Scale {scale_text(page.scale)}", "Third-angle projection", paper.capitalize()
+    for x, text, size in zip((left, *cells), words, (_TITLE_TEXT, *[_CELL_TEXT] * len(cells)), strict=True):
+        page.texts.append(Text((x + _MARGIN, bottom + _TITLE / 2 - _BASELINE * size), text, size))
 
 
 def _add(
@@ -127,9 +135,11 @@ def _add(
     page.lines += [Lines(picture.names[link], _KINDS[kind], groups[link, kind]) for link, kind in sorted(groups)]
     if axes := [(name, origin + 1000 * page.scale * line) for name, line in axis_lines(picture.camera, notes.axes)]:
         page.lines.append(Lines("", "axis", [line for _, line in axes]))
-        if named and len(axes) <= 12:
-            ends = [(name, max(line.tolist())) for name, line in axes if math.dist(*line) > 1]
-            page.texts += [Text((x + 0.8, y - 0.6), name, 2.2, colour="#c0392b") for name, (x, y) in ends]
+        if named and len(axes) <= _MOST_NAMED:
+            ends = [
+                (name, max((line + _NAME_OFFSET).tolist())) for name, line in axes if math.dist(*line) > _SHORTEST_NAMED
+            ]
+            page.texts += [Text((x, y), name, _AXIS_TEXT, colour=RED) for name, (x, y) in ends]
     if notes.labels:
         sides = origin[0] + 1000 * page.scale * _bounds(picture, notes)[:, 0]
         leaders, texts = labels(picture, placed, sides, span)

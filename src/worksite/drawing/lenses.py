@@ -14,6 +14,8 @@ from worksite.geometry.vectors import Array
 FOV = math.radians(35)
 ASPECT = 4 / 3
 _NEAR = 0.01  # of the distance to the target
+_FOVS = (0.01, 3.0)  # rad
+_ASPECTS = (0.05, 20.0)
 
 
 @dataclass(frozen=True)
@@ -33,7 +35,7 @@ class Lens:
             target = np.array(checks.position("target", self.target))
         if not self.perspective and self.eye is None:
             return Camera.parallel(towards_eye(self.view), target)
-        if not 0.01 <= checks.number("fov", self.fov) <= 3:
+        if not _FOVS[0] <= checks.number("fov", self.fov) <= _FOVS[1]:
             raise InputError(f"fov must be from 0.6° to 170°, not {math.degrees(self.fov):g}° ({self.fov:g} rad)")
         if self.eye is None:
             camera = Camera.parallel(towards_eye(self.view), target)
@@ -42,8 +44,8 @@ class Lens:
             step = np.array(checks.position("eye", self.eye)) - target
             if (distance := np.linalg.norm(step)) < checks.SMALLEST:
                 raise InputError("the eye and the target must be apart")
-            if not 0.05 <= checks.number("aspect", self.aspect) <= 20:
-                raise InputError(f"aspect must be from 0.05 to 20, not {self.aspect!r}")
+            if not _ASPECTS[0] <= checks.number("aspect", self.aspect) <= _ASPECTS[1]:
+                raise InputError(f"aspect must be from {_ASPECTS[0]:g} to {_ASPECTS[1]:g}, not {self.aspect!r}")
             half = float(distance * math.tan(self.fov / 2))
             camera = replace(Camera.parallel(towards_eye(step), target), window=(half * self.aspect, half))
         near = _NEAR * distance if self.near is None else checks.size("near", self.near)

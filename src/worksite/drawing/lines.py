@@ -8,13 +8,15 @@ import numpy as np
 from worksite.drawing.background import find_contour, trace_ghosts
 from worksite.drawing.breaks import close_breaks
 from worksite.drawing.camera import Camera
-from worksite.drawing.chaining import Segments, chained, copied, fill
-from worksite.drawing.hiding import trace_lines
+from worksite.drawing.chaining import chained
+from worksite.drawing.marks import add_marks
 from worksite.drawing.overdraw import drop_overdraw
+from worksite.drawing.segments import Segments, copied, gather, gather_by_rank
 from worksite.drawing.specks import Specks, drop_specks
 from worksite.drawing.subject import TOUCH, Subject
 from worksite.drawing.tables import GHOST, NONE
 from worksite.drawing.threads import SHARES, in_shares
+from worksite.drawing.tracing import trace_lines
 from worksite.geometry.vectors import Array, Vec3
 
 _MARGIN = 1e-6  # of the subject's diagonal, in depth
@@ -29,12 +31,16 @@ _GAP = 2e-3  # in a straight stroke, which is bridged
 _BREAK = 2.5e-2  # in a crease, which is closed
 _SLIT = 1.5e-3  # A narrower opening to the background gets no heavy contour.
 _TINY, _SHORT, _LONG = 4e-3, 1.8e-2, 4e-2  # strokes; see `Specks`
+_JOINED, _BESIDE, _NOT_LOOSE = 1.5, 2.0, 3.0  # between ends; from a stroke to its surfaces; from an end to a stroke
+_TURN_IN_SPACE, _TURN_IN_MESH, _TURN_ON_PAGE = 75, 100, 150
+# Degrees through which a stroke may turn:
+# As multiples of the width within which lines coincide:
 
 
 def stage_pose(subject: Subject, poses: Array, camera: Camera) -> tuple[float, float]:
     """Put the subject on the screen. Returns its diagonal, and the picture's."""
     stage, frames = subject.stage, camera.to_view @ poses
-    subject.mark()
+    add_marks(subject)
     subject.place(frames, 0.0)
     root = stage.nodes[0]
     size = math.dist(root.lower, root.upper)
@@ -52,39 +58,35 @@ def strokes_of(subject: Subject, page: float, dashed: bool = False, ghosts: Sequ
     stage, pens, chains, ink = subject.stage, subject.pens, subject.chains, subject.ink
     in_shares(lambda share: trace_lines(stage, pens[share], share, SHARES, dashed), subject.threaded)
     subject.tested = sum(pen.edges for pen in pens), sum(pen.tests for pen in pens)
-    fill(chains.given, *(pen.segments.array for pen in pens))
+    gather(chains.given, *(pen.segments for pen in pens))
     for ghost in ghosts:
-        fill(ink.given, ghost)
+        ink.given.fill(ghost)
         ink.given.array["kind"] = GHOST
         trace_ghosts(stage, pens[0], ink.given, subject.ground)
-        fill(chains.given, chains.given.array, pens[0].segments.array)
-
-    fill(ink.given, _by_rank(chained(chains, depth=1, touch=_GRAIN * page, turn=75, stray=_STRAY * page)))
-    width = (_COINCIDENT if subject.clean else _RAW_COINCIDENT) * page
+        gather(chains.given, chains.given, pens[0].segments)
+    strokes = chained(chains, depth=1, touch=_GRAIN * page, turn=_TURN_IN_SPACE, stray=_STRAY * page)
+    gather_by_rank(ink.given, strokes, subject.ranking)
+    width, gap = (_COINCIDENT * page, _GAP * page) if subject.clean else (_RAW_COINCIDENT * page, 0.0)
     drop_overdraw(ink, width)
-
-    gap = _GAP * page if subject.clean else 0.0
     if subject.mended:
-        fill(chains.given, ink.kept.array)
-        fill(ink.given, chained(chains, depth=0, touch=1.5 * width, turn=100, gap=gap))
-        jump = _JUMP / _MARGIN * stage.margin
-        specks = Specks(reach=3 * width, tiny=_TINY * page, short=_SHORT * page, long=_LONG * page)
-        specks.set(aside=2 * width, jump=jump)
-        drop_specks(stage, pens[0], ink, specks)
-        fill(specks.loose, copied(specks.loose.array, np.argsort(specks.loose.array["b"][:, 0])))
-        close_breaks(stage, pens[0], specks.loose, _BREAK * page)
-        fill(ink.kept, ink.kept.array, pens[0].segments.array)
+        _clean_up(subject, page, width)
     if subject.ground != NONE and stage.window.x < page:  # A landscape has no outline.
-        fill(chains.given, ink.kept.array)
+        gather(chains.given, ink.kept)
     else:
-        contour = ink.kept, 1.5 * width, _SLIT * page, subject.ground
+        contour = ink.kept, _JOINED * width, _SLIT * page, subject.ground
         in_shares(lambda share: find_contour(stage, pens[share], *contour, share, SHARES), subject.threaded)
-        fill(chains.given, *(pen.segments.array for pen in pens))
-    return copied(chained(chains, depth=0, touch=1.5 * width, turn=150, gap=gap, stray=_STRAY * page))
+        gather(chains.given, *(pen.segments for pen in pens))
+    return copied(chained(chains, depth=0, touch=_JOINED * width, turn=_TURN_ON_PAGE, gap=gap, stray=_STRAY * page))
 
 
-def _by_rank(segments: Segments) -> Segments:
-    """In the order in which they keep their place on the page: by kind, and then long strokes first."""
-    a, b, strokes = segments["a"], segments["b"], segments["stroke"]
-    lengths = np.bincount(strokes, np.sqrt((b[:, 0] - a[:, 0]) ** 2 + (b[:, 1] - a[:, 1]) ** 2))
-    return copied(segments, np.argsort(segments["kind"] + (1 / (2 + lengths))[strokes], kind="stable"))
+def _clean_up(subject: Subject, page: float, width: float) -> None:
+    """Drop the specks from `ink.kept`, and close the breaks in its creases."""
+    stage, pen, chains, ink = subject.stage, subject.pens[0], subject.chains, subject.ink
+    gather(chains.given, ink.kept)
+    gather(ink.given, chained(chains, depth=0, touch=_JOINED * width, turn=_TURN_IN_MESH, gap=_GAP * page))
+    specks = Specks(reach=_NOT_LOOSE * width, tiny=_TINY * page, short=_SHORT * page, long=_LONG * page)
+    specks.set(aside=_BESIDE * width, jump=_JUMP / _MARGIN * stage.margin)
+    drop_specks(stage, pen, ink, specks)
+    specks.loose.fill(specks.loose.array[np.argsort(specks.loose.array["b"][:, 0])])
+    close_breaks(stage, pen, specks.loose, _BREAK * page)
+    gather(ink.kept, ink.kept, pen.segments)

@@ -13,7 +13,10 @@ from worksite.geometry.vectors import Array
 
 _SIZE, _SPACING, _REACH = 2.8, 4.0, 7.0  # mm: of the letters, between labels, and from the picture to them
 _LONGEST = 40  # letters
-_DOT = np.array([(np.cos(turn), np.sin(turn)) for turn in np.arange(37) * np.pi / 6]) * np.linspace(0, 0.3, 37)[:, None]
+_DOT_RADIUS = 0.3  # mm
+_TURNS = np.linspace(0, 3 * np.pi * 2, 37)  # rad, of the spiral that fills a dot
+_DOT = np.column_stack([np.cos(_TURNS), np.sin(_TURNS)]) * (_DOT_RADIUS * _TURNS / _TURNS[-1])[:, None]
+_BASELINE = 0.3  # of the letters' size, below their leader
 
 
 class Axis(NamedTuple):
@@ -67,5 +70,5 @@ def labels(
         for index, y in zip(order.tolist(), heights.tolist(), strict=True):
             x, size = edge + way * _REACH, _SIZE * spacing / _SPACING
             leaders += [points[index] + _DOT, np.array([points[index], (x - way * _REACH / 2, y), (x, y)])]
-            texts.append(Text((x + way, y - 0.3 * size), column[index][0], size, "start" if way > 0 else "end"))
+            texts.append(Text((x + way, y - _BASELINE * size), column[index][0], size, "start" if way > 0 else "end"))
     return leaders, texts

@@ -4,19 +4,22 @@ import math
 
 from worksite.drawing.spans import narrowed, start_spans, subtract
 from worksite.drawing.tables import Segment, Span, add_segment, side_of
-from worksite.geometry.box_tree import BoxTree, add_box, build_tree, find_boxes
+from worksite.geometry.box_tree import BoxTree, add_box, boxes_overlap, build_tree, find_boxes
 from worksite.geometry.vectors import Vec3, highest, lowest
 from worksite.kernel import Row, Table, entry, inner
 
 _PARALLEL = 0.4  # the tangent of the widest angle between lines that can coincide
+_RUN = 4  # segments in a row of one stroke, at most, that share a box
+_SCRAP = 0.1  # of the width: a shorter overlap is left, and a shorter remnant dropped
 
 
 class Ink(Row):
     given: Table[Segment]
     kept: Table[Segment]
     firsts: Table[int]  # where each given segment's pieces start among those kept
-    tree: BoxTree
-    found: Table[int]
+    runs: Table[int]  # where each starts among those given, and then their end
+    tree: BoxTree  # of the runs
+    found: Table[int]  # runs
     spans: Table[Span]
 
 
@@ -26,12 +29,26 @@ def flat(point: Vec3) -> Vec3:
 
 
 @inner
+def _bounds(segments: Table[Segment], first: int, end: int, reach: float) -> tuple[Vec3, Vec3]:
+    lower = upper = segments[first].a
+    for index in range(first, end):
+        a, b = segments[index].a, segments[index].b
+        lower, upper = lowest(lower, lowest(a, b)), highest(upper, highest(a, b))
+    return Vec3(lower.x - reach, lower.y - reach, 0.0), Vec3(upper.x + reach, upper.y + reach, 0.0)
+
+
+@inner
 def index_given(ink: Ink, reach: float) -> None:
+    given, first = ink.given, 0
     ink.tree.items.resize(0)
-    around = Vec3(reach, reach, 0.0)
-    for index in range(len(ink.given)):
-        a, b = flat(ink.given[index].a), flat(ink.given[index].b)
-        add_box(ink.tree, lowest(a, b) - around, highest(a, b) + around, index)
+    ink.runs.resize(0)
+    for end in range(1, len(given) + 1):
+        if end == len(given) or end - first == _RUN or given[end].stroke != given[first].stroke:
+            lower, upper = _bounds(given, first, end, reach)
+            add_box(ink.tree, lower, upper, len(ink.runs))
+            ink.runs.append(first)
+            first = end
+    ink.runs.append(first)
     build_tree(ink.tree)
 
 
@@ -48,8 +65,27 @@ def _give_way(ink: Ink, a: Vec3, b: Vec3, other: Segment, width: float) -> None:
     start, end = narrowed(start, end, width + aside_p, width + aside_q)
     one, two = along_p + (along_q - along_p) * start, along_p + (along_q - along_p) * end
     start, end = (max(min(one, two), 0.0), min(max(one, two), length)) if start < end else (1.0, 0.0)
-    if end - start > min(0.1 * width, 0.5 * length):
-        subtract(ink.spans, start / length, end / length, 0.1 * width / length)
+    if end - start > min(_SCRAP * width, 0.5 * length):
+        subtract(ink.spans, start / length, end / length, _SCRAP * width / length)
+
+
+@inner
+def _keep_what_is_new(ink: Ink, index: int, width: float) -> None:
+    """`ink.found` has the runs that come near it."""
+    segment, (lower, upper) = ink.given[index], _bounds(ink.given, index, index + 1, width)
+    a, b = segment.a, segment.b
+    ink.firsts[index] = len(ink.kept)
+    start_spans(ink.spans, 0.0, 1.0 if a.x != b.x or a.y != b.y else 0.0)
+    for place in range(len(ink.found)):
+        first, end = min(ink.runs[ink.found[place]], index), min(ink.runs[ink.found[place] + 1], index)
+        for piece in range(ink.firsts[first], ink.firsts[end]):
+            other = ink.kept[piece]
+            is_near = boxes_overlap(lower, upper, flat(lowest(other.a, other.b)), flat(highest(other.a, other.b)))
+            if is_near and len(ink.spans) > 0:
+                _give_way(ink, a, b, other, width)
+    for place in range(len(ink.spans)):
+        start, finish = a + (b - a) * ink.spans[place].start, a + (b - a) * ink.spans[place].end
+        add_segment(ink.kept, start, finish, segment.link, segment.kind, segment.stroke)
 
 
 @entry
@@ -58,18 +94,9 @@ def drop_overdraw(ink: Ink, width: float) -> None:
     index_given(ink, width)
     ink.kept.resize(0)
     ink.firsts.resize(len(ink.given))
-    for index in range(len(ink.given)):
-        segment = ink.given[index]
-        a, b = segment.a, segment.b
-        ink.firsts[index] = len(ink.kept)
+    for run in range(len(ink.runs) - 1):
+        lower, upper = _bounds(ink.given, ink.runs[run], ink.runs[run + 1], 0.0)
         ink.found.resize(0)
-        find_boxes(ink.tree, flat(lowest(a, b)), flat(highest(a, b)), ink.found)
-        start_spans(ink.spans, 0.0, 1.0 if a.x != b.x or a.y != b.y else 0.0)
-        for place in range(len(ink.found)):
-            other = ink.found[place]
-            if other < index and len(ink.spans) > 0:
-                for piece in range(ink.firsts[other], ink.firsts[other + 1]):
-                    _give_way(ink, a, b, ink.kept[piece], width)
-        for place in range(len(ink.spans)):
-            start, end = a + (b - a) * ink.spans[place].start, a + (b - a) * ink.spans[place].end
-            add_segment(ink.kept, start, end, segment.link, segment.kind, segment.stroke)
+        find_boxes(ink.tree, lower, upper, ink.found)
+        for index in range(ink.runs[run], ink.runs[run + 1]):
+            _keep_what_is_new(ink, index, width)

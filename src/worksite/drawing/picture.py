@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 
 from worksite.drawing.camera import Camera
-from worksite.drawing.chaining import Segments
 from worksite.drawing.lines import stage_pose, strokes_of
 from worksite.drawing.near_plane import within_sight
 from worksite.drawing.polylines import Polylines, polylines_of
+from worksite.drawing.segments import Segments
 from worksite.drawing.shading import Faces, faces_of
 from worksite.drawing.spots import spots_of
 from worksite.drawing.subject import Subject

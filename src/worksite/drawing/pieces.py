@@ -9,7 +9,7 @@ import numpy as np
 
 from worksite.drawing.subject import Piece
 from worksite.geometry.shapes import HeightField, Mesh, Plane, Shape, Solid
-from worksite.geometry.tessellation import Round, triangles_of
+from worksite.geometry.tessellation import Round, meridian_of, triangles_of
 from worksite.geometry.vectors import Array
 from worksite.model.parts import Part, flattened
 
@@ -18,6 +18,10 @@ _GROUND_BORDER = 0.1  # of the width of what stands on a plane, which is drawn r
 _SAG = 1e-4  # of the picture's diagonal, between a circle and its chords
 _FEWEST, _MOST = 24, 128  # chords in a circle
 _CROWD, _FEWEST_IN_CROWD = 200, 8  # parts, and chords
+_CHORDS_STEP = 8  # Their number is a multiple of this.
+_FACET_SLACK = 1.01  # times the angle between facets, up to which an edge is no crease
+_LEAST_WIDTH = 1e-3  # m, of what stands on a plane
+_NEAREST = 1e-9  # m from the eye
 
 
 def pieces_of(links: Sequence[Sequence[Part]], poses: Array, eye: Array | None = None) -> list[Piece]:
@@ -36,13 +40,12 @@ def pieces_of(links: Sequence[Sequence[Part]], poses: Array, eye: Array | None =
     boxes = np.array([_box_of(part.shape) for _, part, _ in bounded]).reshape(-1, 8, 3)
     corners = boxes @ frames[:, :3, :3].swapaxes(1, 2) + frames[:, None, :3, 3]
     pieces = []
-    for (link, part, pose), frame, extent in zip(bounded, frames, _extents(corners, eye), strict=True):
+    for (link, part, pose), frame, box, extent in zip(bounded, frames, boxes, _extents(corners, eye), strict=True):
         shape, segments = part.shape, 0
         smooth = math.pi / 2 if isinstance(shape, HeightField) else 0.0
         if isinstance(shape, Round):
-            needed = math.pi * math.sqrt(_box_of(shape)[-1, 0] / (2 * _SAG * extent))
-            segments = min(max(8 * math.ceil(needed / 8), _FEWEST_IN_CROWD if len(parts) > _CROWD else _FEWEST), _MOST)
-            smooth = 1.01 * math.tau / segments
+            segments = _chords(box[-1, 0] / extent, _FEWEST_IN_CROWD if len(parts) > _CROWD else _FEWEST)
+            smooth = _FACET_SLACK * math.tau / segments
         mesh = triangles_of(shape) if isinstance(shape, Mesh) else _mesh_of(shape, segments)
         if eye is None or isinstance(shape, Mesh | HeightField) or not _surrounds(mesh, frame, eye):
             exact, ground = not isinstance(shape, Mesh), isinstance(shape, HeightField)
@@ -54,6 +57,12 @@ def pieces_of(links: Sequence[Sequence[Part]], poses: Array, eye: Array | None =
     return pieces
 
 
+def _chords(radius: float, fewest: int) -> int:
+    """For a radius that is this share of the picture's diagonal."""
+    needed = math.pi * math.sqrt(radius / (2 * _SAG))
+    return min(max(_CHORDS_STEP * math.ceil(needed / _CHORDS_STEP), fewest), _MOST)
+
+
 def _pose_of(part: Part) -> Array:
     pose = np.eye(4)
     pose[:3, :3], pose[:3, 3] = part.rotation, part.position
@@ -62,7 +71,10 @@ def _pose_of(part: Part) -> Array:
 
 def _box_of(shape: Shape) -> Array:
     """Its eight corners, the highest last."""
-    points = (shape if isinstance(shape, Mesh) else _mesh_of(shape, 4 if isinstance(shape, Round) else 0)).vertices
+    if isinstance(shape, Round):
+        radii, heights = meridian_of(shape, _FEWEST_IN_CROWD).T.tolist()
+        return np.array(list(product(*[(-max(radii), max(radii))] * 2, (min(heights), max(heights)))))
+    points = (shape if isinstance(shape, Mesh) else _mesh_of(shape, 0)).vertices
     return np.array(list(product(*((column.min(), column.max()) for column in points.T))))
 
 
@@ -73,7 +85,7 @@ def _extents(corners: Array, eye: Array | None) -> list[float]:
     if eye is None:
         return [float(np.linalg.norm(np.ptp(corners, axis=(0, 1))))] * len(corners)
     distances = np.linalg.norm(eye - eye.clip(corners.min(axis=1), corners.max(axis=1)), axis=1)
-    return list(distances + 1e-9)
+    return list(distances + _NEAREST)
 
 
 def _surrounds(mesh: Mesh, frame: Array, point: Array) -> bool:
@@ -89,7 +101,7 @@ def _mesh_of(shape: Solid | HeightField, segments: int) -> Mesh:
 def _ground_under(corners: Array, frame: Array) -> Mesh:
     """Its sides lie on a coarse grid, so that it stays put while things move a little."""
     points = (corners.reshape(-1, 3) - frame[:3, 3]) @ frame[:3, :2] if len(corners) else np.array([(-1, -1), (1, 1)])
-    border = _GROUND_BORDER * max(np.ptp(points, axis=0).max(), 1e-3)
+    border = _GROUND_BORDER * max(np.ptp(points, axis=0).max(), _LEAST_WIDTH)
     grid = 2.0 ** round(math.log2(border))
     lower, upper = np.floor((points.min(axis=0) - border) / grid), np.ceil((points.max(axis=0) + border) / grid)
     return _rectangle(*(grid * lower), *(grid * upper))

@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 
 from worksite.drawing.camera import Camera
-from worksite.drawing.chaining import Segments
+from worksite.drawing.segments import Segments
 from worksite.geometry.mesh import Indices
 from worksite.geometry.vectors import Array
 

@@ -11,6 +11,8 @@ from worksite.kernel import Row, Table, entry, inner
 
 LEAST_FOLD = 1e-5  # rad. A flatter edge is never a silhouette.
 _FLUSH = 0.9999  # the cosine between faces that count as one plane
+_SCRAP, _SCRAP_STEPS = 0.25, 2.0  # of an edge, and probing steps: a rim that is shorter than both is dropped
+_SEAM, _SEAM_STEPS = 0.5, 3.0  # likewise: a face carries on if it does so along more than either
 
 
 class Seams(Row):
@@ -72,7 +74,7 @@ def _probe(stage: Stage, pen: Pen, seams: Seams, a: Vec3, b: Vec3, inside: Vec3,
             if not (abs(cosine) > seams.least_cosine if border else cosine > _FLUSH):
                 continue
             first, second = _span_on(stage, triangle, start, end, theirs, gap)
-            if first < second and subtract(pen.spans, first, second, min(0.25, 2.0 * step / length)):
+            if first < second and subtract(pen.spans, first, second, min(_SCRAP, _SCRAP_STEPS * step / length)):
                 onwards = across(outwards, theirs)
                 if border and abs(dot(onwards, normal)) > LEAST_FOLD:
                     beyond = a + unit(onwards, ZERO) * length
@@ -83,7 +85,7 @@ def _probe(stage: Stage, pen: Pen, seams: Seams, a: Vec3, b: Vec3, inside: Vec3,
         left += span.end - span.start
         tucked = a + way * span.start - outwards * seams.tuck
         _add_mark(pen, a + way * span.start, a + way * span.end, tucked, tucked, RIM, part)
-    return (1.0 - left) * length > min(0.5 * length, 3.0 * step)
+    return (1.0 - left) * length > min(_SEAM * length, _SEAM_STEPS * step)
 
 
 @entry

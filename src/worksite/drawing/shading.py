@@ -19,8 +19,9 @@ _LIGHT = np.array([-0.35, 0.55, 0.76])  # from over the viewer's left shoulder
 _SHADE = 0.5  # of a colour that is left where the light grazes it
 _BATCH = 64  # faces that one thread takes in a row
 _BLACK = 0.2  # Colours are lifted to at least this, so that lines show on them.
-_TONES = 40
-_ROOM = 4096
+_WRAP = 0.25  # of the light, that a face gets which it only grazes
+_TONES = 40  # of each colour
+_ROOM = 4096  # items in a cutter's working tables
 
 
 @dataclass(frozen=True)
@@ -75,7 +76,7 @@ def _cutter(faces: Indices) -> Cutter:
 def _lit(colours: Colours, corners: Array) -> Colours:
     normals = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
     light = np.copysign(1, normals[:, 2]) * (normals @ _LIGHT) / np.linalg.norm(normals, axis=1)
-    tones = _SHADE + (1 - _SHADE) * np.rint(_TONES * np.clip(0.25 + 0.75 * light, 0, 1)) / _TONES
+    tones = _SHADE + (1 - _SHADE) * np.rint(_TONES * np.clip(_WRAP + (1 - _WRAP) * light, 0, 1)) / _TONES
     lifted = 255 * _BLACK + (1 - _BLACK) * colours[:, :3]
     lit: Colours = np.rint(lifted * tones[:, None]).astype(np.uint8)
     return lit

@@ -4,16 +4,14 @@ A true line ends on another, or fades out after some length. So a short stroke w
 speck, unless it parts two primitives or a near surface from a far one.
 """
 
-import math
-
 from worksite.drawing.overdraw import Ink, flat, index_given
 from worksite.drawing.probes import surface_at
-from worksite.drawing.tables import VISIBLE, Pen, Segment, Stage, add_segment
+from worksite.drawing.tables import VISIBLE, Pen, Segment, Stage, add_segment, step_aside
 from worksite.geometry.box_tree import find_boxes
 from worksite.geometry.vectors import X_AXIS, Vec3, clamp, dot, norm, unit
 from worksite.kernel import Row, Table, entry, inner
 
-_CLOSE, _DEEP = 0.04, 2.5
+_CLOSE, _DEEP = 0.04, 2.5  # times `aside` and `jump`, for a second look
 _PARALLEL = 0.97  # the cosine between strokes that run side by side
 
 
@@ -32,7 +30,7 @@ class Specks(Row):
 @inner
 def _parts_surfaces(stage: Stage, pen: Pen, specks: Specks, a: Vec3, b: Vec3) -> bool:
     """The second look is from close by, and finds deep cracks that the first steps over."""
-    step, jump = Vec3(a.y - b.y, b.x - a.x, 0.0) * (specks.aside / math.hypot(b.x - a.x, b.y - a.y)), specks.jump
+    step, jump = step_aside(a, b, specks.aside), specks.jump
     for _ in range(2):
         one, near = surface_at(stage, pen, (a + b) * 0.5 + step)
         other, far = surface_at(stage, pen, (a + b) * 0.5 - step)
@@ -55,15 +53,15 @@ def _is_loose(ink: Ink, point: Vec3, own: int, reach: float) -> bool:
     ink.found.resize(0)
     find_boxes(ink.tree, point, point, ink.found)
     for place in range(len(ink.found)):
-        index = ink.found[place]
-        other = ink.given[index]
-        if other.stroke != ink.given[own].stroke and other.kind <= ink.given[own].kind:
-            a, way = flat(other.a), flat(other.b - other.a)
-            along = dot(point - a, way) / dot(way, way)
-            ends = (along < 0.0 and _differs(ink, index, -1)) or (along > 1.0 and _differs(ink, index, 1))
-            crosses = dot(heading, way) ** 2 < _PARALLEL**2 * dot(way, way)
-            if (ends or crosses) and norm(a + way * clamp(along, 0.0, 1.0) - point) <= reach:
-                return False
+        for index in range(ink.runs[ink.found[place]], ink.runs[ink.found[place] + 1]):
+            other = ink.given[index]
+            if other.stroke != ink.given[own].stroke and other.kind <= ink.given[own].kind:
+                a, way = flat(other.a), flat(other.b - other.a)
+                along = dot(point - a, way) / dot(way, way)
+                ends = (along < 0.0 and _differs(ink, index, -1)) or (along > 1.0 and _differs(ink, index, 1))
+                crosses = dot(heading, way) ** 2 < _PARALLEL**2 * dot(way, way)
+                if (ends or crosses) and norm(a + way * clamp(along, 0.0, 1.0) - point) <= reach:
+                    return False
     return True
 
 

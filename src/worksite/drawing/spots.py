@@ -10,6 +10,7 @@ from worksite.geometry.vectors import Array, Vec3
 from worksite.kernel import Table, entry
 
 _PROBES = 240  # along the picture's longer side
+_FINEST = 1e-12  # m between them
 
 
 @entry
@@ -26,7 +27,7 @@ def spots_of(subject: Subject, camera: Camera) -> dict[int, Array]:
     from scipy.ndimage import distance_transform_edt, find_objects
 
     lower, upper = np.array(camera.framed(subject.stage.nodes[0].lower, subject.stage.nodes[0].upper))
-    step = max((upper - lower).max() / _PROBES, 1e-12)
+    step = max((upper - lower).max() / _PROBES, _FINEST)
     x, y = np.meshgrid(*(np.arange(low + step / 2, high + step, step) for low, high in zip(lower, upper, strict=True)))
     points: Table[Vec3] = Table.of(Vec3, np.column_stack([x.ravel(), y.ravel(), np.zeros(x.size)]))
     links: Table[int] = Table(int, x.size)

@@ -15,26 +15,19 @@ from worksite.drawing.chaining import Chains
 from worksite.drawing.crossings import Search, find_crossings
 from worksite.drawing.facets import Facets, facets_of
 from worksite.drawing.overdraw import Ink
-from worksite.drawing.seams import Seams, find_seams
-from worksite.drawing.tables import FOLD, NONE, Edge, Family, Pen, Stage, Triangle, reserve
+from worksite.drawing.segments import Ranking
+from worksite.drawing.tables import NONE, Edge, Family, Pen, Stage, Triangle, table_of
 from worksite.drawing.threads import SHARES, in_shares
 from worksite.errors import InputError
 from worksite.geometry.mesh import Colours, Indices, Mesh
-from worksite.geometry.vectors import Array
+from worksite.geometry.vectors import Array, Vec3
 from worksite.kernel import Table
 from worksite.model.parts import Colour
 
 MAX_TRIANGLES = 5_000_000
 CREASE_ANGLE = math.radians(30)
 
-# As shares of the subject's diagonal:
-TOUCH = 1e-7  # A point this near a face is on it.
-_FLUSH = 2e-6  # the most by which faces in one plane differ
-_TUCK = 2e-5  # from a rim to the point that says whether its face is seen
-_RIPPLE = 1.2e-3  # between a facet of a round shape and the plane of the next
-_CRACK = 1.5e-5  # the widest between patches of one surface
-
-_ROOM = 1024
+TOUCH = 1e-7  # of the subject's diagonal. A point this near a face is on it.
 _UNPAINTED = (0.78, 0.79, 0.81, 1.0)
 _THREADED, _LARGE = 2000, 20_000  # triangles from which threads pay: for hiding, and for the quicker stages too
 _FACETS: WeakKeyDictionary[Mesh, dict[tuple[float, bool, bool], Facets | None]] = WeakKeyDictionary()
@@ -64,13 +57,13 @@ class Subject:
         self.lock, self.threaded, self._large = threading.Lock(), count > _THREADED, count > _LARGE
         self.stage, self.pens, self.chains, self.ink = Stage(), [Pen() for _ in range(SHARES)], Chains(), Ink()
         self.mended = clean and not all(piece.exact for piece in pieces)
-        self.search = Search()
+        self.search, self.ranking = Search(), Ranking()
         self.tested = 0, 0  # edges in the last picture, and their tests against triangles
         placed = self._placed(pieces)
         if not placed:
             raise InputError("there is nothing to draw: no link has a shape that can be seen")
         self._arrange(placed, poses)
-        self._size = float(np.linalg.norm(np.ptp(self.corners(poses), axis=0)))
+        self.size = float(np.linalg.norm(np.ptp(self.corners(poses), axis=0)))
         self.ground = next((place for place, piece in enumerate(self.pieces) if piece.ground), NONE)
         self.piercing: NDArray[np.void] | None = None  # pairs of primitives in one link, once it is marked
 
@@ -85,9 +78,13 @@ class Subject:
         stage, nodes = self.stage, len(self.stage.nodes) - 1
         rows = stage.frames.array
         rows["rotation"], rows["position"], stage.convergence = frames[:, :3, :3], frames[:, :3, 3], convergence
-        in_shares(lambda share: hierarchy.place(stage, share, SHARES), self._large)
+        if not self._large:  # The boxes are the same however the work is shared.
+            hierarchy.place(stage, 0, 1)
+            hierarchy.refit(stage, 0, nodes, 0)
+            return
         ends = [nodes * share // SHARES for share in range(SHARES + 1)]
-        in_shares(lambda share: hierarchy.refit(stage, ends[share], ends[share + 1], 0), self._large)
+        in_shares(lambda share: hierarchy.place(stage, share, SHARES), True)
+        in_shares(lambda share: hierarchy.refit(stage, ends[share], ends[share + 1], 0), True)
         for share in reversed(range(SHARES - 1)):
             hierarchy.refit(stage, ends[share], ends[share + 1], 1)
 
@@ -143,7 +140,7 @@ class Subject:
         stage = self.stage
         stage.nodes.resize(len(sizes) + 1)
         stage.nodes.array["size"][:-1], stage.nodes.array["first"][1:] = sizes, np.cumsum(counts)
-        stage.family = _table(Family, hierarchy.family_of(sizes))
+        stage.family = table_of(Family, hierarchy.family_of(sizes))
         stage.frames.resize(len(self.names))
         stage.primitives.resize(len(self.pieces))
         primitives = stage.primitives.array
@@ -154,52 +151,11 @@ class Subject:
         primitives["exact"] = [piece.exact for piece in self.pieces]
         primitives["convex"] = [facets.convex for facets in self._facets]
         shifted = list(zip(self._facets, firsts, strict=True))
-        stage.triangles = _table(Triangle, np.concatenate([facets.triangles + first for facets, first in shifted]))
-        stage.edges = _table(
-            Edge, np.concatenate([f.edges + first * np.array([1, 1, 1, 1, 0]) for f, first in shifted])
-        )
-        self._set_points(np.concatenate(points), np.repeat(np.arange(len(points)), [*map(len, points)]))
+        stage.triangles = table_of(Triangle, np.concatenate([facets.triangles + first for facets, first in shifted]))
+        is_point = np.array([name != "kind" for name in Edge.FIELDS])
+        stage.edges = table_of(Edge, np.concatenate([facets.edges + first * is_point for facets, first in shifted]))
+        self.set_points(np.concatenate(points), np.repeat(np.arange(len(points)), [*map(len, points)]))
 
-    def _set_points(self, points: Array, owners: Indices) -> None:
-        stage = self.stage
-        stage.local, stage.points = (Table.of(type(stage.window), points) for _ in range(2))
-        stage.owners = Table.of(int, owners)
-
-    def mark(self) -> None:
-        """Once, add the curves where a link's own surfaces cross, and put rims in the place of seams."""
-        if self.piercing is not None:
-            return
-        stage, size = self.stage, self._size
-        for pen in self.pens:
-            reserve(pen.marks, len(stage.triangles) // 2)
-            reserve(pen.segments, len(stage.triangles) // 4)
-            reserve(pen.stack, _ROOM)
-            reserve(pen.spans, _ROOM)
-        self.place(np.tile(np.eye(4), (len(self.names), 1, 1)), 0.0)
-        self.search.set(
-            touch=TOUCH * size, tuck=_TUCK * size, ripple=_RIPPLE * size, least_sine=math.sin(self.crease / 2)
-        )
-        self.search.roots.fill(self.link_roots)
-        stage.bounds = hierarchy.bounds_of(stage)
-        self.find_crossings(within=True)
-        marks = np.concatenate([pen.marks.array for pen in self.pens])
-        piercing = marks[marks["pierces"] != 0][["part", "other"]]
-        edges = stage.edges.array.view(np.int64).reshape(-1, 5)
-        if self.mended:
-            mended = np.array([not piece.exact for piece in self.pieces])
-            doubtful = np.flatnonzero((edges[:, 4] != FOLD) & mended[stage.owners.array[edges[:, 0]]])
-            seams = Seams(edges=_table(Edge, edges[doubtful]), whole=Table(int, len(doubtful)))
-            seams.set(crack=_CRACK * size, touch=_FLUSH * size, tuck=_TUCK * size, least_cosine=math.cos(self.crease))
-            find_seams(stage, self.pens[0], seams)
-            edges = np.delete(edges, doubtful[seams.whole.array == 0], axis=0)
-            marks = np.concatenate([marks, self.pens[0].marks.array])
-        indices = len(stage.local) + np.arange(4 * len(marks)).reshape(-1, 4)
-        points = np.stack([marks[field] for field in ("a", "b", "left", "right")], axis=1).reshape(-1, 3)
-        owners = np.concatenate([stage.owners.array, np.repeat(marks["part"], 4)])
-        self._set_points(np.concatenate([stage.local.array, points]), owners)
-        stage.edges = _table(Edge, np.concatenate([edges, np.column_stack([indices, marks["kind"]])]))
-        self.piercing = piercing
-
-
-def _table(row: type[Edge | Family | Triangle], values: Indices) -> Table:  # type: ignore[type-arg]
-    return Table.of(row, np.ascontiguousarray(values).view(row.DTYPE).ravel())
+    def set_points(self, points: Array, owners: Indices) -> None:
+        """In their links' frames, each with its primitive."""
+        self.stage.set(local=Table.of(Vec3, points), points=Table.of(Vec3, points), owners=Table.of(int, owners))

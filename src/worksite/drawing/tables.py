@@ -4,8 +4,12 @@ Screen space has x to the right, y up and z towards the eye. Perspective is a pr
 three, which keeps lines straight and triangles flat, so every kernel can assume parallel rays.
 """
 
+import math
 from typing import Any
 
+import numpy as np
+
+from worksite.geometry.mesh import Indices
 from worksite.geometry.vectors import Mat3, Vec3
 from worksite.kernel import Row, Table, inner
 
@@ -23,7 +27,8 @@ VALLEY = 4  # where two sound solids cross, which hide it if either face is turn
 FACES, PRIMITIVE, LINK = range(3)
 
 # Kinds of line, in the order in which they give way to each other
-CONTOUR, VISIBLE, GHOST, HIDDEN = range(4)
+LINE_KINDS = 4
+CONTOUR, VISIBLE, GHOST, HIDDEN = range(LINE_KINDS)
 
 
 class Triangle(Row):
@@ -138,6 +143,11 @@ class Pen(Row):
     tests: int  # of an edge against a triangle
 
 
+def table_of(row: type[Edge | Family | Triangle], values: Indices) -> Table[Any]:
+    """From a column for each field."""
+    return Table.of(row, np.ascontiguousarray(values).view(row.DTYPE).ravel())
+
+
 def reserve(table: Table[Any], count: int) -> None:
     """Make room in an empty table. A kernel that runs out of room must start again."""
     table.resize(count // 2)
@@ -160,6 +170,12 @@ def corners_of(stage: Stage, index: int) -> tuple[Vec3, Vec3, Vec3]:
 def side_of(a: Vec3, b: Vec3, point: Vec3) -> float:
     """Twice the area of the three on the screen: positive if the point is left of the line from a to b."""
     return (b.x - a.x) * (point.y - a.y) - (b.y - a.y) * (point.x - a.x)
+
+
+@inner
+def step_aside(a: Vec3, b: Vec3, distance: float) -> Vec3:
+    """On the screen, to the left of the line from a to b."""
+    return Vec3(a.y - b.y, b.x - a.x, 0.0) * (distance / math.hypot(b.x - a.x, b.y - a.y))
 
 
 @inner
