@@ -13,6 +13,7 @@ from pathlib import Path
 
 import psutil
 import pytest
+import trimesh
 
 from cab_rig import until
 from worksite.app.harvest import AutomaticHarvest
@@ -22,6 +23,7 @@ from worksite.batch.worker import carry_out
 from worksite.errors import InputError
 from worksite.forestry.operator.manner import Manner
 from worksite.forestry.site import load_site
+from worksite.model.machine_file import BUILT_IN
 from worksite.timber.price_files import load_prices
 
 SAMPLES = Path(__file__).resolve().parents[1] / "samples"
@@ -119,6 +121,19 @@ def test_ctrl_c_in_a_terminal_gives_one_message_and_keeps_the_rows(tmp_path):
     assert {row["status"] for row in table(tmp_path)} == {"ok"}
 
 
+def test_ctrl_c_while_the_workers_start_gives_no_traceback(tmp_path):
+    command = (*SWEEP, PLAN, "--out", tmp_path, "--workers", "1")
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, process_group=0) as process:
+        try:
+            children = psutil.Process(process.pid).children
+            until(lambda: any("spawn_main" in str(k.cmdline()) and k.cpu_times().user > 0.2 for k in children()))
+            os.killpg(process.pid, signal.SIGINT)
+            said = process.communicate(timeout=60)[1]
+        finally:
+            kill(process)
+    assert (process.returncode, said.count("\n"), "carries on" in said) == (130, 1, True)
+
+
 def run_here(folder, text):
     (folder / "plan.toml").write_text(f"version = 1\n{text}")
     plan = Plan(folder / "plan.toml")
@@ -145,6 +160,25 @@ def test_a_failed_run_is_a_row_and_only_what_changed_runs_again(tmp_path):
     (tmp_path / "=bad.csv").write_text("x,y,dbh\n0,0,25\n")
     count, rows = run_here(tmp_path, plan)
     assert count == 1 and rows[0] == good and rows[1]["status"] == "ok"
+
+
+def test_a_machines_meshes_travel_with_it(tmp_path):
+    (inputs := tmp_path / "inputs" / "machines").mkdir(parents=True)
+    (inputs.parent / "meshes").mkdir()
+    trimesh.creation.box((1.5, 1.6, 1.9)).export(mesh := inputs.parent / "meshes" / "cab.stl")
+    box, text = 'shape = "box", size = [1.5, 1.6, 1.9]', (BUILT_IN / "harvester.toml").read_text()
+    (inputs / "mine.toml").write_text(text.replace(box, 'shape = "mesh", file = "../meshes/cab.stl"'))
+    (inputs / "plan.toml").write_text(
+        'version = 1\nstands = [{generated_trees = 3}]\nmachines = ["mine.toml"]\nseconds = 2'
+    )
+    here = AutomaticHarvest(load_site(generated_trees=3), machine=inputs / "mine.toml", seconds=2).run()
+    plan = Plan(inputs / "plan.toml")
+    (order,) = plan.orders
+    trimesh.creation.box((1.5, 1.6, 1.8)).export(mesh)
+    assert Plan(inputs / "plan.toml").orders[0].key != order.key
+    shutil.rmtree(inputs.parent)
+    row = carry_out(order, {role: plan.parcels[digest] for role, digest in order.digests.items()})
+    assert (row["reason"], row["state_hash"]) == ("", here.state_hash)
 
 
 def test_an_operator_that_exits_is_a_row(tmp_path):

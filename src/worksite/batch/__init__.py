@@ -1,6 +1,8 @@
-"""Many runs. Importing this registers the Gymnasium environments, if Gymnasium is installed."""
+"""Many runs. Importing this registers the Gymnasium environments, if Gymnasium is installed. The rest is private."""
 
 from contextlib import suppress
+
+__all__: list[str] = []
 
 with suppress(ImportError):
     import gymnasium

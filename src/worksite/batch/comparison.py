@@ -10,12 +10,15 @@ from matplotlib import rc_context
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from worksite.batch.worker import Row
+from worksite.batch.tasks import Row
 from worksite.forestry.scoring.catalogue import SCORES
 
 _COLUMNS = 3
-_MOST_LEVELS = 30
-_LETTERS_ACROSS = 40
+_MOST_LEVELS = 30  # that are named on one axis
+_LETTERS_ACROSS = 40  # of all its names, beyond which they slant
+_NAME_WIDTH = 24  # letters, on two lines at most
+_PANEL, _MARGINS = np.array([4.0, 3.6]), (1.5, 0.4)  # inches
+_DPI = 120
 
 
 def comparison_of(rows: Sequence[Row], factors: Sequence[str], score: str) -> bytes:
@@ -25,7 +28,7 @@ def comparison_of(rows: Sequence[Row], factors: Sequence[str], score: str) -> by
     columns, lines = min(len(varied), _COLUMNS), -(-len(varied) // _COLUMNS)
     with rc_context({"text.parse_math": False}), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")
-        figure, file = Figure(figsize=(1.5 + 4 * columns, 0.4 + 3.6 * lines), layout="constrained"), io.BytesIO()
+        figure, file = Figure(figsize=tuple(_PANEL * (columns, lines) + _MARGINS), layout="constrained"), io.BytesIO()
         panels = figure.subplots(lines, columns, sharey=True, squeeze=False).ravel()
         for panel, factor in zip(panels, varied, strict=False):
             _panel(panel, rows, factor, score)
@@ -33,7 +36,7 @@ def comparison_of(rows: Sequence[Row], factors: Sequence[str], score: str) -> by
             panel.remove()
         figure.supylabel(", ".join(filter(None, SCORES[score][:2])), fontsize="medium")
         figure.suptitle(f"{len(rows):,} runs, with each mean and its standard error", fontsize="medium")
-        figure.savefig(file, format="png", dpi=120)
+        figure.savefig(file, format="png", dpi=_DPI)
     return file.getvalue()
 
 
@@ -46,7 +49,7 @@ def _panel(panel: Axes, rows: Sequence[Row], factor: str, score: str) -> None:
         error = np.std(values, ddof=1) / np.sqrt(len(values)) if len(values) > 1 else 0.0
         panel.plot(place + spread, values, ".", color="#1f77d0", alpha=0.5)
         panel.errorbar(place, np.mean(values), error, fmt="_", color="black", markersize=22, capsize=3)
-    names = [textwrap.fill(name[-48:], 24) for name in groups]
+    names = [textwrap.fill(name[-2 * _NAME_WIDTH :], _NAME_WIDTH) for name in groups]
     named = slice(None, None, 1 + len(names) // _MOST_LEVELS)
     slant, side = (45, "right") if sum(map(len, names)) > _LETTERS_ACROSS else (0, "center")
     panel.set_xticks(range(len(names))[named], names[named], rotation=slant, ha=side)

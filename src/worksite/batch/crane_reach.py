@@ -4,7 +4,6 @@ import cmath
 from functools import partial
 from typing import Any
 
-import gymnasium
 import numpy as np
 
 from worksite.app.harvest_setup import HarvestSetup
@@ -24,15 +23,16 @@ _BEARING = 1.2  # rad to either side
 _HEIGHTS = (1.5, 4.0)  # m over the ground
 _THERE, _STILL = 0.3, 0.3  # m and m/s
 _TIPPED = 100.0  # the cost
-_TRIES = 100
+_TRIES = 100  # at placing a target
+_TREES = 30  # in a generated stand
+_OBSERVED = 19  # numbers
+_TOUCHABLE = 3  # times the crane's reach, within which trees are made solid at the start
 _CLEAR = 1.5  # m from a stem
 
 many = partial(environments.in_processes, "CraneReach-v0")
 
 
-class CraneReachEnv(gymnasium.Env[Numbers, Numbers]):
-    metadata = environments.METADATA
-
+class CraneReachEnv(environments.MachineEnv[Numbers]):
     def __init__(
         self,
         stand: File = None,
@@ -43,18 +43,19 @@ class CraneReachEnv(gymnasium.Env[Numbers, Numbers]):
         seconds: float = 15.0,
         render_mode: str | None = None,
     ) -> None:
-        self.render_mode, self._tip_mode = environments.checked_mode(render_mode), bool(tip_mode)
+        super().__init__(tip_mode, seconds, render_mode)
         self._names = ("slew", "lift", "reach") if tip_mode else ("slew", "lift", "reach", "telescope")
-        self.action_space, self.observation_space = environments.levers(len(self._names)), environments.observed(19)
-        self._most, self._actions = environments.actions_in(seconds), 0
-        site = load_site(as_path(stand), as_path(terrain), seed=site_seed, generated_trees=30)
+        self.action_space, self.observation_space = (
+            environments.levers(len(self._names)),
+            environments.observed(_OBSERVED),
+        )
+        site = load_site(as_path(stand), as_path(terrain), seed=site_seed, generated_trees=_TREES)
         self._harvest = harvest = HarvestSetup.load(site, as_path(machine), site_seed).build(announce)
         self._machine, self._senses = harvest.harvester, Senses(harvest.harvester, harvest.forest)
         for _ in range(_SETTLING):
             harvest.step(self._controls(np.zeros(len(self._names))))
-        for index in harvest.forest.standing_near(
-            *self._machine.pillar.position[:2], 3 * self._machine.build.full_reach
-        ):
+        pillar, reach = self._machine.pillar.position, self._machine.build.full_reach
+        for index in harvest.forest.standing_near(pillar.x, pillar.y, _TOUCHABLE * reach):
             harvest.engine.store.build_now(harvest.forest.trees[index].body)  # A saved state cannot undo that.
         self._start = WorldState(harvest.engine, Handles({}, []))
         self._drives = self._machine.saved_drives()

@@ -4,14 +4,14 @@ import os
 from collections.abc import Mapping
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import gymnasium
 import numpy as np
 from gymnasium.vector import AsyncVectorEnv
 
 from worksite.errors import InputError
-from worksite.forestry.cab.senses import STEPS_PER_ACTION
+from worksite.forestry.cab.senses import STEPS_PER_ACTION, Numbers
 from worksite.forestry.harvest import DT
 from worksite.geometry import checks
 
@@ -20,6 +20,7 @@ METADATA = {"render_modes": ["rgb_array"], "render_fps": round(1 / ACTION_TIME)}
 _BOUND = 1e4  # for every observed number
 
 File = str | os.PathLike[str] | None
+Seen = TypeVar("Seen")
 
 
 def as_path(file: File) -> Path | None:
@@ -38,14 +39,16 @@ def levers(count: int) -> gymnasium.Space[Any]:
     return gymnasium.spaces.Box(-1.0, 1.0, (count,), np.float32)
 
 
-def actions_in(seconds: float) -> int:
-    return max(round(checks.positive("seconds", seconds) / ACTION_TIME), 1)
+class MachineEnv(gymnasium.Env[Seen, Numbers]):
+    """It counts the actions of an episode."""
 
+    metadata = METADATA
 
-def checked_mode(render_mode: str | None) -> str | None:
-    if render_mode not in (None, "rgb_array"):
-        raise InputError(f"render_mode must be None or 'rgb_array', not {render_mode!r}")
-    return render_mode
+    def __init__(self, tip_mode: bool, seconds: float, render_mode: str | None) -> None:
+        if render_mode not in (None, "rgb_array"):
+            raise InputError(f"render_mode must be None or 'rgb_array', not {render_mode!r}")
+        self.render_mode, self._tip_mode = render_mode, bool(tip_mode)
+        self._most, self._actions = max(round(checks.positive("seconds", seconds) / ACTION_TIME), 1), 0
 
 
 def in_processes(name: str, num_envs: int, **options: Any) -> AsyncVectorEnv:

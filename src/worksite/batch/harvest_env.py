@@ -4,8 +4,6 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-import gymnasium
-
 from worksite.app.harvest_setup import HarvestSetup
 from worksite.batch import environments
 from worksite.batch.environments import File, as_path
@@ -27,15 +25,13 @@ from worksite.kernel import announce
 from worksite.timber.price_files import load_prices
 
 _SHORTEST_LOG = 2.5  # m
-_FELLED, _WRONG_TREE, _WRECKED = 0.1, -1.0, -10.0
+_FELLED, _WRONG_TREE, _WRECKED = 0.1, -1.0, -10.0  # rewards, beside 1 for each m³
 _SEEDS = 2**31
 
 many = partial(environments.in_processes, "Harvest-v0")
 
 
-class HarvestEnv(gymnasium.Env[Observation, Numbers]):
-    metadata = environments.METADATA
-
+class HarvestEnv(environments.MachineEnv[Observation]):
     def __init__(
         self,
         stand: File = None,
@@ -47,13 +43,12 @@ class HarvestEnv(gymnasium.Env[Observation, Numbers]):
         seconds: float = 600.0,
         render_mode: str | None = None,
     ) -> None:
-        self.render_mode, self._tip_mode = environments.checked_mode(render_mode), bool(tip_mode)
+        super().__init__(tip_mode, seconds, render_mode)
         self.action_space = environments.levers(len(LEVERS) + len(SWITCHES))
         self.observation_space = environments.named(SHAPES)
         self._site = partial(load_site, as_path(stand), as_path(terrain), generated_trees=generated_trees)
         price_list = None if prices is None else load_prices(as_path(prices))
         self._setup = HarvestSetup.load(self._site(seed=0), as_path(machine), 0, price_list)
-        self._most = environments.actions_in(seconds)
         self._begin(0)
 
     def reset(

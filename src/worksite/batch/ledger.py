@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from worksite.batch.plan import Order
-from worksite.batch.worker import Row
+from worksite.batch.tasks import Row
 from worksite.errors import InputError
 from worksite.files.atomic import check_replaceable, write_files
 from worksite.files.cells import as_text

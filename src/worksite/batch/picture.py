@@ -22,7 +22,12 @@ WIDTH, HEIGHT = 480, 320
 _FOCAL, _NEAR = 380.0, 1.0  # pixels; m
 _EYE, _FOCUS = np.array([-11.0, -9.0, 7.5]), np.array([2.0, 0.0, 1.0])  # m from the pillar, as the machine faces
 _SIGHT, _PATCH = 40.0, 4.0  # m
-_SIDES = 8
+_SIDES = 8  # of a round shape
+_AMBIENT = 0.7  # of a colour, where the sun grazes it
+_TARGET_RADIUS = 0.3  # m
+_LEAST_STEM, _LEAST_CROWN = 1.0, 0.1  # m long
+_STEM_TAPER = 0.8  # of its radius, that is left at the crown
+_NO_AREA = 1e-12  # m²
 _SUN = np.array([0.4, -0.45, 0.8])
 _SKY, _GROUND, _PAINT = (196, 216, 232), (0.5, 0.56, 0.33), (0.25, 0.5, 0.25)
 _BARK, _WOOD, _CROWN, _TARGET = (0.42, 0.3, 0.2), (0.75, 0.58, 0.36), (0.16, 0.36, 0.2), (0.9, 0.1, 0.35)
@@ -39,7 +44,7 @@ def picture_of(harvest: Harvest, target: Vec3 | None = None) -> Picture:
     axes = np.array([each / np.linalg.norm(each) for each in (right, np.cross(forward, right), forward)])
     things = [*_machine(harvest), *_timber(harvest, middle, eye)]
     if target is not None:
-        things.append((_corners(Sphere(0.3)) + np.array(target), _TARGET))
+        things.append((_corners(Sphere(_TARGET_RADIUS)) + np.array(target), _TARGET))
     image = Image.new("RGB", (WIDTH, HEIGHT), _SKY)
     for layer in ([_ground(harvest, middle)], things):
         _paint(ImageDraw.Draw(image), layer, eye, axes)
@@ -50,7 +55,7 @@ def _paint(canvas: ImageDraw.ImageDraw, faces: list[Faces], eye: Array, axes: Ar
     corners = np.concatenate([triangles for triangles, _ in faces])
     colours = np.repeat([colour[:3] for _, colour in faces], [len(triangles) for triangles, _ in faces], axis=0)
     normals = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
-    light = 0.7 + 0.3 * normals @ _SUN / np.maximum(np.linalg.norm(normals, axis=1), 1e-12)
+    light = _AMBIENT + (1 - _AMBIENT) * normals @ _SUN / np.maximum(np.linalg.norm(normals, axis=1), _NO_AREA)
     view = (corners - eye) @ axes.T
     seen = np.flatnonzero((view[:, :, 2].min(axis=1) > _NEAR) & (np.sum(normals * (eye - corners[:, 0]), axis=1) > 0))
     seen = seen[np.argsort(-view[seen, :, 2].mean(axis=1), kind="stable")]
@@ -91,8 +96,9 @@ def _timber(harvest: Harvest, middle: Array, eye: Array) -> Iterator[Faces]:
     shown = [tree for tree in standing if np.hypot(*(eye - tree.base)[:2]) > _IN_THE_WAY]
     for tree in shown + [tree for tree in forest.sawn if tree.stage is Stage.FELLED]:
         form, body = tree.form, bodies[tree.body]
-        crown = min(max(form.crown_base, tree.butt + 1), form.height - 0.1)
-        yield _placed(_rod(tree.butt, crown, form.taper.diameter(tree.butt + 0.5) / 2, 0.8), body), _BARK
+        crown = min(max(form.crown_base, tree.butt + _LEAST_STEM), form.height - _LEAST_CROWN)
+        radius = form.taper.diameter(tree.butt + _LEAST_STEM / 2) / 2
+        yield _placed(_rod(tree.butt, crown, radius, _STEM_TAPER), body), _BARK
         yield _placed(_rod(crown, form.height, form.crown_radius, 0.0), body), _CROWN
     for log in forest.logs:
         radius = log.tree.form.taper.diameter(log.start + log.length / 2) / 2

@@ -10,18 +10,25 @@ from typing import Any
 from worksite.app.harvest import AutomaticHarvest
 from worksite.batch.parcels import Parcel
 from worksite.batch.plan import AUTOMATIC, Order
+from worksite.batch.tasks import Row, failed
+from worksite.collision.broad_phase import find_contacts
+from worksite.dynamics.step import solve_problem
 from worksite.errors import InputError, WorksiteError
 from worksite.files.imports import user_class
 from worksite.forestry.cab.own_operator import source_of
+from worksite.forestry.harvester.drives import work_drives
 from worksite.forestry.operator.manner import Manner
 from worksite.forestry.results import HarvestResult
 from worksite.forestry.site import load_site
 from worksite.timber.price_files import load_prices
 
-Row = dict[str, Any]
-
 _FAILURES = {"tipped": "The machine tipped over", "stuck": "The machine got stuck", "diverged": "The run diverged"}
 _WARM_UP = 40.0  # s, in which a tree is felled
+
+
+def lacks_kernels() -> bool:
+    """Judged by those that take longest to compile."""
+    return find_contacts.needs_compiling or solve_problem.needs_compiling or work_drives.needs_compiling
 
 
 def warm_up() -> None:
@@ -44,11 +51,6 @@ def carry_out(order: Order, parcels: Mapping[str, Parcel]) -> Row:
     timed_out = result.ended == "finished" and result.simulated_s >= order.seconds
     outcome = {"status": "failed" if reason else "ok", "reason": reason, "ended": "time" if timed_out else result.ended}
     return outcome | dict(result.scores) | {"state_hash": result.state_hash, "wall_s": round(result.wall_s, 3)}
-
-
-def failed(reason: str) -> Row:
-    """Of a run that did not come to an end, and so is tried again when the sweep is."""
-    return {"status": "failed", "reason": reason, "ended": "error"}
 
 
 def _harvest(order: Order, paths: Mapping[str, Path | None]) -> HarvestResult:
