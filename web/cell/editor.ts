@@ -13,6 +13,8 @@ const DEGREE = Math.PI / 180;
 const UNITS = [0.001, 0.001, 0.001, DEGREE, DEGREE, DEGREE];
 const STEPS: [string, number, number][] = [["10 mm, 5°", 10, 5], ["1 mm, 1°", 1, 1], ["50 mm, 15°", 50, 15]];
 
+const LARGEST = 1e6; // m or rad
+
 function choice(label: string, options: string[]): HTMLSelectElement {
   const select = el<HTMLSelectElement>("select", ...options.map((option) => el("option", option)));
   return Object.assign(select, { ariaLabel: label });
@@ -114,7 +116,9 @@ export class Editor {
 
   private put(axis: number, value: number): void {
     const item = this.item.selectedIndex, placing = this.status.placings[item].with(axis, value);
-    if (Math.abs(value) < 1e6) this.link.input({ put: { item, position: placing.slice(0, 3), rpy: placing.slice(3) } });
+    if (Math.abs(value) < LARGEST) {
+      this.link.input({ put: { item, position: placing.slice(0, 3), rpy: placing.slice(3) } });
+    }
   }
 
   private jog(axis: number, sign: number): void {

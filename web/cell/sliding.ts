@@ -4,7 +4,6 @@ import * as THREE from "three";
 import type { Link } from "../core/link.ts";
 import type { Solids } from "../core/solids.ts";
 import type { View } from "../core/view.ts";
-import { rayAt } from "../scene/dragging.ts";
 import type { EditScene, EditStatus } from "./types.ts";
 
 const SLACK = 5; // pixels that a click may move
@@ -22,7 +21,7 @@ export class Sliding {
     choose: (item: number) => void,
   ) {
     view.canvas.addEventListener("pointerdown", (press) => {
-      const hit = link.driving && press.button === 0 && !press.shiftKey && solids.pick(rayAt(press, view));
+      const hit = link.takes(press) && solids.pick(view.rayAt(press));
       const item = hit ? items.findIndex(({ things }) => things.includes(hit.actor.thing.id)) : -1;
       if (!hit || item < 0) return;
       press.preventDefault();
@@ -41,7 +40,7 @@ export class Sliding {
     if (press && Math.hypot(event.clientX - press.clientX, event.clientY - press.clientY) < SLACK) return;
     this.held.press = null;
     const level = new THREE.Plane(new THREE.Vector3(0, 0, 1), -from.z);
-    const by = rayAt(event, this.view).ray.intersectPlane(level, new THREE.Vector3())?.sub(from);
+    const by = this.view.rayAt(event).ray.intersectPlane(level, new THREE.Vector3())?.sub(from);
     if (!by || by.length() > FURTHEST) return;
     const position = [x + Math.round(1000 * by.x) / 1000, y + Math.round(1000 * by.y) / 1000, z];
     this.link.input({ put: { item, position, rpy } });

@@ -4,6 +4,9 @@ import { Vector3 } from "three";
 import { button, el } from "./dom.ts";
 import type { Page } from "./presentation.ts";
 
+const TARGET = 50; // times the near plane's distance
+const KEPT = 60_000; // ms for which the browser has to save the file
+
 export function drawingButton({ view, stage, frame }: Page): HTMLButtonElement {
   const made = button("Drawing", save, "Save this view as a line drawing (SVG)");
   made.id = "drawing";
@@ -11,7 +14,7 @@ export function drawingButton({ view, stage, frame }: Page): HTMLButtonElement {
 
   function query(): URLSearchParams {
     const { camera } = view, eye = camera.getWorldPosition(new Vector3());
-    const target = camera.getWorldDirection(new Vector3()).multiplyScalar(50 * camera.near).add(eye);
+    const target = camera.getWorldDirection(new Vector3()).multiplyScalar(TARGET * camera.near).add(eye);
     const values = { eye: eye.toArray(), target: target.toArray(), time: stage.time };
     const lens = { fov: camera.fov, aspect: camera.aspect, near: camera.near };
     const asked = new URLSearchParams({ token: new URLSearchParams(location.search).get("token") ?? "" });
@@ -26,7 +29,7 @@ export function drawingButton({ view, stage, frame }: Page): HTMLButtonElement {
       if (!response.ok) return frame.say(await response.text());
       const href = URL.createObjectURL(await response.blob());
       Object.assign(el("a"), { href, download: "drawing.svg" }).click();
-      setTimeout(() => URL.revokeObjectURL(href), 60_000);
+      setTimeout(() => URL.revokeObjectURL(href), KEPT);
     } catch {
       frame.say("No drawing could be made, because the simulator does not answer.");
     } finally {

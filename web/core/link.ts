@@ -7,6 +7,9 @@ const DELAY = 0.025; // s behind the newest frame, so that there are two to blen
 const MOST_BEHIND = 0.12; // s
 const MOST_WAITING = 12; // frames; a hidden page draws none
 const RETRY = 700; // ms
+const CATCHING_UP = 4; // 1/s
+/** ms between repeats of whatever is held. The server lets go if it hears nothing for a second. */
+export const HEARTBEAT = 200;
 
 export type Command = "sit" | "pause" | "play" | "restart" | "finish";
 
@@ -42,6 +45,11 @@ export class Link {
     return this.connected && this.state.driving;
   }
 
+  /** Whether a press is meant for the scene. The right button and Shift are the camera's. */
+  takes({ button, shiftKey }: PointerEvent): boolean {
+    return this.driving && button === 0 && !shiftKey;
+  }
+
   input(data: object): void {
     if (this.driving) this.send({ type: "input", data });
   }
@@ -62,7 +70,7 @@ export class Link {
 
   advance(seconds: number): void {
     const stage = this.stage, newest = stage.newestTime, free = stage.time + seconds;
-    const steered = free + (newest - DELAY - free) * Math.min(4 * seconds, 1);
+    const steered = free + (newest - DELAY - free) * Math.min(CATCHING_UP * seconds, 1);
     const time = this.state.paused ? newest : Math.max(steered, newest - MOST_BEHIND, stage.time);
     stage.advanceTo(Math.min(time, newest));
   }

@@ -4,6 +4,8 @@ import { type Camera, MathUtils, Vector3 } from "three";
 
 const TURN = 0.005; // rad for each pixel
 const STEEPEST = 1.55; // rad
+const NEAREST = 1 / 30, FURTHEST = 12; // times the first distance
+const LINE = 30, MOST_SCROLL = 150, ZOOM_SCROLL = 900; // pixels: in a line, in one event, and for zooming e times
 
 export class Orbit {
   readonly shift = new Vector3();
@@ -19,7 +21,7 @@ export class Orbit {
   reset(): void {
     Object.assign(this, this.home);
     this.shift.set(0, 0, 0);
-    this.range = [this.distance / 30, this.distance * 12];
+    this.range = [this.distance * NEAREST, this.distance * FURTHEST];
   }
 
   turn(right: number, down: number): void {
@@ -68,6 +70,7 @@ export function followMouse(canvas: HTMLElement, gestures: Gestures): void {
   canvas.addEventListener("dblclick", () => gestures.reset());
   canvas.addEventListener("wheel", (event) => {
     event.preventDefault();
-    gestures.zoom(Math.exp(MathUtils.clamp(event.deltaY * (event.deltaMode ? 30 : 1), -150, 150) / 900));
+    const scrolled = MathUtils.clamp(event.deltaY * (event.deltaMode ? LINE : 1), -MOST_SCROLL, MOST_SCROLL);
+    gestures.zoom(Math.exp(scrolled / ZOOM_SCROLL));
   }, { passive: false });
 }

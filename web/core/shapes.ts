@@ -7,6 +7,16 @@ const SEGMENTS = 40;
 const CREASE = Math.cos(0.6); // Faces that meet more sharply keep their edge.
 const PLANE_SIDE = 4000; // m
 const MOST_CELLS = 700; // across a height field that is drawn whole
+const MOST_NEIGHBOURS = 200; // faces round a vertex, beyond which it is not smoothed
+
+/** From each attribute's numbers, vertex by vertex. `position` must be among them. */
+export function geometryFrom(columns: Record<string, number[]>, corners: number[] | null = null): THREE.BufferGeometry {
+  const geometry = new THREE.BufferGeometry().setIndex(corners), count = columns.position.length / 3;
+  for (const [name, values] of Object.entries(columns)) {
+    geometry.setAttribute(name, new THREE.Float32BufferAttribute(values, values.length / count));
+  }
+  return geometry;
+}
 
 export class HeightField {
   readonly heights: Float32Array;
@@ -66,7 +76,7 @@ function creased(points: ArrayLike<number>, corners: ArrayLike<number>): THREE.B
   for (let corner = 0; corner < corners.length; corner++) {
     const own = faces[Math.floor(corner / 3)], neighbours = round[corners[corner]];
     sum.copy(own).multiplyScalar(1e-20);
-    for (const face of neighbours.length > 200 ? [] : neighbours) {
+    for (const face of neighbours.length > MOST_NEIGHBOURS ? [] : neighbours) {
       if (own.dot(faces[face]) > CREASE) sum.addScaledVector(faces[face], areas[face]);
     }
     sum.normalize().toArray(normals, 3 * corner);

@@ -7,7 +7,9 @@ THREE.Object3D.DEFAULT_UP.set(0, 0, 1);
 
 const SLOW_FRAME = 1 / 28, QUICK_FRAME = 1 / 55; // s
 const SETTLING = 1.5; // s between changes of resolution
-const LEAST_SCALE = 0.5;
+const LEAST_SCALE = 0.5, COARSER = 0.8, FINER = 1.1; // of the resolution, and its steps
+const MOST_PIXELS = 1.5; // across each of the page's, in high detail
+const SHADOW_MAP = 2048; // texels across
 
 function drawsInSoftware(): boolean {
   const gl = document.createElement("canvas").getContext("webgl2");
@@ -37,7 +39,7 @@ export class View {
     this.renderer.toneMapping = THREE.ACESFilmicToneMapping;
     this.renderer.toneMappingExposure = 1.05;
     this.renderer.shadowMap.enabled = this.sun.castShadow = this.detailed;
-    this.sun.shadow.mapSize.set(2048, 2048);
+    this.sun.shadow.mapSize.set(SHADOW_MAP, SHADOW_MAP);
     this.sun.shadow.radius = 2;
     this.scene.add(this.sun, this.sun.target);
     document.body.prepend(this.canvas);
@@ -47,6 +49,13 @@ export class View {
 
   get canvas(): HTMLCanvasElement {
     return this.renderer.domElement;
+  }
+
+  /** From the camera through the pointer. */
+  rayAt({ clientX, clientY }: PointerEvent): THREE.Raycaster {
+    const ray = new THREE.Raycaster();
+    ray.setFromCamera(new THREE.Vector2(2 * clientX / innerWidth - 1, 1 - 2 * clientY / innerHeight), this.camera);
+    return ray;
   }
 
   /** `shift` moves the picture right and up, by these shares of its size, clear of the panels that cover it. */
@@ -89,7 +98,7 @@ export class View {
   private adapt(seconds: number): void {
     this.frames++;
     if ((this.spent += seconds) < SETTLING) return;
-    const mean = this.spent / this.frames, change = mean > SLOW_FRAME ? 0.8 : mean < QUICK_FRAME ? 1.1 : 1;
+    const mean = this.spent / this.frames, change = mean > SLOW_FRAME ? COARSER : mean < QUICK_FRAME ? FINER : 1;
     const scale = THREE.MathUtils.clamp(this.scale * change, LEAST_SCALE, 1);
     this.spent = this.frames = 0;
     if (scale === this.scale) return;
@@ -98,7 +107,7 @@ export class View {
   }
 
   private resize(): void {
-    this.renderer.setPixelRatio(Math.min(devicePixelRatio, this.detailed ? 1.5 : 1) * this.scale);
+    this.renderer.setPixelRatio(Math.min(devicePixelRatio, this.detailed ? MOST_PIXELS : 1) * this.scale);
     this.renderer.setSize(innerWidth, innerHeight);
     this.camera.aspect = innerWidth / innerHeight;
     this.camera.updateProjectionMatrix();

@@ -6,7 +6,10 @@ import type { Sound } from "./sound.ts";
 import { lookOf, type Status } from "./types.ts";
 
 const LEAST_SPEED = 1.2, FASTEST = 25; // m/s
-const KNIFE_JOLT = 0.35;
+const KNIFE_JOLT = 0.35; // of the motors' strength
+const LOOK_EVERY = 0.05; // s
+const STRUCK = 0.5, REMEMBERED = 0.9; // of its speed: what is left after a blow at most, and after each look at least
+const LOUDEST = 1.6; // m²/s, of speed times diameter
 const CROWN = 0.6; // of a tree's height, where it strikes
 
 export class Impacts implements Scenery {
@@ -23,16 +26,16 @@ export class Impacts implements Scenery {
 
   move(actor: Actor): void {
     const look = lookOf(actor), { time } = this.stage, last = this.falls.get(actor);
-    if (!look || look.kind === "branch" || (last && Math.abs(time - last.time) < 0.05)) return;
+    if (!look || look.kind === "branch" || (last && Math.abs(time - last.time) < LOOK_EVERY)) return;
     const height = actor.point(0, 0, look.kind === "tree" ? CROWN * look.height : 0).z;
     const speed = last && time > last.time ? (last.height - height) / (time - last.time) : 0;
-    const struck = last && last.speed > LEAST_SPEED && last.speed < FASTEST && speed < 0.5 * last.speed;
+    const struck = last && last.speed > LEAST_SPEED && last.speed < FASTEST && speed < STRUCK * last.speed;
     if (struck) {
-      const strength = Math.min(last.speed * look.dbh / 1.6, 1);
+      const strength = Math.min(last.speed * look.dbh / LOUDEST, 1);
       this.sound.impact(strength, look.kind === "tree");
       this.rumble.jolt(strength);
     }
-    this.falls.set(actor, { time, height, speed: struck ? 0 : Math.max(speed, 0.9 * (last?.speed ?? 0)) });
+    this.falls.set(actor, { time, height, speed: struck ? 0 : Math.max(speed, REMEMBERED * (last?.speed ?? 0)) });
   }
 
   remove(actor: Actor): void {

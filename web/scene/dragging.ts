@@ -1,18 +1,10 @@
 /** Pulling a body with the mouse. The pointer moves in the plane that faces the camera. */
 
 import * as THREE from "three";
-import type { Link } from "../core/link.ts";
+import { HEARTBEAT, type Link } from "../core/link.ts";
 import type { Solids } from "../core/solids.ts";
 import type { Actor } from "../core/stage.ts";
 import type { View } from "../core/view.ts";
-
-const HEARTBEAT = 200; // ms: the server lets go if it hears nothing for a second
-
-export function rayAt({ clientX, clientY }: PointerEvent, view: View): THREE.Raycaster {
-  const ray = new THREE.Raycaster();
-  ray.setFromCamera(new THREE.Vector2(2 * clientX / innerWidth - 1, 1 - 2 * clientY / innerHeight), view.camera);
-  return ray;
-}
 
 export class Dragging {
   private held: { actor: Actor; anchor: THREE.Vector3; plane: THREE.Plane } | null = null;
@@ -25,7 +17,7 @@ export class Dragging {
   constructor(private readonly view: View, private readonly link: Link, solids: Solids) {
     view.scene.add(Object.assign(this.line, { frustumCulled: false, renderOrder: 2 }));
     view.canvas.addEventListener("pointerdown", (event) => {
-      const hit = link.driving && event.button === 0 && !event.shiftKey && solids.pick(rayAt(event, view));
+      const hit = link.takes(event) && solids.pick(view.rayAt(event));
       if (!hit || hit.actor.thing.static) return;
       event.preventDefault();
       view.canvas.setPointerCapture(event.pointerId);
@@ -35,7 +27,7 @@ export class Dragging {
       this.target.copy(point);
     });
     view.canvas.addEventListener("pointermove", (event) => {
-      if (this.held && rayAt(event, view).ray.intersectPlane(this.held.plane, this.target)) this.send();
+      if (this.held && view.rayAt(event).ray.intersectPlane(this.held.plane, this.target)) this.send();
     });
     view.canvas.addEventListener("lostpointercapture", () => this.letGo());
     addEventListener("blur", () => this.letGo());

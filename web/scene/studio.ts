@@ -18,6 +18,16 @@ import type { WorldScene, WorldStatus } from "./types.ts";
 const BACKGROUND = 0xdfe5ea;
 const TOWARDS_SUN = new THREE.Vector3(0.45, -0.35, 0.82).normalize();
 
+const FOV = 40; // degrees
+const SIDE_PANEL = 130; // pixels by which the picture moves clear of it
+const FRAMING = 3.9, SHADOWED = 1.8; // times the scene's radius: to the camera, and to the shadows' edge
+
+function handsHint(scene: WorldScene): string {
+  if ("items" in scene) return "Drag an object to slide it.";
+  if (scene.touch?.mouse) return "Press on a surface to touch it, with Ctrl to grab; scroll meanwhile to press harder.";
+  return "Drag a body to pull it.";
+}
+
 export class Studio implements Presentation {
   private readonly solids = new Solids(
     (thing) => thing.parts,
@@ -48,14 +58,7 @@ export class Studio implements Presentation {
     this.sliders = new Sliders(scene, hands);
     this.overlays = new Overlays(page, this.solids);
     if (link && !this.editor) frame.tools.append(this.time);
-    const dragging = this.editor
-      ? " Drag an object to slide it."
-      : scene.touch?.mouse
-      ? " Press on a surface to touch it, with Ctrl to grab; scroll meanwhile to press harder."
-      : hands
-      ? " Drag a body to pull it."
-      : "";
-    const help = `Drag to turn, right-drag to pan, scroll to zoom.${dragging}`;
+    const help = `Drag to turn, right-drag to pan, scroll to zoom.${hands ? ` ${handsHint(scene)}` : ""}`;
     document.body.append(this.captionBox);
     document.body.append(el("aside.panel#side", this.overlays.element, this.sliders.element, el("p.quiet", help)));
     if (hands && scene.avatars?.length) {
@@ -86,9 +89,9 @@ export class Studio implements Presentation {
       extent = orbit.distance + bounds.radius;
     camera.position.copy(focus).addScaledVector(orbit.direction(), orbit.distance);
     camera.lookAt(focus);
-    view.setLens(40, orbit.distance / 50, 12 * extent, [this.editor ? 0 : 130 / innerWidth, 0]);
+    view.setLens(FOV, orbit.distance / 50, 12 * extent, [this.editor ? 0 : SIDE_PANEL / innerWidth, 0]);
     Object.assign(view.scene.fog ??= new THREE.Fog(BACKGROUND), { near: 1.5 * extent, far: 6 * extent });
-    view.aimSun(TOWARDS_SUN, bounds.center, 1.8 * bounds.radius);
+    view.aimSun(TOWARDS_SUN, bounds.center, SHADOWED * bounds.radius);
     this.lamp.position.copy(orbit.direction(0.4));
     setText(this.time, `${clock(stage.time)}.${Math.floor(10 * stage.time % 10)}`);
     this.dragging?.update();
@@ -104,6 +107,6 @@ export class Studio implements Presentation {
     const box = this.solids.bounds();
     if (box.isEmpty()) this.bounds.set(new THREE.Vector3(), 2);
     else box.getBoundingSphere(this.bounds);
-    return new Orbit({ bearing: this.stylus ? -Math.PI / 2 : -0.9, rise: 0.4, distance: 3.9 * this.bounds.radius });
+    return new Orbit({ bearing: this.stylus ? -Math.PI / 2 : -0.9, rise: 0.4, distance: FRAMING * this.bounds.radius });
   }
 }

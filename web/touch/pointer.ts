@@ -1,12 +1,10 @@
 /** The mouse as a device. It hovers over what it points at, and a press pushes on in the direction of view. */
 
 import * as THREE from "three";
-import type { Link } from "../core/link.ts";
+import { HEARTBEAT, type Link } from "../core/link.ts";
 import type { Solids } from "../core/solids.ts";
 import type { View } from "../core/view.ts";
-import { rayAt } from "../scene/dragging.ts";
 
-const HEARTBEAT = 200; // ms: the server lets go if it hears nothing for a second
 const HOVER = 0.002, PRESS = 0.002; // of the camera's distance: above the surface, and into it for each notch
 const SETTLE = 60; // ms for the proxy to come to where it is pressed
 
@@ -17,7 +15,7 @@ export class Pointer {
   constructor(private readonly view: View, private readonly link: Link, solids: Solids, radius: number) {
     const { canvas } = view;
     const hover = (event: PointerEvent) => {
-      const { ray } = rayAt(event, view), hit = solids.pick(rayAt(event, view));
+      const caster = view.rayAt(event), { ray } = caster, hit = solids.pick(caster);
       const distance = hit && hit.point.distanceTo(ray.origin);
       if (distance) ray.at(distance * (1 - HOVER) - 2 * radius, this.position);
       this.send();
@@ -25,7 +23,7 @@ export class Pointer {
     };
     canvas.addEventListener("pointermove", (event) => this.held ? this.press(event) : hover(event));
     canvas.addEventListener("pointerdown", (event) => {
-      const distance = link.driving && event.button === 0 && !event.shiftKey && hover(event);
+      const distance = link.takes(event) && hover(event);
       if (!distance) return;
       event.preventDefault();
       canvas.setPointerCapture(event.pointerId);
@@ -55,7 +53,7 @@ export class Pointer {
   private press(event: PointerEvent): void {
     this.held!.last = event;
     if (!this.held!.pressing) return;
-    rayAt(event, this.view).ray.at(this.held!.distance, this.position);
+    this.view.rayAt(event).ray.at(this.held!.distance, this.position);
     this.send();
   }
 

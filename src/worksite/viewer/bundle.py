@@ -1,7 +1,6 @@
 """Bundles web/ into one script. The build hook runs this file on its own, so it imports nothing of ours."""
 
 import os
-import shutil
 import subprocess
 from importlib import metadata
 from pathlib import Path
@@ -9,6 +8,7 @@ from pathlib import Path
 STATIC = Path(__file__).resolve().parent / "static"
 SOURCES = Path(__file__).resolve().parents[3] / "web"  # exists only in a clone
 SCRIPT, STYLE = STATIC / "page.js", STATIC / "page.css"
+_STYLED = ("core", "forestry", "scene", "cell")  # the folders that have a style sheet, in the order of the cascade
 
 
 def is_stale() -> bool:
@@ -36,5 +36,5 @@ def bundle() -> None:
     done = subprocess.run(command, cwd=SOURCES, env=settings, capture_output=True, encoding="utf-8", errors="replace")
     if done.returncode:
         raise RuntimeError(f"The page could not be bundled. That needs the npm registry, for three.js.\n{done.stderr}")
-    shutil.copyfile(SOURCES / "style.css", STYLE)
+    STYLE.write_bytes(b"\n".join((SOURCES / part / "style.css").read_bytes() for part in _STYLED))
     draft.replace(SCRIPT)

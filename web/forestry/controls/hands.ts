@@ -1,14 +1,14 @@
 /** Reads the keys and sticks on a clock of its own, so that slow drawing does not slow the controls. */
 
-import type { Link } from "../../core/link.ts";
+import { HEARTBEAT, type Link } from "../../core/link.ts";
 import { ACTIONS, type Bindings } from "./bindings.ts";
 import { Pads } from "./pads.ts";
 
 const TICK = 15; // ms
-const HEARTBEAT = 200; // ms: the server lets go of the levers if it hears nothing for a second
 const FIRST_PUSH = 0.15, RAMP_TIME = 0.9; // A key starts gently, and takes this many seconds to go on to full.
 const KEY_PACE: Record<string, number> = { slew: 0.7, reach: 0.7, lift: 0.6, rotator: 0.6, feed: 0.6 };
-const FINE = 0.3;
+const FINE = 0.3; // of a lever's travel, while it is worked slowly
+const PRESSED = 0.5; // of its travel, for a stick or trigger that serves as a button
 const LEVERS = ACTIONS.filter((action) => action.endsWith("+")).map((action) => action.slice(0, -1));
 const BUTTONS = ACTIONS.filter((action) => !/[+-]$/.test(action) && action !== "fine");
 
@@ -83,7 +83,7 @@ export class Hands {
     const now = performance.now();
     this.pads.poll();
     for (const action of BUTTONS) {
-      const down = this.pads.value(this.bindings.pad(action, this.pads.layout)) > 0.5;
+      const down = this.pads.value(this.bindings.pad(action, this.pads.layout)) > PRESSED;
       if (down && !this.padPressed.has(action) && this.padValue(action)) this.onPress(action);
       down ? this.padPressed.add(action) : this.padPressed.delete(action);
     }

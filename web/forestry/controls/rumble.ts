@@ -1,10 +1,16 @@
 /** A gamepad's motors: a buzz for the saw and the feed, and jolts for the knives and for impacts. */
 
-import type { Status } from "../types.ts";
+import type { HeadStatus, Status } from "../types.ts";
 
 const LASTS = 120, RENEW = 50; // ms. Each effect ends by itself, so nothing shakes on after the page has stopped.
 const FADING = 150; // ms
-const FAINTEST = 0.03;
+const FAINTEST = 0.03, IDLING = 0.35, CUTTING = 0.8; // of a motor's strength
+const FEEDING = 0.06; // likewise, for each m/s
+
+function buzzOf({ through, sawing, feed_speed }: HeadStatus): number {
+  if (through > 0) return CUTTING;
+  return sawing ? IDLING : Math.min(FEEDING * Math.abs(feed_speed), 1);
+}
 
 export class Rumble {
   private strength = 0;
@@ -20,13 +26,7 @@ export class Rumble {
   /** Null while someone else drives, or the run stands still. */
   update(status: Status | null): void {
     const head = status?.head, strong = head ? this.shaking() : 0;
-    const weak = !head
-      ? 0
-      : head.through > 0
-      ? 0.8
-      : head.sawing
-      ? 0.35
-      : Math.min(0.06 * Math.abs(head.feed_speed), 1);
+    const weak = head ? buzzOf(head) : 0;
     const isOn = Math.max(strong, weak) > FAINTEST;
     if (isOn === this.isOn && !(isOn && performance.now() - this.renewedAt > RENEW)) return;
     [this.isOn, this.renewedAt] = [isOn, performance.now()];

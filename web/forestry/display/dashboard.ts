@@ -6,7 +6,10 @@ import type { HarvestScene, HeadStatus, Status } from "../types.ts";
 import { HeadPicture } from "./head_picture.ts";
 
 const LOW_MARGIN = 0.25, NO_MARGIN = 0.1; // tipping margins at which it warns, and sounds the alarm
-const HIGH_LOAD = 0.85;
+const HIGH_LOAD = 0.85; // of the crane's rating
+const SETTLING = 1; // s after the start, in which the margin means nothing
+const FEEDING = 0.05; // m/s
+const MOST_TILT = 27; // degrees that the level shows
 const WINDOW = 0.03; // m over the length, within which a log is right
 const LEVEL_SCALE = 1; // units of the picture for each degree
 
@@ -36,7 +39,7 @@ class Bar {
 
 function headState({ stem, sawing, feed_speed, opening }: HeadStatus): string {
   if (sawing) return "Sawing";
-  if (Math.abs(feed_speed) > 0.05) return "Feeding";
+  if (Math.abs(feed_speed) > FEEDING) return "Feeding";
   return stem ? stem.mass ? `Holding ${stem.mass} kg` : "Gripping" : opening > 0.5 ? "Open" : "Shut";
 }
 
@@ -93,7 +96,7 @@ export class Dashboard {
     r.logs.show(String(logs));
     r.volume.show(volume.toFixed(2));
     setText(this.captions.pace, `${clock(time)} · ${(time ? 3600 * volume / time : 0).toFixed(1)} m³ an hour`);
-    return !status.ended && time > 1 && status.margin < NO_MARGIN;
+    return !status.ended && time > SETTLING && status.margin < NO_MARGIN;
   }
 
   private showHead(head: HeadStatus, length: number): void {
@@ -118,11 +121,11 @@ export class Dashboard {
     setText(this.captions.mode, tip_mode ? "Boom-tip mode" : "Joint mode");
     r.tilt.show(radToDeg(Math.acos(Math.cos(roll) * Math.cos(pitch))).toFixed(0));
     r.speed.show(Math.abs(3.6 * speed).toFixed(1));
-    this.bubble.setAttribute("cx", String(clamp(radToDeg(roll), -27, 27) * LEVEL_SCALE));
-    this.bubble.setAttribute("cy", String(clamp(-radToDeg(pitch), -27, 27) * LEVEL_SCALE));
+    this.bubble.setAttribute("cx", String(clamp(radToDeg(roll), -MOST_TILT, MOST_TILT) * LEVEL_SCALE));
+    this.bubble.setAttribute("cy", String(clamp(-radToDeg(pitch), -MOST_TILT, MOST_TILT) * LEVEL_SCALE));
     this.bars.margin.show(margin, margin < LOW_MARGIN ? "bad" : "good");
     const danger = person === undefined ? "" : `Stop. Someone is in the danger zone, ${person} m away.`;
-    const tipping = time > 1 && margin < LOW_MARGIN ? "Risk of tipping. Bring the crane in and down." : "";
+    const tipping = time > SETTLING && margin < LOW_MARGIN ? "Risk of tipping. Bring the crane in and down." : "";
     setText(this.warning, ended === "tipped" ? "The machine has tipped over." : danger || tipping);
   }
 }

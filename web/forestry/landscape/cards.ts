@@ -1,6 +1,7 @@
 /** Foliage is made of cards: bent strips that carry the picture of a branch. */
 
-import { BufferGeometry, Float32BufferAttribute, Vector3 } from "three";
+import { type BufferGeometry, Vector3 } from "three";
+import { geometryFrom } from "../../core/shapes.ts";
 import type { Species } from "../types.ts";
 import { seeded } from "./random.ts";
 
@@ -31,11 +32,7 @@ export class Cards {
   }
 
   geometry(): BufferGeometry {
-    const geometry = new BufferGeometry().setIndex(this.corners), count = this.columns.root.length;
-    for (const [name, values] of Object.entries(this.columns)) {
-      geometry.setAttribute(name, new Float32BufferAttribute(values, values.length / count));
-    }
-    return geometry;
+    return geometryFrom(this.columns, this.corners);
   }
 }
 

@@ -2,6 +2,7 @@
 
 import * as THREE from "three";
 import { Flock } from "../../core/flock.ts";
+import { geometryFrom } from "../../core/shapes.ts";
 import { Actor } from "../../core/stage.ts";
 import type { View } from "../../core/view.ts";
 import type { Tree } from "../types.ts";
@@ -44,11 +45,7 @@ function clump(): THREE.BufferGeometry {
       color.push(...Array(3).fill(0.7 + 0.45 * up));
     }
   }
-  const geometry = new THREE.BufferGeometry(), normal = position.map((_, k) => k % 3 === 2 ? 1 : 0);
-  for (const [name, values] of Object.entries({ position, normal, uv, color })) {
-    geometry.setAttribute(name, new THREE.Float32BufferAttribute(values, name === "uv" ? 2 : 3));
-  }
-  return geometry;
+  return geometryFrom({ position, normal: position.map((_, k) => k % 3 === 2 ? 1 : 0), uv, color });
 }
 
 export class Plants {

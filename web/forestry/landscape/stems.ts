@@ -2,6 +2,7 @@
 
 import * as THREE from "three";
 import { Flock } from "../../core/flock.ts";
+import { geometryFrom } from "../../core/shapes.ts";
 import type { Species } from "../types.ts";
 import { type Patch, patched } from "./shading.ts";
 import { barkOf } from "./textures.ts";
@@ -25,11 +26,7 @@ function stemGeometry(sides: number, rings: number): THREE.BufferGeometry {
     band([[0, 0], [1, 0]], -1);
     band([[1, 1], [0, 1]], 1);
   }
-  const geometry = new THREE.BufferGeometry().setIndex(corners);
-  for (const [name, values] of Object.entries({ position, normal, uv, end })) {
-    geometry.setAttribute(name, new THREE.Float32BufferAttribute(values, values.length / end.length));
-  }
-  return geometry;
+  return geometryFrom({ position, normal, uv, end }, corners);
 }
 
 // `extra` holds the lower and upper height, the diameter at the ground, and the tree's height.
