@@ -163,6 +163,12 @@ def test_rules_that_are_not_applied_are_reported(buck):
     assert all(words in said for words in ("length distribution", "'Product 1'", "Estonian", "'German'"))
 
 
+@pytest.mark.parametrize(("codes", "reported"), [((11, 11), False), ((11, 12), True)])
+def test_stem_types_are_reported_where_they_could_matter(buck, codes, reported):
+    buck(*(product(key, more=f"<StemTypeCode>{code}</StemTypeCode>") for key, code in enumerate(codes, 1)), stem())
+    assert any("stem types" in rule for rule in buck.work.unsupported) == reported
+
+
 def test_a_stem_without_a_profile_gets_an_estimated_one(buck):
     result = buck(product(), stem(profile=(), logs=[(1, 400), (1, 400)]))
     assert result.estimated and cuts(result) == [(1, 0, 400), (1, 400, 400)]

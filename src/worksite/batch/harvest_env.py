@@ -10,7 +10,6 @@ from worksite.batch.environments import File, as_path
 from worksite.batch.picture import Picture, picture_of
 from worksite.errors import SimulationError
 from worksite.forestry.cab.senses import (
-    LEVERS,
     SHAPES,
     STEPS_PER_ACTION,
     SWITCHES,
@@ -19,6 +18,7 @@ from worksite.forestry.cab.senses import (
     Senses,
     controls_of,
 )
+from worksite.forestry.harvester.controls import LEVERS
 from worksite.forestry.lengths import LEAST_DBH
 from worksite.forestry.site import load_site
 from worksite.kernel import announce

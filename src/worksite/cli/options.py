@@ -1,11 +1,15 @@
 """Options that several commands share."""
 
+import os
 import re
-from typing import Annotated
+from pathlib import Path
+from typing import Annotated, Any
 
 import typer
 
 from worksite.errors import InputError
+
+_PRECIOUS = (".toml", ".urdf", ".xacro", ".wkt", ".wsr", ".hpr", ".pin")
 
 Columns = Annotated[
     list[str] | None,
@@ -28,6 +32,34 @@ Port = Annotated[
 ]
 NoBrowser = Annotated[bool, typer.Option("--no-browser", help="Print the page's address without opening it.")]
 LOCAL = "127.0.0.1"
+
+
+def option(metavar: str, help: str) -> Any:
+    return typer.Option(metavar=metavar, help=help)
+
+
+def _new_recording(path: Path | None) -> Path | None:
+    if path is not None and os.path.lexists(path):
+        raise InputError(f"--record: {path} exists already. Give another name, or delete it.")
+    return path
+
+
+Record = Annotated[
+    Path | None,
+    typer.Option("--record", metavar="FILE", callback=_new_recording, help="Write a recording, such as run.wsr."),
+]
+Passive = Annotated[bool, typer.Option("--passive", help="Let every joint go, rather than hold it.")]
+
+
+def check_table(csv: Path | None, *inputs: str | Path | None) -> None:
+    """That --csv can be written, and would not replace an input or a model."""
+    from worksite.files.atomic import check_writable
+
+    if csv is not None:
+        check_writable(csv)
+        is_input = any(each and os.path.exists(each) and csv.exists() and csv.samefile(each) for each in inputs)  # noqa: PTH110
+        if is_input or (csv.exists() and csv.suffix.lower() in _PRECIOUS):
+            raise InputError(f"--csv: {csv} is an input or a model, and would be lost. Give another name.")
 
 
 def parse_columns(values: list[str] | None) -> dict[str, str]:

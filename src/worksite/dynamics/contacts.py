@@ -13,7 +13,7 @@ from worksite.kernel import inner
 from worksite.model.tables import linear_part
 
 _SHEAR = 0.5  # tangential over normal stiffness
-_SURPRISE = 1.5
+_SURPRISE = 1.5  # times the overlap that their motion accounts for
 _ROCKING_TIME = 0.2  # s: damps the rolling spring, on which a balanced log would otherwise rock for long
 
 

@@ -10,6 +10,8 @@ from worksite.geometry.vectors import IDENTITY, Z_AXIS
 from worksite.model.parts import Part
 
 THINNEST = 1e-4  # m
+_HALF_BALL_CENTRE = 3 / 8  # of the radius, from its flat face
+_HALF_BALL_ACROSS, _BALL = 83 / 320, 2 / 5  # moments of inertia over m·r²
 
 
 @dataclass(frozen=True)
@@ -19,9 +21,9 @@ class Piece:
     mass: MassProperties  # at 1 kg/m³, in its own frame
 
 
-def cut_across(part: Part | None, at: float) -> tuple[Piece, Piece]:
+def cut_across(part: Part, at: float) -> tuple[Piece, Piece]:
     """The pieces below and above z = `at`."""
-    if part is None or part.children or not isinstance(part.shape, Box | Capsule | Cylinder):
+    if part.children or not isinstance(part.shape, Box | Capsule | Cylinder):
         raise InputError("Only a body made of one Box, Capsule or Cylinder can be split")
     shape = part.shape
     half = (shape.size[2] if isinstance(shape, Box) else shape.length) / 2
@@ -43,7 +45,7 @@ def _piece(part: Part, shape: Box | Capsule | Cylinder, lower: float, upper: flo
 
 
 def _half_ball(radius: float, outward: float) -> MassProperties:
-    volume, across = 2 / 3 * math.pi * radius**3, 83 / 320
+    volume, across = 2 / 3 * math.pi * radius**3, _HALF_BALL_ACROSS
     return MassProperties(
-        volume, Z_AXIS * (outward * 3 / 8 * radius), diagonal(across, across, 0.4) * (volume * radius**2)
+        volume, Z_AXIS * (outward * _HALF_BALL_CENTRE * radius), diagonal(across, across, _BALL) * (volume * radius**2)
     )

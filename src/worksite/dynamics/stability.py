@@ -112,7 +112,7 @@ def fastest_rate(state: State, of_springs: bool) -> float:
     nodes, growth = state.nodes, 1.0
     for index in range(len(nodes)):
         a, b = math.sin(_STIRRING * (index + 1)), math.cos(_STIRRING * (index + 1))
-        nodes[index].step = Vec6(a, b, 1.0 + a * b, b - 0.5, a + 0.3, 1.0)
+        nodes[index].step = Vec6(a, b, 1.0 + a * b, b - 0.5, a + b, 1.0)
     for _ in range(_POWER_ROUNDS):
         _project(state)
         for index in range(len(nodes)):

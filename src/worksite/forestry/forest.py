@@ -67,7 +67,7 @@ class Forest:
                 )
             )
         ]
-        self.positions = np.c_[stand.x, stand.y]
+        self.places = stand.x + 1j * stand.y
         self.standing = np.ones(len(stand), bool)
         self.wanted = (stand.dbh >= LEAST_DBH) & (True if stand.cut is None else stand.cut)  # to be felled
         self.pricing = Pricing(prices or load_prices(), stand)

@@ -62,7 +62,7 @@ class Harvest:
     def _lay_out(self, build: Build, seed: int) -> RoadPlan:
         """In a thinning, the trees that stand on the roads are taken too."""
         site, forest, layout = self.site, self.forest, self.site.layout
-        trees, lines = site.stand.x + 1j * site.stand.y, layout.roads
+        trees, lines = forest.places, layout.roads
         if layout.start and not lines:
             lines = ((layout.start[0], layout.start[0] + layout.start[1]),)
         if not lines:

@@ -4,6 +4,7 @@ from worksite.forestry.trees.tree import Tree
 
 LEAST_DBH = 0.08  # m: thinner trees are undergrowth
 LEAST_LOG = 0.5  # m: a shorter offcut is slash
+OVERRUN = 0.008  # m by which a log may be over its length; never under
 _LEAST_REST, _LEAST_TOP = 3.1, 0.05  # m long and m thick
 
 

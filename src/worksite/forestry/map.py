@@ -29,6 +29,23 @@ _CLOSE_UP = 2.0  # A stand this many times wider than the work is shown only in 
 _MAP_INCHES = 8.0  # the map's longer side
 _MARGINS = (1.15, 0.7, 2.5, 1.0)  # inches: left, bottom, right, top
 
+_DPI = 150
+_POINTS_PER_INCH = 72
+_SQUARENESS = 0.7  # the view's shorter side over its longer, at least
+_ROUND_STEPS = [1, 2, 5, 10]
+_TICKS, _CONTOURS = 7, 14  # at most
+_FEWEST_SAMPLES = 20
+_LEAST_SHADING = 0.25  # of the light on level ground, on either side of the median
+_LEVEL = 0.05  # m of relief that gets no contours
+_SYMBOL, _SYMBOL_GROWTH, _SYMBOL_POINTS = 0.3, 3.0, (1.5, 16)  # m, m for each of dbh, and limits: not to scale
+_SQUARE_AREA, _STUMP_SIZE = 0.7, 0.6  # of a round symbol's
+_RING_SIZE, _RING_GAP = 1.3, 5  # round a skipped tree: of its symbol, and points
+_LOG_WIDTH, _LOG_POINTS, _LOG_EDGE = 0.25, (0.6, 2.8), 1.0  # m, limits, and points
+_TRACK_WIDTH = 3.0  # m
+_FAR = 1e9  # m, to which only a diverged run throws things
+_LEGEND_AREA = 55  # points²
+_OVERVIEW, _OVERVIEW_GAP, _OVERVIEW_INK = 1.9, 0.35, 2000  # inches, and points² that its trees share
+
 _Points = NDArray[np.float64]
 
 
@@ -36,7 +53,7 @@ def draw_map(site: Site, result: HarvestResult) -> bytes:
     """A PNG image."""
     with style.context(["default", {"font.size": 9, "text.color": _INK, "axes.edgecolor": "#77756a"}]):
         image = io.BytesIO()
-        _figure(site, result).savefig(image, format="png", dpi=150)
+        _figure(site, result).savefig(image, format="png", dpi=_DPI)
     return image.getvalue()
 
 
@@ -52,7 +69,7 @@ def _figure(site: Site, result: HarvestResult) -> Figure:
     view = _frame(work) if close_up else whole
 
     figure, axes = _page(view)
-    scale = 72 * _MAP_INCHES / _span(view)  # points for a metre
+    scale = _POINTS_PER_INCH * _MAP_INCHES / _span(view)  # points for a metre
     interval = _draw_ground(axes, site, view)
     _draw_trees(axes, site, result, trees, felled, scale)
     _draw_wood(axes, result, shift, scale)
@@ -75,7 +92,7 @@ def _on_site(site: Site, points: _Points) -> _Points:
 
 def _frame(points: _Points) -> Bounds:
     low, high = points.min(axis=0) - _PAD, points.max(axis=0) + _PAD
-    size = np.maximum(high - low, max(_LEAST_VIEW, 0.7 * (high - low).max()))
+    size = np.maximum(high - low, max(_LEAST_VIEW, _SQUARENESS * (high - low).max()))
     (west, south), (east, north) = (low + high - size) / 2, (low + high + size) / 2
     return west, south, east, north
 
@@ -93,7 +110,7 @@ def _page(view: Bounds) -> tuple[Figure, Axes]:
     axes.set(xlabel="x, east (m)", ylabel="y, north (m)")
     axes.ticklabel_format(style="plain", useOffset=False)
     for axis in (axes.xaxis, axes.yaxis):
-        axis.set_major_locator(MaxNLocator(7, steps=[1, 2, 5, 10]))
+        axis.set_major_locator(MaxNLocator(_TICKS, steps=_ROUND_STEPS))
     return figure, axes
 
 
@@ -102,20 +119,20 @@ def _draw_ground(axes: Axes, site: Site, view: Bounds) -> float | None:
     west, south, east, north = view
     # About a sample for each cell: finer ones would show the cells' triangles.
     x, y = (
-        np.linspace(low, high, int(np.clip((high - low) / site.terrain.cell, 20, _GROUND_SAMPLES)))
+        np.linspace(low, high, int(np.clip((high - low) / site.terrain.cell, _FEWEST_SAMPLES, _GROUND_SAMPLES)))
         for low, high in ((west, east), (south, north))
     )
     z = site.terrain.height_at(x - site.offset[0], y[:, None] - site.offset[1]) + site.offset[2]
     north_slope, east_slope = _RELIEF * np.array(np.gradient(z, y, x))
     light = (_SUN[2] - _SUN[0] * east_slope - _SUN[1] * north_slope) / np.sqrt(1 + east_slope**2 + north_slope**2)
-    middle, spread = np.median(light), max(0.25, 3 * light.std())
+    middle, spread = np.median(light), max(_LEAST_SHADING, 3 * light.std())
     axes.imshow(
         light, _GROUND, vmin=middle - spread, vmax=middle + spread, origin="lower", interpolation="bicubic",
         extent=(west, east, south, north),
     )  # fmt: skip
-    if np.ptp(z) < 0.05:
+    if np.ptp(z) < _LEVEL:
         return None
-    levels = np.asarray(MaxNLocator(14, steps=[1, 2, 5, 10]).tick_values(z.min(), z.max()))
+    levels = np.asarray(MaxNLocator(_CONTOURS, steps=_ROUND_STEPS).tick_values(z.min(), z.max()))
     contours = axes.contour(x, y, z, levels, colors=_CONTOUR, linewidths=0.5, linestyles="solid", alpha=0.8, zorder=1)
     axes.clabel(contours, levels[::2].tolist(), fmt=lambda height: f"{round(height, 3):g}", fontsize=7, zorder=1)
     return round(float(levels[1] - levels[0]), 3)
@@ -124,37 +141,37 @@ def _draw_ground(axes: Axes, site: Site, view: Bounds) -> float | None:
 def _draw_trees(
     axes: Axes, site: Site, result: HarvestResult, trees: _Points, felled: NDArray[np.bool_], scale: float
 ) -> None:
-    size = np.clip(scale * (0.3 + 3.0 * site.stand.dbh), 1.5, 16)  # points: symbols grow with dbh, and are not to scale
+    size = np.clip(scale * (_SYMBOL + _SYMBOL_GROWTH * site.stand.dbh), *_SYMBOL_POINTS)
     species = np.array(site.stand.species)
     for kind, (colour, marker) in _TREES.items():
         if (own := (species == kind) & ~felled).any():
-            area, label = size[own] ** 2 * (0.7 if marker == "s" else 1), f"Standing {kind} ({own.sum():,})"
+            area, label = size[own] ** 2 * (_SQUARE_AREA if marker == "s" else 1), f"Standing {kind} ({own.sum():,})"
             axes.scatter(
                 trees[own, 0], trees[own, 1], s=area, c=colour, marker=marker, ec=_INK, lw=0.3, zorder=6, label=label
             )
     if felled.any():
-        area, label = (0.6 * size[felled]) ** 2, f"Stump ({felled.sum():,})"
+        area, label = (_STUMP_SIZE * size[felled]) ** 2, f"Stump ({felled.sum():,})"
         axes.scatter(
             trees[felled, 0], trees[felled, 1], s=area, c="#fff3d6", ec="#4a2f14", lw=0.9, zorder=6, label=label
         )
     if (skipped := np.isin(site.stand.row, [tree.tree for tree in result.skipped])).any():
-        area, label = (1.3 * size[skipped] + 5) ** 2, f"Skipped ({skipped.sum():,})"
+        area, label = (_RING_SIZE * size[skipped] + _RING_GAP) ** 2, f"Skipped ({skipped.sum():,})"
         axes.scatter(trees[skipped, 0], trees[skipped, 1], s=area, c="none", ec=_SKIPPED, lw=1.3, zorder=7, label=label)
 
 
 def _segments(middles: _Points, spans: _Points) -> list[_Points]:
     ends = np.stack([middles - spans / 2, middles + spans / 2], axis=1)
-    return list(ends[(np.abs(ends) < 1e9).all(axis=(1, 2))])
+    return list(ends[(np.abs(ends) < _FAR).all(axis=(1, 2))])
 
 
 def _draw_wood(axes: Axes, result: HarvestResult, shift: _Points, scale: float) -> None:
     if result.logs:
         middles = np.array([log.position[:2] for log in result.logs]) + shift
         segments = _segments(middles, np.array([np.multiply(log.direction[:2], log.length) for log in result.logs]))
-        width = float(np.clip(0.25 * scale, 0.8, 3))
-        axes.add_collection(LineCollection(segments, colors="#5a3510", linewidths=width + 0.8, zorder=4))
+        width = float(np.clip(_LOG_WIDTH * scale, *_LOG_POINTS))
+        axes.add_collection(LineCollection(segments, colors="#5a3510", linewidths=width + _LOG_EDGE, zorder=4))
         label = f"Log ({len(result.logs):,})"
-        axes.add_collection(LineCollection(segments, colors=_LOG, linewidths=width - 0.2, zorder=5, label=label))
+        axes.add_collection(LineCollection(segments, colors=_LOG, linewidths=width, zorder=5, label=label))
     slash = result.slash.reshape(-1, 6)
     if len(slash := slash[np.isfinite(slash).all(axis=1)]):
         spans = slash[:, 4:5] * np.column_stack([np.cos(slash[:, 3]), np.sin(slash[:, 3])])
@@ -165,7 +182,7 @@ def _draw_wood(axes: Axes, result: HarvestResult, shift: _Points, scale: float) 
 def _draw_track(axes: Axes, track: _Points, scale: float) -> None:
     if not len(track):
         return
-    axes.plot(*track.T, color=_TRACK, alpha=0.12, linewidth=3 * scale, solid_capstyle="round", zorder=3)  # 3 m wide
+    axes.plot(*track.T, color=_TRACK, alpha=0.12, linewidth=_TRACK_WIDTH * scale, solid_capstyle="round", zorder=3)
     axes.plot(*track.T, color=_TRACK, linewidth=1.3, zorder=5, label="Machine's track")
     axes.scatter(track[0, 0], track[0, 1], s=50, c="white", ec=_TRACK, lw=1.6, zorder=8, label="Start")
     axes.scatter(track[-1, 0], track[-1, 1], s=50, c=_TRACK, marker="D", ec="white", lw=0.8, zorder=8, label="End")
@@ -177,7 +194,7 @@ def _draw_legend(axes: Axes) -> None:
         if handle is not None:
             handle.set_alpha(1)
             if hasattr(handle, "set_sizes"):
-                handle.set_sizes([55])
+                handle.set_sizes([_LEGEND_AREA])
 
 
 def _write_heading(axes: Axes, result: HarvestResult) -> None:
@@ -192,10 +209,16 @@ def _write_heading(axes: Axes, result: HarvestResult) -> None:
 
 def _draw_overview(figure: Figure, standing: _Points, whole: Bounds, view: Bounds) -> None:
     width, height = figure.get_size_inches()
-    side = _MARGINS[2] - 0.6
-    axes = figure.add_axes((1 - (side + 0.35) / width, _MARGINS[1] / height, side / width, side / height), anchor="S")
+    side = _OVERVIEW
+    axes = figure.add_axes(
+        (1 - (side + _OVERVIEW_GAP) / width, _MARGINS[1] / height, side / width, side / height), anchor="S"
+    )
     axes.scatter(
-        standing[:, 0], standing[:, 1], s=min(2, 2000 / max(len(standing), 1)), c=_TREES[Species.SPRUCE][0], lw=0
+        standing[:, 0],
+        standing[:, 1],
+        s=min(2, _OVERVIEW_INK / max(len(standing), 1)),
+        c=_TREES[Species.SPRUCE][0],
+        lw=0,
     )
     axes.add_patch(Rectangle(view[:2], view[2] - view[0], view[3] - view[1], fill=False, ec=_INK, lw=1.2))
     axes.set(xlim=whole[0::2], ylim=whole[1::2], aspect="equal", xticks=[], yticks=[], facecolor=_GROUND(0.5))

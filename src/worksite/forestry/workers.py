@@ -7,7 +7,7 @@ import numpy as np
 import shapely
 
 from worksite.forestry.forest import Forest
-from worksite.forestry.harvester.controls import Controls
+from worksite.forestry.harvester.controls import LEVERS, Controls
 from worksite.forestry.harvester.harvester import Harvester
 from worksite.forestry.layout import Walk
 from worksite.forestry.scoring.catalogue import Scores
@@ -36,8 +36,8 @@ _NOTICED = 10.0  # m within which a worker heeds the machine and timber
 _NEAR_ENOUGH = 1.0  # m from a point of the route
 _PATIENCE = 3.0  # times as long as the straight line would take,
 _GRACE = 10.0  # and this many seconds, after which a point is given up
+_SMALLEST = 0.01  # m, of a piece of wood
 _TOUCHED = 0.05  # of a lever's travel
-_LEVERS = ("drive", "steer", "slew", "lift", "reach", "telescope", "rotator", "feed")
 
 
 class Workers:
@@ -84,7 +84,7 @@ class Workers:
         self.nearest, dt = self._nearest(), self._forest.engine.dt
         self._forest.has_person_in_danger = self.in_danger
         self._danger_for = self._danger_for + dt if self.in_danger else 0.0
-        if controls.saw or any(abs(getattr(controls, lever)) > _TOUCHED for lever in _LEVERS):
+        if controls.saw or any(abs(getattr(controls, lever)) > _TOUCHED for lever in LEVERS):
             self.nearest_at_work = min(self.nearest_at_work, self.nearest)
             self.worked_in_danger += dt * (self._danger_for > REACTION_TIME)
 
@@ -144,7 +144,7 @@ class Workers:
 
     def _stem(self, tree: Tree, start: float, length: float) -> list[Lump]:
         if (key := (tree.index, start, length)) not in self._wood:
-            rod = Cylinder(max(tree.form.taper.diameter(start) / 2, 0.01), max(length, 0.01))
+            rod = Cylinder(max(tree.form.taper.diameter(start) / 2, _SMALLEST), max(length, _SMALLEST))
             self._wood[key] = lumps_of([Part(rod, Material(), Z_AXIS * (start + length / 2))])
         return self._wood[key]
 

@@ -1,7 +1,7 @@
 """A price list: what each log is worth, and which logs may be cut. Diameters are in mm and lengths in cm."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 from enum import IntEnum
@@ -15,6 +15,7 @@ MAX_LENGTH = 15_000  # cm, of a log or a stem
 MAX_CLASSES = 200  # of diameter or length, in one product
 MAX_PRODUCTS = 5000
 SOUND_KNOTS = "the sound-knot function, so only the grades in the file count"
+_STEM_TYPES = "stem types, which the driver chooses, so the products of every type compete"
 
 
 class Cutting(IntEnum):
@@ -76,6 +77,7 @@ class Product:
     place: Place = Place.ANYWHERE
     user_id: str = ""  # the same in all its versions
     modified: datetime | None = None
+    stem_type: str = ""
     unsupported: tuple[str, ...] = ()  # its rules that are not applied
 
     @property
@@ -146,10 +148,13 @@ def _standing(product: Product, when: datetime | None) -> tuple[bool, float]:
     return is_due, product.modified.timestamp() * (1 if is_due else -1)
 
 
-def unsupported_rules(groups: Iterable[SpeciesGroup], products: Iterable[Product]) -> list[str]:
+def unsupported_rules(groups: Iterable[SpeciesGroup], products: Collection[Product]) -> list[str]:
     """A sentence for each rule that is not applied, naming what has it."""
     holders: dict[str, dict[str, None]] = {}
-    for rules, name in [(each.unsupported, each.name) for each in groups] + [(p.unsupported, p.name) for p in products]:
+    found = [(each.unsupported, each.name) for each in groups] + [(each.unsupported, each.name) for each in products]
+    types = Counter(group for group, _ in {(each.group, each.stem_type) for each in products if each.stem_type})
+    found += [((_STEM_TYPES,), each.name) for each in products if each.stem_type and types[each.group] > 1]
+    for rules, name in found:
         for rule in rules:
             holders.setdefault(rule, {})[repr(name[:60])] = None
     return [f"Not supported: {rule}. It is set for {', '.join(names)}." for rule, names in holders.items()]

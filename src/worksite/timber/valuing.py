@@ -3,14 +3,16 @@
 import math
 
 from worksite.kernel import Row, Table, entry, inner
+from worksite.timber.prices import Cutting, Place, VolumeDiameter, VolumeLength
 
 NO_CLASS = WASTE = -1
 REFUSED = -1.0  # the value of a log that a product does not take
 BUTT_ZONE = 50  # A log that starts below this is the butt log, so that sawing off a disc changes nothing.
-_SOLID, _TOP, _MID = 0, 1, 2  # as prices.VolumeDiameter
-_CLASS, _WHOLE_DM, _MID_DM = 1, 2, 3  # as prices.VolumeLength
-_BUTT_ONLY, _NOT_BUTT = 1, 2  # as prices.Place
-_MANUAL_ONLY = 1  # as prices.Cutting
+_SOLID, _TOP, _MID = map(int, (VolumeDiameter.SOLID, VolumeDiameter.TOP, VolumeDiameter.MID))
+_CLASS, _WHOLE_DM, _MID_DM = map(int, (VolumeLength.CLASS, VolumeLength.WHOLE_DM, VolumeLength.MID_DM))
+_BUTT_ONLY, _NOT_BUTT = int(Place.BUTT_ONLY), int(Place.NOT_BUTT)
+_MANUAL_ONLY = int(Cutting.MANUAL_ONLY)
+_NORWEGIAN_TAPER = 0.1  # mm for each cm of length
 _CYLINDER = math.pi / 4 * 1e-8  # m³ for each mm² of squared diameter and cm of length
 _TIE = 1e-9  # of value, within which a log now is better than waste first
 
@@ -99,8 +101,8 @@ def _price_volume(bench: Bench, rules: Rules, start: int, length: int, length_cl
     diameter = _measured(bench, start + at, rules.volume_under_bark)
     if rules.volume_diameter in (_TOP, _MID):
         return _CYLINDER * paid * (diameter // 10 * 10 if rules.volume_in_whole_cm else diameter) ** 2
-    paid = paid // 10 * 10  # The Norwegian mid diameter: the middle of the top's cm, and 1 cm of taper to a metre.
-    return _CYLINDER * paid * (diameter // 10 * 10 + 5.0 + paid / 20) ** 2
+    paid = paid // 10 * 10  # The Norwegian mid diameter: from the middle of the top's cm, by a fixed taper.
+    return _CYLINDER * paid * (diameter // 10 * 10 + 5.0 + _NORWEGIAN_TAPER * paid / 2) ** 2
 
 
 @inner

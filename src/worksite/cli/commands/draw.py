@@ -9,13 +9,10 @@ import typer
 
 from worksite.cli import console
 from worksite.cli.machine_options import PackagePaths, XacroArgs, parse_xacro_args
+from worksite.cli.options import option
 from worksite.errors import InputError
 
 _FOV = 35  # degrees
-
-
-def _option(metavar: str, help: str) -> Any:
-    return typer.Option(metavar=metavar, help=help)
 
 
 def draw(
@@ -24,27 +21,27 @@ def draw(
         list[Path] | None,
         typer.Option("--output", "-o", metavar="FILE", help=".svg, .pdf, .png, .dxf or .json. May be repeated."),
     ] = None,
-    joints: Annotated[list[str] | None, _option("NAME=VALUE,...", "In radians and metres, or such as 90deg.")] = None,
-    view: Annotated[str, _option("VIEW", "front, back, left, right, top, bottom, iso, or X,Y,Z to the eye.")] = "iso",
-    style: Annotated[str, _option("lines|shaded", "Lines alone, or over filled faces.")] = "lines",
+    joints: Annotated[list[str] | None, option("NAME=VALUE,...", "In radians and metres, or such as 90deg.")] = None,
+    view: Annotated[str, option("VIEW", "front, back, left, right, top, bottom, iso, or X,Y,Z to the eye.")] = "iso",
+    style: Annotated[str, option("lines|shaded", "Lines alone, or over filled faces.")] = "lines",
     hidden: Annotated[bool, typer.Option("--hidden", help="Dash the hidden lines.")] = False,
     labels: Annotated[bool, typer.Option("--labels", help="Name the links.")] = False,
     axes: Annotated[bool, typer.Option("--axes", help="Draw the joints' axes.")] = False,
-    ghost: Annotated[list[str] | None, _option("NAME=VALUE,...", "Another pose, in grey. May be repeated.")] = None,
+    ghost: Annotated[list[str] | None, option("NAME=VALUE,...", "Another pose, in grey. May be repeated.")] = None,
     perspective: Annotated[bool, typer.Option("--perspective", help="From far enough to see it all.")] = False,
-    eye: Annotated[str | None, _option("X,Y,Z", "In perspective, from this point.")] = None,
-    target: Annotated[str | None, _option("X,Y,Z", "The point that the eye looks at; by default the middle.")] = None,
-    fov: Annotated[float, _option("DEGREES", "The height of the field of view.")] = _FOV,
-    aspect: Annotated[float | None, _option("RATIO", "Width over height, with --eye; by default 4/3.")] = None,
-    near: Annotated[float | None, _option("METRES", "What is nearer the eye is cut away.")] = None,
+    eye: Annotated[str | None, option("X,Y,Z", "In perspective, from this point.")] = None,
+    target: Annotated[str | None, option("X,Y,Z", "The point that the eye looks at; by default the middle.")] = None,
+    fov: Annotated[float, option("DEGREES", "The height of the field of view.")] = _FOV,
+    aspect: Annotated[float | None, option("RATIO", "Width over height, with --eye; by default 4/3.")] = None,
+    near: Annotated[float | None, option("METRES", "What is nearer the eye is cut away.")] = None,
     sheet: Annotated[bool, typer.Option("--sheet", help="Three views and an isometric, to scale.")] = False,
-    paper: Annotated[str, _option("NAME", "A sheet's paper: A4 to A0, or letter.")] = "A4",
-    scale: Annotated[str | None, _option("1:N", "By default, what fits.")] = None,
-    size: Annotated[float, _option("MM", "The longer side of a picture that has no scale.")] = 160,
-    dpi: Annotated[float, _option("N", "Of a PNG.")] = 300,
-    crease: Annotated[float, _option("DEGREES", "Faces that meet more sharply get a line.")] = 30,
+    paper: Annotated[str, option("NAME", "A sheet's paper: A4 to A0, or letter.")] = "A4",
+    scale: Annotated[str | None, option("1:N", "By default, what fits.")] = None,
+    size: Annotated[float, option("MM", "The longer side of a picture that has no scale.")] = 160,
+    dpi: Annotated[float, option("N", "Of a PNG.")] = 300,
+    crease: Annotated[float, option("DEGREES", "Faces that meet more sharply get a line.")] = 30,
     clean: Annotated[bool, typer.Option(help="Mend seams and broken creases, and drop specks.")] = True,
-    time: Annotated[float | None, _option("SECONDS", "The moment of a recorded run or a scene.")] = None,
+    time: Annotated[float | None, option("SECONDS", "The moment of a recorded run or a scene.")] = None,
     stats: Annotated[bool, typer.Option("--stats", help="Print the tests made on each level.")] = False,
     package_path: PackagePaths = None,
     xacro_arg: XacroArgs = None,

@@ -7,6 +7,8 @@ import typer
 
 from worksite.cli import console
 
+_WIDTH = 96  # characters
+
 
 def exercises(
     name: Annotated[
@@ -25,5 +27,5 @@ def exercises(
         return
     for exercise in course():
         marks = "; ".join(f"{SCORES[mark.score].label.lower()}: {mark.describe()}" for mark in exercise.marks)
-        lines = (textwrap.indent(textwrap.fill(text, 96), "    ") for text in (exercise.goal, f"To pass: {marks}."))
+        lines = (textwrap.indent(textwrap.fill(text, _WIDTH), "    ") for text in (exercise.goal, f"To pass: {marks}."))
         console.output("\n".join([f"{exercise.name}: {exercise.title}", *lines]) + "\n\n")

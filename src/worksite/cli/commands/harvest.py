@@ -12,6 +12,7 @@ from worksite.cli.device_options import ForceScale, Rate, WorkspaceScale
 from worksite.cli.interrupt import CtrlC
 from worksite.cli.options import LOCAL, Columns, DbhUnit, Host, NoBrowser, Plot, Port, parse_columns
 from worksite.errors import InputError
+from worksite.forestry.endings import FAILURES
 
 if TYPE_CHECKING:
     from worksite.app.harvest import HarvestJob
@@ -22,11 +23,6 @@ if TYPE_CHECKING:
 Job = TypeVar("Job", bound="HarvestJob")
 
 _OWN_OPERATORS_TIME = 3600.0  # s, since it may never finish
-_FAILURES = {
-    "tipped": "The machine tipped over",
-    "stuck": "The machine got stuck",
-    "diverged": "The simulation diverged",
-}
 
 
 def harvest(
@@ -88,6 +84,7 @@ def harvest(
     try:
         with ctrl_c.watching(), ExitStack() as stack:
             from worksite.app.harvest_inputs import HarvestInputs
+            from worksite.cli.harvest_summary import summary
             from worksite.cli.progress import showing_progress
             from worksite.cli.run_folder import RunFolder
             from worksite.forestry.outputs import Label, write_run
@@ -112,7 +109,7 @@ def harvest(
                 )
                 beside = _automatic_result(job, result) if is_own else None
                 folder = destination.write(lambda to: write_run(to, work.site, result, work.named, label, beside))
-                console.output(_summary(result, folder, timed=not in_browser))
+                console.output(summary(result, folder, timed=not in_browser))
                 return folder
 
             def start(kind: type[Job]) -> Job:
@@ -159,7 +156,7 @@ def harvest(
                     if live.request != "restart" or ctrl_c.pressed():
                         break
                     job = start(driven)
-                live.say_farewell(_summary(result, folder, timed=False))
+                live.say_farewell(summary(result, folder, timed=False))
             else:
                 automatic = start(AutomaticHarvest)
                 with showing_progress(automatic.goal) as progress:
@@ -169,8 +166,8 @@ def harvest(
         console.say(f"Interrupted. Only {recording} was written." if recording else "Interrupted. Nothing was written.")
         raise typer.Exit(console.EXIT_INTERRUPTED) from None
 
-    if result.ended in _FAILURES:
-        console.say(f"{_FAILURES[result.ended]} after {result.simulated_s:.1f} s. The files show the work until then.")
+    if result.ended in FAILURES:
+        console.say(f"{FAILURES[result.ended]} after {result.simulated_s:.1f} s. The files show the work until then.")
         raise typer.Exit(console.EXIT_FAILED)
     if result.ended == "interrupted":
         console.say("Interrupted. The files show the work until then.")
@@ -218,26 +215,3 @@ def _automatic_result(job: "HarvestJob", result: "HarvestResult") -> "HarvestRes
     if result.felled:
         console.say("The automatic operator is doing the same work, for the report.")
     return automatic_result(job, result)
-
-
-def _summary(result: "HarvestResult", folder: Path, timed: bool) -> str:
-    from worksite.cli.progress import clock
-
-    volume = sum(log.volume for log in result.logs)
-    speed = f", {result.simulated_s / result.wall_s:.0f} times real time" if result.wall_s > 0 else ""
-    pace = f" in {result.wall_s:.1f} s{speed}" if timed else ""
-    lines = [
-        f"Felled {_count(len(result.felled), 'tree')}: {_count(len(result.logs), 'log')}, {volume:.2f} m3 over bark.",
-        f"Simulated {clock(result.simulated_s)}{pace}.",
-    ]
-    if result.skipped:
-        beyond = sum(tree.beyond_limits for tree in result.skipped)
-        skipped = _count(len(result.skipped), "tree")
-        lines.append(f"Skipped {skipped}, {beyond} of them beyond the machine's limits; report.json gives the reasons.")
-    if verdict := result.verdict:
-        lines += [f"{verdict.title}: {'passed' if verdict.passed else 'not passed'}.", *verdict.reasons()]
-    return "\n".join([*lines, f"Results are in {folder}\n"])
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"

@@ -1,7 +1,6 @@
 """`worksite program`: check a robot's program in its cell."""
 
 import json
-import os
 from pathlib import Path
 from typing import Annotated
 
@@ -9,7 +8,7 @@ import typer
 
 from worksite.cli import console
 from worksite.cli.machine_options import PackagePaths
-from worksite.cli.options import LOCAL, Host, NoBrowser, Port
+from worksite.cli.options import LOCAL, Host, NoBrowser, Port, Record
 from worksite.errors import InputError
 
 
@@ -19,7 +18,7 @@ def program(
     view: Annotated[bool, typer.Option("--view", help="Watch it in the browser, in real time.")] = False,
     csv: Annotated[Path | None, typer.Option(metavar="FILE", help="Write the timed joint trajectory.")] = None,
     storyboard: Annotated[Path | None, typer.Option(metavar="FILE.pdf", help="Write a drawing of each step.")] = None,
-    record: Annotated[Path | None, typer.Option(metavar="FILE", help="Write a recording, such as run.wsr.")] = None,
+    record: Record = None,
     programs: Annotated[
         list[Path] | None,
         typer.Option("--program", metavar="FILE", help="In place of the cell's own. May be repeated."),
@@ -36,8 +35,6 @@ def program(
     """
     if storyboard is not None and storyboard.suffix.lower() != ".pdf":
         raise InputError(f"--storyboard: {storyboard} must end in .pdf")
-    if record is not None and os.path.lexists(record):
-        raise InputError(f"--record: {record} exists already. Give another name, or delete it.")
 
     from worksite.app.program import program_setup, report_lines
     from worksite.app.program_outputs import carry_out

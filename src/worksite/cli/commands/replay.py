@@ -14,6 +14,8 @@ if TYPE_CHECKING:
     from worksite.recording.reader import Recording
     from worksite.viewer.server import Address
 
+_WORTH_SAYING = 0.1  # s
+
 
 def replay(
     run: Annotated[Path, typer.Argument(metavar="RUN", help="A recording, or the folder of its run.")],
@@ -59,7 +61,7 @@ def _verify(recording: "Recording") -> None:
     verdict = verify(recording, console.say)
     if verdict.differed_at is None:
         console.output(f"Verified: {verdict.agreed_until:.2f} s simulated again give state_hash {verdict.state_hash}\n")
-        if (rest := recording.duration - (verdict.agreed_until or 0.0)) >= 0.1:
+        if (rest := recording.duration - (verdict.agreed_until or 0.0)) >= _WORTH_SAYING:
             console.say(f"The last {rest:.1f} s come after the last recorded hash, and could not be checked.")
         return
     agreed = "" if verdict.agreed_until is None else f", having agreed at {verdict.agreed_until:.2f} s"

@@ -13,6 +13,7 @@ from worksite.errors import InputError
 if TYPE_CHECKING:
     from worksite.forestry.training.roster import Attempt
 
+_HEADER = b"trainee,started,exercise,attempt,"
 _SHOWN = {
     "time_s": "time s",
     "m3_per_hour": "m3/h",
@@ -35,7 +36,7 @@ def report(
     from worksite.forestry.training.roster import COLUMNS, read_class
 
     attempts = read_class(runs)
-    if csv.exists() and (start := read_start(csv, 200)) and b"trainee,started,exercise,attempt," not in start:
+    if csv.exists() and (start := read_start(csv, 2 * len(_HEADER))) and _HEADER not in start:
         raise InputError(f"{csv} exists, and is not a class table as this command writes it. Name another with --csv.")
     # Without the mark, Excel misreads names such as Åsa.
     write_files({csv: "\ufeff" + csv_text(COLUMNS, [attempt.row() for attempt in attempts])})
@@ -44,26 +45,25 @@ def report(
     console.output(f"The class table is in {csv}\n")
 
 
+def _outcome(attempt: "Attempt") -> str:
+    if attempt.passed is None:
+        return attempt.ended
+    return "passed" if attempt.passed else f"failed: {', '.join(attempt.failed) or attempt.ended}"
+
+
 def _progress(attempts: list["Attempt"]) -> str:
     from worksite.forestry.scoring.catalogue import SCORES
 
     tried, passed = {each.exercise for each in attempts} - {""}, {each.exercise for each in attempts if each.passed}
     rows, first = [], dict[str, float | None]()
     for each in attempts:
-        outcome = (
-            each.ended
-            if each.passed is None
-            else "passed"
-            if each.passed
-            else f"failed: {', '.join(each.failed) or each.ended}"
-        )
         figures = [
             "-" if (got := each.scores.get(key)) is None else f"{got:.{SCORES[key].decimals}f}" for key in _SHOWN
         ]
         pace = each.scores.get("s_per_tree") or (each.scores.get("time_s") if each.passed else None)
         before = first[each.exercise] = first.get(each.exercise) or pace
-        change = f"{pace / before - 1:+.0%}" if pace and before and each.attempt > 1 else ""
-        rows.append([f"{each.started:%Y-%m-%d %H:%M}", each.exercise or "free work", outcome, *figures, change])
+        change = f"{pace / before - 1:+.0%}" if pace and before and each.exercise and each.attempt > 1 else ""
+        rows.append([f"{each.started:%Y-%m-%d %H:%M}", each.exercise or "free work", _outcome(each), *figures, change])
     heading = attempts[0].trainee + (f": passed {len(passed)} of {len(tried)} exercises tried" if tried else "")
     return aligned([heading], []) + aligned(
         ["started", "exercise", "result", *_SHOWN.values(), "time vs first"], rows, 3

@@ -10,10 +10,7 @@ import typer
 from worksite.cli import console
 from worksite.cli.interrupt import CtrlC
 from worksite.cli.machine_options import PackagePaths, XacroArgs, parse_xacro_args
-from worksite.cli.options import LOCAL, Host, NoBrowser, Port
-from worksite.errors import InputError
-
-_MODEL_SUFFIXES = (".toml", ".urdf", ".xacro")
+from worksite.cli.options import LOCAL, Host, NoBrowser, Passive, Port, check_table
 
 
 def simulate(
@@ -27,7 +24,7 @@ def simulate(
     integrator: Annotated[
         str | None, typer.Option(metavar="implicit|explicit", help="In place of the scene's.")
     ] = None,
-    passive: Annotated[bool, typer.Option("--passive", help="Let every joint go, rather than hold it.")] = False,
+    passive: Passive = False,
     package_path: PackagePaths = None,
     xacro_arg: XacroArgs = None,
     view: Annotated[bool, typer.Option("--view", help="Watch it in the browser, in real time.")] = False,
@@ -43,8 +40,7 @@ def simulate(
     from worksite.app.world_setup import bring_to_life, build_scene
     from worksite.scene.scene_file import load_scene
 
-    if csv and csv.exists() and (csv.suffix.lower() in _MODEL_SUFFIXES or csv.resolve() == Path(source).resolve()):
-        raise InputError(f"--csv: {csv} is a scene or a model, and would be lost. Give another name, such as out.csv.")
+    check_table(csv, source)
     scene = load_scene(source, package_path or (), parse_xacro_args(xacro_arg))
     world = build_scene(scene, console.say, dt, integrator, passive)
     bring_to_life(scene, world)

@@ -8,7 +8,7 @@ import typer
 
 from worksite.cli import console
 from worksite.cli.columns import aligned
-from worksite.errors import InputError
+from worksite.cli.options import check_table
 
 if TYPE_CHECKING:
     from worksite.timber.totals import Row
@@ -25,14 +25,11 @@ def timber(
 
     A stem that is in several files is counted once.
     """
-    from worksite.files.atomic import check_writable, write_files
+    from worksite.files.atomic import write_files
     from worksite.files.cells import csv_text
     from worksite.timber.totals import VOLUMES, total_up
 
-    if csv is not None:
-        check_writable(csv)
-        if csv.suffix.lower() in (".hpr", ".pin") or csv.resolve() in [file.resolve() for file in files]:
-            raise InputError(f"--csv: {csv} is a StanForD file. Give the name of the table to write.")
+    check_table(csv, *files)
     totals = total_up(files)
     for note in totals.notes:
         console.say(note)

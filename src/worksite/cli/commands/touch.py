@@ -1,38 +1,32 @@
 """`worksite touch`: feel a model or a mesh through a force-feedback device."""
 
-import os
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
 from worksite.cli import console
 from worksite.cli.device_options import ForceScale, Rate, WorkspaceScale
 from worksite.cli.machine_options import PackagePaths, XacroArgs, parse_xacro_args
-from worksite.cli.options import LOCAL, Host, NoBrowser, Port
-from worksite.errors import InputError
-
-
-def _option(metavar: str, help: str) -> Any:
-    return typer.Option(metavar=metavar, help=help)
+from worksite.cli.options import LOCAL, Host, NoBrowser, Passive, Port, Record, check_table, option
 
 
 def touch(
     source: Annotated[str, typer.Argument(metavar="MODEL_OR_MESH", help="A mesh, a machine or a scene.")],
-    device: Annotated[str, _option("D", "As `worksite devices` lists them, or module:Class.")],
-    stiffness: Annotated[float, _option("K", "N/m, as felt at the device.")] = 1000.0,
-    friction: Annotated[float, _option("MU", "Both static and dynamic.")] = 0.0,
-    radius: Annotated[float, _option("R", "Of the proxy, in the scene's metres.")] = 0.0,
+    device: Annotated[str, option("D", "As `worksite devices` lists them, or module:Class.")],
+    stiffness: Annotated[float, option("K", "N/m, as felt at the device.")] = 1000.0,
+    friction: Annotated[float, option("MU", "Both static and dynamic.")] = 0.0,
+    radius: Annotated[float, option("R", "Of the proxy, in the scene's metres.")] = 0.0,
     view: Annotated[bool, typer.Option("--view", help="Show it in the browser.")] = False,
-    csv: Annotated[Path | None, _option("FILE", "Write the position, the proxy and the force at each tick.")] = None,
+    csv: Annotated[Path | None, option("FILE", "Write the position, the proxy and the force at each tick.")] = None,
     effect: Annotated[
-        list[str] | None, _option("NAME[=A,B]", "viscosity, magnet, vibration, stick-slip or texture. May be repeated.")
+        list[str] | None, option("NAME[=A,B]", "viscosity, magnet, vibration, stick-slip or texture. May be repeated.")
     ] = None,
     penalty: Annotated[bool, typer.Option("--penalty", help="Render by depth alone, without a proxy.")] = False,
     shading: Annotated[bool, typer.Option(help="Smooth the facets of meshes.")] = True,
-    passive: Annotated[bool, typer.Option("--passive", help="Let every joint go, so that links can be moved.")] = False,
-    seconds: Annotated[float | None, _option("S", "Stop after this long. Default: at Ctrl-C.")] = None,
-    record: Annotated[Path | None, _option("FILE", "Write a recording, such as run.wsr.")] = None,
+    passive: Passive = False,
+    seconds: Annotated[float | None, option("S", "Stop after this long. Default: at Ctrl-C.")] = None,
+    record: Record = None,
     workspace_scale: WorkspaceScale = None,
     force_scale: ForceScale = None,
     rate: Rate = False,
@@ -43,14 +37,10 @@ def touch(
     no_browser: NoBrowser = False,
 ) -> None:
     """Touch a mesh, a machine or a scene with a force-feedback device, and push or grab what is loose."""
-    if record is not None and os.path.lexists(record):
-        raise InputError(f"--record: {record} exists already. Give another name, or delete it.")
-
     import numpy as np
 
     from worksite.app import touch as app
     from worksite.app.world_setup import world_setup
-    from worksite.files.atomic import check_writable
     from worksite.geometry import checks
     from worksite.geometry.vectors import ZERO
     from worksite.haptics.devices.finding import MOUSE, parse_device
@@ -60,10 +50,7 @@ def touch(
     from worksite.viewer.server import Address
 
     kind, argument = parse_device(device)
-    if csv:
-        check_writable(csv)
-        if csv.exists() and any(os.path.exists(read) and csv.samefile(read) for read in (source, argument)):  # noqa: PTH110
-            raise InputError(f"--csv: {csv} is an input. Give another name.")
+    check_table(csv, source, argument)
     feel = Feel(radius, stiffness, friction, friction, 0.0, 0.0, shading, penalty, parse_effects(effect or ()))
     scale = None if workspace_scale is None else checks.size("--workspace-scale", workspace_scale)
     setup = Setup(

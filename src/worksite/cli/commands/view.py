@@ -1,14 +1,12 @@
 """`worksite view`: a scene or a machine in the browser."""
 
-import os
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from worksite.cli import console
 from worksite.cli.machine_options import PackagePaths, XacroArgs, parse_xacro_args
-from worksite.cli.options import LOCAL, Host, NoBrowser, Port
+from worksite.cli.options import LOCAL, Host, NoBrowser, Passive, Port, Record
 from worksite.errors import InputError
 
 
@@ -17,8 +15,8 @@ def view(
         str, typer.Argument(metavar="SCENE_OR_MODEL", help="A scene, URDF, xacro or machine file, or a built-in name.")
     ],
     paused: Annotated[bool, typer.Option("--paused", help="Start paused, so that sliders pose it at once.")] = False,
-    passive: Annotated[bool, typer.Option("--passive", help="Let every joint go, rather than hold it.")] = False,
-    record: Annotated[Path | None, typer.Option(metavar="FILE", help="Write a recording, such as run.wsr.")] = None,
+    passive: Passive = False,
+    record: Record = None,
     edit: Annotated[bool, typer.Option("--edit", help="Move things, jog robots, teach places and save.")] = False,
     package_path: PackagePaths = None,
     xacro_arg: XacroArgs = None,
@@ -30,9 +28,6 @@ def view(
 
     Move its joints with sliders, drag its bodies, and see its contacts and collision volumes.
     """
-    if record is not None and os.path.lexists(record):
-        raise InputError(f"--record: {record} exists already. Give another name, or delete it.")
-
     from worksite.app.view import run_live
     from worksite.app.world_setup import simulations_of, world_setup
     from worksite.viewer.server import Address

@@ -7,7 +7,7 @@ import typer
 
 from worksite.cli import console
 from worksite.cli.interrupt import CtrlC
-from worksite.cli.options import LOCAL, Host, NoBrowser, Port
+from worksite.cli.options import LOCAL, Host, NoBrowser, Port, check_table
 from worksite.errors import InputError
 
 
@@ -35,7 +35,6 @@ def walk(
     """
     from worksite.app import walk as walking
     from worksite.app.path import is_scene
-    from worksite.files.atomic import check_writable
 
     if is_scene(source) and people:
         raise InputError(f"--people goes with a map in WKT or GeoJSON, and {source} is none. A scene has [[people]]")
@@ -43,10 +42,7 @@ def walk(
         raise InputError(f"{source} is taken for a map, so it needs --people FILE.csv")
     if seconds is not None and not 0 <= seconds <= walking.LONGEST:
         raise InputError(f"--seconds must be between 0 and {walking.LONGEST:g}, not {seconds:g}")
-    if csv:
-        if csv.resolve() in (Path(source).resolve(), people and people.resolve()):
-            raise InputError(f"--csv: {csv} is one of the inputs, and would be lost. Give another name.")
-        check_writable(csv)
+    check_table(csv, source, people)
     if output:
         from worksite.navigation.picture import check_picture
 

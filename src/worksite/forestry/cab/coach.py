@@ -9,7 +9,6 @@ from worksite.forestry.forest import Forest
 from worksite.forestry.harvester.controls import Controls
 from worksite.forestry.harvester.harvester import Harvester
 from worksite.forestry.operator.automatic import beyond_limits
-from worksite.forestry.operator.felling import DOWN
 from worksite.forestry.operator.plane import direction_of, facing, flat
 from worksite.forestry.trees.tree import Stage, Tree
 
@@ -19,6 +18,7 @@ _ABEAM = 1.7  # rad, beyond which it is behind
 _TURNING_COST = 5.0  # m for each radian that a tree lies to the side
 _LOYALTY = 1.5  # m by which another tree must be handier than the one in mind
 _CANDIDATES = 8
+_STEPS_PER_CHOICE = 50
 _ASIDE = 0.17  # m that the head may be off the line to the stem
 _TWIST = 0.3  # rad
 _CLEAR = 0.5  # m short of the stem, from where the head can swing freely
@@ -36,7 +36,6 @@ class Advice(NamedTuple):
 class Coach:
     def __init__(self, harvester: Harvester, forest: Forest) -> None:
         self._machine, self._head, self._forest = harvester, harvester.head, forest
-        self._places = forest.stand.x + 1j * forest.stand.y
         self._tree: Tree | None = None
         self._chosen_at = -1
 
@@ -56,7 +55,7 @@ class Coach:
         head, position = self._head, self._machine.head_body.position
         if not length:
             return "drop" if head.carrying else "wait"
-        if tree.axis.z > DOWN:
+        if not tree.is_down:
             return "falling" if controls.tilt_down else "tilt_down"
         if controls.length:
             return "feeding"
@@ -94,11 +93,12 @@ class Coach:
     def _choose(self) -> Tree | None:
         """The handiest tree that the machine can take. It thinks again about twice a second."""
         forest, machine, tree = self._forest, self._machine, self._tree
-        if (moment := forest.engine.steps // 50) == self._chosen_at and (tree is None or forest.standing[tree.index]):
+        moment = forest.engine.steps // _STEPS_PER_CHOICE
+        if moment == self._chosen_at and (tree is None or forest.standing[tree.index]):
             return tree
         self._chosen_at, self._tree = moment, None
-        ahead = (self._places - flat(machine.pillar.position)) / direction_of(facing(machine.front))
-        costs = np.abs(self._places - flat(machine.head_body.position)) + _TURNING_COST * np.abs(np.angle(ahead)) ** 2
+        ahead = (forest.places - flat(machine.pillar.position)) / direction_of(facing(machine.front))
+        costs = np.abs(forest.places - flat(machine.head_body.position)) + _TURNING_COST * np.abs(np.angle(ahead)) ** 2
         costs[~(forest.standing & forest.wanted)] = np.inf
         if tree is not None:
             costs[tree.index] -= _LOYALTY

@@ -3,14 +3,11 @@
 import math
 
 from worksite.forestry.forest import Forest
-from worksite.forestry.harvester.controls import Controls
+from worksite.forestry.harvester.controls import LEVERS, Controls
 from worksite.forestry.harvester.harvester import Harvester
 from worksite.forestry.lengths import LEAST_DBH
 from worksite.geometry.rotations import to_rpy
-from worksite.geometry.vectors import X_AXIS, dot
 from worksite.recording.frames import Json
-
-_LEVERS = ("drive", "steer", "slew", "lift", "reach", "telescope", "rotator", "feed")
 
 
 def _rounded(value: float, decimals: int = 3) -> float:
@@ -27,9 +24,9 @@ class Gauges:
         machine, front = self._machine, self._machine.front
         roll, pitch, _ = to_rpy(front.rotation)
         return {
-            "levers": {name: _rounded(value, 2) for name in _LEVERS if (value := getattr(controls, name))},
+            "levers": {name: _rounded(value, 2) for name in LEVERS if (value := getattr(controls, name))},
             "tip_mode": bool(controls.tip_mode),
-            "speed": _rounded(dot(front.velocity, front.rotation @ X_AXIS), 2),
+            "speed": _rounded(machine.speed, 2),
             "roll": _rounded(roll),
             "pitch": _rounded(pitch),
             "margin": _rounded(machine.tipping_margin, 2),

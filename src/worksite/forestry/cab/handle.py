@@ -31,6 +31,7 @@ _BACKING = 1.2  # A lever into a contact is eased off, and past that force even 
 _RESISTANCE = 12_000.0  # N, in rate control, when the tip does not follow a full lever at all
 _SMOOTHING, _SLOWNESS = 0.1, 0.5  # s, for contact and load, and for that resistance
 _JOLT, _FADING = 30_000.0, 0.15  # N of sudden contact that rumbles in full, and s for which it lasts
+_SAW_IN_WOOD, _SAW_RUNNING, _KNIVES, _LEAST_JOLT = 0.7, 0.3, 0.1, 0.1  # of full rumble; the knives' for each m/s
 _LEVER_STEPS = 200  # so that a still hand gives no new input
 
 
@@ -129,8 +130,8 @@ class Handle:
 
     def _rumble(self, controls: Controls) -> float:
         head = self._machine.head
-        saw, knives = 0.7 if head.through > 0 else 0.3 * controls.saw, 0.1 * abs(head.feed_speed)
-        return min(max(saw, knives, self._jolt if self._jolt > 0.1 else 0.0), 1.0)
+        saw, knives = _SAW_IN_WOOD if head.through > 0 else _SAW_RUNNING * controls.saw, _KNIVES * abs(head.feed_speed)
+        return min(max(saw, knives, self._jolt if self._jolt > _LEAST_JOLT else 0.0), 1.0)
 
 
 def _lever(value: float) -> float:

@@ -24,6 +24,8 @@ from worksite.timber.species import Species
 from worksite.timber.taper import Taper
 
 _TAPER_POINTS = 33
+_TAPER_HEIGHT = 20.0  # m: any height gives the same curve
+_POINT = 1e-4  # m: a radius that counts as none
 _TWIG = 0.012  # m, the radius at which a loose branch is drawn
 _CROWN_POINTS = 9
 _WOOD, _FOLIAGE = (0.5, 0.38, 0.27, 1.0), (0.25, 0.42, 0.22, 1.0)
@@ -31,8 +33,8 @@ _WOOD, _FOLIAGE = (0.5, 0.38, 0.27, 1.0), (0.25, 0.42, 0.22, 1.0)
 
 def taper_curves() -> dict[str, list[float]]:
     """For each species, the diameter at even shares of the height, over the diameter at the ground."""
-    tapers = {species: Taper(species, 1.0, 20.0) for species in Species}
-    heights = np.linspace(0.0, 20.0, _TAPER_POINTS)
+    tapers = {species: Taper(species, 1.0, _TAPER_HEIGHT) for species in Species}
+    heights = np.linspace(0.0, _TAPER_HEIGHT, _TAPER_POINTS)
     return {name: (taper.diameters(heights) / taper.diameter(0.0)).round(4).tolist() for name, taper in tapers.items()}
 
 
@@ -110,6 +112,8 @@ def parts_of(look: Json) -> tuple[Part, ...]:
 
 
 def _turned(name: str, radii: Json, heights: Json, colour: tuple[float, float, float, float]) -> Part:
-    side = [(radius, height) for radius, height in zip(radii.tolist(), heights.tolist(), strict=True) if radius > 1e-4]
+    side = [
+        (radius, height) for radius, height in zip(radii.tolist(), heights.tolist(), strict=True) if radius > _POINT
+    ]
     profile = ((0.0, float(heights[0])), *side, (0.0, float(heights[-1])))
     return Part(Revolution(profile), Material(), name=name, colour=colour)

@@ -7,9 +7,9 @@ from typing import Any, TypeVar
 
 from worksite.errors import InputError
 from worksite.forestry.cab.guest import OperatorSource
-from worksite.forestry.cab.senses import LEVERS, STEPS_PER_ACTION, SWITCHES, Senses, controls_of
+from worksite.forestry.cab.senses import STEPS_PER_ACTION, SWITCHES, Senses, controls_of
 from worksite.forestry.harvest import Harvest
-from worksite.forestry.harvester.controls import Controls
+from worksite.forestry.harvester.controls import LEVERS, Controls
 from worksite.model.toml_tables import choices
 
 T = TypeVar("T")

@@ -10,11 +10,12 @@ from pydantic import Field
 
 from worksite.forestry.harvester.controls import Controls
 from worksite.forestry.harvester.harvester import Harvester
+from worksite.forestry.lengths import OVERRUN
 from worksite.forestry.operator.automatic import levelling
 from worksite.model.toml_tables import Section
 
 _FEED_PACE = 0.8  # of full speed, on the way to a length
-_ALLOWANCE = 0.004  # m over the length, so that a log is never short
+_ALLOWANCE = OVERRUN / 2  # m over the length, so that a log is never short
 _ARRIVED = 0.002  # m
 _STOPPED = 0.05  # m/s
 _LEVEL_STEPS = 50  # The levelling lever moves in steps, so that a still machine gives no new input.

@@ -15,11 +15,11 @@ from worksite.forestry.harvester.controls import Controls
 from worksite.forestry.harvester.harvester import Harvester
 from worksite.forestry.lengths import LEAST_DBH
 from worksite.forestry.operator.automatic import levelling
+from worksite.forestry.operator.plane import flat
 from worksite.geometry.rotations import to_rpy
-from worksite.geometry.vectors import X_AXIS, Vec3, dot
+from worksite.geometry.vectors import X_AXIS, Vec3
 
 STEPS_PER_ACTION = 5
-LEVERS = ("drive", "steer", "slew", "lift", "reach", "telescope", "rotator", "feed")
 SWITCHES = ("saw", "grip", "tilt_down")
 TREES_SEEN = 8
 SHAPES = {"machine": (6,), "crane": (10,), "head": (8,), "stem": (8,), "trees": (TREES_SEEN, 5)}
@@ -34,7 +34,7 @@ class Senses:
         names = (crane.slew, crane.boom, crane.outer_boom, crane.telescope, crane.rotator)
         self._joints = [machine.assembly.link(machine.spec.link_of(name).name) if name else None for name in names]
         self._timber = forest.stand.dbh >= LEAST_DBH
-        self._bases = np.c_[forest.positions, forest.terrain.height_at(*forest.positions.T)]
+        self._bases = [tree.base for tree in forest.trees]
 
     def observe(self) -> Observation:
         readings = {"machine": self._carrier(), "crane": self.crane(), "head": self.head(), "stem": self._stem()}
@@ -42,8 +42,8 @@ class Senses:
 
     def turned(self, direction: Vec3) -> Vec3:
         ahead = self._machine.front.rotation @ X_AXIS
-        flat = complex(direction.x, direction.y) / complex(ahead.x, ahead.y) * math.hypot(ahead.x, ahead.y)
-        return Vec3(flat.real, flat.imag, direction.z)
+        level = complex(direction.x, direction.y) / complex(ahead.x, ahead.y) * math.hypot(ahead.x, ahead.y)
+        return Vec3(level.real, level.imag, direction.z)
 
     def place(self, point: Vec3) -> Vec3:
         return self.turned(point - self._machine.pillar.position)
@@ -58,8 +58,7 @@ class Senses:
     def _carrier(self) -> list[float]:
         machine, front = self._machine, self._machine.front
         roll, pitch, _ = to_rpy(front.rotation)
-        speed = dot(front.velocity, front.rotation @ X_AXIS)
-        return [speed, roll, pitch, machine.steering.q, machine.tipping_margin, machine.crane_load]
+        return [machine.speed, roll, pitch, machine.steering.q, machine.tipping_margin, machine.crane_load]
 
     def _stem(self) -> list[float]:
         head, held = self._machine.head, [0.0, 0.0, 0.0]
@@ -70,9 +69,9 @@ class Senses:
     def _trees(self) -> Any:
         forest, rows = self._forest, np.zeros(SHAPES["trees"])
         standing = np.flatnonzero(forest.standing & self._timber)
-        distances = np.hypot(*(forest.positions[standing] - self._machine.pillar.position[:2]).T)
+        distances = np.abs(forest.places[standing] - flat(self._machine.pillar.position))
         for row, index in zip(rows, standing[np.argsort(distances, kind="stable")[:TREES_SEEN]], strict=False):
-            row[:] = (*self.place(Vec3(*self._bases[index])), forest.stand.dbh[index], forest.wanted[index])
+            row[:] = (*self.place(self._bases[index]), forest.stand.dbh[index], forest.wanted[index])
         return rows
 
 

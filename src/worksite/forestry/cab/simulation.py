@@ -12,6 +12,7 @@ from worksite.forestry.cab.guest import Guest, OperatorSource
 from worksite.forestry.cab.lesson import Lesson
 from worksite.forestry.cab.looks import Looks, taper_curves
 from worksite.forestry.cab.seat import Request, Seat
+from worksite.forestry.endings import ACCIDENTS
 from worksite.forestry.harvest import DT, Harvest
 from worksite.forestry.harvester.controls import Controls
 from worksite.forestry.lengths import LEAST_DBH
@@ -28,7 +29,6 @@ if TYPE_CHECKING:
     from worksite.forestry.cab.handle import Handle
 
 _STEPS_PER_TIP_CHECK = 100
-_CAUSES = {"tipped": "the machine tipped over", "diverged": "the simulation diverged"}
 
 
 class HarvestSimulation:
@@ -210,7 +210,7 @@ class HarvestSimulation:
     def _fail(self, ended: str) -> None:
         self._failure = ended
         if self.operator and self._unattended:
-            self.operator.give_up(ended, _CAUSES[ended])
+            self.operator.give_up(ended, ACCIDENTS[ended].lower())
 
     def _hand_over(self) -> None:
         machine, forest = self._machine, self._forest

@@ -11,6 +11,8 @@ from worksite.geometry.mass import MassProperties
 from worksite.geometry.vectors import Mat3, Vec3
 from worksite.model.links import Link
 
+_LEAST_LOCK = 0.01  # rad, for a machine that steers only one way
+
 
 class Build:
     """Positions are in the first link's frame, in the starting pose."""
@@ -32,7 +34,8 @@ class Build:
                 "and those that the steering joint turns must be ahead, towards +x"
             )
         steering = spec.link_of(carrier.steering).joint
-        self.turning_radius = self.half_wheelbase / math.tan(max(min(steering.upper, -steering.lower), 0.01) / 2)
+        lock = max(min(steering.upper, -steering.lower), _LEAST_LOCK)
+        self.turning_radius = self.half_wheelbase / math.tan(lock / 2)
 
         self.pillar = self._pose(spec.link_of(crane.slew))[0]
         self.boom_pivot = self._pose(spec.link_of(crane.boom))[0]

@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+LEVERS = ("drive", "steer", "slew", "lift", "reach", "telescope", "rotator", "feed")  # The levelling works itself.
+
 
 class Controls(NamedTuple):
     """Levers run from −1 to 1 and ask for a speed. Positive is forward, left, up and out."""

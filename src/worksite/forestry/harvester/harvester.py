@@ -9,14 +9,13 @@ from worksite.dynamics.snapshot import RowState
 from worksite.forestry.forest import Forest
 from worksite.forestry.harvester.build import Build
 from worksite.forestry.harvester.controls import Controls
-from worksite.forestry.harvester.drives import Drives, work_drives
+from worksite.forestry.harvester.drives import Drives, Levers, work_drives
 from worksite.forestry.harvester.head import Head
 from worksite.forestry.harvester.spec import HarvesterSpec
-from worksite.geometry.vectors import Z_AXIS, Mat3, Vec3, across, clamp, cross, transpose, unit
+from worksite.geometry.vectors import X_AXIS, Z_AXIS, Mat3, Vec3, across, clamp, cross, dot, transpose, unit
 from worksite.ground.terrain import Terrain
 from worksite.model.tables import NONE
 
-_LEVERS = ("drive", "steer", "slew", "lift", "reach", "telescope", "level", "rotator")
 _TIPPED = math.cos(math.radians(55))
 
 
@@ -46,6 +45,11 @@ class Harvester:
         return self._drives.tipping_margin
 
     @property
+    def speed(self) -> float:
+        """m/s forward."""
+        return dot(self.front.velocity, self.front.rotation @ X_AXIS)
+
+    @property
     def crane_load(self) -> float:
         """The share of its lifting moment that the main boom is using; negative while it presses down."""
         return self._boom.effort / self.build.lift_moment
@@ -64,8 +68,7 @@ class Harvester:
         drives = self._drives
         if controls is not self._controls:
             self._controls = controls
-            levers = (getattr(controls, name) for name in _LEVERS)
-            drives.asked.set(**{name: _lever(value) for name, value in zip(_LEVERS, levers, strict=True)})
+            drives.asked.set(**{name: _lever(getattr(controls, name)) for name in Levers.FIELDS})
             drives.brake, drives.tip_mode = controls.brake, controls.tip_mode
         work_drives(drives)
         self.head.update(controls)

@@ -11,6 +11,7 @@ from worksite.forestry.forest import Forest
 from worksite.forestry.harvester.controls import Controls
 from worksite.forestry.harvester.jaws import Jaws
 from worksite.forestry.harvester.spec import HarvesterSpec
+from worksite.forestry.lengths import OVERRUN
 from worksite.forestry.trees.tree import Stage, Tree
 from worksite.geometry.vectors import Z_AXIS, clamp
 from worksite.model.links import Joint
@@ -27,7 +28,6 @@ _THINNEST_FED = 0.02  # m
 _SAW_START = 0.2  # s for the chain to speed up and the bar to reach the stem
 _SAWING_SPEED = 0.05  # m/s: the saw waits until the stem is slower
 _THINNEST_DISC = 0.02  # m
-_OVERRUN = 0.008  # m by which a log may be fed past its length
 
 
 class Head:
@@ -85,7 +85,7 @@ class Head:
         """m: its proposal for the next cut, and then the other lengths that would sell."""
         if self._feed is None or self.tree is None:
             return []
-        longest = self.longest_log - _OVERRUN
+        longest = self.longest_log - OVERRUN
         return [length for length in self._forest.pricing.lengths(self.tree) if length <= longest]
 
     def update(self, controls: Controls) -> None:

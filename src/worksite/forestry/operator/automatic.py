@@ -220,10 +220,10 @@ class AutomaticOperator:
         """A tree that stands between this road and the next gets another chance from there."""
         self._navigator.leave_standing(tree)
         if number + 1 < len(self._roads):
-            road, following, stand = self._roads[number], self._roads[number + 1], self._forest.stand
+            road, following = self._roads[number : number + 2]
             apart = float(road.local(following.origin).imag)
             if 0 < float(road.local(flat(tree.base)).imag) * apart < apart**2:
-                self._roads[number + 1] = following.with_tree(tree.index, stand.x + 1j * stand.y)
+                self._roads[number + 1] = following.with_tree(tree.index, self._forest.places)
                 return
         self._skip(tree, fault)
 

@@ -115,8 +115,8 @@ class Boom:
             return place
         near = forest.standing_near(base.real, base.imag, max(abs(arm), abs(wanted)) + _HEAD_ROOM)
         clear = math.inf
-        for x, y in forest.positions[near[forest.stand.dbh[near] >= LEAST_DBH]].tolist():
-            offset = complex(x, y) - base
+        for tree in forest.places[near[forest.stand.dbh[near] >= LEAST_DBH]].tolist():
+            offset = tree - base
             bearing = wrapped(cmath.phase(offset / arm)) * np.sign(turn)
             if 0 < bearing < abs(turn) + _HEAD_ROOM / abs(offset):
                 clear = min(clear, max(abs(offset) - _HEAD_ROOM - _SLACK, FOLDED))

@@ -11,6 +11,8 @@ from worksite.forestry.scoring.waypoints import Waypoints
 
 _RUN_OUT = 3.0  # m past the last gate, for the front axle
 _FOLDING_TIME, _HOLDING_TIME = 8.0, 10.0  # s
+_STRIDE = 0.5  # m between the points of the course
+_APART = 1e-6  # m, for gates in one place
 _NEAR = 0.6  # m
 _STEADY = 0.3  # of full lever
 
@@ -36,8 +38,8 @@ def _drive_through(waypoints: Waypoints, harvester: Harvester, hands: Hands, boo
     hands.activity = "driving"
     driver = Driver(harvester, hands)
     points = np.array([driver.front_axle, *waypoints.layout.gates[waypoints.gates_passed :]])
-    along = np.concatenate([[0.0], np.cumsum(np.abs(np.diff(points)) + 1e-6)])
+    along = np.concatenate([[0.0], np.cumsum(np.abs(np.diff(points)) + _APART)])
     curve = CubicSpline(along, points, bc_type=((1, facing(harvester.front)), "natural"))
-    driver.set_course(curve(np.arange(0.0, along[-1] + _RUN_OUT, 0.5)))
+    driver.set_course(curve(np.arange(0.0, along[-1] + _RUN_OUT, _STRIDE)))
     yield from wait(_FOLDING_TIME, boom.fold)
     yield from driver.drive_to(len(driver.track) - 1, boom.fold)

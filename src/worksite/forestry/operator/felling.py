@@ -10,8 +10,6 @@ from worksite.forestry.operator.plane import flat
 from worksite.forestry.trees.tree import Tree
 from worksite.geometry.vectors import across, norm
 
-DOWN = 0.45  # sine of a stem's rise, below which it counts as fallen
-
 _STUMP = 0.12  # m from the highest ground under the head to the saw
 _FOOTPRINT = (0.3 + 0.3j, 0.3 - 0.3j, -0.25 + 0.3j, -0.25 - 0.3j, 0.55)  # m, ahead and left of the head's pivot
 _THICK_BUTT = 0.06  # m above where the stem first fits the head
@@ -66,7 +64,7 @@ class Felling:
         yield from wait(_SLOW_START)
         resting = 0.0
         for _ in ticks(_LONGEST_FALL):
-            spin, time = (_LYING_SPIN, _LYING_TIME) if tree.axis.z < DOWN else (_HUNG_SPIN, _HUNG_TIME)
+            spin, time = (_LYING_SPIN, _LYING_TIME) if tree.is_down else (_HUNG_SPIN, _HUNG_TIME)
             resting = resting + TICK if norm(across(tree.row.spin, tree.axis)) < spin else 0.0
             if resting > time or not self._head.carrying:
                 break

@@ -56,7 +56,7 @@ class _Surroundings:
         self.place, self.base = flat(tree.base), flat(harvester.pillar.position)
         near = forest.standing_near(tree.base.x, tree.base.y, max(tree.form.height, 2 * _BUTT_SWING))
         near = near[(near != tree.index) & (forest.stand.dbh[near] >= LEAST_DBH)]
-        self.others: Points = forest.stand.x[near] + 1j * forest.stand.y[near]
+        self.others: Points = forest.places[near]
         self.radii: Values = forest.stand.dbh[near] / 2
         self.sturdiness: Values = np.minimum(forest.stand.dbh[near] / tree.form.dbh, _STURDIEST) ** 2
 

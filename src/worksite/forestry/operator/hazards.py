@@ -56,7 +56,7 @@ def look_along(
         across = (local.imag > min(here.imag, 0) - _CORRIDOR) & (local.imag < max(here.imag, 0) + _CORRIDOR)
         return across & (local.real > here.real - _CORRIDOR)
 
-    places = stand.x + 1j * stand.y
+    places = forest.places
     seen = np.flatnonzero(in_sight(places) & (stand.dbh >= LEAST_DBH)).tolist()
     obstacles, stumps = list(bad_ground), []
     for index in seen:

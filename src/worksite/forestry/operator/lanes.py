@@ -24,7 +24,10 @@ _CLEARANCE = 1.2  # m from the wheels' track to an obstacle
 _TYRE = 0.6  # m from the wheels' track to a stump that they miss
 _FAR_SIDE = 0.62  # of the reach: the furthest that a tree should be from the lane
 _SIDE_SLOPE = 0.15  # that costs nothing
-_DESCENT = 0.5
+_DESCENT = 0.5  # likewise
+_OBSTACLE_REACH, _STUMP_REACH = 6.0, 3.0  # m along the road, within which they matter
+_CROSSWISE = 0.1  # cosine: a heading further from the road's counts as this
+_WIDEST_TURN = 7.0  # m of radius
 
 # What each fault costs for a stage
 _OFF_CENTRE, _BEND, _OBSTACLE, _TIPPING, _TOO_FAR, _LEANING = 0.01, 0.12, 300.0, 25.0, 4.0, 60.0
@@ -39,14 +42,14 @@ def _costs(road: Road, grid: Points, terrain: Terrain, build: Build, hazards: Ha
     costs += _LEANING * (shortfall(_SIDE_SLOPE, np.abs(left)) ** 2 + shortfall(_DESCENT, np.abs(ahead)) ** 2)
     for obstacle in hazards.obstacles:
         place = complex(road.local(obstacle.place))
-        rows = slice(*np.searchsorted(along, (place.real - 3 * _STAGE, place.real + 3 * _STAGE)))
+        rows = slice(*np.searchsorted(along, (place.real - _OBSTACLE_REACH, place.real + _OBSTACLE_REACH)))
         apart = np.hypot(shortfall(_STAGE, np.abs(grid[rows].real - place.real)), grid[rows].imag - place.imag)
         costs[rows] += (
             _OBSTACLE * obstacle.weight * shortfall(apart, build.half_track + _CLEARANCE + obstacle.radius) ** 2
         )
     for stump in hazards.stumps:
         place = complex(road.local(stump.place))
-        rows = slice(*np.searchsorted(along, (place.real - 1.5 * _STAGE, place.real + 1.5 * _STAGE)))
+        rows = slice(*np.searchsorted(along, (place.real - _STUMP_REACH, place.real + _STUMP_REACH)))
         from_wheels = np.abs(np.abs(grid[rows].imag - place.imag) - build.half_track)
         climb = _STUMP + _STUMP_ON_SLOPE * np.abs(ahead[rows])
         costs[rows] += stump.weight * climb * shortfall(from_wheels, _TYRE + stump.radius)
@@ -99,7 +102,7 @@ def plan_lane(
     across = np.arange(-right, left + 1) * _SHIFT
     along = here.real + _STAGE * np.arange(max(math.ceil((end - here.real) / _STAGE), 3) + 1)
     grid = along[:, None] + 1j * across
-    slope = int(np.clip(round(turned.imag / max(turned.real, 0.1) * _STAGE / _SHIFT), -_STEEPEST, _STEEPEST))
+    slope = int(np.clip(round(turned.imag / max(turned.real, _CROSSWISE) * _STAGE / _SHIFT), -_STEEPEST, _STEEPEST))
     costs = _costs(road, grid, terrain, build, hazards)
     columns = _cheapest(costs, right + round(here.imag / _SHIFT), slope, right)
     return road.world(np.array([here, *grid[np.arange(len(along)), columns][1:]]))
@@ -109,7 +112,7 @@ def plan_turn(start: complex, road: Road, following: Road) -> Points:
     """From the end of one road, round the headland, onto the next, which runs the other way."""
     here = complex(road.local(start))
     apart = float(road.local(following.origin).imag) - here.imag
-    side, radius = math.copysign(1.0, apart), min(abs(apart) / 2, 7.0)
+    side, radius = math.copysign(1.0, apart), min(abs(apart) / 2, _WIDEST_TURN)
     quarter = np.exp(1j * side * np.linspace(0.0, math.pi / 2, 8)) * (-1j * side * radius)
     turning_out = here + 1j * side * radius + quarter
     turning_in = here + 1j * (apart - side * radius) + quarter * 1j * side

@@ -45,7 +45,7 @@ class Navigator:
     ) -> None:
         self._machine, self._forest, self._hands, self._boom, self._plan = harvester, forest, hands, boom, plan
         self._driver = Driver(harvester, hands)
-        self._trees: Points = forest.stand.x + 1j * forest.stand.y
+        self._trees: Points = forest.places
         self._too_big, self._left_standing = too_big, set(too_big)
         self._bad_ground: list[Obstacle] = []
         self._road: Road | None = None

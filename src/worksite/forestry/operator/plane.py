@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from worksite.geometry.vectors import Vec3
+from worksite.geometry.vectors import TINY, Vec3
 from worksite.ground.terrain import Terrain
 from worksite.model.tables import BodyRow
 
@@ -37,7 +37,7 @@ def slope_along(terrain: Terrain, points: ArrayLike, half_span: ArrayLike) -> Va
 
 def distance_to_segment(points: ArrayLike, start: ArrayLike, end: ArrayLike) -> Values:
     span, offset = np.subtract(end, start), np.subtract(points, start)
-    along = np.clip((offset * np.conj(span)).real / np.maximum(np.abs(span) ** 2, 1e-12), 0.0, 1.0)
+    along = np.clip((offset * np.conj(span)).real / np.maximum(np.abs(span) ** 2, TINY), 0.0, 1.0)
     distances: Values = np.abs(offset - along * span)
     return distances
 

@@ -3,8 +3,9 @@
 import math
 
 from worksite.forestry.harvester.harvester import Harvester
+from worksite.forestry.lengths import OVERRUN
 from worksite.forestry.operator.boom import Boom
-from worksite.forestry.operator.felling import DOWN, open_jaws, saw
+from worksite.forestry.operator.felling import open_jaws, saw
 from worksite.forestry.operator.hands import Hands, Patience, Task, ticks, wait
 from worksite.forestry.operator.plane import direction_of, flat
 from worksite.forestry.trees.tree import Tree
@@ -26,7 +27,6 @@ _LOOK_AHEAD = 1.0  # m of feeding
 _PILE = (0.0, 1.0, -1.0, 0.5, -0.5)  # log widths to the side, for each log in turn: a row, and then its hollows
 _WIDEST_STEP = 0.35  # m, so that the pile keeps to the room that was planned for it
 
-_WINDOW = 0.008  # m by which a log may be over its length; never under
 _FEED_HEADWAY = 0.02  # of what is left to feed
 _STOPPED = 0.05  # m/s
 _FEED_TRIES, _TRIES_AT_FULL_LENGTH = 5, 2
@@ -46,7 +46,7 @@ class Processing:
 
     def work_up(self, tree: Tree, place: complex) -> Task[bool]:
         """Bring it to a place, cut it into logs and drop the top. Returns False if a log was left in it."""
-        if tree.axis.z > DOWN:
+        if not tree.is_down:
             self._hands.activity = "freeing a hung-up tree"
             yield from self._pull_down(tree)
         self._hands.activity = "processing"
@@ -78,7 +78,7 @@ class Processing:
         place = self._no_further_out(boom.head - _PULL * direction_of(flat(tree.axis)), boom.head)
         for _ in ticks(_PULLING_TIME):
             left = boom.aim(place, boom.ground(boom.head) + _WORK_HEIGHT, self._pace(tree))
-            if tree.axis.z < DOWN or left < _NEAR or not self._head.carrying:
+            if tree.is_down or left < _NEAR or not self._head.carrying:
                 return
             yield
 
@@ -101,10 +101,10 @@ class Processing:
 
     def _feed_to(self, tree: Tree, length: float, place: complex, extra_height: float) -> Task[bool]:
         """Returns False if the stem jams."""
-        head, hands, aim, patience = self._head, self._hands, length + _WINDOW / 2, Patience(_PATIENCE)
+        head, hands, aim, patience = self._head, self._hands, length + OVERRUN / 2, Patience(_PATIENCE)
         hands.set(feed=hands.manner.feed_pace, length=aim)
         while head.carrying and patience.closing(left := abs(aim - head.fed_length), _FEED_HEADWAY * left):
-            if left < _WINDOW / 4 and abs(head.feed_speed) < _STOPPED:
+            if left < OVERRUN / 4 and abs(head.feed_speed) < _STOPPED:
                 hands.rest_crane()
                 return True
             self._boom.aim(place, self._work_height(tree, head.fed_length + _LOOK_AHEAD) + extra_height, _SLOWEST)

@@ -31,7 +31,7 @@ def roads_from_here(plan: RoadPlan, harvester: Harvester, forest: Forest) -> Roa
         origin = plan.roads[0].origin
         origin += 1j * direction * spacing * round(((here - origin) / direction).imag / spacing)
     wanted = np.flatnonzero(forest.standing & forest.wanted)
-    places = (forest.stand.x[wanted] + 1j * forest.stand.y[wanted] - origin) / direction
+    places = (forest.places[wanted] - origin) / direction
     strips = np.rint(places.imag / spacing).astype(int)
     behind = (strips == 0) & (places.real < ((here - origin) / direction).real - _BEHIND)
 

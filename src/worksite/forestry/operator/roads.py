@@ -16,6 +16,7 @@ Indices = NDArray[np.intp]
 STEEP = math.tan(math.radians(10))  # above which roads follow the fall line and are all worked downhill
 _SPACING = 1.2  # times the crane's reach
 _STEEP_SPACING = 0.9
+_TURNING_ROOM = 2.1  # turning radii between roads, at least
 _LEAD_IN = 9.0  # m from the edge of the stand to the machine's starting place
 _HALF_WIDTH = 2.25  # m from a road's middle, within which no tree is left standing
 _SLOPE_SAMPLE = 8.0  # m round each tree
@@ -69,7 +70,11 @@ def _long_side(trees: Points) -> complex:
 
 
 def road_spacing(build: Build, steep: bool) -> float:
-    return build.full_reach * _STEEP_SPACING if steep else max(build.full_reach * _SPACING, 2.1 * build.turning_radius)
+    return (
+        build.full_reach * _STEEP_SPACING
+        if steep
+        else max(build.full_reach * _SPACING, _TURNING_ROOM * build.turning_radius)
+    )
 
 
 def plan_roads(terrain: Terrain, trees: Points, wanted: Indices, build: Build, seed: int) -> RoadPlan:

@@ -22,6 +22,7 @@ from worksite.model.tables import NONE
 
 BRUISING = 8000.0  # N at one place on a stem, taken to break its bark
 _JOULES_PER_KWH = 3.6e6
+_HOUR = 3600  # s
 
 
 class _Yield(NamedTuple):
@@ -80,7 +81,7 @@ class Scorer:
             "trees": len(works),
             "logs": len(errors),
             "volume_m3": volume,
-            "m3_per_hour": _ratio(3600 * volume, time) if works else None,
+            "m3_per_hour": _ratio(_HOUR * volume, time) if works else None,
             "s_per_tree": _ratio(time, len(works)),
             **{element: spent[element] for element in ELEMENTS},
             "tip_path_m": spent["tip_path_m"],

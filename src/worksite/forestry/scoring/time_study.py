@@ -8,11 +8,11 @@ from dataclasses import dataclass, field
 from worksite.forestry.forest import Forest
 from worksite.forestry.harvester.harvester import Harvester
 from worksite.forestry.lengths import LEAST_DBH
-from worksite.forestry.operator.felling import DOWN
 from worksite.forestry.operator.plane import facing, flat
 from worksite.forestry.scoring.meters import Meters
 from worksite.forestry.trees.tree import Stage, Tree
 from worksite.geometry.vectors import Vec3, norm
+from worksite.model.tables import NONE
 
 _DRIVING, _BOOM_MOVING = 0.1, 0.05  # m/s
 _BAR_PAST_STEM, _BAR_SWEEP = 0.15, 0.2  # m beyond the stem, and to each side
@@ -70,7 +70,7 @@ class TimeStudy:
         self.note_fellings()
         if self._falling:
             for each in self._falling:
-                if each.tree.stage is Stage.FELLED and each.tree.axis.z < DOWN:
+                if each.tree.stage is Stage.FELLED and each.tree.is_down:
                     each.fell = flat(each.tree.axis)
             self._falling = [each for each in self._falling if each.fell is None and each.tree.stage is Stage.FELLED]
         work = None if tree is None else self.trees.get(tree.index)
@@ -92,7 +92,7 @@ class TimeStudy:
         sawn, machine = self._forest.sawn, self._machine
         while self._sawn_seen < len(sawn):
             tree, self._sawn_seen = sawn[self._sawn_seen], self._sawn_seen + 1
-            self._meters.tree_of[tree.body] = -1
+            self._meters.tree_of[tree.body] = NONE
             if tree.form.dbh >= LEAST_DBH:
                 time = self._forest.engine.steps * self._forest.engine.dt
                 reach = abs(flat(tree.base) - flat(machine.pillar.position))

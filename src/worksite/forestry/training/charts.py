@@ -9,6 +9,9 @@ from matplotlib.ticker import MaxNLocator
 COLOURS = ("#2a62b5", "#e0a02b", "#b8452f", "#2f8060", "#a9a79c")
 _WIDTH, _HEIGHT, _LEFT, _TOP, _BOTTOM = 440, 220, 44, 10, 36
 _MOST_LABELS = 15
+_FILLED, _WIDEST = 0.72, 56  # a column's share of its place, and its most pixels
+_LABEL_DROP = 15  # pixels
+_LEAST_TOP = 1e-3  # of the scale, for a chart of zeros
 
 
 def legend(names: Sequence[str], colours: Sequence[str] = COLOURS) -> str:
@@ -27,14 +30,14 @@ def columns(
 ) -> str:
     """A column for each label, with the series stacked. `line` names a level to compare with."""
     totals = [sum(stack) for stack in zip(*series.values(), strict=True)]
-    ticks = list(MaxNLocator(4, steps=[1, 2, 5, 10]).tick_values(0, max([*totals, line[1] or 0, 1e-3])))
+    ticks = list(MaxNLocator(4, steps=[1, 2, 5, 10]).tick_values(0, max([*totals, line[1] or 0, _LEAST_TOP])))
     scale, pitch, floor = (_HEIGHT - _TOP - _BOTTOM) / ticks[-1], (_WIDTH - _LEFT) / len(labels), _HEIGHT - _BOTTOM
     parts = [
         f'<path class="grid" d="M{_LEFT} {floor - scale * tick:.1f}H{_WIDTH}"/>'
         f'<text x="{_LEFT - 6}" y="{floor - scale * tick + 4:.1f}" text-anchor="end">{tick:g}</text>'
         for tick in ticks
     ]
-    width = min(0.72 * pitch, 56)
+    width = min(_FILLED * pitch, _WIDEST)
     for index, label in enumerate(labels):
         middle, y = _LEFT + (index + 0.5) * pitch, float(floor)
         for (name, values), colour in zip(series.items(), colours, strict=False):
@@ -42,7 +45,9 @@ def columns(
             box = f'x="{middle - width / 2:.1f}" y="{y:.1f}" width="{width:.1f}" height="{scale * values[index]:.1f}"'
             parts.append(f'<rect {box} fill="{colour}"><title>{escape(name)}: {values[index]:.3g}</title></rect>')
         if index % math.ceil(len(labels) / _MOST_LABELS) == 0:
-            parts.append(f'<text x="{middle:.1f}" y="{floor + 15}" text-anchor="middle">{escape(label)}</text>')
+            parts.append(
+                f'<text x="{middle:.1f}" y="{floor + _LABEL_DROP}" text-anchor="middle">{escape(label)}</text>'
+            )
     parts.append(f'<text x="{(_LEFT + _WIDTH) / 2}" y="{_HEIGHT - 3}" text-anchor="middle">{escape(across)}</text>')
     keys = legend(list(series), colours) if len(series) > 1 else ""
     if line[1] is not None:

@@ -5,11 +5,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from worksite.forestry.endings import ACCIDENTS
 from worksite.forestry.scoring.catalogue import SCORES, Scores
 from worksite.forestry.site import Site
 from worksite.timber.prices import PriceList
-
-_ACCIDENTS = {"tipped": "The machine tipped over", "diverged": "The simulation diverged"}
 
 
 class Mark(NamedTuple):
@@ -78,4 +77,4 @@ class Exercise:
 
     def judge(self, scores: Scores, ended: str | None) -> Verdict:
         reached = tuple((mark, scores.get(mark.score)) for mark in self.marks)
-        return Verdict(self.name, self.title, reached, _ACCIDENTS.get(ended or ""))
+        return Verdict(self.name, self.title, reached, ACCIDENTS.get(ended or ""))

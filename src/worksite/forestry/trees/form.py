@@ -16,7 +16,11 @@ _LOWEST_CROWN = 2.0  # m, in a tree that is tall enough
 _BARE_TIP = 0.25  # m
 _FOLIAGE_SPREAD = 0.001  # the squared radius of gyration that twigs add about every axis, over the squared length
 _SHORTEST_BRANCH = 0.25  # m
-_BRANCH_RADII = (0.005, 0.02)  # m, at no length and at 3 m or more
+_LONG_BRANCH = 3.0  # m
+_BRANCH_RADII = (0.005, 0.02)  # m, at no length and when long
+_SHORT = 0.75  # of the crown's radius there
+_BEARING_SCATTER, _RISE_SCATTER, _MOST_SCATTER = 0.15, 0.12, 0.3  # rad: two deviations, and the rise's most
+_LEAST_CROWN = 0.6  # m of radius
 
 
 @dataclass(frozen=True)
@@ -24,7 +28,7 @@ class _Habit:
     """Typical values for a species in a closed stand."""
 
     crown_base: float  # as a share of the height
-    crown_width: float  # the crown's radius is 0.6 m plus this many diameters
+    crown_width: float  # the crown's radius is _LEAST_CROWN plus this many diameters
     outline: float  # the radius goes as this power of the distance from the top: 1 is a cone
     crown_density: float  # kg/m³
     whorl_spacing: float  # m
@@ -77,7 +81,7 @@ class TreeForm:
         self._seed = seed
         self.crown_base = max(habit.crown_base * height, min(_LOWEST_CROWN, height / 2))
         length = height - self.crown_base
-        self.crown_radius = min(0.6 + habit.crown_width * dbh, length / 2)
+        self.crown_radius = min(_LEAST_CROWN + habit.crown_width * dbh, length / 2)
         crown_volume = math.pi * self.crown_radius**2 * length / (2 * habit.outline + 1)
         self.crown_mass = habit.crown_density * crown_volume
         self.mass = self.density * self.taper.volume(0.0, height) + self.crown_mass
@@ -95,13 +99,13 @@ class TreeForm:
         whorl = np.repeat(np.arange(len(whorls)), counts)
         heights, count = whorls[whorl], len(whorl)
         bearings = math.tau * (random.random(len(whorls))[whorl] + np.arange(count) / counts[whorl])
-        bearings += random.normal(0.0, 0.15, count)
-        rises = habit.branch_rise + random.normal(0.0, 0.12, count).clip(-0.3, 0.3)
-        lengths = np.maximum(self.crown_radii(heights) * random.uniform(0.75, 1.0, count), _SHORTEST_BRANCH)
+        bearings += random.normal(0.0, _BEARING_SCATTER, count)
+        rises = habit.branch_rise + random.normal(0.0, _RISE_SCATTER, count).clip(-_MOST_SCATTER, _MOST_SCATTER)
+        lengths = np.maximum(self.crown_radii(heights) * random.uniform(_SHORT, 1.0, count), _SHORTEST_BRANCH)
         outward = np.stack([np.cos(bearings), np.sin(bearings), np.zeros(count)], axis=1)
         starts = outward * self.taper.diameters(heights)[:, None] / 2 + np.outer(heights, Z_AXIS)
         ends = starts + (outward * np.cos(rises)[:, None] + np.outer(np.sin(rises), Z_AXIS)) * lengths[:, None]
-        radii = np.interp(lengths, (0.0, 3.0), _BRANCH_RADII)
+        radii = np.interp(lengths, (0.0, _LONG_BRANCH), _BRANCH_RADII)
         return Branches(starts, ends, radii, self.crown_mass * lengths**2 / np.sum(lengths**2))
 
     @cached_property

@@ -27,6 +27,7 @@ _CROWN_CORE = 0.6  # of its radius; the outer twigs brush past
 _STANDING_CROWN = Material(friction=0.2, stiffness=120.0, damping=60.0)  # the whole tree sways aside
 _FALLEN_CROWN_STIFFNESS = 1.5  # N/m for each kg of the tree
 _FALLEN_CROWN_DAMPING = 0.6  # N·s/m for each kg
+_FALLEN_CROWN_FRICTION = 0.5
 _FALLEN_STEM_STIFFNESS = 30.0  # N/m for each kg, at least
 _SHORTEST = 0.01  # m
 
@@ -127,7 +128,8 @@ class Levels:
             _FALLEN_CROWN_STIFFNESS * mass,
             _FALLEN_CROWN_DAMPING * mass,
         )
-        volumes["friction"][rows], volumes["rolling_resistance"][rows] = 0.5, 0.7
+        volumes["friction"][rows] = _FALLEN_CROWN_FRICTION
+        volumes["rolling_resistance"][rows] = layers.SOIL_UNDER_WOOD.rolling_resistance
         stiffness = np.maximum(volumes["stiffness"][self._wood], _FALLEN_STEM_STIFFNESS * mass)
         volumes["stiffness"][self._wood], volumes["damping"][self._wood] = stiffness, stiffness * _DAMPING_TIME
         volumes["rolling_resistance"][self._wood] = layers.SOIL_UNDER_WOOD.rolling_resistance

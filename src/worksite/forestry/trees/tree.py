@@ -13,6 +13,7 @@ from worksite.geometry.mass import MassProperties
 from worksite.geometry.vectors import IDENTITY, Z_AXIS, Vec3
 from worksite.model.chains import mass_properties
 
+_DOWN = 0.45  # sine of a stem's rise, below which it counts as fallen
 _ROOT_DEPTH = 0.5  # m by which a stump goes on down, so that no gap opens under it on a slope
 
 
@@ -98,6 +99,10 @@ class Tree:
     def axis(self) -> Vec3:
         """From butt to top."""
         return self.row.rotation @ Z_AXIS
+
+    @property
+    def is_down(self) -> bool:
+        return self.axis.z < _DOWN
 
     def end(self) -> None:
         self.stage, self._levels = Stage.GONE, None

@@ -125,6 +125,7 @@ def read_product(element: Element, key: str) -> Product:
         ),
         place=choice(element, "ProductCondition", words.PLACE, Place.ANYWHERE),
         user_id=text(element, "ProductUserID") or text(element.getparent(), "ProductUserID"),
+        stem_type=text(element, "StemTypeCode"),
         modified=date(element, "ModificationDate"),
         unsupported=tuple(_unsupported(element, is_estonian)),
     )

@@ -1,0 +1,27 @@
+"""What a harvest did, in a few lines."""
+
+from pathlib import Path
+
+from worksite.cli.progress import clock
+from worksite.forestry.results import HarvestResult
+
+
+def summary(result: HarvestResult, folder: Path, timed: bool) -> str:
+    volume = sum(log.volume for log in result.logs)
+    speed = f", {result.simulated_s / result.wall_s:.0f} times real time" if result.wall_s > 0 else ""
+    pace = f" in {result.wall_s:.1f} s{speed}" if timed else ""
+    lines = [
+        f"Felled {_count(len(result.felled), 'tree')}: {_count(len(result.logs), 'log')}, {volume:.2f} m3 over bark.",
+        f"Simulated {clock(result.simulated_s)}{pace}.",
+    ]
+    if result.skipped:
+        beyond = sum(tree.beyond_limits for tree in result.skipped)
+        skipped = _count(len(result.skipped), "tree")
+        lines.append(f"Skipped {skipped}, {beyond} of them beyond the machine's limits; report.json gives the reasons.")
+    if verdict := result.verdict:
+        lines += [f"{verdict.title}: {'passed' if verdict.passed else 'not passed'}.", *verdict.reasons()]
+    return "\n".join([*lines, f"Results are in {folder}\n"])
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
