@@ -60,7 +60,8 @@ def _work_of_jaws(state: State) -> float:
 def open_books(books: Books) -> None:
     state = books.state
     books.before.resize(len(state.skeleton.bodies))
-    for index in range(len(books.before)):
+    for place in range(len(state.space.listed)):  # The others have not changed since they were last listed.
+        index = state.space.listed[place]
         if state.space.colliders[index].state >= ASLEEP:
             books.before[index] = _energy(state.skeleton.bodies[index], state.skeleton.gravity)
 
@@ -69,7 +70,8 @@ def open_books(books: Books) -> None:
 def unpaid(books: Books) -> float:
     """J that the bodies gained in the step since `open_books`, less the work of the drives, the jaws and their grip."""
     state, total = books.state, 0.0
-    for index in range(len(books.before)):
+    for place in range(len(state.space.listed)):
+        index = state.space.listed[place]
         if state.space.colliders[index].state >= ASLEEP:
             total += _energy(state.skeleton.bodies[index], state.skeleton.gravity) - books.before[index]
     for index in range(len(state.skeleton.order)):
