@@ -206,7 +206,7 @@ def test_settings_reach_the_automatic_operator_and_a_users_own(tmp_path):
         ("version = 2", "version 2"),
         ("version = 1\nseed = [1]", "seeds"),
         ("version = 1\nseeds = [1, 1]", "two are the same"),
-        ('version = 1\nstands = ["gone.csv"]', "gone.csv cannot be read"),
+        ('version = 1\nstands = ["gone.csv"]', "gone.csv does not exist"),
         ("version = 1\n[settings]\nfeed_pase = [0.5]", "feed_pace"),
         ("version = 1\n[settings]\nfeed_pace = [3]", "feed_pace"),
         ('version = 1\ncompare = "m3_per_hr"', "m3_per_hour"),

@@ -28,3 +28,9 @@ def test_an_impossible_name_is_refused(tmp_path, stem):
     for name in READERS.keys() - {"report"}:  # Reports are found by listing folders.
         with pytest.raises(InputError):
             READERS[name].read(tmp_path / f"{stem}{READERS[name].suffix}")
+
+
+@pytest.mark.parametrize("name", ["a\\u0000b", "a" * 300, "/"], ids=["zero", "long", "root"])
+def test_a_plan_that_names_an_impossible_file_is_refused(tmp_path, name):
+    with pytest.raises(InputError, match=r"given\.toml"):
+        READERS["sweep"].result(tmp_path, f'version = 1\nprices = ["{name}"]')

@@ -8,6 +8,7 @@ from functools import cached_property
 from pathlib import Path
 
 from worksite.errors import InputError
+from worksite.files.text import is_file, read_start
 from worksite.geometry.mesh_file import MeshFile
 from worksite.model.machine_file import load_machine
 from worksite.model.parts import flattened
@@ -35,7 +36,9 @@ class Parcel:
 def _packed(paths: Iterable[Path]) -> Parcel:
     """With the files of the same name that describe them."""
     given = [Path(os.path.normpath(path.absolute())) for path in paths]
-    beside = [other for path in given for suffix in _SIDECARS if (other := path.with_suffix(suffix)).is_file()]
+    for path in given:
+        read_start(path, 1)  # It says what is wrong with one that cannot be read.
+    beside = [other for path in given for suffix in _SIDECARS if is_file(other := path.with_suffix(suffix))]
     root = Path(os.path.commonpath([path.parent for path in given]))
     try:
         if sum(path.stat().st_size for path in given) > MAX_BYTES:
@@ -65,4 +68,4 @@ def operator_parcel(folder: Path, name: str) -> Parcel:
     if not colon:
         raise InputError(f'operators: {name!r} is neither "automatic" nor module:Class')
     path = folder / (module if module.endswith(".py") else f"{module}.py")
-    return _packed([path]) if path.is_file() or module.endswith(".py") else Parcel({})
+    return _packed([path]) if is_file(path) or module.endswith(".py") else Parcel({})
