@@ -57,3 +57,10 @@ def momentum(bodies):
 def kinetic_energy(body):
     spin = body.angular_velocity
     return (body.mass * body.velocity @ body.velocity + spin @ body.inertia @ spin) / 2
+
+
+def falling_height():
+    world = floor()
+    log = world.add_body(ws.Cylinder(0.15, 4), WOOD, position=(0, 0, 1), rpy=(0, 1.2, 0))
+    world.step(300)
+    return log.position[2]

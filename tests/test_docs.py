@@ -1,12 +1,21 @@
 """The manual's examples run."""
 
 import re
+import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
 import pytest
 
 import worksite as ws
+from worksite.app.trial import run_harvest
+from worksite.batch.plan import Plan
+from worksite.forestry.cab.own_operator import source_of
+from worksite.forestry.site import load_site
+from worksite.model.machine_file import BUILT_IN
+from worksite.timber.price_files import load_prices
 
 ROOT = Path(__file__).parents[1]
 
@@ -42,6 +51,40 @@ def test_the_machine_page_swings_a_pendulum(tmp_path):
 def test_the_viewer_page_moves_a_robot(monkeypatch):
     monkeypatch.setattr("webbrowser.open", lambda url: None)
     assert run("docs/viewer.md")["robot"].q == pytest.approx([0.5] * 6, abs=0.02)
+
+
+def test_the_learning_page_steps_an_environment_and_its_operator_slews(tmp_path):
+    assert run("docs/learning.md")["picture"].shape == (320, 480, 3)
+    exec(blocks("docs/learning.md", "python")[1], names := {})
+    heads = run_harvest(load_site(generated_trees=5), source_of(names["Swing"], {}), seconds=3).trace[:, 7:9]
+    assert np.linalg.norm(heads[-1] - heads[0]) > 0.5
+
+
+def test_the_architecture_page_writes_a_kernel(tmp_path):
+    using = "ps = Table(Particle, 1)\nps[0].velocity = (1, 2, 3)\ndrift_all(ps, 0.5)\nprint(*ps[0].position)"
+    (tmp_path / "drift.py").write_text(blocks("docs/architecture.md", "python")[0] + using, encoding="utf-8")
+    done = subprocess.run([sys.executable, "-c", "import drift"], cwd=tmp_path, capture_output=True, text=True)
+    assert done.stdout == "0.5 1.0 1.5\n", done.stderr
+
+
+def test_the_timber_page_prices_logs(tmp_path):
+    (tmp_path / "prices.csv").write_text(blocks("docs/timber.md", "csv")[0], encoding="utf-8")
+    assert {product.name for product in load_prices(tmp_path / "prices.csv").products.values()} == {
+        "Sawlog",
+        "Pulpwood",
+    }
+
+
+def test_the_sweep_plans_are_read(tmp_path):
+    plan = blocks("docs/sweeps.md", "toml")[0].replace("mill.pin", "mill.csv")
+    (tmp_path / "plan.toml").write_text(plan, encoding="utf-8")
+    plot = (ROOT / "examples" / "plot.csv").read_text(encoding="utf-8")
+    (tmp_path / "plots.csv").write_text("plot," + plot.strip().replace("\n", "\n7,"), encoding="utf-8")
+    (tmp_path / "mill.csv").write_text(blocks("docs/timber.md", "csv")[0], encoding="utf-8")
+    shutil.copy(BUILT_IN / "harvester.toml", tmp_path / "small.toml")
+    shutil.copytree(ROOT / "examples", tmp_path, dirs_exist_ok=True)
+    assert len(Plan(tmp_path / "plan.toml").orders) == 2 * 3 * 2 * 2 * 2
+    assert len(Plan(tmp_path / "sweep.toml").orders) > 1
 
 
 def test_links_lead_to_files():

@@ -3,8 +3,14 @@
 import os
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
+
+import worksite
+from worksite.app.compile import all_kernels
+from worksite.kernel import cache
 
 MAIN = """
 from probe.callee import scaled
@@ -64,6 +70,30 @@ def test_a_damaged_file_is_compiled_again(probe, tmp_path):
     (stored,) = (tmp_path / "cäche").iterdir()
     stored.write_bytes(stored.read_bytes()[:-100])
     assert run().endswith("6.0")
+
+
+def test_processes_that_compile_at_once_leave_one_whole_file(probe, tmp_path):
+    _, run = probe
+    with ThreadPoolExecutor(4) as pool:
+        assert [answer.split()[-1] for answer in pool.map(run, [0] * 4)] == ["6.0"] * 4
+    assert [path.suffix for path in (tmp_path / "cäche").iterdir()] == [".kernel"]
+    assert run() == "False 6.0"
+
+
+def test_the_command_leaves_no_kernel_to_compile():
+    done = subprocess.run([sys.executable, "-m", "worksite", "compile"], capture_output=True, text=True, check=True)
+    source = "".join(path.read_text(encoding="utf-8") for path in Path(worksite.__file__).parent.rglob("*.py"))
+    assert done.stdout.startswith(f"{source.count(chr(10) + '@entry')} kernels are ready")
+    assert [kernel.name for kernel in all_kernels() if not cache.path_of(kernel.function).exists()] == []
+
+
+def test_the_command_refuses_a_cache_that_cannot_keep_them(tmp_path):
+    (tmp_path / "file").write_text("")
+    environment = {**os.environ, "WORKSITE_CACHE": str(tmp_path / "file" / "cache")}
+    done = subprocess.run(
+        [sys.executable, "-m", "worksite", "compile"], env=environment, capture_output=True, text=True
+    )
+    assert done.returncode == 2 and "WORKSITE_CACHE" in done.stderr
 
 
 def test_kernels_run_without_a_usable_cache(probe, tmp_path):
