@@ -18,7 +18,7 @@ CONSTANTS = {  # for each row, in the order of its figures
     "A generated stand": "forestry.stands.generator: MAX_TREES",
     "Map coordinates": "ground.survey: MAX_COORDINATE",
     "Strip roads": "forestry.road_file: MAX_ROADS",
-    "An ESRI ASCII grid": "ground.ascii_grid: MAX_BYTES MAX_CELLS",
+    "An ESRI ASCII grid": "ground.ascii_grid: MAX_BYTES MAX_CELLS MAX_IDLE_LINES",
     "A GeoTIFF": "ground.geotiff: MAX_CELLS",
     "A grid's cells": "ground.survey: CELL_RANGE _LOWEST _HIGHEST",
     "A StanForD file": "timber.stanford.elements: MAX_BYTES MAX_PART_BYTES MAX_PART_TAGS",

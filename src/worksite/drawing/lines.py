@@ -31,10 +31,11 @@ _GAP = 2e-3  # in a straight stroke, which is bridged
 _BREAK = 2.5e-2  # in a crease, which is closed
 _SLIT = 1.5e-3  # A narrower opening to the background gets no heavy contour.
 _TINY, _SHORT, _LONG = 4e-3, 1.8e-2, 4e-2  # strokes; see `Specks`
+
+# As multiples of the width within which lines coincide
 _JOINED, _BESIDE, _NOT_LOOSE = 1.5, 2.0, 3.0  # between ends; from a stroke to its surfaces; from an end to a stroke
-_TURN_IN_SPACE, _TURN_IN_MESH, _TURN_ON_PAGE = 75, 100, 150
-# Degrees through which a stroke may turn:
-# As multiples of the width within which lines coincide:
+
+_TURN_IN_SPACE, _TURN_IN_MESH, _TURN_ON_PAGE = 75, 100, 150  # degrees through which a stroke may turn
 
 
 def stage_pose(subject: Subject, poses: Array, camera: Camera) -> tuple[float, float]:

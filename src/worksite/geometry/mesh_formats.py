@@ -1,6 +1,7 @@
 """What trimesh reads, as patches of triangles in metres with z up."""
 
 import io
+import logging
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -11,6 +12,7 @@ from worksite.geometry.mesh import Indices
 from worksite.geometry.vectors import Array
 
 _TEXTURE = 128  # pixels each way, to which one is reduced
+_UNHEARD = logging.NullHandler()
 Y_UP_TO_Z_UP = np.array([[1, 0, 0, 0], [0, 0, -1, 0], [0, 1, 0, 0], [0, 0, 0, 1]], dtype=np.float64)
 
 
@@ -24,12 +26,15 @@ class Patch(NamedTuple):
 def trimesh_patches(file: io.BytesIO, kind: str, path: Path) -> Iterator[Patch]:
     import trimesh
 
+    logging.getLogger("trimesh").addHandler(_UNHEARD)  # Else it prints a traceback for what it can do without.
     resolver = trimesh.resolvers.FilePathResolver(str(path))
     scene = trimesh.load(file, file_type=kind, resolver=resolver, force="scene", process=False)
     gltf = kind in ("gltf", "glb")
     for node in scene.graph.nodes_geometry:
         transform, name = scene.graph[node]
         if isinstance(mesh := scene.geometry[name], trimesh.Trimesh) and len(mesh.faces):
+            if mesh.vertices.shape[1:] != (3,) or mesh.faces.shape[1:] != (3,):
+                raise ValueError("a vertex does not have three coordinates, or a face three corners")
             colours = None if kind == "stl" else _trimesh_colours(mesh, linear=gltf)
             transform = Y_UP_TO_Z_UP @ transform if gltf else transform
             yield Patch(np.asarray(mesh.vertices), np.asarray(mesh.faces), transform, colours)

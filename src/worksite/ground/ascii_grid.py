@@ -15,6 +15,7 @@ from worksite.files.text import read_text
 from worksite.ground.survey import MAX_CELLS, Placement, Survey, check_placement, degrees_error, make_survey
 
 MAX_BYTES = 300_000_000
+MAX_IDLE_LINES = 100_000  # of comments, or separators alone
 _MAX_PROJECTION_BYTES = 100_000
 _HEADER_WITHIN = 100  # lines
 _LONGEST_HEADER_LINE = 200  # characters
@@ -102,7 +103,9 @@ def _metres_per_unit(path: Path, notes: list[str]) -> float:
 def _read_values(path: Path, text: str, first: int, rows: int, columns: int) -> NDArray[np.float64]:
     """A row may be wrapped over several lines, so only the total is fixed."""
     values, numbers, widths = array("d"), array("q"), array("q")
-    for number, line in _filled_lines(text):
+    for count, (number, line) in enumerate(_filled_lines(text)):
+        if count - len(widths) > MAX_IDLE_LINES:
+            raise InputError(f"{path} has more than the limit of {MAX_IDLE_LINES:,} lines that hold no heights.")
         if number > first and len(line) > _WIDEST_CELL * rows * columns:
             raise InputError(f"{path}, line {number} is too long for {rows} rows of {columns}. Check nrows and ncols.")
         if number > first and (cells := _cells(line)):
