@@ -91,13 +91,14 @@ class Store:
 
     def exclude(self, pairs: Iterable[tuple[int, int]]) -> None:
         """Never let these pairs of bodies collide."""
-        keys = []
+        keys, choosy = self.space.excluded.array.tolist(), self.space.colliders.array["choosy"]
         for a, b in pairs:
-            self._excluded[a].add(b)
-            self._excluded[b].add(a)
-            self.space.colliders[a].choosy = self.space.colliders[b].choosy = True
-            keys.append(pair_key(a, b))
-        self.space.excluded.fill(np.union1d(self.space.excluded.array, np.array(keys, np.int64)))
+            if b not in self._excluded[a]:
+                self._excluded[a].add(b)
+                self._excluded[b].add(a)
+                choosy[a] = choosy[b] = True
+                keys.append(pair_key(a, b))
+        self.space.excluded.fill(sorted(keys))
 
     def include(self, body: int) -> None:
         """Undo every exclusion that names a body."""

@@ -1,1 +1,1 @@
-"""Terrain: reading, filling and generating it."""
+"""Terrain: reading, filling and generating it. Private."""

@@ -1,1 +1,1 @@
-"""Shortest paths in the plane: obstacles grown by a radius, their tangent graph, and A*."""
+"""Shortest paths in the plane: obstacles grown by a radius, their tangent graph, and A*. Private."""

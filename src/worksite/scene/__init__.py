@@ -1,1 +1,1 @@
-"""Scenes, and the loop that runs any simulation in real time."""
+"""Scenes, and the loop that runs any simulation in real time. Private, apart from the names that `worksite` exports."""

@@ -1,1 +1,1 @@
-"""The server for the page in web/. It shows any `Simulation` or recording, and knows nothing of what they hold."""
+"""The server for the page in web/. It shows any `Simulation` or recording, whatever they hold. Private."""
