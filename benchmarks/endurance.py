@@ -1,7 +1,7 @@
 """Long runs
 
 With every index bounds-checked, the automatic operator works for eight hours among 2,000 trees. Then random controls
-run for an hour, a minute at a time. Between the minutes the operator fetches another tree, and a machine that has
+run for an hour, a minute at a time. Between the minutes the operator grips or fells a tree, and a machine that has
 tipped is replaced. At every step the bodies' energy is set against the work of the drives. Friction only takes energy,
 so that balance must never rise by more than the tyres hold at rest, 5 kJ. A step's time includes this audit.
 """
@@ -26,7 +26,7 @@ from worksite.forestry.site import load_site
 
 HOUR, MINUTE = 3600, 60  # s
 MOST_GAINED = 5e3  # J
-BURIED = 0.5  # m, as for `bodies_lost`
+BURIED = 0.1  # m: less than a log's radius
 MOST_GROWTH = 1.3  # of a step's time, which also depends on the trees in hand
 
 
@@ -61,7 +61,7 @@ def flail_about(hours: float) -> tuple[list[Audit], list[float]]:
             audits.append(audited(len(audits), 200))
             controls = Controls()
         harvest = audits[-1].harvest
-        fetch_a_tree(harvest, controls)
+        fetch_a_tree(harvest, controls, standing=len(times) % 3 == 2)
         began, time, steps = thread_time(), harvest.time, harvest.engine.steps
         controls = flail(harvest, random, MINUTE)
         times.append(1000 * (thread_time() - began) / (harvest.engine.steps - steps))
@@ -77,7 +77,8 @@ def findings(audits: list[Audit]) -> list[str]:
         "None" if all(each.is_finite for each in audits) else judged("Found", False),
         judged(f"{gained / 1000:.1f}", gained < MOST_GAINED),
         f"{max(each.fastest for each in audits):.0f}",
-        f"{judged(f'{deepest:.2f}', deepest < BURIED)}; {judged(f'{slash:.2f}', slash < BURIED)}",
+        *(judged(f"{depth:.2f}", depth < BURIED) for depth in (deepest, slash)),
+        f"{max(each.bent for each in audits):.2f}",
         judged(str(lost), lost == 0),
         judged(f"{error:.0e}", error < 1e-9),
     ]
@@ -90,7 +91,8 @@ if __name__ == "__main__":
     rough, times = flail_about(hours / 8)
     steady, columns = work(hours)
     names = ("NaN or infinity", "Greatest rise in energy, kJ", "Fastest body, m/s")
-    names += ("Deepest centre under the ground: wood or machine; settled slash, m", "Bodies lost", "Error in mass")
+    names += ("Deepest centre under the ground, of a log or a link, m", "… of settled slash")
+    names += ("… of a whole stem, whose bending shows as sinking", "Bodies lost", "Error in mass")
     titles = ["", "Work", f"Random controls, in {len(rough)} machines"]
     table(titles, zip(names, findings([steady]), findings(rough), strict=True))
     header, *rows = zip(("Hours of work", "Trees felled", "Mean step, ms", "Memory, MB"), *columns, strict=True)

@@ -23,6 +23,7 @@ SCRIPTS = (  # in the page's order
     *("inverse_kinematics", "program", "batch"),
 )
 LONG = ("endurance", "acceptance", "recording", "crowd", "standing_trees", "scale")  # They run two at a time.
+FAILED = "**The script failed,** so there are no figures."
 VERSIONS = {"Numba": "numba", "MuJoCo": "mujoco", "Rapier": "rapier3d", "JuPedSim": "jupedsim", "pyrvo": "pyrvo"}
 
 OPENING = """# Performance
@@ -45,12 +46,12 @@ def processor() -> str:
     return found[1] if found else platform.processor() or platform.machine()
 
 
-def measure(name: str) -> str | None:
+def measure(name: str) -> str:
     script, began = ROOT / "benchmarks" / f"{name}.py", perf_counter()
     done = subprocess.run([sys.executable, "-X", "utf8", script], capture_output=True, encoding="utf-8")
     progress(f"{name}: {perf_counter() - began:.0f} s" if done.returncode == 0 else f"{name} failed:\n{done.stderr}")
     title, method = str(ast.get_docstring(ast.parse(script.read_text(encoding="utf-8")))).split("\n\n", 1)
-    return f"## {title}\n\n`{name}.py`. {method}\n\n{done.stdout.strip()}\n" if done.returncode == 0 else None
+    return f"## {title}\n\n`{name}.py`. {method}\n\n{FAILED if done.returncode else done.stdout.strip()}\n"
 
 
 def kept_sections() -> dict[str, str]:
@@ -85,8 +86,8 @@ def main() -> int:
     for chosen, at_once in (([k for k in names if k not in LONG], 1), ([k for k in LONG if k in names], 2)):
         with ThreadPoolExecutor(at_once) as pool:
             for name, section in zip(chosen, pool.map(measure, chosen), strict=True):
-                failures += section is None
-                write_page(kept_sections() | ({name: section} if section else {}))
+                failures += FAILED in section
+                write_page(kept_sections() | {name: section})
     return min(failures, 1)
 
 

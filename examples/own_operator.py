@@ -50,13 +50,14 @@ class Feller:
             for _ in range(9 * RATE):
                 seen = yield towards_tree(seen, gap, pace)
         seen = yield from hold(seen, 2, grip=1)
-        seen = yield from hold(seen, 3, grip=1, saw=1)
+        while seen["stem"][2] and not seen["stem"][3]:  # It is gripped, and not yet off its stump.
+            seen = yield {"grip": 1, "saw": 1}
         seen = yield from hold(seen, 6, grip=1, tilt_down=1, lift=0.1)
         for _ in range(2):
             for _ in range(8 * RATE):
                 fed, proposed = seen["stem"][6:]
                 seen = yield {"grip": 1, "tilt_down": 1, "feed": min(proposed - fed, 0.6)}
-            seen = yield from hold(seen, 2, grip=1, tilt_down=1, saw=1)
+            seen = yield from hold(seen, 4, grip=1, tilt_down=1, saw=1)
         self.done = True
         while True:
             yield {}

@@ -2,7 +2,7 @@
 
     python examples/train_crane.py [train_crane.png] [generations]
 
-It needs the extra `learn`, and takes two or three minutes on two cores.
+It needs `pip install "worksite[learn]"`, and takes two or three minutes on two cores.
 """
 
 import os

@@ -4,8 +4,10 @@ import numpy as np
 
 from worksite.collision.tables import ASLEEP, AWAKE
 from worksite.dynamics.tables import State
+from worksite.forestry.cab.gauges import Gauges
+from worksite.forestry.cab.senses import Senses
 from worksite.forestry.harvester.controls import Controls
-from worksite.forestry.layers import BRUSH
+from worksite.forestry.layers import BRUSH, STEM
 from worksite.forestry.operator.automatic import AutomaticOperator
 from worksite.forestry.operator.rejoining import roads_from_here
 from worksite.geometry.vectors import ZERO, Vec3, cross, dot, unrotate
@@ -111,6 +113,7 @@ class Audit:
         self._balance = self._lowest = self._sprung = 0.0  # J
         self.gained = 0.0  # J: the most by which the books have risen
         self.deepest = self.fastest = 0.0  # m of a centre under the ground, and m/s
+        self.bent = 0.0  # m: the same for a stem, which is soft because it would bend
         self.is_finite = True
         self._step, self._engine.step = self._engine.step, self._audited_step
 
@@ -137,8 +140,9 @@ class Audit:
         self.is_finite &= all(np.isfinite(bodies[name]).all() for name in ("centre", "rotation", "velocity", "spin"))
         x, y, z = bodies["centre"].T
         under = self.harvest.forest.terrain.height_at(x, y) - z
-        is_branch = space.volumes.array["layers"][colliders["first"]] == BRUSH
-        self.deepest = max(self.deepest, float(under[~is_branch].max()))
+        layers = space.volumes.array["layers"][colliders["first"]]
+        self.deepest = max(self.deepest, float(under[layers & (BRUSH | STEM) == 0].max()))
+        self.bent = max(self.bent, float(under[layers & STEM != 0].max(initial=0.0)))
         self.fastest = max(self.fastest, float(np.linalg.norm(bodies["velocity"], axis=1).max()))
 
 
@@ -149,19 +153,24 @@ def random_controls(random):
 
 def flail(harvest, random, seconds):
     """Random controls, each held for up to 3 s, until the time is up or the machine has tipped. Returns the last."""
-    end = harvest.time + seconds
+    end, machine = harvest.time + seconds, harvest.harvester
+    gauges, senses = Gauges(machine, harvest.forest), Senses(machine, harvest.forest)
     while True:
         controls = random_controls(random)
         for _ in range(random.integers(10, 300)):
             harvest.step(controls)
+            gauges.read(controls)
+            assert np.isfinite(senses._stem()).all()
         if harvest.time >= end or harvest.harvester.has_tipped:
             return controls
 
 
-def fetch_a_tree(harvest, found, seconds=90):
-    """Let the automatic operator work until a new tree is off its stump, or the time is up."""
+def fetch_a_tree(harvest, found, standing=False, seconds=90):
+    """Let the automatic operator work until a new tree is off its stump, or gripped if `standing`, or time is up."""
     machine, forest, end = harvest.harvester, harvest.forest, harvest.time + seconds
     operator = AutomaticOperator(machine, forest, roads_from_here(harvest.roads, machine, forest), None, found)
     sawn = len(forest.sawn)
     while len(forest.sawn) == sawn and harvest.time < end and not operator.ended:
         harvest.step(operator.controls())
+        if standing and machine.head.gripped and not machine.head.carrying:
+            return

@@ -18,7 +18,7 @@ from worksite.cli.main import _app
 
 ROOT = Path(__file__).parents[1]
 PAGES = (ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md")))
-NEED_NOTHING = ("draw puma", "draw harvester", "draw palletising", "exercises", "devices")
+NEED_NOTHING = ("draw puma", "draw harvester", "draw palletising", "exercises")
 # A file that is opened with no encoding is an error, wherever we do it.
 STRICT = {"PYTHONWARNDEFAULTENCODING": "1", "PYTHONWARNINGS": "default::EncodingWarning", "PYTHONIOENCODING": "cp1252"}
 

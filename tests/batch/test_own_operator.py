@@ -42,6 +42,13 @@ def harvest(tmp_path, monkeypatch, capsys):
     return run
 
 
+def test_the_example_works_the_default_stand(tmp_path):
+    with pytest.raises(SystemExit):
+        main(["harvest", "--operator", f"{EXAMPLE}:Feller", "--out", str(tmp_path)])
+    scores = json.loads((tmp_path / "report.json").read_text())["scores"]
+    assert (scores["trees"], scores["logs"], scores["automatic_s"]) == (1, 2, 0)
+
+
 def test_a_users_class_is_scored_like_a_trainee_and_earns_its_timber_in_the_environment(harvest, tmp_path):
     assert harvest(f"{EXAMPLE}:Feller")[0] == 0
     scores = json.loads((tmp_path / "run/report.json").read_text())["scores"]

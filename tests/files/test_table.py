@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from worksite.errors import InputError
 from worksite.files import table
+from worksite.files.columns import METRES_PER, read_columns
 
 
 @pytest.fixture(scope="module")
@@ -100,3 +101,13 @@ def test_what_the_csv_module_writes_is_read_back(read, values, separator, mark, 
     rows = [[str(value).replace(".", mark), remark] for value in values]
     csv.writer(text, delimiter=separator).writerows([["a", "b"], *rows])
     assert read(text.getvalue()).numbers(0).tolist() == values
+
+
+def test_a_unit_in_the_cells_may_be_in_any_case_but_must_be_in_all(tmp_path):
+    def lengths(text):
+        (tmp_path / "t.csv").write_text(text, encoding="utf-8")
+        return read_columns(tmp_path / "t.csv", {"x": ["x"], "d": ["d"]}).measures("d", METRES_PER, 10.0).tolist()
+
+    assert lengths("x,d\n0,25 CM\n1,30cm\n") == [0.25, 0.3]
+    with pytest.raises(InputError, match=r"line 3.*has no unit"):
+        lengths("x,d\n0,250 mm\n1,30\n")

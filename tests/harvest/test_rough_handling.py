@@ -6,7 +6,9 @@ import pytest
 from audit import Audit, fetch_a_tree, flail
 from rig import Rig, site_of
 from worksite.app.harvest_setup import HarvestSetup
+from worksite.forestry.cab.gauges import Gauges
 from worksite.forestry.harvester.controls import Controls
+from worksite.geometry.rotations import from_rpy
 
 
 def harvest_of(*trees, **ground):
@@ -20,8 +22,8 @@ def test_nothing_is_lost_launched_or_gained_whatever_the_driver_does(seed):
     trees = [(x, y, dbh, 5 + 50 * dbh) for (x, y), dbh in zip(places, diameters, strict=True)]
     harvest = harvest_of(*trees, bumps=0.1, slope=complex(*random.normal(0, 0.12, 2)))
     audit = Audit(harvest)
-    fetch_a_tree(harvest, Controls())
-    assert harvest.harvester.head.carrying
+    fetch_a_tree(harvest, Controls(), standing=seed % 2)
+    assert harvest.harvester.head.gripped
     flail(harvest, random, 60)
     assert audit.is_finite and audit.fastest < 25 and audit.deepest < 0.2 and audit.gained < 2500
     assert harvest.forest.mass_error() < 1e-12
@@ -34,6 +36,15 @@ def test_a_new_stump_does_not_throw_the_head_off():
     for _ in range(50):
         harvest.step(Controls(grip=True))
     assert harvest.forest.stumps and audit.gained < 300
+
+
+def test_the_display_can_be_read_in_the_step_that_twists_the_head_off_a_tree():
+    rig = Rig((7, 1, 0.3, 20))
+    rig.grip()
+    rig.machine.head_body.rotation = from_rpy(0, 0.5, 0)
+    assert Gauges(rig.machine, rig.forest).read(Controls())["head"]["stem"]["diameter"] > 0.3
+    rig.run(0.01, saw=True)
+    assert rig.head.tree is None and not rig.forest.sawn
 
 
 def test_the_audit_notices_energy_from_nowhere():

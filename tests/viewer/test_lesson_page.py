@@ -2,6 +2,8 @@
 
 import json
 
+import pytest
+
 from browser_rig import command
 from cab_rig import PATIENCE
 
@@ -23,6 +25,7 @@ def test_the_cab_shows_the_goal_and_then_the_verdict(open_tab, tmp_path):
         tab.keys.press("Escape")
         tab.wait("document.querySelector('#lesson .mark b').textContent === '1'")
         assert tab.text("#lesson h2") == "<b>Mine</b>" and tab.text("#verdict") == "" and not tab("window.hacked")
+        tab.page.wait_for_timeout(1000)
         tab.keys.press("o")
         tab.wait("document.querySelector('#verdict').textContent.startsWith('Passed.')")
         tab.click("Finish")
@@ -31,3 +34,5 @@ def test_the_cab_shows_the_goal_and_then_the_verdict(open_tab, tmp_path):
         tab.page.close()
     report = json.loads((tmp_path / "run" / "report.json").read_text())
     assert report["trainee"] == "Åsa" and report["automatic_scores"]["targets_left"] == 0
+    assert report["scores"]["automatic_s"] == pytest.approx(report["scores"]["time_s"]) and report["simulated_s"] > 1
+    assert "The automatic operator drove for" in (tmp_path / "run" / "report.html").read_text(encoding="utf-8")

@@ -16,10 +16,11 @@ _app = typer.Typer(
     no_args_is_help=True,
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
-    context_settings={"help_option_names": ["-h", "--help"]},
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120},
 )
 for _module in iter_modules(commands.__path__):
-    _app.command()(getattr(import_module(f"{commands.__name__}.{_module.name}"), _module.name))
+    _command = getattr(import_module(f"{commands.__name__}.{_module.name}"), _module.name)
+    _app.command(short_help=_command.__doc__.splitlines()[0])(_command)
 
 
 def _show_version(asked: bool) -> None:

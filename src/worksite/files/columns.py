@@ -33,6 +33,7 @@ UNIT_WORDS = {word: unit for unit, others in _SPELLINGS.items() for word in (uni
     unit: unit for unit in METRES_PER
 }
 _HEADING = re.compile(rf"(.*?)(?:[(\[]([^()\[\]]*)[)\]]|[_ /](?:in )?({'|'.join(UNIT_WORDS)}))?", re.DOTALL)
+_AFTER_NUMBER = re.compile(r"[0-9] ?([a-z/°]+)$", re.IGNORECASE)
 _LONGEST_HEADING = 100  # characters that are looked at
 _MOST_NAMED = 12  # columns in one message
 _YES = "yes y true t x ja j kyllä oui wahr sant tosi vrai"
@@ -100,16 +101,26 @@ def _split(heading: str) -> tuple[str, str]:
 
 
 def stated_unit(table: Table, column: int, in_name: str) -> str:
-    """That in the column's name, in the row under it or after its first number. Empty if there is none."""
+    """That in the column's name, in the row under it or after each number. Empty if there is none."""
     in_row = table.units[column].lower()
     in_row = UNIT_WORDS.get(in_row, in_row)
     if in_name and in_row and in_name != in_row:
         raise InputError(
             f"{table.path}: {quote(table.names[column])} has {quote(in_row)} under it. Correct one of the units."
         )
-    cell = next((row[column] for row in table.rows if not is_missing(row[column])), "")
-    after = re.search(r"[0-9] ?([a-z/°]+)$", cell[-_LONGEST_HEADING:])
-    return in_name or in_row or (UNIT_WORDS.get(after[1], "") if after else "")
+    return in_name or in_row or _unit_in_cells(table, column)
+
+
+def _unit_in_cells(table: Table, column: int) -> str:
+    cells = ((row, cells[column]) for row, cells in enumerate(table.rows) if not is_missing(cells[column]))
+    after = _AFTER_NUMBER.search(next(cells, (0, ""))[1][-_LONGEST_HEADING:])
+    if unit := UNIT_WORDS.get(after[1].lower(), "") if after else "":
+        for row, cell in cells:
+            if cell[-1].isdigit():
+                raise InputError(
+                    f"{table.place(row, column)} has no unit, and others are in {unit}. Put it in the heading."
+                )
+    return unit
 
 
 def yes_or_no(cell: str) -> bool | None:

@@ -48,7 +48,7 @@ class Table:
 
     def numbers(self, column: int, unit: str = "") -> NDArray[np.float64]:
         """The column's values, NaN where one is missing. A cell may repeat the column's `unit`."""
-        cells = [row[column].removesuffix(unit).rstrip() for row in self.rows]
+        cells = [_without(row[column], unit) for row in self.rows]
         options = {cell: readings(cell) for cell in set(cells)}
         grouped: dict[str, bool | None] = {}
         values = np.full(len(cells), np.nan)
@@ -139,6 +139,10 @@ def _body(path: Path, names: list[str], records: Iterator[Record]) -> tuple[list
     while len(body) > 1 and len(names) > 1 and _is_footnote(body[-1][1]):
         remarks.append(body.pop()[0])
     return body, [f"Ignored comments or totals on {listed('line', sorted(remarks))}."] if remarks else []
+
+
+def _without(cell: str, unit: str) -> str:
+    return (cell[: -len(unit)] if unit and cell[-len(unit) :].lower() == unit else cell).rstrip()
 
 
 def _is_footnote(cells: list[str]) -> bool:

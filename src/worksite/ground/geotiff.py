@@ -21,10 +21,7 @@ def read_geotiff(path: Path, near: Bounds | None) -> Survey:
     try:
         import rasterio
     except ImportError:
-        raise InputError(
-            f"{path} is a GeoTIFF, which needs the geotiff extra. In Worksite's source folder, run: "
-            'python -m pip install ".[geotiff]"'
-        ) from None
+        raise InputError(f'{path} is a GeoTIFF, which needs an extra: pip install "worksite[geotiff]"') from None
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore", rasterio.errors.NotGeoreferencedWarning)

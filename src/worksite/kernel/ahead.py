@@ -17,6 +17,7 @@ from pathlib import Path
 from worksite.kernel import cache
 from worksite.kernel.entries import Kernels
 
+_KEPT = "They are kept, and `worksite compile` makes all the others too."
 _HELPER = "import sys; from worksite.kernel.ahead import assist; assist(sys.argv[1], sys.argv[2:])"
 
 
@@ -35,7 +36,7 @@ def compile_ahead(here: Kernels, beside: Kernels, announce: Callable[[str], None
     first, second = ([kernel for kernel in kernels if kernel.needs_compiling] for kernels in (here, beside))
     if first or second:
         kept = cache.is_writable()
-        later = "Later runs start at once." if kept else f"{cache.cache_folder()} cannot keep them: set WORKSITE_CACHE."
+        later = _KEPT if kept else f"{cache.cache_folder()} cannot keep them: set WORKSITE_CACHE."
         announce(f"Compiling kernels, which takes up to a minute. {later}")
         if kept and usable_cores() > 1 and len(first) + len(second) > 1:
             share_out([[*first, *reversed(second)], [*second, *reversed(first)] if second else first[::-1]])

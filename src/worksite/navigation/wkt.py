@@ -14,7 +14,7 @@ MAX_NESTING = 16
 _OPENING = re.compile(r"\b(?:MULTI)?(?:POLYGON|LINESTRING|POINT)\b|\bGEOMETRYCOLLECTION\b", re.IGNORECASE)
 _BODY = re.compile(r"\s*+(?:ZM?|M)?\s*+(?:\(|EMPTY\b)", re.IGNORECASE)
 _BRACKET = re.compile(r"[()]")
-_NUMBERS = re.compile(r"\(\s*[-+.\d]")
+_NUMBERS = re.compile(r"\(\s*+[-+.\d][-+.,\deE]*+\s++[-+.\d]")  # a point, and not a title's (2024)
 
 
 def shapes_in_wkt(path: Path, text: str) -> Iterator[Any]:

@@ -12,7 +12,7 @@ _WIDTH = 96  # characters
 
 def exercises(
     name: Annotated[
-        str | None, typer.Argument(metavar="[NAME]", help="Print this exercise's file, to start your own from.")
+        str | None, typer.Argument(metavar="NAME", help="Print this exercise's file, to start your own from.")
     ] = None,
 ) -> None:
     """List the exercises, with their goals and pass marks. `worksite harvest --exercise NAME` runs one."""

@@ -24,7 +24,7 @@ _SHOWN = {
 
 
 def report(
-    runs: Annotated[list[Path], typer.Argument(metavar="RUN...", help="Harvests' folders, or folders that hold them.")],
+    runs: Annotated[list[Path], typer.Argument(metavar="RUN", help="Harvests' folders, or folders that hold them.")],
     csv: Annotated[Path, typer.Option(metavar="FILE", help="The class table, with a row for each run.")] = Path(
         "class.csv"
     ),
@@ -46,9 +46,10 @@ def report(
 
 
 def _outcome(attempt: "Attempt") -> str:
+    aided = f" (the operator drove {seconds:.0f} s)" if (seconds := attempt.scores.get("automatic_s")) else ""
     if attempt.passed is None:
-        return attempt.ended
-    return "passed" if attempt.passed else f"failed: {', '.join(attempt.failed) or attempt.ended}"
+        return attempt.ended + aided
+    return ("passed" if attempt.passed else f"failed: {', '.join(attempt.failed) or attempt.ended}") + aided
 
 
 def _progress(attempts: list["Attempt"]) -> str:
@@ -65,6 +66,8 @@ def _progress(attempts: list["Attempt"]) -> str:
         change = f"{pace / before - 1:+.0%}" if pace and before and each.exercise and each.attempt > 1 else ""
         rows.append([f"{each.started:%Y-%m-%d %H:%M}", each.exercise or "free work", _outcome(each), *figures, change])
     heading = attempts[0].trainee + (f": passed {len(passed)} of {len(tried)} exercises tried" if tried else "")
+    if aided := passed - {each.exercise for each in attempts if each.passed and not each.scores.get("automatic_s")}:
+        heading += f", {len(aided)} only with the automatic operator"
     return aligned([heading], []) + aligned(
         ["started", "exercise", "result", *_SHOWN.values(), "time vs first"], rows, 3
     )

@@ -17,7 +17,7 @@ _ESTIMATES = ("m3sobEstimated", "m3subEstimated", "m3sobFelledOnly")
 
 
 def timber(
-    files: Annotated[list[Path], typer.Argument(metavar="FILE...", help="StanForD 2010 production files (.hpr).")],
+    files: Annotated[list[Path], typer.Argument(metavar="FILE", help="StanForD 2010 production files (.hpr).")],
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON instead of tables.")] = False,
     csv: Annotated[Path | None, typer.Option(metavar="FILE", help="Also write the table by product.")] = None,
 ) -> None:

@@ -61,6 +61,7 @@ class HarvestSimulation:
         self._lesson, self._last_step = Lesson(harvest, exercise), math.inf if seconds is None else round(seconds / DT)
         self.guest = None if guest is None else Guest(guest, harvest)
         self.operator: AutomaticOperator | None = None
+        harvest.scorer.has_begun = unattended
         if unattended and guest is None:
             self.operator = AutomaticOperator(
                 self._machine, self._forest, harvest.roads, trees, None, harvest.scorer.waypoints
@@ -173,6 +174,10 @@ class HarvestSimulation:
         self._controls = given if isinstance(given, Controls) else Controls(*given)
 
     def step(self) -> None:
+        scorer = self.harvest.scorer
+        scorer.is_automatic = self.operator is not None
+        if not scorer.has_begun:
+            scorer.has_begun = scorer.is_automatic or self._controls._replace(level=0.0, tip_mode=True) != Controls()
         self.harvest.step(self._controls)
         sawn = self._forest.sawn
         if self._sawn_seen < len(sawn) and self._machine.head.tree is not sawn[self._sawn_seen]:

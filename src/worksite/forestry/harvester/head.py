@@ -182,8 +182,11 @@ class Head:
             roller.seeks_target, roller.speed = False, speed / radius
 
     def height_at_saw(self, tree: Tree) -> float:
-        """On the stem that is in the jaws."""
-        return self.jaws.locate(tree, self.figures.saw_height)[1] if self._feed is None else tree.butt + self.fed_length
+        """On the stem that is in the jaws. Its butt, if the head has just turned too far askew to hold it."""
+        if self._feed is not None:
+            return tree.butt + self.fed_length
+        height = self.jaws.locate(tree, self.figures.saw_height)[1]
+        return tree.butt if math.isnan(height) else height
 
     def _saw_height(self, tree: Tree) -> float | None:
         """The height on the stem at which the saw would cut, if it would meet wood that it can get through."""

@@ -59,7 +59,10 @@ class Jaws:
             self.move_to(self.opening_for(diameter))
 
     def locate(self, tree: Tree, level: float = 0.0) -> tuple[Vec3, float]:
-        """Where a stem's axis crosses a level of the head, in the head's frame, and the height on the stem there."""
+        """Where a stem's axis crosses a level of the head, in the head's frame, and the height on the stem there.
+
+        The height is NaN for a stem that is too far askew to enter.
+        """
         body, head = self._engine.bodies[tree.body], self._head
         origin = unrotate(head.rotation, body.position - head.position)
         axis = unrotate(head.rotation, body.rotation @ Z_AXIS)

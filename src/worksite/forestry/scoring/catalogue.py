@@ -46,6 +46,7 @@ SCORES = {
     "energy_kwh_per_m3": Score("Energy per m³", "kWh", 3),
     "work_near_people_s": Score("Work with someone in the danger zone", "s", 1),
     "nearest_person_m": Score("Nearest person while working", "m", 0),
+    "automatic_s": Score("Driven by the automatic operator", "s", 0),
     "wrong_trees": Score("Unmarked trees felled"),
     "trees_left": Score("Trees left to fell"),
     "gates_left": Score("Gates left"),

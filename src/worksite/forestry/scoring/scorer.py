@@ -43,6 +43,9 @@ class Scorer:
         self._to_fell = int(np.count_nonzero(forest.wanted))
         self._has_work = bool(self._to_fell or layout.gates or layout.targets)
         self.least_margin = 1.0
+        self.has_begun = True  # Until a person touches a control, the clock stands still.
+        self.is_automatic = False  # The automatic operator is driving.
+        self._automatic_time = 0.0  # s
         self.more: list[Callable[[], Scores]] = []  # other sources of scores, each of which is in the catalogue
 
     @property
@@ -58,7 +61,8 @@ class Scorer:
 
     def look(self, dt: float, sawing: bool) -> None:
         self.least_margin = min(self.least_margin, self._machine.tipping_margin)
-        if not self.is_done:
+        if self.has_begun and not self.is_done:
+            self._automatic_time += dt * self.is_automatic
             self._study.look(dt, sawing)
             self.waypoints.look(dt)
 
@@ -98,6 +102,7 @@ class Scorer:
             "least_tipping_margin": self.least_margin,
             "energy_kwh": energy,
             "energy_kwh_per_m3": _ratio(energy, volume),
+            "automatic_s": self._automatic_time,
             "wrong_trees": sum(not self._forest.wanted[work.tree.index] for work in works),
             "trees_left": self.trees_left,
             "gates_left": self.waypoints.gates_left,

@@ -47,7 +47,7 @@ class Verdict:
 
     def reasons(self) -> list[str]:
         return [f"{self.accident}."] * bool(self.accident) + [
-            f"{SCORES[mark.score].label}: {SCORES[mark.score].show(value)}, and the mark is {mark.describe()}."
+            f"{SCORES[mark.score].label}: {SCORES[mark.score].show(value)}, and to pass it must be {mark.describe()}."
             for mark, value in self.marks
             if not mark.is_met(value)
         ]

@@ -24,6 +24,8 @@ def report_page(
     theirs, style = automatic.scores if automatic else None, Path(__file__).with_name("page.css").read_text("utf-8")
     ending = "" if result.ended == "finished" else f" · ended: {result.ended}"
     body = [f"<h1>{escape(title)}</h1>", f'<p class="quiet">{escape(f"{who} · {when}{ending}")}</p>']
+    if aided := result.scores.get("automatic_s"):
+        body.append(f'<p class="quiet">The automatic operator drove for {aided:,.0f} s of this run.</p>')
     if result.verdict:
         body += _marks(result.verdict, theirs)
     body += [f'<p class="advice">{escape(where_time_went(result.scores, theirs))}</p>', "<h2>Scores</h2>"]
@@ -59,7 +61,7 @@ def _marks(verdict: Verdict, theirs: Scores | None) -> list[str]:
 
 def _scores(mine: Scores, theirs: Scores | None) -> str:
     runs = [mine, theirs] if theirs else [mine]
-    hidden = (*_COUNTDOWNS, *(() if any(run.get("trees") for run in runs) else _OF_TIMBER))
+    hidden = ("automatic_s", *_COUNTDOWNS, *(() if any(run.get("trees") for run in runs) else _OF_TIMBER))
     keys = [key for key in SCORES if key not in hidden and any(run.get(key) is not None for run in runs)]
     rows = [[(SCORES[key].label, ""), *((SCORES[key].show(run.get(key)), "") for run in runs)] for key in keys]
     header, half = ["", "This run", *["Automatic"] * bool(theirs)], (len(rows) + 1) // 2
