@@ -153,7 +153,7 @@ def test_geotiff_refusals(geotiff, monkeypatch):
     with pytest.raises(InputError, match="cannot be read as a GeoTIFF"):
         read_survey(path)
     monkeypatch.setitem(sys.modules, "rasterio", None)
-    with pytest.raises(InputError, match=r'pip install "\.\[geotiff\]"'):
+    with pytest.raises(InputError, match=r'pip install "worksite\[geotiff\]"'):
         read_survey(path)
 
 
