@@ -28,7 +28,7 @@ VERSIONS = {"Numba": "numba", "MuJoCo": "mujoco", "Rapier": "rapier3d", "JuPedSi
 
 OPENING = """# Performance
 
-`python benchmarks/report.py` writes this page, in about 45 minutes, after `pip install -e ".[bench]"`. Given the names
+`python benchmarks/report.py` writes this page, in about 50 minutes, after `pip install -e ".[bench]"`. Given the names
 of scripts, it runs only those. The real stands, maps and StanForD files are not shipped: the scripts look for them in
 `../shared/data` beside the repository.
 
@@ -81,6 +81,7 @@ def main() -> int:
     names = parser.parse_args().names or SCRIPTS
     if unknown := set(names) - set(SCRIPTS):
         parser.error(f"there is no {', '.join(sorted(unknown))}; choose from {', '.join(SCRIPTS)}")
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # Else each start would compile its Python too, as no user's does.
     subprocess.run([sys.executable, "-m", "worksite", "compile"], check=True)
     failures = 0
     for chosen, at_once in (([k for k in names if k not in LONG], 1), ([k for k in LONG if k in names], 2)):
