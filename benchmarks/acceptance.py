@@ -2,7 +2,7 @@
 
 Five seeds of each stand, cleared by the automatic operator. A step is the whole cycle: operator, controls, collision,
 dynamics, scores and the trace. The targets are 20 times real time, a p99 under 5 ms, a median tree of 20 to 90 s, and
-at most 5% of the trees missed. The longest steps are those in which the operator plans a lane.
+at most 5% of the trees missed. The operator plans a whole lane within one step.
 """
 
 import argparse
