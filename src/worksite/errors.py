@@ -1,5 +1,9 @@
 """The errors that Worksite raises on purpose."""
 
+# The characters that a message repeats, so that it stays short whatever the input:
+LONGEST_WORD, LONGEST_QUOTE, LONGEST_LIST = 20, 60, 80  # of a version, of any other value, and of several
+LONGEST_CAUSE = 200  # of another error's message
+
 
 class WorksiteError(Exception):
     """Base of every error below. Its message is complete, so it can be shown without a traceback."""

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from worksite.drawing.sources import MachineSource, Source, source_of_figures
-from worksite.errors import InputError
+from worksite.errors import LONGEST_QUOTE, InputError
 from worksite.files.text import read_start
 from worksite.files.toml import read_toml
 from worksite.geometry import checks, mesh_file
@@ -55,7 +55,9 @@ def source_of(
         if isinstance(given, Scene):
             return _scene(given, time or 0.0)
         if not isinstance(given, World):
-            raise InputError(f"draw takes a machine, a world, a scene, a shape or a file, not {given!r:.60}")
+            raise InputError(
+                f"draw takes a machine, a world, a scene, a shape or a file, not {given!r:.{LONGEST_QUOTE}}"
+            )
         source = _world("World", given)
     if time is not None:
         raise InputError(f"{source.title} is not a recorded run or a scene, so it takes no time")

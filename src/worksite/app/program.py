@@ -10,11 +10,12 @@ from worksite.cell.program import Program, load_program
 from worksite.cell.report import Report
 from worksite.cell.run import AfterStep, CellRun
 from worksite.dynamics.world import World
-from worksite.errors import InputError
+from worksite.errors import LONGEST_QUOTE, InputError
 from worksite.model.packages import checked_folders
 from worksite.recording.frames import Json
 from worksite.scene.scene import Scene
 from worksite.scene.scene_file import load_scene, read_scene
+from worksite.units import MM_PER_M
 
 _OF_ONE_MODEL = ("q", "qd", "target", "speed", "torque", "xacro_args")
 
@@ -23,7 +24,7 @@ def check_program(cell: Scene | str | os.PathLike[str], *programs: Program) -> R
     """Carry out a cell's programs, or these in their place, and report what went wrong."""
     for program in programs:
         if not isinstance(program, Program):
-            raise InputError(f"check_program takes a cell and then Programs, not {program!r:.60}")
+            raise InputError(f"check_program takes a cell and then Programs, not {program!r:.{LONGEST_QUOTE}}")
     scene = cell if isinstance(cell, Scene) else load_scene(cell)
     return start_run(scene, programs).finish()
 
@@ -48,7 +49,7 @@ def report_lines(report: Report) -> list[str]:
     lines = [f"Cycle time: {report.cycle_time_s:.2f} s"]
     if report.least_clearance_m is not None:
         between = f"between {' and '.join(report.least_clearance_parts)} at {report.least_clearance_time_s:.2f} s"
-        lines.append(f"Least clearance: {1000 * report.least_clearance_m:.1f} mm, {between}")
+        lines.append(f"Least clearance: {MM_PER_M * report.least_clearance_m:.1f} mm, {between}")
     if report.least_distance_m is not None:
         moving = report.least_distance_moving_m
         lines.append(f"Time lost to people: {report.time_lost_s:.2f} s")

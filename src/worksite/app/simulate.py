@@ -1,6 +1,5 @@
 """Runs a scene without a window, as fast as it goes."""
 
-import math
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -9,6 +8,7 @@ from worksite.dynamics.world import World
 from worksite.errors import InputError
 from worksite.files.atomic import check_writable, write_files
 from worksite.geometry import checks
+from worksite.scene.simulation import steps_for
 from worksite.scene.trace import Trace
 
 MAX_VALUES = 50_000_000  # in one CSV file
@@ -27,11 +27,11 @@ def simulate(
     goes_on: Callable[[], bool] | None = None,
 ) -> Trace:
     """If the run stops early, the rows so far are still written. `goes_on` is asked before each row."""
-    steps = checks.not_negative("--seconds", seconds) / world.dt
-    if steps > MAX_STEPS:
+    seconds = checks.not_negative("--seconds", seconds)
+    if seconds / world.dt > MAX_STEPS:
         raise InputError(f"{seconds:g} s in steps of {world.dt:g} s is more than {MAX_STEPS:,} steps")
     interval = _ROW_EVERY if every is None else checks.positive("--every", every)
-    left, stride, trace = math.ceil(round(steps, 6)), max(round(min(interval / world.dt, MAX_STEPS)), 1), Trace(world)
+    left, stride, trace = steps_for(seconds, world.dt), max(round(min(interval / world.dt, MAX_STEPS)), 1), Trace(world)
     if csv:
         _check_room(csv, (left // stride + 2) * len(trace.names))
         trace.sample()

@@ -15,6 +15,7 @@ from worksite.drawing.plots import book_of
 from worksite.drawing.sources import Source
 from worksite.dynamics.world import World
 from worksite.geometry.vectors import Array
+from worksite.units import MM_PER_M
 
 MAX_PANELS = 300
 
@@ -61,7 +62,7 @@ class Storyboard:
             drawing = draw(source, aspect=_WIDTH / _HEIGHT, size=_WIDTH, **lens)  # type: ignore[arg-type]
             panel = drawing._page
             page.lines += [replace(lines, polylines=[corner + k for k in lines.polylines]) for lines in panel.lines]
-            trail = 1000 * panel.scale * drawing._picture.camera.on_page(paths[index])
+            trail = MM_PER_M * panel.scale * drawing._picture.camera.on_page(paths[index])
             box = np.array([(0, 0), (_WIDTH, 0), (_WIDTH, _HEIGHT), (0, _HEIGHT), (0, 0)])
             page.lines.append(Lines("", "ghost", [corner + box]))
             page.lines.append(Lines("", "trail", [corner + np.clip(trail + box[2] / 2, 0, box[2])]))

@@ -4,6 +4,7 @@ import io
 import textwrap
 import warnings
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from matplotlib import rc_context
@@ -19,6 +20,11 @@ _LETTERS_ACROSS = 40  # of all its names, beyond which they slant
 _NAME_WIDTH = 24  # letters, on two lines at most
 _PANEL, _MARGINS = np.array([4.0, 3.6]), (1.5, 0.4)  # inches
 _DPI = 120
+_SPREAD, _SIDE_ROOM = 0.2, 0.6  # of the space between levels: each side of one for its runs, and beyond the outer ones
+_SLANT = 45  # degrees
+_RUN: dict[str, Any] = {"color": "#1f77d0", "alpha": 0.5}
+_MEAN: dict[str, Any] = {"fmt": "_", "color": "black", "markersize": 22, "capsize": 3}
+_GRID_OPACITY = 0.3
 
 
 def comparison_of(rows: Sequence[Row], factors: Sequence[str], score: str) -> bytes:
@@ -45,13 +51,13 @@ def _panel(panel: Axes, rows: Sequence[Row], factor: str, score: str) -> None:
     for row in rows:
         groups.setdefault(str(row[factor]), []).append(row[score])
     for place, values in enumerate(groups.values()):
-        spread = np.linspace(-0.2, 0.2, len(values) + 2)[1:-1]
+        spread = np.linspace(-_SPREAD, _SPREAD, len(values) + 2)[1:-1]
         error = np.std(values, ddof=1) / np.sqrt(len(values)) if len(values) > 1 else 0.0
-        panel.plot(place + spread, values, ".", color="#1f77d0", alpha=0.5)
-        panel.errorbar(place, np.mean(values), error, fmt="_", color="black", markersize=22, capsize=3)
+        panel.plot(place + spread, values, ".", **_RUN)
+        panel.errorbar(place, np.mean(values), error, **_MEAN)
     names = [textwrap.fill(name[-2 * _NAME_WIDTH :], _NAME_WIDTH) for name in groups]
     named = slice(None, None, 1 + len(names) // _MOST_LEVELS)
-    slant, side = (45, "right") if sum(map(len, names)) > _LETTERS_ACROSS else (0, "center")
+    slant, side = (_SLANT, "right") if sum(map(len, names)) > _LETTERS_ACROSS else (0, "center")
     panel.set_xticks(range(len(names))[named], names[named], rotation=slant, ha=side)
-    panel.set(xlabel=factor, xlim=(-0.6, len(names) - 0.4))
-    panel.grid(axis="y", alpha=0.3)
+    panel.set(xlabel=factor, xlim=(-_SIDE_ROOM, len(names) - 1 + _SIDE_ROOM))
+    panel.grid(axis="y", alpha=_GRID_OPACITY)

@@ -28,6 +28,7 @@ _TREES = 30  # in a generated stand
 _OBSERVED = 19  # numbers
 _TOUCHABLE = 3  # times the crane's reach, within which trees are made solid at the start
 _CLEAR = 1.5  # m from a stem
+_EPISODE = 15.0  # s
 
 many = partial(environments.in_processes, "CraneReach-v0")
 
@@ -40,7 +41,7 @@ class CraneReachEnv(environments.MachineEnv[Numbers]):
         machine: File = None,
         site_seed: int = 0,
         tip_mode: bool = True,
-        seconds: float = 15.0,
+        seconds: float = _EPISODE,
         render_mode: str | None = None,
     ) -> None:
         super().__init__(tip_mode, seconds, render_mode)
@@ -102,7 +103,8 @@ class CraneReachEnv(environments.MachineEnv[Numbers]):
 
     def _observation(self) -> Numbers:
         senses = self._senses
-        return np.array([*senses.place(self._target), *senses.head()[:6], *senses.crane()], np.float32)
+        *motion, _facing_x, _facing_y = senses.head()
+        return np.array([*senses.place(self._target), *motion, *senses.crane()], np.float32)
 
     def _info(self) -> dict[str, Any]:
         head = self._machine.head_body

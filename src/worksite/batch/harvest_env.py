@@ -27,6 +27,8 @@ from worksite.timber.price_files import load_prices
 _SHORTEST_LOG = 2.5  # m
 _FELLED, _WRONG_TREE, _WRECKED = 0.1, -1.0, -10.0  # rewards, beside 1 for each m³
 _SEEDS = 2**31
+_TREES = 30  # in a generated stand
+_EPISODE = 600.0  # s
 
 many = partial(environments.in_processes, "Harvest-v0")
 
@@ -38,9 +40,9 @@ class HarvestEnv(environments.MachineEnv[Observation]):
         terrain: File = None,
         machine: File = None,
         prices: File = None,
-        generated_trees: int = 30,
+        generated_trees: int = _TREES,
         tip_mode: bool = True,
-        seconds: float = 600.0,
+        seconds: float = _EPISODE,
         render_mode: str | None = None,
     ) -> None:
         super().__init__(tip_mode, seconds, render_mode)

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from worksite.batch.plan import Order
 from worksite.batch.tasks import Row
-from worksite.errors import InputError
+from worksite.errors import LONGEST_WORD, InputError
 from worksite.files.atomic import check_replaceable, write_files
 from worksite.files.cells import as_text
 
@@ -77,6 +77,6 @@ class Ledger:
         except (ValueError, KeyError, TypeError, RecursionError):
             return
         if version != VERSION:
-            raise InputError(f"{self.folder / JOURNAL} is of version {version!r:.20}, from a later release")
+            raise InputError(f"{self.folder / JOURNAL} is of version {version!r:.{LONGEST_WORD}}, from a later release")
         if "ended" in row and "status" in row:
             self._rows[key] = row

@@ -12,9 +12,11 @@ from worksite.files.text import is_file, read_start
 from worksite.geometry.mesh_file import MeshFile
 from worksite.model.machine_file import load_machine
 from worksite.model.parts import flattened
+from worksite.units import MB
 
 MAX_BYTES = 1_000_000_000  # of one parcel
 _SIDECARS = (".prj", ".tfw", ".mtl", ".bin")
+_DIGEST_DIGITS = 24
 
 
 @dataclass(frozen=True)
@@ -24,7 +26,7 @@ class Parcel:
     @cached_property
     def digest(self) -> str:
         parts = (f"{name} {hashlib.sha256(content).hexdigest()}" for name, content in self.files.items())
-        return hashlib.sha256("\n".join(parts).encode()).hexdigest()[:24]
+        return hashlib.sha256("\n".join(parts).encode()).hexdigest()[:_DIGEST_DIGITS]
 
     def unpack(self, folder: Path) -> Path | None:
         for name, content in self.files.items():
@@ -42,7 +44,7 @@ def _packed(paths: Iterable[Path]) -> Parcel:
     root = Path(os.path.commonpath([path.parent for path in given]))
     try:
         if sum(path.stat().st_size for path in given) > MAX_BYTES:
-            raise InputError(f"{given[0]} is over the limit of {MAX_BYTES // 10**6:,} MB")
+            raise InputError(f"{given[0]} is over the limit of {MAX_BYTES // MB:,} MB")
         return Parcel({path.relative_to(root).as_posix(): path.read_bytes() for path in given + beside})
     except OSError as error:
         raise InputError(f"{error.filename} cannot be read: {error.strerror}") from None

@@ -14,6 +14,7 @@ from worksite.geometry.tessellation import triangles_of
 from worksite.geometry.vectors import X_AXIS, Array, Vec3
 from worksite.model.parts import flattened
 from worksite.model.tables import BodyRow
+from worksite.units import FULL_BYTE
 
 Picture = NDArray[np.uint8]
 Faces = tuple[Array, tuple[float, ...]]  # triangles, and their colour
@@ -22,6 +23,7 @@ WIDTH, HEIGHT = 480, 320
 _FOCAL, _NEAR = 380.0, 1.0  # pixels; m
 _EYE, _FOCUS = np.array([-11.0, -9.0, 7.5]), np.array([2.0, 0.0, 1.0])  # m from the pillar, as the machine faces
 _SIGHT, _PATCH = 40.0, 4.0  # m
+_GROUND_REACH = 1.5 * _SIGHT  # m each way, so that no tree stands beyond the ground's edge
 _SIDES = 8  # of a round shape
 _AMBIENT = 0.7  # of a colour, where the sun grazes it
 _TARGET_RADIUS = 0.3  # m
@@ -59,8 +61,8 @@ def _paint(canvas: ImageDraw.ImageDraw, faces: list[Faces], eye: Array, axes: Ar
     view = (corners - eye) @ axes.T
     seen = np.flatnonzero((view[:, :, 2].min(axis=1) > _NEAR) & (np.sum(normals * (eye - corners[:, 0]), axis=1) > 0))
     seen = seen[np.argsort(-view[seen, :, 2].mean(axis=1), kind="stable")]
-    outlines = (view[seen, :, :2] * _FOCAL / view[seen, :, 2:] + (WIDTH / 2, HEIGHT / 2)).reshape(-1, 6)
-    shades = np.clip(255 * colours[seen] * light[seen, None], 0, 255).astype(int)
+    outlines = (view[seen, :, :2] * _FOCAL / view[seen, :, 2:] + (WIDTH / 2, HEIGHT / 2)).reshape(-1, 3 * 2)
+    shades = np.clip(FULL_BYTE * colours[seen] * light[seen, None], 0, FULL_BYTE).astype(int)
     for outline, shade in zip(outlines.tolist(), shades.tolist(), strict=True):
         canvas.polygon(outline, tuple(shade))
 
@@ -106,7 +108,7 @@ def _timber(harvest: Harvest, middle: Array, eye: Array) -> Iterator[Faces]:
 
 
 def _ground(harvest: Harvest, middle: Array) -> Faces:
-    steps = np.arange(-1.5 * _SIGHT, 1.5 * _SIGHT, _PATCH)
+    steps = np.arange(-_GROUND_REACH, _GROUND_REACH, _PATCH)
     x, y = np.meshgrid(*(steps + _PATCH * round(along / _PATCH) for along in middle[:2]))
     grid = np.stack([x, y, harvest.forest.terrain.height_at(x, y)], axis=-1)
     a, b, c, d = grid[:-1, :-1], grid[:-1, 1:], grid[1:, 1:], grid[1:, :-1]

@@ -16,14 +16,18 @@ from worksite.errors import InputError
 from worksite.files.toml import check_version, read_toml
 from worksite.forestry.operator.manner import Manner
 from worksite.forestry.scoring.catalogue import SCORES
+from worksite.forestry.stands.generator import USUAL_TREES
 from worksite.model.toml_tables import FileName, Name, Number, Positive, Section, choices, read_section
 from worksite.scene.scene import within
+from worksite.units import SECONDS_PER_HOUR
 
 VERSION = 1
 MAX_RUNS = 200_000
 GENERATED, BUILT_IN_MACHINE, DEFAULT_PRICES, AUTOMATIC = "generated", "harvester", "default", "automatic"
 
 MAX_BYTES = 2_000_000
+_LONGEST_RUN = 10.0 * SECONDS_PER_HOUR  # unless the plan gives its own
+_KEY_DIGITS = 16
 _Count = Annotated[StrictInt, Field(ge=1, le=1_000_000)]
 Setting = StrictBool | StrictInt | Number | str
 
@@ -36,7 +40,7 @@ class StandTable(Section):
     plot: Name | None = None
     columns: dict[Name, Name] | None = None
     dbh_unit: Name | None = None
-    generated_trees: _Count = 200
+    generated_trees: _Count = USUAL_TREES
 
 
 class PlanFile(Section):
@@ -48,7 +52,7 @@ class PlanFile(Section):
     operators: Annotated[tuple[FileName, ...], Field(min_length=1)] = (AUTOMATIC,)
     settings: dict[Name, Annotated[tuple[Setting, ...], Field(min_length=1)]] = Field(default_factory=dict)
     trees: _Count | None = None
-    seconds: Positive = 36_000.0
+    seconds: Positive = _LONGEST_RUN
     compare: Name = "m3_per_hour"
 
     @field_validator("stands", mode="before")
@@ -78,7 +82,7 @@ class Order:
     def key(self) -> str:
         """It changes if anything does that the result depends on."""
         content = [self.labels, self.stand.model_dump(), self.trees, self.seconds, self.digests]
-        return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()[:16]
+        return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()[:_KEY_DIGITS]
 
 
 class Plan:

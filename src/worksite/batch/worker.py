@@ -24,6 +24,7 @@ from worksite.timber.price_files import load_prices
 
 _FAILURES = {"tipped": "The machine tipped over", "stuck": "The machine got stuck", "diverged": "The run diverged"}
 _WARM_UP = 40.0  # s, in which a tree is felled
+_TIME_DECIMALS = 3
 
 
 def lacks_kernels() -> bool:
@@ -50,7 +51,8 @@ def carry_out(order: Order, parcels: Mapping[str, Parcel]) -> Row:
     reason = f"{_FAILURES[result.ended]} after {result.simulated_s:.1f} s." if result.ended in _FAILURES else ""
     timed_out = result.ended == "finished" and result.simulated_s >= order.seconds
     outcome = {"status": "failed" if reason else "ok", "reason": reason, "ended": "time" if timed_out else result.ended}
-    return outcome | dict(result.scores) | {"state_hash": result.state_hash, "wall_s": round(result.wall_s, 3)}
+    wall_s = round(result.wall_s, _TIME_DECIMALS)
+    return outcome | dict(result.scores) | {"state_hash": result.state_hash, "wall_s": wall_s}
 
 
 def _harvest(order: Order, paths: Mapping[str, Path | None]) -> HarvestResult:

@@ -9,6 +9,7 @@ import typer
 
 from worksite.errors import InputError
 
+_LAST_PORT = 65535
 _PRECIOUS = (".toml", ".urdf", ".xacro", ".wkt", ".wsr", ".hpr", ".pin")
 
 Columns = Annotated[
@@ -28,7 +29,7 @@ Host = Annotated[
     str, typer.Option("--host", metavar="ADDRESS", help="Serve the page here. 0.0.0.0 lets other computers reach it.")
 ]
 Port = Annotated[
-    int, typer.Option("--port", metavar="N", min=0, max=65535, show_default=False, help="Default: any free port.")
+    int, typer.Option("--port", metavar="N", min=0, max=_LAST_PORT, show_default=False, help="Default: any free port.")
 ]
 NoBrowser = Annotated[bool, typer.Option("--no-browser", help="Print the page's address without opening it.")]
 LOCAL = "127.0.0.1"

@@ -9,6 +9,7 @@ from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
 
 from worksite.cli import console
+from worksite.units import MINUTES_PER_HOUR, SECONDS_PER_MINUTE
 
 _REDRAW_EVERY = 0.2  # s
 _LINE_EVERY = 10.0  # s
@@ -20,8 +21,9 @@ _Show = Callable[[int, str], None]
 
 
 def clock(seconds: float) -> str:
-    minutes, second = divmod(round(seconds), 60)
-    return f"{minutes // 60}:{minutes % 60:02}:{second:02}"
+    minutes, second = divmod(round(seconds), SECONDS_PER_MINUTE)
+    hours, minute = divmod(minutes, MINUTES_PER_HOUR)
+    return f"{hours}:{minute:02}:{second:02}"
 
 
 @contextmanager

@@ -10,6 +10,7 @@ from pathlib import Path
 from worksite.errors import InputError
 
 _RETRY_WAITS = (0.05, 0.2, 0.5)  # s. On Windows, virus scanners and indexers hold a new file for a moment.
+_DRAFT_TOKEN = 4  # random bytes in a draft's name
 
 
 def write_files(contents: Mapping[Path, str | bytes]) -> None:
@@ -19,7 +20,7 @@ def write_files(contents: Mapping[Path, str | bytes]) -> None:
     """
     streams = {path: content for path, content in contents.items() if path.exists() and not _is_stored(path)}
     contents = {(p.resolve() if p.is_symlink() else p): content for p, content in contents.items() if p not in streams}
-    drafts = {path: path.with_name(f".{path.name}.{secrets.token_hex(4)}.tmp") for path in contents}
+    drafts = {path: path.with_name(f".{path.name}.{secrets.token_hex(_DRAFT_TOKEN)}.tmp") for path in contents}
     try:
         for path, content in contents.items():
             check_replaceable(path)

@@ -22,6 +22,7 @@ MAX_LINES = 2_000_000  # A spreadsheet may save all of its million rows, though 
 MAX_LINE = 1_000_000  # characters
 MAX_CELLS = 25_000_000  # rows times columns
 _LONGEST_QUOTE = 40  # characters
+_MOST_LISTED = 5  # numbers in a message
 _UNIT = re.compile(
     r"mm|cm|dm|m|km|in|inch(es)?|ft|feet|deg|°|(centi|milli)?met(er|re)s?|m?s|sec|m/s|km/h", re.IGNORECASE
 )
@@ -184,7 +185,7 @@ def quoted(texts: Sequence[str], most: int) -> str:
     return ", ".join(map(quote, texts[:most])) + ", …" * (len(texts) > most)
 
 
-def listed(noun: str, numbers: Sequence[int], most: int = 5) -> str:
+def listed(noun: str, numbers: Sequence[int], most: int = _MOST_LISTED) -> str:
     """Such as "line 4" or "lines 1, 2, 3, 4, 5 and 170 more"."""
     shown = ", ".join(map(str, numbers[:most]))
     more = f" and {len(numbers) - most:,} more" if len(numbers) > most else ""

@@ -5,6 +5,7 @@ import os
 from pathlib import Path
 
 from worksite.errors import InputError
+from worksite.units import MB
 
 _BYTE_ORDER_MARKS = (  # UTF-32's little-endian mark begins with UTF-16's, so it comes first.
     (codecs.BOM_UTF32_LE, "utf-32"),
@@ -41,7 +42,7 @@ def read_text(path: Path, max_bytes: int) -> str:
         if data.startswith(signature):
             raise InputError(f"{path} is {kind}, not a text file. {fix}")
     if len(data) > max_bytes:
-        limit = f"{max_bytes / 1e6:.3g} MB" if max_bytes >= 1e6 else f"{max_bytes:,} bytes"
+        limit = f"{max_bytes / MB:.3g} MB" if max_bytes >= MB else f"{max_bytes:,} bytes"
         raise InputError(f"{path} is larger than the limit of {limit} for this kind of file.")
     text = _decode(path, data).replace("\ufeff", "").rstrip("\x00\x1a")  # Old Windows programs end with Ctrl-Z.
     if "\x00" in text:

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from worksite.errors import InputError
+from worksite.errors import LONGEST_WORD, InputError
 from worksite.files.text import read_text
 
 MAX_DEPTH = 64  # of tables and arrays
@@ -64,5 +64,5 @@ def _hint(text: str, error: str) -> str:
 def check_version(table: Mapping[str, Any], source: str, kind: str, version: int) -> None:
     """`kind` is such as "scene files"."""
     if (given := table.get("version")) != version or isinstance(given, bool):
-        found = "it has no version" if given is None else f"it is of version {given!r:.20}"
+        found = "it has no version" if given is None else f"it is of version {given!r:.{LONGEST_WORD}}"
         raise InputError(f"{source}: {found}, and this release reads {kind} that start with version = {version}")

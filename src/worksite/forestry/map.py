@@ -1,6 +1,8 @@
 """A map of a harvest, in the input's coordinates."""
 
 import io
+from enum import IntEnum, auto
+from typing import Any
 
 import numpy as np
 from matplotlib import style
@@ -12,10 +14,11 @@ from matplotlib.patches import Rectangle
 from matplotlib.ticker import MaxNLocator
 from numpy.typing import NDArray
 
-from worksite.forestry.results import TRACE_COLUMNS, HarvestResult
+from worksite.forestry.results import SLASH_COLUMNS, TRACE_COLUMNS, HarvestResult
 from worksite.forestry.site import Site
 from worksite.ground.terrain import Bounds
 from worksite.timber.species import Species
+from worksite.units import SECONDS_PER_MINUTE
 
 _TREES = {Species.SPRUCE: ("#1d5c45", "^"), Species.PINE: ("#4f9a55", "o"), Species.BIRCH: ("#c3cf52", "s")}
 _GROUND = LinearSegmentedColormap.from_list("ground", ["#b4b8a2", "#e6e5d3", "#fbf9ee"])
@@ -46,12 +49,54 @@ _FAR = 1e9  # m, to which only a diverged run throws things
 _LEGEND_AREA = 55  # points²
 _OVERVIEW, _OVERVIEW_GAP, _OVERVIEW_INK = 1.9, 0.35, 2000  # inches, and points² that its trees share
 
+_OVERVIEW_DOT = 2  # points² at most
+_SHADING_SPREAD = 3  # standard deviations of the light, from the median to black or white
+_HEIGHT_DECIMALS = 3
+_DETAIL_RISE = 10  # points above the map
+
+
+class _Layer(IntEnum):
+    """From the ground up."""
+
+    CONTOURS = auto()
+    SLASH = auto()
+    SWATH = auto()
+    LOG_EDGES = auto()
+    LOGS_AND_TRACK = auto()
+    TREES = auto()
+    RINGS = auto()
+    ENDS = auto()
+
+
+# Matplotlib's settings for each thing that is drawn. Widths and letters are in points, and areas in points².
+_STYLES: dict[str, dict[str, Any]] = {
+    "page": {"font.size": 9, "text.color": _INK, "axes.edgecolor": "#77756a"},
+    "contour": {"colors": _CONTOUR, "linewidths": 0.5, "linestyles": "solid", "alpha": 0.8, "zorder": _Layer.CONTOURS},
+    "contour's height": {"fontsize": 7, "zorder": _Layer.CONTOURS},
+    "contour's key": {"color": _CONTOUR, "linewidth": 0.7},
+    "tree": {"ec": _INK, "lw": 0.3, "zorder": _Layer.TREES},
+    "stump": {"c": "#fff3d6", "ec": "#4a2f14", "lw": 0.9, "zorder": _Layer.TREES},
+    "skipped": {"c": "none", "ec": _SKIPPED, "lw": 1.3, "zorder": _Layer.RINGS},
+    "log": {"colors": _LOG, "zorder": _Layer.LOGS_AND_TRACK},
+    "log's edge": {"colors": "#5a3510", "zorder": _Layer.LOG_EDGES},
+    "slash": {"colors": _SLASH, "linewidths": 0.4, "alpha": 0.3, "zorder": _Layer.SLASH},
+    "swath": {"color": _TRACK, "alpha": 0.12, "solid_capstyle": "round", "zorder": _Layer.SWATH},
+    "track": {"color": _TRACK, "linewidth": 1.3, "zorder": _Layer.LOGS_AND_TRACK},
+    "start": {"s": 50, "c": "white", "ec": _TRACK, "lw": 1.6, "zorder": _Layer.ENDS},
+    "end": {"s": 50, "c": _TRACK, "marker": "D", "ec": "white", "lw": 0.8, "zorder": _Layer.ENDS},
+    "legend": {"loc": "upper left", "bbox_to_anchor": (1.02, 1), "labelspacing": 1, "borderaxespad": 0},
+    "title": {"loc": "left", "fontsize": 15, "fontweight": "bold", "pad": 28},
+    "detail": {"xycoords": "axes fraction", "textcoords": "offset points", "fontsize": 10},
+    "overview's title": {"loc": "left", "fontsize": 9},
+    "overview's frame": {"fill": False, "ec": _INK, "lw": 1.2},
+}
+
 _Points = NDArray[np.float64]
 
 
 def draw_map(site: Site, result: HarvestResult) -> bytes:
     """A PNG image."""
-    with style.context(["default", {"font.size": 9, "text.color": _INK, "axes.edgecolor": "#77756a"}]):
+    with style.context(["default", _STYLES["page"]]):
         image = io.BytesIO()
         _figure(site, result).savefig(image, format="png", dpi=_DPI)
     return image.getvalue()
@@ -75,7 +120,7 @@ def _figure(site: Site, result: HarvestResult) -> Figure:
     _draw_wood(axes, result, shift, scale)
     _draw_track(axes, track, scale)
     if interval:
-        axes.plot([], [], color=_CONTOUR, linewidth=0.7, label=f"Contours, every {interval:g} m")
+        axes.plot([], [], label=f"Contours, every {interval:g} m", **_STYLES["contour's key"])
     _draw_legend(axes)
     _write_heading(axes, result)
     if close_up:
@@ -125,7 +170,7 @@ def _draw_ground(axes: Axes, site: Site, view: Bounds) -> float | None:
     z = site.terrain.height_at(x - site.offset[0], y[:, None] - site.offset[1]) + site.offset[2]
     north_slope, east_slope = _RELIEF * np.array(np.gradient(z, y, x))
     light = (_SUN[2] - _SUN[0] * east_slope - _SUN[1] * north_slope) / np.sqrt(1 + east_slope**2 + north_slope**2)
-    middle, spread = np.median(light), max(_LEAST_SHADING, 3 * light.std())
+    middle, spread = np.median(light), max(_LEAST_SHADING, _SHADING_SPREAD * light.std())
     axes.imshow(
         light, _GROUND, vmin=middle - spread, vmax=middle + spread, origin="lower", interpolation="bicubic",
         extent=(west, east, south, north),
@@ -133,9 +178,12 @@ def _draw_ground(axes: Axes, site: Site, view: Bounds) -> float | None:
     if np.ptp(z) < _LEVEL:
         return None
     levels = np.asarray(MaxNLocator(_CONTOURS, steps=_ROUND_STEPS).tick_values(z.min(), z.max()))
-    contours = axes.contour(x, y, z, levels, colors=_CONTOUR, linewidths=0.5, linestyles="solid", alpha=0.8, zorder=1)
-    axes.clabel(contours, levels[::2].tolist(), fmt=lambda height: f"{round(height, 3):g}", fontsize=7, zorder=1)
-    return round(float(levels[1] - levels[0]), 3)
+    contours = axes.contour(x, y, z, levels, **_STYLES["contour"])
+    named = levels[::2].tolist()
+    axes.clabel(
+        contours, named, fmt=lambda height: f"{round(height, _HEIGHT_DECIMALS):g}", **_STYLES["contour's height"]
+    )
+    return round(float(levels[1] - levels[0]), _HEIGHT_DECIMALS)
 
 
 def _draw_trees(
@@ -146,17 +194,13 @@ def _draw_trees(
     for kind, (colour, marker) in _TREES.items():
         if (own := (species == kind) & ~felled).any():
             area, label = size[own] ** 2 * (_SQUARE_AREA if marker == "s" else 1), f"Standing {kind} ({own.sum():,})"
-            axes.scatter(
-                trees[own, 0], trees[own, 1], s=area, c=colour, marker=marker, ec=_INK, lw=0.3, zorder=6, label=label
-            )
+            axes.scatter(trees[own, 0], trees[own, 1], s=area, c=colour, marker=marker, label=label, **_STYLES["tree"])
     if felled.any():
         area, label = (_STUMP_SIZE * size[felled]) ** 2, f"Stump ({felled.sum():,})"
-        axes.scatter(
-            trees[felled, 0], trees[felled, 1], s=area, c="#fff3d6", ec="#4a2f14", lw=0.9, zorder=6, label=label
-        )
+        axes.scatter(trees[felled, 0], trees[felled, 1], s=area, label=label, **_STYLES["stump"])
     if (skipped := np.isin(site.stand.row, [tree.tree for tree in result.skipped])).any():
         area, label = (_RING_SIZE * size[skipped] + _RING_GAP) ** 2, f"Skipped ({skipped.sum():,})"
-        axes.scatter(trees[skipped, 0], trees[skipped, 1], s=area, c="none", ec=_SKIPPED, lw=1.3, zorder=7, label=label)
+        axes.scatter(trees[skipped, 0], trees[skipped, 1], s=area, label=label, **_STYLES["skipped"])
 
 
 def _segments(middles: _Points, spans: _Points) -> list[_Points]:
@@ -169,27 +213,28 @@ def _draw_wood(axes: Axes, result: HarvestResult, shift: _Points, scale: float) 
         middles = np.array([log.position[:2] for log in result.logs]) + shift
         segments = _segments(middles, np.array([np.multiply(log.direction[:2], log.length) for log in result.logs]))
         width = float(np.clip(_LOG_WIDTH * scale, *_LOG_POINTS))
-        axes.add_collection(LineCollection(segments, colors="#5a3510", linewidths=width + _LOG_EDGE, zorder=4))
+        axes.add_collection(LineCollection(segments, linewidths=width + _LOG_EDGE, **_STYLES["log's edge"]))
         label = f"Log ({len(result.logs):,})"
-        axes.add_collection(LineCollection(segments, colors=_LOG, linewidths=width, zorder=5, label=label))
-    slash = result.slash.reshape(-1, 6)
+        axes.add_collection(LineCollection(segments, linewidths=width, label=label, **_STYLES["log"]))
+    slash = result.slash.reshape(-1, len(SLASH_COLUMNS))
     if len(slash := slash[np.isfinite(slash).all(axis=1)]):
-        spans = slash[:, 4:5] * np.column_stack([np.cos(slash[:, 3]), np.sin(slash[:, 3])])
-        segments = _segments(slash[:, :2] + shift, spans)
-        axes.add_collection(LineCollection(segments, colors=_SLASH, linewidths=0.4, alpha=0.3, zorder=2, label="Slash"))
+        x, y, _, heading, length, _ = slash.T
+        spans = length[:, None] * np.column_stack([np.cos(heading), np.sin(heading)])
+        segments = _segments(np.column_stack([x, y]) + shift, spans)
+        axes.add_collection(LineCollection(segments, label="Slash", **_STYLES["slash"]))
 
 
 def _draw_track(axes: Axes, track: _Points, scale: float) -> None:
     if not len(track):
         return
-    axes.plot(*track.T, color=_TRACK, alpha=0.12, linewidth=_TRACK_WIDTH * scale, solid_capstyle="round", zorder=3)
-    axes.plot(*track.T, color=_TRACK, linewidth=1.3, zorder=5, label="Machine's track")
-    axes.scatter(track[0, 0], track[0, 1], s=50, c="white", ec=_TRACK, lw=1.6, zorder=8, label="Start")
-    axes.scatter(track[-1, 0], track[-1, 1], s=50, c=_TRACK, marker="D", ec="white", lw=0.8, zorder=8, label="End")
+    axes.plot(*track.T, linewidth=_TRACK_WIDTH * scale, **_STYLES["swath"])
+    axes.plot(*track.T, label="Machine's track", **_STYLES["track"])
+    axes.scatter(*track[0], label="Start", **_STYLES["start"])
+    axes.scatter(*track[-1], label="End", **_STYLES["end"])
 
 
 def _draw_legend(axes: Axes) -> None:
-    legend = axes.legend(loc="upper left", bbox_to_anchor=(1.02, 1), frameon=False, labelspacing=1, borderaxespad=0)
+    legend = axes.legend(frameon=False, **_STYLES["legend"])
     for handle in legend.legend_handles:
         if handle is not None:
             handle.set_alpha(1)
@@ -200,11 +245,11 @@ def _draw_legend(axes: Axes) -> None:
 def _write_heading(axes: Axes, result: HarvestResult) -> None:
     count, volume = len(result.felled), sum(log.volume for log in result.logs)
     title = f"{count:,} tree{'s' * (count != 1)} felled"
-    detail = f"{volume:,.1f} m³ of logs over bark in {result.simulated_s / 60:,.1f} simulated minutes"
+    detail = f"{volume:,.1f} m³ of logs over bark in {result.simulated_s / SECONDS_PER_MINUTE:,.1f} simulated minutes"
     if result.ended != "finished":
         detail += f"; ended early: {result.ended}"
-    axes.set_title(title, loc="left", fontsize=15, fontweight="bold", pad=28)
-    axes.annotate(detail, (0, 1), (0, 10), xycoords="axes fraction", textcoords="offset points", fontsize=10)
+    axes.set_title(title, **_STYLES["title"])
+    axes.annotate(detail, (0, 1), (0, _DETAIL_RISE), **_STYLES["detail"])
 
 
 def _draw_overview(figure: Figure, standing: _Points, whole: Bounds, view: Bounds) -> None:
@@ -216,10 +261,10 @@ def _draw_overview(figure: Figure, standing: _Points, whole: Bounds, view: Bound
     axes.scatter(
         standing[:, 0],
         standing[:, 1],
-        s=min(2, _OVERVIEW_INK / max(len(standing), 1)),
+        s=min(_OVERVIEW_DOT, _OVERVIEW_INK / max(len(standing), 1)),
         c=_TREES[Species.SPRUCE][0],
         lw=0,
     )
-    axes.add_patch(Rectangle(view[:2], view[2] - view[0], view[3] - view[1], fill=False, ec=_INK, lw=1.2))
+    axes.add_patch(Rectangle(view[:2], view[2] - view[0], view[3] - view[1], **_STYLES["overview's frame"]))
     axes.set(xlim=whole[0::2], ylim=whole[1::2], aspect="equal", xticks=[], yticks=[], facecolor=_GROUND(0.5))
-    axes.set_title("Place in the stand", fontsize=9, loc="left")
+    axes.set_title("Place in the stand", **_STYLES["overview's title"])

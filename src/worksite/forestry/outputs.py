@@ -17,6 +17,7 @@ from worksite.files.cells import csv_text
 from worksite.forestry.results import TRACE_COLUMNS, HarvestResult
 from worksite.forestry.scoring.catalogue import ELEMENTS, TreeRow
 from worksite.forestry.site import Site
+from worksite.units import MM_PER_M
 
 FORMAT_VERSION = 1
 # The report comes last, so it marks a whole run.
@@ -27,6 +28,8 @@ TREE_COLUMNS = (
     *("ground_cuts", "logs", "volume_m3", "length_error_cm", "value", "value_optimal"),
 )
 _TRACE_FORMATS = {"t": "%.2f", "roll": "%.5f", "pitch": "%.5f", "yaw": "%.5f", "held_kg": "%.1f"}  # others: %.3f
+_DECIMALS, _PLACE_DECIMALS = 6, 3  # in the report, and of a tree's coordinates
+_HASH_DIGITS = 16  # in a run's name
 
 
 @dataclass(frozen=True)
@@ -56,7 +59,7 @@ def write_run(
     from worksite.timber.stanford.writer import production_file
 
     label, picture = label or Label(), draw_map(site, result)
-    who, run = label.trainee or label.driver, f"{label.started:%Y%m%d%H%M%S%f}-{result.state_hash[:16]}"
+    who, run = label.trainee or label.driver, f"{label.started:%Y%m%d%H%M%S%f}-{result.state_hash[:_HASH_DIGITS]}"
     contents: tuple[str | bytes, ...] = (
         _logs(site, result),
         _trees(site, result),
@@ -84,18 +87,18 @@ def _report(
     report = {
         "format_version": FORMAT_VERSION,
         "ended": result.ended,
-        "simulated_s": _number(result.simulated_s, 6),
-        "wall_s": _number(result.wall_s, 6),
+        "simulated_s": _number(result.simulated_s, _DECIMALS),
+        "wall_s": _number(result.wall_s, _DECIMALS),
         "trees_felled": len(result.felled),
         "logs": len(result.logs),
-        "volume_m3": _number(math.fsum(log.volume for log in result.logs), 6),
-        "median_tree_s": _number(statistics.median(times), 6) if times else None,
+        "volume_m3": _number(math.fsum(log.volume for log in result.logs), _DECIMALS),
+        "median_tree_s": _number(statistics.median(times), _DECIMALS) if times else None,
         "bodies_start": int(result.bodies_start),
         "bodies_peak": int(result.bodies_peak),
         "bodies_lost": int(result.bodies_lost),
-        "step_ms": {name: _number(result.step_ms[name], 6) for name in ("mean", "p99", "max")},
+        "step_ms": {name: _number(result.step_ms[name], _DECIMALS) for name in ("mean", "p99", "max")},
         "mass_error": _number(result.mass_error),
-        "least_tipping_margin": _number(result.least_tipping_margin, 6),
+        "least_tipping_margin": _number(result.least_tipping_margin, _DECIMALS),
         "state_hash": result.state_hash,
         "skipped": [
             {"tree": int(tree.tree), "reason": tree.reason, "beyond_limits": bool(tree.beyond_limits)}
@@ -124,7 +127,7 @@ def _logs(site: Site, result: HarvestResult) -> str:
     for log in result.logs:
         x, y, z = np.add(log.position, site.offset)
         lines.append(
-            f"{log.tree},{log.species},{log.start:.3f},{log.length:.3f},{1000 * log.top_diameter:.1f},"
+            f"{log.tree},{log.species},{log.start:.3f},{log.length:.3f},{MM_PER_M * log.top_diameter:.1f},"
             f"{log.volume:.6f},{x:.3f},{y:.3f},{z:.3f}"
         )
     return "\n".join(lines) + "\n"
@@ -133,7 +136,8 @@ def _logs(site: Site, result: HarvestResult) -> str:
 def _trees(site: Site, result: HarvestResult) -> str:
     def moved(row: TreeRow) -> TreeRow:
         return row | {
-            axis: round(float(row[axis] or 0) + shift, 3) for axis, shift in zip("xy", site.offset, strict=False)
+            axis: round(float(row[axis] or 0) + shift, _PLACE_DECIMALS)
+            for axis, shift in zip("xy", site.offset, strict=False)
         }
 
     return csv_text(TREE_COLUMNS, map(moved, result.trees))

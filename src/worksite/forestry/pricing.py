@@ -13,6 +13,7 @@ from worksite.timber.bucking import Bucker, PricedLog
 from worksite.timber.prices import PriceList, SpeciesGroup, unsupported_rules
 from worksite.timber.species import Species
 from worksite.timber.stems import CutLog, CutStem, Grades, Profile
+from worksite.units import CM_PER_M, MM_PER_M
 
 _STEP = 10  # cm between measurements
 _THINNEST, _HELD = 0.02, 0.7  # m: the rollers hold no thinner stem, and need this much of it behind the saw
@@ -54,7 +55,7 @@ class Pricing:
             if plan := self.plan(tree):
                 first = plan[0].length
                 others = [log.length for log in bucker.choices(plan[0].start) if log.length != first]
-                self._lengths = [cm / 100 for cm in (first, *sorted(others, key=lambda cm: cm < first))]
+                self._lengths = [cm / CM_PER_M for cm in (first, *sorted(others, key=lambda cm: cm < first))]
         return self._lengths
 
     def plan(self, tree: Tree, first: int | None = None) -> list[PricedLog]:
@@ -97,7 +98,7 @@ class Pricing:
             logs.append(
                 CutLog(piece.product.key if piece.product else "", piece.start, piece.length, volumes, diameters)
             )
-        key, dbh, species = str(self._stand.row[tree.index]), round(1000 * tree.form.dbh), tree.form.species
+        key, dbh, species = str(self._stand.row[tree.index]), round(MM_PER_M * tree.form.dbh), tree.form.species
         grades, profile = self._grades_of(tree), _profile(tree)
         return CutStem("", "", key, species, "SingleTreeProcessing", None, dbh, grades, tuple(logs), {}, profile, None)
 
@@ -109,16 +110,16 @@ class Pricing:
         bucker = self.buckers[tree.form.species]
         if self._laid_out != (tree, len(tree.cuts)):
             self._laid_out, self._plans, self._lengths = (tree, len(tree.cuts)), {}, None
-            bucker.lay_out(_profile(tree).every_cm(), round(1000 * tree.form.dbh), self._grades_of(tree))
+            bucker.lay_out(_profile(tree).every_cm(), round(MM_PER_M * tree.form.dbh), self._grades_of(tree))
         return bucker
 
 
 def _measured_lengths(tree: Tree) -> list[int]:
-    return [max(math.floor(100 * (upper - lower)), 1) for lower, upper in pairwise(tree.cuts)]
+    return [max(math.floor(CM_PER_M * (upper - lower)), 1) for lower, upper in pairwise(tree.cuts)]
 
 
 def _profile(tree: Tree) -> Profile:
     taper = tree.form.taper
-    usable = 100 * (taper.height_at(_THINNEST) - _HELD - tree.stump_height)
+    usable = CM_PER_M * (taper.height_at(_THINNEST) - _HELD - tree.stump_height)
     positions = np.arange(0.0, max(usable, sum(_measured_lengths(tree)) + _STEP, 2 * _STEP), _STEP)
-    return Profile(positions, np.round(1000 * taper.diameters(tree.stump_height + positions / 100)))
+    return Profile(positions, np.round(MM_PER_M * taper.diameters(tree.stump_height + positions / CM_PER_M)))

@@ -13,6 +13,7 @@ from worksite.timber.species import Species
 from worksite.timber.stems import CutStem
 
 TRACE_COLUMNS = ("t", "x", "y", "z", "roll", "pitch", "yaw", "head_x", "head_y", "head_z", "held_kg")
+SLASH_COLUMNS = ("x", "y", "z", "heading", "length", "mass")
 
 
 @dataclass(frozen=True)
@@ -43,7 +44,7 @@ class HarvestResult:
     seconds_per_tree: tuple[float, ...]  # simulated, from the end of one tree to the end of the next
     logs: tuple[LogResult, ...]
     skipped: tuple[Skipped, ...]
-    slash: NDArray[np.float64]  # a row for each branch or top: x, y, z, heading (rad), length (m), mass (kg)
+    slash: NDArray[np.float64]  # a row for each branch or top, with SLASH_COLUMNS
     trace: NDArray[np.float64]  # a row every 0.1 s, with TRACE_COLUMNS; angles in radians
     bodies_start: int
     bodies_peak: int

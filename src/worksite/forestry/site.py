@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from worksite.errors import InputError
 from worksite.forestry.layout import Layout
 from worksite.forestry.road_file import checked_roads, read_roads
-from worksite.forestry.stands.generator import generate_stand
+from worksite.forestry.stands.generator import USUAL_TREES, generate_stand
 from worksite.forestry.stands.placement import generate_stand_on
 from worksite.forestry.stands.reader import read_stand
 from worksite.forestry.stands.stand import Stand
@@ -38,7 +38,7 @@ def load_site(
     seed: int = 0,
     columns: Mapping[str, str] | None = None,
     dbh_unit: str | None = None,
-    generated_trees: int = 200,
+    generated_trees: int = USUAL_TREES,
     plot: str | None = None,
     roads: Path | None = None,
 ) -> Site:
@@ -55,7 +55,7 @@ def load_site(
 
 
 def site_on_grid(
-    stand: Stand | None, terrain: Path | None, seed: int, count: int = 200, name: str = "The stand"
+    stand: Stand | None, terrain: Path | None, seed: int, count: int = USUAL_TREES, name: str = "The stand"
 ) -> Site:
     """As load_site, from a stand that has been read."""
     around = None if stand is None or stand.placed else _surroundings(stand)
@@ -63,7 +63,7 @@ def site_on_grid(
 
 
 def make_site(
-    stand: Stand | None = None, terrain: Terrain | None = None, seed: int = 0, *, generated_trees: int = 200
+    stand: Stand | None = None, terrain: Terrain | None = None, seed: int = 0, *, generated_trees: int = USUAL_TREES
 ) -> Site:
     """As load_site, from a stand and a terrain in the same coordinates."""
     if stand is not None and not len(stand):

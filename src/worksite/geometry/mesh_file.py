@@ -10,13 +10,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from worksite.errors import InputError
+from worksite.errors import LONGEST_CAUSE, InputError
 from worksite.files.text import read_start, read_text
 from worksite.geometry import checks
 from worksite.geometry.collada import collada_patches
 from worksite.geometry.mesh import MAX_TRIANGLES, Colours, Indices, Mesh
 from worksite.geometry.mesh_formats import Y_UP_TO_Z_UP, Patch, trimesh_patches
 from worksite.geometry.vectors import Array, Vec3
+from worksite.units import FULL_BYTE, MB
 
 SUFFIXES = (".stl", ".dae", ".obj", ".gltf", ".glb", ".ply")
 MAX_BYTES = 300_000_000
@@ -24,6 +25,8 @@ _MOST_PATCHES = 100_000
 _UNCOLOURED = (0.7, 0.7, 0.7, 1.0)  # for those patches of a coloured file that have no colour
 _STL_HEADER, _STL_TRIANGLE = 84, 50  # bytes
 _STL_OPENING = 4096  # bytes, within which a text file has its first facet
+_STL_COUNT = 4  # bytes
+_KEPT_FILES = 8
 
 
 class MeshFile(Mesh):
@@ -38,7 +41,7 @@ class MeshFile(Mesh):
         if not read_start(path, 1):
             raise InputError(f"{path} is empty")
         if path.stat().st_size > MAX_BYTES:
-            raise InputError(f"{path} is larger than the limit of {MAX_BYTES / 1e6:g} MB for a mesh")
+            raise InputError(f"{path} is larger than the limit of {MAX_BYTES / MB:g} MB for a mesh")
         if 0 in scale:
             raise InputError(f"the scale of {path} must not be 0")
         self._path, self._scale, self._decompose, self._coloured = path.absolute(), scale, bool(decompose), coloured
@@ -83,7 +86,7 @@ def load_mesh(path: str | os.PathLike[str], scale: ArrayLike = 1.0, decompose: b
     return mesh
 
 
-@lru_cache(maxsize=8)
+@lru_cache(maxsize=_KEPT_FILES)
 def _decode(path: Path, changed: int, size: int) -> tuple[Array, Indices, Colours | None]:
     """The file's time and size only tell its versions apart in the cache."""
     patches: list[Patch] = []
@@ -96,7 +99,7 @@ def _decode(path: Path, changed: int, size: int) -> tuple[Array, Indices, Colour
     except InputError:
         raise
     except Exception as error:  # The readers fail in every way on damaged files.
-        cause = " ".join(str(error).split())[:200] or type(error).__name__
+        cause = " ".join(str(error).split())[:LONGEST_CAUSE] or type(error).__name__
         raise InputError(f"{path} is damaged, or is not a {path.suffix.lower()} file: {cause}") from None
     if count == 0:
         raise InputError(f"{path} holds no triangles")
@@ -119,7 +122,7 @@ def _patches(path: Path) -> Iterator[Patch]:
 
 def _stl_length(data: bytes) -> int:
     """That which a binary file's header promises. It ends with the number of triangles."""
-    return _STL_HEADER + _STL_TRIANGLE * int.from_bytes(data[_STL_HEADER - 4 : _STL_HEADER], "little")
+    return _STL_HEADER + _STL_TRIANGLE * int.from_bytes(data[_STL_HEADER - _STL_COUNT : _STL_HEADER], "little")
 
 
 def _is_binary_stl(path: Path, data: bytes) -> bool:
@@ -150,6 +153,6 @@ def _joined(patches: list[Patch]) -> tuple[Array, Indices, Colours | None]:
         first += len(patch.vertices)
     if all(patch.colours is None for patch in patches):
         return np.concatenate(vertices), np.concatenate(triangles), None
-    painted = np.rint(255 * np.nan_to_num(np.concatenate(colours)).clip(0, 1)).astype(np.uint8)
+    painted = np.rint(FULL_BYTE * np.nan_to_num(np.concatenate(colours)).clip(0, 1)).astype(np.uint8)
     painted.flags.writeable = False
     return np.concatenate(vertices), np.concatenate(triangles), painted

@@ -10,6 +10,7 @@ import numpy as np
 
 from worksite.geometry.mesh import Indices
 from worksite.geometry.vectors import Array
+from worksite.units import FULL_BYTE
 
 _TEXTURE = 128  # pixels each way, to which one is reduced
 _UNHEARD = logging.NullHandler()
@@ -40,12 +41,17 @@ def trimesh_patches(file: io.BytesIO, kind: str, path: Path) -> Iterator[Patch]:
             yield Patch(np.asarray(mesh.vertices), np.asarray(mesh.faces), transform, colours)
 
 
+def _to_srgb(light: Array) -> Array:
+    """The transfer function of IEC 61966-2-1."""
+    return np.where(light > 0.0031308, 1.055 * light ** (1 / 2.4) - 0.055, 12.92 * light)
+
+
 def _trimesh_colours(mesh: Any, linear: bool) -> Array | None:
     visual = mesh.visual
     if visual.kind == "face":
-        colours = visual.face_colors / 255
+        colours = visual.face_colors / FULL_BYTE
     elif visual.kind == "vertex":
-        colours = visual.vertex_colors[mesh.faces].mean(axis=1) / 255
+        colours = visual.vertex_colors[mesh.faces].mean(axis=1) / FULL_BYTE
     elif visual.kind == "texture":
         image = getattr(visual.material, "baseColorTexture", None) or getattr(visual.material, "image", None)
         if image is not None and image.size != (2, 2) and visual.uv is not None:  # trimesh's stand-in is 2 × 2.
@@ -55,12 +61,11 @@ def _trimesh_colours(mesh: Any, linear: bool) -> Array | None:
         factor = getattr(visual.material, "baseColorFactor", visual.material.main_color)
         if factor is None:
             return None
-        colours = np.array(factor) / 255
+        colours = np.array(factor) / FULL_BYTE
     else:
         return None
     if linear:
-        light = colours[..., :3]
-        colours[..., :3] = np.where(light > 0.0031308, 1.055 * light ** (1 / 2.4) - 0.055, 12.92 * light)  # to sRGB
+        colours[..., :3] = _to_srgb(colours[..., :3])
     return np.asarray(colours)
 
 
@@ -68,4 +73,4 @@ def typical_colour(image: Any, places: Array) -> Array:
     """A texture stands for one colour: its median over the triangles that use it."""
     pixels = np.asarray(image.convert("RGB").resize((_TEXTURE, _TEXTURE)))
     columns, rows = (np.nan_to_num(places) % 1 * (_TEXTURE - 1)).astype(int).T
-    return np.append(np.median(pixels[_TEXTURE - 1 - rows, columns], axis=0) / 255, 1.0)
+    return np.append(np.median(pixels[_TEXTURE - 1 - rows, columns], axis=0) / FULL_BYTE, 1.0)

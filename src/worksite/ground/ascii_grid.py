@@ -12,7 +12,15 @@ from worksite.errors import InputError
 from worksite.files.numbers import is_missing, readings
 from worksite.files.table import quote
 from worksite.files.text import read_text
-from worksite.ground.survey import MAX_CELLS, Placement, Survey, check_placement, degrees_error, make_survey
+from worksite.ground.survey import (
+    MAX_CELLS,
+    SINGLE_PRECISION,
+    Placement,
+    Survey,
+    check_placement,
+    degrees_error,
+    make_survey,
+)
 
 MAX_BYTES = 300_000_000
 MAX_IDLE_LINES = 100_000  # of comments, or separators alone
@@ -36,7 +44,7 @@ def read_ascii_grid(path: Path) -> Survey:
     placement = _placement(path, header, rows, unit)
     check_placement(path, placement)
     raster = _read_values(path, text, first, rows, columns)
-    raster[np.isclose(raster, header.get("nodata", _DEFAULT_NO_DATA), rtol=1e-7, atol=0)] = np.nan
+    raster[np.isclose(raster, header.get("nodata", _DEFAULT_NO_DATA), rtol=SINGLE_PRECISION, atol=0)] = np.nan
     return make_survey(path, raster * unit, placement, notes)
 
 

@@ -20,6 +20,8 @@ _LEAST_SINE = 0.5  # of the angle between rows and columns
 CELL_RANGE = (0.01, 100.0)  # m, in a file
 _LOWEST, _HIGHEST = -500.0, 9000.0  # m: all dry land lies between
 MAX_COORDINATE = 1e8  # m
+SINGLE_PRECISION = 1e-7  # relative: a file's numbers that differ by less are the same
+_ROUNDING = 1e-6  # of a cell
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,7 +102,7 @@ def make_survey(path: Path, raster: NDArray[np.float64], placement: Placement, n
     (column_x, row_x), (column_y, row_y) = placement.steps.tolist()
     cell = min(math.hypot(column_x, column_y), math.hypot(row_x, row_y))
     west, south, east, north = placement.extent(*raster.shape)
-    if row_x == column_y == 0 and math.isclose(abs(column_x), abs(row_y), rel_tol=1e-7):
+    if row_x == column_y == 0 and math.isclose(abs(column_x), abs(row_y), rel_tol=SINGLE_PRECISION):
         heights = raster[:: 1 if row_y > 0 else -1, :: 1 if column_x > 0 else -1]
     else:
         cell = max(cell, math.sqrt((east - west) * (north - south) / MAX_CELLS))
@@ -130,7 +132,7 @@ def averaged(
 ) -> tuple[NDArray[np.float64], Placement]:
     """Blocks of cells merged so that none is finer than FINEST_CELL."""
     width, depth = math.hypot(*placement.column_step), math.hypot(*placement.row_step)
-    across, down = (math.ceil(FINEST_CELL / size - 1e-6) for size in (width, depth))
+    across, down = (math.ceil(FINEST_CELL / size - _ROUNDING) for size in (width, depth))
     if across == down == 1:
         return raster, placement
     rows, columns = raster.shape

@@ -12,6 +12,7 @@ import numpy as np
 from worksite.dynamics.tugs import couple_tugs
 from worksite.dynamics.world import World
 from worksite.geometry.vectors import ZERO, Array, Vec3, across, norm
+from worksite.haptics.messages import vectors_in
 from worksite.haptics.renderer import GRAB_STIFFNESS
 from worksite.model.figures import Figure
 
@@ -45,7 +46,7 @@ class Coupling:
         """Set the springs for the coming `dt` seconds. `velocity` is the hand's, and `firmness` in N/m."""
         engine = self._world._engine
         for carrier, *numbers in loads:
-            anchor, point, push, force = (Vec3(*numbers[first : first + 3]) for first in range(0, 12, 3))
+            anchor, point, push, force = vectors_in(numbers)
             handle = self._handles[self._bodies[int(carrier)]]
             if handle._ended:
                 continue

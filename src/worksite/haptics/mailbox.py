@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from worksite.geometry.vectors import Array
+from worksite.units import FLOAT_BYTES
 
 _HEAD = struct.Struct("qqq")  # the message's number, its length in bytes, and its checksum
 
@@ -17,7 +18,7 @@ class Mailbox:
     def __init__(self, path: Path, numbers: int | None = None) -> None:
         """With `numbers`, it makes the file, with room for that many."""
         if numbers is not None:
-            path.write_bytes(bytes(_HEAD.size + 8 * numbers))
+            path.write_bytes(bytes(_HEAD.size + FLOAT_BYTES * numbers))
         with path.open("r+b") as file:
             self._memory = mmap.mmap(file.fileno(), 0)
         self._count = 0

@@ -20,6 +20,10 @@ HEAD = 8  # of `News`, before its poses
 LOG_COLUMNS = ("t", "x", "y", "z", "proxy_x", "proxy_y", "proxy_z", "fx", "fy", "fz")
 
 
+def vectors_in(numbers: Sequence[float]) -> list[Vec3]:
+    return [Vec3(*numbers[first : first + 3]) for first in range(0, len(numbers), 3)]
+
+
 @dataclass(frozen=True)
 class Setup:
     """Sent once. Stiffness and effects are as felt at the device, and lengths are the scene's."""
@@ -52,8 +56,9 @@ class News(NamedTuple):
 
     @classmethod
     def unpacked(cls, numbers: Array) -> "News":
-        head = numbers[:HEAD].tolist()
-        return cls(numbers[HEAD:].reshape(-1, 3, 4), head[0], Vec3(*head[1:4]), Vec3(*head[4:7]), int(head[7]))
+        rumble, *vectors, buttons = numbers[:HEAD].tolist()
+        anchor, bias = vectors_in(vectors)
+        return cls(numbers[HEAD:].reshape(-1, 3, 4), rumble, anchor, bias, int(buttons))
 
 
 class Feeling(NamedTuple):
@@ -75,6 +80,6 @@ class Feeling(NamedTuple):
     @classmethod
     def unpacked(cls, numbers: Array) -> "Feeling":
         *vectors, buttons, is_live = numbers[:_FEELING].tolist()
-        hand, proxy, force, velocity, deflection = (Vec3(*vectors[k : k + 3]) for k in range(0, len(vectors), 3))
+        hand, proxy, force, velocity, deflection = vectors_in(vectors)
         loads = numbers[_FEELING:].reshape(-1, _LOAD).tolist()
         return cls(hand, proxy, force, velocity, deflection, int(buttons), bool(is_live), loads)

@@ -12,6 +12,7 @@ from worksite.model.tables import NONE
 
 _ASKEW = Vec3(0.1403, -0.2919, 0.9461)  # a direction that lies in no ordinary face
 _TOUCHING = 0.6 * SKIN  # m, a little more than that at which the proxy is stopped
+_DIRECTIONS = 6  # that come of turning that one's axes round, until it is itself again
 
 
 @inner
@@ -100,7 +101,7 @@ def is_within(piece: Piece, point: Vec3, radius: float) -> bool:
             return False
         return _leaving(piece, first, own, Z_AXIS) + _leaving(piece, first + 1, own, Z_AXIS) > 0
     direction = _ASKEW
-    for _ in range(6):
+    for _ in range(_DIRECTIONS):
         if piece.kind != MESH or not piece.surface.encloses or _winding(piece, own, direction) <= 0:
             return False
         direction = Vec3(-direction.y, -direction.z, -direction.x)

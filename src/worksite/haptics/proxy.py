@@ -14,7 +14,7 @@ from worksite.geometry.shapes import Shape
 from worksite.geometry.vectors import Array
 from worksite.haptics.coupling import Coupling
 from worksite.haptics.recipes import compiled_effect, effect_fields
-from worksite.haptics.renderer import Effect, Feel, Renderer
+from worksite.haptics.renderer import STIFFNESS, Effect, Feel, Renderer
 from worksite.haptics.stills import still_figures
 from worksite.model.machine import Machine
 
@@ -29,7 +29,7 @@ class Proxy:
         source: World | Machine | Shape | str | os.PathLike[str],
         *,
         radius: float = 0.0,
-        stiffness: float = 1000.0,
+        stiffness: float = STIFFNESS,
         friction: float | Sequence[float] = 0.0,
         mass: float = 0.0,
         damping: float = 0.0,

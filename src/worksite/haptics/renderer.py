@@ -22,6 +22,7 @@ from worksite.model.figures import Figure
 from worksite.model.parts import flattened
 from worksite.model.tables import NONE
 
+STIFFNESS = 1000.0  # N/m, unless another is asked for
 GRAB_STIFFNESS = 400.0  # N/m at most: a held body lags by a step of the world, which is felt as drag
 
 Effect = Callable[[Vec3, Vec3, Vec3, float, float], Any]
@@ -32,7 +33,7 @@ class Feel:
     """In the scene's units."""
 
     radius: float = 0.0
-    stiffness: float = 1000.0
+    stiffness: float = STIFFNESS
     static_friction: float = 0.0
     dynamic_friction: float = 0.0
     mass: float = 0.0

@@ -20,7 +20,8 @@ class ReplayLink:
         self._renderer.show(setup.figures, setup.poses)
         self._spans = np.diff(path[:, 0], prepend=path[0, 0] - TICK)
         self._rows, self._done, self._exchanges = np.zeros((len(path), len(LOG_COLUMNS))), 0, 0
-        self.stiffness, self.feeling = setup.feel.stiffness, Feeling(Vec3(*path[0, 1:4]), Vec3(*path[0, 1:4]))
+        _, x, y, z, _ = path[0]
+        self.stiffness, self.feeling = setup.feel.stiffness, Feeling(Vec3(x, y, z), Vec3(x, y, z))
 
     @property
     def has_stopped(self) -> bool:

@@ -26,6 +26,7 @@ from worksite.haptics.devices.finding import MOUSE, open_device, parse_device
 from worksite.haptics.mailbox import Mailbox
 from worksite.haptics.messages import LOG_COLUMNS, News, Setup
 from worksite.haptics.servo import Mouse, Servo, let_go
+from worksite.units import FLOAT_BYTES, MS_PER_S, US_PER_MS, US_PER_S
 
 NEWS, FEELINGS, LOG = "news", "feelings", "log"  # files in its folder
 MOST_ROWS = 1_800_000  # of the log
@@ -36,7 +37,8 @@ _BINS = 20_000  # of a microsecond each
 _PRIORITY = 10  # of 99
 _WATCH_EVERY = 0.01  # s
 _STUCK = 1.0  # s in one `read`, after which the run ends
-_MOST_BYTES = MOST_ROWS * len(LOG_COLUMNS) * 8
+_MOST_BYTES = MOST_ROWS * len(LOG_COLUMNS) * FLOAT_BYTES
+_MEDIAN, _P99 = 0.5, 0.99  # of the ticks
 _COLLECT_EVERY = 200  # ticks
 _ENDINGS = ("SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT", "SIGBREAK")
 _SUSPENSIONS = ("SIGTSTP", "SIGTTIN", "SIGTTOU")  # Suspended, as by Ctrl-Z, it would leave its last force on.
@@ -58,12 +60,12 @@ def _loop(servo: Servo, folder: Path, stop: threading.Event, log: BinaryIO | Non
         outbox.post((feeling := servo.feeling).packed())
         if log and feeling.is_live and log.tell() < _MOST_BYTES:
             log.write(array("d", (now - began, *feeling.hand, *feeling.proxy, *servo.force)))
-        late[min(int(1e6 * (now - due)), _BINS - 1)] += 1
+        late[min(int(US_PER_S * (now - due)), _BINS - 1)] += 1
         ticks, worst, due = ticks + 1, max(worst, now - due), (due if now - due < _MOST_BEHIND else now) + TICK
         if ticks % _COLLECT_EVERY == 0:
             gc.collect(0)  # Only what is new, and just after a tick.
-    median, slow = np.searchsorted(np.cumsum(late), [0.5 * ticks, 0.99 * ticks]).tolist()
-    return {"ticks": ticks, "median": median / 1000, "p99": slow / 1000, "worst": 1000 * worst}
+    median, slow = np.searchsorted(np.cumsum(late), [_MEDIAN * ticks, _P99 * ticks]).tolist()
+    return {"ticks": ticks, "median": median / US_PER_MS, "p99": slow / US_PER_MS, "worst": MS_PER_S * worst}
 
 
 def _watch(servo: Servo, give_up: Callable[[], None]) -> None:

@@ -16,6 +16,8 @@ from worksite.scene.world_simulation import Request, WorldSimulation
 
 Link = ServoLink | ReplayLink
 
+_DECIMALS = 5  # that the page is sent
+
 
 class _Pointer(Section):
     position: Triple
@@ -81,7 +83,8 @@ class TouchSimulation(WorldSimulation):
     def status(self) -> dict[str, Json]:
         if not self.link:
             return super().status()
-        touch = {name: [round(x, 5) for x in getattr(self.link.feeling, name)] for name in ("hand", "proxy", "force")}
+        shown = ("hand", "proxy", "force")
+        touch = {name: [round(x, _DECIMALS) for x in getattr(self.link.feeling, name)] for name in shown}
         return super().status() | {"touch": touch, "problems": [self.link.failure] if self.link.failure else []}
 
     def _tell(self, link: Link) -> None:

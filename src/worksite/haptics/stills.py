@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from worksite.errors import InputError
+from worksite.errors import LONGEST_QUOTE, InputError
 from worksite.geometry import mesh_file
 from worksite.geometry.shapes import Shape
 from worksite.geometry.vectors import Array
@@ -23,7 +23,8 @@ def still_figures(source: object) -> tuple[list[Figure], Array]:
     if isinstance(source, Shape):
         return [Figure("", 0, (Part(source, Material()),), True)], np.eye(4)[None, :3]
     if not isinstance(source, Machine):
-        raise InputError(f"Proxy takes a World, a Machine, a shape, or a mesh's or machine's file, not {source!r:.60}")
+        taken = "a World, a Machine, a shape, or a mesh's or machine's file"
+        raise InputError(f"Proxy takes {taken}, not {source!r:.{LONGEST_QUOTE}}")
     figures = [Figure(link.name, index, link.looks, True) for index, link in enumerate(source._links)]
     return figures, source._kinematics.poses(source._full(source._start))[:, :3]
 

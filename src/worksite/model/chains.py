@@ -14,6 +14,7 @@ from worksite.model.rigid_body import update_chains
 from worksite.model.tables import FIXED, FREE, NONE, PRISMATIC, REVOLUTE, BodyRow, Skeleton
 
 DAMPING_TIME = 0.05  # s: the damping of a drive or tether over its stiffness
+_FREE_DOFS = 6
 
 BodyMaker = Callable[[Link, MassProperties, Vec3, Mat3], int]
 """Adds a link's body, with a mass, a position and a rotation, and returns its index."""
@@ -129,7 +130,7 @@ class Chains:
         """Number the degrees of freedom afresh. An emptied chain keeps its number."""
         skeleton, links = self.skeleton, self.skeleton.links.array
         moves = (links["joint"] != FIXED) & (links["kinematic"] == 0)
-        widths, parents = np.where(links["joint"] == FREE, 6, moves).tolist(), links["parent"].tolist()
+        widths, parents = np.where(links["joint"] == FREE, _FREE_DOFS, moves).tolist(), links["parent"].tolist()
         order: list[int] = []
         dofs: list[tuple[int, int]] = []  # link and parent
         last_dofs, entries = {NONE: NONE}, 0

@@ -6,6 +6,8 @@ from worksite.kernel import dot6, entry, inner
 from worksite.model.rigid_body import place_chain, weigh_chain
 from worksite.model.tables import FIXED, FREE, NONE, Chain, LinkRow, Skeleton, join
 
+_SPIN, _VELOCITY = 5, 2  # how far before a free joint's last degree of freedom each one's three begin
+
 
 @inner
 def _entry(chain: Chain, row: int, column: int) -> int:
@@ -44,8 +46,8 @@ def _three_changes(skeleton: Skeleton, dof: int) -> Vec3:
 @inner
 def _speed_up(skeleton: Skeleton, link: LinkRow) -> None:
     if link.joint == FREE:
-        skeleton.bodies[link.body].spin += _three_changes(skeleton, link.last_dof - 5)
-        skeleton.bodies[link.body].velocity += _three_changes(skeleton, link.last_dof - 2)
+        skeleton.bodies[link.body].spin += _three_changes(skeleton, link.last_dof - _SPIN)
+        skeleton.bodies[link.body].velocity += _three_changes(skeleton, link.last_dof - _VELOCITY)
     elif link.joint != FIXED and not link.kinematic:
         link.qd += skeleton.dofs[link.last_dof].bias
 

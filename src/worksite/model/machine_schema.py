@@ -13,6 +13,7 @@ from worksite.model.links import RIGID_DRIVE, RIGID_LOOP
 from worksite.model.material import Material
 from worksite.model.parts import Colour
 from worksite.model.toml_tables import FileName, Name, NotNegative, Number, Positive, Section, Triple
+from worksite.units import FULL_BYTE
 
 VERSION = 1
 MAX_LINKS = 256
@@ -24,7 +25,7 @@ MAX_LENGTH = 1000.0  # m
 
 def _colour(given: Any) -> Any:
     if isinstance(given, str) and (digits := re.fullmatch(r"#?((?:[0-9a-fA-F]{2}){3,4})", given.strip())):
-        given = [byte / 255 for byte in bytes.fromhex(digits[1])]
+        given = [byte / FULL_BYTE for byte in bytes.fromhex(digits[1])]
     listed = isinstance(given, list | tuple) and len(given) in (3, 4)
     if not (listed and all(type(value) in (int, float) and 0 <= value <= 1 for value in given)):
         raise PydanticCustomError("colour", 'Give "#rrggbb", or red, green, blue and optionally opacity from 0 to 1')

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal, TypeVar, get_args, get_origin
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, ValidationInfo, field_validator
 
-from worksite.errors import InputError
+from worksite.errors import LONGEST_QUOTE, InputError
 
 MAX_NAME, MAX_FILE_NAME = 200, 1000  # characters
 _MOST_ERRORS = 100_000  # that are looked through for the most telling
@@ -67,10 +67,10 @@ def _place(table: Any, steps: Iterable[str | int], within: str) -> str:
         if isinstance(step, int):
             table = table[step] if isinstance(table, list) and step < len(table) else None
             name = table.get("name") if isinstance(table, dict) else None
-            text += f"[{name!r:.60}]" if isinstance(name, str) else f"[{step + 1}]"
+            text += f"[{name!r:.{LONGEST_QUOTE}}]" if isinstance(name, str) else f"[{step + 1}]"
         elif not step.startswith("*") or (isinstance(table, dict) and step in table):  # else the tag of a union
             table = table.get(step) if isinstance(table, dict) else None
-            text += f"{'.' * bool(text)}{step:.60}"
+            text += f"{'.' * bool(text)}{step:.{LONGEST_QUOTE}}"
     return text or "the file"
 
 
@@ -82,7 +82,7 @@ def _cause(kind: type[Section], error: Mapping[str, Any]) -> str:
     if error["type"] != "extra_forbidden":
         rule = error["msg"].replace("Tuple", "The list").replace("tuple", "list").replace(" after validation", "")
         rule = re.sub(r"valid dictionary( or instance of \w+)?", "table", rule)
-        return f"{rule}; found {error['input']!r:.60}"
+        return f"{rule}; found {error['input']!r:.{LONGEST_QUOTE}}"
     for step in error["loc"][:-1]:
         if step in kind.model_fields:
             kind = _section_in(kind.model_fields[step].annotation) or kind

@@ -8,9 +8,10 @@ from typing import Any
 import shapely
 
 from worksite.errors import InputError
-from worksite.navigation.wkt import MAX_NESTING
+from worksite.navigation.wkt import LONGEST_FAULT, MAX_NESTING
 
 _OBSTACLE_KEYS = ("role", "type", "kind")
+_LONGEST_ITEM = 40  # characters that a message repeats
 
 _Shape = tuple[Any, bool]  # and whether it is marked as an obstacle
 
@@ -23,7 +24,7 @@ def shapes_in_geojson(path: Path, text: str) -> Iterator[_Shape]:
     except RecursionError:
         raise InputError(f"{path} is nested more than {MAX_NESTING} deep.") from None
     except (ValueError, TypeError, LookupError, OverflowError, shapely.errors.ShapelyError) as error:
-        raise InputError(f"{path} is not valid GeoJSON: {str(error)[:120]}.") from None
+        raise InputError(f"{path} is not valid GeoJSON: {str(error)[:LONGEST_FAULT]}.") from None
 
 
 def _features(item: Any, marked: bool, depth: int) -> Iterator[_Shape]:
@@ -32,7 +33,7 @@ def _features(item: Any, marked: bool, depth: int) -> Iterator[_Shape]:
     if isinstance(item, list):
         item = {"features": item}
     if not isinstance(item, dict):
-        raise ValueError(f"{item!r:.40} is no feature or geometry")
+        raise ValueError(f"{item!r:.{_LONGEST_ITEM}} is no feature or geometry")
     item = _lowered(item)
     if "coordinates" in item:
         yield shapely.force_2d(shapely.geometry.shape({"type": str(item.get("type")), **item})), marked

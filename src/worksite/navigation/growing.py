@@ -15,6 +15,8 @@ from worksite.navigation.areas import Area, edges_of, polygons_of, tolerance_of
 FINE, COARSE = math.pi / 16, math.pi / 4  # rad that one side of a rounded corner may span
 _OVERLAP = 1e-5  # of the radius, by which pieces reach into each other so that no sliver is left between them
 _SPARE = 20  # tolerances, which rounding and tidying may use up
+_TIDYING = 4  # tolerances by which an outline may move as it is simplified
+_ROUNDING = 1e-9  # of a side
 
 
 def shrunk_by_disc(area: Area, radius: float, arc: float = FINE) -> Area:
@@ -28,7 +30,7 @@ def shrunk_by_disc(area: Area, radius: float, arc: float = FINE) -> Area:
     bands = [starts - lap + inward, ends + lap + inward, ends + lap - inward / 2, starts - lap - inward / 2]
     bearings = np.arctan2(inward[:, 1], inward[:, 0])
     bends = (bearings[before] - bearings + math.pi) % math.tau - math.pi  # positive where the wall's start juts out
-    sides = np.where(bends > _OVERLAP, np.ceil(bends / arc - 1e-9), 0).astype(int)
+    sides = np.where(bends > _OVERLAP, np.ceil(bends / arc - _ROUNDING), 0).astype(int)
     owners = np.repeat(np.arange(len(starts)), sides)
     steps = (bends / np.maximum(sides, 1))[owners]
     angles = bearings[owners] + steps * (np.arange(len(owners)) - (np.cumsum(sides) - sides)[owners] + 0.5)
@@ -50,4 +52,4 @@ def _without(area: Area, point_sets: Array) -> Area:
     left = shapely.difference(area, shapely.union_all(shapely.convex_hull(point_sets)))
     parts, tolerance = polygons_of(left), tolerance_of(area)
     parts = parts[shapely.area(parts) > tolerance * shapely.length(parts)]
-    return shapely.simplify(shapely.multipolygons(parts), 4 * tolerance) if len(parts) else shapely.Polygon()
+    return shapely.simplify(shapely.multipolygons(parts), _TIDYING * tolerance) if len(parts) else shapely.Polygon()

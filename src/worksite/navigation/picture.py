@@ -25,6 +25,13 @@ _SOLID, _MARGIN, _GRAPH, _PATH = "#59626b", "#f6dcae", "#7fb2d9", "#d6204b"
 _ROUND = 3.0  # m
 _WIDTH = 9.0  # inches
 _MOST_LINES = 50_000  # of the graph; the shortest are drawn
+_SHAPES = (0.2, 1.4)  # the least and most height, over the width
+_BORDER = 0.02  # of the area's longer side
+_DPI = 130
+_HAIRLINE, _THIN, _BOLD = 0.4, 0.7, 1.8  # points
+_MOST_BOLD = 8  # paths
+_END_AREA, _LINE_OVER_RIM = 20, 1.5  # of a path's ends: points² for each point of its width, and that over their rims'
+_PATH_LAYER, _END_LAYER = 3, 4
 
 
 def check_picture(path: Path) -> None:
@@ -39,21 +46,22 @@ def draw_routes(path: Path, planner: Planner, routes: Sequence[Route], size: tup
     lines = planner.graph.lines
     lines = lines[np.argsort(np.hypot(*(lines[:, 0] - lines[:, 1]).T))[:_MOST_LINES]]
     broken = np.concatenate([lines, np.full((len(lines), 1, 2), np.nan)], axis=1).reshape(-1, 2)
-    axes.plot(*broken.T, color=_GRAPH, linewidth=0.4, gid="graph")
+    axes.plot(*broken.T, color=_GRAPH, linewidth=_HAIRLINE, gid="graph")
     for route in routes:
         if size and route.headings is not None:
             outlines = [
                 point + outline_at(size, angle) for point, angle in zip(route.points, route.headings, strict=True)
             ]
-            axes.add_collection(PolyCollection(outlines, facecolors="none", edgecolors=_PATH, linewidths=0.4))
-    draw_tracks(axes, [route.points for route in routes if len(route.points)], [_PATH], 1.8 if len(routes) < 9 else 0.7)
+            axes.add_collection(PolyCollection(outlines, facecolors="none", edgecolors=_PATH, linewidths=_HAIRLINE))
+    width = _BOLD if len(routes) <= _MOST_BOLD else _THIN
+    draw_tracks(axes, [route.points for route in routes if len(route.points)], [_PATH], width)
     save(figure, path)
 
 
 def plan_of(area: Area, colour: str = "white") -> tuple[Figure, Axes]:
     west, south, east, north = area.bounds
-    border, shape = 0.02 * max(east - west, north - south), (north - south) / (east - west)
-    figure = Figure(figsize=(_WIDTH, _WIDTH * min(max(shape, 0.2), 1.4)), layout="constrained")
+    border, shape = _BORDER * max(east - west, north - south), (north - south) / (east - west)
+    figure = Figure(figsize=(_WIDTH, _WIDTH * np.clip(shape, *_SHAPES)), layout="constrained")
     axes = figure.add_subplot(aspect="equal", facecolor=_SOLID, xlabel="x, m", ylabel="y, m")
     axes.set(xlim=(west - border, east + border), ylim=(south - border, north + border))
     _fill(axes, area, colour, "area")
@@ -67,16 +75,17 @@ def frame_round(axes: Axes, points: Array) -> None:
 
 def draw_tracks(axes: Axes, tracks: Sequence[Array], colours: Sequence[str], width: float) -> None:
     """Each starts at a ring and ends at a dot."""
-    axes.add_collection(LineCollection(tracks, colors=colours, linewidths=width, gid="paths", zorder=3))
+    axes.add_collection(LineCollection(tracks, colors=colours, linewidths=width, gid="paths", zorder=_PATH_LAYER))
     for end, face in ((0, "white"), (-1, colours)):
         x, y = np.reshape([track[end] for track in tracks], (-1, 2)).T
-        axes.scatter(x, y, s=20 * width, facecolors=face, edgecolors=colours, linewidths=width / 1.5, zorder=4)
+        area, rim = _END_AREA * width, width / _LINE_OVER_RIM
+        axes.scatter(x, y, s=area, facecolors=face, edgecolors=colours, linewidths=rim, zorder=_END_LAYER)
 
 
 def save(figure: Figure, path: Path) -> None:
     data = io.BytesIO()
     with rc_context({"svg.fonttype": "none", "svg.hashsalt": "worksite"}):
-        figure.savefig(data, format=path.suffix.lower()[1:], dpi=130, bbox_inches="tight")
+        figure.savefig(data, format=path.suffix.lower()[1:], dpi=_DPI, bbox_inches="tight")
     write_files({path: data.getvalue()})
 
 

@@ -30,6 +30,9 @@ _MOST_PLACES = 100
 _ROOMY = 1.0001  # times the swept shape, so that a place to turn lies inside both slices
 _SAME_HEADING = 1e-4  # rad
 _AROUND = 3.0  # diagonals each side of the direct way, which are searched first
+_WALL_DECIMALS, _HEADING_DECIMALS = 6, 5  # to which bearings in rad are told apart
+_COARSENESS = 0.25  # of the shape's width, within which the room to turn in is simplified
+_TURNING = 0.25  # of the shape's length: the cost of a radian
 
 
 def turning_route(
@@ -56,17 +59,17 @@ def outline_at(size: tuple[float, float], heading: float) -> Array:
 def _headings(area: Area, others: list[float]) -> Array:
     starts, ends, _ = edges_of(area)
     x, y = (ends - starts).T
-    bearings, which = np.unique(np.round(np.arctan2(y, x) % (math.pi / 2), 6), return_inverse=True)
+    bearings, which = np.unique(np.round(np.arctan2(y, x) % (math.pi / 2), _WALL_DECIMALS), return_inverse=True)
     main = bearings[np.argsort(-np.bincount(which, np.hypot(x, y)))[:_MAIN_WALLS]]
     every = np.concatenate([np.arange(_SLICES) * math.pi / _SLICES, main, main + math.pi / 2, others])
-    return np.unique(np.round(every % math.pi, 5) % round(math.pi, 5))
+    return np.unique(np.round(every % math.pi, _HEADING_DECIMALS) % round(math.pi, _HEADING_DECIMALS))
 
 
 def _turning_places(area: Area, size: tuple[float, float], first: float, last: float, places: Array) -> Array:
     """The corners' arcs lie within the points where their tangents meet."""
     bulge = outline_at(size, (first + last) / 2) / math.cos((last - first) / 2)
     room = shrunk_by_outline(area, np.vstack([outline_at(size, first), bulge, outline_at(size, last)]) * _ROOMY)
-    corners = shapely.get_coordinates(shapely.simplify(room, min(size) / 4))
+    corners = shapely.get_coordinates(shapely.simplify(room, _COARSENESS * min(size)))
     return np.unique(np.vstack([places[shapely.intersects_xy(room, *places.T)], corners]), axis=0)
 
 
@@ -91,7 +94,7 @@ def _search(area: Area, size: tuple[float, float], places: Array, heading: float
         costs = np.hypot(*moves.T) + _SIDEWAYS * abs(moves @ (-math.sin(angle), math.cos(angle)))
         edges.append(np.column_stack([numbered(layer, points)[pairs], costs]))
         here, there = numbered(layer, turns[layer]), numbered((layer + 1) % len(headings), turns[layer])
-        edges.append(np.column_stack([here, there, np.full(len(here), (nexts[layer] - angle) * max(size) / 4)]))
+        edges.append(np.column_stack([here, there, np.full(len(here), (nexts[layer] - angle) * max(size) * _TURNING)]))
     firsts, lasts = ([nodes[key] for key in nodes if key[1:] == tuple(end)] for end in places[[0, -1]])
     keys = list(nodes)
     if heading is not None:

@@ -11,6 +11,7 @@ from worksite.errors import InputError
 from worksite.files.table import quote
 
 MAX_NESTING = 16
+LONGEST_FAULT = 120  # characters of a parser's message
 _OPENING = re.compile(r"\b(?:MULTI)?(?:POLYGON|LINESTRING|POINT)\b|\bGEOMETRYCOLLECTION\b", re.IGNORECASE)
 _BODY = re.compile(r"\s*+(?:ZM?|M)?\s*+(?:\(|EMPTY\b)", re.IGNORECASE)
 _BRACKET = re.compile(r"[()]")
@@ -28,7 +29,8 @@ def shapes_in_wkt(path: Path, text: str) -> Iterator[Any]:
         try:
             yield shapely.from_wkt(text[opening.start() : end])
         except (shapely.errors.ShapelyError, NotImplementedError) as error:
-            line, cause = text.count("\n", 0, opening.start()) + 1, str(error).split(": ", 1)[-1].strip()[:120]
+            line = text.count("\n", 0, opening.start()) + 1
+            cause = str(error).split(": ", 1)[-1].strip()[:LONGEST_FAULT]
             raise InputError(
                 f"{path}, line {line}: the WKT cannot be read: {cause}. Write each point as x y with decimal points, "
                 "put commas between points, and end each ring where it began."

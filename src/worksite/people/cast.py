@@ -3,11 +3,13 @@
 import numpy as np
 
 from worksite.dynamics.world import World
-from worksite.errors import InputError
+from worksite.errors import LONGEST_QUOTE, InputError
 from worksite.geometry.vectors import Array
 from worksite.people.people import People
 from worksite.people.populate import populate
 from worksite.scene.scene import Scene
+
+_CAPSULE = 5  # numbers
 
 
 class Cast:
@@ -27,7 +29,7 @@ class Cast:
 
     def capsules(self) -> Array:
         """A row for each person who is present: x, y and z of the feet, height and radius."""
-        return np.reshape(self._people.capsules() if self._people else [], (-1, 5))
+        return np.reshape(self._people.capsules() if self._people else [], (-1, _CAPSULE))
 
     def step(self) -> None:
         """Call this before each step of the world."""
@@ -38,5 +40,7 @@ class Cast:
 def add_people(scene: Scene, world: World) -> Cast:
     """Add a scene's people and doors to the world that it built. Doors become robots, after the world's own."""
     if not (isinstance(scene, Scene) and isinstance(world, World)):
-        raise InputError(f"add_people takes a Scene and a World, not {scene!r:.60} and {world!r:.60}")
+        raise InputError(
+            f"add_people takes a Scene and a World, not {scene!r:.{LONGEST_QUOTE}} and {world!r:.{LONGEST_QUOTE}}"
+        )
     return Cast(populate(scene, world))

@@ -11,6 +11,7 @@ from worksite.kernel import Row, Table, inner
 from worksite.navigation.plane import along, facing, left_of, span, swing
 from worksite.people.floor import Floor, height_at
 from worksite.people.tables import TINY, Agent
+from worksite.units import SECONDS_PER_MINUTE
 
 TOE = Vec3(0.18, 0.0, -0.08)  # m: the tip of the sole, from the ankle
 WALK_RATIO = 0.66 / 119  # m of step for each step a minute
@@ -60,7 +61,7 @@ class Stride(Row):
 @inner
 def natural_cadence(speed: float, scale: float) -> float:
     """Steps a minute."""
-    walking = math.sqrt(60.0 * min(speed, RUNNING) / (WALK_RATIO * scale))
+    walking = math.sqrt(SECONDS_PER_MINUTE * min(speed, RUNNING) / (WALK_RATIO * scale))
     return clamp(walking + _RUNNING_RISE * max(speed - RUNNING, 0.0), _SLOWEST, _FASTEST)
 
 

@@ -9,6 +9,7 @@ from worksite.people.human import HEIGHT
 from worksite.people.schema import FASTEST, PersonTable
 from worksite.people.tables import DRIVEN, SEEKING, WAYPOINTS
 from worksite.people.walkers import NEAR, SPEED, Walkers
+from worksite.units import SECONDS_PER_MINUTE
 
 Task = Iterator[None]  # It yields once a tick.
 
@@ -17,6 +18,7 @@ _TEMPOS = (0.5, 2.0)  # the least and most cadence, over that which is natural
 _HALTING = 1.25  # m/s²
 _ON_THE_SPOT = 0.3  # m from where it meant to stand
 _ROUNDING = 1e-9  # s
+_TRIED_PER_MPS, _SLOWEST_TRIED = 100, 0.1  # speeds that are tried for a stride or a cadence; m/s
 
 
 def finish(task: Task | None) -> None:
@@ -38,13 +40,14 @@ def speed_of(table: PersonTable) -> float:
     if table.stride and table.cadence:
         return table.stride * table.cadence / ONE_STRIDE
     if table.cadence and table.cadence < natural_cadence(RUNNING, scale):
-        return WALK_RATIO * scale * table.cadence**2 / 60
+        return WALK_RATIO * scale * table.cadence**2 / SECONDS_PER_MINUTE
 
     def miss(speed: float) -> float:
         cadence = natural_cadence(speed, scale)
         return abs(cadence - (table.cadence or ONE_STRIDE * speed / (table.stride or 1.0)))
 
-    return min((hundredths / 100 for hundredths in range(10, round(100 * FASTEST))), key=miss)
+    tried = range(round(_TRIED_PER_MPS * _SLOWEST_TRIED), round(_TRIED_PER_MPS * FASTEST))
+    return min((each / _TRIED_PER_MPS for each in tried), key=miss)
 
 
 class Person:

@@ -6,6 +6,7 @@ from pydantic import Field, StrictBool, StrictInt, model_validator
 
 from worksite.model.machine_schema import Paint, Pair
 from worksite.model.toml_tables import FileName, Name, NotNegative, Number, Positive, Section
+from worksite.people.gait import ONE_STRIDE
 from worksite.people.human import HEIGHT
 from worksite.people.walkers import RADIUS
 
@@ -14,11 +15,18 @@ MAX_DOORS = 200
 MAX_ZONES = 200
 MAX_GOALS = 1000
 MAX_CORNERS = 1000  # of a zone
-_CADENCE_OF_A_STRIDE_A_SECOND = 120  # steps a minute
 FASTEST, SLOWEST = 7.0, 0.05  # m/s
 WIDEST, THINNEST = 2.0, 0.05  # m, of a radius
 
 Speed = Annotated[float, Field(strict=True, ge=SLOWEST, le=FASTEST)]
+_STRIDES = Field(strict=True, ge=0.2, le=4.0)  # m
+_CADENCES = Field(strict=True, ge=45, le=260)  # steps a minute
+_HEIGHTS = Field(strict=True, ge=1.2, le=2.1)  # m
+_SHOULDERS = Field(strict=True, ge=0.3, le=2.0)  # m across
+_CARRIED = Field(strict=True, ge=0.5, le=12.0)  # m long
+_SWINGS, _USUAL_SWING = Field(strict=True, ge=1.3, le=3.1), 1.66  # rad
+_DOOR_HEIGHTS, _USUAL_DOOR_HEIGHT = Field(strict=True, ge=1.2, le=4.0), 2.05  # m
+_SLOPES, _USUAL_SLOPE = Field(strict=True, gt=0, le=1.5), 0.61  # rad, the steepest that is walked
 _KINDS = ("go", "wait", "follow", "chase", "patrol")
 _GOES_WITH = {
     "distance": ("go", "follow", "chase"),
@@ -56,13 +64,13 @@ class PersonTable(Section):
     position: Pair
     heading: Number | None = None
     speed: Speed | None = None
-    stride: Annotated[float, Field(strict=True, ge=0.2, le=4.0)] | None = None
-    cadence: Annotated[float, Field(strict=True, ge=45, le=260)] | None = None
+    stride: Annotated[float, _STRIDES] | None = None
+    cadence: Annotated[float, _CADENCES] | None = None
     radius: Annotated[float, Field(strict=True, ge=THINNEST, le=WIDEST)] = RADIUS
-    height: Annotated[float, Field(strict=True, ge=1.2, le=2.1)] = HEIGHT
+    height: Annotated[float, _HEIGHTS] = HEIGHT
     colour: Paint | None = None
-    shoulders: Annotated[float, Field(strict=True, ge=0.3, le=2.0)] | None = None
-    carries: Annotated[float, Field(strict=True, ge=0.5, le=12.0)] | None = None
+    shoulders: Annotated[float, _SHOULDERS] | None = None
+    carries: Annotated[float, _CARRIED] | None = None
     goals: Annotated[tuple[GoalTable, ...], Field(max_length=MAX_GOALS)] = ()
     repeat: StrictBool = False
     leave: StrictBool = False
@@ -74,7 +82,7 @@ class PersonTable(Section):
         if self.stride and self.cadence:
             if self.speed:
                 raise ValueError("give two of speed, stride and cadence at most, since they fix the third")
-            if self.stride * self.cadence / _CADENCE_OF_A_STRIDE_A_SECOND > FASTEST:
+            if self.stride * self.cadence / ONE_STRIDE > FASTEST:
                 raise ValueError(f"this stride and cadence make more than {FASTEST:g} m/s")
         if self.avatar and (self.goals or self.shoulders or self.carries):
             raise ValueError("an avatar only obeys, so it takes no goals, shoulders or carries")
@@ -88,9 +96,9 @@ class DoorTable(Section):
     hinge: Pair
     latch: Pair
     opens: Literal["anticlockwise", "clockwise"] = "anticlockwise"
-    swing: Annotated[float, Field(strict=True, ge=1.3, le=3.1)] = 1.66
+    swing: Annotated[float, _SWINGS] = _USUAL_SWING
     angle: NotNegative = 0.0
-    height: Annotated[float, Field(strict=True, ge=1.2, le=4.0)] = 2.05
+    height: Annotated[float, _DOOR_HEIGHTS] = _USUAL_DOOR_HEIGHT
     locked: StrictBool = False
     closes: Positive | None = None
     colour: Paint | None = None
@@ -119,7 +127,7 @@ class ZoneTable(Section):
 
 class WalkingTable(Section):
     map: FileName | None = None
-    max_slope: Annotated[float, Field(strict=True, gt=0, le=1.5)] = 0.61
+    max_slope: Annotated[float, _SLOPES] = _USUAL_SLOPE
 
 
 class PeopleSections(Section):

@@ -19,6 +19,7 @@ _SLENDER = 0.6  # m across
 _FEW_SIDES, _MANY_SIDES = 12, 32  # of a round shape that is slender, and of one that is not
 _SKIN = 0.001  # m, which gives an upright face an area
 _UPWARD = 0.5  # of a tread's normal
+_TIDYING = _SKIN / 10  # m by which an outline may move as it is simplified
 
 
 class Lump(NamedTuple):
@@ -58,7 +59,7 @@ def footprint(lumps: Iterable[Lump], terrain: Terrain) -> Area:
             owners = np.unique(np.nonzero(is_real)[0], return_inverse=True)[1]
             pieces = shapely.convex_hull(shapely.multipoints(points[is_real], indices=owners))
             shadows.append(shapely.union_all(shapely.buffer(pieces, _SKIN, cap_style="square", join_style="bevel")))
-    return shapely.simplify(shapely.union_all([each for each in shadows if each.area > 0]), _SKIN / 10)
+    return shapely.simplify(shapely.union_all([each for each in shadows if each.area > 0]), _TIDYING)
 
 
 def treads(lumps: Iterable[Lump], terrain: Terrain) -> Array:

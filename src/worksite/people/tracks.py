@@ -13,6 +13,7 @@ from worksite.people.walkers import Walkers
 FRAME_TIME = 0.05  # s, rounded to whole steps
 MAX_ROWS = 20_000_000
 _ROW = "%d,%d,%.10g,%.4f,%.4f,%.4f\n"
+_COLUMNS = _ID, _FRAME, _TIME, _X, _Y, _HEADING = range(6)
 
 
 class Tracks:
@@ -30,18 +31,18 @@ class Tracks:
         present = walkers.present
         if self._rows + len(present) > MAX_ROWS:
             raise InputError(f"The tracks end at {walkers.time:g} s, where they reach the limit of {MAX_ROWS:,} rows")
-        rows = np.empty((len(present), 6))
-        rows[:, 0], rows[:, 1], rows[:, 2] = self._ids[present], frame, walkers.time
-        rows[:, 3:5] = walkers.agents["position"][present, :2]
-        rows[:, 5] = (walkers.agents["heading"][present] + math.pi) % math.tau - math.pi
+        rows = np.empty((len(present), len(_COLUMNS)))
+        rows[:, _ID], rows[:, _FRAME], rows[:, _TIME] = self._ids[present], frame, walkers.time
+        rows[:, [_X, _Y]] = walkers.agents["position"][present, :2]
+        rows[:, _HEADING] = (walkers.agents["heading"][present] + math.pi) % math.tau - math.pi
         self._frames.append(rows)
         self._rows += len(rows)
 
     def lines(self) -> list[Array]:
         """Each person's points."""
         rows = np.concatenate(self._frames)
-        rows = rows[np.argsort(rows[:, 0], kind="stable")]
-        return np.split(rows[:, 3:5], np.flatnonzero(np.diff(rows[:, 0])) + 1) if len(rows) else []
+        rows = rows[np.argsort(rows[:, _ID], kind="stable")]
+        return np.split(rows[:, [_X, _Y]], np.flatnonzero(np.diff(rows[:, _ID])) + 1) if len(rows) else []
 
     def text(self) -> str:
         text = io.StringIO()

@@ -25,6 +25,7 @@ _MOST_RADII = 6  # that get a graph each
 _ROUNDING = 1.1  # among more radii, the most by which one is enlarged to share a graph
 _QUARTER_SIDES = 3  # of the rounded corner of an obstacle that comes and goes
 _MAP_STEP = 0.05  # s
+_WIDEST_SIDE = 1.5 * math.pi / 2 / _QUARTER_SIDES  # rad: Shapely's span up to 1.5 times a quarter's segment
 
 
 class Ground:
@@ -51,8 +52,8 @@ class Ground:
         return bool(shapely.intersects_xy(self.graph.area, point.x, point.y))
 
     def _grow(self, obstacle: Area) -> Area:
-        """Shapely's corners lie on its circle, and span 1.5 times a quarter's segment at most."""
-        return obstacle.buffer(self.radius / math.cos(0.75 * math.pi / 2 / _QUARTER_SIDES), quad_segs=_QUARTER_SIDES)
+        """Shapely's corners lie on its circle, so that must be larger for the sides to clear the radius."""
+        return obstacle.buffer(self.radius / math.cos(_WIDEST_SIDE / 2), quad_segs=_QUARTER_SIDES)
 
 
 def planning_radii(radii: Array) -> Array:

@@ -7,7 +7,8 @@ import zlib
 import numpy as np
 from numpy.typing import NDArray
 
-from worksite.recording.frames import POSE, Json
+from worksite.recording.frames import LENGTH_BYTES, POSE, Json
+from worksite.units import GIB
 
 FILE_NAME = "recording.wsr"
 SIGNATURE = b"\x89WSR\r\n\x1a\n"
@@ -15,14 +16,14 @@ VERSION = 1
 OPENING = struct.Struct("<8sI")  # signature and version
 BLOCK = struct.Struct("<cII")  # kind, length and CRC-32 of the compressed contents
 SCENE, SETUP, FRAMES, END = b"S", b"U", b"F", b"E"
-MAX_BLOCK = 1 << 30  # bytes, compressed or not
+MAX_BLOCK = GIB  # bytes, compressed or not
 MAX_VALUES = 10_000_000  # in one piece of JSON
 _PIECE = 1 << 24  # bytes that are inflated at a time
-_LENGTH = 4  # bytes
+_QUICKEST = 1  # zlib's level
 
 
 def pack_block(kind: bytes, contents: bytes) -> bytes:
-    packed = zlib.compress(contents, 1)
+    packed = zlib.compress(contents, _QUICKEST)
     return BLOCK.pack(kind, len(packed), zlib.crc32(packed)) + packed
 
 
@@ -34,7 +35,7 @@ def inflated(packed: bytes) -> bytes:
     while not inflater.eof:
         more = len(inflater.decompress(inflater.unconsumed_tail, _PIECE))
         if (size := size + more) > MAX_BLOCK:
-            raise ValueError(f"a block is over the limit of {MAX_BLOCK >> 30} GiB")
+            raise ValueError(f"a block is over the limit of {MAX_BLOCK // GIB} GiB")
         if not (more or inflater.eof):
             raise ValueError("a block is cut short")
     return contents if size == len(contents) else zlib.decompress(packed, bufsize=size)
@@ -48,9 +49,9 @@ def parsed(data: bytes) -> Json:
 
 def split_frames(contents: bytes) -> tuple[bytes, bytes, bytes]:
     """A block of frames: their heads, the journal and the poses."""
-    second = _LENGTH + int.from_bytes(contents[:_LENGTH], "little")
-    third = second + _LENGTH + int.from_bytes(contents[second : second + _LENGTH], "little")
-    return contents[_LENGTH:second], contents[second + _LENGTH : third], contents[third:]
+    second = LENGTH_BYTES + int.from_bytes(contents[:LENGTH_BYTES], "little")
+    third = second + LENGTH_BYTES + int.from_bytes(contents[second : second + LENGTH_BYTES], "little")
+    return contents[LENGTH_BYTES:second], contents[second + LENGTH_BYTES : third], contents[third:]
 
 
 def to_planes(poses: bytes) -> bytes:

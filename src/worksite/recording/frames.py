@@ -14,6 +14,7 @@ Json = Any
 POSE = np.dtype([("thing", "<u4"), ("position", "<f4", 3), ("rotation", "<i2", 4)])
 """Metres, and a quaternion (x, y, z, w) in units of 1 / `QUATERNION_UNIT`."""
 QUATERNION_UNIT = 32767
+LENGTH_BYTES = 4  # before a piece
 
 _ENCODER = json.JSONEncoder(separators=(",", ":"), check_circular=False)
 
@@ -31,7 +32,7 @@ def from_base64(text: str, dtype: str) -> NDArray[Any]:
 
 
 def with_length(data: bytes) -> bytes:
-    return len(data).to_bytes(4, "little") + data
+    return len(data).to_bytes(LENGTH_BYTES, "little") + data
 
 
 @dataclass(frozen=True)

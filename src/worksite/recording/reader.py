@@ -12,7 +12,7 @@ from typing import BinaryIO
 import numpy as np
 from numpy.typing import NDArray
 
-from worksite.errors import InputError
+from worksite.errors import LONGEST_CAUSE, InputError
 from worksite.recording import blocks
 from worksite.recording.frames import Json
 
@@ -133,7 +133,7 @@ class Recording:
         except MemoryError:
             raise InputError(f"{self.path} needs more memory than there is.") from None
         except _MISFITS as error:
-            raise InputError(f"{self.path} is damaged, or was not written by Worksite: {_cause(error):.200}") from None
+            raise InputError(f"{self.path} is damaged, or was not written by Worksite: {_cause(error)}") from None
 
     @contextmanager
     def _opened(self) -> Iterator[BinaryIO]:
@@ -184,4 +184,5 @@ def _time_of(head: Json) -> float:
 
 
 def _cause(error: Exception) -> str:
-    return f"it lacks {error}" if isinstance(error, KeyError) else " ".join(str(error).split()) or "a part is missing"
+    cause = f"it lacks {error}" if isinstance(error, KeyError) else " ".join(str(error).split())
+    return cause[:LONGEST_CAUSE] or "a part is missing"

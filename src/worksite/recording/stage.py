@@ -16,8 +16,10 @@ from worksite.kernel import Table
 from worksite.model.tables import NONE, BodyRow
 from worksite.recording.frames import POSE, QUATERNION_UNIT, Frame, Json, to_json
 from worksite.recording.poses import Placing, follow_bodies
+from worksite.units import FLOAT_BYTES
 
 _REMEMBERED = 4096  # deaths and events. A reader that has missed more deaths gets a whole frame.
+_POSITION, _ROTATION = slice(3, 6), slice(6, None)  # among a Placing's numbers
 
 
 @dataclass
@@ -101,10 +103,10 @@ class Stage:
 
     def _poses(self, since: int) -> np.typing.NDArray[np.void]:
         things = np.flatnonzero(self._moved.array > since)
-        values = self._placings.array.view(np.float64).reshape(-1, Placing.DTYPE.itemsize // 8)[things]
+        values = self._placings.array.view(np.float64).reshape(-1, Placing.DTYPE.itemsize // FLOAT_BYTES)[things]
         poses = np.empty(len(things), POSE)
-        poses["thing"], poses["position"] = things, values[:, 3:6]
-        poses["rotation"] = np.rint(values[:, 6:] * QUATERNION_UNIT)
+        poses["thing"], poses["position"] = things, values[:, _POSITION]
+        poses["rotation"] = np.rint(values[:, _ROTATION] * QUATERNION_UNIT)
         return poses
 
 

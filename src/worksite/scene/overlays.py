@@ -8,12 +8,13 @@ from worksite.dynamics.world import World
 from worksite.recording.frames import Json
 
 MAX_ROWS = 2000
+_DECIMALS = 4
 
 
 def contacts(world: World) -> Json:
     """Position, normal and force."""
     rows = [[*each.position, *each.normal, np.linalg.norm(each.force)] for each in world.contacts()[:MAX_ROWS]]
-    return {"contacts": np.round(rows, 4).tolist()}
+    return {"contacts": np.round(rows, _DECIMALS).tolist()}
 
 
 def levels_of(engine: Engine, body: int) -> int:
@@ -34,7 +35,7 @@ def volumes(engine: Engine, level: int) -> Json:
             nodes, turn = nodes[np.equal(_depths(engine, body), level)], np.array(row.rotation).T
             starts, spans = nodes["own_start"] @ turn + row.position, nodes["own_span"] @ turn
             rows += np.c_[starts, spans, nodes["bound_radius"]].tolist()
-    return {"capsules" if level else "boxes": np.round(rows[:MAX_ROWS], 4).tolist()}
+    return {"capsules" if level else "boxes": np.round(rows[:MAX_ROWS], _DECIMALS).tolist()}
 
 
 def _depths(engine: Engine, body: int) -> list[int]:

@@ -4,6 +4,7 @@ Everything from outside reaches a simulation through `apply`, as JSON. So the in
 to a simulation with the same setup, repeat it bit for bit.
 """
 
+import math
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from time import perf_counter
@@ -17,6 +18,7 @@ from worksite.scene.step_times import StepTimes
 
 _FRAME_TIME = 0.05  # s between recorded frames
 _HASH_TIME = 10.0  # s between recorded hashes
+_STEP_DECIMALS = 6  # of a number of steps; what lies beyond is rounding error
 
 
 class Simulation(Protocol):
@@ -66,6 +68,11 @@ class Simulation(Protocol):
 
 def _steps_per_frame(dt: float) -> int:
     return max(round(_FRAME_TIME / dt), 1)
+
+
+def steps_for(seconds: float, dt: float) -> int:
+    """The fewest that last this long."""
+    return math.ceil(round(seconds / dt, _STEP_DECIMALS))
 
 
 def steps_per_hash(dt: float) -> int:

@@ -3,6 +3,8 @@
 import math
 from itertools import accumulate
 
+from worksite.units import MS_PER_S, PER_CENT
+
 _SHORTEST = 1e-7  # s
 _BINS_PER_E = 200  # so a bin is 0.5% wide
 _BINS = 4200  # up to two minutes
@@ -22,10 +24,11 @@ class StepTimes:
         self._bins[min(int(_BINS_PER_E * math.log1p(seconds / _SHORTEST)), _BINS - 1)] += 1
 
     def percentile(self, percent: float) -> float:
-        wanted = self.count * percent / 100
+        wanted = self.count * percent / PER_CENT
         place = next(place for place, below in enumerate(accumulate(self._bins)) if below >= wanted)
         return min(_SHORTEST * math.expm1((place + 0.5) / _BINS_PER_E), self.longest)
 
     def milliseconds(self) -> dict[str, float]:
         mean = self.total / self.count if self.count else math.nan
-        return {"mean": 1000 * mean, "p99": 1000 * self.percentile(99), "max": 1000 * self.longest}
+        seconds = {"mean": mean, "p99": self.percentile(99), "max": self.longest}
+        return {name: MS_PER_S * time for name, time in seconds.items()}

@@ -19,9 +19,11 @@ from worksite.recording.shapes import describe_parts
 from worksite.recording.stage import Stage
 from worksite.scene import overlays
 from worksite.scene.drag import Drag
+from worksite.scene.simulation import steps_for
 
 _SHORTEST_TICK = 0.005  # s: shorter steps are taken several to a tick
 _ENDLESS_SLIDE = 1.0  # m each way, on the slider of a joint that has no limits
+_JOINT_DECIMALS = 5  # that the page is sent
 
 _Index = Annotated[int, Field(strict=True, ge=0)]
 
@@ -51,7 +53,7 @@ class WorldSimulation:
 
     def __init__(self, world: World, title: str) -> None:
         self.world, self._title, self._robots = world, title, world.robots
-        self._batch = math.ceil(round(_SHORTEST_TICK / world.dt, 6))
+        self._batch = steps_for(_SHORTEST_TICK, world.dt)
         self.dt, self.steps = self._batch * world.dt, 0
         self.time = 0.0  # s on show. Unlike the world's, it never goes back.
         self.stage = Stage(world._engine.bodies)
@@ -118,7 +120,7 @@ class WorldSimulation:
 
     def status(self) -> dict[str, Json]:
         living = self.world.robots
-        q = [robot.q.round(5).tolist() if robot in living else list[float]() for robot in self._robots]
+        q = [robot.q.round(_JOINT_DECIMALS).tolist() if robot in living else list[float]() for robot in self._robots]
         return {"q": q, "levels": self._levels}
 
     def overlay(self, name: str) -> Json:

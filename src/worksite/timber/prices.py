@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from enum import IntEnum
 
+from worksite.errors import LONGEST_QUOTE
 from worksite.timber.bark import Bark
 from worksite.timber.species import Species
 from worksite.timber.species_names import species_named
@@ -156,5 +157,5 @@ def unsupported_rules(groups: Iterable[SpeciesGroup], products: Collection[Produ
     found += [((_STEM_TYPES,), each.name) for each in products if each.stem_type and types[each.group] > 1]
     for rules, name in found:
         for rule in rules:
-            holders.setdefault(rule, {})[repr(name[:60])] = None
+            holders.setdefault(rule, {})[repr(name[:LONGEST_QUOTE])] = None
     return [f"Not supported: {rule}. It is set for {', '.join(names)}." for rule, names in holders.items()]

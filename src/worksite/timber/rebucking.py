@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from worksite.errors import LONGEST_QUOTE
 from worksite.timber.bark import Bark
 from worksite.timber.bucking import Bucker, PricedLog
 from worksite.timber.prices import SOUND_KNOTS, PriceList, Product, SpeciesGroup, unsupported_rules
@@ -56,7 +57,7 @@ class Rebucking:
             self.skipped.append((stem.key, cause if stem.logs else "it was only felled"))
             return None
         if not (products := self._products_for(stem, group)):
-            self.skipped.append((stem.key, f"the price list has no product for {group.name[:60]!r}"))
+            self.skipped.append((stem.key, f"the price list has no product for {group.name[:LONGEST_QUOTE]!r}"))
             return None
         bucker = self._bucker(products, group.bark)
         start_grade = () if group.start_grade is None else ((0, group.start_grade),)

@@ -1,5 +1,6 @@
 """From a species as an inventory writes it to one of the three that can be simulated."""
 
+import math
 import re
 from collections import Counter
 from collections.abc import Sequence
@@ -63,6 +64,19 @@ _ABBREVIATIONS = {
 }
 _SHORTEST_ENDING = 4  # letters: "Rotbuche" and "hieskoivu" are known by how they end
 _MOST_NAMED = 6  # species in one note
+_NORWEGIAN_CODES = {1.0: _SPRUCE, 2.0: _PINE, 3.0: _BROADLEAF, 10.0: _PINE, 30.0: _BIRCH, 31.0: _BIRCH}
+_NORDIC_CODES = {1.0: _PINE, 2.0: _SPRUCE, 3.0: _BIRCH, 4.0: _BIRCH}
+# Codes from and to. The first range that holds a code counts.
+_NORDIC_RANGES = [(5, 9.0, _BROADLEAF)]
+_FIA_RANGES = [
+    (90, 99, _SPRUCE),
+    (100, 144, _PINE),
+    (370, 379, _BIRCH),
+    (1, 299, _LIKE_SPRUCE),
+    (300, math.inf, _BROADLEAF),
+]
+_SHORTENINGS = ((2, 2), (3, 3), (4, 2), (4, 3), (4, 4), (1, None))  # letters of the genus, and of the epithet
+_SHORTEST_WORD = 4  # letters, for a word in a file's name to name a species
 
 
 def _latin_names() -> tuple[dict[str, _Match], dict[str, _Match]]:
@@ -72,7 +86,7 @@ def _latin_names() -> tuple[dict[str, _Match], dict[str, _Match]]:
         for genus, *epithets in map(str.split, entries.split(";")):
             genera[genus] = match
             for epithet in epithets:
-                for first, second in ((2, 2), (3, 3), (4, 2), (4, 3), (4, 4), (1, 99)):
+                for first, second in _SHORTENINGS:
                     codes.setdefault(genus[:first] + epithet[:second], match)
     return genera, codes
 
@@ -110,7 +124,9 @@ def species_named(label: str) -> Species | None:
 
 def species_in_file_name(stem: str) -> Species | None:
     """The one species that a name such as "spruces" or "plot_3_pine" points to."""
-    parts = [word for word in re.findall("[a-z]+", " ".join(words(stem))) if len(word) > 3 and word != "tall"]
+    parts = [
+        word for word in re.findall("[a-z]+", " ".join(words(stem))) if len(word) >= _SHORTEST_WORD and word != "tall"
+    ]
     found = {_GENERA.get(word) or _whole_word(word) for word in parts}
     species = {match.species for match in found if match}
     return species.pop() if len(species) == 1 else None
@@ -147,11 +163,9 @@ def _number_scheme(column_name: str) -> str:
 def _by_number(label: str, scheme: str) -> _Match | None:
     code = readings(label)[0].value
     if scheme == "norway":
-        return {1.0: _SPRUCE, 2.0: _PINE, 3.0: _BROADLEAF, 10.0: _PINE, 30.0: _BIRCH, 31.0: _BIRCH}.get(code)
-    if scheme == "fia":
-        ranges = ((90, 99, _SPRUCE), (100, 144, _PINE), (370, 379, _BIRCH), (1, 299, _LIKE_SPRUCE))
-        return next((match for low, high, match in ranges if low <= code <= high), _BROADLEAF if code >= 300 else None)
-    return {1.0: _PINE, 2.0: _SPRUCE, 3.0: _BIRCH, 4.0: _BIRCH}.get(code, _BROADLEAF if 5 <= code <= 9 else None)
+        return _NORWEGIAN_CODES.get(code)
+    single, ranges = ({}, _FIA_RANGES) if scheme == "fia" else (_NORDIC_CODES, _NORDIC_RANGES)
+    return single.get(code) or next((match for low, high, match in ranges if low <= code <= high), None)
 
 
 def _tally(counts: dict[str, int]) -> str:

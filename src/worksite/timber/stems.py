@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from worksite.timber.species import Species
 from worksite.timber.taper import BREAST_HEIGHT, Taper
+from worksite.units import CM_PER_M, MM_PER_M
 
 STUMP = 0.2  # m from the ground to the cut, which no file records
 Grades = tuple[tuple[int, int], ...]  # where each starts, and its number
@@ -73,9 +74,9 @@ def profile_of(stem: CutStem, species: Species, dbh_height: int) -> Profile | No
     if not known:
         return None
     lowest, dbh = min(known), stem.dbh or max(known.values())
-    taper = Taper(species, dbh / 1000, fitted_height(species, dbh / 1000, _through(known)))
+    taper = Taper(species, dbh / MM_PER_M, fitted_height(species, dbh / MM_PER_M, _through(known)))
     swell = _SWELL[lowest > _SWELL]
-    shape = taper.diameters(STUMP + swell / 100) / taper.diameter(STUMP + lowest / 100)
+    shape = taper.diameters(STUMP + swell / CM_PER_M) / taper.diameter(STUMP + lowest / CM_PER_M)
     return _through(known | dict(zip(swell.tolist(), (known[lowest] * shape).tolist(), strict=True)))
 
 
@@ -86,7 +87,9 @@ def _through(known: dict[float, float]) -> Profile:
 
 def fitted_height(species: Species, dbh: float, profile: Profile) -> float:
     """m: the height at which the species' taper, with this dbh in m, best follows a profile."""
-    heights = STUMP + profile.positions / 100
+    heights = STUMP + profile.positions / CM_PER_M
     trials = max(float(heights[-1]), BREAST_HEIGHT) + _TRIAL_RISES
-    misfits = [np.sum((1000 * Taper(species, dbh, top).diameters(heights) - profile.diameters) ** 2) for top in trials]
+    misfits = [
+        np.sum((MM_PER_M * Taper(species, dbh, top).diameters(heights) - profile.diameters) ** 2) for top in trials
+    ]
     return float(trials[np.argmin(misfits)])

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from worksite.timber.stanford.reader import StanfordFile
 
 VOLUMES = ("m3sob", "m3sub", "m3sobEstimated", "m3subEstimated")
+_DECIMALS = 4
 Row = dict[str, str | int | float]
 
 
@@ -68,9 +69,9 @@ def _volumes(given: dict[str, float]) -> tuple[float, ...]:
 def _of_stems(stems: list[_Stem]) -> Row:
     logs = [volumes for stem in stems for _, volumes in stem.logs]
     felled = math.fsum(stem.whole[VOLUMES.index("m3sobEstimated")] for stem in stems)
-    return {"stems": len(stems), "logs": len(logs), **_summed(logs), "m3sobFelledOnly": round(felled, 4)}
+    return {"stems": len(stems), "logs": len(logs), **_summed(logs), "m3sobFelledOnly": round(felled, _DECIMALS)}
 
 
 def _summed(rows: Iterable[tuple[float, ...]]) -> Row:
     columns = list(zip(*rows, strict=True)) or [()] * len(VOLUMES)
-    return {name: round(math.fsum(column), 4) for name, column in zip(VOLUMES, columns, strict=True)}
+    return {name: round(math.fsum(column), _DECIMALS) for name, column in zip(VOLUMES, columns, strict=True)}

@@ -4,6 +4,7 @@ import math
 
 from worksite.kernel import Row, Table, entry, inner
 from worksite.timber.prices import Cutting, Place, VolumeDiameter, VolumeLength
+from worksite.units import CM_PER_DM, MM_PER_CM
 
 NO_CLASS = WASTE = -1
 REFUSED = -1.0  # the value of a log that a product does not take
@@ -91,18 +92,20 @@ def _price_volume(bench: Bench, rules: Rules, start: int, length: int, length_cl
     if rules.volume_length == _CLASS:
         paid = rules.lengths[length_class]
     elif rules.volume_length == _WHOLE_DM:
-        paid = length // 10 * 10
+        paid = length // CM_PER_DM * CM_PER_DM
     elif rules.volume_length == _MID_DM:
-        paid = length // 10 * 10 + 5
+        paid = length // CM_PER_DM * CM_PER_DM + CM_PER_DM // 2
     if rules.volume_diameter == _SOLID:
         butt, top = bench.stations[start], bench.stations[min(start + paid, len(bench.stations) - 1)]
         return top.solid_under - butt.solid_under if rules.volume_under_bark else top.solid_over - butt.solid_over
     at = min(paid // 2, length) if rules.volume_diameter == _MID else max(length - rules.volume_top_position, 0)
     diameter = _measured(bench, start + at, rules.volume_under_bark)
+    whole_cm = diameter // MM_PER_CM * MM_PER_CM
     if rules.volume_diameter in (_TOP, _MID):
-        return _CYLINDER * paid * (diameter // 10 * 10 if rules.volume_in_whole_cm else diameter) ** 2
-    paid = paid // 10 * 10  # The Norwegian mid diameter: from the middle of the top's cm, by a fixed taper.
-    return _CYLINDER * paid * (diameter // 10 * 10 + 5.0 + _NORWEGIAN_TAPER * paid / 2) ** 2
+        return _CYLINDER * paid * (whole_cm if rules.volume_in_whole_cm else diameter) ** 2
+    # The Norwegian mid diameter: from the middle of the top's cm, by a fixed taper.
+    paid = paid // CM_PER_DM * CM_PER_DM
+    return _CYLINDER * paid * (whole_cm + MM_PER_CM / 2 + _NORWEGIAN_TAPER * paid / 2) ** 2
 
 
 @inner

@@ -15,6 +15,8 @@ if TYPE_CHECKING:
     from worksite.timber.bucking import PricedLog
     from worksite.timber.rebucking import Rebucked
 
+_DECIMALS = 6
+
 
 def buck(
     file: Annotated[Path, typer.Argument(metavar="FILE.hpr", help="A StanForD 2010 production file.")],
@@ -54,10 +56,10 @@ def _describe(stem: "Rebucked") -> dict[str, Any]:
         "key": stem.key,
         "species": stem.species,
         "estimated": stem.estimated,
-        "m3sob": round(stem.m3sob, 6),
-        "m3sub": round(stem.m3sub, 6),
-        "value_as_cut": round(sum(log.value for log in stem.as_cut), 6),
-        "value_optimal": round(sum((log.value for log in stem.optimal), 0.0), 6),
+        "m3sob": round(stem.m3sob, _DECIMALS),
+        "m3sub": round(stem.m3sub, _DECIMALS),
+        "value_as_cut": round(sum(log.value for log in stem.as_cut), _DECIMALS),
+        "value_optimal": round(sum((log.value for log in stem.optimal), 0.0), _DECIMALS),
         "logs": list(map(_log, stem.optimal)),
         "logs_as_cut": list(map(_log, stem.as_cut)),
     }
@@ -65,11 +67,11 @@ def _describe(stem: "Rebucked") -> dict[str, Any]:
 
 def _log(log: "PricedLog") -> dict[str, Any]:
     key = log.product.key if log.product else None
-    return {"product_key": key, "start_cm": log.start, "length_cm": log.length, "value": round(log.value, 6)}
+    return {"product_key": key, "start_cm": log.start, "length_cm": log.length, "value": round(log.value, _DECIMALS)}
 
 
 def _values(stems: list[dict[str, Any]]) -> dict[str, float]:
-    return {name: round(sum(stem[name] for stem in stems), 6) for name in ("value_as_cut", "value_optimal")}
+    return {name: round(sum(stem[name] for stem in stems), _DECIMALS) for name in ("value_as_cut", "value_optimal")}
 
 
 def _row(name: str, stems: list[dict[str, Any]]) -> list[str]:

@@ -8,12 +8,15 @@ import typer
 from worksite.cli import console
 
 _MOST_BY_DEFAULT = 4  # processes, of about 0.5 GB each
+_MOST_WORKERS = 32
 
 
 def compile(
     workers: Annotated[
         int | None,
-        typer.Option(metavar="N", min=1, max=32, help=f"Processes. Default: one a core, up to {_MOST_BY_DEFAULT}."),
+        typer.Option(
+            metavar="N", min=1, max=_MOST_WORKERS, help=f"Processes. Default: one a core, up to {_MOST_BY_DEFAULT}."
+        ),
     ] = None,
 ) -> None:
     """Compile every kernel now, so that no later command waits.

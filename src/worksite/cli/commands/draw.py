@@ -12,7 +12,8 @@ from worksite.cli.machine_options import PackagePaths, XacroArgs, parse_xacro_ar
 from worksite.cli.options import option
 from worksite.errors import InputError
 
-_FOV = 35  # degrees
+_FOV, _CREASE = 35, 30  # degrees
+_SIZE, _DPI = 160, 300  # mm; dots an inch
 
 
 def draw(
@@ -37,9 +38,9 @@ def draw(
     sheet: Annotated[bool, typer.Option("--sheet", help="Three views and an isometric, to scale.")] = False,
     paper: Annotated[str, option("NAME", "A sheet's paper: A4 to A0, or letter.")] = "A4",
     scale: Annotated[str | None, option("1:N", "By default, what fits.")] = None,
-    size: Annotated[float, option("MM", "The longer side of a picture that has no scale.")] = 160,
-    dpi: Annotated[float, option("N", "Of a PNG.")] = 300,
-    crease: Annotated[float, option("DEGREES", "Faces that meet more sharply get a line.")] = 30,
+    size: Annotated[float, option("MM", "The longer side of a picture that has no scale.")] = _SIZE,
+    dpi: Annotated[float, option("N", "Of a PNG.")] = _DPI,
+    crease: Annotated[float, option("DEGREES", "Faces that meet more sharply get a line.")] = _CREASE,
     clean: Annotated[bool, typer.Option(help="Mend seams and broken creases, and drop specks.")] = True,
     time: Annotated[float | None, option("SECONDS", "The moment of a recorded run or a scene.")] = None,
     stats: Annotated[bool, typer.Option("--stats", help="Print the tests made on each level.")] = False,

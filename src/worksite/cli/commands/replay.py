@@ -9,12 +9,14 @@ import typer
 from worksite.cli import console
 from worksite.cli.options import LOCAL, Host, NoBrowser, Port
 from worksite.errors import InputError
+from worksite.units import MB
 
 if TYPE_CHECKING:
     from worksite.recording.reader import Recording
     from worksite.viewer.server import Address
 
 _WORTH_SAYING = 0.1  # s
+_NAP = 1.0  # s between looks for Ctrl-C
 
 
 def replay(
@@ -52,7 +54,7 @@ def _write_page(recording: "Recording", path: Path) -> None:
     if path.exists() and path.samefile(recording.path):
         raise InputError(f"--html: {path} is the recording itself. Give another name, such as replay.html.")
     write_files({path: stand_alone_page(recording.for_viewing())})
-    console.output(f"Wrote {path} ({path.stat().st_size / 1e6:.1f} MB).\n")
+    console.output(f"Wrote {path} ({path.stat().st_size / MB:.1f} MB).\n")
 
 
 def _verify(recording: "Recording") -> None:
@@ -83,6 +85,6 @@ def _serve(recording: "Recording", address: "Address") -> None:
         console.say("Ctrl-C stops the server.")
         try:
             while True:
-                time.sleep(1)
+                time.sleep(_NAP)
         except KeyboardInterrupt:
             return

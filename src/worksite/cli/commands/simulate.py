@@ -12,6 +12,8 @@ from worksite.cli.interrupt import CtrlC
 from worksite.cli.machine_options import PackagePaths, XacroArgs, parse_xacro_args
 from worksite.cli.options import LOCAL, Host, NoBrowser, Passive, Port, check_table
 
+_DECIMALS = 6
+
 
 def simulate(
     source: Annotated[
@@ -58,4 +60,4 @@ def simulate(
     console.say(f"Simulated {world.time:g} s of {scene.name} in {time.perf_counter() - start:.2f} s.")
     width = max(map(len, trace.names))
     rows = zip(trace.names, trace.values(), strict=True)
-    console.output("".join(f"{name:{width}}  {round(value, 6) + 0.0: .6f}\n" for name, value in rows))
+    console.output("".join(f"{name:{width}}  {round(value, _DECIMALS) + 0.0: .{_DECIMALS}f}\n" for name, value in rows))

@@ -7,6 +7,7 @@ import typer
 
 from worksite.cli import console
 from worksite.cli.options import Columns, DbhUnit, Plot, parse_columns
+from worksite.units import CM_PER_M
 
 
 def stand(
@@ -26,6 +27,6 @@ def stand(
     for note in trees.notes:
         console.say(note)
     cuts = [""] * len(trees) if trees.cut is None else [f",{int(cut)}" for cut in trees.cut]
-    rows = zip(trees.x, trees.y, trees.species, 100 * trees.dbh, trees.height, cuts, strict=True)
+    rows = zip(trees.x, trees.y, trees.species, CM_PER_M * trees.dbh, trees.height, cuts, strict=True)
     lines = (f"{x:.3f},{y:.3f},{species},{dbh:.2f},{height:.2f}{cut}\n" for x, y, species, dbh, height, cut in rows)
     console.output(f"x,y,species,dbh_cm,height_m{',cut' * (trees.cut is not None)}\n" + "".join(lines))

@@ -8,6 +8,8 @@ import typer
 from worksite.cli import console
 from worksite.errors import InputError
 
+_MOST_WORKERS = 1024
+
 
 def sweep(
     plan: Annotated[
@@ -15,7 +17,8 @@ def sweep(
     ],
     out: Annotated[Path, typer.Option(metavar="DIR", help="Folder for results.csv and comparison.png.")],
     workers: Annotated[
-        int | None, typer.Option(metavar="N", min=1, max=1024, help="Processes on this computer. Default: one a core.")
+        int | None,
+        typer.Option(metavar="N", min=1, max=_MOST_WORKERS, help="Processes on this computer. Default: one a core."),
     ] = None,
     scheduler: Annotated[str | None, typer.Option(metavar="ADDRESS", help="Join this Dask cluster instead.")] = None,
 ) -> None:

@@ -64,5 +64,7 @@ def touch(
         figures = f"median {late['median']:.3f} ms, p99 {late['p99']:.3f} ms, worst {late['worst']:.3f} ms"
         console.output(f"{late['ticks']:,} ticks. Lateness: {figures}.\n")
     else:
-        most = np.linalg.norm(link.log[:, 7:], axis=1).max(initial=0)
+        from worksite.haptics.messages import LOG_COLUMNS
+
+        most = np.linalg.norm(link.log[:, LOG_COLUMNS.index("fx") :], axis=1).max(initial=0)
         console.output(f"{len(link.log):,} ticks. Greatest force: {most:.6g} N.\n")

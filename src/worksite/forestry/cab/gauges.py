@@ -9,8 +9,10 @@ from worksite.forestry.lengths import LEAST_DBH
 from worksite.geometry.rotations import to_rpy
 from worksite.recording.frames import Json
 
+_COARSE, _FINE, _VOLUME_DECIMALS = 2, 3, 6  # decimals that the page is sent
 
-def _rounded(value: float, decimals: int = 3) -> float:
+
+def _rounded(value: float, decimals: int = _FINE) -> float:
     return round(value, decimals) if math.isfinite(value) else 0.0
 
 
@@ -24,14 +26,14 @@ class Gauges:
         machine, front = self._machine, self._machine.front
         roll, pitch, _ = to_rpy(front.rotation)
         return {
-            "levers": {name: _rounded(value, 2) for name in LEVERS if (value := getattr(controls, name))},
+            "levers": {name: _rounded(value, _COARSE) for name in LEVERS if (value := getattr(controls, name))},
             "tip_mode": bool(controls.tip_mode),
-            "speed": _rounded(machine.speed, 2),
+            "speed": _rounded(machine.speed, _COARSE),
             "roll": _rounded(roll),
             "pitch": _rounded(pitch),
-            "margin": _rounded(machine.tipping_margin, 2),
-            "load": _rounded(machine.crane_load, 2),
-            "reach": _rounded(math.dist(machine.tip.position[:2], machine.pillar.position[:2]), 2),
+            "margin": _rounded(machine.tipping_margin, _COARSE),
+            "load": _rounded(machine.crane_load, _COARSE),
+            "reach": _rounded(math.dist(machine.tip.position[:2], machine.pillar.position[:2]), _COARSE),
             "head": self._head(controls),
             "production": self._produced(),
         }
@@ -39,11 +41,11 @@ class Gauges:
     def _head(self, controls: Controls) -> dict[str, Json]:
         head = self._machine.head
         reading: dict[str, Json] = {
-            "opening": _rounded(head.jaws.opening, 2),
-            "tilt": _rounded(head.tilt, 2),
+            "opening": _rounded(head.jaws.opening, _COARSE),
+            "tilt": _rounded(head.tilt, _COARSE),
             "sawing": bool(controls.saw),
-            "through": _rounded(head.through, 2),
-            "feed_speed": _rounded(head.feed_speed, 2),
+            "through": _rounded(head.through, _COARSE),
+            "feed_speed": _rounded(head.feed_speed, _COARSE),
         }
         if (tree := head.tree) is not None:
             reading["stem"] = {
@@ -64,6 +66,6 @@ class Gauges:
             self._production = {
                 "trees": self._production["trees"] + sum(tree.form.dbh >= LEAST_DBH for tree in forest.sawn[trees:]),
                 "logs": len(forest.logs),
-                "volume": round(self._production["volume"] + volume, 6),
+                "volume": round(self._production["volume"] + volume, _VOLUME_DECIMALS),
             }
         return self._production

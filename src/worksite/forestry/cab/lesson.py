@@ -9,6 +9,7 @@ from worksite.forestry.harvest import Harvest
 from worksite.forestry.scoring.catalogue import SCORES, Scores
 from worksite.forestry.training.exercise import Exercise
 from worksite.recording.frames import Json
+from worksite.units import CM_PER_M
 
 _STEPS_PER_SCORING = 50
 _LONGEST_NAME = 24  # characters
@@ -60,6 +61,6 @@ class Lesson:
         if head.tree is None or not head.carrying or not length:
             return None
         pieces = pricing.plan(head.tree)
-        if not pieces or pieces[0].length != round(100 * length):
-            pieces = pricing.plan(head.tree, round(100 * length))
+        if not pieces or pieces[0].length != round(CM_PER_M * length):
+            pieces = pricing.plan(head.tree, round(CM_PER_M * length))
         return [(p.length, p.product.name[:_LONGEST_NAME] if p.product else "", round(p.value, 1)) for p in pieces]

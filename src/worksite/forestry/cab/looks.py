@@ -29,18 +29,26 @@ _POINT = 1e-4  # m: a radius that counts as none
 _TWIG = 0.012  # m, the radius at which a loose branch is drawn
 _CROWN_POINTS = 9
 _WOOD, _FOLIAGE = (0.5, 0.38, 0.27, 1.0), (0.25, 0.42, 0.22, 1.0)
+_SIZE_DECIMALS, _TAPER_DECIMALS = 3, 4  # that the page is sent
 
 
 def taper_curves() -> dict[str, list[float]]:
     """For each species, the diameter at even shares of the height, over the diameter at the ground."""
     tapers = {species: Taper(species, 1.0, _TAPER_HEIGHT) for species in Species}
     heights = np.linspace(0.0, _TAPER_HEIGHT, _TAPER_POINTS)
-    return {name: (taper.diameters(heights) / taper.diameter(0.0)).round(4).tolist() for name, taper in tapers.items()}
+    return {
+        name: (taper.diameters(heights) / taper.diameter(0.0)).round(_TAPER_DECIMALS).tolist()
+        for name, taper in tapers.items()
+    }
 
 
 def _wood(kind: str, form: TreeForm, lower: float, upper: float, **more: float) -> dict[str, Json]:
     sizes = {"dbh": form.dbh, "base": form.taper.diameter(0.0), "height": form.height, "from": lower, "to": upper}
-    return {"kind": kind, "species": form.species, **{name: round(size, 3) for name, size in (sizes | more).items()}}
+    return {
+        "kind": kind,
+        "species": form.species,
+        **{name: round(size, _SIZE_DECIMALS) for name, size in (sizes | more).items()},
+    }
 
 
 class Looks(Onlooker):
@@ -73,7 +81,7 @@ class Looks(Onlooker):
         middle = Z_AXIS * (log.start + log.length / 2)
         self._loose[log.body] = self.stage.add({"name": f"log of tree {row}", "look": look}, log.body, middle)
         self.stage.describe(self.thing_of(tree), self._tree(tree))
-        self.stage.announce({"kind": "cut", "tree": row, "length": round(log.length, 3)})
+        self.stage.announce({"kind": "cut", "tree": row, "length": round(log.length, _SIZE_DECIMALS)})
 
     def delimbed(self, tree: Tree, first: int, bodies: list[int]) -> None:
         branches, end = tree.form.branches, first + len(bodies)

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from worksite.errors import InputError
+from worksite.errors import LONGEST_LIST, InputError
 from worksite.forestry.forest import Forest
 from worksite.forestry.harvester.controls import Controls
 from worksite.forestry.harvester.harvester import Harvester
@@ -23,6 +23,7 @@ STEPS_PER_ACTION = 5
 SWITCHES = ("saw", "grip", "tilt_down")
 TREES_SEEN = 8
 SHAPES = {"machine": (6,), "crane": (10,), "head": (8,), "stem": (8,), "trees": (TREES_SEEN, 5)}
+_LEVER_DECIMALS = 2
 
 Numbers = NDArray[np.float32]
 Observation = dict[str, Numbers]
@@ -82,9 +83,10 @@ def controls_of(action: Any, names: tuple[str, ...], machine: Harvester, tip_mod
     except (TypeError, ValueError):
         values = np.empty(0)
     if values.shape != (len(names),) or not np.isfinite(values).all():
-        raise InputError(f"An action is {len(names)} finite numbers, for {', '.join(names)}; found {action!r:.80}")
+        found = f"{action!r:.{LONGEST_LIST}}"
+        raise InputError(f"An action is {len(names)} finite numbers, for {', '.join(names)}; found {found}")
     given: dict[str, Any] = {
         name: value > 0 if name in SWITCHES else min(max(value, -1.0), 1.0)
         for name, value in zip(names, values.tolist(), strict=True)
     }
-    return Controls(tip_mode=tip_mode, level=round(levelling(machine), 2), **given)
+    return Controls(tip_mode=tip_mode, level=round(levelling(machine), _LEVER_DECIMALS), **given)

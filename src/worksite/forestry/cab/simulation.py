@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from worksite.forestry.cab.handle import Handle
 
 _STEPS_PER_TIP_CHECK = 100
+_LENGTH_DECIMALS = 2  # whole cm
 
 
 class HarvestSimulation:
@@ -193,7 +194,9 @@ class HarvestSimulation:
     def capture(self) -> None:
         status = self._gauges.read(self._controls)
         status["ended"] = self.ended
-        status["length"] = length = (self._controls.feed and round(self._controls.length, 2)) or self._seat.length
+        status["length"] = length = (
+            self._controls.feed and round(self._controls.length, _LENGTH_DECIMALS)
+        ) or self._seat.length
         extras = {"plan": self._lesson.plan(length), "exercise": self._lesson.progress(self.ended)}
         status |= {name: shown for name, shown in extras.items() if shown}
         if (workers := self.harvest.workers) and workers.in_danger:

@@ -19,10 +19,11 @@ from worksite.forestry.scoring.waypoints import Waypoints
 from worksite.forestry.trees.tree import Tree
 from worksite.kernel import Table
 from worksite.model.tables import NONE
+from worksite.units import CM_PER_M, PER_CENT, SECONDS_PER_HOUR
 
 BRUISING = 8000.0  # N at one place on a stem, taken to break its bark
 _JOULES_PER_KWH = 3.6e6
-_HOUR = 3600  # s
+_DECIMALS = 6  # of a score
 
 
 class _Yield(NamedTuple):
@@ -85,7 +86,7 @@ class Scorer:
             "trees": len(works),
             "logs": len(errors),
             "volume_m3": volume,
-            "m3_per_hour": _ratio(_HOUR * volume, time) if works else None,
+            "m3_per_hour": _ratio(SECONDS_PER_HOUR * volume, time) if works else None,
             "s_per_tree": _ratio(time, len(works)),
             **{element: spent[element] for element in ELEMENTS},
             "tip_path_m": spent["tip_path_m"],
@@ -98,7 +99,7 @@ class Scorer:
             "length_error_cm": _mean(errors),
             "value": value,
             "value_optimal": optimal,
-            "value_percent": _ratio(100 * value, optimal),
+            "value_percent": _ratio(PER_CENT * value, optimal),
             "least_tipping_margin": self.least_margin,
             "energy_kwh": energy,
             "energy_kwh_per_m3": _ratio(energy, volume),
@@ -121,7 +122,7 @@ class Scorer:
     def _about(self, tree: Tree, outcome: str) -> TreeRow:
         stand, form = self._forest.stand, tree.form
         marked = int(stand.cut is None or stand.cut[tree.index])
-        sizes = {"dbh_cm": round(100 * form.dbh, 1), "height_m": round(form.height, 2)}
+        sizes = {"dbh_cm": round(CM_PER_M * form.dbh, 1), "height_m": round(form.height, 2)}
         named: TreeRow = {"tree": int(stand.row[tree.index]), "outcome": outcome, "marked": marked}
         return {**named, "species": form.species.value, **sizes, "x": tree.base.x, "y": tree.base.y}
 
@@ -157,7 +158,7 @@ class Scorer:
                     listed = [
                         cm for product in ([piece.product] if piece.product else products) for cm in product.proposals
                     ]
-                    errors.append(min((abs(100 * (upper - lower) - cm) for cm in listed), default=0.0))
+                    errors.append(min((abs(CM_PER_M * (upper - lower) - cm) for cm in listed), default=0.0))
             self._yields[tree.index] = _Yield(len(tree.cuts), volume, errors, sum(p.value for p in pieces), optimal)
         return self._yields[tree.index]
 
@@ -185,4 +186,4 @@ def _mean(values: Iterable[float | None]) -> float | None:
 
 def _tidy(amount: float | None) -> float | None:
     """Fit for JSON, which has no NaN."""
-    return round(amount, 6) if amount is not None and math.isfinite(amount) else None
+    return round(amount, _DECIMALS) if amount is not None and math.isfinite(amount) else None

@@ -12,7 +12,7 @@ from worksite.forestry.stands.stand import Stand
 from worksite.timber.species import Species
 
 AREA_PER_TREE = 10_000 / 700  # m²
-MAX_TREES = 200_000
+USUAL_TREES, MAX_TREES = 200, 200_000
 _LEAST_SPACING = 1.8  # m between stems
 _MIX = {  # share of the stems, and mean dbh in m
     Species.SPRUCE: (0.55, 0.220),
@@ -26,7 +26,7 @@ _MOST_SCATTER = 2.5  # standard deviations
 _STREAM = 1  # keeps these random numbers apart from others that come from the same seed
 
 
-def generate_stand(seed: int, count: int = 200, *, squares: NDArray[np.float64] | None = None) -> Stand:
+def generate_stand(seed: int, count: int = USUAL_TREES, *, squares: NDArray[np.float64] | None = None) -> Stand:
     """Spruce, pine and birch at 700 stems a hectare, on a square that starts at the origin.
 
     `squares` gives other ground to stand on: the centres (x, y) of 1 m squares, AREA_PER_TREE of them for each tree.

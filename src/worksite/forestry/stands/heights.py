@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from worksite.timber.species import Species
 from worksite.timber.taper import BREAST_HEIGHT
+from worksite.units import CM_PER_M
 
 _FEWEST_TO_FIT = 10  # measured trees
 _FEWEST_TO_SCALE = 3
@@ -25,7 +26,7 @@ class _Curve(NamedTuple):
 
     def rise(self, dbh: NDArray[np.float64]) -> NDArray[np.float64]:
         """m above breast height."""
-        return (100 * dbh / (self.a + self.b * 100 * dbh)) ** self.power
+        return (CM_PER_M * dbh / (self.a + self.b * CM_PER_M * dbh)) ** self.power
 
 
 # Chosen to give a middling boreal site: about 19 m at 22 cm and 25 m at 42 cm.
@@ -67,6 +68,6 @@ def _fit(dbh: NDArray[np.float64], rise: NDArray[np.float64], power: int) -> _Cu
     """The curve is a straight line in d / (h − 1.3)^(1/p). None if the sample gives no believable one."""
     if len(dbh) < _FEWEST_TO_FIT or dbh.max() < _LEAST_SPREAD * dbh.min():
         return None
-    b, a = np.polyfit(100 * dbh, 100 * dbh / rise ** (1 / power), 1)
+    b, a = np.polyfit(CM_PER_M * dbh, CM_PER_M * dbh / rise ** (1 / power), 1)
     levels_off = b > 0 and b**-power < _CEILING * rise.max()
     return _Curve(float(a), float(b), power) if a > 0 and levels_off else None

@@ -16,6 +16,7 @@ from worksite.timber.species import Species
 from worksite.timber.species_names import assign_species
 from worksite.timber.stanford.reader import StanfordFile
 from worksite.timber.stems import STUMP, CutStem, Profile, fitted_height, profile_of
+from worksite.units import CM_PER_M, MM_PER_M
 
 _METRES_PER_DEGREE = 111_320.0
 _BUTT = 0.8  # a stem's radius at the ground, over its dbh, with room to spare
@@ -37,7 +38,7 @@ def read_production(path: Path, plot: str | None, seed: int) -> Stand:
         notes.append(f"Left out {len(listed) - len(rows):,} stems with no DBH.")
     stems, groups = zip(*(found[row] for row in rows), strict=True)
     species, remarks = assign_species([group.name for group in groups], "")
-    dbh = np.array([stem.dbh / 1000 for stem in stems])
+    dbh = np.array([stem.dbh / MM_PER_M for stem in stems])
     height, measured = typical_heights(species, dbh), list[Measured | None]()
     for index, (stem, kind, group) in enumerate(zip(stems, species, groups, strict=True)):
         profile = _usable(stem, kind, group.dbh_height)
@@ -45,7 +46,7 @@ def read_production(path: Path, plot: str | None, seed: int) -> Stand:
             measured.append(None)
         else:
             height[index] = fitted_height(kind, dbh[index], profile)
-            measured.append(Measured(STUMP + profile.positions / 100, profile.diameters / 1000, stem.grades))
+            measured.append(Measured(STUMP + profile.positions / CM_PER_M, profile.diameters / MM_PER_M, stem.grades))
     whole, bare = sum(stem.profile is not None for stem in stems), measured.count(None)
     notes.append(
         f"Rebuilt {len(stems):,} stems: {whole:,} from their profiles, {len(stems) - whole - bare:,} estimated from "

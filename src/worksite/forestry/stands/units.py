@@ -9,6 +9,7 @@ from worksite.files.table import Table, quote
 from worksite.files.words import words
 from worksite.forestry.stands.columns import Column
 from worksite.ground.survey import MAX_COORDINATE, MAX_DEGREES
+from worksite.units import CM_PER_M
 
 DBH_UNITS = ("mm", "cm", "m", "in")
 MAX_DBH = 4.0  # m
@@ -19,7 +20,8 @@ _LEAST_STEP = 0.005  # Neighbours closer than this are not measured in metres. A
 _SAMPLE = 50  # trees whose neighbours are looked at
 _SAPLING = 15.0  # m, up to which a tree may be more slender
 _IN_METRES, _IN_CM, _IN_MM = 1.0, (2.0, 65.0), 100.0  # where the median diameter lies
-_THICK = {"m": 2.0, "cm": 130.0}  # what 95% of diameters stay under
+_NEARLY_ALL = 0.95  # of the diameters
+_THICK = {"m": 2.0, "cm": 130.0}  # what nearly all stay under
 _SLENDERNESS = (25.0, 240.0)  # height over dbh: a stand's median lies within this
 
 
@@ -82,7 +84,7 @@ def read_diameters(table: Table, column: Column, given_unit: str | None, notes: 
 
 def _likely_dbh_unit(values: NDArray[np.float64]) -> str:
     """Inches cannot be told from centimetres, so they are never assumed."""
-    median, thick = np.quantile(values, [0.5, 0.95])
+    median, thick = np.quantile(values, [0.5, _NEARLY_ALL])
     if median < _IN_METRES and thick < _THICK["m"]:
         return "m"
     if _IN_CM[0] <= median <= _IN_CM[1] and thick <= _THICK["cm"]:
@@ -102,7 +104,7 @@ def read_heights(table: Table, column: Column, dbh: NDArray[np.float64], notes: 
         if slenderness > _SLENDERNESS[1] and height > _SAPLING:
             raise InputError(
                 f"{table.path}: a median height of {height:g} in {name} is too much for metres, with a median dbh of "
-                f"{100 * diameter:.1f} cm. Check --dbh-unit, or {fix}."
+                f"{CM_PER_M * diameter:.1f} cm. Check --dbh-unit, or {fix}."
             )
         odd = " They are very low for the diameters: check both units." if slenderness < _SLENDERNESS[0] else ""
         notes.append(f"Assumed that the heights in {name} are in m.{odd}")

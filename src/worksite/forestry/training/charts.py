@@ -6,11 +6,13 @@ from html import escape
 
 from matplotlib.ticker import MaxNLocator
 
-COLOURS = ("#2a62b5", "#e0a02b", "#b8452f", "#2f8060", "#a9a79c")
+COLOURS = BLUE, AMBER, RED, GREEN, GREY = "#2a62b5", "#e0a02b", "#b8452f", "#2f8060", "#a9a79c"
 _WIDTH, _HEIGHT, _LEFT, _TOP, _BOTTOM = 440, 220, 44, 10, 36
 _MOST_LABELS = 15
 _FILLED, _WIDEST = 0.72, 56  # a column's share of its place, and its most pixels
-_LABEL_DROP = 15  # pixels
+_LABEL_DROP, _CAPTION_RISE = 15, 3  # pixels below the columns, and above the picture's edge
+_TICK_GAP, _TICK_DROP = 6, 4  # pixels from a grid line's end to its number's
+_TICKS, _ROUND_STEPS = 4, [1, 2, 5, 10]
 _LEAST_TOP = 1e-3  # of the scale, for a chart of zeros
 
 
@@ -30,11 +32,12 @@ def columns(
 ) -> str:
     """A column for each label, with the series stacked. `line` names a level to compare with."""
     totals = [sum(stack) for stack in zip(*series.values(), strict=True)]
-    ticks = list(MaxNLocator(4, steps=[1, 2, 5, 10]).tick_values(0, max([*totals, line[1] or 0, _LEAST_TOP])))
+    top = max([*totals, line[1] or 0, _LEAST_TOP])
+    ticks = list(MaxNLocator(_TICKS, steps=_ROUND_STEPS).tick_values(0, top))
     scale, pitch, floor = (_HEIGHT - _TOP - _BOTTOM) / ticks[-1], (_WIDTH - _LEFT) / len(labels), _HEIGHT - _BOTTOM
     parts = [
         f'<path class="grid" d="M{_LEFT} {floor - scale * tick:.1f}H{_WIDTH}"/>'
-        f'<text x="{_LEFT - 6}" y="{floor - scale * tick + 4:.1f}" text-anchor="end">{tick:g}</text>'
+        f'<text x="{_LEFT - _TICK_GAP}" y="{floor - scale * tick + _TICK_DROP:.1f}" text-anchor="end">{tick:g}</text>'
         for tick in ticks
     ]
     width = min(_FILLED * pitch, _WIDEST)
@@ -48,7 +51,8 @@ def columns(
             parts.append(
                 f'<text x="{middle:.1f}" y="{floor + _LABEL_DROP}" text-anchor="middle">{escape(label)}</text>'
             )
-    parts.append(f'<text x="{(_LEFT + _WIDTH) / 2}" y="{_HEIGHT - 3}" text-anchor="middle">{escape(across)}</text>')
+    place = f'x="{(_LEFT + _WIDTH) / 2}" y="{_HEIGHT - _CAPTION_RISE}"'
+    parts.append(f'<text {place} text-anchor="middle">{escape(across)}</text>')
     keys = legend(list(series), colours) if len(series) > 1 else ""
     if line[1] is not None:
         parts.append(f'<path class="level" d="M{_LEFT} {floor - scale * line[1]:.1f}H{_WIDTH}"/>')

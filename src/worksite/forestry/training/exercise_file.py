@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from worksite.errors import InputError
+from worksite.errors import LONGEST_QUOTE, InputError
 from worksite.files.text import is_file
 from worksite.files.toml import check_version, read_toml
 from worksite.forestry.layout import Layout, Walk
@@ -30,6 +30,7 @@ from worksite.scene.scene_file import MAX_BYTES
 from worksite.scene.scene_schema import VERSION, SceneFile, TerrainTable
 from worksite.timber.price_files import load_prices
 from worksite.timber.species import Species
+from worksite.units import CM_PER_M
 
 COURSE = Path(__file__).parent / "course"
 _SECTIONS = {"version", "name", "terrain", "machines", "exercise"}
@@ -91,7 +92,7 @@ def _stand(table: ExerciseTable, folder: Path, seed: int) -> Stand:
 
 
 def _listed(trees: tuple[TreeTable, ...]) -> Stand:
-    x, y, dbh, height = np.array([(*tree.at, tree.dbh_cm / 100, tree.height or np.nan) for tree in trees]).T.copy()
+    x, y, dbh, height = np.array([(*tree.at, tree.dbh_cm / CM_PER_M, tree.height or np.nan) for tree in trees]).T.copy()
     if max(np.ptp(x), np.ptp(y)) > MAX_SPAN:
         raise InputError(f"exercise.trees: they span more than the limit of {MAX_SPAN:,.0f} m")
     overlapping = np.triu(np.hypot(x - x[:, None], y - y[:, None]) < dbh + dbh[:, None], 1)
@@ -154,6 +155,6 @@ def _marks(table: ExerciseTable, site: Site) -> tuple[Mark, ...]:
         raise InputError("exercise: there is nothing to do. Give gates, targets or trees to cut")
     for score, mark in table.marks.items():
         if score not in SCORES:
-            raise InputError(f"exercise.marks.{score[:60]}: unknown score. {choices(score, SCORES)}")
+            raise InputError(f"exercise.marks.{score[:LONGEST_QUOTE]}: unknown score. {choices(score, SCORES)}")
         marks[score] = Mark(score, mark.at_least, mark.at_most)
     return tuple(marks.values())

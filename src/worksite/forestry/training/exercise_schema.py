@@ -10,23 +10,30 @@ from worksite.forestry.stands.units import MAX_DBH, MAX_HEIGHT
 from worksite.ground.survey import MAX_COORDINATE
 from worksite.model.toml_tables import FileName, Name, Number, Section
 from worksite.timber.taper import BREAST_HEIGHT
+from worksite.units import CM_PER_M, SECONDS_PER_HOUR
 
 MAX_ITEMS = 2000  # trees, gates or targets that are written in the file
 MAX_WORKERS = 20
 MAX_ROUTE = 200  # points
 MAX_GOAL = 1000  # characters
+_LONGEST_WAIT = SECONDS_PER_HOUR
+_LEAST_RADIUS, _MOST_RADIUS = 0.1, 20  # m, of a gate or a target
+_LEAST_DBH_CM = 1
+_SLOWEST, _FASTEST = 0.2, 5  # m/s, of a worker
+_LEAST_ZONE, _MOST_ZONE = 1, 200  # m
+_AFTER_THE_COURSE = 1000  # the place of an exercise that gives none
 
 Coordinate = Annotated[float, Field(strict=True, ge=-MAX_COORDINATE, le=MAX_COORDINATE)]
 Point = Annotated[tuple[Coordinate, ...], Field(min_length=2, max_length=2)]
 Target = Annotated[tuple[Coordinate, ...], Field(min_length=3, max_length=3)]
 Road = Annotated[tuple[Point, ...], Field(min_length=2, max_length=2)]
-Seconds = Annotated[float, Field(strict=True, ge=0, le=3600)]
-Radius = Annotated[float, Field(strict=True, ge=0.1, le=20)]
+Seconds = Annotated[float, Field(strict=True, ge=0, le=_LONGEST_WAIT)]
+Radius = Annotated[float, Field(strict=True, ge=_LEAST_RADIUS, le=_MOST_RADIUS)]
 
 
 class TreeTable(Section):
     at: Point
-    dbh_cm: Annotated[float, Field(strict=True, ge=1, le=100 * MAX_DBH)]
+    dbh_cm: Annotated[float, Field(strict=True, ge=_LEAST_DBH_CM, le=CM_PER_M * MAX_DBH)]
     species: Literal["pine", "spruce", "birch"] = "spruce"
     height: Annotated[float, Field(strict=True, gt=BREAST_HEIGHT, le=MAX_HEIGHT)] | None = None
     cut: StrictBool = True
@@ -36,7 +43,7 @@ class WorkerTable(Section):
     route: Annotated[tuple[Point, ...], Field(min_length=2, max_length=MAX_ROUTE)]
     after: Seconds = Walk.after
     pause: Seconds = Walk.pause
-    speed: Annotated[float, Field(strict=True, ge=0.2, le=5)] = Walk.speed
+    speed: Annotated[float, Field(strict=True, ge=_SLOWEST, le=_FASTEST)] = Walk.speed
 
 
 class MarkTable(Section):
@@ -54,7 +61,7 @@ class MarkTable(Section):
 
 class ExerciseTable(Section):
     goal: Annotated[str, Field(min_length=1, max_length=MAX_GOAL)]
-    order: StrictInt = 1000  # in the course
+    order: StrictInt = _AFTER_THE_COURSE
     seed: Annotated[StrictInt, Field(ge=0)] = 0
     prices: FileName | None = None
     stand: FileName | None = None
@@ -70,5 +77,5 @@ class ExerciseTable(Section):
     target_radius: Radius = 0.5
     felling_direction_deg: Number | None = None
     workers: Annotated[tuple[WorkerTable, ...], Field(max_length=MAX_WORKERS)] = ()
-    danger_zone: Annotated[float, Field(strict=True, ge=1, le=200)] | None = None
+    danger_zone: Annotated[float, Field(strict=True, ge=_LEAST_ZONE, le=_MOST_ZONE)] | None = None
     marks: dict[Name, MarkTable] = Field(default_factory=dict)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from worksite.forestry.results import HarvestResult
 from worksite.forestry.scoring.catalogue import ELEMENTS, SCORES, Scores
-from worksite.forestry.training.charts import COLOURS, columns
+from worksite.forestry.training.charts import GREEN, RED, columns
 from worksite.forestry.training.exercise import Verdict
 from worksite.forestry.training.lost_time import where_time_went
 
@@ -88,9 +88,7 @@ def _charts(result: HarvestResult, theirs: Scores | None) -> str:
         elements = {name: values(key) for key, name in ELEMENTS.items()}
         figures["Seconds for each tree"] = columns(labels, elements, across, line=level("s_per_tree"))
         lost = [max(best - got, 0.0) for best, got in zip(values("value_optimal"), values("value"), strict=True)]
-        figures["Value of each tree"] = columns(
-            labels, {"As cut": values("value"), "Lost": lost}, across, (COLOURS[3], COLOURS[2])
-        )
+        figures["Value of each tree"] = columns(labels, {"As cut": values("value"), "Lost": lost}, across, (GREEN, RED))
         for caption, key, mean in (
             ("Boom-tip path, m", "tip_path_m", "tip_path_m_per_tree"),
             ("Stump height, m", "stump_height_m", "stump_height_m"),

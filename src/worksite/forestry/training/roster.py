@@ -9,7 +9,7 @@ from typing import Annotated, NamedTuple
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-from worksite.errors import InputError
+from worksite.errors import LONGEST_LIST, InputError
 from worksite.files.text import read_text
 from worksite.forestry.scoring.catalogue import SCORES
 
@@ -89,7 +89,8 @@ def _attempt(path: Path) -> Attempt:
         report = _Report.model_validate(json.loads(read_text(path, MAX_BYTES)))
     except ValidationError as failure:
         error = failure.errors()[0]
-        place = ".".join(str(step) for step in error["loc"][:2] if step != "constrained-int")[:80] or "the file"
+        steps = (str(step) for step in error["loc"][:2] if step != "constrained-int")
+        place = ".".join(steps)[:LONGEST_LIST] or "the file"
         raise InputError(f"{path} is not a harvest's report: {place}: {error['msg']}.") from None
     except InputError:
         raise

@@ -20,12 +20,13 @@ _CALLS = {  # each one's result and arguments. The last argument is a device's n
     "dhdGetButton": (c_int, (c_int, c_byte)),
     "dhdErrorGetLastStr": (c_char_p, ()),
 }
+_FALCON, _OTHERS = (8.0, 3000.0, 0.04), (12.0, 5000.0, 0.075)  # N and N/m at most, and m from the middle to the edge
 
 
 class ForceDimension(Device):
     """The library's x axis points at the user, and its y axis to the right. Its errors are negative."""
 
-    max_force, max_stiffness, workspace = 8.0, 3000.0, 0.04  # those of the Falcon, the weakest
+    max_force, max_stiffness, workspace = _FALCON  # the weakest
 
     def __init__(self, library: str = "") -> None:
         self._calls = calls = _load(library or os.environ.get("WORKSITE_DHD_LIBRARY", ""))
@@ -34,7 +35,7 @@ class ForceDimension(Device):
         self._number, self._place = number, (c_double(), c_double(), c_double())
         self.name = (calls.dhdGetSystemName(number) or b"Force Dimension").decode(errors="replace")
         if "falcon" not in self.name.lower():
-            self.max_force, self.max_stiffness, self.workspace = 12.0, 5000.0, 0.075
+            self.max_force, self.max_stiffness, self.workspace = _OTHERS
         self._is_enabled = False
 
     def read(self) -> Sequence[float] | None:

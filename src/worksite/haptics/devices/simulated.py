@@ -32,7 +32,8 @@ def following(rows: Array) -> Intent:
         row = int(np.searchsorted(rows[:, 0], time, side="right"))
         before, after = rows[row - 1], rows[min(row, len(rows) - 1)]
         share = (time - before[0]) / (after[0] - before[0]) if row < len(rows) else 0.0
-        return [*(before + (after - before) * share)[1:4].tolist(), before[4]]
+        _, *place, _ = (before + (after - before) * share).tolist()
+        return [*place, before[-1]]
 
     return intent
 

@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from worksite.errors import InputError
+from worksite.errors import LONGEST_CAUSE, InputError
 from worksite.files.xml import Element
 from worksite.model.packages import Finder
 
@@ -29,7 +29,8 @@ def expanded(path: Path, finder: Finder, arguments: Mapping[str, str], warnings:
     except subprocess.TimeoutExpired:
         raise InputError(f"{path}: its macros had not finished expanding at the limit of {MAX_SECONDS} s") from None
     if done.returncode != 0:
-        raise InputError(f"{path}: xacro stopped: {done.stderr.decode(errors='replace').strip()[-200:]}")
+        cause = done.stderr.decode(errors="replace").strip()[-LONGEST_CAUSE:]
+        raise InputError(f"{path}: xacro stopped: {cause}")
     answer = json.loads(done.stdout)
     if "error" in answer:
         raise InputError(answer["error"])

@@ -11,6 +11,7 @@ from worksite.model.material import Material
 from worksite.model.packages import HINT, Finder
 from worksite.model.parts import Colour, Part
 from worksite.model.urdf.values import Warnings, child, number, numbers, origin, text
+from worksite.units import FULL_BYTE
 
 MAX_PARTS = 10_000
 _IN_BYTES = 2  # A colour with a greater value counts to 255.
@@ -91,5 +92,5 @@ def _colour(material: Element) -> Colour | None:
     if (colour := material.first("color")) is None or "rgba" not in colour.attributes:
         return None
     *light, opacity = [*numbers(colour, "rgba", (3, 4)), 1.0][:4]
-    red, green, blue = (clamp(value / (255 if max(light) > _IN_BYTES else 1), 0.0, 1.0) for value in light)
-    return red, green, blue, clamp(opacity / (255 if opacity > _IN_BYTES else 1), 0.0, 1.0)
+    red, green, blue = (clamp(value / (FULL_BYTE if max(light) > _IN_BYTES else 1), 0.0, 1.0) for value in light)
+    return red, green, blue, clamp(opacity / (FULL_BYTE if opacity > _IN_BYTES else 1), 0.0, 1.0)

@@ -5,6 +5,7 @@ import math
 import re
 from collections.abc import Collection
 
+from worksite.errors import LONGEST_LIST
 from worksite.files.numbers import readings
 from worksite.files.xml import Element
 from worksite.geometry.rotations import from_rpy
@@ -73,7 +74,7 @@ def numbers(element: Element, name: str, counts: Collection[int], largest: float
         hint = " with a decimal point" if "," in given else ""
         hint += f" of at most {largest:g}" if any(abs(value) > largest for value in values) else ""
         hint += " (only .xacro files have expressions)" if "$" in given else ""
-        raise element.error(f"<{element.tag} {name}> must be {wanted}{hint}, not {given!r:.80}")
+        raise element.error(f"<{element.tag} {name}> must be {wanted}{hint}, not {given!r:.{LONGEST_LIST}}")
     return values
 
 

@@ -19,6 +19,10 @@ from worksite.errors import InputError
 from worksite.files.xml import Element, read_xml
 from worksite.model.packages import HINT, Finder
 from worksite.model.urdf.expansion import MAX_BYTES
+from worksite.units import MB
+
+_LONGEST_CAUSE = 500  # characters: xacro quotes the expression that failed
+_MOST_NOTES = 100
 
 
 class _CopyPlace:
@@ -69,15 +73,15 @@ def _answer(path: Path, finder: Finder, arguments: dict[str, str]) -> str:
         with redirect_stderr(io.StringIO()) as said, redirect_stdout(said):
             robot = _from_dom(xacro.process_file(str(path), mappings=arguments).documentElement)
     except Exception as error:  # An expression can raise anything.
-        cause = " ".join(str(error).replace(f"{InputError}: ", "").split())[:500] or type(error).__name__
+        cause = " ".join(str(error).replace(f"{InputError}: ", "").split())[:_LONGEST_CAUSE] or type(error).__name__
         if "maximum recursion depth" in cause:
             cause = "its macros or includes are nested too deeply, or call themselves without end"
         elif isinstance(error, xacro.XacroException) and isinstance(error.exc, InputError):
             cause = str(error.exc)
         return json.dumps({"error": f"{_place_of(error) or path}: {cause}"})
     notes = [line.partition(": ")[2] for line in said.getvalue().splitlines() if line.startswith(("warning", "error"))]
-    answer = json.dumps({"robot": robot, "warnings": [f"{path}: xacro says: {note}" for note in notes[:100]]})
-    too_long = {"error": f"{path} expands to more than the limit of {MAX_BYTES / 1e6:g} MB"}
+    answer = json.dumps({"robot": robot, "warnings": [f"{path}: xacro says: {note}" for note in notes[:_MOST_NOTES]]})
+    too_long = {"error": f"{path} expands to more than the limit of {MAX_BYTES / MB:g} MB"}
     return answer if len(answer) <= MAX_BYTES else json.dumps(too_long)
 
 

@@ -35,6 +35,7 @@ from worksite.timber.stanford.elements import (
 _ESTONIAN = "Calculated Estonian mid"
 _LATITUDES = (45.0, 72.0)  # degrees, outside which the pine function means nothing
 _WINDOW_START = -100  # cm from a length class, at the earliest
+_MOST_BARK = 100  # mm either way, in the Zacco function's constant
 
 
 def read_group(element: Element) -> SpeciesGroup:
@@ -59,7 +60,7 @@ def _bark(element: Element | None, unsupported: list[str]) -> bark.Bark:
         unsupported.append(f"the bark function {quote(function)}, so no bark is taken off")
         return bark.Bark()
     if function == bark.ZACCO:
-        constant = number(element, "SwedishZacco/ConstantA", None, -100, 100)
+        constant = number(element, "SwedishZacco/ConstantA", None, -_MOST_BARK, _MOST_BARK)
         return bark.Bark(function, constant, number(element, "SwedishZacco/FactorB", None, -1, 1))
     if function == bark.SKOGFORSK_PINE:
         latitude = number(element, "Skogforsk2004ScotsPine/Latitude", 0.0, -LARGEST)

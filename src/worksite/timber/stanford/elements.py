@@ -13,6 +13,7 @@ from worksite.errors import InputError
 from worksite.files.table import quote
 from worksite.files.xml import starts_as_xml
 from worksite.timber.stanford.encoding import utf8_chunks
+from worksite.units import GB, MB
 
 NAMESPACE = "urn:skogforsk:stanford2010"
 NS = f"{{{NAMESPACE}}}"
@@ -22,6 +23,7 @@ MAX_PART_TAGS = 1_000_000
 LARGEST = 1e12  # of any number
 _ROOTS = (NS + "HarvestedProduction", NS + "ProductInstruction")
 _PARTS = ("Stem", "ProductDefinition", "SpeciesGroupDefinition", "MachineKey")
+_LONGEST_TAG, _LONGEST_FAULT = 100, 300  # characters that a message repeats
 _UNITS = {"diameterUnit": "mm", "lengthUnit": "cm", "volumeUnit": "m3"}
 _SAFE = {
     "encoding": "UTF-8",
@@ -55,11 +57,11 @@ def parts_of(path: Path) -> Iterator[Element]:
             "and .apt files are not read."
         )
     if path.stat().st_size > MAX_BYTES:
-        raise InputError(f"{path} is larger than the limit of {MAX_BYTES / 1e9:g} GB.")
+        raise InputError(f"{path} is larger than the limit of {MAX_BYTES / GB:g} GB.")
     try:
         yield from _stream(path)
     except etree.XMLSyntaxError as error:
-        raise InputError(f"{path} is not valid XML, or is cut off: {error.msg:.300}.") from None
+        raise InputError(f"{path} is not valid XML, or is cut off: {error.msg:.{_LONGEST_FAULT}}.") from None
 
 
 def _stream(path: Path) -> Iterator[Element]:
@@ -72,7 +74,7 @@ def _stream(path: Path) -> Iterator[Element]:
         parser.feed(chunk)
         held, tags = held + len(chunk), tags + chunk.count(b"<")
         if held > MAX_PART_BYTES or tags > MAX_PART_TAGS:
-            limit = f"{MAX_PART_BYTES / 1e6:g} MB or {MAX_PART_TAGS:,} tags"
+            limit = f"{MAX_PART_BYTES / MB:g} MB or {MAX_PART_TAGS:,} tags"
             raise InputError(f"{path} has an element larger than the limit of {limit}.")
         for _, element in parser.read_events():
             parent = element.getparent()
@@ -93,7 +95,7 @@ def _check_root(path: Path, start: bytes) -> None:
     parser.feed(start)
     root = next((element for _, element in parser.read_events()), None)
     if root is None or root.tag not in _ROOTS:
-        found = "no element" if root is None else f"<{str(root.tag)[:100]}>"
+        found = "no element" if root is None else f"<{str(root.tag)[:_LONGEST_TAG]}>"
         raise InputError(f"{path} holds {found}, not StanForD 2010's HarvestedProduction or ProductInstruction.")
     for name, unit in _UNITS.items():
         if root.get(name, unit).strip().lower() != unit:

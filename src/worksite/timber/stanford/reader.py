@@ -26,11 +26,12 @@ from worksite.timber.stanford.elements import (
     value,
 )
 from worksite.timber.stems import CutLog, CutStem, Profile
+from worksite.units import CM_PER_DM
 
 MAX_STEMS = 1_000_000
 _BODIES = tuple(NS + f"{count}Tree{work}Stem" for count in ("Single", "Multi") for work in ("Processed", "Felled"))
 _MAX_VOLUME = 1000.0  # m³
-_DM = 10  # cm
+_LEAST_LONGITUDE, _LEAST_LATITUDE = -360, -90  # degrees
 
 
 @dataclass
@@ -126,7 +127,7 @@ def _grade_start(grade: Element, ends: list[int]) -> int:
     """Some machines round it down to a whole dm. One that changed at a cut then seems to spoil the log before."""
     at = round(value(grade, "gradeStartPosition"))
     following = bisect_left(ends, at)
-    was_rounded = at and at % _DM == 0 and following < len(ends) and ends[following] < at + _DM
+    was_rounded = at and at % CM_PER_DM == 0 and following < len(ends) and ends[following] < at + CM_PER_DM
     return ends[following] if was_rounded else at
 
 
@@ -167,7 +168,8 @@ def _profile(body: Element | None) -> Profile | None:
 def _position(stem: Element) -> tuple[float, float] | None:
     for place in children(stem, "StemCoordinates"):
         if place.get("receiverPosition", "").startswith("Crane tip"):
-            east, north = number(place, "Longitude", 0.0, -360), number(place, "Latitude", 0.0, -90)
+            east = number(place, "Longitude", 0.0, _LEAST_LONGITUDE)
+            north = number(place, "Latitude", 0.0, _LEAST_LATITUDE)
             sides = {side for each in place for side in each.attrib.values()}
             if east or north:
                 return (-abs(east) if "West" in sides else east), (-abs(north) if "South" in sides else north)

@@ -19,6 +19,7 @@ _UNITS = {"areaUnit": "ha", "diameterUnit": "mm", "lengthUnit": "cm", "volumeUni
 _FREE = {"modificationRestricted": False}
 _NOT_XML = re.compile("[\x00-\x1f\ud800-\udfff\ufffe\uffff]")
 _LONGEST = 100  # characters in a name
+_EVERY_GRADE = range(1, 10)
 T = TypeVar("T")
 
 
@@ -130,7 +131,7 @@ def _product(product: Product, key: int, group: int, now: str) -> Element:
         ),
         _make(
             "PermittedGradesDefinition",
-            *(_make("PermittedGradeNumber", grade) for grade in sorted(product.grades or range(1, 10))),
+            *(_make("PermittedGradeNumber", grade) for grade in sorted(product.grades or _EVERY_GRADE)),
             *_leaves(GradeToleranceTop=top, GradeToleranceButt=butt),
             **_FREE,
         ),
