@@ -9,9 +9,13 @@ import os
 import sys
 from collections.abc import Callable
 
-import gymnasium
 import numpy as np
 from matplotlib.figure import Figure
+
+try:
+    import gymnasium
+except ImportError:
+    sys.exit('This example needs an extra: pip install "worksite[learn]"')
 
 POPULATION, ELITE, TARGETS, TRIALS = 16, 4, 2, 16
 SHAPE = (3, 6)  # levers by features

@@ -89,3 +89,10 @@ def test_the_example_trains_and_plots(tmp_path):
     lines = subprocess.run(command, check=True, capture_output=True, text=True).stdout.splitlines()
     random, trained = (float(line.split()[-1]) for line in lines[-2:])
     assert trained > random and (tmp_path / "plot.png").stat().st_size > 10_000
+
+
+def test_the_training_example_names_the_extra_that_it_lacks():
+    without = "import runpy, sys; sys.modules['gymnasium'] = None; runpy.run_path(sys.argv[1], run_name='__main__')"
+    command = [sys.executable, "-c", without, ROOT / "examples/train_crane.py"]
+    done = subprocess.run(command, capture_output=True, text=True)
+    assert (done.returncode, done.stderr) == (1, 'This example needs an extra: pip install "worksite[learn]"\n')
