@@ -1,6 +1,7 @@
 import io
 import json
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -74,6 +75,14 @@ def test_help_imports_nothing_heavy():
     done = subprocess.run([sys.executable, "-X", "importtime", *COMMAND[1:], "--help"], capture_output=True, text=True)
     assert done.returncode == 0 and "harvest" in done.stdout
     assert not [name for name in ("numpy", "numba", "matplotlib") if name in done.stderr]
+
+
+@pytest.mark.parametrize("name", ["harvest", "draw", "report", "timber", "walk", "sweep"])
+def test_help_shows_defaults_in_one_style_and_no_python_types(run, name):
+    code, out, _ = run(f"{name} --help")
+    text = " ".join(out.split())
+    assert code == 0 and not re.search(r"<\w+(\[\w+\])?>|default: \(", text)
+    assert text.lower().count("default") == text.count("[default: ")
 
 
 def test_version(run):

@@ -9,6 +9,7 @@ from typing import Annotated
 import typer
 
 from worksite.cli import commands, console
+from worksite.cli.help import PlainHelp
 from worksite.errors import SimulationError, WorksiteError
 
 _app = typer.Typer(
@@ -20,7 +21,7 @@ _app = typer.Typer(
 )
 for _module in iter_modules(commands.__path__):
     _command = getattr(import_module(f"{commands.__name__}.{_module.name}"), _module.name)
-    _app.command(short_help=_command.__doc__.splitlines()[0])(_command)
+    _app.command(cls=PlainHelp, short_help=_command.__doc__.splitlines()[0])(_command)
 
 
 def _show_version(asked: bool) -> None:

@@ -29,14 +29,16 @@ Host = Annotated[
     str, typer.Option("--host", metavar="ADDRESS", help="Serve the page here. 0.0.0.0 lets other computers reach it.")
 ]
 Port = Annotated[
-    int, typer.Option("--port", metavar="N", min=0, max=_LAST_PORT, show_default=False, help="Default: any free port.")
+    int,
+    typer.Option("--port", metavar="N", min=0, max=_LAST_PORT, help="The page's port.", show_default="any free one"),
 ]
 NoBrowser = Annotated[bool, typer.Option("--no-browser", help="Print the page's address without opening it.")]
 LOCAL = "127.0.0.1"
 
 
-def option(metavar: str, help: str) -> Any:
-    return typer.Option(metavar=metavar, help=help)
+def option(metavar: str, help: str, default: str | None = None) -> Any:
+    """`default` says in words what happens without the option."""
+    return typer.Option(metavar=metavar, help=help, show_default=default or True)
 
 
 def _new_recording(path: Path | None) -> Path | None:

@@ -21,7 +21,8 @@ _DECIMALS = 6
 def buck(
     file: Annotated[Path, typer.Argument(metavar="FILE.hpr", help="A StanForD 2010 production file.")],
     prices: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="A .pin, an .hpr or a CSV price table. Default: the file's own.")
+        Path | None,
+        typer.Option(metavar="FILE", help="A .pin, an .hpr or a CSV price table.", show_default="the file's own"),
     ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print every stem's logs as JSON.")] = False,
 ) -> None:

@@ -15,7 +15,11 @@ def compile(
     workers: Annotated[
         int | None,
         typer.Option(
-            metavar="N", min=1, max=_MOST_WORKERS, help=f"Processes. Default: one a core, up to {_MOST_BY_DEFAULT}."
+            metavar="N",
+            min=1,
+            max=_MOST_WORKERS,
+            help="Processes.",
+            show_default=f"one a core, up to {_MOST_BY_DEFAULT}",
         ),
     ] = None,
 ) -> None:

@@ -32,16 +32,18 @@ def harvest(
         str | None, typer.Option(metavar="MODULE:CLASS", help="Let your own controller drive. It implies --auto.")
     ] = None,
     stand: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="A CSV tree list, or an .hpr. Default: 200 generated trees.")
+        Path | None,
+        typer.Option(metavar="FILE", help="A CSV tree list, or an .hpr.", show_default="200 generated trees"),
     ] = None,
     terrain: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="An ESRI ASCII grid or a GeoTIFF. Default: generated ground.")
+        Path | None,
+        typer.Option(metavar="FILE", help="An ESRI ASCII grid or a GeoTIFF.", show_default="generated ground"),
     ] = None,
     machine: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="A TOML machine file. Default: the built-in harvester.")
+        Path | None, typer.Option(metavar="FILE", help="A TOML machine file.", show_default="the built-in harvester")
     ] = None,
     prices: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="A .pin, an .hpr or a CSV price table. Default: built in.")
+        Path | None, typer.Option(metavar="FILE", help="A .pin, an .hpr or a CSV price table.", show_default="built in")
     ] = None,
     exercise: Annotated[
         str | None, typer.Option(metavar="NAME", help="One of `worksite exercises`, or an exercise's file.")
@@ -53,15 +55,17 @@ def harvest(
     columns: Columns = None,
     dbh_unit: DbhUnit = None,
     seed: Annotated[
-        int | None, typer.Option(metavar="N", min=0, help="The same seed gives the same run. Default: 0.")
+        int | None, typer.Option(metavar="N", min=0, help="The same seed gives the same run.", show_default="0")
     ] = None,
-    trees: Annotated[int | None, typer.Option(metavar="N", min=1, help="Stop after N trees. Default: all.")] = None,
+    trees: Annotated[
+        int | None, typer.Option(metavar="N", min=1, help="Stop after N trees.", show_default="all")
+    ] = None,
     seconds: Annotated[
         float | None, typer.Option(metavar="S", help="With --auto, stop after S simulated seconds. --operator: 3600.")
     ] = None,
     out: Annotated[
         Path | None,
-        typer.Option(metavar="DIR", help="Folder for the results. Default: run, or run-2 if that is taken."),
+        typer.Option(metavar="DIR", help="Folder for the results.", show_default="run, or run-2 if that is taken"),
     ] = None,
     overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace an earlier run's files.")] = False,
     device: Annotated[

@@ -21,7 +21,9 @@ def simulate(
     ],
     seconds: Annotated[float, typer.Option(metavar="S", help="How long to simulate.")] = 10.0,
     csv: Annotated[Path | None, typer.Option(metavar="FILE", help="Write joints, poses and energy over time.")] = None,
-    every: Annotated[float | None, typer.Option(metavar="S", help="The time between rows. Default: 0.01.")] = None,
+    every: Annotated[
+        float | None, typer.Option(metavar="S", help="The time between rows.", show_default="0.01")
+    ] = None,
     dt: Annotated[float | None, typer.Option(metavar="S", help="The step, in place of the scene's.")] = None,
     integrator: Annotated[
         str | None, typer.Option(metavar="implicit|explicit", help="In place of the scene's.")

@@ -18,7 +18,9 @@ def sweep(
     out: Annotated[Path, typer.Option(metavar="DIR", help="Folder for results.csv and comparison.png.")],
     workers: Annotated[
         int | None,
-        typer.Option(metavar="N", min=1, max=_MOST_WORKERS, help="Processes on this computer. Default: one a core."),
+        typer.Option(
+            metavar="N", min=1, max=_MOST_WORKERS, help="Processes on this computer.", show_default="one a core"
+        ),
     ] = None,
     scheduler: Annotated[str | None, typer.Option(metavar="ADDRESS", help="Join this Dask cluster instead.")] = None,
 ) -> None:

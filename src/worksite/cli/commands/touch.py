@@ -25,7 +25,7 @@ def touch(
     penalty: Annotated[bool, typer.Option("--penalty", help="Render by depth alone, without a proxy.")] = False,
     shading: Annotated[bool, typer.Option(help="Smooth the facets of meshes.")] = True,
     passive: Passive = False,
-    seconds: Annotated[float | None, option("S", "Stop after this long. Default: at Ctrl-C.")] = None,
+    seconds: Annotated[float | None, option("S", "Stop after this long.", "at Ctrl-C")] = None,
     record: Record = None,
     workspace_scale: WorkspaceScale = None,
     force_scale: ForceScale = None,

@@ -17,7 +17,7 @@ def walk(
         Path | None, typer.Option(metavar="FILE.csv", help="For a map: x, y, goal_x, goal_y, and maybe speed, radius.")
     ] = None,
     seconds: Annotated[
-        float | None, typer.Option(metavar="S", help="How long. Default: until all have arrived, or 600.")
+        float | None, typer.Option(metavar="S", help="How long.", show_default="until all have arrived, or 600")
     ] = None,
     leave: Annotated[bool, typer.Option("--leave", help="People vanish on arrival.")] = False,
     csv: Annotated[Path | None, typer.Option(metavar="FILE", help="Write id, frame, t, x, y and heading.")] = None,
