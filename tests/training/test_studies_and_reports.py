@@ -183,6 +183,12 @@ def test_the_page_stands_alone_and_says_where_time_was_lost(study, tmp_path, cap
     assert table == [
         ("'" + NAME, *rest) for rest in (("", "1", ""), ("processing", "1", "yes"), ("processing", "2", "yes"))
     ]
+    assert [row["own_pass"] for row in rows(Path("class.csv"))] == ["", "yes", "no"]
+    own = [json.loads(Path(run, "report.json").read_bytes())["exercise"]["own_pass"] for run in ("first", "second")]
+    assert own == [True, False] and "does not count" not in text
+    assert "does not count as a trainee" in Path("second/report.html").read_text(encoding="utf-8")
+    assert command("report", "second") == 0
+    assert "passed 0 of 1" in (out := capsys.readouterr().out) and "not counted (the operator drove" in out
     assert command("report", ".", "first/report.html") == 0 and len(rows(Path("class.csv"))) == 3
     assert command("report", ".", "--csv", "first/logs.csv") == 2 and "not a class table" in capsys.readouterr().err
 

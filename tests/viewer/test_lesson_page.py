@@ -28,6 +28,7 @@ def test_the_cab_shows_the_goal_and_then_the_verdict(open_tab, tmp_path):
         tab.page.wait_for_timeout(1000)
         tab.keys.press("o")
         tab.wait("document.querySelector('#verdict').textContent.startsWith('Passed.')")
+        assert "does not count as your own pass" in tab.text("#verdict")
         tab.click("Finish")
         tab.click("Finish? Press again")
         assert "<b>Mine</b>: passed." in process.stdout.read() and process.wait(PATIENCE) == 0

@@ -92,7 +92,14 @@ export interface Status {
   /** How far away the nearest person is, while one is in the danger zone. */
   person?: number;
   plan?: Piece[];
-  exercise?: { scores: [text: string, met: boolean | null][]; passed: boolean | null; gates: number; targets: number };
+  exercise?: {
+    scores: [text: string, met: boolean | null][];
+    passed: boolean | null;
+    /** The automatic operator has driven. */
+    aided?: boolean;
+    gates: number;
+    targets: number;
+  };
   advice?: string;
   target?: number | null;
 }

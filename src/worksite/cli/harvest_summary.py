@@ -19,7 +19,7 @@ def summary(result: HarvestResult, folder: Path, timed: bool) -> str:
         skipped = _count(len(result.skipped), "tree")
         lines.append(f"Skipped {skipped}, {beyond} of them beyond the machine's limits; report.json gives the reasons.")
     if verdict := result.verdict:
-        lines += [f"{verdict.title}: {'passed' if verdict.passed else 'not passed'}.", *verdict.reasons()]
+        lines += [f"{verdict.title}: {'passed' if verdict.passed else 'not passed'}.", *verdict.remarks()]
     return "\n".join([*lines, f"Results are in {folder}\n"])
 
 

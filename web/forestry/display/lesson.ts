@@ -3,6 +3,8 @@
 import { el, setText } from "../../core/dom.ts";
 import type { ExerciseScene, Status } from "../types.ts";
 
+const AIDED = "Passed. The automatic operator drove, so this does not count as your own pass.";
+
 export class Lesson {
   private readonly values: HTMLElement[];
   private readonly verdict = el("p#verdict");
@@ -18,13 +20,13 @@ export class Lesson {
 
   update({ exercise }: Status, driving: boolean): void {
     if (!exercise) return;
-    const { scores, passed } = exercise;
+    const { scores, passed, aided } = exercise;
     scores.forEach(([text, met], k) => {
       setText(this.values[k], text);
       this.values[k].className = met === null ? "" : met ? "good" : passed === null ? "open" : "bad";
     });
     const next = driving ? " Press Finish for the report." : "";
-    setText(this.verdict, passed === null ? "" : (passed ? "Passed." : "Not passed.") + next);
+    setText(this.verdict, passed === null ? "" : (!passed ? "Not passed." : aided ? AIDED : "Passed.") + next);
     this.verdict.className = passed ? "good" : "bad";
   }
 }

@@ -46,16 +46,18 @@ def report(
 
 
 def _outcome(attempt: "Attempt") -> str:
-    aided = f" (the operator drove {seconds:.0f} s)" if (seconds := attempt.scores.get("automatic_s")) else ""
+    aided = f" (the operator drove {attempt.aided_s:.0f} s)" if attempt.aided_s else ""
     if attempt.passed is None:
         return attempt.ended + aided
-    return ("passed" if attempt.passed else f"failed: {', '.join(attempt.failed) or attempt.ended}") + aided
+    if attempt.passed:
+        return "passed" if attempt.own_pass else f"not counted{aided}"
+    return f"failed: {', '.join(attempt.failed) or attempt.ended}{aided}"
 
 
 def _progress(attempts: list["Attempt"]) -> str:
     from worksite.forestry.scoring.catalogue import SCORES
 
-    tried, passed = {each.exercise for each in attempts} - {""}, {each.exercise for each in attempts if each.passed}
+    tried, passed = {each.exercise for each in attempts} - {""}, {each.exercise for each in attempts if each.own_pass}
     rows, first = [], dict[str, float | None]()
     for each in attempts:
         figures = [
@@ -66,8 +68,8 @@ def _progress(attempts: list["Attempt"]) -> str:
         change = f"{pace / before - 1:+.0%}" if pace and before and each.exercise and each.attempt > 1 else ""
         rows.append([f"{each.started:%Y-%m-%d %H:%M}", each.exercise or "free work", _outcome(each), *figures, change])
     heading = attempts[0].trainee + (f": passed {len(passed)} of {len(tried)} exercises tried" if tried else "")
-    if aided := passed - {each.exercise for each in attempts if each.passed and not each.scores.get("automatic_s")}:
-        heading += f", {len(aided)} only with the automatic operator"
+    if aided := {each.exercise for each in attempts if each.passed} - passed:
+        heading += f", and {len(aided)} only with the automatic operator, which does not count"
     return aligned([heading], []) + aligned(
         ["started", "exercise", "result", *_SHOWN.values(), "time vs first"], rows, 3
     )

@@ -53,7 +53,8 @@ class Lesson:
         rows = [
             (SCORES[mark.score].show(got), None if got is None else mark.is_met(got)) for mark, got in verdict.marks
         ]
-        return {"scores": rows, "passed": verdict.passed if ended or self._harvest.scorer.is_done else None}
+        passed = verdict.passed if ended or self._harvest.scorer.is_done else None
+        return {"scores": rows, "passed": passed, "aided": verdict.aided}
 
     def plan(self, length: float) -> list[Json] | None:
         """The pieces left in the stem if the next is this long: each with its cm, product and value."""

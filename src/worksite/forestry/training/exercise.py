@@ -10,6 +10,8 @@ from worksite.forestry.scoring.catalogue import SCORES, Scores
 from worksite.forestry.site import Site
 from worksite.timber.prices import PriceList
 
+_NOT_OWN = "The automatic operator drove, so this does not count as a trainee's own pass."
+
 
 class Mark(NamedTuple):
     score: str
@@ -35,6 +37,7 @@ class Verdict:
     title: str
     marks: tuple[tuple[Mark, float | None], ...]  # each with the score that was reached
     accident: str | None
+    aided: bool = False  # The automatic operator drove some or all of the run.
 
     @property
     def failed(self) -> list[str]:
@@ -44,6 +47,14 @@ class Verdict:
     @property
     def passed(self) -> bool:
         return not self.failed and self.accident is None
+
+    @property
+    def own_pass(self) -> bool:
+        return self.passed and not self.aided
+
+    def remarks(self) -> list[str]:
+        """Why it was not passed, or why the pass is not the trainee's."""
+        return [_NOT_OWN] if self.passed and self.aided else self.reasons()
 
     def reasons(self) -> list[str]:
         return [f"{self.accident}."] * bool(self.accident) + [
@@ -58,6 +69,7 @@ class Verdict:
             "name": self.exercise,
             "title": self.title,
             "passed": self.passed,
+            "own_pass": self.own_pass,
             "failed": self.failed,
             "marks": marks,
         }
@@ -77,4 +89,4 @@ class Exercise:
 
     def judge(self, scores: Scores, ended: str | None) -> Verdict:
         reached = tuple((mark, scores.get(mark.score)) for mark in self.marks)
-        return Verdict(self.name, self.title, reached, ACCIDENTS.get(ended or ""))
+        return Verdict(self.name, self.title, reached, ACCIDENTS.get(ended or ""), bool(scores.get("automatic_s")))

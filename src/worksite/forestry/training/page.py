@@ -55,7 +55,7 @@ def _marks(verdict: Verdict, theirs: Scores | None) -> list[str]:
         beside = [(score.show(theirs.get(mark.score)), "")] if theirs else []
         rows.append([(score.label, ""), (mark.describe(), ""), (f"{score.show(value)} {sign}", kind), *beside])
     word, kind = ("Passed.", "met") if verdict.passed else ("Not passed.", "missed")
-    banner = f'<p class="verdict {kind}"><b>{word}</b> {escape(" ".join(verdict.reasons()))}</p>'
+    banner = f'<p class="verdict {kind}"><b>{word}</b> {escape(" ".join(verdict.remarks()))}</p>'
     return [banner, _table(["", "Pass mark", "This run", *[_AUTOMATIC] * bool(theirs)], rows)]
 
 

@@ -13,10 +13,11 @@ from worksite.errors import LONGEST_LIST, InputError
 from worksite.files.text import read_text
 from worksite.forestry.scoring.catalogue import SCORES
 
-COLUMNS = ("trainee", "started", "exercise", "attempt", "passed", "failed", "ended", "run", *SCORES)
+COLUMNS = ("trainee", "started", "exercise", "attempt", "passed", "failed", "ended", "run", *SCORES, "own_pass")
 UNNAMED = "(unnamed)"
 MAX_BYTES = 50_000_000
 _REPORT = "report.json"
+_WORDS = {True: "yes", False: "no", None: ""}
 
 _Whole = Annotated[int, Field(ge=-(2**63), lt=2**63)]
 Figure = Annotated[_Whole | float | None, Field(union_mode="left_to_right")]
@@ -55,10 +56,19 @@ class Attempt(NamedTuple):
     run: Path
     scores: dict[str, float | None]
 
+    @property
+    def aided_s(self) -> float:
+        """How long the automatic operator drove."""
+        return self.scores.get("automatic_s") or 0.0
+
+    @property
+    def own_pass(self) -> bool | None:
+        return self.passed and not self.aided_s
+
     def row(self) -> dict[str, object]:
-        passed, started = {True: "yes", False: "no", None: ""}[self.passed], f"{self.started:%Y-%m-%d %H:%M:%S}"
-        plain = {"started": started, "passed": passed, "failed": " ".join(self.failed), "run": str(self.run)}
-        return {**self.scores, **self._asdict(), **plain}
+        verdicts = {"passed": _WORDS[self.passed], "own_pass": _WORDS[self.own_pass], "failed": " ".join(self.failed)}
+        plain = {"started": f"{self.started:%Y-%m-%d %H:%M:%S}", "run": str(self.run)}
+        return {**self.scores, **self._asdict(), **verdicts, **plain}
 
 
 def read_class(runs: Sequence[Path]) -> list[Attempt]:
