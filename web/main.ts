@@ -9,6 +9,7 @@ import type { Page, Presentation } from "./core/presentation.ts";
 import { Recording } from "./core/recording.ts";
 import { Stage } from "./core/stage.ts";
 import { TimeBar } from "./core/time_bar.ts";
+import { MS_PER_S, PER_CENT } from "./core/units.ts";
 import { View } from "./core/view.ts";
 import { fromBase64, type SceneDescription } from "./core/wire.ts";
 import { Cab } from "./forestry/cab.ts";
@@ -27,7 +28,7 @@ function present(view: View, scene: SceneDescription, link: Link | null, player:
   Object.assign(globalThis, { worksite: { ...page, presentation } }); // for tests, and for the console
   let last = performance.now();
   view.renderer.setAnimationLoop(() => {
-    const now = performance.now(), seconds = Math.min((now - last) / 1000, LONGEST_FRAME);
+    const now = performance.now(), seconds = Math.min((now - last) / MS_PER_S, LONGEST_FRAME);
     last = now;
     (link ?? player)!.advance(seconds);
     frame.update();
@@ -57,7 +58,7 @@ async function start(): Promise<void> {
     });
     return;
   }
-  const progress = (share: number) => waiting.textContent = `Loading… ${Math.round(100 * share)}%`;
+  const progress = (share: number) => waiting.textContent = `Loading… ${Math.round(PER_CENT * share)}%`;
   const recording = await Recording.read(await recordingBytes(), progress);
   present(view, recording.scene, null, new Player(recording, stage));
 }

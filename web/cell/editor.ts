@@ -4,16 +4,17 @@ import { button, el, setText } from "../core/dom.ts";
 import type { Link } from "../core/link.ts";
 import type { Page } from "../core/presentation.ts";
 import type { Solids } from "../core/solids.ts";
+import { DEGREE, MM_PER_M, rounded } from "../core/units.ts";
 import { Marks } from "./marks.ts";
 import { Sliding } from "./sliding.ts";
 import type { EditScene, EditStatus } from "./types.ts";
 
 const AXES = ["x", "y", "z", "roll", "pitch", "yaw"];
-const DEGREE = Math.PI / 180;
-const UNITS = [0.001, 0.001, 0.001, DEGREE, DEGREE, DEGREE];
-const STEPS: [string, number, number][] = [["10 mm, 5°", 10, 5], ["1 mm, 1°", 1, 1], ["50 mm, 15°", 50, 15]];
-
+const isTurn = (axis: number) => axis >= AXES.indexOf("roll");
+const UNITS = AXES.map((_, axis) => isTurn(axis) ? DEGREE : 1 / MM_PER_M);
+const STEPS = [{ mm: 10, degrees: 5 }, { mm: 1, degrees: 1 }, { mm: 50, degrees: 15 }];
 const LARGEST = 1e6; // m or rad
+const LONGEST_NAME = 200; // characters
 
 function choice(label: string, options: string[]): HTMLSelectElement {
   const select = el<HTMLSelectElement>("select", ...options.map((option) => el("option", option)));
@@ -27,9 +28,9 @@ function field(type: string, label: string): HTMLInputElement {
 export class Editor {
   private readonly item: HTMLSelectElement;
   private readonly robot: HTMLSelectElement;
-  private readonly stride = choice("Step", STEPS.map(([words]) => words));
+  private readonly stride = choice("Step", STEPS.map(({ mm, degrees }) => `${mm} mm, ${degrees}°`));
   private readonly numbers = AXES.map((axis) => Object.assign(field("number", axis), { step: "any" }));
-  private readonly name = Object.assign(field("text", "Name"), { placeholder: "Name", maxLength: 200 });
+  private readonly name = Object.assign(field("text", "Name"), { placeholder: "Name", maxLength: LONGEST_NAME });
   private readonly tool = el("p.quiet.figure#tool");
   private readonly places = el("div#places");
   private readonly save = button("Save", () => this.link.input({ file: "save" }));
@@ -53,7 +54,7 @@ export class Editor {
 
   update(distance: number): void {
     const { placings, tools, frames, poses, changed } = this.status, tool = tools[this.robot.selectedIndex] ?? [];
-    const shown = (values: number[], axis: number) => Math.round(10 * values[axis] / UNITS[axis]) / 10;
+    const shown = (values: number[], axis: number) => rounded(values[axis] / UNITS[axis], 1);
     this.numbers.forEach((input, axis) => {
       const placing = placings[this.item.selectedIndex];
       if (placing && input !== document.activeElement) input.valueAsNumber = shown(placing, axis);
@@ -70,7 +71,7 @@ export class Editor {
   }
 
   private objectPart(): HTMLElement[] {
-    const inputs = this.numbers.map((input, axis) => el("label", `${AXES[axis]}, ${axis < 3 ? "mm" : "°"}`, input));
+    const inputs = this.numbers.map((input, axis) => el("label", `${AXES[axis]}, ${isTurn(axis) ? "°" : "mm"}`, input));
     return [el("h3", "Object"), this.item, el("div.thirds", ...inputs)];
   }
 
@@ -79,7 +80,7 @@ export class Editor {
       el(
         "div.tools",
         ...[-1, 1].map((sign) =>
-          button(`${sign < 0 ? "−" : "+"}${axis < 3 ? "" : "r"}${AXES[axis % 3]}`, () => this.jog(axis, sign))
+          button(`${sign < 0 ? "−" : "+"}${isTurn(axis) ? "r" : ""}${AXES[axis % 3]}`, () => this.jog(axis, sign))
         ),
       )
     );
@@ -122,9 +123,9 @@ export class Editor {
   }
 
   private jog(axis: number, sign: number): void {
-    const size = sign * STEPS[this.stride.selectedIndex][axis < 3 ? 1 : 2] * UNITS[axis];
+    const size = sign * STEPS[this.stride.selectedIndex][isTurn(axis) ? "degrees" : "mm"] * UNITS[axis];
     const by = [0, 0, 0].with(axis % 3, size);
-    this.link.input({ jog: { robot: this.robot.selectedIndex, [axis < 3 ? "move" : "turn"]: by } });
+    this.link.input({ jog: { robot: this.robot.selectedIndex, [isTurn(axis) ? "turn" : "move"]: by } });
   }
 
   private use(name: string, action: string): void {

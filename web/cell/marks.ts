@@ -1,6 +1,7 @@
 /** Three short axes at each frame and tool: x red, y green and z blue. */
 
 import * as THREE from "three";
+import { LAYERS } from "../core/view.ts";
 
 const SIZE = 0.012; // of the camera's distance
 
@@ -13,7 +14,7 @@ export class Marks {
 
   update(placings: number[][], distance: number): void {
     while (this.group.children.length < placings.length) {
-      const axes = Object.assign(new THREE.AxesHelper(), { renderOrder: 2 });
+      const axes = Object.assign(new THREE.AxesHelper(), { renderOrder: LAYERS.marks });
       Object.assign(axes.material, { depthTest: false, transparent: true });
       this.group.add(axes);
     }

@@ -3,11 +3,13 @@
 import * as THREE from "three";
 import type { Link } from "../core/link.ts";
 import type { Solids } from "../core/solids.ts";
+import { rounded } from "../core/units.ts";
 import type { View } from "../core/view.ts";
 import type { EditScene, EditStatus } from "./types.ts";
 
 const SLACK = 5; // pixels that a click may move
 const FURTHEST = 1000; // m
+const DECIMALS = 3; // It slides by whole mm.
 
 export class Sliding {
   private held: { item: number; from: THREE.Vector3; placing: number[]; press: PointerEvent | null } | null = null;
@@ -42,7 +44,7 @@ export class Sliding {
     const level = new THREE.Plane(new THREE.Vector3(0, 0, 1), -from.z);
     const by = this.view.rayAt(event).ray.intersectPlane(level, new THREE.Vector3())?.sub(from);
     if (!by || by.length() > FURTHEST) return;
-    const position = [x + Math.round(1000 * by.x) / 1000, y + Math.round(1000 * by.y) / 1000, z];
+    const position = [x + rounded(by.x, DECIMALS), y + rounded(by.y, DECIMALS), z];
     this.link.input({ put: { item, position, rpy } });
   }
 }

@@ -1,5 +1,7 @@
 /** Small helpers for the page. Text is only ever set as text, so names with markup in them stay names. */
 
+import { MINUTES_PER_HOUR, SECONDS_PER_HOUR, SECONDS_PER_MINUTE } from "./units.ts";
+
 type Child = Node | string;
 
 /** `selector` is a tag with classes and an id, as in "div.panel#help". */
@@ -40,6 +42,7 @@ export function setText(element: Element, text: string): void {
 
 export function clock(seconds: number): string {
   const whole = Math.floor(seconds), two = (value: number) => String(value).padStart(2, "0");
-  const [hours, minutes] = [Math.floor(whole / 3600), Math.floor(whole / 60) % 60];
-  return `${hours ? `${hours}:${two(minutes)}` : minutes}:${two(whole % 60)}`;
+  const hours = Math.floor(whole / SECONDS_PER_HOUR),
+    minutes = Math.floor(whole / SECONDS_PER_MINUTE) % MINUTES_PER_HOUR;
+  return `${hours ? `${hours}:${two(minutes)}` : minutes}:${two(whole % SECONDS_PER_MINUTE)}`;
 }

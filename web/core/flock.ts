@@ -3,6 +3,8 @@
 import * as THREE from "three";
 
 const WHITE = new THREE.Color(1, 1, 1);
+const FIRST_ROOM = 4, GROWTH = 4; // copies, and times as many when they are full
+const COLUMN_SIZES = { matrix: 16, colour: 3, extra: 4 };
 
 export class Flock<Key> {
   readonly mesh: THREE.InstancedMesh;
@@ -15,13 +17,13 @@ export class Flock<Key> {
     this.mesh = new THREE.InstancedMesh(geometry, material, 0);
     Object.assign(this.mesh, { frustumCulled: false, castShadow: true, receiveShadow: true, visible: false });
     this.mesh.userData.flock = this;
-    this.reserve(4);
+    this.reserve(FIRST_ROOM);
     parent.add(this.mesh);
   }
 
   add(key: Key, matrix: THREE.Matrix4, colour = WHITE, extra: readonly number[] = []): void {
     const slot = this.keys.length;
-    if (slot === this.columns[0].count) this.reserve(4 * slot);
+    if (slot === this.columns[0].count) this.reserve(GROWTH * slot);
     this.keys.push(key);
     this.slots.set(key, slot);
     [matrix.elements, colour.toArray(), extra].forEach((values, k) => this.write(this.columns[k], slot, values));
@@ -74,7 +76,7 @@ export class Flock<Key> {
   private reserve(count: number): void {
     this.mesh.dispose();
     this.mesh.geometry.dispose();
-    this.columns = [16, 3, 4].map((size, k) => {
+    this.columns = Object.values(COLUMN_SIZES).map((size, k) => {
       const values = new Float32Array(count * size);
       values.set(this.columns[k]?.array ?? []);
       return new THREE.InstancedBufferAttribute(values, size).setUsage(THREE.DynamicDrawUsage);

@@ -5,7 +5,8 @@ import { remember } from "./settings.ts";
 import type { Link } from "./link.ts";
 import type { View } from "./view.ts";
 
-const NOTICE_TIME = 4000; // ms
+const NOTICE_TIME = 4000, CONFIRMING_TIME = 8000; // ms
+const UNDER_BAR = 12; // pixels from the top bar to the panels
 
 export class PageFrame {
   /** For a presentation's own buttons. */
@@ -32,7 +33,9 @@ export class PageFrame {
     }
     const heading = el("div.heading", el("b", "Worksite"), el("span#title", title), this.role);
     const bar = el("header", heading, this.tools, el("div.tools", detail, ...this.buttons.values()));
-    new ResizeObserver(() => document.body.style.setProperty("--top", `${bar.offsetHeight + 12}px`)).observe(bar);
+    new ResizeObserver(() => document.body.style.setProperty("--top", `${bar.offsetHeight + UNDER_BAR}px`)).observe(
+      bar,
+    );
     this.notice.role = "status";
     document.body.append(bar, this.notice, this.curtain);
   }
@@ -66,7 +69,7 @@ export class PageFrame {
     const made = button(label, () => {
       if (made.classList.toggle("on")) {
         made.textContent = `${label}? Press again`;
-        setTimeout(disarm, 2 * NOTICE_TIME);
+        setTimeout(disarm, CONFIRMING_TIME);
       } else {
         disarm();
         action();

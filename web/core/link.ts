@@ -8,13 +8,14 @@ const MOST_BEHIND = 0.12; // s
 const MOST_WAITING = 12; // frames; a hidden page draws none
 const RETRY = 700; // ms
 const CATCHING_UP = 4; // 1/s
+const NAME_WORDS = 3; // of 32 random bits
 /** ms between repeats of whatever is held. The server lets go if it hears nothing for a second. */
 export const HEARTBEAT = 200;
 
 export type Command = "sit" | "pause" | "play" | "restart" | "finish";
 
 function clientName(): string {
-  const fresh = crypto.getRandomValues(new Uint32Array(3)).join("-");
+  const fresh = crypto.getRandomValues(new Uint32Array(NAME_WORDS)).join("-");
   try {
     // A copied tab inherits the storage, so the name is there only while the page is reloading.
     const name = sessionStorage.getItem("client") ?? fresh;

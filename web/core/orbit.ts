@@ -6,6 +6,7 @@ const TURN = 0.005; // rad for each pixel
 const STEEPEST = 1.55; // rad
 const NEAREST = 1 / 30, FURTHEST = 12; // times the first distance
 const LINE = 30, MOST_SCROLL = 150, ZOOM_SCROLL = 900; // pixels: in a line, in one event, and for zooming e times
+const FOCAL_LENGTH = 5; // its place in a projection matrix, which gives it in half heights of the picture
 
 export class Orbit {
   readonly shift = new Vector3();
@@ -30,7 +31,7 @@ export class Orbit {
   }
 
   pan(right: number, down: number, camera: Camera): void {
-    const pixel = this.distance / innerHeight * 2 / camera.projectionMatrix.elements[5];
+    const pixel = this.distance / innerHeight * 2 / camera.projectionMatrix.elements[FOCAL_LENGTH];
     this.shift.add(new Vector3(-right * pixel, down * pixel, 0).applyQuaternion(camera.quaternion));
   }
 

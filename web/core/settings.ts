@@ -3,7 +3,9 @@
  * are cookies. A page that is opened from a file has no cookies, and uses local storage.
  */
 
-const KEPT = 400 * 24 * 3600; // s, the longest that browsers allow
+import { SECONDS_PER_HOUR } from "./units.ts";
+
+const KEPT = 400 * 24 * SECONDS_PER_HOUR; // s, the longest that browsers allow
 
 function stored(name: string): string | null {
   const cookie = document.cookie.split("; ").find((each) => each.startsWith(`${name}=`));

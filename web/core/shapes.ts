@@ -3,9 +3,11 @@
 import * as THREE from "three";
 import { fromBase64, type Part } from "./wire.ts";
 
-const SEGMENTS = 40;
+const SEGMENTS = 40, CAP_RINGS = 8; // round a shape, and on a capsule's end
 const CREASE = Math.cos(0.6); // Faces that meet more sharply keep their edge.
-const PLANE_SIDE = 4000; // m
+const PLANE_SIDE = 4000, PLANE_CELLS = 40; // m, and across it
+const LEAST_AREA = 1e-20; // m², as which a face's own normal counts if no neighbour's does
+const COLOUR_BYTES = 4; // for each face
 const MOST_CELLS = 700; // across a height field that is drawn whole
 const MOST_NEIGHBOURS = 200; // faces round a vertex, beyond which it is not smoothed
 
@@ -66,7 +68,7 @@ function creased(points: ArrayLike<number>, corners: ArrayLike<number>): THREE.B
   const triangle = new THREE.Triangle(), ends = [triangle.a, triangle.b, triangle.c];
   for (let face = 0; 3 * face < corners.length; face++) {
     ends.forEach((end, k) => {
-      end.fromArray(points, 3 * corners[3 * face + k]).toArray(positions, 9 * face + 3 * k);
+      end.fromArray(points, 3 * corners[3 * face + k]).toArray(positions, 3 * (3 * face + k));
       round[corners[3 * face + k]].push(face);
     });
     faces.push(triangle.getNormal(new THREE.Vector3()));
@@ -75,7 +77,7 @@ function creased(points: ArrayLike<number>, corners: ArrayLike<number>): THREE.B
   const sum = new THREE.Vector3();
   for (let corner = 0; corner < corners.length; corner++) {
     const own = faces[Math.floor(corner / 3)], neighbours = round[corners[corner]];
-    sum.copy(own).multiplyScalar(1e-20);
+    sum.copy(own).multiplyScalar(LEAST_AREA);
     for (const face of neighbours.length > MOST_NEIGHBOURS ? [] : neighbours) {
       if (own.dot(faces[face]) > CREASE) sum.addScaledVector(faces[face], areas[face]);
     }
@@ -104,7 +106,7 @@ function mesh(part: Part): THREE.BufferGeometry {
   if (!part.colours) return geometry;
   const bytes = fromBase64(part.colours), colours = new Float32Array(3 * corners.length), colour = new THREE.Color();
   for (let corner = 0; corner < corners.length; corner++) {
-    const at = 4 * Math.floor(corner / 3);
+    const at = COLOUR_BYTES * Math.floor(corner / 3);
     colour.setHex(bytes[at] << 16 | bytes[at + 1] << 8 | bytes[at + 2]).toArray(colours, 3 * corner);
   }
   return geometry.setAttribute("color", new THREE.BufferAttribute(colours, 3));
@@ -128,7 +130,7 @@ export function geometryOf(part: Part): THREE.BufferGeometry {
     case "sphere":
       return new THREE.SphereGeometry(radius, SEGMENTS, SEGMENTS / 2);
     case "capsule":
-      return new THREE.CapsuleGeometry(radius, length, 8, SEGMENTS).rotateX(Math.PI / 2);
+      return new THREE.CapsuleGeometry(radius, length, CAP_RINGS, SEGMENTS).rotateX(Math.PI / 2);
     case "cylinder":
     case "cone":
       return new THREE.CylinderGeometry(top_radius ?? radius, radius, length, SEGMENTS).rotateX(Math.PI / 2);
@@ -139,7 +141,7 @@ export function geometryOf(part: Part): THREE.BufferGeometry {
       return new THREE.ExtrudeGeometry(outline, { depth: length, bevelEnabled: false }).translate(0, 0, -length / 2);
     }
     default:
-      return new THREE.PlaneGeometry(PLANE_SIDE, PLANE_SIDE, 40, 40);
+      return new THREE.PlaneGeometry(PLANE_SIDE, PLANE_SIDE, PLANE_CELLS, PLANE_CELLS);
   }
 }
 

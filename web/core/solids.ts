@@ -7,6 +7,7 @@ import type { Actor, Scenery } from "./stage.ts";
 import type { Part, Thing } from "./wire.ts";
 
 const LOOSE = [0xd98a3d, 0x4f86b8, 0x6aa36f, 0xc65f55, 0xd9b84a, 0x8b75b5], FIXED = 0x9aa3ab, LINK = 0xc3c8ce;
+const ROUGHNESS = 0.55;
 
 interface Piece {
   actor: Actor;
@@ -20,10 +21,14 @@ function colourOf(part: Part, thing: Thing, isLink: boolean): THREE.Color {
   return new THREE.Color().setRGB(part.colour[0], part.colour[1], part.colour[2], THREE.SRGBColorSpace);
 }
 
+function opacityOf({ colour }: Part): number {
+  return colour?.[3] ?? 1;
+}
+
 export function plainMaterial(part: Part): THREE.Material {
-  const opacity = part.colour?.[3] ?? 1;
+  const opacity = opacityOf(part);
   return new THREE.MeshStandardMaterial({
-    roughness: 0.55,
+    roughness: ROUGHNESS,
     vertexColors: !!part.colours,
     side: part.shape === "mesh" || part.shape === "revolution" ? THREE.DoubleSide : THREE.FrontSide,
     transparent: opacity < 1,
@@ -44,8 +49,8 @@ export class Solids implements Scenery {
 
   add(actor: Actor): void {
     const pieces = this.partsOf(actor.thing)?.map((part) => {
-      const { position: _position, rotation: _rotation, colour, ...rest } = part;
-      const shape = JSON.stringify({ ...rest, name: null, opacity: colour?.[3] ?? 1 });
+      const { position: _position, rotation: _rotation, colour: _colour, ...rest } = part;
+      const shape = JSON.stringify({ ...rest, name: null, opacity: opacityOf(part) });
       if (!this.flocks.has(shape)) {
         this.flocks.set(shape, new Flock(this.group, geometryOf(part), this.materialOf(part)));
       }

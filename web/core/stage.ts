@@ -1,7 +1,7 @@
 /** The things on show, and their poses between two frames. */
 
 import { Matrix4, Quaternion, Vector3 } from "three";
-import { type Frame, POSE_BYTES, type RunEvent, type Thing, viewOf } from "./wire.ts";
+import { type Frame, POSE_BYTES, POSITION_AT, ROTATION_AT, type RunEvent, type Thing, viewOf } from "./wire.ts";
 
 const UNIT = new Vector3(1, 1, 1);
 
@@ -108,8 +108,8 @@ export class Stage {
   private place(poses: DataView, at: number): void {
     const actor = this.actors.get(poses.getUint32(at, true));
     if (!actor) return;
-    const real = (k: number) => poses.getFloat32(at + 4 + 4 * k, true);
-    const whole = (k: number) => poses.getInt16(at + 16 + 2 * k, true);
+    const real = (k: number) => poses.getFloat32(at + POSITION_AT + Float32Array.BYTES_PER_ELEMENT * k, true);
+    const whole = (k: number) => poses.getInt16(at + ROTATION_AT + Int16Array.BYTES_PER_ELEMENT * k, true);
     actor.to.position.set(real(0), real(1), real(2));
     actor.to.rotation.set(whole(0), whole(1), whole(2), whole(3)).normalize();
     if (actor.shown) {

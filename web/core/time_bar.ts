@@ -2,6 +2,7 @@
 
 import { button, clock, el, setText, slider } from "./dom.ts";
 import type { Player } from "./player.ts";
+import { PER_CENT } from "./units.ts";
 
 const SPEEDS = [0.25, 0.5, 1, 2, 4, 16];
 const JUMP = 5; // s
@@ -33,7 +34,7 @@ export class TimeBar {
   mark(kind: string): void {
     const { moments, start, end } = this.player.recording;
     for (const time of moments.get(kind) ?? []) {
-      this.marks.appendChild(el("i")).style.left = `${100 * (time - start) / (end - start)}%`;
+      this.marks.appendChild(el("i")).style.left = `${PER_CENT * (time - start) / (end - start)}%`;
     }
   }
 

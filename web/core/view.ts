@@ -9,7 +9,13 @@ const SLOW_FRAME = 1 / 28, QUICK_FRAME = 1 / 55; // s
 const SETTLING = 1.5; // s between changes of resolution
 const LEAST_SCALE = 0.5, COARSER = 0.8, FINER = 1.1; // of the resolution, and its steps
 const MOST_PIXELS = 1.5; // across each of the page's, in high detail
-const SHADOW_MAP = 2048; // texels across
+const SHADOW_MAP = 2048, SHADOW_BLUR = 2, NORMAL_BIAS = 1.5; // texels
+const DEPTH_BIAS = -0.0003; // of the shadow map's depth. Both biases keep a surface from shading itself.
+const SUN_DISTANCE = 3; // times the radius that has shadows
+const EXPOSURE = 1.05;
+
+/** Render orders. Solids come first, at 0, so that the costly ground and sky are shaded only where they show. */
+export const LAYERS = { ground: 0.5, sky: 1, marks: 2 };
 
 function drawsInSoftware(): boolean {
   const gl = document.createElement("canvas").getContext("webgl2");
@@ -21,7 +27,7 @@ function drawsInSoftware(): boolean {
 
 export class View {
   readonly scene = new THREE.Scene();
-  readonly camera = new THREE.PerspectiveCamera(50, 1, 0.1, 1500);
+  readonly camera = new THREE.PerspectiveCamera();
   readonly sun = new THREE.DirectionalLight();
   readonly renderer: THREE.WebGLRenderer;
   /** Shadows, smooth edges and fine scenery. */
@@ -37,10 +43,10 @@ export class View {
     this.detailed = (asked ?? recall("detail", drawsInSoftware() ? "low" : "high")) === "high";
     this.renderer = new THREE.WebGLRenderer({ antialias: this.detailed, powerPreference: "high-performance" });
     this.renderer.toneMapping = THREE.ACESFilmicToneMapping;
-    this.renderer.toneMappingExposure = 1.05;
+    this.renderer.toneMappingExposure = EXPOSURE;
     this.renderer.shadowMap.enabled = this.sun.castShadow = this.detailed;
     this.sun.shadow.mapSize.set(SHADOW_MAP, SHADOW_MAP);
-    this.sun.shadow.radius = 2;
+    this.sun.shadow.radius = SHADOW_BLUR;
     this.scene.add(this.sun, this.sun.target);
     document.body.prepend(this.canvas);
     addEventListener("resize", () => this.resize());
@@ -60,14 +66,8 @@ export class View {
 
   /** `shift` moves the picture right and up, by these shares of its size, clear of the panels that cover it. */
   setLens(fov: number, near: number, far: number, shift = [0, 0]): void {
-    this.camera.setViewOffset(
-      innerWidth,
-      innerHeight,
-      -shift[0] * innerWidth,
-      shift[1] * innerHeight,
-      innerWidth,
-      innerHeight,
-    );
+    const [width, height] = [innerWidth, innerHeight];
+    this.camera.setViewOffset(width, height, -shift[0] * width, shift[1] * height, width, height);
     Object.assign(this.camera, { fov, near, far }).updateProjectionMatrix();
   }
 
@@ -77,17 +77,10 @@ export class View {
     const turn = new THREE.Matrix4().lookAt(towards, new THREE.Vector3(), THREE.Object3D.DEFAULT_UP);
     const snapped = centre.clone().applyMatrix4(turn.clone().transpose()).divideScalar(texel).round();
     this.sun.target.position.copy(snapped.multiplyScalar(texel).applyMatrix4(turn));
-    this.sun.position.copy(this.sun.target.position).addScaledVector(towards, 3 * radius);
-    Object.assign(shadow.camera, {
-      left: -radius,
-      right: radius,
-      top: radius,
-      bottom: -radius,
-      near: 0,
-      far: 6 * radius,
-    })
-      .updateProjectionMatrix();
-    [shadow.normalBias, shadow.bias] = [1.5 * texel, -0.0003];
+    this.sun.position.copy(this.sun.target.position).addScaledVector(towards, SUN_DISTANCE * radius);
+    const sides = { left: -radius, right: radius, top: radius, bottom: -radius };
+    Object.assign(shadow.camera, sides, { near: 0, far: 2 * SUN_DISTANCE * radius }).updateProjectionMatrix();
+    [shadow.normalBias, shadow.bias] = [NORMAL_BIAS * texel, DEPTH_BIAS];
   }
 
   draw(seconds: number): void {

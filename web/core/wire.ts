@@ -45,7 +45,9 @@ export interface SceneDescription {
   title: string;
 }
 
-export const POSE_BYTES = 24;
+/** A pose is its thing's number, and then from these bytes on its position as floats and its quaternion as shorts. */
+export const POSITION_AT = 4, ROTATION_AT = 16, POSE_BYTES = 24;
+const LENGTH_BYTES = 4;
 
 export function viewOf(bytes: Uint8Array): DataView {
   return new DataView(bytes.buffer, bytes.byteOffset, bytes.byteLength);
@@ -53,8 +55,8 @@ export function viewOf(bytes: Uint8Array): DataView {
 
 /** The piece that starts with its length, and what follows it. */
 export function splitPiece(bytes: Uint8Array): [Uint8Array, Uint8Array] {
-  const end = 4 + viewOf(bytes).getUint32(0, true);
-  return [bytes.subarray(4, end), bytes.subarray(end)];
+  const end = LENGTH_BYTES + viewOf(bytes).getUint32(0, true);
+  return [bytes.subarray(LENGTH_BYTES, end), bytes.subarray(end)];
 }
 
 export function parseJson<T>(bytes: Uint8Array): T {

@@ -70,7 +70,7 @@ export class Cab implements Presentation {
     page.timeBar?.mark("felled");
     this.addButtons(drivable);
     addEventListener("keydown", ({ code, ctrlKey, altKey, metaKey }) => {
-      const camera = code.startsWith("Digit") && CAMERAS[Number(code.slice(5)) - 1];
+      const camera = code.startsWith("Digit") && CAMERAS[Number(code.slice("Digit".length)) - 1];
       if (camera && !ctrlKey && !altKey && !metaKey && !this.bindings.actionOf(code)) this.cameras.choose(camera);
     });
   }
@@ -83,7 +83,7 @@ export class Cab implements Presentation {
     this.cameras.update(seconds);
     this.landscape.update(this.cameras.focus, stage.time, this.cameras.name === "map");
     this.machine.update(seconds, this.cameras.name === "cab");
-    this.sawdust.update(Math.min(Math.abs(stage.time - this.time), 0.5), head, status.head.through > 0);
+    this.sawdust.update(Math.abs(stage.time - this.time), head, status.head.through > 0);
     this.time = stage.time;
     this.marker.update(target, head);
     this.signs?.update(status, stage.actors, stage.actors.get(status.target ?? -1), head);

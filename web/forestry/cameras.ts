@@ -11,10 +11,34 @@ import type { Harvester } from "./machine/harvester.ts";
 export const CAMERAS = ["cab", "chase", "head", "orbit", "map"] as const;
 export type CameraName = typeof CAMERAS[number];
 
+interface Setting {
+  home: { bearing: number; rise: number; distance: number }; // rad and m. In the cab, the distance scales the `fov`.
+  fov: number; // degrees
+  clearing: number; // m round the line of sight, where foliage is taken away
+}
+
+const STRAIGHT_DOWN = 1.5699; // rad, or so nearly that north is still up
+const SETTINGS: Record<CameraName, Setting> = {
+  cab: { home: { bearing: 0, rise: 0, distance: 1 }, fov: 66, clearing: 0.9 },
+  chase: { home: { bearing: Math.PI + 0.45, rise: 0.2, distance: 19 }, fov: 50, clearing: 4 },
+  head: { home: { bearing: 1.3, rise: 0.22, distance: 5.5 }, fov: 50, clearing: 2 },
+  orbit: { home: { bearing: -1.9, rise: 0.25, distance: 16 }, fov: 50, clearing: 4 },
+  map: { home: { bearing: -Math.PI / 2, rise: STRAIGHT_DOWN, distance: 210 }, fov: 15, clearing: 0 },
+};
+const NEAR = 0.1, FAR = 1500; // m
+const NEAR_SHARE = 1 / 30; // of an orbit's distance, where that is more
+const MAP_GIRTH = 0.55; // of the crowns' width, so that the ground shows between them
+
+const CAB_ZOOM = [0.3, 1.3] as const; // of its field of view
 const GAZE_PACE = 3; // 1/s
-const LOWEST_GAZE = -0.22, HIGHEST_GAZE = 0.25; // rad
+const GAZE_FOLLOWS = 0.55; // of the angle up to the head
+const LOWEST_GAZE = -0.22, HIGHEST_GAZE = 0.25, STEEPEST_LOOK = 1.4; // rad: by itself, and with the mouse
+const GAZE_FOCUS = 10; // m ahead
+
+const MACHINE_MIDDLE = [1.2, 0, 1] as const; // m, in the front frame
+const TOWARDS_HEAD = 0.3; // of the way from there, where the outside cameras look
 const ABOVE_GROUND = 0.5; // m
-const ABOVE_DISPLAY = [0, 0.06];
+const ABOVE_DISPLAY = [0, 0.06]; // of the picture
 const JUMP = 6; // m: a subject that moves further at once has been put there, and is not chased
 
 function turnTowards(angle: number, target: number, share: number): number {
@@ -24,13 +48,7 @@ function turnTowards(angle: number, target: number, share: number): number {
 export class Cameras {
   /** What the picture is about, and so where detail and shadows are spent. */
   readonly focus = new Vector3();
-  readonly orbits: Record<CameraName, Orbit> = {
-    cab: new Orbit({ bearing: 0, rise: 0, distance: 1 }),
-    chase: new Orbit({ bearing: Math.PI + 0.45, rise: 0.2, distance: 19 }),
-    head: new Orbit({ bearing: 1.3, rise: 0.22, distance: 5.5 }),
-    orbit: new Orbit({ bearing: -1.9, rise: 0.25, distance: 16 }),
-    map: new Orbit({ bearing: -Math.PI / 2, rise: 1.5699, distance: 210 }),
-  };
+  readonly orbits = Object.fromEntries(CAMERAS.map((name) => [name, new Orbit(SETTINGS[name].home)]));
   private current: CameraName;
   private heading = 0;
   private pitch = 0;
@@ -53,7 +71,7 @@ export class Cameras {
       zoom: (factor) => {
         const orbit = this.orbits[this.current];
         orbit.zoom(factor);
-        if (this.current === "cab") orbit.distance = MathUtils.clamp(orbit.distance, 0.3, 1.3);
+        if (this.current === "cab") orbit.distance = MathUtils.clamp(orbit.distance, ...CAB_ZOOM);
       },
       reset: () => this.orbits[this.current].reset(),
     });
@@ -74,15 +92,17 @@ export class Cameras {
 
   update(seconds: number): void {
     const name = this.current, front = this.machine.link("front"), head = this.machine.link("head").position;
-    const subject = name === "head" ? head : front.point(1.2, 0, 1).lerp(head, name === "cab" ? 0 : 0.3);
+    const subject = name === "head"
+      ? head
+      : front.point(...MACHINE_MIDDLE).lerp(head, name === "cab" ? 0 : TOWARDS_HEAD);
     const share = this.settled && subject.distanceTo(this.subject) < JUMP ? 1 - Math.exp(-GAZE_PACE * seconds) : 1;
     this.subject.lerp(subject, share);
     this.settled = true;
     if (name === "cab") this.lookFromSeat(share);
     else this.circle(share);
     AIR.subject.value.copy(name === "cab" ? head : this.focus);
-    AIR.clearing.value = { cab: 0.9, chase: 4, head: 2, orbit: 4, map: 0 }[name];
-    AIR.girth.value = name === "map" ? 0.55 : 1;
+    AIR.clearing.value = SETTINGS[name].clearing;
+    AIR.girth.value = name === "map" ? MAP_GIRTH : 1;
     (this.view.scene.fog as FogExp2).density = name === "map" ? 0 : HAZE;
   }
 
@@ -91,15 +111,16 @@ export class Cameras {
     const { camera } = this.view, front = this.machine.link("front"), orbit = this.orbits.cab, eye = this.machine.eye();
     const sight = this.machine.link("head").position.clone().sub(eye).applyQuaternion(front.rotation.clone().invert());
     this.heading = turnTowards(this.heading, Math.atan2(sight.y, sight.x), share);
-    const pitch = MathUtils.clamp(0.55 * Math.asin(sight.normalize().z), LOWEST_GAZE, HIGHEST_GAZE);
+    const pitch = MathUtils.clamp(GAZE_FOLLOWS * Math.asin(sight.normalize().z), LOWEST_GAZE, HIGHEST_GAZE);
     this.pitch += share * (pitch - this.pitch);
-    const yaw = this.heading + orbit.bearing, rise = MathUtils.clamp(this.pitch - orbit.rise, -1.4, 1.4);
+    const yaw = this.heading + orbit.bearing;
+    const rise = MathUtils.clamp(this.pitch - orbit.rise, -STEEPEST_LOOK, STEEPEST_LOOK);
     const gaze = new Vector3(Math.cos(yaw), Math.sin(yaw), Math.tan(rise)).applyQuaternion(front.rotation);
     camera.position.copy(eye);
     camera.up.set(0, 0, 1).applyQuaternion(front.rotation);
     camera.lookAt(gaze.add(eye));
-    this.view.setLens(66 * orbit.distance, 0.1, 1500, ABOVE_DISPLAY);
-    this.focus.copy(eye).addScaledVector(gaze.sub(eye).setZ(0).normalize(), 10);
+    this.view.setLens(SETTINGS.cab.fov * orbit.distance, NEAR, FAR, ABOVE_DISPLAY);
+    this.focus.copy(eye).addScaledVector(gaze.sub(eye).setZ(0).normalize(), GAZE_FOCUS);
   }
 
   private circle(share: number): void {
@@ -113,11 +134,7 @@ export class Cameras {
     eye.z = Math.max(eye.z, this.ground.heightAt(eye.x, eye.y) + ABOVE_GROUND);
     camera.up.set(0, 0, 1);
     camera.lookAt(this.focus);
-    this.view.setLens(
-      name === "map" ? 15 : 50,
-      Math.max(orbit.distance / 30, 0.1),
-      1500 + orbit.distance,
-      ABOVE_DISPLAY,
-    );
+    const near = Math.max(NEAR_SHARE * orbit.distance, NEAR);
+    this.view.setLens(SETTINGS[name].fov, near, FAR + orbit.distance, ABOVE_DISPLAY);
   }
 }

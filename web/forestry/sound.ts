@@ -1,10 +1,42 @@
 /** The machine's sounds, all synthesised. A browser allows none before the first key or click. */
 
 import { recall, remember } from "../core/settings.ts";
+import { MS_PER_S } from "../core/units.ts";
 import type { Status } from "./types.ts";
 
-const VOLUME = 0.5;
-const IDLE = 46, WORKING = 78; // Hz, the firing rate of a six-cylinder engine
+// Pitches and frequencies are in Hz, times in s, and loudnesses are gains. A glide is the time that a change takes.
+const VOLUME = { loudness: 0.5, glide: 0.05 };
+const USUAL_GLIDE = 0.08;
+const NOISE = { sampleRate: 44100, length: 88200 };
+
+const FILTERS = {
+  engine: { type: "lowpass", frequency: 260, Q: 3 },
+  beat: { type: "lowpass", frequency: 110 },
+  pump: { type: "bandpass", frequency: 900, Q: 3 },
+  chain: { type: "bandpass", frequency: 1700, Q: 0.7 },
+  rollers: { type: "bandpass", frequency: 420, Q: 1.2 },
+  alarm: { type: "allpass" },
+  chips: { type: "bandpass", frequency: 3200, Q: 0.6 },
+  bark: { type: "bandpass", frequency: 700, Q: 0.8 },
+} satisfies Record<string, BiquadFilterOptions>;
+
+/** Its pitches are the firing rates of six cylinders. */
+const ENGINE = { idle: 46, working: 78, loudness: 0.16, louder: 0.1, glide: 0.35 };
+const EFFORT = { oil: 0.6, saw: 0.8 }; // of the engine's whole
+const FULL_FEED = 4; // m/s
+const BEAT = { loudness: 0.12, detuning: 0.7 }; // an octave under the engine
+const PUMP = { loudness: 0.05, harmonic: 4, higher: 60 };
+const CHAIN = { loudness: 0.3, cutting: 270, free: 390, stopping: 80 };
+const CHIPS = { loudness: 0.3, glide: 0.03 };
+const ROLLERS = { loudness: 0.16, pitch: 12, higher: 55 };
+const BARK = { loudness: 0.35 };
+const ALARM = { loudness: 0.2, pitch: 950, period: 0.5, glide: 0.01 };
+
+// Bursts of noise:
+const BURST = { resonance: 4, fadings: 5 }; // It falls by e this many times before it is stopped.
+const THUD = { loudness: 1, louder: 5, frequency: 130, seconds: 0.5 };
+const CROWN = { loudness: 0.4, frequency: 2600, seconds: 1.3 }, KNOCK = { loudness: 0.4, frequency: 600, seconds: 0.2 };
+const CRACK = { loudness: 0.3, frequency: 1200, higher: 2000, seconds: 0.09, apart: 0.05 };
 
 /** A source through a filter, whose pitch and loudness glide to where they are set. */
 class Voice {
@@ -20,7 +52,7 @@ class Voice {
     source.start();
   }
 
-  set(loudness: number, pitch = 0, glide = 0.08): void {
+  set(loudness: number, pitch = 0, glide = USUAL_GLIDE): void {
     const now = this.gain.context.currentTime;
     this.gain.gain.setTargetAtTime(loudness, now, glide);
     if (this.source instanceof OscillatorNode) this.source.frequency.setTargetAtTime(pitch, now, glide);
@@ -30,28 +62,28 @@ class Voice {
 class Band {
   readonly context = new AudioContext();
   readonly master = new GainNode(this.context, { gain: 0 });
-  private readonly hiss = new AudioBuffer({ length: 88200, sampleRate: 44100 });
-  readonly engine = this.tone("sawtooth", { type: "lowpass", frequency: 260, Q: 3 });
-  readonly beat = this.tone("square", { type: "lowpass", frequency: 110 });
-  readonly pump = this.tone("sawtooth", { type: "bandpass", frequency: 900, Q: 3 });
-  readonly chain = this.tone("sawtooth", { type: "bandpass", frequency: 1700, Q: 0.7 });
-  readonly rollers = this.tone("square", { type: "bandpass", frequency: 420, Q: 1.2 });
-  readonly alarm = this.tone("sine", { type: "allpass" });
+  private readonly hiss = new AudioBuffer(NOISE);
+  readonly engine = this.tone("sawtooth", FILTERS.engine);
+  readonly beat = this.tone("square", FILTERS.beat);
+  readonly pump = this.tone("sawtooth", FILTERS.pump);
+  readonly chain = this.tone("sawtooth", FILTERS.chain);
+  readonly rollers = this.tone("square", FILTERS.rollers);
+  readonly alarm = this.tone("sine", FILTERS.alarm);
   readonly chips: Voice;
   readonly bark: Voice;
 
   constructor() {
     this.hiss.copyToChannel(Float32Array.from({ length: this.hiss.length }, () => 2 * Math.random() - 1), 0);
-    this.chips = new Voice(this.master, this.noise(), { type: "bandpass", frequency: 3200, Q: 0.6 });
-    this.bark = new Voice(this.master, this.noise(), { type: "bandpass", frequency: 700, Q: 0.8 });
+    this.chips = new Voice(this.master, this.noise(), FILTERS.chips);
+    this.bark = new Voice(this.master, this.noise(), FILTERS.bark);
     this.master.connect(new DynamicsCompressorNode(this.context)).connect(this.context.destination);
   }
 
   /** Noise below a frequency, which dies away. */
   burst(loudness: number, frequency: number, seconds: number): void {
     const { context } = this, source = this.noise(), gain = new GainNode(context, { gain: loudness });
-    source.connect(new BiquadFilterNode(context, { frequency, Q: 4 })).connect(gain).connect(this.master);
-    gain.gain.setTargetAtTime(0, context.currentTime, seconds / 5);
+    source.connect(new BiquadFilterNode(context, { frequency, Q: BURST.resonance })).connect(gain).connect(this.master);
+    gain.gain.setTargetAtTime(0, context.currentTime, seconds / BURST.fadings);
     source.start(0, Math.random());
     source.stop(context.currentTime + seconds);
   }
@@ -61,7 +93,7 @@ class Band {
   }
 
   private tone(type: OscillatorType, filter: BiquadFilterOptions): Voice {
-    return new Voice(this.master, new OscillatorNode(this.context, { type, frequency: IDLE }), filter);
+    return new Voice(this.master, new OscillatorNode(this.context, { type, frequency: ENGINE.idle }), filter);
   }
 }
 
@@ -84,35 +116,38 @@ export class Sound {
   update({ levers, head, ended }: Status, running: boolean, alarm: boolean): void {
     const { band } = this, lever = (name: string) => Math.abs(levers[name] ?? 0);
     if (!band) return;
-    this.setVolume(running && !this.muted && !ended ? VOLUME : 0);
+    this.setVolume(running && !this.muted && !ended ? VOLUME.loudness : 0);
     const oil = Math.min(lever("slew") + lever("lift") + lever("reach") + lever("telescope") + lever("steer"), 1);
-    const feed = Math.min(Math.abs(head.feed_speed) / 4, 1), cutting = head.through > 0;
-    const effort = Math.min(0.6 * oil + lever("drive") + feed + (head.sawing ? 0.8 : 0), 1);
-    const firing = IDLE + (WORKING - IDLE) * Math.sqrt(effort);
-    band.engine.set(0.16 + 0.1 * effort, firing, 0.35);
-    band.beat.set(0.12, firing / 2 + 0.7, 0.35);
-    band.pump.set(0.05 * oil, 4 * firing + 60 * oil);
-    band.chain.set(head.sawing ? 0.3 : 0, head.sawing ? cutting ? 270 : 390 : 80);
-    band.chips.set(cutting ? 0.3 : 0, 0, 0.03);
-    band.rollers.set(0.16 * Math.sqrt(feed), 12 + 55 * feed);
-    band.bark.set(0.35 * feed);
-    band.alarm.set(alarm && performance.now() % 500 < 250 ? 0.2 : 0, 950, 0.01);
+    const feed = Math.min(Math.abs(head.feed_speed) / FULL_FEED, 1), cutting = head.through > 0;
+    const effort = Math.min(EFFORT.oil * oil + lever("drive") + feed + (head.sawing ? EFFORT.saw : 0), 1);
+    const firing = ENGINE.idle + (ENGINE.working - ENGINE.idle) * Math.sqrt(effort);
+    band.engine.set(ENGINE.loudness + ENGINE.louder * effort, firing, ENGINE.glide);
+    band.beat.set(BEAT.loudness, firing / 2 + BEAT.detuning, ENGINE.glide);
+    band.pump.set(PUMP.loudness * oil, PUMP.harmonic * firing + PUMP.higher * oil);
+    if (head.sawing) band.chain.set(CHAIN.loudness, cutting ? CHAIN.cutting : CHAIN.free);
+    else band.chain.set(0, CHAIN.stopping);
+    band.chips.set(cutting ? CHIPS.loudness : 0, 0, CHIPS.glide);
+    band.rollers.set(ROLLERS.loudness * Math.sqrt(feed), ROLLERS.pitch + ROLLERS.higher * feed);
+    band.bark.set(BARK.loudness * feed);
+    const beeping = alarm && performance.now() / MS_PER_S % ALARM.period < ALARM.period / 2;
+    band.alarm.set(beeping ? ALARM.loudness : 0, ALARM.pitch, ALARM.glide);
   }
 
   /** `strength` runs from 0 to 1. */
   impact(strength: number, crown: boolean): void {
-    this.band?.burst(1 + 5 * strength, 130, 0.5 + strength);
-    this.band?.burst(0.4 * strength, crown ? 2600 : 600, crown ? 1.3 : 0.2);
+    const { loudness, frequency, seconds } = crown ? CROWN : KNOCK;
+    this.band?.burst(THUD.loudness + THUD.louder * strength, THUD.frequency, THUD.seconds + strength);
+    this.band?.burst(loudness * strength, frequency, seconds);
   }
 
   /** A branch at the knives. */
   crack(): void {
-    if (performance.now() - this.crackedAt < 50) return;
+    if (performance.now() - this.crackedAt < CRACK.apart * MS_PER_S) return;
     this.crackedAt = performance.now();
-    this.band?.burst(0.3, 1200 + 2000 * Math.random(), 0.09);
+    this.band?.burst(CRACK.loudness, CRACK.frequency + CRACK.higher * Math.random(), CRACK.seconds);
   }
 
   private setVolume(volume: number): void {
-    this.band?.master.gain.setTargetAtTime(volume, this.band.context.currentTime, 0.05);
+    this.band?.master.gain.setTargetAtTime(volume, this.band.context.currentTime, VOLUME.glide);
   }
 }

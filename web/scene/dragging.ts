@@ -4,18 +4,21 @@ import * as THREE from "three";
 import { HEARTBEAT, type Link } from "../core/link.ts";
 import type { Solids } from "../core/solids.ts";
 import type { Actor } from "../core/stage.ts";
-import type { View } from "../core/view.ts";
+import { LAYERS, type View } from "../core/view.ts";
+
+/** Of what a hand does to the scene. */
+export const FORCE_COLOUR = 0xe0246e;
 
 export class Dragging {
   private held: { actor: Actor; anchor: THREE.Vector3; plane: THREE.Plane } | null = null;
   private readonly target = new THREE.Vector3();
   private readonly line = new THREE.Line(
     new THREE.BufferGeometry().setFromPoints([this.target, this.target]),
-    new THREE.LineBasicMaterial({ color: 0xe0246e, depthTest: false }),
+    new THREE.LineBasicMaterial({ color: FORCE_COLOUR, depthTest: false }),
   );
 
   constructor(private readonly view: View, private readonly link: Link, solids: Solids) {
-    view.scene.add(Object.assign(this.line, { frustumCulled: false, renderOrder: 2 }));
+    view.scene.add(Object.assign(this.line, { frustumCulled: false, renderOrder: LAYERS.marks }));
     view.canvas.addEventListener("pointerdown", (event) => {
       const hit = link.takes(event) && solids.pick(view.rayAt(event));
       if (!hit || hit.actor.thing.static) return;

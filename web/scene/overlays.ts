@@ -11,6 +11,11 @@ const LEVEL_COLOURS = [0x1f77d0, 0x17a05a, 0xe08a00, 0xa445d1, 0xd1395c];
 const Z_AXIS = new THREE.Vector3(0, 0, 1);
 const LIMIT = 8; // levels
 const HIDDEN = 0.3; // opacity of lines that are inside or behind something
+const HALF_RING = 12; // sides
+const CONTACT_COLOUR = 0xe0243a;
+const DOT = 1 / 300, LEAST_ARROW = 0.01, ARROW_GROWTH = 0.05; // of the camera's distance
+const DOT_SEGMENTS = [8, 6];
+const NO_FORCE = 1e-9; // N
 
 /** A contact is its position, normal and force. A box is two corners, and a capsule its start, span and radius. */
 interface Drawn {
@@ -27,11 +32,9 @@ function boxLines([x0, y0, z0, x1, y1, z1]: number[], lines: number[]): void {
 }
 
 /** A ring at each end, and two outlines from end to end. */
-function capsuleLines(row: number[], lines: number[]): void {
-  const start = new THREE.Vector3().fromArray(row),
-    span = new THREE.Vector3().fromArray(row, 3),
-    length = span.length();
-  const turn = new THREE.Quaternion().setFromUnitVectors(Z_AXIS, length ? span.normalize() : Z_AXIS), radius = row[6];
+function capsuleLines([x, y, z, dx, dy, dz, radius]: number[], lines: number[]): void {
+  const start = new THREE.Vector3(x, y, z), span = new THREE.Vector3(dx, dy, dz), length = span.length();
+  const turn = new THREE.Quaternion().setFromUnitVectors(Z_AXIS, length ? span.normalize() : Z_AXIS);
   const loops: ((c: number, s: number, far: number) => number[])[] = [
     (c, s) => [c, s, 0],
     (c, s) => [c, s, length],
@@ -39,9 +42,9 @@ function capsuleLines(row: number[], lines: number[]): void {
     (c, s, far) => [0, c, s + far],
   ];
   for (const loop of loops) {
-    const points = Array.from({ length: 26 }, (_, k) => {
-      const angle = Math.PI / 12 * (k < 13 ? k : k - 1);
-      const local = loop(radius * Math.cos(angle), radius * Math.sin(angle), k < 13 ? length : 0);
+    const points = Array.from({ length: 2 * (HALF_RING + 1) }, (_, k) => {
+      const isFar = k <= HALF_RING, angle = Math.PI / HALF_RING * (isFar ? k : k - 1);
+      const local = loop(radius * Math.cos(angle), radius * Math.sin(angle), isFar ? length : 0);
       return new THREE.Vector3().fromArray(local).applyQuaternion(turn).add(start);
     });
     points.forEach((point, k) => lines.push(...point, ...points[(k + 1) % points.length]));
@@ -65,8 +68,8 @@ export class Overlays {
       looks.group.visible = !(colliding.group.visible = shapes.classList.toggle("on"));
     });
     page.view.scene.add(colliding.group);
-    const red = new THREE.MeshBasicMaterial({ color: 0xe0243a, depthTest: false, transparent: true });
-    this.dots = new Flock(page.view.scene, new THREE.SphereGeometry(1, 8, 6), red);
+    const red = new THREE.MeshBasicMaterial({ color: CONTACT_COLOUR, depthTest: false, transparent: true });
+    this.dots = new Flock(page.view.scene, new THREE.SphereGeometry(1, ...DOT_SEGMENTS), red);
     this.dots.mesh.castShadow = false;
     this.element.append(shapes);
     if (page.link) this.element.append(this.toggle("Contacts", "contacts"));
@@ -98,16 +101,16 @@ export class Overlays {
     { contacts = [], boxes = [], capsules = [] }: Drawn,
     distance: number,
   ): THREE.LineSegments {
-    const lines: number[] = [], most = contacts.reduce((most, row) => Math.max(most, row[6]), 1e-9);
+    const lines: number[] = [], most = contacts.reduce((most, row) => Math.max(most, row.at(-1)!), NO_FORCE);
     for (const box of boxes) boxLines(box, lines);
     for (const capsule of capsules) capsuleLines(capsule, lines);
     contacts.forEach(([x, y, z, nx, ny, nz, force], k) => {
-      const length = distance * (0.01 + 0.05 * Math.sqrt(force / most)), size = distance / 300;
+      const length = distance * (LEAST_ARROW + ARROW_GROWTH * Math.sqrt(force / most)), size = DOT * distance;
       lines.push(x, y, z, x + nx * length, y + ny * length, z + nz * length);
       this.dots.add(k, new THREE.Matrix4().makeScale(size, size, size).setPosition(x, y, z));
     });
     const isContacts = name === "contacts", level = Number(name.split(" ")[1]);
-    const color = isContacts ? 0xe0243a : LEVEL_COLOURS[level % LEVEL_COLOURS.length];
+    const color = isContacts ? CONTACT_COLOUR : LEVEL_COLOURS[level % LEVEL_COLOURS.length];
     const geometry = new THREE.BufferGeometry().setAttribute("position", new THREE.Float32BufferAttribute(lines, 3));
     const [seen, hidden] = [true, false].map((depthTest) => {
       const opacity = depthTest || isContacts ? 1 : HIDDEN;

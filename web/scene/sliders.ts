@@ -3,6 +3,7 @@
 import { el, setText, slider } from "../core/dom.ts";
 import type { Link } from "../core/link.ts";
 import type { Joint, WorldScene, WorldStatus } from "./types.ts";
+import { DEGREE, MM_PER_M, rounded } from "../core/units.ts";
 
 const FOLLOW_AFTER = 2500; // ms after a slider was last moved, when it goes back to showing the joint
 
@@ -42,7 +43,7 @@ export class Sliders {
         input.disabled = !this.link?.driving || at === undefined;
         if (at === undefined) return;
         if (performance.now() - movedAt > FOLLOW_AFTER) input.valueAsNumber = at;
-        setText(value, joint.turns ? `${Math.round(1800 * at / Math.PI) / 10}°` : `${Math.round(1000 * at)} mm`);
+        setText(value, joint.turns ? `${rounded(at / DEGREE, 1)}°` : `${Math.round(MM_PER_M * at)} mm`);
       })
     );
   }

@@ -18,7 +18,16 @@ import type { WorldScene, WorldStatus } from "./types.ts";
 const BACKGROUND = 0xdfe5ea;
 const TOWARDS_SUN = new THREE.Vector3(0.45, -0.35, 0.82).normalize();
 
+const LIGHT = { sun: 1.7, lamp: 0.8, ambient: 1.2, sky: 0xf2f6ff, ground: 0x77736c };
+const LAMP_ASIDE = 0.4; // rad from the camera
+
 const FOV = 40; // degrees
+const HOME = { bearing: -0.9, rise: 0.4 }; // rad
+const TOUCHING_BEARING = -Math.PI / 2; // rad: the device's axes are then the picture's
+const NEAR = 1 / 50; // of the camera's distance
+const FOG_FROM = 1.5, FOG_TO = 6, FAR = 12; // times the distance to the scene's far side
+const EMPTY_RADIUS = 2; // m, of a scene with nothing in it
+const TENTHS = 10; // in a second, which the clock shows
 const SIDE_PANEL = 130; // pixels by which the picture moves clear of it
 const FRAMING = 3.9, SHADOWED = 1.8; // times the scene's radius: to the camera, and to the shadows' edge
 
@@ -34,7 +43,7 @@ export class Studio implements Presentation {
     (part) => part.shape === "plane" ? floorMaterial() : plainMaterial(part),
   );
   private readonly time = el("span.badge.figure#time");
-  private readonly lamp = new THREE.DirectionalLight(0xffffff, 0.8);
+  private readonly lamp = new THREE.DirectionalLight("white", LIGHT.lamp);
   private readonly bounds = new THREE.Sphere();
   private readonly dragging: Dragging | null;
   private readonly stylus: Stylus | null;
@@ -48,8 +57,8 @@ export class Studio implements Presentation {
   constructor(private readonly page: Page, scene: WorldScene) {
     const { view, stage, link, frame } = page;
     view.scene.background = new THREE.Color(BACKGROUND);
-    view.scene.add(this.solids.group, new THREE.HemisphereLight(0xf2f6ff, 0x77736c, 1.2), this.lamp);
-    view.sun.intensity = 1.7;
+    view.scene.add(this.solids.group, new THREE.HemisphereLight(LIGHT.sky, LIGHT.ground, LIGHT.ambient), this.lamp);
+    view.sun.intensity = LIGHT.sun;
     stage.sceneries.push(this.solids);
     const hands = scene.locked ? null : link;
     this.editor = hands && "items" in scene ? new Editor(page, hands, scene as EditScene, this.solids) : null;
@@ -89,11 +98,11 @@ export class Studio implements Presentation {
       extent = orbit.distance + bounds.radius;
     camera.position.copy(focus).addScaledVector(orbit.direction(), orbit.distance);
     camera.lookAt(focus);
-    view.setLens(FOV, orbit.distance / 50, 12 * extent, [this.editor ? 0 : SIDE_PANEL / innerWidth, 0]);
-    Object.assign(view.scene.fog ??= new THREE.Fog(BACKGROUND), { near: 1.5 * extent, far: 6 * extent });
+    view.setLens(FOV, NEAR * orbit.distance, FAR * extent, [this.editor ? 0 : SIDE_PANEL / innerWidth, 0]);
+    Object.assign(view.scene.fog ??= new THREE.Fog(BACKGROUND), { near: FOG_FROM * extent, far: FOG_TO * extent });
     view.aimSun(TOWARDS_SUN, bounds.center, SHADOWED * bounds.radius);
-    this.lamp.position.copy(orbit.direction(0.4));
-    setText(this.time, `${clock(stage.time)}.${Math.floor(10 * stage.time % 10)}`);
+    this.lamp.position.copy(orbit.direction(LAMP_ASIDE));
+    setText(this.time, `${clock(stage.time)}.${Math.floor(TENTHS * stage.time % TENTHS)}`);
     this.dragging?.update();
     this.stylus?.update(status, orbit.distance);
     this.editor?.update(orbit.distance);
@@ -105,8 +114,9 @@ export class Studio implements Presentation {
 
   private framed(): Orbit {
     const box = this.solids.bounds();
-    if (box.isEmpty()) this.bounds.set(new THREE.Vector3(), 2);
+    if (box.isEmpty()) this.bounds.set(new THREE.Vector3(), EMPTY_RADIUS);
     else box.getBoundingSphere(this.bounds);
-    return new Orbit({ bearing: this.stylus ? -Math.PI / 2 : -0.9, rise: 0.4, distance: FRAMING * this.bounds.radius });
+    const bearing = this.stylus ? TOUCHING_BEARING : HOME.bearing;
+    return new Orbit({ ...HOME, bearing, distance: FRAMING * this.bounds.radius });
   }
 }

@@ -14,41 +14,47 @@ export type Layout = "gamepad" | "joysticks";
 const axis = (pad: number, index: number, sign: number) => ({ pad, index, sign });
 const press = (pad: number, index: number) => ({ pad, index, sign: 0 });
 
+/** A standard gamepad's buttons, in the browser's order. */
+const BUTTON_NAMES = "A,B,X,Y,LB,RB,LT,RT,Back,Start,LS press,RS press,Pad ↑,Pad ↓,Pad ←,Pad →".split(",");
+const named = (name: string) => press(GAMEPAD, BUTTON_NAMES.indexOf(name));
+const X = 0, Y = 1, RIGHT_X = 2, RIGHT_Y = 3; // axes; a gamepad's left stick has the first two
+const GAMEPAD = 0, LEFT = 0, RIGHT = 1; // devices
+
 type Row = [label: string, key: string, gamepad: PadInput | null, joysticks: PadInput | null];
 
 /** An action that ends in + or − pushes the lever of that name. As in a real cab, pulling a stick back lifts. */
 export const GROUPS = {
   "Crane": {
-    "slew+": ["Swing left", "KeyA", axis(0, 0, -1), axis(0, 0, -1)],
-    "slew-": ["Swing right", "KeyD", axis(0, 0, 1), axis(0, 0, 1)],
-    "reach+": ["Reach out", "KeyW", axis(0, 1, -1), axis(0, 1, -1)],
-    "reach-": ["Pull in", "KeyS", axis(0, 1, 1), axis(0, 1, 1)],
-    "lift+": ["Raise", "KeyI", axis(0, 3, 1), axis(1, 1, 1)],
-    "lift-": ["Lower", "KeyK", axis(0, 3, -1), axis(1, 1, -1)],
-    "rotator+": ["Turn head left", "KeyJ", axis(0, 2, -1), axis(1, 0, -1)],
-    "rotator-": ["Turn head right", "KeyL", axis(0, 2, 1), axis(1, 0, 1)],
-    "telescope+": ["Extend (joint mode)", "KeyE", press(0, 11), press(0, 6)],
-    "telescope-": ["Retract (joint mode)", "KeyQ", press(0, 10), press(0, 7)],
+    "slew+": ["Swing left", "KeyA", axis(GAMEPAD, X, -1), axis(LEFT, X, -1)],
+    "slew-": ["Swing right", "KeyD", axis(GAMEPAD, X, 1), axis(LEFT, X, 1)],
+    "reach+": ["Reach out", "KeyW", axis(GAMEPAD, Y, -1), axis(LEFT, Y, -1)],
+    "reach-": ["Pull in", "KeyS", axis(GAMEPAD, Y, 1), axis(LEFT, Y, 1)],
+    "lift+": ["Raise", "KeyI", axis(GAMEPAD, RIGHT_Y, 1), axis(RIGHT, Y, 1)],
+    "lift-": ["Lower", "KeyK", axis(GAMEPAD, RIGHT_Y, -1), axis(RIGHT, Y, -1)],
+    "rotator+": ["Turn head left", "KeyJ", axis(GAMEPAD, RIGHT_X, -1), axis(RIGHT, X, -1)],
+    "rotator-": ["Turn head right", "KeyL", axis(GAMEPAD, RIGHT_X, 1), axis(RIGHT, X, 1)],
+    "telescope+": ["Extend (joint mode)", "KeyE", named("RS press"), press(LEFT, 6)],
+    "telescope-": ["Retract (joint mode)", "KeyQ", named("LS press"), press(LEFT, 7)],
     "mode": ["Boom-tip or joint mode", "KeyB", null, null],
-    "fine": ["Slowly (hold)", "ShiftLeft", press(0, 6), null],
+    "fine": ["Slowly (hold)", "ShiftLeft", named("LT"), null],
   },
   "Head and driving": {
-    "grip": ["Close or open the head", "KeyG", press(0, 5), press(0, 0)],
-    "saw+": ["Saw (hold)", "Space", press(0, 7), press(1, 0)],
-    "tilt": ["Tilt down or up", "KeyT", press(0, 4), press(0, 1)],
-    "next_length": ["Feed to the next length", "KeyF", press(0, 0), press(1, 1)],
-    "other_length": ["Choose another length", "KeyN", press(0, 2), press(1, 4)],
-    "feed+": ["Feed forward", "KeyX", press(0, 3), press(1, 2)],
-    "feed-": ["Feed back", "KeyZ", press(0, 1), press(1, 3)],
-    "drive+": ["Drive forward", "ArrowUp", press(0, 12), press(0, 2)],
-    "drive-": ["Reverse", "ArrowDown", press(0, 13), press(0, 3)],
-    "steer+": ["Steer left", "ArrowLeft", press(0, 14), press(0, 4)],
-    "steer-": ["Steer right", "ArrowRight", press(0, 15), press(0, 5)],
+    "grip": ["Close or open the head", "KeyG", named("RB"), press(LEFT, 0)],
+    "saw+": ["Saw (hold)", "Space", named("RT"), press(RIGHT, 0)],
+    "tilt": ["Tilt down or up", "KeyT", named("LB"), press(LEFT, 1)],
+    "next_length": ["Feed to the next length", "KeyF", named("A"), press(RIGHT, 1)],
+    "other_length": ["Choose another length", "KeyN", named("X"), press(RIGHT, 4)],
+    "feed+": ["Feed forward", "KeyX", named("Y"), press(RIGHT, 2)],
+    "feed-": ["Feed back", "KeyZ", named("B"), press(RIGHT, 3)],
+    "drive+": ["Drive forward", "ArrowUp", named("Pad ↑"), press(LEFT, 2)],
+    "drive-": ["Reverse", "ArrowDown", named("Pad ↓"), press(LEFT, 3)],
+    "steer+": ["Steer left", "ArrowLeft", named("Pad ←"), press(LEFT, 4)],
+    "steer-": ["Steer right", "ArrowRight", named("Pad →"), press(LEFT, 5)],
   },
   "Simulator": {
     "operator": ["Automatic operator", "KeyO", null, null],
-    "camera": ["Next camera (or 1 to 5)", "KeyC", press(0, 8), press(1, 5)],
-    "pause": ["Pause", "KeyP", press(0, 9), null],
+    "camera": ["Next camera (or 1 to 5)", "KeyC", named("Back"), press(RIGHT, 5)],
+    "pause": ["Pause", "KeyP", named("Start"), null],
     "mute": ["Sound", "KeyM", null, null],
     "hints": ["Hints", "KeyU", null, null],
     "help": ["This help", "KeyH", null, null],
@@ -59,7 +65,6 @@ const ROWS: Record<string, Row> = Object.assign({}, ...Object.values(GROUPS));
 export const ACTIONS = Object.keys(ROWS);
 
 const KEY_NAMES: Record<string, string> = { ArrowUp: "↑", ArrowDown: "↓", ArrowLeft: "←", ArrowRight: "→" };
-const BUTTON_NAMES = "A,B,X,Y,LB,RB,LT,RT,Back,Start,LS press,RS press,Pad ↑,Pad ↓,Pad ←,Pad →".split(",");
 
 const DEVICES = ["key", "gamepad", "joysticks"] as const;
 type Device = typeof DEVICES[number];
@@ -73,13 +78,13 @@ export class Bindings {
   );
 
   key(action: string): string | null {
-    const key = this.changed.key[action];
-    return typeof key === "string" || key === null ? key : ROWS[action][1];
+    const key = this.changed.key[action], [, usual] = ROWS[action];
+    return typeof key === "string" || key === null ? key : usual;
   }
 
   pad(action: string, layout: Layout): PadInput | null {
-    const input = this.changed[layout][action];
-    return typeof input === "object" ? input : ROWS[action][layout === "gamepad" ? 2 : 3];
+    const input = this.changed[layout][action], [, , gamepad, joysticks] = ROWS[action];
+    return typeof input === "object" ? input : { gamepad, joysticks }[layout];
   }
 
   actionOf(code: string): string | undefined {
@@ -114,8 +119,8 @@ export class Bindings {
     if (!input) return "–";
     const { pad, index, sign } = input, arrow = ["←→", "↑↓"][index % 2][sign > 0 ? 1 : 0];
     if (layout === "gamepad" && !sign) return BUTTON_NAMES[index] ?? `Button ${index + 1}`;
-    if (layout === "gamepad") return `${index < 2 ? "Left" : "Right"} stick ${arrow}`;
-    return `Stick ${pad + 1} ${!sign ? `button ${index + 1}` : index < 2 ? arrow : `axis ${index + 1} ${arrow}`}`;
+    if (layout === "gamepad") return `${index < RIGHT_X ? "Left" : "Right"} stick ${arrow}`;
+    return `Stick ${pad + 1} ${!sign ? `button ${index + 1}` : index < RIGHT_X ? arrow : `axis ${index + 1} ${arrow}`}`;
   }
 
   private save(device: Device, action: string, value: string | PadInput): void {

@@ -1,6 +1,7 @@
 /** Reads the keys and sticks on a clock of its own, so that slow drawing does not slow the controls. */
 
 import { HEARTBEAT, type Link } from "../../core/link.ts";
+import { MS_PER_S, rounded } from "../../core/units.ts";
 import { ACTIONS, type Bindings } from "./bindings.ts";
 import { Pads } from "./pads.ts";
 
@@ -9,6 +10,7 @@ const FIRST_PUSH = 0.15, RAMP_TIME = 0.9; // A key starts gently, and takes this
 const KEY_PACE: Record<string, number> = { slew: 0.7, reach: 0.7, lift: 0.6, rotator: 0.6, feed: 0.6 };
 const FINE = 0.3; // of a lever's travel, while it is worked slowly
 const PRESSED = 0.5; // of its travel, for a stick or trigger that serves as a button
+const DECIMALS = 2; // of a lever's value
 const LEVERS = ACTIONS.filter((action) => action.endsWith("+")).map((action) => action.slice(0, -1));
 const BUTTONS = ACTIONS.filter((action) => !/[+-]$/.test(action) && action !== "fine");
 
@@ -75,7 +77,7 @@ export class Hands {
 
   private push(lever: string, way: string, now: number): number {
     const since = this.held.get(lever + way);
-    const ramp = since === undefined ? 0 : Math.min(FIRST_PUSH + (now - since) / 1000 / RAMP_TIME, 1);
+    const ramp = since === undefined ? 0 : Math.min(FIRST_PUSH + (now - since) / MS_PER_S / RAMP_TIME, 1);
     return Math.max(ramp * (KEY_PACE[lever] ?? 1), this.padValue(lever + way));
   }
 
@@ -92,7 +94,7 @@ export class Hands {
     const levers = Object.fromEntries(
       LEVERS.map((lever) => {
         const value = this.push(lever, "+", now) - (lever === "saw" ? 0 : this.push(lever, "-", now));
-        return [lever, Math.round(100 * pace * value) / 100];
+        return [lever, rounded(pace * value, DECIMALS)];
       }).filter(([, value]) => value),
     );
     const text = JSON.stringify(levers);

@@ -2,6 +2,7 @@
 
 import { MathUtils } from "three";
 import { clock, el, setText, svg } from "../../core/dom.ts";
+import { CM_PER_M, MM_PER_M, PER_CENT, SECONDS_PER_HOUR } from "../../core/units.ts";
 import type { HarvestScene, HeadStatus, Status } from "../types.ts";
 import { HeadPicture } from "./head_picture.ts";
 
@@ -11,7 +12,9 @@ const SETTLING = 1; // s after the start, in which the margin means nothing
 const FEEDING = 0.05; // m/s
 const MOST_TILT = 27; // degrees that the level shows
 const WINDOW = 0.03; // m over the length, within which a log is right
-const LEVEL_SCALE = 1; // units of the picture for each degree
+const LEVEL = { viewBox: "-32 -32 64 64", rings: [10, 20, 30], bubble: 4.5 }; // degrees
+const HALF_OPEN = 0.5;
+const KM_H = 3.6; // in a m/s
 
 class Reading {
   private readonly value = el("b");
@@ -32,7 +35,7 @@ class Bar {
   readonly element = el("div.bar", this.fill);
 
   show(share: number, mood = ""): void {
-    this.fill.style.width = `${100 * MathUtils.clamp(share, 0, 1)}%`;
+    this.fill.style.width = `${PER_CENT * MathUtils.clamp(share, 0, 1)}%`;
     this.fill.className = mood;
   }
 }
@@ -40,7 +43,7 @@ class Bar {
 function headState({ stem, sawing, feed_speed, opening }: HeadStatus): string {
   if (sawing) return "Sawing";
   if (Math.abs(feed_speed) > FEEDING) return "Feeding";
-  return stem ? stem.mass ? `Holding ${stem.mass} kg` : "Gripping" : opening > 0.5 ? "Open" : "Shut";
+  return stem ? stem.mass ? `Holding ${stem.mass} kg` : "Gripping" : opening > HALF_OPEN ? "Open" : "Shut";
 }
 
 export class Dashboard {
@@ -59,15 +62,15 @@ export class Dashboard {
   };
   private readonly bars = { fed: new Bar(), load: new Bar(), margin: new Bar() };
   private readonly head = new HeadPicture();
-  private readonly bubble = svg("circle", { class: "bubble", r: 4.5 });
+  private readonly bubble = svg("circle", { class: "bubble", r: LEVEL.bubble });
   private readonly captions = { head: el("label#head-state"), mode: el("label#mode"), pace: el("label#pace") };
   private readonly warning = el("div#warning");
 
   constructor(private readonly scene: HarvestScene) {
     const { readings: r, bars, captions } = this;
     const row = (...readings: Reading[]) => el("div.row", ...readings.map(({ element }) => element));
-    const rings = [10, 20, 30].map((degrees) => svg("circle", { r: degrees * LEVEL_SCALE }));
-    const level = svg("svg", { viewBox: "-32 -32 64 64", class: "level" }, ...rings, this.bubble);
+    const rings = LEVEL.rings.map((degrees) => svg("circle", { r: degrees }));
+    const level = svg("svg", { viewBox: LEVEL.viewBox, class: "level" }, ...rings, this.bubble);
     this.warning.role = "alert";
     document.body.append(
       this.warning,
@@ -95,7 +98,10 @@ export class Dashboard {
     r.trees.show(this.scene.goal ? `${trees}/${this.scene.goal}` : String(trees));
     r.logs.show(String(logs));
     r.volume.show(volume.toFixed(2));
-    setText(this.captions.pace, `${clock(time)} · ${(time ? 3600 * volume / time : 0).toFixed(1)} m³ an hour`);
+    setText(
+      this.captions.pace,
+      `${clock(time)} · ${(time ? SECONDS_PER_HOUR * volume / time : 0).toFixed(1)} m³ an hour`,
+    );
     return !status.ended && time > SETTLING && status.margin < NO_MARGIN;
   }
 
@@ -104,9 +110,9 @@ export class Dashboard {
     this.head.update(head);
     setText(this.captions.head, headState(head));
     r.species.show(stem ? stem.species[0].toUpperCase() + stem.species.slice(1) : "–");
-    r.diameter.show(stem ? (1000 * stem.diameter).toFixed(0) : "–");
-    r.fed.show(stem ? String(Math.round(100 * stem.fed)) : "–");
-    r.target.show(stem && length ? (100 * length).toFixed(0) : "–");
+    r.diameter.show(stem ? (MM_PER_M * stem.diameter).toFixed(0) : "–");
+    r.fed.show(stem ? String(Math.round(CM_PER_M * stem.fed)) : "–");
+    r.target.show(stem && length ? (CM_PER_M * length).toFixed(0) : "–");
     this.bars.fed.show(stem && length ? stem.fed / length : 0, over > WINDOW ? "bad" : over >= 0 ? "good" : "");
   }
 
@@ -115,14 +121,14 @@ export class Dashboard {
     time: number,
   ): void {
     const { readings: r } = this, { radToDeg, clamp } = MathUtils;
-    r.load.show(String(Math.round(100 * load)));
+    r.load.show(String(Math.round(PER_CENT * load)));
     r.reach.show(reach.toFixed(1));
     this.bars.load.show(load, load > HIGH_LOAD ? "bad" : "");
     setText(this.captions.mode, tip_mode ? "Boom-tip mode" : "Joint mode");
     r.tilt.show(radToDeg(Math.acos(Math.cos(roll) * Math.cos(pitch))).toFixed(0));
-    r.speed.show(Math.abs(3.6 * speed).toFixed(1));
-    this.bubble.setAttribute("cx", String(clamp(radToDeg(roll), -MOST_TILT, MOST_TILT) * LEVEL_SCALE));
-    this.bubble.setAttribute("cy", String(clamp(-radToDeg(pitch), -MOST_TILT, MOST_TILT) * LEVEL_SCALE));
+    r.speed.show(Math.abs(KM_H * speed).toFixed(1));
+    this.bubble.setAttribute("cx", String(clamp(radToDeg(roll), -MOST_TILT, MOST_TILT)));
+    this.bubble.setAttribute("cy", String(clamp(-radToDeg(pitch), -MOST_TILT, MOST_TILT)));
     this.bars.margin.show(margin, margin < LOW_MARGIN ? "bad" : "good");
     const danger = person === undefined ? "" : `Stop. Someone is in the danger zone, ${person} m away.`;
     const tipping = time > SETTLING && margin < LOW_MARGIN ? "Risk of tipping. Bring the crane in and down." : "";

@@ -5,7 +5,17 @@ import type { Actor } from "../../core/stage.ts";
 import type { Ground } from "../landscape/ground.ts";
 import { lookOf, type Wood } from "../types.ts";
 
-const RIBBON_HEIGHT = 1.9; // m
+export const PINK = "#ff4d9d";
+// In m, but a ribbon's radii are in diameters of its tree.
+const RIBBON = { height: 1.9, width: 0.16, top: 0.55, bottom: 0.56, sides: 16 };
+const ARROW = { over: 0.5, bob: 0.06, radius: 0.16, length: 0.34, sides: 12, opacity: 0.85 };
+const RING = { ahead: 0.45, lift: 0.03, inner: 0.3, outer: 0.34, sides: 32, opacity: 0.45 };
+const BOBBING = 250; // ms for each radian
+
+/** A band round a stem whose diameter is 1. */
+export function ribbonGeometry({ top, bottom, width, sides }: typeof RIBBON): THREE.BufferGeometry {
+  return new THREE.CylinderGeometry(top, bottom, width, sides, 1, true).rotateX(Math.PI / 2);
+}
 
 export class Marker {
   private readonly ribbon: THREE.Mesh;
@@ -13,25 +23,28 @@ export class Marker {
   private readonly plumb: THREE.Mesh;
 
   constructor(parent: THREE.Object3D, private readonly ground: Ground) {
-    const bright = new THREE.MeshBasicMaterial({ color: 0xff4d9d });
-    const overAll = (color: number, opacity: number) =>
+    const overAll = (color: string, opacity: number) =>
       new THREE.MeshBasicMaterial({ color, opacity, transparent: true, depthTest: false, side: THREE.DoubleSide });
-    this.ribbon = new THREE.Mesh(
-      new THREE.CylinderGeometry(0.55, 0.56, 0.16, 16, 1, true).rotateX(Math.PI / 2),
-      bright,
-    );
-    this.arrow = new THREE.Mesh(new THREE.ConeGeometry(0.16, 0.34, 12).rotateX(-Math.PI / 2), overAll(0xff4d9d, 0.85));
-    this.plumb = new THREE.Mesh(new THREE.RingGeometry(0.3, 0.34, 32), overAll(0xffffff, 0.45));
+    const cone = new THREE.ConeGeometry(ARROW.radius, ARROW.length, ARROW.sides).rotateX(-Math.PI / 2);
+    const ring = new THREE.RingGeometry(RING.inner, RING.outer, RING.sides);
+    this.ribbon = new THREE.Mesh(ribbonGeometry(RIBBON), new THREE.MeshBasicMaterial({ color: PINK }));
+    this.arrow = new THREE.Mesh(cone, overAll(PINK, ARROW.opacity));
+    this.plumb = new THREE.Mesh(ring, overAll("white", RING.opacity));
     parent.add(this.ribbon, this.arrow, this.plumb);
   }
 
   update(tree: Actor | undefined, head: Actor): void {
     this.ribbon.visible = this.arrow.visible = this.plumb.visible = !!tree;
     if (!tree) return;
-    const { dbh } = lookOf(tree) as Wood, { x, y } = head.point(0.45, 0, 0);
-    tree.point(0, 0, RIBBON_HEIGHT, this.ribbon.position);
+    const { dbh } = lookOf(tree) as Wood, { x, y } = head.point(RING.ahead, 0, 0);
+    tree.point(0, 0, RIBBON.height, this.ribbon.position);
     this.ribbon.scale.set(dbh, dbh, 1);
-    tree.point(0, 0, RIBBON_HEIGHT + 0.5 + 0.06 * Math.sin(performance.now() / 250), this.arrow.position);
-    this.plumb.position.set(x, y, this.ground.heightAt(x, y) + 0.03);
+    tree.point(
+      0,
+      0,
+      RIBBON.height + ARROW.over + ARROW.bob * Math.sin(performance.now() / BOBBING),
+      this.arrow.position,
+    );
+    this.plumb.position.set(x, y, this.ground.heightAt(x, y) + RING.lift);
   }
 }

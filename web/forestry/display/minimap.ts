@@ -4,12 +4,37 @@ import { el } from "../../core/dom.ts";
 import type { Actor, Scenery } from "../../core/stage.ts";
 import type { Harvester } from "../machine/harvester.ts";
 import { lookOf, type Wood } from "../types.ts";
-import { ORANGE, type Signs, YELLOW } from "./signs.ts";
+import { PINK } from "./marker.ts";
+import { BLUE, ORANGE, type Signs, YELLOW } from "./signs.ts";
 
 const SIZE = 320; // pixels
 const RANGE = 19; // m
 const INTERVAL = 100; // ms
 const COLOURS = { pine: "#e09a58", spruce: "#58b273", birch: "#e8eccd" };
+const REACH_COLOUR = "#ffffff14", FELLED_OPACITY = "99";
+
+/** `size` is a disc's radius or a line's width, in m. */
+interface Pen {
+  size: number;
+  colour: string;
+}
+
+const PENS = {
+  marked: { size: 0.9, colour: ORANGE },
+  nextPlace: { size: 0.7, colour: YELLOW },
+  laterPlace: { size: 0.7, colour: `${BLUE}cc` },
+  target: { size: 1.1, colour: PINK },
+  stump: { size: 0.22, colour: "#8a8478" },
+  log: { size: 0.25, colour: "#d9b98a" },
+  frame: { size: 2.6, colour: "#f0a30a" },
+  crane: { size: 0.4, colour: "#fff" },
+  head: { size: 0.55, colour: "#fff" },
+  halo: { size: 1.3, colour: "#fff" },
+  person: { size: 0.95, colour: "#ff2d20" },
+} satisfies Record<string, Pen>;
+const TREE_GROWTH = 1.1; // by which a tree's disc is larger than a stump's, for each m of diameter
+const FRAMES = [["rear", -0.4, -3.6], ["front", 0.2, 3.4]] as const; // from and to, in m along each
+const RIM = 1.5; // m inside the map's edge, where someone beyond it is shown
 
 export class Minimap implements Scenery {
   private readonly context: CanvasRenderingContext2D;
@@ -43,40 +68,44 @@ export class Minimap implements Scenery {
     context.setTransform(SIZE / 2 / RANGE, 0, 0, -SIZE / 2 / RANGE, SIZE / 2, SIZE / 2);
     context.rotate(Math.PI / 2 - front.heading);
     context.translate(-centre.x, -centre.y);
-    this.disc(centre, this.reach, "#ffffff14");
-    for (const tree of signs?.standing ?? []) this.disc(tree.position, 0.9, ORANGE);
-    signs?.places.forEach(([x, y], k) => this.disc({ x, y }, 0.7, k ? "#4db8ffcc" : YELLOW));
-    if (target) this.disc(target.position, 1.1, "#ff4d9d");
+    this.disc(centre, { size: this.reach, colour: REACH_COLOUR });
+    for (const tree of signs?.standing ?? []) this.disc(tree.position, PENS.marked);
+    signs?.places.forEach(([x, y], k) => this.disc({ x, y }, k ? PENS.laterPlace : PENS.nextPlace));
+    if (target) this.disc(target.position, PENS.target);
     for (const actor of this.wood) {
       if (actor.position.distanceTo(centre) < 2 * RANGE) this.drawWood(actor, lookOf(actor) as Wood);
     }
-    this.line(machine.link("rear").point(-0.4, 0, 0), machine.link("rear").point(-3.6, 0, 0), 2.6, "#f0a30a");
-    this.line(front.point(0.2, 0, 0), front.point(3.4, 0, 0), 2.6, "#f0a30a");
-    this.line(centre, machine.link("head").position, 0.4, "#fff");
-    this.disc(machine.link("head").position, 0.55, "#fff");
-    for (const { position } of this.people) { // Someone beyond the map's edge is shown on it.
-      const place = position.clone().sub(centre).clampLength(0, RANGE - 1.5).add(centre);
-      this.disc(place, 1.3, "#fff");
-      this.disc(place, 0.95, "#ff2d20");
+    for (const [role, from, to] of FRAMES) {
+      this.line(machine.link(role).point(from, 0, 0), machine.link(role).point(to, 0, 0), PENS.frame);
+    }
+    this.line(centre, machine.link("head").position, PENS.crane);
+    this.disc(machine.link("head").position, PENS.head);
+    for (const { position } of this.people) {
+      const place = position.clone().sub(centre).clampLength(0, RANGE - RIM).add(centre);
+      this.disc(place, PENS.halo);
+      this.disc(place, PENS.person);
     }
   }
 
   private drawWood(actor: Actor, { kind, species, dbh, from, to }: Wood): void {
-    if (kind === "stump") return this.disc(actor.position, 0.22, "#8a8478");
-    if (kind === "tree" && !from) return this.disc(actor.position, 0.22 + 1.1 * dbh, COLOURS[species]);
-    const shift = kind === "log" ? (from + to) / 2 : 0, colour = kind === "log" ? "#d9b98a" : `${COLOURS[species]}99`;
-    this.line(actor.point(0, 0, from - shift), actor.point(0, 0, to - shift), 0.25, colour);
+    if (kind === "stump") return this.disc(actor.position, PENS.stump);
+    if (kind === "tree" && !from) {
+      return this.disc(actor.position, { size: PENS.stump.size + TREE_GROWTH * dbh, colour: COLOURS[species] });
+    }
+    const shift = kind === "log" ? (from + to) / 2 : 0;
+    const pen = kind === "log" ? PENS.log : { ...PENS.log, colour: COLOURS[species] + FELLED_OPACITY };
+    this.line(actor.point(0, 0, from - shift), actor.point(0, 0, to - shift), pen);
   }
 
-  private disc({ x, y }: { x: number; y: number }, radius: number, colour: string): void {
+  private disc({ x, y }: { x: number; y: number }, { size, colour }: Pen): void {
     this.context.fillStyle = colour;
     this.context.beginPath();
-    this.context.arc(x, y, radius, 0, 2 * Math.PI);
+    this.context.arc(x, y, size, 0, 2 * Math.PI);
     this.context.fill();
   }
 
-  private line(from: { x: number; y: number }, to: { x: number; y: number }, width: number, colour: string): void {
-    Object.assign(this.context, { strokeStyle: colour, lineWidth: width }).beginPath();
+  private line(from: { x: number; y: number }, to: { x: number; y: number }, { size, colour }: Pen): void {
+    Object.assign(this.context, { strokeStyle: colour, lineWidth: size }).beginPath();
     this.context.moveTo(from.x, from.y);
     this.context.lineTo(to.x, to.y);
     this.context.stroke();

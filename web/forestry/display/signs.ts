@@ -4,11 +4,20 @@ import * as THREE from "three";
 import type { Actor } from "../../core/stage.ts";
 import type { Ground } from "../landscape/ground.ts";
 import { lookOf, type Marks, type Status, type Wood } from "../types.ts";
+import { ribbonGeometry } from "./marker.ts";
 
-export const ORANGE = "#ff7a1a", YELLOW = "#ffe23d";
-const RIBBON_HEIGHT = 1.5; // m
+export const ORANGE = "#ff7a1a", YELLOW = "#ffe23d", BLUE = "#4db8ff";
+// In m, but a ribbon's radii are in diameters of its tree.
+const RIBBON = { height: 1.5, width: 0.3, top: 0.56, bottom: 0.58, sides: 12 };
+const POST = { radius: 0.07, length: 2.4, middle: 1.1, sides: 8, laterOpacity: 0.8 };
+const BALL = { segments: [24, 16], opacity: 0.55 };
+const PLUMB = { radius: 0.015, sides: 6 };
+const ARROW = { halfOutline: [[0.6, 0.12], [4, 0.12], [4, 0.5], [5, 0]], lift: 0.1, opacity: 0.8 };
 const HALF_MACHINE = 1.5; // m, which a gate's posts leave room for
-const ARROW_LENGTH = 5; // m
+
+function upright({ radius, sides }: typeof PLUMB, length: number): THREE.BufferGeometry {
+  return new THREE.CylinderGeometry(radius, radius, length, sides).rotateX(Math.PI / 2);
+}
 
 function paint(color: string, opacity = 1): THREE.MeshBasicMaterial {
   return new THREE.MeshBasicMaterial({ color, opacity, transparent: opacity < 1, side: THREE.DoubleSide });
@@ -21,24 +30,21 @@ export class Signs {
   private readonly plumb: THREE.Mesh;
   private readonly arrow: THREE.Mesh;
   private readonly next = paint(YELLOW);
-  private readonly later = paint("#4db8ff", 0.8);
+  private readonly later = paint(BLUE, POST.laterOpacity);
   /** The marked trees that still stand, and the places still to be visited: for the map. */
   standing: Actor[] = [];
   places: number[][] = [];
 
   constructor(parent: THREE.Object3D, private readonly ground: Ground, private readonly marks: Marks) {
-    const band = new THREE.CylinderGeometry(0.56, 0.58, 0.3, 12, 1, true).rotateX(Math.PI / 2);
-    this.ribbons = new THREE.InstancedMesh(band, paint(ORANGE), marks.trees.length);
+    this.ribbons = new THREE.InstancedMesh(ribbonGeometry(RIBBON), paint(ORANGE), marks.trees.length);
     this.ribbons.frustumCulled = false;
     this.gates = marks.gates.map((_, k) => this.makeGate(k));
-    this.ball = new THREE.Mesh(new THREE.SphereGeometry(marks.target_radius, 24, 16), paint(YELLOW, 0.55));
-    const line = new THREE.CylinderGeometry(0.015, 0.015, 1, 6).rotateX(Math.PI / 2).translate(0, 0, -0.5);
-    this.plumb = new THREE.Mesh(line, this.next);
-    const outline = [[0.6, 0.12], [ARROW_LENGTH - 1, 0.12], [ARROW_LENGTH - 1, 0.5], [ARROW_LENGTH, 0]];
-    const corners = [...outline, ...outline.map(([x, y]) => [x, -y]).reverse()].map(([x, y]) =>
-      new THREE.Vector2(x, y)
-    );
-    this.arrow = new THREE.Mesh(new THREE.ShapeGeometry(new THREE.Shape(corners)), paint(YELLOW, 0.8));
+    const ball = new THREE.SphereGeometry(marks.target_radius, ...BALL.segments);
+    this.ball = new THREE.Mesh(ball, paint(YELLOW, BALL.opacity));
+    this.plumb = new THREE.Mesh(upright(PLUMB, 1).translate(0, 0, -1 / 2), this.next);
+    const outline = [...ARROW.halfOutline, ...ARROW.halfOutline.map(([x, y]) => [x, -y]).reverse()];
+    const shape = new THREE.Shape(outline.map(([x, y]) => new THREE.Vector2(x, y)));
+    this.arrow = new THREE.Mesh(new THREE.ShapeGeometry(shape), paint(YELLOW, ARROW.opacity));
     (this.arrow.material as THREE.Material).depthTest = false;
     this.arrow.rotation.z = marks.direction ?? 0;
     parent.add(this.ribbons, ...this.gates, this.ball, this.plumb, this.arrow);
@@ -60,7 +66,7 @@ export class Signs {
     this.places = [...marks.gates.slice(passed), ...target ? [target] : []];
     const { x, y } = (tree ?? head).position;
     this.arrow.visible = marks.direction !== null;
-    this.arrow.position.set(x, y, ground.heightAt(x, y) + 0.1);
+    this.arrow.position.set(x, y, ground.heightAt(x, y) + ARROW.lift);
   }
 
   private showRibbons(actors: Map<number, Actor>): void {
@@ -69,7 +75,7 @@ export class Signs {
     if (standing.length !== this.standing.length || standing[0] !== this.standing[0]) {
       standing.forEach((tree, k) => {
         const { dbh } = lookOf(tree) as Wood, place = new THREE.Matrix4().makeScale(dbh, dbh, 1);
-        this.ribbons.setMatrixAt(k, place.setPosition(tree.point(0, 0, RIBBON_HEIGHT)));
+        this.ribbons.setMatrixAt(k, place.setPosition(tree.point(0, 0, RIBBON.height)));
       });
       this.ribbons.instanceMatrix.needsUpdate = true;
     }
@@ -83,9 +89,9 @@ export class Signs {
     const before = gates[index - 1] ?? gates[index], after = gates[index + 1] ?? gates[index];
     const heading = Math.atan2(after[1] - before[1], after[0] - before[0]), gate = new THREE.Group();
     for (const aside of [gate_radius + HALF_MACHINE, -gate_radius - HALF_MACHINE]) {
-      const post = new THREE.Mesh(new THREE.CylinderGeometry(0.07, 0.07, 2.4, 8).rotateX(Math.PI / 2), this.later);
+      const post = new THREE.Mesh(upright(POST, POST.length), this.later);
       const east = x - aside * Math.sin(heading), north = y + aside * Math.cos(heading);
-      post.position.set(east, north, this.ground.heightAt(east, north) + 1.1);
+      post.position.set(east, north, this.ground.heightAt(east, north) + POST.middle);
       gate.add(post);
     }
     return gate;

@@ -1,6 +1,7 @@
 /** The pieces that are left in the stem, drawn along it from the butt, with the saw where it now is. */
 
 import { el } from "../../core/dom.ts";
+import { CM_PER_M, PER_CENT } from "../../core/units.ts";
 import type { Piece, Status } from "../types.ts";
 
 const COLOURS = ["#e8b866", "#86c79a", "#8db8e8", "#d7a3d6", "#d9d58a"]; // for products, as they are first met
@@ -22,8 +23,8 @@ export class StemPlan {
   update({ plan, head }: Status): void {
     this.element.hidden = !plan;
     if (!plan) return;
-    const whole = plan.reduce((sum, [cm]) => sum + cm, 0), fed = 100 * (head.stem?.fed ?? 0);
-    this.saw.style.left = `${100 * Math.min(Math.max(fed / whole, 0), 1)}%`;
+    const whole = plan.reduce((sum, [cm]) => sum + cm, 0), fed = CM_PER_M * (head.stem?.fed ?? 0);
+    this.saw.style.left = `${PER_CENT * Math.min(Math.max(fed / whole, 0), 1)}%`;
     if (this.shown === (this.shown = JSON.stringify(plan))) return;
     this.pieces.replaceChildren(...plan.map((piece) => this.draw(piece)));
     this.worth.textContent = `Worth ${plan.reduce((sum, [, , value]) => sum + value, 0).toFixed(0)}`;

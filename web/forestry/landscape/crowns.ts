@@ -15,17 +15,23 @@ export const AIR = {
   girth: { value: 1 },
 };
 
+/** The shares of a crown's branches that are grown. */
+const HIGH_DETAIL = { near: 1, far: 0.22 }, LOW_DETAIL = { near: 0.4, far: 0.12 };
+
 // `extra` holds the height in the crown below which it is bare, and how much it sways.
 const SHAPE = `
+const float SWAY_PACE = 1.4, SWAY_LAG = 3.0; // rad/s, and rad for each m of height
 transformed.xy *= girth;
-transformed.z += extra.y * length(position.xy) * sin(1.4 * time + 3.0 * root + instanceMatrix[3].x);
+transformed.z += extra.y * length(position.xy) * sin(SWAY_PACE * time + SWAY_LAG * root + instanceMatrix[3].x);
 if (root < extra.x) transformed = vec3(0.0);`;
 
 const CLEARING = `
+const float CLOSES_FROM = 0.85, CLOSING = 20.0; // of the way to the subject, and m for the whole way
+const float CLEAR = 0.6, WHOLE = 1.3; // of the clearing's radius
 vec3 line = subject - cameraPosition, offset = world - cameraPosition;
 float along = dot(offset, line) / dot(line, line);
-float away = length(offset - line * clamp(along, 0.0, 1.0)) + 20.0 * max(along - 0.85, 0.0);
-if (clearing > 0.0) diffuseColor.a = min(diffuseColor.a, 1.0) * smoothstep(0.6 * clearing, 1.3 * clearing, away);`;
+float away = length(offset - line * clamp(along, 0.0, 1.0)) + CLOSING * max(along - CLOSES_FROM, 0.0);
+if (clearing > 0.0) diffuseColor.a = min(diffuseColor.a, 1.0) * smoothstep(CLEAR * clearing, WHOLE * clearing, away);`;
 
 /** A flock for near crowns, and one for far ones. */
 export function crownFlocks<Key>(
@@ -41,8 +47,9 @@ export function crownFlocks<Key>(
     after: { begin_vertex: `${SHAPE}\nworld = (instanceMatrix * vec4(transformed, 1.0)).xyz;` },
   };
   const material = leafMaterial(foliage, { ...shape, after: { ...shape.after, map_fragment: CLEARING } });
-  const near = new Flock<Key>(parent, crownGeometry(species, detailed ? 1 : 0.4), material);
-  const far = new Flock<Key>(parent, crownGeometry(species, detailed ? 0.22 : 0.12), material);
+  const shares = detailed ? HIGH_DETAIL : LOW_DETAIL;
+  const near = new Flock<Key>(parent, crownGeometry(species, shares.near), material);
+  const far = new Flock<Key>(parent, crownGeometry(species, shares.far), material);
   near.mesh.customDepthMaterial = patched(new THREE.MeshDepthMaterial(), shape);
   far.mesh.castShadow = far.mesh.receiveShadow = false;
   return [near, far];

@@ -2,21 +2,33 @@
 
 import * as THREE from "three";
 import { HeightField } from "../../core/shapes.ts";
-import type { View } from "../../core/view.ts";
+import { LAYERS, type View } from "../../core/view.ts";
 import type { Part } from "../../core/wire.ts";
 import { patched } from "./shading.ts";
-import { litter, moss } from "./textures.ts";
+import { floorOf, LITTER, MOSS } from "./textures.ts";
 
 const FINE_CELLS = 48; // on each side of the middle
 const FINEST = 0.4; // m
 const HORIZON = 700; // m
+const COARSENING = 1.07; // from each cell to the next, beyond the fine ones
+const RECENTRE = FINE_CELLS / 4; // cells that the focus moves before the ground is laid again
+const ANISOTROPY = 8; // in high detail
 
+// The moss's own green, much enlarged, serves as noise. Tiles are turned against each other, to hide their repeating.
 const MOTTLING = `
-vec2 slanted = mat2(0.8, 0.6, -0.6, 0.8) * place;
-float broad = texture2D(map, slanted / 83.0).g, fine = texture2D(map, place / 17.0).g;
-float bare = smoothstep(0.095, 0.155, 0.6 * broad + 0.4 * fine + 0.012 * sin(0.31 * slanted.x + 2.0 * sin(0.23 * slanted.y)));
-vec3 cover = mix(texture2D(litter, slanted / 2.3).rgb, texture2D(map, place / 2.9).rgb, bare);
-diffuseColor.rgb *= cover * (0.62 + 2.2 * fine);`;
+const mat2 SLANT = mat2(0.8, 0.6, -0.6, 0.8);
+const float BROAD_TILE = 83.0, FINE_TILE = 17.0, LITTER_TILE = 2.3, MOSS_TILE = 2.9; // m
+const float BROAD = 0.6, FINE = 0.4, WAVE = 0.012; // weights in the noise
+const vec2 WAVES = vec2(0.31, 0.23); // rad/m
+const float MEANDER = 2.0; // rad
+const float ALL_LITTER = 0.095, ALL_MOSS = 0.155; // noise
+const float DARKEST = 0.62, DAPPLING = 2.2;
+vec2 slanted = SLANT * place;
+float broad = texture2D(map, slanted / BROAD_TILE).g, fine = texture2D(map, place / FINE_TILE).g;
+float wave = sin(WAVES.x * slanted.x + MEANDER * sin(WAVES.y * slanted.y));
+float mossy = smoothstep(ALL_LITTER, ALL_MOSS, BROAD * broad + FINE * fine + WAVE * wave);
+vec3 cover = mix(texture2D(litter, slanted / LITTER_TILE).rgb, texture2D(map, place / MOSS_TILE).rgb, mossy);
+diffuseColor.rgb *= cover * (DARKEST + DAPPLING * fine);`;
 
 export class Ground {
   readonly bounds: THREE.Box2;
@@ -28,15 +40,15 @@ export class Ground {
     const field = this.field = new HeightField(part), [x, y, z] = part.position!;
     const size = new THREE.Vector2(field.columns - 1, field.rows - 1).multiplyScalar(field.cell);
     this.bounds = new THREE.Box2(new THREE.Vector2(x, y), size.add({ x, y }));
-    const textures = [moss(), litter()];
-    for (const texture of textures) texture.anisotropy = view.detailed ? 8 : 1;
-    const material = patched(new THREE.MeshLambertMaterial({ map: textures[0] }), {
-      uniforms: { litter: { value: textures[1] } },
+    const moss = floorOf(MOSS), litter = floorOf(LITTER);
+    moss.anisotropy = litter.anisotropy = view.detailed ? ANISOTROPY : 1;
+    const material = patched(new THREE.MeshLambertMaterial({ map: moss }), {
+      uniforms: { litter: { value: litter } },
       shared: "varying vec2 place; uniform sampler2D litter;",
       after: { begin_vertex: "place = position.xy;" },
       instead: { map_fragment: MOTTLING },
     });
-    this.mesh = Object.assign(new THREE.Mesh(undefined, material), { receiveShadow: true, renderOrder: 0.5 });
+    this.mesh = Object.assign(new THREE.Mesh(undefined, material), { receiveShadow: true, renderOrder: LAYERS.ground });
     this.mesh.position.set(x, y, z);
     view.scene.add(this.mesh);
   }
@@ -48,11 +60,11 @@ export class Ground {
   follow(focus: THREE.Vector3): void {
     const cell = this.field.cell * Math.ceil(FINEST / this.field.cell);
     const wanted = new THREE.Vector2(focus.x, focus.y).sub(this.bounds.min);
-    if (wanted.distanceTo(this.middle) < cell * FINE_CELLS / 4) return;
+    if (wanted.distanceTo(this.middle) < cell * RECENTRE) return;
     this.middle.copy(wanted.divideScalar(cell).round().multiplyScalar(cell));
     const offsets = [0];
     for (let k = 1; offsets[0] > -HORIZON; k++) {
-      const next = offsets.at(-1)! + cell * Math.ceil(1.07 ** Math.max(k - FINE_CELLS, 0));
+      const next = offsets.at(-1)! + cell * Math.ceil(COARSENING ** Math.max(k - FINE_CELLS, 0));
       offsets.push(next);
       offsets.unshift(-next);
     }

@@ -4,8 +4,9 @@ import type { Texture, Vector3 } from "three";
 import type { View } from "../../core/view.ts";
 import type { HarvestScene } from "../types.ts";
 import { AIR } from "./crowns.ts";
-import { distantForest, Plants } from "./dressing.ts";
+import { distantForest } from "./distant_forest.ts";
 import { Ground } from "./ground.ts";
+import { Plants } from "./plants.ts";
 import { addSky, TOWARDS_SUN } from "./sky.ts";
 import { Woods } from "./woods.ts";
 

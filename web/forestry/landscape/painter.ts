@@ -1,10 +1,18 @@
 /** Textures are painted when the page starts, so that there are no pictures to fetch. */
 
 import * as THREE from "three";
+import { FULL_BYTE } from "../../core/units.ts";
 import { type Random, seeded } from "./random.ts";
 
 /** Hue in degrees, and saturation and lightness in per cent. */
-export type Hsl = [number, number, number];
+export type Hsl = readonly [number, number, number];
+/** Hue and lightness vary by up to `scatter`. */
+export type Ink = { colour: Hsl; scatter?: number; opacity?: number };
+
+export const UP = -Math.PI / 2;
+const USUAL_SCATTER = 5;
+const CHANNELS = 4, ALPHA = 3; // of a pixel
+const NEARLY_CLEAR = 40; // alpha
 
 export class Painter {
   readonly random: Random;
@@ -19,13 +27,13 @@ export class Painter {
   }
 
   /** A colour near the one given. */
-  shade([hue, saturation, lightness]: Hsl, scatter = 5, opacity = 1): string {
+  shade({ colour: [hue, saturation, lightness], scatter = USUAL_SCATTER, opacity = 1 }: Ink): string {
     const { random } = this;
     return `hsl(${hue + random(-1, 1) * scatter} ${saturation}% ${lightness + random(-1, 1) * scatter}% / ${opacity})`;
   }
 
   fill(colour: Hsl): this {
-    this.context.fillStyle = this.shade(colour, 0);
+    this.context.fillStyle = this.shade({ colour, scatter: 0 });
     this.context.fillRect(0, 0, this.width, this.height);
     return this;
   }
@@ -61,11 +69,11 @@ export class Painter {
   texture(): THREE.Texture {
     const pixels = new Uint8Array(this.context.getImageData(0, 0, this.width, this.height).data.buffer);
     const sum = [0, 0, 0, 0];
-    for (let at = 0; at < pixels.length; at += 4) {
-      if (pixels[at + 3] === 255) { for (let k = 0; k < 4; k++) sum[k] += pixels[at + k]; }
+    for (let at = 0; at < pixels.length; at += CHANNELS) {
+      if (pixels[at + ALPHA] === FULL_BYTE) { for (let k = 0; k < CHANNELS; k++) sum[k] += pixels[at + k]; }
     }
-    const mean = sum.slice(0, 3).map((total) => 255 * total / sum[3]);
-    for (let at = 0; at < pixels.length; at += 4) if (pixels[at + 3] < 40) pixels.set(mean, at);
+    const mean = sum.slice(0, ALPHA).map((total) => FULL_BYTE * total / sum[ALPHA]);
+    for (let at = 0; at < pixels.length; at += CHANNELS) if (pixels[at + ALPHA] < NEARLY_CLEAR) pixels.set(mean, at);
     const wrap = this.tiles ? THREE.RepeatWrapping : THREE.ClampToEdgeWrapping;
     return Object.assign(new THREE.DataTexture(pixels, this.width, this.height), {
       colorSpace: THREE.SRGBColorSpace,

@@ -1,123 +1,129 @@
-/** Bark, foliage and the forest floor. A branch grows from the middle of its picture's left edge. */
+/** Bark and the forest floor, as recipes. Sizes are in pixels and angles in radians. */
 
 import type { Texture } from "three";
 import type { Species } from "../types.ts";
-import { type Hsl, Painter } from "./painter.ts";
+import { type Hsl, type Ink, Painter, UP } from "./painter.ts";
+import { ANY_ANGLE, type Range } from "./random.ts";
 
-const UP = -Math.PI / 2, TURN = 2 * Math.PI;
-const TWIG: Hsl = [25, 25, 22];
+/** They lie at `angle`, or else any way. */
+type Blobs = Ink & { count: number; long: Range; short: Range; angle?: number };
+type Strokes = Ink & { count: number; length: Range; width: number | Range; angle?: number };
+/** Layers are painted in their order. */
+type Cover = { seed: number; ground: Hsl; layers: Record<string, Blobs | Strokes> };
+type Plated = { seed: number; crack: Hsl; plate: Hsl; width: number; length: number };
 
-function platedBark(seed: number, crack: Hsl, plate: Hsl, width: number, length: number): Painter {
-  const p = new Painter(256, 256, seed, true).fill(crack), { random } = p;
-  return p.scatter(38_000 / width / length, (x, y) => {
-    const across = width * random(0.5, 1.1), along = length * random(0.5, 1.2), lean = random(-0.15, 0.15);
-    p.blob(x + 1, y, across + 1.2, along + 1.2, lean, p.shade(crack, 3, 0.6));
-    p.blob(x, y, across, along, lean, p.shade(plate, 6));
-  }).scatter(2500, (x, y) => p.stroke(x, y, UP, random(1, 5), 1, p.shade(plate, 16, 0.4)));
+const BARK_SIZE = 256, FLOOR_SIZE = 512;
+
+/** For the butt and the upper stem, and the shares of the height between which one gives way to the other. */
+const BARKS: Record<Species, { lower: Plated; upper: Plated | "white"; change: Range }> = {
+  pine: {
+    lower: { seed: 1, crack: [20, 20, 15], plate: [22, 17, 39], width: 7, length: 20 },
+    upper: { seed: 2, crack: [22, 48, 38], plate: [25, 56, 52], width: 7, length: 7 },
+    change: [0.15, 0.45],
+  },
+  spruce: {
+    lower: { seed: 4, crack: [22, 14, 19], plate: [26, 11, 37], width: 5, length: 6 },
+    upper: { seed: 5, crack: [20, 22, 24], plate: [21, 22, 37], width: 3, length: 4 },
+    change: [0.1, 0.5],
+  },
+  birch: {
+    lower: { seed: 6, crack: [25, 8, 11], plate: [38, 7, 52], width: 5, length: 24 },
+    upper: "white",
+    change: [0, 0.07],
+  },
+};
+/** `across` and `along` are shares of a plate's width and length, and `cover` is those two times the plates' number. */
+const PLATES = { cover: 38_000, across: [0.5, 1.1], along: [0.5, 1.2], lean: [-0.15, 0.15], scatter: 6 } as const;
+const CRACKS = { shift: 1, width: 1.2, scatter: 3, opacity: 0.6 };
+const GRAIN = { count: 2500, length: [1, 5], width: 1, angle: UP, scatter: 16, opacity: 0.4 } as const;
+
+const WHITE_BARK: Cover = {
+  seed: 3,
+  ground: [45, 14, 86],
+  layers: {
+    bands: { count: 60, long: [20, 60], short: [3, 12], angle: 0, colour: [35, 12, 74], scatter: 8, opacity: 0.4 },
+    pores: {
+      count: 240,
+      length: [5, 22],
+      width: [0.6, 1.6],
+      angle: 0,
+      colour: [25, 10, 32],
+      scatter: 12,
+      opacity: 0.7,
+    },
+  },
+};
+/** Each is a cluster of `marks`, which lie within `x` and `y` of its middle. */
+const SCARS = {
+  count: 13,
+  marks: 9,
+  x: [-14, 14],
+  y: [-5, 5],
+  long: [4, 15],
+  short: [1, 3],
+  colour: [25, 8, 14],
+} as const;
+
+export const MOSS: Cover = {
+  seed: 8,
+  ground: [80, 34, 25],
+  layers: {
+    cushions: { count: 420, long: [8, 34], short: [8, 24], colour: [76, 38, 29], scatter: 11, opacity: 0.4 },
+    fronds: { count: 26_000, length: [1, 5], width: 1.4, colour: [76, 40, 32], scatter: 14, opacity: 0.6 },
+    needles: { count: 500, length: [5, 12], width: 1, colour: [32, 35, 38], scatter: 10, opacity: 0.8 },
+  },
+};
+export const LITTER: Cover = {
+  seed: 9,
+  ground: [30, 28, 22],
+  layers: {
+    patches: { count: 300, long: [8, 30], short: [8, 22], colour: [36, 26, 26], scatter: 8, opacity: 0.4 },
+    needles: { count: 15_000, length: [4, 10], width: 1, colour: [33, 32, 35], scatter: 13, opacity: 0.7 },
+    twigs: { count: 50, length: [15, 55], width: [1, 3], colour: [28, 12, 36], scatter: 14 },
+    leaves: { count: 1500, long: [1, 4], short: [1, 3], colour: [80, 35, 30], scatter: 10, opacity: 0.8 },
+  },
+};
+
+function strew(p: Painter, layer: Blobs | Strokes): Painter {
+  const { random } = p, pick = (size: number | Range) => typeof size === "number" ? size : random(...size);
+  return p.scatter(layer.count, (x, y) => {
+    // As an angle, x is as good as random.
+    if ("long" in layer) p.blob(x, y, pick(layer.long), pick(layer.short), layer.angle ?? x, p.shade(layer));
+    else p.stroke(x, y, pick(layer.angle ?? ANY_ANGLE), pick(layer.length), pick(layer.width), p.shade(layer));
+  });
 }
 
-function birchBark(): Painter {
-  const p = new Painter(256, 256, 3, true).fill([45, 14, 86]), { random } = p;
-  return p.scatter(60, (x, y) => p.blob(x, y, random(20, 60), random(3, 12), 0, p.shade([35, 12, 74], 8, 0.4)))
-    .scatter(240, (x, y) => p.stroke(x, y, 0, random(5, 22), random(0.6, 1.6), p.shade([25, 10, 32], 12, 0.7)))
-    .scatter(13, (x, y) => {
-      for (let k = 0; k < 9; k++) {
-        p.blob(x + random(-14, 14), y + random(-5, 5), random(4, 15), random(1, 3), 0, p.shade([25, 8, 14]));
-      }
-    });
+function covered(size: number, { seed, ground, layers }: Cover): Painter {
+  return Object.values(layers).reduce(strew, new Painter(size, size, seed, true).fill(ground));
 }
 
-/** The bark of the butt and of the upper stem, and the shares of the height between which one gives way to the other. */
-export function barkOf(species: Species): { lower: Texture; upper: Texture; change: [number, number] } {
-  const [lower, upper, change]: [Painter, Painter, [number, number]] = species === "pine"
-    ? [platedBark(1, [20, 20, 15], [22, 17, 39], 7, 20), platedBark(2, [22, 48, 38], [25, 56, 52], 7, 7), [0.15, 0.45]]
-    : species === "spruce"
-    ? [platedBark(4, [22, 14, 19], [26, 11, 37], 5, 6), platedBark(5, [20, 22, 24], [21, 22, 37], 3, 4), [0.1, 0.5]]
-    : [platedBark(6, [25, 8, 11], [38, 7, 52], 5, 24), birchBark(), [0, 0.07]];
-  return { lower: lower.texture(), upper: upper.texture(), change };
+function platedBark({ seed, crack, plate, width, length }: Plated): Painter {
+  const p = new Painter(BARK_SIZE, BARK_SIZE, seed, true).fill(crack), { random } = p;
+  p.scatter(PLATES.cover / width / length, (x, y) => {
+    const across = width * random(...PLATES.across), along = length * random(...PLATES.along);
+    const lean = random(...PLATES.lean), dark = p.shade({ ...CRACKS, colour: crack });
+    p.blob(x + CRACKS.shift, y, across + CRACKS.width, along + CRACKS.width, lean, dark);
+    p.blob(x, y, across, along, lean, p.shade({ ...PLATES, colour: plate }));
+  });
+  return strew(p, { ...GRAIN, colour: plate });
 }
 
-function needledShoot(p: Painter, x: number, y: number, angle: number, length: number, needle: number, colour: Hsl) {
-  p.stroke(x, y, angle, length, 0.5 * needle, p.shade([colour[0], colour[1], colour[2] - 7], 2));
-  for (let along = 0; along < length; along += 1.6) {
-    const fresh: Hsl = [colour[0] - 14 * along / length, colour[1], colour[2] + 7 * along / length];
-    const [px, py] = [x + along * Math.cos(angle), y + along * Math.sin(angle)];
-    p.stroke(px, py, angle + p.random(-1.1, 1.1), needle * p.random(0.7, 1.1), 1.5, p.shade(fresh));
-  }
-}
-
-function spruceBranch(p: Painter): void {
-  const green: Hsl = [108, 30, 25], { random } = p;
-  for (let x = 40; x < 470; x += 17) {
-    const share = x / 490, side = x % 34 < 17 ? 1 : -1, angle = side * random(0.65, 0.95);
-    const length = 150 * Math.min(0.3 + 2.2 * share, 1.9 * (1.03 - share), 1) * random(0.75, 1);
-    for (let along = 14; along < length - 10; along += 13) {
-      const [px, py] = [x + along * Math.cos(angle), 128 + along * Math.sin(angle)];
-      needledShoot(p, px, py, angle + (along % 26 < 13 ? 0.7 : -0.7), random(8, 22), 5, green);
+function whiteBark(): Painter {
+  const p = covered(BARK_SIZE, WHITE_BARK), { random } = p;
+  return p.scatter(SCARS.count, (x, y) => {
+    for (let k = 0; k < SCARS.marks; k++) {
+      const [dx, dy, long, short] = [SCARS.x, SCARS.y, SCARS.long, SCARS.short].map((range: Range) => random(...range));
+      p.blob(x + dx, y + dy, long, short, 0, p.shade(SCARS));
     }
-    needledShoot(p, x, 128, angle, length, 6, green);
-  }
-  p.stroke(0, 128, 0, 330, 5, p.shade(TWIG));
-  needledShoot(p, 300, 128, 0, 200, 7, green);
+  });
 }
 
-function pineBranch(p: Painter): void {
-  const green: Hsl = [108, 25, 33], { random } = p;
-  p.stroke(0, 128, 0, 400, 7, p.shade([24, 45, 36]));
-  for (let x = 130; x < 420; x += 19) {
-    const angle = (x % 38 < 19 ? 1 : -1) * random(0.25, 1.0) * (x > 380 ? 0.4 : 1), length = random(45, 88);
-    const end = p.stroke(x, 128, angle, length, 3, p.shade(TWIG));
-    for (let k = 0; k < 5; k++) needledShoot(p, ...end, 0.6 * angle + random(-1.3, 1.3), random(20, 38), 13, green);
-  }
+export function barkOf(species: Species): { lower: Texture; upper: Texture; change: Range } {
+  const { lower, upper, change } = BARKS[species];
+  const above = upper === "white" ? whiteBark() : platedBark(upper);
+  return { lower: platedBark(lower).texture(), upper: above.texture(), change };
 }
 
-function birchBranch(p: Painter): void {
-  const { random } = p;
-  p.stroke(0, 128, 0, 440, 3.5, p.shade(TWIG));
-  for (let x = 70; x < 440; x += 11) {
-    let angle = (x % 22 < 11 ? 1 : -1) * random(0.3, 1.1), at: [number, number] = [x, 128];
-    for (let k = Math.min(random(4, 10), (500 - x) / 13); k > 0; k--) {
-      at = p.stroke(...at, angle += random(-0.2, 0.2), 12, 1.2, p.shade(TWIG));
-      for (const side of [-1, 1]) {
-        p.blob(at[0] + random(-7, 7), at[1] + side * random(2, 9), 6, 4, random(0, TURN), p.shade([86, 42, 35], 9));
-      }
-    }
-  }
-}
-
-export function foliageOf(species: Species): Texture {
-  const painter = new Painter(512, 256, 7);
-  ({ pine: pineBranch, spruce: spruceBranch, birch: birchBranch })[species](painter);
-  return painter.texture();
-}
-
-export function moss(): Texture {
-  const p = new Painter(512, 512, 8, true).fill([80, 34, 25]), { random } = p;
-  return p.scatter(420, (x, y) => p.blob(x, y, random(8, 34), random(8, 24), x, p.shade([76, 38, 29], 11, 0.4)))
-    .scatter(26_000, (x, y) => p.stroke(x, y, random(0, TURN), random(1, 5), 1.4, p.shade([76, 40, 32], 14, 0.6)))
-    .scatter(500, (x, y) => p.stroke(x, y, random(0, TURN), random(5, 12), 1, p.shade([32, 35, 38], 10, 0.8)))
-    .texture();
-}
-
-export function litter(): Texture {
-  const p = new Painter(512, 512, 9, true).fill([30, 28, 22]), { random } = p;
-  return p.scatter(300, (x, y) => p.blob(x, y, random(8, 30), random(8, 22), x, p.shade([36, 26, 26], 8, 0.4)))
-    .scatter(15_000, (x, y) => p.stroke(x, y, random(0, TURN), random(4, 10), 1, p.shade([33, 32, 35], 13, 0.7)))
-    .scatter(50, (x, y) => p.stroke(x, y, random(0, TURN), random(15, 55), random(1, 3), p.shade([28, 12, 36], 14)))
-    .scatter(1500, (x, y) => p.blob(x, y, random(1, 4), random(1, 3), x, p.shade([80, 35, 30], 10, 0.8)))
-    .texture();
-}
-
-/** A clump of bilberry or of grass, which grows from the bottom edge. */
-export function tuft(kind: "berry" | "grass"): Texture {
-  const p = new Painter(256, 128, 10), { random } = p;
-  for (let stalk = 0; stalk < (kind === "grass" ? 90 : 46); stalk++) {
-    const aside = random(-1, 1), colour = p.shade(kind === "grass" ? [72, 30, 36] : [85, 30, 25], 11);
-    let at: [number, number] = [128 + 62 * aside, 128], angle = UP + 0.45 * aside + random(-0.25, 0.25);
-    for (let k = random(4, 9.5) - 2 * Math.abs(aside); k > 0; k--) {
-      at = p.stroke(...at, angle += 0.09 * aside, 12, 1.5, colour);
-      if (kind === "berry") p.blob(at[0] + random(-7, 7), at[1], 5, 3.2, random(0, TURN), p.shade([92, 36, 29], 9));
-    }
-  }
-  return p.texture();
+export function floorOf(cover: Cover): Texture {
+  return covered(FLOOR_SIZE, cover).texture();
 }

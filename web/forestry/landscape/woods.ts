@@ -7,13 +7,21 @@ import type { View } from "../../core/view.ts";
 import { type Branch, type HarvestScene, lookOf, SPECIES, type Species, type Tree, type Wood } from "../types.ts";
 import { branchGeometry, HABITS } from "./cards.ts";
 import { crownFlocks } from "./crowns.ts";
-import { seeded } from "./random.ts";
+import { foliageOf } from "./foliage.ts";
+import { ANY_BEARING, seeded } from "./random.ts";
 import { leafMaterial } from "./shading.ts";
 import { stemFlocks } from "./stems.ts";
-import { foliageOf } from "./textures.ts";
 
 const ROOTS = -0.35; // m, to which a stem goes on down, so that no gap opens under it on a slope
-const SWAY = 0.02;
+const SWAY = 0.02; // m up and down, for each m from the stem
+const NEAR = 0, FAR = 1, OUT_OF_SIGHT = 2; // a standing tree's range, which chooses its flocks
+const HIGH_DETAIL = { near: 45, far: 380 }, LOW_DETAIL = { near: 25, far: 160 }; // m to the end of each range
+const SEED_PER_DBH = 1e6, SEED_PER_HEIGHT = 1e3; // 1/m
+const OVERHANG = 1.1; // a loose branch's picture, over its length
+// The ranges of the factors on each one's colour:
+const STEM_SHADE = [0.9, 1.15] as const;
+const CROWN_TINT = { red: [0.85, 1.25], blue: [0.8, 1.1], shade: [0.85, 1.15] } as const;
+const BRANCH_TINT = { red: [0.9, 1.3], shade: [0.8, 1.2] } as const;
 const RESORT = 5; // m that the focus moves before trees change their detail
 const X_AXIS = new THREE.Vector3(1, 0, 0);
 
@@ -29,14 +37,13 @@ type Piece = [Flock<Actor>, THREE.Matrix4];
 export class Woods implements Scenery {
   private readonly flocks = {} as Record<Species, Flocks>;
   private readonly pieces = new Map<Actor, Piece[]>();
-  /** For each standing tree: 0 near, 1 far, or 2 out of sight. */
   private readonly ranges = new Map<Actor, number>();
-  private readonly limits: [number, number]; // m
+  private readonly limits: typeof HIGH_DETAIL;
   private readonly focus = new THREE.Vector3(Infinity, 0, 0);
   private readonly matrix = new THREE.Matrix4();
 
   constructor(view: View, scene: HarvestScene) {
-    this.limits = view.detailed ? [45, 380] : [25, 160];
+    this.limits = view.detailed ? HIGH_DETAIL : LOW_DETAIL;
     for (const species of SPECIES) {
       const foliage = foliageOf(species);
       this.flocks[species] = {
@@ -53,9 +60,9 @@ export class Woods implements Scenery {
     if (!look) return;
     this.pieces.set(actor, []);
     if (look.kind === "branch") return this.addBranch(actor, look);
-    const standing = look.kind === "tree" && look.from === 0, range = standing ? this.rangeOf(actor) : 0;
+    const standing = look.kind === "tree" && look.from === 0, range = standing ? this.rangeOf(actor) : NEAR;
     if (standing) this.ranges.set(actor, range);
-    if (range > 1) return;
+    if (range === OUT_OF_SIGHT) return;
     this.addStem(actor, look, range);
     if (look.kind === "tree") this.addCrown(actor, look as Tree, range);
   }
@@ -84,7 +91,7 @@ export class Woods implements Scenery {
 
   private rangeOf({ position }: Actor): number {
     const distance = Math.hypot(position.x - this.focus.x, position.y - this.focus.y);
-    return distance < this.limits[0] ? 0 : distance < this.limits[1] ? 1 : 2;
+    return distance < this.limits.near ? NEAR : distance < this.limits.far ? FAR : OUT_OF_SIGHT;
   }
 
   private put(actor: Actor, flock: Flock<Actor>, placing: THREE.Matrix4, colour: THREE.Color, extra?: number[]): void {
@@ -93,33 +100,31 @@ export class Woods implements Scenery {
   }
 
   private addStem(actor: Actor, wood: Wood, range: number): void {
-    const random = seeded(1e6 * wood.dbh + 1e3 * wood.height); // the same for every piece of one tree
+    const random = seeded(SEED_PER_DBH * wood.dbh + SEED_PER_HEIGHT * wood.height); // the same for a tree's pieces
     const middle = wood.kind === "log" ? (wood.from + wood.to) / 2 : 0;
-    const placing = new THREE.Matrix4().makeRotationZ(random(0, 7)).setPosition(0, 0, -middle);
+    const placing = new THREE.Matrix4().makeRotationZ(random(...ANY_BEARING)).setPosition(0, 0, -middle);
     const sizes = [wood.from || ROOTS, wood.to, wood.base, wood.height];
-    this.put(
-      actor,
-      this.flocks[wood.species].stems[range],
-      placing,
-      new THREE.Color().setScalar(random(0.9, 1.15)),
-      sizes,
-    );
+    const shade = new THREE.Color().setScalar(random(...STEM_SHADE));
+    this.put(actor, this.flocks[wood.species].stems[range], placing, shade, sizes);
   }
 
   private addCrown(actor: Actor, tree: Tree, range: number): void {
     const habit = HABITS[tree.species], random = seeded(actor.thing.id);
     const wide = tree.spread / habit.radius, tall = (tree.height - tree.crown) / habit.length;
-    const placing = new THREE.Matrix4().makeRotationZ(random(0, 7)).scale(new THREE.Vector3(wide, wide, tall));
-    const tint = new THREE.Color(random(0.85, 1.25), 1, random(0.8, 1.1)).multiplyScalar(random(0.85, 1.15));
+    const placing = new THREE.Matrix4().makeRotationZ(random(...ANY_BEARING)).scale(
+      new THREE.Vector3(wide, wide, tall),
+    );
+    const { red, blue, shade } = CROWN_TINT;
+    const tint = new THREE.Color(random(...red), 1, random(...blue)).multiplyScalar(random(...shade));
     const extra = [(Math.max(tree.bare, tree.from) - tree.crown) / tall, tree.from ? 0 : SWAY];
     this.put(actor, this.flocks[tree.species].crowns[range], placing.setPosition(0, 0, tree.crown), tint, extra);
   }
 
   private addBranch(actor: Actor, branch: Branch): void {
-    const span = new THREE.Vector3(...branch.span), random = seeded(actor.thing.id), length = 1.1 * span.length();
+    const span = new THREE.Vector3(...branch.span), random = seeded(actor.thing.id), length = OVERHANG * span.length();
     const turn = new THREE.Quaternion().setFromUnitVectors(X_AXIS, span.normalize());
     const placing = new THREE.Matrix4().compose(new THREE.Vector3(), turn, new THREE.Vector3().setScalar(length));
-    const tint = new THREE.Color(random(0.9, 1.3), 1, 1).multiplyScalar(random(0.8, 1.2));
+    const tint = new THREE.Color(random(...BRANCH_TINT.red), 1, 1).multiplyScalar(random(...BRANCH_TINT.shade));
     this.put(actor, this.flocks[branch.species].branches, placing, tint);
   }
 }

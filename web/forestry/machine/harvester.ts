@@ -5,12 +5,13 @@ import { Solids } from "../../core/solids.ts";
 import type { Actor, Scenery } from "../../core/stage.ts";
 import type { View } from "../../core/view.ts";
 import type { HarvestScene, Role } from "../types.ts";
+import * as cabin from "./cabin.ts";
 import * as carrier from "./carrier.ts";
 import * as crane from "./crane.ts";
 import * as head from "./head.ts";
-import { DARK, Kit, STEEL } from "./kit.ts";
+import { type Bodywork, joined } from "./kit.ts";
 
-const BODYWORK: [RegExp, (side: number) => Kit][] = [
+const BODYWORK: [RegExp, (side: number) => Bodywork][] = [
   [/^rear_frame$/, carrier.rearFrame],
   [/^oscillation$/, carrier.middleJoint],
   [/^front_frame$/, carrier.frontFrame],
@@ -31,7 +32,11 @@ const BODYWORK: [RegExp, (side: number) => Kit][] = [
   [/^saw_bar$/, head.sawBar],
 ];
 const IN_THE_WAY = ["pillar", "boom"];
-const GHOST = 0.3; // opacity
+const GHOST = 0.3, FADING = 6; // opacity, and 1/s
+const PAINTWORK = { roughness: 0.42, envMapIntensity: 0.35 };
+const GLASS = { color: 0x16262c, roughness: 0.05, envMapIntensity: 2.5, transparent: true, opacity: 0.55 };
+const EYE_FROM_PIVOT = [-1.2, 0.45, 0.5] as const; // m from the boom's, in a machine of unknown shape
+const BOOM_LENGTH = 4; // m that can hide the head
 const BLOCKING = 0.5; // m from the line of sight
 
 export class Harvester implements Scenery {
@@ -44,35 +49,29 @@ export class Harvester implements Scenery {
   /** Two eyes see round a window's post, and one camera does not. So from the seat, posts are faint. */
   private readonly posts: THREE.MeshStandardMaterial;
   private readonly glass: THREE.MeshStandardMaterial;
-  private readonly rams: [THREE.Mesh, THREE.Mesh][];
+  private readonly rams: THREE.Mesh[][];
 
   constructor(private readonly view: View, private readonly scene: HarvestScene, envMap: THREE.Texture | null) {
-    this.paint = new THREE.MeshStandardMaterial({ vertexColors: true, roughness: 0.42, envMap, envMapIntensity: 0.35 });
+    this.paint = new THREE.MeshStandardMaterial({ vertexColors: true, envMap, ...PAINTWORK });
     this.fading = Object.assign(this.paint.clone(), { transparent: true });
     this.posts = this.fading.clone();
-    this.glass = new THREE.MeshStandardMaterial({ color: 0x16262c, roughness: 0.05, envMap, envMapIntensity: 2.5 });
-    Object.assign(this.glass, { transparent: true, opacity: 0.55 });
+    this.glass = new THREE.MeshStandardMaterial({ envMap, ...GLASS });
     this.solids = new Solids((thing) => this.bodywork(thing.name) ? undefined : thing.parts);
     view.scene.add(this.solids.group);
-    this.rams = (scene.built_in ? crane.RAMS : []).map(({ barrel, length, radius }) => {
-      const material = barrel[0] === "pillar" ? this.fading : this.paint;
-      const tube = new Kit().rod([0, 0, 0], [0, 0, length], radius, DARK);
-      return [
-        this.mesh(tube, material),
-        this.mesh(new Kit().rod([0, 0, 0], [0, 0, 1], 0.55 * radius, STEEL), material),
-      ];
-    });
+    this.rams = (scene.built_in ? crane.RAMS : []).map((ram) =>
+      crane.ram(ram).map((part) => this.mesh(part, ram.barrel[0] === "pillar" ? this.fading : this.paint))
+    );
   }
 
   link(role: Role): Actor {
     return this.links.get(this.scene.roles[role])!;
   }
 
-  /** Where the driver's eyes are. In a machine of unknown shape, behind and above the boom's pivot. */
+  /** Where the driver's eyes are. */
   eye(): THREE.Vector3 {
     const front = this.link("front");
-    if (this.scene.built_in) return front.point(...carrier.EYE);
-    return front.point(-1.2, 0.45, 0.5).sub(front.position).add(this.link("boom").position);
+    if (this.scene.built_in) return front.point(...cabin.EYE);
+    return front.point(...EYE_FROM_PIVOT).sub(front.position).add(this.link("boom").position);
   }
 
   add(actor: Actor): void {
@@ -85,7 +84,7 @@ export class Harvester implements Scenery {
       IN_THE_WAY.includes(name!) ? this.fading : this.paint,
     );
     if (name === "front_frame") {
-      mesh.add(new THREE.Mesh(carrier.windows(), this.glass), new THREE.Mesh(carrier.posts().geometry(), this.posts));
+      mesh.add(new THREE.Mesh(joined(cabin.windows()), this.glass), new THREE.Mesh(joined(cabin.posts()), this.posts));
     }
     this.meshes.set(actor, mesh);
     this.move(actor);
@@ -117,21 +116,22 @@ export class Harvester implements Scenery {
     });
     this.posts.opacity = fromCab ? GHOST : 1;
     const opacity = fromCab && this.craneHidesHead() ? GHOST : 1;
-    this.fading.opacity = THREE.MathUtils.damp(this.fading.opacity, opacity, 6, seconds);
+    this.fading.opacity = THREE.MathUtils.damp(this.fading.opacity, opacity, FADING, seconds);
   }
 
   private craneHidesHead(): boolean {
     const eye = this.eye(), sight = new THREE.Ray(eye, this.link("head").position.clone().sub(eye).normalize());
-    const pivot = this.link("boom").position, ends = [this.link("pillar").position, this.link("boom").point(4, 0, 0)];
+    const pivot = this.link("boom").position;
+    const ends = [this.link("pillar").position, this.link("boom").point(BOOM_LENGTH, 0, 0)];
     return ends.some((end) => sight.distanceSqToSegment(pivot, end) < BLOCKING ** 2);
   }
 
-  private bodywork(name = ""): ((side: number) => Kit) | undefined {
+  private bodywork(name = ""): ((side: number) => Bodywork) | undefined {
     return this.scene.built_in ? BODYWORK.find(([pattern]) => pattern.test(name))?.[1] : undefined;
   }
 
-  private mesh(kit: Kit, material: THREE.Material): THREE.Mesh {
-    const mesh = Object.assign(new THREE.Mesh(kit.geometry(), material), { castShadow: true, receiveShadow: true });
+  private mesh(bodywork: Bodywork, material: THREE.Material): THREE.Mesh {
+    const mesh = Object.assign(new THREE.Mesh(joined(bodywork), material), { castShadow: true, receiveShadow: true });
     this.view.scene.add(mesh);
     return mesh;
   }

@@ -1,4 +1,4 @@
-/** Builds one link's bodywork out of painted pieces, joined into a single shape. Sizes are in metres. */
+/** Painted pieces, of which a link's bodywork is joined into a single shape. Sizes are in metres. */
 
 import * as THREE from "three";
 import { RoundedBoxGeometry } from "three/addons/geometries/RoundedBoxGeometry.js";
@@ -6,64 +6,78 @@ import { mergeGeometries } from "three/addons/utils/BufferGeometryUtils.js";
 import type { Triple } from "../../core/wire.ts";
 
 export const PAINT = 0xe08a00, DARK = 0x2b2f33, BLACK = 0x121314, GREY = 0x5c6268, STEEL = 0xaeb4b9;
-export const RUBBER = 0x242322, LAMP = 0xfffbe6, RED = 0xa81a12;
+export const RUBBER = 0x242322, TREAD = 0x35312c, LAMP = 0xfffbe6, RED = 0xa81a12, BEACON = 0xff6a00;
+export const BRIGHT = 0xe6e8ea, CLEAR = 0xffffff;
+
+const ROD_SIDES = 14, ROUNDING_STEPS = 2;
+const PROFILE_BEVEL = 0.015, PLATE_BEVEL = 0.008;
+const MOST_BEVEL = 1 / 4; // of a plate's thickness
+const HOSE = { radius: 0.022, sides: 6, stepsPerPoint: 6 };
 
 export type Outline = [number, number][];
+/** A piece, or several. The names only say what each is. */
+export type Bodywork = THREE.BufferGeometry | Bodywork[] | { [name: string]: Bodywork };
 
-export class Kit {
-  private readonly pieces: THREE.BufferGeometry[] = [];
+type Box = { size: Triple; at: Triple; paint: number; rounding?: number };
+type Rod = { from: Triple; to: Triple; radius: number; paint: number; sides?: number };
+type Pin = { at: Triple; width: number; radius: number; paint?: number };
+type Profile = { outline: Outline; width: number; paint: number; y?: number; bevel?: number };
+type Plate = { outline: Outline; height: number; paint: number; z?: number };
 
-  add(shape: THREE.BufferGeometry, paint: number): this {
-    const piece = (shape.index ? shape.toNonIndexed() : shape).deleteAttribute("uv"), colour = new THREE.Color(paint);
-    const colours = Float32Array.from(
-      { length: 3 * piece.attributes.position.count },
-      (_, k) => colour.toArray()[k % 3],
-    );
-    this.pieces.push(piece.setAttribute("color", new THREE.BufferAttribute(colours, 3)));
-    return this;
-  }
+export function painted(shape: THREE.BufferGeometry, paint: number): THREE.BufferGeometry {
+  const piece = (shape.index ? shape.toNonIndexed() : shape).deleteAttribute("uv");
+  const colour = new THREE.Color(paint).toArray();
+  const colours = Float32Array.from({ length: 3 * piece.attributes.position.count }, (_, k) => colour[k % 3]);
+  return piece.setAttribute("color", new THREE.BufferAttribute(colours, 3));
+}
 
-  box(size: Triple, at: Triple, paint: number, rounding = 0): this {
-    const shape = rounding ? new RoundedBoxGeometry(...size, 2, rounding) : new THREE.BoxGeometry(...size);
-    return this.add(shape.translate(...at), paint);
-  }
+export function box({ size, at, paint, rounding }: Box): Bodywork {
+  const shape = rounding ? new RoundedBoxGeometry(...size, ROUNDING_STEPS, rounding) : new THREE.BoxGeometry(...size);
+  return painted(shape.translate(...at), paint);
+}
 
-  rod(from: Triple, to: Triple, radius: number, paint: number, sides = 14): this {
-    const start = new THREE.Vector3(...from), span = new THREE.Vector3(...to).sub(start), length = span.length();
-    const turn = new THREE.Quaternion().setFromUnitVectors(new THREE.Vector3(0, 1, 0), span.normalize());
-    const shape = new THREE.CylinderGeometry(radius, radius, length, sides).translate(0, length / 2, 0);
-    return this.add(shape.applyQuaternion(turn).translate(...from), paint);
-  }
+export function rod({ from, to, radius, paint, sides = ROD_SIDES }: Rod): Bodywork {
+  const span = new THREE.Vector3(...to).sub(new THREE.Vector3(...from)), length = span.length();
+  const turn = new THREE.Quaternion().setFromUnitVectors(new THREE.Vector3(0, 1, 0), span.normalize());
+  const shape = new THREE.CylinderGeometry(radius, radius, length, sides).translate(0, length / 2, 0);
+  return painted(shape.applyQuaternion(turn).translate(...from), paint);
+}
 
-  /** A rod along y, through a point. */
-  pin(x: number, z: number, width: number, radius: number, paint = STEEL, y = 0): this {
-    return this.rod([x, y - width / 2, z], [x, y + width / 2, z], radius, paint);
-  }
+/** A rod along y, about its middle. */
+export function pin({ at: [x, y, z], width, radius, paint = STEEL }: Pin): Bodywork {
+  return rod({ from: [x, y - width / 2, z], to: [x, y + width / 2, z], radius, paint });
+}
 
-  /** An outline of (x, z) points, `width` thick about `y`. */
-  profile(outline: Outline, width: number, paint: number, y = 0, bevel = 0.015): this {
-    return this.add(slab(outline, width, bevel).rotateX(Math.PI / 2).translate(0, y, 0), paint);
-  }
+/** An outline of (x, z) points, `width` thick about `y`. */
+export function profile({ outline, width, paint, y = 0, bevel = PROFILE_BEVEL }: Profile): Bodywork {
+  return painted(slab(outline, width, bevel).rotateX(Math.PI / 2).translate(0, y, 0), paint);
+}
 
-  /** An outline of (x, y) points, `height` thick about `z`. */
-  plate(outline: Outline, height: number, paint: number, z = 0): this {
-    return this.add(slab(outline, height, Math.min(0.008, height / 4)).translate(0, 0, z), paint);
-  }
+/** An outline of (x, y) points, `height` thick about `z`. */
+export function plate({ outline, height, paint, z = 0 }: Plate): Bodywork {
+  return painted(slab(outline, height, Math.min(PLATE_BEVEL, MOST_BEVEL * height)).translate(0, 0, z), paint);
+}
 
-  hose(points: Triple[], radius = 0.022, paint = BLACK): this {
-    const curve = new THREE.CatmullRomCurve3(points.map((point) => new THREE.Vector3(...point)));
-    return this.add(new THREE.TubeGeometry(curve, 6 * points.length, radius, 6), paint);
-  }
+export function hose({ through, radius = HOSE.radius }: { through: Triple[]; radius?: number }): Bodywork {
+  const curve = new THREE.CatmullRomCurve3(through.map((point) => new THREE.Vector3(...point)));
+  return painted(new THREE.TubeGeometry(curve, HOSE.stepsPerPoint * through.length, radius, HOSE.sides), BLACK);
+}
 
-  /** Once for the left, with 1, and once for the right, with −1. */
-  both(build: (side: number) => void): this {
-    [1, -1].forEach(build);
-    return this;
-  }
+/** Once for the left, with 1, and once for the right, with −1. */
+export function both(build: (side: number) => Bodywork): Bodywork {
+  return [build(1), build(-1)];
+}
 
-  geometry(): THREE.BufferGeometry {
-    return mergeGeometries(this.pieces);
-  }
+export function repeated(count: number, build: (k: number) => Bodywork): Bodywork {
+  return Array.from({ length: count }, (_, k) => build(k));
+}
+
+export function joined(bodywork: Bodywork): THREE.BufferGeometry {
+  return mergeGeometries(piecesOf(bodywork));
+}
+
+function piecesOf(bodywork: Bodywork): THREE.BufferGeometry[] {
+  return bodywork instanceof THREE.BufferGeometry ? [bodywork] : Object.values(bodywork).flatMap(piecesOf);
 }
 
 function slab(outline: Outline, thickness: number, bevel: number): THREE.BufferGeometry {
