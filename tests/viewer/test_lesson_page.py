@@ -22,7 +22,10 @@ def test_the_cab_shows_the_goal_and_then_the_verdict(open_tab, tmp_path):
     (tmp_path / "mine.toml").write_text(EXERCISE)
     with command("harvest", "--exercise", "mine.toml", "--trainee", "Åsa", cwd=tmp_path) as (process, url):
         tab = open_tab(url)
-        tab.keys.press("Escape")
+        assert tab.text("#help h2") == "<b>Mine</b>" and not tab.page.is_visible("text=Grip it")
+        assert tab("document.querySelector('#help .panel').getBoundingClientRect().bottom < innerHeight")
+        tab.page.mouse.click(5, 200)
+        assert tab.page.is_hidden("#help")
         tab.wait("document.querySelector('#lesson .mark b').textContent === '1'")
         assert tab.text("#lesson h2") == "<b>Mine</b>" and tab.text("#verdict") == "" and not tab("window.hacked")
         tab.page.wait_for_timeout(1000)

@@ -64,7 +64,7 @@ export class Cab implements Presentation {
     this.signs = scene.marks && new Signs(view.scene, this.landscape.ground, scene.marks);
     this.sawdust = new Sawdust(view.scene);
     this.hands = new Hands(this.bindings, link, (action) => this.press(action));
-    this.help = drivable ? new Help(this.bindings, this.hands) : null;
+    this.help = drivable ? new Help(this.bindings, this.hands, scene.exercise) : null;
     stage.sceneries.push(this.landscape.woods, this.machine, this.minimap, new Impacts(stage, this.sound, this.rumble));
     stage.listeners.push((event) => this.hear(event));
     page.timeBar?.mark("felled");

@@ -33,6 +33,8 @@ export interface ExerciseScene {
   title: string;
   goal: string;
   marks: [label: string, mark: string][];
+  /** It has trees to cut. */
+  fells?: boolean;
 }
 
 export type Piece = [cm: number, product: string, value: number];

@@ -5,6 +5,7 @@ import { remember } from "../../core/settings.ts";
 import { type Bindings, GROUPS } from "./bindings.ts";
 import type { Hands } from "./hands.ts";
 import { worded } from "../display/hints.ts";
+import type { ExerciseScene } from "../types.ts";
 
 const FIRST_TREE = [
   "Drive up to the marked tree: {drive+} {steer+} {steer-}",
@@ -22,7 +23,7 @@ export class Help {
   private choosing: { action: string; device: "key" | "pad" } | null = null;
   private shown = "";
 
-  constructor(private readonly bindings: Bindings, private readonly hands: Hands) {
+  constructor(private readonly bindings: Bindings, private readonly hands: Hands, exercise?: ExerciseScene) {
     const [crane, head, simulator] = Object.entries(GROUPS).map(([title, rows]) =>
       el("section", el("h3", title), ...Object.entries(rows).map(([action, [label]]) => this.row(action, label)))
     );
@@ -30,11 +31,13 @@ export class Help {
       el("p.quiet", "Drag to look about, and scroll to zoom. Click any control to change it."),
       this.devices,
     );
-    const start = button("Start driving", () => this.toggle(false));
+    const start = button("Start driving", () => this.toggle(false), "Or press Esc");
     start.classList.add("on");
     const buttons = el("div.tools", button("Restore the usual controls", () => bindings.reset()), start);
-    const first = el("div.first", el("div", el("h2", "Your first tree"), this.steps), buttons);
-    this.element.append(el("div.panel", first, el("div.columns", crane, head, simulator)));
+    const top = el("div.top", el("h2", exercise?.title ?? "Your first tree"), buttons);
+    const task = [...exercise ? [el("p", exercise.goal)] : [], ...!exercise || exercise.fells ? [this.steps] : []];
+    this.element.append(el("div.panel", top, el("div.scrolling", ...task, el("div.columns", crane, head, simulator))));
+    this.element.onpointerdown = ({ target }) => target === this.element && this.toggle(false);
     this.element.hidden = true;
     document.body.append(this.element);
     addEventListener("keydown", (event) => this.keyDown(event), { capture: true });

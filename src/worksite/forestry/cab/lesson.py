@@ -38,6 +38,7 @@ class Lesson:
         if exercise:
             marks = [(SCORES[mark.score].label, mark.describe()) for mark in exercise.marks]
             shown["exercise"] = {"title": exercise.title, "goal": exercise.goal, "marks": marks}
+            shown["exercise"]["fells"] = bool(forest.wanted.any())
         return shown
 
     def progress(self, ended: str | None) -> dict[str, Json] | None:
