@@ -1,6 +1,5 @@
 /** Starts the page: finds its source of frames, and the presentation for its kind of scene. */
 
-import { el } from "./core/dom.ts";
 import { drawingButton } from "./core/drawing.ts";
 import { PageFrame } from "./core/frame.ts";
 import { Link } from "./core/link.ts";
@@ -18,7 +17,20 @@ import { Studio } from "./scene/studio.ts";
 const PRESENTATIONS: Record<string, new (page: Page, scene: never) => Presentation> = { harvest: Cab, world: Studio };
 const LONGEST_FRAME = 0.5; // s
 
-const stage = new Stage(), waiting = document.body.appendChild(el("div.curtain#waiting", "Loading…"));
+const NO_WEBGL = "This page could not start. It needs a browser with WebGL 2.";
+const NO_SERVER =
+  "The recording could not be fetched. Start worksite replay again, and open the address that it prints.";
+const DAMAGED = "This recording is damaged or cut short, and cannot be played.\n" +
+  "If it came as a page, ask for it again, or make it anew with worksite replay --html.";
+
+const stage = new Stage(), waiting = document.getElementById("waiting")!;
+
+/** Leaves nothing on the page but one message. */
+function giveUp(message: string, cause: unknown): void {
+  console.warn(cause);
+  waiting.textContent = message;
+  document.body.replaceChildren(waiting);
+}
 
 function present(view: View, scene: SceneDescription, link: Link | null, player: Player | null): void {
   const frame = new PageFrame(scene.title, view, link), timeBar = player && new TimeBar(player);
@@ -27,7 +39,7 @@ function present(view: View, scene: SceneDescription, link: Link | null, player:
   frame.tools.append(drawingButton(page));
   Object.assign(globalThis, { worksite: { ...page, presentation } }); // for tests, and for the console
   let last = performance.now();
-  view.renderer.setAnimationLoop(() => {
+  const update = () => {
     const now = performance.now(), seconds = Math.min((now - last) / MS_PER_S, LONGEST_FRAME);
     last = now;
     (link ?? player)!.advance(seconds);
@@ -37,30 +49,49 @@ function present(view: View, scene: SceneDescription, link: Link | null, player:
     presentation.update(seconds);
     view.draw(seconds);
     waiting.remove();
+  };
+  view.renderer.setAnimationLoop(() => {
+    try {
+      update();
+    } catch (error) {
+      if (link) throw error; // The next frame may be sound, and the controls must go on working.
+      view.renderer.setAnimationLoop(null);
+      giveUp(DAMAGED, error);
+    }
   });
 }
 
-async function recordingBytes(): Promise<Uint8Array<ArrayBuffer>> {
-  if (document.body.dataset.source === "embedded") {
-    return fromBase64(document.getElementById("recording")!.textContent!);
-  }
-  return new Uint8Array(await (await fetch(`recording${location.search}`)).arrayBuffer());
+function goLive(view: View): void {
+  let shown = "";
+  const link: Link = new Link(stage, (scene) => {
+    if (!shown) present(view, scene, link, null);
+    else if (shown !== JSON.stringify(scene)) location.reload();
+    shown = JSON.stringify(scene);
+  });
+}
+
+async function fetchRecording(): Promise<Uint8Array<ArrayBuffer>> {
+  const response = await fetch(`recording${location.search}`);
+  if (!response.ok) throw new Error(response.statusText);
+  return new Uint8Array(await response.arrayBuffer());
 }
 
 async function start(): Promise<void> {
-  const view = new View();
-  if (document.body.dataset.source === "live") {
-    let shown = "";
-    const link: Link = new Link(stage, (scene) => {
-      if (!shown) present(view, scene, link, null);
-      else if (shown !== JSON.stringify(scene)) location.reload();
-      shown = JSON.stringify(scene);
-    });
-    return;
-  }
+  const { source } = document.body.dataset;
   const progress = (share: number) => waiting.textContent = `Loading… ${Math.round(PER_CENT * share)}%`;
-  const recording = await Recording.read(await recordingBytes(), progress);
-  present(view, recording.scene, null, new Player(recording, stage));
+  let ifItFails = NO_WEBGL;
+  try {
+    const view = new View();
+    if (source === "live") return goLive(view);
+    ifItFails = NO_SERVER;
+    const fetched = source === "embedded" ? null : await fetchRecording();
+    ifItFails = DAMAGED;
+    const bytes = fetched ?? fromBase64(document.getElementById("recording")!.textContent!);
+    const recording = await Recording.read(bytes, progress);
+    present(view, recording.scene, null, new Player(recording, stage));
+  } catch (error) {
+    giveUp(ifItFails, error);
+  }
 }
 
-start().catch((error) => waiting.textContent = `This page could not start. It needs a browser with WebGL 2.\n${error}`);
+start();

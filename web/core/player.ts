@@ -12,6 +12,7 @@ export class Player {
   private next = 0;
   private busy = false;
   private sought = true;
+  private failure: unknown = null;
 
   constructor(readonly recording: Recording, private readonly stage: Stage) {
     this.time = recording.start;
@@ -27,8 +28,10 @@ export class Player {
     this.playing = !this.playing;
   }
 
+  /** Throws what went wrong in reading ahead. */
   advance(seconds: number): void {
-    if (!this.busy) this.read();
+    if (this.failure) throw this.failure;
+    if (!this.busy) this.read().catch((error) => this.failure = error);
     if (this.sought) return;
     if (this.playing) {
       this.time = Math.max(Math.min(this.time + seconds * this.speed, this.stage.newestTime), this.time);

@@ -64,6 +64,7 @@ export class Recording {
       batch.forEach((frames, k) => recording.index(packed[first + k], frames));
       progress(first / packed.length);
     }
+    if (!recording.scene || !recording.blockCount) throw new RangeError("There is no scene, or no frame");
     return recording;
   }
 
@@ -95,6 +96,7 @@ export class Recording {
     if (!this.blocks.length) this.start = frames[0].time;
     this.blocks.push({ packed, outcome: merged(frames) });
     for (const frame of frames) {
+      if (!frame.status) throw new TypeError("A frame has no status");
       for (const { kind } of frame.events ?? []) {
         if (!this.moments.has(kind)) this.moments.set(kind, []);
         this.moments.get(kind)!.push(frame.time);

@@ -30,6 +30,7 @@ export class HeightField {
     this.heights = new Float32Array(fromBase64(part.heights!).buffer);
     [this.columns, this.cell] = [part.columns!, part.cell!];
     this.rows = this.heights.length / this.columns;
+    if (!(this.cell > 0)) throw new RangeError("A height field's cells have no size");
   }
 
   /** As the physics has it: two triangles to a cell, and the edge's heights carry on. */

@@ -14,9 +14,14 @@ _PAGE = """<!doctype html>
 <meta name="viewport" content="width=device-width, initial-scale=1"><meta name="referrer" content="no-referrer">
 <link rel="icon" href="data:,"><title>Worksite</title><style>{style}</style></head>
 <body data-source="{source}"><noscript>Worksite needs JavaScript.</noscript>
-<script id="recording" type="application/octet-stream">{recording}</script>
-<script type="module">{script}</script></body></html>
+<div class="curtain" id="waiting">Loading…{advice}</div>
+<script type="module">{script}</script>
+<script id="recording" type="application/octet-stream">{recording}</script></body></html>
 """
+
+
+# A page that was cut short within its script can say nothing else. One cut within its recording still runs.
+_IF_CUT = "\nIf this stays, the file has been cut short. Ask for it again, or make it anew with worksite replay --html."
 
 
 def served_page(source: str) -> str:
@@ -35,7 +40,8 @@ def _page(source: str, recording: str, connections: str) -> str:
         f"default-src 'none'; script-src {_digest(script)}; style-src {_digest(style)}; "
         f"img-src data: blob:; connect-src {connections}; base-uri 'none'; form-action 'none'"
     )
-    return _PAGE.format(policy=policy, style=style, source=source, recording=recording, script=script)
+    advice = _IF_CUT if source == "embedded" else ""
+    return _PAGE.format(advice=advice, policy=policy, style=style, source=source, recording=recording, script=script)
 
 
 def _digest(text: str) -> str:
