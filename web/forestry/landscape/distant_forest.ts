@@ -12,7 +12,7 @@ const RAGGED = 8; // m over which it thins out towards the site
 const AREA_PER_TREE = 13; // m²
 const MOST_TREES = 2600;
 const LOW_DETAIL_THINNING = 5;
-/** A draw from 0 to 1 gives the first species whose `below` it is under. `crown` is the share of the height without one. */
+/** A draw from 0 to 1 gives the first that it is `below`. The `crown` starts at this share of the height. */
 const MIX = [
   { species: "spruce", below: 0.58, crown: 0.12 },
   { species: "pine", below: 0.85, crown: 0.5 },

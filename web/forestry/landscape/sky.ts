@@ -28,7 +28,7 @@ const float GREYEST = 0.3, CLOUDS_FROM = 0.15; // the latter is a sine above the
 const vec3 SUN_COLOUR = vec3(1.0, 0.9, 0.7);
 const float HALO = 0.2, HALO_POWER = 24.0;
 const vec2 SUN_EDGE = vec2(0.9993, 0.9997); // cosines from its middle
-// The far forest, as sines above the horizon, with the number of waves round it:
+// The far forest, as sines above the horizon, and the scales of its two noises:
 const float TREELINE = 0.035, HILLS = 0.02, HILL_WAVES = 5.0, TREETOPS = 0.006, TREETOP_WAVES = 160.0;
 const vec3 NEAR_FOREST = vec3(0.1, 0.12, 0.06), FAR_FOREST = vec3(0.16, 0.23, 0.22);
 const vec2 FOREST_FADE = vec2(-0.15, -0.03);
