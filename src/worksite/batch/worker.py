@@ -23,7 +23,7 @@ from worksite.forestry.site import load_site
 from worksite.timber.price_files import load_prices
 
 _FAILURES = {"tipped": "The machine tipped over", "stuck": "The machine got stuck", "diverged": "The run diverged"}
-_WARM_UP = 40.0  # s, in which a tree is felled
+_WARM_UP, _WARM_UP_STAND = 40.0, 3  # s in which a tree is felled, and the trees to choose from
 _TIME_DECIMALS = 3
 
 
@@ -34,7 +34,7 @@ def lacks_kernels() -> bool:
 
 def warm_up() -> None:
     """Compile whatever a run needs."""
-    AutomaticHarvest(load_site(generated_trees=3), trees=1, seconds=_WARM_UP).run()
+    AutomaticHarvest(load_site(generated_trees=_WARM_UP_STAND), trees=1, seconds=_WARM_UP).run()
 
 
 def carry_out(order: Order, parcels: Mapping[str, Parcel]) -> Row:

@@ -19,6 +19,7 @@ ONE_STRIDE = 120.0  # steps a minute, for each stride a second
 RUNNING = 2.0  # m/s
 _INTO_RUNNING = 1 / 3  # m/s round that, over which a walk becomes a run
 _SLOWEST = 85.0  # steps a minute
+_LEAST_CADENCE = 0.5 * _SLOWEST  # whatever a person's own tempo
 _RUNNING_RISE = 24.4  # steps a minute for each m/s: a stride is then 2.1 m at 3 m/s
 _FASTEST = 230.0  # steps a minute
 _WALKING_DUTY, _RUNNING_DUTY = 0.6, 0.35  # of a stride, on the ground
@@ -130,7 +131,7 @@ def _keep_beat(agent: Agent, stride: Stride, feet: Table[Foot], first: int, step
 def step_feet(agent: Agent, stride: Stride, feet: Table[Foot], first: int, floor: Floor, dt: float) -> None:
     speed = span(agent.velocity)
     stride.running = clamp((speed - RUNNING) / _INTO_RUNNING + 0.5, 0.0, 1.0)
-    period = ONE_STRIDE / max(natural_cadence(speed, stride.scale) * stride.tempo, 0.5 * _SLOWEST)
+    period = ONE_STRIDE / max(natural_cadence(speed, stride.scale) * stride.tempo, _LEAST_CADENCE)
     duty = _WALKING_DUTY + (_RUNNING_DUTY - _WALKING_DUTY) * stride.running
     duty = min(duty, _LONGEST_STANCE * stride.scale / max(speed * period, TINY))
     waiting = feet[first + stride.next]

@@ -24,6 +24,7 @@ _NEARLY_THERE = 1.5  # m
 _SHUFFLE = 0.25  # m/s below which it hardly turns to face where it goes
 _RETREAT_PUSH = 0.5  # of its neighbours' push, that it heeds while giving way
 _OBEYING = -1.0  # m: the claim of one who is commanded, which is stronger than any
+_WELL_WITHIN = 0.5  # of the distance that counts as near its goal, where it means to stop
 
 
 @inner
@@ -32,7 +33,7 @@ def _liked_speed(agent: Agent, left: float) -> float:
         return 0.0
     if agent.hurries:
         return agent.speed
-    left = max(left - max(agent.short, 0.5 * agent.near), 0.0)
+    left = max(left - max(agent.short, _WELL_WITHIN * agent.near), 0.0)
     return min(agent.speed, math.sqrt(2.0 * _BRAKING * left), left / _SETTLING_TIME)
 
 

@@ -22,6 +22,8 @@ _STEPS_PER_CHOICE = 50
 _ASIDE = 0.17  # m that the head may be off the line to the stem
 _TWIST = 0.3  # rad
 _CLEAR = 0.5  # m short of the stem, from where the head can swing freely
+_CLOSE, _PAST = 1.0, 0.25  # m: from the stem, for the head to be aimed and lowered; and beyond it, to be pulled in
+_WELL_ASIDE = 2 * _ASIDE  # m off the line, from where it must pull in before it swings
 _LOWEST_SAW, _HIGHEST_SAW = 0.1, 0.5  # m over the ground
 _UPRIGHT = 0.15  # rad
 _WORK_HEIGHT = 1.2  # m, of the head over the ground
@@ -80,15 +82,15 @@ class Coach:
             return "turn_left" if twist > 0 else "turn_right"
         stem = (flat(tree.base) - flat(head)) / facing(machine.hanger)  # ahead of the head, and to its left
         aside, short = cmath.phase(offset / arm) * abs(arm), abs(offset) - abs(arm) - figures.face - tree.form.dbh / 2
-        if abs(short) < 2 * _CLEAR and stem.real > 0:
+        if abs(short) < _CLOSE and stem.real > 0:
             aside = stem.imag
-        if short < -_CLEAR / 2 or (abs(aside) > 2 * _ASIDE and short < _CLEAR):
+        if short < -_PAST or (abs(aside) > _WELL_ASIDE and short < _CLEAR):
             return "pull_in"
         if saw < _LOWEST_SAW:
             return "raise"
         if abs(aside) > _ASIDE:
             return "slew_left" if aside > 0 else "slew_right"
-        return "lower" if saw > _HIGHEST_SAW and short < 2 * _CLEAR else "reach"
+        return "lower" if saw > _HIGHEST_SAW and short < _CLOSE else "reach"
 
     def _choose(self) -> Tree | None:
         """The handiest tree that the machine can take. It thinks again about twice a second."""
