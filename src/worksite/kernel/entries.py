@@ -10,6 +10,7 @@ from numba.core.registry import cpu_target
 
 from worksite.kernel import cache
 from worksite.kernel.functions import signature_of
+from worksite.kernel.libraries import EntryLibrary
 from worksite.kernel.linking import Link, NotCompiled
 from worksite.kernel.tables import Row, TableFull, is_reference
 
@@ -77,6 +78,8 @@ class Entry(Generic[P, R]):
         flags.nrt = False
         flags.error_model = "numpy"
         typed = signature_of(self.function)
+        library = EntryLibrary(cpu_target.target_context.codegen(), self.name)
+        library.enable_object_caching()
         compiled = compiler.compile_extra(
             cpu_target.typing_context,
             cpu_target.target_context,
@@ -85,6 +88,7 @@ class Entry(Generic[P, R]):
             typed.return_type,
             flags,
             {},
+            library=library,
         )
         cache.save(self.function, compiled)
         return compiled

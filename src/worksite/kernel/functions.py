@@ -5,11 +5,12 @@ from collections.abc import Callable
 from functools import cache
 from typing import Any, TypeVar, get_type_hints
 
-from numba.core import codegen, compiler, types
+from numba.core import compiler, types
 from numba.core.registry import cpu_target
 from numba.core.typing.templates import signature
 from numba.extending import lower_builtin
 
+from worksite.kernel.libraries import InnerLibrary
 from worksite.kernel.lowering import Lowering, declare, define
 from worksite.kernel.table_types import numba_type
 
@@ -47,20 +48,6 @@ def signature_of(function: Callable[..., Any], owner: type | None = None) -> Any
     return signature(*map(numba_type, (result, *filter(None, [owner]), *hints.values())))
 
 
-class _LinkOnlyLibrary(codegen.JITCodeLibrary):  # type: ignore[misc]
-    """Holds a function for linking into entry points, which are optimised as a whole.
-
-    Numba would optimise every inner function and make machine code for it, and do both again for
-    each caller up the chain. That is most of a deep kernel's compile time, and none of it is used.
-    """
-
-    def _optimize_final_module(self) -> None:
-        pass
-
-    def _finalize_final_module(self) -> None:
-        self._finalized = True
-
-
 @cache
 def _compile(function: Callable[..., Any], owner: type | None) -> Any:
     flags = compiler.Flags()
@@ -68,7 +55,7 @@ def _compile(function: Callable[..., Any], owner: type | None) -> Any:
     flags.nrt = False
     flags.error_model = "numpy"  # division by zero gives inf or NaN, which the step reports
     typed, target = signature_of(function, owner), cpu_target.target_context
-    library = _LinkOnlyLibrary(target.codegen(), function.__qualname__)
+    library = InnerLibrary(target.codegen(), function.__qualname__)
     return compiler.compile_extra(
         cpu_target.typing_context, target, function, typed.args, typed.return_type, flags, {}, library=library
     )

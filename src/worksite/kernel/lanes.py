@@ -9,7 +9,7 @@ from numba.core import cgutils, types
 from numba.core.datamodel import models, register_default
 from numba.extending import lower_builtin, type_callable
 
-from worksite.kernel.lowering import check_index, define
+from worksite.kernel.lowering import apart, check_index, define
 
 _WIDTH = 6
 _LANES = ir.VectorType(ir.DoubleType(), _WIDTH)
@@ -93,11 +93,11 @@ def _row_pointer(context: Any, builder: Any, block: Any, row: Any) -> Any:
 
 
 def _get_row(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-    return builder.load(_row_pointer(context, builder, *args), align=8)
+    return apart(builder, builder.load(_row_pointer(context, builder, *args), align=8), "Mat6")
 
 
 def _set_row(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-    builder.store(args[2], _row_pointer(context, builder, *args[:2]), align=8)
+    apart(builder, builder.store(args[2], _row_pointer(context, builder, *args[:2]), align=8), "Mat6")
     return context.get_dummy_value()
 
 

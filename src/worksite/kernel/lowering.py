@@ -39,6 +39,14 @@ def define(function: Any, signature: Any, lowering: Lowering) -> None:
         lower_builtin(name, *signature.args)(lowering)
 
 
+def apart(builder: Any, access: Any, place: str) -> Any:
+    """Tell LLVM that a load or a store is of a kind of place, such as one field, that no other kind overlaps."""
+    module, start = builder.module, cgutils.intp_t(0)
+    kind = module.add_metadata([place, module.add_metadata(["places"]), start])
+    access.set_metadata("tbaa", module.add_metadata([kind, kind, start]))
+    return access
+
+
 def check_index(context: Any, builder: Any, index: Any, length: Any) -> None:
     """Raise IndexError outside 0 ≤ index < length, but only under NUMBA_BOUNDSCHECK=1."""
     if config.BOUNDSCHECK:

@@ -11,7 +11,7 @@ from numba.core.typing.templates import AbstractTemplate, AttributeTemplate, inf
 from numba.extending import NativeValue, lower_builtin, lower_getattr_generic, lower_setattr_generic, unbox
 
 from worksite.kernel.lanes import MAT6, VEC6, Mat6, Vec6
-from worksite.kernel.lowering import check_index, declare
+from worksite.kernel.lowering import apart, check_index, declare
 from worksite.kernel.tables import CAPACITY, COUNT, DATA, WANTED, Row, Table, TableFull, is_reference, layout_of
 
 _SIMPLE = {float: types.float64, int: types.int64, bool: types.boolean, type(None): types.none, Vec6: VEC6, Mat6: MAT6}
@@ -54,18 +54,18 @@ for _pointer_type in (RowType, TableType):
     unbox(_pointer_type)(_unbox_address)
 
 
-def _load(context: Any, builder: Any, kind: Any, at: Any) -> Any:
+def _load(context: Any, builder: Any, kind: Any, at: Any, place: str) -> Any:
     if kind == MAT6:
         return at
     if kind == types.boolean:
-        return builder.icmp_signed("!=", _load(context, builder, types.int64, at), _WORD(0))
-    return builder.load(builder.bitcast(at, context.get_value_type(kind).as_pointer()), align=8)
+        return builder.icmp_signed("!=", _load(context, builder, types.int64, at, place), _WORD(0))
+    return apart(builder, builder.load(builder.bitcast(at, context.get_value_type(kind).as_pointer()), align=8), place)
 
 
-def _store(builder: Any, kind: Any, value: Any, at: Any) -> None:
+def _store(builder: Any, kind: Any, value: Any, at: Any, place: str) -> None:
     if kind == types.boolean:
         value = builder.zext(value, _WORD)
-    builder.store(value, builder.bitcast(at, value.type.as_pointer()), align=8)
+    apart(builder, builder.store(value, builder.bitcast(at, value.type.as_pointer()), align=8), place)
 
 
 def _constant_during_call(builder: Any, loaded: Any) -> Any:
@@ -87,7 +87,9 @@ class _RowFields(AttributeTemplate):  # type: ignore[misc]
 
 def _get_field(context: Any, builder: Any, kind: RowType, row: Any, name: str) -> Any:
     offset, annotation = kind.row.FIELDS[name]
-    value = _load(context, builder, numba_type(annotation), builder.gep(row, [_WORD(offset)], inbounds=True))
+    value = _load(
+        context, builder, numba_type(annotation), builder.gep(row, [_WORD(offset)], inbounds=True), f"{kind}.{name}"
+    )
     return _constant_during_call(builder, value) if is_reference(annotation) else value
 
 
@@ -95,7 +97,7 @@ def _set_field(context: Any, builder: Any, call: Any, args: Any, name: str) -> N
     offset, annotation = call.args[0].row.FIELDS[name]
     kind = numba_type(annotation)
     value = context.cast(builder, args[1], call.args[1], kind)
-    _store(builder, kind, value, builder.gep(args[0], [_WORD(offset)], inbounds=True))
+    _store(builder, kind, value, builder.gep(args[0], [_WORD(offset)], inbounds=True), f"{call.args[0]}.{name}")
 
 
 lower_getattr_generic(RowType)(_get_field)
@@ -109,8 +111,12 @@ def _header(builder: Any, table: Any, word: int) -> Any:
     return builder.gep(builder.bitcast(table, _WORD.as_pointer()), [_WORD(word)], inbounds=True)
 
 
+def _length(builder: Any, kind: TableType, table: Any) -> Any:
+    return apart(builder, builder.load(_header(builder, table, COUNT)), f"length of {kind}")
+
+
 def _item_pointer(context: Any, builder: Any, kind: TableType, table: Any, index: Any) -> Any:
-    check_index(context, builder, index, builder.load(_header(builder, table, COUNT)))
+    check_index(context, builder, index, _length(builder, kind, table))
     data = builder.load(builder.bitcast(_header(builder, table, DATA), cgutils.voidptr_t.as_pointer()))
     offset = builder.mul(index, _WORD(kind.stride), flags=["nsw"])
     return builder.gep(_constant_during_call(builder, data), [offset], inbounds=True)
@@ -119,7 +125,7 @@ def _item_pointer(context: Any, builder: Any, kind: TableType, table: Any, index
 def _get_item(context: Any, builder: Any, call: Any, args: Any) -> Any:
     kind = call.args[0]
     at = _item_pointer(context, builder, kind, *args)
-    return at if kind.holds_rows else _load(context, builder, kind.item, at)
+    return at if kind.holds_rows else _load(context, builder, kind.item, at, str(kind))
 
 
 def _set_item(context: Any, builder: Any, call: Any, args: Any) -> Any:
@@ -128,31 +134,35 @@ def _set_item(context: Any, builder: Any, call: Any, args: Any) -> Any:
     if kind.holds_rows:
         cgutils.raw_memmove(builder, at, args[2], _WORD(1), kind.stride)
     else:
-        _store(builder, kind.item, args[2], at)
+        _store(builder, kind.item, args[2], at, str(kind))
     return context.get_dummy_value()
+
+
+def _set_length(context: Any, builder: Any, kind: TableType, table: Any, count: Any) -> None:
+    capacity = _constant_during_call(builder, builder.load(_header(builder, table, CAPACITY)))
+    with cgutils.if_unlikely(builder, builder.icmp_signed(">", count, capacity)):
+        builder.store(count, _header(builder, table, WANTED))
+        context.call_conv.return_user_exc(builder, TableFull, ())
+    apart(builder, builder.store(count, _header(builder, table, COUNT)), f"length of {kind}")
 
 
 def _resize(context: Any, builder: Any, call: Any, args: Any) -> Any:
-    table, count = args
-    with cgutils.if_unlikely(builder, builder.icmp_signed(">", count, builder.load(_header(builder, table, CAPACITY)))):
-        builder.store(count, _header(builder, table, WANTED))
-        context.call_conv.return_user_exc(builder, TableFull, ())
-    builder.store(count, _header(builder, table, COUNT))
+    _set_length(context, builder, call.args[0], *args)
     return context.get_dummy_value()
 
 
-def _lengthen(context: Any, builder: Any, table: Any) -> Any:
-    last = builder.load(_header(builder, table, COUNT))
-    _resize(context, builder, None, (table, builder.add(last, _WORD(1))))
+def _lengthen(context: Any, builder: Any, kind: TableType, table: Any) -> Any:
+    last = _length(builder, kind, table)
+    _set_length(context, builder, kind, table, builder.add(last, _WORD(1)))
     return last
 
 
 def _add(context: Any, builder: Any, call: Any, args: Any) -> Any:
-    return _get_item(context, builder, call, (args[0], _lengthen(context, builder, args[0])))
+    return _get_item(context, builder, call, (args[0], _lengthen(context, builder, call.args[0], args[0])))
 
 
 def _append(context: Any, builder: Any, call: Any, args: Any) -> Any:
-    return _set_item(context, builder, call, (args[0], _lengthen(context, builder, args[0]), args[1]))
+    return _set_item(context, builder, call, (args[0], _lengthen(context, builder, call.args[0], args[0]), args[1]))
 
 
 def _zero(context: Any, builder: Any, call: Any, args: Any) -> Any:
@@ -200,7 +210,7 @@ declare(
     operator.setitem,
     lambda table, i, value: types.none(table, types.int64, table.item) if _indexes_table(table, i) else None,
 )
-lower_builtin(len, TableType)(lambda context, builder, call, args: builder.load(_header(builder, args[0], COUNT)))
+lower_builtin(len, TableType)(lambda context, builder, call, args: _length(builder, call.args[0], args[0]))
 lower_builtin(operator.getitem, TableType, types.int64)(_get_item)
 lower_builtin(operator.setitem, TableType, types.int64, types.Any)(_set_item)
 for _name, (_, _lowering) in _METHODS.items():
