@@ -8,6 +8,7 @@ import numpy as np
 import worksite as ws
 from worksite.dynamics.engine import Engine
 from worksite.forestry.forest import Forest
+from worksite.forestry.harvest import WAKE_REACH
 from worksite.forestry.harvester.build import Build
 from worksite.forestry.harvester.harvester import Harvester
 from worksite.forestry.harvester.spec import HarvesterSpec
@@ -38,7 +39,7 @@ class Rig:
 
     def __init__(self, *trees, machine="harvester", **ground):
         spec = HarvesterSpec(ws.load_machine(machine))
-        self.engine = Engine(0.01, STANDARD_GRAVITY, sleep=True)
+        self.engine = Engine(0.01, STANDARD_GRAVITY, sleep=True, wake_reach=WAKE_REACH)
         self.forest = Forest(self.engine, site_of(*trees or [FAR_TREE], **ground), seed=0)
         self.machine = Harvester(spec, Build(spec), self.forest, 0.0, 0.0, 0.0)
         self.head, self.tree, self.hands = self.machine.head, self.forest.trees[0], Hands()

@@ -100,6 +100,8 @@ def _meet_neighbours(space: Space, index: int) -> None:
     find_boxes(space.settled, collider.lower, collider.upper, found)
     for place in range(len(found)):
         other = space.colliders[found[place]]
+        if other.team == collider.team != NONE:
+            continue
         if (found[place] > index or other.state != AWAKE) if place < recent else not other.listed:
             _meet(space, index, found[place])
 

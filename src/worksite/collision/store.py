@@ -29,7 +29,7 @@ class Store:
         self._builders: dict[int, Callable[[], None]] = {}
 
     def add(self, body: int, state: int, volumes: Volumes) -> None:
-        self.space.colliders[body].set(state=state, chain=NONE, shy_of=NONE, choosy=False, reach=0.0)
+        self.space.colliders[body].set(state=state, chain=NONE, team=NONE, shy_of=NONE, choosy=False, reach=0.0)
         self.set_volumes(body, volumes)
 
     def remove(self, body: int) -> None:

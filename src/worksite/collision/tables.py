@@ -65,6 +65,7 @@ class Collider(Row):
     upper: Vec3
     reach: float  # m, from its centre of mass to its furthest point
     chain: int  # NONE for a body in no chain
+    team: int  # It meets no other body of this team, unless that is NONE.
     choosy: bool  # `Space.excluded` may name it.
     shy_of: int  # a chain that it ignores until it is clear of it, or NONE
     entangled: int  # the last stamp at which it overlapped that chain

@@ -1,6 +1,7 @@
 """Blocks of volumes: a body's hierarchy as an array, ready to be copied into a space."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,12 +9,14 @@ from numpy.typing import NDArray
 from worksite.collision.forms import Piece, field_of, pieces_of
 from worksite.collision.tables import BOX, CAPSULE, CONE, CYLINDER, FIELD, GROUP, HULL, MESH, PLANE, SPHERE, Volume
 from worksite.geometry.shapes import Box, Capsule, Cone, Cylinder, HeightField, Plane, Shape, Sphere
-from worksite.geometry.vectors import IDENTITY, ZERO, Mat3, Vec3, compose
+from worksite.geometry.vectors import IDENTITY, ZERO, Mat3, Vec3, compose, matrix_of, transpose
+from worksite.kernel import Table
 from worksite.model.material import Material
 from worksite.model.parts import Part
 
 Volumes = NDArray[np.void]
 
+_OF_MATERIAL = ("stiffness", "damping", "friction", "rolling_resistance")
 _BLANK = np.zeros(1, Volume.DTYPE)
 _BLANK["size"], _BLANK["own_axes"] = 1, IDENTITY
 
@@ -26,7 +29,7 @@ def blank_volumes(count: int, kind: int = GROUP) -> Volumes:
 
 
 def set_material(volumes: Volumes, material: Material) -> None:
-    for name in ("stiffness", "damping", "friction", "rolling_resistance"):
+    for name in _OF_MATERIAL:
         volumes[name] = getattr(material, name)
 
 
@@ -41,33 +44,31 @@ def aim_rods(volumes: Volumes, starts: NDArray[np.float64], ends: NDArray[np.flo
     volumes["own_centre"], volumes["half"][:, 2] = (starts + ends) / 2, lengths / 2
 
 
-def _shape_volumes(shape: Shape, fixed: bool) -> Volumes:
-    """In the shape's own frame. Several convex pieces come under a group."""
-    row = blank_volumes(1)
+def _figures_of(shape: Shape, fixed: bool) -> list[tuple[Vec3, Mat3, dict[str, Any]]]:
+    """For each of its volumes: the centre and axes in the shape's frame, and the fields that give its form."""
+    figures: dict[str, Any]
     match shape:
         case Sphere(radius):
-            row["kind"], row["radius"] = SPHERE, radius
+            figures = {"kind": SPHERE, "radius": radius}
         case Capsule(radius, length) | Cylinder(radius, length):
-            row["kind"] = CAPSULE if isinstance(shape, Capsule) else CYLINDER
-            row["radius"], row["half"] = radius, (0.0, 0.0, length / 2)
+            kind = CAPSULE if isinstance(shape, Capsule) else CYLINDER
+            figures = {"kind": kind, "radius": radius, "half": (0.0, 0.0, length / 2)}
         case Cone(radius, length, top_radius):
-            row["kind"], row["radius"], row["top_radius"], row["half"] = CONE, radius, top_radius, (0, 0, length / 2)
+            figures = {"kind": CONE, "radius": radius, "top_radius": top_radius, "half": (0.0, 0.0, length / 2)}
         case Box(size):
-            row["kind"], row["half"] = BOX, [side / 2 for side in size]
+            figures = {"kind": BOX, "half": [side / 2 for side in size]}
         case Plane():
-            row["kind"] = PLANE
+            figures = {"kind": PLANE}
         case HeightField():
-            row["kind"], row["field"] = FIELD, field_of(shape).address
+            figures = {"kind": FIELD, "field": field_of(shape)}
         case _:
-            return _grouped([_piece_volume(piece) for piece in pieces_of(shape, fixed)])
-    return row
+            return [_figures_of_piece(piece) for piece in pieces_of(shape, fixed)]
+    return [(ZERO, IDENTITY, figures)]
 
 
-def _piece_volume(piece: Piece) -> Volumes:
-    row = blank_volumes(1, MESH if len(piece.form.facets) else HULL)
-    row["form"], row["radius"], row["half"] = piece.form.address, piece.radius, piece.half
-    row["own_centre"], row["own_axes"] = piece.centre, piece.axes
-    return row
+def _figures_of_piece(piece: Piece) -> tuple[Vec3, Mat3, dict[str, Any]]:
+    figures = {"kind": MESH if len(piece.form.facets) else HULL, "form": piece.form, "radius": piece.radius}
+    return Vec3(*piece.centre.tolist()), matrix_of(piece.axes), figures | {"half": piece.half.tolist()}
 
 
 def _under(top: Volumes, below: list[Volumes]) -> Volumes:
@@ -82,14 +83,21 @@ def _grouped(trees: list[Volumes]) -> Volumes:
 
 
 def _part_volumes(part: Part, position: Vec3, rotation: Mat3, fixed: bool) -> Volumes:
-    position, rotation = position + rotation @ part.position, compose(rotation, part.rotation)
-    own, turn = _shape_volumes(part.shape, fixed), np.array(rotation).T
-    own["own_centre"], own["own_axes"] = own["own_centre"] @ turn + position, own["own_axes"] @ turn
-    own["layer"], own["mask"] = part.layer, part.mask
-    set_material(own, part.material)
-    return _under(own, [_part_volumes(child, position, rotation, fixed) for child in part.children])
+    """`position` and `rotation` are the part's, in the body's frame. Several convex pieces come under a group."""
+    pieces, turn = _figures_of(part.shape, fixed), transpose(rotation)
+    rows: Table[Volume] = Table(Volume, len(pieces))
+    for row, (centre, axes, figures) in zip(rows, pieces, strict=True):
+        row.set(size=1, layer=part.layer, mask=part.mask, own_centre=position, own_axes=turn, **figures)
+        row.set(**{name: getattr(part.material, name) for name in _OF_MATERIAL})
+        if axes is not IDENTITY:
+            row.set(own_centre=position + rotation @ centre, own_axes=compose(axes, turn))
+    own = rows.array if len(rows) == 1 else _under(blank_volumes(1), [rows.array])
+    places = [(position + rotation @ child.position, compose(rotation, child.rotation)) for child in part.children]
+    return _under(
+        own, [_part_volumes(child, *place, fixed) for child, place in zip(part.children, places, strict=True)]
+    )
 
 
 def volumes_of(parts: Sequence[Part], fixed: bool = False) -> Volumes:
     """The primitives' own tree, under a group if it has several roots. The shapes must live until it is stored."""
-    return _grouped([_part_volumes(part, ZERO, IDENTITY, fixed) for part in parts])
+    return _grouped([_part_volumes(part, part.position, part.rotation, fixed) for part in parts])

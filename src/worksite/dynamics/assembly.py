@@ -40,16 +40,15 @@ class Assembly:
 
         self.engine, self.chain = engine, len(engine.chains.members)
         self.indices = engine.chains.add_chain(links, position, rotation, make_body, sprung)
+        self._sprung = sprung  # Then its links are chains of their own, which `update_chains` does not move.
         self.chains = range(self.chain, len(engine.chains.members))
         for body in self.bodies():
-            engine.space.colliders[body].chain = self.chain
+            engine.space.colliders[body].set(chain=self.chain, team=NONE if self_collision else self.chain)
         self._add_pins(loops, spring, sprung)
-        solid = [body for body in self.bodies() if engine.space.colliders[body].count]
         if self_collision:
+            solid = [body for body in self.bodies() if engine.space.colliders[body].count]
             engine.store.exclude(self._neighbours(links, loops, solid))
             engine.store.exclude(self.overlapping())
-        else:
-            engine.store.exclude(combinations(solid, 2))
 
     def _add_pins(self, loops: Sequence[Loop], spring: Spring, sprung: bool) -> None:
         skeleton, softest = self.engine.skeleton, spring if sprung or self.engine.state.explicit else None
@@ -116,7 +115,7 @@ class Assembly:
     def place(self) -> None:
         """Put every link where its joint's position and speed say, after those have been set."""
         skeleton = self.engine.skeleton
-        for row in (skeleton.links[index] for index in self.indices.values()):
+        for row in (skeleton.links[index] for index in self.indices.values() if self._sprung):
             hung = LinkRow(joint=row.sprung, parent=row.mount) if row.sprung != FIXED else None
             if hung:
                 hung.set(origin=row.origin, turn=row.turn, axis=row.axis, q=row.q, qd=row.qd)

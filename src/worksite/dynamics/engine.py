@@ -24,6 +24,7 @@ from worksite.dynamics.run import run_steps
 from worksite.dynamics.sleep import wake_around
 from worksite.dynamics.step import advance, pose_problem, solve_problem
 from worksite.dynamics.tables import State
+from worksite.dynamics.touches import forget_touches
 from worksite.geometry.mass import MassProperties
 from worksite.geometry.shapes import Box, Capsule, Cone, Cylinder, HeightField, Plane, Shape, Sphere
 from worksite.geometry.vectors import Mat3, Vec3, norm
@@ -54,12 +55,14 @@ def compile_shapes(announce: Callable[[str], None], shapes: Iterable[Shape], fix
 
 
 class Engine:
-    def __init__(self, dt: float, gravity: Vec3, sleep: bool, explicit: bool = False) -> None:
+    def __init__(self, dt: float, gravity: Vec3, sleep: bool, explicit: bool = False, wake_reach: int = NONE) -> None:
         self.dt = dt
         self.skeleton = Skeleton(gravity=gravity)
         self.bodies = self.skeleton.bodies
         self.space = Space(bodies=self.bodies, dt=dt, fall=norm(gravity) * dt * dt)
-        self.state = State(skeleton=self.skeleton, space=self.space, dt=dt, may_sleep=sleep, explicit=explicit)
+        self.state = State(
+            skeleton=self.skeleton, space=self.space, dt=dt, may_sleep=sleep, explicit=explicit, wake_reach=wake_reach
+        )
         self.chains = Chains(self.skeleton)
         self.store = Store(self.space)
         self.steps = 0
@@ -122,8 +125,8 @@ class Engine:
         """The body must be in no chain. What rested on it wakes."""
         self.wake(index)
         self.store.remove(index)
-        if len(touches := self.state.touches.array):
-            self.state.touches.fill(touches[(touches["body_a"] != index) & (touches["body_b"] != index)])
+        if len(self.state.touches):
+            forget_touches(self.state, index)
         self.pushes[:] = [push for push in self.pushes if push[0] != index]
         self.bodies.zero(index, 1)
         self.state.activities.zero(index, 1)

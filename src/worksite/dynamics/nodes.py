@@ -7,7 +7,7 @@ from worksite.dynamics.tables import Node, State
 from worksite.geometry.blocks import clear, unit6, zero6
 from worksite.geometry.rotations import rotate_tensor
 from worksite.geometry.vectors import X_AXIS, Y_AXIS, Z_AXIS, ZERO, Mat3, Vec3, compose, cross, dot, skew, solve3
-from worksite.kernel import inner
+from worksite.kernel import Table, Vec6, inner
 from worksite.model.rigid_body import weigh_chain
 from worksite.model.tables import FREE, NONE, BodyRow, Chain, join
 
@@ -64,24 +64,36 @@ def _add_loose_body(state: State, index: int, body: BodyRow) -> None:
 
 
 @inner
+def _six_of(values: Table[float], first: int, count: int) -> Vec6:
+    """The first six of `count` values, or as many as there are and then zeros."""
+    return Vec6(
+        values[first],
+        values[first + 1] if count > 1 else 0.0,
+        values[first + 2] if count > 2 else 0.0,
+        values[first + 3] if count > 3 else 0.0,
+        values[first + 4] if count > 4 else 0.0,
+        values[first + 5] if count > 5 else 0.0,
+    )
+
+
+@inner
 def _add_chain_row(state: State, chain: Chain, node: Node, row: int) -> None:
     """Gravity and Coriolis terms are explicit. Joint damping is implicit, so it adds to the mass."""
     skeleton, lane = state.skeleton, row % 6
     dof = skeleton.dofs[chain.first_dof + row]
     link = skeleton.links[dof.link]
     momentum = state.dt * ((0.0 if link.joint == FREE else link.torque) - dof.bias)
+    start = chain.first_entry + row * chain.dofs
+    for column in range(chain.dofs):
+        momentum += skeleton.matrices[start + column] * skeleton.dofs[chain.first_dof + column].speed
     for part in range(node.width):
-        masses = zero6()
-        for column in range(6 * part, min(6 * part + 6, chain.dofs)):
-            mass = skeleton.matrices[chain.first_entry + row * chain.dofs + column]
-            momentum += mass * skeleton.dofs[chain.first_dof + column].speed
-            masses += unit6(column - 6 * part) * mass
-        state.masses[node.masses + part][lane] = masses
-    diagonal = state.masses[node.masses + row // 6]
-    diagonal[lane] += unit6(lane) * (0.0 if link.joint == FREE else state.dt * link.damping)
-    node.before = node.guess = node.before + unit6(lane) * dof.speed
-    node.momentum += unit6(lane) * momentum
-    node.tolerance += unit6(lane) * (diagonal[lane][lane] * link.subtree_mass * SPEED_TOLERANCE * SPEED_TOLERANCE)
+        state.masses[node.masses + part][lane] = _six_of(skeleton.matrices, start + 6 * part, chain.dofs - 6 * part)
+    unit, damping = unit6(lane), 0.0 if link.joint == FREE else state.dt * link.damping
+    state.masses[node.masses + row // 6][lane] += unit * damping
+    node.before = node.guess = node.before + unit * dof.speed
+    node.momentum += unit * momentum
+    inertia = skeleton.matrices[start + row] + damping
+    node.tolerance += unit * (inertia * link.subtree_mass * SPEED_TOLERANCE * SPEED_TOLERANCE)
 
 
 @inner

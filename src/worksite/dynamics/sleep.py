@@ -1,4 +1,8 @@
-"""Islands of loose bodies that have come to rest sleep, and cost nothing until something touches them."""
+"""Islands of loose bodies that have come to rest sleep, and cost nothing until something touches them.
+
+An island wakes whole, unless `State.wake_reach` limits that. Then a row of piles, however long, wakes only near what
+moves: the next sleeper holds like the ground until the body against it stirs, which passes the waking on.
+"""
 
 from worksite.collision.tables import ASLEEP, AWAKE, Pair, Space
 from worksite.dynamics.tables import Island, State
@@ -8,6 +12,7 @@ from worksite.kernel import entry, inner
 from worksite.model.tables import NONE, velocity_at
 
 REST_DISTANCE = 0.002  # m that any point of a resting body may stray
+_STIR = 0.5 * REST_DISTANCE  # m, by which it has not yet left its neighbours' contact margin
 REST_TIME = 0.5  # s
 _STILL = 1e-5  # m/s
 _SLOWING = 0.1  # 1/s: a body that slows by more than this is coming to rest
@@ -15,19 +20,19 @@ _STEADY = 0.2  # s
 
 
 @inner
-def _wake(state: State, index: int) -> None:
+def _wake(state: State, index: int, removes: int) -> None:
     """Wake a body and all that fell asleep with it."""
     space = state.space
     listed = len(space.listed)
     space.listed.resize(listed + len(space.colliders))  # Make sure of room first, so as not to stop half-way round.
     space.listed.resize(listed)
     while space.colliders[index].state == ASLEEP:
-        collider = space.colliders[index]
-        collider.state, state.activities[index].resting = AWAKE, 0.0
+        collider, activity = space.colliders[index], state.activities[index]
+        collider.state, activity.resting, activity.removes = AWAKE, 0.0, removes
         if not collider.listed:
             collider.listed = True
             space.listed.append(index)
-        index = state.activities[index].next_sleeper
+        index = activity.next_sleeper
 
 
 @inner
@@ -42,15 +47,30 @@ def _is_pressed(space: Space, pair: Pair) -> bool:
 
 
 @inner
+def _pass_on(state: State, pair: Pair, source: int, other: int) -> bool:
+    """Bring the other body to one remove from the source, if that wakes it or is nearer. Returns whether it did."""
+    colliders, waker, woken = state.space.colliders, state.activities[source], state.activities[other]
+    is_nearer = colliders[other].state == ASLEEP or woken.removes > waker.removes + 1
+    if not is_nearer or colliders[source].state != AWAKE or waker.removes >= state.wake_reach > 0:
+        return False
+    if not (waker.stirred or _is_pressed(state.space, pair)):
+        return False
+    woken.removes = 0 if state.wake_reach == NONE else waker.removes + 1
+    _wake(state, other, woken.removes)
+    return True
+
+
+@inner
 def wake_touched(state: State) -> bool:
     """Wake the sleepers that a moving body presses on, and return whether there were any."""
-    space, woke = state.space, False
-    for index in range(len(space.pairs)):
-        pair = space.pairs[index]
-        sleeper = pair.body_a if space.colliders[pair.body_a].state == ASLEEP else pair.body_b
-        if space.colliders[sleeper].state == ASLEEP and _is_pressed(space, pair):
-            _wake(state, sleeper)
-            woke = True
+    space, woke, changed = state.space, False, True
+    while changed and not woke:
+        changed = False
+        for index in range(len(space.pairs)):
+            pair = space.pairs[index]
+            has_sleeper = space.colliders[pair.body_a].state == ASLEEP or space.colliders[pair.body_b].state == ASLEEP
+            if _pass_on(state, pair, pair.body_a, pair.body_b) or _pass_on(state, pair, pair.body_b, pair.body_a):
+                changed, woke = True, woke or has_sleeper
     return woke
 
 
@@ -58,7 +78,8 @@ def wake_touched(state: State) -> bool:
 def wake_around(state: State, index: int) -> None:
     """Wake a body, and the sleepers near it, before it is changed or taken away."""
     space, found = state.space, state.space.neighbours
-    _wake(state, index)
+    _wake(state, index, 0)
+    state.activities[index].removes = 0
     lower, upper = space.colliders[index].lower, space.colliders[index].upper
     found.resize(0)
     find_boxes(space.settled, lower, upper, found)
@@ -67,7 +88,7 @@ def wake_around(state: State, index: int) -> None:
     for place in range(len(found)):
         other = space.colliders[found[place]]
         if other.state == ASLEEP and boxes_overlap(lower, upper, other.lower, other.upper):
-            _wake(state, found[place])
+            _wake(state, found[place], max(state.wake_reach, 0))
 
 
 @inner
@@ -83,7 +104,11 @@ def _is_tired(state: State, index: int) -> bool:
     stride = strayed - activity.strayed
     is_leaving = stride > _STILL * state.dt and stride > activity.stride * (1.0 - _SLOWING * state.dt)
     activity.leaving = activity.leaving + state.dt if is_leaving else 0.0
+    has_moved = strayed >= (_STIR if activity.strayed < _STIR else REST_DISTANCE)
+    activity.stirred = has_moved and activity.removes > 0 and activity.resting > 0.0
     activity.strayed, activity.stride = strayed, stride
+    if activity.stirred:
+        activity.removes = 0
     if activity.resting > 0.0 and strayed < REST_DISTANCE:
         activity.resting += state.dt
     else:
@@ -93,21 +118,33 @@ def _is_tired(state: State, index: int) -> bool:
 
 
 @inner
+def _fall_asleep(state: State, index: int, next_sleeper: int) -> None:
+    state.unnoted = True
+    state.space.colliders[index].state = ASLEEP
+    state.activities[index].naps += 1
+    state.activities[index].next_sleeper = next_sleeper
+    state.skeleton.bodies[index].velocity = state.skeleton.bodies[index].spin = ZERO
+
+
+@inner
+def _sleep_alone(state: State, index: int) -> None:
+    """A tired body counts as out of reach, and sleeps unless the next step finds something moving near it."""
+    if state.activities[index].removes > state.wake_reach:
+        _fall_asleep(state, index, index)
+    state.activities[index].removes = state.wake_reach + 1
+
+
+@inner
 def consider_sleep(state: State, island: Island) -> None:
-    """An island sleeps when all of it has rested on something for a while. Chains never do."""
-    tired, last = state.may_sleep and island.couplings > 0, island.first_rank + island.nodes
+    """A body may sleep when it has rested on something for a while. Chains never do."""
+    may_sleep, last = state.may_sleep and island.couplings > 0, island.first_rank + island.nodes
+    together = may_sleep and state.wake_reach == NONE
     for rank in range(island.first_rank, last):
         index = state.nodes[state.ranked[rank]].body
-        if index == NONE:
-            tired = False
-            continue
-        tired &= _is_tired(state, index)
-    if tired:
-        state.unnoted = True
-        for rank in range(island.first_rank, last):
-            index = state.nodes[state.ranked[rank]].body
-            state.space.colliders[index].state = ASLEEP
-            state.activities[index].naps += 1
-            state.skeleton.bodies[index].velocity = state.skeleton.bodies[index].spin = ZERO
-            following = rank + 1 if rank + 1 < last else island.first_rank
-            state.activities[index].next_sleeper = state.nodes[state.ranked[following]].body
+        if index == NONE or not _is_tired(state, index):
+            together = False
+        elif may_sleep and state.wake_reach != NONE:
+            _sleep_alone(state, index)
+    for rank in range(island.first_rank, last if together else 0):
+        following = rank + 1 if rank + 1 < last else island.first_rank
+        _fall_asleep(state, state.nodes[state.ranked[rank]].body, state.nodes[state.ranked[following]].body)

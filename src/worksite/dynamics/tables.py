@@ -26,6 +26,8 @@ class Activity(Row):
     stride: float  # m by which that grew in the last step
     leaving: float  # s for which it has been straying no more slowly at each step
     next_sleeper: int  # Bodies that fell asleep together form a ring, and wake together.
+    removes: int  # contacts between it and the nearest body that has moved since it woke
+    stirred: bool  # It began to move in the last step.
     naps: int  # times that it has fallen asleep
 
 
@@ -191,6 +193,7 @@ class State(Row):
     dt: float  # s
     explicit: bool
     may_sleep: bool
+    wake_reach: int  # contacts through which a moving body wakes others, or NONE for whole islands
     steps_left: int  # of those asked for in one call
     unnoted: bool  # The last step's contacts are wanted in `touches`.
     iterations: int  # the most that an island took in the last step

@@ -37,6 +37,16 @@ def _note_pair(state: State, pair: Pair, coupling: Coupling, sleeper: int) -> No
 
 
 @entry
+def forget_touches(state: State, body: int) -> None:
+    touches, kept = state.touches, 0
+    for index in range(len(touches)):
+        if touches[index].body_a != body and touches[index].body_b != body:
+            touches[kept] = touches[index]
+            kept += 1
+    touches.resize(kept)
+
+
+@entry
 def note_touches(state: State) -> None:
     """Call this straight after `advance`."""
     _keep_those_of_sleepers(state)

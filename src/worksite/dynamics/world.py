@@ -25,7 +25,7 @@ from worksite.dynamics.splitting import cut_across
 from worksite.dynamics.springs import Spring
 from worksite.dynamics.stability import find_unstable
 from worksite.dynamics.starting import starting_links
-from worksite.dynamics.touches import note_touches
+from worksite.dynamics.touches import forget_touches, note_touches
 from worksite.errors import InputError
 from worksite.geometry import checks
 from worksite.geometry.mass import MassProperties
@@ -67,7 +67,7 @@ class World:
         self._hands: list[Callable[[float], None]] = []  # Each adds its tugs, for steps that last so many seconds.
         self._bodies: dict[int, Body] = {}
         self._robots: list[Robot] = []
-        compile_engine(announce, run_steps, note_touches)
+        compile_engine(announce, run_steps, note_touches, forget_touches)
         if explicit:
             compile_ahead([apply_penalties], [find_unstable], announce)
 

@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from worksite.forestry.workers import Workers
 
 DT = 0.01  # s
+WAKE_REACH = 2  # contacts: the piles along a road touch, and one branch would else wake them all
 _STEPS_PER_LOOK = 10  # for the trace and for tending the forest
 _BURIED = 0.5  # m under the ground
 _ASTRAY = 200.0  # m off the site
@@ -38,7 +39,7 @@ class Harvest:
     """The machine starts outside the stand, facing down the first strip road."""
 
     def __init__(self, site: Site, spec: HarvesterSpec, seed: int, prices: PriceList | None = None) -> None:
-        self.engine = Engine(DT, STANDARD_GRAVITY, sleep=True)
+        self.engine = Engine(DT, STANDARD_GRAVITY, sleep=True, wake_reach=WAKE_REACH)
         self.forest = Forest(self.engine, site, seed, prices)
         self.site, build = site, Build(spec)
         marked = np.count_nonzero(self.forest.wanted)
