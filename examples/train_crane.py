@@ -19,6 +19,10 @@ except ImportError:
 
 POPULATION, ELITE, TARGETS, TRIALS = 16, 4, 2, 16
 SHAPE = (3, 6)  # levers by features
+FIRST_SPREAD, LEARNING_RATE, NOISE = 0.5, 0.4, 0.02  # The noise keeps the spread from closing too soon.
+UNSEEN = 1000  # the first seed of the trials, beyond those of training
+ACTION_TIME = 0.05  # s
+PLOTTED_STEPS = 300
 
 Policy = Callable[[np.ndarray], np.ndarray]
 
@@ -48,11 +52,11 @@ def episodes(envs: gymnasium.vector.VectorEnv, policy: Policy, seeds: list[int])
         returns += rewards * ~over
         distances.append(info["distance"])
         over |= tipped | timed_out
-    return returns, np.array(distances)[:300]
+    return returns, np.array(distances)[:PLOTTED_STEPS]
 
 
 def train(envs: gymnasium.vector.VectorEnv, generations: int) -> tuple[np.ndarray, list[float]]:
-    random, mean, spread, history = np.random.default_rng(0), np.zeros(SHAPE), np.full(SHAPE, 0.5), []
+    random, mean, spread, history = np.random.default_rng(0), np.zeros(SHAPE), np.full(SHAPE, FIRST_SPREAD), []
     for generation in range(generations):
         tried, count = mean + spread * random.normal(size=(POPULATION, *SHAPE)), envs.num_envs
         scores = np.zeros(POPULATION)
@@ -60,7 +64,7 @@ def train(envs: gymnasium.vector.VectorEnv, generations: int) -> tuple[np.ndarra
             for first in range(0, POPULATION, count):
                 scores[first : first + count] += episodes(envs, linear(tried[first : first + count]), [seed] * count)[0]
         best = tried[np.argsort(scores)[-ELITE:]]
-        mean, spread = best.mean(axis=0), 0.6 * spread + 0.4 * best.std(axis=0) + 0.02
+        mean, spread = best.mean(axis=0), (1 - LEARNING_RATE) * spread + LEARNING_RATE * best.std(axis=0) + NOISE
         history.append(scores.mean() / TARGETS)
         print(f"Generation {generation + 1} of {generations}: mean return {history[-1]:.1f}", flush=True)
     return mean, history
@@ -76,9 +80,9 @@ def main(picture: str = "train_crane.png", generations: str = "25") -> None:
     learning.set(xlabel="generation", ylabel="mean return")
     envs.action_space.seed(0)
     for name, policy in {"random": lambda _: envs.action_space.sample(), "trained": linear(weights)}.items():
-        runs = [episodes(envs, policy, list(range(k, k + count))) for k in range(1000, 1000 + TRIALS, count)]
+        runs = [episodes(envs, policy, list(range(k, k + count))) for k in range(UNSEEN, UNSEEN + TRIALS, count)]
         distances = np.hstack([each for _, each in runs])
-        time = 0.05 * np.arange(len(distances))
+        time = ACTION_TIME * np.arange(len(distances))
         reaching.plot(time, np.median(distances, axis=1), label=name)
         reaching.fill_between(time, *np.percentile(distances, [10, 90], axis=1), alpha=0.2)
         print(f"On new targets, {name}: return {np.mean([each for each, _ in runs]):.1f}")

@@ -13,9 +13,10 @@ from worksite.ground.survey import CELL_RANGE
 from worksite.recording.frames import Json, from_base64
 from worksite.timber.prices import MAX_DIAMETER
 from worksite.timber.taper import BREAST_HEIGHT
+from worksite.units import MM_PER_M
 
 _TALLEST = 2 * MAX_HEIGHT  # m: an estimated height may pass the limit for measured ones
-_WIDEST = max(MAX_DBH, MAX_DIAMETER / 1000)  # m, in a tree list or a production file
+_WIDEST = max(MAX_DBH, MAX_DIAMETER / MM_PER_M)  # m, in a tree list or a production file
 _NEAR = 10 * MAX_SPAN  # m from the site's middle
 
 

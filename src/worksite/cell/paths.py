@@ -7,6 +7,7 @@ from scipy.spatial.transform import Rotation
 
 from worksite.errors import InputError
 from worksite.geometry.vectors import Array
+from worksite.scene.simulation import steps_for
 
 MAX_TICKS = 2_000_000  # of one move, and of a whole run
 _NOWHERE = 1e-9  # m or rad
@@ -35,7 +36,7 @@ def progress(seconds_at_speed: float, squared_seconds: float, dt: float) -> Arra
 def ticks_in(seconds: float, dt: float) -> int:
     if not seconds / dt <= MAX_TICKS:
         raise InputError(f"it would take {seconds:.3g} s, which is more than {MAX_TICKS:,} steps")
-    return math.ceil(round(seconds / dt, 6))
+    return steps_for(seconds, dt)
 
 
 class ToolPath:

@@ -8,7 +8,7 @@ from worksite.cell.cell import Job
 from worksite.cell.moves import Fault, Move, Planner
 from worksite.cell.paths import ticks_in
 from worksite.cell.places import Places
-from worksite.cell.report import Problem, TakenStep
+from worksite.cell.report import DECIMALS, FINE_DECIMALS, Problem, TakenStep
 from worksite.cell.rig import Rig
 from worksite.cell.script import Cue, cues
 from worksite.dynamics.body import Body
@@ -39,7 +39,7 @@ class Performer:
     def complain(self, time: float, kind: str, parts: tuple[str, ...], message: str) -> None:
         cue = self.cue
         step = (cue.number, cue.rounds, cue.words) if cue else (0, (), "standing")
-        self._report(Problem(kind, self.job.robot.name, *step, round(time, 4), parts, message))
+        self._report(Problem(kind, self.job.robot.name, *step, round(time, DECIMALS), parts, message))
 
     def finish_step(self) -> TakenStep | None:
         if self.cue is None:
@@ -52,7 +52,7 @@ class Performer:
             time = float(np.interp(fault.sample, clocks, times) + beyond)
             self.complain(time, fault.kind, fault.parts, fault.message)
         self._check_torques(np.abs(log.torque[played, self._rig.columns[self._index]]), float(times[0]))
-        span = round(float(times[0]), 6), round(float(times[-1]), 6)
+        span = round(float(times[0]), FINE_DECIMALS), round(float(times[-1]), FINE_DECIMALS)
         return TakenStep(self.job.robot.name, self.cue.number, self.cue.rounds, self.cue.words, *span)
 
     def begin_step(self) -> None:

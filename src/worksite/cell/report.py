@@ -12,6 +12,7 @@ from worksite.geometry.vectors import Array
 
 JSON_VERSION = 1
 _ROUNDING = 1e-9  # s
+DECIMALS, FINE_DECIMALS = 4, 6  # of reported seconds and metres
 
 
 @dataclass(frozen=True)

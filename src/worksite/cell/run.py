@@ -10,7 +10,7 @@ import numpy as np
 from worksite.cell.cell import Cell
 from worksite.cell.paths import MAX_TICKS
 from worksite.cell.performer import Performer, label
-from worksite.cell.report import Problem, Report, TakenStep
+from worksite.cell.report import DECIMALS, FINE_DECIMALS, Problem, Report, TakenStep
 from worksite.cell.rig import Capsule, Rig
 from worksite.cell.separation import Governor
 from worksite.dynamics.world import World
@@ -81,12 +81,12 @@ class CellRun:
         torque[0] = torque[min(1, self.rig.ticks)]  # None is known for the start.
         closest = motion.least_a != NONE
         return Report(
-            cycle_time_s=round(self._world.time, 6),
+            cycle_time_s=round(self._world.time, FINE_DECIMALS),
             problems=tuple(sorted(self.problems, key=lambda problem: problem.time_s)),
-            least_clearance_m=round(max(motion.least, 0.0), 6) if closest else None,
+            least_clearance_m=round(max(motion.least, 0.0), FINE_DECIMALS) if closest else None,
             least_clearance_parts=(self._name(motion.least_a), self._name(motion.least_b)) if closest else (),
-            least_clearance_time_s=round(motion.least_at * self._world.dt, 4) if closest else None,
-            time_lost_s=round(max(self._lost), 4),
+            least_clearance_time_s=round(motion.least_at * self._world.dt, DECIMALS) if closest else None,
+            time_lost_s=round(max(self._lost), DECIMALS),
             least_distance_m=_finite(self._least_distance),
             least_distance_moving_m=_finite(self._least_moving),
             joint_names=tuple(f"{r.name}.{joint}" for r in self.rig.robots for joint in r.machine.joint_names),
@@ -144,4 +144,4 @@ class CellRun:
 
 
 def _finite(value: float) -> float | None:
-    return round(value, 4) if value < math.inf else None
+    return round(value, DECIMALS) if value < math.inf else None

@@ -2,7 +2,7 @@
 
 import math
 
-from worksite.kernel import Table, entry, inner
+from worksite.kernel import LANES, Table, entry, inner
 from worksite.model.arm import Arm, count_rotation, fill_columns
 from worksite.model.reaching import REACHED, descend, invert_gram, read_goal
 
@@ -16,7 +16,7 @@ def _dexterity(arm: Arm) -> float:
     fill_columns(arm)
     invert_gram(arm, 0.0)
     trace = 0.0
-    for k in range(6):
+    for k in range(LANES):
         trace += arm.inverse[k][k]
     return 1.0 / (math.sqrt(trace) * arm.length)
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from worksite.cell.tables import Motion, Watch
+from worksite.collision.points import HALF_WORD
 from worksite.collision.tables import STATIC, UNUSED
 from worksite.dynamics.robot import Robot
 from worksite.dynamics.world import World
@@ -40,7 +41,7 @@ def list_watches(motion: Motion, world: World, robots: Sequence[Robot], tips: Se
 
 def _keys(a: np.ndarray, b: np.ndarray) -> np.ndarray:
     """One number for each pair of bodies, as in `Space.excluded`."""
-    keys: np.ndarray = np.minimum(a, b) << 32 | np.maximum(a, b)
+    keys: np.ndarray = np.minimum(a, b) << HALF_WORD | np.maximum(a, b)
     return keys
 
 

@@ -8,6 +8,7 @@ from worksite.kernel import Table, inner
 
 UPRIGHT = 1e-6  # sine below which a flat end lies level, and its feet keep their places on the rim
 RIM_CORNERS = 8
+_SIDE_FEET, RIM_FEET = 3, 4  # at its ends and middle; a quarter of a turn apart
 
 
 @inner
@@ -62,7 +63,7 @@ def cone_feature(cone: Volume, direction: Vec3, corners: Table[Vec3]) -> Vec3:
 @inner
 def cone_feet(cone: Volume, down: Vec3, feet: Table[Vec3]) -> None:
     outward, end = _facing(cone, down)
-    for index in range(3 if end == 0.0 else 4):
+    for index in range(_SIDE_FEET if end == 0.0 else RIM_FEET):
         feet.append(_rim_point(cone, outward, index - 1.0 if end == 0.0 else end))
         outward = outward if end == 0.0 else cross(cone.axes.z, outward)
 

@@ -15,6 +15,7 @@ from worksite.geometry.surfaces import sides_of
 from worksite.geometry.vectors import Array
 from worksite.kernel import entry
 
+_SIDE_BITS = 1 << np.arange(6)  # three sides in front, and then behind
 _FLAT = 2e-5  # rad
 _SLIVER = 1e-9  # a triangle's height over its length, below which it has no plane
 
@@ -48,7 +49,7 @@ def fill_facets(form: Form, vertices: Array, triangles: Indices) -> None:
     faces_ahead = np.einsum("ij,ij->i", np.cross(sides.along, sides.inward), np.repeat(normals, 3, axis=0)) > 0
     angles = np.where(faces_ahead, [sides.ahead, sides.behind], [sides.behind, sides.ahead])
     for name, flags in (("valleys", angles < np.pi - _FLAT), ("bends", np.abs(angles - np.pi) > _FLAT)):
-        facets[name] = np.hstack(list(flags.reshape(2, -1, 3))) @ (1 << np.arange(6))
+        facets[name] = np.hstack(list(flags.reshape(2, -1, 3))) @ _SIDE_BITS
     bent = np.abs(sides.ahead - np.pi) > _FLAT
     facets["creased"] = np.isin(triangles, np.concatenate([sides.start[bent], sides.end[bent]])).any(axis=1)
     ridges = np.flatnonzero(sides.ahead > np.pi + _FLAT)

@@ -4,6 +4,8 @@ from worksite.geometry.box_tree import BoxTree
 from worksite.geometry.vectors import Vec3
 from worksite.kernel import Row, Table
 
+BANDS = 8  # into which each part of a unit direction is cut, to choose where a climb over a hull starts
+
 
 class Field(Row):
     heights: Table[float]  # m, row by row
@@ -66,7 +68,7 @@ class Form(Row):
     corners: Table[Corner]
     neighbours: Table[int]  # corners
     beside: Table[int]  # for each of those, a face on the edge to it
-    starts: Table[int]  # the furthest corner in each of the 27 directions whose parts are −1, 0 or 1
+    starts: Table[int]  # a corner that is nearly the furthest, for each band of a direction's x, y and z
     faces: Table[Face]
     outlines: Table[int]  # corners, in order round each face
 

@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from worksite.collision.facets import fill_facets, units
-from worksite.collision.form_tables import Field, Form
+from worksite.collision.form_tables import BANDS, Field, Form
 from worksite.geometry.hulls import convex_pieces
 from worksite.geometry.mesh import Indices, Mesh
 from worksite.geometry.shapes import HeightField, Solid
@@ -22,6 +22,8 @@ T = TypeVar("T")
 BY_ADDRESS: "weakref.WeakValueDictionary[int, Form | Field]" = weakref.WeakValueDictionary()
 
 _COPLANAR = 2e-5  # sine of the angle below which two triangles of a hull are one face
+_MOST_STARTS = 2000  # corners among which a climb's start is chosen
+_DIRECTIONS = np.array(list(product(np.arange(BANDS) - (BANDS - 1) / 2, repeat=3)))
 _built: dict[tuple[int, str], Any] = {}  # by the identity of a shape, for as long as that lives
 
 
@@ -99,7 +101,8 @@ def _fill_corners(form: Form, places: Array, triangles: Indices, face_of: Indice
     form.corners.array["first"] = np.cumsum(counts) - counts
     form.neighbours.fill(keys % len(places))
     form.beside.fill(np.tile(faces, 2)[found])
-    form.starts.fill(np.argmax(places @ np.array(list(product((-1, 0, 1), repeat=3))).T, axis=0))
+    stride = -(-len(places) // _MOST_STARTS)
+    form.starts.fill(stride * np.argmax(_DIRECTIONS @ places[::stride].T, axis=1))
 
 
 def _fill_faces(form: Form, places: Array, triangles: Indices) -> Indices:

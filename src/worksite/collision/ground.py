@@ -11,7 +11,16 @@ from typing import NamedTuple
 from worksite.collision.edges import touch_ridge
 from worksite.collision.points import add_point, share_stiffness, thin_out
 from worksite.collision.rays import MISS, enter_convex
-from worksite.collision.support import box_corner, clearance, end_support, extent, list_feet, sign, thickness
+from worksite.collision.support import (
+    BOX_CORNERS,
+    box_corner,
+    clearance,
+    end_support,
+    extent,
+    list_feet,
+    sign,
+    thickness,
+)
 from worksite.collision.tables import BOX, SPHERE, Space, Volume
 from worksite.geometry.vectors import X_AXIS, Y_AXIS, Z_AXIS, ZERO, Vec3, cross, dot, unit
 from worksite.kernel import inner
@@ -134,7 +143,7 @@ def _touch_ridge(space: Space, volume: Volume, start: Vec3, end: Vec3, left: Vec
         touch_ridge(space, volume, NONE, margin)
         return
     if volume.kind == BOX:
-        for corner in range(8):
+        for corner in range(BOX_CORNERS):
             for bit in range(3):
                 _add_crossing(space, ridge, box_corner(volume, corner), box_corner(volume, corner ^ (1 << bit)), margin)
         return

@@ -2,12 +2,11 @@
 
 import math
 
-from worksite.collision.form_tables import Form
+from worksite.collision.form_tables import BANDS, Form
 from worksite.collision.tables import Volume
 from worksite.geometry.vectors import ZERO, Vec3, cross, dot, perpendicular, unrotate
 from worksite.kernel import Table, inner
 
-_DIAGONAL = 0.38  # sine of half the angle between two of a form's starting directions
 _MOST_FEET = 12  # of those that touch, and again of those that soon may
 _AROUND = 8  # directions in which the outermost of more feet than that are taken
 _ASKEW = 0.1  # rad by which those are turned, so that no two corners of a regular face tie
@@ -15,14 +14,16 @@ _LEVEL = 2e-5  # m
 
 
 @inner
-def _third(part: float) -> int:
-    return 0 if part < -_DIAGONAL else 2 if part > _DIAGONAL else 1
+def _band(part: float) -> int:
+    """Of one part of a unit direction. Whatever else it is given, NaN too, it stays in range."""
+    band = (part + 1.0) * (0.5 * BANDS)
+    return BANDS - 1 if band >= BANDS else int(band) if band > 0.0 else 0
 
 
 @inner
 def furthest_corner(form: Form, direction: Vec3) -> int:
     """Climb from neighbour to neighbour, along a unit direction in the form's frame."""
-    best = form.starts[9 * _third(direction.x) + 3 * _third(direction.y) + _third(direction.z)]
+    best = form.starts[BANDS * (BANDS * _band(direction.x) + _band(direction.y)) + _band(direction.z)]
     most, here = dot(form.corners[best].place, direction), -1
     while here != best:
         here, corner = best, form.corners[best]

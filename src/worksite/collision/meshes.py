@@ -21,6 +21,7 @@ from worksite.geometry.vectors import ZERO, Mat3, Vec3, cross, dot, norm, unit, 
 from worksite.kernel import entry, inner
 
 _SEAM = 2e-5  # m by which a foot may lie outside a triangle, so that none falls between two
+_CULLING_SIDES = 7  # against the guessed normal, and both ways along each of the volume's axes
 _FEW = 2  # facets
 _BEHIND = 1e-4  # sine by which an edge may rise from a peak towards what the peak pushes
 
@@ -134,7 +135,7 @@ def touch_mesh(space: Space, volume: Volume, mesh: Volume, margin: float, sunk: 
     """`sunk` is their deepest overlap in the last step, and `away` a guess at the normal."""
     first = len(space.points)
     list_facets_near(space, volume, mesh, margin)
-    for side in range(7):
+    for side in range(_CULLING_SIDES):
         if len(space.facets) > _FEW:
             direction = -away if side == 0 else _row(volume.axes, side % 3) * (1.0 if side > 3 else -1.0)
             _keep_within(space, volume, mesh, direction, margin)

@@ -7,6 +7,7 @@ from worksite.geometry.vectors import ZERO, Vec3, across, clamp, dot, norm
 from worksite.kernel import entry, inner
 from worksite.model.tables import NONE
 
+HALF_WORD = 32  # bits: two indices make one key
 _FADE = 0.25  # fraction of its depth by which an extra point must stand out to count in full
 _DEPTH_NOISE = 1e-6  # m
 _MOST_POINTS = 32  # between a convex volume and a mesh
@@ -18,7 +19,7 @@ _MIXER = 0x2545F4914F6CDD1D  # any odd number with well-spread bits
 
 @inner
 def pair_key(a: int, b: int) -> int:
-    return (a << 32) | b if a < b else (b << 32) | a
+    return (a << HALF_WORD) | b if a < b else (b << HALF_WORD) | a
 
 
 @inner
@@ -90,7 +91,7 @@ def thin_out(space: Space, first: int, spread: float) -> None:
 
 @inner
 def hash_of(key: int) -> int:
-    return (key * _MIXER) >> 32
+    return (key * _MIXER) >> HALF_WORD
 
 
 @inner

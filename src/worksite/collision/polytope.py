@@ -7,11 +7,14 @@ whose plane is least far out. Distances are signed, so it need not start round t
 import math
 
 from worksite.collision.gjk import PRECISION, vertex_along
+from worksite.collision.points import HALF_WORD
 from worksite.collision.support import rounding
 from worksite.collision.tables import Space, Volume
 from worksite.geometry.vectors import ZERO, Vec3, cross, dot, perpendicular, unit
 from worksite.kernel import inner
 
+_TETRAHEDRON = 4  # corners
+_LOW_HALF = (1 << HALF_WORD) - 1
 _STEPS = 64
 _MOST_WALLS = 512
 _SEEN = 1e-12  # m by which a point must lie outside a face to replace it
@@ -42,10 +45,10 @@ def _further(a: Volume, b: Volume, start: Vec3, direction: Vec3) -> Vec3:
 def _start(space: Space, a: Volume, b: Volume, normal: Vec3) -> Vec3:
     """Make a tetrahedron. If the set is too flat for one, return the direction across it."""
     points = space.polytope
-    points.resize(4)
+    points.resize(_TETRAHEDRON)
     space.walls.resize(0)
     points[0], direction = _reach(a, b, normal), normal
-    for index in range(1, 4):
+    for index in range(1, _TETRAHEDRON):
         points[index] = _further(a, b, points[0], direction)
         if abs(dot(points[index] - points[0], direction)) < PRECISION:
             return direction
@@ -65,11 +68,11 @@ def _cross_off(space: Space, i: int, j: int) -> None:
     """Add an edge to the horizon, unless the face across it has gone too."""
     horizon = space.horizon
     for index in range(len(horizon)):
-        if horizon[index] == (j << 32) | i:
+        if horizon[index] == (j << HALF_WORD) | i:
             horizon[index] = horizon[len(horizon) - 1]
             horizon.resize(len(horizon) - 1)
             return
-    horizon.append((i << 32) | j)
+    horizon.append((i << HALF_WORD) | j)
 
 
 @inner
@@ -88,7 +91,7 @@ def _take_in(space: Space, point: Vec3) -> None:
     walls.resize(kept)
     space.polytope.append(point)
     for index in range(len(space.horizon)):
-        _add_wall(space, space.horizon[index] >> 32, space.horizon[index] & 0xFFFFFFFF, len(space.polytope) - 1)
+        _add_wall(space, space.horizon[index] >> HALF_WORD, space.horizon[index] & _LOW_HALF, len(space.polytope) - 1)
 
 
 @inner

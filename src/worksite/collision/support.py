@@ -2,12 +2,13 @@
 
 import math
 
-from worksite.collision.cones import RIM_CORNERS, UPRIGHT, sideways
+from worksite.collision.cones import RIM_CORNERS, RIM_FEET, UPRIGHT, sideways
 from worksite.collision.general import general_feature, general_feet, general_support
 from worksite.collision.tables import BOX, CYLINDER, HULL, SPHERE, Volume
 from worksite.geometry.vectors import ZERO, Vec3, across, cross, dot, norm, unit, unrotate
 from worksite.kernel import Table, inner
 
+BOX_CORNERS, _FACE_CORNERS = 8, 4
 _CAP_FACING = 0.7  # cosine beyond which a cylinder shows its end rather than its side
 
 
@@ -92,12 +93,12 @@ def list_feet(volume: Volume, down: Vec3, on_plane: Vec3, margin: float, feet: T
     if volume.kind > BOX:
         general_feet(volume, down, on_plane, margin, feet)
     elif volume.kind == BOX:
-        for index in range(8):
+        for index in range(BOX_CORNERS):
             feet.append(box_corner(volume, index))
     elif volume.kind == CYLINDER and abs(facing) > _CAP_FACING:
         middle, tilt = volume.centre + axis * (sign(facing) * volume.half.z), across(down, axis)
         first = (unit(tilt, ZERO) if norm(tilt) > UPRIGHT else volume.axes.x) * volume.radius
-        for _ in range(4):
+        for _ in range(RIM_FEET):
             feet.append(middle + first)
             first = cross(axis, first)
     else:
@@ -113,7 +114,7 @@ def _box_face(volume: Volume, direction: Vec3, corners: Table[Vec3]) -> Vec3:
         out, u, v = axes.x * (half.x * sign(along.x)), axes.y * half.y, axes.z * half.z
     elif abs(along.y) > abs(along.z):
         out, u, v = axes.y * (half.y * sign(along.y)), axes.z * half.z, axes.x * half.x
-    for _ in range(4):
+    for _ in range(_FACE_CORNERS):
         corners.append(volume.centre + out + u + v)
         u, v = (-u, v) if len(corners) & 1 else (u, -v)
     return unit(out, direction)

@@ -92,10 +92,11 @@ def _part_volumes(part: Part, position: Vec3, rotation: Mat3, fixed: bool) -> Vo
         if axes is not IDENTITY:
             row.set(own_centre=position + rotation @ centre, own_axes=compose(axes, turn))
     own = rows.array if len(rows) == 1 else _under(blank_volumes(1), [rows.array])
-    places = [(position + rotation @ child.position, compose(rotation, child.rotation)) for child in part.children]
-    return _under(
-        own, [_part_volumes(child, *place, fixed) for child, place in zip(part.children, places, strict=True)]
-    )
+    below = [
+        _part_volumes(child, position + rotation @ child.position, compose(rotation, child.rotation), fixed)
+        for child in part.children
+    ]
+    return _under(own, below)
 
 
 def volumes_of(parts: Sequence[Part], fixed: bool = False) -> Volumes:

@@ -16,6 +16,8 @@ _BESIDE = 0.3  # of the reach, within which ends need not face each other
 _DISTANCE_COST = 4.0  # of a gap as wide as the reach. A right angle costs 1.
 _SMOOTH = 0.95  # the cosine of a turn at which segments that are given in a row are joined without a search,
 _SAME_POINT = 1e-3  # if they are within this share of `touch`
+_NEAR_CELLS = 4  # two by two, which hold all that is within reach of a point
+_CELLS_EACH = 8  # of the hash table, for each segment
 
 
 class End(Row):
@@ -69,7 +71,7 @@ def _best_partner(chains: Chains, index: int, reach: float) -> int:
     end = chains.ends[index]
     best, least = NONE, math.inf
     x, y = math.floor(end.point.x / (2.0 * reach) - 0.5), math.floor(end.point.y / (2.0 * reach) - 0.5)
-    for corner in range(4):
+    for corner in range(_NEAR_CELLS):
         other, tried = chains.cells[_cell(chains, x + (corner & 1), y + (corner >> 1))], 0
         while other != NONE and tried < _MOST_TRIED:
             if other >> 1 != index >> 1:
@@ -180,7 +182,7 @@ def chained(
             (chains.sources, 1),
             (chains.ends, 2),
             (chains.free, 2),
-            (chains.cells, 8),
+            (chains.cells, _CELLS_EACH),
         ):
             reserve(table, each * count + 2)
     join_ends(chains)

@@ -7,6 +7,7 @@ from worksite.geometry.vectors import Vec3, dot, highest, lowest
 from worksite.kernel import Row, Table, entry, inner
 
 _NEAREST = 1e30  # a depth in front of everything
+_PLANES = 4  # round what a triangle hides: one through each side, and one for its depth
 
 
 class Cutter(Row):
@@ -48,12 +49,12 @@ def _hides(stage: Stage, cutter: Cutter, face: int, other: int, lower: Vec3, upp
     if abs(area) < least or not boxes_overlap(lower, upper, lowest(a, lowest(b, c)), highest(a, highest(b, c))):
         return False
     cutter.tests += 1
-    for which in range(4):
+    for which in range(_PLANES):
         normal, level = _plane(stage, face, other, which)
         if not _reaches_past(cutter.polygon, normal, level):
             return False
     copy_corners(cutter.polygon, 0, cutter.trial)
-    for which in range(3, -1, -1):
+    for which in range(_PLANES - 1, -1, -1):
         normal, level = _plane(stage, face, other, which)
         trim(cutter.trial, cutter.spare, normal, level)
         if len(cutter.trial) < 3:
@@ -88,7 +89,7 @@ def _first_hider(stage: Stage, cutter: Cutter, face: int) -> int:
 @inner
 def _cut_away(stage: Stage, cutter: Cutter, face: int, other: int) -> None:
     """What lies outside each of the hider's planes in turn waits for its own trial."""
-    for which in range(4):
+    for which in range(_PLANES):
         normal, level = _plane(stage, face, other, which)
         start = len(cutter.waiting)
         keep_side(cutter.polygon, cutter.waiting, -normal, -level)

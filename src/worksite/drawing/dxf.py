@@ -17,6 +17,7 @@ _ALIGNMENTS = {
 _CAPITALS = 0.72  # their height, over the text's size
 _APPLICATION = "WORKSITE"  # Each line carries its link's name as extended data.
 _STRING, _LONGEST = 1000, 255  # DXF's code for a string of extended data, and its most letters
+_WEIGHTS_PER_MM = 100
 
 
 def dxf_of(page: Page) -> str:
@@ -30,7 +31,7 @@ def dxf_of(page: Page) -> str:
         for polygon in fill.polygons:
             hatch.paths.add_polyline_path((polygon * size).tolist())
     for kind, style in STYLES.items():
-        weight = min(VALID_DXF_LINEWEIGHTS, key=lambda each: abs(each - 100 * style.width))
+        weight = min(VALID_DXF_LINEWEIGHTS, key=lambda each: abs(each - _WEIGHTS_PER_MM * style.width))
         layer = document.layers.add(kind.upper(), lineweight=weight)
         if style.colour != BLACK:  # The default is black on paper and white on a dark screen.
             layer.rgb = colors.RGB.from_hex(style.colour)

@@ -15,11 +15,9 @@ from worksite.geometry.surfaces import is_closed, sides_of, welded
 from worksite.geometry.vectors import Array
 from worksite.kernel import Table
 
+_LEFT, _RIGHT, _KIND = 2, 3, 4  # columns of an edge, after its two ends
 _WELD, _RAW_WELD = 1e-6, 1e-10  # of the mesh's width
-_SLIVER, _RAW_SLIVER = (
-    1e-5,
-    1e-12,
-)  # the height, over the mesh's width, under which a triangle's normal is only rounding
+_SLIVER, _RAW_SLIVER = 1e-5, 1e-12  # of that: the height under which a triangle's normal is only rounding
 _HAIR = math.radians(0.05)  # so that the twelve sides of a prism all fall on the same side of 30°
 _FADED = 0.45  # of the crease angle: a crease is followed while it is this sharp
 _STRAIGHT = 40  # degrees through which a crease may turn at a corner and still be followed
@@ -52,7 +50,7 @@ def facets_of(mesh: Mesh, crease: float, clean: bool, exact: bool) -> Facets | N
     closed = is_closed(triangles) and np.linalg.det((vertices - vertices[0])[triangles]).sum() > 0
     edges = _edges(vertices, triangles, crease + _HAIR, width, clean)
     if exact and closed:
-        edges[(edges[:, 4] == CREASE) & (edges[:, 2] != edges[:, 3]), 4] = RIDGE
+        edges[(edges[:, _KIND] == CREASE) & (edges[:, _LEFT] != edges[:, _RIGHT]), _KIND] = RIDGE
     convex = exact and (closed or len(triangles) == 2) and _bulges(vertices, edges, width)
     colours = None if mesh.colours is None else mesh.colours[kept]
     return Facets(vertices, triangles, colours, tree, edges, bool(closed), bool(convex))
@@ -70,7 +68,7 @@ def _joined(mesh: Mesh, grid: float) -> tuple[Array, Indices, Indices]:
 
 def _bulges(vertices: Array, edges: Indices, width: float) -> bool:
     """Whether no edge lies in a hollow."""
-    a, b, left, right = vertices[edges[:, :4].T]
+    a, b, left, right = vertices[edges[:, :_KIND].T]
     return bool(((np.cross(b - a, left - a) * (right - a)).sum(axis=1) <= _DENT * width**3).all())
 
 
@@ -91,7 +89,7 @@ def _edges(vertices: Array, triangles: Indices, crease: float, width: float, cle
     longest = np.linalg.norm([b - a, c - b, a - c], axis=2).max(axis=0)
     sound = areas > longest * width * (_SLIVER if clean else _RAW_SLIVER)
     if not sound.any():
-        return np.zeros((0, 5), np.int64)
+        return np.zeros((0, _KIND + 1), np.int64)
     triangles, normals = triangles[sound], normals[sound] / areas[sound, None]
     start, end, opposite = (triangles[:, turned].ravel() for turned in ([0, 1, 2], [1, 2, 0], [2, 0, 1]))
     keys, ways = sides_of(triangles)

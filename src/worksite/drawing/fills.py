@@ -7,6 +7,8 @@ from worksite.drawing.picture import Picture
 from worksite.geometry.profiles import cross_2d
 from worksite.geometry.vectors import Array
 
+_AS_HEX = np.array([0x10000, 0x100, 1])  # red, green and blue in one number
+
 
 def fills_of(picture: Picture, corners: Array) -> list[Fill]:
     """One for each colour of each link in each layer. Slivers go first, so that their seals are painted over."""
@@ -17,7 +19,8 @@ def fills_of(picture: Picture, corners: Array) -> list[Fill]:
     following[starts + faces.counts - 1] = starts
     areas = np.bincount(owners, cross_2d(corners, corners[following])) / 2
     perimeters = np.bincount(owners, np.hypot(*(corners[following] - corners).T))
-    broad, colours = 4 * np.abs(areas) > SEAL * perimeters, faces.colours @ np.array([65536, 256, 1])
+    lengths = perimeters / 2  # of a sliver
+    broad, colours = np.abs(areas) > SEAL / 2 * lengths, faces.colours @ _AS_HEX
     groups: dict[tuple[int, int, int, int], list[Array]] = {}
     for layer, rank, link, colour, start, count, way in zip(
         *(each.tolist() for each in (faces.layers, broad, links, colours, starts, faces.counts)),

@@ -13,6 +13,7 @@ from worksite.drawing.picture import Picture
 from worksite.drawing.tables import CONTOUR, GHOST, HIDDEN, VISIBLE
 from worksite.errors import InputError
 from worksite.geometry.vectors import Array
+from worksite.units import MM_PER_M
 
 PAPERS = {
     "A4": (297, 210),
@@ -56,16 +57,16 @@ def _bounds(picture: Picture, notes: Notes) -> Array:
 def single(title: str, picture: Picture, notes: Notes, scale: float | None, size: float) -> Page:
     """At `scale`, or else with its longer side `size` mm long."""
     lower, upper = _bounds(picture, notes)
-    scale = scale or size / 1000 / max(float((upper - lower).max()), _NOTHING)
+    scale = scale or size / MM_PER_M / max(float((upper - lower).max()), _NOTHING)
     margin = 0.0 if picture.camera.is_framed else _MARGIN
     left, right, tall = label_room(picture) if notes.labels else (0.0, 0.0, 0.0)
     right = max(right, _AXIS_ROOM if notes.axes and margin else 0.0)
-    width, height = 1000 * scale * (upper - lower)
+    width, height = MM_PER_M * scale * (upper - lower)
     if max(width, height) > MAX_PAGE:
         raise InputError(f"at {scale_text(scale)} the page would be over {MAX_PAGE:g} mm. Choose a smaller scale")
     page = Page(title, scale, width + left + right + 2 * margin, max(height, tall) + 2 * margin)
     corner = np.array([margin + left, (page.height - height) / 2])
-    _add(page, picture, notes, corner - 1000 * scale * lower, (margin, page.height - margin))
+    _add(page, picture, notes, corner - MM_PER_M * scale * lower, (margin, page.height - margin))
     return page
 
 
@@ -73,7 +74,7 @@ def sheet(title: str, pictures: Mapping[str, Picture], notes: Notes, scale: floa
     """The views line up with each other. Only the isometric one has labels."""
     width, height = PAPERS[paper]
     bounds = np.array([_bounds(pictures[view], notes) for view in SHEET_VIEWS]).reshape(2, 2, 2, 2)
-    sizes = 1000 * (bounds[:, :, 1] - bounds[:, :, 0])
+    sizes = MM_PER_M * (bounds[:, :, 1] - bounds[:, :, 0])
     columns, rows = sizes[..., 0].max(axis=0), sizes[..., 1].max(axis=1)
     left, right, _ = label_room(pictures["iso"]) if notes.labels else (0.0, 0.0, 0.0)
     room = np.array([width - 2 * _BORDER - left - right, height - 2 * _BORDER - _TITLE - 2 * _CAPTION])
@@ -89,7 +90,7 @@ def sheet(title: str, pictures: Mapping[str, Picture], notes: Notes, scale: floa
     xs = _BORDER + gap_x + columns[0] / 2, width - _BORDER - gap_x - right - columns[1] / 2
     ys = height - _BORDER - gap_y - rows[0] / 2, _BORDER + _TITLE + _CAPTION + gap_y + rows[1] / 2
     for view, (row, column) in zip(SHEET_VIEWS, np.ndindex(2, 2), strict=True):
-        origin = np.array([xs[column], ys[row]]) - 1000 * scale * bounds[row, column].mean(axis=0)
+        origin = np.array([xs[column], ys[row]]) - MM_PER_M * scale * bounds[row, column].mean(axis=0)
         span = ys[row] - rows[row] / 2, height - _BORDER - _MARGIN
         _add(page, pictures[view], Notes(notes.axes, notes.labels and view == "iso"), origin, span, named=view == "iso")
         caption = "Isometric" if view == "iso" else view.capitalize()
@@ -123,7 +124,7 @@ def _add(
     """`origin` is where the camera's target goes, and labels may stand over the heights of `span`."""
 
     def placed(world: Array) -> Array:
-        return origin + 1000 * page.scale * picture.camera.on_page(world)
+        return origin + MM_PER_M * page.scale * picture.camera.on_page(world)
 
     if picture.faces is not None:
         page.fills += fills_of(picture, placed(picture.faces.corners))
@@ -133,7 +134,7 @@ def _add(
     for key, polyline in zip(keys, strokes.split(placed(strokes.points)), strict=True):
         groups.setdefault(key, []).append(polyline)
     page.lines += [Lines(picture.names[link], _KINDS[kind], groups[link, kind]) for link, kind in sorted(groups)]
-    if axes := [(name, origin + 1000 * page.scale * line) for name, line in axis_lines(picture.camera, notes.axes)]:
+    if axes := [(name, origin + MM_PER_M * page.scale * line) for name, line in axis_lines(picture.camera, notes.axes)]:
         page.lines.append(Lines("", "axis", [line for _, line in axes]))
         if named and len(axes) <= _MOST_NAMED:
             ends = [
@@ -141,7 +142,7 @@ def _add(
             ]
             page.texts += [Text((x, y), name, _AXIS_TEXT, colour=RED) for name, (x, y) in ends]
     if notes.labels:
-        sides = origin[0] + 1000 * page.scale * _bounds(picture, notes)[:, 0]
+        sides = origin[0] + MM_PER_M * page.scale * _bounds(picture, notes)[:, 0]
         leaders, texts = labels(picture, placed, sides, span)
         page.lines.append(Lines("", "leader", leaders))
         page.texts += texts

@@ -19,6 +19,7 @@ _CRACK = 1.5e-5  # the widest between patches of one surface
 
 _ROOM = 1024  # items in a pen's working tables
 _POINTS = ("a", "b", "left", "right")
+_TRIANGLES_A_MARK, _TRIANGLES_A_SEGMENT = 2, 4  # seldom fewer, so that a table seldom has to grow
 
 
 def add_marks(subject: Subject) -> None:
@@ -42,8 +43,8 @@ def _crossings(subject: Subject) -> NDArray[np.void]:
     """It leaves every link in its own frame."""
     stage, size, search = subject.stage, subject.size, subject.search
     for pen in subject.pens:
-        reserve(pen.marks, len(stage.triangles) // 2)
-        reserve(pen.segments, len(stage.triangles) // 4)
+        reserve(pen.marks, len(stage.triangles) // _TRIANGLES_A_MARK)
+        reserve(pen.segments, len(stage.triangles) // _TRIANGLES_A_SEGMENT)
         reserve(pen.stack, _ROOM)
         reserve(pen.spans, _ROOM)
     subject.place(np.tile(np.eye(4), (len(subject.names), 1, 1)), 0.0)

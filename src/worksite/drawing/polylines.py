@@ -9,6 +9,9 @@ from worksite.drawing.camera import Camera
 from worksite.drawing.segments import Segments
 from worksite.geometry.mesh import Indices
 from worksite.geometry.vectors import Array
+from worksite.units import FLOAT_BYTES
+
+_ENDS = slice(6)  # A segment begins with its two points.
 
 
 @dataclass(frozen=True)
@@ -25,8 +28,8 @@ class Polylines:
 
 def polylines_of(segments: Segments, camera: Camera, same: float, widest: float) -> Polylines:
     """Where segments are no more than `same` apart they share a point, and beyond `widest` their stroke is broken."""
-    words = segments.view(np.float64).reshape(-1, segments.itemsize // 8)
-    ends = camera.in_world(words[:, :6].reshape(-1, 3))
+    words = segments.view(np.float64).reshape(-1, segments.itemsize // FLOAT_BYTES)
+    ends = camera.in_world(words[:, _ENDS].reshape(-1, 3))
     steps, strokes = ends[2::2] - ends[1:-1:2], segments["stroke"]
     squares = np.einsum("ij,ij->i", steps, steps)
     first, kept = np.ones(len(segments), dtype=bool), np.ones(len(ends), dtype=bool)

@@ -14,6 +14,7 @@ from worksite.drawing.threads import SHARES, in_shares
 from worksite.geometry.mesh import Colours, Indices
 from worksite.geometry.vectors import Array
 from worksite.kernel import Table
+from worksite.units import FULL_BYTE
 
 _LIGHT = np.array([-0.35, 0.55, 0.76])  # from over the viewer's left shoulder
 _SHADE = 0.5  # of a colour that is left where the light grazes it
@@ -22,6 +23,7 @@ _BLACK = 0.2  # Colours are lifted to at least this, so that lines show on them.
 _WRAP = 0.25  # of the light, that a face gets which it only grazes
 _TONES = 40  # of each colour
 _ROOM = 4096  # items in a cutter's working tables
+_PIECES, _CORNERS = 2, 8  # for which room is made, for each face
 
 
 @dataclass(frozen=True)
@@ -66,7 +68,7 @@ def faces_of(subject: Subject, camera: Camera) -> Faces:
 def _cutter(faces: Indices) -> Cutter:
     cutter = Cutter(faces=Table.of(int, faces))
     table: Table[Any]
-    for table, room in ((cutter.corners, 8), (cutter.counts, 2), (cutter.sources, 2)):
+    for table, room in ((cutter.corners, _CORNERS), (cutter.counts, _PIECES), (cutter.sources, _PIECES)):
         reserve(table, room * len(faces) + _ROOM)
     for table in (cutter.waiting, cutter.starts, cutter.polygon, cutter.trial, cutter.spare):
         reserve(table, _ROOM)
@@ -77,6 +79,6 @@ def _lit(colours: Colours, corners: Array) -> Colours:
     normals = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
     light = np.copysign(1, normals[:, 2]) * (normals @ _LIGHT) / np.linalg.norm(normals, axis=1)
     tones = _SHADE + (1 - _SHADE) * np.rint(_TONES * np.clip(_WRAP + (1 - _WRAP) * light, 0, 1)) / _TONES
-    lifted = 255 * _BLACK + (1 - _BLACK) * colours[:, :3]
+    lifted = FULL_BYTE * _BLACK + (1 - _BLACK) * colours[:, :3]
     lit: Colours = np.rint(lifted * tones[:, None]).astype(np.uint8)
     return lit

@@ -14,6 +14,7 @@ from worksite.model.parts import Part
 from worksite.model.tables import REVOLUTE
 
 _ROD = 0.06  # its radius, over the mean length of the links
+_DRUM, _BALL, _BLOCK, _MARKER_LENGTH = 2, 1.5, 3, 6  # two radii, a width and a length, in the rod's radii
 _LEAST_LENGTH = 1e-4  # m
 
 
@@ -21,13 +22,13 @@ def skeleton_of(links: Sequence[Link]) -> list[list[Part]]:
     """For each link: a drum for a hinge or a block for a slide, and a rod to each of its children."""
     lengths = [length for link in links if (length := norm(link.joint.position)) > _LEAST_LENGTH]
     radius = _ROD * float(np.mean(lengths or [1.0]))
+    drum, ball = Cylinder(_DRUM * radius, _MARKER_LENGTH * radius), Sphere(_BALL * radius)
+    block = Box((_BLOCK * radius, _BLOCK * radius, _MARKER_LENGTH * radius))
     parts: dict[str, list[Part]] = {}
     for link in links:
         joint = link.joint
-        shape = (
-            Cylinder(2 * radius, 6 * radius) if joint.kind == REVOLUTE else Box((3 * radius, 3 * radius, 6 * radius))
-        )
-        marker = Part(shape if joint.has_coordinate else Sphere(1.5 * radius), Material(), rotation=_along(joint.axis))
+        shape = drum if joint.kind == REVOLUTE else block
+        marker = Part(shape if joint.has_coordinate else ball, Material(), rotation=_along(joint.axis))
         parts[link.name] = [marker]
         if link.parent is not None and norm(joint.position) > _LEAST_LENGTH:
             rod = Part(Capsule(radius, norm(joint.position)), Material(), joint.position * 0.5, _along(joint.position))

@@ -23,6 +23,7 @@ from worksite.geometry.mesh import Colours, Indices, Mesh
 from worksite.geometry.vectors import Array, Vec3
 from worksite.kernel import Table
 from worksite.model.parts import Colour
+from worksite.units import FULL_BYTE
 
 MAX_TRIANGLES = 5_000_000
 CREASE_ANGLE = math.radians(30)
@@ -98,7 +99,8 @@ class Subject:
         return np.concatenate(
             [
                 np.tile(
-                    np.rint(255 * np.array(piece.colour or _UNPAINTED)).astype(np.uint8), (len(facets.triangles), 1)
+                    np.rint(FULL_BYTE * np.array(piece.colour or _UNPAINTED)).astype(np.uint8),
+                    (len(facets.triangles), 1),
                 )
                 if facets.colours is None
                 else facets.colours

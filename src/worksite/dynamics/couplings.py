@@ -6,7 +6,7 @@ from worksite.collision.tables import AWAKE
 from worksite.dynamics.tables import Ball, Coupling, Line, Side, State
 from worksite.geometry.blocks import clear, column, unit6
 from worksite.geometry.vectors import X_AXIS, Y_AXIS, Z_AXIS, ZERO, Vec3, cross
-from worksite.kernel import Vec6, inner
+from worksite.kernel import LANES, Vec6, inner
 from worksite.model.tables import NONE, angular_part, join, linear_part
 
 PUSH_OUT_SPEED = 1.0  # m/s: no sudden overlap, however deep, drives bodies apart faster
@@ -42,8 +42,8 @@ def add_body(state: State, coupling: Coupling, index: int, point: Vec3, sign: fl
         while dof != NONE:
             motion, row = skeleton.dofs[dof].motion, dof - chain.first_dof
             spin = angular_part(motion)
-            side = side_for(state, coupling, state.chain_nodes[link.chain] + row // 6)
-            side.by_dof[row % 6] += join(spin, linear_part(motion) + cross(spin, point - chain.origin)) * sign
+            side = side_for(state, coupling, state.chain_nodes[link.chain] + row // LANES)
+            side.by_dof[row % LANES] += join(spin, linear_part(motion) + cross(spin, point - chain.origin)) * sign
             dof = skeleton.dofs[dof].parent
     elif state.space.colliders[index].state == AWAKE:
         side, arm = side_for(state, coupling, state.activities[index].node), point - body.centre
@@ -56,7 +56,7 @@ def add_body(state: State, coupling: Coupling, index: int, point: Vec3, sign: fl
 def finish_sides(state: State, coupling: Coupling) -> None:
     for index in range(coupling.first_side, len(state.sides)):
         side = state.sides[index]
-        for k in range(6):
+        for k in range(LANES):
             side.by_axis[k] = column(side.by_dof, k)
 
 
@@ -75,7 +75,7 @@ def couple_node(state: State, node: int) -> Coupling:
     """A coupling on a node's own six speeds."""
     coupling = start_coupling(state)
     side = side_for(state, coupling, node)
-    for k in range(6):
+    for k in range(LANES):
         side.by_dof[k] = side.by_axis[k] = unit6(k)
     return coupling
 
@@ -135,5 +135,10 @@ def force_row(arm: Vec3, direction: Vec3) -> Vec6:
 
 
 @inner
+def watch_velocity(ball: Ball) -> None:
+    ball.x, ball.y, ball.z = join(ZERO, X_AXIS), join(ZERO, Y_AXIS), join(ZERO, Z_AXIS)
+
+
+@inner
 def watch_spin(ball: Ball) -> None:
-    ball.x, ball.y, ball.z = unit6(0), unit6(1), unit6(2)
+    ball.x, ball.y, ball.z = join(X_AXIS, ZERO), join(Y_AXIS, ZERO), join(Z_AXIS, ZERO)

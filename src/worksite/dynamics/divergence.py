@@ -9,9 +9,11 @@ from worksite.dynamics.stability import fastest_rate
 from worksite.dynamics.step import pose_problem, solve_problem
 from worksite.dynamics.tables import State
 from worksite.errors import SimulationError
+from worksite.kernel import LANES
 from worksite.model.tables import NONE
 
 _ALLOWANCE = 1.0  # for T²K/M + 2T·C/M: a quarter of the limit, which leaves room for contacts still to come
+_ROUND_FIGURES = (5, 2, 1, 0.5)
 
 
 def divergence(state: State, node: int, time: float, name_of: Callable[[int], str]) -> SimulationError:
@@ -33,7 +35,7 @@ def _body_of(state: State, index: int) -> int:
     chain = skeleton.chains[int(np.searchsorted(state.chain_nodes.array, index, side="right")) - 1]
     row = state.nodes.array[index]
     lane = int(np.argmax(np.nan_to_num(np.abs(row["velocity"] - row["before"]), nan=math.inf)))
-    dof = chain.first_dof + min(6 * (index - node.first) + lane, chain.dofs - 1)
+    dof = chain.first_dof + min(LANES * (index - node.first) + lane, chain.dofs - 1)
     return skeleton.links[skeleton.dofs[dof].link].body
 
 
@@ -59,4 +61,4 @@ def _share_by_springs(state: State) -> float:
 def _rounded_down(step: float) -> float:
     """To 1, 2 or 5 times a power of ten."""
     power = math.floor(math.log10(step))
-    return next(value for first in (5, 2, 1, 0.5) if (value := float(f"{first}e{power}")) <= step)
+    return next(value for first in _ROUND_FIGURES if (value := float(f"{first}e{power}")) <= step)

@@ -2,11 +2,20 @@
 
 import math
 
-from worksite.dynamics.couplings import add_ball, add_line, add_spring, add_stop, couple_bodies, couple_node, watch_spin
+from worksite.dynamics.couplings import (
+    add_ball,
+    add_line,
+    add_spring,
+    add_stop,
+    couple_bodies,
+    couple_node,
+    watch_spin,
+    watch_velocity,
+)
 from worksite.dynamics.tables import Coupling, Node, State, Tether
 from worksite.geometry.blocks import unit6
 from worksite.geometry.vectors import clamp, cross
-from worksite.kernel import Vec6, inner, with_lane
+from worksite.kernel import LANES, Vec6, inner, with_lane
 from worksite.model.chains import DAMPING_TIME
 from worksite.model.tables import FREE, NONE, LinkRow
 
@@ -64,14 +73,14 @@ def couple_joints(state: State) -> None:
     skeleton = state.skeleton
     for index in range(len(skeleton.chains)):
         chain = skeleton.chains[index]
-        for first in range(0, chain.dofs, 6):
-            coupling = couple_node(state, state.chain_nodes[index] + first // 6)
-            for row in range(first, min(first + 6, chain.dofs)):
+        for first in range(0, chain.dofs, LANES):
+            coupling = couple_node(state, state.chain_nodes[index] + first // LANES)
+            for row in range(first, min(first + LANES, chain.dofs)):
                 link = skeleton.links[skeleton.dofs[chain.first_dof + row].link]
                 if link.joint != FREE:
                     inertia = skeleton.matrices[chain.first_entry + row * chain.dofs + row]
                     add_joint(state, coupling, link, unit6(row - first), inertia, LIMIT_STIFFNESS)
-                    _guess_speed(state, state.nodes[state.chain_nodes[index] + first // 6], row - first, link)
+                    _guess_speed(state, state.nodes[state.chain_nodes[index] + first // LANES], row - first, link)
 
 
 @inner
@@ -94,6 +103,6 @@ def couple_tether(state: State, tether: Tether) -> None:
     coupling = couple_bodies(state, tether.body_a, tether.body_b, on_a)
     stiffness, turning = tether.stiffness, tether.turning_stiffness
     pin = add_ball(state, coupling, on_a - on_b, stiffness, stiffness * DAMPING_TIME, state.dt * tether.max_force)
-    pin.x, pin.y, pin.z = unit6(3), unit6(4), unit6(5)
+    watch_velocity(pin)
     askew = cross(b.rotation @ tether.axis_b, a.rotation @ tether.axis_a)
     watch_spin(add_ball(state, coupling, askew, turning, turning * DAMPING_TIME, state.dt * tether.max_torque))

@@ -5,7 +5,7 @@ from worksite.dynamics.joints import LIMIT_STIFFNESS
 from worksite.dynamics.pins import joint_row, mount_body
 from worksite.dynamics.tables import Coupling, State
 from worksite.geometry.blocks import unit6
-from worksite.kernel import dot6, entry, inner
+from worksite.kernel import LANES, dot6, entry, inner
 from worksite.model.tables import FIXED, NONE, LinkRow, Skeleton
 
 
@@ -21,13 +21,13 @@ def _watch_joint(state: State, coupling: Coupling, link: LinkRow, factor: float)
             add_body(state, own, mount_body(skeleton, link), point, -factor)
         for index in range(first, len(state.sides)):
             by_dof = state.sides[index].by_dof
-            for k in range(6):
+            for k in range(LANES):
                 by_dof[k] = unit6(0) * dot6(by_dof[k], joint_row(skeleton, link))
         coupling.sides += own.sides
         state.couplings.resize(len(state.couplings) - 1)
     elif not link.kinematic:
         row = link.last_dof - skeleton.chains[link.chain].first_dof
-        side_for(state, coupling, state.chain_nodes[link.chain] + row // 6).by_dof[row % 6] += unit6(0) * factor
+        side_for(state, coupling, state.chain_nodes[link.chain] + row // LANES).by_dof[row % LANES] += unit6(0) * factor
 
 
 @entry

@@ -11,7 +11,7 @@ from worksite.dynamics.tables import Island, State
 from worksite.dynamics.terms import bounded
 from worksite.geometry.blocks import zero6
 from worksite.geometry.vectors import dot
-from worksite.kernel import dot6, inner
+from worksite.kernel import LANES, dot6, inner
 from worksite.model.tables import NONE, linear_part
 
 _ITERATIONS = 100
@@ -80,7 +80,7 @@ def _has_converged(state: State, island: Island, slack: float) -> bool:
     for rank in range(island.first_rank, island.first_rank + island.nodes):
         node = state.nodes[state.ranked[rank]]
         tolerance = node.tolerance * (1.0 if node.body == NONE else slack)
-        for k in range(6):
+        for k in range(LANES):
             if node.gradient[k] * node.gradient[k] > tolerance[k]:
                 return False
     return True

@@ -7,7 +7,7 @@ from worksite.dynamics.tables import Node, State
 from worksite.geometry.blocks import clear, unit6, zero6
 from worksite.geometry.rotations import rotate_tensor
 from worksite.geometry.vectors import X_AXIS, Y_AXIS, Z_AXIS, ZERO, Mat3, Vec3, compose, cross, dot, skew, solve3
-from worksite.kernel import Table, Vec6, inner
+from worksite.kernel import LANES, Table, Vec6, inner
 from worksite.model.rigid_body import weigh_chain
 from worksite.model.tables import FREE, NONE, BodyRow, Chain, join
 
@@ -79,7 +79,7 @@ def _six_of(values: Table[float], first: int, count: int) -> Vec6:
 @inner
 def _add_chain_row(state: State, chain: Chain, node: Node, row: int) -> None:
     """Gravity and Coriolis terms are explicit. Joint damping is implicit, so it adds to the mass."""
-    skeleton, lane = state.skeleton, row % 6
+    skeleton, lane = state.skeleton, row % LANES
     dof = skeleton.dofs[chain.first_dof + row]
     link = skeleton.links[dof.link]
     momentum = state.dt * ((0.0 if link.joint == FREE else link.torque) - dof.bias)
@@ -87,9 +87,10 @@ def _add_chain_row(state: State, chain: Chain, node: Node, row: int) -> None:
     for column in range(chain.dofs):
         momentum += skeleton.matrices[start + column] * skeleton.dofs[chain.first_dof + column].speed
     for part in range(node.width):
-        state.masses[node.masses + part][lane] = _six_of(skeleton.matrices, start + 6 * part, chain.dofs - 6 * part)
+        column = LANES * part
+        state.masses[node.masses + part][lane] = _six_of(skeleton.matrices, start + column, chain.dofs - column)
     unit, damping = unit6(lane), 0.0 if link.joint == FREE else state.dt * link.damping
-    state.masses[node.masses + row // 6][lane] += unit * damping
+    state.masses[node.masses + row // LANES][lane] += unit * damping
     node.before = node.guess = node.before + unit * dof.speed
     node.momentum += unit * momentum
     inertia = skeleton.matrices[start + row] + damping
@@ -99,14 +100,14 @@ def _add_chain_row(state: State, chain: Chain, node: Node, row: int) -> None:
 @inner
 def _add_chain(state: State, chain: Chain) -> None:
     weigh_chain(state.skeleton, chain, False)
-    first, width = len(state.nodes), (chain.dofs + 5) // 6
+    first, width = len(state.nodes), (chain.dofs + LANES - 1) // LANES
     for part in range(width):
         node = _add_node(state, NONE, first, width)
-        for row in range(6 * part, 6 * part + 6):
+        for row in range(LANES * part, LANES * part + LANES):
             if row < chain.dofs:
                 _add_chain_row(state, chain, node, row)
             else:  # a spare lane: a unit mass at rest
-                state.masses[node.masses + part][row % 6] = unit6(row % 6)
+                state.masses[node.masses + part][row % LANES] = unit6(row % LANES)
 
 
 @inner
@@ -128,4 +129,4 @@ def list_nodes(state: State) -> None:
 def new_speed(state: State, chain: int, dof: int) -> float:
     """Of one of a chain's degrees of freedom, once the step is solved."""
     row = dof - state.skeleton.chains[chain].first_dof
-    return state.nodes[state.chain_nodes[chain] + row // 6].velocity[row % 6]
+    return state.nodes[state.chain_nodes[chain] + row // LANES].velocity[row % LANES]

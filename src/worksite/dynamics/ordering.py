@@ -6,13 +6,24 @@ The graph is a matrix of bits, so eliminating a node is a few word-wide unions.
 from worksite.dynamics.tables import Island, Node, State
 from worksite.kernel import count_bits, inner, lowest_bit
 
+_WORD_SHIFT = 6  # A word holds 2⁶ bits.
 _DONE = 1 << 60  # the degree of a node that has been eliminated
+
+
+@inner
+def _word_of(column: int) -> int:
+    return column >> _WORD_SHIFT
+
+
+@inner
+def _bit_of(column: int) -> int:
+    return 1 << (column - (_word_of(column) << _WORD_SHIFT))
 
 
 @inner
 def _connect(state: State, words: int, row: int, column: int) -> None:
     if row != column:
-        state.adjacency[row * words + (column >> 6)] |= 1 << (column & 63)
+        state.adjacency[row * words + _word_of(column)] |= _bit_of(column)
 
 
 @inner
@@ -66,13 +77,13 @@ def _eliminate(state: State, words: int, pivot: int) -> None:
     for word in range(words):
         bits = adjacency[pivot * words + word]
         while bits != 0:
-            row = (word << 6) + lowest_bit(bits)
+            row = (word << _WORD_SHIFT) + lowest_bit(bits)
             bits &= bits - 1
             state.blocks.add().node = state.members[row]
             for k in range(words):
                 adjacency[row * words + k] |= adjacency[pivot * words + k]
-            adjacency[row * words + (row >> 6)] &= ~(1 << (row & 63))
-            adjacency[row * words + (pivot >> 6)] &= ~(1 << (pivot & 63))
+            adjacency[row * words + _word_of(row)] &= ~_bit_of(row)
+            adjacency[row * words + _word_of(pivot)] &= ~_bit_of(pivot)
             state.degrees[row] = _degree(state, words, row)
 
 
@@ -89,7 +100,7 @@ def _sort_blocks(state: State, node: Node) -> None:
 
 @inner
 def order_island(state: State, island: Island) -> None:
-    words = (island.nodes + 63) >> 6
+    words = _word_of(island.nodes - 1) + 1
     _build_graph(state, island, words)
     pivot, degree = island.nodes, 0
     for rank in range(island.first_rank, island.first_rank + island.nodes):

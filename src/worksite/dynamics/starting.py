@@ -19,6 +19,7 @@ _TOKEN_SHARE = 1e-3  # of the machine's mass, for a link that has none
 _LEAST_TOKEN = 1e-3  # kg
 _TOKEN_RADIUS = 0.03  # m, of gyration
 _NO_INERTIA = 1e-14  # m²: a squared radius of gyration that counts as none
+_USERS_FRAME = 4  # calls up the stack, to which a warning points
 
 
 def starting_links(machine: Machine, floating: bool | None, q: ArrayLike | None, sprung: bool) -> list[Link]:
@@ -77,7 +78,7 @@ def _weighted(machine: Machine, links: list[Link]) -> list[Link]:
     warnings.warn(
         f"{machine._source}: these moving links have no mass or no inertia, so each was given {token:.2g} kg more: "
         + ", ".join(light),
-        stacklevel=4,
+        stacklevel=_USERS_FRAME,
     )
     extra = MassProperties(token, ZERO, IDENTITY * (token * _TOKEN_RADIUS**2))
     links = [replace(k, mass=k.mass + replace(extra, centre=k.mass.centre)) if k.name in light else k for k in links]

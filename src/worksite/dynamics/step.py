@@ -19,7 +19,7 @@ from worksite.geometry.rotations import turned
 from worksite.geometry.vectors import Vec3
 from worksite.kernel import dot6, entry, inner
 from worksite.model.rigid_body import place_chain
-from worksite.model.tables import FIXED, FREE, NONE, BodyRow, Chain, angular_part, linear_part
+from worksite.model.tables import FIXED, FREE, FREE_SPIN, FREE_VELOCITY, NONE, BodyRow, Chain, angular_part, linear_part
 
 _LEAD = 0.55
 """A chain's Coriolis terms are taken at its speeds plus this share of their last change.
@@ -98,8 +98,8 @@ def _advance_chain(state: State, index: int) -> None:
         link = skeleton.links[skeleton.order[place]]
         if link.joint == FREE:
             spin, velocity = (
-                _three_speeds(state, index, link.last_dof - 5),
-                _three_speeds(state, index, link.last_dof - 2),
+                _three_speeds(state, index, link.last_dof + FREE_SPIN),
+                _three_speeds(state, index, link.last_dof + FREE_VELOCITY),
             )
             link.spin_lead = (spin - skeleton.bodies[link.body].spin) * _LEAD
             _advance_body(skeleton.bodies[link.body], spin, velocity, state.dt)

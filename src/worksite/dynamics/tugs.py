@@ -2,9 +2,9 @@
 
 import math
 
-from worksite.dynamics.couplings import add_ball, add_line, couple_bodies, watch_spin
+from worksite.dynamics.couplings import add_ball, add_line, couple_bodies, watch_spin, watch_velocity
 from worksite.dynamics.tables import State, Tug
-from worksite.geometry.blocks import unit6, zero6
+from worksite.geometry.blocks import zero6
 from worksite.geometry.vectors import ZERO, Vec3, cross, dot, perpendicular
 from worksite.kernel import entry, inner
 from worksite.model.tables import NONE, join
@@ -17,7 +17,7 @@ def _couple_tug(state: State, tug: Tug) -> None:
     coupling, stretch = couple_bodies(state, tug.body, NONE, point), point - tug.target
     if dot(tug.push, tug.push) == 0.0:
         hold = add_ball(state, coupling, stretch, tug.stiffness, tug.damping, math.inf)
-        hold.x, hold.y, hold.z = unit6(3), unit6(4), unit6(5)
+        watch_velocity(hold)
         watch_spin(add_ball(state, coupling, ZERO, 0.0, tug.turning_damping, math.inf))
         return
     rate, u = dt * tug.stiffness, perpendicular(tug.push)

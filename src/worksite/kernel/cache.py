@@ -22,6 +22,7 @@ from numba.core import compiler, config, serialize
 from numba.core.registry import cpu_target
 
 _IMPORT = re.compile(rb"^(?:from ([\w.]+) import (\([^)]*\)|.*)|import ([\w.]+))", re.MULTILINE)
+_KEY_DIGITS = 24
 _DIGEST_BYTES = hashlib.sha256().digest_size
 
 
@@ -63,7 +64,7 @@ def source_digest(module: str) -> bytes:
 def _key(module: str) -> str:
     machine = cpu_target.target_context.codegen().magic_tuple()
     settings = repr((sys.version, numba.__version__, machine, config.BOUNDSCHECK, config.OPT))
-    return hashlib.sha256(settings.encode() + source_digest(module)).hexdigest()[:24]
+    return hashlib.sha256(settings.encode() + source_digest(module)).hexdigest()[:_KEY_DIGITS]
 
 
 def path_of(function: Callable[..., Any]) -> Path:

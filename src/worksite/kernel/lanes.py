@@ -9,10 +9,10 @@ from numba.core import cgutils, types
 from numba.core.datamodel import models, register_default
 from numba.extending import lower_builtin, type_callable
 
-from worksite.kernel.lowering import apart, check_index, define
+from worksite.kernel.lowering import WORD_BYTES, apart, check_index, define
 
-_WIDTH = 6
-_LANES = ir.VectorType(ir.DoubleType(), _WIDTH)
+LANES = 6
+_VECTOR = ir.VectorType(ir.DoubleType(), LANES)
 _FUSED = ("contract",)  # A product and a sum may be one instruction. Nothing is reordered.
 
 
@@ -53,12 +53,12 @@ class _Mat6Type(types.Type):  # type: ignore[misc]
 
 VEC6 = _Vec6Type("Vec6")
 MAT6 = _Mat6Type("Mat6")
-register_default(_Vec6Type)(lambda manager, kind: models.PrimitiveModel(manager, kind, _LANES))
+register_default(_Vec6Type)(lambda manager, kind: models.PrimitiveModel(manager, kind, _VECTOR))
 register_default(_Mat6Type)(lambda manager, kind: models.PrimitiveModel(manager, kind, cgutils.voidptr_t))
 
 
 def _gather(builder: Any, values: list[Any]) -> Any:
-    vector = ir.Constant(_LANES, ir.Undefined)
+    vector = ir.Constant(_VECTOR, ir.Undefined)
     for lane, value in enumerate(values):
         vector = builder.insert_element(vector, value, cgutils.int32_t(lane))
     return vector
@@ -66,47 +66,47 @@ def _gather(builder: Any, values: list[Any]) -> Any:
 
 def _scale(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     first = _gather(builder, [args[1]])
-    spread = builder.shuffle_vector(first, first, ir.Constant(ir.VectorType(cgutils.int32_t, _WIDTH), None))
+    spread = builder.shuffle_vector(first, first, ir.Constant(ir.VectorType(cgutils.int32_t, LANES), None))
     return builder.fmul(args[0], spread, flags=_FUSED)
 
 
 def _lane(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-    check_index(context, builder, args[1], cgutils.intp_t(_WIDTH))
+    check_index(context, builder, args[1], cgutils.intp_t(LANES))
     return builder.extract_element(*args)
 
 
 def _with_lane(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-    check_index(context, builder, args[1], cgutils.intp_t(_WIDTH))
+    check_index(context, builder, args[1], cgutils.intp_t(LANES))
     return builder.insert_element(args[0], args[2], args[1])
 
 
 def _dot(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     product = builder.fmul(*args)
-    a, b, c, d, e, f = (builder.extract_element(product, cgutils.int32_t(lane)) for lane in range(_WIDTH))
+    a, b, c, d, e, f = (builder.extract_element(product, cgutils.int32_t(lane)) for lane in range(LANES))
     return builder.fadd(builder.fadd(builder.fadd(a, c), e), builder.fadd(builder.fadd(b, d), f))
 
 
 def _row_pointer(context: Any, builder: Any, block: Any, row: Any) -> Any:
-    check_index(context, builder, row, cgutils.intp_t(_WIDTH))
-    start = builder.gep(block, [builder.mul(row, cgutils.intp_t(8 * _WIDTH))], inbounds=True)
-    return builder.bitcast(start, _LANES.as_pointer())
+    check_index(context, builder, row, cgutils.intp_t(LANES))
+    start = builder.gep(block, [builder.mul(row, cgutils.intp_t(WORD_BYTES * LANES))], inbounds=True)
+    return builder.bitcast(start, _VECTOR.as_pointer())
 
 
 def _get_row(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-    return apart(builder, builder.load(_row_pointer(context, builder, *args), align=8), "Mat6")
+    return apart(builder, builder.load(_row_pointer(context, builder, *args), align=WORD_BYTES), "Mat6")
 
 
 def _set_row(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-    apart(builder, builder.store(args[2], _row_pointer(context, builder, *args[:2]), align=8), "Mat6")
+    apart(builder, builder.store(args[2], _row_pointer(context, builder, *args[:2]), align=WORD_BYTES), "Mat6")
     return context.get_dummy_value()
 
 
 @type_callable(Vec6)  # type: ignore[untyped-decorator]
 def _type_constructor(context: Any) -> Any:
-    return lambda a, b, c, d, e, f: VEC6(*[types.float64] * _WIDTH)
+    return lambda a, b, c, d, e, f: VEC6(*[types.float64] * LANES)
 
 
-lower_builtin(Vec6, *[types.float64] * _WIDTH)(lambda context, builder, signature, args: _gather(builder, args))
+lower_builtin(Vec6, *[types.float64] * LANES)(lambda context, builder, signature, args: _gather(builder, args))
 define(operator.add, VEC6(VEC6, VEC6), lambda context, builder, signature, args: builder.fadd(*args, flags=_FUSED))
 define(operator.sub, VEC6(VEC6, VEC6), lambda context, builder, signature, args: builder.fsub(*args, flags=_FUSED))
 define(operator.mul, VEC6(VEC6, types.float64), _scale)

@@ -11,6 +11,8 @@ from numba.extending import lower_builtin
 Lowering = Callable[[Any, Any, Any, Any], Any]
 """Takes Numba's context, an LLVM builder, the signature and the arguments, and emits the operation."""
 
+WORD_BYTES = 8  # Every number in a table takes this many, and is aligned to them.
+
 _IN_PLACE = {operator.add: operator.iadd, operator.sub: operator.isub, operator.mul: operator.imul}
 
 

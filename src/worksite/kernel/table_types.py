@@ -11,7 +11,7 @@ from numba.core.typing.templates import AbstractTemplate, AttributeTemplate, inf
 from numba.extending import NativeValue, lower_builtin, lower_getattr_generic, lower_setattr_generic, unbox
 
 from worksite.kernel.lanes import MAT6, VEC6, Mat6, Vec6
-from worksite.kernel.lowering import apart, check_index, declare
+from worksite.kernel.lowering import WORD_BYTES, apart, check_index, declare
 from worksite.kernel.tables import CAPACITY, COUNT, DATA, WANTED, Row, Table, TableFull, is_reference, layout_of
 
 _SIMPLE = {float: types.float64, int: types.int64, bool: types.boolean, type(None): types.none, Vec6: VEC6, Mat6: MAT6}
@@ -59,13 +59,14 @@ def _load(context: Any, builder: Any, kind: Any, at: Any, place: str) -> Any:
         return at
     if kind == types.boolean:
         return builder.icmp_signed("!=", _load(context, builder, types.int64, at, place), _WORD(0))
-    return apart(builder, builder.load(builder.bitcast(at, context.get_value_type(kind).as_pointer()), align=8), place)
+    pointer = builder.bitcast(at, context.get_value_type(kind).as_pointer())
+    return apart(builder, builder.load(pointer, align=WORD_BYTES), place)
 
 
 def _store(builder: Any, kind: Any, value: Any, at: Any, place: str) -> None:
     if kind == types.boolean:
         value = builder.zext(value, _WORD)
-    apart(builder, builder.store(value, builder.bitcast(at, value.type.as_pointer()), align=8), place)
+    apart(builder, builder.store(value, builder.bitcast(at, value.type.as_pointer()), align=WORD_BYTES), place)
 
 
 def _constant_during_call(builder: Any, loaded: Any) -> Any:
@@ -87,9 +88,8 @@ class _RowFields(AttributeTemplate):  # type: ignore[misc]
 
 def _get_field(context: Any, builder: Any, kind: RowType, row: Any, name: str) -> Any:
     offset, annotation = kind.row.FIELDS[name]
-    value = _load(
-        context, builder, numba_type(annotation), builder.gep(row, [_WORD(offset)], inbounds=True), f"{kind}.{name}"
-    )
+    at = builder.gep(row, [_WORD(offset)], inbounds=True)
+    value = _load(context, builder, numba_type(annotation), at, f"{kind}.{name}")
     return _constant_during_call(builder, value) if is_reference(annotation) else value
 
 
@@ -170,7 +170,7 @@ def _zero(context: Any, builder: Any, call: Any, args: Any) -> Any:
     with builder.if_then(builder.icmp_signed(">", count, _WORD(0))):
         _item_pointer(context, builder, kind, table, builder.add(first, builder.sub(count, _WORD(1))))
         start = _item_pointer(context, builder, kind, table, first)
-        cgutils.memset(builder, start, builder.mul(count, _WORD(kind.stride)), ir.IntType(8)(0))
+        cgutils.memset(builder, start, builder.mul(count, _WORD(kind.stride)), cgutils.int8_t(0))
     return context.get_dummy_value()
 
 

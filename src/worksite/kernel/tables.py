@@ -14,11 +14,11 @@ from typing import Any, ClassVar, Generic, Self, TypeVar, get_args, get_origin, 
 import numpy as np
 from numpy.typing import NDArray
 
-from worksite.kernel.lanes import Mat6, Vec6
+from worksite.kernel.lanes import LANES, Mat6, Vec6
 
 T = TypeVar("T")
 
-DATA, COUNT, CAPACITY, WANTED = range(4)  # the 64-bit words of a table's header
+DATA, COUNT, CAPACITY, WANTED = _HEADER = range(4)  # the 64-bit words of a table's header
 _FIRST_CAPACITY = 16
 
 
@@ -48,7 +48,7 @@ def layout_of(annotation: Any) -> Layout:
             return Layout(kind, lambda buffer, at: one.unpack_from(buffer, at)[0] != 0, one.pack_into)
         return Layout(kind, lambda buffer, at: one.unpack_from(buffer, at)[0], one.pack_into)
     if annotation in (Vec6, Mat6):
-        return _array_layout((6,) if annotation is Vec6 else (6, 6))
+        return _array_layout((LANES,) if annotation is Vec6 else (LANES, LANES))
     (item,) = set(get_type_hints(annotation).values())
     return _vector_layout(annotation) if item is float else _matrix_layout(annotation, item)
 
@@ -160,7 +160,7 @@ class Table(Generic[T]):
         self._layout = layout_of(int if self._row else item)
         self._dtype = self._row.DTYPE if self._row else self._layout.dtype
         self._stride = self._dtype.itemsize
-        self._header = np.zeros(4, np.int64)
+        self._header = np.zeros(len(_HEADER), np.int64)
         self.header = self._header.data
         self.address: int = self._header.ctypes.data
         self.memory = bytearray()

@@ -4,9 +4,7 @@ from worksite.geometry.rotations import rotate_tensor
 from worksite.geometry.vectors import Vec3, cross
 from worksite.kernel import dot6, entry, inner
 from worksite.model.rigid_body import place_chain, weigh_chain
-from worksite.model.tables import FIXED, FREE, NONE, Chain, LinkRow, Skeleton, join
-
-_SPIN, _VELOCITY = 5, 2  # how far before a free joint's last degree of freedom each one's three begin
+from worksite.model.tables import FIXED, FREE, FREE_SPIN, FREE_VELOCITY, NONE, Chain, LinkRow, Skeleton, join
 
 
 @inner
@@ -46,8 +44,8 @@ def _three_changes(skeleton: Skeleton, dof: int) -> Vec3:
 @inner
 def _speed_up(skeleton: Skeleton, link: LinkRow) -> None:
     if link.joint == FREE:
-        skeleton.bodies[link.body].spin += _three_changes(skeleton, link.last_dof - _SPIN)
-        skeleton.bodies[link.body].velocity += _three_changes(skeleton, link.last_dof - _VELOCITY)
+        skeleton.bodies[link.body].spin += _three_changes(skeleton, link.last_dof + FREE_SPIN)
+        skeleton.bodies[link.body].velocity += _three_changes(skeleton, link.last_dof + FREE_VELOCITY)
     elif link.joint != FIXED and not link.kinematic:
         link.qd += skeleton.dofs[link.last_dof].bias
 

@@ -7,6 +7,8 @@ from worksite.kernel import dot6, entry, inner
 from worksite.model.tables import (
     FIXED,
     FREE,
+    FREE_SPIN,
+    FREE_VELOCITY,
     NONE,
     PRISMATIC,
     REVOLUTE,
@@ -89,7 +91,8 @@ def _describe_dofs(skeleton: Skeleton, link: LinkRow, body: BodyRow, origin: Vec
         speeds = join(body.spin, body.velocity)
         for k in range(3):
             axis = X_AXIS if k == 0 else Y_AXIS if k == 1 else Z_AXIS
-            turning, sliding = skeleton.dofs[link.last_dof - 5 + k], skeleton.dofs[link.last_dof - 2 + k]
+            turning = skeleton.dofs[link.last_dof + FREE_SPIN + k]
+            sliding = skeleton.dofs[link.last_dof + FREE_VELOCITY + k]
             turning.motion, turning.speed = join(axis, cross(axis, origin - body.centre)), speeds[k]
             sliding.motion, sliding.speed = join(ZERO, axis), speeds[3 + k]
     elif link.joint != FIXED and not link.kinematic:

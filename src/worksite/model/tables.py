@@ -10,6 +10,7 @@ from worksite.kernel import Row, Table, Vec6, inner
 NONE = -1  # in place of an index
 
 FIXED, REVOLUTE, PRISMATIC, FREE = range(4)
+FREE_SPIN, FREE_VELOCITY = -5, -2  # where a free joint's three speeds of each kind begin, from its last
 
 
 class BodyRow(Row):

@@ -23,6 +23,7 @@ from worksite.forestry.results import Skipped
 from worksite.forestry.scoring.waypoints import Waypoints
 from worksite.forestry.trees.tree import Stage, Tree
 from worksite.geometry.vectors import Z_AXIS, clamp
+from worksite.units import KILO, MM_PER_M
 
 _CUT_HEIGHT = 0.3  # m, at which a tree must fit the head
 _NEAREST_LIFT = 4.0  # m
@@ -38,10 +39,10 @@ def beyond_limits(tree: Tree, spec: HarvesterSpec, build: Build) -> str | None:
     """Why the machine cannot take a tree, whoever drives."""
     diameter = tree.form.taper.diameter(_CUT_HEIGHT)
     if diameter > spec.head.max_diameter:
-        thick, most = math.ceil(1000 * diameter), 1000 * spec.head.max_diameter
+        thick, most = math.ceil(MM_PER_M * diameter), MM_PER_M * spec.head.max_diameter
         return f"{thick} mm thick at {_CUT_HEIGHT} m, and the head fells {most:.0f} mm"
     if liftable_reach(build, tree.form.mass) < _NEAREST_LIFT:
-        return f"at {tree.form.mass:.0f} kg, too heavy for the crane's {build.lift_moment / 1000:.0f} kNm"
+        return f"at {tree.form.mass:.0f} kg, too heavy for the crane's {build.lift_moment / KILO:.0f} kNm"
     return None
 
 

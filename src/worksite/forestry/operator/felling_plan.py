@@ -36,6 +36,7 @@ _FALL_WIDTH, _FALL_SPREAD = 0.5, 0.05  # m, and m more for each metre: how near 
 _SAME_DIRECTION = 0.4  # rad
 _STURDIEST = 1.2  # times the tree's own diameter, beyond which a neighbour is no worse
 _EASY_MARGIN = 0.4
+_LOG_POINTS = 4  # along where the logs will lie, at which their room is measured
 _DIRECTIONS_KEPT = 8  # for which places are tried
 
 # What each fault costs, for each metre, radian, stem, or unit of slope or margin
@@ -90,7 +91,7 @@ def _felling_costs(around: _Surroundings, directions: Points, failed: Sequence[c
 def _log_costs(around: _Surroundings, places: Points, stems: Points, lane: Points) -> Values:
     """Of where the butt goes as it is fed, and the logs then lie."""
     machine, build = around.machine, around.machine.build
-    logs = places[:, None] - stems[..., None] * np.linspace(0.0, _BUTT_SWING, 4)
+    logs = places[:, None] - stems[..., None] * np.linspace(0.0, _BUTT_SWING, _LOG_POINTS)
     joint, half = flat(machine.front.position), build.half_wheelbase + _OVERHANG
     ends = (joint + facing(machine.front) * half, joint - facing(machine.rear) * half)
     to_machine = np.min([distance_to_segment(logs, joint, end) for end in ends], axis=(0, -1))

@@ -32,6 +32,7 @@ _WIDEST_TURN = 7.0  # m of radius
 # What each fault costs for a stage
 _OFF_CENTRE, _BEND, _OBSTACLE, _TIPPING, _TOO_FAR, _LEANING = 0.01, 0.12, 300.0, 25.0, 4.0, 60.0
 _STUMP, _STUMP_ON_SLOPE = 0.2, 12.0
+_TURN_POINTS = 8  # on a quarter of a circle
 
 
 def _costs(road: Road, grid: Points, terrain: Terrain, build: Build, hazards: Hazards) -> Values:
@@ -113,7 +114,7 @@ def plan_turn(start: complex, road: Road, following: Road) -> Points:
     here = complex(road.local(start))
     apart = float(road.local(following.origin).imag) - here.imag
     side, radius = math.copysign(1.0, apart), min(abs(apart) / 2, _WIDEST_TURN)
-    quarter = np.exp(1j * side * np.linspace(0.0, math.pi / 2, 8)) * (-1j * side * radius)
+    quarter = np.exp(1j * side * np.linspace(0.0, math.pi / 2, _TURN_POINTS)) * (-1j * side * radius)
     turning_out = here + 1j * side * radius + quarter
     turning_in = here + 1j * (apart - side * radius) + quarter * 1j * side
     return road.world(np.concatenate([turning_out, turning_in]))

@@ -28,6 +28,7 @@ _PILE = (0.0, 1.0, -1.0, 0.5, -0.5)  # log widths to the side, for each log in t
 _WIDEST_STEP = 0.35  # m, so that the pile keeps to the room that was planned for it
 
 _FEED_HEADWAY = 0.02  # of what is left to feed
+_AT_LENGTH = OVERRUN / 4  # m from the middle of the cutting window
 _STOPPED = 0.05  # m/s
 _FEED_TRIES, _TRIES_AT_FULL_LENGTH = 5, 2
 _BACK_FEED, _BACK_FEED_TIME, _BACKED = -0.3, 1.2, 0.2  # lever, s, and m still past the saw
@@ -104,7 +105,7 @@ class Processing:
         head, hands, aim, patience = self._head, self._hands, length + OVERRUN / 2, Patience(_PATIENCE)
         hands.set(feed=hands.manner.feed_pace, length=aim)
         while head.carrying and patience.closing(left := abs(aim - head.fed_length), _FEED_HEADWAY * left):
-            if left < OVERRUN / 4 and abs(head.feed_speed) < _STOPPED:
+            if left < _AT_LENGTH and abs(head.feed_speed) < _STOPPED:
                 hands.rest_crane()
                 return True
             self._boom.aim(place, self._work_height(tree, head.fed_length + _LOOK_AHEAD) + extra_height, _SLOWEST)

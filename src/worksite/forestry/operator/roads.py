@@ -20,6 +20,8 @@ _TURNING_ROOM = 2.1  # turning radii between roads, at least
 _LEAD_IN = 9.0  # m from the edge of the stand to the machine's starting place
 _HALF_WIDTH = 2.25  # m from a road's middle, within which no tree is left standing
 _SLOPE_SAMPLE = 8.0  # m round each tree
+_RIGHT_ANGLE, _HEADING_STEP = 90, 2  # degrees
+_EDGING = 1.0  # m round the trees, so that a single row has an area
 
 
 @dataclass(frozen=True)
@@ -50,7 +52,7 @@ class RoadPlan:
 
 def _downhill(terrain: Terrain, trees: Points) -> complex:
     """The mean fall of the ground under the stand, per metre."""
-    points = np.concatenate([trees + _SLOPE_SAMPLE * 1j**turn for turn in range(4)])
+    points = np.concatenate([trees + _SLOPE_SAMPLE * way for way in (1, 1j, -1, -1j)])
     offsets = points - points.mean()
     design = np.c_[offsets.real, offsets.imag, np.ones(len(points))]
     east, north, _ = np.linalg.lstsq(design, ground_at(terrain, points), rcond=None)[0]
@@ -62,11 +64,11 @@ def _long_side(trees: Points) -> complex:
 
     def sides(degrees: int) -> tuple[float, float]:
         turned = trees / cmath.rect(1.0, math.radians(degrees))
-        return float(np.ptp(turned.real)) + 1, float(np.ptp(turned.imag)) + 1
+        return float(np.ptp(turned.real)) + _EDGING, float(np.ptp(turned.imag)) + _EDGING
 
-    best = min(range(0, 90, 2), key=lambda degrees: math.prod(sides(degrees)))
+    best = min(range(0, _RIGHT_ANGLE, _HEADING_STEP), key=lambda degrees: math.prod(sides(degrees)))
     along, across = sides(best)
-    return cmath.rect(1.0, math.radians(best + (0 if along >= across else 90)))
+    return cmath.rect(1.0, math.radians(best + (0 if along >= across else _RIGHT_ANGLE)))
 
 
 def road_spacing(build: Build, steep: bool) -> float:

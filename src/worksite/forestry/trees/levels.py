@@ -30,6 +30,7 @@ _FALLEN_CROWN_DAMPING = 0.6  # N·s/m for each kg
 _FALLEN_CROWN_FRICTION = 0.5
 _FALLEN_STEM_STIFFNESS = 30.0  # N/m for each kg, at least
 _SHORTEST = 0.01  # m
+_TAPER_POINT = 3  # A tapering cantilever bends about like an even one of its diameter a third of the way along.
 
 
 def set_layer(volumes: Volumes, layer: int) -> None:
@@ -62,7 +63,7 @@ def outline(form: TreeForm) -> Volumes:
 
 def _bending_wood(form: TreeForm, heights: Array, layer: int) -> Volumes:
     volumes, middles = round_wood(form, heights, layer), (heights[1:] + heights[:-1]) / 2
-    second_moment = math.pi / 64 * form.taper.diameters(middles / 3) ** 4
+    second_moment = math.pi / 64 * form.taper.diameters(middles / _TAPER_POINT) ** 4
     volumes["stiffness"] = np.minimum(3 * _YOUNGS_MODULUS * second_moment / middles**3, _STIFFEST)
     volumes["damping"], volumes["friction"] = volumes["stiffness"] * _DAMPING_TIME, _STEM_FRICTION
     return volumes

@@ -8,6 +8,7 @@ import numpy as np
 from worksite.dynamics.engine import Engine
 from worksite.geometry.vectors import Array, Vec3, norm
 from worksite.kernel import Row, Table
+from worksite.units import FLOAT_BYTES
 
 _SETTLED_SPEED = 0.08  # m/s, at its furthest point
 _SETTLED_LOOKS = 2  # in a row
@@ -64,4 +65,4 @@ class Slash:
 
     def table(self) -> Array:
         """A row for each piece: x, y, z, heading, length and mass."""
-        return self._rows.array.view(np.float64).reshape(-1, 6).copy()
+        return self._rows.array.view(np.float64).reshape(-1, SlashRow.DTYPE.itemsize // FLOAT_BYTES).copy()
