@@ -225,6 +225,24 @@ def test_the_robot_keeps_its_separation_and_loses_only_time(tmp_path):
     assert report.least_distance_moving_m > 0.2 + 0.05 + 0.01
 
 
+def test_the_separation_takes_the_speed_of_the_end_of_a_long_held_part(tmp_path):
+    """Only the last joint turns, so every link's origin stands still."""
+    scene = cell(tmp_path)
+    tip = scene._machines[0].machine.link_pose(READY, "tcp")[:3, 3]
+    scene = cell(tmp_path, box("bar", (0.02, 0.6, 0.02), (tip - (0, 0, 0.01)).tolist()), "[world]\ngravity = [0, 0, 0]")
+    program = ws.Program()
+    program.grip("bar")
+    program.joint([*READY[:5], 3])
+    room = 0.05  # m beyond what a robot at rest keeps
+
+    run = CellRun(Cell(scene, scene.build(), [program]), Visitor())
+    run.rig.distance_to = lambda *_: 1.6 * (0.1 + 0.3) + 0.2 + 0.05 + 0.01 + room
+    report = run.finish()
+    fastest = 0.3 * np.abs(np.diff(report.q[:, 5])).max() / 0.01
+    assert report.problems == ()
+    assert fastest == pytest.approx(room / (0.1 + 0.3 / 2), rel=0.1)
+
+
 def test_someone_who_stays_too_near_blocks_it(tmp_path):
     report = ws.check_program(cell(tmp_path, worker(start=(1.2, 0)), "[world]\ndt = 0.05"), swinging())
     assert summary(report.problems) == [("blocked", 2, ("puma", "a person"))]

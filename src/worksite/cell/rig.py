@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Sequence
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +14,7 @@ from worksite.cell.trials import is_free, nearest_body
 from worksite.cell.watches import list_watches
 from worksite.collision.distance import gap_to_body
 from worksite.collision.tables import CAPSULE
+from worksite.collision.volumes import Volumes
 from worksite.dynamics.body import Body
 from worksite.dynamics.divergence import divergence
 from worksite.dynamics.robot import Robot
@@ -23,6 +25,7 @@ from worksite.model.parts import EVERYTHING
 from worksite.model.tables import NONE
 
 _UNSTOPPABLE = 1e9  # N or N·m
+_CUBE = np.array(list(product((-1.0, 1.0), repeat=3)))
 _SHARED = ("state", "movers", "drives", "swings", "travels", "driven", "others")
 
 Capsule = tuple[float, float, float, float, float]
@@ -135,15 +138,18 @@ class Rig:
         self._stand(standing)
         return free
 
-    def link_places(self, index: int, poses: Array) -> Array:
-        """(poses, links, 3): where the origins of a robot's links would be."""
-        standing, places = self.motion.drives.array["after"].copy(), []
-        positions, links = self.world._engine.bodies.array["position"], _indices(self.robots[index]._links.values())
-        for row in self._all_with(index, poses):
+    def corner_places(self, index: int, poses: Array) -> Array:
+        """(poses, points, 3): the corners of boxes round a robot's links and what it holds, which move fastest."""
+        engine, chosen = self.world._engine, self._bodies[index].array
+        standing, bodies = self.motion.drives.array["after"].copy(), engine.bodies.array
+        positions, rotations = np.empty((len(poses), len(chosen), 3)), np.empty((len(poses), len(chosen), 3, 3))
+        for place, row in enumerate(self._all_with(index, poses)):
             self._stand(row)
-            places.append(positions[links.array])
+            positions[place], rotations[place] = bodies["position"][chosen], bodies["rotation"][chosen]
         self._stand(standing)
-        return np.array(places)
+        corners = np.array([_corners_round(engine.store.volumes(body)) for body in chosen.tolist()])
+        places: Array = positions[:, :, None] + corners @ rotations.swapaxes(-1, -2)
+        return places.reshape(len(poses), -1, 3)
 
     def nearest_to(self, point: Vec3, bodies: Sequence[Body]) -> tuple[float, Body | None]:
         """The distance of the nearest of some bodies, and that body."""
@@ -166,3 +172,11 @@ class Rig:
 
 def _indices(bodies: Iterable[Body]) -> Table[int]:
     return Table.of(int, np.array([body._index for body in bodies], np.int64))
+
+
+def _corners_round(volumes: Volumes) -> Array:
+    """In the body's frame: those of a cube round each end of its bounding capsule. Without a shape, its origin."""
+    if not len(volumes):
+        return np.zeros((2 * len(_CUBE), 3))
+    cube = volumes["own_start"][0] + volumes["bound_radius"][0] * _CUBE
+    return np.concatenate([cube, cube + volumes["own_span"][0]])

@@ -42,7 +42,7 @@ class CellRun:
             Performer(self.rig, k, job, cell.places, self.problems.append) for k, job in enumerate(cell.jobs)
         ]
         self._governors = [
-            Governor(cell.safety, partial(self.rig.link_places, k), cell.world.dt) for k in range(len(cell.jobs))
+            Governor(cell.safety, partial(self.rig.corner_places, k), cell.world.dt) for k in range(len(cell.jobs))
         ]
         self._movers, self._steps = list(self.rig.motion.movers), list[TakenStep]()
         self._lost, self._held = [0.0] * len(cell.jobs), [0.0] * len(cell.jobs)  # s in all, and lately

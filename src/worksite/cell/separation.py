@@ -27,8 +27,8 @@ def standing_distance(safety: SafetyTable) -> float:
 class Governor:
     """Sets one robot's pace."""
 
-    def __init__(self, safety: SafetyTable, link_places: Callable[[Array], Array], dt: float) -> None:
-        self._safety, self._link_places, self._dt = safety, link_places, dt
+    def __init__(self, safety: SafetyTable, corner_places: Callable[[Array], Array], dt: float) -> None:
+        self._safety, self._corner_places, self._dt = safety, corner_places, dt
         self._seen: deque[float] = deque(maxlen=round(safety.reaction_time / dt) + 1)
         self._stride, self._ahead = max(round(_EVERY / dt), 1), list[float]()
         self._pace: float | None = None
@@ -44,9 +44,9 @@ class Governor:
         self._waits, self._pace = bool((samples == samples[0]).all()), None  # From rest, it may start at any pace.
 
     def _top_speed(self, clock: float) -> float:
-        """That any link has, at full pace, from here until it could be stopped. m/s."""
+        """That any part of it, or of what it holds, has at full pace, from here until it could be stopped. m/s."""
         if not self._ahead:
-            places = self._link_places(self._samples[np.r_[0 : len(self._samples) : self._stride, -1]])
+            places = self._corner_places(self._samples[np.r_[0 : len(self._samples) : self._stride, -1]])
             speeds = np.linalg.norm(np.diff(places, axis=0), axis=2).max(axis=1) / (self._stride * self._dt)
             window = math.ceil((self._safety.reaction_time + self._safety.stopping_time) / _EVERY) + 1
             self._ahead = maximum_filter1d(speeds, window, origin=-(window // 2), mode="nearest").tolist()

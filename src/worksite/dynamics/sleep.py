@@ -1,19 +1,20 @@
 """Islands of loose bodies that have come to rest sleep, and cost nothing until something touches them.
 
 An island wakes whole, unless `State.wake_reach` limits that. Then a row of piles, however long, wakes only near what
-moves: the next sleeper holds like the ground until the body against it stirs, which passes the waking on.
+moves: the next sleeper holds like the ground, until the body against it stirs or pushes hard.
 """
 
 from worksite.collision.tables import ASLEEP, AWAKE, Pair, Space
 from worksite.dynamics.tables import Island, State
 from worksite.geometry.box_tree import boxes_overlap, find_boxes
-from worksite.geometry.vectors import ZERO, dot, norm
+from worksite.geometry.vectors import ZERO, across, dot, norm, unit
 from worksite.kernel import entry, inner
 from worksite.model.tables import NONE, velocity_at
 
 REST_DISTANCE = 0.002  # m that any point of a resting body may stray
 _STIR = 0.5 * REST_DISTANCE  # m, by which it has not yet left its neighbours' contact margin
 REST_TIME = 0.5  # s
+_FOOTING = 0.5  # of its weight: the push from the side that a sleeper is taken to bear
 _STILL = 1e-5  # m/s
 _SLOWING = 0.1  # 1/s: a body that slows by more than this is coming to rest
 _STEADY = 0.2  # s
@@ -47,17 +48,32 @@ def _is_pressed(space: Space, pair: Pair) -> bool:
 
 
 @inner
+def _is_strained(state: State, pair: Pair, body: int) -> bool:
+    """Whether the last step pushed one of its bodies aside, or lifted it, harder than it could bear by itself."""
+    push, gravity = ZERO, state.skeleton.gravity
+    for index in range(pair.first, pair.first + pair.count):
+        point = state.space.points[index]
+        push += point.normal * (point.impulse if body == pair.body_a else -point.impulse)
+    weight, down = state.skeleton.bodies[body].mass * norm(gravity) * state.dt, unit(gravity, ZERO)
+    return norm(across(push, down)) > _FOOTING * weight or -dot(push, down) > weight
+
+
+@inner
 def _pass_on(state: State, pair: Pair, source: int, other: int) -> bool:
     """Bring the other body to one remove from the source, if that wakes it or is nearer. Returns whether it did."""
-    colliders, waker, woken = state.space.colliders, state.activities[source], state.activities[other]
-    is_nearer = colliders[other].state == ASLEEP or woken.removes > waker.removes + 1
-    if not is_nearer or colliders[source].state != AWAKE or waker.removes >= state.wake_reach > 0:
+    colliders, waker, reach = state.space.colliders, state.activities[source], state.wake_reach
+    removes = 0 if reach == NONE else min(waker.removes + 1, reach)
+    is_nearer = colliders[other].state == ASLEEP or state.activities[other].removes > removes
+    if not is_nearer or colliders[source].state != AWAKE:
         return False
-    if not (waker.stirred or _is_pressed(state.space, pair)):
-        return False
-    woken.removes = 0 if state.wake_reach == NONE else waker.removes + 1
-    _wake(state, other, woken.removes)
-    return True
+    if reach == NONE or waker.removes < reach:
+        passes = waker.stirred or _is_pressed(state.space, pair)
+    else:
+        passes = waker.removes == reach and _is_strained(state, pair, other)
+    if passes:
+        state.activities[other].removes = removes
+        _wake(state, other, removes)
+    return passes
 
 
 @inner
