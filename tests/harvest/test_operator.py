@@ -94,6 +94,15 @@ def test_it_recovers_from_a_missed_grip():
     assert len(closings) == 3
 
 
+def test_it_grips_higher_up_when_the_foot_of_a_tree_cannot_be_reached():
+    job = AutomaticHarvest(site_of((0, 0, 0.17, 17)))
+    head, tree = job.harvest.harvester.head, job.harvest.forest.trees[0]
+    find_stem = head.jaws.find_stem
+    head.jaws.find_stem = lambda: find_stem() if head.jaws.locate(tree, head.figures.saw_height)[1] > 0.6 else None
+    check_sound(job.run(), 1)
+    assert 0.6 < tree.stump_height < 0.9
+
+
 def test_it_works_up_a_tree_that_can_only_fall_into_others():
     ring = [(2.6 * np.cos(angle), 2.6 * np.sin(angle), 0.85, 32) for angle in np.radians(np.arange(-110, 111, 20))]
     job, activities = AutomaticHarvest(site_of((0, 0, 0.2, 19), *ring, (-30, 0, 0.2, 19))), set()

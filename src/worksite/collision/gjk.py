@@ -47,13 +47,13 @@ def _blend(p: Vertex, q: Vertex, r: Vertex) -> Vertex:
 def _closest(a: Volume, b: Volume, normal: Vec3, shift: Vec3, steps: int, enough: float) -> Vertex:
     """It never needs more than a triangle, since the cores are apart. It stops at a gap that is `enough`."""
     p = q = r = best = vertex_along(a, b, normal, shift)
-    for _ in range(steps):
+    for step in range(steps):
         normal = unit(best.apart, normal)
         new, before = vertex_along(a, b, normal, shift), dot(best.apart, best.apart)
         if dot(best.apart - new.apart, normal) < PRECISION or dot(new.apart, normal) > enough:
             break
         keep_p, keep_q = p, q
-        for _ in range(3):
+        for _ in range(1 if step < 2 else 3):  # Until there are four points, they make one triangle.
             trial = _blend(new, p, q)
             if dot(trial.apart, trial.apart) < dot(best.apart, best.apart):
                 best, keep_p, keep_q = trial, p, q

@@ -1,11 +1,10 @@
 """Where lines have nothing behind them: the heavy outer contour, and what shows of ghosted poses."""
 
-import math
-
 from worksite.drawing.hiding import hide
+from worksite.drawing.overdraw import flat
 from worksite.drawing.spans import start_spans
 from worksite.drawing.tables import CONTOUR, FAR_BEHIND, NONE, VISIBLE, Pen, Segment, Stage, add_segment, step_aside
-from worksite.geometry.vectors import Vec3
+from worksite.geometry.vectors import Vec3, norm
 from worksite.kernel import Table, entry, inner
 
 _SHORTEST = 3.0  # times `aside`, of a stretch of contour or between two
@@ -54,19 +53,20 @@ def find_contour(
                 for distance in (slit, aside):
                     if len(pen.spans) > 0:
                         _over_background(stage, pen, piece.a, piece.b, distance * (1 - 2 * side), ground)
-                _split_off_contour(pen, piece, _SHORTEST * aside)
+                if len(pen.spans) > 0:
+                    _split_off_contour(pen, piece, _SHORTEST * aside)
 
 
 @inner
 def _split_off_contour(pen: Pen, piece: Segment, shortest: float) -> None:
     """`pen.spans` become contour. No stretch of either kind is left shorter than `shortest`."""
     a, b, way = piece.a, piece.b, piece.b - piece.a
-    least = shortest / math.hypot(way.x, way.y)
+    least = shortest / norm(flat(way))
     for index in range(len(pen.spans) - 1, -1, -1):
         start, end = pen.spans[index].start, pen.spans[index].end
         if end - start < min(least, 0.5):
             continue
-        if math.hypot(b.x - a.x - way.x * end, b.y - a.y - way.y * end) > shortest:
+        if norm(flat(b - a - way * end)) > shortest:
             add_segment(pen.segments, a + way * end, b, piece.link, VISIBLE, piece.stroke)
             b = a + way * end
         if start < least:

@@ -27,7 +27,8 @@ from worksite.units import KILO, MM_PER_M
 
 _CUT_HEIGHT = 0.3  # m, at which a tree must fit the head
 _NEAREST_LIFT = 4.0  # m
-_GRIP_TRIES = 4
+_GRIP_RISES = (0.0, 0.0, 0.3, 0.6)  # m above the lowest, for each try: logs may have rolled against the tree's foot
+_GRIP_TRIES = len(_GRIP_RISES)
 _HOPELESS = 4  # trees in a row that it could not drive to
 _LEVEL_GAIN = 12.0  # lever for each radian
 _EASE, _SNATCH = 0.25, 0.5  # of full lever
@@ -184,7 +185,7 @@ class AutomaticOperator:
         return None
 
     def _take(self, tree: Tree) -> Task[str | None]:
-        """Try from other sides, and then from another place. Returns None, or else why the tree still stands."""
+        """Try from other sides, then from another place and higher up. Returns None, or else why it still stands."""
         failed: list[complex] = []
         fault = "the head could not be set on it"
         while tree.stage is Stage.STANDING and not self._has_enough:
@@ -197,7 +198,7 @@ class AutomaticOperator:
                 tree, self._machine, self._forest, self._navigator.lane_ahead(), failed, self._direction
             )
             yield from wait(self._hands.manner.sizing_up)
-            gripped = yield from self._felling.grip(tree, plan.direction)
+            gripped = yield from self._felling.grip(tree, plan.direction, _GRIP_RISES[len(failed)])
             if gripped is not None and self._may_fell(gripped):
                 if (yield from self._felling.fell(gripped)):
                     self._finish(gripped, (yield from self._processing.work_up(gripped, plan.workplace)))

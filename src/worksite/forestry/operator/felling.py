@@ -30,12 +30,12 @@ class Felling:
     def __init__(self, harvester: Harvester, hands: Hands, boom: Boom) -> None:
         self._machine, self._head, self._hands, self._boom = harvester, harvester.head, hands, boom
 
-    def grip(self, tree: Tree, direction: complex) -> Task[Tree | None]:
-        """Returns the tree that the jaws have shut on, which in a clump may be another."""
+    def grip(self, tree: Tree, direction: complex, higher: float = 0.0) -> Task[Tree | None]:
+        """Returns the tree that the jaws have shut on, which in a clump may be another. `higher` is in m."""
         hands, head = self._hands, self._head
         hands.activity = "reaching"
         hands.set(grip=False, tilt_down=False, saw=False, feed=0.0)
-        yield from self._seat_head(tree, direction)
+        yield from self._seat_head(tree, direction, higher)
         hands.rest_crane()
         hands.set(grip=True)
         yield
@@ -70,11 +70,11 @@ class Felling:
                 break
             yield
 
-    def _seat_head(self, tree: Tree, direction: complex) -> Task[None]:
+    def _seat_head(self, tree: Tree, direction: complex, higher: float) -> Task[None]:
         boom, patience = self._boom, Patience(_STALL_TIME)
         seat = flat(tree.base) - direction * (self._head.figures.face + tree.form.dbh / 2)
         start = seat - direction * RUN_UP
-        low = self._grip_height(tree, seat, direction)
+        low = self._grip_height(tree, seat, direction) + higher
         drop = max(self._grip_height(tree, start, direction) - low, 0.0)
         yield from boom.go_to(start, low + drop + _HOVER, direction, within=_NEAR)
         for _ in ticks(_SEATING_TIME):
