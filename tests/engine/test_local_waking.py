@@ -64,8 +64,22 @@ def test_a_row_is_pushed_along_as_if_it_had_never_slept():
         row[0].set_force((10_000, 0, 0))
         world.step(200)
         ends.append(row[-1].position[0] - 9)
-    assert ends[0] == pytest.approx(ends[1], rel=0.15)
+    assert ends[0] == pytest.approx(ends[1], rel=0.01)
     assert ends[1] > 2
+
+
+def test_a_blow_passes_along_a_sleeping_row():
+    speeds = []
+    for sleep in (True, False):
+        world = ground(sleep)
+        row = [world.add_body(ws.Box((0.5, 1, 0.3)), position=(0.5 * k, 0, 0.15), mass=50) for k in range(8)]
+        world.step(150)
+        assert row[-1].sleeping == sleep
+        ram = world.add_body(ws.Box((1, 1, 0.3)), position=(-0.9, 0, 0.15), velocity=(4, 0, 0), mass=2000)
+        world.step(15)
+        speeds.append([ram.velocity[0], row[-1].velocity[0]])
+    assert speeds[0] == pytest.approx(speeds[1], rel=0.03)
+    assert min(speeds[1]) > 2
 
 
 @pytest.mark.parametrize("seed", range(4))

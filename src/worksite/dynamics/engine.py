@@ -21,7 +21,7 @@ from worksite.collision.tables import AWAKE, STATIC, UNUSED, Space
 from worksite.collision.volumes import Volumes
 from worksite.dynamics.divergence import divergence
 from worksite.dynamics.run import run_steps
-from worksite.dynamics.sleep import wake_around
+from worksite.dynamics.sleep import wake_around, wake_strained
 from worksite.dynamics.step import advance, pose_problem, solve_problem
 from worksite.dynamics.tables import State
 from worksite.dynamics.touches import forget_touches
@@ -41,7 +41,7 @@ _BRIEF = 0.02  # s that a kernel may take before it is given no more steps at a 
 
 def compile_engine(announce: Callable[[str], None], *others: Entry[Any, Any]) -> None:
     """Compile whatever a step needs and the cache lacks, in two halves of about equal work."""
-    dynamics: list[Entry[Any, Any]] = [pose_problem, solve_problem, advance, wake_around, *others]
+    dynamics: list[Entry[Any, Any]] = [pose_problem, solve_problem, advance, wake_around, wake_strained, *others]
     compile_ahead([find_contacts, fit_bounds], [*dynamics, refine, update_chains, restore_momentum], announce)
 
 
@@ -76,15 +76,16 @@ class Engine:
 
         Raises SimulationError, having moved nothing, if a speed runs away.
         """
-        state, posed = self.state, False
-        while not posed:
+        state, solved = self.state, False
+        while not solved:
             start = perf_counter()
             self.store.search()
             found = perf_counter()
             self.collision_seconds += found - start
-            posed = pose_problem(state)
-        if (node := solve_problem(state)) != NONE:
-            raise divergence(state, node, self.steps * self.dt, self.describe)
+            if pose_problem(state):
+                if (node := solve_problem(state)) != NONE:
+                    raise divergence(state, node, self.steps * self.dt, self.describe)
+                solved = state.wake_reach == NONE or not wake_strained(state)
         advance(state)
         self.steps += 1
         self.dynamics_seconds += perf_counter() - found

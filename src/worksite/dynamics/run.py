@@ -1,6 +1,7 @@
 """Many steps in one call."""
 
 from worksite.collision.broad_phase import find_contacts
+from worksite.dynamics.sleep import wake_strained
 from worksite.dynamics.stability import find_unstable
 from worksite.dynamics.step import advance, pose_problem, solve_problem
 from worksite.dynamics.tables import State
@@ -24,6 +25,8 @@ def run_steps(state: State) -> int:
                 node = find_unstable(state)
             if node != NONE:
                 return node
+            if state.wake_reach != NONE and wake_strained(state):
+                continue
             advance(state)
             state.steps_left -= 1
             state.unnoted |= state.steps_left == 0

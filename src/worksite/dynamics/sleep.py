@@ -1,32 +1,37 @@
 """Islands of loose bodies that have come to rest sleep, and cost nothing until something touches them.
 
 An island wakes whole, unless `State.wake_reach` limits that. Then a row of piles, however long, wakes only near what
-moves: the next sleeper holds like the ground, until the body against it stirs or pushes hard.
+moves: the next sleeper holds like the ground, until the body against it stirs or pushes harder.
 """
 
-from worksite.collision.tables import ASLEEP, AWAKE, Pair, Space
+from worksite.collision.tables import ASLEEP, AWAKE, STATIC, Pair, Space
 from worksite.dynamics.tables import Island, State
 from worksite.geometry.box_tree import boxes_overlap, find_boxes
-from worksite.geometry.vectors import ZERO, across, dot, norm, unit
+from worksite.geometry.vectors import ZERO, dot, norm
 from worksite.kernel import entry, inner
 from worksite.model.tables import NONE, velocity_at
 
 REST_DISTANCE = 0.002  # m that any point of a resting body may stray
 _STIR = 0.5 * REST_DISTANCE  # m, by which it has not yet left its neighbours' contact margin
 REST_TIME = 0.5  # s
-_FOOTING = 0.5  # of its weight: the push from the side that a sleeper is taken to bear
+_FOOTING = 0.5  # of its weight: the further push that a sleeper is taken to bear
 _STILL = 1e-5  # m/s
 _SLOWING = 0.1  # 1/s: a body that slows by more than this is coming to rest
 _STEADY = 0.2  # s
 
 
 @inner
+def _make_room(space: Space) -> None:
+    """To list every body, so that waking never stops half-way."""
+    listed = len(space.listed)
+    space.listed.resize(listed + len(space.colliders))
+    space.listed.resize(listed)
+
+
+@inner
 def _wake(state: State, index: int, removes: int) -> None:
     """Wake a body and all that fell asleep with it."""
     space = state.space
-    listed = len(space.listed)
-    space.listed.resize(listed + len(space.colliders))  # Make sure of room first, so as not to stop half-way round.
-    space.listed.resize(listed)
     while space.colliders[index].state == ASLEEP:
         collider, activity = space.colliders[index], state.activities[index]
         collider.state, activity.resting, activity.removes = AWAKE, 0.0, removes
@@ -48,38 +53,25 @@ def _is_pressed(space: Space, pair: Pair) -> bool:
 
 
 @inner
-def _is_strained(state: State, pair: Pair, body: int) -> bool:
-    """Whether the last step pushed one of its bodies aside, or lifted it, harder than it could bear by itself."""
-    push, gravity = ZERO, state.skeleton.gravity
-    for index in range(pair.first, pair.first + pair.count):
-        point = state.space.points[index]
-        push += point.normal * (point.impulse if body == pair.body_a else -point.impulse)
-    weight, down = state.skeleton.bodies[body].mass * norm(gravity) * state.dt, unit(gravity, ZERO)
-    return norm(across(push, down)) > _FOOTING * weight or -dot(push, down) > weight
-
-
-@inner
 def _pass_on(state: State, pair: Pair, source: int, other: int) -> bool:
     """Bring the other body to one remove from the source, if that wakes it or is nearer. Returns whether it did."""
-    colliders, waker, reach = state.space.colliders, state.activities[source], state.wake_reach
-    removes = 0 if reach == NONE else min(waker.removes + 1, reach)
+    colliders, waker = state.space.colliders, state.activities[source]
+    removes = 0 if state.wake_reach == NONE else waker.removes + 1
     is_nearer = colliders[other].state == ASLEEP or state.activities[other].removes > removes
-    if not is_nearer or colliders[source].state != AWAKE:
+    if not is_nearer or colliders[source].state != AWAKE or removes > max(state.wake_reach, 0):
         return False
-    if reach == NONE or waker.removes < reach:
-        passes = waker.stirred or _is_pressed(state.space, pair)
-    else:
-        passes = waker.removes == reach and _is_strained(state, pair, other)
-    if passes:
-        state.activities[other].removes = removes
-        _wake(state, other, removes)
-    return passes
+    if not (waker.stirred or _is_pressed(state.space, pair)):
+        return False
+    state.activities[other].removes = removes
+    _wake(state, other, removes)
+    return True
 
 
 @inner
 def wake_touched(state: State) -> bool:
     """Wake the sleepers that a moving body presses on, and return whether there were any."""
     space, woke, changed = state.space, False, True
+    _make_room(space)
     while changed and not woke:
         changed = False
         for index in range(len(space.pairs)):
@@ -90,10 +82,34 @@ def wake_touched(state: State) -> bool:
     return woke
 
 
+@inner
+def _load(state: State, index: int) -> float:
+    """N·s along the normals of a pair, once the step is solved."""
+    pair, first_line, push = state.space.pairs[index], state.couplings[index].first_line, ZERO
+    for k in range(pair.count):
+        push += state.space.points[pair.first + k].normal * state.lines[first_line + k].impulse
+    return norm(push)
+
+
+@entry
+def wake_strained(state: State) -> bool:
+    """Wake the sleepers that the solved step pushes harder than they bear. If any, it must be solved again."""
+    space, woke = state.space, False
+    _make_room(space)
+    for index in range(len(space.pairs)):
+        pair = space.pairs[index]
+        sleeper = pair.body_a if space.colliders[pair.body_a].state == ASLEEP else pair.body_b
+        if space.colliders[sleeper].state == ASLEEP and _load(state, index) > state.activities[sleeper].bears:
+            _wake(state, sleeper, state.wake_reach)
+            woke = True
+    return woke
+
+
 @entry
 def wake_around(state: State, index: int) -> None:
     """Wake a body, and the sleepers near it, before it is changed or taken away."""
     space, found = state.space, state.space.neighbours
+    _make_room(space)
     _wake(state, index, 0)
     state.activities[index].removes = 0
     lower, upper = space.colliders[index].lower, space.colliders[index].upper
@@ -143,9 +159,21 @@ def _fall_asleep(state: State, index: int, next_sleeper: int) -> None:
 
 
 @inner
+def _bearable(state: State, body: int) -> float:
+    """N·s: somewhat more than the greatest load that it now has from a body that can move."""
+    space, most = state.space, 0.0
+    for index in range(len(space.pairs)):
+        a, b = space.pairs[index].body_a, space.pairs[index].body_b
+        if body in (a, b) and space.colliders[a].state != STATIC and space.colliders[b].state != STATIC:
+            most = max(most, _load(state, index))
+    return most + _FOOTING * space.bodies[body].mass * norm(state.skeleton.gravity) * state.dt
+
+
+@inner
 def _sleep_alone(state: State, index: int) -> None:
     """A tired body counts as out of reach, and sleeps unless the next step finds something moving near it."""
     if state.activities[index].removes > state.wake_reach:
+        state.activities[index].bears = _bearable(state, index)
         _fall_asleep(state, index, index)
     state.activities[index].removes = state.wake_reach + 1
 

@@ -27,6 +27,7 @@ class Activity(Row):
     leaving: float  # s for which it has been straying no more slowly at each step
     next_sleeper: int  # Bodies that fell asleep together form a ring, and wake together.
     removes: int  # contacts between it and the nearest body that has moved since it woke
+    bears: float  # N·s: the load of one contact up to which it sleeps on, where waking is limited
     stirred: bool  # It began to move in the last step.
     naps: int  # times that it has fallen asleep
 
