@@ -4,7 +4,8 @@ With every index bounds-checked, the automatic operator works for eight hours am
 run for an hour, a minute at a time. Between the minutes the operator grips or fells a tree, and a machine that has
 tipped is replaced. At every step the bodies' energy is set against the work of the drives. Friction only takes energy,
 so that balance must never rise by more than the tyres hold at rest, 5 kJ. A step's time includes this audit.
-It follows the number of bodies awake, which varies along the way. An hour at 1.3 times the first counts as growth.
+It follows the number of bodies awake, which is least on the first road, where there are no piles beside it yet.
+An hour at 1.3 times the first counts as growth.
 """
 
 import argparse

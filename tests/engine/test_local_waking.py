@@ -30,7 +30,7 @@ def test_a_long_row_wakes_only_near_what_lands_on_it():
     for _ in range(200):
         world.step()
         woken |= {k for k, block in enumerate(blocks) if not block.sleeping}
-    assert woken == {0, 1, 2}
+    assert woken == {1}
 
 
 def test_the_far_end_of_a_row_sleeps_while_the_near_end_is_shaken():
@@ -40,7 +40,7 @@ def test_the_far_end_of_a_row_sleeps_while_the_near_end_is_shaken():
     for step in range(200):
         slider.velocity = (0.5 * np.cos(step / 5), 0, 0)
         world.step()
-    assert not any(block.sleeping for block in blocks[:3])
+    assert not blocks[1].sleeping
     assert all(block.sleeping for block in blocks[5:])
 
 

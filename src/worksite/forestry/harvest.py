@@ -29,7 +29,7 @@ if TYPE_CHECKING:
     from worksite.forestry.workers import Workers
 
 DT = 0.01  # s
-WAKE_REACH = 2  # contacts: the piles along a road touch, and one branch would else wake them all
+WAKE_REACH = 1  # in contacts. The piles along a road touch, and one branch would else wake them all.
 _STEPS_PER_LOOK = 10  # for the trace and for tending the forest
 _BURIED = 0.5  # m under the ground
 _ASTRAY = 200.0  # m off the site
