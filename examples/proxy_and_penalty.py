@@ -45,6 +45,7 @@ def plot(path: str) -> None:
     chatter.set(title="Dragging with μ = 0.5", xlabel="time, s", ylabel="friction, N")
     figure.legend(loc="outside upper center", ncols=3, frameon=False)
     figure.savefig(path, dpi=120)
+    print(f"The picture is in {path}")
 
 
 if __name__ == "__main__":

@@ -54,6 +54,7 @@ def plot(runs: dict[str, np.ndarray], path: str) -> None:
     power.set(xlabel="time, s", ylabel="energy, J")
     figure.legend(loc="outside upper center", ncols=4, frameon=False)
     figure.savefig(path, dpi=120)
+    print(f"The picture is in {path}")
 
 
 runs = {

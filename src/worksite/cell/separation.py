@@ -16,6 +16,7 @@ from worksite.geometry.vectors import Array, clamp
 
 _EVERY = 0.05  # s between the samples at which speeds are worked out
 _STILL = 1e-9  # m/s
+_AT_A_TIME = 500  # poses, so that a long move takes little memory
 
 
 def standing_distance(safety: SafetyTable) -> float:
@@ -46,8 +47,10 @@ class Governor:
     def _top_speed(self, clock: float) -> float:
         """That any part of it, or of what it holds, has at full pace, from here until it could be stopped. m/s."""
         if not self._ahead:
-            places = self._corner_places(self._samples[np.r_[0 : len(self._samples) : self._stride, -1]])
-            speeds = np.linalg.norm(np.diff(places, axis=0), axis=2).max(axis=1) / (self._stride * self._dt)
+            poses = self._samples[np.r_[0 : len(self._samples) : self._stride, -1]]
+            parts = (self._corner_places(poses[k : k + _AT_A_TIME + 1]) for k in range(0, len(poses) - 1, _AT_A_TIME))
+            strides = [np.linalg.norm(np.diff(places, axis=0), axis=2).max(axis=1) for places in parts]
+            speeds = np.concatenate(strides) / (self._stride * self._dt)
             window = math.ceil((self._safety.reaction_time + self._safety.stopping_time) / _EVERY) + 1
             self._ahead = maximum_filter1d(speeds, window, origin=-(window // 2), mode="nearest").tolist()
         return max(self._ahead[int(clock) // self._stride], _STILL)

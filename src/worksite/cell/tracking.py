@@ -4,10 +4,9 @@ import math
 
 from worksite.kernel import LANES, Table, entry, inner
 from worksite.model.arm import Arm, count_rotation, fill_columns
-from worksite.model.reaching import REACHED, descend, invert_gram, read_goal
+from worksite.model.reaching import GOAL, REACHED, descend, invert_gram, read_goal
 
 _LEAP = 0.3  # rad or m in one tick, which can only be a change of branch
-_GOAL = 12  # numbers in a pose
 
 
 @inner
@@ -42,7 +41,7 @@ def track(arm: Arm, goals: Table[float], path: Table[float], dexterities: Table[
     width = len(arm.coordinates)
     count_rotation(arm, True)
     for row in range(len(dexterities)):
-        read_goal(arm, goals, _GOAL * row)
+        read_goal(arm, goals, GOAL * row)
         if not _reaches(arm, path, row * width):
             return row
         for index in range(width):

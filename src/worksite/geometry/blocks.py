@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from worksite.kernel import Mat6, Vec6, dot6, inner, with_lane
+from worksite.kernel import LANES, Mat6, Vec6, dot6, inner, with_lane
 
 
 class Square(NamedTuple):
@@ -28,7 +28,7 @@ def unit6(k: int) -> Vec6:
 
 @inner
 def clear(block: Mat6) -> None:
-    for row in range(6):
+    for row in range(LANES):
         block[row] = zero6()
 
 
@@ -78,7 +78,7 @@ def add_outer(s: Square, u: Vec6, v: Vec6) -> Square:
 def put_product(target: Mat6, left: Mat6, right: Mat6, sign: float, adding: bool) -> None:
     """target = sign · leftᵀ right, or that much more."""
     total = load(target) if adding else zero_square()
-    for k in range(6):
+    for k in range(LANES):
         total = add_outer(total, left[k], right[k] * sign)
     store(target, total)
 

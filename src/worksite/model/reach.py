@@ -10,12 +10,13 @@ from worksite.geometry.vectors import Array
 from worksite.kernel import Table
 from worksite.model.arm import arm_of
 from worksite.model.links import Link
-from worksite.model.reaching import find_solutions
+from worksite.model.reaching import GOAL, find_solutions
 
 _STARTS = 200
 _RIVALS = 3  # solutions, of which the nearest is taken
 _SQUARE = 1e-3  # by which a rotation's rows may fail to be unit and square
 _UNIT = np.eye(3)
+_HALF_TURN = np.sqrt(8)  # the distance between two rotation matrices that are half a turn apart
 
 
 class Reach:
@@ -24,7 +25,7 @@ class Reach:
     def __init__(self, links: Sequence[Link], independent: Sequence[Link], tip: str) -> None:
         self.arm = arm_of(links, independent, tip)
         self.lower, self.upper = (self.arm.coordinates.array[end].copy() for end in ("lower", "upper"))
-        self._goal, self._start, self._found = Table[float](float, 12), Table[float](float), Table[float](float)
+        self._goal, self._start, self._found = Table[float](float, GOAL), Table[float](float), Table[float](float)
         self._start.resize(len(independent))
 
     def solve(self, goal: Array, start: Array, wanted: int = _RIVALS, limited: bool = True) -> tuple[Array, bool]:
@@ -32,7 +33,7 @@ class Reach:
         if turning := goal.ndim == 2:
             self._goal.array[:] = goal[:3].ravel()
         else:
-            self._goal.array[3::4] = goal
+            self._goal.array.reshape(3, -1)[:, -1] = goal
         self._start.array[:] = np.minimum(np.maximum(start, self.lower), self.upper)
         self._found.resize(wanted * (len(start) + 1))
         count = find_solutions(self.arm, self._goal, turning, limited, self._start, _STARTS, self._found)
@@ -61,5 +62,5 @@ def shortfall(goal: Array, pose: Array) -> str:
     distance = f"{np.linalg.norm((goal[:3, 3] if goal.ndim == 2 else goal) - pose[:3, 3]):.3g} m"
     if goal.ndim == 1:
         return distance
-    chord = np.linalg.norm(goal[:3, :3] - pose[:3, :3]) / np.sqrt(8)
+    chord = np.linalg.norm(goal[:3, :3] - pose[:3, :3]) / _HALF_TURN
     return f"{distance} and {2 * np.arcsin(min(chord, 1.0)):.3g} rad"

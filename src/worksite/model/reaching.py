@@ -9,7 +9,7 @@ import math
 from worksite.geometry.blocks import add_outer, invert, mix_rows, store, unit6, zero_square
 from worksite.geometry.rotations import turn_of
 from worksite.geometry.vectors import Mat3, Vec3, clamp, compose, transpose
-from worksite.kernel import Table, Vec6, dot6, entry, inner
+from worksite.kernel import LANES, Table, Vec6, dot6, entry, inner
 from worksite.model.arm import Arm, Coordinate, count_rotation, fill_columns, pose_arm
 from worksite.model.tables import join
 
@@ -23,6 +23,8 @@ _PATIENCE = 4  # stalled steps
 _NEAR = 1.0  # rad or m in all: a solution this close to the start needs no rivals
 _WIDENING = 8  # starts, after which they cover every joint's range
 _MULTIPLIER, _MODULUS, _SEED = 48271, 2147483647, 12345  # of the random starts
+_ROW = 4  # numbers in a row of a pose
+GOAL = 3 * _ROW  # numbers that give a goal
 
 
 @inner
@@ -41,7 +43,7 @@ def invert_gram(arm: Arm, damping: float) -> None:
         if joint.used and not joint.held:
             total = add_outer(total, joint.column, joint.column)
     store(arm.square, total)
-    for k in range(6):
+    for k in range(LANES):
         arm.square[k] += unit6(k) * (damping + _LEAST_DAMPING * arm.length * arm.length)
     invert(arm.square, arm.inverse)
 
@@ -119,13 +121,16 @@ def _unwind(arm: Arm, start: Table[float]) -> float:
 
 
 @inner
+def _three_of(numbers: Table[float], first: int, stride: int) -> Vec3:
+    return Vec3(numbers[first], numbers[first + stride], numbers[first + 2 * stride])
+
+
+@inner
 def read_goal(arm: Arm, numbers: Table[float], first: int) -> None:
     """From the first three rows of a 4 × 4 pose."""
-    x = Vec3(numbers[first], numbers[first + 1], numbers[first + 2])
-    y = Vec3(numbers[first + 4], numbers[first + 5], numbers[first + 6])
-    z = Vec3(numbers[first + 8], numbers[first + 9], numbers[first + 10])
-    arm.goal_rotation = Mat3(x, y, z)
-    arm.goal_position = Vec3(numbers[first + 3], numbers[first + 7], numbers[first + 11])
+    y, z = _three_of(numbers, first + _ROW, 1), _three_of(numbers, first + 2 * _ROW, 1)
+    arm.goal_rotation = Mat3(_three_of(numbers, first, 1), y, z)
+    arm.goal_position = _three_of(numbers, first + _ROW - 1, _ROW)
 
 
 @entry

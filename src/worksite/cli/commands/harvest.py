@@ -61,7 +61,8 @@ def harvest(
         int | None, typer.Option(metavar="N", min=1, help="Stop after N trees.", show_default="all")
     ] = None,
     seconds: Annotated[
-        float | None, typer.Option(metavar="S", help="With --auto, stop after S simulated seconds. --operator: 3600.")
+        float | None,
+        typer.Option(metavar="S", help="With --auto, stop after S simulated seconds. An --operator gets an hour."),
     ] = None,
     out: Annotated[
         Path | None,

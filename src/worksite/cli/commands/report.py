@@ -46,12 +46,15 @@ def report(
 
 
 def _outcome(attempt: "Attempt") -> str:
+    from worksite.forestry.scoring.catalogue import SCORES
+
     aided = f" (the operator drove {attempt.aided_s:.0f} s)" if attempt.aided_s else ""
     if attempt.passed is None:
         return attempt.ended + aided
     if attempt.passed:
         return "passed" if attempt.own_pass else f"not counted{aided}"
-    return f"failed: {', '.join(attempt.failed) or attempt.ended}{aided}"
+    faults = [SCORES[key].label.lower() if key in SCORES else key for key in attempt.failed]
+    return f"failed: {', '.join(faults) or attempt.ended}{aided}"
 
 
 def _progress(attempts: list["Attempt"]) -> str:

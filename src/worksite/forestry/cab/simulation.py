@@ -194,9 +194,8 @@ class HarvestSimulation:
     def capture(self) -> None:
         status = self._gauges.read(self._controls)
         status["ended"] = self.ended
-        status["length"] = length = (
-            self._controls.feed and round(self._controls.length, _LENGTH_DECIMALS)
-        ) or self._seat.length
+        fed_to = round(self._controls.length, _LENGTH_DECIMALS) if self._controls.feed else 0.0
+        status["length"] = length = fed_to or self._seat.length
         extras = {"plan": self._lesson.plan(length), "exercise": self._lesson.progress(self.ended)}
         status |= {name: shown for name, shown in extras.items() if shown}
         if (workers := self.harvest.workers) and workers.in_danger:

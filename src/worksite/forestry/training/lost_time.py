@@ -8,7 +8,7 @@ _ADVICE = {
     "boom_out_s": "Slew, reach and lower together, and turn the head on the way.",
     "felling_s": "Saw as soon as the jaws are shut, and tilt at once towards a gap.",
     "processing_s": "Keep the butt clear of the ground, and saw as soon as the feed stops.",
-    "other_s": "The machine stood idle. Choose the next tree while this one is being fed.",
+    "other_s": "The machine stood idle. Plan each move while you make the one before.",
 }
 
 
