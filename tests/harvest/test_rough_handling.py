@@ -3,12 +3,18 @@
 import numpy as np
 import pytest
 
+import worksite as ws
 from audit import Audit, fetch_a_tree, flail
 from rig import Rig, site_of
 from worksite.app.harvest_setup import HarvestSetup
+from worksite.collision.volumes import volumes_of
+from worksite.forestry import layers
 from worksite.forestry.cab.gauges import Gauges
 from worksite.forestry.harvester.controls import Controls
+from worksite.geometry.mass import MassProperties
 from worksite.geometry.rotations import from_rpy
+from worksite.geometry.vectors import Vec3
+from worksite.model.parts import Part
 
 
 def harvest_of(*trees, **ground):
@@ -63,3 +69,18 @@ def test_the_head_meets_a_stump_again_once_it_has_left_it():
     assert excluded[stump]
     rig.move_head(7 - 2j, 2.0, seconds=5)
     assert not excluded[stump]
+
+
+def test_the_jaws_stall_on_what_they_cannot_crush():
+    rig = Rig()
+    rig.move_head(7, 2.5)
+    head = rig.machine.head_body
+    post = Part(ws.Cylinder(0.25, 3), layers.STUMP, layer=layers.TIMBER, mask=layers.MASKS[layers.TIMBER])
+    place = head.position + head.rotation @ Vec3(rig.head.figures.face + 0.26, 0, 0)
+    body = rig.engine.add_body(volumes_of([post]), MassProperties(), place, head.rotation, static=True)
+    rig.run(3, grip=True)
+    points = rig.engine.space.points.array
+    touching = [pair for pair in rig.engine.space.pairs if body in (pair.body_a, pair.body_b)]
+    greatest = max(points["impulse"][pair.first : pair.first + pair.count].sum() / 0.01 for pair in touching)
+    assert not rig.head.jaws.has_arrived
+    assert 2 * 25e3 * 0.9 < greatest < 3 * 25e3 * 1.1

@@ -17,6 +17,7 @@ _TELESCOPE_WEIGHT = 2.0  # m²: how readily it moves, against a boom of this squ
 _TELESCOPE_OUT = (0.45, 0.95)  # shares of the full reach, between which it prefers to extend
 _TELESCOPE_DRIFT = 0.5  # of its top speed, for getting there
 _TELESCOPE_RETURN = 1.5  # 1/s towards its preferred extension, with the levers at full
+_JAW_RELIEF = 1.5  # times the force that stalls a jaw, above which it gives way
 _LIMIT_TIME = 0.25  # s in which a joint may cover what is left to its limit
 
 
@@ -45,6 +46,7 @@ class Drives(Row):
     space: Space
     wheels: Table[Wheel]
     crane_bodies: Table[int]  # the booms and the head
+    jaws: Table[int]  # links
     steering: int  # links; NONE where the machine has none
     oscillation: int
     level: int
@@ -59,6 +61,7 @@ class Drives(Row):
     power: float  # W
     brake_torque: float  # N·m
     locking_torque: float  # N·m, of the oscillation joint
+    jaw_force: float  # N, at which a jaw stalls
     tip_speed: float  # m/s
     full_reach: float  # m from the boom's pivot
 
@@ -214,11 +217,38 @@ def _weigh_wheels(drives: Drives, dt: float) -> None:
     drives.tipping_margin = 2.0 * min(left, total - left, ahead, total - ahead) / total if total > 0.0 else 1.0
 
 
+@inner
+def _torque_on(space: Space, body: int, axis: Vec3) -> float:
+    """Of the normal forces in the last step, about an axis through the body's origin, N·m."""
+    impulse = 0.0
+    for index in range(len(space.pairs)):
+        pair = space.pairs[index]
+        if pair.body_a == body or pair.body_b == body:
+            for place in range(pair.first, pair.first + pair.count):
+                point = space.points[place]
+                lever = dot(cross(point.position - space.bodies[body].position, point.normal), axis)
+                impulse += lever * (point.impulse if pair.body_a == body else -point.impulse)
+    return impulse / space.dt
+
+
+@inner
+def _relieve_jaw(drives: Drives, index: int) -> None:
+    """A jaw is kinematic, and would crush whatever it meets. So it stalls against a great load, and then gives way."""
+    link = drives.skeleton.links[index]
+    load, link.seeks_target = norm(_pressure_on(drives.space, link.body)) / drives.jaw_force, True
+    if load > 1.0:
+        torque = _torque_on(drives.space, link.body, drives.skeleton.bodies[link.body].rotation @ link.axis)
+        link.seeks_target = torque * (link.target - link.q) > 0.0
+        link.speed = math.copysign(link.top_speed * clamp(load / _JAW_RELIEF - 1.0, 0.0, 1.0), torque)
+
+
 @entry
 def work_drives(drives: Drives) -> None:
     opened, dt = drives.opened, drives.space.dt
     _weigh_wheels(drives, dt)
     _feel_crane(drives, dt)
+    for index in range(len(drives.jaws)):
+        _relieve_jaw(drives, drives.jaws[index])
     _open_valves(drives, dt)
     _turn_wheels(drives)
     _run(drives, drives.steering, opened.steer)

@@ -17,6 +17,7 @@ from worksite.ground.terrain import Terrain
 from worksite.model.tables import NONE
 
 _TIPPED = math.cos(math.radians(55))
+_JAW_STRENGTH = 2.0  # times the grip's force along a stem, with which a jaw can press on anything else
 
 
 class Harvester:
@@ -84,6 +85,8 @@ class Harvester:
             return NONE if joint is None else self.assembly.indices[spec.link_of(joint).name]
 
         drives = Drives(skeleton=engine.skeleton, space=engine.space, tip=self.assembly.indices[crane.tip])
+        drives.jaws.fill([self.assembly.indices[self.spec.link_of(name).name] for name in self.spec.head.jaws])
+        drives.jaw_force = _JAW_STRENGTH * self.spec.head.grip_force
         drives.set(steering=link(carrier.steering), oscillation=link(carrier.oscillation), tipping_margin=1.0)
         for role in ("level", "slew", "boom", "outer_boom", "telescope", "rotator"):
             drives.set(**{role: link(getattr(crane, role))})
