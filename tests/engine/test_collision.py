@@ -197,3 +197,21 @@ def test_only_moving_bodies_and_their_neighbours_are_tested():
     world.step(100)
     assert ball.sleeping
     assert space.rough_tests == 0
+
+
+def test_a_contact_is_no_stiffer_for_lying_on_a_sliver():
+    """A wheel's rim on a beam's edge. As it shifts, a sliver of its side comes and goes over the beam's face."""
+    rotation = Rotation.from_matrix([[0.7166, -0.2952, -0.632], [-0.6693, -0.0358, -0.7422], [0.1964, 0.9548, -0.2232]])
+    beam = Rotation.from_matrix([[-0.0034, -0.46, 0.8879], [0.3001, -0.8475, -0.4379], [0.9539, 0.265, 0.1409]])
+    counts, springs = set(), []
+    for shift in np.linspace(-0.004, 0.004, 41):
+        world = ws.World()
+        world.add_body(ws.Box((0.2, 0.7, 0.2)), rpy=beam.as_euler("xyz"), static=True)
+        place = np.array([0.6254, -0.2694, 0.2409]) + beam.apply([0, 0, shift])
+        world.add_body(ws.Cylinder(0.67, 0.08), position=place, rpy=rotation.as_euler("xyz"))
+        world._engine.store.search()
+        shares = world._engine.space.points.array["share"]
+        counts.add(len(shares))
+        springs.append(shares.sum())
+    assert min(counts) == 1 < max(counts)
+    assert np.abs(np.diff(springs)).max() < 0.1

@@ -3,7 +3,7 @@
 from worksite.collision.gjk import PRECISION
 from worksite.collision.penetration import SHALLOW, best_axis, refine
 from worksite.collision.points import add_deepest, add_point
-from worksite.collision.support import list_feature
+from worksite.collision.support import list_feature, thickness
 from worksite.collision.tables import BOX, Space, Volume
 from worksite.geometry.vectors import ZERO, Vec3, clamp, cross, dot, norm, unit
 from worksite.kernel import Table, entry, inner
@@ -11,6 +11,7 @@ from worksite.kernel import Table, entry, inner
 FACING = 0.5  # cosine: a face turned further from the normal than this carries no contact
 _OVERHANG = 1e-5  # m by which a point may lie outside a face, so that a rod along its edge is kept
 _SAME_POINT = 1e-4  # m
+_SHORT = 0.25  # of the thinner volume's thickness
 _IN_LINE = 0.9  # cosine above which two lines may touch along their length
 _BESIDE = 0.1  # of a radius, by which they may then lie side by side
 
@@ -42,13 +43,22 @@ def clip_to_face(polygon: Table[Vec3], spare: Table[Vec3], face: Table[Vec3], no
 
 
 @inner
+def _share_short_line(space: Space, first: int, short: float) -> None:
+    """As a line of contact shrinks to a point, its two ends become one spring. A jump would pump energy into a jam."""
+    one, other = space.points[first], space.points[first + 1]
+    length = norm(one.position - other.position)
+    if length < short:
+        one.share = other.share = 0.5 * (1.0 + length / short)
+
+
+@inner
 def _add_clipped(space: Space, a: Volume, b: Volume, normal: Vec3, depth: float, margin: float) -> float:
     """Add a point at each corner of the features' shared area, and return the depth of the deepest."""
     out_of_a, out_of_b = list_feature(a, -normal, space.feature_a), list_feature(b, normal, space.feature_b)
     face_is_on_a = -dot(out_of_a, normal) > dot(out_of_b, normal) + PRECISION
     face, corners = (space.feature_a, space.feature_b) if face_is_on_a else (space.feature_b, space.feature_a)
     outward = out_of_a if face_is_on_a else out_of_b
-    facing, deepest = abs(dot(outward, normal)), -margin
+    facing, deepest, first = abs(dot(outward, normal)), -margin, len(space.points)
     if facing > FACING:
         clip_to_face(corners, space.clipped, face, normal)
         for index in range(len(corners)):
@@ -61,6 +71,8 @@ def _add_clipped(space: Space, a: Volume, b: Volume, normal: Vec3, depth: float,
             if sunk > -margin and not repeats:
                 add_point(space, corner - normal * sunk if face_is_on_a else corner, normal, sunk, 1.0)
                 deepest = sunk if sunk > deepest else deepest
+    if len(space.points) == first + 2:
+        _share_short_line(space, first, _SHORT * min(thickness(a), thickness(b)))
     return deepest
 
 
