@@ -3,7 +3,7 @@
 200 or 1,000 logs drop between stakes, with sleeping off, and a 20 t box rests on two 5 kg rods. Worksite's logs are
 cylinders. The peers' are two capsules each, which is their best case, and Rapier's deepest overlap comes from a few
 that are nearly parallel. The targets are 3 times MuJoCo's speed, faster than Rapier, and at most 6 times the cost for
-five times the logs. The larger pile takes 14% more iterations, and its 10 MB of tables outgrow the processor's cache.
+five times the logs. The larger pile takes more iterations, and its 10 MB of tables outgrow the processor's cache.
 """
 
 import statistics
