@@ -1,15 +1,13 @@
-"""In a harvest a sleeping heap wakes only near what moves. A world that never sleeps gives the answers."""
+"""A sleeping heap wakes only near what moves. A world that never sleeps gives the answers."""
 
 import numpy as np
 import pytest
 
 import worksite as ws
-from worksite.forestry.harvest import WAKE_REACH
 
 
 def ground(sleep=True):
     world = ws.World(sleep=sleep)
-    world._engine.state.wake_reach = WAKE_REACH
     world.add_body(ws.Plane(), static=True)
     return world
 
@@ -30,7 +28,7 @@ def test_a_long_row_wakes_only_near_what_lands_on_it():
     for _ in range(200):
         world.step()
         woken |= {k for k, block in enumerate(blocks) if not block.sleeping}
-    assert woken == {1}
+    assert woken == {0, 1, 2}  # the one that is hit, and the two that carry it
 
 
 def test_the_far_end_of_a_row_sleeps_while_the_near_end_is_shaken():
@@ -66,6 +64,28 @@ def test_a_row_is_pushed_along_as_if_it_had_never_slept():
         ends.append(row[-1].position[0] - 9)
     assert ends[0] == pytest.approx(ends[1], rel=0.01)
     assert ends[1] > 2
+
+
+def test_a_light_load_on_a_sleeping_stack_reaches_the_ground():
+    world = ground()
+    stack = [world.add_body(ws.Box((1, 1, 1)), position=(0, 0, 0.5 + k), mass=1000) for k in range(4)]
+    world.step(200)
+    assert all(box.sleeping for box in stack)
+    world.add_body(ws.Box((0.2, 0.2, 0.2)), position=(0, 0, 4.1), mass=20)
+    world.step(200)
+    on_ground = sum(abs(contact.force[2]) for contact in world.contacts() if contact.position[2] < 0.1)
+    assert on_ground == pytest.approx(9.81 * 4020, rel=1e-3)
+
+
+@pytest.mark.parametrize("shape", [ws.Box((1, 1, 1)), ws.Sphere(0.5)])
+def test_a_gentle_push_moves_a_sleeping_row_that_nothing_holds(shape):
+    world, ice = ground(), ws.Material(friction=0)
+    row = [world.add_body(shape, ice, position=(k, 0, 0.5), mass=100) for k in range(5)]
+    world.step(150)
+    assert all(body.sleeping for body in row)
+    row[0].set_force((50, 0, 0))
+    world.step(200)
+    assert np.mean([body.velocity[0] for body in row]) == pytest.approx(50 / 500 * 2, rel=0.02)
 
 
 def test_a_blow_passes_along_a_sleeping_row():

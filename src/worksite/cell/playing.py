@@ -3,7 +3,7 @@
 import math
 
 from worksite.cell.sweep import note_changes, pose_robots, sweep
-from worksite.cell.tables import CHECKING, PREPARING, STEPPING, Motion, Mover
+from worksite.cell.tables import Motion, Mover
 from worksite.dynamics.run import run_steps
 from worksite.kernel import entry, inner
 from worksite.model.tables import NONE
@@ -106,16 +106,12 @@ def play(motion: Motion, last_tick: int) -> int:
     """Up to that tick, or until there is news. Returns NONE, or a node whose speed ran away."""
     motion.has_news = False
     while motion.ticks < last_tick and not motion.has_news:
-        if motion.stage == PREPARING:
-            motion.log.resize((motion.ticks + 2) * _row_length(motion))
-            _prepare(motion)
-            motion.stage, motion.state.steps_left = STEPPING, 1
-        if motion.stage == STEPPING:
-            node = run_steps(motion.state)
-            if node != NONE:
-                return node
-            motion.stage = CHECKING
+        motion.log.resize((motion.ticks + 2) * _row_length(motion))
+        _prepare(motion)
+        node = run_steps(motion.state, motion.state.steps + 1)
+        if node != NONE:
+            return node
         _impose_speeds(motion)
         have_met = sweep(motion)
-        motion.stage, motion.has_news = PREPARING, _finish(motion) or have_met
+        motion.has_news = _finish(motion) or have_met
     return NONE

@@ -110,7 +110,6 @@ class Rig:
         """So many at most. It stops, and returns True, when a move ends or two bodies meet."""
         motion, engine, before = self.motion, self.world._engine, self.ticks
         node, self.ticks = play(motion, before + ticks), motion.ticks
-        engine.steps += self.ticks - before
         if node != NONE:
             raise divergence(engine.state, node, self.world.time, self.world._describe)
         return motion.has_news

@@ -117,7 +117,7 @@ class CellRun:
             performer.complain(watch.met_at * self._world.dt, "collision", parts, f"{parts[0]} hits {parts[1]}")
 
     def _name(self, index: int) -> str:
-        body = self._world._handles()[index]
+        body = self._world._handles.all()[index]
         owners = [robot.name for robot in self._world.robots if body in robot._links.values()]
         return ".".join([*owners, label(body)])
 

@@ -4,8 +4,6 @@ from worksite.collision.tables import Volume
 from worksite.dynamics.tables import State
 from worksite.kernel import Row, Table
 
-PREPARING, STEPPING, CHECKING = range(3)
-
 
 class Mover(Row):
     """A robot, and the samples of its present move, one to a tick."""
@@ -73,5 +71,4 @@ class Motion(Row):
 
     ticks: int
     has_news: bool  # In the last call a move ended, or something touched.
-    stage: int  # of the tick in hand, so that a call that starts again goes on from there
     log: Table[float]  # for the start and each tick: the drives' positions, their torques, and the movers' clocks

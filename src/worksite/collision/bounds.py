@@ -91,6 +91,14 @@ def follow_body(space: Space, index: int) -> None:
         collider.lower, collider.upper = lowest(root.start, end) - grown, highest(root.start, end) + grown
 
 
+@inner
+def list_body(space: Space, index: int) -> None:
+    """Have the broad phase look at a body that has woken, or been changed from outside."""
+    if not space.colliders[index].listed:
+        space.colliders[index].listed = True
+        space.listed.append(index)
+
+
 @entry
 def fit_bounds(space: Space, body: int) -> None:
     """Call this after changing a body's volumes."""
@@ -99,3 +107,14 @@ def fit_bounds(space: Space, body: int) -> None:
         _fit(space, index)
     space.stamp += 1
     follow_body(space, body)
+    list_body(space, body)
+
+
+@entry
+def adopt_volumes(space: Space, body: int, first: int, count: int) -> None:
+    """Make a block of new volumes a body's."""
+    space.colliders[body].first, space.colliders[body].count = first, count
+    for index in range(first, first + count):
+        space.last_serial += 1
+        space.volumes[index].body, space.volumes[index].serial = body, space.last_serial
+    fit_bounds(space, body)

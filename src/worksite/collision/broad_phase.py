@@ -17,18 +17,23 @@ _IDLE_LIMIT = 48  # listed bodies that do not move, above which the settled tree
 
 
 @inner
+def _needs_watching(collider: Collider) -> bool:
+    return collider.state == AWAKE or collider.emerging_from != NONE
+
+
+@inner
 def _resettle(space: Space) -> None:
     """Rebuild the settled tree, and leave only the moving bodies listed."""
     space.settled.items.resize(0)
     for index in range(len(space.colliders)):
         collider = space.colliders[index]
-        if collider.count > 0 and collider.state != AWAKE:
+        if collider.count > 0 and not _needs_watching(collider):
             add_box(space.settled, collider.lower, collider.upper, index)
     build_tree(space.settled)
     kept = 0
     for place in range(len(space.listed)):
         index = space.listed[place]
-        space.colliders[index].listed = space.colliders[index].state == AWAKE
+        space.colliders[index].listed = _needs_watching(space.colliders[index])
         if space.colliders[index].listed:
             space.listed[kept] = index
             kept += 1
@@ -40,7 +45,7 @@ def _update_trees(space: Space) -> None:
     idle = 0
     for place in range(len(space.listed)):
         follow_body(space, space.listed[place])
-        idle += space.colliders[space.listed[place]].state != AWAKE
+        idle += not _needs_watching(space.colliders[space.listed[place]])
     if idle > _IDLE_LIMIT:
         _resettle(space)
     space.recent.items.resize(0)
@@ -78,15 +83,15 @@ def _meet(space: Space, body_a: int, body_b: int) -> None:
     root_a, root_b = space.volumes[a.first], space.volumes[b.first]
     if not (root_a.layers & root_b.masks and root_a.masks & root_b.layers):
         return
-    if a.choosy and b.choosy and _is_excluded(space, pair_key(body_a, body_b)):
+    if a.has_exclusions and b.has_exclusions and _is_excluded(space, pair_key(body_a, body_b)):
         return
     pairs, points = len(space.pairs), len(space.points)
     touch_bodies(space, body_a, body_b)
-    shy, chain = (a, b.chain) if a.chain == NONE else (b, a.chain)
-    if chain != NONE and shy.shy_of == chain:
+    loose, chain = (a, b.chain) if a.chain == NONE else (b, a.chain)
+    if chain != NONE and loose.emerging_from == chain:
         for index in range(points, len(space.points)):
             if space.points[index].depth > 0.0:
-                shy.entangled = space.stamp
+                loose.overlapped_at = space.stamp
         space.pairs.resize(pairs)
         space.points.resize(points)
 
@@ -100,7 +105,7 @@ def _meet_neighbours(space: Space, index: int) -> None:
     find_boxes(space.settled, collider.lower, collider.upper, found)
     for place in range(len(found)):
         other = space.colliders[found[place]]
-        if other.team == collider.team != NONE:
+        if other.group == collider.group != NONE:
             continue
         if (found[place] > index or other.state != AWAKE) if place < recent else not other.listed:
             _meet(space, index, found[place])
@@ -123,6 +128,6 @@ def find_contacts(space: Space) -> int:
             _meet_neighbours(space, space.listed[place])
     for place in range(len(space.listed)):
         collider = space.colliders[space.listed[place]]
-        if collider.entangled != space.stamp:
-            collider.shy_of = NONE
+        if collider.overlapped_at != space.stamp:
+            collider.emerging_from = NONE
     return len(space.requests)

@@ -82,7 +82,7 @@ def _touch_volumes(space: Space, index_a: int, index_b: int, margin: float) -> N
         pair = space.pairs.add()
         pair.key, pair.first, pair.count, pair.twist = key, first, len(space.points) - first, ZERO
         pair.volume_a, pair.volume_b, pair.body_a, pair.body_b = index_a, index_b, a.body, b.body
-        pair.earned = 0.0
+        pair.expected_depth = 0.0
         if old != NONE:
             inherit(space, pair, space.old_pairs[old])
 

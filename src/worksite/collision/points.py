@@ -131,7 +131,7 @@ def remember_contacts(space: Space) -> None:
 @inner
 def inherit(space: Space, pair: Pair, old: Pair) -> None:
     """Hand each old point's load and friction spring to the nearest new one, whichever patch that lies on."""
-    pair.twist, pair.earned = old.twist, old.earned
+    pair.twist, pair.expected_depth = old.twist, old.expected_depth
     for old_index in range(old.first, old.first + old.count):
         giver = space.old_points[old_index]
         if giver.impulse > 0.0:

@@ -2,11 +2,11 @@
 
 import math
 
-from worksite.collision.bounds import follow_body, placed
+from worksite.collision.bounds import placed
 from worksite.collision.ground import grid_point, upward
 from worksite.collision.mesh_rays import enter_mesh
 from worksite.collision.rays import MISS, enter_convex
-from worksite.collision.tables import FIELD, HULL, MESH, PLANE, Space, Volume
+from worksite.collision.tables import DEFERRED, FIELD, HULL, MESH, PLANE, Space, Volume
 from worksite.geometry.closest import nearest_between_segments
 from worksite.geometry.vectors import Z_AXIS, Vec3, dot, norm
 from worksite.kernel import entry, inner
@@ -71,10 +71,14 @@ def _enter(volume: Volume, origin: Vec3, direction: Vec3, limit: float) -> tuple
 
 @entry
 def cast_ray(space: Space, origin: Vec3, direction: Vec3, limit: float) -> tuple[int, float, Vec3]:
-    """The body that is hit within `limit` (or NONE), the distance, and the surface's normal."""
+    """The body that is hit within `limit` (or NONE), the distance, and the surface's normal.
+
+    It passes through DEFERRED volumes, and leaves their bodies in `requests`.
+    """
     space.stamp += 1
+    space.requests.resize(0)
     for place in range(len(space.listed)):
-        follow_body(space, space.listed[place])
+        space.colliders[space.listed[place]].stamp = space.stamp
     body, facing = NONE, Z_AXIS
     for candidate in range(len(space.colliders)):
         collider = space.colliders[candidate]
@@ -85,6 +89,8 @@ def cast_ray(space: Space, origin: Vec3, direction: Vec3, limit: float) -> tuple
             if norm(on_ray - on_axis) > volume.bound_radius:
                 index += volume.size
                 continue
+            if volume.kind == DEFERRED:
+                space.requests.append(candidate)
             distance, normal = _enter(volume, origin, direction, limit)
             if 0.0 <= distance < limit and volume.mask != 0:
                 body, limit, facing = candidate, distance, normal

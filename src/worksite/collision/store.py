@@ -1,11 +1,12 @@
 """Keeps a space's tables in order as bodies come and go."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
+from typing import Any
 
 import numpy as np
 
-from worksite.collision.bounds import fit_bounds
+from worksite.collision.bounds import adopt_volumes, fit_bounds, list_body
 from worksite.collision.broad_phase import find_contacts
 from worksite.collision.form_tables import Field, Form
 from worksite.collision.forms import BY_ADDRESS
@@ -24,40 +25,35 @@ class Store:
         self._spare: defaultdict[int, list[int]] = defaultdict(list)  # freed blocks of volumes, by their room
         self.space.gaps.resize(_GAPS)
         self.forms: dict[int, list[Form | Field]] = {}  # by body: keeps alive what its volumes refer to
-        self._next_serial = 1
         self._excluded: defaultdict[int, set[int]] = defaultdict(set)
-        self._builders: dict[int, Callable[[], None]] = {}
 
     def add(self, body: int, state: int, volumes: Volumes) -> None:
-        self.space.colliders[body].set(state=state, chain=NONE, team=NONE, shy_of=NONE, choosy=False, reach=0.0)
+        self.space.colliders[body].set(
+            state=state, chain=NONE, group=NONE, emerging_from=NONE, has_exclusions=False, reach=0.0
+        )
         self.set_volumes(body, volumes)
 
     def remove(self, body: int) -> None:
         self._free_volumes(body)
         self.include(body)
-        self._builders.pop(body, None)
-        self.space.colliders[body].state = UNUSED
-        self.relist(body)
+        self.space.colliders[body].set(state=UNUSED, emerging_from=NONE)
+        list_body(self.space, body)
 
     def fields(self) -> list[Field]:
         return [form for forms in self.forms.values() for form in forms if isinstance(form, Field)]
 
     def set_volumes(self, body: int, volumes: Volumes) -> None:
         self._free_volumes(body)
-        table, count = self.space.volumes, len(volumes)
+        table, count, first = self.space.volumes, len(volumes), 0
         if count:
-            spare = self._spare[_room(count)]
-            if not spare:
-                spare.append(len(table))
-                table.resize(len(table) + _room(count))
-            self.space.colliders[body].set(first=spare.pop(), count=count)
-            stored = self.volumes(body)
-            stored[:] = volumes
-            stored["body"], stored["serial"] = body, np.arange(self._next_serial, self._next_serial + count)
-            self._next_serial += count
+            if spare := self._spare[_room(count)]:
+                first = spare.pop()
+            else:
+                table.resize((first := len(table)) + _room(count))
+            table.write(first, volumes.tobytes())
             if np.count_nonzero(addresses := volumes["form"] | volumes["field"]):
                 self.forms[body] = [BY_ADDRESS[address] for address in addresses[addresses != 0].tolist()]
-        self.refit(body)
+        adopt_volumes(self.space, body, first, count)
 
     def volumes(self, body: int) -> Volumes:
         """A view, which lasts until the next body is added. Call `refit` after changing it."""
@@ -67,36 +63,37 @@ class Store:
 
     def refit(self, body: int) -> None:
         fit_bounds(self.space, body)
-        self.relist(body)
 
-    def relist(self, body: int) -> None:
-        """Have the broad phase look at a body that has been changed from outside."""
-        collider = self.space.colliders[body]
-        if not collider.listed:
-            collider.listed = True
-            self.space.listed.append(body)
+    def set_state(self, body: int, state: int) -> None:
+        self.space.colliders[body].state = state
+        list_body(self.space, body)
 
-    def defer(self, body: int, build: Callable[[], None]) -> None:
-        """`build` replaces the body's DEFERRED volume by real ones when something first reaches it."""
-        self._builders[body] = build
-
-    def build_now(self, body: int) -> None:
-        if build := self._builders.pop(body, None):
-            build()
+    def let_emerge(self, body: int, chain: int) -> None:
+        """A body that begins inside a machine would be thrown out. So the two ignore each other until they part."""
+        self.space.colliders[body].emerging_from = chain
+        list_body(self.space, body)
 
     def search(self) -> None:
-        while find_contacts(self.space):
-            for body in list(self.space.requests):
-                self.build_now(body)
+        """Find the contacts of the present moment, between steps."""
+        find_contacts(self.space)
+
+    def save(self) -> Any:
+        """What it keeps beside the space's tables, but for `forms`."""
+        spare = {room: list(blocks) for room, blocks in self._spare.items()}
+        return spare, {body: set(others) for body, others in self._excluded.items() if others}
+
+    def restore(self, saved: Any) -> None:
+        self._spare = defaultdict(list, {room: list(blocks) for room, blocks in saved[0].items()})
+        self._excluded = defaultdict(set, {body: set(others) for body, others in saved[1].items()})
 
     def exclude(self, pairs: Iterable[tuple[int, int]]) -> None:
         """Never let these pairs of bodies collide."""
-        keys, choosy = self.space.excluded.array.tolist(), self.space.colliders.array["choosy"]
+        keys, has_exclusions = self.space.excluded.array.tolist(), self.space.colliders.array["has_exclusions"]
         for a, b in pairs:
             if b not in self._excluded[a]:
                 self._excluded[a].add(b)
                 self._excluded[b].add(a)
-                choosy[a] = choosy[b] = True
+                has_exclusions[a] = has_exclusions[b] = True
                 keys.append(pair_key(a, b))
         self.space.excluded.fill(sorted(keys))
 

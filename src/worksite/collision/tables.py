@@ -65,10 +65,10 @@ class Collider(Row):
     upper: Vec3
     reach: float  # m, from its centre of mass to its furthest point
     chain: int  # NONE for a body in no chain
-    team: int  # It meets no other body of this team, unless that is NONE.
-    choosy: bool  # `Space.excluded` may name it.
-    shy_of: int  # a chain that it ignores until it is clear of it, or NONE
-    entangled: int  # the last stamp at which it overlapped that chain
+    group: int  # It meets no other body of this group, unless that is NONE.
+    has_exclusions: bool  # `Space.excluded` may name it.
+    emerging_from: int  # a chain that it began inside, and ignores until it is clear of it; or NONE
+    overlapped_at: int  # the last stamp at which it overlapped that chain
 
 
 class Point(Row):
@@ -89,7 +89,7 @@ class Pair(Row):
     first: int  # point
     count: int
     twist: Vec3  # rad, of the rolling-resistance spring
-    earned: float  # m of overlap that their last motion accounts for
+    expected_depth: float  # m of overlap that their last motion accounts for
 
 
 class Wall(Row):
@@ -131,6 +131,7 @@ class Space(Row):
     dt: float  # s
     fall: float  # m that gravity adds to a body's travel in one step
     stamp: int
+    last_serial: int
     rough_tests: int  # in the last search, as are
     detailed_tests: int
 

@@ -23,12 +23,12 @@ def trace_ghosts(stage: Stage, pen: Pen, given: Table[Segment], ground: int) -> 
     """What the subject leaves uncovered of lines that are drawn behind it."""
     pen.segments.resize(0)
     for index in range(len(given)):
-        line = given[index]
+        a, b, link, kind = given[index].a, given[index].b, given[index].link, given[index].kind
         start_spans(pen.spans, 0.0, 1.0)
-        _over_background(stage, pen, line.a, line.b, 0.0, ground)
+        _over_background(stage, pen, a, b, 0.0, ground)
         for place in range(len(pen.spans)):
-            span, way = pen.spans[place], line.b - line.a
-            add_segment(pen.segments, line.a + way * span.start, line.a + way * span.end, line.link, line.kind, 0)
+            span, way = pen.spans[place], b - a
+            add_segment(pen.segments, a + way * span.start, a + way * span.end, link, kind, 0)
 
 
 @entry
@@ -36,9 +36,10 @@ def find_contour(
     stage: Stage, pen: Pen, given: Table[Segment], aside: float, slit: float, ground: int, share: int, shares: int
 ) -> None:
     """Copy one share of the segments, marking the pieces that have background both `aside` and `slit` from them."""
-    pen.segments.resize(0)
-    for index in range(len(given) * share // shares, len(given) * (share + 1) // shares):
-        pen.segments.append(given[index])
+    first = len(given) * share // shares
+    pen.segments.resize(len(given) * (share + 1) // shares - first)
+    for index in range(len(pen.segments)):
+        pen.segments[index] = given[first + index]
     ground_link = NONE if ground == NONE else stage.primitives[ground].link
     for side in range(2):
         pen.last = 0
@@ -54,23 +55,24 @@ def find_contour(
                     if len(pen.spans) > 0:
                         _over_background(stage, pen, piece.a, piece.b, distance * (1 - 2 * side), ground)
                 if len(pen.spans) > 0:
-                    _split_off_contour(pen, piece, _SHORTEST * aside)
+                    _split_off_contour(pen, index, _SHORTEST * aside)
 
 
 @inner
-def _split_off_contour(pen: Pen, piece: Segment, shortest: float) -> None:
+def _split_off_contour(pen: Pen, place: int, shortest: float) -> None:
     """`pen.spans` become contour. No stretch of either kind is left shorter than `shortest`."""
-    a, b, way = piece.a, piece.b, piece.b - piece.a
+    piece = pen.segments[place]
+    a, b, way, link, stroke = piece.a, piece.b, piece.b - piece.a, piece.link, piece.stroke
     least = shortest / norm(flat(way))
     for index in range(len(pen.spans) - 1, -1, -1):
         start, end = pen.spans[index].start, pen.spans[index].end
         if end - start < min(least, 0.5):
             continue
         if norm(flat(b - a - way * end)) > shortest:
-            add_segment(pen.segments, a + way * end, b, piece.link, VISIBLE, piece.stroke)
+            add_segment(pen.segments, a + way * end, b, link, VISIBLE, stroke)
             b = a + way * end
         if start < least:
-            piece.b, piece.kind = b, CONTOUR
+            pen.segments[place].b, pen.segments[place].kind = b, CONTOUR
             return
-        add_segment(pen.segments, a + way * start, b, piece.link, CONTOUR, piece.stroke)
-        b = piece.b = a + way * start
+        add_segment(pen.segments, a + way * start, b, link, CONTOUR, stroke)
+        b = pen.segments[place].b = a + way * start

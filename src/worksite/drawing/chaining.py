@@ -3,7 +3,7 @@
 import math
 from typing import Any
 
-from worksite.drawing.tables import LINE_KINDS, NONE, Segment, add_segment, reserve
+from worksite.drawing.tables import LINE_KINDS, NONE, Segment, add_segment
 from worksite.geometry.vectors import ZERO, Vec3, across, dot, norm, unit
 from worksite.kernel import Row, Table, entry, inner
 
@@ -184,6 +184,6 @@ def chained(
             (chains.free, 2),
             (chains.cells, _CELLS_EACH),
         ):
-            reserve(table, each * count + 2)
+            table.reserve(each * count + 2)
     join_ends(chains)
     return chains.made

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from worksite.drawing.hierarchy import bounds_of
 from worksite.drawing.seams import Seams, find_seams
 from worksite.drawing.subject import TOUCH, Subject
-from worksite.drawing.tables import FOLD, Edge, reserve, table_of
+from worksite.drawing.tables import FOLD, Edge, table_of
 from worksite.kernel import Table
 
 # As shares of the subject's diagonal:
@@ -43,10 +43,10 @@ def _crossings(subject: Subject) -> NDArray[np.void]:
     """It leaves every link in its own frame."""
     stage, size, search = subject.stage, subject.size, subject.search
     for pen in subject.pens:
-        reserve(pen.marks, len(stage.triangles) // _TRIANGLES_A_MARK)
-        reserve(pen.segments, len(stage.triangles) // _TRIANGLES_A_SEGMENT)
-        reserve(pen.stack, _ROOM)
-        reserve(pen.spans, _ROOM)
+        pen.marks.reserve(len(stage.triangles) // _TRIANGLES_A_MARK)
+        pen.segments.reserve(len(stage.triangles) // _TRIANGLES_A_SEGMENT)
+        pen.stack.reserve(_ROOM)
+        pen.spans.reserve(_ROOM)
     subject.place(np.tile(np.eye(4), (len(subject.names), 1, 1)), 0.0)
     search.set(touch=TOUCH * size, tuck=_TUCK * size, ripple=_RIPPLE * size, least_sine=math.sin(subject.crease / 2))
     search.roots.fill(subject.link_roots)

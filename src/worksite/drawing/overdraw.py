@@ -73,7 +73,7 @@ def _give_way(ink: Ink, a: Vec3, b: Vec3, other: Segment, width: float) -> None:
 def _keep_what_is_new(ink: Ink, index: int, width: float) -> None:
     """`ink.found` has the runs that come near it."""
     segment, (lower, upper) = ink.given[index], _bounds(ink.given, index, index + 1, width)
-    a, b = segment.a, segment.b
+    a, b, link, kind, stroke = segment.a, segment.b, segment.link, segment.kind, segment.stroke
     ink.firsts[index] = len(ink.kept)
     start_spans(ink.spans, 0.0, 1.0 if a.x != b.x or a.y != b.y else 0.0)
     for place in range(len(ink.found)):
@@ -85,7 +85,7 @@ def _keep_what_is_new(ink: Ink, index: int, width: float) -> None:
                 _give_way(ink, a, b, other, width)
     for place in range(len(ink.spans)):
         start, finish = a + (b - a) * ink.spans[place].start, a + (b - a) * ink.spans[place].end
-        add_segment(ink.kept, start, finish, segment.link, segment.kind, segment.stroke)
+        add_segment(ink.kept, start, finish, link, kind, stroke)
 
 
 @entry

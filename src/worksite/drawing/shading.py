@@ -9,7 +9,6 @@ from worksite.drawing.camera import Camera
 from worksite.drawing.clipping import Cutter, clip_faces
 from worksite.drawing.priorities import prioritise
 from worksite.drawing.subject import Subject
-from worksite.drawing.tables import reserve
 from worksite.drawing.threads import SHARES, in_shares
 from worksite.geometry.mesh import Colours, Indices
 from worksite.geometry.vectors import Array
@@ -69,9 +68,9 @@ def _cutter(faces: Indices) -> Cutter:
     cutter = Cutter(faces=Table.of(int, faces))
     table: Table[Any]
     for table, room in ((cutter.corners, _CORNERS), (cutter.counts, _PIECES), (cutter.sources, _PIECES)):
-        reserve(table, room * len(faces) + _ROOM)
+        table.reserve(room * len(faces) + _ROOM)
     for table in (cutter.waiting, cutter.starts, cutter.polygon, cutter.trial, cutter.spare):
-        reserve(table, _ROOM)
+        table.reserve(_ROOM)
     return cutter
 
 

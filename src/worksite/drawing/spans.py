@@ -33,7 +33,7 @@ def subtract(spans: Table[Span], start: float, end: float, least: float) -> bool
                 spans.resize(len(spans) + 1)
                 for later in range(len(spans) - 1, index, -1):
                     spans[later] = spans[later - 1]
-                span.end, spans[index + 1].start = start, end
+                spans[index].end, spans[index + 1].start = start, end
             elif before:
                 span.end = start
             elif after:

@@ -148,12 +148,6 @@ def table_of(row: type[Edge | Family | Triangle], values: Indices) -> Table[Any]
     return Table.of(row, np.ascontiguousarray(values).view(row.DTYPE).ravel())
 
 
-def reserve(table: Table[Any], count: int) -> None:
-    """Make room in an empty table. A kernel that runs out of room must start again."""
-    table.resize(count // 2)
-    table.resize(0)
-
-
 @inner
 def add_segment(segments: Table[Segment], a: Vec3, b: Vec3, link: int, kind: int, stroke: int) -> None:
     segment = segments.add()

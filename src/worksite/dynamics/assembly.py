@@ -1,15 +1,12 @@
-"""A machine in the engine: its chains and pins, which links ignore each other, and the bodies that it takes up."""
+"""A machine in the engine: its chains and spring joints, which links ignore each other, and what it takes up."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import combinations
 
-import numpy as np
-
 from worksite.collision.volumes import volumes_of
 from worksite.dynamics.engine import Engine
-from worksite.dynamics.pins import advance_pins
-from worksite.dynamics.springs import Spring, joint_pin, loop_pin
+from worksite.dynamics.springs import Spring, link_joint, loop_joint
 from worksite.geometry.mass import MassProperties
 from worksite.geometry.vectors import Mat3, Vec3, compose, transpose, unrotate
 from worksite.model.impulse import restore_momentum
@@ -38,26 +35,30 @@ class Assembly:
                 fixed.add(link.name)
             return engine.add_body(volumes_of(link.parts, static), mass, position, rotation, static)
 
-        self.engine, self.chain = engine, len(engine.chains.members)
+        self.engine, first = engine, len(engine.chains.members)
         self.indices = engine.chains.add_chain(links, position, rotation, make_body, sprung)
         self._sprung = sprung  # Then its links are chains of their own, which `update_chains` does not move.
-        self.chains = range(self.chain, len(engine.chains.members))
+        self.chains = range(first, len(engine.chains.members))
         for body in self.bodies():
-            engine.space.colliders[body].set(chain=self.chain, team=NONE if self_collision else self.chain)
-        self._add_pins(loops, spring, sprung)
+            engine.space.colliders[body].set(chain=self.chain, group=NONE if self_collision else self.chain)
+        self._add_spring_joints(loops, spring, sprung)
         if self_collision:
             solid = [body for body in self.bodies() if engine.space.colliders[body].count]
             engine.store.exclude(self._neighbours(links, loops, solid))
             engine.store.exclude(self.overlapping())
 
-    def _add_pins(self, loops: Sequence[Loop], spring: Spring, sprung: bool) -> None:
+    def _add_spring_joints(self, loops: Sequence[Loop], spring: Spring, sprung: bool) -> None:
         skeleton, softest = self.engine.skeleton, spring if sprung or self.engine.state.explicit else None
-        pins = [loop_pin(loop, self.link(loop.link_a).body, self.link(loop.link_b).body, softest) for loop in loops]
-        pins += [joint_pin(skeleton, i, spring) for i in self.indices.values() if skeleton.links[i].sprung != FIXED]
-        for pin in pins:
-            self.engine.state.pins.append(pin)
-        if pins:
-            advance_pins.prepare()  # A step cannot start again from where it calls this.
+        for loop in loops:
+            self.engine.add_joint(loop_joint(loop, self.link(loop.link_a).body, self.link(loop.link_b).body, softest))
+        for index in self.indices.values():
+            if skeleton.links[index].sprung != FIXED:
+                self.engine.add_joint(link_joint(skeleton, index, spring))
+
+    @property
+    def chain(self) -> int:
+        """Its first, by which collision knows it."""
+        return self.chains.start
 
     def link(self, name: str) -> LinkRow:
         return self.engine.skeleton.links[self.indices[name]]
@@ -100,7 +101,7 @@ class Assembly:
         position = unrotate(above.rotation, body.position - above.position)
         joint = replace(joint, position=position, rotation=compose(transpose(above.rotation), body.rotation))
         link = chains.add_link(self.link(parent).chain, index, self.indices[parent], joint)
-        engine.space.colliders[index].set(chain=self.chain, shy_of=NONE)
+        engine.space.colliders[index].set(chain=self.chain, emerging_from=NONE)
         chains.lay_out()
         restore_momentum(engine.skeleton, link, spin, velocity)
         return engine.skeleton.links[link]
@@ -126,9 +127,7 @@ class Assembly:
 
     def remove(self) -> None:
         """Take away every link. Attached bodies must have been released."""
-        bodies, pins = self.bodies(), self.engine.state.pins
-        pins.fill(pins.array[~np.isin(pins.array["body_a"], bodies)])
-        for body in reversed(bodies):
+        for body in reversed(self.bodies()):
             self.engine.chains.remove_link(self.engine.bodies[body].link)
             self.engine.remove(body)
         self.engine.chains.lay_out()

@@ -19,22 +19,26 @@ from worksite.model.tables import FIXED, FREE, NONE, BodyRow
 class Body:
     """A body or a machine's link, from `World.add_body` or `Robot.link`. Arrays are copies, in the world's axes."""
 
-    __slots__ = ("_ended", "_engine", "_given_name", "_name", "_parts", "_slot")
+    __slots__ = ("_ending", "_engine", "_given_name", "_id", "_name", "_parts")
 
     def __init__(self, engine: Engine, index: int, name: str, kind: str, parts: tuple[Part, ...] = ()) -> None:
-        self._engine, self._slot, self._given_name = engine, index, name
+        self._engine, self._id, self._given_name = engine, engine.id_of(index), name
         self._name = f"{kind} {name!r}" if name else f"a {kind}"  # for messages
         self._parts = parts  # none for a link
-        self._ended = ""
+        self._ending = "removed, or undone by restore_state"  # what a message says, once its id is stale
 
     def __repr__(self) -> str:
-        return f"<Body: {self._name}, {self._ended or f'at {np.round(self.position, 3).tolist()}'}>"
+        return f"<Body: {self._name}, {'ended' if self._ended else f'at {np.round(self.position, 3).tolist()}'}>"
+
+    @property
+    def _ended(self) -> bool:
+        return not self._engine.is_alive(self._id)
 
     @property
     def _index(self) -> int:
         if self._ended:
-            raise RemovedError(f"This body ({self._name}) was {self._ended}, so its handle no longer works")
-        return self._slot
+            raise RemovedError(f"This body ({self._name}) was {self._ending}, so its handle no longer works")
+        return self._id.slot
 
     @property
     def _row(self) -> BodyRow:
@@ -138,7 +142,7 @@ class Body:
         """Whether it can be moved, and would take the links below it along."""
         links = self._engine.skeleton.links
         mounts = (
-            links[links[pin.joint].mount] for pin in self._engine.state.pins if NONE not in (pin.joint, pin.body_b)
+            links[links[each.link].mount] for each in self._engine.joints() if NONE not in (each.link, each.body_b)
         )
         return self._is_free and all(mount.chain != links[self._row.link].chain for mount in mounts)
 

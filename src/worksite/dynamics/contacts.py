@@ -33,7 +33,7 @@ def _rolling_radius(a: Volume, b: Volume) -> float:
 @inner
 def _is_sudden(pair: Pair, point: Point) -> bool:
     """Whether it is deeper than the bodies' motion explains, so that its spring holds energy that they never had."""
-    return point.depth > _SURPRISE * pair.earned
+    return point.depth > _SURPRISE * pair.expected_depth
 
 
 @inner
@@ -84,16 +84,16 @@ def store_pair(state: State, pair: Pair, coupling: Coupling) -> None:
     """Keep the impulses and springs for the next step. The springs turn with the slower of the bodies."""
     spin_a, spin_b = state.skeleton.bodies[pair.body_a].spin, state.skeleton.bodies[pair.body_b].spin
     turn = (spin_a if dot(spin_a, spin_a) < dot(spin_b, spin_b) else spin_b) * state.dt
-    earned, sudden = 0.0, False
+    expected_depth, sudden = 0.0, False
     for k in range(pair.count):
         point, friction = state.space.points[pair.first + k], state.balls[coupling.first_ball + k]
         u, v = linear_part(friction.x), linear_part(friction.y)
         flat = _stretch_after(friction, Vec3(dot(point.stretch, u), dot(point.stretch, v), 0.0), state.dt)
         stretch = u * flat.x + v * flat.y
         point.impulse, point.stretch = state.lines[coupling.first_line + k].impulse, stretch + cross(turn, stretch)
-        earned = max(earned, point.depth - state.dt * state.lines[coupling.first_line + k].speed)
+        expected_depth = max(expected_depth, point.depth - state.dt * state.lines[coupling.first_line + k].speed)
         sudden |= _is_sudden(pair, point)
-    pair.earned, twist = 0.0 if sudden else earned, ZERO
+    pair.expected_depth, twist = 0.0 if sudden else expected_depth, ZERO
     if coupling.balls > pair.count:
         twist = _stretch_after(state.balls[coupling.first_ball + pair.count], pair.twist, state.dt)
     pair.twist = twist + cross(turn, twist)

@@ -135,10 +135,5 @@ def force_row(arm: Vec3, direction: Vec3) -> Vec6:
 
 
 @inner
-def watch_velocity(ball: Ball) -> None:
-    ball.x, ball.y, ball.z = join(ZERO, X_AXIS), join(ZERO, Y_AXIS), join(ZERO, Z_AXIS)
-
-
-@inner
 def watch_spin(ball: Ball) -> None:
     ball.x, ball.y, ball.z = join(X_AXIS, ZERO), join(Y_AXIS, ZERO), join(Z_AXIS, ZERO)

@@ -1,134 +1,133 @@
 """The engine behind `World`: bodies by index, with no checks on arguments."""
 
 import hashlib
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterator
 from time import perf_counter
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from worksite.collision.bounds import fit_bounds
-from worksite.collision.broad_phase import find_contacts
-from worksite.collision.convex import touch_general
-from worksite.collision.edges import touch_ridge
-from worksite.collision.general import general_feature, general_feet, general_support
-from worksite.collision.hierarchy import touch_form
-from worksite.collision.meshes import touch_mesh
-from worksite.collision.penetration import first_look, refine
-from worksite.collision.points import thin_out
 from worksite.collision.store import Store
-from worksite.collision.tables import AWAKE, STATIC, UNUSED, Space
+from worksite.collision.tables import ASLEEP, AWAKE, STATIC, UNUSED, Space
 from worksite.collision.volumes import Volumes
+from worksite.dynamics.contact_records import forget_contacts
+from worksite.dynamics.cutting import part_bodies
 from worksite.dynamics.divergence import divergence
+from worksite.dynamics.plugin import Notice, Plugin
 from worksite.dynamics.run import run_steps
-from worksite.dynamics.sleep import wake_around, wake_strained
-from worksite.dynamics.step import advance, pose_problem, solve_problem
-from worksite.dynamics.tables import State
-from worksite.dynamics.touches import forget_touches
+from worksite.dynamics.sleep import WAKING_HOPS, wake_around
+from worksite.dynamics.tables import SpringJoint, State
 from worksite.geometry.mass import MassProperties
-from worksite.geometry.shapes import Box, Capsule, Cone, Cylinder, HeightField, Plane, Shape, Sphere
-from worksite.geometry.vectors import Mat3, Vec3, norm
-from worksite.kernel import Entry, compile_ahead
-from worksite.model.chains import Chains, mass_properties, place_body
-from worksite.model.impulse import restore_momentum
-from worksite.model.rigid_body import update_chains
+from worksite.geometry.vectors import ZERO, Mat3, Vec3, norm
+from worksite.kernel import copy_of, put_back
+from worksite.model.chains import Chains, place_body
 from worksite.model.tables import NONE, Skeleton, velocity_at
 
 _FEW_STEPS = 16
 _STRIDE_GROWTH = 4
 _BRIEF = 0.02  # s that a kernel may take before it is given no more steps at a time
+_SAVED = ("skeleton", "space", "activities", "joints", "contacts")  # A step works out the rest of a `State` afresh.
+_UNSAVED = {*State.REFERENCES, "probe"} - {*_SAVED}
 
 
-def compile_engine(announce: Callable[[str], None], *others: Entry[Any, Any]) -> None:
-    """Compile whatever a step needs and the cache lacks, in two halves of about equal work."""
-    dynamics: list[Entry[Any, Any]] = [pose_problem, solve_problem, advance, wake_around, wake_strained, *others]
-    compile_ahead([find_contacts, fit_bounds], [*dynamics, refine, update_chains, restore_momentum], announce)
+class Id(NamedTuple):
+    """Of a body or a spring joint. Rows are used again, but never with the same generation, so a stale id fails."""
 
-
-def compile_shapes(announce: Callable[[str], None], shapes: Iterable[Shape], fixed: bool) -> None:
-    """Compile what these need beyond the simple solids now, rather than in the step that first reaches it."""
-    kinds = {type(shape) for shape in shapes} - {Sphere, Capsule, Cylinder, Box, Plane, HeightField}
-    if kinds:
-        here: list[Entry[Any, Any]] = [touch_form, touch_general, first_look, general_support, general_feature]
-        triangles: list[Entry[Any, Any]] = [touch_mesh, touch_ridge, thin_out] if fixed and kinds != {Cone} else []
-        compile_ahead(here, [general_feet, *triangles], announce)
+    slot: int
+    generation: int
 
 
 class Engine:
-    def __init__(self, dt: float, gravity: Vec3, sleep: bool, explicit: bool = False, wake_reach: int = NONE) -> None:
+    def __init__(self, dt: float, gravity: Vec3, sleep: bool, explicit: bool = False) -> None:
         self.dt = dt
         self.skeleton = Skeleton(gravity=gravity)
         self.bodies = self.skeleton.bodies
         self.space = Space(bodies=self.bodies, dt=dt, fall=norm(gravity) * dt * dt)
-        self.state = State(
-            skeleton=self.skeleton, space=self.space, dt=dt, may_sleep=sleep, explicit=explicit, wake_reach=wake_reach
-        )
+        self.state = State(skeleton=self.skeleton, space=self.space, dt=dt, may_sleep=sleep, explicit=explicit)
         self.chains = Chains(self.skeleton)
         self.store = Store(self.space)
-        self.steps = 0
-        self.body_count = 0
-        self.collision_seconds = self.dynamics_seconds = 0.0  # of wall time, over all steps
+        self.plugins: tuple[Plugin, ...] = ()
+        self.body_count = self.most_bodies = 0
         self.pushes: list[tuple[int, Vec3, Vec3]] = []  # body, force and torque, for the coming steps alone
         self._spare_bodies: list[int] = []
+        self._last_generation = 0  # It never goes back, whatever state is restored.
 
-    def step(self) -> None:
-        """One implicit step, timed, building deferred bodies as they are reached.
+    @property
+    def steps(self) -> int:
+        return self.state.steps
 
-        Raises SimulationError, having moved nothing, if a speed runs away.
-        """
-        state, solved = self.state, False
-        while not solved:
-            start = perf_counter()
-            self.store.search()
-            found = perf_counter()
-            self.collision_seconds += found - start
-            if pose_problem(state):
-                if (node := solve_problem(state)) != NONE:
-                    raise divergence(state, node, self.steps * self.dt, self.describe)
-                solved = state.wake_reach == NONE or not wake_strained(state)
-        advance(state)
-        self.steps += 1
-        self.dynamics_seconds += perf_counter() - found
+    def plug_in(self, plugin: Plugin) -> None:
+        plugin.number = len(self.plugins)
+        self.set_plugins((*self.plugins, plugin))
+
+    def set_plugins(self, plugins: tuple[Plugin, ...]) -> None:
+        self.plugins = plugins
+        self.state.actuators.load(b"".join(bytes(hook) for plugin in plugins for hook in plugin.actuators()))
+        self.state.sensors.load(b"".join(bytes(hook) for plugin in plugins for hook in plugin.sensors()))
 
     def run(self, count: int, name_of: Callable[[int], str]) -> None:
-        """Take steps without coming back to Python, except often enough to be interrupted."""
-        state, stride = self.state, 1 if count > _FEW_STEPS else count
-        while count > 0:
-            start = perf_counter()
-            state.steps_left = asked = min(stride, count)
-            try:
-                node = run_steps(state)
-            finally:
-                self.steps += asked - state.steps_left
-            if node != NONE:
-                raise divergence(state, node, self.steps * self.dt, name_of)
-            count -= asked
-            stride = stride * _STRIDE_GROWTH if perf_counter() - start < _BRIEF else stride
+        """Come back to Python only for events, for plugins that are due, and often enough to be interrupted.
 
-    def describe(self, index: int) -> str:
-        return f"the body at {np.round(self.bodies[index].centre, 2).tolist()}"
+        Raises SimulationError, without taking that step, if a speed runs away.
+        """
+        state, stride = self.state, 1 if count > _FEW_STEPS else count
+        last = (steps := state.steps) + count
+        while steps < last:
+            start, until = perf_counter(), min(steps + stride, last)
+            for plugin in self.plugins:
+                if period := plugin.period:
+                    if steps % period == 0 and not state.is_actuated:
+                        plugin.update()
+                    until = min(until, steps + period - steps % period)
+            node, steps = run_steps(state, until), state.steps
+            if len(state.events):
+                self._hand_out_events()
+            if node != NONE:
+                raise divergence(state, node, steps * self.dt, name_of)
+            stride = stride * _STRIDE_GROWTH if stride < count and perf_counter() - start < _BRIEF else stride
+
+    def _hand_out_events(self) -> None:
+        events = self.state.events.array.tolist()
+        self.state.events.resize(0)
+        for event in map(Notice._make, events):
+            for plugin in self.plugins if event.source == NONE else (self.plugins[event.source],):
+                plugin.handle(event)
+
+    # Bodies
+
+    def id_of(self, index: int) -> Id:
+        return Id(index, self.bodies[index].generation)
+
+    def is_alive(self, body: Id) -> bool:
+        return body.slot < len(self.bodies) and self.bodies[body.slot].generation == body.generation
 
     def add_body(self, volumes: Volumes, mass: MassProperties, position: Vec3, rotation: Mat3, static: bool) -> int:
         """It starts at rest."""
-        if not self._spare_bodies:
-            self._spare_bodies.append(len(self.bodies))
-            for table in (self.bodies, self.space.colliders, self.state.activities):
-                table.resize(len(table) + 1)
-        index = self._spare_bodies.pop()
-        body = self.bodies[index]
-        place_body(body, mass, position, rotation)
-        body.link = NONE
+        place_body(self.bodies[index := self._new_body()], mass, position, rotation)
         self.store.add(index, STATIC if static else AWAKE, volumes)
-        self.body_count += 1
+        return index
+
+    def cut(self, whole: int, volumes: Volumes, mass: MassProperties, static: bool = False, origin: Vec3 = ZERO) -> int:
+        """Take a piece from a body, as a new one that moves as it did. The whole's volumes are the caller's to trim.
+
+        The piece's volumes and mass are in a frame that lies at `origin` in the whole's, and is turned like it.
+        """
+        piece = self.bodies[index := self._new_body()]
+        piece.mass, piece.own_centre, piece.own_inertia = mass.mass, mass.centre, mass.inertia
+        part_bodies(self.bodies, whole, index, *origin)
+        self.store.add(index, STATIC if static else AWAKE, volumes)
         return index
 
     def remove(self, index: int) -> None:
-        """The body must be in no chain. What rested on it wakes."""
+        """The body must be in no chain. What rested on it wakes, and its spring joints go with it."""
         self.wake(index)
         self.store.remove(index)
-        if len(self.state.touches):
-            forget_touches(self.state, index)
-        self.pushes[:] = [push for push in self.pushes if push[0] != index]
+        forget_contacts(self.state, index)
+        for joint in self.joints():
+            if index in (joint.body_a, joint.body_b):
+                joint.generation = 0
+        if self.pushes:
+            self.pushes[:] = [push for push in self.pushes if push[0] != index]
         self.bodies.zero(index, 1)
         self.state.activities.zero(index, 1)
         self._spare_bodies.append(index)
@@ -136,26 +135,16 @@ class Engine:
 
     def wake(self, index: int) -> None:
         """Wake a body and the sleepers near it."""
-        self.state.activities[index].resting = 0.0
         wake_around(self.state, index)
 
-    def set_loose(self, index: int) -> None:
-        """Let a static body move."""
-        self.space.colliders[index].state = AWAKE
-        self.store.relist(index)
+    def put_to_sleep(self, index: int) -> None:
+        """For a body that is known to be at rest, as one of a stored site is. Any push wakes it."""
+        self.state.activities[index].hops = WAKING_HOPS + 1
+        self.store.set_state(index, ASLEEP)
 
-    def add_piece(self, whole: int, volumes: Volumes, mass: MassProperties) -> int:
-        """Take mass from a body, and make it a loose body that moves as it did.
-
-        The piece's volumes and mass are in the whole's frame, which it keeps. Both pieces keep the
-        whole's field of velocities, so momentum is kept too. The whole's volumes are the caller's to trim.
-        """
-        source = self.bodies[whole]
-        index = self.add_body(volumes, mass, source.position, source.rotation, static=False)
-        piece = self.bodies[index]
-        piece.velocity, piece.spin = velocity_at(source, piece.centre), source.spin
-        self.set_mass(whole, mass_properties(source) - mass)
-        return index
+    def report_rest(self, index: int, wanted: bool = True) -> None:
+        """Have a loose body emit SETTLED when it has come to rest."""
+        self.state.activities[index].set(reports_rest=wanted, slow_time=0.0)
 
     def set_mass(self, index: int, mass: MassProperties) -> None:
         """Change a body's mass properties, keeping its field of velocities."""
@@ -163,6 +152,63 @@ class Engine:
         centre = body.position + body.rotation @ mass.centre
         body.velocity = velocity_at(body, centre)
         body.centre, body.mass, body.own_centre, body.own_inertia = centre, mass.mass, mass.centre, mass.inertia
+
+    def _new_body(self) -> int:
+        if not self._spare_bodies:
+            self._spare_bodies.append(len(self.bodies))
+            for table in (self.bodies, self.space.colliders, self.state.activities):
+                table.resize(len(table) + 1)
+        body = self.bodies[index := self._spare_bodies.pop()]
+        body.link, body.generation = NONE, self._new_generation()
+        self.body_count += 1
+        self.most_bodies = max(self.most_bodies, self.body_count)
+        return index
+
+    def _new_generation(self) -> int:
+        self._last_generation += 1
+        return self._last_generation
+
+    # Spring joints
+
+    def joints(self) -> Iterator[SpringJoint]:
+        return (joint for joint in self.state.joints if joint.generation)
+
+    def add_joint(self, joint: SpringJoint) -> Id:
+        """The table gets a copy. Its bodies wake, and stay awake while it holds."""
+        joints, joint.generation = self.state.joints, self._new_generation()
+        slot = next((slot for slot, each in enumerate(joints) if not each.generation), len(joints))
+        joints.resize(max(slot + 1, len(joints)))
+        joints[slot] = joint
+        for body in (joint.body_a, joint.body_b):
+            if body != NONE and self.bodies[body].link == NONE:
+                self.wake(body)
+        return Id(slot, joint.generation)
+
+    def remove_joint(self, joint: Id) -> None:
+        """One that has broken, or gone with a body, is gone already."""
+        joints = self.state.joints
+        if joint.slot < len(joints) and joints[joint.slot].generation == joint.generation:
+            joints[joint.slot].generation = 0
+        while len(joints) and not joints[len(joints) - 1].generation:
+            joints.resize(len(joints) - 1)
+
+    # The whole
+
+    def save(self) -> Any:
+        """All but the plugins' state, and what volumes refer to."""
+        counts = self.body_count, self.most_bodies, self._last_generation
+        lists = list(self.pushes), list(self._spare_bodies), self.chains.save(), self.store.save()
+        return copy_of(self.state, {*_UNSAVED, "bodies"}), copy_of(self.bodies), counts, lists
+
+    def restore(self, saved: Any) -> None:
+        state, bodies, (self.body_count, self.most_bodies, generation), (pushes, spare, chains, store) = saved
+        put_back(self.state, state)
+        put_back(self.bodies, bodies)
+        self.state.events.resize(0)
+        self.pushes[:], self._spare_bodies = pushes, list(spare)
+        self._last_generation = max(self._last_generation, generation)
+        self.chains.restore(chains)
+        self.store.restore(store)
 
     def state_hash(self) -> str:
         """Equal for two runs only if every body and joint agrees to the last bit."""

@@ -1,22 +1,12 @@
-"""Drives, joint limits and tethers."""
+"""Drives and joint limits."""
 
 import math
 
-from worksite.dynamics.couplings import (
-    add_ball,
-    add_line,
-    add_spring,
-    add_stop,
-    couple_bodies,
-    couple_node,
-    watch_spin,
-    watch_velocity,
-)
-from worksite.dynamics.tables import Coupling, Node, State, Tether
+from worksite.dynamics.couplings import add_line, add_spring, add_stop, couple_node
+from worksite.dynamics.tables import Coupling, Node, State
 from worksite.geometry.blocks import unit6
-from worksite.geometry.vectors import clamp, cross
+from worksite.geometry.vectors import clamp
 from worksite.kernel import LANES, Vec6, inner, with_lane
-from worksite.model.chains import DAMPING_TIME
 from worksite.model.tables import FREE, NONE, LinkRow
 
 LIMIT_STIFFNESS = 1e9  # N/m or N·m/rad
@@ -94,15 +84,3 @@ def advance_joint(state: State, link: LinkRow, speed: float) -> None:
         link.effort = state.lines[link.drive_line].impulse / state.dt
     link.qd = speed
     link.q += state.dt * speed
-
-
-@inner
-def couple_tether(state: State, tether: Tether) -> None:
-    a, b = state.skeleton.bodies[tether.body_a], state.skeleton.bodies[tether.body_b]
-    on_a, on_b = a.position + a.rotation @ tether.anchor_a, b.position + b.rotation @ tether.anchor_b
-    coupling = couple_bodies(state, tether.body_a, tether.body_b, on_a)
-    stiffness, turning = tether.stiffness, tether.turning_stiffness
-    pin = add_ball(state, coupling, on_a - on_b, stiffness, stiffness * DAMPING_TIME, state.dt * tether.max_force)
-    watch_velocity(pin)
-    askew = cross(b.rotation @ tether.axis_b, a.rotation @ tether.axis_a)
-    watch_spin(add_ball(state, coupling, askew, turning, turning * DAMPING_TIME, state.dt * tether.max_torque))

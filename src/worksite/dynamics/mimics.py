@@ -2,17 +2,17 @@
 
 from worksite.dynamics.couplings import add_body, add_spring, finish_sides, side_for, start_coupling
 from worksite.dynamics.joints import LIMIT_STIFFNESS
-from worksite.dynamics.pins import joint_row, mount_body
-from worksite.dynamics.tables import Coupling, State
+from worksite.dynamics.spring_joints import joint_row, mount_body
+from worksite.dynamics.tables import State
 from worksite.geometry.blocks import unit6
 from worksite.kernel import LANES, dot6, entry, inner
 from worksite.model.tables import FIXED, NONE, LinkRow, Skeleton
 
 
 @inner
-def _watch_joint(state: State, coupling: Coupling, link: LinkRow, factor: float) -> None:
-    """Add a multiple of a joint's speed to the first component of what a coupling watches."""
-    skeleton = state.skeleton
+def _watch_joint(state: State, link: LinkRow, factor: float) -> None:
+    """Add a multiple of a joint's speed to the first component of what the last coupling watches."""
+    skeleton, last = state.skeleton, len(state.couplings) - 1
     if link.sprung != FIXED:
         first, point = len(state.sides), skeleton.bodies[link.body].position
         own = start_coupling(state)  # It only lends its sides.
@@ -23,11 +23,12 @@ def _watch_joint(state: State, coupling: Coupling, link: LinkRow, factor: float)
             by_dof = state.sides[index].by_dof
             for k in range(LANES):
                 by_dof[k] = unit6(0) * dot6(by_dof[k], joint_row(skeleton, link))
-        coupling.sides += own.sides
-        state.couplings.resize(len(state.couplings) - 1)
+        state.couplings[last].sides += own.sides
+        state.couplings.resize(last + 1)
     elif not link.kinematic:
         row = link.last_dof - skeleton.chains[link.chain].first_dof
-        side_for(state, coupling, state.chain_nodes[link.chain] + row // LANES).by_dof[row % LANES] += unit6(0) * factor
+        side = side_for(state, state.couplings[last], state.chain_nodes[link.chain] + row // LANES)
+        side.by_dof[row % LANES] += unit6(0) * factor
 
 
 @entry
@@ -37,9 +38,11 @@ def couple_mimics(state: State, sprung: bool) -> None:
     for place in range(len(state.skeleton.followers)):
         link = links[state.skeleton.followers[place]]
         if not link.kinematic and (link.sprung != FIXED) == sprung:
-            coupling, leader = start_coupling(state), links[link.leader]
-            _watch_joint(state, coupling, link, 1.0)
-            _watch_joint(state, coupling, leader, -link.ratio)
+            start_coupling(state)
+            leader = links[link.leader]
+            _watch_joint(state, link, 1.0)
+            _watch_joint(state, leader, -link.ratio)
+            coupling = state.couplings[len(state.couplings) - 1]
             finish_sides(state, coupling)
             stretch = link.q - link.ratio * leader.q - link.offset
             stiffness, damping_time = (link.stiffness, link.damping_time) if sprung else (LIMIT_STIFFNESS, 0.0)

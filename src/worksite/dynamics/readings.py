@@ -43,7 +43,7 @@ def contacts_of(engine: Engine, handle: Callable[[int], Body]) -> list[Contact]:
         Contact(
             handle(t.body_a), handle(t.body_b), np.array(t.position), np.array(t.normal), t.depth, np.array(t.force)
         )
-        for t in engine.state.touches
+        for t in engine.state.contacts
     ]
 
 
@@ -54,7 +54,7 @@ def energy_of(engine: Engine) -> Energy:
     kinetic = bodies["mass"] @ np.sum(bodies["velocity"] ** 2, axis=1)
     kinetic += np.einsum("ni,nij,nj->", spin, bodies["own_inertia"], spin)
     potential = -bodies["mass"] @ (bodies["centre"] @ engine.skeleton.gravity)
-    elastic = engine.state.touches.array["energy"].sum() + engine.state.pins.array["energy"].sum()
+    elastic = engine.state.contacts.array["energy"].sum() + sum(joint.energy for joint in engine.joints())
     return Energy(float(kinetic / 2), float(potential), float(elastic))
 
 
@@ -63,9 +63,9 @@ def joint_wrench(engine: Engine, index: int) -> tuple[Array, Array]:
     skeleton, state = engine.skeleton, engine.state
     update_chains(skeleton)
     link = skeleton.links[index]
-    if link.joint == FREE:  # If it hangs on springs, its pin tells.
-        pins = [pin for pin in state.pins if pin.joint == index]
-        return np.array(pins[0].force if pins else ZERO), np.array(pins[0].torque if pins else ZERO)
+    if link.joint == FREE:  # If it hangs on springs, they tell.
+        springs = [joint for joint in engine.joints() if joint.link == index]
+        return np.array(springs[0].force if springs else ZERO), np.array(springs[0].torque if springs else ZERO)
     below = [index]
     for member in engine.chains.members[link.chain]:
         if skeleton.links[member].parent in below:
@@ -80,8 +80,8 @@ def joint_wrench(engine: Engine, index: int) -> tuple[Array, Array]:
         rotation, arm = np.array(body.rotation), np.array(body.centre) - about
         force += body.mass * moving
         torque += rotation @ body.own_inertia @ rotation.T @ turning + np.cross(arm, body.mass * moving)
-    loads = [(t.body_a, t.body_b, t.position, t.force, t.torque) for t in state.touches]
-    loads += [(p.body_a, p.body_b, p.point, p.force, p.torque) for p in state.pins]
+    loads = [(t.body_a, t.body_b, t.position, t.force, t.torque) for t in state.contacts]
+    loads += [(p.body_a, p.body_b, p.point, p.force, p.torque) for p in engine.joints()]
     for a, b, point, push, twist in loads:
         if sign := (a in own) - (b in own):
             force -= sign * np.array(push)

@@ -26,12 +26,24 @@ class Robot:
 
     def __init__(self, machine: Machine, assembly: Assembly, name: str) -> None:
         self._machine, self._living, self._name = machine, assembly, name
-        self._removed = False
-        jointed = {link.joint.name: link for link in machine._links if link.joint.has_coordinate}
-        self._joints = {name: (jointed[name].joint, assembly.link(jointed[name].name)) for name in machine.joint_names}
-        self._rows = [assembly.indices[jointed[name].name] for name in machine.joint_names]
         self._links = {k: Body(assembly.engine, assembly.link(k).body, k, "link") for k in machine.link_names}
         self._attached: list[Body] = []
+        self._find_joints()
+
+    def _find_joints(self) -> None:
+        assembly, names = self._living, self._machine.joint_names
+        jointed = {link.joint.name: link for link in self._machine._links if link.joint.has_coordinate}
+        self._joints = {name: (jointed[name].joint, assembly.link(jointed[name].name)) for name in names}
+        self._rows = [assembly.indices[jointed[name].name] for name in names]
+
+    def _relocate(self, links: dict[str, int], chains: range, attached: list[Body]) -> None:
+        """After a state has been restored, which may be another world's."""
+        self._living.indices, self._living.chains, self._attached = links, chains, attached
+        self._find_joints()
+
+    @property
+    def _removed(self) -> bool:
+        return next(iter(self._links.values()))._ended
 
     def __repr__(self) -> str:
         return f"<Robot {self._name!r}{', removed' if self._removed else ''}>"
@@ -153,6 +165,3 @@ class Robot:
         for body in list(self._attached):
             self.release(body)
         self._assembly.remove()
-        self._removed = True
-        for link in self._links.values():
-            link._ended = "removed"

@@ -1,44 +1,44 @@
-"""Islands of loose bodies that have come to rest sleep, and cost nothing until something touches them.
+"""Loose bodies that have come to rest sleep, each by itself, and cost nothing until something disturbs them.
 
-An island wakes whole, unless `State.wake_reach` limits that. Then a row of piles, however long, wakes only near what
-moves: the next sleeper holds like the ground, until the body against it stirs or pushes harder.
+What moves wakes only what it touches, and whatever carries those, down to the ground. So a row of piles, however long,
+wakes only near the disturbance: the next sleeper holds like a wall, until the body against it starts to move or pushes
+harder than its footing would bear.
 """
 
-from worksite.collision.tables import ASLEEP, AWAKE, STATIC, Pair, Space
-from worksite.dynamics.tables import Island, State
+from worksite.collision.bounds import list_body
+from worksite.collision.tables import ASLEEP, AWAKE, BOX, STATIC, Pair, Space
+from worksite.dynamics.events import emit
+from worksite.dynamics.tables import SETTLED, Island, State
 from worksite.geometry.box_tree import boxes_overlap, find_boxes
-from worksite.geometry.vectors import ZERO, dot, norm
+from worksite.geometry.vectors import Z_AXIS, ZERO, Vec3, across, dot, norm, unit
 from worksite.kernel import entry, inner
 from worksite.model.tables import NONE, velocity_at
 
-REST_DISTANCE = 0.002  # m that any point of a resting body may stray
-_STIR = 0.5 * REST_DISTANCE  # m, by which it has not yet left its neighbours' contact margin
+REST_DISTANCE = 0.002  # m that any point of a resting body may drift
 REST_TIME = 0.5  # s
-_FOOTING = 0.5  # of its weight: the further push that a sleeper is taken to bear
+WAKING_HOPS = 1  # contacts through which a moving body keeps others awake
+_FOOTING = 0.5  # of its weight, and of its friction: the further push that a sleeper is taken to bear
+_CARRYING = 0.3  # sine of the rise of a normal, above which the lower body carries the upper
+_FIRST_MOVE = 0.5 * REST_DISTANCE  # m, by which it has not yet left its neighbours' contact margin
 _STILL = 1e-5  # m/s
 _SLOWING = 0.1  # 1/s: a body that slows by more than this is coming to rest
-_STEADY = 0.2  # s
+_CREEP_TIME = 0.2  # s
+_SETTLED_SPEED, _SETTLED_TIME = 0.08, 0.1  # m/s at its furthest point, and s
+_STEPS_PER_REPORT = 10  # so that bodies which settle together are reported together
 
 
 @inner
-def _make_room(space: Space) -> None:
-    """To list every body, so that waking never stops half-way."""
-    listed = len(space.listed)
-    space.listed.resize(listed + len(space.colliders))
-    space.listed.resize(listed)
+def _wake(state: State, index: int, hops: int) -> None:
+    collider, activity = state.space.colliders[index], state.activities[index]
+    activity.hops = hops
+    if collider.state == ASLEEP:
+        collider.state, activity.rest_time = AWAKE, 0.0
+        list_body(state.space, index)
 
 
 @inner
-def _wake(state: State, index: int, removes: int) -> None:
-    """Wake a body and all that fell asleep with it."""
-    space = state.space
-    while space.colliders[index].state == ASLEEP:
-        collider, activity = space.colliders[index], state.activities[index]
-        collider.state, activity.resting, activity.removes = AWAKE, 0.0, removes
-        if not collider.listed:
-            collider.listed = True
-            space.listed.append(index)
-        index = activity.next_sleeper
+def _up(state: State) -> Vec3:
+    return unit(-state.skeleton.gravity, Z_AXIS)
 
 
 @inner
@@ -54,24 +54,34 @@ def _is_pressed(space: Space, pair: Pair) -> bool:
 
 @inner
 def _pass_on(state: State, pair: Pair, source: int, other: int) -> bool:
-    """Bring the other body to one remove from the source, if that wakes it or is nearer. Returns whether it did."""
+    """Bring the other body to one hop from the source, if that wakes it or is nearer. Returns whether it did."""
     colliders, waker = state.space.colliders, state.activities[source]
-    removes = 0 if state.wake_reach == NONE else waker.removes + 1
-    is_nearer = colliders[other].state == ASLEEP or state.activities[other].removes > removes
-    if not is_nearer or colliders[source].state != AWAKE or removes > max(state.wake_reach, 0):
+    rise = dot(state.space.points[pair.first].normal, _up(state)) * (1.0 if source == pair.body_a else -1.0)
+    hops = waker.hops + (0 if rise > _CARRYING and waker.hops > 0 else 1)
+    is_nearer = colliders[other].state == ASLEEP or state.activities[other].hops > hops
+    if not is_nearer or colliders[source].state != AWAKE or hops > WAKING_HOPS:
         return False
-    if not (waker.stirred or _is_pressed(state.space, pair)):
+    if not (waker.started_moving or _is_pressed(state.space, pair)):
         return False
-    state.activities[other].removes = removes
-    _wake(state, other, removes)
+    _wake(state, other, hops)
     return True
+
+
+@inner
+def _keep_jointed_awake(state: State) -> None:
+    for index in range(len(state.joints)):
+        joint = state.joints[index]
+        if joint.generation > 0:
+            state.activities[joint.body_a].hops = 0
+            if joint.body_b != NONE:
+                state.activities[joint.body_b].hops = 0
 
 
 @inner
 def wake_touched(state: State) -> bool:
     """Wake the sleepers that a moving body presses on, and return whether there were any."""
     space, woke, changed = state.space, False, True
-    _make_room(space)
+    _keep_jointed_awake(state)
     while changed and not woke:
         changed = False
         for index in range(len(space.pairs)):
@@ -83,112 +93,135 @@ def wake_touched(state: State) -> bool:
 
 
 @inner
-def _load(state: State, index: int) -> float:
+def _load(state: State, index: int) -> Vec3:
     """N·s along the normals of a pair, once the step is solved."""
     pair, first_line, push = state.space.pairs[index], state.couplings[index].first_line, ZERO
     for k in range(pair.count):
         push += state.space.points[pair.first + k].normal * state.lines[first_line + k].impulse
-    return norm(push)
+    return push
 
 
 @entry
 def wake_strained(state: State) -> bool:
     """Wake the sleepers that the solved step pushes harder than they bear. If any, it must be solved again."""
     space, woke = state.space, False
-    _make_room(space)
     for index in range(len(space.pairs)):
         pair = space.pairs[index]
         sleeper = pair.body_a if space.colliders[pair.body_a].state == ASLEEP else pair.body_b
-        if space.colliders[sleeper].state == ASLEEP and _load(state, index) > state.activities[sleeper].bears:
-            _wake(state, sleeper, state.wake_reach)
-            woke = True
+        if space.colliders[sleeper].state == ASLEEP:
+            load, activity = _load(state, index), state.activities[sleeper]
+            if norm(load) > activity.wake_impulse or norm(across(load, _up(state))) > activity.slide_impulse:
+                _wake(state, sleeper, WAKING_HOPS)
+                woke = True
     return woke
 
 
-@entry
-def wake_around(state: State, index: int) -> None:
-    """Wake a body, and the sleepers near it, before it is changed or taken away."""
-    space, found = state.space, state.space.neighbours
-    _make_room(space)
-    _wake(state, index, 0)
-    state.activities[index].removes = 0
-    lower, upper = space.colliders[index].lower, space.colliders[index].upper
+@inner
+def find_bodies_near(space: Space, lower: Vec3, upper: Vec3) -> None:
+    """Fill `neighbours` with the bodies whose boxes overlap this one. Some may come twice."""
+    found, kept = space.neighbours, 0
     found.resize(0)
     find_boxes(space.settled, lower, upper, found)
     for place in range(len(space.listed)):
         found.append(space.listed[place])
     for place in range(len(found)):
         other = space.colliders[found[place]]
-        if other.state == ASLEEP and boxes_overlap(lower, upper, other.lower, other.upper):
-            _wake(state, found[place], max(state.wake_reach, 0))
+        if other.count > 0 and boxes_overlap(lower, upper, other.lower, other.upper):
+            found[kept] = found[place]
+            kept += 1
+    found.resize(kept)
+
+
+@entry
+def wake_around(state: State, index: int) -> None:
+    """Wake a body, and the sleepers near it, before it is changed or taken away."""
+    space = state.space
+    _wake(state, index, 0)
+    state.activities[index].rest_time = 0.0
+    find_bodies_near(space, space.colliders[index].lower, space.colliders[index].upper)
+    for place in range(len(space.neighbours)):
+        if space.colliders[space.neighbours[place]].state == ASLEEP:
+            _wake(state, space.neighbours[place], WAKING_HOPS)
 
 
 @inner
-def _is_tired(state: State, index: int) -> bool:
+def _is_at_rest(state: State, index: int) -> bool:
     """Rest is judged by distance, not speed, so that a body that only trembles can sleep.
 
-    One that is slowly but steadily leaving, like a pole that starts to topple, cannot.
+    One that is slowly but steadily creeping, like a pole that starts to topple, cannot.
     """
     body, activity = state.skeleton.bodies[index], state.activities[index]
-    root, turn = state.space.volumes[state.space.colliders[index].first], body.rotation - activity.resting_rotation
-    strayed = norm(body.centre - activity.resting_place) + 0.5 * norm(turn @ root.own_span)
-    strayed += root.bound_radius * max(norm(turn.x), norm(turn.y), norm(turn.z))
-    stride = strayed - activity.strayed
-    is_leaving = stride > _STILL * state.dt and stride > activity.stride * (1.0 - _SLOWING * state.dt)
-    activity.leaving = activity.leaving + state.dt if is_leaving else 0.0
-    has_moved = strayed >= (_STIR if activity.strayed < _STIR else REST_DISTANCE)
-    activity.stirred = has_moved and activity.removes > 0 and activity.resting > 0.0
-    activity.strayed, activity.stride = strayed, stride
-    if activity.stirred:
-        activity.removes = 0
-    if activity.resting > 0.0 and strayed < REST_DISTANCE:
-        activity.resting += state.dt
+    root, turn = state.space.volumes[state.space.colliders[index].first], body.rotation - activity.rest_rotation
+    drift = norm(body.centre - activity.rest_centre) + 0.5 * norm(turn @ root.own_span)
+    drift += root.bound_radius * max(norm(turn.x), norm(turn.y), norm(turn.z))
+    step = drift - activity.drift
+    is_creeping = step > _STILL * state.dt and step > activity.drift_step * (1.0 - _SLOWING * state.dt)
+    activity.creep_time = activity.creep_time + state.dt if is_creeping else 0.0
+    has_moved = drift >= (_FIRST_MOVE if activity.drift < _FIRST_MOVE else REST_DISTANCE)
+    activity.started_moving = has_moved and activity.hops > 0 and activity.rest_time > 0.0
+    activity.drift, activity.drift_step = drift, step
+    if activity.started_moving:
+        activity.hops = 0
+    if activity.rest_time > 0.0 and drift < REST_DISTANCE:
+        activity.rest_time += state.dt
     else:
-        activity.resting, activity.resting_place, activity.resting_rotation = state.dt, body.centre, body.rotation
-        activity.strayed = 0.0
-    return activity.resting >= REST_TIME and activity.leaving < _STEADY
+        activity.rest_time, activity.rest_centre, activity.rest_rotation = state.dt, body.centre, body.rotation
+        activity.drift = 0.0
+    return activity.rest_time >= REST_TIME and activity.creep_time < _CREEP_TIME
 
 
 @inner
-def _fall_asleep(state: State, index: int, next_sleeper: int) -> None:
-    state.unnoted = True
-    state.space.colliders[index].state = ASLEEP
-    state.activities[index].naps += 1
-    state.activities[index].next_sleeper = next_sleeper
-    state.skeleton.bodies[index].velocity = state.skeleton.bodies[index].spin = ZERO
+def _grip(space: Space, pair: Pair) -> float:
+    """The share of its load with which a contact resists sliding, or rolling if that is less."""
+    a, b = space.volumes[pair.volume_a], space.volumes[pair.volume_b]
+    friction = min(a.friction, b.friction)
+    return min(friction, max(a.rolling_resistance, b.rolling_resistance)) if a.kind < BOX else friction
 
 
 @inner
-def _bearable(state: State, body: int) -> float:
-    """N·s: somewhat more than the greatest load that it now has from a body that can move."""
-    space, most = state.space, 0.0
+def _bearable(state: State, body: int) -> tuple[float, float]:
+    """N·s: somewhat more than the greatest load that it now has from a body that can move, whole and level."""
+    space, most, most_level, hold = state.space, 0.0, 0.0, 0.0
     for index in range(len(space.pairs)):
-        a, b = space.pairs[index].body_a, space.pairs[index].body_b
-        if body in (a, b) and space.colliders[a].state != STATIC and space.colliders[b].state != STATIC:
-            most = max(most, _load(state, index))
-    return most + _FOOTING * space.bodies[body].mass * norm(state.skeleton.gravity) * state.dt
+        pair = space.pairs[index]
+        if body in (pair.body_a, pair.body_b):
+            load = _load(state, index)
+            hold += norm(load) * _grip(space, pair)
+            if space.colliders[pair.body_a].state != STATIC and space.colliders[pair.body_b].state != STATIC:
+                most, most_level = max(most, norm(load)), max(most_level, norm(across(load, _up(state))))
+    weight = space.bodies[body].mass * norm(state.skeleton.gravity) * state.dt
+    return most + _FOOTING * weight, most_level + _FOOTING * hold
 
 
 @inner
-def _sleep_alone(state: State, index: int) -> None:
-    """A tired body counts as out of reach, and sleeps unless the next step finds something moving near it."""
-    if state.activities[index].removes > state.wake_reach:
-        state.activities[index].bears = _bearable(state, index)
-        _fall_asleep(state, index, index)
-    state.activities[index].removes = state.wake_reach + 1
+def _try_to_sleep(state: State, index: int) -> None:
+    """A body at rest counts as out of reach, and sleeps unless the next step finds something moving near it."""
+    activity, body = state.activities[index], state.skeleton.bodies[index]
+    if activity.hops > WAKING_HOPS:
+        state.has_new_sleepers, state.space.colliders[index].state = True, ASLEEP
+        activity.wake_impulse, activity.slide_impulse = _bearable(state, index)
+        activity.sleep_count += 1
+        body.velocity = body.spin = ZERO
+    activity.hops = WAKING_HOPS + 1
+
+
+@inner
+def _report_rest(state: State, index: int) -> None:
+    activity, body, collider = state.activities[index], state.skeleton.bodies[index], state.space.colliders[index]
+    is_slow = norm(body.velocity) + norm(body.spin) * collider.reach < _SETTLED_SPEED
+    activity.slow_time = activity.slow_time + state.dt if is_slow else 0.0
+    if collider.state == ASLEEP or (activity.slow_time > _SETTLED_TIME and (state.steps + 1) % _STEPS_PER_REPORT == 0):
+        activity.reports_rest = False
+        emit(state, NONE, SETTLED, index, body.generation)
 
 
 @inner
 def consider_sleep(state: State, island: Island) -> None:
     """A body may sleep when it has rested on something for a while. Chains never do."""
-    may_sleep, last = state.may_sleep and island.couplings > 0, island.first_rank + island.nodes
-    together = may_sleep and state.wake_reach == NONE
-    for rank in range(island.first_rank, last):
+    for rank in range(island.first_rank, island.first_rank + island.nodes):
         index = state.nodes[state.ranked[rank]].body
-        if index == NONE or not _is_tired(state, index):
-            together = False
-        elif may_sleep and state.wake_reach != NONE:
-            _sleep_alone(state, index)
-    for rank in range(island.first_rank, last if together else 0):
-        following = rank + 1 if rank + 1 < last else island.first_rank
-        _fall_asleep(state, state.nodes[state.ranked[rank]].body, state.nodes[state.ranked[following]].body)
+        if index != NONE:
+            if _is_at_rest(state, index) and state.may_sleep and island.couplings > 0:
+                _try_to_sleep(state, index)
+            if state.activities[index].reports_rest:
+                _report_rest(state, index)

@@ -15,13 +15,13 @@ _HALF_BALL_ACROSS, _BALL = 83 / 320, 2 / 5  # moments of inertia over m·r²
 
 
 @dataclass(frozen=True)
-class Piece:
+class Section:
     middle: float  # m: the origin of its frame, along the whole's z axis
     part: Part
     mass: MassProperties  # at 1 kg/m³, in its own frame
 
 
-def cut_across(part: Part, at: float) -> tuple[Piece, Piece]:
+def cut_across(part: Part, at: float) -> tuple[Section, Section]:
     """The pieces below and above z = `at`."""
     if part.children or not isinstance(part.shape, Box | Capsule | Cylinder):
         raise InputError("Only a body made of one Box, Capsule or Cylinder can be split")
@@ -30,10 +30,10 @@ def cut_across(part: Part, at: float) -> tuple[Piece, Piece]:
     room = half - (shape.radius if isinstance(shape, Capsule) else THINNEST)
     if not -room <= at <= room:
         raise InputError(f"at must be between {-room:g} and {room:g} m along the body's own z axis, not {at:g}")
-    return _piece(part, shape, -half, at, -1.0), _piece(part, shape, at, half, 1.0)
+    return _section(part, shape, -half, at, -1.0), _section(part, shape, at, half, 1.0)
 
 
-def _piece(part: Part, shape: Box | Capsule | Cylinder, lower: float, upper: float, outward: float) -> Piece:
+def _section(part: Part, shape: Box | Capsule | Cylinder, lower: float, upper: float, outward: float) -> Section:
     length = upper - lower
     block = Box((*shape.size[:2], length)) if isinstance(shape, Box) else Cylinder(shape.radius, length)
     mass, children = unit_density_mass(block), ()
@@ -41,7 +41,7 @@ def _piece(part: Part, shape: Box | Capsule | Cylinder, lower: float, upper: flo
         end = Z_AXIS * (outward * length / 2)
         mass += _half_ball(shape.radius, outward).placed(end, IDENTITY)
         children = (Part(Sphere(shape.radius), part.material, end),)  # type: ignore[assignment]
-    return Piece((lower + upper) / 2, replace(part, shape=block, children=children), mass)
+    return Section((lower + upper) / 2, replace(part, shape=block, children=children), mass)
 
 
 def _half_ball(radius: float, outward: float) -> MassProperties:

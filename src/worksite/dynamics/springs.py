@@ -1,14 +1,16 @@
-"""Makes the pins for a machine's loops, and for its joints where those are springs."""
+"""Makes spring joints: a plain one, those for a machine's loops, and those for its joints where they are springs."""
 
+import math
 from dataclasses import dataclass
 
-from worksite.dynamics.pins import mount_body
-from worksite.dynamics.tables import BALL, HINGE, SLIDE, Pin
-from worksite.geometry.vectors import IDENTITY, ZERO, Mat3, Vec3, compose, cross, perpendicular, transpose
+from worksite.dynamics.spring_joints import ALL, mount_body
+from worksite.dynamics.tables import SpringJoint
+from worksite.geometry.vectors import IDENTITY, Mat3, Vec3, compose, cross, perpendicular, transpose
 from worksite.model.links import Loop
 from worksite.model.tables import NONE, REVOLUTE, Skeleton
 
 LEVER = 0.1  # m: against turning, a joint is as stiff as its spring would be at this distance
+_LIMITS = ("max_force", "max_torque", "breaking_force", "breaking_torque", "breaking_stretch")
 
 
 @dataclass(frozen=True)
@@ -21,36 +23,39 @@ class Spring:
         return self.damping / self.stiffness
 
 
-def _axes(axis: Vec3) -> Mat3:
+def axes_about(axis: Vec3) -> Mat3:
     first = perpendicular(axis)
     return Mat3(first, cross(axis, first), axis)
 
 
-def loop_pin(loop: Loop, body_a: int, body_b: int, softest: Spring | None) -> Pin:
+def spring_joint(body_a: int, body_b: int) -> SpringJoint:
+    """A ball joint between the bodies' origins that neither slips nor breaks, and has no stiffness yet."""
+    joint = SpringJoint(body_a=body_a, body_b=body_b, axes_a=IDENTITY, axes_b=IDENTITY, held_moves=ALL, link=NONE)
+    return joint.set(**dict.fromkeys(_LIMITS, math.inf))
+
+
+def loop_joint(loop: Loop, body_a: int, body_b: int, softest: Spring | None) -> SpringJoint:
     """`softest` stands in for a loop that is stiffer than it."""
-    pin = Pin(joint=NONE, body_a=body_a, body_b=body_b, anchor_a=loop.anchor_a, anchor_b=loop.anchor_b)
+    joint = spring_joint(body_a, body_b).set(anchor_a=loop.anchor_a, anchor_b=loop.anchor_b)
     if any(loop.axis_a):
-        pin.set(kind=HINGE, axes_a=_axes(loop.axis_a), axes_b=_axes(loop.axis_b))
-    else:
-        pin.set(kind=BALL, axes_a=IDENTITY, axes_b=IDENTITY)
+        joint.set(held_turns=ALL - 1, axes_a=axes_about(loop.axis_a), axes_b=axes_about(loop.axis_b))
     if softest and softest.stiffness < loop.stiffness:
-        return _sprung(pin, softest)
-    return pin.set(stiffness=loop.stiffness, turning_stiffness=loop.stiffness)
+        return _sprung(joint, softest)
+    return joint.set(stiffness=loop.stiffness, turning_stiffness=loop.stiffness)
 
 
-def joint_pin(skeleton: Skeleton, index: int, spring: Spring) -> Pin:
-    """For a link that is a free body. Its drive and limits are made no stiffer than the pin."""
+def link_joint(skeleton: Skeleton, index: int, spring: Spring) -> SpringJoint:
+    """For a link that is a free body. Its drive and limits are made no stiffer than the joint."""
     link = skeleton.links[index]
-    turns, axes = link.sprung == REVOLUTE, _axes(link.axis)
-    pin = Pin(kind=HINGE if turns else SLIDE, joint=index, body_a=link.body, body_b=mount_body(skeleton, link))
-    _sprung(
-        pin.set(anchor_a=ZERO, anchor_b=link.origin, axes_a=axes, axes_b=compose(axes, transpose(link.turn))), spring
-    )
-    link.stiffness = min(link.stiffness, pin.turning_stiffness if turns else pin.stiffness)
+    turns, axes = link.sprung == REVOLUTE, axes_about(link.axis)
+    joint = _sprung(spring_joint(link.body, mount_body(skeleton, link)), spring)
+    joint.set(link=index, anchor_b=link.origin, axes_a=axes, axes_b=compose(axes, transpose(link.turn)))
+    joint.set(held_moves=ALL - (not turns), held_turns=ALL - turns)
+    link.stiffness = min(link.stiffness, joint.turning_stiffness if turns else joint.stiffness)
     link.damping_time = spring.damping_time
-    return pin
+    return joint
 
 
-def _sprung(pin: Pin, spring: Spring) -> Pin:
-    turning = spring.stiffness * LEVER**2
-    return pin.set(stiffness=spring.stiffness, turning_stiffness=turning, damping_time=spring.damping_time)
+def _sprung(joint: SpringJoint, spring: Spring) -> SpringJoint:
+    joint.set(stiffness=spring.stiffness, damping=spring.damping)
+    return joint.set(turning_stiffness=spring.stiffness * LEVER**2, turning_damping=spring.damping * LEVER**2)

@@ -3,18 +3,17 @@
 import math
 
 from worksite.dynamics.contacts import couple_pair, store_pair
+from worksite.dynamics.coriolis_work import energy_allowed, remove_gain
 from worksite.dynamics.islands import find_islands
-from worksite.dynamics.joints import advance_joint, commanded_speed, couple_joints, couple_tether
+from worksite.dynamics.joints import advance_joint, commanded_speed, couple_joints
 from worksite.dynamics.mimics import couple_mimics, follow_leaders
 from worksite.dynamics.newton import solve_island
 from worksite.dynamics.nodes import list_nodes, new_speed
 from worksite.dynamics.ordering import order_island
 from worksite.dynamics.penalties import apply_penalties
-from worksite.dynamics.pins import advance_pins, couple_pins
 from worksite.dynamics.sleep import consider_sleep, wake_touched
+from worksite.dynamics.spring_joints import advance_spring_joints, couple_spring_joints
 from worksite.dynamics.tables import State
-from worksite.dynamics.tugs import couple_tugs
-from worksite.dynamics.whirl import calm_down, energy_allowed
 from worksite.geometry.rotations import turned
 from worksite.geometry.vectors import Vec3
 from worksite.kernel import dot6, entry, inner
@@ -42,16 +41,14 @@ def pose_problem(state: State) -> bool:
     state.blocks.resize(0)
     for index in range(len(state.space.pairs)):
         couple_pair(state, state.space.pairs[index])
-    for index in range(len(state.tethers)):
-        couple_tether(state, state.tethers[index])
-    if len(state.pins) > 0:
-        couple_pins(state)
+    if len(state.joints) > 0:
+        couple_spring_joints(state, False)
         if len(state.skeleton.followers) > 0:
             couple_mimics(state, True)
     if state.explicit:
         apply_penalties(state)
-    if len(state.tugs) > 0:
-        couple_tugs(state)
+    if len(state.joints) > 0:
+        couple_spring_joints(state, True)
     couple_joints(state)
     if len(state.skeleton.followers) > 0:
         couple_mimics(state, False)
@@ -112,10 +109,10 @@ def _advance_chain(state: State, index: int) -> None:
 
 
 @inner
-def _place_calmly(state: State, chain: Chain) -> None:
+def _place_without_gain(state: State, chain: Chain) -> None:
     for again in range(2):
         place_chain(state.skeleton, chain, False)
-        if again or chain.allowed == math.inf or not calm_down(state.skeleton, chain, chain.allowed, state.dt):
+        if again or chain.allowed == math.inf or not remove_gain(state.skeleton, chain, chain.allowed, state.dt):
             return
 
 
@@ -131,11 +128,12 @@ def advance(state: State) -> None:
         _advance_chain(state, index)
     follow_leaders(state.skeleton)
     for index in range(len(state.skeleton.chains)):
-        _place_calmly(state, state.skeleton.chains[index])
-    if len(state.pins) > 0:
-        advance_pins(state)
+        _place_without_gain(state, state.skeleton.chains[index])
+    if len(state.joints) > 0:
+        advance_spring_joints(state)
     for index in range(len(state.space.pairs)):
         store_pair(state, state.space.pairs[index], state.couplings[index])
     for index in range(len(state.islands)):
         consider_sleep(state, state.islands[index])
     state.space.solved = True
+    state.steps += 1

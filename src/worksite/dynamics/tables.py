@@ -1,7 +1,7 @@
 """A step's problem, as kernels see it.
 
 Each step finds the velocities v that minimise ½ vᵀM v − pᵀv plus a convex potential for every
-contact, drive, limit and tether (after Castro et al., arXiv 2110.10107 and 2312.03908). The
+contact, drive, limit and spring joint (after Castro et al., arXiv 2110.10107 and 2312.03908). The
 unknowns come in nodes of six: one node for a loose body, and as many as it needs for a chain.
 
 A coupling watches one twist, a linear function of the nodes on its sides. Its terms each take one
@@ -11,86 +11,83 @@ held within bounds. That is a spring and damper over one backward-Euler step.
 
 from worksite.collision.tables import Space
 from worksite.geometry.vectors import Mat3, Vec3
-from worksite.kernel import Mat6, Row, Table, Vec6
+from worksite.kernel import Hook, Mat6, Row, Table, Vec6
 from worksite.model.tables import Skeleton
+
+REACHED, BROKE, SETTLED = range(3)
+"""The world's own kinds of event: a body that is still to be built, a spring joint, and a body that reports rest."""
+
+
+class Event(Row):
+    """Something that Python is to deal with before the next step."""
+
+    source: int  # the number of the plugin whose kernel emitted it, or NONE for the world's own
+    kind: int  # Each source numbers its own.
+    index: int  # of what it is about,
+    generation: int  # and that thing's generation, if it has one
 
 
 class Activity(Row):
     """The body of the same index, as the step sees it."""
 
-    node: int  # the first of a loose body that is awake
-    resting: float  # s for which it has stayed near
-    resting_place: Vec3  # this centre
-    resting_rotation: Mat3  # and this rotation
-    strayed: float  # m from there
-    stride: float  # m by which that grew in the last step
-    leaving: float  # s for which it has been straying no more slowly at each step
-    next_sleeper: int  # Bodies that fell asleep together form a ring, and wake together.
-    removes: int  # contacts between it and the nearest body that has moved since it woke
-    bears: float  # N·s: the load of one contact up to which it sleeps on, where waking is limited
-    stirred: bool  # It began to move in the last step.
-    naps: int  # times that it has fallen asleep
+    node: int  # of a loose body that is awake
+    rest_time: float  # s for which it has stayed near
+    rest_centre: Vec3  # this centre
+    rest_rotation: Mat3  # and this rotation
+    drift: float  # m from there
+    drift_step: float  # m by which that grew in the last step
+    creep_time: float  # s for which it has been drifting no more slowly at each step
+    hops: int  # contacts between it and the nearest body that has moved since it woke
+    wake_impulse: float  # N·s: the load of one contact above which it wakes,
+    slide_impulse: float  # and the same for the level part of that load
+    started_moving: bool  # in the last step
+    sleep_count: int  # times that it has fallen asleep
+    reports_rest: bool  # It is to emit SETTLED, once.
+    slow_time: float  # s for which such a body has hardly moved
 
 
-class Tether(Row):
-    """A force-limited loop closure that draws a point and an axis of one body to those of another."""
+class SpringJoint(Row):
+    """Springs and dampers that hold a frame of one body to a frame of another. They can slip, and can break.
 
-    body_a: int
-    body_b: int
-    anchor_a: Vec3  # m, each in its body's frame
-    anchor_b: Vec3
-    axis_a: Vec3
-    axis_b: Vec3
-    stiffness: float  # N/m
-    max_force: float  # N
-    turning_stiffness: float  # N·m/rad
-    max_torque: float  # N·m
+    One closes a loop, holds a link that is a free body, grips a stem, or is a hand on a body.
+    """
 
-
-class Tug(Row):
-    """A spring from a point of a body to a hand, for one call of `step`."""
-
-    body: int
-    anchor: Vec3  # m, in its frame
-    target: Vec3  # m
-    push: Vec3  # the one direction in which it can press, or zero if it holds the body
-    stiffness: float  # N/m
-    friction: float  # N, across `push`
-    damping: float  # N·s/m, while it holds
-    turning_damping: float  # N·m·s/rad
-
-
-BALL, HINGE, SLIDE = range(3)
-
-
-class Pin(Row):
-    """A joint made of springs and dampers. It closes a loop, or holds a link that is a free body."""
-
-    kind: int  # BALL, HINGE or SLIDE
-    joint: int  # the link that it holds, or NONE for a loop
+    generation: int  # 0 while the row is free
     body_a: int
     body_b: int  # NONE for the world
     anchor_a: Vec3  # m, each in its body's frame
     anchor_b: Vec3
     axes_a: Mat3  # as rows in its body's frame; z is the joint's axis
     axes_b: Mat3
+    held_moves: int  # 3, or 2 to let it slide along z
+    held_turns: int  # 3, 2 to let it turn about z, or 0
+    presses: bool  # Though it slides, it is pushed back up z from below the anchor.
     stiffness: float  # N/m
+    damping: float  # N·s/m
     turning_stiffness: float  # N·m/rad
-    damping_time: float  # s: damping over stiffness
-    coupling: int  # in this step; its springs are the first lines
+    turning_damping: float  # N·m·s/rad
+    max_force: float  # N and N·m, at which it slips
+    max_torque: float
+    breaking_force: float  # N, N·m and m, above any of which it is gone, and emits BROKE
+    breaking_torque: float
+    breaking_stretch: float
+    always_implicit: bool  # even in a world whose steps are explicit
+    link: int  # the one whose joint it stands for, or NONE
+
+    coupling: int  # in this step
     point: Vec3  # m: where, in the last step,
     force: Vec3  # N: it gave this to `body_a`,
     torque: Vec3  # N·m: and this.
     energy: float  # J in its springs
 
 
-class Touch(Row):
+class ContactRecord(Row):
     """A contact point as users read it, kept while its bodies sleep."""
 
     body_a: int
     body_b: int
     sleeper: int  # the one of them that has fallen asleep, or NONE,
-    nap: int  # and for which time
+    sleep_count: int  # and for which time
     position: Vec3  # m
     normal: Vec3  # towards `body_a`
     depth: float  # m
@@ -187,18 +184,20 @@ class State(Row):
     skeleton: Skeleton
     space: Space
     activities: Table[Activity]
-    tethers: Table[Tether]
-    tugs: Table[Tug]
-    pins: Table[Pin]
-    touches: Table[Touch]
+    joints: Table[SpringJoint]
+    contacts: Table[ContactRecord]
+    events: Table[Event]
+    actuators: Table[Hook]  # the plugins' kernels for the start of each step,
+    sensors: Table[Hook]  # and for its end
     dt: float  # s
     explicit: bool
     may_sleep: bool
-    wake_reach: int  # contacts through which a moving body wakes others, or NONE for whole islands
-    steps_left: int  # of those asked for in one call
-    unnoted: bool  # The last step's contacts are wanted in `touches`.
+    steps: int  # taken so far
+    is_actuated: bool  # The step in hand has begun, and waits for bodies to be built.
+    has_new_sleepers: bool  # in the last step
     iterations: int  # the most that an island took in the last step
 
+    # Each step works out the rest afresh.
     chain_nodes: Table[int]  # each chain's first
     nodes: Table[Node]
     masses: Table[Mat6]

@@ -9,35 +9,35 @@ from typing import get_args
 import numpy as np
 from numpy.typing import ArrayLike
 
-from worksite.collision.raycast import cast_ray
 from worksite.collision.volumes import volumes_of
 from worksite.dynamics.arguments import checked_colour, chosen, named, require_new
 from worksite.dynamics.assembly import Assembly
 from worksite.dynamics.body import Body, require_level
-from worksite.dynamics.engine import Engine, compile_engine, compile_shapes
+from worksite.dynamics.compiling import compile_engine, compile_shapes
+from worksite.dynamics.engine import Engine, Id
 from worksite.dynamics.forces import step_with_forces
+from worksite.dynamics.handles import Handles
 from worksite.dynamics.penalties import apply_penalties
+from worksite.dynamics.rays import first_hit
 from worksite.dynamics.readings import Contact, Energy, contacts_of, energy_of
 from worksite.dynamics.robot import Robot
-from worksite.dynamics.run import run_steps
-from worksite.dynamics.snapshot import Handles, WorldState
+from worksite.dynamics.snapshot import WorldState
 from worksite.dynamics.splitting import cut_across
 from worksite.dynamics.springs import Spring
 from worksite.dynamics.stability import find_unstable
 from worksite.dynamics.starting import starting_links
-from worksite.dynamics.touches import forget_touches, note_touches
 from worksite.errors import InputError
 from worksite.geometry import checks
 from worksite.geometry.mass import MassProperties
 from worksite.geometry.rotations import from_rpy
 from worksite.geometry.shapes import MAX_CELLS_ACROSS, HeightField, Mesh, Plane, Shape, width_of
-from worksite.geometry.vectors import Z_AXIS, Array, Mat3, Vec3
+from worksite.geometry.vectors import Z_AXIS, Array
 from worksite.kernel import announce, compile_ahead
 from worksite.model.figures import Figure
 from worksite.model.machine import STANDARD_GRAVITY, Machine
 from worksite.model.material import Material
 from worksite.model.parts import Part, flattened, mass_of
-from worksite.model.tables import FIXED, NONE, velocity_at
+from worksite.model.tables import FIXED, NONE
 
 _ZERO = (0.0, 0.0, 0.0)
 _LONGEST_RAY = 1e4  # m
@@ -64,10 +64,10 @@ class World:
         explicit = chosen("integrator", integrator, "implicit", "explicit") == "explicit"
         self._engine = Engine(checks.positive("dt", dt), checks.vector("gravity", gravity), bool(sleep), explicit)
         self._laws: list[ForceLaw] = []
-        self._hands: list[Callable[[float], None]] = []  # Each adds its tugs, for steps that last so many seconds.
-        self._bodies: dict[int, Body] = {}
-        self._robots: list[Robot] = []
-        compile_engine(announce, run_steps, note_touches, forget_touches)
+        self._hands: list[Callable[[float], list[Id]]] = []  # Each adds its joints, for steps that last so long.
+        self._handles = Handles(self._engine)
+        self._bodies, self._robots = self._handles.bodies, self._handles.robots
+        compile_engine(announce)
         if explicit:
             compile_ahead([apply_penalties], [find_unstable], announce)
 
@@ -98,13 +98,13 @@ class World:
     def step(self, count: int = 1) -> None:
         if not hasattr(count, "__index__") or operator.index(count) < 0:
             raise InputError(f"step takes a whole number of steps, 0 or more, not {count!r}")
-        for hand in self._hands:
-            hand(count * self.dt)
+        held = [joint for hand in self._hands for joint in hand(count * self.dt)]
         try:
             laws = [partial(law, self) for law in self._laws]
             step_with_forces(self._engine, operator.index(count), laws, self._describe)
         finally:
-            self._engine.state.tugs.resize(0)
+            for joint in held:
+                self._engine.remove_joint(joint)
 
     def add_force(self, law: ForceLaw) -> None:
         """Call `law(world)` before every step, to push bodies by `apply_force` or joints by `set_torque`."""
@@ -119,14 +119,14 @@ class World:
 
     def contacts(self) -> list[Contact]:
         """The points that carried a load in the last step. Sleeping bodies keep theirs."""
-        return contacts_of(self._engine, self._handles().__getitem__)
+        return contacts_of(self._engine, self._handles.of)
 
     def energy(self) -> Energy:
         return energy_of(self._engine)
 
     def save_state(self) -> WorldState:
         """Everything that steps and commands change, and which bodies and machines there are."""
-        return WorldState(self._engine, Handles(self._bodies, self._robots))
+        return WorldState(self._engine, self._handles)
 
     def restore_state(self, state: WorldState) -> None:
         """Go back to a saved state, after which the same calls give the same bits.
@@ -136,7 +136,7 @@ class World:
         """
         if not isinstance(state, WorldState):
             raise InputError(f"restore_state takes a WorldState from save_state, not {state!r}")
-        state._restore(self._engine, Handles(self._bodies, self._robots))
+        state._restore(self._engine, self._handles)
 
     def add_body(
         self,
@@ -185,7 +185,7 @@ class World:
         if mass is not None:
             solid *= checks.amount("mass", mass) / solid.mass
         place, turn = checks.position("position", position), from_rpy(*checks.vector("rpy", rpy))
-        body = self._add(parts, solid, place, turn, static, name)
+        body = self._register(self._engine.add_body(volumes_of(parts, static), solid, place, turn, static), parts, name)
         body._row.set(velocity=speed, spin=spin)
         if static:
             self._engine.wake(body._index)
@@ -228,6 +228,8 @@ class World:
 
     def remove(self, thing: Body | Robot) -> None:
         """Take away a body or a machine, and end its handle. Sleepers that it touched wake."""
+        if isinstance(thing, Body | Robot) and thing in self._handles.reserved:
+            raise InputError(f"{thing!r} belongs to the site, and cannot be removed")
         if isinstance(thing, Robot) and thing._assembly.engine is self._engine:
             thing._remove()
             self._robots.remove(thing)
@@ -249,14 +251,13 @@ class World:
         if len(body._parts) > 1 or body._parts[0].children:
             raise InputError(f"{body._name} has several parts, so it cannot be split")
         cut = cut_across(body._parts[0], checks.number("at", at))
-        density = whole.mass / sum(piece.mass.mass for piece in cut)
-        pieces = []
-        for piece in cut:
-            position = whole.position + whole.rotation @ (Z_AXIS * piece.middle)
-            pieces.append(self._add((piece.part,), piece.mass * density, position, whole.rotation, body._is_static))
-            row, share = pieces[-1]._row, pieces[-1].mass / whole.mass
-            row.set(velocity=velocity_at(whole, row.centre), spin=whole.spin)
-            row.set(force=whole.force * share, torque=whole.torque * share)
+        density, pieces = whole.mass / sum(section.mass.mass for section in cut), []
+        force, torque = whole.force * (1 / whole.mass), whole.torque * (1 / whole.mass)
+        for section in cut:
+            volumes, origin = volumes_of((section.part,), body._is_static), Z_AXIS * section.middle
+            index = self._engine.cut(body._index, volumes, section.mass * density, body._is_static, origin)
+            pieces.append(piece := self._register(index, (section.part,)))
+            piece._row.set(force=force * piece.mass, torque=torque * piece.mass)
         self._end(body, "split")
         return pieces[0], pieces[1]
 
@@ -265,24 +266,20 @@ class World:
         start, along = checks.position("origin", origin), checks.direction("direction", direction)
         if (limit := checks.positive("max_distance", max_distance)) > _LONGEST_RAY:
             raise InputError(f"max_distance may be {_LONGEST_RAY:g} m at most, not {max_distance!r}")
-        index, distance, normal = cast_ray(self._engine.space, start, along, limit)
+        index, distance, normal = first_hit(self._engine, start, along, limit)
         if index == NONE:
             return None
-        body = self._bodies.get(index) or self._handles()[index]
-        return Hit(body, distance, np.array(start + along * distance), np.array(normal))
+        return Hit(self._handles.of(index), distance, np.array(start + along * distance), np.array(normal))
 
     def _figures(self) -> list[Figure]:
         figures = [Figure(b.name or b._name, i, b._parts, b._is_static) for i, b in self._bodies.items()]
         for robot in self._robots:
             links = [(link, robot.link(link.name)) for link in robot.machine._links]
             figures += [Figure(link.name, body._index, link.looks, body._is_static) for link, body in links]
-        return figures
-
-    def _handles(self) -> dict[int, Body]:
-        return self._bodies | {link._index: link for robot in self._robots for link in robot._links.values()}
+        return figures + [plugin.figure(index) for plugin in self._engine.plugins for index in plugin.bodies()]
 
     def _describe(self, index: int) -> str:
-        body = self._handles()[index]
+        body = self._handles.of(index)
         return body._name if body.name else f"{body._name} at {np.round(body.centre_of_mass, 2).tolist()}"
 
     def _check_widths(self, moving: list[Shape], added: list[Shape]) -> None:
@@ -298,16 +295,7 @@ class World:
                     f"HeightField's {field.cell:g} m cells. Use a coarser grid"
                 )
 
-    def _add(
-        self,
-        parts: tuple[Part, ...],
-        mass: MassProperties,
-        position: Vec3,
-        rotation: Mat3,
-        static: bool,
-        name: str = "",
-    ) -> Body:
-        index = self._engine.add_body(volumes_of(parts, static), mass, position, rotation, static)
+    def _register(self, index: int, parts: tuple[Part, ...], name: str = "") -> Body:
         kind = "body" if name or len(parts) > 1 else type(parts[0].shape).__name__
         self._bodies[index] = Body(self._engine, index, name, kind, parts)
         return self._bodies[index]
@@ -318,9 +306,9 @@ class World:
         return body
 
     def _end(self, body: Body, how: str) -> None:
-        self._engine.remove(body._index)
-        del self._bodies[body._index]
-        body._ended = how
+        del self._bodies[index := body._index]
+        self._engine.remove(index)
+        body._ending = how
 
 
 def _shapes_of(machine: Machine) -> list[Shape]:

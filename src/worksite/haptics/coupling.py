@@ -9,12 +9,15 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from worksite.dynamics.tugs import couple_tugs
+from worksite.dynamics.engine import Id
+from worksite.dynamics.spring_joints import ALL, advance_spring_joints, couple_spring_joints
+from worksite.dynamics.springs import axes_about, spring_joint
 from worksite.dynamics.world import World
 from worksite.geometry.vectors import ZERO, Array, Vec3, across, norm
 from worksite.haptics.messages import vectors_in
 from worksite.haptics.renderer import GRAB_STIFFNESS
 from worksite.model.figures import Figure
+from worksite.model.tables import NONE
 
 Numbers = Sequence[float]
 """A `Load` as its carrier, anchor, point, push and force."""
@@ -27,37 +30,42 @@ _FIRM = 1e-3  # kg·m²/kg: the least inertia that is damped, as a gripping hand
 
 class Coupling:
     def __init__(self, world: World) -> None:
-        couple_tugs.prepare()
+        couple_spring_joints.prepare()
+        advance_spring_joints.prepare()
         self._world = world
-        self._handles = world._handles()
+        self._handles = world._handles.all()
         self.figures: list[Figure] = [figure for figure in world._figures() if figure.parts]
         self._bodies = [figure.body for figure in self.figures]
 
     @property
     def is_current(self) -> bool:
         """False once bodies have come or gone."""
-        return self._world._handles() == self._handles
+        return self._world._handles.all() == self._handles
 
     def poses(self) -> Array:
         rows = self._world._engine.bodies.array[self._bodies]
         return np.concatenate([rows["rotation"], rows["position"][:, :, None]], axis=2)
 
-    def pull(self, loads: Sequence[Numbers], velocity: Vec3, firmness: float, dt: float) -> None:
-        """Set the springs for the coming `dt` seconds. `velocity` is the hand's, and `firmness` in N/m."""
-        engine = self._world._engine
+    def pull(self, loads: Sequence[Numbers], velocity: Vec3, firmness: float, dt: float) -> list[Id]:
+        """Add the joints for the coming `dt` seconds. `velocity` is the hand's, and `firmness` in N/m."""
+        engine, joints = self._world._engine, []
         for carrier, *numbers in loads:
             anchor, point, push, force = vectors_in(numbers)
             handle = self._handles[self._bodies[int(carrier)]]
             if handle._ended:
                 continue
             body, stiffness, lead = handle._row, firmness, _LEAD * dt
-            tug = engine.state.tugs.add().set(body=handle._index, anchor=anchor, push=push)
+            joint = spring_joint(handle._index, NONE).set(anchor_a=anchor, always_implicit=True)
             if push == ZERO:
                 stiffness, lead = min(stiffness, GRAB_STIFFNESS), lead + _HOLD_DAMPING * dt
-                inertia = float(np.trace(body.own_inertia)) / 3 + body.mass * (
-                    norm(anchor - body.own_centre) ** 2 + _FIRM
+                lever = norm(anchor - body.own_centre)
+                inertia = float(np.trace(body.own_inertia)) / 3 + body.mass * (lever**2 + _FIRM)
+                joint.set(damping=stiffness * _HOLD_DAMPING * dt, turning_damping=inertia / _TURNING_TIME)
+                joint.set(held_turns=ALL, axes_a=body.rotation)
+            else:
+                joint.set(
+                    held_moves=ALL - 1, presses=True, axes_b=axes_about(push), max_force=norm(across(force, push))
                 )
-                tug.set(damping=stiffness * _HOLD_DAMPING * dt, turning_damping=inertia / _TURNING_TIME)
-            tug.set(stiffness=stiffness, target=point + force * (1 / stiffness) + velocity * lead)
-            tug.friction = norm(across(force, push))
-            engine.wake(handle._index)
+            joint.set(stiffness=stiffness, anchor_b=point + force * (1 / stiffness) + velocity * lead)
+            joints.append(engine.add_joint(joint))
+        return joints

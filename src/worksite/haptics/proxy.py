@@ -7,6 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import ArrayLike
 
+from worksite.dynamics.engine import Id
 from worksite.dynamics.world import World
 from worksite.errors import InputError
 from worksite.geometry import checks
@@ -102,5 +103,5 @@ class Proxy:
         self._renderer.move(self._coupling.poses(), max(world._engine.steps - self._steps, 1) * world.dt)
         self._steps = world._engine.steps
 
-    def _push(self, seconds: float) -> None:
-        self._coupling.pull(self._renderer.loads(), self._stylus.velocity, self._stylus.stiffness, seconds)
+    def _push(self, seconds: float) -> list[Id]:
+        return self._coupling.pull(self._renderer.loads(), self._stylus.velocity, self._stylus.stiffness, seconds)

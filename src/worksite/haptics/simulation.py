@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from worksite.dynamics.engine import Id
 from worksite.dynamics.world import World
 from worksite.geometry.vectors import ZERO, Vec3
 from worksite.haptics.coupling import Coupling
@@ -90,6 +91,7 @@ class TouchSimulation(WorldSimulation):
     def _tell(self, link: Link) -> None:
         link.exchange(News(self.coupling.poses(), anchor=self._pointer, buttons=self._buttons))
 
-    def _pull(self, seconds: float) -> None:
-        if self._hand["loads"]:
-            self.coupling.pull(self._hand["loads"], Vec3(*self._hand["velocity"]), self._hand["stiffness"], seconds)
+    def _pull(self, seconds: float) -> list[Id]:
+        if not self._hand["loads"]:
+            return []
+        return self.coupling.pull(self._hand["loads"], Vec3(*self._hand["velocity"]), self._hand["stiffness"], seconds)

@@ -2,25 +2,32 @@
 
 from worksite.kernel.ahead import announce, compile_ahead
 from worksite.kernel.bits import count_bits, lowest_bit
+from worksite.kernel.copies import Copy, copy_of, put_back
 from worksite.kernel.entries import Entry, entry
 from worksite.kernel.functions import inner, operators
 from worksite.kernel.lanes import LANES, Mat6, Vec6, dot6, with_lane
+from worksite.kernel.linking import Hook, call_hook
 from worksite.kernel.tables import Row, Table
 
 __all__ = [
     "LANES",
+    "Copy",
     "Entry",
+    "Hook",
     "Mat6",
     "Row",
     "Table",
     "Vec6",
     "announce",
+    "call_hook",
     "compile_ahead",
+    "copy_of",
     "count_bits",
     "dot6",
     "entry",
     "inner",
     "lowest_bit",
     "operators",
+    "put_back",
     "with_lane",
 ]

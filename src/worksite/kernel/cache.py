@@ -11,7 +11,9 @@ import os
 import pickle
 import re
 import sys
+import time
 import uuid
+from collections import Counter
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
@@ -20,22 +22,18 @@ from typing import Any
 import numba
 from numba.core import compiler, config, serialize
 from numba.core.registry import cpu_target
+from platformdirs import user_cache_path
 
 _IMPORT = re.compile(rb"^(?:from ([\w.]+) import (\([^)]*\)|.*)|import ([\w.]+))", re.MULTILINE)
 _KEY_DIGITS = 24
+_KEPT_BUILDS = 4  # of one kernel, the last used: for other installations, and for bounds checking
+_KEPT_UNUSED, _KEPT_DRAFT = 90 * 86400.0, 3600.0  # s
+_FILE_NAME = re.compile(rf"([\w.]+)-[0-9a-f]{{{_KEY_DIGITS}}}\.(?:kernel|[0-9a-f]+\.part)")
 _DIGEST_BYTES = hashlib.sha256().digest_size
 
 
 def cache_folder() -> Path:
-    if chosen := os.environ.get("WORKSITE_CACHE"):
-        return Path(chosen)
-    if sys.platform == "win32":
-        base = os.environ.get("LOCALAPPDATA") or Path.home() / "AppData" / "Local"
-    elif sys.platform == "darwin":
-        base = Path.home() / "Library" / "Caches"
-    else:
-        base = os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache"
-    return Path(base) / "worksite"
+    return Path(os.environ.get("WORKSITE_CACHE") or user_cache_path("worksite", appauthor=False, opinion=False))
 
 
 @cache
@@ -80,6 +78,8 @@ def load(function: Callable[..., Any]) -> Any:
     checksum, payload = stored[:_DIGEST_BYTES], stored[_DIGEST_BYTES:]
     if hashlib.sha256(payload).digest() != checksum:
         return None
+    with contextlib.suppress(OSError):
+        os.utime(path_of(function))  # `prune` goes by this.
     return compiler.CompileResult._rebuild(cpu_target.target_context, *pickle.loads(payload))
 
 
@@ -101,3 +101,19 @@ def save(function: Callable[..., Any], compiled: Any) -> None:
             draft.replace(path)
         finally:
             draft.unlink(missing_ok=True)
+    prune()
+
+
+def prune() -> None:
+    """Delete all but the last builds of each kernel, those long unused, and the drafts of killed processes."""
+    found: list[tuple[float, str, Path]] = []
+    for path in cache_folder().glob("*-*.*"):
+        if name := _FILE_NAME.fullmatch(path.name):  # The folder may be one of the user's, with other files in it.
+            with contextlib.suppress(OSError):
+                found.append((time.time() - path.stat().st_mtime, name[1], path))
+    builds = Counter[str]()
+    for age, kernel, path in sorted(found):
+        builds[kernel] += path.suffix == ".kernel"
+        if age > _KEPT_DRAFT if path.suffix == ".part" else age > _KEPT_UNUSED or builds[kernel] > _KEPT_BUILDS:
+            with contextlib.suppress(OSError):
+                path.unlink()

@@ -9,22 +9,18 @@ from numba.core.compiler_lock import global_compiler_lock
 from numba.core.registry import cpu_target
 
 from worksite.kernel import cache
+from worksite.kernel.borrows import lengthened_by
 from worksite.kernel.functions import signature_of
 from worksite.kernel.libraries import EntryLibrary
-from worksite.kernel.linking import Link, NotCompiled
-from worksite.kernel.tables import Row, TableFull, is_reference
+from worksite.kernel.linking import Hook, Symbol
+from worksite.kernel.tables import Row, is_reference
 
 P = ParamSpec("P")
 R = TypeVar("R")
 
 
 class Entry(Generic[P, R]):
-    """A compiled function. When a table proves too short, it is grown and the function starts again.
-
-    So a kernel that lengthens tables must first reset whatever it builds, and change nothing else
-    that a second run would change again. The same holds up to where a kernel calls another entry
-    point, which is compiled when it is first reached.
-    """
+    """A compiled function. Each call runs it once, however its tables must grow."""
 
     by_name: ClassVar[dict[str, "Entry[Any, Any]"]] = {}
 
@@ -34,7 +30,7 @@ class Entry(Generic[P, R]):
         hints = [hint for name, hint in get_type_hints(function).items() if name != "return"]
         self._references = [place for place, hint in enumerate(hints) if is_reference(hint)]
         self._compiled: Any = None
-        self._link = Link(self, function)
+        self._symbol = Symbol(self, function)
         self.by_name[self.name] = self
         cache.source_digest(function.__module__)
 
@@ -44,23 +40,21 @@ class Entry(Generic[P, R]):
         values: list[Any] = list(args)
         for place in self._references:
             values[place] = values[place].address
-        while True:
-            try:
-                return self._compiled.entry_point(*values, **keywords)  # type: ignore[no-any-return]
-            except TableFull:
-                for place in self._references:
-                    args[place].grow()  # type: ignore[attr-defined]
-            except NotCompiled as reached:
-                self.by_name[reached.args[0]].prepare()
+        return self._compiled.entry_point(*values, **keywords)  # type: ignore[no-any-return]
+
+    def hook(self, row: Row) -> Hook:
+        """By which another kernel can call it on this row, for as long as the row lives."""
+        self.prepare()
+        return Hook(kernel=self._symbol.address, row=row.address)
 
     def bound_to(self, row: Row) -> Callable[..., Any]:
-        """A quicker way to call it on one row, with only numbers after that. It cannot start again."""
+        """A quicker way to call it on one row, with only numbers after that."""
         self.prepare()
         return functools.partial(self._compiled.entry_point, row.address)
 
     @property
     def name(self) -> str:
-        return self._link.name
+        return self._symbol.name
 
     @property
     def needs_compiling(self) -> bool:
@@ -70,9 +64,10 @@ class Entry(Generic[P, R]):
         with global_compiler_lock:
             if self._compiled is None:
                 self._compiled = cache.load(self.function) or self._compile()
-                self._link.connect(self._compiled)
+                self._symbol.connect(self._compiled)
 
     def _compile(self) -> Any:
+        lengthened_by(self.function)
         flags = compiler.Flags()
         flags.release_gil = flags.no_cfunc_wrapper = flags.no_rewrites = True
         flags.nrt = False

@@ -10,9 +10,10 @@ from numba.core.datamodel import models, register_default
 from numba.core.typing.templates import AbstractTemplate, AttributeTemplate, infer_getattr, signature
 from numba.extending import NativeValue, lower_builtin, lower_getattr_generic, lower_setattr_generic, unbox
 
+from worksite.kernel.callbacks import call_method
 from worksite.kernel.lanes import MAT6, VEC6, Mat6, Vec6
 from worksite.kernel.lowering import WORD_BYTES, apart, check_index, declare
-from worksite.kernel.tables import CAPACITY, COUNT, DATA, WANTED, Row, Table, TableFull, is_reference, layout_of
+from worksite.kernel.tables import CAPACITY, COUNT, DATA, OWNER, Row, Table, is_reference, layout_of
 
 _SIMPLE = {float: types.float64, int: types.int64, bool: types.boolean, type(None): types.none, Vec6: VEC6, Mat6: MAT6}
 _WORD = ir.IntType(64)
@@ -70,7 +71,7 @@ def _store(builder: Any, kind: Any, value: Any, at: Any, place: str) -> None:
 
 
 def _constant_during_call(builder: Any, loaded: Any) -> Any:
-    """Only Python moves a table, so the compiler may keep its address in a register."""
+    """Only Python makes a row refer to something else, so the compiler may keep the address in a register."""
     loaded.set_metadata("invariant.load", builder.module.add_metadata([]))
     return loaded
 
@@ -119,7 +120,7 @@ def _item_pointer(context: Any, builder: Any, kind: TableType, table: Any, index
     check_index(context, builder, index, _length(builder, kind, table))
     data = builder.load(builder.bitcast(_header(builder, table, DATA), cgutils.voidptr_t.as_pointer()))
     offset = builder.mul(index, _WORD(kind.stride), flags=["nsw"])
-    return builder.gep(_constant_during_call(builder, data), [offset], inbounds=True)
+    return builder.gep(apart(builder, data, "memory of a table"), [offset], inbounds=True)
 
 
 def _get_item(context: Any, builder: Any, call: Any, args: Any) -> Any:
@@ -139,10 +140,10 @@ def _set_item(context: Any, builder: Any, call: Any, args: Any) -> Any:
 
 
 def _set_length(context: Any, builder: Any, kind: TableType, table: Any, count: Any) -> None:
-    capacity = _constant_during_call(builder, builder.load(_header(builder, table, CAPACITY)))
+    capacity = apart(builder, builder.load(_header(builder, table, CAPACITY)), "memory of a table")
     with cgutils.if_unlikely(builder, builder.icmp_signed(">", count, capacity)):
-        builder.store(count, _header(builder, table, WANTED))
-        context.call_conv.return_user_exc(builder, TableFull, ())
+        owner = builder.inttoptr(builder.load(_header(builder, table, OWNER)), cgutils.voidptr_t)
+        call_method(context, builder, owner, "reserve", count)
     apart(builder, builder.store(count, _header(builder, table, COUNT)), f"length of {kind}")
 
 

@@ -18,12 +18,8 @@ from worksite.kernel.lanes import LANES, Mat6, Vec6
 
 T = TypeVar("T")
 
-DATA, COUNT, CAPACITY, WANTED = _HEADER = range(4)  # the 64-bit words of a table's header
+DATA, COUNT, CAPACITY, OWNER = _HEADER = range(4)  # the 64-bit words of a table's header; the last is its Python object
 _FIRST_CAPACITY = 16
-
-
-class TableFull(Exception):
-    """A kernel needs a longer table. Its entry point grows the table and runs the kernel again."""
 
 
 @dataclass(frozen=True)
@@ -91,10 +87,11 @@ def _matrix_layout(matrix: Any, vector: Any) -> Layout:
 class Row:
     """Named fields in one block of memory. Made alone, it starts at zero and owns new, empty tables."""
 
-    __slots__ = ("__dict__", "_offset", "_table")
+    __slots__ = ("__weakref__", "_offset", "_table")
 
     DTYPE: ClassVar[np.dtype[Any]]
     FIELDS: ClassVar[dict[str, tuple[int, Any]]]  # name: byte offset, annotation
+    REFERENCES: ClassVar[tuple[str, ...]]  # the fields that refer to a table or another row
     _table: "Table[Any]"
     _offset: int
 
@@ -104,14 +101,15 @@ class Row:
         cls.DTYPE = np.dtype([(name, layout.dtype) for name, layout in stored.items()])
         offsets = np.cumsum([0, *(layout.dtype.itemsize for layout in stored.values())]).tolist()
         cls.FIELDS = {name: (at, kind) for at, (name, kind) in zip(offsets, annotations.items(), strict=False)}
+        cls.REFERENCES = tuple(name for name, kind in annotations.items() if is_reference(kind))
         for name, (offset, kind) in cls.FIELDS.items():
-            setattr(cls, name, _reference(name, offset) if is_reference(kind) else _field(stored[name], offset))
+            setattr(cls, name, _reference(offset) if is_reference(kind) else _field(stored[name], offset))
 
     def __init__(self, **values: Any) -> None:
         self._table, self._offset = Table(type(self), 1), 0
-        for name, (_, kind) in self.FIELDS.items():
-            if is_reference(kind) and name not in values:
-                values[name] = Table(*get_args(kind)) if get_origin(kind) is Table else kind()
+        for name in self.REFERENCES:
+            if name not in values and get_origin(kind := self.FIELDS[name][1]) is not Table:
+                values[name] = kind()
         self.set(**values)
 
     def set(self, **values: Any) -> Self:
@@ -126,10 +124,11 @@ class Row:
     def address(self) -> int:
         return self._table.header[DATA] + self._offset
 
-    def grow(self) -> None:
-        """Make room in every table within reach that a kernel found too short."""
-        for held in self.__dict__.values():
-            held.grow()
+    def load(self, values: bytes) -> None:
+        """Take the values of another row's bytes. It goes on referring to its own tables and rows."""
+        referred = {name: getattr(self, name) for name in self.REFERENCES}
+        self._table.memory[self._offset : self._offset + self.DTYPE.itemsize] = values
+        self.set(**referred)
 
 
 def _field(layout: Layout, offset: int) -> property:
@@ -140,19 +139,19 @@ def _field(layout: Layout, offset: int) -> property:
     )
 
 
-def _reference(name: str, offset: int) -> property:
+def _reference(offset: int) -> property:
     def refer(row: Row, target: "Row | Table[Any]") -> None:
-        row.__dict__[name] = target  # keeps it alive
+        row._table.referred[row._offset + offset] = target
         layout_of(int).write(row._table.memory, row._offset + offset, target.address)
 
-    return property(lambda row: row.__dict__[name], refer)
+    return property(lambda row: row._table.referred[row._offset + offset], refer)
 
 
 class Table(Generic[T]):
     """A list of rows or numbers. Rows fetched in Python stay valid when it grows; `array` does not.
 
-    In kernels, `add`, `append` and `resize` leave new items as they find them, and restart the
-    entry point when there is no room. In Python new items are zero.
+    In kernels, `add`, `append` and `resize` leave new items as they find them. When there is no room they have Python
+    make some, which moves the items: see `borrows.py`. In Python new items are zero.
     """
 
     def __init__(self, item: Any, count: int = 0) -> None:
@@ -164,8 +163,10 @@ class Table(Generic[T]):
         self.header = self._header.data
         self.address: int = self._header.ctypes.data
         self.memory = bytearray()
-        self._reserve(count or _FIRST_CAPACITY)
-        self.header[COUNT] = count
+        self.referred: dict[int, Row | Table[Any]] = {}  # by the offset of the field: keeps alive what rows refer to
+        self._allocate(count or _FIRST_CAPACITY)
+        self.header[COUNT], self.header[OWNER] = count, id(self)
+        self._give_tables(0)
 
     @classmethod
     def of(cls, item: Any, values: NDArray[Any]) -> "Table[Any]":
@@ -175,6 +176,9 @@ class Table(Generic[T]):
 
     def __len__(self) -> int:
         return self.header[COUNT]
+
+    def __bytes__(self) -> bytes:
+        return bytes(memoryview(self.memory)[: len(self) * self._stride])
 
     def __getitem__(self, index: int) -> T:
         if not 0 <= index < self.header[COUNT]:
@@ -191,6 +195,7 @@ class Table(Generic[T]):
         at = index * self._stride
         if isinstance(value, Row):
             self.memory[at : at + self._stride] = bytes(value)
+            self.referred.update((at + value.FIELDS[name][0], getattr(value, name)) for name in value.REFERENCES)
         else:
             self._layout.write(self.memory, at, value)
 
@@ -212,25 +217,43 @@ class Table(Generic[T]):
         self[len(self) - 1] = value
 
     def resize(self, count: int) -> None:
-        if count > self.header[CAPACITY]:
-            self._reserve(2 * count)
-        if count > len(self):
-            self.zero(len(self), count - len(self))
-        self.header[COUNT] = count
+        self.reserve(count)
+        first, self.header[COUNT] = len(self), count
+        if count > first:
+            self.zero(first, count - first)
+            self._give_tables(first)
 
     def fill(self, values: Any) -> None:
         """Replace the items by those of an array or a list."""
         self.resize(len(values))
         self.array[:] = values
 
+    def load(self, items: bytes) -> None:
+        """Replace the items by those of another table's bytes."""
+        self.reserve(count := len(items) // self._stride)
+        self.write(0, items)
+        self.header[COUNT] = count
+
+    def write(self, first: int, items: bytes) -> None:
+        """Over those from `first` on."""
+        memoryview(self.memory)[first * self._stride : first * self._stride + len(items)] = items
+
     def zero(self, first: int, count: int) -> None:
         self.memory[first * self._stride : (first + count) * self._stride] = bytes(count * self._stride)
 
-    def grow(self) -> None:
-        if self.header[WANTED] > self.header[CAPACITY]:
-            self._reserve(2 * self.header[WANTED])
+    def reserve(self, count: int) -> None:
+        """Make room for so many items."""
+        if count > self.header[CAPACITY]:
+            self._allocate(max(count, 2 * self.header[CAPACITY]))
 
-    def _reserve(self, capacity: int) -> None:
+    def _give_tables(self, first: int) -> None:
+        """New, empty ones, to the rows from `first` on that have such fields."""
+        for name in self._row.REFERENCES if self._row else ():
+            if self._row and get_origin(kind := self._row.FIELDS[name][1]) is Table:
+                for index in range(first, len(self)):
+                    setattr(self[index], name, Table(*get_args(kind)))
+
+    def _allocate(self, capacity: int) -> None:
         memory = bytearray(capacity * self._stride)
         memory[: len(self.memory)] = self.memory
         self.memory = memory

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,7 +14,7 @@ from worksite.model.links import Joint, Link
 from worksite.model.rigid_body import update_chains
 from worksite.model.tables import FIXED, FREE, NONE, PRISMATIC, REVOLUTE, BodyRow, Skeleton
 
-DAMPING_TIME = 0.05  # s: the damping of a drive or tether over its stiffness
+DAMPING_TIME = 0.05  # s: the damping of a drive over its stiffness
 _FREE_DOFS = 6
 
 BodyMaker = Callable[[Link, MassProperties, Vec3, Mat3], int]
@@ -154,6 +155,13 @@ class Chains:
         links["last_dof"][used] = [last_dofs[index] for index in order]
         skeleton.dofs.array["link"], skeleton.dofs.array["parent"] = np.array(dofs, np.int64).reshape(-1, 2).T
         update_chains(skeleton)
+
+    def save(self) -> Any:
+        """What it keeps beside the skeleton's tables."""
+        return list(map(list, self.members)), list(self._spare_links)
+
+    def restore(self, saved: Any) -> None:
+        self.members, self._spare_links = list(map(list, saved[0])), list(saved[1])
 
     # These describe a chain as of the last `update_chains`.
 

@@ -25,6 +25,7 @@ class BodyRow(Row):
     force: Vec3  # N, applied at the centre until changed
     torque: Vec3  # N·m
     link: int  # NONE for a body in no chain
+    generation: int  # 0 while the row is free. No two bodies of a world ever have the same.
 
 
 class LinkRow(Row):
@@ -102,7 +103,7 @@ class Chain(Row):
     first_entry: int  # in `Skeleton.matrices`
     origin: Vec3
     allowed: float  # J of kinetic energy, in the step being taken
-    credit: float  # J that its whirling has lost, and may gain back
+    credit: float  # J that its Coriolis terms have taken, and may gain back
 
 
 class Skeleton(Row):

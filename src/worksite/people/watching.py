@@ -47,7 +47,6 @@ def _add_mover(crowd: Crowd, watched: Watched, body: BodyRow, velocity: Vec3, x:
 @entry
 def watch_bodies(crowd: Crowd, bodies: Table[BodyRow], all_watched: Table[Watched], floor: Floor) -> None:
     """Replaces the crowd's movers."""
-    crowd.movers.resize(len(all_watched))  # If it must start again for room, that is before anything has changed.
     crowd.movers.resize(0)
     for index in range(len(all_watched)):
         watched = all_watched[index]

@@ -133,7 +133,7 @@ class WorldSimulation:
         return self.world._engine.state_hash()
 
     def _update_things(self) -> None:
-        if (handles := self.world._handles()) == self._handles:
+        if (handles := self.world._handles.all()) == self._handles:
             return
         for body in set(self._things) - set(handles.values()):
             self.stage.remove(self._things.pop(body))

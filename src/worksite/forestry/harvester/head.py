@@ -149,7 +149,7 @@ class Head:
     def _set_free(self, bodies: list[int]) -> None:
         """Pieces begin inside the head, so they ignore the machine until they are clear of it."""
         for body in bodies:
-            self._assembly.engine.space.colliders[body].shy_of = self._assembly.chain
+            self._assembly.engine.space.colliders[body].emerging_from = self._assembly.chain
 
     def _work_tilt(self, down: bool) -> None:
         """Going down with a tree, the tilt cylinder pushes but never holds back, so the tree falls freely."""

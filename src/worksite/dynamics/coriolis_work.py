@@ -1,4 +1,4 @@
-"""Keeps a chain that whirls from gaining energy.
+"""Keeps a chain that turns fast from gaining energy.
 
 Its Coriolis terms are explicit, so they do a little work. At tenths of a radian a step, as when a
 limp robot hits the floor, that grows without limit. What they add is taken back by slowing the
@@ -13,7 +13,7 @@ from worksite.geometry.vectors import ZERO, clamp, dot, unrotate
 from worksite.kernel import inner
 from worksite.model.tables import FREE, Chain, Skeleton, angular_part
 
-_WHIRLING = 0.1  # rad in a step
+_FAST_TURN = 0.1  # rad in a step
 _MOST_SLOWING = 0.5  # of its speeds, in one step
 _CREDIT = 0.05  # of its kinetic energy
 
@@ -28,11 +28,11 @@ def _power_of_loads(skeleton: Skeleton, chain: Chain) -> float:
 
 
 @inner
-def _whirls(state: State, index: int) -> bool:
+def _turns_fast(state: State, index: int) -> bool:
     chain = state.skeleton.chains[index]
     for dof in range(chain.first_dof, chain.first_dof + chain.dofs):
         turn = angular_part(state.skeleton.dofs[dof].motion) * (state.dt * new_speed(state, index, dof))
-        if dot(turn, turn) > _WHIRLING * _WHIRLING:
+        if dot(turn, turn) > _FAST_TURN * _FAST_TURN:
             return True
     return False
 
@@ -41,10 +41,10 @@ def _whirls(state: State, index: int) -> bool:
 def energy_allowed(state: State, index: int) -> float:
     """Before a chain moves on: its new kinetic energy without the work of its bias forces, or infinity if it is calm.
 
-    Those include its loads, whose work is counted again, half here and half by `calm_down`.
+    Those include its loads, whose work is counted again, half here and half by `remove_gain`.
     """
     skeleton, chain = state.skeleton, state.skeleton.chains[index]
-    if not _whirls(state, index):
+    if not _turns_fast(state, index):
         return math.inf
     energy = state.dt * _power_of_loads(skeleton, chain)
     for row in range(chain.dofs):
@@ -57,7 +57,7 @@ def energy_allowed(state: State, index: int) -> float:
 
 
 @inner
-def calm_down(skeleton: Skeleton, chain: Chain, allowed: float, dt: float) -> bool:
+def remove_gain(skeleton: Skeleton, chain: Chain, allowed: float, dt: float) -> bool:
     """After it has moved on. Returns whether it was slowed, and so must be placed again."""
     mass, momentum, energy = 0.0, ZERO, 0.0
     for place in range(chain.first, chain.first + chain.count):

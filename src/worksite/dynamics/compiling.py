@@ -1,0 +1,42 @@
+"""Compiles what a world needs before its first step, rather than in the step that first reaches it."""
+
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from worksite.collision.bounds import adopt_volumes, fit_bounds
+from worksite.collision.broad_phase import find_contacts
+from worksite.collision.convex import touch_general
+from worksite.collision.edges import touch_ridge
+from worksite.collision.general import general_feature, general_feet, general_support
+from worksite.collision.hierarchy import touch_form
+from worksite.collision.meshes import touch_mesh
+from worksite.collision.penetration import first_look, refine
+from worksite.collision.points import thin_out
+from worksite.dynamics.contact_records import forget_contacts, record_contacts
+from worksite.dynamics.cutting import part_bodies
+from worksite.dynamics.run import run_steps
+from worksite.dynamics.sleep import wake_around, wake_strained
+from worksite.dynamics.step import advance, pose_problem, solve_problem
+from worksite.geometry.shapes import Box, Capsule, Cone, Cylinder, HeightField, Plane, Shape, Sphere
+from worksite.kernel import Entry, compile_ahead
+from worksite.model.impulse import restore_momentum
+from worksite.model.rigid_body import update_chains
+
+Kernel = Entry[Any, Any]
+
+
+def compile_engine(announce: Callable[[str], None], *others: Kernel) -> None:
+    """Whatever a step needs and the cache lacks, in two halves of about equal work."""
+    collision: list[Kernel] = [find_contacts, fit_bounds, adopt_volumes]
+    dynamics: list[Kernel] = [pose_problem, solve_problem, advance, wake_around, wake_strained, *others]
+    rest: list[Kernel] = [run_steps, record_contacts, forget_contacts, part_bodies, refine, update_chains]
+    compile_ahead(collision, [*dynamics, *rest, restore_momentum], announce)
+
+
+def compile_shapes(announce: Callable[[str], None], shapes: Iterable[Shape], fixed: bool) -> None:
+    """What these need beyond the simple solids."""
+    kinds = {type(shape) for shape in shapes} - {Sphere, Capsule, Cylinder, Box, Plane, HeightField}
+    if kinds:
+        here: list[Kernel] = [touch_form, touch_general, first_look, general_support, general_feature]
+        triangles: list[Kernel] = [touch_mesh, touch_ridge, thin_out] if fixed and kinds != {Cone} else []
+        compile_ahead(here, [general_feet, *triangles], announce)

@@ -1,0 +1,36 @@
+"""A world's handles: those of what was added to it, and those made on demand for its plugins' bodies."""
+
+from worksite.dynamics.body import Body
+from worksite.dynamics.engine import Engine
+from worksite.dynamics.robot import Robot
+
+
+class Handles:
+    def __init__(self, engine: Engine) -> None:
+        self._engine = engine
+        self.bodies: dict[int, Body] = {}  # by index, oldest first
+        self.robots: list[Robot] = []
+        self.reserved: set[Body | Robot] = set()  # which plugins need, and users may not remove
+        self._others: dict[int, Body] = {}
+
+    def added(self) -> list[Body]:
+        """The bodies, and then the robots' links."""
+        return [*self.bodies.values(), *(link for robot in self.robots for link in robot._links.values())]
+
+    def all(self) -> dict[int, Body]:
+        others = {index: self.of(index) for plugin in self._engine.plugins for index in plugin.bodies()}
+        return {body._index: body for body in self.added()} | others
+
+    def of(self, index: int) -> Body:
+        """The same object, for as long as the body lives."""
+        if index in self.bodies:
+            return self.bodies[index]
+        if index not in self._others or self._others[index]._ended:
+            self._others |= {link._index: link for robot in self.robots for link in robot._links.values()}
+        if index not in self._others or self._others[index]._ended:
+            name = next(filter(None, (plugin.name_of(index) for plugin in self._engine.plugins)), "")
+            self._others[index] = Body(self._engine, index, name, "body")
+        return self._others[index]
+
+    def forget_others(self) -> None:
+        self._others.clear()

@@ -1,0 +1,62 @@
+"""How the layers above join the world's step."""
+
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+from worksite.collision.volumes import Volumes
+from worksite.kernel import Hook
+from worksite.model.figures import Figure
+
+
+class Notice(NamedTuple):
+    """An `Event`, once Python has read it."""
+
+    source: int
+    kind: int
+    slot: int
+    generation: int
+
+
+class Plugin:
+    """Kernels for every step, Python for events and at a rate of its own, and state that is saved with the world's.
+
+    This one does nothing. `Engine.plug_in` gives it its `number`, by which its kernels emit events.
+    """
+
+    number: int
+    period = 0  # steps between calls of `update`, or 0 for none
+
+    def actuators(self) -> Iterable[Hook]:
+        """For the start of each step: they set drives and joints."""
+        return ()
+
+    def sensors(self) -> Iterable[Hook]:
+        """For the end of each step, when its contacts and forces can be read."""
+        return ()
+
+    def update(self) -> None:
+        """Before a step whose number is a multiple of `period`."""
+
+    def handle(self, event: Notice) -> None:
+        """One of its own, or of the world's. It may add, cut and remove bodies."""
+
+    def save(self) -> Any:
+        """All that steps change. It must be fit to pickle, and to be restored many times."""
+
+    def restore(self, saved: Any) -> None:
+        """The world's own tables have been restored, and so have the plugins before it."""
+
+    def bodies(self) -> Iterable[int]:
+        """Those that it has added to the engine by itself, and that users meet in contacts, rays and drawings."""
+        return ()
+
+    def name_of(self, body: int) -> str | None:
+        """None for a body that is not one of those."""
+        return None
+
+    def figure(self, body: int) -> Figure:
+        raise LookupError(body)
+
+    def unbuilt_volumes(self, body: int) -> Volumes:
+        """What a body of its own that is still DEFERRED will consist of. This changes nothing."""
+        raise LookupError(body)

@@ -1,0 +1,27 @@
+"""Copies of rows and tables, from which they are put back to the last bit. A copy can be pickled."""
+
+from collections.abc import Container
+from typing import Any
+
+from worksite.kernel.tables import Row, Table
+
+Copy = bytes | tuple[bytes, dict[str, "Copy"]]
+
+
+def copy_of(held: Row | Table[Any], leave: Container[str] = ()) -> Copy:
+    """With all that it refers to, at any depth, except through fields of the names to `leave`."""
+    if isinstance(held, Table):
+        return bytes(held)
+    names = [name for name in held.REFERENCES if name not in leave]
+    return bytes(held), {name: copy_of(getattr(held, name), leave) for name in names}
+
+
+def put_back(held: Row | Table[Any], copy: Copy) -> None:
+    if isinstance(held, Table):
+        assert isinstance(copy, bytes)
+        held.load(copy)
+        return
+    assert isinstance(copy, tuple)
+    held.load(copy[0])
+    for name, inside in copy[1].items():
+        put_back(getattr(held, name), inside)
