@@ -12,7 +12,7 @@ from worksite.forestry.training.exercise import Exercise
 from worksite.timber.price_files import load_prices
 from worksite.timber.prices import PriceList
 
-_SET_BY_EXERCISE = ("stand", "terrain", "roads", "plot", "columns", "dbh_unit", "trees", "worker")
+_SET_BY_EXERCISE = ("stand", "terrain", "roads", "plot", "columns", "dbh_unit", "layer", "crs", "trees", "worker")
 
 
 class Work(NamedTuple):
@@ -38,10 +38,13 @@ class HarvestInputs(NamedTuple):
     seed: int | None = None
     trees: int | None = None
     worker: bool = False
+    layer: str | None = None
+    crs: str | None = None
+    species: Mapping[str, str] | None = None  # what the codes of the stand and of the price list mean
 
     def load(self) -> Work:
         """The machine, prices and seed replace an exercise's own."""
-        prices = load_prices(self.prices) if self.prices else None
+        prices = load_prices(self.prices, self.species) if self.prices else None
         if self.exercise is None:
             seed = self.seed or 0
             site = load_site(
@@ -52,6 +55,9 @@ class HarvestInputs(NamedTuple):
                 dbh_unit=self.dbh_unit,
                 plot=self.plot,
                 roads=self.roads,
+                layer=self.layer,
+                crs=self.crs,
+                species=self.species,
             )
             if self.worker:
                 site = replace(site, layout=replace(site.layout, walks=(walk_across(site.stand.bounds),)))

@@ -60,6 +60,7 @@ class HarvestSetup:
             "layout": self.site.layout.to_json(),
             "terrain": {**grid, "heights": to_base64(terrain.heights, "<f8")},
             "offset": self.site.offset,
+            "crs": self.site.crs,
             "machine": {"path": None if is_built_in else str(self.machine_path), "text": self.machine_text},
         }
 
@@ -75,7 +76,8 @@ class HarvestSetup:
         stand = Stand(x, y, dbh, height, row, tuple(map(Species, trees["species"])), (), cut, measured)
         layout = Layout.from_json(setup["layout"]) if "layout" in setup else Layout()
         heights = from_base64(grid["heights"], "<f8").reshape(-1, grid["columns"])
-        site = Site(stand, Terrain(heights, tuple(grid["origin"]), grid["cell"]), tuple(setup["offset"]), (), layout)
+        terrain = Terrain(heights, tuple(grid["origin"]), grid["cell"])
+        site = Site(stand, terrain, tuple(setup["offset"]), (), layout, setup.get("crs"))
         original = Path(machine["path"] or "")
         if original.is_file() and read_text(original, MAX_BYTES) == machine["text"]:  # Its meshes lie beside it.
             return cls.load(site, original, setup["seed"])

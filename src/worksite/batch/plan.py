@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from itertools import product
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from pydantic import Field, StrictBool, StrictInt, field_validator
 
@@ -38,9 +38,12 @@ class StandTable(Section):
     terrain: FileName | None = None
     roads: FileName | None = None
     plot: Name | None = None
-    columns: dict[Name, Name] | None = None
+    columns: dict[Name, Name | Literal[""]] | None = None
     dbh_unit: Name | None = None
     generated_trees: _Count = USUAL_TREES
+    layer: Name | None = None
+    crs: FileName | None = None
+    species: dict[Name, Name] | None = None
 
 
 class PlanFile(Section):
@@ -81,7 +84,8 @@ class Order:
     @property
     def key(self) -> str:
         """It changes if anything does that the result depends on."""
-        content = [self.labels, self.stand.model_dump(), self.trees, self.seconds, self.digests]
+        unset = {name for name in ("layer", "crs", "species") if getattr(self.stand, name) is None}  # Stored keys hold.
+        content = [self.labels, self.stand.model_dump(exclude=unset), self.trees, self.seconds, self.digests]
         return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()[:_KEY_DIGITS]
 
 
@@ -141,4 +145,4 @@ class Plan:
 
 
 def _label(stand: StandTable) -> str:
-    return stand.name or " ".join(filter(None, (stand.file, stand.plot)))
+    return stand.name or " ".join(filter(None, (stand.file, stand.layer, stand.plot)))

@@ -56,9 +56,11 @@ def carry_out(order: Order, parcels: Mapping[str, Parcel]) -> Row:
 
 
 def _harvest(order: Order, paths: Mapping[str, Path | None]) -> HarvestResult:
-    options = order.stand.model_dump(include={"plot", "columns", "dbh_unit", "generated_trees"})
+    options = order.stand.model_dump(
+        include={"plot", "columns", "dbh_unit", "generated_trees", "layer", "crs", "species"}
+    )
     site = load_site(paths.get("stand"), paths.get("terrain"), seed=order.seed, roads=paths.get("roads"), **options)
-    prices = load_prices(path) if (path := paths.get("prices")) else None
+    prices = load_prices(path, order.stand.species) if (path := paths.get("prices")) else None
     is_own = order.operator.lower() != AUTOMATIC
     own = source_of(_class_of(order.operator, paths.get("operator")), order.settings) if is_own else None
     limits: dict[str, Any] = {"trees": order.trees, "seconds": order.seconds}

@@ -17,7 +17,7 @@ Columns = Annotated[
     typer.Option(
         "--columns",
         metavar="FIELD=NAME,...",
-        help="The stand file's columns for x, y, dbh, height, species, cut or plot. "
+        help="The stand file's columns for x, y, dbh, height, species, cut, plot and more. "
         "NAME:UNIT also gives the unit, and FIELD= ignores a column.",
     ),
 ]
@@ -25,6 +25,16 @@ DbhUnit = Annotated[
     str | None, typer.Option("--dbh-unit", metavar="mm|cm|m|in", help="The unit of the stand file's diameters.")
 ]
 Plot = Annotated[str | None, typer.Option("--plot", metavar="ID", help="Take only this plot of the stand file.")]
+Layer = Annotated[str | None, typer.Option("--layer", metavar="NAME", help="The stand file's sheet or layer.")]
+Crs = Annotated[
+    str | None, typer.Option("--crs", metavar="EPSG:N", help="The coordinate system of the stand file's positions.")
+]
+SpeciesCodes = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--species", metavar="CODE=NAME,...", help="What species codes mean, such as 1=spruce,2=pine,3=birch."
+    ),
+]
 Host = Annotated[
     str, typer.Option("--host", metavar="ADDRESS", help="Serve the page here. 0.0.0.0 lets other computers reach it.")
 ]
@@ -78,3 +88,14 @@ def parse_columns(values: list[str] | None) -> dict[str, str]:
                 raise InputError(f"--columns: {field} is given twice.")
             chosen[field] = name.strip()
     return chosen
+
+
+def parse_species(values: list[str] | None) -> dict[str, str]:
+    pairs = [item.rpartition("=") for value in values or () for item in value.strip(", ").split(",")]
+    for code, _, name in pairs:
+        if not code.strip():
+            raise InputError(f"--species: {name!r} is not CODE=NAME. Write it as in --species 1=spruce,2=pine.")
+    meanings = {code.strip(): name.strip() for code, _, name in pairs}
+    if len(meanings) < len(pairs):
+        raise InputError("--species: a code is given twice.")
+    return meanings

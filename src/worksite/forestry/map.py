@@ -114,6 +114,8 @@ def _figure(site: Site, result: HarvestResult) -> Figure:
     view = _frame(work) if close_up else whole
 
     figure, axes = _page(view)
+    if site.crs:
+        axes.set_xlabel(f"{axes.get_xlabel()}, in {site.crs}", parse_math=False)
     scale = _POINTS_PER_INCH * _MAP_INCHES / _span(view)  # points for a metre
     interval = _draw_ground(axes, site, view)
     _draw_trees(axes, site, result, trees, felled, scale)

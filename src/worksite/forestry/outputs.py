@@ -105,6 +105,7 @@ def _report(
             for tree in result.skipped
         ],
         "inputs": dict(inputs),
+        "crs": site.crs,
         "notes": [*site.notes, *result.notes],
         "trainee": label.trainee,
         "started": label.started.isoformat(),

@@ -29,6 +29,7 @@ class Site:
     offset: tuple[float, float, float]  # m: added to local coordinates, it gives those of the input
     notes: tuple[str, ...]  # the stand's and the terrain's
     layout: Layout = field(default_factory=Layout)
+    crs: str | None = None  # the name of the coordinate system that `offset` leads to, if it is known
 
 
 def load_site(
@@ -41,6 +42,9 @@ def load_site(
     generated_trees: int = USUAL_TREES,
     plot: str | None = None,
     roads: Path | None = None,
+    layer: str | None = None,
+    crs: str | None = None,
+    species: Mapping[str, str] | None = None,
 ) -> Site:
     """From a tree list and an ESRI ASCII or GeoTIFF grid. Whichever is not given is generated from the seed."""
     if stand is None and (columns or dbh_unit or plot is not None):

@@ -1,7 +1,7 @@
 """Price lists from a .pin, an .hpr or a simple table."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -32,7 +32,7 @@ _MOST_NAMED = 10  # columns in one note
 _OVERLENGTH = 30  # cm past its longest class at which a product still takes a log
 
 
-def load_prices(path: Path | None = None) -> PriceList:
+def load_prices(path: Path | None = None, species: Mapping[str, str] | None = None) -> PriceList:
     """Without a file, the built-in list."""
     if path is None:
         return _read_table(_DEFAULT, "built-in")

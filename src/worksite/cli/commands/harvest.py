@@ -10,7 +10,20 @@ import typer
 from worksite.cli import console
 from worksite.cli.device_options import ForceScale, Rate, WorkspaceScale
 from worksite.cli.interrupt import CtrlC
-from worksite.cli.options import LOCAL, Columns, DbhUnit, Host, NoBrowser, Plot, Port, parse_columns
+from worksite.cli.options import (
+    LOCAL,
+    Columns,
+    Crs,
+    DbhUnit,
+    Host,
+    Layer,
+    NoBrowser,
+    Plot,
+    Port,
+    SpeciesCodes,
+    parse_columns,
+    parse_species,
+)
 from worksite.errors import InputError
 from worksite.forestry.endings import FAILURES
 
@@ -33,7 +46,7 @@ def harvest(
     ] = None,
     stand: Annotated[
         Path | None,
-        typer.Option(metavar="FILE", help="A CSV tree list, or an .hpr.", show_default="200 generated trees"),
+        typer.Option(metavar="FILE", help="A table, workbook, map layer or .hpr.", show_default="200 generated trees"),
     ] = None,
     terrain: Annotated[
         Path | None,
@@ -43,7 +56,7 @@ def harvest(
         Path | None, typer.Option(metavar="FILE", help="A TOML machine file.", show_default="the built-in harvester")
     ] = None,
     prices: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="A .pin, an .hpr or a CSV price table.", show_default="built in")
+        Path | None, typer.Option(metavar="FILE", help="A .pin, an .hpr or a price table.", show_default="built in")
     ] = None,
     exercise: Annotated[
         str | None, typer.Option(metavar="NAME", help="One of `worksite exercises`, or an exercise's file.")
@@ -54,6 +67,9 @@ def harvest(
     plot: Plot = None,
     columns: Columns = None,
     dbh_unit: DbhUnit = None,
+    layer: Layer = None,
+    crs: Crs = None,
+    species: SpeciesCodes = None,
     seed: Annotated[
         int | None, typer.Option(metavar="N", min=0, help="The same seed gives the same run.", show_default="0")
     ] = None,
@@ -100,7 +116,7 @@ def harvest(
             given = HarvestInputs(
                 stand, terrain, machine, prices, roads, exercise, plot, parse_columns(columns), dbh_unit, seed, trees
             )
-            work = given._replace(worker=worker).load()
+            work = given._replace(worker=worker, layer=layer, crs=crs, species=parse_species(species)).load()
             for note in work.site.notes:
                 console.say(note)
 

@@ -67,7 +67,7 @@ def load_exercise(source: str | Path, seed: int | None = None) -> Exercise:
             raise InputError(f"{spare[0]}: an exercise cannot have this. It has {', '.join(sorted(_SECTIONS))}")
         site = _on_ground(_stand(table, path.parent, seed), scene.terrain or TerrainTable(), path.parent, seed)
         site = replace(site, layout=_layout(table, site))
-        prices = load_prices(path.parent / table.prices) if table.prices else None
+        prices = load_prices(path.parent / table.prices, table.species) if table.prices else None
         machine, marks = _machine(scene, path.parent), _marks(table, site)
     return Exercise(path.stem, scene.name or path.stem, table.goal, marks, site, seed, machine, prices, sections)
 
@@ -84,10 +84,11 @@ def _machine(scene: SceneFile, folder: Path) -> Path | None:
 def _stand(table: ExerciseTable, folder: Path, seed: int) -> Stand:
     if sum(map(bool, (table.stand, table.generate, table.trees))) != 1:
         raise InputError("exercise: give one of trees, stand and generate")
+    options = table.model_dump(include={"plot", "layer", "crs", "columns"}, exclude_none=True)
     if table.stand:
-        return read_stand(folder / table.stand, plot=table.plot, seed=seed)
-    if table.plot:
-        raise InputError("exercise.plot only goes with stand")
+        return read_stand(folder / table.stand, seed=seed, species=table.species, **options)
+    if options:
+        raise InputError(f"exercise.{next(iter(options))} only goes with stand")
     return generate_stand(seed, table.generate) if table.generate else _listed(table.trees)
 
 

@@ -66,6 +66,10 @@ class ExerciseTable(Section):
     prices: FileName | None = None
     stand: FileName | None = None
     plot: Name | None = None
+    layer: Name | None = None
+    crs: FileName | None = None
+    columns: dict[Name, Name | Literal[""]] | None = None
+    species: dict[Name, Name] | None = None
     generate: Annotated[StrictInt, Field(ge=1, le=MAX_ITEMS)] | None = None
     trees: Annotated[tuple[TreeTable, ...], Field(max_length=MAX_ITEMS)] = ()
     start: Point | None = None
