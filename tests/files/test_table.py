@@ -8,7 +8,8 @@ from hypothesis import strategies as st
 
 from worksite.errors import InputError
 from worksite.files import table
-from worksite.files.columns import METRES_PER, read_columns
+from worksite.files.columns import read_columns
+from worksite.files.unit_names import METRES_PER
 
 
 @pytest.fixture(scope="module")

@@ -60,9 +60,9 @@ OTHERS = [
     ("urdf", lambda text: decimal_commas(text).replace('"1,0"', '"1.0"')),
     ("urdf", lambda text: re.sub(r"(?<=<)/?\w+", lambda tag: tag[0].upper(), text)),
     ("urdf", lambda text: re.sub(r"(?<=\d) (?=\d)", ", ", text)),
-    ("hpr", lambda text: text.replace("utf-8", "ISO-8859-1")),
+    ("hpr", lambda text: text.replace("utf-8", "windows-1252").encode("cp1252")),
     ("hpr", lambda text: text.replace("utf-8", "ISO-8859-15").encode("iso-8859-15")),
-    ("hpr", lambda text: text.replace("<Machine>", f"<!--{' ' * 70_000}--><Machine>").encode("cp1252")),
+    ("hpr", lambda text: text.replace("<Machine>", f"<!--{' ' * 70_000}--><Machine>")),
     ("hpr", lambda text: re.sub(r"<(/?)(?=\w)", r"<\1s:", text).replace("xmlns", "xmlns:s")),
     ("scene", lambda text: text.replace('"box"', '"Box"').replace('"implicit"', '"IMPLICIT"')),
     ("device", lambda text: text.replace(",0\n", ",FALSE\n").replace(",1\n", ",TRUE\n")),
@@ -71,6 +71,7 @@ REFUSED = [
     *((name, decimal_commas, "semicolons") for name in TABLES),
     ("wkt", decimal_commas, "decimal points"),
     ("hpr", lambda text: text.replace("62.5", "62,5"), "decimal point"),
+    ("hpr", lambda text: text.encode("cp1252"), "encoding that its first line names"),
     ("pin", lambda text: text.replace('"mm"', '"cm"'), "only mm"),
     ("scene", decimal_commas, "decimal point"),
     ("scene", lambda text: text.replace("false", "False"), "small letters"),
@@ -96,7 +97,8 @@ def test_every_usual_form_gives_the_same(folder, name):
     reader = READERS[name]
     clean = reader.result(folder)
     for form, saved in (ANY_TEXT | (ANY_TABLE if name in TABLES else {})).items():
-        assert reader.result(folder, saved(reader.text)) == clean, form
+        if name not in ("hpr", "pin") or form not in ("utf-32", "windows-1252"):  # These say that they are UTF-8.
+            assert reader.result(folder, saved(reader.text)) == clean, form
 
 
 @pytest.mark.parametrize(("name", "saved"), OTHERS)

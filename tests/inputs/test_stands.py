@@ -66,7 +66,7 @@ def test_real_stands(shared_data, name, column, unit, species):
         "coord_x;coord_y;Diamètre;Hauteur;Essence\n10;20;25,4;18;pin sylvestre",
         "E,N,dbh_in,ht,SPCD\n10,20,10,18,121",
         "x,y,d,h,n,s,e\n10,20,0.254,18,7,PISY,3",
-        "x,y,dbh,h,treslag\nm,m,mm,m,\n10,20,254,18,2",
+        "x,y,dbh,h,treslag\nm,m,mm,m,\n10,20,254,18,10",
         "x_cm,y_cm,lat,lon,DbhCm,z,h,sp\n1000,2000,60.1,24.9,25.4,300,18,Pinus sylvestris L.",
         "x,y,dbh,height,species\n10,20,254 mm,18 m,pine",
     ],
@@ -88,20 +88,18 @@ def test_options_settle_doubt(read):
     ("text", "options", "cause"),
     [
         ("x,y,size\n1,2,3", {}, "no column for dbh.*'size'.*--columns dbh=NAME"),
-        ("x,y,girth\n1,2,3", {}, "Divide the girth"),
         ("x,y,dbh1,dbh2\n1,2,20,22", {}, "'dbh1' or 'dbh2'"),
         ("x,n,dbh\n1,2,20", {}, "not clear that 'n' holds y"),
         ("x,y,dbh\n1,2,80\n5,5,90", {}, "--dbh-unit"),
         ("x,y,dbh_cm\n1,2,0.2", {}, "too thin for cm"),
         ("x,y,dbh_cm\n1,2,20\n3,4,999", {}, "line 3.*over the limit"),
         ("x,y,dbh,h\n1,2,20,185", {}, "too much for metres"),
-        ("lon,lat,dbh\n24.9,60.1,20", {}, "degrees"),
         ("x,y,dbh\n24.9001,60.1,20\n24.9002,60.1001,20", {}, "degrees"),
         ("x,y,dbh\n500000,6600000,20\n500004,6600004,20\n0,0,20", {}, "farthest is on line 4"),
         ("x,y,dbh\n" + "500,500,40\n" * 300 + "520,500,40", {}, "no room"),
         ("x,y,dbh\n1,2,NA", {}, "no row with a diameter"),
         ("x,y,dbh\n1,2,20", {"columns": {"dbh": "D"}}, "no column named 'D'"),
-        ("x,y,dbh\n1,2,20", {"columns": {"girth": "dbh"}}, "fields are x, y, dbh"),
+        ("x,y,dbh\n1,2,20", {"columns": {"size": "dbh"}}, "fields are x, y, "),
         ("x,y,dbh\n1,2,20", {"dbh_unit": "yd"}, "mm, cm, m, in"),
     ],
     ids=lambda value: str(value)[:24],
@@ -136,7 +134,7 @@ def test_species_from_the_file_name(read, name, species):
     ],
 )
 def test_species_names(labels, species, note):
-    found, notes = assign_species(labels.split(";"), "species")
+    found, notes = assign_species(labels.split(";"), {})
     assert set(found) == {species}
     assert len(notes) == 1 and note in notes[0]
 

@@ -1,12 +1,11 @@
-import sys
-
 import numpy as np
 import pytest
+import rasterio
 from hypothesis import given
 from hypothesis import strategies as st
 
 from worksite.errors import InputError
-from worksite.ground import geotiff as terrain_geotiff
+from worksite.ground import grid
 from worksite.ground.fill import fill_smoothly
 from worksite.ground.generator import generate_terrain
 from worksite.ground.reader import read_survey
@@ -37,8 +36,6 @@ def error_from_plane(survey):
 
 @pytest.fixture
 def geotiff(tmp_path):
-    rasterio = pytest.importorskip("rasterio")
-
     def write(steps, crs="EPSG:3067", unit=1.0, scale=1.0, offset=0.0, corner=(500_000, 6_600_000)):
         a, b, d, e = steps
         transform = rasterio.Affine(a, b, corner[0] / unit, d, e, corner[1] / unit)
@@ -101,17 +98,11 @@ def test_ascii_grid_refusals(read, text, cause):
         read(text)
 
 
-def test_feet_in_a_projection_file(read, tmp_path):
-    (tmp_path / "g.prj").write_text('PROJCS["x",GEOGCS["y",UNIT["Degree",0.017]],UNIT["Foot",0.3048]]')
-    survey = read(GRID)
-    assert (survey.cell, survey.heights[0, 0]) == pytest.approx((0.6096, 4 * 0.3048))
-
-
 @pytest.mark.parametrize("name", ["chablais", "gully"])
 def test_real_grids_as_gdal_reads_them(shared_data, name):
     path = shared_data / "terrain" / f"{name}.asc"
     survey = read_survey(path)
-    with pytest.importorskip("rasterio").open(path) as dataset:
+    with rasterio.open(path) as dataset:
         expected = dataset.read(1, masked=True, out_dtype="float64").filled(np.nan)[::-1]
         assert survey.origin == pytest.approx(dataset.xy(dataset.height - 1, 0), abs=1e-6)
     np.testing.assert_allclose(survey.heights, expected, atol=1e-3)
@@ -137,7 +128,7 @@ def test_geotiff_of_a_plane(geotiff, options, cell):
 
 
 def test_only_the_needed_part_of_a_large_geotiff_is_read(geotiff, monkeypatch):
-    monkeypatch.setattr(terrain_geotiff, "MAX_CELLS", 500)
+    monkeypatch.setattr(grid, "MAX_CELLS", 500)
     path = geotiff((1, 0, 0, -1))
     survey = read_survey(path, (500_030, 6_599_970, 500_040, 6_599_980))
     assert survey.heights.size < 500 and error_from_plane(survey) < 1e-6
@@ -145,15 +136,12 @@ def test_only_the_needed_part_of_a_large_geotiff_is_read(geotiff, monkeypatch):
     assert error_from_plane(read_survey(path)) < 1e-6
 
 
-def test_geotiff_refusals(geotiff, monkeypatch):
-    path = geotiff((0.1, 0, 0, -0.1), crs="EPSG:4326", corner=(24, 60))
+def test_geotiff_refusals(geotiff):
+    path = geotiff((0.0001, 0, 0, -0.0001), crs=None, corner=(24, 60))
     with pytest.raises(InputError, match="degrees"):
         read_survey(path)
     path.write_bytes(geotiff((1, 0, 0, -1)).read_bytes()[:3000])
     with pytest.raises(InputError, match="cannot be read as a GeoTIFF"):
-        read_survey(path)
-    monkeypatch.setitem(sys.modules, "rasterio", None)
-    with pytest.raises(InputError, match=r'pip install "worksite\[geotiff\]"'):
         read_survey(path)
 
 

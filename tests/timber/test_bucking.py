@@ -80,8 +80,9 @@ def test_it_equals_a_search_through_every_way_to_cut(buck, seed):
 @pytest.mark.parametrize(("criterion", "paid"), [(FORBIDDEN, 0), (MANUAL, 900)])
 def test_a_barred_cell_is_never_proposed_whatever_its_price(buck, criterion, paid):
     dear = product(1, (100,), (400, 500), lambda d, cm: 900 if cm == 500 else 100, {(100, 500): criterion})
+    assert cuts(buck(dear, stem())) == [(1, 0, 400), (1, 400, 400)]
     result = buck(dear, stem(logs=[(1, 500)]))
-    assert cuts(result) == [(1, 0, 400), (1, 400, 400)]
+    assert cuts(result) == ([(1, 0, 500), (1, 500, 400)] if paid else [(1, 0, 400), (1, 400, 400)])
     assert result.as_cut[0].value == pytest.approx(paid * cylinder(200, 500))
 
 
@@ -138,7 +139,7 @@ def test_a_grade_must_be_permitted_along_the_whole_log(buck):
 
 def test_a_grade_rounded_down_from_a_cut_does_not_spoil_the_log_before(buck):
     assert buck(product(), stem(grades=((0, 1), (400, 7)), logs=[(1, 404)])).as_cut[0].value > 0
-    assert buck(product(), stem(grades=((0, 1), (390, 7)), logs=[(1, 404)])).as_cut[0].value == 0
+    assert buck(product(), stem(grades=((0, 1), (380, 7)), logs=[(1, 404)])).as_cut[0].value == 0
 
 
 def test_the_version_in_force_is_used(buck):
@@ -173,3 +174,68 @@ def test_a_stem_without_a_profile_gets_an_estimated_one(buck):
     result = buck(product(), stem(profile=(), logs=[(1, 400), (1, 400)]))
     assert result.estimated and cuts(result) == [(1, 0, 400), (1, 400, 400)]
     assert result.as_cut[1].value == pytest.approx(100 * cylinder(165, 400), 0.01)
+
+
+def worth(logs):
+    return sum(log.value for log in logs)
+
+
+def test_a_product_that_permits_no_grade_is_switched_off(buck):
+    off, pulp = product(1, price=600, grades=()), product(2, price=200)
+    assert cuts(buck(off, pulp, stem(logs=[(2, 400)]))) == [(2, 0, 400), (2, 400, 400)]
+    ungraded = off.replace("<PermittedGradesDefinition></PermittedGradesDefinition>", "")
+    assert cuts(buck(ungraded, pulp, stem(logs=[(2, 400)]))) == [(1, 0, 400), (1, 400, 400)]
+
+
+def test_a_top_log_of_free_length_reaches_the_least_diameter(buck):
+    cone = stem(profile=((0, 200), (1000, 0)))  # It is under 49.5 mm from 753 cm on.
+    options = {"diameters": (50,), "lengths": (300,), "length_max": 550}
+    assert cuts(buck(product(**options), cone)) == [(1, 0, 300), (1, 300, 300)]
+    assert cuts(buck(product(**options, more="<TopLogFreeBuck>true</TopLogFreeBuck>"), cone)) == [
+        (1, 0, 300),
+        (1, 300, 452),
+    ]
+    assert not buck.work.unsupported
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_the_optimum_is_never_below_what_was_cut(buck, seed):
+    rng = random.Random(seed)
+    products = [
+        product(k, (50, 120), (300, 400), lambda *_: rng.randint(100, 900), {(120, 400): MANUAL}, length_max=480)
+        for k in (1, 2)
+    ]
+    logs = [(rng.choice((1, 2, 9)), rng.randint(290, 480)) for _ in range(3)]
+    result = buck(*products, stem(profile=rng.choice([(), ((0, 250), (sum(cm for _, cm in logs), 90))]), logs=logs))
+    assert worth(result.optimal) >= worth(result.as_cut) - 1e-6 > 0
+
+
+@pytest.mark.parametrize(
+    "grades",
+    [
+        ((0, 1), (397, 6), (808, 1)),
+        ((0, 6), (4, 1), (409, 6), (815, 1)),
+        ((0, 6), (0, 1), (404, 6), (808, 6), (808, 1)),
+        ((0, 1), (404, 6), (404, 1), (808, 1)),
+    ],
+)
+def test_a_sold_log_keeps_its_value_where_grades_change_near_a_cut(buck, grades):
+    tall = stem(profile=((0, 200), (1300, 200)), logs=[(1, 404), (2, 404), (1, 404)], grades=grades)
+    result = buck(product(1), product(2, grades=(6,)), tall)
+    assert [log.value for log in result.as_cut] == pytest.approx([100 * cylinder(200, 404)] * 3)
+
+
+def test_of_two_grades_at_one_place_the_later_holds(buck):
+    assert len(buck(product(), stem(grades=((0, 1), (305, 6), (305, 1)))).optimal) == 2
+    assert not buck(product(), stem(grades=((0, 1), (305, 1), (305, 6)))).optimal
+
+
+@pytest.mark.parametrize(
+    ("version", "at", "sold"), [("1.27.17", 40, True), ("1.27.17", 400, True), ("2.1.25", 40, False)]
+)
+def test_one_control_system_writes_grades_in_dm(buck, version, at, sold):
+    program = f"<MachineApplicationVersion>TimbermaticH {version}</MachineApplicationVersion>"
+    result = buck(
+        program, product(1), product(2, grades=(2,)), stem(logs=[(1, 400), (2, 400)], grades=((0, 1), (at, 2)))
+    )
+    assert [log.value > 0 for log in result.as_cut] == [sold, True]

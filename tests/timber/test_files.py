@@ -1,4 +1,7 @@
+import io
 import json
+import math
+import zipfile
 from pathlib import Path
 
 import pytest
@@ -130,5 +133,119 @@ def test_a_price_table_as_a_spreadsheet_saves_it(tmp_path):
 )
 def test_bad_price_tables(tmp_path, rows, cause):
     (tmp_path / "p.csv").write_text("species,product,min_top_mm,length_cm,price\n" + rows)
+    with pytest.raises(InputError, match=cause):
+        load_prices(tmp_path / "p.csv")
+
+
+def packed(*texts):
+    with zipfile.ZipFile(data := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        for number, text in enumerate(texts):
+            archive.writestr(f"{number}.HPR", text)
+    return data.getvalue()
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        packed(ONE),
+        hpr(product(date="anonymised"), stem(logs=[(1, 400)], date="xxxx-xx-xx")),
+        hpr(product(), stem(logs=[(1, 400)]), stem(logs=[(1, 400)]), stem()),
+        packed(ONE, ONE),
+    ],
+    ids=["packed", "words for dates", "a repeated stem", "two snapshots"],
+)
+def test_timber_buck_and_stand_see_the_same_one_stem(run, content):
+    assert run("timber b --json", b=content) | {"repeats": 0} == run("timber a --json", a=ONE)
+    assert run("buck b --json") == run("buck a --json") == run("buck a --prices b --json")
+    assert run("stand b") == run("stand a")
+
+
+def test_a_damaged_hprz(run):
+    data = bytearray(packed(ONE))
+    data[100:110] = bytes(10)
+    for content in (bytes(data), packed(ONE)[:-30]):
+        assert run("timber a.hprz", **{"a.hprz": content})[0] == 2
+
+
+def test_a_stem_of_one_log_gets_a_height_that_a_tree_can_have(run):
+    slender = stem(profile=(), logs=[(1, 420)]).replace("<DBH>200", "<DBH>120").replace(">180<", ">112<")
+    assert 11 < float(run("stand a", a=hpr(product(), slender)).split(",")[-1]) < 16
+
+
+@pytest.mark.parametrize(
+    ("receiver", "near"), [("Crane tip position when felling the tree", 0.01), ("Base machine position", 9)]
+)
+def test_stems_stand_where_the_machine_found_them(run, receiver, near):
+    place = '<StemCoordinates receiverPosition="{}"><Latitude>{}</Latitude><Longitude>15</Longitude></StemCoordinates>'
+    stems = (stem(k, logs=[(1, 400)], more=place.format(receiver, 60 + k / 1000)) for k in (0, 1))
+    rows = [line.split(",") for line in run("stand a", a=hpr(product(), *stems)).splitlines()[1:]]
+    for (x, y, *_), north in zip(rows, (6651411.19, 6651522.56), strict=True):  # in UTM zone 33
+        assert math.hypot(float(x) - 500_000, float(y) - north) < near
+
+
+def coded_pin(**names):
+    products = (
+        product(key, price=code[1:], group=code[1:]).replace(f"Product {key}", name).replace("GroupKey", "GroupUserID")
+        for key, (code, name) in enumerate(names.items(), 1)
+    )
+    return f'<ProductInstruction xmlns="urn:skogforsk:stanford2010">{"".join(products)}</ProductInstruction>'
+
+
+def test_a_pin_s_species_are_worked_out_from_its_products(run):
+    result = run("buck a --prices p --json", a=ONE, p=coded_pin(_100="Talltimmer", _200="TØRRGRAN", _300="Bjørk MV"))
+    assert result["value_as_cut"] == pytest.approx(2 * run("buck a --json")["value_as_cut"])
+    assert [load_prices(Path("p")).group_for(species).key for species in Species] == ["100", "200", "300"]
+
+
+@pytest.mark.parametrize("command", ["buck a", "harvest --auto"])
+def test_a_pin_that_tells_no_species_stops_and_offers_a_mapping(run, command):
+    code, err = run(f"{command} --prices p", a=ONE, p=coded_pin(_100="SAG", _200="MASSE", _300="Bjørk MV"))
+    assert code == 2 and "'100' has 'SAG'" in err and "--species 100=NAME,200=NAME" in err and not Path("run").exists()
+    mapped = run("buck a --prices p --species 100=pine,200=spruce --json")
+    assert mapped["value_as_cut"] == pytest.approx(2 * run("buck a --json")["value_as_cut"])
+
+
+def test_a_harvest_that_would_cut_no_logs_stops(run):
+    table = "species,product,min_top_mm,length_cm,price\npine,Saw,150,430,60"
+    code, err = run("harvest --auto --stand s --prices p", s="x,y,dbh,species\n0,0,20,birch", p=table)
+    assert code == 2 and "no product for birch" in err
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "species,product,min_top_mm,length_m,price\nspruce,Saw,150,4.3,1200.5",
+        "Species,Product,Min top (mm),Length (cm),Price (EUR/m3)\nspruce,Saw,150,430,1200.5",
+        "species,product,min_top_mm,length_cm,price\nspruce,Saw,150,430,€1200.5",
+        'species,product,min top,length,price per m³\nspruce,Saw,15 cm,4.3 m,"$1,200.50"',
+        "Trädslag;Sortiment;Toppdiameter;Längd;Pris\n;;cm;dm;kr/m3\nGran;Saw;15;43;1 200,50 kr",
+        "species;product;min top;length;price\nspruce;Saw;150;4,3;NOK 1.200,50/m3",
+    ],
+)
+def test_a_price_table_with_units_and_currency(tmp_path, text):
+    (tmp_path / "p.csv").write_text(text, encoding="utf-8")
+    (saw,) = load_prices(tmp_path / "p.csv").products.values()
+    assert saw.cells == {(150, 430): (1200.5, 0)} and not saw.volume_under_bark
+
+
+def test_a_price_under_bark_is_paid_under_bark(run):
+    table = "species,product,min_top_mm,length_cm,price (kr/m3fub)\nspruce,Saw,150,400,100"
+    assert run("buck a --prices p --json", a=ONE, p=table)["value_as_cut"] == pytest.approx(
+        100 * math.pi * 0.095**2 * 4
+    )
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("min_top_mm,length_cm,price (€/t)\npine,a,150,430,50", "are for 't'"),
+        ("min_top_mm,length_cm,price\npine,a,150,430,$500/MBF", "are for 'mbf'"),
+        ("min_top_mm,length_cm,price\npine,a,150,430,€50\npine,b,150,430,500 SEK", "one currency"),
+        ("min_top_mm,length,price\npine,a,150,16,50", "unit of 'length'"),
+        ("min top,length_cm,price\npine,a,15,430,50", "unit of 'min top'"),
+    ],
+)
+def test_a_price_table_s_unclear_units_are_refused(tmp_path, text, cause):
+    (tmp_path / "p.csv").write_text("species,product," + text, encoding="utf-8")
     with pytest.raises(InputError, match=cause):
         load_prices(tmp_path / "p.csv")

@@ -1,5 +1,6 @@
 import pytest
 
+from worksite.forestry.stands.reader import read_stand
 from worksite.timber.prices import Cutting
 from worksite.timber.rebucking import Rebucking
 from worksite.timber.stanford.reader import StanfordFile
@@ -57,5 +58,20 @@ def test_bucking_again_beats_the_machine(path):
     assert sum(as_cut for as_cut, _ in values.values()) == pytest.approx(1947.1, abs=0.05)
     free = [pair for key, pair in values.items() if key not in manual]
     assert len(free) == 56 and sum(best for _, best in free) > 1.05 * sum(as_cut for as_cut, _ in free)
-    # One stem's real logs total 774 cm, and no two lengths that the head may propose make more than 770 of it.
-    assert [best / as_cut for as_cut, best in free if best < as_cut] == [pytest.approx(0.9993, abs=1e-4)]
+
+
+@pytest.mark.parametrize("name", PUBLISHED)
+def test_no_sold_log_is_worthless_and_no_stem_beats_its_optimum(path, name):
+    file = StanfordFile(path(name))
+    logs = {stem.key: stem.logs for stem in file.stems()}
+    for stem in Rebucking(path(name)):
+        assert sum(log.value for log in stem.optimal) >= sum(log.value for log in stem.as_cut) - 1e-6
+        sold = [log.product in file.definitions.prices.products for log in logs[stem.key]]
+        assert [log.product is not None for log in stem.as_cut] == sold
+
+
+@pytest.mark.parametrize("name", PUBLISHED)
+def test_rebuilt_trees_have_heights_that_trees_can_have(path, name):
+    stand = read_stand(path(name))
+    assert len(stand) == PUBLISHED[name][0]
+    assert (stand.height < 1.3 + 170 * stand.dbh).all() and stand.height.max() < 32

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from worksite.errors import InputError
 from worksite.forestry.layout import walk_across
+from worksite.forestry.pricing import check_prices
 from worksite.forestry.site import Site, load_site
 from worksite.forestry.training.exercise import Exercise
 from worksite.timber.price_files import load_prices
@@ -59,6 +60,8 @@ class HarvestInputs(NamedTuple):
                 crs=self.crs,
                 species=self.species,
             )
+            if prices:
+                check_prices(prices, site.stand)
             if self.worker:
                 site = replace(site, layout=replace(site.layout, walks=(walk_across(site.stand.bounds),)))
             title = self.stand.name if self.stand else f"Generated stand, seed {seed}"

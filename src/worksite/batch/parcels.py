@@ -8,6 +8,7 @@ from functools import cached_property
 from pathlib import Path
 
 from worksite.errors import InputError
+from worksite.files.sidecars import every_sidecar
 from worksite.files.text import is_file, read_start
 from worksite.geometry.mesh_file import MeshFile
 from worksite.model.machine_file import load_machine
@@ -15,7 +16,6 @@ from worksite.model.parts import flattened
 from worksite.units import MB
 
 MAX_BYTES = 1_000_000_000  # of one parcel
-_SIDECARS = (".prj", ".tfw", ".mtl", ".bin")
 _DIGEST_DIGITS = 24
 
 
@@ -40,10 +40,10 @@ def _packed(paths: Iterable[Path]) -> Parcel:
     given = [Path(os.path.normpath(path.absolute())) for path in paths]
     for path in given:
         read_start(path, 1)  # It says what is wrong with one that cannot be read.
-    beside = [other for path in given for suffix in _SIDECARS if is_file(other := path.with_suffix(suffix))]
+    beside = [other for path in given for other in every_sidecar(path)]
     root = Path(os.path.commonpath([path.parent for path in given]))
     try:
-        if sum(path.stat().st_size for path in given) > MAX_BYTES:
+        if sum(path.stat().st_size for path in given + beside) > MAX_BYTES:
             raise InputError(f"{given[0]} is over the limit of {MAX_BYTES // MB:,} MB")
         return Parcel({path.relative_to(root).as_posix(): path.read_bytes() for path in given + beside})
     except OSError as error:

@@ -11,29 +11,14 @@ from numpy.typing import NDArray
 from worksite.errors import InputError
 from worksite.files.numbers import is_missing, readings
 from worksite.files.table import Table, quote, quoted, read_table
+from worksite.files.unit_names import UNIT_WORDS, Units, split_measure
 from worksite.files.words import words
 
-Units = Mapping[str, float]  # the SI value of each
-METRES_PER: Units = {"mm": 0.001, "cm": 0.01, "dm": 0.1, "m": 1.0, "km": 1000.0, "in": 0.0254, "ft": 0.3048}
 SECONDS_PER: Units = {"s": 1.0, "ms": 0.001}
 SPEEDS: Units = {"m/s": 1.0, "km/h": 1 / 3.6}
-_SPELLINGS = {
-    "m": "meter meters metre metres",
-    "cm": "centimeters centimetres",
-    "mm": "millimeters millimetres",
-    "in": "inch inches",
-    "ft": "foot feet",
-    "deg": "degree degrees °",
-    "s": "sec secs second seconds",
-    "ms": "millisecond milliseconds",
-    "m/s": "mps m_s",
-    "km/h": "kmh kph km_h",
-}
-UNIT_WORDS = {word: unit for unit, others in _SPELLINGS.items() for word in (unit, *others.split())} | {
-    unit: unit for unit in METRES_PER
-}
-_HEADING = re.compile(rf"(.*?)(?:[(\[]([^()\[\]]*)[)\]]|[_ /](?:in )?({'|'.join(UNIT_WORDS)}))?", re.DOTALL)
-_AFTER_NUMBER = re.compile(r"[0-9] ?([a-z/°]+)$", re.IGNORECASE)
+_HEADING = re.compile(
+    rf"(.*?)(?:[(\[]([^()\[\]]*)[)\]]|[_ /](?:in )?({'|'.join(map(re.escape, UNIT_WORDS))}))?", re.DOTALL
+)
 _LONGEST_HEADING = 100  # characters that are looked at
 _MOST_NAMED = 12  # columns in one message
 _YES = "yes y true t x ja j kyllä oui wahr sant tosi vrai"
@@ -113,8 +98,7 @@ def stated_unit(table: Table, column: int, in_name: str) -> str:
 
 def _unit_in_cells(table: Table, column: int) -> str:
     cells = ((row, cells[column]) for row, cells in enumerate(table.rows) if not is_missing(cells[column]))
-    after = _AFTER_NUMBER.search(next(cells, (0, ""))[1][-_LONGEST_HEADING:])
-    if unit := UNIT_WORDS.get(after[1].lower(), "") if after else "":
+    if unit := split_measure(next(cells, (0, ""))[1])[1]:
         for row, cell in cells:
             if cell[-1].isdigit():
                 raise InputError(

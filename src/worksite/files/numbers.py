@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from typing import NamedTuple
 
 _MISSING = frozenset(
@@ -21,6 +22,21 @@ class Reading(NamedTuple):
     value: float
     decimal_mark: str  # "" if it has none
     group_mark: str  # "" if it has none
+
+
+def written(value: object) -> str:
+    """A workbook's or layer's value as a table's cell. A number is written so that it has one reading."""
+    if not isinstance(value, float):
+        return "" if value is None else unicodedata.normalize("NFC", str(value).strip())
+    if math.isnan(value):
+        return ""
+    text = repr(value).removesuffix(".0")
+    return text + "0" * (len(readings(text)) > 1)
+
+
+def plain(label: str) -> str | float:
+    """For comparing labels: in any case, and with 7 the same as 7.0."""
+    return found[0].value if len(found := readings(label)) == 1 else label.casefold()
 
 
 def is_missing(text: str) -> bool:

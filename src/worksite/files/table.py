@@ -1,9 +1,9 @@
-"""The one reader of delimited tables. It sets aside what is no data, and keeps each row's line number."""
+"""The one reader of tables, delimited or in a workbook. It sets aside what is no data, and keeps each row's line."""
 
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from pathlib import Path
 from string import ascii_letters
@@ -15,6 +15,8 @@ from worksite.errors import InputError
 from worksite.files.numbers import Reading, is_missing, readings
 from worksite.files.records import MAX_COLUMNS, Recogniser, Record, split_records
 from worksite.files.text import read_text
+from worksite.files.unit_names import UNIT_WORDS, split_measure
+from worksite.files.workbook import is_workbook, read_sheets
 
 MAX_BYTES = 50_000_000
 MAX_ROWS = 200_000
@@ -23,9 +25,7 @@ MAX_LINE = 1_000_000  # characters
 MAX_CELLS = 25_000_000  # rows times columns
 _LONGEST_QUOTE = 40  # characters
 _MOST_LISTED = 5  # numbers in a message
-_UNIT = re.compile(
-    r"mm|cm|dm|m|km|in|inch(es)?|ft|feet|deg|°|(centi|milli)?met(er|re)s?|m?s|sec|m/s|km/h", re.IGNORECASE
-)
+_MOST_PARTS = 20  # sheets or layers in a message
 _SUMMARY = re.compile(
     r"(grand )?(totals?|totalt|sum|summa|summe|gesamt|yhteensä|mean|average|medel|mittelwert|moyenne|count)\b:?",
     re.IGNORECASE,
@@ -36,16 +36,32 @@ _RULE = re.compile(r"[-=_:+`]{3,}")
 @dataclass(frozen=True)
 class Table:
     path: Path
-    separator: str
+    separator: str  # "" in a workbook or a layer
     names: tuple[str, ...]
     units: tuple[str, ...]  # from a row of units under the header; "" where there is none
     rows: list[list[str]]  # data rows only, each as wide as the header
     lines: list[int]  # where each row starts in the file
     notes: tuple[str, ...]
+    row_word: str = "line"  # what `lines` count
+    crs: str | None = None  # of a layer's geometry
+
+    def at(self, row: int) -> str:
+        """The opening of a message about one row."""
+        return f"{self.path}, {self.row_word} {self.lines[row]}"
+
+    def cells(self, column: int) -> list[str]:
+        return [row[column] for row in self.rows]
+
+    def only(self, rows: Sequence[int]) -> "Table":
+        return replace(self, rows=[self.rows[row] for row in rows], lines=[self.lines[row] for row in rows])
+
+    def with_cells(self, column: int, cells: Iterable[str]) -> "Table":
+        rows = [[*row[:column], cell, *row[column + 1 :]] for row, cell in zip(self.rows, cells, strict=True)]
+        return replace(self, rows=rows)
 
     def place(self, row: int, column: int) -> str:
         """The opening of a message about one cell."""
-        return f"{self.path}, line {self.lines[row]}: {quote(self.rows[row][column])} in {quote(self.names[column])}"
+        return f"{self.at(row)}: {quote(self.rows[row][column])} in {quote(self.names[column])}"
 
     def numbers(self, column: int, unit: str = "") -> NDArray[np.float64]:
         """The column's values, NaN where one is missing. A cell may repeat the column's `unit`."""
@@ -90,13 +106,43 @@ def quote(text: str) -> str:
     return repr(text if len(text) <= _LONGEST_QUOTE else text[: _LONGEST_QUOTE - 1] + "…")
 
 
-def read_table(path: Path, recognised: Recogniser) -> Table:
+def read_table(path: Path, recognised: Recogniser, sheet: str | None = None) -> Table:
+    """Of a workbook: the sheet of that name, or else the one that has the wanted columns."""
+    if is_workbook(path):
+        sheets = read_sheets(path, MAX_BYTES, recognised)
+        name, notes = choose_part(path, "sheet", {name: score for name, (score, _) in sheets.items()}, sheet)
+        table = _table(path, "", sheets[name][1], "row")
+        return replace(table, notes=(*notes, *table.notes))
+    if sheet is not None:
+        raise InputError(f"--layer picks a sheet or a layer, and {path} has neither.")
     text = unicodedata.normalize("NFC", read_text(path, MAX_BYTES))  # A Mac may save å as two characters.
     if text.count("\n") > MAX_LINES:
         raise InputError(f"{path} has more lines than the limit of {MAX_LINES:,}. Split it.")
     if re.search(rf"(?m)^.{{{MAX_LINE + 1}}}", text):
         raise InputError(f"{path} has a line longer than the limit of {MAX_LINE:,} characters.")
-    separator, records = split_records(path, text, recognised)
+    return _table(path, *split_records(path, text, recognised), "line")
+
+
+def choose_part(path: Path, kind: str, scores: Mapping[str, int], wanted: str | None) -> tuple[str, tuple[str, ...]]:
+    """The name of a sheet or layer, and a note if there were others. `scores` count their wanted columns."""
+    if not scores:
+        raise InputError(f"{path} is empty.")
+    if wanted is None:
+        best = [name for name, score in scores.items() if score == max(scores.values())]
+    else:
+        best = [wanted] if wanted in scores else [name for name in scores if name.casefold() == wanted.casefold()]
+    if not best:
+        raise InputError(f"{path} has no {kind} {quote(wanted or '')}. It has {quoted(list(scores), _MOST_PARTS)}.")
+    if len(best) > 1 and scores[best[0]]:
+        raise InputError(
+            f"{path} has several {kind}s that could be meant: {quoted(best, _MOST_PARTS)}. "
+            "Keep one or, for a stand, choose with --layer NAME."
+        )
+    others = [name for name in scores if name != best[0]]
+    return best[0], (f"Read the {kind} {quote(best[0])}, and not {quoted(others, _MOST_PARTS)}.",) * bool(others)
+
+
+def _table(path: Path, separator: str, records: Iterator[Record], row_word: str) -> Table:
     header_line, names = next(records)
     header_cells = len(names)
     while not names[-1]:
@@ -113,9 +159,10 @@ def read_table(path: Path, recognised: Recogniser) -> Table:
         raise InputError(f"{path} has a header on line {header_line} and no rows under it.")
     if all(len(cells) == len(names) + 1 and cells[0] == str(n) for n, (_, cells) in enumerate(body, 1)):
         body = [(line, cells[1:]) for line, cells in body]  # R leaves its row numbers out of the header.
-    notes += _check_widths(path, body, len(names), header_cells, separator)
+    if separator:  # A workbook's cells cannot slide.
+        notes += _check_widths(path, body, len(names), header_cells, separator)
     rows = [(cells + [""] * (len(names) - len(cells)))[: len(names)] for _, cells in body]
-    return Table(path, separator, tuple(names), tuple(units), rows, [line for line, _ in body], tuple(notes))
+    return Table(path, separator, tuple(names), tuple(units), rows, [line for line, _ in body], tuple(notes), row_word)
 
 
 def _body(path: Path, names: list[str], records: Iterator[Record]) -> tuple[list[Record], list[str]]:
@@ -143,7 +190,8 @@ def _body(path: Path, names: list[str], records: Iterator[Record]) -> tuple[list
 
 
 def _without(cell: str, unit: str) -> str:
-    return (cell[: -len(unit)] if unit and cell[-len(unit) :].lower() == unit else cell).rstrip()
+    number, own = split_measure(cell)
+    return number if own == unit else cell
 
 
 def _is_footnote(cells: list[str]) -> bool:
@@ -151,8 +199,8 @@ def _is_footnote(cells: list[str]) -> bool:
 
 
 def _is_unit_row(cells: list[str]) -> bool:
-    return any(_UNIT.fullmatch(_bare(cell)) for cell in cells) and not any(
-        readings(cell.rstrip(ascii_letters + " ")) for cell in cells
+    return any(_bare(cell).lower() in UNIT_WORDS for cell in cells) and not any(
+        readings(split_measure(cell)[0].rstrip(ascii_letters + " ")) for cell in cells
     )
 
 

@@ -1,19 +1,13 @@
 """Reading a user's text file, whichever program saved it."""
 
-import codecs
+import math
 import os
 from pathlib import Path
 
 from worksite.errors import InputError
 from worksite.units import MB
 
-_BYTE_ORDER_MARKS = (  # UTF-32's little-endian mark begins with UTF-16's, so it comes first.
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-    (codecs.BOM_UTF8, "utf-8"),
-)
+_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
 _SAVE_AS_TEXT = "Save it as text (in a spreadsheet: Save As, CSV)."
 _SIGNATURES = (
     (b"PK\x03\x04", "a spreadsheet (.xlsx, .ods) or a zip archive", "Unpack it, or save the sheet as CSV."),
@@ -27,27 +21,30 @@ _SIGNATURES = (
     (b"II*\x00", "a TIFF image", "Check that it is the file you meant."),
     (b"MM\x00*", "a TIFF image", "Check that it is the file you meant."),
 )
-_SAMPLE_BYTES = 4096
-_WIDE_ZEROS = 0.4  # of the bytes, above which a text is UTF-16
+_OPENING_BYTES = 4096
 _CHUNK = 1 << 24  # bytes
 
 
 def read_text(path: Path, max_bytes: int) -> str:
-    """The file's text, with "\\n" line ends and no byte-order mark.
+    """The file's text, with "\\n" line ends and no byte-order mark."""
+    from charset_normalizer import from_bytes
 
-    UTF-8, UTF-16 and UTF-32 are recognised, and anything else is read as Windows-1252.
-    """
-    data = read_start(path, max_bytes + 1)
+    start = read_start(path, _OPENING_BYTES) if is_file(path) else b""
     for signature, kind, fix in _SIGNATURES:
-        if data.startswith(signature):
+        if start.startswith(signature):
             raise InputError(f"{path} is {kind}, not a text file. {fix}")
-    if len(data) > max_bytes:
-        limit = f"{max_bytes / MB:.3g} MB" if max_bytes >= MB else f"{max_bytes:,} bytes"
-        raise InputError(f"{path} is larger than the limit of {limit} for this kind of file.")
-    text = _decode(path, data).replace("\ufeff", "").rstrip("\x00\x1a")  # Old Windows programs end with Ctrl-Z.
-    if "\x00" in text:
-        raise InputError(f"{path} is a binary file, not a text file. {_SAVE_AS_TEXT}")
+    data = read_bytes(path, max_bytes)
+    matches = from_bytes(data, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False)
+    decoded = max(map(str, matches), key=_ascii_share, default=None)
+    text = (decoded or "").replace("\ufeff", "").rstrip("\x00\x1a")  # Old Windows programs end with Ctrl-Z.
+    if decoded is None or "\x00" in text:
+        raise InputError(f"{path} is a binary file, or is damaged. Save it as text, in UTF-8.")
     return text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def _ascii_share(text: str) -> float:
+    """The library ranks readings as prose. In a table it would take a UTF-8 € before digits for Windows-1252."""
+    return (len(text.encode("ascii", "ignore")) - text.count("\x00")) / max(len(text), 1)
 
 
 def is_file(path: Path) -> bool:
@@ -78,25 +75,20 @@ def read_start(path: Path, count: int) -> bytes:
         raise InputError(f"{str(path)!r} is not a name that a file can have.") from None
 
 
-def evident_encoding(start: bytes) -> str | None:
-    """That which a file's first bytes show, if they show one."""
-    return next((name for mark, name in _BYTE_ORDER_MARKS if start.startswith(mark)), None) or _bare_utf16(start)
+def read_bytes(path: Path, max_bytes: int) -> bytes:
+    data = read_start(path, max_bytes + 1)
+    if len(data) > max_bytes:
+        limit = f"{max_bytes / MB:.3g} MB" if max_bytes >= MB else f"{max_bytes:,} bytes"
+        raise InputError(f"{path} is larger than the limit of {limit} for this kind of file.")
+    return data
 
 
-def _decode(path: Path, data: bytes) -> str:
-    encoding = evident_encoding(data)
-    try:
-        return data.decode(encoding or "utf-8")
-    except UnicodeDecodeError as error:
-        if encoding is None:
-            return data.decode("cp1252", errors="replace")
-        raise InputError(f"{path} is damaged: byte {error.start} is not valid {encoding.upper()}.") from None
+def starts_with(path: Path, *signatures: bytes) -> bool:
+    """A pipe is taken not to, because a look would use its start up."""
+    return is_file(path) and read_start(path, max(map(len, signatures))).startswith(signatures)
 
 
-def _bare_utf16(data: bytes) -> str | None:
-    """Latin text in UTF-16 has a zero in every other byte."""
-    sample = data[:_SAMPLE_BYTES]
-    even, odd = sample[0::2].count(0), sample[1::2].count(0)
-    if max(even, odd) > _WIDE_ZEROS * len(sample) and min(even, odd) == 0:
-        return "utf-16-le" if odd else "utf-16-be"
-    return None
+def first_character(path: Path) -> bytes:
+    """After blanks and any byte-order mark, if it is in ASCII. A pipe is taken to have none."""
+    is_stream = os.path.exists(path) and not (path.is_file() or path.is_dir())  # noqa: PTH110
+    return b"" if is_stream else read_start(path, _OPENING_BYTES).lstrip(b"\xef\xbb\xbf\xff\xfe\0 \t\r\n")[:1]

@@ -3,19 +3,17 @@
 Like the parser in ROS, it lets pass undeclared prefixes, "--" in comments and text before the declaration.
 """
 
-import os
 import re
 from dataclasses import dataclass, field
 from pathlib import Path
 from xml.parsers import expat
 
 from worksite.errors import InputError
-from worksite.files.text import read_start, read_text
+from worksite.files.text import first_character, read_text
 
 MAX_DEPTH = 100
 MAX_ELEMENTS = 500_000
 MAX_ATTRIBUTES = 1000  # of one element
-_OPENING_BYTES = 4096
 
 _IGNORED = re.compile(r"(<!\[CDATA\[.*?(?:\]\]>|\Z))|<!--.*?(?:-->|\Z)|<\?xml\s[^>]*(?:>|\Z)", re.DOTALL)
 
@@ -46,9 +44,7 @@ class Element:
 
 
 def starts_as_xml(path: Path) -> bool:
-    """A pipe is taken not to, because a look would use its start up."""
-    is_stream = os.path.exists(path) and not (path.is_file() or path.is_dir())  # noqa: PTH110
-    return not is_stream and read_start(path, _OPENING_BYTES).lstrip(b"\xef\xbb\xbf\xff\xfe\0 \t\r\n").startswith(b"<")
+    return first_character(path) == b"<"
 
 
 def read_xml(path: Path, max_bytes: int) -> Element:

@@ -5,6 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 
+from worksite.errors import InputError
 from worksite.forestry.lengths import LEAST_DBH
 from worksite.forestry.stands.stand import Stand
 from worksite.forestry.trees.tree import Tree
@@ -18,6 +19,17 @@ from worksite.units import CM_PER_M, MM_PER_M
 _STEP = 10  # cm between measurements
 _THINNEST, _HELD = 0.02, 0.7  # m: the rollers hold no thinner stem, and need this much of it behind the saw
 _LEAST_WASTE = 10  # cm
+
+
+def check_prices(prices: PriceList, stand: Stand) -> None:
+    """Refuse a list by which no log would be cut."""
+    present = [species for species in Species if species in stand.species]
+    prices.require(present)
+    groups = filter(None, map(prices.group_for, present))
+    if present and not any(product.proposals for group in groups for product in prices.in_force(group.key)):
+        raise InputError(
+            f"{prices.name} has no product for {' or '.join(present)}, so no logs would be cut from this stand."
+        )
 
 
 def price_notes(prices: PriceList, stand: Stand) -> list[str]:
@@ -34,6 +46,7 @@ class Pricing:
     """Positions are in cm from the stump cut. As in a real head, they are the sum of the measured lengths."""
 
     def __init__(self, prices: PriceList, stand: Stand) -> None:
+        check_prices(prices, stand)
         self._stand = stand
         self.groups: dict[Species, SpeciesGroup] = {}
         self.buckers: dict[Species, Bucker] = {}
@@ -79,7 +92,7 @@ class Pricing:
         """The pieces that have been cut, and the most that the whole stem could have given."""
         bucker, lengths = self._lay_out(tree), _measured_lengths(tree)
         pieces = [bucker.price(sum(lengths[:k]), length) for k, length in enumerate(lengths)]
-        return pieces, sum(log.value for log in bucker.best())
+        return pieces, sum(log.value for log in bucker.best(cut=pieces))
 
     def record(self, tree: Tree) -> CutStem:
         """The stem as a production file has it. Its group is its species."""

@@ -1,35 +1,38 @@
 """Strip roads from a table, and the checks that the operator can work them."""
 
 import math
-from collections.abc import Sequence, Sized
+from collections.abc import Callable, Sequence, Sized
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 
 from worksite.errors import InputError
-from worksite.files.columns import METRES_PER, Columns, read_columns
+from worksite.files.columns import Columns, read_columns
 from worksite.files.table import quote
+from worksite.files.unit_names import METRES_PER
 from worksite.forestry.operator.plane import distance_to_segment
 from worksite.forestry.stands.stand import Stand
 from worksite.ground.survey import MAX_COORDINATE
 
 MAX_ROADS = 500
 Line = tuple[complex, complex]
+Conversion = Callable[[NDArray[np.complex128]], NDArray[np.complex128]]
 _ENDS, _POINTS = ("x1", "y1", "x2", "y2"), ("road", "x", "y")
-_FIELDS = {name: (name, f"{name}m") for name in (*_ENDS, *_POINTS)}
+_FIELDS = {name: (name, f"{name}m", name.replace("x", "lon").replace("y", "lat")) for name in (*_ENDS, *_POINTS)}
 _SHORTEST, _STRAIGHT, _NEAR = 1.0, 1.0, 30.0  # m
 _MEETING = 1.0  # m between two roads, below which they are parts of one, or cross
 _PARALLEL = 10  # degrees
 _RULE = f"Only straight, separate roads that are parallel to within {_PARALLEL}° can be worked."
 
 
-def read_roads(path: Path) -> list[Line]:
+def read_roads(path: Path, to_metres: Conversion = np.asarray) -> list[Line]:
     """A row for each road with its ends, or a row for each point with its road's name."""
     columns = read_columns(path, _FIELDS)
     if set(_ENDS) <= columns.places.keys():
-        roads = list(zip(_places(columns, "x1", "y1"), _places(columns, "x2", "y2"), strict=True))
+        roads = list(zip(_places(columns, to_metres, "x1", "y1"), _places(columns, to_metres, "x2", "y2"), strict=True))
     elif set(_POINTS) <= columns.places.keys():
-        roads = _through_points(columns)
+        roads = _through_points(columns, to_metres)
     else:
         raise InputError(f"{path} needs the columns {', '.join(_ENDS)}, or else {', '.join(_POINTS)}. {_RULE}")
     _check_count(roads, str(path))
@@ -37,14 +40,16 @@ def read_roads(path: Path) -> list[Line]:
     return roads
 
 
-def _places(columns: Columns, *pair: str) -> list[complex]:
+def _places(columns: Columns, to_metres: Conversion, *pair: str) -> list[complex]:
     x, y = (columns.measures(name, METRES_PER, MAX_COORDINATE) for name in pair)
-    return list((x + 1j * y).tolist())
+    return list(to_metres(np.asarray(x + 1j * y, dtype=np.complex128)).tolist())
 
 
-def _through_points(columns: Columns) -> list[Line]:
+def _through_points(columns: Columns, to_metres: Conversion) -> list[Line]:
     table, roads = columns.table, dict[str, list[complex]]()
-    for line, name, place in zip(table.lines, columns.texts("road"), _places(columns, "x", "y"), strict=True):
+    for line, name, place in zip(
+        table.lines, columns.texts("road"), _places(columns, to_metres, "x", "y"), strict=True
+    ):
         if not name:
             raise InputError(f"{table.path}, line {line}: the point has no road. Name its road in every row.")
         roads.setdefault(name.casefold(), []).append(place)

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -13,9 +14,11 @@ from worksite.forestry.road_file import checked_roads, read_roads
 from worksite.forestry.stands.generator import USUAL_TREES, generate_stand
 from worksite.forestry.stands.placement import generate_stand_on
 from worksite.forestry.stands.reader import read_stand
+from worksite.forestry.stands.scatter import spread
 from worksite.forestry.stands.stand import Stand
 from worksite.ground.generator import generate_terrain
-from worksite.ground.reader import read_survey
+from worksite.ground.grid import Grid
+from worksite.ground.reader import open_grid
 from worksite.ground.survey import Placement, Survey, averaged
 from worksite.ground.terrain import Bounds, Terrain
 
@@ -46,24 +49,42 @@ def load_site(
     crs: str | None = None,
     species: Mapping[str, str] | None = None,
 ) -> Site:
-    """From a tree list and an ESRI ASCII or GeoTIFF grid. Whichever is not given is generated from the seed."""
-    if stand is None and (columns or dbh_unit or plot is not None):
-        raise InputError("--plot, --columns and --dbh-unit describe a stand file. Give one with --stand.")
-    trees = (
-        None if stand is None else read_stand(stand, columns=columns, dbh_unit=dbh_unit, plot=plot, seed=max(seed, 0))
-    )
-    site = site_on_grid(trees, terrain, seed, generated_trees, str(stand or "The stand"))
+    """From a stand's file and an ESRI ASCII or GeoTIFF grid. Whichever is not given is generated from the seed."""
+    if stand is None and (columns or dbh_unit or layer or crs or plot is not None):
+        raise InputError("--plot, --columns, --dbh-unit, --layer and --crs describe a stand file. Give a --stand.")
+    grid, trees = None if terrain is None else open_grid(terrain), None
+    if stand is not None:
+        read = partial(read_stand, columns=columns, dbh_unit=dbh_unit, plot=plot, layer=layer, crs=crs, species=species)
+        trees = read(stand, seed=max(seed, 0), ground=grid)
+    site = _on_grid(trees, grid, seed, generated_trees, str(stand or "The stand"))
     if roads is None:
         return site
-    return replace(site, layout=Layout(checked_roads(read_roads(roads), site.stand, site.offset, str(roads))))
+    lines = read_roads(roads, partial(_in_site_system, site))
+    return replace(site, layout=Layout(checked_roads(lines, site.stand, site.offset, str(roads))))
 
 
-def site_on_grid(
-    stand: Stand | None, terrain: Path | None, seed: int, count: int = USUAL_TREES, name: str = "The stand"
-) -> Site:
+def _in_site_system(site: Site, places: NDArray[np.complex128]) -> NDArray[np.complex128]:
+    """Places may be given as the stand's file gives its trees, or as the outputs do. The nearer reading counts."""
+    given, system = site.stand.file_system, site.stand.system
+    if given is None or system is None or given == system:
+        return places
+    x, y = given.convert(system, places.real, places.imag)
+    if not np.isfinite([x, y]).all():
+        return places
+    converted, middle = np.asarray(x + 1j * y, dtype=np.complex128), complex(*site.offset[:2])
+    return converted if abs(converted - middle).min() < abs(places - middle).min() else places
+
+
+def site_on_grid(stand: Stand, terrain: Path, seed: int) -> Site:
     """As load_site, from a stand that has been read."""
-    around = None if stand is None or stand.placed else _surroundings(stand)
-    return _assemble(stand, None if terrain is None else read_survey(terrain, around), seed, count, name, str(terrain))
+    return _on_grid(stand, open_grid(terrain), seed, USUAL_TREES, "The stand")
+
+
+def _on_grid(stand: Stand | None, grid: Grid | None, seed: int, count: int, name: str) -> Site:
+    if grid is None:
+        return _assemble(stand, None, seed, count, name, "")
+    survey = grid.survey() if stand is None or stand.placed else grid.survey(_surroundings(stand), stand.system)
+    return _assemble(stand, survey, seed, count, name, str(grid.path))
 
 
 def make_site(
@@ -96,21 +117,25 @@ def _assemble(stand: Stand | None, survey: Survey | None, seed: int, count: int,
         places = generate_stand_on(survey, seed, len(stand), ground)
         if len(places) < len(stand):
             raise InputError(f"{ground} has room for only {len(places):,} of the {len(stand):,} trees.")
-        stand = replace(stand, x=places.x, y=places.y)
+        stand = spread(replace(stand, x=places.x, y=places.y))
     west, south, east, north = stand.bounds
     x, y = float(round((west + east) / 2)), float(round((south + north) / 2))
     local = replace(stand, x=stand.x - x, y=stand.y - y)
+    system = stand.system or (survey.system if survey else None)
+    crs = None if system is None or system.is_local else system.name
     if survey is None:
         notes = (*stand.notes, f"Generated the terrain from seed {seed}.")
-        return Site(local, generate_terrain(seed, _surroundings(local)), (x, y, 0.0), notes)
+        return Site(local, generate_terrain(seed, _surroundings(local)), (x, y, 0.0), notes, crs=crs)
 
     notes = (*stand.notes, *survey.notes, *_check_on_terrain(stand, survey, trees, ground))
     terrain, filled = survey.terrain(_surroundings(stand))
     if filled:
         notes += (f"Filled the terrain's no-data cells near the stand ({filled:,}) from the ground around them.",)
+    if crs and stand.system is None:
+        notes += (f"Positions are in the terrain's system, {crs}.",)
     z = float(round(float(terrain.height_at(x, y))))
     moved = Terrain(terrain.heights - z, (terrain.origin[0] - x, terrain.origin[1] - y), terrain.cell)
-    return Site(local, moved, (x, y, z), notes)
+    return Site(local, moved, (x, y, z), notes, crs=crs)
 
 
 def _surroundings(stand: Stand) -> Bounds:
@@ -131,11 +156,13 @@ def _check_on_terrain(stand: Stand, survey: Survey, trees: str, ground: str) -> 
     if mostly_inside(stand.x, stand.y):
         cause, fix = f"{share} stand where {ground} has no data", "Give a terrain that has data there."
     else:
-        cause, fix = f"{share} are outside {ground} or its data", "Both must be in the same coordinate system."
+        cause, fix = f"{share} are outside {ground} or its data", "Check that both are of the same place."
         if mostly_inside(stand.y, stand.x):
             fix = "They would fit with x and y swapped, which --columns can do."
-        elif any("feet" in note or "foot" in note for note in survey.notes):
-            fix += " The terrain is in feet; if the stand is too, give --columns x=NAME:ft,y=NAME:ft."
+        elif stand.system is None:
+            fix = "The stand's coordinate system is not known: give it with --crs, or use the terrain's."
+        elif survey.system is None:
+            fix = f"The stand is in {stand.system.name}, and the terrain's system is not known: export it with one."
     raise InputError(
         f"{trees} lies off its terrain: {cause}. The stand covers {_describe(stand.bounds)}, "
         f"and the terrain {_describe(survey.extent)}. {fix}"

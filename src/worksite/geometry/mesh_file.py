@@ -16,6 +16,7 @@ from worksite.geometry import checks
 from worksite.geometry.collada import collada_patches
 from worksite.geometry.mesh import MAX_TRIANGLES, Colours, Indices, Mesh
 from worksite.geometry.mesh_formats import Y_UP_TO_Z_UP, Patch, trimesh_patches
+from worksite.geometry.obj_text import with_triangles
 from worksite.geometry.vectors import Array, Vec3
 from worksite.units import FULL_BYTE, MB
 
@@ -115,6 +116,8 @@ def _patches(path: Path) -> Iterator[Patch]:
         data = read_text(path, MAX_BYTES).encode()
         if kind != "gltf":  # Exporters that follow the locale write decimal commas, and commas mean nothing else here.
             data = _with_decimal_points(data)
+        if kind == "obj":
+            data = with_triangles(data)
     elif kind == "stl":
         data = data[: _stl_length(data)]
     return trimesh_patches(io.BytesIO(data), kind, path)

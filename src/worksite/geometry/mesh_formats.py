@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from worksite.geometry.faces import triangulate
 from worksite.geometry.mesh import Indices
 from worksite.geometry.vectors import Array
 from worksite.units import FULL_BYTE
@@ -29,7 +30,10 @@ def trimesh_patches(file: io.BytesIO, kind: str, path: Path) -> Iterator[Patch]:
 
     logging.getLogger("trimesh").addHandler(_UNHEARD)  # Else it prints a traceback for what it can do without.
     resolver = trimesh.resolvers.FilePathResolver(str(path))
-    scene = trimesh.load(file, file_type=kind, resolver=resolver, force="scene", process=False)
+    if kind == "ply":
+        scene = trimesh.Scene(_ply_mesh(file, resolver))
+    else:
+        scene = trimesh.load(file, file_type=kind, resolver=resolver, force="scene", process=False)
     gltf = kind in ("gltf", "glb")
     for node in scene.graph.nodes_geometry:
         transform, name = scene.graph[node]
@@ -39,6 +43,33 @@ def trimesh_patches(file: io.BytesIO, kind: str, path: Path) -> Iterator[Patch]:
             colours = None if kind == "stl" else _trimesh_colours(mesh, linear=gltf)
             transform = Y_UP_TO_Z_UP @ transform if gltf else transform
             yield Patch(np.asarray(mesh.vertices), np.asarray(mesh.faces), transform, colours)
+
+
+def _ply_mesh(file: io.BytesIO, resolver: Any) -> Any:
+    """trimesh cuts polygons as fans, so they are cut again from the file's own lists."""
+    import trimesh
+
+    parts = trimesh.exchange.ply.load_ply(file, resolver=resolver)
+    raw = parts["metadata"]["_ply_raw"]
+    if parts.get("faces") is None:
+        return None
+    faces = raw["face"]["data"]
+    names = list(faces) if isinstance(faces, dict) else faces.dtype.names
+    polygons = faces[next((name for name in names if name.startswith("vertex_ind")), names[0])]
+    polygons = polygons["f1"] if polygons.dtype.names else polygons
+    if polygons.shape[1:] == (3,):
+        return trimesh.Trimesh(**parts, process=False)
+    vertices = np.column_stack([raw["vertex"]["data"][axis] for axis in "xyz"]).astype(np.float64)
+    corners = np.concatenate(list(polygons)).astype(np.int64)
+    triangles, owners = triangulate(vertices[corners], np.array(list(map(len, polygons))))
+    mesh = trimesh.Trimesh(vertices, corners[triangles], process=False)
+    if "red" in names:
+        mesh.visual.face_colors = np.column_stack([faces[name] for name in ("red", "green", "blue")])[owners]
+    elif np.shape(colours := parts.get("vertex_colors"))[:1] == (len(vertices),):
+        mesh.visual.vertex_colors = colours
+    elif "visual" in parts and len(parts["vertices"]) == len(vertices):
+        mesh.visual = parts["visual"]
+    return mesh
 
 
 def _to_srgb(light: Array) -> Array:

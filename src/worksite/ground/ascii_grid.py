@@ -12,19 +12,12 @@ from worksite.errors import InputError
 from worksite.files.numbers import is_missing, readings
 from worksite.files.table import quote
 from worksite.files.text import read_text
-from worksite.ground.survey import (
-    MAX_CELLS,
-    SINGLE_PRECISION,
-    Placement,
-    Survey,
-    check_placement,
-    degrees_error,
-    make_survey,
-)
+from worksite.ground.grid import Grid
+from worksite.ground.projection_file import reference_beside
+from worksite.ground.survey import MAX_CELLS, SINGLE_PRECISION, Placement
 
 MAX_BYTES = 300_000_000
 MAX_IDLE_LINES = 100_000  # of comments, or separators alone
-_MAX_PROJECTION_BYTES = 100_000
 _HEADER_WITHIN = 100  # lines
 _LONGEST_HEADER_LINE = 200  # characters
 _WIDEST_CELL = 100  # characters
@@ -33,19 +26,18 @@ _HEADER_LINE = re.compile(rf'[\s"]*({_KEYS})[\s":=;,]+([^\s";]+?)[\s";,]*', re.I
 _DEFAULT_NO_DATA = -9999.0
 
 
-def read_ascii_grid(path: Path) -> Survey:
+def open_ascii_grid(path: Path) -> Grid:
     text = read_text(path, MAX_BYTES)
     if not text or text.isspace():
         raise InputError(f"{path} is empty.")
     header, first = _read_header(path, text.split("\n", _HEADER_WITHIN)[:_HEADER_WITHIN])
     rows, columns = _shape(path, header)
-    notes: list[str] = []
-    unit = _metres_per_unit(path, notes)
-    placement = _placement(path, header, rows, unit)
-    check_placement(path, placement)
+    placement, reference = _placement(path, header, rows), reference_beside(path)
     raster = _read_values(path, text, first, rows, columns)
     raster[np.isclose(raster, header.get("nodata", _DEFAULT_NO_DATA), rtol=SINGLE_PRECISION, atol=0)] = np.nan
-    return make_survey(path, raster * unit, placement, notes)
+    return Grid(
+        path, (rows, columns), placement, reference, lambda window: raster[slice(*window[0]), slice(*window[1])]
+    )
 
 
 def _read_header(path: Path, lines: list[str]) -> tuple[dict[str, float], int]:
@@ -87,25 +79,13 @@ def _shape(path: Path, header: dict[str, float]) -> tuple[int, int]:
     return int(rows), int(columns)
 
 
-def _placement(path: Path, header: dict[str, float], rows: int, unit: float) -> Placement:
+def _placement(path: Path, header: dict[str, float], rows: int) -> Placement:
     width, depth = _need(path, header, "cellsize", "dx"), _need(path, header, "cellsize", "dy")
     if min(width, depth) <= 0:
         raise InputError(f"{path}: the cell size is {min(width, depth):g}. It must be above 0.")
     west = _need(path, header, "xllcorner", "xllcenter") - (0 if "xllcorner" in header else width / 2)
     south = _need(path, header, "yllcorner", "yllcenter") - (0 if "yllcorner" in header else depth / 2)
-    return Placement((west * unit, (south + rows * depth) * unit), (width * unit, 0.0), (0.0, -depth * unit))
-
-
-def _metres_per_unit(path: Path, notes: list[str]) -> float:
-    """From the .prj file beside the grid, if there is one."""
-    projection = path.with_suffix(".PRJ" if path.with_suffix(".PRJ").is_file() else ".prj")
-    text = read_text(projection, _MAX_PROJECTION_BYTES).strip().upper() if projection.is_file() else ""
-    if text.startswith(("GEOGCS", "GEOGCRS")) or re.match(r"PROJECTION\s+GEOGRAPHIC", text):
-        raise degrees_error(path)
-    feet = re.search(r'UNIT\["[^"]*(?:FOOT|FEET)[^"]*",\s*(0\.3[0-9]+)', text.partition("VERT")[0])
-    if feet:
-        notes.append(f"Converted the terrain's positions and heights from feet, which {projection.name} states.")
-    return float(feet[1]) if feet else 1.0
+    return Placement((west, south + rows * depth), (width, 0.0), (0.0, -depth))
 
 
 def _read_values(path: Path, text: str, first: int, rows: int, columns: int) -> NDArray[np.float64]:

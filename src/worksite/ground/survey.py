@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from worksite.errors import InputError
+from worksite.ground.coordinates import Points, System
 from worksite.ground.fill import fill_smoothly
 from worksite.ground.terrain import Bounds, Terrain
 
@@ -31,6 +32,7 @@ class Survey:
     cell: float
     extent: Bounds  # of the whole file, of which `heights` may be a part
     notes: tuple[str, ...] = ()
+    system: System | None = None  # None if it is not known
 
     def has_data(self, x: NDArray[np.float64], y: NDArray[np.float64]) -> NDArray[np.bool_]:
         """Whether the node nearest to each point was measured."""
@@ -57,7 +59,7 @@ class Survey:
 
 @dataclass(frozen=True)
 class Placement:
-    """Where a raster lies: the outer corner of its first cell, and the steps to the next column and row, in m."""
+    """Where a raster lies: the outer corner of its first cell, and the steps to the next column and row."""
 
     corner: tuple[float, float]
     column_step: tuple[float, float]
@@ -68,23 +70,36 @@ class Placement:
         """The matrix that takes (column, row) to (x, y) from the corner."""
         return np.array([self.column_step, self.row_step], dtype=np.float64).T
 
+    def places(self, column: ArrayLike, row: ArrayLike) -> Points:
+        x, y = self.steps @ np.array([column, row]) + np.array(self.corner)[:, None]
+        return x, y
+
+    def cells(self, x: NDArray[np.float64], y: NDArray[np.float64]) -> Points:
+        """The inverse of `places`."""
+        (a, b), (c, d) = np.linalg.inv(self.steps)
+        east, north = x - self.corner[0], y - self.corner[1]
+        return a * east + b * north, c * east + d * north
+
     def extent(self, rows: int, columns: int) -> Bounds:
-        x, y = self.steps @ np.array([[0, columns, 0, columns], [0, 0, rows, rows]]) + np.array(self.corner)[:, None]
+        x, y = self.places([0, columns, 0, columns], [0, 0, rows, rows])
         return float(x.min()), float(y.min()), float(x.max()), float(y.max())
 
+    def scaled(self, unit: float) -> "Placement":
+        return Placement(*((unit * x, unit * y) for x, y in (self.corner, self.column_step, self.row_step)))
 
-def degrees_error(path: Path) -> InputError:
-    return InputError(
-        f"{path}: the grid is in degrees of longitude and latitude. Project it to metres first, in the same system "
-        "as the stand, for example with gdalwarp -t_srs."
-    )
+    def from_cell(self, rows: tuple[int, int], columns: tuple[int, int]) -> "Placement":
+        """Of the part with these ranges."""
+        x, y = self.places(columns[:1], rows[:1])
+        return Placement((x.item(), y.item()), self.column_step, self.row_step)
 
 
 def check_placement(path: Path, placement: Placement) -> None:
     sizes = (math.hypot(*placement.column_step), math.hypot(*placement.row_step))
     farthest = np.abs(placement.corner).max()
     if 0 < min(sizes) < CELL_RANGE[0] and farthest <= MAX_DEGREES:
-        raise degrees_error(path)
+        raise InputError(
+            f"{path} seems to be in degrees, and does not say so. Export it with its coordinate system, or .prj file."
+        )
     if not all(CELL_RANGE[0] <= size <= CELL_RANGE[1] for size in sizes):
         raise InputError(
             f"{path}: the cells measure {sizes[0]:g} by {sizes[1]:g} m. "
@@ -97,7 +112,7 @@ def check_placement(path: Path, placement: Placement) -> None:
 def make_survey(path: Path, raster: NDArray[np.float64], placement: Placement, notes: list[str]) -> Survey:
     """From heights in metres, in the file's order of rows and columns."""
     extent = placement.extent(*raster.shape)
-    raster = _without_fill_values(path, raster, notes)
+    raster = without_fill_values(path, raster, notes)
     raster, placement = averaged(raster, placement, notes)
     (column_x, row_x), (column_y, row_y) = placement.steps.tolist()
     cell = min(math.hypot(column_x, column_y), math.hypot(row_x, row_y))
@@ -107,12 +122,13 @@ def make_survey(path: Path, raster: NDArray[np.float64], placement: Placement, n
     else:
         cell = max(cell, math.sqrt((east - west) * (north - south) / MAX_CELLS))
         shape = (max(1, round((north - south) / cell)), max(1, round((east - west) / cell)))
-        heights = _resampled(raster, placement, (west + cell / 2, south + cell / 2), cell, shape)
+        x, y = west + cell * (np.arange(shape[1]) + 0.5), south + cell * (np.arange(shape[0]) + 0.5)
+        heights = interpolated(raster, placement, x, y[:, None])
         notes.append(f"Resampled the terrain's rotated or oblong cells to squares of {cell:g} m.")
     return Survey(heights, (west + cell / 2, south + cell / 2), cell, extent, tuple(notes))
 
 
-def _without_fill_values(path: Path, raster: NDArray[np.float64], notes: list[str]) -> NDArray[np.float64]:
+def without_fill_values(path: Path, raster: NDArray[np.float64], notes: list[str]) -> NDArray[np.float64]:
     """Files often mark no-data with -9999 or 3.4e38 and do not declare it."""
     impossible = (raster < _LOWEST) | (raster > _HIGHEST)
     values = np.unique(raster[impossible])
@@ -149,16 +165,15 @@ def averaged(
     return np.where(count > 0, total / np.maximum(count, 1), np.nan), coarse
 
 
-def _resampled(
-    raster: NDArray[np.float64], placement: Placement, origin: tuple[float, float], cell: float, shape: tuple[int, int]
+def interpolated(
+    raster: NDArray[np.float64], placement: Placement, x: NDArray[np.float64], y: NDArray[np.float64]
 ) -> NDArray[np.float64]:
-    """Bilinear heights on a square grid. A node has none unless the cells around it all do."""
-    from scipy.ndimage import affine_transform  # Slow to import, and few grids need it.
+    """Bilinear heights. A place has none unless the cells around it all do."""
+    from scipy.ndimage import map_coordinates  # Slow to import, and few grids need it.
 
-    inverse = np.linalg.inv(placement.steps)
-    first = inverse @ (np.array(origin) - placement.corner) - 0.5
+    column, row = placement.cells(x, y)
     total, weight = (
-        affine_transform(values, cell * inverse[::-1, ::-1], first[::-1], shape, order=1, mode="grid-constant")
+        map_coordinates(values, [row - 0.5, column - 0.5], order=1, mode="grid-constant")
         for values in (np.nan_to_num(raster), (~np.isnan(raster)).astype(np.float64))
     )
     return np.where(weight > _ALL_MEASURED, total / np.maximum(weight, _ALL_MEASURED), np.nan)

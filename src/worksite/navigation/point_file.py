@@ -5,7 +5,8 @@ from pathlib import Path
 
 import numpy as np
 
-from worksite.files.columns import METRES_PER, Columns, read_columns
+from worksite.files.columns import Columns, read_columns
+from worksite.files.unit_names import METRES_PER
 from worksite.geometry.checks import FURTHEST
 from worksite.geometry.vectors import Array
 

@@ -10,7 +10,8 @@ import shapely
 from scipy.spatial import KDTree
 
 from worksite.errors import InputError
-from worksite.files.columns import METRES_PER, SPEEDS, Columns, read_columns
+from worksite.files.columns import SPEEDS, Columns, read_columns
+from worksite.files.unit_names import METRES_PER
 from worksite.geometry.checks import FURTHEST
 from worksite.geometry.vectors import Array
 from worksite.navigation.areas import Area

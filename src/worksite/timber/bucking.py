@@ -42,17 +42,27 @@ class Bucker:
         bench.grade_numbers.fill([number for _, number in grades])
         measure(bench)
 
-    def best(self, start: int = 0, *, thrifty: bool = False) -> list[PricedLog]:
-        """The most valuable logs from `start` on. Gaps are waste, which if `thrifty` is cut only where no log fits."""
+    def best(self, start: int = 0, *, thrifty: bool = False, cut: Sequence[PricedLog] = ()) -> list[PricedLog]:
+        """The most valuable logs from `start` on. Gaps are waste, which if `thrifty` is cut only where no log fits.
+
+        The logs that were really `cut` compete with those that the head proposes, so the best is never below them.
+        """
         bench, logs, start = self._bench, [], max(start, 0)
+        stations = bench.stations.array
+        stations["cut_product"] = WASTE
+        for log in cut:
+            if log.product is not None:
+                stations["cut_product"][log.start], stations["cut_length"][log.start] = (
+                    self.products.index(log.product),
+                    log.length,
+                )
         if start < len(bench.stations):
             find_best(bench, start, thrifty)
-        stations = bench.stations.array
         begins = np.flatnonzero(stations["product"] != WASTE)
         while (place := int(begins.searchsorted(start))) < len(begins):
             start = int(begins[place])
             product, length = int(stations["product"][start]), int(stations["length"][start])
-            value = log_value(bench, product, start, length, False)
+            value = log_value(bench, product, start, length, True)
             logs.append(PricedLog(self.products[product], start, length, value))
             start += length
         return logs
@@ -66,7 +76,7 @@ class Bucker:
         """A log that a driver has cut, as the product with this key, or else as the one that pays most."""
         best = PricedLog(None, start, length, 0.0)
         for index, product in enumerate(self.products):
-            if key in (None, product.key) and start >= 0 and length > 0:
+            if (key == product.key or (key is None and not product.is_switched_off)) and start >= 0 and length > 0:
                 value = log_value(self._bench, index, start, length, True)
                 if value != REFUSED and (best.product is None or value > best.value):
                     best = PricedLog(product, start, length, value)
@@ -108,6 +118,9 @@ def _tabulate(product: Product, rules: Rules) -> None:
     rules.prices = _table(float, [price for price, _ in cells])
     rules.cutting = _table(int, [cutting for _, cutting in cells])
     rules.grades = _table(int, sorted(product.grades or ()))
+    free = [diameter for (diameter, _), (price, cutting) in product.cells.items() if price and cutting is Cutting.FREE]
+    has_free_top = product.free_top and free and not product.is_switched_off
+    rules.free_top = max(min(free), product.min_top, 1) if has_free_top else 0
     rules.butt_tolerance, rules.top_tolerance = product.grade_tolerance
     rules.set(**{name: getattr(product, name) for name in Rules.FIELDS if name in _COPIED})
 

@@ -1,71 +1,55 @@
 """Price lists from a .pin, an .hpr or a simple table."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from pathlib import Path
 
-import numpy as np
-
 from worksite.errors import InputError
-from worksite.files.columns import stated_unit
+from worksite.files.numbers import plain
 from worksite.files.table import Table, quoted, read_table
-from worksite.files.words import words
-from worksite.files.xml import starts_as_xml
 from worksite.timber.bark import TYPICAL_BARK
+from worksite.timber.price_columns import count_recognised, find_columns, read_amounts, read_sizes
 from worksite.timber.prices import MAX_CLASSES, MAX_DIAMETER, MAX_PRODUCTS, Cutting, PriceList, Product, SpeciesGroup
 from worksite.timber.species import Species
+from worksite.timber.species_codes import given_species
 from worksite.timber.species_names import species_named
+from worksite.timber.stanford.elements import is_stanford
 from worksite.timber.stanford.reader import StanfordFile
 
 MAX_CELLS = 1_000_000  # in the matrices of all products
 _DEFAULT = Path(__file__).with_name("default_prices.csv")
-_REQUIRED = ("species", "product", "min_top_mm", "length_cm", "price")
-_COLUMNS = (*_REQUIRED, "max_butt_mm")
-_RANGES = {
-    "min_top_mm": (10, MAX_DIAMETER),
-    "max_butt_mm": (10, MAX_DIAMETER),
-    "length_cm": (50, 3000),
-    "price": (0, 1e9),
-}
-_EVERY_SPECIES = ("all", "any", "*")
+_EVERY_SPECIES = ("all", "any", "*", "alla", "alle", "kaikki")
 _MOST_NAMED = 10  # columns in one note
 _OVERLENGTH = 30  # cm past its longest class at which a product still takes a log
 
 
 def load_prices(path: Path | None = None, species: Mapping[str, str] | None = None) -> PriceList:
-    """Without a file, the built-in list."""
+    """Without a file, the built-in list. `species` says what its codes mean."""
+    given = given_species(species)
     if path is None:
-        return _read_table(_DEFAULT, "built-in")
-    return StanfordFile(path).price_list() if starts_as_xml(path) else _read_table(path, path.name)
+        return _read_table(_DEFAULT, "built-in", {})
+    return StanfordFile(path).price_list(given) if is_stanford(path) else _read_table(path, path.name, given)
 
 
-def _columns(cells: Sequence[str]) -> dict[str, int]:
-    plain = ["".join(words(cell)) for cell in cells]
-    return {name: plain.index(key) for name in _COLUMNS if (key := name.replace("_", "")) in plain}
-
-
-def _read_table(path: Path, name: str) -> PriceList:
-    table = read_table(path, lambda cells: len(_columns(cells)))
-    columns = _columns(table.names)
-    if missing := [column for column in _REQUIRED if column not in columns]:
-        raise InputError(f"{path} has no column {missing[0]}. A price table has {', '.join(_REQUIRED)}.")
-    plain = ["".join(words(each)) for each in table.names]
-    if twice := [column for column, index in columns.items() if plain.count(plain[index]) > 1]:
-        raise InputError(f"{path} has two columns for {twice[0]}. Remove one.")
+def _read_table(path: Path, name: str, given: Mapping[str | float, Species]) -> PriceList:
+    table = read_table(path, count_recognised)
+    columns = find_columns(table)
     prices = PriceList(name, notes=list(table.notes))
     if unused := [each for index, each in enumerate(table.names) if each and index not in columns.values()]:
         prices.notes.append(
             f"{name}: these columns are not supported, and are not used: {quoted(unused, _MOST_NAMED)}."
         )
-    tops, lengths, amounts, butts = (_numbers(table, columns, column) for column in _COLUMNS[2:])
+    tops, lengths, butts = (read_sizes(table, columns, field) for field in ("min_top_mm", "length_cm", "max_butt_mm"))
+    amounts, measure = read_amounts(table, columns["price"])
     rows: dict[tuple[Species, str], dict[tuple[int, int], int]] = {}
     for row, cells in enumerate(table.rows):
-        for species in _species(table, row, columns["species"]):
+        for species in _species(table, row, columns["species"], given):
             product = rows.setdefault((species, cells[columns["product"]].casefold()), {})
             earlier = product.setdefault((round(tops[row]), round(lengths[row])), row)
             if amounts[earlier] != amounts[row]:
                 raise InputError(
-                    f"{table.place(row, columns['price'])} prices the same log as line {table.lines[earlier]}."
+                    f"{table.place(row, columns['price'])} prices the same log as "
+                    f"{table.row_word} {table.lines[earlier]}."
                 )
     if sum(math.prod(len(set(limits)) for limits in zip(*listed, strict=True)) for listed in rows.values()) > MAX_CELLS:
         raise InputError(
@@ -89,28 +73,28 @@ def _read_table(path: Path, name: str) -> PriceList:
         butt = round(min(butts[row] for row in listed.values()))
         prices.groups[group] = SpeciesGroup(group, species.capitalize(), species.value, TYPICAL_BARK[species])
         prices.products[key] = Product(
-            key, label, group, diameters, classes, matrix, MAX_DIAMETER, classes[-1] + _OVERLENGTH, max_butt=butt
+            key,
+            label,
+            group,
+            diameters,
+            classes,
+            matrix,
+            MAX_DIAMETER,
+            classes[-1] + _OVERLENGTH,
+            max_butt=butt,
+            volume_diameter=measure.diameter,
+            volume_under_bark=measure.under_bark,
         )
     return prices
 
 
-def _numbers(table: Table, columns: dict[str, int], name: str) -> list[float]:
-    if name not in columns:
-        return [float(MAX_DIAMETER)] * len(table.rows)
-    if unit := name.partition("_")[2][-2:]:
-        stated_unit(table, columns[name], unit)  # A row of units must agree with the name.
-    values, (least, most) = table.numbers(columns[name], unit), _RANGES[name]
-    if name not in _REQUIRED:
-        values = np.nan_to_num(values, nan=most)
-    if len(wrong := np.flatnonzero(~((values >= least) & (values <= most)))):
-        raise InputError(f"{table.place(int(wrong[0]), columns[name])} must be a number from {least:g} to {most:g}.")
-    return list(values.tolist())
-
-
-def _species(table: Table, row: int, column: int) -> list[Species]:
+def _species(table: Table, row: int, column: int, given: Mapping[str | float, Species]) -> list[Species]:
     label = table.rows[row][column]
     if label.casefold() in _EVERY_SPECIES:
         return list(Species)
-    if (species := species_named(label)) is None:
-        raise InputError(f"{table.place(row, column)} is not a species. Write pine, spruce, birch or all.")
+    if (species := given.get(plain(label)) or species_named(label)) is None:
+        raise InputError(
+            f"{table.place(row, column)} is not a species. "
+            "Write pine, spruce, birch or all, or give --species CODE=NAME."
+        )
     return [species]

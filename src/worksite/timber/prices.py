@@ -2,19 +2,23 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from enum import IntEnum
 
-from worksite.errors import LONGEST_QUOTE
+from worksite.errors import LONGEST_QUOTE, InputError
+from worksite.files.numbers import plain
+from worksite.files.table import quote, quoted
 from worksite.timber.bark import Bark
 from worksite.timber.species import Species
-from worksite.timber.species_names import species_named
+from worksite.timber.species_codes import mapping_advice
+from worksite.timber.species_names import species_in_products, species_named
 
 MAX_DIAMETER = 5000  # mm
 MAX_LENGTH = 15_000  # cm, of a log or a stem
 MAX_CLASSES = 200  # of diameter or length, in one product
 MAX_PRODUCTS = 5000
+_MOST_NAMED = 6  # groups or products in one message
 SOUND_KNOTS = "the sound-knot function, so only the grades in the file count"
 _STEM_TYPES = "stem types, which the driver chooses, so the products of every type compete"
 
@@ -73,17 +77,25 @@ class Product:
     volume_top_position: int = 0
     volume_in_whole_cm: bool = False  # of diameter
     volume_under_bark: bool = False
-    grades: frozenset[int] | None = None  # None permits all
+    grades: frozenset[int] | None = None  # None permits all. A product that permits none is switched off.
     grade_tolerance: tuple[int, int] = (0, 0)  # at the butt and the top
     place: Place = Place.ANYWHERE
+    free_top: bool = False  # The top log may have any length, so as to reach the least top diameter.
+    labels: str = ""  # its other names, which may tell its species
     user_id: str = ""  # the same in all its versions
     modified: datetime | None = None
     stem_type: str = ""
     unsupported: tuple[str, ...] = ()  # its rules that are not applied
 
     @property
+    def is_switched_off(self) -> bool:
+        return self.grades is not None and not self.grades
+
+    @property
     def proposals(self) -> list[int]:
         """The lengths at which the head would stop."""
+        if self.is_switched_off:
+            return []
         lengths = (length + self.margins.get(length, 0) + self.window[0] for length in self.lengths)
         return sorted({length for length in lengths if 0 < length <= self.max_length})
 
@@ -97,10 +109,11 @@ class SpeciesGroup:
     dbh_height: int = 110  # from the stump cut
     start_grade: int | None = None
     unsupported: tuple[str, ...] = ()
+    given_species: Species | None = None  # by the user, for a group whose names tell none
 
     @property
     def species(self) -> Species | None:
-        return species_named(self.name) or species_named(self.user_id)
+        return species_named(self.name) or species_named(self.user_id) or self.given_species
 
 
 @dataclass(eq=False)
@@ -126,12 +139,44 @@ class PriceList:
                 chosen[known.user_id or known.key] = known
         return tuple(chosen.values())
 
+    def species_of(self, group: SpeciesGroup) -> Species | None:
+        """By its own names, or else by its products'."""
+        names = (f"{each.name} {each.labels}" for each in self.products.values() if each.group == group.key)
+        return group.species or species_in_products(names)
+
+    def name_groups(self, given: Mapping[str | float, Species]) -> None:
+        """Take what the user says that the groups' codes mean."""
+        for key, group in self.groups.items():
+            if species := given.get(plain(group.user_id)) or given.get(plain(group.name)):
+                self.groups[key] = replace(group, given_species=species)
+
+    def require(self, species: Collection[Species]) -> None:
+        """Refuse to leave one unpriced if a group of unknown species may be for it, and the user has named none."""
+        lacking = [each for each in species if self.group_for(each) is None]
+        unknown = [group for group in self._priced_groups() if self.species_of(group) is None]
+        if lacking and unknown and not any(group.given_species for group in self.groups.values()):
+            products = {
+                group.user_id or group.name: [each.name for each in self.in_force(group.key)] for group in unknown
+            }
+            held = "; ".join(
+                f"{quote(code)} has {quoted(names, _MOST_NAMED)}"
+                for code, names in list(products.items())[:_MOST_NAMED]
+            )
+            raise InputError(
+                f"{self.name} prices no {' or '.join(lacking)}, and does not say which species some of its groups are: "
+                f"{held}. {mapping_advice(products)}"
+            )
+
+    def _priced_groups(self) -> list[SpeciesGroup]:
+        priced = {product.group for product in self.products.values()}
+        return [group for group in self.groups.values() if group.key in priced]
+
     def group_for(self, species: Species | None, user_id: str = "") -> SpeciesGroup | None:
         """The group with that identity, or else the first of that species, in its last version that has products."""
-        priced = {product.group for product in self.products.values()}
-        groups = [group for group in self.groups.values() if group.key in priced]
+        groups = self._priced_groups()
         like = [group for group in groups if user_id and group.user_id == user_id]
         like = like or [group for group in groups if species is not None and group.species is species]
+        like = like or [group for group in groups if species is not None and self.species_of(group) is species]
         return [group for group in like if group.name == like[0].name][-1] if like else None
 
     def usual_grade(self, group: SpeciesGroup) -> int:

@@ -10,7 +10,7 @@ from worksite.timber.bucking import Bucker, PricedLog
 from worksite.timber.prices import SOUND_KNOTS, PriceList, Product, SpeciesGroup, unsupported_rules
 from worksite.timber.species import Species
 from worksite.timber.stanford.reader import StanfordFile
-from worksite.timber.stems import CutStem, profile_of
+from worksite.timber.stems import CutStem, latest_records, profile_of
 
 _KEPT_BUCKERS = 256
 
@@ -36,11 +36,13 @@ class Rebucking:
         self._groups: dict[SpeciesGroup, SpeciesGroup | None] = {}  # the price list's group for each of the file's
         self._products: dict[Product, None] = {}
         self.skipped: list[tuple[str, str]] = []  # the key of a stem, and why
+        self.repeats = 0
 
     def __iter__(self) -> Iterator[Rebucked]:
-        for stem in self._file.stems():
-            if (result := self.buck(stem)) is not None:
-                yield result
+        """A stem that is in the file twice is taken once."""
+        results, self.repeats = latest_records((stem, (stem.key, self._buck(stem))) for stem in self._file.stems())
+        self.skipped = [(key, result) for key, result in results if isinstance(result, str)]
+        return (result for _, result in results if isinstance(result, Rebucked))
 
     @property
     def unsupported(self) -> list[str]:
@@ -49,25 +51,26 @@ class Rebucking:
         graded = [replace(group, unsupported=(SOUND_KNOTS,)) for group in priced]
         return unsupported_rules([*self._groups, *graded], self._products)
 
-    def buck(self, stem: CutStem) -> Rebucked | None:
+    def _buck(self, stem: CutStem) -> Rebucked | str:
+        """Or else why it cannot be."""
         group = self._file.definitions.group_of(stem)
         profile = stem.profile or profile_of(stem, group.species or Species.SPRUCE, group.dbh_height)
         if profile is None:
             cause = "it was processed in a bunch" if stem.is_bunched else "it has no diameters"
-            self.skipped.append((stem.key, cause if stem.logs else "it was only felled"))
-            return None
+            return cause if stem.logs else "it was only felled"
         if not (products := self._products_for(stem, group)):
-            self.skipped.append((stem.key, f"the price list has no product for {group.name[:LONGEST_QUOTE]!r}"))
-            return None
+            return f"the price list has no product for {group.name[:LONGEST_QUOTE]!r}"
         bucker = self._bucker(products, group.bark)
         start_grade = () if group.start_grade is None else ((0, group.start_grade),)
         bucker.lay_out(profile.every_cm(stem.end), stem.dbh, stem.grades or start_grade)
         as_cut = [bucker.price(log.start, log.length, None if self._other else log.product) for log in stem.logs]
-        return Rebucked(stem.key, group.name, profile.estimated, as_cut, bucker.best(), *bucker.volumes(0, stem.end))
+        return Rebucked(
+            stem.key, group.name, profile.estimated, as_cut, bucker.best(cut=as_cut), *bucker.volumes(0, stem.end)
+        )
 
     def _products_for(self, stem: CutStem, group: SpeciesGroup) -> tuple[Product, ...]:
         if group not in self._groups:
-            self._groups[group] = self._other.group_for(group.species, group.user_id) if self._other else group
+            self._groups[group] = self._group_in(self._other, group) if self._other else group
         if (priced := self._groups[group]) is None:
             return ()
         if self._other:
@@ -86,6 +89,12 @@ class Rebucking:
         products = prices.in_force(group.key, stem.harvested, [*current, *own])
         # A stem's own logs keep their products, even if the list changed while it was in the head.
         return tuple(dict.fromkeys([*products, *(prices.products[key] for key in own if key in prices.products)]))
+
+    def _group_in(self, other: PriceList, group: SpeciesGroup) -> SpeciesGroup | None:
+        species = self._file.definitions.prices.species_of(group)
+        if (found := other.group_for(species, group.user_id)) is None and species:
+            other.require([species])
+        return found
 
     def _bucker(self, products: tuple[Product, ...], bark: Bark) -> Bucker:
         if (products, bark) not in self._buckers:

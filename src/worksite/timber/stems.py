@@ -1,11 +1,14 @@
 """Stems as a harvester measures them. Diameters are in mm, and positions in cm from the stump cut."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
+from worksite.timber.height_curve import TYPICAL_CURVES
 from worksite.timber.species import Species
 from worksite.timber.taper import BREAST_HEIGHT, Taper
 from worksite.units import CM_PER_M, MM_PER_M
@@ -13,7 +16,11 @@ from worksite.units import CM_PER_M, MM_PER_M
 STUMP = 0.2  # m from the ground to the cut, which no file records
 Grades = tuple[tuple[int, int], ...]  # where each starts, and its number
 _SWELL = np.array([0.0, 20.0, 45.0, 75.0])  # cm: where an estimated profile follows the species' butt swell
-_TRIAL_RISES = np.geomspace(0.3, 30.0, 32)  # m from the last measurement to the tip
+_TRIAL_RISES = np.geomspace(0.3, 40.0, 64)  # m from the last measurement to the tip
+_TAPER_ERROR = 8.0  # mm by which a real stem departs from its species' taper
+_CORRELATED = 2.0  # m of stem along which that departure is much the same
+_HEIGHT_SPREAD = 0.15  # standard deviation of the logarithm of height, among trees of one dbh
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -51,6 +58,7 @@ class CutStem:
     volumes: dict[str, float]  # estimates for a stem that was only felled
     profile: Profile | None
     position: tuple[float, float] | None  # degrees east and north, of the crane's tip at the felling
+    machine_position: tuple[float, float] | None = None  # likewise
 
     @property
     def end(self) -> int:
@@ -85,11 +93,36 @@ def _through(known: dict[float, float]) -> Profile:
     return Profile(np.array(positions), np.array([known[at] for at in positions]), estimated=True)
 
 
-def fitted_height(species: Species, dbh: float, profile: Profile) -> float:
-    """m: the height at which the species' taper, with this dbh in m, best follows a profile."""
+def fitted_height(species: Species, dbh: float, profile: Profile, usual: float | None = None) -> float:
+    """m: the likeliest height of a stem with this dbh in m, given a profile and the `usual` height for that dbh.
+
+    A butt log says little of the top, so there the usual height prevails. A long profile outweighs it.
+    """
     heights = STUMP + profile.positions / CM_PER_M
     trials = max(float(heights[-1]), BREAST_HEIGHT) + _TRIAL_RISES
-    misfits = [
-        np.sum((MM_PER_M * Taper(species, dbh, top).diameters(heights) - profile.diameters) ** 2) for top in trials
-    ]
-    return float(trials[np.argmin(misfits)])
+    misfits = np.array(
+        [np.mean((MM_PER_M * Taper(species, dbh, top).diameters(heights) - profile.diameters) ** 2) for top in trials]
+    )
+    misfits = misfits / (_TAPER_ERROR**2 + misfits.min())  # A stem that no taper fits says less.
+    independent = min(len(heights), 1 + np.ptp(heights) / _CORRELATED)
+    usual = usual or BREAST_HEIGHT + float(TYPICAL_CURVES[species].rise(dbh))
+    return float(trials[np.argmin(independent * misfits + (np.log(trials / usual) / _HEIGHT_SPREAD) ** 2)])
+
+
+def latest_records(records: Iterable[tuple[CutStem, T]]) -> tuple[list[T], int]:
+    """What goes with one record of each stem, in their order, and how many records were repeats.
+
+    A stem is known by its machine, object and key. The record with more logs counts, and otherwise the later one.
+    """
+    latest: dict[tuple[str, str, str], tuple[int, T]] = {}
+    count = 0
+    for stem, item in records:
+        count += 1
+        earlier = latest.get(identity := (stem.machine, stem.site, stem.key))
+        if earlier is None or len(stem.logs) >= earlier[0]:
+            latest[identity] = len(stem.logs), item
+    return [item for _, item in latest.values()], count - len(latest)
+
+
+def repeats_note(repeats: int) -> list[str]:
+    return [f"Merged {repeats:,} repeated records of stems."] * (repeats > 0)

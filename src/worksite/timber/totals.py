@@ -1,12 +1,13 @@
 """Production summed over files, with each stem counted once."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
 from worksite.timber.stanford.reader import StanfordFile
+from worksite.timber.stems import CutStem, latest_records, repeats_note
 
 VOLUMES = ("m3sob", "m3sub", "m3sobEstimated", "m3subEstimated")
 _DECIMALS = 4
@@ -29,29 +30,17 @@ class Totals:
 
 
 def total_up(paths: Sequence[Path]) -> Totals:
-    """A stem is known by its machine, object and key. Of two records of it, the one with more logs counts."""
-    stems: dict[tuple[str, str, str], _Stem] = {}
-    repeats, notes = 0, []
-    for path in paths:
-        file, count = StanfordFile(path), 0
-        for stem in file.stems(profiles=False):
-            known, count = file.definitions, count + 1
-            names = known.product_names
-            logs = tuple((names.get(log.product, f"Product {log.product}"), _volumes(log.volumes)) for log in stem.logs)
-            earlier = stems.get(identity := (stem.machine, stem.site, stem.key))
-            repeats += earlier is not None
-            if earlier is None or len(logs) >= len(earlier.logs):
-                stems[identity] = _Stem(known.group_of(stem).name, logs, _volumes({} if logs else stem.volumes))
-        if not count:
-            notes.append(f"{path} has no stems, and {len(file.definitions.prices.products):,} products with prices.")
+    notes: list[str] = []
+    stems, repeats = latest_records(record for path in paths for record in _records(path, notes))
+    notes += repeats_note(repeats)
     by_species: dict[str, list[_Stem]] = {}
     by_product: dict[tuple[str, str], list[tuple[float, ...]]] = {}
-    for each in stems.values():
+    for each in stems:
         by_species.setdefault(each.species, []).append(each)
         for product, volumes in each.logs:
             by_product.setdefault((each.species, product), []).append(volumes)
     return Totals(
-        _of_stems(list(stems.values())),
+        _of_stems(stems),
         [{"species": name, **_of_stems(group)} for name, group in sorted(by_species.items())],
         [
             {"species": species, "product": product, "logs": len(logs), **_summed(logs)}
@@ -60,6 +49,16 @@ def total_up(paths: Sequence[Path]) -> Totals:
         repeats,
         notes,
     )
+
+
+def _records(path: Path, notes: list[str]) -> Iterator[tuple[CutStem, _Stem]]:
+    file, stem = StanfordFile(path), None
+    for stem in file.stems(profiles=False):
+        names = file.definitions.product_names
+        logs = tuple((names.get(log.product, f"Product {log.product}"), _volumes(log.volumes)) for log in stem.logs)
+        yield stem, _Stem(file.definitions.group_of(stem).name, logs, _volumes({} if logs else stem.volumes))
+    if stem is None:
+        notes.append(f"{path} has no stems, and {len(file.definitions.prices.products):,} products with prices.")
 
 
 def _volumes(given: dict[str, float]) -> tuple[float, ...]:

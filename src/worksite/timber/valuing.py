@@ -41,6 +41,8 @@ class Rules(Row):
     butt_tolerance: int
     top_tolerance: int
     place: int
+    free_top: int  # the least top diameter, which a top log of any length may reach; 0 if it may not
+    free_top_end: int  # where such a log ends, in the stem on the bench
 
 
 class Station(Row):
@@ -52,6 +54,8 @@ class Station(Row):
     whole_under: int
     solid_over: float  # m³ below here
     solid_under: float
+    cut_product: int  # of the real log that starts here, or WASTE
+    cut_length: int
     best: float  # the most that the stem is worth from here on,
     product: int  # with a first log of this product, or WASTE,
     length: int  # and of this length
@@ -149,25 +153,47 @@ def measure(bench: Bench) -> None:
         here.whole_over, here.whole_under = int(here.over + 0.5), int(here.under + 0.5)
 
 
+@inner
+def _free_top_end(bench: Bench, rules: Rules) -> int:
+    """The last cm at which a log can end and keep the product's least top diameter. 0 if it has no free top log."""
+    if rules.free_top > 0:
+        for end in range(len(bench.stations) - 1, 0, -1):
+            if _measured(bench, max(end - rules.top_position, 0), rules.classed_under_bark) >= rules.free_top:
+                return end
+    return 0
+
+
+@inner
+def _consider(bench: Bench, product: int, start: int, length: int, by_hand: bool) -> None:
+    """Make this log the first from `start`, if it and the best after it are worth the most so far."""
+    here, value = bench.stations[start], _value(bench, bench.products[product], start, length, by_hand)
+    if value > 0.0 and value + bench.stations[start + length].best > here.best:
+        here.best, here.product, here.length = value + bench.stations[start + length].best, product, length
+
+
 @entry
 def find_best(bench: Bench, first: int, thrifty: bool) -> None:
     """Work down from the top: the best from each cm is waste, or a log and the best from where that ends.
 
+    A log has a proposed length, is a top log of free length, or is one that was really cut.
     If `thrifty`, waste is cut only where no log can start.
     """
     stations, last = bench.stations, len(bench.stations) - 1
     stations[last].best, stations[last].product = 0.0, WASTE
+    for product in range(len(bench.products)):
+        bench.products[product].free_top_end = _free_top_end(bench, bench.products[product])
     for start in range(last - 1, first - 1, -1):
         here = stations[start]
         here.best, here.product, here.length = 0.0, WASTE, 1
         for product in range(len(bench.products)):
             rules = bench.products[product]
             for place in range(len(rules.proposals)):
-                length = rules.proposals[place]
-                if start + length > last:
+                if start + rules.proposals[place] > last:
                     break
-                value = _value(bench, rules, start, length, False)
-                if value > 0.0 and value + stations[start + length].best > here.best:
-                    here.best, here.product, here.length = value + stations[start + length].best, product, length
+                _consider(bench, product, start, rules.proposals[place], False)
+            if rules.free_top_end > start:
+                _consider(bench, product, start, rules.free_top_end - start, False)
+        if here.cut_product != WASTE:
+            _consider(bench, here.cut_product, start, here.cut_length, True)
         if here.product == WASTE or (not thrifty and stations[start + 1].best > here.best + _TIE):
             here.best, here.product, here.length = stations[start + 1].best, WASTE, 1

@@ -9,6 +9,7 @@ import typer
 
 from worksite.cli import console
 from worksite.cli.columns import aligned
+from worksite.cli.options import SpeciesCodes, parse_species
 from worksite.errors import InputError
 
 if TYPE_CHECKING:
@@ -22,20 +23,22 @@ def buck(
     file: Annotated[Path, typer.Argument(metavar="FILE.hpr", help="A StanForD 2010 production file.")],
     prices: Annotated[
         Path | None,
-        typer.Option(metavar="FILE", help="A .pin, an .hpr or a CSV price table.", show_default="the file's own"),
+        typer.Option(metavar="FILE", help="A .pin, an .hpr or a price table.", show_default="the file's own"),
     ] = None,
+    species: SpeciesCodes = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print every stem's logs as JSON.")] = False,
 ) -> None:
     """Buck each stem again for the most value, and compare that with the logs that were cut."""
     from worksite.timber.price_files import load_prices
     from worksite.timber.rebucking import Rebucking
+    from worksite.timber.stems import repeats_note
 
-    other = load_prices(prices) if prices else None
+    other = load_prices(prices, parse_species(species)) if prices else None
     work = Rebucking(file, other)
     stems = [_describe(stem) for stem in work]
     if not stems and not work.skipped:
         raise InputError(f"{file} has no stems to buck.")
-    notes = [*(other.notes if other else ()), *work.unsupported]
+    notes = [*(other.notes if other else ()), *work.unsupported, *repeats_note(work.repeats)]
     if estimated := sum(stem["estimated"] for stem in stems):
         notes.append(f"Estimated the profiles of {estimated:,} of {len(stems):,} stems, from their dbh and logs.")
     for cause, count in Counter(cause for _, cause in work.skipped).items():

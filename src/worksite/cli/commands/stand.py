@@ -6,15 +6,18 @@ from typing import Annotated
 import typer
 
 from worksite.cli import console
-from worksite.cli.options import Columns, DbhUnit, Plot, parse_columns
+from worksite.cli.options import Columns, Crs, DbhUnit, Layer, Plot, SpeciesCodes, parse_columns, parse_species
 from worksite.units import CM_PER_M
 
 
 def stand(
-    file: Annotated[Path, typer.Argument(metavar="FILE", help="A CSV tree list, or an .hpr.")],
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="A table, workbook, map layer or .hpr.")],
     columns: Columns = None,
     dbh_unit: DbhUnit = None,
     plot: Plot = None,
+    layer: Layer = None,
+    crs: Crs = None,
+    species: SpeciesCodes = None,
     seed: Annotated[int, typer.Option(metavar="N", min=0, help="Places the trees that have no position.")] = 0,
 ) -> None:
     """Print a tree list as it is understood, as CSV.
@@ -23,7 +26,16 @@ def stand(
     """
     from worksite.forestry.stands.reader import read_stand
 
-    trees = read_stand(file, columns=parse_columns(columns), dbh_unit=dbh_unit, plot=plot, seed=seed)
+    trees = read_stand(
+        file,
+        columns=parse_columns(columns),
+        dbh_unit=dbh_unit,
+        plot=plot,
+        seed=seed,
+        layer=layer,
+        crs=crs,
+        species=parse_species(species),
+    )
     for note in trees.notes:
         console.say(note)
     cuts = [""] * len(trees) if trees.cut is None else [f",{int(cut)}" for cut in trees.cut]

@@ -17,7 +17,9 @@ _ESTIMATES = ("m3sobEstimated", "m3subEstimated", "m3sobFelledOnly")
 
 
 def timber(
-    files: Annotated[list[Path], typer.Argument(metavar="FILE", help="StanForD 2010 production files (.hpr).")],
+    files: Annotated[
+        list[Path], typer.Argument(metavar="FILE", help="StanForD 2010 production files (.hpr or .hprz).")
+    ],
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON instead of tables.")] = False,
     csv: Annotated[Path | None, typer.Option(metavar="FILE", help="Also write the table by product.")] = None,
 ) -> None:
@@ -33,8 +35,6 @@ def timber(
     totals = total_up(files)
     for note in totals.notes:
         console.say(note)
-    if totals.repeats:
-        console.say(f"Merged {totals.repeats:,} repeated records of stems.")
     if csv is not None:
         write_files({csv: csv_text(("species", "product", "logs", *VOLUMES), totals.products)})
     if as_json:

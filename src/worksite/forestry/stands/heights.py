@@ -1,11 +1,11 @@
-"""Tree height from diameter, by Näslund's curve: h = 1.3 + (d / (a + b·d))ᵖ, with d in cm and h in m."""
+"""Heights for the trees that lack one, from those that were measured."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from worksite.timber.height_curve import TYPICAL_CURVES, HeightCurve
 from worksite.timber.species import Species
 from worksite.timber.taper import BREAST_HEIGHT
 from worksite.units import CM_PER_M
@@ -17,24 +17,6 @@ _OUTLIER = 2.0  # times off the scaled typical curve: broken tops and slips of t
 _SCALES = (1 / 3, 2)  # of the typical curve, at the least and the most
 _CEILING = 4  # times the tallest measured tree, below which a fitted curve must level off
 _LEAST_RISE = 0.1  # m above breast height
-
-
-class _Curve(NamedTuple):
-    a: float
-    b: float
-    power: int
-
-    def rise(self, dbh: NDArray[np.float64]) -> NDArray[np.float64]:
-        """m above breast height."""
-        return (CM_PER_M * dbh / (self.a + self.b * CM_PER_M * dbh)) ** self.power
-
-
-# Chosen to give a middling boreal site: about 19 m at 22 cm and 25 m at 42 cm.
-_TYPICAL = {
-    Species.PINE: _Curve(1.3, 0.18, 2),
-    Species.SPRUCE: _Curve(1.7, 0.305, 3),
-    Species.BIRCH: _Curve(1.0, 0.19, 2),
-}
 
 
 def typical_heights(species: Sequence[Species], dbh: NDArray[np.float64]) -> NDArray[np.float64]:
@@ -49,10 +31,10 @@ def fill_heights(
     measured = ~np.isnan(height)
     rise = height - BREAST_HEIGHT
     typical = np.empty(len(dbh))
-    for kind, curve in _TYPICAL.items():
+    for kind, curve in TYPICAL_CURVES.items():
         typical[names == kind] = curve.rise(dbh[names == kind])
     estimate = typical.copy()
-    for kind, curve in _TYPICAL.items():
+    for kind, curve in TYPICAL_CURVES.items():
         own = names == kind
         sample = own & measured if np.count_nonzero(own & measured) >= _FEWEST_TO_SCALE else measured
         if not sample.any():
@@ -64,10 +46,10 @@ def fill_heights(
     return np.where(measured, height, BREAST_HEIGHT + np.maximum(estimate, _LEAST_RISE))
 
 
-def _fit(dbh: NDArray[np.float64], rise: NDArray[np.float64], power: int) -> _Curve | None:
+def _fit(dbh: NDArray[np.float64], rise: NDArray[np.float64], power: int) -> HeightCurve | None:
     """The curve is a straight line in d / (h − 1.3)^(1/p). None if the sample gives no believable one."""
     if len(dbh) < _FEWEST_TO_FIT or dbh.max() < _LEAST_SPREAD * dbh.min():
         return None
     b, a = np.polyfit(CM_PER_M * dbh, CM_PER_M * dbh / rise ** (1 / power), 1)
     levels_off = b > 0 and b**-power < _CEILING * rise.max()
-    return _Curve(float(a), float(b), power) if a > 0 and levels_off else None
+    return HeightCurve(float(a), float(b), power) if a > 0 and levels_off else None

@@ -1,12 +1,14 @@
 """Places for trees that came without any."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
 
 from worksite.forestry.stands.generator import AREA_PER_TREE, generate_stand
 from worksite.forestry.stands.spacing import Discs
+from worksite.forestry.stands.stand import Stand
 
 _ROOM = 0.9  # m round each stem, where there is that much
 _WISHED_ROOM, _LEAST_ROOM = 1.5 * _ROOM, _ROOM / 10  # m, for one that is being placed
@@ -14,6 +16,15 @@ _GIVING_WAY = 0.98  # of the room, after each place that was taken
 _STREAM = 2  # keeps these random numbers apart from others that come from the same seed
 
 Values = NDArray[np.float64]
+
+
+def spread(stand: Stand) -> Stand:
+    """Trees that were placed at the generator's density, moved together or apart to fill their own area."""
+    if stand.area is None:
+        return stand
+    scale = math.sqrt(stand.area / (len(stand) * AREA_PER_TREE))
+    x, y = (each.mean() + scale * (each - each.mean()) for each in (stand.x, stand.y))
+    return replace(stand, x=x, y=y)
 
 
 def scatter(x: Values, y: Values, seed: int, notes: list[str]) -> tuple[Values, Values]:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from worksite.ground.coordinates import System
 from worksite.ground.terrain import Bounds
 from worksite.timber.species import Species
 from worksite.timber.stems import Grades
@@ -33,6 +34,9 @@ class Stand:
     cut: NDArray[np.bool_] | None = None  # the trees that a thinning takes; None for all
     measured: tuple[Measured | None, ...] = ()  # empty if none is
     placed: bool = False  # Every position was drawn from the seed.
+    system: System | None = None  # of x and y, if it is known
+    file_system: System | None = None  # that which the file's positions were in
+    area: float | None = None  # m², if trees that were placed have a known density
 
     def __len__(self) -> int:
         return len(self.x)

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from worksite.errors import InputError
 from worksite.files.columns import yes_or_no
-from worksite.files.numbers import readings
+from worksite.files.numbers import plain
 from worksite.files.table import Table, quote, quoted
 
 _ORDERS = {"cut": True, "fell": True, "remove": True, "keep": False, "leave": False}
@@ -23,16 +23,12 @@ def rows_of_plot(path: Path, plots: Sequence[str], wanted: str | None, notes: li
         if len(names) > 1:
             notes.append(f"Took all {len(names):,} plots together. --plot picks one of {offer}.")
         return list(range(len(plots)))
-    like = {wanted} if wanted in names else {name for name in names if _plain(name) == _plain(wanted.strip())}
+    like = {wanted} if wanted in names else {name for name in names if plain(name) == plain(wanted.strip())}
     if not like:
         raise InputError(f"{path} has no plot {quote(wanted)}. Its plots are {offer}.")
     rows = [row for row, name in enumerate(plots) if name in like]
     notes.append(f"Took plot {quote(wanted)}: {len(rows):,} of {len(plots):,} rows.")
     return rows
-
-
-def _plain(name: str) -> str | float:
-    return found[0].value if len(found := readings(name)) == 1 else name.casefold()
 
 
 def read_cut(table: Table, column: int) -> NDArray[np.bool_]:

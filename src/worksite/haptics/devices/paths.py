@@ -5,8 +5,9 @@ from pathlib import Path
 import numpy as np
 
 from worksite.errors import InputError
-from worksite.files.columns import METRES_PER, SECONDS_PER, Columns, read_columns, yes_or_no
+from worksite.files.columns import SECONDS_PER, Columns, read_columns, yes_or_no
 from worksite.files.numbers import readings
+from worksite.files.unit_names import METRES_PER
 from worksite.geometry.checks import FURTHEST
 from worksite.geometry.vectors import Array
 

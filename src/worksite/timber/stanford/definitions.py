@@ -92,7 +92,8 @@ def read_product(element: Element, key: str) -> Product:
     volumes = {**words.VOLUME_DIAMETER, _ESTONIAN: VolumeDiameter.SOLID}
     top_position = cm("DiameterDefinition/DiameterTopPosition")
     has_position = category is not None and category.get("volumeDiameterTopPosition")
-    permitted = children(find(element, "PermittedGradesDefinition"), "PermittedGradeNumber")
+    graded = find(element, "PermittedGradesDefinition")
+    permitted = frozenset(round(value(each)) for each in children(graded, "PermittedGradeNumber"))
     return Product(
         key=key,
         name=text(element, "ProductName") or key,
@@ -119,12 +120,14 @@ def read_product(element: Element, key: str) -> Product:
         volume_top_position=round(value(category, "volumeDiameterTopPosition")) if has_position else top_position,
         volume_in_whole_cm=choice(volume, "VolumeDiameterAdjustment", words.IN_WHOLE_CM, False),
         volume_under_bark=flag(volume, "VolumeUnderBark"),
-        grades=frozenset(round(value(each)) for each in permitted) or None,
+        grades=None if graded is None else permitted,
         grade_tolerance=(
             cm("PermittedGradesDefinition/GradeToleranceButt"),
             cm("PermittedGradesDefinition/GradeToleranceTop"),
         ),
         place=choice(element, "ProductCondition", words.PLACE, Place.ANYWHERE),
+        free_top=flag(element, "TopLogFreeBuck"),
+        labels=" ".join(text(element, name) for name in ("ProductGroupName", "ProductInfo")),
         user_id=text(element, "ProductUserID") or text(element.getparent(), "ProductUserID"),
         stem_type=text(element, "StemTypeCode"),
         modified=date(element, "ModificationDate"),
@@ -147,7 +150,5 @@ def _unsupported(element: Element, is_estonian: bool) -> Iterator[str]:
         yield "bucking to a length distribution, so only value counts"
     if text(element, "LimitationDefinition/LimitationResult").startswith("Production is stopped"):
         yield "production limits, so any amount is cut"
-    if flag(element, "TopLogFreeBuck"):
-        yield "a top log of free length, so only the length classes are proposed"
     if any(value(each) for each in element.iter(NS + "LongLogButtMIN", NS + "LongLogButtMAX") if each.text):
         yield "butt limits for long timber"

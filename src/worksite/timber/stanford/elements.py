@@ -1,18 +1,23 @@
 """Streaming a StanForD file's elements, and reading their values with errors that name the line."""
 
 import math
+import re
+import zlib
+from codecs import BOM_UTF8
 from collections.abc import Iterator, Mapping
 from datetime import UTC, datetime
+from functools import partial
 from itertools import chain
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import IO, Any, TypeVar
+from zipfile import BadZipFile
 
 from lxml import etree
 
 from worksite.errors import InputError
+from worksite.files.archives import holds, is_archive, members, open_archive
 from worksite.files.table import quote
 from worksite.files.xml import starts_as_xml
-from worksite.timber.stanford.encoding import utf8_chunks
 from worksite.units import GB, MB
 
 NAMESPACE = "urn:skogforsk:stanford2010"
@@ -22,11 +27,12 @@ MAX_PART_BYTES = 30_000_000  # of one stem, product or other part, which is all 
 MAX_PART_TAGS = 1_000_000
 LARGEST = 1e12  # of any number
 _ROOTS = (NS + "HarvestedProduction", NS + "ProductInstruction")
-_PARTS = ("Stem", "ProductDefinition", "SpeciesGroupDefinition", "MachineKey")
+_PARTS = ("Stem", "ProductDefinition", "SpeciesGroupDefinition", "MachineKey", "MachineApplicationVersion")
+_SUFFIXES, _PACKED = (".hpr", ".pin"), (".hprz", ".pinz")
+_CHUNK = 1 << 16  # bytes
 _LONGEST_TAG, _LONGEST_FAULT = 100, 300  # characters that a message repeats
 _UNITS = {"diameterUnit": "mm", "lengthUnit": "cm", "volumeUnit": "m3"}
 _SAFE = {
-    "encoding": "UTF-8",
     "resolve_entities": False,
     "no_network": True,
     "load_dtd": False,
@@ -51,22 +57,46 @@ def name_of(element: Element) -> str:
 
 def parts_of(path: Path) -> Iterator[Element]:
     """The stems, definitions and keys of each machine, or a .pin's products. Each is freed when the next is read."""
-    if not starts_as_xml(path):
+    if not is_stanford(path):
         raise InputError(
-            f"{path} is not XML. Give a StanForD 2010 file (.hpr or .pin), unpacked. Classic .pri, .stm "
+            f"{path} is not XML. Give a StanForD 2010 file (.hpr, .hprz or .pin). Classic .pri, .stm "
             "and .apt files are not read."
         )
     if path.stat().st_size > MAX_BYTES:
         raise InputError(f"{path} is larger than the limit of {MAX_BYTES / GB:g} GB.")
     try:
-        yield from _stream(path)
+        for file in _documents(path):
+            yield from _stream(path, file)
     except etree.XMLSyntaxError as error:
-        raise InputError(f"{path} is not valid XML, or is cut off: {error.msg:.{_LONGEST_FAULT}}.") from None
+        advice = " Save it in the encoding that its first line names." * bool(
+            re.search("encoding|Start tag", error.msg)
+        )
+        raise InputError(f"{path} is not valid XML, or is cut off: {error.msg:.{_LONGEST_FAULT}}.{advice}") from None
+    except (BadZipFile, zlib.error, EOFError) as error:
+        raise InputError(f"{path} is a damaged zip archive: {error}.") from None
 
 
-def _stream(path: Path) -> Iterator[Element]:
-    chunks = utf8_chunks(path)
-    start = next(chunks)
+def is_stanford(path: Path) -> bool:
+    """By its first bytes, or the names of what it packs."""
+    return starts_as_xml(path) or holds(path, _SUFFIXES) or (path.suffix.lower() in _PACKED and is_archive(path))
+
+
+def _documents(path: Path) -> Iterator[IO[bytes]]:
+    """The file itself, or those that it packs."""
+    if not is_archive(path):
+        with path.open("rb") as file:
+            yield file
+        return
+    with open_archive(path, MAX_BYTES) as archive:
+        names = members(archive)
+        for name in [name for name in names if name.lower().endswith(_SUFFIXES)] or names[:1]:
+            with archive.open(name) as packed:
+                yield packed
+
+
+def _stream(path: Path, file: IO[bytes]) -> Iterator[Element]:
+    chunks = iter(partial(file.read, _CHUNK), b"")
+    start = next(chunks, b"").removeprefix(BOM_UTF8).lstrip()
     _check_root(path, start)
     parser = etree.XMLPullParser(("end",), tag=[NS + name for name in _PARTS], **_SAFE)
     held = tags = 0
@@ -89,7 +119,7 @@ def _stream(path: Path) -> Iterator[Element]:
 
 
 def _check_root(path: Path, start: bytes) -> None:
-    if b"<!DOCTYPE" in start:
+    if b"<!DOCTYPE" in start.replace(b"\0", b""):
         raise InputError(f"{path} has a DOCTYPE, which StanForD does not use. Entities are not read.")
     parser = etree.XMLPullParser(("start",), **_SAFE)
     parser.feed(start)
@@ -164,8 +194,8 @@ def flag(parent: Element, path: str) -> bool:
 
 
 def date(parent: Element, path: str) -> datetime | None:
-    """None where it is absent, or is the year 1 that some machines write for that."""
-    if not (written := text(parent, path)) or written.startswith("0001"):
+    """None where it is absent, or is the year 0 or 1 that machines write for that, or an anonymiser's word."""
+    if not (written := text(parent, path))[:1].isdigit() or written.startswith("000"):
         return None
     try:
         moment = datetime.fromisoformat(written)

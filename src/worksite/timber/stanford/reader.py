@@ -1,16 +1,16 @@
 """Reading .hpr and .pin files a stem at a time."""
 
-from bisect import bisect_left
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
 
 from worksite.errors import InputError
-from worksite.timber.bark import TYPICAL_BARK, Bark
+from worksite.files.table import quote
+from worksite.timber.bark import TYPICAL_BARK
 from worksite.timber.prices import MAX_DIAMETER, MAX_LENGTH, MAX_PRODUCTS, PriceList, SpeciesGroup
-from worksite.timber.species_names import species_named
+from worksite.timber.species import Species
 from worksite.timber.stanford.definitions import read_group, read_product
 from worksite.timber.stanford.elements import (
     NS,
@@ -25,8 +25,8 @@ from worksite.timber.stanford.elements import (
     text,
     value,
 )
+from worksite.timber.stanford.grades import read_grades
 from worksite.timber.stems import CutLog, CutStem, Profile
-from worksite.units import CM_PER_DM
 
 MAX_STEMS = 1_000_000
 _BODIES = tuple(NS + f"{count}Tree{work}Stem" for count in ("Single", "Multi") for work in ("Processed", "Felled"))
@@ -41,6 +41,7 @@ class Definitions:
     machine: str
     prices: PriceList
     product_names: dict[str, str] = field(default_factory=dict)  # by key, the unclassified too
+    program: str = ""  # the control system, and its version
 
     def group_of(self, stem: CutStem) -> SpeciesGroup:
         return self.prices.groups.get(stem.group) or SpeciesGroup(stem.group, f"Species group {stem.group}")
@@ -61,26 +62,36 @@ class StanfordFile:
                 elif (count := count + 1) > MAX_STEMS:
                     raise BadElement(element, f"is past the limit of {MAX_STEMS:,} stems.")
                 else:
-                    yield _stem(element, self.definitions.machine, profiles)
+                    yield _stem(element, self.definitions, profiles)
         except BadElement as error:
             raise InputError(f"{self.path}, {error}") from None
 
-    def price_list(self) -> PriceList:
+    def price_list(self, given: Mapping[str | float, Species]) -> PriceList:
         """That of the first machine, which is read no further than its first stem."""
         next(self.stems(profiles=False), None)
         prices = self.definitions.prices
         if not prices.products:
             raise InputError(f"{self.path} has no product with prices.")
-        for key in dict.fromkeys(product.group for product in prices.products.values()):
-            if key not in prices.groups:
-                species = species_named(key)
-                prices.groups[key] = SpeciesGroup(key, key, key, TYPICAL_BARK[species] if species else Bark())
+        undefined = [
+            key for key in dict.fromkeys(each.group for each in prices.products.values()) if key not in prices.groups
+        ]
+        prices.groups |= {key: SpeciesGroup(key, key, key) for key in undefined}  # A .pin only names its groups.
+        prices.name_groups(given)
+        for key, group in prices.groups.items():
+            if (species := prices.species_of(group)) and key in undefined:
+                prices.groups[key] = replace(group, bark=TYPICAL_BARK[species])
+            if species and group.species is None:
+                prices.notes.append(
+                    f"{prices.name}: took the species group {quote(group.name)} for {species}, by its products' names."
+                )
         return prices
 
     def _define(self, element: Element) -> None:
         known, kind = self.definitions, name_of(element)
         if kind == "MachineKey":
             self.definitions = Definitions((element.text or "").strip(), PriceList(self.path.name))
+        elif kind == "MachineApplicationVersion":
+            known.program = (element.text or "").strip()
         elif len(known.product_names) + len(known.prices.groups) >= MAX_PRODUCTS:
             raise BadElement(element, f"is past the limit of {MAX_PRODUCTS:,} products and species groups.")
         elif kind == "SpeciesGroupDefinition":
@@ -96,39 +107,30 @@ class StanfordFile:
                 known.product_names[key] = product.name
 
 
-def _stem(element: Element, machine: str, profiles: bool) -> CutStem:
+def _stem(element: Element, known: Definitions, profiles: bool) -> CutStem:
     if not (key := text(element, "StemKey")):
         raise BadElement(element, "has no StemKey.")
     body = next(element.iterchildren(*_BODIES), None)
     logs: list[CutLog] = []
     for log in children(body, "Log"):
         logs.append(_log(log, logs[-1].start + logs[-1].length if logs else 0))
-    ends = [log.start + log.length for log in logs]
-    graded = (each for grade in children(body, "StemGrade") for each in children(grade, "GradeValue"))
     return CutStem(
-        machine=machine,
+        machine=known.machine,
         site=text(element, "ObjectKey"),
         key=key,
         group=text(element, "SpeciesGroupKey"),
         category=text(element, "ProcessingCategory"),
         harvested=date(element, "HarvestDate"),
         dbh=number(body, "DBH", 0.0, most=MAX_DIAMETER),
-        grades=tuple(sorted((_grade_start(each, ends), round(value(each))) for each in graded)),
+        grades=read_grades(body, logs, known.prices.products, known.program),
         logs=tuple(logs),
         volumes={
             each.get("stemVolumeCategory", ""): value(each, most=_MAX_VOLUME) for each in children(body, "StemVolume")
         },
         profile=_profile(body) if profiles else None,
-        position=_position(element) if profiles else None,
+        position=_position(element, "Crane tip") if profiles else None,
+        machine_position=_position(element, "Base machine") if profiles else None,
     )
-
-
-def _grade_start(grade: Element, ends: list[int]) -> int:
-    """Some machines round it down to a whole dm. One that changed at a cut then seems to spoil the log before."""
-    at = round(value(grade, "gradeStartPosition"))
-    following = bisect_left(ends, at)
-    was_rounded = at and at % CM_PER_DM == 0 and following < len(ends) and ends[following] < at + CM_PER_DM
-    return ends[following] if was_rounded else at
 
 
 def _by_machine(parent: Element, name: str) -> list[Element]:
@@ -165,9 +167,9 @@ def _profile(body: Element | None) -> Profile | None:
     return None
 
 
-def _position(stem: Element) -> tuple[float, float] | None:
+def _position(stem: Element, receiver: str) -> tuple[float, float] | None:
     for place in children(stem, "StemCoordinates"):
-        if place.get("receiverPosition", "").startswith("Crane tip"):
+        if place.get("receiverPosition", "").startswith(receiver):
             east = number(place, "Longitude", 0.0, _LEAST_LONGITUDE)
             north = number(place, "Latitude", 0.0, _LEAST_LATITUDE)
             sides = {side for each in place for side in each.attrib.values()}

@@ -123,7 +123,9 @@ def _product(product: Product, key: int, group: int, now: str) -> Element:
         _diameters(product),
         _lengths(product),
         _price_volume(product),
-        *_leaves(ManualFreeBuck=True, TopLogFreeBuck=False, ProductCondition=_word(words.PLACE, product.place)),
+        *_leaves(
+            ManualFreeBuck=True, TopLogFreeBuck=product.free_top, ProductCondition=_word(words.PLACE, product.place)
+        ),
         _make(
             "CuttingWindowDefinition",
             *_leaves(LowerLengthLimit=product.window[0], UpperLengthLimit=product.window[1]),
@@ -131,7 +133,10 @@ def _product(product: Product, key: int, group: int, now: str) -> Element:
         ),
         _make(
             "PermittedGradesDefinition",
-            *(_make("PermittedGradeNumber", grade) for grade in sorted(product.grades or _EVERY_GRADE)),
+            *(
+                _make("PermittedGradeNumber", grade)
+                for grade in sorted(_EVERY_GRADE if product.grades is None else product.grades)
+            ),
             *_leaves(GradeToleranceTop=top, GradeToleranceButt=butt),
             **_FREE,
         ),

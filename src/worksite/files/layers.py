@@ -1,0 +1,107 @@
+"""A map layer as a table: GeoPackage, shapefile and GeoJSON, through pyogrio.
+
+GDAL is given a checked copy, so that it cannot take a name for an address or follow a reference in the file.
+"""
+
+import json
+import warnings
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from worksite.errors import LONGEST_CAUSE, InputError
+from worksite.files.archives import holds, is_archive, members, open_archive
+from worksite.files.numbers import written
+from worksite.files.records import Recogniser
+from worksite.files.sidecars import SHAPEFILE, sidecars
+from worksite.files.table import MAX_BYTES as MAX_TEXT_BYTES
+from worksite.files.table import MAX_CELLS, MAX_ROWS, Table, choose_part
+from worksite.files.text import first_character, read_bytes, read_text, starts_with
+
+MAX_BYTES = 500_000_000  # of each of its files
+GEOMETRY = "geometry"  # the name of the column that holds it, as WKT
+_GEOPACKAGE, _SHAPES = b"SQLite format 3", b"\x00\x00\x27\x0a"
+
+
+def is_layer(path: Path) -> bool:
+    return starts_with(path, _GEOPACKAGE, _SHAPES) or first_character(path) == b"{" or holds(path, (".shp",))
+
+
+def read_layer(path: Path, recognised: Recogniser, name: str | None = None) -> Table:
+    """The layer of that name, or else the one that has the wanted columns."""
+    import pyogrio
+    import shapely
+
+    with TemporaryDirectory(ignore_cleanup_errors=True) as folder, warnings.catch_warnings():
+        warnings.simplefilter("ignore")  # GDAL's remarks on a file's conformance
+        try:
+            source = _copy(path, Path(folder))
+            infos = {layer: pyogrio.read_info(source, layer=layer) for layer, _ in pyogrio.list_layers(source)}
+            scores = {
+                layer: recognised([*info["fields"], *[GEOMETRY] * _has_points(info)]) for layer, info in infos.items()
+            }
+            layer, notes = choose_part(path, "layer", scores, name)
+            count = infos[layer]["features"]
+            if count > MAX_ROWS or count * len(infos[layer]["fields"]) > MAX_CELLS:
+                raise InputError(
+                    f"{path} is over the limit of {MAX_ROWS:,} features or {MAX_CELLS:,} values. Split it."
+                )
+            meta, _, shapes, fields = pyogrio.raw.read(source, layer=layer, force_2d=True, datetime_as_string=True)
+            names, columns = list(meta["fields"]), [field.tolist() for field in fields]
+            if shapes is not None and any(shapes):
+                names = [f"{each} (attribute)" if each.lower() == GEOMETRY else each for each in names] + [GEOMETRY]
+                columns.append(shapely.to_wkt(shapely.from_wkb(shapes), rounding_precision=-1).tolist())
+        except InputError:
+            raise
+        except (RuntimeError, ValueError, shapely.errors.ShapelyError) as error:
+            cause = str(error).replace(folder, "").partition(";")[0][:LONGEST_CAUSE]
+            raise InputError(f"{path} is damaged, or is not a map layer: {cause}") from None
+    rows = [[written(value) for value in row] for row in zip(*columns, strict=True)]
+    if not rows:
+        raise InputError(f"{path} has no features.")
+    numbers = list(range(1, len(rows) + 1))
+    return Table(path, "", tuple(names), ("",) * len(names), rows, numbers, notes, "feature", meta["crs"])
+
+
+def _has_points(info: dict[str, Any]) -> bool:
+    return "Point" in (info["geometry_type"] or "")
+
+
+def _copy(path: Path, folder: Path) -> Path:
+    """What GDAL is to open."""
+    if starts_with(path, _GEOPACKAGE):
+        (copy := folder / "layers.gpkg").write_bytes(read_bytes(path, MAX_BYTES))
+        for journal in sidecars(path, ["*-wal"]).values():  # It has the last edits of a file that is open in a GIS.
+            (folder / "layers.gpkg-wal").write_bytes(read_bytes(journal, MAX_BYTES))
+        return copy
+    if first_character(path) == b"{":
+        (copy := folder / "features.geojson").write_text(_plain_geojson(path), encoding="ascii")
+        return copy
+    if is_archive(path):
+        with open_archive(path, MAX_BYTES) as archive:
+            wanted = (name for name in members(archive) if name.lower().endswith((".shp", *SHAPEFILE)))
+            files = [(Path(name).name.lower(), archive.read(name)) for name in wanted]
+    else:
+        parts = {".shp": path} | sidecars(path, SHAPEFILE)
+        files = [(path.stem.lower() + ending, read_bytes(part, MAX_BYTES)) for ending, part in parts.items()]
+    if len(dict(files)) < len(files):
+        raise InputError(f"{path} holds two shapefiles of one name. Unpack it.")
+    for name, content in files:
+        (folder / name).write_bytes(content)
+    for shapes in folder.glob("*.shp"):
+        if lost := [ending for ending in (".shx", ".dbf") if not shapes.with_suffix(ending).exists()]:
+            raise InputError(f"{path} lacks its {' and '.join(lost)}. A shapefile's parts must lie together.")
+    return folder
+
+
+def _plain_geojson(path: Path) -> str:
+    def without_links(member: dict[str, Any]) -> dict[str, Any]:
+        systems = (value for key, value in member.items() if key.lower() == "crs" and isinstance(value, dict))
+        if any({key.lower(): kind for key, kind in crs.items()}.get("type") not in ("name", "EPSG") for crs in systems):
+            raise InputError(f"{path} links to its coordinate system. Remove its crs member, and give --crs.")
+        return member
+
+    document = json.loads(read_text(path, MAX_TEXT_BYTES), object_hook=without_links)
+    if str(document.get("type")).lower() not in ("featurecollection", "feature"):
+        raise InputError(f"{path} is JSON, but not a GeoJSON FeatureCollection.")
+    return json.dumps(document).replace("<", "\\u003c")

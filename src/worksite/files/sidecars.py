@@ -1,0 +1,30 @@
+"""Files that describe another one, and lie beside it under its name."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from worksite.files.text import is_file
+
+SHAPEFILE = (".shx", ".dbf", ".prj", ".cpg")
+_OF_ANY = (".prj", ".tfw", ".mtl", ".bin", ".tifw", ".tiffw", ".wld", ".csvt", "*.aux.xml", "*.msk", "*-wal")
+
+
+def sidecars(path: Path, endings: Sequence[str]) -> dict[str, Path]:
+    """Those that exist, in any letter case. An ending replaces the file's suffix, or after "*" follows it."""
+    try:
+        names = sorted(entry.name for entry in path.absolute().parent.iterdir())
+    except OSError:
+        return {}
+    by_small_letters = {name.lower(): name for name in names}
+    found = {}
+    for ending in endings:
+        wanted = path.name + ending[1:] if ending.startswith("*") else path.stem + ending
+        name = wanted if wanted in names else by_small_letters.get(wanted.lower())
+        if name and name != path.name and is_file(beside := path.with_name(name)):
+            found[ending] = beside
+    return found
+
+
+def every_sidecar(path: Path) -> list[Path]:
+    """All that a reader may look for."""
+    return list(sidecars(path, _OF_ANY + SHAPEFILE * (path.suffix.lower() == ".shp")).values())

@@ -1,0 +1,84 @@
+"""A workbook's sheet as a table's records: .xlsx, .ods and .xls, through python-calamine."""
+
+import io
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+from worksite.errors import LONGEST_CAUSE, InputError
+from worksite.files.archives import holds, open_archive
+from worksite.files.numbers import written
+from worksite.files.records import HEADER_WITHIN, MAX_COLUMNS, Recogniser, Record
+from worksite.files.text import read_bytes, starts_with
+
+MAX_UNPACKED = 300_000_000  # bytes
+MAX_SPAN = 25_000_000  # rows times columns, from a sheet's corner to its last value
+_OLD_EXCEL = b"\xd0\xcf\x11\xe0"
+_OPEN_DOCUMENT = "content.xml"
+_CELL_WITH_VALUE = re.compile(rb'<(?:\w+:)?c [^>]*?\br="([A-Z]{1,3})([0-9]{1,9})"[^>]*(?<!/)>')
+_LETTERS = 26
+
+
+def is_workbook(path: Path) -> bool:
+    return starts_with(path, _OLD_EXCEL) or holds(path, ("xl/workbook.xml", _OPEN_DOCUMENT))
+
+
+def read_sheets(path: Path, max_bytes: int, recognised: Recogniser) -> dict[str, tuple[int, Iterator[Record]]]:
+    """For each visible sheet with a value: how many wanted columns its header has, and the records from there on."""
+    from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+
+    data = read_bytes(path, max_bytes)
+    if not data.startswith(_OLD_EXCEL):
+        _check_span(path)
+    has_merges = not holds(path, (_OPEN_DOCUMENT,))  # The library does not read an .ods's.
+    try:
+        book = CalamineWorkbook.from_filelike(io.BytesIO(data), load_merged_cells=has_merges)
+        shown = (SheetTypeEnum.WorkSheet, SheetVisibleEnum.Visible)
+        sheets = [
+            book.get_sheet_by_name(each.name) for each in book.sheets_metadata if (each.typ, each.visible) == shown
+        ]
+        cells = [sheet.to_python(skip_empty_area=False) if sheet.height else [] for sheet in sheets]
+    except KeyboardInterrupt:
+        raise
+    except BaseException as error:  # On a damaged file the library may panic, which is no Exception.
+        cause = f"{error!s:.{LONGEST_CAUSE}}"
+        raise InputError(f"{path} is damaged, has a password, or is not a workbook: {cause}") from None
+    found = {}
+    for sheet, rows in zip(sheets, cells, strict=True):
+        top = [(index, _texts(row[:MAX_COLUMNS])) for index, row in enumerate(rows[:HEADER_WITHIN])]
+        if scores := [(recognised(row), sum(map(bool, row)), -index) for index, row in top if any(row)]:
+            score, _, before = max(scores, key=lambda each: (each[0], each[1] > 1, each[2]))
+            found[sheet.name] = score, _records(rows, -before, (has_merges and sheet.merged_cell_ranges) or ())
+    return found
+
+
+def _check_span(path: Path) -> None:
+    """The library sets aside room for every cell up to the last, so one stray value could take all memory."""
+    with open_archive(path, MAX_UNPACKED) as archive:
+        for name in archive.namelist():
+            rows, letters = 0, b""
+            for cell in _CELL_WITH_VALUE.finditer(archive.read(name) if name.endswith(".xml") else b""):
+                rows, letters = max(rows, int(cell[2])), max(letters, cell[1].rjust(3, b"@"))
+            columns = sum((letter - ord("@")) * _LETTERS**place for place, letter in enumerate(reversed(letters)))
+            if rows * columns > MAX_SPAN:
+                raise InputError(
+                    f"{path} has values as far as row {rows:,} and column {letters.decode().lstrip('@')}, and the "
+                    f"limit is {MAX_SPAN:,} cells. Delete what lies outside the table."
+                )
+
+
+def _records(rows: list[list[Any]], header: int, merged: Sequence[Any]) -> Iterator[Record]:
+    """A value that is merged down a column, such as a plot's name, holds for each of its rows."""
+    for (top, left), (bottom, right) in merged:
+        if header < top < len(rows) and left == right < len(rows[top]):
+            for row in rows[top + 1 : bottom + 1]:
+                row[left] = rows[top][left]
+    margin = next(index for index, _ in enumerate(rows[header]) if any(row[index] != "" for row in rows[header:]))
+    for number, row in enumerate(rows[header:], header + 1):
+        if any(cells := _texts(row[margin:])):
+            yield number, cells
+
+
+def _texts(row: Sequence[Any]) -> list[str]:
+    return [written(value) for value in row]
