@@ -21,7 +21,7 @@ def site_with(*walks, trees=(FAR_TREE,), zone=20.0):
 
 def test_a_worker_walks_through_the_trees_and_round_the_machine():
     trees = [(1 + 0.3 * np.sin(y), y, 0.4, 20) for y in (-12, -9, -6, 7, 10)]
-    harvest = HarvestJob(site_with(Walk((1 - 16j, 1 + 16j)), trees=trees)).harvest
+    harvest = AutomaticHarvest(site_with(Walk((1 - 16j, 1 + 16j)), trees=trees)).harvest
     track, wheels = (
         [],
         [harvest.harvester.assembly.body(name) for name in harvest.harvester.assembly.indices if "wheel" in name],

@@ -88,6 +88,9 @@ export interface Status {
   reach: number;
   head: HeadStatus;
   production: { trees: number; logs: number; volume: number };
+  /** Seconds of work, and its pace, as in the report. The first recordings have neither. */
+  clock?: number;
+  m3_per_hour?: number;
   ended: string | null;
   operator?: string;
   length?: number;

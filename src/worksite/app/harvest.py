@@ -110,7 +110,7 @@ class HarvestJob:
             trees=harvest.scorer.rows(),
             stems=tuple(map(pricing.record, timber)),
             assortment={kind: (group, pricing.buckers[kind].products) for kind, group in pricing.groups.items()},
-            verdict=self.exercise.judge(scores, ended) if self.exercise else None,
+            verdict=self.simulation.verdict(ended),
             notes=self.notes,
         )
 

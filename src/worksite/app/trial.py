@@ -50,7 +50,7 @@ def run_exercise(
 
 def automatic_result(job: HarvestJob, result: HarvestResult) -> HarvestResult | None:
     """The automatic operator's, on the same exercise, or as many trees of the same stand. None if none was felled."""
-    if not result.felled and job.exercise is None:
+    if not result.felled and not (result.verdict and result.verdict.attempted):
         return None
     setup, whole = job.setup, job.exercise is not None and len(job.harvest.forest.wanted.nonzero()[0]) <= _MOST_COMPARED
     trees = None if whole else min(max(len(result.felled), 1), _MOST_COMPARED)

@@ -71,7 +71,8 @@ class HarvestEnv(environments.MachineEnv[Observation]):
                 harvest.step(controls)
         except SimulationError:
             ended = "diverged"
-        ended = ended or ("tipped" if harvest.harvester.has_tipped else "finished" if harvest.scorer.is_done else None)
+        is_cleared = harvest.scorer.is_cleared
+        ended = ended or ("tipped" if harvest.harvester.has_tipped else "finished" if is_cleared else None)
         self._actions += 1
         whole = [log for log in forest.logs[logs:] if log.length >= _SHORTEST_LOG and forest.wanted[log.tree.index]]
         felled = [tree for tree in forest.sawn[sawn:] if tree.form.dbh >= LEAST_DBH]

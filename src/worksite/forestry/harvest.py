@@ -1,6 +1,7 @@
 """A harvester in a stand, stepped by controls."""
 
 import cmath
+from array import array
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -8,7 +9,6 @@ import numpy as np
 
 from worksite.collision.tables import ASLEEP, AWAKE
 from worksite.dynamics.engine import Engine
-from worksite.files.spool import Spool
 from worksite.forestry.forest import Forest, Log
 from worksite.forestry.harvester.build import Build
 from worksite.forestry.harvester.controls import Controls
@@ -52,7 +52,7 @@ class Harvest:
         self.bodies_start = self.bodies_peak = self.engine.body_count
         self.scorer = Scorer(self.harvester, self.forest, site.layout)
         self.scorer.more += [self.workers.scores] if self.workers else []
-        self._trace = Spool()
+        self._trace = array("d")
         self._look()
 
     def _bring_workers(self) -> "Workers":
@@ -86,9 +86,11 @@ class Harvest:
 
     def step(self, controls: Controls) -> None:
         engine = self.engine
+        if not self.scorer.has_begun:
+            self.scorer.has_begun = controls.is_working or controls.grip or controls.tilt_down
         self.harvester.control(controls)
         if self.workers:
-            self.workers.step(controls)
+            self.workers.step(controls, self.scorer.has_begun)
         engine.step()
         read_meters(self.scorer.meters)
         if engine.body_count > self.bodies_peak:
@@ -104,7 +106,7 @@ class Harvest:
         self._trace.extend((*row, machine.head.held_mass))
 
     def trace(self) -> np.typing.NDArray[np.float64]:
-        return self._trace.values().reshape(-1, len(TRACE_COLUMNS))
+        return np.array(self._trace).reshape(-1, len(TRACE_COLUMNS))
 
     def logs(self) -> tuple[LogResult, ...]:
         return tuple(map(self._describe, self.forest.logs))

@@ -245,7 +245,8 @@ def _draw_legend(axes: Axes) -> None:
 def _write_heading(axes: Axes, result: HarvestResult) -> None:
     count, volume = len(result.felled), sum(log.volume for log in result.logs)
     title = f"{count:,} tree{'s' * (count != 1)} felled"
-    detail = f"{volume:,.1f} m³ of logs over bark in {result.simulated_s / SECONDS_PER_MINUTE:,.1f} simulated minutes"
+    minutes = (result.scores.get("time_s", result.simulated_s) or 0) / SECONDS_PER_MINUTE
+    detail = f"{volume:,.1f} m³ of logs over bark in {minutes:,.1f} simulated minutes"
     if result.ended != "finished":
         detail += f"; ended early: {result.ended}"
     axes.set_title(title, **_STYLES["title"])

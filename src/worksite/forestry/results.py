@@ -51,7 +51,7 @@ class HarvestResult:
     bodies_lost: int  # found under the ground or far off the site at the end
     step_ms: dict[str, float]  # mean, p99 and max of the whole cycle
     mass_error: float  # relative
-    least_tipping_margin: float  # 1 with the load centred, 0 when one side's wheels carry nothing
+    least_tipping_margin: float  # 1 with the load centred, 0 when a side of either frame carries nothing
     state_hash: str
     cleared: tuple[int, ...] = ()  # data rows of the undergrowth that was snapped or sawn out of the way
     scores: Scores = field(default_factory=dict)  # flat, by the keys of scoring.catalogue.SCORES

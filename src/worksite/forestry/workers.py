@@ -1,15 +1,16 @@
 """People on foot in a stand, and the danger zone round the machine."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 import shapely
 
 from worksite.forestry.forest import Forest
-from worksite.forestry.harvester.controls import LEVERS, Controls
+from worksite.forestry.harvester.controls import Controls
 from worksite.forestry.harvester.harvester import Harvester
 from worksite.forestry.layout import Walk
+from worksite.forestry.operator.automatic import levelling
 from worksite.forestry.scoring.catalogue import Scores
 from worksite.forestry.trees.tree import Tree
 from worksite.geometry.shapes import Cylinder
@@ -37,7 +38,8 @@ _NEAR_ENOUGH = 1.0  # m from a point of the route
 _PATIENCE = 3.0  # times as long as the straight line would take,
 _GRACE = 10.0  # and this many seconds, after which a point is given up
 _SMALLEST = 0.01  # m, of a piece of wood
-_TOUCHED = 0.05  # of a lever's travel
+_STROKE = 1.0  # s of work that a press of the jaws' or the tilt's switch counts as
+_LEVELLING = 0.05  # of its lever, by which the crane's base may be moved other than by its own levelling
 
 
 class Workers:
@@ -47,6 +49,7 @@ class Workers:
         """The zone is a circle round the crane. Unless it is given, it is as far as a felled tree could reach."""
         self._forest, self._machine, engine = forest, machine, forest.engine
         self.zone = zone or machine.build.full_reach + float(forest.stand.height.max())
+        self._has_begun = False
         self._links: dict[int, tuple[str, tuple[Part, ...]]] = {}
         self._shown: tuple[Stage, list[int]] | None = None
         self._machine_lumps = {
@@ -59,7 +62,7 @@ class Workers:
         walkers = walkers_for(list(tables.values()), self._area(walks), {}, _STEPS_EACH * engine.dt)
         self._persons, troupe = embody(tables, walkers, engine, floor := floor_of(forest.terrain), self._add_link)
         for person, walk in zip(self._persons, walks, strict=True):
-            person.task = _walking(person, walk)
+            person.task = _walking(person, walk, lambda: self._has_begun)
         surroundings = Surroundings(engine.bodies, self._census, forest.terrain, floor)
         self._people = People(self._persons, (), walkers, troupe, surroundings, _STEPS_EACH, self._hide)
         self.nearest = self._nearest()  # m from the crane
@@ -67,6 +70,7 @@ class Workers:
         self.nearest_at_work = math.inf  # m
         self.worked_in_danger = 0.0  # s
         self._danger_for = 0.0  # s
+        self._switches, self._stroke_left = (False, False), 0.0  # the jaws' and the tilt's; and s
 
     @property
     def in_danger(self) -> bool:
@@ -76,17 +80,26 @@ class Workers:
     def places(self) -> list[Vec3]:
         return [person.agent.position for person in self._persons if person.agent.mode != ABSENT]
 
-    def step(self, controls: Controls) -> None:
-        """Before each step of the engine, with the controls for it."""
+    def step(self, controls: Controls, has_begun: bool) -> None:
+        """Before each step of the engine, with the controls for it. Nobody sets out until the work has begun."""
+        self._has_begun = has_begun
         if self._people.is_done:
             return
         self._people.step()
         self.nearest, dt = self._nearest(), self._forest.engine.dt
         self._forest.has_person_in_danger = self.in_danger
         self._danger_for = self._danger_for + dt if self.in_danger else 0.0
-        if controls.saw or any(abs(getattr(controls, lever)) > _TOUCHED for lever in LEVERS):
+        is_late, switches = self._danger_for > REACTION_TIME, (controls.grip, controls.tilt_down)
+        is_pressed, self._switches = switches != self._switches, switches
+        self._stroke_left = _STROKE if is_pressed and is_late else self._stroke_left - dt
+        if is_pressed or self._stroke_left > dt / 2 or controls.is_working or self._tilts_crane(controls.level):
             self.nearest_at_work = min(self.nearest_at_work, self.nearest)
-            self.worked_in_danger += dt * (self._danger_for > REACTION_TIME)
+            self.worked_in_danger += dt * is_late
+
+    def _tilts_crane(self, lever: float) -> bool:
+        """Otherwise than towards upright, which the machine does by itself."""
+        own = levelling(self._machine) if lever else 0.0
+        return not min(own, 0.0) - _LEVELLING <= lever <= max(own, 0.0) + _LEVELLING
 
     def scores(self) -> Scores:
         nearest = self.nearest_at_work if self.nearest_at_work < math.inf else None
@@ -155,8 +168,10 @@ def _table(walk: Walk) -> PersonTable:
     return PersonTable(position=(first.real, first.imag), heading=heading, speed=walk.speed)
 
 
-def _walking(person: Person, walk: Walk) -> Task:
+def _walking(person: Person, walk: Walk, may_start: Callable[[], bool]) -> Task:
     agent, walkers = person.agent, person.walkers
+    while not may_start():
+        yield
     yield from person.pause(walk.after)
     for point in walk.route[1:]:
         person.send(goal := Vec3(point.real, point.imag, 0.0), _NEAR_ENOUGH, hurries=not walk.pause)

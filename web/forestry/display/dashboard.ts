@@ -98,10 +98,8 @@ export class Dashboard {
     r.trees.show(this.scene.goal ? `${trees}/${this.scene.goal}` : String(trees));
     r.logs.show(String(logs));
     r.volume.show(volume.toFixed(2));
-    setText(
-      this.captions.pace,
-      `${clock(time)} · ${(time ? SECONDS_PER_HOUR * volume / time : 0).toFixed(1)} m³ an hour`,
-    );
+    const pace = status.m3_per_hour ?? (time ? SECONDS_PER_HOUR * volume / time : 0);
+    setText(this.captions.pace, `${clock(status.clock ?? time)} · ${pace.toFixed(1)} m³ an hour`);
     return !status.ended && time > SETTLING && status.margin < NO_MARGIN;
   }
 
@@ -131,7 +129,8 @@ export class Dashboard {
     this.bubble.setAttribute("cy", String(clamp(-radToDeg(pitch), -MOST_TILT, MOST_TILT)));
     this.bars.margin.show(margin, margin < LOW_MARGIN ? "bad" : "good");
     const danger = person === undefined ? "" : `Stop. Someone is in the danger zone, ${person} m away.`;
-    const tipping = time > SETTLING && margin < LOW_MARGIN ? "Risk of tipping. Bring the crane in and down." : "";
-    setText(this.warning, ended === "tipped" ? "The machine has tipped over." : danger || tipping);
+    const remedy = load < 0 ? "The crane is jacking the machine up. Raise the head." : "Bring the crane in and down.";
+    const tipping = time > SETTLING && margin < LOW_MARGIN ? `Risk of tipping. ${remedy}` : "";
+    setText(this.warning, ended === "tipped" ? "The machine has tipped over." : `${danger} ${tipping}`.trim());
   }
 }

@@ -9,6 +9,7 @@ import typer
 from worksite.cli import console
 from worksite.cli.columns import aligned
 from worksite.errors import InputError
+from worksite.forestry.endings import FAILURES
 
 if TYPE_CHECKING:
     from worksite.forestry.training.roster import Attempt
@@ -35,13 +36,16 @@ def report(
     from worksite.files.text import read_start
     from worksite.forestry.training.roster import COLUMNS, read_class
 
-    attempts = read_class(runs)
+    found = read_class(runs)
+    attempts = [each for each in found if not each.is_untouched]
     if csv.exists() and (start := read_start(csv, 2 * len(_HEADER))) and _HEADER not in start:
         raise InputError(f"{csv} exists, and is not a class table as this command writes it. Name another with --csv.")
     # Without the mark, Excel misreads names such as Åsa.
     write_files({csv: "\ufeff" + csv_text(COLUMNS, [attempt.row() for attempt in attempts])})
     for _, own in groupby(attempts, lambda attempt: attempt.trainee):
         console.output(_progress(list(own)) + "\n")
+    if untouched := len(found) - len(attempts):
+        console.output(f"Runs in which no control was touched are left out: {untouched:,}.\n")
     console.output(f"The class table is in {csv}\n")
 
 
@@ -51,9 +55,10 @@ def _outcome(attempt: "Attempt") -> str:
     aided = f" (the operator drove {attempt.aided_s:.0f} s)" if attempt.aided_s else ""
     if attempt.passed is None:
         return attempt.ended + aided
+    failure = [attempt.ended] * (attempt.ended in FAILURES)
     if attempt.passed:
-        return "passed" if attempt.own_pass else f"not counted{aided}"
-    faults = [SCORES[key].label.lower() if key in SCORES else key for key in attempt.failed]
+        return ", then ".join(["passed" if attempt.own_pass else f"not counted{aided}", *failure])
+    faults = failure + [SCORES[key].label.lower() if key in SCORES else key for key in attempt.failed]
     return f"failed: {', '.join(faults) or attempt.ended}{aided}"
 
 

@@ -10,6 +10,7 @@ from worksite.forestry.harvester.controls import Controls
 from worksite.forestry.harvester.harvester import Harvester
 from worksite.forestry.operator.automatic import beyond_limits
 from worksite.forestry.operator.plane import direction_of, facing, flat
+from worksite.forestry.scoring.scorer import Scorer
 from worksite.forestry.trees.tree import Stage, Tree
 
 _NEAREST, _FURTHEST = 3.4, 7.5  # m from the pillar, for a tree to be taken
@@ -36,8 +37,8 @@ class Advice(NamedTuple):
 
 
 class Coach:
-    def __init__(self, harvester: Harvester, forest: Forest) -> None:
-        self._machine, self._head, self._forest = harvester, harvester.head, forest
+    def __init__(self, harvester: Harvester, forest: Forest, scorer: Scorer) -> None:
+        self._machine, self._head, self._forest, self._scorer = harvester, harvester.head, forest, scorer
         self._tree: Tree | None = None
         self._chosen_at = -1
 
@@ -48,9 +49,11 @@ class Coach:
             return Advice("fell" if head.tree.stage is Stage.STANDING else self._with_stem(head.tree, controls, length))
         if controls.grip:
             return Advice("open" if head.jaws.has_arrived else "wait")
+        tree = self._choose()
+        if tree is None and self._scorer.stems_left:
+            return Advice("pick_up")
         if controls.tilt_down:
             return Advice("tilt_up")
-        tree = self._choose()
         return Advice("done") if tree is None else Advice(self._towards(tree), tree)
 
     def _with_stem(self, tree: Tree, controls: Controls, length: float) -> str:

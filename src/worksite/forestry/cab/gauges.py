@@ -6,6 +6,7 @@ from worksite.forestry.forest import Forest
 from worksite.forestry.harvester.controls import LEVERS, Controls
 from worksite.forestry.harvester.harvester import Harvester
 from worksite.forestry.lengths import LEAST_DBH
+from worksite.forestry.scoring.scorer import Scorer
 from worksite.geometry.rotations import to_rpy
 from worksite.recording.frames import Json
 
@@ -17,8 +18,8 @@ def _rounded(value: float, decimals: int = _FINE) -> float:
 
 
 class Gauges:
-    def __init__(self, harvester: Harvester, forest: Forest) -> None:
-        self._machine, self._forest = harvester, forest
+    def __init__(self, harvester: Harvester, forest: Forest, scorer: Scorer) -> None:
+        self._machine, self._forest, self._scorer = harvester, forest, scorer
         self._counted = (0, 0)
         self._production = {"trees": 0, "logs": 0, "volume": 0.0}
 
@@ -36,6 +37,8 @@ class Gauges:
             "reach": _rounded(math.dist(machine.tip.position[:2], machine.pillar.position[:2]), _COARSE),
             "head": self._head(controls),
             "production": self._produced(),
+            "clock": round(self._scorer.time),
+            "m3_per_hour": _rounded(self._scorer.m3_per_hour or 0.0, 1),
         }
 
     def _head(self, controls: Controls) -> dict[str, Json]:

@@ -6,19 +6,20 @@ import numpy as np
 
 from worksite.forestry.cab.looks import Looks
 from worksite.forestry.harvest import Harvest
-from worksite.forestry.scoring.catalogue import SCORES, Scores
-from worksite.forestry.training.exercise import Exercise
+from worksite.forestry.scoring.catalogue import SCORES
+from worksite.forestry.training.exercise import Exercise, Verdict
 from worksite.recording.frames import Json
 from worksite.units import CM_PER_M
 
-_STEPS_PER_SCORING = 50
+_STEPS_PER_SCORING, _STEPS_PER_LOOK = 50, 10
 _LONGEST_NAME = 24  # characters
 
 
 class Lesson:
     def __init__(self, harvest: Harvest, exercise: Exercise | None) -> None:
         self._harvest, self._exercise = harvest, exercise
-        self._scored_at = -_STEPS_PER_SCORING
+        self._scored_at = (-1, -1)  # the period of steps, and the second on the clock
+        self._final: Verdict | None = None
         self._progress: dict[str, Json] = {}
 
     def scene(self, looks: Looks) -> dict[str, Json]:
@@ -41,20 +42,31 @@ class Lesson:
             shown["exercise"]["fells"] = bool(forest.wanted.any())
         return shown
 
+    def watch(self) -> None:
+        """After each step. The verdict falls when the work is done, and is final."""
+        scorer = self._harvest.scorer
+        if self._exercise and not self._final and self._harvest.engine.steps % _STEPS_PER_LOOK == 0 and scorer.is_done:
+            scorer.close()
+            self._final = self.verdict(None)
+
+    def verdict(self, ended: str | None) -> Verdict | None:
+        """If the run were to end like this."""
+        return self._final or (self._exercise and self._exercise.judge(self._harvest.scorer.scores(), ended))
+
     def progress(self, ended: str | None) -> dict[str, Json] | None:
         if self._exercise is None:
             return None
         scorer, steps = self._harvest.scorer, self._harvest.engine.steps
-        if steps - self._scored_at >= _STEPS_PER_SCORING or ended:
-            self._scored_at, self._progress = steps, self._judged(self._exercise, scorer.scores(), ended)
+        now = steps // _STEPS_PER_SCORING, round(scorer.time)
+        if now != self._scored_at or ended or self._final:
+            self._scored_at, self._progress = now, self._judged(ended)
         return {**self._progress, "gates": scorer.waypoints.gates_passed, "targets": scorer.waypoints.targets_hit}
 
-    def _judged(self, exercise: Exercise, scores: Scores, ended: str | None) -> dict[str, Json]:
-        verdict = exercise.judge(scores, ended)
-        rows = [
-            (SCORES[mark.score].show(got), None if got is None else mark.is_met(got)) for mark, got in verdict.marks
-        ]
-        passed = verdict.passed if ended or self._harvest.scorer.is_done else None
+    def _judged(self, ended: str | None) -> dict[str, Json]:
+        verdict = self.verdict(ended)
+        assert verdict is not None
+        rows = [(mark.show(got), None if got is None else mark.is_met(got)) for mark, got in verdict.marks]
+        passed = verdict.passed if ended or self._final else None
         return {"scores": rows, "passed": passed, "aided": verdict.aided}
 
     def plan(self, length: float) -> list[Json] | None:

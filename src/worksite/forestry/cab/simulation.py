@@ -1,4 +1,4 @@
-"""A harvest as a `Simulation`. Its one input is `Controls`, from the seat or from the automatic operator."""
+"""A harvest as a `Simulation`. Its inputs are `Controls`, and who gives them: {"driver": one of `_DRIVERS`}."""
 
 import math
 from collections.abc import Iterable
@@ -19,7 +19,7 @@ from worksite.forestry.lengths import LEAST_DBH
 from worksite.forestry.operator.automatic import AutomaticOperator
 from worksite.forestry.operator.rejoining import roads_from_here
 from worksite.forestry.results import Skipped
-from worksite.forestry.training.exercise import Exercise
+from worksite.forestry.training.exercise import Exercise, Verdict
 from worksite.geometry.shapes import HeightField
 from worksite.recording.frames import Json
 from worksite.recording.shapes import describe_shape
@@ -28,7 +28,7 @@ from worksite.recording.stage import Stage
 if TYPE_CHECKING:
     from worksite.forestry.cab.handle import Handle
 
-_STEPS_PER_TIP_CHECK = 100
+_DRIVERS = ("person", "automatic", "program")
 _LENGTH_DECIMALS = 2  # whole cm
 
 
@@ -52,8 +52,9 @@ class HarvestSimulation:
         self.harvest, self._most, self._unattended, self._title = harvest, trees, unattended, title
         self._machine, self._forest, self._engine = harvest.harvester, harvest.forest, harvest.engine
         self._seat = Seat(self._machine)
-        self._gauges, self._coach = Gauges(self._machine, self._forest), Coach(self._machine, self._forest)
-        self._controls = Controls()
+        self._gauges = Gauges(self._machine, self._forest, harvest.scorer)
+        self._coach = Coach(self._machine, self._forest, harvest.scorer)
+        self._controls, self._driver = Controls(), "person"
         self.handle: Handle | None = None
         self._failure: str | None = None
         self._skipped: dict[int, Skipped] = {}  # by operators that have left the seat
@@ -92,10 +93,13 @@ class HarvestSimulation:
     def ended(self) -> str | None:
         if self._failure or not self._unattended:
             return self._failure
-        if self.guest and (self.harvest.scorer.is_done or len(self._finish_times) >= (self._most or math.inf)):
+        if self.guest and (self.harvest.scorer.is_cleared or len(self._finish_times) >= (self._most or math.inf)):
             return "finished"
         driver = self.guest or self.operator
         return (driver and driver.ended) or ("finished" if self.steps >= self._last_step else None)
+
+    def verdict(self, ended: str) -> Verdict | None:
+        return self._lesson.verdict(ended)
 
     @property
     def goal(self) -> int:
@@ -169,24 +173,29 @@ class HarvestSimulation:
                 controls = self.handle.steered(controls)
                 if self.handle.is_clicked:
                     self._seat.take(Request(press="grip"))
-        return () if controls == self._controls else (controls,)
+        inputs: list[Json] = [] if controls == self._controls else [controls]
+        driver = "automatic" if self.operator else "program" if self.guest else "person"
+        return inputs if driver == self._driver else [{"driver": driver}, *inputs]
 
     def apply(self, given: Json) -> None:
-        self._controls = given if isinstance(given, Controls) else Controls(*given)
+        scorer = self.harvest.scorer
+        if isinstance(given, dict):
+            self._driver = _DRIVERS[_DRIVERS.index(given["driver"])]
+            scorer.is_automatic, scorer.has_begun = self._driver == "automatic", True
+        else:
+            self._controls = given if isinstance(given, Controls) else Controls(*given)
 
     def step(self) -> None:
-        scorer = self.harvest.scorer
-        scorer.is_automatic = self.operator is not None
-        if not scorer.has_begun:
-            scorer.has_begun = scorer.is_automatic or self._controls._replace(level=0.0, tip_mode=True) != Controls()
         self.harvest.step(self._controls)
         sawn = self._forest.sawn
         if self._sawn_seen < len(sawn) and self._machine.head.tree is not sawn[self._sawn_seen]:
             if sawn[self._sawn_seen].form.dbh >= LEAST_DBH:
                 self._finish_times.append(self.harvest.time)
             self._sawn_seen += 1
-        if self.steps % _STEPS_PER_TIP_CHECK == 0 and not self.ended and self._machine.has_tipped:
+        if not self._failure and self._machine.has_tipped:
             self._fail("tipped")
+        if not self._failure:
+            self._lesson.watch()
 
     def halt(self, error: SimulationError) -> None:
         self._fail("diverged")
@@ -203,6 +212,8 @@ class HarvestSimulation:
         waypoints = self.harvest.scorer.waypoints
         if self.activity:
             status["operator"] = self.activity
+        elif "person" in status and not self._failure:
+            status["advice"] = "stop_feed" if self._seat.feeding else "stop"
         elif not (self._failure or waypoints.gates_left or waypoints.targets_left):
             status["advice"], tree = self._coach.advise(self._controls, length)
             status["target"] = None if tree is None else self._looks.thing_of(tree)

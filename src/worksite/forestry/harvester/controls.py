@@ -25,3 +25,8 @@ class Controls(NamedTuple):
     feed: float = 0.0
     length: float = 0.0  # m: if not 0, feeding forward slows and stops with this much stem past the saw
     saw: bool = False  # It cuts for as long as this is held, and once for each press.
+
+    @property
+    def is_working(self) -> bool:
+        """A lever or the saw is in use."""
+        return bool(self.saw or any(getattr(self, lever) for lever in LEVERS))

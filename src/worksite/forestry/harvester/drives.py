@@ -11,6 +11,10 @@ _ACCELERATION = 0.9  # m/s², of the carrier
 _VALVE_TIME = 0.3  # s from shut to fully open
 _OSCILLATION_DRAG = 0.04  # of its locking torque, while the machine rolls
 _LOAD_SMOOTHING = 0.25  # s
+_LIGHT_CORNER = 0.125  # of the load on all wheels: half a corner's even share, below which it lowers the margin
+_GROUNDED = 0.5  # of the machine's weight. With less on its wheels it is falling, or propped on something else.
+_PROPPED = 0.05  # of its weight, on the crane
+_SLIPPING = 0.9  # of the torque at which the oscillation joint gives
 _TOUCH_SMOOTHING = 0.06  # s
 _SINGULAR = 0.02  # m²: damps boom-tip control near a straight arm
 _TELESCOPE_WEIGHT = 2.0  # m²: how readily it moves, against a boom of this squared length
@@ -61,6 +65,7 @@ class Drives(Row):
     power: float  # W
     brake_torque: float  # N·m
     locking_torque: float  # N·m, of the oscillation joint
+    weight: float  # N
     jaw_force: float  # N, at which a jaw stalls
     tip_speed: float  # m/s
     full_reach: float  # m from the boom's pivot
@@ -69,7 +74,7 @@ class Drives(Row):
     opened: Levers  # how far the valves have got
     brake: bool
     tip_mode: bool
-    tipping_margin: float  # 1 with the load centred, 0 when one side or end carries nothing
+    tipping_margin: float  # 1 with the load centred, 0 when one side of either frame carries nothing
     crane_pressure: Vec3  # N, smoothed: how hard things press on the booms and the head
 
 
@@ -205,7 +210,30 @@ def _feel_crane(drives: Drives, dt: float) -> None:
 
 
 @inner
+def _corner_load(drives: Drives, ahead: bool, left: bool) -> float:
+    """N on one side of one frame. Infinite if it has no wheels there."""
+    load, count = 0.0, 0
+    for index in range(len(drives.wheels)):
+        wheel = drives.wheels[index]
+        if wheel.ahead == ahead and (wheel.left > 0.0) == left:
+            load, count = load + wheel.load, count + 1
+    return load if count > 0 else math.inf
+
+
+@inner
+def _frames_may_part(drives: Drives) -> bool:
+    """Whether the crane is jacking a frame up, or the joint between the frames is giving way."""
+    if drives.crane_pressure.z > _PROPPED * drives.weight:
+        return True
+    if drives.oscillation == NONE:
+        return False
+    lock = drives.skeleton.links[drives.oscillation]
+    return abs(lock.effort) > _SLIPPING * lock.push
+
+
+@inner
 def _weigh_wheels(drives: Drives, dt: float) -> None:
+    """The frames can roll apart, so one may be going over while the other keeps the whole in balance."""
     total = left = ahead = 0.0
     for index in range(len(drives.wheels)):
         wheel = drives.wheels[index]
@@ -214,7 +242,12 @@ def _weigh_wheels(drives: Drives, dt: float) -> None:
         total += wheel.load
         left += wheel.load if wheel.left > 0.0 else 0.0
         ahead += wheel.load if wheel.ahead else 0.0
-    drives.tipping_margin = 2.0 * min(left, total - left, ahead, total - ahead) / total if total > 0.0 else 1.0
+    least = 2.0 * min(left, total - left, ahead, total - ahead)
+    if _frames_may_part(drives):
+        front = min(_corner_load(drives, True, True), _corner_load(drives, True, False))
+        rear = min(_corner_load(drives, False, True), _corner_load(drives, False, False))
+        least = min(least, min(front, rear) / _LIGHT_CORNER)
+    drives.tipping_margin = least / max(total, _GROUNDED * drives.weight)
 
 
 @inner

@@ -42,7 +42,7 @@ class Harvester:
 
     @property
     def tipping_margin(self) -> float:
-        """From the wheels' loads: 1 with the weight centred, and 0 when one side or one end carries nothing."""
+        """From the wheels' loads: 1 with the weight centred, and 0 when a side of either frame carries nothing."""
         return self._drives.tipping_margin
 
     @property
@@ -86,6 +86,7 @@ class Harvester:
 
         drives = Drives(skeleton=engine.skeleton, space=engine.space, tip=self.assembly.indices[crane.tip])
         drives.jaws.fill([self.assembly.indices[self.spec.link_of(name).name] for name in self.spec.head.jaws])
+        drives.weight = spec.machine.mass * -engine.skeleton.gravity.z
         drives.jaw_force = _JAW_STRENGTH * self.spec.head.grip_force
         drives.set(steering=link(carrier.steering), oscillation=link(carrier.oscillation), tipping_margin=1.0)
         for role in ("level", "slew", "boom", "outer_boom", "telescope", "rotator"):
@@ -100,7 +101,7 @@ class Harvester:
         for name, place in build.wheels.items():
             wheel = drives.wheels.add().set(link=link(name), left=place.y, ahead=build.ahead[name])
             wheel.set(radius=spec.radius_of(name), torque=spec.link_of(name).joint.effort)
-            wheel.load = spec.machine.mass * -engine.skeleton.gravity.z / len(build.wheels)
+            wheel.load = drives.weight / len(build.wheels)
         return drives
 
 

@@ -76,17 +76,14 @@ class Head:
         """m of stem past the saw."""
         return 0.0 if self._feed is None or self.tree is None else self._saw_zero + self._feed.q - self.tree.butt
 
-    @property
-    def longest_log(self) -> float:
-        """m: the most that can be fed before the rollers run out of stem."""
-        return 0.0 if self._feed is None else self.fed_length + self._feed.upper - self._feed.q
-
     def lengths(self) -> list[float]:
         """m: its proposal for the next cut, and then the other lengths that would sell."""
-        if self._feed is None or self.tree is None:
-            return []
-        longest = self.longest_log - OVERRUN
-        return [length for length in self._forest.pricing.lengths(self.tree) if length <= longest]
+        return [] if self._feed is None or self.tree is None else self.lengths_in(self.tree)
+
+    def lengths_in(self, tree: Tree) -> list[float]:
+        """Of a felled tree, held or not: those that can be fed before the rollers run out of stem."""
+        longest = tree.form.taper.height_at(_THINNEST_FED) + self.figures.saw_height - tree.butt - OVERRUN
+        return [length for length in self._forest.pricing.lengths(tree) if length <= longest]
 
     def update(self, controls: Controls) -> None:
         self.jaws.notice_stumps()

@@ -49,6 +49,7 @@ SCORES = {
     "automatic_s": Score("Driven by the automatic operator", "s", 0),
     "wrong_trees": Score("Unmarked trees felled"),
     "trees_left": Score("Trees left to fell"),
+    "stems_left": Score("Felled trees left to process"),
     "gates_left": Score("Gates left"),
     "targets_left": Score("Targets left"),
 }

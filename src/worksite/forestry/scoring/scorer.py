@@ -11,7 +11,7 @@ import numpy as np
 from worksite.forestry.forest import Forest
 from worksite.forestry.harvester.harvester import Harvester
 from worksite.forestry.layout import Layout
-from worksite.forestry.lengths import LEAST_DBH, LEAST_LOG
+from worksite.forestry.lengths import LEAST_DBH, LEAST_LOG, is_worth_keeping
 from worksite.forestry.scoring.catalogue import ELEMENTS, Scores, TreeRow
 from worksite.forestry.scoring.meters import Meters
 from worksite.forestry.scoring.time_study import TimeStudy, TreeWork
@@ -32,6 +32,7 @@ class _Yield(NamedTuple):
     length_errors: list[float]  # cm, one for each log
     value: float
     optimal: float
+    is_processed: bool  # No log is left in it.
 
 
 class Scorer:
@@ -43,6 +44,9 @@ class Scorer:
         self._yields: dict[int, _Yield] = {}
         self._to_fell = int(np.count_nonzero(forest.wanted))
         self._has_work = bool(self._to_fell or layout.gates or layout.targets)
+        self._volume = (0, 0.0)  # the number of logs in the forest, and the timber's m³ then
+        self._final: tuple[Scores, tuple[TreeRow, ...]] | None = None
+        self.time = 0.0  # s on the clock of the work
         self.least_margin = 1.0
         self.has_begun = True  # Until a person touches a control, the clock stands still.
         self.is_automatic = False  # The automatic operator is driving.
@@ -54,31 +58,62 @@ class Scorer:
         return int(np.count_nonzero(self._forest.wanted & self._forest.standing))
 
     @property
+    def stems_left(self) -> int:
+        """Felled trees, held or lying, from which the head would still cut a log."""
+        return sum(not self._yield_of(work.tree).is_processed for work in self._study.trees.values())
+
+    @property
     def is_done(self) -> bool:
-        """Nothing is left to do, and the head is empty. The clock then stands still."""
+        """Nothing is left to do. The clock then stands still."""
+        return self.is_cleared and not self.stems_left
+
+    @property
+    def is_cleared(self) -> bool:
+        """No gate, target or standing tree is left, and the head is empty."""
         if len(self._study.trees) < self._to_fell or self._machine.head.tree is not None or not self._has_work:
             return False
         return not (self.waypoints.gates_left or self.waypoints.targets_left or self.trees_left)
 
+    @property
+    def m3_per_hour(self) -> float | None:
+        if self._final:
+            return self._final[0]["m3_per_hour"]
+        if self._volume[0] != len(self._forest.logs):
+            volumes = (self._yield_of(work.tree).volume for work in self._study.trees.values())
+            self._volume = len(self._forest.logs), sum(volumes)
+        return _ratio(SECONDS_PER_HOUR * self._volume[1], self.time) if self._study.trees else None
+
+    def close(self) -> None:
+        """Whatever happens from now on changes no score."""
+        self._final = self.scores(), self.rows()
+
     def look(self, dt: float, sawing: bool) -> None:
         self.least_margin = min(self.least_margin, self._machine.tipping_margin)
-        if self.has_begun and not self.is_done:
+        if self.has_begun and not self._final and not self.is_done:
+            self.time += dt
             self._automatic_time += dt * self.is_automatic
             self._study.look(dt, sawing)
             self.waypoints.look(dt)
 
     def damaged(self) -> list[int]:
-        """Timber trees that are still standing, apart from one in the jaws."""
+        """Timber trees that are still standing, apart from one that is in the jaws to be felled."""
         forest, held = self._forest, self._machine.head.tree
         hurt = (self.meters.hardest.array > BRUISING) & forest.standing & (forest.stand.dbh >= LEAST_DBH)
-        return [index for index in np.flatnonzero(hurt).tolist() if held is None or index != held.index]
+        if held is not None and forest.wanted[held.index]:
+            hurt[held.index] = False
+        return np.flatnonzero(hurt).tolist()
 
     def scores(self) -> Scores:
+        if self._final:
+            return dict(self._final[0])
         self._study.note_fellings()
         works, spent, meters = list(self._study.trees.values()), self._study.total(), self.meters
         yields = [self._yield_of(work.tree) for work in works]
-        finished = [each for work, each in zip(works, yields, strict=True) if work.tree is not self._machine.head.tree]
-        time, volume = sum(spent[element] for element in ELEMENTS), sum(each.volume for each in yields)
+        held = self._machine.head.tree
+        finished = [
+            each for work, each in zip(works, yields, strict=True) if each.is_processed or work.tree is not held
+        ]
+        time, volume = self.time, sum(each.volume for each in yields)
         energy, errors = spent["energy_j"] / _JOULES_PER_KWH, [e for each in yields for e in each.length_errors]
         value, optimal = sum(each.value for each in finished), sum(each.optimal for each in finished)
         scores: Scores = {
@@ -86,7 +121,7 @@ class Scorer:
             "trees": len(works),
             "logs": len(errors),
             "volume_m3": volume,
-            "m3_per_hour": _ratio(SECONDS_PER_HOUR * volume, time) if works else None,
+            "m3_per_hour": self.m3_per_hour,
             "s_per_tree": _ratio(time, len(works)),
             **{element: spent[element] for element in ELEMENTS},
             "tip_path_m": spent["tip_path_m"],
@@ -106,6 +141,7 @@ class Scorer:
             "automatic_s": self._automatic_time,
             "wrong_trees": sum(not self._forest.wanted[work.tree.index] for work in works),
             "trees_left": self.trees_left,
+            "stems_left": self.stems_left,
             "gates_left": self.waypoints.gates_left,
             "targets_left": self.waypoints.targets_left,
         }
@@ -115,6 +151,8 @@ class Scorer:
 
     def rows(self) -> tuple[TreeRow, ...]:
         """The felled trees in their order, and then the damaged ones."""
+        if self._final:
+            return self._final[1]
         self._study.note_fellings()
         felled = [self._about(work.tree, "felled") | self._work_on(work) for work in self._study.trees.values()]
         return (*felled, *(self._about(self._forest.trees[index], "damaged") for index in self.damaged()))
@@ -159,7 +197,9 @@ class Scorer:
                         cm for product in ([piece.product] if piece.product else products) for cm in product.proposals
                     ]
                     errors.append(min((abs(CM_PER_M * (upper - lower) - cm) for cm in listed), default=0.0))
-            self._yields[tree.index] = _Yield(len(tree.cuts), volume, errors, sum(p.value for p in pieces), optimal)
+            is_processed = not (is_worth_keeping(tree) and self._machine.head.lengths_in(tree))
+            value = sum(piece.value for piece in pieces)
+            self._yields[tree.index] = _Yield(len(tree.cuts), volume, errors, value, optimal, is_processed)
         return self._yields[tree.index]
 
 

@@ -11,6 +11,8 @@ from worksite.forestry.site import Site
 from worksite.timber.prices import PriceList
 
 _NOT_OWN = "The automatic operator drove, so this does not count as a trainee's own pass."
+_UNTOUCHED = "No control was touched, so this does not count as an attempt."
+_MOST_DECIMALS = 6
 
 
 class Mark(NamedTuple):
@@ -23,6 +25,15 @@ class Mark(NamedTuple):
         if value is None:
             return False
         return (self.at_least is None or value >= self.at_least) and (self.at_most is None or value <= self.at_most)
+
+    def show(self, value: float | None) -> str:
+        """With as many decimals as it takes for a miss to look like one."""
+        score = SCORES[self.score]
+        while value is not None and score.decimals < _MOST_DECIMALS:
+            if self.is_met(round(value, score.decimals)) == self.is_met(value):
+                break
+            score = score._replace(decimals=score.decimals + 1)
+        return score.show(value)
 
     def describe(self) -> str:
         if self.at_least is None and self.at_most == 0:
@@ -38,6 +49,7 @@ class Verdict:
     marks: tuple[tuple[Mark, float | None], ...]  # each with the score that was reached
     accident: str | None
     aided: bool = False  # The automatic operator drove some or all of the run.
+    attempted: bool = True  # A control was touched.
 
     @property
     def failed(self) -> list[str]:
@@ -46,7 +58,11 @@ class Verdict:
 
     @property
     def passed(self) -> bool:
-        return not self.failed and self.accident is None
+        return self.attempted and not self.failed and self.accident is None
+
+    @property
+    def word(self) -> str:
+        return "passed" if self.passed else "not passed" if self.attempted else "not attempted"
 
     @property
     def own_pass(self) -> bool:
@@ -57,8 +73,10 @@ class Verdict:
         return [_NOT_OWN] if self.passed and self.aided else self.reasons()
 
     def reasons(self) -> list[str]:
+        if not self.attempted:
+            return [_UNTOUCHED]
         return [f"{self.accident}."] * bool(self.accident) + [
-            f"{SCORES[mark.score].label}: {SCORES[mark.score].show(value)}, and to pass it must be {mark.describe()}."
+            f"{SCORES[mark.score].label}: {mark.show(value)}, and to pass it must be {mark.describe()}."
             for mark, value in self.marks
             if not mark.is_met(value)
         ]
@@ -68,6 +86,7 @@ class Verdict:
         return {
             "name": self.exercise,
             "title": self.title,
+            "attempted": self.attempted,
             "passed": self.passed,
             "own_pass": self.own_pass,
             "failed": self.failed,
@@ -89,4 +108,5 @@ class Exercise:
 
     def judge(self, scores: Scores, ended: str | None) -> Verdict:
         reached = tuple((mark, scores.get(mark.score)) for mark in self.marks)
-        return Verdict(self.name, self.title, reached, ACCIDENTS.get(ended or ""), bool(scores.get("automatic_s")))
+        accident, aided = ACCIDENTS.get(ended or ""), bool(scores.get("automatic_s"))
+        return Verdict(self.name, self.title, reached, accident, aided, bool(accident or scores.get("time_s")))

@@ -153,6 +153,10 @@ def _marks(table: ExerciseTable, site: Site) -> tuple[Mark, ...]:
     marks = {score: Mark(score, at_most=0) for score, present in work.items() if present}
     if not marks:
         raise InputError("exercise: there is nothing to do. Give gates, targets or trees to cut")
+    if to_fell.any() or table.roads:
+        marks |= {score: Mark(score, at_most=0) for score in ("trees_left", "stems_left")}
+    if ((stand.dbh >= LEAST_DBH) & ~to_fell).any():  # Else a damaged tree could be felled, and count no more.
+        marks["wrong_trees"] = Mark("wrong_trees", at_most=0)
     for score, mark in table.marks.items():
         if score not in SCORES:
             raise InputError(f"exercise.marks.{score[:LONGEST_QUOTE]}: unknown score. {choices(score, SCORES)}")

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from html import escape
 from pathlib import Path
 
+from worksite.forestry.endings import FAILURES
 from worksite.forestry.results import HarvestResult
 from worksite.forestry.scoring.catalogue import ELEMENTS, SCORES, Scores
 from worksite.forestry.training.charts import GREEN, RED, columns
@@ -13,7 +14,7 @@ from worksite.forestry.training.lost_time import where_time_went
 
 _AUTOMATIC = "Automatic operator"
 _POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
-_COUNTDOWNS = ("wrong_trees", "trees_left", "gates_left", "targets_left")  # The marks show these where they matter.
+_COUNTDOWNS = ("wrong_trees", "trees_left", "stems_left", "gates_left", "targets_left")  # shown as marks
 _OF_TIMBER = ("trees", "logs", "volume_m3", "value", "value_optimal", "felling_s", "processing_s")
 
 
@@ -24,6 +25,8 @@ def report_page(
     theirs, style = automatic.scores if automatic else None, Path(__file__).with_name("page.css").read_text("utf-8")
     ending = "" if result.ended == "finished" else f" · ended: {result.ended}"
     body = [f"<h1>{escape(title)}</h1>", f'<p class="quiet">{escape(f"{who} · {when}{ending}")}</p>']
+    if result.ended in FAILURES:
+        body.append(f'<p class="verdict missed"><b>{FAILURES[result.ended]}.</b></p>')
     if aided := result.scores.get("automatic_s"):
         body.append(f'<p class="quiet">The automatic operator drove for {aided:,.0f} s of this run.</p>')
     if result.verdict:
@@ -53,9 +56,10 @@ def _marks(verdict: Verdict, theirs: Scores | None) -> list[str]:
     for mark, value in verdict.marks:
         score, (sign, kind) = SCORES[mark.score], ("✓", "met") if mark.is_met(value) else ("✗", "missed")
         beside = [(score.show(theirs.get(mark.score)), "")] if theirs else []
-        rows.append([(score.label, ""), (mark.describe(), ""), (f"{score.show(value)} {sign}", kind), *beside])
-    word, kind = ("Passed.", "met") if verdict.passed else ("Not passed.", "missed")
-    banner = f'<p class="verdict {kind}"><b>{word}</b> {escape(" ".join(verdict.remarks()))}</p>'
+        rows.append([(score.label, ""), (mark.describe(), ""), (f"{mark.show(value)} {sign}", kind), *beside])
+    word, kind = f"{verdict.word.capitalize()}.", "met" if verdict.passed else "missed"
+    remarks = [remark for remark in verdict.remarks() if remark != f"{verdict.accident}."]  # It has its own banner.
+    banner = f'<p class="verdict {kind}"><b>{word}</b> {escape(" ".join(remarks))}</p>'
     return [banner, _table(["", "Pass mark", "This run", *[_AUTOMATIC] * bool(theirs)], rows)]
 
 

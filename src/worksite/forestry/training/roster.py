@@ -11,6 +11,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from worksite.errors import LONGEST_LIST, InputError
 from worksite.files.text import read_text
+from worksite.forestry.endings import FAILURES
 from worksite.forestry.scoring.catalogue import SCORES
 
 COLUMNS = ("trainee", "started", "exercise", "attempt", "passed", "failed", "ended", "run", *SCORES, "own_pass")
@@ -49,7 +50,7 @@ class Attempt(NamedTuple):
     trainee: str
     started: datetime
     exercise: str
-    attempt: int  # this trainee's count at this exercise
+    attempt: int  # this trainee's count at this exercise; 0 for an untouched run
     passed: bool | None
     failed: list[str]
     ended: str
@@ -60,6 +61,11 @@ class Attempt(NamedTuple):
     def aided_s(self) -> float:
         """How long the automatic operator drove."""
         return self.scores.get("automatic_s") or 0.0
+
+    @property
+    def is_untouched(self) -> bool:
+        """It was finished or restarted before any control was touched."""
+        return self.scores.get("time_s") == 0 and self.ended not in FAILURES
 
     @property
     def own_pass(self) -> bool | None:
@@ -79,8 +85,8 @@ def read_class(runs: Sequence[Path]) -> list[Attempt]:
     counts: dict[tuple[str, str], int] = {}
     for index, each in enumerate(found):
         key = names.setdefault(each.trainee.casefold(), each.trainee), each.exercise
-        counts[key] = counts.get(key, 0) + 1
-        found[index] = each._replace(trainee=key[0], attempt=counts[key])
+        counts[key] = counts.get(key, 0) + (not each.is_untouched)
+        found[index] = each._replace(trainee=key[0], attempt=0 if each.is_untouched else counts[key])
     return found
 
 
