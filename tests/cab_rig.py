@@ -42,6 +42,7 @@ PRESSES = {
     "tilt_down": "tilt",
     "tilt_up": "tilt",
     "feed": "next_length",
+    "stop_feed": "next_length",
 }
 
 

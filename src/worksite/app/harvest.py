@@ -19,6 +19,7 @@ from worksite.forestry.pricing import price_notes
 from worksite.forestry.results import HarvestResult
 from worksite.forestry.site import Site
 from worksite.forestry.training.exercise import Exercise
+from worksite.recording.frames import Json
 from worksite.scene.simulation import Run
 from worksite.timber.prices import PriceList
 
@@ -36,7 +37,7 @@ class HarvestJob:
 
     def __init__(
         self,
-        site: Site,
+        site: Site | HarvestSetup,
         *,
         machine: Path | None = None,
         seed: int = 0,
@@ -49,24 +50,26 @@ class HarvestJob:
         seconds: float | None = None,
     ) -> None:
         """`exercise` gives only the goal and the marks. `operator` and `seconds` are for an `AutomaticHarvest`."""
-        self.setup, self._announce = HarvestSetup.load(site, machine, seed, prices), announce
+        self.setup = site if isinstance(site, HarvestSetup) else HarvestSetup.load(site, machine, seed, prices)
+        self._announce, prices = announce, self.setup.prices
         self.harvest, self.exercise = self.setup.build(announce), exercise
-        self.notes = (*(price_notes(prices, site.stand) if prices else ()), *self.harvest.notes)
+        self.notes = (*(price_notes(prices, self.setup.site.stand) if prices else ()), *self.harvest.notes)
         self.simulation = HarvestSimulation(
             self.harvest, trees, self._unattended, title, exercise=exercise, guest=operator, seconds=seconds
         )
         self.started = datetime.now().astimezone()
         self._run = Run(self.simulation)
 
-    def record(self, path: Path) -> None:
-        self._run.record(path, self.setup.to_json(), self._announce)
+    def record(self, path: Path, about: Json = None) -> None:
+        """`about` is what the run's reports need besides its setup."""
+        self._run.record(path, self.setup.to_json() | {"about": about}, self._announce)
 
     def show(self, live: "Live", should_stop: Callable[[], bool] = lambda: False) -> HarvestResult:
         """Keep real time, from when the first page opens until its driver asks to restart or finish."""
         simulation, began = self.simulation, perf_counter()
         loop = live.show(self._run, await_driver=True)
         loop.keep_time(lambda: bool(should_stop() or live.request or (self._unattended and simulation.ended)))
-        return self._close(simulation.ended or ("finished" if live.request else "interrupted"), perf_counter() - began)
+        return self.close(simulation.ended or ("finished" if live.request else "interrupted"), perf_counter() - began)
 
     @contextmanager
     def held_by(self, options: "HandleOptions") -> Iterator[None]:
@@ -81,7 +84,7 @@ class HarvestJob:
             self.simulation.handle = Handle(link, machine, dt, self._announce)
             yield
 
-    def _close(self, ended: str, wall: float) -> HarvestResult:
+    def close(self, ended: str, wall: float) -> HarvestResult:
         harvest, forest = self.harvest, self.harvest.forest
         self._run.close(ended)
         if self._run.failure:
@@ -147,4 +150,4 @@ class AutomaticHarvest(HarvestJob):
             if harvest.engine.steps % _STEPS_PER_REPORT == 0 or ended:
                 progress(len(simulation.finish_times), harvest.time, simulation.activity)
                 ended = ended or ("interrupted" if should_stop() else None)
-        return self._close(ended, perf_counter() - began)
+        return self.close(ended, perf_counter() - began)

@@ -1,0 +1,198 @@
+"""Each exercise against ways of passing it without the work, and what the cab and the reports then say."""
+
+import json
+import math
+
+import pytest
+
+from cab_rig import Cab
+from rig import Rig
+from worksite.app.trial import run_exercise
+from worksite.cli.main import main
+from worksite.forestry.harvester.controls import LEVERS, Controls
+from worksite.forestry.operator.automatic import AutomaticOperator
+from worksite.forestry.outputs import write_run
+from worksite.forestry.training.exercise import Mark
+from worksite.forestry.training.exercise_file import COURSE, load_exercise
+from worksite.geometry.vectors import Z_AXIS
+
+NAMES = sorted(path.stem for path in COURSE.glob("*.toml"))
+WITH_TREES = [name for name in NAMES if name not in ("crane-targets", "strip-road")]
+ONE_TREE = 'version = 1\n[exercise]\ngoal = "Go"\nstart = [0, 0]\ntrees = [{ at = [10, 2], dbh_cm = 20 }%s]\n'
+
+
+def cab_for(exercise):
+    return Cab(exercise.site, seed=exercise.seed, exercise=exercise)
+
+
+def own_exercise(folder, more_trees="", rest=""):
+    (folder / "own.toml").write_text(ONE_TREE % more_trees + rest)
+    return load_exercise(folder / "own.toml")
+
+
+def until(quits, then=None):
+    """An operator that works well until `quits(harvest)`. It then ends, or holds `then` for 5 s first."""
+
+    class Quitter:
+        def __init__(self, harvest):
+            self.harvest, self.since, self.ended = harvest, None, None
+            self.good = AutomaticOperator(
+                harvest.harvester, harvest.forest, harvest.roads, waypoints=harvest.scorer.waypoints
+            )
+
+        def controls(self):
+            if self.since is None and quits(self.harvest):
+                self.since = self.harvest.time
+            if self.since is None:
+                self.last = self.good.controls()
+            elif then is None or self.harvest.time > self.since + 5:
+                self.ended = "finished"
+            return self.last if self.since is None or then is None else then
+
+    return Quitter
+
+
+def holds_the_last_tree(harvest):
+    return not harvest.scorer.trees_left and harvest.harvester.head.carrying and harvest.harvester.head.tree.is_down
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_an_untouched_run_is_no_attempt(name):
+    cab = cab_for(load_exercise(name))
+    cab.send(press="mode")
+    cab.go(2)
+    verdict = cab.job.close("finished", 1.0).verdict
+    assert (verdict.passed, verdict.attempted, verdict.word, cab.status["clock"]) == (False, False, "not attempted", 0)
+
+
+@pytest.mark.parametrize("name", WITH_TREES)
+def test_finishing_with_the_last_tree_uncut_in_the_head_fails(name):
+    verdict = run_exercise(load_exercise(name), until(holds_the_last_tree)).verdict
+    assert verdict.failed == ["stems_left"]
+
+
+def test_dropping_the_last_tree_uncut_fails_where_no_mark_is_on_its_value(tmp_path):
+    dropper = until(holds_the_last_tree, Controls(tilt_down=True))
+    assert run_exercise(own_exercise(tmp_path), dropper).verdict.failed == ["stems_left"]
+    felling_only = own_exercise(tmp_path, rest="marks = { stems_left = { at_most = 1 } }")
+    assert run_exercise(felling_only, dropper).verdict.passed
+
+
+@pytest.mark.parametrize(("name", "left"), [("crane-targets", "targets_left"), ("strip-road", "gates_left")])
+def test_stopping_before_the_last_waypoint_fails(name, left):
+    verdict = run_exercise(load_exercise(name), until(lambda at: getattr(at.scorer.waypoints, left) == 1)).verdict
+    assert verdict.failed == [left]
+
+
+def test_a_spoilt_tree_counts_while_its_top_is_still_in_the_head(tmp_path):
+    cab = cab_for(own_exercise(tmp_path, rest="marks = { value_percent = { at_least = 70 } }"))
+    assert cab.follow_hints(lambda: cab.status["advice"] == "feed")
+    cab.send(levers={"feed": 0.5, "lift": 0.1})
+    assert cab.go(30, lambda: cab.machine.head.fed_length > 14)
+    cab.send(levers={"saw": 1})
+    cab.go(3)
+    scores = cab.job.harvest.scorer.scores()
+    assert cab.machine.head.carrying and (scores["stems_left"], scores["value_percent"]) == (0, 0)
+
+
+def test_a_damaged_tree_cannot_be_hidden_in_the_jaws_or_felled_away(tmp_path):
+    spare = own_exercise(tmp_path, ", { at = [40, 9], dbh_cm = 20, cut = false }")
+    assert Mark("wrong_trees", at_most=0) in spare.marks
+    cab = cab_for(spare)
+    assert cab.follow_hints(lambda: cab.status["advice"] == "fell")
+    scorer = cab.job.harvest.scorer
+    scorer.meters.hardest.array[0] = 1e5
+    assert scorer.damaged() == []
+    cab.forest.wanted[0] = False
+    assert scorer.damaged() == [0]
+
+
+@pytest.fixture
+def near_a_worker():
+    cab = cab_for(load_exercise("danger-zone"))
+    cab.send(levers={"lift": 0.2})
+    cab.go(0.5)
+    cab.send(levers={})
+    assert cab.go(40, lambda: "person" in cab.status)
+    cab.go(2.5)
+    return cab
+
+
+@pytest.mark.parametrize(
+    "controls",
+    [{lever: 0.02} for lever in LEVERS] + [{"saw": True}, {"grip": True}, {"tilt_down": True}, {"level": 0.5}],
+    ids=lambda controls: next(iter(controls)),
+)
+def test_every_function_is_work_near_people(near_a_worker, controls):
+    harvest = near_a_worker.job.harvest
+    assert harvest.scorer.scores()["work_near_people_s"] == 0
+    for _ in range(100):
+        harvest.step(Controls(**controls))
+    assert harvest.scorer.scores()["work_near_people_s"] == pytest.approx(1, abs=0.05)
+
+
+def test_the_only_hint_near_people_is_to_stop_and_following_the_hints_passes():
+    cab, hints = cab_for(load_exercise("danger-zone")), set()
+
+    def is_judged():
+        hints.update([cab.status["advice"]] * ("person" in cab.status))
+        return cab.status["exercise"]["passed"] is not None
+
+    assert cab.follow_hints(is_judged, 780)
+    assert "stop" in hints and hints <= {"stop", "stop_feed"} and cab.status["exercise"]["passed"]
+
+
+def test_the_workers_cannot_be_waited_out_before_the_clock_starts():
+    cab = cab_for(load_exercise("danger-zone"))
+    places = cab.job.harvest.workers.places
+    cab.go(30)
+    assert max(map(math.dist, places, cab.job.harvest.workers.places)) < 0.01
+
+
+def test_a_miss_is_never_shown_as_if_it_met_the_mark():
+    assert Mark("work_near_people_s", at_most=0).show(0.02) == "0.02 s"
+    assert [Mark("value_percent", at_least=95).show(value) for value in (94.96, 95.04)] == ["94.96%", "95.0%"]
+
+
+def test_a_pass_is_final_and_the_cab_and_the_reports_agree(tmp_path, capsys):
+    exercise = own_exercise(tmp_path, rest="marks = { least_tipping_margin = { at_least = 0.1 } }")
+    idle, cab = cab_for(exercise), cab_for(exercise)
+    write_run(tmp_path / "runs" / "idle", exercise.site, idle.job.close("finished", 1.0))
+    cab.go(30)
+    assert cab.follow_hints(lambda: cab.status["exercise"]["passed"])
+    shown = cab.status
+    cab.machine.head_body.force = Z_AXIS * 1e6
+    assert cab.go(20, lambda: cab.status["ended"] == "tipped")
+    result = cab.job.close("tipped", 1.0)
+    assert result.verdict.passed and cab.status["exercise"] == shown["exercise"]
+    for status in (shown, cab.status):
+        assert status["clock"] == round(result.scores["time_s"]) < result.simulated_s - 30
+        assert status["m3_per_hour"] == round(result.scores["m3_per_hour"], 1) > 0
+
+    write_run(tmp_path / "runs" / "good", exercise.site, result)
+    with pytest.raises(SystemExit):
+        main(["report", str(tmp_path / "runs"), "--csv", str(tmp_path / "class.csv")])
+    assert "passed, then tipped" in capsys.readouterr().out
+    (row,) = (tmp_path / "class.csv").read_text(encoding="utf-8").splitlines()[1:]
+    assert ",own,1,yes,,tipped," in row
+    assert "The machine tipped over" in (tmp_path / "runs" / "good" / "report.html").read_text(encoding="utf-8")
+    assert not json.loads((tmp_path / "runs" / "idle" / "report.json").read_text())["exercise"]["attempted"]
+
+
+@pytest.mark.parametrize(("slope", "steer", "place"), [(0, 0, 9 + 3j), (-0.287, 1, 8 + 5j), (-0.287, -1, 9 - 2j)])
+def test_the_margin_warns_while_the_crane_holds_one_side_of_a_frame_in_the_air(slope, steer, place):
+    rig, lifted = Rig(slope=slope + 0j), []
+    rig.run(3, steer=steer)
+    rig.run(0, steer=0)
+    rig.move_head(place, 1.0, seconds=8)
+    machine = rig.machine
+
+    def clearance(bogie):
+        hubs = [machine.assembly.body(f"{bogie}_wheel_{number}").position for number in (1, 2)]
+        return min(hub.z - slope * hub.x for hub in hubs) - machine.spec.radius_of(f"{bogie}_wheel_1")
+
+    for _ in range(30):
+        rig.run(0.25, lift=-0.3)
+        if max(clearance("front_left"), clearance("front_right")) > 0.2:
+            lifted.append(machine.tipping_margin)
+    assert lifted and max(lifted) < 0.25
