@@ -45,7 +45,7 @@ def engine(monkeypatch):
             script.started += 1
             script.starting()
 
-        def record(self, path):
+        def record(self, path, about):
             path.write_bytes(b"")
 
         def run(self, progress, should_stop):
@@ -54,7 +54,7 @@ def engine(monkeypatch):
             script.running()
             return made_up_result(self.site, self.goal, ended="interrupted" if should_stop() else script.ended)
 
-    monkeypatch.setitem(sys.modules, "worksite.app.harvest", types.SimpleNamespace(AutomaticHarvest=AutomaticHarvest))
+    monkeypatch.setattr("worksite.app.harvest.AutomaticHarvest", AutomaticHarvest)
     monkeypatch.setattr("worksite.forestry.map.draw_map", lambda site, result: b"")
     return script
 
@@ -157,6 +157,80 @@ def test_an_earlier_run_is_kept_unless_asked(run, engine):
     Path("run/notes.txt").write_text("mine")
     assert run("harvest --auto --trees 3 --out run --overwrite")[0] == 0
     assert (report()["trees_felled"], Path("run/notes.txt").read_text()) == (3, "mine")
+
+
+def contents(folder):
+    return {path.name: path.read_bytes() for path in Path(folder).iterdir() if path.is_file()}
+
+
+@pytest.mark.parametrize("earlier", [False, True])
+def test_a_second_run_is_refused_a_folder_that_is_in_use(run, engine, earlier):
+    if earlier:
+        run("harvest --auto --trees 1")
+    second = []
+
+    def start_another():
+        engine.running = lambda: None
+        second.extend(run("harvest --auto --trees 2 --overwrite"))
+
+    engine.running = start_another
+    assert run("harvest --auto --trees 3 --overwrite")[0] == 0
+    assert second[0] == 2 and "still going" in second[2]
+    assert report()["trees_felled"] == 3 and listing("run") == sorted([*RUN_FILES, "recording.wsr"])
+
+
+def test_an_overwritten_run_stays_whole_if_its_replacement_is_stopped(run, engine):
+    run("harvest --auto --trees 1")
+    Path("run/recording.wsr").write_bytes(b"\x89WSR of the first")
+    before = contents("run")
+    engine.running = lambda: (press_ctrl_c(), press_ctrl_c())
+    assert run("harvest --auto --overwrite")[0] == 130
+    assert contents("run") == before and listing("run/unfinished") == ["recording.wsr"]
+
+
+@pytest.mark.parametrize("held", ["report.json", "trace.csv", "recording.wsr"])
+def test_a_run_that_cannot_be_replaced_stays_whole_and_so_does_the_new_one(run, engine, monkeypatch, held):
+    run("harvest --auto --trees 1")
+    before, replace = contents("run"), Path.replace
+
+    def unless_held(source, target):
+        if source == Path("run", held):
+            raise OSError(16, "Busy")
+        return replace(source, target)
+
+    monkeypatch.setattr(Path, "replace", unless_held)
+    assert run("harvest --auto --trees 2 --overwrite")[0] == 0
+    assert contents("run") == before and listing("run") == listing("run-2") and report("run-2")["trees_felled"] == 2
+
+
+def test_one_file_that_fails_does_not_cost_the_others(run, engine, monkeypatch):
+    monkeypatch.setattr("worksite.forestry.map.draw_map", lambda site, result: 1 / 0)
+    code, _, err = run("harvest --auto")
+    assert code == 1 and "map.png could not be made" in err and "--recover" in err
+    assert {*RUN_FILES} - {*listing("run")} == {"map.png"}
+
+
+@pytest.mark.parametrize("overwrite", ["", "--overwrite"])
+@pytest.mark.parametrize(
+    ("name", "text", "option", "cause"),
+    [
+        ("trees.csv", "x,y,dbh\n0,0,20\n", "--stand trees.csv", "is an input"),
+        ("trees.csv", "tree,x,y,dbh\n1,0,0,20\n", "", "another kind"),
+        ("production.hpr", "<?xml version='1.0'?><HarvestedProduction/>", "", "not a run's"),
+    ],
+)
+def test_a_users_file_with_the_name_of_a_runs_is_kept(run, engine, overwrite, name, text, option, cause):
+    Path(name).write_text(text)
+    code, _, err = run(f"harvest --auto --out . {option} {overwrite}")
+    assert code == 2 and cause in err and "--overwrite" not in err
+    assert (listing(), Path(name).read_text()) == ([name], text)
+
+
+def test_a_run_is_not_replaced_by_one_that_reads_its_files(run, engine):
+    run("harvest --auto")
+    Path("run/trees.csv").write_text("tree,outcome,marked,species,dbh_cm,x,y\n1,felled,1,pine,20,0,0\n")
+    code, _, err = run("harvest --auto --stand run/../run/trees.csv --columns cut= --overwrite")
+    assert code == 2 and "is an input" in err
 
 
 def test_a_folder_taken_during_the_run_loses_neither_run(run, engine):

@@ -179,7 +179,7 @@ def test_a_pass_is_final_and_the_cab_and_the_reports_agree(tmp_path, capsys):
     assert not json.loads((tmp_path / "runs" / "idle" / "report.json").read_text())["exercise"]["attempted"]
 
 
-@pytest.mark.parametrize(("slope", "steer", "place"), [(0, 0, 9 + 3j), (-0.287, 1, 8 + 5j), (-0.287, -1, 9 - 2j)])
+@pytest.mark.parametrize(("slope", "steer", "place"), [(0, 0, 9 + 3j), (-0.287, 1, 8 + 5j), (0, -1, 6 - 4j)])
 def test_the_margin_warns_while_the_crane_holds_one_side_of_a_frame_in_the_air(slope, steer, place):
     rig, lifted = Rig(slope=slope + 0j), []
     rig.run(3, steer=steer)

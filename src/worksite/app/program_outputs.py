@@ -8,7 +8,7 @@ from worksite.app.storyboard import Storyboard
 from worksite.app.view import run_live
 from worksite.cell.report import Report
 from worksite.cell.simulation import CellSimulation
-from worksite.errors import InputError, SimulationError
+from worksite.errors import SimulationError
 from worksite.files.atomic import check_writable, write_files
 from worksite.recording.frames import Json
 from worksite.scene.simulation import Run
@@ -24,12 +24,10 @@ def carry_out(
     say: Callable[[str], None],
 ) -> Report:
     """If the viewer is closed early, the rest is checked without it."""
-    for path in filter(None, (csv, storyboard)):
-        check_writable(path)
-        read = map(Path, filter(None, (setup["source"], setup["robot"], *setup["programs"])))
-        if path.exists() and any(each.exists() and path.samefile(each) for each in read):
-            raise InputError(f"{path} is an input, and would be lost. Give another name.")
     scene, programs = load_setup(setup)
+    for path, like in ((csv, "t,robot.step"), (storyboard, "%PDF")):
+        if path:
+            check_writable(path, like)
     for warning in scene.warnings:
         say(warning)
     board = Storyboard(scene.name)

@@ -23,23 +23,32 @@ class Verdict:
 def verify(recording: Recording, announce: Callable[[str], None] = lambda message: None) -> Verdict:
     """Give the recorded inputs to a fresh simulation, and compare every recorded hash."""
     with recording.reading():
-        simulation = _rebuild(recording, announce)
-        last_step = between_hashes = steps_per_hash(simulation.dt)
-        agreed, found = None, ""
+        return simulate_again(recording, _rebuild(recording, announce))
+
+
+def simulate_again(recording: Recording, simulation: Simulation, to_the_end: bool = False) -> Verdict:
+    """As far as the journal goes or, `to_the_end`, on to the last frame of a run that was killed."""
+    last_step = between_hashes = steps_per_hash(simulation.dt)
+    agreed, found = None, ""
+    try:
         for step, kind, value in recording.journal():
             if not simulation.steps <= step <= last_step:
                 raise ValueError("its journal goes back in time, or runs on without a hash")
-            try:
-                while simulation.steps < step:
-                    simulation.step()
-            except SimulationError:
-                return Verdict(agreed, simulation.steps * simulation.dt, simulation.state_hash())
+            while simulation.steps < step:
+                simulation.step()
             if kind == "input":
                 simulation.apply(_finite(value))
             elif (found := simulation.state_hash()) == value:
                 agreed, last_step = step * simulation.dt, step + between_hashes
             else:
                 return Verdict(agreed, step * simulation.dt, found)
+        end = min(round(recording.duration / simulation.dt), last_step) if to_the_end else 0
+        while simulation.steps < end:
+            simulation.step()
+    except SimulationError as error:
+        simulation.halt(error)
+        if not (to_the_end and recording.ended == "diverged"):
+            return Verdict(agreed, simulation.steps * simulation.dt, simulation.state_hash())
     if agreed is None:
         raise InputError(f"{recording.path} was cut off before its first hash, so there is nothing to compare.")
     return Verdict(agreed, None, found)

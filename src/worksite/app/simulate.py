@@ -34,6 +34,7 @@ def simulate(
     left, stride, trace = steps_for(seconds, world.dt), max(round(min(interval / world.dt, MAX_STEPS)), 1), Trace(world)
     if csv:
         _check_room(csv, (left // stride + 2) * len(trace.names))
+        check_writable(csv, trace.text())
         trace.sample()
     elif goes_on is None:
         stride = max(stride, left // _STRIDES)
@@ -56,4 +57,3 @@ def simulate(
 def _check_room(csv: Path, values: int) -> None:
     if values > MAX_VALUES:
         raise InputError(f"{csv} would hold {values:,} values, and the limit is {MAX_VALUES:,}. Raise --every")
-    check_writable(csv)

@@ -59,7 +59,7 @@ class Document:
         if (read_text(self.path, MAX_BYTES) if self.path.exists() else self._on_disk) != self._on_disk:
             self.path = self.save_aside()  # Someone else has changed it, so both versions are kept.
         else:
-            write_files({self.path: tomlkit.dumps(self._toml)})
+            write_files({self.path: tomlkit.dumps(self._toml)}, own=True)
         self._on_disk = read_text(self.path, MAX_BYTES)
 
     def save_aside(self) -> Path:

@@ -11,6 +11,7 @@ import typer
 from worksite.cli import commands, console
 from worksite.cli.help import PlainHelp
 from worksite.errors import SimulationError, WorksiteError
+from worksite.files.protection import protecting
 
 _app = typer.Typer(
     add_completion=False,
@@ -45,7 +46,8 @@ def main(arguments: Sequence[str] | None = None) -> None:
     """Run the command and exit."""
     console.tolerate_any_encoding()
     try:
-        _app(args=arguments, prog_name="worksite")
+        with protecting():
+            _app(args=arguments, prog_name="worksite")
     except WorksiteError as error:
         console.say(f"Error: {error}")
         sys.exit(console.EXIT_FAILED if isinstance(error, SimulationError) else console.EXIT_BAD_INPUT)

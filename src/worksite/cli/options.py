@@ -10,7 +10,6 @@ import typer
 from worksite.errors import InputError
 
 _LAST_PORT = 65535
-_PRECIOUS = (".toml", ".urdf", ".xacro", ".wkt", ".wsr", ".hpr", ".pin")
 
 Columns = Annotated[
     list[str] | None,
@@ -62,17 +61,6 @@ Record = Annotated[
     typer.Option("--record", metavar="FILE", callback=_new_recording, help="Write a recording, such as run.wsr."),
 ]
 Passive = Annotated[bool, typer.Option("--passive", help="Let every joint go, rather than hold it.")]
-
-
-def check_table(csv: Path | None, *inputs: str | Path | None) -> None:
-    """That --csv can be written, and would not replace an input or a model."""
-    from worksite.files.atomic import check_writable
-
-    if csv is not None:
-        check_writable(csv)
-        is_input = any(each and os.path.exists(each) and csv.exists() and csv.samefile(each) for each in inputs)  # noqa: PTH110
-        if is_input or (csv.exists() and csv.suffix.lower() in _PRECIOUS):
-            raise InputError(f"--csv: {csv} is an input or a model, and would be lost. Give another name.")
 
 
 def parse_columns(values: list[str] | None) -> dict[str, str]:

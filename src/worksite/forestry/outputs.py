@@ -4,14 +4,14 @@ import io
 import json
 import math
 import statistics
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
 
 import numpy as np
 
-from worksite.errors import InputError
+from worksite.errors import LONGEST_CAUSE, InputError
 from worksite.files.atomic import write_files
 from worksite.files.cells import csv_text
 from worksite.forestry.results import TRACE_COLUMNS, HarvestResult
@@ -20,13 +20,23 @@ from worksite.forestry.site import Site
 from worksite.units import MM_PER_M
 
 FORMAT_VERSION = 1
-# The report comes last, so it marks a whole run.
-RUN_FILES = ("logs.csv", "trees.csv", "trace.csv", "production.hpr", "map.png", "report.html", "report.json")
+REPORT = "report.json"  # It is written last, so it marks a run that has ended.
 TREE_COLUMNS = (
     *("tree", "outcome", "marked", "species", "dbh_cm", "height_m", "x", "y", "felled_at_s", *ELEMENTS, "total_s"),
     *("reach_m", "tip_path_m", "energy_kwh", "stump_height_m", "felling_direction_deg", "felling_error_deg"),
     *("ground_cuts", "logs", "volume_m3", "length_error_cm", "value", "value_optimal"),
 )
+_LOG_HEADER = "tree,species,start_m,length_m,top_mm,volume_m3,x,y,z"
+# A run's results, by name or by a pattern with *. Each has a beginning, which tells it from a file of another kind.
+RUN_FILES: dict[str, str | bytes] = {
+    "logs.csv": _LOG_HEADER,
+    "trees.csv": ",".join(TREE_COLUMNS),
+    "trace.csv": ",".join(TRACE_COLUMNS),
+    "production.hpr": "<HarvestedProduction>",
+    "map.png": b"\x89PNG",
+    "report.html": "<!doctype html> default-src 'none'; img-src",
+    REPORT: '{"format_version"',
+}
 _TRACE_FORMATS = {"t": "%.2f", "roll": "%.5f", "pitch": "%.5f", "yaw": "%.5f", "held_kg": "%.1f"}  # others: %.3f
 _DECIMALS, _PLACE_DECIMALS = 6, 3  # in the report, and of a tree's coordinates
 _HASH_DIGITS = 16  # in a run's name
@@ -49,31 +59,56 @@ def write_run(
     inputs: Mapping[str, str | int | None] | None = None,
     label: Label | None = None,
     automatic: HarvestResult | None = None,
+    keep: bool = False,
 ) -> None:
     """Create the folder if need be, and replace RUN_FILES in it. `inputs` goes into the report as it is.
 
-    `automatic` is the automatic operator's result, to compare with.
+    `automatic` is the automatic operator's result, to compare with. With `keep`, only missing files are written.
+    If some cannot be written, the error comes once the others have been.
     """
     from worksite.forestry.map import draw_map  # Matplotlib is slow to import, and checking a folder does not need it.
     from worksite.forestry.training.page import report_page
     from worksite.timber.stanford.writer import production_file
 
-    label, picture = label or Label(), draw_map(site, result)
+    label, picture = label or Label(), b""
     who, run = label.trainee or label.driver, f"{label.started:%Y%m%d%H%M%S%f}-{result.state_hash[:_HASH_DIGITS]}"
-    contents: tuple[str | bytes, ...] = (
-        _logs(site, result),
-        _trees(site, result),
-        _trace(site, result),
-        production_file(result.stems, result.assortment, run=run, site=label.title, operator=who, when=label.started),
-        picture,
-        report_page(result, automatic, label.title, who, f"{label.started:%Y-%m-%d %H:%M}", picture),
-        _report(site, result, inputs or {}, label, automatic),
-    )
+
+    def draw() -> bytes:
+        nonlocal picture
+        return (picture := draw_map(site, result))
+
+    makers: dict[str, Callable[[], str | bytes]] = {
+        "logs.csv": lambda: _logs(site, result),
+        "trees.csv": lambda: _trees(site, result),
+        "trace.csv": lambda: _trace(site, result),
+        "production.hpr": lambda: production_file(
+            result.stems, result.assortment, run=run, site=label.title, operator=who, when=label.started
+        ),
+        "map.png": draw,
+        "report.html": lambda: report_page(
+            result, automatic, label.title, who, f"{label.started:%Y-%m-%d %H:%M}", picture
+        ),
+        REPORT: lambda: _report(site, result, inputs or {}, label, automatic),
+    }
     try:
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise InputError(f"The folder {folder} cannot be made: {error.strerror or error}.") from None
-    write_files({folder / name: content for name, content in zip(RUN_FILES, contents, strict=True)})
+    if faults := [fault for name, make in makers.items() if (fault := _write(folder / name, make, keep))]:
+        raise InputError(" ".join(faults))
+
+
+def _write(path: Path, make: Callable[[], str | bytes], keep: bool) -> str | None:
+    """Returns what went wrong, be it a fault of ours, so that the run's other files are still written."""
+    try:
+        content = make()
+        if not (keep and path.is_file()):
+            write_files({path: content})
+    except InputError as error:
+        return str(error)
+    except Exception as error:
+        return f"{path} could not be made: {type(error).__name__}: {error!s:.{LONGEST_CAUSE}}."
+    return None
 
 
 def _report(
@@ -124,7 +159,7 @@ def _number(value: float, decimals: int | None = None) -> float | None:
 
 
 def _logs(site: Site, result: HarvestResult) -> str:
-    lines = ["tree,species,start_m,length_m,top_mm,volume_m3,x,y,z"]
+    lines = [_LOG_HEADER]
     for log in result.logs:
         x, y, z = np.add(log.position, site.offset)
         lines.append(

@@ -12,7 +12,6 @@ import pickle
 import re
 import sys
 import time
-import uuid
 from collections import Counter
 from collections.abc import Callable
 from functools import cache
@@ -24,11 +23,14 @@ from numba.core import compiler, config, serialize
 from numba.core.registry import cpu_target
 from platformdirs import user_cache_path
 
+from worksite.errors import InputError
+from worksite.files.atomic import write_files
+
 _IMPORT = re.compile(rb"^(?:from ([\w.]+) import (\([^)]*\)|.*)|import ([\w.]+))", re.MULTILINE)
 _KEY_DIGITS = 24
 _KEPT_BUILDS = 4  # of one kernel, the last used: for other installations, and for bounds checking
 _KEPT_UNUSED, _KEPT_DRAFT = 90 * 86400.0, 3600.0  # s
-_FILE_NAME = re.compile(rf"([\w.]+)-[0-9a-f]{{{_KEY_DIGITS}}}\.(?:kernel|[0-9a-f]+\.part)")
+_FILE_NAME = re.compile(rf"([\w.]+)-[0-9a-f]{{{_KEY_DIGITS}}}\.kernel(?:\.[0-9a-f]+\.tmp)?")
 _DIGEST_BYTES = hashlib.sha256().digest_size
 
 
@@ -93,14 +95,9 @@ def save(function: Callable[..., Any], compiled: Any) -> None:
     """Store a compile result in one rename, so that processes compiling at once cannot mix their files."""
     payload = serialize.dumps(compiled._reduce())
     path = path_of(function)
-    draft = path.with_suffix(f".{uuid.uuid4().hex}.part")
-    with contextlib.suppress(OSError):  # Without a cache the next run compiles again, and nothing else is lost.
+    with contextlib.suppress(OSError, InputError):  # Without a cache the next run compiles again, and loses no more.
         path.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            draft.write_bytes(hashlib.sha256(payload).digest() + payload)
-            draft.replace(path)
-        finally:
-            draft.unlink(missing_ok=True)
+        write_files({path: hashlib.sha256(payload).digest() + payload}, own=True)
     prune()
 
 
@@ -114,6 +111,6 @@ def prune() -> None:
     builds = Counter[str]()
     for age, kernel, path in sorted(found):
         builds[kernel] += path.suffix == ".kernel"
-        if age > _KEPT_DRAFT if path.suffix == ".part" else age > _KEPT_UNUSED or builds[kernel] > _KEPT_BUILDS:
+        if age > _KEPT_DRAFT if path.suffix == ".tmp" else age > _KEPT_UNUSED or builds[kernel] > _KEPT_BUILDS:
             with contextlib.suppress(OSError):
                 path.unlink()

@@ -12,6 +12,7 @@ from worksite.people.walkers import Walkers
 
 FRAME_TIME = 0.05  # s, rounded to whole steps
 MAX_ROWS = 20_000_000
+HEADER = "id,frame,t,x,y,heading\n"
 _ROW = "%d,%d,%.10g,%.4f,%.4f,%.4f\n"
 _COLUMNS = _ID, _FRAME, _TIME, _X, _Y, _HEADING = range(6)
 
@@ -46,7 +47,7 @@ class Tracks:
 
     def text(self) -> str:
         text = io.StringIO()
-        text.write("id,frame,t,x,y,heading\n")
+        text.write(HEADER)
         for rows in self._frames:
             text.write(_ROW * len(rows) % tuple(rows.ravel().tolist()))
         return text.getvalue()

@@ -64,6 +64,11 @@ class Recording:
         return self._json(blocks.SETUP)
 
     @property
+    def ended(self) -> str | None:
+        """How the run ended, if it did."""
+        return str(self._json(blocks.END)["ended"]) if self.is_complete else None
+
+    @property
     def duration(self) -> float:
         with self.reading():
             lasts = (

@@ -112,24 +112,24 @@ def harvest(
 
             handle = _handle(device, workspace_scale, force_scale, rate, auto)
             own, limit = _own_operator(operator), _time_limit(seconds, auto, operator)
-            destination = RunFolder(out, overwrite)
             given = HarvestInputs(
                 stand, terrain, machine, prices, roads, exercise, plot, parse_columns(columns), dbh_unit, seed, trees
             )
-            work = given._replace(worker=worker, layer=layer, crs=crs, species=parse_species(species)).load()
+            given = given._replace(worker=worker, layer=layer, crs=crs, species=parse_species(species))
+            work = given.load()
+            destination = stack.enter_context(RunFolder(out, overwrite))
             for note in work.site.notes:
                 console.say(note)
+            is_own = not auto or own is not None
+
+            def label(job: "HarvestJob") -> Label:
+                driver = "Unnamed driver" if is_own else Label.driver
+                return Label(work.title, trainee or (operator and Path(operator).name), driver, job.started)
 
             def finish(job: "HarvestJob", result: "HarvestResult") -> Path:
-                ctrl_c.patience, is_own = math.inf, not auto or job.simulation.guest is not None
-                label = Label(
-                    work.title,
-                    trainee or (operator and Path(operator).name),
-                    "Unnamed driver" if is_own else Label.driver,
-                    job.started,
-                )
+                ctrl_c.patience = math.inf
                 beside = _automatic_result(job, result) if is_own else None
-                folder = destination.write(lambda to: write_run(to, work.site, result, work.named, label, beside))
+                folder = destination.write(lambda to: write_run(to, work.site, result, work.named, label(job), beside))
                 console.output(summary(result, folder, timed=not in_browser))
                 return folder
 
@@ -151,7 +151,7 @@ def harvest(
                     console.say(note)
                 if ctrl_c.pressed():  # The compiler's callbacks can swallow the exception.
                     raise KeyboardInterrupt
-                job.record(recording := destination.open())
+                job.record(recording := destination.open(), about_run(given, work, label(job)))
                 ctrl_c.patience = 1
                 return job
 
@@ -163,6 +163,7 @@ def harvest(
                 live = Live(server)
 
             from worksite.app.harvest import AutomaticHarvest  # Bad input is refused before the kernels are compiled.
+            from worksite.app.recovery import about_run
 
             if in_browser:
                 from worksite.app.harvest import HarvestJob
@@ -184,7 +185,12 @@ def harvest(
                     result = automatic.run(progress, ctrl_c.pressed)
                 finish(automatic, result)
     except KeyboardInterrupt:
-        console.say(f"Interrupted. Only {recording} was written." if recording else "Interrupted. Nothing was written.")
+        rest = (
+            f"Only {recording} was written. `worksite replay {recording.parent} --recover` writes the rest."
+            if recording
+            else ""
+        )
+        console.say(f"Interrupted. {rest or 'Nothing was written.'}")
         raise typer.Exit(console.EXIT_INTERRUPTED) from None
 
     if result.ended in FAILURES:
@@ -193,6 +199,8 @@ def harvest(
     if result.ended == "interrupted":
         console.say("Interrupted. The files show the work until then.")
         raise typer.Exit(console.EXIT_INTERRUPTED)
+    if not destination.is_whole:
+        raise typer.Exit(console.EXIT_FAILED)
 
 
 def _handle(

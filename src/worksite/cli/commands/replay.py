@@ -1,4 +1,4 @@
-"""`worksite replay`: play a recording, make a page of it, or check it."""
+"""`worksite replay`: play a recording, make a page of it, check it, or rebuild its run's files."""
 
 import time
 from pathlib import Path
@@ -27,6 +27,9 @@ def replay(
     verify: Annotated[
         bool, typer.Option("--verify", help="Simulate its controls again, and compare the hashes.")
     ] = False,
+    recover: Annotated[
+        bool, typer.Option("--recover", help="Simulate a killed harvest again, and write the files that it lacks.")
+    ] = False,
     host: Host = LOCAL,
     port: Port = 0,
     no_browser: NoBrowser = False,
@@ -34,14 +37,16 @@ def replay(
     """Play a recorded run in the browser."""
     from worksite.recording.reader import Recording
 
-    recording = Recording(run)
+    recording = Recording(_unfinished(run) if recover else run)
     if not recording.is_complete:
         console.say(f"{recording.path} has no proper end. It is whole up to {recording.duration:.1f} s.")
     if html is not None:
         _write_page(recording, html)
     if verify:
         _verify(recording)
-    if html is None and not verify:
+    if recover:
+        _recover(recording)
+    if html is None and not verify and not recover:
         from worksite.viewer.server import Address
 
         _serve(recording, Address(host, port, not no_browser))
@@ -51,8 +56,6 @@ def _write_page(recording: "Recording", path: Path) -> None:
     from worksite.files.atomic import write_files
     from worksite.viewer.page import stand_alone_page
 
-    if path.exists() and path.samefile(recording.path):
-        raise InputError(f"--html: {path} is the recording itself. Give another name, such as replay.html.")
     write_files({path: stand_alone_page(recording.for_viewing())})
     console.output(f"Wrote {path} ({path.stat().st_size / MB:.1f} MB).\n")
 
@@ -70,6 +73,34 @@ def _verify(recording: "Recording") -> None:
     console.output(f"Not verified: the hashes differ at {verdict.differed_at:.2f} s{agreed}.\n")
     console.say("A run repeats exactly only on the installation that recorded it, and from the same files.")
     raise typer.Exit(console.EXIT_FAILED)
+
+
+def _unfinished(run: Path) -> Path:
+    """The last run that was killed on its way to replacing this one, or else this one."""
+    from worksite.cli.run_folder import UNFINISHED
+    from worksite.forestry.outputs import REPORT
+    from worksite.recording.blocks import FILE_NAME as RECORDING
+
+    killed = [path for path in run.glob(f"{UNFINISHED}*/{RECORDING}") if not path.with_name(REPORT).exists()]
+    return max(killed, key=lambda path: path.stat().st_mtime, default=run)
+
+
+def _recover(recording: "Recording") -> None:
+    from worksite.cli.harvest_summary import summary
+    from worksite.cli.run_folder import lacks_results
+    from worksite.files.lock import holding
+    from worksite.recording.blocks import FILE_NAME as RECORDING
+
+    folder = recording.path.parent
+    if recording.path.name != RECORDING:
+        raise InputError(f"To recover {recording.path}, put it in a folder of its own as {RECORDING}.")
+    with holding(folder):
+        if not lacks_results(folder):
+            console.output(f"{folder} lacks none of its files.\n")
+            return
+        from worksite.app.recovery import recover
+
+        console.output(summary(recover(recording, console.say), folder, timed=False))
 
 
 def _serve(recording: "Recording", address: "Address") -> None:

@@ -8,13 +8,11 @@ import typer
 
 from worksite.cli import console
 from worksite.cli.columns import aligned
-from worksite.errors import InputError
 from worksite.forestry.endings import FAILURES
 
 if TYPE_CHECKING:
     from worksite.forestry.training.roster import Attempt
 
-_HEADER = b"trainee,started,exercise,attempt,"
 _SHOWN = {
     "time_s": "time s",
     "m3_per_hour": "m3/h",
@@ -33,13 +31,10 @@ def report(
     """Show each trainee's progress, and write every run's scores as CSV."""
     from worksite.files.atomic import write_files
     from worksite.files.cells import csv_text
-    from worksite.files.text import read_start
     from worksite.forestry.training.roster import COLUMNS, read_class
 
     found = read_class(runs)
     attempts = [each for each in found if not each.is_untouched]
-    if csv.exists() and (start := read_start(csv, 2 * len(_HEADER))) and _HEADER not in start:
-        raise InputError(f"{csv} exists, and is not a class table as this command writes it. Name another with --csv.")
     # Without the mark, Excel misreads names such as Åsa.
     write_files({csv: "\ufeff" + csv_text(COLUMNS, [attempt.row() for attempt in attempts])})
     for _, own in groupby(attempts, lambda attempt: attempt.trainee):

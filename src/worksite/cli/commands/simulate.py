@@ -10,7 +10,7 @@ import typer
 from worksite.cli import console
 from worksite.cli.interrupt import CtrlC
 from worksite.cli.machine_options import PackagePaths, XacroArgs, parse_xacro_args
-from worksite.cli.options import LOCAL, Host, NoBrowser, Passive, Port, check_table
+from worksite.cli.options import LOCAL, Host, NoBrowser, Passive, Port
 
 _DECIMALS = 6
 
@@ -44,7 +44,6 @@ def simulate(
     from worksite.app.world_setup import bring_to_life, build_scene
     from worksite.scene.scene_file import load_scene
 
-    check_table(csv, source)
     scene = load_scene(source, package_path or (), parse_xacro_args(xacro_arg))
     world = build_scene(scene, console.say, dt, integrator, passive)
     bring_to_life(scene, world)

@@ -8,7 +8,6 @@ import typer
 
 from worksite.cli import console
 from worksite.cli.columns import aligned
-from worksite.cli.options import check_table
 
 if TYPE_CHECKING:
     from worksite.timber.totals import Row
@@ -31,7 +30,6 @@ def timber(
     from worksite.files.cells import csv_text
     from worksite.timber.totals import VOLUMES, total_up
 
-    check_table(csv, *files)
     totals = total_up(files)
     for note in totals.notes:
         console.say(note)

@@ -8,7 +8,7 @@ import typer
 from worksite.cli import console
 from worksite.cli.device_options import ForceScale, Rate, WorkspaceScale
 from worksite.cli.machine_options import PackagePaths, XacroArgs, parse_xacro_args
-from worksite.cli.options import LOCAL, Host, NoBrowser, Passive, Port, Record, check_table, option
+from worksite.cli.options import LOCAL, Host, NoBrowser, Passive, Port, Record, option
 
 
 def touch(
@@ -41,16 +41,21 @@ def touch(
 
     from worksite.app import touch as app
     from worksite.app.world_setup import world_setup
+    from worksite.files.atomic import check_writable
+    from worksite.files.protection import note_read
     from worksite.geometry import checks
     from worksite.geometry.vectors import ZERO
     from worksite.haptics.devices.finding import MOUSE, parse_device
-    from worksite.haptics.messages import Setup
+    from worksite.haptics.messages import LOG_COLUMNS, Setup
     from worksite.haptics.recipes import parse_effects
     from worksite.haptics.renderer import Feel
     from worksite.viewer.server import Address
 
     kind, argument = parse_device(device)
-    check_table(csv, source, argument)
+    if argument:
+        note_read(argument)  # The device's own process may be the one to read it.
+    if csv:
+        check_writable(csv, ",".join(LOG_COLUMNS))
     feel = Feel(radius, stiffness, friction, friction, 0.0, 0.0, shading, penalty, parse_effects(effect or ()))
     scale = None if workspace_scale is None else checks.size("--workspace-scale", workspace_scale)
     setup = Setup(
@@ -64,7 +69,5 @@ def touch(
         figures = f"median {late['median']:.3f} ms, p99 {late['p99']:.3f} ms, worst {late['worst']:.3f} ms"
         console.output(f"{late['ticks']:,} ticks. Lateness: {figures}.\n")
     else:
-        from worksite.haptics.messages import LOG_COLUMNS
-
         most = np.linalg.norm(link.log[:, LOG_COLUMNS.index("fx") :], axis=1).max(initial=0)
         console.output(f"{len(link.log):,} ticks. Greatest force: {most:.6g} N.\n")

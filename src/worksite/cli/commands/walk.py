@@ -7,7 +7,7 @@ import typer
 
 from worksite.cli import console
 from worksite.cli.interrupt import CtrlC
-from worksite.cli.options import LOCAL, Host, NoBrowser, Port, check_table
+from worksite.cli.options import LOCAL, Host, NoBrowser, Port
 from worksite.errors import InputError
 
 
@@ -42,7 +42,11 @@ def walk(
         raise InputError(f"{source} is taken for a map, so it needs --people FILE.csv")
     if seconds is not None and not 0 <= seconds <= walking.LONGEST:
         raise InputError(f"--seconds must be between 0 and {walking.LONGEST:g}, not {seconds:g}")
-    check_table(csv, source, people)
+    if csv:
+        from worksite.files.atomic import check_writable
+        from worksite.people.tracks import HEADER
+
+        check_writable(csv, HEADER)
     if output:
         from worksite.navigation.picture import check_picture
 

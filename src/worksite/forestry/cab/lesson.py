@@ -51,7 +51,9 @@ class Lesson:
 
     def verdict(self, ended: str | None) -> Verdict | None:
         """If the run were to end like this."""
-        return self._final or (self._exercise and self._exercise.judge(self._harvest.scorer.scores(), ended))
+        if self._final or self._exercise is None:
+            return self._final
+        return self._exercise.judge(self._harvest.scorer.scores(), ended)
 
     def progress(self, ended: str | None) -> dict[str, Json] | None:
         if self._exercise is None:

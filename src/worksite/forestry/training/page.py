@@ -34,7 +34,7 @@ def report_page(
     body += [f'<p class="advice">{escape(where_time_went(result.scores, theirs))}</p>', "<h2>Scores</h2>"]
     body += [_scores(result.scores, theirs), "<h2>Charts</h2>", f'<div class="pair">{_charts(result, theirs)}</div>']
     picture = base64.b64encode(map_png).decode()
-    body += ["<h2>Map</h2>", f'<img alt="A map of the work" src="data:image/png;base64,{picture}">']
+    body += ["<h2>Map</h2>", f'<img alt="A map of the work" src="data:image/png;base64,{picture}">'] * bool(picture)
     body += [f'<p class="quiet">{escape(note)}</p>' for note in result.notes]
     return (
         '<!doctype html>\n<html lang="en"><meta charset="utf-8">'
