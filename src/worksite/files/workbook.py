@@ -33,10 +33,12 @@ def read_sheets(path: Path, max_bytes: int, recognised: Recogniser) -> dict[str,
         _check_span(path)
     has_merges = not holds(path, (_OPEN_DOCUMENT,))  # The library does not read an .ods's.
     try:
-        book = CalamineWorkbook.from_filelike(io.BytesIO(data), load_merged_cells=has_merges)
+        book = CalamineWorkbook.from_filelike(io.BytesIO(data))
         shown = (SheetTypeEnum.WorkSheet, SheetVisibleEnum.Visible)
         sheets = [
-            book.get_sheet_by_name(each.name) for each in book.sheets_metadata if (each.typ, each.visible) == shown
+            book.get_sheet_by_name(each.name, load_merged_cells=has_merges)
+            for each in book.sheets_metadata
+            if (each.typ, each.visible) == shown
         ]
         cells = [sheet.to_python(skip_empty_area=False) if sheet.height else [] for sheet in sheets]
     except KeyboardInterrupt:

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from worksite.errors import InputError
 from worksite.files.numbers import plain
 from worksite.files.table import MAX_ROWS
-from worksite.forestry.stands.heights import fill_heights, typical_heights
+from worksite.forestry.stands.heights import typical_heights
 from worksite.forestry.stands.projection import Positions, in_true_metres
 from worksite.forestry.stands.scatter import scatter
 from worksite.forestry.stands.spacing import CrowdedError, separate
@@ -23,6 +23,7 @@ from worksite.timber.species_codes import decode
 from worksite.timber.species_names import assign_species, species_named
 from worksite.timber.stanford.reader import StanfordFile
 from worksite.timber.stems import STUMP, CutStem, Profile, fitted_height, latest_records, profile_of, repeats_note
+from worksite.timber.taper import BREAST_HEIGHT
 from worksite.units import CM_PER_M, MM_PER_M
 
 _BUTT = 0.8  # a stem's radius at the ground, over its dbh, with room to spare
@@ -117,8 +118,9 @@ def _heights(
     told = np.array(
         [fitted_height(kind, d, own) if own and own.positions[-1] >= _TELLING else np.nan for kind, d, own in trees]
     )
+    rises = typical_heights(species, dbh) - BREAST_HEIGHT
     is_shown = np.count_nonzero(~np.isnan(told)) >= _FEWEST_TELLING
-    usual = fill_heights(species, dbh, told) if is_shown else typical_heights(species, dbh)
+    usual = BREAST_HEIGHT + rises * (np.nanmedian((told - BREAST_HEIGHT) / rises) if is_shown else 1.0)
     heights = np.where(np.isnan(told), usual, told)
     for index, (kind, d, own) in enumerate(trees):
         if own and np.isnan(told[index]):
