@@ -93,6 +93,7 @@ def test_bad_workbooks(tmp_path):
     cut.write_bytes(workbook(cut, Trees=ROWS).read_bytes()[:-200])
     causes = {
         cut: "damaged",
+        workbook(tmp_path / "error.xlsx", Trees=[*ROWS, ["#DIV/0!", 1, "pine", 20]]): "row 4.*DIV.*not a number",
         workbook(tmp_path / "date.xlsx", Trees=[*ROWS, [1, 1, "pine", date(2024, 5, 12)]]): "row 4.*not a number",
         workbook(tmp_path / "far.xlsx", lambda sheet: sheet.cell(1_000_000, 16_000, 1), Trees=ROWS): "limit",
         workbook(tmp_path / "none.xlsx"): "empty",

@@ -156,7 +156,7 @@ def _table(path: Path, separator: str, records: Iterator[Record], row_word: str)
         cells = body.pop(0)[1] + units
         units = ["" if is_missing(unit := _bare(cell)) else unit for cell in cells[: len(names)]]
     if not body:
-        raise InputError(f"{path} has a header on line {header_line} and no rows under it.")
+        raise InputError(f"{path} has a header on {row_word} {header_line} and no rows under it.")
     if all(len(cells) == len(names) + 1 and cells[0] == str(n) for n, (_, cells) in enumerate(body, 1)):
         body = [(line, cells[1:]) for line, cells in body]  # R leaves its row numbers out of the header.
     if separator:  # A workbook's cells cannot slide.

@@ -40,7 +40,9 @@ def read_sheets(path: Path, max_bytes: int, recognised: Recogniser) -> dict[str,
             for each in book.sheets_metadata
             if (each.typ, each.visible) == shown
         ]
-        cells = [sheet.to_python(skip_empty_area=False) if sheet.height else [] for sheet in sheets]
+        cells = [
+            sheet.to_python(skip_empty_area=False, preserve_errors=True) if sheet.height else [] for sheet in sheets
+        ]
     except KeyboardInterrupt:
         raise
     except BaseException as error:  # On a damaged file the library may panic, which is no Exception.

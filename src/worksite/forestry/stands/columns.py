@@ -1,12 +1,14 @@
 """Which column of a tree list holds what, and in which unit."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from worksite.errors import InputError
 from worksite.files.columns import stated_unit
+from worksite.files.numbers import is_missing, readings
 from worksite.files.table import Table, quote, quoted
-from worksite.files.unit_names import METRES_PER
+from worksite.files.unit_names import METRES_PER, UNIT_WORDS
 from worksite.files.words import words
 from worksite.forestry.stands.headings import FIELDS, bare, ranks, split_unit
 
@@ -55,6 +57,12 @@ def find_columns(table: Table, chosen: Mapping[str, str]) -> Found:
     _settle_axes(table, found)
     if found.keys().isdisjoint(THICKNESSES):
         raise _missing(table, "dbh")
+    for index in () if "height" in found or "height" in chosen else unused(table, found):
+        if ranks(re.split(r"[(\[]", table.names[index])[0]).get("height") == 0:
+            raise InputError(
+                f"{table.path}: the unit of {quote(table.names[index])} is not known. Give it as in "
+                "--columns height=NAME:dm (or ft, cm, m), or ignore the column with --columns height=."
+            )
     return {field: found[field] for field in FIELDS if field in found}
 
 
@@ -116,6 +124,8 @@ def _recognise(table: Table, field: str, taken: Sequence[int]) -> Column | None:
     if not tiers:
         return None
     best = [index for index, tier in tiers.items() if tier == min(tiers.values())]
+    if field == "species":  # A name is surer than a number.
+        best = [index for index in best if not any(map(readings, set(table.cells(index))))] or best
     if field in _ONE_NEEDED and any(row[index] != row[best[0]] for index in best[1:] for row in table.rows):
         names = [table.names[index] for index in best]
         fix = f"Choose with --columns {field}=NAME." if len(set(names)) == len(names) else "Rename one of them."
@@ -128,7 +138,19 @@ def column_at(table: Table, index: int) -> Column:
 
 
 def _stated_unit(table: Table, index: int) -> str:
-    return stated_unit(table, index, split_unit(table.names[index])[1])
+    name, unit = split_unit(table.names[index])
+    return stated_unit(table, index, unit) or _unit_beside(table, name)
+
+
+def _unit_beside(table: Table, name: str) -> str:
+    """That in a column such as dbh_unit."""
+    for index, heading in enumerate(table.names):
+        if bare(heading) in (f"{name}unit", f"{name}units", f"unit{name}"):
+            units = sorted({UNIT_WORDS.get(cell.lower(), cell) for cell in table.cells(index) if not is_missing(cell)})
+            if len(units) > 1:
+                raise InputError(f"{table.path}: {quote(heading)} has several units. Convert all rows to one.")
+            return "".join(units)
+    return ""
 
 
 def _offer(table: Table) -> str:

@@ -74,7 +74,7 @@ _NAMES = {
         "trees|stems|nb",
     ),
     "per_ha": (
-        f"(n|no|number|count|{_STEMS}|n{_STEMS}|stammar|st|antall?|stammzahl|kpl|tiges)(per|pr|je|par)?(ha|hectare)1?"
+        f"(n|no|number|count|{_STEMS}(count)?|(n|no|number)(of)?{_STEMS}|stammar|st|antall?|stammzahl|kpl|tiges)(per|pr|je|par)?(ha|hectare)1?"
         "|tph|sph|runkoluku",
     ),
     "per_acre": (f"tpa|(n|{_STEMS})(per)?ac(re)?",),
@@ -98,6 +98,10 @@ def split_unit(name: str) -> tuple[str, str]:
         return stem, "" if stem.endswith("13") and unit == "m" else unit  # "d 1.3 m" names the height of measurement.
     joined = "".join(parts)
     return (glued[1], glued[2]) if (glued := _GLUED.fullmatch(joined)) else (joined, "")
+
+
+def names_a_class(name: str) -> bool:
+    return bool(re.search("class|klass|stufe|luokka", bare(name)))
 
 
 def bare(name: str) -> str:

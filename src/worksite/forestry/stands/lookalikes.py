@@ -20,7 +20,7 @@ _QUALIFIER = re.compile(
 )
 _PLACE_NAME = re.compile(
     "[ck]oord|^pos|posi[ts]|locat|geom|wk[tb]|gps|gnss|utm|mgrs|gridref|^lat|^lon|^lng|easting|northing|azim|bearing|"
-    "^dist|distan|angle|theta|^phi$|winkel|richtung|vinkel|kulma|^direction|sijainti|^point|^shape$|^xy|^[xy][0-9]*$"
+    "^dist|distan|angle|theta|^phi$|winkel|richtung|vinkel|kulma|^direction|sijainti|^point|^shape$|^breite$|^xy|^[xy][0-9]*$"
 )
 _AXIS_WORDS = {"x", "y", "east", "north", "lat", "lon", "dist"}
 _ROWS, _PLACES_IN_ROW = {"row", "rad", "reihe", "rivi", "rang"}, {"col", "column", "place", "spalte"}

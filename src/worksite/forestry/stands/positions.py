@@ -179,7 +179,10 @@ def _refuse_shared_places(table: Table, found: Found, positions: Positions, colu
     places = (positions.x + 1j * positions.y)[known := ~np.isnan(positions.x + positions.y)]
     counts = np.unique(places, return_counts=True)[1]
     plots = len(set(np.array(table.cells(found["plot"].index))[known])) if "plot" in found else 0
-    if 2 * counts[counts >= _FEWEST_AT_ONE_PLACE].sum() > len(places) or len(counts) == plots <= len(places) / 3:
+    in_degrees = positions.file_system and positions.file_system.in_degrees  # Stems of a clump seldom share those.
+    if 2 * counts[counts >= _FEWEST_AT_ONE_PLACE].sum() > len(places) or len(counts) == plots <= len(places) / (
+        2 if in_degrees else 3
+    ):
         cause = "give many trees one place, where there is no room for them. It may be their plot's"
         raise unread_positions(table, [column.index for column in columns], cause)
 

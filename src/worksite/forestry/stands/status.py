@@ -28,13 +28,16 @@ _WORDS = {
     "vindfalle laga liggande hogd hogget felt avvirket liggende kanto kaadettu poistettu hakattu maapuu kaatunut stock "
     "stumpf stubben gefallt entnommen genutzt liegend ausgeschieden souche coupe abattu exploite chablis",
     State.DEAD: "dead snag d dod torr torraka kuollut kelo pystykuollut tot totholz abgestorben mort sec",
-    State.ALIVE: "alive live living standing healthy ok a l levande levende elava lebend stehend vivant vif",
+    State.ALIVE: "alive live living standing healthy ok a l levande levende elava lebend stehend vivant vif "
+    "dominant codominant intermediate suppressed overtopped damaged broken leaning dying declining sick good fair poor "
+    "normal new recruit ingrowth survivor marked sound frisk terve gesund sain",
 }
 _STATES = {word: state for state, names in _WORDS.items() for word in names.split()}
 _NOT_GONE = re.compile(r"\b(not|to|be|sprouts?|top|branch(es)?|limbs?|bark|crown|tag)\b(?! found)")  # "top missing"
 _ORDERS = {"keep", "leave", "retain", "residual"}  # Beside these, "cut" is what is to be done.
 _REMARKS = re.compile(
-    "(tree)?(state|condition|type|class|fate|vitality)|remarks?|notes?|comments?|til+stand|tila|zustand|etat"
+    "(tree)?(state|condition|type|class|fate|vitality|codes?|category)|kind|object|description|"
+    "remarks?|notes?|comments?|til+stand|tila|zustand|etat"
 )
 _FLAGS = re.compile("(is)?(stump|removed|harvested|felled|fallen|stubbe|kanto)")
 _US_STATUS: dict[str | float, State] = {
@@ -93,10 +96,9 @@ def _status(table: Table, column: int) -> list[State]:
             f"{table.path}: {quote(name)} seems to say which trees are to be cut. "
             f"Give --columns cut={name},status= if it does. Otherwise: {fix}"
         )
-    codes = [cell for cell in unknown if len(cell) <= _LONGEST_CODE or isinstance(plain(cell), float)]
-    if codes and len(labels) > 1:
+    if unknown and len(labels) > 1:
         raise InputError(
-            f"{table.path}: it is not known what {quoted(codes, _MOST_NAMED)} in {quote(name)} mean. {fix}"
+            f"{table.path}: it is not known what {quoted(unknown, _MOST_NAMED)} in {quote(name)} mean. {fix}"
         )
     return [said.get(cell) or State.ALIVE for cell in cells]
 

@@ -9,13 +9,15 @@ from numpy.typing import NDArray
 from worksite.errors import InputError
 from worksite.files.numbers import is_missing, readings
 from worksite.files.table import MAX_ROWS, Table, quote
-from worksite.forestry.stands.columns import Column, Found, unused
-from worksite.forestry.stands.headings import bare
+from worksite.files.words import words
+from worksite.forestry.stands.columns import POSITIONS, Column, Found, unused
+from worksite.forestry.stands.headings import bare, names_a_class
 from worksite.timber.species_names import is_species_name
 
 HECTARE = 10_000.0  # m²
 _ACRES_PER_HECTARE = 2.471054
 _NUMBER_OR_COUNT = ("n", "no", "nr", "num", "number")
+_COUNTING = {"count", "trees", "stems", "tally", "antal", "antall", "anzahl"}  # as one word of a name
 
 
 class Tally(NamedTuple):
@@ -25,11 +27,11 @@ class Tally(NamedTuple):
 
 def by_species(table: Table, found: Found) -> tuple[Table, Found]:
     """A table with a column of counts for each species, as one with a row for each."""
-    if "species" in found or "genus" in found:
+    if found.keys() & {"species", "genus", *POSITIONS}:
         return table, found
     named = [index for index in unused(table, found) if is_species_name(table.names[index])]
     columns = [index for index in named if all(is_missing(cell) or readings(cell) for cell in table.cells(index))]
-    if not columns:
+    if not columns or (len(columns) == 1 and set(table.cells(columns[0])) <= {"0", "1"}):  # That is a yes or no.
         return table, found
     kept = [(row, index) for row, cells in enumerate(table.rows) for index in columns if not is_missing(cells[index])]
     if not 0 < len(kept) <= MAX_ROWS:
@@ -61,12 +63,14 @@ def read_tally(table: Table, found: Found, has_positions: bool, may_ask: bool, n
             values = scale * _counts(table, column)
             if column.chosen or np.ptp(values) > 0:  # One figure for all is the stand's density, or each tree's weight.
                 return Tally(_whole(table, values, notes, ", on one hectare"), HECTARE)
+    is_by_class = "dbh" in found and names_a_class(table.names[found["dbh"].index])
     for index in unused(table, found) if may_ask and not has_positions else ():
         cells = table.cells(index)
-        if bare(table.names[index]) in _NUMBER_OR_COUNT and all(map(readings, cells)):
+        is_named_so = bare(name := table.names[index]) in _NUMBER_OR_COUNT or _COUNTING.intersection(words(name))
+        if (is_named_so or is_by_class) and all(map(readings, cells)):
             values = table.numbers(index)
             if not _numbers_the_rows(values, gaps=True) and (values != 1).any():
-                raise _count_or_not(table, index, "or number them")
+                raise _count_or_not(table, index, "or be something else")
     return single
 
 

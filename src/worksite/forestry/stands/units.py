@@ -11,7 +11,7 @@ from worksite.files.numbers import readings, written
 from worksite.files.table import Table, quote
 from worksite.files.unit_names import METRES_PER, split_measure
 from worksite.forestry.stands.columns import THICKNESSES, Column, Found
-from worksite.forestry.stands.headings import bare
+from worksite.forestry.stands.headings import bare, names_a_class
 from worksite.units import CM_PER_M
 
 DBH_UNITS = ("mm", "cm", "m", "in")
@@ -27,7 +27,6 @@ _SLENDERNESS = (25.0, 240.0)  # height over dbh: a stand's median lies within th
 _FEET_OR_METRES = (100.0, 150.0)  # the slenderness, with heights read as metres, at which either could be meant
 _TO_DIAMETER = {"dbh": 1.0, "radius": 2.0, "girth": 1 / math.pi}
 _CLASS_DASH = re.compile("[-–—]|\\.\\.+| to ")
-_CLASS_NAME = re.compile("class|klass|stufe|luokka")
 _MOST_CLASSES = 12  # Up to this, a class's value may be its number rather than its middle.
 
 
@@ -42,9 +41,11 @@ def read_diameters(table: Table, found: Found, given_unit: str | None, notes: li
     positive = values[values > 0]
     if not len(positive):
         return np.full(len(values), np.nan)
+    heading = bare(table.names[column.index])
     in_feet = any(each.unit.startswith("ft") for each in found.values())
-    is_numbered = _CLASS_NAME.search(bare(table.names[column.index])) and positive.max() <= _MOST_CLASSES
-    unit = given_unit or column.unit or ("" if in_feet or is_numbered else _likely_dbh_unit(positive))
+    is_american = "spcd" in map(bare, table.names) or (heading == "dia" and "height" not in found)
+    is_numbered = names_a_class(heading) and positive.max() <= _MOST_CLASSES
+    unit = given_unit or column.unit or ("" if in_feet or is_american or is_numbered else _likely_dbh_unit(positive))
     spread = f"the diameters in {name} run from {positive.min():g} to {positive.max():g}"
     if unit not in METRES_PER:
         raise InputError(f"{table.path}: {spread}, which leaves their unit open. Give --dbh-unit mm, cm, m or in.")
