@@ -40,7 +40,7 @@ def read_sheets(path: Path, max_bytes: int, recognised: Recogniser) -> dict[str,
             for each in book.sheets_metadata
             if (each.typ, each.visible) == shown
         ]
-        cells = [
+        cells: list[list[list[Any]]] = [
             sheet.to_python(skip_empty_area=False, preserve_errors=True) if sheet.height else [] for sheet in sheets
         ]
     except KeyboardInterrupt:

@@ -108,7 +108,7 @@ def _state(cell: str) -> State | None:
     parts = words(cell)
     states = {_STATES[word] for word in (*parts, "".join(parts)) if word in _STATES}
     if _NOT_GONE.search(" ".join(parts)):
-        states.discard(State.GONE)
+        states = {State.ALIVE if state is State.GONE else state for state in states}
     return max(states, key=lambda state: state.value, default=None)
 
 
