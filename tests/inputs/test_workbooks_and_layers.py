@@ -67,6 +67,14 @@ def test_an_open_document_sheet(tmp_path):
     book.spreadsheet.addElement(sheet)
     book.save(tmp_path / "a.ods")
     check(read_stand(tmp_path / "a.ods"))
+    sheet.addElement(row := TableRow(numberrowsrepeated=1_000_000))
+    row.addElement(TableCell(numbercolumnsrepeated=1000))
+    book.save(tmp_path / "blank.ods")
+    check(read_stand(tmp_path / "blank.ods"))
+    row.addElement(TableCell(valuetype="float", value=1))
+    book.save(tmp_path / "vast.ods")
+    with pytest.raises(InputError, match="limit"):
+        read_stand(tmp_path / "vast.ods")
 
 
 def test_sheets_that_are_alike_are_asked_about(tmp_path):

@@ -17,6 +17,8 @@ MAX_SPAN = 25_000_000  # rows times columns, from a sheet's corner to its last v
 _OLD_EXCEL = b"\xd0\xcf\x11\xe0"
 _OPEN_DOCUMENT = "content.xml"
 _CELL_WITH_VALUE = re.compile(rb'<(?:\w+:)?c [^>]*?\br="([A-Z]{1,3})([0-9]{1,9})"[^>]*(?<!/)>')
+_OPEN_DOCUMENT_TAG = re.compile(rb"<table:(?:covered-)?table(-row|-cell|)([\s/][^<>]*|)>")
+_REPEATED = re.compile(rb"""-repeated=["']([0-9]{1,18})""")
 _LETTERS = 26
 
 
@@ -60,6 +62,10 @@ def read_sheets(path: Path, max_bytes: int, recognised: Recogniser) -> dict[str,
 def _check_span(path: Path) -> None:
     """The library sets aside room for every cell up to the last, so one stray value could take all memory."""
     with open_archive(path, MAX_UNPACKED) as archive:
+        if _OPEN_DOCUMENT in archive.namelist() and _repeated_span(archive.read(_OPEN_DOCUMENT)) > MAX_SPAN:
+            raise InputError(
+                f"{path} has values past the limit of {MAX_SPAN:,} cells. Delete what lies outside the table."
+            )
         for name in archive.namelist():
             rows, letters = 0, b""
             for cell in _CELL_WITH_VALUE.finditer(archive.read(name) if name.endswith(".xml") else b""):
@@ -70,6 +76,23 @@ def _check_span(path: Path) -> None:
                     f"{path} has values as far as row {rows:,} and column {letters.decode().lstrip('@')}, and the "
                     f"limit is {MAX_SPAN:,} cells. Delete what lies outside the table."
                 )
+
+
+def _repeated_span(content: bytes) -> int:
+    """Of an .ods's largest sheet. It writes a run of like rows or cells once, with their number."""
+    span = row = column = rows = columns = 0
+    for tag in _OPEN_DOCUMENT_TAG.finditer(content):
+        count = int(repeated[1]) if (repeated := _REPEATED.search(tag[2])) else 1
+        if not tag[1]:
+            row = rows = columns = 0
+        elif tag[1] == b"-row":
+            row, column = row + count, 0
+        else:
+            column += count
+            if b"value-type" in tag[2]:
+                rows, columns = row, max(columns, column)
+                span = max(span, rows * columns)
+    return span
 
 
 def _records(rows: list[list[Any]], header: int, merged: Sequence[Any]) -> Iterator[Record]:
