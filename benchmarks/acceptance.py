@@ -12,7 +12,7 @@ import statistics
 from common import CASES, available_cases, judged, paragraph, progress, site_for, span, table
 
 from worksite.app.harvest import AutomaticHarvest
-from worksite.forestry.results import HarvestResult
+from worksite.outputs.results import HarvestResult
 
 
 def run(job: tuple[str, int]) -> HarvestResult:

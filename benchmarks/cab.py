@@ -22,7 +22,7 @@ from websockets.sync.client import connect
 
 from common import judged, span, table
 
-from worksite.forestry.site import load_site
+from worksite.forest.tract import load_tract
 
 TREES, WATCHERS, SECONDS, PUSHES = 2000, 3, 90, 200
 
@@ -58,7 +58,7 @@ class Client(threading.Thread):
 
 
 def write_stand(path: Path) -> None:
-    stand = load_site(generated_trees=TREES).stand
+    stand = load_tract(generated_trees=TREES).stand
     rows = zip(stand.x, stand.y, 100 * stand.dbh, stand.height, stand.species, strict=True)
     path.write_text("\n".join(["x,y,dbh_cm,height,species", *(",".join(map(str, row)) for row in rows)]), "utf-8")
 

@@ -8,7 +8,7 @@ import sys
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from worksite.forestry.site import Site, load_site
+from worksite.forest.tract import Tract, load_tract
 
 ROOT = Path(__file__).resolve().parents[1]
 DATA = ROOT.parent / "shared" / "data"
@@ -30,9 +30,9 @@ def available_cases() -> list[str]:
     return ["generated"]
 
 
-def site_for(case: str, seed: int) -> Site:
+def site_for(case: str, seed: int) -> Tract:
     stand, terrain, _ = CASES[case]
-    return load_site(DATA / stand if stand else None, DATA / terrain if terrain else None, seed=seed)
+    return load_tract(DATA / stand if stand else None, DATA / terrain if terrain else None, seed=seed)
 
 
 def judged(figure: str, met: bool) -> str:

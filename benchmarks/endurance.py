@@ -23,8 +23,8 @@ from audit import Audit, fetch_a_tree, flail
 from worksite.app.harvest_setup import HarvestSetup
 from worksite.forestry.harvest import Harvest
 from worksite.forestry.harvester.controls import Controls
-from worksite.forestry.operator.automatic import AutomaticOperator
-from worksite.forestry.site import load_site
+from worksite.operators.automatic import AutomaticOperator
+from worksite.forest.tract import load_tract
 
 HOUR, MINUTE = 3600, 60  # s
 MOST_GAINED = 5e3  # J
@@ -33,7 +33,7 @@ MOST_GROWTH = 1.3  # of a step's time, which also depends on the trees in hand
 
 
 def audited(seed: int, trees: int) -> Audit:
-    return Audit(HarvestSetup.load(load_site(seed=seed, generated_trees=trees), None, seed).build(progress))
+    return Audit(HarvestSetup.load(load_tract(seed=seed, generated_trees=trees), None, seed).build(progress))
 
 
 def work(hours: float) -> tuple[Audit, list[list[str]]]:

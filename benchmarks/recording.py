@@ -14,7 +14,7 @@ import psutil
 from common import judged, progress, table
 
 from worksite.app.harvest import HarvestJob
-from worksite.forestry.site import load_site
+from worksite.forest.tract import load_tract
 from worksite.recording.reader import Recording
 
 HOUR = 3600  # s
@@ -35,7 +35,7 @@ def spend_an_hour(job: HarvestJob, swinging: bool) -> float:
 
 
 def main(path: Path) -> None:
-    job = HarvestJob(load_site(generated_trees=2000))
+    job = HarvestJob(load_tract(generated_trees=2000))
     job.record(path)
     handing_over = job.simulation.check({"press": "operator"})
     job.simulation.take(handing_over)

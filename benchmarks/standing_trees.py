@@ -7,13 +7,13 @@ cost for ten times the trees.
 from common import judged, table
 
 from worksite.app.harvest import AutomaticHarvest
-from worksite.forestry.site import load_site
+from worksite.forest.tract import load_tract
 
 SEEDS = range(3)
 
 
 def mean_step_ms(count: int) -> float:
-    sites = (load_site(seed=seed, generated_trees=count) for seed in SEEDS)
+    sites = (load_tract(seed=seed, generated_trees=count) for seed in SEEDS)
     results = [AutomaticHarvest(site, seed=seed, trees=20).run() for seed, site in zip(SEEDS, sites, strict=True)]
     return sum(result.step_ms["mean"] for result in results) / len(results)
 

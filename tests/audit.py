@@ -4,12 +4,12 @@ import numpy as np
 
 from worksite.collision.tables import ASLEEP, AWAKE
 from worksite.dynamics.tables import State
-from worksite.forestry.cab.gauges import Gauges
-from worksite.forestry.cab.senses import Senses
+from worksite.cab.gauges import Gauges
+from worksite.cab.senses import Senses
 from worksite.forestry.harvester.controls import Controls
-from worksite.forestry.layers import BRUSH, STEM
-from worksite.forestry.operator.automatic import AutomaticOperator
-from worksite.forestry.operator.rejoining import roads_from_here
+from worksite.forest.layers import BRUSH, STEM
+from worksite.operators.automatic import AutomaticOperator
+from worksite.operators.rejoining import roads_from_here
 from worksite.geometry.vectors import ZERO, Vec3, cross, dot, unrotate
 from worksite.kernel import Row, Table, entry, inner
 from worksite.model.tables import NONE, BodyRow, Skeleton

@@ -4,7 +4,7 @@ import dataclasses
 
 import numpy as np
 
-from worksite.forestry.results import HarvestResult, LogResult, Skipped
+from worksite.outputs.results import HarvestResult, LogResult, Skipped
 
 
 def made_up_result(site, trees=3, **changes):

@@ -12,10 +12,10 @@ import shapely
 import stanford_files
 import worksite as ws
 from worksite.batch.plan import Plan
-from worksite.forestry.road_file import read_roads
-from worksite.forestry.stands.reader import read_stand
-from worksite.forestry.training.exercise_file import load_exercise
-from worksite.forestry.training.roster import read_class
+from worksite.forest.road_file import read_roads
+from worksite.forest.stands.reader import read_stand
+from worksite.training.exercise_file import load_exercise
+from worksite.training.roster import read_class
 from worksite.ground.reader import read_survey
 from worksite.haptics.devices.paths import read_path
 from worksite.model.summary import summary

@@ -12,12 +12,12 @@ from worksite.forestry.harvest import WAKE_REACH
 from worksite.forestry.harvester.build import Build
 from worksite.forestry.harvester.harvester import Harvester
 from worksite.forestry.harvester.spec import HarvesterSpec
-from worksite.forestry.operator.boom import Boom
-from worksite.forestry.operator.felling import Felling
-from worksite.forestry.operator.hands import Hands
-from worksite.forestry.operator.processing import Processing
-from worksite.forestry.site import Site
-from worksite.forestry.stands.stand import Stand
+from worksite.operators.boom import Boom
+from worksite.operators.felling import Felling
+from worksite.operators.hands import Hands
+from worksite.operators.processing import Processing
+from worksite.forest.tract import Tract
+from worksite.forest.stands.stand import Stand
 from worksite.ground.terrain import Terrain
 from worksite.model.machine import STANDARD_GRAVITY
 from worksite.timber.species import Species
@@ -31,7 +31,7 @@ def site_of(*trees, slope=0j, bumps=0.0):
     stand = Stand(x, y, dbh, height, np.arange(1, len(x) + 1), (Species.SPRUCE,) * len(x))
     grid = np.arange(-80.0, 81)
     heights = slope.real * grid + slope.imag * grid[:, None] + bumps * np.sin(1.3 * grid + 0.9 * grid[:, None])
-    return Site(stand, Terrain(heights, (-80.0, -80.0), 1.0), (0.0, 0.0, 0.0), ())
+    return Tract(stand, Terrain(heights, (-80.0, -80.0), 1.0), (0.0, 0.0, 0.0), ())
 
 
 class Rig:

@@ -9,6 +9,8 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from worksite.app.draw import draw
     from worksite.app.program import check_program
+    from worksite.app.seat import Seat
+    from worksite.app.site import Site
     from worksite.app.view import Viewer, view
     from worksite.cell.program import Program, load_program
     from worksite.cell.report import Problem, Report
@@ -69,7 +71,9 @@ __all__ = [
     "Revolution",
     "Robot",
     "Scene",
+    "Seat",
     "SimulationError",
+    "Site",
     "Sphere",
     "Viewer",
     "WorksiteError",
@@ -114,6 +118,8 @@ _HOMES = {
     "cell.report": ("Problem", "Report"),
     "haptics.devices.device": ("Device",),
     "haptics.proxy": ("Proxy",),
+    "app.seat": ("Seat",),
+    "app.site": ("Site",),
     "app.view": ("Viewer", "view"),
     "app.draw": ("draw",),
     "drawing.drawing": ("Drawing",),

@@ -21,8 +21,8 @@ from worksite.batch.ledger import Ledger
 from worksite.batch.plan import Plan
 from worksite.batch.worker import carry_out
 from worksite.errors import InputError
-from worksite.forestry.operator.manner import Manner
-from worksite.forestry.site import load_site
+from worksite.operators.manner import Manner
+from worksite.forest.tract import load_tract
 from worksite.model.machine_file import BUILT_IN
 from worksite.timber.price_files import load_prices
 
@@ -36,7 +36,7 @@ def serial():
     hashes = []
     for (name, trees), prices, seed in product((("young", 8), ("wide", 14)), ("default", "two-lengths.csv"), range(3)):
         price_list = None if prices == "default" else load_prices(SAMPLES / prices)
-        job = AutomaticHarvest(load_site(seed=seed, generated_trees=trees), seed=seed, prices=price_list, trees=2)
+        job = AutomaticHarvest(load_tract(seed=seed, generated_trees=trees), seed=seed, prices=price_list, trees=2)
         job.operator.adopt(Manner(feed_pace=0.4))
         hashes.append((name, prices, str(seed), job.run().state_hash))
     assert len({each[-1] for each in hashes}) > 8
@@ -171,7 +171,7 @@ def test_a_machines_meshes_travel_with_it(tmp_path):
     (inputs / "plan.toml").write_text(
         'version = 1\nstands = [{generated_trees = 3}]\nmachines = ["mine.toml"]\nseconds = 2'
     )
-    here = AutomaticHarvest(load_site(generated_trees=3), machine=inputs / "mine.toml", seconds=2).run()
+    here = AutomaticHarvest(load_tract(generated_trees=3), machine=inputs / "mine.toml", seconds=2).run()
     plan = Plan(inputs / "plan.toml")
     (order,) = plan.orders
     trimesh.creation.box((1.5, 1.6, 1.8)).export(mesh)

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from worksite.app.harvest import HarvestJob
-from worksite.forestry.cab.handle import Handle, HandleOptions, _tip, setup_for
-from worksite.forestry.site import load_site
+from worksite.cab.handle import Handle, HandleOptions, _tip, setup_for
+from worksite.forest.tract import load_tract
 from worksite.haptics.devices.simulated import SimulatedHand
 from worksite.haptics.servo import Servo
 
@@ -15,7 +15,7 @@ class Cab:
 
     def __init__(self, tmp_path, rate=False):
         (tmp_path / "s.csv").write_text("x,y,dbh_cm\n40,40,30\n60,40,30\n", encoding="utf-8")
-        self.job, self.wanted, self.now = HarvestJob(load_site(tmp_path / "s.csv", None, seed=0)), (0, 0, 0), 0.0
+        self.job, self.wanted, self.now = HarvestJob(load_tract(tmp_path / "s.csv", None, seed=0)), (0, 0, 0), 0.0
         self.machine, self.hand = self.job.harvest.harvester, SimulatedHand(lambda _: self.wanted)
         self.servo = Servo(self.hand, setup_for(HandleOptions("simulated", rate=rate), self.machine, 0.01))
         self.stiffness, self.is_rate = self.servo.stiffness, rate

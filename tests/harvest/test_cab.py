@@ -8,7 +8,7 @@ import pytest
 
 from cab_rig import TREES, Cab
 from rig import site_of
-from worksite.forestry.operator.plane import facing
+from worksite.forest.plane import facing
 
 STAND = (*TREES, (13, -3, 0.22, 19))
 

@@ -6,8 +6,8 @@ from scipy.integrate import quad
 
 from rig import Rig
 from worksite.collision.tables import DEFERRED
-from worksite.forestry import layers
-from worksite.forestry.trees.form import TreeForm
+from worksite.forest import layers
+from worksite.forest.form import TreeForm
 from worksite.forestry.trees.tree import Stage
 from worksite.geometry.rotations import rotate_tensor
 from worksite.geometry.vectors import Z_AXIS

@@ -12,7 +12,7 @@ import worksite as ws
 from rig import site_of
 from worksite.app.harvest import AutomaticHarvest
 from worksite.forestry.harvester.spec import HarvesterSpec
-from worksite.forestry.site import load_site
+from worksite.forest.tract import load_tract
 from worksite.model.machine_file import BUILT_IN
 
 HARVESTER = (BUILT_IN / "harvester.toml").read_text(encoding="utf-8")
@@ -36,13 +36,13 @@ def test_the_command_harvests_a_generated_stand_from_any_folder(tmp_path):
     assert report["bodies_peak"] > report["bodies_start"] + 10
     assert (tmp_path / "kör" / "map.png").stat().st_size > 20_000
 
-    again, other = (AutomaticHarvest(load_site(seed=seed), seed=seed, trees=2).run() for seed in (3, 4))
+    again, other = (AutomaticHarvest(load_tract(seed=seed), seed=seed, trees=2).run() for seed in (3, 4))
     assert report["state_hash"] == again.state_hash != other.state_hash
 
 
 @pytest.mark.parametrize(("stand", "terrain"), [("spruces", None), ("longleaf", None), ("chablais", "chablais")])
 def test_real_stands(shared_data, stand, terrain):
-    site = load_site(shared_data / "stands" / f"{stand}.csv", terrain and shared_data / "terrain" / f"{terrain}.asc")
+    site = load_tract(shared_data / "stands" / f"{stand}.csv", terrain and shared_data / "terrain" / f"{terrain}.asc")
     result = AutomaticHarvest(site, trees=3).run()
     check_sound(result, 3)
     west, south, east, north = site.stand.bounds
@@ -136,7 +136,7 @@ def test_a_stand_of_undergrowth_alone_is_no_work():
 
 
 def test_stopping_early_reports_what_was_done():
-    job = AutomaticHarvest(load_site())
+    job = AutomaticHarvest(load_tract())
     result = job.run(should_stop=lambda: len(job.harvest.forest.logs) >= 1)
     assert (result.ended, len(result.felled), len(result.logs)) == ("interrupted", 1, 1)
     assert result.mass_error < 1e-9

@@ -8,8 +8,8 @@ from audit import Audit, fetch_a_tree, flail
 from rig import Rig, site_of
 from worksite.app.harvest_setup import HarvestSetup
 from worksite.collision.volumes import volumes_of
-from worksite.forestry import layers
-from worksite.forestry.cab.gauges import Gauges
+from worksite.forest import layers
+from worksite.cab.gauges import Gauges
 from worksite.forestry.harvester.controls import Controls
 from worksite.geometry.mass import MassProperties
 from worksite.geometry.rotations import from_rpy

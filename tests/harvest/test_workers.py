@@ -10,8 +10,8 @@ from worksite.app.harvest import AutomaticHarvest, HarvestJob
 from worksite.app.replay import verify
 from worksite.app.trial import run_exercise
 from worksite.forestry.harvester.controls import Controls
-from worksite.forestry.layout import Layout, Walk
-from worksite.forestry.training.exercise_file import load_exercise
+from worksite.forest.layout import Layout, Walk
+from worksite.training.exercise_file import load_exercise
 from worksite.recording.reader import Recording
 
 

@@ -7,7 +7,7 @@ from pyproj import CRS, Transformer
 
 from worksite.batch.parcels import parcel_of
 from worksite.errors import InputError
-from worksite.forestry.site import load_site
+from worksite.forest.tract import load_tract
 from worksite.ground.reader import read_survey
 
 US_FOOT = 1200 / 3937
@@ -104,7 +104,7 @@ def hillside(path, code):
 
 @pytest.mark.parametrize("code", [3857, 4326])
 def test_web_mercator_and_degrees_give_true_slopes(tmp_path, code):
-    site = load_site(terrain=hillside(tmp_path / "g.tif", code), generated_trees=20)
+    site = load_tract(terrain=hillside(tmp_path / "g.tif", code), generated_trees=20)
     heights = site.terrain.height_at(site.stand.x, site.stand.y) + site.offset[2]
     assert heights == pytest.approx(100 + 0.1 * (site.stand.x + site.offset[0] - EAST), abs=1e-4)
     assert "EPSG:32633" in site.crs
@@ -129,7 +129,7 @@ def test_stand_terrain_and_roads_meet_in_one_system(tmp_path, stand, named, grou
     (tmp_path / "s.csv").write_text("x,y,dbh\n" + "".join(f"{a:.9f},{b:.9f},20\n" for a, b in zip(x, y, strict=True)))
     (tmp_path / "r.csv").write_text(f"x1,y1,x2,y2\n{x[0]:.9f},{y[0]:.9f},{x[1]:.9f},{y[1]:.9f}\n")
     terrain = hillside(tmp_path / "g.tif", ground)
-    site = load_site(tmp_path / "s.csv", terrain, roads=tmp_path / "r.csv", crs=f"EPSG:{stand}" if named else None)
+    site = load_tract(tmp_path / "s.csv", terrain, roads=tmp_path / "r.csv", crs=f"EPSG:{stand}" if named else None)
     trees = site.stand
     assert f"EPSG:{result}" in site.crs and site.crs in " ".join(site.notes)
     np.testing.assert_allclose(
@@ -142,5 +142,5 @@ def test_stand_terrain_and_roads_meet_in_one_system(tmp_path, stand, named, grou
 @pytest.mark.parametrize(("heading", "unit"), [("x,y", 1), ("x_ft,y_ft", 1), ("x,y", US_FOOT)])
 def test_a_stand_on_ground_in_feet(tmp_path, heading, unit):
     (tmp_path / "s.csv").write_text(f"{heading},dbh_cm\n{500_031.5 * unit:.5f},{399_970 * unit:.5f},20\n")
-    site = load_site(tmp_path / "s.csv", ramp(tmp_path / "g.tif", US_FOOT, US_FOOT, "EPSG:2927"))
+    site = load_tract(tmp_path / "s.csv", ramp(tmp_path / "g.tif", US_FOOT, US_FOOT, "EPSG:2927"))
     assert site.terrain.height_at(site.stand.x, site.stand.y) + site.offset[2] == pytest.approx(100 + 3 * US_FOOT)

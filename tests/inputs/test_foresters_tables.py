@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from pyproj import Geod, Transformer
 
 from worksite.errors import InputError
-from worksite.forestry.stands.reader import read_stand
+from worksite.forest.stands.reader import read_stand
 
 
 @pytest.fixture(scope="module")
@@ -98,6 +98,7 @@ def test_crs_names_a_table_s_system(read):
         ("azimuth,slope dist,dbh|30,4,20", "'azimuth', 'slope dist'"),
         ("Koordinaten;BHD|3512 5412;20", "'Koordinaten'"),
         ("where;dbh|60.10003, 15.20006;20", "'where'"),
+        ("Länge;Breite;BHD|11,5;48,1;20", "'Breite'"),
         ("lat,dbh|60.1,20", "'lat'"),
         ("row,col,dbh|1,1,20|1,2,21", "'row', 'col'"),
         ("x,y,dbh" + "|511125,6662569,20" * 12, "'x', 'y' give many trees one place"),
@@ -146,6 +147,7 @@ def test_the_us_inventory(read):
         "DBH (\");Height (')|12;82",
         "DBH;Height|in.;feet|12;82",
         "dbh_in;height|12;82",
+        "dbh;dbh_unit;height;height unit|12;in;82;feet",
         "SPCD;DIA;HT|93;12;82",
         "radius_cm;h|15.24;24.9936",
         "Stem radius;h|0.1524;24.9936",
@@ -235,6 +237,12 @@ def test_species_by_number_and_by_genus(read, heading, cells, expected, options)
         ("dbh,species|20,1", {"species": {"1": "cod"}}, "'cod' is not a species"),
         ("dbh,status|20,1|20,0", {}, "'0', '1' in 'status'"),
         ("dbh,status|20,cut|20,keep", {}, "--columns cut=status,status="),
+        ("dbh,status|20,alive|20,pniak", {}, "'pniak' in 'status'"),
+        ("SPCD,DBH|73,10", {}, "--dbh-unit"),
+        ("DIA|10", {}, "--dbh-unit"),
+        ("dbh,Height (yd)|20,20", {}, "unit of 'Height"),
+        ("dbh,dbh_unit|20,cm|8,in", {}, "several units"),
+        ("dbh_class,found|20,30|25,22", {}, "'found' may count"),
         ("dbh,status|20,stump", {}, "only stumps"),
         ("dbh,n|20,40|25,12", {}, "'n' may count"),
         ("x,y,dbh,count|1,2,20,412|5,2,20,377", {}, "'count' may count"),

@@ -7,15 +7,15 @@ import pytest
 from matplotlib.image import imread
 
 from made_up_harvest import made_up_result
-from worksite.forestry.outputs import write_run
-from worksite.forestry.site import load_site
+from worksite.outputs.run_files import write_run
+from worksite.forest.tract import load_tract
 
 OFFSET = (974_367.0, 6_581_661.0, 1369.0)
 
 
 @pytest.fixture(scope="module")
 def site():
-    return dataclasses.replace(load_site(generated_trees=1000), offset=OFFSET)
+    return dataclasses.replace(load_tract(generated_trees=1000), offset=OFFSET)
 
 
 def rows(path):

@@ -9,10 +9,10 @@ from scipy.spatial import KDTree
 from scipy.spatial.distance import pdist
 
 from worksite.errors import InputError
-from worksite.forestry.stands.generator import generate_stand
-from worksite.forestry.stands.heights import fill_heights
-from worksite.forestry.stands.reader import read_stand
-from worksite.forestry.stands.spacing import separate
+from worksite.forest.stands.generator import generate_stand
+from worksite.forest.stands.heights import fill_heights
+from worksite.forest.stands.reader import read_stand
+from worksite.forest.stands.spacing import separate
 from worksite.timber.species import Species
 from worksite.timber.species_names import assign_species
 from worksite.timber.taper import Taper

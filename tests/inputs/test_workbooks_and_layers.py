@@ -14,7 +14,7 @@ from pyproj import Transformer
 
 from worksite.batch.parcels import parcel_of
 from worksite.errors import InputError
-from worksite.forestry.stands.reader import read_stand
+from worksite.forest.stands.reader import read_stand
 from worksite.timber.price_files import load_prices
 
 ROWS = [["x", "y", "species", "dbh_cm"], [3.125, 4.2, "björk", 30.5], [8, 6.7, "pine", "25,5"]]
@@ -67,6 +67,14 @@ def test_an_open_document_sheet(tmp_path):
     book.spreadsheet.addElement(sheet)
     book.save(tmp_path / "a.ods")
     check(read_stand(tmp_path / "a.ods"))
+    sheet.addElement(row := TableRow(numberrowsrepeated=1_000_000))
+    row.addElement(TableCell(numbercolumnsrepeated=1000))
+    book.save(tmp_path / "blank.ods")
+    check(read_stand(tmp_path / "blank.ods"))
+    row.addElement(TableCell(valuetype="float", value=1))
+    book.save(tmp_path / "vast.ods")
+    with pytest.raises(InputError, match="limit"):
+        read_stand(tmp_path / "vast.ods")
 
 
 def test_sheets_that_are_alike_are_asked_about(tmp_path):
@@ -93,6 +101,7 @@ def test_bad_workbooks(tmp_path):
     cut.write_bytes(workbook(cut, Trees=ROWS).read_bytes()[:-200])
     causes = {
         cut: "damaged",
+        workbook(tmp_path / "error.xlsx", Trees=[*ROWS, ["#DIV/0!", 1, "pine", 20]]): "row 4.*DIV.*not a number",
         workbook(tmp_path / "date.xlsx", Trees=[*ROWS, [1, 1, "pine", date(2024, 5, 12)]]): "row 4.*not a number",
         workbook(tmp_path / "far.xlsx", lambda sheet: sheet.cell(1_000_000, 16_000, 1), Trees=ROWS): "limit",
         workbook(tmp_path / "none.xlsx"): "empty",

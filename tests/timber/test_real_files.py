@@ -1,6 +1,6 @@
 import pytest
 
-from worksite.forestry.stands.reader import read_stand
+from worksite.forest.stands.reader import read_stand
 from worksite.timber.prices import Cutting
 from worksite.timber.rebucking import Rebucking
 from worksite.timber.stanford.reader import StanfordFile

@@ -6,9 +6,9 @@ import pytest
 from worksite.app.trial import run_exercise
 from worksite.errors import InputError
 from worksite.forestry.harvester.controls import Controls
-from worksite.forestry.operator.automatic import AutomaticOperator
-from worksite.forestry.operator.roads import Road
-from worksite.forestry.training.exercise_file import COURSE, load_exercise
+from worksite.operators.automatic import AutomaticOperator
+from worksite.site.roads import Road
+from worksite.training.exercise_file import COURSE, load_exercise
 
 
 @pytest.mark.parametrize("name", sorted(path.stem for path in COURSE.glob("*.toml")))

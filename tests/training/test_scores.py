@@ -7,8 +7,8 @@ from rig import FAR_TREE, site_of
 from worksite.app.harvest import AutomaticHarvest
 from worksite.app.trial import run_harvest
 from worksite.forestry.harvester.controls import Controls
-from worksite.forestry.operator.automatic import AutomaticOperator
-from worksite.forestry.scoring.catalogue import ELEMENTS, SCORES
+from worksite.operators.automatic import AutomaticOperator
+from worksite.scoring.catalogue import ELEMENTS, SCORES
 
 TREES = (0, 0, 0.25, 20), (8, 3, 0.2, 18)
 

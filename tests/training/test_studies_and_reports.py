@@ -13,11 +13,11 @@ from worksite.app.trial import run_exercise, run_harvest
 from worksite.cli.main import main
 from worksite.errors import InputError
 from worksite.forestry.harvester.controls import Controls
-from worksite.forestry.operator.automatic import AutomaticOperator
-from worksite.forestry.outputs import Label, write_run
-from worksite.forestry.site import load_site
-from worksite.forestry.stands.reader import read_stand
-from worksite.forestry.training.exercise_file import load_exercise
+from worksite.operators.automatic import AutomaticOperator
+from worksite.outputs.run_files import Label, write_run
+from worksite.forest.tract import load_tract
+from worksite.forest.stands.reader import read_stand
+from worksite.training.exercise_file import load_exercise
 from worksite.recording.reader import Recording
 from worksite.timber.price_files import load_prices
 from worksite.timber.rebucking import Rebucking
@@ -87,7 +87,7 @@ def test_production_files_are_valid(study, shared_data, tmp_path):
     schema = etree.XMLSchema(file=str(real / "schema" / "HarvestedProduction_V3p1.xsd"))
     schema.assertValid(etree.parse(study / "production.hpr"))
     for name, seconds in (("komatsu-v3.3-multitree", 100), ("deere-v3.6", 20), ("deere-v3.0", 1), ("komatsu-v2.1", 60)):
-        site = load_site(real / f"{name}.hpr")
+        site = load_tract(real / f"{name}.hpr")
         write_run(tmp_path, site, run_harvest(site, prices=load_prices(real / f"{name}.hpr"), seconds=seconds))
         schema.assertValid(etree.parse(tmp_path / "production.hpr"))
 
@@ -150,7 +150,7 @@ def test_bad_study_input(tmp_path, stand, roads, plot, cause):
     (tmp_path / "s.csv").write_text(stand)
     (tmp_path / "r.csv").write_text(roads or "")
     with pytest.raises(InputError, match=cause):
-        load_site(tmp_path / "s.csv", plot=plot, roads=roads and tmp_path / "r.csv")
+        load_tract(tmp_path / "s.csv", plot=plot, roads=roads and tmp_path / "r.csv")
 
 
 class Dawdler:

@@ -10,7 +10,7 @@ import pytest
 
 from browser_rig import command
 from cab_rig import PATIENCE, Cab, served, until
-from worksite.forestry.site import load_site
+from worksite.forest.tract import load_tract
 
 MARKUP = "<img src=x onerror=window.hacked=1>&amp;"
 CRANE = {"slew_left": "a", "slew_right": "d", "reach": "w", "pull_in": "s", "turn_left": "j", "turn_right": "l"}
@@ -173,7 +173,7 @@ def test_restart_keeps_the_first_run_and_starts_another(open_tab, tmp_path):
 
 
 def test_five_thousand_trees_take_under_200_draw_calls_from_every_camera(open_tab):
-    with served(Cab(load_site(generated_trees=5000))) as (server, _, _):
+    with served(Cab(load_tract(generated_trees=5000))) as (server, _, _):
         tab = open_tab(server.watchers_url)
         assert tab.text("#role") == "Watching" and tab("worksite.stage.actors.size") > 5000
         for key, camera in enumerate(["cab", "chase", "head", "orbit", "map"], 1):

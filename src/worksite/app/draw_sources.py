@@ -131,7 +131,7 @@ def _world(title: str, world: "World") -> Source:
     links = {robot.link(link.name)._index: (robot, link) for robot in robots for link in robot.machine._links}
     rows = world._engine.bodies.array[[figure.body for figure in figures]]
     poses = np.tile(np.eye(4), (len(figures), 1, 1))
-    poses[:, :3, :3], poses[:, :3, 3] = rows["rotation"], rows["position"]
+    poses[:, :3, :3], poses[:, :3, 3] = rows["rotation"], rows["position"] + world._engine.origin
     names = [
         f"{links[figure.body][0].name}/{figure.name}" if len(robots) > 1 and figure.body in links else figure.name
         for figure in figures

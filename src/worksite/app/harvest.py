@@ -1,134 +1,71 @@
-"""A whole harvest, recorded, timed and summed up: by the automatic operator, or in real time in a browser."""
+"""A whole harvest, recorded, timed and summed up: by programs as fast as it goes, or in real time in a browser."""
 
 import gc
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from datetime import datetime
 from pathlib import Path
 from time import perf_counter
 from typing import TYPE_CHECKING
 
-import numpy as np
-
-from worksite.app.harvest_setup import HarvestSetup
-from worksite.forestry.cab.guest import OperatorSource
-from worksite.forestry.cab.simulation import HarvestSimulation
-from worksite.forestry.lengths import LEAST_DBH
-from worksite.forestry.operator.automatic import AutomaticOperator
-from worksite.forestry.pricing import price_notes
-from worksite.forestry.results import HarvestResult
-from worksite.forestry.site import Site
-from worksite.forestry.training.exercise import Exercise
-from worksite.recording.frames import Json
+from worksite.app.autosave import Autosave
+from worksite.app.harvest_inputs import Work
+from worksite.app.seat import Seat
+from worksite.app.shift import Shift
+from worksite.app.site import Site
+from worksite.app.site_result import result_of
+from worksite.app.site_setup import setup_of
+from worksite.app.site_simulation import SiteSimulation
+from worksite.errors import InputError
+from worksite.outputs.results import HarvestResult
+from worksite.outputs.run_files import Label
 from worksite.scene.simulation import Run
-from worksite.timber.prices import PriceList
+from worksite.site.seat import STEPS_PER_ACTION, Driver
+from worksite.site.stored.name import SITE_FILE
 
 if TYPE_CHECKING:
-    from worksite.forestry.cab.handle import HandleOptions
+    from worksite.cab.handle import HandleOptions
     from worksite.viewer.live import Live
 
+DriverMaker = Callable[[Seat], Driver]
 _STEPS_PER_REPORT = 100
 
 
 class HarvestJob:
-    """A harvest that a person drives."""
+    """A person has the first seat, or if it is `unattended` a program: `operator`, or else the automatic one.
 
-    _unattended = False
+    Automatic operators have the others. Without `machines`, there is one, or as many as a resumed site has.
+    """
 
     def __init__(
         self,
-        site: Site | HarvestSetup,
+        work: Work,
         *,
-        machine: Path | None = None,
-        seed: int = 0,
-        trees: int | None = None,
-        title: str = "",
-        announce: Callable[[str], None] = lambda message: None,
-        prices: PriceList | None = None,
-        exercise: Exercise | None = None,
-        operator: OperatorSource | None = None,
+        unattended: bool = True,
+        machines: int | None = None,
+        operator: DriverMaker | None = None,
+        manner: Mapping[str, float] | None = None,
         seconds: float | None = None,
+        announce: Callable[[str], None] = lambda message: None,
     ) -> None:
-        """`exercise` gives only the goal and the marks. `operator` and `seconds` are for an `AutomaticHarvest`."""
-        self.setup = site if isinstance(site, HarvestSetup) else HarvestSetup.load(site, machine, seed, prices)
-        self._announce, prices = announce, self.setup.prices
-        self.harvest, self.exercise = self.setup.build(announce), exercise
-        self.notes = (*(price_notes(prices, self.setup.site.stand) if prices else ()), *self.harvest.notes)
-        self.simulation = HarvestSimulation(
-            self.harvest, trees, self._unattended, title, exercise=exercise, guest=operator, seconds=seconds
-        )
-        self.started = datetime.now().astimezone()
-        self._run = Run(self.simulation)
+        self.site = site = Site.of(work, announce)
+        if machines is not None and machines < len(site.seats):
+            raise InputError(f"{work.stored_in} has {len(site.seats)} machines, so --machines cannot be fewer.")
+        while len(site.seats) < (machines or 1):
+            site.add_vehicle(site.seats[0].source) if site.seats else site.add()
+        first, *others = site.seats
+        if unattended:
+            first.hand_to(operator(first)) if operator else first.automatic(**manner or {})
+        for seat in others:
+            seat.automatic(**manner or {})
+        self.shift = Shift(site, unattended, seconds)
+        self.simulation = SiteSimulation(site, self.shift)
+        self.ticker, self._announce = Run(self.simulation), announce
+        self.autosave: Autosave | None = None
 
-    def record(self, path: Path, about: Json = None) -> None:
-        """`about` is what the run's reports need besides its setup."""
-        self._run.record(path, self.setup.to_json() | {"about": about}, self._announce)
-
-    def show(self, live: "Live", should_stop: Callable[[], bool] = lambda: False) -> HarvestResult:
-        """Keep real time, from when the first page opens until its driver asks to restart or finish."""
-        simulation, began = self.simulation, perf_counter()
-        loop = live.show(self._run, await_driver=True)
-        loop.keep_time(lambda: bool(should_stop() or live.request or (self._unattended and simulation.ended)))
-        return self.close(simulation.ended or ("finished" if live.request else "interrupted"), perf_counter() - began)
-
-    @contextmanager
-    def held_by(self, options: "HandleOptions") -> Iterator[None]:
-        """Let a force-feedback device steer the boom tip meanwhile."""
-        from worksite.forestry.cab.handle import Handle, setup_for
-        from worksite.haptics.servo_link import ServoLink
-
-        machine, dt = self.harvest.harvester, self.simulation.dt
-        with ServoLink(setup_for(options, machine, dt)) as link:
-            for line in (*link.warnings, f"{link.name} steers the boom tip."):
-                self._announce(line)
-            self.simulation.handle = Handle(link, machine, dt, self._announce)
-            yield
-
-    def close(self, ended: str, wall: float) -> HarvestResult:
-        harvest, forest = self.harvest, self.harvest.forest
-        self._run.close(ended)
-        if self._run.failure:
-            self._announce(self._run.failure)
-        scores, pricing = harvest.scorer.scores(), forest.pricing
-        timber = [tree for tree in forest.sawn if tree.form.dbh >= LEAST_DBH or len(tree.cuts) > 1]
-        return HarvestResult(
-            ended=ended,
-            simulated_s=harvest.time,
-            wall_s=wall,
-            felled=tuple(int(forest.stand.row[tree.index]) for tree in forest.sawn if tree.form.dbh >= LEAST_DBH),
-            seconds_per_tree=tuple(np.diff([0.0, *self.simulation.finish_times]).tolist()),
-            logs=harvest.logs(),
-            skipped=tuple(self.simulation.skipped),
-            slash=forest.slash.table(),
-            trace=harvest.trace(),
-            bodies_start=harvest.bodies_start,
-            bodies_peak=harvest.bodies_peak,
-            bodies_lost=harvest.bodies_lost(),
-            step_ms=self._run.times.milliseconds(),
-            mass_error=forest.mass_error(),
-            least_tipping_margin=harvest.least_margin,
-            cleared=tuple(forest.stand.row[~forest.standing & (forest.stand.dbh < LEAST_DBH)].tolist()),
-            state_hash=harvest.engine.state_hash(),
-            scores=scores,
-            trees=harvest.scorer.rows(),
-            stems=tuple(map(pricing.record, timber)),
-            assortment={kind: (group, pricing.buckers[kind].products) for kind, group in pricing.groups.items()},
-            verdict=self.simulation.verdict(ended),
-            notes=self.notes,
-        )
-
-
-class AutomaticHarvest(HarvestJob):
-    _unattended = True
-
-    @property
-    def operator(self) -> AutomaticOperator:
-        assert self.simulation.operator is not None
-        return self.simulation.operator
-
-    @property
-    def goal(self) -> int:
-        return self.simulation.goal
+    def record(self, path: Path, label: Label | None = None) -> None:
+        """The site is kept beside the recording."""
+        self.ticker.record(path, setup_of(self.site, label or Label(self.site.work.title)), self._announce)
+        self.autosave = Autosave(self.site, path.with_name(SITE_FILE), self._announce)
 
     def run(
         self,
@@ -136,18 +73,54 @@ class AutomaticHarvest(HarvestJob):
         should_stop: Callable[[], bool] = lambda: False,
     ) -> HarvestResult:
         """As fast as it goes. `progress` gets the trees done, the time and the work in hand, each simulated second."""
+        site, first, ended, began = self.site, self.site.seats[0], None, perf_counter()
+        self.simulation.stride = STEPS_PER_ACTION
         gc.freeze()  # Else a full collection walks the compiler's objects, and holds up a step for tens of ms.
         try:
-            return self._loop(progress, should_stop)
+            while ended is None:
+                self.ticker.tick()
+                ended = self.shift.ended
+                if site.engine.steps % _STEPS_PER_REPORT == 0 or ended:
+                    progress(self.shift.trees_done, site.world.time, first.activity)
+                    self._keep_site()
+                    ended = ended or ("interrupted" if should_stop() else None)
         finally:
             gc.unfreeze()
-
-    def _loop(self, progress: Callable[[int, float, str], None], should_stop: Callable[[], bool]) -> HarvestResult:
-        harvest, simulation, ended, began = self.harvest, self.simulation, None, perf_counter()
-        while ended is None:
-            self._run.tick()
-            ended = simulation.ended
-            if harvest.engine.steps % _STEPS_PER_REPORT == 0 or ended:
-                progress(len(simulation.finish_times), harvest.time, simulation.activity)
-                ended = ended or ("interrupted" if should_stop() else None)
         return self.close(ended, perf_counter() - began)
+
+    def show(self, live: "Live", should_stop: Callable[[], bool] = lambda: False) -> HarvestResult:
+        """Keep real time, from when the first page opens until its driver asks to restart or finish."""
+        shift, began = self.shift, perf_counter()
+
+        def is_over() -> bool:
+            self._keep_site()
+            return bool(should_stop() or live.request or (shift.is_unattended and shift.ended))
+
+        live.show(self.ticker, await_driver=True).keep_time(is_over)
+        return self.close(shift.ended or ("finished" if live.request else "interrupted"), perf_counter() - began)
+
+    @contextmanager
+    def held_by(self, options: "HandleOptions") -> Iterator[None]:
+        """Let a force-feedback device steer the boom tip meanwhile."""
+        from worksite.cab.handle import Handle, setup_for
+        from worksite.haptics.servo_link import ServoLink
+
+        machine, dt, cab = self.site.seats[0].machine, self.simulation.dt, self.simulation.cab
+        assert cab is not None
+        with ServoLink(setup_for(options, machine, dt)) as link:
+            for line in (*link.warnings, f"{link.name} steers the boom tip."):
+                self._announce(line)
+            cab.handle = Handle(link, machine, dt, self._announce)
+            yield
+
+    def close(self, ended: str, wall: float) -> HarvestResult:
+        self.ticker.close(ended)
+        if self.ticker.failure:
+            self._announce(self.ticker.failure)
+        if self.autosave:
+            self.autosave.close()
+        return result_of(self.site, ended, wall, self.ticker.times.milliseconds())
+
+    def _keep_site(self) -> None:
+        if self.autosave:
+            self.autosave.look()

@@ -1,29 +1,55 @@
-"""From the files and choices that a user names to what a harvest starts from."""
+"""From the files and choices that a user names to what a site is made from."""
 
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from worksite.errors import InputError
-from worksite.forestry.layout import walk_across
-from worksite.forestry.pricing import check_prices
-from worksite.forestry.site import Site, load_site
-from worksite.forestry.training.exercise import Exercise
+from worksite.forest.layout import Layout, walk_across
+from worksite.forest.pricing import check_prices, price_notes
+from worksite.forest.stands.generator import USUAL_TREES
+from worksite.forest.tract import Tract, load_tract
+from worksite.site.stored.document import Origin, read_site, site_path
 from worksite.timber.price_files import load_prices
 from worksite.timber.prices import PriceList
 
-_SET_BY_EXERCISE = ("stand", "terrain", "roads", "plot", "columns", "dbh_unit", "layer", "crs", "trees", "worker")
+if TYPE_CHECKING:
+    from worksite.training.exercise import Exercise
+
+_OF_THE_STAND = ("stand", "terrain", "roads", "plot", "columns", "dbh_unit", "layer", "crs")
+_SET_BY_EXERCISE = (*_OF_THE_STAND, "trees", "worker", "resume")
+_SET_BY_RESUMING = (*_OF_THE_STAND, "machine", "seed")
 
 
 class Work(NamedTuple):
-    site: Site
-    machine: Path | None
-    prices: PriceList | None
-    seed: int
-    exercise: Exercise | None
-    title: str
-    named: dict[str, str | int | None]  # the inputs, for the report
+    origin: Origin
+    machine: Path | None = None  # the file of a harvester, in place of the built-in one
+    trees: int | None = None  # after which automatic operators stop
+    exercise: "Exercise | None" = None
+    title: str = "Harvest"
+    named: Mapping[str, str | int | None] = {}  # the inputs, for the report
+    notes: tuple[str, ...] = ()  # on the prices
+    stored_in: Path | None = None  # the file of a site that is resumed
+
+    @classmethod
+    def on(
+        cls,
+        tract: Tract,
+        seed: int = 0,
+        machine: Path | None = None,
+        prices: PriceList | None = None,
+        trees: int | None = None,
+    ) -> "Work":
+        if prices:
+            check_prices(prices, tract.stand)
+        notes = tuple(price_notes(prices, tract.stand)) if prices else ()
+        return cls(Origin(tract, seed, prices or load_prices()), machine, trees, notes=notes)
+
+    @classmethod
+    def of(cls, exercise: "Exercise", machine: Path | None = None, prices: PriceList | None = None) -> "Work":
+        work = cls.on(exercise.site, exercise.seed, machine or exercise.machine, prices or exercise.prices)
+        return work._replace(exercise=exercise, title=exercise.title)
 
 
 class HarvestInputs(NamedTuple):
@@ -42,46 +68,52 @@ class HarvestInputs(NamedTuple):
     layer: str | None = None
     crs: str | None = None
     species: Mapping[str, str] | None = None  # what the codes of the stand and of the price list mean
+    resume: Path | None = None
+    generated_trees: int = USUAL_TREES
 
     def load(self) -> Work:
-        """The machine, prices and seed replace an exercise's own."""
+        """The machine, prices and seed replace an exercise's own, and the prices those of a site that is resumed."""
         prices = load_prices(self.prices, self.species) if self.prices else None
-        if self.exercise is None:
-            seed = self.seed or 0
-            site = load_site(
-                self.stand,
-                self.terrain,
-                seed=seed,
-                columns=self.columns,
-                dbh_unit=self.dbh_unit,
-                plot=self.plot,
-                roads=self.roads,
-                layer=self.layer,
-                crs=self.crs,
-                species=self.species,
-            )
-            if prices:
-                check_prices(prices, site.stand)
-            if self.worker:
-                site = replace(site, layout=replace(site.layout, walks=(walk_across(site.stand.bounds),)))
-            title = self.stand.name if self.stand else f"Generated stand, seed {seed}"
-            return Work(site, self.machine, prices, seed, None, title, self._named(seed))
-        from worksite.forestry.training.exercise_file import load_exercise
+        if self.exercise is not None:
+            from worksite.training.exercise_file import load_exercise
 
-        if given := [name for name in _SET_BY_EXERCISE if getattr(self, name)]:
-            raise InputError(
-                f"--{given[0].replace('_', '-')} does not go with --exercise, which sets out its own work."
-            )
-        found = load_exercise(self.exercise, self.seed)
-        machine, named = self.machine or found.machine, self._named(found.seed)
-        return Work(found.site, machine, prices or found.prices, found.seed, found, found.title, named)
+            self._refuse(_SET_BY_EXERCISE, "--exercise, which sets out its own work")
+            work = Work.of(load_exercise(self.exercise, self.seed), self.machine, prices)
+        elif self.resume is not None:
+            self._refuse(_SET_BY_RESUMING, "--resume, which takes the site as it was left")
+            work = self._resumed(self.resume, prices)
+        else:
+            seed, options = self.seed or 0, {name: getattr(self, name) for name in (*_OF_THE_STAND, "species")}
+            tract = self._with_worker(load_tract(seed=seed, generated_trees=self.generated_trees, **options))
+            title = self.stand.name if self.stand else f"Generated stand, seed {seed}"
+            work = Work.on(tract, seed, self.machine, prices, self.trees)._replace(title=title)
+        return work._replace(named=self._named(work.origin.seed))
+
+    def _resumed(self, run: Path, prices: PriceList | None) -> Work:
+        """Its roads stay. An exercise's gates and targets, and the people who walked there, are gone."""
+        origin = read_site(run)
+        tract = self._with_worker(replace(origin.tract, layout=Layout(origin.tract.layout.roads), notes=()))
+        work = Work.on(tract, origin.seed, None, prices, self.trees)
+        origin = origin._replace(tract=tract, prices=prices or origin.prices)
+        return work._replace(origin=origin, title=origin.title, stored_in=site_path(run))
+
+    def _with_worker(self, tract: Tract) -> Tract:
+        walks = (walk_across(tract.stand.bounds),)
+        return replace(tract, layout=replace(tract.layout, walks=walks)) if self.worker else tract
+
+    def _refuse(self, names: tuple[str, ...], other: str) -> None:
+        if given := [
+            name for name in names if getattr(self, name) not in (None, {}) and getattr(self, name) is not False
+        ]:
+            raise InputError(f"--{given[0].replace('_', '-')} does not go with {other}.")
 
     def _named(self, seed: int) -> dict[str, str | int | None]:
-        """`prices`, `roads` and `plot` are there only if they were given."""
+        """`prices`, `roads`, `plot` and `resume` are there only if they were given."""
         files = {name: path and path.name for name in ("stand", "terrain", "machine") for path in [getattr(self, name)]}
         others = {
             "prices": self.prices and self.prices.name,
             "roads": self.roads and self.roads.name,
             "plot": self.plot,
+            "resume": self.resume and self.resume.resolve().name,
         }
         return {**files, "seed": seed, "trees": self.trees, **{name: text for name, text in others.items() if text}}

@@ -5,11 +5,12 @@ import os
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from worksite.errors import InputError, SimulationError
+from worksite.errors import LONGEST_WORD, InputError, SimulationError
 from worksite.geometry.vectors import Array
 from worksite.model.figures import Figure
 from worksite.recording.frames import Json
 from worksite.recording.reader import Recording
+from worksite.release import FIRST_RELEASE, RELEASE
 from worksite.scene.simulation import Simulation, steps_per_hash
 
 
@@ -23,23 +24,41 @@ class Verdict:
 def verify(recording: Recording, announce: Callable[[str], None] = lambda message: None) -> Verdict:
     """Give the recorded inputs to a fresh simulation, and compare every recorded hash."""
     with recording.reading():
-        simulation = _rebuild(recording, announce)
-        last_step = between_hashes = steps_per_hash(simulation.dt)
-        agreed, found = None, ""
+        require_this_release(recording, "verified")
+        return simulate_again(recording, _rebuild(recording, announce))
+
+
+def require_this_release(recording: Recording, done: str) -> None:
+    if (release := recording.setup.get("release", FIRST_RELEASE)) != RELEASE:
+        raise InputError(
+            f"{recording.path} was made by another release of Worksite, {release!s:.{LONGEST_WORD}}. "
+            f"This is {RELEASE}. It can be played here, but {done} only by that release."
+        )
+
+
+def simulate_again(recording: Recording, simulation: Simulation, to_the_end: bool = False) -> Verdict:
+    """As far as the journal goes or, `to_the_end`, on to the last frame of a run that was killed."""
+    last_step = between_hashes = steps_per_hash(simulation.dt)
+    agreed, found = None, ""
+    try:
         for step, kind, value in recording.journal():
             if not simulation.steps <= step <= last_step:
                 raise ValueError("its journal goes back in time, or runs on without a hash")
-            try:
-                while simulation.steps < step:
-                    simulation.step()
-            except SimulationError:
-                return Verdict(agreed, simulation.steps * simulation.dt, simulation.state_hash())
+            while simulation.steps < step:
+                simulation.step()
             if kind == "input":
                 simulation.apply(_finite(value))
             elif (found := simulation.state_hash()) == value:
                 agreed, last_step = step * simulation.dt, step + between_hashes
             else:
                 return Verdict(agreed, step * simulation.dt, found)
+        end = min(round(recording.duration / simulation.dt), last_step) if to_the_end else 0
+        while simulation.steps < end:
+            simulation.step()
+    except SimulationError as error:
+        simulation.halt(error)
+        if not (to_the_end and recording.ended == "diverged"):
+            return Verdict(agreed, simulation.steps * simulation.dt, simulation.state_hash())
     if agreed is None:
         raise InputError(f"{recording.path} was cut off before its first hash, so there is nothing to compare.")
     return Verdict(agreed, None, found)
@@ -54,12 +73,12 @@ def _finite(value: Json) -> Json:
 def _rebuild(recording: Recording, announce: Callable[[str], None]) -> Simulation:
     setup = recording.setup
     if setup["kind"] == "harvest":
-        from worksite.app.harvest_setup import HarvestSetup
-        from worksite.app.recorded_setup import check_setup
-        from worksite.forestry.cab.simulation import HarvestSimulation
+        from worksite.app.shift import Shift
+        from worksite.app.site_setup import site_from
+        from worksite.app.site_simulation import SiteSimulation
 
-        check_setup(setup)
-        return HarvestSimulation(HarvestSetup.from_json(setup).build(announce))
+        site = site_from(setup, announce)[0]
+        return SiteSimulation(site, Shift(site, is_unattended=True))
     if setup["kind"] == "world":
         from worksite.app.world_setup import simulations_of
 

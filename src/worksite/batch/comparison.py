@@ -11,8 +11,8 @@ from matplotlib import rc_context
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from worksite.batch.tasks import Row
-from worksite.forestry.scoring.catalogue import SCORES
+from worksite.batch.outcome import Row
+from worksite.scoring.catalogue import SCORES
 
 _COLUMNS = 3
 _MOST_LEVELS = 30  # that are named on one axis

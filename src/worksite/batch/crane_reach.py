@@ -6,16 +6,15 @@ from typing import Any
 
 import numpy as np
 
-from worksite.app.harvest_setup import HarvestSetup
+from worksite.app.harvest_inputs import Work
+from worksite.app.site import Site
 from worksite.batch import environments
 from worksite.batch.environments import ACTION_TIME, File, as_path
 from worksite.batch.picture import Picture, picture_of
-from worksite.dynamics.snapshot import Handles, WorldState
-from worksite.forestry.cab.senses import STEPS_PER_ACTION, Numbers, Senses, controls_of
-from worksite.forestry.harvester.controls import Controls
-from worksite.forestry.site import load_site
+from worksite.cab.senses import Numbers, Senses, controls_of
+from worksite.forest.tract import load_tract
 from worksite.geometry.vectors import X_AXIS, Vec3, norm
-from worksite.kernel import announce
+from worksite.site.seat import STEPS_PER_ACTION
 
 _SETTLING = 200  # steps
 _REACHES = (0.4, 0.8)  # of the crane's full reach
@@ -26,7 +25,6 @@ _TIPPED = 100.0  # the cost
 _TRIES = 100  # at placing a target
 _TREES = 30  # in a generated stand
 _OBSERVED = 19  # numbers
-_TOUCHABLE = 3  # times the crane's reach, within which trees are made solid at the start
 _CLEAR = 1.5  # m from a stem
 _EPISODE = 15.0  # s
 
@@ -50,50 +48,41 @@ class CraneReachEnv(environments.MachineEnv[Numbers]):
             environments.levers(len(self._names)),
             environments.observed(_OBSERVED),
         )
-        site = load_site(as_path(stand), as_path(terrain), seed=site_seed, generated_trees=_TREES)
-        self._harvest = harvest = HarvestSetup.load(site, as_path(machine), site_seed).build(announce)
-        self._machine, self._senses = harvest.harvester, Senses(harvest.harvester, harvest.forest)
-        for _ in range(_SETTLING):
-            harvest.step(self._controls(np.zeros(len(self._names))))
-        pillar, reach = self._machine.pillar.position, self._machine.build.full_reach
-        for index in harvest.forest.standing_near(pillar.x, pillar.y, _TOUCHABLE * reach):
-            harvest.engine.store.build_now(harvest.forest.trees[index].body)  # A saved state cannot undo that.
-        self._start = WorldState(harvest.engine, Handles({}, []))
-        self._drives = self._machine.saved_drives()
-        self._target = self._machine.head_body.position
+        tract = load_tract(as_path(stand), as_path(terrain), seed=site_seed, generated_trees=_TREES)
+        self.site = Site.of(Work.on(tract, site_seed, as_path(machine)))
+        self._seat = self.site.add()
+        self._seat.set_controls(tip_mode=self._tip_mode)
+        self._machine, self._senses = self._seat.machine, Senses(self._seat.machine)
+        self.site.step(_SETTLING)
+        self._start = self.site.save_state()
+        self._target = self._machine.tool_body.position
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Numbers, dict[str, Any]]:
         super().reset(seed=seed)
-        self._start._restore(self._harvest.engine, Handles({}, []))
-        self._drives.restore()
+        self.site.restore_state(self._start)
         self._actions, self._target = 0, self._new_target()
         return self._observation(), self._info()
 
     def step(self, action: Numbers) -> tuple[Numbers, float, bool, bool, dict[str, Any]]:
-        controls, machine = self._controls(action), self._machine
-        for _ in range(STEPS_PER_ACTION):
-            machine.control(controls)
-            self._harvest.engine.step()
+        self._seat.apply(controls_of(action, self._names))
+        self.site.step(STEPS_PER_ACTION)
         self._actions += 1
-        info, tipped = self._info(), machine.has_tipped
+        info, tipped = self._info(), self._machine.has_tipped
         reward = ACTION_TIME * (info["is_success"] - info["distance"]) - _TIPPED * tipped
         return self._observation(), reward, tipped, self._actions >= self._most, info
 
     def render(self) -> Picture | None:
-        return picture_of(self._harvest, self._target) if self.render_mode else None
-
-    def _controls(self, action: Any) -> Controls:
-        return controls_of(action, self._names, self._machine, self._tip_mode)
+        return picture_of(self._machine, self._target) if self.render_mode else None
 
     def _new_target(self) -> Vec3:
-        machine, forest, random = self._machine, self._harvest.forest, self.np_random
+        machine, forest, random = self._machine, self.site.forest, self.np_random
         pillar, ahead = machine.pillar.position, machine.front.rotation @ X_AXIS
         for _ in range(_TRIES):
             bearing = cmath.phase(complex(ahead.x, ahead.y)) + random.uniform(-_BEARING, _BEARING)
             spot = complex(pillar.x, pillar.y) + cmath.rect(
-                random.uniform(*_REACHES) * machine.build.full_reach, bearing
+                random.uniform(*_REACHES) * machine.dimensions.full_reach, bearing
             )
             if not len(forest.standing_near(spot.real, spot.imag, _CLEAR)):
                 break
@@ -107,6 +96,6 @@ class CraneReachEnv(environments.MachineEnv[Numbers]):
         return np.array([*senses.place(self._target), *motion, *senses.crane()], np.float32)
 
     def _info(self) -> dict[str, Any]:
-        head = self._machine.head_body
+        head = self._machine.tool_body
         distance = norm(head.position - self._target)
         return {"distance": distance, "is_success": distance < _THERE and norm(head.velocity) < _STILL}

@@ -10,10 +10,11 @@ import gymnasium
 import numpy as np
 from gymnasium.vector import AsyncVectorEnv
 
+from worksite.cab.senses import Numbers
 from worksite.errors import InputError
-from worksite.forestry.cab.senses import STEPS_PER_ACTION, Numbers
-from worksite.forestry.harvest import DT
 from worksite.geometry import checks
+from worksite.site.seat import STEPS_PER_ACTION
+from worksite.site.site import DT
 
 ACTION_TIME = STEPS_PER_ACTION * DT  # s
 METADATA = {"render_modes": ["rgb_array"], "render_fps": round(1 / ACTION_TIME)}

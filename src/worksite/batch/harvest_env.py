@@ -1,27 +1,19 @@
 """`worksite/Harvest-v0`: the whole job, with all of a trainee's controls."""
 
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from worksite.app.harvest_setup import HarvestSetup
+from worksite.app.harvest_inputs import Work
+from worksite.app.site import Site
 from worksite.batch import environments
 from worksite.batch.environments import File, as_path
 from worksite.batch.picture import Picture, picture_of
+from worksite.cab.senses import ACTIONS, SHAPES, Numbers, Observation, Senses, controls_of
 from worksite.errors import SimulationError
-from worksite.forestry.cab.senses import (
-    SHAPES,
-    STEPS_PER_ACTION,
-    SWITCHES,
-    Numbers,
-    Observation,
-    Senses,
-    controls_of,
-)
-from worksite.forestry.harvester.controls import LEVERS
-from worksite.forestry.lengths import LEAST_DBH
-from worksite.forestry.site import load_site
-from worksite.kernel import announce
+from worksite.forest.lengths import LEAST_DBH
+from worksite.forest.tract import load_tract
+from worksite.machines.source import VehicleSource
+from worksite.site.seat import STEPS_PER_ACTION
 from worksite.timber.price_files import load_prices
 
 _SHORTEST_LOG = 2.5  # m
@@ -46,11 +38,10 @@ class HarvestEnv(environments.MachineEnv[Observation]):
         render_mode: str | None = None,
     ) -> None:
         super().__init__(tip_mode, seconds, render_mode)
-        self.action_space = environments.levers(len(LEVERS) + len(SWITCHES))
+        self.action_space = environments.levers(len(ACTIONS))
         self.observation_space = environments.named(SHAPES)
-        self._site = partial(load_site, as_path(stand), as_path(terrain), generated_trees=generated_trees)
-        price_list = None if prices is None else load_prices(as_path(prices))
-        self._setup = HarvestSetup.load(self._site(seed=0), as_path(machine), 0, price_list)
+        self._tract = partial(load_tract, as_path(stand), as_path(terrain), generated_trees=generated_trees)
+        self._prices, self._machine = load_prices(as_path(prices)), VehicleSource.load(machine or "harvester")
         self._begin(0)
 
     def reset(
@@ -63,33 +54,31 @@ class HarvestEnv(environments.MachineEnv[Observation]):
         return self._senses.observe(), {"site_seed": site_seed}
 
     def step(self, action: Numbers) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
-        harvest, forest = self._harvest, self._harvest.forest
-        controls = controls_of(action, (*LEVERS, *SWITCHES), harvest.harvester, self._tip_mode)
-        logs, sawn, ended = len(forest.logs), len(forest.sawn), None
+        seat, forest, woods, ended = self._seat, self.site.forest, self.site.forest.woods, None
+        seat.apply(controls_of(action, ACTIONS))
+        stems, fellings, held = len(woods.stems), len(woods.felled), seat.machine.head.stem
         try:
-            for _ in range(STEPS_PER_ACTION):
-                harvest.step(controls)
+            self.site.step(STEPS_PER_ACTION)
         except SimulationError:
             ended = "diverged"
-        is_cleared = harvest.scorer.is_cleared
-        ended = ended or ("tipped" if harvest.harvester.has_tipped else "finished" if is_cleared else None)
+        ended = ended or ("tipped" if seat.machine.has_tipped else "finished" if seat.scorer.is_cleared else None)
         self._actions += 1
-        whole = [log for log in forest.logs[logs:] if log.length >= _SHORTEST_LOG and forest.wanted[log.tree.index]]
-        felled = [tree for tree in forest.sawn[sawn:] if tree.form.dbh >= LEAST_DBH]
-        reward = sum(log.tree.form.taper.volume(log.start, log.start + log.length) for log in whole)
-        reward += sum(_FELLED if forest.wanted[tree.index] else _WRONG_TREE for tree in felled)
+        cut = map(forest.stem, range(stems, len(woods.stems)) if held and held.has_crown else ())  # A log counts once.
+        felled = [forest.trees[woods.felled[place]] for place in range(fellings, len(woods.felled))]
+        reward = float(sum(log.volume for log in cut if log.length >= _SHORTEST_LOG and forest.wanted[log.tree]))
+        reward += sum(_FELLED if forest.wanted[k.tree] else _WRONG_TREE for k in felled if k.form.dbh >= LEAST_DBH)
         reward += _WRECKED if ended in ("tipped", "diverged") else 0.0
         truncated, info = self._actions >= self._most, dict[str, Any]()
         if ended or truncated:
-            scores = {
-                name: float("nan") if value is None else float(value) for name, value in harvest.scorer.scores().items()
-            }
+            scores = {name: float("nan") if value is None else float(value) for name, value in seat.scores.items()}
             info = {"ended": ended or "time", "scores": scores}
         return self._senses.observe(), reward, ended is not None, truncated, info
 
     def render(self) -> Picture | None:
-        return picture_of(self._harvest) if self.render_mode else None
+        return picture_of(self._seat.machine) if self.render_mode else None
 
     def _begin(self, seed: int) -> None:
-        self._harvest = replace(self._setup, site=self._site(seed=seed), seed=seed).build(announce)
-        self._senses, self._actions = Senses(self._harvest.harvester, self._harvest.forest), 0
+        self.site = Site.of(Work.on(self._tract(seed=seed), seed, prices=self._prices))
+        self._seat = self.site.add_vehicle(self._machine)
+        self._seat.set_controls(tip_mode=self._tip_mode)
+        self._senses, self._actions = Senses(self._seat.machine), 0

@@ -7,11 +7,12 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageDraw
 
-from worksite.forestry.harvest import Harvest
-from worksite.forestry.trees.tree import Stage
+from worksite.forest.forest import Forest
 from worksite.geometry.shapes import Cone, Solid, Sphere
 from worksite.geometry.tessellation import triangles_of
 from worksite.geometry.vectors import X_AXIS, Array, Vec3
+from worksite.ground.terrain import Terrain
+from worksite.machines.vehicle import Vehicle
 from worksite.model.parts import flattened
 from worksite.model.tables import BodyRow
 from worksite.units import FULL_BYTE
@@ -36,19 +37,18 @@ _BARK, _WOOD, _CROWN, _TARGET = (0.42, 0.3, 0.2), (0.75, 0.58, 0.36), (0.16, 0.3
 _IN_THE_WAY = 9.0  # m from the eye, within which trees are left out
 
 
-def picture_of(harvest: Harvest, target: Vec3 | None = None) -> Picture:
-    machine = harvest.harvester
+def picture_of(machine: Vehicle, target: Vec3 | None = None) -> Picture:
     ahead, middle = np.array(machine.front.rotation @ X_AXIS) * (1, 1, 0), np.array(machine.pillar.position)
     frame = np.array([ahead, np.cross((0, 0, 1), ahead), (0, 0, 1)])
     eye = middle + _EYE @ frame
     forward = (_FOCUS - _EYE) @ frame
     right = np.cross(forward, (0, 0, 1))
     axes = np.array([each / np.linalg.norm(each) for each in (right, np.cross(forward, right), forward)])
-    things = [*_machine(harvest), *_timber(harvest, middle, eye)]
+    things = [*_machine(machine), *_timber(machine.forest, middle, eye)]
     if target is not None:
         things.append((_corners(Sphere(_TARGET_RADIUS)) + np.array(target), _TARGET))
     image = Image.new("RGB", (WIDTH, HEIGHT), _SKY)
-    for layer in ([_ground(harvest, middle)], things):
+    for layer in ([_ground(machine.forest.terrain, middle)], things):
         _paint(ImageDraw.Draw(image), layer, eye, axes)
     return np.array(image)
 
@@ -79,11 +79,11 @@ def _placed(corners: Array, body: BodyRow) -> Array:
     return placed
 
 
-def _machine(harvest: Harvest) -> Iterator[Faces]:
-    for link in harvest.harvester.spec.links:
+def _machine(machine: Vehicle) -> Iterator[Faces]:
+    for link in machine.spec.machine._links:
         for part in flattened(link.looks):
             own = _corners(part.shape) @ np.array(part.rotation).T + np.array(part.position)
-            yield _placed(own, harvest.harvester.assembly.body(link.name)), part.colour or _PAINT
+            yield _placed(own, machine.assembly.body(link.name)), part.colour or _PAINT
 
 
 def _rod(lower: float, upper: float, radius: float, top: float = 1.0) -> Array:
@@ -92,24 +92,23 @@ def _rod(lower: float, upper: float, radius: float, top: float = 1.0) -> Array:
     return rod
 
 
-def _timber(harvest: Harvest, middle: Array, eye: Array) -> Iterator[Faces]:
-    forest, bodies = harvest.forest, harvest.engine.bodies
+def _timber(forest: Forest, middle: Array, eye: Array) -> Iterator[Faces]:
     standing = [forest.trees[index] for index in forest.standing_near(middle[0], middle[1], _SIGHT)]
     shown = [tree for tree in standing if np.hypot(*(eye - tree.base)[:2]) > _IN_THE_WAY]
-    for tree in shown + [tree for tree in forest.sawn if tree.stage is Stage.FELLED]:
-        form, body = tree.form, bodies[tree.body]
+    for tree in shown + [stem for stem in forest.loose_stems() if stem.has_crown]:
+        form, body = tree.form, tree.body
         crown = min(max(form.crown_base, tree.butt + _LEAST_STEM), form.height - _LEAST_CROWN)
         radius = form.taper.diameter(tree.butt + _LEAST_STEM / 2) / 2
         yield _placed(_rod(tree.butt, crown, radius, _STEM_TAPER), body), _BARK
         yield _placed(_rod(crown, form.height, form.crown_radius, 0.0), body), _CROWN
     for log in forest.logs:
-        radius = log.tree.form.taper.diameter(log.start + log.length / 2) / 2
-        yield _placed(_rod(log.start, log.start + log.length, radius), bodies[log.body]), _WOOD
+        radius = log.form.taper.diameter(log.butt + log.length / 2) / 2
+        yield _placed(_rod(log.butt, log.butt + log.length, radius), log.body), _WOOD
 
 
-def _ground(harvest: Harvest, middle: Array) -> Faces:
+def _ground(terrain: Terrain, middle: Array) -> Faces:
     steps = np.arange(-_GROUND_REACH, _GROUND_REACH, _PATCH)
     x, y = np.meshgrid(*(steps + _PATCH * round(along / _PATCH) for along in middle[:2]))
-    grid = np.stack([x, y, harvest.forest.terrain.height_at(x, y)], axis=-1)
+    grid = np.stack([x, y, terrain.height_at(x, y)], axis=-1)
     a, b, c, d = grid[:-1, :-1], grid[:-1, 1:], grid[1:, 1:], grid[1:, :-1]
     return np.stack([a, b, c, a, c, d], axis=2).reshape(-1, 3, 3), _GROUND

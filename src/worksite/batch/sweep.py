@@ -10,9 +10,10 @@ from typing import Any
 
 from worksite.batch.cluster import connected, require_dask
 from worksite.batch.ledger import PLOT, Ledger
+from worksite.batch.outcome import Row, failed
 from worksite.batch.parcels import Parcel
 from worksite.batch.plan import Order, Plan
-from worksite.batch.tasks import Row, carry_out, failed, hold
+from worksite.batch.tasks import carry_out, hold
 from worksite.errors import InputError
 from worksite.files.atomic import write_files
 

@@ -3,17 +3,10 @@
 import signal
 import socket
 from collections.abc import Mapping
-from typing import Any
 
+from worksite.batch.outcome import Row
 from worksite.batch.parcels import Parcel
 from worksite.batch.plan import Order
-
-Row = dict[str, Any]
-
-
-def failed(reason: str) -> Row:
-    """Of a run that did not come to an end, and so is tried again when the sweep is."""
-    return {"status": "failed", "reason": reason, "ended": "error"}
 
 
 def leave_ctrl_c_to_the_command() -> None:

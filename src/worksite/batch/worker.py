@@ -5,21 +5,20 @@ import runpy
 from collections.abc import Mapping
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
 
-from worksite.app.harvest import AutomaticHarvest
+from worksite.app.harvest import HarvestJob
+from worksite.app.harvest_inputs import Work
+from worksite.batch.outcome import Row, failed
 from worksite.batch.parcels import Parcel
 from worksite.batch.plan import AUTOMATIC, Order
-from worksite.batch.tasks import Row, failed
+from worksite.cab.own_operator import maker_of
 from worksite.collision.broad_phase import find_contacts
 from worksite.dynamics.step import solve_problem
 from worksite.errors import InputError, WorksiteError
 from worksite.files.imports import user_class
-from worksite.forestry.cab.own_operator import source_of
-from worksite.forestry.harvester.drives import work_drives
-from worksite.forestry.operator.manner import Manner
-from worksite.forestry.results import HarvestResult
-from worksite.forestry.site import load_site
+from worksite.forest.tract import load_tract
+from worksite.machines.harvester_head.step import sense_head
+from worksite.outputs.results import HarvestResult
 from worksite.timber.price_files import load_prices
 
 _FAILURES = {"tipped": "The machine tipped over", "stuck": "The machine got stuck", "diverged": "The run diverged"}
@@ -29,12 +28,12 @@ _TIME_DECIMALS = 3
 
 def lacks_kernels() -> bool:
     """Judged by those that take longest to compile."""
-    return find_contacts.needs_compiling or solve_problem.needs_compiling or work_drives.needs_compiling
+    return find_contacts.needs_compiling or solve_problem.needs_compiling or sense_head.needs_compiling
 
 
 def warm_up() -> None:
     """Compile whatever a run needs."""
-    AutomaticHarvest(load_site(generated_trees=_WARM_UP_STAND), trees=1, seconds=_WARM_UP).run()
+    HarvestJob(Work.on(load_tract(generated_trees=_WARM_UP_STAND), trees=1), seconds=_WARM_UP).run()
 
 
 def carry_out(order: Order, parcels: Mapping[str, Parcel]) -> Row:
@@ -59,15 +58,12 @@ def _harvest(order: Order, paths: Mapping[str, Path | None]) -> HarvestResult:
     options = order.stand.model_dump(
         include={"plot", "columns", "dbh_unit", "generated_trees", "layer", "crs", "species"}
     )
-    site = load_site(paths.get("stand"), paths.get("terrain"), seed=order.seed, roads=paths.get("roads"), **options)
+    tract = load_tract(paths.get("stand"), paths.get("terrain"), seed=order.seed, roads=paths.get("roads"), **options)
     prices = load_prices(path, order.stand.species) if (path := paths.get("prices")) else None
     is_own = order.operator.lower() != AUTOMATIC
-    own = source_of(_class_of(order.operator, paths.get("operator")), order.settings) if is_own else None
-    limits: dict[str, Any] = {"trees": order.trees, "seconds": order.seconds}
-    job = AutomaticHarvest(site, machine=paths.get("machine"), prices=prices, seed=order.seed, operator=own, **limits)
-    if not is_own:
-        job.operator.adopt(Manner(**order.settings))
-    return job.run()
+    own = maker_of(_class_of(order.operator, paths.get("operator")), order.settings) if is_own else None
+    work = Work.on(tract, order.seed, paths.get("machine"), prices, order.trees)
+    return HarvestJob(work, operator=own, manner=None if is_own else order.settings, seconds=order.seconds).run()
 
 
 def _class_of(words: str, source: Path | None) -> type:

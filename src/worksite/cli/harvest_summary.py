@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from worksite.cli.progress import clock
-from worksite.forestry.endings import FAILURES
-from worksite.forestry.results import HarvestResult
+from worksite.outputs.results import HarvestResult
+from worksite.site.endings import FAILURES
 
 
 def summary(result: HarvestResult, folder: Path, timed: bool) -> str:
@@ -16,6 +16,9 @@ def summary(result: HarvestResult, folder: Path, timed: bool) -> str:
     ]
     if pace := result.scores.get("m3_per_hour"):
         lines.append(f"The work took {clock(result.scores['time_s'] or 0)}, at {pace:.1f} m3 an hour.")
+    for machine in result.machines if len(result.machines) > 1 else ():
+        trees, made = int(machine.scores["trees"] or 0), machine.scores["volume_m3"] or 0
+        lines.append(f"{machine.name}: {_count(trees, 'tree')}, {made:.2f} m3.")
     if result.skipped:
         beyond = sum(tree.beyond_limits for tree in result.skipped)
         skipped = _count(len(result.skipped), "tree")

@@ -65,7 +65,7 @@ class Collider(Row):
     upper: Vec3
     reach: float  # m, from its centre of mass to its furthest point
     chain: int  # NONE for a body in no chain
-    group: int  # It meets no other body of this group, unless that is NONE.
+    group: int  # It meets no other body of this group, which is named after its first; or NONE.
     has_exclusions: bool  # `Space.excluded` may name it.
     emerging_from: int  # a chain that it began inside, and ignores until it is clear of it; or NONE
     overlapped_at: int  # the last stamp at which it overlapped that chain

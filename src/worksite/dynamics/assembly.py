@@ -39,8 +39,8 @@ class Assembly:
         self.indices = engine.chains.add_chain(links, position, rotation, make_body, sprung)
         self._sprung = sprung  # Then its links are chains of their own, which `update_chains` does not move.
         self.chains = range(first, len(engine.chains.members))
-        for body in self.bodies():
-            engine.space.colliders[body].set(chain=self.chain, group=NONE if self_collision else self.chain)
+        for body in (bodies := self.bodies()):
+            engine.space.colliders[body].set(chain=self.chain, group=NONE if self_collision else bodies[0])
         self._add_spring_joints(loops, spring, sprung)
         if self_collision:
             solid = [body for body in self.bodies() if engine.space.colliders[body].count]

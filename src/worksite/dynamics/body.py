@@ -59,7 +59,7 @@ class Body:
     @property
     def position(self) -> Array:
         """Of its frame, m."""
-        return np.array(self._row.position)
+        return np.array(self._row.position + self._engine.origin)
 
     @property
     def rotation(self) -> Array:
@@ -68,7 +68,7 @@ class Body:
 
     @property
     def centre_of_mass(self) -> Array:
-        return np.array(self._row.centre)
+        return np.array(self._row.centre + self._engine.origin)
 
     @property
     def mass(self) -> float:
@@ -115,12 +115,12 @@ class Body:
         """
         push, twist = checks.vector("force", force), checks.vector("torque", torque)
         if point is not None:
-            twist += cross(checks.position("point", point) - self._row.centre, push)
+            twist += cross(checks.position("point", point) - self._engine.origin - self._row.centre, push)
         self._engine.pushes.append((self._index, push, twist))
 
     def set_pose(self, position: ArrayLike, rpy: ArrayLike | None = None) -> None:
         """Put it somewhere else at once, keeping its velocity. Without `rpy` it keeps its rotation."""
-        row, place = self._row, checks.position("position", position)
+        row, place = self._row, checks.position("position", position) - self._engine.origin
         if row.link != NONE and not self._floats:
             raise InputError(f"{self._name} is part of a machine, so only its joints can move it")
         if rpy is not None:

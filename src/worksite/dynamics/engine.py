@@ -40,6 +40,7 @@ class Id(NamedTuple):
 class Engine:
     def __init__(self, dt: float, gravity: Vec3, sleep: bool, explicit: bool = False) -> None:
         self.dt = dt
+        self.origin = ZERO  # m: its own, in the coordinates of users, which may be a map's and far too large
         self.skeleton = Skeleton(gravity=gravity)
         self.bodies = self.skeleton.bodies
         self.space = Space(bodies=self.bodies, dt=dt, fall=norm(gravity) * dt * dt)
@@ -62,8 +63,8 @@ class Engine:
 
     def set_plugins(self, plugins: tuple[Plugin, ...]) -> None:
         self.plugins = plugins
-        self.state.actuators.load(b"".join(bytes(hook) for plugin in plugins for hook in plugin.actuators()))
-        self.state.sensors.load(b"".join(bytes(hook) for plugin in plugins for hook in plugin.sensors()))
+        self.state.actuators.set_bytes(b"".join(bytes(hook) for plugin in plugins for hook in plugin.actuators()))
+        self.state.sensors.set_bytes(b"".join(bytes(hook) for plugin in plugins for hook in plugin.sensors()))
 
     def run(self, count: int, name_of: Callable[[int], str]) -> None:
         """Come back to Python only for events, for plugins that are due, and often enough to be interrupted.

@@ -41,7 +41,12 @@ class Energy:
 def contacts_of(engine: Engine, handle: Callable[[int], Body]) -> list[Contact]:
     return [
         Contact(
-            handle(t.body_a), handle(t.body_b), np.array(t.position), np.array(t.normal), t.depth, np.array(t.force)
+            handle(t.body_a),
+            handle(t.body_b),
+            np.array(t.position + engine.origin),
+            np.array(t.normal),
+            t.depth,
+            np.array(t.force),
         )
         for t in engine.state.contacts
     ]

@@ -61,8 +61,11 @@ class WorldState:
     def time(self) -> float:
         return self._time
 
+    def _is_from(self, engine: Engine) -> bool:
+        return self._home is not None and self._home.engine is engine
+
     def _restore(self, engine: Engine, handles: Handles) -> None:
-        if (home := self._home) and home.engine is engine:
+        if (home := self._home) and self._is_from(engine):
             engine.restore(self._tables)
             engine.set_plugins(home.plugins)
             engine.store.forms, handles.robots[:], bodies = dict(home.forms), home.robots, home.bodies

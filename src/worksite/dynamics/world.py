@@ -184,7 +184,7 @@ class World:
         solid = MassProperties() if static and isinstance(shapes[0], Mesh) and mass is None else mass_of(parts)
         if mass is not None:
             solid *= checks.amount("mass", mass) / solid.mass
-        place, turn = checks.position("position", position), from_rpy(*checks.vector("rpy", rpy))
+        place, turn = checks.position("position", position) - self._engine.origin, from_rpy(*checks.vector("rpy", rpy))
         body = self._register(self._engine.add_body(volumes_of(parts, static), solid, place, turn, static), parts, name)
         body._row.set(velocity=speed, spin=spin)
         if static:
@@ -221,7 +221,7 @@ class World:
         links = starting_links(machine, floating, q, sprung)
         self._check_widths(_shapes_of(machine), [])
         compile_shapes(announce, _shapes_of(machine), links[0].joint.kind == FIXED)
-        place, turn = checks.position("position", position), from_rpy(*checks.vector("rpy", rpy))
+        place, turn = checks.position("position", position) - self._engine.origin, from_rpy(*checks.vector("rpy", rpy))
         assembly = Assembly(self._engine, links, place, turn, bool(self_collision), machine._loops, spring, sprung)
         self._robots.append(Robot(machine, assembly, name or machine.name))
         return self._robots[-1]
@@ -266,7 +266,7 @@ class World:
         start, along = checks.position("origin", origin), checks.direction("direction", direction)
         if (limit := checks.positive("max_distance", max_distance)) > _LONGEST_RAY:
             raise InputError(f"max_distance may be {_LONGEST_RAY:g} m at most, not {max_distance!r}")
-        index, distance, normal = first_hit(self._engine, start, along, limit)
+        index, distance, normal = first_hit(self._engine, start - self._engine.origin, along, limit)
         if index == NONE:
             return None
         return Hit(self._handles.of(index), distance, np.array(start + along * distance), np.array(normal))

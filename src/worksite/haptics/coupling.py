@@ -44,7 +44,7 @@ class Coupling:
 
     def poses(self) -> Array:
         rows = self._world._engine.bodies.array[self._bodies]
-        return np.concatenate([rows["rotation"], rows["position"][:, :, None]], axis=2)
+        return np.concatenate([rows["rotation"], (rows["position"] + self._world._engine.origin)[:, :, None]], axis=2)
 
     def pull(self, loads: Sequence[Numbers], velocity: Vec3, firmness: float, dt: float) -> list[Id]:
         """Add the joints for the coming `dt` seconds. `velocity` is the hand's, and `firmness` in N/m."""
@@ -66,6 +66,6 @@ class Coupling:
                 joint.set(
                     held_moves=ALL - 1, presses=True, axes_b=axes_about(push), max_force=norm(across(force, push))
                 )
-            joint.set(stiffness=stiffness, anchor_b=point + force * (1 / stiffness) + velocity * lead)
+            joint.set(stiffness=stiffness, anchor_b=point - engine.origin + force * (1 / stiffness) + velocity * lead)
             joints.append(engine.add_joint(joint))
         return joints

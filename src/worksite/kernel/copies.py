@@ -19,9 +19,9 @@ def copy_of(held: Row | Table[Any], leave: Container[str] = ()) -> Copy:
 def put_back(held: Row | Table[Any], copy: Copy) -> None:
     if isinstance(held, Table):
         assert isinstance(copy, bytes)
-        held.load(copy)
+        held.set_bytes(copy)
         return
     assert isinstance(copy, tuple)
-    held.load(copy[0])
+    held.set_bytes(copy[0])
     for name, inside in copy[1].items():
         put_back(getattr(held, name), inside)

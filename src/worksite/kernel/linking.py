@@ -33,7 +33,7 @@ class Symbol:
 
     @property
     def address(self) -> int:
-        return int(self._words[_CODE])
+        return int(self._words[_CODE] or 0)
 
     def connect(self, compiled: Any) -> None:
         self._words[_CODE] = compiled.library.get_pointer_to_function(compiled.fndesc.llvm_func_name)

@@ -5,6 +5,7 @@ are stored in the row; a `Table` or another `Row` is referred to. A kernel recei
 as one pointer, so a call costs the same however much it can reach.
 """
 
+import operator
 import struct
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -117,6 +118,9 @@ class Row:
             getattr(type(self), name).fset(self, value)
         return self
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return operator.getitem, (self._table, self._offset // self.DTYPE.itemsize)
+
     def __bytes__(self) -> bytes:
         return bytes(self._table.memory[self._offset : self._offset + self.DTYPE.itemsize])
 
@@ -124,7 +128,7 @@ class Row:
     def address(self) -> int:
         return self._table.header[DATA] + self._offset
 
-    def load(self, values: bytes) -> None:
+    def set_bytes(self, values: bytes) -> None:
         """Take the values of another row's bytes. It goes on referring to its own tables and rows."""
         referred = {name: getattr(self, name) for name in self.REFERENCES}
         self._table.memory[self._offset : self._offset + self.DTYPE.itemsize] = values
@@ -155,6 +159,7 @@ class Table(Generic[T]):
     """
 
     def __init__(self, item: Any, count: int = 0) -> None:
+        self._item = item
         self._row = item if isinstance(item, type) and issubclass(item, Row) else None
         self._layout = layout_of(int if self._row else item)
         self._dtype = self._row.DTYPE if self._row else self._layout.dtype
@@ -176,6 +181,15 @@ class Table(Generic[T]):
 
     def __len__(self) -> int:
         return self.header[COUNT]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Table, (self._item,), (bytes(self), self.referred)
+
+    def __setstate__(self, state: tuple[bytes, dict[int, "Row | Table[Any]"]]) -> None:
+        items, self.referred = state
+        self.set_bytes(items)
+        for at, target in self.referred.items():
+            layout_of(int).write(self.memory, at, target.address)
 
     def __bytes__(self) -> bytes:
         return bytes(memoryview(self.memory)[: len(self) * self._stride])
@@ -228,7 +242,7 @@ class Table(Generic[T]):
         self.resize(len(values))
         self.array[:] = values
 
-    def load(self, items: bytes) -> None:
+    def set_bytes(self, items: bytes) -> None:
         """Replace the items by those of another table's bytes."""
         self.reserve(count := len(items) // self._stride)
         self.write(0, items)

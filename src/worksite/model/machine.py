@@ -47,7 +47,7 @@ class Machine:
         self._warnings = tuple(warnings)
         self._name = name
         self._links = tuple(links)  # parents first
-        self._sections = sections  # the file's tables for other layers, such as [harvester]
+        self._sections = sections  # the file's tables for other layers, such as [vehicle]
         self._source = source  # for messages
         self._moving = [link for link in links if link.joint.has_coordinate]
         self._dynamic = [place for place, link in enumerate(self._moving) if not link.joint.kinematic]

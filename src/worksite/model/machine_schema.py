@@ -1,4 +1,4 @@
-"""The keys of a machine file, version 1. docs/machines.md describes them."""
+"""The keys of a machine file, version 2. docs/machines.md describes them."""
 
 import re
 from typing import Annotated, Any, Literal
@@ -15,7 +15,7 @@ from worksite.model.parts import Colour
 from worksite.model.toml_tables import FileName, Name, NotNegative, Number, Positive, Section, Triple
 from worksite.units import FULL_BYTE
 
-VERSION = 1
+VERSION = 2
 MAX_LINKS = 256
 MAX_LOOPS = 256
 MAX_PARTS = 256  # in one link
@@ -126,4 +126,4 @@ class MachineFile(Section):
     materials: dict[Name, MaterialTable] = Field(default_factory=dict)
     links: Annotated[tuple[LinkTable, ...], Field(min_length=1, max_length=MAX_LINKS)]
     loops: Annotated[tuple[LoopTable, ...], Field(max_length=MAX_LOOPS)] = ()
-    harvester: dict[str, Any] | None = None  # checked by the layer that uses it
+    vehicle: dict[Name, Any] | None = None  # a table for each part, which the layer that uses it checks

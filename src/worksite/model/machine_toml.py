@@ -25,11 +25,14 @@ from worksite.model.tables import FIXED, FREE, PRISMATIC, REVOLUTE
 from worksite.model.toml_tables import choices, read_section
 
 _JOINTS = {"fixed": FIXED, "revolute": REVOLUTE, "prismatic": PRISMATIC, "free": FREE}
+_PARTS_OF_VERSION_1 = {"carrier": "carrier", "crane": "crane", "head": "harvester_head"}
 _KEYS_OF_ANY_JOINT = {"type", "name", "position", "rpy"}
 _KEYS_OF_A_LEADER = {"limits", "start", "effort", "speed", "kinematic"}
 
 
 def read_machine(table: dict[str, Any], source: str, finder: Finder) -> Machine:
+    is_first = table.get("version") == 1 and not isinstance(table["version"], bool)
+    table = _from_version_1(table) if is_first else table
     check_version(table, source, "machine files", VERSION)
     file = read_section(MachineFile, table, source)
     try:
@@ -42,7 +45,18 @@ def read_machine(table: dict[str, Any], source: str, finder: Finder) -> Machine:
         _require_unique("loop", (loop.name for loop in loops))
     except InputError as error:
         raise InputError(f"{source}: {error}") from None
-    return Machine(file.name, links, {"harvester": file.harvester}, source, loops)
+    places = {new: f"harvester.{old}" for old, new in _PARTS_OF_VERSION_1.items()} if is_first else {}
+    parts = {name: (places.get(name, f"vehicle.{name}"), part) for name, part in (file.vehicle or {}).items()}
+    return Machine(file.name, links, {"vehicle": parts}, source, loops)
+
+
+def _from_version_1(table: dict[str, Any]) -> dict[str, Any]:
+    """Its only kind of vehicle was the harvester, with three tables under that name."""
+    table = table | {"version": VERSION}
+    if isinstance(table.get("harvester"), dict):
+        parts = table.pop("harvester").items()
+        table["vehicle"] = {_PARTS_OF_VERSION_1.get(name, name): part for name, part in parts}
+    return table
 
 
 def _require_unique(what: str, names: Iterable[str]) -> None:

@@ -39,10 +39,13 @@ class People:
         troupe: Troupe,
         surroundings: Surroundings,
         steps_each: int = 1,
-        on_leaving: Callable[[Person], None] = lambda person: None,
+        on_leaving: Callable[[Person], None] | None = None,
+        spreads_surveys: bool = True,
     ) -> None:
+        """A survey of the map takes some ms. Unless it is spread over several ticks, none is ever half done."""
         self.persons, self.doors, self.walkers, self.troupe = persons, list(doors), walkers, troupe
-        self._surroundings, self._steps_each, self._on_leaving = surroundings, steps_each, on_leaving
+        self._surroundings, self._steps_each, self._spreads_surveys = surroundings, steps_each, spreads_surveys
+        self._on_leaving = on_leaving
         self._thinking, self._surveying, self._checking = (
             max(round(time / walkers.crowd.dt), 1) for time in (_THINKING_TIME, _SURVEY_TIME, _BLOCKED_TIME)
         )
@@ -104,7 +107,8 @@ class People:
             person.task = None
             if person.agent.mode == ABSENT:
                 self._present = [each for each in self._present if each is not person]
-                self._on_leaving(person)
+                if self._on_leaving:
+                    self._on_leaving(person)
 
     def _attend_to_doors(self) -> None:
         if not self.doors:
@@ -133,6 +137,8 @@ class People:
             agents = self.walkers.agents[self.walkers.present]
             is_anyone_going = ((agents["mode"] != SEEKING) | (agents["arrived"] == 0)).any()
             self._surveying_task = self._survey(checks and self._is_anyone_blocked(), bool(is_anyone_going))
+        if not self._spreads_surveys:
+            finish(self._surveying_task)
         if self._surveying_task and next(self._surveying_task, True):
             self._surveying_task = None
 

@@ -12,7 +12,10 @@ from worksite.units import GIB
 
 FILE_NAME = "recording.wsr"
 SIGNATURE = b"\x89WSR\r\n\x1a\n"
-VERSION = 1
+VERSION = 2
+OLDEST_VERSION = (
+    1  # Its frames are the same. Only a harvest's setup and inputs differ, and no later release runs those.
+)
 OPENING = struct.Struct("<8sI")  # signature and version
 BLOCK = struct.Struct("<cII")  # kind, length and CRC-32 of the compressed contents
 SCENE, SETUP, FRAMES, END = b"S", b"U", b"F", b"E"

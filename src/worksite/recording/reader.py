@@ -64,6 +64,11 @@ class Recording:
         return self._json(blocks.SETUP)
 
     @property
+    def ended(self) -> str | None:
+        """How the run ended, if it did."""
+        return str(self._json(blocks.END)["ended"]) if self.is_complete else None
+
+    @property
     def duration(self) -> float:
         with self.reading():
             lasts = (
@@ -148,10 +153,10 @@ class Recording:
     def _check_opening(self, opening: bytes) -> None:
         if len(opening) < blocks.OPENING.size or not opening.startswith(blocks.SIGNATURE):
             raise InputError(f"{self.path} is not a recording. Give a run's folder, or its {blocks.FILE_NAME}.")
-        if (version := blocks.OPENING.unpack(opening)[1]) != blocks.VERSION:
+        if not blocks.OLDEST_VERSION <= (version := blocks.OPENING.unpack(opening)[1]) <= blocks.VERSION:
             raise InputError(
-                f"{self.path} is a recording of version {version}, and this release reads version {blocks.VERSION}. "
-                "Upgrade Worksite."
+                f"{self.path} is a recording of version {version}, "
+                f"and this release reads up to version {blocks.VERSION}. Upgrade Worksite."
             )
 
     def _find_blocks(self, file: BinaryIO) -> int:

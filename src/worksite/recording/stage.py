@@ -54,6 +54,14 @@ class Stage:
         self.describe(thing, description)
         return thing
 
+    def place(self, description: dict[str, Json], position: Vec3) -> int:
+        """Add a thing that has no body, and never moves."""
+        thing = self.add(description, NONE)
+        with self._lock:
+            self._placings[thing].set(position=position, scalar=1.0)
+            self._moved[thing] = self._stamp + 1
+        return thing
+
     def describe(self, thing: int, description: dict[str, Json]) -> None:
         encoded = to_json({"id": thing, **description})
         with self._lock:

@@ -9,6 +9,7 @@ from worksite.errors import InputError
 from worksite.files.atomic import check_replaceable
 from worksite.recording import blocks
 from worksite.recording.frames import Frame, Json, to_json, with_length
+from worksite.release import RELEASE
 
 _BLOCK_TIME = 0.9  # s, simulated or real, whichever passes first
 
@@ -31,7 +32,7 @@ class Recorder:
         self._written_at = time.monotonic()
         self._write(blocks.OPENING.pack(blocks.SIGNATURE, blocks.VERSION))
         self._write(blocks.pack_block(blocks.SCENE, to_json(scene)))
-        self._write(blocks.pack_block(blocks.SETUP, to_json(setup)))
+        self._write(blocks.pack_block(blocks.SETUP, to_json({**setup, "release": RELEASE})))
 
     def add_input(self, step: int, given: Json) -> None:
         self._journal.append((step, "input", given))

@@ -32,7 +32,7 @@ class Drag:
         wanted = (self.target - point) * frequency**2 - velocity_at(row, point) * (2 * frequency)
         wanted *= _HARDEST / max(norm(wanted), _HARDEST)
         damping = body.inertia @ body.angular_velocity * (-_SPIN_DAMPING * frequency)
-        body.apply_force(wanted * _least_mass(body, point - row.centre), point, damping)
+        body.apply_force(wanted * _least_mass(body, point - row.centre), point + body._engine.origin, damping)
 
 
 def _least_mass(body: Body, arm: Vec3) -> float:

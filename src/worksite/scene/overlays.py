@@ -13,7 +13,10 @@ _DECIMALS = 4
 
 def contacts(world: World) -> Json:
     """Position, normal and force."""
-    rows = [[*each.position, *each.normal, np.linalg.norm(each.force)] for each in world.contacts()[:MAX_ROWS]]
+    origin = world._engine.origin
+    rows = [
+        [*(each.position - origin), *each.normal, np.linalg.norm(each.force)] for each in world.contacts()[:MAX_ROWS]
+    ]
     return {"contacts": np.round(rows, _DECIMALS).tolist()}
 
 

@@ -52,7 +52,8 @@ class Simulation(Protocol):
 
     def apply(self, given: Json) -> None: ...
 
-    def step(self) -> None: ...
+    def step(self) -> None:
+        """One or more, but never past the next that has a frame."""
 
     def halt(self, error: SimulationError) -> None:
         """A step has failed, and there will be no more."""
@@ -99,11 +100,12 @@ class Run:
     def tick(self, paused: bool = False) -> None:
         """While paused, inputs are still taken, but time stands still."""
         simulation, recorder, began = self.simulation, self._recorder, perf_counter()
+        before = simulation.steps
         if self.failure:
             return
         for given in simulation.read_inputs(paused):
             if recorder:
-                recorder.add_input(simulation.steps, given)
+                recorder.add_input(before, given)
             simulation.apply(given)
         if paused:
             if recorder:
@@ -114,11 +116,12 @@ class Run:
         except SimulationError as error:
             self.failure = str(error)
             simulation.halt(error)
-        if recorder and simulation.steps % self._frame_steps == 0:
-            if simulation.steps % self._hash_steps == 0:
-                recorder.add_hash(simulation.steps, simulation.state_hash())
+        steps = simulation.steps
+        if recorder and steps % self._frame_steps == 0:
+            if steps % self._hash_steps == 0:
+                recorder.add_hash(steps, simulation.state_hash())
             self._write_frame(recorder)
-        self.times.add(perf_counter() - began)
+        self.times.add(perf_counter() - began, steps - before)
 
     def close(self, ended: str) -> None:
         if recorder := self._recorder:

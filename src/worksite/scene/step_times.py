@@ -12,12 +12,14 @@ _BINS = 4200  # up to two minutes
 
 class StepTimes:
     def __init__(self) -> None:
-        self.count = 0
+        self.count = self.steps = 0
         self.total = self.longest = 0.0  # s
         self._bins = [0] * _BINS
 
-    def add(self, seconds: float) -> None:
+    def add(self, seconds: float, steps: int = 1) -> None:
+        """Several steps that were taken in one call count in full as one, except in the mean."""
         self.count += 1
+        self.steps += steps
         self.total += seconds
         if seconds > self.longest:
             self.longest = seconds
@@ -29,6 +31,6 @@ class StepTimes:
         return min(_SHORTEST * math.expm1((place + 0.5) / _BINS_PER_E), self.longest)
 
     def milliseconds(self) -> dict[str, float]:
-        mean = self.total / self.count if self.count else math.nan
+        mean = self.total / self.steps if self.steps else math.nan
         seconds = {"mean": mean, "p99": self.percentile(99), "max": self.longest}
         return {name: MS_PER_S * time for name, time in seconds.items()}

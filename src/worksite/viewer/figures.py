@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from worksite.forestry.cab.looks import parts_of
+from worksite.cab.looks import parts_of
 from worksite.geometry import checks
 from worksite.geometry.vectors import Array
 from worksite.model.figures import Figure

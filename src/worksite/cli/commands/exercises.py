@@ -17,9 +17,9 @@ def exercises(
 ) -> None:
     """List the exercises, with their goals and pass marks. `worksite harvest --exercise NAME` runs one."""
     from worksite.files.text import read_text
-    from worksite.forestry.scoring.catalogue import SCORES
-    from worksite.forestry.training.exercise_file import course, load_exercise, path_of
     from worksite.scene.scene_file import MAX_BYTES
+    from worksite.scoring.catalogue import SCORES
+    from worksite.training.exercise_file import course, load_exercise, path_of
 
     if name is not None:
         load_exercise(name)

@@ -3,7 +3,7 @@
 import math
 from contextlib import ExitStack, nullcontext
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, TypeVar
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -25,15 +25,13 @@ from worksite.cli.options import (
     parse_species,
 )
 from worksite.errors import InputError
-from worksite.forestry.endings import FAILURES
+from worksite.site.endings import FAILURES
+from worksite.site.limits import MAX_MACHINES
 
 if TYPE_CHECKING:
-    from worksite.app.harvest import HarvestJob
-    from worksite.forestry.cab.guest import OperatorSource
-    from worksite.forestry.cab.handle import HandleOptions
-    from worksite.forestry.results import HarvestResult
-
-Job = TypeVar("Job", bound="HarvestJob")
+    from worksite.app.harvest import DriverMaker, HarvestJob
+    from worksite.cab.handle import HandleOptions
+    from worksite.outputs.results import HarvestResult
 
 _OWN_OPERATORS_TIME = 3600.0  # s, since it may never finish
 
@@ -54,6 +52,13 @@ def harvest(
     ] = None,
     machine: Annotated[
         Path | None, typer.Option(metavar="FILE", help="A TOML machine file.", show_default="the built-in harvester")
+    ] = None,
+    machines: Annotated[
+        int | None,
+        typer.Option(metavar="N", min=1, max=MAX_MACHINES, help="Harvesters on the site.", show_default="1"),
+    ] = None,
+    resume: Annotated[
+        Path | None, typer.Option(metavar="RUN", help="Carry on from the site as an earlier run left it.")
     ] = None,
     prices: Annotated[
         Path | None, typer.Option(metavar="FILE", help="A .pin, an .hpr or a price table.", show_default="built in")
@@ -97,8 +102,8 @@ def harvest(
 ) -> None:
     """Drive a simulated harvester in the browser, and fell, delimb and buck a stand.
 
-    Writes recording.wsr as it goes, and at the end report.html, report.json, production.hpr, tables and a map.
-    Ctrl-C stops the work and still writes them.
+    Writes recording.wsr and site.wss as it goes, and at the end report.html, report.json, production.hpr, tables
+    and a map. Ctrl-C stops the work and still writes them.
     """
     auto = auto or operator is not None
     ctrl_c, in_browser, recording = CtrlC(), view or not auto, None
@@ -107,51 +112,47 @@ def harvest(
             from worksite.app.harvest_inputs import HarvestInputs
             from worksite.cli.harvest_summary import summary
             from worksite.cli.progress import showing_progress
-            from worksite.cli.run_folder import RunFolder
-            from worksite.forestry.outputs import Label, write_run
+            from worksite.outputs.run_files import Label, write_run
+            from worksite.outputs.run_folder import RunFolder
 
             handle = _handle(device, workspace_scale, force_scale, rate, auto)
             own, limit = _own_operator(operator), _time_limit(seconds, auto, operator)
-            destination = RunFolder(out, overwrite)
             given = HarvestInputs(
                 stand, terrain, machine, prices, roads, exercise, plot, parse_columns(columns), dbh_unit, seed, trees
             )
-            work = given._replace(worker=worker, layer=layer, crs=crs, species=parse_species(species)).load()
-            for note in work.site.notes:
+            given = given._replace(worker=worker, layer=layer, crs=crs, species=parse_species(species), resume=resume)
+            work = given.load()
+            destination = stack.enter_context(RunFolder(out, overwrite, console.say))
+            for note in work.origin.tract.notes:
                 console.say(note)
+            is_own = not auto or own is not None
+
+            def label(job: "HarvestJob") -> Label:
+                driver = "Unnamed driver" if is_own else Label.driver
+                return Label(work.title, trainee or (operator and Path(operator).name), driver, job.site.started)
 
             def finish(job: "HarvestJob", result: "HarvestResult") -> Path:
-                ctrl_c.patience, is_own = math.inf, not auto or job.simulation.guest is not None
-                label = Label(
-                    work.title,
-                    trainee or (operator and Path(operator).name),
-                    "Unnamed driver" if is_own else Label.driver,
-                    job.started,
-                )
+                ctrl_c.patience = math.inf
                 beside = _automatic_result(job, result) if is_own else None
-                folder = destination.write(lambda to: write_run(to, work.site, result, work.named, label, beside))
+                folder = destination.write(
+                    lambda to: write_run(to, job.site.tract, result, work.named, label(job), beside)
+                )
+                destination.is_whole &= not (job.autosave and job.autosave.has_failed)
                 console.output(summary(result, folder, timed=not in_browser))
                 return folder
 
-            def start(kind: type[Job]) -> Job:
+            def start() -> "HarvestJob":
+                from worksite.app.harvest import HarvestJob  # Bad input is refused before the kernels are compiled.
+
                 nonlocal recording
-                job = kind(
-                    work.site,
-                    machine=work.machine,
-                    seed=work.seed,
-                    trees=trees,
-                    title=work.title,
-                    announce=console.say,
-                    prices=work.prices,
-                    exercise=work.exercise,
-                    operator=own,
-                    seconds=limit,
+                job = HarvestJob(
+                    work, unattended=auto, machines=machines, operator=own, seconds=limit, announce=console.say
                 )
-                for note in job.notes:
+                for note in job.site.notes:
                     console.say(note)
                 if ctrl_c.pressed():  # The compiler's callbacks can swallow the exception.
                     raise KeyboardInterrupt
-                job.record(recording := destination.open())
+                job.record(recording := destination.open(), label(job))
                 ctrl_c.patience = 1
                 return job
 
@@ -162,13 +163,8 @@ def harvest(
                 server = stack.enter_context(Server(Address(host, port, not no_browser)))
                 live = Live(server)
 
-            from worksite.app.harvest import AutomaticHarvest  # Bad input is refused before the kernels are compiled.
-
             if in_browser:
-                from worksite.app.harvest import HarvestJob
-
-                driven = AutomaticHarvest if auto else HarvestJob
-                job = start(driven)
+                job = start()
                 server.invite(console.say, "Others can watch at")
                 while True:
                     with job.held_by(handle) if handle else nullcontext():
@@ -176,15 +172,20 @@ def harvest(
                     folder = finish(job, result)
                     if live.request != "restart" or ctrl_c.pressed():
                         break
-                    job = start(driven)
+                    job = start()
                 live.say_farewell(summary(result, folder, timed=False))
             else:
-                automatic = start(AutomaticHarvest)
-                with showing_progress(automatic.goal) as progress:
+                automatic = start()
+                with showing_progress(automatic.shift.goal) as progress:
                     result = automatic.run(progress, ctrl_c.pressed)
                 finish(automatic, result)
     except KeyboardInterrupt:
-        console.say(f"Interrupted. Only {recording} was written." if recording else "Interrupted. Nothing was written.")
+        rest = (
+            f"Only {recording} was written. `worksite replay {recording.parent} --recover` writes the rest."
+            if recording
+            else ""
+        )
+        console.say(f"Interrupted. {rest or 'Nothing was written.'}")
         raise typer.Exit(console.EXIT_INTERRUPTED) from None
 
     if result.ended in FAILURES:
@@ -193,6 +194,8 @@ def harvest(
     if result.ended == "interrupted":
         console.say("Interrupted. The files show the work until then.")
         raise typer.Exit(console.EXIT_INTERRUPTED)
+    if not destination.is_whole:
+        raise typer.Exit(console.EXIT_FAILED)
 
 
 def _handle(
@@ -204,20 +207,20 @@ def _handle(
         return None
     if auto:
         raise InputError("--device is for driving yourself, so leave out --auto.")
-    from worksite.forestry.cab.handle import HandleOptions
+    from worksite.cab.handle import HandleOptions
 
     return HandleOptions(device, scale, force_scale, rate)
 
 
-def _own_operator(words: str | None) -> "OperatorSource | None":
+def _own_operator(words: str | None) -> "DriverMaker | None":
     if words is None:
         return None
     from worksite.files.imports import user_class
 
     kind = user_class("--operator", words)
-    from worksite.forestry.cab.own_operator import source_of
+    from worksite.cab.own_operator import maker_of
 
-    return source_of(kind, {})
+    return maker_of(kind, {})
 
 
 def _time_limit(seconds: float | None, auto: bool, operator: str | None) -> float | None:

@@ -24,7 +24,7 @@ def stand(
 
     The column mapping, and what was assumed or left out, go to standard error.
     """
-    from worksite.forestry.stands.reader import read_stand
+    from worksite.forest.stands.reader import read_stand
 
     trees = read_stand(
         file,

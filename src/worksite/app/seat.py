@@ -1,0 +1,157 @@
+"""`Seat`: a machine's controls, with its operator and its scores."""
+
+import cmath
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from worksite.cab.senses import Observation, Senses
+from worksite.dynamics.robot import Robot
+from worksite.errors import InputError
+from worksite.forest.lengths import LEAST_DBH
+from worksite.forest.plane import facing
+from worksite.geometry import checks
+from worksite.geometry.vectors import Array
+from worksite.machines.harvester_head.head import HarvesterHead
+from worksite.machines.source import VehicleSource
+from worksite.machines.vehicle import Vehicle
+from worksite.model.toml_tables import choices
+from worksite.operators.automatic import AutomaticOperator
+from worksite.operators.limits import Skipped
+from worksite.operators.manner import Manner
+from worksite.scoring.catalogue import Scores, TreeRow
+from worksite.scoring.scorer import Scorer
+from worksite.scoring.summary import scores_of, tree_rows
+from worksite.site.roads import RoadPlan
+from worksite.site.seat import PERSON, PROGRAM, BareSeat, Driver
+from worksite.site.waypoints import Waypoints
+from worksite.training.marking import Marking
+
+if TYPE_CHECKING:
+    from worksite.site.site import BareSite
+    from worksite.training.exercise import Exercise
+
+
+class Seat(BareSeat):
+    """From `Site.add`. Positions are in the coordinates of the site's files."""
+
+    def __init__(
+        self,
+        site: "BareSite[Seat]",
+        machine: Vehicle,
+        source: VehicleSource,
+        roads: RoadPlan,
+        waypoints: Waypoints,
+        exercise: "Exercise | None",
+        most_trees: int | None,
+    ) -> None:
+        super().__init__(machine, source, roads, waypoints)
+        self.site, self._most_trees = site, most_trees
+        self._skipped: tuple[Skipped, ...] = ()  # by operators that have left the seat
+        site.engine.plug_in(self)
+        self.added_at = site.engine.steps
+        self._scorer = Scorer(site, self) if isinstance(machine.tool, HarvesterHead) else None
+        self.marking = Marking(exercise, self.scorer) if exercise else None
+        if self.marking:
+            site.engine.plug_in(self.marking)
+
+    def __repr__(self) -> str:
+        return f"<Seat of {self.name!r}>"
+
+    def start(self) -> None:
+        """Once the machine stands where it starts."""
+        if self._scorer:
+            self._scorer.start_trace()
+
+    @property
+    def name(self) -> str:
+        return self.robot.name
+
+    @property
+    def robot(self) -> Robot:
+        """The machine in the site's world, with its joints and links."""
+        return self.machine.robot
+
+    @property
+    def position(self) -> Array:
+        """(3,), m: the ground under its steering joint."""
+        return self.robot.link(self.robot.machine.link_names[0]).position
+
+    @property
+    def heading(self) -> float:
+        """rad, anticlockwise from +x, of its rear frame."""
+        self._require_living()
+        return cmath.phase(facing(self.machine.rear))
+
+    @property
+    def scorer(self) -> Scorer:
+        return self._scorer or Scorer(self.site, self)  # which says why there is none
+
+    @property
+    def scores(self) -> Scores:
+        """As in report.json."""
+        self._require_living()
+        final = self.marking and self.marking.final
+        return dict(final[0]) if final else scores_of([self.scorer])
+
+    @property
+    def tree_rows(self) -> tuple[TreeRow, ...]:
+        final = self.marking and self.marking.final
+        return final[1] if final else tree_rows(self.scorer)
+
+    @property
+    def activity(self) -> str:
+        """What its operator is doing, or "" if there is none."""
+        return self.driver.activity if self.driver else ""
+
+    @property
+    def ended(self) -> str | None:
+        """ "tipped" if the machine has; "finished" or "stuck" once its operator has stopped; else None."""
+        return "tipped" if self.machine.has_tipped else self.driver.ended if self.driver else None
+
+    @property
+    def skipped(self) -> tuple[Skipped, ...]:
+        """The trees that its operators have given up."""
+        return (*self._skipped, *(self.driver.skipped if isinstance(self.driver, AutomaticOperator) else ()))
+
+    def observe(self) -> Observation:
+        """As `Harvest-v0` does."""
+        return Senses(self.machine).observe()
+
+    def set_controls(self, **controls: float) -> None:
+        """Each holds until it is set again. This takes the seat from an operator, who leaves the levers centred."""
+        self._require_living()
+        known, checked = self.machine.neutral, {}
+        for name, value in controls.items():
+            if name not in known:
+                raise InputError(f"{self.name} has no control {name!r}. {choices(name, known)}")
+            number = float(value) if isinstance(value, bool | np.bool_) else checks.number(name, value)
+            checked[name] = number > 0 if name in self.machine.switches else number
+        if self.driver:
+            self.centre_levers()
+        if self.driver or self.driver_kind != PROGRAM:
+            self.hand_to(None, PROGRAM)
+        self.apply(checked)
+
+    def automatic(self, **manner: float) -> None:
+        """The built-in operator takes the seat, and finishes what is in the head. `manner` is as in a sweep's plan."""
+        self._require_living()
+        forest, most = self.site.forest, self._most_trees
+        if most is not None and np.count_nonzero(forest.stand.dbh[forest.woods.felled.array] >= LEAST_DBH) >= most:
+            most = None
+        self.hand_to(AutomaticOperator(self.site, self, most, Manner.of(manner)))
+
+    def hand_to(self, driver: Driver | None, kind: str = PERSON) -> None:
+        self._skipped = self.skipped
+        super().hand_to(driver, kind)
+
+    def _require_living(self) -> None:
+        """A restored state may have taken the machine away."""
+        self.robot.link(self.robot.machine.link_names[0])
+
+    def save(self) -> Any:
+        return super().save(), self._skipped, self.added_at
+
+    def restore(self, saved: Any) -> None:
+        super().restore(saved[0])
+        self._skipped, self.added_at = saved[1:]

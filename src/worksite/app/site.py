@@ -1,0 +1,209 @@
+"""`Site`: a stand on its ground, with machines, their operators and their scores."""
+
+import operator
+import os
+from collections.abc import Callable, Mapping
+from datetime import datetime
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Self
+
+from numpy.typing import ArrayLike
+
+from worksite.app.harvest_inputs import HarvestInputs, Work
+from worksite.app.journal import Journal
+from worksite.app.seat import Seat
+from worksite.dynamics.compiling import compile_engine
+from worksite.errors import InputError
+from worksite.files.text import is_file
+from worksite.forest.snapping import sense_bending
+from worksite.forest.stands.generator import USUAL_TREES
+from worksite.forest.tables import ground_height
+from worksite.geometry import checks
+from worksite.kernel import announce
+from worksite.machines.kernels import KERNELS as MACHINES
+from worksite.machines.source import VehicleSource
+from worksite.machines.vehicle import Vehicle
+from worksite.outputs.results import Log, logs_of
+from worksite.recording.frames import Json
+from worksite.recording.poses import follow_bodies
+from worksite.scoring.time_study import add_to_trace, note_fellings, sense_work
+from worksite.site.roads import RoadPlan
+from worksite.site.site import BareSite
+from worksite.site.stored.document import reading, restore_work, work_of
+from worksite.site.waypoints import Waypoints
+from worksite.timber.bucking import KERNELS as BUCKING
+
+File = str | os.PathLike[str]
+KERNELS = (*MACHINES, sense_bending, ground_height, note_fellings, add_to_trace, sense_work, follow_bodies, *BUCKING)
+_BUILT_IN = "harvester"
+
+
+class Site(BareSite[Seat]):
+    """A logging site in a `World`. Its arguments are the inputs of `worksite harvest`.
+
+    Units are SI, angles are radians, z is up, and positions are in the coordinates of its files.
+    """
+
+    def __init__(
+        self,
+        stand: File | None = None,
+        terrain: File | None = None,
+        seed: int | None = None,
+        *,
+        machine: File | None = None,
+        prices: File | None = None,
+        roads: File | None = None,
+        exercise: File | None = None,
+        trees: int | None = None,
+        worker: bool = False,
+        plot: str | None = None,
+        columns: Mapping[str, str] | None = None,
+        dbh_unit: str | None = None,
+        layer: str | None = None,
+        crs: str | None = None,
+        species: Mapping[str, str] | None = None,
+        generated_trees: int = USUAL_TREES,
+    ) -> None:
+        files = {"stand": stand, "terrain": terrain, "machine": machine, "prices": prices, "roads": roads}
+        words = {"plot": plot, "dbh_unit": dbh_unit, "layer": layer, "crs": crs, "exercise": exercise}
+        counts = {"seed": (seed, 0), "trees": (trees, 1), "generated_trees": (generated_trees, 1)}
+        inputs: dict[str, Any] = {name: _path(name, given) for name, given in files.items()}
+        inputs |= {name: None if given is None else str(given) for name, given in words.items()}
+        inputs |= {name: _count(name, given, least) for name, (given, least) in counts.items()}
+        inputs |= {"columns": _words("columns", columns), "species": _words("species", species), "worker": bool(worker)}
+        self._open(HarvestInputs(**inputs).load(), announce, keeps_journal=True)
+
+    @classmethod
+    def load(cls, run: File, *, prices: File | None = None, trees: int | None = None, worker: bool = False) -> Self:
+        """As a run left it: from its folder, or its `site.wss`. Its machines are in `seats`, with new scores."""
+        inputs = HarvestInputs(resume=_path("run", run) or Path(), prices=_path("prices", prices), worker=bool(worker))
+        return cls.of(inputs._replace(trees=_count("trees", trees, 1)).load(), keeps_journal=True)
+
+    @classmethod
+    def of(cls, work: Work, say: Callable[[str], None] = announce, keeps_journal: bool = False) -> Self:
+        (site := cls.__new__(cls))._open(work, say, keeps_journal)
+        return site
+
+    def _open(self, work: Work, say: Callable[[str], None], keeps_journal: bool) -> None:
+        compile_engine(say, *KERNELS)
+        origin, self.work, self.started = work.origin, work, datetime.now().astimezone()
+        super().__init__(origin.tract, origin.seed, origin.prices)
+        self.additions: list[
+            tuple[VehicleSource, complex | None, float | None]
+        ] = []  # of machines, since it was opened
+        self.journal = Journal(self) if keeps_journal else None
+        if self.journal:
+            self.engine.plug_in(self.journal)
+        if origin.work is not None:
+            with reading(work.stored_in or Path("The recorded site")):
+                restore_work(self, origin.work)
+        self._marked = int(self.forest.wanted.sum())
+        for seat in self.seats:
+            seat.start()
+        self.bodies_start = self.engine.body_count
+
+    def __repr__(self) -> str:
+        return f"<Site at {self.time:g} s: {len(self.forest.trees):,} trees, {len(self.seats)} machines>"
+
+    def add(self, machine: File = _BUILT_IN, position: ArrayLike | None = None, heading: float | None = None) -> Seat:
+        """A built-in machine or a machine file. Without a position it starts on a road, far from the others."""
+        name = self.work.machine if machine == _BUILT_IN and self.work.machine else _path("machine", machine)
+        source = (
+            VehicleSource.load(name or _BUILT_IN) if name and (name.suffix or is_file(name)) else _built_in(str(name))
+        )
+        heading = None if heading is None else checks.number("heading", heading)
+        return self.add_vehicle(source, None if position is None else self._local(position), heading)
+
+    def add_vehicle(self, source: VehicleSource, place: complex | None = None, heading: float | None = None) -> Seat:
+        stored = len(self.work.origin.work["machines"]) if self.work.origin.work else 0
+        seat = super().add_vehicle(source, place, heading)
+        self.additions[len(self.seats) - 1 - stored :] = [(source, place, heading)]
+        seat.start()
+        self.bodies_start = self.bodies_start if self.engine.steps else self.engine.body_count
+        return seat
+
+    def seat_for(self, machine: Vehicle, source: VehicleSource, roads: RoadPlan, waypoints: Waypoints) -> Seat:
+        return Seat(self, machine, source, roads, waypoints, self.work.exercise, self.work.trees)
+
+    def step(self, count: int = 1) -> None:
+        """Steps of 10 ms. Many in one call cost less than many calls."""
+        if self.journal and count:
+            self.journal.update()
+        super().step(count)
+
+    @property
+    def logs(self) -> list[Log]:
+        """All that have been cut on the site, in that order."""
+        return logs_of(self.forest, self.tract.offset)
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """On the prices and the roads."""
+        added = int(self.forest.wanted.sum()) - self._marked
+        roads = [f"Unmarked trees that stand on the strip roads are to be cut too: {added:,}."] if added else []
+        return (*self.work.notes, *roads)
+
+    @property
+    def is_as_it_began(self) -> bool:
+        """Whether it had all its machines from the start, and its world holds nothing of the user's own."""
+        stored = len(self.work.origin.work["machines"]) if self.work.origin.work else 0
+        seats, world = self.seats, self.world
+        has_only_its_own = len(world.bodies) == 1 and len(world.robots) == len(seats) == stored + len(self.additions)
+        return has_only_its_own and not any(seat.added_at for seat in seats)
+
+    def write(self, folder: File, overwrite: bool = False) -> Path:
+        """A run's files, of the work so far. Returns their folder."""
+        from worksite.app.site_writing import write_site
+
+        return write_site(self, _path("folder", folder) or Path(), bool(overwrite))
+
+    def document(self) -> Json:
+        """As `site.wss` holds it."""
+        return self.origin_document | {"work": work_of(self)}
+
+    @cached_property
+    def origin_document(self) -> Json:
+        return self.work.origin._replace(title=self.work.title).to_json()
+
+    def _local(self, position: ArrayLike) -> complex:
+        x, y = checks.numbers("position", position, 3 if len(_sequence(position)) == 3 else 2)[:2].tolist()
+        (dx, dy, _), (west, south, east, north) = self.tract.offset, self.tract.terrain.bounds
+        if not (west <= x - dx <= east and south <= y - dy <= north):
+            raise InputError(
+                f"position ({x:g}, {y:g}) is off the site, which covers x {west + dx:.0f} to {east + dx:.0f} "
+                f"and y {south + dy:.0f} to {north + dy:.0f}"
+            )
+        return complex(x - dx, y - dy)
+
+
+_sources: dict[str, VehicleSource] = {}
+
+
+def _built_in(name: str) -> VehicleSource:
+    """Each is read once, since environments add one at every reset."""
+    if name not in _sources:
+        _sources[name] = VehicleSource.load(name)
+    return _sources[name]
+
+
+def _sequence(given: Any) -> Any:
+    return given if hasattr(given, "__len__") and getattr(given, "ndim", 1) != 0 else ()
+
+
+def _path(name: str, given: object) -> Path | None:
+    if not isinstance(given, str | os.PathLike | None):
+        raise InputError(f"{name} must be a path, not {given!r}")
+    return None if given is None else Path(given)
+
+
+def _count(name: str, given: Any, least: int) -> int | None:
+    if given is not None and (isinstance(given, bool) or not hasattr(given, "__index__") or given < least):
+        raise InputError(f"{name} must be a whole number, {least} or more, not {given!r}")
+    return None if given is None else operator.index(given)
+
+
+def _words(name: str, given: object) -> dict[str, str] | None:
+    if not isinstance(given, Mapping | None):
+        raise InputError(f"{name} must be a dictionary, not {given!r}")
+    return None if given is None else {str(key): str(value) for key, value in given.items()}

@@ -1,0 +1,64 @@
+"""Sums up a site's work, for its files."""
+
+import math
+from collections.abc import Mapping
+
+import numpy as np
+
+from worksite.app.seat import Seat
+from worksite.app.site import Site
+from worksite.forest.lengths import LEAST_DBH
+from worksite.outputs.results import HarvestResult, MachineResult
+from worksite.scoring.summary import scores_of
+from worksite.timber.stems import CutStem
+
+UNTIMED = dict.fromkeys(("mean", "p99", "max"), math.nan)
+
+
+def result_of(site: Site, ended: str, wall: float = math.nan, step_ms: Mapping[str, float] = UNTIMED) -> HarvestResult:
+    forest, seats, stand, logs = site.forest, site.seats, site.tract.stand, site.logs
+    felled = [tree.tree for tree in forest.felled if tree.form.dbh >= LEAST_DBH]
+    gone, first = ~forest.standing, seats[0]
+    gone[felled] = False
+    scores = first.scores if len(seats) == 1 else scores_of([seat.scorer for seat in seats])
+    is_standing = dict(zip(stand.row.tolist(), forest.standing.tolist(), strict=True))
+    skipped = {tree.tree: tree for seat in seats for tree in seat.skipped if is_standing[tree.tree] or tree.was_felled}
+    return HarvestResult(
+        ended=ended,
+        simulated_s=site.world.time,
+        wall_s=wall,
+        felled=tuple(stand.row[felled].tolist()),
+        seconds_per_tree=tuple(time for seat in seats for time in np.diff([0.0, *seat.scorer.finish_times]).tolist()),
+        logs=tuple(log for log in logs if log.machine is not None),
+        earlier_logs=tuple(log for log in logs if log.machine is None),
+        skipped=tuple(skipped.values()),
+        slash=forest.slash.table(),
+        machines=tuple(MachineResult(s.name, s.ended, s.scores, s.scorer.trace(), _stems_of(site, s)) for s in seats),
+        bodies_start=site.bodies_start,
+        bodies_peak=site.engine.most_bodies,
+        bodies_lost=site.bodies_lost(),
+        step_ms=dict(step_ms),
+        mass_error=forest.mass_error(),
+        least_tipping_margin=min(seat.scorer.meters.least_margin for seat in seats),
+        state_hash=site.state_hash,
+        cleared=tuple(stand.row[gone].tolist()),
+        scores=scores,
+        trees=tuple(row for seat in seats for row in seat.tree_rows),
+        assortment={
+            kind: (group, forest.pricing.buckers[kind].products) for kind, group in forest.pricing.groups.items()
+        },
+        verdict=first.marking.verdict(ended) if first.marking else None,
+        notes=site.notes,
+    )
+
+
+def _stems_of(site: Site, seat: Seat) -> tuple[CutStem, ...]:
+    """The timber trees that it felled, and any other that it cut a piece from. Each has its own logs alone."""
+    forest, number = site.forest, seat.machine.number
+    pieces = forest.woods.stems.array[len(forest.trees) :]
+    cut_from = dict.fromkeys(pieces["tree"][pieces["cut_by"] == number].tolist())
+    worked = [work.tree for work in seat.scorer.works if work.felled_it or work.tree in cut_from]
+    return tuple(
+        forest.pricing.record(tree, [forest.stem(piece).row.cut_by == number for piece in tree.pieces])
+        for tree in map(forest.stem, dict.fromkeys([*worked, *cut_from]))
+    )

@@ -1,0 +1,106 @@
+"""A site as a `Simulation`: its seats' inputs, its steps, and what the page is shown."""
+
+from collections.abc import Iterable
+from functools import cached_property
+
+from worksite.app.cab import Cab
+from worksite.app.shift import Shift
+from worksite.app.site import Site
+from worksite.cab.display import Display
+from worksite.cab.levers import Request
+from worksite.cab.looks import Looks, taper_curves
+from worksite.errors import SimulationError
+from worksite.geometry.shapes import HeightField
+from worksite.recording.frames import Json
+from worksite.recording.shapes import describe_shape
+from worksite.recording.stage import Stage
+from worksite.site.inputs import InputWatch, apply_input
+from worksite.site.site import DT
+
+
+class SiteSimulation:
+    """Unless the shift is unattended, a person has the first seat."""
+
+    dt = DT
+
+    def __init__(self, site: Site, shift: Shift) -> None:
+        self.site, self.shift, self._seats = site, shift, site.seats
+        self.stride = 1  # the most steps in one tick. None passes a multiple of this.
+        self.cab = None if shift.is_unattended else Cab(self._seats[0], lambda event: self.stage.announce(event))
+        self._watch = InputWatch()
+
+    @property
+    def steps(self) -> int:
+        return self.site.engine.steps
+
+    @property
+    def ended(self) -> str | None:
+        return self.shift.ended
+
+    @cached_property
+    def looks(self) -> Looks:
+        return Looks(self.site)
+
+    @cached_property
+    def _displays(self) -> list[Display]:
+        return [Display(self.site, seat, seat.scorer, seat.marking, self.looks) for seat in self._seats]
+
+    @property
+    def stage(self) -> Stage:
+        return self.looks.stage
+
+    def scene(self) -> dict[str, Json]:
+        terrain, (first, *others) = self.site.tract.terrain, self._displays
+        return {
+            "kind": "harvest",
+            "title": self.site.work.title,
+            "ground": {**describe_shape(HeightField(terrain.heights, terrain.cell)), "position": (*terrain.origin, 0)},
+            "tapers": taper_curves(),
+            "goal": self.site.work.trees,
+            "unattended": self.shift.is_unattended,
+            **first.machine(),
+            **first.lesson.scene(self.looks),
+            **({"others": [display.machine() for display in others]} if others else {}),
+        }
+
+    def check(self, message: Json) -> Request:
+        return Request.model_validate(message)
+
+    def take(self, request: object) -> None:
+        assert isinstance(request, Request)
+        if self.cab and not self.shift.failure:
+            self.cab.take(request)
+
+    def release(self) -> None:
+        if self.cab:
+            self.cab.levers.release()
+
+    def read_inputs(self, paused: bool) -> Iterable[Json]:
+        if self.cab:
+            self.cab.drive(paused, is_wrecked=bool(self.shift.failure))
+        return () if paused else list(self._watch.news(self._seats))
+
+    def apply(self, given: Json) -> None:
+        apply_input(self._seats, given)
+
+    def step(self) -> None:
+        steps = self.steps
+        self.site.step(max(min(self.stride - steps % self.stride, self.shift.last_step - steps), 1))
+        self.shift.look()
+
+    def halt(self, error: SimulationError) -> None:
+        self.shift.fail("diverged")
+
+    def capture(self) -> None:
+        ended, (first, *others) = self.ended, self._displays
+        status = first.read(ended, self.cab.levers if self.cab else None)
+        if others:
+            status["others"] = [display.read(ended, None) for display in others]
+        self.looks.follow_people()
+        self.stage.capture(self.site.world.time, status)
+
+    def overlay(self, name: str) -> Json:
+        return None
+
+    def state_hash(self) -> str:
+        return self.site.state_hash

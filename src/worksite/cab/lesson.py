@@ -1,0 +1,67 @@
+"""What the cab shows of an exercise, of the marks in the forest, and of the plan for a stem."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from worksite.cab.looks import Looks
+from worksite.recording.frames import Json
+from worksite.scoring.catalogue import SCORES
+from worksite.scoring.scorer import Scorer
+from worksite.site.seat import BareSeat
+from worksite.site.site import BareSite
+from worksite.training.marking import Marking
+from worksite.units import CM_PER_M
+
+_STEPS_PER_SCORING = 50
+_LONGEST_NAME = 24  # characters
+
+
+class Lesson:
+    def __init__(self, site: BareSite[Any], seat: BareSeat, scorer: Scorer, marking: Marking | None) -> None:
+        self._site, self._waypoints, self._head = site, seat.waypoints, seat.machine.head
+        self._scorer, self._marking = scorer, marking
+        self._scored_at = (-1, -1)  # the period of steps, and the second on the clock
+        self._progress: dict[str, Json] = {}
+
+    def scene(self, looks: Looks) -> dict[str, Json]:
+        forest, layout, exercise = self._site.forest, self._site.tract.layout, self._marking and self._marking.exercise
+        marked = [] if forest.stand.cut is None else np.flatnonzero(forest.wanted).tolist()
+        direction = layout.felling_direction
+        shown: dict[str, Json] = {
+            "marks": {
+                "trees": [looks.thing_of(forest.trees[index]) for index in marked],
+                "gates": [(gate.real, gate.imag) for gate in layout.gates],
+                "gate_radius": layout.gate_radius,
+                "targets": self._waypoints.targets,
+                "target_radius": layout.target_radius,
+                "direction": None if direction is None else math.atan2(direction.imag, direction.real),
+            }
+        }
+        if exercise:
+            marks = [(SCORES[mark.score].label, mark.describe()) for mark in exercise.marks]
+            shown["exercise"] = {"title": exercise.title, "goal": exercise.goal, "marks": marks}
+            shown["exercise"]["fells"] = bool(forest.wanted.any())
+        return shown
+
+    def progress(self, ended: str | None) -> dict[str, Json] | None:
+        if self._marking is None:
+            return None
+        now = self._site.engine.steps // _STEPS_PER_SCORING, round(self._scorer.time)
+        if now != self._scored_at or ended or self._marking.final:
+            verdict, self._scored_at = self._marking.verdict(ended), now
+            rows = [(mark.show(got), None if got is None else mark.is_met(got)) for mark, got in verdict.marks]
+            passed = verdict.passed if ended or self._marking.final else None
+            self._progress = {"scores": rows, "passed": passed, "aided": verdict.aided}
+        return {**self._progress, "gates": self._waypoints.gates_passed, "targets": self._waypoints.targets_hit}
+
+    def plan(self, length: float) -> list[Json] | None:
+        """The pieces left in the stem if the next is this long: each with its cm, product and value."""
+        pricing, tree = self._site.forest.pricing, self._head.stem if length else None
+        if tree is None or not (tree.has_crown and self._head.carrying):
+            return None
+        pieces = pricing.plan(tree)
+        if not pieces or pieces[0].length != round(CM_PER_M * length):
+            pieces = pricing.plan(tree, round(CM_PER_M * length))
+        return [(p.length, p.product.name[:_LONGEST_NAME] if p.product else "", round(p.value, 1)) for p in pieces]

@@ -1,0 +1,145 @@
+"""How a harvest looks: trees, wood and branches as a few figures each, from which a viewer grows them.
+
+A tree's or a stump's origin is on the ground under its stem. A log's and a branch's is at its middle.
+"""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from worksite.forest.form import TreeForm
+from worksite.forest.listener import ForestListener
+from worksite.forest.solids import branch_parts, stem_parts
+from worksite.forest.stem import Stem
+from worksite.geometry.vectors import Z_AXIS, Vec3
+from worksite.model.parts import Part
+from worksite.model.tables import NONE
+from worksite.recording.frames import Json
+from worksite.recording.shapes import describe_parts
+from worksite.recording.stage import Stage
+from worksite.site.site import BareSite
+from worksite.timber.species import Species
+from worksite.timber.taper import Taper
+
+_TAPER_POINTS = 33
+_TAPER_HEIGHT = 20.0  # m: any height gives the same curve
+_SLASH_LENGTHS = (0.2, 3.0)  # m, as which the slash of earlier runs is shown
+_SIZE_DECIMALS, _TAPER_DECIMALS = 3, 4  # that the page is sent
+
+
+def taper_curves() -> dict[str, list[float]]:
+    """For each species, the diameter at even shares of the height, over the diameter at the ground."""
+    tapers = {species: Taper(species, 1.0, _TAPER_HEIGHT) for species in Species}
+    heights = np.linspace(0.0, _TAPER_HEIGHT, _TAPER_POINTS)
+    return {
+        name: (taper.diameters(heights) / taper.diameter(0.0)).round(_TAPER_DECIMALS).tolist()
+        for name, taper in tapers.items()
+    }
+
+
+def _wood(kind: str, form: TreeForm, lower: float, upper: float, **more: float) -> dict[str, Json]:
+    sizes = {"dbh": form.dbh, "base": form.taper.diameter(0.0), "height": form.height, "from": lower, "to": upper}
+    return {
+        "kind": kind,
+        "species": form.species,
+        **{name: round(size, _SIZE_DECIMALS) for name, size in (sizes | more).items()},
+    }
+
+
+class Looks(ForestListener):
+    """Keeps a stage in step with a site, from how it finds it."""
+
+    def __init__(self, site: BareSite[Any]) -> None:
+        self.stage = stage = Stage(site.engine.bodies)
+        forest, self._workers, self._rows = site.forest, site.workers, site.forest.stand.row
+        self._things: dict[int, int] = {}  # by body, for wood
+        for machine in (seat.machine for seat in site.seats):
+            whose = {"machine": machine.number} if machine.number else {}
+            for link in machine.spec.machine._links:
+                thing = {"name": link.name, "parts": describe_parts(link.looks), **whose}
+                stage.add(thing, machine.assembly.link(link.name).body)
+        self._trees = {tree.tree: self._add_tree(tree) for tree in forest.trees if not tree.is_slash}
+        for tree in (tree for tree in forest.trees if not tree.is_standing):
+            self._add_stump(tree)
+        for piece in (stem for stem in forest.loose_stems() if not stem.has_crown):
+            self._add_log(piece)
+        for body, (index, branch) in forest.slash.falling.items():
+            self._add_branches(forest.trees[index], branch, [body])
+        for x, y, z, heading, length, _ in forest.slash.table().tolist():
+            span = np.clip(length, *_SLASH_LENGTHS) * np.array([math.cos(heading), math.sin(heading), 0.0])
+            look = {"kind": "branch", "species": forest.stand.species[0], "span": span.round(2).tolist()}
+            stage.place({"look": look}, Vec3(x, y, z))
+        self._people = {body: self._add_person(body) for body in (site.workers.bodies() if site.workers else ())}
+        forest.listeners.append(self)
+
+    def thing_of(self, tree: Stem) -> int:
+        return self._trees[tree.tree]
+
+    def follow_people(self) -> None:
+        """Take away those who have left."""
+        if self._people and self._workers:
+            for body in self._people.keys() - set(self._workers.bodies()):
+                self.stage.remove(self._people.pop(body))
+
+    def felled(self, tree: Stem) -> None:
+        self._add_stump(tree)
+        self.stage.follow(self.thing_of(tree), tree.row.body)
+        self.stage.describe(self.thing_of(tree), self._tree(tree))
+        self.stage.announce({"kind": "felled", "tree": int(self._rows[tree.tree]), "thing": self.thing_of(tree)})
+
+    def cut(self, stem: Stem, piece: Stem) -> None:
+        self._add_log(piece)
+        if stem.has_crown:
+            self.stage.describe(self.thing_of(stem), self._tree(stem))
+        else:  # Its middle has moved.
+            self.stage.remove(self._things[stem.row.body])
+            self._add_log(stem)
+        length = round(piece.length, _SIZE_DECIMALS)
+        self.stage.announce({"kind": "cut", "tree": int(self._rows[stem.tree]), "length": length})
+
+    def delimbed(self, tree: Stem, first: int, bodies: list[int]) -> None:
+        self._add_branches(tree, first, bodies)
+        self.stage.describe(self.thing_of(tree), self._tree(tree))
+
+    def settled(self, body: int) -> None:
+        self.stage.follow(self._things.pop(body), NONE)
+
+    def _add_tree(self, tree: Stem) -> int:
+        self._things[tree.row.body] = self.stage.add(self._tree(tree), tree.row.body, moves=not tree.is_standing)
+        return self._things[tree.row.body]
+
+    def _add_stump(self, tree: Stem) -> None:
+        look = _wood("stump", tree.form, 0.0, tree.stump_height)
+        self.stage.add({"name": f"stump {self._rows[tree.tree]}", "look": look}, tree.row.stump, moves=False)
+
+    def _add_log(self, log: Stem) -> None:
+        thing = {"name": f"log of tree {self._rows[log.tree]}", "look": _wood("log", log.form, log.butt, log.row.top)}
+        self._things[log.row.body] = self.stage.add(thing, log.row.body, Z_AXIS * (log.butt + log.length / 2))
+
+    def _add_branches(self, tree: Stem, first: int, bodies: list[int]) -> None:
+        branches, end = tree.form.branches, first + len(bodies)
+        spans = (branches.ends[first:end] - branches.starts[first:end]).round(2).tolist()
+        for body, piece, span in zip(bodies, branches.pieces[first:end], spans, strict=True):
+            look = {"kind": "branch", "species": tree.form.species, "span": span}
+            self._things[body] = self.stage.add({"look": look}, body, piece.centre)
+
+    def _add_person(self, body: int) -> int:
+        assert self._workers is not None
+        figure = self._workers.figure(body)
+        return self.stage.add({"name": figure.name, "person": True, "parts": describe_parts(figure.parts)}, body)
+
+    def _tree(self, tree: Stem) -> dict[str, Json]:
+        form, cut = tree.form, tree.row.branches_cut
+        bare = float(form.branches.starts[cut - 1, 2]) if cut else 0.0
+        look = _wood("tree", form, tree.butt, form.height, crown=form.crown_base, spread=form.crown_radius, bare=bare)
+        return {"name": f"tree {self._rows[tree.tree]}", "look": look}
+
+
+def parts_of(look: Json) -> tuple[Part, ...]:
+    """A look as solids, for drawings."""
+    if look["kind"] == "branch":
+        return branch_parts(Vec3(*look["span"]) * -0.5, Vec3(*look["span"]) * 0.5)
+    form, lower, upper = TreeForm(Species(look["species"]), look["dbh"], look["height"], ()), look["from"], look["to"]
+    bare = look["bare"] if look["kind"] == "tree" else math.inf
+    return stem_parts(form, lower, upper, bare, (lower + upper) / 2 if look["kind"] == "log" else 0.0)

@@ -1,0 +1,86 @@
+"""The cab for a program: what it sees as arrays, and its levers as one. docs/learning.md lists the numbers.
+
+Places are from the crane's pillar, with x ahead of the front frame, y to its left and z straight up.
+"""
+
+import math
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from worksite.errors import LONGEST_LIST, InputError
+from worksite.forest.lengths import LEAST_DBH
+from worksite.forest.plane import flat
+from worksite.geometry.rotations import to_rpy
+from worksite.geometry.vectors import X_AXIS, Vec3
+from worksite.machines.part import Controls
+from worksite.machines.vehicle import Vehicle
+
+SWITCHES = ("saw", "grip", "tilt_down")
+ACTIONS = ("drive", "steer", "slew", "lift", "reach", "telescope", "rotator", "feed", *SWITCHES)
+TREES_SEEN = 8
+SHAPES = {"machine": (6,), "crane": (10,), "head": (8,), "stem": (8,), "trees": (TREES_SEEN, 5)}
+
+Numbers = NDArray[np.float32]
+Observation = dict[str, Numbers]
+
+
+class Senses:
+    def __init__(self, machine: Vehicle) -> None:
+        self._machine, self._forest, crane = machine, machine.forest, machine.spec.crane
+        names = (crane.slew, crane.boom, crane.outer_boom, crane.telescope, crane.rotator)
+        self._joints = [machine.joint(name) if name else None for name in names]
+        self._timber = machine.forest.stand.dbh >= LEAST_DBH
+
+    def observe(self) -> Observation:
+        readings = {"machine": self._carrier(), "crane": self.crane(), "head": self.head(), "stem": self._stem()}
+        return {name: np.array(values, np.float32) for name, values in (readings | {"trees": self._trees()}).items()}
+
+    def turned(self, direction: Vec3) -> Vec3:
+        ahead = self._machine.front.rotation @ X_AXIS
+        level = complex(direction.x, direction.y) / complex(ahead.x, ahead.y) * math.hypot(ahead.x, ahead.y)
+        return Vec3(level.real, level.imag, direction.z)
+
+    def place(self, point: Vec3) -> Vec3:
+        return self.turned(point - self._machine.pillar.position)
+
+    def crane(self) -> list[float]:
+        return [getattr(joint, name) if joint else 0.0 for name in ("q", "qd") for joint in self._joints]
+
+    def head(self) -> list[float]:
+        head, facing = self._machine.tool_body, self.turned(self._machine.hanger.rotation @ X_AXIS)
+        return [*self.place(head.position), *self.turned(head.velocity), facing.x, facing.y]
+
+    def _carrier(self) -> list[float]:
+        machine, front = self._machine, self._machine.front
+        roll, pitch, _ = to_rpy(front.rotation)
+        return [machine.speed, roll, pitch, machine.steering.q, machine.tipping_margin, machine.crane_load]
+
+    def _stem(self) -> list[float]:
+        head, row = self._machine.head, self._machine.head.row
+        held = [row.diameter, row.fed_length, sum(head.lengths()[:1])]
+        return [row.opening, head.tilt, row.is_gripped, head.carrying, row.through, *held]
+
+    def _trees(self) -> Any:
+        forest, rows = self._forest, np.zeros(SHAPES["trees"])
+        standing = np.flatnonzero(forest.standing & self._timber)
+        distances = np.abs(forest.places[standing] - flat(self._machine.pillar.position))
+        for row, index in zip(rows, standing[np.argsort(distances, kind="stable")[:TREES_SEEN]], strict=False):
+            row[:] = (*self.place(forest.trees[index].base), forest.stand.dbh[index], forest.wanted[index])
+        return rows
+
+
+def controls_of(action: Any, names: tuple[str, ...]) -> Controls:
+    """A switch is on above 0."""
+    try:
+        values = np.asarray(action, np.float64)
+    except (TypeError, ValueError):
+        values = np.empty(0)
+    if values.shape != (len(names),) or not np.isfinite(values).all():
+        found = f"{action!r:.{LONGEST_LIST}}"
+        raise InputError(f"An action is {len(names)} finite numbers, for {', '.join(names)}; found {found}")
+    return {
+        name: value > 0 if name in SWITCHES else min(max(value, -1.0), 1.0)
+        for name, value in zip(names, values.tolist(), strict=True)
+    }

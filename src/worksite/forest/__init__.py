@@ -1,0 +1,1 @@
+"""Stands, the ground under them, and the stems and slash that they are cut into. Private."""

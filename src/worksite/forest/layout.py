@@ -1,0 +1,37 @@
+"""What has been marked out on a site. Places are x + iy, in the site's local coordinates."""
+
+from dataclasses import dataclass
+
+from worksite.ground.terrain import Bounds
+
+MAX_WORKERS = 20
+_BEYOND = 40 + 40j  # m
+
+
+@dataclass(frozen=True)
+class Walk:
+    """Of one worker on foot, who leaves the site at its end."""
+
+    route: tuple[complex, ...]
+    after: float = 0.0  # s before setting out
+    pause: float = 0.0  # s at each point
+    speed: float = 1.1  # m/s
+
+
+def walk_across(bounds: Bounds) -> Walk:
+    """From beyond one corner of a stand to beyond the opposite one."""
+    west, south, east, north = bounds
+    return Walk((complex(west, south) - _BEYOND, complex(east, north) + _BEYOND))
+
+
+@dataclass(frozen=True)
+class Layout:
+    roads: tuple[tuple[complex, complex], ...] = ()  # two points of each straight strip road, in the order of driving
+    start: tuple[complex, complex] | None = None  # the machine's place and direction
+    gates: tuple[complex, ...] = ()  # to drive through, in order
+    gate_radius: float = 1.0  # m
+    targets: tuple[tuple[complex, float], ...] = ()  # for the head, in order: a place, and m over the ground
+    target_radius: float = 0.5  # m
+    felling_direction: complex | None = None
+    walks: tuple[Walk, ...] = ()
+    danger_zone: float | None = None  # m round the crane

@@ -1,0 +1,39 @@
+"""Branches and tops are bodies until they settle. Then they are slash: a row in a list, which costs nothing."""
+
+import math
+from typing import Any
+
+from worksite.dynamics.engine import Engine
+from worksite.forest.history import History
+from worksite.geometry.vectors import Array, norm
+
+SLASH_COLUMNS = ("x", "y", "z", "heading", "length", "mass")  # m, rad and kg; the place is of its centre of mass
+
+
+class Slash:
+    def __init__(self, engine: Engine) -> None:
+        self._engine = engine
+        self.falling: dict[int, tuple[int, int]] = {}  # by body: its tree, and its number among the tree's branches
+        self.pieces = History(len(SLASH_COLUMNS))
+
+    def drop(self, body: int, tree: int, branch: int) -> None:
+        self.falling[body] = tree, branch
+        self._engine.report_rest(body)
+
+    def gather(self, index: int) -> None:
+        """Note where a body lies. The caller takes it away."""
+        space, body = self._engine.space, self._engine.bodies[index]
+        span = space.volumes[space.colliders[index].first].span
+        self.pieces.extend((*body.centre, math.atan2(span.y, span.x), norm(span), body.mass))
+        self.falling.pop(index, None)
+
+    def table(self) -> Array:
+        """A row for each piece, with SLASH_COLUMNS."""
+        return self.pieces.table()
+
+    def save(self) -> Any:
+        return dict(self.falling), self.pieces.save()
+
+    def restore(self, saved: Any) -> None:
+        self.falling = dict(saved[0])
+        self.pieces.restore(saved[1])

@@ -1,0 +1,106 @@
+"""One length of wood: a tree, standing or felled, a log, or a top."""
+
+from functools import cached_property
+
+from worksite.forest.form import TreeForm
+from worksite.forest.lengths import LEAST_LOG, is_worth_keeping
+from worksite.forest.levels import Levels
+from worksite.forest.tables import Woods
+from worksite.geometry.vectors import Z_AXIS, Vec3
+from worksite.model.tables import NONE, BodyRow
+
+_DOWN = 0.45  # sine of a stem's rise, below which it counts as fallen
+
+
+class Stem:
+    """A view of one row of the forest's table, which holds all that changes. `Forest` does the changing.
+
+    Its body keeps the frame that its tree had when standing, so z is always height on the tree.
+    """
+
+    def __init__(self, woods: Woods, number: int, form: TreeForm, base: Vec3) -> None:
+        self._stems, self._bodies = woods.stems, woods.state.skeleton.bodies
+        self.number, self.row = number, woods.stems[number]
+        self.tree = self.row.tree  # its index in the stand, which is also the number of the stem that has the crown
+        self.form, self.base = form, base  # of that tree, as it stood
+
+    @property
+    def body(self) -> BodyRow:
+        return self._bodies[self.row.body]
+
+    @property
+    def butt(self) -> float:
+        return self.row.butt
+
+    @property
+    def length(self) -> float:
+        return self.row.top - self.row.butt
+
+    @property
+    def volume(self) -> float:
+        """m³, over bark."""
+        return self.form.taper.volume(self.row.butt, self.row.top)
+
+    @property
+    def mass(self) -> float:
+        return self.body.mass
+
+    @property
+    def axis(self) -> Vec3:
+        """From butt to top."""
+        return self.body.rotation @ Z_AXIS
+
+    def point_at(self, height: float) -> Vec3:
+        return self.body.position + self.axis * height
+
+    @property
+    def is_standing(self) -> bool:
+        return self.row.is_rooted
+
+    @property
+    def is_slash(self) -> bool:
+        return self.row.body == NONE
+
+    @property
+    def is_down(self) -> bool:
+        return self.is_slash or self.axis.z < _DOWN
+
+    @property
+    def has_crown(self) -> bool:
+        return self.number == self.tree
+
+    @property
+    def is_log(self) -> bool:
+        return not self.has_crown and self.length >= LEAST_LOG
+
+    @property
+    def is_worth_keeping(self) -> bool:
+        """Whether it stays a body when it is let go, rather than becoming slash."""
+        return is_worth_keeping(self.form, self.butt) if self.has_crown else self.is_log
+
+    @property
+    def pieces(self) -> list[int]:
+        """The numbers of all that has been cut from its tree, offcuts too, from the stump up."""
+        numbers = [self.tree]
+        while (below := self._stems[numbers[-1]].below) != NONE:
+            numbers.append(below)
+        return numbers[:0:-1]
+
+    @property
+    def stump_height(self) -> float:
+        """m, once its tree is felled."""
+        return self._stems[self.tree].stump_height
+
+    @property
+    def cuts(self) -> list[float]:
+        """m: every height at which its felled tree has been parted, from the stump up."""
+        return [self.stump_height, *(self._stems[number].top for number in self.pieces)]
+
+    @cached_property
+    def levels(self) -> Levels:
+        return Levels(self.form)
+
+    def forget_details(self) -> None:
+        """Free what only a tree with a body needs. It is worked out again if it is asked for."""
+        vars(self).pop("levels", None)
+        self.form.forget_details()

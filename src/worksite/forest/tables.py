@@ -1,0 +1,86 @@
+"""The forest's wood, as kernels see it. Heights are along the tree as it stood, from the ground under it."""
+
+import math
+
+from worksite.collision.ground import grid_point
+from worksite.dynamics.tables import State
+from worksite.geometry.vectors import Vec3, clamp
+from worksite.kernel import Row, Table, entry, inner
+from worksite.model.tables import NONE
+
+PROFILE_SPANS = 64  # in a tree's profile. They lengthen towards the top, since it is the butt that curves.
+EARLIER = -2  # in place of a machine's number: it was done before the site was stored
+
+
+class StemRow(Row):
+    """A tree, a log or a top. The first rows are the stand's trees, and each of those keeps its tree's crown."""
+
+    tree: int  # the row of the tree that it grew in
+    body: int  # NONE once it has become slash
+    butt: float  # m
+    top: float  # m
+    below: int  # the piece of the same tree that it was cut from at its butt, or NONE
+    owner: int  # the number of the machine that holds it, or NONE
+    cut_by: int  # of the one that felled this tree or cut this log, or NONE
+    is_rooted: bool
+
+    # Only a tree's own row has the rest.
+    profile: int  # its first diameter in `Woods.profiles`, or NONE until something has reached it
+    is_timber: bool  # and not undergrowth
+    branches_cut: int
+    next_branch: float  # m, the height of the lowest that it still has
+    pieces: int  # that have been cut from it
+    stump: int  # body, or NONE
+    stump_height: float  # m
+    strength: float  # N·m of bending at which it snaps while it is rooted,
+    weak_height: float  # m: and where.
+
+
+class Kerf(Row):
+    """A cut that the saw has begun."""
+
+    tree: int
+    height: float  # m
+    sawn: float  # the share of the section that is gone
+    machine: int
+
+
+class Woods(Row):
+    state: State
+    plugin: int  # the forest's number among the world's
+    ground: int  # body
+    stems: Table[StemRow]
+    stem_of: Table[int]  # for each body, the stem that it is, or NONE. It may be shorter than the table of bodies.
+    profiles: Table[float]  # m, diameters over bark
+    kerfs: Table[Kerf]
+    felled: Table[int]  # the trees that have left their stumps since the site was opened, in order
+    trees_left: int  # that are to be felled and still stand
+
+
+@inner
+def stem_in(woods: Woods, body: int) -> int:
+    return woods.stem_of[body] if 0 <= body < len(woods.stem_of) else NONE
+
+
+@inner
+def diameter_at(woods: Woods, stem: StemRow, height: float) -> float:
+    """m, over bark. Its tree must have a profile."""
+    tree = woods.stems[stem.tree]
+    place = PROFILE_SPANS * math.sqrt(clamp(height / tree.top, 0.0, 1.0))
+    span = min(int(place), PROFILE_SPANS - 1)
+    share = (place * place - span * span) / (2 * span + 1)
+    return woods.profiles[tree.profile + span] * (1.0 - share) + woods.profiles[tree.profile + span + 1] * share
+
+
+@entry
+def ground_height(woods: Woods, x: float, y: float) -> float:
+    """m, on the triangles that bodies collide with."""
+    space = woods.state.space
+    ground = space.volumes[space.colliders[woods.ground].first + 1]
+    at = (Vec3(x, y, 0.0) - space.bodies[woods.ground].position) * (1.0 / ground.field.cell)
+    u, v = clamp(at.x, 0.0, ground.field.columns - 1.0), clamp(at.y, 0.0, ground.field.rows - 1.0)
+    i, j = math.floor(u), math.floor(v)
+    south = 1 if u - i >= v - j else 0
+    first, corner = grid_point(ground, i, j).z, grid_point(ground, i + south, j + 1 - south).z
+    along, across = max(u - i, v - j), min(u - i, v - j)
+    return first + along * (corner - first) + across * (grid_point(ground, i + 1, j + 1).z - corner)

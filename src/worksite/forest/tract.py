@@ -1,0 +1,174 @@
+"""A tract is a stand on its ground, moved near the origin so that the physics keeps its precision."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from worksite.errors import InputError
+from worksite.forest.layout import Layout
+from worksite.forest.road_file import checked_roads, read_roads
+from worksite.forest.stands.generator import USUAL_TREES, generate_stand
+from worksite.forest.stands.placement import generate_stand_on
+from worksite.forest.stands.reader import read_stand
+from worksite.forest.stands.scatter import spread
+from worksite.forest.stands.stand import Stand
+from worksite.ground.generator import generate_terrain
+from worksite.ground.grid import Grid
+from worksite.ground.reader import open_grid
+from worksite.ground.survey import Placement, Survey, averaged
+from worksite.ground.terrain import Bounds, Terrain
+
+MARGIN = 60.0  # m of ground on each side of the stand
+
+
+@dataclass(frozen=True, eq=False)
+class Tract:
+    stand: Stand  # in local coordinates
+    terrain: Terrain  # in local coordinates
+    offset: tuple[float, float, float]  # m: added to local coordinates, it gives those of the input
+    notes: tuple[str, ...]  # the stand's and the terrain's
+    layout: Layout = field(default_factory=Layout)
+    crs: str | None = None  # the name of the coordinate system that `offset` leads to, if it is known
+
+
+def load_tract(
+    stand: Path | None = None,
+    terrain: Path | None = None,
+    *,
+    seed: int = 0,
+    columns: Mapping[str, str] | None = None,
+    dbh_unit: str | None = None,
+    generated_trees: int = USUAL_TREES,
+    plot: str | None = None,
+    roads: Path | None = None,
+    layer: str | None = None,
+    crs: str | None = None,
+    species: Mapping[str, str] | None = None,
+) -> Tract:
+    """From a stand's file and an ESRI ASCII or GeoTIFF grid. Whichever is not given is generated from the seed."""
+    if stand is None and (columns or dbh_unit or layer or crs or plot is not None):
+        raise InputError("--plot, --columns, --dbh-unit, --layer and --crs describe a stand file. Give a --stand.")
+    grid, trees = None if terrain is None else open_grid(terrain), None
+    if stand is not None:
+        read = partial(read_stand, columns=columns, dbh_unit=dbh_unit, plot=plot, layer=layer, crs=crs, species=species)
+        trees = read(stand, seed=max(seed, 0), ground=grid)
+    tract = _on_grid(trees, grid, seed, generated_trees, str(stand or "The stand"))
+    if roads is None:
+        return tract
+    lines = read_roads(roads, partial(_in_tract_system, tract))
+    return replace(tract, layout=Layout(checked_roads(lines, tract.stand, tract.offset, str(roads))))
+
+
+def _in_tract_system(tract: Tract, places: NDArray[np.complex128]) -> NDArray[np.complex128]:
+    """Places may be given as the stand's file gives its trees, or as the outputs do. The nearer reading counts."""
+    given, system = tract.stand.file_system, tract.stand.system
+    if given is None or system is None or given == system:
+        return places
+    x, y = given.convert(system, places.real, places.imag)
+    if not np.isfinite([x, y]).all():
+        return places
+    converted, middle = np.asarray(x + 1j * y, dtype=np.complex128), complex(*tract.offset[:2])
+    return converted if abs(converted - middle).min() < abs(places - middle).min() else places
+
+
+def tract_on_grid(stand: Stand, terrain: Path, seed: int) -> Tract:
+    """As load_tract, from a stand that has been read."""
+    return _on_grid(stand, open_grid(terrain), seed, USUAL_TREES, "The stand")
+
+
+def _on_grid(stand: Stand | None, grid: Grid | None, seed: int, count: int, name: str) -> Tract:
+    if grid is None:
+        return _assemble(stand, None, seed, count, name, "")
+    survey = grid.survey() if stand is None or stand.placed else grid.survey(_surroundings(stand), stand.system)
+    return _assemble(stand, survey, seed, count, name, str(grid.path))
+
+
+def make_tract(
+    stand: Stand | None = None, terrain: Terrain | None = None, seed: int = 0, *, generated_trees: int = USUAL_TREES
+) -> Tract:
+    """As load_tract, from a stand and a terrain in the same coordinates."""
+    if stand is not None and not len(stand):
+        raise InputError("The stand has no trees.")
+    survey = None if terrain is None else _as_survey(terrain)
+    return _assemble(stand, survey, seed, generated_trees, "The stand", "the terrain")
+
+
+def _as_survey(terrain: Terrain) -> Survey:
+    (x, y), cell = terrain.origin, terrain.cell
+    given = Placement((x - cell / 2, y - cell / 2), (cell, 0.0), (0.0, cell))
+    notes: list[str] = []
+    heights, placement = averaged(terrain.heights, given, notes)
+    shift = (placement.column_step[0] - cell) / 2
+    extent = given.extent(*terrain.heights.shape)
+    return Survey(heights, (x + shift, y + shift), placement.column_step[0], extent, tuple(notes))
+
+
+def _assemble(stand: Stand | None, survey: Survey | None, seed: int, count: int, trees: str, ground: str) -> Tract:
+    """`trees` and `ground` name the two in messages."""
+    if seed < 0:
+        raise InputError(f"The seed must be 0 or more, not {seed}.")
+    if stand is None:
+        stand = generate_stand(seed, count) if survey is None else generate_stand_on(survey, seed, count, ground)
+    elif stand.placed and survey is not None:
+        places = generate_stand_on(survey, seed, len(stand), ground)
+        if len(places) < len(stand):
+            raise InputError(f"{ground} has room for only {len(places):,} of the {len(stand):,} trees.")
+        stand = spread(replace(stand, x=places.x, y=places.y))
+    west, south, east, north = stand.bounds
+    x, y = float(round((west + east) / 2)), float(round((south + north) / 2))
+    local = replace(stand, x=stand.x - x, y=stand.y - y)
+    system = stand.system or (survey.system if survey else None)
+    crs = None if system is None or system.is_local else system.name
+    if survey is None:
+        notes = (*stand.notes, f"Generated the terrain from seed {seed}.")
+        return Tract(local, generate_terrain(seed, _surroundings(local)), (x, y, 0.0), notes, crs=crs)
+
+    notes = (*stand.notes, *survey.notes, *_check_on_terrain(stand, survey, trees, ground))
+    terrain, filled = survey.terrain(_surroundings(stand))
+    if filled:
+        notes += (f"Filled the terrain's no-data cells near the stand ({filled:,}) from the ground around them.",)
+    if crs and stand.system is None:
+        notes += (f"Positions are in the terrain's system, {crs}.",)
+    z = float(round(float(terrain.height_at(x, y))))
+    moved = Terrain(terrain.heights - z, (terrain.origin[0] - x, terrain.origin[1] - y), terrain.cell)
+    return Tract(local, moved, (x, y, z), notes, crs=crs)
+
+
+def _surroundings(stand: Stand) -> Bounds:
+    west, south, east, north = stand.bounds
+    return west - MARGIN, south - MARGIN, east + MARGIN, north + MARGIN
+
+
+def _check_on_terrain(stand: Stand, survey: Survey, trees: str, ground: str) -> list[str]:
+    unmeasured = len(stand) - np.count_nonzero(survey.has_data(stand.x, stand.y))
+    share = f"{unmeasured:,} of {len(stand):,} trees"
+    if 2 * unmeasured <= len(stand):
+        return [f"The ground is estimated under {share}, where the terrain has no data."] if unmeasured else []
+    west, south, east, north = survey.extent
+
+    def mostly_inside(x: NDArray[np.float64], y: NDArray[np.float64]) -> bool:
+        return bool(np.mean((x >= west) & (x <= east) & (y >= south) & (y <= north)) >= 0.5)
+
+    if mostly_inside(stand.x, stand.y):
+        cause, fix = f"{share} stand where {ground} has no data", "Give a terrain that has data there."
+    else:
+        cause, fix = f"{share} are outside {ground} or its data", "Check that both are of the same place."
+        if mostly_inside(stand.y, stand.x):
+            fix = "They would fit with x and y swapped, which --columns can do."
+        elif stand.system is None:
+            fix = "The stand's coordinate system is not known: give it with --crs, or use the terrain's."
+        elif survey.system is None:
+            fix = f"The stand is in {stand.system.name}, and the terrain's system is not known: export it with one."
+    raise InputError(
+        f"{trees} lies off its terrain: {cause}. The stand covers {_describe(stand.bounds)}, "
+        f"and the terrain {_describe(survey.extent)}. {fix}"
+    )
+
+
+def _describe(bounds: Bounds) -> str:
+    west, south, east, north = bounds
+    return f"x {west:.0f} to {east:.0f}, y {south:.0f} to {north:.0f}"

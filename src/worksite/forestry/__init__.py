@@ -1,1 +1,0 @@
-"""Stands, terrain, the harvester and its automatic operator. Private."""

@@ -1,0 +1,1 @@
+"""Machines that are composed of parts: a carrier, a crane and a tool. Private."""

@@ -1,0 +1,1 @@
+"""The harvester head: a tool that grips, tilts, feeds, delimbs and saws."""

@@ -1,0 +1,273 @@
+"""What the head does when its kernels report: it takes, carries, cuts and lets go of stems.
+
+Once it is off its stump, a gripped stem is a link of the machine's chain, on a force-limited sliding joint below the
+tilt joint.
+"""
+
+import math
+from collections.abc import Iterable, Mapping
+from typing import Any, ClassVar
+
+from worksite.dynamics.engine import Id
+from worksite.dynamics.plugin import Notice
+from worksite.dynamics.spring_joints import ALL
+from worksite.dynamics.springs import spring_joint
+from worksite.dynamics.tables import BROKE
+from worksite.forest.lengths import OVERRUN
+from worksite.forest.stem import Stem
+from worksite.geometry.vectors import Y_AXIS, Z_AXIS, ZERO, across
+from worksite.kernel import Hook
+from worksite.machines.harvester_head import jaws, tables
+from worksite.machines.harvester_head.step import actuate_head, at_knives, read_head, sense_head
+from worksite.machines.harvester_head.tables import HeadFigures, HeadRow, HeadTable
+from worksite.machines.part import Mount, Tool
+from worksite.machines.roles import Roles
+from worksite.model.chains import DAMPING_TIME
+from worksite.model.links import Joint
+from worksite.model.tables import NONE, PRISMATIC, BodyRow
+
+_FEED_STIFFNESS = 1e7  # N/m
+_THINNEST_FED = 0.02  # m
+_GRIP_TWIST = 0.03  # rad, at the full torque
+_SWAY, _SWAY_ANGLE = 0.25, 0.3  # m and rad, by which a weak stem bends in the grip before it snaps
+
+
+class HarvesterHead(Tool):
+    TABLE = HeadTable
+    LEVERS = ("feed",)
+    SWITCHES: ClassVar[Mapping[str, bool]] = {"saw": False, "grip": False, "tilt_down": False}
+    SETTINGS = ("length",)
+
+    row: HeadRow
+
+    def __init__(self, table: HeadTable, mount: Mount) -> None:
+        self.figures, self._mount, self._forest = table, mount, mount.forest
+        self._assembly, self._engine = mount.assembly, mount.assembly.engine
+        self.row = row = HeadRow(state=self._engine.state, woods=mount.forest.woods, machine=mount.number)
+        row.figures.set(**{name: getattr(table, name) for name in HeadFigures.FIELDS})
+        row.set(body=mount.body(table.tilt), tilt=mount.link(table.tilt), bar=mount.link(table.saw))
+        row.set(stem=NONE, joint=NONE, feed_link=NONE, kerf=NONE)
+        row.jaws.fill([mount.link(name) for name in table.jaws])
+        for name in table.rollers:
+            row.rollers.add().set(link=mount.link(name), radius=mount.roles.radius_of(name))
+        jaws.send_jaws(row, 1.0)
+        read_head(row)
+
+    @classmethod
+    def check(cls, table: HeadTable, roles: Roles, rotator: str) -> None:
+        roles.claim("harvester_head.tilt", table.tilt, "limits", "speed", axis=Y_AXIS)
+        roles.claim("harvester_head.saw", table.saw, "limits", "kinematic")
+        for name in table.jaws:
+            roles.claim("harvester_head.jaws", name, "limits", "speed", "kinematic")
+        for name in table.rollers:
+            roles.claim("harvester_head.rollers", name, "round", "kinematic")
+        carried = [(table.tilt, name) for name in (*table.jaws, *table.rollers)]
+        roles.require_carried("harvester_head", [(rotator, table.tilt), *carried])
+
+    @classmethod
+    def ghosts(cls, table: HeadTable) -> list[str]:
+        return [table.saw] if table.saw else []
+
+    # What can be seen of it. Its row has the readings of its sensors.
+
+    @property
+    def body(self) -> BodyRow:
+        return self._engine.bodies[self.row.body]
+
+    @property
+    def stem(self) -> Stem | None:
+        return None if (number := self.row.stem) == NONE else self._forest.stem(number)
+
+    @property
+    def carrying(self) -> bool:
+        return self.row.feed_link != NONE
+
+    @property
+    def held_mass(self) -> float:
+        return self._forest.stem(self.row.stem).mass if self.carrying else 0.0
+
+    @property
+    def tilt(self) -> float:
+        return self._engine.skeleton.links[self.row.tilt].q
+
+    def misfit(self, stem: Stem) -> float:
+        """How far a stem is from its seat, m. Infinite if it is not between the jaws."""
+        return jaws.misfit(self.row, stem.number)
+
+    def lengths(self) -> list[float]:
+        """m: its proposal for the next cut of a tree, and then the other lengths that would sell."""
+        stem = self.stem
+        return self.lengths_in(stem) if stem and stem.has_crown and self.carrying else []
+
+    def lengths_in(self, tree: Stem) -> list[float]:
+        """Of a felled tree, held or not: those that can be fed before the rollers run out of stem."""
+        longest = tree.form.taper.height_at(_THINNEST_FED) + self.figures.saw_height - tree.butt - OVERRUN
+        return [length for length in self._forest.pricing.lengths(tree) if length <= longest]
+
+    # As the world's plugin
+
+    def actuators(self) -> Iterable[Hook]:
+        self.row.plugin = self.number
+        return [actuate_head.hook(self.row)]
+
+    def sensors(self) -> Iterable[Hook]:
+        return [sense_head.hook(self.row)]
+
+    def handle(self, event: Notice) -> None:
+        """An earlier event of the same step may have overtaken this one, so each asks how things stand."""
+        row, stem = self.row, self.stem
+        if event.source == NONE:
+            if stem and event.kind == BROKE and Id(row.joint, row.joint_generation) == (event.slot, event.generation):
+                self._overcome(stem)
+        elif event.kind == tables.MET and stem is None:
+            self._take(self._forest.stem(event.slot))
+        elif event.kind == tables.LEFT_KERF:
+            self._forest.weaken(tree := self._forest.trees[event.slot])
+            if stem is tree and tree.is_standing:
+                self._grip(tree)
+        elif stem and event.slot == stem.number:
+            self._deal_with(event.kind, stem)
+        else:
+            return
+        read_head(row)
+
+    def _deal_with(self, kind: int, stem: Stem) -> None:
+        match kind:
+            case tables.SHUT if not self.carrying:
+                self._carry(stem)
+            case tables.AT_KNIVES:
+                self._set_free(self._forest.delimb(stem, at_knives(self.row)))
+            case tables.SAWN if self.row.kerf != NONE:
+                self._cut(stem)
+            case tables.OPENED:
+                self._let_go(stem)
+            case tables.LOST if not self.carrying:
+                self._let_go(stem)
+
+    def _take(self, stem: Stem) -> None:
+        """Start to shut on a stem, which from now on does not collide with the head."""
+        row = self.row
+        if not stem.is_slash and self.misfit(stem) < math.inf and self._forest.take(stem, row.machine):
+            row.set(stem=stem.number, way=jaws.way_of(row, stem.number))
+            self._ignore(stem)
+            self._grip(stem)
+            jaws.send_jaws(row, jaws.opening_for(row, stem.form.taper.diameter(jaws.locate(row, stem.number, 0.0)[1])))
+
+    def _ignore(self, stem: Stem) -> None:
+        colliders = self._engine.space.colliders
+        own = [body for body in self._assembly.bodies() if colliders[body].group == colliders[self.row.body].group]
+        self._engine.store.exclude((stem.row.body, body) for body in own)
+
+    def _grip(self, stem: Stem) -> None:
+        """A rooted stem that the grip could break bends to the head, and holds it only as stiffly as it bends."""
+        row, force, (place, height) = self.row, self.figures.grip_force, jaws.locate(self.row, stem.number, 0.0)
+        if math.isnan(height):
+            self._let_go(stem)
+            return
+        joint, lever = spring_joint(row.body, stem.row.body), max(height - stem.row.weak_height, jaws.GRIP_LEVER)
+        is_weak = stem.is_standing and stem.row.strength < force * lever
+        if is_weak:
+            joint.set(breaking_force=stem.row.strength / lever, breaking_torque=stem.row.strength)
+            joint.set(stiffness=joint.breaking_force / _SWAY, turning_stiffness=joint.breaking_torque / _SWAY_ANGLE)
+        else:
+            joint.set(stiffness=force / jaws.GRIP_STRETCH, turning_stiffness=force * jaws.GRIP_LEVER / _GRIP_TWIST)
+            joint.breaking_stretch = self.figures.jaw_depth + self.figures.max_diameter / 2
+        joint.set(damping=joint.stiffness * DAMPING_TIME, turning_damping=joint.turning_stiffness * DAMPING_TIME)
+        self._ungrip()
+        row.joint, row.joint_generation = self._engine.add_joint(joint.set(held_turns=ALL, max_force=0, max_torque=0))
+        row.set(bend=ZERO, drawing_time=0.0)
+        jaws.seat_grip(row, height)
+        if is_weak:
+            row.bend = across(place - self._engine.state.joints[row.joint].anchor_a, Z_AXIS)
+            jaws.seat_grip(row, height)
+
+    def _ungrip(self) -> None:
+        if self.row.joint != NONE:
+            self._engine.remove_joint(Id(self.row.joint, self.row.joint_generation))
+            self.row.joint = NONE
+
+    def _overcome(self, stem: Stem) -> None:
+        """The grip has broken: either a weak stem has snapped in it, or the stem has been pulled out."""
+        if self._engine.state.joints[self.row.joint].breaking_force == math.inf:
+            self._let_go(stem)
+            return
+        if stem.is_standing:
+            self._forest.snap(stem)
+        self._set_free([stem.row.stump])
+        self._grip(stem)
+
+    def _carry(self, stem: Stem) -> None:
+        row, figures = self.row, self.figures
+        if math.isnan(saw_zero := jaws.locate(row, stem.number, figures.saw_height)[1]):
+            self._let_go(stem)
+            return
+        self._ungrip()
+        joint = Joint(
+            kind=PRISMATIC,
+            axis=Z_AXIS * -row.way,
+            effort=figures.feed_force,
+            speed=figures.feed_speed,
+            stiffness=_FEED_STIFFNESS,
+        )
+        self._assembly.attach(stem.row.body, self._mount.roles.link_of(figures.tilt).name, joint).seeks_target = False
+        row.set(feed_link=stem.body.link, saw_zero=saw_zero)
+        self._limit_feed(stem)
+
+    def _limit_feed(self, stem: Stem) -> None:
+        """Either end may come as far as the rollers, unless it is too thin for them."""
+        row, feed = self.row, self._engine.skeleton.links[self.row.feed_link]
+        ends = stem.butt, min(stem.row.top, stem.form.taper.height_at(_THINNEST_FED))
+        lower, upper = sorted(row.way * (end - row.saw_zero) + self.figures.saw_height for end in ends)
+        feed.lower, feed.upper = min(lower, feed.q), max(upper, feed.q)
+
+    def _cut(self, stem: Stem) -> None:
+        row, height = self.row, self._forest.woods.kerfs[self.row.kerf].height
+        row.set(saw_time=0.0, kerf=NONE, is_saw_spent=True, through=1.0, cuts=row.cuts + 1)
+        if stem.is_standing:
+            self._forest.fell(stem, height, row.machine)
+            self._set_free([stem.row.stump])
+            self._carry(stem)
+        elif self.carrying and stem.butt < height < stem.row.top:
+            self._set_free([self._forest.cross_cut(stem, height, row.machine, from_top=row.way < 0).row.body])
+            self._limit_feed(stem)
+
+    def _let_go(self, stem: Stem) -> None:
+        self._ungrip()
+        if self.carrying:
+            self._assembly.release(stem.row.body)
+        self._engine.store.include(stem.row.body)
+        if not stem.is_standing:
+            self._set_free([stem.row.body])
+        self._forest.let_go(stem)
+        self._forest.weaken(self._forest.trees[stem.tree])
+        self.row.set(stem=NONE, feed_link=NONE, kerf=NONE, saw_time=0.0)
+        jaws.send_jaws(self.row, 0.0 if self.row.grip else 1.0)
+
+    def _set_free(self, bodies: list[int]) -> None:
+        """Pieces and stumps begin inside the head."""
+        for body in bodies:
+            self._engine.store.let_emerge(body, self._assembly.chain)
+
+    # In a site's file
+
+    def stored(self) -> dict[str, Any]:
+        return {"stem": None if self.row.stem == NONE else self.row.stem, "carried": self.carrying}
+
+    def resume(self, stored: Mapping[str, Any]) -> None:
+        row, tilt = self.row, self._engine.skeleton.links[self.row.tilt]
+        row.set(was_gripping=row.grip, was_tilted=True)
+        tilt.target = tilt.q
+        jaws.send_jaws(row, 0.0 if row.grip else 1.0)
+        if (number := stored.get("stem")) is not None:
+            if type(number) is not int or not 0 <= number < len(row.woods.stems):
+                raise ValueError("a head holds a stem that is not there")
+            if (stem := self._forest.stem(number)).is_standing:
+                self._forest.build(stem)
+            if not self._forest.take(stem, row.machine):
+                raise ValueError("a head holds a stem that is slash, or another's")
+            row.set(stem=number, way=jaws.way_of(row, number))
+            self._ignore(stem)
+            self._carry(stem) if stored.get("carried") and not stem.is_standing else self._grip(stem)
+            read_head(row)
+            jaws.send_jaws(row, min(row.opening, jaws.opening_for(row, self.figures.max_diameter)))
+        read_head(row)

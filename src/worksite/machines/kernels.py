@@ -1,0 +1,16 @@
+"""The built-in parts' entry points, for compiling them before a site needs them."""
+
+from typing import Any
+
+from worksite.dynamics.spring_joints import advance_spring_joints, couple_spring_joints
+from worksite.kernel import Entry
+from worksite.machines.carrier import actuate_carrier, sense_carrier
+from worksite.machines.crane import actuate_crane, sense_crane
+from worksite.machines.harvester_head.jaws import misfit
+from worksite.machines.harvester_head.step import actuate_head, read_head, sense_head
+
+KERNELS: tuple[Entry[Any, Any], ...] = (
+    *(couple_spring_joints, advance_spring_joints),
+    *(actuate_carrier, sense_carrier, actuate_crane, sense_crane),
+    *(actuate_head, read_head, misfit, sense_head),
+)

@@ -1,0 +1,118 @@
+"""What every part of a vehicle is: a table of the machine file, a row, and kernels for each step."""
+
+from collections.abc import Mapping
+from typing import Any, ClassVar, NamedTuple
+
+from worksite.collision.tables import Space
+from worksite.dynamics.assembly import Assembly
+from worksite.dynamics.plugin import Plugin
+from worksite.forest.forest import Forest
+from worksite.geometry.vectors import ZERO, Vec3, clamp
+from worksite.kernel import Row, copy_of, inner, put_back
+from worksite.machines.roles import Roles
+from worksite.model.tables import NONE, BodyRow, Skeleton
+from worksite.model.toml_tables import Section
+
+Controls = Mapping[str, float]
+"""By name. A lever runs from −1 to 1, and positive is forward, left, up and out. A switch is a bool."""
+
+_VALVE_TIME = 0.3  # s from shut to fully open
+_SHARED = {"state", "woods", "carrier"}  # what a part's row refers to, and others save
+
+
+class Mount(NamedTuple):
+    """Where a part finds itself."""
+
+    roles: Roles
+    assembly: Assembly
+    forest: Forest
+    number: int  # of the machine on its site
+
+    def link(self, joint: str | None) -> int:
+        """The index of the link that a joint moves."""
+        return NONE if joint is None else self.assembly.indices[self.roles.link_of(joint).name]
+
+    def body(self, joint: str) -> int:
+        return self.assembly.engine.skeleton.links[self.link(joint)].body
+
+
+class VehiclePart(Plugin):
+    """Its `row` holds all that changes, and has a field for each of its controls."""
+
+    LEVERS: ClassVar[tuple[str, ...]] = ()
+    SWITCHES: ClassVar[Mapping[str, bool]] = {}  # and how each starts
+    SETTINGS: ClassVar[tuple[str, ...]] = ()  # numbers from 0 up
+
+    row: Row
+
+    def save(self) -> Any:
+        return copy_of(self.row, _SHARED)
+
+    def restore(self, saved: Any) -> None:
+        put_back(self.row, saved)
+
+    def stored(self) -> dict[str, Any]:
+        """As JSON for a site's file: what its controls and the machine's joints do not tell."""
+        return {}
+
+    def resume(self, stored: Mapping[str, Any]) -> None:
+        """Raises ValueError or LookupError, since it comes from a file."""
+
+
+class Tool(VehiclePart):
+    """What hangs at a crane's tip: the links that its rotator turns."""
+
+    TABLE: ClassVar[type[Section]]  # its table of the machine file
+
+    def __init__(self, table: Any, mount: Mount) -> None:
+        raise NotImplementedError
+
+    @classmethod
+    def check(cls, table: Any, roles: Roles, rotator: str) -> None:
+        """Claim its joints, or raise InputError."""
+
+    @classmethod
+    def ghosts(cls, table: Any) -> list[str]:
+        """Joints whose links only show the work, and collide with nothing."""
+        return []
+
+    @property
+    def body(self) -> BodyRow:
+        """The link that does the work."""
+        raise NotImplementedError
+
+    @property
+    def held_mass(self) -> float:
+        """kg."""
+        return 0.0
+
+
+@inner
+def towards(value: float, target: float, most: float) -> float:
+    return value + clamp(target - value, -most, most)
+
+
+@inner
+def valve_after(opened: float, lever: float, dt: float) -> float:
+    return towards(opened, lever, dt / _VALVE_TIME)
+
+
+@inner
+def run_joint(skeleton: Skeleton, index: int, opened: float) -> None:
+    """At a share of its top speed."""
+    if index != NONE:
+        link = skeleton.links[index]
+        link.seeks_target, link.speed = False, opened * link.top_speed
+
+
+@inner
+def pressure_on(space: Space, body: int) -> Vec3:
+    """The sum of the normal forces on a body in the last step, N."""
+    impulse = ZERO
+    for index in range(len(space.pairs)):
+        pair = space.pairs[index]
+        if pair.body_a == body or pair.body_b == body:
+            for place in range(pair.first, pair.first + pair.count):
+                point = space.points[place]
+                impulse += point.normal * (point.impulse if pair.body_a == body else -point.impulse)
+    return impulse * (1.0 / space.dt)

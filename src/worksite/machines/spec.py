@@ -1,0 +1,90 @@
+"""The [vehicle] tables of a machine file, which name its parts and say what each joint is for."""
+
+from dataclasses import replace
+from functools import cached_property
+from typing import Any
+
+from worksite.errors import InputError
+from worksite.forest import layers
+from worksite.machines.carrier import Carrier, CarrierTable
+from worksite.machines.crane import Crane, CraneTable
+from worksite.machines.dimensions import Dimensions
+from worksite.machines.harvester_head.head import HarvesterHead
+from worksite.machines.part import Tool
+from worksite.machines.roles import Roles
+from worksite.model.links import Link
+from worksite.model.machine import Machine
+from worksite.model.machine_file import BUILT_IN, load_machine
+from worksite.model.parts import Part
+from worksite.model.tables import FREE
+from worksite.model.toml_tables import choices, read_section
+
+TOOLS: dict[str, type[Tool]] = {"harvester_head": HarvesterHead}  # by the name of its table
+
+
+class VehicleSpec:
+    """A machine that has been checked to be a carrier, a crane and one tool."""
+
+    def __init__(self, machine: Machine) -> None:
+        source, tables, places = machine._source, *_tables_of(machine)
+        _check_joints(machine)
+        self.tool_name = next(name for name in tables if name in TOOLS)
+        self.tool_kind, self.roles = TOOLS[self.tool_name], Roles(machine, places)
+        self.carrier = read_section(CarrierTable, tables["carrier"], source, places["carrier"])
+        self.crane = read_section(CraneTable, tables["crane"], source, places["crane"])
+        self.tool: Any = read_section(self.tool_kind.TABLE, tables[self.tool_name], source, places[self.tool_name])
+        Carrier.check(self.carrier, self.roles)
+        Crane.check(self.crane, self.roles)
+        self.tool_kind.check(self.tool, self.roles, self.crane.rotator)
+        links = [self._with_layers(link) for link in machine._links]
+        machine._check_movable(links)
+        self.machine = Machine(machine.name, links, machine._sections, source, machine._loops, machine.warnings)
+        self.dimensions = Dimensions(machine, self.roles, self.carrier, self.crane)
+
+    @cached_property
+    def is_built_in(self) -> bool:
+        """Whether it has the built-in harvester's shape, whatever its strength and speed."""
+
+        def shape(machine: Machine) -> list[object]:
+            return [(link.name, link.joint.position, [part.shape for part in link.looks]) for link in machine._links]
+
+        return shape(self.machine) == shape(load_machine(BUILT_IN / "harvester.toml"))
+
+    def layer_of(self, link: Link) -> int:
+        if self.roles.is_below(link, self.crane.rotator):
+            return layers.TOOL
+        return layers.CRANE if self.roles.is_below(link, self.crane.boom) else layers.CARRIER
+
+    def _with_layers(self, link: Link) -> Link:
+        def painted(part: Part) -> Part:
+            return replace(part, layer=layer, mask=mask, children=tuple(map(painted, part.children)))
+
+        layer = self.layer_of(link)
+        mask = 0 if link.joint.name in self.tool_kind.ghosts(self.tool) else layers.MASKS[layer]
+        return replace(link, parts=tuple(map(painted, link.parts)))
+
+
+def _tables_of(machine: Machine) -> tuple[dict[str, Any], dict[str, str]]:
+    """Each part's table, and what the file calls that."""
+    source, given, known = machine._source, machine._sections.get("vehicle"), ("carrier", "crane", *TOOLS)
+    if not given:
+        raise InputError(
+            f"{source} has no [vehicle] tables, which name its parts and say what its joints are for. "
+            f"Start from a copy of {BUILT_IN / 'harvester.toml'}"
+        )
+    places = {name: place for name, (place, _) in given.items()}
+    for name in given.keys() - set(known):
+        raise InputError(f"{source}: {places[name]}: there is no such part. {choices(name, known)}")
+    if not given.keys() >= {"carrier", "crane"} or len(given.keys() & TOOLS.keys()) != 1:
+        raise InputError(
+            f"{source}: a vehicle needs the tables of a carrier, a crane and one tool ({' or '.join(TOOLS)}), "
+            f"and it has {', '.join(places.values())}"
+        )
+    return {name: table for name, (_, table) in given.items()}, places
+
+
+def _check_joints(machine: Machine) -> None:
+    if machine._links[0].joint.kind != FREE:
+        raise InputError(f'{machine._source}: a vehicle\'s first link needs joint = {{ type = "free" }}')
+    if loose := [link.name for link in machine._links[1:] if link.joint.kind == FREE]:
+        raise InputError(f"{machine._source}: links[{loose[0]!r}]: only a vehicle's first link may have a free joint")

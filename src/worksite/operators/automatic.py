@@ -1,0 +1,296 @@
+"""The operator's day: road by road and tree by tree, with what to do when something goes wrong."""
+
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+from worksite.forest.lengths import LEAST_DBH
+from worksite.forest.plane import direction_of, flat
+from worksite.forest.stem import Stem
+from worksite.machines.part import Controls
+from worksite.operators.boom import Boom
+from worksite.operators.crew import Crew
+from worksite.operators.errands import run_errands
+from worksite.operators.felling import Felling
+from worksite.operators.felling_plan import plan_felling, plan_workplace
+from worksite.operators.hands import TICK, Hands, Task, wait
+from worksite.operators.limits import Skipped, beyond_limits
+from worksite.operators.manner import Manner
+from worksite.operators.navigator import Navigator
+from worksite.operators.processing import Processing
+from worksite.operators.reflexes import with_reflexes
+from worksite.operators.rejoining import roads_from_here
+from worksite.site.endings import ACCIDENTS
+from worksite.site.roads import Road
+from worksite.site.seat import AUTOMATIC, LATCHED, BareSeat
+from worksite.site.site import BareSite
+
+_GRIP_RISES = (0.0, 0.0, 0.3, 0.6)  # m above the lowest, for each try: logs may have rolled against the tree's foot
+_GRIP_TRIES = len(_GRIP_RISES)
+_HOPELESS = 4  # trees in a row that it could not drive to
+_SETTLING, _LONGEST_SETTLING = 1.0, 4.0  # s, at the start and the end
+_AT_THE_START = 1.0  # m
+_BESIDE_MACHINE = 5.0  # m from another machine, within which it fells nothing
+_BETWEEN_TREES = ("starting", "driving", "sizing up")  # the activities in which it can give way
+
+
+class OperatorMemory(NamedTuple):
+    """All that it knows, but for where it is within a task. From this it takes over from itself."""
+
+    most: int | None
+    manner: Manner
+    activity: str
+    plans: tuple[tuple[Road, ...], Road | None, int, int | None, complex | None]
+    records: tuple[tuple[Skipped, ...], frozenset[int], frozenset[int], dict[int, str], str | None]
+    navigator: Any
+
+    def driver_for(self, seat: Any) -> "AutomaticOperator":
+        return AutomaticOperator(seat.site, seat, self.most, self.manner, self)
+
+
+class AutomaticOperator:
+    kind = AUTOMATIC
+
+    def __init__(
+        self,
+        site: BareSite[Any],
+        seat: BareSeat,
+        most: int | None = None,
+        manner: Manner | None = None,
+        memory: OperatorMemory | None = None,
+    ) -> None:
+        """It stops when `most` timber trees have been felled on the site, by anyone."""
+        self._site, self._seat, self._most = site, seat, most
+        self._machine, self._forest, self._crew = seat.machine, site.forest, Crew(site, seat)
+        latched = {name: seat.controls[name] for name in LATCHED if name != "tip_mode"}
+        self._hands = Hands({**seat.machine.neutral, **latched}, manner or Manner())
+        self._boom = Boom(self._machine, self._forest, self._hands)
+        self._felling = Felling(self._machine, self._hands, self._boom)
+        self._processing = Processing(self._machine, self._hands, self._boom)
+        self.road: Road | None = None
+        self.tree: Stem | None = None
+        self.is_giving_way = False
+        self._workplace: complex | None = None  # for that tree
+        self._recall(memory) if memory else self._plan()
+        self._navigator = Navigator(
+            self._machine, self._forest, self._hands, self._boom, self._crew, set(self._too_big)
+        )
+        if memory:
+            self._navigator.recall(memory.navigator)
+        is_between_trees = memory.activity in (*_BETWEEN_TREES, "finishing") if memory else not seat.row.has_begun
+        is_empty = self._machine.head.stem is None and not seat.controls["grip"]
+        self._day = self._work(taking_over=not (is_between_trees and is_empty), is_new=not memory)
+
+    def _plan(self) -> None:
+        plan, is_new = self._seat.roads, not (self._seat.row.has_begun or len(self._forest.woods.felled))
+        if not (
+            is_new and not self._site.earlier and abs(flat(self._machine.rear.position) - plan.start) < _AT_THE_START
+        ):
+            plan = roads_from_here(plan, self._machine, self._forest)
+        self._roads, self._roads_done = list(plan.roads), 0
+        reasons = {k: beyond_limits(self._forest.trees[k], self._machine) for road in plan.roads for k in road.trees}
+        self._too_big = {index: reason for index, reason in reasons.items() if reason}
+        self.skipped: list[Skipped] = []
+        self.left_standing: set[int] = set()  # for good
+        self._passed: set[int] = set()  # on the present road
+        self.ended: str | None = None
+
+    def memory(self) -> OperatorMemory:
+        plans = tuple(self._roads), self.road, self._roads_done, self.tree.tree if self.tree else None, self._workplace
+        records = tuple(self.skipped), frozenset(self.left_standing), frozenset(self._passed), self._too_big, self.ended
+        return OperatorMemory(
+            self._most, self._hands.manner, self._hands.activity, plans, records, self._navigator.memory()
+        )
+
+    def _recall(self, memory: OperatorMemory) -> None:
+        roads, self.road, self._roads_done, tree, self._workplace = memory.plans
+        skipped, left_standing, passed, self._too_big, self.ended = memory.records
+        self._roads, self.skipped, self.left_standing, self._passed = [*roads], [*skipped], {*left_standing}, {*passed}
+        self.tree, self._hands.activity = None if tree is None else self._forest.trees[tree], memory.activity
+
+    @property
+    def takeable(self) -> set[int]:
+        """The trees that it means to fell, unless others do."""
+        return {index for road in (*self._roads, self.road) if road for index in road.trees} - self._too_big.keys()
+
+    @property
+    def activity(self) -> str:
+        if self.ended is None and self._site.is_anyone_in_danger(self._machine):
+            return "waiting for the danger zone to clear"
+        return "giving way to another machine" if self.is_giving_way else self._hands.activity
+
+    def controls(self) -> Controls:
+        """While it waits, its task is not advanced. So its clocks stand still too, and it goes on where it left off."""
+        hands, neutral = self._hands, self._machine.neutral
+        if self._machine.has_tipped and self.ended is None:
+            self.give_up("tipped", ACCIDENTS["tipped"].lower())
+        self.is_giving_way = self.ended is None and hands.activity in _BETWEEN_TREES and self._crew.is_crowded()
+        if self.ended is not None or self._site.is_anyone_in_danger(self._machine):
+            return {**neutral, **{name: self._seat.controls[name] for name in LATCHED}, "brake": self.ended is None}
+        if self.is_giving_way:
+            working, hands.controls = hands.controls, dict(neutral)
+            self._boom.fold()
+            folding, hands.controls = hands.controls, working
+            return with_reflexes(folding, self._machine, self._boom)
+        next(self._day, None)
+        return with_reflexes(hands.controls, self._machine, self._boom) if self.ended is None else neutral
+
+    def give_up(self, ended: str, cause: str) -> None:
+        """Stop, and list the trees that it was still to take and that nobody else will."""
+        roads = [road for road in (self.road, *self._roads) if road and not self._crew.is_anyone_working()]
+        self.ended, self.road, self.tree = ended, None, None
+        left = [k for road in roads for k in road.trees if self._forest.standing[k] and k not in self.left_standing]
+        for index in list(dict.fromkeys(left))[: None if self._most is None else max(self._most - self._felled, 0)]:
+            reason = self._too_big.get(index, f"not reached, because {cause}")
+            self.skipped.append(Skipped(int(self._forest.stand.row[index]), reason, index in self._too_big))
+
+    @property
+    def _felled(self) -> int:
+        return int((self._forest.stand.dbh[self._forest.woods.felled.array] >= LEAST_DBH).sum())
+
+    @property
+    def _has_enough(self) -> bool:
+        return self._most is not None and self._felled + self._crew.trees_in_hand() >= self._most
+
+    def _work(self, taking_over: bool, is_new: bool) -> Task[None]:
+        yield from self._take_over() if taking_over else wait(_SETTLING * is_new)
+        self.tree = None
+        if not self._seat.waypoints.is_done:
+            yield from run_errands(self._seat.waypoints, self._machine, self._hands, self._boom)
+            self._navigator.start_from_here()
+        while not self._has_enough and (road := self.road or self._next_road()):
+            self.road = road
+            if cause := (yield from self._work_road(road)):
+                self.give_up("stuck", f"the machine got stuck {cause}")
+                return
+            self.road, self._passed, self._roads_done = None, set(), self._roads_done + 1
+        if self._roads_done and not self._has_enough and self._crew.is_anyone_working():
+            yield from self._navigator.drive_clear_of(self._still_to_work())
+        self.road, self._hands.activity = None, "finishing"
+        self._hands.rest_crane()
+        yield from wait(_SETTLING)
+        yield from wait(_LONGEST_SETTLING, lambda: not self._forest.slash.falling)
+        self.ended = "finished"
+
+    def _still_to_work(self) -> list[Road]:
+        """Its roads, with the trees that are left and are nobody else's."""
+        taken, standing = self._crew.trees_taken(), self._forest.standing
+        roads = [
+            replace(road, trees=tuple(k for k in road.trees if standing[k] and k not in taken)) for road in self._roads
+        ]
+        return [road for road in roads if road.trees]
+
+    def _next_road(self) -> Road | None:
+        """The first is the one that it stands on. After that it keeps away from others, and leaves them the rest."""
+        if not self._roads_done and self._roads:
+            first, taken = self._roads.pop(0), self._crew.trees_taken()
+            return replace(first, trees=tuple(index for index in first.trees if index not in taken))
+        self._roads, last = self._still_to_work(), self._navigator.last_road
+        if self._crew.others and last:
+            self._roads.sort(key=lambda road: round(abs(float(last.local(road.origin).imag))) or float("inf"))
+        for place, road in enumerate(self._roads):
+            may_turn = last and self._crew.others and not (self._seat.roads.steep or self._site.tract.layout.roads)
+            if last and may_turn and (last.direction / road.direction).real > 0 and not last.is_in_line_with(road):
+                road = road.turned_round()
+            if self._crew.is_clear(road):
+                del self._roads[place]
+                return road
+        return None
+
+    def _take_over(self) -> Task[None]:
+        """Finish the tree that is in the head, at whatever stage it is, and draw the head clear."""
+        machine, head = self._machine, self._machine.head
+        self._hands.activity = "taking over"
+        yield from wait(_SETTLING)
+        yield from wait(_SETTLING, lambda: head.row.has_arrived and (head.carrying or not _is_loose(head.stem)))
+        if (tree := head.stem) and tree.has_crown and head.row.is_gripped and tree.tree not in self._too_big:
+            workplace = self._workplace if tree is self.tree and self._workplace else plan_workplace(tree, machine)
+            if head.carrying:
+                yield from self._felling.bring_down(tree)
+            elif self._may_fell(tree):
+                self._hands.set(tilt_down=False)
+                yield from self._felling.fell(tree)
+            if head.carrying:
+                yield from self._work_up(tree, workplace)
+        self._hands.set(tilt_down=False)
+        yield from self._felling.back_off(direction_of(self._boom.head - self._boom.base))
+
+    def _work_road(self, road: Road) -> Task[str | None]:
+        """Returns None, or else where the machine got stuck."""
+        number, unreached = self._roads_done + 1, 0
+        if not road.trees:
+            yield from self._navigator.enter(road)
+        for index in road.trees:
+            tree = self._forest.trees[index]
+            if self._has_enough:
+                break
+            if index in self._passed or not tree.is_standing or index in self._crew.trees_taken():
+                continue
+            if index in self._too_big:
+                self._skip(tree, self._too_big[index])
+                continue
+            if not (self._navigator.is_on(road) or (yield from self._navigator.enter(road))):
+                return f"on its way to road {number}"
+            if fault := (yield from self._take(tree)):
+                self._leave(tree, fault, road)
+            self.tree, unreached = None, unreached + 1 if self._navigator.is_stuck else 0
+            if unreached >= _HOPELESS:
+                return f"on road {number}"
+        return None
+
+    def _take(self, tree: Stem) -> Task[str | None]:
+        """Try from other sides, then from another place and higher up. Returns None, or else why it still stands."""
+        failed: list[complex] = []
+        fault, hands = "the head could not be set on it", self._hands
+        while tree.is_standing and not self._has_enough:
+            self.tree = tree
+            if len(failed) == _GRIP_TRIES:
+                return f"{fault} in {_GRIP_TRIES} tries"
+            if (abs(self._crew.places(standing_still=True) - flat(tree.base)) < _BESIDE_MACHINE).any():
+                return "another machine stood too close to it"
+            if obstacle := (yield from self._navigator.approach(tree, afresh=len(failed) == _GRIP_TRIES // 2)):
+                return obstacle
+            hands.rest_crane()
+            hands.activity = "sizing up"
+            yield from wait(max(hands.manner.sizing_up, 2 * TICK))
+            lane, way = self._navigator.lane_ahead(), self._site.tract.layout.felling_direction
+            plan = plan_felling(tree, self._machine, self._forest, lane, self._crew.places(), failed, way)
+            self._workplace = plan.workplace
+            gripped = yield from self._felling.grip(tree, plan.direction, _GRIP_RISES[len(failed)])
+            if gripped is not None and self._may_fell(gripped):
+                if (yield from self._felling.fell(gripped)):
+                    yield from self._work_up(gripped, plan.workplace)
+                    continue
+                fault = "the saw could not get through it"
+            failed.append(plan.direction)
+            yield from self._felling.back_off(plan.direction)
+        return None
+
+    def _may_fell(self, tree: Stem) -> bool:
+        is_free = self._forest.wanted[tree.tree] or tree.form.dbh < LEAST_DBH
+        return bool(is_free) and tree.tree not in self._too_big and tree.is_standing
+
+    def _work_up(self, tree: Stem, place: complex) -> Task[None]:
+        if not (yield from self._processing.work_up(tree, place)) and tree.form.dbh >= LEAST_DBH:
+            self._skip(tree, f"felled, but it jammed {tree.butt:.1f} m up and the rest was left on the ground")
+
+    def _leave(self, tree: Stem, fault: str, road: Road) -> None:
+        """A tree that stands between this road and the next gets another chance from there."""
+        self._navigator.leave_standing(tree)
+        self._passed.add(tree.tree)
+        if self._roads:
+            apart = float(road.local(self._roads[0].origin).imag)
+            if 0 < float(road.local(flat(tree.base)).imag) * apart < apart**2:
+                self._roads[0] = self._roads[0].with_tree(tree.tree, self._forest.places)
+                return
+        self._skip(tree, fault)
+
+    def _skip(self, tree: Stem, reason: str) -> None:
+        self._passed.add(tree.tree)
+        self.left_standing.add(tree.tree)
+        self.skipped.append(
+            Skipped(int(self._forest.stand.row[tree.tree]), reason, tree.tree in self._too_big, not tree.is_standing)
+        )
+
+
+def _is_loose(stem: Stem | None) -> bool:
+    return stem is not None and not stem.is_standing

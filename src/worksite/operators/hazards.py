@@ -1,0 +1,74 @@
+"""What the operator sees along a road when it plans a lane."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from worksite.forest.forest import Forest
+from worksite.forest.lengths import LEAST_DBH
+from worksite.forest.plane import flat
+from worksite.site.roads import Road
+
+_CORRIDOR = 12.0  # m on either side of the machine and the road, in which things matter
+_STUMP_RADIUS = 0.65  # of the diameter at breast height
+_HIGH_STUMP = 0.55  # m, which may catch the belly
+
+# Against a standing tree's 1
+_HIGH_STUMP_WEIGHT = 0.01
+_LOG_WEIGHT = 0.01  # for each metre of its radius
+_URGENT = 20.0
+
+
+@dataclass(frozen=True)
+class Obstacle:
+    place: complex
+    radius: float  # m
+    weight: float = 1.0  # below 1 for what can be driven over
+
+
+@dataclass(frozen=True)
+class Errand:
+    """A tree to be reached from the lane."""
+
+    place: complex
+    mass: float  # kg
+    weight: float = 1.0
+
+
+@dataclass(frozen=True)
+class Hazards:
+    obstacles: Sequence[Obstacle]
+    stumps: Sequence[Obstacle]  # which can be straddled
+    errands: Sequence[Errand]
+    end: float  # m along the road, of the last tree in sight
+
+
+def look_along(
+    forest: Forest, road: Road, start: complex, to_take: Collection[int], urgent: int | None, bad_ground: list[Obstacle]
+) -> Hazards:
+    """The trees `to_take` will be stumps by the time that the machine comes to them."""
+    stand, here = forest.stand, complex(road.local(start))
+
+    def in_sight(points: "np.typing.NDArray[np.complex128]") -> "np.typing.NDArray[np.bool_]":
+        local = road.local(points)
+        across = (local.imag > min(here.imag, 0) - _CORRIDOR) & (local.imag < max(here.imag, 0) + _CORRIDOR)
+        return across & (local.real > here.real - _CORRIDOR)
+
+    places = forest.places
+    seen = np.flatnonzero(in_sight(places) & (stand.dbh >= LEAST_DBH)).tolist()
+    obstacles, stumps = list(bad_ground), []
+    for index in seen:
+        if forest.standing[index] and index not in to_take:
+            obstacles.append(Obstacle(places[index], stand.dbh[index] / 2))
+            continue
+        stumps.append(Obstacle(places[index], _STUMP_RADIUS * stand.dbh[index]))
+        if forest.trees[index].stump_height > _HIGH_STUMP:
+            obstacles.append(Obstacle(places[index], 0.0, _HIGH_STUMP_WEIGHT))
+    logs = forest.logs
+    centres = forest.engine.bodies.array["centre"][forest.woods.stems.array["body"][[log.number for log in logs]]]
+    for log in (logs[number] for number in np.flatnonzero(in_sight(centres[:, 0] + 1j * centres[:, 1])).tolist()):
+        weight, quarter = _LOG_WEIGHT * log.form.taper.diameter(log.butt) / 2, flat(log.axis) * log.length / 4
+        obstacles += [Obstacle(flat(log.body.centre) + side * quarter, 0.0, weight) for side in (-1, 1)]
+    errands = [Errand(places[k], forest.trees[k].form.mass, _URGENT if k == urgent else 1.0) for k in to_take]
+    return Hazards(obstacles, stumps, errands, float(road.local(places[seen]).real.max(initial=here.real)))

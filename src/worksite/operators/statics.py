@@ -1,0 +1,41 @@
+"""What the operator knows of its machine's strength and balance before it reaches for a tree."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from worksite.forest.plane import Values
+from worksite.machines.dimensions import Dimensions
+from worksite.model.machine import STANDARD_GRAVITY
+
+SAFE_MARGIN = 0.3  # planned for
+LEAST_MARGIN = 0.12  # below which a tree is not touched from where the machine stands
+LIFT_RESERVE = 0.9  # of the crane's lifting moment, which is counted on
+_CARRIED = 0.8  # of a tree's weight; its crown lies on the ground
+_BOOM_CENTRE = 0.5  # of the reach
+_BOOM_HEIGHT = 1.0  # m above its pivot
+
+
+def tipping_margin(
+    sizes: Dimensions, head: ArrayLike, tree_mass: float, rise_ahead: ArrayLike, rise_left: ArrayLike
+) -> Values:
+    """The margin that the wheels would show. `head` is ahead (real) and left (imaginary) of the pillar."""
+    hanging, carrier = sizes.tool_mass + _CARRIED * tree_mass, sizes.carrier
+    total = carrier.mass + sizes.boom_mass + hanging
+    middle = (sizes.front_axle + sizes.rear_axle) / 2
+    moment = carrier.mass * (carrier.centre.x - middle) + (sizes.boom_mass + hanging) * (sizes.pillar.x - middle)
+    centre = (moment + np.multiply(head, hanging + _BOOM_CENTRE * sizes.boom_mass)) / total
+    height = carrier.mass * carrier.centre.z + sizes.boom_mass * (sizes.boom_pivot.z + _BOOM_HEIGHT)
+    height = (height + hanging * sizes.pillar.z) / total - sizes.ground
+    lengthwise = np.abs(centre.real - height * np.asarray(rise_ahead)) / sizes.half_wheelbase
+    sideways = np.abs(centre.imag - height * np.asarray(rise_left)) / sizes.half_track
+    margin: Values = 1 - np.maximum(lengthwise, sideways)
+    return margin
+
+
+def liftable_reach(sizes: Dimensions, tree_mass: float) -> float:
+    """m: how far out the crane can carry a tree."""
+    return (
+        sizes.lift_moment
+        / -STANDARD_GRAVITY.z
+        / (sizes.tool_mass + _CARRIED * tree_mass + _BOOM_CENTRE * sizes.boom_mass)
+    )

@@ -1,0 +1,203 @@
+"""The files of a run: its reports, tables, production file and map, in the input's coordinates."""
+
+import io
+import json
+import math
+import statistics
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from datetime import datetime
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from worksite.errors import LONGEST_CAUSE, InputError
+from worksite.files.atomic import write_files
+from worksite.files.cells import csv_text
+from worksite.forest.tract import Tract
+from worksite.outputs.results import HarvestResult, Log, MachineResult
+from worksite.scoring.catalogue import ELEMENTS, TRACE_COLUMNS, TreeRow
+from worksite.units import MM_PER_M
+
+FORMAT_VERSION = 1
+REPORT = "report.json"  # It is written last, so it marks a run that has ended.
+TREE_COLUMNS = (
+    *("tree", "outcome", "marked", "species", "dbh_cm", "height_m", "x", "y", "felled_at_s", *ELEMENTS, "total_s"),
+    *("reach_m", "tip_path_m", "energy_kwh", "stump_height_m", "felling_direction_deg", "felling_error_deg"),
+    *("ground_cuts", "logs", "volume_m3", "length_error_cm", "value", "value_optimal", "machine"),
+)
+_LOG_HEADER = "tree,species,start_m,length_m,top_mm,volume_m3,x,y,z,product,machine"
+# A run's results. Each has a beginning, which tells it from a file of another kind.
+RUN_FILES: dict[str, str | bytes] = {
+    "logs.csv": _LOG_HEADER,
+    "trees.csv": ",".join(TREE_COLUMNS),
+    "trace.csv": ",".join(TRACE_COLUMNS),
+    "production.hpr": "<HarvestedProduction>",
+    "map.png": b"\x89PNG",
+    "report.html": "<!doctype html> default-src 'none'; img-src",
+    REPORT: '{"format_version"',
+}
+FURTHER_FILES: dict[str, str | bytes] = {  # of the second machine and those after it
+    "trace-[2-9].csv": RUN_FILES["trace.csv"],
+    "production-[2-9].hpr": RUN_FILES["production.hpr"],
+}
+_TRACE_FORMATS = {"t": "%.2f", "roll": "%.5f", "pitch": "%.5f", "yaw": "%.5f", "held_kg": "%.1f"}  # others: %.3f
+_DECIMALS, _PLACE_DECIMALS = 6, 3  # in the report, and of a tree's coordinates
+_HASH_DIGITS = 16  # in a run's name
+
+
+@dataclass(frozen=True)
+class Label:
+    """Whose run it was."""
+
+    title: str = "Harvest"
+    trainee: str | None = None
+    driver: str = "Automatic operator"  # in the page, where no trainee is named
+    started: datetime = field(default_factory=lambda: datetime.now().astimezone())
+
+
+def write_run(
+    folder: Path,
+    site: Tract,
+    result: HarvestResult,
+    inputs: Mapping[str, str | int | None] | None = None,
+    label: Label | None = None,
+    automatic: HarvestResult | None = None,
+    keep: bool = False,
+) -> None:
+    """Create the folder if need be, and replace RUN_FILES in it. `inputs` goes into the report as it is.
+
+    `automatic` is the automatic operator's result, to compare with. With `keep`, only missing files are written.
+    If some cannot be written, the error comes once the others have been.
+    """
+    from worksite.outputs.map import draw_map  # Matplotlib is slow to import, and checking a folder does not need it.
+    from worksite.outputs.page import report_page
+    from worksite.timber.stanford.writer import production_file
+
+    label, picture = label or Label(), b""
+    who, run = label.trainee or label.driver, f"{label.started:%Y%m%d%H%M%S%f}-{result.state_hash[:_HASH_DIGITS]}"
+
+    def draw() -> bytes:
+        nonlocal picture
+        return (picture := draw_map(site, result))
+
+    def production(number: int) -> str | bytes:
+        stems, key, name = result.machines[number].stems, run + _suffix(number), Label.driver if number else who
+        return production_file(stems, result.assortment, run=key, site=label.title, operator=name, when=label.started)
+
+    makers: dict[str, Callable[[], str | bytes]] = {
+        "logs.csv": lambda: _logs(result),
+        "trees.csv": lambda: _trees(site, result),
+        **{f"trace{_suffix(k)}.csv": partial(_trace, site, machine) for k, machine in enumerate(result.machines)},
+        **{f"production{_suffix(k)}.hpr": partial(production, k) for k in range(len(result.machines))},
+        "map.png": draw,
+        "report.html": lambda: report_page(
+            result, automatic, label.title, who, f"{label.started:%Y-%m-%d %H:%M}", picture
+        ),
+        REPORT: lambda: _report(site, result, inputs or {}, label, automatic),
+    }
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"The folder {folder} cannot be made: {error.strerror or error}.") from None
+    if faults := [fault for name, make in makers.items() if (fault := _write(folder / name, make, keep))]:
+        raise InputError(" ".join(faults))
+
+
+def _suffix(machine: int) -> str:
+    """Of the names of its own files. The first has none."""
+    return f"-{machine + 1}" if machine else ""
+
+
+def _write(path: Path, make: Callable[[], str | bytes], keep: bool) -> str | None:
+    """Returns what went wrong, be it a fault of ours, so that the run's other files are still written."""
+    try:
+        content = make()
+        if not (keep and path.is_file()):
+            write_files({path: content})
+    except InputError as error:
+        return str(error)
+    except Exception as error:
+        return f"{path} could not be made: {type(error).__name__}: {error!s:.{LONGEST_CAUSE}}."
+    return None
+
+
+def _report(
+    site: Tract,
+    result: HarvestResult,
+    inputs: Mapping[str, str | int | None],
+    label: Label,
+    automatic: HarvestResult | None,
+) -> str:
+    times = result.seconds_per_tree
+    report = {
+        "format_version": FORMAT_VERSION,
+        "ended": result.ended,
+        "simulated_s": _number(result.simulated_s, _DECIMALS),
+        "wall_s": _number(result.wall_s, _DECIMALS),
+        "trees_felled": len(result.felled),
+        "logs": len(result.logs),
+        "volume_m3": _number(math.fsum(log.volume for log in result.logs), _DECIMALS),
+        "median_tree_s": _number(statistics.median(times), _DECIMALS) if times else None,
+        "bodies_start": int(result.bodies_start),
+        "bodies_peak": int(result.bodies_peak),
+        "bodies_lost": int(result.bodies_lost),
+        "step_ms": {name: _number(result.step_ms[name], _DECIMALS) for name in ("mean", "p99", "max")},
+        "mass_error": _number(result.mass_error),
+        "least_tipping_margin": _number(result.least_tipping_margin, _DECIMALS),
+        "state_hash": result.state_hash,
+        "skipped": [
+            {"tree": int(tree.tree), "reason": tree.reason, "beyond_limits": bool(tree.beyond_limits)}
+            for tree in result.skipped
+        ],
+        "inputs": dict(inputs),
+        "crs": site.crs,
+        "notes": [*site.notes, *result.notes],
+        "trainee": label.trainee,
+        "started": label.started.isoformat(),
+        "exercise": result.verdict.to_json() if result.verdict else None,
+        "scores": result.scores,
+        "automatic_scores": automatic.scores if automatic else None,
+        "machines": [
+            {"name": each.name, "ended": each.ended, "production": f"production{_suffix(k)}.hpr", "scores": each.scores}
+            for k, each in enumerate(result.machines)
+        ],
+    }
+    return json.dumps(report, indent=2, allow_nan=False) + "\n"
+
+
+def _number(value: float, decimals: int | None = None) -> float | None:
+    """JSON has no NaN, which a diverged run can leave."""
+    if not math.isfinite(value):
+        return None
+    return float(value) if decimals is None else round(float(value), decimals)
+
+
+def _logs(result: HarvestResult) -> str:
+    def cells(log: Log) -> list[object]:
+        sizes = f"{log.start:.3f}", f"{log.length:.3f}", f"{MM_PER_M * log.top_diameter:.1f}", f"{log.volume:.6f}"
+        return [log.tree, log.species.value, *sizes, *(round(k, _PLACE_DECIMALS) for k in log.position.tolist())]
+
+    names = _LOG_HEADER.split(",")
+    return csv_text(names, (dict(zip(names, [*cells(k), k.product, k.machine], strict=True)) for k in result.logs))
+
+
+def _trees(site: Tract, result: HarvestResult) -> str:
+    def moved(row: TreeRow) -> TreeRow:
+        return row | {
+            axis: round(float(row[axis] or 0) + shift, _PLACE_DECIMALS)
+            for axis, shift in zip("xy", site.offset, strict=False)
+        }
+
+    return csv_text(TREE_COLUMNS, map(moved, result.trees))
+
+
+def _trace(site: Tract, machine: MachineResult) -> str:
+    offsets = dict(zip("xyz", site.offset, strict=True))
+    shift = [offsets.get(name.removeprefix("head_"), 0.0) for name in TRACE_COLUMNS]
+    formats = [_TRACE_FORMATS.get(name, "%.3f") for name in TRACE_COLUMNS]
+    text = io.StringIO()
+    rows = machine.trace + shift
+    np.savetxt(text, rows, fmt=formats, delimiter=",", header=",".join(TRACE_COLUMNS), comments="")
+    return text.getvalue()

@@ -1,0 +1,56 @@
+"""Every score: its key in the files, and how it is shown."""
+
+from typing import NamedTuple
+
+Scores = dict[str, float | int | None]  # None where there is nothing to measure
+TreeRow = dict[str, str | float | int | None]
+TRACE_COLUMNS = ("t", "x", "y", "z", "roll", "pitch", "yaw", "head_x", "head_y", "head_z", "held_kg")
+ELEMENTS = {
+    "moving_s": "Moving",
+    "boom_out_s": "Boom out",
+    "felling_s": "Felling",
+    "processing_s": "Processing",
+    "other_s": "Other",
+}
+
+
+class Score(NamedTuple):
+    label: str
+    unit: str = ""
+    decimals: int = 0
+
+    def show(self, value: float | None) -> str:
+        return "–" if value is None else f"{value:,.{self.decimals}f}{' ' * (self.unit not in '°%')}{self.unit}"
+
+
+SCORES = {
+    "time_s": Score("Time", "s", 0),
+    "trees": Score("Trees felled"),
+    "logs": Score("Logs"),
+    "volume_m3": Score("Volume", "m³", 2),
+    "m3_per_hour": Score("Productivity", "m³/h", 1),
+    "s_per_tree": Score("Time per tree", "s"),
+    **{key: Score(label, "s", 0) for key, label in ELEMENTS.items()},
+    "tip_path_m": Score("Boom-tip path", "m", 1),
+    "tip_path_m_per_tree": Score("Boom-tip path per tree", "m", 1),
+    "functions_at_once": Score("Crane functions at once", "", 2),
+    "damaged_trees": Score("Standing trees damaged"),
+    "stump_height_m": Score("Stump height", "m", 2),
+    "ground_cuts": Score("Cuts into the ground"),
+    "felling_error_deg": Score("Felling direction error", "°"),
+    "length_error_cm": Score("Length error", "cm", 1),
+    "value": Score("Value", "", 0),
+    "value_optimal": Score("Optimal value", "", 0),
+    "value_percent": Score("Value against the optimum", "%", 1),
+    "least_tipping_margin": Score("Least tipping margin", "", 2),
+    "energy_kwh": Score("Energy", "kWh", 2),
+    "energy_kwh_per_m3": Score("Energy per m³", "kWh", 3),
+    "work_near_people_s": Score("Work with someone in the danger zone", "s", 1),
+    "nearest_person_m": Score("Nearest person while working", "m", 0),
+    "automatic_s": Score("Driven by the automatic operator", "s", 0),
+    "wrong_trees": Score("Unmarked trees felled"),
+    "trees_left": Score("Trees left to fell"),
+    "stems_left": Score("Felled trees left to process"),
+    "gates_left": Score("Gates left"),
+    "targets_left": Score("Targets left"),
+}

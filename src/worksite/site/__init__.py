@@ -1,0 +1,1 @@
+"""A forest with machines and people in it: seats, roads, saving and restoring. Private."""

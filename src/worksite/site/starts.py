@@ -1,0 +1,44 @@
+"""The strip roads of a tract, and where on them each machine starts."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from worksite.forest.forest import Forest
+from worksite.forest.tract import Tract
+from worksite.machines.dimensions import Dimensions
+from worksite.site.roads import RoadPlan, in_the_way, lay_roads, plan_roads, starting_place
+
+QUEUE_GAP = 2.5  # reaches of the crane between machines that start on one road
+
+
+def lay_out(tract: Tract, forest: Forest, machine: Dimensions, seed: int) -> RoadPlan:
+    """In a thinning, the trees that stand on the roads are marked too."""
+    layout, trees, lines = tract.layout, forest.places, tract.layout.roads
+    if layout.start and not lines:
+        lines = ((layout.start[0], layout.start[0] + layout.start[1]),)
+    if not lines:
+        plan = plan_roads(tract.terrain, trees, np.flatnonzero(forest.wanted), machine, seed)
+        if tract.stand.cut is None or not plan.roads:
+            return plan
+        lines = tuple((road.origin, road.origin + road.direction) for road in plan.roads)
+    if layout.roads or not layout.start:
+        forest.mark(in_the_way(lines, trees))
+    plan = lay_roads(tract.terrain, trees, np.flatnonzero(forest.wanted), lines)
+    return replace(plan, start=layout.start[0], heading=layout.start[1]) if layout.start else plan
+
+
+def next_start(plan: RoadPlan, forest: Forest, others: Sequence[complex], reach: float) -> tuple[complex, complex]:
+    """A place and a direction: the start of the first road, and then that of the road furthest from other machines."""
+    if not others:
+        return plan.start, plan.heading
+    place, direction = plan.start, plan.heading
+    if left := [road for road in plan.roads if forest.standing[list(road.trees)].any()]:
+        road = max(left, key=lambda road: min(abs(float(road.local(other).imag)) for other in others))
+        ways = [road] if plan.steep or plan.fixed else [road, road.turned_round()]
+        starts = [(starting_place(way, forest.places), way.direction) for way in ways]
+        place, direction = max(starts, key=lambda start: min(abs(start[0] - other) for other in others))
+    while min(abs(place - other) for other in others) < QUEUE_GAP * reach:
+        place -= direction
+    return place, direction

@@ -1,0 +1,81 @@
+"""The machines, each with its file, its pose and what it holds; and the roads that they share."""
+
+import base64
+from typing import Any
+
+import numpy as np
+
+from worksite.machines.source import VehicleSource
+from worksite.machines.vehicle import Vehicle
+from worksite.recording.frames import Json
+from worksite.site.roads import Road, RoadPlan
+from worksite.site.seat import LATCHED, BareSeat
+from worksite.site.site import BareSite
+from worksite.site.stored.checks import FASTEST, NEAR, motion_of, require, set_motion
+from worksite.site.stored.tract import direction, pair, point
+
+_PLAY = 0.5  # rad or m by which a joint may have been forced past its limit
+
+
+def source_to_json(source: VehicleSource) -> Json:
+    return {name: base64.b64encode(contents).decode() for name, contents in source.files.items()}
+
+
+def source_from_json(given: Json) -> VehicleSource:
+    return VehicleSource({name: base64.b64decode(contents, validate=True) for name, contents in given.items()})
+
+
+def roads_to_json(plan: RoadPlan) -> Json:
+    roads = [
+        {"origin": pair(road.origin), "direction": pair(road.direction), "trees": road.trees} for road in plan.roads
+    ]
+    return {"roads": roads, "steep": bool(plan.steep), "fixed": plan.fixed} | {
+        "start": pair(plan.start),
+        "heading": pair(plan.heading),
+    }
+
+
+def roads_from_json(given: Json, trees: int) -> RoadPlan:
+    roads = tuple(
+        Road(
+            point("a road", road["origin"], np.inf),
+            direction("a road's direction", road["direction"]),
+            tuple(require("a road's tree", np.array(road["trees"], np.int64), 0, trees - 1).reshape(-1).tolist()),
+        )
+        for road in given["roads"]
+    )
+    start, heading = point("the start", given["start"]), direction("the start's direction", given["heading"])
+    return RoadPlan(roads, bool(given["steep"]), start, heading, bool(given["fixed"]))
+
+
+def machine_to_json(seat: BareSeat) -> Json:
+    machine = seat.machine
+    first = machine.assembly.engine.bodies.array[machine.assembly.bodies()[:1]]
+    return {
+        "files": source_to_json(seat.source),
+        "motion": motion_of(first)[0].tolist(),
+        "joints": {name: [row.q, row.qd, row.stretch] for name, row in _joints(machine).items()},
+        "controls": {name: seat.controls[name] for name in LATCHED if name in seat.controls},
+        "tool": machine.tool.stored(),
+    }
+
+
+def restore_machine(site: BareSite[Any], roads: RoadPlan, given: Json) -> None:
+    """Its levers are centred."""
+    seat: BareSeat = site.set_down(source_from_json(given["files"]), roads, roads.start, 0.0)
+    machine = seat.machine
+    set_motion(machine.rear, np.array(given["motion"], np.float64))
+    for name, row in _joints(machine).items():
+        q, qd, stretch = require(f"joint {name}", given["joints"][name], -NEAR * FASTEST, NEAR * FASTEST).tolist()
+        require(f"joint {name}", [q, np.clip(q, row.lower, row.upper) + stretch], row.lower - _PLAY, row.upper + _PLAY)
+        require(f"the speed of joint {name}", [qd, stretch], -FASTEST, FASTEST)
+        row.set(q=q, qd=qd, stretch=stretch, target=q)
+    machine.assembly.place()
+    seat.apply({name: bool(given["controls"][name]) for name in LATCHED if name in seat.controls})
+    seat.row.has_begun = False
+    machine.tool.resume(given["tool"])
+    site.let_emerge(machine, depth=_PLAY / 10)
+
+
+def _joints(machine: Vehicle) -> dict[str, Any]:
+    return {link.joint.name: machine.assembly.link(link.name) for link in machine.spec.machine._moving}

@@ -1,0 +1,132 @@
+"""What has been done to the forest: stumps, stems, logs, kerfs, falling branches and slash."""
+
+from itertools import pairwise
+
+import numpy as np
+from numpy.typing import NDArray
+
+from worksite.collision.tables import ASLEEP
+from worksite.forest.forest import Forest
+from worksite.forest.levels import log_volumes, stump_volumes
+from worksite.forest.slash import SLASH_COLUMNS
+from worksite.forest.stem import Stem
+from worksite.forest.tables import EARLIER
+from worksite.geometry.checks import FURTHEST, SMALLEST
+from worksite.geometry.mass import MassProperties
+from worksite.geometry.vectors import IDENTITY
+from worksite.model.tables import NONE
+from worksite.recording.frames import Json, from_base64, to_base64
+from worksite.site.stored.checks import MOTION, NEAR, column, motion_of, require, set_motion
+from worksite.site.stored.tract import TALLEST
+
+SLASH, RESTING, MOVING = range(3)  # what a stem is
+
+
+def wood_to_json(forest: Forest) -> Json:
+    """The stems are the felled trees, each with what it still has of its crown, and then all that was cut from them."""
+    rows, engine, falling = forest.woods.stems.array, forest.engine, forest.slash.falling
+    rows = rows[rows["is_rooted"] == 0]
+    is_asleep = engine.space.colliders.array["state"][rows["body"]] == ASLEEP
+    return {
+        "wanted": to_base64(forest.wanted, "|b1"),
+        "stems": {
+            "tree": to_base64(rows["tree"], "<i8"),
+            "butt": to_base64(rows["butt"], "<f8"),
+            "top": to_base64(rows["top"], "<f8"),
+            "branches_cut": to_base64(rows["branches_cut"], "<i8"),
+            "state": to_base64(np.where(rows["body"] == NONE, SLASH, np.where(is_asleep, RESTING, MOVING)), "<i8"),
+            "motion": to_base64(motion_of(engine.bodies.array[rows["body"][rows["body"] != NONE]]), "<f8"),
+        },
+        "kerfs": [[kerf.tree, kerf.height, kerf.sawn] for kerf in forest.woods.kerfs if kerf.tree != NONE],
+        "branches": {
+            "which": to_base64(list(falling.values()), "<i8"),
+            "motion": to_base64(motion_of(engine.bodies.array[list(falling)]), "<f8"),
+        },
+        "slash": to_base64(forest.slash.table(), "<f8"),
+    }
+
+
+def restore_wood(forest: Forest, given: Json) -> None:
+    """The forest must be untouched."""
+    wanted = from_base64(given["wanted"], "|u1") != 0
+    require("the number of marks", len(wanted), len(forest.trees), len(forest.trees))
+    _restore_stems(forest, given["stems"])
+    forest.mark(wanted)
+    for tree, height, sawn in given["kerfs"]:
+        require("a kerf", [tree / len(forest.trees), (tree + 1) / len(forest.trees), height / TALLEST, sawn], 0, 1)
+        forest.woods.kerfs.add().set(tree=tree, height=height, sawn=sawn, machine=EARLIER)
+        forest.build(forest.trees[tree])
+        forest.weaken(forest.trees[tree])
+    which = column("a branch", given["branches"]["which"], "<i8", 0, np.inf, 2).tolist()
+    motions = column("a branch's motion", given["branches"]["motion"], "<f8", -NEAR, NEAR, MOTION)
+    for (index, branch), motion in zip(which, motions, strict=True):
+        tree = forest.trees[index]
+        body = _add(forest, tree, tree.levels.loose_branches[branch : branch + 1], tree.form.branches.pieces[branch])
+        _place(forest, body, motion, MOVING)
+        forest.slash.drop(body, index, branch)
+    forest.slash.pieces.extend(column("slash", given["slash"], "<f8", -FURTHEST, FURTHEST, len(SLASH_COLUMNS)).ravel())
+    forest.first_mass = forest.mass()
+
+
+def _restore_stems(forest: Forest, given: Json) -> None:
+    trees = column("a stem's tree", given["tree"], "<i8", 0, len(forest.trees) - 1).tolist()
+    butts, tops = (column("a stem's end", given[end], "<f8", SMALLEST, TALLEST).tolist() for end in ("butt", "top"))
+    cut = column("a stem's branches", given["branches_cut"], "<i8", 0, np.inf).tolist()
+    states = column("a stem's state", given["state"], "<i8", SLASH, MOVING).tolist()
+    motions = iter(column("a stem's motion", given["motion"], "<f8", -NEAR, NEAR, MOTION))
+    pieces: dict[int, list[Stem]] = {}
+    for index, butt, top, branches, state in zip(trees, butts, tops, cut, states, strict=True):
+        require("a stem's length", top - butt, SMALLEST, TALLEST)
+        stem = (
+            _piece(forest, index, butt, top, state) if index in pieces else _crown(forest, index, butt, branches, state)
+        )
+        pieces.setdefault(index, []).append(stem)
+        if state != SLASH:
+            _place(forest, stem.row.body, next(motions), state)
+            forest.let_go(stem)
+    for index, stems in pieces.items():
+        stems.sort(key=lambda stem: stem.butt)
+        for lower, upper in pairwise(stems):
+            require("a stem's end", upper.butt - lower.row.top, 0, 0)
+            upper.row.below = lower.number
+        tree, height = forest.trees[index], stems[0].butt
+        stump = _add(forest, tree, stump_volumes(tree.form, height), tree.form.stem_mass(0.0, height), static=True)
+        tree.row.set(stump=stump, stump_height=height, pieces=len(stems) - 1)
+        if tree.is_slash:
+            tree.forget_details()
+
+
+def _crown(forest: Forest, index: int, butt: float, branches: int, state: int) -> Stem:
+    tree, form = forest.trees[index], forest.trees[index].form
+    require("a stem's length", form.height - butt, SMALLEST, TALLEST)
+    forest.standing[index] = False
+    if state == SLASH:
+        forest.measure(tree)
+        forest.remove(tree)
+    else:
+        forest.build(tree)
+        forest.uproot(tree, butt)
+        forest.bare(tree, branches := min(branches, len(form.branches.masses)))
+        forest.engine.set_mass(tree.row.body, sum(form.branches.pieces[branches:], form.stem_mass(butt, form.height)))
+    tree.row.set(is_rooted=False, butt=butt, cut_by=EARLIER, branches_cut=branches)
+    return tree
+
+
+def _piece(forest: Forest, index: int, butt: float, top: float, state: int) -> Stem:
+    stems, tree = forest.woods.stems, forest.trees[index]
+    stems.add().set(tree=index, body=NONE, butt=butt, top=top, below=NONE, owner=NONE, cut_by=EARLIER, stump=NONE)
+    piece = forest.stem(len(stems) - 1)
+    if state != SLASH:
+        forest.embody(piece, _add(forest, tree, log_volumes(tree.form, butt, top), tree.form.stem_mass(butt, top)))
+    return piece
+
+
+def _add(forest: Forest, tree: Stem, volumes: NDArray[np.void], mass: MassProperties, static: bool = False) -> int:
+    return forest.engine.add_body(volumes, mass, tree.base, IDENTITY, static)
+
+
+def _place(forest: Forest, body: int, motion: NDArray[np.float64], state: int) -> None:
+    set_motion(forest.engine.bodies[body], motion)
+    forest.engine.store.refit(body)
+    if state == RESTING:
+        forest.engine.put_to_sleep(body)

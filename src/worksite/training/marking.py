@@ -1,0 +1,36 @@
+"""Marks one machine's work against an exercise. The verdict falls when the work is done, and is final."""
+
+from typing import Any
+
+from worksite.dynamics.plugin import Plugin
+from worksite.scoring.catalogue import Scores, TreeRow
+from worksite.scoring.scorer import Scorer
+from worksite.scoring.summary import scores_of, tree_rows
+from worksite.scoring.time_study import STEPS_PER_LOOK
+from worksite.training.exercise import Exercise, Verdict
+
+
+class Marking(Plugin):
+    period = STEPS_PER_LOOK
+
+    def __init__(self, exercise: Exercise, scorer: Scorer) -> None:
+        self.exercise, self._scorer = exercise, scorer
+        self.final: tuple[Scores, tuple[TreeRow, ...]] | None = None  # Whatever happens afterwards changes no score.
+
+    def update(self) -> None:
+        scorer = self._scorer
+        if not self.final and scorer.is_done and not scorer.seat.machine.has_tipped:
+            scorer.meters.is_closed, self.final = True, (scores_of([scorer]), tree_rows(scorer))
+
+    def verdict(self, ended: str | None) -> Verdict:
+        """If the run were to end like this."""
+        self.update()
+        if self.final:
+            return self.exercise.judge(self.final[0], None)
+        return self.exercise.judge(scores_of([self._scorer]), ended)
+
+    def save(self) -> Any:
+        return self.final
+
+    def restore(self, saved: Any) -> None:
+        self.final = saved
