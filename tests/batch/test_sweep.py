@@ -7,7 +7,7 @@ import shutil
 import signal
 import subprocess
 import sys
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager, nullcontext, suppress
 from itertools import product
 from pathlib import Path
 
@@ -19,6 +19,7 @@ from cab_rig import until
 from worksite.app.harvest import AutomaticHarvest
 from worksite.batch.ledger import Ledger
 from worksite.batch.plan import Plan
+from worksite.batch.sweep import sweep
 from worksite.batch.worker import carry_out
 from worksite.errors import InputError
 from worksite.forestry.operator.manner import Manner
@@ -85,13 +86,13 @@ def test_every_row_comes_once_though_a_worker_is_killed_and_no_disk_is_shared(tm
         address = json.loads(card.read_text())["address"]
         worker = (*dask, "worker", address, *local, "--nthreads", "1", "--no-nanny")
         workers = [stack.enter_context(started(*worker, cwd=tmp_path)) for _ in range(2)]
-        sweep = stack.enter_context(started(*SWEEP, inputs / PLAN.name, "--out", out, "--scheduler", address))
+        sweeping = stack.enter_context(started(*SWEEP, inputs / PLAN.name, "--out", out, "--scheduler", address))
         until(out.exists)
         shutil.rmtree(inputs)
         until(lambda: journalled(out) >= 3)
         kill(workers[0])
         assert journalled(out) < 12
-        assert sweep.wait(120) == 0
+        assert sweeping.wait(120) == 0
     assert hashes_in(out) == serial and journalled(out) == 12
 
 
@@ -106,6 +107,33 @@ def test_a_killed_sweep_carries_on(tmp_path, serial):
     assert f"{before} of 12 runs were done before" in again.stderr and "12 runs, of which 0 failed" in again.stdout
     assert hashes_in(tmp_path) == serial and journalled(tmp_path) == 13
     assert (tmp_path / "comparison.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_it_goes_on_while_a_spreadsheet_holds_the_table(tmp_path, monkeypatch):
+    (tmp_path / "runs.jsonl").touch()
+    (tmp_path / "results.csv").write_text("run\n")
+    opened, said = Path.open, []
+
+    def unless_held(path, mode="r", *others, **options):
+        if path.name == "results.csv" and mode != "r":
+            raise PermissionError(13, "Access is denied")
+        return opened(path, mode, *others, **options)
+
+    def results(distributed, client, orders, parcels):
+        with pytest.raises(InputError, match="still going"):
+            sweep(Plan(PLAN), tmp_path, 1, None, lambda *_: None, said.append)
+        yield from ((order, {"status": "ok", "ended": "finished", "m3_per_hour": 9.0}) for order in orders)
+
+    monkeypatch.setattr("worksite.batch.sweep.connected", lambda *_: nullcontext(True))
+    monkeypatch.setattr("worksite.batch.sweep._results", results)
+    monkeypatch.setattr("worksite.batch.sweep._TABLE_EVERY", -1)
+    with monkeypatch.context() as held:
+        held.setattr(Path, "open", unless_held)
+        written = sweep(Plan(PLAN), tmp_path, 1, None, lambda *_: None, said.append).results
+    assert written.name == "results-2.csv" and len(written.read_text().splitlines()) == 13 and len(said) == 1
+    assert table(tmp_path) == [] and (tmp_path / "comparison.png").exists()
+    sweep(Plan(PLAN), tmp_path, 1, None, lambda *_: None, said.append)
+    assert len(table(tmp_path)) == 12
 
 
 def test_ctrl_c_in_a_terminal_gives_one_message_and_keeps_the_rows(tmp_path):
@@ -140,7 +168,7 @@ def run_here(folder, text):
     ledger = Ledger(folder / "out", plan.orders)
     for order in (waiting := ledger.waiting):
         ledger.add(order, carry_out(order, {role: plan.parcels[digest] for role, digest in order.digests.items()}))
-    ledger.write_table()
+    ledger.results.write_text(ledger.table(), encoding="utf-8")
     return len(waiting), table(folder / "out")
 
 

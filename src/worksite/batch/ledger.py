@@ -1,5 +1,6 @@
 """A sweep's folder: a journal to which each run is added as it ends, and the table that is made from it."""
 
+import contextlib
 import csv
 import io
 import json
@@ -10,7 +11,7 @@ from pathlib import Path
 from worksite.batch.plan import Order
 from worksite.batch.tasks import Row
 from worksite.errors import LONGEST_WORD, InputError
-from worksite.files.atomic import check_replaceable, write_files
+from worksite.files.atomic import HeldError, check_replaceable
 from worksite.files.cells import as_text
 
 JOURNAL, RESULTS, PLOT = "runs.jsonl", "results.csv", "comparison.png"
@@ -21,11 +22,14 @@ class Ledger:
     def __init__(self, folder: Path, orders: Sequence[Order]) -> None:
         self.folder, self._orders = folder, {order.key: order for order in orders}
         self._rows: dict[str, Row] = {}
+        self.results = folder / RESULTS  # where the table was last written
         try:
             folder.mkdir(parents=True, exist_ok=True)
             if (folder / RESULTS).exists() and not (folder / JOURNAL).exists():
                 raise InputError(f"{folder / RESULTS} is not a sweep's, and would be lost. Give another --out")
-            check_replaceable(folder / RESULTS)
+            for name, like in ((JOURNAL, '{"version"'), (RESULTS, None), (PLOT, b"\x89PNG")):
+                with contextlib.suppress(HeldError):
+                    check_replaceable(folder / name, like)
             (folder / JOURNAL).touch()
             lines = (folder / JOURNAL).read_bytes().splitlines()
         except OSError as error:
@@ -61,14 +65,14 @@ class Ledger:
         except OSError as error:
             raise InputError(f"{self.folder / JOURNAL} cannot be written: {error.strerror}") from None
 
-    def write_table(self) -> None:
+    def table(self) -> str:
         rows, text = self.rows(), io.StringIO()
         names = list(dict.fromkeys(name for row in sorted(rows, key=len, reverse=True) for name in row))
         table = csv.writer(text, lineterminator="\n")
         lines: list[Sequence[object]] = [names, *([row.get(name) for name in names] for row in rows)]
         for cells in lines:
             table.writerow([as_text(cell) if isinstance(cell, str) else cell for cell in cells])
-        write_files({self.folder / RESULTS: text.getvalue()})
+        return text.getvalue()
 
     def _recall(self, line: bytes) -> None:
         try:

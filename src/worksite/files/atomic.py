@@ -14,6 +14,10 @@ _RETRY_WAITS = (0.05, 0.2, 0.5)  # s. On Windows, virus scanners and indexers ho
 _DRAFT_TOKEN = 4  # random bytes in a draft's name
 
 
+class HeldError(InputError):
+    """Another program holds a file, or it is read-only."""
+
+
 def write_files(contents: Mapping[Path, str | bytes], own: bool = False) -> None:
     """Write files that belong together. None is replaced until all are on the disk and none is found held.
 
@@ -106,5 +110,5 @@ def move_file(draft: Path, path: Path) -> None:
 
 def _refusal(path: Path, error: OSError) -> InputError:
     if isinstance(error, PermissionError):
-        return InputError(f"{path} cannot be written: another program holds it, or it is read-only. Close it there.")
+        return HeldError(f"{path} cannot be written: another program holds it, or it is read-only. Close it there.")
     return InputError(f"{path} cannot be written: {error.strerror or error}.")

@@ -11,10 +11,6 @@ from worksite.errors import InputError
 _NAME = ".worksite-lock"
 
 
-class InUseError(InputError):
-    pass
-
-
 @contextlib.contextmanager
 def holding(folder: Path) -> Iterator[None]:
     """The folder is made if need be."""
@@ -23,7 +19,7 @@ def holding(folder: Path) -> Iterator[None]:
         folder.mkdir(parents=True, exist_ok=True)
         lock.acquire()
     except Timeout:
-        raise InUseError(f"{folder} is in use by a run that is still going. Wait, or use another folder.") from None
+        raise InputError(f"{folder} is in use by a run that is still going. Wait, or use another folder.") from None
     except OSError as error:
         raise InputError(f"The folder {folder} cannot be used: {error.strerror}.") from None
     try:

@@ -79,7 +79,7 @@ def _kind(start: bytes) -> tuple[str, ...] | bytes:
         return "html", "without scripts" if "default-src 'none'; img-src" in text else ""  # as a run's report is
     if text.startswith("<") and (root := _ROOT.search(text)):
         return "xml", root[1]
-    if key := _FIRST_KEY.match(text):
+    if key := _FIRST_KEY.match(text.lstrip()):
         return "json", key[1]
     header = text.partition("\n")[0].rstrip()
     names = re.split("[,;\t]", header)  # A spreadsheet may have saved it since.

@@ -39,9 +39,10 @@ def sweep(
     read = Plan(plan)
     try:
         with showing_runs(len(read.orders)) as progress:
-            rows = run(read, out, workers, scheduler, progress, console.say).rows()
+            ledger = run(read, out, workers, scheduler, progress, console.say)
     except KeyboardInterrupt:
         console.say(f"Interrupted. {out / RESULTS} has the runs so far, and the same command carries on.")
         raise typer.Exit(console.EXIT_INTERRUPTED) from None
+    rows = ledger.rows()
     failures = sum(row["status"] != "ok" for row in rows)
-    console.output(f"{len(rows):,} runs, of which {failures:,} failed. Results are in {out / RESULTS}\n")
+    console.output(f"{len(rows):,} runs, of which {failures:,} failed. Results are in {ledger.results}\n")
