@@ -1,6 +1,7 @@
 """`worksite view --edit`, and `worksite program --view`."""
 
 import math
+import signal
 
 import pytest
 
@@ -50,6 +51,54 @@ def test_a_user_moves_a_body_jogs_teaches_and_saves(open_tab, tmp_path):
     program.joint("taught")
     report = ws.check_program(scene, program)
     assert report.q[-1] == pytest.approx(report.q[0], abs=1e-4)
+
+
+@pytest.mark.parametrize("ending", [name for name in ("SIGHUP", "SIGKILL") if hasattr(signal, name)])
+def test_mistakes_are_refused_or_undone_and_teaching_outlasts_the_terminal(open_tab, tmp_path, ending):
+    def refused(cause):
+        tab.wait(f"document.querySelector('#captions').textContent.includes('{cause}')")
+        assert not tab("worksite.stage.status.changed") and tab("worksite.stage.status.frames") == frames
+
+    def teach(name):
+        tab.page.get_by_label("Name").fill(name)
+        tab.click("Teach frame")
+
+    with command("view", "palletising", "--edit", cwd=tmp_path) as (process, url):
+        tab = open_tab(url)
+        tab.wait("document.querySelector('#places').textContent.includes('pick')")
+        frames, tools, placings = (tab(f"worksite.stage.status.{key}") for key in ("frames", "tools", "placings"))
+        row = tab.page.locator("#places .tools", has=tab.page.get_by_text("pick", exact=True))
+        row.get_by_text("Delete").click()
+        refused("pick was not deleted")
+        teach("pallet")
+        refused("lies on the body pallet")
+
+        tab.page.get_by_label("Name").fill("typed")
+        row.get_by_text("Go").click()
+        tab.click("Teach frame")
+        tab.wait("'typed' in worksite.stage.status.frames")
+        tab.page.get_by_label("Object").select_option("pallet")
+        tab.page.get_by_label("y", exact=True).fill("900")
+        tab.keys.press("Enter")
+        tab.wait("worksite.stage.status.placings.some((placing) => placing[1] === 0.9)")
+        tab.click("Undo")
+        tab.keys.press("Control+z")
+        tab.click("Undo")
+        tab.wait("!worksite.stage.status.undo")
+        assert [tab(f"worksite.stage.status.{key}") for key in ("frames", "tools", "placings")] == [
+            frames,
+            tools,
+            placings,
+        ]
+        assert not tab("worksite.stage.status.changed") and not list(tmp_path.glob("*.toml"))
+        tab.click("Redo")
+        tab.click("Redo")
+        tab.wait("'typed' in worksite.stage.status.frames")
+        process.send_signal(getattr(signal, ending))
+        process.wait(PATIENCE)
+        tab.page.close()
+    assert "typed = " in (tmp_path / "palletising-edit1.toml").read_text(encoding="utf-8")
+    assert ws.load_scene(tmp_path / "palletising-edit1.toml").build().body("pallet").position[1] != 0.9
 
 
 def test_a_watched_program_shows_its_problem_and_gives_the_same_report(open_tab, tmp_path):

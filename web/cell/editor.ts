@@ -34,8 +34,11 @@ export class Editor {
   private readonly tool = el("p.quiet.figure#tool");
   private readonly places = el("div#places");
   private readonly save = button("Save", () => this.link.input({ file: "save" }));
+  private readonly undo = button("Undo", () => this.link.input({ file: "undo" }), "Ctrl+Z");
+  private readonly redo = button("Redo", () => this.link.input({ file: "redo" }), "Ctrl+Y");
   private readonly marks: Marks;
   private listed = "";
+  private offered = ""; // the name that Go has put in the field
 
   constructor(private readonly page: Page, private readonly link: Link, scene: EditScene, solids: Solids) {
     this.item = choice("Object", scene.items.map(({ name }) => name));
@@ -44,16 +47,19 @@ export class Editor {
     new Sliding(page.view, link, solids, scene, () => this.status, (item) => this.item.selectedIndex = item);
     this.numbers.forEach((input, axis) => input.onchange = () => this.put(axis, input.valueAsNumber * UNITS[axis]));
     const check = button("Check program", () => link.input({ file: "check" }));
+    addEventListener("keydown", (event) => this.keyDown(event));
     document.body.append(el(
       "aside.panel#editor",
       el("div.tools", this.save, check),
+      el("div.tools", this.undo, this.redo),
       ...(scene.items.length ? this.objectPart() : []),
       ...(scene.robots.length ? this.robotPart() : []),
     ));
   }
 
   update(distance: number): void {
-    const { placings, tools, frames, poses, changed } = this.status, tool = tools[this.robot.selectedIndex] ?? [];
+    const { placings, tools, frames, poses, changed, undo, redo } = this.status,
+      tool = tools[this.robot.selectedIndex] ?? [];
     const shown = (values: number[], axis: number) => rounded(values[axis] / UNITS[axis], 1);
     this.numbers.forEach((input, axis) => {
       const placing = placings[this.item.selectedIndex];
@@ -62,6 +68,7 @@ export class Editor {
     const figures = tool.map((_, axis) => shown(tool, axis));
     setText(this.tool, `${figures.slice(0, 3).join(", ")} mm; ${figures.slice(3).join("°, ")}°`);
     this.save.classList.toggle("on", changed);
+    [this.undo.disabled, this.redo.disabled] = [!undo, !redo];
     this.listPlaces([...Object.keys(frames), ...poses]);
     this.marks.update([...Object.values(frames), ...tools], distance);
   }
@@ -109,10 +116,25 @@ export class Editor {
       el(
         "div.tools",
         el("span.name", name),
-        button("Go", () => this.use(this.name.value = name, "go")),
+        button("Go", () => this.go(name)),
         button("Delete", () => this.use(name, "forget")),
       )
     ));
+  }
+
+  /** The name's field keeps its own undo. */
+  private keyDown(event: KeyboardEvent): void {
+    const key = event.key.toLowerCase(), typing = event.target === this.name;
+    if (!(event.ctrlKey || event.metaKey) || !["z", "y"].includes(key) || typing) return;
+    event.preventDefault();
+    for (const input of this.numbers) input.blur(); // so that it shows the number that comes back
+    (key === "y" || event.shiftKey ? this.redo : this.undo).click();
+  }
+
+  /** It offers the place's name for teaching it again, unless another has been typed. */
+  private go(name: string): void {
+    if (["", this.offered].includes(this.name.value)) this.name.value = this.offered = name;
+    this.use(name, "go");
   }
 
   private put(axis: number, value: number): void {

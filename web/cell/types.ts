@@ -13,4 +13,7 @@ export interface EditStatus extends WorldStatus {
   frames: Record<string, number[]>;
   poses: string[];
   changed: boolean;
+  /** Whether there is anything to undo, and to redo. */
+  undo: boolean;
+  redo: boolean;
 }

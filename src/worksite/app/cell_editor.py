@@ -25,13 +25,22 @@ def edit_cell(
     """Changes that were not saved are kept in a file beside it."""
     document = Document(scene, os.path.relpath(source) if Path(source).is_file() else source)
 
-    def check(table: Any) -> list[str]:
-        edited = read_scene(table, document.path, str(document.path), checked_folders(package_path))
-        return report_lines(start_run(edited, ()).finish())[:_LINES]
+    def read(table: Any) -> Scene:
+        return read_scene(table, document.path, str(document.path), checked_folders(package_path))
 
+    def check(table: Any) -> list[str]:
+        return report_lines(start_run(read(table), ()).finish())[:_LINES]
+
+    simulation = EditSimulation(scene, _opened(scene), document, check, lambda table: _opened(read(table)))
+    try:
+        run_live(lambda: simulation, address, False, None, None, say, ("finish",))
+    finally:
+        document.keep_draft()
+        if document.draft:
+            say(f"The changes that were not saved are in {document.draft}.")
+
+
+def _opened(scene: Scene) -> Cell:
     cell = Cell(scene, scene.build())
     people_of(scene, cell.world)
-    simulation = EditSimulation(scene, cell, document, check)
-    run_live(lambda: simulation, address, False, None, None, say, ("finish",))
-    if simulation.is_changed:
-        say(f"The changes that were not saved are in {document.save_aside()}.")
+    return cell

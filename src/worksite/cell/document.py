@@ -1,5 +1,6 @@
 """A cell's file while it is being changed. Its comments and layout are kept."""
 
+import contextlib
 import copy
 from collections.abc import Mapping
 from itertools import count
@@ -28,6 +29,8 @@ class Document:
             self._toml.update({"terrain": {}} if scene._bodies else {}, machines=[{"model": Path(model).as_posix()}])
         else:
             self._toml = tomlkit.parse(read_text(origin.path, MAX_BYTES))
+        self._saved = self._drafted = self.text
+        self.draft: Path | None = None  # the file that holds the unsaved changes
         if origin and self._on_disk is not None:
             self.path = origin.path
             return
@@ -40,6 +43,18 @@ class Document:
     @property
     def table(self) -> dict[str, Any]:
         return copy.deepcopy(self._toml.unwrap())
+
+    @property
+    def text(self) -> str:
+        return tomlkit.dumps(self._toml)
+
+    @text.setter
+    def text(self, text: str) -> None:
+        self._toml = tomlkit.parse(text)
+
+    @property
+    def is_changed(self) -> bool:
+        return self.text != self._saved
 
     def set_in(self, section: str, index: int, **values: Any) -> None:
         """Keys of one of the bodies or machines."""
@@ -57,15 +72,25 @@ class Document:
 
     def save(self) -> None:
         if (read_text(self.path, MAX_BYTES) if self.path.exists() else self._on_disk) != self._on_disk:
-            self.path = self.save_aside()  # Someone else has changed it, so both versions are kept.
-        else:
-            write_files({self.path: tomlkit.dumps(self._toml)}, own=True)
-        self._on_disk = read_text(self.path, MAX_BYTES)
+            self.path, self.draft = self.draft or self._spare(), None  # Someone else has changed it, so both are kept.
+        write_files({self.path: self.text}, own=True)
+        self._on_disk, self._saved = read_text(self.path, MAX_BYTES), self.text
+        self.keep_draft()
 
-    def save_aside(self) -> Path:
-        spare = next(p for k in count(1) if not (p := self.path.with_stem(f"{self.path.stem}-edit{k}")).exists())
-        write_files({spare: tomlkit.dumps(self._toml)})
-        return spare
+    def keep_draft(self) -> None:
+        """Unsaved changes lie in a file beside it, so that they outlast the editor however that ends."""
+        text = self.text
+        if text == self._saved and self.draft:
+            with contextlib.suppress(OSError):
+                self.draft.unlink()
+            self.draft = None
+        elif text not in (self._saved, self._drafted):
+            write_files({(draft := self.draft or self._spare()): text}, own=True)
+            self.draft = draft
+        self._drafted = text
+
+    def _spare(self) -> Path:
+        return next(path for k in count(1) if not (path := self.path.with_stem(f"{self.path.stem}-edit{k}")).exists())
 
 
 def _item(value: Any) -> Any:

@@ -1,7 +1,8 @@
 """A cell that stands still while a user moves things, jogs robots, teaches places and saves the file."""
 
+from collections import deque
 from collections.abc import Callable
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, NamedTuple
 
 import numpy as np
 from pydantic import Field
@@ -10,6 +11,7 @@ from scipy.spatial.transform import Rotation
 from worksite.cell.cell import Cell, base_of, tip_of
 from worksite.cell.document import DIGITS, Document
 from worksite.cell.schema import FrameTable
+from worksite.cell.script import written
 from worksite.dynamics.body import Body
 from worksite.dynamics.robot import Robot
 from worksite.errors import InputError, WorksiteError
@@ -24,6 +26,8 @@ from worksite.scene.world_simulation import Request, WorldSimulation
 _Index = Annotated[int, Field(strict=True, ge=0)]
 _LEAP = 0.7  # rad or m of any joint, which jogging never makes at once
 _INSIDE = 1e-6  # rad or m within a limit, so that a rounded position still is
+_MOST_UNDONE = 500  # changes
+_GESTURE = 0.5  # s without a move, which ends a drag
 
 
 class _Put(Section):
@@ -48,14 +52,30 @@ class Edit(Request):
     put: _Put | None = None
     jog: _Jog | None = None
     place: _Place | None = None
-    file: Literal["save", "check"] | None = None
+    file: Literal["save", "check", "undo", "redo"] | None = None
+
+
+class _State(NamedTuple):
+    text: str
+    placings: list[list[float]]
+    joints: list[Array]
+    frames: dict[str, FrameTable]
+    poses: dict[str, dict[str, float]]
 
 
 class EditSimulation(WorldSimulation):
-    def __init__(self, scene: Scene, cell: Cell, document: Document, check: Callable[[Any], list[str]]) -> None:
-        """`check` gives lines about the programs of a scene file's table."""
+    def __init__(
+        self,
+        scene: Scene,
+        cell: Cell,
+        document: Document,
+        check: Callable[[Any], list[str]],
+        reopen: Callable[[Any], object],
+    ) -> None:
+        """Given a scene file's table, `check` gives lines about its programs, and `reopen` raises if it is unsound."""
         super().__init__(cell.world, scene.name)
-        self._places, self._document, self._check = cell.places, document, check
+        self._cell, self._places, self._document, self._check = cell, cell.places, document, check
+        self._reopen = reopen
         self._robots = self._robots[: len(scene._machines)]
         tips = {job.robot: job.tip for job in cell.jobs}
         self._tips = [tips.get(robot) or tip_of(robot, None) for robot in self._robots]
@@ -63,7 +83,11 @@ class EditSimulation(WorldSimulation):
         self._items: list[tuple[str, int, Body | Robot]] = [("machines", *each) for each in enumerate(self._robots)]
         self._items += [("bodies", *each) for each in enumerate(own)]
         self._said: list[str] = []
-        self.is_changed = False
+        self._is_changed = False
+        self._state = self._now()
+        self._past, self._future = deque[_State](maxlen=_MOST_UNDONE), list[_State]()
+        self._dragged: object = None  # the thing or joint, until the drag ends
+        self._moved_at = 0.0
 
     def scene(self) -> dict[str, Json]:
         items = [
@@ -83,13 +107,21 @@ class EditSimulation(WorldSimulation):
     def apply(self, given: Json) -> None:
         edit, self._said = Edit.model_validate(given["request"]), []
         try:
-            self._edit(edit)
+            self._change(edit)
+            if edit.file:
+                self._use_file(edit.file)
+            self._is_changed = self._document.is_changed
+            if self._dragged is None:
+                self._document.keep_draft()
         except WorksiteError as error:
             self._said = [str(error)]
 
     def step(self) -> None:
         self.steps += 1
         self.time = self.steps * self.dt
+        if self._dragged is not None and self.time > self._moved_at + _GESTURE:
+            self._dragged = None
+            self.apply({"request": {}})  # which keeps the draft
 
     def status(self) -> dict[str, Json]:
         return super().status() | {
@@ -97,9 +129,60 @@ class EditSimulation(WorldSimulation):
             "tools": [_flat(self._tool(index)) for index in range(len(self._robots))],
             "frames": {name: _flat(self._places.frame(name, {})) for name in self._places.frames},
             "poses": list(self._places.poses),
-            "changed": self.is_changed,
+            "changed": self._is_changed,
+            "undo": bool(self._past),
+            "redo": bool(self._future),
             "captions": self._said,
         }
+
+    def _change(self, edit: Edit) -> None:
+        """All of it, or none. One drag is one change to undo."""
+        try:
+            self._edit(edit)
+        except WorksiteError:
+            self._restore(self._state)
+            raise
+        if self._document.text == self._state.text:
+            return
+        dragged = edit.put.item if edit.put else (edit.joint.robot, edit.joint.joint) if edit.joint else None
+        if dragged is None or dragged != self._dragged:
+            self._past.append(self._state)
+        self._state, self._future, self._dragged, self._moved_at = self._now(), [], dragged, self.time
+
+    def _now(self) -> _State:
+        placings, joints = [_flat(_placing(thing)) for _, _, thing in self._items], [each.q for each in self._robots]
+        return _State(self._document.text, placings, joints, dict(self._places.frames), dict(self._places.poses))
+
+    def _restore(self, state: _State) -> None:
+        for (_, _, thing), placing in zip(self._items, state.placings, strict=True):
+            if _flat(_placing(thing)) != placing:
+                _place(thing, tuple(placing[:3]), tuple(placing[3:]))
+        for robot, q in zip(self._robots, state.joints, strict=True):
+            if (robot.q != q).any():
+                robot.set_state(q)
+        self._places.frames, self._places.poses = dict(state.frames), dict(state.poses)
+        self._document.text, self._state = state.text, state
+
+    def _use_file(self, action: str) -> None:
+        self._dragged = None
+        if action == "save":
+            self._require_sound("It was not saved")
+            self._document.save()
+            self._said = [f"Saved {self._document.path}"]
+        elif action == "check":
+            self._said = self._check(self._document.table)
+        elif action == "undo" and self._past:
+            self._future.append(self._state)
+            self._restore(self._past.pop())
+        elif action == "redo" and self._future:
+            self._past.append(self._state)
+            self._restore(self._future.pop())
+
+    def _require_sound(self, outcome: str) -> None:
+        try:
+            self._reopen(self._document.table)
+        except InputError as error:
+            raise InputError(f"{outcome}, because the cell would not open again. {error}") from None
 
     def _edit(self, edit: Edit) -> None:
         if move := edit.joint:
@@ -115,11 +198,6 @@ class EditSimulation(WorldSimulation):
             self._reach(jog.robot, goal, _LEAP)
         if edit.place:
             self._use_place(edit.place.robot, edit.place.name, edit.place.action)
-        if edit.file == "save":
-            self._document.save()
-            self._said, self.is_changed = [f"Saved {self._document.path}"], False
-        elif edit.file == "check":
-            self._said = self._check(self._document.table)
 
     def _tool(self, index: int) -> Array:
         robot = self._robots[index]
@@ -133,19 +211,15 @@ class EditSimulation(WorldSimulation):
         self._set_joints(index, q)
 
     def _set_joints(self, index: int, q: Array) -> None:
-        robot, self.is_changed = self._robots[index], True
+        robot = self._robots[index]
         joints = [joint for joint, _ in robot._joints.values()]
         robot.set_state([clamp(value, joint.lower, joint.upper) for value, joint in zip(q, joints, strict=True)])
         self._document.set_in("machines", index, q=_joint_table(robot))
 
     def _put(self, put: _Put) -> None:
         section, index, thing = self._items[put.item]
-        if isinstance(thing, Body):
-            thing.set_pose(put.position, put.rpy)
-        else:
-            _move_robot(thing, put.position, put.rpy)
+        _place(thing, put.position, put.rpy)
         self._document.set_in(section, index, position=put.position, rpy=put.rpy)
-        self.is_changed = True
 
     def _use_place(self, index: int, name: str, action: str) -> None:
         places, robot = self._places, self._robots[index]
@@ -154,8 +228,8 @@ class EditSimulation(WorldSimulation):
             q = places.joints(name, robot.machine, robot.q)
             self._reach(index, places.frame(name, {}), np.inf) if q is None else self._set_joints(index, q)
             return
-        if action != "frame" and (children := [k for k, f in places.frames.items() if f.parent == name != k]):
-            raise InputError(f"The frame {children[0]} lies on {name}")
+        if (action == "frame") != (name in places.frames):  # A frame comes or goes, and it hides a body of its name.
+            self._require_childless(name)
         old = places.frames.get(name, FrameTable())
         for section, known in (("frames", places.frames), ("poses", places.poses)):
             if section != f"{action}s" and known.pop(name, None) is not None:
@@ -167,7 +241,29 @@ class EditSimulation(WorldSimulation):
             own = _flat(np.linalg.inv(places.parent_pose(old, {})) @ self._tool(index))
             places.frames[name] = FrameTable(parent=old.parent, position=tuple(own[:3]), rpy=tuple(own[3:]))
             self._document.set_named("frames", name, places.frames[name].model_dump(exclude_none=True))
-        self.is_changed = True
+        self._require_sound(f"{name} was not {'deleted' if action == 'forget' else 'taught'}")
+
+    def _require_childless(self, name: str) -> None:
+        frames = self._places.frames
+        children = [key for key, frame in frames.items() if frame.parent == name != key]
+        for program in (job.program for job in self._cell.jobs):
+            places = [("the program's start", program.start)]
+            for number, step in enumerate(written(program.steps), 1):
+                places += [(f"step {number}", target) for target in (step.joint, step.line, step.arc, step.via)]
+            children += [key for key, place in places if isinstance(place, FrameTable) and place.parent == name]
+        if children and name in frames:
+            raise InputError(f"The frame {name} is still needed: {children[0]} lies on it")
+        if children:
+            raise InputError(
+                f"{children[0]} lies on the body {name}, and would move to a frame of that name. Choose another name"
+            )
+
+
+def _place(thing: Body | Robot, position: tuple[float, ...], rpy: tuple[float, ...]) -> None:
+    if isinstance(thing, Body):
+        thing.set_pose(position, rpy)
+    else:
+        _move_robot(thing, position, rpy)
 
 
 def _bodies_of(thing: Body | Robot) -> list[Body]:

@@ -5,6 +5,7 @@ from typing import Annotated
 import typer
 
 from worksite.cli import console
+from worksite.cli.interrupt import CtrlC
 from worksite.cli.machine_options import PackagePaths, XacroArgs, parse_xacro_args
 from worksite.cli.options import LOCAL, Host, NoBrowser, Passive, Port, Record
 from worksite.errors import InputError
@@ -39,7 +40,8 @@ def view(
         if record or passive or xacro_arg:
             raise InputError("--edit takes no --record, --passive or --xacro-arg")
         scene = load_scene(source, package_path or ())
-        edit_cell(scene, source, package_path or (), Address(host, port, not no_browser), console.say)
+        with CtrlC().watching():
+            edit_cell(scene, source, package_path or (), Address(host, port, not no_browser), console.say)
         return
     setup = world_setup(source, package_path or (), parse_xacro_args(xacro_arg), passive)
     run_live(
