@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 static FILE *log_file;
-static int readings, enabled;
+static int readings, enabled, emulating;
 
 int dhdOpen(void) {
     log_file = fopen(getenv("DHD_LOG"), "w");
@@ -15,7 +15,8 @@ int dhdClose(char id) { return fprintf(log_file, "closed %d\n", id) < 0 || fclos
 int dhdEnableForce(unsigned char on, char id) { enabled = on && id == 3; return 0; }
 const char *dhdGetSystemName(char id) { return "omega.3"; }
 const char *dhdErrorGetLastStr(void) { return "communication error"; }
-int dhdGetButton(int index, char id) { return 0; }
+int dhdEmulateButton(unsigned char on, char id) { emulating = on && id == 3; return 0; }
+int dhdGetButton(int index, char id) { return index == 0 && emulating && getenv("DHD_PINCHED"); }
 int dhdGetPosition(double *x, double *y, double *z, char id) {
     if (getenv("DHD_UNPLUG") && readings > atoi(getenv("DHD_UNPLUG"))) return -1;
     readings++;

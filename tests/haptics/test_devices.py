@@ -19,6 +19,7 @@ from websockets.sync.server import serve
 
 from cab_rig import PATIENCE, until
 from worksite.cli.main import main
+from worksite.haptics.devices.finding import open_device
 from worksite.haptics.devices.gamepad import Gamepad, start_sdl
 from worksite.haptics.devices.simulated import SimulatedHand
 
@@ -78,7 +79,7 @@ def test_a_replayed_path_pushes_a_body_and_its_recording_verifies(run):
         (["simulated", "--stiffness", "-1"], "stiffness"),
         (["simulated", "--effect", "magnit"], "Did you mean 'magnet'"),
         (["forcedimension:slab.stl"], "not Force Dimension's library"),
-        (["simulated", "--csv", "slab.stl"], "is an input"),
+        (["simulated", "--csv", "slab.stl"], "would be lost"),
     ],
 )
 def test_wrong_input_gets_one_message(run, words, said):
@@ -232,6 +233,54 @@ def test_a_device_whose_read_waits_is_freed_and_then_given_up(run):
     assert forces[ticks < 500].max() > 0 == forces[ticks == 500][0]
     assert forces[ticks == 501][0] < 0.05  # It ramps in again.
     assert forces[(ticks > 500) & (ticks < 700)].max() > 0 == forces[ticks == 700].max()
+
+
+@pytest.mark.parametrize("call", ["write", "rumble"])
+def test_a_device_that_stalls_in_write_is_reported_and_ramps_up_again(run, call):
+    Path("slow.py").write_text(
+        "import time, worksite as ws\n"
+        "class Slow(ws.Device):\n"
+        "    ticks, log = 0, open('forces.txt', 'w', buffering=1)\n"
+        "    def read(self):\n"
+        "        self.ticks += 1\n"
+        "        return 0, 0, 0.02 if self.ticks < 200 else 0.009\n"
+        "    def wait(self, call):\n"
+        f"        time.sleep({{900: 0.3, 1200: 60}}.get(self.ticks, 0) * (call == '{call}'))\n"
+        "    def write(self, force):\n"
+        "        print(self.ticks, force[2], file=self.log)\n"
+        "        self.wait('write')\n"
+        "    def rumble(self, strength):\n"
+        "        self.wait('rumble')\n",
+        encoding="utf-8",
+    )
+    done = subprocess.run([sys.executable, "-m", "worksite", *TOUCH, "slow:Slow"], capture_output=True, text=True)
+    assert done.returncode == 1 and "set to zero" not in done.stderr
+    assert all(said in done.stderr for said in ("stalled in write()", "write() did not return", "may still push"))
+    ticks, forces = np.loadtxt("forces.txt").T
+    assert forces[ticks == 901][0] < 0.01 * forces[ticks <= 900].max() < forces[ticks > 901].max()
+
+
+def test_a_gripper_is_a_button(library, monkeypatch):
+    monkeypatch.setenv("DHD_PINCHED", "1")
+    device = open_device(library)
+    assert device.read()[3] == 1
+    device.close()
+
+
+def test_a_flight_sticks_throttle_moves_nothing():
+    sdl = start_sdl()
+    index = sdl.SDL_JoystickAttachVirtual(sdl.SDL_JOYSTICK_TYPE_FLIGHT_STICK, 4, 8, 1)
+    stick = Gamepad(str(index))
+    for axis, value in ((1, 32767), (2, 9000), (3, -32768)):
+        sdl.SDL_JoystickSetVirtualAxis(stick._stick, axis, value)
+    assert stick.read() == (0, 0, 0, 0)
+    for value in (0, -16384):
+        sdl.SDL_JoystickSetVirtualAxis(stick._stick, 1, value)
+        sdl.SDL_JoystickSetVirtualHat(stick._stick, 0, sdl.SDL_HAT_UP)
+        reading = stick.read()
+    assert reading == pytest.approx((0, 0.025, 0.05, 0))
+    stick.close()
+    sdl.SDL_JoystickDetachVirtual(index)
 
 
 def test_a_gamepad_moves_rumbles_and_is_unplugged():

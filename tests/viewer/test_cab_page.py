@@ -101,6 +101,16 @@ def test_a_gamepad_and_two_joysticks_move_the_crane(open_tab):
         until(lambda: (cab.controls.reach, cab.controls.rotator) == (0, 0))
 
 
+def test_a_throttle_that_rests_off_centre_moves_nothing(open_tab):
+    cab = Cab()
+    with served(cab) as (server, _, _):
+        throttle = "pads[1].id = 'throttle'; pads[1].axes = [1, -1, 1, 1];"
+        tab = sit_down(open_tab(server.url, pads("", "") + throttle))
+        tab("pads[0].axes = [0, -1, 1, 1]")
+        until(lambda: cab.controls.reach == 1)
+        assert (cab.controls.lift, cab.controls.rotator) == (0, 0)
+
+
 def test_a_dropped_link_centres_the_controls_and_a_reload_resumes(open_tab):
     cab = Cab(title=MARKUP)
     with served(cab) as (server, _, _):

@@ -77,6 +77,13 @@ def test_the_host_must_be_ours(running, host, status):
     assert get(running[1].url, Host=name, Origin=f"http://{name}")[0] == status
 
 
+def test_other_programs_cookies_block_neither_the_page_nor_the_stream(running):
+    cookies = {"Cookie": "; ".join(f"other{number}={'x' * 4000}" for number in range(60))}
+    assert get(running[1].url, **cookies)[0] == 200
+    with Client(running[1].url, additional_headers=cookies) as client:
+        assert client.state["driving"]
+
+
 def test_shapes_come_once_and_then_only_what_moves(running):
     with Client(running[1].url) as client:
         client.read_until(lambda: client.head)

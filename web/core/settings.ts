@@ -1,6 +1,7 @@
 /**
  * What the page remembers. Each run has another port, and a browser keeps local storage apart by port, so settings
- * are cookies. A page that is opened from a file has no cookies, and uses local storage.
+ * are cookies. A page that is opened from a file has no cookies, and uses local storage. The server drops
+ * all cookies unread, so that no amount of them can block the stream.
  */
 
 import { SECONDS_PER_HOUR } from "./units.ts";

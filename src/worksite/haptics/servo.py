@@ -3,6 +3,7 @@
 import contextlib
 import math
 import threading
+import time
 from dataclasses import replace
 
 from worksite.errors import InputError
@@ -65,7 +66,10 @@ class Servo:
         self._anchor, self._bias = setup.centre, ZERO
         self._heard_at = self._read_at = -math.inf
         self._asked_at = math.inf  # when the `read` in hand was called
+        self._told_at = math.inf  # and the `write` or `rumble`
         self._writing = threading.Lock()
+        self.stall = 0.0  # s: the longest that one of those has taken, if that was too long
+        self.is_freed = False  # A zero has been written during the `read` in hand.
         self.feeling, self.force = Feeling(setup.centre, setup.centre), ZERO
 
     def hear(self, news: News, now: float) -> None:
@@ -81,27 +85,41 @@ class Servo:
             reading = self.device.read()
         finally:
             with self._writing:  # After this, `free_if_stuck` leaves the device alone.
-                self._asked_at = math.inf
+                self._asked_at, self.is_freed = math.inf, False
         if reading is not None and not math.hypot(*reading[:3]) < checks.LARGEST:
             reading, self._read_at = None, -math.inf
         is_heard = now - self._heard_at < STALE_WORLD
         if reading is not None and is_heard:
+            if now - self._read_at > STALE_DEVICE:  # The loop was held up, and the hand may be anywhere by now.
+                self._guard.cut()
             dt = min(max(now - self._read_at, _SHORTEST_TICK), STALE_DEVICE) if self.feeling.is_live else TICK
             self._read_at = now
             self._answer(Vec3(*reading[:3]), int(reading[3]) if len(reading) > 3 else 0, dt)
         elif now - self._read_at > STALE_DEVICE or not is_heard:
             self._fall_silent()
-        self.device.write(self.force)
-        self.device.rumble(self._news.rumble if self.feeling.is_live else 0.0)
+        self._tell()
 
-    def free_if_stuck(self, now: float) -> float:
-        """For another thread. Returns how long `read` has been waiting if that is too long, and else 0."""
-        with self._writing:
-            if (waited := now - self._asked_at) < STALE_DEVICE:
-                return 0.0
+    def _tell(self) -> None:
+        self._told_at = began = time.perf_counter()
+        try:
+            self.device.write(self.force)
+            self.device.rumble(self._news.rumble if self.feeling.is_live else 0.0)
+        finally:
+            self._told_at = math.inf
+        if (took := time.perf_counter() - began) > STALE_DEVICE:
+            self.stall = max(self.stall, took)
             self._fall_silent()
-            _silence(self.device)
-            return waited
+
+    def waiting(self, now: float) -> tuple[float, str]:
+        """For another thread: how long a call to the device has been in hand, and which. It takes no lock."""
+        return max((now - self._asked_at, "read"), (now - self._told_at, "write"))
+
+    def free_if_stuck(self, now: float) -> None:
+        """For another thread, which this holds up if `write` waits too."""
+        with self._writing:
+            if now - self._asked_at >= STALE_DEVICE:
+                self._fall_silent()
+                self.is_freed = _silence(self.device)
 
     def _fall_silent(self) -> None:
         self.force, self.feeling = self._guard.cut(), Feeling(self.feeling.hand, self.feeling.proxy)
@@ -134,12 +152,15 @@ class Servo:
         return Feeling(hand, self._anchor, self._bias + (self._anchor - hand) * (0 if self.is_rate else self.stiffness))
 
 
-def _silence(device: Device) -> None:
-    """Each of these is tried, whatever the other does."""
+def _silence(device: Device) -> bool:
+    """Each of these is tried, whatever the other does. Returns whether the force was written."""
+    is_written = False
     with contextlib.suppress(Exception):
         device.write(ZERO)
+        is_written = True
     with contextlib.suppress(Exception):
         device.rumble(0.0)
+    return is_written
 
 
 def let_go(device: Device) -> None:

@@ -18,7 +18,7 @@ from worksite.haptics.mailbox import Mailbox
 from worksite.haptics.messages import HEAD, LOG_COLUMNS, MOST_FEELING, Feeling, News, Setup
 
 _PATIENCE = 5.0  # s for it to stop
-_DIED = "its process died, so the device may still push. Keep hold of it, and switch it off"
+_PUSHING = ", so the device may still push. Keep hold of it, and switch it off"
 
 
 class ServoLink:
@@ -88,7 +88,8 @@ class ServoLink:
         self.lateness = last.get("lateness", {})
         if not self.lateness:
             cause = last.get("failed") or last.get("refused")
-            self.failure = f"{self.name} stopped: " + (f"{cause}. The force was set to zero" if cause else _DIED)
+            force = ". The force was set to zero" if cause and not last.get("pushing") else _PUSHING
+            self.failure = f"{self.name} stopped: {cause or 'its process died'}{force}"
         if (path := self._folder / servo_process.LOG).exists():
             numbers, width = np.fromfile(path), len(LOG_COLUMNS)
             self.log = numbers[: len(numbers) // width * width].reshape(-1, width)

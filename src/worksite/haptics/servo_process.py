@@ -36,7 +36,7 @@ _MOST_BEHIND = 0.005  # s: ticks later than this are dropped, not made up
 _BINS = 20_000  # of a microsecond each
 _PRIORITY = 10  # of 99
 _WATCH_EVERY = 0.01  # s
-_STUCK = 1.0  # s in one `read`, after which the run ends
+_STUCK = 1.0  # s in one `read` or `write`, after which the run ends
 _MOST_BYTES = MOST_ROWS * len(LOG_COLUMNS) * FLOAT_BYTES
 _MEDIAN, _P99 = 0.5, 0.99  # of the ticks
 _COLLECT_EVERY = 200  # ticks
@@ -68,11 +68,24 @@ def _loop(servo: Servo, folder: Path, stop: threading.Event, log: BinaryIO | Non
     return {"ticks": ticks, "median": median / US_PER_MS, "p99": slow / US_PER_MS, "worst": MS_PER_S * worst}
 
 
-def _watch(servo: Servo, give_up: Callable[[], None]) -> None:
+def _free(servo: Servo) -> None:
     """A driver whose `read` waits would leave its last force on."""
-    while servo.free_if_stuck(time.perf_counter()) < _STUCK:
+    while True:
+        servo.free_if_stuck(time.perf_counter())
         time.sleep(_WATCH_EVERY)
-    give_up()
+
+
+def _watch(servo: Servo, give_up: Callable[[str], None]) -> None:
+    """It never calls the device, so it cannot be held up by it. A stall is told when it is twice the worst so far."""
+    told = 0.0
+    while (waiting := servo.waiting(time.perf_counter()))[0] < _STUCK:
+        if servo.stall > 2 * told:
+            told = servo.stall
+            stall = f"{servo.device.name} stalled in write() for {MS_PER_S * told:.0f} ms"
+            with contextlib.suppress(OSError):
+                print(f"{stall}. Its force ramps up again from zero.", file=sys.stderr, flush=True)
+        time.sleep(_WATCH_EVERY)
+    give_up(waiting[1])
 
 
 def _prepare(stop: threading.Event) -> None:
@@ -98,13 +111,14 @@ def _serve(folder: Path, logs: bool, stop: threading.Event, answer: Callable[[di
         log = stack.enter_context((folder / LOG).open("wb")) if logs else None
         _prepare(stop)
 
-        def give_up() -> None:
+        def give_up(call: str) -> None:
             """The loop cannot be woken, so the process ends round it."""
-            answer({"failed": f"its read() did not return within {_STUCK:g} s"})
+            answer({"failed": f"its {call}() did not return within {_STUCK:g} s", "pushing": not servo.is_freed})
             if log:
                 log.flush()
             os._exit(1)
 
+        threading.Thread(target=_free, args=(servo,), daemon=True).start()
         threading.Thread(target=_watch, args=(servo, give_up), daemon=True).start()  # with the loop's priority
         answer({"name": device.name, "stiffness": servo.stiffness, "rate": servo.is_rate, "warnings": servo.warnings})
         return {"lateness": _loop(servo, folder, stop, log)}

@@ -1,6 +1,7 @@
 """A web server in a thread of its own."""
 
 import ipaddress
+import re
 import socket
 import threading
 import webbrowser
@@ -13,6 +14,7 @@ from starlette.applications import Starlette
 from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import BaseRoute, Route
+from uvicorn.protocols.websockets.websockets_sansio_impl import WebSocketsSansIOProtocol
 
 from worksite.errors import InputError
 from worksite.viewer.guard import Guard, Tokens
@@ -22,6 +24,19 @@ _HEADERS = {"Cache-Control": "no-store", "X-Content-Type-Options": "nosniff", "X
 _PING = 5.0  # s between pings
 _PATIENCE = 20.0  # s for an answer
 _CLOSING_TIME = 2  # s
+_MAX_REQUEST = 1 << 20  # bytes of headers, which is above all the cookies that a browser keeps for one host
+_COOKIES = re.compile(rb"^cookie:.*\n", re.IGNORECASE | re.MULTILINE)
+
+
+class _CookielessStream(WebSocketsSansIOProtocol):
+    """A browser sends the cookies of every program on localhost, and a handshake fails on a line of over 8 kB."""
+
+    _has_request = False
+
+    def data_received(self, data: bytes) -> None:
+        """The first call has the whole request, which uvicorn has read already."""
+        super().data_received(data if self._has_request else _COOKIES.sub(b"", data))
+        self._has_request = True
 
 
 @dataclass(frozen=True)
@@ -64,7 +79,8 @@ class Server:
             Guard(Starlette(routes=routes), self.tokens, self._address.host, self._bound.is_loopback),
             loop="asyncio",
             http="h11",
-            ws="websockets-sansio",
+            h11_max_incomplete_event_size=_MAX_REQUEST,
+            ws=_CookielessStream,
             lifespan="off",
             log_config=None,
             log_level="critical",

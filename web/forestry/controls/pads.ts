@@ -6,9 +6,12 @@ const DEAD_ZONE = 0.12;
 const CURVE = 1.6; // above 1, the first part of a stick's travel is finer
 const DELIBERATE = 0.6; // of its travel, for a control to count as chosen
 
+const axisName = ({ index, id }: Gamepad, axis: number) => `${index} ${id} ${axis}`;
+
 export class Pads {
   private pads: Gamepad[] = [];
   private resting: number[][] = [];
+  private readonly centred = new Set<string>(); // the joysticks' axes that have been seen in the middle
 
   get attached(): boolean {
     return this.pads.length > 0;
@@ -23,12 +26,16 @@ export class Pads {
     const all = [...navigator.getGamepads?.() ?? []].filter((pad): pad is Gamepad => !!pad?.connected);
     const standard = all.find((pad) => pad.mapping === "standard");
     this.pads = standard ? [standard] : all;
+    for (const pad of all) {
+      pad.axes.forEach((value, axis) => Math.abs(value) < DEAD_ZONE && this.centred.add(axisName(pad, axis)));
+    }
   }
 
-  /** From 0 to 1. */
+  /** From 0 to 1. A joystick's axis counts once it has been centred, since a throttle rests wherever it was left. */
   value(input: PadInput | null): number {
     const pad = input && this.pads[input.pad];
     if (!pad) return 0;
+    if (input.sign && pad.mapping !== "standard" && !this.centred.has(axisName(pad, input.index))) return 0;
     const raw = input.sign ? input.sign * pad.axes[input.index] : pad.buttons[input.index]?.value;
     return raw > DEAD_ZONE ? Math.min((raw - DEAD_ZONE) / (1 - DEAD_ZONE), 1) ** CURVE : 0;
   }

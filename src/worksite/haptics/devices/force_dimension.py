@@ -37,6 +37,7 @@ class ForceDimension(Device):
         if "falcon" not in self.name.lower():
             self.max_force, self.max_stiffness, self.workspace = _OTHERS
         self._is_enabled = False
+        self._emulate_button(True)
 
     def read(self) -> Sequence[float] | None:
         self._check(self._calls.dhdGetPosition(*map(byref, self._place), self._number))
@@ -51,7 +52,13 @@ class ForceDimension(Device):
         self._check(self._calls.dhdSetForce(-force[1], force[0], force[2], self._number))
 
     def close(self) -> None:
+        self._emulate_button(False)
         self._calls.dhdClose(self._number)
+
+    def _emulate_button(self, on: bool) -> None:
+        """A gripper is a button only if asked. A device without one refuses, and an old library has no such call."""
+        if call := getattr(self._calls, "dhdEmulateButton", None):
+            call(c_ubyte(on), c_byte(self._number))
 
     def _check(self, result: int) -> None:
         if result < 0:

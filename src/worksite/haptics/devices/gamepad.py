@@ -13,7 +13,8 @@ from worksite.haptics.devices.device import GRAB, Device
 _FULL_AXIS, _FULL_MOTOR = 32768, 65535
 _LASTS = 100  # ms for which one call rumbles
 _RENEW = 0.03  # s
-_THIRD_AXIS = 3  # of a joystick that SDL does not know
+_UP, _DOWN = 2, 3  # buttons of a joystick
+_CENTRED = _FULL_AXIS // 8
 
 
 def start_sdl() -> Any:
@@ -37,7 +38,10 @@ def gamepad_names() -> list[str]:
 
 
 class Gamepad(Device):
-    """It shows a force as rumble."""
+    """It shows a force as rumble.
+
+    A joystick's further axes may be throttles, which stay where they are left, so its hat or buttons go up and down.
+    """
 
     max_force, max_stiffness, workspace, centring = 5.0, math.inf, 0.05, True
 
@@ -50,6 +54,7 @@ class Gamepad(Device):
         self._pad = sdl.SDL_GameControllerOpen(index) if sdl.SDL_IsGameController(index) else None
         self._pressing = self._renewed = 0.0
         self._is_on = False
+        self._centred = [False, False]  # which of a joystick's two axes have been seen in the middle
 
     def read(self) -> Sequence[float] | None:
         sdl = self._sdl
@@ -62,10 +67,23 @@ class Gamepad(Device):
             axes = [sdl.SDL_GameControllerGetAxis(self._pad, axis) for axis in wanted]
             grabs = sdl.SDL_GameControllerGetButton(self._pad, sdl.SDL_CONTROLLER_BUTTON_A)
         else:
-            axes = [sdl.SDL_JoystickGetAxis(self._stick, axis) for axis in (0, 1, _THIRD_AXIS)]
+            axes = [self._stick_axis(0), self._stick_axis(1), self._sinking() * _FULL_AXIS]
             grabs = sdl.SDL_JoystickGetButton(self._stick, 0)
         right, back, down = (axis * self.workspace / _FULL_AXIS for axis in axes)
         return right, -back, -down, GRAB * bool(grabs)
+
+    def _stick_axis(self, axis: int) -> int:
+        """Nothing until it has been centred, since on a throttle unit or pedals even these do not spring back."""
+        value: int = self._sdl.SDL_JoystickGetAxis(self._stick, axis)
+        self._centred[axis] |= abs(value) < _CENTRED
+        return value * self._centred[axis]
+
+    def _sinking(self) -> int:
+        sdl, stick = self._sdl, self._stick
+        hat = sdl.SDL_JoystickGetHat(stick, 0)
+        up = hat & sdl.SDL_HAT_UP or sdl.SDL_JoystickGetButton(stick, _UP)
+        down = hat & sdl.SDL_HAT_DOWN or sdl.SDL_JoystickGetButton(stick, _DOWN)
+        return bool(down) - bool(up)
 
     def write(self, force: Sequence[float]) -> None:
         self._pressing = math.hypot(*force) / self.max_force

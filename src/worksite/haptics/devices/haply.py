@@ -12,7 +12,7 @@ from websockets.sync.client import connect
 from worksite.errors import InputError
 from worksite.haptics.devices.device import CLUTCH, GRAB, Device
 
-_URL = "ws://localhost:10001"
+_URL = "ws://127.0.0.1:10001"  # Windows tries "localhost" as ::1 first, for longer than we wait.
 _PATIENCE = 1.0  # s
 
 
