@@ -11,13 +11,13 @@ import statistics
 
 from common import CASES, available_cases, judged, paragraph, progress, site_for, span, table
 
-from worksite.app.harvest import AutomaticHarvest
+from rig import job_on
 from worksite.outputs.results import HarvestResult
 
 
 def run(job: tuple[str, int]) -> HarvestResult:
     case, seed = job
-    return AutomaticHarvest(site_for(case, seed), seed=seed, trees=CASES[case][2]).run()
+    return job_on(site_for(case, seed), seed=seed, trees=CASES[case][2]).run()
 
 
 def faults(case: str, result: HarvestResult) -> list[str]:

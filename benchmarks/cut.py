@@ -15,7 +15,7 @@ import numpy as np
 from common import judged, site_for, table
 
 from scenes import pile, pile_layout
-from worksite.app.harvest import AutomaticHarvest
+from rig import job_on
 
 CUTS = 30
 
@@ -32,8 +32,8 @@ def timed(function: Callable[..., Any], times: list[float]) -> Callable[..., Any
 
 def in_a_harvest() -> tuple[list[float], list[float]]:
     """Felling cuts, which also join the tree to the chain, and cross-cuts."""
-    job, felling, cross = AutomaticHarvest(site_for("generated", 0), trees=CUTS), [], []
-    head = job.harvest.harvester.head
+    job, felling, cross = job_on(site_for("generated", 0), trees=CUTS), [], []
+    head = job.site.seats[0].machine.head
     cut = head._cut
     head._cut = lambda tree, height: timed(cut, cross if head.carrying else felling)(tree, height)
     job.run()

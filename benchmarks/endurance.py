@@ -22,7 +22,6 @@ from common import judged, progress, span, table
 from audit import Audit, fetch_a_tree, flail
 from worksite.app.harvest_setup import HarvestSetup
 from worksite.forestry.harvest import Harvest
-from worksite.forestry.harvester.controls import Controls
 from worksite.operators.automatic import AutomaticOperator
 from worksite.forest.tract import load_tract
 

@@ -13,7 +13,7 @@ from matplotlib.figure import Figure
 
 from common import IMAGES, paragraph, span, table
 
-from worksite.app.harvest import AutomaticHarvest
+from rig import job_on
 from worksite.forest.tract import make_tract
 from worksite.forest.stands.generator import generate_stand
 from worksite.timber.species import Species
@@ -24,7 +24,7 @@ TREES, LAST_COUNT = 22, 500
 def measure() -> np.ndarray:
     """A row for each step: time, objects, collision ms and dynamics ms."""
     stand = replace(generate_stand(0, TREES), species=(Species.SPRUCE,) * TREES)
-    job = AutomaticHarvest(make_tract(stand))
+    job = job_on(make_tract(stand))
     harvest, engine = job.harvest, job.harvest.engine
     harvest.forest.slash.watch = lambda bodies: None
     extra_links, rows = len(harvest.harvester.spec.links) - 1, []

@@ -30,7 +30,7 @@ def spend_an_hour(job: HarvestJob, swinging: bool) -> float:
             job._run.tick()
         if second % 600 == 0:
             memory.append(psutil.Process().memory_info().rss / 1e6)
-            progress(f"{job.harvest.time / 60:.0f} min")
+            progress(f"{job.site.time / 60:.0f} min")
     return memory[-1] - memory[0]
 
 

@@ -23,7 +23,7 @@ from crowd import square
 from proxy import sphere
 from scenes import WOOD, pile
 from timber import SOURCE, write_large
-from worksite.app.harvest import AutomaticHarvest
+from rig import job_on
 from worksite.forest.tract import load_tract
 from worksite.people.walkers import Walkers
 from worksite.timber.rebucking import Rebucking
@@ -32,7 +32,7 @@ Work = Callable[[], object]
 
 
 def trees(count: int, folder: Path) -> Work:
-    return lambda: AutomaticHarvest(load_tract(generated_trees=count), trees=5).run()
+    return lambda: job_on(load_tract(generated_trees=count), trees=5).run()
 
 
 def logs(count: int, folder: Path) -> Work:

@@ -6,7 +6,7 @@ cost for ten times the trees.
 
 from common import judged, table
 
-from worksite.app.harvest import AutomaticHarvest
+from rig import job_on
 from worksite.forest.tract import load_tract
 
 SEEDS = range(3)
@@ -14,7 +14,7 @@ SEEDS = range(3)
 
 def mean_step_ms(count: int) -> float:
     sites = (load_tract(seed=seed, generated_trees=count) for seed in SEEDS)
-    results = [AutomaticHarvest(site, seed=seed, trees=20).run() for seed, site in zip(SEEDS, sites, strict=True)]
+    results = [job_on(site, seed=seed, trees=20).run() for seed, site in zip(SEEDS, sites, strict=True)]
     return sum(result.step_ms["mean"] for result in results) / len(results)
 
 

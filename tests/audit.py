@@ -2,26 +2,28 @@
 
 import numpy as np
 
-from worksite.collision.tables import ASLEEP, AWAKE
-from worksite.dynamics.tables import State
 from worksite.cab.gauges import Gauges
-from worksite.cab.senses import Senses
-from worksite.forestry.harvester.controls import Controls
+from worksite.collision.tables import ASLEEP, AWAKE
+from worksite.dynamics.plugin import Plugin
+from worksite.dynamics.tables import State
 from worksite.forest.layers import BRUSH, STEM
-from worksite.operators.automatic import AutomaticOperator
-from worksite.operators.rejoining import roads_from_here
 from worksite.geometry.vectors import ZERO, Vec3, cross, dot, unrotate
 from worksite.kernel import Row, Table, entry, inner
 from worksite.model.tables import NONE, BodyRow, Skeleton
 
-LEVERS = ("drive", "steer", "slew", "lift", "reach", "telescope", "level", "rotator", "feed")
+LEVERS = ("drive", "steer", "slew", "lift", "reach", "telescope", "rotator", "feed")
 CHANCES = {"tip_mode": 0.5, "saw": 0.3, "tilt_down": 0.7, "grip": 0.97, "brake": 0.1}
 STEPS_PER_LOOK = 10
+DEEPEST_STEM = 0.3  # m that the centre of a stem may be under the ground: about the radius of the thickest
 
 
 class Books(Row):
     state: State
     before: Table[float]  # J, for each body
+    balance: float  # J, since they were opened
+    lowest: float
+    sprung: float  # J in the springs, when the balance was at its lowest
+    gained: float  # J: the most by which the books have risen
 
 
 @inner
@@ -68,7 +70,7 @@ def open_books(books: Books) -> None:
             books.before[index] = _energy(state.skeleton.bodies[index], state.skeleton.gravity)
 
 
-@entry
+@inner
 def unpaid(books: Books) -> float:
     """J that the bodies gained in the step since `open_books`, less the work of the drives, the jaws and their grip."""
     state, total = books.state, 0.0
@@ -80,14 +82,15 @@ def unpaid(books: Books) -> float:
         link = state.skeleton.links[state.skeleton.order[index]]
         total -= link.effort * link.qd * state.dt
     total -= _work_of_jaws(state)
-    for tether in range(len(state.tethers)):
-        first = state.couplings[len(state.space.pairs) + tether].first_ball
-        for index in range(first, first + 2):
-            total -= dot(state.balls[index].impulse, state.balls[index].speed)
+    for index in range(len(state.joints)):
+        if state.joints[index].generation > 0:
+            coupling = state.couplings[state.joints[index].coupling]
+            for place in range(coupling.first_ball, coupling.first_ball + coupling.balls):
+                total -= dot(state.balls[place].impulse, state.balls[place].speed)
     return total
 
 
-@entry
+@inner
 def in_springs(state: State) -> float:
     """J in the contacts at the end of the step, the tyres' among them."""
     total = 0.0
@@ -101,76 +104,98 @@ def in_springs(state: State) -> float:
     return total
 
 
-class Audit:
+@entry
+def close_books(books: Books) -> None:
+    books.balance += unpaid(books)
+    sprung = in_springs(books.state)
+    if books.balance + sprung < books.lowest:
+        books.lowest, books.sprung = books.balance + sprung, sprung
+    books.gained = max(books.gained, books.balance + min(sprung, books.sprung) - books.lowest)
+
+
+class Audit(Plugin):
     """Friction and damping only take energy, so the books should never rise above their lowest.
 
     What springs have gained since then counts only once they have passed it to a body.
     """
 
-    def __init__(self, harvest):
-        self.harvest, self._engine = harvest, harvest.engine
-        self._books = Books(state=harvest.engine.state)
-        self._balance = self._lowest = self._sprung = 0.0  # J
-        self.gained = 0.0  # J: the most by which the books have risen
+    period = STEPS_PER_LOOK
+
+    def __init__(self, site):
+        self.site, self._engine = site, site.engine
+        self._books = Books(state=site.engine.state)
         self.deepest = self.fastest = 0.0  # m of a centre under the ground, and m/s
         self.bent = 0.0  # m: the same for a stem, which is soft because it would bend
         self.is_finite = True
-        self._step, self._engine.step = self._engine.step, self._audited_step
+        site.engine.plug_in(self)
 
-    def _audited_step(self):
+    @property
+    def gained(self):
+        return self._books.gained
+
+    def actuators(self):
+        return [open_books.hook(self._books)]
+
+    def sensors(self):
+        return [close_books.hook(self._books)]
+
+    def handle(self, event):
+        """A tree may be built or woken between the actuators and the solver."""
         open_books(self._books)
-        self._step()
-        self._balance += unpaid(self._books)
-        sprung = in_springs(self._engine.state)
-        if self._balance + sprung < self._lowest:
-            self._lowest, self._sprung = self._balance + sprung, sprung
-        self.gained = max(self.gained, self._balance + min(sprung, self._sprung) - self._lowest)
-        if self._engine.steps % STEPS_PER_LOOK == 0:
-            self._look()
 
     def deepest_slash(self):
         """m. A lying tree's branches bend in life, but here reach into the ground, and come up once they are cut."""
-        x, y, z = self.harvest.forest.slash.table()[:, :3].T
-        return float(np.max(self.harvest.forest.terrain.height_at(x, y) - z, initial=0.0))
+        x, y, z = self.site.forest.slash.table()[:, :3].T
+        return float(np.max(self.site.forest.terrain.height_at(x, y) - z, initial=0.0))
 
-    def _look(self):
+    def update(self):
         space = self._engine.space
         awake = np.flatnonzero(space.colliders.array["state"] == AWAKE)
         bodies, colliders = self._engine.bodies.array[awake], space.colliders.array[awake]
         self.is_finite &= all(np.isfinite(bodies[name]).all() for name in ("centre", "rotation", "velocity", "spin"))
         x, y, z = bodies["centre"].T
-        under = self.harvest.forest.terrain.height_at(x, y) - z
+        under = self.site.forest.terrain.height_at(x, y) - z
         layers = space.volumes.array["layers"][colliders["first"]]
         self.deepest = max(self.deepest, float(under[layers & (BRUSH | STEM) == 0].max()))
         self.bent = max(self.bent, float(under[layers & STEM != 0].max(initial=0.0)))
         self.fastest = max(self.fastest, float(np.linalg.norm(bodies["velocity"], axis=1).max()))
 
 
-def random_controls(random):
+def check_owners(site):
+    """Each stem that is held is in the head of its owner, and in no other."""
+    held = {seat.machine.number: seat.machine.head.row.stem for seat in site.seats}
+    owners = site.forest.woods.stems.array["owner"]
+    assert {int(owners[stem]): int(stem) for stem in np.flatnonzero(owners != NONE)} == {
+        machine: stem for machine, stem in held.items() if stem != NONE
+    }
+    assert np.count_nonzero(owners != NONE) == sum(stem != NONE for stem in held.values())
+
+
+def random_controls(random, **chances):
     levers = {lever: random.uniform(-1, 1) for lever in LEVERS}
-    return Controls(**levers, **{button: bool(random.random() < chance) for button, chance in CHANCES.items()})
+    return levers | {button: bool(random.random() < chance) for button, chance in (CHANCES | chances).items()}
 
 
-def flail(harvest, random, seconds):
-    """Random controls, each held for up to 3 s, until the time is up or the machine has tipped. Returns the last."""
-    end, machine = harvest.time + seconds, harvest.harvester
-    gauges, senses = Gauges(machine, harvest.forest), Senses(machine, harvest.forest)
-    while True:
-        controls = random_controls(random)
-        for _ in range(random.integers(10, 300)):
-            harvest.step(controls)
-            gauges.read(controls)
-            assert np.isfinite(senses._stem()).all()
-        if harvest.time >= end or harvest.harvester.has_tipped:
-            return controls
+def flail(site, random, seconds, **chances):
+    """Random controls in every seat, each held for up to 3 s, until the time is up or a machine has tipped."""
+    end, gauges = site.time + seconds, [Gauges(seat.machine, seat.scorer) for seat in site.seats]
+    while site.time < end and not any(seat.machine.has_tipped for seat in site.seats):
+        for seat in site.seats:
+            seat.set_controls(**random_controls(random, **chances))
+        for _ in range(random.integers(3, 100)):
+            site.step(3)
+            check_owners(site)
+            for seat, own in zip(site.seats, gauges, strict=True):
+                own.read(seat.controls)
+        assert all(np.isfinite(numbers).all() for seat in site.seats for numbers in seat.observe().values())
 
 
-def fetch_a_tree(harvest, found, standing=False, seconds=90):
+def fetch_a_tree(seat, standing=False, seconds=90):
     """Let the automatic operator work until a new tree is off its stump, or gripped if `standing`, or time is up."""
-    machine, forest, end = harvest.harvester, harvest.forest, harvest.time + seconds
-    operator = AutomaticOperator(machine, forest, roads_from_here(harvest.roads, machine, forest), None, found)
-    sawn = len(forest.sawn)
-    while len(forest.sawn) == sawn and harvest.time < end and not operator.ended:
-        harvest.step(operator.controls())
-        if standing and machine.head.gripped and not machine.head.carrying:
+    site, head, end = seat.site, seat.machine.head, seat.site.time + seconds
+    seat.automatic()
+    had = head.stem if head.carrying else None
+    while site.time < end and not seat.ended and not (head.carrying and head.stem is not had):
+        site.step(5)
+        if standing and head.row.is_gripped and not head.carrying:
             return

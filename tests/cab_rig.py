@@ -9,8 +9,9 @@ import numpy as np
 from websockets.exceptions import ConnectionClosed
 from websockets.sync.client import connect
 
-from rig import site_of
+from rig import tract_of
 from worksite.app.harvest import HarvestJob
+from worksite.app.harvest_inputs import Work
 from worksite.recording.frames import POSE
 from worksite.viewer.live import Live
 from worksite.viewer.server import Address, Server
@@ -55,10 +56,12 @@ def until(condition, meanwhile=lambda: time.sleep(0.01)):
 
 
 class Cab:
-    def __init__(self, site=None, **options):
-        self.job = HarvestJob(site or site_of(*TREES), **options)
-        self.simulation, self.run = self.job.simulation, self.job._run
-        self.machine, self.forest = self.job.harvest.harvester, self.job.harvest.forest
+    def __init__(self, tract=None, exercise=None, title="Harvest", **options):
+        work = Work.of(exercise) if exercise else Work.on(tract or tract_of(*TREES))._replace(title=title)
+        self.job = HarvestJob(work, unattended=False, **options)
+        self.simulation, self.run, self.site = self.job.simulation, self.job.ticker, self.job.site
+        self.seat, self.forest = self.site.seats[0], self.site.forest
+        self.machine = self.seat.machine
         self.simulation.capture()
 
     @property
@@ -67,7 +70,7 @@ class Cab:
 
     @property
     def controls(self):
-        return self.simulation._controls
+        return self.seat.controls
 
     def send(self, **message):
         self.simulation.take(self.simulation.check(message))

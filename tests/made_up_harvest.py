@@ -4,7 +4,8 @@ import dataclasses
 
 import numpy as np
 
-from worksite.outputs.results import HarvestResult, LogResult, Skipped
+from worksite.operators.limits import Skipped
+from worksite.outputs.results import HarvestResult, Log, MachineResult
 
 
 def made_up_result(site, trees=3, **changes):
@@ -18,9 +19,8 @@ def made_up_result(site, trees=3, **changes):
         for piece in range(3):
             position, heading = (x, y + 0.3 * piece, float(site.terrain.height_at(x, y))), rng.normal(0, 0.1)
             direction = (np.cos(heading), np.sin(heading), 0.0)
-            logs.append(
-                LogResult(stand.row[tree], stand.species[tree], 4.0 * piece, 4.0, 0.15, 0.1, position, direction)
-            )
+            pose = np.add(position, site.offset), np.array(direction)
+            logs.append(Log(stand.row[tree], stand.species[tree], 4.0 * piece, 4.0, 0.15, 0.1, "Sawlog", *pose, 1))
         slash += [(*rng.normal((road, y, 0), 0.7), rng.uniform(0, 6), 1.5, 2.0) for _ in range(80)]
     trace = np.zeros((1 + 100 * trees, 11))
     trace[:, 0] = 0.1 * np.arange(len(trace))
@@ -36,7 +36,7 @@ def made_up_result(site, trees=3, **changes):
         logs=tuple(logs),
         skipped=tuple(Skipped(row, "too thick", np.True_) for row in stand.row[order[trees : trees + min(trees, 1)]]),
         slash=np.array(slash).reshape(-1, 6),
-        trace=trace,
+        machines=(MachineResult("harvester", "finished", {}, trace, ()),),
         bodies_start=1,
         bodies_peak=np.int64(90),
         bodies_lost=0,

@@ -14,8 +14,6 @@ import worksite as ws
 from worksite.batch.plan import Plan
 from worksite.forest.road_file import read_roads
 from worksite.forest.stands.reader import read_stand
-from worksite.training.exercise_file import load_exercise
-from worksite.training.roster import read_class
 from worksite.ground.reader import read_survey
 from worksite.haptics.devices.paths import read_path
 from worksite.model.summary import summary
@@ -24,6 +22,8 @@ from worksite.navigation.point_file import read_queries
 from worksite.people.people_file import read_people
 from worksite.timber.price_files import load_prices
 from worksite.timber.stanford.reader import StanfordFile
+from worksite.training.exercise_file import load_exercise
+from worksite.training.roster import read_class
 
 SAMPLES = Path(__file__).parent / "samples"
 

@@ -1,4 +1,4 @@
-"""A harvester on made-up ground, worked by hand."""
+"""Sites on made-up ground, and a harvester worked by hand. All of it steps in the product's own loop."""
 
 import cmath
 import math
@@ -6,26 +6,23 @@ import math
 import numpy as np
 
 import worksite as ws
-from worksite.dynamics.engine import Engine
-from worksite.forestry.forest import Forest
-from worksite.forestry.harvest import WAKE_REACH
-from worksite.forestry.harvester.build import Build
-from worksite.forestry.harvester.harvester import Harvester
-from worksite.forestry.harvester.spec import HarvesterSpec
+from worksite.app.harvest import HarvestJob
+from worksite.app.harvest_inputs import Work
+from worksite.forest.stands.stand import Stand
+from worksite.forest.tract import Tract
+from worksite.ground.terrain import Terrain
 from worksite.operators.boom import Boom
 from worksite.operators.felling import Felling
 from worksite.operators.hands import Hands
+from worksite.operators.manner import Manner
 from worksite.operators.processing import Processing
-from worksite.forest.tract import Tract
-from worksite.forest.stands.stand import Stand
-from worksite.ground.terrain import Terrain
-from worksite.model.machine import STANDARD_GRAVITY
+from worksite.site.seat import Program
 from worksite.timber.species import Species
 
 FAR_TREE = (70, 70, 0.2, 18)
 
 
-def site_of(*trees, slope=0j, bumps=0.0):
+def tract_of(*trees, slope=0j, bumps=0.0):
     """Trees are (x, y, dbh, height) spruces. The ground rises by `slope` for each metre along x (real) and y."""
     x, y, dbh, height = np.array(trees, float).T
     stand = Stand(x, y, dbh, height, np.arange(1, len(x) + 1), (Species.SPRUCE,) * len(x))
@@ -34,15 +31,42 @@ def site_of(*trees, slope=0j, bumps=0.0):
     return Tract(stand, Terrain(heights, (-80.0, -80.0), 1.0), (0.0, 0.0, 0.0), ())
 
 
+def site_on(tract, seed=0):
+    return ws.Site.of(Work.on(tract, seed), print, keeps_journal=True)
+
+
+def job_on(tract, seed=0, machine=None, prices=None, trees=None, **options):
+    """As `harvest --auto` would run it."""
+    return HarvestJob(Work.on(tract, seed, machine, prices, trees), **options)
+
+
+def run_exercise(exercise, operator=None, seconds=None):
+    return HarvestJob(Work.of(exercise), operator=operator, seconds=seconds).run()
+
+
+class Script(Program):
+    """Controls for some seconds each. Those that a step leaves out are as at the start."""
+
+    def __init__(self, *steps):
+        self.steps = iter([controls for seconds, controls in steps for _ in range(20 * seconds)])
+
+    def __call__(self, seat):
+        self.neutral = seat.machine.neutral
+        return self
+
+    def controls(self):
+        return self.neutral | next(self.steps, {})
+
+
 class Rig:
     """The machine starts at the origin, facing along x. Its pillar is at x = 2.45."""
 
-    def __init__(self, *trees, machine="harvester", **ground):
-        spec = HarvesterSpec(ws.load_machine(machine))
-        self.engine = Engine(0.01, STANDARD_GRAVITY, sleep=True, wake_reach=WAKE_REACH)
-        self.forest = Forest(self.engine, site_of(*trees or [FAR_TREE], **ground), seed=0)
-        self.machine = Harvester(spec, Build(spec), self.forest, 0.0, 0.0, 0.0)
-        self.head, self.tree, self.hands = self.machine.head, self.forest.trees[0], Hands()
+    def __init__(self, *trees, machine="harvester", site=None, position=(0, 0), heading=0.0, **ground):
+        self.site = site or site_on(tract_of(*trees or [FAR_TREE], **ground))
+        self.seat = self.site.add(machine, position, heading)
+        self.engine, self.forest, self.machine = self.site.engine, self.site.forest, self.seat.machine
+        self.head, self.tree = self.machine.head, self.forest.trees[0]
+        self.hands = Hands(dict(self.machine.neutral), Manner())
         self.boom = Boom(self.machine, self.forest, self.hands)
         self.felling = Felling(self.machine, self.hands, self.boom)
         self.processing = Processing(self.machine, self.hands, self.boom)
@@ -50,17 +74,18 @@ class Rig:
 
     @property
     def time(self):
-        return self.engine.steps * 0.01
+        return self.site.time
 
-    def run(self, seconds, until=lambda: False, **controls):
+    def run(self, seconds, until=None, **controls):
         self.hands.set(**controls)
+        self.seat.set_controls(**self.hands.controls)
+        if until is None:
+            self.site.step(round(seconds * 100))
+            return False
         for _ in range(round(seconds * 100)):
             if until():
                 return True
-            self.machine.control(self.hands.controls)
-            self.engine.step()
-            if self.engine.steps % 10 == 0:
-                self.forest.tend()
+            self.site.step()
         return False
 
     def do(self, task):
@@ -77,6 +102,15 @@ class Rig:
             self.run(0.05)
         self.hands.rest_crane()
 
+    def take_up(self, stem, height, way=1):
+        """Come down on a lying stem at a height on it, and shut the jaws. With `way` −1, facing its butt."""
+        spot = stem.point_at(height)
+        place, heading = complex(*spot[:2]), way * complex(*stem.axis[:2])
+        self.run(0, grip=False, tilt_down=True)
+        self.move_head(place, spot.z + 1.6, heading, seconds=10)
+        self.move_head(place, spot.z + 0.6, heading, seconds=4)
+        self.run(2.5, grip=True)
+
     def grip(self, turn=0.0):
         away = complex(*self.tree.base[:2]) - self.boom.base
         return self.do(self.felling.grip(self.tree, cmath.rect(1, cmath.phase(away) + turn)))
@@ -86,7 +120,7 @@ class Rig:
         assert self.do(self.felling.fell(self.tree))
 
     def joint(self, name):
-        return self.machine.assembly.link(self.machine.spec.link_of(name).name)
+        return self.machine.joint(name)
 
     @property
     def roll(self):

@@ -10,9 +10,9 @@ import numpy as np
 import pytest
 
 import worksite as ws
-from worksite.app.trial import run_harvest
+from rig import job_on
 from worksite.batch.plan import Plan
-from worksite.cab.own_operator import source_of
+from worksite.cab.own_operator import maker_of
 from worksite.forest.tract import load_tract
 from worksite.model.machine_file import BUILT_IN
 from worksite.timber.price_files import load_prices
@@ -56,7 +56,8 @@ def test_the_viewer_page_moves_a_robot(monkeypatch):
 def test_the_learning_page_steps_an_environment_and_its_operator_slews(tmp_path):
     assert run("docs/learning.md")["picture"].shape == (320, 480, 3)
     exec(blocks("docs/learning.md", "python")[1], names := {})
-    heads = run_harvest(load_tract(generated_trees=5), source_of(names["Swing"], {}), seconds=3).trace[:, 7:9]
+    job = job_on(load_tract(generated_trees=5), operator=maker_of(names["Swing"], {}), seconds=3)
+    heads = job.run().machines[0].trace[:, 7:9]
     assert np.linalg.norm(heads[-1] - heads[0]) > 0.5
 
 

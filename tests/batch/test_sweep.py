@@ -16,15 +16,15 @@ import pytest
 import trimesh
 
 from cab_rig import until
-from worksite.app.harvest import AutomaticHarvest
+from rig import job_on
 from worksite.batch.ledger import Ledger
 from worksite.batch.plan import Plan
 from worksite.batch.sweep import sweep
 from worksite.batch.worker import carry_out
 from worksite.errors import InputError
-from worksite.operators.manner import Manner
 from worksite.forest.tract import load_tract
 from worksite.model.machine_file import BUILT_IN
+from worksite.operators.manner import Manner
 from worksite.timber.price_files import load_prices
 
 SAMPLES = Path(__file__).resolve().parents[1] / "samples"
@@ -37,7 +37,7 @@ def serial():
     hashes = []
     for (name, trees), prices, seed in product((("young", 8), ("wide", 14)), ("default", "two-lengths.csv"), range(3)):
         price_list = None if prices == "default" else load_prices(SAMPLES / prices)
-        job = AutomaticHarvest(load_tract(seed=seed, generated_trees=trees), seed=seed, prices=price_list, trees=2)
+        job = job_on(load_tract(seed=seed, generated_trees=trees), seed=seed, prices=price_list, trees=2)
         job.operator.adopt(Manner(feed_pace=0.4))
         hashes.append((name, prices, str(seed), job.run().state_hash))
     assert len({each[-1] for each in hashes}) > 8
@@ -199,7 +199,7 @@ def test_a_machines_meshes_travel_with_it(tmp_path):
     (inputs / "plan.toml").write_text(
         'version = 1\nstands = [{generated_trees = 3}]\nmachines = ["mine.toml"]\nseconds = 2'
     )
-    here = AutomaticHarvest(load_tract(generated_trees=3), machine=inputs / "mine.toml", seconds=2).run()
+    here = job_on(load_tract(generated_trees=3), machine=inputs / "mine.toml", seconds=2).run()
     plan = Plan(inputs / "plan.toml")
     (order,) = plan.orders
     trimesh.creation.box((1.5, 1.6, 1.8)).export(mesh)

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from worksite.app.harvest import HarvestJob
+from rig import job_on
 from worksite.cab.handle import Handle, HandleOptions, _tip, setup_for
 from worksite.forest.tract import load_tract
 from worksite.haptics.devices.simulated import SimulatedHand
@@ -15,11 +15,11 @@ class Cab:
 
     def __init__(self, tmp_path, rate=False):
         (tmp_path / "s.csv").write_text("x,y,dbh_cm\n40,40,30\n60,40,30\n", encoding="utf-8")
-        self.job, self.wanted, self.now = HarvestJob(load_tract(tmp_path / "s.csv", None, seed=0)), (0, 0, 0), 0.0
-        self.machine, self.hand = self.job.harvest.harvester, SimulatedHand(lambda _: self.wanted)
+        self.job, self.wanted, self.now = job_on(load_tract(tmp_path / "s.csv"), unattended=False), (0, 0, 0), 0.0
+        self.machine, self.hand = self.job.site.seats[0].machine, SimulatedHand(lambda _: self.wanted)
         self.servo = Servo(self.hand, setup_for(HandleOptions("simulated", rate=rate), self.machine, 0.01))
         self.stiffness, self.is_rate = self.servo.stiffness, rate
-        self.job.simulation.handle = Handle(self, self.machine, 0.01, print)
+        self.job.simulation.cab.handle = Handle(self, self.machine, 0.01, print)
         self.hold((0, 0, 0), 2)
 
     def exchange(self, news):
@@ -33,7 +33,7 @@ class Cab:
         """Rows of the tip's place and the hand's force, over the last second."""
         self.wanted, rows = place, []
         for _ in range(round(100 * seconds)):
-            self.job._run.tick()
+            self.job.ticker.tick()
             rows.append([*_tip(self.machine), *self.hand.force])
         return np.array(rows[-100:])
 
@@ -63,4 +63,4 @@ def test_the_ground_is_felt_under_the_head(tmp_path, rate):
 def test_the_button_works_the_jaws(tmp_path):
     cab = Cab(tmp_path)
     cab.hold((0, 0, 0, 1), 2)
-    assert cab.machine.head.jaws.opening < 0.1
+    assert cab.machine.head.row.opening < 0.1

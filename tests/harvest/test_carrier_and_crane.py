@@ -12,10 +12,10 @@ G = 9.81
 
 def test_the_figures_are_those_of_a_large_wheeled_harvester():
     machine = Rig().machine
-    build = machine.build
+    build = machine.dimensions
     assert machine.spec.machine.mass == pytest.approx(24_500, rel=0.005)
     assert (len(build.wheels), 2 * build.half_track, 2 * build.half_wheelbase) == pytest.approx((8, 2.3, 4.3))
-    assert (build.head_mass, build.full_reach, build.carrier.centre.z) == pytest.approx((1250, 10, 1.3), rel=0.03)
+    assert (build.tool_mass, build.full_reach, build.carrier.centre.z) == pytest.approx((1250, 10, 1.3), rel=0.03)
 
 
 def test_it_drives_over_bumps_on_all_its_wheels():
@@ -25,7 +25,7 @@ def test_it_drives_over_bumps_on_all_its_wheels():
     for _ in range(100):
         rig.run(0.1)
         swings.append(rig.machine.assembly.link("front_left_bogie").q)
-        assert min(wheel.load for wheel in rig.machine._drives.wheels) > 1000
+        assert min(wheel.load for wheel in rig.machine.carrier.row.wheels) > 1000
     assert rig.machine.rear.position.x - start == pytest.approx(12, rel=0.08)
     assert np.ptp(swings) > 0.15
 
@@ -71,13 +71,13 @@ def test_boom_tip_control_moves_the_tip_in_straight_lines():
     assert out - start == pytest.approx((4, 0, 0), abs=0.12)
     assert rig.machine.tip.position - out == pytest.approx((0, 0, 2), abs=0.06)
     rig.run(10, reach=1)
-    assert math.dist(rig.machine.tip.position, rig.machine.build.boom_pivot) == pytest.approx(10, abs=0.3)
+    assert math.dist(rig.machine.tip.position, rig.machine.dimensions.boom_pivot) == pytest.approx(10, abs=0.3)
 
 
 def test_joint_control_moves_one_joint_for_each_lever():
     rig = Rig()
-    names = ("slew", "boom", "outer_boom", "telescope", "rotator", "level")
-    for moved, lever in zip(names, ("slew", "lift", "reach", "telescope", "rotator", "level"), strict=True):
+    names = ("slew", "boom", "outer_boom", "telescope", "rotator")
+    for moved, lever in zip(names, ("slew", "lift", "reach", "telescope", "rotator"), strict=True):
         before = [rig.joint(name).q for name in names]
         rig.run(1, tip_mode=False, **{lever: 0.3})
         rig.run(3, **{lever: 0})
@@ -98,8 +98,10 @@ def test_the_head_swings_freely_and_settles_plumb():
 def tipping_load(rig):
     """By moments about the line of the left tyres, from where every link is."""
     bodies = rig.engine.bodies.array[rig.machine.assembly.bodies()]
-    line = np.mean([rig.machine.assembly.body(name).position.y for name in rig.machine.build.wheels if "left" in name])
-    return bodies["mass"] @ (line - bodies["centre"][:, 1]) / (rig.machine.head_body.centre.y - line)
+    line = np.mean(
+        [rig.machine.assembly.body(name).position.y for name in rig.machine.dimensions.wheels if "left" in name]
+    )
+    return bodies["mass"] @ (line - bodies["centre"][:, 1]) / (rig.machine.tool_body.centre.y - line)
 
 
 @pytest.mark.parametrize(("share", "tips"), [(0.9, False), (1.1, True)])
@@ -107,11 +109,11 @@ def test_it_tips_at_the_load_that_statics_predicts(share, tips):
     rig = Rig()
     rig.move_head(2.45 + 9.8j, 3.0, seconds=20)
     for ramp in np.linspace(0, 1, 100):
-        rig.machine.head_body.force = Z_AXIS * (-G * share * ramp * tipping_load(rig))
+        rig.machine.tool_body.force = Z_AXIS * (-G * share * ramp * tipping_load(rig))
         rig.run(0.1)
-    load = -rig.machine.head_body.force.z / G / share
+    load = -rig.machine.tool_body.force.z / G / share
     rig.run(8)
-    assert (rig.machine.head_body.position.z < 1.2) == tips
+    assert (rig.machine.tool_body.position.z < 1.2) == tips
     assert tips or 400 < load < 800
     assert tips or 0 < rig.machine.tipping_margin < 0.1
 

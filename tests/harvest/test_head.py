@@ -8,7 +8,6 @@ from rig import Rig
 from worksite.collision.tables import DEFERRED
 from worksite.forest import layers
 from worksite.forest.form import TreeForm
-from worksite.forestry.trees.tree import Stage
 from worksite.geometry.rotations import rotate_tensor
 from worksite.geometry.vectors import Z_AXIS
 from worksite.timber.species import Species
@@ -41,7 +40,7 @@ def test_a_tree_weighs_what_its_taper_and_crown_say(species):
     volume = quad(lambda h: math.pi / 4 * form.taper.diameter(h) ** 2, 0, 22, epsrel=1e-5, limit=200)[0]
     whole, parts = form.whole_mass(), form.stem_mass(0, 7.77) + form.stem_mass(7.77, 22)
     for branch in range(len(form.branches.masses)):
-        parts += form.branches.mass_of(branch)
+        parts += form.branches.pieces[branch]
     assert whole.mass == pytest.approx(form.density * volume + form.crown_mass, rel=1e-3)
     assert (parts.mass, *parts.centre) == pytest.approx((form.mass, *whole.centre), abs=1e-9)
     assert np.array(parts.inertia) == pytest.approx(np.array(whole.inertia), abs=1e-7)
@@ -51,7 +50,7 @@ def test_a_tree_weighs_what_its_taper_and_crown_say(species):
 def test_a_tree_has_one_level_until_it_is_reached_and_then_three():
     rig = Rig(SPRUCE, (30, 30, 0.26, 22))
     rig.grip()
-    near, far = (rig.engine.store.volumes(tree.body) for tree in rig.forest.trees)
+    near, far = (rig.engine.store.volumes(tree.row.body) for tree in rig.forest.trees)
     assert far["kind"].tolist() == [DEFERRED]
     assert near["size"][0] == len(near)
     assert near["size"][np.isin(near["layer"], (layers.TRUNK, layers.CROWN))].sum() == len(near) - 1
@@ -67,15 +66,15 @@ def test_the_jaws_grip_only_a_stem_between_them(offset, heading, grips):
     rig.move_head(8 + offset, 1.0, heading, seconds=5)
     rig.run(1.5, grip=True)
     rig.run(5, saw=True)
-    assert rig.head.gripped == grips
-    assert (rig.tree.stage is Stage.FELLED) == grips
+    assert rig.head.row.is_gripped == grips
+    assert rig.tree.is_standing != grips
 
 
 def test_jaws_that_are_already_shut_take_nothing():
     rig = Rig((8, 0, 0.26, 22))
     rig.run(1.5, grip=True)
     rig.move_head(7.6, 1.0, 1)
-    assert rig.head.tree is None
+    assert rig.head.stem is None
 
 
 def test_a_stem_beyond_the_head_is_not_cut():
@@ -83,7 +82,7 @@ def test_a_stem_beyond_the_head_is_not_cut():
     rig.move_head(7.2, 1.0, 1)
     rig.run(2, grip=True)
     rig.run(30, saw=True)
-    assert rig.tree.stage is Stage.STANDING
+    assert rig.tree.is_standing
 
 
 @pytest.mark.parametrize("dbh", [0.15, 0.4])
@@ -96,7 +95,7 @@ def test_the_saw_takes_time_by_area_and_leaves_a_stump(dbh):
     assert rig.time - start == pytest.approx(
         0.2 + math.pi / 4 * rig.tree.form.taper.diameter(cut) ** 2 / 0.038, abs=0.03
     )
-    stump = rig.engine.bodies[rig.forest.stumps[0]]
+    stump = rig.engine.bodies[rig.tree.row.stump]
     assert 0.05 < cut < 0.3
     assert stump.mass == pytest.approx(850 * rig.tree.form.taper.volume(0, cut), rel=0.01)
 
@@ -115,7 +114,7 @@ def test_the_tree_falls_the_way_the_head_faces_and_loads_the_machine():
     rig.grip()
     roll, effort = rig.roll, rig.joint("boom").effort
     rig.do(rig.felling.fell(rig.tree))
-    assert rig.engine.bodies[rig.tree.body].rotation @ Z_AXIS == pytest.approx((0, 1, 0), abs=0.15)
+    assert rig.tree.body.rotation @ Z_AXIS == pytest.approx((0, 1, 0), abs=0.15)
     rig.move_head(rig.boom.head, 2.0, seconds=6)
     share = (rig.joint("boom").effort - effort) / (9.81 * rig.head.held_mass * abs(rig.boom.head - rig.boom.base))
     assert 0.3 < share < 0.9  # The crown lies on the ground.
@@ -127,27 +126,27 @@ def test_a_heavy_tree_far_to_the_side_tips_the_machine():
     rig.fell()
     rig.run(6, lift=0.4)
     assert rig.roll < -math.radians(10)
-    assert rig.machine.head_body.position.z < 2
+    assert rig.machine.tool_body.position.z < 2
 
 
 def test_a_falling_tree_hangs_up_in_its_neighbours_and_is_pulled_free():
     rig = Rig((9, 0, 0.18, 18), (12, 0.28, 0.5, 28), (12, -0.28, 0.5, 28))
     rig.fell()
-    assert rig.engine.bodies[rig.tree.body].rotation.z.z > 0.8
+    assert rig.tree.body.rotation.z.z > 0.8
     assert rig.do(rig.processing.work_up(rig.tree, 6 + 3.5j))
     assert len(rig.forest.logs) == 4
 
 
 def test_feeding_runs_both_ways_and_stops_at_a_length(felled):
     felled.run(4, feed=1, length=4.3)
-    assert felled.head.fed_length == pytest.approx(4.3, abs=0.002)
+    assert felled.head.row.fed_length == pytest.approx(4.3, abs=0.002)
     felled.run(1, feed=-0.2, length=0)
-    assert felled.head.feed_speed == pytest.approx(-1, rel=0.02)
+    assert felled.head.row.feed_speed == pytest.approx(-1, rel=0.02)
 
 
 def test_feeding_stalls_at_its_force_limit(felled):
-    body = felled.engine.bodies[felled.tree.body]
-    held = [felled.machine.head_body, body]
+    body = felled.tree.body
+    held = [felled.machine.tool_body, body]
     felled.run(1, feed=0.2)
     for force, moves in ((27e3, True), (33e3, False)):
         for _ in range(60):  # a brake between the head and the stem
@@ -155,7 +154,7 @@ def test_feeding_stalls_at_its_force_limit(felled):
             held[0].force, held[1].force = axis * -force, axis * force
             held[0].torque = np.cross(np.subtract(body.centre, held[0].centre), axis * -force)
             felled.run(0.01)
-        assert (felled.head.feed_speed > 0.9) == moves
+        assert (felled.head.row.feed_speed > 0.9) == moves
 
 
 def test_cuts_keep_mass_and_momentum(felled):
@@ -163,7 +162,7 @@ def test_cuts_keep_mass_and_momentum(felled):
     felled.run(1, feed=1)
     chain = felled.machine.assembly.bodies()
     before, mass = momentum(engine, chain), tree.mass
-    pieces = [*felled.forest.cut_branches(tree, 9.0), felled.forest.cut_log(tree, 2.0)]
+    pieces = [*felled.forest.delimb(tree, 9.0), felled.forest.cross_cut(tree, 2.0, 0).row.body]
     assert len(pieces) > 20
     assert momentum(engine, chain + pieces) == pytest.approx(before, abs=1e-7)
     assert tree.mass + sum(engine.bodies[piece].mass for piece in pieces) == pytest.approx(mass, rel=1e-14)
@@ -178,19 +177,19 @@ def test_branches_fall_at_the_knives_and_become_slash_and_logs_stack(felled):
             most = max(most, engine.body_count)
         felled.run(2.5, feed=0, saw=True)
     felled.run(5)
-    assert len(forest.slash.table()) + forest.slash.falling == np.count_nonzero(heights < felled.tree.butt + 1.33)
+    assert len(forest.slash.table()) + len(forest.slash.falling) == np.count_nonzero(heights < felled.tree.butt + 1.33)
     assert most > bodies + 25
-    assert engine.body_count - forest.slash.falling == bodies + 3
-    assert forest.slash.falling <= 3
+    assert engine.body_count - len(forest.slash.falling) == bodies + 3
+    assert len(forest.slash.falling) <= 3
     assert [log.length for log in forest.logs] == pytest.approx([4.3] * 3, abs=0.003)
-    assert all(0.05 < engine.bodies[log.body].centre.z < 0.7 for log in forest.logs)
+    assert all(0.05 < log.body.centre.z < 0.7 for log in forest.logs)
     assert forest.mass_error() < 1e-12
 
 
 def test_a_dropped_tree_can_be_taken_up_again(felled):
     felled.run(3, feed=0.5, length=1.5)
     felled.run(4, feed=0, grip=False)
-    body = felled.engine.bodies[felled.tree.body]
+    body = felled.tree.body
     assert felled.head.held_mass == 0
     spot, axis = body.position + body.rotation @ (Z_AXIS * 2.0), body.rotation @ Z_AXIS
     assert spot.z < 0.8

@@ -9,10 +9,10 @@ import numpy as np
 import pytest
 
 import worksite as ws
-from rig import site_of
-from worksite.app.harvest import AutomaticHarvest
-from worksite.forestry.harvester.spec import HarvesterSpec
+from rig import job_on, tract_of
+from twins import TWINS, write_twin
 from worksite.forest.tract import load_tract
+from worksite.machines.spec import VehicleSpec
 from worksite.model.machine_file import BUILT_IN
 
 HARVESTER = (BUILT_IN / "harvester.toml").read_text(encoding="utf-8")
@@ -36,22 +36,32 @@ def test_the_command_harvests_a_generated_stand_from_any_folder(tmp_path):
     assert report["bodies_peak"] > report["bodies_start"] + 10
     assert (tmp_path / "kör" / "map.png").stat().st_size > 20_000
 
-    again, other = (AutomaticHarvest(load_tract(seed=seed), seed=seed, trees=2).run() for seed in (3, 4))
+    again, other = (job_on(load_tract(seed=seed), seed=seed, trees=2).run() for seed in (3, 4))
     assert report["state_hash"] == again.state_hash != other.state_hash
 
 
 @pytest.mark.parametrize(("stand", "terrain"), [("spruces", None), ("longleaf", None), ("chablais", "chablais")])
 def test_real_stands(shared_data, stand, terrain):
-    site = load_tract(shared_data / "stands" / f"{stand}.csv", terrain and shared_data / "terrain" / f"{terrain}.asc")
-    result = AutomaticHarvest(site, trees=3).run()
+    stands, terrains = shared_data / "stands", shared_data / "terrain"
+    check_three_trees(load_tract(stands / f"{stand}.csv", terrain and terrains / f"{terrain}.asc"))
+
+
+@pytest.mark.parametrize("name", TWINS)
+def test_generated_twins_of_the_real_stands(tmp_path, name):
+    check_three_trees(load_tract(*write_twin(name, tmp_path)))
+
+
+def check_three_trees(site):
+    result = job_on(site, trees=3).run()
     check_sound(result, 3)
     west, south, east, north = site.stand.bounds
-    _, x, y, *_ = result.trace[0]
+    _, x, y, *_ = result.machines[0].trace[0]
     assert not (west < x < east and south < y < north)
-    assert np.abs(np.diff(result.trace[:, [1, 2, 3, 7, 8, 9]], axis=0)).max() < 0.5  # Nothing jumps.
+    assert np.abs(np.diff(result.machines[0].trace[:, [1, 2, 3, 7, 8, 9]], axis=0)).max() < 0.5  # Nothing jumps.
     for log in result.logs:
         assert int(100 * log.length) in (310, 370, 400, 430, 460, 490)
-        assert 0 < log.position[2] - site.terrain.height_at(*log.position[:2]) < 1.5
+        x, y, z = log.position - site.offset
+        assert 0 < z - site.terrain.height_at(x, y) < 1.5
 
 
 def test_it_clears_two_roads_leaves_undergrowth_and_names_what_is_too_big():
@@ -63,19 +73,19 @@ def test_it_clears_two_roads_leaves_undergrowth_and_names_what_is_too_big():
         (24, 9, 0.3, 23),
         (9, 0, 0.05, 5),
     ]
-    result = AutomaticHarvest(site_of(*trees)).run()
+    result = job_on(tract_of(*trees)).run()
     check_sound(result, 4)
     assert sorted(result.felled) == [1, 2, 4, 5]
     assert [(tree.tree, "head fells 800 mm" in tree.reason) for tree in result.skipped] == [(3, True)]
 
 
 def test_on_a_slope_every_road_is_worked_downhill_with_the_crane_level():
-    job = AutomaticHarvest(site_of((0, -7, 0.3, 23), (9, -7, 0.2, 18), (1, 7, 0.2, 18), (8, 7, 0.3, 23), slope=0.33))
+    job = job_on(tract_of((0, -7, 0.3, 23), (9, -7, 0.2, 18), (1, 7, 0.2, 18), (8, 7, 0.3, 23), slope=0.33))
     seen = []
 
     def look(*_):
-        if job.operator.activity == "felling":
-            seen.append((job.harvest.harvester.front.rotation.x.x, job.harvest.harvester.pillar.rotation.z.z))
+        if job.site.seats[0].activity == "felling":
+            seen.append((job.site.seats[0].machine.front.rotation.x.x, job.site.seats[0].machine.pillar.rotation.z.z))
 
     result = job.run(look)
     check_sound(result, 4)
@@ -85,66 +95,69 @@ def test_on_a_slope_every_road_is_worked_downhill_with_the_crane_level():
 
 
 def test_it_recovers_from_a_missed_grip():
-    job = AutomaticHarvest(site_of((0, 0, 0.25, 20)))
-    jaws, closings = job.harvest.harvester.head.jaws, []
-    find_stem, move_to = jaws.find_stem, jaws.move_to
-    jaws.move_to = lambda opening: (closings.append(0) if opening == 0 else None, move_to(opening))
-    jaws.find_stem = lambda: find_stem() if len(closings) > 2 else None
+    job = job_on(tract_of((0, 0, 0.25, 20)))
+    seat, closings = job.site.seats[0], []
+    take, set_control = seat.machine.head._take, seat.machine.set_control
+    seat.machine.set_control = lambda name, value: (
+        closings.extend([0] * (name == "grip" and value)),
+        set_control(name, value),
+    )
+    seat.machine.head._take = lambda stem: take(stem) if len(closings) > 2 else None
     check_sound(job.run(), 1)
     assert len(closings) == 3
 
 
 def test_it_grips_higher_up_when_the_foot_of_a_tree_cannot_be_reached():
-    job = AutomaticHarvest(site_of((0, 0, 0.17, 17)))
-    head, tree = job.harvest.harvester.head, job.harvest.forest.trees[0]
-    find_stem = head.jaws.find_stem
-    head.jaws.find_stem = lambda: find_stem() if head.jaws.locate(tree, head.figures.saw_height)[1] > 0.6 else None
+    job = job_on(tract_of((0, 0, 0.17, 17)))
+    head, tree = job.site.seats[0].machine.head, job.site.forest.trees[0]
+    take = head._take
+    head._take = lambda stem: take(stem) if head.body.position.z + head.figures.saw_height > 0.6 else None
     check_sound(job.run(), 1)
     assert 0.6 < tree.stump_height < 0.9
 
 
 def test_it_works_up_a_tree_that_can_only_fall_into_others():
     ring = [(2.6 * np.cos(angle), 2.6 * np.sin(angle), 0.85, 32) for angle in np.radians(np.arange(-110, 111, 20))]
-    job, activities = AutomaticHarvest(site_of((0, 0, 0.2, 19), *ring, (-30, 0, 0.2, 19))), set()
+    job, activities = job_on(tract_of((0, 0, 0.2, 19), *ring, (-30, 0, 0.2, 19))), set()
     result = job.run(lambda trees, seconds, activity: activities.add(activity))
     assert "freeing a hung-up tree" in activities
     check_sound(result, 2)
 
 
 def test_a_butt_that_only_just_fits_the_head_is_cut_where_it_does():
-    result = AutomaticHarvest(site_of((0, 0, 0.605, 34))).run()
+    result = job_on(tract_of((0, 0, 0.605, 34))).run()
     check_sound(result, 1)
     assert result.logs[0].start > 0.2
 
 
 def test_a_run_that_gets_stuck_accounts_for_every_tree():
     trees = [(x, y, 0.2, 18) for x in (0, 8) for y in (-12, 0, 12)]
-    result = AutomaticHarvest(site_of(*trees, slope=0.66)).run()
+    result = job_on(tract_of(*trees, slope=0.66)).run()
     assert result.ended == "stuck"
     assert sorted([*result.felled, *(tree.tree for tree in result.skipped)]) == [1, 2, 3, 4, 5, 6]
     assert "got stuck" in result.skipped[-1].reason
 
 
 def test_a_stubby_tree_gives_the_longest_log_that_the_rollers_can_feed():
-    result = AutomaticHarvest(site_of((0, 0, 0.3, 5.0))).run()
+    result = job_on(tract_of((0, 0, 0.3, 5.0))).run()
     check_sound(result, 1)
     assert [round(log.length, 1) for log in result.logs] == [3.7]
 
 
 def test_a_stand_of_undergrowth_alone_is_no_work():
-    check_sound(AutomaticHarvest(site_of((0, 0, 0.05, 5))).run(), 0)
+    check_sound(job_on(tract_of((0, 0, 0.05, 5))).run(), 0)
 
 
 def test_stopping_early_reports_what_was_done():
-    job = AutomaticHarvest(load_tract())
-    result = job.run(should_stop=lambda: len(job.harvest.forest.logs) >= 1)
+    job = job_on(load_tract())
+    result = job.run(should_stop=lambda: len(job.site.forest.logs) >= 1)
     assert (result.ended, len(result.felled), len(result.logs)) == ("interrupted", 1, 1)
     assert result.mass_error < 1e-9
 
 
 def test_a_users_own_machine_sets_the_limits(tmp_path):
     (tmp_path / "small.toml").write_text(HARVESTER.replace("max_diameter = 0.8", "max_diameter = 0.35"))
-    result = AutomaticHarvest(site_of((0, 0, 0.2, 18), (9, 4, 0.35, 24)), machine=tmp_path / "small.toml").run()
+    result = job_on(tract_of((0, 0, 0.2, 18), (9, 4, 0.35, 24)), machine=tmp_path / "small.toml").run()
     check_sound(result, 1)
     assert "fells 350 mm" in result.skipped[0].reason
 
@@ -155,27 +168,27 @@ def test_a_users_own_machine_sets_the_limits(tmp_path):
         (
             'slew = "slew"',
             'slew = "slow"',
-            "harvester.crane.slew: no moving joint is named 'slow'. Did you mean 'slew'",
+            "vehicle.crane.slew: no moving joint is named 'slow'. Did you mean 'slew'",
         ),
-        ("feed_speed = 5.0", "feed_speed = -5", "harvester.head.feed_speed"),
+        ("feed_speed = 5.0", "feed_speed = -5", "harvester.head.row.feed_speed"),
         ('boom = "boom"', 'boom = "telescope"', "'telescope' more than once"),
         ('boom = "boom"', 'boom = "swing_along"', "must have an effort"),
         ('boom = "boom"\nouter_boom = "outer_boom"', 'boom = "outer_boom"\nouter_boom = "boom"', "must be carried by"),
-        ("saw_height = -0.68", "saw_height = -50", "harvester.head.saw_height"),
+        ("saw_height = -0.68", "saw_height = -50", "vehicle.harvester_head.saw_height"),
         ('joint = { type = "free" }', "", "first link needs"),
-        (HARVESTER[HARVESTER.index("[harvester.carrier]") :], "", r"no \[harvester\] tables"),
+        (HARVESTER[HARVESTER.index("[vehicle.carrier]") :], "", r"no \[vehicle\] tables"),
     ],
     ids=range(8),
 )
 def test_a_machine_that_cannot_harvest_is_refused_with_the_reason(tmp_path, old, new, words):
     (tmp_path / "m.toml").write_text(HARVESTER.replace(old, new, 1))
     with pytest.raises(ws.InputError, match=words):
-        HarvesterSpec(ws.load_machine(tmp_path / "m.toml"))
+        VehicleSpec(ws.load_machine(tmp_path / "m.toml"))
 
 
 @pytest.mark.parametrize("slope", [0.0, 0.33])
 def test_logs_make_a_low_pile_that_stays_where_it_was_cut(slope):
-    result = AutomaticHarvest(site_of((0, 0, 0.3, 24), slope=slope)).run()
+    result = job_on(tract_of((0, 0, 0.3, 24), slope=slope)).run()
     x, y, z = np.array([log.position for log in result.logs]).T
     assert len(z) >= 4 and (z - slope * x).max() < 0.55  # a column of them would reach 1 m
     assert max(np.ptp(x), np.ptp(y)) < 2.5

@@ -7,8 +7,8 @@ import pytest
 from matplotlib.image import imread
 
 from made_up_harvest import made_up_result
-from worksite.outputs.run_files import write_run
 from worksite.forest.tract import load_tract
+from worksite.outputs.run_files import write_run
 
 OFFSET = (974_367.0, 6_581_661.0, 1369.0)
 
@@ -39,7 +39,7 @@ def test_files_are_in_the_inputs_coordinates(site, tmp_path):
     trace = rows(tmp_path / "trace.csv")
     assert ",".join(trace[0]) == "t,x,y,z,roll,pitch,yaw,head_x,head_y,head_z,held_kg"
     written = np.array([list(row.values()) for row in trace], dtype=float)
-    np.testing.assert_allclose(written - result.trace - [0, *OFFSET, 0, 0, 0, *OFFSET, 0], 0, atol=1e-3)
+    np.testing.assert_allclose(written - result.machines[0].trace - [0, *OFFSET, 0, 0, 0, *OFFSET, 0], 0, atol=1e-3)
 
     pixels = np.rint(255 * imread(tmp_path / "map.png")[:, :, :3])
     for colour in ("1d5c45", "fff3d6", "d9822b", "2a62b5"):  # spruces, stumps, logs and track, left of the legend
@@ -55,7 +55,7 @@ def test_a_run_with_nothing_done(site, tmp_path, trace_rows):
 
 def test_a_diverged_run_still_gives_valid_json(site, tmp_path):
     result = made_up_result(site, ended="diverged", mass_error=np.nan)
-    result.trace[-2:, 1:] = [[1e30], [np.nan]]
+    result.machines[0].trace[-2:, 1:] = [[1e30], [np.nan]]
     result.slash[0] = np.inf
     write_run(tmp_path, site, result)
     assert json.loads((tmp_path / "report.json").read_text())["mass_error"] is None

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from worksite.errors import InputError
-from worksite.forest.tract import load_tract, make_tract
 from worksite.forest.stands.generator import generate_stand
+from worksite.forest.tract import load_tract, make_tract
 from worksite.ground.reader import read_survey
 from worksite.ground.terrain import Terrain
 

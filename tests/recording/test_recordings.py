@@ -47,8 +47,8 @@ def replay(*arguments):
 def test_it_ends_with_the_logs_where_the_run_left_them(driven):
     cab, path = driven
     recording = Recording(path.parent)
-    assert recording.is_complete and recording.duration == pytest.approx(cab.job.harvest.time)
-    end, logs = recording.at(recording.duration), cab.job.harvest.logs()
+    assert recording.is_complete and recording.duration == pytest.approx(cab.site.time)
+    end, logs = recording.at(recording.duration), cab.site.logs
     poses = [end.poses[number] for number, thing in end.things.items() if thing.get("name", "").startswith("log")]
     assert len(poses) == len(logs) > 1
     for pose, log in zip(poses, logs, strict=True):
@@ -70,8 +70,8 @@ def test_a_changed_control_is_found_out(driven, tmp_path, capsys):
         heads, journal, poses = blocks.split_frames(contents)
         journal = json.loads(journal)
         for step, kind, value in journal:
-            if kind == "input" and step > 1100:
-                value[4] += 1e-6  # slew
+            if kind == "input" and step > 1100 and "slew" in value.get("controls", ()):
+                value["controls"]["slew"] += 1e-6
         data += blocks.pack_block(blocks.FRAMES, with_length(heads) + with_length(json.dumps(journal).encode()) + poses)
     (tmp_path / "changed.wsr").write_bytes(data)
     assert replay(tmp_path / "changed.wsr", "--verify") == 1
@@ -83,7 +83,7 @@ def test_at_any_moment_all_but_the_last_second_is_on_the_disk(tmp_path):
     cab.job.record(tmp_path / "run.wsr")
     for _ in range(25):
         cab.go(0.1)
-        assert cab.job.harvest.time - Recording(tmp_path / "run.wsr").duration < 1
+        assert cab.site.time - Recording(tmp_path / "run.wsr").duration < 1
     assert not Recording(tmp_path / "run.wsr").is_complete
     assert verify(Recording(tmp_path / "run.wsr")).differed_at is None
     cab.run.close("finished")
@@ -113,7 +113,7 @@ def test_a_full_disk_ends_the_recording_and_not_the_run(tmp_path):
     cab.go(3)
     cab.run.close("finished")
     assert len([line for line in said if "No space left" in line]) == 1
-    assert 2 < Recording(tmp_path / "run.wsr").duration <= 3 and cab.job.harvest.time == pytest.approx(6)
+    assert 2 < Recording(tmp_path / "run.wsr").duration <= 3 and cab.site.time == pytest.approx(6)
 
 
 @given(st.floats(0, 1), st.booleans())
@@ -133,8 +133,8 @@ def test_a_cut_or_damaged_file_opens_as_far_as_it_is_whole(driven, share, cut):
 
 
 def test_a_later_version_is_named(tmp_path):
-    (tmp_path / "new.wsr").write_bytes(blocks.OPENING.pack(blocks.SIGNATURE, 2))
-    with pytest.raises(InputError, match=r"version 2.*Upgrade"):
+    (tmp_path / "new.wsr").write_bytes(blocks.OPENING.pack(blocks.SIGNATURE, 3))
+    with pytest.raises(InputError, match=r"version 3.*Upgrade"):
         Recording(tmp_path / "new.wsr")
 
 
@@ -155,7 +155,12 @@ def test_the_sample_of_version_1_opens_whole():
     stump = next(figure for figure in figures if figure.name == "stump 1")
     assert poses[stump.body][:3, 3] == pytest.approx((0, 0, 0), abs=1e-6)
     assert {"ground", "log of tree 1", "tree 2", "boom"} <= {figure.name for figure in figures}
-    assert verify(recording).state_hash  # Its setup still builds, though hashes hold on one installation only.
+
+
+def test_verifying_a_released_recording_names_the_cause(capsys):
+    assert replay(SAMPLES / "version-1.wsr", "--verify") == 2
+    said = capsys.readouterr().err
+    assert "another release" in said and "damaged" not in said
 
 
 def test_a_dragged_and_jogged_scene_repeats(tmp_path):

@@ -5,16 +5,16 @@ import math
 
 import pytest
 
+from audit import LEVERS
 from cab_rig import Cab
-from rig import Rig
-from worksite.app.trial import run_exercise
+from rig import Rig, run_exercise
 from worksite.cli.main import main
-from worksite.forestry.harvester.controls import LEVERS, Controls
+from worksite.geometry.vectors import Z_AXIS
 from worksite.operators.automatic import AutomaticOperator
 from worksite.outputs.run_files import write_run
+from worksite.site.seat import Program
 from worksite.training.exercise import Mark
 from worksite.training.exercise_file import COURSE, load_exercise
-from worksite.geometry.vectors import Z_AXIS
 
 NAMES = sorted(path.stem for path in COURSE.glob("*.toml"))
 WITH_TREES = [name for name in NAMES if name not in ("crane-targets", "strip-road")]
@@ -22,7 +22,7 @@ ONE_TREE = 'version = 1\n[exercise]\ngoal = "Go"\nstart = [0, 0]\ntrees = [{ at 
 
 
 def cab_for(exercise):
-    return Cab(exercise.site, seed=exercise.seed, exercise=exercise)
+    return Cab(exercise=exercise)
 
 
 def own_exercise(folder, more_trees="", rest=""):
@@ -31,29 +31,29 @@ def own_exercise(folder, more_trees="", rest=""):
 
 
 def until(quits, then=None):
-    """An operator that works well until `quits(harvest)`. It then ends, or holds `then` for 5 s first."""
+    """An operator that works well until `quits(seat)`. It then ends, or holds `then` for 5 s first."""
 
-    class Quitter:
-        def __init__(self, harvest):
-            self.harvest, self.since, self.ended = harvest, None, None
-            self.good = AutomaticOperator(
-                harvest.harvester, harvest.forest, harvest.roads, waypoints=harvest.scorer.waypoints
-            )
+    class Quitter(Program):
+        ended = None
+
+        def __init__(self, seat):
+            self.seat, self.since, self.good = seat, None, AutomaticOperator(seat.site, seat)
 
         def controls(self):
-            if self.since is None and quits(self.harvest):
-                self.since = self.harvest.time
+            if self.since is None and quits(self.seat):
+                self.since = self.seat.site.time
             if self.since is None:
-                self.last = self.good.controls()
-            elif then is None or self.harvest.time > self.since + 5:
+                return self.good.controls()
+            if then is None or self.seat.site.time > self.since + 5:
                 self.ended = "finished"
-            return self.last if self.since is None or then is None else then
+            return {} if then is None else dict.fromkeys(LEVERS, 0.0) | then
 
     return Quitter
 
 
-def holds_the_last_tree(harvest):
-    return not harvest.scorer.trees_left and harvest.harvester.head.carrying and harvest.harvester.head.tree.is_down
+def holds_the_last_tree(seat):
+    head = seat.machine.head
+    return not seat.site.forest.woods.trees_left and head.carrying and head.stem.is_down
 
 
 @pytest.mark.parametrize("name", NAMES)
@@ -72,7 +72,7 @@ def test_finishing_with_the_last_tree_uncut_in_the_head_fails(name):
 
 
 def test_dropping_the_last_tree_uncut_fails_where_no_mark_is_on_its_value(tmp_path):
-    dropper = until(holds_the_last_tree, Controls(tilt_down=True))
+    dropper = until(holds_the_last_tree, {"grip": False})
     assert run_exercise(own_exercise(tmp_path), dropper).verdict.failed == ["stems_left"]
     felling_only = own_exercise(tmp_path, rest="marks = { stems_left = { at_most = 1 } }")
     assert run_exercise(felling_only, dropper).verdict.passed
@@ -80,7 +80,7 @@ def test_dropping_the_last_tree_uncut_fails_where_no_mark_is_on_its_value(tmp_pa
 
 @pytest.mark.parametrize(("name", "left"), [("crane-targets", "targets_left"), ("strip-road", "gates_left")])
 def test_stopping_before_the_last_waypoint_fails(name, left):
-    verdict = run_exercise(load_exercise(name), until(lambda at: getattr(at.scorer.waypoints, left) == 1)).verdict
+    verdict = run_exercise(load_exercise(name), until(lambda at: getattr(at.waypoints, left) == 1)).verdict
     assert verdict.failed == [left]
 
 
@@ -88,10 +88,10 @@ def test_a_spoilt_tree_counts_while_its_top_is_still_in_the_head(tmp_path):
     cab = cab_for(own_exercise(tmp_path, rest="marks = { value_percent = { at_least = 70 } }"))
     assert cab.follow_hints(lambda: cab.status["advice"] == "feed")
     cab.send(levers={"feed": 0.5, "lift": 0.1})
-    assert cab.go(30, lambda: cab.machine.head.fed_length > 14)
+    assert cab.go(30, lambda: cab.machine.head.row.fed_length > 14)
     cab.send(levers={"saw": 1})
     cab.go(3)
-    scores = cab.job.harvest.scorer.scores()
+    scores = cab.seat.scores
     assert cab.machine.head.carrying and (scores["stems_left"], scores["value_percent"]) == (0, 0)
 
 
@@ -100,7 +100,7 @@ def test_a_damaged_tree_cannot_be_hidden_in_the_jaws_or_felled_away(tmp_path):
     assert Mark("wrong_trees", at_most=0) in spare.marks
     cab = cab_for(spare)
     assert cab.follow_hints(lambda: cab.status["advice"] == "fell")
-    scorer = cab.job.harvest.scorer
+    scorer = cab.seat.scorer
     scorer.meters.hardest.array[0] = 1e5
     assert scorer.damaged() == []
     cab.forest.wanted[0] = False
@@ -120,15 +120,15 @@ def near_a_worker():
 
 @pytest.mark.parametrize(
     "controls",
-    [{lever: 0.02} for lever in LEVERS] + [{"saw": True}, {"grip": True}, {"tilt_down": True}, {"level": 0.5}],
+    [{lever: 0.02} for lever in LEVERS] + [{"saw": True}, {"grip": True}, {"tilt_down": True}],
     ids=lambda controls: next(iter(controls)),
 )
 def test_every_function_is_work_near_people(near_a_worker, controls):
-    harvest = near_a_worker.job.harvest
-    assert harvest.scorer.scores()["work_near_people_s"] == 0
-    for _ in range(100):
-        harvest.step(Controls(**controls))
-    assert harvest.scorer.scores()["work_near_people_s"] == pytest.approx(1, abs=0.05)
+    seat = near_a_worker.seat
+    assert seat.scores["work_near_people_s"] == 0
+    seat.set_controls(**controls)
+    seat.site.step(100)
+    assert seat.scores["work_near_people_s"] == pytest.approx(1, abs=0.05)
 
 
 def test_the_only_hint_near_people_is_to_stop_and_following_the_hints_passes():
@@ -144,9 +144,9 @@ def test_the_only_hint_near_people_is_to_stop_and_following_the_hints_passes():
 
 def test_the_workers_cannot_be_waited_out_before_the_clock_starts():
     cab = cab_for(load_exercise("danger-zone"))
-    places = cab.job.harvest.workers.places
+    places = cab.site.workers.places
     cab.go(30)
-    assert max(map(math.dist, places, cab.job.harvest.workers.places)) < 0.01
+    assert max(map(math.dist, places, cab.site.workers.places)) < 0.01
 
 
 def test_a_miss_is_never_shown_as_if_it_met_the_mark():
@@ -161,7 +161,7 @@ def test_a_pass_is_final_and_the_cab_and_the_reports_agree(tmp_path, capsys):
     cab.go(30)
     assert cab.follow_hints(lambda: cab.status["exercise"]["passed"])
     shown = cab.status
-    cab.machine.head_body.force = Z_AXIS * 1e6
+    cab.machine.tool_body.force = Z_AXIS * 1e6
     assert cab.go(20, lambda: cab.status["ended"] == "tipped")
     result = cab.job.close("tipped", 1.0)
     assert result.verdict.passed and cab.status["exercise"] == shown["exercise"]
@@ -189,7 +189,7 @@ def test_the_margin_warns_while_the_crane_holds_one_side_of_a_frame_in_the_air(s
 
     def clearance(bogie):
         hubs = [machine.assembly.body(f"{bogie}_wheel_{number}").position for number in (1, 2)]
-        return min(hub.z - slope * hub.x for hub in hubs) - machine.spec.radius_of(f"{bogie}_wheel_1")
+        return min(hub.z - slope * hub.x for hub in hubs) - machine.spec.roles.radius_of(f"{bogie}_wheel_1")
 
     for _ in range(30):
         rig.run(0.25, lift=-0.3)

@@ -1,13 +1,14 @@
 import math
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
-from worksite.app.trial import run_exercise
+from rig import Script, run_exercise
 from worksite.errors import InputError
-from worksite.forestry.harvester.controls import Controls
 from worksite.operators.automatic import AutomaticOperator
 from worksite.site.roads import Road
+from worksite.site.seat import Program
 from worksite.training.exercise_file import COURSE, load_exercise
 
 
@@ -17,17 +18,15 @@ def test_the_automatic_operator_passes(name):
     assert result.ended == "finished" and result.verdict.passed, result.verdict.reasons()
 
 
-class Careless:
+class Careless(Program):
     """Works as the automatic operator does, but for one bad habit."""
 
-    def __init__(self, harvest):
-        self.harvest, self.machine = harvest, harvest.harvester
+    def __init__(self, seat):
+        self.seat, self.site, self.machine = seat, seat.site, seat.machine
         self.good = self.model()
 
     def model(self):
-        return AutomaticOperator(
-            self.machine, self.harvest.forest, self.harvest.roads, waypoints=self.harvest.scorer.waypoints
-        )
+        return AutomaticOperator(self.site, self.seat)
 
     @property
     def ended(self):
@@ -39,9 +38,9 @@ class Careless:
 
 class WavesTheCraneAbout(Careless):
     def controls(self):
-        time = self.harvest.time
+        time = self.site.time
         return (
-            Controls(slew=math.copysign(0.8, math.cos(time)), reach=0.5 * (time < 3), lift=0.3 * (time < 2))
+            {"slew": math.copysign(0.8, math.cos(time)), "reach": 0.5 * (time < 3), "lift": 0.3 * (time < 2)}
             if time < 40
             else self.good.controls()
         )
@@ -49,12 +48,13 @@ class WavesTheCraneAbout(Careless):
 
 class NeverSteers(Careless):
     def controls(self):
-        return Controls(drive=0.8)
+        return {"drive": 0.8}
 
 
 class FellsAnyWay(Careless):
     def model(self):
-        return AutomaticOperator(self.machine, self.harvest.forest, self.harvest.roads)
+        self.site.tract = replace(self.site.tract, layout=replace(self.site.tract.layout, felling_direction=None))
+        return super().model()
 
 
 class CutsShort(Careless):
@@ -67,7 +67,7 @@ class CutsShort(Careless):
 class TakesAFineTreeToo(Careless):
     def model(self):
         good = super().model()
-        (road,) = self.harvest.roads.roads
+        (road,) = self.seat.roads.roads
         good._roads, good._may_fell = [Road(road.origin, road.direction, (1, *road.trees))], lambda tree: True
         return good
 
@@ -87,10 +87,10 @@ class SwingsTheLoadOut(Careless):
 
     def controls(self):
         if self.since is None and self.good.activity == "processing":
-            self.since = self.harvest.time
-        if self.since is None or self.harvest.time > self.since + 9:
+            self.since = self.site.time
+        if self.since is None or self.site.time > self.since + 9:
             return self.good.controls()
-        return Controls(grip=True, tilt_down=True, slew=0.3, reach=0.6, lift=0.2)
+        return self.machine.neutral | {"grip": True, "tilt_down": True, "slew": 0.3, "reach": 0.6, "lift": 0.2}
 
 
 @pytest.mark.parametrize(
@@ -111,9 +111,7 @@ def test_a_careless_operator_fails_for_its_own_fault(name, operator, seconds, re
 
 
 def test_doing_nothing_passes_nothing():
-    verdict = run_exercise(
-        load_exercise("processing"), type("Idle", (), {"controls": lambda self: Controls()})(), 2
-    ).verdict
+    verdict = run_exercise(load_exercise("processing"), Script(), 2).verdict
     assert verdict.failed == ["trees_left", "length_error_cm", "value_percent"]
 
 

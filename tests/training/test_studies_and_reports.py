@@ -7,22 +7,22 @@ import numpy as np
 import pytest
 from lxml import etree, html
 
+from rig import job_on, run_exercise
 from stanford_files import hpr, product, stem, tags
 from worksite.app.replay import verify
-from worksite.app.trial import run_exercise, run_harvest
 from worksite.cli.main import main
 from worksite.errors import InputError
-from worksite.forestry.harvester.controls import Controls
+from worksite.forest.stands.reader import read_stand
+from worksite.forest.tract import load_tract
 from worksite.operators.automatic import AutomaticOperator
 from worksite.outputs.run_files import Label, write_run
-from worksite.forest.tract import load_tract
-from worksite.forest.stands.reader import read_stand
-from worksite.training.exercise_file import load_exercise
 from worksite.recording.reader import Recording
+from worksite.site.seat import Program
 from worksite.timber.price_files import load_prices
 from worksite.timber.rebucking import Rebucking
 from worksite.timber.stanford.reader import StanfordFile
 from worksite.timber.totals import total_up
+from worksite.training.exercise_file import load_exercise
 
 STAND = """plot;x;y;dbh;species;cut
 A;500;0;30;pine;1
@@ -88,7 +88,7 @@ def test_production_files_are_valid(study, shared_data, tmp_path):
     schema.assertValid(etree.parse(study / "production.hpr"))
     for name, seconds in (("komatsu-v3.3-multitree", 100), ("deere-v3.6", 20), ("deere-v3.0", 1), ("komatsu-v2.1", 60)):
         site = load_tract(real / f"{name}.hpr")
-        write_run(tmp_path, site, run_harvest(site, prices=load_prices(real / f"{name}.hpr"), seconds=seconds))
+        write_run(tmp_path, site, job_on(site, prices=load_prices(real / f"{name}.hpr"), seconds=seconds).run())
         schema.assertValid(etree.parse(tmp_path / "production.hpr"))
 
 
@@ -153,14 +153,14 @@ def test_bad_study_input(tmp_path, stand, roads, plot, cause):
         load_tract(tmp_path / "s.csv", plot=plot, roads=roads and tmp_path / "r.csv")
 
 
-class Dawdler:
+class Dawdler(Program):
     """Sits still for a minute first."""
 
-    def __init__(self, harvest):
-        self.harvest, self.good = harvest, AutomaticOperator(harvest.harvester, harvest.forest, harvest.roads)
+    def __init__(self, seat):
+        self.site, self.good = seat.site, AutomaticOperator(seat.site, seat)
 
     def controls(self):
-        return self.good.controls() if self.harvest.time > 60 else Controls()
+        return self.good.controls() if self.site.time > 60 else {}
 
 
 def test_the_page_stands_alone_and_says_where_time_was_lost(study, tmp_path, capsys, monkeypatch):

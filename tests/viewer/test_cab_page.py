@@ -123,7 +123,7 @@ def test_a_dropped_link_centres_the_controls_and_a_reload_resumes(open_tab):
         tab("worksite.link.socket.close()")
         until(lambda: cab.controls.lift == 0)
         tab.wait("worksite.link.driving")
-        before = cab.job.harvest.time
+        before = cab.site.time
         tab.page.reload()
         tab.wait_for_picture()
         assert (tab.text("#role"), tab.text("#head-state")) == ("In control", "Shut")

@@ -151,7 +151,7 @@ def test_a_bad_message_closes_that_client_alone(running, message):
         with pytest.raises(ConnectionClosed) as closed:
             driver.read_until(lambda: False)
         assert closed.value.rcvd is None or closed.value.rcvd.code in (1008, 1009)
-        now = running[0].job.harvest.time
+        now = running[0].job.site.time
         assert watcher.read_until(lambda: watcher.head and watcher.head["time"] > now)
 
 
