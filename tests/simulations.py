@@ -81,9 +81,10 @@ def editor(folder):
         {"put": {"item": 1, "position": [2, 1, 0.2], "rpy": [0, 0, 1]}},
         {"jog": {"robot": 0, "move": [0.01, 0, 0], "turn": [0, 0.01, 0]}},
         *({"place": {"robot": 0, "name": "here", "action": action}} for action in ("frame", "pose", "go", "forget")),
-        {"file": "save"},
+        *({"file": action} for action in ("undo", "redo", "save")),
     ]
-    return _driven(EditSimulation(found, Cell(found, found.build()), Document(found, source), lambda _: []), {}, edits)
+    cell, document = Cell(found, found.build()), Document(found, source)
+    return _driven(EditSimulation(found, cell, document, lambda _: [], lambda _: None), {}, edits)
 
 
 def touch(folder):

@@ -70,7 +70,7 @@ def test_a_changed_control_is_found_out(driven, tmp_path, capsys):
         heads, journal, poses = blocks.split_frames(contents)
         journal = json.loads(journal)
         for step, kind, value in journal:
-            if kind == "input" and step > 1100:
+            if kind == "input" and isinstance(value, list) and step > 1100:
                 value[4] += 1e-6  # slew
         data += blocks.pack_block(blocks.FRAMES, with_length(heads) + with_length(json.dumps(journal).encode()) + poses)
     (tmp_path / "changed.wsr").write_bytes(data)

@@ -190,7 +190,7 @@ def test_the_page_stands_alone_and_says_where_time_was_lost(study, tmp_path, cap
     assert command("report", "second") == 0
     assert "passed 0 of 1" in (out := capsys.readouterr().out) and "not counted (the operator drove" in out
     assert command("report", ".", "first/report.html") == 0 and len(rows(Path("class.csv"))) == 3
-    assert command("report", ".", "--csv", "first/logs.csv") == 2 and "not a class table" in capsys.readouterr().err
+    assert command("report", ".", "--csv", "first/logs.csv") == 2 and "another kind" in capsys.readouterr().err
 
 
 def test_the_course_is_listed_and_an_exercise_can_be_copied(capsys, tmp_path):

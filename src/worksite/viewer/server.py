@@ -20,11 +20,11 @@ from worksite.errors import InputError
 from worksite.viewer.guard import Guard, Tokens
 
 MAX_MESSAGE = 16_384  # bytes, from a client
+MAX_REQUEST = 1_000_000  # bytes of headers, which is above all the cookies that a browser keeps for one host
 _HEADERS = {"Cache-Control": "no-store", "X-Content-Type-Options": "nosniff", "X-Frame-Options": "DENY"}
 _PING = 5.0  # s between pings
 _PATIENCE = 20.0  # s for an answer
 _CLOSING_TIME = 2  # s
-_MAX_REQUEST = 1 << 20  # bytes of headers, which is above all the cookies that a browser keeps for one host
 _COOKIES = re.compile(rb"^cookie:.*\n", re.IGNORECASE | re.MULTILINE)
 
 
@@ -79,7 +79,7 @@ class Server:
             Guard(Starlette(routes=routes), self.tokens, self._address.host, self._bound.is_loopback),
             loop="asyncio",
             http="h11",
-            h11_max_incomplete_event_size=_MAX_REQUEST,
+            h11_max_incomplete_event_size=MAX_REQUEST,
             ws=_CookielessStream,
             lifespan="off",
             log_config=None,

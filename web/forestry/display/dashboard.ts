@@ -130,7 +130,7 @@ export class Dashboard {
     this.bars.margin.show(margin, margin < LOW_MARGIN ? "bad" : "good");
     const danger = person === undefined ? "" : `Stop. Someone is in the danger zone, ${person} m away.`;
     const remedy = load < 0 ? "The crane is jacking the machine up. Raise the head." : "Bring the crane in and down.";
-    const tipping = time > SETTLING && margin < LOW_MARGIN ? `Risk of tipping. ${remedy}` : "";
+    const tipping = time > SETTLING && margin < LOW_MARGIN ? `Risk of tipping. ${danger ? "" : remedy}` : "";
     setText(this.warning, ended === "tipped" ? "The machine has tipped over." : `${danger} ${tipping}`.trim());
   }
 }
