@@ -34,7 +34,7 @@ def source_of(name):
 
 
 def random_shots(machine, count):
-    rng, joints = np.random.default_rng(0), [link.joint for link in machine._independent]
+    rng, joints = np.random.default_rng(0), [link.joint for link in machine.independent_links]
     lower, upper = np.clip([(joint.lower, joint.upper) for joint in joints], -np.pi, np.pi).reshape(-1, 2).T
     return [(rng.uniform(lower, upper), rng.normal(size=3)) for _ in range(count)]
 
@@ -53,7 +53,7 @@ def theirs(python, peer, machine, shots, drawings):
     """The same triangles, poses and views. The first picture is drawn twice, and the first time is left out."""
     source = MachineSource(machine)
     pieces = source.subject(CREASE_ANGLE, True, source.poses(None), None).pieces
-    views = [each._picture.camera.to_view @ source.poses(q) for (q, _), each in zip(shots, drawings, strict=True)]
+    views = [each.picture.camera.to_view @ source.poses(q) for (q, _), each in zip(shots, drawings, strict=True)]
     job = {"poses": [[view[piece.link] @ piece.pose for piece in pieces] for view in (views[0], *views)]}
     for number, piece in enumerate(pieces):
         job |= {f"vertices{number}": piece.mesh.vertices, f"triangles{number}": piece.mesh.triangles}
@@ -89,7 +89,7 @@ def poses(options):
         mine = judged(f"{1000 * seconds:,.1f}", name != "puma" or seconds <= 0.002)
         columns.append([f"{drawings[0].stats['triangles']:,}", mine])
         shots, drawings = shots[: options.poses], drawings[: options.poses]
-        on_page = drawings[-1]._picture.camera.on_page
+        on_page = drawings[-1].picture.camera.on_page
         lines = {"Worksite": np.vstack([row for line in drawings[-1].visible for row in (on_page(line), [np.nan] * 2)])}
         for peer, title in PEERS.items():
             columns[-1].append("Not installed")

@@ -18,7 +18,7 @@ if __name__ == "__main__":
     rows = []
     for source, link in ((URDFS["ur5_robot"], "tool0"), (URDFS["panda"], "panda_hand_tcp"), ("puma", "tool0")):
         machine, random = ws.load_machine(source), np.random.default_rng(0)
-        lower, upper = np.array([(each.joint.lower, each.joint.upper) for each in machine._independent]).T
+        lower, upper = np.array([(each.joint.lower, each.joint.upper) for each in machine.independent_links]).T
         machine.inverse_kinematics(machine.link_pose(upper, link), link, upper)
         times, solved = [], 0
         for goal, start in random.uniform(lower, upper, (POSES, 2, len(lower))):

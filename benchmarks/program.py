@@ -29,7 +29,7 @@ def taught(steps: list[dict]) -> list[dict]:
 
 
 def variants(robot: str | None) -> dict[str, ws.Scene]:
-    origin = load_setup(program_setup("palletising", (), robot, ()))[0]._origin
+    origin = load_setup(program_setup("palletising", (), robot, ()))[0].origin
     alone = {key: value for key, value in origin.table.items() if key != "people"}
     by_hand = copy.deepcopy(alone)
     by_hand["programs"][0]["steps"] = taught(by_hand["programs"][0]["steps"])

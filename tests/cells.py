@@ -34,5 +34,5 @@ def cell(folder, *texts, head=PUMA):
 
 
 def tool_poses(scene, report):
-    machine = scene._machines[0].machine
+    machine = scene.placed_machines[0].machine
     return np.array([machine.link_pose(q, "tcp") for q in report.q])

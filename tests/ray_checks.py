@@ -14,7 +14,7 @@ TOLERANCE = 5e-4  # of the diagonal, on the page
 
 
 def random_pose(machine, rng):
-    joints = [link.joint for link in machine._independent]
+    joints = [link.joint for link in machine.independent_links]
     return np.array([rng.uniform(max(joint.lower, -np.pi), min(joint.upper, np.pi)) for joint in joints])
 
 
@@ -38,9 +38,9 @@ class Rays:
     """A machine as a drawing's camera sees it. Lengths are in diagonals, with z towards the eye."""
 
     def __init__(self, machine, q, drawing):
-        self.drawing, self.camera = drawing, drawing._picture.camera
+        self.drawing, self.camera = drawing, drawing.picture.camera
         poses = np.array([machine.link_pose(q, name) for name in machine.link_names])
-        self.pieces = pieces_of([link.looks for link in machine._links], MachineSource(machine).poses(None))
+        self.pieces = pieces_of([link.looks for link in machine.links], MachineSource(machine).poses(None))
         frames = [poses[piece.link] @ piece.pose for piece in self.pieces]
         points = [piece.mesh.vertices @ f[:3, :3].T + f[:3, 3] for piece, f in zip(self.pieces, frames, strict=True)]
         self.size = np.linalg.norm(np.ptp(np.concatenate(points), axis=0))
@@ -146,7 +146,7 @@ class Rays:
 
     def wrongly_painted(self, count=300):
         """Of the pixels that either covers, the share where the last face painted is not the part and depth seen."""
-        picture, places = self.drawing._picture, self.pixels(count)[0].reshape(-1, 2)
+        picture, places = self.drawing.picture, self.pixels(count)[0].reshape(-1, 2)
         faces, corners = picture.faces, self.seen(picture.faces.corners)
         owners = np.repeat(np.arange(len(faces.counts)), faces.counts)
         polygons = shapely.polygons(shapely.linearrings(self.page(corners), indices=owners))

@@ -77,7 +77,7 @@ def ground(path):
 
 def scene(path):
     found = ws.load_scene(path)
-    return found._world, [each.table for each in (*found._bodies, *found._machines)]
+    return found.settings, [each.table for each in (*found.placed_bodies, *found.placed_machines)]
 
 
 def exercise(path):

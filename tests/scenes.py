@@ -40,8 +40,8 @@ def pile(count, **settings):
 
 
 def deepest_overlap(world):
-    world._engine.store.search()
-    return world._engine.space.points.array["depth"].max()
+    world.engine.store.search()
+    return world.engine.space.points.array["depth"].max()
 
 
 def momentum(bodies):

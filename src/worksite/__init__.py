@@ -1,4 +1,4 @@
-"""Worksite simulates machines in real time. The names in `__all__` are its public interface; the rest is private.
+"""Worksite simulates machines in real time. Its public interface is what the manual shows of the names in `__all__`.
 
 They are imported on first use, so that the command line starts without loading the compiler.
 """

@@ -53,7 +53,7 @@ def test_a_program_of_version_1_opens_whole_and_saves_as_it_was(tmp_path):
     assert ws.load_program(tmp_path / "again.toml")._table() == ws.load_program(SAMPLE)._table()
     run = start_run(scene, [ws.load_program(SAMPLE)])
     report = run.finish()
-    assert (report.problems, len(report._steps), report.q[0, 0]) == ((), 10, -0.5)
+    assert (report.problems, len(report.steps), report.q[0, 0]) == ((), 10, -0.5)
     assert run.rig.world.body("part").position == pytest.approx([0.5, 0.2, 0.05], abs=1e-3)
 
 

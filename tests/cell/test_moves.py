@@ -31,7 +31,7 @@ def test_a_straight_move_keeps_to_its_line_and_its_limits(tmp_path, seed):
     program.line({"position": b, "rpy": [3, 0.2, 0.3]}, speed=0.4, acceleration=2)
     report = ws.check_program(scene, program)
     between = np.linspace(report.q[:-1], report.q[1:], 4).reshape(-1, 6)
-    places = np.array([scene._machines[0].machine.link_pose(q, "tcp")[:3, 3] for q in between])
+    places = np.array([scene.placed_machines[0].machine.link_pose(q, "tcp")[:3, 3] for q in between])
     assert np.linalg.norm(np.cross(places - a, (b - a) / math.dist(a, b)), axis=1).max() < 2e-5
     places = tool_poses(scene, report)[:, :3, 3]
     assert places[-1] == pytest.approx(b, abs=1e-8)
@@ -52,7 +52,7 @@ def test_an_arc_goes_the_long_way_round_through_its_via(tmp_path):
 def test_torques_are_those_of_inverse_dynamics(tmp_path):
     scene, program = cell(tmp_path), ws.Program()
     program.joint(np.add(READY, [1, 0.5, 0.7, 1, 1, 1]), acceleration=2)
-    report, machine = ws.check_program(scene, program), scene._machines[0].machine
+    report, machine = ws.check_program(scene, program), scene.placed_machines[0].machine
     for tick in (10, 30, len(report.q) - 20):
         before, q, after = report.q[tick - 2 : tick + 1]
         wanted = machine.inverse_dynamics(q, (after - q) / 0.01, (after - 2 * q + before) / 0.01**2)
@@ -72,7 +72,7 @@ def test_a_gripped_part_loads_the_arm_and_a_released_one_falls(tmp_path):
     report = run.finish()
     assert report.problems == ()
     assert run.rig.world.body("part").position == pytest.approx([0.5, 0.3, 0.05], abs=1e-3)
-    lifting = scene._machines[0].machine.jacobian(report.q[-1], "tcp")[2]
+    lifting = scene.placed_machines[0].machine.jacobian(report.q[-1], "tcp")[2]
     assert report.torque[-110] - report.torque[-1] == pytest.approx(3 * G * lifting, abs=0.01)
 
 
@@ -83,9 +83,9 @@ def test_repeats_shift_frames_and_the_frames_on_them(tmp_path):
     with program.repeat(2, shift={"tray": (0.1, 0, 0)}), program.repeat(3, shift={"hole": (0.05, 0, 0)}):
         program.joint("hole")
     report = ws.check_program(scene, program)
-    ends = tool_poses(scene, report)[[round(step.end_s * 100) for step in report._steps], :2, 3]
+    ends = tool_poses(scene, report)[[round(step.end_s * 100) for step in report.steps], :2, 3]
     assert ends == pytest.approx(np.array([(x, y) for x in (0.4, 0.5) for y in (0, 0.05, 0.1)]), abs=1e-8)
-    assert [(step.step, step.rounds) for step in report._steps[2:4]] == [(3, (1, 3)), (3, (2, 1))]
+    assert [(step.step, step.rounds) for step in report.steps[2:4]] == [(3, (1, 3)), (3, (2, 1))]
 
 
 @pytest.mark.parametrize("move", ["joint", "line"])

@@ -150,9 +150,9 @@ def test_verdicts_and_distances_agree_with_coal_on_seeded_poses():
         place = Rotation.random(random_state=random).apply([random.uniform(0.4, 0.8), 0, 0])
         world.add_body(ws.Box(random.uniform(0.002, 0.3, 3)), position=place, rpy=random.uniform(-3, 3, 3), static=True)
     robot = world.add_machine(machine)
-    solids = {body._index: list(coal_solids(body._parts)) for body in world.bodies}
-    solids |= {robot.link(link.name)._index: list(coal_solids(link.parts)) for link in machine._links}
-    rig, handles, hits = Rig(world, [robot], ["tool0"]), world._handles(), 0
+    solids = {body.index: list(coal_solids(body.parts)) for body in world.bodies}
+    solids |= {robot.link(link.name).index: list(coal_solids(link.parts)) for link in machine.links}
+    rig, handles, hits = Rig(world, [robot], ["tool0"]), world.handles.all(), 0
 
     def placed(index):
         body = handles[index]
@@ -228,7 +228,7 @@ def test_the_robot_keeps_its_separation_and_loses_only_time(tmp_path):
 def test_the_separation_takes_the_speed_of_the_end_of_a_long_held_part(tmp_path):
     """Only the last joint turns, so every link's origin stands still."""
     scene = cell(tmp_path)
-    tip = scene._machines[0].machine.link_pose(READY, "tcp")[:3, 3]
+    tip = scene.placed_machines[0].machine.link_pose(READY, "tcp")[:3, 3]
     scene = cell(tmp_path, box("bar", (0.02, 0.6, 0.02), (tip - (0, 0, 0.01)).tolist()), "[world]\ngravity = [0, 0, 0]")
     program = ws.Program()
     program.grip("bar")

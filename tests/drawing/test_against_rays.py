@@ -26,7 +26,7 @@ def rays(name, shot, **options):
     """Exact views have the joints at zero, where most faces tie."""
     machine, (kind, _, seed) = machine_named(name), shot.partition(" ")
     rng = np.random.default_rng([int(seed or 0), len(kind)])
-    q = [min(max(0, link.joint.lower), link.joint.upper) for link in machine._independent]
+    q = [min(max(0, link.joint.lower), link.joint.upper) for link in machine.independent_links]
     q, view = (random_pose(machine, rng), rng.normal(size=3)) if seed else (q, kind)
     return Rays(machine, q, ws.draw(machine, q, view, perspective=kind == "perspective", **options))
 
@@ -49,11 +49,11 @@ def test_every_border_has_a_line_and_faces_are_painted_in_order(name, shot):
 
 def test_the_checks_notice_faults():
     seen = rays("puma", "random 0", style="shaded", hidden=True)
-    whole, picture = seen.ink, seen.drawing._picture
+    whole, picture = seen.ink, seen.drawing.picture
     seen.ink = np.delete(whole, np.argsort(np.linalg.norm(whole[:, 0] - whole[:, 1], axis=1))[-3:], axis=0)
     assert seen.ink_errors()[1] > 0.01
     assert seen.unmarked_borders() > 0.01
     seen.ink = np.concatenate([whole, seen.seen(np.array([line[:2] for line in seen.drawing.hidden]))])
     assert seen.ink_errors()[0] > 0.01
-    seen.drawing._picture = replace(picture, faces=replace(picture.faces, layers=-picture.faces.layers))
+    seen.drawing.picture = replace(picture, faces=replace(picture.faces, layers=-picture.faces.layers))
     assert seen.wrongly_painted() > 0.01

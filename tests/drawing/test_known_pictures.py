@@ -36,7 +36,7 @@ def length(lines):
 
 
 def on_page(drawing, lines=None):
-    return [drawing._picture.camera.on_page(line) for line in (drawing.visible if lines is None else lines)]
+    return [drawing.picture.camera.on_page(line) for line in (drawing.visible if lines is None else lines)]
 
 
 def points_along(lines, count=9):
@@ -112,7 +112,7 @@ def test_what_is_behind_the_eye_is_not_drawn(tmp_path):
     machine = machine_of(tmp_path, box((1, 1, 1)), box((1, 1, 1), (10, 0, 0)))
     drawing = ws.draw(machine, eye=(5, 0, 0), target=(0, 0, 0), style="shaded")
     assert set(drawing.links) == {"l0"}
-    assert set(drawing._picture.face_links) == {0}
+    assert set(drawing.picture.face_links) == {0}
     assert length(on_page(drawing)) == pytest.approx(4 * 5 / 4.5, abs=1e-3)
     assert ws.draw(machine, eye=(20, 0, 0), target=(30, 0, 0)).visible == []
 
@@ -131,7 +131,7 @@ def test_a_lathed_solid_keeps_its_silhouette(seed):
     vase = ws.Revolution([(0, 0), *zip(rng.uniform(0.3, 0.6, 7), np.linspace(0, 2, 7), strict=True), (0, 2)])
     drawing = ws.draw(vase, view=rng.normal(size=3))
     ring = np.array([(math.cos(a), math.sin(a), 0) for a in np.linspace(0, math.tau, 200)])
-    rings = [drawing._picture.camera.on_page(r * ring + (0, 0, z)) for r, z in vase.profile if r > 0]
+    rings = [drawing.picture.camera.on_page(r * ring + (0, 0, z)) for r, z in vase.profile if r > 0]
     shadow = shapely.union_all([shapely.MultiPoint(np.vstack(pair)).convex_hull for pair in pairwise(rings)])
     outline = shadow.exterior.interpolate(np.linspace(0, 1, 300), normalized=True)
     assert shapely.distance(outline, shapely.MultiLineString(on_page(drawing))).max() < 2e-3
@@ -148,7 +148,7 @@ def test_a_lathed_solid_keeps_its_silhouette(seed):
 def test_round_shapes_have_one_stroke_and_no_facet_lines(shape, ink, crease):
     drawing = ws.draw(shape, view=SLANT, crease=math.radians(crease))
     assert length(on_page(drawing)) == pytest.approx(ink, rel=3e-3)
-    assert len(drawing._picture.on_page.starts) == 1
+    assert len(drawing.picture.on_page.starts) == 1
 
 
 @given(SEED)

@@ -134,7 +134,7 @@ def test_labels_point_at_their_links_and_axes_run_through_their_joints():
     q = [0.3, 0.5, -1, 0, 0.5, 0]
     drawing = ws.draw(PUMA, q, "right", labels=True, axes=True, scale=0.1)
     assert {"base", "upper_arm", "forearm", "joint1"} <= set(texts(drawing.svg()))
-    world, picture = ws.World(), drawing._picture
+    world, picture = ws.World(), drawing.picture
     robot = world.add_machine(PUMA, q=q)
     for link, spot in picture.spots.items():
         hit = world.raycast(picture.camera.in_world(spot) - (0, 5, 0), (0, 1, 0))

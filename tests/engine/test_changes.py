@@ -160,7 +160,7 @@ def test_a_removed_height_field_is_freed_and_the_others_keep_their_heights():
     first, _ = (world.add_body(ws.HeightField(np.full((9, 9), z), 1), static=True) for z in (3, 2))
     world.remove(first)
     assert world.raycast((4, 4, 9), (0, 0, -1)).position[2] == pytest.approx(2)
-    assert len(world._engine.store.fields()) == 1
+    assert len(world.engine.store.fields()) == 1
 
 
 def test_a_shape_may_not_span_very_many_cells():

@@ -37,8 +37,8 @@ def peer(kinds, sizes, rotations):
 
 
 def contact_points(world):
-    world._engine.store.search()
-    return world._engine.space.points.array
+    world.engine.store.search()
+    return world.engine.space.points.array
 
 
 def reach(shape, directions):
@@ -139,7 +139,7 @@ def test_bodies_come_to_rest_on_rough_ground_without_sinking(kind):
     for body in bodies:
         alone = ws.World()
         alone.add_body(
-            body._parts[0].shape, position=body.position, rpy=Rotation.from_matrix(body.rotation).as_euler("xyz")
+            body.parts[0].shape, position=body.position, rpy=Rotation.from_matrix(body.rotation).as_euler("xyz")
         )
         spots = body.position[:2] + random.uniform(-0.7, 0.7, (1500, 2))
         gaps = [
@@ -192,7 +192,7 @@ def test_only_moving_bodies_and_their_neighbours_are_tested():
         world.add_body(ws.Box((1, 1, 1)), position=(x, y, 0), static=True)
     ball = world.add_body(ws.Sphere(0.2), position=(20, 20, 0.7))
     world.step(5)
-    space = world._engine.space
+    space = world.engine.space
     assert (space.rough_tests, space.detailed_tests, len(space.listed)) == (1, 1, 1)
     world.step(100)
     assert ball.sleeping
@@ -209,8 +209,8 @@ def test_a_contact_is_no_stiffer_for_lying_on_a_sliver():
         world.add_body(ws.Box((0.2, 0.7, 0.2)), rpy=beam.as_euler("xyz"), static=True)
         place = np.array([0.6254, -0.2694, 0.2409]) + beam.apply([0, 0, shift])
         world.add_body(ws.Cylinder(0.67, 0.08), position=place, rpy=rotation.as_euler("xyz"))
-        world._engine.store.search()
-        shares = world._engine.space.points.array["share"]
+        world.engine.store.search()
+        shares = world.engine.space.points.array["share"]
         counts.add(len(shares))
         springs.append(shares.sum())
     assert min(counts) == 1 < max(counts)

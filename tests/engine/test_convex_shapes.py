@@ -62,8 +62,8 @@ def test_depths_agree_with_coal(kinds):
             world.add_body(shape, rpy=rotation.as_euler("xyz"), position=place)
             for shape, rotation, place in zip(shapes, rotations, [(0, 0, 0), position], strict=True)
         ]
-        world._engine.store.search()
-        depth = world._engine.space.points.array["depth"].max(initial=-MARGIN)  # Two tips may pass right through.
+        world.engine.store.search()
+        depth = world.engine.space.points.array["depth"].max(initial=-MARGIN)  # Two tips may pass right through.
         assert depth == pytest.approx(-min(coal_distance(peers, rotations, position)[0], MARGIN), abs=4e-6, rel=2e-3)
         for body in bodies:
             world.remove(body)

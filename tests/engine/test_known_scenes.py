@@ -89,7 +89,7 @@ def test_pads_hold_a_tonne_without_slipping():
         world.add_body(ws.Box((0.1, 0.4, 0.4)), material=WOOD, position=(side * 0.349, 0, 0), static=True)
     assert travel_from_1_to_11_s(world, log) <= 1e-4
     assert abs(log.position[2]) < 0.002
-    assert world._engine.space.points.array["impulse"].sum() / world.dt == pytest.approx(40_000, rel=0.01)
+    assert world.engine.space.points.array["impulse"].sum() / world.dt == pytest.approx(40_000, rel=0.01)
 
 
 def test_balls_roll_on_a_pushed_slab():

@@ -114,7 +114,7 @@ def test_nothing_is_left_hanging_when_a_heap_is_knocked_about(seed):
     world.step(600)
     assert all(log.sleeping for log in logs)
     before = np.array([log.position for log in logs])
-    world._engine.state.may_sleep = False
+    world.engine.state.may_sleep = False
     for log in logs:
         log.velocity = (0, 0, 0)
     world.step(30)

@@ -50,7 +50,7 @@ def test_a_joints_force_along_its_axis_is_what_its_drive_gives(seed):
     robot.set_target(random.uniform(-1, 1, 6))
     world.step(20)
     for index, joint in enumerate(machine.joint_names):
-        link = next(link for link in machine._links if link.joint.name == joint)
+        link = next(link for link in machine.links if link.joint.name == joint)
         axis = robot.link(link.name).rotation @ link.joint.axis
         damping = link.joint.damping * robot.qd[index]
         assert robot.joint_force(joint)[1] @ axis == pytest.approx(robot.effort[index] - damping, rel=0.02, abs=0.05)
@@ -82,7 +82,7 @@ def test_a_restored_world_repeats_itself_to_the_last_bit(start, sleep):
     def carry_on():
         logs[3].velocity = (0, 1, 2)
         world.step(80)
-        return world._engine.state_hash()
+        return world.engine.state_hash()
 
     first = carry_on()
     world.split(logs[0])
@@ -105,6 +105,6 @@ def test_a_pickled_state_carries_on_in_a_twin_world_and_in_no_other():
     twin.restore_state(state)
     world.step(100)
     twin.step(100)
-    assert twin._engine.state_hash() == world._engine.state_hash()
+    assert twin.engine.state_hash() == world.engine.state_hash()
     with pytest.raises(ws.InputError, match="state"):
         pile(20)[0].restore_state(state)

@@ -160,9 +160,9 @@ def test_it_never_leaves_a_sharp_wedge(degrees, radius):
 
 def panda_meshes(which):
     panda, parts = ws.load_machine(URDFS["panda"]), []
-    for link in panda._links:
+    for link in panda.links:
         for part in flattened(getattr(link, which)):
-            mesh, pose = triangles_of(part.shape), panda.link_pose(panda._start, link.name)
+            mesh, pose = triangles_of(part.shape), panda.link_pose(panda.start_q, link.name)
             own = mesh.vertices @ np.array(part.rotation).T + part.position
             parts.append(trimesh.Trimesh(own @ pose[:3, :3].T + pose[:3, 3], mesh.triangles, process=False))
     return trimesh.util.concatenate(parts)

@@ -11,7 +11,7 @@ from robots import URDFS
 
 
 def limits_of(machine):
-    return np.array([(link.joint.lower, link.joint.upper) for link in machine._independent]).T
+    return np.array([(link.joint.lower, link.joint.upper) for link in machine.independent_links]).T
 
 
 @pytest.mark.parametrize(

@@ -89,13 +89,13 @@ LINKAGE = SAMPLE.with_name("linkage-v1.toml")
 
 def test_the_sample_of_shapes_colours_mimics_and_loops_opens_whole():
     machine = ws.load_machine(LINKAGE)
-    frame, crank, coupler, _ = machine._links
+    frame, crank, coupler, _ = machine.links
     assert machine.joint_names == ("crank", "rocker")
     assert (frame.mass.mass, crank.mass.mass, coupler.mass.mass) == pytest.approx((500 + np.pi, 80 * np.pi, 5))
     assert [part.colour for part in frame.parts + crank.parts] == [(0, 0, 1, 1), (1, 0, 0, 128 / 255), (1, 0.8, 0, 1)]
     assert isinstance(frame.looks[0].shape, ws.Revolution)
     assert (coupler.joint.start, coupler.joint.lower, coupler.joint.upper) == (-0.5, -2, 1)
-    assert (*machine._loops[0].anchor_b, *machine._loops[0].axis_b) == pytest.approx((1, 0, 0, 0, 1, 0))
+    assert (*machine.loops[0].anchor_b, *machine.loops[0].axis_b) == pytest.approx((1, 0, 0, 0, 1, 0))
 
 
 def test_a_mesh_is_found_beside_the_file(tmp_path):

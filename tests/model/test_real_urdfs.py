@@ -76,7 +76,7 @@ def test_only_the_known_files_lack_meshes_or_leaders(name):
 def test_the_icub_s_legs_hang_down_from_its_joints():
     """Its meshes need their up_axis. Without it they lie level."""
     machine = ws.load_machine(URDFS["icub"])
-    link = next(link for link in machine._links if link.name == "l_lower_leg")
+    link = next(link for link in machine.links if link.name == "l_lower_leg")
     turn = machine.link_pose(np.zeros(len(machine.joint_names)), link.name)[:3, :3]
     for (part,) in (link.parts, link.visuals):
         assert np.ptp(part.shape.vertices @ (turn @ np.array(part.rotation)).T, axis=0).argmax() == 2
@@ -93,9 +93,9 @@ def test_meshes_fill_the_same_boxes_as_assimp_finds(name):
 
     machine = ws.load_machine(URDFS[name])
     meshes = {
-        part.shape._path: part.shape for link in machine._links for part in link.looks if "Mesh" in repr(part.shape)
+        part.shape.path: part.shape for link in machine.links for part in link.looks if "Mesh" in repr(part.shape)
     }
     for path, mesh in list(meshes.items())[-4:]:
-        theirs = coal.MeshLoader().load(str(path), np.array(mesh._scale)).vertices()
+        theirs = coal.MeshLoader().load(str(path), np.array(mesh.scale)).vertices()
         ours = mesh.vertices[mesh.triangles.ravel()]
         assert np.array([ours.min(0), ours.max(0)]) == pytest.approx(np.array([theirs.min(0), theirs.max(0)]), abs=1e-5)

@@ -99,12 +99,12 @@ def test_planar_and_floating_joints(load):
     assert machine.joint_names == ("a_x", "a_y", "a_angle")
     pose = machine.link_pose([1, 2, 0.5], "b")
     assert (*pose[:3, 3], pose[0, 2]) == pytest.approx((1, 0, -2, math.sin(0.5)))
-    assert machine._links[-1].joint.kind == FREE
+    assert machine.links[-1].joint.kind == FREE
 
 
 def test_limits_damping_and_friction(load):
     more = '<limit lower="0.5" upper="2" effort="7" velocity="0"/><dynamics damping="0.3" friction="0.1"/>'
-    joint = load(limb("a", joint=more))._links[1].joint
+    joint = load(limb("a", joint=more)).links[1].joint
     assert (joint.lower, joint.start, joint.effort, joint.speed) == (0.5, 0.5, 7, math.inf)
     assert (joint.damping, joint.friction) == (0.3, 0.1)
 
@@ -112,14 +112,14 @@ def test_limits_damping_and_friction(load):
 def test_a_colour_may_be_defined_after_its_use(load):
     red = '<material name="red"><color rgba="1 0 0 0.5"/></material>'
     machine = load(shown('<sphere radius="1"/>', '<material name="red"/>'), red)
-    assert (machine._links[1].parts, machine._links[1].looks[0].colour) == ((), (1, 0, 0, 0.5))
+    assert (machine.links[1].parts, machine.links[1].looks[0].colour) == ((), (1, 0, 0, 0.5))
 
 
 @pytest.mark.parametrize(("scale", "factors"), [("1 -1 1", (1, -1, 1)), ("0.001", (0.001,) * 3)])
 def test_mesh_scales(load, tmp_path, scale, factors):
     write_cube(tmp_path / "cube.stl")
     machine = pickle.loads(pickle.dumps(load(shown(f'<mesh filename="cube.stl" scale="{scale}"/>'))))
-    mesh = machine._links[1].looks[0].shape
+    mesh = machine.links[1].looks[0].shape
     assert unit_density_mass(mesh).centre == pytest.approx(np.multiply(factors, (0.5, 1, 1.5)))
     assert trimesh.Trimesh(mesh.vertices, mesh.triangles).volume == pytest.approx(6 * abs(np.prod(factors)))
 
@@ -146,7 +146,7 @@ def test_meshes_are_found(load, tmp_path, monkeypatch, mesh, reference, way):
     line = shown(f'<mesh filename="{reference.replace("TMP", tmp_path.as_posix())}"/>')
     machine = load(line, name="ws/arm/urdf/r.urdf", package_path=[tmp_path / "other"] if way == "flag" else ())
     assert machine.warnings == ()
-    assert len(machine._links[1].looks[0].shape.triangles) == 12
+    assert len(machine.links[1].looks[0].shape.triangles) == 12
 
 
 @pytest.mark.parametrize(
@@ -168,7 +168,7 @@ def test_a_warning_names_the_thing_and_what_was_done(load, line, words):
     with pytest.raises(ValueError, match=rf"r\.urdf, line 3: .*{words}"):
         raise ValueError(warning)
     assert machine.joint_names == ("a",)
-    assert is_possible_inertia(machine._links[1].mass.inertia)
+    assert is_possible_inertia(machine.links[1].mass.inertia)
 
 
 @pytest.mark.parametrize(

@@ -107,7 +107,7 @@ def test_stride_and_cadence(start, keys, speed, stride):
 
 def test_the_body_is_a_pose_of_the_built_in_human_and_its_arms_swing(start):
     running = start("[terrain]\nseed = 3\n" + person((0, 0), "{ go = [6, 2] }, { go = [0, 5] }"))
-    links, ahead = {link.name: link for link in ws.load_machine("human")._links}, []
+    links, ahead = {link.name: link for link in ws.load_machine("human").links}, []
     for _ in running.steps(4):
         hand, foot, pelvis = (running.link(name) for name in ("left_hand", "left_foot", "pelvis"))
         ahead.append([(each.position - pelvis.position) @ pelvis.rotation[:, 0] for each in (hand, foot)])
@@ -217,7 +217,7 @@ def test_a_robot_that_is_moved_from_outside_is_walked_round_and_never_pushed(sta
     robot, gaps = running.world.robot("puma"), []
     for time in running.steps():
         robot.set_state([2 * math.sin(0.5 * time), 0, -1.5, 0, 0, 0])
-        gaps.append(running.distance_to([link.position for link in robot._links.values()]))
+        gaps.append(running.distance_to([link.position for link in robot.links.values()]))
         assert not running.world.contacts()
     assert running.people.is_done and min(gaps) > 0.2
 

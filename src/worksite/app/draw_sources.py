@@ -110,10 +110,10 @@ def _recorded(path: Path, time: float | None) -> Source:
 def _scene(scene: "Scene", time: float) -> Source:
     from worksite.app.world_setup import bring_to_life
 
-    if time / scene._world.dt > MAX_STEPS:
+    if time / scene.settings.dt > MAX_STEPS:
         raise InputError(f"{time:g} s of {scene.name} is more than the limit of {MAX_STEPS:,} steps")
-    steps = math.floor(time / scene._world.dt + 0.5)
-    if steps and scene._sections.get("programs"):
+    steps = math.floor(time / scene.settings.dt + 0.5)
+    if steps and scene.sections.get("programs"):
         from worksite.app.program import world_after
 
         world = world_after(scene, steps)
@@ -127,11 +127,11 @@ def _scene(scene: "Scene", time: float) -> Source:
 
 def _world(title: str, world: "World") -> Source:
     """Where there are several robots, their links go by "robot/link"."""
-    figures, robots = world._figures(), world.robots
-    links = {robot.link(link.name)._index: (robot, link) for robot in robots for link in robot.machine._links}
-    rows = world._engine.bodies.array[[figure.body for figure in figures]]
+    figures, robots = world.figures(), world.robots
+    links = {robot.link(link.name).index: (robot, link) for robot in robots for link in robot.machine.links}
+    rows = world.engine.bodies.array[[figure.body for figure in figures]]
     poses = np.tile(np.eye(4), (len(figures), 1, 1))
-    poses[:, :3, :3], poses[:, :3, 3] = rows["rotation"], rows["position"] + world._engine.origin
+    poses[:, :3, :3], poses[:, :3, 3] = rows["rotation"], rows["position"] + world.engine.origin
     names = [
         f"{links[figure.body][0].name}/{figure.name}" if len(robots) > 1 and figure.body in links else figure.name
         for figure in figures

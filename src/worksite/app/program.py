@@ -32,7 +32,7 @@ def check_program(cell: Scene | str | os.PathLike[str], *programs: Program) -> R
 def start_run(scene: Scene, programs: Sequence[Program], after_step: AfterStep | None = None) -> CellRun:
     cell = Cell(scene, scene.build(), programs or None)
     if not cell.jobs:
-        raise InputError(f"{scene._source} has no program. Add [[programs]] to it, or give a program file")
+        raise InputError(f"{scene.source} has no program. Add [[programs]] to it, or give a program file")
     return CellRun(cell, people_of(scene, cell.world), after_step)
 
 
@@ -45,7 +45,7 @@ def world_after(scene: Scene, steps: int) -> World:
 
 
 def report_lines(report: Report) -> list[str]:
-    several, count = len({step.robot for step in report._steps}) > 1, len(report.problems)
+    several, count = len({step.robot for step in report.steps}) > 1, len(report.problems)
     lines = [f"Cycle time: {report.cycle_time_s:.2f} s"]
     if report.least_clearance_m is not None:
         between = f"between {' and '.join(report.least_clearance_parts)} at {report.least_clearance_time_s:.2f} s"
@@ -80,9 +80,9 @@ def load_setup(setup: Json) -> tuple[Scene, list[Program]]:
 
 def _with_robot(scene: Scene, model: str, package_path: Sequence[str]) -> Scene:
     """The first machine keeps its name, place and tool."""
-    if scene._origin is None or not scene._machines:
-        raise InputError(f"--robot needs a scene file with a machine to replace, and {scene._source} is none")
-    first, *others = scene._origin.table["machines"]
+    if scene.origin is None or not scene.placed_machines:
+        raise InputError(f"--robot needs a scene file with a machine to replace, and {scene.source} is none")
+    first, *others = scene.origin.table["machines"]
     new = {key: value for key, value in first.items() if key not in _OF_ONE_MODEL}
-    table = {**scene._origin.table, "machines": [new | {"model": model, "name": scene._robot_names()[0]}, *others]}
-    return read_scene(table, scene._origin.path, scene._source, checked_folders(package_path))
+    table = {**scene.origin.table, "machines": [new | {"model": model, "name": scene.robot_names()[0]}, *others]}
+    return read_scene(table, scene.origin.path, scene.source, checked_folders(package_path))

@@ -44,7 +44,7 @@ def carry_out(
         run = start_run(scene, programs, board.shoot if storyboard else None)
     report, files = run.finish(), dict[Path, str | bytes]()
     if csv:
-        files[csv] = report._csv()
+        files[csv] = report.as_csv()
     if storyboard:
         files[storyboard] = board.pdf(run, report)
     write_files(files)

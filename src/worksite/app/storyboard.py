@@ -60,9 +60,9 @@ class Storyboard:
             corner = np.array([_BORDER + column * (_WIDTH + _GAP), page.height - _HEADER - _HEIGHT])
             corner[1] -= row * (_HEIGHT + _CAPTION)
             drawing = draw(source, aspect=_WIDTH / _HEIGHT, size=_WIDTH, **lens)  # type: ignore[arg-type]
-            panel = drawing._page
+            panel = drawing.page
             page.lines += [replace(lines, polylines=[corner + k for k in lines.polylines]) for lines in panel.lines]
-            trail = MM_PER_M * panel.scale * drawing._picture.camera.on_page(paths[index])
+            trail = MM_PER_M * panel.scale * drawing.picture.camera.on_page(paths[index])
             box = np.array([(0, 0), (_WIDTH, 0), (_WIDTH, _HEIGHT), (0, _HEIGHT), (0, 0)])
             page.lines.append(Lines("", "ghost", [corner + box]))
             page.lines.append(Lines("", "trail", [corner + np.clip(trail + box[2] / 2, 0, box[2])]))
@@ -72,8 +72,8 @@ class Storyboard:
     def _page(self, report: Report, number: int) -> Page:
         page, problems = Page(self._title, 1.0, *PAPERS["A4"]), len(report.problems)
         words = f"Cycle time {report.cycle_time_s:.2f} s, {problems or 'no'} problem{'s' * (problems != 1)}."
-        if len(report._steps) > MAX_PANELS:
-            words += f" The first {MAX_PANELS} of {len(report._steps)} steps."
+        if len(report.steps) > MAX_PANELS:
+            words += f" The first {MAX_PANELS} of {len(report.steps)} steps."
         top = page.height - _TITLE_DOWN
         page.texts.append(Text((_BORDER, top), self._title[:_TITLE_LETTERS], _TITLE))
         page.texts.append(Text((page.width - _BORDER, top), f"{words} Page {number + 1}", _SUMMARY, "end"))

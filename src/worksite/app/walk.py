@@ -76,10 +76,10 @@ def scene_of(source: str, people: Path | None, leave: bool, say: Say) -> "Scene"
 
     if people is None:
         scene = load_scene(source)
-        if not (leave and scene._origin and isinstance(given := scene._sections.get("people"), list)):
+        if not (leave and scene.origin and isinstance(given := scene.sections.get("people"), list)):
             return scene
         leaving = [each | {"leave": True} if isinstance(each, dict) and each.get("goals") else each for each in given]
-        return read_scene({**scene._sections, "people": leaving}, scene._origin.path, scene._source, [])
+        return read_scene({**scene.sections, "people": leaving}, scene.origin.path, scene.source, [])
     roster = read_people(people, read_map(Path(source)), say)  # The scene reads it again, with its notes.
     if len(roster.starts) > MAX_PEOPLE:
         raise InputError(f"--view shows {MAX_PEOPLE:,} people at most, and {people} has {len(roster.starts):,}")
@@ -96,7 +96,7 @@ def scene_walk(scene: "Scene", is_recorded: bool, say: Say) -> Walk:
 
     simulation = simulation_of(scene, say)
     if not isinstance(simulation, PeopleSimulation) or not (persons := simulation.people.persons):
-        raise InputError(f"{scene._source} has no [[people]]. Add some, or give a map with --people FILE.csv")
+        raise InputError(f"{scene.source} has no [[people]]. Add some, or give a map with --people FILE.csv")
     ids = whole_ids([person.name for person in persons])
     return Walk(
         simulation.people.walkers, simulation.step, lambda: [not p.task for p in persons], is_recorded, simulation, ids

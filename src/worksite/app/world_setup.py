@@ -50,7 +50,7 @@ def build_scene(
 
 def people_of(scene: Scene, world: World) -> "People | None":
     """Add the scene's doors and people. Their code is imported only if there are any."""
-    if not scene._sections.keys() & {"people", "doors", "zones", "walking"}:
+    if not scene.sections.keys() & {"people", "doors", "zones", "walking"}:
         return None
     from worksite.people.populate import populate
 

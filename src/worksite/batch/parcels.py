@@ -57,11 +57,11 @@ def parcel_of(folder: Path, name: str) -> Parcel:
 def machine_parcel(folder: Path, name: str) -> Parcel:
     """With its meshes. One that cannot be loaded travels alone, and its runs then say why."""
     try:
-        links = load_machine(folder / name)._links
+        links = load_machine(folder / name).links
     except InputError:
         links = ()
     shapes = [part.shape for link in links for part in flattened((*link.parts, *link.looks))]
-    return _packed([folder / name, *(shape._path for shape in shapes if isinstance(shape, MeshFile))])
+    return _packed([folder / name, *(shape.path for shape in shapes if isinstance(shape, MeshFile))])
 
 
 def operator_parcel(folder: Path, name: str) -> Parcel:

@@ -80,7 +80,7 @@ def _placed(corners: Array, body: BodyRow) -> Array:
 
 
 def _machine(machine: Vehicle) -> Iterator[Faces]:
-    for link in machine.spec.machine._links:
+    for link in machine.spec.machine.links:
         for part in flattened(link.looks):
             own = _corners(part.shape) @ np.array(part.rotation).T + np.array(part.position)
             yield _placed(own, machine.assembly.body(link.name)), part.colour or _PAINT

@@ -56,7 +56,7 @@ class Looks(ForestListener):
         self._things: dict[int, int] = {}  # by body, for wood
         for machine in (seat.machine for seat in site.seats):
             whose = {"machine": machine.number} if machine.number else {}
-            for link in machine.spec.machine._links:
+            for link in machine.spec.machine.links:
                 thing = {"name": link.name, "parts": describe_parts(link.looks), **whose}
                 stage.add(thing, machine.assembly.link(link.name).body)
         self._trees = {tree.tree: self._add_tree(tree) for tree in forest.trees if not tree.is_slash}

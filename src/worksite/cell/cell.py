@@ -32,7 +32,7 @@ class Job:
 class Cell:
     def __init__(self, scene: Scene, world: World, programs: Sequence[Program] | None = None) -> None:
         """`programs` take the place of the scene's own."""
-        source, given = scene._source, scene._sections
+        source, given = scene.source, scene.sections
         for listed in given["programs"] if isinstance(given.get("programs"), list) else ():
             check_depth(listed, source)
         sections = read_section(CellSections, {k: given[k] for k in CellSections.model_fields if k in given}, source)
@@ -65,7 +65,7 @@ class Cell:
         return Job(robot, tip_of(robot, table.link), table, source)
 
     def _check_steps(self, table: ProgramTable, robot: Robot) -> None:
-        parts = [name for name, body in self.places.bodies.items() if not body._is_static]
+        parts = [name for name, body in self.places.bodies.items() if not body.is_static]
         for number, step in enumerate(written(table.steps), 1):
             with within(f"step {number}"):
                 for target in (step.joint, step.line, step.arc, step.via):
@@ -78,29 +78,29 @@ class Cell:
 
 
 def _loaded(listed: ListedProgram, scene: Scene, number: int) -> tuple[ProgramTable, str]:
-    place = f"{scene._source}: programs[{number}]"
-    if listed.file is None or scene._origin is None:
+    place = f"{scene.source}: programs[{number}]"
+    if listed.file is None or scene.origin is None:
         return listed, place
     with within(place):
         if listed.steps:
             raise InputError("give either a file or steps")
-        program = load_program(scene._origin.path.parent / listed.file)
+        program = load_program(scene.origin.path.parent / listed.file)
     own = {key: getattr(listed, key) for key in listed.model_fields_set - {"file"}}
     return program._table().model_copy(update=own), program._source
 
 
 def require_arm(robot: Robot) -> None:
-    rows = [robot._assembly.link(name) for name in robot.machine.link_names]
+    rows = [robot.assembly.link(name) for name in robot.machine.link_names]
     if not robot.machine.joint_names:
         raise InputError(f"{robot.name} has no joints to program")
-    if robot.machine._loops or any(row.joint == FREE or row.sprung != FIXED for row in rows):
+    if robot.machine.loops or any(row.joint == FREE or row.sprung != FIXED for row in rows):
         raise InputError(f"{robot.name} cannot be programmed: it must be fixed, with rigid joints and no loops")
 
 
 def base_of(robot: Robot) -> Array:
     """The pose of the machine's frame."""
     root = robot.machine.link_names[0]
-    return robot.link(root)._pose @ np.linalg.inv(robot.machine.link_pose(robot.q, root))
+    return robot.link(root).engine_pose @ np.linalg.inv(robot.machine.link_pose(robot.q, root))
 
 
 def tip_of(robot: Robot, link: str | None) -> str:
@@ -110,7 +110,7 @@ def tip_of(robot: Robot, link: str | None) -> str:
         return robot.link(link).name
     named = [name for name in machine.link_names if name.endswith("_" + TCP)]
     depths: dict[str | None, int] = {None: 0}
-    for each in machine._links:
+    for each in machine.links:
         depths[each.name] = depths[each.parent] + each.joint.has_coordinate
     deepest = max(reversed(machine.link_names), key=depths.__getitem__)
     return next(name for name in (*_USUAL_TIPS, *named, deepest) if name in machine.link_names)

@@ -22,11 +22,13 @@ DIGITS = 6  # decimals of what is saved, in m and rad
 class Document:
     def __init__(self, scene: Scene, model: str) -> None:
         """A built-in scene, or a lone `model`, is saved as a new file in the present folder."""
-        origin = scene._origin
+        origin = scene.origin
         self._on_disk = None if origin is None or origin.path.parent == BUILT_IN else read_text(origin.path, MAX_BYTES)
         if origin is None:
             self._toml = tomlkit.document().add("version", VERSION)
-            self._toml.update({"terrain": {}} if scene._bodies else {}, machines=[{"model": Path(model).as_posix()}])
+            self._toml.update(
+                {"terrain": {}} if scene.placed_bodies else {}, machines=[{"model": Path(model).as_posix()}]
+            )
         else:
             self._toml = tomlkit.parse(read_text(origin.path, MAX_BYTES))
         self._saved = self._drafted = self.text

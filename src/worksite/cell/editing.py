@@ -76,10 +76,12 @@ class EditSimulation(WorldSimulation):
         super().__init__(cell.world, scene.name)
         self._cell, self._places, self._document, self._check = cell, cell.places, document, check
         self._reopen = reopen
-        self._robots = self._robots[: len(scene._machines)]
+        self._robots = self._robots[: len(scene.placed_machines)]
         tips = {job.robot: job.tip for job in cell.jobs}
         self._tips = [tips.get(robot) or tip_of(robot, None) for robot in self._robots]
-        own = self.world.bodies[len(scene._bodies) - len(document.table.get("bodies", ())) : len(scene._bodies)]
+        own = self.world.bodies[
+            len(scene.placed_bodies) - len(document.table.get("bodies", ())) : len(scene.placed_bodies)
+        ]
         self._items: list[tuple[str, int, Body | Robot]] = [("machines", *each) for each in enumerate(self._robots)]
         self._items += [("bodies", *each) for each in enumerate(own)]
         self._said: list[str] = []
@@ -212,7 +214,7 @@ class EditSimulation(WorldSimulation):
 
     def _set_joints(self, index: int, q: Array) -> None:
         robot = self._robots[index]
-        joints = [joint for joint, _ in robot._joints.values()]
+        joints = [joint for joint, _ in robot.joints.values()]
         robot.set_state([clamp(value, joint.lower, joint.upper) for value, joint in zip(q, joints, strict=True)])
         self._document.set_in("machines", index, q=_joint_table(robot))
 
@@ -267,11 +269,11 @@ def _place(thing: Body | Robot, position: tuple[float, ...], rpy: tuple[float, .
 
 
 def _bodies_of(thing: Body | Robot) -> list[Body]:
-    return [thing] if isinstance(thing, Body) else list(thing._links.values())
+    return [thing] if isinstance(thing, Body) else list(thing.links.values())
 
 
 def _placing(thing: Body | Robot) -> Array:
-    return thing._pose if isinstance(thing, Body) else base_of(thing)
+    return thing.engine_pose if isinstance(thing, Body) else base_of(thing)
 
 
 def _flat(pose: Array) -> list[float]:
@@ -279,12 +281,12 @@ def _flat(pose: Array) -> list[float]:
 
 
 def _joint_table(robot: Robot) -> dict[str, float]:
-    joints = robot._joints.values()
+    joints = robot.joints.values()
     return {joint.name: clamp(row.q, joint.lower + _INSIDE, joint.upper - _INSIDE) for joint, row in joints}
 
 
 def _move_robot(robot: Robot, position: tuple[float, ...], rpy: tuple[float, ...]) -> None:
-    first, assembly, turn = robot.machine._links[0], robot._assembly, from_rpy(*rpy)
+    first, assembly, turn = robot.machine.links[0], robot.assembly, from_rpy(*rpy)
     origin, turn = Vec3(*position) + turn @ first.joint.position, compose(turn, first.joint.rotation)
     if (row := assembly.link(first.name)).joint == FREE:
         robot.link(first.name).set_pose(origin, rpy_of(np.array(turn)))

@@ -51,8 +51,8 @@ class Planner:
     def __init__(self, rig: Rig, index: int, tip: str, places: Places) -> None:
         self._rig, self._index, self._tip, self._places = rig, index, tip, places
         robot = rig.robots[index]
-        self._machine, self._dt, self._reach = robot.machine, rig.world.dt, robot.machine._reach(tip)
-        self._joints = [link.joint for link in self._machine._independent]
+        self._machine, self._dt, self._reach = robot.machine, rig.world.dt, robot.machine.reach_of(tip)
+        self._joints = [link.joint for link in self._machine.independent_links]
         self._speeds = np.array([joint.speed for joint in self._joints])
         self._used = self._reach.arm.coordinates.array["used"] != 0
         self.base = base_of(robot)

@@ -74,8 +74,8 @@ class Performer:
     def _grip(self, name: str | bool) -> None:
         robot, tip = self.job.robot, self.job.tip
         bodies = [self._places.bodies[name]] if isinstance(name, str) else self._rig.world.bodies
-        loose = [body for body in bodies if not body._is_static and body._row.link == NONE]
-        gap, body = self._rig.nearest_to(robot.link(tip)._row.position, loose)
+        loose = [body for body in bodies if not body.is_static and body.row.link == NONE]
+        gap, body = self._rig.nearest_to(robot.link(tip).row.position, loose)
         if body is not None and gap <= GRIP_DISTANCE:
             robot.attach(body, tip)
             return
@@ -83,12 +83,14 @@ class Performer:
         self.move.faults.append(Fault(0, "nothing_to_grip", (tip, label(body)) if body else (tip,), words))
 
     def _release(self) -> None:
-        for body in list(self.job.robot._attached):
+        for body in list(self.job.robot.attached):
             self.job.robot.release(body)
             body.velocity = body.angular_velocity = (0, 0, 0)
 
     def _check_torques(self, torques: Array, began: float) -> None:
-        for joint, column in zip((link.joint for link in self.job.robot.machine._independent), torques.T, strict=True):
+        for joint, column in zip(
+            (link.joint for link in self.job.robot.machine.independent_links), torques.T, strict=True
+        ):
             if (over := column > joint.effort).any():
                 unit = "N·m" if joint.kind == REVOLUTE else "N"
                 words = f"{joint.name} needs {column.max():.4g} {unit}, and its limit is {joint.effort:.4g}"
@@ -96,4 +98,4 @@ class Performer:
 
 
 def label(body: Body) -> str:
-    return body.name or body._name
+    return body.name or body.label

@@ -59,7 +59,7 @@ class Places:
             return np.eye(4)
         if frame.parent in self.frames and self.frames[frame.parent] is not frame:
             return self.frame(frame.parent, shifts)
-        return self.bodies[frame.parent]._pose
+        return self.bodies[frame.parent].engine_pose
 
     def _check_parents(self, frame: FrameTable, key: str) -> None:
         """A frame may have the name of the body that it lies on."""

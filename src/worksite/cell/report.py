@@ -58,20 +58,20 @@ class Report:
     times: Array = field(repr=False)
     q: Array = field(repr=False)
     torque: Array = field(repr=False)
-    _steps: tuple[TakenStep, ...] = field(repr=False)
+    steps: tuple[TakenStep, ...] = field(repr=False)
 
-    def _data(self) -> dict[str, Any]:
+    def as_data(self) -> dict[str, Any]:
         keys = [name for name in vars(self) if name.startswith(("least", "time_"))]
         return {
             "version": JSON_VERSION,
             "cycle_time_s": self.cycle_time_s,
             "problems": [asdict(problem) for problem in self.problems],
             **{name: getattr(self, name) for name in keys},
-            "steps": [asdict(step) for step in self._steps],
+            "steps": [asdict(step) for step in self.steps],
         }
 
-    def _csv(self) -> str:
-        robots = list(dict.fromkeys(step.robot for step in self._steps))
+    def as_csv(self) -> str:
+        robots = list(dict.fromkeys(step.robot for step in self.steps))
         names = ["t", *(f"{robot}.step" for robot in robots)]
         names += [f"{joint}.{quantity}" for quantity in ("q", "qd", "effort") for joint in self.joint_names]
         speeds = np.zeros_like(self.q)
@@ -84,6 +84,6 @@ class Report:
 
     def _numbers(self, robot: str) -> Array:
         """The step that a robot has been taking up to each time."""
-        ends, numbers = np.array([(step.end_s, step.step) for step in self._steps if step.robot == robot]).T
+        ends, numbers = np.array([(step.end_s, step.step) for step in self.steps if step.robot == robot]).T
         result: Array = numbers[np.minimum(np.searchsorted(ends, self.times - _ROUNDING), len(ends) - 1)]
         return result

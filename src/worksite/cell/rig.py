@@ -44,7 +44,7 @@ class Rig:
     def __init__(self, world: World, robots: Sequence[Robot], tips: Sequence[str]) -> None:
         compile_ahead([sweep, gap_to_body, measure_all], [play, pose_robots, is_free, nearest_body], announce)
         self.world, self.robots, self._tips = world, robots, tips
-        self.motion = Motion(state=world._engine.state, least=math.inf, least_a=NONE)
+        self.motion = Motion(state=world.engine.state, least=math.inf, least_a=NONE)
         self._trial = Motion(**{name: getattr(self.motion, name) for name in _SHARED})
         self._way = Table[float](float)
         self.ticks = 0
@@ -59,10 +59,10 @@ class Rig:
 
     def _take_over(self, robot: Robot) -> None:
         motion, first = self.motion, len(self.motion.drives)
-        motion.movers.add().set(chain=robot._assembly.chain, first_drive=first, drives=len(robot._rows), pace=1.0)
-        self.columns.append(slice(first, first + len(robot._rows)))
+        motion.movers.add().set(chain=robot.assembly.chain, first_drive=first, drives=len(robot.joint_rows), pace=1.0)
+        self.columns.append(slice(first, first + len(robot.joint_rows)))
         motion.swings.resize(len(motion.state.skeleton.links))
-        for link, (joint, row) in zip(robot._rows, robot._joints.values(), strict=True):
+        for link, (joint, row) in zip(robot.joint_rows, robot.joints.values(), strict=True):
             motion.swings[link].friction = joint.friction
             motion.drives.add().set(link=link, before=row.q, after=row.q)
             row.set(seeks_target=False, speed=0.0, torque=0.0, top_speed=math.inf, push=_UNSTOPPABLE, pull=_UNSTOPPABLE)
@@ -70,7 +70,7 @@ class Rig:
     def relist(self) -> None:
         """Call this when a robot has taken up a body, or let one go."""
         list_watches(self.motion, self.world, self.robots, self._tips)
-        self._bodies = [_indices([*robot._links.values(), *robot._attached]) for robot in self.robots]
+        self._bodies = [_indices([*robot.links.values(), *robot.attached]) for robot in self.robots]
 
     def q(self, index: int) -> Array:
         return np.array(self.motion.drives.array["after"][self.columns[index]])
@@ -108,16 +108,16 @@ class Rig:
 
     def play(self, ticks: int) -> bool:
         """So many at most. It stops, and returns True, when a move ends or two bodies meet."""
-        motion, engine, before = self.motion, self.world._engine, self.ticks
+        motion, engine, before = self.motion, self.world.engine, self.ticks
         node, self.ticks = play(motion, before + ticks), motion.ticks
         if node != NONE:
-            raise divergence(engine.state, node, self.world.time, self.world._describe)
+            raise divergence(engine.state, node, self.world.time, self.world.describe)
         return motion.has_news
 
     def keep_margin(self, index: int, ends: Sequence[Array] | Array, margin: float) -> None:
         """Prepare `is_free` for one robot. A pair that is close at one of these poses gets less of a margin."""
         trial, watches = self._trial, self.motion.watches.array
-        own = self.robots[index]._assembly.bodies()
+        own = self.robots[index].assembly.bodies()
         trial.watches.fill(watches[np.isin(watches["body_a"], own) | np.isin(watches["body_b"], own)])
         usual, standing = trial.watches.array["allowance"].copy(), self.motion.drives.array["after"].copy()
         trial.watches.array["counts"], trial.watches.array["allowance"] = False, -2 * margin
@@ -139,7 +139,7 @@ class Rig:
 
     def corner_places(self, index: int, poses: Array) -> Array:
         """(poses, points, 3): the corners of boxes round a robot's links and what it holds, which move fastest."""
-        engine, chosen = self.world._engine, self._bodies[index].array
+        engine, chosen = self.world.engine, self._bodies[index].array
         standing, bodies = self.motion.drives.array["after"].copy(), engine.bodies.array
         positions, rotations = np.empty((len(poses), len(chosen), 3)), np.empty((len(poses), len(chosen), 3, 3))
         for place, row in enumerate(self._all_with(index, poses)):
@@ -170,7 +170,7 @@ class Rig:
 
 
 def _indices(bodies: Iterable[Body]) -> Table[int]:
-    return Table.of(int, np.array([body._index for body in bodies], np.int64))
+    return Table.of(int, np.array([body.index for body in bodies], np.int64))
 
 
 def _corners_round(volumes: Volumes) -> Array:

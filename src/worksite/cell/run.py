@@ -93,7 +93,7 @@ class CellRun:
             times=np.arange(len(q), dtype=np.float64) * self._world.dt,
             q=q,
             torque=torque,
-            _steps=tuple(self._steps),
+            steps=tuple(self._steps),
         )
 
     def _go_on(self) -> None:
@@ -108,17 +108,17 @@ class CellRun:
                     self._governors[index].begin(performer.move.samples)
 
     def _collect_collisions(self) -> None:
-        watches, bodies = self.rig.motion.watches.array, self._world._engine.space.colliders
+        watches, bodies = self.rig.motion.watches.array, self._world.engine.space.colliders
         for place in np.flatnonzero(watches["met"]).tolist():
             watch = self.rig.motion.watches[place]
             parts, watch.met = (self._name(watch.body_a), self._name(watch.body_b)), False
             chain = bodies[watch.body_a].chain
-            performer = next(each for each in self.performers if each.job.robot._assembly.chain == chain)
+            performer = next(each for each in self.performers if each.job.robot.assembly.chain == chain)
             performer.complain(watch.met_at * self._world.dt, "collision", parts, f"{parts[0]} hits {parts[1]}")
 
     def _name(self, index: int) -> str:
-        body = self._world._handles.all()[index]
-        owners = [robot.name for robot in self._world.robots if body in robot._links.values()]
+        body = self._world.handles.all()[index]
+        owners = [robot.name for robot in self._world.robots if body in robot.links.values()]
         return ".".join([*owners, label(body)])
 
     def _govern(self, index: int, capsules: list[Capsule]) -> None:

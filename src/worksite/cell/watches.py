@@ -16,9 +16,9 @@ TOUCH = 0.001  # m by which a part may overlap what holds it, or what it is put 
 
 def list_watches(motion: Motion, world: World, robots: Sequence[Robot], tips: Sequence[str]) -> None:
     """Pairs that were touching are still known to be."""
-    engine = world._engine
+    engine = world.engine
     colliders, skeleton = engine.space.colliders.array, engine.skeleton
-    own = [body for robot in robots for body in robot._assembly.bodies()]
+    own = [body for robot in robots for body in robot.assembly.bodies()]
     solid = np.flatnonzero((colliders["state"] != UNUSED) & (colliders["count"] > 0))
     moving, is_own = colliders["state"][solid] != STATIC, np.isin(solid, own)
     motion.driven.fill(solid[moving & is_own])
@@ -46,9 +46,9 @@ def _keys(a: np.ndarray, b: np.ndarray) -> np.ndarray:
 
 
 def _classify(watches: np.ndarray, world: World, robots: Sequence[Robot], tips: Sequence[str]) -> None:
-    skeleton, chains = world._engine.skeleton, world._engine.space.colliders.array["chain"]
+    skeleton, chains = world.engine.skeleton, world.engine.space.colliders.array["chain"]
     a, b = watches["body_a"], watches["body_b"]
-    parts = [body._index for body in world.bodies if not body._is_static]
+    parts = [body.index for body in world.bodies if not body.is_static]
     hands = [body for robot, tip in zip(robots, tips, strict=True) for body in _hand_of(skeleton, robot, tip)]
     handling = np.isin(a, parts) | (np.isin(b, parts) & np.isin(a, hands))
     watches["allowance"] = np.where(handling, TOUCH, 0.0)
@@ -66,5 +66,5 @@ def _lineage(parents: list[int], link: int) -> list[int]:
 def _hand_of(skeleton: Skeleton, robot: Robot, tip: str) -> list[int]:
     """The bodies beyond the last joint that moves the tip."""
     parents, links = skeleton.links.array["parent"].tolist(), skeleton.links
-    wrist = next((link for link in _lineage(parents, robot._assembly.indices[tip]) if links[link].joint != FIXED), NONE)
-    return [links[link].body for link in robot._assembly.indices.values() if wrist in _lineage(parents, link)]
+    wrist = next((link for link in _lineage(parents, robot.assembly.indices[tip]) if links[link].joint != FIXED), NONE)
+    return [links[link].body for link in robot.assembly.indices.values() if wrist in _lineage(parents, link)]

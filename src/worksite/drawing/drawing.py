@@ -33,7 +33,7 @@ class Drawing:
     """A finished drawing, which shows itself in a notebook. A sheet's lines are those of its isometric view."""
 
     def __init__(self, picture: Picture, lay_out: Callable[[], Page]) -> None:
-        self._picture, self._lay_out = picture, lay_out
+        self.picture, self._lay_out = picture, lay_out
 
     def __repr__(self) -> str:
         return f"<Drawing of {len(self.visible)} visible lines>"
@@ -51,36 +51,36 @@ class Drawing:
     @property
     def links(self) -> list[str]:
         """The link or body that each visible polyline belongs to."""
-        lines = self._picture.in_world
-        return [self._picture.names[link] for link in lines.links[lines.kinds <= VISIBLE].tolist()]
+        lines = self.picture.in_world
+        return [self.picture.names[link] for link in lines.links[lines.kinds <= VISIBLE].tolist()]
 
     @property
     def stats(self) -> dict[str, Any]:
         """The tests that were made. Those on the three levels are there if it is shaded."""
-        return copy.deepcopy(self._picture.stats)
+        return copy.deepcopy(self.picture.stats)
 
     def svg(self) -> str:
-        return svg_of(self._page)
+        return svg_of(self.page)
 
     def save(self, path: str | os.PathLike[str], dpi: float = DPI) -> None:
         """As SVG, PDF, PNG, DXF or JSON, by the name's ending."""
         if not isinstance(path, str | os.PathLike):
             raise InputError(f"save takes a path, not {path!r}")
-        write_files({Path(path): self._encoded(format_of(Path(path)), dpi)})
+        write_files({Path(path): self.encoded(format_of(Path(path)), dpi)})
 
     def _repr_svg_(self) -> str:
         return self.svg().replace("<svg ", '<svg style="background: white" ', 1)
 
     @cached_property
-    def _page(self) -> Page:
+    def page(self) -> Page:
         return self._lay_out()
 
     def _lines(self, *kinds: int) -> list[Array]:
-        lines = self._picture.in_world
+        lines = self.picture.in_world
         split = lines.split(lines.points.copy())
         return [line for line, kind in zip(split, lines.kinds.tolist(), strict=True) if kind in kinds]
 
-    def _encoded(self, kind: str, dpi: float = DPI) -> str | bytes:
+    def encoded(self, kind: str, dpi: float = DPI) -> str | bytes:
         if kind == "svg":
             return self.svg()
         if kind == "json":
@@ -88,15 +88,15 @@ class Drawing:
         if kind == "dxf":
             from worksite.drawing.dxf import dxf_of
 
-            return dxf_of(self._page)
+            return dxf_of(self.page)
         from worksite.drawing.plots import plot_of
 
         if not checks.number("dpi", dpi) >= _LEAST_DPI:
             raise InputError(f"dpi must be {_LEAST_DPI} or more, not {dpi!r}")
-        return plot_of(self._page, kind, dpi)
+        return plot_of(self.page, kind, dpi)
 
     def _data(self) -> dict[str, Any]:
-        camera, kinds = self._picture.camera, self._picture.in_world.kinds
+        camera, kinds = self.picture.camera, self.picture.in_world.kinds
         return {
             "version": JSON_VERSION,
             "view": dict(zip(("right", "up", "towards_eye"), camera.axes.tolist(), strict=True))

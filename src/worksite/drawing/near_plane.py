@@ -53,5 +53,5 @@ def _cut(mesh: Mesh, heights: Array) -> Mesh | None:
     except InputError:  # Next to nothing is left.
         return None
     if mesh.colours is not None:
-        result._colours = mesh.colours[np.concatenate([whole, crossing[tip], crossing[~tip], crossing[~tip]])]
+        result.paint(mesh.colours[np.concatenate([whole, crossing[tip], crossing[~tip], crossing[~tip]])])
     return result

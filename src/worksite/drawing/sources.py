@@ -97,29 +97,29 @@ class Source:
 
 class MachineSource(Source):
     def __init__(self, machine: Machine) -> None:
-        looks: Sequence[Sequence[Part]] = [link.looks for link in machine._links]
+        looks: Sequence[Sequence[Part]] = [link.looks for link in machine.links]
         if bare := not any(looks):
-            looks = skeleton_of(machine._links)
-        super().__init__(machine.name, machine.link_names, looks, np.zeros(0), enumerate(machine._links), machine)
+            looks = skeleton_of(machine.links)
+        super().__init__(machine.name, machine.link_names, looks, np.zeros(0), enumerate(machine.links), machine)
         self.warnings += [each for each in machine.warnings if "inertia" not in each and "a collision of" not in each]
         self.warnings += [f"{machine.name} has no shapes, so it is drawn as a stick figure"] * bare
         self._machine = machine
 
     def poses(self, joints: Joints | None, others: Joints | None = None) -> Array:
-        machine, joints_of = self._machine, [link.joint for link in self._machine._independent]
+        machine, joints_of = self._machine, [link.joint for link in self._machine.independent_links]
         q = np.array([min(max(0.0, joint.lower), joint.upper) for joint in joints_of])
         for given in (others, joints):
             if isinstance(given, Mapping):
                 named = self._named(given)
                 q = np.array([named.get(joint.name, value) for joint, value in zip(joints_of, q, strict=True)])
             elif given is not None:
-                q = machine._per_joint("joints", given)
+                q = machine.per_joint("joints", given)
         for joint, value in zip(joints_of, q.tolist(), strict=True):
             if not joint.lower <= value <= joint.upper:
                 limits = f"{joint.lower:g} to {joint.upper:g}"
                 self.warnings.append(f"{joint.name} is drawn at {value:g}, outside its limits of {limits}")
-        poses = machine._kinematics.poses(machine._gearing @ q + machine._offsets)
-        for loop in machine._loops:
+        poses = machine.kinematics.poses(machine.gearing @ q + machine.offsets)
+        for loop in machine.loops:
             a, b = (poses[self._names.index(link)] for link in (loop.link_a, loop.link_b))
             if (gap := np.linalg.norm(a @ (*loop.anchor_a, 1) - b @ (*loop.anchor_b, 1))) > _OPEN_LOOP:
                 self.warnings.append(f"these joints leave the loop {loop.name!r} open by {gap:.3g} m")
@@ -127,13 +127,13 @@ class MachineSource(Source):
 
     def _named(self, joints: Mapping[str, float]) -> dict[str, float]:
         machine, names = self._machine, self._machine.joint_names
-        leaders = {link.joint.name: link.joint.mimic.joint for link in machine._moving if link.joint.mimic}
+        leaders = {link.joint.name: link.joint.mimic.joint for link in machine.moving_links if link.joint.mimic}
         for name in joints:
             if name in leaders:
                 raise InputError(f"{name} mimics {leaders[name]}, so set that joint instead")
             if name not in names:
                 raise InputError(f"{machine.name} has no moving joint {name!r}. {choices(str(name), names)}")
-        for joint in (link.joint for link in machine._independent if link.joint.kind == PRISMATIC):
+        for joint in (link.joint for link in machine.independent_links if link.joint.kind == PRISMATIC):
             if isinstance(joints.get(joint.name), Angle):
                 raise InputError(f"{joint.name} slides, so give it in metres and not in degrees")
         values = {name: checks.number(name, value) for name, value in joints.items()}

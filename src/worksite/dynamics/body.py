@@ -19,38 +19,39 @@ from worksite.model.tables import FIXED, FREE, NONE, BodyRow
 class Body:
     """A body or a machine's link, from `World.add_body` or `Robot.link`. Arrays are copies, in the world's axes."""
 
-    __slots__ = ("_ending", "_engine", "_given_name", "_id", "_name", "_parts")
+    __slots__ = ("_ending", "_given_name", "_id", "engine", "label", "parts")
 
     def __init__(self, engine: Engine, index: int, name: str, kind: str, parts: tuple[Part, ...] = ()) -> None:
-        self._engine, self._id, self._given_name = engine, engine.id_of(index), name
-        self._name = f"{kind} {name!r}" if name else f"a {kind}"  # for messages
-        self._parts = parts  # none for a link
+        self.engine, self._id, self._given_name = engine, engine.id_of(index), name
+        self.label = f"{kind} {name!r}" if name else f"a {kind}"  # for messages
+        self.parts = parts  # none for a link
         self._ending = "removed, or undone by restore_state"  # what a message says, once its id is stale
 
     def __repr__(self) -> str:
-        return f"<Body: {self._name}, {'ended' if self._ended else f'at {np.round(self.position, 3).tolist()}'}>"
+        return f"<Body: {self.label}, {'ended' if self.ended else f'at {np.round(self.position, 3).tolist()}'}>"
 
     @property
-    def _ended(self) -> bool:
-        return not self._engine.is_alive(self._id)
+    def ended(self) -> bool:
+        return not self.engine.is_alive(self._id)
 
     @property
-    def _index(self) -> int:
-        if self._ended:
-            raise RemovedError(f"This body ({self._name}) was {self._ending}, so its handle no longer works")
+    def index(self) -> int:
+        if self.ended:
+            raise RemovedError(f"This body ({self.label}) was {self._ending}, so its handle no longer works")
         return self._id.slot
 
     @property
-    def _row(self) -> BodyRow:
-        return self._engine.bodies[self._index]
+    def row(self) -> BodyRow:
+        return self.engine.bodies[self.index]
 
     @property
-    def _is_static(self) -> bool:
-        return self._engine.space.colliders[self._index].state == STATIC
+    def is_static(self) -> bool:
+        return self.engine.space.colliders[self.index].state == STATIC
 
     @property
-    def _pose(self) -> Array:
-        return pose_of(self._row.position, self._row.rotation)
+    def engine_pose(self) -> Array:
+        """(4, 4), measured from the engine's origin."""
+        return pose_of(self.row.position, self.row.rotation)
 
     @property
     def name(self) -> str:
@@ -59,34 +60,34 @@ class Body:
     @property
     def position(self) -> Array:
         """Of its frame, m."""
-        return np.array(self._row.position + self._engine.origin)
+        return np.array(self.row.position + self.engine.origin)
 
     @property
     def rotation(self) -> Array:
         """(3, 3); its columns are the body's axes."""
-        return np.array(self._row.rotation)
+        return np.array(self.row.rotation)
 
     @property
     def centre_of_mass(self) -> Array:
-        return np.array(self._row.centre + self._engine.origin)
+        return np.array(self.row.centre + self.engine.origin)
 
     @property
     def mass(self) -> float:
-        return self._row.mass
+        return self.row.mass
 
     @property
     def inertia(self) -> Array:
         """(3, 3), about the centre of mass, kg·m²."""
-        return np.array(rotate_tensor(self._row.rotation, self._row.own_inertia))
+        return np.array(rotate_tensor(self.row.rotation, self.row.own_inertia))
 
     @property
     def sleeping(self) -> bool:
-        return self._engine.space.colliders[self._index].state == ASLEEP
+        return self.engine.space.colliders[self.index].state == ASLEEP
 
     @property
     def velocity(self) -> Array:
         """Of the centre of mass, m/s."""
-        return np.array(self._row.velocity)
+        return np.array(self.row.velocity)
 
     @velocity.setter
     def velocity(self, value: ArrayLike) -> None:
@@ -96,7 +97,7 @@ class Body:
     @property
     def angular_velocity(self) -> Array:
         """rad/s."""
-        return np.array(self._row.spin)
+        return np.array(self.row.spin)
 
     @angular_velocity.setter
     def angular_velocity(self, value: ArrayLike) -> None:
@@ -105,8 +106,8 @@ class Body:
 
     def set_force(self, force: ArrayLike = (0, 0, 0), torque: ArrayLike = (0, 0, 0)) -> None:
         """Push at the centre of mass, in N and N·m, until this is called again."""
-        self._row.set(force=checks.vector("force", force), torque=checks.vector("torque", torque))
-        self._engine.wake(self._index)
+        self.row.set(force=checks.vector("force", force), torque=checks.vector("torque", torque))
+        self.engine.wake(self.index)
 
     def apply_force(self, force: ArrayLike, point: ArrayLike | None = None, torque: ArrayLike = (0, 0, 0)) -> None:
         """Add a push at a point of the world, or at the centre of mass, for the next call of `step` alone.
@@ -115,51 +116,51 @@ class Body:
         """
         push, twist = checks.vector("force", force), checks.vector("torque", torque)
         if point is not None:
-            twist += cross(checks.position("point", point) - self._engine.origin - self._row.centre, push)
-        self._engine.pushes.append((self._index, push, twist))
+            twist += cross(checks.position("point", point) - self.engine.origin - self.row.centre, push)
+        self.engine.pushes.append((self.index, push, twist))
 
     def set_pose(self, position: ArrayLike, rpy: ArrayLike | None = None) -> None:
         """Put it somewhere else at once, keeping its velocity. Without `rpy` it keeps its rotation."""
-        row, place = self._row, checks.position("position", position) - self._engine.origin
+        row, place = self.row, checks.position("position", position) - self.engine.origin
         if row.link != NONE and not self._floats:
-            raise InputError(f"{self._name} is part of a machine, so only its joints can move it")
+            raise InputError(f"{self.label} is part of a machine, so only its joints can move it")
         if rpy is not None:
-            require_level(self._parts, rpy)
+            require_level(self.parts, rpy)
         rotation = row.rotation if rpy is None else from_rpy(*checks.vector("rpy", rpy))
-        self._engine.wake(self._index)
+        self.engine.wake(self.index)
         place_body(row, mass_properties(row), place, rotation)
-        self._engine.store.refit(self._index)
+        self.engine.store.refit(self.index)
         self._moved()
 
     @property
-    def _is_free(self) -> bool:
+    def is_free(self) -> bool:
         """Whether it is a link whose joint is free."""
-        links, index = self._engine.skeleton.links, self._row.link
+        links, index = self.engine.skeleton.links, self.row.link
         return index != NONE and links[index].joint == FREE and links[index].sprung == FIXED
 
     @property
     def _floats(self) -> bool:
         """Whether it can be moved, and would take the links below it along."""
-        links = self._engine.skeleton.links
+        links = self.engine.skeleton.links
         mounts = (
-            links[links[each.link].mount] for each in self._engine.joints() if NONE not in (each.link, each.body_b)
+            links[links[each.link].mount] for each in self.engine.joints() if NONE not in (each.link, each.body_b)
         )
-        return self._is_free and all(mount.chain != links[self._row.link].chain for mount in mounts)
+        return self.is_free and all(mount.chain != links[self.row.link].chain for mount in mounts)
 
     def _free(self) -> BodyRow:
-        return self._row if self._floats else self._loose("given a velocity")
+        return self.row if self._floats else self._loose("given a velocity")
 
     def _moved(self) -> None:
-        if self._row.link != NONE:
-            update_chains(self._engine.skeleton)
-        self._engine.wake(self._index)
+        if self.row.link != NONE:
+            update_chains(self.engine.skeleton)
+        self.engine.wake(self.index)
 
     def _loose(self, action: str) -> BodyRow:
-        if self._row.link != NONE:
-            raise InputError(f"{self._name} is part of a machine, so it cannot be {action}")
-        if self._is_static:
-            raise InputError(f"{self._name} is static, so it cannot be {action}")
-        return self._row
+        if self.row.link != NONE:
+            raise InputError(f"{self.label} is part of a machine, so it cannot be {action}")
+        if self.is_static:
+            raise InputError(f"{self.label} is static, so it cannot be {action}")
+        return self.row
 
 
 def require_level(parts: tuple[Part, ...], rpy: ArrayLike) -> None:

@@ -15,19 +15,19 @@ class Handles:
 
     def added(self) -> list[Body]:
         """The bodies, and then the robots' links."""
-        return [*self.bodies.values(), *(link for robot in self.robots for link in robot._links.values())]
+        return [*self.bodies.values(), *(link for robot in self.robots for link in robot.links.values())]
 
     def all(self) -> dict[int, Body]:
         others = {index: self.of(index) for plugin in self._engine.plugins for index in plugin.bodies()}
-        return {body._index: body for body in self.added()} | others
+        return {body.index: body for body in self.added()} | others
 
     def of(self, index: int) -> Body:
         """The same object, for as long as the body lives."""
         if index in self.bodies:
             return self.bodies[index]
-        if index not in self._others or self._others[index]._ended:
-            self._others |= {link._index: link for robot in self.robots for link in robot._links.values()}
-        if index not in self._others or self._others[index]._ended:
+        if index not in self._others or self._others[index].ended:
+            self._others |= {link.index: link for robot in self.robots for link in robot.links.values()}
+        if index not in self._others or self._others[index].ended:
             name = next(filter(None, (plugin.name_of(index) for plugin in self._engine.plugins)), "")
             self._others[index] = Body(self._engine, index, name, "body")
         return self._others[index]

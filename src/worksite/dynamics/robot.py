@@ -26,24 +26,24 @@ class Robot:
 
     def __init__(self, machine: Machine, assembly: Assembly, name: str) -> None:
         self._machine, self._living, self._name = machine, assembly, name
-        self._links = {k: Body(assembly.engine, assembly.link(k).body, k, "link") for k in machine.link_names}
-        self._attached: list[Body] = []
+        self.links = {k: Body(assembly.engine, assembly.link(k).body, k, "link") for k in machine.link_names}
+        self.attached: list[Body] = []
         self._find_joints()
 
     def _find_joints(self) -> None:
         assembly, names = self._living, self._machine.joint_names
-        jointed = {link.joint.name: link for link in self._machine._links if link.joint.has_coordinate}
-        self._joints = {name: (jointed[name].joint, assembly.link(jointed[name].name)) for name in names}
-        self._rows = [assembly.indices[jointed[name].name] for name in names]
+        jointed = {link.joint.name: link for link in self._machine.links if link.joint.has_coordinate}
+        self.joints = {name: (jointed[name].joint, assembly.link(jointed[name].name)) for name in names}
+        self.joint_rows = [assembly.indices[jointed[name].name] for name in names]
 
     def _relocate(self, links: dict[str, int], chains: range, attached: list[Body]) -> None:
         """After a state has been restored, which may be another world's."""
-        self._living.indices, self._living.chains, self._attached = links, chains, attached
+        self._living.indices, self._living.chains, self.attached = links, chains, attached
         self._find_joints()
 
     @property
     def _removed(self) -> bool:
-        return next(iter(self._links.values()))._ended
+        return next(iter(self.links.values())).ended
 
     def __repr__(self) -> str:
         return f"<Robot {self._name!r}{', removed' if self._removed else ''}>"
@@ -53,7 +53,7 @@ class Robot:
             raise RemovedError(f"This machine ({self._machine.name}) was removed, so its handle no longer works")
 
     @property
-    def _assembly(self) -> Assembly:
+    def assembly(self) -> Assembly:
         self._require_living()
         return self._living
 
@@ -81,26 +81,26 @@ class Robot:
     def link(self, name: str) -> Body:
         self._require_living()
         if name not in self._machine.link_names:
-            raise InputError(f"{self._machine.name} has no link {name!r}. {choices(str(name), self._links)}")
-        return self._links[name]
+            raise InputError(f"{self._machine.name} has no link {name!r}. {choices(str(name), self.links)}")
+        return self.links[name]
 
     def joint_force(self, joint: str) -> tuple[Array, Array]:
         """The force and torque that a joint passed to its link in the last step: in the world's axes, at its origin.
 
         Fixed joints count, so any of them can serve as a force sensor.
         """
-        links = {link.joint.name or link.name: link.name for link in self._machine._links}
+        links = {link.joint.name or link.name: link.name for link in self._machine.links}
         if not isinstance(joint, str) or joint not in links:
             raise InputError(f"{self._machine.name} has no joint {joint!r}. {choices(str(joint), links)}")
-        return joint_wrench(self._assembly.engine, self._assembly.indices[links[joint]])
+        return joint_wrench(self.assembly.engine, self.assembly.indices[links[joint]])
 
     def set_state(self, q: ArrayLike, qd: ArrayLike | None = None) -> None:
         """Put the joints there at once, at these speeds or at rest. Those that were holding a target now hold `q`."""
-        assembly, positions = self._assembly, checked_positions(self._machine, q)
-        speeds = np.zeros(len(positions)) if qd is None else self._machine._per_joint("qd", qd)
-        for (name, (_, row)), speed in zip(self._joints.items(), speeds.tolist(), strict=True):
+        assembly, positions = self.assembly, checked_positions(self._machine, q)
+        speeds = np.zeros(len(positions)) if qd is None else self._machine.per_joint("qd", qd)
+        for (name, (_, row)), speed in zip(self.joints.items(), speeds.tolist(), strict=True):
             row.set(q=positions[name], target=positions[name], qd=speed, qd_lead=0.0, stretch=0.0)
-        for row in (assembly.link(link.name) for link in self._machine._links if link.joint.mimic):
+        for row in (assembly.link(link.name) for link in self._machine.links if link.joint.mimic):
             leader = assembly.engine.skeleton.links[row.leader]
             row.set(q=row.ratio * leader.q + row.offset, qd=row.ratio * leader.qd, qd_lead=0.0)
         assembly.place()
@@ -124,44 +124,44 @@ class Robot:
 
     def attach(self, body: Body, link: str) -> None:
         """Fix a loose body to a link, where it is now. They keep their joint momentum."""
-        assembly, holder = self._assembly, self.link(link)
-        if not isinstance(body, Body) or body._engine is not assembly.engine:
+        assembly, holder = self.assembly, self.link(link)
+        if not isinstance(body, Body) or body.engine is not assembly.engine:
             raise InputError(f"attach takes a body of the machine's own world, not {body!r}")
         body._loose("attached")
-        assembly.attach(body._index, link, Joint())
-        touching = [pair for pair in assembly.overlapping() if body._index in pair]
-        assembly.engine.store.exclude([(body._index, holder._index), *touching])
-        self._attached.append(body)
+        assembly.attach(body.index, link, Joint())
+        touching = [pair for pair in assembly.overlapping() if body.index in pair]
+        assembly.engine.store.exclude([(body.index, holder.index), *touching])
+        self.attached.append(body)
 
     def release(self, body: Body) -> None:
         """Let go of an attached body, which keeps the velocity that it has."""
-        assembly = self._assembly
-        if body not in self._attached:
+        assembly = self.assembly
+        if body not in self.attached:
             raise InputError(f"{body!r} is not attached to {self._machine.name}")
-        assembly.release(body._index)
-        self._attached.remove(body)
+        assembly.release(body.index)
+        self.attached.remove(body)
 
     def _read(self, field: str) -> Array:
-        return np.array(self._assembly.engine.skeleton.links.array[field][self._rows])
+        return np.array(self.assembly.engine.skeleton.links.array[field][self.joint_rows])
 
     def _commands(self, what: str, command: Command) -> list[tuple[Joint, LinkRow, float]]:
         """Checks them all, then clears their torques. Joints without a drive take none."""
         self._require_living()
         if isinstance(command, Mapping):
             for name in command:
-                if name not in self._joints:
-                    raise InputError(f"{self._machine.name} has no joint {name!r}. {choices(str(name), self._joints)}")
-                if self._joints[name][0].effort == 0:
+                if name not in self.joints:
+                    raise InputError(f"{self._machine.name} has no joint {name!r}. {choices(str(name), self.joints)}")
+                if self.joints[name][0].effort == 0:
                     raise InputError(f"Joint {name!r} has no drive, because its effort is 0")
             values = {name: checks.number(f"{what} of {name}", value) for name, value in command.items()}
         else:
-            values = dict(zip(self._joints, self._machine._per_joint(what, command).tolist(), strict=True))
-        commands = [(*self._joints[name], value) for name, value in values.items() if self._joints[name][0].effort > 0]
+            values = dict(zip(self.joints, self._machine.per_joint(what, command).tolist(), strict=True))
+        commands = [(*self.joints[name], value) for name, value in values.items() if self.joints[name][0].effort > 0]
         for _, row, _ in commands:
             row.torque = 0.0
         return commands
 
     def _remove(self) -> None:
-        for body in list(self._attached):
+        for body in list(self.attached):
             self.release(body)
-        self._assembly.remove()
+        self.assembly.remove()

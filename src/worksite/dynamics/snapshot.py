@@ -45,7 +45,7 @@ class WorldState:
         self._contents = _digest(engine, handles)
         self._tables, self._plugins = engine.save(), [plugin.save() for plugin in engine.plugins]
         self._robots = [
-            _RobotPlaces(robot._assembly.indices, robot._assembly.chains, [body._index for body in robot._attached])
+            _RobotPlaces(robot.assembly.indices, robot.assembly.chains, [body.index for body in robot.attached])
             for robot in handles.robots
         ]
         bodies, forms = list(handles.bodies.values()), dict(engine.store.forms)
@@ -61,22 +61,22 @@ class WorldState:
     def time(self) -> float:
         return self._time
 
-    def _is_from(self, engine: Engine) -> bool:
+    def is_from(self, engine: Engine) -> bool:
         return self._home is not None and self._home.engine is engine
 
     def _restore(self, engine: Engine, handles: Handles) -> None:
-        if (home := self._home) and self._is_from(engine):
+        if (home := self._home) and self.is_from(engine):
             engine.restore(self._tables)
             engine.set_plugins(home.plugins)
             engine.store.forms, handles.robots[:], bodies = dict(home.forms), home.robots, home.bodies
         else:
             bodies = list(handles.bodies.values())
             self._move_into(engine, handles)
-        links = (link for robot in handles.robots for link in robot._links.values())
+        links = (link for robot in handles.robots for link in robot.links.values())
         for body, given in zip((*bodies, *links), self._ids, strict=True):
             body._id = given
         handles.bodies.clear()
-        handles.bodies.update((body._index, body) for body in bodies)
+        handles.bodies.update((body.index, body) for body in bodies)
         for robot, places in zip(handles.robots, self._robots, strict=True):
             robot._relocate(places.links, places.chains, list(map(handles.of, places.attached)))
         for plugin, saved in zip(engine.plugins, self._plugins, strict=True):
@@ -90,7 +90,7 @@ class WorldState:
                 "Build the world again in the same way before restoring it"
             )
         store, pairs = engine.store, zip(handles.added(), self._ids, strict=True)
-        moves: list[tuple[int, Id]] = [(body._index, new) for body, new in pairs if body._index in store.forms]
+        moves: list[tuple[int, Id]] = [(body.index, new) for body, new in pairs if body.index in store.forms]
         own = {new.slot: (store.forms[old], store.volumes(old).copy()) for old, new in moves}
         engine.restore(self._tables)
         handles.forget_others()
@@ -103,7 +103,7 @@ class WorldState:
 def _digest(engine: Engine, handles: Handles) -> str:
     """Of the settings, and of what was added to the world."""
     plugins = [type(plugin).__name__ for plugin in engine.plugins]
-    joints = [[(each.joint.kind, each.joint.axis) for each in robot.machine._links] for robot in handles.robots]
+    joints = [[(each.joint.kind, each.joint.axis) for each in robot.machine.links] for robot in handles.robots]
     digest = hashlib.sha256(repr((engine.dt, engine.skeleton.gravity, engine.state.explicit, plugins, joints)).encode())
     indices = [body._id.slot for body in handles.added()]
     firsts, counts = (engine.space.colliders.array[name][indices] for name in ("first", "count"))

@@ -23,7 +23,7 @@ _USERS_FRAME = 4  # calls up the stack, to which a warning points
 
 
 def starting_links(machine: Machine, floating: bool | None, q: ArrayLike | None, sprung: bool) -> list[Link]:
-    links = list(machine._links)
+    links = list(machine.links)
     if floating is not None:
         links = _floated(machine.name, links, floating)
     starts = {link.joint.name: link.joint.start for link in links if link.joint.has_coordinate}
@@ -38,8 +38,8 @@ def starting_links(machine: Machine, floating: bool | None, q: ArrayLike | None,
 
 
 def checked_positions(machine: Machine, q: ArrayLike) -> dict[str, float]:
-    positions = dict(zip(machine.joint_names, machine._per_joint("q", q).tolist(), strict=True))
-    for joint in (link.joint for link in machine._links if link.joint.has_coordinate and not link.joint.mimic):
+    positions = dict(zip(machine.joint_names, machine.per_joint("q", q).tolist(), strict=True))
+    for joint in (link.joint for link in machine.links if link.joint.has_coordinate and not link.joint.mimic):
         if not joint.lower <= positions[joint.name] <= joint.upper:
             raise InputError(
                 f"q of {joint.name} is {positions[joint.name]:g}, outside {joint.lower:g} to {joint.upper:g}"
@@ -58,7 +58,7 @@ def _floated(name: str, links: list[Link], floating: bool) -> list[Link]:
 
 def _is_movable(machine: Machine, links: Sequence[Link]) -> bool:
     try:
-        machine._check_movable(links)
+        machine.check_movable(links)
     except InputError:
         return False
     return True
@@ -72,17 +72,17 @@ def _weighted(machine: Machine, links: list[Link]) -> list[Link]:
             rigid[link.parent] += rigid[link.name].placed(*starting_pose(link.joint, ZERO, IDENTITY))
     moving = [link.name for link in links if link.joint.kind != FIXED and not link.joint.kinematic]
     if not (light := [name for name in moving if _lacks_inertia(rigid[name])]):
-        machine._check_movable(links)
+        machine.check_movable(links)
         return links
     token = max(_TOKEN_SHARE * machine.mass / len(light), _LEAST_TOKEN)
     warnings.warn(
-        f"{machine._source}: these moving links have no mass or no inertia, so each was given {token:.2g} kg more: "
+        f"{machine.source}: these moving links have no mass or no inertia, so each was given {token:.2g} kg more: "
         + ", ".join(light),
         stacklevel=_USERS_FRAME,
     )
     extra = MassProperties(token, ZERO, IDENTITY * (token * _TOKEN_RADIUS**2))
     links = [replace(k, mass=k.mass + replace(extra, centre=k.mass.centre)) if k.name in light else k for k in links]
-    machine._check_movable(links)
+    machine.check_movable(links)
     return links
 
 

@@ -62,22 +62,22 @@ class World:
         self, dt: float = 0.01, gravity: ArrayLike = STANDARD_GRAVITY, integrator: str = "implicit", sleep: bool = True
     ) -> None:
         explicit = chosen("integrator", integrator, "implicit", "explicit") == "explicit"
-        self._engine = Engine(checks.positive("dt", dt), checks.vector("gravity", gravity), bool(sleep), explicit)
+        self.engine = Engine(checks.positive("dt", dt), checks.vector("gravity", gravity), bool(sleep), explicit)
         self._laws: list[ForceLaw] = []
-        self._hands: list[Callable[[float], list[Id]]] = []  # Each adds its joints, for steps that last so long.
-        self._handles = Handles(self._engine)
-        self._bodies, self._robots = self._handles.bodies, self._handles.robots
+        self.hands: list[Callable[[float], list[Id]]] = []  # Each adds its joints, for steps that last so long.
+        self.handles = Handles(self.engine)
+        self._bodies, self._robots = self.handles.bodies, self.handles.robots
         compile_engine(announce)
         if explicit:
             compile_ahead([apply_penalties], [find_unstable], announce)
 
     @property
     def dt(self) -> float:
-        return self._engine.dt
+        return self.engine.dt
 
     @property
     def time(self) -> float:
-        return self._engine.steps * self._engine.dt
+        return self.engine.steps * self.engine.dt
 
     @property
     def bodies(self) -> list[Body]:
@@ -98,13 +98,13 @@ class World:
     def step(self, count: int = 1) -> None:
         if not hasattr(count, "__index__") or operator.index(count) < 0:
             raise InputError(f"step takes a whole number of steps, 0 or more, not {count!r}")
-        held = [joint for hand in self._hands for joint in hand(count * self.dt)]
+        held = [joint for hand in self.hands for joint in hand(count * self.dt)]
         try:
             laws = [partial(law, self) for law in self._laws]
-            step_with_forces(self._engine, operator.index(count), laws, self._describe)
+            step_with_forces(self.engine, operator.index(count), laws, self.describe)
         finally:
             for joint in held:
-                self._engine.remove_joint(joint)
+                self.engine.remove_joint(joint)
 
     def add_force(self, law: ForceLaw) -> None:
         """Call `law(world)` before every step, to push bodies by `apply_force` or joints by `set_torque`."""
@@ -119,14 +119,14 @@ class World:
 
     def contacts(self) -> list[Contact]:
         """The points that carried a load in the last step. Sleeping bodies keep theirs."""
-        return contacts_of(self._engine, self._handles.of)
+        return contacts_of(self.engine, self.handles.of)
 
     def energy(self) -> Energy:
-        return energy_of(self._engine)
+        return energy_of(self.engine)
 
     def save_state(self) -> WorldState:
         """Everything that steps and commands change, and which bodies and machines there are."""
-        return WorldState(self._engine, self._handles)
+        return WorldState(self.engine, self.handles)
 
     def restore_state(self, state: WorldState) -> None:
         """Go back to a saved state, after which the same calls give the same bits.
@@ -136,7 +136,7 @@ class World:
         """
         if not isinstance(state, WorldState):
             raise InputError(f"restore_state takes a WorldState from save_state, not {state!r}")
-        state._restore(self._engine, self._handles)
+        state._restore(self.engine, self.handles)
 
     def add_body(
         self,
@@ -158,9 +158,9 @@ class World:
         if not isinstance(material, Material | None):
             raise InputError(f"material must be a Material, not {material!r}")
         part = Part(shape, material or Material(), colour=checked_colour(colour))
-        return self._add_parts((part,), position, rpy, velocity, angular_velocity, mass, bool(static), name)
+        return self.add_parts((part,), position, rpy, velocity, angular_velocity, mass, bool(static), name)
 
-    def _add_parts(
+    def add_parts(
         self,
         parts: tuple[Part, ...],
         position: ArrayLike,
@@ -184,11 +184,11 @@ class World:
         solid = MassProperties() if static and isinstance(shapes[0], Mesh) and mass is None else mass_of(parts)
         if mass is not None:
             solid *= checks.amount("mass", mass) / solid.mass
-        place, turn = checks.position("position", position) - self._engine.origin, from_rpy(*checks.vector("rpy", rpy))
-        body = self._register(self._engine.add_body(volumes_of(parts, static), solid, place, turn, static), parts, name)
-        body._row.set(velocity=speed, spin=spin)
+        place, turn = checks.position("position", position) - self.engine.origin, from_rpy(*checks.vector("rpy", rpy))
+        body = self._register(self.engine.add_body(volumes_of(parts, static), solid, place, turn, static), parts, name)
+        body.row.set(velocity=speed, spin=spin)
         if static:
-            self._engine.wake(body._index)
+            self.engine.wake(body.index)
         return body
 
     def add_machine(
@@ -221,22 +221,22 @@ class World:
         links = starting_links(machine, floating, q, sprung)
         self._check_widths(_shapes_of(machine), [])
         compile_shapes(announce, _shapes_of(machine), links[0].joint.kind == FIXED)
-        place, turn = checks.position("position", position) - self._engine.origin, from_rpy(*checks.vector("rpy", rpy))
-        assembly = Assembly(self._engine, links, place, turn, bool(self_collision), machine._loops, spring, sprung)
+        place, turn = checks.position("position", position) - self.engine.origin, from_rpy(*checks.vector("rpy", rpy))
+        assembly = Assembly(self.engine, links, place, turn, bool(self_collision), machine.loops, spring, sprung)
         self._robots.append(Robot(machine, assembly, name or machine.name))
         return self._robots[-1]
 
     def remove(self, thing: Body | Robot) -> None:
         """Take away a body or a machine, and end its handle. Sleepers that it touched wake."""
-        if isinstance(thing, Body | Robot) and thing in self._handles.reserved:
+        if isinstance(thing, Body | Robot) and thing in self.handles.reserved:
             raise InputError(f"{thing!r} belongs to the site, and cannot be removed")
-        if isinstance(thing, Robot) and thing._assembly.engine is self._engine:
+        if isinstance(thing, Robot) and thing.assembly.engine is self.engine:
             thing._remove()
             self._robots.remove(thing)
             return
         body = self._own(thing, "remove")
         for robot in self._robots:
-            if body in robot._attached:
+            if body in robot.attached:
                 robot.release(body)
         self._end(body, "removed")
 
@@ -245,19 +245,19 @@ class World:
 
         Returns the lower and the upper piece, which keep its mass and momentum, and ends its handle.
         """
-        whole = self._own(body, "split")._row
+        whole = self._own(body, "split").row
         if whole.link != NONE:
-            raise InputError(f"{body._name} is attached to a machine: release it before splitting it")
-        if len(body._parts) > 1 or body._parts[0].children:
-            raise InputError(f"{body._name} has several parts, so it cannot be split")
-        cut = cut_across(body._parts[0], checks.number("at", at))
+            raise InputError(f"{body.label} is attached to a machine: release it before splitting it")
+        if len(body.parts) > 1 or body.parts[0].children:
+            raise InputError(f"{body.label} has several parts, so it cannot be split")
+        cut = cut_across(body.parts[0], checks.number("at", at))
         density, pieces = whole.mass / sum(section.mass.mass for section in cut), []
         force, torque = whole.force * (1 / whole.mass), whole.torque * (1 / whole.mass)
         for section in cut:
-            volumes, origin = volumes_of((section.part,), body._is_static), Z_AXIS * section.middle
-            index = self._engine.cut(body._index, volumes, section.mass * density, body._is_static, origin)
+            volumes, origin = volumes_of((section.part,), body.is_static), Z_AXIS * section.middle
+            index = self.engine.cut(body.index, volumes, section.mass * density, body.is_static, origin)
             pieces.append(piece := self._register(index, (section.part,)))
-            piece._row.set(force=force * piece.mass, torque=torque * piece.mass)
+            piece.row.set(force=force * piece.mass, torque=torque * piece.mass)
         self._end(body, "split")
         return pieces[0], pieces[1]
 
@@ -266,29 +266,29 @@ class World:
         start, along = checks.position("origin", origin), checks.direction("direction", direction)
         if (limit := checks.positive("max_distance", max_distance)) > _LONGEST_RAY:
             raise InputError(f"max_distance may be {_LONGEST_RAY:g} m at most, not {max_distance!r}")
-        index, distance, normal = first_hit(self._engine, start - self._engine.origin, along, limit)
+        index, distance, normal = first_hit(self.engine, start - self.engine.origin, along, limit)
         if index == NONE:
             return None
-        return Hit(self._handles.of(index), distance, np.array(start + along * distance), np.array(normal))
+        return Hit(self.handles.of(index), distance, np.array(start + along * distance), np.array(normal))
 
-    def _figures(self) -> list[Figure]:
-        figures = [Figure(b.name or b._name, i, b._parts, b._is_static) for i, b in self._bodies.items()]
+    def figures(self) -> list[Figure]:
+        figures = [Figure(b.name or b.label, i, b.parts, b.is_static) for i, b in self._bodies.items()]
         for robot in self._robots:
-            links = [(link, robot.link(link.name)) for link in robot.machine._links]
-            figures += [Figure(link.name, body._index, link.looks, body._is_static) for link, body in links]
-        return figures + [plugin.figure(index) for plugin in self._engine.plugins for index in plugin.bodies()]
+            links = [(link, robot.link(link.name)) for link in robot.machine.links]
+            figures += [Figure(link.name, body.index, link.looks, body.is_static) for link, body in links]
+        return figures + [plugin.figure(index) for plugin in self.engine.plugins for index in plugin.bodies()]
 
-    def _describe(self, index: int) -> str:
-        body = self._handles.of(index)
-        return body._name if body.name else f"{body._name} at {np.round(body.centre_of_mass, 2).tolist()}"
+    def describe(self, index: int) -> str:
+        body = self.handles.of(index)
+        return body.label if body.name else f"{body.label} at {np.round(body.centre_of_mass, 2).tolist()}"
 
     def _check_widths(self, moving: list[Shape], added: list[Shape]) -> None:
         """A shape is tested against every cell under it, so it must not cover very many."""
         if fields := [shape for shape in added if isinstance(shape, HeightField)]:
-            awake = (body for body in self._bodies.values() if not body._is_static)
-            moving = [part.shape for body in awake for part in flattened(body._parts)]
+            awake = (body for body in self._bodies.values() if not body.is_static)
+            moving = [part.shape for body in awake for part in flattened(body.parts)]
             moving += [shape for robot in self._robots for shape in _shapes_of(robot.machine)]
-        for field in fields or self._engine.store.fields():
+        for field in fields or self.engine.store.fields():
             if (widest := max(map(width_of, moving), default=0.0)) > MAX_CELLS_ACROSS * field.cell:
                 raise InputError(
                     f"A moving shape {widest:g} m across would span more than {MAX_CELLS_ACROSS} of the "
@@ -297,19 +297,19 @@ class World:
 
     def _register(self, index: int, parts: tuple[Part, ...], name: str = "") -> Body:
         kind = "body" if name or len(parts) > 1 else type(parts[0].shape).__name__
-        self._bodies[index] = Body(self._engine, index, name, kind, parts)
+        self._bodies[index] = Body(self.engine, index, name, kind, parts)
         return self._bodies[index]
 
     def _own(self, body: object, action: str) -> Body:
-        if not isinstance(body, Body) or self._bodies.get(body._index) is not body:
+        if not isinstance(body, Body) or self._bodies.get(body.index) is not body:
             raise InputError(f"{action} takes a body that was added to this world, not {body!r}")
         return body
 
     def _end(self, body: Body, how: str) -> None:
-        del self._bodies[index := body._index]
-        self._engine.remove(index)
+        del self._bodies[index := body.index]
+        self.engine.remove(index)
         body._ending = how
 
 
 def _shapes_of(machine: Machine) -> list[Shape]:
-    return [part.shape for link in machine._links for part in flattened(link.parts)]
+    return [part.shape for link in machine.links for part in flattened(link.parts)]

@@ -42,7 +42,7 @@ class Forest(Plugin):
     """A machine takes a stem before it cuts it, and a stem has one such owner at a time."""
 
     def __init__(self, world: World, tract: Tract, seed: int, prices: PriceList) -> None:
-        self.engine, self.terrain, self.stand = world._engine, tract.terrain, tract.stand
+        self.engine, self.terrain, self.stand = world.engine, tract.terrain, tract.stand
         stand = tract.stand
         self.woods = Woods(state=self.engine.state, plugin=len(self.engine.plugins), ground=self._add_ground(world))
         self.ground_height = ground_height.bound_to(self.woods)  # m, at an x and a y
@@ -63,12 +63,12 @@ class Forest(Plugin):
         masks = {layers.SOIL: layers.MASKS[layers.GROUND] & ~layers.TIMBER, layers.SOIL_UNDER_WOOD: layers.TIMBER}
         soils = [Part(field, soil, layer=layers.GROUND, mask=mask, colour=_SOIL_COLOUR) for soil, mask in masks.items()]
         corner = self.engine.origin + Vec3(*self.terrain.origin, 0.0)
-        ground = world._add_parts(tuple(soils), corner, ZERO, ZERO, ZERO, None, True, "ground")
-        ground._row.position = ground._row.centre = Vec3(*self.terrain.origin, 0.0)  # to the last bit
-        self.engine.store.refit(ground._index)
-        ground._parts = ground._parts[:1]  # The two soils lie in one place, and one is enough to be seen.
-        world._handles.reserved.add(ground)
-        return ground._index
+        ground = world.add_parts(tuple(soils), corner, ZERO, ZERO, ZERO, None, True, "ground")
+        ground.row.position = ground.row.centre = Vec3(*self.terrain.origin, 0.0)  # to the last bit
+        self.engine.store.refit(ground.index)
+        ground.parts = ground.parts[:1]  # The two soils lie in one place, and one is enough to be seen.
+        world.handles.reserved.add(ground)
+        return ground.index
 
     def _plant(self, seed: int) -> list[Stem]:
         stand, woods, trees = self.stand, self.woods, []

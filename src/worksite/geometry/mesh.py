@@ -49,6 +49,10 @@ class Mesh:
         """(m, 4): each triangle's red, green, blue and opacity from 0 to 255 in sRGB, if its file gave them."""
         return self._colours
 
+    def paint(self, colours: Colours) -> None:
+        """Give it its `colours`, while it is being made."""
+        self._colours = colours
+
     @property
     def decompose(self) -> bool:
         return self._decompose

@@ -45,23 +45,23 @@ class MeshFile(Mesh):
             raise InputError(f"{path} is larger than the limit of {MAX_BYTES / MB:g} MB for a mesh")
         if 0 in scale:
             raise InputError(f"the scale of {path} must not be 0")
-        self._path, self._scale, self._decompose, self._coloured = path.absolute(), scale, bool(decompose), coloured
+        self.path, self.scale, self._decompose, self._coloured = path.absolute(), scale, bool(decompose), coloured
         self._y_up = y_up
 
     def __repr__(self) -> str:
-        return f"<Mesh from {self._path.name}>"
+        return f"<Mesh from {self.path.name}>"
 
     @cached_property
     def _decoded(self) -> Mesh:
-        read_start(self._path, 1)
-        status = self._path.stat()
-        vertices, triangles, colours = _decode(self._path, status.st_mtime_ns, status.st_size)
+        read_start(self.path, 1)
+        status = self.path.stat()
+        vertices, triangles, colours = _decode(self.path, status.st_mtime_ns, status.st_size)
         if self._y_up:
             vertices = vertices @ Y_UP_TO_Z_UP[:3, :3].T
         try:
-            mesh = Mesh(vertices * self._scale, triangles[:, ::-1] if np.prod(self._scale) < 0 else triangles)
+            mesh = Mesh(vertices * self.scale, triangles[:, ::-1] if np.prod(self.scale) < 0 else triangles)
         except InputError as error:
-            raise InputError(f"{self._path}: {error}") from None
+            raise InputError(f"{self.path}: {error}") from None
         mesh._colours = colours if self._coloured else None
         return mesh
 

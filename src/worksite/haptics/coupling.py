@@ -33,29 +33,29 @@ class Coupling:
         couple_spring_joints.prepare()
         advance_spring_joints.prepare()
         self._world = world
-        self._handles = world._handles.all()
-        self.figures: list[Figure] = [figure for figure in world._figures() if figure.parts]
+        self._handles = world.handles.all()
+        self.figures: list[Figure] = [figure for figure in world.figures() if figure.parts]
         self._bodies = [figure.body for figure in self.figures]
 
     @property
     def is_current(self) -> bool:
         """False once bodies have come or gone."""
-        return self._world._handles.all() == self._handles
+        return self._world.handles.all() == self._handles
 
     def poses(self) -> Array:
-        rows = self._world._engine.bodies.array[self._bodies]
-        return np.concatenate([rows["rotation"], (rows["position"] + self._world._engine.origin)[:, :, None]], axis=2)
+        rows = self._world.engine.bodies.array[self._bodies]
+        return np.concatenate([rows["rotation"], (rows["position"] + self._world.engine.origin)[:, :, None]], axis=2)
 
     def pull(self, loads: Sequence[Numbers], velocity: Vec3, firmness: float, dt: float) -> list[Id]:
         """Add the joints for the coming `dt` seconds. `velocity` is the hand's, and `firmness` in N/m."""
-        engine, joints = self._world._engine, []
+        engine, joints = self._world.engine, []
         for carrier, *numbers in loads:
             anchor, point, push, force = vectors_in(numbers)
             handle = self._handles[self._bodies[int(carrier)]]
-            if handle._ended:
+            if handle.ended:
                 continue
-            body, stiffness, lead = handle._row, firmness, _LEAD * dt
-            joint = spring_joint(handle._index, NONE).set(anchor_a=anchor, always_implicit=True)
+            body, stiffness, lead = handle.row, firmness, _LEAD * dt
+            joint = spring_joint(handle.index, NONE).set(anchor_a=anchor, always_implicit=True)
             if push == ZERO:
                 stiffness, lead = min(stiffness, GRAB_STIFFNESS), lead + _HOLD_DAMPING * dt
                 lever = norm(anchor - body.own_centre)

@@ -49,7 +49,7 @@ class Proxy:
             self._renderer.show(*still)
         elif self._world:
             self._meet(self._world)
-            self._world._hands.append(self._push)
+            self._world.hands.append(self._push)
 
     @property
     def position(self) -> Array:
@@ -68,7 +68,7 @@ class Proxy:
             is_valid = False
         if not is_valid:
             raise InputError(f"update takes three finite numbers and a time above 0, not {position!r} and {dt!r}")
-        if self._world and self._world._engine.steps != self._steps:
+        if self._world and self._world.engine.steps != self._steps:
             self._catch_up(self._world)
         return np.array(self._renderer.update(x, y, z, dt, bool(grab)))  # type: ignore[arg-type]
 
@@ -87,21 +87,21 @@ class Proxy:
     def close(self) -> None:
         """Stop pushing the world's bodies."""
         if self._world:
-            self._world._hands.remove(self._push)
+            self._world.hands.remove(self._push)
         self._world = None
 
     def _meet(self, world: World) -> None:
         self._coupling = Coupling(world)
         self._renderer.show(self._coupling.figures, self._coupling.poses())
-        self._steps = world._engine.steps
+        self._steps = world.engine.steps
 
     def _catch_up(self, world: World) -> None:
         if not self._coupling.is_current:
             self._meet(world)
             self._renderer.review()
             return
-        self._renderer.move(self._coupling.poses(), max(world._engine.steps - self._steps, 1) * world.dt)
-        self._steps = world._engine.steps
+        self._renderer.move(self._coupling.poses(), max(world.engine.steps - self._steps, 1) * world.dt)
+        self._steps = world.engine.steps
 
     def _push(self, seconds: float) -> list[Id]:
         return self._coupling.pull(self._renderer.loads(), self._stylus.velocity, self._stylus.stiffness, seconds)

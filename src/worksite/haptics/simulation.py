@@ -38,7 +38,7 @@ class TouchSimulation(WorldSimulation):
         self.link: Link | None = None
         self._pointer, self._buttons = ZERO, HOVER
         self._hand: Json = {"loads": []}
-        world._hands.append(self._pull)
+        world.hands.append(self._pull)
 
     def scene(self) -> dict[str, Json]:
         return super().scene() | {"touch": {"radius": self._radius, "mouse": self._by_mouse}}

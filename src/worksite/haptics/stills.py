@@ -25,8 +25,8 @@ def still_figures(source: object) -> tuple[list[Figure], Array]:
     if not isinstance(source, Machine):
         taken = "a World, a Machine, a shape, or a mesh's or machine's file"
         raise InputError(f"Proxy takes {taken}, not {source!r:.{LONGEST_QUOTE}}")
-    figures = [Figure(link.name, index, link.looks, True) for index, link in enumerate(source._links)]
-    return figures, source._kinematics.poses(source._full(source._start))[:, :3]
+    figures = [Figure(link.name, index, link.looks, True) for index, link in enumerate(source.links)]
+    return figures, source.kinematics.poses(source.full_q(source.start_q))[:, :3]
 
 
 def is_mesh_file(source: str | os.PathLike[str]) -> bool:

@@ -34,7 +34,7 @@ class Dimensions:
 
     def __init__(self, machine: Machine, roles: Roles, carrier: _CarrierJoints, crane: _CraneJoints) -> None:
         self._machine, self.mass = machine, machine.mass
-        self._start = {link.joint.name: link.joint.start for link in machine._independent}
+        self._start = {link.joint.name: link.joint.start for link in machine.independent_links}
         self.wheels = {name: self._pose(roles.link_of(name).name)[0] for name in carrier.wheels}
         self.ahead = {name: roles.is_below(roles.link_of(name), carrier.steering) for name in carrier.wheels}
         front, rear = ([at.x for name, at in self.wheels.items() if self.ahead[name] == end] for end in (True, False))
@@ -54,8 +54,8 @@ class Dimensions:
         self.pillar = self._pose(roles.link_of(crane.slew).name)[0]
         self.boom_pivot = self._pose(roles.link_of(crane.boom).name)[0]
         self.full_reach = self._full_reach(roles, crane)  # m from the boom's pivot to its tip
-        self.carrier = self._mass_of([link for link in machine._links if not roles.is_below(link, crane.boom)])
-        self.tool_mass = self._mass_of([link for link in machine._links if roles.is_below(link, crane.rotator)]).mass
+        self.carrier = self._mass_of([link for link in machine.links if not roles.is_below(link, crane.boom)])
+        self.tool_mass = self._mass_of([link for link in machine.links if roles.is_below(link, crane.rotator)]).mass
         self.boom_mass = machine.mass - self.carrier.mass - self.tool_mass
         self.lift_moment = roles.link_of(crane.boom).joint.effort  # N·m
 

@@ -18,9 +18,9 @@ _ALIGNED = 0.95  # cosine
 class Roles:
     def __init__(self, machine: Machine, places: Mapping[str, str]) -> None:
         """`places` gives the name in the file of each part's table."""
-        self.source, self._places = machine._source, places
-        self.links = {link.name: link for link in machine._links}
-        self._by_joint = {link.joint.name: link for link in machine._moving}
+        self.source, self._places = machine.source, places
+        self.links = {link.name: link for link in machine.links}
+        self._by_joint = {link.joint.name: link for link in machine.moving_links}
         self._claimed: set[str] = set()
 
     def link_of(self, joint: str) -> Link:

@@ -28,9 +28,9 @@ class VehicleSource:
         """A file, or the name of a built-in machine."""
         spec = VehicleSpec(load_machine(source))
         main = Path(source) if is_file(Path(source)) else BUILT_IN / f"{str(source).lower()}.toml"
-        shapes = [part.shape for link in spec.machine._links for part in flattened((*link.parts, *link.looks))]
+        shapes = [part.shape for link in spec.machine.links for part in flattened((*link.parts, *link.looks))]
         paths = [
-            Path(os.path.normpath(p.absolute())) for p in (main, *(s._path for s in shapes if isinstance(s, MeshFile)))
+            Path(os.path.normpath(p.absolute())) for p in (main, *(s.path for s in shapes if isinstance(s, MeshFile)))
         ]
         try:
             root = os.path.commonpath([path.parent for path in paths])

@@ -26,7 +26,7 @@ class VehicleSpec:
     """A machine that has been checked to be a carrier, a crane and one tool."""
 
     def __init__(self, machine: Machine) -> None:
-        source, tables, places = machine._source, *_tables_of(machine)
+        source, tables, places = machine.source, *_tables_of(machine)
         _check_joints(machine)
         self.tool_name = next(name for name in tables if name in TOOLS)
         self.tool_kind, self.roles = TOOLS[self.tool_name], Roles(machine, places)
@@ -36,9 +36,9 @@ class VehicleSpec:
         Carrier.check(self.carrier, self.roles)
         Crane.check(self.crane, self.roles)
         self.tool_kind.check(self.tool, self.roles, self.crane.rotator)
-        links = [self._with_layers(link) for link in machine._links]
-        machine._check_movable(links)
-        self.machine = Machine(machine.name, links, machine._sections, source, machine._loops, machine.warnings)
+        links = [self._with_layers(link) for link in machine.links]
+        machine.check_movable(links)
+        self.machine = Machine(machine.name, links, machine.sections, source, machine.loops, machine.warnings)
         self.dimensions = Dimensions(machine, self.roles, self.carrier, self.crane)
 
     @cached_property
@@ -46,7 +46,7 @@ class VehicleSpec:
         """Whether it has the built-in harvester's shape, whatever its strength and speed."""
 
         def shape(machine: Machine) -> list[object]:
-            return [(link.name, link.joint.position, [part.shape for part in link.looks]) for link in machine._links]
+            return [(link.name, link.joint.position, [part.shape for part in link.looks]) for link in machine.links]
 
         return shape(self.machine) == shape(load_machine(BUILT_IN / "harvester.toml"))
 
@@ -66,7 +66,7 @@ class VehicleSpec:
 
 def _tables_of(machine: Machine) -> tuple[dict[str, Any], dict[str, str]]:
     """Each part's table, and what the file calls that."""
-    source, given, known = machine._source, machine._sections.get("vehicle"), ("carrier", "crane", *TOOLS)
+    source, given, known = machine.source, machine.sections.get("vehicle"), ("carrier", "crane", *TOOLS)
     if not given:
         raise InputError(
             f"{source} has no [vehicle] tables, which name its parts and say what its joints are for. "
@@ -84,7 +84,7 @@ def _tables_of(machine: Machine) -> tuple[dict[str, Any], dict[str, str]]:
 
 
 def _check_joints(machine: Machine) -> None:
-    if machine._links[0].joint.kind != FREE:
-        raise InputError(f'{machine._source}: a vehicle\'s first link needs joint = {{ type = "free" }}')
-    if loose := [link.name for link in machine._links[1:] if link.joint.kind == FREE]:
-        raise InputError(f"{machine._source}: links[{loose[0]!r}]: only a vehicle's first link may have a free joint")
+    if machine.links[0].joint.kind != FREE:
+        raise InputError(f'{machine.source}: a vehicle\'s first link needs joint = {{ type = "free" }}')
+    if loose := [link.name for link in machine.links[1:] if link.joint.kind == FREE]:
+        raise InputError(f"{machine.source}: links[{loose[0]!r}]: only a vehicle's first link may have a free joint")

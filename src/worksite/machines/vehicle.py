@@ -29,8 +29,8 @@ class Vehicle:
         self.robot = world.add_machine(
             spec.machine, position=position + forest.engine.origin, rpy=to_rpy(rotation), name=name
         )
-        world._handles.reserved.add(self.robot)
-        self.assembly = self.robot._assembly
+        world.handles.reserved.add(self.robot)
+        self.assembly = self.robot.assembly
         self._group_links()
         mount = Mount(spec.roles, self.assembly, forest, number)
         self.carrier = Carrier(spec.carrier, mount, self.dimensions)
@@ -49,7 +49,7 @@ class Vehicle:
         """A part's links never meet each other. The tool hangs among the outer booms, and meets only the main one."""
         spec, colliders = self.spec, self.assembly.engine.space.colliders
         groups: dict[int, list[int]] = {layers.CARRIER: [], layers.CRANE: [], layers.TOOL: []}
-        for link in spec.machine._links:
+        for link in spec.machine.links:
             groups[spec.layer_of(link)].append(self.assembly.link(link.name).body)
         for members in groups.values():
             for body in members:
@@ -61,7 +61,7 @@ class Vehicle:
     def find_links(self) -> None:
         """Call this again when a state has been restored, since another site's may have them elsewhere."""
         spec, body = self.spec, self.assembly.body
-        self.rear, self.tip, self.tool_body = body(spec.machine._links[0].name), body(spec.crane.tip), self.tool.body
+        self.rear, self.tip, self.tool_body = body(spec.machine.links[0].name), body(spec.crane.tip), self.tool.body
         self.front, self.pillar, self.hanger = (
             body(spec.roles.link_of(joint).name)
             for joint in (spec.carrier.steering, spec.crane.slew, spec.crane.rotator)

@@ -30,7 +30,7 @@ class Machine:
     Its calculations take `q` in the order of `joint_names`, with free joints held fixed, gravity
     9.81 m/s² down z, loops open, and no damping or limits. A kinematic joint has zeros in their results.
 
-    The full coordinates, one for each joint of `_moving`, are G·q + offset. They differ from `q` by
+    The full coordinates, one for each joint of `moving_links`, are G·q + offset. They differ from `q` by
     the mimic joints, so the mass matrix is GᵀMG, forces are Gᵀτ and Jacobians JG.
     """
 
@@ -43,25 +43,25 @@ class Machine:
         loops: Sequence[Loop] = (),
         warnings: Sequence[str] = (),
     ) -> None:
-        self._loops = tuple(loops)
+        self.loops = tuple(loops)
         self._warnings = tuple(warnings)
         self._name = name
-        self._links = tuple(links)  # parents first
-        self._sections = sections  # the file's tables for other layers, such as [vehicle]
-        self._source = source  # for messages
-        self._moving = [link for link in links if link.joint.has_coordinate]
-        self._dynamic = [place for place, link in enumerate(self._moving) if not link.joint.kinematic]
-        self._independent = [link for link in self._moving if link.joint.mimic is None]
-        self._gearing, self._offsets = _gearing(self._moving, self.joint_names)
-        self._start = np.array([link.joint.start for link in self._independent])
+        self.links = tuple(links)  # parents first
+        self.sections = sections  # the file's tables for other layers, such as [vehicle]
+        self.source = source  # for messages
+        self.moving_links = [link for link in links if link.joint.has_coordinate]
+        self._dynamic = [place for place, link in enumerate(self.moving_links) if not link.joint.kinematic]
+        self.independent_links = [link for link in self.moving_links if link.joint.mimic is None]
+        self.gearing, self.offsets = _gearing(self.moving_links, self.joint_names)
+        self.start_q = np.array([link.joint.start for link in self.independent_links])
         self._reaches: dict[str, Reach] = {}
         self._lock = threading.Lock()
 
     def __repr__(self) -> str:
-        return f"<Machine {self._name!r}: {len(self._links)} links, {len(self._independent)} joints>"
+        return f"<Machine {self._name!r}: {len(self.links)} links, {len(self.independent_links)} joints>"
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Machine, (self._name, self._links, self._sections, self._source, self._loops, self._warnings)
+        return Machine, (self._name, self.links, self.sections, self.source, self.loops, self._warnings)
 
     @property
     def name(self) -> str:
@@ -69,16 +69,16 @@ class Machine:
 
     @property
     def link_names(self) -> tuple[str, ...]:
-        return tuple(link.name for link in self._links)
+        return tuple(link.name for link in self.links)
 
     @property
     def joint_names(self) -> tuple[str, ...]:
         """The revolute and prismatic joints that mimic no other, in the order of `q`."""
-        return tuple(link.joint.name for link in self._independent)
+        return tuple(link.joint.name for link in self.independent_links)
 
     @property
     def mass(self) -> float:
-        return sum(link.mass.mass for link in self._links)
+        return sum(link.mass.mass for link in self.links)
 
     @property
     def warnings(self) -> tuple[str, ...]:
@@ -87,24 +87,24 @@ class Machine:
 
     def link_pose(self, q: ArrayLike, link: str) -> Array:
         """(4, 4), from the link's frame to the machine's."""
-        return np.array(self._kinematics.poses(self._full(q))[self._place(link)])
+        return np.array(self.kinematics.poses(self.full_q(q))[self._place(link)])
 
     def jacobian(self, q: ArrayLike, link: str) -> Array:
         """(6, n), from joint speeds to the velocity of the link's origin and then its spin, in the machine's axes."""
         with self._lock:
             chains, index = self._posed(q), self._index(link)
             origin = chains.skeleton.bodies[chains.skeleton.links[index].body].position
-            return np.roll(chains.jacobian(index, origin), 3, axis=0) @ self._gearing[self._dynamic]
+            return np.roll(chains.jacobian(index, origin), 3, axis=0) @ self.gearing[self._dynamic]
 
     def mass_matrix(self, q: ArrayLike) -> Array:
-        gearing = self._gearing[self._dynamic]
+        gearing = self.gearing[self._dynamic]
         with self._lock:
             return gearing.T @ self._posed(q).mass_matrix(0) @ gearing
 
     def inverse_dynamics(self, q: ArrayLike, qd: ArrayLike, qdd: ArrayLike) -> Array:
         """The joint forces that give the accelerations `qdd`."""
-        gearing = self._gearing[self._dynamic]
-        accelerations = gearing @ self._per_joint("qdd", qdd)
+        gearing = self.gearing[self._dynamic]
+        accelerations = gearing @ self.per_joint("qdd", qdd)
         with self._lock:
             chains = self._posed(q, qd)
             forces: Array = chains.mass_matrix(0) @ accelerations + chains.dofs(0)["bias"]
@@ -112,21 +112,21 @@ class Machine:
 
     def forward_dynamics(self, q: ArrayLike, qd: ArrayLike, tau: ArrayLike) -> Array:
         """The accelerations that the joint forces `tau` give."""
-        gearing = self._gearing[self._dynamic]
-        forces, driven = self._per_joint("tau", tau), np.flatnonzero(gearing.any(axis=0))
+        gearing = self.gearing[self._dynamic]
+        forces, driven = self.per_joint("tau", tau), np.flatnonzero(gearing.any(axis=0))
         with self._lock:
             chains = self._posed(q, qd)
             matrix = (gearing.T @ chains.mass_matrix(0) @ gearing)[np.ix_(driven, driven)]
             forces -= gearing.T @ chains.dofs(0)["bias"]
-        self._require_inertia(matrix, [self._independent[place] for place in driven])
+        self._require_inertia(matrix, [self.independent_links[place] for place in driven])
         result = np.zeros(len(forces))
         result[driven] = np.linalg.solve(matrix, forces[driven])
         return result
 
     def inverse_kinematics(self, pose: ArrayLike, link: str, start: ArrayLike | None = None) -> Array:
         """A `q` within the limits, near `start`, that gives a link a (4, 4) pose, or only a position."""
-        goal, reach = checked_goal(pose), self._reach(link)
-        near = self._start if start is None else self._per_joint("start", start)
+        goal, reach = checked_goal(pose), self.reach_of(link)
+        near = self.start_q if start is None else self.per_joint("start", start)
         with self._lock:
             solutions, reached = reach.solve(goal, near)
         q: Array = solutions[0]
@@ -135,17 +135,17 @@ class Machine:
             raise OutOfReachError(f"{link} of {self._name} cannot reach that pose. It came within {closest}")
         return q
 
-    def _reach(self, link: str) -> Reach:
+    def reach_of(self, link: str) -> Reach:
         if not isinstance(link, str) or link not in self._reaches:
-            self._reaches[link] = Reach(self._links, self._independent, self._links[self._place(link)].name)
+            self._reaches[link] = Reach(self.links, self.independent_links, self.links[self._place(link)].name)
         return self._reaches[link]
 
-    def _per_joint(self, name: str, values: ArrayLike) -> Array:
-        return checks.numbers(f"{name}, with one value for each of joint_names,", values, len(self._independent))
+    def per_joint(self, name: str, values: ArrayLike) -> Array:
+        return checks.numbers(f"{name}, with one value for each of joint_names,", values, len(self.independent_links))
 
-    def _full(self, q: ArrayLike) -> Array:
-        """The position of each joint of `_moving`."""
-        return self._gearing @ self._per_joint("q", q) + self._offsets
+    def full_q(self, q: ArrayLike) -> Array:
+        """The position of each joint of `moving_links`."""
+        return self.gearing @ self.per_joint("q", q) + self.offsets
 
     def _place(self, link: str) -> int:
         if link not in (names := self.link_names):
@@ -153,22 +153,22 @@ class Machine:
         return names.index(link)
 
     def _index(self, link: str) -> int:
-        return self._bolted_down[1][self._links[self._place(link)].name]
+        return self._bolted_down[1][self.links[self._place(link)].name]
 
     @cached_property
-    def _kinematics(self) -> Kinematics:
-        return Kinematics(self._links)
+    def kinematics(self) -> Kinematics:
+        return Kinematics(self.links)
 
     @cached_property
     def _bolted_down(self) -> tuple[Chains, dict[str, int]]:
-        fixed = [replace(k, joint=replace(k.joint, kind=FIXED)) if k.joint.kind == FREE else k for k in self._links]
+        fixed = [replace(k, joint=replace(k.joint, kind=FIXED)) if k.joint.kind == FREE else k for k in self.links]
         return _standing_alone(fixed)
 
     def _posed(self, q: ArrayLike, qd: ArrayLike | None = None) -> Chains:
         chains, indices = self._bolted_down
-        rows = [indices[link.name] for link in self._moving]
-        chains.skeleton.links.array["q"][rows] = self._full(q)
-        chains.skeleton.links.array["qd"][rows] = 0.0 if qd is None else self._gearing @ self._per_joint("qd", qd)
+        rows = [indices[link.name] for link in self.moving_links]
+        chains.skeleton.links.array["q"][rows] = self.full_q(q)
+        chains.skeleton.links.array["qd"][rows] = 0.0 if qd is None else self.gearing @ self.per_joint("qd", qd)
         update_chains(chains.skeleton)
         return chains
 
@@ -178,14 +178,14 @@ class Machine:
         for row in reversed(range(len(matrix))):
             if not left[row, row] > _LEAST_INERTIA * matrix[row, row]:
                 raise InputError(
-                    f"{self._source}: the joint of link {links[row].name!r} moves no mass of its own. "
+                    f"{self.source}: the joint of link {links[row].name!r} moves no mass of its own. "
                     "Give the link parts, or a mass and an inertia, or make its joint fixed or kinematic"
                 )
             left -= np.outer(left[row], left[row]) / left[row, row]
 
-    def _check_movable(self, links: Sequence[Link]) -> None:
+    def check_movable(self, links: Sequence[Link]) -> None:
         chains = _standing_alone(links)[0]
-        self._require_inertia(chains.mass_matrix(0), [self._links[index] for index in chains.dofs(0)["link"]])
+        self._require_inertia(chains.mass_matrix(0), [self.links[index] for index in chains.dofs(0)["link"]])
 
 
 def _gearing(moving: Sequence[Link], independent: Sequence[str]) -> tuple[Array, Array]:

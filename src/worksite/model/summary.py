@@ -26,9 +26,9 @@ def summary(machine: Machine) -> Data:
         "name": machine.name,
         "mass": machine.mass,
         "joint_names": list(machine.joint_names),
-        "links": [_link(link) for link in machine._links],
-        "joints": [_joint(link.joint, link) for link in machine._links if link.parent or link.joint.kind != FIXED],
-        "loops": [asdict(loop) for loop in machine._loops],
+        "links": [_link(link) for link in machine.links],
+        "joints": [_joint(link.joint, link) for link in machine.links if link.parent or link.joint.kind != FIXED],
+        "loops": [asdict(loop) for loop in machine.loops],
         "warnings": list(machine.warnings),
     }
 
@@ -64,7 +64,7 @@ def _part(part: Part) -> Data:
 
 def _shape(shape: Shape) -> Data:
     if isinstance(shape, MeshFile):
-        return {"shape": "mesh", "file": str(shape._path), "scale": shape._scale}
+        return {"shape": "mesh", "file": str(shape.path), "scale": shape.scale}
     if isinstance(shape, Mesh):
         return {"shape": "mesh", "triangles": len(shape.triangles)}
     assert not isinstance(shape, HeightField)

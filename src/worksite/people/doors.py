@@ -49,7 +49,7 @@ class Door:
         self._sense = 1.0 if table.opens == "anticlockwise" else -1.0
         place = self.hinge + Z_AXIS * ground
         self.robot = world.add_machine(self._machine(), position=place, rpy=(0, 0, self._bearing), name=name)
-        self._joint, self.leaf = self.robot._assembly.link("leaf"), self.robot.link("leaf")._index
+        self._joint, self.leaf = self.robot.assembly.link("leaf"), self.robot.link("leaf").index
         self.threshold = shapely.LineString([table.hinge, table.latch])
         self.user: object = None
         self.will_not_open = False  # as people have found

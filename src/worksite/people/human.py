@@ -19,7 +19,7 @@ _WOOD = (0.8, 0.64, 0.4, 1.0)
 
 @cache
 def _links() -> dict[str, Link]:
-    return {link.name: link for link in load_machine(BUILT_IN / "human.toml")._links}
+    return {link.name: link for link in load_machine(BUILT_IN / "human.toml").links}
 
 
 def build() -> Build:

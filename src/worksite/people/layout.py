@@ -24,14 +24,14 @@ class Layout:
     def __init__(self, world: World, places: Array) -> None:
         """The area is made to hold `places`."""
         self._world, self._moving = world, dict[Body, list[Lump]]()
-        fixed = {body: lumps_of(parts) for body, parts in self._solids() if body._is_static}
+        fixed = {body: lumps_of(parts) for body, parts in self._solids() if body.is_static}
         self._fixed = {
-            body: [each.placed(body._row.position, body._row.rotation) for each in fixed[body]] for body in fixed
+            body: [each.placed(body.row.position, body.row.rotation) for each in fixed[body]] for body in fixed
         }
         lumps = [lump for each in self._fixed.values() for lump in each]
         points = [
             places,
-            world._engine.bodies.array["position"][:, :2],
+            world.engine.bodies.array["position"][:, :2],
             *(x.triangles[..., :2].reshape(-1, 2) for x in lumps),
         ]
         (west, south), (east, north) = np.vstack(points).min(axis=0) - _MARGIN, np.vstack(points).max(axis=0) + _MARGIN
@@ -59,21 +59,21 @@ class Layout:
         known = self._moving
         others = ((body, parts) for body, parts in self._solids() if body not in self._fixed)
         self._moving = {body: known[body] if body in known else lumps_of(parts, True) for body, parts in others}
-        return {body._index: lumps for body, lumps in self._moving.items() if lumps}
+        return {body.index: lumps for body, lumps in self._moving.items() if lumps}
 
     def _solids(self) -> Iterator[tuple[Body, tuple[Part, ...]]]:
         world = self._world
-        counts = world._engine.space.colliders.array["count"].tolist()
-        yield from ((body, body._parts) for index, body in world._bodies.items() if counts[index])
+        counts = world.engine.space.colliders.array["count"].tolist()
+        yield from ((body, body.parts) for index, body in world.handles.bodies.items() if counts[index])
         for robot in world.robots:
-            yield from ((robot._links[link.name], link.parts) for link in robot.machine._links if link.parts)
+            yield from ((robot.links[link.name], link.parts) for link in robot.machine.links if link.parts)
 
     def _terrain(self) -> Terrain:
         """The first plane or height field. Without one, people walk at z = 0."""
         west, south, east, north = self._bounds
         side, heights = max(east - west, north - south), np.zeros((2, 2))
         for body in self._world.bodies:
-            shape, (x, y, z), normal = body._parts[0].shape, body.position.tolist(), body.rotation[:, 2]
+            shape, (x, y, z), normal = body.parts[0].shape, body.position.tolist(), body.rotation[:, 2]
             if isinstance(shape, HeightField):
                 return Terrain(shape.heights + z, (x, y), shape.cell)
             if isinstance(shape, Plane) and normal[2] > 0:

@@ -40,7 +40,7 @@ def populate(scene: Scene, world: World) -> People | None:
     sections = _sections(scene)
     if not (sections.people or sections.doors):
         return None
-    with within(scene._source):
+    with within(scene.source):
         tables, zones = _named("people", "person", sections.people), _zones(sections)
         layout, outline = Layout(world, _places(sections, np.zeros((0, 2)))), _map(scene)
         area = layout.area(sections.walking.max_slope, outline)
@@ -52,36 +52,36 @@ def populate(scene: Scene, world: World) -> People | None:
             _show(world, "the map's walls", wall_parts(outline, layout.terrain))
         for name, zone in zones.items():
             _show(world, f"zone {name}", zone_parts(zone, layout.terrain))
-        persons, troupe = embody(tables, walkers, world._engine, layout.floor, partial(_show, world))
+        persons, troupe = embody(tables, walkers, world.engine, layout.floor, partial(_show, world))
         _give_goals(persons, world, doors)
 
     def remove_body(person: Person) -> None:
         for place in range(len(LINKS) * person.index, len(LINKS) * (person.index + 1)):
-            world.remove(world._bodies[troupe.links[place]])
+            world.remove(world.handles.bodies[troupe.links[place]])
 
-    surroundings = Surroundings(world._engine.bodies, layout.census, layout.terrain, layout.floor)
+    surroundings = Surroundings(world.engine.bodies, layout.census, layout.terrain, layout.floor)
     return People(persons, doors, walkers, troupe, surroundings, steps_each, remove_body)
 
 
 def walkable_area(scene: Scene, world: World, places: Array) -> Area:
     """With machines and loose bodies where they start, and doors open unless they are locked."""
     sections = _sections(scene)
-    with within(scene._source):
+    with within(scene.source):
         layout = Layout(world, _places(sections, places))
         area = layout.area(sections.walking.max_slope, _map(scene))
-    surroundings = Surroundings(world._engine.bodies, layout.census, layout.terrain, layout.floor)
+    surroundings = Surroundings(world.engine.bodies, layout.census, layout.terrain, layout.floor)
     finish(surroundings.park((), at_once=True))
     obstacles = [*surroundings.obstacles(), *(barrier(door) for door in sections.doors if door.locked)]
     return area - shapely.union_all(obstacles) if obstacles else area
 
 
 def _sections(scene: Scene) -> PeopleSections:
-    given = scene._sections
-    return read_section(PeopleSections, {k: given[k] for k in PeopleSections.model_fields if k in given}, scene._source)
+    given = scene.sections
+    return read_section(PeopleSections, {k: given[k] for k in PeopleSections.model_fields if k in given}, scene.source)
 
 
 def _map(scene: Scene) -> Area | None:
-    return scene._origin.walking_map if scene._origin else None
+    return scene.origin.walking_map if scene.origin else None
 
 
 def _named(key: str, noun: str, tables: Sequence[T]) -> dict[str, T]:
@@ -108,7 +108,7 @@ def _places(sections: PeopleSections, others: Array) -> Array:
 def _add_door(world: World, layout: Layout, name: str, table: DoorTable) -> Door:
     with within(f"doors[{name!r}]"):
         door = Door(table, name, world, float(layout.terrain.height_at(table.hinge[0], table.hinge[1])))
-    world._engine.store.exclude((door.leaf, body._index) for body in layout.fixed_near(door.threshold, _FRAME))
+    world.engine.store.exclude((door.leaf, body.index) for body in layout.fixed_near(door.threshold, _FRAME))
     return door
 
 
@@ -125,16 +125,16 @@ def _check(tables: Mapping[str, PersonTable], area: Area, zones: Mapping[str, Ar
 
 
 def _show(world: World, name: str, parts: tuple[Part, ...]) -> int:
-    index = add_phantom(world._engine)
-    world._bodies[index] = Body(world._engine, index, name, "body", parts)
+    index = add_phantom(world.engine)
+    world.handles.bodies[index] = Body(world.engine, index, name, "body", parts)
     return index
 
 
 def _give_goals(persons: list[Person], world: World, doors: list[Door]) -> None:
     targets: dict[str, Target] = {}
     if any(goal.follow or goal.chase for person in persons for goal in person.table.goals):
-        solid = (body for body in world.bodies if body.name and not body._is_static)
-        links = {f"{robot.name}/{name}": link for robot in world.robots for name, link in robot._links.items()}
+        solid = (body for body in world.bodies if body.name and not body.is_static)
+        links = {f"{robot.name}/{name}": link for robot in world.robots for name, link in robot.links.items()}
         targets = {name: partial(_place_of, body) for name, body in ({b.name: b for b in solid} | links).items()}
         targets |= {person.name: partial(_whereabouts, person) for person in persons}
     for person in persons:
@@ -152,7 +152,7 @@ def _require_known(person: Person, targets: Iterable[str]) -> None:
 
 
 def _place_of(body: Body) -> Vec3 | None:
-    return None if body._ended else Vec3(*body._row.centre[:2], 0.0)
+    return None if body.ended else Vec3(*body.row.centre[:2], 0.0)
 
 
 def _whereabouts(person: Person) -> Vec3 | None:

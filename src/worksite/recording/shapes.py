@@ -76,9 +76,8 @@ def _read_shape(part: Json) -> Shape:
     if part["shape"] == "mesh":
         triangles = from_base64(part["triangles"], "<u4").reshape(-1, 3).astype(np.int64)
         mesh = Mesh(from_base64(part["vertices"], "<f4").reshape(-1, 3), triangles)
-        mesh._colours = (
-            None if part["colours"] is None else from_base64(part["colours"], "u1").reshape(len(triangles), 4)
-        )
+        if part["colours"] is not None:
+            mesh.paint(from_base64(part["colours"], "u1").reshape(len(triangles), 4))
         return mesh
     shape: Shape = _PLAIN[part["shape"]](**part["sizes"])
     return shape

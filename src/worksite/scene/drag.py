@@ -23,16 +23,16 @@ class Drag:
 
     def pull(self, dt: float) -> None:
         body = self.body
-        if body._ended or body._is_static or body.mass <= 0:
+        if body.ended or body.is_static or body.mass <= 0:
             return
-        row, frequency = body._row, min(_FREQUENCY, _MOST_PER_STEP / dt)
+        row, frequency = body.row, min(_FREQUENCY, _MOST_PER_STEP / dt)
         point = row.position + row.rotation @ self.anchor
         if norm(point) > FURTHEST:
             return
         wanted = (self.target - point) * frequency**2 - velocity_at(row, point) * (2 * frequency)
         wanted *= _HARDEST / max(norm(wanted), _HARDEST)
         damping = body.inertia @ body.angular_velocity * (-_SPIN_DAMPING * frequency)
-        body.apply_force(wanted * _least_mass(body, point - row.centre), point + body._engine.origin, damping)
+        body.apply_force(wanted * _least_mass(body, point - row.centre), point + body.engine.origin, damping)
 
 
 def _least_mass(body: Body, arm: Vec3) -> float:

@@ -13,7 +13,7 @@ _DECIMALS = 4
 
 def contacts(world: World) -> Json:
     """Position, normal and force."""
-    origin = world._engine.origin
+    origin = world.engine.origin
     rows = [
         [*(each.position - origin), *each.normal, np.linalg.norm(each.force)] for each in world.contacts()[:MAX_ROWS]
     ]

@@ -60,14 +60,19 @@ class Scene:
         warnings: list[str],
         origin: Origin | None = None,
     ) -> None:
-        self._origin = origin
-        self._sections = origin.table if origin else {}
-        self._source = origin.source if origin else name
-        self._name, self._world, self._bodies, self._machines = name, world, tuple(bodies), tuple(machines)
+        self.origin = origin
+        self.sections = origin.table if origin else {}
+        self.source = origin.source if origin else name
+        self._name, self.settings, self.placed_bodies, self.placed_machines = (
+            name,
+            world,
+            tuple(bodies),
+            tuple(machines),
+        )
         self._warnings = tuple(dict.fromkeys([*warnings, *(w for each in machines for w in each.machine.warnings)]))
 
     def __repr__(self) -> str:
-        return f"<Scene {self._name!r}: {len(self._bodies)} bodies, {len(self._machines)} machines>"
+        return f"<Scene {self._name!r}: {len(self.placed_bodies)} bodies, {len(self.placed_machines)} machines>"
 
     @property
     def name(self) -> str:
@@ -80,31 +85,31 @@ class Scene:
 
     def build(self, dt: float | None = None, integrator: str | None = None) -> World:
         """A new world at its start. The arguments override the file's."""
-        settings = self._world
+        settings = self.settings
         step = settings.dt if dt is None else dt
         world = World(step, settings.gravity, integrator or settings.integrator, settings.sleep)
-        for body in self._bodies:
+        for body in self.placed_bodies:
             table = body.table
             with within(body.place):
                 motion = (table.position, table.rpy, table.velocity, table.angular_velocity)
-                world._add_parts(body.parts, *motion, table.mass, table.static, table.name or "")
-        for placed, name in zip(self._machines, self._robot_names(), strict=True):
+                world.add_parts(body.parts, *motion, table.mass, table.static, table.name or "")
+        for placed, name in zip(self.placed_machines, self.robot_names(), strict=True):
             with within(placed.place):
                 _add_machine(world, placed.machine, placed.table, name)
         return world
 
-    def _robot_names(self) -> list[str]:
+    def robot_names(self) -> list[str]:
         """Those without a name of their own go by their model's, numbered if there are several."""
-        counts, seen = Counter(each.table.name or each.machine.name for each in self._machines), Counter[str]()
+        counts, seen = Counter(each.table.name or each.machine.name for each in self.placed_machines), Counter[str]()
         names = []
-        for each in self._machines:
+        for each in self.placed_machines:
             seen[model := each.machine.name] += 1
             names.append(each.table.name or (model if counts[model] == 1 else f"{model}_{seen[model]}"))
         return names
 
 
 def _add_machine(world: World, machine: Machine, table: MachineTable, name: str) -> None:
-    starts = {link.joint.name: link.joint.start for link in machine._links}
+    starts = {link.joint.name: link.joint.start for link in machine.links}
     q = _in_order(machine, "q", table.q, starts)
     robot = world.add_machine(
         machine,

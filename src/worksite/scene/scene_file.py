@@ -61,9 +61,9 @@ def _path_of(source: str | os.PathLike[str]) -> Path:
 
 def _alone(machine: Machine) -> Scene:
     """One that floats gets level ground to stand on."""
-    ground = PlacedBody(machine._source, BodyTable(name=_GROUND, static=True), (Part(Plane(), Material()),))
-    placed = PlacedMachine(machine._source, MachineTable(model=machine.name), machine)
-    floats = any(link.joint.kind == FREE for link in machine._links)
+    ground = PlacedBody(machine.source, BodyTable(name=_GROUND, static=True), (Part(Plane(), Material()),))
+    placed = PlacedMachine(machine.source, MachineTable(model=machine.name), machine)
+    floats = any(link.joint.kind == FREE for link in machine.links)
     return Scene(machine.name, WorldTable(), [ground] if floats else [], [placed], [])
 
 
@@ -101,7 +101,7 @@ def _unreachable_targets(placed: PlacedMachine) -> list[str]:
     return [
         f"{placed.place}: the target of {joint.name} is {targets[joint.name]:g}, outside {joint.lower:g} to "
         f"{joint.upper:g}, so it stops at its limit. Angles are in radians"
-        for joint in (link.joint for link in placed.machine._independent)
+        for joint in (link.joint for link in placed.machine.independent_links)
         if joint.name in targets and not joint.lower <= targets[joint.name] <= joint.upper
     ]
 

@@ -87,7 +87,7 @@ class SceneFile(Section):
     bodies: Annotated[tuple[BodyTable, ...], Field(max_length=MAX_BODIES)] = ()
     machines: Annotated[tuple[MachineTable, ...], Field(max_length=MAX_MACHINES)] = ()
 
-    # The layers above read these, from `Scene._sections`.
+    # The layers above read these, from `Scene.sections`.
     frames: Any = None
     poses: Any = None
     programs: Any = None

@@ -26,5 +26,5 @@ def with_tool(machine: Machine, table: ToolTable, reader: PartReader) -> Machine
             raise InputError("mass: a tool needs parts to have a mass")
         mass *= table.mass / mass.mass
     point = Joint(TCP, position=Vec3(*table.position), rotation=from_rpy(*table.rpy))
-    links = (*machine._links, Link(TOOL, table.link, Joint(TOOL), parts, mass), Link(TCP, TOOL, point))
-    return Machine(machine.name, links, machine._sections, machine._source, machine._loops, machine.warnings)
+    links = (*machine.links, Link(TOOL, table.link, Joint(TOOL), parts, mass), Link(TCP, TOOL, point))
+    return Machine(machine.name, links, machine.sections, machine.source, machine.loops, machine.warnings)

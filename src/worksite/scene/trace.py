@@ -30,7 +30,7 @@ class Trace:
         for robot in world.robots:
             values += [*robot.q, *robot.qd, *robot.effort]
         for _, body in self._bodies:
-            values += [*body._row.position, *to_rpy(body._row.rotation)]
+            values += [*body.row.position, *to_rpy(body.row.rotation)]
         return [*values, energy.kinetic, energy.potential, energy.elastic]
 
     def sample(self) -> None:
@@ -45,7 +45,7 @@ class Trace:
 def _moving(world: World) -> Iterator[tuple[str, Body]]:
     """Floating links, then loose bodies. One without a name goes by its number among those."""
     for robot in world.robots:
-        yield from ((f"{robot.name}.{link.name}", link) for link in robot._links.values() if link._is_free)
+        yield from ((f"{robot.name}.{link.name}", link) for link in robot.links.values() if link.is_free)
     taken = Counter(body.name for body in world.bodies)
-    for number, body in enumerate((body for body in world.bodies if not body._is_static), 1):
+    for number, body in enumerate((body for body in world.bodies if not body.is_static), 1):
         yield body.name or "_" * taken[f"body{number}"] + f"body{number}", body

@@ -56,7 +56,7 @@ class WorldSimulation:
         self._batch = steps_for(_SHORTEST_TICK, world.dt)
         self.dt, self.steps = self._batch * world.dt, 0
         self.time = 0.0  # s on show. Unlike the world's, it never goes back.
-        self.stage = Stage(world._engine.bodies)
+        self.stage = Stage(world.engine.bodies)
         self._handles: dict[int, Body] = {}
         self._things: dict[Body, int] = {}
         self._levels = 0
@@ -66,7 +66,7 @@ class WorldSimulation:
 
     def scene(self) -> dict[str, Json]:
         robots = [
-            {"name": robot.name, "joints": [_slider(joint) for joint, _ in robot._joints.values()]}
+            {"name": robot.name, "joints": [_slider(joint) for joint, _ in robot.joints.values()]}
             for robot in self._robots
         ]
         return {"kind": "world", "title": self._title, "robots": robots}
@@ -74,7 +74,7 @@ class WorldSimulation:
     def check(self, message: Json) -> Request:
         request = Request.model_validate(message)
         move = request.joint
-        if move and not (move.robot < len(self._robots) and move.joint < len(self._robots[move.robot]._joints)):
+        if move and not (move.robot < len(self._robots) and move.joint < len(self._robots[move.robot].joints)):
             raise ValueError("there is no such joint")
         return request
 
@@ -126,25 +126,25 @@ class WorldSimulation:
     def overlay(self, name: str) -> Json:
         kind, _, level = name.partition(" ")
         if kind == "volumes" and level.isdecimal():
-            return overlays.volumes(self.world._engine, int(level))
+            return overlays.volumes(self.world.engine, int(level))
         return overlays.contacts(self.world) if name == "contacts" else None
 
     def state_hash(self) -> str:
-        return self.world._engine.state_hash()
+        return self.world.engine.state_hash()
 
     def _update_things(self) -> None:
-        if (handles := self.world._handles.all()) == self._handles:
+        if (handles := self.world.handles.all()) == self._handles:
             return
         for body in set(self._things) - set(handles.values()):
             self.stage.remove(self._things.pop(body))
-        links = {robot.link(link.name): link for robot in self.world.robots for link in robot.machine._links}
-        for figure in self.world._figures():
+        links = {robot.link(link.name): link for robot in self.world.robots for link in robot.machine.links}
+        for figure in self.world.figures():
             if (body := handles[figure.body]) not in self._things:
                 thing = {"name": figure.name, "static": figure.static, "parts": describe_parts(figure.parts)}
                 if link := links.get(body):
                     thing |= {"link": True} | ({} if link.visuals is None else {"solids": describe_parts(link.parts)})
                 self._things[body] = self.stage.add(thing, figure.body)
-                self._levels = max(self._levels, overlays.levels_of(self.world._engine, figure.body))
+                self._levels = max(self._levels, overlays.levels_of(self.world.engine, figure.body))
         self._handles = handles
 
 
@@ -157,11 +157,11 @@ def _slider(joint: Joint) -> Json:
 
 def _move_joint(robot: Robot, place: int, value: float, at_once: bool) -> None:
     """A running world's joint is driven there, if it has a drive."""
-    joint = robot._joints[robot.machine.joint_names[place]][0]
+    joint = robot.joints[robot.machine.joint_names[place]][0]
     slider = _slider(joint)
     value = clamp(value, slider["lower"], slider["upper"])
     if at_once or joint.effort == 0:
-        q = [clamp(q, each.lower, each.upper) for q, (each, _) in zip(robot.q, robot._joints.values(), strict=True)]
+        q = [clamp(q, each.lower, each.upper) for q, (each, _) in zip(robot.q, robot.joints.values(), strict=True)]
         q[place] = value
         robot.set_state(q)
     else:

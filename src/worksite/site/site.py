@@ -53,7 +53,7 @@ class BareSite(Generic[S]):
     def __init__(self, tract: Tract, seed: int, prices: PriceList) -> None:
         self.tract, self.seed = tract, seed
         self.world = World(DT)
-        self.engine = self.world._engine
+        self.engine = self.world.engine
         self.engine.origin = Vec3(*tract.offset)
         self.forest = Forest(self.world, tract, seed, prices)
         self.workers = self._bring_workers() if tract.layout.walks else None
@@ -151,7 +151,7 @@ class BareSite(Generic[S]):
         """
         if not isinstance(state, SiteState):
             raise InputError(f"restore_state takes what a site's save_state gave, not {state!r}")
-        if not state.world._is_from(self.engine):
+        if not state.world.is_from(self.engine):
             self._match(state)
         self.world.restore_state(state.world)
         self.earlier = state.earlier

@@ -135,7 +135,7 @@ class Workers(Plugin):
 
         for machine in (seat.machine for seat in self._seats()):
             is_noticed = is_near(machine.pillar.position, machine.dimensions.full_reach)
-            for link in (link for link in machine.spec.machine._links if link.parts and is_noticed):
+            for link in (link for link in machine.spec.machine.links if link.parts and is_noticed):
                 key = (body := machine.assembly.link(link.name).body,)
                 found[body] = self._lumps[key] = known.get(key) or lumps_of(link.parts, True)
         for stem in self._forest.loose_stems():

@@ -84,7 +84,7 @@ def draw(
     }
     for warning in dict.fromkeys([*found.warnings, *(text for text, holds in idle.items() if holds)]):
         console.say(f"Warning: {warning}")
-    write_files({path: drawing._encoded(kind, dpi) for path, kind in formats.items()})
+    write_files({path: drawing.encoded(kind, dpi) for path, kind in formats.items()})
     if stats:
         shaded = drawing if style.lower() == "shaded" else drawer.draw(found, style="shaded", **options)
         console.output(stats_text(shaded.stats))

@@ -44,6 +44,6 @@ def program(
     report = carry_out(
         setup, csv, storyboard, record, Address(host, port, not no_browser) if view else None, console.say
     )
-    console.output((json.dumps(report._data(), indent=2) if as_json else "\n".join(report_lines(report))) + "\n")
+    console.output((json.dumps(report.as_data(), indent=2) if as_json else "\n".join(report_lines(report))) + "\n")
     if report.problems:
         raise typer.Exit(console.EXIT_FAILED)

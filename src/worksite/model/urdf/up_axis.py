@@ -27,7 +27,7 @@ def stood_upright(links: list[Link]) -> list[Link] | None:
 
     @cache
     def upright(mesh: MeshFile) -> MeshFile:
-        return MeshFile(mesh._path, mesh._scale, y_up=True) if claims_y_up(mesh._path) else mesh
+        return MeshFile(mesh.path, mesh.scale, y_up=True) if claims_y_up(mesh.path) else mesh
 
     def turned(parts: tuple[Part, ...]) -> tuple[Part, ...]:
         return tuple(replace(p, shape=upright(p.shape)) if isinstance(p.shape, MeshFile) else p for p in parts)

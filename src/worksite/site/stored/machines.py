@@ -78,4 +78,4 @@ def restore_machine(site: BareSite[Any], roads: RoadPlan, given: Json) -> None:
 
 
 def _joints(machine: Vehicle) -> dict[str, Any]:
-    return {link.joint.name: machine.assembly.link(link.name) for link in machine.spec.machine._moving}
+    return {link.joint.name: machine.assembly.link(link.name) for link in machine.spec.machine.moving_links}
