@@ -38,23 +38,27 @@ def engine(monkeypatch):
     """Stands in for the physics. Tests set what happens while it starts and while it runs."""
     script = types.SimpleNamespace(starting=lambda: None, running=lambda: None, ended="finished", started=0)
 
-    class AutomaticHarvest:
-        def __init__(self, site, *, machine, seed, trees, title, announce, **others):
-            self.notes, self.started, self.simulation = (), datetime.now(), types.SimpleNamespace(guest=None)
-            self.site, self.goal = site, trees or 2
+    class HarvestJob:
+        autosave = None
+
+        def __init__(self, work, **others):
+            self.site = types.SimpleNamespace(notes=(), started=datetime.now(), tract=work.origin.tract)
+            self.shift = types.SimpleNamespace(goal=work.trees or 2)
             script.started += 1
             script.starting()
 
-        def record(self, path, about):
+        def record(self, path, label):
             path.write_bytes(b"")
+            path.with_name("site.wss").write_bytes(b"")
 
         def run(self, progress, should_stop):
             for second in range(100):
                 progress(0, second, "driving")
             script.running()
-            return made_up_result(self.site, self.goal, ended="interrupted" if should_stop() else script.ended)
+            ended = "interrupted" if should_stop() else script.ended
+            return made_up_result(self.site.tract, self.shift.goal, ended=ended)
 
-    monkeypatch.setattr("worksite.app.harvest.AutomaticHarvest", AutomaticHarvest)
+    monkeypatch.setattr("worksite.app.harvest.HarvestJob", HarvestJob)
     monkeypatch.setattr("worksite.outputs.map.draw_map", lambda site, result: b"")
     return script
 

@@ -170,7 +170,7 @@ def test_a_users_own_machine_sets_the_limits(tmp_path):
             'slew = "slow"',
             "vehicle.crane.slew: no moving joint is named 'slow'. Did you mean 'slew'",
         ),
-        ("feed_speed = 5.0", "feed_speed = -5", "harvester.head.row.feed_speed"),
+        ("feed_speed = 5.0", "feed_speed = -5", "vehicle.harvester_head.feed_speed"),
         ('boom = "boom"', 'boom = "telescope"', "'telescope' more than once"),
         ('boom = "boom"', 'boom = "swing_along"', "must have an effort"),
         ('boom = "boom"\nouter_boom = "outer_boom"', 'boom = "outer_boom"\nouter_boom = "boom"', "must be carried by"),

@@ -10,7 +10,6 @@ from worksite.cab.gauges import Gauges
 from worksite.collision.volumes import volumes_of
 from worksite.forest import layers
 from worksite.geometry.mass import MassProperties
-from worksite.geometry.rotations import from_rpy
 from worksite.geometry.vectors import Vec3
 from worksite.model.parts import Part
 from worksite.model.tables import NONE
@@ -43,13 +42,12 @@ def test_a_new_stump_does_not_throw_the_head_off():
     assert seat.site.forest.felled and audit.gained < 300
 
 
-def test_the_display_can_be_read_in_the_step_that_twists_the_head_off_a_tree():
+def test_the_display_can_be_read_while_the_head_is_twisted_off_a_tree():
     rig = Rig((7, 1, 0.3, 20))
     rig.grip()
-    rig.machine.tool_body.rotation = from_rpy(0, 0.5, 0)
-    assert Gauges(rig.machine, rig.seat.scorer).read(rig.seat.controls)["head"]["stem"]["diameter"] > 0.3
-    rig.run(0.01, saw=True)
-    assert rig.head.stem is None and not rig.forest.felled
+    gauges, rig.machine.tool_body.torque = Gauges(rig.machine, rig.seat.scorer), (0, 1e5, 0)
+    assert rig.run(3, until=lambda: "stem" not in gauges.read(rig.seat.controls)["head"])
+    assert rig.head.stem is None and rig.tree.is_standing and rig.tree.row.owner == NONE
 
 
 def test_the_audit_notices_energy_from_nowhere():
@@ -62,9 +60,12 @@ def test_the_audit_notices_energy_from_nowhere():
 
 def test_the_head_meets_a_stump_again_once_it_has_left_it():
     rig = Rig((7, 1, 0.3, 20))
-    rig.fell()
+    rig.grip()
+    assert rig.run(10, until=lambda: rig.head.carrying, saw=True)
+    rig.run(0.05, saw=False)
     stump = rig.engine.space.colliders[rig.tree.row.stump]
     assert stump.emerging_from != NONE
+    rig.run(5, tilt_down=True)
     rig.move_head(7 - 2j, 2.0, seconds=5)
     assert stump.emerging_from == NONE
 

@@ -9,12 +9,12 @@ from worksite.geometry.vectors import X_AXIS, Y_AXIS, Z_AXIS, ZERO, Vec3, across
 from worksite.kernel import Hook, Row, Table, entry, inner
 from worksite.machines.carrier import CarrierRow
 from worksite.machines.dimensions import Dimensions
+from worksite.machines.levelling import Cab, find_cab, levelling
 from worksite.machines.part import Mount, VehiclePart, pressure_on, run_joint, valve_after
 from worksite.machines.roles import Roles
 from worksite.model.tables import NONE, REVOLUTE, Skeleton
 from worksite.model.toml_tables import Name, Positive, Section, choices
 
-_LEVEL_GAIN = 12.0  # of its valve, for each radian that the pillar leans
 _TOUCH_SMOOTHING = 0.06  # s
 _SINGULAR = 0.02  # m²: damps boom-tip control near a straight arm
 _TELESCOPE_WEIGHT = 2.0  # m²: how readily it moves, against a boom of this squared length
@@ -62,6 +62,7 @@ class CraneRow(Row):
     state: State
     carrier: CarrierRow
     links: CraneLinks
+    cab: Cab
     bodies: Table[int]  # the booms, and all that hangs from them
     tip_speed: float  # m/s
     full_reach: float  # m from the boom's pivot
@@ -78,18 +79,11 @@ class CraneRow(Row):
 
 
 @inner
-def _levelling(crane: CraneRow) -> float:
-    """The opening that brings the pillar upright."""
-    skeleton = crane.state.skeleton
-    ahead = unit(across(skeleton.bodies[crane.carrier.front].rotation @ X_AXIS, Z_AXIS), X_AXIS)
-    pillar = skeleton.bodies[skeleton.links[crane.links.slew].body].rotation @ Z_AXIS
-    return clamp(-_LEVEL_GAIN * dot(pillar, ahead), -1.0, 1.0)
-
-
-@inner
 def _open_valves(crane: CraneRow) -> None:
-    valves, dt = crane.valves, crane.state.dt
-    valves.level = valve_after(valves.level, _levelling(crane), dt)
+    valves, own, dt = crane.valves, crane.links, crane.state.dt
+    if own.level != NONE:
+        wanted = levelling(crane.cab, crane.state.skeleton, crane.carrier.front, own.level, own.boom, own.outer_boom)
+        valves.level = valve_after(valves.level, wanted, dt)
     valves.slew = valve_after(valves.slew, crane.slew, dt)
     valves.lift = valve_after(valves.lift, crane.lift, dt)
     valves.reach = valve_after(valves.reach, crane.reach, dt)
@@ -195,6 +189,7 @@ class Crane(VehiclePart):
         self.row = CraneRow(state=assembly.engine.state, carrier=carrier, tip_speed=table.tip_speed, tip_mode=True)
         self.row.full_reach, self.row.links.tip = dimensions.full_reach, assembly.indices[table.tip]
         self.row.links.set(**{role: mount.link(getattr(table, role)) for role in CraneLinks.FIELDS if role != "tip"})
+        find_cab(self.row.cab, mount, table.level, table.boom)
         moved = [name for name, link in roles.links.items() if roles.is_below(link, table.boom)]
         self.row.bodies.fill([assembly.link(name).body for name in moved])
 

@@ -55,12 +55,13 @@ class Workers(Plugin):
         persons, troupe = embody(tables, walkers, self._engine, self._floor, self._add_link)
         for person, walk in zip(persons, walks, strict=True):
             person.task = _Walking(person, walk, self)
+        self._persons = persons
         surroundings = Surroundings(self._engine.bodies, self.census, forest.terrain, self._floor)
         self._people = People(persons, (), walkers, troupe, surroundings, _STEPS_EACH, spreads_surveys=False)
 
     @property
     def places(self) -> list[Vec3]:
-        return [person.agent.position for person in self._people.persons if person.agent.mode != ABSENT]
+        return [person.agent.position for person in self._persons if person.agent.mode != ABSENT]
 
     @property
     def may_start(self) -> bool:
@@ -81,7 +82,7 @@ class Workers(Plugin):
 
     def bodies(self) -> Iterable[int]:
         """The links of those who are present."""
-        links, persons = list(self._figures), self._people.persons
+        links, persons = list(self._figures), self._persons
         each = len(links) // len(persons)
         return [body for place, body in enumerate(links) if persons[place // each].agent.mode != ABSENT]
 
@@ -101,6 +102,7 @@ class Workers(Plugin):
         unpickler = pickle.Unpickler(io.BytesIO(saved))
         unpickler.persistent_load = self._shared().__getitem__  # type: ignore[method-assign]
         self._people, self._lumps, self.period = unpickler.load()
+        self._persons = self._people.persons
 
     def _shared(self) -> list[object]:
         """What the people refer to, and do not own."""
