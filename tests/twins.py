@@ -29,7 +29,7 @@ def write_twin(name, folder):
     diameters = np.interp(random.random(twin.trees), (0, 0.1, 0.5, 0.9, 1), twin.dbh_cm)
     rows = zip(*places.T, diameters, random.choice(twin.species, twin.trees), strict=True)
     (stand := folder / "stand.csv").write_text(
-        "x,y,dbh_cm,species\n" + "".join("%.2f,%.2f,%.1f,%s\n" % r for r in rows)
+        "x,y,dbh_cm,species\n" + "".join("{:.2f},{:.2f},{:.1f},{}\n".format(*r) for r in rows)
     )
     if twin.slope_deg is None:
         return stand, None

@@ -18,6 +18,7 @@ from worksite.cli.progress import showing_progress
 from worksite.errors import InputError
 from worksite.outputs.run_files import RUN_FILES
 
+LIVE_FILES = ["recording.wsr", "site.wss"]
 COMMAND = [sys.executable, "-m", "worksite"]
 
 
@@ -123,7 +124,7 @@ def test_harvest(run, engine):
     code, out, err = run("harvest --auto --trees 3 --seed 4 --out deep/er")
     assert code == 0 and "Felled 3 trees: 9 logs" in out
     assert "from seed 4" in err and err.count("of 3 trees") == 1
-    assert listing("deep/er") == sorted([*RUN_FILES, "recording.wsr"])
+    assert listing("deep/er") == sorted([*RUN_FILES, *LIVE_FILES])
     assert report("deep/er")["inputs"]["seed"] == 4
 
 
@@ -180,7 +181,7 @@ def test_a_second_run_is_refused_a_folder_that_is_in_use(run, engine, earlier):
     engine.running = start_another
     assert run("harvest --auto --trees 3 --overwrite")[0] == 0
     assert second[0] == 2 and "still going" in second[2]
-    assert report()["trees_felled"] == 3 and listing("run") == sorted([*RUN_FILES, "recording.wsr"])
+    assert report()["trees_felled"] == 3 and listing("run") == sorted([*RUN_FILES, *LIVE_FILES])
 
 
 def test_an_overwritten_run_stays_whole_if_its_replacement_is_stopped(run, engine):
@@ -189,7 +190,7 @@ def test_an_overwritten_run_stays_whole_if_its_replacement_is_stopped(run, engin
     before = contents("run")
     engine.running = lambda: (press_ctrl_c(), press_ctrl_c())
     assert run("harvest --auto --overwrite")[0] == 130
-    assert contents("run") == before and listing("run/unfinished") == ["recording.wsr"]
+    assert contents("run") == before and listing("run/unfinished") == LIVE_FILES
 
 
 @pytest.mark.parametrize("held", ["report.json", "trace.csv", "recording.wsr"])
@@ -261,7 +262,7 @@ def test_ctrl_c_writes_what_was_done(run, engine):
 
 def test_a_second_ctrl_c_stops_at_once(run, engine):
     engine.running = lambda: (press_ctrl_c(), press_ctrl_c())
-    assert (run("harvest --auto")[0], listing("run")) == (130, ["recording.wsr"])
+    assert (run("harvest --auto")[0], listing("run")) == (130, LIVE_FILES)
 
 
 @pytest.mark.parametrize("becomes", [KeyboardInterrupt, RuntimeError, None])

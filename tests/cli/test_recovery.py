@@ -34,11 +34,10 @@ def test_it_gives_the_runs_own_files(tmp_path, monkeypatch, capsys):
     assert run("harvest", "--auto", "--exercise", "own.toml", "--prices", "prices.csv", "--trainee", "Åsa") == 0
     Path("lost").mkdir()
     shutil.copy("run/recording.wsr", "lost")
-    Path("own.toml").write_text(EXERCISE + "marks = { time_s = { at_most = 1 } }")
-    assert run("replay", "lost", "--recover") == 2 and "has changed since the run" in capsys.readouterr().err
-    Path("own.toml").write_text(EXERCISE)
+    Path("own.toml").unlink()
+    Path("prices.csv").unlink()
     assert run("replay", "lost", "--recover") == 0
-    for name in ("logs.csv", "trees.csv", "trace.csv", "production.hpr", "map.png"):
+    for name in ("logs.csv", "trees.csv", "trace.csv", "production.hpr", "map.png", "site.wss"):
         assert Path("lost", name).read_bytes() == Path("run", name).read_bytes(), name
     own, again = report("run"), report("lost")
     assert {key for key in own if own[key] != again[key]} <= {"wall_s", "step_ms", "notes", "median_tree_s"}

@@ -22,6 +22,7 @@ from worksite.recording.reader import Recording
 from worksite.recording.stage import Cursor
 from worksite.scene.simulation import Run
 from worksite.scene.world_simulation import WorldSimulation
+from worksite.scoring.catalogue import TRACE_COLUMNS
 
 SAMPLES = Path(__file__).parent / "samples"
 
@@ -70,12 +71,12 @@ def test_a_changed_control_is_found_out(driven, tmp_path, capsys):
         heads, journal, poses = blocks.split_frames(contents)
         journal = json.loads(journal)
         for step, kind, value in journal:
-            if kind == "input" and step > 1100 and "slew" in value.get("controls", ()):
+            if kind == "input" and 2000 < step < 2900 and "slew" in value.get("controls", ()):
                 value["controls"]["slew"] += 1e-6
         data += blocks.pack_block(blocks.FRAMES, with_length(heads) + with_length(json.dumps(journal).encode()) + poses)
     (tmp_path / "changed.wsr").write_bytes(data)
     assert replay(tmp_path / "changed.wsr", "--verify") == 1
-    assert "differ at 20.00 s, having agreed at 10.00 s" in capsys.readouterr().out
+    assert "differ at 30.00 s, having agreed at 20.00 s" in capsys.readouterr().out
 
 
 def test_at_any_moment_all_but_the_last_second_is_on_the_disk(tmp_path):
@@ -197,21 +198,21 @@ def test_however_seldom_a_reader_looks_it_sees_the_world_as_it_is(actions):
             assert np.allclose(sorted(seen.values()), sorted(body.position.tolist() for body in bodies), atol=1e-4)
 
 
-def test_memory_does_not_grow_with_time(tmp_path):
+def test_memory_grows_with_time_by_the_trace_alone(tmp_path):
     cab = Cab()
     cab.job.record(tmp_path / "run.wsr")
     cab.send(levers={"rotator": 0.2})
     cab.go(5)
     tracemalloc.start()
     try:
-        cab.go(20)
-        before = tracemalloc.get_traced_memory()[0]
         cab.go(76)  # as long as the trace takes to fill its buffer once
+        before = tracemalloc.get_traced_memory()[0]
+        cab.go(150)
         grown = tracemalloc.get_traced_memory()[0] - before
     finally:
         tracemalloc.stop()
         cab.run.close("finished")
-    assert grown < 100_000
+    assert grown < 1500 * len(TRACE_COLUMNS) * 8 + 50_000
 
 
 def test_verifying_a_killed_run_says_what_it_could_not_check(driven, tmp_path, capsys):

@@ -80,7 +80,7 @@ def test_dropping_the_last_tree_uncut_fails_where_no_mark_is_on_its_value(tmp_pa
 
 @pytest.mark.parametrize(("name", "left"), [("crane-targets", "targets_left"), ("strip-road", "gates_left")])
 def test_stopping_before_the_last_waypoint_fails(name, left):
-    verdict = run_exercise(load_exercise(name), until(lambda at: getattr(at.waypoints, left) == 1)).verdict
+    verdict = run_exercise(load_exercise(name), until(lambda at: getattr(at.waypoints.row, left) == 1)).verdict
     assert verdict.failed == [left]
 
 

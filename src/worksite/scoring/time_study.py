@@ -123,14 +123,16 @@ def _study(meters: Meters, dt: float) -> None:
 
 
 @inner
-def _watch_for_the_end(meters: Meters) -> None:
-    """Whether logs are left in the felled trees is for Python to say, by the price list."""
+def _has_just_cleared(meters: Meters) -> bool:
+    """Whether logs are then left in the felled trees is for Python to say, by the price list."""
     left = meters.woods.trees_left + meters.progress.gates_left + meters.progress.targets_left
     if left > 0 or meters.head.stem != NONE or not meters.has_work:
         meters.stems_when_cleared, meters.is_done = NONE, False
     elif meters.stems_when_cleared != len(meters.woods.stems):
         meters.stems_when_cleared = len(meters.woods.stems)
         emit(meters.state, meters.plugin, CLEARED, NONE, 0)
+        return True
+    return False
 
 
 @inner
@@ -161,10 +163,10 @@ def sense_work(meters: Meters) -> None:
     meters.least_margin = min(meters.least_margin, meters.crane.carrier.tipping_margin)
     note_fellings(meters)
     _follow_trees(meters)
-    if meters.seat.has_begun and not (meters.seat.has_ended or meters.is_done or meters.is_closed):
+    is_over = _has_just_cleared(meters) or meters.seat.has_ended or meters.is_done or meters.is_closed
+    if meters.seat.has_begun and not is_over:
         _study(meters, STEPS_PER_LOOK * meters.state.dt)
     meters.work = meters.tip_path = 0.0
-    _watch_for_the_end(meters)
     add_to_trace(meters)
     if len(meters.trace) > _TRACE_ROOM:
         emit(meters.state, meters.plugin, TRACE_FULL, NONE, 0)
