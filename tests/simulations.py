@@ -6,19 +6,20 @@ from typing import NamedTuple
 import numpy as np
 
 from cab_rig import Cab
-from worksite.app.program import load_setup, start_run
+from worksite.app.program import load_setup, watched_check
 from worksite.app.touch import _fitted, touched_world
 from worksite.app.world_setup import simulations_of, world_setup
 from worksite.cell.cell import Cell
 from worksite.cell.document import Document
-from worksite.cell.editing import EditSimulation
-from worksite.cell.simulation import CellSimulation
+from worksite.cell.editor_part import EditorPart
 from worksite.geometry.vectors import ZERO
 from worksite.haptics.messages import Setup
 from worksite.haptics.renderer import Feel
 from worksite.haptics.replay_link import ReplayLink
+from worksite.haptics.touch_part import TouchPart
 from worksite.scene.scene_file import load_scene
 from worksite.scene.simulation import Run
+from worksite.scene.world_simulation import WorldSimulation
 
 _SCENE = """version = 1
 terrain = {}
@@ -71,7 +72,7 @@ def walk(folder):
 
 def cell(folder):
     setup = _setup(folder, _PROGRAM) | {"kind": "program", "programs": [], "robot": None}
-    return _driven(CellSimulation(start_run(*load_setup(setup)), "cell"), setup)
+    return _driven(watched_check(*load_setup(setup)), setup)
 
 
 def editor(folder):
@@ -84,7 +85,8 @@ def editor(folder):
         *({"file": action} for action in ("undo", "redo", "save")),
     ]
     cell, document = Cell(found, found.build()), Document(found, source)
-    return _driven(EditSimulation(found, cell, document, lambda _: [], lambda _: None), {}, edits)
+    part = EditorPart(found, cell, document, lambda _: [], lambda _: None)
+    return _driven(WorldSimulation(cell.world, found.name, [part]), {}, edits)
 
 
 def touch(folder):
@@ -92,5 +94,6 @@ def touch(folder):
 
     simulation = touched_world(setup := _setup(folder) | {"kind": "touch"}, quiet)
     path = np.array([(0, 2, 0, 0.41, 0), (0.05, 2, 0, 0.39, 0), (600, 2, 0, 0.39, 0)])
-    simulation.link = ReplayLink(_fitted(Setup("replay:path.csv", Feel(), ZERO, 1.0), simulation), path)
+    fitted = _fitted(Setup("replay:path.csv", Feel(), ZERO, 1.0), simulation)
+    simulation.part(TouchPart).link = ReplayLink(fitted, path)
     return _driven(simulation, setup, [{"pointer": {"position": [2, 0, 0.4], "pressed": True, "grabs": True}}])

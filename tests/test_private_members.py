@@ -11,7 +11,7 @@ SOURCE = Path(worksite.__file__).parent
 OF_NAMED_TUPLES = {"_replace", "_fields", "_asdict", "_make"}
 OF_LIBRARIES = {  # xacro's and Numba's, which offer no other way
     "model": {"_eval_find", "_eval_dict"},
-    "kernel": {"_module_pass_manager", "_rebuild", "_reduce"},
+    "kernel": {"_module_pass_manager", "_rebuild", "_reduce", "_codegen", "_final_module"},
     "haptics": {"_exit"},
 }
 
@@ -31,7 +31,7 @@ def members(tree):
             if isinstance(node, ast.Attribute) and is_own(node) and isinstance(node.ctx, ast.Store):
                 yield node.attr
         for node in kind.body:
-            if isinstance(node, ast.FunctionDef):
+            if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef):
                 yield node.name
             elif isinstance(node, ast.AnnAssign):
                 yield node.target.id
@@ -43,7 +43,7 @@ def trespasses(package, modules):
     known = {name for tree in trees.values() for name in members(tree)} | OF_LIBRARIES.get(package, set())
     for path, tree in trees.items():
         for node in ast.walk(tree):
-            if isinstance(node, ast.Attribute) and is_private(node.attr) and not (node.attr in known or is_own(node)):
+            if isinstance(node, ast.Attribute) and is_private(node.attr) and node.attr not in known:
                 yield f"{path}:{node.lineno}: {ast.unparse(node)}"
             elif isinstance(node, ast.ImportFrom) and (node.module or "").split(".")[:2] != ["worksite", package]:
                 yield from (f"{path}:{node.lineno}: {each.name}" for each in node.names if is_private(each.name))

@@ -183,13 +183,11 @@ def worker(*goals, start=(4, 0)):
 class Visitor:
     """Walks straight at the robot at 1.6 m/s, stands close, and leaves."""
 
-    time = 0.0
-
-    def step(self):
-        self.time += 0.01
+    def __init__(self, world):
+        self.world = world
 
     def capsules(self):
-        return [(np.interp(self.time, [1, 3, 6, 8], [4.4, 1.2, 1.2, 4.4]), 0.0, 0.0, 1.75, 0.2)]
+        return [(np.interp(self.world.time, [1, 3, 6, 8], [4.4, 1.2, 1.2, 4.4]), 0.0, 0.0, 1.75, 0.2)]
 
 
 def swinging():
@@ -205,12 +203,8 @@ def test_the_robot_keeps_its_separation_and_loses_only_time(tmp_path):
     scene = cell(tmp_path)
     distances = []
 
-    class Measured(Visitor):
-        def step(self):
-            super().step()
-            distances.append(run.rig.distance_to(0, *self.capsules()))
-
-    run = CellRun(Cell(scene, scene.build(), [swinging()]), Measured())
+    run = CellRun(Cell(scene, world := scene.build(), [swinging()]), visitor := Visitor(world))
+    world.add_force(lambda world: distances.append(run.rig.distance_to(0, *visitor.capsules())))
     report = run.finish()
     assert report.problems == ()
     assert report.q[-1] == pytest.approx(alone.q[-1])
@@ -235,7 +229,7 @@ def test_the_separation_takes_the_speed_of_the_end_of_a_long_held_part(tmp_path)
     program.joint([*READY[:5], 3])
     room = 0.05  # m beyond what a robot at rest keeps
 
-    run = CellRun(Cell(scene, scene.build(), [program]), Visitor())
+    run = CellRun(Cell(scene, world := scene.build(), [program]), Visitor(world))
     run.rig.distance_to = lambda *_: 1.6 * (0.1 + 0.3) + 0.2 + 0.05 + 0.01 + room
     report = run.finish()
     fastest = 0.3 * np.abs(np.diff(report.q[:, 5])).max() / 0.01

@@ -13,8 +13,9 @@ from worksite.haptics.devices.simulated import SimulatedHand
 from worksite.haptics.messages import News, Setup
 from worksite.haptics.renderer import Feel
 from worksite.haptics.servo import Servo
-from worksite.haptics.simulation import TouchSimulation
+from worksite.haptics.touch_part import TouchPart
 from worksite.scene.simulation import Run
+from worksite.scene.world_simulation import WorldSimulation
 
 
 class Bench:
@@ -23,12 +24,12 @@ class Bench:
     failure, has_stopped = None, False
 
     def __init__(self, world, hand, **setup):
-        simulation, self.hand, self.now, self.rows = TouchSimulation(world, ""), hand, 0.0, []
-        coupling, setup = simulation.coupling, {"feel": Feel(), "scale": 1.0} | setup
+        touch, self.hand, self.now, self.rows = TouchPart(world), hand, 0.0, []
+        coupling, setup = touch.coupling, {"feel": Feel(), "scale": 1.0} | setup
         self.servo = Servo(
             hand, Setup("", centre=ZERO, size=1, figures=coupling.figures, poses=coupling.poses(), **setup)
         )
-        self.stiffness, simulation.link, self._run = self.servo.stiffness, self, Run(simulation)
+        self.stiffness, touch.link, self._run = self.servo.stiffness, self, Run(WorldSimulation(world, "", [touch]))
 
     def exchange(self, news):
         self.servo.hear(news, self.now)

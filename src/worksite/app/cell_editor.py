@@ -10,10 +10,11 @@ from worksite.app.view import run_live
 from worksite.app.world_setup import people_of
 from worksite.cell.cell import Cell
 from worksite.cell.document import Document
-from worksite.cell.editing import EditSimulation
+from worksite.cell.editor_part import EditorPart
 from worksite.model.packages import checked_folders
 from worksite.scene.scene import Scene
 from worksite.scene.scene_file import read_scene
+from worksite.scene.world_simulation import WorldSimulation
 from worksite.viewer.server import Address
 
 _LINES = 12  # of a check, on the page
@@ -31,7 +32,8 @@ def edit_cell(
     def check(table: Any) -> list[str]:
         return report_lines(start_run(read(table), ()).finish())[:_LINES]
 
-    simulation = EditSimulation(scene, _opened(scene), document, check, lambda table: _opened(read(table)))
+    editor = EditorPart(scene, cell := _opened(scene), document, check, lambda table: _opened(read(table)))
+    simulation = WorldSimulation(cell.world, scene.name, [editor])
     try:
         run_live(lambda: simulation, address, False, None, None, say, ("finish",))
     finally:

@@ -4,9 +4,10 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from worksite.app.world_setup import lasting, people_of
+from worksite.app.world_setup import lasting, parts_for, people_of
 from worksite.cell.cell import Cell
 from worksite.cell.program import Program, load_program
+from worksite.cell.program_part import ProgramPart
 from worksite.cell.report import Report
 from worksite.cell.run import AfterStep, CellRun
 from worksite.dynamics.world import World
@@ -15,6 +16,7 @@ from worksite.model.packages import checked_folders
 from worksite.recording.frames import Json
 from worksite.scene.scene import Scene
 from worksite.scene.scene_file import load_scene, read_scene
+from worksite.scene.world_simulation import WorldSimulation
 from worksite.units import MM_PER_M
 
 _OF_ONE_MODEL = ("q", "qd", "target", "speed", "torque", "xacro_args")
@@ -30,17 +32,28 @@ def check_program(cell: Scene | str | os.PathLike[str], *programs: Program) -> R
 
 
 def start_run(scene: Scene, programs: Sequence[Program], after_step: AfterStep | None = None) -> CellRun:
+    cell = _programmed(scene, programs)
+    return CellRun(cell, people_of(scene, cell.world), after_step)
+
+
+def watched_check(scene: Scene, programs: Sequence[Program], after_step: AfterStep | None = None) -> WorldSimulation:
+    """Nothing from the page changes the run, so what is watched is what is checked."""
+    cell = _programmed(scene, programs)
+    people = people_of(scene, cell.world)
+    checked = ProgramPart(CellRun(cell, people, after_step), ends_run=True)
+    return WorldSimulation(cell.world, scene.name, [checked, *parts_for(people)], locked=True)
+
+
+def _programmed(scene: Scene, programs: Sequence[Program]) -> Cell:
     cell = Cell(scene, scene.build(), programs or None)
     if not cell.jobs:
         raise InputError(f"{scene.source} has no program. Add [[programs]] to it, or give a program file")
-    return CellRun(cell, people_of(scene, cell.world), after_step)
+    return cell
 
 
 def world_after(scene: Scene, steps: int) -> World:
     """A cell as its programs leave it after so many steps, or at their end."""
-    run = start_run(scene, ())
-    while not run.is_done and (left := steps - run.rig.ticks) > 0:
-        run.advance(left)
+    (run := start_run(scene, ())).advance(steps)
     return run.rig.world
 
 

@@ -3,15 +3,16 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from worksite.app.program import load_setup, start_run
+from worksite.app.program import load_setup, start_run, watched_check
 from worksite.app.storyboard import Storyboard
 from worksite.app.view import run_live
+from worksite.cell.program_part import ProgramPart
 from worksite.cell.report import Report
-from worksite.cell.simulation import CellSimulation
 from worksite.errors import SimulationError
 from worksite.files.atomic import check_writable, write_files
 from worksite.recording.frames import Json
 from worksite.scene.simulation import Run
+from worksite.scene.world_simulation import WorldSimulation
 from worksite.viewer.server import Address
 
 
@@ -32,14 +33,14 @@ def carry_out(
         say(warning)
     board = Storyboard(scene.name)
 
-    def begin() -> CellSimulation:
+    def begin() -> WorldSimulation:
         board.clear()
-        return CellSimulation(start_run(scene, programs, board.shoot if storyboard else None), scene.name)
+        return watched_check(scene, programs, board.shoot if storyboard else None)
 
     if address:
-        run = run_live(begin, address, False, record, setup, say).run
+        run = run_live(begin, address, False, record, setup, say).part(ProgramPart).run
     elif record:
-        run = _recorded(begin(), record, setup, say).run
+        run = _recorded(begin(), record, setup, say).part(ProgramPart).run
     else:
         run = start_run(scene, programs, board.shoot if storyboard else None)
     report, files = run.finish(), dict[Path, str | bytes]()
@@ -51,7 +52,7 @@ def carry_out(
     return report
 
 
-def _recorded(simulation: CellSimulation, path: Path, setup: Json, say: Callable[[str], None]) -> CellSimulation:
+def _recorded(simulation: WorldSimulation, path: Path, setup: Json, say: Callable[[str], None]) -> WorldSimulation:
     run = Run(simulation)
     run.record(path, setup, say)
     try:

@@ -88,11 +88,9 @@ def _rebuild(recording: Recording, announce: Callable[[str], None]) -> Simulatio
 
         return touched_world(setup, announce)
     if setup["kind"] == "program":
-        from worksite.app.program import load_setup, start_run
-        from worksite.cell.simulation import CellSimulation
+        from worksite.app.program import load_setup, watched_check
 
-        scene, programs = load_setup(setup)
-        return CellSimulation(start_run(scene, programs), scene.name)
+        return watched_check(*load_setup(setup))
     raise InputError(f"{recording.path} does not say how its world was made, so it can be played but not verified.")
 
 

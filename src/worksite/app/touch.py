@@ -22,12 +22,13 @@ from worksite.haptics.renderer import Renderer
 from worksite.haptics.replay_link import ReplayLink
 from worksite.haptics.servo_link import ServoLink
 from worksite.haptics.servo_process import MOST_ROWS
-from worksite.haptics.simulation import Link, TouchSimulation
 from worksite.haptics.stills import is_mesh_file, still_figures
+from worksite.haptics.touch_part import DeviceLink, TouchPart
 from worksite.recording.frames import Json
 from worksite.scene.realtime import RealTime
 from worksite.scene.scene_file import load_scene
 from worksite.scene.simulation import Run
+from worksite.scene.world_simulation import WorldSimulation
 from worksite.viewer.server import Address
 
 _EMPTY = 0.2  # m, the size of a scene that is only ground
@@ -45,13 +46,13 @@ class Session:
     record: Path | None
 
 
-def touch(session: Session, say: Callable[[str], None]) -> Link:
+def touch(session: Session, say: Callable[[str], None]) -> DeviceLink:
     """Until the time is up, the path ends, the page is finished or Ctrl-C is pressed. Returns the closed link."""
     kind, argument = parse_device(session.setup.device)
     path = read_path(Path(argument)) if kind == REPLAY else None
     if path is not None and session.seconds is not None:
         path = path[path[:, 0] <= path[0, 0] + session.seconds]
-    link: Link
+    link: DeviceLink
     if path is not None and is_mesh_file(session.world["source"]) and not (session.address or session.record):
         figures, poses = still_figures(session.world["source"])
         link = ReplayLink(replace(session.setup, figures=figures, poses=poses), path)
@@ -62,7 +63,8 @@ def touch(session: Session, say: Callable[[str], None]) -> Link:
     setup = _fitted(session.setup, simulation)
     if path is not None and np.ptp(path[:, 0]) > _MOST_STEPS * simulation.dt:
         raise InputError(f"{argument} lasts {np.ptp(path[:, 0]):g} s, which is more than {_MOST_STEPS:,} steps")
-    link = simulation.link = ServoLink(setup, bool(session.csv)) if path is None else ReplayLink(setup, path)
+    link = ServoLink(setup, bool(session.csv)) if path is None else ReplayLink(setup, path)
+    simulation.part(TouchPart).link = link
     try:
         _run(simulation, session, say)
     finally:
@@ -75,27 +77,29 @@ def touch(session: Session, say: Callable[[str], None]) -> Link:
 
 def touched_world(
     setup: Json, say: Callable[[str], None], radius: float = 0.0, by_mouse: bool = False
-) -> TouchSimulation:
+) -> WorldSimulation:
     if not is_mesh_file(setup["source"]):
         scene = load_scene(setup["source"], setup["package_path"], setup["xacro_args"])
-        bring_to_life(scene, world := build_scene(scene, say, passive=setup["passive"]))
-        return TouchSimulation(world, scene.name, radius, by_mouse)
+        world = build_scene(scene, say, passive=setup["passive"])
+        parts = bring_to_life(scene, world, setup["passive"])
+        return WorldSimulation(world, scene.name, [*parts, TouchPart(world, radius, by_mouse)])
     mesh, world = load_mesh(setup["source"]), World()
     world.add_body(mesh, static=True)
-    return TouchSimulation(world, Path(setup["source"]).stem, radius, by_mouse)
+    return WorldSimulation(world, Path(setup["source"]).stem, [TouchPart(world, radius, by_mouse)])
 
 
-def _fitted(setup: Setup, simulation: TouchSimulation) -> Setup:
+def _fitted(setup: Setup, simulation: WorldSimulation) -> Setup:
     """The device reaches everything but endless ground."""
-    figures, poses, renderer = simulation.coupling.figures, simulation.coupling.poses(), Renderer(setup.feel)
+    coupling = simulation.part(TouchPart).coupling
+    figures, poses, renderer = coupling.figures, coupling.poses(), Renderer(setup.feel)
     renderer.show(figures, poses)
     lower, upper = renderer.bounds() or (ZERO, Vec3(1.0, 1.0, 1.0) * _EMPTY)
     size = _ROOM * max(upper - lower) / 2 + setup.feel.radius
     return replace(setup, centre=(lower + upper) * 0.5, size=size, figures=figures, poses=poses, step=simulation.dt)
 
 
-def _run(simulation: TouchSimulation, session: Session, say: Callable[[str], None]) -> None:
-    link, setup = simulation.link, session.world | {"kind": "touch"}
+def _run(simulation: WorldSimulation, session: Session, say: Callable[[str], None]) -> None:
+    link, setup = simulation.part(TouchPart).link, session.world | {"kind": "touch"}
     if isinstance(link, ServoLink):
         for line in (*link.warnings, f"Touching with {link.name}. Ctrl-C stops."):
             say(line)

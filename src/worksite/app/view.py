@@ -158,5 +158,5 @@ class Viewer:
             while self._loop.paused and self.is_open:
                 time.sleep(_SHOW_TIME)
                 self.sync()
-        simulation.pull(world.dt)
+        simulation.mouse.before_tick(world.dt)
         simulation.time += world.dt

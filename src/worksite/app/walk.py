@@ -1,6 +1,5 @@
 """Runs people on a map or in a scene, and says how it went."""
 
-import math
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
@@ -20,8 +19,9 @@ from worksite.people.tracks import Tracks
 from worksite.people.walkers import Walkers
 
 if TYPE_CHECKING:
-    from worksite.people.simulation import PeopleSimulation
     from worksite.scene.scene import Scene
+    from worksite.scene.simulation_part import SimulationPart
+    from worksite.scene.world_simulation import WorldSimulation
     from worksite.viewer.server import Address
 
 LONGEST = 86_400.0  # s
@@ -42,7 +42,7 @@ class Walk:
     step: Callable[[], None]
     finished: Callable[[], Any]  # for each person, whether they have done all that they set out to
     is_recorded: bool
-    simulation: "PeopleSimulation | None" = None
+    simulation: "WorldSimulation | None" = None
     ids: Sequence[int] | None = None
     tracks: Tracks = field(init=False)
     all_there_at: float | None = None  # s
@@ -90,17 +90,17 @@ def scene_of(source: str, people: Path | None, leave: bool, say: Say) -> "Scene"
     return read_scene(table | {"people": tables}, Path(source), source, [])
 
 
-def scene_walk(scene: "Scene", is_recorded: bool, say: Say) -> Walk:
-    from worksite.app.world_setup import simulation_of
-    from worksite.people.simulation import PeopleSimulation
+def scene_walk(scene: "Scene", is_recorded: bool, say: Say, *more: "SimulationPart[Any]") -> Walk:
+    from worksite.app.world_setup import bring_to_life, build_scene
+    from worksite.people.people_part import PeoplePart
+    from worksite.scene.world_simulation import WorldSimulation
 
-    simulation = simulation_of(scene, say)
-    if not isinstance(simulation, PeopleSimulation) or not (persons := simulation.people.persons):
+    parts = bring_to_life(scene, world := build_scene(scene, say))
+    people = next((part.people for part in parts if isinstance(part, PeoplePart)), None)
+    if not (people and (persons := people.persons)):
         raise InputError(f"{scene.source} has no [[people]]. Add some, or give a map with --people FILE.csv")
-    ids = whole_ids([person.name for person in persons])
-    return Walk(
-        simulation.people.walkers, simulation.step, lambda: [not p.task for p in persons], is_recorded, simulation, ids
-    )
+    simulation, ids = WorldSimulation(world, scene.name, [*parts, *more]), whole_ids([each.name for each in persons])
+    return Walk(people.walkers, simulation.step, lambda: [not p.task for p in persons], is_recorded, simulation, ids)
 
 
 def run(walk: Walk, seconds: float | None, say: Say) -> None:
@@ -119,16 +119,18 @@ def run(walk: Walk, seconds: float | None, say: Say) -> None:
 def watch(scene: "Scene", is_recorded: bool, seconds: float | None, address: "Address", say: Say) -> Walk:
     """Returns the last run, if it was restarted."""
     from worksite.app.view import run_live
+    from worksite.scene.timer_part import TimerPart
 
-    walks, ready = list[Walk](), [scene_walk(scene, is_recorded, say)]
+    def new_walk() -> Walk:
+        walk: Walk = scene_walk(scene, is_recorded, say, TimerPart(seconds, lambda: walk.note()))
+        return walk
 
-    def begin() -> "PeopleSimulation":
-        walks[:] = [walk := ready.pop() if ready else scene_walk(scene, is_recorded, say)]
-        simulation = walk.simulation
-        assert simulation
-        simulation.until = math.inf if seconds is None else seconds
-        simulation.world.add_force(lambda world: walk.note())
-        return simulation
+    walks, ready = list[Walk](), [new_walk()]
+
+    def begin() -> "WorldSimulation":
+        walks[:] = [walk := ready.pop() if ready else new_walk()]
+        assert walk.simulation
+        return walk.simulation
 
     run_live(begin, address, False, None, {}, say)
     return walks[0]

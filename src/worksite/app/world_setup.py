@@ -1,14 +1,15 @@
-"""Builds a scene with its doors and people. A recording keeps its setup, so that the run can be simulated again."""
+"""Builds a scene with its people and programs. A recording keeps its setup, so that it can be simulated again."""
 
 import warnings
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from worksite.dynamics.world import World
 from worksite.recording.frames import Json
 from worksite.scene.scene import Scene
 from worksite.scene.scene_file import load_scene
+from worksite.scene.simulation_part import SimulationPart
 from worksite.scene.world_simulation import WorldSimulation
 
 if TYPE_CHECKING:
@@ -37,7 +38,7 @@ def build_scene(
     integrator: str | None = None,
     passive: bool = False,
 ) -> World:
-    """Without its doors and people."""
+    """Without its doors, people and programs."""
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", UserWarning)
         world = scene.build(dt, integrator)
@@ -49,28 +50,41 @@ def build_scene(
 
 
 def people_of(scene: Scene, world: World) -> "People | None":
-    """Add the scene's doors and people. Their code is imported only if there are any."""
+    """Add the scene's doors and people, which move as the world steps. Their code is imported only if there are any."""
     if not scene.sections.keys() & {"people", "doors", "zones", "walking"}:
         return None
+    from worksite.people.plugin import PeoplePlugin
     from worksite.people.populate import populate
 
-    return populate(scene, world)
-
-
-def bring_to_life(scene: Scene, world: World) -> "People | None":
-    """Add the scene's doors and people, which from now on move as the world steps."""
-    if people := people_of(scene, world):
-        world.add_force(lambda world: people.step())
+    if people := populate(scene, world):
+        world.engine.plug_in(PeoplePlugin(people))
     return people
+
+
+def parts_for(people: "People | None") -> list[SimulationPart[Any]]:
+    if people is None:
+        return []
+    from worksite.people.people_part import PeoplePart
+
+    return [PeoplePart(people)]
+
+
+def bring_to_life(scene: Scene, world: World, passive: bool = False) -> list[SimulationPart[Any]]:
+    """Add the scene's doors and people, and start its programs unless its robots are `passive`. Returns their parts."""
+    if passive or not scene.sections.get("programs"):
+        return parts_for(people_of(scene, world))
+    from worksite.cell.cell import Cell
+    from worksite.cell.program_part import ProgramPart
+    from worksite.cell.run import CellRun
+
+    cell = Cell(scene, world)  # before the doors, which are robots too
+    people = people_of(scene, world)
+    return [ProgramPart(CellRun(cell, people)), *parts_for(people)]
 
 
 def simulation_of(scene: Scene, announce: Callable[[str], None], passive: bool = False) -> WorldSimulation:
     world = build_scene(scene, announce, passive=passive)
-    if people := bring_to_life(scene, world):
-        from worksite.people.simulation import PeopleSimulation
-
-        return PeopleSimulation(world, scene.name, people)
-    return WorldSimulation(world, scene.name)
+    return WorldSimulation(world, scene.name, bring_to_life(scene, world, passive))
 
 
 def simulations_of(setup: Json, announce: Callable[[str], None]) -> Callable[[], WorldSimulation]:

@@ -3,10 +3,9 @@
 import math
 
 from worksite.cell.sweep import note_changes, pose_robots, sweep
-from worksite.cell.tables import Motion, Mover
-from worksite.dynamics.run import run_steps
+from worksite.cell.tables import NEWS, Motion, Mover
+from worksite.dynamics.events import emit
 from worksite.kernel import entry, inner
-from worksite.model.tables import NONE
 
 
 @inner
@@ -45,8 +44,9 @@ def _impose_speeds(motion: Motion) -> None:
             swing.acceleration = (link.qd - swing.speed) / dt
 
 
-@inner
-def _prepare(motion: Motion) -> None:
+@entry
+def actuate_robots(motion: Motion) -> None:
+    """Give the joints the speeds that take them to their next samples."""
     for index in range(len(motion.movers)):
         mover = motion.movers[index]
         for column in range(mover.drives):
@@ -84,6 +84,7 @@ def _finish(motion: Motion) -> bool:
     skeleton, width, ended = motion.state.skeleton, len(motion.drives), False
     motion.ticks += 1
     row = motion.ticks * _row_length(motion)
+    motion.log.resize(row + _row_length(motion))
     for index in range(width):
         drive = motion.drives[index]
         drive.torque = _torque(motion, drive.link)
@@ -102,16 +103,9 @@ def _finish(motion: Motion) -> bool:
 
 
 @entry
-def play(motion: Motion, last_tick: int) -> int:
-    """Up to that tick, or until there is news. Returns NONE, or a node whose speed ran away."""
-    motion.has_news = False
-    while motion.ticks < last_tick and not motion.has_news:
-        motion.log.resize((motion.ticks + 2) * _row_length(motion))
-        _prepare(motion)
-        node = run_steps(motion.state, motion.state.steps + 1)
-        if node != NONE:
-            return node
-        _impose_speeds(motion)
-        have_met = sweep(motion)
-        motion.has_news = _finish(motion) or have_met
-    return NONE
+def sense_robots(motion: Motion) -> None:
+    """Put them exactly at those samples, check the way there, and log it."""
+    _impose_speeds(motion)
+    have_met = sweep(motion)
+    if _finish(motion) or have_met:
+        emit(motion.state, motion.source, NEWS, 0, 0)

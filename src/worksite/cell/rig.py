@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from worksite.cell.playing import play
+from worksite.cell.playing import actuate_robots, sense_robots
 from worksite.cell.sweep import measure_all, pose_robots, sweep
 from worksite.cell.tables import Motion
 from worksite.cell.trials import is_free, nearest_body
@@ -16,7 +16,6 @@ from worksite.collision.distance import gap_to_body
 from worksite.collision.tables import CAPSULE
 from worksite.collision.volumes import Volumes
 from worksite.dynamics.body import Body
-from worksite.dynamics.divergence import divergence
 from worksite.dynamics.robot import Robot
 from worksite.dynamics.world import World
 from worksite.geometry.vectors import IDENTITY, Array, Vec3
@@ -42,12 +41,16 @@ class Log(NamedTuple):
 
 class Rig:
     def __init__(self, world: World, robots: Sequence[Robot], tips: Sequence[str]) -> None:
-        compile_ahead([sweep, gap_to_body, measure_all], [play, pose_robots, is_free, nearest_body], announce)
+        compile_ahead(
+            [sweep, gap_to_body, measure_all, sense_robots],
+            [actuate_robots, pose_robots, is_free, nearest_body],
+            announce,
+        )
         self.world, self.robots, self._tips = world, robots, tips
         self.motion = Motion(state=world.engine.state, least=math.inf, least_a=NONE)
         self._trial = Motion(**{name: getattr(self.motion, name) for name in _SHARED})
         self._way = Table[float](float)
-        self.ticks = 0
+        self._top_speeds = [[row.top_speed for _, row in robot.joints.values()] for robot in robots]
         self._moves = [robot.q[None] for robot in robots]
         self.columns: list[slice] = []  # each robot's among the drives
         for robot in robots:
@@ -66,6 +69,17 @@ class Rig:
             motion.swings[link].friction = joint.friction
             motion.drives.add().set(link=link, before=row.q, after=row.q)
             row.set(seeks_target=False, speed=0.0, torque=0.0, top_speed=math.inf, push=_UNSTOPPABLE, pull=_UNSTOPPABLE)
+
+    def let_go(self) -> None:
+        """From now on the robots' own drives hold them where they are."""
+        for robot, top_speeds in zip(self.robots, self._top_speeds, strict=True):
+            for (joint, row), top_speed in zip(robot.joints.values(), top_speeds, strict=True):
+                row.set(speed=0.0, top_speed=top_speed, push=joint.friction, pull=joint.friction)
+            robot.set_target(robot.q)
+
+    @property
+    def ticks(self) -> int:
+        return self.motion.ticks
 
     def relist(self) -> None:
         """Call this when a robot has taken up a body, or let one go."""
@@ -106,13 +120,10 @@ class Rig:
     def has_arrived(self, index: int) -> bool:
         return self.motion.movers[index].clock >= len(self._moves[index]) - 1
 
-    def play(self, ticks: int) -> bool:
-        """So many at most. It stops, and returns True, when a move ends or two bodies meet."""
-        motion, engine, before = self.motion, self.world.engine, self.ticks
-        node, self.ticks = play(motion, before + ticks), motion.ticks
-        if node != NONE:
-            raise divergence(engine.state, node, self.world.time, self.world.describe)
-        return motion.has_news
+    def ticks_to_arrival(self) -> int:
+        """The fewest in which a robot that is on its way can come to the end of its move."""
+        left = (math.ceil(mover.samples - 1 - mover.clock) for mover in self.motion.movers)
+        return min((ticks for ticks in left if ticks > 0), default=1)
 
     def keep_margin(self, index: int, ends: Sequence[Array] | Array, margin: float) -> None:
         """Prepare `is_free` for one robot. A pair that is close at one of these poses gets less of a margin."""

@@ -1,7 +1,7 @@
 """A cell's programs carried out together, among its people."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import partial
 from typing import Protocol
 
@@ -10,14 +10,16 @@ import numpy as np
 from worksite.cell.cell import Cell
 from worksite.cell.paths import MAX_TICKS
 from worksite.cell.performer import Performer, label
+from worksite.cell.playing import actuate_robots, sense_robots
 from worksite.cell.report import DECIMALS, FINE_DECIMALS, Problem, Report, TakenStep
 from worksite.cell.rig import Capsule, Rig
 from worksite.cell.separation import Governor
+from worksite.dynamics.plugin import Notice, Plugin
 from worksite.dynamics.world import World
 from worksite.errors import InputError
+from worksite.kernel import Hook
 from worksite.model.tables import NONE
 
-_STRIDE = 1000  # ticks in one call
 _PATIENCE = 120.0  # s for which a robot may be held up at a time
 _STOPPED = 0.01  # of its pace
 
@@ -26,14 +28,13 @@ AfterStep = Callable[[World, TakenStep], None]
 
 
 class Bystanders(Protocol):
-    def step(self) -> None:
-        """Before each step of the world."""
-
     def capsules(self) -> list[Capsule]:
         """One for each person who is present."""
 
 
-class CellRun:
+class CellRun(Plugin):
+    """A plugin of the cell's world, so the programs go on however that is stepped."""
+
     def __init__(self, cell: Cell, people: Bystanders | None = None, after_step: AfterStep | None = None) -> None:
         self._world, self._people, self._after_step = cell.world, people, after_step
         self.rig = Rig(cell.world, [job.robot for job in cell.jobs], [job.tip for job in cell.jobs])
@@ -47,41 +48,57 @@ class CellRun:
         self._movers, self._steps = list(self.rig.motion.movers), list[TakenStep]()
         self._lost, self._held = [0.0] * len(cell.jobs), [0.0] * len(cell.jobs)  # s in all, and lately
         self._least_distance = self._least_moving = math.inf  # m to a person
-        self._is_blocked = False
+        self.is_done, self.period = False, 1 if people else 0
         for performer in self.performers:
             performer.take_start()
         self.rig.begin()
         self._collect_collisions()
+        cell.world.engine.plug_in(self)
+        self.rig.motion.source = self.number
         self._go_on()
 
-    @property
-    def is_done(self) -> bool:
-        return self._is_blocked or all(performer.is_done for performer in self.performers)
+    def actuators(self) -> Iterable[Hook]:
+        return [] if self.is_done else [actuate_robots.hook(self.rig.motion)]
 
-    def finish(self) -> Report:
-        while not self.is_done:
-            self.advance(_STRIDE)
-        return self.report()
+    def sensors(self) -> Iterable[Hook]:
+        return [] if self.is_done else [sense_robots.hook(self.rig.motion)]
 
-    def advance(self, ticks: int) -> None:
-        """By this many ticks at most."""
-        if self.rig.ticks > MAX_TICKS:
-            raise InputError(f"The program takes more than {MAX_TICKS:,} steps of {self._world.dt:g} s")
-        if self._people:
-            self._people.step()
-            capsules = self._people.capsules()
-            for index in range(len(self.performers)):
-                self._govern(index, capsules)
-        if self.rig.play(1 if self._people else ticks):
+    def update(self) -> None:
+        """Slow down for people."""
+        self._require_short()
+        capsules = self._people.capsules() if self._people else []
+        for index in range(len(self.performers)):
+            self._govern(index, capsules)
+
+    def handle(self, event: Notice) -> None:
+        if event.source == self.number:
             self._collect_collisions()
             self._go_on()
+            self._require_short()
+
+    def stop(self) -> None:
+        """End the programs where they are."""
+        if not self.is_done:
+            self.is_done, self.period = True, 0
+            self.rig.let_go()
+            self._world.engine.set_plugins(self._world.engine.plugins)
+
+    def advance(self, until: int | None = None) -> None:
+        """Step the world to the programs' end, and no further, or to that many ticks if that comes first."""
+        while not self.is_done and (until is None or self.rig.ticks < until):
+            ticks = 1 if self._people else self.rig.ticks_to_arrival()  # People may block it at any tick.
+            self._world.step(ticks if until is None else min(ticks, until - self.rig.ticks))
+
+    def finish(self) -> Report:
+        self.advance()
+        return self.report()
 
     def report(self) -> Report:
         motion, q, torque = self.rig.motion, self.rig.log.q.copy(), self.rig.log.torque.copy()
         torque[0] = torque[min(1, self.rig.ticks)]  # None is known for the start.
         closest = motion.least_a != NONE
         return Report(
-            cycle_time_s=round(self._world.time, FINE_DECIMALS),
+            cycle_time_s=round(self.rig.ticks * self._world.dt, FINE_DECIMALS),
             problems=tuple(sorted(self.problems, key=lambda problem: problem.time_s)),
             least_clearance_m=round(max(motion.least, 0.0), FINE_DECIMALS) if closest else None,
             least_clearance_parts=(self._name(motion.least_a), self._name(motion.least_b)) if closest else (),
@@ -106,6 +123,12 @@ class CellRun:
                 performer.begin_step()
                 if self._people:
                     self._governors[index].begin(performer.move.samples)
+        if all(performer.is_done for performer in self.performers):
+            self.stop()
+
+    def _require_short(self) -> None:
+        if self.rig.ticks > MAX_TICKS:
+            raise InputError(f"The program takes more than {MAX_TICKS:,} steps of {self._world.dt:g} s")
 
     def _collect_collisions(self) -> None:
         watches, bodies = self.rig.motion.watches.array, self._world.engine.space.colliders
@@ -136,7 +159,7 @@ class CellRun:
         if self._held[index] > _PATIENCE:
             words = f"Someone has stood too near for {_PATIENCE:g} s, so the check ends here"
             self._complain_of_person(index, "blocked", words)
-            self._is_blocked = True
+            self.stop()
 
     def _complain_of_person(self, index: int, kind: str, words: str) -> None:
         performer = self.performers[index]

@@ -4,6 +4,8 @@ from worksite.collision.tables import Volume
 from worksite.dynamics.tables import State
 from worksite.kernel import Row, Table
 
+NEWS = 0  # the one kind of event: a move has ended, or two bodies have met
+
 
 class Mover(Row):
     """A robot, and the samples of its present move, one to a tick."""
@@ -70,5 +72,5 @@ class Motion(Row):
     least_at: float  # at this many ticks.
 
     ticks: int
-    has_news: bool  # In the last call a move ended, or something touched.
+    source: int  # of its events
     log: Table[float]  # for the start and each tick: the drives' positions, their torques, and the movers' clocks

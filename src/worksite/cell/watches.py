@@ -30,7 +30,7 @@ def list_watches(motion: Motion, world: World, robots: Sequence[Robot], tips: Se
 
     a, b = (each.ravel() for each in np.meshgrid(motion.driven.array, solid, indexing="ij"))
     wanted = (~np.isin(b, motion.driven.array) | (a < b)) & ~np.isin(_keys(a, b), engine.space.excluded.array)
-    wanted &= (colliders["team"][a] != colliders["team"][b]) | (colliders["team"][a] == NONE)
+    wanted &= (colliders["group"][a] != colliders["group"][b]) | (colliders["group"][a] == NONE)
     watches = np.zeros(wanted.sum(), Watch.DTYPE)
     watches["body_a"], watches["body_b"], watches["room"], watches["fork"] = a[wanted], b[wanted], -1.0, NONE
     _classify(watches, world, robots, tips)

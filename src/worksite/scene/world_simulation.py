@@ -1,127 +1,121 @@
-"""A `World` as a `Simulation`. Its inputs move a joint, or drag a body."""
+"""A `World` as a `Simulation`, with the parts that it holds."""
 
-import math
-from collections.abc import Iterable
-from typing import Annotated
-
-from pydantic import Field
+import hashlib
+from collections.abc import Iterable, Sequence
+from typing import Any, TypeVar
 
 from worksite.dynamics.body import Body
-from worksite.dynamics.robot import Robot
 from worksite.dynamics.world import World
 from worksite.errors import SimulationError
-from worksite.geometry.vectors import Vec3, clamp
-from worksite.model.links import Joint
-from worksite.model.tables import REVOLUTE
-from worksite.model.toml_tables import Number, Section, Triple
+from worksite.model.toml_tables import Section
 from worksite.recording.frames import Json
 from worksite.recording.shapes import describe_parts
 from worksite.recording.stage import Stage
 from worksite.scene import overlays
-from worksite.scene.drag import Drag
+from worksite.scene.mouse_part import MousePart
 from worksite.scene.simulation import steps_for
+from worksite.scene.simulation_part import SimulationPart
 
 _SHORTEST_TICK = 0.005  # s: shorter steps are taken several to a tick
-_ENDLESS_SLIDE = 1.0  # m each way, on the slider of a joint that has no limits
-_JOINT_DECIMALS = 5  # that the page is sent
+_LINES = ("captions", "problems")  # of a status, to which every part may add
 
-_Index = Annotated[int, Field(strict=True, ge=0)]
-
-
-class _Move(Section):
-    robot: _Index
-    joint: _Index
-    value: Number
-
-
-class _Pull(Section):
-    thing: _Index
-    anchor: Triple  # m, in the thing's frame
-    target: Triple  # m
-
-
-class Request(Section):
-    joint: _Move | None = None
-    drag: _Pull | None = None
-    drop: bool = False
+P = TypeVar("P", bound=SimulationPart[Any])
 
 
 class WorldSimulation:
     """Bodies and machines may come and go. Only the machines that are there at the start get sliders."""
 
-    ended: str | None = None
+    def __init__(
+        self, world: World, title: str, parts: Sequence[SimulationPart[Any]] = (), locked: bool = False
+    ) -> None:
+        """Each key of a message goes to the first part that takes it, and the mouse comes last.
 
-    def __init__(self, world: World, title: str) -> None:
-        self.world, self._title, self._robots = world, title, world.robots
+        If it is `locked`, nothing from a page changes the run.
+        """
+        self.world, self._title, self._locked = world, title, locked
+        self.mouse = MousePart(world.robots)
+        self.parts: tuple[SimulationPart[Any], ...] = (*parts, self.mouse)
         self._batch = steps_for(_SHORTEST_TICK, world.dt)
         self.dt, self.steps = self._batch * world.dt, 0
         self.time = 0.0  # s on show. Unlike the world's, it never goes back.
         self.stage = Stage(world.engine.bodies)
+        self.things: dict[Body, int] = {}  # the number of each on the stage
         self._handles: dict[int, Body] = {}
-        self._things: dict[Body, int] = {}
-        self._levels = 0
-        self._requests: list[Request] = []
-        self._drag: Drag | None = None
+        self._levels, self._has_diverged = 0, False
         self._update_things()
+        for part in self.parts:
+            part.join(self)
+
+    def part(self, kind: type[P]) -> P:
+        """The one of this kind. Raises LookupError if it holds none."""
+        for part in self.parts:
+            if isinstance(part, kind):
+                return part
+        raise LookupError(kind.__name__)
+
+    @property
+    def ended(self) -> str | None:
+        return "diverged" if self._has_diverged else next(filter(None, (part.ended for part in self.parts)), None)
 
     def scene(self) -> dict[str, Json]:
-        robots = [
-            {"name": robot.name, "joints": [_slider(joint) for joint, _ in robot.joints.values()]}
-            for robot in self._robots
-        ]
-        return {"kind": "world", "title": self._title, "robots": robots}
+        shares = {key: value for part in self.parts for key, value in part.scene().items()}
+        return {"kind": "world", "title": self._title, "locked": self._locked} | shares
 
-    def check(self, message: Json) -> Request:
-        request = Request.model_validate(message)
-        move = request.joint
-        if move and not (move.robot < len(self._robots) and move.joint < len(self._robots[move.robot].joints)):
-            raise ValueError("there is no such joint")
-        return request
+    def check(self, message: Json) -> list[tuple[SimulationPart[Any], Section]]:
+        if not isinstance(message, dict):
+            raise ValueError("a message must be an object")
+        left, requests = dict(message), []
+        for part in self.parts:
+            if share := {key: left.pop(key) for key in part.request_type.model_fields if key in left}:
+                part.check(request := part.request_type.model_validate(share))
+                requests.append((part, request))
+        if left:
+            raise ValueError("no part takes this message")
+        return requests
 
     def take(self, request: object) -> None:
-        assert isinstance(request, Request)
-        self._requests.append(request)
+        assert isinstance(request, list)
+        for part, share in () if self._locked else request:
+            part.take(share)
 
     def release(self) -> None:
-        if self._drag or self._requests:
-            self._requests.append(Request(drop=True))
+        for part in self.parts:
+            part.release()
 
     def read_inputs(self, paused: bool) -> Iterable[Json]:
-        requests, self._requests = self._requests, []
-        return [{"request": request.model_dump(exclude_defaults=True), "paused": paused} for request in requests]
+        return [given for part in self.parts for given in part.read_inputs(paused)]
 
     def apply(self, given: Json) -> None:
-        request = WorldSimulation.check(self, given["request"])
-        if (move := request.joint) and self._robots[move.robot] in self.world.robots:
-            _move_joint(self._robots[move.robot], move.joint, move.value, at_once=given["paused"])
-        if pull := request.drag:
-            body = next((body for body, thing in self._things.items() if thing == pull.thing), None)
-            self._drag = Drag(body, Vec3(*pull.anchor), Vec3(*pull.target)) if body else None
-        if request.drop:
-            self._drag = None
-
-    def pull(self, dt: float) -> None:
-        """Apply the mouse's force for a coming step of this length."""
-        if self._drag:
-            self._drag.pull(dt)
+        if reader := next((part for part in self.parts if part.reading and part.reading in given), None):
+            reader.apply(given)
+        else:
+            for part, request in self.check(given["request"]):
+                part.obey(request, given["paused"])
 
     def step(self) -> None:
-        self.pull(self.dt)
-        self.world.step(self._batch)
+        if not (is_held := any(part.holds_still for part in self.parts)):
+            for part in self.parts:
+                part.before_tick(self.dt)
+            self.world.step(self._batch)
         self.steps += 1
-        self.time = self.steps * self.dt
+        if not (is_held and self.ended):
+            self.time = self.steps * self.dt
+        for part in self.parts:
+            part.after_tick()
 
     def halt(self, error: SimulationError) -> None:
-        self.ended = "diverged"
+        self._has_diverged = True
 
     def capture(self) -> None:
         self._update_things()
         self.stage.capture(self.time, self.status())
 
     def status(self) -> dict[str, Json]:
-        living = self.world.robots
-        q = [robot.q.round(_JOINT_DECIMALS).tolist() if robot in living else list[float]() for robot in self._robots]
-        return {"q": q, "levels": self._levels}
+        status: dict[str, Json] = {"levels": self._levels}
+        for part in self.parts:
+            for key, value in part.status().items():
+                status[key] = status.get(key, []) + value if key in _LINES else value
+        return status
 
     def overlay(self, name: str) -> Json:
         kind, _, level = name.partition(" ")
@@ -130,39 +124,20 @@ class WorldSimulation:
         return overlays.contacts(self.world) if name == "contacts" else None
 
     def state_hash(self) -> str:
-        return self.world.engine.state_hash()
+        states = (self.world.engine.state_hash().encode(), *(part.state() for part in self.parts))
+        return hashlib.sha256(b"".join(states)).hexdigest()
 
     def _update_things(self) -> None:
         if (handles := self.world.handles.all()) == self._handles:
             return
-        for body in set(self._things) - set(handles.values()):
-            self.stage.remove(self._things.pop(body))
+        for body in set(self.things) - set(handles.values()):
+            self.stage.remove(self.things.pop(body))
         links = {robot.link(link.name): link for robot in self.world.robots for link in robot.machine.links}
         for figure in self.world.figures():
-            if (body := handles[figure.body]) not in self._things:
+            if (body := handles[figure.body]) not in self.things:
                 thing = {"name": figure.name, "static": figure.static, "parts": describe_parts(figure.parts)}
                 if link := links.get(body):
                     thing |= {"link": True} | ({} if link.visuals is None else {"solids": describe_parts(link.parts)})
-                self._things[body] = self.stage.add(thing, figure.body)
+                self.things[body] = self.stage.add(thing, figure.body)
                 self._levels = max(self._levels, overlays.levels_of(self.world.engine, figure.body))
         self._handles = handles
-
-
-def _slider(joint: Joint) -> Json:
-    endless = math.pi if joint.kind == REVOLUTE else _ENDLESS_SLIDE
-    lower = joint.lower if math.isfinite(joint.lower) else min(joint.upper, joint.start) - endless
-    upper = joint.upper if math.isfinite(joint.upper) else max(joint.lower, joint.start) + endless
-    return {"name": joint.name, "lower": lower, "upper": upper, "turns": joint.kind == REVOLUTE}
-
-
-def _move_joint(robot: Robot, place: int, value: float, at_once: bool) -> None:
-    """A running world's joint is driven there, if it has a drive."""
-    joint = robot.joints[robot.machine.joint_names[place]][0]
-    slider = _slider(joint)
-    value = clamp(value, slider["lower"], slider["upper"])
-    if at_once or joint.effort == 0:
-        q = [clamp(q, each.lower, each.upper) for q, (each, _) in zip(robot.q, robot.joints.values(), strict=True)]
-        q[place] = value
-        robot.set_state(q)
-    else:
-        robot.set_target({joint.name: value})

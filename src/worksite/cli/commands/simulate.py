@@ -46,7 +46,7 @@ def simulate(
 
     scene = load_scene(source, package_path or (), parse_xacro_args(xacro_arg))
     world = build_scene(scene, console.say, dt, integrator, passive)
-    bring_to_life(scene, world)
+    bring_to_life(scene, world, passive)
     start = time.perf_counter()
     with CtrlC().watching(), ExitStack() as stack:
         viewer = None

@@ -1,11 +1,10 @@
-"""A cell that stands still while a user moves things, jogs robots, teaches places and saves the file."""
+"""The part that holds a cell still while a user moves things, jogs robots, teaches places and saves the file."""
 
 from collections import deque
 from collections.abc import Callable
-from typing import Annotated, Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
-from pydantic import Field
 from scipy.spatial.transform import Rotation
 
 from worksite.cell.cell import Cell, base_of, tip_of
@@ -20,10 +19,11 @@ from worksite.geometry.vectors import Array, Vec3, clamp, compose
 from worksite.model.tables import FREE
 from worksite.model.toml_tables import Name, Section, Triple
 from worksite.recording.frames import Json
+from worksite.scene.mouse_part import JointMove
 from worksite.scene.scene import Scene
-from worksite.scene.world_simulation import Request, WorldSimulation
+from worksite.scene.simulation_part import Index, SimulationPart
+from worksite.scene.world_simulation import WorldSimulation
 
-_Index = Annotated[int, Field(strict=True, ge=0)]
 _LEAP = 0.7  # rad or m of any joint, which jogging never makes at once
 _INSIDE = 1e-6  # rad or m within a limit, so that a rounded position still is
 _MOST_UNDONE = 500  # changes
@@ -31,24 +31,25 @@ _GESTURE = 0.5  # s without a move, which ends a drag
 
 
 class _Put(Section):
-    item: _Index
+    item: Index
     position: Triple
     rpy: Triple
 
 
 class _Jog(Section):
-    robot: _Index
+    robot: Index
     move: Triple = (0.0, 0.0, 0.0)  # m and rad, in the world's axes
     turn: Triple = (0.0, 0.0, 0.0)
 
 
 class _Place(Section):
-    robot: _Index
+    robot: Index
     name: Name
     action: Literal["frame", "pose", "go", "forget"]
 
 
-class Edit(Request):
+class Edit(Section):
+    joint: JointMove | None = None
     put: _Put | None = None
     jog: _Jog | None = None
     place: _Place | None = None
@@ -63,7 +64,7 @@ class _State(NamedTuple):
     poses: dict[str, dict[str, float]]
 
 
-class EditSimulation(WorldSimulation):
+class EditorPart(SimulationPart[Edit]):
     def __init__(
         self,
         scene: Scene,
@@ -73,15 +74,14 @@ class EditSimulation(WorldSimulation):
         reopen: Callable[[Any], object],
     ) -> None:
         """Given a scene file's table, `check` gives lines about its programs, and `reopen` raises if it is unsound."""
-        super().__init__(cell.world, scene.name)
+        super().__init__(Edit)
         self._cell, self._places, self._document, self._check = cell, cell.places, document, check
         self._reopen = reopen
-        self._robots = self._robots[: len(scene.placed_machines)]
+        self._robots = cell.world.robots[: len(scene.placed_machines)]
         tips = {job.robot: job.tip for job in cell.jobs}
         self._tips = [tips.get(robot) or tip_of(robot, None) for robot in self._robots]
-        own = self.world.bodies[
-            len(scene.placed_bodies) - len(document.table.get("bodies", ())) : len(scene.placed_bodies)
-        ]
+        count = len(scene.placed_bodies)
+        own = cell.world.bodies[count - len(document.table.get("bodies", ())) : count]
         self._items: list[tuple[str, int, Body | Robot]] = [("machines", *each) for each in enumerate(self._robots)]
         self._items += [("bodies", *each) for each in enumerate(own)]
         self._said: list[str] = []
@@ -91,23 +91,31 @@ class EditSimulation(WorldSimulation):
         self._dragged: object = None  # the thing or joint, until the drag ends
         self._moved_at = 0.0
 
+    def join(self, simulation: WorldSimulation) -> None:
+        super().join(simulation)
+        simulation.mouse.robots = self._robots  # A door's angle is no part of the file.
+
+    @property
+    def holds_still(self) -> bool:
+        return True
+
     def scene(self) -> dict[str, Json]:
+        things = self.simulation.things
         items = [
-            {"name": thing.name or f"body {index + 1}", "things": [self._things[body] for body in _bodies_of(thing)]}
+            {"name": thing.name or f"body {index + 1}", "things": [things[body] for body in _bodies_of(thing)]}
             for _, index, thing in self._items
         ]
-        return super().scene() | {"items": items, "locked": False}
+        return {"items": items}
 
-    def check(self, message: Json) -> Edit:
-        edit = Edit.model_validate(message)
-        super().check({key: value for key, value in message.items() if key in Request.model_fields})
+    def check(self, edit: Edit) -> None:
+        if edit.joint:
+            edit.joint.check(self._robots)
         robots = [each.robot for each in (edit.jog, edit.place) if each]
         if max(robots, default=-1) >= len(self._robots) or (edit.put and edit.put.item >= len(self._items)):
             raise ValueError("there is no such thing")
-        return edit
 
-    def apply(self, given: Json) -> None:
-        edit, self._said = Edit.model_validate(given["request"]), []
+    def obey(self, edit: Edit, paused: bool) -> None:
+        self._said = []
         try:
             self._change(edit)
             if edit.file:
@@ -118,15 +126,13 @@ class EditSimulation(WorldSimulation):
         except WorksiteError as error:
             self._said = [str(error)]
 
-    def step(self) -> None:
-        self.steps += 1
-        self.time = self.steps * self.dt
-        if self._dragged is not None and self.time > self._moved_at + _GESTURE:
+    def after_tick(self) -> None:
+        if self._dragged is not None and self.simulation.time > self._moved_at + _GESTURE:
             self._dragged = None
-            self.apply({"request": {}})  # which keeps the draft
+            self.obey(Edit(), False)  # which keeps the draft
 
     def status(self) -> dict[str, Json]:
-        return super().status() | {
+        return {
             "placings": [_flat(_placing(thing)) for _, _, thing in self._items],
             "tools": [_flat(self._tool(index)) for index in range(len(self._robots))],
             "frames": {name: _flat(self._places.frame(name, {})) for name in self._places.frames},
@@ -149,7 +155,7 @@ class EditSimulation(WorldSimulation):
         dragged = edit.put.item if edit.put else (edit.joint.robot, edit.joint.joint) if edit.joint else None
         if dragged is None or dragged != self._dragged:
             self._past.append(self._state)
-        self._state, self._future, self._dragged, self._moved_at = self._now(), [], dragged, self.time
+        self._state, self._future, self._dragged, self._moved_at = self._now(), [], dragged, self.simulation.time
 
     def _now(self) -> _State:
         placings, joints = [_flat(_placing(thing)) for _, _, thing in self._items], [each.q for each in self._robots]
