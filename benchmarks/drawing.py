@@ -52,11 +52,13 @@ def ours(machine, shots, **options):
 def theirs(python, peer, machine, shots, drawings):
     """The same triangles, poses and views. The first picture is drawn twice, and the first time is left out."""
     source = MachineSource(machine)
-    pieces = source.subject(CREASE_ANGLE, True, source.poses(None), None).pieces
+    polyhedra = source.subject(CREASE_ANGLE, True, source.poses(None), None).polyhedra
     views = [each.picture.camera.to_view @ source.poses(q) for (q, _), each in zip(shots, drawings, strict=True)]
-    job = {"poses": [[view[piece.link] @ piece.pose for piece in pieces] for view in (views[0], *views)]}
-    for number, piece in enumerate(pieces):
-        job |= {f"vertices{number}": piece.mesh.vertices, f"triangles{number}": piece.mesh.triangles}
+    job = {
+        "poses": [[view[polyhedron.link] @ polyhedron.pose for polyhedron in polyhedra] for view in (views[0], *views)]
+    }
+    for number, polyhedron in enumerate(polyhedra):
+        job |= {f"vertices{number}": polyhedron.mesh.vertices, f"triangles{number}": polyhedron.mesh.triangles}
     with tempfile.TemporaryDirectory() as folder:
         asked, answer = Path(folder, "job.npz"), Path(folder, "result.npz")
         np.savez(asked, **job)

@@ -14,8 +14,8 @@ from matplotlib.figure import Figure
 from common import IMAGES, paragraph, span, table
 
 from rig import job_on
-from worksite.forest.tract import make_tract
 from worksite.forest.stands.generator import generate_stand
+from worksite.forest.tract import make_tract
 from worksite.timber.species import Species
 
 TREES, LAST_COUNT = 22, 500
@@ -57,7 +57,7 @@ if __name__ == "__main__":
     steps = measure()
     stages = [steps[(steps[:, 1] >= low) & (steps[:, 1] < high)] for low, high in pairwise((0, 50, 207, LAST_COUNT))]
     names = {2: "Collision, ms", 3: "Dynamics, ms"}
-    rows = [[name, *(f"{stage[:, column].mean():.3f}" for stage in stages)] for column, name in names.items()]
-    table(["Objects", *(span(stage[:, 1]) for stage in stages)], rows)
+    rows = [[name, *(f"{shot[:, column].mean():.3f}" for shot in stages)] for column, name in names.items()]
+    table(["Objects", *(span(shot[:, 1]) for shot in stages)], rows)
     plot(steps).savefig(IMAGES / "paper-scene.png", dpi=110)
     paragraph("![Collision and dynamics time against simulated time, and against the objects](images/paper-scene.png)")

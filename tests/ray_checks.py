@@ -6,7 +6,7 @@ from embreex.mesh_construction import TriangleMesh
 from embreex.rtcore_scene import EmbreeScene
 from scipy.spatial import cKDTree
 
-from worksite.drawing.pieces import pieces_of
+from worksite.drawing.polyhedra import polyhedra_of
 from worksite.drawing.sources import MachineSource
 
 RING = np.array([(np.cos(angle), np.sin(angle)) for angle in np.arange(6) * np.pi / 3 + 0.2])
@@ -40,12 +40,17 @@ class Rays:
     def __init__(self, machine, q, drawing):
         self.drawing, self.camera = drawing, drawing.picture.camera
         poses = np.array([machine.link_pose(q, name) for name in machine.link_names])
-        self.pieces = pieces_of([link.looks for link in machine.links], MachineSource(machine).poses(None))
-        frames = [poses[piece.link] @ piece.pose for piece in self.pieces]
-        points = [piece.mesh.vertices @ f[:3, :3].T + f[:3, 3] for piece, f in zip(self.pieces, frames, strict=True)]
+        self.polyhedra = polyhedra_of([link.looks for link in machine.links], MachineSource(machine).poses(None))
+        frames = [poses[polyhedron.link] @ polyhedron.pose for polyhedron in self.polyhedra]
+        points = [
+            polyhedron.mesh.vertices @ f[:3, :3].T + f[:3, 3]
+            for polyhedron, f in zip(self.polyhedra, frames, strict=True)
+        ]
         self.size = np.linalg.norm(np.ptp(np.concatenate(points), axis=0))
         self.convergence = self.camera.convergence * self.size
-        self.meshes = [(self.seen(p), piece.mesh.triangles) for p, piece in zip(points, self.pieces, strict=True)]
+        self.meshes = [
+            (self.seen(p), polyhedron.mesh.triangles) for p, polyhedron in zip(points, self.polyhedra, strict=True)
+        ]
         self.scene = scene_of(self.meshes)
         self.ink = self.seen(np.concatenate([np.stack([line[:-1], line[1:]], axis=1) for line in drawing.visible]))
 
@@ -163,7 +168,7 @@ class Rays:
         points = np.column_stack([places[both], np.zeros(len(both))])
         ways = self.to_eye(points)
         painted = ways[:, 2] * ((corners[starts[top[both]]] - points) * normals).sum(1) / (ways * normals).sum(1)
-        links = np.array([piece.link for piece in self.pieces])
+        links = np.array([polyhedron.link for polyhedron in self.polyhedra])
         error = np.abs(painted - depths[both])
         right = (error < 2e-6) | ((error < 1e-3) & (picture.face_links[top[both]] == links[parts[both]]))
         return 1 - right.sum() / ((top >= 0) | (parts >= 0)).sum()

@@ -2,7 +2,7 @@
 
 import { drawingButton } from "./core/drawing.ts";
 import { PageFrame } from "./core/frame.ts";
-import { Link } from "./core/link.ts";
+import { ServerLink } from "./core/link.ts";
 import { Player } from "./core/player.ts";
 import type { Page, Presentation } from "./core/presentation.ts";
 import { Recording } from "./core/recording.ts";
@@ -32,7 +32,7 @@ function giveUp(message: string, cause: unknown): void {
   document.body.replaceChildren(waiting);
 }
 
-function present(view: View, scene: SceneDescription, link: Link | null, player: Player | null): void {
+function present(view: View, scene: SceneDescription, link: ServerLink | null, player: Player | null): void {
   const frame = new PageFrame(scene.title, view, link), timeBar = player && new TimeBar(player);
   const page = { view, stage, frame, link, player, timeBar };
   const presentation = new (PRESENTATIONS[scene.kind] ?? Studio)(page, scene as never);
@@ -63,7 +63,7 @@ function present(view: View, scene: SceneDescription, link: Link | null, player:
 
 function goLive(view: View): void {
   let shown = "";
-  const link: Link = new Link(stage, (scene) => {
+  const link: ServerLink = new ServerLink(stage, (scene) => {
     if (!shown) present(view, scene, link, null);
     else if (shown !== JSON.stringify(scene)) location.reload();
     shown = JSON.stringify(scene);

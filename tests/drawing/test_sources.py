@@ -35,8 +35,8 @@ def test_every_real_robot_is_drawn_to_its_edges(name):
     machine = ws.load_machine(URDFS[name])
     drawing, source = ws.draw(machine), source_of(machine)
     poses, on_page = source.poses(None), drawing.picture.camera.on_page
-    pieces = source.subject(CREASE_ANGLE, True, poses, None).pieces
-    frames = [(piece.mesh.vertices, poses[piece.link] @ piece.pose) for piece in pieces]
+    polyhedra = source.subject(CREASE_ANGLE, True, poses, None).polyhedra
+    frames = [(polyhedron.mesh.vertices, poses[polyhedron.link] @ polyhedron.pose) for polyhedron in polyhedra]
     solid = on_page(np.concatenate([points @ frame[:3, :3].T + frame[:3, 3] for points, frame in frames]))
     ink = on_page(np.concatenate(drawing.visible))
     assert np.abs([ink.min(0) - solid.min(0), ink.max(0) - solid.max(0)]).max() < 1e-3 * np.ptp(solid, axis=0).max()

@@ -1,7 +1,7 @@
 /** The panel for moving things, jogging a robot by its tool, teaching places and saving the cell. */
 
 import { button, el, setText } from "../core/dom.ts";
-import type { Link } from "../core/link.ts";
+import type { ServerLink } from "../core/link.ts";
 import type { Page } from "../core/presentation.ts";
 import type { Solids } from "../core/solids.ts";
 import { DEGREE, MM_PER_M, rounded } from "../core/units.ts";
@@ -40,7 +40,7 @@ export class Editor {
   private listed = "";
   private offered = ""; // the name that Go has put in the field
 
-  constructor(private readonly page: Page, private readonly link: Link, scene: EditScene, solids: Solids) {
+  constructor(private readonly page: Page, private readonly link: ServerLink, scene: EditScene, solids: Solids) {
     this.item = choice("Object", scene.items.map(({ name }) => name));
     this.robot = choice("Robot", scene.robots.map(({ name }) => name));
     this.marks = new Marks(page.view.scene);

@@ -1,7 +1,7 @@
 /** Choosing an object with the mouse, and sliding it at its own height. */
 
 import * as THREE from "three";
-import type { Link } from "../core/link.ts";
+import type { ServerLink } from "../core/link.ts";
 import type { Solids } from "../core/solids.ts";
 import { rounded } from "../core/units.ts";
 import type { View } from "../core/view.ts";
@@ -16,7 +16,7 @@ export class Sliding {
 
   constructor(
     private readonly view: View,
-    private readonly link: Link,
+    private readonly link: ServerLink,
     solids: Solids,
     { items }: EditScene,
     status: () => EditStatus,

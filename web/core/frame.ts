@@ -2,7 +2,7 @@
 
 import { button, el, setText } from "./dom.ts";
 import { remember } from "./settings.ts";
-import type { Link } from "./link.ts";
+import type { ServerLink } from "./link.ts";
 import type { View } from "./view.ts";
 
 const NOTICE_TIME = 4000, CONFIRMING_TIME = 8000; // ms
@@ -17,7 +17,7 @@ export class PageFrame {
   private readonly buttons = new Map<string, HTMLButtonElement>();
   private noticeTimer = 0;
 
-  constructor(title: string, view: View, private readonly link: Link | null) {
+  constructor(title: string, view: View, private readonly link: ServerLink | null) {
     document.title = `${title} · Worksite`;
     const detail = button(view.detailed ? "High detail" : "Low detail", () => {
       remember("detail", view.detailed ? "low" : "high");

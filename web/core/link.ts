@@ -27,7 +27,7 @@ function clientName(): string {
   }
 }
 
-export class Link {
+export class ServerLink {
   state = { driving: false, vacant: false, watchers: 0, paused: false, failure: null as string | null };
   commands: string[] = [];
   connected = false;

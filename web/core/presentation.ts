@@ -1,7 +1,7 @@
 /** What the page gives to the part that shows one kind of scene. */
 
 import type { PageFrame } from "./frame.ts";
-import type { Link } from "./link.ts";
+import type { ServerLink } from "./link.ts";
 import type { Player } from "./player.ts";
 import type { Stage } from "./stage.ts";
 import type { TimeBar } from "./time_bar.ts";
@@ -12,7 +12,7 @@ export interface Page {
   view: View;
   stage: Stage;
   frame: PageFrame;
-  link: Link | null;
+  link: ServerLink | null;
   player: Player | null;
   timeBar: TimeBar | null;
 }

@@ -9,7 +9,7 @@ import type { Part, Thing } from "./wire.ts";
 const LOOSE = [0xd98a3d, 0x4f86b8, 0x6aa36f, 0xc65f55, 0xd9b84a, 0x8b75b5], FIXED = 0x9aa3ab, LINK = 0xc3c8ce;
 const ROUGHNESS = 0.55;
 
-interface Piece {
+interface Instance {
   actor: Actor;
   shape: string;
   placing: THREE.Matrix4;
@@ -38,8 +38,8 @@ export function plainMaterial(part: Part): THREE.Material {
 
 export class Solids implements Scenery {
   readonly group = new THREE.Group();
-  private readonly flocks = new Map<string, Flock<Piece>>();
-  private readonly pieces = new Map<Actor, Piece[]>();
+  private readonly flocks = new Map<string, Flock<Instance>>();
+  private readonly instances = new Map<Actor, Instance[]>();
   private readonly matrix = new THREE.Matrix4();
 
   constructor(
@@ -48,34 +48,36 @@ export class Solids implements Scenery {
   ) {}
 
   add(actor: Actor): void {
-    const pieces = this.partsOf(actor.thing)?.map((part) => {
+    const instances = this.partsOf(actor.thing)?.map((part) => {
       const { position: _position, rotation: _rotation, colour: _colour, ...rest } = part;
       const shape = JSON.stringify({ ...rest, name: null, opacity: opacityOf(part) });
       if (!this.flocks.has(shape)) {
         this.flocks.set(shape, new Flock(this.group, geometryOf(part), this.materialOf(part)));
       }
-      const piece = { actor, shape, placing: placingOf(part) }, flock = this.flocks.get(shape)!;
+      const instance = { actor, shape, placing: placingOf(part) }, flock = this.flocks.get(shape)!;
       flock.mesh.castShadow = part.shape !== "plane";
       flock.mesh.userData.boundless = part.shape === "plane";
-      flock.add(piece, this.placed(piece), colourOf(part, actor.thing, "link" in actor.thing));
-      return piece;
+      flock.add(instance, this.placed(instance), colourOf(part, actor.thing, "link" in actor.thing));
+      return instance;
     });
-    if (pieces) this.pieces.set(actor, pieces);
+    if (instances) this.instances.set(actor, instances);
   }
 
   move(actor: Actor): void {
-    for (const piece of this.pieces.get(actor) ?? []) this.flocks.get(piece.shape)!.move(piece, this.placed(piece));
+    for (const instance of this.instances.get(actor) ?? []) {
+      this.flocks.get(instance.shape)!.move(instance, this.placed(instance));
+    }
   }
 
   remove(actor: Actor): void {
-    for (const piece of this.pieces.get(actor) ?? []) {
-      const flock = this.flocks.get(piece.shape)!;
-      flock.remove(piece);
+    for (const instance of this.instances.get(actor) ?? []) {
+      const flock = this.flocks.get(instance.shape)!;
+      flock.remove(instance);
       if (flock.keys.length) continue;
       flock.dispose();
-      this.flocks.delete(piece.shape);
+      this.flocks.delete(instance.shape);
     }
-    this.pieces.delete(actor);
+    this.instances.delete(actor);
   }
 
   /** The first surface that a ray meets. */
@@ -95,7 +97,7 @@ export class Solids implements Scenery {
     return box;
   }
 
-  private placed(piece: Piece): THREE.Matrix4 {
-    return piece.actor.matrix(this.matrix).multiply(piece.placing);
+  private placed(instance: Instance): THREE.Matrix4 {
+    return instance.actor.matrix(this.matrix).multiply(instance.placing);
   }
 }

@@ -37,7 +37,7 @@ export interface ExerciseScene {
   fells?: boolean;
 }
 
-export type Piece = [cm: number, product: string, value: number];
+export type PlannedLog = [cm: number, product: string, value: number];
 
 /** The stem between two heights. `base` is its diameter at the ground. */
 export interface Wood {
@@ -96,7 +96,7 @@ export interface Status {
   length?: number;
   /** How far away the nearest person is, while one is in the danger zone. */
   person?: number;
-  plan?: Piece[];
+  plan?: PlannedLog[];
   exercise?: {
     scores: [text: string, met: boolean | null][];
     passed: boolean | null;

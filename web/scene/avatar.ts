@@ -2,7 +2,7 @@
 
 import { Vector3 } from "three";
 import { el, setText } from "../core/dom.ts";
-import type { Link } from "../core/link.ts";
+import type { ServerLink } from "../core/link.ts";
 import type { View } from "../core/view.ts";
 
 const REPEAT = 100; // ms: the camera may have turned, and the server lets go if it hears nothing for a second
@@ -16,7 +16,7 @@ export class AvatarKeys {
   private readonly held = new Set<string>();
   private chosen = 0;
 
-  constructor(private readonly view: View, private readonly link: Link, private readonly names: string[]) {
+  constructor(private readonly view: View, private readonly link: ServerLink, private readonly names: string[]) {
     addEventListener("keydown", (event) => this.press(event));
     addEventListener("keyup", ({ code }) => this.held.delete(code) && this.send());
     addEventListener("blur", () => this.letGo());

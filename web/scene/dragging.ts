@@ -1,7 +1,7 @@
 /** Pulling a body with the mouse. The pointer moves in the plane that faces the camera. */
 
 import * as THREE from "three";
-import { HEARTBEAT, type Link } from "../core/link.ts";
+import { HEARTBEAT, type ServerLink } from "../core/link.ts";
 import type { Solids } from "../core/solids.ts";
 import type { Actor } from "../core/stage.ts";
 import { LAYERS, type View } from "../core/view.ts";
@@ -17,7 +17,7 @@ export class Dragging {
     new THREE.LineBasicMaterial({ color: FORCE_COLOUR, depthTest: false }),
   );
 
-  constructor(private readonly view: View, private readonly link: Link, solids: Solids) {
+  constructor(private readonly view: View, private readonly link: ServerLink, solids: Solids) {
     view.scene.add(Object.assign(this.line, { frustumCulled: false, renderOrder: LAYERS.marks }));
     view.canvas.addEventListener("pointerdown", (event) => {
       const hit = link.takes(event) && solids.pick(view.rayAt(event));

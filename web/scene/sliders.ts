@@ -1,7 +1,7 @@
 /** A slider for each joint. */
 
 import { el, setText, slider } from "../core/dom.ts";
-import type { Link } from "../core/link.ts";
+import type { ServerLink } from "../core/link.ts";
 import type { Joint, WorldScene, WorldStatus } from "./types.ts";
 import { DEGREE, MM_PER_M, rounded } from "../core/units.ts";
 
@@ -19,7 +19,7 @@ export class Sliders {
   private readonly rows: Row[][];
   private readonly unsent = new Map<Row, object>();
 
-  constructor(scene: WorldScene, private readonly link: Link | null) {
+  constructor(scene: WorldScene, private readonly link: ServerLink | null) {
     this.rows = scene.robots.map(({ name, joints }, robot) => {
       if (joints.length) this.element.append(el("h3", name));
       return joints.map((joint, place) => {

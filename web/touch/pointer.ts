@@ -1,7 +1,7 @@
 /** The mouse as a device. It hovers over what it points at, and a press pushes on in the direction of view. */
 
 import * as THREE from "three";
-import { HEARTBEAT, type Link } from "../core/link.ts";
+import { HEARTBEAT, type ServerLink } from "../core/link.ts";
 import type { Solids } from "../core/solids.ts";
 import type { View } from "../core/view.ts";
 
@@ -12,7 +12,7 @@ export class Pointer {
   private readonly position = new THREE.Vector3();
   private held: { distance: number; grabs: boolean; pressing: boolean; last: PointerEvent } | null = null;
 
-  constructor(private readonly view: View, private readonly link: Link, solids: Solids, radius: number) {
+  constructor(private readonly view: View, private readonly link: ServerLink, solids: Solids, radius: number) {
     const { canvas } = view;
     const hover = (event: PointerEvent) => {
       const caster = view.rayAt(event), { ray } = caster, hit = solids.pick(caster);

@@ -50,7 +50,7 @@ class HandleOptions:
                 checks.size(flag, value)
 
 
-class Link(Protocol):
+class HandleLink(Protocol):
     is_rate: bool
     failure: str | None
 
@@ -78,7 +78,7 @@ def _limited(force: Vec3) -> Vec3:
 
 
 class Handle:
-    def __init__(self, link: Link, machine: Vehicle, dt: float, say: Callable[[str], None]) -> None:
+    def __init__(self, link: HandleLink, machine: Vehicle, dt: float, say: Callable[[str], None]) -> None:
         self._link, self._machine, self._dt, self._say = link, machine, dt, say
         self._has_failed = False
         self._pressure = self._load = self._resistance = self._wanted = ZERO

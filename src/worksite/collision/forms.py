@@ -28,7 +28,7 @@ _built: dict[tuple[int, str], Any] = {}  # by the identity of a shape, for as lo
 
 
 @dataclass(frozen=True)
-class Piece:
+class PlacedForm:
     """A form in a frame of its own, whose z axis is that of a capsule round it."""
 
     form: Form
@@ -49,7 +49,7 @@ def field_of(shape: HeightField) -> Field:
     return _once(shape, "field", build)
 
 
-def pieces_of(shape: Solid, fixed: bool) -> list[Piece]:
+def placed_forms(shape: Solid, fixed: bool) -> list[PlacedForm]:
     """Convex hulls, except that a fixed shape with hollows, or a fixed mesh, keeps its triangles."""
     if not fixed or not isinstance(shape, Mesh):
         hulls = _once(shape, "hulls", lambda: [_hull(corners) for corners in convex_pieces(shape)])
@@ -66,13 +66,13 @@ def _once(shape: object, kind: str, build: Callable[[], T]) -> T:
     return found
 
 
-def _with_triangles(mesh: Mesh) -> Piece:
-    piece = _hull(mesh.vertices)
-    fill_facets(piece.form, (mesh.vertices - piece.centre) @ piece.axes.T, mesh.triangles)
-    return piece
+def _with_triangles(mesh: Mesh) -> PlacedForm:
+    placed = _hull(mesh.vertices)
+    fill_facets(placed.form, (mesh.vertices - placed.centre) @ placed.axes.T, mesh.triangles)
+    return placed
 
 
-def _hull(points: Array) -> Piece:
+def _hull(points: Array) -> PlacedForm:
     corners, triangles = hull_of(points)
     a, b, c = corners[triangles.T]
     areas = np.linalg.norm(np.cross(b - a, c - a), axis=1)
@@ -88,7 +88,7 @@ def _hull(points: Array) -> Piece:
     form = Form()
     _fill_corners(form, places, triangles, _fill_faces(form, places, triangles))
     BY_ADDRESS[form.address] = form
-    return Piece(form, centre, axes, float(across.max()), half)
+    return PlacedForm(form, centre, axes, float(across.max()), half)
 
 
 def _fill_corners(form: Form, places: Array, triangles: Indices, face_of: Indices) -> None:

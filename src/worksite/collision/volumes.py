@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from worksite.collision.forms import Piece, field_of, pieces_of
+from worksite.collision.forms import PlacedForm, field_of, placed_forms
 from worksite.collision.tables import BOX, CAPSULE, CONE, CYLINDER, FIELD, GROUP, HULL, MESH, PLANE, SPHERE, Volume
 from worksite.geometry.shapes import Box, Capsule, Cone, Cylinder, HeightField, Plane, Shape, Sphere
 from worksite.geometry.vectors import IDENTITY, ZERO, Mat3, Vec3, compose, matrix_of, transpose
@@ -62,13 +62,13 @@ def _figures_of(shape: Shape, fixed: bool) -> list[tuple[Vec3, Mat3, dict[str, A
         case HeightField():
             figures = {"kind": FIELD, "field": field_of(shape)}
         case _:
-            return [_figures_of_piece(piece) for piece in pieces_of(shape, fixed)]
+            return [_figures_of_form(placed) for placed in placed_forms(shape, fixed)]
     return [(ZERO, IDENTITY, figures)]
 
 
-def _figures_of_piece(piece: Piece) -> tuple[Vec3, Mat3, dict[str, Any]]:
-    figures = {"kind": MESH if len(piece.form.facets) else HULL, "form": piece.form, "radius": piece.radius}
-    return Vec3(*piece.centre.tolist()), matrix_of(piece.axes), figures | {"half": piece.half.tolist()}
+def _figures_of_form(placed: PlacedForm) -> tuple[Vec3, Mat3, dict[str, Any]]:
+    figures = {"kind": MESH if len(placed.form.facets) else HULL, "form": placed.form, "radius": placed.radius}
+    return Vec3(*placed.centre.tolist()), matrix_of(placed.axes), figures | {"half": placed.half.tolist()}
 
 
 def _under(top: Volumes, below: list[Volumes]) -> Volumes:

@@ -3,7 +3,7 @@
 from worksite.drawing.hiding import hide
 from worksite.drawing.overdraw import flat
 from worksite.drawing.spans import start_spans
-from worksite.drawing.tables import CONTOUR, FAR_BEHIND, NONE, VISIBLE, Pen, Segment, Stage, add_segment, step_aside
+from worksite.drawing.tables import CONTOUR, FAR_BEHIND, NONE, VISIBLE, Pen, Segment, Shot, add_segment, step_aside
 from worksite.geometry.vectors import Vec3, norm
 from worksite.kernel import Table, entry, inner
 
@@ -11,21 +11,21 @@ _SHORTEST = 3.0  # times `aside`, of a stretch of contour or between two
 
 
 @inner
-def _over_background(stage: Stage, pen: Pen, a: Vec3, b: Vec3, aside: float, ground: int) -> None:
+def _over_background(shot: Shot, pen: Pen, a: Vec3, b: Vec3, aside: float, ground: int) -> None:
     """Leave of `pen.spans` where nothing but the primitive `ground` lies `aside` to the left of a line."""
     step = step_aside(a, b, aside)
-    passed = NONE if ground == NONE else stage.primitives[ground].root
-    hide(stage, pen, Vec3(a.x, a.y, FAR_BEHIND) + step, Vec3(b.x, b.y, FAR_BEHIND) + step, passed)
+    passed = NONE if ground == NONE else shot.primitives[ground].root
+    hide(shot, pen, Vec3(a.x, a.y, FAR_BEHIND) + step, Vec3(b.x, b.y, FAR_BEHIND) + step, passed)
 
 
 @entry
-def trace_ghosts(stage: Stage, pen: Pen, given: Table[Segment], ground: int) -> None:
+def trace_ghosts(shot: Shot, pen: Pen, given: Table[Segment], ground: int) -> None:
     """What the subject leaves uncovered of lines that are drawn behind it."""
     pen.segments.resize(0)
     for index in range(len(given)):
         a, b, link, kind = given[index].a, given[index].b, given[index].link, given[index].kind
         start_spans(pen.spans, 0.0, 1.0)
-        _over_background(stage, pen, a, b, 0.0, ground)
+        _over_background(shot, pen, a, b, 0.0, ground)
         for place in range(len(pen.spans)):
             span, way = pen.spans[place], b - a
             add_segment(pen.segments, a + way * span.start, a + way * span.end, link, kind, 0)
@@ -33,14 +33,14 @@ def trace_ghosts(stage: Stage, pen: Pen, given: Table[Segment], ground: int) -> 
 
 @entry
 def find_contour(
-    stage: Stage, pen: Pen, given: Table[Segment], aside: float, slit: float, ground: int, share: int, shares: int
+    shot: Shot, pen: Pen, given: Table[Segment], aside: float, slit: float, ground: int, share: int, shares: int
 ) -> None:
     """Copy one share of the segments, marking the pieces that have background both `aside` and `slit` from them."""
     first = len(given) * share // shares
     pen.segments.resize(len(given) * (share + 1) // shares - first)
     for index in range(len(pen.segments)):
         pen.segments[index] = given[first + index]
-    ground_link = NONE if ground == NONE else stage.primitives[ground].link
+    ground_link = NONE if ground == NONE else shot.primitives[ground].link
     for side in range(2):
         pen.last = 0
         for index in range(len(pen.segments)):
@@ -53,7 +53,7 @@ def find_contour(
                 start_spans(pen.spans, 0.0, 1.0)
                 for distance in (slit, aside):
                     if len(pen.spans) > 0:
-                        _over_background(stage, pen, piece.a, piece.b, distance * (1 - 2 * side), ground)
+                        _over_background(shot, pen, piece.a, piece.b, distance * (1 - 2 * side), ground)
                 if len(pen.spans) > 0:
                     _split_off_contour(pen, index, _SHORTEST * aside)
 

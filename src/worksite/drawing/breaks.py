@@ -1,7 +1,7 @@
 """Closing the breaks in creases: two loose ends that point at each other across an unbroken surface are joined."""
 
 from worksite.drawing.probes import surface_at
-from worksite.drawing.tables import NONE, VISIBLE, Pen, Segment, Stage, add_segment
+from worksite.drawing.tables import NONE, VISIBLE, Pen, Segment, Shot, add_segment
 from worksite.geometry.vectors import ZERO, Vec3, dot, norm, unit
 from worksite.kernel import Table, entry, inner
 
@@ -27,22 +27,22 @@ def _nearest_ahead(loose: Table[Segment], index: int, widest: float) -> int:
 
 
 @inner
-def _lies_on_mesh(stage: Stage, pen: Pen, a: Vec3, b: Vec3) -> bool:
+def _lies_on_mesh(shot: Shot, pen: Pen, a: Vec3, b: Vec3) -> bool:
     for probe in range(_PROBES):
         point = a + (b - a) * ((probe + 0.5) / _PROBES)
-        part, depth = surface_at(stage, pen, point)
-        if part == NONE or stage.primitives[part].exact or abs(depth - point.z) > _SAG * norm(b - a):
+        part, depth = surface_at(shot, pen, point)
+        if part == NONE or shot.primitives[part].exact or abs(depth - point.z) > _SAG * norm(b - a):
             return False
     return True
 
 
 @entry
-def close_breaks(stage: Stage, pen: Pen, loose: Table[Segment], widest: float) -> None:
+def close_breaks(shot: Shot, pen: Pen, loose: Table[Segment], widest: float) -> None:
     """Fill `pen.segments` with the bridges."""
     pen.segments.resize(0)
     for index in range(len(loose)):
         other = _nearest_ahead(loose, index, widest)
         if other > index and _nearest_ahead(loose, other, widest) == index:
             a, b = loose[index].b, loose[other].b
-            if _lies_on_mesh(stage, pen, a, b):
+            if _lies_on_mesh(shot, pen, a, b):
                 add_segment(pen.segments, a, b, loose[index].link, VISIBLE, 0)

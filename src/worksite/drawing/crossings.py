@@ -15,7 +15,7 @@ from worksite.drawing.tables import (
     Frame,
     Pen,
     Primitive,
-    Stage,
+    Shot,
     corners_of,
     pop,
 )
@@ -88,9 +88,9 @@ def _is_sound(primitive: Primitive) -> bool:
 
 
 @inner
-def _cross_triangles(stage: Stage, pen: Pen, search: Search, one: int, other: int) -> None:
-    a, b, c = corners_of(stage, one)
-    p, q, r = corners_of(stage, other)
+def _cross_triangles(shot: Shot, pen: Pen, search: Search, one: int, other: int) -> None:
+    a, b, c = corners_of(shot, one)
+    p, q, r = corners_of(shot, other)
     normal = cross(b - a, c - a)
     theirs = _heights(normal, a, p, q, r, search.touch)
     if not _meets_in_a_line(theirs):
@@ -99,14 +99,14 @@ def _cross_triangles(stage: Stage, pen: Pen, search: Search, one: int, other: in
     ours = _heights(their_normal, p, a, b, c, search.touch)
     if not _meets_in_a_line(ours):
         return
-    part, their_part = stage.owners[stage.triangles[one].a], stage.owners[stage.triangles[other].a]
+    part, their_part = shot.owners[shot.triangles[one].a], shot.owners[shot.triangles[other].a]
     if part == their_part and not (_straddles(ours) or _straddles(theirs)):
         return
     way = cross(normal, their_normal)
     sine = norm(way) / math.sqrt(dot(normal, normal) * dot(their_normal, their_normal))
     if not sine > (search.least_sine if part == their_part else _PARALLEL):
         return
-    facets, their_facets = stage.primitives[part].facet_sine, stage.primitives[their_part].facet_sine
+    facets, their_facets = shot.primitives[part].facet_sine, shot.primitives[their_part].facet_sine
     apart = max(_largest(ours) / norm(their_normal), _largest(theirs) / norm(normal))
     if min(facets, their_facets) > 0.0 and sine < max(facets, their_facets) and apart < search.ripple:
         return
@@ -122,7 +122,7 @@ def _cross_triangles(stage: Stage, pen: Pen, search: Search, one: int, other: in
     mark.kind, mark.part, mark.other = CREASE, part, their_part
     below = min(ours.x, ours.y, ours.z) < 0.0 and min(theirs.x, theirs.y, theirs.z) < 0.0
     mark.pierces = below and (_straddles(ours) or _straddles(theirs))
-    if _is_sound(stage.primitives[part]) and _is_sound(stage.primitives[their_part]):
+    if _is_sound(shot.primitives[part]) and _is_sound(shot.primitives[their_part]):
         mark.kind, mark.left = VALLEY, start + cross(normal, end - start) * (1.0 / norm(normal))
         mark.right = start - cross(their_normal, end - start) * (1.0 / norm(their_normal))
     elif part == their_part and _straddles(ours) != _straddles(theirs):  # One ends on the other, maybe beneath.
@@ -131,16 +131,16 @@ def _cross_triangles(stage: Stage, pen: Pen, search: Search, one: int, other: in
 
 
 @inner
-def _cross_leaves(stage: Stage, pen: Pen, search: Search, one: int, other: int, reach: Vec3) -> None:
-    theirs = stage.nodes[other]
-    for triangle in range(stage.nodes[one].first, stage.nodes[one + 1].first):
-        a, b, c = corners_of(stage, triangle)
+def _cross_leaves(shot: Shot, pen: Pen, search: Search, one: int, other: int, reach: Vec3) -> None:
+    theirs = shot.nodes[other]
+    for triangle in range(shot.nodes[one].first, shot.nodes[one + 1].first):
+        a, b, c = corners_of(shot, triangle)
         lower, upper = lowest(a, lowest(b, c)) - reach, highest(a, highest(b, c)) + reach
         if boxes_overlap(lower, upper, theirs.lower, theirs.upper):
-            for second in range(triangle + 1 if one == other else theirs.first, stage.nodes[other + 1].first):
-                p, q, r = corners_of(stage, second)
+            for second in range(triangle + 1 if one == other else theirs.first, shot.nodes[other + 1].first):
+                p, q, r = corners_of(shot, second)
                 if boxes_overlap(lower, upper, lowest(p, lowest(q, r)), highest(p, highest(q, r))):
-                    _cross_triangles(stage, pen, search, triangle, second)
+                    _cross_triangles(shot, pen, search, triangle, second)
 
 
 @inner
@@ -161,8 +161,8 @@ def _gap(ours: Bounds, theirs: Bounds, turn: Mat3, shift: Vec3) -> float:
 
 
 @inner
-def _frame_of(stage: Stage, node: int) -> Frame:
-    return stage.frames[stage.primitives[stage.owners[stage.triangles[stage.nodes[node].first].a]].link]
+def _frame_of(shot: Shot, node: int) -> Frame:
+    return shot.frames[shot.primitives[shot.owners[shot.triangles[shot.nodes[node].first].a]].link]
 
 
 @inner
@@ -172,17 +172,17 @@ def _push_pair(stack: Table[int], one: int, other: int) -> None:
 
 
 @inner
-def _cross_links(stage: Stage, pen: Pen, search: Search, first: int, second: int, share: int, shares: int) -> None:
+def _cross_links(shot: Shot, pen: Pen, search: Search, first: int, second: int, share: int, shares: int) -> None:
     """The shares take pairs of primitives in turn. Primitives whose boxes merely touch do not cross."""
-    nodes, stack, reach = stage.nodes, pen.stack, Vec3(search.touch, search.touch, search.touch)
-    frame, their_frame = _frame_of(stage, first), _frame_of(stage, second)
+    nodes, stack, reach = shot.nodes, pen.stack, Vec3(search.touch, search.touch, search.touch)
+    frame, their_frame = _frame_of(shot, first), _frame_of(shot, second)
     turn = compose(transpose(frame.rotation), their_frame.rotation)
     shift = unrotate(frame.rotation, their_frame.position - frame.position)
     _push_pair(stack, first, second)
     while len(stack) > 0:
         one = pop(stack)
         other = pop(stack)
-        ours, theirs = stage.bounds[one], stage.bounds[other]
+        ours, theirs = shot.bounds[one], shot.bounds[other]
         whole = ours.level == PRIMITIVE and theirs.level == PRIMITIVE
         if _gap(ours, theirs, turn, shift) > (-search.touch if whole and one != other else search.touch):
             continue
@@ -194,7 +194,7 @@ def _cross_links(stage: Stage, pen: Pen, search: Search, first: int, second: int
         if max(ours.level, theirs.level) == LINK:
             split_ours = ours.level == LINK
         elif nodes[one].size == 1 and nodes[other].size == 1:
-            _cross_leaves(stage, pen, search, one, other, reach)
+            _cross_leaves(shot, pen, search, one, other, reach)
             continue
         else:
             larger = dot(ours.half, ours.half) >= dot(theirs.half, theirs.half)
@@ -210,7 +210,7 @@ def _cross_links(stage: Stage, pen: Pen, search: Search, first: int, second: int
 
 
 @entry
-def find_crossings(stage: Stage, pen: Pen, search: Search, within: bool, share: int, shares: int) -> None:
+def find_crossings(shot: Shot, pen: Pen, search: Search, within: bool, share: int, shares: int) -> None:
     """Fill `pen.marks` with one share of the curves between links or, with `within`, inside each."""
     pen.marks.resize(0)
     pen.stack.resize(0)
@@ -218,6 +218,6 @@ def find_crossings(stage: Stage, pen: Pen, search: Search, within: bool, share: 
     roots = search.roots
     for first in range(len(roots)):
         for second in range(first if within else first + 1, first + 1 if within else len(roots)):
-            ours, theirs = stage.nodes[roots[first]], stage.nodes[roots[second]]
+            ours, theirs = shot.nodes[roots[first]], shot.nodes[roots[second]]
             if boxes_overlap(ours.lower, ours.upper, theirs.lower, theirs.upper):
-                _cross_links(stage, pen, search, roots[first], roots[second], share, shares)
+                _cross_links(shot, pen, search, roots[first], roots[second], share, shares)

@@ -7,7 +7,7 @@ from worksite.drawing.tables import (
     NONE,
     Node,
     Pen,
-    Stage,
+    Shot,
     corners_of,
     side_of,
 )
@@ -27,9 +27,9 @@ def _meeting(a: Vec3, way: Vec3, p: Vec3, side_p: float, q: Vec3, side_q: float)
 
 
 @inner
-def crossing_of(stage: Stage, triangle: int, a: Vec3, b: Vec3) -> tuple[float, float, float, float]:
+def crossing_of(shot: Shot, triangle: int, a: Vec3, b: Vec3) -> tuple[float, float, float, float]:
     """The span of the line through a and b that a triangle shares on the screen, and its lead in depth at each end."""
-    p, q, r = corners_of(stage, triangle)
+    p, q, r = corners_of(shot, triangle)
     side_p, side_q, side_r = side_of(a, b, p), side_of(a, b, q), side_of(a, b, r)
     if (side_p > 0.0) == (side_q > 0.0):
         if (side_p > 0.0) == (side_r > 0.0):
@@ -43,9 +43,9 @@ def crossing_of(stage: Stage, triangle: int, a: Vec3, b: Vec3) -> tuple[float, f
 
 
 @inner
-def _cover(stage: Stage, pen: Pen, triangle: int, a: Vec3, b: Vec3, least: float) -> bool:
+def _cover(shot: Shot, pen: Pen, triangle: int, a: Vec3, b: Vec3, least: float) -> bool:
     pen.tests += 1
-    start, end, lead_start, lead_end = crossing_of(stage, triangle, a, b)
+    start, end, lead_start, lead_end = crossing_of(shot, triangle, a, b)
     if start >= end or (lead_start <= 0.0 and lead_end <= 0.0):
         return False
     if lead_start < 0.0:
@@ -77,20 +77,20 @@ def _bounds_left(pen: Pen, a: Vec3, way: Vec3) -> tuple[Vec3, Vec3]:
 
 
 @inner
-def hide(stage: Stage, pen: Pen, a: Vec3, b: Vec3, own: int) -> None:
+def hide(shot: Shot, pen: Pen, a: Vec3, b: Vec3, own: int) -> None:
     """Take from `pen.spans` what any triangle hides, but for those under the node `own`.
 
     What hid the last line will most likely hide this one. So the search starts at that leaf and
     climbs, taking in the other subtree at each level, until nothing is left.
     """
-    way, nodes = b - a, stage.nodes
-    least = stage.grain / math.sqrt(way.x * way.x + way.y * way.y)
+    way, nodes = b - a, shot.nodes
+    least = shot.grain / math.sqrt(way.x * way.x + way.y * way.y)
     lower, upper = _bounds_left(pen, a, way)
     index = searched = own if own != NONE and own <= pen.last < own + nodes[own].size else pen.last
     end = index + nodes[index].size
     while index < end or searched != 0:
         if index == end:
-            index, searched = stage.family[searched].sibling, stage.family[searched].parent
+            index, searched = shot.family[searched].sibling, shot.family[searched].parent
             end = index + nodes[index].size
         node = nodes[index]
         if index == own or not reaches(node, a, way, lower, upper):
@@ -98,7 +98,7 @@ def hide(stage: Stage, pen: Pen, a: Vec3, b: Vec3, own: int) -> None:
             continue
         index += 1
         for triangle in range(node.first, nodes[index].first):
-            if _cover(stage, pen, triangle, a, b, least):
+            if _cover(shot, pen, triangle, a, b, least):
                 pen.last = index - 1
                 if len(pen.spans) == 0:
                     return

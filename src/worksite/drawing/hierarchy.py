@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from worksite.drawing.tables import FACES, LINK, PRIMITIVE, Bounds, Stage, corners_of, projected
+from worksite.drawing.tables import FACES, LINK, PRIMITIVE, Bounds, Shot, corners_of, projected
 from worksite.geometry.box_tree import BoxTree, build_tree
 from worksite.geometry.mesh import Indices
 from worksite.geometry.vectors import Array, highest, lowest
@@ -71,9 +71,9 @@ def family_of(sizes: Indices) -> Indices:
     return family
 
 
-def bounds_of(stage: Stage) -> Table[Bounds]:
-    """For a stage whose boxes have been fitted with each link in its own frame."""
-    nodes, roots = stage.nodes.array, stage.primitives.array["root"]
+def bounds_of(shot: Shot) -> Table[Bounds]:
+    """For a shot whose boxes have been fitted with each link in its own frame."""
+    nodes, roots = shot.nodes.array, shot.primitives.array["root"]
     table: Table[Bounds] = Table(Bounds, len(nodes))
     bounds = table.array
     bounds["middle"], bounds["half"] = (nodes["upper"] + nodes["lower"]) / 2, (nodes["upper"] - nodes["lower"]) / 2
@@ -85,18 +85,18 @@ def bounds_of(stage: Stage) -> Table[Bounds]:
 
 
 @entry
-def place(stage: Stage, share: int, shares: int) -> None:
+def place(shot: Shot, share: int, shares: int) -> None:
     """Put one share of the points on the screen."""
-    count = len(stage.points)
+    count = len(shot.points)
     for index in range(count * share // shares, count * (share + 1) // shares):
-        frame = stage.frames[stage.primitives[stage.owners[index]].link]
-        stage.points[index] = projected(stage, frame.rotation @ stage.local[index] + frame.position)
+        frame = shot.frames[shot.primitives[shot.owners[index]].link]
+        shot.points[index] = projected(shot, frame.rotation @ shot.local[index] + frame.position)
 
 
 @entry
-def refit(stage: Stage, first: int, end: int, beyond: int) -> None:
+def refit(shot: Shot, first: int, end: int, beyond: int) -> None:
     """Fit the boxes from node `first` up to `end`: those whose subtrees end by there, or with `beyond` the rest."""
-    nodes = stage.nodes
+    nodes = shot.nodes
     for index in range(end - 1, first - 1, -1):
         node = nodes[index]
         if (index + node.size > end) != (beyond != 0):
@@ -106,8 +106,8 @@ def refit(stage: Stage, first: int, end: int, beyond: int) -> None:
             other = nodes[index + 1 + one.size]
             node.lower, node.upper = lowest(one.lower, other.lower), highest(one.upper, other.upper)
         else:
-            lower = upper = stage.points[stage.triangles[node.first].a]
+            lower = upper = shot.points[shot.triangles[node.first].a]
             for triangle in range(node.first, nodes[index + 1].first):
-                a, b, c = corners_of(stage, triangle)
+                a, b, c = corners_of(shot, triangle)
                 lower, upper = lowest(lowest(lower, a), lowest(b, c)), highest(highest(upper, a), highest(b, c))
             node.lower, node.upper = lower, upper

@@ -1,4 +1,4 @@
-"""The lines of one picture, stage by stage."""
+"""The lines of one picture, pass by pass."""
 
 import math
 from collections.abc import Sequence
@@ -38,32 +38,32 @@ _JOINED, _BESIDE, _NOT_LOOSE = 1.5, 2.0, 3.0  # between ends; from a stroke to i
 _TURN_IN_SPACE, _TURN_IN_MESH, _TURN_ON_PAGE = 75, 100, 150  # degrees through which a stroke may turn
 
 
-def stage_pose(subject: Subject, poses: Array, camera: Camera) -> tuple[float, float]:
+def pose_subject(subject: Subject, poses: Array, camera: Camera) -> tuple[float, float]:
     """Put the subject on the screen. Returns its diagonal, and the picture's."""
-    stage, frames = subject.stage, camera.to_view @ poses
+    shot, frames = subject.shot, camera.to_view @ poses
     add_marks(subject)
     subject.place(frames, 0.0)
-    root = stage.nodes[0]
+    root = shot.nodes[0]
     size = math.dist(root.lower, root.upper)
     subject.search.touch = TOUCH * size
     subject.find_crossings(within=False)  # before perspective distorts the tolerances
     if camera.convergence:
         subject.place(frames, camera.convergence)
     page = max(math.dist(*camera.framed(root.lower, root.upper)), _MARGIN * size)
-    stage.set(window=Vec3(*camera.window, 0.0), margin=_MARGIN * size, grain=_GRAIN * page)
+    shot.set(window=Vec3(*camera.window, 0.0), margin=_MARGIN * size, grain=_GRAIN * page)
     return size, page
 
 
 def strokes_of(subject: Subject, page: float, dashed: bool = False, ghosts: Sequence[Segments] = ()) -> Segments:
-    """For a subject that has been staged. Segments lie stroke by stroke, each in order."""
-    stage, pens, chains, ink = subject.stage, subject.pens, subject.chains, subject.ink
-    in_shares(lambda share: trace_lines(stage, pens[share], share, SHARES, dashed), subject.threaded)
+    """For a subject that has been posed. Segments lie stroke by stroke, each in order."""
+    shot, pens, chains, ink = subject.shot, subject.pens, subject.chains, subject.ink
+    in_shares(lambda share: trace_lines(shot, pens[share], share, SHARES, dashed), subject.threaded)
     subject.tested = sum(pen.edges for pen in pens), sum(pen.tests for pen in pens)
     gather(chains.given, *(pen.segments for pen in pens))
     for ghost in ghosts:
         ink.given.fill(ghost)
         ink.given.array["kind"] = GHOST
-        trace_ghosts(stage, pens[0], ink.given, subject.ground)
+        trace_ghosts(shot, pens[0], ink.given, subject.ground)
         gather(chains.given, chains.given, pens[0].segments)
     strokes = chained(chains, depth=1, touch=_GRAIN * page, turn=_TURN_IN_SPACE, stray=_STRAY * page)
     gather_by_rank(ink.given, strokes, subject.ranking)
@@ -71,23 +71,23 @@ def strokes_of(subject: Subject, page: float, dashed: bool = False, ghosts: Sequ
     drop_overdraw(ink, width)
     if subject.mended:
         _clean_up(subject, page, width)
-    if subject.ground != NONE and stage.window.x < page:  # A landscape has no outline.
+    if subject.ground != NONE and shot.window.x < page:  # A landscape has no outline.
         gather(chains.given, ink.kept)
     else:
         contour = ink.kept, _JOINED * width, _SLIT * page, subject.ground
-        in_shares(lambda share: find_contour(stage, pens[share], *contour, share, SHARES), subject.threaded)
+        in_shares(lambda share: find_contour(shot, pens[share], *contour, share, SHARES), subject.threaded)
         gather(chains.given, *(pen.segments for pen in pens))
     return copied(chained(chains, depth=0, touch=_JOINED * width, turn=_TURN_ON_PAGE, gap=gap, stray=_STRAY * page))
 
 
 def _clean_up(subject: Subject, page: float, width: float) -> None:
     """Drop the specks from `ink.kept`, and close the breaks in its creases."""
-    stage, pen, chains, ink = subject.stage, subject.pens[0], subject.chains, subject.ink
+    shot, pen, chains, ink = subject.shot, subject.pens[0], subject.chains, subject.ink
     gather(chains.given, ink.kept)
     gather(ink.given, chained(chains, depth=0, touch=_JOINED * width, turn=_TURN_IN_MESH, gap=_GAP * page))
     specks = Specks(reach=_NOT_LOOSE * width, tiny=_TINY * page, short=_SHORT * page, long=_LONG * page)
-    specks.set(aside=_BESIDE * width, jump=_JUMP / _MARGIN * stage.margin)
-    drop_specks(stage, pen, ink, specks)
+    specks.set(aside=_BESIDE * width, jump=_JUMP / _MARGIN * shot.margin)
+    drop_specks(shot, pen, ink, specks)
     specks.loose.fill(specks.loose.array[np.argsort(specks.loose.array["b"][:, 0])])
-    close_breaks(stage, pen, specks.loose, _BREAK * page)
+    close_breaks(shot, pen, specks.loose, _BREAK * page)
     gather(ink.kept, ink.kept, pen.segments)

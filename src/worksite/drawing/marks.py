@@ -26,42 +26,42 @@ def add_marks(subject: Subject) -> None:
     """They hold in every pose, so this is done once."""
     if subject.piercing is not None:
         return
-    stage, marks = subject.stage, _crossings(subject)
+    shot, marks = subject.shot, _crossings(subject)
     piercing = marks[marks["pierces"] != 0][["part", "other"]]
     if subject.mended:
         marks = np.concatenate([marks, _open_seams(subject)])
-    indices = len(stage.local) + np.arange(len(_POINTS) * len(marks)).reshape(-1, len(_POINTS))
+    indices = len(shot.local) + np.arange(len(_POINTS) * len(marks)).reshape(-1, len(_POINTS))
     points = np.stack([marks[field] for field in _POINTS], axis=1).reshape(-1, 3)
-    owners = np.concatenate([stage.owners.array, np.repeat(marks["part"], len(_POINTS))])
-    subject.set_points(np.concatenate([stage.local.array, points]), owners)
-    edges = stage.edges.array.view(np.int64).reshape(-1, len(Edge.FIELDS))
-    stage.edges = table_of(Edge, np.concatenate([edges, np.column_stack([indices, marks["kind"]])]))
+    owners = np.concatenate([shot.owners.array, np.repeat(marks["part"], len(_POINTS))])
+    subject.set_points(np.concatenate([shot.local.array, points]), owners)
+    edges = shot.edges.array.view(np.int64).reshape(-1, len(Edge.FIELDS))
+    shot.edges = table_of(Edge, np.concatenate([edges, np.column_stack([indices, marks["kind"]])]))
     subject.piercing = piercing
 
 
 def _crossings(subject: Subject) -> NDArray[np.void]:
     """It leaves every link in its own frame."""
-    stage, size, search = subject.stage, subject.size, subject.search
+    shot, size, search = subject.shot, subject.size, subject.search
     for pen in subject.pens:
-        pen.marks.reserve(len(stage.triangles) // _TRIANGLES_A_MARK)
-        pen.segments.reserve(len(stage.triangles) // _TRIANGLES_A_SEGMENT)
+        pen.marks.reserve(len(shot.triangles) // _TRIANGLES_A_MARK)
+        pen.segments.reserve(len(shot.triangles) // _TRIANGLES_A_SEGMENT)
         pen.stack.reserve(_ROOM)
         pen.spans.reserve(_ROOM)
     subject.place(np.tile(np.eye(4), (len(subject.names), 1, 1)), 0.0)
     search.set(touch=TOUCH * size, tuck=_TUCK * size, ripple=_RIPPLE * size, least_sine=math.sin(subject.crease / 2))
     search.roots.fill(subject.link_roots)
-    stage.bounds = bounds_of(stage)
+    shot.bounds = bounds_of(shot)
     subject.find_crossings(within=True)
     return np.concatenate([pen.marks.array for pen in subject.pens])
 
 
 def _open_seams(subject: Subject) -> NDArray[np.void]:
     """Take away the meshes' edges at which a surface carries on, and return the marks that stand for them."""
-    stage, size, edges = subject.stage, subject.size, subject.stage.edges.array
-    is_mesh = np.array([not piece.exact for piece in subject.pieces])
-    doubtful = np.flatnonzero((edges["kind"] != FOLD) & is_mesh[stage.owners.array[edges["a"]]])
+    shot, size, edges = subject.shot, subject.size, subject.shot.edges.array
+    is_mesh = np.array([not polyhedron.exact for polyhedron in subject.polyhedra])
+    doubtful = np.flatnonzero((edges["kind"] != FOLD) & is_mesh[shot.owners.array[edges["a"]]])
     seams = Seams(edges=Table.of(Edge, edges[doubtful]), whole=Table(int, len(doubtful)))
     seams.set(crack=_CRACK * size, touch=_FLUSH * size, tuck=_TUCK * size, least_cosine=math.cos(subject.crease))
-    find_seams(stage, subject.pens[0], seams)
-    stage.edges = Table.of(Edge, np.delete(edges, doubtful[seams.whole.array == 0]))
+    find_seams(shot, subject.pens[0], seams)
+    shot.edges = Table.of(Edge, np.delete(edges, doubtful[seams.whole.array == 0]))
     return subject.pens[0].marks.array

@@ -19,16 +19,16 @@ def within_sight(subject: Subject, poses: Array, camera: Camera) -> Subject | No
     if (subject.corners(poses) @ to_view[2, :3]).max() + to_view[2, 3] <= nearest:
         return subject
     kept = []
-    for piece in subject.pieces:
-        frame = to_view @ poses[piece.link] @ piece.pose
-        points = piece.mesh.vertices @ frame[:3, :3].T + frame[:3, 3]
+    for polyhedron in subject.polyhedra:
+        frame = to_view @ poses[polyhedron.link] @ polyhedron.pose
+        points = polyhedron.mesh.vertices @ frame[:3, :3].T + frame[:3, 3]
         heights, room = points[:, 2] - nearest, np.outer(1 - camera.convergence * points[:, 2], camera.window)
         if heights.min() >= 0 or any((way * points[:, :2] > room).all(axis=0).any() for way in (-1, 1)):
             continue
         if heights.max() <= 0:
-            kept.append(piece)
-        elif (mesh := _cut(piece.mesh, heights)) is not None:
-            kept.append(replace(piece, mesh=mesh))
+            kept.append(polyhedron)
+        elif (mesh := _cut(polyhedron.mesh, heights)) is not None:
+            kept.append(replace(polyhedron, mesh=mesh))
     return Subject(subject.names, kept, poses, subject.crease, subject.clean) if kept else None
 
 

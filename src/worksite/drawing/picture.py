@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from worksite.drawing.camera import Camera
-from worksite.drawing.lines import stage_pose, strokes_of
+from worksite.drawing.lines import pose_subject, strokes_of
 from worksite.drawing.near_plane import within_sight
 from worksite.drawing.polylines import Polylines, polylines_of
 from worksite.drawing.segments import Segments
@@ -60,14 +60,14 @@ def picture_of(
     if (near := within_sight(subject, poses, camera)) is None:
         return Picture(camera, subject.names, 0.0, np.zeros(0, Segment.DTYPE))
     with near.lock:
-        size, page = stage_pose(near, poses, camera)
+        size, page = pose_subject(near, poses, camera)
         segments = strokes_of(near, page, dashed, behind)
         faces = faces_of(near, camera) if shaded else None
         spots = spots_of(near, camera) if labelled else {}
         edges, tests = near.tested
-    triangles = len(near.stage.triangles)
+    triangles = len(near.shot.triangles)
     stats = {"triangles": triangles, "lines": {"edges": edges, "tests": tests, "all_faces_tests": edges * triangles}}
     if faces is None:
         return Picture(camera, subject.names, size, segments, spots, stats=stats)
-    links = near.stage.primitives.array["link"][faces.primitives]
+    links = near.shot.primitives.array["link"][faces.primitives]
     return Picture(camera, subject.names, size, segments, spots, faces, links, stats | faces.stats)

@@ -53,9 +53,9 @@ class Priorities:
 
 
 def prioritise(subject: Subject) -> Priorities:
-    """For a subject that has been staged."""
-    result, stage = Priorities(), subject.stage
-    links = stage.primitives.array["link"]
+    """For a subject that has been posed."""
+    result, shot = Priorities(), subject.shot
+    links = shot.primitives.array["link"]
     pairs = _compare_primitives(subject, result)
     fronts, areas = _front_faces(subject)
     clipped: set[int] = set()
@@ -79,14 +79,14 @@ def prioritise(subject: Subject) -> Priorities:
 
 def _front_faces(subject: Subject) -> tuple[list[Indices], list[float]]:
     """Each primitive's faces that may be seen, and their area on the screen."""
-    stage = subject.stage
-    triangles = stage.triangles.array.view(np.int64).reshape(-1, 3)
-    (a, b, c), owners = stage.points.array[triangles.T], stage.owners.array[triangles[:, 0]]
+    shot = subject.shot
+    triangles = shot.triangles.array.view(np.int64).reshape(-1, 3)
+    (a, b, c), owners = shot.points.array[triangles.T], shot.owners.array[triangles[:, 0]]
     areas = cross_2d(b - a, c - a) / 2
-    areas = np.where(stage.primitives.array["closed"][owners], areas, np.abs(areas))
+    areas = np.where(shot.primitives.array["closed"][owners], areas, np.abs(areas))
     lower, upper = np.minimum(np.minimum(a, b), c)[:, :2], np.maximum(np.maximum(a, b), c)[:, :2]
-    framed = ((lower < stage.window[:2]) & (-upper < stage.window[:2])).all(axis=1)
-    faces, count = np.flatnonzero((areas > stage.grain**2) & framed), len(stage.primitives)
+    framed = ((lower < shot.window[:2]) & (-upper < shot.window[:2])).all(axis=1)
+    faces, count = np.flatnonzero((areas > shot.grain**2) & framed), len(shot.primitives)
     starts = np.searchsorted(owners[faces], np.arange(1, count))
     return np.split(faces, starts), np.bincount(owners[faces], areas[faces], count).tolist()
 
@@ -107,11 +107,11 @@ def _by_boxes(lower: Array, upper: Array, level: Level) -> tuple[Table[Pair], In
 
 def _compare_primitives(subject: Subject, result: Priorities) -> np.ndarray:
     """Within each link, and between links whose boxes overlap. Those that interfere hide each other."""
-    stage, level = subject.stage, result.primitives
-    primitives, boxes = stage.primitives.array, stage.nodes.array[subject.link_roots]
+    shot, level = subject.shot, result.primitives
+    primitives, boxes = shot.primitives.array, shot.nodes.array[subject.link_roots]
     result.links.items, level.items = len(boxes), len(primitives)
     _by_boxes(boxes["lower"], boxes["upper"], result.links)
-    boxes = stage.nodes.array[primitives["root"]]
+    boxes = shot.nodes.array[primitives["root"]]
     table, doubtful = _by_boxes(boxes["lower"], boxes["upper"], level)
     pairs = table.array
     crossings = [pen.marks.array for pen in subject.pens]
@@ -122,18 +122,18 @@ def _compare_primitives(subject: Subject, result: Priorities) -> np.ndarray:
     pairs["answer"][doubtful[np.array(interfere, dtype=bool)]] = BOTH_HIDE
     doubtful = np.flatnonzero(pairs["answer"] == APART)
     asked = Table.of(Pair, pairs[doubtful])
-    compare_outlines(stage, asked, _outlines(subject))
+    compare_outlines(shot, asked, _outlines(subject))
     pairs[doubtful], level.depth_tests = asked.array, len(asked)
     return pairs.copy()
 
 
 def _outlines(subject: Subject) -> Outlines:
-    stage = subject.stage
-    edges = stage.edges.array
-    a, b, left, right = (stage.points.array[edges[name]] for name in ("a", "b", "left", "right"))
+    shot = subject.shot
+    edges = shot.edges.array
+    a, b, left, right = (shot.points.array[edges[name]] for name in ("a", "b", "left", "right"))
     edges = edges[cross_2d(b - a, left - a) * cross_2d(b - a, right - a) > 0]
-    edges = edges[np.argsort(stage.owners.array[edges["a"]], kind="stable")]
-    starts = np.searchsorted(stage.owners.array[edges["a"]], np.arange(len(stage.primitives) + 1))
+    edges = edges[np.argsort(shot.owners.array[edges["a"]], kind="stable")]
+    starts = np.searchsorted(shot.owners.array[edges["a"]], np.arange(len(shot.primitives) + 1))
     return Outlines(edges=Table.of(Edge, edges), starts=Table.of(int, starts))
 
 
@@ -151,16 +151,16 @@ def _sorter(items: Iterable[int], order: Order) -> TopologicalSorter[int]:
 
 def _order_faces(subject: Subject, primitive: int, faces: Indices, level: Level) -> list[Indices] | None:
     """In layers, or None if they cross or hide each other in a circle."""
-    stage = subject.stage
-    if stage.primitives[primitive].convex or len(faces) == 0:
+    shot = subject.shot
+    if shot.primitives[primitive].convex or len(faces) == 0:
         return [faces]
     if len(faces) > _MOST_ORDERED:
         return None
-    corners = stage.points.array[stage.triangles.array.view(np.int64).reshape(-1, 3)[faces]]
+    corners = shot.points.array[shot.triangles.array.view(np.int64).reshape(-1, 3)[faces]]
     table, doubtful = _by_boxes(corners.min(axis=1), corners.max(axis=1), level)
     asked = Table.of(Pair, table.array[doubtful])
     asked.array["first"], asked.array["second"] = faces[asked.array["first"]], faces[asked.array["second"]]
-    compare_faces(stage, asked, Table(Vec3), Table(Vec3))
+    compare_faces(shot, asked, Table(Vec3), Table(Vec3))
     table.array["answer"][doubtful] = asked.array["answer"]
     level.depth_tests += len(asked)
     if (asked.array["answer"] == BOTH_HIDE).any():

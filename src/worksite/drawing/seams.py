@@ -4,7 +4,7 @@ Each face at such an edge is probed just beyond it. Where no other face carries 
 """
 
 from worksite.drawing.spans import narrowed, start_spans, subtract
-from worksite.drawing.tables import CREASE, FOLD, RIM, Edge, Pen, Stage, corners_of
+from worksite.drawing.tables import CREASE, FOLD, RIM, Edge, Pen, Shot, corners_of
 from worksite.geometry.box_tree import boxes_overlap
 from worksite.geometry.vectors import X_AXIS, ZERO, Vec3, across, cross, dot, highest, lowest, norm, unit
 from worksite.kernel import Row, Table, entry, inner
@@ -31,9 +31,9 @@ def _add_mark(pen: Pen, a: Vec3, b: Vec3, left: Vec3, right: Vec3, kind: int, pa
 
 
 @inner
-def _span_on(stage: Stage, triangle: int, a: Vec3, b: Vec3, normal: Vec3, gap: float) -> tuple[float, float]:
+def _span_on(shot: Shot, triangle: int, a: Vec3, b: Vec3, normal: Vec3, gap: float) -> tuple[float, float]:
     """The span of a line that lies within `gap` over or under a triangle."""
-    p, q, r = corners_of(stage, triangle)
+    p, q, r = corners_of(shot, triangle)
     over_a, over_b = dot(a - p, normal), dot(b - p, normal)
     start, end = narrowed(0.0, 1.0, gap - over_a, gap - over_b)
     start, end = narrowed(start, end, gap + over_a, gap + over_b)
@@ -45,7 +45,7 @@ def _span_on(stage: Stage, triangle: int, a: Vec3, b: Vec3, normal: Vec3, gap: f
 
 
 @inner
-def _probe(stage: Stage, pen: Pen, seams: Seams, a: Vec3, b: Vec3, inside: Vec3, part: int, border: bool) -> bool:
+def _probe(shot: Shot, pen: Pen, seams: Seams, a: Vec3, b: Vec3, inside: Vec3, part: int, border: bool) -> bool:
     """Mark the rims of the face that holds `inside`, and say whether it carries on anywhere.
 
     A border may carry on across a crack into a face that is wound either way and bends a little.
@@ -58,22 +58,22 @@ def _probe(stage: Stage, pen: Pen, seams: Seams, a: Vec3, b: Vec3, inside: Vec3,
     start, end, reach = a + outwards * step, b + outwards * step, Vec3(gap, gap, gap)
     lower, upper = lowest(start, end) - reach, highest(start, end) + reach
     start_spans(pen.spans, 0.0, 1.0)
-    index = stage.primitives[part].root
-    last = index + stage.nodes[index].size
+    index = shot.primitives[part].root
+    last = index + shot.nodes[index].size
     while index < last:
-        node = stage.nodes[index]
+        node = shot.nodes[index]
         if not boxes_overlap(lower, upper, node.lower, node.upper):
             index += node.size
             continue
         index += 1
-        for triangle in range(node.first, stage.nodes[index].first):
-            p, q, r = corners_of(stage, triangle)
+        for triangle in range(node.first, shot.nodes[index].first):
+            p, q, r = corners_of(shot, triangle)
             theirs = cross(q - p, r - p)
             theirs *= 1.0 / norm(theirs)
             cosine = dot(normal, theirs)
             if not (abs(cosine) > seams.least_cosine if border else cosine > _FLUSH):
                 continue
-            first, second = _span_on(stage, triangle, start, end, theirs, gap)
+            first, second = _span_on(shot, triangle, start, end, theirs, gap)
             if first < second and subtract(pen.spans, first, second, min(_SCRAP, _SCRAP_STEPS * step / length)):
                 onwards = across(outwards, theirs)
                 if border and abs(dot(onwards, normal)) > LEAST_FOLD:
@@ -89,15 +89,15 @@ def _probe(stage: Stage, pen: Pen, seams: Seams, a: Vec3, b: Vec3, inside: Vec3,
 
 
 @entry
-def find_seams(stage: Stage, pen: Pen, seams: Seams) -> None:
+def find_seams(shot: Shot, pen: Pen, seams: Seams) -> None:
     """Fill `pen.marks` with what takes the place of the edges that are not whole."""
     pen.marks.resize(0)
     for index in range(len(seams.edges)):
         edge, marks = seams.edges[index], len(pen.marks)
-        a, b, part = stage.points[edge.a], stage.points[edge.b], stage.owners[edge.a]
-        carries_on = _probe(stage, pen, seams, a, b, stage.points[edge.left], part, edge.kind != CREASE)
+        a, b, part = shot.points[edge.a], shot.points[edge.b], shot.owners[edge.a]
+        carries_on = _probe(shot, pen, seams, a, b, shot.points[edge.left], part, edge.kind != CREASE)
         if edge.right != edge.left:
-            carries_on |= _probe(stage, pen, seams, b, a, stage.points[edge.right], part, False)
+            carries_on |= _probe(shot, pen, seams, b, a, shot.points[edge.right], part, False)
         whole = not carries_on and edge.right != edge.left
         seams.whole[index] = int(whole)
         if whole:

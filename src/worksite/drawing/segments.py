@@ -1,4 +1,4 @@
-"""Moving segments from one stage's table to the next. NumPy would copy them field by field."""
+"""Moving segments from one pass's table to the next. NumPy would copy them field by field."""
 
 import math
 

@@ -38,15 +38,15 @@ class Faces:
 
 
 def faces_of(subject: Subject, camera: Camera) -> Faces:
-    """For a subject that has been staged."""
-    stage, order = subject.stage, prioritise(subject)
-    triangles = stage.triangles.array.view(np.int64).reshape(-1, 3)
+    """For a subject that has been posed."""
+    shot, order = subject.shot, prioritise(subject)
+    triangles = shot.triangles.array.view(np.int64).reshape(-1, 3)
     whole, unordered = (np.concatenate([np.zeros(0, np.int64), *faces]) for faces in (order.layers, order.unordered))
     cutters = [_cutter(unordered[np.arange(len(unordered)) // _BATCH % SHARES == share]) for share in range(SHARES)]
-    in_shares(lambda share: clip_faces(stage, cutters[share]), subject.threaded)
+    in_shares(lambda share: clip_faces(shot, cutters[share]), subject.threaded)
     sources = np.concatenate([whole, *(cutter.sources.array for cutter in cutters)])
     sizes = [*map(len, order.layers), len(sources) - len(whole)]
-    corners = [stage.points.array[triangles[whole].ravel()], *(cutter.corners.array for cutter in cutters)]
+    corners = [shot.points.array[triangles[whole].ravel()], *(cutter.corners.array for cutter in cutters)]
     stats = {
         "faces": asdict(order.faces),
         "primitives": asdict(order.primitives),
@@ -58,8 +58,8 @@ def faces_of(subject: Subject, camera: Camera) -> Faces:
         corners=camera.in_world(np.concatenate(corners)),
         counts=np.concatenate([np.full(len(whole), 3), *(cutter.counts.array for cutter in cutters)]),
         layers=np.repeat(np.arange(len(sizes)), sizes),
-        primitives=stage.owners.array[triangles[sources, 0]],
-        colours=_lit(subject.colours()[sources], camera.in_view(stage.points.array[triangles[sources]])),
+        primitives=shot.owners.array[triangles[sources, 0]],
+        colours=_lit(subject.colours()[sources], camera.in_view(shot.points.array[triangles[sources]])),
         stats=stats,
     )
 

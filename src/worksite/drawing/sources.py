@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from worksite.drawing.notes import Axis
-from worksite.drawing.pieces import pieces_of
+from worksite.drawing.polyhedra import polyhedra_of
 from worksite.drawing.skeleton import skeleton_of
 from worksite.drawing.subject import Subject
 from worksite.errors import InputError
@@ -73,10 +73,10 @@ class Source:
             return known.subject
         poses = self.poses(None) if eye is None else poses
         try:
-            pieces = pieces_of(self._parts, poses, eye)
-            contents = self._names, [(each.link, each.mesh, each.pose.tobytes(), each.colour) for each in pieces]
+            polyhedra = polyhedra_of(self._parts, poses, eye)
+            contents = self._names, [(each.link, each.mesh, each.pose.tobytes(), each.colour) for each in polyhedra]
             same = known and known.settings == settings and known.contents == contents
-            subject = known.subject if known and same else Subject(self._names, pieces, poses, crease, clean)
+            subject = known.subject if known and same else Subject(self._names, polyhedra, poses, crease, clean)
         except InputError as error:
             raise InputError(" ".join([f"{self.title}: {error}.", *self.warnings[:1]])) from None
         _PREPARED[owner] = _Prepared(settings, contents, subject)

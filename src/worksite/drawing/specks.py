@@ -6,7 +6,7 @@ speck, unless it parts two primitives or a near surface from a far one.
 
 from worksite.drawing.overdraw import Ink, flat, index_given
 from worksite.drawing.probes import surface_at
-from worksite.drawing.tables import VISIBLE, Pen, Segment, Stage, add_segment, step_aside
+from worksite.drawing.tables import VISIBLE, Pen, Segment, Shot, add_segment, step_aside
 from worksite.geometry.box_tree import find_boxes
 from worksite.geometry.vectors import X_AXIS, Vec3, clamp, dot, norm, unit
 from worksite.kernel import Row, Table, entry, inner
@@ -28,13 +28,13 @@ class Specks(Row):
 
 
 @inner
-def _parts_surfaces(stage: Stage, pen: Pen, specks: Specks, a: Vec3, b: Vec3) -> bool:
+def _parts_surfaces(shot: Shot, pen: Pen, specks: Specks, a: Vec3, b: Vec3) -> bool:
     """The second look is from close by, and finds deep cracks that the first steps over."""
     step, jump = step_aside(a, b, specks.aside), specks.jump
     for _ in range(2):
-        one, near = surface_at(stage, pen, (a + b) * 0.5 + step)
-        other, far = surface_at(stage, pen, (a + b) * 0.5 - step)
-        if one != other or abs(near - far) > jump or (one >= 0 and stage.primitives[one].exact):
+        one, near = surface_at(shot, pen, (a + b) * 0.5 + step)
+        other, far = surface_at(shot, pen, (a + b) * 0.5 - step)
+        if one != other or abs(near - far) > jump or (one >= 0 and shot.primitives[one].exact):
             return True
         step, jump = step * _CLOSE, jump * _DEEP
     return False
@@ -66,7 +66,7 @@ def _is_loose(ink: Ink, point: Vec3, own: int, reach: float) -> bool:
 
 
 @inner
-def _is_speck(stage: Stage, pen: Pen, ink: Ink, specks: Specks, first: int, end: int) -> bool:
+def _is_speck(shot: Shot, pen: Pen, ink: Ink, specks: Specks, first: int, end: int) -> bool:
     given, length = ink.given, 0.0
     for index in range(first, end):
         length += norm(flat(given[index].b - given[index].a))
@@ -84,7 +84,7 @@ def _is_speck(stage: Stage, pen: Pen, ink: Ink, specks: Specks, first: int, end:
         pieces = 1 + int(norm(flat(b - a)) / specks.tiny)
         way = (b - a) * (1.0 / pieces)
         for piece in range(pieces if given[index].kind <= VISIBLE else 0):
-            if _parts_surfaces(stage, pen, specks, a + way * float(piece), a + way * (piece + 1.0)):
+            if _parts_surfaces(shot, pen, specks, a + way * float(piece), a + way * (piece + 1.0)):
                 needed += norm(flat(way))
                 if needed >= specks.aside:
                     return False
@@ -100,7 +100,7 @@ def _note_if_loose(ink: Ink, specks: Specks, index: int, finish: bool) -> None:
 
 
 @entry
-def drop_specks(stage: Stage, pen: Pen, ink: Ink, specks: Specks) -> None:
+def drop_specks(shot: Shot, pen: Pen, ink: Ink, specks: Specks) -> None:
     """From `ink.given`, which lies stroke by stroke, to `ink.kept`."""
     index_given(ink, specks.reach)
     ink.kept.resize(0)
@@ -108,7 +108,7 @@ def drop_specks(stage: Stage, pen: Pen, ink: Ink, specks: Specks) -> None:
     first = 0
     for end in range(1, len(ink.given) + 1):
         if end == len(ink.given) or ink.given[end].stroke != ink.given[first].stroke:
-            if not _is_speck(stage, pen, ink, specks, first, end):
+            if not _is_speck(shot, pen, ink, specks, first, end):
                 for index in range(first, end):
                     ink.kept.append(ink.given[index])
                 _note_if_loose(ink, specks, first, False)

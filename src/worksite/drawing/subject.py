@@ -16,7 +16,7 @@ from worksite.drawing.crossings import Search, find_crossings
 from worksite.drawing.facets import Facets, facets_of
 from worksite.drawing.overdraw import Ink
 from worksite.drawing.segments import Ranking
-from worksite.drawing.tables import NONE, Edge, Family, Pen, Stage, Triangle, table_of
+from worksite.drawing.tables import NONE, Edge, Family, Pen, Shot, Triangle, table_of
 from worksite.drawing.threads import SHARES, in_shares
 from worksite.errors import InputError
 from worksite.geometry.mesh import Colours, Indices, Mesh
@@ -30,12 +30,12 @@ CREASE_ANGLE = math.radians(30)
 
 TOUCH = 1e-7  # of the subject's diagonal. A point this near a face is on it.
 _UNPAINTED = (0.78, 0.79, 0.81, 1.0)
-_THREADED, _LARGE = 2000, 20_000  # triangles from which threads pay: for hiding, and for the quicker stages too
+_THREADED, _LARGE = 2000, 20_000  # triangles from which threads pay: for hiding, and for the quicker passes too
 _FACETS: WeakKeyDictionary[Mesh, dict[tuple[float, bool, bool], Facets | None]] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True)
-class Piece:
+class Polyhedron:
     """One primitive as triangles, wound outwards."""
 
     link: int
@@ -50,22 +50,24 @@ class Piece:
 class Subject:
     """Links of primitives. It holds the working space of its pictures, so `lock` must be held while one is made."""
 
-    def __init__(self, names: Sequence[str], pieces: Sequence[Piece], poses: Array, crease: float, clean: bool) -> None:
+    def __init__(
+        self, names: Sequence[str], polyhedra: Sequence[Polyhedron], poses: Array, crease: float, clean: bool
+    ) -> None:
         """`poses` may be any typical ones of the links."""
-        if (count := sum(len(piece.mesh.triangles) for piece in pieces)) > MAX_TRIANGLES:
+        if (count := sum(len(polyhedron.mesh.triangles) for polyhedron in polyhedra)) > MAX_TRIANGLES:
             raise InputError(f"there are {count:,} triangles to draw, and the limit is {MAX_TRIANGLES:,}")
         self.names, self.crease, self.clean = tuple(names), crease, clean
         self.lock, self.threaded, self._large = threading.Lock(), count > _THREADED, count > _LARGE
-        self.stage, self.pens, self.chains, self.ink = Stage(), [Pen() for _ in range(SHARES)], Chains(), Ink()
-        self.mended = clean and not all(piece.exact for piece in pieces)
+        self.shot, self.pens, self.chains, self.ink = Shot(), [Pen() for _ in range(SHARES)], Chains(), Ink()
+        self.mended = clean and not all(polyhedron.exact for polyhedron in polyhedra)
         self.search, self.ranking = Search(), Ranking()
         self.tested = 0, 0  # edges in the last picture, and their tests against triangles
-        placed = self._placed(pieces)
+        placed = self._placed(polyhedra)
         if not placed:
             raise InputError("there is nothing to draw: no link has a shape that can be seen")
         self._arrange(placed, poses)
         self.size = float(np.linalg.norm(np.ptp(self.corners(poses), axis=0)))
-        self.ground = next((place for place, piece in enumerate(self.pieces) if piece.ground), NONE)
+        self.ground = next((place for place, polyhedron in enumerate(self.polyhedra) if polyhedron.ground), NONE)
         self.piercing: NDArray[np.void] | None = None  # pairs of primitives in one link, once it is marked
 
     def corners(self, poses: Array) -> Array:
@@ -76,51 +78,51 @@ class Subject:
 
     def place(self, frames: Array, convergence: float) -> None:
         """Put every point on the screen, and fit the tree to them."""
-        stage, nodes = self.stage, len(self.stage.nodes) - 1
-        rows = stage.frames.array
-        rows["rotation"], rows["position"], stage.convergence = frames[:, :3, :3], frames[:, :3, 3], convergence
+        shot, nodes = self.shot, len(self.shot.nodes) - 1
+        rows = shot.frames.array
+        rows["rotation"], rows["position"], shot.convergence = frames[:, :3, :3], frames[:, :3, 3], convergence
         if not self._large:  # The boxes are the same however the work is shared.
-            hierarchy.place(stage, 0, 1)
-            hierarchy.refit(stage, 0, nodes, 0)
+            hierarchy.place(shot, 0, 1)
+            hierarchy.refit(shot, 0, nodes, 0)
             return
         ends = [nodes * share // SHARES for share in range(SHARES + 1)]
-        in_shares(lambda share: hierarchy.place(stage, share, SHARES), True)
-        in_shares(lambda share: hierarchy.refit(stage, ends[share], ends[share + 1], 0), True)
+        in_shares(lambda share: hierarchy.place(shot, share, SHARES), True)
+        in_shares(lambda share: hierarchy.refit(shot, ends[share], ends[share + 1], 0), True)
         for share in reversed(range(SHARES - 1)):
-            hierarchy.refit(stage, ends[share], ends[share + 1], 1)
+            hierarchy.refit(shot, ends[share], ends[share + 1], 1)
 
     def find_crossings(self, within: bool) -> None:
         """Into each pen's marks: those between links, or those within each."""
-        stage, pens = self.stage, self.pens
-        in_shares(lambda share: find_crossings(stage, pens[share], self.search, within, share, SHARES), self._large)
+        shot, pens = self.shot, self.pens
+        in_shares(lambda share: find_crossings(shot, pens[share], self.search, within, share, SHARES), self._large)
 
     def colours(self) -> Colours:
         """Of each triangle."""
         return np.concatenate(
             [
                 np.tile(
-                    np.rint(FULL_BYTE * np.array(piece.colour or _UNPAINTED)).astype(np.uint8),
+                    np.rint(FULL_BYTE * np.array(polyhedron.colour or _UNPAINTED)).astype(np.uint8),
                     (len(facets.triangles), 1),
                 )
                 if facets.colours is None
                 else facets.colours
-                for piece, facets in zip(self.pieces, self._facets, strict=True)
+                for polyhedron, facets in zip(self.polyhedra, self._facets, strict=True)
             ]
         )
 
-    def _placed(self, pieces: Sequence[Piece]) -> dict[int, list[tuple[Piece, Facets, Array]]]:
+    def _placed(self, polyhedra: Sequence[Polyhedron]) -> dict[int, list[tuple[Polyhedron, Facets, Array]]]:
         """By link, each with its vertices in the link's frame."""
-        placed: dict[int, list[tuple[Piece, Facets, Array]]] = {}
-        for piece in pieces:
-            settings = max(self.crease, piece.smooth), self.clean and not piece.exact, piece.exact
-            if settings not in (known := _FACETS.get(piece.mesh, {})):
-                known = _FACETS[piece.mesh] = {settings: facets_of(piece.mesh, *settings)}
+        placed: dict[int, list[tuple[Polyhedron, Facets, Array]]] = {}
+        for polyhedron in polyhedra:
+            settings = max(self.crease, polyhedron.smooth), self.clean and not polyhedron.exact, polyhedron.exact
+            if settings not in (known := _FACETS.get(polyhedron.mesh, {})):
+                known = _FACETS[polyhedron.mesh] = {settings: facets_of(polyhedron.mesh, *settings)}
             if (facets := known[settings]) is not None:
-                points = facets.vertices @ piece.pose[:3, :3].T + piece.pose[:3, 3]
-                placed.setdefault(piece.link, []).append((piece, facets, points))
+                points = facets.vertices @ polyhedron.pose[:3, :3].T + polyhedron.pose[:3, 3]
+                placed.setdefault(polyhedron.link, []).append((polyhedron, facets, points))
         return placed
 
-    def _arrange(self, placed: dict[int, list[tuple[Piece, Facets, Array]]], poses: Array) -> None:
+    def _arrange(self, placed: dict[int, list[tuple[Polyhedron, Facets, Array]]], poses: Array) -> None:
         """Lay the links, their primitives and their triangles out in the order of one tree."""
         trees, boxes, roots = [], [], []
         for members in placed.values():
@@ -136,28 +138,30 @@ class Subject:
             trees, corners.min(axis=1), corners.max(axis=1)
         )
         self.links, self._boxes = self.links[order], self._boxes[order]
-        self.pieces, self._facets, points = zip(*(each for link in self.links for each in placed[link]), strict=True)
+        self.polyhedra, self._facets, points = zip(*(each for link in self.links for each in placed[link]), strict=True)
         firsts = np.cumsum([0, *map(len, points)])[:-1]
 
-        stage = self.stage
-        stage.nodes.resize(len(sizes) + 1)
-        stage.nodes.array["size"][:-1], stage.nodes.array["first"][1:] = sizes, np.cumsum(counts)
-        stage.family = table_of(Family, hierarchy.family_of(sizes))
-        stage.frames.resize(len(self.names))
-        stage.primitives.resize(len(self.pieces))
-        primitives = stage.primitives.array
-        primitives["link"] = [piece.link for piece in self.pieces]
+        shot = self.shot
+        shot.nodes.resize(len(sizes) + 1)
+        shot.nodes.array["size"][:-1], shot.nodes.array["first"][1:] = sizes, np.cumsum(counts)
+        shot.family = table_of(Family, hierarchy.family_of(sizes))
+        shot.frames.resize(len(self.names))
+        shot.primitives.resize(len(self.polyhedra))
+        primitives = shot.primitives.array
+        primitives["link"] = [polyhedron.link for polyhedron in self.polyhedra]
         primitives["root"] = np.concatenate([roots[k] + root for k, root in zip(order, self.link_roots, strict=True)])
         primitives["closed"] = [facets.closed for facets in self._facets]
-        primitives["facet_sine"] = [0.0 if piece.ground else math.sin(piece.smooth) for piece in self.pieces]
-        primitives["exact"] = [piece.exact for piece in self.pieces]
+        primitives["facet_sine"] = [
+            0.0 if polyhedron.ground else math.sin(polyhedron.smooth) for polyhedron in self.polyhedra
+        ]
+        primitives["exact"] = [polyhedron.exact for polyhedron in self.polyhedra]
         primitives["convex"] = [facets.convex for facets in self._facets]
         shifted = list(zip(self._facets, firsts, strict=True))
-        stage.triangles = table_of(Triangle, np.concatenate([facets.triangles + first for facets, first in shifted]))
+        shot.triangles = table_of(Triangle, np.concatenate([facets.triangles + first for facets, first in shifted]))
         is_point = np.array([name != "kind" for name in Edge.FIELDS])
-        stage.edges = table_of(Edge, np.concatenate([facets.edges + first * is_point for facets, first in shifted]))
+        shot.edges = table_of(Edge, np.concatenate([facets.edges + first * is_point for facets, first in shifted]))
         self.set_points(np.concatenate(points), np.repeat(np.arange(len(points)), [*map(len, points)]))
 
     def set_points(self, points: Array, owners: Indices) -> None:
         """In their links' frames, each with its primitive."""
-        self.stage.set(local=Table.of(Vec3, points), points=Table.of(Vec3, points), owners=Table.of(int, owners))
+        self.shot.set(local=Table.of(Vec3, points), points=Table.of(Vec3, points), owners=Table.of(int, owners))

@@ -96,7 +96,7 @@ class Frame(Row):
     position: Vec3
 
 
-class Stage(Row):
+class Shot(Row):
     """A subject in one pose and view, under one tree whose top levels are robot, link and primitive."""
 
     local: Table[Vec3]  # each point in its link's frame
@@ -155,9 +155,9 @@ def add_segment(segments: Table[Segment], a: Vec3, b: Vec3, link: int, kind: int
 
 
 @inner
-def corners_of(stage: Stage, index: int) -> tuple[Vec3, Vec3, Vec3]:
-    triangle = stage.triangles[index]
-    return stage.points[triangle.a], stage.points[triangle.b], stage.points[triangle.c]
+def corners_of(shot: Shot, index: int) -> tuple[Vec3, Vec3, Vec3]:
+    triangle = shot.triangles[index]
+    return shot.points[triangle.a], shot.points[triangle.b], shot.points[triangle.c]
 
 
 @inner
@@ -173,15 +173,15 @@ def step_aside(a: Vec3, b: Vec3, distance: float) -> Vec3:
 
 
 @inner
-def projected(stage: Stage, point: Vec3) -> Vec3:
-    return point * (1.0 / (1.0 - stage.convergence * point.z))
+def projected(shot: Shot, point: Vec3) -> Vec3:
+    return point * (1.0 / (1.0 - shot.convergence * point.z))
 
 
 @inner
-def margin_at(stage: Stage, point: Vec3) -> float:
+def margin_at(shot: Shot, point: Vec3) -> float:
     """The depth margin in screen space."""
-    magnified = 1.0 + stage.convergence * point.z
-    return stage.margin * magnified * magnified
+    magnified = 1.0 + shot.convergence * point.z
+    return shot.margin * magnified * magnified
 
 
 @inner
@@ -192,10 +192,10 @@ def pop(stack: Table[int]) -> int:
 
 
 @inner
-def push_children(stage: Stage, stack: Table[int], index: int) -> None:
+def push_children(shot: Shot, stack: Table[int], index: int) -> None:
     """The nearer goes on top."""
     one = index + 1
-    other = one + stage.nodes[one].size
-    nearer = stage.nodes[one].upper.z > stage.nodes[other].upper.z
+    other = one + shot.nodes[one].size
+    nearer = shot.nodes[one].upper.z > shot.nodes[other].upper.z
     stack.append(other if nearer else one)
     stack.append(one if nearer else other)

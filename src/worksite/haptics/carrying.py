@@ -4,7 +4,7 @@ from worksite.geometry.rotations import turn_of, turned
 from worksite.geometry.vectors import Vec3, compose, dot, norm, transpose, unrotate
 from worksite.haptics.casting import cast
 from worksite.haptics.supports import NO_WAY, add_hit, allowed_point
-from worksite.haptics.tables import SKIN, Carrier, Piece, Stylus
+from worksite.haptics.tables import SKIN, Carrier, Geom, Stylus
 from worksite.kernel import entry, inner
 from worksite.model.tables import NONE
 
@@ -24,36 +24,36 @@ def _glide(carrier: Carrier, dt: float) -> None:
 
 
 @inner
-def _follow_carrier(piece: Piece, carrier: Carrier) -> None:
-    piece.last_position, piece.last_rotation = piece.position, piece.rotation
+def _follow_carrier(geom: Geom, carrier: Carrier) -> None:
+    geom.last_position, geom.last_rotation = geom.position, geom.rotation
     if carrier.moved:
-        piece.position = carrier.position + carrier.rotation @ piece.own_position
-        piece.rotation = compose(carrier.rotation, piece.own_rotation)
+        geom.position = carrier.position + carrier.rotation @ geom.own_position
+        geom.rotation = compose(carrier.rotation, geom.own_rotation)
 
 
 @entry
 def move_bodies(stylus: Stylus, dt: float, around: float) -> bool:
-    """List the pieces that come within `around` of the proxy. Returns whether any of those moved."""
+    """List the geoms that come within `around` of the proxy. Returns whether any of those moved."""
     stirred = False
     for index in range(len(stylus.carriers)):
         _glide(stylus.carriers[index], dt)
     stylus.near.resize(0)
-    for index in range(len(stylus.pieces)):
-        piece = stylus.pieces[index]
-        carrier, before = stylus.carriers[piece.carrier], piece.position + piece.rotation @ piece.middle
-        _follow_carrier(piece, carrier)
-        middle = piece.position + piece.rotation @ piece.middle
-        if norm(middle - stylus.place) < piece.reach + around + 2.0 * norm(middle - before):
+    for index in range(len(stylus.geoms)):
+        geom = stylus.geoms[index]
+        carrier, before = stylus.carriers[geom.carrier], geom.position + geom.rotation @ geom.middle
+        _follow_carrier(geom, carrier)
+        middle = geom.position + geom.rotation @ geom.middle
+        if norm(middle - stylus.place) < geom.reach + around + 2.0 * norm(middle - before):
             stylus.near.append(index)
             stirred |= carrier.moved
         else:
-            piece.ignored = False
+            geom.ignored = False
     return stirred
 
 
 @inner
-def _carried(piece: Piece, point: Vec3) -> Vec3:
-    return piece.position + piece.rotation @ unrotate(piece.last_rotation, point - piece.last_position)
+def _carried(geom: Geom, point: Vec3) -> Vec3:
+    return geom.position + geom.rotation @ unrotate(geom.last_rotation, point - geom.last_position)
 
 
 @inner
@@ -62,13 +62,13 @@ def _move_supports(stylus: Stylus) -> Vec3:
     target, most = stylus.place, 0.0
     for index in range(len(stylus.supports)):
         support = stylus.supports[index]
-        piece = stylus.pieces[support.piece]
-        if stylus.carriers[piece.carrier].moved:
-            foot = _carried(piece, stylus.place + support.normal * (support.level - dot(support.normal, stylus.place)))
-            support.normal = piece.rotation @ unrotate(piece.last_rotation, support.normal)
+        geom = stylus.geoms[support.geom]
+        if stylus.carriers[geom.carrier].moved:
+            foot = _carried(geom, stylus.place + support.normal * (support.level - dot(support.normal, stylus.place)))
+            support.normal = geom.rotation @ unrotate(geom.last_rotation, support.normal)
             support.level = dot(support.normal, foot)
             if support.load > most:
-                target, most = _carried(piece, stylus.place), support.load
+                target, most = _carried(geom, stylus.place), support.load
     return target
 
 
@@ -76,9 +76,9 @@ def _move_supports(stylus: Stylus) -> Vec3:
 def _squeezer(stylus: Stylus) -> int:
     """The newest support that moves, or NONE."""
     for index in range(len(stylus.supports) - 1, -1, -1):
-        piece = stylus.pieces[stylus.supports[index].piece]
-        if stylus.carriers[piece.carrier].moved and not piece.ignored:
-            return stylus.supports[index].piece
+        geom = stylus.geoms[stylus.supports[index].geom]
+        if stylus.carriers[geom.carrier].moved and not geom.ignored:
+            return stylus.supports[index].geom
     return NONE
 
 
@@ -98,6 +98,6 @@ def carry(stylus: Stylus) -> None:
             add_hit(stylus)
             continue
         if _squeezer(stylus) != NONE:
-            stylus.pieces[_squeezer(stylus)].ignored = True
+            stylus.geoms[_squeezer(stylus)].ignored = True
         wanted = stylus.place
         stylus.supports.resize(0)

@@ -3,7 +3,7 @@
 import math
 
 from worksite.geometry.vectors import ZERO, Vec3, across, norm, unrotate
-from worksite.haptics.probing import nearest_piece
+from worksite.haptics.probing import nearest_geom
 from worksite.haptics.tables import Effects, Stylus
 from worksite.kernel import entry, inner
 from worksite.model.tables import NONE
@@ -15,9 +15,9 @@ _STRONGEST_AT = 0.25  # of a magnet's reach
 def magnet_force(stylus: Stylus) -> Vec3:
     """Towards the nearest surface. It is nothing there and at its reach, and strongest a quarter of the way out."""
     reach = stylus.effects.magnet_reach
-    piece, way, gap = nearest_piece(stylus, stylus.shown, stylus.radius + reach, False)
+    geom, way, gap = nearest_geom(stylus, stylus.shown, stylus.radius + reach, False)
     share = max(gap - stylus.radius, 0.0) / reach
-    if piece == NONE or stylus.depth > 0.0:
+    if geom == NONE or stylus.depth > 0.0:
         return ZERO
     return way * (-stylus.effects.magnet * min(share / _STRONGEST_AT, (1.0 - share) / (1.0 - _STRONGEST_AT)))
 
@@ -32,11 +32,11 @@ def _stick_slip(effects: Effects, hand: Vec3) -> Vec3:
 
 @inner
 def _texture(stylus: Stylus) -> Vec3:
-    """The sideways push of bumps that are sines along the piece's axes, under the present load."""
-    piece, rate = stylus.pieces[stylus.supports[0].piece], math.tau / stylus.effects.wavelength
-    at = unrotate(piece.rotation, stylus.shown - piece.position) * rate
+    """The sideways push of bumps that are sines along the geom's axes, under the present load."""
+    geom, rate = stylus.geoms[stylus.supports[0].geom], math.tau / stylus.effects.wavelength
+    at = unrotate(geom.rotation, stylus.shown - geom.position) * rate
     slope = Vec3(math.cos(at.x), math.cos(at.y), math.cos(at.z)) * (0.5 * stylus.effects.roughness * rate)
-    return across(piece.rotation @ slope, stylus.normal) * (-stylus.stiffness * stylus.depth)
+    return across(geom.rotation @ slope, stylus.normal) * (-stylus.stiffness * stylus.depth)
 
 
 @inner

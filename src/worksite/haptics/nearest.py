@@ -1,11 +1,11 @@
-"""The way out from one element to a point, and its length, in the piece's own frame. Inside a solid it is negative."""
+"""The way out from one element to a point, and its length, in the geom's own frame. Inside a solid it is negative."""
 
 import math
 
 from worksite.collision.tables import BOX, CAPSULE, FIELD, MESH, PLANE
 from worksite.geometry.closest import nearest_on_segment
 from worksite.geometry.vectors import X_AXIS, Y_AXIS, Z_AXIS, ZERO, Mat3, Vec3, clamp, cross, dot, highest, norm, unit
-from worksite.haptics.tables import Piece
+from worksite.haptics.tables import Geom
 from worksite.kernel import inner
 
 
@@ -21,16 +21,16 @@ def _from_box(half: Vec3, point: Vec3) -> tuple[Vec3, float]:
 
 
 @inner
-def _from_cone(piece: Piece, point: Vec3) -> tuple[Vec3, float]:
+def _from_cone(geom: Geom, point: Vec3) -> tuple[Vec3, float]:
     """A cylinder too. It is worked out in the half plane through the axis."""
-    flat, half = Vec3(math.hypot(point.x, point.y), 0.0, point.z), piece.half.z
-    foot, slant = Vec3(piece.radius, 0.0, -half), Vec3(piece.top_radius - piece.radius, 0.0, 2.0 * half)
+    flat, half = Vec3(math.hypot(point.x, point.y), 0.0, point.z), geom.half.z
+    foot, slant = Vec3(geom.radius, 0.0, -half), Vec3(geom.top_radius - geom.radius, 0.0, 2.0 * half)
     way = unit(Vec3(slant.z, 0.0, -slant.x), X_AXIS)
     gap, above = dot(flat - foot, way), abs(point.z) - half
     if above > max(gap, 0.0) or gap > 0.0:
         offset = flat - foot - slant * nearest_on_segment(foot, slant, flat)
         way, gap = unit(offset, way), norm(offset)
-    if above > gap or (above > 0.0 and flat.x < (piece.top_radius if point.z > 0.0 else piece.radius)):
+    if above > gap or (above > 0.0 and flat.x < (geom.top_radius if point.z > 0.0 else geom.radius)):
         way, gap = Z_AXIS * math.copysign(1.0, point.z), above
     return unit(Vec3(point.x, point.y, 0.0), X_AXIS) * way.x + Z_AXIS * way.z, gap
 
@@ -65,35 +65,35 @@ def _from_triangle(corners: Mat3, normal: Vec3, point: Vec3) -> tuple[Vec3, floa
 
 
 @inner
-def grid_point(piece: Piece, column: int, row: int) -> Vec3:
-    field = piece.field
+def grid_point(geom: Geom, column: int, row: int) -> Vec3:
+    field = geom.field
     i, j = min(max(column, 0), field.columns - 1), min(max(row, 0), field.rows - 1)
     return Vec3(i * field.cell, j * field.cell, field.heights[j * field.columns + i])
 
 
 @inner
-def triangle_of(piece: Piece, element: int) -> tuple[Mat3, Vec3]:
+def triangle_of(geom: Geom, element: int) -> tuple[Mat3, Vec3]:
     """Its corners and normal. Those of a height field are numbered two to a cell."""
-    if piece.kind == MESH:
-        return piece.surface.triangles[element].corners, piece.surface.triangles[element].normal
-    row, column = divmod(element >> 1, piece.field.columns)
-    first, far = grid_point(piece, column, row), grid_point(piece, column + 1, row + 1)
-    corners = Mat3(first, grid_point(piece, column + 1, row), far)
+    if geom.kind == MESH:
+        return geom.surface.triangles[element].corners, geom.surface.triangles[element].normal
+    row, column = divmod(element >> 1, geom.field.columns)
+    first, far = grid_point(geom, column, row), grid_point(geom, column + 1, row + 1)
+    corners = Mat3(first, grid_point(geom, column + 1, row), far)
     if element & 1:
-        corners = Mat3(first, far, grid_point(piece, column, row + 1))
+        corners = Mat3(first, far, grid_point(geom, column, row + 1))
     return corners, unit(cross(corners.y - first, corners.z - first), Z_AXIS)
 
 
 @inner
-def from_element(piece: Piece, element: int, point: Vec3) -> tuple[Vec3, float]:
-    if piece.kind == MESH or piece.kind == FIELD:
-        corners, normal = triangle_of(piece, element)
+def from_element(geom: Geom, element: int, point: Vec3) -> tuple[Vec3, float]:
+    if geom.kind == MESH or geom.kind == FIELD:
+        corners, normal = triangle_of(geom, element)
         return _from_triangle(corners, normal, point)
-    if piece.kind == PLANE:
+    if geom.kind == PLANE:
         return Z_AXIS, point.z
-    if piece.kind == BOX:
-        return _from_box(piece.half, point)
-    if piece.kind > CAPSULE:
-        return _from_cone(piece, point)
-    offset = point - Z_AXIS * clamp(point.z, -piece.half.z, piece.half.z)
-    return unit(offset, X_AXIS), norm(offset) - piece.radius
+    if geom.kind == BOX:
+        return _from_box(geom.half, point)
+    if geom.kind > CAPSULE:
+        return _from_cone(geom, point)
+    offset = point - Z_AXIS * clamp(point.z, -geom.half.z, geom.half.z)
+    return unit(offset, X_AXIS), norm(offset) - geom.radius

@@ -15,7 +15,7 @@ from worksite.geometry.shapes import Box, Capsule, Cone, Cylinder, HeightField, 
 from worksite.geometry.vectors import Array, Vec3
 from worksite.haptics import carrying, casting, effects, probing, rendering, sliding, supports
 from worksite.haptics.surfaces import prepare_surface, surface_of
-from worksite.haptics.tables import Piece, Stylus
+from worksite.haptics.tables import Geom, Stylus
 from worksite.kernel import announce, compile_ahead
 from worksite.kernel.entries import Kernels
 from worksite.model.figures import Figure
@@ -53,7 +53,7 @@ class Feel:
 
 def compile_renderer() -> None:
     here: Kernels = [rendering.render, sliding.slide, supports.allowed_point, carrying.carry, carrying.move_bodies]
-    beside: Kernels = [casting.cast, probing.from_piece, probing.is_within, rendering.penalty_force, rendering.try_grab]
+    beside: Kernels = [casting.cast, probing.from_geom, probing.is_within, rendering.penalty_force, rendering.try_grab]
     compile_ahead(here, [*beside, effects.magnet_force, prepare_surface], announce)
 
 
@@ -65,20 +65,20 @@ class Renderer:
         self.stylus.effects.set(**feel.effects)
         self._render = rendering.render.bound_to(self.stylus)
         self.extras: list[Effect] = []
-        self._figures: Sequence[Figure] = ()  # The pieces' surfaces live as long as their shapes do.
+        self._figures: Sequence[Figure] = ()  # The geoms' surfaces live as long as their shapes do.
 
     def show(self, figures: Sequence[Figure], poses: Array) -> None:
         """Replace everything. There is a carrier for each figure, at its (3, 4) pose."""
         stylus, self._figures = self.stylus, figures
-        for table in (stylus.carriers, stylus.pieces, stylus.supports, stylus.loads):
+        for table in (stylus.carriers, stylus.geoms, stylus.supports, stylus.loads):
             table.resize(0)
         for index, figure in enumerate(figures):
             stylus.carriers.add().loose = not figure.static
             for part in flattened(figure.parts):
-                piece = stylus.pieces.add().set(carrier=index, own_position=part.position, own_rotation=part.rotation)
-                self._describe(piece, part.shape)
-        stylus.near.resize(len(stylus.pieces))
-        stylus.set(hit_piece=NONE, held=NONE)
+                geom = stylus.geoms.add().set(carrier=index, own_position=part.position, own_rotation=part.rotation)
+                self._describe(geom, part.shape)
+        stylus.near.resize(len(stylus.geoms))
+        stylus.set(hit_geom=NONE, held=NONE)
         self.move(poses, 1.0)
         for _ in range(2):  # The second time, their last poses become these too.
             carrying.move_bodies(stylus, 1.0, 0.0)
@@ -102,12 +102,12 @@ class Renderer:
 
     def review(self) -> None:
         """After `show`, let the proxy pass out of anything new that it is in."""
-        for piece in self.stylus.pieces:
-            piece.ignored = probing.is_within(piece, self.stylus.place, self.stylus.radius)
+        for geom in self.stylus.geoms:
+            geom.ignored = probing.is_within(geom, self.stylus.place, self.stylus.radius)
 
     def bounds(self) -> tuple[Vec3, Vec3] | None:
         """A box round everything but endless ground, if there is anything else."""
-        rows = self.stylus.pieces.array[np.isfinite(self.stylus.pieces.array["reach"])]
+        rows = self.stylus.geoms.array[np.isfinite(self.stylus.geoms.array["reach"])]
         if not len(rows):
             return None
         middles = rows["position"] + np.einsum("nij,nj->ni", rows["rotation"], rows["middle"])
@@ -119,24 +119,24 @@ class Renderer:
     def loads(self) -> list[list[float]]:
         return [[load.carrier, *load.anchor, *load.point, *load.push, *load.force] for load in self.stylus.loads]
 
-    def _describe(self, piece: Piece, shape: Shape) -> None:
+    def _describe(self, geom: Geom, shape: Shape) -> None:
         match shape:
             case Sphere(radius):
-                piece.set(kind=CAPSULE, radius=radius, reach=radius)
+                geom.set(kind=CAPSULE, radius=radius, reach=radius)
             case Capsule(radius, length):
-                piece.set(kind=CAPSULE, radius=radius, half=(0, 0, length / 2), reach=radius + length / 2)
+                geom.set(kind=CAPSULE, radius=radius, half=(0, 0, length / 2), reach=radius + length / 2)
             case Cylinder(radius, length) | Cone(radius, length):
                 top = shape.top_radius if isinstance(shape, Cone) else radius
-                piece.set(kind=CONE, radius=radius, top_radius=top, half=(0, 0, length / 2))
-                piece.reach = math.hypot(max(radius, top), length / 2)
+                geom.set(kind=CONE, radius=radius, top_radius=top, half=(0, 0, length / 2))
+                geom.reach = math.hypot(max(radius, top), length / 2)
             case Box(size):
-                piece.set(kind=BOX, half=np.divide(size, 2), reach=math.hypot(*size) / 2)
+                geom.set(kind=BOX, half=np.divide(size, 2), reach=math.hypot(*size) / 2)
             case Plane():
-                piece.set(kind=PLANE, reach=math.inf)
+                geom.set(kind=PLANE, reach=math.inf)
             case HeightField():
-                piece.set(kind=FIELD, field=field_of(shape), reach=math.inf)
+                geom.set(kind=FIELD, field=field_of(shape), reach=math.inf)
             case _:
                 surface = surface_of(shape)
                 lower, upper = surface.tree.nodes[0].lower, surface.tree.nodes[0].upper
-                piece.set(kind=MESH, surface=surface, middle=(lower + upper) * 0.5, reach=math.dist(lower, upper) / 2)
-                piece.half = (upper - lower) * 0.5
+                geom.set(kind=MESH, surface=surface, middle=(lower + upper) * 0.5, reach=math.dist(lower, upper) / 2)
+                geom.half = (upper - lower) * 0.5

@@ -3,7 +3,7 @@
 from worksite.geometry.vectors import ZERO, Vec3, across, norm, unit, unrotate
 from worksite.haptics.carrying import carry, move_bodies
 from worksite.haptics.effects import effects_force
-from worksite.haptics.probing import is_within, nearest_piece
+from worksite.haptics.probing import is_within, nearest_geom
 from worksite.haptics.sliding import slide
 from worksite.haptics.tables import SKIN, Stylus
 from worksite.kernel import entry, inner
@@ -25,9 +25,9 @@ def _goal(stylus: Stylus, dt: float) -> Vec3:
 @inner
 def _review_ignored(stylus: Stylus, afresh: bool) -> None:
     for place in range(len(stylus.near)):
-        piece = stylus.pieces[stylus.near[place]]
-        if afresh or piece.ignored:
-            piece.ignored = is_within(piece, stylus.place, stylus.radius)
+        geom = stylus.geoms[stylus.near[place]]
+        if afresh or geom.ignored:
+            geom.ignored = is_within(geom, stylus.place, stylus.radius)
 
 
 @inner
@@ -50,36 +50,36 @@ def _share_loads(stylus: Stylus, total: Vec3) -> None:
         support = stylus.supports[index]
         if support.load > 0.0:
             force = rest * (support.load / pressed) - support.normal * (support.load * stylus.stiffness)
-            _add_load(stylus, stylus.pieces[support.piece].carrier, -support.normal, force)
+            _add_load(stylus, stylus.geoms[support.geom].carrier, -support.normal, force)
 
 
 @entry
 def penalty_force(stylus: Stylus) -> Vec3:
     """By the depth in the nearest surface, with friction against the sign of the velocity. It has no memory."""
-    piece, way, gap = nearest_piece(stylus, stylus.hand, stylus.radius + _PENALTY_DEPTH, True)
+    geom, way, gap = nearest_geom(stylus, stylus.hand, stylus.radius + _PENALTY_DEPTH, True)
     stylus.shown, stylus.normal, stylus.depth = stylus.hand, ZERO, 0.0
-    if piece == NONE or gap >= stylus.radius:
+    if geom == NONE or gap >= stylus.radius:
         return ZERO
     stylus.normal, stylus.depth = way, stylus.radius - gap
     stylus.shown += way * stylus.depth
     force = (way - unit(across(stylus.velocity, way), ZERO) * stylus.dynamic_friction) * (
         stylus.stiffness * stylus.depth
     )
-    _add_load(stylus, stylus.pieces[piece].carrier, -way, -force)
+    _add_load(stylus, stylus.geoms[geom].carrier, -way, -force)
     return force
 
 
 @entry
 def try_grab(stylus: Stylus) -> None:
     """Take hold of a loose body that the proxy is on, or very near."""
-    piece = nearest_piece(stylus, stylus.shown, stylus.radius + _GRAB_REACH, False)[0]
+    geom = nearest_geom(stylus, stylus.shown, stylus.radius + _GRAB_REACH, False)[0]
     for index in range(len(stylus.supports)):
-        if stylus.carriers[stylus.pieces[stylus.supports[index].piece].carrier].loose:
-            piece = stylus.supports[index].piece
-    if piece != NONE and stylus.carriers[stylus.pieces[piece].carrier].loose:
-        carrier = stylus.carriers[stylus.pieces[piece].carrier]
+        if stylus.carriers[stylus.geoms[stylus.supports[index].geom].carrier].loose:
+            geom = stylus.supports[index].geom
+    if geom != NONE and stylus.carriers[stylus.geoms[geom].carrier].loose:
+        carrier = stylus.carriers[stylus.geoms[geom].carrier]
         stylus.held, stylus.hold = (
-            stylus.pieces[piece].carrier,
+            stylus.geoms[geom].carrier,
             unrotate(carrier.rotation, stylus.hand - carrier.position),
         )
 

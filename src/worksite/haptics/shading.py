@@ -3,7 +3,7 @@
 from worksite.collision.tables import FIELD, MESH
 from worksite.geometry.vectors import ZERO, Vec3, across, dot, highest, unit, unrotate
 from worksite.haptics.nearest import grid_point, triangle_of, weights_on
-from worksite.haptics.tables import Piece, Stylus, Support
+from worksite.haptics.tables import Geom, Stylus, Support
 from worksite.kernel import inner
 
 _ALIKE = 0.99  # cosine
@@ -11,27 +11,27 @@ _SMOOTH = 0.8  # cosine: a contact that leans further from its shaded normal is 
 
 
 @inner
-def _field_normal(piece: Piece, corner: Vec3) -> Vec3:
-    column, row = int(corner.x / piece.field.cell + 0.5), int(corner.y / piece.field.cell + 0.5)
-    east = grid_point(piece, column + 1, row) - grid_point(piece, column - 1, row)
-    north = grid_point(piece, column, row + 1) - grid_point(piece, column, row - 1)
+def _field_normal(geom: Geom, corner: Vec3) -> Vec3:
+    column, row = int(corner.x / geom.field.cell + 0.5), int(corner.y / geom.field.cell + 0.5)
+    east = grid_point(geom, column + 1, row) - grid_point(geom, column - 1, row)
+    north = grid_point(geom, column, row + 1) - grid_point(geom, column, row - 1)
     return unit(Vec3(-east.z / east.x, -north.z / north.y, 1.0), ZERO)
 
 
 @inner
 def _shaded_normal(stylus: Stylus, support: Support, point: Vec3) -> Vec3:
-    piece = stylus.pieces[support.piece]
-    if piece.kind != MESH and piece.kind != FIELD:
+    geom = stylus.geoms[support.geom]
+    if geom.kind != MESH and geom.kind != FIELD:
         return ZERO
-    corners, normal = triangle_of(piece, support.element)
-    foot = unrotate(piece.rotation, point - support.normal * stylus.radius - piece.position)
+    corners, normal = triangle_of(geom, support.element)
+    foot = unrotate(geom.rotation, point - support.normal * stylus.radius - geom.position)
     weights = highest(weights_on(corners, normal, foot), ZERO)
-    if piece.kind == MESH:
-        blend = unrotate(piece.surface.triangles[support.element].shading, weights)
+    if geom.kind == MESH:
+        blend = unrotate(geom.surface.triangles[support.element].shading, weights)
     else:
-        blend = _field_normal(piece, corners.x) * weights.x + _field_normal(piece, corners.y) * weights.y
-        blend += _field_normal(piece, corners.z) * weights.z
-    blend = piece.rotation @ unit(blend * (1.0 / (weights.x + weights.y + weights.z)), normal)
+        blend = _field_normal(geom, corners.x) * weights.x + _field_normal(geom, corners.y) * weights.y
+        blend += _field_normal(geom, corners.z) * weights.z
+    blend = geom.rotation @ unit(blend * (1.0 / (weights.x + weights.y + weights.z)), normal)
     facing = dot(blend, support.normal)
     return blend if facing > _SMOOTH else -blend if facing < -_SMOOTH else ZERO
 

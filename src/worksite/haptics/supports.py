@@ -72,10 +72,10 @@ def add_hit(stylus: Stylus) -> None:
     """Make a support of what the last search found. If there is no room, the oldest goes."""
     if len(stylus.supports) == MOST_SUPPORTS:
         keep_only(stylus, ~1)
-    piece, support = stylus.pieces[stylus.hit_piece], stylus.supports.add()
-    support.piece, support.element, support.load = stylus.hit_piece, stylus.hit_element, 0.0
-    support.normal = piece.rotation @ stylus.hit_normal
-    support.level = stylus.hit_level + dot(support.normal, piece.position)
+    geom, support = stylus.geoms[stylus.hit_geom], stylus.supports.add()
+    support.geom, support.element, support.load = stylus.hit_geom, stylus.hit_element, 0.0
+    support.normal = geom.rotation @ stylus.hit_normal
+    support.level = stylus.hit_level + dot(support.normal, geom.position)
 
 
 @inner

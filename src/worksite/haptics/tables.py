@@ -37,7 +37,7 @@ class Carrier(Row):
     loose: bool  # It can be pushed and grabbed.
 
 
-class Piece(Row):
+class Geom(Row):
     """A primitive, a mesh or a height field. Its elements are convex: the primitive itself, or each triangle."""
 
     kind: int  # as for a collision volume
@@ -61,7 +61,7 @@ class Piece(Row):
 class Support(Row):
     """A plane that holds the proxy: its centre keeps to normal · x ≥ level."""
 
-    piece: int
+    geom: int
     element: int
     normal: Vec3
     level: float
@@ -93,8 +93,8 @@ class Effects(Row):
 
 class Stylus(Row):
     carriers: Table[Carrier]
-    pieces: Table[Piece]
-    near: Table[int]  # the pieces within reach in this tick
+    geoms: Table[Geom]
+    near: Table[int]  # the geoms within reach in this tick
     supports: Table[Support]
     loads: Table[Load]
     effects: Effects
@@ -122,7 +122,7 @@ class Stylus(Row):
     held: int  # the carrier that it has grabbed, or NONE,
     hold: Vec3  # and where, in that one's frame
 
-    hit_piece: int  # What the last search found, in that piece's frame:
+    hit_geom: int  # What the last search found, in that geom's frame:
     hit_element: int
     hit_normal: Vec3
     hit_level: float

@@ -78,7 +78,7 @@ def as_text(data: Data) -> str:
         rows.insert(0, ["Joint", "Type", "Limits", "Effort", "Speed", "Damping", "Friction", ""])
         widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
         lines += ["", *("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)]
-    if loops := [f"  {loop['name']}: pins {loop['link_a']} to {loop['link_b']}" for loop in data["loops"]]:
+    if loops := [f"  {loop['name']}: joins {loop['link_a']} to {loop['link_b']}" for loop in data["loops"]]:
         lines += ["", "Loops", *loops]
     if data["warnings"]:
         lines += ["", "Warnings", *(f"  {warning}" for warning in data["warnings"])]

@@ -39,9 +39,9 @@ def _add_mover(crowd: Crowd, watched: Watched, body: BodyRow, velocity: Vec3, x:
     width = abs(turn(axis, x)) + abs(turn(axis, y)) + abs(turn(axis, z))
     arm, mover = axis * max(length - 0.5 * width, 0.0), crowd.movers.add()
     mover.start, mover.end = _flat(watched.centre) - arm, _flat(watched.centre) + arm
-    mover.radius, mover.owner, whirl = _CORNERS * width, watched.body, _flat(cross(body.spin, arm))
-    is_still = span(velocity) + span(whirl) < _CREEPING
-    mover.start_velocity, mover.end_velocity = (ZERO, ZERO) if is_still else (velocity - whirl, velocity + whirl)
+    mover.radius, mover.owner, swing = _CORNERS * width, watched.body, _flat(cross(body.spin, arm))
+    is_still = span(velocity) + span(swing) < _CREEPING
+    mover.start_velocity, mover.end_velocity = (ZERO, ZERO) if is_still else (velocity - swing, velocity + swing)
 
 
 @entry

@@ -1,6 +1,6 @@
 /** Reads the keys and sticks on a clock of its own, so that slow drawing does not slow the controls. */
 
-import { HEARTBEAT, type Link } from "../../core/link.ts";
+import { HEARTBEAT, type ServerLink } from "../../core/link.ts";
 import { MS_PER_S, rounded } from "../../core/units.ts";
 import { ACTIONS, type Bindings } from "./bindings.ts";
 import { Pads } from "./pads.ts";
@@ -29,7 +29,7 @@ export class Hands {
   /** `onPress` gets every action that is not a lever. */
   constructor(
     private readonly bindings: Bindings,
-    private readonly link: Link | null,
+    private readonly link: ServerLink | null,
     private readonly onPress: (action: string) => void,
   ) {
     addEventListener("keydown", (event) => this.keyDown(event));

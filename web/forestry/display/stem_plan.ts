@@ -2,7 +2,7 @@
 
 import { el } from "../../core/dom.ts";
 import { CM_PER_M, PER_CENT } from "../../core/units.ts";
-import type { Piece, Status } from "../types.ts";
+import type { PlannedLog, Status } from "../types.ts";
 
 const COLOURS = ["#e8b866", "#86c79a", "#8db8e8", "#d7a3d6", "#d9d58a"]; // for products, as they are first met
 const WASTE = "#8a8f91";
@@ -30,7 +30,7 @@ export class StemPlan {
     this.worth.textContent = `Worth ${plan.reduce((sum, [, , value]) => sum + value, 0).toFixed(0)}`;
   }
 
-  private draw([cm, product]: Piece): HTMLElement {
+  private draw([cm, product]: PlannedLog): HTMLElement {
     if (product && !this.products.includes(product)) this.products.push(product);
     const piece = el("span", el("b", String(cm)), ` ${product || "Waste"}`);
     piece.style.flex = `${cm} 1 0`;

@@ -32,11 +32,11 @@ interface Flocks {
 }
 
 /** One copy in a flock, and how it sits in its thing's frame. */
-type Piece = [Flock<Actor>, THREE.Matrix4];
+type Copy = [Flock<Actor>, THREE.Matrix4];
 
 export class Woods implements Scenery {
   private readonly flocks = {} as Record<Species, Flocks>;
-  private readonly pieces = new Map<Actor, Piece[]>();
+  private readonly copies = new Map<Actor, Copy[]>();
   private readonly ranges = new Map<Actor, number>();
   private readonly limits: typeof HIGH_DETAIL;
   private readonly focus = new THREE.Vector3(Infinity, 0, 0);
@@ -58,7 +58,7 @@ export class Woods implements Scenery {
   add(actor: Actor): void {
     const look = lookOf(actor);
     if (!look) return;
-    this.pieces.set(actor, []);
+    this.copies.set(actor, []);
     if (look.kind === "branch") return this.addBranch(actor, look);
     const standing = look.kind === "tree" && look.from === 0, range = standing ? this.rangeOf(actor) : NEAR;
     if (standing) this.ranges.set(actor, range);
@@ -68,14 +68,14 @@ export class Woods implements Scenery {
   }
 
   move(actor: Actor): void {
-    for (const [flock, placing] of this.pieces.get(actor) ?? []) {
+    for (const [flock, placing] of this.copies.get(actor) ?? []) {
       flock.move(actor, actor.matrix(this.matrix).multiply(placing));
     }
   }
 
   remove(actor: Actor): void {
-    for (const [flock] of this.pieces.get(actor) ?? []) flock.remove(actor);
-    this.pieces.delete(actor);
+    for (const [flock] of this.copies.get(actor) ?? []) flock.remove(actor);
+    this.copies.delete(actor);
     this.ranges.delete(actor);
   }
 
@@ -96,7 +96,7 @@ export class Woods implements Scenery {
 
   private put(actor: Actor, flock: Flock<Actor>, placing: THREE.Matrix4, colour: THREE.Color, extra?: number[]): void {
     flock.add(actor, actor.matrix(this.matrix).multiply(placing), colour, extra);
-    this.pieces.get(actor)!.push([flock, placing]);
+    this.copies.get(actor)!.push([flock, placing]);
   }
 
   private addStem(actor: Actor, wood: Wood, range: number): void {

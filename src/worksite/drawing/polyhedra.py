@@ -7,7 +7,7 @@ from itertools import product
 
 import numpy as np
 
-from worksite.drawing.subject import Piece
+from worksite.drawing.subject import Polyhedron
 from worksite.geometry.shapes import HeightField, Mesh, Plane, Shape, Solid
 from worksite.geometry.tessellation import Round, meridian_of, triangles_of
 from worksite.geometry.vectors import Array
@@ -24,7 +24,7 @@ _LEAST_WIDTH = 1e-3  # m, of what stands on a plane
 _NEAREST = 1e-9  # m from the eye
 
 
-def pieces_of(links: Sequence[Sequence[Part]], poses: Array, eye: Array | None = None) -> list[Piece]:
+def polyhedra_of(links: Sequence[Sequence[Part]], poses: Array, eye: Array | None = None) -> list[Polyhedron]:
     """Round shapes get as many facets as their size in the picture needs.
 
     Wholly transparent parts are left out, and so is a convex one with the eye inside it, such as a cab.
@@ -39,7 +39,7 @@ def pieces_of(links: Sequence[Sequence[Part]], poses: Array, eye: Array | None =
     frames = np.array([poses[link] @ pose for link, _, pose in bounded]).reshape(-1, 4, 4)
     boxes = np.array([_box_of(part.shape) for _, part, _ in bounded]).reshape(-1, 8, 3)
     corners = boxes @ frames[:, :3, :3].swapaxes(1, 2) + frames[:, None, :3, 3]
-    pieces = []
+    polyhedra = []
     for (link, part, pose), frame, box, extent in zip(bounded, frames, boxes, _extents(corners, eye), strict=True):
         shape, segments = part.shape, 0
         smooth = math.pi / 2 if isinstance(shape, HeightField) else 0.0
@@ -49,12 +49,12 @@ def pieces_of(links: Sequence[Sequence[Part]], poses: Array, eye: Array | None =
         mesh = triangles_of(shape) if isinstance(shape, Mesh) else _mesh_of(shape, segments)
         if eye is None or isinstance(shape, Mesh | HeightField) or not _surrounds(mesh, frame, eye):
             exact, ground = not isinstance(shape, Mesh), isinstance(shape, HeightField)
-            pieces.append(Piece(link, mesh, pose, part.colour, smooth, exact, ground))
+            polyhedra.append(Polyhedron(link, mesh, pose, part.colour, smooth, exact, ground))
     for link, part, pose in parts:
         if isinstance(part.shape, Plane):
             mesh = _ground_under(corners, poses[link] @ pose)
-            pieces.append(Piece(link, mesh, pose, part.colour, exact=True, ground=True))
-    return pieces
+            polyhedra.append(Polyhedron(link, mesh, pose, part.colour, exact=True, ground=True))
+    return polyhedra
 
 
 def _chords(radius: float, fewest: int) -> int:
