@@ -23,6 +23,8 @@ export interface Thing {
   solids?: Part[];
   static?: boolean;
   look?: unknown;
+  /** Which machine it is a link of, unless that is the first. */
+  machine?: number;
 }
 
 export interface RunEvent {

@@ -1,4 +1,4 @@
-/** A harvest on show: the forest, the machine, the display and the controls, put together. */
+/** A harvest on show: the forest, the machines, the display and the controls, put together. */
 
 import { button, el, setText } from "../core/dom.ts";
 import { recall, remember } from "../core/settings.ts";
@@ -9,7 +9,8 @@ import { Bindings } from "./controls/bindings.ts";
 import { Hands } from "./controls/hands.ts";
 import { Help } from "./controls/help.ts";
 import { Rumble } from "./controls/rumble.ts";
-import { Dashboard } from "./display/dashboard.ts";
+import { Dashboard, soundsAlarm, warningOf } from "./display/dashboard.ts";
+import { Elsewhere } from "./display/elsewhere.ts";
 import { Hints } from "./display/hints.ts";
 import { Lesson } from "./display/lesson.ts";
 import { Marker } from "./display/marker.ts";
@@ -18,8 +19,7 @@ import { Signs } from "./display/signs.ts";
 import { StemPlan } from "./display/stem_plan.ts";
 import { Impacts } from "./impacts.ts";
 import { Landscape } from "./landscape/landscape.ts";
-import { Harvester } from "./machine/harvester.ts";
-import { Sawdust } from "./machine/sawdust.ts";
+import { Fleet } from "./machine/fleet.ts";
 import { Sound } from "./sound.ts";
 import type { HarvestScene, Status } from "./types.ts";
 
@@ -34,10 +34,11 @@ export class Cab implements Presentation {
   private readonly sound = new Sound();
   private readonly rumble = new Rumble();
   private readonly hints = new Hints();
+  private readonly elsewhere = new Elsewhere();
   private readonly activity = document.body.appendChild(el("span.badge#activity"));
   private readonly buttons = new Map<string, HTMLButtonElement>();
   private readonly landscape: Landscape;
-  private readonly machine: Harvester;
+  readonly fleet: Fleet;
   readonly cameras: Cameras;
   private readonly dashboard: Dashboard;
   private readonly minimap: Minimap;
@@ -45,7 +46,6 @@ export class Cab implements Presentation {
   private readonly plan = new StemPlan();
   private readonly lesson?: Lesson;
   private readonly signs?: Signs;
-  private readonly sawdust: Sawdust;
   private readonly hands: Hands;
   private readonly help: Help | null;
   private hinting = recall("hints", true);
@@ -55,17 +55,17 @@ export class Cab implements Presentation {
   constructor(private readonly page: Page, private readonly scene: HarvestScene) {
     const { view, stage, link } = page, drivable = !!link && !scene.unattended;
     this.landscape = new Landscape(view, scene);
-    this.machine = new Harvester(view, scene, this.landscape.reflections);
-    this.cameras = new Cameras(view, this.machine, this.landscape.ground, drivable ? "cab" : "chase");
+    this.fleet = new Fleet(view, scene, this.landscape.reflections);
+    this.cameras = new Cameras(view, this.fleet, this.landscape.ground, drivable ? "cab" : "chase");
     this.dashboard = new Dashboard(scene);
-    this.minimap = new Minimap(this.machine, scene.reach);
+    this.minimap = new Minimap(this.fleet);
     this.marker = new Marker(view.scene, this.landscape.ground);
     this.lesson = scene.exercise && new Lesson(scene.exercise);
     this.signs = scene.marks && new Signs(view.scene, this.landscape.ground, scene.marks);
-    this.sawdust = new Sawdust(view.scene);
     this.hands = new Hands(this.bindings, link, (action) => this.press(action));
-    this.help = drivable ? new Help(this.bindings, this.hands, scene.exercise) : null;
-    stage.sceneries.push(this.landscape.woods, this.machine, this.minimap, new Impacts(stage, this.sound, this.rumble));
+    this.help = drivable ? new Help(this.bindings, this.hands, scene) : null;
+    const impacts = new Impacts(stage, this.fleet, this.sound, this.rumble);
+    stage.sceneries.push(this.landscape.woods, this.fleet, this.minimap, impacts);
     stage.listeners.push((event) => this.hear(event));
     page.timeBar?.mark("felled");
     this.addButtons(drivable);
@@ -75,28 +75,41 @@ export class Cab implements Presentation {
     });
   }
 
+  /** The picture, the gauges and the sound are the followed machine's. The controls and the coach are the first's. */
   update(seconds: number): void {
-    const { stage, link, player } = this.page, status = stage.status as Status, head = this.machine.link("head");
-    const driving = !!link?.driving && !this.scene.unattended;
+    const { stage, link, player } = this.page, { fleet } = this, own = stage.status as Status;
+    const driving = !!link?.driving && !this.scene.unattended, isAway = fleet.followed !== fleet.first;
     const running = link ? link.connected && !link.state.paused : player!.playing;
-    const target = driving && this.hinting ? stage.actors.get(status.target ?? -1) : undefined;
+    const target = driving && this.hinting ? stage.actors.get(own.target ?? -1) : undefined;
+    const status = fleet.followed.statusIn(own), head = fleet.first.link("head");
     this.cameras.update(seconds);
     this.landscape.update(this.cameras.focus, stage.time, this.cameras.name === "map");
-    this.machine.update(seconds, this.cameras.name === "cab");
-    this.sawdust.update(Math.abs(stage.time - this.time), head, status.head.through > 0);
+    fleet.update(own, seconds, Math.abs(stage.time - this.time), this.cameras.name === "cab");
     this.time = stage.time;
     this.marker.update(target, head);
-    this.signs?.update(status, stage.actors, stage.actors.get(status.target ?? -1), head);
+    this.signs?.update(own, stage.actors, stage.actors.get(own.target ?? -1), head);
     this.minimap.update(target, this.signs);
     this.plan.update(status);
-    this.lesson?.update(status, driving);
-    this.sound.update(status, running, this.dashboard.update(status, stage.time));
-    this.rumble.update(driving && running && !status.operator ? status : null);
-    const step = !running ? "paused" : status.operator ? "operator" : this.hinting ? status.advice : undefined;
-    this.hints.show(driving ? step : undefined, (action) => this.nameOf(action));
+    this.lesson?.update(own, driving);
+    const felled = fleet.machines.reduce((sum, each) => sum + each.statusIn(own).production.trees, 0);
+    this.dashboard.update(status, stage.time, felled);
+    this.playSounds(own, driving, running);
+    const step = !running ? "paused" : own.operator ? "operator" : this.hinting ? own.advice : undefined;
+    const nameOf = (action: string) => this.nameOf(action);
+    this.hints.show(driving && !isAway ? step : undefined, nameOf);
+    this.elsewhere.show(driving && isAway ? fleet.followed.name : undefined, warningOf(own, stage.time), nameOf);
     if (driving && !this.welcomed) this.help!.toggle(this.welcomed = true);
     this.help?.update();
-    this.showButtons(status, driving);
+    this.showButtons(own, driving);
+  }
+
+  /** A driver hears their own alarm, and feels their own machine, whichever they follow. */
+  private playSounds(own: Status, driving: boolean, running: boolean): void {
+    const { followed, machines } = this.fleet, { time } = this.page.stage, status = followed.statusIn(own);
+    const ear = followed.eye(), neighbour = this.fleet.nearestTo(ear, machines.filter((each) => each !== followed));
+    this.sound.update(status, running, soundsAlarm(status, time) || (driving && soundsAlarm(own, time)));
+    if (neighbour) this.sound.hearNeighbour(neighbour.statusIn(own), neighbour.distanceTo(ear));
+    this.rumble.update(driving && running && !own.operator ? own : null);
   }
 
   private nameOf(action: string): string {
@@ -109,11 +122,18 @@ export class Cab implements Presentation {
   private press(action: string): void {
     const { link, player } = this.page;
     if (action === "camera") this.cameras.next();
+    else if (action === "follow") this.followNext();
     else if (action === "pause") link ? link.togglePause() : player!.toggle();
     else if (action === "mute") this.sound.toggle();
     else if (action === "hints") remember("hints", this.hinting = !this.hinting);
     else if (action === "help") this.help?.toggle();
     else link?.input({ press: action });
+  }
+
+  private followNext(): void {
+    if (!this.fleet.isSeveral) return;
+    this.fleet.followNext();
+    this.cameras.cut();
   }
 
   private hear(event: RunEvent): void {
@@ -130,15 +150,23 @@ export class Cab implements Presentation {
     const others = Object.entries(labels).map(([action, label]) =>
       this.buttons.set(action, button(label, () => this.press(action))).get(action)!
     );
+    if (this.fleet.isSeveral) {
+      const made = button("", () => this.followNext(), `Follow the next machine (${this.bindings.keyName("follow")})`);
+      this.page.frame.tools.append(Object.assign(made, { id: "follow" }));
+      this.buttons.set("follow", made);
+    }
     this.page.frame.tools.append(el("div.tools.joined", ...cameras), ...others);
   }
 
-  private showButtons(status: Status, driving: boolean): void {
-    const on = { [this.cameras.name]: true, mute: !this.sound.muted, hints: this.hinting, operator: !!status.operator };
+  private showButtons(own: Status, driving: boolean): void {
+    const on = { [this.cameras.name]: true, mute: !this.sound.muted, hints: this.hinting, operator: !!own.operator };
     for (const [name, made] of this.buttons) {
       made.classList.toggle("on", !!on[name]);
       made.hidden = ["operator", "hints", "help"].includes(name) && !driving;
     }
-    setText(this.activity, status.operator ? `Operator: ${status.operator}` : "");
+    const { followed, machines, isSeveral } = this.fleet, { operator } = followed.statusIn(own);
+    if (isSeveral) setText(this.buttons.get("follow")!, `Machine ${followed.index + 1} of ${machines.length}`);
+    const lines = [...isSeveral ? [followed.name] : [], ...operator ? [`Operator: ${operator}`] : []];
+    setText(this.activity, lines.join(" · "));
   }
 }

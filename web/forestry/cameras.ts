@@ -6,6 +6,7 @@ import type { View } from "../core/view.ts";
 import { AIR } from "./landscape/crowns.ts";
 import type { Ground } from "./landscape/ground.ts";
 import { HAZE } from "./landscape/sky.ts";
+import type { Fleet } from "./machine/fleet.ts";
 import type { Harvester } from "./machine/harvester.ts";
 
 export const CAMERAS = ["cab", "chase", "head", "orbit", "map"] as const;
@@ -57,7 +58,7 @@ export class Cameras {
 
   constructor(
     private readonly view: View,
-    private readonly machine: Harvester,
+    private readonly fleet: Fleet,
     private readonly ground: Ground,
     first: CameraName,
   ) {
@@ -79,6 +80,16 @@ export class Cameras {
 
   get name(): CameraName {
     return this.current;
+  }
+
+  private get machine(): Harvester {
+    return this.fleet.followed;
+  }
+
+  /** Go at once to the machine that is followed now, however far the view was panned. */
+  cut(): void {
+    for (const orbit of Object.values(this.orbits)) orbit.shift.set(0, 0, 0);
+    this.settled = false;
   }
 
   choose(name: CameraName): void {

@@ -2,7 +2,9 @@
 
 import type { Actor, Scenery, Stage } from "../core/stage.ts";
 import type { Rumble } from "./controls/rumble.ts";
-import type { Sound } from "./sound.ts";
+import type { Fleet } from "./machine/fleet.ts";
+import type { Harvester } from "./machine/harvester.ts";
+import { carrying, type Sound } from "./sound.ts";
 import { lookOf, type Status } from "./types.ts";
 
 const LEAST_SPEED = 1.2, FASTEST = 25; // m/s
@@ -15,13 +17,20 @@ const CROWN = 0.6; // of a tree's height, where it strikes
 export class Impacts implements Scenery {
   private readonly falls = new Map<Actor, { time: number; height: number; speed: number }>();
 
-  constructor(private readonly stage: Stage, private readonly sound: Sound, private readonly rumble: Rumble) {}
+  constructor(
+    private readonly stage: Stage,
+    private readonly fleet: Fleet,
+    private readonly sound: Sound,
+    private readonly rumble: Rumble,
+  ) {}
 
   add(actor: Actor): void {
-    if (lookOf(actor)?.kind === "branch" && (this.stage.status as Status).head.feed_speed > 0) {
-      this.sound.crack();
-      this.rumble.jolt(KNIFE_JOLT);
-    }
+    if (lookOf(actor)?.kind !== "branch") return;
+    const { fleet } = this, status = this.stage.status as Status;
+    const feeding = fleet.machines.filter((each) => each.isOnShow && each.statusIn(status).head.feed_speed > 0);
+    const stripper = fleet.nearestTo(actor.position, feeding);
+    if (stripper) this.sound.crack(this.share(fleet.followed, actor));
+    if (stripper === fleet.first) this.rumble.jolt(KNIFE_JOLT);
   }
 
   move(actor: Actor): void {
@@ -32,13 +41,18 @@ export class Impacts implements Scenery {
     const struck = last && last.speed > LEAST_SPEED && last.speed < FASTEST && speed < STRUCK * last.speed;
     if (struck) {
       const strength = Math.min(last.speed * look.dbh / LOUDEST, 1);
-      this.sound.impact(strength, look.kind === "tree");
-      this.rumble.jolt(strength);
+      this.sound.impact(strength, look.kind === "tree", this.share(this.fleet.followed, actor));
+      this.rumble.jolt(strength * this.share(this.fleet.first, actor) ** 2);
     }
     this.falls.set(actor, { time, height, speed: struck ? 0 : Math.max(speed, REMEMBERED * (last?.speed ?? 0)) });
   }
 
   remove(actor: Actor): void {
     this.falls.delete(actor);
+  }
+
+  /** Of its loudness, that gets to a machine. */
+  private share(machine: Harvester, { position }: Actor): number {
+    return machine.isOnShow ? carrying(machine.distanceTo(position)) : 0;
   }
 }

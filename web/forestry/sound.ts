@@ -32,11 +32,28 @@ const ROLLERS = { loudness: 0.16, pitch: 12, higher: 55 };
 const BARK = { loudness: 0.35 };
 const ALARM = { loudness: 0.2, pitch: 950, period: 0.5, glide: 0.01 };
 
+const NEARBY = 12; // m within which a sound has its whole loudness
+const NEIGHBOUR = { loudness: 0.5, detuning: 1.04 }; // of another machine, whose engine does not keep step
+
 // Bursts of noise:
 const BURST = { resonance: 4, fadings: 5 }; // It falls by e this many times before it is stopped.
 const THUD = { loudness: 1, louder: 5, frequency: 130, seconds: 0.5 };
 const CROWN = { loudness: 0.4, frequency: 2600, seconds: 1.3 }, KNOCK = { loudness: 0.4, frequency: 600, seconds: 0.2 };
 const CRACK = { loudness: 0.3, frequency: 1200, higher: 2000, seconds: 0.09, apart: 0.05 };
+
+/** The share of a sound's loudness that is left after so many m. */
+export function carrying(distance: number): number {
+  return Math.min(NEARBY / distance, 1);
+}
+
+/** How far the valves are open, how fast it feeds and how hard the engine works, from 0 to 1, and the engine's pitch. */
+function workOf({ levers, head }: Status) {
+  const lever = (name: string) => Math.abs(levers[name] ?? 0);
+  const oil = Math.min(lever("slew") + lever("lift") + lever("reach") + lever("telescope") + lever("steer"), 1);
+  const feed = Math.min(Math.abs(head.feed_speed) / FULL_FEED, 1);
+  const effort = Math.min(EFFORT.oil * oil + lever("drive") + feed + (head.sawing ? EFFORT.saw : 0), 1);
+  return { oil, feed, effort, firing: ENGINE.idle + (ENGINE.working - ENGINE.idle) * Math.sqrt(effort) };
+}
 
 /** A source through a filter, whose pitch and loudness glide to where they are set. */
 class Voice {
@@ -69,6 +86,8 @@ class Band {
   readonly chain = this.tone("sawtooth", FILTERS.chain);
   readonly rollers = this.tone("square", FILTERS.rollers);
   readonly alarm = this.tone("sine", FILTERS.alarm);
+  readonly otherEngine = this.tone("sawtooth", FILTERS.engine);
+  readonly otherChain = this.tone("sawtooth", FILTERS.chain);
   readonly chips: Voice;
   readonly bark: Voice;
 
@@ -113,14 +132,11 @@ export class Sound {
     remember("muted", this.muted = !this.muted);
   }
 
-  update({ levers, head, ended }: Status, running: boolean, alarm: boolean): void {
-    const { band } = this, lever = (name: string) => Math.abs(levers[name] ?? 0);
+  update(status: Status, running: boolean, alarm: boolean): void {
+    const { band } = this, { head, ended } = status;
     if (!band) return;
     this.setVolume(running && !this.muted && !ended ? VOLUME.loudness : 0);
-    const oil = Math.min(lever("slew") + lever("lift") + lever("reach") + lever("telescope") + lever("steer"), 1);
-    const feed = Math.min(Math.abs(head.feed_speed) / FULL_FEED, 1), cutting = head.through > 0;
-    const effort = Math.min(EFFORT.oil * oil + lever("drive") + feed + (head.sawing ? EFFORT.saw : 0), 1);
-    const firing = ENGINE.idle + (ENGINE.working - ENGINE.idle) * Math.sqrt(effort);
+    const { oil, feed, effort, firing } = workOf(status), cutting = head.through > 0;
     band.engine.set(ENGINE.loudness + ENGINE.louder * effort, firing, ENGINE.glide);
     band.beat.set(BEAT.loudness, firing / 2 + BEAT.detuning, ENGINE.glide);
     band.pump.set(PUMP.loudness * oil, PUMP.harmonic * firing + PUMP.higher * oil);
@@ -133,18 +149,26 @@ export class Sound {
     band.alarm.set(beeping ? ALARM.loudness : 0, ALARM.pitch, ALARM.glide);
   }
 
-  /** `strength` runs from 0 to 1. */
-  impact(strength: number, crown: boolean): void {
+  /** The engine and the saw of another machine, so many m away. */
+  hearNeighbour(status: Status, distance: number): void {
+    const { effort, firing } = workOf(status), { sawing, through } = status.head;
+    const share = NEIGHBOUR.loudness * carrying(distance), { detuning } = NEIGHBOUR;
+    this.band?.otherEngine.set(share * (ENGINE.loudness + ENGINE.louder * effort), detuning * firing, ENGINE.glide);
+    this.band?.otherChain.set(sawing ? share * CHAIN.loudness : 0, through > 0 ? CHAIN.cutting : CHAIN.free);
+  }
+
+  /** `strength` runs from 0 to 1, as does the `share` of it that is heard. */
+  impact(strength: number, crown: boolean, share: number): void {
     const { loudness, frequency, seconds } = crown ? CROWN : KNOCK;
-    this.band?.burst(THUD.loudness + THUD.louder * strength, THUD.frequency, THUD.seconds + strength);
-    this.band?.burst(loudness * strength, frequency, seconds);
+    this.band?.burst(share * (THUD.loudness + THUD.louder * strength), THUD.frequency, THUD.seconds + strength);
+    this.band?.burst(share * loudness * strength, frequency, seconds);
   }
 
   /** A branch at the knives. */
-  crack(): void {
+  crack(share: number): void {
     if (performance.now() - this.crackedAt < CRACK.apart * MS_PER_S) return;
     this.crackedAt = performance.now();
-    this.band?.burst(CRACK.loudness, CRACK.frequency + CRACK.higher * Math.random(), CRACK.seconds);
+    this.band?.burst(share * CRACK.loudness, CRACK.frequency + CRACK.higher * Math.random(), CRACK.seconds);
   }
 
   private setVolume(volume: number): void {

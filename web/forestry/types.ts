@@ -7,12 +7,19 @@ export const SPECIES = ["pine", "spruce", "birch"] as const;
 export type Species = typeof SPECIES[number];
 export type Role = "rear" | "front" | "pillar" | "boom" | "hanger" | "head";
 
-export interface HarvestScene extends SceneDescription {
-  ground: Part;
-  tapers: Record<Species, number[]>;
+export interface MachineScene {
+  /** Recordings of version 1 have none. */
+  name?: string;
   roles: Record<Role, string>;
   built_in: boolean;
   reach: number;
+}
+
+/** It describes the first machine itself. Things of the `others` have the key `machine`, which counts from 1. */
+export interface HarvestScene extends SceneDescription, MachineScene {
+  ground: Part;
+  tapers: Record<Species, number[]>;
+  others?: MachineScene[];
   goal: number | null;
   unattended: boolean;
   marks?: Marks;
@@ -107,4 +114,6 @@ export interface Status {
   };
   advice?: string;
   target?: number | null;
+  /** The same for each further machine, in the first one's status. */
+  others?: Status[];
 }

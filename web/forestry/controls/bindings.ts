@@ -54,6 +54,7 @@ export const GROUPS = {
   "Simulator": {
     "operator": ["Automatic operator", "KeyO", null, null],
     "camera": ["Next camera (or 1 to 5)", "KeyC", named("Back"), press(RIGHT, 5)],
+    "follow": ["Follow the next machine", "KeyV", null, null],
     "pause": ["Pause", "KeyP", named("Start"), null],
     "mute": ["Sound", "KeyM", null, null],
     "hints": ["Hints", "KeyU", null, null],

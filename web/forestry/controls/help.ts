@@ -5,7 +5,7 @@ import { remember } from "../../core/settings.ts";
 import { type Bindings, GROUPS } from "./bindings.ts";
 import type { Hands } from "./hands.ts";
 import { worded } from "../display/hints.ts";
-import type { ExerciseScene } from "../types.ts";
+import type { HarvestScene } from "../types.ts";
 
 const FIRST_TREE = [
   "Drive up to the marked tree: {drive+} {steer+} {steer-}",
@@ -23,9 +23,16 @@ export class Help {
   private choosing: { action: string; device: "key" | "pad" } | null = null;
   private shown = "";
 
-  constructor(private readonly bindings: Bindings, private readonly hands: Hands, exercise?: ExerciseScene) {
+  constructor(private readonly bindings: Bindings, private readonly hands: Hands, { exercise, others }: HarvestScene) {
+    const applies = (action: string) => action !== "follow" || !!others;
     const [crane, head, simulator] = Object.entries(GROUPS).map(([title, rows]) =>
-      el("section", el("h3", title), ...Object.entries(rows).map(([action, [label]]) => this.row(action, label)))
+      el(
+        "section",
+        el("h3", title),
+        ...Object.entries(rows).filter(([action]) => applies(action)).map(([action, [label]]) =>
+          this.row(action, label)
+        ),
+      )
     );
     simulator.append(
       el("p.quiet", "Drag to look about, and scroll to zoom. Click any control to change it."),

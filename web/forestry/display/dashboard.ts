@@ -46,6 +46,17 @@ function headState({ stem, sawing, feed_speed, opening }: HeadStatus): string {
   return stem ? stem.mass ? `Holding ${stem.mass} kg` : "Gripping" : opening > HALF_OPEN ? "Open" : "Shut";
 }
 
+export function warningOf({ person, load, margin, ended }: Status, time: number): string {
+  const danger = person === undefined ? "" : `Stop. Someone is in the danger zone, ${person} m away.`;
+  const remedy = load < 0 ? "The crane is jacking the machine up. Raise the head." : "Bring the crane in and down.";
+  const tipping = time > SETTLING && margin < LOW_MARGIN ? `Risk of tipping. ${danger ? "" : remedy}` : "";
+  return ended === "tipped" ? "The machine has tipped over." : `${danger} ${tipping}`.trim();
+}
+
+export function soundsAlarm({ ended, margin }: Status, time: number): boolean {
+  return !ended && time > SETTLING && margin < NO_MARGIN;
+}
+
 export class Dashboard {
   private readonly readings = {
     species: new Reading("species", "Species"),
@@ -63,7 +74,12 @@ export class Dashboard {
   private readonly bars = { fed: new Bar(), load: new Bar(), margin: new Bar() };
   private readonly head = new HeadPicture();
   private readonly bubble = svg("circle", { class: "bubble", r: LEVEL.bubble });
-  private readonly captions = { head: el("label#head-state"), mode: el("label#mode"), pace: el("label#pace") };
+  private readonly captions = {
+    head: el("label#head-state"),
+    mode: el("label#mode"),
+    pace: el("label#pace"),
+    site: el("label#site-trees"),
+  };
   private readonly warning = el("div#warning");
 
   constructor(private readonly scene: HarvestScene) {
@@ -85,22 +101,24 @@ export class Dashboard {
         ),
         el("section", row(r.load, r.reach), bars.load.element, captions.mode),
         el("section.stance", level, el("div", row(r.tilt, r.speed), bars.margin.element, el("label", "Stability"))),
-        el("section.production", row(r.trees, r.logs, r.volume), captions.pace),
+        el("section.production", row(r.trees, r.logs, r.volume), captions.pace, ...scene.others ? [captions.site] : []),
       ),
     );
   }
 
-  /** Returns whether the tipping alarm should sound. */
-  update(status: Status, time: number): boolean {
+  /** `felled` are the trees of all the machines, which share the goal. */
+  update(status: Status, time: number, felled: number): void {
     this.showHead(status.head, status.length ?? 0);
-    this.showMachine(status, time);
+    this.showMachine(status);
+    setText(this.warning, warningOf(status, time));
     const { trees, logs, volume } = status.production, { readings: r } = this;
-    r.trees.show(this.scene.goal ? `${trees}/${this.scene.goal}` : String(trees));
+    const { goal, others } = this.scene, outOf = goal ? `/${goal}` : "";
+    r.trees.show(`${trees}${others ? "" : outOf}`);
     r.logs.show(String(logs));
     r.volume.show(volume.toFixed(2));
     const pace = status.m3_per_hour ?? (time ? SECONDS_PER_HOUR * volume / time : 0);
     setText(this.captions.pace, `${clock(status.clock ?? time)} · ${pace.toFixed(1)} m³ an hour`);
-    return !status.ended && time > SETTLING && status.margin < NO_MARGIN;
+    setText(this.captions.site, others ? `All machines: ${felled}${outOf} trees` : "");
   }
 
   private showHead(head: HeadStatus, length: number): void {
@@ -115,8 +133,7 @@ export class Dashboard {
   }
 
   private showMachine(
-    { person, load, reach, roll, pitch, speed, margin, tip_mode, ended }: Status,
-    time: number,
+    { load, reach, roll, pitch, speed, margin, tip_mode }: Status,
   ): void {
     const { readings: r } = this, { radToDeg, clamp } = MathUtils;
     r.load.show(String(Math.round(PER_CENT * load)));
@@ -128,9 +145,5 @@ export class Dashboard {
     this.bubble.setAttribute("cx", String(clamp(radToDeg(roll), -MOST_TILT, MOST_TILT)));
     this.bubble.setAttribute("cy", String(clamp(-radToDeg(pitch), -MOST_TILT, MOST_TILT)));
     this.bars.margin.show(margin, margin < LOW_MARGIN ? "bad" : "good");
-    const danger = person === undefined ? "" : `Stop. Someone is in the danger zone, ${person} m away.`;
-    const remedy = load < 0 ? "The crane is jacking the machine up. Raise the head." : "Bring the crane in and down.";
-    const tipping = time > SETTLING && margin < LOW_MARGIN ? `Risk of tipping. ${danger ? "" : remedy}` : "";
-    setText(this.warning, ended === "tipped" ? "The machine has tipped over." : `${danger} ${tipping}`.trim());
   }
 }

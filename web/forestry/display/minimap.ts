@@ -1,7 +1,9 @@
-/** A small map that turns with the machine: stems, logs, the crane and its reach. */
+/** A small map that turns with the followed machine: stems, logs, people, machines and their reach. */
 
+import type { Vector3 } from "three";
 import { el } from "../../core/dom.ts";
 import type { Actor, Scenery } from "../../core/stage.ts";
+import type { Fleet } from "../machine/fleet.ts";
 import type { Harvester } from "../machine/harvester.ts";
 import { lookOf, type Wood } from "../types.ts";
 import { PINK } from "./marker.ts";
@@ -27,6 +29,7 @@ const PENS = {
   stump: { size: 0.22, colour: "#8a8478" },
   log: { size: 0.25, colour: "#d9b98a" },
   frame: { size: 2.6, colour: "#f0a30a" },
+  otherFrame: { size: 2.6, colour: "#9cc7e6" },
   crane: { size: 0.4, colour: "#fff" },
   head: { size: 0.55, colour: "#fff" },
   halo: { size: 1.3, colour: "#fff" },
@@ -35,6 +38,12 @@ const PENS = {
 const TREE_GROWTH = 1.1; // by which a tree's disc is larger than a stump's, for each m of diameter
 const FRAMES = [["rear", -0.4, -3.6], ["front", 0.2, 3.4]] as const; // from and to, in m along each
 const RIM = 1.5; // m inside the map's edge, where someone beyond it is shown
+const NUMBER = {
+  radius: 2.1, // m, of the disc under a machine's number
+  rim: 2.4,
+  behind: 2.5,
+  text: { font: "bold 26px sans-serif", fillStyle: "#14191c", textAlign: "center", textBaseline: "middle" },
+};
 
 export class Minimap implements Scenery {
   private readonly context: CanvasRenderingContext2D;
@@ -42,7 +51,7 @@ export class Minimap implements Scenery {
   private readonly people = new Set<Actor>();
   private drawnAt = -Infinity;
 
-  constructor(private readonly machine: Harvester, private readonly reach: number) {
+  constructor(private readonly fleet: Fleet) {
     const canvas = Object.assign(el<HTMLCanvasElement>("canvas.panel#minimap"), { width: SIZE, height: SIZE });
     this.context = document.body.appendChild(canvas).getContext("2d", { willReadFrequently: true })!;
   }
@@ -62,29 +71,51 @@ export class Minimap implements Scenery {
   update(target: Actor | undefined, signs?: Signs): void {
     if (performance.now() - this.drawnAt < INTERVAL) return;
     this.drawnAt = performance.now();
-    const { context, machine } = this, front = machine.link("front"), centre = machine.link("pillar").position;
+    const { context, fleet } = this, machine = fleet.followed;
+    const front = machine.link("front"), centre = machine.link("pillar").position;
     context.resetTransform();
     context.clearRect(0, 0, SIZE, SIZE);
     context.setTransform(SIZE / 2 / RANGE, 0, 0, -SIZE / 2 / RANGE, SIZE / 2, SIZE / 2);
     context.rotate(Math.PI / 2 - front.heading);
     context.translate(-centre.x, -centre.y);
-    this.disc(centre, { size: this.reach, colour: REACH_COLOUR });
+    for (const each of fleet.machines) {
+      this.disc(each.link("pillar").position, { size: each.reach, colour: REACH_COLOUR });
+    }
     for (const tree of signs?.standing ?? []) this.disc(tree.position, PENS.marked);
     signs?.places.forEach(([x, y], k) => this.disc({ x, y }, k ? PENS.laterPlace : PENS.nextPlace));
     if (target) this.disc(target.position, PENS.target);
     for (const actor of this.wood) {
       if (actor.position.distanceTo(centre) < 2 * RANGE) this.drawWood(actor, lookOf(actor) as Wood);
     }
-    for (const [role, from, to] of FRAMES) {
-      this.line(machine.link(role).point(from, 0, 0), machine.link(role).point(to, 0, 0), PENS.frame);
-    }
-    this.line(centre, machine.link("head").position, PENS.crane);
-    this.disc(machine.link("head").position, PENS.head);
+    for (const each of fleet.machines) this.drawMachine(each);
+    if (fleet.isSeveral) fleet.machines.forEach((each) => this.drawNumber(each, centre));
     for (const { position } of this.people) {
       const place = position.clone().sub(centre).clampLength(0, RANGE - RIM).add(centre);
       this.disc(place, PENS.halo);
       this.disc(place, PENS.person);
     }
+  }
+
+  private drawMachine(machine: Harvester): void {
+    const pen = machine === this.fleet.followed ? PENS.frame : PENS.otherFrame, head = machine.link("head").position;
+    for (const [role, from, to] of FRAMES) {
+      this.line(machine.link(role).point(from, 0, 0), machine.link(role).point(to, 0, 0), pen);
+    }
+    this.line(machine.link("pillar").position, head, PENS.crane);
+    this.disc(head, PENS.head);
+  }
+
+  /** On its rear frame, or at the map's edge in its direction. */
+  private drawNumber(machine: Harvester, centre: Vector3): void {
+    const { context } = this, { colour } = machine === this.fleet.followed ? PENS.frame : PENS.otherFrame;
+    const place = machine.link("rear").point(-NUMBER.behind, 0, 0).sub(centre).setZ(0);
+    place.clampLength(0, RANGE - NUMBER.rim).add(centre);
+    this.disc(place, { size: NUMBER.radius, colour });
+    const { x, y } = context.getTransform().transformPoint({ x: place.x, y: place.y });
+    context.save();
+    context.resetTransform();
+    Object.assign(context, NUMBER.text).fillText(String(machine.index + 1), x, y);
+    context.restore();
   }
 
   private drawWood(actor: Actor, { kind, species, dbh, from, to }: Wood): void {

@@ -1,15 +1,16 @@
-/** The harvester on show. The built-in one gets bodywork, and any other is drawn by its own parts. */
+/** One harvester on show. The built-in one gets bodywork, and any other is drawn by its own parts. */
 
 import * as THREE from "three";
 import { Solids } from "../../core/solids.ts";
 import type { Actor, Scenery } from "../../core/stage.ts";
 import type { View } from "../../core/view.ts";
-import type { HarvestScene, Role } from "../types.ts";
+import type { MachineScene, Role, Status } from "../types.ts";
 import * as cabin from "./cabin.ts";
 import * as carrier from "./carrier.ts";
 import * as crane from "./crane.ts";
 import * as head from "./head.ts";
 import { type Bodywork, joined } from "./kit.ts";
+import { Sawdust } from "./sawdust.ts";
 
 const BODYWORK: [RegExp, (side: number) => Bodywork][] = [
   [/^rear_frame$/, carrier.rearFrame],
@@ -40,6 +41,7 @@ const BOOM_LENGTH = 4; // m that can hide the head
 const BLOCKING = 0.5; // m from the line of sight
 
 export class Harvester implements Scenery {
+  readonly sawdust: Sawdust;
   private readonly links = new Map<string, Actor>();
   private readonly meshes = new Map<Actor, THREE.Mesh>();
   private readonly solids: Solids;
@@ -51,7 +53,13 @@ export class Harvester implements Scenery {
   private readonly glass: THREE.MeshStandardMaterial;
   private readonly rams: THREE.Mesh[][];
 
-  constructor(private readonly view: View, private readonly scene: HarvestScene, envMap: THREE.Texture | null) {
+  constructor(
+    private readonly view: View,
+    private readonly scene: MachineScene,
+    readonly index: number,
+    envMap: THREE.Texture | null,
+  ) {
+    this.sawdust = new Sawdust(view.scene);
     this.paint = new THREE.MeshStandardMaterial({ vertexColors: true, envMap, ...PAINTWORK });
     this.fading = Object.assign(this.paint.clone(), { transparent: true });
     this.posts = this.fading.clone();
@@ -61,6 +69,29 @@ export class Harvester implements Scenery {
     this.rams = (scene.built_in ? crane.RAMS : []).map((ram) =>
       crane.ram(ram).map((part) => this.mesh(part, ram.barrel[0] === "pillar" ? this.fading : this.paint))
     );
+  }
+
+  get name(): string {
+    return this.scene.name ?? "harvester";
+  }
+
+  /** False while a frame's things are still being added, until its head has been. */
+  get isOnShow(): boolean {
+    return this.links.has(this.scene.roles.head);
+  }
+
+  get reach(): number {
+    return this.scene.reach;
+  }
+
+  /** Its own part of a frame's status. */
+  statusIn(status: Status): Status {
+    return this.index ? status.others![this.index - 1] : status;
+  }
+
+  /** From its head. */
+  distanceTo(place: THREE.Vector3): number {
+    return this.link("head").position.distanceTo(place);
   }
 
   link(role: Role): Actor {
