@@ -92,13 +92,13 @@ def test_a_gamepad_and_two_joysticks_move_the_crane(open_tab):
         tab, start = sit_down(open_tab(server.url, pads("standard"))), cab.machine.tip.position
         tab("pads[0].axes = [0.1, -0.1, 0, 1]")  # The left stick is within its dead zone.
         until(lambda: cab.machine.tip.position.z > start.z + 0.5)
-        assert (cab.controls.lift, cab.controls.slew, cab.controls.reach) == (1, 0, 0)
+        assert (cab.controls["lift"], cab.controls["slew"], cab.controls["reach"]) == (1, 0, 0)
         tab("pads[0].axes = [-0.6, 0, 0, 0]; pads[0].buttons[5] = { value: 1 }")
-        until(lambda: cab.controls.grip and 0.2 < cab.controls.slew < 0.6 and cab.controls.lift == 0)
+        until(lambda: cab.controls["grip"] and 0.2 < cab.controls["slew"] < 0.6 and cab.controls["lift"] == 0)
         tab(pads("", "") + "pads[0].axes[1] = -1; pads[1].axes[0] = 1")
-        until(lambda: (cab.controls.reach, cab.controls.rotator, cab.controls.slew) == (1, -1, 0))
+        until(lambda: (cab.controls["reach"], cab.controls["rotator"], cab.controls["slew"]) == (1, -1, 0))
         tab("dispatchEvent(new Event('blur'))")
-        until(lambda: (cab.controls.reach, cab.controls.rotator) == (0, 0))
+        until(lambda: (cab.controls["reach"], cab.controls["rotator"]) == (0, 0))
 
 
 def test_a_throttle_that_rests_off_centre_moves_nothing(open_tab):
@@ -107,8 +107,8 @@ def test_a_throttle_that_rests_off_centre_moves_nothing(open_tab):
         throttle = "pads[1].id = 'throttle'; pads[1].axes = [1, -1, 1, 1];"
         tab = sit_down(open_tab(server.url, pads("", "") + throttle))
         tab("pads[0].axes = [0, -1, 1, 1]")
-        until(lambda: cab.controls.reach == 1)
-        assert (cab.controls.lift, cab.controls.rotator) == (0, 0)
+        until(lambda: cab.controls["reach"] == 1)
+        assert (cab.controls["lift"], cab.controls["rotator"]) == (0, 0)
 
 
 def test_a_dropped_link_centres_the_controls_and_a_reload_resumes(open_tab):
@@ -118,16 +118,16 @@ def test_a_dropped_link_centres_the_controls_and_a_reload_resumes(open_tab):
         assert (tab.text("#title"), tab.page.title(), tab("window.hacked")) == (MARKUP, f"{MARKUP} · Worksite", None)
         tab.keys.press("g")
         tab.keys.down("i")
-        assert until(lambda: cab.controls.lift) <= 0.6
-        until(lambda: cab.controls.lift == 0.6)
+        assert until(lambda: cab.controls["lift"]) <= 0.6
+        until(lambda: cab.controls["lift"] == 0.6)
         tab("worksite.link.socket.close()")
-        until(lambda: cab.controls.lift == 0)
+        until(lambda: cab.controls["lift"] == 0)
         tab.wait("worksite.link.driving")
         before = cab.site.time
         tab.page.reload()
         tab.wait_for_picture()
         assert (tab.text("#role"), tab.text("#head-state")) == ("In control", "Shut")
-        assert tab("worksite.stage.time") > before and cab.controls.lift == 0
+        assert tab("worksite.stage.time") > before and cab.controls["lift"] == 0
         tab.keys.press("o")
         tab.wait("document.querySelector('#activity').textContent.startsWith('Operator')")
         tab.keys.press("o")
@@ -167,7 +167,7 @@ def test_a_new_key_is_remembered_in_the_next_run_on_another_port(open_tab):
         tab = open_tab(second.url)
         assert tab.page.is_hidden("#help")
         tab.keys.down("r")
-        until(lambda: cab.controls.lift > 0)
+        until(lambda: cab.controls["lift"] > 0)
 
 
 def test_restart_keeps_the_first_run_and_starts_another(open_tab, tmp_path):

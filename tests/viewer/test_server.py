@@ -109,8 +109,8 @@ def test_one_drives_and_the_others_watch(running):
                     push(other, slew=1.0)
                     other.send(type="command", name="finish")
                     other.send(type="command", name="pause")
-                until(lambda: cab.controls.lift == 0.1, lambda: (push(driver, lift=0.1), time.sleep(0.05)))
-                assert (cab.controls.slew, live.request, loop.paused) == (0, None, False)
+                until(lambda: cab.controls["lift"] == 0.1, lambda: (push(driver, lift=0.1), time.sleep(0.05)))
+                assert (cab.controls["slew"], live.request, loop.paused) == (0, None, False)
                 driver.socket.close_socket()
                 second.read_until(lambda: second.state["vacant"])
                 second.send(type="command", name="sit")
@@ -119,14 +119,14 @@ def test_one_drives_and_the_others_watch(running):
 
 @pytest.mark.parametrize("how", ["dropped", "silent"])
 def test_the_levers_centre_without_the_driver_but_the_jaws_hold(running, how):
-    cab, grip = running[0], running[0].controls.grip
+    cab, grip = running[0], running[0].controls["grip"]
     with Client(running[1].url) as driver:
         driver.send(type="input", data={"press": "grip"})
-        until(lambda: cab.controls.slew == 0.1, lambda: (push(driver, slew=0.1), time.sleep(0.02)))
+        until(lambda: cab.controls["slew"] == 0.1, lambda: (push(driver, slew=0.1), time.sleep(0.02)))
         if how == "dropped":
             driver.socket.close_socket()
-        until(lambda: cab.controls.slew == 0)
-    assert cab.controls.grip != grip
+        until(lambda: cab.controls["slew"] == 0)
+    assert cab.controls["grip"] != grip
 
 
 @pytest.mark.parametrize(
@@ -163,10 +163,10 @@ def test_a_flood_closes_its_client(running):
 
 
 def test_a_stalled_client_loses_frames_and_the_run_no_steps(running):
-    harvest = running[0].job.harvest
+    site = running[0].site
     with Client(running[1].url) as client:
-        start = harvest.time
-        until(lambda: harvest.time > start + 1)
+        start = site.time
+        until(lambda: site.time > start + 1)
         times = []
         while not times or times[-1] < start + 1:
             client.head = None

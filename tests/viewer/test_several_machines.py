@@ -44,7 +44,7 @@ def test_a_driver_who_watches_another_machine_keeps_their_own_controls(open_tab)
         assert (nearest_to_camera(tab), tab.text("#hint")) == (1, "")
         assert tab.page.is_visible("text=Watching harvester 2. Your controls still work your own machine.")
         tab.keys.press("g")
-        until(lambda: cab.controls.grip)
+        until(lambda: cab.controls["grip"])
         tab.wait("worksite.stage.status.head.opening < 0.2")
         assert tab.text("#head-state") == "Open"  # the other's
         tab.click("Machine 2 of 2")
