@@ -150,3 +150,17 @@ def test_every_command_runs_the_program_and_the_people(tmp_path, capsys):
         status = recording.at(recording.duration).status
         assert (status["q"][0][0], status["captions"][0]) == (pytest.approx(-1, abs=1e-3), "puma: done")
         assert verify(recording).differed_at is None
+
+
+def test_someone_who_leaves_is_felt_no_more_and_gives_the_hand_no_jolt(tmp_path):
+    """The hand waits between where they leave and the world's origin."""
+    leaver = "people = [{ position = [4, 3], goals = [{ go = [3, 3] }], leave = true }]\n"
+    simulation = touched_world(world_setup(scene_file(tmp_path, leaver), (), {}, False), print)
+    corners = np.array([(0, 1.5, 1.5, 0.5), (3, 1.5, 1.5, 0.5), (4, 3, 3, 1.2), (5, 3.6, 3, 1.2)])
+    times = np.arange(0, 5, 0.001)
+    path = np.column_stack([times, *(np.interp(times, corners[:, 0], each) for each in corners.T[1:]), 0 * times])
+    link = with_hand(simulation, path)
+    tick(Run(simulation), 3)
+    assert simulation.part(PeoplePart).people.capsules() == []
+    tick(Run(simulation), 1.9)
+    assert np.abs(link.log[:, -3:]).max() == 0

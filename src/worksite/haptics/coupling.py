@@ -36,6 +36,7 @@ class Coupling:
         self._handles = world.handles.all()
         self.figures: list[Figure] = [figure for figure in world.figures() if figure.parts]
         self._bodies = [figure.body for figure in self.figures]
+        self._generations = world.engine.bodies.array["generation"][self._bodies]
 
     @property
     def is_current(self) -> bool:
@@ -43,7 +44,9 @@ class Coupling:
         return self._world.handles.all() == self._handles
 
     def poses(self) -> Array:
+        """(3, 4) for each figure. That of a body which has gone has zeros for its rotation."""
         rows = self._world.engine.bodies.array[self._bodies]
+        rows["rotation"][rows["generation"] != self._generations] = 0.0
         return np.concatenate([rows["rotation"], (rows["position"] + self._world.engine.origin)[:, :, None]], axis=2)
 
     def pull(self, loads: Sequence[Numbers], velocity: Vec3, firmness: float, dt: float) -> list[Id]:

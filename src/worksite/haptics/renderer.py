@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from worksite.collision.forms import field_of
 from worksite.collision.tables import BOX, CAPSULE, CONE, FIELD, MESH, PLANE
@@ -84,13 +85,24 @@ class Renderer:
             carrying.move_bodies(stylus, 1.0, 0.0)
 
     def move(self, poses: Array, seconds: float) -> None:
-        """The carriers glide to these poses in this time."""
-        rows = self.stylus.carriers.array
+        """The carriers glide to these poses in this time. One without a rotation has gone, and is felt no more."""
+        rows, is_there = self.stylus.carriers.array, np.abs(poses[:, 0, :3]).sum(axis=1) > 0
         rows["goal_position"], rows["goal_rotation"] = poses[:, :, 3], poses[:, :, :3]
         moves = (rows["position"] != poses[:, :, 3]).any(axis=1) | (rows["rotation"] != poses[:, :, :3]).any(
             axis=(1, 2)
         )
-        rows["left"] = moves * seconds
+        rows["left"] = (moves & is_there) * seconds
+        if not is_there.all():
+            self._take_away(~is_there)
+
+    def _take_away(self, is_gone: NDArray[np.bool_]) -> None:
+        """At once, since a glide would sweep through whatever lies on the way."""
+        stylus, geoms = self.stylus, self.stylus.geoms.array
+        going = is_gone[geoms["carrier"]] & (geoms["reach"] > -math.inf)
+        geoms["reach"][going] = -math.inf
+        stylus.supports.fill(stylus.supports.array[~going[stylus.supports.array["geom"]]])
+        if stylus.held != NONE and is_gone[stylus.held]:
+            stylus.held = NONE
 
     def update(self, x: float, y: float, z: float, dt: float, grabbing: bool = False) -> tuple[float, float, float]:
         stylus = self.stylus

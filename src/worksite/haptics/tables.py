@@ -50,7 +50,7 @@ class Geom(Row):
     own_position: Vec3  # in its carrier's frame
     own_rotation: Mat3
     middle: Vec3  # in its own frame, of a ball round it
-    reach: float  # m, that ball's radius
+    reach: float  # m, that ball's radius; minus infinity once its body has gone
     position: Vec3
     rotation: Mat3
     last_position: Vec3  # a tick ago
