@@ -7,12 +7,19 @@ export const SPECIES = ["pine", "spruce", "birch"] as const;
 export type Species = typeof SPECIES[number];
 export type Role = "rear" | "front" | "pillar" | "boom" | "hanger" | "head";
 
-export interface HarvestScene extends SceneDescription {
-  ground: Part;
-  tapers: Record<Species, number[]>;
+export interface MachineScene {
+  /** Recordings of version 1 have none. */
+  name?: string;
   roles: Record<Role, string>;
   built_in: boolean;
   reach: number;
+}
+
+/** It describes the first machine itself. Things of the `others` have the key `machine`, which counts from 1. */
+export interface HarvestScene extends SceneDescription, MachineScene {
+  ground: Part;
+  tapers: Record<Species, number[]>;
+  others?: MachineScene[];
   goal: number | null;
   unattended: boolean;
   marks?: Marks;
@@ -37,7 +44,7 @@ export interface ExerciseScene {
   fells?: boolean;
 }
 
-export type Piece = [cm: number, product: string, value: number];
+export type PlannedLog = [cm: number, product: string, value: number];
 
 /** The stem between two heights. `base` is its diameter at the ground. */
 export interface Wood {
@@ -96,7 +103,7 @@ export interface Status {
   length?: number;
   /** How far away the nearest person is, while one is in the danger zone. */
   person?: number;
-  plan?: Piece[];
+  plan?: PlannedLog[];
   exercise?: {
     scores: [text: string, met: boolean | null][];
     passed: boolean | null;
@@ -107,4 +114,6 @@ export interface Status {
   };
   advice?: string;
   target?: number | null;
+  /** The same for each further machine, in the first one's status. */
+  others?: Status[];
 }
