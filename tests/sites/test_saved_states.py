@@ -119,5 +119,5 @@ def test_what_came_after_a_state_is_gone_when_it_is_restored():
     rig.site.restore_state(state)
     assert rig.site.seats == [rig.seat]
     for stale in (lambda: ball.position, lambda: late.position, lambda: late.set_controls(drive=1)):
-        with pytest.raises(ws.InputError):
+        with pytest.raises(ws.RemovedError):
             stale()

@@ -95,15 +95,12 @@ def test_a_run_is_never_resumed_into_its_own_folder(tmp_path, capsys):
 
 def test_the_sample_of_version_1_opens_whole_and_is_worked_on():
     site = ws.Site.load(SAMPLE)
-    assert (site.time, len(site.forest.trees), int(site.forest.standing.sum()), len(site.seats)) == SAMPLE_HOLDS
-    assert site.seats[0].machine.head.carrying and site.forest.mass_error() < 1e-9
+    assert (site.time, len(site.forest.trees), int(site.forest.standing.sum()), len(site.seats)) == (50, 6, 3, 2)
+    assert site.seats[1].machine.head.carrying and site.forest.mass_error() < 1e-9
     logs = len(site.logs)
-    site.seats[0].automatic()
+    site.seats[1].automatic()
     site.step(3000)
-    assert len(site.logs) > logs > 0
-
-
-SAMPLE_HOLDS = 50.0, 6, 3, 2
+    assert len(site.logs) > logs == 8
 
 
 def changed(tmp_path, change):
@@ -121,7 +118,7 @@ def test_a_later_version_a_cut_file_and_a_released_run_are_named(tmp_path):
         ws.Site.load(tmp_path)
     (tmp_path / "site.wss").unlink()
     shutil.copy(SAMPLE.parents[2] / "recording" / "samples" / "version-1.wsr", tmp_path / "recording.wsr")
-    with pytest.raises(ws.InputError, match="no site.wss"):
+    with pytest.raises(ws.InputError, match="site.wss does not exist"):
         ws.Site.load(tmp_path)
 
 

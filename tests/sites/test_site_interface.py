@@ -72,7 +72,7 @@ def test_controls_hold_until_they_are_set_again_and_take_the_seat_back():
         (lambda site, seat: site.add("harvestor"), "harvester"),
         (lambda site, seat: site.add("puma"), "vehicle"),
         (lambda site, seat: site.add(position=(1,)), "position"),
-        (lambda site, seat: site.step(-1), "count"),
+        (lambda site, seat: site.step(-1), "whole number"),
         (lambda site, seat: site.restore_state(site.world.save_state()), "save_state"),
         (lambda site, seat: site.world.remove(seat.robot), "site"),
         (lambda site, seat: ws.Site(seed=-1), "seed"),

@@ -1,15 +1,17 @@
 import csv
 import json
 import math
+from dataclasses import replace
 
 import numpy as np
 import pytest
 
 import worksite as ws
 from audit import DEEPEST_STEM, Audit, check_owners, fetch_a_tree, flail
-from rig import FAR_TREE, Rig, job_on, site_on, tract_of
+from rig import FAR_TREE, Rig, Script, job_on, site_on, tract_of
 from worksite.app.replay import verify
 from worksite.cli.main import main
+from worksite.forest.layout import Layout
 from worksite.geometry.vectors import Z_AXIS
 from worksite.recording.reader import Recording
 from worksite.timber.totals import total_up
@@ -73,11 +75,11 @@ def test_one_lays_a_stem_down_and_the_other_finishes_it():
     first.run(3, feed=0, saw=True)
     first.run(2, saw=False, grip=False)
     first.move_head(5 - 3j, 2.5)
-    stem, mass = first.tree, first.tree.mass
+    stem = first.tree
     spot = stem.point_at(stem.butt + 2)
     second = Rig(site=first.site, position=(spot.x + 1, spot.y + 8.5), heading=-math.pi / 2)
     second.take_up(stem, stem.butt + 2)
-    assert second.head.held_mass == mass and stem.row.owner == 1
+    assert second.head.held_mass == stem.mass > 300 and stem.row.owner == 1
     second.seat.automatic()
     first.site.step(6000)
     logs = first.site.logs
@@ -150,11 +152,9 @@ def test_no_machine_is_set_down_on_another_or_off_the_ground():
 
 
 def test_a_machine_that_tips_ends_the_run():
-    """On 25°, with the crane right out on the lower side."""
-    from rig import Script
-
+    """Parked across 30°, it swings the crane out high on the lower side."""
     swing = Script((2, {}), (4, {"lift": 0.6}), (5, {"slew": -0.6}), (20, {"reach": 1}))
-    tract = tract_of((0, 0, 0.2, 18), (60, 0, 0.2, 18), slope=0.62j)
+    tract = replace(tract_of(FAR_TREE, slope=0.58j), layout=Layout(start=(0j, 1 + 0j)))
     job = job_on(tract, operator=swing, seconds=60)
     result = job.run()
     assert result.ended == job.site.seats[0].ended == "tipped" and result.simulated_s < 40

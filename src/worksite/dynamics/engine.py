@@ -27,7 +27,7 @@ _FEW_STEPS = 16
 _STRIDE_GROWTH = 4
 _BRIEF = 0.02  # s that a kernel may take before it is given no more steps at a time
 _SAVED = ("skeleton", "space", "activities", "joints", "contacts")  # A step works out the rest of a `State` afresh.
-_UNSAVED = {*State.REFERENCES, "probe"} - {*_SAVED}
+_UNSAVED = {*State.REFERENCES, "space.probe", "space.bodies"} - {*_SAVED}
 
 
 class Id(NamedTuple):
@@ -199,12 +199,11 @@ class Engine:
         """All but the plugins' state, and what volumes refer to."""
         counts = self.body_count, self.most_bodies, self._last_generation
         lists = list(self.pushes), list(self._spare_bodies), self.chains.save(), self.store.save()
-        return copy_of(self.state, {*_UNSAVED, "bodies"}), copy_of(self.bodies), counts, lists
+        return copy_of(self.state, _UNSAVED), counts, lists
 
     def restore(self, saved: Any) -> None:
-        state, bodies, (self.body_count, self.most_bodies, generation), (pushes, spare, chains, store) = saved
+        state, (self.body_count, self.most_bodies, generation), (pushes, spare, chains, store) = saved
         put_back(self.state, state)
-        put_back(self.bodies, bodies)
         self.state.events.resize(0)
         self.pushes[:], self._spare_bodies = pushes, list(spare)
         self._last_generation = max(self._last_generation, generation)

@@ -8,12 +8,12 @@ from worksite.kernel.tables import Row, Table
 Copy = bytes | tuple[bytes, dict[str, "Copy"]]
 
 
-def copy_of(held: Row | Table[Any], leave: Container[str] = ()) -> Copy:
-    """With all that it refers to, at any depth, except through fields of the names to `leave`."""
+def copy_of(held: Row | Table[Any], leave: Container[str] = (), path: str = "") -> Copy:
+    """With all that it refers to, at any depth, except through the fields to `leave`, such as "space.bodies"."""
     if isinstance(held, Table):
         return bytes(held)
-    names = [name for name in held.REFERENCES if name not in leave]
-    return bytes(held), {name: copy_of(getattr(held, name), leave) for name in names}
+    names = [name for name in held.REFERENCES if path + name not in leave]
+    return bytes(held), {name: copy_of(getattr(held, name), leave, f"{path}{name}.") for name in names}
 
 
 def put_back(held: Row | Table[Any], copy: Copy) -> None:

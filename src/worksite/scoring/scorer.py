@@ -112,6 +112,9 @@ class Scorer(Plugin):
         """A row every 0.1 s, with TRACE_COLUMNS."""
         return np.concatenate([self._trace.table(), self.meters.trace.array.reshape(-1, len(TRACE_COLUMNS))])
 
+    def actuators(self) -> Iterable[Hook]:
+        return [note_fellings.hook(self.meters)]
+
     def sensors(self) -> Iterable[Hook]:
         self.meters.plugin = self.number
         return [sense_work.hook(self.meters)]

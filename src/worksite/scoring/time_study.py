@@ -37,6 +37,7 @@ def _begin_tree(meters: Meters, tree: int, felled_it: bool) -> None:
 
 @entry
 def note_fellings(meters: Meters) -> None:
+    """Before each step, so that it is all the same if Python asks in between."""
     woods = meters.woods
     while meters.fellings_seen < len(woods.felled):
         tree = woods.felled[meters.fellings_seen]
@@ -161,7 +162,6 @@ def sense_work(meters: Meters) -> None:
     if meters.state.steps % STEPS_PER_LOOK != 0:
         return
     meters.least_margin = min(meters.least_margin, meters.crane.carrier.tipping_margin)
-    note_fellings(meters)
     _follow_trees(meters)
     is_over = _has_just_cleared(meters) or meters.seat.has_ended or meters.is_done or meters.is_closed
     if meters.seat.has_begun and not is_over:
