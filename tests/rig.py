@@ -101,6 +101,7 @@ class Rig:
             self.boom.aim(place, height, 0.5, heading)
             self.run(0.05)
         self.hands.rest_crane()
+        self.run(0)
 
     def take_up(self, stem, height, way=1):
         """Come down on a lying stem at a height on it, and shut the jaws. With `way` −1, facing its butt."""

@@ -26,7 +26,7 @@ from worksite.machines.source import VehicleSource
 from worksite.machines.vehicle import Vehicle
 from worksite.outputs.results import Log, logs_of
 from worksite.recording.frames import Json
-from worksite.recording.poses import follow_bodies
+from worksite.recording.poses import follow_bodies, list_poses
 from worksite.scoring.time_study import add_to_trace, note_fellings, sense_work
 from worksite.site.roads import RoadPlan
 from worksite.site.site import BareSite
@@ -35,7 +35,17 @@ from worksite.site.waypoints import Waypoints
 from worksite.timber.bucking import KERNELS as BUCKING
 
 File = str | os.PathLike[str]
-KERNELS = (*MACHINES, sense_bending, ground_height, note_fellings, add_to_trace, sense_work, follow_bodies, *BUCKING)
+KERNELS = (
+    *MACHINES,
+    sense_bending,
+    ground_height,
+    note_fellings,
+    add_to_trace,
+    sense_work,
+    follow_bodies,
+    list_poses,
+    *BUCKING,
+)
 _BUILT_IN = "harvester"
 
 

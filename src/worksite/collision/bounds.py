@@ -7,7 +7,7 @@ from worksite.geometry.vectors import Z_AXIS, ZERO, Vec3, compose, dot, highest,
 from worksite.kernel import entry, inner
 
 CONTACT_MARGIN = 0.002  # m: contacts begin within this, plus the distance covered in a step
-_ENDLESS = 1e30  # m
+ENDLESS = 1e30  # m
 
 
 @inner
@@ -22,7 +22,7 @@ def _own_capsule(volume: Volume) -> tuple[Vec3, Vec3, float]:
             reach = axes.y * half.y
         radius = math.sqrt(dot(half, half) - dot(reach, reach))
     elif volume.kind == PLANE or volume.kind == FIELD:
-        radius = _ENDLESS
+        radius = ENDLESS
     return volume.own_centre - reach, reach * 2.0, radius
 
 

@@ -12,7 +12,7 @@ from worksite.geometry.box_tree import add_box, boxes_overlap, build_tree, find_
 from worksite.kernel import Table, entry, inner
 from worksite.model.tables import NONE
 
-_FEW = 24  # listed bodies, up to which trying every pair is quicker than a tree
+_FEW = 96  # listed bodies, up to which trying every pair is quicker than a tree
 _IDLE_LIMIT = 48  # listed bodies that do not move, above which the settled tree is rebuilt
 
 
@@ -63,9 +63,12 @@ def _find_recent(space: Space, collider: Collider, found: Table[int]) -> None:
     if len(items) > _FEW:
         find_boxes(space.recent, collider.lower, collider.upper, found)
         return
-    for index in range(len(items)):
-        if boxes_overlap(collider.lower, collider.upper, items[index].lower, items[index].upper):
-            found.append(items[index].name)
+    found.resize(len(items))
+    count, lower, upper = 0, collider.lower, collider.upper
+    for index in range(len(items)):  # with no branch to mispredict
+        found[count] = items[index].name
+        count += boxes_overlap(lower, upper, items[index].lower, items[index].upper)
+    found.resize(count)
 
 
 @inner

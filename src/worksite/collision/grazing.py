@@ -8,7 +8,8 @@ import math
 
 from worksite.collision.bounds import CONTACT_MARGIN
 from worksite.collision.penetration import better_axis, own_axis
-from worksite.collision.tables import Space, Volume
+from worksite.collision.tables import BOX, CYLINDER, Space, Volume
+from worksite.geometry.closest import nearest_between_segments
 from worksite.geometry.vectors import ZERO, Vec3, across, cross, dot, norm
 from worksite.kernel import inner
 from worksite.model.tables import velocity_at
@@ -20,18 +21,43 @@ _HALVINGS = 8
 
 @inner
 def _outline_overlap(a: Volume, b: Volume, along: Vec3, normal: Vec3) -> float:
-    """How far their outlines overlap, seen along a direction."""
+    """How far their outlines overlap, seen along a direction. The search stops once that is less than the margin."""
     best, least = better_axis(a, b, across(normal, along), ZERO, math.inf)
     for index in range(3):
         best, least = better_axis(a, b, cross(along, own_axis(a, index)), best, least)
         best, least = better_axis(a, b, cross(along, own_axis(b, index)), best, least)
     turn = _FIRST_TURN
     for _ in range(_HALVINGS):
+        if least < CONTACT_MARGIN:
+            break
         aside = cross(along, best) * turn
         turned, least = better_axis(a, b, best + aside, best, least)
         best, least = better_axis(a, b, best - aside, turned, least)
         turn *= 0.5
     return least
+
+
+@inner
+def _inner_capsule(volume: Volume, along: Vec3) -> tuple[Vec3, Vec3, float]:
+    """The start, span and radius of a capsule inside a simple solid, seen along a direction."""
+    radius, half_axis = volume.radius, volume.axes.z * volume.half.z
+    if volume.kind == CYLINDER:
+        radius = min(radius, volume.half.z)
+        half_axis = volume.axes.z * (volume.half.z - radius)
+    elif volume.kind == BOX:
+        radius = min(volume.half.x, volume.half.y, volume.half.z)
+        half_axis = volume.axes.z * (volume.half.z - radius)
+    return across(volume.centre - half_axis, along), across(half_axis, along) * 2.0, radius
+
+
+@inner
+def _cores_meet(a: Volume, b: Volume, along: Vec3) -> bool:
+    """A quick proof, for most bodies on their way to each other, that their outlines overlap."""
+    if b.kind > BOX:
+        return False
+    (start_a, span_a, radius_a), (start_b, span_b, radius_b) = _inner_capsule(a, along), _inner_capsule(b, along)
+    on_a, on_b = nearest_between_segments(start_a, span_a, start_b, span_b)
+    return norm(on_a - on_b) < radius_a + radius_b - CONTACT_MARGIN
 
 
 @inner
@@ -45,4 +71,6 @@ def only_grazes(space: Space, a: Volume, b: Volume, first: int) -> bool:
             return False
         if -dot(travel, point.normal) > max(-point.depth, _HEAD_ON * length):
             normal = point.normal
-    return dot(normal, normal) > 0.0 and _outline_overlap(a, b, travel * (1.0 / length), normal) < CONTACT_MARGIN
+    if dot(normal, normal) == 0.0 or _cores_meet(a, b, travel * (1.0 / length)):
+        return False
+    return _outline_overlap(a, b, travel * (1.0 / length), normal) < CONTACT_MARGIN

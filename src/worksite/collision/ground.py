@@ -29,6 +29,8 @@ from worksite.model.tables import NONE
 _FLAT = 1e-9  # m: a ridge or peak no higher than this is part of a plane
 _PRECISION = 1e-6  # m
 _RIDGE_STEPS = 12
+_LEANING_MARGINS = 3.0  # A margin is along a normal, so it may be this much more straight up.
+_FEW_CORNERS = 100.0
 
 
 @inner
@@ -180,12 +182,14 @@ def _touch_cell(space: Space, volume: Volume, ground: Volume, i: int, j: int, fl
         return
     near_south = _touch_patch(space, volume, south_west, south_east, north_east, margin)
     near_north = _touch_patch(space, volume, south_west, north_east, north_west, margin)
-    if near_south:
+    is_high = south_west.z >= floor
+    if near_south and (is_high or south_east.z >= floor):
         _touch_ridge(space, volume, south_west, south_east, north_east, grid_point(ground, i, j - 1), margin)
-    if near_north:
+    if near_north and (is_high or north_west.z >= floor):
         _touch_ridge(space, volume, south_west, north_west, grid_point(ground, i - 1, j), north_east, margin)
-    if near_south and near_north:
+    if near_south and near_north and (is_high or north_east.z >= floor):
         _touch_ridge(space, volume, south_west, north_east, north_west, south_east, margin)
+    if near_south and near_north and is_high:
         _touch_peak(space, volume, ground, i, j, margin)
 
 
@@ -205,12 +209,53 @@ def _passes_over(volume: Volume, ground: Volume, i: int, j: int, margin: float) 
 
 
 @inner
+def _highest(ground: Volume, west: int, east: int, south: int, north: int) -> float:
+    """m, of the corners of some cells."""
+    field, top = ground.field, -math.inf
+    for j in range(min(max(south, 0), field.rows - 1), min(max(north + 1, 0), field.rows - 1) + 1):
+        for i in range(min(max(west, 0), field.columns - 1), min(max(east + 1, 0), field.columns - 1) + 1):
+            height = field.heights[j * field.columns + i]
+            top = height if height > top else top
+    return ground.centre.z + top
+
+
+@inner
+def is_above_field(ground: Volume, lower: Vec3, upper: Vec3) -> bool:
+    """Whether a box is. Only a small one is worth trying, so this is False for a large one."""
+    per_metre = 1.0 / ground.field.cell
+    low, high = (lower - ground.centre) * per_metre, (upper - ground.centre) * per_metre
+    if not (high.x - low.x + 2.0) * (high.y - low.y + 2.0) < _FEW_CORNERS:
+        return False
+    return lower.z > _highest(ground, math.floor(low.x), math.floor(high.x), math.floor(low.y), math.floor(high.y))
+
+
+@inner
+def _cells_near_axis(middle: float, half_axis: float, width: float, per_metre: float) -> tuple[int, int]:
+    reach = abs(half_axis) + width
+    return math.floor((middle - reach) * per_metre), math.floor((middle + reach) * per_metre)
+
+
+@inner
 def touch_field(space: Space, volume: Volume, ground: Volume, margin: float) -> None:
     first, per_metre = len(space.points), 1.0 / ground.field.cell
     middle = volume.centre - ground.centre
     west, east = _cells_under(volume, middle, X_AXIS, per_metre)
     south, north = _cells_under(volume, middle, Y_AXIS, per_metre)
-    floor = volume.centre.z - extent(volume, -Z_AXIS) - margin
+    floor, top = volume.centre.z - extent(volume, -Z_AXIS) - margin, _highest(ground, west, east, south, north)
+    if top < floor:
+        return
+    half_axis = volume.axes.z * volume.half.z
+    above = volume.centre.z - abs(half_axis.z) - top - _LEANING_MARGINS * margin
+    if volume.kind < BOX and 0.0 < above < volume.radius:  # Only a narrow strip of a wheel or a crown is low enough.
+        width = math.sqrt(volume.radius * volume.radius - above * above)
+        near_west, near_east = _cells_near_axis(middle.x, half_axis.x, width, per_metre)
+        near_south, near_north = _cells_near_axis(middle.y, half_axis.y, width, per_metre)
+        west, east, south, north = (
+            max(west, near_west),
+            min(east, near_east),
+            max(south, near_south),
+            min(north, near_north),
+        )
     for j in range(south, north + 1):
         for i in range(west, east + 1):
             if _passes_over(volume, ground, i, j, margin):

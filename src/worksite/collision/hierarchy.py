@@ -4,16 +4,16 @@ The rough test compares the capsules round the whole bodies. The detailed test d
 hierarchies, and skips a subtree that is out of reach or holds nothing that the other side meets.
 """
 
-from worksite.collision.bounds import CONTACT_MARGIN, placed
+from worksite.collision.bounds import CONTACT_MARGIN, ENDLESS, placed
 from worksite.collision.convex import touch_convex, touch_general
 from worksite.collision.grazing import only_grazes
-from worksite.collision.ground import touch_field, touch_plane
+from worksite.collision.ground import is_above_field, touch_field, touch_plane
 from worksite.collision.meshes import touch_mesh
 from worksite.collision.penetration import first_look
 from worksite.collision.points import find_old_pair, hash_of, inherit, pair_key
 from worksite.collision.rods import touch_rods
 from worksite.collision.support import overlap_along
-from worksite.collision.tables import BOX, DEFERRED, FIELD, GROUP, HULL, MESH, PLANE, Space, Volume
+from worksite.collision.tables import BOX, DEFERRED, FIELD, GROUP, HULL, MESH, PLANE, Collider, Space, Volume
 from worksite.geometry.closest import nearest_between_segments
 from worksite.geometry.vectors import ZERO, dot, norm, unit
 from worksite.kernel import entry, inner
@@ -25,6 +25,8 @@ _ROOMY = 4.0  # margins of gap, at which a direction will serve for some time
 
 @inner
 def _within_reach(a: Volume, b: Volume, margin: float) -> bool:
+    if a.bound_radius + b.bound_radius >= ENDLESS:
+        return True
     on_a, on_b = nearest_between_segments(a.start, a.span, b.start, b.span)
     reach = a.bound_radius + b.bound_radius + margin
     return dot(on_a - on_b, on_a - on_b) <= reach * reach
@@ -102,6 +104,18 @@ def _touch_subtree(space: Space, solid: int, top: int, margin: float) -> None:
 
 
 @inner
+def _is_clear_of_fields(space: Space, moving: Collider, ground: Collider) -> bool:
+    """Whether all that a body could meet of another is height fields, and its box is above them."""
+    root = space.volumes[moving.first]
+    for index in range(ground.first, ground.first + ground.count):
+        volume = placed(space, index)
+        is_met = volume.kind != GROUP and volume.layer & root.masks != 0 and volume.mask & root.layers != 0
+        if is_met and not (volume.kind == FIELD and is_above_field(volume, moving.lower, moving.upper)):
+            return False
+    return True
+
+
+@inner
 def touch_bodies(space: Space, body_a: int, body_b: int) -> None:
     """Add a pair for every two of their volumes that touch, or may within the step."""
     first, second = space.colliders[body_a], space.colliders[body_b]
@@ -110,6 +124,8 @@ def touch_bodies(space: Space, body_a: int, body_b: int) -> None:
     margin = CONTACT_MARGIN + space.dt * speed + space.fall
     whole, index = placed(space, second.first), first.first
     space.rough_tests += 1
+    if whole.bound_radius >= ENDLESS and _is_clear_of_fields(space, first, second):
+        return
     while index < first.first + first.count:
         a = space.volumes[index]
         if a.layers & whole.masks and a.masks & whole.layers and _within_reach(placed(space, index), whole, margin):

@@ -30,6 +30,7 @@ class Layout:
     dtype: np.dtype[Any]
     read: Callable[[Any, int], Any]
     write: Callable[[Any, int, Any], None]
+    getter: Callable[[int], Callable[[Any], Any]] | None = None  # `read` for a row's field, with one call fewer
 
 
 def is_reference(annotation: Any) -> bool:
@@ -43,7 +44,13 @@ def layout_of(annotation: Any) -> Layout:
         kind = np.dtype(one.format)
         if annotation is bool:
             return Layout(kind, lambda buffer, at: one.unpack_from(buffer, at)[0] != 0, one.pack_into)
-        return Layout(kind, lambda buffer, at: one.unpack_from(buffer, at)[0], one.pack_into)
+        unpack = one.unpack_from
+        return Layout(
+            kind,
+            lambda buffer, at: unpack(buffer, at)[0],
+            one.pack_into,
+            lambda at: lambda row: unpack(row._table.memory, row._offset + at)[0],
+        )
     if annotation in (Vec6, Mat6):
         return _array_layout((LANES,) if annotation is Vec6 else (LANES, LANES))
     (item,) = set(get_type_hints(annotation).values())
@@ -67,6 +74,7 @@ def _vector_layout(vector: Any) -> Layout:
         np.dtype((np.float64, (len(vector._fields),))),
         lambda buffer, at: new(vector, floats.unpack_from(buffer, at)),
         lambda buffer, at, value: floats.pack_into(buffer, at, *value),
+        lambda at: lambda row: new(vector, floats.unpack_from(row._table.memory, row._offset + at)),
     )
 
 
@@ -138,7 +146,7 @@ class Row:
 def _field(layout: Layout, offset: int) -> property:
     read, write = layout.read, layout.write
     return property(
-        lambda row: read(row._table.memory, row._offset + offset),
+        layout.getter(offset) if layout.getter else lambda row: read(row._table.memory, row._offset + offset),
         lambda row, value: write(row._table.memory, row._offset + offset, value),
     )
 

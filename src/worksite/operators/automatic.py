@@ -123,7 +123,8 @@ class AutomaticOperator:
         hands, neutral = self._hands, self._machine.neutral
         if self._machine.has_tipped and self.ended is None:
             self.give_up("tipped", ACCIDENTS["tipped"].lower())
-        self.is_giving_way = self.ended is None and hands.activity in _BETWEEN_TREES and self._crew.is_crowded()
+        is_between_trees = hands.activity in _BETWEEN_TREES and not hands.controls["grip"]
+        self.is_giving_way = self.ended is None and is_between_trees and self._crew.is_crowded()
         if self.ended is not None or self._site.is_anyone_in_danger(self._machine):
             return {**neutral, **{name: self._seat.controls[name] for name in LATCHED}, "brake": self.ended is None}
         if self.is_giving_way:

@@ -2,9 +2,12 @@
 
 import math
 
+import numpy as np
+
 from worksite.geometry.vectors import Mat3, Vec3, dot
 from worksite.kernel import Row, Table, entry, inner
 from worksite.model.tables import NONE, BodyRow
+from worksite.recording.frames import QUATERNION_UNIT
 
 _LEAST_MOVE = 2e-5  # m, and the same in each part of a quaternion
 
@@ -14,6 +17,23 @@ class Placing(Row):
     position: Vec3  # m, as last shown
     axis: Vec3  # and its quaternion's vector
     scalar: float
+
+
+class Pose(Row):
+    """As `POSE`, in wider numbers."""
+
+    thing: int
+    position: Vec3
+    axis: Vec3
+    scalar: float
+
+
+WIDE_POSE = np.dtype([("thing", np.int64), ("position", np.float64, 3), ("rotation", np.float64, 4)])
+
+
+@inner
+def _in_units(part: float) -> float:
+    return float(math.floor(part * QUATERNION_UNIT + 0.5))
 
 
 @inner
@@ -30,6 +50,18 @@ def _quaternion(m: Mat3) -> tuple[Vec3, float]:
         axis, scalar = Vec3(m.x.z + m.z.x, m.y.z + m.z.y, 1.0 + 2.0 * m.z.z - trace), m.y.x - m.x.y
     scale = 1.0 / math.sqrt(dot(axis, axis) + scalar * scalar)
     return axis * scale, scalar * scale
+
+
+@entry
+def list_poses(placings: Table[Placing], stamps: Table[int], since: int, listed: Table[Pose]) -> None:
+    """Of the things that have moved since a stamp."""
+    listed.resize(0)
+    for thing in range(len(stamps)):
+        if stamps[thing] > since:
+            pose, placing = listed.add(), placings[thing]
+            pose.thing, pose.position = thing, placing.position
+            pose.axis = Vec3(_in_units(placing.axis.x), _in_units(placing.axis.y), _in_units(placing.axis.z))
+            pose.scalar = _in_units(placing.scalar)
 
 
 @entry

@@ -14,12 +14,10 @@ import numpy as np
 from worksite.geometry.vectors import ZERO, Vec3
 from worksite.kernel import Table
 from worksite.model.tables import NONE, BodyRow
-from worksite.recording.frames import POSE, QUATERNION_UNIT, Frame, Json, to_json
-from worksite.recording.poses import Placing, follow_bodies
-from worksite.units import FLOAT_BYTES
+from worksite.recording.frames import POSE, Frame, Json, to_json
+from worksite.recording.poses import WIDE_POSE, Placing, Pose, follow_bodies, list_poses
 
 _REMEMBERED = 4096  # deaths and events. A reader that has missed more deaths gets a whole frame.
-_POSITION, _ROTATION = slice(3, 6), slice(6, None)  # among a Placing's numbers
 
 
 @dataclass
@@ -35,6 +33,7 @@ class Stage:
         self._followed: Table[int] = Table(int)
         self._placings: Table[Placing] = Table(Placing)
         self._moved: Table[int] = Table(int)  # stamps
+        self._listed: Table[Pose] = Table(Pose)
         self._things: dict[int, tuple[int, bytes]] = {}  # stamp and description, the last changed last
         self._gone: deque[tuple[int, int]] = deque(maxlen=_REMEMBERED)
         self._events: deque[tuple[int, bytes]] = deque(maxlen=_REMEMBERED)
@@ -110,12 +109,8 @@ class Stage:
             return Frame(self._time, not since, things, gone, events, self._status, self._poses(since))
 
     def _poses(self, since: int) -> np.typing.NDArray[np.void]:
-        things = np.flatnonzero(self._moved.array > since)
-        values = self._placings.array.view(np.float64).reshape(-1, Placing.DTYPE.itemsize // FLOAT_BYTES)[things]
-        poses = np.empty(len(things), POSE)
-        poses["thing"], poses["position"] = things, values[:, _POSITION]
-        poses["rotation"] = np.rint(values[:, _ROTATION] * QUATERNION_UNIT)
-        return poses
+        list_poses(self._placings, self._moved, since, self._listed)
+        return np.frombuffer(self._listed.memory, WIDE_POSE, len(self._listed)).astype(POSE)
 
 
 def _between(entries: "deque[tuple[int, Json]]", since: int, now: int) -> list[Json]:
