@@ -1,8 +1,8 @@
 """Whole runs
 
-Five seeds of each stand, cleared by the automatic operator. A step is the whole cycle: operator, controls, collision,
-dynamics, scores and the trace. The targets are 20 times real time, a p99 under 5 ms, a median tree of 20 to 90 s, and
-at most 5% of the trees missed. The operator plans a whole lane within one step.
+Five seeds of each stand, cleared by the automatic operator. A cycle is the operator's look, five steps, scores
+and the trace. The targets are 20 times real time, a p99 under 5 ms, a median tree of 20 to 90 s, and
+at most 5% of the trees missed. The operator plans a whole lane within one cycle.
 """
 
 import argparse
@@ -67,7 +67,7 @@ def main() -> None:
         error = max(error, *(each.mass_error for each in results))
         rows.append(row(case, results))
     header = ["Stand", "Trees taken", "Missed", "Beyond limits", "Median tree, s", "Least tipping margin"]
-    table([*header, "Times real time", "p99, ms", "Longest step, ms"], rows)
+    table([*header, "Times real time", "p99, ms", "Longest cycle, ms"], rows)
     sound = "No run diverged, tipped or lost a body, and each stand gave the same hash in a second process."
     paragraph(judged("; ".join(found) + ".", False) if found else sound, f"Mass was kept to {error:.0e}.")
 

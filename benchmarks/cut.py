@@ -14,8 +14,8 @@ import numpy as np
 
 from common import judged, site_for, table
 
-from scenes import pile, pile_layout
 from rig import job_on
+from scenes import pile, pile_layout
 
 CUTS = 30
 
@@ -35,7 +35,7 @@ def in_a_harvest() -> tuple[list[float], list[float]]:
     job, felling, cross = job_on(site_for("generated", 0), trees=CUTS), [], []
     head = job.site.seats[0].machine.head
     cut = head._cut
-    head._cut = lambda tree, height: timed(cut, cross if head.carrying else felling)(tree, height)
+    head._cut = lambda stem: timed(cut, cross if head.carrying else felling)(stem)
     job.run()
     return felling, cross
 

@@ -19,10 +19,9 @@ import psutil
 
 from common import judged, progress, span, table
 
-from audit import Audit, fetch_a_tree, flail
-from worksite.app.harvest_setup import HarvestSetup
-from worksite.forestry.harvest import Harvest
-from worksite.operators.automatic import AutomaticOperator
+import worksite as ws
+from audit import DEEPEST_STEM, Audit, fetch_a_tree, flail
+from worksite.app.harvest_inputs import Work
 from worksite.forest.tract import load_tract
 
 HOUR, MINUTE = 3600, 60  # s
@@ -32,25 +31,26 @@ MOST_GROWTH = 1.3  # of a step's time, which also depends on the trees in hand
 
 
 def audited(seed: int, trees: int) -> Audit:
-    return Audit(HarvestSetup.load(load_tract(seed=seed, generated_trees=trees), None, seed).build(progress))
+    site = ws.Site.of(Work.on(load_tract(seed=seed, generated_trees=trees), seed), progress)
+    site.add()
+    return Audit(site)
 
 
 def work(hours: float) -> tuple[Audit, list[list[str]]]:
     """With a column for each eighth of the time."""
     audit, columns = audited(0, 2000), []
-    harvest: Harvest = audit.harvest
-    operator = AutomaticOperator(harvest.harvester, harvest.forest, harvest.roads)
-    for eighth in range(1, 9):
-        began, steps = thread_time(), harvest.engine.steps
-        while harvest.time < hours * HOUR * eighth / 8:
-            harvest.step(operator.controls())
-        step = 1000 * (thread_time() - began) / (harvest.engine.steps - steps)
+    site, seat = audit.site, audit.site.seats[0]
+    seat.automatic()
+    for _ in range(8):
+        began, steps = thread_time(), site.engine.steps
+        site.step(round(hours * HOUR / 8 / site.engine.dt))
+        step = 1000 * (thread_time() - began) / (site.engine.steps - steps)
         first = float(columns[0][2]) if columns else step
         memory = psutil.Process().memory_info().rss / 1e6
-        trees = judged(f"{len(harvest.forest.sawn):,}", operator.ended is None)
-        columns.append([f"{harvest.time / HOUR:g}", trees, judged(f"{step:.3f}", step < MOST_GROWTH * first)])
+        trees = judged(f"{len(site.forest.felled):,}", seat.ended is None)
+        columns.append([f"{site.time / HOUR:g}", trees, judged(f"{step:.3f}", step < MOST_GROWTH * first)])
         columns[-1].append(f"{memory:.0f}")
-        progress(" ".join([*columns[-1], str(audit.gained), str(audit.deepest), str(len(operator.skipped))]))
+        progress(" ".join([*columns[-1], str(audit.gained), str(audit.deepest), str(len(seat.skipped))]))
     return audit, columns
 
 
@@ -58,28 +58,28 @@ def flail_about(hours: float) -> tuple[list[Audit], list[float]]:
     """With the time of a step in each minute, ms."""
     audits, times, random, left = [], [], np.random.default_rng(0), hours * HOUR
     while left > 0:
-        if not audits or audits[-1].harvest.harvester.has_tipped:
+        if not audits or audits[-1].site.seats[0].machine.has_tipped:
             audits.append(audited(len(audits), 200))
-            controls = Controls()
-        harvest = audits[-1].harvest
-        fetch_a_tree(harvest, controls, standing=len(times) % 3 == 2)
-        began, time, steps = thread_time(), harvest.time, harvest.engine.steps
-        controls = flail(harvest, random, MINUTE)
-        times.append(1000 * (thread_time() - began) / (harvest.engine.steps - steps))
-        left -= harvest.time - time
+        site = audits[-1].site
+        fetch_a_tree(site.seats[0], standing=len(times) % 3 == 2)
+        began, time, steps = thread_time(), site.time, site.engine.steps
+        flail(site, random, MINUTE)
+        times.append(1000 * (thread_time() - began) / (site.engine.steps - steps))
+        left -= site.time - time
     return audits, times
 
 
 def findings(audits: list[Audit]) -> list[str]:
     gained, deepest = max(each.gained for each in audits), max(each.deepest for each in audits)
-    slash, lost = max(each.deepest_slash() for each in audits), sum(each.harvest.bodies_lost() for each in audits)
-    error = max(each.harvest.forest.mass_error() for each in audits)
+    slash, lost = max(each.deepest_slash() for each in audits), sum(each.site.bodies_lost() for each in audits)
+    bent = max(each.bent for each in audits)
+    error = max(each.site.forest.mass_error() for each in audits)
     return [
         "None" if all(each.is_finite for each in audits) else judged("Found", False),
         judged(f"{gained / 1000:.1f}", gained < MOST_GAINED),
         f"{max(each.fastest for each in audits):.0f}",
         *(judged(f"{depth:.2f}", depth < BURIED) for depth in (deepest, slash)),
-        f"{max(each.bent for each in audits):.2f}",
+        judged(f"{bent:.2f}", bent < DEEPEST_STEM),
         judged(str(lost), lost == 0),
         judged(f"{error:.0e}", error < 1e-9),
     ]

@@ -2,11 +2,13 @@
 
 As in Hayashi et al. (1997), it starts with 24 objects: the ground, the harvester and 22 spruces. Fallen branches stay
 objects. Their run took about 9 ms for collision and 8 ms for dynamics on a 200 MHz processor. Here time follows the
-number of bodies that are moving, and falls back as they sleep.
+number of bodies that are moving, and falls back as they sleep. Collision is timed by a search of its own before each
+step, and dynamics is the step less that.
 """
 
 from dataclasses import replace
 from itertools import pairwise
+from time import perf_counter
 
 import numpy as np
 from matplotlib.figure import Figure
@@ -25,15 +27,18 @@ def measure() -> np.ndarray:
     """A row for each step: time, objects, collision ms and dynamics ms."""
     stand = replace(generate_stand(0, TREES), species=(Species.SPRUCE,) * TREES)
     job = job_on(make_tract(stand))
-    harvest, engine = job.harvest, job.harvest.engine
-    harvest.forest.slash.watch = lambda bodies: None
-    extra_links, rows = len(harvest.harvester.spec.links) - 1, []
-    while (objects := engine.body_count - extra_links) < LAST_COUNT and job.operator.ended is None:
-        harvest.step(job.operator.controls())
-        rows.append((harvest.time, objects, engine.collision_seconds, engine.dynamics_seconds))
-    steps = np.array(rows)
-    steps[:, 2:] = 1000 * np.diff(steps[:, 2:], axis=0, prepend=0)
-    return steps
+    site, engine, seat = job.site, job.site.engine, job.site.seats[0]
+    site.forest.slash.drop = lambda body, tree, branch: None
+    extra_links, rows = len(seat.robot.machine.links) - 1, []
+    while (objects := engine.body_count - extra_links) < LAST_COUNT and seat.ended is None:
+        seat.update()
+        began = perf_counter()
+        engine.store.search()  # The step then does the same again.
+        searched = perf_counter()
+        engine.run(1, str)
+        collision = searched - began
+        rows.append((site.time, objects, 1000 * collision, 1000 * max(perf_counter() - searched - collision, 0)))
+    return np.array(rows)
 
 
 def plot(steps: np.ndarray) -> Figure:
@@ -57,7 +62,7 @@ if __name__ == "__main__":
     steps = measure()
     stages = [steps[(steps[:, 1] >= low) & (steps[:, 1] < high)] for low, high in pairwise((0, 50, 207, LAST_COUNT))]
     names = {2: "Collision, ms", 3: "Dynamics, ms"}
-    rows = [[name, *(f"{shot[:, column].mean():.3f}" for shot in stages)] for column, name in names.items()]
-    table(["Objects", *(span(shot[:, 1]) for shot in stages)], rows)
+    rows = [[name, *(f"{stage[:, column].mean():.3f}" for stage in stages)] for column, name in names.items()]
+    table(["Objects", *(span(stage[:, 1]) for stage in stages)], rows)
     plot(steps).savefig(IMAGES / "paper-scene.png", dpi=110)
     paragraph("![Collision and dynamics time against simulated time, and against the objects](images/paper-scene.png)")

@@ -21,9 +21,9 @@ from common import progress, table
 import worksite as ws
 from crowd import square
 from proxy import sphere
+from rig import job_on
 from scenes import WOOD, pile
 from timber import SOURCE, write_large
-from rig import job_on
 from worksite.forest.tract import load_tract
 from worksite.people.walkers import Walkers
 from worksite.timber.rebucking import Rebucking

@@ -1,5 +1,6 @@
 """Recordings whose checksums hold, and whose contents do not."""
 
+import copy
 import json
 import random
 
@@ -77,11 +78,11 @@ def test_wrong_contents_end_in_a_verdict_or_a_message(kind, tmp_path, request):
         ("stand", {"x": to_base64([0], "<f8")}, "not of one length"),
         ("stand", {"height": to_base64([20, 1e12], "<f8")}, "height is out of range"),
         ("terrain", {"cell": 0}, "cell is out of range"),
-        ("machine", {"text": "<robot><xacro:property name='a' value='${1 / 0}'/></robot>"}, "not valid TOML"),
     ],
 )
 def test_a_wrong_site_never_reaches_the_physics(harvest, tmp_path, capsys, section, wrong, cause):
-    setup = harvest["setup"] | {section: harvest["setup"][section] | wrong}
+    setup = copy.deepcopy(harvest["setup"])
+    setup["site"]["tract"][section] |= wrong
     assert replay(written(harvest | {"setup": setup}, tmp_path / "wrong.wsr"), "--verify") == 2
     assert cause in capsys.readouterr().err
 

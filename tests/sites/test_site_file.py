@@ -17,7 +17,9 @@ from worksite.cli.main import main
 from worksite.recording.reader import Recording
 
 SAMPLE = Path(__file__).parent / "samples" / "version-1.wss"
-STAND = "x,y,dbh_cm,species\n" + "".join(f"{500_000 + 5 * k},{6_700_000 + 3 * (-1) ** k},{18 + k},pine\n" for k in range(6))
+STAND = "x,y,dbh_cm,species\n" + "".join(
+    f"{500_000 + 5 * k},{6_700_000 + 3 * (-1) ** k},{18 + k},pine\n" for k in range(6)
+)
 
 
 def command(*words):
@@ -111,14 +113,14 @@ def changed(tmp_path, change):
 
 
 def test_a_later_version_a_cut_file_and_a_released_run_are_named(tmp_path):
-    with pytest.raises(ws.InputError, match="version 2.*Upgrade"):
+    with pytest.raises(ws.InputError, match=r"version 2.*Upgrade"):
         ws.Site.load(changed(tmp_path, lambda document: document.update(version=2)))
     (tmp_path / "site.wss").write_bytes(SAMPLE.read_bytes()[:-200])
     with pytest.raises(ws.InputError, match="damaged"):
         ws.Site.load(tmp_path)
     (tmp_path / "site.wss").unlink()
     shutil.copy(SAMPLE.parents[2] / "recording" / "samples" / "version-1.wsr", tmp_path / "recording.wsr")
-    with pytest.raises(ws.InputError, match="site.wss does not exist"):
+    with pytest.raises(ws.InputError, match=r"site\.wss does not exist"):
         ws.Site.load(tmp_path)
 
 

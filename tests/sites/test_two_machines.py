@@ -144,7 +144,7 @@ def test_the_command_gives_each_its_scores_and_production_file(tmp_path):
 def test_no_machine_is_set_down_on_another_or_off_the_ground():
     site = site_on(tract_of(FAR_TREE))
     site.add(position=(0, 0))
-    with pytest.raises(ws.InputError, match="2.0 m from harvester"):
+    with pytest.raises(ws.InputError, match=r"2\.0 m from harvester"):
         site.add(position=(2, 0))
     with pytest.raises(ws.InputError, match="off the site"):
         site.add(position=(500, 0))
@@ -164,7 +164,7 @@ def test_a_machine_that_tips_ends_the_run():
 @pytest.mark.parametrize("seed", range(6))
 def test_random_controls_on_two_machines_among_saplings_logs_and_trees(seed):
     random = np.random.default_rng(seed)
-    saplings = [(*random.uniform((3, -7), (17, 7)), random.uniform(0.02, 0.07), random.uniform(3, 7)) for _ in range(40)]
+    saplings = [(*random.uniform((3, -7), (17, 7)), *random.uniform((0.02, 3), (0.07, 7))) for _ in range(40)]
     trees = [(x, y, dbh := random.uniform(0.1, 0.3), 8 + 50 * dbh) for x in (7.5, 10, 12.5) for y in (-4, 0.5, 4)]
     site = site_on(tract_of(*trees, *saplings, bumps=0.05))
     first, second = site.add(position=(0, 0), heading=0), site.add(position=(20, 0), heading=math.pi)

@@ -1,11 +1,12 @@
 """The inputs of a site that is driven from Python, from which its recording is made when it is written."""
 
 import json
+import zlib
 from collections.abc import Iterator
 from typing import Any
 
 from worksite.dynamics.plugin import Plugin
-from worksite.recording.frames import Json
+from worksite.recording.frames import Json, to_json
 from worksite.site.inputs import InputWatch
 from worksite.site.seat import STEPS_PER_ACTION
 from worksite.site.site import BareSite
@@ -18,7 +19,7 @@ class Journal(Plugin):
 
     def __init__(self, site: BareSite[Any]) -> None:
         self._site, self._watch = site, InputWatch()
-        self._blocks: tuple[str, ...] = ()
+        self._blocks: tuple[bytes, ...] = ()
         self._recent: list[tuple[int, Json]] = []
 
     @property
@@ -29,12 +30,12 @@ class Journal(Plugin):
         steps = self._site.engine.steps
         self._recent += [(steps, given) for given in self._watch.news(self._site.seats)]
         if len(self._recent) >= _BLOCK:
-            self._blocks, self._recent = (*self._blocks, json.dumps(self._recent)), []
+            self._blocks, self._recent = (*self._blocks, zlib.compress(to_json(self._recent), 1)), []
 
     def inputs(self) -> Iterator[tuple[int, Json]]:
         """Each with the number of steps before it."""
         for block in self._blocks:
-            yield from json.loads(block)
+            yield from json.loads(zlib.decompress(block))
         yield from self._recent
 
     def save(self) -> Any:

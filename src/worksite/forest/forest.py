@@ -35,11 +35,14 @@ from worksite.timber.prices import PriceList
 
 _SNAP_HEIGHT = 0.1  # m, of undergrowth
 _PROFILE = np.linspace(0.0, 1.0, PROFILE_SPANS + 1) ** 2  # shares of a tree's height
+_LEFT_BEHIND = 6.0  # m from all that moves
 _SOIL_COLOUR = (0.45, 0.42, 0.3, 1.0)
 
 
 class Forest(Plugin):
     """A machine takes a stem before it cuts it, and a stem has one such owner at a time."""
+
+    period = 1000
 
     def __init__(self, world: World, tract: Tract, seed: int, prices: PriceList) -> None:
         self.engine, self.terrain, self.stand = world.engine, tract.terrain, tract.stand
@@ -271,6 +274,16 @@ class Forest(Plugin):
 
     def sensors(self) -> Iterable[Hook]:
         return [sense_bending.hook(self.woods)]
+
+    def update(self) -> None:
+        """Make one capsule again of each standing tree that nothing is near, so that saved states stay small."""
+        colliders, rows = self.engine.space.colliders.array, self.woods.stems.array[: len(self.trees)]
+        built = np.flatnonzero(self.standing & (colliders["count"][rows["body"]] > 1))
+        awake, places = colliders[colliders["state"] == AWAKE], np.c_[self.stand.x, self.stand.y][built, None]
+        is_near = (awake["lower"][:, :2] - _LEFT_BEHIND < places) & (places < awake["upper"][:, :2] + _LEFT_BEHIND)
+        for tree in map(self.stem, built[~is_near.all(axis=2).any(axis=1)].tolist()):
+            self.engine.store.set_volumes(tree.row.body, outline(tree.form))
+            tree.forget_details()
 
     def handle(self, event: Notice) -> None:
         if event.source != NONE:

@@ -1,0 +1,50 @@
+"""Beside the first release
+
+`worksite harvest --auto --trees 20` on each stand, with its recording, by this code and by release 0.1.0 from the
+repository's history. They take turns on one core, and the best of three counts. The figure is simulated time over the
+time in the loop, from `report.json`. The target is 1.3 times the release's.
+"""
+
+import io
+import json
+import os
+import subprocess
+import sys
+import tarfile
+import tempfile
+from pathlib import Path
+
+from common import CASES, DATA, ROOT, available_cases, judged, progress, table
+
+RELEASED = "f3fa6d3"
+TURNS, TARGET = 3, 1.3
+
+
+def pace(source: Path, case: str, folder: Path) -> float:
+    stand, terrain, _ = CASES[case]
+    inputs = [
+        word for flag, name in (("--stand", stand), ("--terrain", terrain)) if name for word in (flag, DATA / name)
+    ]
+    command = [sys.executable, "-m", "worksite", "harvest", "--auto", "--trees", "20", "--overwrite", "--out", folder]
+    own = {"PYTHONPATH": str(source), "WORKSITE_CACHE": str(folder.with_suffix(".cache"))}
+    subprocess.run([*command, *inputs], env=os.environ | own, check=True, capture_output=True)
+    report = json.loads((folder / "report.json").read_bytes())
+    return float(report["simulated_s"] / report["wall_s"])
+
+
+def main(scratch: Path) -> None:
+    archive = subprocess.run(["git", "archive", RELEASED, "src", "web"], cwd=ROOT, check=True, capture_output=True)
+    with tarfile.open(fileobj=io.BytesIO(archive.stdout)) as files:
+        files.extractall(scratch, filter="data")
+    rows, sources = [], {"release": scratch / "src", "present": ROOT / "src"}
+    for case in available_cases():
+        turns = [[pace(source, case, scratch / name) for name, source in sources.items()] for _ in range(TURNS)]
+        old, new = map(max, zip(*turns, strict=True))
+        rows.append([f"`{case}`", f"{old:.0f}", f"{new:.0f}", judged(f"{new / old:.2f}", new >= TARGET * old)])
+        progress(" ".join(rows[-1]))
+    table(["Stand", "Release, times real time", "Now", "Ratio"], rows)
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as folder:
+        main(Path(folder))
