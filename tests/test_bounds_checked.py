@@ -20,6 +20,8 @@ def test_no_kernel_reads_or_writes_outside_a_table():
         "model",
         "harvest/test_head.py",
         "harvest/test_carrier_and_crane.py",
+        "sites/test_breaking_wood.py",
+        "sites/test_two_machines.py::test_random_controls_on_two_machines_among_saplings_logs_and_trees",
     ]
     command = [sys.executable, "-m", "pytest", "-q", "-x", "-p", "no:cacheprovider", *(str(TESTS / k) for k in chosen)]
     done = subprocess.run(command, env={**os.environ, "NUMBA_BOUNDSCHECK": "1"}, capture_output=True, text=True)

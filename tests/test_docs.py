@@ -1,5 +1,6 @@
 """The manual's examples run."""
 
+import importlib
 import re
 import shutil
 import subprocess
@@ -14,7 +15,10 @@ from rig import job_on
 from worksite.batch.plan import Plan
 from worksite.cab.own_operator import maker_of
 from worksite.forest.tract import load_tract
+from worksite.machines.spec import TOOLS
 from worksite.model.machine_file import BUILT_IN
+from worksite.recording.reader import Recording
+from worksite.site.stored.document import packed
 from worksite.timber.price_files import load_prices
 
 ROOT = Path(__file__).parents[1]
@@ -63,9 +67,39 @@ def test_the_learning_page_steps_an_environment_and_its_operator_slews(tmp_path)
 
 def test_the_architecture_page_writes_a_kernel(tmp_path):
     using = "ps = Table(Particle, 1)\nps[0].velocity = (1, 2, 3)\ndrift_all(ps, 0.5)\nprint(*ps[0].position)"
-    (tmp_path / "drift.py").write_text(blocks("docs/architecture.md", "python")[0] + using, encoding="utf-8")
+    (tmp_path / "drift.py").write_text(blocks("docs/architecture.md", "python")[1] + using, encoding="utf-8")
     done = subprocess.run([sys.executable, "-c", "import drift"], cwd=tmp_path, capture_output=True, text=True)
     assert done.stdout == "0.5 1.0 1.5\n", done.stderr
+
+
+def test_the_architecture_page_adds_a_tool(tmp_path, monkeypatch):
+    (tmp_path / "scoop.py").write_text(blocks("docs/architecture.md", "python")[0], encoding="utf-8")
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.setitem(TOOLS, "scoop", importlib.import_module("scoop").Scoop)
+    text = (BUILT_IN / "harvester.toml").read_text(encoding="utf-8").split("[vehicle.harvester_head]")[0]
+    (tmp_path / "own.toml").write_text(text + '[vehicle.scoop]\nhinge = "tilt"\n', encoding="utf-8")
+    site = ws.Site(generated_trees=5)
+    seat = site.add(tmp_path / "own.toml")
+    seat.set_controls(curl=0.2, lift=0.2)
+    site.step(100)
+    state = site.save_state()
+    site.step(200)
+    angle, before = seat.robot.q[seat.robot.machine.joint_names.index("tilt")], site.state_hash
+    assert angle == pytest.approx(0.2 * 1.5 * 3, abs=0.02)
+    site.restore_state(state)
+    site.step(200)
+    (tmp_path / "site.wss").write_bytes(packed(site.document()))
+    assert site.state_hash == before and ws.Site.load(tmp_path).seats[0].robot.q == pytest.approx(seat.robot.q)
+
+
+def test_the_site_page_works_two_machines_and_tries_two_paces(tmp_path, monkeypatch):
+    shutil.copytree(ROOT / "examples", tmp_path / "examples")
+    monkeypatch.chdir(tmp_path)
+    names = run("docs/site.md")
+    assert len(names["site"].logs) == names["first"].scores["logs"] > 0
+    assert Recording(tmp_path / "run").duration == 60
+    exec(blocks("docs/site.md", "python")[1], names := {})
+    assert 0 < names["volumes"][0] < names["volumes"][1]
 
 
 def test_the_timber_page_prices_logs(tmp_path):
@@ -89,7 +123,7 @@ def test_the_sweep_plans_are_read(tmp_path):
 
 
 def test_links_lead_to_files():
-    for page in (ROOT / "README.md", *(ROOT / "docs").glob("*.md")):
+    for page in (ROOT / "README.md", ROOT / "CHANGELOG.md", *(ROOT / "docs").glob("*.md")):
         for target in re.findall(r"\]\(([^)#:]+)[)#]", page.read_text(encoding="utf-8")):
             assert (page.parent / target).exists(), f"{page.name}: {target}"
 

@@ -28,6 +28,7 @@ CONSTANTS = {  # for each row, in the order of its figures
     "A price list": "timber.prices: MAX_PRODUCTS MAX_CLASSES",
     "A price table": "timber.price_files: MAX_CELLS",
     "An exercise": "training.exercise_schema: MAX_ITEMS MAX_WORKERS MAX_ROUTE MAX_GOAL",
+    "A site": "site.limits: MAX_MACHINES; site.stored.document: MAX_BYTES",
     "A run's `report.json`": "training.roster: MAX_BYTES",
     "A sweep's plan": "batch.plan: MAX_BYTES MAX_RUNS",
     "A sweep's input": "batch.parcels: MAX_BYTES",

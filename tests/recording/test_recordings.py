@@ -158,6 +158,15 @@ def test_the_sample_of_version_1_opens_whole():
     assert {"ground", "log of tree 1", "tree 2", "boom"} <= {figure.name for figure in figures}
 
 
+def test_the_sample_of_version_2_opens_whole():
+    recording = Recording(SAMPLES / "version-2.wsr")
+    assert recording.is_complete and recording.duration == 1.5 and len(recording.scene["others"]) == 1
+    assert {value["seat"] for _, kind, value in recording.journal() if kind == "input"} == {0, 1}
+    end = recording.at(recording.duration)
+    assert "stem" in end.status["others"][0]["head"]
+    assert [thing.get("machine") for thing in end.things.values() if thing.get("name") == "boom"] == [None, 1]
+
+
 def test_verifying_a_released_recording_names_the_cause(capsys):
     assert replay(SAMPLES / "version-1.wsr", "--verify") == 2
     said = capsys.readouterr().err

@@ -15,7 +15,8 @@ def summary(result: HarvestResult, folder: Path, timed: bool) -> str:
         *[f"Simulated {clock(result.simulated_s)} in {result.wall_s:.1f} s{speed}."] * timed,
     ]
     if pace := result.scores.get("m3_per_hour"):
-        lines.append(f"The work took {clock(result.scores['time_s'] or 0)}, at {pace:.1f} m3 an hour.")
+        took = clock(result.scores["time_s"] or 0) + " of machine time" * (len(result.machines) > 1)
+        lines.append(f"The work took {took}, at {pace:.1f} m3 an hour.")
     for machine in result.machines if len(result.machines) > 1 else ():
         trees, made = int(machine.scores["trees"] or 0), machine.scores["volume_m3"] or 0
         lines.append(f"{machine.name}: {_count(trees, 'tree')}, {made:.2f} m3.")

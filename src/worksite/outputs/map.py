@@ -254,7 +254,8 @@ def _write_heading(axes: Axes, result: HarvestResult) -> None:
     count, volume = len(result.felled), sum(log.volume for log in result.logs)
     title = f"{count:,} tree{'s' * (count != 1)} felled"
     minutes = (result.scores.get("time_s", result.simulated_s) or 0) / SECONDS_PER_MINUTE
-    detail = f"{volume:,.1f} m³ of logs over bark in {minutes:,.1f} simulated minutes"
+    kind = "machine" if len(result.machines) > 1 else "simulated"
+    detail = f"{volume:,.1f} m³ of logs over bark in {minutes:,.1f} {kind} minutes"
     if result.ended != "finished":
         detail += f"; ended early: {result.ended}"
     axes.set_title(title, **_STYLES["title"])
