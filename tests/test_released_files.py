@@ -1,4 +1,4 @@
-"""Files that release 0.1.0 wrote or read. Scenes, programs, exercises and recordings are tested beside their readers."""
+"""Files that release 0.1.0 wrote or read. The other kinds are tested beside their readers."""
 
 import csv
 import json
@@ -43,11 +43,8 @@ def test_a_runs_report_is_read_and_the_run_can_be_overwritten_by_one_with_all_it
     old = json.loads((run / "report.json").read_bytes())
     assert command("report", run, "--csv", tmp_path / "class.csv") == 0
     (row,) = csv.DictReader((tmp_path / "class.csv").read_text(encoding="utf-8-sig").splitlines())
-    assert (row["trainee"], row["passed"], float(row["volume_m3"])) == (
-        "Trainee",
-        "yes",
-        pytest.approx(old["volume_m3"], 1e-3),
-    )
+    assert (row["trainee"], row["passed"]) == ("Trainee", "yes")
+    assert float(row["volume_m3"]) == pytest.approx(old["volume_m3"], 1e-3)
 
     assert command("harvest", "--auto", "--trees", 1, "--out", run, "--overwrite") == 0
     new = json.loads((run / "report.json").read_bytes())
