@@ -14,6 +14,7 @@ from worksite.operators.felling import Felling
 from worksite.operators.felling_plan import plan_felling, plan_workplace
 from worksite.operators.hands import TICK, Hands, Task, wait
 from worksite.operators.limits import Skipped, beyond_limits
+from worksite.operators.lying_stems import LyingStems
 from worksite.operators.manner import Manner
 from worksite.operators.navigator import Navigator
 from worksite.operators.processing import Processing
@@ -66,6 +67,7 @@ class AutomaticOperator:
         self._boom = Boom(self._machine, self._forest, self._hands)
         self._felling = Felling(self._machine, self._hands, self._boom)
         self._processing = Processing(self._machine, self._hands, self._boom)
+        self._lying = LyingStems(self._machine, self._hands, self._boom)
         self.road: Road | None = None
         self.tree: Stem | None = None
         self.is_giving_way = False
@@ -155,6 +157,7 @@ class AutomaticOperator:
     def _work(self, taking_over: bool, is_new: bool) -> Task[None]:
         yield from self._take_over() if taking_over else wait(_SETTLING * is_new)
         self.tree = None
+        yield from self._finish_lying_stems()
         if not self._seat.waypoints.is_done:
             yield from run_errands(self._seat.waypoints, self._machine, self._hands, self._boom)
             self._navigator.start_from_here()
@@ -236,6 +239,7 @@ class AutomaticOperator:
             self.tree, unreached = None, unreached + 1 if self._navigator.is_stuck else 0
             if unreached >= _HOPELESS:
                 return f"on road {number}"
+            yield from self._finish_lying_stems()
         return None
 
     def _take(self, tree: Stem) -> Task[str | None]:
@@ -265,6 +269,14 @@ class AutomaticOperator:
             failed.append(plan.direction)
             yield from self._felling.back_off(plan.direction)
         return None
+
+    def _finish_lying_stems(self) -> Task[None]:
+        """Those that the crane reaches from here, whoever laid them down."""
+        while stem := self._lying.within_reach(self.left_standing | self._crew.trees_given_up()):
+            if (yield from self._lying.take_up(stem)):
+                yield from self._work_up(stem, plan_workplace(stem, self._machine))
+            else:
+                self._skip(stem, "it lay felled, and the head could not take it up")
 
     def _may_fell(self, tree: Stem) -> bool:
         is_free = self._forest.wanted[tree.tree] or tree.form.dbh < LEAST_DBH

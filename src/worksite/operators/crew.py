@@ -56,10 +56,12 @@ class Crew:
         seats = [seat for seat in self.others if not (standing_still and self._is_at_work(seat))]
         return np.array([place for seat in seats for place in _outline(seat.machine)], complex)
 
+    def trees_given_up(self) -> set[int]:
+        return {index for each, _ in self._colleagues() for index in each.left_standing}
+
     def trees_taken(self) -> set[int]:
         """Those on the others' roads, and those that they have given up."""
-        taken = {index for each, _ in self._colleagues() for index in each.left_standing}
-        return taken.union(*(each.road.trees for each, _ in self._colleagues() if each.road))
+        return self.trees_given_up().union(*(each.road.trees for each, _ in self._colleagues() if each.road))
 
     def trees_in_hand(self) -> int:
         """That others are about to fell."""
