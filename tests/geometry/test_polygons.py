@@ -103,3 +103,9 @@ def test_geometry_under_a_skin_of_a_morph(load):
     instance = '<translate>0 0 1</translate><instance_controller url="#c"><skeleton>#j</skeleton></instance_controller>'
     mesh = load("dae", dae(NOTCH, instance=instance, more=controllers))
     assert mesh.vertices.min(axis=0).tolist() == [5, 0, 1] and abs(areas(mesh)).sum() == 7
+
+
+@pytest.mark.parametrize("line", ["v\t", "  v ", "\tv\t"])
+def test_an_obj_s_lines_may_be_indented_or_have_tabs(load, line):
+    text = obj(NOTCH).replace("v ", line, 3).replace("f ", line.replace("v", "f"))
+    assert areas(load("obj", text)).sum(axis=0) == pytest.approx([0, 0, 7])

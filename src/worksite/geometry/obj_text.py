@@ -7,11 +7,13 @@ import numpy as np
 from worksite.geometry.faces import triangulate
 
 _COMMENT = re.compile(rb"(?m)^[ \t]*(?:#.*|((?:v|vn|vt|f)[ \t][^#\n]*)#.*)")  # A material's name may hold a #.
+_LOOSE_KEYWORD = re.compile(rb"(?m)^(?:[ \t]+|(?=\w+\t))(v[nt]?|f)[ \t]")  # trimesh would pass over its line.
 _NOT_PLAIN = re.compile(rb"(?m)^[ \t]*f(?:(?:[ \t]+\S+){4}|[ \t].*-)")  # over three corners, or one counted backwards
 
 
 def with_triangles(data: bytes) -> bytes:
     data = _COMMENT.sub(lambda found: found[1] or b"", data).replace(b"\\\n", b" ")
+    data = _LOOSE_KEYWORD.sub(rb"\1 ", data)
     if not _NOT_PLAIN.search(data):
         return data
     lines, vertices, faces = data.split(b"\n"), [], {}
