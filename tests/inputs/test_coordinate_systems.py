@@ -144,3 +144,36 @@ def test_a_stand_on_ground_in_feet(tmp_path, heading, unit):
     (tmp_path / "s.csv").write_text(f"{heading},dbh_cm\n{500_031.5 * unit:.5f},{399_970 * unit:.5f},20\n")
     site = load_tract(tmp_path / "s.csv", ramp(tmp_path / "g.tif", US_FOOT, US_FOOT, "EPSG:2927"))
     assert site.terrain.height_at(site.stand.x, site.stand.y) + site.offset[2] == pytest.approx(100 + 3 * US_FOOT)
+
+
+@pytest.mark.parametrize(
+    "text", [CRS("EPSG:26910+6360").to_wkt("WKT1_ESRI"), "Projection UTM\nZone 10\nUnits METERS\nZunits FEET\n"]
+)
+def test_a_prj_gives_the_heights_unit_that_a_geotiff_leaves_out(tmp_path, text):
+    (tmp_path / "g.prj").write_text(text)
+    check_ramp(ramp(tmp_path / "g.tif", 1, US_FOOT, "EPSG:26910"), 1)
+
+
+def test_a_unit_among_the_band_s_tags(tmp_path):
+    with rasterio.open(path := ramp(tmp_path / "g.tif", 1, 0.3048, "EPSG:26910"), "r+") as dataset:
+        dataset.update_tags(1, units="ft")
+    check_ramp(path, 1)
+
+
+@pytest.mark.parametrize("suffix", [".asc", ".tif"])
+def test_an_aux_file_s_system_and_scale(tmp_path, suffix):
+    (tmp_path / f"g{suffix}.aux.xml".upper()).write_text(
+        f"<PAMDataset><SRS>{CRS('EPSG:2927+5703').to_wkt('WKT1_GDAL')}</SRS>"
+        '<PAMRasterBand band="1"><Scale>0.1</Scale></PAMRasterBand></PAMDataset>'
+    )
+    check_ramp(ramp(tmp_path / f"g{suffix}", US_FOOT, 0.1), US_FOOT)
+
+
+def test_a_linked_grid_keeps_its_target_s_sidecars_in_a_sweep_too(tmp_path):
+    (tmp_path / "maps").mkdir()
+    try:
+        (tmp_path / "link.asc").symlink_to(ramp(tmp_path / "maps" / "g.asc", 1, US_FOOT, "EPSG:26910+6360"))
+    except OSError:
+        pytest.skip("links cannot be made here")
+    check_ramp(tmp_path / "link.asc", 1)
+    check_ramp(parcel_of(tmp_path, "link.asc").unpack(tmp_path / "worker"), 1)

@@ -40,12 +40,12 @@ def _packed(paths: Iterable[Path]) -> Parcel:
     given = [Path(os.path.normpath(path.absolute())) for path in paths]
     for path in given:
         read_start(path, 1)  # It says what is wrong with one that cannot be read.
-    beside = [other for path in given for other in every_sidecar(path)]
+    files = {path: path for path in given} | {at: file for path in given for at, file in every_sidecar(path).items()}
     root = Path(os.path.commonpath([path.parent for path in given]))
     try:
-        if sum(path.stat().st_size for path in given + beside) > MAX_BYTES:
+        if sum(path.stat().st_size for path in files.values()) > MAX_BYTES:
             raise InputError(f"{given[0]} is over the limit of {MAX_BYTES // MB:,} MB")
-        return Parcel({path.relative_to(root).as_posix(): path.read_bytes() for path in given + beside})
+        return Parcel({at.relative_to(root).as_posix(): file.read_bytes() for at, file in files.items()})
     except OSError as error:
         raise InputError(f"{error.filename} cannot be read: {error.strerror}") from None
 

@@ -35,6 +35,7 @@ def open_ascii_grid(path: Path) -> Grid:
     placement, reference = _placement(path, header, rows), reference_beside(path)
     raster = _read_values(path, text, first, rows, columns)
     raster[np.isclose(raster, header.get("nodata", _DEFAULT_NO_DATA), rtol=SINGLE_PRECISION, atol=0)] = np.nan
+    raster = reference.unpacked(raster)
     return Grid(
         path, (rows, columns), placement, reference, lambda window: raster[slice(*window[0]), slice(*window[1])]
     )

@@ -23,19 +23,17 @@ def open_geotiff(path: Path) -> Grid:
         if (dataset.count >= 3 and dataset.dtypes[0] == "uint8") or dataset.dtypes[0].startswith("complex"):
             raise InputError(f"{path} is a picture, not a grid of heights. Give the elevation model itself.")
         notes = [f"Read heights from the first of the terrain's {dataset.count} bands."] * (dataset.count > 1)
-        reference = reference_of(path, dataset)
-        if reference.system is None:
-            beside = reference_beside(path)
-            reference = Reference(beside.system, reference.height_unit or beside.height_unit)
+        own, beside = reference_of(path, dataset), reference_beside(path)
+        scaling = beside.scaling if own.scaling == Reference().scaling else own.scaling
+        reference = Reference(own.system or beside.system, own.height_unit or beside.height_unit, scaling)
         a, b, c, d, e, f = dataset.transform[:6]
         placement = Placement((c, f), (a, d), (b, e))
-        return Grid(path, dataset.shape, placement, reference, partial(_heights, path), tuple(notes))
+        return Grid(path, dataset.shape, placement, reference, partial(_heights, path, reference), tuple(notes))
 
 
-def _heights(path: Path, window: Window) -> NDArray[np.float64]:
+def _heights(path: Path, reference: Reference, window: Window) -> NDArray[np.float64]:
     with _opened(path) as dataset:
-        raster = dataset.read(1, window=window, masked=True, out_dtype="float64").filled(np.nan)
-        return np.asarray(raster * dataset.scales[0] + dataset.offsets[0])
+        return reference.unpacked(dataset.read(1, window=window, masked=True, out_dtype="float64").filled(np.nan))
 
 
 @contextmanager
@@ -49,7 +47,7 @@ def _opened(path: Path) -> Iterator[Any]:
         ):  # Else GDAL hides the heights' system.
             warnings.simplefilter("ignore", rasterio.errors.NotGeoreferencedWarning)
             # An absolute path and one driver keep GDAL from reading the name as an address or following references.
-            with rasterio.open(path.resolve(), driver="GTiff") as dataset:
+            with rasterio.open(path.absolute(), driver="GTiff") as dataset:
                 yield dataset
     except (rasterio.errors.RasterioError, rasterio.errors.CRSError) as error:
         raise InputError(f"{path} cannot be read as a GeoTIFF: {error.__cause__ or error}") from None
