@@ -8,7 +8,7 @@ import pyogrio
 import pytest
 import shapely
 from odf.opendocument import OpenDocumentSpreadsheet
-from odf.table import Table, TableCell, TableRow
+from odf.table import CoveredTableCell, Table, TableCell, TableRow
 from odf.text import P
 from pyproj import Transformer
 
@@ -88,6 +88,20 @@ def test_a_merged_cell_holds_for_its_rows(tmp_path):
     rows = [["species", "dbh_cm"], ["pine", 20], [None, 25], ["birch", 30], ["birch", 20]]
     path = workbook(tmp_path / "a.xlsx", lambda sheet: sheet.merge_cells("A2:A3"), Trees=rows)
     assert read_stand(path).species == ("pine", "pine", "birch", "birch")
+
+
+def test_a_merged_cell_holds_for_its_rows_in_an_open_document(tmp_path):
+    book, sheet = OpenDocumentSpreadsheet(), Table(name="Träd & buskar")
+    for values in [["dbh_cm", "species"], ["20", "pine"], ["25", None], ["30", "birch"], ["20", "birch"]]:
+        sheet.addElement(row := TableRow())
+        for value in values:
+            span = {"numberrowsspanned": 2, "numbercolumnsspanned": 1} if value == "pine" else {}
+            row.addElement(cell := TableCell(valuetype="string", **span) if value else CoveredTableCell())
+            if value:
+                cell.addElement(P(text=value))
+    book.spreadsheet.addElement(sheet)
+    book.save(tmp_path / "a.ods")
+    assert read_stand(tmp_path / "a.ods").species == ("pine", "pine", "birch", "birch")
 
 
 def test_prices_in_a_workbook(tmp_path):

@@ -3,6 +3,7 @@
 import io
 import re
 from collections.abc import Iterator, Sequence
+from html import unescape
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +20,8 @@ _OPEN_DOCUMENT = "content.xml"
 _CELL_WITH_VALUE = re.compile(rb'<(?:\w+:)?c [^>]*?\br="([A-Z]{1,3})([0-9]{1,9})"[^>]*(?<!/)>')
 _OPEN_DOCUMENT_TAG = re.compile(rb"<table:(?:covered-)?table(-row|-cell|)([\s/][^<>]*|)>")
 _REPEATED = re.compile(rb"""-repeated=["']([0-9]{1,18})""")
+_SPANNED = re.compile(rb"""(rows|columns)-spanned=["']([0-9]{1,9})""")
+_SHEET_NAME = re.compile(rb"""table:name=(["'])(.*?)\1""")
 _LETTERS = 26
 
 
@@ -33,12 +36,12 @@ def read_sheets(path: Path, max_bytes: int, recognised: Recogniser) -> dict[str,
     data = read_bytes(path, max_bytes)
     if not data.startswith(_OLD_EXCEL):
         _check_span(path)
-    has_merges = not holds(path, (_OPEN_DOCUMENT,))  # The library does not read an .ods's.
+    own_merges = _open_document_merges(path)  # The library does not read an .ods's.
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
         shown = (SheetTypeEnum.WorkSheet, SheetVisibleEnum.Visible)
         sheets = [
-            book.get_sheet_by_name(each.name, load_merged_cells=has_merges)
+            book.get_sheet_by_name(each.name, load_merged_cells=own_merges is None)
             for each in book.sheets_metadata
             if (each.typ, each.visible) == shown
         ]
@@ -55,7 +58,8 @@ def read_sheets(path: Path, max_bytes: int, recognised: Recogniser) -> dict[str,
         top = [(index, _texts(row[:MAX_COLUMNS])) for index, row in enumerate(rows[:HEADER_WITHIN])]
         if scores := [(recognised(row), sum(map(bool, row)), -index) for index, row in top if any(row)]:
             score, _, before = max(scores, key=lambda each: (each[0], each[1] > 1, each[2]))
-            found[sheet.name] = score, _records(rows, -before, (has_merges and sheet.merged_cell_ranges) or ())
+            merged = sheet.merged_cell_ranges if own_merges is None else own_merges.get(sheet.name)
+            found[sheet.name] = score, _records(rows, -before, merged or ())
     return found
 
 
@@ -80,19 +84,41 @@ def _check_span(path: Path) -> None:
 
 def _repeated_span(content: bytes) -> int:
     """Of an .ods's largest sheet. It writes a run of like rows or cells once, with their number."""
-    span = row = column = rows = columns = 0
+    span, widths = 0, dict[bytes, int]()
+    for sheet, rows, columns, _ in _filled_cells(content):
+        widths[sheet] = max(widths.get(sheet, 0), columns)
+        span = max(span, rows * widths[sheet])
+    return span
+
+
+def _open_document_merges(path: Path) -> dict[str, list[Any]] | None:
+    """By sheet, the first and last cells of each run that is merged down a column. None if it is no .ods."""
+    if not holds(path, (_OPEN_DOCUMENT,)):
+        return None
+    merges: dict[str, list[Any]] = {}
+    with open_archive(path, MAX_UNPACKED) as archive:
+        content = archive.read(_OPEN_DOCUMENT) if _OPEN_DOCUMENT in archive.namelist() else b""
+    for sheet, row, column, cell in _filled_cells(content) if b"rows-spanned" in content else ():
+        spans = {axis: int(count) for axis, count in _SPANNED.findall(cell)}
+        if spans.get(b"rows", 1) > 1 and spans.get(b"columns", 1) == 1 and (name := _SHEET_NAME.search(sheet)):
+            ends = (row - 1, column - 1), (row + spans[b"rows"] - 2, column - 1)
+            merges.setdefault(unescape(name[2].decode(errors="replace")), []).append(ends)
+    return merges
+
+
+def _filled_cells(content: bytes) -> Iterator[tuple[bytes, int, int, bytes]]:
+    """Of an .ods: its sheet's attributes, the last row and column that it repeats to (from 1), and its own."""
+    sheet, row, column = b"", 0, 0
     for tag in _OPEN_DOCUMENT_TAG.finditer(content):
         count = int(repeated[1]) if (repeated := _REPEATED.search(tag[2])) else 1
         if not tag[1]:
-            row = rows = columns = 0
+            sheet, row = tag[2], 0
         elif tag[1] == b"-row":
             row, column = row + count, 0
         else:
             column += count
             if b"value-type" in tag[2]:
-                rows, columns = row, max(columns, column)
-                span = max(span, rows * columns)
-    return span
+                yield sheet, row, column, tag[2]
 
 
 def _records(rows: list[list[Any]], header: int, merged: Sequence[Any]) -> Iterator[Record]:
