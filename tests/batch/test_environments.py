@@ -96,3 +96,14 @@ def test_the_training_example_names_the_extra_that_it_lacks():
     command = [sys.executable, "-c", without, ROOT / "examples/train_crane.py"]
     done = subprocess.run(command, capture_output=True, text=True)
     assert (done.returncode, done.stderr) == (1, 'This example needs an extra: pip install "worksite[learn]"\n')
+
+
+@pytest.mark.parametrize("name", [REACH, HARVEST])
+def test_a_stand_is_read_as_the_command_reads_it(tmp_path, name):
+    (stand := tmp_path / "s.csv").write_text("x,y,D2024,species\n15,60,200,7\n15,60.0001,250,8\n")
+    options = {"crs": "EPSG:4326", "species": {"7": "pine", "8": "birch"}, "columns": {"dbh": "D2024"}}
+    trees = gymnasium.make(name, stand=stand, dbh_unit="mm", **options).unwrapped.site.tract.stand
+    assert trees.species == ("pine", "birch") and trees.dbh.tolist() == [0.2, 0.25]
+    assert np.diff(trees.y) == pytest.approx([11.14], abs=0.01)
+    with pytest.raises(InputError, match=r"sheet|layer"):
+        gymnasium.make(name, stand=stand, layer="Trees")

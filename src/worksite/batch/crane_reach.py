@@ -2,14 +2,14 @@
 
 import cmath
 from functools import partial
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 
 from worksite.app.harvest_inputs import Work
 from worksite.app.site import Site
 from worksite.batch import environments
-from worksite.batch.environments import ACTION_TIME, File, as_path
+from worksite.batch.environments import ACTION_TIME, File, StandOptions, as_path
 from worksite.batch.picture import Picture, picture_of
 from worksite.cab.senses import Numbers, Senses, controls_of
 from worksite.forest.tract import load_tract
@@ -41,6 +41,7 @@ class CraneReachEnv(environments.MachineEnv[Numbers]):
         tip_mode: bool = True,
         seconds: float = _EPISODE,
         render_mode: str | None = None,
+        **reading: Unpack[StandOptions],
     ) -> None:
         super().__init__(tip_mode, seconds, render_mode)
         self._names = ("slew", "lift", "reach") if tip_mode else ("slew", "lift", "reach", "telescope")
@@ -48,7 +49,7 @@ class CraneReachEnv(environments.MachineEnv[Numbers]):
             environments.levers(len(self._names)),
             environments.observed(_OBSERVED),
         )
-        tract = load_tract(as_path(stand), as_path(terrain), seed=site_seed, generated_trees=_TREES)
+        tract = load_tract(as_path(stand), as_path(terrain), seed=site_seed, generated_trees=_TREES, **reading)
         self.site = Site.of(Work.on(tract, site_seed, as_path(machine)))
         self._seat = self.site.add()
         self._seat.set_controls(tip_mode=self._tip_mode)

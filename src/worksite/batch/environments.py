@@ -4,7 +4,7 @@ import os
 from collections.abc import Mapping
 from functools import partial
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypedDict, TypeVar
 
 import gymnasium
 import numpy as np
@@ -26,6 +26,17 @@ Seen = TypeVar("Seen")
 
 def as_path(file: File) -> Path | None:
     return None if file is None else Path(file)
+
+
+class StandOptions(TypedDict, total=False):
+    """How a stand's file is read, as by the flags of `worksite harvest`."""
+
+    plot: str | None
+    columns: Mapping[str, str] | None
+    dbh_unit: str | None
+    layer: str | None
+    crs: str | None
+    species: Mapping[str, str] | None
 
 
 def observed(*shape: int) -> gymnasium.Space[Any]:

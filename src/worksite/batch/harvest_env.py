@@ -1,12 +1,12 @@
 """`worksite/Harvest-v0`: the whole job, with all of a trainee's controls."""
 
 from functools import partial
-from typing import Any
+from typing import Any, Unpack
 
 from worksite.app.harvest_inputs import Work
 from worksite.app.site import Site
 from worksite.batch import environments
-from worksite.batch.environments import File, as_path
+from worksite.batch.environments import File, StandOptions, as_path
 from worksite.batch.picture import Picture, picture_of
 from worksite.cab.senses import ACTIONS, SHAPES, Numbers, Observation, Senses, controls_of
 from worksite.errors import SimulationError
@@ -36,12 +36,14 @@ class HarvestEnv(environments.MachineEnv[Observation]):
         tip_mode: bool = True,
         seconds: float = _EPISODE,
         render_mode: str | None = None,
+        **reading: Unpack[StandOptions],
     ) -> None:
         super().__init__(tip_mode, seconds, render_mode)
         self.action_space = environments.levers(len(ACTIONS))
         self.observation_space = environments.named(SHAPES)
-        self._tract = partial(load_tract, as_path(stand), as_path(terrain), generated_trees=generated_trees)
-        self._prices, self._machine = load_prices(as_path(prices)), VehicleSource.load(machine or "harvester")
+        self._tract = partial(load_tract, as_path(stand), as_path(terrain), generated_trees=generated_trees, **reading)
+        self._prices = load_prices(as_path(prices), reading.get("species"))
+        self._machine = VehicleSource.load(machine or "harvester")
         self._begin(0)
 
     def reset(
