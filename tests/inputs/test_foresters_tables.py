@@ -266,3 +266,62 @@ def test_species_by_number_and_by_genus(read, heading, cells, expected, options)
 def test_what_the_file_does_not_show_is_asked(read, text, options, cause):
     with pytest.raises(InputError, match=cause):
         read(text, **options)
+
+
+@pytest.mark.parametrize("row", [",,25", "5,,25", "NA,7,25"])
+def test_no_tree_is_drawn_among_those_that_were_measured(read, row):
+    text = f"x,y,dbh|100,100,20|{row}|120,130,20"
+    with pytest.raises(InputError, match="1 of 3 trees lack a position in 'x' and 'y': line 3"):
+        read(text)
+    assert read(text, columns={"x": "", "y": ""}).placed
+
+
+@pytest.mark.parametrize(
+    ("text", "named"),
+    [
+        ("dbh,широта,долгота|25,60.1001,30.1|30,60.1002,30.1002", "'широта', 'долгота'"),
+        ("dbh,R,H2|20,4500001,5400002|25,4500011,5400012|27,4500005,5400022", "'R', 'H2'"),
+        ("dbh,A,B|20,1,2|25,5,7|27,8,3", "'A', 'B'"),
+        ("dbh,u,v|20,1.5,2.2|25,15.1,7.3|27,,|31,8.2,30.4", "'u', 'v'"),
+        ("dbh,NGR|20,NT 25731 73512|25,NT 25741 73522", "'NGR'"),
+        ("dbh,where|20,12;14|25,3;18|27,22;5", "'where'"),
+        ("dbh,azymut,odległość|25,20,3|30,200,8", "'azymut'"),
+    ],
+)
+def test_positions_are_known_by_their_cells_in_any_language(read, text, named):
+    with pytest.raises(InputError, match=f"{named} may hold positions"):
+        read(text, columns={"height": ""})
+
+
+def test_a_german_grid_s_short_names(read):
+    assert places(read("BHD;RW;HW|20;4500001;5400002")).tolist() == [[4500001, 5400002]]
+
+
+@pytest.mark.parametrize(
+    ("heading", "standing", "gone"),
+    [
+        ("notes", "next to a stump", "old stump"),
+        ("notes", "marked cut", "removed in 2019"),
+        ("species", "pine", "Stump (spruce)"),
+        ("Zustand", "stehendes Totholz", "liegendes Totholz"),
+        ("condition", "live", "cut"),
+        ("live_dead", "D", "Stump"),
+        ("standing", "yes", "no"),
+        ("year_removed", "", "2015"),
+    ],
+)
+def test_a_tree_that_is_gone_is_left_out_however_that_is_said(read, heading, standing, gone):
+    assert read(f"dbh_cm,{heading}|20,{standing}|25,{gone}").dbh.tolist() == [0.2]
+
+
+def test_species_are_found_under_any_heading(read):
+    stand = read("site,what,dbh|Oak Hill,pine,20|Oak Hill,spruce,21|Oak Hill,birch,27")
+    assert stand.species == ("pine", "spruce", "birch")
+    assert read("gen,sp,dbh|Pinus,nigra,20|Populus,nigra,20").species == ("pine", "birch")
+
+
+def test_whole_numbers_beside_even_classes_are_asked_about(read):
+    with pytest.raises(InputError, match="'total' may count"):
+        read("dbh,total|10,30|20,12|30,4")
+    assert len(read("dbh,total|10,30|20,12|30,4", columns={"count": "total"})) == 46
+    assert len(read("dbh,age|10,30|20,52|30,84")) == 3

@@ -110,7 +110,7 @@ def test_refusals(read, text, options, cause):
 
 
 def test_left_out_rows_keep_their_numbers(read):
-    stand = read("x,y,dbh,h\n0,0,20,0.5\n\n5,0,,\n,0,20,\n9,0,-9999,\n15,0,30,21\n")
+    stand = read("x,y,dbh,h\n0,0,20,0.5\n\n5,0,,\n7,0,20,\n9,0,-9999,\n15,0,30,21\n")
     assert stand.row.tolist() == [1, 3, 5]
     assert stand.height[0] > 10 and stand.height[2] == 21
     assert "Left out 2 of 5 rows with no diameter: lines 4, 6." in stand.notes

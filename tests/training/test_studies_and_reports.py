@@ -130,9 +130,6 @@ def test_trees_without_positions_are_placed_from_the_seed(tmp_path):
     first, again, other = (read_stand(path, seed=seed) for seed in (1, 1, 2))
     apart = np.hypot(first.x - first.x[:, None], first.y - first.y[:, None]) + 9 * np.eye(30)
     assert (first.x == again.x).all() and (first.x != other.x).all() and apart.min() >= 1.8
-    path.write_text("x,y,dbh\n100,100,20\n120,130,20\n,,25\n")
-    mixed = read_stand(path)
-    assert mixed.x[:2].tolist() == [100, 120] and 100 <= mixed.x[2] <= 120 and "Placed 1 of 3" in " ".join(mixed.notes)
 
 
 @pytest.mark.parametrize(

@@ -11,12 +11,14 @@ from worksite.files.table import Table, quote, quoted
 from worksite.files.unit_names import METRES_PER, UNIT_WORDS
 from worksite.files.words import words
 from worksite.forest.stands.headings import FIELDS, bare, ranks, split_unit
+from worksite.timber.species_names import is_species_name
 
 POSITIONS = ("x", "y", "lon", "lat", "wkt", "azimuth", "distance")
 THICKNESSES = ("dbh", "radius", "girth")
 _TELLING = (*POSITIONS, *THICKNESSES, "height", "species", "count", "cut", "plot")  # of a header
 _ONE_NEEDED = ("x", "y", *THICKNESSES, "height", "species", "cut", "plot", "count")  # Of others, the first will do.
 _UNITS = (*METRES_PER, "deg", "gon", "rad")
+_SAMPLE = 200  # rows that are looked at
 _MOST_NAMED = 30  # columns in one message
 _USUAL = {"x": "x or easting", "y": "y or northing", "dbh": "dbh, diameter or d"}
 
@@ -54,6 +56,8 @@ def find_columns(table: Table, chosen: Mapping[str, str]) -> Found:
         is_settled = field in ignored or (field in THICKNESSES and not found.keys().isdisjoint(THICKNESSES))
         if not is_settled and (column := _recognise(table, field, taken)):
             found[field] = column
+    if "species" not in chosen and found.keys().isdisjoint(("species", "genus")):
+        found |= _species_by_cells(table, found)
     _settle_axes(table, found)
     if found.keys().isdisjoint(THICKNESSES):
         raise _missing(table, "dbh")
@@ -73,6 +77,17 @@ def wants_no_positions(chosen: Mapping[str, str]) -> bool:
 def unused(table: Table, found: Found) -> list[int]:
     taken = {column.index for column in found.values()}
     return [index for index, name in enumerate(table.names) if name and index not in taken]
+
+
+def _species_by_cells(table: Table, found: Found) -> Found:
+    """Under whatever heading: the column with the most kinds of tree, of those in which most cells name one."""
+    kinds = {}
+    for index in unused(table, found):
+        cells = [row[index] for row in table.rows[:_SAMPLE] if row[index]]
+        named = [cell for cell in cells if not any(map(str.isdigit, cell)) and is_species_name(cell)]
+        if 2 * len(named) > len(cells):
+            kinds[index] = len(set(named))
+    return {"species": Column(max(kinds, key=kinds.__getitem__), "")} if kinds else {}
 
 
 def _settle_axes(table: Table, found: Found) -> None:

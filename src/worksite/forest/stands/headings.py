@@ -27,17 +27,17 @@ _STEMS = "(trees?|stems?)"
 # Patterns for a name without its unit, accents and punctuation. A match in an earlier one beats a match in a later one.
 _NAMES = {
     "x": (
-        _axis_names("x") + "|(utm)?east(ing)?|utme|ost(wert|lig|ing)?|rechts(wert)?|ita|est",
+        _axis_names("x") + "|(utm)?east(ing)?|utme|ost(wert|lig|ing)?|rechts(wert)?|rw|ita|est",
         "e|ekoord(inat)?|x(l93|lambert.*|etrs.*|sweref.*)",
     ),
     "y": (
-        _axis_names("y") + "|(utm)?north(ing)?|utmn|nord(wert|lig|ing)?|norr|hoch(wert)?|pohjoinen",
+        _axis_names("y") + "|(utm)?north(ing)?|utmn|nord(wert|lig|ing)?|norr|hoch(wert)?|hw|pohjoinen",
         "n|nkoord(inat)?|y(l93|lambert.*|etrs.*|sweref.*)",
     ),
     "lon": (_degree_names("lon|long|lng|longitude?|langengrad|lengdegrad|pituusaste"),),
     "lat": (_degree_names("lat|latitude?|breitengrad|breddegrad|leveysaste"),),
     "wkt": ("geometry", "e?wkt(geom(etry)?)?|(the)?geom(etry)?(wkt)?"),
-    "azimuth": ("(tree)?(azimuth?|az|azi|azim|azm|bearing|atsimuutti|gisement)(grad)?", "riktning|retning|suunta"),
+    "azimuth": ("(tree)?(az[iy]muth?|az|azi|azim|azm|bearing|atsimuutti|gisement)(grad)?", "riktning|retning|suunta"),
     "distance": (
         "(h|hor|horiz|horizontal)(dist|distance|entfernung|distanz)|hd|hori",
         "(tree)?dist(ance|anz)?|avstand|afstand|abstand|etaisyys|entfernung",
@@ -55,22 +55,23 @@ _NAMES = {
     "girth": ("gbh|cbh|girth|circ(umference|onference)?|c130?|umfang|omkrets|ymparysmitta",),
     "height": (
         "(tree|total|tot)?(height|ht|hgt)|htot(al)?|(baum)?hoe?he|hauteur(totale)?|(trad|trae|tre)?ho[jy]de?"
-        "|(puun)?pituus|korkeus",
+        "|(puun)?pituus|korkeus|altura|altezza|hoogte|wysokosc|vyska|korgus",
         "h|haut",
         "(height|ht)[0-9]+",
     ),
     "species": (
-        "(tree)?species(name)?|(baum|holz)art|essence|espece|tradslag|treslag|traeart|puulaji",
+        "(tree)?species(name)?|(baum|holz)art|essence|espece|tradslag|treslag|traeart|puulaji"
+        "|e?specie|boomsoort|gatunek|drevina|puuliik",
         "(latin|scientific|sci)(name)?|taxon|binomial",
         "commonname",
         "sp|spp|spec|(species|sp|spp)(code|cd|id)|art|laji|ess|trsl|(specific)?epithet|(tradslag|treslag)s?kode?",
         "s|pl",
     ),
-    "genus": ("genus|gattung|slakte|slekt|suku|genre",),
+    "genus": ("genus|gen|gattung|slakte|slekt|suku|genre|genero",),
     "status": ("(tree|stem)?status(cd|code)?",),
     "count": (
         f"{_STEMS}?(count|tally)|(n|no|nr|nb|num|number)(of)?(trees|stems)|freq(uency)?|quantity|qty|(stam|trad|tre)?antall?"
-        "|(stamm|baum)?anzahl|stammzahl|stuck(zahl)?|lukumaara|lkm|kpl|effectif|nombre|nbtiges",
+        "|(stamm|baum)?anzahl|stammzahl|stuck(zahl)?|lukumaara|lkm|kpl|effectif|nombre|nbtiges|individuals|puita|runkoja",
         "trees|stems|nb",
     ),
     "per_ha": (

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from worksite.errors import InputError
 from worksite.files.numbers import is_missing
-from worksite.files.table import Table, quote
+from worksite.files.table import Table, listed, quote
 from worksite.forest.stands.columns import Column, Found
 from worksite.forest.stands.headings import ranks
 from worksite.forest.stands.lookalikes import unread_positions
@@ -84,6 +84,7 @@ def read_positions(
         _refuse_shared_places(table, found, positions, columns)
         _refuse_overlaid_plots(table, found, positions)
     _refuse_other_forms(table, found, positions, columns)
+    _refuse_gaps(table, positions, columns)
     return positions
 
 
@@ -215,3 +216,13 @@ def _refuse_other_forms(table: Table, found: Found, positions: Positions, used: 
             if not any(is_missing(table.rows[row][index]) for index in columns):
                 cause = f"locate the tree of {table.row_word} {table.lines[row]}, and {_names(table, used)} do not"
                 raise unread_positions(table, columns, cause)
+
+
+def _refuse_gaps(table: Table, positions: Positions, used: list[Column]) -> None:
+    """A tree is not put at a place that was drawn, among trees whose places were measured."""
+    if used and (lines := [table.lines[row] for row in np.flatnonzero(np.isnan(positions.x + positions.y))]):
+        raise InputError(
+            f"{table.path}: {len(lines):,} of {len(table.rows):,} trees lack a position in {_names(table, used)}: "
+            f"{listed(table.row_word, lines)}. Fill those in or delete them. To place all trees at random, "
+            "give --columns x=,y=."
+        )

@@ -75,7 +75,7 @@ def read_production(
     )
     placed = bool(np.isnan(x).all())
     try:
-        x, y = separate(*scatter(x, y, seed, notes), _BUTT * dbh)
+        x, y = separate(*(scatter(len(stems), seed, notes) if placed else (x, y)), _BUTT * dbh)
     except CrowdedError:
         raise InputError(
             f"{path}: so many stems share a position that there is no room for them. {_AT_RANDOM}"
@@ -146,13 +146,17 @@ def _positions(
     places = [tip or machine for tip, machine in zip(tips, machines, strict=True)]
     if len(set(places) - {None}) < min(2, len(stems)):  # An anonymiser gives all the same.
         return None
-    east, north = np.array([place or (np.nan, np.nan) for place in places]).T
+    fixed = np.flatnonzero([place is not None for place in places])
+    last_fix = fixed[np.maximum(np.searchsorted(fixed, np.arange(len(places)), "right") - 1, 0)]
+    east, north = np.array([places[index] for index in last_fix]).T
+    if unfixed := len(places) - len(fixed):
+        notes.append(f"{unfixed:,} stems have no position. The machine's is taken to be that of the stem before.")
     x, y, *systems = in_true_metres(east, north, System.wgs84(), wanted, ground, f"{path}: the stems' positions", notes)
-    if max(np.nanmax(x) - np.nanmin(x), np.nanmax(y) - np.nanmin(y)) > MAX_SPAN:
+    if max(np.ptp(x), np.ptp(y)) > MAX_SPAN:
         raise InputError(
             f"{path}: the stems span more than {MAX_SPAN:,.0f} m. Choose one object with --plot. {_AT_RANDOM}"
         )
-    if (near := np.array([tip is None for tip in tips]) & ~np.isnan(x)).any():
+    if (near := np.array([tip is None for tip in tips])).any():
         rng = np.random.default_rng([_STREAM, seed])
         reach = near * rng.uniform(*_REACH, len(x)) * np.exp(2j * np.pi * rng.random(len(x)))
         x, y = x + reach.real, y + reach.imag

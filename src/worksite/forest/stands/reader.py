@@ -96,7 +96,7 @@ def read_stand(
 
     counts, area = read_tally(table, found, bool(known.any()), chosen.get("count") != "", notes)
     rows = np.repeat(np.arange(len(dbh)), counts)  # each tree's
-    x, y = scatter(x[rows], y[rows], seed, notes)
+    x, y = (x[rows], y[rows]) if known.any() else scatter(len(rows), seed, notes)
     trees = Stand(
         x,
         y,

@@ -14,6 +14,7 @@ from worksite.files.table import Table, listed, quote, quoted
 from worksite.files.words import words
 from worksite.forest.stands.columns import Found
 from worksite.forest.stands.headings import bare, ranks
+from worksite.timber.species_names import is_species_name
 
 
 class State(Enum):
@@ -26,7 +27,8 @@ _WORDS = {
     State.GONE: "stump stumps removed harvested felled logged thinned cut fallen down downed windthrown windthrow "
     "windfall uprooted lying gone missing absent notfound prior stubbe stubb avverkad avverkat falld utgallrad "
     "vindfalle laga liggande hogd hogget felt avvirket liggende kanto kaadettu poistettu hakattu maapuu kaatunut stock "
-    "stumpf stubben gefallt entnommen genutzt liegend ausgeschieden souche coupe abattu exploite chablis",
+    "stumpf stubben gefallt entnommen genutzt liegend liegendes ausgeschieden souche coupe abattu exploite chablis "
+    "tocon",
     State.DEAD: "dead snag d dod torr torraka kuollut kelo pystykuollut tot totholz abgestorben mort sec",
     State.ALIVE: "alive live living standing healthy ok a l levande levende elava lebend stehend vivant vif "
     "dominant codominant intermediate suppressed overtopped damaged broken leaning dying declining sick good fair poor "
@@ -34,12 +36,15 @@ _WORDS = {
 }
 _STATES = {word: state for state, names in _WORDS.items() for word in names.split()}
 _NOT_GONE = re.compile(r"\b(not|to|be|sprouts?|top|branch(es)?|limbs?|bark|crown|tag)\b(?! found)")  # "top missing"
+_STUMPS = {"stump", "stubbe", "kanto", "stumpf", "souche", "tocon"}  # They say so under any heading.
+_ASIDES = {"old", "fresh", "rotten", "tree", "in", "of", "gammal", "vanha", "alter"}  # as in "old stump"
 _ORDERS = {"keep", "leave", "retain", "residual"}  # Beside these, "cut" is what is to be done.
 _REMARKS = re.compile(
     "(tree)?(state|condition|type|class|fate|vitality|codes?|category)|kind|object|description|"
     "remarks?|notes?|comments?|til+stand|tila|zustand|etat"
 )
 _FLAGS = re.compile("(is)?(stump|removed|harvested|felled|fallen|stubbe|kanto)")
+_WHEN_GONE = re.compile("(year|date)(removed|felled|harvested)|(removed|felled|harvested)(year|date|in|on)")
 _US_STATUS: dict[str | float, State] = {
     0.0: State.GONE,
     1.0: State.ALIVE,
@@ -79,10 +84,30 @@ def _verdicts(table: Table, found: Found) -> Iterator[list[State]]:
             flags = [yes_or_no(cell) for cell in table.cells(index)]
             if None not in flags:  # Else it is a measure, such as the stump's height.
                 yield [State.GONE if flag else State.ALIVE for flag in flags]
+        elif name in ("standing", "isstanding"):
+            yield [State.GONE if cell and yes_or_no(cell) is False else State.ALIVE for cell in table.cells(index)]
+        elif index != cut and _WHEN_GONE.fullmatch(name):
+            yield [State.ALIVE if is_missing(cell) or cell == "0" else State.GONE for cell in table.cells(index)]
         elif index != cut and (index == species or _REMARKS.fullmatch(name) or "status" in ranks(name)):
-            cells = table.cells(index)
-            said = {cell: _state(cell) for cell in set(cells) if len(cell) > _LONGEST_CODE and len(words(cell)) == 1}
-            yield [said.get(cell) or State.ALIVE if cell.casefold() != "cut" else State.ALIVE for cell in cells]
+            yield _remarks(table.cells(index))
+        elif index != cut and (stumps := {cell for cell in set(table.cells(index)) if _fold(cell) in _STUMPS}):
+            yield [State.GONE if cell in stumps else State.ALIVE for cell in table.cells(index)]
+
+
+def _fold(cell: str) -> str:
+    return "".join(words(cell)) if cell[:1].isalpha() else ""
+
+
+def _remarks(cells: list[str]) -> list[State]:
+    """A remark counts if it says nothing else: "old pine stump" does, and "next to a stump" does not."""
+    is_status = any(cell.casefold() in ("live", "alive", "living") for cell in cells)  # Else "cut" may be an order.
+    said = {}
+    for cell in set(cells):
+        parts = words(cell)
+        is_plain = all(word in _STATES or word in _ASIDES or word.isdigit() or is_species_name(word) for word in parts)
+        if is_plain and len(cell) > _LONGEST_CODE:
+            said[cell] = _state(" ".join(word for word in parts if is_status or word != "cut"))
+    return [said.get(cell) or State.ALIVE for cell in cells]
 
 
 def _status(table: Table, column: int) -> list[State]:

@@ -12,11 +12,13 @@ from worksite.files.table import MAX_ROWS, Table, quote
 from worksite.files.words import words
 from worksite.forest.stands.columns import POSITIONS, Column, Found, unused
 from worksite.forest.stands.headings import bare, names_a_class
+from worksite.forest.stands.lookalikes import OTHER_MEASURE
 from worksite.timber.species_names import is_species_name
 
 HECTARE = 10_000.0  # m²
 _ACRES_PER_HECTARE = 2.471054
 _NUMBER_OR_COUNT = ("n", "no", "nr", "num", "number")
+_FEWEST_CLASSES, _MOST_CLASSES = 3, 200
 _COUNTING = {"count", "trees", "stems", "tally", "antal", "antall", "anzahl"}  # as one word of a name
 
 
@@ -64,14 +66,23 @@ def read_tally(table: Table, found: Found, has_positions: bool, may_ask: bool, n
             if column.chosen or np.ptp(values) > 0:  # One figure for all is the stand's density, or each tree's weight.
                 return Tally(_whole(table, values, notes, ", on one hectare"), HECTARE)
     is_by_class = "dbh" in found and names_a_class(table.names[found["dbh"].index])
+    is_in_steps = "dbh" in found and _are_classes(table.cells(found["dbh"].index))
     for index in unused(table, found) if may_ask and not has_positions else ():
         cells = table.cells(index)
         is_named_so = bare(name := table.names[index]) in _NUMBER_OR_COUNT or _COUNTING.intersection(words(name))
-        if (is_named_so or is_by_class) and all(map(readings, cells)):
+        may_count = is_in_steps and all(map(str.isdigit, cells)) and not OTHER_MEASURE.search(bare(name))
+        if (is_named_so or is_by_class or may_count) and all(map(readings, cells)):
             values = table.numbers(index)
             if not _numbers_the_rows(values, gaps=True) and (values != 1).any():
                 raise _count_or_not(table, index, "or be something else")
     return single
+
+
+def _are_classes(cells: list[str]) -> bool:
+    """They rise in even steps, as measured diameters never do."""
+    values = [found[0].value for cell in cells[: _MOST_CLASSES + 1] if (found := readings(cell.partition("-")[0]))]
+    steps = np.diff(values)
+    return _FEWEST_CLASSES <= len(values) == len(cells) and steps[0] > 0 and bool((steps == steps[0]).all())
 
 
 def _counts(table: Table, column: Column) -> NDArray[np.float64]:
