@@ -183,6 +183,14 @@ def test_stems_stand_where_the_machine_found_them(run, receiver, near):
         assert math.hypot(float(x) - 500_000, float(y) - north) < near
 
 
+def test_a_stem_without_a_fix_stands_within_reach_of_the_one_before(run):
+    place = '<StemCoordinates receiverPosition="Crane tip"><Latitude>{}</Latitude><Longitude>15</Longitude>'
+    places = [place.format(60) + "</StemCoordinates>", "", place.format(60.01) + "</StemCoordinates>"]
+    stems = (stem(k, logs=[(1, 400)], more=more) for k, more in enumerate(places))
+    rows = [line.split(",") for line in run("stand a", a=hpr(product(), *stems)).splitlines()[1:]]
+    assert 3 <= math.dist(*([float(x), float(y)] for x, y, *_ in rows[:2])) <= 9
+
+
 def coded_pin(**names):
     products = (
         product(key, price=code[1:], group=code[1:]).replace(f"Product {key}", name).replace("GroupKey", "GroupUserID")
@@ -228,8 +236,9 @@ def test_a_price_table_with_units_and_currency(tmp_path, text):
     assert saw.cells == {(150, 430): (1200.5, 0)} and not saw.volume_under_bark
 
 
-def test_a_price_under_bark_is_paid_under_bark(run):
-    table = "species,product,min_top_mm,length_cm,price (kr/m3fub)\nspruce,Saw,150,400,100"
+@pytest.mark.parametrize(("heading", "cells"), [("price (kr/m3fub)", "100"), ("price,unit", "100,kr/m3fub")])
+def test_a_price_under_bark_is_paid_under_bark(run, heading, cells):
+    table = f"species,product,min_top_mm,length_cm,{heading}\nspruce,Saw,150,400,{cells}"
     assert run("buck a --prices p --json", a=ONE, p=table)["value_as_cut"] == pytest.approx(
         100 * math.pi * 0.095**2 * 4
     )
@@ -241,6 +250,8 @@ def test_a_price_under_bark_is_paid_under_bark(run):
         ("min_top_mm,length_cm,price (€/t)\npine,a,150,430,50", "are for 't'"),
         ("min_top_mm,length_cm,price\npine,a,150,430,$500/MBF", "are for 'mbf'"),
         ("min_top_mm,length_cm,price\npine,a,150,430,€50\npine,b,150,430,500 SEK", "one currency"),
+        ("min_top_mm,length_cm,price,unit\npine,a,150,430,50,EUR/t", "are for 't'"),
+        ("min_top_mm,length_cm,price,currency\npine,a,150,430,50,EUR\npine,b,150,430,500,SEK", "one currency"),
         ("min_top_mm,length,price\npine,a,150,16,50", "unit of 'length'"),
         ("min top,length_cm,price\npine,a,15,430,50", "unit of 'min top'"),
     ],

@@ -39,6 +39,8 @@ _AMOUNT = re.compile(
 )
 _SAME_CURRENCY = {"€": "eur", "euro": "eur", "euros": "eur", "£": "gbp", "kr.": "kr", "kronor": "kr", "kroner": "kr"}
 _BASIS = re.compile(f"(?:in)?(?:{_CURRENCY_WORD})?(?:per|pr|je|par)?(.*)")
+_BASIS_HEADING = re.compile("(price)?(currency|units?|basis|per)|valuta|valuutta|wahrung|enhet|einheit|yksikko|unite")
+_SIGN = re.compile(rf"({_CURRENCY})(?![a-z])")
 _CUBIC_METRE = "(?:m3|fm3?|efm|cbm|cubicmet(?:er|re))"
 _LONGEST = 64  # characters of a cell
 _MOST_PRICE = 1e9
@@ -136,6 +138,11 @@ def read_sizes(table: Table, columns: dict[str, int], field: str) -> list[float]
     return list(sizes.tolist())
 
 
+def basis_columns(table: Table) -> list[int]:
+    """Those that say what the prices are in, or are for."""
+    return [index for index, name in enumerate(table.names) if _BASIS_HEADING.fullmatch("".join(words(name)))]
+
+
 def read_amounts(table: Table, column: int) -> tuple[list[float], Measure]:
     """The prices without their currency, and what they are for."""
     name, cells, currencies = table.names[column], table.cells(column), set()
@@ -145,6 +152,10 @@ def read_amounts(table: Table, column: int) -> tuple[list[float], Measure]:
             cells[row] = amount[2].strip()
             currencies |= {_SAME_CURRENCY.get(sign.lower(), sign.lower()) for sign in (amount[1], amount[3]) if sign}
             bases.add("".join(words(amount[4] or "")))
+    for index in basis_columns(table):
+        for cell in set(table.cells(index)):
+            currencies |= {_SAME_CURRENCY.get(sign, sign) for sign in _SIGN.findall(cell.lower())}
+            bases.add("".join(words(_SIGN.sub("", cell.lower()))))
     if len(currencies) > 1:
         raise InputError(
             f"{table.path}: {quote(name)} has prices in {quoted(sorted(currencies), _MOST_NAMED)}. Use one currency."

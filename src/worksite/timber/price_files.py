@@ -8,7 +8,7 @@ from worksite.errors import InputError
 from worksite.files.numbers import plain
 from worksite.files.table import Table, quoted, read_table
 from worksite.timber.bark import TYPICAL_BARK
-from worksite.timber.price_columns import count_recognised, find_columns, read_amounts, read_sizes
+from worksite.timber.price_columns import basis_columns, count_recognised, find_columns, read_amounts, read_sizes
 from worksite.timber.prices import MAX_CLASSES, MAX_DIAMETER, MAX_PRODUCTS, Cutting, PriceList, Product, SpeciesGroup
 from worksite.timber.species import Species
 from worksite.timber.species_codes import given_species
@@ -35,7 +35,8 @@ def _read_table(path: Path, name: str, given: Mapping[str | float, Species]) -> 
     table = read_table(path, count_recognised)
     columns = find_columns(table)
     prices = PriceList(name, notes=list(table.notes))
-    if unused := [each for index, each in enumerate(table.names) if each and index not in columns.values()]:
+    used = {*columns.values(), *basis_columns(table)}
+    if unused := [each for index, each in enumerate(table.names) if each and index not in used]:
         prices.notes.append(
             f"{name}: these columns are not supported, and are not used: {quoted(unused, _MOST_NAMED)}."
         )
