@@ -196,3 +196,10 @@ def test_the_margin_warns_while_the_crane_holds_one_side_of_a_frame_in_the_air(s
         if max(clearance("front_left"), clearance("front_right")) > 0.2:
             lifted.append(machine.tipping_margin)
     assert lifted and max(lifted) < 0.25
+
+
+@pytest.mark.parametrize("name", WITH_TREES)
+def test_leaving_the_butt_in_the_stump_fails(name, monkeypatch):
+    """Value is judged from the stump up, so it does not show this."""
+    monkeypatch.setattr("worksite.operators.felling._STUMP", 1.5)
+    assert "stump_height_m" in run_exercise(load_exercise(name), until(holds_the_last_tree), 90).verdict.failed

@@ -112,7 +112,7 @@ def test_a_careless_operator_fails_for_its_own_fault(name, operator, seconds, re
 
 def test_doing_nothing_passes_nothing():
     verdict = run_exercise(load_exercise("processing"), Script(), 2).verdict
-    assert verdict.failed == ["trees_left", "length_error_cm", "value_percent"]
+    assert verdict.failed == ["trees_left", "length_error_cm", "stump_height_m", "value_percent"]
 
 
 def test_the_manuals_own_exercise_can_be_passed(tmp_path):
