@@ -14,7 +14,8 @@ def sidecars(path: Path, endings: Sequence[str]) -> dict[str, Path]:
 
     An ending replaces the file's suffix, or after "*" follows it.
     """
-    return (_beside(path.resolve(), endings) if path.is_symlink() else {}) | _beside(path, endings)
+    is_link = is_file(path) and path.is_symlink()
+    return (_beside(path.resolve(), endings) if is_link else {}) | _beside(path, endings)
 
 
 def every_sidecar(path: Path) -> dict[Path, Path]:
