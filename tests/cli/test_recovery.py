@@ -13,7 +13,8 @@ from worksite.cli.main import main
 from worksite.outputs.run_files import RUN_FILES
 from worksite.recording.reader import Recording
 
-EXERCISE = 'version = 1\n[exercise]\ngoal = "Go"\nstart = [0, 0]\ntrees = [{ at = [10, 2], dbh_cm = 20 }]\n'
+EXERCISE = 'version = 1\n[exercise]\ngoal = "Go"\nstart = [0, 0]\n'
+EXERCISE += "trees = [{ at = [10, 2], dbh_cm = 20 }, { at = [9, -3], dbh_cm = 95 }]\n"
 PRICES = Path(__file__).parents[1] / "samples" / "two-lengths.csv"
 
 
@@ -40,7 +41,8 @@ def test_it_gives_the_runs_own_files(tmp_path, monkeypatch, capsys):
     for name in ("logs.csv", "trees.csv", "trace.csv", "production.hpr", "map.png", "site.wss"):
         assert Path("lost", name).read_bytes() == Path("run", name).read_bytes(), name
     own, again = report("run"), report("lost")
-    assert {key for key in own if own[key] != again[key]} <= {"wall_s", "step_ms", "notes", "median_tree_s"}
+    assert {key for key in own if own[key] != again[key]} <= {"wall_s", "step_ms", "notes"}
+    assert [tree["tree"] for tree in again["skipped"]] == [2]
 
     Path("run/map.png").unlink()
     assert run("replay", "run", "--recover") == 0 and Path("run/map.png").exists() and report("run") == own

@@ -130,6 +130,7 @@ def test_a_unit_counts_wherever_it_is_stated(folder, name, text, expected):
 
 def test_the_sample_of_an_exercise_opens_whole(folder):
     marks, layout, (species, _, _, dbh, height) = READERS["exercise"].result(folder)
-    assert [mark.score for mark in marks] == ["gates_left", "targets_left", "trees_left", "time_s", "value_percent"]
+    implied = {"gates_left", "targets_left", "trees_left", "stems_left", "wrong_trees"}
+    assert {mark.score for mark in marks} == {*implied, "time_s", "value_percent"}
     assert (species, dbh, height[0]) == (("spruce", "birch", "pine"), [0.215, 0.17, 0.28], 18)
     assert (layout.gates[1] - layout.gates[0], layout.danger_zone, layout.walks[0].speed) == (8 + 0.5j, 30, 1.2)

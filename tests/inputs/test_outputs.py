@@ -8,6 +8,7 @@ from matplotlib.image import imread
 
 from made_up_harvest import made_up_result
 from worksite.forest.tract import load_tract
+from worksite.outputs.results import MachineResult
 from worksite.outputs.run_files import write_run
 
 OFFSET = (974_367.0, 6_581_661.0, 1369.0)
@@ -32,9 +33,9 @@ def test_files_are_in_the_inputs_coordinates(site, tmp_path):
     assert report["skipped"] == [{"tree": result.skipped[0].tree, "reason": "too thick", "beyond_limits": True}]
 
     log = rows(tmp_path / "logs.csv")[0]
-    assert ",".join(log) == "tree,species,start_m,length_m,top_mm,volume_m3,x,y,z"
+    assert ",".join(log) == "tree,species,start_m,length_m,top_mm,volume_m3,x,y,z,product,machine"
     assert (int(log["tree"]), float(log["top_mm"])) == (result.felled[0], 150)
-    assert [float(log[axis]) for axis in "xyz"] == pytest.approx(np.add(result.logs[0].position, OFFSET), abs=1e-3)
+    assert [float(log[axis]) for axis in "xyz"] == pytest.approx(result.logs[0].position, abs=1e-3)
 
     trace = rows(tmp_path / "trace.csv")
     assert ",".join(trace[0]) == "t,x,y,z,roll,pitch,yaw,head_x,head_y,head_z,held_kg"
@@ -48,7 +49,8 @@ def test_files_are_in_the_inputs_coordinates(site, tmp_path):
 
 @pytest.mark.parametrize("trace_rows", [0, 1])
 def test_a_run_with_nothing_done(site, tmp_path, trace_rows):
-    write_run(tmp_path / "new", site, made_up_result(site, 0, trace=np.zeros((trace_rows, 11))))
+    machine = MachineResult("harvester", None, {}, np.zeros((trace_rows, 11)), ())
+    write_run(tmp_path / "new", site, made_up_result(site, 0, machines=(machine,)))
     assert json.loads((tmp_path / "new" / "report.json").read_text())["median_tree_s"] is None
     assert (rows(tmp_path / "new" / "logs.csv"), len(rows(tmp_path / "new" / "trace.csv"))) == ([], trace_rows)
 

@@ -40,7 +40,7 @@ def test_links_may_come_before_their_parents(tmp_path):
 @pytest.mark.parametrize(
     ("old", "new", "words"),
     [
-        ("version = 1\n", "version = 2\n", "version 2"),
+        ("version = 1\n", "version = 3\n", "version 3"),
         ("version = 1\n", "", "no version"),
         ("mass = 10", "mass = 10,5", "not valid TOML.*line"),
         ("mass = 10", 'mass = "10"', r"links\['arm'\].mass: .*number"),

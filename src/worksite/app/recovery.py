@@ -15,7 +15,7 @@ from worksite.outputs.run_files import write_run
 from worksite.recording.reader import Recording
 from worksite.site.stored.name import SITE_FILE
 
-_RECOVERED = "Rebuilt from the recording, which keeps neither the timings nor the trees that were skipped."
+_RECOVERED = "Rebuilt from the recording, which does not keep the timings."
 
 
 def recover(recording: Recording, announce: Callable[[str], None]) -> HarvestResult:

@@ -1,6 +1,7 @@
 """`Seat`: a machine's controls, with its operator and its scores."""
 
 import cmath
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -48,6 +49,7 @@ class Seat(BareSeat):
         super().__init__(machine, source, roads, waypoints)
         self.site, self._most_trees = site, most_trees
         self._skipped: tuple[Skipped, ...] = ()  # by operators that have left the seat
+        self._outcome: str | None = None  # of a recorded operator
         site.engine.plug_in(self)
         self.added_at = site.engine.steps
         self._scorer = Scorer(site, self) if isinstance(machine.tool, HarvesterHead) else None
@@ -107,7 +109,7 @@ class Seat(BareSeat):
     @property
     def ended(self) -> str | None:
         """ "tipped" if the machine has; "finished" or "stuck" once its operator has stopped; else None."""
-        return "tipped" if self.machine.has_tipped else self.driver.ended if self.driver else None
+        return "tipped" if self.machine.has_tipped else self.driver.ended if self.driver else self._outcome
 
     @property
     def skipped(self) -> tuple[Skipped, ...]:
@@ -144,6 +146,11 @@ class Seat(BareSeat):
     def hand_to(self, driver: Driver | None, kind: str = PERSON) -> None:
         self._skipped = self.skipped
         super().hand_to(driver, kind)
+
+    def recall_outcome(self, skipped: Iterable[tuple[int, str, bool, bool]], ended: str | None) -> None:
+        """Of an operator whose controls are being played back."""
+        self._skipped = (*self._skipped, *(Skipped(*tree) for tree in skipped))
+        self._outcome = ended if ended in ("finished", "stuck", "tipped") else None
 
     def _require_living(self) -> None:
         """A restored state may have taken the machine away."""

@@ -1,7 +1,10 @@
 """A site as a `Simulation`: its seats' inputs, its steps, and what the page is shown."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from dataclasses import astuple
 from functools import cached_property
+
+from pydantic import TypeAdapter
 
 from worksite.app.cab import Cab
 from worksite.app.shift import Shift
@@ -17,6 +20,8 @@ from worksite.recording.stage import Stage
 from worksite.site.inputs import InputWatch, apply_input
 from worksite.site.site import DT
 
+_SKIPPED = TypeAdapter(list[tuple[int, str, bool, bool]])
+
 
 class SiteSimulation:
     """Unless the shift is unattended, a person has the first seat."""
@@ -28,6 +33,7 @@ class SiteSimulation:
         self.stride = 1  # the most steps in one tick. None passes a multiple of this.
         self.cab = None if shift.is_unattended else Cab(self._seats[0], lambda event: self.stage.announce(event))
         self._watch = InputWatch()
+        self._told: dict[int, tuple[int, str | None]] = {}  # by seat: how many skipped trees, and which ending
 
     @property
     def steps(self) -> int:
@@ -78,10 +84,22 @@ class SiteSimulation:
     def read_inputs(self, paused: bool) -> Iterable[Json]:
         if self.cab:
             self.cab.drive(paused, is_wrecked=bool(self.shift.failure))
-        return () if paused else list(self._watch.news(self._seats))
+        return () if paused else [*self._watch.news(self._seats), *self._outcomes()]
+
+    def _outcomes(self) -> Iterator[Json]:
+        """What the operators have given up, and how they have ended. It moves nothing, but a recovered run needs it."""
+        for number, seat in enumerate(self._seats):
+            skipped, ended = seat.skipped, seat.driver and seat.driver.ended
+            told, was_ended = self._told.get(number, (0, None))
+            if (len(skipped), ended) != (told, was_ended):
+                self._told[number] = len(skipped), ended
+                yield {"seat": number, "skipped": list(map(astuple, skipped[told:])), "outcome": ended}
 
     def apply(self, given: Json) -> None:
-        apply_input(self._seats, given)
+        if "skipped" not in given:
+            apply_input(self._seats, given)
+        elif not self._told:  # It was recorded by another run.
+            self._seats[given["seat"]].recall_outcome(_SKIPPED.validate_python(given["skipped"]), given["outcome"])
 
     def step(self) -> None:
         steps = self.steps

@@ -21,6 +21,8 @@ def where_time_went(mine: Scores, automatic: Scores | None) -> str:
         return (
             f"The longest work element was {ELEMENTS[longest].lower()}: {(mine[longest] or 0) / total:.0%} of the time."
         )
+    if automatic["trees"] and not mine["trees"]:
+        return "No tree was felled, so there is no time a tree to compare."
     per_tree = bool(mine["trees"] and automatic["trees"])
     own, other = (
         {key: (run[key] or 0) / ((run["trees"] or 1) if per_tree else 1) for key in ELEMENTS}
