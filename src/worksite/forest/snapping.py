@@ -2,10 +2,10 @@
 
 import math
 
-from worksite.collision.tables import Space
+from worksite.collision.loads import normal_load
 from worksite.dynamics.events import emit
 from worksite.forest.tables import Woods, stem_in
-from worksite.geometry.vectors import Z_AXIS, ZERO, Vec3, across, cross, norm
+from worksite.geometry.vectors import Z_AXIS, across, norm
 from worksite.kernel import entry, inner
 from worksite.model.tables import NONE
 
@@ -20,25 +20,12 @@ def bending_strength(diameter: float, sawn: float = 0.0) -> float:
 
 
 @inner
-def _bending(space: Space, body: int, pivot: Vec3) -> float:
-    """N·m about a point, from the normal forces on a body in the last step."""
-    moment = ZERO
-    for index in range(len(space.pairs)):
-        pair = space.pairs[index]
-        if pair.body_a == body or pair.body_b == body:
-            for place in range(pair.first, pair.first + pair.count):
-                point = space.points[place]
-                push = point.normal * (point.impulse if pair.body_a == body else -point.impulse)
-                moment += cross(point.position - pivot, push)
-    return norm(across(moment, Z_AXIS)) / space.dt
-
-
-@inner
 def _try_stem(woods: Woods, body: int) -> None:
     number, space = stem_in(woods, body), woods.state.space
     if number != NONE and woods.stems[number].is_rooted and woods.stems[number].strength < math.inf:
         stem = woods.stems[number]
-        if _bending(space, body, space.bodies[body].position + Z_AXIS * stem.weak_height) > stem.strength:
+        moment = normal_load(space, body, space.bodies[body].position + Z_AXIS * stem.weak_height)[1]
+        if norm(across(moment, Z_AXIS)) > stem.strength:
             emit(woods.state, woods.plugin, SNAPPED, number, 0)
 
 

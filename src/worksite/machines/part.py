@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Any, ClassVar, NamedTuple
 
+from worksite.collision.loads import normal_load
 from worksite.collision.tables import Space
 from worksite.dynamics.assembly import Assembly
 from worksite.dynamics.plugin import Plugin
@@ -108,11 +109,4 @@ def run_joint(skeleton: Skeleton, index: int, opened: float) -> None:
 @inner
 def pressure_on(space: Space, body: int) -> Vec3:
     """The sum of the normal forces on a body in the last step, N."""
-    impulse = ZERO
-    for index in range(len(space.pairs)):
-        pair = space.pairs[index]
-        if pair.body_a == body or pair.body_b == body:
-            for place in range(pair.first, pair.first + pair.count):
-                point = space.points[place]
-                impulse += point.normal * (point.impulse if pair.body_a == body else -point.impulse)
-    return impulse * (1.0 / space.dt)
+    return normal_load(space, body, ZERO)[0]

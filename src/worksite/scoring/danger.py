@@ -11,6 +11,7 @@ if TYPE_CHECKING:
 
 REACTION_TIME = 2.0  # s that a driver has to stop
 _STROKE = 1.0  # s of work that a press of the jaws' or the tilt's switch counts as
+_CHANGING = ("period", "nearest_at_work", "worked_in_danger", "_danger_for", "_stroke_left", "_switched")
 
 
 class DangerWatch(Plugin):
@@ -37,21 +38,7 @@ class DangerWatch(Plugin):
         return self._seat.controls["grip"], self._seat.controls["tilt_down"]
 
     def save(self) -> Any:
-        return (
-            self.period,
-            self.nearest_at_work,
-            self.worked_in_danger,
-            self._danger_for,
-            self._stroke_left,
-            self._switched,
-        )
+        return {name: getattr(self, name) for name in _CHANGING}
 
     def restore(self, saved: Any) -> None:
-        (
-            self.period,
-            self.nearest_at_work,
-            self.worked_in_danger,
-            self._danger_for,
-            self._stroke_left,
-            self._switched,
-        ) = saved
+        vars(self).update(saved)

@@ -6,13 +6,12 @@ shut on it.
 
 import math
 
-from worksite.collision.tables import Space
+from worksite.collision.loads import normal_load
 from worksite.dynamics.sleep import find_bodies_near
 from worksite.forest.tables import diameter_at, stem_in
 from worksite.geometry.vectors import X_AXIS, Z_AXIS, Mat3, Vec3, across, clamp, cross, dot, norm, unit, unrotate
 from worksite.kernel import entry, inner
 from worksite.machines.harvester_head.tables import LOST, SHUT, HeadRow, report
-from worksite.machines.part import pressure_on
 from worksite.model.tables import NONE
 
 GRIP_STRETCH = 0.05  # m, at the full force
@@ -41,26 +40,13 @@ def send_jaws(head: HeadRow, opening: float) -> None:
 
 
 @inner
-def _torque_on(space: Space, body: int, axis: Vec3) -> float:
-    """Of the normal forces in the last step, about an axis through the body's origin, N·m."""
-    impulse = 0.0
-    for index in range(len(space.pairs)):
-        pair = space.pairs[index]
-        if pair.body_a == body or pair.body_b == body:
-            for place in range(pair.first, pair.first + pair.count):
-                point = space.points[place]
-                lever = dot(cross(point.position - space.bodies[body].position, point.normal), axis)
-                impulse += lever * (point.impulse if pair.body_a == body else -point.impulse)
-    return impulse / space.dt
-
-
-@inner
 def _relieve_jaw(head: HeadRow, index: int) -> None:
     """A jaw is kinematic, and would crush whatever it meets. So it stalls against a great load, and then gives way."""
     space, link = head.state.space, head.state.skeleton.links[index]
-    load, link.seeks_target = norm(pressure_on(space, link.body)) / (_STRENGTH * head.figures.grip_force), True
+    force, moment = normal_load(space, link.body, space.bodies[link.body].position)
+    load, link.seeks_target = norm(force) / (_STRENGTH * head.figures.grip_force), True
     if load > 1.0:
-        torque = _torque_on(space, link.body, space.bodies[link.body].rotation @ link.axis)
+        torque = dot(moment, space.bodies[link.body].rotation @ link.axis)
         link.seeks_target = torque * (link.target - link.q) > 0.0
         link.speed = math.copysign(link.top_speed * clamp(load / _RELIEF - 1.0, 0.0, 1.0), torque)
 
