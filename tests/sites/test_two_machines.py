@@ -127,6 +127,18 @@ def test_the_operators_share_the_roads_and_keep_apart():
     assert result.simulated_s < 0.75 * job_on(tract_of(*ROWS)).run().simulated_s
 
 
+@pytest.mark.parametrize("position", [None, (40, 0)])
+def test_a_machine_with_no_road_left_does_not_drive_through_the_others(position):
+    site = site_on(tract_of(*((x, (-1) ** x, 0.2, 18) for x in range(0, 25, 5))))
+    first, spare = site.add(), site.add(position=position, heading=position and math.pi)
+    first.automatic()
+    spare.automatic()
+    while not first.ended and site.time < 400:
+        site.step(100)
+        assert math.dist(first.position, spare.position) > 2 * first.machine.dimensions.full_reach
+    assert (first.ended, spare.ended, first.scores["trees"]) == ("finished", "finished", 5)
+
+
 def test_the_command_gives_each_its_scores_and_production_file(tmp_path):
     with pytest.raises(SystemExit) as stop:
         main(["harvest", "--auto", "--machines", "2", "--trees", "4", "--out", str(tmp_path)])

@@ -78,12 +78,12 @@ class Crew:
         )
 
     def way_clear_of(self, roads: Iterable[Road], start: complex, direction: complex) -> float:
-        """m from a place, after which a machine can stand without being near those who work these roads."""
+        """m ahead of a place or, if that is nearer, behind it, where a machine is near nobody who works these roads."""
         roads = [*roads, *(each.road for each, _ in self._colleagues() if each.road)]
         points = np.concatenate([[np.inf], *(_evenly(self._ends(road, _RUN_OUT)) for road in roads)])
         room, distance = max(self.safe_distance(seat.machine) for seat in self.others), 0.0
         while np.abs(points - (start + direction * distance)).min() < room:
-            distance += _STRIDE
+            distance = -distance if distance > 0 else _STRIDE - distance
         return distance
 
     def _colleagues(self) -> list[tuple[Colleague, Vehicle]]:

@@ -111,9 +111,11 @@ class Navigator:
         return arrived
 
     def drive_clear_of(self, roads: list[Road]) -> Task[bool]:
-        """On along its road, until it is out of the way of those who will work the others."""
+        """On along its road or back, until it is out of the way of those who will work the others."""
         here, self._hands.activity = complex(self.road.local(self._driver.front_axle)).real, "driving"
         distance = self._crew.way_clear_of(roads, complex(self.road.world(here)), self.road.direction)
+        if distance <= 0:
+            return (yield from self._reverse_up(self.road, here + distance))
         self._least_end = here + distance
         self._plan_lane()
         return (yield from self._drive_along(self._least_end))
