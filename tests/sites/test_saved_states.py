@@ -8,6 +8,8 @@ import pytest
 import worksite as ws
 from audit import random_controls
 from rig import Rig
+from worksite.app.replay import verify
+from worksite.recording.reader import Recording
 
 MAKE = "ws.Site(generated_trees=40, seed=1, worker=%s)"
 
@@ -121,3 +123,50 @@ def test_what_came_after_a_state_is_gone_when_it_is_restored():
     for stale in (lambda: ball.position, lambda: late.position, lambda: late.set_controls(drive=1)):
         with pytest.raises(ws.RemovedError):
             stale()
+    for stale in (late.observe, lambda: late.ended, lambda: late.activity):
+        with pytest.raises(ws.RemovedError, match="harvester 2"):
+            stale()
+
+
+def test_a_pickled_state_takes_away_later_machines_and_ends_their_handles():
+    site = ws.Site(generated_trees=20)
+    site.add().automatic()
+    site.step(2500)
+    pickled, expected = pickle.dumps(site.save_state()), drive_at_random(site)
+    other = ws.Site(generated_trees=20)
+    first, late = other.add(), other.add()
+    tree, with_both = other.world.body("tree 1"), other.save_state()
+    other.restore_state(pickle.loads(pickled))
+    assert other.seats == [first] and drive_at_random(other) == expected
+    for stale in (lambda: late.position, lambda: tree.position):
+        with pytest.raises(ws.RemovedError):
+            stale()
+    other.restore_state(with_both)
+    assert other.seats == [first, late] and late.scores["time_s"] == 0
+
+
+@pytest.mark.parametrize("machines", [0, 2])
+def test_a_state_with_a_body_that_the_site_lacks_changes_nothing(machines):
+    site, other = ws.Site(generated_trees=5), ws.Site(generated_trees=5)
+    other.add()
+    other.world.add_body(ws.Sphere(0.2), position=(0, 0, 50))
+    seats, before = [site.add() for _ in range(machines)], summary(site)
+    with pytest.raises(ws.InputError, match="bodies or machines"):
+        site.restore_state(other.save_state())
+    assert site.seats == seats and summary(site) == before
+
+
+@pytest.mark.parametrize("is_elsewhere", [False, True])
+def test_a_site_is_recorded_whole_whichever_state_it_came_from(tmp_path, is_elsewhere):
+    site = ws.Site(generated_trees=5)
+    seat, start = site.add(position=(-20, 3), heading=1e300), site.save_state()
+    site.add()
+    site.restore_state(start)
+    seat.set_controls(drive=0.5)
+    site.world.step(103)
+    seat.set_controls(steer=1)
+    site.world.step(50)
+    if is_elsewhere:
+        state, site = pickle.dumps(site.save_state()), ws.Site(generated_trees=5)
+        site.restore_state(pickle.loads(state))
+    assert verify(Recording(site.write(tmp_path))).state_hash == site.state_hash

@@ -76,8 +76,17 @@ def test_controls_hold_until_they_are_set_again_and_take_the_seat_back():
         (lambda site, seat: site.restore_state(site.world.save_state()), "save_state"),
         (lambda site, seat: site.world.remove(seat.robot), "site"),
         (lambda site, seat: ws.Site(seed=-1), "seed"),
+        (lambda site, seat: site.write(None), "folder must be a path"),
+        (lambda site, seat: ws.Site.load(""), "run must be a path"),
+        (lambda site, seat: site.world.remove(site.world.body("tree 1")), "site"),
+        (lambda site, seat: site.world.body("tree 1").set_pose((0, 0, 9)), "site"),
+        (lambda site, seat: site.world.body("ground").set_pose((0, 0, 9)), "site"),
+        (lambda site, seat: seat.robot.attach(site.world.body("tree 1"), seat.robot.machine.link_names[0]), "site"),
+        (lambda site, seat: next(iter(seat.robot.links.values())).set_pose((0, 0, 9)), "site"),
+        (lambda site, seat: seat.robot.set_state(seat.robot.q), "site"),
+        (lambda site, seat: seat.robot.set_speed({"slew": 1}), "its seat"),
     ],
-    ids=range(10),
+    ids=range(19),
 )
 def test_a_wrong_call_says_why_and_changes_nothing(call, cause):
     site = ws.Site(generated_trees=5)

@@ -15,7 +15,7 @@ _BLOCK = 1000  # inputs
 
 
 class Journal(Plugin):
-    """Call `update` too before steps that follow a change from outside. Saved states share the earlier blocks."""
+    """Saved states share the earlier blocks."""
 
     def __init__(self, site: BareSite[Any]) -> None:
         self._site, self._watch = site, InputWatch()
@@ -24,7 +24,9 @@ class Journal(Plugin):
 
     @property
     def period(self) -> int:  # type: ignore[override]
-        return STEPS_PER_ACTION if any(seat.driver for seat in self._site.seats) else 0
+        """It is due at once when a seat has been changed from outside."""
+        seats = self._site.seats
+        return 1 if self._watch.has_news(seats) else STEPS_PER_ACTION if any(seat.driver for seat in seats) else 0
 
     def update(self) -> None:
         steps = self._site.engine.steps

@@ -1,7 +1,7 @@
 """`Seat`: a machine's controls, with its operator and its scores."""
 
 import cmath
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -32,6 +32,14 @@ if TYPE_CHECKING:
     from worksite.training.exercise import Exercise
 
 
+class Placement(NamedTuple):
+    """When a machine was added, and where it was asked to be."""
+
+    step: int
+    place: complex | None
+    heading: float | None
+
+
 class Seat(BareSeat):
     """From `Site.add`. Positions are in the coordinates of the site's files."""
 
@@ -49,7 +57,7 @@ class Seat(BareSeat):
         self.site, self._most_trees = site, most_trees
         self._skipped: tuple[Skipped, ...] = ()  # by operators that have left the seat
         site.engine.plug_in(self)
-        self.added_at = site.engine.steps
+        self.placement: Placement | None = None  # None for a machine that the site was stored with
         self._scorer = Scorer(site, self) if isinstance(machine.tool, HarvesterHead) else None
         self.marking = Marking(exercise, self.scorer) if exercise else None
         if self.marking:
@@ -102,11 +110,13 @@ class Seat(BareSeat):
     @property
     def activity(self) -> str:
         """What its operator is doing, or "" if there is none."""
+        self._require_living()
         return self.driver.activity if self.driver else ""
 
     @property
     def ended(self) -> str | None:
         """ "tipped" if the machine has; "finished" or "stuck" once its operator has stopped; else None."""
+        self._require_living()
         return "tipped" if self.machine.has_tipped else self.driver.ended if self.driver else None
 
     @property
@@ -116,6 +126,7 @@ class Seat(BareSeat):
 
     def observe(self) -> Observation:
         """As `Harvest-v0` does."""
+        self._require_living()
         return Senses(self.machine).observe()
 
     def set_controls(self, **controls: float) -> None:
@@ -150,8 +161,8 @@ class Seat(BareSeat):
         self.robot.link(self.robot.machine.link_names[0])
 
     def save(self) -> Any:
-        return super().save(), self._skipped, self.added_at
+        return super().save(), self._skipped, self.placement
 
     def restore(self, saved: Any) -> None:
         super().restore(saved[0])
-        self._skipped, self.added_at = saved[1:]
+        self._skipped, self.placement = saved[1:]

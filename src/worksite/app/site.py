@@ -1,5 +1,6 @@
 """`Site`: a stand on its ground, with machines, their operators and their scores."""
 
+import math
 import operator
 import os
 from collections.abc import Callable, Mapping
@@ -12,7 +13,7 @@ from numpy.typing import ArrayLike
 
 from worksite.app.harvest_inputs import HarvestInputs, Work
 from worksite.app.journal import Journal
-from worksite.app.seat import Seat
+from worksite.app.seat import Placement, Seat
 from worksite.dynamics.compiling import compile_engine
 from worksite.errors import InputError
 from worksite.files.text import is_file
@@ -78,7 +79,7 @@ class Site(BareSite[Seat]):
         files = {"stand": stand, "terrain": terrain, "machine": machine, "prices": prices, "roads": roads}
         words = {"plot": plot, "dbh_unit": dbh_unit, "layer": layer, "crs": crs, "exercise": exercise}
         counts = {"seed": (seed, 0), "trees": (trees, 1), "generated_trees": (generated_trees, 1)}
-        inputs: dict[str, Any] = {name: _path(name, given) for name, given in files.items()}
+        inputs: dict[str, Any] = {name: _path(name, given) for name, given in files.items() if given is not None}
         inputs |= {name: None if given is None else str(given) for name, given in words.items()}
         inputs |= {name: _count(name, given, least) for name, (given, least) in counts.items()}
         inputs |= {"columns": _words("columns", columns), "species": _words("species", species), "worker": bool(worker)}
@@ -87,7 +88,8 @@ class Site(BareSite[Seat]):
     @classmethod
     def load(cls, run: File, *, prices: File | None = None, trees: int | None = None, worker: bool = False) -> Self:
         """As a run left it: from its folder, or its `site.wss`. Its machines are in `seats`, with new scores."""
-        inputs = HarvestInputs(resume=_path("run", run) or Path(), prices=_path("prices", prices), worker=bool(worker))
+        price_list = None if prices is None else _path("prices", prices)
+        inputs = HarvestInputs(resume=_path("run", run), prices=price_list, worker=bool(worker))
         return cls.of(inputs._replace(trees=_count("trees", trees, 1)).load(), keeps_journal=True)
 
     @classmethod
@@ -99,9 +101,6 @@ class Site(BareSite[Seat]):
         compile_engine(say, *KERNELS)
         origin, self.work, self.started = work.origin, work, datetime.now().astimezone()
         super().__init__(origin.tract, origin.seed, origin.prices)
-        self.additions: list[
-            tuple[VehicleSource, complex | None, float | None]
-        ] = []  # of machines, since it was opened
         self.journal = Journal(self) if keeps_journal else None
         if self.journal:
             self.engine.plug_in(self.journal)
@@ -119,28 +118,19 @@ class Site(BareSite[Seat]):
     def add(self, machine: File = _BUILT_IN, position: ArrayLike | None = None, heading: float | None = None) -> Seat:
         """A built-in machine or a machine file. Without a position it starts on a road, far from the others."""
         name = self.work.machine if machine == _BUILT_IN and self.work.machine else _path("machine", machine)
-        source = (
-            VehicleSource.load(name or _BUILT_IN) if name and (name.suffix or is_file(name)) else _built_in(str(name))
-        )
-        heading = None if heading is None else checks.number("heading", heading)
+        source = VehicleSource.load(name) if name.suffix or is_file(name) else _built_in(str(name))
+        heading = None if heading is None else math.remainder(checks.number("heading", heading), math.tau)
         return self.add_vehicle(source, None if position is None else self._local(position), heading)
 
     def add_vehicle(self, source: VehicleSource, place: complex | None = None, heading: float | None = None) -> Seat:
-        stored = len(self.work.origin.work["machines"]) if self.work.origin.work else 0
         seat = super().add_vehicle(source, place, heading)
-        self.additions[len(self.seats) - 1 - stored :] = [(source, place, heading)]
+        seat.placement = Placement(self.engine.steps, place, heading)
         seat.start()
         self.bodies_start = self.bodies_start if self.engine.steps else self.engine.body_count
         return seat
 
     def seat_for(self, machine: Vehicle, source: VehicleSource, roads: RoadPlan, waypoints: Waypoints) -> Seat:
         return Seat(self, machine, source, roads, waypoints, self.work.exercise, self.work.trees)
-
-    def step(self, count: int = 1) -> None:
-        """Steps of 10 ms. Many in one call cost less than many calls."""
-        if self.journal and count:
-            self.journal.update()
-        super().step(count)
 
     @property
     def logs(self) -> list[Log]:
@@ -157,16 +147,15 @@ class Site(BareSite[Seat]):
     @property
     def is_as_it_began(self) -> bool:
         """Whether it had all its machines from the start, and its world holds nothing of the user's own."""
-        stored = len(self.work.origin.work["machines"]) if self.work.origin.work else 0
         seats, world = self.seats, self.world
-        has_only_its_own = len(world.bodies) == 1 and len(world.robots) == len(seats) == stored + len(self.additions)
-        return has_only_its_own and not any(seat.added_at for seat in seats)
+        has_only_its_own = len(world.bodies) == 1 and len(world.robots) == len(seats)
+        return has_only_its_own and not any(seat.placement and seat.placement.step for seat in seats)
 
     def write(self, folder: File, overwrite: bool = False) -> Path:
         """A run's files, of the work so far. Returns their folder."""
         from worksite.app.site_writing import write_site
 
-        return write_site(self, _path("folder", folder) or Path(), bool(overwrite))
+        return write_site(self, _path("folder", folder), bool(overwrite))
 
     def document(self) -> Json:
         """As `site.wss` holds it."""
@@ -201,10 +190,10 @@ def _sequence(given: Any) -> Any:
     return given if hasattr(given, "__len__") and getattr(given, "ndim", 1) != 0 else ()
 
 
-def _path(name: str, given: object) -> Path | None:
-    if not isinstance(given, str | os.PathLike | None):
+def _path(name: str, given: object) -> Path:
+    if not isinstance(given, str | os.PathLike) or given == "":
         raise InputError(f"{name} must be a path, not {given!r}")
-    return None if given is None else Path(given)
+    return Path(given)
 
 
 def _count(name: str, given: Any, least: int) -> int | None:

@@ -34,7 +34,7 @@ def setup_of(site: Site, label: Label) -> Json:
     about = About(label=label, inputs=dict(work.named), notes=work.notes, trees=work.trees, exercise=exercise)
     added = [
         {"files": source_to_json(source), "place": None if place is None else pair(place), "heading": heading}
-        for source, place, heading in site.additions
+        for source, (_, place, heading) in [(seat.source, seat.placement) for seat in site.seats if seat.placement]
     ]
     return {"kind": "harvest", "site": site.origin_document, "added": added, "about": about.model_dump(mode="json")}
 

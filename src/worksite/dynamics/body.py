@@ -19,12 +19,13 @@ from worksite.model.tables import FIXED, FREE, NONE, BodyRow
 class Body:
     """A body or a machine's link, from `World.add_body` or `Robot.link`. Arrays are copies, in the world's axes."""
 
-    __slots__ = ("_ending", "_given_name", "_id", "engine", "label", "parts")
+    __slots__ = ("_ending", "_given_name", "_id", "engine", "is_reserved", "label", "parts")
 
     def __init__(self, engine: Engine, index: int, name: str, kind: str, parts: tuple[Part, ...] = ()) -> None:
         self.engine, self._id, self._given_name = engine, engine.id_of(index), name
         self.label = f"{kind} {name!r}" if name else f"a {kind}"  # for messages
         self.parts = parts  # none for a link
+        self.is_reserved = False  # for a plugin, so that users can only read it and push it
         self._ending = "removed, or undone by restore_state"  # what a message says, once its id is stale
 
     def __repr__(self) -> str:
@@ -121,6 +122,7 @@ class Body:
 
     def set_pose(self, position: ArrayLike, rpy: ArrayLike | None = None) -> None:
         """Put it somewhere else at once, keeping its velocity. Without `rpy` it keeps its rotation."""
+        self.require_unreserved("moved by hand")
         row, place = self.row, checks.position("position", position) - self.engine.origin
         if row.link != NONE and not self._floats:
             raise InputError(f"{self.label} is part of a machine, so only its joints can move it")
@@ -147,7 +149,12 @@ class Body:
         )
         return self.is_free and all(mount.chain != links[self.row.link].chain for mount in mounts)
 
+    def require_unreserved(self, action: str) -> None:
+        if self.is_reserved:
+            raise InputError(f"{self.label} belongs to the site, so it cannot be {action}")
+
     def _free(self) -> BodyRow:
+        self.require_unreserved("given a velocity")
         return self.row if self._floats else self._loose("given a velocity")
 
     def _moved(self) -> None:

@@ -3,6 +3,7 @@
 from worksite.dynamics.body import Body
 from worksite.dynamics.engine import Engine
 from worksite.dynamics.robot import Robot
+from worksite.model.tables import NONE
 
 
 class Handles:
@@ -10,7 +11,6 @@ class Handles:
         self._engine = engine
         self.bodies: dict[int, Body] = {}  # by index, oldest first
         self.robots: list[Robot] = []
-        self.reserved: set[Body | Robot] = set()  # which plugins need, and users may not remove
         self._others: dict[int, Body] = {}
 
     def added(self) -> list[Body]:
@@ -18,8 +18,10 @@ class Handles:
         return [*self.bodies.values(), *(link for robot in self.robots for link in robot.links.values())]
 
     def all(self) -> dict[int, Body]:
-        others = {index: self.of(index) for plugin in self._engine.plugins for index in plugin.bodies()}
-        return {body.index: body for body in self.added()} | others
+        return {body.index: body for body in (*self.added(), *self.of_plugins())}
+
+    def of_plugins(self) -> list[Body]:
+        return [self.of(index) for plugin in self._engine.plugins for index in plugin.bodies()]
 
     def of(self, index: int) -> Body:
         """The same object, for as long as the body lives."""
@@ -30,7 +32,17 @@ class Handles:
         if index not in self._others or self._others[index].ended:
             name = next(filter(None, (plugin.name_of(index) for plugin in self._engine.plugins)), "")
             self._others[index] = Body(self._engine, index, name, "body")
+            self._others[index].is_reserved = True
         return self._others[index]
 
+    def drop(self, robot: Robot) -> None:
+        """End a machine's handles, just before another world's tables replace those that it is in."""
+        self.robots.remove(robot)
+        for link in robot.links.values():
+            link._id = link._id._replace(generation=NONE)
+
     def forget_others(self) -> None:
+        """End the handles of plugins' bodies, since another world's may have the same ids."""
+        for body in set(self._others.values()) - set(self.added()):
+            body._id = body._id._replace(generation=NONE)
         self._others.clear()

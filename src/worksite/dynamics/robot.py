@@ -50,7 +50,16 @@ class Robot:
 
     def _require_living(self) -> None:
         if self._removed:
-            raise RemovedError(f"This machine ({self._machine.name}) was removed, so its handle no longer works")
+            raise RemovedError(f"This machine ({self._name}) was removed, so its handle no longer works")
+
+    def reserve(self) -> None:
+        """For a plugin, so that users can only read it, push it and attach bodies of their own."""
+        for link in self.links.values():
+            link.is_reserved = True
+
+    def require_unreserved(self, action: str) -> None:
+        if next(iter(self.links.values())).is_reserved:
+            raise InputError(f"{self._name} belongs to the site, so it cannot be {action}")
 
     @property
     def assembly(self) -> Assembly:
@@ -96,6 +105,7 @@ class Robot:
 
     def set_state(self, q: ArrayLike, qd: ArrayLike | None = None) -> None:
         """Put the joints there at once, at these speeds or at rest. Those that were holding a target now hold `q`."""
+        self.require_unreserved("moved by hand")
         assembly, positions = self.assembly, checked_positions(self._machine, q)
         speeds = np.zeros(len(positions)) if qd is None else self._machine.per_joint("qd", qd)
         for (name, (_, row)), speed in zip(self.joints.items(), speeds.tolist(), strict=True):
@@ -127,6 +137,7 @@ class Robot:
         assembly, holder = self.assembly, self.link(link)
         if not isinstance(body, Body) or body.engine is not assembly.engine:
             raise InputError(f"attach takes a body of the machine's own world, not {body!r}")
+        body.require_unreserved("attached")
         body._loose("attached")
         assembly.attach(body.index, link, Joint())
         touching = [pair for pair in assembly.overlapping() if body.index in pair]
@@ -147,6 +158,7 @@ class Robot:
     def _commands(self, what: str, command: Command) -> list[tuple[Joint, LinkRow, float]]:
         """Checks them all, then clears their torques. Joints without a drive take none."""
         self._require_living()
+        self.require_unreserved("driven but from its seat")
         if isinstance(command, Mapping):
             for name in command:
                 if name not in self.joints:

@@ -89,8 +89,9 @@ class World:
         return list(self._robots)
 
     def body(self, name: str) -> Body:
-        """The body that was added with this name."""
-        return named("body", name, self._bodies.values())
+        """The body that was added with this name or, on a site, a tree, stump or log."""
+        is_added = any(body.name == name for body in self._bodies.values())
+        return named("body", name, self.bodies if is_added else self.bodies + self.handles.of_plugins())
 
     def robot(self, name: str) -> Robot:
         return named("robot", name, self._robots)
@@ -228,9 +229,8 @@ class World:
 
     def remove(self, thing: Body | Robot) -> None:
         """Take away a body or a machine, and end its handle. Sleepers that it touched wake."""
-        if isinstance(thing, Body | Robot) and thing in self.handles.reserved:
-            raise InputError(f"{thing!r} belongs to the site, and cannot be removed")
         if isinstance(thing, Robot) and thing.assembly.engine is self.engine:
+            thing.require_unreserved("removed")
             thing._remove()
             self._robots.remove(thing)
             return
@@ -301,6 +301,8 @@ class World:
         return self._bodies[index]
 
     def _own(self, body: object, action: str) -> Body:
+        if isinstance(body, Body):
+            body.require_unreserved("removed or split")
         if not isinstance(body, Body) or self._bodies.get(body.index) is not body:
             raise InputError(f"{action} takes a body that was added to this world, not {body!r}")
         return body

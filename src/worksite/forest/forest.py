@@ -70,7 +70,7 @@ class Forest(Plugin):
         ground.row.position = ground.row.centre = Vec3(*self.terrain.origin, 0.0)  # to the last bit
         self.engine.store.refit(ground.index)
         ground.parts = ground.parts[:1]  # The two soils lie in one place, and one is enough to be seen.
-        world.handles.reserved.add(ground)
+        ground.is_reserved = True
         return ground.index
 
     def _plant(self, seed: int) -> list[Stem]:

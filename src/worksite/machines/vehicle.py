@@ -29,7 +29,7 @@ class Vehicle:
         self.robot = world.add_machine(
             spec.machine, position=position + forest.engine.origin, rpy=to_rpy(rotation), name=name
         )
-        world.handles.reserved.add(self.robot)
+        self.robot.reserve()
         self.assembly = self.robot.assembly
         self._group_links()
         mount = Mount(spec.roles, self.assembly, forest, number)

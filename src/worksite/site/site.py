@@ -2,6 +2,8 @@
 
 import cmath
 import hashlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cached_property
 from typing import TYPE_CHECKING, Generic, NamedTuple, TypeVar
 
@@ -80,6 +82,7 @@ class BareSite(Generic[S]):
         return [plugin for plugin in self.engine.plugins if isinstance(plugin, BareSeat)]  # type: ignore[misc]
 
     def step(self, count: int = 1) -> None:
+        """Steps of 10 ms. Many in one call cost less than many calls."""
         self.world.step(count)
 
     def add_vehicle(self, source: VehicleSource, place: complex | None = None, heading: float | None = None) -> S:
@@ -147,26 +150,42 @@ class BareSite(Generic[S]):
     def restore_state(self, state: SiteState) -> None:
         """Go back to a saved state, after which the same controls give the same bits.
 
-        It may come from another site that was made from the same inputs. Machines that this one lacks are added.
+        It may come from another site that was made from the same inputs. Machines are added or taken away to suit.
         """
         if not isinstance(state, SiteState):
             raise InputError(f"restore_state takes what a site's save_state gave, not {state!r}")
-        if not state.world.is_from(self.engine):
-            self._match(state)
-        self.world.restore_state(state.world)
+        if state.world.is_from(self.engine):
+            self.world.restore_state(state.world)
+        else:
+            self._adopt(state)
         self.earlier = state.earlier
         for seat, (_, roads) in zip(self.seats, state.machines, strict=True):
             seat.roads = roads
 
-    def _match(self, state: SiteState) -> None:
-        own, wanted = [seat.source.files for seat in self.seats], [source.files for source, _ in state.machines]
-        if state.inputs != self._inputs or own != wanted[: len(own)]:
+    def _adopt(self, state: SiteState) -> None:
+        seats = self.seats
+        is_alike = all(seat.source.files == each[0].files for seat, each in zip(seats, state.machines, strict=False))
+        if state.inputs != self._inputs or not is_alike:
             raise InputError(
                 "This state was saved from a site with another stand, terrain, seed or machine. "
                 "Make the site again from the same inputs before restoring it"
             )
-        for source, roads in state.machines[len(own) :]:
-            self.set_down(source, roads, roads.start, 0.0)
+        with self._undone_if_refused():
+            for seat in reversed(seats[len(state.machines) :]):
+                self.engine.set_plugins(self.engine.plugins[: seat.machine.parts[0].number])
+                self.world.handles.drop(seat.machine.robot)
+            for source, roads in state.machines[len(seats) :]:
+                self.set_down(source, roads, roads.start, 0.0)
+            self.world.restore_state(state.world)
+
+    @contextmanager
+    def _undone_if_refused(self) -> Iterator[None]:
+        before = self.world.save_state()
+        try:
+            yield
+        except InputError:
+            self.world.restore_state(before)
+            raise
 
     @cached_property
     def _inputs(self) -> str:
