@@ -1,23 +1,30 @@
 """A vehicle's machine file with its meshes, so that a stored site or a recording can build it on any computer."""
 
+import hashlib
+import json
 import os
 import tempfile
+from collections.abc import Iterable
 from functools import cached_property
 from pathlib import Path, PurePosixPath, PureWindowsPath
 from typing import Any
 
 from worksite.errors import InputError
-from worksite.files.text import is_file
+from worksite.files.sidecars import every_sidecar
+from worksite.files.text import is_file, read_text
 from worksite.files.toml import read_toml
-from worksite.geometry.mesh_file import MeshFile
+from worksite.geometry import mesh_file
 from worksite.machines.spec import VehicleSpec
-from worksite.model.machine_file import BUILT_IN, MAX_BYTES, load_machine
-from worksite.model.parts import flattened
+from worksite.model.machine_file import MAX_BYTES, is_xml, load_machine, machine_path
+from worksite.model.machine_toml import read_machine
+from worksite.model.packages import Finder
+
+_DIGEST_DIGITS = 16
 
 
 class VehicleSource:
     def __init__(self, files: dict[str, bytes]) -> None:
-        """By relative path. The first is the machine file."""
+        """By relative path. The first is the machine file. Each mesh is the first file of a folder of its own."""
         self.files = files
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -26,16 +33,14 @@ class VehicleSource:
     @classmethod
     def load(cls, source: str | os.PathLike[str]) -> "VehicleSource":
         """A file, or the name of a built-in machine."""
-        spec = VehicleSpec(load_machine(source))
-        main = Path(source) if is_file(Path(source)) else BUILT_IN / f"{str(source).lower()}.toml"
-        shapes = [part.shape for link in spec.machine.links for part in flattened((*link.parts, *link.looks))]
-        paths = [
-            Path(os.path.normpath(p.absolute())) for p in (main, *(s.path for s in shapes if isinstance(s, MeshFile)))
-        ]
+        finder = _NotingFinder(main := machine_path(source))
+        spec = VehicleSpec(load_machine(source)) if is_xml(main) else _read_spec(main, str(source), finder)
+        paths = {main.name: main}
         try:
-            root = os.path.commonpath([path.parent for path in paths])
-            loaded = cls({path.relative_to(root).as_posix(): path.read_bytes() for path in paths})
-        except (OSError, ValueError) as error:
+            for reference, mesh in finder.found.items():
+                paths |= {f"{_folder_of(reference)}/{name}": mesh.parent / name for name in _files_of(mesh)}
+            loaded = cls({name: path.read_bytes() for name, path in paths.items()})
+        except (OSError, ValueError, LookupError, TypeError, AttributeError) as error:
             raise InputError(f"{source} and its meshes cannot be kept with the site: {error}") from None
         loaded.spec = spec
         return loaded
@@ -43,13 +48,52 @@ class VehicleSource:
     @cached_property
     def spec(self) -> VehicleSpec:
         self._folder = tempfile.TemporaryDirectory(prefix="worksite-", ignore_cleanup_errors=True)  # Meshes load late.
-        for name, contents in self.files.items():
-            if any(kind(name).anchor or ".." in kind(name).parts for kind in (PurePosixPath, PureWindowsPath)):
-                raise ValueError("a machine's file lies outside its folder")
-            (path := Path(self._folder.name, name)).parent.mkdir(parents=True, exist_ok=True)
+        if not all(map(_is_within, self.files)):
+            raise ValueError("a machine's file lies outside its folder")
+        paths = [Path(self._folder.name, name) for name in self.files]
+        for path, contents in zip(paths, self.files.values(), strict=True):
+            path.parent.mkdir(parents=True, exist_ok=True)
             path.write_bytes(contents)
-        main = Path(self._folder.name, next(iter(self.files)))
-        if main.suffix.lower() in (".urdf", ".xacro"):
-            raise ValueError("a machine is no machine file")
-        read_toml(main, MAX_BYTES, "the stored machine")  # If it were xacro, loading would run it.
-        return VehicleSpec(load_machine(main))
+        return _read_spec(paths[0], "the stored machine", _StoredFinder(paths))
+
+
+class _NotingFinder(Finder):
+    def __init__(self, file: Path) -> None:
+        super().__init__(file)
+        self.found: dict[str, Path] = {}
+
+    def file(self, reference: str) -> Path | None:
+        if path := super().file(reference):
+            self.found[reference] = path
+        return path
+
+
+class _StoredFinder(Finder):
+    """Whatever a reference says, it leads to none but the stored files."""
+
+    def __init__(self, paths: list[Path]) -> None:
+        super().__init__(paths[0])
+        self._paths = paths
+
+    def file(self, reference: str) -> Path | None:
+        return next((path for path in self._paths if path.parent.name == _folder_of(reference)), None)
+
+
+def _read_spec(path: Path, source: str, finder: Finder) -> VehicleSpec:
+    return VehicleSpec(read_machine(read_toml(path, MAX_BYTES, source), source, finder))
+
+
+def _folder_of(reference: str) -> str:
+    return f"mesh-{hashlib.sha256(reference.encode()).hexdigest()[:_DIGEST_DIGITS]}"
+
+
+def _files_of(mesh: Path) -> Iterable[str]:
+    """From its folder: itself, those of the same name, and the buffers of a glTF file."""
+    yield from (path.name for path in (mesh, *every_sidecar(mesh)))
+    if mesh.suffix.lower() == ".gltf":
+        names = (each.get("uri", "") for each in json.loads(read_text(mesh, mesh_file.MAX_BYTES)).get("buffers", ()))
+        yield from (name for name in names if _is_within(name) and is_file(mesh.parent / name))
+
+
+def _is_within(name: str) -> bool:
+    return not any(kind(name).anchor or ".." in kind(name).parts for kind in (PurePosixPath, PureWindowsPath))

@@ -28,11 +28,7 @@ def load_machine(
         raise InputError(f"load_machine takes a path or a name, not {source!r}")
     if not isinstance(xacro_args, Mapping | None):
         raise InputError(f"xacro_args must be a dictionary, not {xacro_args!r}")
-    path, built_in = Path(source), sorted(file.stem for file in BUILT_IN.glob("*.toml"))
-    if str(source).lower() in built_in and not is_file(path):
-        path = BUILT_IN / f"{str(source).lower()}.toml"
-    elif not path.suffix and not is_file(path):
-        raise InputError(f"{source} is neither a file nor a built-in machine. {choices(str(source), built_in)}")
+    path = machine_path(source)
     if is_xml(path):
         from worksite.model.urdf.reader import read_urdf
 
@@ -41,6 +37,15 @@ def load_machine(
     if xacro_args:
         raise InputError(f"{source}: only xacro files take arguments")
     return read_machine(read_toml(path, MAX_BYTES, str(source)), str(source), Finder(path, package_path))
+
+
+def machine_path(source: str | os.PathLike[str]) -> Path:
+    path, built_in = Path(source), sorted(file.stem for file in BUILT_IN.glob("*.toml"))
+    if str(source).lower() in built_in and not is_file(path):
+        path = BUILT_IN / f"{str(source).lower()}.toml"
+    elif not path.suffix and not is_file(path):
+        raise InputError(f"{source} is neither a file nor a built-in machine. {choices(str(source), built_in)}")
+    return path
 
 
 def is_xml(path: Path) -> bool:
