@@ -14,6 +14,7 @@ from worksite.cli.main import main
 from worksite.forest.layout import Layout
 from worksite.geometry.vectors import Z_AXIS
 from worksite.recording.reader import Recording
+from worksite.site.stored.document import packed
 from worksite.timber.totals import total_up
 
 ROWS = [(x, y, 0.2, 18) for y in (-30, -18, -6, 6, 18, 30) for x in (0, 22, 66)]
@@ -163,7 +164,7 @@ def test_no_machine_is_set_down_on_another_or_off_the_ground():
     assert len(site.seats) == len(site.world.robots) == 1
 
 
-def test_a_machine_that_tips_ends_the_run():
+def test_a_machine_that_tips_ends_the_run_and_is_righted_for_the_next(tmp_path):
     """Parked across 30°, it swings the crane out high on the lower side."""
     swing = Script((2, {}), (4, {"lift": 0.6}), (5, {"slew": -0.6}), (20, {"reach": 1}))
     tract = replace(tract_of(FAR_TREE, slope=0.58j), layout=Layout(start=(0j, 1 + 0j)))
@@ -171,6 +172,13 @@ def test_a_machine_that_tips_ends_the_run():
     result = job.run()
     assert result.ended == job.site.seats[0].ended == "tipped" and result.simulated_s < 40
     assert (job.site.seats[0].machine.front.rotation @ Z_AXIS).z < math.cos(math.radians(45))
+    (tmp_path / "site.wss").write_bytes(packed(job.site.document()))
+    assert ws.Site.load(tmp_path).seats[0].ended == "tipped"
+    with pytest.raises(SystemExit) as stop:
+        main(["harvest", "--auto", "--resume", str(tmp_path), "--seconds", "5", "--out", str(tmp_path / "next")])
+    report = (tmp_path / "next" / "report.json").read_text(encoding="utf-8")
+    assert (stop.value.code, json.loads(report)["ended"]) == (0, "finished") and "righted" in report
+    assert verify(Recording(tmp_path / "next")).differed_at is None
 
 
 @pytest.mark.parametrize("seed", range(6))

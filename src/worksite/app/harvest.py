@@ -47,7 +47,10 @@ class HarvestJob:
         seconds: float | None = None,
         announce: Callable[[str], None] = lambda message: None,
     ) -> None:
+        work, tipped = work.with_tipped_taken_off()
         self.site = site = Site.of(work, announce)
+        for source in tipped:
+            site.add_vehicle(source)
         if machines is not None and machines < len(site.seats):
             raise InputError(f"{work.stored_in} has {len(site.seats)} machines, so --machines cannot be fewer.")
         while len(site.seats) < (machines or 1):

@@ -10,7 +10,9 @@ from worksite.forest.layout import Layout, walk_across
 from worksite.forest.pricing import check_prices, price_notes
 from worksite.forest.stands.generator import USUAL_TREES
 from worksite.forest.tract import Tract, load_tract
-from worksite.site.stored.document import Origin, read_site, site_path
+from worksite.machines.source import VehicleSource
+from worksite.site.stored.document import Origin, read_site, reading, site_path
+from worksite.site.stored.machines import without_tipped
 from worksite.timber.price_files import load_prices
 from worksite.timber.prices import PriceList
 
@@ -29,7 +31,7 @@ class Work(NamedTuple):
     exercise: "Exercise | None" = None
     title: str = "Harvest"
     named: Mapping[str, str | int | None] = {}  # the inputs, for the report
-    notes: tuple[str, ...] = ()  # on the prices
+    notes: tuple[str, ...] = ()  # on the prices and the machines
     stored_in: Path | None = None  # the file of a site that is resumed
 
     @classmethod
@@ -50,6 +52,16 @@ class Work(NamedTuple):
     def of(cls, exercise: "Exercise", machine: Path | None = None, prices: PriceList | None = None) -> "Work":
         work = cls.on(exercise.site, exercise.seed, machine or exercise.machine, prices or exercise.prices)
         return work._replace(exercise=exercise, title=exercise.title)
+
+    def with_tipped_taken_off(self) -> tuple["Work", list[VehicleSource]]:
+        """And those machines, to be set down anew. Else a run that ended with one could never be resumed."""
+        if self.stored_in is None or self.origin.work is None:
+            return self, []
+        with reading(self.stored_in):
+            done, tipped = without_tipped(self.origin.work)
+            names = [source.spec.machine.name for source in tipped]
+        notes = [f"A {name} that had tipped over was righted, and starts again on a road." for name in names]
+        return self._replace(origin=self.origin._replace(work=done), notes=(*self.notes, *notes)), tipped
 
 
 class HarvestInputs(NamedTuple):

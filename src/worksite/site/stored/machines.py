@@ -56,6 +56,7 @@ def machine_to_json(seat: BareSeat) -> Json:
         "motion": motion_of(first)[0].tolist(),
         "joints": {name: [row.q, row.qd, row.stretch] for name, row in _joints(machine).items()},
         "controls": {name: seat.controls[name] for name in LATCHED if name in seat.controls},
+        "tipped": machine.has_tipped,
         "tool": machine.tool.stored(),
     }
 
@@ -72,9 +73,15 @@ def restore_machine(site: BareSite[Any], roads: RoadPlan, given: Json) -> None:
         row.set(q=q, qd=qd, stretch=stretch, target=q)
     machine.assembly.place()
     seat.apply({name: bool(given["controls"][name]) for name in LATCHED if name in seat.controls})
-    seat.row.has_begun = False
+    seat.row.has_begun, machine.carrier.row.has_tipped = False, bool(given["tipped"])
     machine.tool.resume(given["tool"])
     site.let_emerge(machine, depth=_PLAY / 10)
+
+
+def without_tipped(work: Json) -> tuple[Json, list[VehicleSource]]:
+    """A stored site's work without the machines that have tipped over, and what those are made from."""
+    tipped = [source_from_json(machine["files"]) for machine in work["machines"] if machine["tipped"]]
+    return work | {"machines": [machine for machine in work["machines"] if not machine["tipped"]]}, tipped
 
 
 def _joints(machine: Vehicle) -> dict[str, Any]:
