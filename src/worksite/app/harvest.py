@@ -47,6 +47,7 @@ class HarvestJob:
         seconds: float | None = None,
         announce: Callable[[str], None] = lambda message: None,
     ) -> None:
+        self.work = work
         work, tipped = work.with_tipped_taken_off()
         self.site = site = Site.of(work, announce)
         for source in tipped:

@@ -13,4 +13,4 @@ def automatic_result(job: HarvestJob, result: HarvestResult) -> HarvestResult | 
     site = job.site
     is_whole = site.work.exercise is not None and site.forest.wanted.sum() <= _MOST_COMPARED
     trees = None if is_whole else min(max(len(result.felled), 1), _MOST_COMPARED)
-    return HarvestJob(site.work._replace(trees=trees, exercise=None), machines=len(site.seats)).run()
+    return HarvestJob(job.work._replace(trees=trees, exercise=None), machines=len(site.seats)).run()

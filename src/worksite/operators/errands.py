@@ -5,8 +5,8 @@ import numpy as np
 from worksite.forest.plane import direction_of, facing
 from worksite.machines.vehicle import Vehicle
 from worksite.operators.boom import Boom
-from worksite.operators.driver import Driver
 from worksite.operators.hands import Hands, Task, ticks, wait
+from worksite.operators.path_follower import PathFollower
 from worksite.site.waypoints import Waypoints
 
 _RUN_OUT = 3.0  # m past the last gate, for the front axle
@@ -36,10 +36,10 @@ def _drive_through(waypoints: Waypoints, harvester: Vehicle, hands: Hands, boom:
     from scipy.interpolate import CubicSpline  # Slow to import.
 
     hands.activity = "driving"
-    driver = Driver(harvester, hands)
-    points = np.array([driver.front_axle, *waypoints.layout.gates[waypoints.gates_passed :]])
+    follower = PathFollower(harvester, hands)
+    points = np.array([follower.front_axle, *waypoints.layout.gates[waypoints.gates_passed :]])
     along = np.concatenate([[0.0], np.cumsum(np.abs(np.diff(points)) + _APART)])
     curve = CubicSpline(along, points, bc_type=((1, facing(harvester.front)), "natural"))
-    driver.set_course(curve(np.arange(0.0, along[-1] + _RUN_OUT, _STRIDE)))
+    follower.set_course(curve(np.arange(0.0, along[-1] + _RUN_OUT, _STRIDE)))
     yield from wait(_FOLDING_TIME, boom.fold)
-    yield from driver.drive_to(len(driver.track) - 1, boom.fold)
+    yield from follower.drive_to(len(follower.track) - 1, boom.fold)

@@ -12,11 +12,11 @@ from worksite.forest.stem import Stem
 from worksite.machines.vehicle import Vehicle
 from worksite.operators.boom import Boom
 from worksite.operators.crew import Crew
-from worksite.operators.driver import SPACING, Driver
 from worksite.operators.felling_plan import margin_at
 from worksite.operators.hands import Hands, Task, wait
 from worksite.operators.hazards import Obstacle, look_along
 from worksite.operators.lanes import STAND_OFF, plan_lane, plan_turn
+from worksite.operators.path_follower import SPACING, PathFollower
 from worksite.operators.statics import LEAST_MARGIN, LIFT_RESERVE, SAFE_MARGIN, liftable_reach
 from worksite.site.roads import Road
 
@@ -47,7 +47,7 @@ class Navigator:
         self, harvester: Vehicle, forest: Forest, hands: Hands, boom: Boom, crew: Crew, too_big: set[int]
     ) -> None:
         self._machine, self._forest, self._hands, self._boom, self._crew = harvester, forest, hands, boom, crew
-        self._driver = Driver(harvester, hands, crew)
+        self._follower = PathFollower(harvester, hands, crew)
         self._trees: Points = forest.places
         self._too_big, self._left_standing = too_big, set(too_big)
         self._bad_ground: list[Obstacle] = []
@@ -58,12 +58,12 @@ class Navigator:
         self.is_stuck = False
 
     def memory(self) -> Any:
-        lane = self._driver.track, self._driver.place, self._lane_start, self._least_end, self._lane_is_stale
+        lane = self._follower.track, self._follower.place, self._lane_start, self._least_end, self._lane_is_stale
         return self.last_road, self._is_turning, lane, tuple(self._bad_ground), frozenset(self._left_standing)
 
     def recall(self, memory: Any) -> None:
         self.last_road, self._is_turning, lane, bad_ground, left_standing = memory
-        self._driver.track, self._driver.place, self._lane_start, self._least_end, self._lane_is_stale = lane
+        self._follower.track, self._follower.place, self._lane_start, self._least_end, self._lane_is_stale = lane
         self._bad_ground, self._left_standing = list(bad_ground), set(left_standing)
 
     def is_on(self, road: Road) -> bool:
@@ -75,11 +75,11 @@ class Navigator:
         return self.last_road
 
     def lane_ahead(self) -> Points:
-        return self._driver.track[self._driver.place :][: round(_IN_MIND / SPACING) : round(1 / SPACING)]
+        return self._follower.track[self._follower.place :][: round(_IN_MIND / SPACING) : round(1 / SPACING)]
 
     def start_from_here(self) -> None:
         """The machine has been driven somewhere else, before the first road."""
-        self._driver = Driver(self._machine, self._hands, self._crew)
+        self._follower = PathFollower(self._machine, self._hands, self._crew)
 
     def leave_standing(self, tree: Stem) -> None:
         self._left_standing.add(tree.tree)
@@ -87,24 +87,24 @@ class Navigator:
 
     def enter(self, road: Road) -> Task[bool]:
         """On level ground, turn on the headland. On a slope, reverse to the top and come down again."""
-        driver, last, arrived = self._driver, self.last_road, True
+        follower, last, arrived = self._follower, self.last_road, True
         self._hands.activity = "driving"
         if self._is_turning:
-            arrived = yield from self._drive_to(len(driver.track) - 1)
+            arrived = yield from self._drive_to(len(follower.track) - 1)
         elif last is not None and (last.direction / road.direction).real > 0:
             shift = abs(float(road.local(last.origin).imag))
             first = float(road.local(self._trees[road.trees[0]]).real)
             arrived = yield from self._reverse_up(last, first - STAND_OFF - _LANE_CHANGE - _SLANT * shift)
         elif last is not None:
             headland = float(last.local(self._trees[[*last.trees, *road.trees]]).real.max()) + _HEADLAND
-            if last.local(driver.track[-1]).real < headland:  # The next road is much the longer.
+            if last.local(follower.track[-1]).real < headland:  # The next road is much the longer.
                 self._least_end = headland
                 self._plan_lane()
             if arrived := (yield from self._drive_along(headland)):
-                driver.set_course(plan_turn(driver.front_axle, last, road))
+                follower.set_course(plan_turn(follower.front_axle, last, road))
                 self._is_turning = True
-                arrived = yield from self._drive_to(len(driver.track) - 1)
-        self.last_road, self._lane_start, self._least_end = road, driver.place, -math.inf
+                arrived = yield from self._drive_to(len(follower.track) - 1)
+        self.last_road, self._lane_start, self._least_end = road, follower.place, -math.inf
         self._is_turning = False
         self._left_standing -= set(road.trees) - self._too_big
         self._plan_lane()
@@ -112,7 +112,7 @@ class Navigator:
 
     def drive_clear_of(self, roads: list[Road]) -> Task[bool]:
         """On along its road or back, until it is out of the way of those who will work the others."""
-        here, self._hands.activity = complex(self.road.local(self._driver.front_axle)).real, "driving"
+        here, self._hands.activity = complex(self.road.local(self._follower.front_axle)).real, "driving"
         distance = self._crew.way_clear_of(roads, complex(self.road.world(here)), self.road.direction)
         if distance <= 0:
             return (yield from self._reverse_up(self.road, here + distance))
@@ -152,11 +152,11 @@ class Navigator:
         return None
 
     def _back_up(self, distance: float) -> Task[bool]:
-        return self._drive_to(max(self._driver.place - round(distance / SPACING), 0))
+        return self._drive_to(max(self._follower.place - round(distance / SPACING), 0))
 
     def _stand_off(self, tree: Stem) -> float:
         """How far short of a tree to stop: less for one well to the side, but never close to one in the lane."""
-        road, track = self.road, self._driver.track
+        road, track = self.road, self._follower.track
         along = float(road.local(flat(tree.base)).real)
         coming = self._to_take()
         places = road.local(self._trees[coming])
@@ -168,13 +168,13 @@ class Navigator:
 
     def _drive_along(self, stop: float, errand: Stem | None = None) -> Task[bool]:
         """Until the front axle is `stop` metres along the road. Where it sticks, back off and go round."""
-        driver = self._driver
+        follower = self._follower
         for _ in range(_DRIVE_TRIES):
             if self._lane_is_stale:
                 yield from self._back_up(_RUN_UP)
                 self._plan_lane(errand)
             first = max(self._lane_start - round(_RUN_BACK / SPACING), 0)
-            short = first + np.flatnonzero(self.road.local(driver.track[first:]).real <= stop)
+            short = first + np.flatnonzero(self.road.local(follower.track[first:]).real <= stop)
             goal = int(short[-1]) if len(short) else self._lane_start
             self.is_stuck = not (yield from self._drive_to(goal))
             if not self.is_stuck:
@@ -185,38 +185,38 @@ class Navigator:
 
     def _drive_to(self, goal: int) -> Task[bool]:
         """Where the wheels stall, draw back and try a little to one side, and then the other."""
-        driver, fold = self._driver, self._boom.fold
-        if abs(goal - driver.place) <= 1:
+        follower, fold = self._follower, self._boom.fold
+        if abs(goal - follower.place) <= 1:
             return True
         self._hands.set(grip=False, tilt_down=False)
         yield from wait(_FOLDING_TIME, fold)
-        way, run_up = (1 if goal > driver.place else -1), round(_RUN_UP / SPACING)
-        while not (yield from driver.drive_to(goal, fold)):
-            stall = driver.place
+        way, run_up = (1 if goal > follower.place else -1), round(_RUN_UP / SPACING)
+        while not (yield from follower.drive_to(goal, fold)):
+            stall = follower.place
             beyond = stall + way * min(2 * run_up, abs(goal - stall))
             for aside in _DODGES:
                 if self._has_room(stall, aside):
-                    yield from driver.drive_to(int(np.clip(stall - way * run_up, 0, len(driver.track) - 1)), fold)
-                    yield from driver.drive_to(beyond, fold, aside)
-                    if (driver.place - stall) * way >= min(run_up // 2, abs(goal - stall) - 1):
+                    yield from follower.drive_to(int(np.clip(stall - way * run_up, 0, len(follower.track) - 1)), fold)
+                    yield from follower.drive_to(beyond, fold, aside)
+                    if (follower.place - stall) * way >= min(run_up // 2, abs(goal - stall) - 1):
                         break
             else:
                 return False
-            if (goal - driver.place) * way <= 1:
+            if (goal - follower.place) * way <= 1:
                 break
         return True
 
     def _has_room(self, place: int, aside: float) -> bool:
         """Whether the machine can pass a point of the track to one side without meeting a standing tree."""
-        track, forest = self._driver.track, self._forest
+        track, forest = self._follower.track, self._forest
         stride = (track[min(place + 1, len(track) - 1)] - track[max(place - 1, 0)]) / (2 * SPACING)
         point = track[place] + 1j * aside * stride
         near = forest.standing_near(point.real, point.imag, self._machine.dimensions.half_track + _ROOM)
         return not np.any(forest.stand.dbh[near] >= LEAST_DBH)
 
     def _note_bad_ground(self, way: int) -> None:
-        driver = self._driver
-        place = driver.front_axle if way > 0 else driver.rear_axle
+        follower = self._follower
+        place = follower.front_axle if way > 0 else follower.rear_axle
         self._bad_ground.append(Obstacle(place + way * facing(self._machine.front), 0.0, _BAD_GROUND))
 
     def _in_the_way(self) -> list[Obstacle]:
@@ -227,32 +227,32 @@ class Navigator:
         return [index for index in self.road.trees if self._forest.standing[index] and index not in self._left_standing]
 
     def _plan_lane(self, errand: Stem | None = None) -> None:
-        forest, road, driver, machine = self._forest, self.road, self._driver, self._machine
+        forest, road, follower, machine = self._forest, self.road, self._follower, self._machine
         urgent = None if errand is None else errand.tree
         hazards = look_along(
-            forest, road, driver.front_axle, dict.fromkeys(self._to_take()), urgent, self._in_the_way()
+            forest, road, follower.front_axle, dict.fromkeys(self._to_take()), urgent, self._in_the_way()
         )
         end = max(hazards.end + 2 * _HEADLAND, self._least_end + _HEADLAND)
         lane = plan_lane(
-            road, driver.front_axle, facing(machine.front), end, forest.terrain, machine.dimensions, hazards
+            road, follower.front_axle, facing(machine.front), end, forest.terrain, machine.dimensions, hazards
         )
-        driver.set_course(lane)
-        self._lane_start, self._lane_is_stale = min(self._lane_start, driver.place), False
+        follower.set_course(lane)
+        self._lane_start, self._lane_is_stale = min(self._lane_start, follower.place), False
 
     def _reverse_up(self, road: Road, top: float) -> Task[bool]:
         """Until the front axle is `top` metres along a road."""
-        forest, driver, machine = self._forest, self._driver, self._machine
+        forest, follower, machine = self._forest, self._follower, self._machine
         uphill = Road(road.origin, -road.direction, ())
         for _ in range(_DRIVE_TRIES + 1):
-            if float(road.local(driver.front_axle).real) <= top + 1:
+            if float(road.local(follower.front_axle).real) <= top + 1:
                 break
-            hazards = look_along(forest, uphill, driver.rear_axle, (), None, self._in_the_way())
+            hazards = look_along(forest, uphill, follower.rear_axle, (), None, self._in_the_way())
             heading, end = -facing(machine.rear), _RUN_BACK - top
-            driver.set_way_back(
-                plan_lane(uphill, driver.rear_axle, heading, end, forest.terrain, machine.dimensions, hazards)
+            follower.set_way_back(
+                plan_lane(uphill, follower.rear_axle, heading, end, forest.terrain, machine.dimensions, hazards)
             )
-            if not (yield from self._drive_to(int(np.flatnonzero(road.local(driver.track).real <= top)[-1]))):
+            if not (yield from self._drive_to(int(np.flatnonzero(road.local(follower.track).real <= top)[-1]))):
                 self._note_bad_ground(-1)
-                driver.set_course(driver.front_axle + np.array([0.0, _RUN_BACK]) * facing(machine.front))
-                yield from self._drive_to(driver.place + round(_RUN_BACK / 2 / SPACING))
-        return float(road.local(driver.front_axle).real) <= top + 1
+                follower.set_course(follower.front_axle + np.array([0.0, _RUN_BACK]) * facing(machine.front))
+                yield from self._drive_to(follower.place + round(_RUN_BACK / 2 / SPACING))
+        return float(road.local(follower.front_axle).real) <= top + 1

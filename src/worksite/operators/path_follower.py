@@ -27,7 +27,7 @@ _SEARCH = 25  # points on either side of the last place
 _APPROACH = 80.0  # m of straight line behind the start, to reverse along
 
 
-class Driver:
+class PathFollower:
     """Keeps the track: where the front axle has been, and then where it is to go."""
 
     def __init__(self, harvester: Vehicle, hands: Hands, crew: Crew | None = None) -> None:
