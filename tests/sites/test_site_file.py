@@ -15,6 +15,7 @@ from rig import job_on, tract_of
 from worksite.app.replay import verify
 from worksite.cli.main import main
 from worksite.recording.reader import Recording
+from worksite.site.stored.document import packed
 
 SAMPLE = Path(__file__).parent / "samples" / "version-1.wss"
 STAND = "x,y,dbh_cm,species\n" + "".join(
@@ -141,3 +142,23 @@ def test_any_value_changed_is_either_refused_or_can_be_stepped(tmp_path_factory,
     except (ws.InputError, ws.SimulationError):
         return
     assert np.isfinite(figures(site)).all()
+
+
+def test_a_thinning_that_stopped_in_a_turn_goes_on_along_its_strip_roads(tmp_path):
+    rows = [f"{x},{y},16,14,{int((x + 2 * y) % 35 == 0)}\n" for x in range(0, 30, 5) for y in range(0, 35, 5)]
+    (tmp_path / "stand.csv").write_text("x,y,dbh_cm,height,cut\n" + "".join(rows))
+    site = ws.Site(tmp_path / "stand.csv")
+    (seat := site.add()).automatic()
+    start, second = np.exp(1j * seat.heading), seat.roads.roads[1]
+    for degrees in (45, 90, 130):
+        while abs(np.angle(np.exp(1j * seat.heading) / start, deg=True)) < degrees:
+            assert not seat.ended
+            site.step(10)
+        (tmp_path / "site.wss").write_bytes(packed(site.document()))
+        later = ws.Site.load(tmp_path)
+        (resumed := later.seats[0]).automatic()
+        while resumed.scores["trees"] < 2 and later.time < site.time + 200:
+            later.step(100)
+        aside = second.local(complex(*(resumed.position - later.tract.offset)[:2])).imag
+        assert abs(aside) < 2 and (np.exp(1j * resumed.heading) / second.direction).real > 0.9
+        assert (resumed.scores["trees"], resumed.scores["damaged_trees"], resumed.skipped) == (2, 0, ())

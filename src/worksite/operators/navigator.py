@@ -101,14 +101,19 @@ class Navigator:
                 self._least_end = headland
                 self._plan_lane()
             if arrived := (yield from self._drive_along(headland)):
-                follower.set_course(plan_turn(follower.front_axle, last, road))
-                self._is_turning = True
-                arrived = yield from self._drive_to(len(follower.track) - 1)
+                arrived = yield from self._turn(last, road)
+        elif (facing(self._machine.front) / road.direction).real < 0:  # It was left part of the way round.
+            arrived = yield from self._turn(Road(follower.front_axle, -road.direction, ()), road)
         self.last_road, self._lane_start, self._least_end = road, follower.place, -math.inf
         self._is_turning = False
         self._left_standing -= set(road.trees) - self._too_big
         self._plan_lane()
         return arrived
+
+    def _turn(self, last: Road, road: Road) -> Task[bool]:
+        self._follower.set_course(plan_turn(self._follower.front_axle, last, road))
+        self._is_turning = True
+        return self._drive_to(len(self._follower.track) - 1)
 
     def drive_clear_of(self, roads: list[Road]) -> Task[bool]:
         """On along its road or back, until it is out of the way of those who will work the others."""

@@ -12,19 +12,24 @@ from worksite.site.roads import Road, RoadPlan, road_spacing
 
 _ALIGNED = math.cos(math.radians(35))
 _BEHIND = 1.0  # m behind the pillar that a tree may stand, and still be taken on this pass
+_TURNING_ROOM = 5.0  # m to the side, for a machine that still faces away from the stand
+_OVERSHOT = 3.0  # m past a road's line
 
 
 def roads_from_here(plan: RoadPlan, harvester: Vehicle, forest: Forest) -> RoadPlan:
     """The first road runs on ahead, and may have no trees. Those behind the machine wait for a last pass.
 
-    The planned roads are kept if the machine is lined up with them. Otherwise new ones follow its heading.
+    The planned roads are kept if the machine is lined up with them, or turning into one on the headland.
+    Otherwise new ones follow its heading.
     """
     here, heading = flat(harvester.pillar.position), facing(harvester.front)
     if plan.fixed and plan.roads:
         on = min(range(len(plan.roads)), key=lambda number: abs(float(plan.roads[number].local(here).imag)))
-        if (heading / plan.roads[on].direction).real > _ALIGNED:
-            left = [replace(each, trees=tuple(k for k in each.trees if forest.standing[k])) for each in plan.roads]
-            return replace(plan, roads=(left[on], *(each for each in left[on + 1 :] + left[:on] if each.trees)))
+        left = [replace(each, trees=tuple(k for k in each.trees if forest.standing[k])) for each in plan.roads]
+        is_aligned = (heading / plan.roads[on].direction).real > _ALIGNED
+        if (first := on if is_aligned else _turning_into(left, here, heading, forest)) is not None:
+            later = left[first + 1 :] + left[:first]
+            return replace(plan, roads=(left[first], *(each for each in later if each.trees)))
     spacing, origin, direction = road_spacing(harvester.dimensions, plan.steep), here, heading
     if plan.roads and abs((heading / plan.heading).real) > _ALIGNED:
         direction = plan.heading * math.copysign(1.0, (heading / plan.heading).real)
@@ -48,3 +53,17 @@ def roads_from_here(plan: RoadPlan, harvester: Vehicle, forest: Forest) -> RoadP
         # With no other road to turn into, it reverses to the trees behind it.
         roads.append(road(strip, downhill if plan.steep else 1 if number % 2 or not others else -1, members))
     return RoadPlan(tuple(roads), plan.steep, here, direction)
+
+
+def _turning_into(roads: list[Road], here: complex, heading: complex, forest: Forest) -> int | None:
+    """The nearest road with trees left that a machine on the headland is heading for."""
+    gaps = {}
+    for number, road in enumerate(roads):
+        place, facing_it = complex(road.local(here)), heading / road.direction
+        trees = road.local(forest.places[forest.standing])
+        between = trees[abs(trees.imag - place.imag / 2) < abs(place.imag) / 2 + _TURNING_ROOM]
+        is_outside = not np.any(between.real < place.real)
+        gap = -place.imag * math.copysign(1.0, facing_it.imag)
+        if road.trees and is_outside and gap > (_TURNING_ROOM if facing_it.real < 0 else -_OVERSHOT):
+            gaps[number] = gap
+    return min(gaps, key=gaps.__getitem__, default=None)
