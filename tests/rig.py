@@ -16,7 +16,7 @@ from worksite.operators.felling import Felling
 from worksite.operators.hands import Hands
 from worksite.operators.manner import Manner
 from worksite.operators.processing import Processing
-from worksite.site.seat import Program
+from worksite.site.seat import ProgramDriver
 from worksite.timber.species import Species
 
 FAR_TREE = (70, 70, 0.2, 18)
@@ -44,7 +44,7 @@ def run_exercise(exercise, operator=None, seconds=None):
     return HarvestJob(Work.of(exercise), operator=operator, seconds=seconds).run()
 
 
-class Script(Program):
+class Script(ProgramDriver):
     """Controls for some seconds each. Those that a step leaves out are as at the start."""
 
     def __init__(self, *steps):

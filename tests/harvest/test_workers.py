@@ -11,7 +11,7 @@ from worksite.app.harvest_inputs import Work
 from worksite.app.replay import verify
 from worksite.forest.layout import Layout, Walk
 from worksite.recording.reader import Recording
-from worksite.site.seat import Program
+from worksite.site.seat import ProgramDriver
 from worksite.training.exercise_file import load_exercise
 
 
@@ -70,7 +70,7 @@ def test_the_operator_stops_for_people_and_passes_the_exercise(tmp_path):
 
 
 def test_a_driver_who_works_on_fails_the_exercise():
-    class Careless(Program):
+    class Careless(ProgramDriver):
         def controls(self):
             return {"rotator": 0.2}
 

@@ -12,7 +12,7 @@ from worksite.cli.main import main
 from worksite.geometry.vectors import Z_AXIS
 from worksite.operators.automatic import AutomaticOperator
 from worksite.outputs.run_files import write_run
-from worksite.site.seat import Program
+from worksite.site.seat import ProgramDriver
 from worksite.training.exercise import Mark
 from worksite.training.exercise_file import COURSE, load_exercise
 
@@ -33,7 +33,7 @@ def own_exercise(folder, more_trees="", rest=""):
 def until(quits, then=None):
     """An operator that works well until `quits(seat)`. It then ends, or holds `then` for 5 s first."""
 
-    class Quitter(Program):
+    class Quitter(ProgramDriver):
         ended = None
 
         def __init__(self, seat):

@@ -8,7 +8,7 @@ from rig import Script, run_exercise
 from worksite.errors import InputError
 from worksite.operators.automatic import AutomaticOperator
 from worksite.site.roads import Road
-from worksite.site.seat import Program
+from worksite.site.seat import ProgramDriver
 from worksite.training.exercise_file import COURSE, load_exercise
 
 
@@ -18,7 +18,7 @@ def test_the_automatic_operator_passes(name):
     assert result.ended == "finished" and result.verdict.passed, result.verdict.reasons()
 
 
-class Careless(Program):
+class Careless(ProgramDriver):
     """Works as the automatic operator does, but for one bad habit."""
 
     def __init__(self, seat):

@@ -17,7 +17,7 @@ from worksite.forest.tract import load_tract
 from worksite.operators.automatic import AutomaticOperator
 from worksite.outputs.run_files import Label, write_run
 from worksite.recording.reader import Recording
-from worksite.site.seat import Program
+from worksite.site.seat import ProgramDriver
 from worksite.timber.price_files import load_prices
 from worksite.timber.rebucking import Rebucking
 from worksite.timber.stanford.reader import StanfordFile
@@ -150,7 +150,7 @@ def test_bad_study_input(tmp_path, stand, roads, plot, cause):
         load_tract(tmp_path / "s.csv", plot=plot, roads=roads and tmp_path / "r.csv")
 
 
-class Dawdler(Program):
+class Dawdler(ProgramDriver):
     """Sits still for a minute first."""
 
     def __init__(self, seat):

@@ -21,6 +21,7 @@ from worksite.site.stored.document import packed
 from worksite.site.stored.name import SITE_FILE
 
 _ADVICE = "Give another folder, or overwrite=True to replace those files."
+_NOT_REPEATED = "The recording holds only the last moment, since more than its seats' controls have acted on this site."
 
 
 class _Repeated(SiteSimulation):
@@ -51,6 +52,7 @@ def write_site(site: Site, folder: Path, overwrite: bool) -> Path:
         recording = destination.open()
         write_files({recording.with_name(SITE_FILE): packed(site.document())})
         if not _record_again(site, recording, label, ended):
+            announce(_NOT_REPEATED)
             _record_still(site, recording, ended)
         written = destination.write(lambda to: write_run(to, site.tract, result, site.work.named, label))
     if not destination.is_whole:

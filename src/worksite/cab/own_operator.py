@@ -8,7 +8,7 @@ from worksite.cab.senses import ACTIONS, Senses, controls_of
 from worksite.errors import InputError
 from worksite.machines.part import Controls
 from worksite.model.toml_tables import choices
-from worksite.site.seat import BareSeat, Program
+from worksite.site.seat import BareSeat, ProgramDriver
 
 T = TypeVar("T")
 
@@ -19,7 +19,7 @@ def maker_of(kind: type, settings: Mapping[str, Any]) -> Callable[[BareSeat], "O
     return lambda seat: OwnOperator(kind, settings, seat)
 
 
-class OwnOperator(Program):
+class OwnOperator(ProgramDriver):
     def __init__(self, kind: type, settings: Mapping[str, Any], seat: BareSeat) -> None:
         self._name, self._senses, self._engine = kind.__name__, Senses(seat.machine), seat.machine.assembly.engine
         self._own = self._guarded(lambda: kind(**settings))

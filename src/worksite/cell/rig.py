@@ -31,7 +31,7 @@ Capsule = tuple[float, float, float, float, float]
 """Upright: x, y and z of its foot, its height and its radius."""
 
 
-class Log(NamedTuple):
+class MotionRecord(NamedTuple):
     """A row for the start, and one for each tick."""
 
     q: Array  # a column for each drive
@@ -102,11 +102,11 @@ class Rig:
         self.motion.log.fill(np.concatenate([drives["after"], np.zeros(len(drives) + len(self.robots))]))
 
     @property
-    def log(self) -> Log:
+    def log(self) -> MotionRecord:
         """Views, which last until it plays again."""
         width = len(self.motion.drives)
         rows = self.motion.log.array.reshape(-1, 2 * width + len(self.robots))[: self.ticks + 1]
-        return Log(rows[:, :width], rows[:, width : 2 * width], rows[:, 2 * width :])
+        return MotionRecord(rows[:, :width], rows[:, width : 2 * width], rows[:, 2 * width :])
 
     def start(self, index: int, samples: Array) -> None:
         """Give a robot its next move, whose first sample is where it stands."""

@@ -45,7 +45,7 @@ class Edge(Row):
     kind: int
 
 
-class Mark(Row):
+class FoundEdge(Row):
     """An edge that a kernel has found, with its points in place of their indices."""
 
     a: Vec3
@@ -135,7 +135,7 @@ class Pen(Row):
 
     stack: Table[int]
     spans: Table[Span]
-    marks: Table[Mark]
+    marks: Table[FoundEdge]
     segments: Table[Segment]
     dashed: bool  # Hidden lines are kept too.
     last: int  # the leaf that last hid something

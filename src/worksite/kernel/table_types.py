@@ -13,7 +13,7 @@ from numba.extending import NativeValue, lower_builtin, lower_getattr_generic, l
 from worksite.kernel.callbacks import call_method
 from worksite.kernel.lanes import MAT6, VEC6, Mat6, Vec6
 from worksite.kernel.lowering import WORD_BYTES, apart, check_index, declare
-from worksite.kernel.tables import CAPACITY, COUNT, DATA, OWNER, Row, Table, is_reference, layout_of
+from worksite.kernel.tables import CAPACITY, COUNT, DATA, OWNER, Row, Table, is_reference, storage_of
 
 _SIMPLE = {float: types.float64, int: types.int64, bool: types.boolean, type(None): types.none, Vec6: VEC6, Mat6: MAT6}
 _WORD = ir.IntType(64)
@@ -29,7 +29,7 @@ class TableType(types.Type):  # type: ignore[misc]
     def __init__(self, item: Any) -> None:
         self.item = numba_type(item)
         self.holds_rows = isinstance(self.item, RowType)
-        self.stride = (item.DTYPE if self.holds_rows else layout_of(item).dtype).itemsize
+        self.stride = (item.DTYPE if self.holds_rows else storage_of(item).dtype).itemsize
         super().__init__(f"Table[{self.item}]")
 
 

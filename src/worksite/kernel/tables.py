@@ -24,7 +24,7 @@ _FIRST_CAPACITY = 16
 
 
 @dataclass(frozen=True)
-class Layout:
+class Storage:
     """How one annotation is stored, and how Python reads and writes it at an offset in a buffer."""
 
     dtype: np.dtype[Any]
@@ -38,14 +38,14 @@ def is_reference(annotation: Any) -> bool:
 
 
 @cache
-def layout_of(annotation: Any) -> Layout:
+def storage_of(annotation: Any) -> Storage:
     if annotation in (float, int, bool):
         one = struct.Struct("d" if annotation is float else "q")
         kind = np.dtype(one.format)
         if annotation is bool:
-            return Layout(kind, lambda buffer, at: one.unpack_from(buffer, at)[0] != 0, one.pack_into)
+            return Storage(kind, lambda buffer, at: one.unpack_from(buffer, at)[0] != 0, one.pack_into)
         unpack = one.unpack_from
-        return Layout(
+        return Storage(
             kind,
             lambda buffer, at: unpack(buffer, at)[0],
             one.pack_into,
@@ -57,20 +57,20 @@ def layout_of(annotation: Any) -> Layout:
     return _vector_layout(annotation) if item is float else _matrix_layout(annotation, item)
 
 
-def _array_layout(shape: tuple[int, ...]) -> Layout:
+def _array_layout(shape: tuple[int, ...]) -> Storage:
     def view(buffer: Any, at: int) -> NDArray[np.float64]:
         return np.ndarray(shape, np.float64, buffer, at)
 
-    return Layout(
+    return Storage(
         np.dtype((np.float64, shape)),
         lambda buffer, at: view(buffer, at).copy(),
         lambda buffer, at, value: np.copyto(view(buffer, at), value),
     )
 
 
-def _vector_layout(vector: Any) -> Layout:
+def _vector_layout(vector: Any) -> Storage:
     floats, new = struct.Struct(f"{len(vector._fields)}d"), tuple.__new__
-    return Layout(
+    return Storage(
         np.dtype((np.float64, (len(vector._fields),))),
         lambda buffer, at: new(vector, floats.unpack_from(buffer, at)),
         lambda buffer, at, value: floats.pack_into(buffer, at, *value),
@@ -78,7 +78,7 @@ def _vector_layout(vector: Any) -> Layout:
     )
 
 
-def _matrix_layout(matrix: Any, vector: Any) -> Layout:
+def _matrix_layout(matrix: Any, vector: Any) -> Storage:
     """Of three rows of three."""
     floats, new = struct.Struct("9d"), tuple.__new__
 
@@ -86,7 +86,7 @@ def _matrix_layout(matrix: Any, vector: Any) -> Layout:
         values = floats.unpack_from(buffer, at)
         return new(matrix, (new(vector, values[:3]), new(vector, values[3:6]), new(vector, values[6:])))
 
-    return Layout(
+    return Storage(
         np.dtype((np.float64, (3, 3))),
         read,
         lambda buffer, at, value: floats.pack_into(buffer, at, *value[0], *value[1], *value[2]),
@@ -106,7 +106,7 @@ class Row:
 
     def __init_subclass__(cls) -> None:
         annotations = {name: kind for name, kind in get_type_hints(cls).items() if name not in Row.__annotations__}
-        stored = {name: layout_of(int if is_reference(kind) else kind) for name, kind in annotations.items()}
+        stored = {name: storage_of(int if is_reference(kind) else kind) for name, kind in annotations.items()}
         cls.DTYPE = np.dtype([(name, layout.dtype) for name, layout in stored.items()])
         offsets = np.cumsum([0, *(layout.dtype.itemsize for layout in stored.values())]).tolist()
         cls.FIELDS = {name: (at, kind) for at, (name, kind) in zip(offsets, annotations.items(), strict=False)}
@@ -143,7 +143,7 @@ class Row:
         self.set(**referred)
 
 
-def _field(layout: Layout, offset: int) -> property:
+def _field(layout: Storage, offset: int) -> property:
     read, write = layout.read, layout.write
     return property(
         layout.getter(offset) if layout.getter else lambda row: read(row._table.memory, row._offset + offset),
@@ -154,7 +154,7 @@ def _field(layout: Layout, offset: int) -> property:
 def _reference(offset: int) -> property:
     def refer(row: Row, target: "Row | Table[Any]") -> None:
         row._table.referred[row._offset + offset] = target
-        layout_of(int).write(row._table.memory, row._offset + offset, target.address)
+        storage_of(int).write(row._table.memory, row._offset + offset, target.address)
 
     return property(lambda row: row._table.referred[row._offset + offset], refer)
 
@@ -169,7 +169,7 @@ class Table(Generic[T]):
     def __init__(self, item: Any, count: int = 0) -> None:
         self._item = item
         self._row = item if isinstance(item, type) and issubclass(item, Row) else None
-        self._layout = layout_of(int if self._row else item)
+        self._layout = storage_of(int if self._row else item)
         self._dtype = self._row.DTYPE if self._row else self._layout.dtype
         self._stride = self._dtype.itemsize
         self._header = np.zeros(len(_HEADER), np.int64)
@@ -197,7 +197,7 @@ class Table(Generic[T]):
         items, self.referred = state
         self.set_bytes(items)
         for at, target in self.referred.items():
-            layout_of(int).write(self.memory, at, target.address)
+            storage_of(int).write(self.memory, at, target.address)
 
     def __bytes__(self) -> bytes:
         return bytes(memoryview(self.memory)[: len(self) * self._stride])

@@ -9,7 +9,7 @@ from worksite.geometry.vectors import X_AXIS, Y_AXIS, Z_AXIS, ZERO, Vec3, across
 from worksite.kernel import Hook, Row, Table, entry, inner
 from worksite.machines.carrier import CarrierRow
 from worksite.machines.dimensions import Dimensions
-from worksite.machines.levelling import Cab, find_cab, levelling
+from worksite.machines.levelling import CabBox, find_cab, levelling
 from worksite.machines.part import Mount, VehiclePart, pressure_on, run_joint, valve_after
 from worksite.machines.roles import Roles
 from worksite.model.tables import NONE, REVOLUTE, Skeleton
@@ -62,7 +62,7 @@ class CraneRow(Row):
     state: State
     carrier: CarrierRow
     links: CraneLinks
-    cab: Cab
+    cab: CabBox
     bodies: Table[int]  # the booms, and all that hangs from them
     tip_speed: float  # m/s
     full_reach: float  # m from the boom's pivot

@@ -14,7 +14,7 @@ _CLEARANCE, _CLEARANCE_GAIN = 0.06, 8.0  # m from boom to cab; and of the valve,
 _SAMPLES, _SAMPLE_STEP = 12, 0.15  # points along the boom, and m between them
 
 
-class Cab(Row):
+class CabBox(Row):
     """The highest box of the frame that carries the base, in that frame."""
 
     body: int  # or NONE
@@ -24,7 +24,7 @@ class Cab(Row):
     boom_radius: float  # m
 
 
-def find_cab(cab: Cab, mount: Mount, level: str | None, boom: str) -> None:
+def find_cab(cab: CabBox, mount: Mount, level: str | None, boom: str) -> None:
     cab.body, frame = NONE, level and mount.roles.link_of(level).parent
     parts = flattened(mount.roles.links[frame].parts) if frame else ()
     boxes = [(part, part.shape.size) for part in parts if isinstance(part.shape, Box)]
@@ -38,13 +38,13 @@ def find_cab(cab: Cab, mount: Mount, level: str | None, boom: str) -> None:
 
 
 @inner
-def _distance_to_cab(cab: Cab, frame: BodyRow, point: Vec3) -> float:
+def _distance_to_cab(cab: CabBox, frame: BodyRow, point: Vec3) -> float:
     at, half = unrotate(cab.rotation, unrotate(frame.rotation, point - frame.position) - cab.centre), cab.half_size
     return norm(Vec3(max(abs(at.x) - half.x, 0.0), max(abs(at.y) - half.y, 0.0), max(abs(at.z) - half.z, 0.0)))
 
 
 @inner
-def _clearance(cab: Cab, skeleton: Skeleton, boom: BodyRow, outer_boom: BodyRow) -> float:
+def _clearance(cab: CabBox, skeleton: Skeleton, boom: BodyRow, outer_boom: BodyRow) -> float:
     """m between the cab and the foot of the boom."""
     along, least = unit(outer_boom.position - boom.position, X_AXIS) * _SAMPLE_STEP, math.inf
     for sample in range(_SAMPLES):
@@ -53,7 +53,7 @@ def _clearance(cab: Cab, skeleton: Skeleton, boom: BodyRow, outer_boom: BodyRow)
 
 
 @inner
-def levelling(cab: Cab, skeleton: Skeleton, front: int, level: int, boom: int, outer_boom: int) -> float:
+def levelling(cab: CabBox, skeleton: Skeleton, front: int, level: int, boom: int, outer_boom: int) -> float:
     """The opening of the base's valve. Positive tilts the pillar forward."""
     links, bodies = skeleton.links, skeleton.bodies
     ahead = unit(across(bodies[front].rotation @ X_AXIS, Z_AXIS), X_AXIS)

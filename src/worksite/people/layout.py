@@ -20,7 +20,7 @@ MAX_TREADS = 20_000
 _MARGIN = 20.0  # m of open ground round everything
 
 
-class Layout:
+class FloorPlan:
     def __init__(self, world: World, places: Array) -> None:
         """The area is made to hold `places`."""
         self._world, self._moving = world, dict[Body, list[Lump]]()

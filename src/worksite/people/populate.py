@@ -19,7 +19,7 @@ from worksite.navigation.areas import Area
 from worksite.people.casting import add_phantom, embody, radius_of, walkers_for
 from worksite.people.doors import Door, barrier
 from worksite.people.goals import Target, pursue
-from worksite.people.layout import Layout
+from worksite.people.layout import FloorPlan
 from worksite.people.markings import wall_parts, zone_of, zone_parts
 from worksite.people.people import TICK, People
 from worksite.people.people_file import check_places
@@ -42,7 +42,7 @@ def populate(scene: Scene, world: World) -> People | None:
         return None
     with within(scene.source):
         tables, zones = _named("people", "person", sections.people), _zones(sections)
-        layout, outline = Layout(world, _places(sections, np.zeros((0, 2)))), _map(scene)
+        layout, outline = FloorPlan(world, _places(sections, np.zeros((0, 2)))), _map(scene)
         area = layout.area(sections.walking.max_slope, outline)
         doors = [_add_door(world, layout, *each) for each in _named("doors", "door", sections.doors).items()]
         _check(tables, area, zones)
@@ -67,7 +67,7 @@ def walkable_area(scene: Scene, world: World, places: Array) -> Area:
     """With machines and loose bodies where they start, and doors open unless they are locked."""
     sections = _sections(scene)
     with within(scene.source):
-        layout = Layout(world, _places(sections, places))
+        layout = FloorPlan(world, _places(sections, places))
         area = layout.area(sections.walking.max_slope, _map(scene))
     surroundings = Surroundings(world.engine.bodies, layout.census, layout.terrain, layout.floor)
     finish(surroundings.park((), at_once=True))
@@ -105,7 +105,7 @@ def _places(sections: PeopleSections, others: Array) -> Array:
     return np.vstack([np.reshape(places, (-1, 2)), others])
 
 
-def _add_door(world: World, layout: Layout, name: str, table: DoorTable) -> Door:
+def _add_door(world: World, layout: FloorPlan, name: str, table: DoorTable) -> Door:
     with within(f"doors[{name!r}]"):
         door = Door(table, name, world, float(layout.terrain.height_at(table.hinge[0], table.hinge[1])))
     world.engine.store.exclude((door.leaf, body.index) for body in layout.fixed_near(door.threshold, _FRAME))

@@ -41,7 +41,7 @@ class Memory(Protocol):
         """One that carries on from there."""
 
 
-class Program:
+class ProgramDriver:
     """A driver whose own state is no part of a saved one: after a restore it simply goes on."""
 
     kind, activity = PROGRAM, "working"
