@@ -89,7 +89,7 @@ class SiteSimulation:
     def _outcomes(self) -> Iterator[Json]:
         """What the operators have given up, and how they have ended. It moves nothing, but a recovered run needs it."""
         for number, seat in enumerate(self._seats):
-            skipped, ended = seat.skipped, seat.driver and seat.driver.ended
+            skipped, ended = seat.skipped, seat.driver.ended if seat.driver else None
             told, was_ended = self._told.get(number, (0, None))
             if (len(skipped), ended) != (told, was_ended):
                 self._told[number] = len(skipped), ended
