@@ -14,6 +14,7 @@ from numpy.typing import ArrayLike
 from worksite.app.harvest_inputs import HarvestInputs, Work
 from worksite.app.journal import Journal
 from worksite.app.seat import Placement, Seat
+from worksite.cab.gauges import read_dials
 from worksite.dynamics.compiling import compile_engine
 from worksite.errors import InputError
 from worksite.files.text import is_file
@@ -45,6 +46,7 @@ KERNELS = (
     sense_work,
     follow_bodies,
     list_poses,
+    read_dials,
     *BUCKING,
 )
 _BUILT_IN = "harvester"

@@ -2,39 +2,95 @@
 
 import math
 
-from worksite.geometry.rotations import to_rpy
+from worksite.geometry.vectors import X_AXIS, Z_AXIS, across, dot, norm
+from worksite.kernel import Row, entry, inner
+from worksite.machines.crane import CraneRow
+from worksite.machines.harvester_head.tables import HeadRow
 from worksite.machines.part import Controls
 from worksite.machines.vehicle import Vehicle
+from worksite.model.tables import NONE
 from worksite.recording.frames import Json
 from worksite.scoring.scorer import Scorer
 from worksite.units import SECONDS_PER_HOUR
 
-_COARSE, _FINE, _VOLUME_DECIMALS = 100, 1000, 6  # The page is sent hundredths and thousandths.
+_COARSE, _FINE, _VOLUME_DECIMALS = 100.0, 1000.0, 6  # The page is sent hundredths and thousandths.
 
 
-def _rounded(value: float, parts: int = _FINE) -> float:
-    return round(value * parts) / parts if math.isfinite(value) else 0.0
+class Dials(Row):
+    crane: CraneRow
+    head: HeadRow
+    lift_moment: float  # N·m
+
+    speed: float  # m/s forward
+    roll: float  # rad, of the front frame
+    pitch: float
+    margin: float
+    load: float  # the share of the lifting moment
+    reach: float  # m
+    opening: float
+    tilt: float  # rad
+    through: float
+    feed_speed: float  # m/s
+    diameter: float  # m. This and the rest are of the stem in the head.
+    fed: float
+    butt: float
+    height: float
+    mass: float  # kg, once it is carried
+
+
+@inner
+def _rounded(value: float, parts: float) -> float:
+    return math.floor(value * parts + 0.5) / parts if math.isfinite(value) else 0.0
+
+
+@inner
+def _read_machine(dials: Dials) -> None:
+    skeleton, own, carrier = dials.crane.state.skeleton, dials.crane.links, dials.crane.carrier
+    front, turn = skeleton.bodies[carrier.front], skeleton.bodies[carrier.front].rotation
+    arm = (
+        skeleton.bodies[skeleton.links[own.tip].body].position - skeleton.bodies[skeleton.links[own.slew].body].position
+    )
+    dials.speed = _rounded(dot(front.velocity, turn @ X_AXIS), _COARSE)
+    dials.roll = _rounded(math.atan2(turn.z.y, turn.z.z), _FINE)
+    dials.pitch = _rounded(math.atan2(-turn.z.x, math.hypot(turn.z.y, turn.z.z)), _FINE)
+    dials.margin, dials.reach = _rounded(carrier.tipping_margin, _COARSE), _rounded(norm(across(arm, Z_AXIS)), _COARSE)
+    dials.load = _rounded(skeleton.links[own.boom].effort / dials.lift_moment, _COARSE)
+
+
+@entry
+def read_dials(dials: Dials) -> None:
+    _read_machine(dials)
+    head, skeleton = dials.head, dials.head.state.skeleton
+    dials.opening, dials.tilt = _rounded(head.opening, _COARSE), _rounded(skeleton.links[head.tilt].q, _COARSE)
+    dials.through, dials.feed_speed = _rounded(head.through, _COARSE), _rounded(head.feed_speed, _COARSE)
+    if head.stem != NONE:
+        stem = head.woods.stems[head.stem]
+        dials.diameter, dials.fed = _rounded(head.diameter, _FINE), _rounded(head.fed_length, _FINE)
+        dials.butt, dials.height = _rounded(stem.butt, _FINE), _rounded(stem.top, _FINE)
+        dials.mass = 0.0 if head.feed_link == NONE else skeleton.bodies[stem.body].mass
 
 
 class Gauges:
     def __init__(self, machine: Vehicle, scorer: Scorer) -> None:
-        self._machine, self._head, self._scorer = machine, machine.head, scorer
+        self._levers, self._head, self._scorer = machine.levers, machine.head, scorer
+        self._dials = Dials(crane=machine.crane.row, head=machine.head.row, lift_moment=machine.dimensions.lift_moment)
+        self._read_dials = read_dials.bound_to(self._dials)
         self._stems, self._works = scorer.forest.woods.stems, scorer.meters.works
         self._counted = (-1, -1)
         self._production: dict[str, Json] = {}
 
     def read(self, controls: Controls) -> dict[str, Json]:
-        machine, time, production = self._machine, self._scorer.time, self._produced()
-        roll, pitch, _ = to_rpy(machine.front.rotation)
+        self._read_dials()
+        dials, time, production = self._dials, self._scorer.time, self._produced()
         return {
-            "levers": {name: _rounded(value, _COARSE) for name in machine.levers if (value := controls[name])},
+            "levers": {name: _rounded(value, _COARSE) for name in self._levers if (value := controls[name])},
             "tip_mode": bool(controls["tip_mode"]),
-            "speed": _rounded(machine.speed, _COARSE),
-            "roll": _rounded(roll),
-            "pitch": _rounded(pitch),
-            "margin": _rounded(machine.tipping_margin, _COARSE),
-            "load": _rounded(machine.crane_load, _COARSE),
-            "reach": _rounded(math.dist(machine.tip.position[:2], machine.pillar.position[:2]), _COARSE),
+            "speed": dials.speed,
+            "roll": dials.roll,
+            "pitch": dials.pitch,
+            "margin": dials.margin,
+            "load": dials.load,
+            "reach": dials.reach,
             "head": self._read_head(controls),
             "production": production,
             "clock": round(time),
@@ -42,23 +98,17 @@ class Gauges:
         }
 
     def _read_head(self, controls: Controls) -> dict[str, Json]:
-        head, row = self._head, self._head.row
+        dials = self._dials
         reading: dict[str, Json] = {
-            "opening": _rounded(row.opening, _COARSE),
-            "tilt": _rounded(head.tilt, _COARSE),
+            "opening": dials.opening,
+            "tilt": dials.tilt,
             "sawing": bool(controls["saw"]),
-            "through": _rounded(row.through, _COARSE),
-            "feed_speed": _rounded(row.feed_speed, _COARSE),
+            "through": dials.through,
+            "feed_speed": dials.feed_speed,
         }
-        if (stem := head.stem) is not None:
-            reading["stem"] = {
-                "species": stem.form.species,
-                "diameter": _rounded(row.diameter),
-                "fed": _rounded(row.fed_length),
-                "butt": _rounded(stem.butt),
-                "height": _rounded(stem.row.top),
-                "mass": round(head.held_mass),
-            }
+        if (stem := self._head.stem) is not None:
+            sizes = {"diameter": dials.diameter, "fed": dials.fed, "butt": dials.butt, "height": dials.height}
+            reading["stem"] = {"species": stem.form.species, **sizes, "mass": round(dials.mass)}
         return reading
 
     def _produced(self) -> dict[str, Json]:

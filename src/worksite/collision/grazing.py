@@ -8,9 +8,10 @@ import math
 
 from worksite.collision.bounds import CONTACT_MARGIN
 from worksite.collision.penetration import better_axis, own_axis
+from worksite.collision.rays import MISS, enter_convex
 from worksite.collision.tables import BOX, CYLINDER, Space, Volume
 from worksite.geometry.closest import nearest_between_segments
-from worksite.geometry.vectors import ZERO, Vec3, across, cross, dot, norm
+from worksite.geometry.vectors import ZERO, Vec3, across, clamp, cross, dot, norm, unit
 from worksite.kernel import inner
 from worksite.model.tables import velocity_at
 
@@ -61,16 +62,30 @@ def _cores_meet(a: Volume, b: Volume, along: Vec3) -> bool:
 
 
 @inner
+def _is_headed_for(a: Volume, b: Volume, on_a: Vec3, along: Vec3) -> bool:
+    """Another: that a point well inside a sphere or capsule, next to `on_a`, is on its way into the other."""
+    if a.kind >= CYLINDER or b.kind > BOX or a.radius < 2.0 * CONTACT_MARGIN:
+        return False
+    core = a.centre + a.axes.z * clamp(dot(on_a - a.centre, a.axes.z), -a.half.z, a.half.z)
+    return enter_convex(b, core + unit(on_a - core, ZERO) * (a.radius - 2.0 * CONTACT_MARGIN), along)[0] != MISS
+
+
+@inner
 def only_grazes(space: Space, a: Volume, b: Volume, first: int) -> bool:
     """Whether the points from `first` on would stop two convex volumes that are apart, and are going to pass."""
+    if len(space.points) == first:
+        return False
     travel = (velocity_at(space.bodies[a.body], a.centre) - velocity_at(space.bodies[b.body], b.centre)) * space.dt
-    normal, length = ZERO, norm(travel)
+    normal, on_a, length = ZERO, ZERO, norm(travel)
     for index in range(first, len(space.points)):
         point = space.points[index]
         if point.depth > 0.0:
             return False
         if -dot(travel, point.normal) > max(-point.depth, _HEAD_ON * length):
-            normal = point.normal
-    if dot(normal, normal) == 0.0 or _cores_meet(a, b, travel * (1.0 / length)):
+            normal, on_a = point.normal, point.position - point.normal * (0.5 * point.depth)
+    if dot(normal, normal) == 0.0:
         return False
-    return _outline_overlap(a, b, travel * (1.0 / length), normal) < CONTACT_MARGIN
+    along = travel * (1.0 / length)
+    if _cores_meet(a, b, along) or _is_headed_for(a, b, on_a, along):
+        return False
+    return _outline_overlap(a, b, along, normal) < CONTACT_MARGIN

@@ -29,7 +29,7 @@ from worksite.model.tables import NONE
 _FLAT = 1e-9  # m: a ridge or peak no higher than this is part of a plane
 _PRECISION = 1e-6  # m
 _RIDGE_STEPS = 12
-_LEANING_MARGINS = 3.0  # A margin is along a normal, so it may be this much more straight up.
+_LEANING_MARGINS = 3.0  # A margin is along a patch's normal, so it may be this much more along another.
 _FEW_CORNERS = 100.0
 
 
@@ -158,6 +158,11 @@ def _touch_ridge(space: Space, volume: Volume, start: Vec3, end: Vec3, left: Vec
 @inner
 def _touch_peak(space: Space, volume: Volume, ground: Volume, column: int, row: int, margin: float) -> None:
     peak = grid_point(ground, column, row)
+    for way in range(3):  # Most corners lie in a hollow along one of the three edges through them.
+        i, j = 1 if way < 2 else 0, 1 if way > 0 else 0
+        beside = grid_point(ground, column + i, row + j).z + grid_point(ground, column - i, row - j).z
+        if beside > 2.0 * peak.z + _PRECISION:
+            return
     rise, outward = enter_convex(volume, peak, Z_AXIS)
     if rise == MISS or rise * outward.z < -margin:
         return
@@ -230,9 +235,22 @@ def is_above_field(ground: Volume, lower: Vec3, upper: Vec3) -> bool:
 
 
 @inner
-def _cells_near_axis(middle: float, half_axis: float, width: float, per_metre: float) -> tuple[int, int]:
-    reach = abs(half_axis) + width
-    return math.floor((middle - reach) * per_metre), math.floor((middle + reach) * per_metre)
+def _roof(ground: Volume, west: int, east: int, south: int, north: int) -> tuple[Vec3, Vec3]:
+    """A point and the normal of a plane that leans like some cells, and just covers them."""
+    corner = grid_point(ground, west, south)
+    diagonal = grid_point(ground, east + 1, north + 1) - corner
+    normal = upward(diagonal, grid_point(ground, west, north + 1) - grid_point(ground, east + 1, south))
+    most = 0.0
+    for j in range(south, north + 2):
+        for i in range(west, east + 2):
+            above = dot(grid_point(ground, i, j) - corner, normal)
+            most = above if above > most else most
+    return corner + normal * most, normal
+
+
+@inner
+def _cells_within(middle: float, reach: float, least: int, most: int, per_metre: float) -> tuple[int, int]:
+    return max(math.floor((middle - reach) * per_metre), least), min(math.floor((middle + reach) * per_metre), most)
 
 
 @inner
@@ -241,21 +259,15 @@ def touch_field(space: Space, volume: Volume, ground: Volume, margin: float) -> 
     middle = volume.centre - ground.centre
     west, east = _cells_under(volume, middle, X_AXIS, per_metre)
     south, north = _cells_under(volume, middle, Y_AXIS, per_metre)
-    floor, top = volume.centre.z - extent(volume, -Z_AXIS) - margin, _highest(ground, west, east, south, north)
-    if top < floor:
+    on_roof, normal = _roof(ground, west, east, south, north)
+    if clearance(volume, on_roof, normal) > _LEANING_MARGINS * margin:
         return
-    half_axis = volume.axes.z * volume.half.z
-    above = volume.centre.z - abs(half_axis.z) - top - _LEANING_MARGINS * margin
+    floor, half_axis = volume.centre.z - extent(volume, -Z_AXIS) - margin, volume.axes.z * volume.half.z
+    above = dot(volume.centre - on_roof, normal) - abs(dot(half_axis, normal)) - _LEANING_MARGINS * margin
     if volume.kind < BOX and 0.0 < above < volume.radius:  # Only a narrow strip of a wheel or a crown is low enough.
-        width = math.sqrt(volume.radius * volume.radius - above * above)
-        near_west, near_east = _cells_near_axis(middle.x, half_axis.x, width, per_metre)
-        near_south, near_north = _cells_near_axis(middle.y, half_axis.y, width, per_metre)
-        west, east, south, north = (
-            max(west, near_west),
-            min(east, near_east),
-            max(south, near_south),
-            min(north, near_north),
-        )
+        width, middle = math.sqrt(volume.radius * volume.radius - above * above), middle - normal * above
+        west, east = _cells_within(middle.x, abs(half_axis.x) + width, west, east, per_metre)
+        south, north = _cells_within(middle.y, abs(half_axis.y) + width, south, north, per_metre)
     for j in range(south, north + 1):
         for i in range(west, east + 1):
             if _passes_over(volume, ground, i, j, margin):

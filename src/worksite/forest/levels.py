@@ -9,7 +9,7 @@ from functools import cached_property
 
 import numpy as np
 
-from worksite.collision.tables import CAPSULE, CYLINDER, DEFERRED
+from worksite.collision.tables import CAPSULE, CYLINDER, DEFERRED, Volume
 from worksite.collision.volumes import Volumes, aim_rods, blank_volumes, set_material
 from worksite.forest import layers
 from worksite.forest.form import TreeForm
@@ -114,7 +114,7 @@ class Levels:
 
     def __init__(self, form: TreeForm) -> None:
         self._form = form
-        self.volumes = np.concatenate([blank_volumes(1), *_stem_levels(form), *_crown_levels(form)])
+        self.volumes = np.concatenate([blank_volumes(1), *_stem_levels(form), *_crown_levels(form)], dtype=Volume.DTYPE)
         self.volumes["size"][0] = len(self.volumes)
         layer = self.volumes["layer"]
         self._wood = np.flatnonzero(layer & (layers.TRUNK | layers.STEM))
