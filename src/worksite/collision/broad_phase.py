@@ -5,7 +5,7 @@ or have changed since then, are listed and get a small tree of their own at ever
 """
 
 from worksite.collision.bounds import follow_body
-from worksite.collision.hierarchy import touch_bodies
+from worksite.collision.hierarchy import bodies_overlap, touch_bodies
 from worksite.collision.points import pair_key, remember_contacts
 from worksite.collision.tables import AWAKE, Collider, Space
 from worksite.geometry.box_tree import add_box, boxes_overlap, build_tree, find_boxes
@@ -88,15 +88,11 @@ def _meet(space: Space, body_a: int, body_b: int) -> None:
         return
     if a.has_exclusions and b.has_exclusions and _is_excluded(space, pair_key(body_a, body_b)):
         return
-    pairs, points = len(space.pairs), len(space.points)
-    touch_bodies(space, body_a, body_b)
     loose, chain = (a, b.chain) if a.chain == NONE else (b, a.chain)
-    if chain != NONE and loose.emerging_from == chain:
-        for index in range(points, len(space.points)):
-            if space.points[index].depth > 0.0:
-                loose.overlapped_at = space.stamp
-        space.pairs.resize(pairs)
-        space.points.resize(points)
+    if chain == NONE or loose.emerging_from != chain:
+        touch_bodies(space, body_a, body_b)
+    elif loose.overlapped_at != space.stamp and bodies_overlap(space, body_a, body_b):
+        loose.overlapped_at = space.stamp
 
 
 @inner

@@ -1,16 +1,20 @@
 """Contact points between any two convex volumes, by clipping the features that face each other."""
 
+import math
+
+from worksite.collision.cores import gap_from_core
 from worksite.collision.gjk import PRECISION
 from worksite.collision.penetration import SHALLOW, best_axis, refine
 from worksite.collision.points import add_deepest, add_point
 from worksite.collision.support import list_feature, thickness
-from worksite.collision.tables import BOX, Space, Volume
+from worksite.collision.tables import BOX, CYLINDER, Space, Volume
 from worksite.geometry.vectors import ZERO, Vec3, clamp, cross, dot, norm, unit
 from worksite.kernel import Table, entry, inner
 
 FACING = 0.5  # cosine: a face turned further from the normal than this carries no contact
 _OVERHANG = 1e-5  # m by which a point may lie outside a face, so that a rod along its edge is kept
 _SAME_POINT = 1e-4  # m
+_CORE_APART = 1e-5  # m
 _SHORT = 0.25  # of the thinner volume's thickness
 _IN_LINE = 0.9  # cosine above which two lines may touch along their length
 _BESIDE = 0.1  # of a radius, by which they may then lie side by side
@@ -110,8 +114,24 @@ def touch_general(space: Space, a: Volume, b: Volume, normal: Vec3, depth: float
 
 
 @inner
+def _touch_by_core(space: Space, rod: Volume, solid: Volume, margin: float) -> bool:
+    """Returns False, having added nothing, unless the sphere's or capsule's core is outside the box or cylinder."""
+    on_core, gap = gap_from_core(rod, solid)
+    distance, first = norm(gap), len(space.points)
+    if not (distance > _CORE_APART and math.isfinite(on_core.x)):
+        return False
+    normal, depth = gap * (1.0 / distance), rod.radius - distance
+    if depth > -margin:
+        _add_clipped(space, rod, solid, normal, depth, margin)
+        add_deepest(space, first, on_core - normal * rod.radius, normal, depth)
+    return True
+
+
+@inner
 def touch_convex(space: Space, a: Volume, b: Volume, margin: float) -> None:
     """Between two of the simple solids."""
+    if a.kind < CYLINDER <= b.kind and _touch_by_core(space, a, b, margin):
+        return
     normal, depth = best_axis(a, b, margin)
     first = len(space.points)
     if depth <= -margin:

@@ -9,13 +9,13 @@ from worksite.collision.convex import touch_convex, touch_general
 from worksite.collision.grazing import only_grazes
 from worksite.collision.ground import is_above_field, touch_field, touch_plane
 from worksite.collision.meshes import touch_mesh
-from worksite.collision.penetration import first_look
+from worksite.collision.penetration import best_axis, first_look
 from worksite.collision.points import find_old_pair, hash_of, inherit, pair_key
 from worksite.collision.rods import touch_rods
 from worksite.collision.support import overlap_along
 from worksite.collision.tables import BOX, DEFERRED, FIELD, GROUP, HULL, MESH, PLANE, Collider, Space, Volume
 from worksite.geometry.closest import nearest_between_segments
-from worksite.geometry.vectors import ZERO, dot, norm, unit
+from worksite.geometry.vectors import ZERO, dot, highest, lowest, norm, unit
 from worksite.kernel import entry, inner
 from worksite.model.tables import NONE
 
@@ -27,8 +27,11 @@ _ROOMY = 4.0  # margins of gap, at which a direction will serve for some time
 def _within_reach(a: Volume, b: Volume, margin: float) -> bool:
     if a.bound_radius + b.bound_radius >= ENDLESS:
         return True
+    reach, end_a, end_b = a.bound_radius + b.bound_radius + margin, a.start + a.span, b.start + b.span
+    apart = highest(lowest(a.start, end_a) - highest(b.start, end_b), lowest(b.start, end_b) - highest(a.start, end_a))
+    if max(apart.x, apart.y, apart.z) > reach:
+        return False
     on_a, on_b = nearest_between_segments(a.start, a.span, b.start, b.span)
-    reach = a.bound_radius + b.bound_radius + margin
     return dot(on_a - on_b, on_a - on_b) <= reach * reach
 
 
@@ -134,3 +137,28 @@ def touch_bodies(space: Space, body_a: int, body_b: int) -> None:
             index += 1
         else:
             index += a.size
+
+
+@inner
+def _volumes_overlap(a: Volume, b: Volume) -> bool:
+    """It may say so of two that are just apart."""
+    if not (_within_reach(a, b, 0.0) and a.layer & b.mask != 0 and a.mask & b.layer != 0):
+        return False
+    if max(a.kind, b.kind) > BOX:
+        return max(a.kind, b.kind) > HULL or first_look(a, b, unit(a.centre - b.centre, a.axes.z), 0.0)[1] > 0.0
+    return best_axis(a, b, 0.0)[1] > 0.0
+
+
+@inner
+def bodies_overlap(space: Space, body_a: int, body_b: int) -> bool:
+    """Much quicker than finding their contacts, if they are deep in each other."""
+    first, second = space.colliders[body_a], space.colliders[body_b]
+    whole, index = placed(space, second.first), first.first
+    while index < first.first + first.count:
+        a = placed(space, index)
+        is_near = _within_reach(a, whole, 0.0)
+        for other in range(second.first, second.first + second.count if is_near and a.kind != GROUP else 0):
+            if space.volumes[other].kind != GROUP and _volumes_overlap(a, placed(space, other)):
+                return True
+        index += 1 if is_near else a.size
+    return False
