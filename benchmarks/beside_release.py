@@ -1,33 +1,34 @@
 """Beside the first release
 
 `worksite harvest --auto --trees 20` on each stand, with its recording, by this code and by release 0.1.0 from the
-repository's history. They take turns on one core, and the best of three counts. The figure is simulated time over the
-time in the loop, from `report.json`. The target is 1.3 times the release's.
+repository's history. They take turns on one core, with three seeds. The figure is simulated time over the time in the
+loop, from `report.json`. Logs fall differently in the two, so single runs vary. The target is 1.3 times the release's.
 """
 
 import io
 import json
 import os
+import statistics
 import subprocess
 import sys
 import tarfile
 import tempfile
 from pathlib import Path
 
-from common import CASES, DATA, ROOT, available_cases, judged, progress, table
+from common import CASES, DATA, ROOT, available_cases, judged, progress, span, table
 
 RELEASED = "f3fa6d3"
-TURNS, TARGET = 3, 1.3
+SEEDS, TARGET = range(3), 1.3
 
 
-def pace(source: Path, case: str, folder: Path) -> float:
+def pace(source: Path, case: str, seed: int, folder: Path) -> float:
     stand, terrain, _ = CASES[case]
     inputs = [
         word for flag, name in (("--stand", stand), ("--terrain", terrain)) if name for word in (flag, DATA / name)
     ]
     command = [sys.executable, "-m", "worksite", "harvest", "--auto", "--trees", "20", "--overwrite", "--out", folder]
     own = {"PYTHONPATH": str(source), "WORKSITE_CACHE": str(folder.with_suffix(".cache"))}
-    subprocess.run([*command, *inputs], env=os.environ | own, check=True, capture_output=True)
+    subprocess.run([*command, *inputs, f"--seed={seed}"], env=os.environ | own, check=True, capture_output=True)
     report = json.loads((folder / "report.json").read_bytes())
     return float(report["simulated_s"] / report["wall_s"])
 
@@ -38,11 +39,12 @@ def main(scratch: Path) -> None:
         files.extractall(scratch, filter="data")
     rows, sources = [], {"release": scratch / "src", "present": ROOT / "src"}
     for case in available_cases():
-        turns = [[pace(source, case, scratch / name) for name, source in sources.items()] for _ in range(TURNS)]
-        old, new = map(max, zip(*turns, strict=True))
+        turns = [[pace(source, case, seed, scratch / name) for name, source in sources.items()] for seed in SEEDS]
+        old, new = map(statistics.harmonic_mean, zip(*turns, strict=True))
         rows.append([f"`{case}`", f"{old:.0f}", f"{new:.0f}", judged(f"{new / old:.2f}", new >= TARGET * old)])
+        rows[-1].append(span((now / before for before, now in turns), ".2f"))
         progress(" ".join(rows[-1]))
-    table(["Stand", "Release, times real time", "Now", "Ratio"], rows)
+    table(["Stand", "Release, times real time", "Now", "Ratio", "Of single runs"], rows)
 
 
 if __name__ == "__main__":
