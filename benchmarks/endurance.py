@@ -64,7 +64,8 @@ def flail_about(hours: float) -> tuple[list[Audit], list[float]]:
         fetch_a_tree(site.seats[0], standing=len(times) % 3 == 2)
         began, time, steps = thread_time(), site.time, site.engine.steps
         flail(site, random, MINUTE)
-        times.append(1000 * (thread_time() - began) / (site.engine.steps - steps))
+        if taken := site.engine.steps - steps:  # It may have tipped while it fetched the tree.
+            times.append(1000 * (thread_time() - began) / taken)
         left -= site.time - time
     return audits, times
 

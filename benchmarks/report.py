@@ -22,7 +22,7 @@ SCRIPTS = (  # in the page's order
     *("cab", "recording", "cut", "paper_scene", "pile", "arm", "timber", "drawing", "proxy", "servo", "paths", "crowd"),
     *("inverse_kinematics", "program", "batch"),
 )
-LONG = ("endurance", "acceptance", "recording", "crowd", "standing_trees", "scale")  # They run two at a time.
+LONG = ("endurance", "acceptance", "recording", "crowd", "standing_trees", "scale", "saved_states")  # two at a time
 FAILED = "**The script failed,** so there are no figures."
 VERSIONS = {"Numba": "numba", "MuJoCo": "mujoco", "Rapier": "rapier3d", "JuPedSim": "jupedsim", "pyrvo": "pyrvo"}
 
