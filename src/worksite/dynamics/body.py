@@ -129,7 +129,7 @@ class Body:
         if rpy is not None:
             require_level(self.parts, rpy)
         rotation = row.rotation if rpy is None else from_rpy(*checks.vector("rpy", rpy))
-        self.engine.wake(self.index)
+        self.engine.wake_heap(self.index)
         place_body(row, mass_properties(row), place, rotation)
         self.engine.store.refit(self.index)
         self._moved()

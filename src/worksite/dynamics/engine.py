@@ -10,7 +10,7 @@ import numpy as np
 from worksite.collision.store import Store
 from worksite.collision.tables import ASLEEP, AWAKE, STATIC, UNUSED, Space
 from worksite.collision.volumes import Volumes
-from worksite.dynamics.contact_records import forget_contacts
+from worksite.dynamics.contact_records import prune_contacts
 from worksite.dynamics.cutting import part_bodies
 from worksite.dynamics.divergence import divergence
 from worksite.dynamics.plugin import Notice, Plugin
@@ -123,7 +123,6 @@ class Engine:
         """The body must be in no chain. What rested on it wakes, and its spring joints go with it."""
         self.wake(index)
         self.store.remove(index)
-        forget_contacts(self.state, index)
         for joint in self.joints():
             if index in (joint.body_a, joint.body_b):
                 joint.generation = 0
@@ -137,6 +136,17 @@ class Engine:
     def wake(self, index: int) -> None:
         """Wake a body and the sleepers near it."""
         wake_around(self.state, index)
+
+    def wake_heap(self, index: int) -> None:
+        """Before a body is taken from among sleepers, which might else hold each other up as an arch."""
+        prune_contacts(self.state)
+        records, reached = self.state.contacts.array, np.arange(len(self.bodies)) == index
+        ends, is_asleep = np.r_[records["body_a"], records["body_b"]], self.space.colliders.array["state"] == ASLEEP
+        others = np.roll(ends, len(records))
+        while len(new := others[reached[ends] & ~reached[others] & is_asleep[others]]):
+            reached[new] = True
+        for body in np.flatnonzero(reached).tolist():
+            self.wake(body)
 
     def put_to_sleep(self, index: int) -> None:
         """For a body that is known to be at rest, as one of a stored site is. Any push wakes it."""

@@ -7,6 +7,7 @@ import numpy as np
 
 from worksite.collision.tables import STATIC, UNUSED
 from worksite.dynamics.body import Body
+from worksite.dynamics.contact_records import prune_contacts
 from worksite.dynamics.engine import Engine
 from worksite.geometry.vectors import ZERO, Array
 from worksite.model.rigid_body import update_chains
@@ -39,6 +40,7 @@ class Energy:
 
 
 def contacts_of(engine: Engine, handle: Callable[[int], Body]) -> list[Contact]:
+    prune_contacts(engine.state)
     return [
         Contact(
             handle(t.body_a),
@@ -59,6 +61,7 @@ def energy_of(engine: Engine) -> Energy:
     kinetic = bodies["mass"] @ np.sum(bodies["velocity"] ** 2, axis=1)
     kinetic += np.einsum("ni,nij,nj->", spin, bodies["own_inertia"], spin)
     potential = -bodies["mass"] @ (bodies["centre"] @ engine.skeleton.gravity)
+    prune_contacts(engine.state)
     elastic = engine.state.contacts.array["energy"].sum() + sum(joint.energy for joint in engine.joints())
     return Energy(float(kinetic / 2), float(potential), float(elastic))
 
@@ -67,6 +70,7 @@ def joint_wrench(engine: Engine, index: int) -> tuple[Array, Array]:
     """The force, and the torque about its origin, that a link's parent gives it: what its subtree needs and lacks."""
     skeleton, state = engine.skeleton, engine.state
     update_chains(skeleton)
+    prune_contacts(state)
     link = skeleton.links[index]
     if link.joint == FREE:  # If it hangs on springs, they tell.
         springs = [joint for joint in engine.joints() if joint.link == index]

@@ -200,7 +200,6 @@ def _try_to_sleep(state: State, index: int) -> None:
     if activity.hops > WAKING_HOPS:
         state.has_new_sleepers, state.space.colliders[index].state = True, ASLEEP
         activity.wake_impulse, activity.slide_impulse = _bearable(state, index)
-        activity.sleep_count += 1
         body.velocity = body.spin = ZERO
     activity.hops = WAKING_HOPS + 1
 
@@ -221,6 +220,7 @@ def consider_sleep(state: State, island: Island) -> None:
     for rank in range(island.first_rank, island.first_rank + island.nodes):
         index = state.nodes[state.ranked[rank]].body
         if index != NONE:
+            state.activities[index].steps_awake += 1
             if _is_at_rest(state, index) and state.may_sleep and island.couplings > 0:
                 _try_to_sleep(state, index)
             if state.activities[index].reports_rest:

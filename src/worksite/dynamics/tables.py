@@ -41,7 +41,7 @@ class Activity(Row):
     wake_impulse: float  # N·s: the load of one contact above which it wakes,
     slide_impulse: float  # and the same for the level part of that load
     started_moving: bool  # in the last step
-    sleep_count: int  # times that it has fallen asleep
+    steps_awake: int  # in all
     reports_rest: bool  # It is to emit SETTLED, once.
     slow_time: float  # s for which such a body has hardly moved
 
@@ -86,8 +86,9 @@ class ContactRecord(Row):
 
     body_a: int
     body_b: int
-    sleeper: int  # the one of them that has fallen asleep, or NONE,
-    sleep_count: int  # and for which time
+    generations: int  # of the two, as one key
+    step: int  # after which it was made
+    steps_awake: int  # of the two, summed, if neither was then awake; or NONE
     position: Vec3  # m
     normal: Vec3  # towards `body_a`
     depth: float  # m
@@ -194,6 +195,7 @@ class State(Row):
     may_sleep: bool
     steps: int  # taken so far
     is_actuated: bool  # The step in hand has begun, and waits for bodies to be built.
+    contacts_kept: int  # when they were last pruned
     has_new_sleepers: bool  # in the last step
     iterations: int  # the most that an island took in the last step
 

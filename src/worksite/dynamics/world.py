@@ -238,6 +238,7 @@ class World:
         for robot in self._robots:
             if body in robot.attached:
                 robot.release(body)
+        self.engine.wake_heap(body.index)
         self._end(body, "removed")
 
     def split(self, body: Body, at: float = 0.0) -> tuple[Body, Body]:
