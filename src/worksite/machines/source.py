@@ -3,7 +3,9 @@
 import hashlib
 import json
 import os
+import shutil
 import tempfile
+import weakref
 from collections.abc import Iterable
 from functools import cached_property
 from pathlib import Path, PurePosixPath, PureWindowsPath
@@ -47,10 +49,11 @@ class VehicleSource:
 
     @cached_property
     def spec(self) -> VehicleSpec:
-        self._folder = tempfile.TemporaryDirectory(prefix="worksite-", ignore_cleanup_errors=True)  # Meshes load late.
+        folder = tempfile.mkdtemp(prefix="worksite-")
+        weakref.finalize(self, shutil.rmtree, folder, ignore_errors=True)  # Not before, since meshes load late.
         if not all(map(_is_within, self.files)):
             raise ValueError("a machine's file lies outside its folder")
-        paths = [Path(self._folder.name, name) for name in self.files]
+        paths = [Path(folder, name) for name in self.files]
         for path, contents in zip(paths, self.files.values(), strict=True):
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_bytes(contents)
