@@ -21,7 +21,7 @@ def episode(env, seed, steps=30):
     return np.array([gymnasium.spaces.flatten(env.observation_space, each) for each in seen])
 
 
-@pytest.mark.filterwarnings("error:::gymnasium")
+@pytest.mark.filterwarnings("error", "default::ResourceWarning")  # Those come from what earlier tests left.
 @pytest.mark.parametrize("name", [REACH, HARVEST])
 def test_gymnasiums_checker_passes(name):
     env = gymnasium.make(name, render_mode="rgb_array")

@@ -26,7 +26,7 @@ class Robot:
 
     def __init__(self, machine: Machine, assembly: Assembly, name: str) -> None:
         self._machine, self._living, self._name = machine, assembly, name
-        self.links = {k: Body(assembly.engine, assembly.link(k).body, k, "link") for k in machine.link_names}
+        self.links = {k: Body(assembly.engine, assembly.link(k).body, k, "link") for k in assembly.indices}
         self.attached: list[Body] = []
         self._find_joints()
 
@@ -89,8 +89,9 @@ class Robot:
 
     def link(self, name: str) -> Body:
         self._require_living()
-        if name not in self._machine.link_names:
-            raise InputError(f"{self._machine.name} has no link {name!r}. {choices(str(name), self.links)}")
+        if not isinstance(name, str) or name not in self.links:
+            known = choices(str(name), self._machine.link_names)
+            raise InputError(f"{self._machine.name} has no link {name!r}. {known}")
         return self.links[name]
 
     def joint_force(self, joint: str) -> tuple[Array, Array]:

@@ -38,7 +38,7 @@ class VehicleSpec:
         self.tool_kind.check(self.tool, self.roles, self.crane.rotator)
         links = [self._with_layers(link) for link in machine.links]
         machine.check_movable(links)
-        self.machine = Machine(machine.name, links, machine.sections, source, machine.loops, machine.warnings)
+        self.machine = machine.with_links(links)
         self.dimensions = Dimensions(machine, self.roles, self.carrier, self.crane)
 
     @cached_property

@@ -15,6 +15,7 @@ from worksite.geometry.mass import MassProperties
 from worksite.geometry.vectors import IDENTITY, ZERO, Array, Mat3, Vec3
 from worksite.model.chains import Chains, place_body
 from worksite.model.links import Link, Loop, Mimic
+from worksite.model.mechanism import Mechanism
 from worksite.model.poses import Kinematics
 from worksite.model.reach import Reach, checked_goal, shortfall
 from worksite.model.rigid_body import update_chains
@@ -42,8 +43,9 @@ class Machine:
         source: str,
         loops: Sequence[Loop] = (),
         warnings: Sequence[str] = (),
+        mechanism: Mechanism = Mechanism(),  # noqa: B008
     ) -> None:
-        self.loops = tuple(loops)
+        self.loops, self.mechanism = tuple(loops), mechanism
         self._warnings = tuple(warnings)
         self._name = name
         self.links = tuple(links)  # parents first
@@ -61,7 +63,10 @@ class Machine:
         return f"<Machine {self._name!r}: {len(self.links)} links, {len(self.independent_links)} joints>"
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Machine, (self._name, self.links, self.sections, self.source, self.loops, self._warnings)
+        return Machine, (self._name, self.links, self.sections, self.source, self.loops, self._warnings, self.mechanism)
+
+    def with_links(self, links: Sequence[Link]) -> "Machine":
+        return Machine(self._name, links, self.sections, self.source, self.loops, self._warnings, self.mechanism)
 
     @property
     def name(self) -> str:
@@ -69,12 +74,20 @@ class Machine:
 
     @property
     def link_names(self) -> tuple[str, ...]:
-        return tuple(link.name for link in self.links)
+        return tuple(link.name for link in self.links if not link.is_virtual)
 
     @property
     def joint_names(self) -> tuple[str, ...]:
         """The revolute and prismatic joints that mimic no other, in the order of `q`."""
         return tuple(link.joint.name for link in self.independent_links)
+
+    @property
+    def actuator_names(self) -> tuple[str, ...]:
+        return tuple(actuator.name for actuator in self.mechanism.actuators)
+
+    @property
+    def keyframe_names(self) -> tuple[str, ...]:
+        return tuple(keyframe.name for keyframe in self.mechanism.keyframes)
 
     @property
     def mass(self) -> float:
@@ -148,8 +161,8 @@ class Machine:
         return self.gearing @ self.per_joint("q", q) + self.offsets
 
     def _place(self, link: str) -> int:
-        if link not in (names := self.link_names):
-            raise InputError(f"{self._name} has no link {link!r}. Its links are {', '.join(names)}")
+        if link not in (names := [each.name for each in self.links]):
+            raise InputError(f"{self._name} has no link {link!r}. Its links are {', '.join(self.link_names)}")
         return names.index(link)
 
     def _index(self, link: str) -> int:

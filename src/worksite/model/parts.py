@@ -26,6 +26,7 @@ class Part:
     layer: int = 1
     mask: int = EVERYTHING
     colour: Colour | None = None
+    priority: int = 0  # Where both parts have one, the pair takes the friction of the higher, or else the larger.
 
     @property
     def size(self) -> int:

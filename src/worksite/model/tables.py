@@ -9,7 +9,11 @@ from worksite.kernel import Row, Table, Vec6, inner
 
 NONE = -1  # in place of an index
 
-FIXED, REVOLUTE, PRISMATIC, FREE = range(4)
+FIXED, REVOLUTE, PRISMATIC, FREE, BALL, BALL_AXIS = range(6)
+"""A ball joint is three links, so that each link has one coordinate: two of BALL_AXIS, for x and y, and then the BALL.
+
+Together their `q` is its rotation vector, and their `qd` its spin in its own axes. Only the last one turns.
+"""
 FREE_SPIN, FREE_VELOCITY = -5, -2  # where a free joint's three speeds of each kind begin, from its last
 
 

@@ -27,4 +27,4 @@ def with_tool(machine: Machine, table: ToolTable, reader: PartReader) -> Machine
         mass *= table.mass / mass.mass
     point = Joint(TCP, position=Vec3(*table.position), rotation=from_rpy(*table.rpy))
     links = (*machine.links, Link(TOOL, table.link, Joint(TOOL), parts, mass), Link(TCP, TOOL, point))
-    return Machine(machine.name, links, machine.sections, machine.source, machine.loops, machine.warnings)
+    return machine.with_links(links)
