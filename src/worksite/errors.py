@@ -1,5 +1,8 @@
 """The errors that Worksite raises on purpose."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 # The characters that a message repeats, so that it stays short whatever the input:
 LONGEST_WORD, LONGEST_QUOTE, LONGEST_LIST = 20, 60, 80  # of a version, of any other value, and of several
 LONGEST_CAUSE = 200  # of another error's message
@@ -23,3 +26,12 @@ class SimulationError(WorksiteError):
 
 class OutOfReachError(InputError):
     """No position of the joints, within their limits, gives a pose. The message says how close one came."""
+
+
+@contextmanager
+def within(place: str) -> Iterator[None]:
+    """Say where in which file an error was."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{place}: {error}") from None

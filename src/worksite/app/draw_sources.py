@@ -40,7 +40,7 @@ def source_of(
     if isinstance(given, str | os.PathLike):
         if _is_recording(path := Path(given)):
             return _recorded(path, time)
-        given = _loaded(given, package_path, xacro_args)
+        given = _loaded(given, package_path, xacro_args, time)
     source: Source
     if isinstance(given, Source):
         source = given
@@ -76,11 +76,18 @@ def _is_built_in(path: Path) -> bool:
     return str(path).lower() in (file.stem for file in machine_file.BUILT_IN.glob("*.toml"))
 
 
-def _loaded(given: str | os.PathLike[str], package_path: PackagePath, xacro_args: Mapping[str, object] | None) -> Any:
+def _loaded(
+    given: str | os.PathLike[str],
+    package_path: PackagePath,
+    xacro_args: Mapping[str, object] | None,
+    time: float | None,
+) -> Any:
     path = Path(given)
     if path.suffix.lower() in mesh_file.SUFFIXES:
         return _shape(path.stem, mesh_file.load_mesh(given))
-    if path.is_file():
+    if machine_file.is_mjcf(path):  # It is both, and only a scene has a time.
+        is_machine = time is None
+    elif path.is_file():
         is_machine = machine_file.is_xml(path) or "links" in read_toml(path, _MAX_TOML, str(given))
     else:
         is_machine = _is_built_in(path)

@@ -11,7 +11,7 @@ from worksite.errors import InputError
 from worksite.files.sidecars import every_sidecar
 from worksite.files.text import is_file, read_start
 from worksite.geometry.mesh_file import MeshFile
-from worksite.model.machine_file import load_machine
+from worksite.model.machine_file import is_mjcf, load_machine
 from worksite.model.parts import flattened
 from worksite.units import MB
 
@@ -60,6 +60,10 @@ def machine_parcel(folder: Path, name: str) -> Parcel:
         links = load_machine(folder / name).links
     except InputError:
         links = ()
+    if links and is_mjcf(folder / name):
+        from worksite.model.mjcf.compiler import files_of
+
+        return _packed(files_of(folder / name))
     shapes = [part.shape for link in links for part in flattened((*link.parts, *link.looks))]
     return _packed([folder / name, *(shape.path for shape in shapes if isinstance(shape, MeshFile))])
 

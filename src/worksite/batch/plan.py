@@ -12,12 +12,11 @@ from typing import Annotated, Any, Literal
 from pydantic import Field, StrictBool, StrictInt, field_validator
 
 from worksite.batch.parcels import Parcel, machine_parcel, operator_parcel, parcel_of
-from worksite.errors import InputError
+from worksite.errors import InputError, within
 from worksite.files.toml import check_version, read_toml
 from worksite.forest.stands.generator import USUAL_TREES
 from worksite.model.toml_tables import FileName, Name, Number, Positive, Section, choices, read_section
 from worksite.operators.manner import Manner
-from worksite.scene.scene import within
 from worksite.scoring.catalogue import SCORES
 from worksite.units import SECONDS_PER_HOUR
 

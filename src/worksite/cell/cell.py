@@ -11,11 +11,11 @@ from worksite.cell.schema import CellSections, ListedProgram, ProgramTable
 from worksite.cell.script import MAX_TAKEN, count_taken, written
 from worksite.dynamics.robot import Robot
 from worksite.dynamics.world import World
-from worksite.errors import InputError
+from worksite.errors import InputError, within
 from worksite.geometry.vectors import Array
-from worksite.model.tables import FIXED, FREE
+from worksite.model.tables import BALL, FIXED, FREE
 from worksite.model.toml_tables import choices, read_section
-from worksite.scene.scene import Scene, within
+from worksite.scene.scene import Scene
 from worksite.scene.tools import TCP
 
 _USUAL_TIPS = (TCP, "tool0", "ee_link")
@@ -90,11 +90,13 @@ def _loaded(listed: ListedProgram, scene: Scene, number: int) -> tuple[ProgramTa
 
 
 def require_arm(robot: Robot) -> None:
-    rows = [robot.assembly.link(name) for name in robot.machine.link_names]
+    rows = [robot.assembly.link(link.name) for link in robot.machine.links]
     if not robot.machine.joint_names:
         raise InputError(f"{robot.name} has no joints to program")
     if robot.machine.loops or any(row.joint == FREE or row.sprung != FIXED for row in rows):
         raise InputError(f"{robot.name} cannot be programmed: it must be fixed, with rigid joints and no loops")
+    if any(row.joint == BALL for row in rows) or robot.machine.mechanism.tendons or robot.machine.mechanism.actuators:
+        raise InputError(f"{robot.name} cannot be programmed: it has ball joints, tendons or actuators of its own")
 
 
 def base_of(robot: Robot) -> Array:

@@ -12,9 +12,9 @@ from worksite.cell.report import DECIMALS, FINE_DECIMALS, Problem, TakenStep
 from worksite.cell.rig import Rig
 from worksite.cell.script import Cue, cues
 from worksite.dynamics.body import Body
+from worksite.errors import within
 from worksite.geometry.vectors import Array
 from worksite.model.tables import NONE, REVOLUTE
-from worksite.scene.scene import within
 
 GRIP_DISTANCE = 0.01  # m from the tool's working point
 

@@ -11,7 +11,7 @@ from worksite.geometry.vectors import X_AXIS, Z_AXIS, Mat3, Vec3, cross, norm, u
 from worksite.model.links import Link
 from worksite.model.material import Material
 from worksite.model.parts import Part
-from worksite.model.tables import REVOLUTE
+from worksite.model.tables import PRISMATIC, REVOLUTE
 
 _ROD = 0.06  # its radius, over the mean length of the links
 _DRUM, _BALL, _BLOCK, _MARKER_LENGTH = 2, 1.5, 3, 6  # two radii, a width and a length, in the rod's radii
@@ -27,9 +27,9 @@ def skeleton_of(links: Sequence[Link]) -> list[list[Part]]:
     parts: dict[str, list[Part]] = {}
     for link in links:
         joint = link.joint
-        shape = drum if joint.kind == REVOLUTE else block
-        marker = Part(shape if joint.has_coordinate else ball, Material(), rotation=_along(joint.axis))
-        parts[link.name] = [marker]
+        shape = drum if joint.kind == REVOLUTE else block if joint.kind == PRISMATIC else ball
+        marker = Part(shape, Material(), rotation=_along(joint.axis))
+        parts[link.name] = [] if link.is_virtual and shape is ball else [marker]
         if link.parent is not None and norm(joint.position) > _LEAST_LENGTH:
             rod = Part(Capsule(radius, norm(joint.position)), Material(), joint.position * 0.5, _along(joint.position))
             parts[link.parent].append(rod)

@@ -100,14 +100,16 @@ class MachineSource(Source):
         looks: Sequence[Sequence[Part]] = [link.looks for link in machine.links]
         if bare := not any(looks):
             looks = skeleton_of(machine.links)
-        super().__init__(machine.name, machine.link_names, looks, np.zeros(0), enumerate(machine.links), machine)
+        names = [link.name for link in machine.links]
+        super().__init__(machine.name, names, looks, np.zeros(0), enumerate(machine.links), machine)
         self.warnings += [each for each in machine.warnings if "inertia" not in each and "a collision of" not in each]
         self.warnings += [f"{machine.name} has no shapes, so it is drawn as a stick figure"] * bare
         self._machine = machine
 
     def poses(self, joints: Joints | None, others: Joints | None = None) -> Array:
         machine, joints_of = self._machine, [link.joint for link in self._machine.independent_links]
-        q = np.array([min(max(0.0, joint.lower), joint.upper) for joint in joints_of])
+        unset = machine.start_q * (machine.mechanism.exclusions is not None)  # MJCF's zero is a joint's `ref`.
+        q = unset.clip([joint.lower for joint in joints_of], [joint.upper for joint in joints_of])
         for given in (others, joints):
             if isinstance(given, Mapping):
                 named = self._named(given)

@@ -9,12 +9,14 @@ from pathlib import Path
 from xml.parsers import expat
 
 from worksite.errors import InputError
-from worksite.files.text import first_character, read_text
+from worksite.files.text import first_character, read_start, read_text
 
 MAX_DEPTH = 100
 MAX_ELEMENTS = 500_000
 MAX_ATTRIBUTES = 1000  # of one element
 
+_OPENING_BYTES = 1_000_000
+_OPENING_TAG = re.compile(r"<([\w:.-]+)")
 _IGNORED = re.compile(r"(<!\[CDATA\[.*?(?:\]\]>|\Z))|<!--.*?(?:-->|\Z)|<\?xml\s[^>]*(?:>|\Z)", re.DOTALL)
 
 
@@ -45,6 +47,13 @@ class Element:
 
 def starts_as_xml(path: Path) -> bool:
     return first_character(path) == b"<"
+
+
+def root_tag(path: Path) -> str | None:
+    """The name of the first element, without reading the rest."""
+    start = read_start(path, _OPENING_BYTES).replace(b"\0", b"").decode("ascii", "ignore")
+    found = _OPENING_TAG.search(_IGNORED.sub("", start))
+    return found and found[1]
 
 
 def read_xml(path: Path, max_bytes: int) -> Element:

@@ -6,6 +6,7 @@ sections and branches). Loose branches pass through each other, as brush interla
 
 from dataclasses import replace
 
+from worksite.model.contact_bits import IMPORTED
 from worksite.model.material import Material
 
 OTHER, GROUND, CARRIER, CRANE, TOOL, TRUNK, CROWN, STEM, BRANCH, TIMBER, BRUSH = (1 << bit for bit in range(11))
@@ -27,6 +28,7 @@ MASKS = {
     layer: meets | sum(other for other, theirs in _MEETINGS.items() if theirs & layer)
     for layer, meets in _MEETINGS.items()
 }
+MASKS = {layer: mask | IMPORTED if mask & OTHER else mask for layer, mask in MASKS.items()}  # Users add MJCF too.
 
 SOIL = Material(friction=0.9, stiffness=3e6, damping=3e3)
 SOIL_UNDER_WOOD = replace(SOIL, rolling_resistance=0.7)  # a log rests on 35°, but a wheel must roll

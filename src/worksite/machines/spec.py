@@ -16,7 +16,7 @@ from worksite.model.links import Link
 from worksite.model.machine import Machine
 from worksite.model.machine_file import BUILT_IN, load_machine
 from worksite.model.parts import Part
-from worksite.model.tables import FREE
+from worksite.model.tables import BALL, FREE
 from worksite.model.toml_tables import choices, read_section
 
 TOOLS: dict[str, type[Tool]] = {"harvester_head": HarvesterHead}  # by the name of its table
@@ -88,3 +88,5 @@ def _check_joints(machine: Machine) -> None:
         raise InputError(f'{machine.source}: a vehicle\'s first link needs joint = {{ type = "free" }}')
     if loose := [link.name for link in machine.links[1:] if link.joint.kind == FREE]:
         raise InputError(f"{machine.source}: links[{loose[0]!r}]: only a vehicle's first link may have a free joint")
+    if balls := [link.name for link in machine.links if link.joint.kind == BALL]:
+        raise InputError(f"{machine.source}: links[{balls[0]!r}]: a vehicle cannot have a ball joint")

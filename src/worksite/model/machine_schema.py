@@ -48,6 +48,7 @@ class MaterialTable(Section):
     stiffness: Positive = Material.stiffness
     damping: NotNegative = Material.damping
     rolling_resistance: NotNegative = Material.rolling_resistance
+    restitution: Annotated[float, Field(strict=True, ge=0, le=1)] = Material.restitution
     colour: Paint | None = Field(default=None, exclude=True)  # The other keys are those of `Material`.
 
 
@@ -82,7 +83,7 @@ class MimicTable(Section):
 
 
 class JointTable(Section):
-    type: Literal["fixed", "revolute", "prismatic", "free"] = "fixed"
+    type: Literal["fixed", "revolute", "prismatic", "ball", "free"] = "fixed"
     name: Name | None = None
     position: Triple = _ORIGIN
     rpy: Triple = _ORIGIN
@@ -94,6 +95,10 @@ class JointTable(Section):
     stiffness: Positive = RIGID_DRIVE
     damping: NotNegative = 0.0
     friction: NotNegative = 0.0
+    armature: NotNegative = 0.0
+    spring: NotNegative = 0.0
+    rest: Number = 0.0
+    swing: Positive | None = None
     kinematic: StrictBool = False
     mimic: MimicTable | None = None
 

@@ -13,7 +13,7 @@ from worksite.geometry import checks
 from worksite.geometry.mass import MassProperties, is_possible_inertia
 from worksite.geometry.rotations import from_rpy
 from worksite.geometry.vectors import ZERO, Mat3, Vec3, clamp
-from worksite.model.links import Joint, Link, Loop, Mimic
+from worksite.model.links import Joint, Link, Loop, Mimic, ball_links
 from worksite.model.machine import Machine
 from worksite.model.machine_schema import VERSION, JointTable, LinkTable, LoopTable, MachineFile
 from worksite.model.mimics import with_mimics_resolved
@@ -21,12 +21,23 @@ from worksite.model.packages import Finder
 from worksite.model.part_file import PartReader
 from worksite.model.parts import Part, mass_of
 from worksite.model.poses import Kinematics
-from worksite.model.tables import FIXED, FREE, PRISMATIC, REVOLUTE
+from worksite.model.tables import BALL, FIXED, FREE, PRISMATIC, REVOLUTE
 from worksite.model.toml_tables import choices, read_section
 
-_JOINTS = {"fixed": FIXED, "revolute": REVOLUTE, "prismatic": PRISMATIC, "free": FREE}
+_JOINTS = {"fixed": FIXED, "revolute": REVOLUTE, "prismatic": PRISMATIC, "ball": BALL, "free": FREE}
 _PARTS_OF_VERSION_1 = {"carrier": "carrier", "crane": "crane", "head": "harvester_head"}
 _KEYS_OF_ANY_JOINT = {"type", "name", "position", "rpy"}
+_KEYS_OF_A_BALL = _KEYS_OF_ANY_JOINT | {
+    "swing",
+    "effort",
+    "speed",
+    "stiffness",
+    "damping",
+    "friction",
+    "armature",
+    "spring",
+}
+_KEYS_WITH_DYNAMICS = {"armature", "spring", "rest"}
 _KEYS_OF_A_LEADER = {"limits", "start", "effort", "speed", "kinematic"}
 
 
@@ -40,6 +51,9 @@ def read_machine(table: dict[str, Any], source: str, finder: Finder) -> Machine:
         links = [_link(link, reader) for link in _parents_first(file.links)]
         _require_unique("joint", (link.joint.name for link in links))
         _check_leaders(links)
+        links = [each for link in links for each in (ball_links(link) if link.joint.kind == BALL else [link])]
+        _require_unique("joint", (link.joint.name for link in links))
+        _require_unique("link", (link.name for link in links))
         links = with_mimics_resolved(links, lambda _, cause: InputError(cause))
         loops = [_loop(loop, number, links) for number, loop in enumerate(file.loops, 1)]
         _require_unique("loop", (loop.name for loop in loops))
@@ -99,10 +113,7 @@ def _link(table: LinkTable, reader: PartReader) -> Link:
 
 def _joint(table: JointTable, link: str) -> Joint:
     kind = _JOINTS[table.type]
-    if kind in (FIXED, FREE) and (spare := sorted(table.model_fields_set - _KEYS_OF_ANY_JOINT)):
-        raise InputError(f"joint.{spare[0]}: a {table.type} joint has none. Set type to revolute or prismatic")
-    if table.mimic and (spare := sorted(table.model_fields_set & _KEYS_OF_A_LEADER)):
-        raise InputError(f"joint.{spare[0]}: a joint that mimics another has none. Set it on {table.mimic.joint!r}")
+    _check_keys(table, kind)
     lower, upper = table.limits or (-math.inf, math.inf)
     start = clamp(0.0, lower, upper) if table.start is None else table.start
     if lower > upper:
@@ -125,11 +136,34 @@ def _joint(table: JointTable, link: str) -> Joint:
         friction=table.friction,
         kinematic=table.kinematic,
         mimic=Mimic(**table.mimic.model_dump()) if table.mimic else None,
+        armature=table.armature,
+        spring=table.spring,
+        rest=table.rest,
+        swing=table.swing or math.inf,
     )
 
 
+def _check_keys(table: JointTable, kind: int) -> None:
+    given = table.model_fields_set
+    if "swing" in given and kind != BALL:
+        raise InputError("joint.swing: only a ball joint has one")
+    if kind in (FIXED, FREE) and (spare := sorted(given - _KEYS_OF_ANY_JOINT)):
+        raise InputError(f"joint.{spare[0]}: a {table.type} joint has none. Set type to revolute or prismatic")
+    if kind == BALL and (spare := sorted(given - _KEYS_OF_A_BALL)):
+        raise InputError(f"joint.{spare[0]}: a ball joint has none. It takes {', '.join(sorted(_KEYS_OF_A_BALL))}")
+    if table.swing and table.swing >= math.pi:
+        raise InputError(f"joint.swing: {table.swing:g} is half a turn or more, so it limits nothing. Give radians")
+    if table.mimic and (spare := sorted(given & _KEYS_OF_A_LEADER)):
+        raise InputError(f"joint.{spare[0]}: a joint that mimics another has none. Set it on {table.mimic.joint!r}")
+    if table.kinematic and (spare := sorted(given & _KEYS_WITH_DYNAMICS)):
+        raise InputError(f"joint.{spare[0]}: a kinematic joint has none, since it goes where it is told")
+    if "rest" in given and "spring" not in given:
+        raise InputError("joint.rest: it needs a spring")
+
+
 def _check_leaders(links: Sequence[Link]) -> None:
-    leaders = [link.joint.name for link in links if link.joint.has_coordinate and not link.joint.kinematic]
+    joints = (link.joint for link in links)
+    leaders = [joint.name for joint in joints if joint.kind in (REVOLUTE, PRISMATIC) and not joint.kinematic]
     for link in links:
         if (mimic := link.joint.mimic) is not None and mimic.joint not in leaders:
             raise InputError(
@@ -142,8 +176,8 @@ def _loop(table: LoopTable, number: int, links: Sequence[Link]) -> Loop:
     """What the table leaves out is taken from the starting pose."""
     place, names = f"loops[{table.name or number!r}]", [link.name for link in links]
     for key, name in (("link", table.link), ("to", table.to)):
-        if name not in names:
-            raise InputError(f"{place}.{key}: no link is named {name!r}. {choices(name, names)}")
+        if name not in (real := [link.name for link in links if not link.is_virtual]):
+            raise InputError(f"{place}.{key}: no link is named {name!r}. {choices(name, real)}")
     if table.link == table.to:
         raise InputError(f"{place}: link and to must be different links")
     kinematics = Kinematics(links)

@@ -10,7 +10,7 @@ import shapely
 
 from worksite.dynamics.body import Body
 from worksite.dynamics.world import World
-from worksite.errors import InputError
+from worksite.errors import InputError, within
 from worksite.geometry.checks import FURTHEST
 from worksite.geometry.vectors import Array, Vec3
 from worksite.model.parts import Part
@@ -28,7 +28,7 @@ from worksite.people.posing import LINKS
 from worksite.people.schema import DoorTable, PeopleSections, PersonTable, ZoneTable
 from worksite.people.surroundings import Surroundings
 from worksite.people.tables import ABSENT
-from worksite.scene.scene import Scene, within
+from worksite.scene.scene import Scene
 
 T = TypeVar("T", DoorTable, PersonTable, ZoneTable)
 

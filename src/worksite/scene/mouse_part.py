@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from worksite.dynamics.robot import Robot
 from worksite.geometry.vectors import Vec3, clamp
 from worksite.model.links import Joint
-from worksite.model.tables import REVOLUTE
+from worksite.model.tables import PRISMATIC
 from worksite.model.toml_tables import Number, Section, Triple
 from worksite.recording.frames import Json
 from worksite.scene.drag import Drag
@@ -82,10 +82,10 @@ class MousePart(SimulationPart[_Request]):
 
 
 def _slider(joint: Joint) -> Json:
-    endless = math.pi if joint.kind == REVOLUTE else _ENDLESS_SLIDE
+    endless = _ENDLESS_SLIDE if joint.kind == PRISMATIC else min(math.pi, joint.swing)
     lower = joint.lower if math.isfinite(joint.lower) else min(joint.upper, joint.start) - endless
     upper = joint.upper if math.isfinite(joint.upper) else max(joint.lower, joint.start) + endless
-    return {"name": joint.name, "lower": lower, "upper": upper, "turns": joint.kind == REVOLUTE}
+    return {"name": joint.name, "lower": lower, "upper": upper, "turns": joint.kind != PRISMATIC}
 
 
 def _move_joint(robot: Robot, place: int, value: float, at_once: bool) -> None:

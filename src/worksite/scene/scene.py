@@ -1,18 +1,16 @@
 """A scene: what is to be placed in a world, and how that world is to step."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from worksite.dynamics.world import World
-from worksite.errors import InputError
-from worksite.model.machine import Machine
+from worksite.errors import within
 from worksite.model.parts import Part
-from worksite.model.toml_tables import choices
-from worksite.scene.scene_schema import BodyTable, MachineTable, WorldTable
+from worksite.scene.placed_machine import PlacedMachine
+from worksite.scene.scene_schema import BodyTable, WorldTable
 
 
 @dataclass(frozen=True)
@@ -23,13 +21,6 @@ class PlacedBody:
 
 
 @dataclass(frozen=True)
-class PlacedMachine:
-    place: str
-    table: MachineTable
-    machine: Machine
-
-
-@dataclass(frozen=True)
 class Origin:
     """The file that a scene was read from."""
 
@@ -37,15 +28,6 @@ class Origin:
     source: str  # for messages
     table: Mapping[str, Any]
     walking_map: Any  # an area, if `[walking]` names one
-
-
-@contextmanager
-def within(place: str) -> Iterator[None]:
-    """Say where in which file an error was."""
-    try:
-        yield
-    except InputError as error:
-        raise InputError(f"{place}: {error}") from None
 
 
 class Scene:
@@ -95,7 +77,7 @@ class Scene:
                 world.add_parts(body.parts, *motion, table.mass, table.static, table.name or "")
         for placed, name in zip(self.placed_machines, self.robot_names(), strict=True):
             with within(placed.place):
-                _add_machine(world, placed.machine, placed.table, name)
+                placed.add_to(world, name)
         return world
 
     def robot_names(self) -> list[str]:
@@ -106,33 +88,3 @@ class Scene:
             seen[model := each.machine.name] += 1
             names.append(each.table.name or (model if counts[model] == 1 else f"{model}_{seen[model]}"))
         return names
-
-
-def _add_machine(world: World, machine: Machine, table: MachineTable, name: str) -> None:
-    starts = {link.joint.name: link.joint.start for link in machine.links}
-    q = _in_order(machine, "q", table.q, starts)
-    robot = world.add_machine(
-        machine,
-        q=q,
-        name=name,
-        **table.model_dump(
-            include={"position", "rpy", "floating", "self_collision", "joints", "joint_stiffness", "joint_damping"}
-        ),
-    )
-    if table.qd:
-        robot.set_state(q, _in_order(machine, "qd", table.qd, {}))
-    if table.passive:
-        robot.set_torque([0.0] * len(q))
-    for joint, count in Counter([*table.target, *table.speed, *table.torque]).items():
-        if count > 1:
-            raise InputError(f"joint {joint!r} may have only one of a target, a speed and a torque")
-    for key, command in (("target", robot.set_target), ("speed", robot.set_speed), ("torque", robot.set_torque)):
-        with within(key):
-            command(getattr(table, key))
-
-
-def _in_order(machine: Machine, key: str, given: Mapping[str, float], others: Mapping[str, float]) -> list[float]:
-    for name in given:
-        if name not in machine.joint_names:
-            raise InputError(f"{key}: {machine.name} has no joint {name!r}. {choices(name, machine.joint_names)}")
-    return [given.get(name, others.get(name, 0.0)) for name in machine.joint_names]

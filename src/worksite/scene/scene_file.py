@@ -4,16 +4,17 @@ import os
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from worksite.errors import InputError
+from worksite.errors import InputError, within
 from worksite.files.text import is_file
 from worksite.files.toml import check_version, read_toml
+from worksite.geometry.rotations import to_rpy
 from worksite.geometry.shapes import Plane
-from worksite.geometry.vectors import Vec3
+from worksite.geometry.vectors import IDENTITY, ZERO, Vec3
 from worksite.model.machine import Machine
 from worksite.model.machine_file import BUILT_IN as MACHINES
-from worksite.model.machine_file import is_xml, load_machine
+from worksite.model.machine_file import is_mjcf, is_xml, load_machine, load_mjcf
 from worksite.model.machine_schema import PartTable
 from worksite.model.material import Material
 from worksite.model.packages import HINT, Finder, PackagePath, checked_folders
@@ -21,10 +22,14 @@ from worksite.model.part_file import PartReader
 from worksite.model.parts import Part
 from worksite.model.tables import FREE
 from worksite.model.toml_tables import choices, read_section
-from worksite.scene.scene import Origin, PlacedBody, PlacedMachine, Scene, within
+from worksite.scene.placed_machine import PlacedMachine
+from worksite.scene.scene import Origin, PlacedBody, Scene
 from worksite.scene.scene_schema import VERSION, BodyTable, MachineTable, SceneFile, TerrainTable, WorldTable
 from worksite.scene.terrain import ground_of
 from worksite.scene.tools import with_tool
+
+if TYPE_CHECKING:
+    from worksite.model.mjcf.reader import Model
 
 MAX_BYTES = 10_000_000
 BUILT_IN = Path(__file__).parent / "scenes"
@@ -40,6 +45,8 @@ def load_scene(
     if not isinstance(source, str | os.PathLike):
         raise InputError(f"load_scene takes a path or a name, not {source!r}")
     path = _path_of(source)
+    if is_mjcf(path):
+        return _of_mjcf(load_mjcf(path, package_path, xacro_args))
     if is_file(path) and not is_xml(path):
         table = read_toml(path, MAX_BYTES, str(source))
         if "links" not in table:
@@ -67,6 +74,18 @@ def _alone(machine: Machine) -> Scene:
     return Scene(machine.name, WorldTable(), [ground] if floats else [], [placed], [])
 
 
+def _of_mjcf(model: "Model") -> Scene:
+    """It has the ground that its file gives it, and no other."""
+    machine, bodies = model.machine, []
+    for part in model.scenery:
+        table = BodyTable.model_construct(
+            name=part.name, position=part.position, rpy=to_rpy(part.rotation), static=True
+        )
+        bodies.append(PlacedBody(machine.source, table, (replace(part, position=ZERO, rotation=IDENTITY),)))
+    world = read_section(WorldTable, {"dt": model.dt, "gravity": model.gravity}, machine.source, "option")
+    return Scene(machine.name, world, bodies, [PlacedMachine(machine.source, MachineTable(model="mjcf"), machine)], [])
+
+
 def read_scene(table: dict[str, Any], path: Path, source: str, folders: list[Path]) -> Scene:
     check_version(table, source, "scene files", VERSION)
     file, notes = read_section(SceneFile, table, source), list[str]()
@@ -80,7 +99,7 @@ def read_scene(table: dict[str, Any], path: Path, source: str, folders: list[Pat
         _machine(_place(source, "machines", number, each.name), each, reader, loaded)
         for number, each in enumerate(file.machines, 1)
     ]
-    notes += [note for each in machines for note in _unreachable_targets(each)]
+    notes += [note for each in machines for note in each.notes(file.world.integrator)]
     with within(source):
         origin = Origin(path, source, table, _walking_map(file.walking, path.parent, notes))
     return Scene(file.name or path.stem, file.world, bodies, machines, notes, origin)
@@ -93,17 +112,6 @@ def _walking_map(walking: Any, folder: Path, notes: list[str]) -> Any:
     from worksite.navigation.map_file import read_map
 
     return read_map(folder / walking["map"], notes.append)
-
-
-def _unreachable_targets(placed: PlacedMachine) -> list[str]:
-    """Most often they were given in degrees."""
-    targets = placed.table.target
-    return [
-        f"{placed.place}: the target of {joint.name} is {targets[joint.name]:g}, outside {joint.lower:g} to "
-        f"{joint.upper:g}, so it stops at its limit. Angles are in radians"
-        for joint in (link.joint for link in placed.machine.independent_links)
-        if joint.name in targets and not joint.lower <= targets[joint.name] <= joint.upper
-    ]
 
 
 def _place(source: str, key: str, number: int, name: str | None) -> str:
@@ -143,6 +151,12 @@ def _machine(place: str, table: MachineTable, reader: PartReader, loaded: dict[s
                 hint = f". {HINT}" if table.model.startswith("package:") else " beside the scene"
                 raise InputError(f"the model {table.model} was not found{hint}")
             arguments = {k: str(v).lower() if isinstance(v, bool) else v for k, v in table.xacro_args.items()}
-            loaded[key] = load_machine(found or table.model, finder.given, arguments)
+            loaded[key] = load_machine(
+                found or table.model, () if found and is_mjcf(found) else finder.given, arguments
+            )
+        material = None if table.material is None else reader.material(table.material)
+        with within("materials"):
+            materials = {link: reader.material(name) for link, name in table.materials.items()}
     with within(f"{place}.tool"):
-        return PlacedMachine(place, table, with_tool(loaded[key], table.tool, reader) if table.tool else loaded[key])
+        machine = with_tool(loaded[key], table.tool, reader) if table.tool else loaded[key]
+    return PlacedMachine(place, table, machine, material, materials)

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, Literal
 
-from pydantic import Field, StrictBool, StrictInt
+from pydantic import Discriminator, Field, StrictBool, StrictInt, Tag
 
 from worksite.dynamics.springs import Spring
 from worksite.model.machine import STANDARD_GRAVITY
@@ -14,6 +14,14 @@ MAX_BODIES = 20_000
 MAX_MACHINES = 500
 
 PerJoint = dict[Name, Number]
+Amounts = Annotated[
+    Annotated[NotNegative, Tag("*number")] | Annotated[dict[Name, NotNegative], Tag("*table")],
+    Discriminator(lambda given: "*table" if isinstance(given, dict) else "*number"),
+]
+Controls = Annotated[
+    Annotated[tuple[Number, ...], Tag("*list")] | Annotated[dict[Name, Number], Tag("*table")],
+    Discriminator(lambda given: "*table" if isinstance(given, dict) else "*list"),
+]
 _ZERO = (0.0, 0.0, 0.0)
 
 
@@ -68,6 +76,13 @@ class MachineTable(Section):
     joints: Literal["rigid", "springs"] = "rigid"
     joint_stiffness: Positive = Spring.stiffness
     joint_damping: NotNegative = Spring.damping
+    material: Name | None = None
+    materials: dict[Name, Name] = Field(default_factory=dict)
+    armature: Amounts | None = None
+    kp: Amounts | None = None
+    kd: Amounts | None = None
+    keyframe: Name | None = None
+    control: Controls | None = None
     tool: ToolTable | None = None
     passive: StrictBool = False
     q: PerJoint = Field(default_factory=dict)

@@ -1,5 +1,7 @@
 """A tool on a machine: one more link for what it is made of, and one for its working point."""
 
+from dataclasses import replace
+
 from worksite.errors import InputError
 from worksite.geometry.rotations import from_rpy
 from worksite.geometry.vectors import Vec3
@@ -27,4 +29,8 @@ def with_tool(machine: Machine, table: ToolTable, reader: PartReader) -> Machine
         mass *= table.mass / mass.mass
     point = Joint(TCP, position=Vec3(*table.position), rotation=from_rpy(*table.rpy))
     links = (*machine.links, Link(TOOL, table.link, Joint(TOOL), parts, mass), Link(TCP, TOOL, point))
-    return machine.with_links(links)
+    if (apart := machine.mechanism.exclusions) is None:
+        return machine.with_links(links)
+    others = {name for pair in apart if table.link in pair for name in pair} | {table.link}
+    mechanism = replace(machine.mechanism, exclusions=(*apart, *((name, TOOL) for name in sorted(others))))
+    return Machine(machine.name, links, machine.sections, machine.source, machine.loops, machine.warnings, mechanism)

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from worksite.errors import LONGEST_QUOTE, InputError
+from worksite.errors import LONGEST_QUOTE, InputError, within
 from worksite.files.text import is_file
 from worksite.files.toml import check_version, read_toml
 from worksite.forest.layout import Layout, Walk
@@ -22,7 +22,6 @@ from worksite.forest.tract import MARGIN, Tract, make_tract, tract_on_grid
 from worksite.ground.generator import generate_terrain
 from worksite.ground.terrain import Terrain
 from worksite.model.toml_tables import choices, read_section
-from worksite.scene.scene import within
 from worksite.scene.scene_file import MAX_BYTES
 from worksite.scene.scene_schema import VERSION, SceneFile, TerrainTable
 from worksite.scoring.catalogue import SCORES

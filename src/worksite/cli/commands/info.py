@@ -10,7 +10,9 @@ from worksite.cli.machine_options import PackagePaths, XacroArgs, parse_xacro_ar
 
 
 def info(
-    model: Annotated[str, typer.Argument(metavar="MODEL", help="A URDF, xacro or machine file, or a built-in name.")],
+    model: Annotated[
+        str, typer.Argument(metavar="MODEL", help="A URDF, xacro, MJCF or machine file, or a built-in name.")
+    ],
     as_json: Annotated[bool, typer.Option("--json", help="Print everything as JSON.")] = False,
     package_path: PackagePaths = None,
     xacro_arg: XacroArgs = None,

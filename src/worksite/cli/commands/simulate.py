@@ -17,7 +17,10 @@ _DECIMALS = 6
 
 def simulate(
     source: Annotated[
-        str, typer.Argument(metavar="SCENE_OR_MODEL", help="A scene, URDF, xacro or machine file, or a built-in name.")
+        str,
+        typer.Argument(
+            metavar="SCENE_OR_MODEL", help="A scene, URDF, xacro, MJCF or machine file, or a built-in name."
+        ),
     ],
     seconds: Annotated[float, typer.Option(metavar="S", help="How long to simulate.")] = 10.0,
     csv: Annotated[Path | None, typer.Option(metavar="FILE", help="Write joints, poses and energy over time.")] = None,

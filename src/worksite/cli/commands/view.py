@@ -13,7 +13,10 @@ from worksite.errors import InputError
 
 def view(
     source: Annotated[
-        str, typer.Argument(metavar="SCENE_OR_MODEL", help="A scene, URDF, xacro or machine file, or a built-in name.")
+        str,
+        typer.Argument(
+            metavar="SCENE_OR_MODEL", help="A scene, URDF, xacro, MJCF or machine file, or a built-in name."
+        ),
     ],
     paused: Annotated[bool, typer.Option("--paused", help="Start paused, so that sliders pose it at once.")] = False,
     passive: Passive = False,

@@ -30,7 +30,7 @@ def read_urdf(path: Path, finder: Finder, arguments: Mapping[str, str]) -> Machi
         element.tag = element.tag.lower()
         element.attributes = {name.lower(): value for name, value in element.attributes.items()}
     if robot.tag != "robot":
-        raise robot.error(f"a URDF file starts with <robot>, not <{robot.tag}>. SDF and MJCF files are not read")
+        raise robot.error(f"URDF starts with <robot> and MJCF with <mujoco>, not <{robot.tag}>. SDF is not read")
     warnings.check_spelling(robot, ("link", "joint", "material"))
     links, joints = _by_name(robot, "link"), _by_name(robot, "joint")
     if not links:
