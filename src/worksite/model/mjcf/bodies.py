@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import replace
+from typing import Any
 
 from worksite.geometry.mass import MassProperties, diagonal
 from worksite.geometry.rotations import rotation_about
@@ -54,18 +55,16 @@ def _joint(source: Source, index: int) -> Joint:
     model, name = source.model, source.joints[index]
     kind, dof, place = _KINDS[model.jnt_type[index]], model.jnt_dofadr[index], model.jnt_qposadr[index]
     damping = float(model.dof_damping[dof]) + reflected(source, "damping", joint=index)
-    passive = {
+    passive: dict[str, Any] = {
         "armature": float(model.dof_armature[dof]) + reflected(source, "armature", joint=index),
         "damping": damping * source.has("damper"),
         "spring": float(model.jnt_stiffness[index]) * source.has("spring"),
         "friction": float(model.dof_frictionloss[dof]) * source.has("frictionloss"),
     }
     if kind == FREE:
-        source.warn(
-            "a free joint's armature, damping, spring and friction are left out", [name] * any(passive.values())
-        )
+        source.warn("free joints have no armature, damping, spring or friction", [name] * any(passive.values()))
         return Joint(name, kind)
-    joint = replace(Joint(name, kind), **passive)  # type: ignore[arg-type]
+    joint = Joint(name, kind, **passive)
     lower, upper = limits(model.jnt_limited[index] and source.has("limit"), model.jnt_range[index])
     if kind == BALL:
         return replace(joint, swing=upper)
