@@ -2,7 +2,7 @@
 
 import math
 
-from worksite.collision.tables import BOX, FIELD, GROUP, PLANE, Space, Volume
+from worksite.collision.tables import BOX, CAPSULE, FIELD, GROUP, HULL, PLANE, Space, Volume
 from worksite.geometry.vectors import Z_AXIS, ZERO, Vec3, compose, dot, highest, lowest, norm, transpose, unit
 from worksite.kernel import entry, inner
 
@@ -29,6 +29,16 @@ def _own_capsule(volume: Volume) -> tuple[Vec3, Vec3, float]:
 @inner
 def _is_solid(volume: Volume) -> bool:
     return volume.kind != GROUP and volume.mask != 0
+
+
+@inner
+def _least_half_width(volume: Volume) -> float:
+    """A hull's is only known roughly, so it counts as thin."""
+    if not _is_solid(volume) or volume.kind >= HULL:
+        return 0.0
+    if volume.kind == BOX:
+        return min(volume.half.x, volume.half.y, volume.half.z)
+    return volume.radius if volume.kind <= CAPSULE else min(volume.radius, volume.half.z)
 
 
 @inner
@@ -86,7 +96,7 @@ def follow_body(space: Space, index: int) -> None:
         root = placed(space, collider.first)
         end = root.start + root.span
         collider.reach = max(norm(root.start - body.centre), norm(end - body.centre)) + root.bound_radius
-        travel = space.dt * (norm(body.velocity) + norm(body.spin) * collider.reach) + space.fall
+        travel = space.dt * (norm(body.velocity) + norm(body.spin) * collider.reach + collider.jolt_speed) + space.fall
         grown = Vec3(1.0, 1.0, 1.0) * (root.bound_radius + travel + CONTACT_MARGIN)
         collider.lower, collider.upper = lowest(root.start, end) - grown, highest(root.start, end) + grown
 
@@ -103,8 +113,11 @@ def list_body(space: Space, index: int) -> None:
 def fit_bounds(space: Space, body: int) -> None:
     """Call this after changing a body's volumes."""
     collider = space.colliders[body]
+    collider.thickness = 0.0
     for index in range(collider.first, collider.first + collider.count):
         _fit(space, index)
+        collider.thickness = max(collider.thickness, _least_half_width(space.volumes[index]))
+        space.has_restitution |= space.volumes[index].restitution > 0.0
     space.stamp += 1
     follow_body(space, body)
     list_body(space, body)

@@ -18,6 +18,7 @@ from worksite.model.tables import velocity_at
 _HEAD_ON = 0.02  # cosine: a contact more nearly square to the motion than this is sliding, not approaching
 _FIRST_TURN = 0.4  # rad
 _HALVINGS = 8
+_FALLS_SHORT, _PASSES, _HITS = range(3)
 
 
 @inner
@@ -71,21 +72,32 @@ def _is_headed_for(a: Volume, b: Volume, on_a: Vec3, along: Vec3) -> bool:
 
 
 @inner
-def only_grazes(space: Space, a: Volume, b: Volume, first: int) -> bool:
-    """Whether the points from `first` on would stop two convex volumes that are apart, and are going to pass."""
-    if len(space.points) == first:
-        return False
-    travel = (velocity_at(space.bodies[a.body], a.centre) - velocity_at(space.bodies[b.body], b.centre)) * space.dt
+def _meeting(space: Space, a: Volume, b: Volume, first: int, travel: Vec3) -> int:
     normal, on_a, length = ZERO, ZERO, norm(travel)
     for index in range(first, len(space.points)):
         point = space.points[index]
         if point.depth > 0.0:
-            return False
+            return _HITS
         if -dot(travel, point.normal) > max(-point.depth, _HEAD_ON * length):
             normal, on_a = point.normal, point.position - point.normal * (0.5 * point.depth)
     if dot(normal, normal) == 0.0:
-        return False
+        return _FALLS_SHORT
     along = travel * (1.0 / length)
     if _cores_meet(a, b, along) or _is_headed_for(a, b, on_a, along):
+        return _HITS
+    return _PASSES if _outline_overlap(a, b, along, normal) < CONTACT_MARGIN else _HITS
+
+
+@inner
+def only_grazes(space: Space, a: Volume, b: Volume, first: int) -> bool:
+    """Whether the points from `first` on would stop two convex volumes that are apart, and are going to pass.
+
+    If the step jolts either, they must hit neither at their old velocities nor at their new ones.
+    """
+    if len(space.points) == first:
         return False
-    return _outline_overlap(a, b, along, normal) < CONTACT_MARGIN
+    velocity = velocity_at(space.bodies[a.body], a.centre) - velocity_at(space.bodies[b.body], b.centre)
+    jolt, meeting = space.colliders[a.body].jolt - space.colliders[b.body].jolt, _FALLS_SHORT
+    for share in range(2 if dot(jolt, jolt) > 0.0 else 1):
+        meeting = max(meeting, _meeting(space, a, b, first, (velocity + jolt * share) * space.dt))
+    return meeting == _PASSES

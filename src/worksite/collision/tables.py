@@ -32,6 +32,8 @@ class Volume(Row):
     damping: float  # N·s/m
     friction: float
     rolling_resistance: float
+    restitution: float
+    priority: int  # of its friction, or 0
     field: Field
     form: Form  # of a hull or mesh
 
@@ -64,6 +66,9 @@ class Collider(Row):
     lower: Vec3  # m, a box round it, with its margin
     upper: Vec3
     reach: float  # m, from its centre of mass to its furthest point
+    thickness: float  # m, from the middle of its stoutest volume to the nearest surface
+    jolt: Vec3  # m/s that this step was found to add to its velocity,
+    jolt_speed: float  # and the most that it adds at any point; else zeros
     chain: int  # NONE for a body in no chain
     group: int  # It meets no other body of this group, which is named after its first; or NONE.
     has_exclusions: bool  # `Space.excluded` may name it.
@@ -130,6 +135,7 @@ class Space(Row):
 
     dt: float  # s
     fall: float  # m that gravity adds to a body's travel in one step
+    has_restitution: bool  # Some volume has had it.
     stamp: int
     last_serial: int
     rough_tests: int  # in the last search, as are

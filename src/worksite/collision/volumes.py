@@ -16,7 +16,7 @@ from worksite.model.parts import Part
 
 Volumes = NDArray[np.void]
 
-_OF_MATERIAL = ("stiffness", "damping", "friction", "rolling_resistance")
+_OF_MATERIAL = ("stiffness", "damping", "friction", "rolling_resistance", "restitution")
 _BLANK = np.zeros(1, Volume.DTYPE)
 _BLANK["size"], _BLANK["own_axes"] = 1, IDENTITY
 
@@ -87,7 +87,8 @@ def _part_volumes(part: Part, position: Vec3, rotation: Mat3, fixed: bool) -> Vo
     pieces, turn = _figures_of(part.shape, fixed), transpose(rotation)
     rows: Table[Volume] = Table(Volume, len(pieces))
     for row, (centre, axes, figures) in zip(rows, pieces, strict=True):
-        row.set(size=1, layer=part.layer, mask=part.mask, own_centre=position, own_axes=turn, **figures)
+        row.set(size=1, layer=part.layer, mask=part.mask, priority=part.priority)
+        row.set(own_centre=position, own_axes=turn, **figures)
         row.set(**{name: getattr(part.material, name) for name in _OF_MATERIAL})
         if axes is not IDENTITY:
             row.set(own_centre=position + rotation @ centre, own_axes=compose(axes, turn))

@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 
 from worksite.dynamics.body import Body
 from worksite.dynamics.robot import Robot
+from worksite.dynamics.springs import Spring
 from worksite.errors import InputError
 from worksite.geometry import checks
 from worksite.model.parts import Colour
@@ -34,6 +35,18 @@ def require_new(kind: str, name: str, things: Iterable[Named]) -> None:
         raise InputError(f"name must be text, not {name!r}")
     if name and any(thing.name == name for thing in things):
         raise InputError(f"This world already has a {kind} named {name!r}")
+
+
+def checked_spring(stiffness: float | None, damping: float | None, applies: bool) -> Spring:
+    if not applies and (stiffness is not None or damping is not None):
+        raise InputError(
+            f'joint_{"damping" if stiffness is None else "stiffness"} applies only with joints="springs", where it '
+            "holds each link to its parent. For a joint that gives about its axis, call robot.set_gains(kp, kd)"
+        )
+    return Spring(
+        Spring.stiffness if stiffness is None else checks.amount("joint_stiffness", stiffness),
+        Spring.damping if damping is None else checks.not_negative("joint_damping", damping),
+    )
 
 
 def checked_colour(colour: ArrayLike | None) -> Colour | None:

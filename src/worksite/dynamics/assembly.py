@@ -11,8 +11,10 @@ from worksite.geometry.mass import MassProperties
 from worksite.geometry.vectors import Mat3, Vec3, compose, transpose, unrotate
 from worksite.model.impulse import restore_momentum
 from worksite.model.links import Joint, Link, Loop
+from worksite.model.mechanism import Mechanism
 from worksite.model.rigid_body import move_link, place_link, update_chains
 from worksite.model.tables import FIXED, FREE, NONE, BodyRow, LinkRow
+from worksite.model.transmissions import add_transmissions, remove_transmissions
 
 
 class Assembly:
@@ -26,6 +28,7 @@ class Assembly:
         loops: Sequence[Loop] = (),
         spring: Spring = Spring(),  # noqa: B008
         sprung: bool = False,
+        mechanism: Mechanism = Mechanism(),  # noqa: B008
     ) -> None:
         """If `sprung`, every link is a free body on that `spring`. In an explicit world, loops are no stiffer."""
         fixed: set[str | None] = {None}  # links that cannot move
@@ -37,12 +40,17 @@ class Assembly:
 
         self.engine, first = engine, len(engine.chains.members)
         self.indices = engine.chains.add_chain(links, position, rotation, make_body, sprung)
+        self.placing = position, rotation
         self._sprung = sprung  # Then its links are chains of their own, which `update_chains` does not move.
         self.chains = range(first, len(engine.chains.members))
         for body in (bodies := self.bodies()):
             engine.space.colliders[body].set(chain=self.chain, group=NONE if self_collision else bodies[0])
         self._add_spring_joints(loops, spring, sprung)
-        if self_collision:
+        joints = {link.joint.name: self.indices[link.name] for link in links if link.joint.has_coordinate}
+        add_transmissions(engine.skeleton, self.first_link, mechanism, joints)
+        if self_collision and mechanism.exclusions is not None:
+            engine.store.exclude((self.link(a).body, self.link(b).body) for a, b in mechanism.exclusions)
+        elif self_collision:
             solid = [body for body in self.bodies() if engine.space.colliders[body].count]
             engine.store.exclude(self._neighbours(links, loops, solid))
             engine.store.exclude(self.overlapping())
@@ -59,6 +67,10 @@ class Assembly:
     def chain(self) -> int:
         """Its first, by which collision knows it."""
         return self.chains.start
+
+    @property
+    def first_link(self) -> LinkRow:
+        return self.engine.skeleton.links[next(iter(self.indices.values()))]
 
     def link(self, name: str) -> LinkRow:
         return self.engine.skeleton.links[self.indices[name]]
@@ -84,8 +96,10 @@ class Assembly:
     def _neighbours(self, links: Sequence[Link], loops: Sequence[Loop], bodies: list[int]) -> list[tuple[int, int]]:
         """The pairs of bodies between which lies one moving joint or loop at most."""
         group: dict[str | None, str | None] = {None: None}  # each link's first ancestor that it is fixed to
+        virtual = {link.name for link in links if link.is_virtual}
         for link in links:
-            group[link.name] = group[link.parent] if link.joint.kind == FIXED and link.parent else link.name
+            is_one = link.parent and (link.joint.kind == FIXED or link.parent in virtual)
+            group[link.name] = group[link.parent] if is_one else link.name
         joined = {(group[link.name], group[link.parent]) for link in links if link.joint.kind != FREE}
         joined |= {(group[loop.link_a], group[loop.link_b]) for loop in loops}
         joined |= {(b, a) for a, b in joined} | {(name, name) for name in group}
@@ -127,6 +141,7 @@ class Assembly:
 
     def remove(self) -> None:
         """Take away every link. Attached bodies must have been released."""
+        remove_transmissions(self.engine.skeleton, self.first_link)
         for body in reversed(self.bodies()):
             self.engine.chains.remove_link(self.engine.bodies[body].link)
             self.engine.remove(body)

@@ -12,8 +12,11 @@ from worksite.collision.hierarchy import touch_form
 from worksite.collision.meshes import touch_mesh
 from worksite.collision.penetration import first_look, refine
 from worksite.collision.points import thin_out
+from worksite.dynamics.chain_step import drift_chain
+from worksite.dynamics.commands import fetch_readings, give_commands
 from worksite.dynamics.contact_records import prune_contacts, record_contacts
 from worksite.dynamics.cutting import part_bodies
+from worksite.dynamics.jolts import find_jolts
 from worksite.dynamics.run import run_steps
 from worksite.dynamics.sleep import wake_around, wake_strained
 from worksite.dynamics.step import advance, pose_problem, solve_problem
@@ -28,8 +31,18 @@ Kernel = Entry[Any, Any]
 def compile_engine(announce: Callable[[str], None], *others: Kernel) -> None:
     """Whatever a step needs and the cache lacks, in two halves of about equal work."""
     collision: list[Kernel] = [find_contacts, fit_bounds, adopt_volumes]
-    dynamics: list[Kernel] = [pose_problem, solve_problem, advance, wake_around, wake_strained, *others]
+    dynamics: list[Kernel] = [
+        pose_problem,
+        solve_problem,
+        advance,
+        drift_chain,
+        find_jolts,
+        wake_around,
+        wake_strained,
+        *others,
+    ]
     rest: list[Kernel] = [run_steps, record_contacts, prune_contacts, part_bodies, refine, update_chains]
+    collision += [give_commands, fetch_readings]
     compile_ahead(collision, [*dynamics, *rest, restore_momentum], announce)
 
 

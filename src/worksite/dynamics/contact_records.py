@@ -35,7 +35,7 @@ def prune_contacts(state: State) -> None:
         a, b = record.body_a, record.body_b
         is_loose = state.skeleton.bodies[a].link == NONE and state.skeleton.bodies[b].link == NONE
         has_slept = (is_loose or _is_resting(state, a, b)) and record.steps_awake == _steps_awake(state, a, b)
-        if record.generations == _generations(state, a, b) and (has_slept or record.step == state.steps):
+        if record.generations == _generations(state, a, b) and (has_slept or record.step >= state.steps):
             records[kept] = records[index]
             kept += 1
     records.resize(kept)
@@ -43,17 +43,19 @@ def prune_contacts(state: State) -> None:
 
 
 @inner
-def _record_pair(state: State, pair: Pair, coupling: Coupling) -> None:
+def record_pair(state: State, pair: Pair, coupling: Coupling, is_impact: bool) -> None:
+    """An impact is recorded within its step, as the mean force over that."""
     rolling = state.balls[coupling.first_ball + pair.count].impulse if coupling.balls > pair.count else ZERO
     for k in range(pair.count):
         point, line = state.space.points[pair.first + k], state.lines[coupling.first_line + k]
         if line.impulse > 0.0:
             record, friction = state.contacts.add(), state.balls[coupling.first_ball + k]
             a, b = pair.body_a, pair.body_b
-            record.body_a, record.body_b, record.step, record.generations = a, b, state.steps, _generations(state, a, b)
+            record.body_a, record.body_b, record.generations = a, b, _generations(state, a, b)
+            record.step = state.steps + is_impact
             record.steps_awake = _steps_awake(state, a, b) if _is_resting(state, a, b) else NONE
             record.position, record.normal = point.position, point.normal
-            record.depth = max(point.depth - state.dt * line.speed, 0.0)
+            record.depth = 0.0 if is_impact else max(point.depth - state.dt * line.speed, 0.0)
             impulse = point.normal * line.impulse + linear_part(ball_wrench(friction, friction.impulse))
             record.force, record.torque, rolling = impulse * (1.0 / state.dt), rolling * (1.0 / state.dt), ZERO
             record.energy = 0.5 * line.spring * (record.depth / state.dt) ** 2
@@ -65,5 +67,5 @@ def record_contacts(state: State) -> None:
     if len(state.contacts) > 2 * state.contacts_kept + _SLACK:
         prune_contacts(state)
     for index in range(len(state.space.pairs)):
-        _record_pair(state, state.space.pairs[index], state.couplings[index])
+        record_pair(state, state.space.pairs[index], state.couplings[index], False)
     state.has_new_sleepers = False

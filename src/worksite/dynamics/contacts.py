@@ -25,6 +25,14 @@ def _in_series(a: Volume, b: Volume) -> tuple[float, float]:
 
 
 @inner
+def friction_of(a: Volume, b: Volume) -> float:
+    """The smaller. Between two shapes of MJCF models it is as there: that of higher priority, or else the larger."""
+    if a.priority == 0 or b.priority == 0:
+        return min(a.friction, b.friction)
+    return max(a.friction if a.priority >= b.priority else 0.0, b.friction if b.priority >= a.priority else 0.0)
+
+
+@inner
 def _rolling_radius(a: Volume, b: Volume) -> float:
     """That of the thinner round volume, or 0. The first of a pair is the rounder."""
     return min(a.radius, b.radius) if b.kind < BOX else a.radius
@@ -59,7 +67,7 @@ def couple_pair(state: State, pair: Pair) -> None:
     stiffness, damping = _in_series(a, b)
     for index in range(pair.first, pair.first + pair.count):
         point = points[index]
-        _add_point(state, coupling, pair, point, stiffness, damping, min(a.friction, b.friction))
+        _add_point(state, coupling, pair, point, stiffness, damping, friction_of(a, b))
         load += point.impulse
     radius = _rolling_radius(a, b)
     lever = radius * max(a.rolling_resistance, b.rolling_resistance)

@@ -5,7 +5,7 @@ import math
 from worksite.collision.tables import AWAKE
 from worksite.dynamics.tables import Ball, Coupling, Line, Side, State
 from worksite.geometry.blocks import clear, column, unit6
-from worksite.geometry.vectors import X_AXIS, Y_AXIS, Z_AXIS, ZERO, Vec3, cross
+from worksite.geometry.vectors import X_AXIS, Y_AXIS, Z_AXIS, ZERO, Vec3, axis_of, cross
 from worksite.kernel import LANES, Vec6, inner
 from worksite.model.tables import NONE, angular_part, join, linear_part
 
@@ -48,7 +48,7 @@ def add_body(state: State, coupling: Coupling, index: int, point: Vec3, sign: fl
     elif state.space.colliders[index].state == AWAKE:
         side, arm = side_for(state, coupling, state.activities[index].node), point - body.centre
         for k in range(3):
-            axis = (X_AXIS if k == 0 else Y_AXIS if k == 1 else Z_AXIS) * sign
+            axis = axis_of(k) * sign
             side.by_dof[k], side.by_dof[3 + k] = join(axis, cross(axis, arm)), join(ZERO, axis)
 
 

@@ -44,7 +44,8 @@ class Engine:
         self.skeleton = Skeleton(gravity=gravity)
         self.bodies = self.skeleton.bodies
         self.space = Space(bodies=self.bodies, dt=dt, fall=norm(gravity) * dt * dt)
-        self.state = State(skeleton=self.skeleton, space=self.space, dt=dt, may_sleep=sleep, explicit=explicit)
+        self.state = State(skeleton=self.skeleton, space=self.space, may_sleep=sleep, explicit=explicit)
+        self.state.set(step_length=dt, dt=dt)
         self.chains = Chains(self.skeleton)
         self.store = Store(self.space)
         self.plugins: tuple[Plugin, ...] = ()

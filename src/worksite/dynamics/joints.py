@@ -1,13 +1,14 @@
-"""Drives and joint limits."""
+"""Drives, PD laws and joint limits."""
 
 import math
 
+from worksite.dynamics.actuators import add_own_actuator
 from worksite.dynamics.couplings import add_line, add_spring, add_stop, couple_node
 from worksite.dynamics.tables import Coupling, Node, State
 from worksite.geometry.blocks import unit6
 from worksite.geometry.vectors import clamp
 from worksite.kernel import LANES, Vec6, inner, with_lane
-from worksite.model.tables import FREE, NONE, LinkRow
+from worksite.model.tables import FREE, NONE, PD, LinkRow
 
 LIMIT_STIFFNESS = 1e9  # N/m or N·m/rad
 _APPROACH_TIME = 0.05  # s: the time constant with which a drive closes on its target
@@ -32,21 +33,37 @@ def commanded_speed(link: LinkRow, inertia: float, dt: float) -> float:
 
 
 @inner
+def is_near_limit(distance: float, speed: float, dt: float) -> bool:
+    return distance < _NEAR_LIMIT + _STEPS_AHEAD * dt * abs(speed)
+
+
+@inner
+def _add_pd_law(state: State, coupling: Coupling, link: LinkRow, row: Vec6) -> float:
+    """Implicit, so it is stable at any gains. Returns the force that it would give at the joint's top speed."""
+    dt, pull, damping = state.dt, link.kp * (link.target - link.q), max(link.kd, state.dt * link.kp)
+    link.pd_line = len(state.lines)
+    add_line(state, coupling, row, dt * pull, dt * damping, -dt * link.strength, dt * link.strength)
+    return math.copysign(clamp(abs(pull) - damping * link.top_speed, 0.0, link.strength), pull)
+
+
+@inner
 def add_joint(state: State, coupling: Coupling, link: LinkRow, row: Vec6, inertia: float, stop: float) -> None:
     """The drive and the limits of a joint whose speed `row` watches. `stop` is the limits' stiffness."""
     dt = state.dt
-    link.drive_line = NONE
+    link.drive_line = link.pd_line = NONE
     if link.push > 0.0 or link.pull > 0.0:
         link.commanded, link.drive_line = commanded_speed(link, inertia, dt), len(state.lines)
         drive = add_spring(state, coupling, row, link.stretch, link.stiffness, link.damping_time)
         drive.bias, drive.lower, drive.upper = drive.bias + drive.gain * link.commanded, -dt * link.pull, dt * link.push
-    if link.torque != 0.0 and link.top_speed < math.inf:  # At the top speed, this takes the torque away again.
-        gain, along = dt * dt * link.stiffness, row * math.copysign(1.0, link.torque)
-        add_line(state, coupling, along, gain * link.top_speed, gain, -dt * abs(link.torque), 0.0)
-    reach = _NEAR_LIMIT + _STEPS_AHEAD * dt * abs(link.qd)
-    if link.q - link.lower < reach:
+    torque = _add_pd_law(state, coupling, link, row) if link.mode == PD else link.torque
+    if torque != 0.0 and link.top_speed < math.inf:  # At the top speed, this takes the torque away again.
+        gain, along = dt * dt * link.stiffness, row * math.copysign(1.0, torque)
+        add_line(state, coupling, along, gain * link.top_speed, gain, -dt * abs(torque), 0.0)
+    if link.actuator != NONE:
+        add_own_actuator(state, coupling, link, row)
+    if is_near_limit(link.q - link.lower, link.qd, dt):
         add_stop(state, coupling, row, link.lower - link.q, stop, 0.0, True)
-    if link.upper - link.q < reach:
+    if is_near_limit(link.upper - link.q, link.qd, dt):
         add_stop(state, coupling, row * -1.0, link.q - link.upper, stop, 0.0, True)
 
 
@@ -60,7 +77,7 @@ def _guess_speed(state: State, node: Node, lane: int, link: LinkRow) -> None:
 
 @inner
 def couple_joints(state: State) -> None:
-    skeleton = state.skeleton
+    skeleton, state.joint_couplings = state.skeleton, len(state.couplings)
     for index in range(len(skeleton.chains)):
         chain = skeleton.chains[index]
         for first in range(0, chain.dofs, LANES):
@@ -74,13 +91,13 @@ def couple_joints(state: State) -> None:
 
 
 @inner
-def advance_joint(state: State, link: LinkRow, speed: float) -> None:
-    """Move a joint on at its new speed, and let its drive's spring follow or slip."""
+def follow_drive(state: State, link: LinkRow, speed: float) -> None:
+    """Let a drive's spring follow its joint at the solved speed, or slip, and note the forces."""
+    if link.pd_line != NONE:
+        link.actuation += state.lines[link.pd_line].impulse / state.dt
     if link.drive_line == NONE:
         link.stretch = link.effort = 0.0
     else:
         stretch = link.stretch + state.dt * (speed - link.commanded)
         link.stretch = clamp(stretch, -link.push / link.stiffness, link.pull / link.stiffness)
         link.effort = state.lines[link.drive_line].impulse / state.dt
-    link.qd = speed
-    link.q += state.dt * speed

@@ -2,15 +2,16 @@
 
 from worksite.dynamics.couplings import add_body, add_spring, finish_sides, side_for, start_coupling
 from worksite.dynamics.joints import LIMIT_STIFFNESS
+from worksite.dynamics.nodes import new_speed
 from worksite.dynamics.spring_joints import joint_row, mount_body
 from worksite.dynamics.tables import State
 from worksite.geometry.blocks import unit6
 from worksite.kernel import LANES, dot6, entry, inner
-from worksite.model.tables import FIXED, NONE, LinkRow, Skeleton
+from worksite.model.tables import FIXED, NONE, LinkRow
 
 
 @inner
-def _watch_joint(state: State, link: LinkRow, factor: float) -> None:
+def watch_joint(state: State, link: LinkRow, factor: float) -> None:
     """Add a multiple of a joint's speed to the first component of what the last coupling watches."""
     skeleton, last = state.skeleton, len(state.couplings) - 1
     if link.sprung != FIXED:
@@ -40,8 +41,8 @@ def couple_mimics(state: State, sprung: bool) -> None:
         if not link.kinematic and (link.sprung != FIXED) == sprung:
             start_coupling(state)
             leader = links[link.leader]
-            _watch_joint(state, link, 1.0)
-            _watch_joint(state, leader, -link.ratio)
+            watch_joint(state, link, 1.0)
+            watch_joint(state, leader, -link.ratio)
             coupling = state.couplings[len(state.couplings) - 1]
             finish_sides(state, coupling)
             stretch = link.q - link.ratio * leader.q - link.offset
@@ -50,10 +51,15 @@ def couple_mimics(state: State, sprung: bool) -> None:
 
 
 @inner
-def follow_leaders(skeleton: Skeleton) -> None:
-    """A kinematic joint just goes where its leader says."""
+def follow_leaders(state: State) -> None:
+    """A kinematic joint just goes where its leader says. One with dynamics is about to move at its solved speed."""
+    skeleton = state.skeleton
     for place in range(len(skeleton.followers)):
         link = skeleton.links[skeleton.followers[place]]
         if link.kinematic:
             leader = skeleton.links[link.leader]
-            link.q, link.qd = link.ratio * leader.q + link.offset, link.ratio * leader.qd
+            place_of_leader, speed = leader.q, leader.qd
+            if not leader.kinematic and leader.sprung == FIXED:
+                speed = new_speed(state, leader.chain, leader.last_dof)
+                place_of_leader += state.dt * speed
+            link.q, link.qd = link.ratio * place_of_leader + link.offset, link.ratio * speed

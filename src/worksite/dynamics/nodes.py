@@ -1,43 +1,21 @@
 """The unknowns of a step: each node's mass, and the momentum that it would have if nothing held it."""
 
-import math
-
 from worksite.collision.tables import AWAKE
 from worksite.dynamics.tables import Node, State
 from worksite.geometry.blocks import clear, unit6, zero6
 from worksite.geometry.rotations import rotate_tensor
-from worksite.geometry.vectors import X_AXIS, Y_AXIS, Z_AXIS, ZERO, Mat3, Vec3, compose, cross, dot, skew, solve3
+from worksite.geometry.vectors import X_AXIS, Y_AXIS, Z_AXIS, ZERO, Vec3, clamp
 from worksite.kernel import LANES, Table, Vec6, inner
 from worksite.model.rigid_body import weigh_chain
-from worksite.model.tables import FREE, NONE, BodyRow, Chain, join
+from worksite.model.tables import FREE, NONE, BodyRow, Chain, LinkRow, Skeleton, join
 
 SPEED_TOLERANCE = 1e-5  # m/s
-_GYROSCOPIC_STEPS = 3
-_NO_SPIN = 1e-12  # rad² turned in a step
 
 
 @inner
-def _precessed(inertia: Mat3, spin: Vec3, dt: float) -> Vec3:
-    """The spin after a step of Euler's equations, by the implicit midpoint rule, which keeps energy.
-
-    An explicit step gives a thin tumbling body many times its energy within a second.
-    """
-    if dot(spin, spin) * dt * dt < _NO_SPIN:
-        return spin
-    middle = spin
-    for _ in range(_GYROSCOPIC_STEPS):
-        momentum = inertia @ middle
-        error = inertia @ (middle - spin) + cross(middle, momentum) * (0.5 * dt)
-        middle -= solve3(inertia + (compose(skew(middle), inertia) - skew(momentum)) * (0.5 * dt), error)
-    after = middle * 2.0 - spin
-    gained = dot(after, inertia @ after) / dot(spin, inertia @ spin)
-    return after * (1.0 / math.sqrt(gained)) if gained > 1.0 else after  # Newton's method may have stopped short.
-
-
-@inner
-def _add_node(state: State, body: int, first: int, width: int) -> Node:
+def _add_node(state: State, body: int, chain: int, first: int, width: int) -> Node:
     node = state.nodes.add()
-    node.body, node.first, node.width, node.parent = body, first, width, first
+    node.body, node.chain, node.first, node.width, node.parent = body, chain, first, width, first
     node.before = node.guess = node.momentum = node.tolerance = zero6()
     node.masses = len(state.masses)
     state.masses.resize(node.masses + width)
@@ -49,14 +27,14 @@ def _add_node(state: State, body: int, first: int, width: int) -> Node:
 @inner
 def _add_loose_body(state: State, index: int, body: BodyRow) -> None:
     state.activities[index].node = len(state.nodes)
-    node = _add_node(state, index, len(state.nodes), 1)
+    node = _add_node(state, index, NONE, len(state.nodes), 1)
     inertia, block = rotate_tensor(body.rotation, body.own_inertia), state.masses[node.masses]
     block[0], block[1], block[2] = join(inertia.x, ZERO), join(inertia.y, ZERO), join(inertia.z, ZERO)
     block[3], block[4] = join(ZERO, X_AXIS * body.mass), join(ZERO, Y_AXIS * body.mass)
     block[5] = join(ZERO, Z_AXIS * body.mass)
     node.before = node.guess = join(body.spin, body.velocity)
     node.momentum = join(
-        inertia @ _precessed(inertia, body.spin, state.dt) + body.torque * state.dt,
+        inertia @ body.spin + body.torque * state.dt,
         (body.velocity + state.skeleton.gravity * state.dt) * body.mass + body.force * state.dt,
     )
     masses = join(Vec3(inertia.x.x, inertia.y.y, inertia.z.z), Vec3(body.mass, body.mass, body.mass))
@@ -77,19 +55,31 @@ def _six_of(values: Table[float], first: int, count: int) -> Vec6:
 
 
 @inner
+def passive_damping(link: LinkRow, dt: float) -> float:
+    """Backward Euler damps a spring by its stiffness times the step. A joint's own damping counts towards that."""
+    return max(link.damping, dt * link.spring)
+
+
+@inner
+def joint_force(link: LinkRow) -> float:
+    """What is known of it before the step is solved."""
+    return link.torque + clamp(link.actuation, -link.strength, link.strength) - link.spring * (link.q - link.rest)
+
+
+@inner
 def _add_chain_row(state: State, chain: Chain, node: Node, row: int) -> None:
     """Gravity and Coriolis terms are explicit. Joint damping is implicit, so it adds to the mass."""
     skeleton, lane = state.skeleton, row % LANES
     dof = skeleton.dofs[chain.first_dof + row]
     link = skeleton.links[dof.link]
-    momentum = state.dt * ((0.0 if link.joint == FREE else link.torque) - dof.bias)
+    momentum = state.dt * ((0.0 if link.joint == FREE else joint_force(link)) - dof.bias)
     start = chain.first_entry + row * chain.dofs
     for column in range(chain.dofs):
         momentum += skeleton.matrices[start + column] * skeleton.dofs[chain.first_dof + column].speed
     for part in range(node.width):
         column = LANES * part
         state.masses[node.masses + part][lane] = _six_of(skeleton.matrices, start + column, chain.dofs - column)
-    unit, damping = unit6(lane), 0.0 if link.joint == FREE else state.dt * link.damping
+    unit, damping = unit6(lane), 0.0 if link.joint == FREE else state.dt * passive_damping(link, state.dt)
     state.masses[node.masses + row // LANES][lane] += unit * damping
     node.before = node.guess = node.before + unit * dof.speed
     node.momentum += unit * momentum
@@ -98,11 +88,25 @@ def _add_chain_row(state: State, chain: Chain, node: Node, row: int) -> None:
 
 
 @inner
+def floats(skeleton: Skeleton, chain: Chain) -> bool:
+    return chain.count > 0 and skeleton.links[skeleton.order[chain.first]].joint == FREE
+
+
+@inner
+def is_lone_body(skeleton: Skeleton, chain: Chain) -> bool:
+    return chain.dofs == LANES and floats(skeleton, chain)
+
+
+@inner
 def _add_chain(state: State, chain: Chain) -> None:
     weigh_chain(state.skeleton, chain, False)
+    if is_lone_body(state.skeleton, chain):  # As for a loose one, its drift sees to these.
+        for dof in range(chain.first_dof, chain.first_dof + LANES):
+            state.skeleton.dofs[dof].bias -= state.skeleton.dofs[dof].coriolis
+            state.skeleton.dofs[dof].coriolis = 0.0
     first, width = len(state.nodes), (chain.dofs + LANES - 1) // LANES
     for part in range(width):
-        node = _add_node(state, NONE, first, width)
+        node = _add_node(state, NONE, len(state.chain_nodes) - 1, first, width)
         for row in range(LANES * part, LANES * part + LANES):
             if row < chain.dofs:
                 _add_chain_row(state, chain, node, row)

@@ -9,6 +9,7 @@ from worksite.collision.tables import STATIC, UNUSED
 from worksite.dynamics.body import Body
 from worksite.dynamics.contact_records import prune_contacts
 from worksite.dynamics.engine import Engine
+from worksite.dynamics.tendons import tendon_energy
 from worksite.geometry.vectors import ZERO, Array
 from worksite.model.rigid_body import update_chains
 from worksite.model.tables import FREE
@@ -32,7 +33,7 @@ class Energy:
 
     kinetic: float
     potential: float  # of gravity, from the origin
-    elastic: float  # in contacts, loops and joints that are springs
+    elastic: float  # in contacts, loops, springs and tendons
 
     @property
     def total(self) -> float:
@@ -63,6 +64,10 @@ def energy_of(engine: Engine) -> Energy:
     potential = -bodies["mass"] @ (bodies["centre"] @ engine.skeleton.gravity)
     prune_contacts(engine.state)
     elastic = engine.state.contacts.array["energy"].sum() + sum(joint.energy for joint in engine.joints())
+    links = engine.skeleton.links.array[engine.skeleton.order.array]
+    kinetic += links["armature"] @ links["qd"] ** 2
+    elastic += 0.5 * links["spring"] @ (links["q"] - links["rest"]) ** 2
+    elastic += sum(tendon_energy(engine.skeleton, tendon) for tendon in engine.skeleton.tendons)
     return Energy(float(kinetic / 2), float(potential), float(elastic))
 
 
@@ -80,7 +85,9 @@ def joint_wrench(engine: Engine, index: int) -> tuple[Array, Array]:
         if skeleton.links[member].parent in below:
             below.append(member)
     about, own = np.array(skeleton.bodies[link.body].position), {skeleton.links[member].body for member in below}
-    torque, force = np.split(skeleton.links.array["subtree_wrench"][index].copy(), 2)
+    torque, force = np.split(
+        np.subtract(*(skeleton.links.array[k][index] for k in ("subtree_wrench", "subtree_load"))), 2
+    )
     torque += np.cross(np.array(skeleton.chains[link.chain].origin) - about, force)
     accelerations = engine.chains.dofs(link.chain)["acceleration"]
     for member in below:

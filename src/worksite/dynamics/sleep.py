@@ -7,6 +7,7 @@ harder than its footing would bear.
 
 from worksite.collision.bounds import list_body
 from worksite.collision.tables import ASLEEP, AWAKE, BOX, STATIC, Pair, Space
+from worksite.dynamics.contacts import friction_of
 from worksite.dynamics.events import emit
 from worksite.dynamics.tables import SETTLED, Island, State
 from worksite.geometry.box_tree import boxes_overlap, find_boxes
@@ -94,11 +95,11 @@ def wake_touched(state: State) -> bool:
 
 @inner
 def _load(state: State, index: int) -> Vec3:
-    """N·s along the normals of a pair, once the step is solved."""
+    """N along the normals of a pair, once the step is solved."""
     pair, first_line, push = state.space.pairs[index], state.couplings[index].first_line, ZERO
     for k in range(pair.count):
         push += state.space.points[pair.first + k].normal * state.lines[first_line + k].impulse
-    return push
+    return push * (1.0 / state.dt)
 
 
 @entry
@@ -110,7 +111,7 @@ def wake_strained(state: State) -> bool:
         sleeper = pair.body_a if space.colliders[pair.body_a].state == ASLEEP else pair.body_b
         if space.colliders[sleeper].state == ASLEEP:
             load, activity = _load(state, index), state.activities[sleeper]
-            if norm(load) > activity.wake_impulse or norm(across(load, _up(state))) > activity.slide_impulse:
+            if norm(load) > activity.wake_force or norm(across(load, _up(state))) > activity.slide_force:
                 _wake(state, sleeper, WAKING_HOPS)
                 woke = True
     return woke
@@ -174,13 +175,13 @@ def _is_at_rest(state: State, index: int) -> bool:
 def _grip(space: Space, pair: Pair) -> float:
     """The share of its load with which a contact resists sliding, or rolling if that is less."""
     a, b = space.volumes[pair.volume_a], space.volumes[pair.volume_b]
-    friction = min(a.friction, b.friction)
+    friction = friction_of(a, b)
     return min(friction, max(a.rolling_resistance, b.rolling_resistance)) if a.kind < BOX else friction
 
 
 @inner
 def _bearable(state: State, body: int) -> tuple[float, float]:
-    """N·s: somewhat more than the greatest load that it now has from a body that can move, whole and level."""
+    """N: somewhat more than the greatest load that it now has from a body that can move, whole and level."""
     space, most, most_level, hold = state.space, 0.0, 0.0, 0.0
     for index in range(len(space.pairs)):
         pair = space.pairs[index]
@@ -189,7 +190,7 @@ def _bearable(state: State, body: int) -> tuple[float, float]:
             hold += norm(load) * _grip(space, pair)
             if space.colliders[pair.body_a].state != STATIC and space.colliders[pair.body_b].state != STATIC:
                 most, most_level = max(most, norm(load)), max(most_level, norm(across(load, _up(state))))
-    weight = space.bodies[body].mass * norm(state.skeleton.gravity) * state.dt
+    weight = space.bodies[body].mass * norm(state.skeleton.gravity)
     return most + _FOOTING * weight, most_level + _FOOTING * hold
 
 
@@ -199,7 +200,7 @@ def _try_to_sleep(state: State, index: int) -> None:
     activity, body = state.activities[index], state.skeleton.bodies[index]
     if activity.hops > WAKING_HOPS:
         state.has_new_sleepers, state.space.colliders[index].state = True, ASLEEP
-        activity.wake_impulse, activity.slide_impulse = _bearable(state, index)
+        activity.wake_force, activity.slide_force = _bearable(state, index)
         body.velocity = body.spin = ZERO
     activity.hops = WAKING_HOPS + 1
 

@@ -7,7 +7,8 @@ import math
 
 from worksite.dynamics.couplings import add_ball, add_line, couple_bodies
 from worksite.dynamics.events import emit
-from worksite.dynamics.joints import add_joint, advance_joint
+from worksite.dynamics.joints import add_joint, follow_drive
+from worksite.dynamics.nodes import joint_force, passive_damping
 from worksite.dynamics.tables import BROKE, Ball, Coupling, SpringJoint, State
 from worksite.dynamics.terms import ball_wrench
 from worksite.geometry.blocks import zero6
@@ -69,11 +70,13 @@ def _couple(state: State, joint: SpringJoint) -> None:
     _hold_place(state, coupling, joint, joint.point - on_b, b)
     if joint.held_turns > 0:
         _hold_square(state, coupling, joint, a, b)
-    if joint.link != NONE:  # that joint's drive and limits, then its damping and applied force
+    if joint.link != NONE:  # that joint's drive and limits, then its passive terms and applied force
         link = state.skeleton.links[joint.link]
         row = joint_row(state.skeleton, link)
         add_joint(state, coupling, link, row, link.load, link.stiffness)
-        add_line(state, coupling, row, state.dt * link.torque, state.dt * link.damping, -math.inf, math.inf)
+        impulse = state.dt * joint_force(link) + link.armature * link.qd
+        gain = state.dt * passive_damping(link, state.dt) + link.armature
+        add_line(state, coupling, row, impulse, gain, -math.inf, math.inf)
 
 
 @entry
@@ -91,7 +94,9 @@ def _measure_joint(state: State, link: LinkRow) -> None:
     twist = join(body.spin, velocity_at(body, body.position))
     if mount != NONE:
         twist -= join(skeleton.bodies[mount].spin, velocity_at(skeleton.bodies[mount], body.position))
-    advance_joint(state, link, dot6(joint_row(skeleton, link), twist))
+    link.qd = dot6(joint_row(skeleton, link), twist)
+    link.q += state.dt * link.qd
+    follow_drive(state, link, link.qd)
     origin, axes = _placed(skeleton, mount, link.origin, transpose(link.turn))
     if link.sprung == REVOLUTE:
         mark = perpendicular(link.axis)

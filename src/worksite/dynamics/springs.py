@@ -39,6 +39,8 @@ def loop_joint(loop: Loop, body_a: int, body_b: int, softest: Spring | None) -> 
     joint = spring_joint(body_a, body_b).set(anchor_a=loop.anchor_a, anchor_b=loop.anchor_b)
     if any(loop.axis_a):
         joint.set(held_turns=ALL - 1, axes_a=axes_about(loop.axis_a), axes_b=axes_about(loop.axis_b))
+    if loop.weld is not None:
+        joint.set(held_turns=ALL, axes_b=transpose(loop.weld))
     if softest and softest.stiffness < loop.stiffness:
         return _sprung(joint, softest)
     return joint.set(stiffness=loop.stiffness, turning_stiffness=loop.stiffness)

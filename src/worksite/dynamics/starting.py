@@ -1,31 +1,40 @@
 """A machine's links as they are to enter a world: floating or not, in their starting pose, and with mass to move."""
 
 import warnings
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from worksite.dynamics.commands import PerJoint, joint_amounts
 from worksite.errors import InputError
 from worksite.geometry.mass import MassProperties
 from worksite.geometry.vectors import IDENTITY, ZERO
 from worksite.model.chains import starting_pose
 from worksite.model.links import Link
 from worksite.model.machine import Machine
-from worksite.model.tables import FIXED, FREE
+from worksite.model.material import Material
+from worksite.model.parts import Part
+from worksite.model.tables import BALL, FIXED
+from worksite.model.toml_tables import choices
 
 _TOKEN_SHARE = 1e-3  # of the machine's mass, for a link that has none
 _LEAST_TOKEN = 1e-3  # kg
 _TOKEN_RADIUS = 0.03  # m, of gyration
 _NO_INERTIA = 1e-14  # m²: a squared radius of gyration that counts as none
+_GIVE = 1e-4  # rad or m by which a load may have pushed a joint past its limit
 _USERS_FRAME = 4  # calls up the stack, to which a warning points
 
 
-def starting_links(machine: Machine, floating: bool | None, q: ArrayLike | None, sprung: bool) -> list[Link]:
-    links = list(machine.links)
-    if floating is not None:
-        links = _floated(machine.name, links, floating)
+def starting_links(
+    machine: Machine, floating: bool | None, q: ArrayLike | None, armature: PerJoint | None, sprung: bool
+) -> list[Link]:
+    links = list(machine.links) if floating is None else machine.floated(floating)
+    if sprung and any(link.joint.kind == BALL or link.is_virtual for link in links):
+        raise InputError(f'joints="springs" does not apply to {machine.name}, which has bodies with several joints')
+    dynamic = [link.joint.name for link in machine.independent_links if not link.joint.kinematic]
+    armatures = {} if armature is None else joint_amounts(machine, "armature", armature, dynamic)
     starts = {link.joint.name: link.joint.start for link in links if link.joint.has_coordinate}
     if q is not None:
         starts |= checked_positions(machine, q)
@@ -33,27 +42,47 @@ def starting_links(machine: Machine, floating: bool | None, q: ArrayLike | None,
         if link.joint.has_coordinate:
             mimic = link.joint.mimic
             start = starts[mimic.joint] * mimic.multiplier + mimic.offset if mimic else starts[link.joint.name]
-            links[place] = replace(link, joint=replace(link.joint, start=start))
+            inertia = armatures.get(link.joint.name, link.joint.armature)
+            links[place] = replace(link, joint=replace(link.joint, start=start, armature=inertia))
     return links if not sprung and _is_movable(machine, links) else _weighted(machine, links)
 
 
 def checked_positions(machine: Machine, q: ArrayLike) -> dict[str, float]:
+    """As in MuJoCo, the joints of an MJCF model may be put beyond their limits."""
     positions = dict(zip(machine.joint_names, machine.per_joint("q", q).tolist(), strict=True))
     for joint in (link.joint for link in machine.links if link.joint.has_coordinate and not link.joint.mimic):
-        if not joint.lower <= positions[joint.name] <= joint.upper:
+        if (
+            machine.mechanism.exclusions is None
+            and not joint.lower - _GIVE <= positions[joint.name] <= joint.upper + _GIVE
+        ):
             raise InputError(
                 f"q of {joint.name} is {positions[joint.name]:g}, outside {joint.lower:g} to {joint.upper:g}"
             )
     return positions
 
 
-def _floated(name: str, links: list[Link], floating: bool) -> list[Link]:
-    first = links[0]
-    if not first.joint.has_coordinate:
-        return [replace(first, joint=replace(first.joint, kind=FREE if floating else FIXED)), *links[1:]]
-    if floating:
-        raise InputError(f"{name} cannot float, because its first link is jointed to the world")
-    return links
+def with_materials(
+    machine: Machine, links: list[Link], material: Material | None, materials: Mapping[str, Material] | None
+) -> list[Link]:
+    """They keep their masses."""
+    if not isinstance(materials, Mapping | None):
+        raise InputError(f"materials must be a dictionary of Materials by link, not {materials!r}")
+    solid, materials = [link.name for link in links if link.parts], materials or {}
+    for name in materials:
+        if name not in solid:
+            fault = "link that collides named" if name in machine.link_names else "link"
+            raise InputError(f"materials: {machine.name} has no {fault} {name!r}. {choices(str(name), solid)}")
+    if material is not None and not solid:
+        raise InputError(f"material does not apply, since nothing of {machine.name} collides")
+    for each in (*materials.values(), *([] if material is None else [material])):
+        if not isinstance(each, Material):
+            raise InputError(f"A material must be a Material, not {each!r}")
+    given = {link.name: materials.get(link.name, material) for link in links}
+    return [replace(k, parts=_made_of(k.parts, made)) if (made := given[k.name]) else k for k in links]
+
+
+def _made_of(parts: tuple[Part, ...], material: Material) -> tuple[Part, ...]:
+    return tuple(replace(k, material=material, priority=0, children=_made_of(k.children, material)) for k in parts)
 
 
 def _is_movable(machine: Machine, links: Sequence[Link]) -> bool:
@@ -70,7 +99,7 @@ def _weighted(machine: Machine, links: list[Link]) -> list[Link]:
     for link in reversed(links):
         if link.parent is not None and (link.joint.kind == FIXED or link.joint.kinematic):
             rigid[link.parent] += rigid[link.name].placed(*starting_pose(link.joint, ZERO, IDENTITY))
-    moving = [link.name for link in links if link.joint.kind != FIXED and not link.joint.kinematic]
+    moving = [link.name for link in links if link.joint.kind != FIXED and not (link.joint.kinematic or link.is_virtual)]
     if not (light := [name for name in moving if _lacks_inertia(rigid[name])]):
         machine.check_movable(links)
         return links

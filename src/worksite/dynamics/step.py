@@ -2,29 +2,25 @@
 
 import math
 
+from worksite.dynamics.actuators import advance_actuators, pose_actuators
+from worksite.dynamics.chain_step import advance_chain, fall_foreseen, move_kinematic_links, note_touches
 from worksite.dynamics.contacts import couple_pair, store_pair
-from worksite.dynamics.coriolis_work import energy_allowed, remove_gain
+from worksite.dynamics.free_rotation import rotate_freely
 from worksite.dynamics.islands import find_islands
-from worksite.dynamics.joints import advance_joint, commanded_speed, couple_joints
+from worksite.dynamics.joints import couple_joints
 from worksite.dynamics.mimics import couple_mimics, follow_leaders
 from worksite.dynamics.newton import solve_island
-from worksite.dynamics.nodes import list_nodes, new_speed
+from worksite.dynamics.nodes import list_nodes
 from worksite.dynamics.ordering import order_island
 from worksite.dynamics.penalties import apply_penalties
 from worksite.dynamics.sleep import consider_sleep, wake_touched
 from worksite.dynamics.spring_joints import advance_spring_joints, couple_spring_joints
-from worksite.dynamics.tables import State
-from worksite.geometry.rotations import turned
-from worksite.geometry.vectors import Vec3
+from worksite.dynamics.tables import Node, State
+from worksite.dynamics.tendons import couple_swings, couple_tendons
+from worksite.geometry.vectors import dot
 from worksite.kernel import dot6, entry, inner
-from worksite.model.rigid_body import place_chain
-from worksite.model.tables import FIXED, FREE, FREE_SPIN, FREE_VELOCITY, NONE, BodyRow, Chain, angular_part, linear_part
+from worksite.model.tables import NONE, angular_part, linear_part
 
-_LEAD = 0.55
-"""A chain's Coriolis terms are taken at its speeds plus this share of their last change.
-
-At 0 a tumbling chain gains energy fast. At 0.5 the step is of second order, and a little more makes it lose.
-"""
 _RUNAWAY = 1e5  # m/s or rad/s
 
 
@@ -33,6 +29,11 @@ def pose_problem(state: State) -> bool:
     """Returns False if bodies woke, so that their contacts must be found first."""
     if wake_touched(state):
         return False
+    skeleton = state.skeleton
+    for place in range(len(skeleton.order)):
+        skeleton.links[skeleton.order[place]].actuation = 0.0
+    if len(skeleton.actuators) > 0:
+        pose_actuators(state)
     list_nodes(state)
     state.couplings.resize(0)
     state.sides.resize(0)
@@ -43,15 +44,19 @@ def pose_problem(state: State) -> bool:
         couple_pair(state, state.space.pairs[index])
     if len(state.joints) > 0:
         couple_spring_joints(state, False)
-        if len(state.skeleton.followers) > 0:
+        if len(skeleton.followers) > 0:
             couple_mimics(state, True)
     if state.explicit:
         apply_penalties(state)
     if len(state.joints) > 0:
         couple_spring_joints(state, True)
-    couple_joints(state)
-    if len(state.skeleton.followers) > 0:
+    if len(skeleton.followers) > 0:
         couple_mimics(state, False)
+    if len(skeleton.strands) > 0:
+        couple_tendons(state)
+    if len(skeleton.swinging) > 0:
+        couple_swings(state)
+    couple_joints(state)
     find_islands(state, state.penalties)
     for index in range(len(state.islands)):
         order_island(state, state.islands[index])
@@ -68,67 +73,34 @@ def solve_problem(state: State) -> int:
         node = state.nodes[index]
         if not (dot6(node.velocity, node.velocity) < _RUNAWAY**2 and math.isfinite(dot6(node.gradient, node.gradient))):
             return index
+    note_touches(state)
     return NONE
 
 
 @inner
-def _advance_body(body: BodyRow, spin: Vec3, velocity: Vec3, dt: float) -> None:
-    body.spin, body.velocity = spin, velocity
-    body.centre += velocity * dt
-    body.rotation = turned(body.rotation, spin * dt)
+def _advance_body(state: State, node: Node) -> None:
+    body, held = state.skeleton.bodies[node.body], node.residual - node.gradient
+    is_coasting = dot6(held, held) + dot(body.force, body.force) == 0.0 and not state.explicit
+    body.spin, body.velocity = angular_part(node.velocity), linear_part(node.velocity)
+    body.centre += body.velocity * state.dt - fall_foreseen(state, is_coasting)
+    rotate_freely(body, state.dt)
     body.position = body.centre - body.rotation @ body.own_centre
-
-
-@inner
-def _three_speeds(state: State, chain: int, dof: int) -> Vec3:
-    return Vec3(new_speed(state, chain, dof), new_speed(state, chain, dof + 1), new_speed(state, chain, dof + 2))
-
-
-@inner
-def _advance_chain(state: State, index: int) -> None:
-    skeleton = state.skeleton
-    chain = skeleton.chains[index]
-    chain.allowed = energy_allowed(state, index)
-    for dof in range(chain.first_dof, chain.first_dof + chain.dofs):
-        skeleton.dofs[dof].acceleration = (new_speed(state, index, dof) - skeleton.dofs[dof].speed) / state.dt
-    for place in range(chain.first, chain.first + chain.count):
-        link = skeleton.links[skeleton.order[place]]
-        if link.joint == FREE:
-            spin, velocity = (
-                _three_speeds(state, index, link.last_dof + FREE_SPIN),
-                _three_speeds(state, index, link.last_dof + FREE_VELOCITY),
-            )
-            link.spin_lead = (spin - skeleton.bodies[link.body].spin) * _LEAD
-            _advance_body(skeleton.bodies[link.body], spin, velocity, state.dt)
-        elif link.kinematic:
-            link.qd = commanded_speed(link, 0.0, state.dt)
-            link.q += link.qd * state.dt
-        elif link.joint != FIXED:
-            link.qd_lead = (new_speed(state, index, link.last_dof) - link.qd) * _LEAD
-            advance_joint(state, link, new_speed(state, index, link.last_dof))
-
-
-@inner
-def _place_without_gain(state: State, chain: Chain) -> None:
-    for again in range(2):
-        place_chain(state.skeleton, chain, False)
-        if again or chain.allowed == math.inf or not remove_gain(state.skeleton, chain, chain.allowed, state.dt):
-            return
 
 
 @entry
 def advance(state: State) -> None:
     """Move everything on at its new velocity."""
+    skeleton = state.skeleton
     for index in range(len(state.nodes)):
-        node = state.nodes[index]
-        if node.body != NONE:
-            body = state.skeleton.bodies[node.body]
-            _advance_body(body, angular_part(node.velocity), linear_part(node.velocity), state.dt)
-    for index in range(len(state.skeleton.chains)):
-        _advance_chain(state, index)
-    follow_leaders(state.skeleton)
-    for index in range(len(state.skeleton.chains)):
-        _place_without_gain(state, state.skeleton.chains[index])
+        if state.nodes[index].body != NONE:
+            _advance_body(state, state.nodes[index])
+    if len(skeleton.actuators) > 0:
+        advance_actuators(state)
+    for index in range(len(skeleton.chains)):
+        move_kinematic_links(state, skeleton.chains[index])
+    follow_leaders(state)
+    for index in range(len(skeleton.chains)):
+        advance_chain(state, index)
     if len(state.joints) > 0:
         advance_spring_joints(state)
     for index in range(len(state.space.pairs)):
@@ -136,4 +108,3 @@ def advance(state: State) -> None:
     for index in range(len(state.islands)):
         consider_sleep(state, state.islands[index])
     state.space.solved = True
-    state.steps += 1

@@ -38,8 +38,8 @@ class Activity(Row):
     drift_step: float  # m by which that grew in the last step
     creep_time: float  # s for which it has been drifting no more slowly at each step
     hops: int  # contacts between it and the nearest body that has moved since it woke
-    wake_impulse: float  # N·s: the load of one contact above which it wakes,
-    slide_impulse: float  # and the same for the level part of that load
+    wake_force: float  # N: the load of one contact above which it wakes,
+    slide_force: float  # and the same for the level part of that load
     started_moving: bool  # in the last step
     steps_awake: int  # in all
     reports_rest: bool  # It is to emit SETTLED, once.
@@ -99,6 +99,7 @@ class ContactRecord(Row):
 
 class Node(Row):
     body: int  # NONE in a chain
+    chain: int  # NONE for a loose body
     first: int  # node of the same body or chain
     width: int  # nodes of the same body or chain
     masses: int  # its `width` blocks of M, in `State.masses`
@@ -118,6 +119,20 @@ class Node(Row):
     first_block: int  # Its row of the Hessian, from the diagonal on, in order of rank.
     blocks: int
     padding: Vec6  # Without it a row is 512 bytes, so one field of all the nodes would crowd into a few cache sets.
+
+
+class Flow(Row):
+    """A degree of freedom of the chain that is drifting."""
+
+    position: float  # and speed, at the start of the drift
+    speed: float
+    force: float  # steady throughout
+    softness: float  # the share of its passive spring and damper that follows the motion, rather than being in `force`
+    from_position: float  # at the start of the Runge–Kutta step in hand
+    from_speed: float
+    shift: float  # from there to the stage in hand
+    total_shift: float  # and to its end, so far
+    total_change: float  # of speed
 
 
 class Block(Row):
@@ -190,7 +205,10 @@ class State(Row):
     events: Table[Event]
     actuators: Table[Hook]  # the plugins' kernels for the start of each step,
     sensors: Table[Hook]  # and for its end
-    dt: float  # s
+    step_length: float  # s
+    dt: float  # s: the same, except within a step that is taken in parts
+    time_taken: float  # s, of such a step so far
+    impacts: int  # rounds of them, in this step
     explicit: bool
     may_sleep: bool
     steps: int  # taken so far
@@ -205,6 +223,9 @@ class State(Row):
     masses: Table[Mat6]
     couplings: Table[Coupling]  # the first are the contact pairs', in their order
     penalties: int  # how many of the first couplings are explicit
+    joint_couplings: int  # the first of the last ones, which hold each chain node's own drives and limits
+    jolted: Table[int]  # bodies whose collider has a jolt
+    flows: Table[Flow]
     sides: Table[Side]
     lines: Table[Line]
     balls: Table[Ball]

@@ -1,7 +1,7 @@
 """The world: where bodies and machines are added, stepped and taken away."""
 
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import partial
 from typing import get_args
@@ -10,9 +10,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from worksite.collision.volumes import volumes_of
-from worksite.dynamics.arguments import checked_colour, chosen, named, require_new
+from worksite.dynamics.arguments import checked_colour, checked_spring, chosen, named, require_new
 from worksite.dynamics.assembly import Assembly
 from worksite.dynamics.body import Body, require_level
+from worksite.dynamics.commands import PerJoint
 from worksite.dynamics.compiling import compile_engine, compile_shapes
 from worksite.dynamics.engine import Engine, Id
 from worksite.dynamics.forces import step_with_forces
@@ -23,9 +24,8 @@ from worksite.dynamics.readings import Contact, Energy, contacts_of, energy_of
 from worksite.dynamics.robot import Robot
 from worksite.dynamics.snapshot import WorldState
 from worksite.dynamics.splitting import cut_across
-from worksite.dynamics.springs import Spring
 from worksite.dynamics.stability import find_unstable
-from worksite.dynamics.starting import starting_links
+from worksite.dynamics.starting import starting_links, with_materials
 from worksite.errors import InputError
 from worksite.geometry import checks
 from worksite.geometry.mass import MassProperties
@@ -97,6 +97,8 @@ class World:
         return named("robot", name, self._robots)
 
     def step(self, count: int = 1) -> None:
+        if type(count) is int and count >= 0 and not (self.hands or self._laws or self.engine.pushes):
+            return self.engine.run(count, self.describe)
         if not hasattr(count, "__index__") or operator.index(count) < 0:
             raise InputError(f"step takes a whole number of steps, 0 or more, not {count!r}")
         held = [joint for hand in self.hands for joint in hand(count * self.dt)]
@@ -203,27 +205,32 @@ class World:
         q: ArrayLike | None = None,
         name: str = "",
         joints: str = "rigid",
-        joint_stiffness: float = Spring.stiffness,
-        joint_damping: float = Spring.damping,
+        joint_stiffness: float | None = None,
+        joint_damping: float | None = None,
+        material: Material | None = None,
+        materials: Mapping[str, Material] | None = None,
+        armature: PerJoint | None = None,
     ) -> Robot:
         """It holds its pose, `q` or else the file's, until told otherwise.
 
         `floating` frees or fixes the first link, whatever the file says. Links that are neighbours,
         or that overlap in the starting pose, never collide with each other. With `joints="springs"`
-        every link is a free body, held by a spring and damper of the given N/m and N·s/m.
+        every link is a free body, held by a spring and damper of the given N/m and N·s/m. `material`
+        is that of every link's surface, but for those in `materials`.
         """
         if not isinstance(machine, Machine):
             raise InputError(f"add_machine takes a Machine from load_machine, not {machine!r}")
         require_new("robot", name, self._robots)
         sprung = chosen("joints", joints, "rigid", "springs") == "springs"
-        spring = Spring(
-            checks.amount("joint_stiffness", joint_stiffness), checks.not_negative("joint_damping", joint_damping)
-        )
-        links = starting_links(machine, floating, q, sprung)
+        has_springs = sprung or (self.engine.state.explicit and bool(machine.loops))
+        spring = checked_spring(joint_stiffness, joint_damping, has_springs)
+        links = with_materials(machine, starting_links(machine, floating, q, armature, sprung), material, materials)
         self._check_widths(_shapes_of(machine), [])
         compile_shapes(announce, _shapes_of(machine), links[0].joint.kind == FIXED)
         place, turn = checks.position("position", position) - self.engine.origin, from_rpy(*checks.vector("rpy", rpy))
-        assembly = Assembly(self.engine, links, place, turn, bool(self_collision), machine.loops, spring, sprung)
+        assembly = Assembly(
+            self.engine, links, place, turn, bool(self_collision), machine.loops, spring, sprung, machine.mechanism
+        )
         self._robots.append(Robot(machine, assembly, name or machine.name))
         return self._robots[-1]
 

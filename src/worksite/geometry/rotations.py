@@ -38,6 +38,12 @@ def rotation_about(axis: Vec3, angle: float) -> Mat3:
 
 
 @inner
+def rotation_by(turn: Vec3) -> Mat3:
+    """For an axis times an angle."""
+    return rotation_about(unit(turn, X_AXIS), norm(turn))
+
+
+@inner
 def turned(rotation: Mat3, turn: Vec3) -> Mat3:
     """`rotation` after a further turn (axis times angle), with rounding errors squared away."""
     angle = norm(turn)

@@ -45,6 +45,11 @@ def clamp(value: float, lower: float, upper: float) -> float:
 
 
 @inner
+def axis_of(k: int) -> Vec3:
+    return X_AXIS if k == 0 else Y_AXIS if k == 1 else Z_AXIS
+
+
+@inner
 def dot(a: Vec3, b: Vec3) -> float:
     return a.x * b.x + a.y * b.y + a.z * b.z
 

@@ -3,12 +3,13 @@
 import math
 from collections.abc import Sequence
 
+from worksite.errors import InputError
 from worksite.geometry.blocks import zero6
 from worksite.geometry.rotations import rotation_about
 from worksite.geometry.vectors import IDENTITY, ZERO, Mat3, Vec3, compose, cross, norm
 from worksite.kernel import Mat6, Row, Table, Vec6, inner
 from worksite.model.links import Link, Mimic
-from worksite.model.tables import REVOLUTE, join
+from worksite.model.tables import BALL, REVOLUTE, join
 
 _LEVER = 0.3  # of the arm's length: the distance that a radian of error counts as
 _SHORTEST = 0.01  # m
@@ -66,6 +67,8 @@ def arm_of(links: Sequence[Link], independent: Sequence[Link], tip: str) -> Arm:
     for joint in (link.joint for link in path):
         origin, turn = origin + turn @ joint.position, compose(turn, joint.rotation)
         arm.length += norm(joint.position) if len(arm.axes) else 0.0
+        if joint.kind == BALL:
+            raise InputError(f"Inverse kinematics cannot reach {tip!r}, which lies beyond a ball joint")
         if joint.has_coordinate:
             mimic, turns = joint.mimic or Mimic(joint.name), joint.kind == REVOLUTE
             axis = arm.axes.add().set(origin=origin, turn=turn, axis=joint.axis, turns=turns)

@@ -12,7 +12,7 @@ from worksite.geometry.rotations import rotation_about
 from worksite.geometry.vectors import IDENTITY, ZERO, Mat3, Vec3, compose, dot
 from worksite.model.links import Joint, Link
 from worksite.model.rigid_body import update_chains
-from worksite.model.tables import FIXED, FREE, NONE, PRISMATIC, REVOLUTE, BodyRow, Skeleton
+from worksite.model.tables import BALL, FIXED, FREE, NONE, PRISMATIC, RELEASED, REVOLUTE, SERVO, BodyRow, Skeleton
 
 DAMPING_TIME = 0.05  # s: the damping of a drive over its stiffness
 _FREE_DOFS = 6
@@ -31,7 +31,7 @@ def place_body(body: BodyRow, mass: MassProperties, position: Vec3, rotation: Ma
 
 
 def starting_pose(joint: Joint, position: Vec3, rotation: Mat3) -> tuple[Vec3, Mat3]:
-    """A link's pose, given its parent's."""
+    """A link's pose, given its parent's. A ball joint counts as straight."""
     position, rotation = position + rotation @ joint.position, compose(rotation, joint.rotation)
     if joint.kind == REVOLUTE:
         return position, compose(rotation, rotation_about(joint.axis, joint.start))
@@ -73,7 +73,10 @@ class Chains:
     def add_chain(
         self, links: Sequence[Link], position: Vec3, rotation: Mat3, make_body: BodyMaker, sprung: bool = False
     ) -> dict[str, int]:
-        """Returns each link's index by its name. If `sprung`, the chain is cut at every joint that has dynamics."""
+        """Returns each link's index by its name. Every free joint begins a chain of its own.
+
+        If `sprung`, so does every joint that has dynamics.
+        """
         rows, masses = self.skeleton.links, _carried_masses(links)
         carried = _subtree_masses(links) if sprung else {}
         indices: dict[str, int] = {}
@@ -83,7 +86,7 @@ class Chains:
             body = make_body(link, masses[link.name], *poses[link.name])
             parent = NONE if link.parent is None or link.joint.kind == FREE else indices[link.parent]
             cut = sprung and link.joint.has_coordinate and not link.joint.kinematic
-            if starts := cut or link.parent is None:
+            if starts := cut or parent == NONE:
                 self.members.append([])
             chain = len(self.members) - 1 if starts else rows[indices[str(link.parent)]].chain
             indices[link.name] = self.add_link(chain, body, parent, link.joint)
@@ -113,7 +116,9 @@ class Chains:
         links[index].set(origin=joint.position, turn=joint.rotation, axis=joint.axis, q=joint.start)
         lower, upper = (-math.inf, math.inf) if joint.mimic else (joint.lower, joint.upper)
         links[index].set(lower=lower, upper=upper, damping=joint.damping, stiffness=joint.stiffness)
-        links[index].set(damping_time=DAMPING_TIME, leader=NONE)
+        links[index].set(damping_time=DAMPING_TIME, leader=NONE, actuator=NONE, pd_line=NONE, swing=joint.swing)
+        links[index].set(friction=joint.friction, armature=joint.armature, spring=joint.spring, rest=joint.rest)
+        links[index].set(mode=SERVO if driven else RELEASED, strength=joint.effort)
         links[index].is_still = joint.kind == FIXED and (parent == NONE or links[parent].is_still)
         links[index].set(seeks_target=driven, target=joint.start, top_speed=joint.speed, push=strength, pull=strength)
         self.skeleton.bodies[body].link = index
@@ -148,10 +153,12 @@ class Chains:
             entries += chain.dofs**2
         skeleton.matrices.resize(0)  # Entries for joints on different branches are never written, and must be zero.
         skeleton.matrices.resize(entries)
+        skeleton.factors.resize(entries)
         skeleton.dofs.resize(len(dofs))
         skeleton.order.fill(order)
         used = skeleton.order.array
         skeleton.followers.fill(used[links["leader"][used] != NONE])
+        skeleton.swinging.fill(used[(links["joint"][used] == BALL) & np.isfinite(links["swing"][used])])
         links["last_dof"][used] = [last_dofs[index] for index in order]
         skeleton.dofs.array["link"], skeleton.dofs.array["parent"] = np.array(dofs, np.int64).reshape(-1, 2).T
         update_chains(skeleton)

@@ -14,6 +14,7 @@ from worksite.geometry import checks
 from worksite.geometry.mass import MassProperties
 from worksite.geometry.vectors import IDENTITY, ZERO, Array, Mat3, Vec3
 from worksite.model.chains import Chains, place_body
+from worksite.model.generalised import Generalised
 from worksite.model.links import Link, Loop, Mimic
 from worksite.model.mechanism import Mechanism
 from worksite.model.poses import Kinematics
@@ -78,7 +79,7 @@ class Machine:
 
     @property
     def joint_names(self) -> tuple[str, ...]:
-        """The revolute and prismatic joints that mimic no other, in the order of `q`."""
+        """Those that mimic no other, in the order of `q`. A ball joint has three, and a free joint none."""
         return tuple(link.joint.name for link in self.independent_links)
 
     @property
@@ -102,17 +103,22 @@ class Machine:
         """(4, 4), from the link's frame to the machine's."""
         return np.array(self.kinematics.poses(self.full_q(q))[self._place(link)])
 
-    def jacobian(self, q: ArrayLike, link: str) -> Array:
-        """(6, n), from joint speeds to the velocity of the link's origin and then its spin, in the machine's axes."""
+    def jacobian(self, q: ArrayLike, link: str, floating: bool = False) -> Array:
+        """(6, n), from joint speeds to the velocity of the link's origin and then its spin, in the machine's axes.
+
+        If `floating`, each free joint has six columns too, or else the first link does.
+        """
         with self._lock:
+            if floating:
+                return self._afloat(q).jacobian(self.links[self._place(link)].name)
             chains, index = self._posed(q), self._index(link)
             origin = chains.skeleton.bodies[chains.skeleton.links[index].body].position
             return np.roll(chains.jacobian(index, origin), 3, axis=0) @ self.gearing[self._dynamic]
 
-    def mass_matrix(self, q: ArrayLike) -> Array:
+    def mass_matrix(self, q: ArrayLike, floating: bool = False) -> Array:
         gearing = self.gearing[self._dynamic]
         with self._lock:
-            return gearing.T @ self._posed(q).mass_matrix(0) @ gearing
+            return self._afloat(q).mass_matrix() if floating else gearing.T @ self._posed(q).mass_matrix(0) @ gearing
 
     def inverse_dynamics(self, q: ArrayLike, qd: ArrayLike, qdd: ArrayLike) -> Array:
         """The joint forces that give the accelerations `qdd`."""
@@ -177,8 +183,27 @@ class Machine:
         fixed = [replace(k, joint=replace(k.joint, kind=FIXED)) if k.joint.kind == FREE else k for k in self.links]
         return _standing_alone(fixed)
 
-    def _posed(self, q: ArrayLike, qd: ArrayLike | None = None) -> Chains:
-        chains, indices = self._bolted_down
+    @cached_property
+    def _unbolted(self) -> tuple[Chains, dict[str, int]]:
+        is_free = any(link.joint.kind == FREE for link in self.links)
+        return _standing_alone(self.links if is_free else self.floated(True))
+
+    def floated(self, floating: bool) -> list[Link]:
+        """Its links, with the first one free or fixed."""
+        first, *others = self.links
+        if first.joint.has_coordinate and floating:
+            raise InputError(f"{self._name} cannot float, because its first link is jointed to the world")
+        if first.joint.kind == FIXED and floating and not first.mass.mass and FREE in (k.joint.kind for k in others):
+            raise InputError(f"{self._name} has several bodies, with free joints of their own, so leave out floating")
+        if first.joint.has_coordinate:
+            return list(self.links)
+        return [replace(first, joint=replace(first.joint, kind=FREE if floating else FIXED)), *others]
+
+    def _afloat(self, q: ArrayLike) -> Generalised:
+        return Generalised(self._posed(q, floating=True), self.links, self._unbolted[1])
+
+    def _posed(self, q: ArrayLike, qd: ArrayLike | None = None, floating: bool = False) -> Chains:
+        chains, indices = self._unbolted if floating else self._bolted_down
         rows = [indices[link.name] for link in self.moving_links]
         chains.skeleton.links.array["q"][rows] = self.full_q(q)
         chains.skeleton.links.array["qd"][rows] = 0.0 if qd is None else self.gearing @ self.per_joint("qd", qd)
@@ -198,7 +223,9 @@ class Machine:
 
     def check_movable(self, links: Sequence[Link]) -> None:
         chains = _standing_alone(links)[0]
-        self._require_inertia(chains.mass_matrix(0), [self.links[index] for index in chains.dofs(0)["link"]])
+        for chain in range(len(chains.members)):
+            moved = [self.links[index] for index in chains.dofs(chain)["link"]]
+            self._require_inertia(chains.mass_matrix(chain), moved)
 
 
 def _gearing(moving: Sequence[Link], independent: Sequence[str]) -> tuple[Array, Array]:

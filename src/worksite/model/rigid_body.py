@@ -1,10 +1,12 @@
 """Kinematics, bias forces (recursive Newton–Euler) and mass matrices (composite rigid bodies) of chains."""
 
 from worksite.geometry.mass import point_inertia
-from worksite.geometry.rotations import rotate_tensor, rotation_about
-from worksite.geometry.vectors import X_AXIS, Y_AXIS, Z_AXIS, ZERO, Vec3, compose, cross
+from worksite.geometry.rotations import rotate_tensor, rotation_about, rotation_by
+from worksite.geometry.vectors import ZERO, Vec3, axis_of, compose, cross
 from worksite.kernel import dot6, entry, inner
 from worksite.model.tables import (
+    BALL,
+    BALL_AXIS,
     FIXED,
     FREE,
     FREE_SPIN,
@@ -24,6 +26,30 @@ from worksite.model.tables import (
 
 
 @inner
+def ball_turn(skeleton: Skeleton, link: LinkRow) -> Vec3:
+    """The rotation vector of a BALL."""
+    about_y = skeleton.links[link.parent]
+    return Vec3(skeleton.links[about_y.parent].q, about_y.q, link.q)
+
+
+@inner
+def set_ball_turn(skeleton: Skeleton, link: LinkRow, turn: Vec3) -> None:
+    about_y = skeleton.links[link.parent]
+    skeleton.links[about_y.parent].q, about_y.q, link.q = turn
+
+
+@inner
+def _joint_rate(skeleton: Skeleton, link: LinkRow, body: BodyRow, lead: float) -> Vec3:
+    """The spin or the velocity that a joint adds to its parent's, with so much of its `qd_lead`."""
+    rate = link.axis * (0.0 if link.kinematic else link.qd + lead * link.qd_lead)
+    if link.joint == BALL:
+        about_y = skeleton.links[link.parent]
+        about_x = skeleton.links[about_y.parent]
+        rate += Vec3(about_x.qd + lead * about_x.qd_lead, about_y.qd + lead * about_y.qd_lead, 0.0)
+    return body.rotation @ rate
+
+
+@inner
 def place_link(skeleton: Skeleton, link: LinkRow, body: BodyRow) -> None:
     position, rotation = link.origin, link.turn
     if link.parent != NONE:
@@ -33,6 +59,8 @@ def place_link(skeleton: Skeleton, link: LinkRow, body: BodyRow) -> None:
         rotation = compose(rotation, rotation_about(link.axis, link.q))
     elif link.joint == PRISMATIC:
         position += (rotation @ link.axis) * link.q
+    elif link.joint == BALL:
+        rotation = compose(rotation, rotation_by(ball_turn(skeleton, link)))
     body.position, body.rotation = position, rotation
     body.centre = position + rotation @ body.own_centre
 
@@ -43,11 +71,10 @@ def move_link(skeleton: Skeleton, link: LinkRow, body: BodyRow) -> None:
     if link.parent != NONE:
         parent = skeleton.bodies[skeleton.links[link.parent].body]
         spin, velocity = parent.spin, velocity_at(parent, body.position)
-    rate = (body.rotation @ link.axis) * (0.0 if link.kinematic else link.qd)
-    if link.joint == REVOLUTE:
-        spin += rate
+    if link.joint == REVOLUTE or link.joint == BALL:
+        spin += _joint_rate(skeleton, link, body, 0.0)
     elif link.joint == PRISMATIC:
-        velocity += rate
+        velocity += _joint_rate(skeleton, link, body, 0.0)
     body.spin, body.velocity = spin, velocity + cross(spin, body.centre - body.position)
 
 
@@ -60,12 +87,12 @@ def _accelerate_link(skeleton: Skeleton, link: LinkRow, body: BodyRow) -> None:
         arm = body.position - skeleton.bodies[above.body].centre
         spin, spin_rate = above.expected_spin, above.spin_rate
         acceleration = above.acceleration + cross(spin_rate, arm) + cross(spin, cross(spin, arm))
-    rate = (body.rotation @ link.axis) * (0.0 if link.kinematic else link.qd + link.qd_lead)
-    if link.joint == REVOLUTE:
+    if link.joint == REVOLUTE or link.joint == BALL:
+        rate = _joint_rate(skeleton, link, body, 1.0)
         spin_rate += cross(spin, rate)
         spin += rate
     elif link.joint == PRISMATIC:
-        acceleration += cross(spin, rate) * 2.0
+        acceleration += cross(spin, _joint_rate(skeleton, link, body, 1.0)) * 2.0
     arm = body.centre - body.position
     link.expected_spin = body.spin + link.spin_lead if link.joint == FREE else spin
     link.spin_rate = spin_rate
@@ -90,12 +117,16 @@ def _describe_dofs(skeleton: Skeleton, link: LinkRow, body: BodyRow, origin: Vec
     if link.joint == FREE:
         speeds = join(body.spin, body.velocity)
         for k in range(3):
-            axis = X_AXIS if k == 0 else Y_AXIS if k == 1 else Z_AXIS
+            axis = axis_of(k)
             turning = skeleton.dofs[link.last_dof + FREE_SPIN + k]
             sliding = skeleton.dofs[link.last_dof + FREE_VELOCITY + k]
             turning.motion, turning.speed = join(axis, cross(axis, origin - body.centre)), speeds[k]
             sliding.motion, sliding.speed = join(ZERO, axis), speeds[3 + k]
-    elif link.joint != FIXED and not link.kinematic:
+    elif link.joint == BALL:
+        for k in range(3):
+            dof, axis = skeleton.dofs[link.last_dof - 2 + k], body.rotation @ axis_of(k)
+            dof.motion, dof.speed = join(axis, cross(axis, origin - body.position)), skeleton.links[dof.link].qd
+    elif link.joint != FIXED and link.joint != BALL_AXIS and not link.kinematic:
         dof, axis = skeleton.dofs[link.last_dof], body.rotation @ link.axis
         dof.motion = join(axis, cross(axis, origin - body.position)) if link.joint == REVOLUTE else join(ZERO, axis)
         dof.speed = link.qd
@@ -104,9 +135,10 @@ def _describe_dofs(skeleton: Skeleton, link: LinkRow, body: BodyRow, origin: Vec
 @inner
 def _start_subtree(link: LinkRow, body: BodyRow, origin: Vec3, gravity: Vec3) -> None:
     arm, inertia = body.centre - origin, rotate_tensor(body.rotation, body.own_inertia)
-    force = (link.acceleration - gravity) * body.mass - body.force
-    torque = inertia @ link.spin_rate + cross(link.expected_spin, inertia @ link.expected_spin) - body.torque
+    force, load = link.acceleration * body.mass, gravity * body.mass + body.force
+    torque = inertia @ link.spin_rate + cross(link.expected_spin, inertia @ link.expected_spin)
     link.subtree_wrench = join(torque + cross(arm, force), force)
+    link.subtree_load = join(body.torque + cross(arm, load), load)
     link.subtree_mass, link.subtree_moment = body.mass, arm * body.mass
     link.subtree_inertia = inertia + point_inertia(body.mass, arm)
 
@@ -114,6 +146,7 @@ def _start_subtree(link: LinkRow, body: BodyRow, origin: Vec3, gravity: Vec3) ->
 @inner
 def _add_subtree(parent: LinkRow, child: LinkRow) -> None:
     parent.subtree_wrench += child.subtree_wrench
+    parent.subtree_load += child.subtree_load
     parent.subtree_mass += child.subtree_mass
     parent.subtree_moment += child.subtree_moment
     parent.subtree_inertia += child.subtree_inertia
@@ -128,13 +161,15 @@ def _fill_row(skeleton: Skeleton, chain: Chain, row: int) -> None:
     momentum = join(
         link.subtree_inertia @ spin + cross(moment, velocity), velocity * link.subtree_mass + cross(spin, moment)
     )
-    dof.bias = dot6(dof.motion, link.subtree_wrench)
+    dof.coriolis = dot6(dof.motion, link.subtree_wrench)
+    dof.bias = dof.coriolis - dot6(dof.motion, link.subtree_load)
     other = chain.first_dof + row
     while other != NONE:
         column, value = other - chain.first_dof, dot6(skeleton.dofs[other].motion, momentum)
         skeleton.matrices[chain.first_entry + row * chain.dofs + column] = value
         skeleton.matrices[chain.first_entry + column * chain.dofs + row] = value
         other = skeleton.dofs[other].parent
+    skeleton.matrices[chain.first_entry + row * chain.dofs + row] += link.armature
 
 
 @inner

@@ -14,6 +14,8 @@ FIXED, REVOLUTE, PRISMATIC, FREE, BALL, BALL_AXIS = range(6)
 
 Together their `q` is its rotation vector, and their `qd` its spin in its own axes. Only the last one turns.
 """
+SERVO, RELEASED, PD = range(3)
+"""What a joint's drive is doing. Unless it is a SERVO, its spring serves as the joint's dry friction."""
 FREE_SPIN, FREE_VELOCITY = -5, -2  # where a free joint's three speeds of each kind begin, from its last
 
 
@@ -38,7 +40,7 @@ class LinkRow(Row):
     body: int
     parent: int  # link; NONE for one joined to the world, and for a free joint
     chain: int
-    joint: int  # FIXED, REVOLUTE, PRISMATIC or FREE
+    joint: int  # its kind
     kinematic: bool  # It goes where it is told, and has neither a degree of freedom nor mass.
     is_still: bool  # It is fixed to the world, so a step need not place or weigh it.
     last_dof: int  # its own last, or else its nearest ancestor's
@@ -49,7 +51,12 @@ class LinkRow(Row):
     qd: float
     lower: float
     upper: float
+    swing: float  # rad: the limit of a BALL
     damping: float
+    friction: float
+    armature: float
+    spring: float  # the stiffness of a passive one,
+    rest: float  # which is slack here
     leader: int  # The link whose joint it mimics, or NONE. Its q is
     ratio: float  # this times the leader's,
     offset: float  # plus this.
@@ -73,6 +80,18 @@ class LinkRow(Row):
     effort: float  # what the drive gave in the last step
     commanded: float  # the speed of that point in this step
     drive_line: int  # its term in this step, or NONE
+    mode: int  # SERVO, RELEASED or PD
+    strength: float  # the limit of the drive, and of the actuators together
+    has_gains: bool  # It seeks a target by a PD law, with these.
+    kp: float
+    kd: float
+    actuator: int  # one that works this joint alone, or NONE
+    actuation: float  # what the PD law and the actuators gave in the last step
+    pd_line: int  # that law's term in this step, or NONE
+    first_actuator: int  # A machine's first link knows its rows of these two tables.
+    actuators: int
+    first_tendon: int
+    tendons: int
 
     # How much faster than `qd`, or than a free link's spin, it is expected to go in the coming step
     qd_lead: float
@@ -82,7 +101,8 @@ class LinkRow(Row):
     expected_spin: Vec3
     acceleration: Vec3  # of the centre, with every joint at a steady speed
     spin_rate: Vec3
-    subtree_wrench: Vec6
+    subtree_wrench: Vec6  # that its Coriolis terms take
+    subtree_load: Vec6  # of gravity and applied forces
     subtree_mass: float
     subtree_moment: Vec3  # mass times centre, from the chain's origin
     subtree_inertia: Mat3  # about the chain's origin
@@ -96,7 +116,10 @@ class Dof(Row):
     motion: Vec6  # the twist that unit speed gives
     speed: float
     bias: float  # the force that gravity, applied loads and Coriolis terms take from it
+    coriolis: float  # the part of that which is not gravity or loads
     acceleration: float  # in the last step
+    change: float  # what `solve_masses` works on
+    held: float  # and what that adds to its inertia
 
 
 class Chain(Row):
@@ -106,8 +129,50 @@ class Chain(Row):
     dofs: int
     first_entry: int  # in `Skeleton.matrices`
     origin: Vec3
-    allowed: float  # J of kinetic energy, in the step being taken
-    credit: float  # J that its Coriolis terms have taken, and may gain back
+    is_driven: bool  # In this step a torque, a PD law, an actuator or an applied force acts on it,
+    is_touched: bool  # a contact, loop or tendon does,
+    is_grounded: bool  # and a contact with something that does not move does.
+
+
+class StrandRow(Row):
+    """A joint's share of a tendon's or an actuator's length: a quartic in its position less `origin`."""
+
+    link: int
+    origin: float
+    linear: float
+    higher: Vec3  # the coefficients of the second to fourth powers
+
+
+class TendonRow(Row):
+    first_strand: int
+    strands: int  # 0 once its machine has gone
+    stiffness: float
+    shortest_slack: float
+    longest_slack: float
+    damping: float
+    friction: float
+    lower: float  # the limits of its length, which are equal if it is held
+    upper: float
+
+
+class ActuatorRow(Row):
+    first_strand: int
+    strands: int
+    gain: Vec3  # Each is a constant, and factors of the length and the speed.
+    bias: Vec3
+    least_control: float
+    most_control: float
+    least_force: float
+    most_force: float
+    least_activation: float
+    most_activation: float
+    lag: float  # s
+    integrates: bool
+    control: float
+    activation: float
+    force: float  # in the last step
+    gain_in_step: float  # N·s/m by which that force falls with the new speed
+    line: int  # its term in this step, or NONE if its force is known beforehand
 
 
 class Skeleton(Row):
@@ -116,8 +181,13 @@ class Skeleton(Row):
     chains: Table[Chain]
     order: Table[int]  # links, chain by chain, parents first
     followers: Table[int]  # links that mimic another
+    swinging: Table[int]  # those of ball joints that have a limit
     dofs: Table[Dof]
     matrices: Table[float]  # each chain's mass matrix, row by row
+    factors: Table[float]  # working space of `solve_masses`
+    strands: Table[StrandRow]
+    tendons: Table[TendonRow]
+    actuators: Table[ActuatorRow]
     gravity: Vec3
 
 

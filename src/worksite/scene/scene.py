@@ -116,7 +116,8 @@ def _add_machine(world: World, machine: Machine, table: MachineTable, name: str)
         q=q,
         name=name,
         **table.model_dump(
-            include={"position", "rpy", "floating", "self_collision", "joints", "joint_stiffness", "joint_damping"}
+            include={"position", "rpy", "floating", "self_collision", "joints", "joint_stiffness", "joint_damping"},
+            exclude_unset=True,
         ),
     )
     if table.qd:

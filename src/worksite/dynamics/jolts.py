@@ -1,0 +1,62 @@
+"""Finds the bodies that a solved step has struck so hard that they may reach what the search for contacts left out."""
+
+from worksite.collision.bounds import CONTACT_MARGIN
+from worksite.dynamics.nodes import new_speed
+from worksite.dynamics.tables import State
+from worksite.geometry.blocks import zero6
+from worksite.geometry.vectors import ZERO, Vec3, cross, norm
+from worksite.kernel import entry, inner
+from worksite.model.tables import NONE, angular_part, linear_part
+
+_DEPTH = 0.5  # of its thickness: how far a body may go into another unforeseen, and still be pushed back out
+_SPARE = 1.25  # times the jolt that is found, since the next solution differs a little
+
+
+@inner
+def _note_jolt(state: State, index: int, spin: Vec3, velocity: Vec3) -> bool:
+    """These are what the step adds to its own. Returns whether that is much more than the search allowed for."""
+    collider = state.space.colliders[index]
+    speed = norm(velocity) + norm(spin) * collider.reach
+    if (speed - collider.jolt_speed) * state.dt <= _DEPTH * collider.thickness + CONTACT_MARGIN + state.space.fall:
+        return False
+    collider.jolt, collider.jolt_speed = velocity, _SPARE * speed
+    state.jolted.append(index)
+    return True
+
+
+@inner
+def _note_chain(state: State, index: int) -> bool:
+    skeleton, chain, found = state.skeleton, state.skeleton.chains[index], False
+    for place in range(chain.first, chain.first + chain.count):
+        link, twist = skeleton.links[skeleton.order[place]], zero6()
+        dof = link.last_dof if state.space.colliders[link.body].count > 0 else NONE
+        if dof != NONE:
+            while dof != NONE:
+                twist += skeleton.dofs[dof].motion * (new_speed(state, index, dof) - skeleton.dofs[dof].speed)
+                dof = skeleton.dofs[dof].parent
+            spin, arm = angular_part(twist), skeleton.bodies[link.body].centre - chain.origin
+            found |= _note_jolt(state, link.body, spin, linear_part(twist) + cross(spin, arm))
+    return found
+
+
+@entry
+def find_jolts(state: State) -> bool:
+    """If there are any, the contacts must be found and solved again."""
+    found = False
+    for index in range(len(state.nodes)):
+        node = state.nodes[index]
+        if node.body != NONE:
+            change = node.velocity - node.before
+            found |= _note_jolt(state, node.body, angular_part(change), linear_part(change))
+    for index in range(len(state.skeleton.chains)):
+        if state.skeleton.chains[index].is_touched:
+            found |= _note_chain(state, index)
+    return found
+
+
+@inner
+def forget_jolts(state: State) -> None:
+    for place in range(len(state.jolted)):
+        collider = state.space.colliders[state.jolted[place]]
+        collider.jolt, collider.jolt_speed = ZERO, 0.0
+    state.jolted.resize(0)
