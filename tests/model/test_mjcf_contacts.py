@@ -70,11 +70,15 @@ def test_the_same_geoms_collide_as_in_mujoco(tmp_path, seed):
     (model, data), (ours, warnings) = peer(path), our_pairs(path)
     mujoco.mj_kinematics(model, data), mujoco.mj_collision(model, data)
     groups, names = model.body_weldid[model.geom_bodyid], body_names(model)
-    acting = [(a, b) for a, b in data.contact.geom if groups[a] != groups[b] and model.body_dofnum[groups[[a, b]]].any()]
+    acting = [
+        (a, b) for a, b in data.contact.geom if groups[a] != groups[b] and model.body_dofnum[groups[[a, b]]].any()
+    ]
     theirs = {frozenset((model.geom(a).name, model.geom(b).name)) for a, b in acting}
     assert ours <= theirs
     for a, b in theirs - ours:
-        assert any("do not collide" in each and (f"{a} with {b}" in each or f"{b} with {a}" in each) for each in warnings)
+        assert any(
+            "do not collide" in each and (f"{a} with {b}" in each or f"{b} with {a}" in each) for each in warnings
+        )
     if not pairs:
         world, _ = robot_of(path, dt=1e-6)
         world.step()
@@ -158,7 +162,9 @@ def test_what_does_not_collide_is_only_seen(tmp_path):
 
 
 def test_a_tool_is_kept_from_its_link_and_that_links_neighbours(tmp_path):
-    written(tmp_path, '<body><joint/><geom size="0.2"/><body name="b"><joint type="slide"/><geom size="0.2"/></body></body>')
+    written(
+        tmp_path, '<body><joint/><geom size="0.2"/><body name="b"><joint type="slide"/><geom size="0.2"/></body></body>'
+    )
     tool = 'tool = { link = "b", parts = [{ shape = "sphere", radius = 0.2, position = [0.1, 0, 0] }] }'
     (tmp_path / "s.toml").write_text(f'version = 1\n[[machines]]\nmodel = "model.xml"\n{tool}\n')
     world, _ = robot_of(tmp_path / "s.toml")

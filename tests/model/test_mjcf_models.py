@@ -17,7 +17,7 @@ def assert_agrees(path):
         name = model.joint(index).name or f"joint{index}"
         joints += [] if kind == FREE else [f"{name}_{axis}" for axis in "xyz"] if kind == BALL else [name]
     assert machine.joint_names == tuple(joints)
-    assert machine.link_names == tuple(bodies[np.count_nonzero(model.body_parentid[1:] == 0) == 1 :])
+    assert machine.link_names == tuple(bodies[1:] if np.count_nonzero(model.body_parentid[1:] == 0) == 1 else bodies)
     masses = {link.name: link.mass.mass for link in machine.links}
     assert [masses[name] for name in bodies[1:]] == pytest.approx(model.body_mass[1:], abs=1e-9)
     assert machine.mass == pytest.approx(model.body_mass.sum(), abs=1e-9)
@@ -32,7 +32,7 @@ def assert_agrees(path):
             assert np.abs(pose[:3] - np.c_[data.xmat[index].reshape(3, 3), data.xpos[index]]).max() < 1e-9, name
         mujoco.mj_fullM(model, data, matrix)
         assert np.abs(machine.mass_matrix(q) - matrix[np.ix_(jointed, jointed)]).max(initial=0) < 1e-9
-        assert np.abs(machine.mass_matrix(q, floating=True) - matrix).max(initial=0) < 1e-9 or jointed.all()
+        assert jointed.all() or np.abs(machine.mass_matrix(q, floating=True) - matrix).max() < 1e-9
 
 
 def test_all_the_models_are_there():
@@ -51,7 +51,8 @@ def test_a_real_model_runs_under_random_controls(path):
     assert (world.dt, len(robot.machine.actuator_names)) == (model.opt.timestep, model.nu)
     lower, upper = np.where(model.actuator_ctrllimited[:, None], model.actuator_ctrlrange, (-1, 1)).T
     while world.time < 3:
-        robot.set_control(random.uniform(lower, upper))
+        if model.nu:
+            robot.set_control(random.uniform(lower, upper))
         world.step(max(round(0.04 / world.dt), 1))
     places = np.array([robot.link(name).position for name in robot.machine.link_names])
     assert np.abs(places).max() < 100
@@ -82,7 +83,9 @@ def test_a_random_tree_is_what_mujoco_makes_of_it(tmp_path, seed):
 
 
 def test_actuators_add_their_armature(tmp_path):
-    bodies = '<body><joint name="a"/><geom size="0.1"/><body><joint name="b" type="ball"/><geom size="1"/></body></body>'
+    bodies = (
+        '<body><joint name="a"/><geom size="0.1"/><body><joint name="b" type="ball"/><geom size="1"/></body></body>'
+    )
     motors = '<motor joint="a" gear="3" armature="0.2"/><motor joint="b" gear="2 1 0" armature="0.5"/>'
     assert_agrees(written(tmp_path, bodies, f"<actuator>{motors}</actuator>"))
 

@@ -14,7 +14,8 @@ ARM = """<body name="upper" pos="0 0 2"><joint name="a" axis="0 1 0" damping="0.
 <body name="cart" pos="1 0 2"><joint name="c" type="slide" axis="1 0 0.1" damping="2"/><geom size="0.06"/>
 <body name="bob"><joint name="d" type="ball" damping="0.1" {d}/>
 <geom type="box" size="0.03 0.06 0.1" pos="0.1 0.05 -0.2"/></body></body>
-<body name="load" pos="0.3 0 1.3" euler="0.1 0.2 0.3"><freejoint/><geom type="box" size="0.05 0.04 0.03" pos="0.05 0 0"/>
+<body name="load" pos="0.3 0 1.3" euler="0.1 0.2 0.3"><freejoint/>
+<geom type="box" size="0.05 0.04 0.03" pos="0.05 0 0"/>
 <site name="lug" euler="0.2 0 -0.2"/></body>"""
 TENDON = '<tendon><fixed name="t" {}><joint joint="a" coef="0.5"/><joint joint="b" coef="-1"/></fixed>{}</tendon>'
 SECOND = '<fixed name="u"><joint joint="c" coef="2"/></fixed>'
@@ -68,7 +69,9 @@ CASES = {
     "no gravity": flag("gravity", a='stiffness="3" springref="1"'),
     "no springs": flag("spring", a='stiffness="30" springref="1"'),
     "no dampers": flag("damper"),
-    "no constraints": flag("constraint", '<equality><joint joint1="b"/></equality>', a='range="0 0.1" frictionloss="3"'),
+    "no constraints": flag(
+        "constraint", '<equality><joint joint1="b"/></equality>', a='range="0 0.1" frictionloss="3"'
+    ),
     "no actuation": flag("actuation", '<actuator><motor joint="a" gear="9"/></actuator>'),
     "no clamping": flag("clampctrl", '<actuator><motor joint="a" gear="4" ctrlrange="-0.1 0.1"/></actuator>'),
     "a disabled group": {
@@ -80,7 +83,10 @@ CASES = {
 def arm(folder, a="", b="", d="", rest=""):
     options = '<option timestep="0.0002" integrator="implicitfast"><flag contact="disable"/></option>'
     if "<flag " in rest:
-        options, rest = options.replace('<flag contact="disable"/>', ""), rest.replace("<flag", '<flag contact="disable"')
+        options, rest = (
+            options.replace('<flag contact="disable"/>', ""),
+            rest.replace("<flag", '<flag contact="disable"'),
+        )
     return written(folder, ARM.format(a=a, b=b, d=d), STIFF + options + rest)
 
 
@@ -99,7 +105,8 @@ def test_it_moves_as_in_mujoco(tmp_path, case):
     assert robot.machine.warnings == ()
     for _ in range(4):
         data.ctrl = random.uniform(-1, 1, model.nu)
-        robot.set_control(data.ctrl)
+        if model.nu:
+            robot.set_control(data.ctrl)
         world.step(1000), mujoco.mj_step(model, data, 1000)
         assert_in_step(robot, model, data, 0.01)
 

@@ -97,6 +97,18 @@ export class Solids implements Scenery {
     return box;
   }
 
+  boundsOf(isChosen: (thing: Thing) => boolean): THREE.Box3 {
+    const box = new THREE.Box3();
+    for (const [actor, instances] of this.instances) {
+      for (const instance of isChosen(actor.thing) ? instances : []) {
+        const { geometry } = this.flocks.get(instance.shape)!.mesh;
+        geometry.computeBoundingBox();
+        box.union(geometry.boundingBox!.clone().applyMatrix4(this.placed(instance)));
+      }
+    }
+    return box;
+  }
+
   private placed(instance: Instance): THREE.Matrix4 {
     return instance.actor.matrix(this.matrix).multiply(instance.placing);
   }

@@ -15,6 +15,7 @@ import { Overlays } from "./overlays.ts";
 import { Sliders } from "./sliders.ts";
 import type { WorldScene, WorldStatus } from "./types.ts";
 
+const LOST = 8; // how many times wider than its machines a scene must be for them to be lost in it
 const BACKGROUND = 0xdfe5ea;
 const TOWARDS_SUN = new THREE.Vector3(0.45, -0.35, 0.82).normalize();
 
@@ -39,7 +40,7 @@ function handsHint(scene: WorldScene): string {
 
 export class Studio implements Presentation {
   private readonly solids = new Solids(
-    (thing) => thing.parts,
+    (thing) => thing.parts?.filter(({ colour }) => colour?.[3] !== 0),
     (part) => part.shape === "plane" ? floorMaterial() : plainMaterial(part),
   );
   private readonly time = el("span.badge.figure#time");
@@ -91,7 +92,7 @@ export class Studio implements Presentation {
       const hasGround = [...stage.actors.values()].some(({ thing }) =>
         thing.parts?.some(({ shape }) => shape === "plane" || shape === "field")
       );
-      view.scene.add(gridUnder(this.solids.bounds(), !hasGround));
+      view.scene.add(gridUnder(this.subject(), !hasGround));
     }
     const { orbit, bounds } = this,
       focus = bounds.center.clone().add(orbit.shift),
@@ -112,8 +113,16 @@ export class Studio implements Presentation {
     this.overlays.update(status, orbit.distance);
   }
 
+  /** Round everything, or only round the machines if they are all that moves and would be lost in the rest. */
+  private subject(): THREE.Box3 {
+    const all = this.solids.bounds(), moving = this.solids.boundsOf((thing) => !thing.static);
+    const width = (box: THREE.Box3) => box.getSize(new THREE.Vector3()).length();
+    const onlyMachines = [...this.page.stage.actors.values()].every(({ thing }) => thing.static || "link" in thing);
+    return onlyMachines && !moving.isEmpty() && width(all) > LOST * width(moving) ? moving : all;
+  }
+
   private framed(): Orbit {
-    const box = this.solids.bounds();
+    const box = this.subject();
     if (box.isEmpty()) this.bounds.set(new THREE.Vector3(), EMPTY_RADIUS);
     else box.getBoundingSphere(this.bounds);
     const bearing = this.stylus ? TOUCHING_BEARING : HOME.bearing;

@@ -12,6 +12,7 @@ import tomlkit
 from worksite.errors import InputError
 from worksite.files.atomic import write_files
 from worksite.files.text import read_text
+from worksite.model.machine_file import is_mjcf
 from worksite.scene.scene import Scene
 from worksite.scene.scene_file import BUILT_IN, MAX_BYTES
 from worksite.scene.scene_schema import VERSION
@@ -24,6 +25,8 @@ class Document:
         """A built-in scene, or a lone `model`, is saved as a new file in the present folder."""
         origin = scene.origin
         self._on_disk = None if origin is None or origin.path.parent == BUILT_IN else read_text(origin.path, MAX_BYTES)
+        if origin is None and is_mjcf(Path(model)):
+            raise InputError(f"{model} is MJCF, which cannot be edited. Edit a scene file that has it as a model")
         if origin is None:
             self._toml = tomlkit.document().add("version", VERSION)
             self._toml.update(

@@ -8,7 +8,6 @@ from typing import Any
 from worksite.dynamics.robot import Robot
 from worksite.dynamics.world import World
 from worksite.errors import InputError, within
-from worksite.geometry.vectors import clamp
 from worksite.model.machine import Machine
 from worksite.model.material import Material
 from worksite.model.toml_tables import choices
@@ -42,13 +41,13 @@ class PlacedMachine:
         keys = (_PLACING | self._spring_keys(world.engine.state.explicit)) & table.model_fields_set
         options: dict[str, Any] = table.model_dump(include=keys)
         if table.q:
-            options["q"] = self._positions(self.machine.start_q.tolist())
+            options["q"] = self._in_order("q", self.machine.start_q.tolist())
         robot = world.add_machine(self.machine, name=name, material=self.material, materials=self.materials, **options)
         if table.keyframe is not None:
             with within("keyframe"):
                 robot.set_keyframe(table.keyframe)
         if table.qd or (table.q and table.keyframe is not None):
-            robot.set_state(self._positions(robot.q.tolist()), self._in_order("qd", robot.qd.tolist()))
+            robot.set_state(self._in_order("q", robot.q.tolist()), self._in_order("qd", robot.qd.tolist()))
         self._command(robot)
 
     def _spring_keys(self, explicit: bool) -> set[str]:
@@ -57,11 +56,10 @@ class PlacedMachine:
 
     def _command(self, robot: Robot) -> None:
         table = self.table
+        if (table.kp is None) != (table.kd is None):
+            raise InputError("give both kp and kd, or neither")
         if table.kp is not None:
-            with within("kp and kd"):
-                robot.set_gains(table.kp, 0.0 if table.kd is None else table.kd)
-        elif table.kd is not None:
-            raise InputError("kd: it needs a kp")
+            robot.set_gains(table.kp, table.kd)
         if table.passive:
             robot.set_torque([0.0] * len(robot.q))
         for joint, count in Counter([*table.target, *table.speed, *table.torque]).items():
@@ -73,13 +71,6 @@ class PlacedMachine:
         if table.control is not None:
             with within("control"):
                 robot.set_control(table.control)
-
-    def _positions(self, others: list[float]) -> list[float]:
-        """MJCF may start a joint outside its limits, where no `q` can put it."""
-        joints = (link.joint for link in self.machine.independent_links)
-        return self._in_order(
-            "q", [clamp(q, joint.lower, joint.upper) for q, joint in zip(others, joints, strict=True)]
-        )
 
     def _in_order(self, key: str, others: list[float]) -> list[float]:
         given, names = getattr(self.table, key), self.machine.joint_names

@@ -151,9 +151,8 @@ def _machine(place: str, table: MachineTable, reader: PartReader, loaded: dict[s
                 hint = f". {HINT}" if table.model.startswith("package:") else " beside the scene"
                 raise InputError(f"the model {table.model} was not found{hint}")
             arguments = {k: str(v).lower() if isinstance(v, bool) else v for k, v in table.xacro_args.items()}
-            loaded[key] = load_machine(
-                found or table.model, () if found and is_mjcf(found) else finder.given, arguments
-            )
+            folders = () if found and is_mjcf(found) else finder.given
+            loaded[key] = load_machine(found or table.model, folders, arguments)
         material = None if table.material is None else reader.material(table.material)
         with within("materials"):
             materials = {link: reader.material(name) for link, name in table.materials.items()}

@@ -26,7 +26,7 @@ class ContactFilter:
         if source.has("contact"):
             self._add_pairs()
         self.collides: Flags = (self.types | self.affinities) != 0
-        for geom in np.flatnonzero(in_scenery):
+        for geom in np.flatnonzero(in_scenery).tolist():
             kept_off = self._matching(geom) & ~self.partners(geom) & source.moves[model.geom_bodyid]
             names = (source.bodies[body] for body in model.geom_bodyid[kept_off])
             source.warn("these bodies meet the ground and the worldbody's geoms, although they are excluded", names)
@@ -45,6 +45,13 @@ class ContactFilter:
         found: Flags = (self.types[geom] & self.affinities | self.affinities[geom] & self.types) != 0
         return found
 
+    def _is_held_apart(self, a: int, b: int) -> bool:
+        """Whether others of these geoms' bodies would collide too, if those were no longer excluded."""
+        bodies = self._source.model.geom_bodyid
+        own, others = np.flatnonzero(bodies == bodies[a]).tolist(), bodies == bodies[b]
+        matches = {(geom, k) for geom in own for k in np.flatnonzero(self._matching(geom) & others).tolist()}
+        return bool(self._apart[bodies[a], bodies[b]] and matches - {(a, b)})
+
     def _add_pairs(self) -> None:
         """A spare bit joins all the geoms that have the same partners to those partners."""
         source, model = self._source, self._source.model
@@ -57,11 +64,8 @@ class ContactFilter:
                 continue
             if self.partners(a)[b]:
                 self.pairs[a, b] = index
-            elif (
-                any(self._matching(geom)[bodies == bodies[b]].any() for geom in np.flatnonzero(bodies == bodies[a]))
-                and (self._apart[bodies[a], bodies[b]])
-            ):
-                left_out.append((a, b))  # Others of these bodies' geoms would collide too.
+            elif self._is_held_apart(a, b):
+                left_out.append((a, b))
             else:
                 wanted.setdefault(a, {})[b] = index
         used = int(np.bitwise_or.reduce(self.types | self.affinities, initial=1))

@@ -11,9 +11,8 @@ from worksite.geometry.vectors import Array, Mat3, Vec3, matrix_of
 from worksite.model.mechanism import UNLIMITED, Range
 
 WORLD = 0  # its body
-FREE_JOINT, BALL_JOINT, SLIDE, HINGE = (
-    int(getattr(mujoco.mjtJoint, f"mjJNT_{k}")) for k in ("FREE", "BALL", "SLIDE", "HINGE")
-)
+FREE_JOINT, BALL_JOINT = int(mujoco.mjtJoint.mjJNT_FREE), int(mujoco.mjtJoint.mjJNT_BALL)
+SLIDE, HINGE = int(mujoco.mjtJoint.mjJNT_SLIDE), int(mujoco.mjtJoint.mjJNT_HINGE)
 
 _CONSTRAINTS = ("equality", "frictionloss", "limit", "contact")
 _MOST_NAMED = 4  # in one warning
@@ -36,9 +35,8 @@ class Source:
     def has(self, feature: str) -> bool:
         """Whether the flag of that name leaves it on."""
         flags = [feature, "constraint"] if feature in _CONSTRAINTS else [feature]
-        return not any(
-            self.model.opt.disableflags & int(getattr(mujoco.mjtDisableBit, f"mjDSBL_{k.upper()}")) for k in flags
-        )
+        bits = sum(int(getattr(mujoco.mjtDisableBit, f"mjDSBL_{flag.upper()}")) for flag in flags)
+        return not self.model.opt.disableflags & bits
 
     def coordinates(self, joint: int) -> list[str]:
         """Its names among `joint_names`."""
