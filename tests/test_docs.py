@@ -135,3 +135,9 @@ def test_every_public_name_exists_and_is_in_the_manual():
 
 def test_the_touch_page_presses_on_a_box():
     assert run("docs/touch.md")["force"] == pytest.approx([0, 0, 2])
+
+
+def test_the_mjcf_page_drives_the_ant():
+    names = run("docs/mjcf.md")
+    assert names["world"].time == pytest.approx(5)
+    assert 0.2 < names["ant"].link("torso").position[2] < 1.5

@@ -170,3 +170,15 @@ def test_a_tool_is_kept_from_its_link_and_that_links_neighbours(tmp_path):
     world, _ = robot_of(tmp_path / "s.toml")
     world.step()
     assert world.contacts() == []
+
+
+@pytest.mark.parametrize("mass", [1, 100])
+def test_a_dropped_body_bounces_no_more_than_in_mujoco(tmp_path, mass):
+    ball = f'<body name="a" pos="0 0 1"><freejoint/><geom size="0.1" mass="{mass}"/></body>'
+    path = written(tmp_path, FLOOR + ball, '<option timestep="0.0005"/>')
+    (world, robot), (model, data), speeds = robot_of(path), peer(path), []
+    while world.time < 0.6:
+        world.step(), mujoco.mj_step(model, data)
+        speeds.append((robot.link("a").velocity[2], data.qvel[2]))
+    ours, theirs = np.max(speeds, axis=0)
+    assert ours < 1.1 * theirs

@@ -9,6 +9,8 @@ import pytest
 import worksite as ws
 from browser_rig import command
 from cab_rig import PATIENCE, Client, until
+from mjcf import written
+from worksite.cli.main import main
 from worksite.errors import InputError
 from worksite.scene.world_simulation import WorldSimulation
 
@@ -109,3 +111,18 @@ def test_view_refuses_what_it_cannot_do():
         ws.view("puma")
     with pytest.raises(InputError, match="block=False"):
         ws.view(ws.World(), block=False, record="run.wsr")
+
+
+def test_a_slider_turns_a_ball_joint_of_mjcf_and_the_recording_verifies(open_tab, tmp_path):
+    bob = '<body pos="0 0 1"><joint name="hip" type="ball"/><geom size="0.1"/></body>'
+    written(tmp_path, f'<geom type="box" size="50 50 0.1"/>{bob}')
+    with command("view", "model.xml", "--record", "run.wsr", cwd=tmp_path) as (process, url):
+        tab = open_tab(url)
+        assert tab("worksite.view.camera.position.length()") < 5  # It frames the bob, and not the wide slab.
+        tab.page.locator(".joint input").first.fill("0.5")
+        tab.wait("document.querySelector('.joint .figure').textContent === '28.6°'")
+        tab.click("Finish")
+        tab.click("Finish? Press again")
+        assert process.wait(PATIENCE) == 0
+    with pytest.raises(SystemExit, match="0"):
+        main(["replay", str(tmp_path / "run.wsr"), "--verify"])

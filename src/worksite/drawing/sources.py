@@ -102,13 +102,15 @@ class MachineSource(Source):
             looks = skeleton_of(machine.links)
         names = [link.name for link in machine.links]
         super().__init__(machine.name, names, looks, np.zeros(0), enumerate(machine.links), machine)
-        self.warnings += [each for each in machine.warnings if "inertia" not in each and "a collision of" not in each]
+        self._is_mjcf = machine.mechanism.exclusions is not None
+        unseen = () if self._is_mjcf else ("inertia", "a collision of")
+        self.warnings += [each for each in machine.warnings if not any(words in each for words in unseen)]
         self.warnings += [f"{machine.name} has no shapes, so it is drawn as a stick figure"] * bare
         self._machine = machine
 
     def poses(self, joints: Joints | None, others: Joints | None = None) -> Array:
         machine, joints_of = self._machine, [link.joint for link in self._machine.independent_links]
-        unset = machine.start_q * (machine.mechanism.exclusions is not None)  # MJCF's zero is a joint's `ref`.
+        unset = machine.start_q * self._is_mjcf  # MJCF's zero is a joint's `ref`.
         q = unset.clip([joint.lower for joint in joints_of], [joint.upper for joint in joints_of])
         for given in (others, joints):
             if isinstance(given, Mapping):

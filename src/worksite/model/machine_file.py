@@ -71,4 +71,4 @@ def is_mjcf(path: Path) -> bool:
 
 
 def is_xml(path: Path) -> bool:
-    return starts_as_xml(path) or path.suffix.lower() in (".urdf", ".xacro")
+    return starts_as_xml(path) or path.suffix.lower() in (".urdf", ".xacro", ".mjcf", ".xml")

@@ -1,4 +1,6 @@
-"""Each geom's friction and priority, such that pairs get the friction that MuJoCo gives them."""
+"""Each geom's material and priority, such that pairs get the friction that MuJoCo gives them."""
+
+import math
 
 import numpy as np
 from mujoco import mjtFricMix, mjtGeom
@@ -23,6 +25,8 @@ class Surfaces:
         self._frictions: Array = np.where(slips, 0.0, model.geom_friction[:, 0])
         if model.opt.fricmix == mjtFricMix.mjFRICMIX_MIN:
             self.priorities[model.geom_priority == 0] = 0
+        # Critical for the heaviest body on two such springs in series, since MuJoCo's contacts hardly bounce.
+        self._damping = 2 * math.sqrt(2 * Material.stiffness * model.body_subtreemass[source.moves].max(initial=0))
         self._paired = {ends: self._of_pair(index) for ends, index in contacts.pairs.items()}
         self._heed_pairs()
         self._compare()
@@ -31,7 +35,7 @@ class Surfaces:
         model = self._source.model
         rolls = model.geom_condim[geom] == _ROLLING and model.geom_type[geom] in ROUND
         rolling = float(model.geom_friction[geom, 2] / model.geom_size[geom, 0]) if rolls else 0.0
-        return Material(friction=float(self._frictions[geom]), rolling_resistance=rolling)
+        return Material(friction=float(self._frictions[geom]), damping=self._damping, rolling_resistance=rolling)
 
     def _of_pair(self, index: int) -> float:
         model = self._source.model
