@@ -28,7 +28,7 @@ def add_point(space: Space, surface: Vec3, normal: Vec3, depth: float, share: fl
     point = space.points.add()
     point.position, point.normal = surface + normal * (0.5 * depth), normal
     point.depth, point.share = depth, share
-    point.impulse, point.stretch = 0.0, ZERO
+    point.impulse, point.energy, point.stretch = 0.0, 0.0, ZERO
 
 
 @inner
@@ -142,5 +142,5 @@ def inherit(space: Space, pair: Pair, old: Pair) -> None:
                 cost = dot(apart, apart) + (_TAKEN * _TAKEN if point.impulse > 0.0 else 0.0)
                 if least < 0.0 or cost < least:
                     heir, least = point, cost
-            heir.impulse += giver.impulse
+            heir.impulse, heir.energy = heir.impulse + giver.impulse, heir.energy + giver.energy
             heir.stretch += across(giver.stretch, heir.normal)

@@ -82,6 +82,7 @@ class Point(Row):
     depth: float  # m of overlap; negative for a gap that may close within the step
     share: float  # of the pair's stiffness, below 1 where it nearly repeats another point
     impulse: float  # N·s along the normal, in the last step
+    energy: float  # J in its normal spring, after that
     stretch: Vec3  # m, of the friction spring
 
 

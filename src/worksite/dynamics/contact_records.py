@@ -58,7 +58,7 @@ def record_pair(state: State, pair: Pair, coupling: Coupling, is_impact: bool) -
             record.depth = 0.0 if is_impact else max(point.depth - state.dt * line.speed, 0.0)
             impulse = point.normal * line.impulse + linear_part(ball_wrench(friction, friction.impulse))
             record.force, record.torque, rolling = impulse * (1.0 / state.dt), rolling * (1.0 / state.dt), ZERO
-            record.energy = 0.5 * line.spring * (record.depth / state.dt) ** 2
+            record.energy = 0.0 if is_impact else point.energy
 
 
 @entry

@@ -6,7 +6,7 @@ Rolling resistance is the same thing about the axes of turning.
 
 from worksite.collision.tables import BOX, Pair, Point, Volume
 from worksite.dynamics.couplings import add_ball, add_stop, couple_bodies, force_row, watch_spin
-from worksite.dynamics.tables import Ball, Coupling, State
+from worksite.dynamics.tables import Ball, Coupling, Line, State
 from worksite.geometry.blocks import zero6
 from worksite.geometry.vectors import ZERO, Vec3, cross, dot, norm, perpendicular
 from worksite.kernel import inner
@@ -88,6 +88,15 @@ def _stretch_after(ball: Ball, stretch: Vec3, dt: float) -> Vec3:
 
 
 @inner
+def energy_after(pair: Pair, point: Point, line: Line, dt: float) -> float:
+    """J in its spring. A sudden overlap will give back no more than its load shows."""
+    squeeze = max(point.depth / dt - line.speed, 0.0)
+    if _is_sudden(pair, point):
+        squeeze = min(squeeze, line.impulse / line.spring)
+    return 0.5 * line.spring * squeeze * squeeze
+
+
+@inner
 def store_pair(state: State, pair: Pair, coupling: Coupling) -> None:
     """Keep the impulses and springs for the next step. The springs turn with the slower of the bodies."""
     spin_a, spin_b = state.skeleton.bodies[pair.body_a].spin, state.skeleton.bodies[pair.body_b].spin
@@ -99,6 +108,7 @@ def store_pair(state: State, pair: Pair, coupling: Coupling) -> None:
         flat = _stretch_after(friction, Vec3(dot(point.stretch, u), dot(point.stretch, v), 0.0), state.dt)
         stretch = u * flat.x + v * flat.y
         point.impulse, point.stretch = state.lines[coupling.first_line + k].impulse, stretch + cross(turn, stretch)
+        point.energy = energy_after(pair, point, state.lines[coupling.first_line + k], state.dt)
         expected_depth = max(expected_depth, point.depth - state.dt * state.lines[coupling.first_line + k].speed)
         sudden |= _is_sudden(pair, point)
     pair.expected_depth, twist = 0.0 if sudden else expected_depth, ZERO

@@ -96,13 +96,14 @@ def add_stop(
 ) -> Line:
     """A spring and damper that only pushes, and has no damping across a gap.
 
-    A `sudden` overlap gets just enough more damping that the push ends at PUSH_OUT_SPEED. So it cannot
-    launch a body, yet a load at rest still meets the whole spring.
+    A `sudden` overlap gets just enough more damping that the push ends at PUSH_OUT_SPEED, and takes as long
+    as the overlap took to arise. So it cannot launch a body, yet a load at rest still meets the whole spring.
     """
     dt = state.dt
     resistance = dt * stiffness
     if depth > 0.0:
-        resistance = max(resistance + damping, stiffness * depth / PUSH_OUT_SPEED if sudden else 0.0)
+        least_time = max(depth / PUSH_OUT_SPEED, state.settling_time) if sudden else 0.0
+        resistance = max(resistance + damping, stiffness * least_time)
     line = add_line(state, coupling, row, dt * stiffness * depth, dt * resistance, 0.0, math.inf)
     line.spring = dt * dt * stiffness
     return line

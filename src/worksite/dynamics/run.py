@@ -87,6 +87,7 @@ def run_steps(state: State, until: int) -> int:
             return node
         advance(state)
         state.time_taken += state.dt
+        state.settling_time = max(state.dt, state.settling_time - state.dt)
         is_whole = state.time_taken > _NEARLY * state.step_length
         state.steps += is_whole
         if state.has_new_sleepers or state.steps == until:

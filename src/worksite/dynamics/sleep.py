@@ -43,7 +43,7 @@ def _up(state: State) -> Vec3:
 
 
 @inner
-def _is_pressed(space: Space, pair: Pair) -> bool:
+def is_pressed(space: Space, pair: Pair) -> bool:
     a, b = space.bodies[pair.body_a], space.bodies[pair.body_b]
     for index in range(pair.first, pair.first + pair.count):
         point = space.points[index]
@@ -62,7 +62,7 @@ def _pass_on(state: State, pair: Pair, source: int, other: int) -> bool:
     is_nearer = colliders[other].state == ASLEEP or state.activities[other].hops > hops
     if not is_nearer or colliders[source].state != AWAKE or hops > WAKING_HOPS:
         return False
-    if not (waker.started_moving or _is_pressed(state.space, pair)):
+    if not (waker.started_moving or is_pressed(state.space, pair)):
         return False
     _wake(state, other, hops)
     return True

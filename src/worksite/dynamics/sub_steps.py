@@ -2,13 +2,16 @@
 
 import math
 
-from worksite.collision.tables import AWAKE, SPHERE, Point
+from worksite.collision.tables import AWAKE, CONE, CYLINDER, SPHERE, Pair, Point, Volume
+from worksite.dynamics.passivity import LEAST_TURN
+from worksite.dynamics.sleep import is_pressed
 from worksite.dynamics.tables import State
-from worksite.geometry.vectors import dot, norm, unrotate
+from worksite.geometry.vectors import TINY, cross, dot, norm, unrotate
 from worksite.kernel import Table, inner
 from worksite.model.tables import FREE, NONE, PRISMATIC, Chain
 
 _MOST_TURN = 0.5  # rad in a part
+_MOST_SINKING = 3e-4  # of its body's reach
 _MOST_PARTS = 64
 
 
@@ -53,16 +56,50 @@ def _coning_rate(state: State, index: int) -> float:
 
 
 @inner
+def _rim_rate(state: State, pair: Pair, volume: Volume) -> float:
+    """Parts a second, so that a rim sinks no more than _MOST_SINKING in one.
+
+    The flatter a disc lies, the faster its lowest point runs round it. A step watches only the point where that began.
+    """
+    spin, axis = state.skeleton.bodies[volume.body].spin, volume.axes.z
+    wobble = norm(cross(spin, axis))  # rad/s
+    upright = dot(axis, state.space.points[pair.first].normal) ** 2
+    tilt = math.sqrt(max(1.0 - upright, (wobble * state.step_length) ** 2, TINY))  # its sine
+    allowed = _MOST_SINKING * state.space.colliders[volume.body].reach
+    return wobble * math.sqrt(0.5 * max(volume.radius, volume.top_radius) * upright / (tilt * allowed))
+
+
+@inner
+def _pair_rate(state: State, pair: Pair) -> float:
+    """Parts a second."""
+    rate = 0.0
+    for side in range(2):
+        index = pair.body_b if side else pair.body_a
+        body, volume = state.skeleton.bodies[index], state.space.volumes[pair.volume_b if side else pair.volume_a]
+        if dot(body.spin, body.spin) * state.step_length**2 > LEAST_TURN**2:
+            if body.link == NONE:
+                rate = max(rate, _coning_rate(state, index) / _MOST_TURN)
+            if (volume.kind == CYLINDER or volume.kind == CONE) and _may_press(state, pair):
+                rate = max(rate, _rim_rate(state, pair, volume))
+    return rate
+
+
+@inner
+def _may_press(state: State, pair: Pair) -> bool:
+    for index in range(pair.first, pair.first + pair.count):
+        if state.space.points[index].impulse > 0.0:
+            return True
+    return is_pressed(state.space, pair)
+
+
+@inner
 def part_for_turning(state: State) -> float:
     """s, once the contacts have been found: an equal share of what is left of the step."""
     skeleton, fastest = state.skeleton, 0.0
     for index in range(len(skeleton.chains)):
         if skeleton.chains[index].is_driven or skeleton.chains[index].is_touched:
-            fastest = max(fastest, _chain_rate(state, skeleton.chains[index]))
+            fastest = max(fastest, _chain_rate(state, skeleton.chains[index]) / _MOST_TURN)
     for index in range(len(state.space.pairs)):
-        for side in range(2):
-            body = state.space.pairs[index].body_b if side else state.space.pairs[index].body_a
-            if skeleton.bodies[body].link == NONE:
-                fastest = max(fastest, _coning_rate(state, body))
+        fastest = max(fastest, _pair_rate(state, state.space.pairs[index]))
     left = state.step_length - state.time_taken
-    return left / max(math.ceil(left * min(fastest / _MOST_TURN, _MOST_PARTS / state.step_length)), 1)
+    return left / max(math.ceil(left * min(fastest, _MOST_PARTS / state.step_length)), 1)

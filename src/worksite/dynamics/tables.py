@@ -208,6 +208,7 @@ class State(Row):
     step_length: float  # s
     dt: float  # s: the same, except within a step that is taken in parts
     time_taken: float  # s, of such a step so far
+    settling_time: float  # s: the longest recent part, less the time since it
     impacts: int  # rounds of them, in this step
     explicit: bool
     may_sleep: bool

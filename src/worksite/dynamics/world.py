@@ -222,7 +222,7 @@ class World:
             raise InputError(f"add_machine takes a Machine from load_machine, not {machine!r}")
         require_new("robot", name, self._robots)
         sprung = chosen("joints", joints, "rigid", "springs") == "springs"
-        has_springs = sprung or (self.engine.state.explicit and bool(machine.loops))
+        has_springs = sprung or self.engine.state.explicit or bool(machine.loops)
         spring = checked_spring(joint_stiffness, joint_damping, has_springs)
         links = with_materials(machine, starting_links(machine, floating, q, armature, sprung), material, materials)
         self._check_widths(_shapes_of(machine), [])
