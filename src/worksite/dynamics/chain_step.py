@@ -9,11 +9,14 @@ The solution took the chain's pose and Coriolis terms as constant.
 | Coasting | Its weight and its joints' forces act throughout the drift, so its energy is right at every step |
 """
 
+import math
+
 from worksite.collision.tables import AWAKE
 from worksite.dynamics.drift import drift
 from worksite.dynamics.joints import commanded_speed, follow_drive
-from worksite.dynamics.momentum import correct_whole
+from worksite.dynamics.momentum import correct_whole, whole_of
 from worksite.dynamics.nodes import floats, is_lone_body, new_speed, passive_damping
+from worksite.dynamics.passivity import energy_allowed, slow_joints
 from worksite.dynamics.tables import Coupling, State
 from worksite.geometry.rotations import rotation_by, turn_of, turned
 from worksite.geometry.vectors import Vec3, compose, cross, dot, norm
@@ -81,6 +84,7 @@ def _survey_joints(state: State, index: int) -> bool:
     """Note the implicit terms that hold each joint, and the force that they give. Returns whether all are rigid."""
     skeleton, chain, is_rigid = state.skeleton, state.skeleton.chains[index], True
     state.flows.resize(chain.dofs)
+    chain.is_resisted = False
     for row in range(chain.dofs):
         dof, flow = skeleton.dofs[chain.first_dof + row], state.flows[row]
         link, lane = skeleton.links[dof.link], row % LANES
@@ -90,6 +94,7 @@ def _survey_joints(state: State, index: int) -> bool:
             line = state.lines[place]
             flow.force += line.row[lane] * line.impulse / state.dt
             dof.held += line.row[lane] ** 2 * line.gain if line.lower < line.impulse < line.upper else 0.0
+        chain.is_resisted |= dof.held > 0.0 or flow.force != 0.0
         is_rigid &= dof.held > _RIGID * skeleton.matrices[chain.first_entry + row * chain.dofs + row]
     return is_rigid
 
@@ -137,11 +142,14 @@ def drift_chain(state: State, index: int) -> None:
         momenta += root.subtree_wrench * dt
     momentum, arm = linear_part(momenta), root.subtree_moment * (1.0 / root.subtree_mass)
     centre = chain.origin + arm + momentum * (dt / root.subtree_mass) - fall_foreseen(state, is_coasting)
+    angular, allowed = angular_part(momenta) - cross(arm, momentum), energy_allowed(state, index)
     _undo_explicit_terms(state, chain, is_coasting)
     root.spin_lead = Vec3(0.0, 0.0, 0.0)
     whole = drift(state, chain, _fastest_turn(state, chain), is_coasting and not is_floating)
     if is_floating:
-        correct_whole(skeleton, chain, whole, centre, momentum, angular_part(momenta) - cross(arm, momentum))
+        correct_whole(skeleton, chain, whole, centre, momentum, angular)
+    if allowed < math.inf and slow_joints(skeleton, chain, allowed) and is_floating:
+        correct_whole(skeleton, chain, whole_of(skeleton, chain), centre, momentum, angular)
 
 
 @inner

@@ -1,21 +1,25 @@
-"""Keeps bodies that roll or tumble on the ground from gaining energy.
+"""Keeps what nothing drives from gaining energy.
 
-A step takes each contact point to move in a straight line. On a turning body it does not, so the next step finds an
-overlap that it did not foresee, and pushing that out does work. What the work adds is taken from the bodies' spins.
+A step takes each contact point and each stop to move in a straight line. On a turning body it does not, so the next
+step finds an overlap that it did not foresee, and pushing that out does work. What the work adds is taken back: from
+the spins of bodies that roll or tumble on the ground, and from the joints of a chain.
 """
 
 import math
 
 from worksite.collision.tables import AWAKE
 from worksite.dynamics.contacts import energy_after
-from worksite.dynamics.nodes import is_lone_body
-from worksite.dynamics.tables import Island, Node, State
+from worksite.dynamics.momentum import Whole, whole_of
+from worksite.dynamics.nodes import floats, is_lone_body
+from worksite.dynamics.tables import Coupling, Island, Node, State
 from worksite.geometry.blocks import mix_rows
-from worksite.geometry.vectors import ZERO, dot
+from worksite.geometry.vectors import ZERO, clamp, dot, solve3
 from worksite.kernel import Vec6, dot6, inner
-from worksite.model.tables import NONE, angular_part, join
+from worksite.model.rigid_body import place_chain
+from worksite.model.tables import FREE, NONE, SERVO, Chain, Skeleton, angular_part, join
 
 LEAST_TURN = 0.002  # rad in a step, below which a contact point's path is as good as straight
+_CREDIT = 0.005  # of its kinetic energy: the swing of a kick's error, which it would else lose each time
 _MOST_BODIES = 16  # in an island. A larger heap loses far more than it could gain.
 
 
@@ -33,8 +37,8 @@ def _is_tumbling(state: State, island: Island) -> bool:
 
 
 @inner
-def _elastic_gain(state: State, island: Island) -> float:
-    """J, in its contacts. It is minus infinity if it is held by a joint, or is not on the ground."""
+def _contact_gain(state: State, island: Island) -> tuple[float, bool]:
+    """J in its contacts' springs, and whether it is on the ground. Minus infinity if it has springs of other kinds."""
     space, gain, is_grounded = state.space, 0.0, False
     for place in range(island.first_coupling, island.first_coupling + island.couplings):
         index = state.grouped[place]
@@ -46,9 +50,14 @@ def _elastic_gain(state: State, island: Island) -> float:
                 point, line = space.points[pair.first + k], state.lines[coupling.first_line + k]
                 gain += energy_after(pair, point, line, state.dt) - point.energy
                 is_grounded |= is_fixed and line.impulse > 0.0
-        elif coupling.lines + coupling.balls > 0:
-            return -math.inf
-    return gain if is_grounded else -math.inf
+        elif index < state.joint_couplings and not _is_stop(state, coupling):
+            return -math.inf, False
+    return gain, is_grounded
+
+
+@inner
+def _is_stop(state: State, coupling: Coupling) -> bool:
+    return coupling.balls == 0 and coupling.lines == 1 and state.lines[coupling.first_line].lower == 0.0
 
 
 @inner
@@ -57,11 +66,11 @@ def _spin_of(node: Node) -> Vec6:
 
 
 @inner
-def remove_gain(state: State, island: Island) -> None:
+def slow_spins(state: State, island: Island) -> None:
     """From a solved island. Its weight and its applied forces may do work."""
     if island.nodes > _MOST_BODIES or island.couplings == 0 or not _is_tumbling(state, island):
         return
-    gain, slope, curvature = _elastic_gain(state, island), 0.0, 0.0
+    (gain, is_grounded), slope, curvature = _contact_gain(state, island), 0.0, 0.0
     for rank in range(island.first_rank, island.first_rank + island.nodes):
         node = state.nodes[state.ranked[rank]]
         masses, spin = state.masses[node.masses], _spin_of(node)
@@ -69,7 +78,7 @@ def remove_gain(state: State, island: Island) -> None:
         loads = node.momentum - before
         gain += dot6(node.velocity, after * 0.5 - loads) - 0.5 * dot6(node.before, before)
         slope, curvature = slope + dot6(spin, after - loads), curvature + dot6(spin, mix_rows(masses, spin))
-    if gain > 0.0 and slope > 0.0:
+    if is_grounded and gain > 0.0 and slope > 0.0:
         share = (slope - math.sqrt(max(slope * slope - 2.0 * curvature * gain, 0.0))) / curvature
         for rank in range(island.first_rank, island.first_rank + island.nodes):
             node = state.nodes[state.ranked[rank]]
@@ -78,3 +87,53 @@ def remove_gain(state: State, island: Island) -> None:
                 node.velocity - change,
                 node.residual - mix_rows(state.masses[node.masses], change),
             )
+
+
+@inner
+def _joint_energies(skeleton: Skeleton, chain: Chain) -> tuple[float, float]:
+    """J in its armatures, and in its springs."""
+    moving = stored = 0.0
+    for index in range(chain.first_dof, chain.first_dof + chain.dofs):
+        link = skeleton.links[skeleton.dofs[index].link]
+        moving, stored = moving + link.armature * link.qd**2, stored + link.spring * (link.q - link.rest) ** 2
+    return 0.5 * moving, 0.5 * stored
+
+
+@inner
+def _energy_of(skeleton: Skeleton, chain: Chain, whole: Whole) -> float:
+    moving, stored = _joint_energies(skeleton, chain)
+    return whole.energy + moving + stored - whole.mass * dot(skeleton.gravity, whole.centre)
+
+
+@inner
+def energy_allowed(state: State, index: int) -> float:
+    """J that a solved chain may have when it has moved on, or infinity if something could give it more."""
+    skeleton, chain, node = state.skeleton, state.skeleton.chains[index], state.nodes[state.chain_nodes[index]]
+    is_alone = state.islands[node.island].nodes == node.width and not is_lone_body(skeleton, chain)
+    if chain.is_driven or state.explicit or not (is_alone and (chain.is_touched or chain.is_resisted)):
+        return math.inf
+    for dof in range(chain.first_dof, chain.first_dof + chain.dofs):
+        if skeleton.links[skeleton.dofs[dof].link].mode == SERVO:
+            return math.inf
+    return _energy_of(skeleton, chain, whole_of(skeleton, chain)) - _contact_gain(state, state.islands[node.island])[0]
+
+
+@inner
+def slow_joints(skeleton: Skeleton, chain: Chain, allowed: float) -> bool:
+    """After it has moved on. Returns whether it was slowed, and so has lost some of its momentum."""
+    whole = whole_of(skeleton, chain)
+    gain, own = _energy_of(skeleton, chain, whole) - allowed, whole.energy + _joint_energies(skeleton, chain)[0]
+    gain, chain.credit = (
+        gain - chain.credit,
+        clamp(chain.credit - gain, 0.0, _CREDIT * own if chain.is_touched else 0.0),
+    )
+    if floats(skeleton, chain):  # Its motion as one rigid body stays.
+        own -= 0.5 * dot(whole.momentum, whole.momentum) / whole.mass
+        own -= 0.5 * dot(whole.angular_momentum, solve3(whole.inertia, whole.angular_momentum))
+    if not (gain > 0.0 and own > 0.0):
+        return False
+    for index in range(chain.first_dof, chain.first_dof + chain.dofs):
+        link = skeleton.links[skeleton.dofs[index].link]
+        link.qd *= 1.0 if link.joint == FREE else math.sqrt(max(1.0 - gain / own, 0.0))
+    place_chain(skeleton, chain, False)
+    return True

@@ -12,7 +12,7 @@ from worksite.dynamics.mimics import couple_mimics, follow_leaders
 from worksite.dynamics.newton import solve_island
 from worksite.dynamics.nodes import list_nodes
 from worksite.dynamics.ordering import order_island
-from worksite.dynamics.passivity import remove_gain
+from worksite.dynamics.passivity import slow_spins
 from worksite.dynamics.penalties import apply_penalties
 from worksite.dynamics.sleep import consider_sleep, wake_touched
 from worksite.dynamics.spring_joints import advance_spring_joints, couple_spring_joints
@@ -93,7 +93,7 @@ def advance(state: State) -> None:
     """Move everything on at its new velocity."""
     skeleton = state.skeleton
     for index in range(0 if state.explicit else len(state.islands)):
-        remove_gain(state, state.islands[index])
+        slow_spins(state, state.islands[index])
     for index in range(len(state.nodes)):
         if state.nodes[index].body != NONE:
             _advance_body(state, state.nodes[index])

@@ -97,8 +97,9 @@ def part_for_turning(state: State) -> float:
     """s, once the contacts have been found: an equal share of what is left of the step."""
     skeleton, fastest = state.skeleton, 0.0
     for index in range(len(skeleton.chains)):
-        if skeleton.chains[index].is_driven or skeleton.chains[index].is_touched:
-            fastest = max(fastest, _chain_rate(state, skeleton.chains[index]) / _MOST_TURN)
+        chain = skeleton.chains[index]
+        if chain.is_driven or chain.is_touched or chain.is_resisted:
+            fastest = max(fastest, _chain_rate(state, chain) / _MOST_TURN)
     for index in range(len(state.space.pairs)):
         fastest = max(fastest, _pair_rate(state, state.space.pairs[index]))
     left = state.step_length - state.time_taken
