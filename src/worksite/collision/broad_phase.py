@@ -49,25 +49,31 @@ def _update_trees(space: Space) -> None:
     if idle > _IDLE_LIMIT:
         _resettle(space)
     space.recent.items.resize(0)
-    for place in range(len(space.listed)):
-        collider = space.colliders[space.listed[place]]
-        if collider.count > 0:
-            add_box(space.recent, collider.lower, collider.upper, space.listed[place])
+    for turn in range(2):  # Those that are awake come first.
+        for place in range(len(space.listed)):
+            collider = space.colliders[space.listed[place]]
+            if collider.count > 0 and (collider.state != AWAKE) == turn:
+                add_box(space.recent, collider.lower, collider.upper, space.listed[place])
     if len(space.recent.items) > _FEW:
         build_tree(space.recent)
 
 
 @inner
-def _find_recent(space: Space, collider: Collider, found: Table[int]) -> None:
-    items = space.recent.items
+def _find_recent(space: Space, item: int, found: Table[int]) -> None:
+    """Fill `found` with those that overlap one that is awake, so that each pair comes up once."""
+    items, count = space.recent.items, 0
+    index, lower, upper = items[item].name, items[item].lower, items[item].upper
     if len(items) > _FEW:
-        find_boxes(space.recent, collider.lower, collider.upper, found)
-        return
-    found.resize(len(items))
-    count, lower, upper = 0, collider.lower, collider.upper
-    for index in range(len(items)):  # with no branch to mispredict
-        found[count] = items[index].name
-        count += boxes_overlap(lower, upper, items[index].lower, items[index].upper)
+        found.resize(0)
+        find_boxes(space.recent, lower, upper, found)
+        for place in range(len(found)):
+            found[count] = found[place]
+            count += found[place] > index or space.colliders[found[place]].state != AWAKE
+    else:
+        found.resize(len(items))
+        for place in range(item + 1, len(items)):  # with no branch to mispredict
+            found[count] = items[place].name
+            count += boxes_overlap(lower, upper, items[place].lower, items[place].upper)
     found.resize(count)
 
 
@@ -96,17 +102,15 @@ def _meet(space: Space, body_a: int, body_b: int) -> None:
 
 
 @inner
-def _meet_neighbours(space: Space, index: int) -> None:
-    collider, found = space.colliders[index], space.neighbours
-    found.resize(0)
-    _find_recent(space, collider, found)
+def _meet_neighbours(space: Space, item: int) -> None:
+    index, found = space.recent.items[item].name, space.neighbours
+    collider = space.colliders[index]
+    _find_recent(space, item, found)
     recent = len(found)
     find_boxes(space.settled, collider.lower, collider.upper, found)
     for place in range(len(found)):
         other = space.colliders[found[place]]
-        if other.group == collider.group != NONE:
-            continue
-        if (found[place] > index or other.state != AWAKE) if place < recent else not other.listed:
+        if not other.group == collider.group != NONE and (place < recent or not other.listed):
             _meet(space, index, found[place])
 
 
@@ -121,10 +125,9 @@ def find_contacts(space: Space) -> int:
     space.points.resize(0)
     space.requests.resize(0)
     _update_trees(space)
-    for place in range(len(space.listed)):
-        collider = space.colliders[space.listed[place]]
-        if collider.state == AWAKE and collider.count > 0:
-            _meet_neighbours(space, space.listed[place])
+    for item in range(len(space.recent.items)):
+        if space.colliders[space.recent.items[item].name].state == AWAKE:
+            _meet_neighbours(space, item)
     for place in range(len(space.listed)):
         collider = space.colliders[space.listed[place]]
         if collider.overlapped_at != space.stamp:

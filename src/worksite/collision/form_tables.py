@@ -72,6 +72,7 @@ class Form(Row):
     faces: Table[Face]
     outlines: Table[int]  # corners, in order round each face
 
+    is_snug: bool  # It is small and nearly fills its hull, so the links of its own machine meet that, as if it moved.
     facets: Table[Facet]
     tree: BoxTree  # of the facets
     ridges: Table[Ridge]

@@ -22,6 +22,7 @@ T = TypeVar("T")
 BY_ADDRESS: "weakref.WeakValueDictionary[int, Form | Field]" = weakref.WeakValueDictionary()
 
 _COPLANAR = 2e-5  # sine of the angle below which two triangles of a hull are one face
+_SNUG_SIZE, _SNUG_SHARE = 0.3, 0.8  # m across, and of its hull's volume
 _MOST_STARTS = 2000  # corners among which a climb's start is chosen
 _DIRECTIONS = np.array(list(product(np.arange(BANDS) - (BANDS - 1) / 2, repeat=3)))
 _built: dict[tuple[int, str], Any] = {}  # by the identity of a shape, for as long as that lives
@@ -69,6 +70,12 @@ def _once(shape: object, kind: str, build: Callable[[], T]) -> T:
 def _with_triangles(mesh: Mesh) -> PlacedForm:
     placed = _hull(mesh.vertices)
     fill_facets(placed.form, (mesh.vertices - placed.centre) @ placed.axes.T, mesh.triangles)
+    if np.ptp(mesh.vertices, axis=0).max() < _SNUG_SIZE:
+        a, b, c = mesh.vertices[mesh.triangles.T] - placed.centre
+        corners, triangles = hull_of(mesh.vertices)
+        u, v, w = corners[triangles.T] - placed.centre
+        own, whole = abs(np.sum(a * np.cross(b, c))), np.abs(np.sum(u * np.cross(v, w), axis=1)).sum()
+        placed.form.is_snug = bool(own > _SNUG_SHARE * whole)
     return placed
 
 

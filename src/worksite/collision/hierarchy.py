@@ -15,7 +15,7 @@ from worksite.collision.rods import touch_rods
 from worksite.collision.support import overlap_along
 from worksite.collision.tables import BOX, DEFERRED, FIELD, GROUP, HULL, MESH, PLANE, Collider, Space, Volume
 from worksite.geometry.closest import nearest_between_segments
-from worksite.geometry.vectors import ZERO, dot, highest, lowest, norm, unit
+from worksite.geometry.vectors import ZERO, Vec3, dot, highest, lowest, norm, unit
 from worksite.kernel import entry, inner
 from worksite.model.tables import NONE
 
@@ -47,7 +47,8 @@ def touch_form(space: Space, a: Volume, b: Volume, margin: float, old: int) -> N
         for index in range(space.old_pairs[old].first, space.old_pairs[old].first + space.old_pairs[old].count):
             guess, sunk = space.old_points[index].normal, max(sunk, space.old_points[index].depth)
     normal, depth = first_look(a, b, guess, _ROOMY * margin)
-    if depth > -margin and b.kind == MESH:
+    is_own = space.colliders[a.body].chain == space.colliders[b.body].chain != NONE
+    if depth > -margin and b.kind == MESH and not (is_own and b.form.is_snug):
         touch_mesh(space, a, b, margin, sunk, normal)
     elif depth > -margin:
         normal = touch_general(space, a, b, normal, depth, margin)
@@ -107,13 +108,21 @@ def _touch_subtree(space: Space, solid: int, top: int, margin: float) -> None:
 
 
 @inner
-def _is_clear_of_fields(space: Space, moving: Collider, ground: Collider) -> bool:
-    """Whether all that a body could meet of another is height fields, and its box is above them."""
+def _is_above(ground: Volume, lower: Vec3, upper: Vec3) -> bool:
+    if ground.kind != PLANE:
+        return ground.kind == FIELD and is_above_field(ground, lower, upper)
+    up, size = ground.axes.z, upper - lower
+    return dot(lower - ground.centre, up) + dot(lowest(up, ZERO), size) > 0.0
+
+
+@inner
+def _is_clear_of_ground(space: Space, moving: Collider, ground: Collider) -> bool:
+    """Whether all that a body could meet of another is planes and height fields, and its box is above them."""
     root = space.volumes[moving.first]
     for index in range(ground.first, ground.first + ground.count):
         volume = placed(space, index)
         is_met = volume.kind != GROUP and volume.layer & root.masks != 0 and volume.mask & root.layers != 0
-        if is_met and not (volume.kind == FIELD and is_above_field(volume, moving.lower, moving.upper)):
+        if is_met and not _is_above(volume, moving.lower, moving.upper):
             return False
     return True
 
@@ -127,7 +136,7 @@ def touch_bodies(space: Space, body_a: int, body_b: int) -> None:
     margin = CONTACT_MARGIN + space.dt * (speed + first.jolt_speed + second.jolt_speed) + space.fall
     whole, index = placed(space, second.first), first.first
     space.rough_tests += 1
-    if whole.bound_radius >= ENDLESS and _is_clear_of_fields(space, first, second):
+    if whole.bound_radius >= ENDLESS and _is_clear_of_ground(space, first, second):
         return
     while index < first.first + first.count:
         a = space.volumes[index]

@@ -116,9 +116,9 @@ def _undo_explicit_terms(state: State, chain: Chain, is_coasting: bool) -> None:
     factorise_masses(skeleton, chain)
     solve_masses(skeleton, chain)
     for row in range(chain.dofs):
-        state.flows[row].speed = (
-            skeleton.dofs[chain.first_dof + row].speed + skeleton.dofs[chain.first_dof + row].change
-        )
+        dof = skeleton.dofs[chain.first_dof + row]
+        dof.speed = state.flows[row].speed = dof.speed + dof.change
+        dof.change *= -1.0 / dt
 
 
 @inner

@@ -8,11 +8,11 @@ solved speed, and one that is free follows the true motion. The steps are halved
 import math
 
 from worksite.dynamics.momentum import Whole, whole_of
-from worksite.dynamics.nodes import SPEED_TOLERANCE, floats
+from worksite.dynamics.nodes import SPEED_TOLERANCE, floats, is_lone_body
 from worksite.dynamics.tables import Flow, State
 from worksite.geometry.rotations import rotation_by, turn_of, turned
 from worksite.geometry.vectors import Mat3, Vec3, compose, cross, dot
-from worksite.kernel import Table, inner
+from worksite.kernel import LANES, Table, inner
 from worksite.model.impulse import hand_out_speeds, three_speeds
 from worksite.model.masses import factorise_masses, solve_masses
 from worksite.model.rigid_body import place_chain, set_ball_turn, weigh_chain
@@ -20,7 +20,8 @@ from worksite.model.tables import BALL, FREE, FREE_SPIN, FREE_VELOCITY, Chain, L
 
 _MOST_TURN = 0.3  # rad in one step
 _MOST_PARTS = 256
-_MIDPOINT_TURN = 0.15  # rad, up to which the midpoint rule is tried before the classical one of four stages
+_LINEAR = 3  # where the velocity begins among a free joint's speeds
+_DRIVEN_MIDPOINT, _UNDRIVEN_MIDPOINT = 0.15, 0.02  # rad, up to which that rule is tried before the one of four stages
 _DRIVEN_ERROR, _UNDRIVEN_ERROR = 1e-3, 1e-6  # of the kinetic energy, in a step
 
 
@@ -52,7 +53,7 @@ def _move_joints(state: State, chain: Chain, centre: Vec3, rotation: Mat3) -> No
 
 
 @inner
-def passive_force(link: LinkRow) -> float:
+def _passive_force(link: LinkRow) -> float:
     return -link.spring * (link.q - link.rest) - link.damping * link.qd
 
 
@@ -63,7 +64,7 @@ def _accelerate(state: State, chain: Chain, has_weight: bool) -> float:
     weigh_chain(skeleton, chain, False)
     for row in range(chain.dofs):
         dof, flow = skeleton.dofs[chain.first_dof + row], state.flows[row]
-        force = flow.force + flow.softness * passive_force(skeleton.links[dof.link])
+        force = flow.force + flow.softness * _passive_force(skeleton.links[dof.link])
         force += dof.coriolis - dof.bias if has_weight else 0.0
         dof.change, power = force - dof.coriolis, power + force * dof.speed
     factorise_masses(skeleton, chain)
@@ -98,7 +99,7 @@ def _tableau(stage: int, stages: int) -> tuple[float, float]:
 
 @inner
 def _take_step(state: State, chain: Chain, length: float, stages: int, has_weight: bool) -> float:
-    """From a placed chain to a placed chain. Returns the work of the forces, J."""
+    """Leaves it placed, and returns the work of the forces, J. The midpoint rule starts from the `change`s as given."""
     skeleton, flows, work = state.skeleton, state.flows, 0.0
     root = skeleton.bodies[skeleton.links[skeleton.order[chain.first]].body]
     centre, rotation = root.centre, root.rotation
@@ -108,7 +109,8 @@ def _take_step(state: State, chain: Chain, length: float, stages: int, has_weigh
         flow.shift = flow.total_shift = flow.total_change = 0.0
     for stage in range(stages):
         weight, ahead = _tableau(stage, stages)
-        work += weight * length * _accelerate(state, chain, has_weight)
+        if weight > 0.0:
+            work += weight * length * _accelerate(state, chain, has_weight)
         _find_rates(skeleton, chain, flows)
         for row in range(chain.dofs):
             dof, flow = skeleton.dofs[chain.first_dof + row], flows[row]
@@ -127,6 +129,21 @@ def _inner_energy(skeleton: Skeleton, chain: Chain, whole: Whole) -> float:
     for index in range(chain.first_dof, chain.first_dof + chain.dofs):
         energy += 0.5 * skeleton.links[skeleton.dofs[index].link].armature * skeleton.dofs[index].speed ** 2
     return energy
+
+
+@inner
+def _energy_at_start(state: State, chain: Chain) -> float:
+    """As `_inner_energy`, at the flows' speeds, from the mass matrix."""
+    skeleton, energy, is_floating = state.skeleton, 0.0, floats(state.skeleton, chain)
+    for row in range(chain.dofs):
+        momentum, start = 0.0, chain.first_entry + row * chain.dofs
+        for column in range(chain.dofs):
+            momentum += skeleton.matrices[start + column] * state.flows[column].speed
+        is_linear = is_floating and _LINEAR <= row < LANES
+        energy += momentum * (
+            state.flows[row].speed - (momentum / skeleton.matrices[start + row] if is_linear else 0.0)
+        )
+    return 0.5 * energy
 
 
 @inner
@@ -149,15 +166,20 @@ def _held_work(state: State, chain: Chain) -> float:
 
 @inner
 def drift(state: State, chain: Chain, turn: float, has_weight: bool) -> Whole:
-    """From its flows' positions and speeds. `turn` is the most by which any part is expected to turn, rad."""
+    """From its flows' positions and speeds, with a first guess at its accelerations in its `change`s.
+
+    `turn` is the most by which any joint is expected to turn, rad.
+    """
     skeleton = state.skeleton
     root = skeleton.bodies[skeleton.links[skeleton.order[chain.first]].body]
     centre, rotation = root.centre, root.rotation
-    stages = 2 if turn < _MIDPOINT_TURN and (chain.is_driven or chain.is_touched) else 4
+    is_gentle = turn < (_DRIVEN_MIDPOINT if chain.is_driven else _UNDRIVEN_MIDPOINT)
+    stages, before = 2 if is_gentle and not is_lone_body(skeleton, chain) else 4, _energy_at_start(state, chain)
     parts = max(math.ceil(min(turn / _MOST_TURN, _MOST_PARTS)), 1)
     while True:
-        _rewind(state, chain, centre, rotation)
-        before, work = _inner_energy(skeleton, chain, whole_of(skeleton, chain)), 0.0
+        if stages > 2:
+            _rewind(state, chain, centre, rotation)
+        work = 0.0
         for _ in range(parts):
             work += _take_step(state, chain, state.dt / parts, stages, has_weight)
         whole = whole_of(skeleton, chain)

@@ -27,14 +27,15 @@ def _note_jolt(state: State, index: int, spin: Vec3, velocity: Vec3) -> bool:
 @inner
 def _note_chain(state: State, index: int) -> bool:
     skeleton, chain, found = state.skeleton, state.skeleton.chains[index], False
+    for number in range(chain.first_dof, chain.first_dof + chain.dofs):
+        dof = skeleton.dofs[number]
+        above = zero6() if dof.parent == NONE else skeleton.dofs[dof.parent].jolt
+        dof.jolt = above + dof.motion * (new_speed(state, index, number) - dof.speed)
     for place in range(chain.first, chain.first + chain.count):
-        link, twist = skeleton.links[skeleton.order[place]], zero6()
-        dof = link.last_dof if state.space.colliders[link.body].count > 0 else NONE
-        if dof != NONE:
-            while dof != NONE:
-                twist += skeleton.dofs[dof].motion * (new_speed(state, index, dof) - skeleton.dofs[dof].speed)
-                dof = skeleton.dofs[dof].parent
-            spin, arm = angular_part(twist), skeleton.bodies[link.body].centre - chain.origin
+        link = skeleton.links[skeleton.order[place]]
+        if link.last_dof != NONE and state.space.colliders[link.body].count > 0:
+            twist, arm = skeleton.dofs[link.last_dof].jolt, skeleton.bodies[link.body].centre - chain.origin
+            spin = angular_part(twist)
             found |= _note_jolt(state, link.body, spin, linear_part(twist) + cross(spin, arm))
     return found
 

@@ -25,7 +25,7 @@ def whole_of(skeleton: Skeleton, chain: Chain) -> Whole:
     for place in range(chain.first, chain.first + chain.count):
         link = skeleton.links[skeleton.order[place]]
         body = skeleton.bodies[link.body]
-        if not link.is_still:
+        if not link.is_still and (body.mass > 0.0 or body.own_inertia.x.x + body.own_inertia.y.y > 0.0):
             arm, own = body.centre - chain.origin, rotate_tensor(body.rotation, body.own_inertia)
             linear, spinning = body.velocity * body.mass, own @ body.spin
             mass, moment, momentum = mass + body.mass, moment + arm * body.mass, momentum + linear

@@ -2,7 +2,7 @@
 
 from worksite.geometry.mass import point_inertia
 from worksite.geometry.rotations import rotate_tensor, rotation_about, rotation_by
-from worksite.geometry.vectors import ZERO, Vec3, axis_of, compose, cross
+from worksite.geometry.vectors import NO_MATRIX, ZERO, Vec3, axis_of, compose, cross
 from worksite.kernel import dot6, entry, inner
 from worksite.model.tables import (
     BALL,
@@ -134,12 +134,15 @@ def _describe_dofs(skeleton: Skeleton, link: LinkRow, body: BodyRow, origin: Vec
 
 @inner
 def _start_subtree(link: LinkRow, body: BodyRow, origin: Vec3, gravity: Vec3) -> None:
-    arm, inertia = body.centre - origin, rotate_tensor(body.rotation, body.own_inertia)
-    force, load = link.acceleration * body.mass, gravity * body.mass + body.force
-    torque = inertia @ link.spin_rate + cross(link.expected_spin, inertia @ link.expected_spin)
-    link.subtree_wrench = join(torque + cross(arm, force), force)
+    arm, load = body.centre - origin, gravity * body.mass + body.force
     link.subtree_load = join(body.torque + cross(arm, load), load)
     link.subtree_mass, link.subtree_moment = body.mass, arm * body.mass
+    if body.mass == 0.0 and body.own_inertia.x.x + body.own_inertia.y.y == 0.0:
+        link.subtree_wrench, link.subtree_inertia = join(ZERO, ZERO), NO_MATRIX
+        return
+    inertia, force = rotate_tensor(body.rotation, body.own_inertia), link.acceleration * body.mass
+    torque = inertia @ link.spin_rate + cross(link.expected_spin, inertia @ link.expected_spin)
+    link.subtree_wrench = join(torque + cross(arm, force), force)
     link.subtree_inertia = inertia + point_inertia(body.mass, arm)
 
 

@@ -118,6 +118,7 @@ class Dof(Row):
     bias: float  # the force that gravity, applied loads and Coriolis terms take from it
     coriolis: float  # the part of that which is not gravity or loads
     acceleration: float  # in the last step
+    jolt: Vec6  # the twist that the step in hand adds, with its ancestors'
     change: float  # what `solve_masses` works on
     held: float  # and what that adds to its inertia
 
