@@ -139,6 +139,21 @@ URDF = """<?xml version="1.0" encoding="utf-8"?>
   </joint>
 </robot>
 """
+MJCF = """<?xml version="1.0" encoding="utf-8"?>
+<mujoco model="bär">
+  <option timestep="0.005"/>
+  <worldbody>
+    <geom type="plane" size="1 1 0.1"/>
+    <body name="arm" pos="0 0.5 0.25">
+      <joint name="elbow" axis="0 1 0" range="-45 45" damping="0.5"/>
+      <geom type="capsule" size="0.05 0.25" friction="0.5" rgba="1 0 0 1"/>
+      <body name="tip"><joint name="wrist" type="ball"/><geom type="ellipsoid" size="0.1 0.2 0.3"/></body>
+    </body>
+  </worldbody>
+  <actuator><position joint="elbow" kp="2.5" ctrlrange="-1 1"/></actuator>
+  <keyframe><key name="home" qpos="0.5 1 0 0 0"/></keyframe>
+</mujoco>
+"""
 _PRODUCT = stanford_files.product(diameters=(100, 150), lengths=(400, 430), price=62.5)
 HPR = stanford_files.hpr(_PRODUCT, stanford_files.stem(logs=((1, 400), (1, 430)))).replace("GRAN", "BJÖRK")
 PIN = f"""<?xml version="1.0" encoding="utf-8"?>
@@ -169,6 +184,7 @@ READERS = {
     "wkt": Reader(".wkt", shapely.Polygon(_RINGS[0], _RINGS[1:]).wkt + "\n", area),
     "geojson": Reader(".geojson", json.dumps(_FEATURE, indent=1, ensure_ascii=False), area),
     "urdf": Reader(".urdf", URDF, machine),
+    "mjcf": Reader(".xml", MJCF, machine),
     "hpr": Reader(".hpr", HPR, production),
     "pin": Reader(".pin", PIN, prices),
     "scene": Reader(".toml", sample("scene-v1.toml"), scene),

@@ -55,7 +55,7 @@ def test_links_may_come_before_their_parents(tmp_path):
         ("start = 0.1", "start = 0.7", "outside the limits"),
         ("axis = [1, 0, 0]", "axis = [0, 0, 0]", "axis must not be zero"),
         ('type = "fixed"', 'type = "fixed", effort = 1', "a fixed joint has none"),
-        ('type = "fixed"', 'type = "ball"', "revolute"),
+        ('type = "fixed"', 'type = "screw"', "revolute"),
         ("radius = 0.08", "radius = 0.08, length = 1", "a sphere takes radius"),
         ('parent = "foot"', 'parent = "hand"', "no earlier part"),
         ('0.1], material = "steel"', '0.1], material = "stel"', "Did you mean 'steel'"),

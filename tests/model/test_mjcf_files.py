@@ -107,7 +107,8 @@ def test_actuators_that_do_nothing_keep_their_places(tmp_path):
         ("<body>", "", "line 1: this is not valid XML"),
         ('<geom size="0,1"/>', "", "cannot compile.*size"),
         ('<geom size="1" friction="nan"/>', "", "NaN"),
-        ('<geom size="1" pos="1e99 0 0"/>', "", "within ±1e"),
+        ('<geom size="1" pos="1e99 0 0"/>', "", "geom_pos must be from -1e"),
+        ('<body><joint damping="inf"/><geom size="1"/></body>', "", "damping must be from 0"),
         ('<geom name="g" size="1e-9"/>', "", "geom 'g'"),
         ('<geom name="g" size="1" friction="-1"/>', "", "friction"),
         ("", '<option timestep="-1"/>', "timestep|dt"),
@@ -137,10 +138,13 @@ def test_it_is_known_by_its_root_element(tmp_path, name):
     assert pickle.loads(pickle.dumps(ws.load_machine(tmp_path / name))).joint_names == ("j",)
 
 
-def test_utf_16_is_named_as_the_cause(tmp_path):
-    (tmp_path / "m.xml").write_text("<mujoco/>", encoding="utf-16")
-    with pytest.raises(ws.InputError, match="UTF-16"):
-        ws.load_machine(tmp_path / "m.xml")
+def test_included_files_may_be_in_any_encoding_and_share_a_name(tmp_path):
+    for side in ("vänster", "höger"):
+        (tmp_path / side).mkdir()
+        text = f'<mujoco><body name="{side}"><geom size="1"/></body></mujoco>'
+        (tmp_path / side / "model.xml").write_text(text, encoding="utf-16")
+    path = written(tmp_path, '<include file="vänster/model.xml"/><include file="./höger/model.xml"/>')
+    assert ws.load_machine(path).link_names == ("world", "vänster", "höger")
 
 
 @pytest.mark.parametrize("load", [ws.load_machine, ws.load_scene])

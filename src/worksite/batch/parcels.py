@@ -12,6 +12,7 @@ from worksite.files.sidecars import every_sidecar
 from worksite.files.text import is_file, read_start
 from worksite.geometry.mesh_file import MeshFile
 from worksite.model.machine_file import is_mjcf, load_machine
+from worksite.model.mjcf.files import documents_of, files_of
 from worksite.model.parts import flattened
 from worksite.units import MB
 
@@ -61,9 +62,7 @@ def machine_parcel(folder: Path, name: str) -> Parcel:
     except InputError:
         links = ()
     if links and is_mjcf(folder / name):
-        from worksite.model.mjcf.compiler import files_of
-
-        return _packed(files_of(folder / name))
+        return _packed(files_of(documents_of(folder / name)))
     shapes = [part.shape for link in links for part in flattened((*link.parts, *link.looks))]
     return _packed([folder / name, *(shape.path for shape in shapes if isinstance(shape, MeshFile))])
 

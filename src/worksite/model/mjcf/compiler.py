@@ -8,42 +8,42 @@ from pathlib import Path
 from typing import Any
 
 import mujoco
-import numpy as np
 
 from worksite.errors import InputError
 from worksite.files.protection import note_read
-from worksite.files.text import is_file
-from worksite.geometry import checks, mesh_file
-from worksite.model.mjcf.files import MOST, check_sizes
+from worksite.files.text import read_text
+from worksite.geometry import mesh_file
+from worksite.model.mjcf.files import MAX_BYTES, MOST, documents_of, files_of
+from worksite.model.toml_tables import LARGEST
 from worksite.units import MB
 
 _LONGEST_CAUSE = 400  # characters
-_NUMBERS = ("body_pos", "body_mass", "body_inertia", "body_ipos", "jnt_pos", "qpos0", "geom_pos", "geom_size")
+_AMOUNTS = "dof_armature dof_damping dof_frictionloss tendon_damping tendon_frictionloss geom_friction pair_friction"
+_NUMBERS = """body_pos body_ipos body_mass body_inertia jnt_pos jnt_stiffness qpos0 qpos_spring geom_pos geom_size
+    site_pos hfield_size eq_data wrap_prm tendon_stiffness tendon_lengthspring actuator_gear actuator_gainprm
+    actuator_biasprm actuator_dynprm actuator_armature actuator_damping key_qpos key_qvel key_ctrl key_act"""
 _lock = threading.Lock()  # MuJoCo has one handler of warnings for the whole process.
-
-
-def files_of(path: Path) -> list[Path]:
-    """The model's own, those that it includes, and its assets."""
-    check_sizes(path)
-    with _quietly(path):
-        found = [Path(name) for name in sorted(mujoco.mju_getXMLDependencies(str(path)))]
-    return [path, *(file for file in found if is_file(file) and not file.samefile(path))]
 
 
 def compiled(path: Path) -> Any:
     """Its MjModel."""
-    for file in files_of(path):
+    documents = documents_of(path)
+    for file in files_of(documents):
         note_read(file)
         if file.stat().st_size > mesh_file.MAX_BYTES:
             raise InputError(f"{file} is larger than the limit of {mesh_file.MAX_BYTES // MB} MB")
-    with _quietly(path):
-        model = mujoco.MjModel.from_xml_path(str(path))
+    texts = {file: read_text(file, MAX_BYTES).encode() for file in documents}  # It reads only UTF-8.
+    with _quietly(path), mujoco.MjVfs() as decoded:
+        for file, text in texts.items():
+            decoded[str(file)] = text
+        model = mujoco.MjModel.from_xml_path(str(path), vfs=decoded)
     for what, count in (("bodies", model.nbody - 1), ("geoms", model.ngeom), ("heights", model.nhfielddata)):
         if count > MOST[what]:
             raise InputError(f"{path}: the limit is {MOST[what]:,} {what}")
-    for name in _NUMBERS:
-        if not (np.abs(getattr(model, name)) <= checks.FURTHEST).all():
-            raise InputError(f"{path}: every {name.replace('_', ' ')} must be within ±{checks.FURTHEST:g}")
+    for names, least in ((_AMOUNTS, 0.0), (_NUMBERS, -LARGEST)):
+        for name in names.split():
+            if not ((getattr(model, name) >= least) & (getattr(model, name) <= LARGEST)).all():
+                raise InputError(f"{path}: what MuJoCo calls {name} must be from {least:g} to {LARGEST:g}")
     return model
 
 

@@ -1,34 +1,35 @@
 """The files of an MJCF model, and limits on what they ask the compiler to make."""
 
-import codecs
 import math
+import os
 import re
+from itertools import product
 from pathlib import Path
 
-from worksite.errors import InputError
-from worksite.files.text import is_file, starts_with
-from worksite.files.xml import Element, read_xml
-from worksite.geometry.mesh import MAX_TRIANGLES
+from worksite.files.text import is_file
+from worksite.files.xml import MAX_ELEMENTS, Element, read_xml
 
-MAX_BYTES = 20_000_000
-MAX_FILES = 200  # of XML
+MAX_FILES, MAX_BYTES = 200, 20_000_000  # of XML
+MAX_BODIES, MAX_GEOMS, MAX_KEYFRAMES = 1000, 10_000, 10_000
+MAX_HEIGHTS, MAX_PIXELS = 1_000_000, 200_000_000
 MOST = {
-    "bodies": 1000,
-    "geoms": 10_000,
-    "elements": 500_000,
-    "keyframes": 10_000,
-    "heights": MAX_TRIANGLES // 5,
-    "pixels in its own textures": 200_000_000,
+    "elements": MAX_ELEMENTS,
+    "bodies": MAX_BODIES,
+    "geoms": MAX_GEOMS,
+    "keyframes": MAX_KEYFRAMES,
+    "heights": MAX_HEIGHTS,
+    "pixels in built-in textures": MAX_PIXELS,
 }
 
 _COUNTED = {"body": "bodies", "geom": "geoms", "key": "keyframes"}
 _DIGITS = re.compile(r"\d{1,18}")
+_FOLDERS = ("assetdir", "meshdir", "texturedir")
 
 
-def check_sizes(path: Path) -> None:
-    """Of a model with all that it includes and repeats. The compiler would fill the memory before it refused."""
-    counts, roots = dict.fromkeys(MOST, 0), dict[Path, Element]()
-    waiting: list[tuple[Element, int, tuple[Path, ...]]] = [(_read(path), 1, (path.resolve(),))]
+def documents_of(path: Path) -> dict[Path, Element]:
+    """Its own XML, and all that it includes. The compiler would fill the memory before it refused too much."""
+    counts, roots = dict.fromkeys(MOST, 0), {path: read_xml(path, MAX_BYTES)}
+    waiting: list[tuple[Element, int, tuple[Path, ...]]] = [(roots[path], 1, (path,))]
     models: dict[str, tuple[Element, tuple[Path, ...]]] = {}
     while waiting:
         element, times, trail = waiting.pop()
@@ -36,43 +37,54 @@ def check_sizes(path: Path) -> None:
             counts[what] += count * times
             if counts[what] > MOST[what]:
                 raise element.error(f"the limit is {MOST[what]:,} {what}")
-        if element.tag in ("include", "model") and (file := _named(element, path.parent, trail)):
-            if len(roots) == MAX_FILES:
-                raise element.error(f"the limit is {MAX_FILES} included files")
+        if element.tag in ("include", "model") and (file := _named(element, trail)):
             if file not in roots:
-                roots[file] = _read(file)
+                if len(roots) > MAX_FILES:
+                    raise element.error(f"the limit is {MAX_FILES} included files")
+                roots[file] = read_xml(file, MAX_BYTES)
             waiting.append((roots[file], times, (*trail, file)))
             models[element.attributes.get("name", "")] = roots[file], (*trail, file)
         if element.tag == "attach" and times > 1 and (model := models.get(element.attributes.get("model", ""))):
             waiting.append((model[0], times - 1, model[1]))
         times *= max(_product(element, "count"), 1) if element.tag == "replicate" else 1
         waiting += [(child, times, trail) for child in reversed(element.children)]
+    return roots
 
 
-def _read(path: Path) -> Element:
-    if starts_with(path, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, b"<\0", b"\0<"):
-        raise InputError(f"{path} is in UTF-16, which MuJoCo does not read. Save it in UTF-8")
-    return read_xml(path, MAX_BYTES)
+def files_of(documents: dict[Path, Element]) -> list[Path]:
+    """Those documents, and each file that one of their assets can mean."""
+    attributes = [pair for root in documents.values() for each in root.walk() for pair in each.attributes.items()]
+    names = {name for key, value in attributes if key.startswith("file") for name in _spellings(value)}
+    folders = {"", *(_spellings(value)[0] for key, value in attributes if key in _FOLDERS)}
+    places = {home / folder for home, folder in product({path.parent for path in documents}, folders)}
+    assets = {place / name for place in places if os.path.isdir(place) for name in names}  # noqa: PTH112
+    return list(dict.fromkeys([*documents, *sorted(filter(is_file, assets))]))
 
 
-def _named(element: Element, folder: Path, trail: tuple[Path, ...]) -> Path | None:
+def _spellings(name: str) -> tuple[str, str]:
+    """As it is, and as `strippath` leaves it."""
+    name = name.replace("\\", "/")
+    return name, name.rpartition("/")[2]
+
+
+def _named(element: Element, trail: tuple[Path, ...]) -> Path | None:
     """Beside the model, or else beside the file that names it. The compiler reports one that is missing."""
-    name = element.attributes.get("file", "").replace("\\", "/")
-    file = next((each.resolve() for each in (folder / name, trail[-1].parent / name) if is_file(each)), None)
-    if file in trail:
+    name = _spellings(element.attributes.get("file", ""))[0]
+    file = next(filter(is_file, (trail[0].parent / name, trail[-1].parent / name)), None)
+    if file and any(map(file.samefile, trail)):
         raise element.error(f"{name} includes itself")
     return file if element.tag == "include" or Path(name).suffix.lower() in (".xml", ".mjcf", ".urdf") else None
 
 
 def _amounts(element: Element) -> list[tuple[str, int]]:
     match element.tag:
-        case "composite" | "flexcomp":
+        case "flexcomp":
             return [("bodies", _product(element, "count"))]
         case "hfield":
             return [("heights", _product(element, "nrow", "ncol"))]
         case "texture":
             width, height = _product(element, "width"), _product(element, "height")
-            return [("pixels in its own textures", width * max(width, height))]
+            return [("pixels in built-in textures", width * max(width, height))]
         case "size":
             return [("keyframes", _product(element, "nkey"))]
     return [(_COUNTED[element.tag], 1)] if element.tag in _COUNTED else []
