@@ -8,11 +8,13 @@ from worksite.collision.bounds import follow_body
 from worksite.collision.hierarchy import bodies_overlap, touch_bodies
 from worksite.collision.points import pair_key, remember_contacts
 from worksite.collision.tables import AWAKE, Collider, Space
-from worksite.geometry.box_tree import add_box, boxes_overlap, build_tree, find_boxes
-from worksite.kernel import Table, entry, inner
+from worksite.geometry.box_tree import add_box, build_tree, find_boxes
+from worksite.geometry.vectors import Vec3
+from worksite.kernel import Table, entry, inner, lowest_bit
 from worksite.model.tables import NONE
 
 _FEW = 96  # listed bodies, up to which trying every pair is quicker than a tree
+_WORD = 64  # bits
 _IDLE_LIMIT = 48  # listed bodies that do not move, above which the settled tree is rebuilt
 
 
@@ -56,6 +58,24 @@ def _update_trees(space: Space) -> None:
                 add_box(space.recent, collider.lower, collider.upper, space.listed[place])
     if len(space.recent.items) > _FEW:
         build_tree(space.recent)
+        return
+    space.sides.resize(6 * _FEW)
+    for place in range(len(space.recent.items)):
+        sides, item = space.sides, space.recent.items[place]
+        sides[place], sides[_FEW + place], sides[2 * _FEW + place] = item.lower
+        sides[3 * _FEW + place], sides[4 * _FEW + place], sides[5 * _FEW + place] = item.upper
+
+
+@inner
+def _overlaps(sides: Table[float], first: int, count: int, lower: Vec3, upper: Vec3) -> int:
+    """A bit for each of up to 64 boxes. The compiler tests several at once."""
+    bits = 0
+    for k in range(count):
+        at = first + k
+        starts = (sides[at] <= upper.x) & (sides[_FEW + at] <= upper.y) & (sides[2 * _FEW + at] <= upper.z)
+        ends = (sides[3 * _FEW + at] >= lower.x) & (sides[4 * _FEW + at] >= lower.y) & (sides[5 * _FEW + at] >= lower.z)
+        bits |= int(starts & ends) << k
+    return bits
 
 
 @inner
@@ -71,9 +91,10 @@ def _find_recent(space: Space, item: int, found: Table[int]) -> None:
             count += found[place] > index or space.colliders[found[place]].state != AWAKE
     else:
         found.resize(len(items))
-        for place in range(item + 1, len(items)):  # with no branch to mispredict
-            found[count] = items[place].name
-            count += boxes_overlap(lower, upper, items[place].lower, items[place].upper)
+        for first in range(item + 1, len(items), _WORD):
+            bits = _overlaps(space.sides, first, min(len(items) - first, _WORD), lower, upper)
+            while bits != 0:
+                found[count], count, bits = items[first + lowest_bit(bits)].name, count + 1, bits & (bits - 1)
     found.resize(count)
 
 

@@ -132,12 +132,12 @@ def touch_bodies(space: Space, body_a: int, body_b: int) -> None:
     """Add a pair for every two of their volumes that touch, or may within the step."""
     first, second = space.colliders[body_a], space.colliders[body_b]
     one, other = space.bodies[body_a], space.bodies[body_b]
-    speed = norm(one.velocity - other.velocity) + norm(one.spin) * first.reach + norm(other.spin) * second.reach
-    margin = CONTACT_MARGIN + space.dt * (speed + first.jolt_speed + second.jolt_speed) + space.fall
     whole, index = placed(space, second.first), first.first
     space.rough_tests += 1
     if whole.bound_radius >= ENDLESS and _is_clear_of_ground(space, first, second):
         return
+    speed = norm(one.velocity - other.velocity) + norm(one.spin) * first.reach + norm(other.spin) * second.reach
+    margin = CONTACT_MARGIN + space.dt * (speed + first.jolt_speed + second.jolt_speed) + space.fall
     while index < first.first + first.count:
         a = space.volumes[index]
         if a.layers & whole.masks and a.masks & whole.layers and _within_reach(placed(space, index), whole, margin):

@@ -34,6 +34,7 @@ class Volume(Row):
     rolling_resistance: float
     restitution: float
     priority: int  # of its friction, or 0
+    is_slick: bool
     field: Field
     form: Form  # of a hull or mesh
 
@@ -143,6 +144,7 @@ class Space(Row):
     detailed_tests: int
 
     neighbours: Table[int]  # working space, as are the rest
+    sides: Table[float]  # the least x of each of a few recent boxes, then the least y, and so on to the greatest z
     feature_a: Table[Vec3]
     feature_b: Table[Vec3]
     clipped: Table[Vec3]

@@ -87,7 +87,7 @@ def _part_volumes(part: Part, position: Vec3, rotation: Mat3, fixed: bool) -> Vo
     pieces, turn = _figures_of(part.shape, fixed), transpose(rotation)
     rows: Table[Volume] = Table(Volume, len(pieces))
     for row, (centre, axes, figures) in zip(rows, pieces, strict=True):
-        row.set(size=1, layer=part.layer, mask=part.mask, priority=part.priority)
+        row.set(size=1, layer=part.layer, mask=part.mask, priority=part.priority, is_slick=part.is_slick)
         row.set(own_centre=position, own_axes=turn, **figures)
         row.set(**{name: getattr(part.material, name) for name in _OF_MATERIAL})
         if axes is not IDENTITY:

@@ -102,7 +102,7 @@ class MachineSource(Source):
             looks = skeleton_of(machine.links)
         names = [link.name for link in machine.links]
         super().__init__(machine.name, names, looks, np.zeros(0), enumerate(machine.links), machine)
-        self._is_mjcf = machine.mechanism.exclusions is not None
+        self._is_mjcf = machine.mechanism.is_mjcf
         unseen = () if self._is_mjcf else ("inertia", "a collision of")
         self.warnings += [each for each in machine.warnings if not any(words in each for words in unseen)]
         self.warnings += [f"{machine.name} has no shapes, so it is drawn as a stick figure"] * bare

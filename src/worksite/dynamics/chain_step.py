@@ -23,7 +23,7 @@ from worksite.geometry.vectors import Vec3, compose, cross, dot, norm
 from worksite.kernel import LANES, entry, inner
 from worksite.model.impulse import hand_out_speeds, three_speeds
 from worksite.model.masses import factorise_masses, solve_masses
-from worksite.model.rigid_body import ball_turn, place_chain, set_ball_turn
+from worksite.model.rigid_body import ball_turn, place_chain, place_some, set_ball_turn
 from worksite.model.tables import (
     BALL,
     BALL_AXIS,
@@ -150,6 +150,7 @@ def drift_chain(state: State, index: int) -> None:
         correct_whole(skeleton, chain, whole, centre, momentum, angular)
     if allowed < math.inf and slow_joints(skeleton, chain, allowed) and is_floating:
         correct_whole(skeleton, chain, whole_of(skeleton, chain), centre, momentum, angular)
+    place_some(skeleton, chain, True)
 
 
 @inner

@@ -23,6 +23,7 @@ from worksite.dynamics.step import advance, pose_problem, solve_problem
 from worksite.geometry.shapes import Box, Capsule, Cone, Cylinder, HeightField, Plane, Shape, Sphere
 from worksite.kernel import Entry, compile_ahead
 from worksite.model.impulse import restore_momentum
+from worksite.model.riders import find_riders
 from worksite.model.rigid_body import update_chains
 
 Kernel = Entry[Any, Any]
@@ -41,7 +42,7 @@ def compile_engine(announce: Callable[[str], None], *others: Kernel) -> None:
         wake_strained,
         *others,
     ]
-    rest: list[Kernel] = [run_steps, record_contacts, prune_contacts, part_bodies, refine, update_chains]
+    rest: list[Kernel] = [run_steps, record_contacts, prune_contacts, part_bodies, refine, update_chains, find_riders]
     collision += [give_commands, fetch_readings]
     compile_ahead(collision, [*dynamics, *rest, restore_momentum], announce)
 

@@ -29,6 +29,8 @@ def friction_of(a: Volume, b: Volume) -> float:
     """The smaller. Between two shapes of MJCF models it is as there: that of higher priority, or else the larger."""
     if a.priority == 0 or b.priority == 0:
         return min(a.friction, b.friction)
+    if (a.is_slick or a.priority < b.priority) and (b.is_slick or b.priority < a.priority):
+        return 0.0
     return max(a.friction if a.priority >= b.priority else 0.0, b.friction if b.priority >= a.priority else 0.0)
 
 

@@ -15,7 +15,7 @@ from worksite.geometry.vectors import Mat3, Vec3, compose, cross, dot
 from worksite.kernel import LANES, Table, inner
 from worksite.model.impulse import hand_out_speeds, three_speeds
 from worksite.model.masses import factorise_masses, solve_masses
-from worksite.model.rigid_body import place_chain, set_ball_turn, weigh_chain
+from worksite.model.rigid_body import place_some, set_ball_turn, weigh_chain
 from worksite.model.tables import BALL, FREE, FREE_SPIN, FREE_VELOCITY, Chain, LinkRow, Skeleton
 
 _MOST_TURN = 0.3  # rad in one step
@@ -49,7 +49,7 @@ def _move_joints(state: State, chain: Chain, centre: Vec3, rotation: Mat3) -> No
             body.rotation = turned(rotation, _three_shifts(flows, row + FREE_SPIN))
             body.position = body.centre - body.rotation @ body.own_centre
     hand_out_speeds(skeleton, chain)
-    place_chain(skeleton, chain, False)
+    place_some(skeleton, chain, False)
 
 
 @inner

@@ -4,6 +4,7 @@ import math
 
 from worksite.dynamics.actuators import add_own_actuator
 from worksite.dynamics.couplings import add_line, add_spring, add_stop, couple_node
+from worksite.dynamics.nodes import new_speed
 from worksite.dynamics.tables import Coupling, Node, State
 from worksite.geometry.blocks import unit6
 from worksite.geometry.vectors import clamp
@@ -12,8 +13,8 @@ from worksite.model.tables import FREE, NONE, PD, LinkRow
 
 LIMIT_STIFFNESS = 1e9  # N/m or N·m/rad
 _APPROACH_TIME = 0.05  # s: the time constant with which a drive closes on its target
-_NEAR_LIMIT = 1.0  # rad or m: no blow sends a joint further in one step
-_STEPS_AHEAD = 4.0  # at its present speed, within which a limit is watched too
+_SPURT = 8.0  # rad/s or m/s: a limit is watched if the joint would reach it, going so much faster
+_FAR = 1e6
 _ROUNDING = 1.0 + 1e-9
 _BRAKING_SHARE = 0.25  # of a drive's force, on which it counts for stopping at its target
 
@@ -30,11 +31,6 @@ def commanded_speed(link: LinkRow, inertia: float, dt: float) -> float:
         speed = math.copysign(speed, link.target - place)
     speed = clamp(speed, -link.top_speed, link.top_speed)
     return clamp(speed, min((link.lower - place) / dt, 0.0), max((link.upper - place) / dt, 0.0))
-
-
-@inner
-def is_near_limit(distance: float, speed: float, dt: float) -> bool:
-    return distance < _NEAR_LIMIT + _STEPS_AHEAD * dt * abs(speed)
 
 
 @inner
@@ -56,14 +52,17 @@ def add_joint(state: State, coupling: Coupling, link: LinkRow, row: Vec6, inerti
         drive = add_spring(state, coupling, row, link.stretch, link.stiffness, link.damping_time)
         drive.bias, drive.lower, drive.upper = drive.bias + drive.gain * link.commanded, -dt * link.pull, dt * link.push
     torque = _add_pd_law(state, coupling, link, row) if link.mode == PD else link.torque
-    if torque != 0.0 and link.top_speed < math.inf:  # At the top speed, this takes the torque away again.
+    is_wary = link.overran or link.joint == FREE  # One that hangs on springs is not checked afterwards.
+    if torque != 0.0 and link.top_speed < (math.inf if is_wary else abs(link.qd) + _SPURT):
+        # At the top speed, this takes the torque away again.
         gain, along = dt * dt * link.stiffness, row * math.copysign(1.0, torque)
         add_line(state, coupling, along, gain * link.top_speed, gain, -dt * abs(torque), 0.0)
     if link.actuator != NONE:
         add_own_actuator(state, coupling, link, row)
-    if is_near_limit(link.q - link.lower, link.qd, dt):
+    reach = _FAR if is_wary else dt * (abs(link.qd) + _SPURT)
+    if link.q - link.lower < reach:
         add_stop(state, coupling, row, link.lower - link.q, stop, 0.0, True)
-    if is_near_limit(link.upper - link.q, link.qd, dt):
+    if link.upper - link.q < reach:
         add_stop(state, coupling, row * -1.0, link.q - link.upper, stop, 0.0, True)
 
 
@@ -91,8 +90,23 @@ def couple_joints(state: State) -> None:
 
 
 @inner
+def find_overruns(state: State) -> bool:
+    """Limits that seemed far away were left out. If the solution passes any, it must be solved again with them."""
+    skeleton, found = state.skeleton, False
+    for index in range(len(skeleton.chains)):
+        chain = skeleton.chains[index]
+        for number in range(chain.first_dof, chain.first_dof + chain.dofs):
+            link, speed = skeleton.links[skeleton.dofs[number].link], new_speed(state, index, number)
+            if abs(speed) > abs(link.qd) + _SPURT and link.joint != FREE and not link.overran:
+                is_within = link.lower < link.q + state.dt * speed < link.upper and abs(speed) < link.top_speed
+                link.overran, found = not is_within, found or not is_within
+    return found
+
+
+@inner
 def follow_drive(state: State, link: LinkRow, speed: float) -> None:
     """Let a drive's spring follow its joint at the solved speed, or slip, and note the forces."""
+    link.overran = False
     if link.pd_line != NONE:
         link.actuation += state.lines[link.pd_line].impulse / state.dt
     if link.drive_line == NONE:

@@ -3,10 +3,10 @@
 from typing import NamedTuple
 
 from worksite.geometry.mass import point_inertia
-from worksite.geometry.rotations import rotate_tensor
 from worksite.geometry.vectors import NO_MATRIX, ZERO, Mat3, Vec3, cross, dot, solve3
 from worksite.kernel import inner
-from worksite.model.tables import Chain, Skeleton
+from worksite.model.rigid_body import lump_of
+from worksite.model.tables import NONE, Chain, Skeleton
 
 
 class Whole(NamedTuple):
@@ -25,12 +25,13 @@ def whole_of(skeleton: Skeleton, chain: Chain) -> Whole:
     for place in range(chain.first, chain.first + chain.count):
         link = skeleton.links[skeleton.order[place]]
         body = skeleton.bodies[link.body]
-        if not link.is_still and (body.mass > 0.0 or body.own_inertia.x.x + body.own_inertia.y.y > 0.0):
-            arm, own = body.centre - chain.origin, rotate_tensor(body.rotation, body.own_inertia)
-            linear, spinning = body.velocity * body.mass, own @ body.spin
-            mass, moment, momentum = mass + body.mass, moment + arm * body.mass, momentum + linear
-            angular, inertia = angular + spinning + cross(arm, linear), inertia + own + point_inertia(body.mass, arm)
-            energy += 0.5 * (dot(linear, body.velocity) + dot(spinning, body.spin))
+        if not link.is_still and link.carrier == NONE:
+            weight, offset, own = lump_of(link, body, True)
+            arm, velocity = body.centre + offset - chain.origin, body.velocity + cross(body.spin, offset)
+            linear, spinning = velocity * weight, own @ body.spin
+            mass, moment, momentum = mass + weight, moment + arm * weight, momentum + linear
+            angular, inertia = angular + spinning + cross(arm, linear), inertia + own + point_inertia(weight, arm)
+            energy += 0.5 * (dot(linear, velocity) + dot(spinning, body.spin))
     arm = moment * (1.0 / mass)
     angular, inertia = angular - cross(arm, momentum), inertia - point_inertia(mass, arm)
     return Whole(mass, chain.origin + arm, momentum, angular, inertia, energy)
@@ -38,11 +39,16 @@ def whole_of(skeleton: Skeleton, chain: Chain) -> Whole:
 
 @inner
 def correct_whole(skeleton: Skeleton, chain: Chain, now: Whole, centre: Vec3, momentum: Vec3, angular: Vec3) -> None:
-    """Remove what is left of the integrator's error from its centre and momenta, by a rigid motion of all its links."""
+    """Remove what is left of the integrator's error from its centre and momenta, by a rigid motion.
+
+    Its riders must then be placed.
+    """
     shift, velocity = centre - now.centre, (momentum - now.momentum) * (1.0 / now.mass)
     spin = solve3(now.inertia, angular - now.angular_momentum)
     for place in range(chain.first, chain.first + chain.count):
-        body = skeleton.bodies[skeleton.links[skeleton.order[place]].body]
-        body.velocity, body.spin = body.velocity + velocity + cross(spin, body.centre - now.centre), body.spin + spin
-        body.position, body.centre = body.position + shift, body.centre + shift
+        link = skeleton.links[skeleton.order[place]]
+        body = skeleton.bodies[link.body]
+        if link.carrier == NONE:
+            body.velocity += velocity + cross(spin, body.centre - now.centre)
+            body.spin, body.position, body.centre = body.spin + spin, body.position + shift, body.centre + shift
     chain.origin += shift

@@ -15,7 +15,7 @@ from worksite.dynamics.tables import Coupling, Island, Node, State
 from worksite.geometry.blocks import mix_rows
 from worksite.geometry.vectors import ZERO, clamp, dot, solve3
 from worksite.kernel import Vec6, dot6, inner
-from worksite.model.rigid_body import place_chain
+from worksite.model.rigid_body import place_some
 from worksite.model.tables import FREE, NONE, SERVO, Chain, Skeleton, angular_part, join
 
 LEAST_TURN = 0.002  # rad in a step, below which a contact point's path is as good as straight
@@ -135,5 +135,5 @@ def slow_joints(skeleton: Skeleton, chain: Chain, allowed: float) -> bool:
     for index in range(chain.first_dof, chain.first_dof + chain.dofs):
         link = skeleton.links[skeleton.dofs[index].link]
         link.qd *= 1.0 if link.joint == FREE else math.sqrt(max(1.0 - gain / own, 0.0))
-    place_chain(skeleton, chain, False)
+    place_some(skeleton, chain, False)
     return True

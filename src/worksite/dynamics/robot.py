@@ -47,7 +47,7 @@ class Robot:
         self.links = {k: Body(assembly.engine, assembly.link(k).body, k, "link") for k in assembly.indices}
         self.attached: list[Body] = []
         self._find_joints()
-        if machine.mechanism.exclusions is not None:
+        if machine.mechanism.is_mjcf:
             self.set_torque(np.zeros(len(self.joints)))
 
     def _find_joints(self) -> None:

@@ -6,6 +6,7 @@ from worksite.collision.broad_phase import find_contacts
 from worksite.dynamics.contact_records import record_contacts
 from worksite.dynamics.events import emit
 from worksite.dynamics.impacts import apply_impacts, solve_impacts, time_to_impact
+from worksite.dynamics.joints import find_overruns
 from worksite.dynamics.jolts import find_jolts, forget_jolts
 from worksite.dynamics.sleep import wake_strained
 from worksite.dynamics.stability import find_unstable
@@ -52,9 +53,12 @@ def _solve_part(state: State) -> int:
         _bounce(state)
         return _AGAIN
     set_dt(state, min(length, part_for_turning(state)))
-    if not pose_problem(state):
-        return _AGAIN
-    node = solve_problem(state)
+    while True:
+        if not pose_problem(state):
+            return _AGAIN
+        node = solve_problem(state)
+        if not find_overruns(state):
+            break
     if node == NONE and state.explicit:
         node = find_unstable(state)
     return _AGAIN if node == NONE and (wake_strained(state) or find_jolts(state)) else node

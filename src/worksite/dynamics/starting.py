@@ -48,13 +48,9 @@ def starting_links(
 
 
 def checked_positions(machine: Machine, q: ArrayLike) -> dict[str, float]:
-    """As in MuJoCo, the joints of an MJCF model may be put beyond their limits."""
     positions = dict(zip(machine.joint_names, machine.per_joint("q", q).tolist(), strict=True))
     for joint in (link.joint for link in machine.links if link.joint.has_coordinate and not link.joint.mimic):
-        if (
-            machine.mechanism.exclusions is None
-            and not joint.lower - _GIVE <= positions[joint.name] <= joint.upper + _GIVE
-        ):
+        if not machine.mechanism.is_mjcf and not joint.lower - _GIVE <= positions[joint.name] <= joint.upper + _GIVE:
             raise InputError(
                 f"q of {joint.name} is {positions[joint.name]:g}, outside {joint.lower:g} to {joint.upper:g}"
             )
@@ -82,7 +78,10 @@ def with_materials(
 
 
 def _made_of(parts: tuple[Part, ...], material: Material) -> tuple[Part, ...]:
-    return tuple(replace(k, material=material, priority=0, children=_made_of(k.children, material)) for k in parts)
+    return tuple(
+        replace(k, material=material, priority=0, is_slick=False, children=_made_of(k.children, material))
+        for k in parts
+    )
 
 
 def _is_movable(machine: Machine, links: Sequence[Link]) -> bool:

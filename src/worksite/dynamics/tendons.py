@@ -4,7 +4,7 @@ import math
 
 from worksite.dynamics.actuators import add_actuator
 from worksite.dynamics.couplings import add_line, add_spring, add_stop, finish_sides, start_coupling
-from worksite.dynamics.joints import LIMIT_STIFFNESS, is_near_limit
+from worksite.dynamics.joints import LIMIT_STIFFNESS
 from worksite.dynamics.mimics import watch_joint
 from worksite.dynamics.tables import Coupling, State
 from worksite.geometry.blocks import unit6
@@ -25,12 +25,11 @@ def _share_of(skeleton: Skeleton, strand: StrandRow) -> tuple[float, float]:
 
 
 @inner
-def _length_and_speed(skeleton: Skeleton, tendon: TendonRow) -> tuple[float, float]:
-    length = speed = 0.0
+def _length(skeleton: Skeleton, tendon: TendonRow) -> float:
+    length = 0.0
     for index in range(tendon.first_strand, tendon.first_strand + tendon.strands):
-        share, arm = _share_of(skeleton, skeleton.strands[index])
-        length, speed = length + share, speed + arm * skeleton.links[skeleton.strands[index].link].qd
-    return length, speed
+        length += _share_of(skeleton, skeleton.strands[index])[0]
+    return length
 
 
 @inner
@@ -40,7 +39,7 @@ def _stretch(tendon: TendonRow, length: float) -> float:
 
 @inner
 def tendon_energy(skeleton: Skeleton, tendon: TendonRow) -> float:
-    return 0.5 * tendon.stiffness * _stretch(tendon, _length_and_speed(skeleton, tendon)[0]) ** 2
+    return 0.5 * tendon.stiffness * _stretch(tendon, _length(skeleton, tendon)) ** 2
 
 
 @inner
@@ -56,14 +55,14 @@ def _couple_strands(state: State, first: int, count: int) -> Coupling:
 
 @inner
 def _couple_tendon(state: State, tendon: TendonRow) -> None:
-    dt, row, (length, speed) = state.dt, unit6(0), _length_and_speed(state.skeleton, tendon)
-    is_near = is_near_limit(min(length - tendon.lower, tendon.upper - length), speed, dt)
-    if not (is_near or tendon.stiffness > 0.0 or tendon.damping > 0.0 or tendon.friction > 0.0):
+    dt, row, length = state.dt, unit6(0), _length(state.skeleton, tendon)
+    is_limited = min(length - tendon.lower, tendon.upper - length) < _FAR
+    if not (is_limited or tendon.stiffness > 0.0 or tendon.damping > 0.0 or tendon.friction > 0.0):
         return
     coupling = _couple_strands(state, tendon.first_strand, tendon.strands)
     if tendon.lower == tendon.upper:
         add_spring(state, coupling, row, length - tendon.lower, LIMIT_STIFFNESS, 0.0)
-    elif is_near:
+    elif is_limited:
         add_stop(state, coupling, row, clamp(tendon.lower - length, -_FAR, _FAR), LIMIT_STIFFNESS, 0.0, True)
         add_stop(state, coupling, row * -1.0, clamp(length - tendon.upper, -_FAR, _FAR), LIMIT_STIFFNESS, 0.0, True)
     stretch = _stretch(tendon, length)

@@ -11,7 +11,7 @@ from worksite.geometry.mass import MassProperties, point_inertia
 from worksite.geometry.rotations import rotation_about
 from worksite.geometry.vectors import IDENTITY, ZERO, Mat3, Vec3, compose, dot
 from worksite.model.links import Joint, Link
-from worksite.model.rigid_body import update_chains
+from worksite.model.riders import find_riders
 from worksite.model.tables import BALL, FIXED, FREE, NONE, PRISMATIC, RELEASED, REVOLUTE, SERVO, BodyRow, Skeleton
 
 DAMPING_TIME = 0.05  # s: the damping of a drive over its stiffness
@@ -91,6 +91,7 @@ class Chains:
             chain = len(self.members) - 1 if starts else rows[indices[str(link.parent)]].chain
             indices[link.name] = self.add_link(chain, body, parent, link.joint)
             row = rows[indices[link.name]]
+            row.may_ride = link.joint.kind == FIXED and not row.is_still
             if link.parent is None:
                 row.origin, row.turn = position + rotation @ row.origin, compose(rotation, row.turn)
             if cut:
@@ -116,7 +117,9 @@ class Chains:
         links[index].set(origin=joint.position, turn=joint.rotation, axis=joint.axis, q=joint.start)
         lower, upper = (-math.inf, math.inf) if joint.mimic else (joint.lower, joint.upper)
         links[index].set(lower=lower, upper=upper, damping=joint.damping, stiffness=joint.stiffness)
-        links[index].set(damping_time=DAMPING_TIME, leader=NONE, actuator=NONE, pd_line=NONE, swing=joint.swing)
+        links[index].set(
+            damping_time=DAMPING_TIME, leader=NONE, carrier=NONE, actuator=NONE, pd_line=NONE, swing=joint.swing
+        )
         links[index].set(friction=joint.friction, armature=joint.armature, spring=joint.spring, rest=joint.rest)
         links[index].set(mode=SERVO if driven else RELEASED, strength=joint.effort)
         links[index].is_still = joint.kind == FIXED and (parent == NONE or links[parent].is_still)
@@ -161,7 +164,7 @@ class Chains:
         skeleton.swinging.fill(used[(links["joint"][used] == BALL) & np.isfinite(links["swing"][used])])
         links["last_dof"][used] = [last_dofs[index] for index in order]
         skeleton.dofs.array["link"], skeleton.dofs.array["parent"] = np.array(dofs, np.int64).reshape(-1, 2).T
-        update_chains(skeleton)
+        find_riders(skeleton)
 
     def save(self) -> Any:
         """What it keeps beside the skeleton's tables."""

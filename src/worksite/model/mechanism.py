@@ -78,3 +78,5 @@ class Mechanism:
     keyframes: tuple[Keyframe, ...] = ()
     exclusions: tuple[tuple[str, str], ...] | None = None
     """The pairs of links that never collide. With None, those are neighbours and links that start out overlapping."""
+    is_mjcf: bool = False
+    """Then, as in MuJoCo, it starts with its joints let go, and they may be put beyond their limits."""

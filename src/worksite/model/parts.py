@@ -27,6 +27,7 @@ class Part:
     mask: int = EVERYTHING
     colour: Colour | None = None
     priority: int = 0  # Where both parts have one, the pair takes the friction of the higher, or else the larger.
+    is_slick: bool = False  # Such a pair has none if this is so of the higher, or else of both.
 
     @property
     def size(self) -> int:

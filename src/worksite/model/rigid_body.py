@@ -2,8 +2,8 @@
 
 from worksite.geometry.mass import point_inertia
 from worksite.geometry.rotations import rotate_tensor, rotation_about, rotation_by
-from worksite.geometry.vectors import NO_MATRIX, ZERO, Vec3, axis_of, compose, cross
-from worksite.kernel import dot6, entry, inner
+from worksite.geometry.vectors import NO_MATRIX, ZERO, Mat3, Vec3, axis_of, compose, cross
+from worksite.kernel import Vec6, dot6, entry, inner
 from worksite.model.tables import (
     BALL,
     BALL_AXIS,
@@ -113,6 +113,17 @@ def place_chain(skeleton: Skeleton, chain: Chain, whole: bool) -> None:
 
 
 @inner
+def place_some(skeleton: Skeleton, chain: Chain, riders: bool) -> None:
+    """Of the links that can move, only the riders or only the others."""
+    for place in range(chain.first, chain.first + chain.count):
+        link = skeleton.links[skeleton.order[place]]
+        if link.joint != FREE and not link.is_still and (link.carrier != NONE) == riders:
+            place_link(skeleton, link, skeleton.bodies[link.body])
+            move_link(skeleton, link, skeleton.bodies[link.body])
+    chain.origin = skeleton.bodies[skeleton.links[skeleton.order[chain.first]].body].centre
+
+
+@inner
 def _describe_dofs(skeleton: Skeleton, link: LinkRow, body: BodyRow, origin: Vec3) -> None:
     if link.joint == FREE:
         speeds = join(body.spin, body.velocity)
@@ -133,17 +144,29 @@ def _describe_dofs(skeleton: Skeleton, link: LinkRow, body: BodyRow, origin: Vec
 
 
 @inner
-def _start_subtree(link: LinkRow, body: BodyRow, origin: Vec3, gravity: Vec3) -> None:
-    arm, load = body.centre - origin, gravity * body.mass + body.force
-    link.subtree_load = join(body.torque + cross(arm, load), load)
-    link.subtree_mass, link.subtree_moment = body.mass, arm * body.mass
-    if body.mass == 0.0 and body.own_inertia.x.x + body.own_inertia.y.y == 0.0:
-        link.subtree_wrench, link.subtree_inertia = join(ZERO, ZERO), NO_MATRIX
-        return
-    inertia, force = rotate_tensor(body.rotation, body.own_inertia), link.acceleration * body.mass
-    torque = inertia @ link.spin_rate + cross(link.expected_spin, inertia @ link.expected_spin)
+def lump_of(link: LinkRow, body: BodyRow, with_riders: bool) -> tuple[float, Vec3, Mat3]:
+    """Its mass, the way from its own centre to that mass's, and the inertia about that, in the world's axes."""
+    if with_riders and link.has_riders:
+        return link.lump_mass, body.rotation @ link.lump_centre, rotate_tensor(body.rotation, link.lump_inertia)
+    if body.mass + body.own_inertia.x.x + body.own_inertia.y.y == 0.0:
+        return 0.0, ZERO, NO_MATRIX
+    return body.mass, ZERO, rotate_tensor(body.rotation, body.own_inertia)
+
+
+@inner
+def _applied(body: BodyRow, origin: Vec3) -> Vec6:
+    return join(body.torque + cross(body.centre - origin, body.force), body.force)
+
+
+@inner
+def _start_subtree(link: LinkRow, body: BodyRow, origin: Vec3, gravity: Vec3, with_riders: bool) -> None:
+    (mass, offset, inertia), spin = lump_of(link, body, with_riders), link.expected_spin
+    arm = body.centre + offset - origin
+    force = (link.acceleration + cross(link.spin_rate, offset) + cross(spin, cross(spin, offset))) * mass
+    torque = inertia @ link.spin_rate + cross(spin, inertia @ spin)
+    link.subtree_mass, link.subtree_moment, link.subtree_inertia = mass, arm * mass, inertia + point_inertia(mass, arm)
     link.subtree_wrench = join(torque + cross(arm, force), force)
-    link.subtree_inertia = inertia + point_inertia(body.mass, arm)
+    link.subtree_load = join(cross(link.subtree_moment, gravity), gravity * mass) + _applied(body, origin)
 
 
 @inner
@@ -180,13 +203,15 @@ def weigh_chain(skeleton: Skeleton, chain: Chain, whole: bool) -> None:
     """The terms of M·q̈ + bias = τ, for a chain that has been placed."""
     for place in range(chain.first, chain.first + chain.count):
         link = skeleton.links[skeleton.order[place]]
-        if whole or not link.is_still:
+        if not whole and link.carrier != NONE:
+            skeleton.links[link.carrier].subtree_load += _applied(skeleton.bodies[link.body], chain.origin)
+        elif whole or not link.is_still:
             _describe_dofs(skeleton, link, skeleton.bodies[link.body], chain.origin)
             _accelerate_link(skeleton, link, skeleton.bodies[link.body])
-            _start_subtree(link, skeleton.bodies[link.body], chain.origin, skeleton.gravity)
+            _start_subtree(link, skeleton.bodies[link.body], chain.origin, skeleton.gravity, not whole)
     for place in range(chain.first + chain.count - 1, chain.first, -1):
         link = skeleton.links[skeleton.order[place]]
-        if link.parent != NONE and (whole or not skeleton.links[link.parent].is_still):
+        if link.parent != NONE and (whole or (link.carrier == NONE and not skeleton.links[link.parent].is_still)):
             _add_subtree(skeleton.links[link.parent], link)
     for row in range(chain.dofs):
         _fill_row(skeleton, chain, row)

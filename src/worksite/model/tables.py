@@ -43,6 +43,12 @@ class LinkRow(Row):
     joint: int  # its kind
     kinematic: bool  # It goes where it is told, and has neither a degree of freedom nor mass.
     is_still: bool  # It is fixed to the world, so a step need not place or weigh it.
+    may_ride: bool  # It is fixed to its parent, and its mass never changes.
+    carrier: int  # If so are all below it, a step weighs it as a part of this link; else NONE.
+    has_riders: bool  # It is a carrier. With them it has
+    lump_mass: float  # this mass,
+    lump_centre: Vec3  # this centre from its own, in its axes,
+    lump_inertia: Mat3  # and this inertia about that.
     last_dof: int  # its own last, or else its nearest ancestor's
     origin: Vec3  # of its frame at q = 0, in the parent's
     turn: Mat3
@@ -80,6 +86,7 @@ class LinkRow(Row):
     effort: float  # what the drive gave in the last step
     commanded: float  # the speed of that point in this step
     drive_line: int  # its term in this step, or NONE
+    overran: bool  # A solution of this step took it past a limit of position or speed that was not being watched.
     mode: int  # SERVO, RELEASED or PD
     strength: float  # the limit of the drive, and of the actuators together
     has_gains: bool  # It seeks a target by a PD law, with these.

@@ -37,7 +37,8 @@ class Geoms:
         layer, mask = layer_and_mask(int(contacts.types[geom]), int(contacts.affinities[geom]))
         is_mesh = int(model.geom_type[geom]) in (mjtGeom.mjGEOM_MESH, mjtGeom.mjGEOM_SDF)
         shape = self._hull(int(model.geom_dataid[geom])) if is_mesh else part.shape
-        return replace(part, shape=shape, layer=layer, mask=mask, priority=int(self._surfaces.priorities[geom]))
+        priority, is_slick = int(self._surfaces.priorities[geom]), bool(self._surfaces.slick[geom])
+        return replace(part, shape=shape, layer=layer, mask=mask, priority=priority, is_slick=is_slick)
 
     def look(self, geom: int) -> Part | None:
         """Skins are not drawn, so a model that has one shows what collides in its place."""

@@ -49,7 +49,8 @@ def _converted(source: Source, path: Path) -> Model:
     geoms, loops = Geoms(source, contacts), list(loops_of(source))
     links = _links(source, geoms, first := _first_body(source, loops))
     keyframes = tuple(keyframe_of(source, key) for key in range(model.nkey))
-    mechanism = Mechanism(tuple(tendons_of(source)), tuple(actuators_of(source)), keyframes, contacts.exclusions(first))
+    tendons, actuators = tuple(tendons_of(source)), tuple(actuators_of(source))
+    mechanism = Mechanism(tendons, actuators, keyframes, contacts.exclusions(first), is_mjcf=True)
     name = path.name.partition(".")[0] if source.name in _NO_NAME else source.name
     warnings = [f"{path.name}: {warning}" for warning in source.warnings()]
     return Model(

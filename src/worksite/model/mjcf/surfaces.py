@@ -19,10 +19,8 @@ class Surfaces:
     def __init__(self, source: Source, contacts: ContactFilter) -> None:
         model, self._source, self._contacts = source.model, source, contacts
         self.priorities = np.maximum(model.geom_priority.astype(np.int64) + _ORDINARY, 1)
-        # A frictionless geom still lends its friction to a pair with one of the same priority that has some.
-        slips = model.geom_condim == _FRICTIONLESS
-        slips &= (model.geom_priority > 0) | slips[contacts.collides].all()
-        self._frictions: Array = np.where(slips, 0.0, model.geom_friction[:, 0])
+        self.slick = model.geom_condim == _FRICTIONLESS
+        self._frictions: Array = model.geom_friction[:, 0].copy()
         if model.opt.fricmix == mjtFricMix.mjFRICMIX_MIN:
             self.priorities[model.geom_priority == 0] = 0
         # Critical for the heaviest body on two such springs in series, since MuJoCo's contacts hardly bounce.
@@ -50,7 +48,7 @@ class Surfaces:
         highest = self.priorities.max(initial=0) + 1
         for geom, frictions in wanted.items():
             if self._contacts.only_paired[geom]:
-                self._frictions[geom] = min(frictions)
+                self._frictions[geom], self.slick[geom] = min(frictions), False
                 self.priorities[geom] = highest if len(frictions) == 1 else self.priorities[geom]
 
     def _compare(self) -> None:
@@ -60,6 +58,7 @@ class Surfaces:
             paired.setdefault(min(ends), {})[max(ends)] = friction
         for geom in np.flatnonzero(self._contacts.collides).tolist():
             ours = _by_priority(priorities, geom, frictions, np.maximum(frictions[geom], frictions))
+            ours = np.where(_by_priority(priorities, geom, self.slick, self.slick[geom] & self.slick), 0.0, ours)
             ours = np.where(priorities * priorities[geom] == 0, np.minimum(frictions[geom], frictions), ours)
             theirs = self._in_mujoco(geom)
             theirs[list(paired.get(geom, ()))] = list(paired.get(geom, {}).values())
