@@ -1,12 +1,15 @@
+import copy
 import pickle
 import subprocess
 import sys
 
+import gymnasium
 import numpy as np
 import pytest
 
 import worksite as ws
 from audit import random_controls
+from histories import views_of_tables
 from rig import Rig
 from worksite.app.replay import verify
 from worksite.recording.reader import Recording
@@ -170,3 +173,46 @@ def test_a_site_is_recorded_whole_whichever_state_it_came_from(tmp_path, is_else
         state, site = pickle.dumps(site.save_state()), ws.Site(generated_trees=5)
         site.restore_state(pickle.loads(state))
     assert verify(Recording(site.write(tmp_path))).state_hash == site.state_hash
+
+
+@pytest.mark.parametrize("moment", MOMENTS)
+def test_a_copy_of_a_site_goes_on_as_a_restored_one_does(moment):
+    site = ws.Site(generated_trees=40, seed=1, worker=moment == "felling cut")
+    (seat := site.add()).automatic()
+    work_until(site, lambda: MOMENTS[moment](seat.machine.head))
+    copies = [copy.copy(site), pickle.loads(pickle.dumps(seat)).site, copy.deepcopy((site.world, site))[1]]
+    assert [views_of_tables(each) for each in copies] == [views_of_tables(site)] * len(copies)
+    site.restore_state(site.save_state())
+    ends = []
+    for each in (*copies, site):
+        each.step(1500)
+        ends.append((summary(each), each.seats[0].observe(), drive_at_random(each)))
+    np.testing.assert_equal(ends[:-1], ends[-1:] * len(copies))
+
+
+def test_a_pickled_site_goes_on_in_a_fresh_process(tmp_path):
+    site = ws.Site(generated_trees=40, seed=1)
+    site.add().automatic()
+    site.step(1502)
+    (tmp_path / "site").write_bytes(pickle.dumps(site))
+    script = "import pickle; site = pickle.load(open('site', 'rb')); site.step(2000); site.write('run')"
+    subprocess.run([sys.executable, "-c", script], cwd=tmp_path, check=True)
+    site.restore_state(site.save_state())
+    site.step(2000)
+    assert site.logs
+    assert [log.volume for log in ws.Site.load(tmp_path / "run").logs] == [log.volume for log in site.logs]
+
+
+@pytest.mark.parametrize("name", ["CraneReach-v0", "Harvest-v0"])
+@pytest.mark.parametrize("way", [copy.deepcopy, lambda thing: pickle.loads(pickle.dumps(thing))])
+def test_an_environment_can_be_copied(name, way):
+    environment = gymnasium.make(f"worksite/{name}").unwrapped
+    environment.reset(seed=0)
+    environment.action_space.seed(0)
+    actions = [environment.action_space.sample() for _ in range(20)]
+    environment.step(actions[0])
+    ends = [
+        ([each.step(action) for action in actions], each.reset(), each.step(actions[1]))
+        for each in (way(environment), environment)
+    ]
+    np.testing.assert_equal(*ends)

@@ -8,6 +8,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Self, TypeVar
 
+from worksite.dynamics.laws import Onlooker
 from worksite.dynamics.world import World
 from worksite.errors import InputError
 from worksite.recording.frames import Json
@@ -72,7 +73,8 @@ def run_world(
         begun.append(True)
         return WorldSimulation(world, title)
 
-    run_live(begin, address, paused, record, setup, announce)
+    restart = () if any(plugin.unsaved for plugin in world.engine.plugins) else ("restart",)
+    run_live(begin, address, paused, record, setup, announce, ("pause", *restart, "finish"))
 
 
 def run_live(
@@ -115,7 +117,8 @@ class Viewer:
         self._loop = self._live.show(Run(self._simulation), paused, await_driver)
         self._shown_time, self._due = 0.0, time.perf_counter()
         self._closed = False
-        world.add_force(self._before_step)
+        self._law = Onlooker(self._before_step)
+        world.add_force(self._law)
         self._server.invite(_say, "Others can watch at")
 
     @property
@@ -137,7 +140,7 @@ class Viewer:
     def close(self) -> None:
         if not self._closed:
             self._closed = True
-            self._world.remove_force(self._before_step)
+            self._world.remove_force(self._law)
             self._loop.show()
             self._live.say_farewell("The viewer has closed.")
             self._server.close()

@@ -35,6 +35,8 @@ class Bystanders(Protocol):
 class CellRun(Plugin):
     """A plugin of the cell's world, so the programs go on however that is stepped."""
 
+    unsaved = "robot programs"
+
     def __init__(self, cell: Cell, people: Bystanders | None = None, after_step: AfterStep | None = None) -> None:
         self._world, self._people, self._after_step = cell.world, people, after_step
         self.rig = Rig(cell.world, [job.robot for job in cell.jobs], [job.tip for job in cell.jobs])

@@ -2,12 +2,12 @@
 
 from worksite.geometry.box_tree import BoxTree
 from worksite.geometry.vectors import Vec3
-from worksite.kernel import Row, Table
+from worksite.kernel import Immutable, Row, Table
 
 BANDS = 8  # into which each part of a unit direction is cut, to choose where a climb over a hull starts
 
 
-class Field(Row):
+class Field(Row, Immutable):
     heights: Table[float]  # m, row by row
     columns: int
     rows: int
@@ -62,7 +62,7 @@ class Facet(Row):
     peaks: int
 
 
-class Form(Row):
+class Form(Row, Immutable):
     """A convex hull and, for a fixed mesh, the triangles inside it."""
 
     corners: Table[Corner]

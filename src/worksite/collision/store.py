@@ -10,7 +10,7 @@ from worksite.collision.bounds import adopt_volumes, fit_bounds, list_body
 from worksite.collision.broad_phase import find_contacts
 from worksite.collision.form_tables import Field, Form
 from worksite.collision.forms import BY_ADDRESS
-from worksite.collision.points import pair_key
+from worksite.collision.points import HALF_WORD, pair_key
 from worksite.collision.tables import UNUSED, Space
 from worksite.collision.volumes import Volumes
 from worksite.model.tables import NONE
@@ -25,7 +25,6 @@ class Store:
         self._spare: defaultdict[int, list[int]] = defaultdict(list)  # freed blocks of volumes, by their room
         self.space.gaps.resize(_GAPS)
         self.forms: dict[int, list[Form | Field]] = {}  # by body: keeps alive what its volumes refer to
-        self._excluded: defaultdict[int, set[int]] = defaultdict(set)
 
     def add(self, body: int, state: int, volumes: Volumes) -> None:
         self.space.colliders[body].set(
@@ -79,31 +78,37 @@ class Store:
 
     def save(self) -> Any:
         """What it keeps beside the space's tables, but for `forms`."""
-        spare = {room: list(blocks) for room, blocks in self._spare.items()}
-        return spare, {body: set(others) for body, others in self._excluded.items() if others}
+        return {room: list(blocks) for room, blocks in self._spare.items() if blocks}
 
     def restore(self, saved: Any) -> None:
-        self._spare = defaultdict(list, {room: list(blocks) for room, blocks in saved[0].items()})
-        self._excluded = defaultdict(set, {body: set(others) for body, others in saved[1].items()})
+        self._spare = defaultdict(list, {room: list(blocks) for room, blocks in saved.items()})
+
+    def __getstate__(self) -> tuple[dict[str, Any], dict[int, list[int]]]:
+        return vars(self), {body: [form.address for form in forms] for body, forms in self.forms.items()}
+
+    def __setstate__(self, state: tuple[dict[str, Any], dict[int, list[int]]]) -> None:
+        """An unpickled form lies at another address."""
+        vars(self).update(state[0])
+        for body, addresses in state[1].items():
+            moved = {0: 0} | {old: form.address for old, form in zip(addresses, self.forms[body], strict=True)}
+            BY_ADDRESS.update({form.address: form for form in self.forms[body]})
+            for column in (self.volumes(body)["form"], self.volumes(body)["field"]):
+                column[:] = [moved[old] for old in column.tolist()]
 
     def exclude(self, pairs: Iterable[tuple[int, int]]) -> None:
         """Never let these pairs of bodies collide."""
-        keys, has_exclusions = self.space.excluded.array.tolist(), self.space.colliders.array["has_exclusions"]
+        keys, has_exclusions = set(self.space.excluded.array.tolist()), self.space.colliders.array["has_exclusions"]
         for a, b in pairs:
-            if b not in self._excluded[a]:
-                self._excluded[a].add(b)
-                self._excluded[b].add(a)
-                has_exclusions[a] = has_exclusions[b] = True
-                keys.append(pair_key(a, b))
+            has_exclusions[a] = has_exclusions[b] = True
+            keys.add(pair_key(a, b))
         self.space.excluded.fill(sorted(keys))
 
     def include(self, body: int) -> None:
         """Undo every exclusion that names a body."""
-        if others := self._excluded.pop(body, None):
-            for other in others:
-                self._excluded[other].discard(body)
-            keys = [pair_key(body, other) for other in others]
-            self.space.excluded.fill(np.setdiff1d(self.space.excluded.array, keys, assume_unique=True))
+        if self.space.colliders[body].has_exclusions:
+            keys = self.space.excluded.array
+            first, second = np.divmod(keys, 1 << HALF_WORD)
+            self.space.excluded.fill(keys[(first != body) & (second != body)])
 
     def _free_volumes(self, body: int) -> None:
         collider = self.space.colliders[body]

@@ -19,15 +19,12 @@ from worksite.dynamics.sleep import WAKING_HOPS, wake_around
 from worksite.dynamics.tables import SpringJoint, State
 from worksite.geometry.mass import MassProperties
 from worksite.geometry.vectors import ZERO, Mat3, Vec3, norm
-from worksite.kernel import copy_of, put_back
 from worksite.model.chains import Chains, place_body
 from worksite.model.tables import NONE, Skeleton, velocity_at
 
 _FEW_STEPS = 16
 _STRIDE_GROWTH = 4
 _BRIEF = 0.02  # s that a kernel may take before it is given no more steps at a time
-_SAVED = ("skeleton", "space", "activities", "joints", "contacts")  # A step works out the rest of a `State` afresh.
-_UNSAVED = {*State.REFERENCES, "space.probe", "space.bodies"} - {*_SAVED}
 
 
 class Id(NamedTuple):
@@ -63,8 +60,8 @@ class Engine:
 
     def set_plugins(self, plugins: tuple[Plugin, ...]) -> None:
         self.plugins = plugins
-        self.state.actuators.set_bytes(b"".join(bytes(hook) for plugin in plugins for hook in plugin.actuators()))
-        self.state.sensors.set_bytes(b"".join(bytes(hook) for plugin in plugins for hook in plugin.sensors()))
+        self.state.actuators.set_rows([hook for plugin in plugins for hook in plugin.actuators()])
+        self.state.sensors.set_rows([hook for plugin in plugins for hook in plugin.sensors()])
 
     def run(self, count: int, name_of: Callable[[int], str]) -> None:
         """Come back to Python only for events, for plugins that are due, and often enough to be interrupted.
@@ -206,19 +203,21 @@ class Engine:
     # The whole
 
     def save(self) -> Any:
-        """All but the plugins' state, and what volumes refer to."""
-        counts = self.body_count, self.most_bodies, self._last_generation
-        lists = list(self.pushes), list(self._spare_bodies), self.chains.save(), self.store.save()
-        return copy_of(self.state, _UNSAVED), counts, lists
+        """What it keeps beside its tables, and changes only as things come and go. Equal books must compare equal."""
+        return self.body_count, self.most_bodies, list(self._spare_bodies), self.chains.save(), self.store.save()
 
     def restore(self, saved: Any) -> None:
-        state, (self.body_count, self.most_bodies, generation), (pushes, spare, chains, store) = saved
-        put_back(self.state, state)
-        self.state.events.resize(0)
-        self.pushes[:], self._spare_bodies = pushes, list(spare)
-        self._last_generation = max(self._last_generation, generation)
+        self.body_count, self.most_bodies, spare, chains, store = saved
+        self._spare_bodies = list(spare)
         self.chains.restore(chains)
         self.store.restore(store)
+
+    def save_passing(self) -> Any:
+        """What it keeps beside its tables, and may change at any step."""
+        return tuple(self.pushes), self._last_generation
+
+    def restore_passing(self, saved: Any) -> None:
+        self.pushes[:], self._last_generation = saved[0], max(self._last_generation, saved[1])
 
     def state_hash(self) -> str:
         """Equal for two runs only if every body and joint agrees to the last bit."""

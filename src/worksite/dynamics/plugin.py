@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from worksite.collision.volumes import Volumes
+from worksite.errors import InputError
 from worksite.kernel import Hook
 from worksite.model.figures import Figure
 
@@ -25,6 +26,7 @@ class Plugin:
 
     number: int
     period = 0  # steps between calls of `update`, or 0 for none
+    unsaved = ""  # words for what it runs, if `save` cannot give that. Its world is then neither restored nor copied.
 
     def actuators(self) -> Iterable[Hook]:
         """For the start of each step: they set drives and joints."""
@@ -46,6 +48,10 @@ class Plugin:
     def restore(self, saved: Any) -> None:
         """The world's own tables have been restored, and so have the plugins before it."""
 
+    def __getstate__(self) -> dict[str, Any]:
+        require_saved([self], "copied or pickled")
+        return vars(self)
+
     def bodies(self) -> Iterable[int]:
         """Those that it has added to the engine by itself, and that users meet in contacts, rays and drawings."""
         return ()
@@ -60,3 +66,9 @@ class Plugin:
     def unbuilt_volumes(self, body: int) -> Volumes:
         """What a body of its own that is still DEFERRED will consist of. This changes nothing."""
         raise LookupError(body)
+
+
+def require_saved(plugins: Iterable[Plugin], action: str) -> None:
+    for plugin in plugins:
+        if plugin.unsaved:
+            raise InputError(f"A world with {plugin.unsaved} cannot be {action}. Build another from its scene")

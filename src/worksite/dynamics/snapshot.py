@@ -1,6 +1,12 @@
-"""A world's state, saved and restored to the last bit."""
+"""A world's state, saved and restored to the last bit.
 
+States share a `_Model` for as long as the world holds the same things. Each adds only what differs from that.
+"""
+
+import copy
 import hashlib
+import pickle
+import zlib
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,95 +15,171 @@ from worksite.collision.form_tables import Field, Form
 from worksite.dynamics.body import Body
 from worksite.dynamics.engine import Engine, Id
 from worksite.dynamics.handles import Handles
-from worksite.dynamics.plugin import Plugin
+from worksite.dynamics.packing import StatePacker
+from worksite.dynamics.plugin import Plugin, require_saved
 from worksite.dynamics.robot import Robot
 from worksite.errors import InputError
+from worksite.kernel.packing import Image, contents_of
 
 _OF_BODY = ("mass", "own_centre", "own_inertia")
 _OF_VOLUME = ("kind", "radius", "half", "own_centre", "stiffness", "friction")
 _ADDRESSES = ("form", "field")
+_WORTH_COMPRESSING = 500_000  # bytes. More, as a site has, would take tens of ms.
 
 
-class _RobotPlaces(NamedTuple):
-    """Where in the tables a robot is."""
+class _Roster(NamedTuple):
+    """What a world holds, beside its tables."""
 
-    links: dict[str, int]
-    chains: range
-    attached: list[int]  # bodies
-
-
-class _Home(NamedTuple):
-    """What only means something in the world that it came from."""
-
-    engine: Engine
-    bodies: list[Body]
-    robots: list[Robot]
+    books: Any  # from `Engine.save`
     plugins: tuple[Plugin, ...]
     forms: dict[int, list[Form | Field]]
+    bodies: list[Body]
+    robots: list[Robot]
+    attached: list[list[Body]]
+    last_serial: int
+
+
+class _Places(NamedTuple):
+    """Where in the tables its things are, for any world that holds the same."""
+
+    digest: str
+    ids: list[Id]
+    robots: list[tuple[dict[str, int], range, list[int]]]  # links, chains and attached bodies
+
+
+class _Model(NamedTuple):
+    engine: Engine
+    roster: _Roster
+    places: _Places
+    image: Image
 
 
 class WorldState:
     """From `World.save_state`. It can be pickled, for another process of the same installation."""
 
-    def __init__(self, engine: Engine, handles: Handles) -> None:
-        self._time = engine.steps * engine.dt
-        self._ids = [body._id for body in handles.added()]
-        self._contents = _digest(engine, handles)
-        self._tables, self._plugins = engine.save(), [plugin.save() for plugin in engine.plugins]
-        self._robots = [
-            _RobotPlaces(robot.assembly.indices, robot.assembly.chains, [body.index for body in robot.attached])
-            for robot in handles.robots
-        ]
-        bodies, forms = list(handles.bodies.values()), dict(engine.store.forms)
-        self._home: _Home | None = _Home(engine, bodies, list(handles.robots), engine.plugins, forms)
+    __slots__ = ("_model", "_passing", "_plugins", "_tables", "_time")
+
+    def __init__(self, time: float, model: _Model | None, tables: bytes, passing: Any, plugins: list[Any]) -> None:
+        """With a model, `tables` is what differs from it. Without, it is what `_whole` gave."""
+        self._time, self._model, self._tables, self._passing, self._plugins = time, model, tables, passing, plugins
 
     def __repr__(self) -> str:
         return f"<WorldState at {self._time:g} s>"
 
-    def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"_home": None}
+    def __reduce__(self) -> tuple[Any, ...]:
+        tables = self._tables
+        if self._model:
+            whole = pickle.dumps(self._whole())
+            tables = zlib.compress(whole, zlib.Z_DEFAULT_COMPRESSION if len(whole) < _WORTH_COMPRESSING else 0)
+        return WorldState, (self._time, None, tables, self._passing, self._plugins)
+
+    def __copy__(self) -> "WorldState":
+        return self
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> "WorldState":
+        """Copied after its world, it is the copy's own."""
+        if not (self._model and id(self._model.engine) in memo):
+            return self
+        memo[id(self._model.image)] = self._model.image
+        model, plugins = copy.deepcopy((self._model, self._plugins), memo)
+        return WorldState(self._time, model, self._tables, self._passing, plugins)
 
     @property
     def time(self) -> float:
         return self._time
 
     def is_from(self, engine: Engine) -> bool:
-        return self._home is not None and self._home.engine is engine
+        return self._model is not None and self._model.engine is engine
 
-    def _restore(self, engine: Engine, handles: Handles) -> None:
-        if (home := self._home) and self.is_from(engine):
-            engine.restore(self._tables)
-            engine.set_plugins(home.plugins)
-            engine.store.forms, handles.robots[:], bodies = dict(home.forms), home.robots, home.bodies
+    def _whole(self) -> tuple[Any, _Places, list[bytes]]:
+        """All that another world needs of the model and the tables."""
+        if model := self._model:
+            return model.roster.books, model.places, list(contents_of(model.image, self._tables))
+        return pickle.loads(zlib.decompress(self._tables))  # type: ignore[no-any-return]
+
+
+class States:
+    """Saves and restores one world."""
+
+    def __init__(self, engine: Engine, handles: Handles) -> None:
+        self._engine, self._handles = engine, handles
+        self._packer = StatePacker(engine.state)
+        self._model: _Model | None = None  # of the state that was last saved or restored
+
+    def save(self) -> WorldState:
+        engine, model, roster = self._engine, self._model, self._roster()
+        if model is None or model.roster != roster:
+            model = self._model = _Model(engine, _Roster(*roster), self._places(), self._packer.image())
+        tables, plugins = self._packer.pack(model.image), [plugin.save() for plugin in engine.plugins]
+        return WorldState(engine.steps * engine.dt, model, tables, engine.save_passing(), plugins)
+
+    def restore(self, state: WorldState) -> None:
+        engine, model = self._engine, state._model
+        if model is None or model.engine is not engine:
+            self._move_in(*state._whole())
+        elif model is self._model and model.roster == self._roster() and not engine.plugins:
+            self._packer.unpack(model.image, state._tables)
         else:
-            bodies = list(handles.bodies.values())
-            self._move_into(engine, handles)
-        links = (link for robot in handles.robots for link in robot.links.values())
-        for body, given in zip((*bodies, *links), self._ids, strict=True):
-            body._id = given
-        handles.bodies.clear()
-        handles.bodies.update((body.index, body) for body in bodies)
-        for robot, places in zip(handles.robots, self._robots, strict=True):
-            robot._relocate(places.links, places.chains, list(map(handles.of, places.attached)))
-        for plugin, saved in zip(engine.plugins, self._plugins, strict=True):
+            self._go_back(model, state._tables)
+        engine.restore_passing(state._passing)
+        for plugin, saved in zip(engine.plugins, state._plugins, strict=True):
             plugin.restore(saved)
 
-    def _move_into(self, engine: Engine, handles: Handles) -> None:
+    def _roster(self) -> tuple[Any, ...]:
+        engine, robots = self._engine, self._handles.robots
+        things = list(self._handles.bodies.values()), list(robots), [list(robot.attached) for robot in robots]
+        return engine.save(), engine.plugins, dict(engine.store.forms), *things, engine.space.last_serial
+
+    def _places(self) -> _Places:
+        handles = self._handles
+        robots = [
+            (robot.assembly.indices, robot.assembly.chains, [body.index for body in robot.attached])
+            for robot in handles.robots
+        ]
+        return _Places(_digest(self._engine, handles), [body._id for body in handles.added()], robots)
+
+    def _go_back(self, model: _Model, tables: bytes) -> None:
+        engine, roster = self._engine, model.roster
+        require_saved(roster.plugins, "restored")
+        self._packer.unpack(model.image, tables)
+        if model is not self._model or roster != self._roster():
+            engine.set_plugins(roster.plugins)
+            engine.store.forms, self._handles.robots[:] = dict(roster.forms), roster.robots
+            self._settle(roster.books, model.places, roster.bodies)
+            self._model = model
+
+    def _move_in(self, books: Any, places: _Places, contents: list[bytes]) -> None:
         """Another world's things may lie elsewhere in its tables, and their volumes refer to forms of its own."""
-        if self._contents != _digest(engine, handles):
+        handles, store = self._handles, self._engine.store
+        require_saved(self._engine.plugins, "restored")
+        if places.digest != _digest(self._engine, handles):
             raise InputError(
                 "This state was saved from a world with other settings, bodies or machines. "
                 "Build the world again in the same way before restoring it"
             )
-        store, pairs = engine.store, zip(handles.added(), self._ids, strict=True)
+        pairs = zip(handles.added(), places.ids, strict=True)
         moves: list[tuple[int, Id]] = [(body.index, new) for body, new in pairs if body.index in store.forms]
         own = {new.slot: (store.forms[old], store.volumes(old).copy()) for old, new in moves}
-        engine.restore(self._tables)
+        self._packer.fill(contents)
         handles.forget_others()
         store.forms = {index: forms for index, (forms, _) in own.items()}
         for index, (_, volumes) in own.items():
             for name in _ADDRESSES:
                 store.volumes(index)[name] = volumes[name]
+        self._settle(books, places, list(handles.bodies.values()))
+        self._model = None
+
+    def _settle(self, books: Any, places: _Places, bodies: list[Body]) -> None:
+        """Make the engine's lists and the handles agree with the tables."""
+        handles = self._handles
+        self._engine.restore(books)
+        links = (link for robot in handles.robots for link in robot.links.values())
+        for body, given in zip((*bodies, *links), places.ids, strict=True):
+            body._id = given
+        handles.bodies.clear()
+        handles.bodies.update((body.index, body) for body in bodies)
+        for robot, (indices, chains, attached) in zip(handles.robots, places.robots, strict=True):
+            robot._relocate(indices, chains, list(map(handles.of, attached)))
 
 
 def _digest(engine: Engine, handles: Handles) -> str:

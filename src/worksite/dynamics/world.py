@@ -1,10 +1,11 @@
 """The world: where bodies and machines are added, stepped and taken away."""
 
+import copy
 import operator
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
-from typing import get_args
+from functools import cached_property, partial
+from typing import Any, Self, get_args
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -17,11 +18,12 @@ from worksite.dynamics.compiling import compile_engine, compile_shapes
 from worksite.dynamics.engine import Engine, Id
 from worksite.dynamics.forces import step_with_forces
 from worksite.dynamics.handles import Handles
+from worksite.dynamics.laws import LawCopier, Onlooker
 from worksite.dynamics.penalties import apply_penalties
 from worksite.dynamics.rays import first_hit
 from worksite.dynamics.readings import Contact, Energy, contacts_of, energy_of
 from worksite.dynamics.robot import Robot
-from worksite.dynamics.snapshot import WorldState
+from worksite.dynamics.snapshot import States, WorldState
 from worksite.dynamics.splitting import cut_across
 from worksite.dynamics.springs import Spring
 from worksite.dynamics.stability import find_unstable
@@ -127,7 +129,7 @@ class World:
 
     def save_state(self) -> WorldState:
         """Everything that steps and commands change, and which bodies and machines there are."""
-        return WorldState(self.engine, self.handles)
+        return self._states.save()
 
     def restore_state(self, state: WorldState) -> None:
         """Go back to a saved state, after which the same calls give the same bits.
@@ -137,7 +139,31 @@ class World:
         """
         if not isinstance(state, WorldState):
             raise InputError(f"restore_state takes a WorldState from save_state, not {state!r}")
-        state._restore(self.engine, self.handles)
+        self._states.restore(state)
+
+    @cached_property
+    def _states(self) -> States:
+        return States(self.engine, self.handles)
+
+    def __copy__(self) -> Self:
+        """No part of a world can be shared with another."""
+        return copy.deepcopy(self)
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
+        contents = self._contents()
+        other = memo[id(self)] = object.__new__(type(self))
+        LawCopier(self, self.engine, contents["_laws"]).remake(memo)
+        vars(other).update(copy.deepcopy(contents, memo))
+        return other
+
+    def __getstate__(self) -> dict[str, Any]:
+        contents = self._contents()
+        LawCopier(self, self.engine, contents["_laws"]).require_picklable()
+        return contents
+
+    def _contents(self) -> dict[str, Any]:
+        laws = [law for law in self._laws if not isinstance(law, Onlooker)]
+        return {name: held for name, held in vars(self).items() if name != "_states"} | {"_laws": laws}
 
     def add_body(
         self,

@@ -6,6 +6,7 @@ from numpy.typing import ArrayLike, NDArray
 from worksite.errors import InputError
 from worksite.geometry import checks
 from worksite.geometry.vectors import Array
+from worksite.kernel import Immutable
 
 MAX_TRIANGLES = 5_000_000
 
@@ -13,7 +14,7 @@ Indices = NDArray[np.int64]
 Colours = NDArray[np.uint8]
 
 
-class Mesh:
+class Mesh(Immutable):
     """Triangles, each three indices into `vertices`.
 
     A static mesh collides as its triangles. A moving one collides as its convex hull or, with

@@ -13,6 +13,7 @@ from worksite.geometry.mesh import Mesh as Mesh
 from worksite.geometry.profiles import Profile, checked_points, checked_profile
 from worksite.geometry.solid_mass import extruded_mass, mesh_mass, revolved_mass
 from worksite.geometry.vectors import ZERO, Array
+from worksite.kernel import Immutable
 
 MAX_HEIGHTS = 25_000_000
 MIN_CELL = 0.001  # m
@@ -105,7 +106,7 @@ class Plane:
     """Everything below z = 0. It must be static."""
 
 
-class HeightField:
+class HeightField(Immutable):
     """Everything below a grid of heights. It must be static, and cannot be turned.
 
     `heights[j][i]` is the height at x = i·cell, y = j·cell. Each cell is two planar patches, split

@@ -2,7 +2,7 @@
 
 from worksite.kernel.ahead import announce, compile_ahead
 from worksite.kernel.bits import count_bits, lowest_bit
-from worksite.kernel.copies import Copy, copy_of, put_back
+from worksite.kernel.copies import Copy, Immutable, copy_of, put_back
 from worksite.kernel.entries import Entry, entry
 from worksite.kernel.functions import inner, operators
 from worksite.kernel.lanes import LANES, Mat6, Vec6, dot6, with_lane
@@ -14,6 +14,7 @@ __all__ = [
     "Copy",
     "Entry",
     "Hook",
+    "Immutable",
     "Mat6",
     "Row",
     "Table",

@@ -1,11 +1,20 @@
 """Copies of rows and tables, from which they are put back to the last bit. A copy can be pickled."""
 
 from collections.abc import Container
-from typing import Any
+from typing import Any, Self
 
 from worksite.kernel.tables import Row, Table
 
 Copy = bytes | tuple[bytes, dict[str, "Copy"]]
+
+
+class Immutable:
+    """It never changes once it is made, so copies of what holds it share it."""
+
+    __slots__ = ()
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
+        return self
 
 
 def copy_of(held: Row | Table[Any], leave: Container[str] = (), path: str = "") -> Copy:

@@ -44,13 +44,27 @@ class Entry(Generic[P, R]):
 
     def hook(self, row: Row) -> Hook:
         """By which another kernel can call it on this row, for as long as the row lives."""
-        self.prepare()
-        return Hook(kernel=self._symbol.address, row=row.address)
+        hook = Hook()
+        hook.set_address("kernel", self)
+        hook.set_address("row", row)
+        return hook
 
     def bound_to(self, row: Row) -> Callable[..., Any]:
         """A quicker way to call it on one row, with only numbers after that."""
         self.prepare()
-        return functools.partial(self._compiled.entry_point, row.address)
+        bound = _Bound(self._compiled.entry_point, row.address)
+        bound.kernel, bound.row = self, row
+        return bound
+
+    def __reduce__(self) -> str:
+        return self.function.__name__
+
+    @property
+    def address(self) -> int:
+        """Of its machine code."""
+        if self._compiled is None:
+            self.prepare()
+        return self._symbol.address
 
     @property
     def name(self) -> str:
@@ -87,6 +101,16 @@ class Entry(Generic[P, R]):
         )
         cache.save(self.function, compiled)
         return compiled
+
+
+class _Bound(functools.partial[Any]):
+    """A copy is bound to the copy of its row."""
+
+    kernel: Entry[Any, Any]
+    row: Row
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Entry.bound_to, (self.kernel, self.row)
 
 
 def entry(function: Callable[P, R]) -> Entry[P, R]:

@@ -139,7 +139,7 @@ def _set_item(context: Any, builder: Any, call: Any, args: Any) -> Any:
     return context.get_dummy_value()
 
 
-def _set_length(context: Any, builder: Any, kind: TableType, table: Any, count: Any) -> None:
+def set_length(context: Any, builder: Any, kind: TableType, table: Any, count: Any) -> None:
     capacity = apart(builder, builder.load(_header(builder, table, CAPACITY)), "memory of a table")
     with cgutils.if_unlikely(builder, builder.icmp_signed(">", count, capacity)):
         owner = builder.inttoptr(builder.load(_header(builder, table, OWNER)), cgutils.voidptr_t)
@@ -148,13 +148,13 @@ def _set_length(context: Any, builder: Any, kind: TableType, table: Any, count: 
 
 
 def _resize(context: Any, builder: Any, call: Any, args: Any) -> Any:
-    _set_length(context, builder, call.args[0], *args)
+    set_length(context, builder, call.args[0], *args)
     return context.get_dummy_value()
 
 
 def _lengthen(context: Any, builder: Any, kind: TableType, table: Any) -> Any:
     last = _length(builder, kind, table)
-    _set_length(context, builder, kind, table, builder.add(last, _WORD(1)))
+    set_length(context, builder, kind, table, builder.add(last, _WORD(1)))
     return last
 
 

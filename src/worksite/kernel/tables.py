@@ -7,10 +7,10 @@ as one pointer, so a call costs the same however much it can reach.
 
 import operator
 import struct
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
-from typing import Any, ClassVar, Generic, Self, TypeVar, get_args, get_origin, get_type_hints
+from typing import Any, ClassVar, Generic, Protocol, Self, TypeVar, get_args, get_origin, get_type_hints
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,6 +21,13 @@ T = TypeVar("T")
 
 DATA, COUNT, CAPACITY, OWNER = _HEADER = range(4)  # the 64-bit words of a table's header; the last is its Python object
 _FIRST_CAPACITY = 16
+
+
+class Addressed(Protocol):
+    """A row, a table or an entry point."""
+
+    @property
+    def address(self) -> int: ...
 
 
 @dataclass(frozen=True)
@@ -136,6 +143,10 @@ class Row:
     def address(self) -> int:
         return self._table.header[DATA] + self._offset
 
+    def set_address(self, name: str, target: Addressed) -> None:
+        """Put an address in an `int` field, in such a way that a copy of the row gets that of the target's copy."""
+        _reference(self.FIELDS[name][0]).__set__(self, target)
+
     def set_bytes(self, values: bytes) -> None:
         """Take the values of another row's bytes. It goes on referring to its own tables and rows."""
         referred = {name: getattr(self, name) for name in self.REFERENCES}
@@ -152,7 +163,7 @@ def _field(layout: Storage, offset: int) -> property:
 
 
 def _reference(offset: int) -> property:
-    def refer(row: Row, target: "Row | Table[Any]") -> None:
+    def refer(row: Row, target: Addressed) -> None:
         row._table.referred[row._offset + offset] = target
         storage_of(int).write(row._table.memory, row._offset + offset, target.address)
 
@@ -176,7 +187,7 @@ class Table(Generic[T]):
         self.header = self._header.data
         self.address: int = self._header.ctypes.data
         self.memory = bytearray()
-        self.referred: dict[int, Row | Table[Any]] = {}  # by the offset of the field: keeps alive what rows refer to
+        self.referred: dict[int, Addressed] = {}  # by the offset of the field: keeps alive what rows refer to
         self._allocate(count or _FIRST_CAPACITY)
         self.header[COUNT], self.header[OWNER] = count, id(self)
         self._give_tables(0)
@@ -191,13 +202,14 @@ class Table(Generic[T]):
         return self.header[COUNT]
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Table, (self._item,), (bytes(self), self.referred)
+        """Its items come first, so that its rows have their addresses before anything refers to them."""
+        return _table_of, (self._item, bytes(self)), self.referred
 
-    def __setstate__(self, state: tuple[bytes, dict[int, "Row | Table[Any]"]]) -> None:
-        items, self.referred = state
-        self.set_bytes(items)
-        for at, target in self.referred.items():
-            storage_of(int).write(self.memory, at, target.address)
+    def __setstate__(self, referred: dict[int, Addressed]) -> None:
+        self.referred = dict(referred)
+        for at, target in referred.items():
+            if at < len(self) * self._stride:
+                storage_of(int).write(self.memory, at, target.address)
 
     def __bytes__(self) -> bytes:
         return bytes(memoryview(self.memory)[: len(self) * self._stride])
@@ -217,7 +229,9 @@ class Table(Generic[T]):
         at = index * self._stride
         if isinstance(value, Row):
             self.memory[at : at + self._stride] = bytes(value)
-            self.referred.update((at + value.FIELDS[name][0], getattr(value, name)) for name in value.REFERENCES)
+            held, first = value._table.referred, value._offset
+            offsets = (offset for offset, _ in value.FIELDS.values() if first + offset in held) if held else ()
+            self.referred.update({at + offset: held[first + offset] for offset in offsets})
         else:
             self._layout.write(self.memory, at, value)
 
@@ -250,6 +264,13 @@ class Table(Generic[T]):
         self.resize(len(values))
         self.array[:] = values
 
+    def set_rows(self, rows: Sequence[T]) -> None:
+        """Replace the items by copies of these."""
+        self.referred.clear()
+        self.resize(len(rows))
+        for index, row in enumerate(rows):
+            self[index] = row
+
     def set_bytes(self, items: bytes) -> None:
         """Replace the items by those of another table's bytes."""
         self.reserve(count := len(items) // self._stride)
@@ -281,3 +302,9 @@ class Table(Generic[T]):
         self.memory = memory
         self._array = np.frombuffer(memory, self._dtype)
         self.header[DATA], self.header[CAPACITY] = self._array.ctypes.data, capacity
+
+
+def _table_of(item: Any, items: bytes) -> Table[Any]:
+    table: Table[Any] = Table(item)
+    table.set_bytes(items)
+    return table

@@ -16,6 +16,7 @@ from worksite.files.sidecars import every_sidecar
 from worksite.files.text import is_file, read_text
 from worksite.files.toml import read_toml
 from worksite.geometry import mesh_file
+from worksite.kernel import Immutable
 from worksite.machines.spec import VehicleSpec
 from worksite.model.machine_file import MAX_BYTES, is_xml, load_machine, machine_path
 from worksite.model.machine_toml import read_machine
@@ -24,7 +25,7 @@ from worksite.model.packages import Finder
 _DIGEST_DIGITS = 16
 
 
-class VehicleSource:
+class VehicleSource(Immutable):
     def __init__(self, files: dict[str, bytes]) -> None:
         """By relative path. The first is the machine file. Each mesh is the first file of a folder of its own."""
         self.files = files

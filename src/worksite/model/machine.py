@@ -13,6 +13,7 @@ from worksite.errors import InputError, OutOfReachError
 from worksite.geometry import checks
 from worksite.geometry.mass import MassProperties
 from worksite.geometry.vectors import IDENTITY, ZERO, Array, Mat3, Vec3
+from worksite.kernel import Immutable
 from worksite.model.chains import Chains, place_body
 from worksite.model.links import Link, Loop, Mimic
 from worksite.model.mechanism import Mechanism
@@ -25,7 +26,7 @@ STANDARD_GRAVITY = Vec3(0.0, 0.0, -9.81)  # m/s²
 _LEAST_INERTIA = 1e-12  # a joint's own share of what it moves, below which the mass matrix counts as singular
 
 
-class Machine:
+class Machine(Immutable):
     """An immutable tree of links, from `load_machine`.
 
     Its calculations take `q` in the order of `joint_names`, with free joints held fixed, gravity

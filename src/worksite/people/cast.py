@@ -2,10 +2,12 @@
 
 import numpy as np
 
+from worksite.dynamics.engine import Engine
 from worksite.dynamics.world import World
-from worksite.errors import LONGEST_QUOTE, InputError
+from worksite.errors import LONGEST_QUOTE, InputError, RemovedError
 from worksite.geometry.vectors import Array
 from worksite.people.people import People
+from worksite.people.plugin import PeoplePlugin
 from worksite.people.populate import populate
 from worksite.scene.scene import Scene
 
@@ -15,8 +17,11 @@ _CAPSULE = 5  # numbers
 class Cast:
     """A scene's people and doors, in a world."""
 
-    def __init__(self, people: People | None) -> None:
-        self._people = people
+    def __init__(self, people: People | None, engine: Engine) -> None:
+        self._engine, self._plugin, self._people = engine, people and PeoplePlugin(people), people
+        if self._plugin:
+            self._plugin.period = 0  # The user steps them, but the world must know that it has them.
+            engine.plug_in(self._plugin)
 
     def __repr__(self) -> str:
         persons, doors = (self._people.persons, self._people.doors) if self._people else ([], [])
@@ -34,6 +39,8 @@ class Cast:
     def step(self) -> None:
         """Call this before each step of the world."""
         if self._people:
+            if self._plugin not in self._engine.plugins:
+                raise RemovedError("These people were undone by restore_state. Call add_people again")
             self._people.step()
 
 
@@ -43,4 +50,4 @@ def add_people(scene: Scene, world: World) -> Cast:
         raise InputError(
             f"add_people takes a Scene and a World, not {scene!r:.{LONGEST_QUOTE}} and {world!r:.{LONGEST_QUOTE}}"
         )
-    return Cast(populate(scene, world))
+    return Cast(populate(scene, world), world.engine)

@@ -7,7 +7,7 @@ from worksite.people.people import People
 class PeoplePlugin(Plugin):
     """It moves them before each step. Plug it in before whatever is to see where they then are."""
 
-    period = 1
+    period, unsaved = 1, "people from a scene"  # Their goals are generators.
 
     def __init__(self, people: People) -> None:
         self._people = people

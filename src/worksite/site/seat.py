@@ -1,5 +1,6 @@
 """A machine's seat: its controls, and whoever is at them."""
 
+from functools import cached_property
 from typing import Any, Protocol
 
 from worksite.dynamics.plugin import Plugin
@@ -72,9 +73,19 @@ class BareSeat(Plugin):
     def __init__(self, machine: Vehicle, source: VehicleSource, roads: RoadPlan, waypoints: Waypoints) -> None:
         self.machine, self.source, self.roads, self.waypoints = machine, source, roads, waypoints
         self.controls: Controls = machine.neutral  # replaced, and never changed
-        self.driver: Driver | None = None
+        self._memory: Memory | None = None  # from which a copy's driver takes over
         self.driver_kind, self.row = PERSON, SeatRow()
         self._engine, self._asked_at = machine.assembly.engine, -1
+
+    @cached_property
+    def driver(self) -> Driver | None:
+        """A copy makes its own when it first needs it, since the rest of its site is whole only by then."""
+        return self._memory.driver_for(self) if self._memory else None
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A driver's tasks cannot be copied, so it takes over from itself, as after a restore."""
+        own = {name: held for name, held in vars(self).items() if name != "driver"}
+        return own | {"_memory": self.driver and self.driver.memory(), "_asked_at": -1}
 
     @property
     def is_working(self) -> bool:

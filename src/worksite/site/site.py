@@ -1,11 +1,12 @@
 """A forest in a world, with any number of machines. It knows nothing of who drives them, or of how well."""
 
 import cmath
+import copy
 import hashlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
-from typing import TYPE_CHECKING, Generic, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Generic, NamedTuple, Self, TypeVar
 
 import numpy as np
 
@@ -61,6 +62,10 @@ class BareSite(Generic[S]):
         self.workers = self._bring_workers() if tract.layout.walks else None
         self.earlier = 0.0  # s that it had been worked before it was stored
         self.stored_roads: RoadPlan | None = None  # and the roads that it had then
+
+    def __copy__(self) -> Self:
+        """No part of a site that changes can be shared with another."""
+        return copy.deepcopy(self)
 
     def _bring_workers(self) -> "Workers":
         from worksite.site.workers import Workers  # Most sites have none, and their code is slow to import.
