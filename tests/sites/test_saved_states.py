@@ -206,7 +206,7 @@ def test_a_pickled_site_goes_on_in_a_fresh_process(tmp_path):
 @pytest.mark.parametrize("name", ["CraneReach-v0", "Harvest-v0"])
 @pytest.mark.parametrize("way", [copy.deepcopy, lambda thing: pickle.loads(pickle.dumps(thing))])
 def test_an_environment_can_be_copied(name, way):
-    environment = gymnasium.make(f"worksite/{name}").unwrapped
+    environment = gymnasium.make(f"worksite.batch:worksite/{name}").unwrapped
     environment.reset(seed=0)
     environment.action_space.seed(0)
     actions = [environment.action_space.sample() for _ in range(20)]

@@ -108,7 +108,8 @@ class StatePacker:
         prepare_bodies(self._saver)
         space = self._saver.state.space
         is_link = space.bodies.array["link"][space.volumes.array["body"]] != NONE
-        return self.packer.image(WEIGHED | {"space.volumes": is_link[:, None] & PLACED})
+        weighed = {path: (slice(None), columns) for path, columns in WEIGHED.items()}
+        return self.packer.image({**weighed, "space.volumes": (is_link, PLACED)})
 
     def pack(self, image: Image) -> bytes:
         self._pack(image.address)

@@ -5,7 +5,7 @@ The changes are each region's length, a bit for each word, in blocks of 64, and 
 """
 
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import groupby
+from itertools import accumulate, groupby
 from typing import Any
 
 import numpy as np
@@ -19,6 +19,8 @@ from worksite.kernel.tables import COUNT, DATA, Row, Table
 from worksite.kernel.words import BLOCK, address_of, copy_words, differences, resize_at, set_word, word_at
 
 Words = NDArray[np.int64]
+Rows = slice | NDArray[np.bool_]
+Columns = NDArray[np.bool_]
 
 
 class Region(Row):
@@ -117,7 +119,7 @@ def unpack(layout: Layout, image: Image) -> None:
                 bits, end = bits & (bits - 1), end + 1
 
 
-def columns_of(row: type[Row], names: Sequence[str]) -> NDArray[np.bool_]:
+def columns_of(row: type[Row], names: Sequence[str]) -> Columns:
     """For each word of such a row, whether it is in one of these fields."""
     marks = np.zeros(1, row.DTYPE)
     for name in names:
@@ -157,19 +159,19 @@ class Packer:
     def tables(self) -> Mapping[str, Table[Any]]:
         return self._tables
 
-    def image(self, dropped: Mapping[str, NDArray[np.bool_]]) -> Image:
-        """As they are now. `dropped` marks, for some tables, the words of each row that are not to be kept."""
+    def image(self, dropped: Mapping[str, tuple[Rows, Columns]]) -> Image:
+        """As they are now. `dropped` gives, for some tables, the rows and the words in them that are not kept."""
         views = [view for _, view in self._fields] + [_words_of(table) for table in self._tables.values()]
-        image = Image()
-        image.firsts.fill(np.cumsum([1, *(_blocks_for(len(view)) for view in views)]))
-        starts = (image.firsts.array * BLOCK).tolist()
-        image.words = Table(int, starts[-1])
-        words, kept = image.words.array, np.ones(starts[-1], bool)
-        for path, start, view in zip([""] * len(self._fields) + [*self._tables], starts, views, strict=False):
-            words[start : start + len(view)] = view
+        blocks = list(accumulate((_blocks_for(len(view)) for view in views), initial=1))
+        image = Image(firsts=Table.of(int, np.array(blocks)), words=Table(int, blocks[-1] * BLOCK))
+        words, kept = image.words.array, np.ones(len(image.words), bool)
+        for path, block, view in zip([""] * len(self._fields) + [*self._tables], blocks, views, strict=False):
+            place = slice(block * BLOCK, block * BLOCK + len(view))
+            words[place] = view
             if path in dropped:
-                marks = np.broadcast_to(dropped[path], (len(table := self._tables[path]), _width_of(table))).ravel()
-                words[start : start + len(view)][marks], kept[start : start + len(view)] = 0, ~marks
+                rows, columns = dropped[path]
+                words[place].reshape(-1, len(columns))[rows] *= ~columns
+                kept[place].reshape(-1, len(columns))[rows] = ~columns
         image.kept.fill(np.packbits(kept, bitorder="little").view(np.int64))
         return image
 
