@@ -8,7 +8,12 @@ import numpy as np
 
 import worksite as ws
 from robots import URDFS
+from worksite.geometry.vectors import X_AXIS, Y_AXIS, Z_AXIS, Vec3
 from worksite.kernel import Row, Table
+from worksite.model.links import Joint, Link
+from worksite.model.mechanism import Actuator, Mechanism, Strand, Tendon
+from worksite.model.parts import Part, mass_of
+from worksite.model.tables import BALL, BALL_AXIS, REVOLUTE
 
 FOUR_BAR = Path(ws.__file__).parent / "scene" / "scenes" / "machines" / "double-four-bar.toml"
 GO1_STANDING = [0, 0.8, -1.6] * 4
@@ -16,6 +21,29 @@ KINDS = ("plain", "shapes", "sprung", "explicit")
 SOLIDS = (ws.Box((0.3, 0.2, 0.4)), ws.Sphere(0.15), ws.Capsule(0.1, 0.5), ws.Cylinder(0.15, 0.4))
 WEDGE = ws.Mesh([(0, 0, 0), (0.5, 0, 0), (0, 0.5, 0), (0, 0, 0.3)], [(0, 2, 1), (0, 1, 3), (0, 3, 2), (1, 2, 3)])
 machine = cache(ws.load_machine)
+
+
+@cache
+def juggler():
+    """With a ball joint, springs, armature, a tendon and lagging actuators."""
+    parts = (Part(SOLIDS[2], ws.Material(), Vec3(0.0, 0.0, -0.4)),)
+    below, mass = Vec3(0.0, 0.0, -0.8), mass_of(parts)
+    hinge = partial(Joint, kind=REVOLUTE, axis=X_AXIS, effort=50.0, armature=0.01, spring=2.0, damping=0.1)
+    links = [
+        Link("base"),
+        Link("upper", "base", hinge("shoulder"), parts, mass),
+        Link("lower", "upper", hinge("elbow", position=below), parts, mass),
+        Link("x", "lower", Joint("wrist x", BALL_AXIS, below, axis=X_AXIS)),
+        Link("y", "x", Joint("wrist y", BALL_AXIS, axis=Y_AXIS)),
+        Link("hand", "y", Joint("wrist z", BALL, axis=Z_AXIS, swing=1.0), parts, mass),
+    ]
+    both = tuple(Strand(name, (1.0, 0.0, 0.0, 0.0)) for name in ("shoulder", "elbow"))
+    actuators = (
+        Actuator("both", both, lag=0.05),
+        Actuator("elbow", both[1:], Vec3(9.0, 0.0, 0.0), Vec3(0.0, -9.0, -1.0)),
+    )
+    mechanism = Mechanism((Tendon("cord", both, 5.0, friction=0.1, limits=(-0.3, 0.3)),), actuators)
+    return ws.Machine("juggler", links, {}, "juggler", mechanism=mechanism)
 
 
 def standing_go1():
@@ -47,6 +75,8 @@ def build(kind):
     joints = "springs" if kind == "sprung" else "rigid"
     world.add_machine(machine("puma"), position=(0, -1.5, 0), joints=joints)
     world.add_machine(machine(FOUR_BAR), position=(0, 4, 2), self_collision=False)
+    if kind != "sprung":
+        world.add_machine(juggler(), position=(3, 3, 3)).set_control([5, 1])
     if kind == "plain":
         world.add_machine(machine(URDFS["go1"]), floating=True, position=(0, 0.5, 0.3), q=GO1_STANDING)
     return world
@@ -84,6 +114,11 @@ def _command(name, size, world, random):
     getattr(robot, name)(robot.q * (name in ("set_target", "set_state")) + random.uniform(-size, size, len(robot.q)))
 
 
+def _control(world, random):
+    robot = _one_of([robot for robot in world.robots if robot.machine.actuator_names], random)
+    robot.set_control(random.uniform(-5, 5, len(robot.control)))
+
+
 def _attach(world, random):
     robot = _one_of(world.robots, random)
     robot.attach(_body(world, random), robot.machine.link_names[-1])
@@ -100,7 +135,9 @@ def _throw(world, random):
 
 def _add_body(world, random):
     place = random.uniform((-1.5, -1, 1), (1, 1, 2))
-    world.add_body(_one_of(SOLIDS, random), ws.Material(stiffness=1e5), position=place, rpy=random.random(3))
+    material = ws.Material(stiffness=1e5, restitution=random.choice([0, 0.7]))
+    spin = random.uniform(-20, 20, 3)
+    world.add_body(_one_of(SOLIDS, random), material, angular_velocity=spin, position=place, rpy=random.random(3))
 
 
 _CHANGES = (
@@ -108,6 +145,9 @@ _CHANGES = (
     partial(_command, "set_speed", 0.3),
     partial(_command, "set_torque", 2.0),
     partial(_command, "set_state", 0.01),
+    _control,
+    lambda world, random: _one_of(world.robots, random).set_gains(random.uniform(20, 200), random.uniform(1, 5)),
+    lambda world, random: _one_of(world.robots, random).mass_matrix(),
     _attach,
     _release,
     _throw,
@@ -138,7 +178,7 @@ def readings(world):
     for each in world.contacts():
         values += [number[each.body_a], number[each.body_b], each.position, each.normal, each.depth, each.force]
     for robot in world.robots:
-        values += [robot.q, robot.qd, robot.effort, *robot.joint_force(robot.machine.joint_names[-1])]
+        values += [robot.q, robot.qd, robot.effort, robot.control, *robot.joint_force(robot.machine.joint_names[-1])]
     return np.concatenate([np.ravel(value) for value in values]).tobytes()
 
 

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import worksite as ws
-from histories import KINDS, act, build, readings, standing_go1
+from histories import KINDS, act, build, machine, readings, standing_go1
 from worksite.dynamics.packing import PLACED, WEIGHED, StatePacker
 from worksite.kernel import Row, Table
 from worksite.kernel.packing import Packer, contents_of, pack, unpack
@@ -66,6 +66,28 @@ def test_states_can_be_visited_in_any_order(seed):
         world.restore_state(state)
         world.step(2)
         assert readings(world) == expected
+
+
+@pytest.mark.parametrize("is_undone", [False, True])
+def test_an_ended_handle_does_not_come_back_as_a_thing_of_another_world(is_undone):
+    def fill(world):
+        return world.add_body(ws.Sphere(0.1), position=(5, 0, 0)), world.add_machine(machine("puma"))
+
+    fill(source := ws.World())
+    world = ws.World()
+    empty, (ball, robot), first = world.save_state(), fill(world), world.save_state()
+    if is_undone:
+        world.restore_state(empty)
+    else:
+        world.remove(robot)
+        world.remove(ball)
+    fill(world)
+    world.restore_state(source.save_state())
+    for reading in (lambda: ball.position, lambda: robot.q, lambda: robot.link("base")):
+        with pytest.raises(ws.RemovedError):
+            reading()
+    world.restore_state(first)
+    assert (ball.position[0], len(robot.q)) == (5, 6)
 
 
 def plain_attributes(world):

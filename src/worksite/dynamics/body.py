@@ -19,7 +19,7 @@ from worksite.model.tables import FIXED, FREE, NONE, BodyRow
 class Body:
     """A body or a machine's link, from `World.add_body` or `Robot.link`. Arrays are copies, in the world's axes."""
 
-    __slots__ = ("_ending", "_given_name", "_id", "engine", "is_reserved", "label", "parts")
+    __slots__ = ("__weakref__", "_ending", "_given_name", "_id", "engine", "is_reserved", "label", "parts")
 
     def __init__(self, engine: Engine, index: int, name: str, kind: str, parts: tuple[Part, ...] = ()) -> None:
         self.engine, self._id, self._given_name = engine, engine.id_of(index), name
@@ -34,6 +34,10 @@ class Body:
     @property
     def ended(self) -> bool:
         return not self.engine.is_alive(self._id)
+
+    def _disown(self) -> None:
+        """End it, whatever comes to lie in its row."""
+        self._id = self._id._replace(generation=NONE)
 
     @property
     def index(self) -> int:

@@ -1,9 +1,11 @@
 """A world's handles: those of what was added to it, and those made on demand for its plugins' bodies."""
 
+from typing import Any
+from weakref import WeakSet
+
 from worksite.dynamics.body import Body
 from worksite.dynamics.engine import Engine
 from worksite.dynamics.robot import Robot
-from worksite.model.tables import NONE
 
 
 class Handles:
@@ -11,7 +13,14 @@ class Handles:
         self._engine = engine
         self.bodies: dict[int, Body] = {}  # by index, oldest first
         self.robots: list[Robot] = []
+        self.past: WeakSet[Body | Robot] = WeakSet()  # every one that was added and has ended, and perhaps others
         self._others: dict[int, Body] = {}
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"past": list(self.past)}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state, past=WeakSet(state["past"]))
 
     def added(self) -> list[Body]:
         """The bodies, and then the robots' links."""
@@ -38,11 +47,10 @@ class Handles:
     def drop(self, robot: Robot) -> None:
         """End a machine's handles, just before another world's tables replace those that it is in."""
         self.robots.remove(robot)
-        for link in robot.links.values():
-            link._id = link._id._replace(generation=NONE)
+        robot._disown()
 
     def forget_others(self) -> None:
-        """End the handles of plugins' bodies, since another world's may have the same ids."""
-        for body in set(self._others.values()) - set(self.added()):
-            body._id = body._id._replace(generation=NONE)
+        """End the handles of plugins' bodies and of what is gone, since another world's may have the same ids."""
+        for handle in {*self._others.values(), *self.past} - {*self.added(), *self.robots}:
+            handle._disown()
         self._others.clear()

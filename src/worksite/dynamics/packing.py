@@ -19,15 +19,15 @@ from worksite.model.rigid_body import move_link, place_link
 from worksite.model.tables import FREE, NONE, BodyRow, Dof, LinkRow, Skeleton
 
 _OF_STEP = "chain_nodes nodes masses couplings sides lines balls islands ranked grouped blocks"
-_OF_SOLVER = "members adjacency degrees stiffness product"
+_OF_SOLVER = "members adjacency degrees stiffness product flows skeleton.factors"
 _OF_SEARCH = "recent neighbours feature_a feature_b clipped polytope walls horizon facets probe ridge"
 WORKING_SPACE = (*_OF_STEP.split(), *_OF_SOLVER.split(), *(f"space.{name}" for name in _OF_SEARCH.split()))
 _ELSEWHERE = ("actuators", "sensors", "space.bodies")  # The plugins give the hooks, and the bodies are the skeleton's.
 
-_OF_SUBTREE = ("subtree_wrench", "subtree_mass", "subtree_moment", "subtree_inertia")
-WEIGHED = {  # what `weigh_chain` works out
+_OF_SUBTREE = ("subtree_wrench", "subtree_load", "subtree_mass", "subtree_moment", "subtree_inertia")
+WEIGHED = {  # what `weigh_chain` and the step work out
     "skeleton.links": columns_of(LinkRow, ("expected_spin", "acceleration", "spin_rate", *_OF_SUBTREE)),
-    "skeleton.dofs": columns_of(Dof, ("motion", "speed", "bias")),
+    "skeleton.dofs": columns_of(Dof, ("motion", "speed", "bias", "coriolis", "change", "held")),
     "skeleton.matrices": np.ones(1, bool),
 }
 PLACED = columns_of(Volume, ("stamp", "centre", "axes", "start", "span"))  # of links, by `placed`

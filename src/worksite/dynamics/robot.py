@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -33,7 +34,7 @@ from worksite.model.generalised import Generalised
 from worksite.model.links import Joint
 from worksite.model.machine import Machine
 from worksite.model.rigid_body import update_chains
-from worksite.model.tables import FIXED, PD
+from worksite.model.tables import FIXED, NONE, PD
 from worksite.model.toml_tables import choices
 
 _ARGUMENTS = {TARGETS: "q", SPEEDS: "qd", TORQUES: "tau", CONTROLS: "u"}
@@ -66,6 +67,17 @@ class Robot:
         """After a state has been restored, which may be another world's."""
         self._living.indices, self._living.chains, self.attached = links, chains, attached
         self._find_joints()
+
+    def _disown(self) -> None:
+        """End its handles, whatever comes to lie in their rows."""
+        self._panel.generation = NONE
+        for link in self.links.values():
+            link._disown()
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """A copy of a view would be an array of its own."""
+        vars(self).update(state)
+        self._values, self._controls = self._panel.values.array, self._panel.controls.array
 
     @property
     def _removed(self) -> bool:

@@ -22,7 +22,7 @@ from worksite.errors import InputError
 from worksite.kernel.packing import Image, contents_of
 
 _OF_BODY = ("mass", "own_centre", "own_inertia")
-_OF_VOLUME = ("kind", "radius", "half", "own_centre", "stiffness", "friction")
+_OF_VOLUME = ("kind", "radius", "half", "own_centre", "stiffness", "friction", "restitution")
 _ADDRESSES = ("form", "field")
 _WORTH_COMPRESSING = 500_000  # bytes. More, as a site has, would take tens of ms.
 
@@ -143,6 +143,7 @@ class States:
         require_saved(roster.plugins, "restored")
         self._packer.unpack(model.image, tables)
         if model is not self._model or roster != self._roster():
+            self._handles.past.update([*self._handles.bodies.values(), *self._handles.robots])
             engine.set_plugins(roster.plugins)
             engine.store.forms, self._handles.robots[:] = dict(roster.forms), roster.robots
             self._settle(roster.books, model.places, roster.bodies)
@@ -186,7 +187,9 @@ def _digest(engine: Engine, handles: Handles) -> str:
     """Of the settings, and of what was added to the world."""
     plugins = [type(plugin).__name__ for plugin in engine.plugins]
     joints = [[(each.joint.kind, each.joint.axis) for each in robot.machine.links] for robot in handles.robots]
-    digest = hashlib.sha256(repr((engine.dt, engine.skeleton.gravity, engine.state.explicit, plugins, joints)).encode())
+    actuators = [robot.machine.actuator_names for robot in handles.robots]
+    settings = engine.dt, engine.skeleton.gravity, engine.state.explicit
+    digest = hashlib.sha256(repr((settings, plugins, joints, actuators)).encode())
     indices = [body._id.slot for body in handles.added()]
     firsts, counts = (engine.space.colliders.array[name][indices] for name in ("first", "count"))
     volumes = np.arange(counts.sum()) + np.repeat(firsts - (np.cumsum(counts) - counts), counts)

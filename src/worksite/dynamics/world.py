@@ -266,6 +266,7 @@ class World:
             thing.require_unreserved("removed")
             thing._remove()
             self._robots.remove(thing)
+            self.handles.past.add(thing)
             return
         body = self._own(thing, "remove")
         for robot in self._robots:
@@ -345,6 +346,7 @@ class World:
         del self._bodies[index := body.index]
         self.engine.remove(index)
         body._ending = how
+        self.handles.past.add(body)
 
 
 def _shapes_of(machine: Machine) -> list[Shape]:
