@@ -42,7 +42,7 @@ class Generalised:
         rotation, lever = np.array(body.rotation), np.array(skew(body.position - body.centre))
         spins, velocities = (self._to_dofs[link.last_dof + first :][:3, start:] for first in (FREE_SPIN, FREE_VELOCITY))
         spins[:, 3:6], velocities[:, :3], velocities[:, 3:6] = rotation, np.eye(3), lever @ rotation
-        self.speeds[start : start + 6] = [*(body.velocity - lever @ body.spin), *(body.spin @ rotation)]
+        self.speeds[start : start + 6] = [*(np.array(body.velocity) - lever @ body.spin), *(body.spin @ rotation)]
 
     def _of_chain(self, number: int) -> Array:
         chain = self._chains.skeleton.chains[number]
