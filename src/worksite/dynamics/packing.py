@@ -67,9 +67,18 @@ def _copy_bodies(target: Table[BodyRow], source: Table[BodyRow]) -> None:
         target[index] = source[index]
 
 
+@inner
+def _drop_old_contacts(state: State) -> None:
+    prune_contacts(state)
+    if state.space.solved:  # The next search makes these anew.
+        state.space.old_pairs.resize(0)
+        state.space.old_points.resize(0)
+        state.space.slots.resize(0)
+
+
 @entry
 def prepare_bodies(saver: Saver) -> None:
-    prune_contacts(saver.state)
+    _drop_old_contacts(saver.state)
     _copy_bodies(saver.bodies, saver.state.skeleton.bodies)
     _toggle_motion(saver.state.skeleton, saver.bodies, saver.expected)
 

@@ -6,7 +6,6 @@ States share a `_Model` for as long as the world holds the same things. Each add
 import copy
 import hashlib
 import pickle
-import zlib
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -60,17 +59,14 @@ class WorldState:
     __slots__ = ("_model", "_passing", "_plugins", "_tables", "_time")
 
     def __init__(self, time: float, model: _Model | None, tables: bytes, passing: Any, plugins: list[Any]) -> None:
-        """With a model, `tables` is what differs from it. Without, it is what `_whole` gave."""
+        """With a model, `tables` is what differs from it. Without, it is what `_whole` gave, pickled."""
         self._time, self._model, self._tables, self._passing, self._plugins = time, model, tables, passing, plugins
 
     def __repr__(self) -> str:
         return f"<WorldState at {self._time:g} s>"
 
     def __reduce__(self) -> tuple[Any, ...]:
-        tables = self._tables
-        if self._model:
-            whole = pickle.dumps(self._whole())
-            tables = zlib.compress(whole, zlib.Z_DEFAULT_COMPRESSION if len(whole) < _WORTH_COMPRESSING else 0)
+        tables = _compressed(pickle.dumps(self._whole())) if self._model else self._tables
         return WorldState, (self._time, None, tables, self._passing, self._plugins)
 
     def __copy__(self) -> "WorldState":
@@ -95,7 +91,7 @@ class WorldState:
         """All that another world needs of the model and the tables."""
         if model := self._model:
             return model.roster.books, model.places, list(contents_of(model.image, self._tables))
-        return pickle.loads(zlib.decompress(self._tables))  # type: ignore[no-any-return]
+        return pickle.loads(_expanded(self._tables))  # type: ignore[no-any-return]
 
 
 class States:
@@ -181,6 +177,18 @@ class States:
         handles.bodies.update((body.index, body) for body in bodies)
         for robot, (indices, chains, attached) in zip(handles.robots, places.robots, strict=True):
             robot._relocate(indices, chains, list(map(handles.of, attached)))
+
+
+def _compressed(whole: bytes) -> bytes:
+    import lzma  # Some builds of Python lack it, and only pickles need it.
+
+    return lzma.compress(whole, preset=1) if len(whole) < _WORTH_COMPRESSING else whole
+
+
+def _expanded(stored: bytes) -> bytes:
+    import lzma
+
+    return lzma.decompress(stored) if len(stored) < _WORTH_COMPRESSING else stored
 
 
 def _digest(engine: Engine, handles: Handles) -> str:
