@@ -1,7 +1,7 @@
 """What of a `State` is saved, and the two kernels that save and restore it.
 
-Everything is, unless it is named here. Name only what is always written before it is read: it is restored as zero, or
-left as it is.
+Everything is, unless it is named here. Name only what is always written before it is read. WORKING_SPACE is left as it
+is, so a table there must get its length from the step too. The rest keep their lengths, and are restored as zeros.
 """
 
 from collections.abc import Sequence
@@ -19,7 +19,7 @@ from worksite.model.rigid_body import move_link, place_link
 from worksite.model.tables import FREE, NONE, BodyRow, Dof, LinkRow, Skeleton
 
 _OF_STEP = "chain_nodes nodes masses couplings sides lines balls islands ranked grouped blocks"
-_OF_SOLVER = "members adjacency degrees stiffness product flows skeleton.factors"
+_OF_SOLVER = "members adjacency degrees stiffness product flows"
 _OF_SEARCH = "recent neighbours feature_a feature_b clipped polytope walls horizon facets probe ridge"
 WORKING_SPACE = (*_OF_STEP.split(), *_OF_SOLVER.split(), *(f"space.{name}" for name in _OF_SEARCH.split()))
 _ELSEWHERE = ("actuators", "sensors", "space.bodies")  # The plugins give the hooks, and the bodies are the skeleton's.
@@ -29,6 +29,7 @@ WEIGHED = {  # what `weigh_chain` and the step work out
     "skeleton.links": columns_of(LinkRow, ("expected_spin", "acceleration", "spin_rate", *_OF_SUBTREE)),
     "skeleton.dofs": columns_of(Dof, ("motion", "speed", "bias", "coriolis", "change", "held")),
     "skeleton.matrices": np.ones(1, bool),
+    "skeleton.factors": np.ones(1, bool),
 }
 PLACED = columns_of(Volume, ("stamp", "centre", "axes", "start", "span"))  # of links, by `placed`
 
