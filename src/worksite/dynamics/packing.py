@@ -27,7 +27,7 @@ _ELSEWHERE = ("actuators", "sensors", "space.bodies")  # The plugins give the ho
 _OF_SUBTREE = ("subtree_wrench", "subtree_load", "subtree_mass", "subtree_moment", "subtree_inertia")
 WEIGHED = {  # what `weigh_chain` and the step work out
     "skeleton.links": columns_of(LinkRow, ("expected_spin", "acceleration", "spin_rate", *_OF_SUBTREE)),
-    "skeleton.dofs": columns_of(Dof, ("motion", "speed", "bias", "coriolis", "change", "held")),
+    "skeleton.dofs": columns_of(Dof, ("motion", "speed", "bias", "coriolis", "change", "held", "jolt")),
     "skeleton.matrices": np.ones(1, bool),
     "skeleton.factors": np.ones(1, bool),
 }
