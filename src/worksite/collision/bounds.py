@@ -93,12 +93,14 @@ def follow_body(space: Space, index: int) -> None:
     collider, body = space.colliders[index], space.bodies[index]
     collider.stamp = space.stamp
     if collider.count > 0:
-        root = placed(space, collider.first)
-        end = root.start + root.span
-        collider.reach = max(norm(root.start - body.centre), norm(end - body.centre)) + root.bound_radius
+        root = space.volumes[collider.first]
+        start = body.position + body.rotation @ root.own_start
+        end = start + body.rotation @ root.own_span
+        to_start, to_end = start - body.centre, end - body.centre
+        collider.reach = math.sqrt(max(dot(to_start, to_start), dot(to_end, to_end))) + root.bound_radius
         travel = space.dt * (norm(body.velocity) + norm(body.spin) * collider.reach + collider.jolt_speed) + space.fall
         grown = Vec3(1.0, 1.0, 1.0) * (root.bound_radius + travel + CONTACT_MARGIN)
-        collider.lower, collider.upper = lowest(root.start, end) - grown, highest(root.start, end) + grown
+        collider.lower, collider.upper = lowest(start, end) - grown, highest(start, end) + grown
 
 
 @inner

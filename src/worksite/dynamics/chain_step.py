@@ -74,9 +74,10 @@ def note_touches(state: State) -> None:
 
 @inner
 def _is_driven(skeleton: Skeleton, link: LinkRow) -> bool:
+    if link.torque != 0.0 or link.actuation != 0.0 or link.mode == PD:
+        return True
     body = skeleton.bodies[link.body]
-    is_pushed = dot(body.force, body.force) + dot(body.torque, body.torque) > 0.0
-    return is_pushed or link.torque != 0.0 or link.actuation != 0.0 or link.mode == PD
+    return dot(body.force, body.force) + dot(body.torque, body.torque) > 0.0
 
 
 @inner
@@ -202,7 +203,7 @@ def move_kinematic_links(state: State, chain: Chain) -> None:
     chain.is_driven = False
     for place in range(chain.first, chain.first + chain.count):
         link = state.skeleton.links[state.skeleton.order[place]]
-        chain.is_driven |= _is_driven(state.skeleton, link)
+        chain.is_driven = chain.is_driven or _is_driven(state.skeleton, link)
         if link.kinematic:
             link.qd = commanded_speed(link, 0.0, state.dt)
             link.q += link.qd * state.dt

@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Callable, Iterator
+from functools import cached_property
 from time import perf_counter
 from typing import Any, NamedTuple
 
@@ -14,7 +15,7 @@ from worksite.dynamics.contact_records import prune_contacts
 from worksite.dynamics.cutting import part_bodies
 from worksite.dynamics.divergence import divergence
 from worksite.dynamics.plugin import Notice, Plugin
-from worksite.dynamics.run import run_steps
+from worksite.dynamics.run import DONE, EVENTS, run_steps
 from worksite.dynamics.sleep import WAKING_HOPS, wake_around
 from worksite.dynamics.tables import SpringJoint, State
 from worksite.geometry.mass import MassProperties
@@ -69,8 +70,13 @@ class Engine:
 
         Raises SimulationError, without taking that step, if a speed runs away.
         """
-        state, stride = self.state, 1 if count > _FEW_STEPS else count
-        last = (steps := state.steps) + count
+        state = self.state
+        if count <= _FEW_STEPS and not self.plugins:  # a control loop's call, in which every microsecond shows
+            if (outcome := self._run_steps(count)) == DONE:
+                return
+            self._follow_up(outcome, name_of)
+            count = state.last_step - state.steps
+        last, stride = (steps := state.steps) + count, 1 if count > _FEW_STEPS else count
         while steps < last:
             start, until = perf_counter(), min(steps + stride, last)
             for plugin in self.plugins:
@@ -78,12 +84,19 @@ class Engine:
                     if steps % period == 0 and not state.is_actuated:
                         plugin.update()
                     until = min(until, steps + period - steps % period)
-            node, steps = run_steps(state, until), state.steps
-            if len(state.events):
-                self._hand_out_events()
-            if node != NONE:
-                raise divergence(state, node, steps * self.dt, name_of)
+            if (outcome := self._run_steps(until - steps)) != DONE:
+                self._follow_up(outcome, name_of)
+            steps = state.steps
             stride = stride * _STRIDE_GROWTH if stride < count and perf_counter() - start < _BRIEF else stride
+
+    @cached_property
+    def _run_steps(self) -> Callable[[int], int]:
+        return run_steps.bound_to(self.state)
+
+    def _follow_up(self, outcome: int, name_of: Callable[[int], str]) -> None:
+        self._hand_out_events()
+        if outcome != EVENTS:
+            raise divergence(self.state, outcome, self.steps * self.dt, name_of)
 
     def _hand_out_events(self) -> None:
         events = self.state.events.array.tolist()

@@ -5,10 +5,11 @@ from worksite.dynamics.nodes import new_speed
 from worksite.dynamics.tables import State
 from worksite.geometry.blocks import zero6
 from worksite.geometry.vectors import ZERO, Vec3, cross, norm
-from worksite.kernel import entry, inner
+from worksite.kernel import dot6, entry, inner
 from worksite.model.tables import NONE, angular_part, linear_part
 
 _DEPTH = 0.5  # of its thickness: how far a body may go into another unforeseen, and still be pushed back out
+_LONG_ARM = 5.0  # m
 _SPARE = 1.25  # times the jolt that is found, since the next solution differs a little
 
 
@@ -26,12 +27,14 @@ def _note_jolt(state: State, index: int, spin: Vec3, velocity: Vec3) -> bool:
 
 @inner
 def _note_chain(state: State, index: int) -> bool:
-    skeleton, chain, found = state.skeleton, state.skeleton.chains[index], False
+    skeleton, chain, found, most = state.skeleton, state.skeleton.chains[index], False, 0.0
     for number in range(chain.first_dof, chain.first_dof + chain.dofs):
         dof = skeleton.dofs[number]
         above = zero6() if dof.parent == NONE else skeleton.dofs[dof.parent].jolt
         dof.jolt = above + dof.motion * (new_speed(state, index, number) - dof.speed)
-    for place in range(chain.first, chain.first + chain.count):
+        most = max(most, dot6(dof.jolt, dof.jolt))
+    is_slight = most * (state.dt * _LONG_ARM) ** 2 < CONTACT_MARGIN**2
+    for place in range(chain.first, chain.first + (0 if is_slight else chain.count)):
         link = skeleton.links[skeleton.order[place]]
         if link.last_dof != NONE and state.space.colliders[link.body].count > 0:
             twist, arm = skeleton.dofs[link.last_dof].jolt, skeleton.bodies[link.body].centre - chain.origin

@@ -5,7 +5,7 @@ from worksite.dynamics.tables import Node, State
 from worksite.geometry.blocks import clear, unit6, zero6
 from worksite.geometry.rotations import rotate_tensor
 from worksite.geometry.vectors import X_AXIS, Y_AXIS, Z_AXIS, ZERO, Vec3, clamp
-from worksite.kernel import LANES, Table, Vec6, inner
+from worksite.kernel import LANES, Table, Vec6, dot6, inner
 from worksite.model.rigid_body import weigh_chain
 from worksite.model.tables import FREE, NONE, BodyRow, Chain, LinkRow, Skeleton, join
 
@@ -67,24 +67,26 @@ def joint_force(link: LinkRow) -> float:
 
 
 @inner
-def _add_chain_row(state: State, chain: Chain, node: Node, row: int) -> None:
+def _add_chain_node(state: State, chain: Chain, node: Node, first_row: int) -> None:
     """Gravity and Coriolis terms are explicit. Joint damping is implicit, so it adds to the mass."""
-    skeleton, lane = state.skeleton, row % LANES
-    dof = skeleton.dofs[chain.first_dof + row]
-    link = skeleton.links[dof.link]
-    momentum = state.dt * ((0.0 if link.joint == FREE else joint_force(link)) - dof.bias)
-    start = chain.first_entry + row * chain.dofs
-    for column in range(chain.dofs):
-        momentum += skeleton.matrices[start + column] * skeleton.dofs[chain.first_dof + column].speed
-    for part in range(node.width):
-        column = LANES * part
-        state.masses[node.masses + part][lane] = _six_of(skeleton.matrices, start + column, chain.dofs - column)
-    unit, damping = unit6(lane), 0.0 if link.joint == FREE else state.dt * passive_damping(link, state.dt)
-    state.masses[node.masses + row // LANES][lane] += unit * damping
-    node.before = node.guess = node.before + unit * dof.speed
-    node.momentum += unit * momentum
-    inertia = skeleton.matrices[start + row] + damping
-    node.tolerance += unit * (inertia * link.subtree_mass * SPEED_TOLERANCE * SPEED_TOLERANCE)
+    skeleton, momentum, tolerance = state.skeleton, zero6(), zero6()
+    for lane in range(min(LANES, chain.dofs - first_row)):
+        dof, start = (
+            skeleton.dofs[chain.first_dof + first_row + lane],
+            chain.first_entry + (first_row + lane) * chain.dofs,
+        )
+        link, unit, own = skeleton.links[dof.link], unit6(lane), 0.0
+        for part in range(node.width):
+            masses = _six_of(skeleton.matrices, start + LANES * part, chain.dofs - LANES * part)
+            state.masses[node.masses + part][lane] = masses
+            own += dot6(masses, state.nodes[node.first + part].before)
+        force, damping = (0.0, 0.0) if link.joint == FREE else (joint_force(link), passive_damping(link, state.dt))
+        state.masses[node.masses + first_row // LANES][lane] += unit * (state.dt * damping)
+        momentum += unit * (state.dt * (force - dof.bias) + own)
+        tolerance += unit * ((skeleton.matrices[start + first_row + lane] + state.dt * damping) * link.subtree_mass)
+    for lane in range(chain.dofs - first_row, LANES):  # a spare one: a unit mass at rest
+        state.masses[node.masses + first_row // LANES][lane] = unit6(lane)
+    node.momentum, node.tolerance = momentum, tolerance * SPEED_TOLERANCE**2
 
 
 @inner
@@ -107,11 +109,12 @@ def _add_chain(state: State, chain: Chain) -> None:
     first, width = len(state.nodes), (chain.dofs + LANES - 1) // LANES
     for part in range(width):
         node = _add_node(state, NONE, len(state.chain_nodes) - 1, first, width)
-        for row in range(LANES * part, LANES * part + LANES):
-            if row < chain.dofs:
-                _add_chain_row(state, chain, node, row)
-            else:  # a spare lane: a unit mass at rest
-                state.masses[node.masses + part][row % LANES] = unit6(row % LANES)
+        for row in range(LANES * part, min(LANES * part + LANES, chain.dofs)):
+            node.before = node.guess = (
+                node.before + unit6(row - LANES * part) * state.skeleton.dofs[chain.first_dof + row].speed
+            )
+    for part in range(width):
+        _add_chain_node(state, chain, state.nodes[first + part], LANES * part)
 
 
 @inner

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, NoReturn
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -88,7 +88,10 @@ class Robot:
 
     def _require_living(self) -> None:
         if self._removed:
-            raise RemovedError(f"This machine ({self._name}) was removed, so its handle no longer works")
+            self._ended()
+
+    def _ended(self) -> NoReturn:
+        raise RemovedError(f"This machine ({self._name}) was removed, so its handle no longer works")
 
     def reserve(self) -> None:
         """For a plugin, so that users can only read it, push it and attach bodies of their own."""
@@ -115,16 +118,16 @@ class Robot:
 
     @property
     def q(self) -> Array:
-        return self._read(POSITIONS)
+        return self._values.copy() if self._fetch(POSITIONS) else self._ended()
 
     @property
     def qd(self) -> Array:
-        return self._read(SPEEDS)
+        return self._values.copy() if self._fetch(SPEEDS) else self._ended()
 
     @property
     def effort(self) -> Array:
         """What each drive gave in the last step, N or N·m."""
-        return self._read(EFFORTS)
+        return self._values.copy() if self._fetch(EFFORTS) else self._ended()
 
     @property
     def control(self) -> Array:
@@ -249,15 +252,10 @@ class Robot:
         assembly.release(body.index)
         self.attached.remove(body)
 
-    def _read(self, kind: int) -> Array:
-        if not self._fetch(kind):
-            self._require_living()
-        return self._values.copy()
-
     def _command(self, kind: int, command: PerJoint, values: Array) -> None:
         """Nothing changes unless all of it is good. Joints without a drive take none."""
         if type(command) is np.ndarray and command.shape == values.shape and command.dtype.kind == "f":
-            values[:] = command
+            values[...] = command
             if not self._is_reserved and self._give(kind, False):
                 return
         self._require_living()

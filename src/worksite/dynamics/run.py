@@ -16,6 +16,7 @@ from worksite.dynamics.tables import REACHED, State
 from worksite.kernel import Hook, Table, call_hook, entry, inner
 from worksite.model.tables import NONE
 
+DONE, EVENTS = -3, -4
 _AGAIN = -2  # Bodies woke or changed speed, so their contacts must be found again.
 _NEARLY = 1.0 - 1e-9
 
@@ -71,9 +72,10 @@ def _end_step(state: State) -> None:
 
 
 @entry
-def run_steps(state: State, until: int) -> int:
-    """Until `steps` is that many, or there are events. Returns NONE, or a node that ran away in a step not taken."""
-    while state.steps < until:
+def run_steps(state: State, count: int) -> int:
+    """So many, or until there are events. Returns DONE, EVENTS, or a node that ran away in a step not taken."""
+    state.last_step = state.steps + count
+    while state.steps < state.last_step:
         if not state.is_actuated:
             _call_all(state.actuators)
             state.is_actuated = True
@@ -81,7 +83,7 @@ def run_steps(state: State, until: int) -> int:
         if find_contacts(state.space) > 0:
             _ask_for_bodies(state)
             set_dt(state, state.step_length)
-            return NONE
+            return EVENTS
         node = _solve_part(state)
         if node == _AGAIN:
             continue
@@ -94,11 +96,11 @@ def run_steps(state: State, until: int) -> int:
         state.settling_time = max(state.dt, state.settling_time - state.dt)
         is_whole = state.time_taken > _NEARLY * state.step_length
         state.steps += is_whole
-        if state.has_new_sleepers or state.steps == until:
+        if state.has_new_sleepers or state.steps == state.last_step:
             record_contacts(state)
         if is_whole:
             _end_step(state)
             _call_all(state.sensors)
             if len(state.events) > 0:
-                break
-    return NONE
+                return EVENTS
+    return EVENTS if len(state.events) > 0 else DONE

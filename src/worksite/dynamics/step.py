@@ -31,8 +31,8 @@ def pose_problem(state: State) -> bool:
     if wake_touched(state):
         return False
     skeleton = state.skeleton
-    for place in range(len(skeleton.order)):
-        skeleton.links[skeleton.order[place]].actuation = 0.0
+    for index in range(len(skeleton.dofs)):
+        skeleton.links[skeleton.dofs[index].link].actuation = 0.0
     if len(skeleton.actuators) > 0:
         pose_actuators(state)
     list_nodes(state)

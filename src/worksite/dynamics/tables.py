@@ -213,6 +213,7 @@ class State(Row):
     explicit: bool
     may_sleep: bool
     steps: int  # taken so far
+    last_step: int  # of the call in hand
     is_actuated: bool  # The step in hand has begun, and waits for bodies to be built.
     contacts_kept: int  # when they were last pruned
     has_new_sleepers: bool  # in the last step
