@@ -1,8 +1,7 @@
 """Arms
 
-A step of 2 ms inside `world.step(1000)`, from the same URDF and meshes as MuJoCo's. The target is to be no slower.
-A fixed base collides by its exact triangles here, and by its convex hull in MuJoCo, which is far less work:
-the UR5 rests within the contact margin of some 20 of its base's triangles, whose edges and corners are each searched.
+A step of 2 ms inside `world.step(1000)`, from the same URDF and meshes as MuJoCo's. The target is to be no slower, and
+within 1.5 times on its own base. A limp arm costs more than MuJoCo's Euler step, since it keeps its energy.
 """
 
 import re

@@ -1,9 +1,10 @@
 """Legged robots
 
 One step with its Python loop, beside MuJoCo on the same model and at the same step. The target is to be no slower.
-Gymnasium's ant and humanoid get random controls, new at every fifth step as in their environments, and start again every
-1,000 steps. Their files ask for MuJoCo's RK4, so its Euler integrator is shown too. Go1 stands on a floor under a PD law
-(kp 40, kd 0.5) that Python works out at every step of 5 ms.
+Gymnasium's ant and humanoid get random controls, new at every fifth step, and start again every 1,000 steps. Their
+files ask for MuJoCo's RK4, so its Euler integrator is shown too. Go1 is on a floor, under a PD law (kp 40, kd 0.5) that
+Python works out at every step of 5 ms. Its 46 links are each placed and collided here, and MuJoCo fuses them into 13.
+Thrashing, it takes seven Newton iterations a step, since contacts, friction and the joints' top speeds are stiff here.
 """
 
 import re

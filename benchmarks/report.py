@@ -19,7 +19,21 @@ from worksite.files.atomic import write_files
 PAGE = ROOT / "docs" / "performance.md"
 SCRIPTS = (  # in the page's order
     *("acceptance", "beside_release", "saved_states", "endurance", "scale", "standing_trees", "start_and_memory"),
-    *("cab", "recording", "cut", "paper_scene", "pile", "arm", "timber", "drawing", "proxy", "servo", "paths", "crowd"),
+    *(
+        "cab",
+        "recording",
+        "cut",
+        "paper_scene",
+        "pile",
+        "arm",
+        "legged",
+        "timber",
+        "drawing",
+        "proxy",
+        "servo",
+        "paths",
+        "crowd",
+    ),
     *("inverse_kinematics", "program", "batch"),
 )
 LONG = ("endurance", "acceptance", "recording", "crowd", "standing_trees", "scale", "saved_states")  # two at a time

@@ -15,7 +15,7 @@ from worksite.geometry.vectors import Mat3, Vec3, compose, cross, dot
 from worksite.kernel import LANES, Table, inner
 from worksite.model.impulse import hand_out_speeds, three_speeds
 from worksite.model.masses import factorise_masses, solve_masses
-from worksite.model.rigid_body import place_some, set_ball_turn, weigh_chain
+from worksite.model.rigid_body import armature_of, place_some, set_ball_turn, weigh_chain
 from worksite.model.tables import BALL, FREE, FREE_SPIN, FREE_VELOCITY, Chain, LinkRow, Skeleton
 
 _MOST_TURN = 0.3  # rad in one step
@@ -127,7 +127,7 @@ def _inner_energy(skeleton: Skeleton, chain: Chain, whole: Whole) -> float:
     """Kinetic, without that of a floating chain's centre."""
     energy = whole.energy - (0.5 * dot(whole.momentum, whole.momentum) / whole.mass if floats(skeleton, chain) else 0.0)
     for index in range(chain.first_dof, chain.first_dof + chain.dofs):
-        energy += 0.5 * skeleton.links[skeleton.dofs[index].link].armature * skeleton.dofs[index].speed ** 2
+        energy += 0.5 * armature_of(skeleton.links[skeleton.dofs[index].link]) * skeleton.dofs[index].speed ** 2
     return energy
 
 

@@ -3,7 +3,6 @@
 import math
 from typing import Any
 
-from worksite.collision.bounds import placed
 from worksite.dynamics.engine import Engine
 from worksite.forest.history import History
 from worksite.geometry.vectors import Array, norm
@@ -24,7 +23,7 @@ class Slash:
     def gather(self, index: int) -> None:
         """Note where a body lies. The caller takes it away."""
         space, body = self._engine.space, self._engine.bodies[index]
-        span = placed(space, space.colliders[index].first).span
+        span = body.rotation @ space.volumes[space.colliders[index].first].own_span
         self.pieces.extend((*body.centre, math.atan2(span.y, span.x), norm(span), body.mass))
         self.falling.pop(index, None)
 

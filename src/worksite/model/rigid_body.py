@@ -179,6 +179,12 @@ def _add_subtree(parent: LinkRow, child: LinkRow) -> None:
 
 
 @inner
+def armature_of(link: LinkRow) -> float:
+    """In its chain. That of a link which hangs on springs is among their terms."""
+    return 0.0 if link.joint == FREE else link.armature
+
+
+@inner
 def _fill_row(skeleton: Skeleton, chain: Chain, row: int) -> None:
     """One degree of freedom's bias force, and its entries of the mass matrix with its ancestors."""
     dof = skeleton.dofs[chain.first_dof + row]
@@ -195,7 +201,7 @@ def _fill_row(skeleton: Skeleton, chain: Chain, row: int) -> None:
         skeleton.matrices[chain.first_entry + row * chain.dofs + column] = value
         skeleton.matrices[chain.first_entry + column * chain.dofs + row] = value
         other = skeleton.dofs[other].parent
-    skeleton.matrices[chain.first_entry + row * chain.dofs + row] += link.armature
+    skeleton.matrices[chain.first_entry + row * chain.dofs + row] += armature_of(link)
 
 
 @inner
