@@ -20,7 +20,7 @@ from worksite.model.tables import FREE, NONE, BodyRow, Dof, LinkRow, Skeleton
 
 _OF_STEP = "chain_nodes nodes masses couplings sides lines balls islands ranked grouped blocks"
 _OF_SOLVER = "members adjacency degrees stiffness product flows"
-_OF_SEARCH = "recent neighbours feature_a feature_b clipped polytope walls horizon facets probe ridge"
+_OF_SEARCH = "recent sides neighbours feature_a feature_b clipped polytope walls horizon facets probe ridge"
 WORKING_SPACE = (*_OF_STEP.split(), *_OF_SOLVER.split(), *(f"space.{name}" for name in _OF_SEARCH.split()))
 _ELSEWHERE = ("actuators", "sensors", "space.bodies")  # The plugins give the hooks, and the bodies are the skeleton's.
 
