@@ -133,3 +133,27 @@ def test_a_pile_of_bouncy_boxes_comes_to_rest_and_sleeps():
 def test_a_restitution_out_of_range_is_refused(restitution):
     with pytest.raises(ws.InputError, match="restitution"):
         ws.Material(restitution=restitution)
+
+
+@pytest.mark.parametrize("offset", [0.15, 0.19, 0.198])
+@pytest.mark.parametrize("speed", [1, 30])
+def test_a_glancing_ball_sends_another_along_their_line_of_centres(offset, speed):
+    world, material = ws.World(**SPACE), ws.Material(restitution=1, friction=0)
+    world.add_body(ws.Sphere(0.1), material, position=(-0.517, offset, 0), velocity=(speed, 0, 0))
+    struck = world.add_body(ws.Sphere(0.1), material)
+    world.step(100)
+    line = np.array([math.sqrt(0.2**2 - offset**2), -offset, 0]) / 0.2
+    assert struck.velocity == pytest.approx(speed * line[0] * line, abs=0.02 * speed * line[0])
+
+
+def test_a_blow_does_not_whirl_a_coin_through_a_sheet():
+    random = np.random.default_rng(0)
+    sheet = ws.Mesh([[0, -200, -200], [0, 200, -200], [0, 200, 200], [0, -200, 200]], [[0, 1, 2], [0, 2, 3]])
+    for _ in range(40):
+        world = ws.World(**SPACE)
+        world.add_body(sheet, static=True)
+        coin = world.add_body(ws.Cylinder(0.01, 0.004), position=(-0.04, 0.3, 0), rpy=random.uniform(-1, 1, 3))
+        start = (random.uniform(-0.5, -0.2), random.uniform(0.28, 0.32), 0)
+        world.add_body(ws.Sphere(0.1), position=start, velocity=(random.uniform(3, 30), 0, 0))
+        world.step(25)
+        assert coin.position[0] < 0

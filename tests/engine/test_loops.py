@@ -8,6 +8,8 @@ import pytest
 from scipy.integrate import solve_ivp
 
 import worksite as ws
+from mechanisms import energies
+from mjcf import written
 from robots import URDFS
 from scenes import G
 
@@ -83,3 +85,31 @@ def test_released_mimic_joints_fall_as_the_reduced_dynamics_say(tmp_path):
     exact = solve_ivp(lambda _, y: [y[1], *machine.forward_dynamics(y[:1], y[1:], [0])], (0, 0.5), [0.3, 1], rtol=1e-9)
     assert robot.q[0] == pytest.approx(exact.y[0, -1], abs=2e-3)
     assert robot.link("b").position == pytest.approx(machine.link_pose(robot.q, "b")[:3, 3], abs=1e-6)
+
+
+def bar(x, z):
+    return f'<geom type="capsule" fromto="0 0 0 {x} 0 {z}" size=".02" contype="0" conaffinity="0"/>'
+
+
+def crank_rocker(folder, rest):
+    first, second, third = (f'<joint name="j{k}" axis="0 1 0"/>' for k in range(3))
+    rocker = f'<body name="rocker" pos=".7 0 .3">{third}{bar(0, -0.5)}</body>'
+    bodies = f'<body>{first}{bar(0, 0.2)}<body pos="0 0 .2">{second}{bar(0.7, 0.3)}{rocker}</body></body>'
+    return ws.load_scene(written(folder, bodies, f"<equality>{rest}</equality>"))
+
+
+@pytest.mark.parametrize(("dt", "speed"), [(0.01, 10), (0.01, 30), (0.005, 10), (0.002, 30), (0.02, 10)])
+def test_a_coasting_four_bar_keeps_most_of_its_energy_and_gains_none(tmp_path, dt, speed):
+    world = crank_rocker(tmp_path, '<connect body1="rocker" anchor="0 0 -.5"/>').build(dt=dt)
+    world.robots[0].set_state([0, 0, 0], [speed, -speed, 0.4 * speed])  # This fits the loop.
+    kinetic, found = world.energy().kinetic, energies(world, round(10 / dt))
+    assert found.max() < found[0] + 0.002 * kinetic
+    assert found[-1] > found[0] - 0.1 * kinetic
+    assert point_of(world.robots[0].link("rocker"), (0, 0, -0.5)) == pytest.approx([0.7, 0, 0], abs=0.003)
+
+
+@pytest.mark.parametrize("law", ["0 -1 0 0 0", "0 -1 .3 0 0"])
+def test_a_swinging_chain_with_a_mimic_never_passes_its_first_energy(tmp_path, law):
+    world = crank_rocker(tmp_path, f'<joint joint1="j2" joint2="j1" polycoef="{law}"/>').build(dt=0.01)
+    found = energies(world, 1000)
+    assert found.max() < found[0] + 1e-3

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 import worksite as ws
+from robots import URDFS
 from scenes import WOOD, G, floor, pile
 
 GANTRY = Path(__file__).parents[1] / "samples" / "machine-v1.toml"
@@ -108,3 +109,16 @@ def test_a_pickled_state_carries_on_in_a_twin_world_and_in_no_other():
     assert twin.engine.state_hash() == world.engine.state_hash()
     with pytest.raises(ws.InputError, match="state"):
         pile(20)[0].restore_state(state)
+
+
+def test_readings_do_not_change_a_run():
+    def run(read):
+        world, random = ws.World(), np.random.default_rng(0)
+        robot = world.add_machine(ws.load_machine(URDFS["go1"]), floating=True)
+        for _ in range(50):
+            robot.set_torque(random.uniform(-3, 3, 12))
+            world.step()
+            read(robot)
+        return robot.q.tolist()
+
+    assert run(lambda robot: (robot.mass_matrix(), robot.joint_force("FL_hip_joint"))) == run(lambda robot: None)

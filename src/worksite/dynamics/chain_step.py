@@ -16,7 +16,7 @@ from worksite.dynamics.drift import drift
 from worksite.dynamics.joints import commanded_speed, follow_drive
 from worksite.dynamics.momentum import correct_whole, whole_of
 from worksite.dynamics.nodes import floats, is_lone_body, new_speed, passive_damping
-from worksite.dynamics.passivity import energy_allowed, slow_joints
+from worksite.dynamics.passivity import energy_allowed, is_passive, slow_joints
 from worksite.dynamics.tables import Coupling, State
 from worksite.geometry.rotations import rotation_by, turn_of, turned
 from worksite.geometry.vectors import Vec3, compose, cross, dot, norm
@@ -57,16 +57,18 @@ def _is_loaded(state: State, coupling: Coupling) -> bool:
 
 @inner
 def note_touches(state: State) -> None:
-    """Set each chain's `is_touched` and `is_grounded`, from the solved step."""
+    """Note what touches each chain, from the solved step."""
     skeleton, pairs = state.skeleton, state.space.pairs
     for index in range(len(skeleton.chains)):
         skeleton.chains[index].is_touched = skeleton.chains[index].is_grounded = False
+        skeleton.chains[index].is_tied = False
     for index in range(state.joint_couplings if len(skeleton.dofs) > 0 else 0):
         coupling, is_contact = state.couplings[index], index < len(pairs)
         for side in range(coupling.first_side, coupling.first_side + coupling.sides):
             chain = state.nodes[state.sides[side].node].chain
             if chain != NONE and (_is_loaded(state, coupling) or (coupling.balls > 0 and not is_contact)):
                 skeleton.chains[chain].is_touched = True
+                skeleton.chains[chain].is_tied |= coupling.is_tie
                 if is_contact:
                     a, b = state.space.colliders[pairs[index].body_a], state.space.colliders[pairs[index].body_b]
                     skeleton.chains[chain].is_grounded |= a.state != AWAKE or b.state != AWAKE
@@ -149,7 +151,7 @@ def drift_chain(state: State, index: int) -> None:
     whole = drift(state, chain, _fastest_turn(state, chain), is_coasting and not is_floating)
     if is_floating:
         correct_whole(skeleton, chain, whole, centre, momentum, angular)
-    if allowed < math.inf and slow_joints(skeleton, chain, allowed) and is_floating:
+    if allowed < math.inf and slow_joints(skeleton, chain, allowed, dt) and is_floating:
         correct_whole(skeleton, chain, whole_of(skeleton, chain), centre, momentum, angular)
     place_some(skeleton, chain, True)
 
@@ -214,6 +216,8 @@ def advance_chain(state: State, index: int) -> None:
     chain = state.skeleton.chains[index]
     is_slow, is_floating = _take_solution(state, index) < _SLOW, floats(state.skeleton, chain)
     is_held = chain.is_grounded if is_floating else chain.is_touched or chain.is_driven
+    if chain.is_tied and not chain.is_grounded and is_passive(state, index):
+        is_held = False  # Only a drift keeps account of its energy.
     if (is_slow and is_held and not is_lone_body(state.skeleton, chain)) or _survey_joints(state, index):
         _go_straight_on(state, chain)
     else:

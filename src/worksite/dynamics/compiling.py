@@ -24,7 +24,7 @@ from worksite.geometry.shapes import Box, Capsule, Cone, Cylinder, HeightField, 
 from worksite.kernel import Entry, compile_ahead
 from worksite.model.impulse import restore_momentum
 from worksite.model.riders import find_riders
-from worksite.model.rigid_body import update_chains
+from worksite.model.rigid_body import update_chains, weigh_chains
 
 Kernel = Entry[Any, Any]
 
@@ -43,7 +43,7 @@ def compile_engine(announce: Callable[[str], None], *others: Kernel) -> None:
         *others,
     ]
     rest: list[Kernel] = [run_steps, record_contacts, prune_contacts, part_bodies, refine, update_chains, find_riders]
-    collision += [give_commands, fetch_readings]
+    collision += [give_commands, fetch_readings, weigh_chains]
     compile_ahead(collision, [*dynamics, *rest, restore_momentum], announce)
 
 

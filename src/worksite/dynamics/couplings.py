@@ -17,6 +17,7 @@ def start_coupling(state: State) -> Coupling:
     coupling = state.couplings.add()
     coupling.first_side, coupling.first_line, coupling.first_ball = len(state.sides), len(state.lines), len(state.balls)
     coupling.sides = coupling.lines = coupling.balls = 0
+    coupling.is_tie = False
     return coupling
 
 

@@ -6,19 +6,21 @@ sets closing strike in the next round, so a blow passes along a row of balls fro
 
 import math
 
-from worksite.collision.tables import AWAKE, Pair, Point
+from worksite.collision.tables import AWAKE, CAPSULE, FIELD, PLANE, Pair, Point
 from worksite.dynamics.contact_records import record_pair
 from worksite.dynamics.derivatives import project_coupling, project_masses
 from worksite.dynamics.newton import solve_island
 from worksite.dynamics.nodes import new_speed
 from worksite.dynamics.tables import Coupling, Island, State
-from worksite.geometry.vectors import ZERO, dot, norm
+from worksite.geometry.vectors import TINY, ZERO, Vec3, across, clamp, dot, norm
 from worksite.kernel import entry, inner
 from worksite.model.impulse import hand_out_speeds
 from worksite.model.rigid_body import place_chain
 from worksite.model.tables import NONE, angular_part, linear_part, velocity_at
 
-_PARTS = 16  # of a step: an impact is timed to within one
+_PARTS = 16  # of a step: an impact is timed to within one,
+_MOST_SWERVE = 0.003  # or to within the time in which a round body slides past by so much of its radius,
+_MOST_PARTS = 512  # but no finer than this
 _MOST_ROUNDS = 64  # in a step, after which the rest do not bounce
 _LEAST_SPEED = 0.005  # m/s of approach that bounces,
 _LEAST_FALL = 2.0  # plus what gravity adds to it in so many steps
@@ -31,36 +33,49 @@ def _restitution(state: State, pair: Pair) -> float:
 
 
 @inner
-def _closing_speed(state: State, pair: Pair, point: Point) -> float:
+def _approach(state: State, pair: Pair, point: Point) -> Vec3:
     a, b = state.skeleton.bodies[pair.body_a], state.skeleton.bodies[pair.body_b]
-    return dot(velocity_at(b, point.position) - velocity_at(a, point.position), point.normal)
+    return velocity_at(b, point.position) - velocity_at(a, point.position)
 
 
 @inner
 def _time_to_strike(state: State, pair: Pair, point: Point) -> float:
     """s, never too late even if gravity speeds it up; or infinity if it is too slow to bounce."""
-    speed, fall = _closing_speed(state, pair, point), abs(dot(state.skeleton.gravity, point.normal)) * state.step_length
+    speed = dot(_approach(state, pair, point), point.normal)
+    fall = abs(dot(state.skeleton.gravity, point.normal)) * state.step_length
     return max(-point.depth, 0.0) / (speed + fall) if speed > _LEAST_SPEED + _LEAST_FALL * fall else math.inf
 
 
 @inner
-def _now(state: State) -> float:
-    """s within which an impact counts as happening now. Near the end of a step, that is all that is left."""
-    left, part = state.step_length - state.time_taken, state.step_length / _PARTS
-    return left if left < 2.0 * part else part
+def _timing(state: State, pair: Pair, point: Point) -> float:
+    """s to within which an impact is timed. In a glancing one the normal turns, so that it must not come early."""
+    a, b, part = state.space.volumes[pair.volume_a], state.space.volumes[pair.volume_b], state.step_length / _PARTS
+    if a.kind > CAPSULE or b.kind == PLANE or b.kind == FIELD:
+        return part
+    passing = state.skeleton.bodies[pair.body_a].velocity - state.skeleton.bodies[pair.body_b].velocity
+    time = _MOST_SWERVE * a.radius / max(norm(across(passing, point.normal)), TINY)
+    return clamp(time, state.step_length / _MOST_PARTS, part)
+
+
+@inner
+def _wait_for(state: State, pair: Pair, point: Point) -> float:
+    """As `time_to_impact`, of one point. Near the end of a step, all that is left counts as now."""
+    time, left = _time_to_strike(state, pair, point), state.step_length - state.time_taken
+    if time >= left:
+        return math.inf
+    part = _timing(state, pair, point)
+    return 0.0 if time < part or left < 2.0 * part else min(time, left - part)
 
 
 @entry
 def time_to_impact(state: State) -> float:
     """s for which to step before the next one: 0 if it is now, and infinity if it is not within this step."""
-    soonest, left = math.inf, state.step_length - state.time_taken
+    soonest = math.inf
     for index in range(len(state.space.pairs) if state.impacts < _MOST_ROUNDS else 0):
         pair = state.space.pairs[index]
         for place in range(pair.first, pair.first + pair.count if _restitution(state, pair) > 0.0 else 0):
-            soonest = min(soonest, _time_to_strike(state, pair, state.space.points[place]))
-    if soonest >= left:
-        return math.inf
-    return 0.0 if soonest < _now(state) else min(soonest, left - state.step_length / _PARTS)
+            soonest = min(soonest, _wait_for(state, pair, state.space.points[place]))
+    return soonest
 
 
 @inner
@@ -99,7 +114,7 @@ def _pose_strikes(state: State, pair: Pair, coupling: Coupling) -> bool:
         line.bias = min(line.bias, 0.0)
         if restitution > 0.0:
             line.upper = 0.0
-            if _time_to_strike(state, pair, state.space.points[pair.first + k]) < _now(state):
+            if _wait_for(state, pair, state.space.points[pair.first + k]) == 0.0:
                 line.gain = line.slope = friction.gain = friction.slope = gain
                 line.bias, line.upper, strikes = -gain * restitution * line.step, math.inf, True
     return strikes

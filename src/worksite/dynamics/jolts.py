@@ -1,7 +1,8 @@
 """Finds the bodies that a solved step has struck so hard that they may reach what the search for contacts left out."""
 
 from worksite.collision.bounds import CONTACT_MARGIN
-from worksite.dynamics.nodes import new_speed
+from worksite.dynamics.nodes import is_lone_body, new_speed
+from worksite.dynamics.sub_steps import note_whirl
 from worksite.dynamics.tables import State
 from worksite.geometry.blocks import zero6
 from worksite.geometry.vectors import ZERO, Vec3, cross, norm
@@ -43,6 +44,17 @@ def _note_chain(state: State, index: int) -> bool:
     return found
 
 
+@inner
+def _note_lone_whirl(state: State, index: int) -> bool:
+    skeleton, chain = state.skeleton, state.skeleton.chains[index]
+    if not is_lone_body(skeleton, chain):
+        return False
+    node = state.nodes[state.chain_nodes[index]]
+    return note_whirl(
+        state, skeleton.links[skeleton.order[chain.first]].body, angular_part(node.velocity - node.before)
+    )
+
+
 @entry
 def find_jolts(state: State) -> bool:
     """If there are any, the contacts must be found and solved again."""
@@ -52,9 +64,11 @@ def find_jolts(state: State) -> bool:
         if node.body != NONE:
             change = node.velocity - node.before
             found |= _note_jolt(state, node.body, angular_part(change), linear_part(change))
+            found |= note_whirl(state, node.body, angular_part(change))
     for index in range(len(state.skeleton.chains)):
         if state.skeleton.chains[index].is_touched:
             found |= _note_chain(state, index)
+            found |= _note_lone_whirl(state, index)
     return found
 
 
@@ -64,3 +78,4 @@ def forget_jolts(state: State) -> None:
         collider = state.space.colliders[state.jolted[place]]
         collider.jolt, collider.jolt_speed = ZERO, 0.0
     state.jolted.resize(0)
+    state.jolt_spin = 0.0

@@ -45,6 +45,7 @@ def couple_mimics(state: State, sprung: bool) -> None:
             watch_joint(state, leader, -link.ratio)
             coupling = state.couplings[len(state.couplings) - 1]
             finish_sides(state, coupling)
+            coupling.is_tie = not sprung
             stretch = link.q - link.ratio * leader.q - link.offset
             stiffness, damping_time = (link.stiffness, link.damping_time) if sprung else (LIMIT_STIFFNESS, 0.0)
             add_spring(state, coupling, unit6(0), stretch, stiffness, damping_time)

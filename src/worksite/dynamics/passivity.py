@@ -1,6 +1,6 @@
 """Keeps what nothing drives from gaining energy.
 
-A step takes each contact point and each stop to move in a straight line. On a turning body it does not, so the next
+A step takes each contact point, stop and loop to move in a straight line. On a turning body it does not, so the next
 step finds an overlap that it did not foresee, and pushing that out does work. What the work adds is taken back: from
 the spins of bodies that roll or tumble on the ground, and from the joints of a chain.
 """
@@ -11,15 +11,17 @@ from worksite.collision.tables import AWAKE
 from worksite.dynamics.contacts import energy_after
 from worksite.dynamics.momentum import Whole, whole_of
 from worksite.dynamics.nodes import floats, is_lone_body
+from worksite.dynamics.spring_joints import loops_gain
 from worksite.dynamics.tables import Coupling, Island, Node, State
 from worksite.geometry.blocks import mix_rows
-from worksite.geometry.vectors import ZERO, clamp, dot, solve3
+from worksite.geometry.vectors import ZERO, clamp, dot, norm, solve3
 from worksite.kernel import Vec6, dot6, inner
 from worksite.model.rigid_body import place_some
 from worksite.model.tables import FREE, NONE, SERVO, Chain, Skeleton, angular_part, join
 
 LEAST_TURN = 0.002  # rad in a step, below which a contact point's path is as good as straight
 _CREDIT = 0.005  # of its kinetic energy: the swing of a kick's error, which it would else lose each time
+_TIED_CREDIT = 0.05  # The same where ties keep it swinging
 _MOST_BODIES = 16  # in an island. A larger heap loses far more than it could gain.
 
 
@@ -37,7 +39,7 @@ def _is_tumbling(state: State, island: Island) -> bool:
 
 
 @inner
-def _contact_gain(state: State, island: Island) -> tuple[float, bool]:
+def _contact_gain(state: State, island: Island, may_be_tied: bool) -> tuple[float, bool]:
     """J in its contacts' springs, and whether it is on the ground. Minus infinity if it has springs of other kinds."""
     space, gain, is_grounded = state.space, 0.0, False
     for place in range(island.first_coupling, island.first_coupling + island.couplings):
@@ -50,7 +52,7 @@ def _contact_gain(state: State, island: Island) -> tuple[float, bool]:
                 point, line = space.points[pair.first + k], state.lines[coupling.first_line + k]
                 gain += energy_after(pair, point, line, state.dt) - point.energy
                 is_grounded |= is_fixed and line.impulse > 0.0
-        elif index < state.joint_couplings and not _is_stop(state, coupling):
+        elif index < state.joint_couplings and not (_is_stop(state, coupling) or (may_be_tied and coupling.is_tie)):
             return -math.inf, False
     return gain, is_grounded
 
@@ -70,7 +72,7 @@ def slow_spins(state: State, island: Island) -> None:
     """From a solved island. Its weight and its applied forces may do work."""
     if island.nodes > _MOST_BODIES or island.couplings == 0 or not _is_tumbling(state, island):
         return
-    (gain, is_grounded), slope, curvature = _contact_gain(state, island), 0.0, 0.0
+    (gain, is_grounded), slope, curvature = _contact_gain(state, island, False), 0.0, 0.0
     for rank in range(island.first_rank, island.first_rank + island.nodes):
         node = state.nodes[state.ranked[rank]]
         masses, spin = state.masses[node.masses], _spin_of(node)
@@ -106,27 +108,46 @@ def _energy_of(skeleton: Skeleton, chain: Chain, whole: Whole) -> float:
 
 
 @inner
-def energy_allowed(state: State, index: int) -> float:
-    """J that a solved chain may have when it has moved on, or infinity if something could give it more."""
+def is_passive(state: State, index: int) -> bool:
+    """Whether a solved chain is touched or resisted, and neither a drive nor another body could give it energy."""
     skeleton, chain, node = state.skeleton, state.skeleton.chains[index], state.nodes[state.chain_nodes[index]]
     is_alone = state.islands[node.island].nodes == node.width and not is_lone_body(skeleton, chain)
     if chain.is_driven or state.explicit or not (is_alone and (chain.is_touched or chain.is_resisted)):
-        return math.inf
+        return False
     for dof in range(chain.first_dof, chain.first_dof + chain.dofs):
         if skeleton.links[skeleton.dofs[dof].link].mode == SERVO:
-            return math.inf
-    return _energy_of(skeleton, chain, whole_of(skeleton, chain)) - _contact_gain(state, state.islands[node.island])[0]
+            return False
+    for place in range(chain.first, chain.first + chain.count):
+        if skeleton.links[skeleton.order[place]].kinematic and skeleton.links[skeleton.order[place]].qd != 0.0:
+            return False
+    return True
 
 
 @inner
-def slow_joints(skeleton: Skeleton, chain: Chain, allowed: float) -> bool:
+def energy_allowed(state: State, index: int) -> float:
+    """J that a solved chain may have when it has moved on, or infinity if something could give it more."""
+    if not is_passive(state, index):
+        return math.inf
+    skeleton, chain, node = state.skeleton, state.skeleton.chains[index], state.nodes[state.chain_nodes[index]]
+    stored = _contact_gain(state, state.islands[node.island], True)[0] + loops_gain(state, index)
+    return _energy_of(skeleton, chain, whole_of(skeleton, chain)) - stored
+
+
+@inner
+def _most_credit(chain: Chain, kinetic: float, mass: float, fall: float) -> float:
+    """J. `fall` is the speed that gravity adds in a step. A tied chain's credit lasts through its turning points."""
+    if not chain.is_tied:
+        return _CREDIT * kinetic if chain.is_touched else 0.0
+    return max(chain.credit, _TIED_CREDIT * kinetic + fall * (math.sqrt(2.0 * mass * kinetic) + mass * fall))
+
+
+@inner
+def slow_joints(skeleton: Skeleton, chain: Chain, allowed: float, dt: float) -> bool:
     """After it has moved on. Returns whether it was slowed, and so has lost some of its momentum."""
     whole = whole_of(skeleton, chain)
     gain, own = _energy_of(skeleton, chain, whole) - allowed, whole.energy + _joint_energies(skeleton, chain)[0]
-    gain, chain.credit = (
-        gain - chain.credit,
-        clamp(chain.credit - gain, 0.0, _CREDIT * own if chain.is_touched else 0.0),
-    )
+    most = _most_credit(chain, own, whole.mass, norm(skeleton.gravity) * dt)
+    gain, chain.credit = gain - chain.credit, clamp(chain.credit - gain, 0.0, most)
     if floats(skeleton, chain):  # Its motion as one rigid body stays.
         own -= 0.5 * dot(whole.momentum, whole.momentum) / whole.mass
         own -= 0.5 * dot(whole.angular_momentum, solve3(whole.inertia, whole.angular_momentum))

@@ -33,7 +33,7 @@ from worksite.kernel import Table
 from worksite.model.generalised import Generalised
 from worksite.model.links import Joint
 from worksite.model.machine import Machine
-from worksite.model.rigid_body import update_chains
+from worksite.model.rigid_body import weigh_chains
 from worksite.model.tables import FIXED, NONE, PD
 from worksite.model.toml_tables import choices
 
@@ -153,7 +153,7 @@ class Robot:
         assembly = self.assembly
         if any(assembly.link(name).sprung != FIXED for name in self.links):
             raise InputError(f'{self._name} has joints="springs", so it has no joint coordinates. Ask its `machine`')
-        update_chains(assembly.engine.skeleton)
+        weigh_chains(assembly.engine.skeleton)
         return Generalised(assembly.engine.chains, self._machine.links, assembly.indices)
 
     def link(self, name: str) -> Body:

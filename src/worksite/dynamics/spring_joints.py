@@ -67,6 +67,7 @@ def _couple(state: State, joint: SpringJoint) -> None:
     on_b, b = _placed(state.skeleton, joint.body_b, joint.anchor_b, joint.axes_b)
     joint.coupling = len(state.couplings)
     coupling = couple_bodies(state, joint.body_a, joint.body_b, joint.point)
+    coupling.is_tie = joint.is_loop
     _hold_place(state, coupling, joint, joint.point - on_b, b)
     if joint.held_turns > 0:
         _hold_square(state, coupling, joint, a, b)
@@ -111,6 +112,21 @@ def _measure_joint(state: State, link: LinkRow) -> None:
 def _energy_in(spring: Ball) -> float:
     impulse = min(norm(spring.bias - spring.speed * spring.spring), spring.bound)
     return 0.5 * impulse * impulse / spring.spring if spring.spring > 0.0 else 0.0
+
+
+@inner
+def loops_gain(state: State, chain: int) -> float:
+    """J that the solved step adds to the springs of a chain's loops."""
+    gain = 0.0
+    for index in range(len(state.joints)):
+        joint = state.joints[index]
+        if joint.generation > 0 and joint.is_loop:
+            coupling = state.couplings[joint.coupling]
+            if coupling.sides > 0 and state.nodes[state.sides[coupling.first_side].node].chain == chain:
+                gain -= joint.energy
+                for place in range(coupling.first_ball, coupling.first_ball + coupling.balls):
+                    gain += _energy_in(state.balls[place])
+    return gain
 
 
 @inner

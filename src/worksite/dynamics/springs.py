@@ -36,7 +36,7 @@ def spring_joint(body_a: int, body_b: int) -> SpringJoint:
 
 def loop_joint(loop: Loop, body_a: int, body_b: int, softest: Spring | None) -> SpringJoint:
     """`softest` stands in for a loop that is stiffer than it."""
-    joint = spring_joint(body_a, body_b).set(anchor_a=loop.anchor_a, anchor_b=loop.anchor_b)
+    joint = spring_joint(body_a, body_b).set(anchor_a=loop.anchor_a, anchor_b=loop.anchor_b, is_loop=True)
     if any(loop.axis_a):
         joint.set(held_turns=ALL - 1, axes_a=axes_about(loop.axis_a), axes_b=axes_about(loop.axis_b))
     if loop.weld is not None:

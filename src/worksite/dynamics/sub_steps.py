@@ -5,12 +5,13 @@ import math
 from worksite.collision.tables import AWAKE, CONE, CYLINDER, SPHERE, Pair, Point, Volume
 from worksite.dynamics.passivity import LEAST_TURN
 from worksite.dynamics.sleep import is_pressed
-from worksite.dynamics.tables import State
-from worksite.geometry.vectors import TINY, cross, dot, norm, unrotate
+from worksite.dynamics.tables import SpringJoint, State
+from worksite.geometry.vectors import TINY, Vec3, cross, dot, norm, unrotate
 from worksite.kernel import Table, inner
 from worksite.model.tables import FREE, NONE, PRISMATIC, Chain
 
 _MOST_TURN = 0.5  # rad in a part
+_MOST_LOOPED_TURN = 0.1  # The same in a loop, which opens by its square.
 _MOST_SINKING = 3e-4  # of its body's reach
 _MOST_PARTS = 64
 
@@ -44,12 +45,39 @@ def _chain_rate(state: State, chain: Chain) -> float:
 
 
 @inner
+def _loop_rate(state: State, joint: SpringJoint) -> float:
+    """Parts a second."""
+    skeleton, fastest = state.skeleton, 0.0
+    for side in range(2):
+        body = skeleton.bodies[joint.body_b if side else joint.body_a]
+        fastest = max(fastest, norm(body.spin), _chain_rate(state, skeleton.chains[skeleton.links[body.link].chain]))
+    return fastest / _MOST_LOOPED_TURN
+
+
+@inner
+def _is_ball(state: State, index: int) -> bool:
+    collider = state.space.colliders[index]
+    return collider.count == 1 and state.space.volumes[collider.first].kind == SPHERE
+
+
+@inner
+def note_whirl(state: State, index: int, spin: Vec3) -> bool:
+    """Returns whether the spin that a solved part adds to a body turns it so far that the part must be shorter."""
+    if dot(spin, spin) * state.dt**2 < (2.0 * _MOST_TURN) ** 2 or _is_ball(state, index):
+        return False
+    if state.dt * _MOST_PARTS < 2.0 * state.step_length or norm(spin) <= state.jolt_spin:
+        return False
+    state.jolt_spin = norm(spin)
+    return True
+
+
+@inner
 def _coning_rate(state: State, index: int) -> float:
     """rad/s at which its axes circle its angular momentum. A ball's do not matter, and a rolling log's are slow."""
     body, collider = state.skeleton.bodies[index], state.space.colliders[index]
     if dot(body.spin, body.spin) * state.step_length**2 < _MOST_TURN**2 or collider.state != AWAKE:
         return 0.0
-    if collider.count == 1 and state.space.volumes[collider.first].kind == SPHERE:
+    if _is_ball(state, index):
         return 0.0
     inertia = body.own_inertia
     return norm(inertia @ unrotate(body.rotation, body.spin)) / max(inertia.x.x, inertia.y.y, inertia.z.z)
@@ -95,11 +123,14 @@ def _may_press(state: State, pair: Pair) -> bool:
 @inner
 def part_for_turning(state: State) -> float:
     """s, once the contacts have been found: an equal share of what is left of the step."""
-    skeleton, fastest = state.skeleton, 0.0
+    skeleton, fastest = state.skeleton, state.jolt_spin / _MOST_TURN
     for index in range(len(skeleton.chains)):
         chain = skeleton.chains[index]
         if chain.is_driven or chain.is_touched or chain.is_resisted:
             fastest = max(fastest, _chain_rate(state, chain) / _MOST_TURN)
+    for index in range(len(state.joints)):
+        if state.joints[index].generation > 0 and state.joints[index].is_loop:
+            fastest = max(fastest, _loop_rate(state, state.joints[index]))
     for index in range(len(state.space.pairs)):
         fastest = max(fastest, _pair_rate(state, state.space.pairs[index]))
     left = state.step_length - state.time_taken

@@ -72,6 +72,7 @@ class SpringJoint(Row):
     breaking_torque: float
     breaking_stretch: float
     always_implicit: bool  # even in a world whose steps are explicit
+    is_loop: bool  # It closes one of a machine's loops.
     link: int  # the one whose joint it stands for, or NONE
 
     coupling: int  # in this step
@@ -187,6 +188,7 @@ class Coupling(Row):
     lines: int
     first_ball: int
     balls: int
+    is_tie: bool  # A loop, a mimic or a held tendon: it passes forces on, and does no work.
 
 
 class Island(Row):
@@ -227,6 +229,7 @@ class State(Row):
     penalties: int  # how many of the first couplings are explicit
     joint_couplings: int  # the first of the last ones, which hold each chain node's own drives and limits
     jolted: Table[int]  # bodies whose collider has a jolt
+    jolt_spin: float  # rad/s that a solution of this part added to a body, turning it too far; or 0
     flows: Table[Flow]
     sides: Table[Side]
     lines: Table[Line]

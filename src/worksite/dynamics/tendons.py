@@ -61,6 +61,7 @@ def _couple_tendon(state: State, tendon: TendonRow) -> None:
         return
     coupling = _couple_strands(state, tendon.first_strand, tendon.strands)
     if tendon.lower == tendon.upper:
+        coupling.is_tie = True
         add_spring(state, coupling, row, length - tendon.lower, LIMIT_STIFFNESS, 0.0)
     elif is_limited:
         add_stop(state, coupling, row, clamp(tendon.lower - length, -_FAR, _FAR), LIMIT_STIFFNESS, 0.0, True)

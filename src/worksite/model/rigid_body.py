@@ -224,6 +224,13 @@ def weigh_chain(skeleton: Skeleton, chain: Chain, whole: bool) -> None:
 
 
 @entry
+def weigh_chains(skeleton: Skeleton) -> None:
+    """For a reading. Placing them again would change their last bits, and so the run."""
+    for index in range(len(skeleton.chains)):
+        weigh_chain(skeleton, skeleton.chains[index], True)
+
+
+@entry
 def update_chains(skeleton: Skeleton) -> None:
     """Place and weigh every chain."""
     for index in range(len(skeleton.chains)):

@@ -140,6 +140,7 @@ class Chain(Row):
     is_driven: bool  # In this step a torque, a PD law, an actuator or an applied force acts on it,
     is_touched: bool  # a contact, loop or tendon does,
     is_grounded: bool  # and a contact with something that does not move does.
+    is_tied: bool  # What touches it includes a loop, a mimic or a held tendon.
     is_resisted: bool  # A joint's damper, spring, friction, limit or drive pressed on it in its last drift.
     credit: float  # J that it has lately lost, and may gain back
 

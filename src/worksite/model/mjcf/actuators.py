@@ -29,6 +29,9 @@ def tendon_shares(source: Source, tendon: int) -> Shares | None:
     return shares
 
 
+_UNFIT = "only actuators on hinges, slides, fixed tendons and a ball's own axes work, so these do nothing"
+
+
 def strands_of(shares: Shares) -> tuple[Strand, ...]:
     return tuple(Strand(joint, (share, 0.0, 0.0, 0.0)) for joint, share in shares.items() if share)
 
@@ -61,7 +64,7 @@ def _working(source: Source) -> Iterator[tuple[int, Actuator]]:
         if 0 <= (group := int(model.actuator_group[index])) < _GROUPS and model.opt.disableactuator >> group & 1:
             continue
         if (shares := _shares(source, index)) is None:
-            source.warn("only actuators on hinges, slides, balls and fixed tendons work, so these do nothing", [name])
+            source.warn(_UNFIT, [name])
         elif not _is_affine(source, index):
             source.warn("muscles, DC motors, PID controllers, plugins and users' actuators do nothing", [name])
         else:
