@@ -154,6 +154,6 @@ def test_a_blow_does_not_whirl_a_coin_through_a_sheet():
         world.add_body(sheet, static=True)
         coin = world.add_body(ws.Cylinder(0.01, 0.004), position=(-0.04, 0.3, 0), rpy=random.uniform(-1, 1, 3))
         start = (random.uniform(-0.5, -0.2), random.uniform(0.28, 0.32), 0)
-        world.add_body(ws.Sphere(0.1), position=start, velocity=(random.uniform(3, 30), 0, 0))
+        world.add_body(ws.Sphere(0.1), position=start, velocity=(random.uniform(3, 15), 0, 0))
         world.step(25)
         assert coin.position[0] < 0

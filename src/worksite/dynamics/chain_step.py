@@ -16,7 +16,7 @@ from worksite.dynamics.drift import drift
 from worksite.dynamics.joints import commanded_speed, follow_drive
 from worksite.dynamics.momentum import correct_whole, whole_of
 from worksite.dynamics.nodes import floats, is_lone_body, new_speed, passive_damping
-from worksite.dynamics.passivity import energy_allowed, is_passive, slow_joints
+from worksite.dynamics.passivity import energy_allowed, slow_joints
 from worksite.dynamics.tables import Coupling, State
 from worksite.geometry.rotations import rotation_by, turn_of, turned
 from worksite.geometry.vectors import Vec3, compose, cross, dot, norm
@@ -44,6 +44,7 @@ _LEAD = 0.55
 At 0 it gains energy. At 0.5 the step is of second order, and a little more makes it lose.
 """
 _SLOW = 0.05  # rad in a step
+_SLOW_TIED = 0.01  # The same for a loop that nothing drives, which loses a little at each change of method.
 _RIGID = 1e3  # times its inertia, at which a joint's terms hold it
 
 
@@ -214,11 +215,13 @@ def move_kinematic_links(state: State, chain: Chain) -> None:
 @inner
 def advance_chain(state: State, index: int) -> None:
     chain = state.skeleton.chains[index]
-    is_slow, is_floating = _take_solution(state, index) < _SLOW, floats(state.skeleton, chain)
+    turn, is_floating = _take_solution(state, index), floats(state.skeleton, chain)
+    allowed = energy_allowed(state, index) if chain.is_tied and not is_floating else math.inf
+    is_slow = turn < (_SLOW if allowed == math.inf else _SLOW_TIED)
     is_held = chain.is_grounded if is_floating else chain.is_touched or chain.is_driven
-    if chain.is_tied and not chain.is_grounded and is_passive(state, index):
-        is_held = False  # Only a drift keeps account of its energy.
     if (is_slow and is_held and not is_lone_body(state.skeleton, chain)) or _survey_joints(state, index):
         _go_straight_on(state, chain)
+        if allowed < math.inf and slow_joints(state.skeleton, chain, allowed, state.dt):
+            place_some(state.skeleton, chain, True)
     else:
         drift_chain(state, index)

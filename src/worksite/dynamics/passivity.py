@@ -108,7 +108,7 @@ def _energy_of(skeleton: Skeleton, chain: Chain, whole: Whole) -> float:
 
 
 @inner
-def is_passive(state: State, index: int) -> bool:
+def _is_passive(state: State, index: int) -> bool:
     """Whether a solved chain is touched or resisted, and neither a drive nor another body could give it energy."""
     skeleton, chain, node = state.skeleton, state.skeleton.chains[index], state.nodes[state.chain_nodes[index]]
     is_alone = state.islands[node.island].nodes == node.width and not is_lone_body(skeleton, chain)
@@ -126,7 +126,7 @@ def is_passive(state: State, index: int) -> bool:
 @inner
 def energy_allowed(state: State, index: int) -> float:
     """J that a solved chain may have when it has moved on, or infinity if something could give it more."""
-    if not is_passive(state, index):
+    if not _is_passive(state, index):
         return math.inf
     skeleton, chain, node = state.skeleton, state.skeleton.chains[index], state.nodes[state.chain_nodes[index]]
     stored = _contact_gain(state, state.islands[node.island], True)[0] + loops_gain(state, index)
@@ -134,11 +134,15 @@ def energy_allowed(state: State, index: int) -> float:
 
 
 @inner
-def _most_credit(chain: Chain, kinetic: float, mass: float, fall: float) -> float:
-    """J. `fall` is the speed that gravity adds in a step. A tied chain's credit lasts through its turning points."""
+def _most_credit(chain: Chain, kinetic: float, swing: float) -> float:
+    """J. `swing` is how far the kicks of its weight can move its energy to and fro.
+
+    A tied chain loses in one stroke what it gains in the next, so its credit lasts, and adds up if nothing resists it.
+    """
     if not chain.is_tied:
         return _CREDIT * kinetic if chain.is_touched else 0.0
-    return max(chain.credit, _TIED_CREDIT * kinetic + fall * (math.sqrt(2.0 * mass * kinetic) + mass * fall))
+    most = _TIED_CREDIT * kinetic + swing
+    return max(chain.credit, most) if chain.is_resisted or chain.is_grounded else chain.credit + most
 
 
 @inner
@@ -146,8 +150,12 @@ def slow_joints(skeleton: Skeleton, chain: Chain, allowed: float, dt: float) -> 
     """After it has moved on. Returns whether it was slowed, and so has lost some of its momentum."""
     whole = whole_of(skeleton, chain)
     gain, own = _energy_of(skeleton, chain, whole) - allowed, whole.energy + _joint_energies(skeleton, chain)[0]
-    most = _most_credit(chain, own, whole.mass, norm(skeleton.gravity) * dt)
-    gain, chain.credit = gain - chain.credit, clamp(chain.credit - gain, 0.0, most)
+    fall = norm(skeleton.gravity) * dt if chain.is_tied else 0.0
+    swing = 0.5 * fall * (math.sqrt(2.0 * whole.mass * own) + whole.mass * fall)
+    gain, chain.credit = (
+        gain - chain.credit - swing,
+        clamp(chain.credit - gain, -swing, _most_credit(chain, own, 2.0 * swing)),
+    )
     if floats(skeleton, chain):  # Its motion as one rigid body stays.
         own -= 0.5 * dot(whole.momentum, whole.momentum) / whole.mass
         own -= 0.5 * dot(whole.angular_momentum, solve3(whole.inertia, whole.angular_momentum))

@@ -184,6 +184,9 @@ class Robot:
             leader = assembly.engine.skeleton.links[row.leader]
             row.set(q=row.ratio * leader.q + row.offset, qd=row.ratio * leader.qd, qd_lead=0.0)
         assembly.place()
+        for loop in assembly.engine.joints():
+            if loop.is_loop and any(loop.body_a == link.index for link in self.links.values()):
+                loop.energy = 0.0  # until the next step measures it
 
     def set_keyframe(self, name: str) -> None:
         """Put the joints, the free links and the actuators as that keyframe of its MJCF file has them."""

@@ -116,14 +116,14 @@ def _energy_in(spring: Ball) -> float:
 
 @inner
 def loops_gain(state: State, chain: int) -> float:
-    """J that the solved step adds to the springs of a chain's loops."""
+    """J that the solved step adds to the springs of a chain's loops. Minus infinity if one is not yet measured."""
     gain = 0.0
     for index in range(len(state.joints)):
         joint = state.joints[index]
         if joint.generation > 0 and joint.is_loop:
             coupling = state.couplings[joint.coupling]
             if coupling.sides > 0 and state.nodes[state.sides[coupling.first_side].node].chain == chain:
-                gain -= joint.energy
+                gain -= joint.energy if joint.energy > 0.0 else math.inf
                 for place in range(coupling.first_ball, coupling.first_ball + coupling.balls):
                     gain += _energy_in(state.balls[place])
     return gain
