@@ -1,5 +1,7 @@
 """Watches every step of a harvest for what must never happen. Shared by the tests and the benchmarks."""
 
+import math
+
 import numpy as np
 
 from worksite.cab.gauges import Gauges
@@ -7,7 +9,8 @@ from worksite.collision.tables import ASLEEP, AWAKE
 from worksite.dynamics.plugin import Plugin
 from worksite.dynamics.tables import State
 from worksite.forest.layers import BRUSH, STEM
-from worksite.geometry.vectors import ZERO, Vec3, cross, dot, unrotate
+from worksite.forest.tables import Woods
+from worksite.geometry.vectors import Z_AXIS, ZERO, Vec3, cross, dot, norm, unrotate
 from worksite.kernel import Row, Table, entry, inner
 from worksite.model.tables import NONE, BodyRow, Skeleton
 
@@ -20,6 +23,8 @@ DEEPEST_STEM = 0.3  # m that the centre of a stem may be under the ground: about
 class Books(Row):
     state: State
     before: Table[float]  # J, for each body
+    woods: Woods
+    bent: float  # J in the trees' hinges, before the step
     balance: float  # J, since they were opened
     lowest: float
     sprung: float  # J in the springs, when the balance was at its lowest
@@ -60,9 +65,27 @@ def _work_of_jaws(state: State) -> float:
     return max(work, 0.0)
 
 
+@inner
+def in_hinges(woods: Woods) -> float:
+    """J, from the angles between the sections. A rooted stem's moment rises no further than its strength.
+
+    The rollers' work in straightening a stem is done between steps, as its hinges stiffen.
+    """
+    total, bodies = 0.0, woods.state.skeleton.bodies
+    for index in range(len(woods.hinges)):
+        hinge = woods.hinges[index]
+        joint = woods.state.joints[hinge.joint]
+        upper = bodies[joint.body_a].rotation @ Z_AXIS
+        lower = joint.axes_b.z if joint.body_b == NONE else bodies[joint.body_b].rotation @ joint.axes_b.z
+        angle = math.atan2(norm(cross(upper, lower)), dot(upper, lower))
+        elastic = min(angle, hinge.strength / hinge.stiffness) if 0.0 < joint.max_torque < math.inf else angle
+        total += hinge.stiffness * elastic * (angle - 0.5 * elastic)
+    return total
+
+
 @entry
 def open_books(books: Books) -> None:
-    state = books.state
+    state, books.bent = books.state, in_hinges(books.woods)
     books.before.resize(len(state.skeleton.bodies))
     for place in range(len(state.space.listed)):  # The others have not changed since they were last listed.
         index = state.space.listed[place]
@@ -72,8 +95,8 @@ def open_books(books: Books) -> None:
 
 @inner
 def unpaid(books: Books) -> float:
-    """J that the bodies gained in the step since `open_books`, less the work of the drives, the jaws and their grip."""
-    state, total = books.state, 0.0
+    """J that bodies and hinges gained since `open_books`, less the work of the drives, the jaws and their grip."""
+    state, total = books.state, in_hinges(books.woods) - books.bent
     for place in range(len(state.space.listed)):
         index = state.space.listed[place]
         if state.space.colliders[index].state >= ASLEEP:
@@ -83,7 +106,7 @@ def unpaid(books: Books) -> float:
         total -= link.effort * link.qd * state.dt
     total -= _work_of_jaws(state)
     for index in range(len(state.joints)):
-        if state.joints[index].generation > 0:
+        if state.joints[index].generation > 0 and not state.joints[index].lets_sleep:
             coupling = state.couplings[state.joints[index].coupling]
             for place in range(coupling.first_ball, coupling.first_ball + coupling.balls):
                 total -= dot(state.balls[place].impulse, state.balls[place].speed)
@@ -123,7 +146,7 @@ class Audit(Plugin):
 
     def __init__(self, site):
         self.site, self._engine = site, site.engine
-        self._books = Books(state=site.engine.state)
+        self._books = Books(state=site.engine.state, woods=site.forest.woods)
         self.deepest = self.fastest = 0.0  # m of a centre under the ground, and m/s
         self.bent = 0.0  # m: the same for a stem, which is soft because it would bend
         self.is_finite = True

@@ -3,10 +3,10 @@
 import math
 
 import pytest
+from worksite.forest.snapping import bending_strength
 
 from audit import check_owners
 from rig import Rig
-from worksite.forest.snapping import bending_strength
 
 
 @pytest.mark.parametrize("then", [{"feed": 1}, {"feed": -1}, {"grip": False}, {"saw": True}, {"tilt_down": True}])

@@ -36,12 +36,14 @@ export class Impacts implements Scenery {
   move(actor: Actor): void {
     const look = lookOf(actor), { time } = this.stage, last = this.falls.get(actor);
     if (!look || look.kind === "branch" || (last && Math.abs(time - last.time) < LOOK_EVERY)) return;
-    const height = actor.point(0, 0, look.kind === "tree" ? CROWN * look.height : 0).z;
+    const isTree = look.kind === "tree" || look.kind === "section", level = isTree ? CROWN * look.height : 0;
+    if (look.kind === "section" ? level <= look.from || level > look.to : isTree && level > look.to) return;
+    const height = actor.point(0, 0, level).z;
     const speed = last && time > last.time ? (last.height - height) / (time - last.time) : 0;
     const struck = last && last.speed > LEAST_SPEED && last.speed < FASTEST && speed < STRUCK * last.speed;
     if (struck) {
       const strength = Math.min(last.speed * look.dbh / LOUDEST, 1);
-      this.sound.impact(strength, look.kind === "tree", this.share(this.fleet.followed, actor));
+      this.sound.impact(strength, isTree, this.share(this.fleet.followed, actor));
       this.rumble.jolt(strength * this.share(this.fleet.first, actor) ** 2);
     }
     this.falls.set(actor, { time, height, speed: struck ? 0 : Math.max(speed, REMEMBERED * (last?.speed ?? 0)) });

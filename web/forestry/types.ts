@@ -48,7 +48,7 @@ export type PlannedLog = [cm: number, product: string, value: number];
 
 /** The stem between two heights. `base` is its diameter at the ground. */
 export interface Wood {
-  kind: "tree" | "log" | "stump";
+  kind: "tree" | "section" | "log" | "stump";
   species: Species;
   dbh: number;
   base: number;
@@ -59,10 +59,13 @@ export interface Wood {
 
 /** Its crown starts at `crown` and has the radius `spread`. Below `bare` it has lost its branches. */
 export interface Tree extends Wood {
-  kind: "tree";
+  kind: "tree" | "section";
   crown: number;
   spread: number;
   bare: number;
+  /** A tree that bends ends at its lowest hinge. Each section above names that tree's thing, and says if it stands. */
+  of?: number;
+  rooted?: boolean;
 }
 
 export interface Branch {

@@ -18,7 +18,7 @@ from worksite.cab.gauges import read_dials
 from worksite.dynamics.compiling import compile_engine
 from worksite.errors import InputError
 from worksite.files.text import is_file
-from worksite.forest.snapping import sense_bending
+from worksite.forest.hinges import sense_bending, tune_hinges
 from worksite.forest.stands.generator import USUAL_TREES
 from worksite.forest.tables import ground_height
 from worksite.geometry import checks
@@ -40,6 +40,7 @@ File = str | os.PathLike[str]
 KERNELS = (
     *MACHINES,
     sense_bending,
+    tune_hinges,
     ground_height,
     note_fellings,
     add_to_trace,

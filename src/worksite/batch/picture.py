@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from PIL import Image, ImageDraw
 
 from worksite.forest.forest import Forest
+from worksite.forest.stem import Stem
 from worksite.geometry.shapes import Cone, Solid, Sphere
 from worksite.geometry.tessellation import triangles_of
 from worksite.geometry.vectors import X_AXIS, Array, Vec3
@@ -92,15 +93,23 @@ def _rod(lower: float, upper: float, radius: float, top: float = 1.0) -> Array:
     return rod
 
 
+def _bent(corners: Array, forest: Forest, tree: Stem) -> Array:
+    """Each corner goes with the section that it is level with."""
+    placed = _placed(corners, tree.body)
+    for hinge in tree.upper_hinges:
+        placed = np.where(corners[..., 2:] > hinge.height, _placed(corners, forest.engine.bodies[hinge.body]), placed)
+    return placed
+
+
 def _timber(forest: Forest, middle: Array, eye: Array) -> Iterator[Faces]:
     standing = [forest.trees[index] for index in forest.standing_near(middle[0], middle[1], _SIGHT)]
     shown = [tree for tree in standing if np.hypot(*(eye - tree.base)[:2]) > _IN_THE_WAY]
     for tree in shown + [stem for stem in forest.loose_stems() if stem.has_crown]:
-        form, body = tree.form, tree.body
+        form = tree.form
         crown = min(max(form.crown_base, tree.butt + _LEAST_STEM), form.height - _LEAST_CROWN)
         radius = form.taper.diameter(tree.butt + _LEAST_STEM / 2) / 2
-        yield _placed(_rod(tree.butt, crown, radius, _STEM_TAPER), body), _BARK
-        yield _placed(_rod(crown, form.height, form.crown_radius, 0.0), body), _CROWN
+        yield _bent(_rod(tree.butt, crown, radius, _STEM_TAPER), forest, tree), _BARK
+        yield _bent(_rod(crown, form.height, form.crown_radius, 0.0), forest, tree), _CROWN
     for log in forest.logs:
         radius = log.form.taper.diameter(log.butt + log.length / 2) / 2
         yield _placed(_rod(log.butt, log.butt + log.length, radius), log.body), _WOOD

@@ -2,6 +2,7 @@
 
 import math
 
+from worksite.forest.tables import mass_of
 from worksite.geometry.vectors import X_AXIS, Z_AXIS, across, dot, norm
 from worksite.kernel import Row, entry, inner
 from worksite.machines.crane import CraneRow
@@ -67,7 +68,7 @@ def read_dials(dials: Dials) -> None:
         stem = head.woods.stems[head.stem]
         dials.diameter, dials.fed = _rounded(head.diameter, _FINE), _rounded(head.fed_length, _FINE)
         dials.butt, dials.height = _rounded(stem.butt, _FINE), _rounded(stem.top, _FINE)
-        dials.mass = 0.0 if head.feed_link == NONE else skeleton.bodies[stem.body].mass
+        dials.mass = 0.0 if head.feed_link == NONE else mass_of(head.woods, stem)
 
 
 class Gauges:

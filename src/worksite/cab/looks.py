@@ -1,6 +1,7 @@
 """How a harvest looks: trees, wood and branches as a few figures each, from which a viewer grows them.
 
-A tree's or a stump's origin is on the ground under its stem. A log's and a branch's is at its middle.
+A tree's, a section's or a stump's origin is on the ground under its stem, as that stood straight. A log's and a
+branch's is at its middle. A tree that bends ends at its lowest hinge, and each section above that is a thing too.
 """
 
 import math
@@ -60,6 +61,9 @@ class Looks(ForestListener):
                 thing = {"name": link.name, "parts": describe_parts(link.looks), **whose}
                 stage.add(thing, machine.assembly.link(link.name).body)
         self._trees = {tree.tree: self._add_tree(tree) for tree in forest.trees if not tree.is_slash}
+        self._sections: dict[int, list[int]] = {}  # by tree: their bodies
+        for number in np.unique(forest.woods.hinges.array["stem"]).tolist():
+            self.jointed(forest.trees[number])
         for tree in (tree for tree in forest.trees if not tree.is_standing):
             self._add_stump(tree)
         for piece in (stem for stem in forest.loose_stems() if not stem.has_crown):
@@ -84,9 +88,25 @@ class Looks(ForestListener):
 
     def felled(self, tree: Stem) -> None:
         self._add_stump(tree)
-        self.stage.follow(self.thing_of(tree), tree.row.body)
-        self.stage.describe(self.thing_of(tree), self._tree(tree))
+        self.jointed(tree)
         self.stage.announce({"kind": "felled", "tree": int(self._rows[tree.tree]), "thing": self.thing_of(tree)})
+
+    def jointed(self, tree: Stem) -> None:
+        stage, thing, spans = self.stage, self.thing_of(tree), tree.spans
+        shown = self._sections.pop(tree.tree, [])
+        for body in shown:
+            if body not in spans:
+                stage.remove(self._things.pop(body))
+        for body in tree.bodies[1:]:
+            section = self._tree(tree, body)
+            section["look"] |= {"kind": "section", "of": thing, "rooted": tree.is_standing}
+            if body in shown:
+                stage.describe(self._things[body], section)
+            else:
+                self._things[body] = stage.add(section, body)
+            self._sections.setdefault(tree.tree, []).append(body)
+        stage.follow(thing, tree.row.body, moves=not tree.is_standing or bool(tree.hinges))
+        stage.describe(thing, self._tree(tree))
 
     def cut(self, stem: Stem, piece: Stem) -> None:
         self._add_log(piece)
@@ -129,10 +149,11 @@ class Looks(ForestListener):
         figure = self._workers.figure(body)
         return self.stage.add({"name": figure.name, "person": True, "parts": describe_parts(figure.parts)}, body)
 
-    def _tree(self, tree: Stem) -> dict[str, Json]:
+    def _tree(self, tree: Stem, body: int = NONE) -> dict[str, Json]:
         form, cut = tree.form, tree.row.branches_cut
         bare = float(form.branches.starts[cut - 1, 2]) if cut else 0.0
-        look = _wood("tree", form, tree.butt, form.height, crown=form.crown_base, spread=form.crown_radius, bare=bare)
+        span = tree.spans[tree.row.body if body == NONE else body]
+        look = _wood("tree", form, *span, crown=form.crown_base, spread=form.crown_radius, bare=bare)
         return {"name": f"tree {self._rows[tree.tree]}", "look": look}
 
 
@@ -141,5 +162,5 @@ def parts_of(look: Json) -> tuple[Part, ...]:
     if look["kind"] == "branch":
         return branch_parts(Vec3(*look["span"]) * -0.5, Vec3(*look["span"]) * 0.5)
     form, lower, upper = TreeForm(Species(look["species"]), look["dbh"], look["height"], ()), look["from"], look["to"]
-    bare = look["bare"] if look["kind"] == "tree" else math.inf
+    bare = look["bare"] if look["kind"] in ("tree", "section") else math.inf
     return stem_parts(form, lower, upper, bare, (lower + upper) / 2 if look["kind"] == "log" else 0.0)

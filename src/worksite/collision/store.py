@@ -103,6 +103,12 @@ class Store:
             keys.add(pair_key(a, b))
         self.space.excluded.fill(sorted(keys))
 
+    def exclude_like(self, body: int, model: int) -> None:
+        """Never let a body collide with those that another never does."""
+        if self.space.colliders[model].has_exclusions:
+            first, second = np.divmod(self.space.excluded.array, 1 << HALF_WORD)
+            self.exclude((body, other) for other in np.r_[first[second == model], second[first == model]].tolist())
+
     def include(self, body: int) -> None:
         """Undo every exclusion that names a body."""
         if self.space.colliders[body].has_exclusions:

@@ -19,6 +19,7 @@ from worksite.dynamics.cutting import part_bodies
 from worksite.dynamics.jolts import find_jolts
 from worksite.dynamics.run import run_steps
 from worksite.dynamics.sleep import wake_around, wake_strained
+from worksite.dynamics.spring_joints import unjoin
 from worksite.dynamics.step import advance, pose_problem, solve_problem
 from worksite.geometry.shapes import Box, Capsule, Cone, Cylinder, HeightField, Plane, Shape, Sphere
 from worksite.kernel import Entry, compile_ahead
@@ -43,7 +44,7 @@ def compile_engine(announce: Callable[[str], None], *others: Kernel) -> None:
         *others,
     ]
     rest: list[Kernel] = [run_steps, record_contacts, prune_contacts, part_bodies, refine, update_chains, find_riders]
-    collision += [give_commands, fetch_readings]
+    collision += [give_commands, fetch_readings, unjoin]
     compile_ahead(collision, [*dynamics, *rest, restore_momentum], announce)
 
 

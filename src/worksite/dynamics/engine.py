@@ -16,6 +16,7 @@ from worksite.dynamics.divergence import divergence
 from worksite.dynamics.plugin import Notice, Plugin
 from worksite.dynamics.run import run_steps
 from worksite.dynamics.sleep import WAKING_HOPS, wake_around
+from worksite.dynamics.spring_joints import unjoin
 from worksite.dynamics.tables import SpringJoint, State
 from worksite.geometry.mass import MassProperties
 from worksite.geometry.vectors import ZERO, Mat3, Vec3, norm
@@ -121,9 +122,8 @@ class Engine:
         """The body must be in no chain. What rested on it wakes, and its spring joints go with it."""
         self.wake(index)
         self.store.remove(index)
-        for joint in self.joints():
-            if index in (joint.body_a, joint.body_b):
-                joint.generation = 0
+        if len(self.state.joints):
+            unjoin(self.state, index)
         if self.pushes:
             self.pushes[:] = [push for push in self.pushes if push[0] != index]
         self.bodies.zero(index, 1)
@@ -183,7 +183,7 @@ class Engine:
         return (joint for joint in self.state.joints if joint.generation)
 
     def add_joint(self, joint: SpringJoint) -> Id:
-        """The table gets a copy. Its bodies wake, and stay awake while it holds."""
+        """The table gets a copy. Its bodies wake."""
         joints, joint.generation = self.state.joints, self._new_generation()
         slot = next((slot for slot, each in enumerate(joints) if not each.generation), len(joints))
         joints.resize(max(slot + 1, len(joints)))

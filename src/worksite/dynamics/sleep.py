@@ -72,10 +72,25 @@ def _pass_on(state: State, pair: Pair, source: int, other: int) -> bool:
 def _keep_jointed_awake(state: State) -> None:
     for index in range(len(state.joints)):
         joint = state.joints[index]
-        if joint.generation > 0:
+        if joint.generation > 0 and not joint.lets_sleep:
             state.activities[joint.body_a].hops = 0
             if joint.body_b != NONE:
                 state.activities[joint.body_b].hops = 0
+
+
+@inner
+def _pass_along_joints(state: State) -> tuple[bool, bool]:
+    """Bring jointed bodies equally near to what moves. Returns whether any came nearer, and whether any woke."""
+    changed = woke = False
+    for index in range(len(state.joints)):
+        joint = state.joints[index]
+        if joint.generation > 0 and joint.lets_sleep and joint.body_b != NONE:
+            a, b = state.activities[joint.body_a].hops, state.activities[joint.body_b].hops
+            further = joint.body_a if a > b else joint.body_b
+            if a != b and min(a, b) <= WAKING_HOPS:
+                changed, woke = True, woke or state.space.colliders[further].state == ASLEEP
+                _wake(state, further, min(a, b))
+    return changed, woke
 
 
 @inner
@@ -84,7 +99,7 @@ def wake_touched(state: State) -> bool:
     space, woke, changed = state.space, False, True
     _keep_jointed_awake(state)
     while changed and not woke:
-        changed = False
+        changed, woke = _pass_along_joints(state)
         for index in range(len(space.pairs)):
             pair = space.pairs[index]
             has_sleeper = space.colliders[pair.body_a].state == ASLEEP or space.colliders[pair.body_b].state == ASLEEP

@@ -5,6 +5,7 @@ Every stretch is measured along the second body's axes, so its rate is exactly w
 
 import math
 
+from worksite.collision.tables import AWAKE
 from worksite.dynamics.couplings import add_ball, add_line, couple_bodies
 from worksite.dynamics.events import emit
 from worksite.dynamics.joints import add_joint, follow_drive
@@ -79,11 +80,26 @@ def _couple(state: State, joint: SpringJoint) -> None:
         add_line(state, coupling, row, impulse, gain, -math.inf, math.inf)
 
 
+@inner
+def _is_active(state: State, joint: SpringJoint) -> bool:
+    colliders = state.space.colliders
+    if joint.generation == 0 or not joint.lets_sleep:
+        return joint.generation > 0
+    return colliders[joint.body_a].state == AWAKE or (joint.body_b != NONE and colliders[joint.body_b].state == AWAKE)
+
+
 @entry
 def couple_spring_joints(state: State, always_implicit: bool) -> None:
     for index in range(len(state.joints)):
-        if state.joints[index].generation > 0 and state.joints[index].always_implicit == always_implicit:
+        if _is_active(state, state.joints[index]) and state.joints[index].always_implicit == always_implicit:
             _couple(state, state.joints[index])
+
+
+@entry
+def unjoin(state: State, body: int) -> None:
+    for index in range(len(state.joints)):
+        if state.joints[index].body_a == body or state.joints[index].body_b == body:
+            state.joints[index].generation = 0
 
 
 @inner
@@ -136,7 +152,7 @@ def _is_overloaded(skeleton: Skeleton, joint: SpringJoint) -> bool:
 def advance_spring_joints(state: State) -> None:
     for index in range(len(state.joints)):
         joint = state.joints[index]
-        if joint.generation > 0:
+        if _is_active(state, joint):
             _note_load(state, joint)
             if joint.link != NONE:
                 _measure_joint(state, state.skeleton.links[joint.link])

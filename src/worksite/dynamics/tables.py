@@ -71,6 +71,7 @@ class SpringJoint(Row):
     breaking_force: float  # N, N·m and m, above any of which it is gone, and emits BROKE
     breaking_torque: float
     breaking_stretch: float
+    lets_sleep: bool  # Its bodies sleep and wake together. Otherwise they stay awake.
     always_implicit: bool  # even in a world whose steps are explicit
     link: int  # the one whose joint it stands for, or NONE
 

@@ -2,27 +2,30 @@
 
 import math
 from collections.abc import Iterable
+from itertools import product
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from worksite.collision.tables import AWAKE, DEFERRED
+from worksite.collision.tables import AWAKE, DEFERRED, STATIC
 from worksite.collision.volumes import Volumes
 from worksite.dynamics.plugin import Notice, Plugin
 from worksite.dynamics.tables import REACHED, SETTLED
 from worksite.dynamics.world import World
-from worksite.forest import layers
+from worksite.forest import hinges, layers
+from worksite.forest.beam import PROFILE
 from worksite.forest.form import TreeForm
 from worksite.forest.lengths import LEAST_DBH
 from worksite.forest.levels import Levels, log_volumes, outline, stump_volumes
 from worksite.forest.listener import ForestListener
 from worksite.forest.pricing import Pricing
+from worksite.forest.sections import Sections, name_body, stand_upright
 from worksite.forest.slash import Slash
-from worksite.forest.snapping import bending_strength, sense_bending
 from worksite.forest.solids import branch_parts, stem_parts
 from worksite.forest.stem import Stem
-from worksite.forest.tables import PROFILE_SPANS, Woods, ground_height
+from worksite.forest.strength import breaking_moment, rigidity
+from worksite.forest.tables import Woods, add_profile, ground_height
 from worksite.forest.tract import Tract
 from worksite.geometry.mass import MassProperties
 from worksite.geometry.shapes import HeightField
@@ -34,7 +37,8 @@ from worksite.model.tables import NONE
 from worksite.timber.prices import PriceList
 
 _SNAP_HEIGHT = 0.1  # m, of undergrowth
-_PROFILE = np.linspace(0.0, 1.0, PROFILE_SPANS + 1) ** 2  # shares of a tree's height
+_ROOT_COLLAR = 0.02  # m, at which an uprooted tree parts from what stays in the ground
+_BUTT_END = np.array([0.1])  # of a tree's height: where its stem is as stiff as it is on the whole
 _LEFT_BEHIND = 6.0  # m from all that moves
 _SOIL_COLOUR = (0.45, 0.42, 0.3, 1.0)
 
@@ -56,6 +60,7 @@ class Forest(Plugin):
         self.mark(np.ones(len(stand), bool) if stand.cut is None else stand.cut)
         self.pricing = Pricing(prices, stand)
         self.slash = Slash(self.engine)
+        self.sections = Sections(self.engine, self.woods, self._tell_of_hinges)
         self.listeners: list[ForestListener] = []
         self._pieces: dict[int, Stem] = {}
         self.first_mass = math.fsum(tree.form.mass for tree in self.trees)
@@ -71,6 +76,7 @@ class Forest(Plugin):
         self.engine.store.refit(ground.index)
         ground.parts = ground.parts[:1]  # The two soils lie in one place, and one is enough to be seen.
         ground.is_reserved = True
+        self.engine.space.colliders[ground.index].group = ground.index
         return ground.index
 
     def _plant(self, seed: int) -> list[Stem]:
@@ -85,13 +91,14 @@ class Forest(Plugin):
             is_timber,
         )
         rows["below"] = rows["owner"] = rows["cut_by"] = rows["profile"] = rows["stump"] = NONE
-        rows["strength"] = np.where(is_timber, math.inf, bending_strength(1.0) * stand.dbh**3)
-        rows["weak_height"] = _SNAP_HEIGHT
+        rows["sags"] = rows["broken_by"] = NONE
+        rows["strength"], rows["weak_height"] = math.inf, _SNAP_HEIGHT
         for index, ((x, y, z, dbh, height), row) in enumerate(zip(figures, stand.row.tolist(), strict=True)):
             shape = stand.measured[index] if stand.measured else None
             form = TreeForm(stand.species[index], dbh, height, (seed, row), shape and (shape.heights, shape.diameters))
             trees.append(tree := Stem(woods, index, form, Vec3(x, y, z)))
             self.embody(tree, self.engine.add_body(outline(form), MassProperties(form.mass), tree.base, IDENTITY, True))
+        self.engine.space.colliders.array["group"][rows["body"]] = woods.ground  # Nothing that stands meets another.
         return trees
 
     # What there is
@@ -149,12 +156,17 @@ class Forest(Plugin):
             self.engine.set_mass(row.body, tree.form.whole_mass())
 
     def measure(self, tree: Stem) -> None:
-        """Give kernels its diameters."""
+        """Give kernels its diameters, and what it bears."""
         if tree.row.profile == NONE:
-            profiles = self.woods.profiles
-            tree.row.profile = first = len(profiles)
-            profiles.resize(first + len(_PROFILE))
-            profiles.array[first:] = tree.form.taper.diameters(_PROFILE * tree.form.height)
+            form, row = tree.form, tree.row
+            row.profile = add_profile(self.woods, form.taper.diameters(PROFILE * form.height))
+            row.give = form.height / rigidity(form, _BUTT_END * form.height)[0]
+            row.strength = math.inf if row.is_timber else breaking_moment(form, _SNAP_HEIGHT)
+
+    def bend(self, tree: Stem) -> None:
+        """A tree is rigid until it is pushed or taken, and again once it stands still."""
+        self.build(tree)
+        self.sections.loosen(tree)
 
     def take(self, stem: Stem, machine: int) -> bool:
         """Returns whether it was free to be taken."""
@@ -162,11 +174,15 @@ class Forest(Plugin):
             return False
         stem.row.owner = machine
         self.engine.report_rest(stem.row.body, False)
+        if stem.has_crown:
+            self.bend(stem)
         return True
 
     def let_go(self, stem: Stem) -> None:
         """One with a log in it stays a body, and can be taken up again."""
-        stem.row.owner = NONE
+        stem.row.set(owner=NONE, held_to=0.0)
+        if stem.has_crown and stem.row.spare_hinge:
+            self.sections.loosen(stem)
         if not stem.is_standing and not stem.is_worth_keeping:
             self.engine.report_rest(stem.row.body)
 
@@ -175,19 +191,30 @@ class Forest(Plugin):
         for kerf in self.woods.kerfs:
             if kerf.tree == tree.tree and tree.is_standing:
                 diameter, weight = tree.form.taper.diameter(kerf.height), tree.mass * norm(self.engine.skeleton.gravity)
-                if (strength := bending_strength(diameter, kerf.sawn) + weight * diameter / 2) < tree.row.strength:
+                strength = breaking_moment(tree.form, kerf.height, kerf.sawn) + weight * diameter / 2
+                if strength < tree.row.strength:
                     tree.row.set(strength=strength, weak_height=kerf.height, cut_by=kerf.machine)
 
     def snap(self, tree: Stem) -> None:
-        """It counts as felled by the machine that sawed into it, if one did."""
-        self.fell(tree, tree.row.weak_height, tree.row.cut_by)
+        """At its weak height. It counts as felled by the machine that sawed into it, if one did."""
+        self._break(tree, tree.row.weak_height, tree.row.cut_by)
+
+    def _break(self, tree: Stem, height: float, machine: int) -> None:
+        tree.row.set(is_broken=machine == NONE, broken_by=tree.row.owner)
+        self.fell(tree, height, machine)
         if tree.row.owner == NONE:
             self.let_go(tree)
 
     def fell(self, tree: Stem, height: float, machine: int) -> None:
-        self.build(tree)
-        engine, row, form = self.engine, tree.row, tree.form
+        """The stump stands upright again, and loses any branches."""
+        self.bend(tree)
+        engine, row, form, first = self.engine, tree.row, tree.form, tree.row.branches_cut
+        branches = self._shed(tree, height)
+        self.sections.unroot(tree)
+        self.sections.keep_above(tree, height)
+        self._strip(tree, first, branches)
         stump = engine.cut(row.body, stump_volumes(form, height), form.stem_mass(0.0, height), static=True)
+        stand_upright(engine, stump, tree.base)
         row.set(stump=stump, stump_height=height, cut_by=machine)
         self.uproot(tree, height)
         self.woods.trees_left -= bool(self.wanted[tree.tree])
@@ -198,13 +225,16 @@ class Forest(Plugin):
     def uproot(self, tree: Stem, butt: float) -> None:
         """Let a built tree move, from a height up. The mass below that is the caller's."""
         tree.row.is_rooted = self.standing[tree.tree] = False
-        self.engine.store.set_state(tree.row.body, AWAKE)
-        tree.levels.fell(self.engine.store.volumes(tree.row.body))
+        for body in tree.bodies:
+            self.engine.store.set_state(body, AWAKE)
+            self.engine.space.colliders[body].group = tree.row.body
+            tree.levels.fell(self.engine.store.volumes(body))
         self._trim(tree, butt, tree.row.top)
         self.engine.wake(tree.row.body)
 
     def cross_cut(self, stem: Stem, height: float, machine: int, from_top: bool = False) -> Stem:
         """Saw off what is below a height or, of a log, above it. A log's pieces count for whoever cut that log."""
+        self.sections.straighten(stem, height + _ROOT_COLLAR)
         row, form, stems = stem.row, stem.form, self.woods.stems
         butt, top = (height, row.top) if from_top else (row.butt, height)
         above = next(each for each in (stem.tree, *stem.pieces) if stems[each].below == stem.number) if from_top else 0
@@ -222,18 +252,28 @@ class Forest(Plugin):
 
     def delimb(self, tree: Stem, below: float) -> list[int]:
         """Shear off the branches that grow below a height, and return their bodies."""
-        branches, row, engine = tree.form.branches, tree.row, self.engine
-        first, end = row.branches_cut, int(np.searchsorted(branches.starts[:, 2], below, "right"))
-        if end <= first:
-            return []
-        loose, whole = tree.levels.loose_branches, row.body
-        bodies = [engine.cut(whole, loose[k : k + 1], branches.pieces[k]) for k in range(first, end)]
-        for branch, body in enumerate(bodies, first):
-            self.slash.drop(body, tree.tree, branch)
-        self.bare(tree, end)
-        for listener in self.listeners:
-            listener.delimbed(tree, first, bodies)
+        self.sections.straighten(tree, below)
+        first, bodies = tree.row.branches_cut, self._shed(tree, below)
+        self._strip(tree, first, bodies)
         return bodies
+
+    def _shed(self, tree: Stem, below: float) -> list[int]:
+        branches, loose = tree.form.branches, tree.levels.loose_branches
+        heights, bodies = branches.starts[:, 2], []
+        for body, (_, upper) in tree.spans.items():
+            end = np.searchsorted(heights, below, "right") if below < upper else np.searchsorted(heights, upper)
+            for branch in range(tree.row.branches_cut + len(bodies), end):
+                bodies.append(self.engine.cut(body, loose[branch : branch + 1], branches.pieces[branch]))
+                self.slash.drop(bodies[-1], tree.tree, branch)
+            if below < upper:
+                break
+        return bodies
+
+    def _strip(self, tree: Stem, first: int, bodies: list[int]) -> None:
+        if bodies:
+            self.bare(tree, first + len(bodies))
+            for listener in self.listeners:
+                listener.delimbed(tree, first, bodies)
 
     def bare(self, tree: Stem, end: int) -> None:
         """Take the volumes of its branches away, up to number `end`. Their mass is the caller's."""
@@ -243,16 +283,20 @@ class Forest(Plugin):
         row.branches_cut, row.next_branch = end, heights[end] if end < len(heights) else math.inf
 
     def remove(self, stem: Stem) -> None:
-        """Take away its body, whose wood is slash."""
+        """Take away its bodies, whose wood is slash."""
+        self.sections.remove(stem)
         self.engine.remove(stem.row.body)
         self.woods.stem_of[stem.row.body], stem.row.body = NONE, NONE
         if stem.has_crown:
             stem.forget_details()
 
     def embody(self, stem: Stem, body: int) -> None:
-        while len(self.woods.stem_of) <= body:
-            self.woods.stem_of.append(NONE)
-        self.woods.stem_of[body], stem.row.body = stem.number, body
+        name_body(self.woods, body, stem.number)
+        stem.row.body = body
+
+    def _tell_of_hinges(self, tree: Stem) -> None:
+        for listener in self.listeners:
+            listener.jointed(tree)
 
     def _trim(self, stem: Stem, butt: float, top: float) -> None:
         stem.row.set(butt=butt, top=top)
@@ -272,13 +316,17 @@ class Forest(Plugin):
 
     # As the world's plugin
 
+    def actuators(self) -> Iterable[Hook]:
+        return [hinges.tune_hinges.hook(self.woods)]
+
     def sensors(self) -> Iterable[Hook]:
-        return [sense_bending.hook(self.woods)]
+        return [hinges.sense_bending.hook(self.woods)]
 
     def update(self) -> None:
         """Make one capsule again of each standing tree that nothing is near, so that saved states stay small."""
         colliders, rows = self.engine.space.colliders.array, self.woods.stems.array[: len(self.trees)]
-        built = np.flatnonzero(self.standing & (colliders["count"][rows["body"]] > 1))
+        own = colliders[["count", "state"]][rows["body"]]
+        built = np.flatnonzero(self.standing & (own["count"] > 1) & (own["state"] == STATIC))
         awake, places = colliders[colliders["state"] == AWAKE], np.c_[self.stand.x, self.stand.y][built, None]
         is_near = (awake["lower"][:, :2] - _LEFT_BEHIND < places) & (places < awake["upper"][:, :2] + _LEFT_BEHIND)
         for tree in map(self.stem, built[~is_near.all(axis=2).any(axis=1)].tolist()):
@@ -287,20 +335,36 @@ class Forest(Plugin):
 
     def handle(self, event: Notice) -> None:
         if event.source != NONE:
-            if (tree := self.trees[event.slot]).is_standing:
-                self.snap(tree)
+            self._deal_with(event.kind, self.trees[event.slot], event.generation)
         elif event.kind == REACHED:
             self.build(self.trees[self.woods.stem_of[event.slot]])
         elif event.kind == SETTLED and self.engine.bodies[event.slot].generation == event.generation:
             self._settle(event.slot)
 
+    def _deal_with(self, kind: int, tree: Stem, section: int) -> None:
+        """An earlier event of the same step may have overtaken this one."""
+        hinge = next((hinge for hinge in tree.hinges if hinge.section == section), None)
+        match kind:
+            case hinges.PUSHED | hinges.FREED if not tree.is_slash:
+                self.bend(tree)
+            case hinges.STILL if tree.is_standing:
+                self.sections.stand(tree)
+            case hinges.SNAPPED if tree.is_standing:
+                self.snap(tree)
+            case hinges.OVERLOADED if tree.is_standing and hinge:
+                self._break(tree, max(hinge.height, _ROOT_COLLAR), NONE)
+            case hinges.STRAIGHTENED if hinge:
+                self.sections.straighten(tree, hinge.height)
+
     def _settle(self, body: int) -> None:
         stem = self._stem_in(body)
         if body in self.slash.falling or (stem and stem.row.owner == NONE):
-            self.slash.gather(body)
+            bodies = stem.bodies if stem else [body]
+            for each in bodies:
+                self.slash.gather(each)
             self.remove(stem) if stem else self.engine.remove(body)
-            for listener in self.listeners:
-                listener.settled(body)
+            for listener, each in product(self.listeners, bodies):
+                listener.settled(each)
 
     def save(self) -> Any:
         return copy_of(self.woods, {"state"}), self.standing.copy(), self.wanted.copy(), self.slash.save()
@@ -313,7 +377,8 @@ class Forest(Plugin):
         self.pricing.forget()
 
     def bodies(self) -> Iterable[int]:
-        bodies = np.concatenate([self.woods.stems.array["body"], self.woods.stems.array["stump"]])
+        stems, joints = self.woods.stems.array, self.woods.hinges.array
+        bodies = np.concatenate([stems["body"], joints["body"][joints["section"] > 0], stems["stump"]])
         return [*bodies[bodies != NONE].tolist(), *self.slash.falling]
 
     def name_of(self, body: int) -> str | None:
@@ -328,8 +393,8 @@ class Forest(Plugin):
         name = self.name_of(body) or ""
         if stem := self._stem_in(body):
             bare = stem.row.next_branch if stem.row.branches_cut else 0.0
-            parts = stem_parts(stem.form, stem.butt, stem.row.top, bare if stem.has_crown else math.inf)
-            return Figure(name, body, parts, stem.is_standing)
+            parts = stem_parts(stem.form, *stem.spans[body], bare if stem.has_crown else math.inf)
+            return Figure(name, body, parts, stem.is_standing and not stem.hinges)
         if body in self.slash.falling:
             tree, branch = self.slash.falling[body]
             branches = self.trees[tree].form.branches

@@ -64,12 +64,13 @@ class Branches:
             for mass, centre, inertia in zip(*(column.tolist() for column in columns), strict=True)
         ]
 
-    def total(self) -> MassProperties:
-        spans, centres, mass = self.ends - self.starts, (self.starts + self.ends) / 2, float(self.masses.sum())
-        centre = self.masses @ centres / mass
+    def total(self, which: slice = slice(None)) -> MassProperties:
+        starts, ends, masses = self.starts[which], self.ends[which], self.masses[which]
+        spans, centres, mass = ends - starts, (starts + ends) / 2, float(masses.sum())
+        centre = masses @ centres / mass
         arms = centres - centre
-        moments = (arms.T * self.masses) @ arms + (spans.T * self.masses) @ spans / 12
-        spread = _FOLIAGE_SPREAD * self.masses @ np.sum(spans**2, axis=1)
+        moments = (arms.T * masses) @ arms + (spans.T * masses) @ spans / 12
+        spread = _FOLIAGE_SPREAD * masses @ np.sum(spans**2, axis=1)
         inertia = np.eye(3) * (np.trace(moments) + spread) - moments
         return MassProperties(mass, Vec3(*centre.tolist()), Mat3(*(Vec3(*row) for row in inertia.tolist())))
 

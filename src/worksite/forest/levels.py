@@ -1,38 +1,37 @@
-"""A tree's three collision levels: the whole; its trunk and crown; and their stem sections and branches.
+"""A tree's three collision levels: the whole; each section's trunk and crown; and their stem pieces and branches.
 
-A tree is rigid, and its bending appears as the softness of each piece: that of a cantilever pushed
-at the piece's height. So a thin top gives way, and a butt does not.
+The hinges between sections do most of the bending. What is left appears as the softness of each piece.
 """
 
 import math
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 
 from worksite.collision.tables import CAPSULE, CYLINDER, DEFERRED, Volume
 from worksite.collision.volumes import Volumes, aim_rods, blank_volumes, set_material
 from worksite.forest import layers
+from worksite.forest.beam import hinge_heights
 from worksite.forest.form import TreeForm
+from worksite.forest.strength import rigidity
 from worksite.geometry.vectors import Array
 from worksite.model.material import Material
 
-_YOUNGS_MODULUS = 8e9  # Pa, of green wood
 _STIFFEST = 2e6  # N/m
 _DAMPING_TIME = 0.02  # s: damping over stiffness
 _STEM_FRICTION = 0.35
-_BUTT_SECTIONS = (0.0, 0.6, 1.3, 2.3)  # m
-_SECTION = 1.8  # m, above those
-_TRUNK_JOINTS = (0.15, 0.45)  # shares of the height at which the trunk's three lengths meet
-_CROWN_PIECES = 3
+_BUTT_PIECES = np.array([0.6, 1.3, 2.3])  # m, where they end
+_PIECE = 2.5  # m at most, above those
 _CROWN_CORE = 0.6  # of its radius; the outer twigs brush past
-_STANDING_CROWN = Material(friction=0.2, stiffness=120.0, damping=60.0)  # the whole tree sways aside
+_STANDING_CROWN = Material(friction=0.2, stiffness=120.0, damping=60.0)  # its branches bend aside
 _FALLEN_CROWN_STIFFNESS = 1.5  # N/m for each kg of the tree
 _FALLEN_CROWN_DAMPING = 0.6  # N·s/m for each kg
 _FALLEN_CROWN_FRICTION = 0.5
 _FALLEN_STEM_STIFFNESS = 30.0  # N/m for each kg, at least
 _SHORTEST = 0.01  # m
 _ROOT_DEPTH = 0.5  # m by which a stump goes on down, so that no gap opens under it on a slope
-_TAPER_POINT = 3  # A tapering cantilever bends about like an even one of its diameter a third of the way along.
+_OVERHANG = 0.75  # of its section: the length of the cantilever that a piece is as soft as
 
 
 def set_layer(volumes: Volumes, layer: int) -> None:
@@ -78,44 +77,57 @@ def outline(form: TreeForm) -> Volumes:
 
 def _bending_wood(form: TreeForm, heights: Array, layer: int) -> Volumes:
     volumes, middles = round_wood(form, heights, layer), (heights[1:] + heights[:-1]) / 2
-    second_moment = math.pi / 64 * form.taper.diameters(middles / _TAPER_POINT) ** 4
-    volumes["stiffness"] = np.minimum(3 * _YOUNGS_MODULUS * second_moment / middles**3, _STIFFEST)
+    overhangs = np.minimum(middles, _OVERHANG * (heights[-1] - heights[0]))
+    volumes["stiffness"] = np.minimum(3 * rigidity(form, middles - overhangs / 2) / overhangs**3, _STIFFEST)
     volumes["damping"], volumes["friction"] = volumes["stiffness"] * _DAMPING_TIME, _STEM_FRICTION
     return volumes
 
 
-def _stem_levels(form: TreeForm) -> list[Volumes]:
-    heights = np.array([*_BUTT_SECTIONS, *np.arange(_BUTT_SECTIONS[-1] + _SECTION, form.height, _SECTION)])
-    heights = np.append(heights[heights < form.height - _BUTT_SECTIONS[1]], form.height)
-    joints = np.unique([0, *np.searchsorted(heights, np.multiply(_TRUNK_JOINTS, form.height)), len(heights) - 1])
-    trunks, sections = _bending_wood(form, heights[joints], layers.TRUNK), _bending_wood(form, heights, layers.STEM)
-    trunks["size"] = 1 + np.diff(joints)
-    return [block for k in range(len(trunks)) for block in (trunks[k : k + 1], sections[joints[k] : joints[k + 1]])]
+def _stem_levels(form: TreeForm, lower: float, upper: float) -> list[Volumes]:
+    near_butt = _BUTT_PIECES[upper - _BUTT_PIECES[0] > _BUTT_PIECES] if lower == 0 else _BUTT_PIECES[:0]
+    first = np.append(lower, near_butt)
+    heights = np.append(first[:-1], np.linspace(first[-1], upper, 1 + math.ceil((upper - first[-1]) / _PIECE)))
+    trunk = _bending_wood(form, heights[[0, -1]], layers.TRUNK)
+    trunk["size"] = len(heights)
+    return [trunk, _bending_wood(form, heights, layers.STEM)]
 
 
-def _crown_levels(form: TreeForm) -> list[Volumes]:
+def _branch_volumes(form: TreeForm) -> Volumes:
     branches = blank_volumes(len(form.branches.radii), CAPSULE)
     aim_rods(branches, form.branches.starts, form.branches.ends)
     branches["radius"] = form.branches.radii
     set_material(branches, layers.LIVE_BRANCH)
     set_layer(branches, layers.BRANCH)
-    blocks = []
-    for group in np.array_split(branches, _CROWN_PIECES):
-        crown = blank_volumes(1, CAPSULE)
-        crown["size"] = 1 + len(group)
-        set_material(crown, _STANDING_CROWN)
-        set_layer(crown, layers.CROWN)
-        blocks += [crown, group]
-    return blocks
+    return branches
+
+
+def _crown_levels(branches: Volumes) -> list[Volumes]:
+    crown = blank_volumes(1, CAPSULE)
+    crown["size"] = 1 + len(branches)
+    set_material(crown, _STANDING_CROWN)
+    set_layer(crown, layers.CROWN)
+    return [crown, branches] if len(branches) else []
+
+
+def _under_one_root(blocks: list[Volumes]) -> Volumes:
+    volumes = np.concatenate([blank_volumes(1), *blocks], dtype=Volume.DTYPE)
+    volumes["size"][0] = len(volumes)
+    return volumes
 
 
 class Levels:
     """Builds a tree's volumes, and trims a body's copy of them as the tree is worked."""
 
     def __init__(self, form: TreeForm) -> None:
-        self._form = form
-        self.volumes = np.concatenate([blank_volumes(1), *_stem_levels(form), *_crown_levels(form)], dtype=Volume.DTYPE)
-        self.volumes["size"][0] = len(self.volumes)
+        self._form, branches = form, _branch_volumes(form)
+        self.ends: list[float] = [*hinge_heights(form).tolist(), form.height]  # m, of its sections
+        self._first_branches = [*np.searchsorted(form.branches.starts[:, 2], self.ends[:-1]).tolist(), len(branches)]
+        sections = [
+            _stem_levels(form, *ends) + _crown_levels(branches[slice(*self.branches_of(section))])
+            for section, ends in enumerate(pairwise(self.ends))
+        ]
+        self._first_rows = np.cumsum([1, *(sum(map(len, blocks)) for blocks in sections)]).tolist()
+        self.volumes = _under_one_root([block for blocks in sections for block in blocks])
         layer = self.volumes["layer"]
         self._wood = np.flatnonzero(layer & (layers.TRUNK | layers.STEM))
         self.branch_rows = np.flatnonzero(layer == layers.BRANCH)
@@ -124,6 +136,19 @@ class Levels:
             first = int(np.searchsorted(self.branch_rows, row))
             self._crowns.append((row, first, first + int(self.volumes["size"][row]) - 1))
             self._shape_crown(self.volumes, *self._crowns[-1])
+
+    def branches_of(self, section: int) -> tuple[int, int]:
+        """The first, and the end."""
+        return self._first_branches[section], self._first_branches[section + 1]
+
+    def take_section(self, volumes: Volumes, section: int) -> Volumes:
+        """For a body of its own. The tree's copy no longer collides there."""
+        rows = volumes[self._first_rows[section] : self._first_rows[section + 1]]
+        taken, rows["mask"] = _under_one_root([rows]), 0
+        return taken
+
+    def return_section(self, volumes: Volumes, taken: Volumes, section: int) -> None:
+        volumes["mask"][self._first_rows[section] : self._first_rows[section + 1]] = taken["mask"][1:]
 
     @cached_property
     def loose_branches(self) -> Volumes:
@@ -147,16 +172,17 @@ class Levels:
 
     def fell(self, volumes: Volumes) -> None:
         """Once it is off its stump, the crown and the stem must be able to carry the tree."""
-        mass, rows = self._form.mass, [row for row, _, _ in self._crowns]
+        mass, rows = self._form.mass, volumes["layer"] == layers.CROWN
+        wood = volumes["layer"] & (layers.TRUNK | layers.STEM) != 0
         volumes["stiffness"][rows], volumes["damping"][rows] = (
             _FALLEN_CROWN_STIFFNESS * mass,
             _FALLEN_CROWN_DAMPING * mass,
         )
         volumes["friction"][rows] = _FALLEN_CROWN_FRICTION
         volumes["rolling_resistance"][rows] = layers.SOIL_UNDER_WOOD.rolling_resistance
-        stiffness = np.maximum(volumes["stiffness"][self._wood], _FALLEN_STEM_STIFFNESS * mass)
-        volumes["stiffness"][self._wood], volumes["damping"][self._wood] = stiffness, stiffness * _DAMPING_TIME
-        volumes["rolling_resistance"][self._wood] = layers.SOIL_UNDER_WOOD.rolling_resistance
+        stiffness = np.maximum(volumes["stiffness"][wood], _FALLEN_STEM_STIFFNESS * mass)
+        volumes["stiffness"][wood], volumes["damping"][wood] = stiffness, stiffness * _DAMPING_TIME
+        volumes["rolling_resistance"][wood] = layers.SOIL_UNDER_WOOD.rolling_resistance
 
     def trim_stem(self, volumes: Volumes, butt: float) -> None:
         upper = volumes["own_centre"][self._wood, 2] + volumes["half"][self._wood, 2]

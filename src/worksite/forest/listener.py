@@ -9,6 +9,9 @@ class ForestListener:
     def felled(self, tree: Stem) -> None:
         pass
 
+    def jointed(self, tree: Stem) -> None:
+        """It has gained or lost a hinge, and so has other bodies."""
+
     def cut(self, stem: Stem, piece: Stem) -> None:
         """The piece has been sawn from the stem."""
 

@@ -22,7 +22,7 @@ def stem_parts(form: TreeForm, lower: float, upper: float, bare: float, shift: f
     heights = np.linspace(lower, upper, 2 + int(upper - lower))
     parts = [_turned("stem", form.taper.diameters(heights) / 2, heights - shift, _WOOD)]
     if (lowest := max(form.crown_base, bare, lower)) < upper - _TWIG:
-        heights = np.linspace(lowest, form.height, _CROWN_POINTS)
+        heights = np.linspace(lowest, upper, _CROWN_POINTS)
         parts.append(_turned("crown", form.crown_radii(heights), heights - shift, _FOLIAGE))
     return tuple(parts)
 

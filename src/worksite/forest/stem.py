@@ -1,11 +1,15 @@
 """One length of wood: a tree, standing or felled, a log, or a top."""
 
 from functools import cached_property
+from itertools import pairwise
 
+import numpy as np
+
+from worksite.forest.beam import Beam
 from worksite.forest.form import TreeForm
 from worksite.forest.lengths import LEAST_LOG, is_worth_keeping
 from worksite.forest.levels import Levels
-from worksite.forest.tables import Woods
+from worksite.forest.tables import Hinge, Woods
 from worksite.geometry.vectors import Z_AXIS, Vec3
 from worksite.model.tables import NONE, BodyRow
 
@@ -15,11 +19,12 @@ _DOWN = 0.45  # sine of a stem's rise, below which it counts as fallen
 class Stem:
     """A view of one row of the forest's table, which holds all that changes. `Forest` does the changing.
 
-    Its body keeps the frame that its tree had when standing, so z is always height on the tree.
+    Its body keeps the frame that its tree had when standing, so z is always height on the tree. While a tree
+    bends, that body is only its lower part, with all that a head holds, and each section above is another.
     """
 
     def __init__(self, woods: Woods, number: int, form: TreeForm, base: Vec3) -> None:
-        self._stems, self._bodies = woods.stems, woods.state.skeleton.bodies
+        self._stems, self._hinges, self._bodies = woods.stems, woods.hinges, woods.state.skeleton.bodies
         self.number, self.row = number, woods.stems[number]
         self.tree = self.row.tree  # its index in the stand, which is also the number of the stem that has the crown
         self.form, self.base = form, base  # of that tree, as it stood
@@ -27,6 +32,30 @@ class Stem:
     @property
     def body(self) -> BodyRow:
         return self._bodies[self.row.body]
+
+    @property
+    def hinges(self) -> list[Hinge]:
+        """From the lowest up. They last until any stem gains or loses one."""
+        return [self._hinges[index] for index in np.flatnonzero(self._hinges.array["stem"] == self.number).tolist()]
+
+    @property
+    def upper_hinges(self) -> list[Hinge]:
+        """Those above its own body."""
+        return [hinge for hinge in self.hinges if hinge.section] if self.row.above else []
+
+    @property
+    def bodies(self) -> list[int]:
+        """Its own, and those of its sections."""
+        return [self.row.body, *(hinge.body for hinge in self.upper_hinges)]
+
+    @property
+    def spans(self) -> dict[int, tuple[float, float]]:
+        """m: the heights between which each of its bodies lies."""
+        ends = [self.butt, *(hinge.height for hinge in self.upper_hinges), self.row.top]
+        return dict(zip(self.bodies, pairwise(ends), strict=True))
+
+    def body_at(self, height: float) -> int:
+        return [self.row.body, *(hinge.body for hinge in self.upper_hinges if hinge.height < height)][-1]
 
     @property
     def butt(self) -> float:
@@ -43,15 +72,16 @@ class Stem:
 
     @property
     def mass(self) -> float:
-        return self.body.mass
+        return self.body.mass + self.row.above
 
     @property
     def axis(self) -> Vec3:
-        """From butt to top."""
+        """From its butt towards its top, at the butt."""
         return self.body.rotation @ Z_AXIS
 
     def point_at(self, height: float) -> Vec3:
-        return self.body.position + self.axis * height
+        body = self._bodies[self.body_at(height)]
+        return body.position + body.rotation @ (Z_AXIS * height)
 
     @property
     def is_standing(self) -> bool:
@@ -100,7 +130,12 @@ class Stem:
     def levels(self) -> Levels:
         return Levels(self.form)
 
+    @cached_property
+    def beam(self) -> Beam:
+        return Beam(self.form)
+
     def forget_details(self) -> None:
         """Free what only a tree with a body needs. It is worked out again if it is asked for."""
-        vars(self).pop("levels", None)
+        for name in ("levels", "beam"):
+            vars(self).pop(name, None)
         self.form.forget_details()

@@ -4,7 +4,7 @@ import math
 
 from worksite.collision.ground import grid_point
 from worksite.dynamics.tables import State
-from worksite.geometry.vectors import Vec3, clamp
+from worksite.geometry.vectors import Z_AXIS, Array, Vec3, clamp, dot
 from worksite.kernel import Row, Table, entry, inner
 from worksite.model.tables import NONE
 
@@ -23,17 +23,42 @@ class StemRow(Row):
     owner: int  # the number of the machine that holds it, or NONE
     cut_by: int  # of the one that felled this tree or cut this log, or NONE
     is_rooted: bool
+    above: float  # kg in its sections that are bodies of their own
+    held_to: float  # m: the height up to which its owner keeps it straight, or 0
 
     # Only a tree's own row has the rest.
     profile: int  # its first diameter in `Woods.profiles`, or NONE until something has reached it
+    sags: int  # the same for `Beam.sags`, until it has bent
+    give: float  # about how far its top moves, m, for each N of a push and each m² of that push's height
+    resting_time: float  # s for which it has hardly swayed
+    spare_hinge: float  # m, the height of the highest that it lacks though it bends
+    is_broken: bool  # It was broken or uprooted, with no saw,
+    broken_by: int  # while this machine held it; or NONE.
     is_timber: bool  # and not undergrowth
     branches_cut: int
     next_branch: float  # m, the height of the lowest that it still has
     pieces: int  # that have been cut from it
     stump: int  # body, or NONE
     stump_height: float  # m
-    strength: float  # N·m of bending at which it snaps while it is rooted,
+    strength: float  # N·m of bending at which it snaps while it is rooted, if it is undergrowth or partly sawn,
     weak_height: float  # m: and where.
+
+
+class Hinge(Row):
+    """The spring joint at the foot of one section of a bending tree. That of section 0 holds a rooted one."""
+
+    stem: int
+    section: int
+    height: float  # m
+    body: int  # the section's
+    joint: int
+    generation: int  # the joint's
+    sag: float  # s², from the wood that it and those below it stand for
+    lever: float  # kg·m²: its share of that, over its compliance
+    strength: float  # N·m
+    slack: float  # from 1, if it is free, to 0 in a grip
+    stiffness: float  # N·m/rad
+    angle: float  # rad
 
 
 class Kerf(Row):
@@ -51,7 +76,8 @@ class Woods(Row):
     ground: int  # body
     stems: Table[StemRow]
     stem_of: Table[int]  # for each body, the stem that it is, or NONE. It may be shorter than the table of bodies.
-    profiles: Table[float]  # m, diameters over bark
+    profiles: Table[float]  # diameters over bark, m, and sags
+    hinges: Table[Hinge]  # in order of stem, and then of height
     kerfs: Table[Kerf]
     felled: Table[int]  # the trees that have left their stumps since the site was opened, in order
     trees_left: int  # that are to be felled and still stand
@@ -63,13 +89,46 @@ def stem_in(woods: Woods, body: int) -> int:
 
 
 @inner
-def diameter_at(woods: Woods, stem: StemRow, height: float) -> float:
-    """m, over bark. Its tree must have a profile."""
-    tree = woods.stems[stem.tree]
-    place = PROFILE_SPANS * math.sqrt(clamp(height / tree.top, 0.0, 1.0))
+def mass_of(woods: Woods, stem: StemRow) -> float:
+    return woods.state.skeleton.bodies[stem.body].mass + stem.above
+
+
+@inner
+def body_beside(woods: Woods, number: int, point: Vec3) -> int:
+    """That of a stem's sections which a point is level with."""
+    bodies, found = woods.state.skeleton.bodies, woods.stems[number].body
+    for index in range(len(woods.hinges)):
+        hinge = woods.hinges[index]
+        if hinge.stem == number and dot(point - bodies[found].position, bodies[found].rotation @ Z_AXIS) > hinge.height:
+            found = hinge.body
+    return found
+
+
+def add_profile(woods: Woods, values: Array) -> int:
+    """Returns where it starts."""
+    woods.profiles.resize((first := len(woods.profiles)) + len(values))
+    woods.profiles.array[first:] = values
+    return first
+
+
+@inner
+def _read_profile(woods: Woods, first: int, share_of_height: float) -> float:
+    place = PROFILE_SPANS * math.sqrt(clamp(share_of_height, 0.0, 1.0))
     span = min(int(place), PROFILE_SPANS - 1)
     share = (place * place - span * span) / (2 * span + 1)
-    return woods.profiles[tree.profile + span] * (1.0 - share) + woods.profiles[tree.profile + span + 1] * share
+    return woods.profiles[first + span] * (1.0 - share) + woods.profiles[first + span + 1] * share
+
+
+@inner
+def diameter_at(woods: Woods, stem: StemRow, height: float) -> float:
+    """m, over bark. Its tree must have a profile."""
+    return _read_profile(woods, woods.stems[stem.tree].profile, height / woods.stems[stem.tree].top)
+
+
+@inner
+def sag_below(woods: Woods, tree: StemRow, height: float) -> float:
+    """s²: how far the wood below a height lets its top sag, for each m/s² of gravity."""
+    return _read_profile(woods, tree.sags, height / tree.top)
 
 
 @entry

@@ -67,11 +67,13 @@ class Stage:
             self._things.pop(thing, None)
             self._things[thing] = self._stamp + 1, encoded
 
-    def follow(self, thing: int, body: int) -> None:
+    def follow(self, thing: int, body: int, moves: bool = True) -> None:
         """With NONE for a body, it stays where it was last seen."""
         self._followed[thing] = body
         if thing in self._once:
             self._once.remove(thing)
+        if not moves:
+            self._once.append(thing)
 
     def remove(self, thing: int) -> None:
         with self._lock:

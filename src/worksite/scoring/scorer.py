@@ -95,12 +95,14 @@ class Scorer(Plugin):
         return self._volume[1]
 
     def damaged(self) -> list[int]:
-        """Timber trees that are still standing, apart from one that is in the jaws to be felled."""
+        """Timber trees that it broke or uprooted, or bruised and left standing, apart from one that it is felling."""
         forest, held = self.forest, self._head.stem
-        hurt = (self.meters.hardest.array > BRUISING) & forest.standing & (forest.stand.dbh >= LEAST_DBH)
+        rows, hardest = forest.woods.stems.array[: len(forest.trees)], self.meters.hardest.array
+        hurt = (hardest > BRUISING) & forest.standing
         if held is not None and forest.wanted[held.tree]:
             hurt[held.tree] = False
-        return np.flatnonzero(hurt).tolist()
+        hurt |= (rows["is_broken"] != 0) & ((hardest > 0) | (rows["broken_by"] == self._head.row.machine))
+        return np.flatnonzero(hurt & (forest.stand.dbh >= LEAST_DBH)).tolist()
 
     def yield_of(self, index: int) -> Yield:
         tree = self.forest.trees[index]

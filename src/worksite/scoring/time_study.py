@@ -3,7 +3,7 @@
 import math
 
 from worksite.dynamics.events import emit
-from worksite.forest.tables import ground_height
+from worksite.forest.tables import ground_height, mass_of
 from worksite.geometry.vectors import X_AXIS, Z_AXIS, Vec3, across, dot, norm
 from worksite.kernel import Table, entry, inner
 from worksite.model.tables import NONE
@@ -153,7 +153,7 @@ def add_to_trace(meters: Meters) -> None:
     _append_three(meters.trace, rear.position)
     _append_three(meters.trace, Vec3(math.atan2(turn.z.y, turn.z.z), pitch, math.atan2(turn.y.x, turn.x.x)))
     _append_three(meters.trace, bodies[head.body].position)
-    meters.trace.append(0.0 if head.feed_link == NONE else bodies[meters.woods.stems[head.stem].body].mass)
+    meters.trace.append(0.0 if head.feed_link == NONE else mass_of(meters.woods, meters.woods.stems[head.stem]))
 
 
 @entry

@@ -5,7 +5,7 @@ import { el } from "../../core/dom.ts";
 import type { Actor, Scenery } from "../../core/stage.ts";
 import type { Fleet } from "../machine/fleet.ts";
 import type { Harvester } from "../machine/harvester.ts";
-import { lookOf, type Wood } from "../types.ts";
+import { lookOf, type Tree, type Wood } from "../types.ts";
 import { PINK } from "./marker.ts";
 import { BLUE, ORANGE, type Signs, YELLOW } from "./signs.ts";
 
@@ -57,7 +57,8 @@ export class Minimap implements Scenery {
   }
 
   add(actor: Actor): void {
-    if (lookOf(actor) && lookOf(actor)!.kind !== "branch") this.wood.add(actor);
+    const look = lookOf(actor);
+    if (look && look.kind !== "branch" && !(look as Tree).rooted) this.wood.add(actor);
     if ("person" in actor.thing && actor.thing.name?.endsWith("/pelvis")) this.people.add(actor);
   }
 

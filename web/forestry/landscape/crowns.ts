@@ -18,12 +18,13 @@ export const AIR = {
 /** The shares of a crown's branches that are grown. */
 const HIGH_DETAIL = { near: 1, far: 0.22 }, LOW_DETAIL = { near: 0.4, far: 0.12 };
 
-// `extra` holds the height in the crown below which it is bare, and how much it sways.
+// `extra` holds the height in the crown below which it is bare, how much it sways, and the height above which
+// it is another section's.
 const SHAPE = `
 const float SWAY_PACE = 1.4, SWAY_LAG = 3.0; // rad/s, and rad for each m of height
 transformed.xy *= girth;
 transformed.z += extra.y * length(position.xy) * sin(SWAY_PACE * time + SWAY_LAG * root + instanceMatrix[3].x);
-if (root < extra.x) transformed = vec3(0.0);`;
+if (root < extra.x || root >= extra.z) transformed = vec3(0.0);`;
 
 const CLEARING = `
 const float CLOSES_FROM = 0.85, CLOSING = 20.0; // of the way to the subject, and m for the whole way

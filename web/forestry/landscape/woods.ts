@@ -13,6 +13,7 @@ import { leafMaterial } from "./shading.ts";
 import { stemFlocks } from "./stems.ts";
 
 const ROOTS = -0.35; // m, to which a stem goes on down, so that no gap opens under it on a slope
+const LAP = 0.15; // of its diameter, by which a section goes on down, so that no gap opens at a bend
 const SWAY = 0.02; // m up and down, for each m from the stem
 const NEAR = 0, FAR = 1, OUT_OF_SIGHT = 2; // a standing tree's range, which chooses its flocks
 const HIGH_DETAIL = { near: 45, far: 380 }, LOW_DETAIL = { near: 25, far: 160 }; // m to the end of each range
@@ -33,6 +34,10 @@ interface Flocks {
 
 /** One copy in a flock, and how it sits in its thing's frame. */
 type Copy = [Flock<Actor>, THREE.Matrix4];
+
+function stands(tree: Tree): boolean {
+  return tree.rooted ?? tree.from === 0;
+}
 
 export class Woods implements Scenery {
   private readonly flocks = {} as Record<Species, Flocks>;
@@ -60,11 +65,12 @@ export class Woods implements Scenery {
     if (!look) return;
     this.copies.set(actor, []);
     if (look.kind === "branch") return this.addBranch(actor, look);
-    const standing = look.kind === "tree" && look.from === 0, range = standing ? this.rangeOf(actor) : NEAR;
+    const tree = look.kind === "tree" || look.kind === "section" ? look as Tree : undefined;
+    const standing = tree && stands(tree), range = standing ? this.rangeOf(actor) : NEAR;
     if (standing) this.ranges.set(actor, range);
     if (range === OUT_OF_SIGHT) return;
     this.addStem(actor, look, range);
-    if (look.kind === "tree") this.addCrown(actor, look as Tree, range);
+    if (tree && tree.to > tree.crown) this.addCrown(actor, tree, range);
   }
 
   move(actor: Actor): void {
@@ -103,20 +109,22 @@ export class Woods implements Scenery {
     const random = seeded(SEED_PER_DBH * wood.dbh + SEED_PER_HEIGHT * wood.height); // the same for a tree's pieces
     const middle = wood.kind === "log" ? (wood.from + wood.to) / 2 : 0;
     const placing = new THREE.Matrix4().makeRotationZ(random(...ANY_BEARING)).setPosition(0, 0, -middle);
-    const sizes = [wood.from || ROOTS, wood.to, wood.base, wood.height];
+    const sizes = [wood.kind === "section" ? wood.from - LAP * wood.dbh : wood.from || ROOTS, wood.to, wood.base, wood.height];
     const shade = new THREE.Color().setScalar(random(...STEM_SHADE));
     this.put(actor, this.flocks[wood.species].stems[range], placing, shade, sizes);
   }
 
   private addCrown(actor: Actor, tree: Tree, range: number): void {
-    const habit = HABITS[tree.species], random = seeded(actor.thing.id);
+    const habit = HABITS[tree.species], random = seeded(tree.of ?? actor.thing.id);
     const wide = tree.spread / habit.radius, tall = (tree.height - tree.crown) / habit.length;
     const placing = new THREE.Matrix4().makeRotationZ(random(...ANY_BEARING)).scale(
       new THREE.Vector3(wide, wide, tall),
     );
     const { red, blue, shade } = CROWN_TINT;
     const tint = new THREE.Color(random(...red), 1, random(...blue)).multiplyScalar(random(...shade));
-    const extra = [(Math.max(tree.bare, tree.from) - tree.crown) / tall, tree.from ? 0 : SWAY];
+    const inCrown = (height: number) => (height - tree.crown) / tall;
+    const end = tree.to < tree.height ? tree.to : 2 * tree.height;
+    const extra = [inCrown(Math.max(tree.bare, tree.from)), stands(tree) ? SWAY : 0, inCrown(end)];
     this.put(actor, this.flocks[tree.species].crowns[range], placing.setPosition(0, 0, tree.crown), tint, extra);
   }
 

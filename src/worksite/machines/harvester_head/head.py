@@ -156,7 +156,7 @@ class HarvesterHead(Tool):
     def _ignore(self, stem: Stem) -> None:
         colliders = self._engine.space.colliders
         own = [body for body in self._assembly.bodies() if colliders[body].group == colliders[self.row.body].group]
-        self._engine.store.exclude((stem.row.body, body) for body in own)
+        self._engine.store.exclude((part, body) for part in stem.bodies for body in own)
 
     def _grip(self, stem: Stem) -> None:
         """A rooted stem that the grip could break bends to the head, and holds it only as stiffly as it bends."""
@@ -235,9 +235,10 @@ class HarvesterHead(Tool):
         self._ungrip()
         if self.carrying:
             self._assembly.release(stem.row.body)
-        self._engine.store.include(stem.row.body)
+        for body in stem.bodies:
+            self._engine.store.include(body)
         if not stem.is_standing:
-            self._set_free([stem.row.body])
+            self._set_free(stem.bodies)
         self._forest.let_go(stem)
         self._forest.weaken(self._forest.trees[stem.tree])
         self.row.set(stem=NONE, feed_link=NONE, kerf=NONE, saw_time=0.0)

@@ -8,7 +8,7 @@ import math
 
 from worksite.collision.loads import normal_load
 from worksite.dynamics.sleep import find_bodies_near
-from worksite.forest.tables import diameter_at, stem_in
+from worksite.forest.tables import body_beside, diameter_at, stem_in
 from worksite.geometry.vectors import X_AXIS, Z_AXIS, Mat3, Vec3, across, clamp, cross, dot, norm, unit, unrotate
 from worksite.kernel import entry, inner
 from worksite.machines.harvester_head.tables import LOST, SHUT, HeadRow, report
@@ -75,7 +75,7 @@ def locate(head: HeadRow, number: int, level: float) -> tuple[Vec3, float]:
     The height is NaN for a stem that is too far askew to enter.
     """
     bodies = head.state.skeleton.bodies
-    body, own = bodies[head.woods.stems[number].body], bodies[head.body]
+    body, own = bodies[body_beside(head.woods, number, bodies[head.body].position)], bodies[head.body]
     origin, axis = unrotate(own.rotation, body.position - own.position), unrotate(own.rotation, body.rotation @ Z_AXIS)
     if axis.z * way_of(head, number) < _ALIGNMENT:
         return origin, math.nan

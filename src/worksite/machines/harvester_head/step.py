@@ -2,7 +2,8 @@
 
 import math
 
-from worksite.forest.tables import diameter_at
+from worksite.forest.hinges import hold_stem
+from worksite.forest.tables import diameter_at, mass_of
 from worksite.geometry.vectors import clamp
 from worksite.kernel import entry, inner
 from worksite.machines.harvester_head.jaws import (
@@ -43,7 +44,7 @@ def _work_tilt(head: HeadRow) -> None:
 def _work_feed(head: HeadRow) -> None:
     stem, skeleton = head.woods.stems[head.stem], head.state.skeleton
     wanted = 0.0 if head.saw else head.feed * head.figures.feed_speed
-    ramp = clamp(_FEED_RAMP_FORCE / skeleton.bodies[stem.body].mass, _FEED_RAMP[0], _FEED_RAMP[1])
+    ramp = clamp(_FEED_RAMP_FORCE / mass_of(head.woods, stem), _FEED_RAMP[0], _FEED_RAMP[1])
     if wanted > 0.0 and head.length > 0.0:
         left = head.length - head.fed_length
         wanted = math.copysign(min(wanted, math.sqrt(2 * _BRAKING * ramp * abs(left)), _LENGTH_GAIN * abs(left)), left)
@@ -89,7 +90,7 @@ def read_head(head: HeadRow) -> None:
 
 @inner
 def at_knives(head: HeadRow) -> float:
-    """m, the height on a carried tree."""
+    """m, the height on a held tree."""
     return head.at_saw - head.figures.saw_height + head.figures.knife_height
 
 
@@ -97,6 +98,8 @@ def at_knives(head: HeadRow) -> float:
 def sense_head(head: HeadRow) -> None:
     read_head(head)
     run_saw(head)
+    if head.stem != NONE:
+        hold_stem(head.woods, head.stem, at_knives(head))
     if head.stem == NONE:
         found = find_stem(head) if head.grip and not head.has_arrived else NONE
         if found != NONE:

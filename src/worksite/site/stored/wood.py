@@ -16,6 +16,7 @@ from worksite.geometry.mass import MassProperties
 from worksite.geometry.vectors import IDENTITY
 from worksite.model.tables import NONE
 from worksite.recording.frames import Json, from_base64, to_base64
+from worksite.site.stored.bends import bends_to_json, restore_bends
 from worksite.site.stored.checks import MOTION, NEAR, column, motion_of, require, set_motion
 from worksite.site.stored.tract import TALLEST
 
@@ -37,6 +38,7 @@ def wood_to_json(forest: Forest) -> Json:
             "state": to_base64(np.where(rows["body"] == NONE, SLASH, np.where(is_asleep, RESTING, MOVING)), "<i8"),
             "motion": to_base64(motion_of(engine.bodies.array[rows["body"][rows["body"] != NONE]]), "<f8"),
         },
+        "bends": bends_to_json(forest),
         "kerfs": [[kerf.tree, kerf.height, kerf.sawn] for kerf in forest.woods.kerfs if kerf.tree != NONE],
         "branches": {
             "which": to_base64(list(falling.values()), "<i8"),
@@ -51,6 +53,7 @@ def restore_wood(forest: Forest, given: Json) -> None:
     wanted = from_base64(given["wanted"], "|u1") != 0
     require("the number of marks", len(wanted), len(forest.trees), len(forest.trees))
     _restore_stems(forest, given["stems"])
+    restore_bends(forest, given.get("bends", ()))
     forest.mark(wanted)
     for tree, height, sawn in given["kerfs"]:
         require("a kerf", [tree / len(forest.trees), (tree + 1) / len(forest.trees), height / TALLEST, sawn], 0, 1)
