@@ -181,7 +181,20 @@ class Audit(Plugin):
         layers = space.volumes.array["layers"][colliders["first"]]
         self.deepest = max(self.deepest, float(under[layers & (BRUSH | STEM) == 0].max()))
         self.bent = max(self.bent, float(under[layers & STEM != 0].max(initial=0.0)))
-        self.fastest = max(self.fastest, float(np.linalg.norm(bodies["velocity"], axis=1).max()))
+        self.fastest = max(self.fastest, float(np.linalg.norm(self._velocities(awake), axis=1).max()))
+
+    def _velocities(self, awake):
+        """Of centres of mass. A tree has one, however many sections it is in, with any top that has just left it."""
+        forest, bodies = self.site.forest, self._engine.bodies.array
+        wholes = np.arange(len(bodies))
+        for hinge in forest.woods.hinges:
+            wholes[hinge.body] = forest.woods.stems[hinge.stem].body
+        for body, (tree, _) in forest.slash.tops.items():
+            wholes[body] = body if forest.trees[tree].is_slash else forest.trees[tree].row.body
+        momenta = np.zeros((len(bodies), 3))
+        np.add.at(momenta, wholes, bodies["velocity"] * bodies["mass"][:, None])
+        masses = np.bincount(wholes, bodies["mass"], len(bodies))[:, None]
+        return np.divide(momenta, masses, out=bodies["velocity"].copy(), where=masses > 0)[wholes[awake]]
 
 
 def check_owners(site):

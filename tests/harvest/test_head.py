@@ -159,10 +159,10 @@ def test_feeding_stalls_at_its_force_limit(felled):
 
 def test_cuts_keep_mass_and_momentum(felled):
     engine, tree = felled.engine, felled.tree
-    felled.run(1, feed=1)
-    chain = felled.machine.assembly.bodies()
+    felled.run(8, feed=1, length=tree.levels.ends[2] - 0.8)
+    chain = [*felled.machine.assembly.bodies(), *tree.bodies[1:]]
     before, mass = momentum(engine, chain), tree.mass
-    pieces = [*felled.forest.delimb(tree, 9.0), felled.forest.cross_cut(tree, 2.0, 0).row.body]
+    pieces = [*felled.forest.delimb(tree, tree.levels.ends[3] - 0.1), felled.forest.cross_cut(tree, 2.0, 0).row.body]
     assert len(pieces) > 20
     assert momentum(engine, chain + pieces) == pytest.approx(before, abs=1e-7)
     assert tree.mass + sum(engine.bodies[piece].mass for piece in pieces) == pytest.approx(mass, rel=1e-14)
@@ -170,7 +170,7 @@ def test_cuts_keep_mass_and_momentum(felled):
 
 def test_branches_fall_at_the_knives_and_become_slash_and_logs_stack(felled):
     engine, forest, heights = felled.engine, felled.forest, felled.tree.form.branches.starts[:, 2]
-    bodies, most = engine.body_count, 0
+    bodies, most = engine.body_count - len(felled.tree.bodies), 0
     for _ in range(3):
         for _ in range(35):
             felled.run(0.1, feed=1, length=4.3, saw=False)
@@ -179,7 +179,7 @@ def test_branches_fall_at_the_knives_and_become_slash_and_logs_stack(felled):
     felled.run(5)
     assert len(forest.slash.table()) + len(forest.slash.falling) == np.count_nonzero(heights < felled.tree.butt + 1.33)
     assert most > bodies + 25
-    assert engine.body_count - len(forest.slash.falling) == bodies + 3
+    assert engine.body_count - len(forest.slash.falling) - len(felled.tree.bodies) == bodies + 3
     assert len(forest.slash.falling) <= 3
     assert [log.length for log in forest.logs] == pytest.approx([4.3] * 3, abs=0.003)
     assert all(0.05 < log.body.centre.z < 0.7 for log in forest.logs)
@@ -196,7 +196,7 @@ def test_a_dropped_tree_can_be_taken_up_again(felled):
     felled.move_head(complex(*spot[:2]), spot.z + 0.6, complex(*axis[:2]), seconds=6)
     felled.run(2, grip=True)
     felled.run(2, lift=0.3)
-    assert felled.head.held_mass == pytest.approx(body.mass)
+    assert felled.head.held_mass == pytest.approx(felled.tree.mass)
     assert (body.position + body.rotation @ (Z_AXIS * 2.0)).z > spot.z + 0.7
 
 

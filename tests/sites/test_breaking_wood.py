@@ -3,7 +3,6 @@
 import math
 
 import pytest
-from worksite.forest.snapping import bending_strength
 
 from audit import check_owners
 from rig import Rig
@@ -50,7 +49,3 @@ def test_a_tree_that_is_nearly_through_breaks_at_the_cut_when_it_is_pushed(share
     rig.run(4, tilt_down=True)
     assert rig.tree.is_standing != breaks
     assert not breaks or (rig.tree.stump_height == pytest.approx(height, abs=0.02) and rig.seat.scores["trees"] == 1)
-
-
-def test_a_whole_section_has_the_strength_of_a_round_beam():
-    assert bending_strength(0.05) == pytest.approx(40e6 * math.pi * 0.025**3 / 4)

@@ -106,10 +106,10 @@ def _timber(forest: Forest, middle: Array, eye: Array) -> Iterator[Faces]:
     shown = [tree for tree in standing if np.hypot(*(eye - tree.base)[:2]) > _IN_THE_WAY]
     for tree in shown + [stem for stem in forest.loose_stems() if stem.has_crown]:
         form = tree.form
-        crown = min(max(form.crown_base, tree.butt + _LEAST_STEM), form.height - _LEAST_CROWN)
+        crown = min(max(form.crown_base, tree.butt + _LEAST_STEM), tree.row.top - _LEAST_CROWN)
         radius = form.taper.diameter(tree.butt + _LEAST_STEM / 2) / 2
         yield _bent(_rod(tree.butt, crown, radius, _STEM_TAPER), forest, tree), _BARK
-        yield _bent(_rod(crown, form.height, form.crown_radius, 0.0), forest, tree), _CROWN
+        yield _bent(_rod(crown, tree.row.top, form.crown_radius, 0.0), forest, tree), _CROWN
     for log in forest.logs:
         radius = log.form.taper.diameter(log.butt + log.length / 2) / 2
         yield _placed(_rod(log.butt, log.butt + log.length, radius), log.body), _WOOD

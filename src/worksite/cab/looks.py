@@ -70,6 +70,8 @@ class Looks(ForestListener):
             self._add_log(piece)
         for body, (index, branch) in forest.slash.falling.items():
             self._add_branches(forest.trees[index], branch, [body])
+        for body, (index, section) in forest.slash.tops.items():
+            self.topped(forest.trees[index], {body: section})
         for x, y, z, heading, length, _ in forest.slash.table().tolist():
             span = np.clip(length, *_SLASH_LENGTHS) * np.array([math.cos(heading), math.sin(heading), 0.0])
             look = {"kind": "branch", "species": forest.stand.species[0], "span": span.round(2).tolist()}
@@ -98,8 +100,7 @@ class Looks(ForestListener):
             if body not in spans:
                 stage.remove(self._things.pop(body))
         for body in tree.bodies[1:]:
-            section = self._tree(tree, body)
-            section["look"] |= {"kind": "section", "of": thing, "rooted": tree.is_standing}
+            section = self._section(tree, spans[body], tree.is_standing)
             if body in shown:
                 stage.describe(self._things[body], section)
             else:
@@ -107,6 +108,11 @@ class Looks(ForestListener):
             self._sections.setdefault(tree.tree, []).append(body)
         stage.follow(thing, tree.row.body, moves=not tree.is_standing or bool(tree.hinges))
         stage.describe(thing, self._tree(tree))
+
+    def topped(self, tree: Stem, sections: dict[int, int]) -> None:
+        for body, section in sections.items():
+            span = tree.levels.ends[section], tree.levels.ends[section + 1]
+            self._things[body] = self.stage.add(self._section(tree, span, False), body)
 
     def cut(self, stem: Stem, piece: Stem) -> None:
         self._add_log(piece)
@@ -149,10 +155,15 @@ class Looks(ForestListener):
         figure = self._workers.figure(body)
         return self.stage.add({"name": figure.name, "person": True, "parts": describe_parts(figure.parts)}, body)
 
-    def _tree(self, tree: Stem, body: int = NONE) -> dict[str, Json]:
+    def _section(self, tree: Stem, span: tuple[float, float], is_rooted: bool) -> dict[str, Json]:
+        thing = self._tree(tree, span)
+        thing["look"] |= {"kind": "section", "of": self._trees.get(tree.tree, 0), "rooted": is_rooted}
+        return thing
+
+    def _tree(self, tree: Stem, span: tuple[float, float] | None = None) -> dict[str, Json]:
         form, cut = tree.form, tree.row.branches_cut
         bare = float(form.branches.starts[cut - 1, 2]) if cut else 0.0
-        span = tree.spans[tree.row.body if body == NONE else body]
+        span = span or tree.spans[tree.row.body]
         look = _wood("tree", form, *span, crown=form.crown_base, spread=form.crown_radius, bare=bare)
         return {"name": f"tree {self._rows[tree.tree]}", "look": look}
 

@@ -91,6 +91,7 @@ class Forest(Plugin):
             is_timber,
         )
         rows["below"] = rows["owner"] = rows["cut_by"] = rows["profile"] = rows["stump"] = NONE
+        rows["height"] = stand.height
         rows["sags"] = rows["broken_by"] = NONE
         rows["strength"], rows["weak_height"] = math.inf, _SNAP_HEIGHT
         for index, ((x, y, z, dbh, height), row) in enumerate(zip(figures, stand.row.tolist(), strict=True)):
@@ -200,10 +201,25 @@ class Forest(Plugin):
         self._break(tree, tree.row.weak_height, tree.row.cut_by)
 
     def _break(self, tree: Stem, height: float, machine: int) -> None:
-        tree.row.set(is_broken=machine == NONE, broken_by=tree.row.owner)
+        if machine == NONE:
+            tree.row.set(is_broken=True, broken_by=tree.row.owner)
         self.fell(tree, height, machine)
         if tree.row.owner == NONE:
             self.let_go(tree)
+
+    def break_top(self, tree: Stem, height: float) -> None:
+        """At a hinge. What is above falls, and becomes slash."""
+        if tree.is_standing:
+            tree.row.set(is_broken=True, broken_by=tree.row.owner)
+        sections = self.sections.break_off(tree, height)
+        for body, section in sections.items():
+            tree.levels.fell(self.engine.store.volumes(body))
+            self.slash.drop_section(body, tree.tree, section)
+        self.bare(tree, tree.row.branches_cut)
+        if tree.row.owner == NONE:
+            self.let_go(tree)
+        for listener in self.listeners:
+            listener.topped(tree, sections)
 
     def fell(self, tree: Stem, height: float, machine: int) -> None:
         """The stump stands upright again, and loses any branches."""
@@ -280,7 +296,10 @@ class Forest(Plugin):
         heights, row = tree.form.branches.starts[:, 2], tree.row
         tree.levels.trim_crown(self.engine.store.volumes(row.body), row.branches_cut, end)
         self.engine.store.refit(row.body)
-        row.branches_cut, row.next_branch = end, heights[end] if end < len(heights) else math.inf
+        row.branches_cut, row.next_branch = (
+            end,
+            heights[end] if end < len(heights) and heights[end] < row.top else math.inf,
+        )
 
     def remove(self, stem: Stem) -> None:
         """Take away its bodies, whose wood is slash."""
@@ -326,7 +345,8 @@ class Forest(Plugin):
         """Make one capsule again of each standing tree that nothing is near, so that saved states stay small."""
         colliders, rows = self.engine.space.colliders.array, self.woods.stems.array[: len(self.trees)]
         own = colliders[["count", "state"]][rows["body"]]
-        built = np.flatnonzero(self.standing & (own["count"] > 1) & (own["state"] == STATIC))
+        is_whole = (own["state"] == STATIC) & (rows["top"] == rows["height"])
+        built = np.flatnonzero(self.standing & (own["count"] > 1) & is_whole)
         awake, places = colliders[colliders["state"] == AWAKE], np.c_[self.stand.x, self.stand.y][built, None]
         is_near = (awake["lower"][:, :2] - _LEFT_BEHIND < places) & (places < awake["upper"][:, :2] + _LEFT_BEHIND)
         for tree in map(self.stem, built[~is_near.all(axis=2).any(axis=1)].tolist()):
@@ -351,6 +371,8 @@ class Forest(Plugin):
                 self.sections.stand(tree)
             case hinges.SNAPPED if tree.is_standing:
                 self.snap(tree)
+            case hinges.OVERLOADED if hinge and section >= hinges.FIRST_OF_TOP:
+                self.break_top(tree, hinge.height)
             case hinges.OVERLOADED if tree.is_standing and hinge:
                 self._break(tree, max(hinge.height, _ROOT_COLLAR), NONE)
             case hinges.STRAIGHTENED if hinge:
@@ -358,7 +380,7 @@ class Forest(Plugin):
 
     def _settle(self, body: int) -> None:
         stem = self._stem_in(body)
-        if body in self.slash.falling or (stem and stem.row.owner == NONE):
+        if body in self.slash.falling or body in self.slash.tops or (stem and stem.row.owner == NONE):
             bodies = stem.bodies if stem else [body]
             for each in bodies:
                 self.slash.gather(each)
@@ -379,13 +401,15 @@ class Forest(Plugin):
     def bodies(self) -> Iterable[int]:
         stems, joints = self.woods.stems.array, self.woods.hinges.array
         bodies = np.concatenate([stems["body"], joints["body"][joints["section"] > 0], stems["stump"]])
-        return [*bodies[bodies != NONE].tolist(), *self.slash.falling]
+        return [*bodies[bodies != NONE].tolist(), *self.slash.falling, *self.slash.tops]
 
     def name_of(self, body: int) -> str | None:
         if stem := self._stem_in(body):
             return f"{'' if stem.has_crown else 'log of '}tree {self.stand.row[stem.tree]}"
         if body in self.slash.falling:
             return f"branch of tree {self.stand.row[self.slash.falling[body][0]]}"
+        if body in self.slash.tops:
+            return f"top of tree {self.stand.row[self.slash.tops[body][0]]}"
         stumps = np.flatnonzero(self.woods.stems.array["stump"] == body)
         return f"stump {self.stand.row[stumps[0]]}" if len(stumps) else None
 
@@ -399,6 +423,10 @@ class Forest(Plugin):
             tree, branch = self.slash.falling[body]
             branches = self.trees[tree].form.branches
             return Figure(name, body, branch_parts(Vec3(*branches.starts[branch]), Vec3(*branches.ends[branch])))
+        if body in self.slash.tops:
+            tree, section = self.slash.tops[body]
+            lower, upper = self.trees[tree].levels.ends[section : section + 2]
+            return Figure(name, body, stem_parts(self.trees[tree].form, lower, upper, 0.0))
         felled = self.trees[int(np.flatnonzero(self.woods.stems.array["stump"] == body)[0])]
         return Figure(name, body, stem_parts(felled.form, 0.0, felled.stump_height, math.inf), static=True)
 

@@ -14,6 +14,7 @@ PUSHED, STILL, SNAPPED, OVERLOADED, STRAIGHTENED, FREED = range(6)
 """The forest's events, each about a stem: a rigid tree is pushed; a swaying one has come to rest; it has snapped at its
 weak height; a hinge has failed; the lowest hinge has come to a grip; or one that had has left it again."""
 
+FIRST_OF_TOP = 2  # A break at this section or above takes the top off, and one below it fells the tree.
 _DAMPING_RATIO = 0.08  # of the slowest sway
 _SWAY_FACTOR = 2.2  # a tree's squared frequency times its sag, over gravity
 _GRIP_MARGIN, _STRAIGHTENING = 0.3, 1.2  # m before a grip at which a hinge is straight, and m over which it becomes so
@@ -21,7 +22,7 @@ _STRAIGHTENING_TIME = 0.2  # s, at least
 _STIFFEST = 1e8  # N·m/rad
 _STRAIGHT = 0.004  # rad
 _YIELD = 0.2  # rad through which wood or roots give at their full moment, before they fail
-_FOLDED, _STOP, _SQUARE = 0.9, 0.1, 1.5  # rad: where a hinge's stop begins, its softness, and the most that is measured
+_FOLDED, _STOP, _SQUARE = 1.1, 0.1, 1.4  # rad: where a hinge's stop begins, its softness, and the most that is measured
 _NOTICED, _RESTING = 0.05, 0.02  # m at the top: the give that sets a tree bending, and the sway that counts as none
 _RESTING_TIME = 0.5  # s
 
@@ -36,13 +37,19 @@ def _angle_of(woods: Woods, joint: SpringJoint) -> float:
 
 
 @inner
-def _set_spring(woods: Woods, hinge: Hinge, damping_time: float, is_rooted: bool) -> None:
-    """A spring joint measures the sine of its angle, which this makes up for. Only a rooted stem yields."""
+def _can_fail(hinge: Hinge, stem: StemRow) -> bool:
+    """One in a grip does not, nor does the butt of a felled tree."""
+    return hinge.slack == 1.0 and (stem.is_rooted or hinge.section >= FIRST_OF_TOP)
+
+
+@inner
+def _set_spring(woods: Woods, hinge: Hinge, damping_time: float, yields: bool) -> None:
+    """A spring joint measures the sine of its angle, which this makes up for."""
     joint, angle = woods.state.joints[hinge.joint], clamp(hinge.angle, _STRAIGHT, _SQUARE)
     stop = 1.0 + (max(angle - _FOLDED, 0.0) / _STOP) ** 2
     joint.turning_stiffness = hinge.stiffness * stop * 2.0 * angle / math.sin(2.0 * angle)
     joint.turning_damping = hinge.stiffness * stop * damping_time / math.cos(angle) ** 2
-    joint.max_torque = hinge.strength / math.cos(angle) if is_rooted and hinge.slack == 1.0 else math.inf
+    joint.max_torque = hinge.strength / math.cos(angle) if yields else math.inf
 
 
 @inner
@@ -72,7 +79,7 @@ def tune_hinges(woods: Woods) -> None:
         _slacken(hinge, stem, dt)
         share = max(hinge.sag - shared, 0.0) * hinge.slack**2
         shared, hinge.stiffness = shared + share, hinge.lever / max(share, hinge.lever / _STIFFEST)
-        _set_spring(woods, hinge, damping_time, stem.is_rooted)
+        _set_spring(woods, hinge, damping_time, _can_fail(hinge, stem))
 
 
 @inner
@@ -83,6 +90,7 @@ def _feel_push(woods: Woods, pair: Pair, body: int) -> None:
     stem, push = woods.stems[number], ZERO
     for place in range(pair.first, pair.first + pair.count):
         push += space.points[place].normal * space.points[place].impulse
+    stem.is_touched |= dot(push, push) > 0.0
     height = space.points[pair.first].position.z - space.bodies[stem.body].position.z
     moment = norm(across(push, Z_AXIS)) / space.dt * height
     if moment * height * stem.give > _NOTICED or 2.0 * moment > stem.strength:
@@ -109,6 +117,9 @@ def _watch_top(woods: Woods, hinge: Hinge, stem: StemRow) -> None:
     is_asleep = woods.state.space.colliders[hinge.body].state != AWAKE
     if stem.resting_time > (0.0 if is_asleep else _RESTING_TIME):
         emit(woods.state, woods.plugin, STILL, hinge.stem, 0)
+    if not (stem.is_touched or is_resting):  # It would else fall asleep where a slow sway turns.
+        woods.state.activities[hinge.body].rest_time = 0.0
+    stem.is_touched = False
 
 
 @inner
@@ -117,13 +128,12 @@ def _watch_hinge(woods: Woods, hinge: Hinge, is_top: bool) -> None:
     hinge.angle = _angle_of(woods, woods.state.joints[hinge.joint])
     if hinge.slack == 0.0 and hinge.angle < _STRAIGHT and woods.state.joints[hinge.joint].body_b == stem.body:
         emit(woods.state, woods.plugin, STRAIGHTENED, hinge.stem, hinge.section)
-    if stem.is_rooted:
-        if hinge.slack == 1.0 and hinge.angle > min(hinge.strength / hinge.stiffness + _YIELD, _FOLDED):
-            emit(woods.state, woods.plugin, OVERLOADED, hinge.stem, hinge.section)
-        if hinge.section == 0:
-            _watch_foot(woods, hinge, stem)
-        if is_top:
-            _watch_top(woods, hinge, stem)
+    if _can_fail(hinge, stem) and hinge.angle > min(hinge.strength / hinge.stiffness + _YIELD, _SQUARE):
+        emit(woods.state, woods.plugin, OVERLOADED, hinge.stem, hinge.section)
+    if hinge.section == 0:
+        _watch_foot(woods, hinge, stem)
+    if is_top and stem.is_rooted:
+        _watch_top(woods, hinge, stem)
 
 
 @entry

@@ -8,6 +8,6 @@ OVERRUN = 0.008  # m by which a log may be over its length; never under
 _LEAST_REST, _LEAST_TOP = 3.1, 0.05  # m long and m thick
 
 
-def is_worth_keeping(form: TreeForm, butt: float) -> bool:
-    """Whether what is left of a tree, above a height, is more than a top."""
-    return form.dbh >= LEAST_DBH and form.taper.diameter(butt + _LEAST_REST) >= _LEAST_TOP
+def is_worth_keeping(form: TreeForm, butt: float, top: float) -> bool:
+    """Whether what is left of a tree, between two heights, is more than a top."""
+    return form.dbh >= LEAST_DBH and top - butt >= _LEAST_REST and form.taper.diameter(butt + _LEAST_REST) >= _LEAST_TOP

@@ -12,6 +12,9 @@ class ForestListener:
     def jointed(self, tree: Stem) -> None:
         """It has gained or lost a hinge, and so has other bodies."""
 
+    def topped(self, tree: Stem, sections: dict[int, int]) -> None:
+        """Its top has broken off. These are the bodies of that, each with its section."""
+
     def cut(self, stem: Stem, piece: Stem) -> None:
         """The piece has been sawn from the stem."""
 

@@ -57,7 +57,7 @@ class Pricing:
             self.groups[species] = group = prices.group_for(species) or unpriced
             self.buckers[species] = Bucker(prices.in_force(group.key) if group.key else (), group.bark)
             self._grades[species] = prices.usual_grade(group)
-        self._laid_out: tuple[int, int] | None = None  # the tree, and how many pieces had been cut from it
+        self._laid_out: tuple[int, int, float] | None = None  # the tree, how many pieces had been cut, and its top
         self._plans: dict[int | None, list[PricedLog]] = {}
         self._lengths: list[float] | None = None
 
@@ -130,8 +130,8 @@ class Pricing:
 
     def _lay_out(self, tree: Stem) -> Bucker:
         bucker = self.buckers[tree.form.species]
-        if self._laid_out != (tree.tree, tree.row.pieces):
-            self._laid_out, self._plans, self._lengths = (tree.tree, tree.row.pieces), {}, None
+        if self._laid_out != (state := (tree.tree, tree.row.pieces, tree.row.top)):
+            self._laid_out, self._plans, self._lengths = state, {}, None
             bucker.lay_out(_profile(tree).every_cm(), round(MM_PER_M * tree.form.dbh), self._grades_of(tree))
         return bucker
 
@@ -142,6 +142,6 @@ def _measured_lengths(tree: Stem) -> list[int]:
 
 def _profile(tree: Stem) -> Profile:
     taper = tree.form.taper
-    usable = CM_PER_M * (taper.height_at(_THINNEST) - _HELD - tree.stump_height)
+    usable = CM_PER_M * (min(taper.height_at(_THINNEST), tree.row.top) - _HELD - tree.stump_height)
     positions = np.arange(0.0, max(usable, sum(_measured_lengths(tree)) + _STEP, 2 * _STEP), _STEP)
     return Profile(positions, np.round(MM_PER_M * taper.diameters(tree.stump_height + positions / CM_PER_M)))

@@ -17,7 +17,6 @@ from worksite.forest.hinges import is_clear_of_grip
 from worksite.forest.stem import Stem
 from worksite.forest.strength import breaking_moment, uprooting_moment
 from worksite.forest.tables import Hinge, Woods, add_profile
-from worksite.geometry.mass import MassProperties
 from worksite.geometry.rotations import rotation_by
 from worksite.geometry.vectors import IDENTITY, Z_AXIS, ZERO, Mat3, Vec3, compose, cross, transpose
 from worksite.model.chains import mass_properties, place_body
@@ -52,7 +51,7 @@ class Sections:
     def _part(self, tree: Stem, section: int, slack: float) -> None:
         engine, row, upper = self._engine, tree.row, tree.upper_hinges[:1]
         volumes = tree.levels.take_section(engine.store.volumes(row.body), section)
-        body = engine.cut(row.body, volumes, self._mass_of(tree, section))
+        body = engine.cut(row.body, volumes, tree.section_mass(section))
         engine.store.refit(row.body)
         own = engine.space.colliders[row.body]
         engine.space.colliders[body].set(group=own.group, emerging_from=own.emerging_from)
@@ -91,6 +90,22 @@ class Sections:
             if hinge.section == 0:
                 self._unhinge(hinge)
 
+    def break_off(self, tree: Stem, height: float) -> dict[int, int]:
+        """Part it at a hinge. Returns the section of each body above, which hold together but are no stem."""
+        engine, hinges = self._engine, self._woods.hinges
+        lowest, *upper = lost = [hinge for hinge in tree.upper_hinges if hinge.height >= height]
+        sections = {hinge.body: hinge.section for hinge in lost}
+        engine.remove_joint(Id(lowest.joint, lowest.generation))
+        for hinge in upper:
+            engine.state.joints[hinge.joint].lets_sleep = False
+        for body in sections:
+            self._woods.stem_of[body], engine.space.colliders[body].group = NONE, tree.row.body
+        hinges.set_bytes(hinges.array[~np.isin(hinges.array["body"], list(sections))].tobytes())
+        tree.row.top = height
+        self._weigh(tree)
+        self._note(tree)
+        return sections
+
     def remove(self, tree: Stem) -> None:
         """With their wood, which is the caller's."""
         for body in tree.bodies[1:]:
@@ -99,12 +114,7 @@ class Sections:
 
     def _lowest(self, tree: Stem) -> int:
         """The first section that is not in its own body."""
-        return hinges[0].section if (hinges := tree.upper_hinges) else len(tree.beam.heights)
-
-    def _mass_of(self, tree: Stem, section: int) -> MassProperties:
-        form, (first, end) = tree.form, tree.levels.branches_of(section)
-        wood, first = form.stem_mass(*tree.levels.ends[section : section + 2]), max(first, tree.row.branches_cut)
-        return wood + form.branches.total(slice(first, end)) if first < end else wood
+        return hinges[0].section if (hinges := tree.upper_hinges) else tree.section_count
 
     def _hinge(self, tree: Stem, section: int, body: int, below: int, slack: float) -> None:
         """The tree grew straight under its lopsided crown, so the spring is slack a little to the other side."""
@@ -142,6 +152,9 @@ class Sections:
         self._unhinge(tree.upper_hinges[0])
         self._engine.remove(body)
         self._woods.stem_of[body] = NONE
+        self._weigh(tree)
+
+    def _weigh(self, tree: Stem) -> None:
         tree.row.above = sum(self._engine.bodies[each].mass for each in tree.bodies[1:])
 
     def _note(self, tree: Stem) -> None:

@@ -14,10 +14,15 @@ class Slash:
     def __init__(self, engine: Engine) -> None:
         self._engine = engine
         self.falling: dict[int, tuple[int, int]] = {}  # by body: its tree, and its number among the tree's branches
+        self.tops: dict[int, tuple[int, int]] = {}  # the same for the sections of tops that have broken off
         self.pieces = History(len(SLASH_COLUMNS))
 
     def drop(self, body: int, tree: int, branch: int) -> None:
         self.falling[body] = tree, branch
+        self._engine.report_rest(body)
+
+    def drop_section(self, body: int, tree: int, section: int) -> None:
+        self.tops[body] = tree, section
         self._engine.report_rest(body)
 
     def gather(self, index: int) -> None:
@@ -26,14 +31,15 @@ class Slash:
         span = space.volumes[space.colliders[index].first].span
         self.pieces.extend((*body.centre, math.atan2(span.y, span.x), norm(span), body.mass))
         self.falling.pop(index, None)
+        self.tops.pop(index, None)
 
     def table(self) -> Array:
         """A row for each piece, with SLASH_COLUMNS."""
         return self.pieces.table()
 
     def save(self) -> Any:
-        return dict(self.falling), self.pieces.save()
+        return dict(self.falling), self.pieces.save(), dict(self.tops)
 
     def restore(self, saved: Any) -> None:
-        self.falling = dict(saved[0])
+        self.falling, self.tops = dict(saved[0]), dict(saved[2])
         self.pieces.restore(saved[1])

@@ -1,5 +1,6 @@
 """One length of wood: a tree, standing or felled, a log, or a top."""
 
+from bisect import bisect_left
 from functools import cached_property
 from itertools import pairwise
 
@@ -10,6 +11,7 @@ from worksite.forest.form import TreeForm
 from worksite.forest.lengths import LEAST_LOG, is_worth_keeping
 from worksite.forest.levels import Levels
 from worksite.forest.tables import Hinge, Woods
+from worksite.geometry.mass import MassProperties
 from worksite.geometry.vectors import Z_AXIS, Vec3
 from worksite.model.tables import NONE, BodyRow
 
@@ -53,6 +55,17 @@ class Stem:
         """m: the heights between which each of its bodies lies."""
         ends = [self.butt, *(hinge.height for hinge in self.upper_hinges), self.row.top]
         return dict(zip(self.bodies, pairwise(ends), strict=True))
+
+    @property
+    def section_count(self) -> int:
+        """Of a tree, from the ground to what is now its top."""
+        return bisect_left(self.levels.ends, self.row.top)
+
+    def section_mass(self, section: int) -> MassProperties:
+        """With the branches that are left on it."""
+        form, (first, end) = self.form, self.levels.branches_of(section)
+        wood, first = form.stem_mass(*self.levels.ends[section : section + 2]), max(first, self.row.branches_cut)
+        return wood + form.branches.total(slice(first, end)) if first < end else wood
 
     def body_at(self, height: float) -> int:
         return [self.row.body, *(hinge.body for hinge in self.upper_hinges if hinge.height < height)][-1]
@@ -106,7 +119,7 @@ class Stem:
     @property
     def is_worth_keeping(self) -> bool:
         """Whether it stays a body when it is let go, rather than becoming slash."""
-        return is_worth_keeping(self.form, self.butt) if self.has_crown else self.is_log
+        return is_worth_keeping(self.form, self.butt, self.row.top) if self.has_crown else self.is_log
 
     @property
     def pieces(self) -> list[int]:

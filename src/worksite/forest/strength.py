@@ -15,13 +15,13 @@ class _Wood:
     elasticity: float  # Pa
     rupture: float  # Pa
     knot_factor: float
-    anchorage: float  # N·m for each kg of stem: the middle of its range over soils
+    anchorage: float  # N·m for each kg of stem: a quarter of the way up its range over soils
 
 
 _WOODS = {
-    Species.SPRUCE: _Wood(6.3e9, 36e6, 0.9, 136.0),
-    Species.PINE: _Wood(7.3e9, 46e6, 0.85, 151.0),
-    Species.BIRCH: _Wood(9.9e9, 63e6, 1.0, 139.0),
+    Species.SPRUCE: _Wood(6.3e9, 36e6, 0.9, 125.0),
+    Species.PINE: _Wood(7.3e9, 46e6, 0.85, 139.0),
+    Species.BIRCH: _Wood(9.9e9, 63e6, 1.0, 128.0),
 }
 
 

@@ -28,11 +28,13 @@ class StemRow(Row):
 
     # Only a tree's own row has the rest.
     profile: int  # its first diameter in `Woods.profiles`, or NONE until something has reached it
+    height: float  # m, as it grew. Its `top` is lower if that has broken off.
     sags: int  # the same for `Beam.sags`, until it has bent
     give: float  # about how far its top moves, m, for each N of a push and each m² of that push's height
     resting_time: float  # s for which it has hardly swayed
+    is_touched: bool  # as it stands, in this step
     spare_hinge: float  # m, the height of the highest that it lacks though it bends
-    is_broken: bool  # It was broken or uprooted, with no saw,
+    is_broken: bool  # As it stood, it was broken or uprooted with no saw,
     broken_by: int  # while this machine held it; or NONE.
     is_timber: bool  # and not undergrowth
     branches_cut: int
@@ -122,13 +124,13 @@ def _read_profile(woods: Woods, first: int, share_of_height: float) -> float:
 @inner
 def diameter_at(woods: Woods, stem: StemRow, height: float) -> float:
     """m, over bark. Its tree must have a profile."""
-    return _read_profile(woods, woods.stems[stem.tree].profile, height / woods.stems[stem.tree].top)
+    return _read_profile(woods, woods.stems[stem.tree].profile, height / woods.stems[stem.tree].height)
 
 
 @inner
 def sag_below(woods: Woods, tree: StemRow, height: float) -> float:
     """s²: how far the wood below a height lets its top sag, for each m/s² of gravity."""
-    return _read_profile(woods, tree.sags, height / tree.top)
+    return _read_profile(woods, tree.sags, height / tree.height)
 
 
 @entry

@@ -106,7 +106,7 @@ class Scorer(Plugin):
 
     def yield_of(self, index: int) -> Yield:
         tree = self.forest.trees[index]
-        if index not in self._yields or self._yields[index].pieces != tree.row.pieces:
+        if index not in self._yields or self._yields[index][:2] != (tree.row.pieces, tree.row.top):
             self._yields[index] = yield_of(tree, self.forest, self._head)
         return self._yields[index]
 

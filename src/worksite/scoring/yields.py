@@ -9,7 +9,8 @@ from worksite.units import CM_PER_M
 
 
 class Yield(NamedTuple):
-    pieces: int  # that had been cut from the tree, when this was worked out
+    pieces: int  # that had been cut from the tree, when this was worked out,
+    top: float  # m: and where it ended
     volume: float  # m³
     length_errors: list[float]  # cm, one for each log
     value: float
@@ -33,4 +34,4 @@ def yield_of(tree: Stem, forest: Forest, head: HarvesterHead) -> Yield:
                 errors.append(min((abs(CM_PER_M * stem.length - cm) for cm in listed), default=0.0))
     share = volume / whole if whole else float(tree.row.cut_by == machine)
     is_processed = not (tree.is_worth_keeping and head.lengths_in(tree))
-    return Yield(tree.row.pieces, volume, errors, value, optimal * share, is_processed)
+    return Yield(tree.row.pieces, tree.row.top, volume, errors, value, optimal * share, is_processed)

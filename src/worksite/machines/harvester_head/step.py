@@ -49,6 +49,9 @@ def _work_feed(head: HeadRow) -> None:
         left = head.length - head.fed_length
         wanted = math.copysign(min(wanted, math.sqrt(2 * _BRAKING * ramp * abs(left)), _LENGTH_GAIN * abs(left)), left)
     skeleton.links[head.feed_link].speed = head.rolling = towards(head.rolling, wanted, ramp * head.state.dt)
+    if stem.tree == head.stem:  # Its top may have broken off.
+        feed = skeleton.links[head.feed_link]
+        feed.upper = min(feed.upper, max(stem.top - head.saw_zero + head.figures.saw_height, feed.q))
     opening = opening_for(head, diameter_at(head.woods, stem, head.at_saw - head.way * head.figures.saw_height))
     if head.grip and abs(opening - head.aim) > ARRIVED:  # The jaws stay shut on it as it tapers.
         send_jaws(head, opening)

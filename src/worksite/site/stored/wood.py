@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from worksite.collision.tables import ASLEEP
 from worksite.forest.forest import Forest
+from worksite.forest.hinges import FIRST_OF_TOP
 from worksite.forest.levels import log_volumes, stump_volumes
 from worksite.forest.slash import SLASH_COLUMNS
 from worksite.forest.stem import Stem
@@ -26,7 +27,7 @@ SLASH, RESTING, MOVING = range(3)  # what a stem is
 def wood_to_json(forest: Forest) -> Json:
     """The stems are the felled trees, each with what it still has of its crown, and then all that was cut from them."""
     rows, engine, falling = forest.woods.stems.array, forest.engine, forest.slash.falling
-    rows = rows[rows["is_rooted"] == 0]
+    topless, rows = np.flatnonzero(rows["top"] < rows["height"]), rows[rows["is_rooted"] == 0]
     is_asleep = engine.space.colliders.array["state"][rows["body"]] == ASLEEP
     return {
         "wanted": to_base64(forest.wanted, "|b1"),
@@ -44,6 +45,11 @@ def wood_to_json(forest: Forest) -> Json:
             "which": to_base64(list(falling.values()), "<i8"),
             "motion": to_base64(motion_of(engine.bodies.array[list(falling)]), "<f8"),
         },
+        "tops": {
+            "which": to_base64(list(forest.slash.tops.values()), "<i8"),
+            "motion": to_base64(motion_of(engine.bodies.array[list(forest.slash.tops)]), "<f8"),
+        },
+        "topless": [[tree.tree, tree.row.top] for tree in map(forest.stem, topless.tolist())],
         "slash": to_base64(forest.slash.table(), "<f8"),
     }
 
@@ -52,6 +58,8 @@ def restore_wood(forest: Forest, given: Json) -> None:
     """The forest must be untouched."""
     wanted = from_base64(given["wanted"], "|u1") != 0
     require("the number of marks", len(wanted), len(forest.trees), len(forest.trees))
+    for index, top in given.get("topless", ()):
+        _take_top_off(forest, forest.trees[int(require("a broken tree", index, 0, len(forest.trees) - 1))], top)
     _restore_stems(forest, given["stems"])
     restore_bends(forest, given.get("bends", ()))
     forest.mark(wanted)
@@ -67,8 +75,40 @@ def restore_wood(forest: Forest, given: Json) -> None:
         body = _add(forest, tree, tree.levels.loose_branches[branch : branch + 1], tree.form.branches.pieces[branch])
         _place(forest, body, motion, MOVING)
         forest.slash.drop(body, index, branch)
+    if "tops" in given:
+        _restore_tops(forest, given["tops"])
     forest.slash.pieces.extend(column("slash", given["slash"], "<f8", -FURTHEST, FURTHEST, len(SLASH_COLUMNS)).ravel())
     forest.first_mass = forest.mass()
+
+
+def _take_top_off(forest: Forest, tree: Stem, top: float) -> None:
+    if top not in tree.levels.ends[FIRST_OF_TOP : tree.section_count]:
+        raise ValueError("a tree is broken where it has no hinge")
+    forest.build(tree)
+    for section in range(tree.levels.ends.index(top), tree.section_count):
+        tree.levels.take_section(forest.engine.store.volumes(tree.row.body), section)
+    tree.row.top = top
+    forest.bare(tree, 0)
+    forest.engine.set_mass(tree.row.body, _mass_left(tree))
+
+
+def _mass_left(tree: Stem) -> MassProperties:
+    end = tree.levels.branches_of(tree.section_count - 1)[1]
+    return sum(tree.form.branches.pieces[tree.row.branches_cut : end], tree.form.stem_mass(tree.butt, tree.row.top))
+
+
+def _restore_tops(forest: Forest, given: Json) -> None:
+    """Their sections fall on separately."""
+    which = column("a broken top", given["which"], "<i8", 0, np.inf, 2).tolist()
+    motions = column("a top's motion", given["motion"], "<f8", -NEAR, NEAR, MOTION)
+    for (index, section), motion in zip(which, motions, strict=True):
+        tree = forest.trees[index]
+        require("a broken top", section, tree.section_count, len(tree.levels.ends) - 2)
+        tree.levels.fell(volumes := tree.levels.take_section(tree.levels.volumes.copy(), section))
+        body = _add(forest, tree, volumes, tree.section_mass(section))
+        forest.engine.space.colliders[body].group = tree.row.body
+        _place(forest, body, motion, MOVING)
+        forest.slash.drop_section(body, index, section)
 
 
 def _restore_stems(forest: Forest, given: Json) -> None:
@@ -101,7 +141,7 @@ def _restore_stems(forest: Forest, given: Json) -> None:
 
 def _crown(forest: Forest, index: int, butt: float, branches: int, state: int) -> Stem:
     tree, form = forest.trees[index], forest.trees[index].form
-    require("a stem's length", form.height - butt, SMALLEST, TALLEST)
+    require("a stem's length", tree.row.top - butt, SMALLEST, TALLEST)
     forest.standing[index] = False
     if state == SLASH:
         forest.measure(tree)
@@ -110,7 +150,7 @@ def _crown(forest: Forest, index: int, butt: float, branches: int, state: int) -
         forest.build(tree)
         forest.uproot(tree, butt)
         forest.bare(tree, branches := min(branches, len(form.branches.masses)))
-        forest.engine.set_mass(tree.row.body, sum(form.branches.pieces[branches:], form.stem_mass(butt, form.height)))
+        forest.engine.set_mass(tree.row.body, _mass_left(tree))
     tree.row.set(is_rooted=False, butt=butt, cut_by=EARLIER, branches_cut=branches)
     return tree
 
