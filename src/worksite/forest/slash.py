@@ -28,7 +28,7 @@ class Slash:
     def gather(self, index: int) -> None:
         """Note where a body lies. The caller takes it away."""
         space, body = self._engine.space, self._engine.bodies[index]
-        span = space.volumes[space.colliders[index].first].span
+        span = body.rotation @ space.volumes[space.colliders[index].first].own_span
         self.pieces.extend((*body.centre, math.atan2(span.y, span.x), norm(span), body.mass))
         self.falling.pop(index, None)
         self.tops.pop(index, None)
