@@ -8,6 +8,7 @@ from worksite.cab.gauges import Gauges
 from worksite.collision.tables import ASLEEP, AWAKE
 from worksite.dynamics.plugin import Plugin
 from worksite.dynamics.tables import State
+from worksite.forest.hinges import strength_of
 from worksite.forest.layers import BRUSH, STEM
 from worksite.forest.tables import Woods
 from worksite.geometry.vectors import Z_AXIS, ZERO, Vec3, cross, dot, norm, unrotate
@@ -67,7 +68,7 @@ def _work_of_jaws(state: State) -> float:
 
 @inner
 def in_hinges(woods: Woods) -> float:
-    """J, from the angles between the sections. A rooted stem's moment rises no further than its strength.
+    """J, from the angles between the sections. A hinge's moment rises no further than its strength.
 
     The rollers' work in straightening a stem is done between steps, as its hinges stiffen.
     """
@@ -78,7 +79,7 @@ def in_hinges(woods: Woods) -> float:
         upper = bodies[joint.body_a].rotation @ Z_AXIS
         lower = joint.axes_b.z if joint.body_b == NONE else bodies[joint.body_b].rotation @ joint.axes_b.z
         angle = math.atan2(norm(cross(upper, lower)), dot(upper, lower))
-        elastic = min(angle, hinge.strength / hinge.stiffness) if 0.0 < joint.max_torque < math.inf else angle
+        elastic = min(angle, strength_of(hinge, woods.stems[hinge.stem]) / hinge.stiffness)
         total += hinge.stiffness * elastic * (angle - 0.5 * elastic)
     return total
 

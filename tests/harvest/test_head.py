@@ -129,12 +129,14 @@ def test_a_heavy_tree_far_to_the_side_tips_the_machine():
     assert rig.machine.tool_body.position.z < 2
 
 
-def test_a_falling_tree_hangs_up_in_its_neighbours_and_is_pulled_free():
-    rig = Rig((9, 0, 0.18, 18), (12, 0.28, 0.5, 28), (12, -0.28, 0.5, 28))
+@pytest.mark.parametrize(("dbh", "logs"), [(0.24, 4), (0.15, 1)])
+def test_a_falling_tree_hangs_up_in_its_neighbours_and_is_pulled_free(dbh, logs):
+    """A slender one breaks in the attempt."""
+    rig = Rig((9, 0, dbh, 18), (12, 0.28, 0.5, 28), (12, -0.28, 0.5, 28))
     rig.fell()
     assert rig.tree.body.rotation.z.z > 0.8
     assert rig.do(rig.processing.work_up(rig.tree, 6 + 3.5j))
-    assert len(rig.forest.logs) == 4
+    assert len(rig.forest.logs) == logs and (rig.tree.row.top < 18) == (logs == 1)
 
 
 def test_feeding_runs_both_ways_and_stops_at_a_length(felled):
@@ -200,8 +202,8 @@ def test_a_dropped_tree_can_be_taken_up_again(felled):
     assert (body.position + body.rotation @ (Z_AXIS * 2.0)).z > spot.z + 0.7
 
 
-def test_undergrowth_breaks_under_the_machine_and_timber_stops_it():
-    rig = Rig((9, 1.15, 0.06, 6), (20, 1.15, 0.4, 25))
+def test_undergrowth_breaks_under_the_machine_and_a_big_tree_stops_it():
+    rig = Rig((9, 1.15, 0.06, 6), (20, 1.15, 0.6, 28))
     rig.run(25, drive=0.7)
     assert rig.forest.standing.tolist() == [False, True]
     assert 12 < rig.machine.front.position.x < 19

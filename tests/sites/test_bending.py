@@ -131,14 +131,13 @@ def moment_about(site, tree, level, force, height):
 
 
 def pull_to_failure(site, tree, height, level, strength):
-    """Slowly. Returns the moment about a level, N·m, when the tree began to run away."""
-    borne = place = 0.0
+    """Slowly. Returns the moment about a level, N·m, that it bore over its last 3 s."""
+    borne = []
     for step in range(12000):
         load(site, tree, height, force := strength / (height - level) * step / 2500)
         if tree.row.is_broken:
-            return borne
-        speed, place = (tree.point_at(height).x - place) / 0.05, tree.point_at(height).x
-        borne = moment_about(site, tree, level, force, height) if speed < 0.02 * height else borne
+            return np.median(borne[-60:])
+        borne.append(moment_about(site, tree, level, force, height))
     raise AssertionError("It never failed.")
 
 
@@ -172,6 +171,7 @@ def test_a_stem_breaks_where_it_reaches_its_rupture_stress(size, height, section
 
 def test_a_tree_that_has_lost_its_top_is_stored_and_harvested(tmp_path):
     site = site_on(tract_of((0, 0, 0.3, 22)))
+    site.add()
     site.forest.bend(tree := site.forest.trees[0])
     pull_to_failure(site, tree, 20, 12, 15e3)
     site.step(20)
@@ -179,7 +179,7 @@ def test_a_tree_that_has_lost_its_top_is_stored_and_harvested(tmp_path):
     assert again.forest.mass() == pytest.approx(site.forest.first_mass, rel=1e-12) and again.forest.slash.tops
     assert again.forest.trees[0].point_at(10) == pytest.approx(tree.point_at(10), abs=1e-9)
     again.step(1000)
-    again.add().automatic()
+    again.seats[0].automatic()
     again.step(9000)
     assert len(again.logs) >= 2 and max(log.start + log.length for log in again.logs) < tree.row.top < 20
     assert again.forest.mass_error() < 1e-12

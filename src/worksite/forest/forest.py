@@ -369,7 +369,7 @@ class Forest(Plugin):
                 self.bend(tree)
             case hinges.STILL if tree.is_standing:
                 self.sections.stand(tree)
-            case hinges.SNAPPED if tree.is_standing:
+            case hinges.OVERLOADED if hinge and section == 0 and tree.row.strength < hinge.strength:
                 self.snap(tree)
             case hinges.OVERLOADED if hinge and section >= hinges.FIRST_OF_TOP:
                 self.break_top(tree, hinge.height)

@@ -10,9 +10,9 @@ from worksite.geometry.vectors import Z_AXIS, ZERO, across, clamp, cross, dot, n
 from worksite.kernel import entry, inner
 from worksite.model.tables import NONE, velocity_at
 
-PUSHED, STILL, SNAPPED, OVERLOADED, STRAIGHTENED, FREED = range(6)
-"""The forest's events, each about a stem: a rigid tree is pushed; a swaying one has come to rest; it has snapped at its
-weak height; a hinge has failed; the lowest hinge has come to a grip; or one that had has left it again."""
+PUSHED, STILL, OVERLOADED, STRAIGHTENED, FREED = range(5)
+"""The forest's events, each about a stem: a rigid tree is pushed; a swaying one has come to rest; a hinge has failed;
+the lowest hinge has come to a grip; or one that had has left it again."""
 
 FIRST_OF_TOP = 2  # A break at this section or above takes the top off, and one below it fells the tree.
 _DAMPING_RATIO = 0.08  # of the slowest sway
@@ -21,7 +21,7 @@ _GRIP_MARGIN, _STRAIGHTENING = 0.3, 1.2  # m before a grip at which a hinge is s
 _STRAIGHTENING_TIME = 0.2  # s, at least
 _STIFFEST = 1e8  # N·m/rad
 _STRAIGHT = 0.004  # rad
-_YIELD = 0.2  # rad through which wood or roots give at their full moment, before they fail
+_YIELD = 0.15  # rad through which wood or roots give at their full moment, before they fail
 _FOLDED, _STOP, _SQUARE = 1.1, 0.1, 1.4  # rad: where a hinge's stop begins, its softness, and the most that is measured
 _NOTICED, _RESTING = 0.05, 0.02  # m at the top: the give that sets a tree bending, and the sway that counts as none
 _RESTING_TIME = 0.5  # s
@@ -37,19 +37,21 @@ def _angle_of(woods: Woods, joint: SpringJoint) -> float:
 
 
 @inner
-def _can_fail(hinge: Hinge, stem: StemRow) -> bool:
-    """One in a grip does not, nor does the butt of a felled tree."""
-    return hinge.slack == 1.0 and (stem.is_rooted or hinge.section >= FIRST_OF_TOP)
+def strength_of(hinge: Hinge, stem: StemRow) -> float:
+    """N·m at which it yields. One in a grip does not, nor does the butt of a felled tree."""
+    if hinge.slack < 1.0 or not (stem.is_rooted or hinge.section >= FIRST_OF_TOP):
+        return math.inf
+    return min(hinge.strength, stem.strength) if hinge.section == 0 else hinge.strength
 
 
 @inner
-def _set_spring(woods: Woods, hinge: Hinge, damping_time: float, yields: bool) -> None:
+def _set_spring(woods: Woods, hinge: Hinge, damping_time: float, strength: float) -> None:
     """A spring joint measures the sine of its angle, which this makes up for."""
     joint, angle = woods.state.joints[hinge.joint], clamp(hinge.angle, _STRAIGHT, _SQUARE)
     stop = 1.0 + (max(angle - _FOLDED, 0.0) / _STOP) ** 2
     joint.turning_stiffness = hinge.stiffness * stop * 2.0 * angle / math.sin(2.0 * angle)
     joint.turning_damping = hinge.stiffness * stop * damping_time / math.cos(angle) ** 2
-    joint.max_torque = hinge.strength / math.cos(angle) if yields else math.inf
+    joint.max_torque = strength / math.cos(angle)
 
 
 @inner
@@ -79,7 +81,7 @@ def tune_hinges(woods: Woods) -> None:
         _slacken(hinge, stem, dt)
         share = max(hinge.sag - shared, 0.0) * hinge.slack**2
         shared, hinge.stiffness = shared + share, hinge.lever / max(share, hinge.lever / _STIFFEST)
-        _set_spring(woods, hinge, damping_time, _can_fail(hinge, stem))
+        _set_spring(woods, hinge, damping_time, strength_of(hinge, stem))
 
 
 @inner
@@ -97,14 +99,6 @@ def _feel_push(woods: Woods, pair: Pair, body: int) -> None:
         if space.colliders[body].state == STATIC:
             emit(woods.state, woods.plugin, PUSHED, number, 0)
         stem.resting_time = 0.0
-
-
-@inner
-def _watch_foot(woods: Woods, hinge: Hinge, stem: StemRow) -> None:
-    joint, body = woods.state.joints[hinge.joint], woods.state.skeleton.bodies[hinge.body]
-    moment = joint.torque - cross(body.rotation @ (Z_AXIS * stem.weak_height), joint.force)
-    if norm(across(moment, Z_AXIS)) > stem.strength:
-        emit(woods.state, woods.plugin, SNAPPED, hinge.stem, 0)
 
 
 @inner
@@ -128,10 +122,9 @@ def _watch_hinge(woods: Woods, hinge: Hinge, is_top: bool) -> None:
     hinge.angle = _angle_of(woods, woods.state.joints[hinge.joint])
     if hinge.slack == 0.0 and hinge.angle < _STRAIGHT and woods.state.joints[hinge.joint].body_b == stem.body:
         emit(woods.state, woods.plugin, STRAIGHTENED, hinge.stem, hinge.section)
-    if _can_fail(hinge, stem) and hinge.angle > min(hinge.strength / hinge.stiffness + _YIELD, _SQUARE):
+    strength = strength_of(hinge, stem)
+    if strength < math.inf and hinge.angle > min(strength / hinge.stiffness + _YIELD, _SQUARE):
         emit(woods.state, woods.plugin, OVERLOADED, hinge.stem, hinge.section)
-    if hinge.section == 0:
-        _watch_foot(woods, hinge, stem)
     if is_top and stem.is_rooted:
         _watch_top(woods, hinge, stem)
 
