@@ -129,7 +129,7 @@ def test_a_heavy_tree_far_to_the_side_tips_the_machine():
     assert rig.machine.tool_body.position.z < 2
 
 
-@pytest.mark.parametrize(("dbh", "logs"), [(0.24, 4), (0.15, 1)])
+@pytest.mark.parametrize(("dbh", "logs"), [(0.22, 4), (0.18, 1)])
 def test_a_falling_tree_hangs_up_in_its_neighbours_and_is_pulled_free(dbh, logs):
     """A slender one breaks in the attempt."""
     rig = Rig((9, 0, dbh, 18), (12, 0.28, 0.5, 28), (12, -0.28, 0.5, 28))

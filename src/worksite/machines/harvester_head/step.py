@@ -22,6 +22,7 @@ from worksite.model.tables import NONE
 
 _LEVEL = math.pi / 2  # rad of tilt
 _TILT_GAIN = 3.0  # 1/s
+_TILT_RAMP = 0.5  # rad/s² with a tree, whose top a jerk would whip off
 _FEED_RAMP_FORCE = 2500.0  # N: the rollers speed a stem up no harder than this, so as not to swing the head
 _FEED_RAMP = (0.8, 7.0)  # m/s², least and most
 _BRAKING = 0.8  # of the ramp, counted on for stopping at a length
@@ -33,7 +34,8 @@ def _work_tilt(head: HeadRow) -> None:
     """Going down with a tree, the tilt cylinder pushes but never holds back, so the tree falls freely."""
     tilt = head.state.skeleton.links[head.tilt]
     if head.tilt_down and head.feed_link != NONE and head.woods.stems[head.stem].tree == head.stem:
-        tilt.seeks_target, tilt.pull, tilt.speed = False, 0.0, _TILT_GAIN * (_LEVEL - tilt.q)
+        ramped = (0.0 if tilt.seeks_target else tilt.speed) + _TILT_RAMP * head.state.dt
+        tilt.seeks_target, tilt.pull, tilt.speed = False, 0.0, min(_TILT_GAIN * (_LEVEL - tilt.q), ramped)
     elif head.tilt_down or head.was_tilted:
         tilt.seeks_target, tilt.pull = True, tilt.push
         tilt.target = min(_LEVEL, tilt.upper) if head.tilt_down else tilt.lower
