@@ -33,7 +33,7 @@ def result_of(site: Site, ended: str, wall: float = math.nan, step_ms: Mapping[s
         earlier_logs=tuple(log for log in logs if log.machine is None),
         skipped=tuple(skipped.values()),
         slash=forest.slash.table(),
-        machines=tuple(MachineResult(s.name, s.ended, s.scores, s.scorer.trace(), _stems_of(site, s)) for s in seats),
+        machines=tuple(_machine_result(site, seat) for seat in seats),
         bodies_start=site.bodies_start,
         bodies_peak=site.engine.most_bodies,
         bodies_lost=site.bodies_lost(),
@@ -50,6 +50,11 @@ def result_of(site: Site, ended: str, wall: float = math.nan, step_ms: Mapping[s
         verdict=first.marking.verdict(ended) if first.marking else None,
         notes=site.notes,
     )
+
+
+def _machine_result(site: Site, seat: Seat) -> MachineResult:
+    times = {str(site.tract.stand.row[work.tree]): work.felled_at for work in seat.scorer.works}
+    return MachineResult(seat.name, seat.ended, seat.scores, seat.scorer.trace(), _stems_of(site, seat), times)
 
 
 def _stems_of(site: Site, seat: Seat) -> tuple[CutStem, ...]:

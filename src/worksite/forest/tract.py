@@ -16,6 +16,7 @@ from worksite.forest.stands.placement import generate_stand_on
 from worksite.forest.stands.reader import read_stand
 from worksite.forest.stands.scatter import spread
 from worksite.forest.stands.stand import Stand
+from worksite.ground.coordinates import System
 from worksite.ground.generator import generate_terrain
 from worksite.ground.grid import Grid
 from worksite.ground.reader import open_grid
@@ -32,7 +33,8 @@ class Tract:
     offset: tuple[float, float, float]  # m: added to local coordinates, it gives those of the input
     notes: tuple[str, ...]  # the stand's and the terrain's
     layout: Layout = field(default_factory=Layout)
-    crs: str | None = None  # the name of the coordinate system that `offset` leads to, if it is known
+    crs: str | None = None  # the name of the coordinate system that `offset` leads to, if it is known,
+    system: System | None = None  # and that system
 
 
 def load_tract(
@@ -125,7 +127,7 @@ def _assemble(stand: Stand | None, survey: Survey | None, seed: int, count: int,
     crs = None if system is None or system.is_local else system.name
     if survey is None:
         notes = (*stand.notes, f"Generated the terrain from seed {seed}.")
-        return Tract(local, generate_terrain(seed, _surroundings(local)), (x, y, 0.0), notes, crs=crs)
+        return Tract(local, generate_terrain(seed, _surroundings(local)), (x, y, 0.0), notes, crs=crs, system=system)
 
     notes = (*stand.notes, *survey.notes, *_check_on_terrain(stand, survey, trees, ground))
     terrain, filled = survey.terrain(_surroundings(stand))
@@ -135,7 +137,7 @@ def _assemble(stand: Stand | None, survey: Survey | None, seed: int, count: int,
         notes += (f"Positions are in the terrain's system, {crs}.",)
     z = float(round(float(terrain.height_at(x, y))))
     moved = Terrain(terrain.heights - z, (terrain.origin[0] - x, terrain.origin[1] - y), terrain.cell)
-    return Tract(local, moved, (x, y, z), notes, crs=crs)
+    return Tract(local, moved, (x, y, z), notes, crs=crs, system=system)
 
 
 def _surroundings(stand: Stand) -> Bounds:

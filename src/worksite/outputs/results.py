@@ -63,6 +63,7 @@ class MachineResult:
     scores: Scores
     trace: NDArray[np.float64]  # a row every 0.1 s, with TRACE_COLUMNS; angles in radians
     stems: tuple[CutStem, ...]  # as its head measured them; their groups are species
+    felled_at: Mapping[str, float] = field(default_factory=dict)  # s, by a stem's key: when it felled or took it
 
 
 @dataclass(frozen=True)

@@ -34,6 +34,7 @@ RUN_FILES: dict[str, str | bytes] = {
     "trees.csv": ",".join(TREE_COLUMNS),
     "trace.csv": ",".join(TRACE_COLUMNS),
     "production.hpr": "<HarvestedProduction>",
+    "monitoring.mom": "<OperationalMonitoring>",
     "map.png": b"\x89PNG",
     "report.html": "<!doctype html> default-src 'none'; img-src",
     REPORT: '{"format_version"',
@@ -41,6 +42,7 @@ RUN_FILES: dict[str, str | bytes] = {
 FURTHER_FILES: dict[str, str | bytes] = {  # of the second machine and those after it
     "trace-[2-9].csv": RUN_FILES["trace.csv"],
     "production-[2-9].hpr": RUN_FILES["production.hpr"],
+    "monitoring-[2-9].mom": RUN_FILES["monitoring.mom"],
 }
 _TRACE_FORMATS = {"t": "%.2f", "roll": "%.5f", "pitch": "%.5f", "yaw": "%.5f", "held_kg": "%.1f"}  # others: %.3f
 _DECIMALS, _PLACE_DECIMALS = 6, 3  # in the report, and of a tree's coordinates
@@ -73,6 +75,9 @@ def write_run(
     """
     from worksite.outputs.map import draw_map  # Matplotlib is slow to import, and checking a folder does not need it.
     from worksite.outputs.page import report_page
+    from worksite.outputs.stamps import stamped
+    from worksite.timber.stanford.documents import Names
+    from worksite.timber.stanford.monitoring_writer import monitoring_file
     from worksite.timber.stanford.writer import production_file
 
     label, picture = label or Label(), b""
@@ -82,15 +87,23 @@ def write_run(
         nonlocal picture
         return (picture := draw_map(site, result))
 
+    def names(number: int) -> Names:
+        return Names(run + _suffix(number), label.title, Label.driver if number else who, label.started)
+
     def production(number: int) -> str | bytes:
-        stems, key, name = result.machines[number].stems, run + _suffix(number), Label.driver if number else who
-        return production_file(stems, result.assortment, run=key, site=label.title, operator=name, when=label.started)
+        return production_file(stamped(site, result.machines[number], label.started), result.assortment, names(number))
+
+    def monitoring(number: int) -> str | bytes:
+        machine = result.machines[number]
+        driven, fuel = np.hypot(*np.diff(machine.trace[:, 1:3], axis=0).T).sum(), machine.scores.get("fuel_l") or 0.0
+        return monitoring_file(machine.stems, names(number), result.simulated_s, float(driven), float(fuel))
 
     makers: dict[str, Callable[[], str | bytes]] = {
         "logs.csv": lambda: _logs(result),
         "trees.csv": lambda: _trees(site, result),
         **{f"trace{_suffix(k)}.csv": partial(_trace, site, machine) for k, machine in enumerate(result.machines)},
         **{f"production{_suffix(k)}.hpr": partial(production, k) for k in range(len(result.machines))},
+        **{f"monitoring{_suffix(k)}.mom": partial(monitoring, k) for k in range(len(result.machines))},
         "map.png": draw,
         "report.html": lambda: report_page(
             result, automatic, label.title, who, f"{label.started:%Y-%m-%d %H:%M}", picture

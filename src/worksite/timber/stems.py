@@ -59,10 +59,16 @@ class CutStem:
     profile: Profile | None
     position: tuple[float, float] | None  # degrees east and north, of the crane's tip at the felling
     machine_position: tuple[float, float] | None = None  # likewise
+    bunch: str = ""  # the key of the stems that were in the head with it
 
     @property
     def end(self) -> int:
         return self.logs[-1].start + self.logs[-1].length if self.logs else 0
+
+    @property
+    def volume(self) -> float:
+        """m³ of its logs over bark, measured or estimated."""
+        return sum(log.volumes.get("m3sob", log.volumes.get("m3sobEstimated", 0.0)) for log in self.logs)
 
     @property
     def is_bunched(self) -> bool:

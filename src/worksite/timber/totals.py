@@ -6,6 +6,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
+from worksite.timber.pace import Stamp, cycles_of, productivity, stamp_of
+from worksite.timber.stanford.elements import MONITORING
+from worksite.timber.stanford.monitoring import monitored, periods_in
 from worksite.timber.stanford.reader import StanfordFile
 from worksite.timber.stems import CutStem, latest_records, repeats_note
 
@@ -18,6 +21,7 @@ class _Stem(NamedTuple):
     species: str
     logs: tuple[tuple[str, tuple[float, ...]], ...]  # the product's name, and VOLUMES
     whole: tuple[float, ...]  # VOLUMES, of a stem that was only felled
+    stamps: list[Stamp]
 
 
 @dataclass
@@ -27,12 +31,14 @@ class Totals:
     products: list[Row]
     repeats: int  # stems that were met again, in a later snapshot
     notes: list[str] = field(default_factory=list)
+    work: dict[str, float] = field(default_factory=dict)  # productivity, engine time and fuel, where files have them
 
 
 def total_up(paths: Sequence[Path]) -> Totals:
     notes: list[str] = []
     stems, repeats = latest_records(record for path in paths for record in _records(path, notes))
     notes += repeats_note(repeats)
+    work = productivity(cycles_of(stamp for stem in stems for stamp in stem.stamps)) | monitored(paths, notes)
     by_species: dict[str, list[_Stem]] = {}
     by_product: dict[tuple[str, str], list[tuple[float, ...]]] = {}
     for each in stems:
@@ -48,16 +54,18 @@ def total_up(paths: Sequence[Path]) -> Totals:
         ],
         repeats,
         notes,
+        work,
     )
 
 
 def _records(path: Path, notes: list[str]) -> Iterator[tuple[CutStem, _Stem]]:
     file, stem = StanfordFile(path), None
-    for stem in file.stems(profiles=False):
+    for stem in file.stems(profiles=False, others=MONITORING):
         names = file.definitions.product_names
         logs = tuple((names.get(log.product, f"Product {log.product}"), _volumes(log.volumes)) for log in stem.logs)
-        yield stem, _Stem(file.definitions.group_of(stem).name, logs, _volumes({} if logs else stem.volumes))
-    if stem is None:
+        whole = _volumes({} if logs else stem.volumes)
+        yield stem, _Stem(file.definitions.group_of(stem).name, logs, whole, stamp_of(stem))
+    if stem is None and next(periods_in(path), None) is None:
         notes.append(f"{path} has no stems, and {len(file.definitions.prices.products):,} products with prices.")
 
 

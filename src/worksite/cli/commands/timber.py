@@ -13,16 +13,29 @@ if TYPE_CHECKING:
     from worksite.timber.totals import Row
 
 _ESTIMATES = ("m3sobEstimated", "m3subEstimated", "m3sobFelledOnly")
+_WORK = {
+    "timed_stems": "stems with under 180 s to the next",
+    "work_h": "hours on those",
+    "median_stem_s": "median, s a stem",
+    "stems_per_h": "stems an hour",
+    "m3_per_h": "m3sob an hour",
+    "engine_h": "engine hours",
+    "fuel_l": "fuel, l",
+    "driven_km": "driven, km",
+    "fuel_l_per_h": "fuel, l an hour",
+    "monitored_stems": "stems in those hours",
+    "monitored_m3sob": "m3sob in those hours",
+    "m3_per_engine_h": "m3sob an engine hour",
+    "fuel_l_per_m3": "fuel, l for each m3sob",
+}
 
 
 def timber(
-    files: Annotated[
-        list[Path], typer.Argument(metavar="FILE", help="StanForD 2010 production files (.hpr or .hprz).")
-    ],
+    files: Annotated[list[Path], typer.Argument(metavar="FILE", help="StanForD 2010 files: .hpr, .hprz or .mom.")],
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON instead of tables.")] = False,
     csv: Annotated[Path | None, typer.Option(metavar="FILE", help="Also write the table by product.")] = None,
 ) -> None:
-    """Sum up harvesters' production, by species and product.
+    """Sum up harvesters' production, by species and product, with their pace, engine time and fuel.
 
     A stem that is in several files is counted once.
     """
@@ -37,11 +50,14 @@ def timber(
         write_files({csv: csv_text(("species", "product", "logs", *VOLUMES), totals.products)})
     if as_json:
         tables = {"species": totals.species, "products": totals.products, "repeats": totals.repeats}
-        console.output(json.dumps({**totals.overall, **tables}, indent=2) + "\n")
+        console.output(json.dumps({**totals.overall, **totals.work, **tables}, indent=2) + "\n")
     else:
         hidden = [name for name in _ESTIMATES if not totals.overall[name]]
         by_species = _table([*totals.species, {"species": "Total", **totals.overall}], hidden, 1)
-        console.output(by_species + ("\n" + _table(totals.products, hidden, 2) if totals.products else ""))
+        parts = [by_species] if totals.species or not totals.work else []
+        parts += [_table(totals.products, hidden, 2)] if totals.products else []
+        work = ([_WORK[name], f"{figure:,.{2 * isinstance(figure, float)}f}"] for name, figure in totals.work.items())
+        console.output("\n".join([*parts, aligned(("work", ""), work, 1)] if totals.work else parts))
 
 
 def _table(rows: list["Row"], hidden: list[str], left: int) -> str:

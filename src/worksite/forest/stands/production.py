@@ -30,6 +30,7 @@ _BUTT = 0.8  # a stem's radius at the ground, over its dbh, with room to spare
 _REACH = (3.0, 9.0)  # m from a machine, between which it fells
 _TELLING = 700  # cm of measured stem, from which its height can be judged
 _FEWEST_TELLING = 3  # such stems, for them to show how tall the site's trees are
+_ONE_STOP = 20  # stems, more than a machine fells without moving
 _STREAM = 3  # keeps these random numbers apart from others that come from the same seed
 _AT_RANDOM = "To place the trees at random, give --columns x=,y=."
 
@@ -141,7 +142,10 @@ def _positions(
     """The crane's tip is at the tree. A stem with only the machine's position is put within the crane's reach of it."""
     tips = [stem.position for stem in stems]
     machines = [stem.machine_position for stem in stems]
-    if len(stems) > 1 and (len(set(tips) - {None}) < 2 or tips == machines):  # The crane has no receiver of its own.
+    is_one_place = len(set(machines) - {None}) == 1 and len(stems) > _ONE_STOP  # as an anonymiser leaves them
+    if len(stems) > 1 and (
+        len(set(tips) - {None}) < 2 or tips == machines or is_one_place
+    ):  # The crane has no receiver of its own.
         tips = [None] * len(stems)
     places = [tip or machine for tip, machine in zip(tips, machines, strict=True)]
     if len(set(places) - {None}) < min(2, len(stems)):  # An anonymiser gives all the same.

@@ -10,6 +10,7 @@ from worksite.forest.stands.stand import Measured, Stand
 from worksite.forest.stands.units import MAX_DBH, MAX_HEIGHT
 from worksite.forest.tract import Tract
 from worksite.geometry.checks import FURTHEST, SMALLEST
+from worksite.ground.coordinates import System
 from worksite.ground.survey import CELL_RANGE
 from worksite.ground.terrain import Terrain
 from worksite.recording.frames import Json, from_base64, to_base64
@@ -55,6 +56,7 @@ def tract_to_json(tract: Tract) -> Json:
     return {
         "offset": tract.offset,
         "crs": tract.crs,
+        "wkt": tract.system.crs.to_wkt() if tract.system and tract.crs else None,
         "notes": tract.notes,
         "stand": {**trees, "species": stand.species, "cut": cut, "measured": measured},
         "terrain": {**grid, "heights": to_base64(terrain.heights, "<f8")},
@@ -71,7 +73,9 @@ def tract_from_json(given: Json) -> Tract:
     x, y, z = require("the offset", given["offset"], -FURTHEST, FURTHEST).reshape(3).astype(float).tolist()
     notes, crs = tuple(map(str, given["notes"])), None if given["crs"] is None else str(given["crs"])
     terrain = Terrain(heights, (origin.real, origin.imag), cell)
-    return Tract(_stand_from_json(given["stand"]), terrain, (x, y, z), notes, _layout_from_json(given["layout"]), crs)
+    system = System.named(str(given["wkt"]), "its system") if given.get("wkt") else None
+    stand, layout = _stand_from_json(given["stand"]), _layout_from_json(given["layout"])
+    return Tract(stand, terrain, (x, y, z), notes, layout, crs, system)
 
 
 def _stand_from_json(trees: Json) -> Stand:

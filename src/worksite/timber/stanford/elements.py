@@ -26,9 +26,12 @@ MAX_BYTES = 2_000_000_000
 MAX_PART_BYTES = 30_000_000  # of one stem, product or other part, which is all that is held at a time
 MAX_PART_TAGS = 1_000_000
 LARGEST = 1e12  # of any number
-_ROOTS = (NS + "HarvestedProduction", NS + "ProductInstruction")
-_PARTS = ("Stem", "ProductDefinition", "SpeciesGroupDefinition", "MachineKey", "MachineApplicationVersion")
-_SUFFIXES, _PACKED = (".hpr", ".pin"), (".hprz", ".pinz")
+PRODUCTION, MONITORING = ("HarvestedProduction", "ProductInstruction"), ("OperationalMonitoring",)  # kinds of file
+_PARTS = {
+    PRODUCTION: ("Stem", "ProductDefinition", "SpeciesGroupDefinition", "MachineKey", "MachineApplicationVersion"),
+    MONITORING: ("MachineKey", "IndividualMachineWorkTime", "CombinedMachineWorkTime"),
+}
+_SUFFIXES, _PACKED = (".hpr", ".pin", ".mom"), (".hprz", ".pinz", ".momz")
 _CHUNK = 1 << 16  # bytes
 _LONGEST_TAG, _LONGEST_FAULT = 100, 300  # characters that a message repeats
 _UNITS = {"diameterUnit": "mm", "lengthUnit": "cm", "volumeUnit": "m3"}
@@ -55,18 +58,21 @@ def name_of(element: Element) -> str:
     return str(element.tag).rpartition("}")[2]
 
 
-def parts_of(path: Path) -> Iterator[Element]:
-    """The stems, definitions and keys of each machine, or a .pin's products. Each is freed when the next is read."""
+def parts_of(path: Path, kinds: tuple[str, ...] = PRODUCTION, others: tuple[str, ...] = ()) -> Iterator[Element]:
+    """The stems or work times, definitions and keys of each machine, or a .pin's products.
+
+    Each is freed when the next is read. A document of one of the `others` kinds is passed over.
+    """
     if not is_stanford(path):
         raise InputError(
-            f"{path} is not XML. Give a StanForD 2010 file (.hpr, .hprz or .pin). Classic .pri, .stm "
+            f"{path} is not XML. Give a StanForD 2010 file (.hpr, .hprz, .pin or .mom). Classic .pri, .stm "
             "and .apt files are not read."
         )
     if path.stat().st_size > MAX_BYTES:
         raise InputError(f"{path} is larger than the limit of {MAX_BYTES / GB:g} GB.")
     try:
-        for file in _documents(path):
-            yield from _stream(path, file)
+        for file in _documents(path, _SUFFIXES if others else _SUFFIXES[:-1]):
+            yield from _stream(path, file, kinds, others)
     except etree.XMLSyntaxError as error:
         advice = " Save it in the encoding that its first line names." * bool(
             re.search("encoding|Start tag", error.msg)
@@ -81,7 +87,7 @@ def is_stanford(path: Path) -> bool:
     return starts_as_xml(path) or holds(path, _SUFFIXES) or (path.suffix.lower() in _PACKED and is_archive(path))
 
 
-def _documents(path: Path) -> Iterator[IO[bytes]]:
+def _documents(path: Path, suffixes: tuple[str, ...]) -> Iterator[IO[bytes]]:
     """The file itself, or those that it packs."""
     if not is_archive(path):
         with path.open("rb") as file:
@@ -89,16 +95,17 @@ def _documents(path: Path) -> Iterator[IO[bytes]]:
         return
     with open_archive(path, MAX_BYTES) as archive:
         names = members(archive)
-        for name in [name for name in names if name.lower().endswith(_SUFFIXES)] or names[:1]:
+        for name in [name for name in names if name.lower().endswith(suffixes)] or names[:1]:
             with archive.open(name) as packed:
                 yield packed
 
 
-def _stream(path: Path, file: IO[bytes]) -> Iterator[Element]:
+def _stream(path: Path, file: IO[bytes], kinds: tuple[str, ...], others: tuple[str, ...]) -> Iterator[Element]:
     chunks = iter(partial(file.read, _CHUNK), b"")
     start = next(chunks, b"").removeprefix(BOM_UTF8).lstrip()
-    _check_root(path, start)
-    parser = etree.XMLPullParser(("end",), tag=[NS + name for name in _PARTS], **_SAFE)
+    if _kind_of(path, start, (*kinds, *others)) in others:
+        return
+    parser = etree.XMLPullParser(("end",), tag=[NS + name for name in _PARTS[kinds]], **_SAFE)
     held = tags = 0
     for chunk in chain([start], chunks):
         parser.feed(chunk)
@@ -118,18 +125,19 @@ def _stream(path: Path, file: IO[bytes]) -> Iterator[Element]:
     parser.close()
 
 
-def _check_root(path: Path, start: bytes) -> None:
+def _kind_of(path: Path, start: bytes, kinds: tuple[str, ...]) -> str:
     if b"<!DOCTYPE" in start.replace(b"\0", b""):
         raise InputError(f"{path} has a DOCTYPE, which StanForD does not use. Entities are not read.")
     parser = etree.XMLPullParser(("start",), **_SAFE)
     parser.feed(start)
     root = next((element for _, element in parser.read_events()), None)
-    if root is None or root.tag not in _ROOTS:
+    if root is None or root.tag not in [NS + kind for kind in kinds]:
         found = "no element" if root is None else f"<{str(root.tag)[:_LONGEST_TAG]}>"
-        raise InputError(f"{path} holds {found}, not StanForD 2010's HarvestedProduction or ProductInstruction.")
+        raise InputError(f"{path} holds {found}, not StanForD 2010's {' or '.join(kinds)}.")
     for name, unit in _UNITS.items():
         if root.get(name, unit).strip().lower() != unit:
             raise InputError(f"{path}: its {name} is {quote(root.get(name))}, and only {unit} is read.")
+    return name_of(root)
 
 
 def find(parent: Element, path: str) -> Element | None:

@@ -1,5 +1,6 @@
 """Reading .hpr and .pin files a stem at a time."""
 
+import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -27,10 +28,12 @@ from worksite.timber.stanford.elements import (
 )
 from worksite.timber.stanford.grades import read_grades
 from worksite.timber.stems import CutLog, CutStem, Profile
+from worksite.units import CM_PER_M
 
 MAX_STEMS = 1_000_000
 _BODIES = tuple(NS + f"{count}Tree{work}Stem" for count in ("Single", "Multi") for work in ("Processed", "Felled"))
 _MAX_VOLUME = 1000.0  # m³
+_TURN, _DEGREE = 360, 111_300  # degrees; and m in one of latitude
 _LEAST_LONGITUDE, _LEAST_LATITUDE = -360, -90  # degrees
 
 
@@ -52,11 +55,11 @@ class StanfordFile:
         self.path = path
         self.definitions = Definitions("", PriceList(path.name))
 
-    def stems(self, *, profiles: bool = True) -> Iterator[CutStem]:
-        """In the file's order. `definitions` are then those of the stem's machine."""
+    def stems(self, *, profiles: bool = True, others: tuple[str, ...] = ()) -> Iterator[CutStem]:
+        """In the file's order. `definitions` are then those of the stem's machine. Files of `others` kinds have none."""
         count = 0
         try:
-            for element in parts_of(self.path):
+            for element in parts_of(self.path, others=others):
                 if element.tag != NS + "Stem":
                     self._define(element)
                 elif (count := count + 1) > MAX_STEMS:
@@ -128,8 +131,9 @@ def _stem(element: Element, known: Definitions, profiles: bool) -> CutStem:
             each.get("stemVolumeCategory", ""): value(each, most=_MAX_VOLUME) for each in children(body, "StemVolume")
         },
         profile=_profile(body) if profiles else None,
-        position=_position(element, "Crane tip") if profiles else None,
+        position=_tip_position(element) if profiles else None,
         machine_position=_position(element, "Base machine") if profiles else None,
+        bunch=text(body, "StemBunchKey"),
     )
 
 
@@ -165,6 +169,19 @@ def _profile(body: Element | None) -> Profile | None:
                     np.array(positions), np.array([sum(readings[at]) / len(readings[at]) for at in positions])
                 )
     return None
+
+
+def _tip_position(stem: Element) -> tuple[float, float] | None:
+    """From a receiver on the crane, or else from the machine's and the crane's angle and reach."""
+    tip, machine = _position(stem, "Crane tip"), _position(stem, "Base machine")
+    booms = (each for each in children(stem, "BoomPositioning") if each.get("boomPositioningCategory") == "Felling")
+    boom = next(booms, None)
+    if machine is None or tip not in (None, machine) or boom is None or not text(boom, "MachineBearing"):
+        return tip
+    bearing = math.radians(sum(number(boom, name, 0.0, -_TURN, _TURN) for name in ("MachineBearing", "BoomAngle")))
+    reach = number(boom, "BoomExtension", 0.0, most=MAX_LENGTH) / CM_PER_M / _DEGREE
+    east = reach * math.sin(bearing) / math.cos(math.radians(machine[1]))
+    return (machine[0] + east, machine[1] + reach * math.cos(bearing)) if reach else tip
 
 
 def _position(stem: Element, receiver: str) -> tuple[float, float] | None:

@@ -1,0 +1,88 @@
+"""Reading .mom files: a machine's engine time, fuel and travel."""
+
+import math
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from worksite.errors import InputError
+from worksite.timber.stanford.elements import (
+    MONITORING,
+    PRODUCTION,
+    BadElement,
+    Element,
+    children,
+    find,
+    name_of,
+    number,
+    parts_of,
+    text,
+    value,
+)
+from worksite.units import M_PER_KM, SECONDS_PER_HOUR
+
+MAX_PERIODS = 1_000_000
+
+
+class Period(NamedTuple):
+    """One interval of work or, in a file of sums, all of an operator's work on an object."""
+
+    identity: tuple[str, ...]  # A later file repeats it, perhaps grown.
+    engine_s: float
+    fuel_l: float
+    driven_m: float
+    stems: float
+    m3sob: float
+
+
+def periods_in(path: Path) -> Iterator[Period]:
+    """None for a production file."""
+    machine = ""
+    try:
+        for count, element in enumerate(parts_of(path, MONITORING, PRODUCTION)):
+            if count > MAX_PERIODS:
+                raise BadElement(element, f"is past the limit of {MAX_PERIODS:,} periods of work.")
+            if name_of(element) == "MachineKey":
+                machine = (element.text or "").strip()
+            else:
+                yield _period(element, machine)
+    except BadElement as error:
+        raise InputError(f"{path}, {error}") from None
+
+
+def _period(element: Element, machine: str) -> Period:
+    names = ("OperatorKey", "ObjectKey", "SubObjectKey", "MonitoringStartTime", "StartTime")
+    data = find(element, "OtherMachineData")
+    harvested = list(children(data, "HarvesterData"))
+    volumes = (each for part in harvested for each in children(part, "TotalVolumeOfHarvestedLogs"))
+    return Period(
+        (machine, name_of(element), *(text(element, name) for name in names)),
+        *(number(data, name, 0.0) for name in ("EngineTime", "FuelConsumption", "DrivenDistance")),
+        sum(number(part, "NumberOfHarvestedStems", 0.0) for part in harvested),
+        sum(value(each) for each in volumes if each.get("harvestedLogsVolumeCategory", "").startswith("m3sob")),
+    )
+
+
+def monitored(paths: Sequence[Path], notes: list[str]) -> dict[str, float]:
+    """Sums and rates, with each period counted once. Empty if no file has any."""
+    latest: dict[tuple[str, ...], Period] = {}
+    for path in paths:
+        own: dict[tuple[str, ...], Period] = {}
+        for period in periods_in(path):  # Within one file, two that begin together are different work.
+            while period.identity in own:
+                period = period._replace(identity=(*period.identity, ""))
+            own[period.identity] = period
+        latest |= {key: new for key, new in own.items() if key not in latest or new.engine_s >= latest[key].engine_s}
+    by_interval = {key[0] for key in latest if key[1].startswith("Individual")}
+    periods = [each for key, each in latest.items() if key[1].startswith("Individual") or key[0] not in by_interval]
+    if len(periods) < len(latest):
+        notes.append("Left out the sums of a machine whose intervals were given too.")
+    if not periods:
+        return {}
+    seconds, fuel, driven, stems, volume = map(math.fsum, list(zip(*periods, strict=True))[1:])
+    hours = seconds / SECONDS_PER_HOUR
+    figures = {"engine_h": hours, "fuel_l": fuel, "driven_km": driven / M_PER_KM}
+    figures |= {"fuel_l_per_h": fuel / hours} if hours else {}
+    figures |= {"monitored_stems": round(stems), "monitored_m3sob": volume} if stems else {}
+    figures |= {"m3_per_engine_h": volume / hours, "fuel_l_per_m3": fuel / volume} if hours and volume else {}
+    return {name: round(figure, 4) for name, figure in figures.items()}

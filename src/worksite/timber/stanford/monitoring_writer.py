@@ -1,0 +1,44 @@
+"""Writing a monitoring file of version 3.1: one interval, with its engine time, travel, fuel and stems."""
+
+from collections.abc import Iterator, Sequence
+from datetime import timedelta
+
+from worksite.timber.stanford.documents import Names, document, leaves, make, object_definition
+from worksite.timber.stanford.elements import Element
+from worksite.timber.stanford.writer import category_of
+from worksite.timber.stems import CutStem
+from worksite.units import SECONDS_PER_MINUTE
+
+
+def monitoring_file(stems: Sequence[CutStem], names: Names, seconds: float, driven: float, fuel: float) -> bytes:
+    """`driven` is in m, and `fuel` in l."""
+    used = leaves(EngineTime=round(seconds), DrivenDistance=round(driven), FuelConsumption=f"{fuel:.3f}")
+    interval = make(
+        "IndividualMachineWorkTime",
+        *leaves(OperatorKey=1, ObjectKey=1, MonitoringStartTime=names.now, MonitoringTimeLength=round(seconds)),
+        make("MonitoringSettingsKey", 1),
+        make("OtherMachineData", *used, *_harvested(stems)),
+        make("IndividualMachineRunTimeCategory", "Processing"),
+    )
+    end = (names.when + timedelta(seconds=round(seconds))).isoformat(timespec="seconds")
+    filters = leaves(MonitoringFilterTimeDown=1, MonitoringFilterTimeRun=1, MonitoringFilterTimeMinimum=1)
+    content = (
+        object_definition(names),
+        interval,
+        make("ReportInterval", *leaves(ReportStartTime=names.now, ReportEndTime=end, ReportFilterCategory="No filter")),
+        make("MonitoringSettings", *filters, make("MonitoringSettingsKey", 1)),
+        make("MachineEngineTime", round(seconds / SECONDS_PER_MINUTE)),
+        *leaves(MachineDrivenDistance=round(driven), MachineFuelConsumption=round(fuel)),
+    )
+    return document("OperationalMonitoring", "mom", names, content)
+
+
+def _harvested(stems: Sequence[CutStem]) -> Iterator[Element]:
+    for category in sorted(set(map(category_of, stems))):
+        own, sums = [stem for stem in stems if category_of(stem) == category], dict[str, float]()
+        for name, volume in (item for stem in own for log in stem.logs for item in log.volumes.items()):
+            sums[name] = sums.get(name, 0.0) + volume
+        volumes = (
+            make("TotalVolumeOfHarvestedLogs", f"{m3:.4f}", harvestedLogsVolumeCategory=k) for k, m3 in sums.items()
+        )
+        yield make("HarvesterData", *volumes, *leaves(NumberOfHarvestedStems=len(own), ProcessingCategory=category))
