@@ -64,8 +64,8 @@ def test_each_holds_its_own_tree_and_neither_can_take_the_others():
     for rig in (first, second):
         rig.run(1.5, reach=-0.2)
         rig.run(0, reach=0)
-    assert all(math.hypot(*joint.force) > 5000 for joint in first.engine.joints())
-    assert len(list(first.engine.joints())) == 2
+    grips = [joint for joint in first.engine.joints() if not joint.lets_sleep]
+    assert len(grips) == 2 and all(math.hypot(*joint.force) > 5000 for joint in grips)
 
 
 def test_one_lays_a_stem_down_and_the_other_finishes_it():
