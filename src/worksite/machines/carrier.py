@@ -10,6 +10,8 @@ from worksite.dynamics.tables import State
 from worksite.geometry.vectors import Y_AXIS, Z_AXIS
 from worksite.kernel import Hook, Row, Table, entry, inner
 from worksite.machines.dimensions import Dimensions
+from worksite.machines.hydraulics.supply import metered
+from worksite.machines.hydraulics.tables import HydraulicsRow
 from worksite.machines.part import Mount, VehiclePart, pressure_on, run_joint, towards, valve_after
 from worksite.machines.roles import Roles
 from worksite.model.tables import NONE
@@ -45,6 +47,7 @@ class Wheel(Row):
 
 class CarrierRow(Row):
     state: State
+    oil: HydraulicsRow
     wheels: Table[Wheel]
     steering: int  # links
     oscillation: int  # or NONE
@@ -75,11 +78,14 @@ def _turn_wheels(carrier: CarrierRow) -> None:
     steering = links[carrier.steering]
     turning = speed * math.tan(0.5 * steering.q) / carrier.half_wheelbase
     stopped = speed == 0.0 and (carrier.brake or carrier.steering_valve == 0.0)
+    oil, power = carrier.oil, min(carrier.power, carrier.oil.travel_allowance)
+    oil.is_travelling, oil.travel = speed != 0.0, 0.0
     for index in range(len(carrier.wheels)):
         wheel = carrier.wheels[index]
         link, yaw_rate = links[wheel.link], turning + (0.5 if wheel.ahead else -0.5) * steering.qd
+        oil.travel += max(link.effort * link.qd, 0.0) if link.effort * link.speed > 0.0 else 0.0
         link.seeks_target, link.speed = False, 0.0 if stopped else (speed - yaw_rate * wheel.left) / wheel.radius
-        driving = min(wheel.torque, carrier.power / len(carrier.wheels) / abs(link.qd))
+        driving = min(wheel.torque, power / len(carrier.wheels) / abs(link.qd))
         link.push = driving if link.speed > 0.0 else carrier.brake_torque
         link.pull = driving if link.speed < 0.0 else carrier.brake_torque
 
@@ -89,7 +95,7 @@ def actuate_carrier(carrier: CarrierRow) -> None:
     skeleton, dt = carrier.state.skeleton, carrier.state.dt
     gaining = towards(carrier.driving, carrier.drive, dt * _ACCELERATION / carrier.top_speed)
     carrier.driving = 0.0 if carrier.brake else gaining
-    carrier.steering_valve = valve_after(carrier.steering_valve, carrier.steer, dt)
+    carrier.steering_valve = valve_after(carrier.steering_valve, metered(carrier.oil.spools, carrier.steer), dt)
     _turn_wheels(carrier)
     run_joint(skeleton, carrier.steering, carrier.steering_valve)
     if carrier.oscillation != NONE:
@@ -154,7 +160,9 @@ class Carrier(VehiclePart):
 
     def __init__(self, table: CarrierTable, mount: Mount, dimensions: Dimensions) -> None:
         engine, roles = mount.assembly.engine, mount.roles
-        self.row = row = CarrierRow(state=engine.state, rear=mount.assembly.bodies()[0], tipping_margin=1.0)
+        self.row = row = CarrierRow(
+            state=engine.state, oil=mount.oil, rear=mount.assembly.bodies()[0], tipping_margin=1.0
+        )
         row.set(steering=mount.link(table.steering), front=mount.body(table.steering))
         row.set(top_speed=table.speed, power=table.power, brake_torque=table.brake_torque)
         row.set(half_wheelbase=dimensions.half_wheelbase, weight=dimensions.mass * -engine.skeleton.gravity.z)

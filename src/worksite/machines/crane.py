@@ -9,6 +9,7 @@ from worksite.geometry.vectors import X_AXIS, Y_AXIS, Z_AXIS, ZERO, Vec3, across
 from worksite.kernel import Hook, Row, Table, entry, inner
 from worksite.machines.carrier import CarrierRow
 from worksite.machines.dimensions import Dimensions
+from worksite.machines.hydraulics.supply import metered
 from worksite.machines.levelling import CabBox, find_cab, levelling
 from worksite.machines.part import Mount, VehiclePart, pressure_on, run_joint, valve_after
 from worksite.machines.roles import Roles
@@ -80,15 +81,15 @@ class CraneRow(Row):
 
 @inner
 def _open_valves(crane: CraneRow) -> None:
-    valves, own, dt = crane.valves, crane.links, crane.state.dt
+    valves, own, spools, dt = crane.valves, crane.links, crane.carrier.oil.spools, crane.state.dt
     if own.level != NONE:
         wanted = levelling(crane.cab, crane.state.skeleton, crane.carrier.front, own.level, own.boom, own.outer_boom)
         valves.level = valve_after(valves.level, wanted, dt)
-    valves.slew = valve_after(valves.slew, crane.slew, dt)
-    valves.lift = valve_after(valves.lift, crane.lift, dt)
-    valves.reach = valve_after(valves.reach, crane.reach, dt)
-    valves.telescope = valve_after(valves.telescope, crane.telescope, dt)
-    valves.rotator = valve_after(valves.rotator, crane.rotator, dt)
+    valves.slew = valve_after(valves.slew, metered(spools, crane.slew), dt)
+    valves.lift = valve_after(valves.lift, metered(spools, crane.lift), dt)
+    valves.reach = valve_after(valves.reach, metered(spools, crane.reach), dt)
+    valves.telescope = valve_after(valves.telescope, metered(spools, crane.telescope), dt)
+    valves.rotator = valve_after(valves.rotator, metered(spools, crane.rotator), dt)
 
 
 @inner

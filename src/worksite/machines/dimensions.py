@@ -32,7 +32,9 @@ class _CraneJoints(Protocol):
 class Dimensions:
     """Positions are in the first link's frame, in the starting pose."""
 
-    def __init__(self, machine: Machine, roles: Roles, carrier: _CarrierJoints, crane: _CraneJoints) -> None:
+    def __init__(
+        self, machine: Machine, roles: Roles, carrier: _CarrierJoints, crane: _CraneJoints, lift_moment: float
+    ) -> None:
         self._machine, self.mass = machine, machine.mass
         self._start = {link.joint.name: link.joint.start for link in machine.independent_links}
         self.wheels = {name: self._pose(roles.link_of(name).name)[0] for name in carrier.wheels}
@@ -57,7 +59,7 @@ class Dimensions:
         self.carrier = self._mass_of([link for link in machine.links if not roles.is_below(link, crane.boom)])
         self.tool_mass = self._mass_of([link for link in machine.links if roles.is_below(link, crane.rotator)]).mass
         self.boom_mass = machine.mass - self.carrier.mass - self.tool_mass
-        self.lift_moment = roles.link_of(crane.boom).joint.effort  # N·m
+        self.lift_moment = lift_moment  # N·m
 
     def _pose(self, link: str, **moved: float) -> tuple[Vec3, Mat3]:
         pose = self._machine.link_pose([moved.get(name, start) for name, start in self._start.items()], link)

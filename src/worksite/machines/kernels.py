@@ -8,9 +8,10 @@ from worksite.machines.carrier import actuate_carrier, sense_carrier
 from worksite.machines.crane import actuate_crane, sense_crane
 from worksite.machines.harvester_head.jaws import misfit
 from worksite.machines.harvester_head.step import actuate_head, read_head, sense_head
+from worksite.machines.hydraulics.step import actuate_hydraulics
 
 KERNELS: tuple[Entry[Any, Any], ...] = (
     *(couple_spring_joints, advance_spring_joints),
-    *(actuate_carrier, sense_carrier, actuate_crane, sense_crane),
+    *(actuate_carrier, sense_carrier, actuate_crane, sense_crane, actuate_hydraulics),
     *(actuate_head, read_head, misfit, sense_head),
 )

@@ -10,6 +10,7 @@ from worksite.dynamics.plugin import Plugin
 from worksite.forest.forest import Forest
 from worksite.geometry.vectors import ZERO, Vec3, clamp
 from worksite.kernel import Row, copy_of, inner, put_back
+from worksite.machines.hydraulics.tables import HydraulicsRow
 from worksite.machines.roles import Roles
 from worksite.model.tables import NONE, BodyRow, Skeleton
 from worksite.model.toml_tables import Section
@@ -18,7 +19,7 @@ Controls = Mapping[str, float]
 """By name. A lever runs from −1 to 1, and positive is forward, left, up and out. A switch is a bool."""
 
 _VALVE_TIME = 0.3  # s from shut to fully open
-_SHARED = {"state", "woods", "carrier"}  # what a part's row refers to, and others save
+_SHARED = {"state", "woods", "carrier", "oil"}  # what a part's row refers to, and others save
 
 
 class Mount(NamedTuple):
@@ -28,6 +29,7 @@ class Mount(NamedTuple):
     assembly: Assembly
     forest: Forest
     number: int  # of the machine on its site
+    oil: HydraulicsRow  # for the calls of `hydraulics/supply.py`
 
     def link(self, joint: str | None) -> int:
         """The index of the link that a joint moves."""

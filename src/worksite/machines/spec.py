@@ -10,6 +10,8 @@ from worksite.machines.carrier import Carrier, CarrierTable
 from worksite.machines.crane import Crane, CraneTable
 from worksite.machines.dimensions import Dimensions
 from worksite.machines.harvester_head.head import HarvesterHead
+from worksite.machines.hydraulics.part import Hydraulics, rated_effort
+from worksite.machines.hydraulics.schema import HydraulicsTable
 from worksite.machines.part import Tool
 from worksite.machines.roles import Roles
 from worksite.model.links import Link
@@ -23,7 +25,7 @@ TOOLS: dict[str, type[Tool]] = {"harvester_head": HarvesterHead}  # by the name 
 
 
 class VehicleSpec:
-    """A machine that has been checked to be a carrier, a crane and one tool."""
+    """A machine that has been checked to be a carrier, a crane and one tool, with or without hydraulics."""
 
     def __init__(self, machine: Machine) -> None:
         source, tables, places = machine.source, *_tables_of(machine)
@@ -36,10 +38,15 @@ class VehicleSpec:
         Carrier.check(self.carrier, self.roles)
         Crane.check(self.crane, self.roles)
         self.tool_kind.check(self.tool, self.roles, self.crane.rotator)
+        self.hydraulics: HydraulicsTable | None = None
+        if "hydraulics" in tables:
+            self.hydraulics = read_section(HydraulicsTable, tables["hydraulics"], source, places["hydraulics"])
+            Hydraulics.check(self.hydraulics, self.roles, self.carrier.wheels)
         links = [self._with_layers(link) for link in machine.links]
         machine.check_movable(links)
         self.machine = machine.with_links(links)
-        self.dimensions = Dimensions(machine, self.roles, self.carrier, self.crane)
+        lift_moment = rated_effort(self.hydraulics, self.roles.link_of(self.crane.boom).joint)
+        self.dimensions = Dimensions(machine, self.roles, self.carrier, self.crane, lift_moment)
 
     @cached_property
     def is_built_in(self) -> bool:
@@ -66,7 +73,7 @@ class VehicleSpec:
 
 def _tables_of(machine: Machine) -> tuple[dict[str, Any], dict[str, str]]:
     """Each part's table, and what the file calls that."""
-    source, given, known = machine.source, machine.sections.get("vehicle"), ("carrier", "crane", *TOOLS)
+    source, given, known = machine.source, machine.sections.get("vehicle"), ("carrier", "crane", "hydraulics", *TOOLS)
     if not given:
         raise InputError(
             f"{source} has no [vehicle] tables, which name its parts and say what its joints are for. "

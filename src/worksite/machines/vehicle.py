@@ -14,6 +14,8 @@ from worksite.ground.terrain import Terrain
 from worksite.machines.carrier import Carrier
 from worksite.machines.crane import Crane
 from worksite.machines.harvester_head.head import HarvesterHead
+from worksite.machines.hydraulics.part import Hydraulics
+from worksite.machines.hydraulics.tables import HydraulicsRow
 from worksite.machines.part import Controls, Mount, VehiclePart
 from worksite.machines.spec import VehicleSpec
 from worksite.model.tables import LinkRow
@@ -32,11 +34,12 @@ class Vehicle:
         self.robot.reserve()
         self.assembly = self.robot.assembly
         self._group_links()
-        mount = Mount(spec.roles, self.assembly, forest, number)
+        mount = Mount(spec.roles, self.assembly, forest, number, HydraulicsRow(state=forest.engine.state))
+        self.hydraulics = Hydraulics(spec.hydraulics, mount, spec.carrier.wheels, spec.crane.rotator)
         self.carrier = Carrier(spec.carrier, mount, self.dimensions)
         self.crane = Crane(spec.crane, mount, self.dimensions, self.carrier.row)
         self.tool = spec.tool_kind(spec.tool, mount)
-        self.parts: tuple[VehiclePart, ...] = (self.carrier, self.crane, self.tool)
+        self.parts: tuple[VehiclePart, ...] = (self.carrier, self.crane, self.tool, self.hydraulics)
         self.levers = tuple(name for part in self.parts for name in part.LEVERS)
         self.switches = {name: start for part in self.parts for name, start in part.SWITCHES.items()}
         self._rows = {name: part.row for part in self.parts for name in (*part.LEVERS, *part.SWITCHES, *part.SETTINGS)}

@@ -59,8 +59,13 @@ class Boom:
         outward = arm / abs(arm)
         along, lift = self._yielding(complex(errors[1], errors[0]) * scale * outward, lift)
         along /= outward
-        self._hands.set(tip_mode=True, slew=along.imag, reach=along.real, lift=lift, rotator=rotator)
+        self.move(slew=along.imag, reach=along.real, lift=lift, rotator=rotator)
         return distance
+
+    def move(self, **shares: float) -> None:
+        """At shares of the functions' whole speeds. The hand knows its valves."""
+        lever_for = self._machine.hydraulics.lever_for
+        self._hands.set(tip_mode=True, **{name: lever_for(share) for name, share in shares.items()})
 
     def _yielding(self, along: complex, lift: float) -> tuple[complex, float]:
         """Ease off against what the crane presses on. It is strong enough to lift the machine or shove it aside."""

@@ -25,7 +25,7 @@ REPORT = "report.json"  # It is written last, so it marks a run that has ended.
 TREE_COLUMNS = (
     *("tree", "outcome", "marked", "species", "dbh_cm", "height_m", "x", "y", "felled_at_s", *ELEMENTS, "total_s"),
     *("reach_m", "tip_path_m", "energy_kwh", "stump_height_m", "felling_direction_deg", "felling_error_deg"),
-    *("ground_cuts", "logs", "volume_m3", "length_error_cm", "value", "value_optimal", "machine"),
+    *("ground_cuts", "logs", "volume_m3", "length_error_cm", "value", "value_optimal", "machine", "fuel_l"),
 )
 _LOG_HEADER = "tree,species,start_m,length_m,top_mm,volume_m3,x,y,z,product,machine"
 # A run's results. Each has a beginning, which tells it from a file of another kind.

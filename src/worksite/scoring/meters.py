@@ -31,6 +31,7 @@ class TreeWork(Row):
     other_s: float
     tip_path_m: float
     energy_j: float
+    fuel_l: float
     ground_cuts: float
 
 
@@ -49,6 +50,7 @@ class Meters(Row):
     work: float  # J that the drives have given since the last look,
     tip_path: float  # and m that the tip has gone, as seen from the carrier
     tip_place: Vec3
+    fuel: float  # l on the engine's meter, at the last look
     crane_time: float  # s in which any of its joints moved
     function_time: float  # s, summed over those joints
     least_margin: float

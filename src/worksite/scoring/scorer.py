@@ -52,6 +52,7 @@ class Scorer(Plugin):
 
     def start_trace(self) -> None:
         """Once the machine stands where it starts."""
+        self.meters.fuel = self.seat.machine.hydraulics.row.diesel.fuel
         self.meters.trace.resize(0)
         add_to_trace(self.meters)
 

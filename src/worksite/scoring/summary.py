@@ -29,11 +29,13 @@ def scores_of(scorers: Sequence[Scorer]) -> Scores:
     finished = [given for work, given, scorer in done if given.is_processed or work.tree != scorer.meters.head.stem]
     rows = [*(work for work, _, _ in done), *(each.pending for each in meters)]
     spent = {
-        name: sum(getattr(row, name) for row in rows) for name in (*ELEMENTS, "tip_path_m", "energy_j", "ground_cuts")
+        name: sum(getattr(row, name) for row in rows)
+        for name in (*ELEMENTS, "tip_path_m", "energy_j", "fuel_l", "ground_cuts")
     }
     time, volume = sum(each.time for each in meters), sum(given.volume for _, given, _ in done)
     energy, errors = spent["energy_j"] / _JOULES_PER_KWH, [e for _, given, _ in done for e in given.length_errors]
     value, optimal = sum(given.value for given in finished), sum(given.optimal for given in finished)
+    fuel = spent["fuel_l"] if all(map(_burns_fuel, scorers)) else math.nan
     scores: Scores = {
         "time_s": time,
         "trees": len(felled),
@@ -58,6 +60,9 @@ def scores_of(scorers: Sequence[Scorer]) -> Scores:
         "least_tipping_margin": min(each.least_margin for each in meters),
         "energy_kwh": energy,
         "energy_kwh_per_m3": _ratio(energy, volume),
+        "fuel_l": fuel,
+        "fuel_l_per_h": _ratio(SECONDS_PER_HOUR * fuel, time),
+        "fuel_l_per_m3": _ratio(fuel, volume),
         "automatic_s": sum(each.automatic_time for each in meters),
         "wrong_trees": sum(not forest.wanted[work.tree] for work in felled),
         "trees_left": forest.woods.trees_left,
@@ -96,6 +101,7 @@ def _work_on(scorer: Scorer, work: TreeWork) -> TreeRow:
         "total_s": sum(elements.values()),
         "tip_path_m": work.tip_path_m,
         "energy_kwh": work.energy_j / _JOULES_PER_KWH,
+        "fuel_l": work.fuel_l if _burns_fuel(scorer) else None,
         "ground_cuts": round(work.ground_cuts),
         "logs": len(given.length_errors),
         "volume_m3": given.volume,
@@ -112,6 +118,10 @@ def _work_on(scorer: Scorer, work: TreeWork) -> TreeRow:
             "felling_error_deg": _felling_error(work),
         }
     return {name: _tidy(amount) for name, amount in figures.items()}
+
+
+def _burns_fuel(scorer: Scorer) -> bool:
+    return scorer.seat.machine.spec.hydraulics is not None
 
 
 def _felling_error(work: TreeWork) -> float | None:

@@ -76,8 +76,9 @@ def _hand_over(pending: TreeWork, work: TreeWork) -> None:
     work.felling_s, work.processing_s = work.felling_s + pending.felling_s, work.processing_s + pending.processing_s
     work.other_s, work.tip_path_m = work.other_s + pending.other_s, work.tip_path_m + pending.tip_path_m
     work.energy_j, work.ground_cuts = work.energy_j + pending.energy_j, work.ground_cuts + pending.ground_cuts
+    work.fuel_l += pending.fuel_l
     pending.moving_s = pending.boom_out_s = pending.felling_s = pending.processing_s = pending.other_s = 0.0
-    pending.tip_path_m = pending.energy_j = pending.ground_cuts = 0.0
+    pending.tip_path_m = pending.energy_j = pending.fuel_l = pending.ground_cuts = 0.0
 
 
 @inner
@@ -106,6 +107,7 @@ def _spend(meters: Meters, spent: TreeWork, has_fallen: bool, dt: float) -> None
     else:
         spent.other_s += dt
     spent.tip_path_m, spent.energy_j = spent.tip_path_m + meters.tip_path, spent.energy_j + meters.work
+    spent.fuel_l += meters.crane.carrier.oil.diesel.fuel - meters.fuel
     is_in_ground = meters.head.saw and (meters.is_in_ground or _bar_is_in_ground(meters))
     spent.ground_cuts += 1.0 if is_in_ground and not meters.is_in_ground else 0.0
     meters.is_in_ground = is_in_ground
@@ -167,6 +169,7 @@ def sense_work(meters: Meters) -> None:
     if meters.seat.has_begun and not is_over:
         _study(meters, STEPS_PER_LOOK * meters.state.dt)
     meters.work = meters.tip_path = 0.0
+    meters.fuel = meters.crane.carrier.oil.diesel.fuel
     add_to_trace(meters)
     if len(meters.trace) > _TRACE_ROOM:
         emit(meters.state, meters.plugin, TRACE_FULL, NONE, 0)

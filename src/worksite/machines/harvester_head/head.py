@@ -44,6 +44,7 @@ class HarvesterHead(Tool):
         self.figures, self._mount, self._forest = table, mount, mount.forest
         self._assembly, self._engine = mount.assembly, mount.assembly.engine
         self.row = row = HeadRow(state=self._engine.state, woods=mount.forest.woods, machine=mount.number)
+        row.oil = mount.oil
         row.figures.set(**{name: getattr(table, name) for name in HeadFigures.FIELDS})
         row.set(body=mount.body(table.tilt), tilt=mount.link(table.tilt), bar=mount.link(table.saw))
         row.set(stem=NONE, joint=NONE, feed_link=NONE, kerf=NONE)

@@ -6,6 +6,7 @@ from worksite.forest.tables import diameter_at
 from worksite.geometry.vectors import clamp
 from worksite.kernel import inner
 from worksite.machines.harvester_head.tables import LEFT_KERF, SAWN, HeadRow, report
+from worksite.machines.hydraulics.supply import ask_oil
 from worksite.model.tables import NONE
 
 THINNEST_DISC = 0.02  # m
@@ -42,6 +43,7 @@ def _deepen_kerf(head: HeadRow) -> None:
         head.kerf = _kerf_at_saw(head)
     kerf, stem = head.woods.kerfs[head.kerf], head.woods.stems[head.stem]
     rate = head.figures.felling_rate if stem.is_rooted else head.figures.cross_cut_rate
+    rate *= ask_oil(head.oil, head.figures.saw_flow, head.figures.saw_pressure)
     section = math.pi / 4 * diameter_at(head.woods, stem, kerf.height) ** 2
     kerf.sawn, kerf.machine = min(kerf.sawn + head.state.dt * rate / section, 1.0), head.machine
     head.through = kerf.sawn

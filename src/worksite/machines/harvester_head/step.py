@@ -16,6 +16,7 @@ from worksite.machines.harvester_head.jaws import (
 )
 from worksite.machines.harvester_head.saw import run_saw, swing_bar
 from worksite.machines.harvester_head.tables import AT_KNIVES, MET, OPENED, HeadRow, report
+from worksite.machines.hydraulics.supply import ask_motor
 from worksite.machines.part import towards
 from worksite.model.tables import NONE
 
@@ -47,7 +48,8 @@ def _work_feed(head: HeadRow) -> None:
     if wanted > 0.0 and head.length > 0.0:
         left = head.length - head.fed_length
         wanted = math.copysign(min(wanted, math.sqrt(2 * _BRAKING * ramp * abs(left)), _LENGTH_GAIN * abs(left)), left)
-    skeleton.links[head.feed_link].speed = head.rolling = towards(head.rolling, wanted, ramp * head.state.dt)
+    feed, head.rolling = skeleton.links[head.feed_link], towards(head.rolling, wanted, ramp * head.state.dt)
+    feed.speed = head.rolling * ask_motor(head.oil, head.rolling, feed.effort, feed.strength)
     opening = opening_for(head, diameter_at(head.woods, stem, head.at_saw - head.way * head.figures.saw_height))
     if head.grip and abs(opening - head.aim) > ARRIVED:  # The jaws stay shut on it as it tapers.
         send_jaws(head, opening)

@@ -9,6 +9,7 @@ from worksite.dynamics.tables import State
 from worksite.forest.tables import Woods
 from worksite.geometry.vectors import Vec3
 from worksite.kernel import Row, Table, inner
+from worksite.machines.hydraulics.tables import HydraulicsRow
 from worksite.model.toml_tables import Name, Number, Positive, Section
 
 MET, SHUT, LOST, OPENED, AT_KNIVES, SAWN, LEFT_KERF = range(7)
@@ -34,6 +35,8 @@ class HeadTable(Section):
     feed_force: Positive  # N
     felling_rate: Positive  # m²/s
     cross_cut_rate: Positive  # m²/s
+    saw_flow: Positive = 3.3e-3  # m³/s. These two count only on a machine with hydraulics.
+    saw_pressure: Positive = 22e6  # Pa, in the cut
 
 
 class HeadFigures(Row):
@@ -48,6 +51,8 @@ class HeadFigures(Row):
     feed_speed: float
     felling_rate: float
     cross_cut_rate: float
+    saw_flow: float
+    saw_pressure: float
 
 
 class Roller(Row):
@@ -58,6 +63,7 @@ class Roller(Row):
 class HeadRow(Row):
     state: State
     woods: Woods
+    oil: HydraulicsRow
     figures: HeadFigures
     plugin: int
     machine: int  # its number, as the owner of stems

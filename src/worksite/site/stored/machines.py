@@ -58,6 +58,7 @@ def machine_to_json(seat: BareSeat) -> Json:
         "controls": {name: seat.controls[name] for name in LATCHED if name in seat.controls},
         "tipped": machine.has_tipped,
         "tool": machine.tool.stored(),
+        "hydraulics": machine.hydraulics.stored(),
     }
 
 
@@ -75,6 +76,7 @@ def restore_machine(site: BareSite[Any], roads: RoadPlan, given: Json) -> None:
     seat.apply({name: bool(given["controls"][name]) for name in LATCHED if name in seat.controls})
     seat.row.has_begun, machine.carrier.row.has_tipped = False, bool(given["tipped"])
     machine.tool.resume(given["tool"])
+    machine.hydraulics.resume(given.get("hydraulics", {}))
     site.let_emerge(machine, depth=_PLAY / 10)
 
 

@@ -1,0 +1,1 @@
+"""An engine, its pumps, and the valves, cylinders and motors that they feed."""
