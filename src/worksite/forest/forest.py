@@ -14,8 +14,7 @@ from worksite.dynamics.plugin import Notice, Plugin
 from worksite.dynamics.tables import REACHED, SETTLED
 from worksite.dynamics.world import World
 from worksite.forest import hinges, layers
-from worksite.forest.beam import PROFILE
-from worksite.forest.form import TreeForm
+from worksite.forest.form import PROFILE, TreeForm
 from worksite.forest.lengths import LEAST_DBH
 from worksite.forest.levels import Levels, log_volumes, outline, stump_volumes
 from worksite.forest.listener import ForestListener
@@ -153,6 +152,7 @@ class Forest(Plugin):
         if row.is_rooted and store.volumes(row.body)["kind"][0] == DEFERRED:
             self.measure(tree)
             row.next_branch = tree.form.branches.starts[0, 2]
+            row.whorl_work = tree.form.whorl_work(row.next_branch)
             store.set_volumes(row.body, tree.levels.volumes)
             self.engine.set_mass(row.body, tree.form.whole_mass())
 
@@ -160,7 +160,7 @@ class Forest(Plugin):
         """Give kernels its diameters, and what it bears."""
         if tree.row.profile == NONE:
             form, row = tree.form, tree.row
-            row.profile = add_profile(self.woods, form.taper.diameters(PROFILE * form.height))
+            row.profile = add_profile(self.woods, np.r_[form.taper.diameters(PROFILE * form.height), form.wheel_errors])
             row.give = form.height / rigidity(form, _BUTT_END * form.height)[0]
             row.strength = math.inf if row.is_timber else breaking_moment(form, _SNAP_HEIGHT)
 
@@ -300,6 +300,7 @@ class Forest(Plugin):
             end,
             heights[end] if end < len(heights) and heights[end] < row.top else math.inf,
         )
+        row.whorl_work = tree.form.whorl_work(row.next_branch)
 
     def remove(self, stem: Stem) -> None:
         """Take away its bodies, whose wood is slash."""

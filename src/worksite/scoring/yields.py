@@ -25,7 +25,7 @@ def yield_of(tree: Stem, forest: Forest, head: HarvesterHead) -> Yield:
     for piece, stem in zip(priced, map(forest.stem, tree.pieces), strict=True):
         whole += stem.volume * stem.is_log
         if stem.row.cut_by == machine:
-            value += piece.value
+            value += piece.value * (1 - stem.row.split / stem.length)
             if stem.is_log:
                 volume += stem.volume
                 listed = [

@@ -28,7 +28,7 @@ _RELIEF = 1.5  # times the force that stalls a jaw, above which it gives way
 
 @inner
 def opening_for(head: HeadRow, diameter: float) -> float:
-    return _OPEN_AT_WIDEST * diameter / head.figures.max_diameter
+    return _OPEN_AT_WIDEST * (diameter + head.packed) / head.figures.max_diameter
 
 
 @inner
@@ -90,8 +90,8 @@ def misfit(head: HeadRow, number: int) -> float:
     if not stem.butt < height < stem.top or head.woods.stems[stem.tree].profile == NONE:
         return math.inf
     diameter = diameter_at(head.woods, stem, height)
-    gap, aside = place.x - diameter / 2 - figures.face, abs(place.y)
-    fits = diameter <= figures.max_diameter and head.opening >= opening_for(head, diameter)
+    gap, aside = place.x - diameter / 2 - figures.face - head.packed, abs(place.y)
+    fits = diameter + head.packed <= figures.max_diameter and head.opening >= opening_for(head, diameter)
     is_inside = -_FACE_GIVE <= gap <= figures.jaw_depth and aside <= (figures.max_diameter - diameter) / 2 + _SIDE_ROOM
     return math.hypot(gap, aside) if fits and is_inside else math.inf
 
@@ -114,7 +114,9 @@ def find_stem(head: HeadRow) -> int:
 def seat_grip(head: HeadRow, height: float) -> None:
     """Grip the stem at a height. It turns about its own axis against friction alone."""
     joint, stem, bodies = head.state.joints[head.joint], head.woods.stems[head.stem], head.state.skeleton.bodies
-    joint.anchor_a = Vec3(head.figures.face + diameter_at(head.woods, stem, height) / 2, 0.0, 0.0) + head.bend
+    joint.anchor_a = (
+        Vec3(head.figures.face + head.packed + diameter_at(head.woods, stem, height) / 2, 0.0, 0.0) + head.bend
+    )
     joint.anchor_b, along = Z_AXIS * height, Z_AXIS * head.way
     facing = unit(across(unrotate(bodies[stem.body].rotation, bodies[head.body].rotation @ X_AXIS), Z_AXIS), X_AXIS)
     joint.axes_b = Mat3(facing, cross(along, facing), along)

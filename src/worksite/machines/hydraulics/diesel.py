@@ -14,7 +14,7 @@ def _full_torque(diesel: Diesel) -> float:
 
 @inner
 def spare_power(diesel: Diesel) -> float:
-    """W that the pumps' controls let them take. Below its working speed they leave it torque with which to get there."""
+    """W that the pumps' controls let them take. Below its working speed they leave it torque to get there."""
     pace = diesel.revs / diesel.speed
     return max(_full_torque(diesel) * min(pace, 1.0) - diesel.accessories * pace, 0.0) * diesel.revs
 

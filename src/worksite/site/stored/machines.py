@@ -73,7 +73,9 @@ def restore_machine(site: BareSite[Any], roads: RoadPlan, given: Json) -> None:
         require(f"the speed of joint {name}", [qd, stretch], -FASTEST, FASTEST)
         row.set(q=q, qd=qd, stretch=stretch, target=q)
     machine.assembly.place()
-    seat.apply({name: bool(given["controls"][name]) for name in LATCHED if name in seat.controls})
+    seat.apply(
+        {name: bool(given["controls"][name]) for name in LATCHED if name in seat.controls and name in given["controls"]}
+    )
     seat.row.has_begun, machine.carrier.row.has_tipped = False, bool(given["tipped"])
     machine.tool.resume(given["tool"])
     machine.hydraulics.resume(given.get("hydraulics", {}))
