@@ -16,7 +16,7 @@ from worksite.kernel import Row, Table, entry, inner
 from worksite.model.tables import NONE, BodyRow, Skeleton
 
 LEVERS = ("drive", "steer", "slew", "lift", "reach", "telescope", "rotator", "feed")
-CHANCES = {"tip_mode": 0.5, "saw": 0.3, "tilt_down": 0.7, "grip": 0.97, "brake": 0.1}
+CHANCES = {"tip_mode": 0.5, "saw": 0.3, "tilt_down": 0.7, "grip": 0.97, "brake": 0.1, "gather": 0.3}
 STEPS_PER_LOOK = 10
 DEEPEST_STEM = 0.3  # m that the centre of a stem may be under the ground: about the radius of the thickest
 
@@ -200,12 +200,10 @@ class Audit(Plugin):
 
 def check_owners(site):
     """Each stem that is held is in the head of its owner, and in no other."""
-    held = {seat.machine.number: seat.machine.head.row.stem for seat in site.seats}
+    heads = [seat.machine.head for seat in site.seats]
+    held = {stem.number: head.row.machine for head in heads for stem in (head.stem, *head.carried) if stem}
     owners = site.forest.woods.stems.array["owner"]
-    assert {int(owners[stem]): int(stem) for stem in np.flatnonzero(owners != NONE)} == {
-        machine: stem for machine, stem in held.items() if stem != NONE
-    }
-    assert np.count_nonzero(owners != NONE) == sum(stem != NONE for stem in held.values())
+    assert {int(stem): int(owners[stem]) for stem in np.flatnonzero(owners != NONE)} == held
 
 
 def random_controls(random, **chances):

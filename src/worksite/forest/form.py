@@ -127,7 +127,7 @@ class TreeForm:
 
     @cached_property
     def wheel_errors(self) -> Array:
-        """m by which a measuring wheel is out at the heights of PROFILE. Its bark gives a bias, and its knots a walk."""
+        """m by which a measuring wheel is out at each height of PROFILE. Bark gives a bias, and knots a walk."""
         random, heights = np.random.default_rng([*self._seed, _WHEEL_STREAM]), PROFILE * self.height
         steps = random.normal(0.0, _WHEEL_WALK * np.sqrt(np.diff(heights, prepend=0.0)))
         return np.array(np.cumsum(steps) + random.normal(0.0, _WHEEL_BIAS) * heights)

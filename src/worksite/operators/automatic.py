@@ -12,6 +12,7 @@ from worksite.operators.crew import Crew
 from worksite.operators.errands import run_errands
 from worksite.operators.felling import Felling
 from worksite.operators.felling_plan import plan_felling, plan_workplace
+from worksite.operators.gathering import Gathering
 from worksite.operators.hands import TICK, Hands, Task, wait
 from worksite.operators.limits import Skipped, beyond_limits
 from worksite.operators.lying_stems import LyingStems
@@ -67,6 +68,7 @@ class AutomaticOperator:
         self._boom = Boom(self._machine, self._forest, self._hands)
         self._felling = Felling(self._machine, self._hands, self._boom)
         self._processing = Processing(self._machine, self._hands, self._boom)
+        self._gathering = Gathering(self._machine, self._forest, self._hands, self._boom, self._felling)
         self._lying = LyingStems(self._machine, self._hands, self._boom)
         self.road: Road | None = None
         self.tree: Stem | None = None
@@ -79,7 +81,7 @@ class AutomaticOperator:
         if memory:
             self._navigator.recall(memory.navigator)
         is_between_trees = memory.activity in (*_BETWEEN_TREES, "finishing") if memory else not seat.row.has_begun
-        is_empty = self._machine.head.stem is None and not seat.controls["grip"]
+        is_empty = self._machine.head.stem is None and not self._machine.head.carried and not seat.controls["grip"]
         self._day = self._work(taking_over=not (is_between_trees and is_empty), is_new=not memory)
 
     def _plan(self) -> None:
@@ -206,6 +208,10 @@ class AutomaticOperator:
         self._hands.activity = "taking over"
         yield from wait(_SETTLING)
         yield from wait(_SETTLING, lambda: head.row.has_arrived and (head.carrying or not _is_loose(head.stem)))
+        if head.carried and not head.carrying:
+            yield from self._felling.back_off(direction_of(self._boom.head - self._boom.base))
+            yield from self._gathering.take_back()
+        self._hands.set(gather=False)
         if (tree := head.stem) and tree.has_crown and head.row.is_gripped and tree.tree not in self._too_big:
             workplace = self._workplace if tree is self.tree and self._workplace else plan_workplace(tree, machine)
             if head.carrying:
@@ -262,13 +268,18 @@ class AutomaticOperator:
             self._workplace = plan.workplace
             gripped = yield from self._felling.grip(tree, plan.direction, _GRIP_RISES[len(failed)])
             if gripped is not None and self._may_fell(gripped):
-                if (yield from self._felling.fell(gripped)):
-                    yield from self._work_up(gripped, plan.workplace)
+                if leader := (yield from self._gathering.fell(gripped, self._also_to_take)):
+                    yield from self._work_up(leader, plan.workplace)
                     continue
                 fault = "the saw could not get through it"
             failed.append(plan.direction)
             yield from self._felling.back_off(plan.direction)
         return None
+
+    def _also_to_take(self) -> list[int]:
+        """The trees of this road that it could fell while it is at it."""
+        barred = self._passed | self._crew.trees_taken() | self._too_big.keys()
+        return [index for index in self.road.trees if index not in barred] if self.road and not self._has_enough else []
 
     def _finish_lying_stems(self) -> Task[None]:
         """Those that the crane reaches from here, whoever laid them down."""

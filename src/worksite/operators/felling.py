@@ -72,7 +72,7 @@ class Felling:
 
     def _seat_head(self, tree: Stem, direction: complex, higher: float) -> Task[None]:
         boom, patience = self._boom, Patience(_STALL_TIME)
-        seat = flat(tree.base) - direction * (self._head.figures.face + tree.form.dbh / 2)
+        seat = flat(tree.base) - direction * (self._head.figures.face + self._head.row.packed + tree.form.dbh / 2)
         start = seat - direction * RUN_UP
         low = self._grip_height(tree, seat, direction) + higher
         drop = max(self._grip_height(tree, start, direction) - low, 0.0)

@@ -32,6 +32,8 @@ _AT_LENGTH = OVERRUN / 4  # m from the middle of the cutting window
 _STOPPED = 0.05  # m/s
 _FEED_TRIES, _TRIES_AT_FULL_LENGTH = 5, 2
 _BACK_FEED, _BACK_FEED_TIME, _BACKED = -0.3, 1.2, 0.2  # lever, s, and m still past the saw
+_STALLED, _STALL_TIME = 0.1, 0.3  # of the rollers' speed, and s
+_RUNS, _RUN_UP, _RUN_TIME = 6, 0.8, 1.0  # for one log, m, and s
 _SIDESTEP, _RAISE = 0.7, 0.4  # m more for each try
 
 
@@ -39,6 +41,10 @@ def _place_in_pile(tree: Stem) -> complex:
     """Of the next log, from the pile's middle. Logs dropped on one line would balance on each other."""
     width = min(tree.form.dbh, _WIDEST_STEP)
     return 1j * direction_of(flat(tree.axis)) * width * _PILE[tree.row.pieces % len(_PILE)]
+
+
+def _first(lengths: list[float]) -> float:
+    return lengths[0]
 
 
 class Processing:
@@ -54,9 +60,10 @@ class Processing:
         yield from self._carry_to(tree, place, 0.0)
         tries = 0
         while self._head.carrying and tries < _FEED_TRIES and (lengths := self._head.lengths()):
-            length = lengths[0] if tries < _TRIES_AT_FULL_LENGTH else min(lengths)
-            if (yield from self._feed_to(tree, length, place + _place_in_pile(tree), _RAISE * tries)):
-                tries = 0 if (yield from saw(self._machine, self._hands)) else tries + 1
+            choose = _first if tries < _TRIES_AT_FULL_LENGTH else min
+            if (yield from self._feed_to(tree, choose(lengths), place + _place_in_pile(tree), _RAISE * tries)):
+                if (better := self._head.lengths()) and choose(better) == choose(lengths):  # now that it is measured
+                    tries = 0 if (yield from saw(self._machine, self._hands)) else tries + 1
             else:
                 tries += 1
                 place = yield from self._free_butt(tree, place, tries)
@@ -104,14 +111,29 @@ class Processing:
         """Returns False if the stem jams."""
         head, hands, aim, patience = self._head, self._hands, length + OVERRUN / 2, Patience(_PATIENCE)
         hands.set(feed=hands.manner.feed_pace, length=aim)
+        stall, runs = Patience(_STALL_TIME), 0
         while head.carrying and patience.closing(left := abs(aim - head.row.fed_length), _FEED_HEADWAY * left):
             if left < _AT_LENGTH and abs(head.row.feed_speed) < _STOPPED:
                 hands.rest_crane()
                 return True
+            is_stalled = abs(head.row.feed_speed) < _STALLED * head.row.rolling
+            if not stall.tick(not is_stalled) and runs < _RUNS:
+                yield from self._back_for_a_run()
+                hands.set(feed=1.0, length=aim + _RUN_UP * (left < _RUN_UP))
+                yield from wait(_RUN_TIME, lambda: head.row.fed_length > aim - _RUN_UP / 2 and head.row.feed_speed > 0)
+                hands.set(length=aim)
+                stall, patience, runs = Patience(_STALL_TIME), Patience(_PATIENCE), runs + 1
             self._boom.aim(place, self._work_height(tree, head.row.fed_length + _LOOK_AHEAD) + extra_height, _SLOWEST)
             yield
         hands.set(feed=0.0)
         return False
+
+    def _back_for_a_run(self) -> Task[None]:
+        """At a whorl that has stopped the feed."""
+        back = max(self._head.row.fed_length - _RUN_UP, _BACKED)
+        self._hands.rest_crane()
+        self._hands.set(feed=self._hands.manner.feed_pace, length=back)
+        yield from wait(_BACK_FEED_TIME, lambda: self._head.row.fed_length < back + _BACKED)
 
     def _free_butt(self, tree: Stem, place: complex, tries: int) -> Task[complex]:
         """Feed back, and take the head a little higher and to one side. Returns the new place."""

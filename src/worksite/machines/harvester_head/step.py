@@ -33,6 +33,7 @@ from worksite.model.tables import NONE
 
 _LEVEL = math.pi / 2  # rad of tilt
 _TILT_GAIN = 3.0  # 1/s
+_TILT_RAMP = 0.5  # rad/s² with a tree, whose top a jerk would whip off
 _OVERSHOOT = 0.3  # m by which a stem's end may pass the rollers before it drops out
 
 

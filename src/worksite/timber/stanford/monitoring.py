@@ -55,9 +55,12 @@ def _period(element: Element, machine: str) -> Period:
     data = find(element, "OtherMachineData")
     harvested = list(children(data, "HarvesterData"))
     volumes = (each for part in harvested for each in children(part, "TotalVolumeOfHarvestedLogs"))
+    seconds, fuel, driven = (number(data, name, 0.0) for name in ("EngineTime", "FuelConsumption", "DrivenDistance"))
     return Period(
         (machine, name_of(element), *(text(element, name) for name in names)),
-        *(number(data, name, 0.0) for name in ("EngineTime", "FuelConsumption", "DrivenDistance")),
+        seconds,
+        fuel,
+        driven,
         sum(number(part, "NumberOfHarvestedStems", 0.0) for part in harvested),
         sum(value(each) for each in volumes if each.get("harvestedLogsVolumeCategory", "").startswith("m3sob")),
     )

@@ -56,7 +56,7 @@ class StanfordFile:
         self.definitions = Definitions("", PriceList(path.name))
 
     def stems(self, *, profiles: bool = True, others: tuple[str, ...] = ()) -> Iterator[CutStem]:
-        """In the file's order. `definitions` are then those of the stem's machine. Files of `others` kinds have none."""
+        """In the file's order. `definitions` are then those of the stem's machine. `others` are kinds with none."""
         count = 0
         try:
             for element in parts_of(self.path, others=others):
