@@ -26,7 +26,7 @@ class Gathering:
         self._machine, self._forest, self._hands, self._boom, self._felling = harvester, forest, hands, boom, felling
 
     def fell(self, first: Stem, others: Callable[[], Sequence[int]]) -> Task[Stem | None]:
-        """From a gripped tree, and then any of the `others` that suit. Returns the one that leads, once they are down."""
+        """From a gripped tree, and then any of the `others` that suit. Returns the one that leads."""
         head, hands, last = self._machine.head, self._hands, first
         hands.activity = "felling"
         if not (yield from saw(self._machine, hands)):

@@ -9,8 +9,7 @@ from worksite.kernel import inner
 from worksite.machines.harvester_head.tables import HeadRow, Hold
 from worksite.model.tables import NONE, LinkRow, Skeleton, angular_part, linear_part
 
-_BEARING = 2.0  # times the grip's force: what the upper jaws, or the lower, hold before their oil gives way
-_GIVING_TIME = 0.3  # s in which it does
+_GIVING_TIME = 0.3  # s in which their oil gives way
 
 
 @inner
@@ -46,11 +45,11 @@ def _prising(outwards: float, sideways: float) -> float:
 
 @inner
 def is_torn_out(head: HeadRow, hold: Hold) -> bool:
-    """Call this once a step."""
+    """The upper jaws and the lower each bear the grip's force. Call this once a step."""
     (force, moment), figures = _load_on_head(head, hold), head.figures
     lower, upper = 0.5 * figures.saw_height, figures.knife_height  # m, the levels of the jaws
     moment -= cross(Vec3(figures.face, 0.0, lower), force)
     outwards, sideways = moment.y / (upper - lower), -moment.x / (upper - lower)
     load = max(_prising(outwards, sideways), _prising(force.x - outwards, force.y - sideways))
-    hold.strain += (load / (_BEARING * figures.grip_force) - hold.strain) * min(head.state.dt / _GIVING_TIME, 1.0)
+    hold.strain += (load / figures.grip_force - hold.strain) * min(head.state.dt / _GIVING_TIME, 1.0)
     return hold.strain > 1.0
