@@ -10,9 +10,12 @@ from worksite.dynamics.plugin import Plugin
 from worksite.dynamics.tables import State
 from worksite.forest.layers import BRUSH, STEM
 from worksite.forest.tables import Woods
-from worksite.geometry.vectors import Z_AXIS, ZERO, Vec3, cross, dot, norm, unrotate
+from worksite.geometry.vectors import Z_AXIS, ZERO, Vec3, clamp, cross, dot, norm, unrotate
 from worksite.kernel import Row, Table, entry, inner
+from worksite.machines.hydraulics.diesel import FUEL_HEAT
+from worksite.machines.hydraulics.tables import HydraulicsRow
 from worksite.model.tables import NONE, BodyRow, Skeleton
+from worksite.site.site import DT
 
 LEVERS = ("drive", "steer", "slew", "lift", "reach", "telescope", "rotator", "feed")
 CHANCES = {"tip_mode": 0.5, "saw": 0.3, "tilt_down": 0.7, "grip": 0.97, "brake": 0.1}
@@ -136,10 +139,34 @@ def close_books(books: Books) -> None:
     books.gained = max(books.gained, books.balance + min(sprung, books.sprung) - books.lowest)
 
 
+class EngineBooks(Row):
+    """What a machine's drives have given, less what its engine gave their pumps."""
+
+    oil: HydraulicsRow
+    chain: int
+    given: float  # J
+    lowest: float
+    overdrawn: float  # J: the most by which that balance has risen
+
+
+@entry
+def close_engine_books(books: EngineBooks) -> None:
+    """A drive works at the oil's end of its spring. One that slips there only makes heat, and none gives any back."""
+    skeleton = books.oil.state.skeleton
+    chain = skeleton.chains[books.chain]
+    for place in range(chain.first, chain.first + chain.count):
+        link = skeleton.links[skeleton.order[place]]
+        books.given += max(link.effort * clamp(link.qd, min(link.commanded, 0.0), max(link.commanded, 0.0)), 0.0) * DT
+    balance = books.given - books.oil.diesel.work
+    books.lowest = min(books.lowest, balance)
+    books.overdrawn = max(books.overdrawn, balance - books.lowest)
+
+
 class Audit(Plugin):
     """Friction and damping only take energy, so the books should never rise above their lowest.
 
-    What springs have gained since then counts only once they have passed it to a body.
+    What springs have gained since then counts only once they have passed it to a body. The drives' work is in turn
+    paid for by the engines, and theirs by fuel.
     """
 
     period = STEPS_PER_LOOK
@@ -147,6 +174,8 @@ class Audit(Plugin):
     def __init__(self, site):
         self.site, self._engine = site, site.engine
         self._books = Books(state=site.engine.state, woods=site.forest.woods)
+        machines = [seat.machine for seat in site.seats if seat.machine.spec.hydraulics]
+        self.engines = [EngineBooks(oil=each.hydraulics.row, chain=each.assembly.chain) for each in machines]
         self.deepest = self.fastest = 0.0  # m of a centre under the ground, and m/s
         self.bent = 0.0  # m: the same for a stem, which is soft because it would bend
         self.is_finite = True
@@ -154,13 +183,15 @@ class Audit(Plugin):
 
     @property
     def gained(self):
-        return self._books.gained
+        """J that came from nowhere: to the bodies, to the drives or to the engines."""
+        unburnt = [each.oil.diesel.work - FUEL_HEAT * each.oil.diesel.fuel for each in self.engines]
+        return max(self._books.gained, *(each.overdrawn for each in self.engines), *unburnt, 0.0)
 
     def actuators(self):
         return [open_books.hook(self._books)]
 
     def sensors(self):
-        return [close_books.hook(self._books)]
+        return [close_books.hook(self._books), *map(close_engine_books.hook, self.engines)]
 
     def handle(self, event):
         """A tree may be built or woken between the actuators and the solver."""

@@ -14,8 +14,8 @@ from worksite.ground.terrain import Terrain
 from worksite.operators.boom import Boom
 from worksite.operators.felling import Felling
 from worksite.operators.hands import Hands
-from worksite.operators.manner import Manner
 from worksite.operators.processing import Processing
+from worksite.operators.skill import Skill
 from worksite.site.seat import ProgramDriver
 from worksite.timber.species import Species
 
@@ -66,7 +66,7 @@ class Rig:
         self.seat = self.site.add(machine, position, heading)
         self.engine, self.forest, self.machine = self.site.engine, self.site.forest, self.seat.machine
         self.head, self.tree = self.machine.head, self.forest.trees[0]
-        self.hands = Hands(dict(self.machine.neutral), Manner())
+        self.hands = Hands(dict(self.machine.neutral), Skill())
         self.boom = Boom(self.machine, self.forest, self.hands)
         self.felling = Felling(self.machine, self.hands, self.boom)
         self.processing = Processing(self.machine, self.hands, self.boom)

@@ -24,6 +24,7 @@ from worksite.batch.worker import carry_out
 from worksite.errors import InputError
 from worksite.forest.tract import load_tract
 from worksite.model.machine_file import BUILT_IN
+from worksite.operators.skill import Skill
 from worksite.timber.price_files import load_prices
 
 SAMPLES = Path(__file__).resolve().parents[1] / "samples"
@@ -37,7 +38,7 @@ def serial():
     for (name, trees), prices, seed in product((("young", 8), ("wide", 14)), ("default", "two-lengths.csv"), range(3)):
         price_list = None if prices == "default" else load_prices(SAMPLES / prices)
         tract = load_tract(seed=seed, generated_trees=trees)
-        job = job_on(tract, seed=seed, prices=price_list, trees=2, manner={"feed_pace": 0.4})
+        job = job_on(tract, seed=seed, prices=price_list, trees=2, skill=Skill(feed_pace=0.4))
         hashes.append((name, prices, str(seed), job.run().state_hash))
     assert len({each[-1] for each in hashes}) > 8
     return hashes

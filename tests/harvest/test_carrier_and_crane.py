@@ -1,4 +1,5 @@
 import math
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -8,6 +9,7 @@ from worksite.geometry.rotations import to_rpy
 from worksite.geometry.vectors import Z_AXIS
 
 G = 9.81
+ROOT = Path(__file__).parents[2]
 
 
 def test_the_figures_are_those_of_a_large_wheeled_harvester():
@@ -63,10 +65,11 @@ def test_the_brake_stops_it_as_fast_as_friction_allows():
 def test_boom_tip_control_moves_the_tip_in_straight_lines():
     rig = Rig()
     start = rig.machine.tip.position
-    rig.run(4, reach=0.5)
+    half = rig.machine.hydraulics.lever_for(0.5)
+    rig.run(4, reach=half)
     rig.run(1, reach=0)
     out = rig.machine.tip.position
-    rig.run(2, lift=0.5)
+    rig.run(2, lift=half)
     rig.run(1, lift=0)
     assert out - start == pytest.approx((4, 0, 0), abs=0.12)
     assert rig.machine.tip.position - out == pytest.approx((0, 0, 2), abs=0.06)
@@ -75,7 +78,7 @@ def test_boom_tip_control_moves_the_tip_in_straight_lines():
 
 
 def test_joint_control_moves_one_joint_for_each_lever():
-    rig = Rig()
+    rig = Rig(machine=ROOT / "tests/samples/harvester-v1.toml")
     names = ("slew", "boom", "outer_boom", "telescope", "rotator")
     for moved, lever in zip(names, ("slew", "lift", "reach", "telescope", "rotator"), strict=True):
         before = [rig.joint(name).q for name in names]

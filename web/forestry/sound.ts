@@ -21,8 +21,9 @@ const FILTERS = {
 } satisfies Record<string, BiquadFilterOptions>;
 
 /** Its pitches are the firing rates of six cylinders. */
-const ENGINE = { idle: 46, working: 78, loudness: 0.16, louder: 0.1, glide: 0.35 };
-const EFFORT = { oil: 0.6, saw: 0.8 }; // of the engine's whole
+const ENGINE = { idle: 46, working: 78, loudness: 0.16, louder: 0.16, glide: 0.2 };
+const FIRINGS_PER_RADIAN = 3 / (2 * Math.PI);
+const EFFORT = { oil: 0.6, saw: 0.8 }; // of the engine's whole, as guessed for a machine without hydraulics
 const FULL_FEED = 4; // m/s
 const BEAT = { loudness: 0.12, detuning: 0.7 }; // an octave under the engine
 const PUMP = { loudness: 0.05, harmonic: 4, higher: 60 };
@@ -47,10 +48,11 @@ export function carrying(distance: number): number {
 }
 
 /** How far the valves are open, how fast it feeds and how hard the engine works, from 0 to 1, and the engine's pitch. */
-function workOf({ levers, head }: Status) {
+function workOf({ levers, head, engine }: Status) {
+  const feed = Math.min(Math.abs(head.feed_speed) / FULL_FEED, 1);
+  if (engine) return { oil: engine.flow, feed, effort: engine.load, firing: FIRINGS_PER_RADIAN * engine.revs };
   const lever = (name: string) => Math.abs(levers[name] ?? 0);
   const oil = Math.min(lever("slew") + lever("lift") + lever("reach") + lever("telescope") + lever("steer"), 1);
-  const feed = Math.min(Math.abs(head.feed_speed) / FULL_FEED, 1);
   const effort = Math.min(EFFORT.oil * oil + lever("drive") + feed + (head.sawing ? EFFORT.saw : 0), 1);
   return { oil, feed, effort, firing: ENGINE.idle + (ENGINE.working - ENGINE.idle) * Math.sqrt(effort) };
 }

@@ -87,6 +87,16 @@ export interface HeadStatus {
   stem?: { species: Species; diameter: number; fed: number; butt: number; height: number; mass: number };
 }
 
+/** `revs` are in rad/s. `load` and `flow` are shares of the engine's torque and of a pump's flow. */
+export interface EngineStatus {
+  revs: number;
+  load: number;
+  pressure: number;
+  flow: number;
+  l_per_h: number;
+  fuel_l: number;
+}
+
 export interface Status {
   levers: Record<string, number | undefined>;
   tip_mode: boolean;
@@ -97,6 +107,8 @@ export interface Status {
   load: number;
   reach: number;
   head: HeadStatus;
+  /** A machine without hydraulics has none. */
+  engine?: EngineStatus;
   production: { trees: number; logs: number; volume: number };
   /** Seconds of work, and its pace, as in the report. The first recordings have neither. */
   clock?: number;

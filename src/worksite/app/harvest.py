@@ -1,7 +1,7 @@
 """A whole harvest, recorded, timed and summed up: by programs as fast as it goes, or in real time in a browser."""
 
 import gc
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from time import perf_counter
@@ -16,6 +16,7 @@ from worksite.app.site_result import result_of
 from worksite.app.site_setup import setup_of
 from worksite.app.site_simulation import SiteSimulation
 from worksite.errors import InputError
+from worksite.operators.skill import SkillSource
 from worksite.outputs.results import HarvestResult
 from worksite.outputs.run_files import Label
 from worksite.scene.simulation import Run
@@ -43,11 +44,11 @@ class HarvestJob:
         unattended: bool = True,
         machines: int | None = None,
         operator: DriverMaker | None = None,
-        manner: Mapping[str, float] | None = None,
+        skill: SkillSource | None = None,
         seconds: float | None = None,
         announce: Callable[[str], None] = lambda message: None,
     ) -> None:
-        self.work = work
+        self.work = work = work.with_skill(skill)
         work, tipped = work.with_tipped_taken_off()
         self.site = site = Site.of(work, announce)
         for source in tipped:
@@ -58,9 +59,9 @@ class HarvestJob:
             site.add_vehicle(site.seats[0].source) if site.seats else site.add()
         first, *others = site.seats
         if unattended:
-            first.hand_to(operator(first)) if operator else first.automatic(**manner or {})
+            first.hand_to(operator(first)) if operator else first.automatic()
         for seat in others:
-            seat.automatic(**manner or {})
+            seat.automatic()
         self.shift = Shift(site, unattended, seconds)
         self.simulation = SiteSimulation(site, self.shift)
         self.ticker, self._announce = Run(self.simulation), announce

@@ -1,7 +1,7 @@
 """From the files and choices that a user names to what a site is made from."""
 
 from collections.abc import Mapping
-from dataclasses import replace
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -11,6 +11,7 @@ from worksite.forest.pricing import check_prices, price_notes
 from worksite.forest.stands.generator import USUAL_TREES
 from worksite.forest.tract import Tract, load_tract
 from worksite.machines.source import VehicleSource
+from worksite.operators.skill import Skill, SkillSource, read_skill
 from worksite.site.stored.document import Origin, read_site, reading, site_path
 from worksite.site.stored.machines import without_tipped
 from worksite.timber.price_files import load_prices
@@ -53,6 +54,10 @@ class Work(NamedTuple):
         work = cls.on(exercise.site, exercise.seed, machine or exercise.machine, prices or exercise.prices)
         return work._replace(exercise=exercise, title=exercise.title)
 
+    def with_skill(self, skill: SkillSource | None) -> "Work":
+        """For its automatic operators. None leaves them as they are."""
+        return self if skill is None else self._replace(origin=self.origin._replace(skill=asdict(read_skill(skill))))
+
     def with_tipped_taken_off(self) -> tuple["Work", list[VehicleSource]]:
         """And those machines, to be set down anew. Else a run that ended with one could never be resumed."""
         if self.stored_in is None or self.origin.work is None:
@@ -82,9 +87,10 @@ class HarvestInputs(NamedTuple):
     species: Mapping[str, str] | None = None  # what the codes of the stand and of the price list mean
     resume: Path | None = None
     generated_trees: int = USUAL_TREES
+    skill: SkillSource | None = None
 
     def load(self) -> Work:
-        """The machine, prices and seed replace an exercise's own, and the prices those of a site that is resumed."""
+        """The machine, prices and seed replace an exercise's own, and the prices and skill those of a resumed site."""
         prices = load_prices(self.prices, self.species) if self.prices else None
         if self.exercise is not None:
             from worksite.training.exercise_file import load_exercise
@@ -99,7 +105,7 @@ class HarvestInputs(NamedTuple):
             tract = self._with_worker(load_tract(seed=seed, generated_trees=self.generated_trees, **options))
             title = self.stand.name if self.stand else f"Generated stand, seed {seed}"
             work = Work.on(tract, seed, self.machine, prices, self.trees)._replace(title=title)
-        return work._replace(named=self._named(work.origin.seed))
+        return work.with_skill(self.skill)._replace(named=self._named(work.origin.seed))
 
     def _resumed(self, run: Path, prices: PriceList | None) -> Work:
         """Its roads stay. An exercise's gates and targets, and the people who walked there, are gone."""
@@ -120,12 +126,13 @@ class HarvestInputs(NamedTuple):
             raise InputError(f"--{given[0].replace('_', '-')} does not go with {other}.")
 
     def _named(self, seed: int) -> dict[str, str | int | None]:
-        """`prices`, `roads`, `plot` and `resume` are there only if they were given."""
+        """`prices`, `roads`, `plot`, `resume` and `skill` are there only if they were given."""
         files = {name: path and path.name for name in ("stand", "terrain", "machine") for path in [getattr(self, name)]}
         others = {
             "prices": self.prices and self.prices.name,
             "roads": self.roads and self.roads.name,
             "plot": self.plot,
             "resume": self.resume and self.resume.resolve().name,
+            "skill": self.skill and ("own" if isinstance(self.skill, Skill) else Path(self.skill).name),
         }
         return {**files, "seed": seed, "trees": self.trees, **{name: text for name, text in others.items() if text}}

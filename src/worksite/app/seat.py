@@ -19,7 +19,7 @@ from worksite.machines.vehicle import Vehicle
 from worksite.model.toml_tables import choices
 from worksite.operators.automatic import AutomaticOperator
 from worksite.operators.limits import Skipped
-from worksite.operators.manner import Manner
+from worksite.operators.skill import Skill, SkillSource, read_skill
 from worksite.scoring.catalogue import Scores, TreeRow
 from worksite.scoring.scorer import Scorer
 from worksite.scoring.summary import scores_of, tree_rows
@@ -53,9 +53,10 @@ class Seat(BareSeat):
         waypoints: Waypoints,
         exercise: "Exercise | None",
         most_trees: int | None,
+        skill: Skill,
     ) -> None:
         super().__init__(machine, source, roads, waypoints)
-        self.site, self._most_trees = site, most_trees
+        self.site, self._most_trees, self._skill = site, most_trees, skill
         self._skipped: tuple[Skipped, ...] = ()  # by operators that have left the seat
         self._outcome: str | None = None  # of a recorded operator
         site.engine.plug_in(self)
@@ -146,13 +147,17 @@ class Seat(BareSeat):
             self.hand_to(None, PROGRAM)
         self.apply(checked)
 
-    def automatic(self, **manner: float) -> None:
-        """The built-in operator takes the seat, and finishes what is in the head. `manner` is as in a sweep's plan."""
+    def automatic(self, skill: SkillSource | None = None, **settings: float) -> None:
+        """The built-in operator takes the seat, and finishes what is in the head. `settings` change its skill."""
         self._require_living()
         forest, most = self.site.forest, self._most_trees
         if most is not None and np.count_nonzero(forest.stand.dbh[forest.woods.felled.array] >= LEAST_DBH) >= most:
             most = None
-        self.hand_to(AutomaticOperator(self.site, self, most, Manner.of(manner)))
+        self.hand_to(
+            AutomaticOperator(
+                self.site, self, most, (self._skill if skill is None else read_skill(skill)).changed(settings)
+            )
+        )
 
     def hand_to(self, driver: Driver | None, kind: str = PERSON) -> None:
         self._skipped = self.skipped

@@ -26,6 +26,7 @@ from worksite.kernel import announce
 from worksite.machines.kernels import KERNELS as MACHINES
 from worksite.machines.source import VehicleSource
 from worksite.machines.vehicle import Vehicle
+from worksite.operators.skill import Skill, SkillSource
 from worksite.outputs.results import Log, logs_of
 from worksite.recording.frames import Json
 from worksite.recording.poses import follow_bodies, list_poses
@@ -78,6 +79,7 @@ class Site(BareSite[Seat]):
         crs: str | None = None,
         species: Mapping[str, str] | None = None,
         generated_trees: int = USUAL_TREES,
+        skill: SkillSource | None = None,
     ) -> None:
         files = {"stand": stand, "terrain": terrain, "machine": machine, "prices": prices, "roads": roads}
         words = {"plot": plot, "dbh_unit": dbh_unit, "layer": layer, "crs": crs, "exercise": exercise}
@@ -86,13 +88,21 @@ class Site(BareSite[Seat]):
         inputs |= {name: None if given is None else str(given) for name, given in words.items()}
         inputs |= {name: _count(name, given, least) for name, (given, least) in counts.items()}
         inputs |= {"columns": _words("columns", columns), "species": _words("species", species), "worker": bool(worker)}
-        self._open(HarvestInputs(**inputs).load(), announce, keeps_journal=True)
+        self._open(HarvestInputs(**inputs, skill=skill).load(), announce, keeps_journal=True)
 
     @classmethod
-    def load(cls, run: File, *, prices: File | None = None, trees: int | None = None, worker: bool = False) -> Self:
+    def load(
+        cls,
+        run: File,
+        *,
+        prices: File | None = None,
+        trees: int | None = None,
+        worker: bool = False,
+        skill: SkillSource | None = None,
+    ) -> Self:
         """As a run left it: from its folder, or its `site.wss`. Its machines are in `seats`, with new scores."""
         price_list = None if prices is None else _path("prices", prices)
-        inputs = HarvestInputs(resume=_path("run", run), prices=price_list, worker=bool(worker))
+        inputs = HarvestInputs(resume=_path("run", run), prices=price_list, worker=bool(worker), skill=skill)
         return cls.of(inputs._replace(trees=_count("trees", trees, 1)).load(), keeps_journal=True)
 
     @classmethod
@@ -107,8 +117,9 @@ class Site(BareSite[Seat]):
         self.journal = Journal(self) if keeps_journal else None
         if self.journal:
             self.engine.plug_in(self.journal)
-        if origin.work is not None:
-            with reading(work.stored_in or Path("The recorded site")):
+        with reading(work.stored_in or Path("The recorded site")):
+            self.skill = Skill().changed(origin.skill)
+            if origin.work is not None:
                 restore_work(self, origin.work)
         self._marked = int(self.forest.wanted.sum())
         for seat in self.seats:
@@ -133,7 +144,7 @@ class Site(BareSite[Seat]):
         return seat
 
     def seat_for(self, machine: Vehicle, source: VehicleSource, roads: RoadPlan, waypoints: Waypoints) -> Seat:
-        return Seat(self, machine, source, roads, waypoints, self.work.exercise, self.work.trees)
+        return Seat(self, machine, source, roads, waypoints, self.work.exercise, self.work.trees, self.skill)
 
     @property
     def logs(self) -> list[Log]:

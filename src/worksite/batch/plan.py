@@ -16,7 +16,7 @@ from worksite.errors import InputError, within
 from worksite.files.toml import check_version, read_toml
 from worksite.forest.stands.generator import USUAL_TREES
 from worksite.model.toml_tables import FileName, Name, Number, Positive, Section, choices, read_section
-from worksite.operators.manner import Manner
+from worksite.operators.skill import SKILLS, Skill, read_skill
 from worksite.scoring.catalogue import SCORES
 from worksite.units import SECONDS_PER_HOUR
 
@@ -113,22 +113,21 @@ class Plan:
         if file.compare not in SCORES:
             raise InputError(f"compare: there is no score {file.compare!r}. {choices(file.compare, SCORES)}")
         for name, values in file.settings.items() if AUTOMATIC in file.operators else ():
-            if name not in Manner.model_fields:
-                raise InputError(
-                    f"settings: the automatic operator has no {name!r}. {choices(name, Manner.model_fields)}"
-                )
             for value in values:
-                read_section(Manner, {name: value}, "settings")
+                with within("settings"):
+                    file_name = _skill_file({name: value})
+                    skill_from({name: value}, self._folder / file_name if file_name else None)
 
     def _orders(self) -> Iterator[Order]:
         file = self.file
-        manners = [dict(zip(file.settings, values, strict=True)) for values in product(*file.settings.values())]
+        variants = [dict(zip(file.settings, values, strict=True)) for values in product(*file.settings.values())]
         for stand, machine, prices, operator, settings, seed in product(
-            file.stands, file.machines, file.prices, file.operators, manners, file.seeds
+            file.stands, file.machines, file.prices, file.operators, variants, file.seeds
         ):
             labels = {"stand": _label(stand), "seed": seed, "machine": machine, "prices": prices, "operator": operator}
             files = {"stand": stand.file, "terrain": stand.terrain, "roads": stand.roads, "machine": machine}
-            digests = self._sent(files | {"prices": prices, "operator": operator})
+            skill = _skill_file(settings) if operator.lower() == AUTOMATIC else None
+            digests = self._sent(files | {"prices": prices, "operator": operator, "skill": skill})
             labels |= {f"settings.{name}": value for name, value in settings.items()}
             yield Order(labels, stand, seed, operator, settings, file.trees, file.seconds, digests)
 
@@ -141,6 +140,16 @@ class Plan:
                 parcel = pack(self._folder, name)
                 self.parcels[parcel.digest], self._digests[role, name] = parcel, parcel.digest
         return {role: self._digests[role, name] for role, name in wanted}
+
+
+def _skill_file(settings: Mapping[str, Any]) -> str | None:
+    return None if "skill" not in settings or str(settings["skill"]).lower() in SKILLS else str(settings["skill"])
+
+
+def skill_from(settings: Mapping[str, Any], file: Path | None) -> Skill:
+    """The automatic operator's. `file` is where the one that the settings name is to be found."""
+    named = read_skill(file or settings.get("skill", Skill()))
+    return named.changed({name: value for name, value in settings.items() if name != "skill"})
 
 
 def _label(stand: StandTable) -> str:

@@ -10,7 +10,7 @@ from worksite.app.harvest import HarvestJob
 from worksite.app.harvest_inputs import Work
 from worksite.batch.outcome import Row, failed
 from worksite.batch.parcels import Parcel
-from worksite.batch.plan import AUTOMATIC, Order
+from worksite.batch.plan import AUTOMATIC, Order, skill_from
 from worksite.cab.own_operator import maker_of
 from worksite.collision.broad_phase import find_contacts
 from worksite.dynamics.step import solve_problem
@@ -63,7 +63,8 @@ def _harvest(order: Order, paths: Mapping[str, Path | None]) -> HarvestResult:
     is_own = order.operator.lower() != AUTOMATIC
     own = maker_of(_class_of(order.operator, paths.get("operator")), order.settings) if is_own else None
     work = Work.on(tract, order.seed, paths.get("machine"), prices, order.trees)
-    return HarvestJob(work, operator=own, manner=None if is_own else order.settings, seconds=order.seconds).run()
+    skill = None if is_own else skill_from(order.settings, paths.get("skill"))
+    return HarvestJob(work, operator=own, skill=skill, seconds=order.seconds).run()
 
 
 def _class_of(words: str, source: Path | None) -> type:

@@ -15,6 +15,7 @@ from worksite.scoring.scorer import Scorer
 from worksite.units import SECONDS_PER_HOUR
 
 _COARSE, _FINE, _VOLUME_DECIMALS = 100.0, 1000.0, 6  # The page is sent hundredths and thousandths.
+_BAR = 1e5  # Pa
 
 
 class Dials(Row):
@@ -37,6 +38,12 @@ class Dials(Row):
     butt: float
     height: float
     mass: float  # kg, once it is carried
+    revs: float  # rad/s. This and the rest are of a machine with hydraulics.
+    engine_load: float
+    pressure: float  # Pa, the highest of the pumps'
+    flow: float  # the greatest share of a pump's whole
+    burning: float  # l/h
+    fuel: float  # l
 
 
 @inner
@@ -58,9 +65,22 @@ def _read_machine(dials: Dials) -> None:
     dials.load = _rounded(skeleton.links[own.boom].effort / dials.lift_moment, _COARSE)
 
 
+@inner
+def _read_engine(dials: Dials) -> None:
+    oil, diesel = dials.crane.carrier.oil, dials.crane.carrier.oil.diesel
+    dials.revs, dials.engine_load = _rounded(diesel.revs, 1.0), _rounded(max(diesel.load, 0.0), _COARSE)
+    dials.burning, dials.fuel = _rounded(SECONDS_PER_HOUR * diesel.burning, 1.0), _rounded(diesel.fuel, _COARSE)
+    dials.pressure = dials.flow = 0.0
+    for index in range(len(oil.pumps)):
+        pump = oil.pumps[index]
+        dials.pressure = max(dials.pressure, _BAR * _rounded(pump.outlet / _BAR, 1.0))
+        dials.flow = max(dials.flow, _rounded(pump.delivery / pump.flow, _COARSE))
+
+
 @entry
 def read_dials(dials: Dials) -> None:
     _read_machine(dials)
+    _read_engine(dials)
     head, skeleton = dials.head, dials.head.state.skeleton
     dials.opening, dials.tilt = _rounded(head.opening, _COARSE), _rounded(skeleton.links[head.tilt].q, _COARSE)
     dials.through, dials.feed_speed = _rounded(head.through, _COARSE), _rounded(head.feed_speed, _COARSE)
@@ -77,7 +97,7 @@ class Gauges:
         self._dials = Dials(crane=machine.crane.row, head=machine.head.row, lift_moment=machine.dimensions.lift_moment)
         self._read_dials = read_dials.bound_to(self._dials)
         self._stems, self._works = scorer.forest.woods.stems, scorer.meters.works
-        self._counted = (-1, -1)
+        self._has_engine, self._counted = machine.spec.hydraulics is not None, (-1, -1)
         self._production: dict[str, Json] = {}
 
     def read(self, controls: Controls) -> dict[str, Json]:
@@ -96,7 +116,13 @@ class Gauges:
             "production": production,
             "clock": round(time),
             "m3_per_hour": round(SECONDS_PER_HOUR * production["volume"] / time, 1) if time else 0.0,
+            **({"engine": self._read_engine()} if self._has_engine else {}),
         }
+
+    def _read_engine(self) -> dict[str, Json]:
+        dials = self._dials
+        oil = {"pressure": round(dials.pressure), "flow": dials.flow}
+        return {"revs": dials.revs, "load": dials.engine_load, **oil, "l_per_h": dials.burning, "fuel_l": dials.fuel}
 
     def _read_head(self, controls: Controls) -> dict[str, Json]:
         dials = self._dials

@@ -15,11 +15,11 @@ from worksite.operators.felling_plan import plan_felling, plan_workplace
 from worksite.operators.hands import TICK, Hands, Task, wait
 from worksite.operators.limits import Skipped, beyond_limits
 from worksite.operators.lying_stems import LyingStems
-from worksite.operators.manner import Manner
 from worksite.operators.navigator import Navigator
 from worksite.operators.processing import Processing
 from worksite.operators.reflexes import with_reflexes
 from worksite.operators.rejoining import roads_from_here
+from worksite.operators.skill import Skill
 from worksite.site.endings import ACCIDENTS
 from worksite.site.roads import Road
 from worksite.site.seat import AUTOMATIC, LATCHED, BareSeat
@@ -38,14 +38,15 @@ class OperatorMemory(NamedTuple):
     """All that it knows, but for where it is within a task. From this it takes over from itself."""
 
     most: int | None
-    manner: Manner
+    skill: Skill
+    chances: int
     activity: str
     plans: tuple[tuple[Road, ...], Road | None, int, int | None, complex | None]
     records: tuple[tuple[Skipped, ...], frozenset[int], frozenset[int], dict[int, str], str | None]
     navigator: Any
 
     def driver_for(self, seat: Any) -> "AutomaticOperator":
-        return AutomaticOperator(seat.site, seat, self.most, self.manner, self)
+        return AutomaticOperator(seat.site, seat, self.most, self.skill, self)
 
 
 class AutomaticOperator:
@@ -56,14 +57,14 @@ class AutomaticOperator:
         site: BareSite[Any],
         seat: BareSeat,
         most: int | None = None,
-        manner: Manner | None = None,
+        skill: Skill | None = None,
         memory: OperatorMemory | None = None,
     ) -> None:
         """It stops when `most` timber trees have been felled on the site, by anyone."""
         self._site, self._seat, self._most = site, seat, most
         self._machine, self._forest, self._crew = seat.machine, site.forest, Crew(site, seat)
         latched = {name: seat.controls[name] for name in LATCHED if name != "tip_mode"}
-        self._hands = Hands({**seat.machine.neutral, **latched}, manner or Manner())
+        self._hands = Hands({**seat.machine.neutral, **latched}, skill or Skill(), (site.seed, seat.machine.number))
         self._boom = Boom(self._machine, self._forest, self._hands)
         self._felling = Felling(self._machine, self._hands, self._boom)
         self._processing = Processing(self._machine, self._hands, self._boom)
@@ -99,14 +100,16 @@ class AutomaticOperator:
     def memory(self) -> OperatorMemory:
         plans = tuple(self._roads), self.road, self._roads_done, self.tree.tree if self.tree else None, self._workplace
         records = tuple(self.skipped), frozenset(self.left_standing), frozenset(self._passed), self._too_big, self.ended
+        hands = self._hands
         return OperatorMemory(
-            self._most, self._hands.manner, self._hands.activity, plans, records, self._navigator.memory()
+            self._most, hands.skill, hands.chances, hands.activity, plans, records, self._navigator.memory()
         )
 
     def _recall(self, memory: OperatorMemory) -> None:
         roads, self.road, self._roads_done, tree, self._workplace = memory.plans
         skipped, left_standing, passed, self._too_big, self.ended = memory.records
         self._roads, self.skipped, self.left_standing, self._passed = [*roads], [*skipped], {*left_standing}, {*passed}
+        self._hands.chances = memory.chances
         self.tree, self._hands.activity = None if tree is None else self._forest.trees[tree], memory.activity
 
     @property
@@ -256,12 +259,13 @@ class AutomaticOperator:
                 return obstacle
             hands.rest_crane()
             hands.activity = "sizing up"
-            yield from wait(max(hands.manner.sizing_up, 2 * TICK))
+            yield from wait(max(hands.skill.sizing_up, 2 * TICK))
             lane, way = self._navigator.lane_ahead(), self._site.tract.layout.felling_direction
             plan = plan_felling(tree, self._machine, self._forest, lane, self._crew.places(), failed, way)
             self._workplace = plan.workplace
             gripped = yield from self._felling.grip(tree, plan.direction, _GRIP_RISES[len(failed)])
             if gripped is not None and self._may_fell(gripped):
+                yield from self._felling.look_along(gripped, plan.direction)
                 if (yield from self._felling.fell(gripped)):
                     yield from self._work_up(gripped, plan.workplace)
                     continue

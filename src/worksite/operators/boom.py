@@ -11,12 +11,12 @@ from worksite.forest.plane import facing, flat
 from worksite.geometry.rotations import wrapped
 from worksite.geometry.vectors import TINY, clamp, norm
 from worksite.machines.vehicle import Vehicle
-from worksite.operators.hands import Hands, Patience, Task, ticks
+from worksite.operators.aiming import Aiming
+from worksite.operators.hands import TICK, Hands, Patience, Task, ticks
 
 TRAVEL_HEIGHT = 1.6  # m from the ground to the head's pivot
 FOLDED = 2.7  # m of reach
-_GAIN = 1.3  # 1/s
-_ROTATOR_GAIN = 2.0  # lever for each radian
+_ROTATOR_GAIN = 0.8  # s: of its top speed for each radian, over the gain of the aim
 _HEAD_ROOM = 1.0  # m that the open head needs from a stem
 _ARRIVED = 0.5  # m of arc left, within which nothing counts as in the way
 _LIGHT_TOUCH, _FIRM_TOUCH = 1500.0, 4000.0  # N
@@ -32,6 +32,7 @@ _PATIENCE = 1.5  # s of that
 class Boom:
     def __init__(self, harvester: Vehicle, forest: Forest, hands: Hands) -> None:
         self._machine, self._forest, self._hands = harvester, forest, hands
+        self._aiming = Aiming(hands)
 
     @property
     def base(self) -> complex:
@@ -47,20 +48,30 @@ class Boom:
 
     def aim(self, place: complex, height: float, pace: float | None = None, heading: complex | None = None) -> float:
         """Set the levers for one tick towards the head hanging over a place at a height. Returns the distance left."""
-        machine, base, pace = self._machine, self.base, pace or self._hands.manner.crane_pace
-        arm, wanted = flat(machine.tip.position) - base, place - base
-        turn = self._turn(arm, wanted)
-        errors = (turn * abs(arm), abs(wanted) - abs(arm), height - machine.tool_body.position.z)
-        distance = math.hypot(*errors)
-        scale = min(_GAIN / machine.spec.crane.tip_speed, pace / max(math.hypot(*errors[:2]), TINY))
-        lift = clamp(errors[2] * _GAIN / machine.spec.crane.tip_speed, -pace, pace)
-        twist = 0.0 if heading is None else cmath.phase(heading / facing(machine.hanger))
-        rotator = clamp(_ROTATOR_GAIN * twist, -1.0, 1.0)
-        outward = arm / abs(arm)
-        along, lift = self._yielding(complex(errors[1], errors[0]) * scale * outward, lift)
+        hands, engine, arm = self._hands, self._forest.engine, flat(self._machine.tip.position) - self.base
+        if (now := engine.steps * engine.dt) >= hands.held_until:
+            movement = self._aiming.judged(place, height, self.base + arm, self._machine.tool_body.position.z, now)
+            errors = self._errors(arm, place + movement.miss, height + movement.too_high)
+            hands.held = self._aiming.within_attention(self._shares(errors, pace or hands.skill.crane_pace, heading))
+            hands.held_until = now + hands.skill.reaction_time - TICK / 2
+        held, outward = hands.held, arm / abs(arm)
+        along, lift = self._yielding(complex(held["reach"], held["slew"]) * outward, held["lift"])
         along /= outward
-        self.move(slew=along.imag, reach=along.real, lift=lift, rotator=rotator)
-        return distance
+        self.move(slew=along.imag, reach=along.real, lift=lift, rotator=held["rotator"])
+        return math.hypot(*self._errors(arm, place, height))
+
+    def _errors(self, arm: complex, place: complex, height: float) -> tuple[float, float, float]:
+        """m to the left, outward and up."""
+        wanted = place - self.base
+        return self._turn(arm, wanted) * abs(arm), abs(wanted) - abs(arm), height - self._machine.tool_body.position.z
+
+    def _shares(self, errors: tuple[float, float, float], pace: float, heading: complex | None) -> dict[str, float]:
+        (left, outward, up), gain = errors, self._aiming.gain
+        per_metre = gain / self._machine.spec.crane.tip_speed
+        scale = min(per_metre, pace / max(math.hypot(left, outward), TINY))
+        twist = 0.0 if heading is None else cmath.phase(heading / facing(self._machine.hanger))
+        lift, rotator = clamp(up * per_metre, -pace, pace), clamp(_ROTATOR_GAIN * gain * twist, -1.0, 1.0)
+        return {"slew": left * scale, "reach": outward * scale, "lift": lift, "rotator": rotator}
 
     def move(self, **shares: float) -> None:
         """At shares of the functions' whole speeds. The hand knows its valves."""
@@ -76,7 +87,7 @@ class Boom:
             against = (along / away).real
             along += away * max(_GIVE * (abs(sideways) - _FIRM_TOUCH) - against, 0.0)
         if pressure.z > _LIGHT_TOUCH:
-            lift = max(lift, min(_GIVE * (pressure.z - _FIRM_TOUCH), self._hands.manner.crane_pace))
+            lift = max(lift, min(_GIVE * (pressure.z - _FIRM_TOUCH), self._hands.skill.crane_pace))
         return along, lift
 
     def fold(self) -> bool:
@@ -88,7 +99,7 @@ class Boom:
 
     def go_to(self, place: complex, height: float, heading: complex, within: float) -> Task[bool]:
         """Take the empty head over the ground and round the trees, and lower it at the end."""
-        patience = Patience(_PATIENCE)
+        patience = Patience(_PATIENCE + self._hands.skill.reaction_time)
         for _ in ticks(_LONGEST_MOVE):
             head, waypoint = self.head, self._waypoint(place)
             clear = self.ground(head, (head + waypoint) / 2) + TRAVEL_HEIGHT

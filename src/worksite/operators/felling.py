@@ -2,6 +2,7 @@
 
 import math
 
+from worksite.forest.lengths import LEAST_DBH
 from worksite.forest.plane import flat
 from worksite.forest.stem import Stem
 from worksite.geometry.vectors import across, norm
@@ -10,6 +11,7 @@ from worksite.operators.boom import TRAVEL_HEIGHT, Boom
 from worksite.operators.felling_plan import RUN_UP
 from worksite.operators.hands import TICK, Hands, Patience, Task, ticks, wait
 
+_FALL_WIDTH, _MOST_GLANCES = 2.5, 5  # m to each side of a fall, and the trees there that are looked at
 _STUMP = 0.12  # m from the highest ground under the head to the saw
 _FOOTPRINT = (0.3 + 0.3j, 0.3 - 0.3j, -0.25 + 0.3j, -0.25 - 0.3j, 0.55)  # m, ahead and left of the head's pivot
 _THICK_BUTT = 0.06  # m above where the stem first fits the head
@@ -18,8 +20,7 @@ _NEAR = 0.3  # m
 _CREEP = 0.25  # of full lever, over the last stretch to the stem
 _PRESS = 0.05  # m past the seat, at which to aim
 _SEATED, _LOW_ENOUGH = 0.12, 0.06  # m
-_SEATING_TIME, _STALL_TIME, _JAW_TIME, _BACKING_TIME = 6.0, 0.6, 2.0, 4.0  # s
-_REACTION = 0.4  # s to check the head before each cut, as a driver does
+_SEATING_TIME, _STALL_TIME, _JAW_TIME, _BACKING_TIME = 5.0, 0.6, 2.0, 4.0  # s, the first at the crane's full pace
 _SAW_SLACK = 2.0  # s beyond what the thickest stem takes
 _SLOW_START, _LONGEST_FALL = 1.5, 15.0  # s
 _LYING_SPIN, _LYING_TIME = 0.18, 0.3  # rad/s and s, below and after which a fallen tree has stopped
@@ -30,6 +31,14 @@ class Felling:
     def __init__(self, harvester: Vehicle, hands: Hands, boom: Boom) -> None:
         self._machine, self._head, self._hands, self._boom = harvester, harvester.head, hands, boom
 
+    def look_along(self, tree: Stem, direction: complex) -> Task[None]:
+        """Before the cut, a glance at each standing tree that it might meet as it falls."""
+        forest = self._machine.forest
+        near = forest.standing_near(tree.base.x, tree.base.y, tree.form.height)
+        seen = (forest.places[near[forest.stand.dbh[near] >= LEAST_DBH]] - flat(tree.base)) / direction
+        for _ in range(min(int(((seen.real > 0) & (abs(seen.imag) < _FALL_WIDTH)).sum()), _MOST_GLANCES)):
+            yield from self._hands.react()
+
     def grip(self, tree: Stem, direction: complex, higher: float = 0.0) -> Task[Stem | None]:
         """Returns the tree that the jaws have shut on, which in a clump may be another. `higher` is in m."""
         hands, head = self._hands, self._head
@@ -37,6 +46,7 @@ class Felling:
         hands.set(grip=False, tilt_down=False, saw=False, feed=0.0)
         yield from self._seat_head(tree, direction, higher)
         hands.rest_crane()
+        yield from hands.react()
         hands.set(grip=True)
         yield
         yield from wait(_JAW_TIME, lambda: head.row.has_arrived)
@@ -71,13 +81,13 @@ class Felling:
             yield
 
     def _seat_head(self, tree: Stem, direction: complex, higher: float) -> Task[None]:
-        boom, patience = self._boom, Patience(_STALL_TIME)
+        boom, patience = self._boom, Patience(_STALL_TIME + self._hands.skill.reaction_time)
         seat = flat(tree.base) - direction * (self._head.figures.face + tree.form.dbh / 2)
         start = seat - direction * RUN_UP
         low = self._grip_height(tree, seat, direction) + higher
         drop = max(self._grip_height(tree, start, direction) - low, 0.0)
         yield from boom.go_to(start, low + drop + _HOVER, direction, within=_NEAR)
-        for _ in ticks(_SEATING_TIME):
+        for _ in ticks(_SEATING_TIME / self._hands.skill.crane_pace):
             height = low + drop * min(abs(boom.head - seat) / RUN_UP, 1.0)
             boom.aim(seat + direction * _PRESS, height, _CREEP, direction)
             seated = self._head.misfit(tree) < _SEATED and self._machine.tool_body.position.z < low + _LOW_ENOUGH
@@ -98,15 +108,15 @@ def saw(harvester: Vehicle, hands: Hands) -> Task[bool]:
     head, cuts = harvester.head, harvester.head.row.cuts
     longest = math.pi / 4 * head.figures.max_diameter**2 / min(head.figures.felling_rate, head.figures.cross_cut_rate)
     hands.set(feed=0.0)
-    yield from wait(_REACTION)
+    yield from hands.react()
     hands.set(saw=True)
     yield from wait(longest + _SAW_SLACK, lambda: head.row.cuts > cuts or not head.row.is_gripped)
     hands.set(saw=False)
-    yield
+    yield from hands.react()
     return head.row.cuts > cuts
 
 
 def open_jaws(harvester: Vehicle, hands: Hands) -> Task[None]:
     hands.set(grip=False)
-    yield from wait(_REACTION)
+    yield from hands.react()
     yield from wait(_JAW_TIME, lambda: harvester.head.row.has_arrived)

@@ -4,24 +4,40 @@ import math
 from collections.abc import Callable, Generator
 from typing import TypeVar
 
-from worksite.operators.manner import Manner
+import numpy as np
+
+from worksite.operators.skill import Skill
 
 T = TypeVar("T")
 Task = Generator[None, None, T]
 """A piece of work. It yields whenever it has set the controls for one tick."""
 
 TICK = 0.05  # s
+_STREAM = 20  # keeps these random numbers apart from others that come from the same seed
 
 
 class Hands:
-    def __init__(self, controls: dict[str, float], manner: Manner) -> None:
-        self.controls, self.manner, self.activity = controls, manner, "starting"
+    def __init__(self, controls: dict[str, float], skill: Skill, seed: tuple[int, ...] = ()) -> None:
+        self.controls, self.skill, self.activity = controls, skill, "starting"
+        self._seed, self.chances = seed, 0  # and how many have been taken
+        self.held: dict[str, float] = {}  # the crane's levers, as shares of full speed,
+        self.held_until = 0.0  # and the time at which they are next thought about
+
+    def chance(self) -> np.random.Generator:
+        """A fresh one each time, so that a count is all there is to save."""
+        self.chances += 1
+        return np.random.default_rng([_STREAM, *self._seed, self.chances])
+
+    def react(self) -> Task[None]:
+        """Something has just happened, which has to be seen before the next thing is done."""
+        yield from wait(self.skill.reaction_time)
 
     def set(self, **controls: float) -> None:
         self.controls.update(controls)
 
     def rest_crane(self) -> None:
         self.set(slew=0.0, lift=0.0, reach=0.0, rotator=0.0)
+        self.held_until = 0.0
 
 
 def ticks(seconds: float) -> range:

@@ -72,7 +72,7 @@ class LyingStems:
                 yield height
 
     def _lower_onto(self, stem: Stem, height: float) -> Task[None]:
-        boom, patience = self._boom, Patience(_STALL_TIME)
+        boom, patience = self._boom, Patience(_STALL_TIME + self._hands.skill.reaction_time)
         spot, heading = stem.point_at(height), direction_of(flat(stem.axis))
         yield from boom.go_to(flat(spot), spot.z + _HOVER, heading, _NEAR)
         seat = self._head.figures.face + stem.form.taper.diameter(height) / 2 - _PRESS

@@ -65,7 +65,7 @@ class PathFollower:
         patience = Patience(_PATIENCE)
         while (left := (goal - self.place) * way) > 0 and patience.closing(left, _HEADWAY) and not self._is_barred(way):
             lean = abs(self._machine.front.rotation.z.y) / _LEANING
-            cruise = hands.manner.driving_pace * (1 - lean**2)
+            cruise = hands.skill.driving_pace * (1 - lean**2)
             pace = min(max(cruise, _CRAWL), math.sqrt(2 * _DECELERATION * left * SPACING) / top_speed)
             steer = self._steering(way, aside)
             hands.set(drive=way * pace * (_HARD_OVER if abs(steer) >= 1 else 1.0), steer=steer)

@@ -10,6 +10,7 @@ from worksite.machines.vehicle import Vehicle
 from worksite.operators.boom import Boom
 from worksite.operators.felling import open_jaws, saw
 from worksite.operators.hands import Hands, Patience, Task, ticks, wait
+from worksite.operators.piles import Piles
 
 _EASY_LOAD = 700.0  # kg, above which the crane is worked more gently
 _SLOWEST, _FASTEST = 0.25, 0.7  # of full lever, with a tree
@@ -24,8 +25,7 @@ _LIFTING_TIME = 0.7  # s to get the butt off its stump before moving it
 _WORK_HEIGHT, _HIGHEST_WORK = 1.6, 4.5  # m from the ground to the head's pivot
 _BUTT_CLEARANCE = 0.7  # m
 _LOOK_AHEAD = 1.0  # m of feeding
-_PILE = (0.0, 1.0, -1.0, 0.5, -0.5)  # log widths to the side, for each log in turn: a row, and then its hollows
-_WIDEST_STEP = 0.35  # m, so that the pile keeps to the room that was planned for it
+_OVER_PILE = 0.3  # of the distance between piles
 
 _FEED_HEADWAY = 0.02  # of what is left to feed
 _AT_LENGTH = OVERRUN / 4  # m from the middle of the cutting window
@@ -33,12 +33,6 @@ _STOPPED = 0.05  # m/s
 _FEED_TRIES, _TRIES_AT_FULL_LENGTH = 5, 2
 _BACK_FEED, _BACK_FEED_TIME, _BACKED = -0.3, 1.2, 0.2  # lever, s, and m still past the saw
 _SIDESTEP, _RAISE = 0.7, 0.4  # m more for each try
-
-
-def _place_in_pile(tree: Stem) -> complex:
-    """Of the next log, from the pile's middle. Logs dropped on one line would balance on each other."""
-    width = min(tree.form.dbh, _WIDEST_STEP)
-    return 1j * direction_of(flat(tree.axis)) * width * _PILE[tree.row.pieces % len(_PILE)]
 
 
 class Processing:
@@ -52,10 +46,12 @@ class Processing:
             yield from self._pull_down(tree)
         self._hands.activity = "processing"
         yield from self._carry_to(tree, place, 0.0)
-        tries = 0
+        tries, piles = 0, Piles(self._machine, tree, place)
         while self._head.carrying and tries < _FEED_TRIES and (lengths := self._head.lengths()):
             length = lengths[0] if tries < _TRIES_AT_FULL_LENGTH else min(lengths)
-            if (yield from self._feed_to(tree, length, place + _place_in_pile(tree), _RAISE * tries)):
+            pile = place + piles.next_place()
+            if (yield from self._feed_to(tree, length, pile, _RAISE * tries)):
+                yield from self._bring_over(tree, pile, piles.width)
                 tries = 0 if (yield from saw(self._machine, self._hands)) else tries + 1
             else:
                 tries += 1
@@ -103,7 +99,7 @@ class Processing:
     def _feed_to(self, tree: Stem, length: float, place: complex, extra_height: float) -> Task[bool]:
         """Returns False if the stem jams."""
         head, hands, aim, patience = self._head, self._hands, length + OVERRUN / 2, Patience(_PATIENCE)
-        hands.set(feed=hands.manner.feed_pace, length=aim)
+        hands.set(feed=hands.skill.feed_pace, length=aim)
         while head.carrying and patience.closing(left := abs(aim - head.row.fed_length), _FEED_HEADWAY * left):
             if left < _AT_LENGTH and abs(head.row.feed_speed) < _STOPPED:
                 hands.rest_crane()
@@ -112,6 +108,16 @@ class Processing:
             yield
         hands.set(feed=0.0)
         return False
+
+    def _bring_over(self, tree: Stem, pile: complex, width: float) -> Task[None]:
+        """A log is not sawn until it is over its own pile."""
+        boom, patience, height = self._boom, Patience(_PATIENCE), self._machine.tool_body.position.z
+        while (left := abs(flat(self._machine.tip.position) - pile)) > _OVER_PILE * width:
+            if not patience.closing(left, _HEADWAY):
+                break
+            boom.aim(pile, height, self._pace(tree))
+            yield
+        self._hands.rest_crane()
 
     def _free_butt(self, tree: Stem, place: complex, tries: int) -> Task[complex]:
         """Feed back, and take the head a little higher and to one side. Returns the new place."""

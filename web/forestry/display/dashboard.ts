@@ -3,7 +3,7 @@
 import { MathUtils } from "three";
 import { clock, el, setText, svg } from "../../core/dom.ts";
 import { CM_PER_M, MM_PER_M, PER_CENT, SECONDS_PER_HOUR } from "../../core/units.ts";
-import type { HarvestScene, HeadStatus, Status } from "../types.ts";
+import type { EngineStatus, HarvestScene, HeadStatus, Status } from "../types.ts";
 import { HeadPicture } from "./head_picture.ts";
 
 const LOW_MARGIN = 0.25, NO_MARGIN = 0.1; // tipping margins at which it warns, and sounds the alarm
@@ -15,6 +15,9 @@ const WINDOW = 0.03; // m over the length, within which a log is right
 const LEVEL = { viewBox: "-32 -32 64 64", rings: [10, 20, 30], bubble: 4.5 }; // degrees
 const HALF_OPEN = 0.5;
 const KM_H = 3.6; // in a m/s
+const RPM = 30 / Math.PI, BAR = 1e5; // in a rad/s, and in Pa
+const REVS_STEP = 10; // rpm
+const LABOURING = 0.95; // of the engine's torque
 
 class Reading {
   private readonly value = el("b");
@@ -67,19 +70,23 @@ export class Dashboard {
     reach: new Reading("reach", "Reach", "m"),
     tilt: new Reading("tilt", "Tilt", "°"),
     speed: new Reading("speed", "Speed", "km/h"),
+    revs: new Reading("revs", "Engine", "rpm"),
+    pressure: new Reading("pressure", "Pressure", "bar"),
     trees: new Reading("trees", "Trees"),
     logs: new Reading("logs", "Logs"),
     volume: new Reading("volume", "Volume", "m³"),
   };
-  private readonly bars = { fed: new Bar(), load: new Bar(), margin: new Bar() };
+  private readonly bars = { fed: new Bar(), load: new Bar(), margin: new Bar(), engine: new Bar() };
   private readonly head = new HeadPicture();
   private readonly bubble = svg("circle", { class: "bubble", r: LEVEL.bubble });
   private readonly captions = {
     head: el("label#head-state"),
     mode: el("label#mode"),
+    fuel: el("label#fuel"),
     pace: el("label#pace"),
     site: el("label#site-trees"),
   };
+  private readonly engine = el("section.engine");
   private readonly warning = el("div#warning");
 
   constructor(private readonly scene: HarvestScene) {
@@ -87,6 +94,7 @@ export class Dashboard {
     const row = (...readings: Reading[]) => el("div.row", ...readings.map(({ element }) => element));
     const rings = LEVEL.rings.map((degrees) => svg("circle", { r: degrees }));
     const level = svg("svg", { viewBox: LEVEL.viewBox, class: "level" }, ...rings, this.bubble);
+    this.engine.append(row(r.revs, r.pressure), bars.engine.element, captions.fuel);
     this.warning.role = "alert";
     document.body.append(
       this.warning,
@@ -100,6 +108,7 @@ export class Dashboard {
           el("label", "Fed past the saw"),
         ),
         el("section", row(r.load, r.reach), bars.load.element, captions.mode),
+        this.engine,
         el("section.stance", level, el("div", row(r.tilt, r.speed), bars.margin.element, el("label", "Stability"))),
         el("section.production", row(r.trees, r.logs, r.volume), captions.pace, ...scene.others ? [captions.site] : []),
       ),
@@ -110,6 +119,7 @@ export class Dashboard {
   update(status: Status, time: number, felled: number): void {
     this.showHead(status.head, status.length ?? 0);
     this.showMachine(status);
+    this.showEngine(status.engine);
     setText(this.warning, warningOf(status, time));
     const { trees, logs, volume } = status.production, { readings: r } = this;
     const { goal, others } = this.scene, outOf = goal ? `/${goal}` : "";
@@ -130,6 +140,15 @@ export class Dashboard {
     r.fed.show(stem ? String(Math.round(CM_PER_M * stem.fed)) : "–");
     r.target.show(stem && length ? (CM_PER_M * length).toFixed(0) : "–");
     this.bars.fed.show(stem && length ? stem.fed / length : 0, over > WINDOW ? "bad" : over >= 0 ? "good" : "");
+  }
+
+  private showEngine(engine?: EngineStatus): void {
+    this.engine.style.display = engine ? "" : "none";
+    if (!engine) return;
+    this.readings.revs.show(String(REVS_STEP * Math.round(RPM * engine.revs / REVS_STEP)));
+    this.readings.pressure.show((engine.pressure / BAR).toFixed(0));
+    this.bars.engine.show(engine.load, engine.load > LABOURING ? "bad" : "");
+    setText(this.captions.fuel, `Fuel ${engine.fuel_l.toFixed(2)} l · ${engine.l_per_h} l/h`);
   }
 
   private showMachine(

@@ -42,6 +42,14 @@ def harvest(
     operator: Annotated[
         str | None, typer.Option(metavar="MODULE:CLASS", help="Let your own controller drive. It implies --auto.")
     ] = None,
+    skill: Annotated[
+        str | None,
+        typer.Option(
+            metavar="NAME",
+            help="The automatic operator's: novice, experienced, expert or a file.",
+            show_default="experienced",
+        ),
+    ] = None,
     stand: Annotated[
         Path | None,
         typer.Option(metavar="FILE", help="A table, workbook, map layer or .hpr.", show_default="200 generated trees"),
@@ -121,7 +129,7 @@ def harvest(
                 stand, terrain, machine, prices, roads, exercise, plot, parse_columns(columns), dbh_unit, seed, trees
             )
             given = given._replace(worker=worker, layer=layer, crs=crs, species=parse_species(species), resume=resume)
-            work = given.load()
+            work = given._replace(skill=skill).load()
             destination = stack.enter_context(RunFolder(out, overwrite, console.say))
             for note in work.origin.tract.notes:
                 console.say(note)

@@ -4,7 +4,7 @@ import gzip
 import json
 import os
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -38,18 +38,19 @@ class Origin(NamedTuple):
     prices: PriceList
     work: Json = None  # what has been done there, if it was stored
     title: str = ""
+    skill: Mapping[str, float] = {}  # the settings of its automatic operators
 
     def to_json(self) -> Json:
         parts = {"tract": tract_to_json(self.tract), "seed": self.seed, "prices": prices_to_json(self.prices)}
+        parts["skill"] = dict(self.skill)
         return {"format": FORMAT, "version": VERSION, "title": self.title, **parts, "work": self.work}
 
     @classmethod
     def from_json(cls, given: Json) -> "Origin":
         if type(seed := given["seed"]) is not int or seed < 0:
             raise ValueError("its seed is no whole number")
-        return cls(
-            tract_from_json(given["tract"]), seed, prices_from_json(given["prices"]), given["work"], str(given["title"])
-        )
+        tract, prices = tract_from_json(given["tract"]), prices_from_json(given["prices"])
+        return cls(tract, seed, prices, given["work"], str(given["title"]), dict(given.get("skill", {})))
 
 
 def work_of(site: BareSite[Any]) -> Json:
