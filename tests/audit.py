@@ -8,6 +8,7 @@ from worksite.cab.gauges import Gauges
 from worksite.collision.tables import ASLEEP, AWAKE
 from worksite.dynamics.plugin import Plugin
 from worksite.dynamics.tables import State
+from worksite.forest.hinges import strength_of
 from worksite.forest.layers import BRUSH, STEM
 from worksite.forest.tables import Woods
 from worksite.geometry.vectors import Z_AXIS, ZERO, Vec3, clamp, cross, dot, norm, unrotate
@@ -18,7 +19,7 @@ from worksite.model.tables import NONE, BodyRow, Skeleton
 from worksite.site.site import DT
 
 LEVERS = ("drive", "steer", "slew", "lift", "reach", "telescope", "rotator", "feed")
-CHANCES = {"tip_mode": 0.5, "saw": 0.3, "tilt_down": 0.7, "grip": 0.97, "brake": 0.1}
+CHANCES = {"tip_mode": 0.5, "saw": 0.3, "tilt_down": 0.7, "grip": 0.97, "brake": 0.1, "gather": 0.3}
 STEPS_PER_LOOK = 10
 DEEPEST_STEM = 0.3  # m that the centre of a stem may be under the ground: about the radius of the thickest
 
@@ -70,7 +71,7 @@ def _work_of_jaws(state: State) -> float:
 
 @inner
 def in_hinges(woods: Woods) -> float:
-    """J, from the angles between the sections. A rooted stem's moment rises no further than its strength.
+    """J, from the angles between the sections. A hinge's moment rises no further than its strength.
 
     The rollers' work in straightening a stem is done between steps, as its hinges stiffen.
     """
@@ -81,7 +82,7 @@ def in_hinges(woods: Woods) -> float:
         upper = bodies[joint.body_a].rotation @ Z_AXIS
         lower = joint.axes_b.z if joint.body_b == NONE else bodies[joint.body_b].rotation @ joint.axes_b.z
         angle = math.atan2(norm(cross(upper, lower)), dot(upper, lower))
-        elastic = min(angle, hinge.strength / hinge.stiffness) if 0.0 < joint.max_torque < math.inf else angle
+        elastic = min(angle, strength_of(hinge, woods.stems[hinge.stem]) / hinge.stiffness)
         total += hinge.stiffness * elastic * (angle - 0.5 * elastic)
     return total
 
@@ -230,12 +231,10 @@ class Audit(Plugin):
 
 def check_owners(site):
     """Each stem that is held is in the head of its owner, and in no other."""
-    held = {seat.machine.number: seat.machine.head.row.stem for seat in site.seats}
+    heads = [seat.machine.head for seat in site.seats]
+    held = {stem.number: head.row.machine for head in heads for stem in (head.stem, *head.carried) if stem}
     owners = site.forest.woods.stems.array["owner"]
-    assert {int(owners[stem]): int(stem) for stem in np.flatnonzero(owners != NONE)} == {
-        machine: stem for machine, stem in held.items() if stem != NONE
-    }
-    assert np.count_nonzero(owners != NONE) == sum(stem != NONE for stem in held.values())
+    assert {int(stem): int(owners[stem]) for stem in np.flatnonzero(owners != NONE)} == held
 
 
 def random_controls(random, **chances):

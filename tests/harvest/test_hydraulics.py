@@ -43,9 +43,9 @@ def with_boom_at(q, **options):
 
 
 def test_a_cylinder_moves_at_its_valves_flow_over_its_area_in_every_pose():
-    rig, speeds = with_boom_at(0.3), []
+    rig, speeds = with_boom_at(0.2), []
     boom = rig.joint("boom")
-    rig.run(1.5, lift=0.6)
+    rig.run(4, lift=0.6)  # until the machine has stopped rocking
     while boom.q < 1.4:
         speeds.append(boom.qd)
         flow = 4.2e-3 * ((0.6 - 0.04) / 0.96) ** 1.3
@@ -134,7 +134,9 @@ def test_climbing_takes_the_whole_engine_at_a_diesels_consumption_and_slows_the_
     rig.run(12, drive=1)
     climbing = rig.machine.speed
     resistance = 24_500 * G * (math.sin(rise) + 0.06 * math.cos(rise))
-    assert climbing == pytest.approx((210e3 - 130 * RATED) * 0.72 / resistance, rel=0.1)
+    wheels, power = map(rig.joint, rig.machine.dimensions.wheels), (210e3 - 130 * RATED) * 0.72
+    assert sum(wheel.effort * wheel.qd for wheel in wheels) == pytest.approx(power, rel=0.05)
+    assert 0.8 * power < climbing * resistance < power
     assert (diesel.revs, diesel.load) == pytest.approx((RATED, 1), rel=0.03)
     assert 195 < diesel.burning * 840 * 3600 / (210 * diesel.load) < 230  # g/kWh
     rig.run(1.2, tip_mode=False, reach=1, slew=1)

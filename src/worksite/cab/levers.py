@@ -1,6 +1,6 @@
 """A person's levers and buttons, turned into a machine's controls.
 
-What latches (the jaws, the tilt and the boom mode) is kept here and not in the page. So a dropped
+What latches (the jaws, the arms, the tilt and the boom mode) is kept here and not in the page. So a dropped
 link centres the levers without dropping the tree, and a reloaded page finds the head as it was.
 """
 
@@ -19,7 +19,7 @@ _ARRIVED = 0.002  # m
 _STOPPED = 0.05  # m/s
 
 Lever = Annotated[float, Field(strict=True, ge=-1, le=1)]
-Press = Literal["grip", "tilt", "next_length", "other_length", "mode", "operator", "let_go"]
+Press = Literal["grip", "tilt", "gather", "next_length", "other_length", "mode", "operator", "let_go"]
 
 
 class Positions(Section):
@@ -44,7 +44,7 @@ class Levers:
         self._head = machine.head
         self._levers = Positions()
         self._grip, self._tilt_down = bool(found["grip"]), bool(found["tilt_down"])
-        self._tip_mode = bool(found["tip_mode"])
+        self._tip_mode, self._gather = bool(found["tip_mode"]), bool(found["gather"])
         self._choice, self._cuts = 0, 0  # among the lengths, until the next cut
         self.feeding = False  # to a length
 
@@ -61,6 +61,8 @@ class Levers:
                 self._grip = not self._grip
             case "tilt":
                 self._tilt_down = not self._tilt_down
+            case "gather":
+                self._gather = not self._gather
             case "mode":
                 self._tip_mode = not self._tip_mode
             case "next_length":
@@ -76,6 +78,7 @@ class Levers:
     def take_over(self, controls: Controls) -> None:
         """Leave the head as the last driver had it."""
         self._grip, self._tilt_down, self.feeding = bool(controls["grip"]), bool(controls["tilt_down"]), False
+        self._gather = bool(controls["gather"])
 
     def controls(self) -> Controls:
         levers, head = self._levers, self._head
@@ -96,6 +99,7 @@ class Levers:
             "rotator": levers.rotator,
             "grip": self._grip,
             "tilt_down": self._tilt_down,
+            "gather": self._gather,
             "feed": _FEED_PACE if self.feeding else levers.feed,
             "length": aim if self.feeding else 0.0,
             "saw": levers.saw > 0,

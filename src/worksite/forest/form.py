@@ -1,6 +1,7 @@
 """A tree's shape and mass. Its frame is at the ground, with z up the stem."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -21,6 +22,12 @@ _BRANCH_RADII = (0.005, 0.02)  # m, at no length and when long
 _SHORT = 0.75  # of the crown's radius there
 _BEARING_SCATTER, _RISE_SCATTER, _MOST_SCATTER = 0.15, 0.12, 0.3  # rad: two deviations, and the rise's most
 _LEAST_CROWN = 0.6  # m of radius
+_SHEARING = 12e6  # Pa
+_WHEEL_BIAS, _WHEEL_WALK = 0.002, 0.0075  # standard deviations: a share, and m for each √m. They make 1.8 cm in 4.5 m.
+_WHEEL_STREAM = 1
+
+PROFILE_SPANS = 64  # in a tree's profile. They lengthen towards the top, since it is the butt that curves.
+PROFILE = np.linspace(0.0, 1.0, PROFILE_SPANS + 1) ** 2  # shares of its height
 
 
 @dataclass(frozen=True)
@@ -112,6 +119,22 @@ class TreeForm:
         ends = starts + (outward * np.cos(rises)[:, None] + np.outer(np.sin(rises), Z_AXIS)) * lengths[:, None]
         radii = np.interp(lengths, (0.0, _LONG_BRANCH), _BRANCH_RADII)
         return Branches(starts, ends, radii, self.crown_mass * lengths**2 / np.sum(lengths**2))
+
+    def whorl_work(self, height: float) -> float:
+        """J to shear off the branches at a height: a pressure on their sections, through their thickness."""
+        radii = self.branches.radii[self.branches.starts[:, 2] == height]
+        return float(_SHEARING * math.tau * np.sum(radii**3))
+
+    @cached_property
+    def wheel_errors(self) -> Array:
+        """m by which a measuring wheel is out at each height of PROFILE. Bark gives a bias, and knots a walk."""
+        random, heights = np.random.default_rng([*self._seed, _WHEEL_STREAM]), PROFILE * self.height
+        steps = random.normal(0.0, _WHEEL_WALK * np.sqrt(np.diff(heights, prepend=0.0)))
+        return np.array(np.cumsum(steps) + random.normal(0.0, _WHEEL_BIAS) * heights)
+
+    def measured(self, heights: Sequence[float]) -> Array:
+        """m that a measuring wheel counts up to each."""
+        return np.array(heights + np.interp(heights, PROFILE * self.height, self.wheel_errors))
 
     @cached_property
     def _moments(self) -> tuple[Array, Array]:

@@ -7,7 +7,7 @@ from worksite.forest.form import TreeForm
 from worksite.geometry.vectors import Array
 from worksite.timber.species import Species
 
-_SEGMENT_POWER = 5 / 3  # A thin segment of a circle has a section modulus that goes as this power of its area.
+SEGMENT_POWER = 5 / 3  # A thin segment of a circle has a section modulus that goes as this power of its area.
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,7 @@ def rigidity(form: TreeForm, heights: Array) -> Array:
 def breaking_moment(form: TreeForm, height: float, sawn: float = 0.0) -> float:
     """N·m, with a share of the section sawn away."""
     wood, section_modulus = _WOODS[form.species], math.pi / 32 * form.taper.diameter(height) ** 3
-    return float(wood.rupture * wood.knot_factor * section_modulus * (1 - sawn) ** _SEGMENT_POWER)
+    return float(wood.rupture * wood.knot_factor * section_modulus * (1 - sawn) ** SEGMENT_POWER)
 
 
 def uprooting_moment(form: TreeForm) -> float:

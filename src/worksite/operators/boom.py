@@ -25,6 +25,7 @@ _STALLED = 0.04  # m/s
 _LONGEST_MOVE = 20.0  # s
 _SQUARE = 0.15  # rad from the heading wanted
 _NEARLY_FOLDED = 2.0  # m
+_DECIMALS = 4  # of a share
 _SLACK = 0.3  # m
 _PATIENCE = 1.5  # s of that
 
@@ -76,7 +77,7 @@ class Boom:
     def move(self, **shares: float) -> None:
         """At shares of the functions' whole speeds. The hand knows its valves."""
         lever_for = self._machine.hydraulics.lever_for
-        self._hands.set(tip_mode=True, **{name: lever_for(share) for name, share in shares.items()})
+        self._hands.set(tip_mode=True, **{name: lever_for(round(share, _DECIMALS)) for name, share in shares.items()})
 
     def _yielding(self, along: complex, lift: float) -> tuple[complex, float]:
         """Ease off against what the crane presses on. It is strong enough to lift the machine or shove it aside."""

@@ -32,7 +32,13 @@ _AT_LENGTH = OVERRUN / 4  # m from the middle of the cutting window
 _STOPPED = 0.05  # m/s
 _FEED_TRIES, _TRIES_AT_FULL_LENGTH = 5, 2
 _BACK_FEED, _BACK_FEED_TIME, _BACKED = -0.3, 1.2, 0.2  # lever, s, and m still past the saw
+_STALLED, _STALL_TIME = 0.1, 0.3  # of the rollers' speed, and s
+_RUNS, _RUN_UP, _RUN_TIME = 6, 0.8, 1.0  # for one log, m, and s
 _SIDESTEP, _RAISE = 0.7, 0.4  # m more for each try
+
+
+def _first(lengths: list[float]) -> float:
+    return lengths[0]
 
 
 class Processing:
@@ -48,11 +54,12 @@ class Processing:
         yield from self._carry_to(tree, place, 0.0)
         tries, piles = 0, Piles(self._machine, tree, place)
         while self._head.carrying and tries < _FEED_TRIES and (lengths := self._head.lengths()):
-            length = lengths[0] if tries < _TRIES_AT_FULL_LENGTH else min(lengths)
+            choose = _first if tries < _TRIES_AT_FULL_LENGTH else min
             pile = place + piles.next_place()
-            if (yield from self._feed_to(tree, length, pile, _RAISE * tries)):
-                yield from self._bring_over(tree, pile, piles.width)
-                tries = 0 if (yield from saw(self._machine, self._hands)) else tries + 1
+            if (yield from self._feed_to(tree, choose(lengths), pile, _RAISE * tries)):
+                if (better := self._head.lengths()) and choose(better) == choose(lengths):  # now that it is measured
+                    yield from self._bring_over(tree, pile, piles.width)
+                    tries = 0 if (yield from saw(self._machine, self._hands)) else tries + 1
             else:
                 tries += 1
                 place = yield from self._free_butt(tree, place, tries)
@@ -100,10 +107,18 @@ class Processing:
         """Returns False if the stem jams."""
         head, hands, aim, patience = self._head, self._hands, length + OVERRUN / 2, Patience(_PATIENCE)
         hands.set(feed=hands.skill.feed_pace, length=aim)
+        stall, runs = Patience(_STALL_TIME), 0
         while head.carrying and patience.closing(left := abs(aim - head.row.fed_length), _FEED_HEADWAY * left):
             if left < _AT_LENGTH and abs(head.row.feed_speed) < _STOPPED:
                 hands.rest_crane()
                 return True
+            is_stalled = abs(head.row.feed_speed) < _STALLED * head.row.rolling
+            if not stall.tick(not is_stalled) and runs < _RUNS:
+                yield from self._back_for_a_run()
+                hands.set(feed=1.0, length=aim + _RUN_UP * (left < _RUN_UP))
+                yield from wait(_RUN_TIME, lambda: head.row.fed_length > aim - _RUN_UP / 2 and head.row.feed_speed > 0)
+                hands.set(length=aim)
+                stall, patience, runs = Patience(_STALL_TIME), Patience(_PATIENCE), runs + 1
             self._boom.aim(place, self._work_height(tree, head.row.fed_length + _LOOK_AHEAD) + extra_height, _SLOWEST)
             yield
         hands.set(feed=0.0)
@@ -118,6 +133,13 @@ class Processing:
             boom.aim(pile, height, self._pace(tree))
             yield
         self._hands.rest_crane()
+
+    def _back_for_a_run(self) -> Task[None]:
+        """At a whorl that has stopped the feed."""
+        back = max(self._head.row.fed_length - _RUN_UP, _BACKED)
+        self._hands.rest_crane()
+        self._hands.set(feed=self._hands.skill.feed_pace, length=back)
+        yield from wait(_BACK_FEED_TIME, lambda: self._head.row.fed_length < back + _BACKED)
 
     def _free_butt(self, tree: Stem, place: complex, tries: int) -> Task[complex]:
         """Feed back, and take the head a little higher and to one side. Returns the new place."""

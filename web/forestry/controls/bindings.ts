@@ -42,6 +42,7 @@ export const GROUPS = {
     "grip": ["Close or open the head", "KeyG", named("RB"), press(LEFT, 0)],
     "saw+": ["Saw (hold)", "Space", named("RT"), press(RIGHT, 0)],
     "tilt": ["Tilt down or up", "KeyT", named("LB"), press(LEFT, 1)],
+    "gather": ["Gathering arms on or off", "KeyR", null, press(RIGHT, 6)],
     "next_length": ["Feed to the next length", "KeyF", named("A"), press(RIGHT, 1)],
     "other_length": ["Choose another length", "KeyN", named("X"), press(RIGHT, 4)],
     "feed+": ["Feed forward", "KeyX", named("Y"), press(RIGHT, 2)],

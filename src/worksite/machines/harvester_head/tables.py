@@ -10,11 +10,12 @@ from worksite.forest.tables import Woods
 from worksite.geometry.vectors import Vec3
 from worksite.kernel import Row, Table, inner
 from worksite.machines.hydraulics.tables import HydraulicsRow
-from worksite.model.toml_tables import Name, Number, Positive, Section
+from worksite.model.toml_tables import Name, NotNegative, Number, Positive, Section
 
-MET, SHUT, LOST, OPENED, AT_KNIVES, SAWN, LEFT_KERF = range(7)
-"""Its events: a stem is between the closing jaws; they have shut on a loose one; it has slid out of them; they were
-opened on it; a branch has come to the knives; the saw is through; the saw has stopped short."""
+MET, SHUT, LOST, OPENED, AT_KNIVES, SAWN, LEFT_KERF, RETURNED = range(8)
+"""Its events: a stem is between the closing jaws; they have shut on a loose one; it has slid or been torn out of
+them; they were opened on it; a branch has come to the knives; the saw is through; the saw has stopped short; the jaws
+have shut again on a gathered stem."""
 
 _LARGEST_HEAD = 3.0  # m from its pivot
 _HeadLength = Annotated[Positive, Field(le=_LARGEST_HEAD)]
@@ -32,7 +33,9 @@ class HeadTable(Section):
     max_diameter: _HeadLength  # m
     grip_force: Positive  # N
     feed_speed: Positive  # m/s
-    feed_force: Positive  # N
+    feed_force: Positive  # N, of the rollers' motors
+    roller_friction: Positive = 0.55  # of each of two rollers, which press with `grip_force`
+    gather_diameter: Annotated[NotNegative, Field(le=_LARGEST_HEAD)] = 0.0  # m that its gathering arms hold; 0 for none
     felling_rate: Positive  # m²/s
     cross_cut_rate: Positive  # m²/s
     saw_flow: Positive = 3.3e-3  # m³/s. These two count only on a machine with hydraulics.
@@ -49,6 +52,8 @@ class HeadFigures(Row):
     max_diameter: float
     grip_force: float
     feed_speed: float
+    feed_force: float
+    roller_friction: float
     felling_rate: float
     cross_cut_rate: float
     saw_flow: float
@@ -58,6 +63,18 @@ class HeadFigures(Row):
 class Roller(Row):
     link: int
     radius: float  # m
+
+
+class Hold(Row):
+    """A stem that it carries, as a link on a sliding joint."""
+
+    stem: int
+    link: int
+    way: float  # as in `HeadRow`
+    saw_zero: float  # m: the height on the stem that is at the saw when that joint is at 0
+    last_fed: float  # m: the height above which it is too thin for the rollers
+    slip: float  # the share of the rollers' speed that it lacks
+    strain: float  # the share of what the jaws bear that has lately been prising them open
 
 
 class HeadRow(Row):
@@ -75,6 +92,7 @@ class HeadRow(Row):
 
     grip: bool  # jaws shut
     tilt_down: bool
+    gather: bool  # Arms keep the small stems that it carries, so that the jaws can open for another.
     feed: float
     length: float  # m: if not 0, feeding forward slows and stops with this much stem past the saw
     saw: bool  # It cuts for as long as this is held, and once for each press.
@@ -86,7 +104,9 @@ class HeadRow(Row):
     bend: Vec3  # m by which a weak, rooted stem is taken to have bent towards the head
     drawing_time: float  # s for which the shut jaws have been drawing a loose stem in
     feed_link: int  # the link that a carried stem is, or NONE
-    saw_zero: float  # m: the height on the stem that is at the saw when that link's joint is at 0
+    holds: Table[Hold]  # of that stem, and of those that it has gathered
+    packed: float  # m of gathered stems between the face and the next one
+    bluntness: float  # of the chain: 0 when it is new
     rolling: float  # m/s, of the rollers
     aim: float  # the opening that the jaws make for
     was_gripping: bool
@@ -102,9 +122,20 @@ class HeadRow(Row):
     is_gripped: bool
     at_saw: float  # m, the height on the stem
     diameter: float  # m, there
-    fed_length: float  # m of stem past the saw
+    fed_length: float  # m of stem past the saw, by the measuring wheel
     feed_speed: float  # m/s
     through: float  # the share of the present cut that is done
+
+
+@inner
+def height_at_saw(head: HeadRow, hold: Hold) -> float:
+    """m, on its stem."""
+    return hold.saw_zero + hold.way * head.state.skeleton.links[hold.link].q
+
+
+@inner
+def knives_above_saw(head: HeadRow) -> float:
+    return head.figures.knife_height - head.figures.saw_height
 
 
 @inner
