@@ -142,7 +142,8 @@ class Pricing:
 
 
 def _measured_lengths(tree: Stem) -> list[int]:
-    return [max(math.floor(CM_PER_M * length), 1) for length in np.diff(tree.form.measured(tree.cuts)).tolist()]
+    lengths = zip(tree.bunch_lengths, np.diff(tree.form.measured(tree.cuts)).tolist(), strict=True)
+    return [max(math.floor(CM_PER_M * (shared or own)), 1) for shared, own in lengths]
 
 
 def _known_to(tree: Stem) -> float:

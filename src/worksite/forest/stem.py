@@ -139,6 +139,11 @@ class Stem:
         """m: every height at which its felled tree has been parted, from the stump up."""
         return [self.stump_height, *(self._stems[number].top for number in self.pieces)]
 
+    @property
+    def bunch_lengths(self) -> list[float]:
+        """m: the `measured` of each of those pieces."""
+        return [self._stems[number].measured for number in self.pieces]
+
     @cached_property
     def levels(self) -> Levels:
         return Levels(self.form)

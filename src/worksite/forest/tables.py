@@ -24,6 +24,7 @@ class StemRow(Row):
     cut_by: int  # of the one that felled this tree or cut this log, or NONE
     is_rooted: bool
     above: float  # kg in its sections that are bodies of their own
+    measured: float  # m that a head took a log of a bunch to be, by the wheel on another; or 0
     split: float  # m of a log's top end that cracked as it was sawn off
     held_to: float  # m: the height up to which its owner keeps it straight, or 0
 

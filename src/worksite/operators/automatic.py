@@ -73,7 +73,7 @@ class AutomaticOperator:
         self._lying = LyingStems(self._machine, self._hands, self._boom)
         self.road: Road | None = None
         self.tree: Stem | None = None
-        self.is_giving_way = False
+        self.is_giving_way, self._dropped = False, set[int]()
         self._workplace: complex | None = None  # for that tree
         self._recall(memory) if memory else self._plan()
         self._navigator = Navigator(
@@ -298,7 +298,11 @@ class AutomaticOperator:
         return bool(is_free) and tree.tree not in self._too_big and tree.is_standing
 
     def _work_up(self, tree: Stem, place: complex) -> Task[None]:
-        if not (yield from self._processing.work_up(tree, place)) and tree.form.dbh >= LEAST_DBH:
+        """One that is torn out of the head is taken up again, as any that lies in reach is, but only once."""
+        is_finished = yield from self._processing.work_up(tree, place)
+        if is_finished is None and tree.tree not in self._dropped:
+            self._dropped.add(tree.tree)
+        elif not is_finished and tree.form.dbh >= LEAST_DBH:
             self._skip(tree, f"felled, but it jammed {tree.butt:.1f} m up and the rest was left on the ground")
 
     def _leave(self, tree: Stem, fault: str, road: Road) -> None:

@@ -45,8 +45,8 @@ class Processing:
     def __init__(self, harvester: Vehicle, hands: Hands, boom: Boom) -> None:
         self._machine, self._head, self._hands, self._boom = harvester, harvester.head, hands, boom
 
-    def work_up(self, tree: Stem, place: complex) -> Task[bool]:
-        """Bring it to a place, cut it into logs and drop the top. Returns False if a log was left in it."""
+    def work_up(self, tree: Stem, place: complex) -> Task[bool | None]:
+        """Bring it to a place, cut it into logs and drop the top. False if it jammed, and None if it fell out."""
         if not tree.is_down:
             self._hands.activity = "freeing a hung-up tree"
             yield from self._pull_down(tree)
@@ -63,7 +63,7 @@ class Processing:
             else:
                 tries += 1
                 place = yield from self._free_butt(tree, place, tries)
-        finished = self._head.carrying and not self._head.lengths()
+        finished = not self._head.lengths() if self._head.carrying else None
         self._hands.rest_crane()
         yield from open_jaws(self._machine, self._hands)
         self._hands.set(tilt_down=False)

@@ -14,6 +14,7 @@ from worksite.files.toml import check_version, read_toml
 from worksite.model.toml_tables import choices
 
 VERSION, MAX_BYTES = 1, 100_000
+HEADING = "#: Skill of the automatic operator\n"  # It tells the file from other TOML, which must not be written over.
 
 
 def _setting(usual: float, least: float, most: float) -> Any:
@@ -75,4 +76,4 @@ def read_skill(source: SkillSource) -> Skill:
 
 def write_skill(path: Path, skill: Skill) -> None:
     lines = [f"{name} = {value!r}\n" for name, value in {"version": VERSION, **asdict(skill)}.items()]
-    write_files({path: "".join(lines)})
+    write_files({path: HEADING + "".join(lines)})

@@ -38,6 +38,7 @@ from worksite.model.tables import NONE, PRISMATIC, BodyRow
 _FEED_STIFFNESS = 1e7  # N/m
 _THINNEST_FED = 0.02  # m
 _MOST_GATHERED = 3  # beside the one in the jaws
+_ALONGSIDE = 0.2  # m by which a log of a bunch may differ from the measured one, before the driver sees it
 _NESTING = 0.7  # of its diameter, by which a gathered stem keeps the next from the face
 _GRIP_TWIST = 0.03  # rad, at the full torque
 _SWAY, _SWAY_ANGLE = 0.25, 0.3  # m and rad, by which a weak stem bends in the grip before it snaps
@@ -282,7 +283,8 @@ class HarvesterHead(Tool):
         rate, engine = self.figures.cross_cut_rate * (1 - self.row.bluntness), self._engine
         split = split_length(engine.space, stem, height, engine.skeleton.gravity, rate) if way > 0 else 0.0
         piece = self._forest.cross_cut(stem, height, self.row.machine, from_top=way < 0)
-        piece.row.split = split
+        is_alongside = stem is not self.stem and abs(piece.length - self.row.fed_length) < _ALONGSIDE
+        piece.row.set(split=split, measured=self.row.fed_length * is_alongside)
         self._set_free([piece.row.body])
 
     def _let_go(self, stem: Stem) -> None:

@@ -22,6 +22,7 @@ from worksite.site.stored.checks import MOTION, NEAR, column, motion_of, require
 from worksite.site.stored.tract import TALLEST
 
 SLASH, RESTING, MOVING = range(3)  # what a stem is
+_MARKS = ("split", "measured", "knifed_to")  # that a head has left on it, all in m
 
 
 def wood_to_json(forest: Forest) -> Json:
@@ -35,8 +36,7 @@ def wood_to_json(forest: Forest) -> Json:
             "tree": to_base64(rows["tree"], "<i8"),
             "butt": to_base64(rows["butt"], "<f8"),
             "top": to_base64(rows["top"], "<f8"),
-            "split": to_base64(rows["split"], "<f8"),
-            "knifed_to": to_base64(rows["knifed_to"], "<f8"),
+            **{name: to_base64(rows[name], "<f8") for name in _MARKS},
             "branches_cut": to_base64(rows["branches_cut"], "<i8"),
             "state": to_base64(np.where(rows["body"] == NONE, SLASH, np.where(is_asleep, RESTING, MOVING)), "<i8"),
             "motion": to_base64(motion_of(engine.bodies.array[rows["body"][rows["body"] != NONE]]), "<f8"),
@@ -119,18 +119,18 @@ def _restore_stems(forest: Forest, given: Json) -> None:
     cut = column("a stem's branches", given["branches_cut"], "<i8", 0, np.inf).tolist()
     states = column("a stem's state", given["state"], "<i8", SLASH, MOVING).tolist()
     motions = iter(column("a stem's motion", given["motion"], "<f8", -NEAR, NEAR, MOTION))
-    splits, knifed = (
+    marks = (
         column("a stem's marks", given[name], "<f8", 0, 2 * TALLEST).tolist() if name in given else [0.0] * len(trees)
-        for name in ("split", "knifed_to")
+        for name in _MARKS
     )
     pieces: dict[int, list[Stem]] = {}
-    for index, butt, top, branches, state, *marks in zip(trees, butts, tops, cut, states, splits, knifed, strict=True):
+    for index, butt, top, branches, state, *own in zip(trees, butts, tops, cut, states, *marks, strict=True):
         require("a stem's length", top - butt, SMALLEST, TALLEST)
         stem = (
             _piece(forest, index, butt, top, state) if index in pieces else _crown(forest, index, butt, branches, state)
         )
         pieces.setdefault(index, []).append(stem)
-        stem.row.split, stem.row.knifed_to = min(marks[0], top - butt), marks[1]
+        stem.row.set(**dict(zip(_MARKS, own, strict=True)))
         if state != SLASH:
             _place(forest, stem.row.body, next(motions), state)
             forest.let_go(stem)
