@@ -6,13 +6,11 @@ sag come out right, by the unit-load method, when the whole tree is held level b
 
 import numpy as np
 
-from worksite.forest.form import TreeForm
+from worksite.forest.form import PROFILE, TreeForm
 from worksite.forest.strength import rigidity
-from worksite.forest.tables import PROFILE_SPANS
 from worksite.geometry.vectors import Array, norm
 from worksite.model.machine import STANDARD_GRAVITY
 
-PROFILE = np.linspace(0.0, 1.0, PROFILE_SPANS + 1) ** 2  # shares of a tree's height
 _HINGES, _SAPLING_HINGES = np.array([0.0, 0.17, 0.37, 0.57, 0.77]), np.array([0.0, 0.3, 0.62])  # the same
 _SAPLING = 7.0  # m
 _LOWER_SHARE = 0.47  # of a section, whose bending goes to the hinge at its foot

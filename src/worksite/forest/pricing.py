@@ -8,6 +8,7 @@ import numpy as np
 
 from worksite.errors import InputError
 from worksite.forest.lengths import LEAST_DBH
+from worksite.forest.prognosis import Prognosis
 from worksite.forest.stands.stand import Stand
 from worksite.forest.stem import Stem
 from worksite.timber.bark import TYPICAL_BARK
@@ -44,7 +45,10 @@ def price_notes(prices: PriceList, stand: Stand) -> list[str]:
 
 
 class Pricing:
-    """Positions are in cm from the stump cut. As in a real head, they are the sum of the measured lengths."""
+    """Positions are in cm from the stump cut. As in a real head, they are the sum of the measured lengths.
+
+    It plans by what has been measured and a prognosis of the rest. The optimum that judges it knows the whole stem.
+    """
 
     def __init__(self, prices: PriceList, stand: Stand) -> None:
         check_prices(prices, stand)
@@ -57,7 +61,7 @@ class Pricing:
             self.groups[species] = group = prices.group_for(species) or unpriced
             self.buckers[species] = Bucker(prices.in_force(group.key) if group.key else (), group.bark)
             self._grades[species] = prices.usual_grade(group)
-        self._laid_out: tuple[int, int, float] | None = None  # the tree, how many pieces had been cut, and its top
+        self._laid_out: tuple[int, int, float, float] | None = None  # the tree, its pieces, its top, and how far known
         self._plans: dict[int | None, list[PricedLog]] = {}
         self._lengths: list[float] | None = None
 
@@ -67,7 +71,7 @@ class Pricing:
 
     def lengths(self, tree: Stem) -> list[float]:
         """m: the proposal for the next cut, and then the other lengths that would sell."""
-        bucker = self._lay_out(tree)
+        bucker = self._lay_out(tree, _known_to(tree))
         if self._lengths is None:
             self._lengths = []
             if plan := self.plan(tree):
@@ -78,7 +82,7 @@ class Pricing:
 
     def plan(self, tree: Stem, first: int | None = None) -> list[PricedLog]:
         """The pieces that are still to be cut, waste too. `first` is the driver's own length for the next, in cm."""
-        bucker = self._lay_out(tree)
+        bucker = self._lay_out(tree, _known_to(tree))
         if first not in self._plans:
             at = sum(_measured_lengths(tree))
             pieces = [] if first is None else [bucker.price(at, first)]
@@ -105,11 +109,11 @@ class Pricing:
 
     def record(self, tree: Stem, own: Sequence[bool]) -> CutStem:
         """The stem as a production file has it. Its group is its species. `own` picks among its pieces."""
-        bucker, logs = self._lay_out(tree), []
+        bucker, logs, guess = self._lay_out(tree), [], "Estimated" if tree.row.bunch else ""
         for piece, (lower, upper) in compress(zip(self.priced(tree), pairwise(tree.cuts), strict=True), own):
             end, solid = piece.start + piece.length, tree.form.taper.volume(lower, upper)
             over, under = bucker.volumes(piece.start, piece.length)
-            volumes = {"m3sob": solid, "m3sub": solid * under / over if over else 0.0}
+            volumes = {f"m3sob{guess}": solid, f"m3sub{guess}": solid * under / over if over else 0.0}
             places = {"Butt": piece.start, "Mid": (piece.start + end) // 2}
             places["Top"] = max(end - (piece.product.top_position if piece.product else 0), piece.start)
             diameters = {
@@ -122,26 +126,33 @@ class Pricing:
             )
         key, dbh, species = str(self._stand.row[tree.tree]), round(MM_PER_M * tree.form.dbh), tree.form.species
         grades, profile = self._grades_of(tree), _profile(tree)
-        return CutStem("", "", key, species, "SingleTreeProcessing", None, dbh, grades, tuple(logs), {}, profile, None)
+        kind, bunch = ("MultiTreeProcessing", str(tree.row.bunch)) if tree.row.bunch else ("SingleTreeProcessing", "")
+        return CutStem("", "", key, species, kind, None, dbh, grades, tuple(logs), {}, profile, None, bunch=bunch)
 
     def _grades_of(self, tree: Stem) -> Grades:
         measured = self._stand.measured[tree.tree] if self._stand.measured else None
         return (measured and measured.grades) or ((0, self._grades[tree.form.species]),)
 
-    def _lay_out(self, tree: Stem) -> Bucker:
+    def _lay_out(self, tree: Stem, known_to: float = math.inf) -> Bucker:
         bucker = self.buckers[tree.form.species]
-        if self._laid_out != (state := (tree.tree, tree.row.pieces, tree.row.top)):
+        if self._laid_out != (state := (tree.tree, tree.row.pieces, tree.row.top, known_to)):
             self._laid_out, self._plans, self._lengths = state, {}, None
-            bucker.lay_out(_profile(tree).every_cm(), round(MM_PER_M * tree.form.dbh), self._grades_of(tree))
+            bucker.lay_out(_profile(tree, known_to).every_cm(), round(MM_PER_M * tree.form.dbh), self._grades_of(tree))
         return bucker
 
 
 def _measured_lengths(tree: Stem) -> list[int]:
-    return [max(math.floor(CM_PER_M * (upper - lower)), 1) for lower, upper in pairwise(tree.cuts)]
+    lengths = zip(tree.bunch_lengths, np.diff(tree.form.measured(tree.cuts)).tolist(), strict=True)
+    return [max(math.floor(CM_PER_M * (shared or own)), 1) for shared, own in lengths]
 
 
-def _profile(tree: Stem) -> Profile:
-    taper = tree.form.taper
+def _known_to(tree: Stem) -> float:
+    """m: how far up it has been measured. It plans again for each metre more."""
+    return float(max(math.floor(tree.row.knifed_to), tree.butt))
+
+
+def _profile(tree: Stem, known_to: float = math.inf) -> Profile:
+    taper = tree.form.taper if known_to >= tree.row.top else Prognosis(tree.form, known_to)
     usable = CM_PER_M * (min(taper.height_at(_THINNEST), tree.row.top) - _HELD - tree.stump_height)
     positions = np.arange(0.0, max(usable, sum(_measured_lengths(tree)) + _STEP, 2 * _STEP), _STEP)
     return Profile(positions, np.round(MM_PER_M * taper.diameters(tree.stump_height + positions / CM_PER_M)))

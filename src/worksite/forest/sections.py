@@ -12,7 +12,7 @@ from worksite.collision.tables import AWAKE, STATIC
 from worksite.dynamics.engine import Engine, Id
 from worksite.dynamics.spring_joints import ALL
 from worksite.dynamics.springs import spring_joint
-from worksite.forest.beam import PROFILE
+from worksite.forest.form import PROFILE
 from worksite.forest.hinges import is_clear_of_grip
 from worksite.forest.stem import Stem
 from worksite.forest.strength import breaking_moment, uprooting_moment

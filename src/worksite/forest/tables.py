@@ -4,11 +4,11 @@ import math
 
 from worksite.collision.ground import grid_point
 from worksite.dynamics.tables import State
+from worksite.forest.form import PROFILE_SPANS
 from worksite.geometry.vectors import Z_AXIS, Array, Vec3, clamp, dot
 from worksite.kernel import Row, Table, entry, inner
 from worksite.model.tables import NONE
 
-PROFILE_SPANS = 64  # in a tree's profile. They lengthen towards the top, since it is the butt that curves.
 EARLIER = -2  # in place of a machine's number: it was done before the site was stored
 
 
@@ -24,6 +24,8 @@ class StemRow(Row):
     cut_by: int  # of the one that felled this tree or cut this log, or NONE
     is_rooted: bool
     above: float  # kg in its sections that are bodies of their own
+    measured: float  # m that a head took a log of a bunch to be, by the wheel on another; or 0
+    split: float  # m of a log's top end that cracked as it was sawn off
     held_to: float  # m: the height up to which its owner keeps it straight, or 0
 
     # Only a tree's own row has the rest.
@@ -39,6 +41,9 @@ class StemRow(Row):
     is_timber: bool  # and not undergrowth
     branches_cut: int
     next_branch: float  # m, the height of the lowest that it still has
+    whorl_work: float  # J that shearing those at that height takes
+    knifed_to: float  # m: the height up to which a head has passed along it, and measured it
+    bunch: int  # If it was in a head with others, one more than the number of the first of them; else 0.
     pieces: int  # that have been cut from it
     stump: int  # body, or NONE
     stump_height: float  # m
@@ -78,7 +83,7 @@ class Woods(Row):
     ground: int  # body
     stems: Table[StemRow]
     stem_of: Table[int]  # for each body, the stem that it is, or NONE. It may be shorter than the table of bodies.
-    profiles: Table[float]  # diameters over bark, m, and sags
+    profiles: Table[float]  # diameters over bark and then a measuring wheel's errors, m; and sags
     hinges: Table[Hinge]  # in order of stem, and then of height
     kerfs: Table[Kerf]
     felled: Table[int]  # the trees that have left their stumps since the site was opened, in order
@@ -125,6 +130,13 @@ def _read_profile(woods: Woods, first: int, share_of_height: float) -> float:
 def diameter_at(woods: Woods, stem: StemRow, height: float) -> float:
     """m, over bark. Its tree must have a profile."""
     return _read_profile(woods, woods.stems[stem.tree].profile, height / woods.stems[stem.tree].height)
+
+
+@inner
+def measured_height(woods: Woods, stem: StemRow, height: float) -> float:
+    """m that a measuring wheel would count up to there."""
+    tree = woods.stems[stem.tree]
+    return height + _read_profile(woods, tree.profile + PROFILE_SPANS + 1, height / tree.height)
 
 
 @inner

@@ -50,7 +50,7 @@ class LyingStems:
             hands.rest_crane()
             hands.set(grip=True)
             yield from wait(_STALL_TIME, lambda: head.stem is not None)
-            hands.set(lift=_CREEP)  # so that the jaws do not shut on the ground, or on logs under it
+            self._boom.move(lift=_CREEP)  # so that the jaws do not shut on the ground, or on logs under it
             is_held = yield from wait(_JAW_TIME, lambda: head.carrying or head.stem is None)
             hands.rest_crane()
             if is_held and head.stem is stem:
@@ -72,7 +72,7 @@ class LyingStems:
                 yield height
 
     def _lower_onto(self, stem: Stem, height: float) -> Task[None]:
-        boom, patience = self._boom, Patience(_STALL_TIME)
+        boom, patience = self._boom, Patience(_STALL_TIME + self._hands.skill.reaction_time)
         spot, heading = stem.point_at(height), direction_of(flat(stem.axis))
         yield from boom.go_to(flat(spot), spot.z + _HOVER, heading, _NEAR)
         seat = self._head.figures.face + stem.form.taper.diameter(height) / 2 - _PRESS

@@ -12,7 +12,7 @@ from worksite.site.roads import RoadPlan
 from worksite.site.waypoints import Waypoints
 
 STEPS_PER_ACTION = 5  # A program is asked for its controls this often.
-LATCHED = ("grip", "tilt_down", "tip_mode")  # the switches that stay as they are when a driver leaves
+LATCHED = ("grip", "tilt_down", "gather", "tip_mode")  # the switches that stay as they are when a driver leaves
 PERSON, AUTOMATIC, PROGRAM = DRIVERS = "person", "automatic", "program"
 
 

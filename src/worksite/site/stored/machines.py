@@ -58,6 +58,7 @@ def machine_to_json(seat: BareSeat) -> Json:
         "controls": {name: seat.controls[name] for name in LATCHED if name in seat.controls},
         "tipped": machine.has_tipped,
         "tool": machine.tool.stored(),
+        "hydraulics": machine.hydraulics.stored(),
     }
 
 
@@ -72,9 +73,12 @@ def restore_machine(site: BareSite[Any], roads: RoadPlan, given: Json) -> None:
         require(f"the speed of joint {name}", [qd, stretch], -FASTEST, FASTEST)
         row.set(q=q, qd=qd, stretch=stretch, target=q)
     machine.assembly.place()
-    seat.apply({name: bool(given["controls"][name]) for name in LATCHED if name in seat.controls})
+    seat.apply(
+        {name: bool(given["controls"][name]) for name in LATCHED if name in seat.controls and name in given["controls"]}
+    )
     seat.row.has_begun, machine.carrier.row.has_tipped = False, bool(given["tipped"])
     machine.tool.resume(given["tool"])
+    machine.hydraulics.resume(given.get("hydraulics", {}))
     site.let_emerge(machine, depth=_PLAY / 10)
 
 
