@@ -10,6 +10,7 @@ from scipy.linalg import eigh
 import worksite as ws
 from audit import Audit
 from rig import FAR_TREE, Rig, site_on, tract_of
+from worksite.app.site_result import result_of
 from worksite.cab.looks import Looks, parts_of
 from worksite.collision.tables import AWAKE, DEFERRED, STATIC
 from worksite.forest.form import TreeForm
@@ -211,6 +212,7 @@ def test_a_tree_that_the_machine_pushes_over_counts_as_damaged():
     rig = Rig((9, 1.15, 0.14, 13), FAR_TREE)
     rig.run(12, drive=0.7)
     assert not rig.tree.is_standing and rig.tree.row.cut_by == NONE
+    assert [tree.tree for tree in result_of(rig.site, "stopped").skipped] == [1]
     assert (rig.seat.scores["damaged_trees"], rig.seat.scores["trees"]) == (1, 0)
     assert rig.forest.mass_error() < 1e-12
 

@@ -8,6 +8,8 @@ import numpy as np
 from worksite.app.seat import Seat
 from worksite.app.site import Site
 from worksite.forest.lengths import LEAST_DBH
+from worksite.model.tables import NONE
+from worksite.operators.limits import Skipped
 from worksite.outputs.results import HarvestResult, MachineResult
 from worksite.scoring.summary import scores_of
 from worksite.timber.stems import CutStem
@@ -23,6 +25,10 @@ def result_of(site: Site, ended: str, wall: float = math.nan, step_ms: Mapping[s
     scores = first.scores if len(seats) == 1 else scores_of([seat.scorer for seat in seats])
     is_standing = dict(zip(stand.row.tolist(), forest.standing.tolist(), strict=True))
     skipped = {tree.tree: tree for seat in seats for tree in seat.skipped if is_standing[tree.tree] or tree.was_felled}
+    for tree in forest.felled:
+        if tree.row.is_broken and forest.wanted[tree.tree] and tree.row.owner == NONE and not tree.row.pieces:
+            row = int(stand.row[tree.tree])
+            skipped[row] = Skipped(row, "knocked over, and left where it fell", False, was_felled=True)
     return HarvestResult(
         ended=ended,
         simulated_s=site.world.time,
