@@ -18,6 +18,7 @@ from worksite.forest.strength import breaking_moment
 from worksite.geometry.vectors import X_AXIS, ZERO, Vec3, cross
 from worksite.model.tables import NONE
 from worksite.recording.stage import Cursor
+from worksite.site.stored.wood import restore_wood, wood_to_json
 from worksite.timber.species import Species
 
 SPRUCES = [(0.25, 20), (0.4, 27), (0.12, 11)]
@@ -243,3 +244,17 @@ def test_a_tree_of_any_shape_stands_by_itself(size):
     site.engine.bodies[tree.bodies[-1]].velocity = X_AXIS * 0.5
     site.step(6000)
     assert tree.is_standing and not tree.hinges and not tree.row.is_broken
+
+
+def test_a_lodged_tree_sleeps_with_those_that_hold_it_and_stays_so_when_stored():
+    tract = tract_of((0, 0, 0.2, 18), (3, 0.17, 0.3, 22), (3, -0.17, 0.3, 22))
+    site, again = site_on(tract), site_on(tract)
+    forest, tree = site.forest, site.forest.trees[0]
+    forest.bend(tree)
+    pull_to_failure(site, tree, 3.0, 0.0, 25e3)
+    site.step(9000)
+    assert not tree.is_down and any(holder.hinges for holder in forest.trees[1:])
+    assert not np.any(site.engine.space.colliders.array["state"] == AWAKE)
+    restore_wood(again.forest, wood_to_json(forest))
+    again.step(500)
+    assert again.forest.trees[0].point_at(18) == pytest.approx(tree.point_at(18), abs=0.01)

@@ -21,7 +21,8 @@ _MOST_BUCKLING = 0.5  # of the weight under which it would buckle
 
 def hinge_heights(form: TreeForm) -> Array:
     """m. The first is at the ground."""
-    return (_HINGES if form.height > _SAPLING else _SAPLING_HINGES) * form.height
+    heights: Array = (_HINGES if form.height > _SAPLING else _SAPLING_HINGES) * form.height
+    return heights
 
 
 class Beam:

@@ -275,7 +275,7 @@ class Forest(Plugin):
 
     def _shed(self, tree: Stem, below: float) -> list[int]:
         branches, loose = tree.form.branches, tree.levels.loose_branches
-        heights, bodies = branches.starts[:, 2], []
+        heights, bodies = branches.starts[:, 2], list[int]()
         for body, (_, upper) in tree.spans.items():
             end = np.searchsorted(heights, below, "right") if below < upper else np.searchsorted(heights, upper)
             for branch in range(tree.row.branches_cut + len(bodies), end):

@@ -109,7 +109,8 @@ export class Woods implements Scenery {
     const random = seeded(SEED_PER_DBH * wood.dbh + SEED_PER_HEIGHT * wood.height); // the same for a tree's pieces
     const middle = wood.kind === "log" ? (wood.from + wood.to) / 2 : 0;
     const placing = new THREE.Matrix4().makeRotationZ(random(...ANY_BEARING)).setPosition(0, 0, -middle);
-    const sizes = [wood.kind === "section" ? wood.from - LAP * wood.dbh : wood.from || ROOTS, wood.to, wood.base, wood.height];
+    const lower = wood.kind === "section" ? wood.from - LAP * wood.dbh : wood.from || ROOTS;
+    const sizes = [lower, wood.to, wood.base, wood.height];
     const shade = new THREE.Color().setScalar(random(...STEM_SHADE));
     this.put(actor, this.flocks[wood.species].stems[range], placing, shade, sizes);
   }

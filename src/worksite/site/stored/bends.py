@@ -29,9 +29,7 @@ def restore_bends(forest: Forest, given: Json) -> None:
         if tree.is_slash or tree.hinges:
             raise ValueError("a bent tree is slash, or is there twice")
         slacks, count = require("a hinge's slack", bend["slack"], 0, 1).tolist(), tree.section_count
-        require(
-            "the number of a tree's hinges", len(slacks), 0, np.count_nonzero(tree.beam.heights[:count] > tree.butt)
-        )
+        require("the number of a tree's hinges", len(slacks), 0, sum(tree.beam.heights[:count] > tree.butt))
         forest.build(tree)
         forest.sections.hinge_up(tree, dict(zip(range(count - len(slacks), count), slacks, strict=True)))
         tree.row.held_to = float(require("a grip's height", bend["held_to"], -TALLEST, TALLEST))
