@@ -38,10 +38,12 @@ def skill_at(level: float) -> Skill:
 
 
 def calibrate(real: Sequence[Cycle], compare: Callable[[Skill], Comparison]) -> Calibration:
-    """The halves are every second stem in order of size. The fit is of the mean logarithm, which is steadier."""
+    """Real times scatter so widely that two halves drawn by chance differ by a third. So they are matched: each is every
+    second stem in order of its time. The fit is of the mean logarithm, which is steadier than the median.
+    """
     if len(real) < FEWEST_STEMS:
         raise InputError(f"--calibrate needs the times of {FEWEST_STEMS} stems or more, and the file has {len(real)}.")
-    ordered = [cycle.name for cycle in sorted(real, key=lambda cycle: cycle.volume)]
+    ordered = [cycle.name for cycle in sorted(real, key=lambda cycle: cycle.seconds)]
     fitted, held_out = set(ordered[::2]), set(ordered[1::2])
     trials: dict[float, tuple[float, Comparison]] = {}
     level = 0.0

@@ -132,6 +132,9 @@ class Gauges:
             "sawing": bool(controls["saw"]),
             "through": dials.through,
             "feed_speed": dials.feed_speed,
+            "gathering": bool(controls["gather"]),
+            "stems": len(self._head.row.holds),
+            "blunt": _rounded(self._head.row.bluntness, _COARSE),
         }
         if (stem := self._head.stem) is not None:
             sizes = {"diameter": dials.diameter, "fed": dials.fed, "butt": dials.butt, "height": dials.height}

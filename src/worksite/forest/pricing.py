@@ -21,6 +21,7 @@ from worksite.units import CM_PER_M, MM_PER_M
 _STEP = 10  # cm between measurements
 _THINNEST, _HELD = 0.02, 0.7  # m: the rollers hold no thinner stem, and need this much of it behind the saw
 _LEAST_WASTE = 10  # cm
+_STILL_THICK = 0.1  # m
 
 
 def check_prices(prices: PriceList, stand: Stand) -> None:
@@ -125,7 +126,7 @@ class Pricing:
                 CutLog(piece.product.key if piece.product else "", piece.start, piece.length, volumes, diameters)
             )
         key, dbh, species = str(self._stand.row[tree.tree]), round(MM_PER_M * tree.form.dbh), tree.form.species
-        grades, profile = self._grades_of(tree), _profile(tree)
+        grades, profile = self._grades_of(tree), self._profile(tree)
         kind, bunch = ("MultiTreeProcessing", str(tree.row.bunch)) if tree.row.bunch else ("SingleTreeProcessing", "")
         return CutStem("", "", key, species, kind, None, dbh, grades, tuple(logs), {}, profile, None, bunch=bunch)
 
@@ -133,11 +134,24 @@ class Pricing:
         measured = self._stand.measured[tree.tree] if self._stand.measured else None
         return (measured and measured.grades) or ((0, self._grades[tree.form.species]),)
 
+    def _sound_to(self, tree: Stem) -> float:
+        """m. A real head that dropped a stem while it was still thick had come to a break, a fork or rot."""
+        measured = self._stand.measured[tree.tree] if self._stand.measured else None
+        return float(measured.heights[-1]) if measured and measured.diameters[-1] > _STILL_THICK else math.inf
+
+    def _profile(self, tree: Stem, known_to: float = math.inf) -> Profile:
+        taper = tree.form.taper if known_to >= tree.row.top else Prognosis(tree.form, known_to)
+        usable = min(min(taper.height_at(_THINNEST), tree.row.top) - _HELD, self._sound_to(tree)) - tree.stump_height
+        positions = np.arange(0.0, max(CM_PER_M * usable, sum(_measured_lengths(tree)) + _STEP, 2 * _STEP), _STEP)
+        return Profile(positions, np.round(MM_PER_M * taper.diameters(tree.stump_height + positions / CM_PER_M)))
+
     def _lay_out(self, tree: Stem, known_to: float = math.inf) -> Bucker:
         bucker = self.buckers[tree.form.species]
         if self._laid_out != (state := (tree.tree, tree.row.pieces, tree.row.top, known_to)):
             self._laid_out, self._plans, self._lengths = state, {}, None
-            bucker.lay_out(_profile(tree, known_to).every_cm(), round(MM_PER_M * tree.form.dbh), self._grades_of(tree))
+            bucker.lay_out(
+                self._profile(tree, known_to).every_cm(), round(MM_PER_M * tree.form.dbh), self._grades_of(tree)
+            )
         return bucker
 
 
@@ -149,10 +163,3 @@ def _measured_lengths(tree: Stem) -> list[int]:
 def _known_to(tree: Stem) -> float:
     """m: how far up it has been measured. It plans again for each metre more."""
     return float(max(math.floor(tree.row.knifed_to), tree.butt))
-
-
-def _profile(tree: Stem, known_to: float = math.inf) -> Profile:
-    taper = tree.form.taper if known_to >= tree.row.top else Prognosis(tree.form, known_to)
-    usable = CM_PER_M * (min(taper.height_at(_THINNEST), tree.row.top) - _HELD - tree.stump_height)
-    positions = np.arange(0.0, max(usable, sum(_measured_lengths(tree)) + _STEP, 2 * _STEP), _STEP)
-    return Profile(positions, np.round(MM_PER_M * taper.diameters(tree.stump_height + positions / CM_PER_M)))

@@ -15,7 +15,7 @@ from worksite.operators.felling_plan import RUN_UP
 from worksite.operators.hands import Hands, Task, wait
 
 _SMALL = 0.135  # m of dbh. A thicker tree may hold a sawlog, which must be measured by itself.
-_NEAR = 3.5  # m from the last, beyond which carrying a standing tree costs more than it saves
+_NEAR = 1.8  # m from the last. Drivers then gather in about a third of their cycles, as Gingras (2004) found.
 _REACH = (3.8, 0.9)  # m at least, and the most as a share of the crane's
 _CLEARANCE = 0.7  # m from the head's way to another tree
 _JAW_TIME = 2.0  # s
@@ -32,6 +32,7 @@ class Gathering:
         if not (yield from saw(self._machine, hands)):
             return None
         while head.carrying and (tree := self._next(last, others())):
+            yield from wait(hands.skill.sizing_up)
             hands.set(gather=True)
             yield from open_jaws(self._machine, hands)
             gripped = yield from self._felling.grip(tree, direction_of(flat(tree.base) - self._boom.base))
