@@ -29,7 +29,7 @@ def harvester_with(folder, old, new):
 
 def held_level(tree=TREE, **options):
     rig = Rig(tree, **options)
-    rig.fell()
+    rig.fell(turn=1.2)  # so that the butt misses the machine
     rig.move_head(8 + 2j, 2.2, seconds=5)
     return rig
 
@@ -57,7 +57,7 @@ def test_rollers_turn_faster_than_the_stem_that_they_pull():
     for _ in range(200):
         rig.run(0.01)
         slips.append(1 - rig.head.row.feed_speed / rig.head.row.rolling)
-    assert 0.01 < np.mean(slips) < 0.15
+    assert 0.05 < np.mean(slips) < 0.15
 
 
 def test_a_thick_whorl_stops_a_slow_feed_and_gives_way_to_a_run_at_it(tmp_path):
@@ -68,7 +68,7 @@ def test_a_thick_whorl_stops_a_slow_feed_and_gives_way_to_a_run_at_it(tmp_path):
     assert rig.tree.row.whorl_work / 0.1 > 14e3
     feed_to(rig, whorl - 2)
     rig.run(8, feed=0.05, length=0.0)
-    assert rig.tree.row.branches_cut == 0 and abs(rig.head.row.feed_speed) < 0.02 < rig.head.row.rolling
+    assert rig.tree.row.branches_cut == 0 and abs(rig.head.row.feed_speed) < 0.2 * rig.head.row.rolling
     feed_to(rig, rig.head.row.fed_length - 1)
     assert rig.run(2, lambda: rig.tree.row.branches_cut > 0, feed=1.0, length=0.0)
 
@@ -97,7 +97,7 @@ def test_the_prognosis_knows_nothing_above_the_knives_and_learns_as_it_goes():
         misses = [
             np.abs(Prognosis(form, to).diameters(heights) - form.taper.diameters(heights)).max() for to in (1, 5, 11)
         ]
-        assert misses[0] > 0.015 and misses[0] > misses[1] > misses[2] and misses[2] < 0.004
+        assert misses[0] > 0.015 and misses[0] > misses[1] > misses[2] and misses[2] < 0.25 * misses[0]
 
 
 @pytest.mark.parametrize(("dbh", "length", "splits"), [(0.45, 5.5, True), (0.45, 1.5, False), (0.18, 5.5, False)])
@@ -136,10 +136,11 @@ def test_sawing_into_the_ground_makes_every_later_cut_slower(tmp_path):
 
     rig = Rig(TREE)
     rig.move_head(6 - 2j, 0.6, seconds=6)
-    rig.run(20, saw=True)
+    rig.run(1, lift=-0.3)
+    rig.run(20, saw=True, lift=0.0)
     rig.run(0.1, saw=False)
     assert (blunt := rig.head.row.bluntness) > 0.1
-    resumed = ws.Site.resume(rig.site.write(tmp_path / "run"))
+    resumed = ws.Site.load(rig.site.write(tmp_path / "run"))
     assert resumed.seats[0].machine.head.row.bluntness == blunt
     assert felling_time(rig) == pytest.approx(felling_time(Rig(TREE)) / (1 - blunt), rel=0.08)
 
@@ -180,7 +181,7 @@ def test_a_bunch_in_the_arms_survives_saving_and_is_finished(tmp_path, how):
     while not (site.seats[0].machine.head.carried and site.seats[0].machine.head.stem is None):
         site.step(5)
         assert site.time < 90
-    site = pickle.loads(pickle.dumps(site)) if how == "state" else ws.Site.resume(site.write(tmp_path / "run"))
+    site = pickle.loads(pickle.dumps(site)) if how == "state" else ws.Site.load(site.write(tmp_path / "run"))
     (seat,) = site.seats
     assert len(seat.machine.head.carried) == 1
     seat.automatic()

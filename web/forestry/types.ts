@@ -84,6 +84,11 @@ export interface HeadStatus {
   sawing: boolean;
   through: number;
   feed_speed: number;
+  gathering?: boolean;
+  /** How many it carries. */
+  stems?: number;
+  /** The share of its speed that the chain has lost. */
+  blunt?: number;
   stem?: { species: Species; diameter: number; fed: number; butt: number; height: number; mass: number };
 }
 

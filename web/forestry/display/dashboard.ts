@@ -9,6 +9,7 @@ import { HeadPicture } from "./head_picture.ts";
 const LOW_MARGIN = 0.25, NO_MARGIN = 0.1; // tipping margins at which it warns, and sounds the alarm
 const HIGH_LOAD = 0.85; // of the crane's rating
 const SETTLING = 1; // s after the start, in which the margin means nothing
+const BLUNT = 0.1; // of the chain's speed
 const FEEDING = 0.05; // m/s
 const MOST_TILT = 27; // degrees that the level shows
 const WINDOW = 0.03; // m over the length, within which a log is right
@@ -43,8 +44,14 @@ class Bar {
   }
 }
 
-function headState({ stem, sawing, feed_speed, opening }: HeadStatus): string {
-  if (sawing) return "Sawing";
+function headState(head: HeadStatus): string {
+  const { gathering, stem, stems = 0 } = head;
+  const bunch = stems > (stem?.mass ? 1 : 0) ? `, ${stems} gathered` : gathering ? ", gathering" : "";
+  return jawsState(head) + bunch;
+}
+
+function jawsState({ stem, sawing, feed_speed, opening, blunt = 0 }: HeadStatus): string {
+  if (sawing) return blunt > BLUNT ? "Sawing, with a blunt chain" : "Sawing";
   if (Math.abs(feed_speed) > FEEDING) return "Feeding";
   return stem ? stem.mass ? `Holding ${stem.mass} kg` : "Gripping" : opening > HALF_OPEN ? "Open" : "Shut";
 }

@@ -14,7 +14,8 @@ _RAMP_FORCE = 2500.0  # N: the rollers speed a stem up no harder than this, so a
 _RAMP = (0.8, 7.0)  # m/s², least and most
 _BRAKING = 0.8  # of the ramp, counted on for stopping
 _LENGTH_GAIN = 12.0  # 1/s, over the last centimetres
-_CREEP, _CREEP_TIME = 0.15, 0.05  # the slip at which the rollers give their whole pull; and s in which it follows that
+_CREEP = (0.05, 0.15)  # the rollers' slip with no load, and at their whole pull
+_CREEP_TIME = 0.05  # s
 _WHORL = 0.1  # m of stem along which a whorl's branches meet the knives
 _RECOIL = 0.3  # of a stem's momentum: the most that a whorl takes in a step, since the head gives too
 
@@ -44,10 +45,11 @@ def _whorl_force(head: HeadRow, hold: Hold, pull: float) -> float:
 
 @inner
 def _pull(head: HeadRow, hold: Hold, speed: float, ramp: float) -> None:
-    """Rollers creep in proportion to their pull, and spin on the bark beyond it. They stop at the stem's ends."""
+    """Rollers creep the more the harder they pull, and spin on the bark beyond it. They stop at the stem's ends."""
     link, figures, dt = head.state.skeleton.links[hold.link], head.figures, head.state.dt
     traction = 2.0 * figures.roller_friction * figures.grip_force / len(head.holds)
-    hold.slip += (_CREEP * abs(link.effort) / traction - hold.slip) * min(dt / _CREEP_TIME, 1.0)
+    creep = _CREEP[0] + (_CREEP[1] - _CREEP[0]) * abs(link.effort) / traction
+    hold.slip += (creep - hold.slip) * min(dt / _CREEP_TIME, 1.0)
     back, ahead = room_to_feed(head, hold)
     link.speed = clamp(speed * (1.0 - hold.slip), -_speed_to_stop(back, ramp), _speed_to_stop(ahead, ramp))
     link.push = link.pull = min(traction, figures.feed_force / len(head.holds))

@@ -14,6 +14,7 @@ _START_TIME = 0.2  # s for the chain to speed up and the bar to reach the stem
 _SAWING_SPEED = 0.05  # m/s: the saw waits until the stem is slower
 _BAR_PAST_STEM, _BAR_SWEEP = 0.15, 0.2  # m beyond the stem, and to each side
 _GRAZING = 0.08  # m over the ground, where the bar is in the humus. A head that rests on the ground saws at 0.07.
+_HUMUS = 0.05  # m below that, at which it is wholly in mineral soil
 _BLUNTEST, _BLUNTING_TIME = 0.6, 3.0  # the share of its speed that a chain can lose, and s in mineral soil to lose most
 
 
@@ -88,7 +89,7 @@ def is_bar_in_ground(head: HeadRow) -> bool:
 @inner
 def run_saw(head: HeadRow) -> None:
     if head.saw and not head.is_saw_spent:
-        depth = clamp(1.0 - _lowest_clearance(head) / _GRAZING, 0.0, 1.0)
+        depth = clamp((_GRAZING - _lowest_clearance(head)) / _HUMUS, 0.0, 1.0)
         head.bluntness += (_BLUNTEST - head.bluntness) * depth * head.state.dt / _BLUNTING_TIME
     is_held = head.is_gripped and (head.feed_link != NONE or head.woods.stems[head.stem].is_rooted)
     is_ready = head.saw and not head.is_saw_spent and is_held and abs(head.feed_speed) < _SAWING_SPEED
