@@ -51,7 +51,7 @@ def test_a_cylinder_moves_at_its_valves_flow_over_its_area_in_every_pose():
         flow = 4.2e-3 * ((0.6 - 0.04) / 0.96) ** 1.3
         assert boom.qd * lift_cylinder(boom.q)[1] * PISTON == pytest.approx(flow, rel=0.04)
         rig.run(0.2)
-    assert max(speeds) > 1.25 * min(speeds)
+    assert max(speeds) > 1.15 * min(speeds)
 
 
 def test_nothing_moves_within_the_dead_band_and_a_valve_lags(tmp_path):

@@ -14,7 +14,7 @@ from worksite.operators.felling import Felling, open_jaws, saw
 from worksite.operators.felling_plan import RUN_UP
 from worksite.operators.hands import Hands, Task, wait
 
-_SMALL = 0.135  # m of dbh. A thicker tree may hold a sawlog, which must be measured by itself.
+_SMALL = 0.12  # m of dbh. A thicker tree may hold a sawlog, which must be measured by itself.
 _NEAR = 3.5  # m from the last, beyond which carrying a standing tree costs more than it saves
 _REACH = (3.8, 0.9)  # m at least, and the most as a share of the crane's
 _CLEARANCE = 0.7  # m from the head's way to another tree

@@ -12,8 +12,9 @@ from worksite.operators.felling import open_jaws, saw
 from worksite.operators.hands import Hands, Patience, Task, ticks, wait
 from worksite.operators.piles import Piles
 
-_EASY_LOAD = 700.0  # kg, above which the crane is worked more gently
-_SLOWEST, _FASTEST = 0.25, 0.7  # of full lever, with a tree
+_EASY_LOAD = 200.0  # kg. A heavier stem is swung and fed with no more kinetic energy than this one,
+_GENTLEST = 0.4  # down to this share of the operator's pace.
+_SLOWEST = 0.25  # of the crane's speed, while feeding
 _NEAREST = 3.3  # m of reach
 _PATIENCE = 1.5  # s
 
@@ -25,6 +26,7 @@ _LIFTING_TIME = 0.7  # s to get the butt off its stump before moving it
 _WORK_HEIGHT, _HIGHEST_WORK = 1.6, 4.5  # m from the ground to the head's pivot
 _BUTT_CLEARANCE = 0.7  # m
 _LOOK_AHEAD = 1.0  # m of feeding
+_SAWLOG, _GLANCE = 0.15, 2.5  # m of top diameter, and of length that one glance takes in
 _OVER_PILE = 0.3  # of the distance between piles
 
 _FEED_HEADWAY = 0.02  # of what is left to feed
@@ -35,6 +37,10 @@ _BACK_FEED, _BACK_FEED_TIME, _BACKED = -0.3, 1.2, 0.2  # lever, s, and m still p
 _STALLED, _STALL_TIME = 0.1, 0.3  # of the rollers' speed, and s
 _RUNS, _RUN_UP, _RUN_TIME = 6, 0.8, 1.0  # for one log, m, and s
 _SIDESTEP, _RAISE = 0.7, 0.4  # m more for each try
+
+
+def _care_for(tree: Stem) -> float:
+    return clamp(math.sqrt(_EASY_LOAD / tree.mass), _GENTLEST, 1.0)
 
 
 def _first(lengths: list[float]) -> float:
@@ -59,6 +65,7 @@ class Processing:
             if (yield from self._feed_to(tree, choose(lengths), pile, _RAISE * tries)):
                 if (better := self._head.lengths()) and choose(better) == choose(lengths):  # now that it is measured
                     yield from self._bring_over(tree, pile, piles.width)
+                    yield from self._look_over_log()
                     tries = 0 if (yield from saw(self._machine, self._hands)) else tries + 1
             else:
                 tries += 1
@@ -70,7 +77,7 @@ class Processing:
         return finished
 
     def _pace(self, tree: Stem) -> float:
-        return clamp(_FASTEST * math.sqrt(_EASY_LOAD / tree.mass), _SLOWEST, _FASTEST)
+        return self._hands.skill.crane_pace * _care_for(tree)
 
     def _no_further_out(self, place: complex, than: complex) -> complex:
         base = self._boom.base
@@ -106,7 +113,7 @@ class Processing:
     def _feed_to(self, tree: Stem, length: float, place: complex, extra_height: float) -> Task[bool]:
         """Returns False if the stem jams."""
         head, hands, aim, patience = self._head, self._hands, length + OVERRUN / 2, Patience(_PATIENCE)
-        hands.set(feed=hands.skill.feed_pace, length=aim)
+        hands.set(feed=hands.skill.feed_pace * _care_for(tree), length=aim)
         stall, runs = Patience(_STALL_TIME), 0
         while head.carrying and patience.closing(left := abs(aim - head.row.fed_length), _FEED_HEADWAY * left):
             if left < _AT_LENGTH and abs(head.row.feed_speed) < _STOPPED:
@@ -133,6 +140,12 @@ class Processing:
             boom.aim(pile, height, self._pace(tree))
             yield
         self._hands.rest_crane()
+
+    def _look_over_log(self) -> Task[None]:
+        """For rot and crook, which the head cannot measure, in a log that is thick enough to be sawn into boards."""
+        if self._head.row.diameter >= _SAWLOG:
+            for _ in range(math.ceil(self._head.row.fed_length / _GLANCE)):
+                yield from self._hands.react()
 
     def _back_for_a_run(self) -> Task[None]:
         """At a whorl that has stopped the feed."""

@@ -6,7 +6,7 @@ from worksite.forest.tables import mass_of
 from worksite.geometry.vectors import clamp
 from worksite.kernel import inner
 from worksite.machines.harvester_head.tables import HeadRow, Hold, height_at_saw, knives_above_saw
-from worksite.machines.hydraulics.supply import ask_motor
+from worksite.machines.hydraulics.supply import ask_motor, ask_oil
 from worksite.machines.part import towards
 from worksite.model.tables import NONE
 
@@ -15,6 +15,7 @@ _RAMP = (0.8, 7.0)  # m/s², least and most
 _BRAKING = 0.8  # of the ramp, counted on for stopping
 _LENGTH_GAIN = 12.0  # 1/s, over the last centimetres
 _CREEP, _CREEP_TIME = 0.15, 0.05  # the slip at which the rollers give their whole pull; and s in which it follows that
+_JAW_FLOW = 5e-5  # m³ for each metre fed, as the jaws follow the stem
 _WHORL = 0.1  # m of stem along which a whorl's branches meet the knives
 _RECOIL = 0.3  # of a stem's momentum: the most that a whorl takes in a step, since the head gives too
 
@@ -67,6 +68,7 @@ def work_feed(head: HeadRow) -> None:
         left = head.length - head.fed_length
         wanted = math.copysign(min(wanted, _speed_to_stop(abs(left), ramp)), left)
     head.rolling = 0.0 if head.feed_link == NONE else towards(head.rolling, wanted, ramp * head.state.dt)
+    ask_oil(head.oil, _JAW_FLOW * abs(head.rolling), head.figures.grip_pressure)
     speed = head.rolling * ask_motor(head.oil, head.rolling, force, head.figures.feed_force)
     for index in range(len(head.holds)):
         _pull(head, head.holds[index], speed, ramp)

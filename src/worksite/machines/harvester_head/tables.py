@@ -38,8 +38,9 @@ class HeadTable(Section):
     gather_diameter: Annotated[NotNegative, Field(le=_LARGEST_HEAD)] = 0.0  # m that its gathering arms hold; 0 for none
     felling_rate: Positive  # m²/s
     cross_cut_rate: Positive  # m²/s
-    saw_flow: Positive = 3.3e-3  # m³/s. These two count only on a machine with hydraulics.
+    saw_flow: Positive = 3.3e-3  # m³/s. These three count only on a machine with hydraulics.
     saw_pressure: Positive = 22e6  # Pa, in the cut
+    grip_pressure: Positive = 15e6  # Pa that the pump keeps on the jaws while a stem is fed
 
 
 class HeadFigures(Row):
@@ -58,6 +59,7 @@ class HeadFigures(Row):
     cross_cut_rate: float
     saw_flow: float
     saw_pressure: float
+    grip_pressure: float
 
 
 class Roller(Row):
