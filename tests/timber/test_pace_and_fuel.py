@@ -1,0 +1,153 @@
+"""Times, places and fuel in StanForD files, and `worksite compare`."""
+
+import json
+import re
+import zipfile
+
+import numpy as np
+import pytest
+from lxml import etree
+
+import worksite as ws
+from rig import job_on, tract_of
+from worksite.app.calibrating import calibrate, skill_at
+from worksite.app.comparing import Comparison
+from worksite.cli.main import main
+from worksite.forest.tract import load_tract
+from worksite.operators.skill import SKILLS, read_skill
+from worksite.timber.pace import Cycle, Stamp, cycles_of
+from worksite.timber.stanford.reader import StanfordFile
+
+TREES = [(0, 0, 0.2, 17), (5, 3, 0.24, 19), (9, -3, 0.16, 15), (14, 2, 0.2, 18)]
+
+
+@pytest.fixture
+def run(capsys, monkeypatch, tmp_path):
+    monkeypatch.chdir(tmp_path)
+
+    def run(*words):
+        with pytest.raises(SystemExit) as ended:
+            main(list(map(str, words)))
+        out, err = capsys.readouterr()
+        return ended.value.code, json.loads(out) if "--json" in words and not ended.value.code else out, err
+
+    return run
+
+
+@pytest.fixture(scope="module")
+def harvested(tmp_path_factory):
+    job = job_on(tract_of(*TREES))
+    result = job.run()
+    return job.site.write(tmp_path_factory.mktemp("pace") / "run"), result
+
+
+@pytest.mark.parametrize(
+    ("name", "hours", "litres"),
+    [("ponsse-harvester-v3.1", 47.35, 916), ("ponsse-forwarder-v3.1", 59.03, 782), ("komatsu-combined-v3.0", 1.55, 16)],
+)
+def test_real_monitoring_files_give_their_hours_and_fuel_once(run, shared_data, name, hours, litres):
+    path = shared_data / "stanford" / f"{name}.mom"
+    with zipfile.ZipFile("packed.momz", "w") as archive:
+        archive.write(path, "inside.mom")
+    for files in ([path], [path, "packed.momz"]):
+        code, totals, _ = run("timber", *files, "--json")
+        assert code == 0 and (round(totals["engine_h"], 2), totals["fuel_l"], totals["stems"]) == (hours, litres, 0)
+
+
+def test_a_production_file_and_a_monitoring_file_are_summed_up_together(run, shared_data):
+    real = shared_data / "stanford"
+    totals = run("timber", real / "komatsu-v3.3.hpr", real / "komatsu-combined-v3.0.mom", "--json")[1]
+    assert (totals["stems"], totals["fuel_l"], totals["timed_stems"], totals["median_stem_s"]) == (59, 16, 54, 39.36)
+    assert "m3_per_h" not in run("timber", real / "deere-v3.6.hpr", "--json")[1]
+
+
+def test_a_bad_figure_in_a_monitoring_file_is_an_error_that_names_its_line(run, shared_data, tmp_path):
+    text = (shared_data / "stanford" / "komatsu-combined-v3.0.mom").read_text(encoding="utf-8")
+    (tmp_path / "bad.mom").write_text(text.replace("<FuelConsumption>7<", "<FuelConsumption>7,5<"), encoding="utf-8")
+    code, _, words = run("timber", "bad.mom")
+    assert code == 2 and re.search(r"line \d+: <FuelConsumption> has '7,5'", words)
+
+
+def test_a_stems_time_runs_to_the_next_of_its_own_machine_and_a_bunch_shares_it():
+    stamps = [("a", 0, 1), ("b", 5, 9), ("a", 30, 2), ("a", 30, 3), ("a", 70, 4), ("a", 400, 5)]
+    assert [cycle[:2] for cycle in cycles_of(Stamp(*each) for each in stamps[::-1])] == [(30, 1), (20, 3), (20, 2)]
+
+
+def test_a_runs_files_are_valid_and_give_back_its_times_places_and_fuel(run, harvested, shared_data):
+    folder, result = harvested
+    for name, kind in (("monitoring.mom", "OperationalMonitoring"), ("production.hpr", "HarvestedProduction")):
+        schema = etree.XMLSchema(file=str(shared_data / "stanford" / "schema" / f"{kind}_V3p1.xsd"))
+        schema.assertValid(etree.parse(folder / name))
+    totals = run("timber", folder / "monitoring.mom", folder / "production.hpr", "--json")[1]
+    assert totals["fuel_l"] == pytest.approx(result.scores["fuel_l"], abs=1e-3)
+    assert totals["engine_h"] == pytest.approx(result.simulated_s / 3600, abs=3e-4)
+    assert totals["monitored_m3sob"] == pytest.approx(totals["m3sob"], abs=1e-3)
+    assert totals["median_stem_s"] == pytest.approx(
+        np.median(np.diff([k["felled_at_s"] for k in result.trees])), abs=0.02
+    )
+    stand, felled = load_tract(folder / "production.hpr").stand, np.array(TREES)[np.array(result.felled) - 1]
+    places, true = stand.x + 1j * stand.y, felled[:, 0] + 1j * felled[:, 1]
+    assert np.abs(places - places[0]) == pytest.approx(np.abs(true - true[0]), abs=0.03)
+
+
+def test_a_stand_in_a_known_system_is_written_in_its_own_degrees_even_when_resumed(tmp_path):
+    (tmp_path / "stand.csv").write_text("lat,lon,dbh_cm\n60.5,15.25,20\n60.50005,15.2501,22\n", encoding="utf-8")
+    site = ws.Site(stand=tmp_path / "stand.csv")
+    site.add()
+    site = ws.Site.load(site.write(tmp_path / "first"))
+    site.seats[0].automatic()
+    while not site.seats[0].ended:
+        site.step(500)
+    stems = sorted(StanfordFile(site.write(tmp_path / "run") / "production.hpr").stems(), key=lambda stem: stem.key)
+    assert np.array([stem.position for stem in stems]) == pytest.approx(
+        np.array([(15.25, 60.5), (15.2501, 60.50005)]), abs=1e-7
+    )
+
+
+def test_a_stem_is_placed_by_the_cranes_angle_and_reach_where_only_the_machine_has_a_receiver(harvested, tmp_path):
+    boom = "<BoomAngle>30</BoomAngle><BoomExtension>800</BoomExtension><MachineBearing>60</MachineBearing>"
+    text = (harvested[0] / "production.hpr").read_text(encoding="utf-8")
+    tip = r'<StemCoordinates receiverPosition="Crane.*?</StemCoordinates>'
+    text = re.sub(
+        tip, f'<BoomPositioning boomPositioningCategory="Felling">{boom}</BoomPositioning>', text, flags=re.DOTALL
+    )
+    (tmp_path / "boom.hpr").write_text(text, encoding="utf-8")
+    for stem in StanfordFile(tmp_path / "boom.hpr").stems():
+        assert np.subtract(stem.position, stem.machine_position) * 111_300 == pytest.approx([8, 0], abs=0.01)
+
+
+def test_compared_with_its_own_file_the_simulator_agrees_and_a_novice_is_slower(run, harvested, tmp_path):
+    file = harvested[0] / "production.hpr"
+    usual, novice = (run("compare", file, "--json", "--skill", skill)[1] for skill in ("experienced", "novice"))
+    assert usual["simulated_m3"] == pytest.approx(usual["real_m3"], rel=0.03)
+    assert usual["simulated_median_s"] == pytest.approx(usual["real_median_s"], rel=0.25)
+    assert novice["simulated_median_s"] > 1.2 * usual["simulated_median_s"] and not list(tmp_path.iterdir())
+    code, table, _ = run("compare", file)
+    assert code == 0 and f"{usual['real_median_s']:.1f}" in table
+    assert (tmp_path / "compare.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_a_file_without_times_says_so_and_cannot_calibrate(run, shared_data, tmp_path):
+    file = shared_data / "stanford" / "deere-v3.0.hpr"
+    code, report, words = run("compare", file, "--json", "--trees", 2)
+    assert code == 0 and "has no times" in words and report["real_median_s"] is None and report["real_m3"] > 0
+    code, _, words = run("compare", file, "--calibrate", "out.toml")
+    assert code == 2 and "needs the times" in words and not list(tmp_path.iterdir())
+
+
+def test_calibrating_never_writes_over_another_toml_file(run, shared_data, tmp_path):
+    (tmp_path / "machine.toml").write_text('version = 2\nname = "mine"\n', encoding="utf-8")
+    code, _, words = run("compare", shared_data / "stanford" / "komatsu-v3.3.hpr", "--calibrate", "machine.toml")
+    assert code == 2 and "another kind" in words and "mine" in (tmp_path / "machine.toml").read_text(encoding="utf-8")
+
+
+def test_calibration_finds_a_known_skill_without_reading_the_other_half():
+    def harvest(skill, spoilt=1.0):
+        times = [(20 + k) * skill.reaction_time**0.5 * (spoilt if k % 2 else 1) for k in range(30)]
+        return [Cycle(seconds, 0.2, k) for k, seconds in enumerate(times)]
+
+    real = harvest(wanted := skill_at(-0.6))
+    fit = calibrate(real, lambda skill: Comparison(real, harvest(skill, 1.3), 1, 1, 30, ()))
+    assert fit.skill.reaction_time == pytest.approx(wanted.reaction_time, rel=0.04)
+    assert (fit.fitted_error, fit.held_out_error) == pytest.approx((0, 0.3), abs=0.03)
+    assert (skill_at(-1), skill_at(0), skill_at(1)) == (SKILLS["novice"], read_skill("experienced"), SKILLS["expert"])
