@@ -24,6 +24,7 @@ def bends_to_json(forest: Forest) -> Json:
 def restore_bends(forest: Forest, given: Json) -> None:
     """The stems must be in their places, and still rigid."""
     engine = forest.engine
+    resting = np.flatnonzero(engine.space.colliders.array["state"] == ASLEEP).tolist()
     for bend in given:
         tree = forest.trees[int(require("a bent tree", bend["tree"], 0, len(forest.trees) - 1))]
         if tree.is_slash or tree.hinges:
@@ -37,5 +38,6 @@ def restore_bends(forest: Forest, given: Json) -> None:
         for hinge, motion in zip(tree.hinges, motions, strict=True):
             set_motion(engine.bodies[hinge.body], motion)
             engine.store.refit(hinge.body)
-        for body in tree.bodies if bend["resting"] else ():
-            engine.put_to_sleep(body)
+        resting += tree.bodies if bend["resting"] else ()
+    for body in resting:  # A new hinge wakes all that is near it.
+        engine.put_to_sleep(body)
