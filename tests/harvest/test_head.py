@@ -143,20 +143,20 @@ def test_feeding_runs_both_ways_and_stops_at_a_length(felled):
     felled.run(4, feed=1, length=4.3)
     assert felled.head.row.fed_length == pytest.approx(4.3, abs=0.002)
     felled.run(1, feed=-0.2, length=0)
-    assert felled.head.row.feed_speed == pytest.approx(-1, rel=0.02)
+    assert felled.head.row.feed_speed == pytest.approx(-0.95, rel=0.02)  # The rollers slip.
 
 
-def test_feeding_stalls_at_its_force_limit(felled):
+def test_feeding_stalls_at_the_rollers_friction(felled):
     body = felled.tree.body
     held = [felled.machine.tool_body, body]
     felled.run(1, feed=0.2)
-    for force, moves in ((27e3, True), (33e3, False)):
+    for force, moves in ((20e3, True), (30e3, False)):
         for _ in range(60):  # a brake between the head and the stem
             axis = body.rotation @ Z_AXIS
             held[0].force, held[1].force = axis * -force, axis * force
             held[0].torque = np.cross(np.subtract(body.centre, held[0].centre), axis * -force)
             felled.run(0.01)
-        assert (felled.head.row.feed_speed > 0.9) == moves
+        assert (felled.head.row.feed_speed > 0.8) == moves
 
 
 def test_cuts_keep_mass_and_momentum(felled):
@@ -183,7 +183,7 @@ def test_branches_fall_at_the_knives_and_become_slash_and_logs_stack(felled):
     assert most > bodies + 25
     assert engine.body_count - len(forest.slash.falling) - len(felled.tree.bodies) == bodies + 3
     assert len(forest.slash.falling) <= 3
-    assert [log.length for log in forest.logs] == pytest.approx([4.3] * 3, abs=0.003)
+    assert np.diff(felled.tree.form.measured(felled.tree.cuts)) == pytest.approx([4.3] * 3, abs=0.003)
     assert all(0.05 < log.body.centre.z < 0.7 for log in forest.logs)
     assert forest.mass_error() < 1e-12
 

@@ -61,7 +61,7 @@ class Gathering:
             return None
         near = forest.standing_near(last.base.x, last.base.y, _NEAR + _CLEARANCE)
         near = near[np.argsort(np.abs(forest.places[near] - flat(last.base)))]
-        for tree in (forest.trees[index] for index in near.tolist() if index in others):
+        for tree in (forest.stem(index) for index in near.tolist() if index in others):
             place = flat(tree.base)
             suits = tree.form.species is last.form.species and LEAST_DBH <= tree.form.dbh <= _SMALL
             is_in_reach = _REACH[0] < abs(place - base) < _REACH[1] * self._machine.dimensions.full_reach

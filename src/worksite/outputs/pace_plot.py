@@ -12,6 +12,7 @@ from worksite.outputs.charts import AMBER, BLUE
 from worksite.timber.pace import LONGEST_GAP, Cycle
 
 _INCHES, _DPI = (7.5, 4.8), 150
+_DOT = 14  # points²
 _LEAST_VOLUME = 0.01  # m³, at which smaller stems are shown
 
 
@@ -23,7 +24,8 @@ def draw_pace(title: str, real: Sequence[Sequence[Cycle]], simulated: Sequence[S
         for name, colour, classes in (("Real", AMBER, real), ("Simulated", BLUE, simulated)):
             points = [[(max(k.volume, _LEAST_VOLUME), k.seconds) for k in cycles] for cycles in classes if cycles]
             if points:
-                axes.scatter(*zip(*(each for own in points for each in own), strict=True), 14, colour, alpha=0.45, lw=0)
+                volumes, seconds = zip(*(each for own in points for each in own), strict=True)
+                axes.scatter(volumes, seconds, _DOT, colour, alpha=0.45, lw=0)
                 medians = [[statistics.median(part) for part in zip(*own, strict=True)] for own in points]
                 axes.plot(
                     *zip(*medians, strict=True), "o-", color=colour, label=f"{name}: each stem, and medians by size"

@@ -95,8 +95,11 @@ def write_run(
 
     def monitoring(number: int) -> str | bytes:
         machine = result.machines[number]
-        driven, fuel = np.hypot(*np.diff(machine.trace[:, 1:3], axis=0).T).sum(), machine.scores.get("fuel_l") or 0.0
-        return monitoring_file(machine.stems, names(number), result.simulated_s, float(driven), float(fuel))
+        driven, fuel = (
+            np.nansum(np.hypot(*np.diff(machine.trace[:, 1:3], axis=0).T)),
+            machine.scores.get("fuel_l") or 0.0,
+        )
+        return monitoring_file(machine.stems, names(number), result.simulated_s, _number(driven) or 0.0, float(fuel))
 
     makers: dict[str, Callable[[], str | bytes]] = {
         "logs.csv": lambda: _logs(result),

@@ -16,15 +16,18 @@ _NOWHERE = "+proj=aeqd +lat_0=0.1 +lon_0=0.1 +datum=WGS84 +units=m"
 
 
 def stamped(tract: Tract, machine: MachineResult, began: datetime) -> list[CutStem]:
-    stand, trace = tract.stand, machine.trace
+    stand, trace = tract.stand, np.nan_to_num(machine.trace)
+    if not machine.stems:
+        return []
     times = np.array([machine.felled_at.get(stem.key, 0.0) for stem in machine.stems])
     rows = dict(zip(map(str, stand.row.tolist()), range(len(stand)), strict=True))
     trees = [rows[stem.key] for stem in machine.stems]
     places = _in_degrees(tract, stand.x[trees], stand.y[trees])
     stops = _in_degrees(tract, *(np.interp(times, trace[:, 0], trace[:, axis]) for axis in (1, 2)))
+    heights = (tract.terrain.height_at(stand.x[trees], stand.y[trees]) + tract.offset[2]).tolist()
     return [
-        replace(stem, harvested=began + timedelta(seconds=time), position=place, machine_position=stop)
-        for stem, time, place, stop in zip(machine.stems, times.tolist(), places, stops, strict=True)
+        replace(stem, harvested=began + timedelta(seconds=time), position=place, machine_position=stop, altitude=height)
+        for stem, time, place, stop, height in zip(machine.stems, times.tolist(), places, stops, heights, strict=True)
     ]
 
 

@@ -59,6 +59,7 @@ class CutStem:
     profile: Profile | None
     position: tuple[float, float] | None  # degrees east and north, of the crane's tip at the felling
     machine_position: tuple[float, float] | None = None  # likewise
+    altitude: float = 0.0  # m
     bunch: str = ""  # the key of the stems that were in the head with it
 
     @property

@@ -166,19 +166,22 @@ def _stem(stem: CutStem, number: int, group: int, keys: Mapping[tuple[str, str],
     when = [make("HarvestDate", stem.harvested.isoformat(timespec="milliseconds"))] if stem.harvested else []
     category = leaves(StemNumber=number, ProcessingCategory=category_of(stem))
     places = {"Base machine position": stem.machine_position, "Crane tip position when felling the tree": stem.position}
-    return make("Stem", *names, *when, *category, *(_place(*each) for each in places.items() if each[1]), body)
+    return make(
+        "Stem", *names, *when, *category, *(_place(*each, stem.altitude) for each in places.items() if each[1]), body
+    )
 
 
 def category_of(stem: CutStem) -> str:
     return f"{'Multi' if stem.bunch else 'Single'}Tree{'Processing' if stem.logs else 'Felling'}"
 
 
-def _place(receiver: str, place: tuple[float, float] | None) -> Element:
+def _place(receiver: str, place: tuple[float, float] | None, altitude: float) -> Element:
     east, north = place or (0.0, 0.0)
     return make(
         "StemCoordinates",
         make("Latitude", f"{abs(north):.8f}", latitudeCategory="South" if north < 0 else "North"),
         make("Longitude", f"{abs(east):.8f}", longitudeCategory="West" if east < 0 else "East"),
+        make("Altitude", f"{altitude:.1f}"),
         receiverPosition=receiver,
         coordinateReferenceSystem="WGS84",
     )
