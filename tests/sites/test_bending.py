@@ -258,3 +258,13 @@ def test_a_lodged_tree_sleeps_with_those_that_hold_it_and_stays_so_when_stored()
     restore_wood(again.forest, wood_to_json(forest))
     again.step(500)
     assert again.forest.trees[0].point_at(18) == pytest.approx(tree.point_at(18), abs=0.01)
+
+
+def test_a_tree_can_be_held_anywhere_up_to_and_past_its_tip():
+    site, tree = lone(0.12, 11)
+    site.forest.take(tree, 0)
+    site.forest.fell(tree, 0.2, 0)
+    for height in np.linspace(11.5, 10.0, 60):
+        tree.row.held_to = height
+        site.step()
+    assert tree.bodies == [tree.row.body] and site.forest.mass_error() < 1e-12

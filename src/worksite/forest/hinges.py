@@ -64,7 +64,8 @@ def _slacken(hinge: Hinge, stem: StemRow, dt: float) -> None:
 @inner
 def _sway_time(woods: Woods, stem: StemRow, clamp_height: float) -> float:
     """s for a radian of the slowest sway of what is above a height."""
-    return math.sqrt((sag_below(woods, stem, stem.top) - sag_below(woods, stem, clamp_height)) / _SWAY_FACTOR)
+    sag = sag_below(woods, stem, stem.top) - sag_below(woods, stem, clamp_height)
+    return math.sqrt(max(sag, 0.0) / _SWAY_FACTOR)
 
 
 @entry
