@@ -48,7 +48,7 @@ export type PlannedLog = [cm: number, product: string, value: number];
 
 /** The stem between two heights. `base` is its diameter at the ground. */
 export interface Wood {
-  kind: "tree" | "log" | "stump";
+  kind: "tree" | "section" | "log" | "stump";
   species: Species;
   dbh: number;
   base: number;
@@ -59,10 +59,13 @@ export interface Wood {
 
 /** Its crown starts at `crown` and has the radius `spread`. Below `bare` it has lost its branches. */
 export interface Tree extends Wood {
-  kind: "tree";
+  kind: "tree" | "section";
   crown: number;
   spread: number;
   bare: number;
+  /** A tree that bends ends at its lowest hinge. Each section above names that tree's thing, and says if it stands. */
+  of?: number;
+  rooted?: boolean;
 }
 
 export interface Branch {
@@ -81,7 +84,22 @@ export interface HeadStatus {
   sawing: boolean;
   through: number;
   feed_speed: number;
+  gathering?: boolean;
+  /** How many it carries. */
+  stems?: number;
+  /** The share of its speed that the chain has lost. */
+  blunt?: number;
   stem?: { species: Species; diameter: number; fed: number; butt: number; height: number; mass: number };
+}
+
+/** `revs` are in rad/s. `load` and `flow` are shares of the engine's torque and of a pump's flow. */
+export interface EngineStatus {
+  revs: number;
+  load: number;
+  pressure: number;
+  flow: number;
+  l_per_h: number;
+  fuel_l: number;
 }
 
 export interface Status {
@@ -94,6 +112,8 @@ export interface Status {
   load: number;
   reach: number;
   head: HeadStatus;
+  /** A machine without hydraulics has none. */
+  engine?: EngineStatus;
   production: { trees: number; logs: number; volume: number };
   /** Seconds of work, and its pace, as in the report. The first recordings have neither. */
   clock?: number;

@@ -8,6 +8,8 @@ import numpy as np
 from worksite.app.seat import Seat
 from worksite.app.site import Site
 from worksite.forest.lengths import LEAST_DBH
+from worksite.model.tables import NONE
+from worksite.operators.limits import Skipped
 from worksite.outputs.results import HarvestResult, MachineResult
 from worksite.scoring.summary import scores_of
 from worksite.timber.stems import CutStem
@@ -23,6 +25,10 @@ def result_of(site: Site, ended: str, wall: float = math.nan, step_ms: Mapping[s
     scores = first.scores if len(seats) == 1 else scores_of([seat.scorer for seat in seats])
     is_standing = dict(zip(stand.row.tolist(), forest.standing.tolist(), strict=True))
     skipped = {tree.tree: tree for seat in seats for tree in seat.skipped if is_standing[tree.tree] or tree.was_felled}
+    for tree in forest.felled:
+        if tree.row.is_broken and forest.wanted[tree.tree] and tree.row.owner == NONE and not tree.row.pieces:
+            row = int(stand.row[tree.tree])
+            skipped[row] = Skipped(row, "knocked over, and left where it fell", False, was_felled=True)
     return HarvestResult(
         ended=ended,
         simulated_s=site.world.time,
@@ -33,7 +39,7 @@ def result_of(site: Site, ended: str, wall: float = math.nan, step_ms: Mapping[s
         earlier_logs=tuple(log for log in logs if log.machine is None),
         skipped=tuple(skipped.values()),
         slash=forest.slash.table(),
-        machines=tuple(MachineResult(s.name, s.ended, s.scores, s.scorer.trace(), _stems_of(site, s)) for s in seats),
+        machines=tuple(_machine_result(site, seat) for seat in seats),
         bodies_start=site.bodies_start,
         bodies_peak=site.engine.most_bodies,
         bodies_lost=site.bodies_lost(),
@@ -50,6 +56,11 @@ def result_of(site: Site, ended: str, wall: float = math.nan, step_ms: Mapping[s
         verdict=first.marking.verdict(ended) if first.marking else None,
         notes=site.notes,
     )
+
+
+def _machine_result(site: Site, seat: Seat) -> MachineResult:
+    times = {str(site.tract.stand.row[work.tree]): work.felled_at for work in seat.scorer.works}
+    return MachineResult(seat.name, seat.ended, seat.scores, seat.scorer.trace(), _stems_of(site, seat), times)
 
 
 def _stems_of(site: Site, seat: Seat) -> tuple[CutStem, ...]:

@@ -52,6 +52,7 @@ class Scorer(Plugin):
 
     def start_trace(self) -> None:
         """Once the machine stands where it starts."""
+        self.meters.fuel = self.seat.machine.hydraulics.row.diesel.fuel
         self.meters.trace.resize(0)
         add_to_trace(self.meters)
 
@@ -95,16 +96,18 @@ class Scorer(Plugin):
         return self._volume[1]
 
     def damaged(self) -> list[int]:
-        """Timber trees that are still standing, apart from one that is in the jaws to be felled."""
+        """Timber trees that it broke or uprooted, or bruised and left standing, apart from one that it is felling."""
         forest, held = self.forest, self._head.stem
-        hurt = (self.meters.hardest.array > BRUISING) & forest.standing & (forest.stand.dbh >= LEAST_DBH)
+        rows, hardest = forest.woods.stems.array[: len(forest.trees)], self.meters.hardest.array
+        hurt = (hardest > BRUISING) & forest.standing
         if held is not None and forest.wanted[held.tree]:
             hurt[held.tree] = False
-        return np.flatnonzero(hurt).tolist()
+        hurt |= (rows["is_broken"] != 0) & ((hardest > 0) | (rows["broken_by"] == self._head.row.machine))
+        return np.flatnonzero(hurt & (forest.stand.dbh >= LEAST_DBH)).tolist()
 
     def yield_of(self, index: int) -> Yield:
         tree = self.forest.trees[index]
-        if index not in self._yields or self._yields[index].pieces != tree.row.pieces:
+        if index not in self._yields or self._yields[index][:2] != (tree.row.pieces, tree.row.top):
             self._yields[index] = yield_of(tree, self.forest, self._head)
         return self._yields[index]
 

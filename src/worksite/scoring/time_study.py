@@ -3,9 +3,10 @@
 import math
 
 from worksite.dynamics.events import emit
-from worksite.forest.tables import ground_height
+from worksite.forest.tables import mass_of
 from worksite.geometry.vectors import X_AXIS, Z_AXIS, Vec3, across, dot, norm
 from worksite.kernel import Table, entry, inner
+from worksite.machines.harvester_head.saw import is_bar_in_ground
 from worksite.model.tables import NONE
 from worksite.scoring.meters import Meters, TreeWork, read_meters
 
@@ -14,8 +15,6 @@ STEPS_PER_LOOK = 10
 _TRACE_ROOM = 8192  # numbers
 _DRIVING, _BOOM_MOVING = 0.1, 0.05  # m/s
 _DOWN = 0.45  # sine of a stem's rise, below which it has fallen
-_BAR_PAST_STEM, _BAR_SWEEP = 0.15, 0.2  # m beyond the stem, and to each side
-_GRAZING = 0.08  # m over the ground, where the bar is in the humus. A head that rests on the ground saws at 0.07.
 
 
 @inner
@@ -63,7 +62,7 @@ def _work_in_hand(meters: Meters) -> int:
 def _follow_trees(meters: Meters) -> None:
     for index in range(len(meters.works)):
         work = meters.works[index]
-        if work.dropped_at == 0.0 and work.tree != meters.head.stem:
+        if work.dropped_at == 0.0 and meters.woods.stems[work.tree].owner != meters.head.machine:
             work.dropped_at = _now(meters)
         if not work.has_fallen and meters.woods.stems[work.tree].body != NONE:
             work.fell = meters.state.skeleton.bodies[meters.woods.stems[work.tree].body].rotation @ Z_AXIS
@@ -76,20 +75,9 @@ def _hand_over(pending: TreeWork, work: TreeWork) -> None:
     work.felling_s, work.processing_s = work.felling_s + pending.felling_s, work.processing_s + pending.processing_s
     work.other_s, work.tip_path_m = work.other_s + pending.other_s, work.tip_path_m + pending.tip_path_m
     work.energy_j, work.ground_cuts = work.energy_j + pending.energy_j, work.ground_cuts + pending.ground_cuts
+    work.fuel_l += pending.fuel_l
     pending.moving_s = pending.boom_out_s = pending.felling_s = pending.processing_s = pending.other_s = 0.0
-    pending.tip_path_m = pending.energy_j = pending.ground_cuts = 0.0
-
-
-@inner
-def _bar_is_in_ground(meters: Meters) -> bool:
-    """The bar sweeps across the stem and a little past it. With no stem it goes all the way."""
-    head, body = meters.head, meters.state.skeleton.bodies[meters.head.body]
-    far = head.figures.face + (head.figures.max_diameter if head.stem == NONE else head.diameter) + _BAR_PAST_STEM
-    for side in range(2):
-        end = body.position + body.rotation @ Vec3(far, (2 * side - 1) * _BAR_SWEEP, head.figures.saw_height)
-        if ground_height(meters.woods, end.x, end.y) + _GRAZING > end.z:
-            return True
-    return False
+    pending.tip_path_m = pending.energy_j = pending.fuel_l = pending.ground_cuts = 0.0
 
 
 @inner
@@ -106,7 +94,8 @@ def _spend(meters: Meters, spent: TreeWork, has_fallen: bool, dt: float) -> None
     else:
         spent.other_s += dt
     spent.tip_path_m, spent.energy_j = spent.tip_path_m + meters.tip_path, spent.energy_j + meters.work
-    is_in_ground = meters.head.saw and (meters.is_in_ground or _bar_is_in_ground(meters))
+    spent.fuel_l += meters.crane.carrier.oil.diesel.fuel - meters.fuel
+    is_in_ground = meters.head.saw and (meters.is_in_ground or is_bar_in_ground(meters.head))
     spent.ground_cuts += 1.0 if is_in_ground and not meters.is_in_ground else 0.0
     meters.is_in_ground = is_in_ground
 
@@ -127,7 +116,7 @@ def _study(meters: Meters, dt: float) -> None:
 def _has_just_cleared(meters: Meters) -> bool:
     """Whether logs are then left in the felled trees is for Python to say, by the price list."""
     left = meters.woods.trees_left + meters.progress.gates_left + meters.progress.targets_left
-    if left > 0 or meters.head.stem != NONE or not meters.has_work:
+    if left > 0 or meters.head.stem != NONE or len(meters.head.holds) > 0 or not meters.has_work:
         meters.stems_when_cleared, meters.is_done = NONE, False
     elif meters.stems_when_cleared != len(meters.woods.stems):
         meters.stems_when_cleared = len(meters.woods.stems)
@@ -153,7 +142,7 @@ def add_to_trace(meters: Meters) -> None:
     _append_three(meters.trace, rear.position)
     _append_three(meters.trace, Vec3(math.atan2(turn.z.y, turn.z.z), pitch, math.atan2(turn.y.x, turn.x.x)))
     _append_three(meters.trace, bodies[head.body].position)
-    meters.trace.append(0.0 if head.feed_link == NONE else bodies[meters.woods.stems[head.stem].body].mass)
+    meters.trace.append(0.0 if head.feed_link == NONE else mass_of(meters.woods, meters.woods.stems[head.stem]))
 
 
 @entry
@@ -167,6 +156,7 @@ def sense_work(meters: Meters) -> None:
     if meters.seat.has_begun and not is_over:
         _study(meters, STEPS_PER_LOOK * meters.state.dt)
     meters.work = meters.tip_path = 0.0
+    meters.fuel = meters.crane.carrier.oil.diesel.fuel
     add_to_trace(meters)
     if len(meters.trace) > _TRACE_ROOM:
         emit(meters.state, meters.plugin, TRACE_FULL, NONE, 0)

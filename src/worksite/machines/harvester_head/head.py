@@ -18,8 +18,17 @@ from worksite.forest.stem import Stem
 from worksite.geometry.vectors import Y_AXIS, Z_AXIS, ZERO, across
 from worksite.kernel import Hook
 from worksite.machines.harvester_head import jaws, tables
-from worksite.machines.harvester_head.step import actuate_head, at_knives, read_head, sense_head
-from worksite.machines.harvester_head.tables import HeadFigures, HeadRow, HeadTable
+from worksite.machines.harvester_head.saw import THINNEST_DISC
+from worksite.machines.harvester_head.splitting import split_length
+from worksite.machines.harvester_head.step import actuate_head, read_head, sense_head
+from worksite.machines.harvester_head.tables import (
+    HeadFigures,
+    HeadRow,
+    HeadTable,
+    Hold,
+    height_at_saw,
+    knives_above_saw,
+)
 from worksite.machines.part import Mount, Tool
 from worksite.machines.roles import Roles
 from worksite.model.chains import DAMPING_TIME
@@ -28,6 +37,9 @@ from worksite.model.tables import NONE, PRISMATIC, BodyRow
 
 _FEED_STIFFNESS = 1e7  # N/m
 _THINNEST_FED = 0.02  # m
+_MOST_GATHERED = 3  # beside the one in the jaws
+_ALONGSIDE = 0.2  # m by which a log of a bunch may differ from the measured one, before the driver sees it
+_NESTING = 0.7  # of its diameter, by which a gathered stem keeps the next from the face
 _GRIP_TWIST = 0.03  # rad, at the full torque
 _SWAY, _SWAY_ANGLE = 0.25, 0.3  # m and rad, by which a weak stem bends in the grip before it snaps
 
@@ -35,7 +47,7 @@ _SWAY, _SWAY_ANGLE = 0.25, 0.3  # m and rad, by which a weak stem bends in the g
 class HarvesterHead(Tool):
     TABLE = HeadTable
     LEVERS = ("feed",)
-    SWITCHES: ClassVar[Mapping[str, bool]] = {"saw": False, "grip": False, "tilt_down": False}
+    SWITCHES: ClassVar[Mapping[str, bool]] = {"saw": False, "grip": False, "tilt_down": False, "gather": False}
     SETTINGS = ("length",)
 
     row: HeadRow
@@ -44,6 +56,7 @@ class HarvesterHead(Tool):
         self.figures, self._mount, self._forest = table, mount, mount.forest
         self._assembly, self._engine = mount.assembly, mount.assembly.engine
         self.row = row = HeadRow(state=self._engine.state, woods=mount.forest.woods, machine=mount.number)
+        row.oil = mount.oil
         row.figures.set(**{name: getattr(table, name) for name in HeadFigures.FIELDS})
         row.set(body=mount.body(table.tilt), tilt=mount.link(table.tilt), bar=mount.link(table.saw))
         row.set(stem=NONE, joint=NONE, feed_link=NONE, kerf=NONE)
@@ -84,7 +97,18 @@ class HarvesterHead(Tool):
 
     @property
     def held_mass(self) -> float:
-        return self._forest.stem(self.row.stem).mass if self.carrying else 0.0
+        return sum(stem.mass for stem in self.carried)
+
+    @property
+    def carried(self) -> list[Stem]:
+        """The one in its jaws, if that is off its stump, and those that it has gathered."""
+        return [self._forest.stem(hold.stem) for hold in self.row.holds]
+
+    def can_gather(self, stem: Stem) -> bool:
+        """Whether its arms have room for a tree, beside the others that it carries."""
+        trees = {stem, *self.carried}
+        is_small = all(each.has_crown and each.form.dbh <= self.figures.gather_diameter for each in trees)
+        return is_small and len(trees) <= _MOST_GATHERED
 
     @property
     def tilt(self) -> float:
@@ -125,24 +149,44 @@ class HarvesterHead(Tool):
             self._forest.weaken(tree := self._forest.trees[event.slot])
             if stem is tree and tree.is_standing:
                 self._grip(tree)
-        elif stem and event.slot == stem.number:
-            self._deal_with(event.kind, stem)
+        elif self._forest.woods.stems[event.slot].owner == row.machine:
+            self._deal_with(event.kind, self._forest.stem(event.slot))
         else:
             return
         read_head(row)
 
     def _deal_with(self, kind: int, stem: Stem) -> None:
+        row, hold = self.row, self._hold_of(stem)
         match kind:
-            case tables.SHUT if not self.carrying:
+            case tables.SHUT if not hold:
                 self._carry(stem)
-            case tables.AT_KNIVES:
-                self._set_free(self._forest.delimb(stem, at_knives(self.row)))
-            case tables.SAWN if self.row.kerf != NONE:
+            case tables.AT_KNIVES if hold:
+                self._set_free(self._forest.delimb(stem, height_at_saw(row, hold) + knives_above_saw(row)))
+            case tables.SAWN if row.kerf != NONE and stem is self.stem:
                 self._cut(stem)
-            case tables.OPENED:
+            case tables.OPENED if hold and row.gather and stem is self.stem and self.can_gather(stem):
+                self._leave_jaws()
+            case tables.OPENED | tables.LOST:
                 self._let_go(stem)
-            case tables.LOST if not self.carrying:
-                self._let_go(stem)
+            case tables.RETURNED if self.stem is None:
+                self._lead_with_thickest()
+
+    def _hold_of(self, stem: Stem) -> Hold | None:
+        return next((hold for hold in self.row.holds if hold.stem == stem.number), None)
+
+    def _lead_with_thickest(self) -> None:
+        """The wheel measures that one, and the others are fed along with it."""
+        hold = max(self.row.holds, key=lambda each: self._forest.stem(each.stem).form.dbh)
+        self.row.set(stem=hold.stem, way=hold.way, feed_link=hold.link)
+        self._pack()
+
+    def _leave_jaws(self) -> None:
+        self.row.set(stem=NONE, feed_link=NONE, kerf=NONE, saw_time=0.0)
+        self._pack()
+        jaws.send_jaws(self.row, 0.0 if self.row.grip else 1.0)
+
+    def _pack(self) -> None:
+        self.row.packed = _NESTING * sum(each.form.dbh for each in self.carried if each is not self.stem)
 
     def _take(self, stem: Stem) -> None:
         """Start to shut on a stem, which from now on does not collide with the head."""
@@ -156,7 +200,8 @@ class HarvesterHead(Tool):
     def _ignore(self, stem: Stem) -> None:
         colliders = self._engine.space.colliders
         own = [body for body in self._assembly.bodies() if colliders[body].group == colliders[self.row.body].group]
-        self._engine.store.exclude((stem.row.body, body) for body in own)
+        others = [body for each in self.carried if each is not stem for body in each.bodies]
+        self._engine.store.exclude((part, body) for part in stem.bodies for body in (*own, *others))
 
     def _grip(self, stem: Stem) -> None:
         """A rooted stem that the grip could break bends to the head, and holds it only as stiffly as it bends."""
@@ -210,15 +255,12 @@ class HarvesterHead(Tool):
             stiffness=_FEED_STIFFNESS,
         )
         self._assembly.attach(stem.row.body, self._mount.roles.link_of(figures.tilt).name, joint).seeks_target = False
-        row.set(feed_link=stem.body.link, saw_zero=saw_zero)
-        self._limit_feed(stem)
-
-    def _limit_feed(self, stem: Stem) -> None:
-        """Either end may come as far as the rollers, unless it is too thin for them."""
-        row, feed = self.row, self._engine.skeleton.links[self.row.feed_link]
-        ends = stem.butt, min(stem.row.top, stem.form.taper.height_at(_THINNEST_FED))
-        lower, upper = sorted(row.way * (end - row.saw_zero) + self.figures.saw_height for end in ends)
-        feed.lower, feed.upper = min(lower, feed.q), max(upper, feed.q)
+        row.holds.add().set(stem=stem.number, link=stem.body.link, way=row.way, saw_zero=saw_zero)
+        row.holds[len(row.holds) - 1].last_fed = stem.form.taper.height_at(_THINNEST_FED)
+        self._lead_with_thickest()
+        if len(trees := [each for each in self.carried if each.has_crown]) > 1:
+            for tree in trees:
+                tree.row.bunch = trees[0].row.bunch or trees[0].number + 1
 
     def _cut(self, stem: Stem) -> None:
         row, height = self.row, self._forest.woods.kerfs[self.row.kerf].height
@@ -227,21 +269,38 @@ class HarvesterHead(Tool):
             self._forest.fell(stem, height, row.machine)
             self._set_free([stem.row.stump])
             self._carry(stem)
-        elif self.carrying and stem.butt < height < stem.row.top:
-            self._set_free([self._forest.cross_cut(stem, height, row.machine, from_top=row.way < 0).row.body])
-            self._limit_feed(stem)
+        elif self.carrying:
+            heights = [(self._forest.stem(hold.stem), height_at_saw(row, hold), hold.way) for hold in row.holds]
+            for each, at, way in heights:
+                if (
+                    each.butt + THINNEST_DISC / 2
+                    < (at := height if each is stem else at)
+                    < each.row.top - THINNEST_DISC / 2
+                ):
+                    self._cross_cut(each, at, way)
+
+    def _cross_cut(self, stem: Stem, height: float, way: float) -> None:
+        rate, engine = self.figures.cross_cut_rate * (1 - self.row.bluntness), self._engine
+        split = split_length(engine.space, stem, height, engine.skeleton.gravity, rate) if way > 0 else 0.0
+        piece = self._forest.cross_cut(stem, height, self.row.machine, from_top=way < 0)
+        is_alongside = stem is not self.stem and abs(piece.length - self.row.fed_length) < _ALONGSIDE
+        piece.row.set(split=split, measured=self.row.fed_length * is_alongside)
+        self._set_free([piece.row.body])
 
     def _let_go(self, stem: Stem) -> None:
-        self._ungrip()
-        if self.carrying:
+        row, was_in_jaws = self.row, stem is self.stem
+        if was_in_jaws:
+            self._ungrip()
+        if self._hold_of(stem):
             self._assembly.release(stem.row.body)
-        self._engine.store.include(stem.row.body)
+            row.holds.set_bytes(row.holds.array[row.holds.array["stem"] != stem.number].tobytes())
+        for body in stem.bodies:
+            self._engine.store.include(body)
         if not stem.is_standing:
-            self._set_free([stem.row.body])
+            self._set_free(stem.bodies)
         self._forest.let_go(stem)
         self._forest.weaken(self._forest.trees[stem.tree])
-        self.row.set(stem=NONE, feed_link=NONE, kerf=NONE, saw_time=0.0)
-        jaws.send_jaws(self.row, 0.0 if self.row.grip else 1.0)
+        self._leave_jaws() if was_in_jaws else self._pack()
 
     def _set_free(self, bodies: list[int]) -> None:
         """Pieces and stumps begin inside the head."""
@@ -251,23 +310,34 @@ class HarvesterHead(Tool):
     # In a site's file
 
     def stored(self) -> dict[str, Any]:
-        return {"stem": None if self.row.stem == NONE else self.row.stem, "carried": self.carrying}
+        row, gathered = self.row, [stem.number for stem in self.carried if stem is not self.stem]
+        held = {"stem": None if row.stem == NONE else row.stem, "carried": self.carrying, "gathered": gathered}
+        return held | {"bluntness": row.bluntness}
 
     def resume(self, stored: Mapping[str, Any]) -> None:
         row, tilt = self.row, self._engine.skeleton.links[self.row.tilt]
-        row.set(was_gripping=row.grip, was_tilted=True)
+        if not 0 <= (bluntness := float(stored.get("bluntness", 0.0))) < 1:
+            raise ValueError("a chain's bluntness is out of range")
+        row.set(was_gripping=row.grip, was_tilted=True, bluntness=bluntness)
         tilt.target = tilt.q
+        for number in stored.get("gathered", ()):
+            self._hold_again(number, True)
+            self._leave_jaws()
         jaws.send_jaws(row, 0.0 if row.grip else 1.0)
         if (number := stored.get("stem")) is not None:
-            if type(number) is not int or not 0 <= number < len(row.woods.stems):
-                raise ValueError("a head holds a stem that is not there")
-            if (stem := self._forest.stem(number)).is_standing:
-                self._forest.build(stem)
-            if not self._forest.take(stem, row.machine):
-                raise ValueError("a head holds a stem that is slash, or another's")
-            row.set(stem=number, way=jaws.way_of(row, number))
-            self._ignore(stem)
-            self._carry(stem) if stored.get("carried") and not stem.is_standing else self._grip(stem)
+            self._hold_again(number, bool(stored.get("carried")))
             read_head(row)
             jaws.send_jaws(row, min(row.opening, jaws.opening_for(row, self.figures.max_diameter)))
         read_head(row)
+
+    def _hold_again(self, number: object, is_carried: bool) -> None:
+        row = self.row
+        if type(number) is not int or not 0 <= number < len(row.woods.stems):
+            raise ValueError("a head holds a stem that is not there")
+        if (stem := self._forest.stem(number)).is_standing:
+            self._forest.build(stem)
+        if not self._forest.take(stem, row.machine):
+            raise ValueError("a head holds a stem that is slash, or another's")
+        row.set(stem=number, way=jaws.way_of(row, number))
+        self._ignore(stem)
+        self._carry(stem) if is_carried and not stem.is_standing else self._grip(stem)
