@@ -65,11 +65,10 @@ def test_the_brake_stops_it_as_fast_as_friction_allows():
 def test_boom_tip_control_moves_the_tip_in_straight_lines():
     rig = Rig()
     start = rig.machine.tip.position
-    half = rig.machine.hydraulics.lever_for(0.5)
-    rig.run(4, reach=half)
+    rig.run(4, reach=0.5)
     rig.run(1, reach=0)
     out = rig.machine.tip.position
-    rig.run(2, lift=half)
+    rig.run(2, lift=0.5)
     rig.run(1, lift=0)
     assert out - start == pytest.approx((4, 0, 0), abs=0.12)
     assert rig.machine.tip.position - out == pytest.approx((0, 0, 2), abs=0.06)

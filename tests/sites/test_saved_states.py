@@ -195,10 +195,10 @@ def test_a_pickled_site_goes_on_in_a_fresh_process(tmp_path):
     site.add().automatic()
     site.step(1502)
     (tmp_path / "site").write_bytes(pickle.dumps(site))
-    script = "import pickle; site = pickle.load(open('site', 'rb')); site.step(2000); site.write('run')"
+    script = "import pickle; site = pickle.load(open('site', 'rb')); site.step(3500); site.write('run')"
     subprocess.run([sys.executable, "-c", script], cwd=tmp_path, check=True)
     site.restore_state(site.save_state())
-    site.step(2000)
+    site.step(3500)
     assert site.logs
     assert [log.volume for log in ws.Site.load(tmp_path / "run").logs] == [log.volume for log in site.logs]
 

@@ -56,7 +56,7 @@ def test_it_opens_as_it_was_left_and_stays_so(tmp_path):
     site = ws.Site(generated_trees=40, seed=2)
     for _ in range(2):
         site.add().automatic()
-    site.step(9000)
+    site.step(12000)
     for seat in site.seats:
         seat.set_controls()
     site.step(1000)

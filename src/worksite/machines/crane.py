@@ -80,16 +80,22 @@ class CraneRow(Row):
 
 
 @inner
+def _asked(crane: CraneRow, lever: float) -> float:
+    """Boom-tip control makes up for the valves' dead band and curve, or the tip could not keep to a line."""
+    return lever if crane.tip_mode else metered(crane.carrier.oil.spools, lever)
+
+
+@inner
 def _open_valves(crane: CraneRow) -> None:
-    valves, own, spools, dt = crane.valves, crane.links, crane.carrier.oil.spools, crane.state.dt
+    valves, own, dt = crane.valves, crane.links, crane.state.dt
     if own.level != NONE:
         wanted = levelling(crane.cab, crane.state.skeleton, crane.carrier.front, own.level, own.boom, own.outer_boom)
         valves.level = valve_after(valves.level, wanted, dt)
-    valves.slew = valve_after(valves.slew, metered(spools, crane.slew), dt)
-    valves.lift = valve_after(valves.lift, metered(spools, crane.lift), dt)
-    valves.reach = valve_after(valves.reach, metered(spools, crane.reach), dt)
-    valves.telescope = valve_after(valves.telescope, metered(spools, crane.telescope), dt)
-    valves.rotator = valve_after(valves.rotator, metered(spools, crane.rotator), dt)
+    valves.slew = valve_after(valves.slew, _asked(crane, crane.slew), dt)
+    valves.lift = valve_after(valves.lift, _asked(crane, crane.lift), dt)
+    valves.reach = valve_after(valves.reach, _asked(crane, crane.reach), dt)
+    valves.telescope = valve_after(valves.telescope, _asked(crane, crane.telescope), dt)
+    valves.rotator = valve_after(valves.rotator, _asked(crane, crane.rotator), dt)
 
 
 @inner

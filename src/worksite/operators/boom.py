@@ -25,7 +25,6 @@ _STALLED = 0.04  # m/s
 _LONGEST_MOVE = 20.0  # s
 _SQUARE = 0.15  # rad from the heading wanted
 _NEARLY_FOLDED = 2.0  # m
-_DECIMALS = 4  # of a share
 _SLACK = 0.3  # m
 _PATIENCE = 1.5  # s of that
 
@@ -58,7 +57,7 @@ class Boom:
         held, outward = hands.held, arm / abs(arm)
         along, lift = self._yielding(complex(held["reach"], held["slew"]) * outward, held["lift"])
         along /= outward
-        self.move(slew=along.imag, reach=along.real, lift=lift, rotator=held["rotator"])
+        hands.set(tip_mode=True, slew=along.imag, reach=along.real, lift=lift, rotator=held["rotator"])
         return math.hypot(*self._errors(arm, place, height))
 
     def _errors(self, arm: complex, place: complex, height: float) -> tuple[float, float, float]:
@@ -73,11 +72,6 @@ class Boom:
         twist = 0.0 if heading is None else cmath.phase(heading / facing(self._machine.hanger))
         lift, rotator = clamp(up * per_metre, -pace, pace), clamp(_ROTATOR_GAIN * gain * twist, -1.0, 1.0)
         return {"slew": left * scale, "reach": outward * scale, "lift": lift, "rotator": rotator}
-
-    def move(self, **shares: float) -> None:
-        """At shares of the functions' whole speeds. The hand knows its valves."""
-        lever_for = self._machine.hydraulics.lever_for
-        self._hands.set(tip_mode=True, **{name: lever_for(round(share, _DECIMALS)) for name, share in shares.items()})
 
     def _yielding(self, along: complex, lift: float) -> tuple[complex, float]:
         """Ease off against what the crane presses on. It is strong enough to lift the machine or shove it aside."""

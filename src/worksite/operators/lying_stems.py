@@ -50,7 +50,7 @@ class LyingStems:
             hands.rest_crane()
             hands.set(grip=True)
             yield from wait(_STALL_TIME, lambda: head.stem is not None)
-            self._boom.move(lift=_CREEP)  # so that the jaws do not shut on the ground, or on logs under it
+            hands.set(lift=_CREEP)  # so that the jaws do not shut on the ground, or on logs under it
             is_held = yield from wait(_JAW_TIME, lambda: head.carrying or head.stem is None)
             hands.rest_crane()
             if is_held and head.stem is stem:

@@ -11,12 +11,11 @@ _ALARM = 0.1  # tipping margin at which the crane comes in and down
 
 def with_reflexes(controls: Controls, machine: Vehicle, boom: Boom) -> Controls:
     """Never prop the machine on the crane, and bring the load in when the wheels get light."""
-    lever_for = machine.hydraulics.lever_for
     if machine.crane_load < 0:  # as when a falling tree's butt levers the head up
-        return {**controls, "lift": max(controls["lift"], lever_for(_EASE))}
+        return {**controls, "lift": max(controls["lift"], _EASE)}
     if machine.tipping_margin < _ALARM:
         is_free = machine.head.stem is None or machine.head.carrying
         if is_free and abs(boom.head - boom.base) > NEAREST_LIFT:
-            lift = controls["lift"] if machine.crane_pressure.z > 0 else min(controls["lift"], lever_for(-_EASE))
-            return {**controls, "reach": lever_for(-_SNATCH), "lift": lift, "feed": 0.0}
+            lift = controls["lift"] if machine.crane_pressure.z > 0 else min(controls["lift"], -_EASE)
+            return {**controls, "reach": -_SNATCH, "lift": lift, "feed": 0.0}
     return controls

@@ -88,12 +88,6 @@ class Hydraulics(VehiclePart):
             except ValueError as error:
                 raise roles.fault(key, str(error)) from None
 
-    def lever_for(self, share: float) -> float:
-        """The lever that asks for a share of a function's whole speed."""
-        spools = self.row.spools
-        travel = spools.dead_band + (1 - spools.dead_band) * abs(share) ** (1 / spools.curve)
-        return math.copysign(travel, share) if share else 0.0
-
     def actuators(self) -> Iterable[Hook]:
         return [actuate_hydraulics.hook(self.row)] if self.row.is_fitted else []
 
