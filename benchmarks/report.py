@@ -18,7 +18,8 @@ from worksite.files.atomic import write_files
 
 PAGE = ROOT / "docs" / "performance.md"
 SCRIPTS = (  # in the page's order
-    *("acceptance", "beside_release", "saved_states", "endurance", "scale", "standing_trees", "start_and_memory"),
+    *("acceptance", "fidelity"),
+    *("beside_release", "saved_states", "endurance", "scale", "standing_trees", "start_and_memory"),
     *(
         "cab",
         "recording",
