@@ -36,7 +36,8 @@ def test_it_works_two_levers_at_once_and_changes_them_once_in_a_reaction_time():
         site.step(5)
         if seat.activity == "reaching":
             levers.append(tuple(seat.controls[name] for name in CRANE))
-    assert np.percentile(np.count_nonzero(np.round(levers, 6), axis=1), [50, 90]).tolist() == [2, 2]  # A third gives way to a touch.
+    # A third may give way to a touch.
+    assert np.percentile(np.count_nonzero(np.round(levers, 6), axis=1), [50, 90]).tolist() == [2, 2]
     changes = sum(not np.allclose(before, after) for before, after in pairwise(levers))
     assert 5 < changes < 1.3 * 0.05 * len(levers) / Skill().reaction_time + 2
 

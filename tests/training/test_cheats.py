@@ -2,6 +2,7 @@
 
 import json
 import math
+from pathlib import Path
 
 import pytest
 
@@ -181,7 +182,8 @@ def test_a_pass_is_final_and_the_cab_and_the_reports_agree(tmp_path, capsys):
 
 @pytest.mark.parametrize(("slope", "steer", "place"), [(0, 0, 9 + 3j), (-0.287, 1, 8 + 5j), (0, -1, 6 - 4j)])
 def test_the_margin_warns_while_the_crane_holds_one_side_of_a_frame_in_the_air(slope, steer, place):
-    rig, lifted = Rig(slope=slope + 0j), []
+    """With ideal drives, since the built-in crane's relief valves open first."""
+    rig, lifted = Rig(machine=Path(__file__).parents[1] / "samples/harvester-v1.toml", slope=slope + 0j), []
     rig.run(3, steer=steer)
     rig.run(0, steer=0)
     rig.move_head(place, 1.0, seconds=8)

@@ -11,7 +11,7 @@ from worksite.operators.boom import TRAVEL_HEIGHT, Boom
 from worksite.operators.felling_plan import RUN_UP
 from worksite.operators.hands import TICK, Hands, Patience, Task, ticks, wait
 
-_FALL_WIDTH, _MOST_GLANCES = 2.5, 5  # m to each side of a fall, and the trees there that are looked at
+_MOST_GLANCES = 5
 _STUMP = 0.12  # m from the highest ground under the head to the saw
 _FOOTPRINT = (0.3 + 0.3j, 0.3 - 0.3j, -0.25 + 0.3j, -0.25 - 0.3j, 0.55)  # m, ahead and left of the head's pivot
 _THICK_BUTT = 0.06  # m above where the stem first fits the head
@@ -32,11 +32,11 @@ class Felling:
         self._machine, self._head, self._hands, self._boom = harvester, harvester.head, hands, boom
 
     def look_along(self, tree: Stem, direction: complex) -> Task[None]:
-        """Before the cut, a glance at each standing tree that it might meet as it falls."""
+        """Before the cut, a glance at each standing tree that its crown would brush as it falls."""
         forest = self._machine.forest
         near = forest.standing_near(tree.base.x, tree.base.y, tree.form.height)
         seen = (forest.places[near[forest.stand.dbh[near] >= LEAST_DBH]] - flat(tree.base)) / direction
-        for _ in range(min(int(((seen.real > 0) & (abs(seen.imag) < _FALL_WIDTH)).sum()), _MOST_GLANCES)):
+        for _ in range(min(int(((seen.real > 0) & (abs(seen.imag) < tree.form.crown_radius)).sum()), _MOST_GLANCES)):
             yield from self._hands.react()
 
     def grip(self, tree: Stem, direction: complex, higher: float = 0.0) -> Task[Stem | None]:
