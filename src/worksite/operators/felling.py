@@ -103,16 +103,16 @@ class Felling:
         return max(ground + _STUMP, thin_enough) - figures.saw_height
 
 
-def saw(harvester: Vehicle, hands: Hands) -> Task[bool]:
-    """Make one cut, and return whether it went through."""
+def saw(harvester: Vehicle, hands: Hands, by_rote: bool = False) -> Task[bool]:
+    """Make one cut, and return whether it went through. One made `by_rote` is foreseen, and needs no reaction."""
     head, cuts = harvester.head, harvester.head.row.cuts
     longest = math.pi / 4 * head.figures.max_diameter**2 / min(head.figures.felling_rate, head.figures.cross_cut_rate)
     hands.set(feed=0.0)
-    yield from hands.react()
+    yield from () if by_rote else hands.react()
     hands.set(saw=True)
     yield from wait(longest + _SAW_SLACK, lambda: head.row.cuts > cuts or not head.row.is_gripped)
     hands.set(saw=False)
-    yield from hands.react()
+    yield from wait(TICK) if by_rote else hands.react()
     return head.row.cuts > cuts
 
 

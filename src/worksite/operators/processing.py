@@ -65,8 +65,7 @@ class Processing:
             if (yield from self._feed_to(tree, choose(lengths), pile, _RAISE * tries)):
                 if (better := self._head.lengths()) and choose(better) == choose(lengths):  # now that it is measured
                     yield from self._bring_over(tree, pile, piles.width)
-                    yield from self._look_over_log()
-                    tries = 0 if (yield from saw(self._machine, self._hands)) else tries + 1
+                    tries = 0 if (yield from self._cross_cut()) else tries + 1
             else:
                 tries += 1
                 place = yield from self._free_butt(tree, place, tries)
@@ -141,11 +140,12 @@ class Processing:
             yield
         self._hands.rest_crane()
 
-    def _look_over_log(self) -> Task[None]:
-        """For rot and crook, which the head cannot measure, in a log that is thick enough to be sawn into boards."""
-        if self._head.row.diameter >= _SAWLOG:
-            for _ in range(math.ceil(self._head.row.fed_length / _GLANCE)):
-                yield from self._hands.react()
+    def _cross_cut(self) -> Task[bool]:
+        """Pulpwood is cut by rote. A sawlog is first looked over for rot and crook, which the head cannot measure."""
+        is_sawlog = self._head.row.diameter >= _SAWLOG
+        for _ in range(math.ceil(self._head.row.fed_length / _GLANCE) if is_sawlog else 0):
+            yield from self._hands.react()
+        return (yield from saw(self._machine, self._hands, by_rote=not is_sawlog))
 
     def _back_for_a_run(self) -> Task[None]:
         """At a whorl that has stopped the feed."""
