@@ -7,6 +7,7 @@ from worksite.forest.lengths import LEAST_DBH
 from worksite.forest.plane import direction_of, flat
 from worksite.forest.stem import Stem
 from worksite.machines.part import Controls
+from worksite.model.tables import NONE
 from worksite.operators.boom import Boom
 from worksite.operators.crew import Crew
 from worksite.operators.errands import run_errands
@@ -292,6 +293,9 @@ class AutomaticOperator:
                 yield from self._work_up(stem, plan_workplace(stem, self._machine))
             else:
                 self._skip(stem, "it lay felled, and the head could not take it up")
+        for tree in map(self._forest.stem, sorted(self._dropped - self.left_standing)):
+            if not tree.is_slash and tree.row.owner == NONE and self._machine.head.lengths_in(tree):
+                self._skip(tree, "felled, but it was torn out of the head and fell where that could not take it up")
 
     def _may_fell(self, tree: Stem) -> bool:
         is_free = self._forest.wanted[tree.tree] or tree.form.dbh < LEAST_DBH

@@ -9,7 +9,7 @@ from worksite.kernel import inner
 from worksite.machines.harvester_head.tables import HeadRow, Hold
 from worksite.model.tables import NONE, LinkRow, Skeleton, angular_part, linear_part
 
-_GIVING_TIME = 0.3  # s in which their oil gives way
+_GIVING_TIME = 0.5  # s in which their relief valve lets them open at the quickest, so that a mere blow does not
 
 
 @inner
@@ -51,5 +51,5 @@ def is_torn_out(head: HeadRow, hold: Hold) -> bool:
     moment -= cross(Vec3(figures.face, 0.0, lower), force)
     outwards, sideways = moment.y / (upper - lower), -moment.x / (upper - lower)
     load = max(_prising(outwards, sideways), _prising(force.x - outwards, force.y - sideways))
-    hold.strain += (load / figures.grip_force - hold.strain) * min(head.state.dt / _GIVING_TIME, 1.0)
+    hold.strain = max(hold.strain + min(load / figures.grip_force - 1.0, 1.0) * head.state.dt / _GIVING_TIME, 0.0)
     return hold.strain > 1.0

@@ -76,7 +76,7 @@ class Hold(Row):
     saw_zero: float  # m: the height on the stem that is at the saw when that joint is at 0
     last_fed: float  # m: the height above which it is too thin for the rollers
     slip: float  # the share of the rollers' speed that it lacks
-    strain: float  # the share of what the jaws bear that has lately been prising them open
+    strain: float  # how far it has prised the jaws open: at 1 it is out
 
 
 class HeadRow(Row):
