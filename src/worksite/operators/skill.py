@@ -26,11 +26,11 @@ class Skill:
     """An experienced operator's, unless others are given. One that is outside its RANGES raises InputError."""
 
     reaction_time: float = _setting(0.5, 0.05, 1.5)  # s from seeing a thing to acting on it
-    functions_at_once: float = _setting(2.0, 1.0, 4.0)  # crane levers. 1.5 is two for half of the time.
-    aim_error: float = _setting(0.12, 0.0, 0.4)  # of a movement's length: the deviation of where it ends
+    functions_at_once: float = _setting(1.8, 1.0, 4.0)  # crane levers. 1.5 is two for half of the time.
+    aim_error: float = _setting(0.2, 0.0, 0.4)  # of a movement's length: the deviation of where it ends
     sizing_up: float = _setting(2.5, 0.0, 60.0)  # s spent looking a tree up and down
-    crane_pace: float = _setting(0.65, 0.2, 1.0)  # of the tip's top speed: faster sets the head swinging
-    driving_pace: float = _setting(0.8, 0.2, 1.0)  # of the top speed
+    crane_pace: float = _setting(0.55, 0.2, 1.0)  # of the tip's top speed: faster sets the head swinging
+    driving_pace: float = _setting(0.65, 0.2, 1.0)  # of the top speed
     feed_pace: float = _setting(0.65, 0.2, 1.0)  # of full speed
 
     def __post_init__(self) -> None:
@@ -49,9 +49,9 @@ class Skill:
 
 RANGES: dict[str, tuple[float, float]] = {each.name: each.metadata["range"] for each in fields(Skill)}
 SKILLS = {
-    "novice": Skill(0.9, 1.3, 0.25, 5.0, 0.4, 0.55, 0.45),
+    "novice": Skill(0.9, 1.3, 0.3, 5.0, 0.4, 0.5, 0.45),
     "experienced": Skill(),
-    "expert": Skill(0.3, 2.6, 0.06, 1.2, 0.75, 0.9, 0.8),
+    "expert": Skill(0.3, 2.6, 0.1, 1.2, 0.7, 0.8, 0.8),
 }
 SkillSource = Skill | str | os.PathLike[str]
 
