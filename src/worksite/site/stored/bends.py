@@ -24,14 +24,13 @@ def bends_to_json(forest: Forest) -> Json:
 def restore_bends(forest: Forest, given: Json) -> None:
     """The stems must be in their places, and still rigid."""
     engine = forest.engine
+    resting = np.flatnonzero(engine.space.colliders.array["state"] == ASLEEP).tolist()
     for bend in given:
         tree = forest.trees[int(require("a bent tree", bend["tree"], 0, len(forest.trees) - 1))]
         if tree.is_slash or tree.hinges:
             raise ValueError("a bent tree is slash, or is there twice")
         slacks, count = require("a hinge's slack", bend["slack"], 0, 1).tolist(), tree.section_count
-        require(
-            "the number of a tree's hinges", len(slacks), 0, np.count_nonzero(tree.beam.heights[:count] > tree.butt)
-        )
+        require("the number of a tree's hinges", len(slacks), 0, sum(tree.beam.heights[:count] > tree.butt))
         forest.build(tree)
         forest.sections.hinge_up(tree, dict(zip(range(count - len(slacks), count), slacks, strict=True)))
         tree.row.held_to = float(require("a grip's height", bend["held_to"], -TALLEST, TALLEST))
@@ -39,5 +38,6 @@ def restore_bends(forest: Forest, given: Json) -> None:
         for hinge, motion in zip(tree.hinges, motions, strict=True):
             set_motion(engine.bodies[hinge.body], motion)
             engine.store.refit(hinge.body)
-        for body in tree.bodies if bend["resting"] else ():
-            engine.put_to_sleep(body)
+        resting += tree.bodies if bend["resting"] else ()
+    for body in resting:  # A new hinge wakes all that is near it.
+        engine.put_to_sleep(body)
