@@ -5,9 +5,9 @@ twelve trees for each size. Times are means for a tree, against Nurminen, Korpun
 The targets are 15% for the whole, 30% for felling and for processing, and 14 to 25 l of fuel an hour.
 The study's processing here includes its sorting of two products.
 
-Then `worksite compare` on `komatsu-v3.3.hpr`, before and after a calibration on the first seed; the length error of all its
-logs; and small spruces of 0.03 to 0.05 m³ at 2,000 stems a hectare, with and without gathering arms.
-[Whole runs](#whole-runs) has the acceptance runs and the energy audit, and [the next section](#beside-the-first-release) the speed.
+Then `worksite compare` on `komatsu-v3.3.hpr`, before and after a calibration on the first seed; the length error; and
+spruces of 0.03 to 0.05 m³ at 2,000 stems a hectare, with and without gathering arms. The acceptance runs, the energy
+audit and the speed are under [Whole runs](#whole-runs) and [Beside the first release](#beside-the-first-release).
 """
 
 import argparse

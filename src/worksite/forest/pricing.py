@@ -135,9 +135,15 @@ class Pricing:
         return (measured and measured.grades) or ((0, self._grades[tree.form.species]),)
 
     def _sound_to(self, tree: Stem) -> float:
-        """m. A real head that dropped a stem while it was still thick had come to a break, a fork or rot."""
+        """m. A real head that dropped a stem while it was still thick had come to a break, a fork or rot.
+
+        A measured profile runs on past the last cut by what that head held. An estimated one ends at the cut.
+        """
         measured = self._stand.measured[tree.tree] if self._stand.measured else None
-        return float(measured.heights[-1]) if measured and measured.diameters[-1] > _STILL_THICK else math.inf
+        if not measured or measured.diameters[-1] <= _STILL_THICK:
+            return math.inf
+        last, before = measured.heights[-1], measured.heights[-2]
+        return float(last - _HELD if last - before < 2 * _STEP / CM_PER_M else last + _STEP / CM_PER_M)
 
     def _profile(self, tree: Stem, known_to: float = math.inf) -> Profile:
         taper = tree.form.taper if known_to >= tree.row.top else Prognosis(tree.form, known_to)

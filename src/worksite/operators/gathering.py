@@ -15,7 +15,7 @@ from worksite.operators.felling_plan import RUN_UP
 from worksite.operators.hands import Hands, Task, wait
 
 _SMALL = 0.12  # m of dbh. A thicker tree may hold a sawlog, which must be measured by itself.
-_NEAR = 1.8  # m from the last. Drivers then gather in about a third of their cycles, as Gingras (2004) found.
+_NEAR = 1.6  # m from the last. Drivers then gather in about a third of their cycles, as Gingras (2004) found.
 _REACH = (3.8, 0.9)  # m at least, and the most as a share of the crane's
 _CLEARANCE = 0.7  # m from the head's way to another tree
 _JAW_TIME = 2.0  # s
