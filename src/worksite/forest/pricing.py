@@ -21,7 +21,7 @@ from worksite.units import CM_PER_M, MM_PER_M
 _STEP = 10  # cm between measurements
 _THINNEST, _HELD = 0.02, 0.7  # m: the rollers hold no thinner stem, and need this much of it behind the saw
 _LEAST_WASTE = 10  # cm
-_STILL_THICK = 0.1  # m
+_STILL_THICK = 0.07  # m: a thinner top holds no log
 
 
 def check_prices(prices: PriceList, stand: Stand) -> None:
