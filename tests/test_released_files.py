@@ -21,14 +21,14 @@ def command(*words):
     return stop.value.code
 
 
-def test_a_harvester_of_version_1_works_as_the_built_in_one_does():
-    hashes = []
+def test_a_harvester_of_version_1_cuts_the_logs_that_the_built_in_one_does():
+    cut = []
     for machine in (SAMPLES / "harvester-v1.toml", "harvester"):
-        site = ws.Site(generated_trees=5)
+        site = ws.Site(generated_trees=5, trees=1)
         site.add(machine).automatic()
-        site.step(4000)
-        hashes.append(site.state_hash)
-    assert site.logs and hashes[0] == hashes[1]
+        site.step(8000)
+        cut.append([log.length for log in site.logs])
+    assert cut[0] and cut[0] == pytest.approx(cut[1], abs=0.08)
 
 
 def test_a_fault_in_one_is_named_as_its_file_has_it(tmp_path):

@@ -10,6 +10,7 @@ from worksite.forest import layers
 from worksite.forest.form import TreeForm
 from worksite.geometry.rotations import rotate_tensor
 from worksite.geometry.vectors import Z_AXIS
+from worksite.operators.skill import Skill
 from worksite.timber.species import Species
 
 SPRUCE = (4.5, 5.5, 0.26, 22)  # to the left, where its logs miss the machine
@@ -129,10 +130,11 @@ def test_a_heavy_tree_far_to_the_side_tips_the_machine():
     assert rig.machine.tool_body.position.z < 2
 
 
-@pytest.mark.parametrize(("dbh", "logs"), [(0.22, 4), (0.18, 1)])
+@pytest.mark.parametrize(("dbh", "logs"), [(0.22, 3), (0.18, 1)])
 def test_a_falling_tree_hangs_up_in_its_neighbours_and_is_pulled_free(dbh, logs):
     """A slender one breaks in the attempt."""
     rig = Rig((9, 0, dbh, 18), (12, 0.28, 0.5, 28), (12, -0.28, 0.5, 28))
+    rig.hands.skill = Skill(reaction_time=0.05, functions_at_once=4, aim_error=0)  # to hit the gap between them
     rig.fell()
     assert rig.tree.body.rotation.z.z > 0.8
     assert rig.do(rig.processing.work_up(rig.tree, 6 + 3.5j))

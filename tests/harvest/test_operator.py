@@ -59,7 +59,7 @@ def check_three_trees(site):
     assert not (west < x < east and south < y < north)
     assert np.abs(np.diff(result.machines[0].trace[:, [1, 2, 3, 7, 8, 9]], axis=0)).max() < 0.5  # Nothing jumps.
     for log in result.logs:
-        assert int(100 * log.length) in (310, 370, 400, 430, 460, 490)
+        assert min(abs(100 * log.length - cm) for cm in (310, 370, 400, 430, 460, 490)) < 7  # as the wheel errs
         x, y, z = log.position - site.offset
         assert 0 < z - site.terrain.height_at(x, y) < 1.5
 

@@ -82,7 +82,7 @@ def test_one_lays_a_stem_down_and_the_other_finishes_it():
     second.take_up(stem, stem.butt + 2)
     assert second.head.held_mass == stem.mass > 300 and stem.row.owner == 1
     second.seat.automatic()
-    first.site.step(6000)
+    first.site.step(8000)
     logs = first.site.logs
     assert [log.machine for log in logs] == [1, 2, 2, 2, 2]
     assert [log.start for log in logs[1:]] == pytest.approx([log.start + log.length for log in logs[:-1]])

@@ -30,7 +30,9 @@ def test_the_scores_agree_with_the_logs_the_trace_and_what_the_operator_meant():
     assert scores["stump_height_m"] == pytest.approx(
         np.mean([min(g.start for g in logs if g.tree == k) for k in (1, 2)]), 1e-4
     )
-    assert scores["length_error_cm"] == pytest.approx(np.mean([100 * log.length % 10 for log in logs]), 1e-3)
+    assert scores["length_error_cm"] == pytest.approx(
+        np.mean([abs(100 * log.length - round(100 * log.length, -1)) for log in logs]), 1e-3
+    )
     assert (
         scores["value_percent"] > 99.5 and scores["felling_error_deg"] < 5 and all(3.5 < r["reach_m"] < 8 for r in rows)
     )

@@ -9,7 +9,7 @@ from worksite.machines.vehicle import Vehicle
 
 _ROW = (0.0, 0.7, -0.7, 0.35, -0.35)  # log widths to the side, for each log in turn: a row, and then its hollows
 _WIDEST_STEP = 0.35  # m, so that the pile keeps to the room that was planned for it
-_GAP = 0.6  # m between two piles
+_GAP = 0.8  # m between two piles
 _PLACES = (0, 1, -1, 2)  # of the piles, in widths towards the roomier side. Any further product shares the last.
 _BUTT_SWING = 5.0  # m
 _ROOM = 2.5  # m to a stem or to the machine's side, beyond which more is no better

@@ -27,7 +27,7 @@ _WORK_HEIGHT, _HIGHEST_WORK = 1.6, 4.5  # m from the ground to the head's pivot
 _BUTT_CLEARANCE = 0.7  # m
 _LOOK_AHEAD = 1.0  # m of feeding
 _SAWLOG, _GLANCE = 0.15, 2.5  # m of top diameter, and of length that one glance takes in
-_OVER_PILE = 0.3  # of the distance between piles
+_OVER_PILE = 0.2  # of the distance between piles
 
 _FEED_HEADWAY = 0.02  # of what is left to feed
 _AT_LENGTH = OVERRUN / 4  # m from the middle of the cutting window

@@ -49,7 +49,7 @@ def _lengths(cylinder: CylinderTable, joint: Joint, q: Array) -> Array:
     base, pin = on_parent(cylinder.base), np.array(cylinder.pin)
     ends, height = pin @ plane * np.exp(1j * q), (pin - base) @ axis
     if cylinder.linkage:
-        ends = _knees(cylinder.linkage, complex(on_parent(cylinder.linkage.pivot) @ plane), ends, base @ plane)
+        ends = _knees(cylinder.linkage, complex(on_parent(cylinder.linkage.pivot) @ plane), ends, complex(base @ plane))
     return np.asarray(np.hypot(np.abs(ends - base @ plane), height))
 
 
