@@ -132,7 +132,7 @@ def test_a_butt_that_only_just_fits_the_head_is_cut_where_it_does():
 
 def test_a_run_that_gets_stuck_accounts_for_every_tree():
     trees = [(x, y, 0.2, 18) for x in (0, 8) for y in (-12, 0, 12)]
-    result = job_on(tract_of(*trees, slope=0.66)).run()
+    result = job_on(tract_of(*trees, slope=0.62)).run()
     assert result.ended == "stuck"
     assert sorted([*result.felled, *(tree.tree for tree in result.skipped)]) == [1, 2, 3, 4, 5, 6]
     assert "got stuck" in result.skipped[-1].reason

@@ -84,10 +84,10 @@ def test_one_lays_a_stem_down_and_the_other_finishes_it():
     second.seat.automatic()
     first.site.step(8000)
     logs = first.site.logs
-    assert [log.machine for log in logs] == [1, 2, 2, 2, 2]
+    assert [log.machine for log in logs] == [1, 2, 2, 2] and second.seat.scores["stems_left"] == 0
     assert [log.start for log in logs[1:]] == pytest.approx([log.start + log.length for log in logs[:-1]])
     scores = [rig.seat.scores for rig in (first, second)]
-    assert [(each["trees"], each["logs"]) for each in scores] == [(1, 1), (0, 4)]
+    assert [(each["trees"], each["logs"]) for each in scores] == [(1, 1), (0, 3)]
     assert sum(each["volume_m3"] for each in scores) == pytest.approx(sum(log.volume for log in logs))
     assert first.forest.mass_error() < 1e-12
 
