@@ -13,7 +13,7 @@ from worksite.collision.volumes import Volumes
 from worksite.dynamics.plugin import Notice, Plugin
 from worksite.dynamics.tables import REACHED, SETTLED
 from worksite.dynamics.world import World
-from worksite.forest import hinges, layers
+from worksite.forest import figures, hinges, layers
 from worksite.forest.form import PROFILE, TreeForm
 from worksite.forest.lengths import LEAST_DBH
 from worksite.forest.levels import Levels, log_volumes, outline, stump_volumes
@@ -21,7 +21,6 @@ from worksite.forest.listener import ForestListener
 from worksite.forest.pricing import Pricing
 from worksite.forest.sections import Sections, name_body, stand_upright
 from worksite.forest.slash import Slash
-from worksite.forest.solids import branch_parts, stem_parts
 from worksite.forest.stem import Stem
 from worksite.forest.strength import breaking_moment, rigidity
 from worksite.forest.tables import Woods, add_profile, ground_height
@@ -80,7 +79,7 @@ class Forest(Plugin):
 
     def _plant(self, seed: int) -> list[Stem]:
         stand, woods, trees = self.stand, self.woods, []
-        figures = np.c_[stand.x, stand.y, self.terrain.height_at(stand.x, stand.y), stand.dbh, stand.height].tolist()
+        measures = np.c_[stand.x, stand.y, self.terrain.height_at(stand.x, stand.y), stand.dbh, stand.height].tolist()
         woods.stems.resize(len(stand))
         rows, is_timber = woods.stems.array, stand.dbh >= LEAST_DBH
         rows["tree"], rows["top"], rows["is_rooted"], rows["is_timber"] = (
@@ -93,7 +92,7 @@ class Forest(Plugin):
         rows["height"] = stand.height
         rows["sags"] = rows["broken_by"] = NONE
         rows["strength"], rows["weak_height"] = math.inf, _SNAP_HEIGHT
-        for index, ((x, y, z, dbh, height), row) in enumerate(zip(figures, stand.row.tolist(), strict=True)):
+        for index, ((x, y, z, dbh, height), row) in enumerate(zip(measures, stand.row.tolist(), strict=True)):
             shape = stand.measured[index] if stand.measured else None
             form = TreeForm(stand.species[index], dbh, height, (seed, row), shape and (shape.heights, shape.diameters))
             trees.append(tree := Stem(woods, index, form, Vec3(x, y, z)))
@@ -110,6 +109,10 @@ class Forest(Plugin):
             tree = self.trees[self.woods.stems[number].tree]
             self._pieces[number] = Stem(self.woods, number, tree.form, tree.base)
         return self._pieces[number]
+
+    def stem_in(self, body: int) -> Stem | None:
+        stem_of = self.woods.stem_of
+        return self.stem(stem_of[body]) if body < len(stem_of) and stem_of[body] != NONE else None
 
     @property
     def logs(self) -> list[Stem]:
@@ -330,10 +333,6 @@ class Forest(Plugin):
             if kerf.tree == stem.tree and kerf.height in (butt, top):
                 kerf.tree = NONE
 
-    def _stem_in(self, body: int) -> Stem | None:
-        stem_of = self.woods.stem_of
-        return self.stem(stem_of[body]) if body < len(stem_of) and stem_of[body] != NONE else None
-
     # As the world's plugin
 
     def actuators(self) -> Iterable[Hook]:
@@ -380,7 +379,7 @@ class Forest(Plugin):
                 self.sections.straighten(tree, hinge.height)
 
     def _settle(self, body: int) -> None:
-        stem = self._stem_in(body)
+        stem = self.stem_in(body)
         if body in self.slash.falling or body in self.slash.tops or (stem and stem.row.owner == NONE):
             bodies = stem.bodies if stem else [body]
             for each in bodies:
@@ -405,31 +404,10 @@ class Forest(Plugin):
         return [*bodies[bodies != NONE].tolist(), *self.slash.falling, *self.slash.tops]
 
     def name_of(self, body: int) -> str | None:
-        if stem := self._stem_in(body):
-            return f"{'' if stem.has_crown else 'log of '}tree {self.stand.row[stem.tree]}"
-        if body in self.slash.falling:
-            return f"branch of tree {self.stand.row[self.slash.falling[body][0]]}"
-        if body in self.slash.tops:
-            return f"top of tree {self.stand.row[self.slash.tops[body][0]]}"
-        stumps = np.flatnonzero(self.woods.stems.array["stump"] == body)
-        return f"stump {self.stand.row[stumps[0]]}" if len(stumps) else None
+        return figures.name_of(self, body)
 
     def figure(self, body: int) -> Figure:
-        name = self.name_of(body) or ""
-        if stem := self._stem_in(body):
-            bare = stem.row.next_branch if stem.row.branches_cut else 0.0
-            parts = stem_parts(stem.form, *stem.spans[body], bare if stem.has_crown else math.inf)
-            return Figure(name, body, parts, stem.is_standing and not stem.hinges)
-        if body in self.slash.falling:
-            tree, branch = self.slash.falling[body]
-            branches = self.trees[tree].form.branches
-            return Figure(name, body, branch_parts(Vec3(*branches.starts[branch]), Vec3(*branches.ends[branch])))
-        if body in self.slash.tops:
-            tree, section = self.slash.tops[body]
-            lower, upper = self.trees[tree].levels.ends[section : section + 2]
-            return Figure(name, body, stem_parts(self.trees[tree].form, lower, upper, 0.0))
-        felled = self.trees[int(np.flatnonzero(self.woods.stems.array["stump"] == body)[0])]
-        return Figure(name, body, stem_parts(felled.form, 0.0, felled.stump_height, math.inf), static=True)
+        return figures.figure(self, body)
 
     def unbuilt_volumes(self, body: int) -> Volumes:
         return Levels(self.trees[self.woods.stem_of[body]].form).volumes
