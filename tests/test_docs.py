@@ -85,7 +85,7 @@ def test_the_architecture_page_adds_a_tool(tmp_path, monkeypatch):
     state = site.save_state()
     site.step(200)
     angle, before = seat.robot.q[seat.robot.machine.joint_names.index("tilt")], site.state_hash
-    assert angle == pytest.approx(0.2 * 1.5 * 3, abs=0.02)
+    assert angle == pytest.approx(0.2 * 1.5 * (3 - 0.06), abs=0.02)  # The valve lags.
     site.restore_state(state)
     site.step(200)
     (tmp_path / "site.wss").write_bytes(packed(site.document()))
