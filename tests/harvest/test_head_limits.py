@@ -149,7 +149,7 @@ def test_sawing_into_the_ground_makes_every_later_cut_slower(tmp_path):
 def test_a_stem_is_torn_out_of_jaws_that_it_prises_too_hard(push, is_torn_out):
     rig = held_level()
     stem, head = (rig.site.world.handles.of(index) for index in (rig.tree.row.body, rig.head.row.body))
-    for _ in range(100):
+    for _ in range(200):
         if rig.head.carrying:
             at = head.position + head.rotation @ (0.4, 0, 0.15)
             stem.apply_force(head.rotation[:, 0] * push, at)

@@ -35,7 +35,7 @@ _STOPPED = 0.05  # m/s
 _FEED_TRIES, _TRIES_AT_FULL_LENGTH = 5, 2
 _BACK_FEED, _BACK_FEED_TIME, _BACKED = -0.3, 1.2, 0.2  # lever, s, and m still past the saw
 _STALLED, _STALL_TIME = 0.1, 0.3  # of the rollers' speed, and s
-_RUNS, _RUN_UP, _RUN_TIME = 6, 0.8, 1.0  # for one log, m, and s
+_RUNS, _RUN_UP, _RUN_TIME = 6, 0.8, 1.0  # at one whorl, m, and s
 _SIDESTEP, _RAISE = 0.7, 0.4  # m more for each try
 
 
@@ -113,12 +113,14 @@ class Processing:
         """Returns False if the stem jams."""
         head, hands, aim, patience = self._head, self._hands, length + OVERRUN / 2, Patience(_PATIENCE)
         hands.set(feed=hands.skill.feed_pace * _care_for(tree), length=aim)
-        stall, runs = Patience(_STALL_TIME), 0
+        stall, runs, furthest = Patience(_STALL_TIME), 0, 0.0
         while head.carrying and patience.closing(left := abs(aim - head.row.fed_length), _FEED_HEADWAY * left):
             if left < _AT_LENGTH and abs(head.row.feed_speed) < _STOPPED:
                 hands.rest_crane()
                 return True
             is_stalled = abs(head.row.feed_speed) < _STALLED * head.row.rolling
+            if head.row.fed_length > furthest + _HEADWAY:
+                runs, furthest = 0, head.row.fed_length
             if not stall.tick(not is_stalled) and runs < _RUNS:
                 yield from self._back_for_a_run()
                 hands.set(feed=1.0, length=aim + _RUN_UP * (left < _RUN_UP))

@@ -16,6 +16,7 @@ _BRAKING = 0.8  # of the ramp, counted on for stopping
 _LENGTH_GAIN = 12.0  # 1/s, over the last centimetres
 _CREEP = (0.05, 0.15)  # the rollers' slip with no load, and at their whole pull
 _CREEP_TIME = 0.05  # s
+_SPINNING = 0.5  # of the rollers' speed: under a slower stem they spin
 _JAW_FLOW = 5e-5  # m³ for each metre fed, as the jaws follow the stem
 _WHORL = 0.1  # m of stem along which a whorl's branches meet the knives
 _RECOIL = 0.3  # of a stem's momentum: the most that a whorl takes in a step, since the head gives too
@@ -69,6 +70,8 @@ def work_feed(head: HeadRow) -> None:
     if wanted > 0.0 and head.length > 0.0:
         left = head.length - head.fed_length
         wanted = math.copysign(min(wanted, _speed_to_stop(abs(left), ramp)), left)
+    if abs(head.feed_speed) < _SPINNING * abs(head.rolling):  # No stem has to be slowed, so they can turn back at once.
+        head.rolling = clamp(head.rolling, min(wanted, head.feed_speed), max(wanted, head.feed_speed))
     head.rolling = 0.0 if head.feed_link == NONE else towards(head.rolling, wanted, ramp * head.state.dt)
     ask_oil(head.oil, _JAW_FLOW * abs(head.rolling), head.figures.grip_pressure)
     speed = head.rolling * ask_motor(head.oil, head.rolling, force, head.figures.feed_force)
