@@ -192,3 +192,8 @@ def test_logs_make_a_low_pile_that_stays_where_it_was_cut(slope):
     x, y, z = np.array([log.position for log in result.logs]).T
     assert len(z) >= 4 and (z - slope * x).max() < 0.55  # a column of them would reach 1 m
     assert max(np.ptp(x), np.ptp(y)) < 2.5
+
+
+@pytest.mark.parametrize(("dbh", "height", "slope"), [(0.55, 30, 0.4), (0.6, 22, 0.0)])
+def test_the_thick_whorls_of_a_big_tree_are_cut_by_runs_at_them(dbh, height, slope):
+    check_sound(job_on(tract_of((0, 0, dbh, height), slope=slope)).run(), 1)

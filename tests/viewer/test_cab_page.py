@@ -72,7 +72,7 @@ def test_a_first_tree_by_keys_alone_and_then_its_replay(open_tab, tmp_path):
     with (tmp_path / "run" / "logs.csv").open() as file:
         (log,) = csv.DictReader(file)
     assert (log["species"], f"{float(log['volume_m3']):.2f}") == (species.lower(), volume)
-    assert int(100 * float(log["length_m"])) in (370, 400, 430, 460, 490)
+    assert min(abs(float(log["length_m"]) - length) for length in (3.7, 4, 4.3, 4.6, 4.9)) < 0.07  # as the wheel errs
 
     line = [sys.executable, "-m", "worksite", "replay", "run", "--verify", "--html", "run.html"]
     said = subprocess.run(line, cwd=tmp_path, capture_output=True, text=True, check=True).stdout

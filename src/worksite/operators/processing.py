@@ -34,7 +34,7 @@ _AT_LENGTH = OVERRUN / 4  # m from the middle of the cutting window
 _STOPPED = 0.05  # m/s
 _FEED_TRIES, _TRIES_AT_FULL_LENGTH = 5, 2
 _BACK_FEED, _BACK_FEED_TIME, _BACKED = -0.3, 1.2, 0.2  # lever, s, and m still past the saw
-_STALLED, _STALL_TIME = 0.1, 0.3  # of the rollers' speed, and s
+_STALLED, _STALL_TIME = 0.3, 0.3  # of the rollers' speed, and s
 _RUNS, _RUN_UP, _RUN_TIME = 6, 0.8, 1.0  # at one whorl, m, and s
 _SIDESTEP, _RAISE = 0.7, 0.4  # m more for each try
 
@@ -118,7 +118,7 @@ class Processing:
             if left < _AT_LENGTH and abs(head.row.feed_speed) < _STOPPED:
                 hands.rest_crane()
                 return True
-            is_stalled = abs(head.row.feed_speed) < _STALLED * head.row.rolling
+            is_stalled = head.row.feed_speed < _STALLED * head.row.rolling and head.row.rolling > _STOPPED
             if head.row.fed_length > furthest + _HEADWAY:
                 runs, furthest = 0, head.row.fed_length
             if not stall.tick(not is_stalled) and runs < _RUNS:
@@ -151,9 +151,9 @@ class Processing:
 
     def _back_for_a_run(self) -> Task[None]:
         """At a whorl that has stopped the feed."""
-        back = max(self._head.row.fed_length - _RUN_UP, _BACKED)
+        back = self._head.row.fed_length - _RUN_UP
         self._hands.rest_crane()
-        self._hands.set(feed=self._hands.skill.feed_pace, length=back)
+        self._hands.set(feed=-self._hands.skill.feed_pace)
         yield from wait(_BACK_FEED_TIME, lambda: self._head.row.fed_length < back + _BACKED)
 
     def _free_butt(self, tree: Stem, place: complex, tries: int) -> Task[complex]:

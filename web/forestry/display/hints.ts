@@ -22,7 +22,7 @@ const HINTS: Record<string, string> = {
   falling: "Let it fall. If it hangs up, raise {lift+} and pull in {reach-}",
   lift_stem: "Raise the butt clear of the ground {lift+}",
   feed: "Feed to the next length {next_length}",
-  feeding: "Feeding. If it jams, raise {lift+} or feed back {feed-}",
+  feeding: "Feeding. If it stalls, feed back {feed-} and take a run at it {next_length}, or raise {lift+}",
   cut: "Hold the saw to cut the log {saw+}",
   drop: "That was the last log. Open the head to drop the top {grip}",
   tilt_up: "Tilt the head up for the next tree {tilt}",
