@@ -1,18 +1,25 @@
 """Watches every step of a harvest for what must never happen. Shared by the tests and the benchmarks."""
 
+import math
+
 import numpy as np
 
 from worksite.cab.gauges import Gauges
 from worksite.collision.tables import ASLEEP, AWAKE
 from worksite.dynamics.plugin import Plugin
 from worksite.dynamics.tables import State
+from worksite.forest.hinges import strength_of
 from worksite.forest.layers import BRUSH, STEM
-from worksite.geometry.vectors import ZERO, Vec3, cross, dot, unrotate
+from worksite.forest.tables import Woods
+from worksite.geometry.vectors import Z_AXIS, ZERO, Vec3, clamp, cross, dot, norm, unrotate
 from worksite.kernel import Row, Table, entry, inner
+from worksite.machines.hydraulics.diesel import FUEL_HEAT
+from worksite.machines.hydraulics.tables import HydraulicsRow
 from worksite.model.tables import NONE, BodyRow, Skeleton
+from worksite.site.site import DT
 
 LEVERS = ("drive", "steer", "slew", "lift", "reach", "telescope", "rotator", "feed")
-CHANCES = {"tip_mode": 0.5, "saw": 0.3, "tilt_down": 0.7, "grip": 0.97, "brake": 0.1}
+CHANCES = {"tip_mode": 0.5, "saw": 0.3, "tilt_down": 0.7, "grip": 0.97, "brake": 0.1, "gather": 0.3}
 STEPS_PER_LOOK = 10
 DEEPEST_STEM = 0.3  # m that the centre of a stem may be under the ground: about the radius of the thickest
 
@@ -20,6 +27,8 @@ DEEPEST_STEM = 0.3  # m that the centre of a stem may be under the ground: about
 class Books(Row):
     state: State
     before: Table[float]  # J, for each body
+    woods: Woods
+    bent: float  # J in the trees' hinges, before the step
     balance: float  # J, since they were opened
     lowest: float
     sprung: float  # J in the springs, when the balance was at its lowest
@@ -60,9 +69,27 @@ def _work_of_jaws(state: State) -> float:
     return max(work, 0.0)
 
 
+@inner
+def in_hinges(woods: Woods) -> float:
+    """J, from the angles between the sections. A hinge's moment rises no further than its strength.
+
+    The rollers' work in straightening a stem is done between steps, as its hinges stiffen.
+    """
+    total, bodies = 0.0, woods.state.skeleton.bodies
+    for index in range(len(woods.hinges)):
+        hinge = woods.hinges[index]
+        joint = woods.state.joints[hinge.joint]
+        upper = bodies[joint.body_a].rotation @ Z_AXIS
+        lower = joint.axes_b.z if joint.body_b == NONE else bodies[joint.body_b].rotation @ joint.axes_b.z
+        angle = math.atan2(norm(cross(upper, lower)), dot(upper, lower))
+        elastic = min(angle, strength_of(hinge, woods.stems[hinge.stem]) / hinge.stiffness)
+        total += hinge.stiffness * elastic * (angle - 0.5 * elastic)
+    return total
+
+
 @entry
 def open_books(books: Books) -> None:
-    state = books.state
+    state, books.bent = books.state, in_hinges(books.woods)
     books.before.resize(len(state.skeleton.bodies))
     for place in range(len(state.space.listed)):  # The others have not changed since they were last listed.
         index = state.space.listed[place]
@@ -72,8 +99,8 @@ def open_books(books: Books) -> None:
 
 @inner
 def unpaid(books: Books) -> float:
-    """J that the bodies gained in the step since `open_books`, less the work of the drives, the jaws and their grip."""
-    state, total = books.state, 0.0
+    """J that bodies and hinges gained since `open_books`, less the work of the drives, the jaws and their grip."""
+    state, total = books.state, in_hinges(books.woods) - books.bent
     for place in range(len(state.space.listed)):
         index = state.space.listed[place]
         if state.space.colliders[index].state >= ASLEEP:
@@ -83,7 +110,7 @@ def unpaid(books: Books) -> float:
         total -= link.effort * link.qd * state.dt
     total -= _work_of_jaws(state)
     for index in range(len(state.joints)):
-        if state.joints[index].generation > 0:
+        if state.joints[index].generation > 0 and not state.joints[index].lets_sleep:
             coupling = state.couplings[state.joints[index].coupling]
             for place in range(coupling.first_ball, coupling.first_ball + coupling.balls):
                 total -= dot(state.balls[place].impulse, state.balls[place].speed)
@@ -113,17 +140,43 @@ def close_books(books: Books) -> None:
     books.gained = max(books.gained, books.balance + min(sprung, books.sprung) - books.lowest)
 
 
+class EngineBooks(Row):
+    """What a machine's drives have given, less what its engine gave their pumps."""
+
+    oil: HydraulicsRow
+    chain: int
+    given: float  # J
+    lowest: float
+    overdrawn: float  # J: the most by which that balance has risen
+
+
+@entry
+def close_engine_books(books: EngineBooks) -> None:
+    """A drive works at the oil's end of its spring. One that slips there only makes heat, and none gives any back."""
+    skeleton = books.oil.state.skeleton
+    chain = skeleton.chains[books.chain]
+    for place in range(chain.first, chain.first + chain.count):
+        link = skeleton.links[skeleton.order[place]]
+        books.given += max(link.effort * clamp(link.qd, min(link.commanded, 0.0), max(link.commanded, 0.0)), 0.0) * DT
+    balance = books.given - books.oil.diesel.work
+    books.lowest = min(books.lowest, balance)
+    books.overdrawn = max(books.overdrawn, balance - books.lowest)
+
+
 class Audit(Plugin):
     """Friction and damping only take energy, so the books should never rise above their lowest.
 
-    What springs have gained since then counts only once they have passed it to a body.
+    What springs have gained since then counts only once they have passed it to a body. The drives' work is in turn
+    paid for by the engines, and theirs by fuel.
     """
 
     period = STEPS_PER_LOOK
 
     def __init__(self, site):
         self.site, self._engine = site, site.engine
-        self._books = Books(state=site.engine.state)
+        self._books = Books(state=site.engine.state, woods=site.forest.woods)
+        machines = [seat.machine for seat in site.seats if seat.machine.spec.hydraulics]
+        self.engines = [EngineBooks(oil=each.hydraulics.row, chain=each.assembly.chain) for each in machines]
         self.deepest = self.fastest = 0.0  # m of a centre under the ground, and m/s
         self.bent = 0.0  # m: the same for a stem, which is soft because it would bend
         self.is_finite = True
@@ -131,13 +184,15 @@ class Audit(Plugin):
 
     @property
     def gained(self):
-        return self._books.gained
+        """J that came from nowhere: to the bodies, to the drives or to the engines."""
+        unburnt = [each.oil.diesel.work - FUEL_HEAT * each.oil.diesel.fuel for each in self.engines]
+        return max(self._books.gained, *(each.overdrawn for each in self.engines), *unburnt, 0.0)
 
     def actuators(self):
         return [open_books.hook(self._books)]
 
     def sensors(self):
-        return [close_books.hook(self._books)]
+        return [close_books.hook(self._books), *map(close_engine_books.hook, self.engines)]
 
     def handle(self, event):
         """A tree may be built or woken between the actuators and the solver."""
@@ -158,17 +213,28 @@ class Audit(Plugin):
         layers = space.volumes.array["layers"][colliders["first"]]
         self.deepest = max(self.deepest, float(under[layers & (BRUSH | STEM) == 0].max()))
         self.bent = max(self.bent, float(under[layers & STEM != 0].max(initial=0.0)))
-        self.fastest = max(self.fastest, float(np.linalg.norm(bodies["velocity"], axis=1).max()))
+        self.fastest = max(self.fastest, float(np.linalg.norm(self._velocities(awake), axis=1).max()))
+
+    def _velocities(self, awake):
+        """Of centres of mass. A tree has one, however many sections it is in, with any top that has just left it."""
+        forest, bodies = self.site.forest, self._engine.bodies.array
+        wholes = np.arange(len(bodies))
+        for hinge in forest.woods.hinges:
+            wholes[hinge.body] = forest.woods.stems[hinge.stem].body
+        for body, (tree, _) in forest.slash.tops.items():
+            wholes[body] = body if forest.trees[tree].is_slash else forest.trees[tree].row.body
+        momenta = np.zeros((len(bodies), 3))
+        np.add.at(momenta, wholes, bodies["velocity"] * bodies["mass"][:, None])
+        masses = np.bincount(wholes, bodies["mass"], len(bodies))[:, None]
+        return np.divide(momenta, masses, out=bodies["velocity"].copy(), where=masses > 0)[wholes[awake]]
 
 
 def check_owners(site):
     """Each stem that is held is in the head of its owner, and in no other."""
-    held = {seat.machine.number: seat.machine.head.row.stem for seat in site.seats}
+    heads = [seat.machine.head for seat in site.seats]
+    held = {stem.number: head.row.machine for head in heads for stem in (head.stem, *head.carried) if stem}
     owners = site.forest.woods.stems.array["owner"]
-    assert {int(owners[stem]): int(stem) for stem in np.flatnonzero(owners != NONE)} == {
-        machine: stem for machine, stem in held.items() if stem != NONE
-    }
-    assert np.count_nonzero(owners != NONE) == sum(stem != NONE for stem in held.values())
+    assert {int(stem): int(owners[stem]) for stem in np.flatnonzero(owners != NONE)} == held
 
 
 def random_controls(random, **chances):

@@ -1,4 +1,5 @@
 import math
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -8,6 +9,7 @@ from worksite.geometry.rotations import to_rpy
 from worksite.geometry.vectors import Z_AXIS
 
 G = 9.81
+ROOT = Path(__file__).parents[2]
 
 
 def test_the_figures_are_those_of_a_large_wheeled_harvester():
@@ -75,7 +77,7 @@ def test_boom_tip_control_moves_the_tip_in_straight_lines():
 
 
 def test_joint_control_moves_one_joint_for_each_lever():
-    rig = Rig()
+    rig = Rig(machine=ROOT / "tests/samples/harvester-v1.toml")
     names = ("slew", "boom", "outer_boom", "telescope", "rotator")
     for moved, lever in zip(names, ("slew", "lift", "reach", "telescope", "rotator"), strict=True):
         before = [rig.joint(name).q for name in names]

@@ -10,6 +10,7 @@ from worksite.forest import layers
 from worksite.forest.form import TreeForm
 from worksite.geometry.rotations import rotate_tensor
 from worksite.geometry.vectors import Z_AXIS
+from worksite.operators.skill import Skill
 from worksite.timber.species import Species
 
 SPRUCE = (4.5, 5.5, 0.26, 22)  # to the left, where its logs miss the machine
@@ -129,40 +130,43 @@ def test_a_heavy_tree_far_to_the_side_tips_the_machine():
     assert rig.machine.tool_body.position.z < 2
 
 
-def test_a_falling_tree_hangs_up_in_its_neighbours_and_is_pulled_free():
-    rig = Rig((9, 0, 0.18, 18), (12, 0.28, 0.5, 28), (12, -0.28, 0.5, 28))
+@pytest.mark.parametrize(("dbh", "logs"), [(0.22, 3), (0.18, 1)])
+def test_a_falling_tree_hangs_up_in_its_neighbours_and_is_pulled_free(dbh, logs):
+    """A slender one breaks in the attempt."""
+    rig = Rig((9, 0, dbh, 18), (12, 0.28, 0.5, 28), (12, -0.28, 0.5, 28))
+    rig.hands.skill = Skill(reaction_time=0.05, functions_at_once=4, aim_error=0)  # to hit the gap between them
     rig.fell()
     assert rig.tree.body.rotation.z.z > 0.8
     assert rig.do(rig.processing.work_up(rig.tree, 6 + 3.5j))
-    assert len(rig.forest.logs) == 4
+    assert len(rig.forest.logs) == logs and (rig.tree.row.top < 18) == (logs == 1)
 
 
 def test_feeding_runs_both_ways_and_stops_at_a_length(felled):
     felled.run(4, feed=1, length=4.3)
     assert felled.head.row.fed_length == pytest.approx(4.3, abs=0.002)
     felled.run(1, feed=-0.2, length=0)
-    assert felled.head.row.feed_speed == pytest.approx(-1, rel=0.02)
+    assert felled.head.row.feed_speed == pytest.approx(-0.95, rel=0.02)  # The rollers slip.
 
 
-def test_feeding_stalls_at_its_force_limit(felled):
+def test_feeding_stalls_at_the_rollers_friction(felled):
     body = felled.tree.body
     held = [felled.machine.tool_body, body]
     felled.run(1, feed=0.2)
-    for force, moves in ((27e3, True), (33e3, False)):
+    for force, moves in ((20e3, True), (30e3, False)):
         for _ in range(60):  # a brake between the head and the stem
             axis = body.rotation @ Z_AXIS
             held[0].force, held[1].force = axis * -force, axis * force
             held[0].torque = np.cross(np.subtract(body.centre, held[0].centre), axis * -force)
             felled.run(0.01)
-        assert (felled.head.row.feed_speed > 0.9) == moves
+        assert (felled.head.row.feed_speed > 0.8) == moves
 
 
 def test_cuts_keep_mass_and_momentum(felled):
     engine, tree = felled.engine, felled.tree
-    felled.run(1, feed=1)
-    chain = felled.machine.assembly.bodies()
+    felled.run(8, feed=1, length=tree.levels.ends[2] - 0.8)
+    chain = [*felled.machine.assembly.bodies(), *tree.bodies[1:]]
     before, mass = momentum(engine, chain), tree.mass
-    pieces = [*felled.forest.delimb(tree, 9.0), felled.forest.cross_cut(tree, 2.0, 0).row.body]
+    pieces = [*felled.forest.delimb(tree, tree.levels.ends[3] - 0.1), felled.forest.cross_cut(tree, 2.0, 0).row.body]
     assert len(pieces) > 20
     assert momentum(engine, chain + pieces) == pytest.approx(before, abs=1e-7)
     assert tree.mass + sum(engine.bodies[piece].mass for piece in pieces) == pytest.approx(mass, rel=1e-14)
@@ -170,7 +174,7 @@ def test_cuts_keep_mass_and_momentum(felled):
 
 def test_branches_fall_at_the_knives_and_become_slash_and_logs_stack(felled):
     engine, forest, heights = felled.engine, felled.forest, felled.tree.form.branches.starts[:, 2]
-    bodies, most = engine.body_count, 0
+    bodies, most = engine.body_count - len(felled.tree.bodies), 0
     for _ in range(3):
         for _ in range(35):
             felled.run(0.1, feed=1, length=4.3, saw=False)
@@ -179,9 +183,9 @@ def test_branches_fall_at_the_knives_and_become_slash_and_logs_stack(felled):
     felled.run(5)
     assert len(forest.slash.table()) + len(forest.slash.falling) == np.count_nonzero(heights < felled.tree.butt + 1.33)
     assert most > bodies + 25
-    assert engine.body_count - len(forest.slash.falling) == bodies + 3
+    assert engine.body_count - len(forest.slash.falling) - len(felled.tree.bodies) == bodies + 3
     assert len(forest.slash.falling) <= 3
-    assert [log.length for log in forest.logs] == pytest.approx([4.3] * 3, abs=0.003)
+    assert np.diff(felled.tree.form.measured(felled.tree.cuts)) == pytest.approx([4.3] * 3, abs=0.003)
     assert all(0.05 < log.body.centre.z < 0.7 for log in forest.logs)
     assert forest.mass_error() < 1e-12
 
@@ -196,12 +200,12 @@ def test_a_dropped_tree_can_be_taken_up_again(felled):
     felled.move_head(complex(*spot[:2]), spot.z + 0.6, complex(*axis[:2]), seconds=6)
     felled.run(2, grip=True)
     felled.run(2, lift=0.3)
-    assert felled.head.held_mass == pytest.approx(body.mass)
+    assert felled.head.held_mass == pytest.approx(felled.tree.mass)
     assert (body.position + body.rotation @ (Z_AXIS * 2.0)).z > spot.z + 0.7
 
 
-def test_undergrowth_breaks_under_the_machine_and_timber_stops_it():
-    rig = Rig((9, 1.15, 0.06, 6), (20, 1.15, 0.4, 25))
+def test_undergrowth_breaks_under_the_machine_and_a_big_tree_stops_it():
+    rig = Rig((9, 1.15, 0.06, 6), (20, 1.15, 0.6, 28))
     rig.run(25, drive=0.7)
     assert rig.forest.standing.tolist() == [False, True]
     assert 12 < rig.machine.front.position.x < 19

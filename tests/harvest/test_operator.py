@@ -59,7 +59,7 @@ def check_three_trees(site):
     assert not (west < x < east and south < y < north)
     assert np.abs(np.diff(result.machines[0].trace[:, [1, 2, 3, 7, 8, 9]], axis=0)).max() < 0.5  # Nothing jumps.
     for log in result.logs:
-        assert int(100 * log.length) in (310, 370, 400, 430, 460, 490)
+        assert min(abs(100 * log.length - cm) for cm in (310, 370, 400, 430, 460, 490)) < 7  # as the wheel errs
         x, y, z = log.position - site.offset
         assert 0 < z - site.terrain.height_at(x, y) < 1.5
 
@@ -132,7 +132,7 @@ def test_a_butt_that_only_just_fits_the_head_is_cut_where_it_does():
 
 def test_a_run_that_gets_stuck_accounts_for_every_tree():
     trees = [(x, y, 0.2, 18) for x in (0, 8) for y in (-12, 0, 12)]
-    result = job_on(tract_of(*trees, slope=0.66)).run()
+    result = job_on(tract_of(*trees, slope=0.62)).run()
     assert result.ended == "stuck"
     assert sorted([*result.felled, *(tree.tree for tree in result.skipped)]) == [1, 2, 3, 4, 5, 6]
     assert "got stuck" in result.skipped[-1].reason
@@ -192,3 +192,8 @@ def test_logs_make_a_low_pile_that_stays_where_it_was_cut(slope):
     x, y, z = np.array([log.position for log in result.logs]).T
     assert len(z) >= 4 and (z - slope * x).max() < 0.55  # a column of them would reach 1 m
     assert max(np.ptp(x), np.ptp(y)) < 2.5
+
+
+@pytest.mark.parametrize(("dbh", "height", "slope"), [(0.55, 30, 0.4), (0.6, 22, 0.0)])
+def test_the_thick_whorls_of_a_big_tree_are_cut_by_runs_at_them(dbh, height, slope):
+    check_sound(job_on(tract_of((0, 0, dbh, height), slope=slope)).run(), 1)

@@ -64,8 +64,8 @@ def test_each_holds_its_own_tree_and_neither_can_take_the_others():
     for rig in (first, second):
         rig.run(1.5, reach=-0.2)
         rig.run(0, reach=0)
-    assert all(math.hypot(*joint.force) > 5000 for joint in first.engine.joints())
-    assert len(list(first.engine.joints())) == 2
+    grips = [joint for joint in first.engine.joints() if not joint.lets_sleep]
+    assert len(grips) == 2 and all(math.hypot(*joint.force) > 5000 for joint in grips)
 
 
 def test_one_lays_a_stem_down_and_the_other_finishes_it():
@@ -82,12 +82,12 @@ def test_one_lays_a_stem_down_and_the_other_finishes_it():
     second.take_up(stem, stem.butt + 2)
     assert second.head.held_mass == stem.mass > 300 and stem.row.owner == 1
     second.seat.automatic()
-    first.site.step(6000)
+    first.site.step(8000)
     logs = first.site.logs
-    assert [log.machine for log in logs] == [1, 2, 2, 2, 2]
+    assert [log.machine for log in logs] == [1, 2, 2, 2] and second.seat.scores["stems_left"] == 0
     assert [log.start for log in logs[1:]] == pytest.approx([log.start + log.length for log in logs[:-1]])
     scores = [rig.seat.scores for rig in (first, second)]
-    assert [(each["trees"], each["logs"]) for each in scores] == [(1, 1), (0, 4)]
+    assert [(each["trees"], each["logs"]) for each in scores] == [(1, 1), (0, 3)]
     assert sum(each["volume_m3"] for each in scores) == pytest.approx(sum(log.volume for log in logs))
     assert first.forest.mass_error() < 1e-12
 

@@ -7,19 +7,21 @@ from worksite.forest.lengths import LEAST_DBH
 from worksite.forest.plane import direction_of, flat
 from worksite.forest.stem import Stem
 from worksite.machines.part import Controls
+from worksite.model.tables import NONE
 from worksite.operators.boom import Boom
 from worksite.operators.crew import Crew
 from worksite.operators.errands import run_errands
 from worksite.operators.felling import Felling
 from worksite.operators.felling_plan import plan_felling, plan_workplace
+from worksite.operators.gathering import Gathering
 from worksite.operators.hands import TICK, Hands, Task, wait
 from worksite.operators.limits import Skipped, beyond_limits
 from worksite.operators.lying_stems import LyingStems
-from worksite.operators.manner import Manner
 from worksite.operators.navigator import Navigator
 from worksite.operators.processing import Processing
 from worksite.operators.reflexes import with_reflexes
 from worksite.operators.rejoining import roads_from_here
+from worksite.operators.skill import Skill
 from worksite.site.endings import ACCIDENTS
 from worksite.site.roads import Road
 from worksite.site.seat import AUTOMATIC, LATCHED, BareSeat
@@ -38,14 +40,15 @@ class OperatorMemory(NamedTuple):
     """All that it knows, but for where it is within a task. From this it takes over from itself."""
 
     most: int | None
-    manner: Manner
+    skill: Skill
+    chances: int
     activity: str
     plans: tuple[tuple[Road, ...], Road | None, int, int | None, complex | None]
     records: tuple[tuple[Skipped, ...], frozenset[int], frozenset[int], dict[int, str], str | None]
     navigator: Any
 
     def driver_for(self, seat: Any) -> "AutomaticOperator":
-        return AutomaticOperator(seat.site, seat, self.most, self.manner, self)
+        return AutomaticOperator(seat.site, seat, self.most, self.skill, self)
 
 
 class AutomaticOperator:
@@ -56,21 +59,22 @@ class AutomaticOperator:
         site: BareSite[Any],
         seat: BareSeat,
         most: int | None = None,
-        manner: Manner | None = None,
+        skill: Skill | None = None,
         memory: OperatorMemory | None = None,
     ) -> None:
         """It stops when `most` timber trees have been felled on the site, by anyone."""
         self._site, self._seat, self._most = site, seat, most
         self._machine, self._forest, self._crew = seat.machine, site.forest, Crew(site, seat)
         latched = {name: seat.controls[name] for name in LATCHED if name != "tip_mode"}
-        self._hands = Hands({**seat.machine.neutral, **latched}, manner or Manner())
+        self._hands = Hands({**seat.machine.neutral, **latched}, skill or Skill(), (site.seed, seat.machine.number))
         self._boom = Boom(self._machine, self._forest, self._hands)
         self._felling = Felling(self._machine, self._hands, self._boom)
         self._processing = Processing(self._machine, self._hands, self._boom)
+        self._gathering = Gathering(self._machine, self._forest, self._hands, self._boom, self._felling)
         self._lying = LyingStems(self._machine, self._hands, self._boom)
         self.road: Road | None = None
         self.tree: Stem | None = None
-        self.is_giving_way = False
+        self.is_giving_way, self._dropped = False, set[int]()
         self._workplace: complex | None = None  # for that tree
         self._recall(memory) if memory else self._plan()
         self._navigator = Navigator(
@@ -79,7 +83,7 @@ class AutomaticOperator:
         if memory:
             self._navigator.recall(memory.navigator)
         is_between_trees = memory.activity in (*_BETWEEN_TREES, "finishing") if memory else not seat.row.has_begun
-        is_empty = self._machine.head.stem is None and not seat.controls["grip"]
+        is_empty = self._machine.head.stem is None and not self._machine.head.carried and not seat.controls["grip"]
         self._day = self._work(taking_over=not (is_between_trees and is_empty), is_new=not memory)
 
     def _plan(self) -> None:
@@ -99,14 +103,16 @@ class AutomaticOperator:
     def memory(self) -> OperatorMemory:
         plans = tuple(self._roads), self.road, self._roads_done, self.tree.tree if self.tree else None, self._workplace
         records = tuple(self.skipped), frozenset(self.left_standing), frozenset(self._passed), self._too_big, self.ended
+        hands = self._hands
         return OperatorMemory(
-            self._most, self._hands.manner, self._hands.activity, plans, records, self._navigator.memory()
+            self._most, hands.skill, hands.chances, hands.activity, plans, records, self._navigator.memory()
         )
 
     def _recall(self, memory: OperatorMemory) -> None:
         roads, self.road, self._roads_done, tree, self._workplace = memory.plans
         skipped, left_standing, passed, self._too_big, self.ended = memory.records
         self._roads, self.skipped, self.left_standing, self._passed = [*roads], [*skipped], {*left_standing}, {*passed}
+        self._hands.chances = memory.chances
         self.tree, self._hands.activity = None if tree is None else self._forest.trees[tree], memory.activity
 
     @property
@@ -206,6 +212,10 @@ class AutomaticOperator:
         self._hands.activity = "taking over"
         yield from wait(_SETTLING)
         yield from wait(_SETTLING, lambda: head.row.has_arrived and (head.carrying or not _is_loose(head.stem)))
+        if head.carried and not head.carrying:
+            yield from self._felling.back_off(direction_of(self._boom.head - self._boom.base))
+            yield from self._gathering.take_back()
+        self._hands.set(gather=False)
         if (tree := head.stem) and tree.has_crown and head.row.is_gripped and tree.tree not in self._too_big:
             workplace = self._workplace if tree is self.tree and self._workplace else plan_workplace(tree, machine)
             if head.carrying:
@@ -256,19 +266,25 @@ class AutomaticOperator:
                 return obstacle
             hands.rest_crane()
             hands.activity = "sizing up"
-            yield from wait(max(hands.manner.sizing_up, 2 * TICK))
+            yield from wait(max(hands.skill.sizing_up, 2 * TICK))
             lane, way = self._navigator.lane_ahead(), self._site.tract.layout.felling_direction
             plan = plan_felling(tree, self._machine, self._forest, lane, self._crew.places(), failed, way)
             self._workplace = plan.workplace
             gripped = yield from self._felling.grip(tree, plan.direction, _GRIP_RISES[len(failed)])
             if gripped is not None and self._may_fell(gripped):
-                if (yield from self._felling.fell(gripped)):
-                    yield from self._work_up(gripped, plan.workplace)
+                yield from self._felling.look_along(gripped, plan.direction)
+                if leader := (yield from self._gathering.fell(gripped, self._also_to_take)):
+                    yield from self._work_up(leader, plan.workplace)
                     continue
                 fault = "the saw could not get through it"
             failed.append(plan.direction)
             yield from self._felling.back_off(plan.direction)
         return None
+
+    def _also_to_take(self) -> list[int]:
+        """The trees of this road that it could fell while it is at it."""
+        barred = self._passed | self._crew.trees_taken() | self._too_big.keys()
+        return [index for index in self.road.trees if index not in barred] if self.road and not self._has_enough else []
 
     def _finish_lying_stems(self) -> Task[None]:
         """Those that the crane reaches from here, whoever laid them down."""
@@ -277,13 +293,20 @@ class AutomaticOperator:
                 yield from self._work_up(stem, plan_workplace(stem, self._machine))
             else:
                 self._skip(stem, "it lay felled, and the head could not take it up")
+        for tree in map(self._forest.stem, sorted(self._dropped - self.left_standing)):
+            if not tree.is_slash and tree.row.owner == NONE and self._machine.head.lengths_in(tree):
+                self._skip(tree, "felled, but it was torn out of the head and fell where that could not take it up")
 
     def _may_fell(self, tree: Stem) -> bool:
         is_free = self._forest.wanted[tree.tree] or tree.form.dbh < LEAST_DBH
         return bool(is_free) and tree.tree not in self._too_big and tree.is_standing
 
     def _work_up(self, tree: Stem, place: complex) -> Task[None]:
-        if not (yield from self._processing.work_up(tree, place)) and tree.form.dbh >= LEAST_DBH:
+        """One that is torn out of the head is taken up again, as any that lies in reach is, but only once."""
+        is_finished = yield from self._processing.work_up(tree, place)
+        if is_finished is None and tree.tree not in self._dropped:
+            self._dropped.add(tree.tree)
+        elif not is_finished and tree.form.dbh >= LEAST_DBH:
             self._skip(tree, f"felled, but it jammed {tree.butt:.1f} m up and the rest was left on the ground")
 
     def _leave(self, tree: Stem, fault: str, road: Road) -> None:

@@ -10,9 +10,11 @@ from worksite.machines.vehicle import Vehicle
 from worksite.operators.boom import Boom
 from worksite.operators.felling import open_jaws, saw
 from worksite.operators.hands import Hands, Patience, Task, ticks, wait
+from worksite.operators.piles import Piles
 
-_EASY_LOAD = 700.0  # kg, above which the crane is worked more gently
-_SLOWEST, _FASTEST = 0.25, 0.7  # of full lever, with a tree
+_EASY_LOAD = 200.0  # kg. A heavier stem is swung and fed with no more kinetic energy than this one,
+_GENTLEST = 0.4  # down to this share of the operator's pace.
+_SLOWEST = 0.25  # of the crane's speed, while feeding
 _NEAREST = 3.3  # m of reach
 _PATIENCE = 1.5  # s
 
@@ -24,50 +26,57 @@ _LIFTING_TIME = 0.7  # s to get the butt off its stump before moving it
 _WORK_HEIGHT, _HIGHEST_WORK = 1.6, 4.5  # m from the ground to the head's pivot
 _BUTT_CLEARANCE = 0.7  # m
 _LOOK_AHEAD = 1.0  # m of feeding
-_PILE = (0.0, 1.0, -1.0, 0.5, -0.5)  # log widths to the side, for each log in turn: a row, and then its hollows
-_WIDEST_STEP = 0.35  # m, so that the pile keeps to the room that was planned for it
+_SAWLOG, _GLANCE = 0.15, 2.5  # m of top diameter, and of length that one glance takes in
+_OVER_PILE = 0.2  # of the distance between piles
 
 _FEED_HEADWAY = 0.02  # of what is left to feed
 _AT_LENGTH = OVERRUN / 4  # m from the middle of the cutting window
 _STOPPED = 0.05  # m/s
 _FEED_TRIES, _TRIES_AT_FULL_LENGTH = 5, 2
 _BACK_FEED, _BACK_FEED_TIME, _BACKED = -0.3, 1.2, 0.2  # lever, s, and m still past the saw
+_STALLED, _STALL_TIME = 0.3, 0.3  # of the rollers' speed, and s
+_RUNS, _RUN_UP, _RUN_TIME = 6, 0.8, 1.0  # at one whorl, m, and s
 _SIDESTEP, _RAISE = 0.7, 0.4  # m more for each try
 
 
-def _place_in_pile(tree: Stem) -> complex:
-    """Of the next log, from the pile's middle. Logs dropped on one line would balance on each other."""
-    width = min(tree.form.dbh, _WIDEST_STEP)
-    return 1j * direction_of(flat(tree.axis)) * width * _PILE[tree.row.pieces % len(_PILE)]
+def _care_for(tree: Stem) -> float:
+    return clamp(math.sqrt(_EASY_LOAD / tree.mass), _GENTLEST, 1.0)
+
+
+def _first(lengths: list[float]) -> float:
+    return lengths[0]
 
 
 class Processing:
     def __init__(self, harvester: Vehicle, hands: Hands, boom: Boom) -> None:
         self._machine, self._head, self._hands, self._boom = harvester, harvester.head, hands, boom
 
-    def work_up(self, tree: Stem, place: complex) -> Task[bool]:
-        """Bring it to a place, cut it into logs and drop the top. Returns False if a log was left in it."""
+    def work_up(self, tree: Stem, place: complex) -> Task[bool | None]:
+        """Bring it to a place, cut it into logs and drop the top. False if it jammed, and None if it fell out."""
         if not tree.is_down:
             self._hands.activity = "freeing a hung-up tree"
             yield from self._pull_down(tree)
         self._hands.activity = "processing"
         yield from self._carry_to(tree, place, 0.0)
-        tries = 0
+        tries, piles = 0, Piles(self._machine, tree, place)
         while self._head.carrying and tries < _FEED_TRIES and (lengths := self._head.lengths()):
-            length = lengths[0] if tries < _TRIES_AT_FULL_LENGTH else min(lengths)
-            if (yield from self._feed_to(tree, length, place + _place_in_pile(tree), _RAISE * tries)):
-                tries = 0 if (yield from saw(self._machine, self._hands)) else tries + 1
+            choose = _first if tries < _TRIES_AT_FULL_LENGTH else min
+            pile = place + piles.next_place()
+            if (yield from self._feed_to(tree, choose(lengths), pile, _RAISE * tries)):
+                if (better := self._head.lengths()) and choose(better) == choose(lengths):  # now that it is measured
+                    yield from self._bring_over(tree, pile, piles.width)
+                    tries = 0 if (yield from self._cross_cut()) else tries + 1
             else:
                 tries += 1
                 place = yield from self._free_butt(tree, place, tries)
-        finished = self._head.carrying and not self._head.lengths()
+        finished = not self._head.lengths() if self._head.carrying else None
         self._hands.rest_crane()
         yield from open_jaws(self._machine, self._hands)
         self._hands.set(tilt_down=False)
         return finished
 
     def _pace(self, tree: Stem) -> float:
-        return clamp(_FASTEST * math.sqrt(_EASY_LOAD / tree.mass), _SLOWEST, _FASTEST)
+        return self._hands.skill.crane_pace * _care_for(tree)
 
     def _no_further_out(self, place: complex, than: complex) -> complex:
         base = self._boom.base
@@ -103,15 +112,49 @@ class Processing:
     def _feed_to(self, tree: Stem, length: float, place: complex, extra_height: float) -> Task[bool]:
         """Returns False if the stem jams."""
         head, hands, aim, patience = self._head, self._hands, length + OVERRUN / 2, Patience(_PATIENCE)
-        hands.set(feed=hands.manner.feed_pace, length=aim)
+        hands.set(feed=hands.skill.feed_pace * _care_for(tree), length=aim)
+        stall, runs, furthest = Patience(_STALL_TIME), 0, 0.0
         while head.carrying and patience.closing(left := abs(aim - head.row.fed_length), _FEED_HEADWAY * left):
             if left < _AT_LENGTH and abs(head.row.feed_speed) < _STOPPED:
                 hands.rest_crane()
                 return True
+            is_stalled = head.row.feed_speed < _STALLED * head.row.rolling and head.row.rolling > _STOPPED
+            if head.row.fed_length > furthest + _HEADWAY:
+                runs, furthest = 0, head.row.fed_length
+            if not stall.tick(not is_stalled) and runs < _RUNS:
+                yield from self._back_for_a_run()
+                hands.set(feed=1.0, length=aim + _RUN_UP * (left < _RUN_UP))
+                yield from wait(_RUN_TIME, lambda: head.row.fed_length > aim - _RUN_UP / 2 and head.row.feed_speed > 0)
+                hands.set(length=aim)
+                stall, patience, runs = Patience(_STALL_TIME), Patience(_PATIENCE), runs + 1
             self._boom.aim(place, self._work_height(tree, head.row.fed_length + _LOOK_AHEAD) + extra_height, _SLOWEST)
             yield
         hands.set(feed=0.0)
         return False
+
+    def _bring_over(self, tree: Stem, pile: complex, width: float) -> Task[None]:
+        """A log is not sawn until it is over its own pile."""
+        boom, patience, height = self._boom, Patience(_PATIENCE), self._machine.tool_body.position.z
+        while (left := abs(flat(self._machine.tip.position) - pile)) > _OVER_PILE * width:
+            if not patience.closing(left, _HEADWAY):
+                break
+            boom.aim(pile, height, self._pace(tree))
+            yield
+        self._hands.rest_crane()
+
+    def _cross_cut(self) -> Task[bool]:
+        """Pulpwood is cut by rote. A sawlog is first looked over for rot and crook, which the head cannot measure."""
+        is_sawlog = self._head.row.diameter >= _SAWLOG
+        for _ in range(math.ceil(self._head.row.fed_length / _GLANCE) if is_sawlog else 0):
+            yield from self._hands.react()
+        return (yield from saw(self._machine, self._hands, by_rote=not is_sawlog))
+
+    def _back_for_a_run(self) -> Task[None]:
+        """At a whorl that has stopped the feed."""
+        back = self._head.row.fed_length - _RUN_UP
+        self._hands.rest_crane()
+        self._hands.set(feed=-self._hands.skill.feed_pace)
+        yield from wait(_BACK_FEED_TIME, lambda: self._head.row.fed_length < back + _BACKED)
 
     def _free_butt(self, tree: Stem, place: complex, tries: int) -> Task[complex]:
         """Feed back, and take the head a little higher and to one side. Returns the new place."""
