@@ -174,6 +174,11 @@ def test_a_machine_without_hydraulics_has_no_fuel_figures():
         ("power = 210e3", "power = 210", "Power is in W"),
         ("speed = 175", "speed = 1700", "engine.speed"),
         ("flow = 4.6e-3", "flow = 275", "pump.flow"),
+        ("inertia = 3.5", "inertia = 0.02", "inertia is so small"),
+        ("line_loss = 3e6", "margin = 25", "margin must be 0, or from 1000 Pa"),
+        ("line_loss = 3e6", "line_loss = 3e9", "line_loss must be .* less than pressure"),
+        ("gather_diameter = 0.2", "saw_flow = 200", "saw_flow"),
+        ("gather_diameter = 0.2", "saw_pressure = 220", "saw_pressure"),
     ],
 )
 def test_a_wrong_table_is_refused_with_its_cause(tmp_path, old, new, cause):

@@ -9,6 +9,7 @@ from worksite.dynamics.tables import State
 from worksite.forest.tables import Woods
 from worksite.geometry.vectors import Vec3
 from worksite.kernel import Row, Table, inner
+from worksite.machines.hydraulics.schema import Flow, Pressure
 from worksite.machines.hydraulics.tables import HydraulicsRow
 from worksite.model.toml_tables import Name, NotNegative, Number, Positive, Section
 
@@ -38,9 +39,9 @@ class HeadTable(Section):
     gather_diameter: Annotated[NotNegative, Field(le=_LARGEST_HEAD)] = 0.0  # m that its gathering arms hold; 0 for none
     felling_rate: Positive  # m²/s
     cross_cut_rate: Positive  # m²/s
-    saw_flow: Positive = 3.3e-3  # m³/s. These three count only on a machine with hydraulics.
-    saw_pressure: Positive = 22e6  # Pa, in the cut
-    grip_pressure: Positive = 15e6  # Pa that the pump keeps on the jaws while a stem is fed
+    saw_flow: Flow = 3.3e-3  # m³/s. These three count only on a machine with hydraulics.
+    saw_pressure: Pressure = 22e6  # Pa, in the cut
+    grip_pressure: Pressure = 15e6  # Pa that the pump keeps on the jaws while a stem is fed
 
 
 class HeadFigures(Row):

@@ -21,7 +21,7 @@ def spare_power(diesel: Diesel) -> float:
 
 @inner
 def run_diesel(diesel: Diesel, power: float, is_needed: bool, dt: float) -> None:
-    """It gives `power` W for a step. The governor is implicit, so any flywheel is stable."""
+    """It gives `power` W for a step. The governor is implicit, so a light flywheel is stable too."""
     diesel.unused_for = 0.0 if is_needed else diesel.unused_for + dt
     governed = diesel.idle_speed if diesel.unused_for > diesel.idle_delay else diesel.speed * (1.0 + diesel.droop)
     pace, full, flywheel = diesel.revs / diesel.speed, _full_torque(diesel), diesel.inertia / dt

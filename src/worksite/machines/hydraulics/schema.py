@@ -10,9 +10,11 @@ _Efficiency = Annotated[float, Field(strict=True, ge=0.05, le=1)]
 _Seconds = Annotated[NotNegative, Field(le=2)]
 _Size = Annotated[float, Field(strict=True, ge=0.005, le=2)]  # m
 _Revs = Annotated[float, Field(strict=True, ge=10, le=700)]  # rad/s
-_Pressure = Annotated[float, Field(strict=True, ge=1e6, le=1e8)]  # Pa
-_Flow = Annotated[float, Field(strict=True, ge=1e-6, le=0.1)]  # m³/s
+Pressure = Annotated[float, Field(strict=True, ge=1e6, le=1e8)]  # Pa
+Flow = Annotated[float, Field(strict=True, ge=1e-6, le=0.1)]  # m³/s
 _Modulus = Annotated[Positive, Field(ge=1e7)]  # Pa
+_LEAST_COASTING = 0.1  # s in which an engine's losses would stop its flywheel
+_LEAST_LOSS = 1e3  # Pa. Less was meant in bar or MPa.
 
 
 class EngineTable(Section):
@@ -33,15 +35,26 @@ class EngineTable(Section):
             raise ValueError("idle_speed must not be above speed")
         if self.accessories * (1 + self.droop) >= min(self.torque, self.power / self.speed):
             raise ValueError("its accessories would take all that it gives. Power is in W, and speeds are in rad/s")
+        if self.inertia * self.speed < _LEAST_COASTING * (self.friction + self.accessories):
+            raise ValueError(
+                f"its inertia is so small that friction and accessories would stop it in {_LEAST_COASTING} s"
+            )
         return self
 
 
 class PumpTable(Section):
-    flow: _Flow  # at the engine's `speed`
-    pressure: _Pressure  # at which its functions' relief valves open
+    flow: Flow  # at the engine's `speed`
+    pressure: Pressure  # at which its functions' relief valves open
     margin: NotNegative = 2.5e6  # Pa that it keeps above the highest load
     line_loss: NotNegative = 0.0  # Pa in hoses and valves, at its whole flow
     efficiency: _Efficiency = 0.87
+
+    @model_validator(mode="after")
+    def _can_work(self) -> Self:
+        for name, loss in (("margin", self.margin), ("line_loss", self.line_loss)):
+            if loss and not _LEAST_LOSS <= loss < self.pressure:
+                raise ValueError(f"{name} must be 0, or from {_LEAST_LOSS:g} Pa to less than pressure; found {loss:g}")
+        return self
 
 
 class ValvesTable(Section):
@@ -62,7 +75,7 @@ class CylinderTable(Section):
     bore: _Size
     rod: _Size
     count: Annotated[int, Field(strict=True, ge=1, le=8)] = 1  # side by side
-    flow: _Flow  # that its valve passes to the pistons' side
+    flow: Flow  # that its valve passes to the pistons' side
     hose_volume: Annotated[float, Field(strict=True, ge=1e-6, le=1)] = 0.002  # m³, on each side
     base: Triple | None = None  # in the parent's frame. A sliding joint's cylinder lies along it, and has neither.
     pin: Triple | None = None  # in the link's frame
