@@ -3,6 +3,7 @@
 import json
 import re
 import zipfile
+from datetime import UTC, datetime
 
 import numpy as np
 import pytest
@@ -16,7 +17,10 @@ from worksite.cli.main import main
 from worksite.forest.tract import load_tract
 from worksite.operators.skill import SKILLS, read_skill
 from worksite.timber.pace import Cycle, Stamp, cycles_of
+from worksite.timber.stanford.documents import Names
+from worksite.timber.stanford.monitoring_writer import monitoring_file
 from worksite.timber.stanford.reader import StanfordFile
+from worksite.timber.stems import CutLog, CutStem
 
 TREES = [(0, 0, 0.2, 17), (5, 3, 0.24, 19), (9, -3, 0.16, 15), (14, 2, 0.2, 18)]
 
@@ -80,7 +84,7 @@ def test_a_runs_files_are_valid_and_give_back_its_times_places_and_fuel(run, har
         schema.assertValid(etree.parse(folder / name))
     totals = run("timber", folder / "monitoring.mom", folder / "production.hpr", "--json")[1]
     assert totals["fuel_l"] == pytest.approx(result.scores["fuel_l"], abs=1e-3)
-    assert totals["engine_h"] == pytest.approx(result.simulated_s / 3600, abs=3e-4)
+    assert totals["engine_h"] == pytest.approx(result.scores["time_s"] / 3600, abs=3e-4)
     assert totals["monitored_m3sob"] == pytest.approx(totals["m3sob"], abs=1e-3)
     assert totals["median_stem_s"] == pytest.approx(
         np.median(np.diff([k["felled_at_s"] for k in result.trees])), abs=0.02
@@ -151,3 +155,47 @@ def test_calibration_finds_a_known_skill_without_reading_the_other_half():
     assert fit.skill.reaction_time == pytest.approx(wanted.reaction_time, rel=0.04)
     assert (fit.fitted_error, fit.held_out_error) == pytest.approx((0, 0.3), abs=0.03)
     assert (skill_at(-1), skill_at(0), skill_at(1)) == (SKILLS["novice"], read_skill("experienced"), SKILLS["expert"])
+
+
+def test_calibration_refuses_a_harvest_of_too_few_of_the_stems():
+    real = [Cycle(20.0 + k, 0.2, k) for k in range(30)]
+    with pytest.raises(ws.InputError, match="Allow more --trees"):
+        calibrate(real, lambda skill: Comparison(real[:4], real[:3], 1, 1, 4, ()))
+
+
+def test_a_bunch_shares_its_time_though_each_stem_has_a_stamp_of_its_own():
+    stamps = [Stamp("a", time, 1, None, bunch) for time, bunch in ((0, "7"), (8, "7"), (40, "8"), (45, "8"), (70, ""))]
+    assert [cycle.seconds for cycle in cycles_of(stamps)] == [20, 20, 15, 15]
+
+
+def test_a_rate_is_over_the_machines_that_report_both_of_its_figures(run, tmp_path):
+    for name, stems, fuel in (("harvester", 1, 20.0), ("forwarder", 0, 10.0), ("unmetered", 0, 0.0)):
+        log = CutLog("1", 0, 400, {"m3sob": 25.0}, {})
+        own = [CutStem("", "", "1", "1", "SingleTreeProcessing", None, 200, (), (log,), {}, None, None)] * stems
+        names = Names(name, "Stand", "Driver", datetime(2026, 1, 5, tzinfo=UTC))
+        (tmp_path / f"{name}.mom").write_bytes(monitoring_file(own, names, 3600, 100, fuel))
+    totals = run("timber", *tmp_path.glob("*.mom"), "--json")[1]
+    names = ("engine_h", "fuel_l", "fuel_l_per_h", "m3_per_engine_h", "fuel_l_per_m3")
+    assert [totals[name] for name in names] == [3, 30, 15, 25, 0.8]
+    assert "fuel_l_per_h" not in run("timber", "unmetered.mom", "--json")[1]
+
+
+def test_a_machine_that_starts_late_has_only_its_own_time_in_its_monitoring_file(run, tmp_path):
+    site = ws.Site()
+    first, _ = site.add(), site.step(1000)
+    first.automatic()
+    site.step(2000)
+    totals = run("timber", site.write(tmp_path / "run") / "monitoring.mom", "--json")[1]
+    assert 3600 * totals["engine_h"] == pytest.approx(20, abs=0.5)
+    assert totals["fuel_l_per_h"] == pytest.approx(first.scores["fuel_l_per_h"], rel=0.03)
+
+
+def test_compare_says_which_real_stems_the_simulated_machine_leaves(run, shared_data):
+    code, report, words = run("compare", shared_data / "stanford" / "komatsu-v3.3-multitree.hpr", "--json")
+    assert (code, report["stems"]) == (0, 4) and "2 of the stems, with 0.031 m3 of the real logs, are under 8" in words
+
+
+def test_a_machine_that_never_began_has_a_valid_monitoring_file(shared_data):
+    schema = etree.XMLSchema(file=str(shared_data / "stanford" / "schema" / "OperationalMonitoring_V3p1.xsd"))
+    names = Names("run", "Stand", "Driver", datetime(2026, 1, 5, tzinfo=UTC))
+    schema.assertValid(etree.fromstring(monitoring_file([], names, 0.0, 0.0, 0.0)))

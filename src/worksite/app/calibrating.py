@@ -68,8 +68,8 @@ def _next_level(misfits: dict[float, float]) -> float:
 
 def _misfit(comparison: Comparison, names: Container[object]) -> float:
     real, simulated = ([k.seconds for k in each if k.name in names] for each in (comparison.real, comparison.simulated))
-    if not (real and simulated):
-        raise InputError("Too few of the stems were harvested to calibrate on. Allow more --trees.")
+    if len(comparison.real) < FEWEST_STEMS or not (real and simulated):
+        raise InputError(f"--calibrate needs {FEWEST_STEMS} timed stems or more to be harvested. Allow more --trees.")
     return math.log(statistics.geometric_mean(simulated) / statistics.geometric_mean(real))
 
 

@@ -9,10 +9,12 @@ from pathlib import Path
 from worksite.app.harvest import HarvestJob
 from worksite.app.harvest_inputs import HarvestInputs
 from worksite.errors import InputError, SimulationError
+from worksite.forest.lengths import LEAST_DBH
 from worksite.operators.skill import SkillSource
 from worksite.timber.pace import Cycle, Stamp, cycles_of, median_seconds, stamp_of
 from worksite.timber.stanford.reader import StanfordFile
 from worksite.timber.stems import latest_records
+from worksite.units import CM_PER_M
 
 SIZES = (0.0, 0.05, 0.1, 0.2, 0.4, 0.8, 1.6, math.inf)  # m³: the ends of the classes of stem
 
@@ -63,7 +65,8 @@ class RealHarvest:
             raise InputError(f"{path} has no stems to compare with.")
         inputs = HarvestInputs(path, terrain, machine, path, plot=plot, species=species, seed=seed, trees=trees)
         self.work = inputs.load()
-        self._rows = set(self.work.origin.tract.stand.row.tolist())
+        stand = self.work.origin.tract.stand
+        self._rows, self._undergrowth = set(stand.row.tolist()), set(stand.row[stand.dbh < LEAST_DBH].tolist())
         stamps = (stamp for row, stem in self._stems.items() for stamp in stamp_of(stem, row))
         self.cycles = [cycle for cycle in cycles_of(stamps) if cycle.name in self._rows]
 
@@ -82,17 +85,32 @@ class RealHarvest:
         if result.ended != "finished":
             raise SimulationError(f"The simulated harvest ended as {result.ended}, after {len(result.felled)} trees.")
         machine, rows = result.machines[0], set(result.felled) if self.work.trees else self._rows
-        bunches: dict[str, float] = {}  # Stems that were in the head together share the first one's stamp.
-        stamps = []
-        for stem in machine.stems:
-            time = bunches.setdefault(stem.bunch or f"alone {stem.key}", machine.felled_at[stem.key])
-            stamps.append(Stamp("", time, self._stems[int(stem.key)].volume, int(stem.key)))
+        stems = {int(stem.key): stem for stem in machine.stems}
+        stamps = [
+            Stamp("", machine.felled_at[k.key], self._stems[row].volume, row, k.bunch) for row, k in stems.items()
+        ]
         processed = {row for row in rows if self._stems[row].logs}
+        shortfalls = {
+            f"are under {CM_PER_M * LEAST_DBH:g} cm, which the simulated machine leaves": processed & self._undergrowth,
+            "were felled, and gave the simulated machine no log": {
+                row for row in processed & stems.keys() if not stems[row].logs
+            },
+        }
         return Comparison(
             [cycle for cycle in self.cycles if cycle.name in rows],
             cycles_of(stamps),
-            math.fsum(self._stems[row].volume for row in processed),
-            math.fsum(stem.volume for stem in machine.stems if int(stem.key) in processed),
+            self._volume(processed),
+            math.fsum(stem.volume for row, stem in stems.items() if row in processed),
             len(processed),
-            tuple(f"Tree {tree.tree} was left: {tree.reason}." for tree in result.skipped),
+            (
+                *(f"Tree {tree.tree} was left: {tree.reason}." for tree in result.skipped),
+                *(
+                    f"{len(own):,} of the stems, with {self._volume(own):.3f} m3 of the real logs, {cause}."
+                    for cause, own in shortfalls.items()
+                    if own
+                ),
+            ),
         )
+
+    def _volume(self, rows: set[int]) -> float:
+        return math.fsum(self._stems[row].volume for row in rows)

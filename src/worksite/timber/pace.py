@@ -16,10 +16,11 @@ class Stamp(NamedTuple):
     time: float  # s
     volume: float  # m³ of its logs
     name: object = None  # the caller's
+    bunch: str = ""  # the key of the stems that were in the head with it
 
 
 class Cycle(NamedTuple):
-    """From the felling of one stem to that of the next. Stems that share a stamp share the time equally."""
+    """From the felling of one stem to that of the next. Stems of one stamp or one bunch share the time equally."""
 
     seconds: float
     volume: float
@@ -28,20 +29,26 @@ class Cycle(NamedTuple):
 
 def stamp_of(stem: CutStem, name: object = None) -> list[Stamp]:
     """None, if it has no time."""
-    return [Stamp(stem.machine, stem.harvested.timestamp(), stem.volume, name)] if stem.harvested else []
+    return [Stamp(stem.machine, stem.harvested.timestamp(), stem.volume, name, stem.bunch)] if stem.harvested else []
 
 
 def cycles_of(stamps: Iterable[Stamp]) -> list[Cycle]:
     """Those that took under LONGEST_GAP."""
-    moments: dict[tuple[str, float], list[Stamp]] = {}
-    for stamp in stamps:
-        moments.setdefault((stamp.machine, stamp.time), []).append(stamp)
+    groups: list[list[Stamp]] = []
+    for stamp in sorted(stamps, key=lambda stamp: (stamp.machine, stamp.time)):
+        if not (groups and _go_together(groups[-1][-1], stamp)):
+            groups.append([])
+        groups[-1].append(stamp)
     return [
-        Cycle((later - time) / len(moments[machine, time]), stamp.volume, stamp.name)
-        for (machine, time), (other, later) in pairwise(sorted(moments))
-        if other == machine and later - time < LONGEST_GAP
-        for stamp in moments[machine, time]
+        Cycle((later.time - group[0].time) / len(group), stamp.volume, stamp.name)
+        for group, (later, *_) in pairwise(groups)
+        if later.machine == group[0].machine and later.time - group[0].time < LONGEST_GAP
+        for stamp in group
     ]
+
+
+def _go_together(one: Stamp, other: Stamp) -> bool:
+    return one.machine == other.machine and (one.time == other.time or one.bunch == other.bunch != "")
 
 
 def median_seconds(cycles: Sequence[Cycle]) -> float | None:

@@ -47,6 +47,7 @@ def compare(
     from worksite.files.atomic import check_writable, write_files
     from worksite.operators.skill import HEADING, read_skill, write_skill
     from worksite.outputs.pace_plot import draw_pace
+    from worksite.timber.pace import LONGEST_GAP
 
     if skill and calibrate:
         raise InputError("--calibrate finds the skill itself, so leave out --skill.")
@@ -59,8 +60,9 @@ def compare(
             check_writable(path, like)
     for note in real.notes:
         console.say(note)
-    if not real.cycles:
-        console.say(f"{file} has no times for its stems, so only the volumes can be compared.")
+    if not (real.cycles or calibrate):
+        lack = f"has no times for its stems, or no two within {LONGEST_GAP:g} s"
+        console.say(f"{file} {lack}, so only the volumes can be compared.")
 
     def run(trial: Any) -> "Comparison":
         with ExitStack() as stack:

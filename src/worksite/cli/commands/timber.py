@@ -23,8 +23,8 @@ _WORK = {
     "fuel_l": "fuel, l",
     "driven_km": "driven, km",
     "fuel_l_per_h": "fuel, l an hour",
-    "monitored_stems": "stems in those hours",
-    "monitored_m3sob": "m3sob in those hours",
+    "monitored_stems": "stems monitored",
+    "monitored_m3sob": "m3sob monitored",
     "m3_per_engine_h": "m3sob an engine hour",
     "fuel_l_per_m3": "fuel, l for each m3sob",
 }

@@ -1,7 +1,7 @@
 """Reading .mom files: a machine's engine time, fuel and travel."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -82,10 +82,28 @@ def monitored(paths: Sequence[Path], notes: list[str]) -> dict[str, float]:
         notes.append("Left out the sums of a machine whose intervals were given too.")
     if not periods:
         return {}
-    seconds, fuel, driven, stems, volume = map(math.fsum, list(zip(*periods, strict=True))[1:])
-    hours = seconds / SECONDS_PER_HOUR
-    figures = {"engine_h": hours, "fuel_l": fuel, "driven_km": driven / M_PER_KM}
-    figures |= {"fuel_l_per_h": fuel / hours} if hours else {}
-    figures |= {"monitored_stems": round(stems), "monitored_m3sob": volume} if stems else {}
-    figures |= {"m3_per_engine_h": volume / hours, "fuel_l_per_m3": fuel / volume} if hours and volume else {}
-    return {name: round(figure, 4) for name, figure in figures.items()}
+    by_machine: dict[str, list[Period]] = {}
+    for each in periods:
+        by_machine.setdefault(each.identity[0], []).append(each)
+    machines, whole = list(map(_summed, by_machine.values())), _summed(periods)
+    figures = {
+        "engine_h": whole.engine_s / SECONDS_PER_HOUR,
+        "fuel_l": whole.fuel_l,
+        "driven_km": whole.driven_m / M_PER_KM,
+        "fuel_l_per_h": _rate((SECONDS_PER_HOUR * each.fuel_l, each.engine_s) for each in machines),
+        "monitored_stems": round(whole.stems) or None,
+        "monitored_m3sob": whole.m3sob if whole.stems else None,
+        "m3_per_engine_h": _rate((SECONDS_PER_HOUR * each.m3sob, each.engine_s) for each in machines),
+        "fuel_l_per_m3": _rate((each.fuel_l, each.m3sob) for each in machines),
+    }
+    return {name: round(figure, 4) for name, figure in figures.items() if figure is not None}
+
+
+def _summed(periods: Sequence[Period]) -> Period:
+    return Period((), *map(math.fsum, list(zip(*periods, strict=True))[1:]))
+
+
+def _rate(machines: Iterable[tuple[float, float]]) -> float | None:
+    """Over those that report both figures. A forwarder cuts no stems, and some machines have no fuel meter."""
+    known = [pair for pair in machines if all(pair)]
+    return math.fsum(amount for amount, _ in known) / math.fsum(per for _, per in known) if known else None

@@ -12,15 +12,16 @@ from worksite.units import SECONDS_PER_MINUTE
 
 def monitoring_file(stems: Sequence[CutStem], names: Names, seconds: float, driven: float, fuel: float) -> bytes:
     """`driven` is in m, and `fuel` in l."""
+    length = max(round(seconds), 1)  # The schema allows no empty interval.
     used = leaves(EngineTime=round(seconds), DrivenDistance=round(driven), FuelConsumption=f"{fuel:.3f}")
     interval = make(
         "IndividualMachineWorkTime",
-        *leaves(OperatorKey=1, ObjectKey=1, MonitoringStartTime=names.now, MonitoringTimeLength=round(seconds)),
+        *leaves(OperatorKey=1, ObjectKey=1, MonitoringStartTime=names.now, MonitoringTimeLength=length),
         make("MonitoringSettingsKey", 1),
         make("OtherMachineData", *used, *_harvested(stems)),
         make("IndividualMachineRunTimeCategory", "Processing"),
     )
-    end = (names.when + timedelta(seconds=round(seconds))).isoformat(timespec="seconds")
+    end = (names.when + timedelta(seconds=length)).isoformat(timespec="seconds")
     filters = leaves(MonitoringFilterTimeDown=1, MonitoringFilterTimeRun=1, MonitoringFilterTimeMinimum=1)
     content = (
         object_definition(names),
