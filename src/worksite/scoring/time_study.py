@@ -142,7 +142,10 @@ def add_to_trace(meters: Meters) -> None:
     _append_three(meters.trace, rear.position)
     _append_three(meters.trace, Vec3(math.atan2(turn.z.y, turn.z.z), pitch, math.atan2(turn.y.x, turn.x.x)))
     _append_three(meters.trace, bodies[head.body].position)
-    meters.trace.append(0.0 if head.feed_link == NONE else mass_of(meters.woods, meters.woods.stems[head.stem]))
+    held = 0.0
+    for index in range(len(head.holds)):
+        held += mass_of(meters.woods, meters.woods.stems[head.holds[index].stem])
+    meters.trace.append(held)
 
 
 @entry
