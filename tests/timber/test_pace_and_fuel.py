@@ -3,6 +3,7 @@
 import json
 import re
 import zipfile
+from dataclasses import replace
 from datetime import UTC, datetime
 
 import numpy as np
@@ -13,6 +14,7 @@ import worksite as ws
 from rig import job_on, tract_of
 from worksite.app.calibrating import calibrate, skill_at
 from worksite.app.comparing import Comparison
+from worksite.app.harvest import HarvestJob
 from worksite.cli.main import main
 from worksite.forest.tract import load_tract
 from worksite.operators.skill import SKILLS, read_skill
@@ -199,3 +201,20 @@ def test_a_machine_that_never_began_has_a_valid_monitoring_file(shared_data):
     schema = etree.XMLSchema(file=str(shared_data / "stanford" / "schema" / "OperationalMonitoring_V3p1.xsd"))
     names = Names("run", "Stand", "Driver", datetime(2026, 1, 5, tzinfo=UTC))
     schema.assertValid(etree.fromstring(monitoring_file([], names, 0.0, 0.0, 0.0)))
+
+
+def test_a_harvest_that_gets_stuck_is_compared_as_far_as_it_came(run, harvested, monkeypatch):
+    folder, result = harvested
+    machine = replace(result.machines[0], stems=result.machines[0].stems[:3])
+    rows = {stem.key: str(row) for row, stem in enumerate(StanfordFile(folder / "production.hpr").stems(), 1)}
+    machine = replace(
+        machine,
+        stems=tuple(replace(stem, key=rows[stem.key]) for stem in machine.stems),
+        felled_at={rows[key]: time for key, time in machine.felled_at.items()},
+    )
+    stuck = replace(result, ended="stuck", felled=tuple(int(stem.key) for stem in machine.stems), machines=(machine,))
+    monkeypatch.setattr(HarvestJob, "run", lambda *_: stuck)
+    code, out, words = run("compare", folder / "production.hpr", "--json")
+    report = json.loads(out)
+    assert (code, report["ended"], report["stems"]) == (1, "stuck", 3) and "ended as stuck, after 3 trees" in words
+    assert report["real_m3"] == pytest.approx(report["simulated_m3"], abs=1e-3)

@@ -17,6 +17,7 @@ from worksite.timber.stems import latest_records
 from worksite.units import CM_PER_M
 
 SIZES = (0.0, 0.05, 0.1, 0.2, 0.4, 0.8, 1.6, math.inf)  # m³: the ends of the classes of stem
+_CUT_SHORT = ("stuck", "tipped")  # endings before which the work was sound
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,7 @@ class Comparison:
     simulated_m3: float
     stems: int  # that both sums are over
     notes: tuple[str, ...]
+    ended: str = "finished"
 
     def by_size(self) -> list[tuple[float, float, list[Cycle], list[Cycle]]]:
         """The classes that have any stem: their ends, and their real and simulated cycles."""
@@ -79,12 +81,15 @@ class RealHarvest:
         skill: SkillSource | None = None,
         watch: Callable[[HarvestJob], Callable[[int, float, str], None]] = lambda job: lambda *progress: None,
     ) -> Comparison:
-        """Volumes are of the stems that the real machine cut logs from: all, or with a limit those that were felled."""
+        """Volumes are of the stems that the real machine cut logs from: all, or in a part run those felled."""
         job = HarvestJob(self.work, skill=skill)
         result = job.run(watch(job))
-        if result.ended != "finished":
-            raise SimulationError(f"The simulated harvest ended as {result.ended}, after {len(result.felled)} trees.")
-        machine, rows = result.machines[0], set(result.felled) if self.work.trees else self._rows
+        ending = f"The simulated harvest ended as {result.ended}, after {len(result.felled)} trees."
+        is_cut_short = result.ended in _CUT_SHORT and bool(result.felled)
+        if result.ended != "finished" and not is_cut_short:
+            raise SimulationError(ending)
+        machine, rows = result.machines[0], set(result.felled) if self.work.trees or is_cut_short else self._rows
+        left = [f"Tree {tree.tree} was left: {tree.reason}." for tree in result.skipped]
         stems = {int(stem.key): stem for stem in machine.stems}
         stamps = [
             Stamp("", machine.felled_at[k.key], self._stems[row].volume, row, k.bunch) for row, k in stems.items()
@@ -103,13 +108,14 @@ class RealHarvest:
             math.fsum(stem.volume for row, stem in stems.items() if row in processed),
             len(processed),
             (
-                *(f"Tree {tree.tree} was left: {tree.reason}." for tree in result.skipped),
+                *([f"{ending} Only those are compared."] if is_cut_short else left),
                 *(
                     f"{len(own):,} of the stems, with {self._volume(own):.3f} m3 of the real logs, {cause}."
                     for cause, own in shortfalls.items()
                     if own
                 ),
             ),
+            result.ended,
         )
 
     def _volume(self, rows: set[int]) -> float:

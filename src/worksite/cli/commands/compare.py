@@ -70,7 +70,7 @@ def compare(
 
     fit = calibrating.calibrate(real.cycles, run) if calibrate else None
     comparison = fit.comparison if fit else run(given)
-    report = _report(comparison) | {"skill": asdict(fit.skill if fit else given)}
+    report = _report(comparison) | {"ended": comparison.ended, "skill": asdict(fit.skill if fit else given)}
     if fit and calibrate:
         write_skill(calibrate, fit.skill)
         report |= {"fitted_error": _rounded(fit.fitted_error), "held_out_error": _rounded(fit.held_out_error)}
@@ -80,6 +80,8 @@ def compare(
     for note in (*comparison.notes, *(f"Wrote {path}." for path in (calibrate, out) if path)):
         console.say(note)
     console.output(json.dumps(report, indent=2) + "\n" if as_json else _text(report))
+    if comparison.ended != "finished":
+        raise typer.Exit(1)
 
 
 def _rounded(figure: float | None) -> float | None:
