@@ -47,6 +47,7 @@ def compare(
     from worksite.files.atomic import check_writable, write_files
     from worksite.operators.skill import HEADING, read_skill, write_skill
     from worksite.outputs.pace_plot import draw_pace
+    from worksite.timber.pace import LONGEST_GAP
 
     if skill and calibrate:
         raise InputError("--calibrate finds the skill itself, so leave out --skill.")
@@ -59,8 +60,9 @@ def compare(
             check_writable(path, like)
     for note in real.notes:
         console.say(note)
-    if not real.cycles:
-        console.say(f"{file} has no times for its stems, so only the volumes can be compared.")
+    if not (real.cycles or calibrate):
+        lack = f"has no times for its stems, or no two within {LONGEST_GAP:g} s"
+        console.say(f"{file} {lack}, so only the volumes can be compared.")
 
     def run(trial: Any) -> "Comparison":
         with ExitStack() as stack:
@@ -68,7 +70,7 @@ def compare(
 
     fit = calibrating.calibrate(real.cycles, run) if calibrate else None
     comparison = fit.comparison if fit else run(given)
-    report = _report(comparison) | {"skill": asdict(fit.skill if fit else given)}
+    report = _report(comparison) | {"ended": comparison.ended, "skill": asdict(fit.skill if fit else given)}
     if fit and calibrate:
         write_skill(calibrate, fit.skill)
         report |= {"fitted_error": _rounded(fit.fitted_error), "held_out_error": _rounded(fit.held_out_error)}
@@ -78,6 +80,8 @@ def compare(
     for note in (*comparison.notes, *(f"Wrote {path}." for path in (calibrate, out) if path)):
         console.say(note)
     console.output(json.dumps(report, indent=2) + "\n" if as_json else _text(report))
+    if comparison.ended != "finished":
+        raise typer.Exit(1)
 
 
 def _rounded(figure: float | None) -> float | None:
