@@ -11,6 +11,7 @@ from dataclasses import asdict
 from typing import NamedTuple
 
 import numpy as np
+from scipy.stats import trim_mean
 
 from worksite.app.comparing import Comparison
 from worksite.errors import InputError
@@ -21,6 +22,7 @@ FEWEST_STEMS = 16
 _LEVELS = (-1.5, 1.5)  # The novice is at −1, and the expert at 1.
 _USUAL_SLOPE, _SLOPES = -0.35, (-0.8, -0.15)  # of the logarithm of time, for each level
 _MOST_TRIALS, _CLOSE = 5, 0.015
+_TAIL = 0.25  # of the times, left out at each end
 _DECIMALS = 3
 
 
@@ -39,7 +41,7 @@ def skill_at(level: float) -> Skill:
 
 def calibrate(real: Sequence[Cycle], compare: Callable[[Skill], Comparison]) -> Calibration:
     """Real times scatter so widely that two halves drawn by chance differ by a third. So they are matched: each is
-    every second stem in order of its time. The fit is of the mean logarithm, which is steadier than the median.
+    every second stem in order of its time. The fit is of the mean of the middle half, which is steadier than the median.
     """
     if len(real) < FEWEST_STEMS:
         raise InputError(f"--calibrate needs the times of {FEWEST_STEMS} stems or more, and the file has {len(real)}.")
@@ -70,7 +72,7 @@ def _misfit(comparison: Comparison, names: Container[object]) -> float:
     real, simulated = ([k.seconds for k in each if k.name in names] for each in (comparison.real, comparison.simulated))
     if len(comparison.real) < FEWEST_STEMS or not (real and simulated):
         raise InputError(f"--calibrate needs {FEWEST_STEMS} timed stems or more to be harvested. Allow more --trees.")
-    return math.log(statistics.geometric_mean(simulated) / statistics.geometric_mean(real))
+    return math.log(trim_mean(simulated, _TAIL) / trim_mean(real, _TAIL))
 
 
 def _error(comparison: Comparison, names: Container[object]) -> float | None:

@@ -21,6 +21,7 @@ from worksite.units import CM_PER_M, MM_PER_M
 _STEP = 10  # cm between measurements
 _THINNEST, _HELD = 0.02, 0.7  # m: the rollers hold no thinner stem, and need this much of it behind the saw
 _LEAST_WASTE = 10  # cm
+_HOPE = 1.5  # times the length expected above the last measurement
 _STILL_THICK = 0.07  # m: a thinner top holds no log
 
 
@@ -62,7 +63,7 @@ class Pricing:
             self.groups[species] = group = prices.group_for(species) or unpriced
             self.buckers[species] = Bucker(prices.in_force(group.key) if group.key else (), group.bark)
             self._grades[species] = prices.usual_grade(group)
-        self._laid_out: tuple[int, int, float, float] | None = None  # the tree, its pieces, its top, and how far known
+        self._laid_out: tuple[float, ...] | None = None  # the tree, its pieces, its top, and its prognosis
         self._plans: dict[int | None, list[PricedLog]] = {}
         self._lengths: list[float] | None = None
 
@@ -71,14 +72,21 @@ class Pricing:
         self._laid_out = None
 
     def lengths(self, tree: Stem) -> list[float]:
-        """m: the proposal for the next cut, and then the other lengths that would sell."""
+        """m: the proposal for the next cut, and then the other lengths that would sell.
+
+        Where it expects no log but there may be one, it proposes the shortest, so that the stem is fed on and measured.
+        """
         bucker = self._lay_out(tree, _known_to(tree))
         if self._lengths is None:
-            self._lengths = []
             if plan := self.plan(tree):
                 first = plan[0].length
                 others = [log.length for log in bucker.choices(plan[0].start) if log.length != first]
                 self._lengths = [cm / CM_PER_M for cm in (first, *sorted(others, key=lambda cm: cm < first))]
+            else:
+                bucker = self._lay_out(tree, _known_to(tree), _HOPE)
+                hoped = bucker.choices(sum(_measured_lengths(tree))) if tree.form.dbh >= LEAST_DBH else []
+                self._lay_out(tree, _known_to(tree))
+                self._lengths = sorted(log.length / CM_PER_M for log in hoped)[:1]
         return self._lengths
 
     def plan(self, tree: Stem, first: int | None = None) -> list[PricedLog]:
@@ -145,18 +153,20 @@ class Pricing:
         last, before = measured.heights[-1], measured.heights[-2]
         return float(last - _HELD if last - before < 2 * _STEP / CM_PER_M else last + _STEP / CM_PER_M)
 
-    def _profile(self, tree: Stem, known_to: float = math.inf) -> Profile:
-        taper = tree.form.taper if known_to >= tree.row.top else Prognosis(tree.form, known_to)
+    def _profile(self, tree: Stem, known_to: float = math.inf, stretch: float = 1.0) -> Profile:
+        taper = tree.form.taper if known_to >= tree.row.top else Prognosis(tree.form, known_to, stretch)
         usable = min(min(taper.height_at(_THINNEST), tree.row.top) - _HELD, self._sound_to(tree)) - tree.stump_height
         positions = np.arange(0.0, max(CM_PER_M * usable, sum(_measured_lengths(tree)) + _STEP, 2 * _STEP), _STEP)
         return Profile(positions, np.round(MM_PER_M * taper.diameters(tree.stump_height + positions / CM_PER_M)))
 
-    def _lay_out(self, tree: Stem, known_to: float = math.inf) -> Bucker:
+    def _lay_out(self, tree: Stem, known_to: float = math.inf, stretch: float = 1.0) -> Bucker:
         bucker = self.buckers[tree.form.species]
-        if self._laid_out != (state := (tree.tree, tree.row.pieces, tree.row.top, known_to)):
+        if self._laid_out != (state := (tree.tree, tree.row.pieces, tree.row.top, known_to, stretch)):
             self._laid_out, self._plans, self._lengths = state, {}, None
             bucker.lay_out(
-                self._profile(tree, known_to).every_cm(), round(MM_PER_M * tree.form.dbh), self._grades_of(tree)
+                self._profile(tree, known_to, stretch).every_cm(),
+                round(MM_PER_M * tree.form.dbh),
+                self._grades_of(tree),
             )
         return bucker
 

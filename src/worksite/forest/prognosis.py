@@ -13,9 +13,12 @@ _LEAST_TOP = 1.0  # m above the last measurement
 
 
 class Prognosis:
-    """Its species' taper, through the last measurement, to a height between the usual one and the one that fits."""
+    """Its species' taper, through the last measurement, to a height between the usual one and the one that fits.
 
-    def __init__(self, form: TreeForm, measured_to: float) -> None:
+    `stretch` draws out what is above that measurement, for a stem that may taper less than expected.
+    """
+
+    def __init__(self, form: TreeForm, measured_to: float, stretch: float = 1.0) -> None:
         self._true, self._known = form.taper, max(measured_to, BREAST_HEIGHT)
         usual, last = (
             BREAST_HEIGHT + float(TYPICAL_CURVES[form.species].rise(form.dbh)),
@@ -26,7 +29,7 @@ class Prognosis:
             trials = np.maximum(usual * _TRIALS, self._known + _LEAST_TOP)
             diameters = [Taper(form.species, form.dbh, top).diameter(self._known) for top in trials.tolist()]
             height += (float(np.interp(last, diameters, trials)) - usual) * trust**0.5
-        self._usual = Taper(form.species, form.dbh, max(height, self._known + _LEAST_TOP))
+        self._usual = Taper(form.species, form.dbh, self._known + max(height - self._known, _LEAST_TOP) * stretch)
         self._scale = last / self._usual.diameter(self._known)
 
     def diameters(self, heights: Array) -> Array:
