@@ -41,7 +41,7 @@ def skill_at(level: float) -> Skill:
 
 def calibrate(real: Sequence[Cycle], compare: Callable[[Skill], Comparison]) -> Calibration:
     """Real times scatter so widely that two halves drawn by chance differ by a third. So they are matched: each is
-    every second stem in order of its time. The fit is of the mean of the middle half, which is steadier than the median.
+    every second stem in order of its time. The fit is of the mean of the middle half, steadier than the median.
     """
     if len(real) < FEWEST_STEMS:
         raise InputError(f"--calibrate needs the times of {FEWEST_STEMS} stems or more, and the file has {len(real)}.")

@@ -26,7 +26,7 @@ class Skill:
     """An experienced operator's, unless others are given. One that is outside its RANGES raises InputError."""
 
     reaction_time: float = _setting(0.5, 0.05, 1.5)  # s from seeing a thing to acting on it
-    functions_at_once: float = _setting(1.8, 1.0, 4.0)  # crane levers. 1.5 is two for half of the time.
+    functions_at_once: float = _setting(1.55, 1.0, 4.0)  # crane levers. 1.5 is two for half of the time.
     aim_error: float = _setting(0.2, 0.0, 0.4)  # of a movement's length: the deviation of where it ends
     sizing_up: float = _setting(2.5, 0.0, 60.0)  # s spent looking a tree up and down
     crane_pace: float = _setting(0.55, 0.2, 1.0)  # of the tip's top speed: faster sets the head swinging
