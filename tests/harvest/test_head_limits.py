@@ -13,6 +13,7 @@ from worksite.forest.form import TreeForm
 from worksite.forest.prognosis import Prognosis
 from worksite.model.machine_file import BUILT_IN
 from worksite.operators.felling import saw
+from worksite.timber.price_files import load_prices
 from worksite.timber.species import Species
 from worksite.timber.stanford.reader import StanfordFile
 
@@ -98,6 +99,15 @@ def test_the_prognosis_knows_nothing_above_the_knives_and_learns_as_it_goes():
             np.abs(Prognosis(form, to).diameters(heights) - form.taper.diameters(heights)).max() for to in (1, 5, 11)
         ]
         assert misses[0] > 0.015 and misses[0] > misses[1] > misses[2] and misses[2] < 0.25 * misses[0]
+
+
+@pytest.mark.parametrize(("height", "logs"), [(28, 1), (14, 0)])
+def test_a_stem_that_is_expected_to_be_just_too_thin_is_fed_and_measured(tmp_path, height, logs):
+    (tmp_path / "p.csv").write_text("species,product,min_top_mm,length_cm,price\nspruce,Sawlog,172,490,650\n")
+    job = job_on(tract_of((0, 0, 0.2, height)), prices=load_prices(tmp_path / "p.csv"))
+    assert Prognosis(job.site.forest.trees[0].form, 1.0).diameters(np.array([5.1])) < 0.171
+    result = job.run()
+    assert len(result.logs) == logs and not result.skipped and job.site.forest.trees[0].row.knifed_to > 5
 
 
 @pytest.mark.parametrize(("dbh", "length", "splits"), [(0.45, 5.5, True), (0.45, 1.5, False), (0.18, 5.5, False)])
