@@ -68,8 +68,10 @@ def test_a_thick_whorl_stops_a_slow_feed_and_gives_way_to_a_run_at_it(tmp_path):
     assert rig.tree.row.whorl_work == pytest.approx(12e6 * np.sum(math.pi * radii**2 * 2 * radii))
     assert rig.tree.row.whorl_work / 0.1 > 14e3
     feed_to(rig, whorl - 2)
-    rig.run(8, feed=0.05, length=0.0)
-    assert rig.tree.row.branches_cut == 0 and abs(rig.head.row.feed_speed) < 0.2 * rig.head.row.rolling
+    rig.run(7, feed=0.05, length=0.0)
+    fed = rig.head.row.fed_length
+    rig.run(1, feed=0.05, length=0.0)  # The stem judders against the whorl, so its speed at one moment says little.
+    assert rig.tree.row.branches_cut == 0 and abs(rig.head.row.fed_length - fed) < 0.1 * rig.head.row.rolling
     feed_to(rig, rig.head.row.fed_length - 1)
     assert rig.run(2, lambda: rig.tree.row.branches_cut > 0, feed=1.0, length=0.0)
 

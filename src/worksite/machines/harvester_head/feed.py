@@ -53,6 +53,8 @@ def _pull(head: HeadRow, hold: Hold, speed: float, ramp: float) -> None:
     creep = _CREEP[0] + (_CREEP[1] - _CREEP[0]) * abs(link.effort) / traction
     hold.slip += (creep - hold.slip) * min(dt / _CREEP_TIME, 1.0)
     back, ahead = room_to_feed(head, hold)
+    if ahead > figures.knife_height:  # It has measured what is behind, and feels the end ahead only at the knives.
+        ahead = math.inf
     link.speed = clamp(speed * (1.0 - hold.slip), -_speed_to_stop(back, ramp), _speed_to_stop(ahead, ramp))
     link.push = link.pull = min(traction, figures.feed_force / len(head.holds))
     link.torque = -_whorl_force(head, hold, link.push)

@@ -120,8 +120,10 @@ class HarvesterHead(Tool):
 
     def lengths(self) -> list[float]:
         """m: its proposal for the next cut of a tree, and then the other lengths that would sell."""
-        stem = self.stem
-        return self.lengths_in(stem) if stem and stem.has_crown and self.carrying else []
+        if not ((stem := self.stem) and stem.has_crown and self.carrying):
+            return []
+        has_felt_the_top = stem.row.knifed_to >= min(stem.row.top, stem.form.taper.height_at(_THINNEST_FED))
+        return self.lengths_in(stem) if has_felt_the_top else self._forest.pricing.lengths(stem)
 
     def lengths_in(self, tree: Stem) -> list[float]:
         """Of a felled tree, held or not: those that can be fed before the rollers run out of stem."""
