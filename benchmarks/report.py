@@ -96,6 +96,7 @@ def main() -> int:
     names = parser.parse_args().names or SCRIPTS
     if unknown := set(names) - set(SCRIPTS):
         parser.error(f"there is no {', '.join(sorted(unknown))}; choose from {', '.join(SCRIPTS)}")
+    write_page(kept_sections())  # If a peer is not installed, this fails before anything is measured.
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # Else each start would compile its Python too, as no user's does.
     subprocess.run([sys.executable, "-m", "worksite", "compile"], check=True)
     failures = 0
