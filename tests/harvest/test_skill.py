@@ -31,7 +31,7 @@ def test_each_limit_costs_time(limit):
 
 def test_it_works_two_levers_at_once_and_changes_them_once_in_a_reaction_time():
     site, levers = site_on(tract_of(*TREES)), []
-    (seat := site.add()).automatic()
+    (seat := site.add()).automatic(functions_at_once=2)
     while seat.machine.head.stem is None:
         site.step(5)
         if seat.activity == "reaching":

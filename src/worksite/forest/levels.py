@@ -29,6 +29,7 @@ _FALLEN_CROWN_STIFFNESS = 1.5  # N/m for each kg of the tree
 _FALLEN_CROWN_DAMPING = 0.6  # N·s/m for each kg
 _FALLEN_CROWN_FRICTION = 0.5
 _FALLEN_STEM_STIFFNESS = 30.0  # N/m for each kg, at least
+_LIGHTEST = 30.0  # kg: a lighter sapling lies as firmly as this, or whatever treads on it presses it underground
 _SHORTEST = 0.01  # m
 _ROOT_DEPTH = 0.5  # m by which a stump goes on down, so that no gap opens under it on a slope
 _OVERHANG = 0.75  # of its section: the length of the cantilever that a piece is as soft as
@@ -180,7 +181,7 @@ class Levels:
         )
         volumes["friction"][rows] = _FALLEN_CROWN_FRICTION
         volumes["rolling_resistance"][rows] = layers.SOIL_UNDER_WOOD.rolling_resistance
-        stiffness = np.maximum(volumes["stiffness"][wood], _FALLEN_STEM_STIFFNESS * mass)
+        stiffness = np.maximum(volumes["stiffness"][wood], _FALLEN_STEM_STIFFNESS * max(mass, _LIGHTEST))
         volumes["stiffness"][wood], volumes["damping"][wood] = stiffness, stiffness * _DAMPING_TIME
         volumes["rolling_resistance"][wood] = layers.SOIL_UNDER_WOOD.rolling_resistance
 
