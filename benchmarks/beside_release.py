@@ -2,7 +2,8 @@
 
 `worksite harvest --auto --trees 20` on each stand, with its recording, by this code and by release 0.1.0 from the
 repository's history. They take turns on one core, with three seeds. The figure is simulated time over the time in the
-loop, from `report.json`. Logs fall differently in the two, so single runs vary. The target is 1.3 times the release's.
+loop, from `report.json`. Logs fall differently in the two, so single runs vary. The target is 1.3 times the release's,
+which has no hydraulics and whose trees do not bend.
 """
 
 import io
