@@ -18,9 +18,12 @@ from worksite.machines.source import VehicleSource
 from worksite.machines.vehicle import Vehicle
 from worksite.model.toml_tables import choices
 from worksite.operators.automatic import AutomaticOperator
+from worksite.operators.forwarding.operator import ForwarderOperator
 from worksite.operators.limits import Skipped
 from worksite.operators.skill import Skill, SkillSource, read_skill
 from worksite.scoring.catalogue import Scores, TreeRow
+from worksite.scoring.hauling import HaulScorer
+from worksite.scoring.hauling_summary import hauling_scores
 from worksite.scoring.scorer import Scorer
 from worksite.scoring.summary import scores_of, tree_rows
 from worksite.site.roads import RoadPlan
@@ -57,11 +60,13 @@ class Seat(BareSeat):
     ) -> None:
         super().__init__(machine, source, roads, waypoints)
         self.site, self._most_trees, self._skill = site, most_trees, skill
+        self.most_loads: int | None = None  # after which a forwarder's automatic operator stops
         self._skipped: tuple[Skipped, ...] = ()  # by operators that have left the seat
         self._outcome: str | None = None  # of a recorded operator
         site.engine.plug_in(self)
         self.placement: Placement | None = None  # None for a machine that the site was stored with
         self._scorer = Scorer(site, self) if isinstance(machine.tool, HarvesterHead) else None
+        self._haul_scorer = HaulScorer(site, self) if machine.spec.is_forwarder else None
         self.marking = Marking(exercise, self.scorer) if exercise else None
         if self.marking:
             site.engine.plug_in(self.marking)
@@ -71,8 +76,8 @@ class Seat(BareSeat):
 
     def start(self) -> None:
         """Once the machine stands where it starts."""
-        if self._scorer:
-            self._scorer.start_trace()
+        if scorer := self._scorer or self._haul_scorer:
+            scorer.start_trace()
 
     @property
     def name(self) -> str:
@@ -99,11 +104,19 @@ class Seat(BareSeat):
         return self._scorer or Scorer(self.site, self)  # which says why there is none
 
     @property
+    def haul_scorer(self) -> HaulScorer:
+        if self._haul_scorer is None:
+            raise InputError(f"{self.name} is no forwarder")
+        return self._haul_scorer
+
+    @property
     def scores(self) -> Scores:
         """As in report.json."""
         self._require_living()
         final = self.marking and self.marking.final
-        return dict(final[0]) if final else scores_of([self.scorer])
+        if final:
+            return dict(final[0])
+        return hauling_scores([self._haul_scorer]) if self._haul_scorer else scores_of([self.scorer])
 
     @property
     def tree_rows(self) -> tuple[TreeRow, ...]:
@@ -150,14 +163,14 @@ class Seat(BareSeat):
     def automatic(self, skill: SkillSource | None = None, **settings: float) -> None:
         """The built-in operator takes the seat, and finishes what is in the head. `settings` change its skill."""
         self._require_living()
+        own = (self._skill if skill is None else read_skill(skill)).changed(settings)
+        if self.machine.spec.is_forwarder:
+            self.hand_to(ForwarderOperator(self.site, self, self.most_loads, own))
+            return
         forest, most = self.site.forest, self._most_trees
         if most is not None and np.count_nonzero(forest.stand.dbh[forest.woods.felled.array] >= LEAST_DBH) >= most:
             most = None
-        self.hand_to(
-            AutomaticOperator(
-                self.site, self, most, (self._skill if skill is None else read_skill(skill)).changed(settings)
-            )
-        )
+        self.hand_to(AutomaticOperator(self.site, self, most, own))
 
     def hand_to(self, driver: Driver | None, kind: str = PERSON) -> None:
         self._skipped = self.skipped

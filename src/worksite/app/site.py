@@ -30,6 +30,7 @@ from worksite.operators.skill import Skill, SkillSource
 from worksite.outputs.results import Log, logs_of
 from worksite.recording.frames import Json
 from worksite.recording.poses import follow_bodies, list_poses
+from worksite.scoring.effort import read_effort
 from worksite.scoring.time_study import add_to_trace, note_fellings, sense_work
 from worksite.site.roads import RoadPlan
 from worksite.site.site import BareSite
@@ -43,6 +44,7 @@ KERNELS = (
     sense_bending,
     tune_hinges,
     ground_height,
+    read_effort,
     note_fellings,
     add_to_trace,
     sense_work,

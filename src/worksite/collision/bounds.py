@@ -3,6 +3,7 @@
 import math
 
 from worksite.collision.tables import BOX, CAPSULE, FIELD, GROUP, HULL, PLANE, Space, Volume
+from worksite.geometry.box_tree import boxes_overlap, find_boxes
 from worksite.geometry.vectors import Z_AXIS, ZERO, Vec3, compose, dot, highest, lowest, norm, transpose, unit
 from worksite.kernel import entry, inner
 
@@ -109,6 +110,24 @@ def list_body(space: Space, index: int) -> None:
     if not space.colliders[index].listed:
         space.colliders[index].listed = True
         space.listed.append(index)
+
+
+@inner
+def find_bodies_near(space: Space, lower: Vec3, upper: Vec3) -> None:
+    """Fill `neighbours` with the bodies whose boxes overlap this one."""
+    found, kept = space.neighbours, 0
+    found.resize(0)
+    find_boxes(space.settled, lower, upper, found)
+    settled = len(found)
+    for place in range(len(space.listed)):
+        found.append(space.listed[place])
+    for place in range(len(found)):
+        other = space.colliders[found[place]]
+        is_new = place >= settled or not other.listed
+        if is_new and other.count > 0 and boxes_overlap(lower, upper, other.lower, other.upper):
+            found[kept] = found[place]
+            kept += 1
+    found.resize(kept)
 
 
 @entry

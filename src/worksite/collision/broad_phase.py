@@ -4,12 +4,12 @@ Static and sleeping bodies sit in the settled tree, which is seldom rebuilt. Bod
 or have changed since then, are listed and get a small tree of their own at every step.
 """
 
-from worksite.collision.bounds import follow_body
+from worksite.collision.bounds import ENDLESS, find_bodies_near, follow_body
 from worksite.collision.hierarchy import bodies_overlap, touch_bodies
 from worksite.collision.points import pair_key, remember_contacts
 from worksite.collision.tables import AWAKE, Collider, Space
-from worksite.geometry.box_tree import add_box, build_tree, find_boxes
-from worksite.geometry.vectors import Vec3
+from worksite.geometry.box_tree import add_box, boxes_overlap, build_tree, find_boxes
+from worksite.geometry.vectors import Vec3, highest, lowest
 from worksite.kernel import Table, entry, inner, lowest_bit
 from worksite.model.tables import NONE
 
@@ -20,7 +20,7 @@ _IDLE_LIMIT = 48  # listed bodies that do not move, above which the settled tree
 
 @inner
 def _needs_watching(collider: Collider) -> bool:
-    return collider.state == AWAKE or collider.emerging_from != NONE
+    return collider.state == AWAKE or collider.emerging_from != NONE or collider.is_cargo
 
 
 @inner
@@ -135,6 +135,31 @@ def _meet_neighbours(space: Space, item: int) -> None:
             _meet(space, index, found[place])
 
 
+@inner
+def _meet_cargo(space: Space, bay: int, index: int) -> None:
+    other = space.colliders[index]
+    for place in range(len(space.listed)):
+        own = space.colliders[space.listed[place]]
+        if own.is_cargo and own.bay == bay and boxes_overlap(own.lower, own.upper, other.lower, other.upper):
+            _meet(space, space.listed[place], index)
+
+
+@inner
+def _meet_bystanders(space: Space, bay: int) -> None:
+    """Cargo moves though it sleeps, so it can meet what stands or sleeps. Its vehicle keeps it off the ground."""
+    lower, upper = Vec3(ENDLESS, ENDLESS, ENDLESS), Vec3(-ENDLESS, -ENDLESS, -ENDLESS)
+    for place in range(len(space.listed)):
+        own = space.colliders[space.listed[place]]
+        if own.is_cargo and own.bay == bay:
+            lower, upper = lowest(lower, own.lower), highest(upper, own.upper)
+    find_bodies_near(space, lower, upper)
+    for place in range(len(space.neighbours)):
+        other = space.colliders[space.neighbours[place]]
+        is_ground = space.volumes[other.first].bound_radius >= ENDLESS
+        if other.state != AWAKE and not is_ground and not (other.is_cargo and other.bay <= bay):
+            _meet_cargo(space, bay, space.neighbours[place])
+
+
 @entry
 def find_contacts(space: Space) -> int:
     """Fill `pairs` and `points`. Returns the number of `requests`, which must be met before searching again."""
@@ -149,6 +174,9 @@ def find_contacts(space: Space) -> int:
     for item in range(len(space.recent.items)):
         if space.colliders[space.recent.items[item].name].state == AWAKE:
             _meet_neighbours(space, item)
+    for bay in range(len(space.bays)):
+        if space.bays[bay].cargo > 0:
+            _meet_bystanders(space, bay)
     for place in range(len(space.listed)):
         collider = space.colliders[space.listed[place]]
         if collider.overlapped_at != space.stamp:

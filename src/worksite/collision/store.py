@@ -28,7 +28,7 @@ class Store:
 
     def add(self, body: int, state: int, volumes: Volumes) -> None:
         self.space.colliders[body].set(
-            state=state, chain=NONE, group=NONE, emerging_from=NONE, has_exclusions=False, reach=0.0
+            state=state, chain=NONE, group=NONE, emerging_from=NONE, bay=NONE, has_exclusions=False, reach=0.0
         )
         self.set_volumes(body, volumes)
 

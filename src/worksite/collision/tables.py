@@ -75,6 +75,19 @@ class Collider(Row):
     has_exclusions: bool  # `Space.excluded` may name it.
     emerging_from: int  # a chain that it began inside, and ignores until it is clear of it; or NONE
     overlapped_at: int  # the last stamp at which it overlapped that chain
+    bay: int  # in which its centre lay after its last step awake, or NONE
+    is_cargo: bool  # It is asleep there, and moves with that bay.
+
+
+class Bay(Row):
+    """A box on a link, such as a bunk. What comes to rest in it sleeps in that link's frame."""
+
+    body: int  # the link's
+    lower: Vec3  # m, in that frame
+    upper: Vec3
+    velocity: Vec3  # m/s of its middle, after the last step
+    support: Vec3  # m/s², smoothed, in that frame: what holds a kilogram of its cargo in place
+    cargo: int  # how many bodies sleep in it
 
 
 class Point(Row):
@@ -125,6 +138,7 @@ class Space(Row):
     listed: Table[int]  # bodies that are awake, or have changed since the settled tree was built
     recent: BoxTree  # of those, built every step
     settled: BoxTree  # of all others
+    bays: Table[Bay]
     requests: Table[int]  # bodies whose DEFERRED volume has been reached
 
     pairs: Table[Pair]

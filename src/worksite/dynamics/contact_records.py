@@ -35,6 +35,7 @@ def prune_contacts(state: State) -> None:
         a, b = record.body_a, record.body_b
         is_loose = state.skeleton.bodies[a].link == NONE and state.skeleton.bodies[b].link == NONE
         has_slept = (is_loose or _is_resting(state, a, b)) and record.steps_awake == _steps_awake(state, a, b)
+        has_slept &= not (state.space.colliders[a].is_cargo or state.space.colliders[b].is_cargo)  # It has moved on.
         if record.generations == _generations(state, a, b) and (has_slept or record.step >= state.steps):
             records[kept] = records[index]
             kept += 1

@@ -7,6 +7,7 @@ Rolling resistance is the same thing about the axes of turning.
 from worksite.collision.tables import BOX, Pair, Point, Volume
 from worksite.dynamics.couplings import add_ball, add_stop, couple_bodies, force_row, watch_spin
 from worksite.dynamics.tables import Ball, Coupling, Line, State
+from worksite.dynamics.terms import ball_wrench
 from worksite.geometry.blocks import zero6
 from worksite.geometry.vectors import ZERO, Vec3, cross, dot, norm, perpendicular
 from worksite.kernel import inner
@@ -117,3 +118,21 @@ def store_pair(state: State, pair: Pair, coupling: Coupling) -> None:
     if coupling.balls > pair.count:
         twist = _stretch_after(state.balls[coupling.first_ball + pair.count], pair.twist, state.dt)
     pair.twist = twist + cross(turn, twist)
+
+
+@inner
+def load_along_normals(state: State, index: int) -> Vec3:
+    """N on the first body of a pair, once the step is solved."""
+    pair, first_line, push = state.space.pairs[index], state.couplings[index].first_line, ZERO
+    for k in range(pair.count):
+        push += state.space.points[pair.first + k].normal * state.lines[first_line + k].impulse
+    return push * (1.0 / state.dt)
+
+
+@inner
+def force_of(state: State, index: int) -> Vec3:
+    """The same, with its friction."""
+    first_ball, rub = state.couplings[index].first_ball, ZERO
+    for k in range(state.space.pairs[index].count):
+        rub += linear_part(ball_wrench(state.balls[first_ball + k], state.balls[first_ball + k].impulse))
+    return load_along_normals(state, index) + rub * (1.0 / state.dt)

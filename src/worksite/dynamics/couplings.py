@@ -35,8 +35,8 @@ def side_for(state: State, coupling: Coupling, node: int) -> Side:
 
 @inner
 def add_body(state: State, coupling: Coupling, index: int, point: Vec3, sign: float) -> None:
-    skeleton = state.skeleton
-    body = skeleton.bodies[index]
+    skeleton, collider = state.skeleton, state.space.colliders[index]
+    body = skeleton.bodies[state.space.bays[collider.bay].body if collider.is_cargo else index]
     if body.link != NONE:
         link = skeleton.links[body.link]
         chain, dof = skeleton.chains[link.chain], link.last_dof
@@ -46,7 +46,7 @@ def add_body(state: State, coupling: Coupling, index: int, point: Vec3, sign: fl
             side = side_for(state, coupling, state.chain_nodes[link.chain] + row // LANES)
             side.by_dof[row % LANES] += join(spin, linear_part(motion) + cross(spin, point - chain.origin)) * sign
             dof = skeleton.dofs[dof].parent
-    elif state.space.colliders[index].state == AWAKE:
+    elif collider.state == AWAKE:
         side, arm = side_for(state, coupling, state.activities[index].node), point - body.centre
         for k in range(3):
             axis = axis_of(k) * sign

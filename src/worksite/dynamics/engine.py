@@ -20,7 +20,7 @@ from worksite.dynamics.sleep import WAKING_HOPS, wake_around
 from worksite.dynamics.spring_joints import unjoin
 from worksite.dynamics.tables import SpringJoint, State
 from worksite.geometry.mass import MassProperties
-from worksite.geometry.vectors import ZERO, Mat3, Vec3, norm
+from worksite.geometry.vectors import ZERO, Mat3, Vec3, norm, unrotate
 from worksite.model.chains import Chains, place_body
 from worksite.model.tables import NONE, Skeleton, velocity_at
 
@@ -163,6 +163,16 @@ class Engine:
         """For a body that is known to be at rest, as one of a stored site is. Any push wakes it."""
         self.state.activities[index].hops = WAKING_HOPS + 1
         self.store.set_state(index, ASLEEP)
+
+    def add_bay(self, body: int, lower: Vec3, upper: Vec3) -> int:
+        """On a link, between two corners in its frame. Returns its number."""
+        link = self.skeleton.links[self.bodies[body].link]
+        if link.may_ride:
+            link.may_ride = False
+            self.chains.lay_out()
+        support = unrotate(self.bodies[body].rotation, -self.skeleton.gravity)
+        self.space.bays.add().set(body=body, lower=lower, upper=upper, support=support)
+        return len(self.space.bays) - 1
 
     def report_rest(self, index: int, wanted: bool = True) -> None:
         """Have a loose body emit SETTLED when it has come to rest."""

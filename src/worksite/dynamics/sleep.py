@@ -5,12 +5,12 @@ wakes only near the disturbance: the next sleeper holds like a wall, until the b
 harder than its footing would bear.
 """
 
-from worksite.collision.bounds import list_body
+from worksite.collision.bounds import find_bodies_near, list_body
 from worksite.collision.tables import ASLEEP, AWAKE, BOX, STATIC, Pair, Space
-from worksite.dynamics.contacts import friction_of
+from worksite.dynamics.cargo import bay_holding, is_unsettled, may_sleep_there, pose_in_bay, stow, unstow
+from worksite.dynamics.contacts import friction_of, load_along_normals
 from worksite.dynamics.events import emit
 from worksite.dynamics.tables import SETTLED, Island, State
-from worksite.geometry.box_tree import boxes_overlap, find_boxes
 from worksite.geometry.vectors import Z_AXIS, ZERO, Vec3, across, dot, norm, unit
 from worksite.kernel import entry, inner
 from worksite.model.tables import NONE, velocity_at
@@ -35,6 +35,8 @@ def _wake(state: State, index: int, hops: int) -> None:
     if collider.state == ASLEEP:
         collider.state, activity.rest_time = AWAKE, 0.0
         list_body(state.space, index)
+        if collider.is_cargo:
+            unstow(state, index)
 
 
 @inner
@@ -61,6 +63,8 @@ def _pass_on(state: State, pair: Pair, source: int, other: int) -> bool:
     hops = waker.hops + (0 if rise > _CARRYING and waker.hops > 0 else 1)
     is_nearer = colliders[other].state == ASLEEP or state.activities[other].hops > hops
     if not is_nearer or colliders[source].state != AWAKE or hops > WAKING_HOPS:
+        return False
+    if colliders[other].bay != NONE and state.space.bays[colliders[other].bay].body == source:
         return False
     if not (waker.started_moving or is_pressed(state.space, pair)):
         return False
@@ -108,15 +112,6 @@ def wake_touched(state: State) -> bool:
     return woke
 
 
-@inner
-def _load(state: State, index: int) -> Vec3:
-    """N along the normals of a pair, once the step is solved."""
-    pair, first_line, push = state.space.pairs[index], state.couplings[index].first_line, ZERO
-    for k in range(pair.count):
-        push += state.space.points[pair.first + k].normal * state.lines[first_line + k].impulse
-    return push * (1.0 / state.dt)
-
-
 @entry
 def wake_strained(state: State) -> bool:
     """Wake the sleepers that the solved step pushes harder than they bear. If any, it must be solved again."""
@@ -124,8 +119,9 @@ def wake_strained(state: State) -> bool:
     for index in range(len(space.pairs)):
         pair = space.pairs[index]
         sleeper = pair.body_a if space.colliders[pair.body_a].state == ASLEEP else pair.body_b
+        sleeper = pair.body_b if space.colliders[pair.body_b].is_cargo else sleeper
         if space.colliders[sleeper].state == ASLEEP:
-            load, activity = _load(state, index), state.activities[sleeper]
+            load, activity = load_along_normals(state, index), state.activities[sleeper]
             if norm(load) > activity.wake_force or norm(across(load, _up(state))) > activity.slide_force:
                 _wake(state, sleeper, WAKING_HOPS)
                 woke = True
@@ -133,19 +129,12 @@ def wake_strained(state: State) -> bool:
 
 
 @inner
-def find_bodies_near(space: Space, lower: Vec3, upper: Vec3) -> None:
-    """Fill `neighbours` with the bodies whose boxes overlap this one. Some may come twice."""
-    found, kept = space.neighbours, 0
-    found.resize(0)
-    find_boxes(space.settled, lower, upper, found)
-    for place in range(len(space.listed)):
-        found.append(space.listed[place])
-    for place in range(len(found)):
-        other = space.colliders[found[place]]
-        if other.count > 0 and boxes_overlap(lower, upper, other.lower, other.upper):
-            found[kept] = found[place]
-            kept += 1
-    found.resize(kept)
+def wake_unsettled(state: State) -> None:
+    """Wake the cargo that its bay has tilted or jolted more than it is sure to bear."""
+    for place in range(len(state.space.listed)):
+        index = state.space.listed[place]
+        if state.space.colliders[index].is_cargo and is_unsettled(state, index):
+            _wake(state, index, WAKING_HOPS)
 
 
 @entry
@@ -166,9 +155,9 @@ def _is_at_rest(state: State, index: int) -> bool:
 
     One that is slowly but steadily creeping, like a pole that starts to topple, cannot.
     """
-    body, activity = state.skeleton.bodies[index], state.activities[index]
-    root, turn = state.space.volumes[state.space.colliders[index].first], body.rotation - activity.rest_rotation
-    drift = norm(body.centre - activity.rest_centre) + 0.5 * norm(turn @ root.own_span)
+    (centre, rotation), activity = pose_in_bay(state, index), state.activities[index]
+    root, turn = state.space.volumes[state.space.colliders[index].first], rotation - activity.rest_rotation
+    drift = norm(centre - activity.rest_centre) + 0.5 * norm(turn @ root.own_span)
     drift += root.bound_radius * max(norm(turn.x), norm(turn.y), norm(turn.z))
     step = drift - activity.drift
     is_creeping = step > _STILL * state.dt and step > activity.drift_step * (1.0 - _SLOWING * state.dt)
@@ -181,7 +170,7 @@ def _is_at_rest(state: State, index: int) -> bool:
     if activity.rest_time > 0.0 and drift < REST_DISTANCE:
         activity.rest_time += state.dt
     else:
-        activity.rest_time, activity.rest_centre, activity.rest_rotation = state.dt, body.centre, body.rotation
+        activity.rest_time, activity.rest_centre, activity.rest_rotation = state.dt, centre, rotation
         activity.drift = 0.0
     return activity.rest_time >= REST_TIME and activity.creep_time < _CREEP_TIME
 
@@ -201,7 +190,7 @@ def _bearable(state: State, body: int) -> tuple[float, float]:
     for index in range(len(space.pairs)):
         pair = space.pairs[index]
         if body in (pair.body_a, pair.body_b):
-            load = _load(state, index)
+            load = load_along_normals(state, index)
             hold += norm(load) * _grip(space, pair)
             if space.colliders[pair.body_a].state != STATIC and space.colliders[pair.body_b].state != STATIC:
                 most, most_level = max(most, norm(load)), max(most_level, norm(across(load, _up(state))))
@@ -213,10 +202,12 @@ def _bearable(state: State, body: int) -> tuple[float, float]:
 def _try_to_sleep(state: State, index: int) -> None:
     """A body at rest counts as out of reach, and sleeps unless the next step finds something moving near it."""
     activity, body = state.activities[index], state.skeleton.bodies[index]
-    if activity.hops > WAKING_HOPS:
+    if activity.hops > WAKING_HOPS and (len(state.space.bays) == 0 or may_sleep_there(state, index)):
         state.has_new_sleepers, state.space.colliders[index].state = True, ASLEEP
         activity.wake_force, activity.slide_force = _bearable(state, index)
         body.velocity = body.spin = ZERO
+        if state.space.colliders[index].bay != NONE:
+            stow(state, index)
     activity.hops = WAKING_HOPS + 1
 
 
@@ -237,6 +228,7 @@ def consider_sleep(state: State, island: Island) -> None:
         index = state.nodes[state.ranked[rank]].body
         if index != NONE:
             state.activities[index].steps_awake += 1
+            state.space.colliders[index].bay = bay_holding(state.space, index)
             if _is_at_rest(state, index) and state.may_sleep and island.couplings > 0:
                 _try_to_sleep(state, index)
             if state.activities[index].reports_rest:

@@ -3,6 +3,7 @@
 import math
 
 from worksite.dynamics.actuators import advance_actuators, pose_actuators
+from worksite.dynamics.cargo import carry_cargo
 from worksite.dynamics.chain_step import advance_chain, fall_foreseen, move_kinematic_links, note_touches
 from worksite.dynamics.contacts import couple_pair, store_pair
 from worksite.dynamics.free_rotation import rotate_freely
@@ -14,7 +15,7 @@ from worksite.dynamics.nodes import list_nodes
 from worksite.dynamics.ordering import order_island
 from worksite.dynamics.passivity import slow_spins
 from worksite.dynamics.penalties import apply_penalties
-from worksite.dynamics.sleep import consider_sleep, wake_touched
+from worksite.dynamics.sleep import consider_sleep, wake_touched, wake_unsettled
 from worksite.dynamics.spring_joints import advance_spring_joints, couple_spring_joints
 from worksite.dynamics.tables import Node, State
 from worksite.dynamics.tendons import couple_swings, couple_tendons
@@ -108,6 +109,9 @@ def advance(state: State) -> None:
         advance_spring_joints(state)
     for index in range(len(state.space.pairs)):
         store_pair(state, state.space.pairs[index], state.couplings[index])
+    if len(state.space.bays) > 0:
+        carry_cargo(state)
+        wake_unsettled(state)
     for index in range(len(state.islands)):
         consider_sleep(state, state.islands[index])
     state.space.solved = True

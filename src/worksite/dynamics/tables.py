@@ -33,13 +33,16 @@ class Activity(Row):
     node: int  # of a loose body that is awake
     rest_time: float  # s for which it has stayed near
     rest_centre: Vec3  # this centre
-    rest_rotation: Mat3  # and this rotation
+    rest_rotation: Mat3  # and this rotation, which in a bay are in that one's frame
     drift: float  # m from there
     drift_step: float  # m by which that grew in the last step
     creep_time: float  # s for which it has been drifting no more slowly at each step
     hops: int  # contacts between it and the nearest body that has moved since it woke
     wake_force: float  # N: the load of one contact above which it wakes,
     slide_force: float  # and the same for the level part of that load
+    rest_support: Vec3  # of cargo: its bay's `support` when it fell asleep,
+    rolling_change: float  # and the change in that, over its length, at which it wakes: across it,
+    sliding_change: float  # and along it
     started_moving: bool  # in the last step
     steps_awake: int  # in all
     reports_rest: bool  # It is to emit SETTLED, once.

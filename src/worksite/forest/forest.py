@@ -24,6 +24,7 @@ from worksite.forest.slash import Slash
 from worksite.forest.stem import Stem
 from worksite.forest.strength import breaking_moment, rigidity
 from worksite.forest.tables import Woods, add_profile, ground_height
+from worksite.forest.tally import Tally
 from worksite.forest.tract import Tract
 from worksite.geometry.mass import MassProperties
 from worksite.geometry.shapes import HeightField
@@ -57,6 +58,7 @@ class Forest(Plugin):
         self.wanted = np.zeros(len(stand), bool)  # to be felled
         self.mark(np.ones(len(stand), bool) if stand.cut is None else stand.cut)
         self.pricing = Pricing(prices, stand)
+        self.tally = Tally(self)
         self.slash = Slash(self.engine)
         self.sections = Sections(self.engine, self.woods, self._tell_of_hinges)
         self.listeners: list[ForestListener] = []
@@ -66,13 +68,14 @@ class Forest(Plugin):
 
     def _add_ground(self, world: World) -> int:
         field = HeightField(self.terrain.heights, self.terrain.cell)
-        masks = {layers.SOIL: layers.MASKS[layers.GROUND] & ~layers.TIMBER, layers.SOIL_UNDER_WOOD: layers.TIMBER}
+        others = layers.MASKS[layers.GROUND] & ~(layers.TIMBER | layers.TONG)
+        masks = {layers.SOIL: others, layers.SOIL_UNDER_WOOD: layers.TIMBER, layers.HUMUS: layers.TONG}
         soils = [Part(field, soil, layer=layers.GROUND, mask=mask, colour=_SOIL_COLOUR) for soil, mask in masks.items()]
         corner = self.engine.origin + Vec3(*self.terrain.origin, 0.0)
         ground = world.add_parts(tuple(soils), corner, ZERO, ZERO, ZERO, None, True, "ground")
         ground.row.position = ground.row.centre = Vec3(*self.terrain.origin, 0.0)  # to the last bit
         self.engine.store.refit(ground.index)
-        ground.parts = ground.parts[:1]  # The two soils lie in one place, and one is enough to be seen.
+        ground.parts = ground.parts[:1]  # The soils lie in one place, and one is enough to be seen.
         ground.is_reserved = True
         self.engine.space.colliders[ground.index].group = ground.index
         return ground.index
@@ -397,6 +400,7 @@ class Forest(Plugin):
         self.slash.restore(slash)
         self._pieces.clear()
         self.pricing.forget()
+        self.tally.forget()
 
     def bodies(self) -> Iterable[int]:
         stems, joints = self.woods.stems.array, self.woods.hinges.array

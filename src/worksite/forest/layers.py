@@ -9,7 +9,7 @@ from dataclasses import replace
 from worksite.model.contact_bits import IMPORTED
 from worksite.model.material import Material
 
-OTHER, GROUND, CARRIER, CRANE, TOOL, TRUNK, CROWN, STEM, BRANCH, TIMBER, BRUSH = (1 << bit for bit in range(11))
+OTHER, GROUND, CARRIER, CRANE, TOOL, TRUNK, CROWN, STEM, BRANCH, TIMBER, BRUSH, TONG = (1 << bit for bit in range(12))
 
 _MEETINGS = {
     OTHER: OTHER | GROUND | CARRIER | CRANE | TOOL | STEM | TIMBER | BRUSH,  # whatever a user adds to the world
@@ -28,10 +28,12 @@ MASKS = {
     layer: meets | sum(other for other, theirs in _MEETINGS.items() if theirs & layer)
     for layer, meets in _MEETINGS.items()
 }
+MASKS = {layer: mask | TONG if mask & TOOL else mask for layer, mask in MASKS.items()} | {TONG: MASKS[TOOL] | TONG}
 MASKS = {layer: mask | IMPORTED if mask & OTHER else mask for layer, mask in MASKS.items()}  # Users add MJCF too.
 
 SOIL = Material(friction=0.9, stiffness=3e6, damping=3e3)
 SOIL_UNDER_WOOD = replace(SOIL, rolling_resistance=0.7)  # a log rests on 35°, but a wheel must roll
+HUMUS = Material(friction=0.3, stiffness=5e4, damping=1e3)  # as the thin points of a grapple's tongs cut into it
 LOG = Material(friction=0.8, stiffness=4e6, damping=2e3, rolling_resistance=0.05)  # it rolls off another
 STUMP = Material(friction=0.6, stiffness=4e6, damping=2e3)
 LIVE_BRANCH = Material(friction=0.2, stiffness=150.0)  # it bends aside

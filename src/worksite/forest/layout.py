@@ -34,4 +34,6 @@ class Layout:
     target_radius: float = 0.5  # m
     felling_direction: complex | None = None
     walks: tuple[Walk, ...] = ()
+    landing: complex | None = None  # the roadside, if it is not left to the site
+    stays_loaded: bool = False  # A forwarder's work ends with the logs in its bunk.
     danger_zone: float | None = None  # m round the crane

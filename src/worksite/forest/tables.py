@@ -26,6 +26,8 @@ class StemRow(Row):
     above: float  # kg in its sections that are bodies of their own
     measured: float  # m that a head took a log of a bunch to be, by the wheel on another; or 0
     split: float  # m of a log's top end that cracked as it was sawn off
+    was_lifted: bool  # A grapple has had it,
+    lifted_by: int  # and this machine's was the last.
     held_to: float  # m: the height up to which its owner keeps it straight, or 0
 
     # Only a tree's own row has the rest.

@@ -7,7 +7,7 @@ from typing import Annotated, ClassVar
 from pydantic import Field
 
 from worksite.dynamics.tables import State
-from worksite.geometry.vectors import Y_AXIS, Z_AXIS
+from worksite.geometry.vectors import Y_AXIS, Z_AXIS, clamp
 from worksite.kernel import Hook, Row, Table, entry, inner
 from worksite.machines.dimensions import Dimensions
 from worksite.machines.hydraulics.supply import metered
@@ -15,11 +15,11 @@ from worksite.machines.hydraulics.tables import HydraulicsRow
 from worksite.machines.part import Mount, VehiclePart, pressure_on, run_joint, towards, valve_after
 from worksite.machines.roles import Roles
 from worksite.model.tables import NONE
-from worksite.model.toml_tables import Name, Positive, Section
+from worksite.model.toml_tables import Name, NotNegative, Positive, Section
 
 _ACCELERATION = 0.9  # m/s²
 _OSCILLATION_DRAG = 0.04  # of its locking torque, while the machine rolls
-_LOAD_SMOOTHING = 0.25  # s
+_LOAD_SMOOTHING, _STRAIN_SMOOTHING = 0.25, 0.5  # s
 _LIGHT_CORNER = 0.125  # of the load on all wheels: half a corner's even share, below which it lowers the margin
 _GROUNDED = 0.5  # of the machine's weight. With less on its wheels it is falling, or propped on something else.
 _PROPPED = 0.05  # of its weight, on the crane
@@ -34,6 +34,7 @@ class CarrierTable(Section):
     speed: Positive  # m/s
     power: Positive  # W
     brake_torque: Positive  # N·m at each wheel
+    leakage: Annotated[NotNegative, Field(le=0.9)] = 0.0  # of its speed, that the transmission loses at full torque
 
 
 class Wheel(Row):
@@ -54,6 +55,8 @@ class CarrierRow(Row):
     rear: int  # bodies
     front: int
     half_wheelbase: float  # m
+    lopsidedness: float  # the share of that by which the rear axle is further from the steering joint
+    leakage: float
     top_speed: float  # m/s
     power: float  # W
     brake_torque: float  # N·m
@@ -66,6 +69,7 @@ class CarrierRow(Row):
 
     driving: float  # how far the transmission
     steering_valve: float  # and this have followed their levers
+    straining: float  # smoothed: the share of their motors' torque that the wheels are using
     prop: float  # N with which the ground holds up whatever is mounted on it
     tipping_margin: float  # 1 with the load centred, 0 when one side of either frame carries nothing
     has_tipped: bool  # at any time
@@ -75,19 +79,23 @@ class CarrierRow(Row):
 def _turn_wheels(carrier: CarrierRow) -> None:
     """Each wheel runs at the speed of its place in the turn, and all share the engine's power."""
     links, speed = carrier.state.skeleton.links, carrier.driving * carrier.top_speed
-    steering = links[carrier.steering]
+    steering, speed = links[carrier.steering], speed * (1.0 - carrier.leakage * carrier.straining)
+    widening, strain = carrier.lopsidedness * math.tan(0.5 * steering.q) ** 2, 0.0
     turning = speed * math.tan(0.5 * steering.q) / carrier.half_wheelbase
     stopped = speed == 0.0 and (carrier.brake or carrier.steering_valve == 0.0)
     oil, power = carrier.oil, min(carrier.power, carrier.oil.travel_allowance)
     oil.is_travelling, oil.travel = speed != 0.0, 0.0
     for index in range(len(carrier.wheels)):
         wheel = carrier.wheels[index]
-        link, yaw_rate = links[wheel.link], turning + (0.5 if wheel.ahead else -0.5) * steering.qd
+        link, end = links[wheel.link], 1.0 if wheel.ahead else -1.0
+        own, yaw_rate = speed * (1.0 + end * widening), turning + 0.5 * (end + carrier.lopsidedness) * steering.qd
+        strain += link.effort * math.copysign(1.0, speed) / wheel.torque / len(carrier.wheels)
         oil.travel += max(link.effort * link.qd, 0.0) if link.effort * link.speed > 0.0 else 0.0
-        link.seeks_target, link.speed = False, 0.0 if stopped else (speed - yaw_rate * wheel.left) / wheel.radius
+        link.seeks_target, link.speed = False, 0.0 if stopped else (own - yaw_rate * wheel.left) / wheel.radius
         driving = min(wheel.torque, power / len(carrier.wheels) / abs(link.qd))
         link.push = driving if link.speed > 0.0 else carrier.brake_torque
         link.pull = driving if link.speed < 0.0 else carrier.brake_torque
+    carrier.straining += (clamp(strain, 0.0, 1.0) - carrier.straining) * min(1.0, carrier.state.dt / _STRAIN_SMOOTHING)
 
 
 @entry
@@ -166,6 +174,8 @@ class Carrier(VehiclePart):
         row.set(steering=mount.link(table.steering), front=mount.body(table.steering))
         row.set(top_speed=table.speed, power=table.power, brake_torque=table.brake_torque)
         row.set(half_wheelbase=dimensions.half_wheelbase, weight=dimensions.mass * -engine.skeleton.gravity.z)
+        row.lopsidedness = (dimensions.rear_arm - dimensions.front_arm) / (2 * dimensions.half_wheelbase)
+        row.leakage = table.leakage
         row.oscillation = mount.link(table.oscillation)
         if table.oscillation is not None:
             row.locking_torque = roles.link_of(table.oscillation).joint.effort

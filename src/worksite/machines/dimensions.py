@@ -53,6 +53,8 @@ class Dimensions:
         lock = max(min(steering.upper, -steering.lower), _LEAST_LOCK)
         self.turning_radius = self.half_wheelbase / math.tan(lock / 2)
 
+        joint = self._pose(roles.link_of(carrier.steering).name)[0].x
+        self.front_arm, self.rear_arm = self.front_axle - joint, joint - self.rear_axle  # m from the steering joint
         self.pillar = self._pose(roles.link_of(crane.slew).name)[0]
         self.boom_pivot = self._pose(roles.link_of(crane.boom).name)[0]
         self.full_reach = self._full_reach(roles, crane)  # m from the boom's pivot to its tip

@@ -1,6 +1,6 @@
 """What every part of a vehicle is: a table of the machine file, a row, and kernels for each step."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any, ClassVar, NamedTuple
 
 from worksite.collision.loads import normal_load
@@ -78,6 +78,11 @@ class Tool(VehiclePart):
     def ghosts(cls, table: Any) -> list[str]:
         """Joints whose links only show the work, and collide with nothing."""
         return []
+
+    @classmethod
+    def diggers(cls, table: Any) -> Iterable[str]:
+        """Joints whose links are so thin that they cut into the ground."""
+        return ()
 
     @property
     def body(self) -> BodyRow:

@@ -43,7 +43,7 @@ class Roles:
         return InputError(f"{self.source}: {self._places[part]}{dot}{field}: {cause}")
 
     def claim(self, key: str, name: str | None, *needs: str, axis: Vec3 | None = None) -> None:
-        """A joint has one role. It `needs` any of: prismatic, kinematic, limits, speed and round."""
+        """A joint has one role. It `needs` any of: prismatic, kinematic, mimic, limits, speed and round."""
         if name is None:
             return
         if name not in self._by_joint:
@@ -55,7 +55,7 @@ class Roles:
         faults = {
             f"be {'prismatic' if kind == PRISMATIC else 'revolute'}": joint.kind != kind,
             "be kinematic" if "kinematic" in needs else "not be kinematic": joint.kinematic != ("kinematic" in needs),
-            "have an effort above 0": not joint.kinematic and not 0 < joint.effort < math.inf,
+            "have an effort above 0": not (joint.kinematic or "mimic" in needs or 0 < joint.effort < math.inf),
             "have limits that differ": "limits" in needs and not 0 < joint.upper - joint.lower < math.inf,
             "have a speed": "speed" in needs and joint.speed == math.inf,
             "turn a cylinder or a sphere": "round" in needs and self.radius_of(name) == 0,

@@ -6,9 +6,11 @@ from typing import Any
 
 from worksite.errors import InputError
 from worksite.forest import layers
+from worksite.machines.bunk import Bunk, BunkTable
 from worksite.machines.carrier import Carrier, CarrierTable
 from worksite.machines.crane import Crane, CraneTable
 from worksite.machines.dimensions import Dimensions
+from worksite.machines.grapple import Grapple
 from worksite.machines.harvester_head.head import HarvesterHead
 from worksite.machines.hydraulics.part import Hydraulics, rated_effort
 from worksite.machines.hydraulics.schema import HydraulicsTable
@@ -21,11 +23,11 @@ from worksite.model.parts import Part
 from worksite.model.tables import BALL, FREE
 from worksite.model.toml_tables import choices, read_section
 
-TOOLS: dict[str, type[Tool]] = {"harvester_head": HarvesterHead}  # by the name of its table
+TOOLS: dict[str, type[Tool]] = {"harvester_head": HarvesterHead, "grapple": Grapple}  # by the name of its table
 
 
 class VehicleSpec:
-    """A machine that has been checked to be a carrier, a crane and one tool, with or without hydraulics."""
+    """A machine that has been checked to be a carrier, a crane and one tool, with or without hydraulics and a bunk."""
 
     def __init__(self, machine: Machine) -> None:
         source, tables, places = machine.source, *_tables_of(machine)
@@ -38,6 +40,10 @@ class VehicleSpec:
         Carrier.check(self.carrier, self.roles)
         Crane.check(self.crane, self.roles)
         self.tool_kind.check(self.tool, self.roles, self.crane.rotator)
+        self.bunk: BunkTable | None = None
+        if "bunk" in tables:
+            self.bunk = read_section(BunkTable, tables["bunk"], source, places["bunk"])
+            Bunk.check(self.bunk, self.roles, self.crane.slew)
         self.hydraulics: HydraulicsTable | None = None
         if "hydraulics" in tables:
             self.hydraulics = read_section(HydraulicsTable, tables["hydraulics"], source, places["hydraulics"])
@@ -48,14 +54,20 @@ class VehicleSpec:
         lift_moment = rated_effort(self.hydraulics, self.roles.link_of(self.crane.boom).joint)
         self.dimensions = Dimensions(machine, self.roles, self.carrier, self.crane, lift_moment)
 
+    @property
+    def is_forwarder(self) -> bool:
+        return self.tool_kind is Grapple and self.bunk is not None
+
     @cached_property
     def is_built_in(self) -> bool:
-        """Whether it has the built-in harvester's shape, whatever its strength and speed."""
+        """Whether it has the shape of the built-in machine of its kind, whatever its strength and speed."""
 
         def shape(machine: Machine) -> list[object]:
             return [(link.name, link.joint.position, [part.shape for part in link.looks]) for link in machine.links]
 
-        return shape(self.machine) == shape(load_machine(BUILT_IN / "harvester.toml"))
+        return shape(self.machine) == shape(
+            load_machine(BUILT_IN / ("forwarder.toml" if self.is_forwarder else "harvester.toml"))
+        )
 
     def layer_of(self, link: Link) -> int:
         if self.roles.is_below(link, self.crane.rotator):
@@ -66,14 +78,15 @@ class VehicleSpec:
         def painted(part: Part) -> Part:
             return replace(part, layer=layer, mask=mask, children=tuple(map(painted, part.children)))
 
-        layer = self.layer_of(link)
+        layer = layers.TONG if link.joint.name in self.tool_kind.diggers(self.tool) else self.layer_of(link)
         mask = 0 if link.joint.name in self.tool_kind.ghosts(self.tool) else layers.MASKS[layer]
         return replace(link, parts=tuple(map(painted, link.parts)))
 
 
 def _tables_of(machine: Machine) -> tuple[dict[str, Any], dict[str, str]]:
     """Each part's table, and what the file calls that."""
-    source, given, known = machine.source, machine.sections.get("vehicle"), ("carrier", "crane", "hydraulics", *TOOLS)
+    source, given = machine.source, machine.sections.get("vehicle")
+    known = ("carrier", "crane", "hydraulics", "bunk", *TOOLS)
     if not given:
         raise InputError(
             f"{source} has no [vehicle] tables, which name its parts and say what its joints are for. "

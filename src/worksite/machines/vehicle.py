@@ -11,8 +11,10 @@ from worksite.forest.forest import Forest
 from worksite.geometry.rotations import to_rpy
 from worksite.geometry.vectors import X_AXIS, Z_AXIS, Mat3, Vec3, across, clamp, cross, dot, transpose, unit
 from worksite.ground.terrain import Terrain
+from worksite.machines.bunk import Bunk
 from worksite.machines.carrier import Carrier
 from worksite.machines.crane import Crane
+from worksite.machines.grapple import Grapple
 from worksite.machines.harvester_head.head import HarvesterHead
 from worksite.machines.hydraulics.part import Hydraulics
 from worksite.machines.hydraulics.tables import HydraulicsRow
@@ -39,7 +41,9 @@ class Vehicle:
         self.carrier = Carrier(spec.carrier, mount, self.dimensions)
         self.crane = Crane(spec.crane, mount, self.dimensions, self.carrier.row)
         self.tool = spec.tool_kind(spec.tool, mount)
-        self.parts: tuple[VehiclePart, ...] = (self.carrier, self.crane, self.tool, self.hydraulics)
+        self._bunk = Bunk(spec.bunk, mount) if spec.bunk else None
+        parts = (self.carrier, self.crane, self.tool, self._bunk, self.hydraulics)
+        self.parts: tuple[VehiclePart, ...] = tuple(filter(None, parts))
         self.levers = tuple(name for part in self.parts for name in part.LEVERS)
         self.switches = {name: start for part in self.parts for name, start in part.SWITCHES.items()}
         self._rows = {name: part.row for part in self.parts for name in (*part.LEVERS, *part.SWITCHES, *part.SETTINGS)}
@@ -87,6 +91,18 @@ class Vehicle:
         if not isinstance(self.tool, HarvesterHead):
             raise InputError(f"{self.robot.name} has no harvester head, which operators, scores and the cab need")
         return self.tool
+
+    @property
+    def grapple(self) -> Grapple:
+        if not isinstance(self.tool, Grapple):
+            raise InputError(f"{self.robot.name} has no grapple, which forwarding needs")
+        return self.tool
+
+    @property
+    def bunk(self) -> Bunk:
+        if self._bunk is None:
+            raise InputError(f"{self.robot.name} has no bunk, which forwarding needs")
+        return self._bunk
 
     @property
     def tipping_margin(self) -> float:

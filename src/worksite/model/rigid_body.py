@@ -144,8 +144,21 @@ def _describe_dofs(skeleton: Skeleton, link: LinkRow, body: BodyRow, origin: Vec
 
 
 @inner
+def _loaded_lump(link: LinkRow, body: BodyRow) -> tuple[float, Vec3, Mat3]:
+    mass, centre, inertia = body.mass, ZERO, body.own_inertia
+    if link.has_riders:
+        mass, centre, inertia = link.lump_mass, link.lump_centre, link.lump_inertia
+    whole = mass + link.cargo_mass
+    middle = (centre * mass + link.cargo_moment) * (1.0 / whole)
+    inertia += point_inertia(mass, centre) + link.cargo_inertia - point_inertia(whole, middle)
+    return whole, body.rotation @ middle, rotate_tensor(body.rotation, inertia)
+
+
+@inner
 def lump_of(link: LinkRow, body: BodyRow, with_riders: bool) -> tuple[float, Vec3, Mat3]:
     """Its mass, the way from its own centre to that mass's, and the inertia about that, in the world's axes."""
+    if with_riders and link.cargo_mass > 0.0:
+        return _loaded_lump(link, body)
     if with_riders and link.has_riders:
         return link.lump_mass, body.rotation @ link.lump_centre, rotate_tensor(body.rotation, link.lump_inertia)
     if body.mass + body.own_inertia.x.x + body.own_inertia.y.y == 0.0:

@@ -49,6 +49,9 @@ class LinkRow(Row):
     lump_mass: float  # this mass,
     lump_centre: Vec3  # this centre from its own, in its axes,
     lump_inertia: Mat3  # and this inertia about that.
+    cargo_mass: float  # kg of the bodies that sleep on it,
+    cargo_moment: Vec3  # kg·m about its centre, in its axes,
+    cargo_inertia: Mat3  # and kg·m² about that.
     last_dof: int  # its own last, or else its nearest ancestor's
     origin: Vec3  # of its frame at q = 0, in the parent's
     turn: Mat3

@@ -12,6 +12,14 @@ ELEMENTS = {
     "processing_s": "Processing",
     "other_s": "Other",
 }
+HAULING_ELEMENTS = {
+    "driving_empty_s": "Driving empty",
+    "loading_s": "Loading",
+    "driving_while_loading_s": "Driving while loading",
+    "driving_loaded_s": "Driving loaded",
+    "unloading_s": "Unloading",
+    "other_s": "Other",
+}
 
 
 class Score(NamedTuple):
@@ -56,4 +64,20 @@ SCORES = {
     "stems_left": Score("Felled trees left to process"),
     "gates_left": Score("Gates left"),
     "targets_left": Score("Targets left"),
+    # A forwarder's own
+    "loads": Score("Loads"),
+    "load_m3": Score("Mean load", "m³", 1),
+    "grapple_m3": Score("Mean grapple load", "m³", 2),
+    "most_logs_in_grapple": Score("Most logs loaded at once"),
+    "crane_cycle_s": Score("Crane cycle", "s", 1),
+    **{key: Score(label, "s", 0) for key, label in HAULING_ELEMENTS.items()},
+    "distance_m": Score("Distance driven", "m", 0),
+    "dropped_logs": Score("Logs dropped or spilt"),
+    "missorted_logs": Score("Logs outside their own stack"),
+    "sorted_percent": Score("Volume in the right stack", "%", 1),
+    "stack_unevenness_m": Score("Unevenness of the stacks' ends", "m", 2),
+    "logs_left": Score("Logs not at the landing"),
+    "forest_logs": Score("Logs left in the forest"),
+    "bunk_logs": Score("Logs in the bunk"),
+    "bunk_m3": Score("Volume in the bunk", "m³", 2),
 }

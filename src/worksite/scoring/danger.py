@@ -35,7 +35,7 @@ class DangerWatch(Plugin):
             self.worked_in_danger += dt * is_late
 
     def _switches(self) -> tuple[float, float]:
-        return self._seat.controls["grip"], self._seat.controls["tilt_down"]
+        return self._seat.controls.get("grip", False), self._seat.controls.get("tilt_down", False)
 
     def save(self) -> Any:
         return {name: getattr(self, name) for name in _CHANGING}

@@ -7,20 +7,19 @@ import numpy as np
 
 from worksite.dynamics.plugin import Notice, Plugin
 from worksite.forest.history import History
-from worksite.forest.lengths import LEAST_DBH
 from worksite.geometry.vectors import Array
 from worksite.kernel import Hook, copy_of, put_back
 from worksite.model.tables import NONE
 from worksite.scoring.catalogue import TRACE_COLUMNS
 from worksite.scoring.danger import DangerWatch
+from worksite.scoring.effort import OTHERS, damaged_by, effort_of
 from worksite.scoring.meters import Meters, TreeWork
 from worksite.scoring.time_study import CLEARED, add_to_trace, note_fellings, sense_work
 from worksite.scoring.yields import Yield, yield_of
 from worksite.site.seat import BareSeat
 from worksite.site.site import BareSite
 
-BRUISING = 8000.0  # N at one place on a stem, taken to break its bark
-_OTHERS = {"state", "woods", "crane", "head", "seat", "progress"}  # what the meters refer to, and others save
+_OTHERS = {"state", "woods", "crane", "head", "seat", "progress", "effort"}  # what the meters refer to, and others save
 
 
 class Scorer(Plugin):
@@ -39,10 +38,10 @@ class Scorer(Plugin):
             head=machine.head.row,
             seat=seat.row,
             progress=seat.waypoints.row,
+            effort=effort_of(machine),
         )
-        meters.set(chain=machine.assembly.chain, direction=(way.real, way.imag, 0.0), least_margin=1.0)
+        meters.set(direction=(way.real, way.imag, 0.0), least_margin=1.0)
         meters.set(stems_when_cleared=NONE, has_work=bool(woods.trees_left or not seat.waypoints.is_done))
-        meters.hardest.resize(len(site.forest.trees))
         self._trace = History(len(TRACE_COLUMNS))
         self._yields: dict[int, Yield] = {}
         self._volume = (0, 0.0)  # the number of stems in the forest, and this machine's m³ then
@@ -97,13 +96,10 @@ class Scorer(Plugin):
 
     def damaged(self) -> list[int]:
         """Timber trees that it broke or uprooted, or bruised and left standing, apart from one that it is felling."""
-        forest, held = self.forest, self._head.stem
-        rows, hardest = forest.woods.stems.array[: len(forest.trees)], self.meters.hardest.array
-        hurt = (hardest > BRUISING) & forest.standing
-        if held is not None and forest.wanted[held.tree]:
-            hurt[held.tree] = False
-        hurt |= (rows["is_broken"] != 0) & ((hardest > 0) | (rows["broken_by"] == self._head.row.machine))
-        return np.flatnonzero(hurt & (forest.stand.dbh >= LEAST_DBH)).tolist()
+        held = self._head.stem
+        return damaged_by(
+            self.meters.effort, self.forest, held.tree if held and self.forest.wanted[held.tree] else None
+        )
 
     def yield_of(self, index: int) -> Yield:
         tree = self.forest.trees[index]
@@ -132,9 +128,10 @@ class Scorer(Plugin):
             self.meters.trace.resize(0)
 
     def save(self) -> Any:
-        return copy_of(self.meters, _OTHERS), self._trace.save()
+        return copy_of(self.meters, _OTHERS), self._trace.save(), copy_of(self.meters.effort, OTHERS)
 
     def restore(self, saved: Any) -> None:
         put_back(self.meters, saved[0])
         self._trace.restore(saved[1])
+        put_back(self.meters.effort, saved[2])
         self._yields, self._volume = {}, (0, 0.0)

@@ -11,14 +11,14 @@ from worksite.scoring.meters import TreeWork
 from worksite.scoring.scorer import Scorer
 from worksite.units import CM_PER_M, PER_CENT, SECONDS_PER_HOUR
 
-_JOULES_PER_KWH = 3.6e6
+JOULES_PER_KWH = 3.6e6
 _DECIMALS = 6  # of a score
 
 
 def m3_per_hour(scorers: Sequence[Scorer]) -> float | None:
     """For each hour of one machine."""
     volume, time = sum(scorer.volume for scorer in scorers), sum(scorer.time for scorer in scorers)
-    return _ratio(SECONDS_PER_HOUR * volume, time) if any(len(scorer.meters.works) for scorer in scorers) else None
+    return ratio(SECONDS_PER_HOUR * volume, time) if any(len(scorer.meters.works) for scorer in scorers) else None
 
 
 def scores_of(scorers: Sequence[Scorer]) -> Scores:
@@ -33,7 +33,7 @@ def scores_of(scorers: Sequence[Scorer]) -> Scores:
         for name in (*ELEMENTS, "tip_path_m", "energy_j", "fuel_l", "ground_cuts")
     }
     time, volume = sum(each.time for each in meters), sum(given.volume for _, given, _ in done)
-    energy, errors = spent["energy_j"] / _JOULES_PER_KWH, [e for _, given, _ in done for e in given.length_errors]
+    energy, errors = spent["energy_j"] / JOULES_PER_KWH, [e for _, given, _ in done for e in given.length_errors]
     value, optimal = sum(given.value for given in finished), sum(given.optimal for given in finished)
     fuel = spent["fuel_l"] if all(map(_burns_fuel, scorers)) else math.nan
     scores: Scores = {
@@ -42,12 +42,12 @@ def scores_of(scorers: Sequence[Scorer]) -> Scores:
         "logs": len(errors),
         "volume_m3": volume,
         "m3_per_hour": m3_per_hour(scorers),
-        "s_per_tree": _ratio(time, len(felled)),
+        "s_per_tree": ratio(time, len(felled)),
         **{element: spent[element] for element in ELEMENTS},
         "tip_path_m": spent["tip_path_m"],
-        "tip_path_m_per_tree": _ratio(spent["tip_path_m"], len(felled)),
-        "functions_at_once": _ratio(
-            sum(each.function_time for each in meters), sum(each.crane_time for each in meters)
+        "tip_path_m_per_tree": ratio(spent["tip_path_m"], len(felled)),
+        "functions_at_once": ratio(
+            sum(each.effort.function_time for each in meters), sum(each.effort.crane_time for each in meters)
         ),
         "damaged_trees": len({index for scorer in scorers for index in scorer.damaged()}),
         "stump_height_m": _mean(forest.trees[work.tree].stump_height for work in felled),
@@ -56,13 +56,13 @@ def scores_of(scorers: Sequence[Scorer]) -> Scores:
         "length_error_cm": _mean(errors),
         "value": value,
         "value_optimal": optimal,
-        "value_percent": _ratio(PER_CENT * value, optimal),
+        "value_percent": ratio(PER_CENT * value, optimal),
         "least_tipping_margin": min(each.least_margin for each in meters),
         "energy_kwh": energy,
-        "energy_kwh_per_m3": _ratio(energy, volume),
+        "energy_kwh_per_m3": ratio(energy, volume),
         "fuel_l": fuel,
-        "fuel_l_per_h": _ratio(SECONDS_PER_HOUR * fuel, time),
-        "fuel_l_per_m3": _ratio(fuel, volume),
+        "fuel_l_per_h": ratio(SECONDS_PER_HOUR * fuel, time),
+        "fuel_l_per_m3": ratio(fuel, volume),
         "automatic_s": sum(each.automatic_time for each in meters),
         "wrong_trees": sum(not forest.wanted[work.tree] for work in felled),
         "trees_left": forest.woods.trees_left,
@@ -73,7 +73,7 @@ def scores_of(scorers: Sequence[Scorer]) -> Scores:
     if watches := [scorer.danger for scorer in scorers if scorer.danger]:
         scores["work_near_people_s"] = sum(watch.worked_in_danger for watch in watches)
         scores["nearest_person_m"] = min(watch.nearest_at_work for watch in watches)
-    return {name: _tidy(amount) for name, amount in scores.items()}
+    return {name: tidy(amount) for name, amount in scores.items()}
 
 
 def tree_rows(scorer: Scorer) -> tuple[TreeRow, ...]:
@@ -100,7 +100,7 @@ def _work_on(scorer: Scorer, work: TreeWork) -> TreeRow:
         **elements,
         "total_s": sum(elements.values()),
         "tip_path_m": work.tip_path_m,
-        "energy_kwh": work.energy_j / _JOULES_PER_KWH,
+        "energy_kwh": work.energy_j / JOULES_PER_KWH,
         "fuel_l": work.fuel_l if _burns_fuel(scorer) else None,
         "ground_cuts": round(work.ground_cuts),
         "logs": len(given.length_errors),
@@ -117,7 +117,7 @@ def _work_on(scorer: Scorer, work: TreeWork) -> TreeRow:
             "felling_direction_deg": math.degrees(cmath.phase(flat(work.fell))) if work.has_fallen else None,
             "felling_error_deg": _felling_error(work),
         }
-    return {name: _tidy(amount) for name, amount in figures.items()}
+    return {name: tidy(amount) for name, amount in figures.items()}
 
 
 def _burns_fuel(scorer: Scorer) -> bool:
@@ -129,15 +129,15 @@ def _felling_error(work: TreeWork) -> float | None:
     return abs(math.degrees(cmath.phase(flat(work.fell) * flat(work.aimed).conjugate()))) if work.has_fallen else None
 
 
-def _ratio(amount: float, whole: float) -> float | None:
+def ratio(amount: float, whole: float) -> float | None:
     return amount / whole if whole > 0 else None
 
 
 def _mean(values: Iterable[float | None]) -> float | None:
     known = [value for value in values if value is not None]
-    return _ratio(sum(known), len(known))
+    return ratio(sum(known), len(known))
 
 
-def _tidy(amount: float | None) -> float | None:
+def tidy(amount: float | None) -> float | None:
     """Fit for JSON, which has no NaN."""
     return round(amount, _DECIMALS) if amount is not None and math.isfinite(amount) else None

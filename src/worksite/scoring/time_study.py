@@ -8,7 +8,8 @@ from worksite.geometry.vectors import X_AXIS, Z_AXIS, Vec3, across, dot, norm
 from worksite.kernel import Table, entry, inner
 from worksite.machines.harvester_head.saw import is_bar_in_ground
 from worksite.model.tables import NONE
-from worksite.scoring.meters import Meters, TreeWork, read_meters
+from worksite.scoring.effort import read_effort
+from worksite.scoring.meters import Meters, TreeWork
 
 CLEARED, TRACE_FULL = range(2)  # its events
 STEPS_PER_LOOK = 10
@@ -89,11 +90,11 @@ def _spend(meters: Meters, spent: TreeWork, has_fallen: bool, dt: float) -> None
         spent.felling_s += 0.0 if is_processing else dt
     elif norm(meters.state.skeleton.bodies[meters.crane.carrier.front].velocity) > _DRIVING:
         spent.moving_s += dt
-    elif held == NONE and meters.tip_path > _BOOM_MOVING * dt:
+    elif held == NONE and meters.effort.tip_path > _BOOM_MOVING * dt:
         spent.boom_out_s += dt
     else:
         spent.other_s += dt
-    spent.tip_path_m, spent.energy_j = spent.tip_path_m + meters.tip_path, spent.energy_j + meters.work
+    spent.tip_path_m, spent.energy_j = spent.tip_path_m + meters.effort.tip_path, spent.energy_j + meters.effort.work
     spent.fuel_l += meters.crane.carrier.oil.diesel.fuel - meters.fuel
     is_in_ground = meters.head.saw and (meters.is_in_ground or is_bar_in_ground(meters.head))
     spent.ground_cuts += 1.0 if is_in_ground and not meters.is_in_ground else 0.0
@@ -150,7 +151,7 @@ def add_to_trace(meters: Meters) -> None:
 
 @entry
 def sense_work(meters: Meters) -> None:
-    read_meters(meters)
+    read_effort(meters.effort)
     if meters.state.steps % STEPS_PER_LOOK != 0:
         return
     meters.least_margin = min(meters.least_margin, meters.crane.carrier.tipping_margin)
@@ -158,7 +159,7 @@ def sense_work(meters: Meters) -> None:
     is_over = _has_just_cleared(meters) or meters.seat.has_ended or meters.is_done or meters.is_closed
     if meters.seat.has_begun and not is_over:
         _study(meters, STEPS_PER_LOOK * meters.state.dt)
-    meters.work = meters.tip_path = 0.0
+    meters.effort.work = meters.effort.tip_path = 0.0
     meters.fuel = meters.crane.carrier.oil.diesel.fuel
     add_to_trace(meters)
     if len(meters.trace) > _TRACE_ROOM:

@@ -20,10 +20,12 @@ from worksite.forest.tract import Tract
 from worksite.geometry.vectors import Vec3
 from worksite.machines.source import VehicleSource
 from worksite.machines.vehicle import Vehicle
+from worksite.site.landing import Landing, lay_landing
 from worksite.site.limits import MAX_MACHINES
 from worksite.site.roads import RoadPlan
 from worksite.site.seat import BareSeat
-from worksite.site.starts import lay_out, next_start
+from worksite.site.starts import lay_out, next_start, start_at
+from worksite.site.timber_places import Whereabouts, whereabouts
 from worksite.site.waypoints import Waypoints
 from worksite.timber.prices import PriceList
 
@@ -45,6 +47,7 @@ class SiteState(NamedTuple):
     world: WorldState
     inputs: str  # a digest of what the site was made from
     machines: tuple[tuple[VehicleSource, RoadPlan], ...]
+    landing: Landing | None
 
     def __repr__(self) -> str:
         return f"<SiteState at {self.time:g} s>"
@@ -62,6 +65,7 @@ class BareSite(Generic[S]):
         self.workers = self._bring_workers() if tract.layout.walks else None
         self.earlier = 0.0  # s that it had been worked before it was stored
         self.stored_roads: RoadPlan | None = None  # and the roads that it had then
+        self.laid_landing: Landing | None = None  # from when a forwarder first came
 
     def __copy__(self) -> Self:
         """No part of a site that changes can be shared with another."""
@@ -86,12 +90,26 @@ class BareSite(Generic[S]):
         """In the order in which they were added."""
         return [plugin for plugin in self.engine.plugins if isinstance(plugin, BareSeat)]  # type: ignore[misc]
 
+    @property
+    def landing(self) -> Landing:
+        if self.laid_landing is None:
+            raise InputError("The site has no landing until it has a forwarder")
+        return self.laid_landing
+
+    @property
+    def has_felling_left(self) -> bool:
+        """Whether marked trees stand, and there is a machine that could fell them."""
+        return self.forest.woods.trees_left > 0 and not all(seat.machine.spec.is_forwarder for seat in self.seats)
+
+    def whereabouts(self) -> Whereabouts:
+        return whereabouts(self.forest, (seat.machine for seat in self.seats), self.laid_landing)
+
     def step(self, count: int = 1) -> None:
         """Steps of 10 ms. Many in one call cost less than many calls."""
         self.world.step(count)
 
     def add_vehicle(self, source: VehicleSource, place: complex | None = None, heading: float | None = None) -> S:
-        """Without a place, at the start of a road. Without a heading, along the roads."""
+        """Without a place, at the start of a road, or a forwarder at the landing. Without a heading, along those."""
         others, dimensions = [seat.machine for seat in self.seats], source.spec.dimensions
         if len(others) >= MAX_MACHINES:
             raise InputError(f"A site takes {MAX_MACHINES} machines at most")
@@ -101,7 +119,12 @@ class BareSite(Generic[S]):
         roads = self.seats[0].roads if others else self.stored_roads
         roads = roads or lay_out(self.tract, self.forest, dimensions, self.seed)
         places = [flat(other.rear.position) for other in others]
-        start, direction = next_start(roads, self.forest, places, dimensions.full_reach)
+        harvesters = [at for at, other in zip(places, others, strict=True) if not other.spec.is_forwarder]
+        start, direction = next_start(roads, self.forest, harvesters, dimensions.full_reach)
+        if source.spec.is_forwarder:
+            self.laid_landing = lay_landing(self.forest, self.tract.layout.landing, roads.start, self.laid_landing)
+            if others or not self.tract.layout.start:
+                start, direction = start_at(self.laid_landing, self.forest, places, dimensions.full_reach)
         if place is not None:
             start, direction = place, roads.heading
         seat = self.set_down(source, roads, start, cmath.phase(direction) if heading is None else heading)
@@ -150,7 +173,7 @@ class BareSite(Generic[S]):
     def save_state(self) -> SiteState:
         """All that steps and controls change, at any moment. It changes nothing in the run."""
         machines = tuple((seat.source, seat.roads) for seat in self.seats)
-        return SiteState(self.time, self.earlier, self.world.save_state(), self._inputs, machines)
+        return SiteState(self.time, self.earlier, self.world.save_state(), self._inputs, machines, self.laid_landing)
 
     def restore_state(self, state: SiteState) -> None:
         """Go back to a saved state, after which the same controls give the same bits.
@@ -163,7 +186,7 @@ class BareSite(Generic[S]):
             self.world.restore_state(state.world)
         else:
             self._adopt(state)
-        self.earlier = state.earlier
+        self.earlier, self.laid_landing = state.earlier, state.landing
         for seat, (_, roads) in zip(self.seats, state.machines, strict=True):
             seat.roads = roads
 

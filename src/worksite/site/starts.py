@@ -8,6 +8,7 @@ import numpy as np
 from worksite.forest.forest import Forest
 from worksite.forest.tract import Tract
 from worksite.machines.dimensions import Dimensions
+from worksite.site.landing import Landing
 from worksite.site.roads import RoadPlan, in_the_way, lay_roads, plan_roads, starting_place
 
 QUEUE_GAP = 2.5  # reaches of the crane between machines that start on one road
@@ -40,5 +41,14 @@ def next_start(plan: RoadPlan, forest: Forest, others: Sequence[complex], reach:
         starts = [(starting_place(way, forest.places), way.direction) for way in ways]
         place, direction = max(starts, key=lambda start: min(abs(start[0] - other) for other in others))
     while min(abs(place - other) for other in others) < QUEUE_GAP * reach:
+        place -= direction
+    return place, direction
+
+
+def start_at(landing: Landing, forest: Forest, others: Sequence[complex], reach: float) -> tuple[complex, complex]:
+    """On the landing's lane, facing the way that is nearer to the stand, and behind any machine that is there."""
+    place, direction = landing.place, landing.direction
+    direction *= 1 if landing.local(complex(forest.places.mean())).real >= 0 else -1
+    while min((abs(place - other) for other in others), default=np.inf) < QUEUE_GAP * reach:
         place -= direction
     return place, direction

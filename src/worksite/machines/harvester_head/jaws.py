@@ -6,8 +6,8 @@ shut on it.
 
 import math
 
+from worksite.collision.bounds import find_bodies_near
 from worksite.collision.loads import normal_load
-from worksite.dynamics.sleep import find_bodies_near
 from worksite.forest.tables import body_beside, diameter_at, stem_in
 from worksite.geometry.vectors import X_AXIS, Z_AXIS, Mat3, Vec3, across, clamp, cross, dot, norm, unit, unrotate
 from worksite.kernel import entry, inner

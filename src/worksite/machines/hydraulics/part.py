@@ -19,7 +19,7 @@ _CONSTANT = {"state", "extensions", "levers"}
 
 
 def _driven(roles: Roles, wheels: Iterable[str]) -> dict[str, Joint]:
-    joints = (link.joint for link in roles.links.values() if not link.joint.kinematic)
+    joints = (link.joint for link in roles.links.values() if not (link.joint.kinematic or link.joint.mimic))
     powered = (joint for joint in joints if 0 < joint.effort < math.inf and joint.speed < math.inf)
     return {joint.name: joint for joint in powered if joint.name not in wheels}
 

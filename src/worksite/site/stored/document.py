@@ -13,6 +13,7 @@ from worksite.errors import LONGEST_CAUSE, InputError
 from worksite.forest.tract import Tract
 from worksite.geometry.checks import FURTHEST
 from worksite.recording.frames import Json, to_json
+from worksite.site.landing import lay_landing
 from worksite.site.limits import MAX_MACHINES
 from worksite.site.site import BareSite
 from worksite.site.stored import machines
@@ -59,6 +60,7 @@ def work_of(site: BareSite[Any]) -> Json:
         "time": site.time,
         "wood": wood_to_json(site.forest),
         "roads": roads and machines.roads_to_json(roads),
+        "landing": site.laid_landing and machines.landing_to_json(site.laid_landing),
         "machines": [machines.machine_to_json(seat) for seat in site.seats],
     }
 
@@ -68,10 +70,13 @@ def restore_work(site: BareSite[Any], work: Json) -> None:
     site.earlier = float(require("its time", work["time"], 0.0, FURTHEST))
     require("the number of machines", len(work["machines"]), 0, MAX_MACHINES)
     restore_wood(site.forest, work["wood"])
+    site.laid_landing = machines.landing_from_json(work["landing"]) if work.get("landing") else None
     if work["roads"] or work["machines"]:
         site.stored_roads = roads = machines.roads_from_json(work["roads"], len(site.forest.trees))
         for machine in work["machines"]:
             machines.restore_machine(site, roads, machine)
+        if any(seat.machine.spec.is_forwarder for seat in site.seats):
+            site.laid_landing = lay_landing(site.forest, site.tract.layout.landing, roads.start, site.laid_landing)
 
 
 def packed(document: Json) -> bytes:

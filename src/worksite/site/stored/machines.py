@@ -1,4 +1,4 @@
-"""The machines, each with its file, its pose and what it holds; and the roads that they share."""
+"""The machines, each with its file, its pose and what it holds; and the roads and the landing that they share."""
 
 import base64
 from typing import Any
@@ -8,11 +8,13 @@ import numpy as np
 from worksite.machines.source import VehicleSource
 from worksite.machines.vehicle import Vehicle
 from worksite.recording.frames import Json
+from worksite.site.landing import Landing, Lot
 from worksite.site.roads import Road, RoadPlan
 from worksite.site.seat import LATCHED, BareSeat
 from worksite.site.site import BareSite
 from worksite.site.stored.checks import FASTEST, NEAR, motion_of, require, set_motion
 from worksite.site.stored.tract import direction, pair, point
+from worksite.timber.prices import MAX_PRODUCTS
 
 _PLAY = 0.5  # rad or m by which a joint may have been forced past its limit
 
@@ -46,6 +48,17 @@ def roads_from_json(given: Json, trees: int) -> RoadPlan:
     )
     start, heading = point("the start", given["start"]), direction("the start's direction", given["heading"])
     return RoadPlan(roads, bool(given["steep"]), start, heading, bool(given["fixed"]))
+
+
+def landing_to_json(landing: Landing) -> Json:
+    return {"place": pair(landing.place), "direction": pair(landing.direction), "lots": list(map(list, landing.lots))}
+
+
+def landing_from_json(given: Json) -> Landing:
+    require("the number of lots", len(given["lots"]), 0, MAX_PRODUCTS + 1)
+    spans = [(str(label), point("a lot", [start, end]), side) for label, start, end, side in given["lots"]]
+    lots = tuple(Lot(label, span.real, span.imag, 1 if side > 0 else -1) for label, span, side in spans)
+    return Landing(point("the landing", given["place"]), direction("the landing's direction", given["direction"]), lots)
 
 
 def machine_to_json(seat: BareSeat) -> Json:

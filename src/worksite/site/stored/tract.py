@@ -106,6 +106,8 @@ def _layout_to_json(layout: Layout) -> Json:
         "felling_direction": None if layout.felling_direction is None else pair(layout.felling_direction),
         "walks": [vars(walk) | {"route": list(map(pair, walk.route))} for walk in layout.walks],
         "danger_zone": layout.danger_zone,
+        "landing": None if layout.landing is None else pair(layout.landing),
+        "stays_loaded": layout.stays_loaded,
     }
 
 
@@ -135,5 +137,7 @@ def _layout_from_json(given: Json) -> Layout:
             )
             for w in given["walks"]
         ),
+        landing=point("the landing", given["landing"]) if given.get("landing") else None,
+        stays_loaded=bool(given.get("stays_loaded")),
         danger_zone=None if given["danger_zone"] is None else size(given["danger_zone"]),
     )

@@ -29,7 +29,8 @@ def wood_to_json(forest: Forest) -> Json:
     """The stems are the felled trees, each with what it still has of its crown, and then all that was cut from them."""
     rows, engine, falling = forest.woods.stems.array, forest.engine, forest.slash.falling
     topless, rows = np.flatnonzero(rows["top"] < rows["height"]), rows[rows["is_rooted"] == 0]
-    is_asleep = engine.space.colliders.array["state"][rows["body"]] == ASLEEP
+    colliders = engine.space.colliders.array[rows["body"]]
+    is_asleep = (colliders["state"] == ASLEEP) & (colliders["is_cargo"] == 0)  # A load settles on its bunk anew.
     return {
         "wanted": to_base64(forest.wanted, "|b1"),
         "stems": {
@@ -37,6 +38,7 @@ def wood_to_json(forest: Forest) -> Json:
             "butt": to_base64(rows["butt"], "<f8"),
             "top": to_base64(rows["top"], "<f8"),
             **{name: to_base64(rows[name], "<f8") for name in _MARKS},
+            "lifted": to_base64(rows["was_lifted"], "|b1"),
             "branches_cut": to_base64(rows["branches_cut"], "<i8"),
             "state": to_base64(np.where(rows["body"] == NONE, SLASH, np.where(is_asleep, RESTING, MOVING)), "<i8"),
             "motion": to_base64(motion_of(engine.bodies.array[rows["body"][rows["body"] != NONE]]), "<f8"),
@@ -123,14 +125,16 @@ def _restore_stems(forest: Forest, given: Json) -> None:
         column("a stem's marks", given[name], "<f8", 0, 2 * TALLEST).tolist() if name in given else [0.0] * len(trees)
         for name in _MARKS
     )
+    lifted = (from_base64(given["lifted"], "|u1") != 0).tolist() if "lifted" in given else [False] * len(trees)
     pieces: dict[int, list[Stem]] = {}
-    for index, butt, top, branches, state, *own in zip(trees, butts, tops, cut, states, *marks, strict=True):
+    columns = zip(trees, butts, tops, cut, states, lifted, *marks, strict=True)
+    for index, butt, top, branches, state, was_lifted, *own in columns:
         require("a stem's length", top - butt, SMALLEST, TALLEST)
         stem = (
             _piece(forest, index, butt, top, state) if index in pieces else _crown(forest, index, butt, branches, state)
         )
         pieces.setdefault(index, []).append(stem)
-        stem.row.set(**dict(zip(_MARKS, own, strict=True)))
+        stem.row.set(**dict(zip(_MARKS, own, strict=True)), was_lifted=was_lifted, lifted_by=EARLIER)
         if state != SLASH:
             _place(forest, stem.row.body, next(motions), state)
             forest.let_go(stem)

@@ -1,0 +1,162 @@
+"""The roadside: a straight lane, with a lot on either side of it for each product's stack."""
+
+import cmath
+import math
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from worksite.errors import InputError
+from worksite.forest.forest import Forest
+from worksite.forest.lengths import LEAST_DBH
+from worksite.forest.plane import Points, ground_at, slope_along
+from worksite.forest.stands.stand import MAX_SPAN
+from worksite.forest.tract import Tract
+from worksite.ground.terrain import Terrain
+
+FACE = 3.0  # m from the lane's middle to the near ends of a stack's logs
+HALF_WIDTH = 11.0  # m from that middle, within which a log is at the landing
+_BEYOND = 5.0  # m past the outermost lots, likewise
+_GAP, _SLOPES = 4.0, 3.0  # m between two lots, and m that a stack's sloping sides add to one
+_STACKED = 4.0  # m³ in each metre of a stack
+_SOLD = 0.8  # of a standing tree's mass, as logs
+_ROOMY = 1.6  # times a product's even share of its species, that room is kept for while the trees stand
+_SET_BACK = 30.0  # m from the stand to a landing that nobody has placed
+_CANDIDATES, _BEARINGS = 24, 12  # places round the stand, and directions at each
+_RUN_IN = 10.0  # m of clear lane at each end
+_TREE_ROOM = 5.0  # m from the landing's middle to a tree that stays
+_GROUND_ROUND = 60.0  # m of ground that is kept round it
+_MOST_CELLS = 16_000_000
+_TREE, _STUMP, _LOG, _SIDE_SLOPE, _SLOPE, _CLIMB, _HAUL = 10.0, 0.5, 1.0, 60.0, 30.0, 0.3, 0.03  # what each costs
+
+
+class Lot(NamedTuple):
+    """Where one product is to be stacked, with its logs square to the lane."""
+
+    label: str  # the assortment's
+    start: float  # m along the lane, from the landing's middle
+    end: float
+    side: int  # 1 for the left, and −1
+
+
+@dataclass(frozen=True)
+class Landing:
+    place: complex
+    direction: complex
+    lots: tuple[Lot, ...] = ()
+
+    @property
+    def ends(self) -> tuple[float, float]:
+        """m along the lane."""
+        spans = [0.0, *(end for lot in self.lots for end in (lot.start, lot.end))]
+        return min(spans) - _BEYOND, max(spans) + _BEYOND
+
+    def local(self, points: "Points | complex") -> Points:
+        """Along the lane (real) and to its left (imaginary)."""
+        return np.asarray((points - self.place) / self.direction)
+
+    def world(self, points: "Points | complex") -> Points:
+        return np.asarray(self.place + points * self.direction)
+
+    def contains(self, points: "Points | complex") -> NDArray[np.bool_]:
+        at, (start, end) = self.local(points), self.ends
+        return np.asarray((at.real > start) & (at.real < end) & (np.abs(at.imag) < HALF_WIDTH))
+
+    def lot_of(self, label: str) -> Lot | None:
+        return next((lot for lot in self.lots if lot.label == label), None)
+
+
+def lay_landing(forest: Forest, place: complex | None, start: complex, stored: Landing | None = None) -> Landing:
+    """At a place, or else on easy ground outside the stand and near `start`. A stored one keeps its lots."""
+    if stored and place in (None, stored.place):
+        return replace(stored, lots=_with_lots(stored.lots, forest))
+    lots, stand = _with_lots((), forest), forest.stand
+    middle = max((lot.end for lot in lots), default=0.0) / 2
+    lots = tuple(lot._replace(start=lot.start - middle, end=lot.end - middle) for lot in lots)
+    if place is not None:
+        staying = forest.standing & ~forest.wanted & (stand.dbh >= LEAST_DBH)
+        if (nearest := float(np.abs(forest.places[staying] - place).min(initial=math.inf))) < _TREE_ROOM:
+            raise InputError(
+                f"The landing is {nearest:.1f} m from a standing tree, and needs {_TREE_ROOM:g} m of room."
+            )
+    ways = [cmath.rect(1.0, math.pi * turn / _BEARINGS) for turn in range(_BEARINGS)]
+    places = _round_stand(forest) if place is None else [place]
+    logs = forest.tally.logs().places
+    return min((Landing(at, way, lots) for at in places for way in ways), key=lambda at: _cost(at, forest, logs, start))
+
+
+def _with_lots(lots: tuple[Lot, ...], forest: Forest) -> tuple[Lot, ...]:
+    """The largest product first, each on the side that is the shorter so far."""
+    labels, volumes = [each.label for each in forest.tally.assortments], _expected_volumes(forest)
+    for kind in np.argsort(-volumes, kind="stable").tolist():
+        if volumes[kind] > 0 and labels[kind] not in (lot.label for lot in lots):
+            first = min((lot.start for lot in lots), default=0.0)
+            start, side = min((max((k.end + _GAP for k in lots if k.side == s), default=first), s) for s in (-1, 1))
+            lots = (*lots, Lot(labels[kind], start, start + _SLOPES + float(volumes[kind]) / _STACKED, side))
+    return lots
+
+
+def _expected_volumes(forest: Forest) -> NDArray[np.float64]:
+    """m³ of each assortment: what lies there, and a guess at what is still to be felled."""
+    logs, kinds = forest.tally.logs(), forest.tally.assortments
+    volumes = np.bincount(logs.kinds, logs.volumes, len(kinds)).astype(float)
+    for tree in map(forest.stem, np.flatnonzero(forest.standing & forest.wanted).tolist()):
+        own = [index for index, kind in enumerate(kinds) if kind.species is tree.form.species]
+        volumes[own] += _ROOMY * _SOLD * tree.form.mass / tree.form.density / max(len(own), 1)
+    return volumes
+
+
+def _round_stand(forest: Forest) -> list[complex]:
+    west, south, east, north = forest.stand.bounds
+    middle, half = (
+        complex(west + east, south + north) / 2,
+        complex(east - west, north - south) / 2 + _SET_BACK * (1 + 1j),
+    )
+    ways = np.exp(2j * np.pi * np.arange(_CANDIDATES) / _CANDIDATES)
+    ways /= np.maximum(np.abs(ways.real), np.abs(ways.imag))
+    return [
+        complex(round(at.real), round(at.imag)) for at in middle + ways.real * half.real + 1j * ways.imag * half.imag
+    ]
+
+
+def _cost(landing: Landing, forest: Forest, logs: Points, start: complex) -> float:
+    (first, last), terrain = landing.ends, forest.terrain
+
+    def count(points: Points) -> int:
+        at = landing.local(points)
+        return int(((at.real > first - _RUN_IN) & (at.real < last + _RUN_IN) & (abs(at.imag) < HALF_WIDTH)).sum())
+
+    lane, is_timber = (
+        landing.world(np.linspace(first, last, _CANDIDATES).astype(complex)),
+        forest.stand.dbh >= LEAST_DBH,
+    )
+    across = slope_along(terrain, lane, 1j * landing.direction * FACE)
+    along = slope_along(terrain, lane, landing.direction * FACE)
+    stays = forest.standing & ~forest.wanted
+    cost = _TREE * count(forest.places[is_timber & stays]) + _STUMP * count(forest.places[is_timber & ~stays])
+    cost += _LOG * count(logs) + _SIDE_SLOPE * float(np.abs(across).max()) + _SLOPE * float(np.abs(along).max())
+    middle = complex(forest.places.mean())
+    climb = float(ground_at(terrain, landing.place) - ground_at(terrain, middle))
+    return cost + _CLIMB * max(climb, 0.0) + _HAUL * (abs(landing.place - start) + abs(landing.place - middle))
+
+
+def with_landing(tract: Tract, x: float, y: float) -> Tract:
+    """In the coordinates of its files. Its ground grows to hold the place, with the heights of its edge carried on."""
+    place, terrain = complex(x - tract.offset[0], y - tract.offset[1]), tract.terrain
+    if not abs(place) <= MAX_SPAN:
+        raise InputError(
+            f"The landing at {x:.10g}, {y:.10g} is over the limit of {MAX_SPAN:,.0f} m from the stand's middle, "
+            f"{tract.offset[0]:.10g}, {tract.offset[1]:.10g}. Use the stand's coordinates."
+        )
+    west, south, east, north = terrain.bounds
+    lacking = np.array([[south - place.imag, place.imag - north], [west - place.real, place.real - east]])
+    cells = np.ceil(np.maximum(lacking + _GROUND_ROUND, 0.0) / terrain.cell).astype(int)
+    if cells.any() and math.prod((terrain.heights.shape + cells.sum(axis=1)).tolist()) <= _MOST_CELLS:
+        origin = terrain.origin[0] - cells[1, 0] * terrain.cell, terrain.origin[1] - cells[0, 0] * terrain.cell
+        terrain = Terrain(
+            np.pad(terrain.heights, cells, mode="edge"), (float(origin[0]), float(origin[1])), terrain.cell
+        )
+    notes = ["The landing lies beyond the terrain, whose edge is carried on to it."] * bool((lacking > 0).any())
+    return replace(tract, terrain=terrain, layout=replace(tract.layout, landing=place), notes=(*tract.notes, *notes))
