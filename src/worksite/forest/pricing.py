@@ -13,7 +13,7 @@ from worksite.forest.stands.stand import Stand
 from worksite.forest.stem import Stem
 from worksite.timber.bark import TYPICAL_BARK
 from worksite.timber.bucking import Bucker, PricedLog
-from worksite.timber.prices import PriceList, SpeciesGroup, unsupported_rules
+from worksite.timber.prices import PriceList, Product, SpeciesGroup, unsupported_rules
 from worksite.timber.species import Species
 from worksite.timber.stems import CutLog, CutStem, Grades, Profile
 from worksite.units import CM_PER_M, MM_PER_M
@@ -110,6 +110,11 @@ class Pricing:
         """The pieces that have been cut."""
         bucker, lengths = self._lay_out(tree), _measured_lengths(tree)
         return [bucker.price(sum(lengths[:k]), length) for k, length in enumerate(lengths)]
+
+    def last_product(self, tree: Stem, cuts: Sequence[float]) -> Product | None:
+        """What the last piece would be, if an uncut tree were parted at these heights, from its stump's up."""
+        lengths = [math.floor(CM_PER_M * length) for length in np.diff(tree.form.measured(cuts)).tolist()]
+        return self._lay_out(tree).price(sum(lengths[:-1]), lengths[-1]).product
 
     def values(self, tree: Stem) -> tuple[list[PricedLog], float]:
         """Those, and the most that the whole stem could have given."""
