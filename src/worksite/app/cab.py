@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from worksite.app.seat import Seat
-from worksite.cab.levers import Levers, Request
+from worksite.cab.levers import Request, levers_of
 from worksite.recording.frames import Json
 
 if TYPE_CHECKING:
@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 class Cab:
     def __init__(self, seat: Seat, announce: Callable[[Json], None]) -> None:
         self._seat, self._announce = seat, announce
-        self.levers = Levers(seat.machine, seat.controls)
+        self.levers = levers_of(seat.machine, seat.controls)
         self.handle: Handle | None = None
 
     def take(self, request: Request) -> None:

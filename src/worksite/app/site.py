@@ -15,6 +15,7 @@ from worksite.app.harvest_inputs import HarvestInputs, Work
 from worksite.app.journal import Journal
 from worksite.app.seat import Placement, Seat
 from worksite.cab.gauges import read_dials
+from worksite.cab.head_gauges import read_head_dials
 from worksite.dynamics.compiling import compile_engine
 from worksite.errors import InputError
 from worksite.files.text import is_file
@@ -51,6 +52,7 @@ KERNELS = (
     follow_bodies,
     list_poses,
     read_dials,
+    read_head_dials,
     *BUCKING,
 )
 _BUILT_IN = "harvester"

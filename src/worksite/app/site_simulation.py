@@ -7,11 +7,12 @@ from functools import cached_property
 from pydantic import TypeAdapter
 
 from worksite.app.cab import Cab
+from worksite.app.seat import Seat
 from worksite.app.shift import Shift
 from worksite.app.site import Site
-from worksite.cab.display import Display
+from worksite.cab.display import Display, ForwarderDisplay, HarvesterDisplay
 from worksite.cab.levers import Request
-from worksite.cab.looks import Looks, taper_curves
+from worksite.cab.looks import Looks, landing_of, taper_curves
 from worksite.errors import SimulationError
 from worksite.geometry.shapes import HeightField
 from worksite.recording.frames import Json
@@ -49,7 +50,12 @@ class SiteSimulation:
 
     @cached_property
     def _displays(self) -> list[Display]:
-        return [Display(self.site, seat, seat.scorer, seat.marking, self.looks) for seat in self._seats]
+        return [self._display_of(seat) for seat in self._seats]
+
+    def _display_of(self, seat: Seat) -> Display:
+        if seat.machine.spec.is_forwarder:
+            return ForwarderDisplay(self.site, seat, seat.haul_scorer, seat.marking)
+        return HarvesterDisplay(self.site, seat, seat.scorer, seat.marking, self.looks)
 
     @property
     def stage(self) -> Stage:
@@ -62,6 +68,8 @@ class SiteSimulation:
             "title": self.site.work.title,
             "ground": {**describe_shape(HeightField(terrain.heights, terrain.cell)), "position": (*terrain.origin, 0)},
             "tapers": taper_curves(),
+            "products": [each.label for each in self.site.forest.tally.assortments],
+            "landing": landing_of(self.site),
             "goal": self.site.work.trees,
             "unattended": self.shift.is_unattended,
             **first.machine(),
@@ -115,6 +123,7 @@ class SiteSimulation:
         if others:
             status["others"] = [display.read(ended, None) for display in others]
         self.looks.follow_people()
+        self.looks.mark_logs()
         self.stage.capture(self.site.world.time, status)
 
     def overlay(self, name: str) -> Json:

@@ -5,9 +5,10 @@ from typing import Any
 from worksite.cab.coach import Coach
 from worksite.cab.gauges import Gauges
 from worksite.cab.lesson import Lesson
-from worksite.cab.levers import Levers
+from worksite.cab.levers import ForwarderLevers, HarvesterLevers, Levers
 from worksite.cab.looks import Looks
 from worksite.recording.frames import Json
+from worksite.scoring.hauling import HaulScorer
 from worksite.scoring.scorer import Scorer
 from worksite.site.seat import PERSON, BareSeat
 from worksite.site.site import BareSite
@@ -17,17 +18,18 @@ _LENGTH_DECIMALS = 2  # whole cm
 
 
 class Display:
+    """What every machine's has."""
+
     def __init__(
-        self, site: BareSite[Any], seat: BareSeat, scorer: Scorer, marking: Marking | None, looks: Looks
+        self, site: BareSite[Any], seat: BareSeat, scorer: Scorer | HaulScorer, marking: Marking | None
     ) -> None:
-        self._site, self._seat, self._looks, self._head = site, seat, looks, seat.machine.head
-        self._gauges, self._coach = Gauges(seat.machine, scorer), Coach(seat.machine, site.forest, scorer)
+        self._site, self._seat, self._gauges = site, seat, Gauges(seat.machine, scorer)
         self.lesson = Lesson(site, seat, scorer, marking)
 
     def machine(self) -> dict[str, Json]:
         machine, spec = self._seat.machine, self._seat.machine.spec
         joints = {"front": spec.carrier.steering, "pillar": spec.crane.slew, "boom": spec.crane.boom}
-        joints |= {"hanger": spec.crane.rotator, "head": spec.tool.tilt}
+        joints["hanger"] = spec.crane.rotator
         roles = {role: spec.roles.link_of(name).name for role, name in joints.items()}
         return {
             "name": machine.robot.name,
@@ -38,27 +40,59 @@ class Display:
 
     def read(self, ended: str | None, levers: Levers | None) -> dict[str, Json]:
         """`levers` are those of the person who has this seat, if one does."""
-        seat, site, controls = self._seat, self._site, self._seat.controls
-        status = self._gauges.read(controls)
+        seat, site = self._seat, self._site
+        status = self._gauges.read(seat.controls)
         status["ended"] = ended
-        fed_to = round(controls["length"], _LENGTH_DECIMALS) if controls["feed"] else 0.0
-        status["length"] = length = fed_to or (levers.length if levers else sum(self._head.lengths()[:1]))
-        if plan := self.lesson.plan(length):
-            status["plan"] = plan
         if progress := self.lesson.progress(ended):
             status["exercise"] = progress
         if site.workers and site.is_anyone_in_danger(seat.machine):
             status["person"] = round(site.workers.distance_to(seat.machine))
         if seat.driver_kind != PERSON:
             status["operator"] = seat.driver.activity if seat.driver else "working"
-        elif levers and not ended:
+        return status
+
+
+class HarvesterDisplay(Display):
+    def __init__(
+        self, site: BareSite[Any], seat: BareSeat, scorer: Scorer, marking: Marking | None, looks: Looks
+    ) -> None:
+        super().__init__(site, seat, scorer, marking)
+        self._looks, self._head, self._coach = looks, seat.machine.head, Coach(seat.machine, site.forest, scorer)
+
+    def machine(self) -> dict[str, Json]:
+        shown, spec = super().machine(), self._seat.machine.spec
+        shown["roles"]["head"] = spec.roles.link_of(spec.tool.tilt).name
+        return shown
+
+    def read(self, ended: str | None, levers: Levers | None) -> dict[str, Json]:
+        assert isinstance(levers, HarvesterLevers | None)
+        status, controls = super().read(ended, levers), self._seat.controls
+        fed_to = round(controls["length"], _LENGTH_DECIMALS) if controls["feed"] else 0.0
+        status["length"] = length = fed_to or (levers.length if levers else sum(self._head.lengths()[:1]))
+        if plan := self.lesson.plan(length):
+            status["plan"] = plan
+        if levers and not ended and "operator" not in status:
             status |= self._advice(length, levers, "person" in status)
         return status
 
-    def _advice(self, length: float, levers: Levers, is_anyone_in_danger: bool) -> dict[str, Json]:
+    def _advice(self, length: float, levers: HarvesterLevers, is_anyone_in_danger: bool) -> dict[str, Json]:
         if is_anyone_in_danger:
             return {"advice": "stop_feed" if levers.feeding else "stop"}
         if not self._seat.waypoints.is_done:
             return {}
         step, tree = self._coach.advise(self._seat.controls, length)
         return {"advice": step, "target": None if tree is None else self._looks.thing_of(tree)}
+
+
+class ForwarderDisplay(Display):
+    def machine(self) -> dict[str, Json]:
+        shown, machine = super().machine(), self._seat.machine
+        shown["roles"]["head"] = machine.spec.roles.link_of(machine.grapple.figures.tongs[0]).parent
+        return shown | {"bunk": machine.bunk.figures.model_dump()}
+
+    def read(self, ended: str | None, levers: Levers | None) -> dict[str, Json]:
+        assert isinstance(levers, ForwarderLevers | None)
+        status = super().read(ended, levers)
+        if levers and "operator" not in status:
+            status["faces_bunk"] = levers.faces_bunk
+        return status

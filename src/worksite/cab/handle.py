@@ -2,7 +2,8 @@
 
 In position control the tip chases the hand and the hand is tied to the tip by a spring, so the
 crane's pace, an obstacle and the end of its reach are all felt. Contact and load are added to that.
-Places are in the front frame's axes, turned so that x is to the driver's right and y ahead.
+Places are in the front frame's axes, turned so that x is to the driver's right and y ahead. A forwarder's
+driver faces the bunk, so its places are in the rear frame's, turned the other way.
 """
 
 import math
@@ -65,6 +66,9 @@ def setup_for(options: HandleOptions, machine: Vehicle, dt: float) -> Setup:
 
 
 def _seen(machine: Vehicle, direction: Vec3) -> Vec3:
+    if machine.spec.is_forwarder:
+        own = unrotate(machine.rear.rotation, direction)
+        return Vec3(own.y, -own.x, own.z)
     own = unrotate(machine.front.rotation, direction)
     return Vec3(-own.y, own.x, own.z)
 
@@ -122,19 +126,22 @@ class Handle:
         pressure = _seen(machine, machine.crane_pressure)
         self._jolt = max(self._jolt * math.exp(-self._dt / _FADING), norm(pressure - self._pressure) / _JOLT)
         self._pressure += (pressure - self._pressure) * share
-        self._load += (_seen(machine, STANDARD_GRAVITY * machine.head.held_mass) - self._load) * share
+        self._load += (_seen(machine, STANDARD_GRAVITY * machine.tool.held_mass) - self._load) * share
         if self._link.is_rate:
             short = unit(self._wanted, ZERO) * max(norm(self._wanted) - max(dot(speed, unit(self._wanted, ZERO)), 0), 0)
             self._resistance += (short * -_RESISTANCE - self._resistance) * (self._dt / _SLOWNESS)
         return _limited(self._pressure) + _limited(self._load) + self._resistance
 
     def _rumble(self, controls: Controls) -> float:
+        jolt = min(self._jolt, 1.0) if self._jolt > _LEAST_JOLT else 0.0
+        if self._machine.spec.is_forwarder:
+            return jolt
         head = self._machine.head
         saw, knives = (
             _SAW_IN_WOOD if head.row.through > 0 else _SAW_RUNNING * controls["saw"],
             _KNIVES * abs(head.row.feed_speed),
         )
-        return min(max(saw, knives, self._jolt if self._jolt > _LEAST_JOLT else 0.0), 1.0)
+        return min(max(saw, knives, jolt), 1.0)
 
 
 def _lever(value: float) -> float:

@@ -8,6 +8,7 @@ import numpy as np
 from worksite.cab.looks import Looks
 from worksite.recording.frames import Json
 from worksite.scoring.catalogue import SCORES
+from worksite.scoring.hauling import HaulScorer
 from worksite.scoring.scorer import Scorer
 from worksite.site.seat import BareSeat
 from worksite.site.site import BareSite
@@ -19,8 +20,10 @@ _LONGEST_NAME = 24  # characters
 
 
 class Lesson:
-    def __init__(self, site: BareSite[Any], seat: BareSeat, scorer: Scorer, marking: Marking | None) -> None:
-        self._site, self._waypoints, self._head = site, seat.waypoints, seat.machine.head
+    def __init__(
+        self, site: BareSite[Any], seat: BareSeat, scorer: Scorer | HaulScorer, marking: Marking | None
+    ) -> None:
+        self._site, self._waypoints, self._machine = site, seat.waypoints, seat.machine
         self._scorer, self._marking = scorer, marking
         self._scored_at = (-1, -1)  # the period of steps, and the second on the clock
         self._progress: dict[str, Json] = {}
@@ -58,8 +61,8 @@ class Lesson:
 
     def plan(self, length: float) -> list[Json] | None:
         """The pieces left in the stem if the next is this long: each with its cm, product and value."""
-        pricing, tree = self._site.forest.pricing, self._head.stem if length else None
-        if tree is None or not (tree.has_crown and self._head.carrying):
+        pricing, tree = self._site.forest.pricing, self._machine.head.stem if length else None
+        if tree is None or not (tree.has_crown and self._machine.head.carrying):
             return None
         pieces = pricing.plan(tree)
         if not pieces or pieces[0].length != round(CM_PER_M * length):

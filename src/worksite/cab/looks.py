@@ -4,6 +4,7 @@ A tree's, a section's or a stump's origin is on the ground under its stem, as th
 branch's is at its middle. A tree that bends ends at its lowest hinge, and each section above that is a thing too.
 """
 
+import cmath
 import math
 from typing import Any
 
@@ -19,6 +20,7 @@ from worksite.model.tables import NONE
 from worksite.recording.frames import Json
 from worksite.recording.shapes import describe_parts
 from worksite.recording.stage import Stage
+from worksite.site.landing import FACE, HALF_WIDTH
 from worksite.site.site import BareSite
 from worksite.timber.species import Species
 from worksite.timber.taper import Taper
@@ -39,6 +41,21 @@ def taper_curves() -> dict[str, list[float]]:
     }
 
 
+def landing_of(site: BareSite[Any]) -> Json:
+    """Each lot is its product's number, where it starts and ends along the lane, and its side."""
+    if (landing := site.laid_landing) is None:
+        return None
+    labels = [each.label for each in site.forest.tally.assortments]
+    return {
+        "place": (landing.place.real, landing.place.imag),
+        "heading": cmath.phase(landing.direction),
+        "ends": landing.ends,
+        "face": FACE,
+        "half_width": HALF_WIDTH,
+        "lots": [(labels.index(label), *rest) for label, *rest in landing.lots if label in labels],
+    }
+
+
 def _wood(kind: str, form: TreeForm, lower: float, upper: float, **more: float) -> dict[str, Json]:
     sizes = {"dbh": form.dbh, "base": form.taper.diameter(0.0), "height": form.height, "from": lower, "to": upper}
     return {
@@ -55,6 +72,7 @@ class Looks(ForestListener):
         self.stage = stage = Stage(site.engine.bodies)
         forest, self._workers, self._rows = site.forest, site.workers, site.forest.stand.row
         self._things: dict[int, int] = {}  # by body, for wood
+        self._tally, self._unmarked = forest.tally, list[Stem]()
         for machine in (seat.machine for seat in site.seats):
             whose = {"machine": machine.number} if machine.number else {}
             for link in machine.spec.machine.links:
@@ -77,6 +95,7 @@ class Looks(ForestListener):
             look = {"kind": "branch", "species": forest.stand.species[0], "span": span.round(2).tolist()}
             stage.place({"look": look}, Vec3(x, y, z))
         self._people = {body: self._add_person(body) for body in (site.workers.bodies() if site.workers else ())}
+        self.mark_logs()
         forest.listeners.append(self)
 
     def thing_of(self, tree: Stem) -> int:
@@ -87,6 +106,15 @@ class Looks(ForestListener):
         if self._people and self._workers:
             for body in self._people.keys() - set(self._workers.bodies()):
                 self.stage.remove(self._people.pop(body))
+
+    def mark_logs(self) -> None:
+        """With their products, which are known only when the step that cut them is over."""
+        while self._unmarked:
+            log = self._unmarked.pop()
+            if log.is_log and log.row.body in self._things:
+                thing = self._log(log)
+                thing["look"]["product"] = self._tally.kind_of(log.number)
+                self.stage.describe(self._things[log.row.body], thing)
 
     def felled(self, tree: Stem) -> None:
         self._add_stump(tree)
@@ -140,8 +168,11 @@ class Looks(ForestListener):
         self.stage.add({"name": f"stump {self._rows[tree.tree]}", "look": look}, tree.row.stump, moves=False)
 
     def _add_log(self, log: Stem) -> None:
-        thing = {"name": f"log of tree {self._rows[log.tree]}", "look": _wood("log", log.form, log.butt, log.row.top)}
-        self._things[log.row.body] = self.stage.add(thing, log.row.body, Z_AXIS * (log.butt + log.length / 2))
+        self._things[log.row.body] = self.stage.add(self._log(log), log.row.body, Z_AXIS * (log.butt + log.length / 2))
+        self._unmarked.append(log)
+
+    def _log(self, log: Stem) -> dict[str, Json]:
+        return {"name": f"log of tree {self._rows[log.tree]}", "look": _wood("log", log.form, log.butt, log.row.top)}
 
     def _add_branches(self, tree: Stem, first: int, bodies: list[int]) -> None:
         branches, end = tree.form.branches, first + len(bodies)

@@ -19,7 +19,7 @@ from worksite.machines.vehicle import Vehicle
 
 SWITCHES = ("saw", "grip", "tilt_down")
 ACTIONS = ("drive", "steer", "slew", "lift", "reach", "telescope", "rotator", "feed", *SWITCHES)
-TREES_SEEN = 8
+TREES_SEEN = LOGS_SEEN = 8
 SHAPES = {"machine": (6,), "crane": (10,), "head": (8,), "stem": (8,), "trees": (TREES_SEEN, 5)}
 
 Numbers = NDArray[np.float32]
@@ -34,7 +34,8 @@ class Senses:
         self._timber = machine.forest.stand.dbh >= LEAST_DBH
 
     def observe(self) -> Observation:
-        readings = {"machine": self._carrier(), "crane": self.crane(), "head": self.head(), "stem": self._stem()}
+        readings = {"machine": self._carrier(), "crane": self.crane(), "head": self.head()}
+        readings |= self._haul() if self._machine.spec.is_forwarder else {"stem": self._stem()}
         return {name: np.array(values, np.float32) for name, values in (readings | {"trees": self._trees()}).items()}
 
     def turned(self, direction: Vec3) -> Vec3:
@@ -61,6 +62,21 @@ class Senses:
         head, row = self._machine.head, self._machine.head.row
         held = [row.diameter, row.fed_length, sum(head.lengths()[:1])]
         return [row.opening, head.tilt, row.is_gripped, head.carrying, row.through, *held]
+
+    def _haul(self) -> dict[str, Any]:
+        """The grapple and the load; and the logs nearest to the grapple, wherever they lie."""
+        machine, grapple, logs = self._machine, self._machine.grapple, self._forest.tally.logs()
+        load = logs.only(np.isin(logs.numbers, machine.bunk.load()) & ~np.isin(logs.numbers, grapple.held))
+        distances = np.linalg.norm(logs.middles - np.array(machine.tool_body.position), axis=1)
+        rows = np.zeros((LOGS_SEEN, 9))
+        for row, k in zip(rows, np.argsort(distances, kind="stable"), strict=False):
+            middle, axis = self.place(Vec3(*logs.middles[k])), self.turned(Vec3(*logs.axes[k]))
+            row[:] = (*middle, *axis, logs.lengths[k], 2 * logs.radii[k], logs.kinds[k])
+        return {
+            "grapple": [grapple.opening, grapple.row.gap, len(grapple.held), grapple.row.weight],
+            "bunk": [len(load.numbers), load.volumes.sum(), load.masses.sum()],
+            "logs": rows,
+        }
 
     def _trees(self) -> Any:
         forest, rows = self._forest, np.zeros(SHAPES["trees"])
