@@ -16,7 +16,7 @@ from worksite.cli.main import main
 from worksite.cli.options import parse_columns
 from worksite.cli.progress import showing_progress
 from worksite.errors import InputError
-from worksite.outputs.run_files import RUN_FILES
+from worksite.outputs.run_files import COMMON_FILES, HARVEST_FILES
 
 LIVE_FILES = ["recording.wsr", "site.wss"]
 COMMAND = [sys.executable, "-m", "worksite"]
@@ -124,7 +124,7 @@ def test_harvest(run, engine):
     code, out, err = run("harvest --auto --trees 3 --seed 4 --out deep/er")
     assert code == 0 and "Felled 3 trees: 9 logs" in out
     assert "from seed 4" in err and err.count("of 3 trees") == 1
-    assert listing("deep/er") == sorted([*RUN_FILES, *LIVE_FILES])
+    assert listing("deep/er") == sorted([*COMMON_FILES, *HARVEST_FILES, *LIVE_FILES])
     assert report("deep/er")["inputs"]["seed"] == 4
 
 
@@ -181,7 +181,7 @@ def test_a_second_run_is_refused_a_folder_that_is_in_use(run, engine, earlier):
     engine.running = start_another
     assert run("harvest --auto --trees 3 --overwrite")[0] == 0
     assert second[0] == 2 and "still going" in second[2]
-    assert report()["trees_felled"] == 3 and listing("run") == sorted([*RUN_FILES, *LIVE_FILES])
+    assert report()["trees_felled"] == 3 and listing("run") == sorted([*COMMON_FILES, *HARVEST_FILES, *LIVE_FILES])
 
 
 def test_an_overwritten_run_stays_whole_if_its_replacement_is_stopped(run, engine):
@@ -212,7 +212,7 @@ def test_one_file_that_fails_does_not_cost_the_others(run, engine, monkeypatch):
     monkeypatch.setattr("worksite.outputs.map.draw_map", lambda site, result: 1 / 0)
     code, _, err = run("harvest --auto")
     assert code == 1 and "map.png could not be made" in err and "--recover" in err
-    assert {*RUN_FILES} - {*listing("run")} == {"map.png"}
+    assert {*COMMON_FILES, *HARVEST_FILES} - {*listing("run")} == {"map.png"}
 
 
 @pytest.mark.parametrize("overwrite", ["", "--overwrite"])

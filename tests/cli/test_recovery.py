@@ -10,7 +10,7 @@ import pytest
 
 from cab_rig import until
 from worksite.cli.main import main
-from worksite.outputs.run_files import RUN_FILES
+from worksite.outputs.run_files import COMMON_FILES, HARVEST_FILES
 from worksite.recording.reader import Recording
 
 EXERCISE = 'version = 1\n[exercise]\ngoal = "Go"\nstart = [0, 0]\n'
@@ -70,6 +70,6 @@ def test_a_killed_run_is_recovered_and_the_one_that_it_was_to_replace_is_whole(t
     assert run("replay", "run", "--recover") == 0
     found = report("run/unfinished")
     assert (found["ended"], found["simulated_s"]) == ("interrupted", Recording(recording).duration) and found["logs"]
-    assert all(Path("run/unfinished", name).exists() for name in RUN_FILES)
+    assert all(Path("run/unfinished", name).exists() for name in COMMON_FILES | HARVEST_FILES)
     assert {path: path.read_bytes() for path in before} == before
     assert run("harvest", "--auto", "--seconds", "1", "--overwrite") == 0

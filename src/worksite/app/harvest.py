@@ -1,4 +1,4 @@
-"""A whole harvest, recorded, timed and summed up: by programs as fast as it goes, or in real time in a browser."""
+"""A whole run, recorded, timed and summed up: by programs as fast as it goes, or in real time in a browser."""
 
 import gc
 from collections.abc import Callable, Iterator
@@ -8,14 +8,13 @@ from time import perf_counter
 from typing import TYPE_CHECKING
 
 from worksite.app.autosave import Autosave
-from worksite.app.harvest_inputs import Work
+from worksite.app.fleet import site_for
+from worksite.app.harvest_inputs import HARVESTER, Work
 from worksite.app.seat import Seat
 from worksite.app.shift import Shift
-from worksite.app.site import Site
 from worksite.app.site_result import result_of
 from worksite.app.site_setup import setup_of
 from worksite.app.site_simulation import SiteSimulation
-from worksite.errors import InputError
 from worksite.operators.skill import SkillSource
 from worksite.outputs.results import HarvestResult
 from worksite.outputs.run_files import Label
@@ -34,7 +33,7 @@ _STEPS_PER_REPORT = 100
 class HarvestJob:
     """A person has the first seat, or if it is `unattended` a program: `operator`, or else the automatic one.
 
-    Automatic operators have the others. Without `machines`, there is one, or as many as a resumed site has.
+    Automatic operators have the others. A forwarder that is not part of the work stays parked.
     """
 
     def __init__(
@@ -49,19 +48,13 @@ class HarvestJob:
         announce: Callable[[str], None] = lambda message: None,
     ) -> None:
         self.work = work = work.with_skill(skill)
-        work, tipped = work.with_tipped_taken_off()
-        self.site = site = Site.of(work, announce)
-        for source in tipped:
-            site.add_vehicle(source)
-        if machines is not None and machines < len(site.seats):
-            raise InputError(f"{work.stored_in} has {len(site.seats)} machines, so --machines cannot be fewer.")
-        while len(site.seats) < (machines or 1):
-            site.add_vehicle(site.seats[0].source) if site.seats else site.add()
+        self.site = site = site_for(work, machines, announce)
         first, *others = site.seats
         if unattended:
             first.hand_to(operator(first)) if operator else first.automatic()
         for seat in others:
-            seat.automatic()
+            if not (seat.is_forwarder and work.task == HARVESTER):
+                seat.automatic()
         self.shift = Shift(site, unattended, seconds)
         self.simulation = SiteSimulation(site, self.shift)
         self.ticker, self._announce = Run(self.simulation), announce
@@ -74,11 +67,11 @@ class HarvestJob:
 
     def run(
         self,
-        progress: Callable[[int, float, str], None] = lambda trees, seconds, activity: None,
+        progress: Callable[[int, float, str], None] = lambda done, seconds, activity: None,
         should_stop: Callable[[], bool] = lambda: False,
     ) -> HarvestResult:
-        """As fast as it goes. `progress` gets the trees done, the time and the work in hand, each simulated second."""
-        site, first, ended, began = self.site, self.site.seats[0], None, perf_counter()
+        """As fast as it goes. `progress` gets how much is done, the time and the work in hand, each simulated second."""
+        site, ended, began = self.site, None, perf_counter()
         self.simulation.stride = STEPS_PER_ACTION
         gc.freeze()  # Else a full collection walks the compiler's objects, and holds up a step for tens of ms.
         try:
@@ -86,7 +79,7 @@ class HarvestJob:
                 self.ticker.tick()
                 ended = self.shift.ended
                 if site.engine.steps % _STEPS_PER_REPORT == 0 or ended:
-                    progress(self.shift.trees_done, site.world.time, first.activity)
+                    progress(self.shift.done, site.world.time, self.shift.activity)
                     self._keep_site()
                     ended = ended or ("interrupted" if should_stop() else None)
         finally:

@@ -12,6 +12,7 @@ from worksite.forest.stands.generator import USUAL_TREES
 from worksite.forest.tract import Tract, load_tract
 from worksite.machines.source import VehicleSource
 from worksite.operators.skill import Skill, SkillSource, read_skill
+from worksite.site.landing import with_landing
 from worksite.site.stored.document import Origin, read_site, reading, site_path
 from worksite.site.stored.machines import without_tipped
 from worksite.timber.price_files import load_prices
@@ -20,20 +21,27 @@ from worksite.timber.prices import PriceList
 if TYPE_CHECKING:
     from worksite.training.exercise import Exercise
 
+HARVESTER, FORWARDER, BOTH = "harvester", "forwarder", "both"  # whose work a run is; also the built-in machines' names
+
+_HAULED_TREES = 40  # of a stand that is generated for a forwarder: a load or two
 _OF_THE_STAND = ("stand", "terrain", "roads", "plot", "columns", "dbh_unit", "layer", "crs")
-_SET_BY_EXERCISE = (*_OF_THE_STAND, "trees", "worker", "resume")
-_SET_BY_RESUMING = (*_OF_THE_STAND, "machine", "seed")
+_SET_BY_EXERCISE = (*_OF_THE_STAND, "trees", "worker", "landing", "resume")
+_SET_BY_RESUMING = (*_OF_THE_STAND, "seed")
+_SET_BY_HARVESTING = (*_OF_THE_STAND, "trees")
 
 
 class Work(NamedTuple):
     origin: Origin
-    machine: Path | None = None  # the file of a harvester, in place of the built-in one
+    machine: Path | None = None  # a file, in place of the built-in machine of its kind
     trees: int | None = None  # after which automatic operators stop
     exercise: "Exercise | None" = None
     title: str = "Harvest"
     named: Mapping[str, str | int | None] = {}  # the inputs, for the report
     notes: tuple[str, ...] = ()  # on the prices and the machines
     stored_in: Path | None = None  # the file of a site that is resumed
+    task: str = HARVESTER
+    loads: int | None = None  # after which each forwarder's automatic operator stops
+    seed: int | None = None  # of its operators, in place of the site's, which has shaped its trees
 
     @classmethod
     def on(
@@ -52,7 +60,28 @@ class Work(NamedTuple):
     @classmethod
     def of(cls, exercise: "Exercise", machine: Path | None = None, prices: PriceList | None = None) -> "Work":
         work = cls.on(exercise.site, exercise.seed, machine or exercise.machine, prices or exercise.prices)
-        return work._replace(exercise=exercise, title=exercise.title)
+        return work._replace(exercise=exercise, title=exercise.title, task=FORWARDER if exercise.is_forwarding else HARVESTER)
+
+    @property
+    def is_forwarding(self) -> bool:
+        """Whether a forwarder has the first seat."""
+        return self.task == FORWARDER
+
+    @property
+    def awaits_harvest(self) -> bool:
+        return self.is_forwarding and self.origin.work is None and self.exercise is None
+
+    @property
+    def stored_name(self) -> Path:
+        return self.stored_in or Path("The recorded site")
+
+    def check_machine(self) -> None:
+        if self.machine and VehicleSource.load(self.machine).spec.is_forwarder != self.is_forwarding:
+            raise InputError(
+                f"{self.machine} is no forwarder: this work needs a machine with [vehicle.grapple] and [vehicle.bunk]."
+                if self.is_forwarding
+                else f"{self.machine} is a forwarder, and this work needs a harvester. Give it to `worksite forward`."
+            )
 
     def with_skill(self, skill: SkillSource | None) -> "Work":
         """For its automatic operators. None leaves them as they are."""
@@ -65,7 +94,7 @@ class Work(NamedTuple):
         with reading(self.stored_in):
             done, tipped = without_tipped(self.origin.work)
             names = [source.spec.machine.name for source in tipped]
-        notes = [f"A {name} that had tipped over was righted, and starts again on a road." for name in names]
+        notes = [f"A {name} that had tipped over was righted, and starts again." for name in names]
         return self._replace(origin=self.origin._replace(work=done), notes=(*self.notes, *notes)), tipped
 
 
@@ -88,34 +117,47 @@ class HarvestInputs(NamedTuple):
     resume: Path | None = None
     generated_trees: int = USUAL_TREES
     skill: SkillSource | None = None
+    task: str = HARVESTER
+    landing: tuple[float, float] | None = None
+    loads: int | None = None
 
     def load(self) -> Work:
         """The machine, prices and seed replace an exercise's own, and the prices and skill those of a resumed site."""
         prices = load_prices(self.prices, self.species) if self.prices else None
+        is_forwarding = self.task == FORWARDER
         if self.exercise is not None:
             from worksite.training.exercise_file import load_exercise
 
             self._refuse(_SET_BY_EXERCISE, "--exercise, which sets out its own work")
             work = Work.of(load_exercise(self.exercise, self.seed), self.machine, prices)
+            if self.task == BOTH:
+                raise InputError("--forward does not go with --exercise, which sets out its own work.")
         elif self.resume is not None:
-            self._refuse(_SET_BY_RESUMING, "--resume, which takes the site as it was left")
-            work = self._resumed(self.resume, prices)
+            fixed, name = (_SET_BY_HARVESTING, "RUN") if is_forwarding else (_SET_BY_RESUMING, "--resume")
+            self._refuse(fixed, f"{name}, which takes the site as it was left")
+            work = self._resumed(self.resume, prices)._replace(task=self.task, seed=self.seed)
         else:
             seed, options = self.seed or 0, {name: getattr(self, name) for name in (*_OF_THE_STAND, "species")}
-            tract = self._with_worker(load_tract(seed=seed, generated_trees=self.generated_trees, **options))
+            count = (self.trees or _HAULED_TREES) if is_forwarding else self.generated_trees
+            tract = self._marked_out(load_tract(seed=seed, generated_trees=count, **options))
             title = self.stand.name if self.stand else f"Generated stand, seed {seed}"
-            work = Work.on(tract, seed, self.machine, prices, self.trees)._replace(title=title)
-        return work.with_skill(self.skill)._replace(named=self._named(work.origin.seed))
+            work = Work.on(tract, seed, self.machine, prices, self.trees)._replace(title=title, task=self.task)
+        if self.loads and work.task == HARVESTER:
+            raise InputError("--loads is for a forwarder. Add --forward, or leave it out.")
+        named = self._named(work.origin.seed if work.seed is None else work.seed)
+        return work.with_skill(self.skill)._replace(named=named, loads=self.loads)
 
     def _resumed(self, run: Path, prices: PriceList | None) -> Work:
-        """Its roads stay. An exercise's gates and targets, and the people who walked there, are gone."""
+        """Its roads and landing stay. An exercise's gates and targets, and the people who walked there, are gone."""
         origin = read_site(run)
-        tract = self._with_worker(replace(origin.tract, layout=Layout(origin.tract.layout.roads), notes=()))
-        work = Work.on(tract, origin.seed, None, prices, self.trees)
+        layout = Layout(origin.tract.layout.roads, landing=origin.tract.layout.landing)
+        tract = self._marked_out(replace(origin.tract, layout=layout, notes=()))
+        work = Work.on(tract, origin.seed, self.machine, prices, self.trees)
         origin = origin._replace(tract=tract, prices=prices or origin.prices)
         return work._replace(origin=origin, title=origin.title, stored_in=site_path(run))
 
-    def _with_worker(self, tract: Tract) -> Tract:
+    def _marked_out(self, tract: Tract) -> Tract:
+        tract = with_landing(tract, *self.landing) if self.landing else tract
         walks = (walk_across(tract.stand.bounds),)
         return replace(tract, layout=replace(tract.layout, walks=walks)) if self.worker else tract
 
@@ -123,16 +165,19 @@ class HarvestInputs(NamedTuple):
         if given := [
             name for name in names if getattr(self, name) not in (None, {}) and getattr(self, name) is not False
         ]:
-            raise InputError(f"--{given[0].replace('_', '-')} does not go with {other}.")
+            flag = "RUN" if (given[0], self.task) == ("resume", FORWARDER) else f"--{given[0].replace('_', '-')}"
+            raise InputError(f"{flag} does not go with {other}.")
 
     def _named(self, seed: int) -> dict[str, str | int | None]:
-        """`prices`, `roads`, `plot`, `resume` and `skill` are there only if they were given."""
+        """Those after `trees` are there only if they were given."""
         files = {name: path and path.name for name in ("stand", "terrain", "machine") for path in [getattr(self, name)]}
-        others = {
+        others: dict[str, str | int | None] = {
             "prices": self.prices and self.prices.name,
             "roads": self.roads and self.roads.name,
             "plot": self.plot,
             "resume": self.resume and self.resume.resolve().name,
             "skill": self.skill and ("own" if isinstance(self.skill, Skill) else Path(self.skill).name),
+            "landing": self.landing and ",".join(f"{number:.10g}" for number in self.landing),
+            "loads": self.loads,
         }
         return {**files, "seed": seed, "trees": self.trees, **{name: text for name, text in others.items() if text}}

@@ -62,12 +62,13 @@ class Seat(BareSeat):
         self.site, self._most_trees, self._skill = site, most_trees, skill
         self.most_loads: int | None = None  # after which a forwarder's automatic operator stops
         self._skipped: tuple[Skipped, ...] = ()  # by operators that have left the seat
+        self._left: dict[int, str] = {}  # likewise
         self._outcome: str | None = None  # of a recorded operator
         site.engine.plug_in(self)
         self.placement: Placement | None = None  # None for a machine that the site was stored with
         self._scorer = Scorer(site, self) if isinstance(machine.tool, HarvesterHead) else None
         self._haul_scorer = HaulScorer(site, self) if machine.spec.is_forwarder else None
-        self.marking = Marking(exercise, self.scorer) if exercise else None
+        self.marking = Marking(exercise, self._haul_scorer or self.scorer) if exercise else None
         if self.marking:
             site.engine.plug_in(self.marking)
 
@@ -82,6 +83,10 @@ class Seat(BareSeat):
     @property
     def name(self) -> str:
         return self.robot.name
+
+    @property
+    def is_forwarder(self) -> bool:
+        return self._haul_scorer is not None
 
     @property
     def robot(self) -> Robot:
@@ -121,7 +126,7 @@ class Seat(BareSeat):
     @property
     def tree_rows(self) -> tuple[TreeRow, ...]:
         final = self.marking and self.marking.final
-        return final[1] if final else tree_rows(self.scorer)
+        return final[1] if final else () if self.is_forwarder else tree_rows(self.scorer)
 
     @property
     def activity(self) -> str:
@@ -139,6 +144,11 @@ class Seat(BareSeat):
     def skipped(self) -> tuple[Skipped, ...]:
         """The trees that its operators have given up."""
         return (*self._skipped, *(self.driver.skipped if isinstance(self.driver, AutomaticOperator) else ()))
+
+    @property
+    def left(self) -> dict[int, str]:
+        """Why a forwarder's operators have left logs, by the numbers of their stems."""
+        return self._left | (self.driver.left if isinstance(self.driver, ForwarderOperator) else {})
 
     def observe(self) -> Observation:
         """As `Harvest-v0` does."""
@@ -173,7 +183,7 @@ class Seat(BareSeat):
         self.hand_to(AutomaticOperator(self.site, self, most, own))
 
     def hand_to(self, driver: Driver | None, kind: str = PERSON) -> None:
-        self._skipped = self.skipped
+        self._skipped, self._left = self.skipped, self.left
         super().hand_to(driver, kind)
 
     def recall_outcome(self, skipped: Iterable[tuple[int, str, bool, bool]], ended: str | None) -> None:
@@ -186,8 +196,8 @@ class Seat(BareSeat):
         self.robot.link(self.robot.machine.link_names[0])
 
     def save(self) -> Any:
-        return super().save(), self._skipped, self.placement
+        return super().save(), self._skipped, self._left, self.placement
 
     def restore(self, saved: Any) -> None:
         super().restore(saved[0])
-        self._skipped, self.placement = saved[1:]
+        self._skipped, self._left, self.placement = saved[1:]

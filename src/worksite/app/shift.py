@@ -2,11 +2,14 @@
 
 import sys
 
+from worksite.app.seat import Seat
 from worksite.app.site import Site
 from worksite.operators.automatic import AutomaticOperator
+from worksite.operators.forwarding.operator import ForwarderOperator
 from worksite.site.endings import ACCIDENTS
 from worksite.site.seat import PROGRAM
 from worksite.site.site import DT
+from worksite.site.timber_places import LANDING
 
 
 class Shift:
@@ -21,29 +24,55 @@ class Shift:
     def ended(self) -> str | None:
         if self.failure or not self.is_unattended:
             return self.failure
-        first, most = self._seats[0], self._site.work.trees
+        first, *others = self._seats
+        forwarders = [seat for seat in others if seat.is_forwarder and seat.driver]  # and none that is parked
         if first.driver_kind == PROGRAM and first.driver:
-            has_enough = most is not None and len(first.scorer.meters.works) > 0 and self.trees_done >= most
-            endings = ["finished" if first.scorer.is_cleared or has_enough else first.driver.ended]
+            endings = ["finished" if self._has_enough(first) else first.driver.ended]
+            others = [] if first.is_forwarder else forwarders
         else:
-            endings = [seat.driver.ended if seat.driver else None for seat in self._seats]
+            endings, others = [], [first, *forwarders, *(seat for seat in others if not seat.is_forwarder)]
+        endings += [seat.driver.ended if seat.driver else None for seat in others]
         if None not in endings:
             return "stuck" if "stuck" in endings else "finished"
         return "finished" if self._site.engine.steps >= self.last_step else None
 
+    def _has_enough(self, seat: Seat) -> bool:
+        """Whether a user's program has done the work."""
+        work = self._site.work
+        if seat.is_forwarder:
+            return seat.haul_scorer.is_done or (work.loads is not None and seat.haul_scorer.loads_done >= work.loads)
+        has_felled_enough = work.trees is not None and len(seat.scorer.meters.works) > 0 and self.done >= work.trees
+        return seat.scorer.is_cleared or has_felled_enough
+
     @property
-    def trees_done(self) -> int:
-        return sum(len(seat.scorer.finish_times) for seat in self._seats)
+    def unit(self) -> str:
+        """Of `done` and `goal`."""
+        return "trees" if not self._seats[0].is_forwarder else "loads" if self._site.work.loads else "logs"
+
+    @property
+    def done(self) -> int:
+        if self.unit == "trees":
+            return sum(len(seat.scorer.finish_times) for seat in self._seats if not seat.is_forwarder)
+        scorers = [seat.haul_scorer for seat in self._seats]
+        return sum(k.loads_done if self.unit == "loads" else sum(len(load.logs) for load in k.loads) for k in scorers)
 
     @property
     def goal(self) -> int:
-        """Trees."""
-        drivers, most = [seat.driver for seat in self._seats], self._site.work.trees
+        if self.unit != "trees":
+            return (self._site.work.loads or 0) * len(self._seats) or int(sum(self._site.whereabouts().places != LANDING))
+        drivers, most = [seat.driver for seat in self._seats if not seat.is_forwarder], self._site.work.trees
         if all(isinstance(driver, AutomaticOperator) for driver in drivers):
             wanted = len(set().union(*(driver.takeable for driver in drivers if isinstance(driver, AutomaticOperator))))
         else:
             wanted = self._site.forest.woods.trees_left
         return min(wanted, most or wanted)
+
+    @property
+    def activity(self) -> str:
+        """Of the first machine that is still at work."""
+        first = self._seats[0]
+        seat = next((seat for seat in self._seats if seat.driver and not seat.driver.ended), first)
+        return seat.activity if seat is first else f"{seat.name}: {seat.activity}"
 
     def look(self) -> None:
         """After steps."""
@@ -53,5 +82,5 @@ class Shift:
     def fail(self, ended: str) -> None:
         self.failure = ended
         for driver in (seat.driver for seat in self._seats):
-            if isinstance(driver, AutomaticOperator) and driver.ended is None:
+            if isinstance(driver, AutomaticOperator | ForwarderOperator) and driver.ended is None:
                 driver.give_up(ended, ACCIDENTS[ended].lower())

@@ -11,19 +11,21 @@ from typing import Any, Self
 
 from numpy.typing import ArrayLike
 
-from worksite.app.harvest_inputs import HarvestInputs, Work
+from worksite.app.harvest_inputs import FORWARDER, HARVESTER, HarvestInputs, Work
 from worksite.app.journal import Journal
 from worksite.app.seat import Placement, Seat
+from worksite.app.setting_out import set_out
 from worksite.cab.gauges import read_dials
 from worksite.cab.head_gauges import read_head_dials
 from worksite.dynamics.compiling import compile_engine
-from worksite.errors import InputError
+from worksite.errors import InputError, within
 from worksite.files.text import is_file
 from worksite.forest.hinges import sense_bending, tune_hinges
 from worksite.forest.stands.generator import USUAL_TREES
 from worksite.forest.tables import ground_height
 from worksite.geometry import checks
 from worksite.kernel import announce
+from worksite.machines.kernels import FORWARDING
 from worksite.machines.kernels import KERNELS as MACHINES
 from worksite.machines.source import VehicleSource
 from worksite.machines.vehicle import Vehicle
@@ -55,7 +57,6 @@ KERNELS = (
     read_head_dials,
     *BUCKING,
 )
-_BUILT_IN = "harvester"
 
 
 class Site(BareSite[Seat]):
@@ -84,6 +85,7 @@ class Site(BareSite[Seat]):
         species: Mapping[str, str] | None = None,
         generated_trees: int = USUAL_TREES,
         skill: SkillSource | None = None,
+        landing: ArrayLike | None = None,
     ) -> None:
         files = {"stand": stand, "terrain": terrain, "machine": machine, "prices": prices, "roads": roads}
         words = {"plot": plot, "dbh_unit": dbh_unit, "layer": layer, "crs": crs, "exercise": exercise}
@@ -92,7 +94,7 @@ class Site(BareSite[Seat]):
         inputs |= {name: None if given is None else str(given) for name, given in words.items()}
         inputs |= {name: _count(name, given, least) for name, (given, least) in counts.items()}
         inputs |= {"columns": _words("columns", columns), "species": _words("species", species), "worker": bool(worker)}
-        self._open(HarvestInputs(**inputs, skill=skill).load(), announce, keeps_journal=True)
+        self._open(HarvestInputs(**inputs, skill=skill, landing=_place("landing", landing)).load(), announce, keeps_journal=True)
 
     @classmethod
     def load(
@@ -103,11 +105,13 @@ class Site(BareSite[Seat]):
         trees: int | None = None,
         worker: bool = False,
         skill: SkillSource | None = None,
+        landing: ArrayLike | None = None,
     ) -> Self:
         """As a run left it: from its folder, or its `site.wss`. Its machines are in `seats`, with new scores."""
         price_list = None if prices is None else _path("prices", prices)
         inputs = HarvestInputs(resume=_path("run", run), prices=price_list, worker=bool(worker), skill=skill)
-        return cls.of(inputs._replace(trees=_count("trees", trees, 1)).load(), keeps_journal=True)
+        inputs = inputs._replace(trees=_count("trees", trees, 1), landing=_place("landing", landing))
+        return cls.of(inputs.load(), keeps_journal=True)
 
     @classmethod
     def of(cls, work: Work, say: Callable[[str], None] = announce, keeps_journal: bool = False) -> Self:
@@ -115,13 +119,19 @@ class Site(BareSite[Seat]):
         return site
 
     def _open(self, work: Work, say: Callable[[str], None], keeps_journal: bool) -> None:
-        compile_engine(say, *KERNELS)
+        compile_engine(say, *KERNELS, *(() if work.task == HARVESTER else FORWARDING))
+        if (task := work.exercise) and task.is_forwarding and work.origin.work is None:
+            work.check_machine()
+            with within(task.name):
+                origin = set_out(work.origin, _source(work.machine or Path(FORWARDER)), task.piles, task.load)
+            work = work._replace(origin=origin)
         origin, self.work, self.started = work.origin, work, datetime.now().astimezone()
         super().__init__(origin.tract, origin.seed, origin.prices)
+        self.seed = origin.seed if work.seed is None else work.seed
         self.journal = Journal(self) if keeps_journal else None
         if self.journal:
             self.engine.plug_in(self.journal)
-        with reading(work.stored_in or Path("The recorded site")):
+        with reading(work.stored_name):
             self.skill = Skill().changed(origin.skill)
             if origin.work is not None:
                 restore_work(self, origin.work)
@@ -133,10 +143,17 @@ class Site(BareSite[Seat]):
     def __repr__(self) -> str:
         return f"<Site at {self.time:g} s: {len(self.forest.trees):,} trees, {len(self.seats)} machines>"
 
-    def add(self, machine: File = _BUILT_IN, position: ArrayLike | None = None, heading: float | None = None) -> Seat:
-        """A built-in machine or a machine file. Without a position it starts on a road, far from the others."""
-        name = self.work.machine if machine == _BUILT_IN and self.work.machine else _path("machine", machine)
-        source = VehicleSource.load(name) if name.suffix or is_file(name) else _built_in(str(name))
+    def add(self, machine: File | None = None, position: ArrayLike | None = None, heading: float | None = None) -> Seat:
+        """"harvester", "forwarder" or a machine file. The site's own `machine` stands for the name of its kind.
+
+        Without a position a harvester starts on a road, far from the others, and a forwarder at the landing.
+        """
+        own = self.work.machine and machine in (None, HARVESTER, FORWARDER) and _source(self.work.machine)
+        if own and (machine is None or own.spec.is_forwarder == (machine == FORWARDER)):
+            source = own
+        else:
+            usual = FORWARDER if self.work.is_forwarding else HARVESTER
+            source = _source(_path("machine", usual if machine is None else machine))
         heading = None if heading is None else math.remainder(checks.number("heading", heading), math.tau)
         return self.add_vehicle(source, None if position is None else self._local(position), heading)
 
@@ -148,12 +165,18 @@ class Site(BareSite[Seat]):
         return seat
 
     def seat_for(self, machine: Vehicle, source: VehicleSource, roads: RoadPlan, waypoints: Waypoints) -> Seat:
-        return Seat(self, machine, source, roads, waypoints, self.work.exercise, self.work.trees, self.skill)
+        work, is_forwarder = self.work, source.spec.is_forwarder
+        if is_forwarder:
+            compile_engine(announce, *FORWARDING)
+        exercise = work.exercise if is_forwarder == work.is_forwarding else None
+        seat = Seat(self, machine, source, roads, waypoints, exercise, work.trees, self.skill)
+        seat.most_loads = work.loads
+        return seat
 
     @property
     def logs(self) -> list[Log]:
         """All that have been cut on the site, in that order."""
-        return logs_of(self.forest, self.tract.offset)
+        return logs_of(self.forest, self.tract.offset, self.whereabouts().places)
 
     @property
     def notes(self) -> tuple[str, ...]:
@@ -184,7 +207,7 @@ class Site(BareSite[Seat]):
         return self.work.origin._replace(title=self.work.title).to_json()
 
     def _local(self, position: ArrayLike) -> complex:
-        x, y = checks.numbers("position", position, 3 if len(_sequence(position)) == 3 else 2)[:2].tolist()
+        x, y = _place("position", position) or (0.0, 0.0)
         (dx, dy, _), (west, south, east, north) = self.tract.offset, self.tract.terrain.bounds
         if not (west <= x - dx <= east and south <= y - dy <= north):
             raise InputError(
@@ -194,14 +217,24 @@ class Site(BareSite[Seat]):
         return complex(x - dx, y - dy)
 
 
-_sources: dict[str, VehicleSource] = {}
+_sources: dict[Path, VehicleSource] = {}
 
 
-def _built_in(name: str) -> VehicleSource:
-    """Each is read once, since environments add one at every reset."""
+def _source(name: Path) -> VehicleSource:
+    """A built-in one is read once, since environments add one at every reset."""
+    if name.suffix or is_file(name):
+        return VehicleSource.load(name)
     if name not in _sources:
-        _sources[name] = VehicleSource.load(name)
+        _sources[name] = VehicleSource.load(str(name))
     return _sources[name]
+
+
+def _place(name: str, given: ArrayLike | None) -> tuple[float, float] | None:
+    """Any height is ignored."""
+    if given is None:
+        return None
+    x, y = checks.numbers(name, given, 3 if len(_sequence(given)) == 3 else 2)[:2].tolist()
+    return x, y
 
 
 def _sequence(given: Any) -> Any:

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from worksite.app.haul_result import forwarded_by, haul_of
 from worksite.app.seat import Seat
 from worksite.app.site import Site
 from worksite.forest.lengths import LEAST_DBH
@@ -18,11 +19,18 @@ UNTIMED = dict.fromkeys(("mean", "p99", "max"), math.nan)
 
 
 def result_of(site: Site, ended: str, wall: float = math.nan, step_ms: Mapping[str, float] = UNTIMED) -> HarvestResult:
-    forest, seats, stand, logs = site.forest, site.seats, site.tract.stand, site.logs
+    """A forwarder that has stood parked beside harvesters is left out."""
+    forest, stand, logs = site.forest, site.tract.stand, site.logs
+    seats = [seat for seat in site.seats if not seat.is_forwarder]
+    forwarders = [seat for seat in site.seats if seat.is_forwarder and (seat.row.has_begun or not seats)]
+    haul = haul_of(site, forwarders, logs) if forwarders else None
     felled = [tree.tree for tree in forest.felled if tree.form.dbh >= LEAST_DBH]
-    gone, first = ~forest.standing, seats[0]
+    gone, marking = ~forest.standing, next((seat.marking for seat in site.seats if seat.marking), None)
     gone[felled] = False
-    scores = first.scores if len(seats) == 1 else scores_of([seat.scorer for seat in seats])
+    if haul and not seats:
+        scores = haul.scores
+    else:
+        scores = seats[0].scores if len(seats) == 1 else scores_of([seat.scorer for seat in seats])
     is_standing = dict(zip(stand.row.tolist(), forest.standing.tolist(), strict=True))
     skipped = {tree.tree: tree for seat in seats for tree in seat.skipped if is_standing[tree.tree] or tree.was_felled}
     for tree in forest.felled:
@@ -39,13 +47,14 @@ def result_of(site: Site, ended: str, wall: float = math.nan, step_ms: Mapping[s
         earlier_logs=tuple(log for log in logs if log.machine is None),
         skipped=tuple(skipped.values()),
         slash=forest.slash.table(),
-        machines=tuple(_machine_result(site, seat) for seat in seats),
+        machines=tuple(_machine_result(site, seat) for seat in site.seats if seat in seats or seat in forwarders),
         bodies_start=site.bodies_start,
         bodies_peak=site.engine.most_bodies,
         bodies_lost=site.bodies_lost(),
         step_ms=dict(step_ms),
         mass_error=forest.mass_error(),
-        least_tipping_margin=min(seat.scorer.meters.least_margin for seat in seats),
+        least_tipping_margin=min(
+[*(seat.scorer.meters.least_margin for seat in seats), *(k.haul_scorer.haul.least_margin for k in forwarders)]),
         state_hash=site.state_hash,
         cleared=tuple(stand.row[gone].tolist()),
         scores=scores,
@@ -53,12 +62,15 @@ def result_of(site: Site, ended: str, wall: float = math.nan, step_ms: Mapping[s
         assortment={
             kind: (group, forest.pricing.buckers[kind].products) for kind, group in forest.pricing.groups.items()
         },
-        verdict=first.marking.verdict(ended) if first.marking else None,
+        verdict=marking.verdict(ended) if marking else None,
         notes=site.notes,
+        haul=haul,
     )
 
 
 def _machine_result(site: Site, seat: Seat) -> MachineResult:
+    if seat.is_forwarder:
+        return MachineResult(seat.name, seat.ended, seat.scores, seat.haul_scorer.trace(), (), {}, forwarded_by(site, seat))
     times = {str(site.tract.stand.row[work.tree]): work.felled_at for work in seat.scorer.works}
     return MachineResult(seat.name, seat.ended, seat.scores, seat.scorer.trace(), _stems_of(site, seat), times)
 

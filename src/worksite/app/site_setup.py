@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from pydantic import BaseModel, Field
 
-from worksite.app.harvest_inputs import Work
+from worksite.app.harvest_inputs import BOTH, FORWARDER, HARVESTER, Work
 from worksite.app.site import Site
 from worksite.outputs.run_files import Label
 from worksite.recording.frames import Json
@@ -26,12 +26,13 @@ class About(BaseModel):
     notes: tuple[str, ...]
     trees: int | None = Field(ge=1)
     exercise: tuple[str, str, str, tuple[Mark, ...]] | None  # its name, title, goal and marks
+    task: str = Field(HARVESTER, pattern=f"^({HARVESTER}|{FORWARDER}|{BOTH})$")
 
 
 def setup_of(site: Site, label: Label) -> Json:
     work, task = site.work, site.work.exercise
     exercise = (task.name, task.title, task.goal, task.marks) if task else None
-    about = About(label=label, inputs=dict(work.named), notes=work.notes, trees=work.trees, exercise=exercise)
+    about = About(label=label, inputs=dict(work.named), notes=work.notes, trees=work.trees, exercise=exercise, task=work.task)
     added = [
         {"files": source_to_json(source), "place": None if place is None else pair(place), "heading": heading}
         for source, (_, place, heading) in [(seat.source, seat.placement) for seat in site.seats if seat.placement]
@@ -46,7 +47,8 @@ def site_from(setup: Json, announce: Callable[[str], None]) -> tuple[Site, Label
         if unknown := [mark.score for mark in about.exercise[-1] if mark.score not in SCORES]:
             raise ValueError(f"there is no score {unknown[0]}")
         exercise = Exercise(*about.exercise, origin.tract, origin.seed, None, None, {})
-    site = Site.of(Work(origin, None, about.trees, exercise, about.label.title, about.inputs, about.notes), announce)
+    work = Work(origin, None, about.trees, exercise, about.label.title, about.inputs, about.notes, task=about.task)
+    site = Site.of(work, announce)
     for added in setup["added"]:
         place = None if added["place"] is None else point("a machine's place", added["place"])
         heading = None if added["heading"] is None else float(require("a heading", added["heading"], -_TURNS, _TURNS))

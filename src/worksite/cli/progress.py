@@ -15,7 +15,7 @@ _REDRAW_EVERY = 0.2  # s
 _LINE_EVERY = 10.0  # s
 
 Report = Callable[[int, float, str], None]
-"""Takes the trees done, the simulated seconds and the current activity."""
+"""Takes how many are done, the simulated seconds and the current activity."""
 
 _Show = Callable[[int, str], None]
 
@@ -27,8 +27,8 @@ def clock(seconds: float) -> str:
 
 
 @contextmanager
-def showing_progress(goal: int) -> Iterator[Report]:
-    with _showing(goal, "trees") as show:
+def showing_progress(goal: int, unit: str = "trees") -> Iterator[Report]:
+    with _showing(goal, unit) as show:
         yield lambda done, simulated, activity: show(done, f"{clock(simulated)} simulated, {activity}")
 
 

@@ -1,4 +1,4 @@
-"""A map of a harvest, in the input's coordinates."""
+"""A map of a run, in the input's coordinates."""
 
 import io
 from enum import IntEnum, auto
@@ -17,6 +17,7 @@ from numpy.typing import NDArray
 from worksite.forest.slash import SLASH_COLUMNS
 from worksite.forest.tract import Tract
 from worksite.ground.terrain import Bounds
+from worksite.outputs import haul_map
 from worksite.outputs.results import HarvestResult
 from worksite.timber.species import Species
 from worksite.units import SECONDS_PER_MINUTE
@@ -32,6 +33,8 @@ _LEAST_VIEW = 40.0  # m
 _CLOSE_UP = 2.0  # A stand this many times wider than the work is shown only in the small overview.
 _MAP_INCHES = 8.0  # the map's longer side
 _MARGINS = (1.15, 0.7, 2.5, 1.0)  # inches: left, bottom, right, top
+_STACKS, _STACKS_GAP = 3.0, 0.95  # inches under the map, for the landing, and between the two
+_HAUL_TRACK = "#7b3fa0"
 
 _DPI = 150
 _POINTS_PER_INCH = 72
@@ -108,27 +111,36 @@ def _figure(site: Tract, result: HarvestResult) -> Figure:
     trees = np.column_stack([site.stand.x, site.stand.y]) + shift
     felled = np.isin(site.stand.row, (*result.felled, *result.cleared))
     tracks = [_on_site(site, machine.trace[:, 1:3]) + shift for machine in result.machines]
-    logs = _on_site(site, np.array([log.position[:2] for log in result.logs]).reshape(-1, 2) - shift) + shift
-    work = np.vstack([trees[felled], *tracks, logs])
+    haul, handled = result.haul, [each.log for each in result.haul.logs] if result.haul else result.logs
+    logs = _on_site(site, np.array([log.position[:2] for log in handled]).reshape(-1, 2) - shift) + shift
+    corners = haul_map.outline(haul) if haul else np.empty(0, complex)
+    work = np.vstack([trees[felled], *tracks, logs, np.column_stack([corners.real, corners.imag]) + shift])
     whole = _frame(np.vstack([trees, work]))
     close_up = felled.any() and _span(whole) > _CLOSE_UP * _span(_frame(work))
     view = _frame(work) if close_up else whole
 
-    figure, axes = _page(view)
+    figure, axes = _page(view, (_STACKS + _STACKS_GAP) * bool(haul))
     if site.crs:
         axes.set_xlabel(f"{axes.get_xlabel()}, in {site.crs}", parse_math=False)
     scale = _POINTS_PER_INCH * _MAP_INCHES / _span(view)  # points for a metre
     interval = _draw_ground(axes, site, view)
     _draw_trees(axes, site, result, trees, felled, scale)
     _draw_wood(axes, result, shift, scale)
-    for number, track in enumerate(tracks, 1):
-        _draw_track(axes, track, scale, number if len(tracks) > 1 else 0)
+    if haul:
+        width, height = figure.get_size_inches()
+        box = (_MARGINS[0] / width, _MARGINS[1] / height, (width - _MARGINS[0] - _OVERVIEW_GAP) / width, _STACKS / height)
+        haul_map.draw_landing(axes, haul, complex(*shift), _Layer.SLASH)
+        haul_map.draw_left(axes, haul, _log_width(scale) + _LOG_EDGE, _Layer.RINGS)
+        haul_map.draw_stacks(figure.add_axes(box, anchor="NW"), haul, complex(*shift))
+    kinds = ["Forwarder" if each.loads is not None else "Harvester" if haul else "Machine" for each in result.machines]
+    for index, (track, kind) in enumerate(zip(tracks, kinds, strict=True)):
+        _draw_track(axes, track, scale, kind, index + 1 if kinds.count(kind) > 1 else 0)
     if interval:
         axes.plot([], [], label=f"Contours, every {interval:g} m", **_STYLES["contour's key"])
     _draw_legend(axes)
     _write_heading(axes, result)
     if close_up:
-        _draw_overview(figure, trees[~felled], whole, view)
+        _draw_overview(figure, axes.get_position().y0, trees[~felled], whole, view)
     axes.set(xlim=view[0::2], ylim=view[1::2], aspect="equal")
     return figure
 
@@ -150,8 +162,8 @@ def _span(view: Bounds) -> float:
     return max(view[2] - view[0], view[3] - view[1])
 
 
-def _page(view: Bounds) -> tuple[Figure, Axes]:
-    left, bottom, right, top = _MARGINS
+def _page(view: Bounds, room_below: float) -> tuple[Figure, Axes]:
+    left, bottom, right, top = np.add(_MARGINS, (0, room_below, 0, 0)).tolist()
     width, height = (_MAP_INCHES * (view[axis + 2] - view[axis]) / _span(view) for axis in (0, 1))
     page_width, page_height = left + width + right, bottom + height + top
     figure = Figure((page_width, page_height))
@@ -212,13 +224,17 @@ def _segments(middles: _Points, spans: _Points) -> list[_Points]:
     return list(ends[(np.abs(ends) < _FAR).all(axis=(1, 2))])
 
 
+def _log_width(scale: float) -> float:
+    return float(np.clip(_LOG_WIDTH * scale, *_LOG_POINTS))
+
+
 def _draw_wood(axes: Axes, result: HarvestResult, shift: _Points, scale: float) -> None:
-    if logs := (*result.earlier_logs, *result.logs):
+    if logs := [log for log in (*result.earlier_logs, *result.logs) if not result.haul or log.place == "landing"]:
         middles = np.array([log.position[:2] for log in logs])
         segments = _segments(middles, np.array([np.multiply(log.direction[:2], log.length) for log in logs]))
-        width = float(np.clip(_LOG_WIDTH * scale, *_LOG_POINTS))
+        width = _log_width(scale)
         axes.add_collection(LineCollection(segments, linewidths=width + _LOG_EDGE, **_STYLES["log's edge"]))
-        label = f"Log ({len(logs):,})"
+        label = f"Log{' at the landing' * bool(result.haul)} ({len(logs):,})"
         axes.add_collection(LineCollection(segments, linewidths=width, label=label, **_STYLES["log"]))
     slash = result.slash.reshape(-1, len(SLASH_COLUMNS))
     if len(slash := slash[np.isfinite(slash).all(axis=1)]):
@@ -228,21 +244,22 @@ def _draw_wood(axes: Axes, result: HarvestResult, shift: _Points, scale: float) 
         axes.add_collection(LineCollection(segments, label="Slash", **_STYLES["slash"]))
 
 
-def _draw_track(axes: Axes, track: _Points, scale: float, number: int) -> None:
-    """`number` is 0 for the only machine."""
+def _draw_track(axes: Axes, track: _Points, scale: float, kind: str, number: int) -> None:
+    """`number` is 0 for the only machine of its kind."""
     if not len(track):
         return
-    hidden = "_" * (number > 1)  # Matplotlib leaves such labels out of the legend.
-    axes.plot(*track.T, linewidth=_TRACK_WIDTH * scale, **_STYLES["swath"])
-    axes.plot(*track.T, label=f"{hidden}Machine's track", **_STYLES["track"])
-    axes.scatter(*track[0], label=f"{hidden}Start", **_STYLES["start"])
-    axes.scatter(*track[-1], label=f"{hidden}End", **_STYLES["end"])
+    own = {"color": _HAUL_TRACK, "linewidth": 0.9} if kind == "Forwarder" else {}
+    axes.plot(*track.T, **_STYLES["swath"] | own | {"linewidth": _TRACK_WIDTH * scale})
+    axes.plot(*track.T, label=f"{kind}'s track", **_STYLES["track"] | own)
+    axes.scatter(*track[0], label="Start", **_STYLES["start"])
+    axes.scatter(*track[-1], label="End", **_STYLES["end"])
     if number:
         axes.annotate(f"Machine {number}", track[0], xytext=(0, 8), textcoords="offset points", ha="center")
 
 
 def _draw_legend(axes: Axes) -> None:
-    legend = axes.legend(frameon=False, **_STYLES["legend"])
+    keys = {label: handle for handle, label in zip(*axes.get_legend_handles_labels(), strict=True)}  # one of each
+    legend = axes.legend(keys.values(), keys.keys(), frameon=False, **_STYLES["legend"])
     for handle in legend.legend_handles:
         if handle is not None:
             handle.set_alpha(1)
@@ -256,17 +273,21 @@ def _write_heading(axes: Axes, result: HarvestResult) -> None:
     minutes = (result.scores.get("time_s", result.simulated_s) or 0) / SECONDS_PER_MINUTE
     kind = "machine" if len(result.machines) > 1 else "simulated"
     detail = f"{volume:,.1f} m³ of logs over bark in {minutes:,.1f} {kind} minutes"
+    if haul := result.haul:
+        loads, minutes = len(haul.loads), (haul.scores["time_s"] or 0) / SECONDS_PER_MINUTE
+        title = f"{title}, " * result.has_harvest + f"{loads:,} load{'s' * (loads != 1)} forwarded"
+        detail = f"{haul.volume:,.1f} m³ over bark at the landing, after {minutes:,.1f} minutes of forwarding"
     if result.ended != "finished":
         detail += f"; ended early: {result.ended}"
     axes.set_title(title, **_STYLES["title"])
     axes.annotate(detail, (0, 1), (0, _DETAIL_RISE), **_STYLES["detail"])
 
 
-def _draw_overview(figure: Figure, standing: _Points, whole: Bounds, view: Bounds) -> None:
+def _draw_overview(figure: Figure, bottom: float, standing: _Points, whole: Bounds, view: Bounds) -> None:
     width, height = figure.get_size_inches()
     side = _OVERVIEW
     axes = figure.add_axes(
-        (1 - (side + _OVERVIEW_GAP) / width, _MARGINS[1] / height, side / width, side / height), anchor="S"
+        (1 - (side + _OVERVIEW_GAP) / width, bottom, side / width, side / height), anchor="S"
     )
     axes.scatter(
         standing[:, 0],

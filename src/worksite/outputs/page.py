@@ -1,18 +1,18 @@
 """report.html: one page that needs no other file."""
 
 import base64
-from collections.abc import Iterable, Sequence
 from html import escape
 from pathlib import Path
 
 from worksite.outputs.charts import GREEN, RED, columns
-from worksite.outputs.lost_time import where_time_went
+from worksite.outputs.haul_page import haul_sections
+from worksite.outputs.lost_time import HARVESTING, where_time_went
+from worksite.outputs.markup import AUTOMATIC, figures, score_tables, table
 from worksite.outputs.results import HarvestResult
 from worksite.scoring.catalogue import ELEMENTS, SCORES, Scores
 from worksite.site.endings import FAILURES
 from worksite.training.exercise import Verdict
 
-_AUTOMATIC = "Automatic operator"
 _POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
 _COUNTDOWNS = ("wrong_trees", "trees_left", "stems_left", "gates_left", "targets_left")  # shown as marks
 _OF_TIMBER = ("trees", "logs", "volume_m3", "value", "value_optimal", "felling_s", "processing_s")
@@ -31,8 +31,10 @@ def report_page(
         body.append(f'<p class="quiet">The automatic operator drove for {aided:,.0f} s of this run.</p>')
     if result.verdict:
         body += _marks(result.verdict, theirs)
-    body += [f'<p class="advice">{escape(where_time_went(result.scores, theirs))}</p>', "<h2>Scores</h2>"]
-    body += [_scores(result.scores, theirs), "<h2>Charts</h2>", f'<div class="pair">{_charts(result, theirs)}</div>']
+    if result.has_harvest:
+        body += _harvest_sections(result, theirs)
+    if result.haul:
+        body += haul_sections(result.haul, *((None, "Forwarding") if result.has_harvest else (theirs, "Scores")))
     picture = base64.b64encode(map_png).decode()
     body += ["<h2>Map</h2>", f'<img alt="A map of the work" src="data:image/png;base64,{picture}">'] * bool(picture)
     body += [f'<p class="quiet">{escape(note)}</p>' for note in result.notes]
@@ -44,13 +46,6 @@ def report_page(
     )
 
 
-def _table(header: Sequence[str], rows: Iterable[Sequence[tuple[str, str]]]) -> str:
-    """A cell is its text and its class."""
-    lines = ("".join(f'<td class="{kind}">{escape(text)}</td>' for text, kind in row) for row in rows)
-    names = "".join(f"<th>{escape(name)}</th>" for name in header)
-    return f"<table><tr>{names}</tr>{''.join(f'<tr>{line}</tr>' for line in lines)}</table>"
-
-
 def _marks(verdict: Verdict, theirs: Scores | None) -> list[str]:
     rows = []
     for mark, value in verdict.marks:
@@ -60,26 +55,23 @@ def _marks(verdict: Verdict, theirs: Scores | None) -> list[str]:
     word, kind = f"{verdict.word.capitalize()}.", "met" if verdict.passed else "missed"
     remarks = [remark for remark in verdict.remarks() if remark != f"{verdict.accident}."]  # It has its own banner.
     banner = f'<p class="verdict {kind}"><b>{word}</b> {escape(" ".join(remarks))}</p>'
-    return [banner, _table(["", "Pass mark", "This run", *[_AUTOMATIC] * bool(theirs)], rows)]
+    return [banner, table(["", "Pass mark", "This run", *[AUTOMATIC] * bool(theirs)], rows)]
 
 
-def _scores(mine: Scores, theirs: Scores | None) -> str:
-    runs = [mine, theirs] if theirs else [mine]
-    hidden = ("automatic_s", *_COUNTDOWNS, *(() if any(run.get("trees") for run in runs) else _OF_TIMBER))
-    keys = [key for key in SCORES if key not in hidden and any(run.get(key) is not None for run in runs)]
-    rows = [[(SCORES[key].label, ""), *((SCORES[key].show(run.get(key)), "") for run in runs)] for key in keys]
-    header, half = ["", "This run", *["Automatic"] * bool(theirs)], (len(rows) + 1) // 2
-    return f'<div class="pair">{_table(header, rows[:half])}{_table(header, rows[half:])}</div>'
+def _harvest_sections(result: HarvestResult, theirs: Scores | None) -> list[str]:
+    has_timber = any(run and run.get("trees") for run in (result.scores, theirs))
+    hidden = ("automatic_s", *_COUNTDOWNS, *(() if has_timber else _OF_TIMBER))
+    body = [f'<p class="advice">{escape(where_time_went(result.scores, theirs))}</p>']
+    body += [f"<h2>{'Harvesting' if result.haul else 'Scores'}</h2>", score_tables(result.scores, theirs, hidden)]
+    return [*body, "<h2>Charts</h2>", figures(_charts(result, theirs))]
 
 
-def _charts(result: HarvestResult, theirs: Scores | None) -> str:
-    runs = {"This run": result.scores} | ({_AUTOMATIC: theirs} if theirs else {})
-    per_tree = all(run.get("trees") for run in runs.values())
-    shares = {
-        name: [(run.get(key) or 0) / ((run.get("trees") or 1) if per_tree else 1) for run in runs.values()]
-        for key, name in ELEMENTS.items()
-    }
-    figures = {"Seconds per tree, on average" if per_tree else "Seconds of work": columns(list(runs), shares, "")}
+def _charts(result: HarvestResult, theirs: Scores | None) -> dict[str, str]:
+    runs = {"This run": result.scores} | ({AUTOMATIC: theirs} if theirs else {})
+    per_tree = HARVESTING.is_by_unit(*runs.values())
+    spent = [HARVESTING.seconds(run, per_tree) for run in runs.values()]
+    shares = {name: [run[key] for run in spent] for key, name in ELEMENTS.items()}
+    charts = {"Seconds per tree, on average" if per_tree else "Seconds of work": columns(list(runs), shares, "")}
     if trees := [row for row in result.trees if row["outcome"] == "felled"]:
         labels, across = [str(row["tree"]) for row in trees], "Tree, in the order of felling"
 
@@ -87,16 +79,16 @@ def _charts(result: HarvestResult, theirs: Scores | None) -> str:
             return [float(row[key] or 0) for row in trees]
 
         def level(key: str) -> tuple[str, float | None]:
-            return f"{_AUTOMATIC}'s mean", theirs.get(key) if theirs else None
+            return f"{AUTOMATIC}'s mean", theirs.get(key) if theirs else None
 
         elements = {name: values(key) for key, name in ELEMENTS.items()}
-        figures["Seconds for each tree"] = columns(labels, elements, across, line=level("s_per_tree"))
+        charts["Seconds for each tree"] = columns(labels, elements, across, line=level("s_per_tree"))
         lost = [max(best - got, 0.0) for best, got in zip(values("value_optimal"), values("value"), strict=True)]
-        figures["Value of each tree"] = columns(labels, {"As cut": values("value"), "Lost": lost}, across, (GREEN, RED))
+        charts["Value of each tree"] = columns(labels, {"As cut": values("value"), "Lost": lost}, across, (GREEN, RED))
         for caption, key, mean in (
             ("Boom-tip path, m", "tip_path_m", "tip_path_m_per_tree"),
             ("Stump height, m", "stump_height_m", "stump_height_m"),
             ("Felling direction error, degrees", "felling_error_deg", "felling_error_deg"),
         ):
-            figures[caption] = columns(labels, {caption: values(key)}, across, line=level(mean))
-    return "".join(f"<figure><figcaption>{caption}</figcaption>{chart}</figure>" for caption, chart in figures.items())
+            charts[caption] = columns(labels, {caption: values(key)}, across, line=level(mean))
+    return charts

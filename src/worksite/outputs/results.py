@@ -1,13 +1,17 @@
-"""What a harvest leaves behind, in SI units. All but its logs are in the site's local coordinates."""
+"""What a run leaves behind, in SI units. All but its logs are in the site's local coordinates."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from worksite.scoring.catalogue import Scores, TreeRow
+from worksite.site.landing import Landing
+from worksite.site.timber_places import FOREST, PLACES
+from worksite.timber.loads import ForwardedLoad
 from worksite.timber.prices import Product, SpeciesGroup
 from worksite.timber.species import Species
 from worksite.timber.stems import CutStem
@@ -32,9 +36,10 @@ class Log:
     position: NDArray[np.float64]  # m, of its middle
     direction: NDArray[np.float64]  # unit vector from butt to top
     machine: int | None  # that cut it, from 1; None if it was there when the site was loaded
+    place: str = PLACES[FOREST]  # "forest", "bunk" or "landing"
 
 
-def logs_of(forest: "Forest", offset: tuple[float, float, float]) -> list[Log]:
+def logs_of(forest: "Forest", offset: tuple[float, float, float], places: NDArray[np.intp]) -> list[Log]:
     logs, products = forest.logs, dict[int, str]()
     for tree in map(forest.stem, dict.fromkeys(log.tree for log in logs)):
         priced = zip(tree.pieces, forest.pricing.priced(tree), strict=True)
@@ -51,9 +56,44 @@ def logs_of(forest: "Forest", offset: tuple[float, float, float]) -> list[Log]:
             position=np.add(log.point_at(log.butt + log.length / 2), offset),
             direction=np.array(log.axis),
             machine=log.row.cut_by + 1 if log.row.cut_by >= 0 else None,
+            place=PLACES[place],
         )
-        for log in logs
+        for log, place in zip(logs, places.tolist(), strict=True)
     ]
+
+
+class HauledLog(NamedTuple):
+    log: Log
+    assortment: str  # its label
+    load: int | None  # in which this run brought it to the landing, from 1
+    is_missorted: bool
+    why_left: str  # "" for one at the landing
+
+
+class StackResult(NamedTuple):
+    assortment: str  # of which it has most
+    logs: tuple[int, ...]  # indices among the haul's
+    unevenness: float  # m
+
+
+@dataclass(frozen=True)
+class HaulResult:
+    """The work of all the forwarders."""
+
+    scores: Scores
+    logs: tuple[HauledLog, ...]  # every one on the site
+    loads: tuple[TreeRow, ...]  # as loads.csv
+    stacks: tuple[StackResult, ...]
+    landing: Landing
+
+    @property
+    def left(self) -> list[HauledLog]:
+        return [each for each in self.logs if each.why_left]
+
+    @property
+    def volume(self) -> float:
+        """m³ at the landing."""
+        return math.fsum(each.log.volume for each in self.logs if not each.why_left)
 
 
 @dataclass(frozen=True)
@@ -64,6 +104,7 @@ class MachineResult:
     trace: NDArray[np.float64]  # a row every 0.1 s, with TRACE_COLUMNS; angles in radians
     stems: tuple[CutStem, ...]  # as its head measured them; their groups are species
     felled_at: Mapping[str, float] = field(default_factory=dict)  # s, by a stem's key: when it felled or took it
+    loads: tuple[ForwardedLoad, ...] | None = None  # None for a harvester
 
 
 @dataclass(frozen=True)
@@ -91,3 +132,8 @@ class HarvestResult:
     assortment: Mapping[str, tuple[SpeciesGroup, tuple[Product, ...]]] = field(default_factory=dict)  # by species
     verdict: Verdict | None = None  # of an exercise
     notes: tuple[str, ...] = ()  # on the prices and the roads
+    haul: HaulResult | None = None  # if forwarders worked. `scores` are theirs only if no harvester did.
+
+    @property
+    def has_harvest(self) -> bool:
+        return any(machine.loads is None for machine in self.machines)

@@ -16,8 +16,9 @@ from worksite.errors import LONGEST_CAUSE, InputError
 from worksite.files.atomic import write_files
 from worksite.files.cells import csv_text
 from worksite.forest.tract import Tract
+from worksite.outputs.haul_report import haul_report
 from worksite.outputs.results import HarvestResult, Log, MachineResult
-from worksite.scoring.catalogue import ELEMENTS, TRACE_COLUMNS, TreeRow
+from worksite.scoring.catalogue import ELEMENTS, HAULING_ELEMENTS, TRACE_COLUMNS, TreeRow
 from worksite.units import MM_PER_M
 
 FORMAT_VERSION = 1
@@ -27,22 +28,28 @@ TREE_COLUMNS = (
     *("reach_m", "tip_path_m", "energy_kwh", "stump_height_m", "felling_direction_deg", "felling_error_deg"),
     *("ground_cuts", "logs", "volume_m3", "length_error_cm", "value", "value_optimal", "machine", "fuel_l"),
 )
+LOAD_COLUMNS = (
+    *("load", "machine", "products", "logs", "volume_m3", "mass_kg", "unloaded_at_s", "time_s", *HAULING_ELEMENTS),
+    *("distance_m", "empty_m", "loading_m", "loaded_m", "loading_cycles", "unloading_cycles", "grapple_m3"),
+    *("crane_cycle_s", "fuel_l"),
+)
 _LOG_HEADER = "tree,species,start_m,length_m,top_mm,volume_m3,x,y,z,product,machine"
+_HAULED_COLUMNS = ("place", "load", "missorted")  # that follow those, where a forwarder has worked
 # A run's results. Each has a beginning, which tells it from a file of another kind.
-RUN_FILES: dict[str, str | bytes] = {
+COMMON_FILES: dict[str, str | bytes] = {
     "logs.csv": _LOG_HEADER,
-    "trees.csv": ",".join(TREE_COLUMNS),
     "trace.csv": ",".join(TRACE_COLUMNS),
-    "production.hpr": "<HarvestedProduction>",
     "monitoring.mom": "<OperationalMonitoring>",
     "map.png": b"\x89PNG",
     "report.html": "<!doctype html> default-src 'none'; img-src",
     REPORT: '{"format_version"',
 }
-FURTHER_FILES: dict[str, str | bytes] = {  # of the second machine and those after it
-    "trace-[2-9].csv": RUN_FILES["trace.csv"],
-    "production-[2-9].hpr": RUN_FILES["production.hpr"],
-    "monitoring-[2-9].mom": RUN_FILES["monitoring.mom"],
+HARVEST_FILES: dict[str, str | bytes] = {"trees.csv": ",".join(TREE_COLUMNS), "production.hpr": "<HarvestedProduction>"}
+HAUL_FILES: dict[str, str | bytes] = {"loads.csv": ",".join(LOAD_COLUMNS), "forwarded.fpr": "<ForwardedProduction>"}
+RUN_FILES = COMMON_FILES | HARVEST_FILES | HAUL_FILES
+FURTHER_FILES = {  # of the second machine and those after it
+    name.replace(".", "-[2-9]."): RUN_FILES[name]
+    for name in ("trace.csv", "production.hpr", "forwarded.fpr", "monitoring.mom")
 }
 _TRACE_FORMATS = {"t": "%.2f", "roll": "%.5f", "pitch": "%.5f", "yaw": "%.5f", "held_kg": "%.1f"}  # others: %.3f
 _DECIMALS, _PLACE_DECIMALS = 6, 3  # in the report, and of a tree's coordinates
@@ -77,6 +84,7 @@ def write_run(
     from worksite.outputs.page import report_page
     from worksite.outputs.stamps import stamped
     from worksite.timber.stanford.documents import Names
+    from worksite.timber.stanford.forwarded_writer import forwarded_file
     from worksite.timber.stanford.monitoring_writer import monitoring_file
     from worksite.timber.stanford.writer import production_file
 
@@ -91,19 +99,22 @@ def write_run(
         return Names(run + _suffix(number), label.title, Label.driver if number else who, label.started)
 
     def production(number: int) -> str | bytes:
-        return production_file(stamped(site, result.machines[number], label.started), result.assortment, names(number))
+        if (machine := result.machines[number]).loads is not None:
+            return forwarded_file(machine.loads, names(number))
+        return production_file(stamped(site, machine, label.started), result.assortment, names(number))
 
     def monitoring(number: int) -> str | bytes:
         machine = result.machines[number]
         driven = np.nansum(np.hypot(*np.diff(machine.trace[:, 1:3], axis=0).T))
         seconds, fuel = (float(machine.scores.get(name) or 0.0) for name in ("time_s", "fuel_l"))
-        return monitoring_file(machine.stems, names(number), seconds, _number(driven) or 0.0, fuel)
+        return monitoring_file(machine.stems, names(number), seconds, _number(driven) or 0.0, fuel, machine.loads)
 
     makers: dict[str, Callable[[], str | bytes]] = {
         "logs.csv": lambda: _logs(result),
-        "trees.csv": lambda: _trees(site, result),
+        **({"trees.csv": lambda: _trees(site, result)} if result.has_harvest else {}),
+        **({"loads.csv": partial(csv_text, LOAD_COLUMNS, result.haul.loads)} if result.haul else {}),
         **{f"trace{_suffix(k)}.csv": partial(_trace, site, machine) for k, machine in enumerate(result.machines)},
-        **{f"production{_suffix(k)}.hpr": partial(production, k) for k in range(len(result.machines))},
+        **{name: partial(production, k) for k, name in enumerate(_production_files(result))},
         **{f"monitoring{_suffix(k)}.mom": partial(monitoring, k) for k in range(len(result.machines))},
         "map.png": draw,
         "report.html": lambda: report_page(
@@ -122,6 +133,12 @@ def write_run(
 def _suffix(machine: int) -> str:
     """Of the names of its own files. The first has none."""
     return f"-{machine + 1}" if machine else ""
+
+
+def _production_files(result: HarvestResult) -> list[str]:
+    """One for each machine. Harvesters and forwarders are numbered apart."""
+    kinds = ["production{}.hpr" if machine.loads is None else "forwarded{}.fpr" for machine in result.machines]
+    return [kind.format(_suffix(kinds[:k].count(kind))) for k, kind in enumerate(kinds)]
 
 
 def _write(path: Path, make: Callable[[], str | bytes], keep: bool) -> str | None:
@@ -174,10 +191,11 @@ def _report(
         "scores": result.scores,
         "automatic_scores": automatic.scores if automatic else None,
         "machines": [
-            {"name": each.name, "ended": each.ended, "production": f"production{_suffix(k)}.hpr", "scores": each.scores}
-            for k, each in enumerate(result.machines)
+            {"name": each.name, "ended": each.ended, "production": file, "scores": each.scores}
+            for each, file in zip(result.machines, _production_files(result), strict=True)
         ],
     }
+    report |= haul_report(site, result.haul) if result.haul else {}
     return json.dumps(report, indent=2, allow_nan=False) + "\n"
 
 
@@ -191,10 +209,14 @@ def _number(value: float, decimals: int | None = None) -> float | None:
 def _logs(result: HarvestResult) -> str:
     def cells(log: Log) -> list[object]:
         sizes = f"{log.start:.3f}", f"{log.length:.3f}", f"{MM_PER_M * log.top_diameter:.1f}", f"{log.volume:.6f}"
-        return [log.tree, log.species.value, *sizes, *(round(k, _PLACE_DECIMALS) for k in log.position.tolist())]
+        place = (round(k, _PLACE_DECIMALS) for k in log.position.tolist())
+        return [log.tree, log.species.value, *sizes, *place, log.product, log.machine]
 
-    names = _LOG_HEADER.split(",")
-    return csv_text(names, (dict(zip(names, [*cells(k), k.product, k.machine], strict=True)) for k in result.logs))
+    names, rows = _LOG_HEADER.split(","), [cells(log) for log in result.logs]
+    if result.haul:
+        names += _HAULED_COLUMNS
+        rows = [[*cells(each.log), each.log.place, each.load, int(each.is_missorted)] for each in result.haul.logs]
+    return csv_text(names, (dict(zip(names, row, strict=True)) for row in rows))
 
 
 def _trees(site: Tract, result: HarvestResult) -> str:

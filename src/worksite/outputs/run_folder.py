@@ -10,7 +10,7 @@ from pathlib import Path
 from worksite.errors import InputError
 from worksite.files.atomic import check_replaceable, move_file
 from worksite.files.lock import holding
-from worksite.outputs.run_files import FURTHER_FILES, REPORT, RUN_FILES
+from worksite.outputs.run_files import COMMON_FILES, FURTHER_FILES, HARVEST_FILES, HAUL_FILES, REPORT, RUN_FILES
 from worksite.recording.blocks import FILE_NAME as RECORDING
 from worksite.recording.blocks import SIGNATURE
 from worksite.site.stored.name import SITE_FILE, SITE_SIGNATURE
@@ -108,7 +108,9 @@ def lacks_results(folder: Path) -> bool:
     """Raises if a file of another kind has the name of one."""
     for path, like in _files_in(folder, RUN_FILES).items():
         check_replaceable(path, like)
-    return not all(any(folder.glob(name)) for name in RUN_FILES)
+    kinds = [files for files in (HARVEST_FILES, HAUL_FILES) if _files_in(folder, files)]
+    counts = {len(list(folder.glob(name))) for name in ("trace*.csv", "monitoring*.mom", "*.[hf]pr")}  # one a machine
+    return len(counts) > 1 or not all((folder / name).exists() for files in (COMMON_FILES, *kinds) for name in files)
 
 
 def _files_in(folder: Path, names: Mapping[str, str | bytes]) -> dict[Path, str | bytes]:

@@ -1,15 +1,39 @@
-"""Sums up the work of one forwarder, or of several together, as scores."""
+"""Sums up the work of one forwarder, or of several together: as scores, and as a row for each load."""
 
 import math
 from collections.abc import Sequence
 
 import numpy as np
 
-from worksite.scoring.catalogue import HAULING_ELEMENTS, Scores
-from worksite.scoring.hauling import HaulScorer
+from worksite.forest.tally import Logs
+from worksite.scoring.catalogue import HAULING_ELEMENTS, Scores, TreeRow
+from worksite.scoring.hauling import HaulScorer, Load
 from worksite.scoring.summary import JOULES_PER_KWH, ratio, tidy
 from worksite.site.timber_places import BUNK, FOREST, LANDING, missorted, stacks_of
 from worksite.units import PER_CENT, SECONDS_PER_HOUR
+
+
+def load_row(load: Load, logs: Logs, scorer: HaulScorer) -> TreeRow:
+    """As loads.csv has it. `logs` are those of it that lie at the landing. Its largest product is named first."""
+    volumes, kinds = np.bincount(logs.kinds, logs.volumes), scorer.forest.tally.assortments
+    products = " + ".join(kinds[kind].label for kind in np.argsort(-volumes, kind="stable").tolist() if volumes[kind])
+    distances = {"empty_m": load.empty_distance, "loading_m": load.loading_distance, "loaded_m": load.loaded_distance}
+    figures: Scores = {
+        "logs": len(logs.numbers),
+        "volume_m3": float(volumes.sum()),
+        "mass_kg": float(logs.masses.sum()),
+        "unloaded_at_s": load.unloaded_at,
+        "time_s": sum(load.seconds.values()),
+        **load.seconds,
+        "distance_m": sum(distances.values()),
+        **distances,
+        "loading_cycles": load.loading_cycles,
+        "unloading_cycles": load.unloading_cycles,
+        "grapple_m3": ratio(load.loaded, load.loading_cycles),
+        "crane_cycle_s": ratio(load.seconds["loading_s"], load.loading_cycles),
+        "fuel_l": load.fuel if scorer.seat.machine.spec.hydraulics else None,
+    }
+    return {"products": products, **{name: tidy(amount) for name, amount in figures.items()}}
 
 
 def hauling_scores(scorers: Sequence[HaulScorer]) -> Scores:

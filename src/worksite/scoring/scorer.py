@@ -94,6 +94,10 @@ class Scorer(Plugin):
             self._volume = len(self.forest.woods.stems), sum(self.yield_of(work.tree).volume for work in self.works)
         return self._volume[1]
 
+    def close(self) -> None:
+        """Stop the clock for good."""
+        self.meters.is_closed = True
+
     def damaged(self) -> list[int]:
         """Timber trees that it broke or uprooted, or bruised and left standing, apart from one that it is felling."""
         held = self._head.stem

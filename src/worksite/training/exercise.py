@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from worksite.forest.set_out import Batch, Pile
 from worksite.forest.tract import Tract
 from worksite.scoring.catalogue import SCORES, Scores
 from worksite.site.endings import ACCIDENTS
@@ -105,6 +106,12 @@ class Exercise:
     machine: Path | None
     prices: PriceList | None
     sections: Mapping[str, Any]  # the whole scene file, for the layers that read their own part of it
+    piles: tuple[Pile, ...] = ()  # that are set out for a forwarder,
+    load: tuple[Batch, ...] = ()  # and what lies in its bunk
+
+    @property
+    def is_forwarding(self) -> bool:
+        return bool(self.piles or self.load)
 
     def judge(self, scores: Scores, ended: str | None) -> Verdict:
         reached = tuple((mark, scores.get(mark.score)) for mark in self.marks)

@@ -4,6 +4,8 @@ from typing import Any
 
 from worksite.dynamics.plugin import Plugin
 from worksite.scoring.catalogue import Scores, TreeRow
+from worksite.scoring.hauling import HaulScorer
+from worksite.scoring.hauling_summary import hauling_scores
 from worksite.scoring.scorer import Scorer
 from worksite.scoring.summary import scores_of, tree_rows
 from worksite.scoring.time_study import STEPS_PER_LOOK
@@ -13,21 +15,25 @@ from worksite.training.exercise import Exercise, Verdict
 class Marking(Plugin):
     period = STEPS_PER_LOOK
 
-    def __init__(self, exercise: Exercise, scorer: Scorer) -> None:
+    def __init__(self, exercise: Exercise, scorer: Scorer | HaulScorer) -> None:
         self.exercise, self._scorer = exercise, scorer
         self.final: tuple[Scores, tuple[TreeRow, ...]] | None = None  # Whatever happens afterwards changes no score.
 
     def update(self) -> None:
         scorer = self._scorer
         if not self.final and scorer.is_done and not scorer.seat.machine.has_tipped:
-            scorer.meters.is_closed, self.final = True, (scores_of([scorer]), tree_rows(scorer))
+            scorer.close()
+            self.final = self._scores(), (tree_rows(scorer) if isinstance(scorer, Scorer) else ())
+
+    def _scores(self) -> Scores:
+        return scores_of([self._scorer]) if isinstance(self._scorer, Scorer) else hauling_scores([self._scorer])
 
     def verdict(self, ended: str | None) -> Verdict:
         """If the run were to end like this."""
         self.update()
         if self.final:
             return self.exercise.judge(self.final[0], None)
-        return self.exercise.judge(scores_of([self._scorer]), ended)
+        return self.exercise.judge(self._scores(), ended)
 
     def save(self) -> Any:
         return self.final

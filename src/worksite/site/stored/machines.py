@@ -101,5 +101,14 @@ def without_tipped(work: Json) -> tuple[Json, list[VehicleSource]]:
     return work | {"machines": [machine for machine in work["machines"] if not machine["tipped"]]}, tipped
 
 
+def is_forwarder(machine: Json) -> bool:
+    return source_from_json(machine["files"]).spec.is_forwarder
+
+
+def holds_wood(machine: Json) -> bool:
+    """In a harvester's head."""
+    return machine["tool"].get("stem") is not None or bool(machine["tool"].get("gathered"))
+
+
 def _joints(machine: Vehicle) -> dict[str, Any]:
     return {link.joint.name: machine.assembly.link(link.name) for link in machine.spec.machine.moving_links}

@@ -10,6 +10,7 @@ from lxml import etree
 
 from worksite.timber.stanford.elements import NAMESPACE, NS, Element
 
+HARVESTER, FORWARDER = "Harvester", "Forwarder"
 _UNITS = {"areaUnit": "ha", "diameterUnit": "mm", "lengthUnit": "cm", "volumeUnit": "m3", "weightUnit": "kg"}
 _NOT_XML = re.compile("[\x00-\x1f\ud800-\udfff\ufffe\uffff]")
 _LONGEST = 100  # characters in a name
@@ -50,19 +51,19 @@ def object_definition(names: Names) -> Element:
     return make("ObjectDefinition", *named, *leaves(ObjectKey=1, StartDate=names.now))
 
 
-def document(kind: str, suffix: str, names: Names, content: Iterable[Element]) -> bytes:
-    """Of version 3.1. The content is its one harvester's."""
+def document(kind: str, suffix: str, names: Names, content: Iterable[Element], category: str = HARVESTER) -> bytes:
+    """Of version 3.1. The content is its one machine's."""
     program = f"Worksite {version('worksite')}"
     machine = make(
         "Machine",
         *leaves(MachineKey=names.run, MachineUserID="worksite", MachineOwnerID="worksite"),
         *leaves(MachineApplicationVersion=program, MachineBaseManufacturer="Worksite"),
-        make("MachineBaseModel", "Simulated harvester"),
+        make("MachineBaseModel", f"Simulated {category.lower()}"),
         make("MachineOwner"),
         make("LoggingContractor"),
         make("OperatorDefinition", *leaves(OperatorKey=1, OperatorUserID=names.operator)),
         *content,
-        machineCategory="Harvester",
+        machineCategory=category,
     )
     dates = leaves(CreationDate=names.now, ModificationDate=names.now)
     programs = leaves(ApplicationVersionCreated=program, ApplicationVersionModified=program)

@@ -1,0 +1,76 @@
+"""`worksite forward`: bring the logs to the roadside."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from worksite.cli.device_options import ForceScale, Rate, WorkspaceScale
+from worksite.cli.options import (LOCAL, Columns, Crs, DbhUnit, Host, Layer, NoBrowser, Plot, Port, SpeciesCodes, option, parse_columns, parse_species)
+from worksite.cli.site_options import (Auto, Device, ExerciseName, LandingPlace, Loads, Operator, Out, Overwrite, Prices, Roads, Seconds, Seed, SkillName, TerrainFile, Trainee, View, Worker, parse_landing)
+from worksite.cli.site_run import RunOptions, run_on_site
+from worksite.site.limits import MAX_MACHINES
+
+if TYPE_CHECKING:
+    from worksite.app.harvest_inputs import HarvestInputs
+
+
+def forward(
+    run: Annotated[
+        Path | None,
+        typer.Argument(metavar="[RUN]", help="A run's folder, or its site.wss. Without one, a stand is harvested first."),
+    ] = None,
+    auto: Auto = False,
+    view: View = False,
+    operator: Operator = None,
+    skill: SkillName = None,
+    stand: Annotated[Path | None, option("FILE", "A table, workbook, map layer or .hpr.", "40 generated trees")] = None,
+    terrain: TerrainFile = None,
+    machine: Annotated[Path | None, option("FILE", "A TOML machine file.", "the built-in forwarder")] = None,
+    machines: Annotated[
+        int | None,
+        typer.Option(metavar="N", min=1, max=MAX_MACHINES, help="Forwarders on the site.", show_default="1"),
+    ] = None,
+    landing: LandingPlace = None,
+    loads: Loads = None,
+    prices: Prices = None,
+    exercise: ExerciseName = None,
+    trainee: Trainee = None,
+    roads: Roads = None,
+    worker: Worker = False,
+    plot: Plot = None,
+    columns: Columns = None,
+    dbh_unit: DbhUnit = None,
+    layer: Layer = None,
+    crs: Crs = None,
+    species: SpeciesCodes = None,
+    seed: Seed = None,
+    trees: Annotated[int | None, typer.Option(metavar="N", min=1, help="Without RUN, the trees to harvest first.", show_default="all")] = None,
+    seconds: Seconds = None,
+    out: Out = None,
+    overwrite: Overwrite = False,
+    device: Device = None,
+    workspace_scale: WorkspaceScale = None,
+    force_scale: ForceScale = None,
+    rate: Rate = False,
+    host: Host = LOCAL,
+    port: Port = 0,
+    no_browser: NoBrowser = False,
+) -> None:
+    """Drive a simulated forwarder in the browser, and bring a harvest's logs to the roadside.
+
+    RUN is left as it is. Writes recording.wsr and site.wss as it goes, and at the end report.html, report.json,
+    forwarded.fpr, tables and a map. Ctrl-C stops the work and still writes them.
+    """
+
+    def inputs() -> "HarvestInputs":
+        from worksite.app.harvest_inputs import FORWARDER, HarvestInputs
+
+        given = HarvestInputs(
+            stand, terrain, machine, prices, roads, exercise, plot, parse_columns(columns), dbh_unit, seed, trees
+        )
+        given = given._replace(worker=worker, layer=layer, crs=crs, species=parse_species(species), skill=skill)
+        return given._replace(resume=run, task=FORWARDER, landing=parse_landing(landing), loads=loads)
+
+    handle, address = (device, workspace_scale, force_scale, rate), (host, port, not no_browser)
+    run_on_site(inputs, RunOptions(auto, view, operator, trainee, machines, seconds, out, overwrite, handle, address))

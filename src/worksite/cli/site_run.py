@@ -1,0 +1,185 @@
+"""A run on a site from the command line: in a browser or as fast as it goes, and then its files."""
+
+import math
+from collections.abc import Callable
+from contextlib import ExitStack, nullcontext
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+import typer
+
+from worksite.cli import console
+from worksite.cli.interrupt import CtrlC
+from worksite.errors import InputError
+from worksite.site.endings import FAILURES
+
+if TYPE_CHECKING:
+    from worksite.app.harvest import DriverMaker, HarvestJob
+    from worksite.app.harvest_inputs import HarvestInputs, Work
+    from worksite.cab.handle import HandleOptions
+    from worksite.outputs.results import HarvestResult
+
+_OWN_OPERATORS_TIME = 3600.0  # s, since it may never finish
+
+
+class RunOptions(NamedTuple):
+    """Who drives, for how long, and where the results go."""
+
+    auto: bool
+    view: bool
+    operator: str | None
+    trainee: str | None
+    machines: int | None
+    seconds: float | None
+    out: Path | None
+    overwrite: bool
+    handle: tuple[str | None, float | None, float | None, bool]  # the device, its two scales, and --rate
+    address: tuple[str, int, bool]  # the host, the port, and whether to open a browser
+
+
+def run_on_site(inputs: Callable[[], "HarvestInputs"], options: RunOptions) -> None:
+    """`inputs` is called once Ctrl-C is being watched, since its imports are slow."""
+    operator, auto = options.operator, options.auto or options.operator is not None
+    ctrl_c, in_browser, recording = CtrlC(), options.view or not auto, None
+    try:
+        with ctrl_c.watching(), ExitStack() as stack:
+            from worksite.cli.harvest_summary import summary
+            from worksite.cli.progress import showing_progress
+            from worksite.outputs.run_files import Label, write_run
+            from worksite.outputs.run_folder import RunFolder
+
+            handle = _handle(*options.handle, auto)
+            own, limit = _own_operator(operator), _time_limit(options.seconds, auto, operator)
+            work = inputs().load()
+            work.check_machine()
+            destination = stack.enter_context(RunFolder(options.out, options.overwrite, console.say))
+            for note in work.origin.tract.notes:
+                console.say(note)
+            is_own = not auto or own is not None
+
+            def label(job: "HarvestJob") -> Label:
+                driver = "Unnamed driver" if is_own else Label.driver
+                trainee = options.trainee or (operator and Path(operator).name)
+                return Label(work.title, trainee, driver, job.site.started)
+
+            def finish(job: "HarvestJob", result: "HarvestResult") -> Path:
+                ctrl_c.patience = math.inf
+                beside = _automatic_result(job, result) if is_own else None
+                folder = destination.write(
+                    lambda to: write_run(to, job.site.tract, result, work.named, label(job), beside)
+                )
+                destination.is_whole &= not (job.autosave and job.autosave.has_failed)
+                console.output(summary(result, folder, timed=not in_browser))
+                return folder
+
+            def start() -> "HarvestJob":
+                from worksite.app.harvest import HarvestJob  # Bad input is refused before the kernels are compiled.
+
+                nonlocal recording
+                job = HarvestJob(
+                    work, unattended=auto, machines=options.machines, operator=own, seconds=limit, announce=console.say
+                )
+                for note in job.site.notes:
+                    console.say(note)
+                if ctrl_c.pressed():  # The compiler's callbacks can swallow the exception.
+                    raise KeyboardInterrupt
+                job.record(recording := destination.open(), label(job))
+                ctrl_c.patience = 1
+                return job
+
+            if in_browser:
+                from worksite.viewer.live import Live
+                from worksite.viewer.server import Address, Server
+
+                server = stack.enter_context(Server(Address(*options.address)))
+                live = Live(server)
+
+            work = _harvested(work, ctrl_c) if work.awaits_harvest else work
+            job = start()
+            if in_browser:
+                server.invite(console.say, "Others can watch at")
+                while True:
+                    with job.held_by(handle) if handle else nullcontext():
+                        result = job.show(live, ctrl_c.pressed)
+                    folder = finish(job, result)
+                    if live.request != "restart" or ctrl_c.pressed():
+                        break
+                    job = start()
+                live.say_farewell(summary(result, folder, timed=False))
+            else:
+                with showing_progress(job.shift.goal, job.shift.unit) as progress:
+                    result = job.run(progress, ctrl_c.pressed)
+                finish(job, result)
+    except KeyboardInterrupt:
+        rest = (
+            f"Only {recording} was written. `worksite replay {recording.parent} --recover` writes the rest."
+            if recording
+            else ""
+        )
+        console.say(f"Interrupted. {rest or 'Nothing was written.'}")
+        raise typer.Exit(console.EXIT_INTERRUPTED) from None
+
+    if result.ended in FAILURES:
+        console.say(f"{FAILURES[result.ended]} after {result.simulated_s:.1f} s. The files show the work until then.")
+        raise typer.Exit(console.EXIT_FAILED)
+    if result.ended == "interrupted":
+        console.say("Interrupted. The files show the work until then.")
+        raise typer.Exit(console.EXIT_INTERRUPTED)
+    if not destination.is_whole:
+        raise typer.Exit(console.EXIT_FAILED)
+
+
+def _harvested(work: "Work", ctrl_c: CtrlC) -> "Work":
+    from worksite.app.first_harvest import harvest_for, left_by
+    from worksite.cli.progress import showing_progress
+
+    job = harvest_for(work, console.say)
+    console.say("The automatic harvester goes first. Give a RUN to forward the logs of a harvest of your own.")
+    with showing_progress(job.shift.goal) as progress:
+        result = job.run(progress, ctrl_c.pressed)
+    if ctrl_c.pressed():
+        raise KeyboardInterrupt
+    return left_by(job, result, work)
+
+
+def _handle(
+    device: str | None, scale: float | None, force_scale: float | None, rate: bool, auto: bool
+) -> "HandleOptions | None":
+    if device is None:
+        if scale is not None or force_scale is not None or rate:
+            raise InputError("--workspace-scale, --force-scale and --rate need a --device.")
+        return None
+    if auto:
+        raise InputError("--device is for driving yourself, so leave out --auto.")
+    from worksite.cab.handle import HandleOptions
+
+    return HandleOptions(device, scale, force_scale, rate)
+
+
+def _own_operator(words: str | None) -> "DriverMaker | None":
+    if words is None:
+        return None
+    from worksite.files.imports import user_class
+
+    kind = user_class("--operator", words)
+    from worksite.cab.own_operator import maker_of
+
+    return maker_of(kind, {})
+
+
+def _time_limit(seconds: float | None, auto: bool, operator: str | None) -> float | None:
+    if seconds is None:
+        return _OWN_OPERATORS_TIME if operator else None
+    if not auto:
+        raise InputError("--seconds needs --auto or --operator.")
+    if not 0 < seconds < math.inf:
+        raise InputError(f"--seconds must be above 0, not {seconds:g}.")
+    return seconds
+
+
+def _automatic_result(job: "HarvestJob", result: "HarvestResult") -> "HarvestResult | None":
+    from worksite.app.trial import automatic_result, is_worth_comparing
+
+    if is_worth_comparing(result):
+        console.say("The automatic operator is doing the same work, for the report.")
+    return automatic_result(job, result)
