@@ -44,7 +44,7 @@ def engine(monkeypatch):
 
         def __init__(self, work, **others):
             self.site = types.SimpleNamespace(notes=(), started=datetime.now(), tract=work.origin.tract)
-            self.shift = types.SimpleNamespace(goal=work.trees or 2)
+            self.shift = types.SimpleNamespace(unit="trees", goal=work.trees or 2)
             script.started += 1
             script.starting()
 

@@ -70,7 +70,7 @@ class HarvestJob:
         progress: Callable[[int, float, str], None] = lambda done, seconds, activity: None,
         should_stop: Callable[[], bool] = lambda: False,
     ) -> HarvestResult:
-        """As fast as it goes. `progress` gets how much is done, the time and the work in hand, each simulated second."""
+        """As fast as it goes. `progress` gets what is done, the time and the work in hand, each simulated second."""
         site, ended, began = self.site, None, perf_counter()
         self.simulation.stride = STEPS_PER_ACTION
         gc.freeze()  # Else a full collection walks the compiler's objects, and holds up a step for tens of ms.

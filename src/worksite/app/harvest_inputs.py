@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import asdict, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from worksite.errors import InputError
 from worksite.forest.layout import Layout, walk_across
@@ -60,7 +60,9 @@ class Work(NamedTuple):
     @classmethod
     def of(cls, exercise: "Exercise", machine: Path | None = None, prices: PriceList | None = None) -> "Work":
         work = cls.on(exercise.site, exercise.seed, machine or exercise.machine, prices or exercise.prices)
-        return work._replace(exercise=exercise, title=exercise.title, task=FORWARDER if exercise.is_forwarding else HARVESTER)
+        return work._replace(
+            exercise=exercise, title=exercise.title, task=FORWARDER if exercise.is_forwarding else HARVESTER
+        )
 
     @property
     def is_forwarding(self) -> bool:
@@ -171,7 +173,7 @@ class HarvestInputs(NamedTuple):
     def _named(self, seed: int) -> dict[str, str | int | None]:
         """Those after `trees` are there only if they were given."""
         files = {name: path and path.name for name in ("stand", "terrain", "machine") for path in [getattr(self, name)]}
-        others: dict[str, str | int | None] = {
+        others: dict[str, Any] = {
             "prices": self.prices and self.prices.name,
             "roads": self.roads and self.roads.name,
             "plot": self.plot,

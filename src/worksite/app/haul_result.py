@@ -60,9 +60,9 @@ def forwarded_by(site: Site, seat: Seat) -> tuple[ForwardedLoad, ...]:
         logs, parts = found.logs.only(_of(load, found)), []
         for index in np.unique(logs.kinds).tolist():
             own, (label, species, product) = logs.only(logs.kinds == index), kinds[index]
-            volumes = float(own.volumes.sum()), _under_bark(site.forest, own.numbers.tolist())
-            names = (site.forest.pricing.groups[species].name, product.name) if species and product else ("", "")
-            parts.append(PartialLoad(label, *names, len(own.numbers), *volumes, float(own.masses.sum())))
+            over, under = float(own.volumes.sum()), _under_bark(site.forest, own.numbers.tolist())
+            group, name = (site.forest.pricing.groups[species].name, product.name) if species and product else ("", "")
+            parts.append(PartialLoad(label, group, name, len(own.numbers), over, under, float(own.masses.sum())))
         distance = load.empty_distance + load.loading_distance + load.loaded_distance
         loads += [ForwardedLoad(distance, tuple(parts), load.unloaded_at)] * bool(parts)
     return tuple(loads)

@@ -59,7 +59,9 @@ class Shift:
     @property
     def goal(self) -> int:
         if self.unit != "trees":
-            return (self._site.work.loads or 0) * len(self._seats) or int(sum(self._site.whereabouts().places != LANDING))
+            return (self._site.work.loads or 0) * len(self._seats) or int(
+                sum(self._site.whereabouts().places != LANDING)
+            )
         drivers, most = [seat.driver for seat in self._seats if not seat.is_forwarder], self._site.work.trees
         if all(isinstance(driver, AutomaticOperator) for driver in drivers):
             wanted = len(set().union(*(driver.takeable for driver in drivers if isinstance(driver, AutomaticOperator))))

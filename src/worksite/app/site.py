@@ -94,7 +94,11 @@ class Site(BareSite[Seat]):
         inputs |= {name: None if given is None else str(given) for name, given in words.items()}
         inputs |= {name: _count(name, given, least) for name, (given, least) in counts.items()}
         inputs |= {"columns": _words("columns", columns), "species": _words("species", species), "worker": bool(worker)}
-        self._open(HarvestInputs(**inputs, skill=skill, landing=_place("landing", landing)).load(), announce, keeps_journal=True)
+        self._open(
+            HarvestInputs(**inputs, skill=skill, landing=_place("landing", landing)).load(),
+            announce,
+            keeps_journal=True,
+        )
 
     @classmethod
     def load(
@@ -144,7 +148,7 @@ class Site(BareSite[Seat]):
         return f"<Site at {self.time:g} s: {len(self.forest.trees):,} trees, {len(self.seats)} machines>"
 
     def add(self, machine: File | None = None, position: ArrayLike | None = None, heading: float | None = None) -> Seat:
-        """"harvester", "forwarder" or a machine file. The site's own `machine` stands for the name of its kind.
+        """ "harvester", "forwarder" or a machine file. The site's own `machine` stands for the name of its kind.
 
         Without a position a harvester starts on a road, far from the others, and a forwarder at the landing.
         """

@@ -54,7 +54,11 @@ def result_of(site: Site, ended: str, wall: float = math.nan, step_ms: Mapping[s
         step_ms=dict(step_ms),
         mass_error=forest.mass_error(),
         least_tipping_margin=min(
-[*(seat.scorer.meters.least_margin for seat in seats), *(k.haul_scorer.haul.least_margin for k in forwarders)]),
+            [
+                *(seat.scorer.meters.least_margin for seat in seats),
+                *(k.haul_scorer.haul.least_margin for k in forwarders),
+            ]
+        ),
         state_hash=site.state_hash,
         cleared=tuple(stand.row[gone].tolist()),
         scores=scores,
@@ -70,7 +74,9 @@ def result_of(site: Site, ended: str, wall: float = math.nan, step_ms: Mapping[s
 
 def _machine_result(site: Site, seat: Seat) -> MachineResult:
     if seat.is_forwarder:
-        return MachineResult(seat.name, seat.ended, seat.scores, seat.haul_scorer.trace(), (), {}, forwarded_by(site, seat))
+        return MachineResult(
+            seat.name, seat.ended, seat.scores, seat.haul_scorer.trace(), (), {}, forwarded_by(site, seat)
+        )
     times = {str(site.tract.stand.row[work.tree]): work.felled_at for work in seat.scorer.works}
     return MachineResult(seat.name, seat.ended, seat.scores, seat.scorer.trace(), _stems_of(site, seat), times)
 

@@ -32,7 +32,9 @@ class About(BaseModel):
 def setup_of(site: Site, label: Label) -> Json:
     work, task = site.work, site.work.exercise
     exercise = (task.name, task.title, task.goal, task.marks) if task else None
-    about = About(label=label, inputs=dict(work.named), notes=work.notes, trees=work.trees, exercise=exercise, task=work.task)
+    about = About(
+        label=label, inputs=dict(work.named), notes=work.notes, trees=work.trees, exercise=exercise, task=work.task
+    )
     added = [
         {"files": source_to_json(source), "place": None if place is None else pair(place), "heading": heading}
         for source, (_, place, heading) in [(seat.source, seat.placement) for seat in site.seats if seat.placement]

@@ -14,13 +14,15 @@ def is_worth_comparing(result: HarvestResult) -> bool:
 
 
 def automatic_result(job: HarvestJob, result: HarvestResult) -> HarvestResult | None:
-    """The automatic operator's: on the same exercise, as many trees of the same stand, or the same site's first load."""
+    """The automatic operator's: on the same exercise, as many trees of the same stand, or the site's first load."""
     if not is_worth_comparing(result):
         return None
     site, work = job.site, job.work
     machines = sum(seat.is_forwarder == work.is_forwarding for seat in site.seats)
     if work.is_forwarding:
-        return HarvestJob(work._replace(loads=None if work.exercise else 1), machines=machines, seconds=_LONGEST_HAUL).run()
+        return HarvestJob(
+            work._replace(loads=None if work.exercise else 1), machines=machines, seconds=_LONGEST_HAUL
+        ).run()
     is_whole = work.exercise is not None and site.forest.wanted.sum() <= _MOST_COMPARED
     trees = None if is_whole else min(max(len(result.felled), 1), _MOST_COMPARED)
     return HarvestJob(work._replace(trees=trees, exercise=None, task=HARVESTER), machines=machines).run()

@@ -11,7 +11,9 @@ from worksite.site.endings import FAILURES
 def summary(result: HarvestResult, folder: Path, timed: bool) -> str:
     volume, haul = sum(log.volume for log in result.logs), result.haul
     speed = f", {result.simulated_s / result.wall_s:.0f} times real time" if result.wall_s > 0 else ""
-    felled = f"Felled {_count(len(result.felled), 'tree')}: {_count(len(result.logs), 'log')}, {volume:.2f} m3 over bark."
+    felled = (
+        f"Felled {_count(len(result.felled), 'tree')}: {_count(len(result.logs), 'log')}, {volume:.2f} m3 over bark."
+    )
     lines = [felled] * result.has_harvest + (_hauled(haul) if haul else [])
     lines += [f"Simulated {clock(result.simulated_s)} in {result.wall_s:.1f} s{speed}."] * timed
     forwarders = sum(machine.loads is not None for machine in result.machines)
@@ -40,7 +42,9 @@ def _hauled(haul: HaulResult) -> list[str]:
         lines.append(f"The landing now has {haul.volume:.2f} m3.")
     if left:
         aboard = sum(each.log.place == "bunk" for each in left)
-        lines.append(f"Left in the forest: {_count(len(left) - aboard, 'log')}. In the bunk: {aboard:,}. report.json lists them.")
+        lines.append(
+            f"Left in the forest: {_count(len(left) - aboard, 'log')}. In the bunk: {aboard:,}. report.json lists them."
+        )
     return lines
 
 

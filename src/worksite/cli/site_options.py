@@ -27,8 +27,12 @@ LandingPlace = Annotated[
 Loads = Annotated[
     int | None, typer.Option(metavar="N", min=1, help="An automatic forwarder stops after N loads.", show_default="all")
 ]
-Seed = Annotated[int | None, typer.Option(metavar="N", min=0, help="The same seed gives the same run.", show_default="0")]
-Seconds = Annotated[float | None, option("S", "With --auto, stop after S simulated seconds. An --operator gets an hour.")]
+Seed = Annotated[
+    int | None, typer.Option(metavar="N", min=0, help="The same seed gives the same run.", show_default="0")
+]
+Seconds = Annotated[
+    float | None, option("S", "With --auto, stop after S simulated seconds. An --operator gets an hour.")
+]
 Out = Annotated[Path | None, option("DIR", "Folder for the results.", "run, or run-2 if that is taken")]
 Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace an earlier run's files.")]
 Device = Annotated[str | None, option("D", "A force-feedback device or gamepad that steers the boom tip.")]
@@ -43,6 +47,6 @@ def parse_landing(words: str | None) -> tuple[float, float] | None:
         x = y = math.nan
     if not math.isfinite(x + y):
         raise InputError(
-            f"--landing takes two numbers with decimal points, as in --landing 120,-35.5, not {words[:LONGEST_QUOTE]!r}."
+            f"--landing takes two numbers with any decimal points, as in 120,-35.5, not {words[:LONGEST_QUOTE]!r}."
         )
     return x, y

@@ -128,7 +128,12 @@ def _figure(site: Tract, result: HarvestResult) -> Figure:
     _draw_wood(axes, result, shift, scale)
     if haul:
         width, height = figure.get_size_inches()
-        box = (_MARGINS[0] / width, _MARGINS[1] / height, (width - _MARGINS[0] - _OVERVIEW_GAP) / width, _STACKS / height)
+        box = (
+            _MARGINS[0] / width,
+            _MARGINS[1] / height,
+            (width - _MARGINS[0] - _OVERVIEW_GAP) / width,
+            _STACKS / height,
+        )
         haul_map.draw_landing(axes, haul, complex(*shift), _Layer.SLASH)
         haul_map.draw_left(axes, haul, _log_width(scale) + _LOG_EDGE, _Layer.RINGS)
         haul_map.draw_stacks(figure.add_axes(box, anchor="NW"), haul, complex(*shift))
@@ -248,8 +253,8 @@ def _draw_track(axes: Axes, track: _Points, scale: float, kind: str, number: int
     """`number` is 0 for the only machine of its kind."""
     if not len(track):
         return
-    own = {"color": _HAUL_TRACK, "linewidth": 0.9} if kind == "Forwarder" else {}
-    axes.plot(*track.T, **_STYLES["swath"] | own | {"linewidth": _TRACK_WIDTH * scale})
+    own: dict[str, Any] = {"color": _HAUL_TRACK} if kind == "Forwarder" else {}
+    axes.plot(*track.T, linewidth=_TRACK_WIDTH * scale, **_STYLES["swath"] | own)
     axes.plot(*track.T, label=f"{kind}'s track", **_STYLES["track"] | own)
     axes.scatter(*track[0], label="Start", **_STYLES["start"])
     axes.scatter(*track[-1], label="End", **_STYLES["end"])
@@ -286,9 +291,7 @@ def _write_heading(axes: Axes, result: HarvestResult) -> None:
 def _draw_overview(figure: Figure, bottom: float, standing: _Points, whole: Bounds, view: Bounds) -> None:
     width, height = figure.get_size_inches()
     side = _OVERVIEW
-    axes = figure.add_axes(
-        (1 - (side + _OVERVIEW_GAP) / width, bottom, side / width, side / height), anchor="S"
-    )
+    axes = figure.add_axes((1 - (side + _OVERVIEW_GAP) / width, bottom, side / width, side / height), anchor="S")
     axes.scatter(
         standing[:, 0],
         standing[:, 1],

@@ -6,8 +6,41 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from worksite.cli.device_options import ForceScale, Rate, WorkspaceScale
-from worksite.cli.options import (LOCAL, Columns, Crs, DbhUnit, Host, Layer, NoBrowser, Plot, Port, SpeciesCodes, option, parse_columns, parse_species)
-from worksite.cli.site_options import (Auto, Device, ExerciseName, LandingPlace, Loads, Operator, Out, Overwrite, Prices, Roads, Seconds, Seed, SkillName, TerrainFile, Trainee, View, Worker, parse_landing)
+from worksite.cli.options import (
+    LOCAL,
+    Columns,
+    Crs,
+    DbhUnit,
+    Host,
+    Layer,
+    NoBrowser,
+    Plot,
+    Port,
+    SpeciesCodes,
+    option,
+    parse_columns,
+    parse_species,
+)
+from worksite.cli.site_options import (
+    Auto,
+    Device,
+    ExerciseName,
+    LandingPlace,
+    Loads,
+    Operator,
+    Out,
+    Overwrite,
+    Prices,
+    Roads,
+    Seconds,
+    Seed,
+    SkillName,
+    TerrainFile,
+    Trainee,
+    View,
+    Worker,
+    parse_landing,
+)
 from worksite.cli.site_run import RunOptions, run_on_site
 from worksite.site.limits import MAX_MACHINES
 
@@ -18,7 +51,9 @@ if TYPE_CHECKING:
 def forward(
     run: Annotated[
         Path | None,
-        typer.Argument(metavar="[RUN]", help="A run's folder, or its site.wss. Without one, a stand is harvested first."),
+        typer.Argument(
+            metavar="[RUN]", help="A run's folder, or its site.wss. Without one, a stand is harvested first."
+        ),
     ] = None,
     auto: Auto = False,
     view: View = False,
@@ -45,7 +80,10 @@ def forward(
     crs: Crs = None,
     species: SpeciesCodes = None,
     seed: Seed = None,
-    trees: Annotated[int | None, typer.Option(metavar="N", min=1, help="Without RUN, the trees to harvest first.", show_default="all")] = None,
+    trees: Annotated[
+        int | None,
+        typer.Option(metavar="N", min=1, help="Without RUN, the trees to harvest first.", show_default="all"),
+    ] = None,
     seconds: Seconds = None,
     out: Out = None,
     overwrite: Overwrite = False,

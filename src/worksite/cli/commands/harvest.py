@@ -6,8 +6,41 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from worksite.cli.device_options import ForceScale, Rate, WorkspaceScale
-from worksite.cli.options import (LOCAL, Columns, Crs, DbhUnit, Host, Layer, NoBrowser, Plot, Port, SpeciesCodes, option, parse_columns, parse_species)
-from worksite.cli.site_options import (Auto, Device, ExerciseName, LandingPlace, Loads, Operator, Out, Overwrite, Prices, Roads, Seconds, Seed, SkillName, TerrainFile, Trainee, View, Worker, parse_landing)
+from worksite.cli.options import (
+    LOCAL,
+    Columns,
+    Crs,
+    DbhUnit,
+    Host,
+    Layer,
+    NoBrowser,
+    Plot,
+    Port,
+    SpeciesCodes,
+    option,
+    parse_columns,
+    parse_species,
+)
+from worksite.cli.site_options import (
+    Auto,
+    Device,
+    ExerciseName,
+    LandingPlace,
+    Loads,
+    Operator,
+    Out,
+    Overwrite,
+    Prices,
+    Roads,
+    Seconds,
+    Seed,
+    SkillName,
+    TerrainFile,
+    Trainee,
+    View,
+    Worker,
+    parse_landing,
+)
 from worksite.cli.site_run import RunOptions, run_on_site
 from worksite.site.limits import MAX_MACHINES
 
@@ -20,7 +53,9 @@ def harvest(
     view: View = False,
     operator: Operator = None,
     skill: SkillName = None,
-    stand: Annotated[Path | None, option("FILE", "A table, workbook, map layer or .hpr.", "200 generated trees")] = None,
+    stand: Annotated[
+        Path | None, option("FILE", "A table, workbook, map layer or .hpr.", "200 generated trees")
+    ] = None,
     terrain: TerrainFile = None,
     machine: Annotated[Path | None, option("FILE", "A TOML machine file.", "the built-in harvester")] = None,
     machines: Annotated[
@@ -43,7 +78,9 @@ def harvest(
     crs: Crs = None,
     species: SpeciesCodes = None,
     seed: Seed = None,
-    trees: Annotated[int | None, typer.Option(metavar="N", min=1, help="Stop after N trees.", show_default="all")] = None,
+    trees: Annotated[
+        int | None, typer.Option(metavar="N", min=1, help="Stop after N trees.", show_default="all")
+    ] = None,
     seconds: Seconds = None,
     out: Out = None,
     overwrite: Overwrite = False,
@@ -68,7 +105,9 @@ def harvest(
             stand, terrain, machine, prices, roads, exercise, plot, parse_columns(columns), dbh_unit, seed, trees
         )
         given = given._replace(worker=worker, layer=layer, crs=crs, species=parse_species(species), skill=skill)
-        return given._replace(resume=resume, task=BOTH if forward else HARVESTER, landing=parse_landing(landing), loads=loads)
+        return given._replace(
+            resume=resume, task=BOTH if forward else HARVESTER, landing=parse_landing(landing), loads=loads
+        )
 
     handle, address = (device, workspace_scale, force_scale, rate), (host, port, not no_browser)
     run_on_site(inputs, RunOptions(auto, view, operator, trainee, machines, seconds, out, overwrite, handle, address))

@@ -3,16 +3,23 @@
 from collections.abc import Iterator, Sequence
 from datetime import timedelta
 
+from worksite.timber.loads import ForwardedLoad
 from worksite.timber.stanford.documents import FORWARDER, HARVESTER, Names, document, leaves, make, object_definition
 from worksite.timber.stanford.elements import Element
-from worksite.timber.loads import ForwardedLoad
 from worksite.timber.stanford.forwarded_writer import OVER_BARK, UNDER_BARK, estimation
 from worksite.timber.stanford.writer import category_of
 from worksite.timber.stems import CutStem
 from worksite.units import SECONDS_PER_MINUTE
 
 
-def monitoring_file(stems: Sequence[CutStem], names: Names, seconds: float, driven: float, fuel: float, loads: Sequence[ForwardedLoad] | None = None) -> bytes:
+def monitoring_file(
+    stems: Sequence[CutStem],
+    names: Names,
+    seconds: float,
+    driven: float,
+    fuel: float,
+    loads: Sequence[ForwardedLoad] | None = None,
+) -> bytes:
     """`driven` is in m, and `fuel` in l. With `loads`, it is a forwarder's."""
     length = max(round(seconds), 1)  # The schema allows no empty interval.
     used = leaves(EngineTime=round(seconds), DrivenDistance=round(driven), FuelConsumption=f"{fuel:.3f}")
