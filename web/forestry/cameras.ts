@@ -7,7 +7,7 @@ import { AIR } from "./landscape/crowns.ts";
 import type { Ground } from "./landscape/ground.ts";
 import { HAZE } from "./landscape/sky.ts";
 import type { Fleet } from "./machine/fleet.ts";
-import type { Harvester } from "./machine/harvester.ts";
+import type { Machine } from "./machine/machine.ts";
 
 export const CAMERAS = ["cab", "chase", "head", "orbit", "map"] as const;
 export type CameraName = typeof CAMERAS[number];
@@ -32,9 +32,16 @@ const MAP_GIRTH = 0.55; // of the crowns' width, so that the ground shows betwee
 
 const CAB_ZOOM = [0.3, 1.3] as const; // of its field of view
 const GAZE_PACE = 3; // 1/s
-const GAZE_FOLLOWS = 0.55; // of the angle up to the head
-const LOWEST_GAZE = -0.22, HIGHEST_GAZE = 0.25, STEEPEST_LOOK = 1.4; // rad: by itself, and with the mouse
+const HEAD_GAZE = { follows: 0.55, lowest: -0.22, highest: 0.25 }; // of the angle up to the head, and rad
+const STEEPEST_LOOK = 1.4; // rad, with the mouse
 const GAZE_FOCUS = 10; // m ahead
+
+// A forwarder's driver looks down at the road, or right at the grapple.
+const ROAD_GAZE = -0.12, UNDER_GRAPPLE = 1.1; // rad, and m
+const GRAPPLE_GAZE = { follows: 0.85, lowest: -0.6, highest: 0.2 };
+const LEANING = 0.3; // m, towards where they look
+const BUNK_MIDDLE = [-1.6, 0, 1.6] as const; // m, in the rear frame
+const BEHIND_GRAPPLE = 1.2; // rad by which the head camera moves round, so that it looks along the crane
 
 const MACHINE_MIDDLE = [1.2, 0, 1] as const; // m, in the front frame
 const TOWARDS_HEAD = 0.3; // of the way from there, where the outside cameras look
@@ -82,7 +89,7 @@ export class Cameras {
     return this.current;
   }
 
-  private get machine(): Harvester {
+  private get machine(): Machine {
     return this.fleet.followed;
   }
 
@@ -103,15 +110,14 @@ export class Cameras {
 
   update(seconds: number): void {
     const name = this.current, front = this.machine.link("front"), head = this.machine.link("head").position;
-    const subject = name === "head"
-      ? head
-      : front.point(...MACHINE_MIDDLE).lerp(head, name === "cab" ? 0 : TOWARDS_HEAD);
+    const middle = this.machine.bunk ? this.machine.link("rear").point(...BUNK_MIDDLE) : front.point(...MACHINE_MIDDLE);
+    const subject = name === "head" ? head : middle.lerp(head, name === "cab" ? 0 : TOWARDS_HEAD);
     const share = this.settled && subject.distanceTo(this.subject) < JUMP ? 1 - Math.exp(-GAZE_PACE * seconds) : 1;
     this.subject.lerp(subject, share);
     this.settled = true;
     if (name === "cab") this.lookFromSeat(share);
     else this.circle(share);
-    AIR.subject.value.copy(name === "cab" ? head : this.focus);
+    AIR.subject.value.copy(name === "cab" && (!this.machine.bunk || this.machine.seat.facesBunk) ? head : this.focus);
     AIR.clearing.value = SETTINGS[name].clearing;
     AIR.girth.value = name === "map" ? MAP_GIRTH : 1;
     (this.view.scene.fog as FogExp2).density = name === "map" ? 0 : HAZE;
@@ -120,13 +126,16 @@ export class Cameras {
   /** The driver's eyes follow the head, and the mouse turns them from there. */
   private lookFromSeat(share: number): void {
     const { camera } = this.view, front = this.machine.link("front"), orbit = this.orbits.cab, eye = this.machine.eye();
-    const sight = this.machine.link("head").position.clone().sub(eye).applyQuaternion(front.rotation.clone().invert());
-    this.heading = turnTowards(this.heading, Math.atan2(sight.y, sight.x), share);
-    const pitch = MathUtils.clamp(GAZE_FOLLOWS * Math.asin(sight.normalize().z), LOWEST_GAZE, HIGHEST_GAZE);
+    const { bunk, seat } = this.machine, sight = this.machine.link("head").position.clone().sub(eye);
+    sight.setZ(sight.z - (bunk ? UNDER_GRAPPLE : 0)).applyQuaternion(front.rotation.clone().invert()).normalize();
+    this.heading = bunk ? seat.angle : turnTowards(this.heading, Math.atan2(sight.y, sight.x), share);
+    const { follows, lowest, highest } = bunk ? GRAPPLE_GAZE : HEAD_GAZE;
+    const pitch = bunk && !seat.facesBunk ? ROAD_GAZE : MathUtils.clamp(follows * Math.asin(sight.z), lowest, highest);
     this.pitch += share * (pitch - this.pitch);
     const yaw = this.heading + orbit.bearing;
     const rise = MathUtils.clamp(this.pitch - orbit.rise, -STEEPEST_LOOK, STEEPEST_LOOK);
     const gaze = new Vector3(Math.cos(yaw), Math.sin(yaw), Math.tan(rise)).applyQuaternion(front.rotation);
+    if (bunk) eye.add(new Vector3(Math.cos(yaw), Math.sin(yaw), 0).applyQuaternion(front.rotation).setLength(LEANING));
     camera.position.copy(eye);
     camera.up.set(0, 0, 1).applyQuaternion(front.rotation);
     camera.lookAt(gaze.add(eye));
@@ -134,12 +143,21 @@ export class Cameras {
     this.focus.copy(eye).addScaledVector(gaze.sub(eye).setZ(0).normalize(), GAZE_FOCUS);
   }
 
+  /** A forwarder is chased the way that its driver faces, and its grapple turns too much to be followed round. */
+  private headingFor(name: CameraName): number {
+    const { machine } = this;
+    if (name === "chase") {
+      return machine.seat.facesBunk ? machine.link("rear").heading + Math.PI : machine.link("front").heading;
+    }
+    if (name === "head") {
+      return machine.bunk ? machine.link("pillar").heading + BEHIND_GRAPPLE : machine.link("hanger").heading;
+    }
+    return 0;
+  }
+
   private circle(share: number): void {
     const { camera } = this.view, name = this.current, orbit = this.orbits[name];
-    const heading = name === "chase" || name === "head"
-      ? this.machine.link(name === "head" ? "hanger" : "front").heading
-      : 0;
-    this.heading = turnTowards(this.heading, heading, share);
+    this.heading = turnTowards(this.heading, this.headingFor(name), share);
     this.focus.copy(this.subject).add(orbit.shift);
     const eye = camera.position.copy(this.focus).addScaledVector(orbit.direction(this.heading), orbit.distance);
     eye.z = Math.max(eye.z, this.ground.heightAt(eye.x, eye.y) + ABOVE_GROUND);

@@ -3,9 +3,9 @@
 import type { Actor, Scenery, Stage } from "../core/stage.ts";
 import type { Rumble } from "./controls/rumble.ts";
 import type { Fleet } from "./machine/fleet.ts";
-import type { Harvester } from "./machine/harvester.ts";
+import type { Machine } from "./machine/machine.ts";
 import { carrying, type Sound } from "./sound.ts";
-import { lookOf, type Status } from "./types.ts";
+import { headOf, lookOf, type Status } from "./types.ts";
 
 const LEAST_SPEED = 1.2, FASTEST = 25; // m/s
 const KNIFE_JOLT = 0.35; // of the motors' strength
@@ -27,7 +27,7 @@ export class Impacts implements Scenery {
   add(actor: Actor): void {
     if (lookOf(actor)?.kind !== "branch") return;
     const { fleet } = this, status = this.stage.status as Status;
-    const feeding = fleet.machines.filter((each) => each.isOnShow && each.statusIn(status).head.feed_speed > 0);
+    const feeding = fleet.machines.filter((each) => each.isOnShow && headOf(each.statusIn(status)).feed_speed > 0);
     const stripper = fleet.nearestTo(actor.position, feeding);
     if (stripper) this.sound.crack(this.share(fleet.followed, actor));
     if (stripper === fleet.first) this.rumble.jolt(KNIFE_JOLT);
@@ -54,7 +54,7 @@ export class Impacts implements Scenery {
   }
 
   /** Of its loudness, that gets to a machine. */
-  private share(machine: Harvester, { position }: Actor): number {
+  private share(machine: Machine, { position }: Actor): number {
     return machine.isOnShow ? carrying(machine.distanceTo(position)) : 0;
   }
 }

@@ -2,7 +2,7 @@
 
 import { recall, remember } from "../core/settings.ts";
 import { MS_PER_S } from "../core/units.ts";
-import type { Status } from "./types.ts";
+import { headOf, type Status } from "./types.ts";
 
 // Pitches and frequencies are in Hz, times in s, and loudnesses are gains. A glide is the time that a change takes.
 const VOLUME = { loudness: 0.5, glide: 0.05 };
@@ -48,7 +48,8 @@ export function carrying(distance: number): number {
 }
 
 /** How far the valves are open, how fast it feeds and how hard the engine works, from 0 to 1, and the engine's pitch. */
-function workOf({ levers, head, engine }: Status) {
+function workOf(status: Status) {
+  const { levers, engine } = status, head = headOf(status);
   const feed = Math.min(Math.abs(head.feed_speed) / FULL_FEED, 1);
   if (engine) return { oil: engine.flow, feed, effort: engine.load, firing: FIRINGS_PER_RADIAN * engine.revs };
   const lever = (name: string) => Math.abs(levers[name] ?? 0);
@@ -135,7 +136,7 @@ export class Sound {
   }
 
   update(status: Status, running: boolean, alarm: boolean): void {
-    const { band } = this, { head, ended } = status;
+    const { band } = this, { ended } = status, head = headOf(status);
     if (!band) return;
     this.setVolume(running && !this.muted && !ended ? VOLUME.loudness : 0);
     const { oil, feed, effort, firing } = workOf(status), cutting = head.through > 0;
@@ -153,7 +154,7 @@ export class Sound {
 
   /** The engine and the saw of another machine, so many m away. */
   hearNeighbour(status: Status, distance: number): void {
-    const { effort, firing } = workOf(status), { sawing, through } = status.head;
+    const { effort, firing } = workOf(status), { sawing, through } = headOf(status);
     const share = NEIGHBOUR.loudness * carrying(distance), { detuning } = NEIGHBOUR;
     this.band?.otherEngine.set(share * (ENGINE.loudness + ENGINE.louder * effort), detuning * firing, ENGINE.glide);
     this.band?.otherChain.set(sawing ? share * CHAIN.loudness : 0, through > 0 ? CHAIN.cutting : CHAIN.free);

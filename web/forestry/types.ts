@@ -13,6 +13,28 @@ export interface MachineScene {
   roles: Record<Role, string>;
   built_in: boolean;
   reach: number;
+  /** Only a forwarder has one. Its `head` is the grapple. */
+  bunk?: Bunk;
+}
+
+/** As in a machine file, in the frame of its `link`. */
+export interface Bunk {
+  link: string;
+  headboard: number;
+  floor: number;
+  length: number;
+  width: number;
+  height: number;
+  payload: number;
+}
+
+/** A straight lane. Each lot runs along it, and from `face` to one side: the left for 1. */
+export interface Landing {
+  place: [number, number];
+  heading: number;
+  ends: [number, number];
+  face: number;
+  lots: [product: number, start: number, end: number, side: number][];
 }
 
 /** It describes the first machine itself. Things of the `others` have the key `machine`, which counts from 1. */
@@ -22,6 +44,9 @@ export interface HarvestScene extends SceneDescription, MachineScene {
   others?: MachineScene[];
   goal: number | null;
   unattended: boolean;
+  /** Their labels. The last stands for logs that do not sell. */
+  products?: string[];
+  landing?: Landing | null;
   marks?: Marks;
   exercise?: ExerciseScene;
 }
@@ -44,7 +69,7 @@ export interface ExerciseScene {
   fells?: boolean;
 }
 
-export type PlannedLog = [cm: number, product: string, value: number];
+export type PlannedLog = [cm: number, product: string, value: number, number?: number];
 
 /** The stem between two heights. `base` is its diameter at the ground. */
 export interface Wood {
@@ -55,6 +80,8 @@ export interface Wood {
   height: number;
   from: number;
   to: number;
+  /** A log's, among the scene's. */
+  product?: number;
 }
 
 /** Its crown starts at `crown` and has the radius `spread`. Below `bare` it has lost its branches. */
@@ -92,6 +119,37 @@ export interface HeadStatus {
   stem?: { species: Species; diameter: number; fed: number; butt: number; height: number; mass: number };
 }
 
+const NO_HEAD: HeadStatus = { opening: 0, tilt: 0, sawing: false, through: 0, feed_speed: 0 };
+
+/** A forwarder's never saws or feeds. */
+export function headOf({ head }: Status): HeadStatus {
+  return head ?? NO_HEAD;
+}
+
+export type Batch = [product: number, logs: number, volume: number, mass: number];
+
+export interface Timber {
+  logs: number;
+  volume: number;
+}
+
+/** `gap` is between the tongs' points, and `weight` is on the crane's scale. `left` is in the forest. */
+export interface HaulStatus {
+  grapple: { gap: number; weight: number };
+  held: Batch[];
+  bunk: Batch[];
+  landed: Timber;
+  left: Timber;
+  /** While a person drives. */
+  faces_bunk?: boolean;
+  /** Where the hints lead, and how the logs lie there or should. `gently` is set for the last of the way. */
+  aim?: [x: number, y: number, z: number, heading: number];
+  gently?: boolean;
+  /** What is there, and of which product. */
+  place?: string;
+  product?: number;
+}
+
 /** `revs` are in rad/s. `load` and `flow` are shares of the engine's torque and of a pump's flow. */
 export interface EngineStatus {
   revs: number;
@@ -102,7 +160,7 @@ export interface EngineStatus {
   fuel_l: number;
 }
 
-export interface Status {
+export interface Status extends Partial<HaulStatus> {
   levers: Record<string, number | undefined>;
   tip_mode: boolean;
   speed: number;
@@ -111,10 +169,10 @@ export interface Status {
   margin: number;
   load: number;
   reach: number;
-  head: HeadStatus;
+  head?: HeadStatus;
   /** A machine without hydraulics has none. */
   engine?: EngineStatus;
-  production: { trees: number; logs: number; volume: number };
+  production: Timber & { trees?: number; loads?: number };
   /** Seconds of work, and its pace, as in the report. The first recordings have neither. */
   clock?: number;
   m3_per_hour?: number;

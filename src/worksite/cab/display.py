@@ -1,9 +1,11 @@
 """All that the page is told of one machine: what it is, and at each frame what its display shows."""
 
+from cmath import phase
 from typing import Any
 
 from worksite.cab.coach import Coach
 from worksite.cab.gauges import Gauges
+from worksite.cab.hauling.coach import HaulCoach
 from worksite.cab.lesson import Lesson
 from worksite.cab.levers import ForwarderLevers, HarvesterLevers, Levers
 from worksite.cab.looks import Looks
@@ -85,6 +87,10 @@ class HarvesterDisplay(Display):
 
 
 class ForwarderDisplay(Display):
+    def __init__(self, site: BareSite[Any], seat: BareSeat, scorer: HaulScorer, marking: Marking | None) -> None:
+        super().__init__(site, seat, scorer, marking)
+        self._coach = HaulCoach(site, seat.machine)
+
     def machine(self) -> dict[str, Json]:
         shown, machine = super().machine(), self._seat.machine
         shown["roles"]["head"] = machine.spec.roles.link_of(machine.grapple.figures.tongs[0]).parent
@@ -95,4 +101,15 @@ class ForwarderDisplay(Display):
         status = super().read(ended, levers)
         if levers and "operator" not in status:
             status["faces_bunk"] = levers.faces_bunk
+            if not ended:
+                status |= {"advice": "stop"} if "person" in status else self._advice(levers)
         return status
+
+    def _advice(self, levers: ForwarderLevers) -> dict[str, Json]:
+        if not self._seat.waypoints.is_done:
+            return {}
+        step, aim, gently = self._coach.advise(self._seat.controls, levers.faces_bunk)
+        if aim is None:
+            return {"advice": step}
+        at = [round(size, _LENGTH_DECIMALS) for size in (aim.place.real, aim.place.imag, aim.top, phase(aim.direction))]
+        return {"advice": step, "aim": at, "place": aim.what, "product": aim.product, "gently": gently}

@@ -60,11 +60,13 @@ class Lesson:
         return {**self._progress, "gates": self._waypoints.gates_passed, "targets": self._waypoints.targets_hit}
 
     def plan(self, length: float) -> list[Json] | None:
-        """The pieces left in the stem if the next is this long: each with its cm, product and value."""
+        """The pieces left in the stem if the next is this long: each with its cm, product, value and mark."""
         pricing, tree = self._site.forest.pricing, self._machine.head.stem if length else None
         if tree is None or not (tree.has_crown and self._machine.head.carrying):
             return None
         pieces = pricing.plan(tree)
         if not pieces or pieces[0].length != round(CM_PER_M * length):
             pieces = pricing.plan(tree, round(CM_PER_M * length))
-        return [(p.length, p.product.name[:_LONGEST_NAME] if p.product else "", round(p.value, 1)) for p in pieces]
+        marks = {each.product and each.product.key: k for k, each in enumerate(self._site.forest.tally.assortments)}
+        named = [(p.product.name[:_LONGEST_NAME], p.product.key) if p.product else ("", None) for p in pieces]
+        return [(p.length, name, round(p.value, 1), marks[key]) for p, (name, key) in zip(pieces, named, strict=True)]

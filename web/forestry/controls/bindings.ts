@@ -22,49 +22,58 @@ const GAMEPAD = 0, LEFT = 0, RIGHT = 1; // devices
 
 type Row = [label: string, key: string, gamepad: PadInput | null, joysticks: PadInput | null];
 
-/** An action that ends in + or − pushes the lever of that name. As in a real cab, pulling a stick back lifts. */
-export const GROUPS = {
-  "Crane": {
-    "slew+": ["Swing left", "KeyA", axis(GAMEPAD, X, -1), axis(LEFT, X, -1)],
-    "slew-": ["Swing right", "KeyD", axis(GAMEPAD, X, 1), axis(LEFT, X, 1)],
-    "reach+": ["Reach out", "KeyW", axis(GAMEPAD, Y, -1), axis(LEFT, Y, -1)],
-    "reach-": ["Pull in", "KeyS", axis(GAMEPAD, Y, 1), axis(LEFT, Y, 1)],
-    "lift+": ["Raise", "KeyI", axis(GAMEPAD, RIGHT_Y, 1), axis(RIGHT, Y, 1)],
-    "lift-": ["Lower", "KeyK", axis(GAMEPAD, RIGHT_Y, -1), axis(RIGHT, Y, -1)],
-    "rotator+": ["Turn head left", "KeyJ", axis(GAMEPAD, RIGHT_X, -1), axis(RIGHT, X, -1)],
-    "rotator-": ["Turn head right", "KeyL", axis(GAMEPAD, RIGHT_X, 1), axis(RIGHT, X, 1)],
-    "telescope+": ["Extend (joint mode)", "KeyE", named("RS press"), press(LEFT, 6)],
-    "telescope-": ["Retract (joint mode)", "KeyQ", named("LS press"), press(LEFT, 7)],
-    "mode": ["Boom-tip or joint mode", "KeyB", null, null],
-    "fine": ["Slowly (hold)", "ShiftLeft", named("LT"), null],
-  },
-  "Head and driving": {
-    "grip": ["Close or open the head", "KeyG", named("RB"), press(LEFT, 0)],
-    "saw+": ["Saw (hold)", "Space", named("RT"), press(RIGHT, 0)],
-    "tilt": ["Tilt down or up", "KeyT", named("LB"), press(LEFT, 1)],
-    "gather": ["Gathering arms on or off", "KeyR", null, press(RIGHT, 6)],
-    "next_length": ["Feed to the next length", "KeyF", named("A"), press(RIGHT, 1)],
-    "other_length": ["Choose another length", "KeyN", named("X"), press(RIGHT, 4)],
-    "feed+": ["Feed forward", "KeyX", named("Y"), press(RIGHT, 2)],
-    "feed-": ["Feed back", "KeyZ", named("B"), press(RIGHT, 3)],
-    "drive+": ["Drive forward", "ArrowUp", named("Pad ↑"), press(LEFT, 2)],
-    "drive-": ["Reverse", "ArrowDown", named("Pad ↓"), press(LEFT, 3)],
-    "steer+": ["Steer left", "ArrowLeft", named("Pad ←"), press(LEFT, 4)],
-    "steer-": ["Steer right", "ArrowRight", named("Pad →"), press(LEFT, 5)],
-  },
-  "Simulator": {
-    "operator": ["Automatic operator", "KeyO", null, null],
-    "camera": ["Next camera (or 1 to 5)", "KeyC", named("Back"), press(RIGHT, 5)],
-    "follow": ["Follow the next machine", "KeyV", null, null],
-    "pause": ["Pause", "KeyP", named("Start"), null],
-    "mute": ["Sound", "KeyM", null, null],
-    "hints": ["Hints", "KeyU", null, null],
-    "help": ["This help", "KeyH", null, null],
-  },
-} satisfies Record<string, Record<string, Row>>;
+type Rows = Record<string, Row>;
 
-const ROWS: Record<string, Row> = Object.assign({}, ...Object.values(GROUPS));
-export const ACTIONS = Object.keys(ROWS);
+/** An action that ends in + or − pushes the lever of that name. As in a real cab, pulling a stick back lifts. */
+const crane = (tool: string): Rows => ({
+  "slew+": ["Swing left", "KeyA", axis(GAMEPAD, X, -1), axis(LEFT, X, -1)],
+  "slew-": ["Swing right", "KeyD", axis(GAMEPAD, X, 1), axis(LEFT, X, 1)],
+  "reach+": ["Reach out", "KeyW", axis(GAMEPAD, Y, -1), axis(LEFT, Y, -1)],
+  "reach-": ["Pull in", "KeyS", axis(GAMEPAD, Y, 1), axis(LEFT, Y, 1)],
+  "lift+": ["Raise", "KeyI", axis(GAMEPAD, RIGHT_Y, 1), axis(RIGHT, Y, 1)],
+  "lift-": ["Lower", "KeyK", axis(GAMEPAD, RIGHT_Y, -1), axis(RIGHT, Y, -1)],
+  "rotator+": [`Turn ${tool} left`, "KeyJ", axis(GAMEPAD, RIGHT_X, -1), axis(RIGHT, X, -1)],
+  "rotator-": [`Turn ${tool} right`, "KeyL", axis(GAMEPAD, RIGHT_X, 1), axis(RIGHT, X, 1)],
+  "telescope+": ["Extend (joint mode)", "KeyE", named("RS press"), press(LEFT, 6)],
+  "telescope-": ["Retract (joint mode)", "KeyQ", named("LS press"), press(LEFT, 7)],
+  "mode": ["Boom-tip or joint mode", "KeyB", null, null],
+  "fine": ["Slowly (hold)", "ShiftLeft", named("LT"), null],
+});
+const HEAD: Rows = {
+  "grip": ["Close or open the head", "KeyG", named("RB"), press(LEFT, 0)],
+  "saw+": ["Saw (hold)", "Space", named("RT"), press(RIGHT, 0)],
+  "tilt": ["Tilt down or up", "KeyT", named("LB"), press(LEFT, 1)],
+  "gather": ["Gathering arms on or off", "KeyR", null, press(RIGHT, 6)],
+  "next_length": ["Feed to the next length", "KeyF", named("A"), press(RIGHT, 1)],
+  "other_length": ["Choose another length", "KeyN", named("X"), press(RIGHT, 4)],
+  "feed+": ["Feed forward", "KeyX", named("Y"), press(RIGHT, 2)],
+  "feed-": ["Feed back", "KeyZ", named("B"), press(RIGHT, 3)],
+};
+/** On sticks, the right rocker works the grapple as the left one does the telescope. */
+const GRAPPLE: Rows = {
+  "grapple+": ["Open the grapple (hold)", "KeyG", named("RB"), press(RIGHT, 6)],
+  "grapple-": ["Close the grapple (hold)", "Space", named("RT"), press(RIGHT, 7)],
+  "seat": ["Turn the seat", "KeyT", named("LB"), press(LEFT, 1)],
+};
+const DRIVING: Rows = {
+  "drive+": ["Drive forward", "ArrowUp", named("Pad ↑"), press(LEFT, 2)],
+  "drive-": ["Reverse", "ArrowDown", named("Pad ↓"), press(LEFT, 3)],
+  "steer+": ["Steer left", "ArrowLeft", named("Pad ←"), press(LEFT, 4)],
+  "steer-": ["Steer right", "ArrowRight", named("Pad →"), press(LEFT, 5)],
+};
+const SIMULATOR: Rows = {
+  "operator": ["Automatic operator", "KeyO", null, null],
+  "camera": ["Next camera (or 1 to 5)", "KeyC", named("Back"), press(RIGHT, 5)],
+  "follow": ["Follow the next machine", "KeyV", null, null],
+  "pause": ["Pause", "KeyP", named("Start"), null],
+  "mute": ["Sound", "KeyM", null, null],
+  "hints": ["Hints", "KeyU", null, null],
+  "help": ["This help", "KeyH", null, null],
+};
+const GROUPS: Record<string, Record<string, Rows>> = {
+  harvester: { "Crane": crane("head"), "Head and driving": { ...HEAD, ...DRIVING }, "Simulator": SIMULATOR },
+  forwarder: { "Crane": crane("grapple"), "Grapple and driving": { ...GRAPPLE, ...DRIVING }, "Simulator": SIMULATOR },
+};
 
 const KEY_NAMES: Record<string, string> = { ArrowUp: "↑", ArrowDown: "↓", ArrowLeft: "←", ArrowRight: "→" };
 
@@ -75,22 +84,33 @@ type Changes = Record<string, string | PadInput | null>;
 export class Bindings {
   /** Counts the changes. */
   version = 0;
-  private readonly changed = Object.fromEntries(
-    DEVICES.map((device) => [device, recall<Changes>(`bindings.${device}`, {})]),
-  );
+  readonly groups: Record<string, Rows>;
+  readonly actions: string[];
+  private readonly rows: Rows;
+  private readonly changed: Record<string, Changes>;
+  private readonly setting: string;
+
+  /** Each kind of machine keeps its own changes, since the same keys do other things. */
+  constructor(isForwarder: boolean) {
+    this.groups = isForwarder ? GROUPS.forwarder : GROUPS.harvester;
+    this.rows = Object.assign({}, ...Object.values(this.groups));
+    this.actions = Object.keys(this.rows);
+    this.setting = isForwarder ? "bindings.forwarder" : "bindings";
+    this.changed = Object.fromEntries(DEVICES.map((device) => [device, recall(`${this.setting}.${device}`, {})]));
+  }
 
   key(action: string): string | null {
-    const key = this.changed.key[action], [, usual] = ROWS[action];
+    const key = this.changed.key[action], [, usual] = this.rows[action];
     return typeof key === "string" || key === null ? key : usual;
   }
 
   pad(action: string, layout: Layout): PadInput | null {
-    const input = this.changed[layout][action], [, , gamepad, joysticks] = ROWS[action];
+    const input = this.changed[layout][action], [, , gamepad, joysticks] = this.rows[action];
     return typeof input === "object" ? input : { gamepad, joysticks }[layout];
   }
 
   actionOf(code: string): string | undefined {
-    return ACTIONS.find((action) => this.key(action) === code);
+    return this.actions.find((action) => this.key(action) === code);
   }
 
   /** An action that had the key gets the other's old one. */
@@ -101,13 +121,13 @@ export class Bindings {
   }
 
   bindPad(action: string, layout: Layout, input: PadInput): void {
-    const other = ACTIONS.find((name) => JSON.stringify(this.pad(name, layout)) === JSON.stringify(input));
+    const other = this.actions.find((name) => JSON.stringify(this.pad(name, layout)) === JSON.stringify(input));
     if (other) this.changed[layout][other] = this.pad(action, layout);
     this.save(layout, action, input);
   }
 
   reset(): void {
-    for (const device of DEVICES) remember(`bindings.${device}`, this.changed[device] = {});
+    for (const device of DEVICES) remember(`${this.setting}.${device}`, this.changed[device] = {});
     this.version++;
   }
 
@@ -127,7 +147,7 @@ export class Bindings {
 
   private save(device: Device, action: string, value: string | PadInput): void {
     this.changed[device][action] = value;
-    remember(`bindings.${device}`, this.changed[device]);
+    remember(`${this.setting}.${device}`, this.changed[device]);
     this.version++;
   }
 }

@@ -2,7 +2,7 @@
 
 import { HEARTBEAT, type ServerLink } from "../../core/link.ts";
 import { MS_PER_S, rounded } from "../../core/units.ts";
-import { ACTIONS, type Bindings } from "./bindings.ts";
+import type { Bindings } from "./bindings.ts";
 import { Pads } from "./pads.ts";
 
 const TICK = 15; // ms
@@ -11,8 +11,6 @@ const KEY_PACE: Record<string, number> = { slew: 0.7, reach: 0.7, lift: 0.6, rot
 const FINE = 0.3; // of a lever's travel, while it is worked slowly
 const PRESSED = 0.5; // of its travel, for a stick or trigger that serves as a button
 const DECIMALS = 2; // of a lever's value
-const LEVERS = ACTIONS.filter((action) => action.endsWith("+")).map((action) => action.slice(0, -1));
-const BUTTONS = ACTIONS.filter((action) => !/[+-]$/.test(action) && action !== "fine");
 
 export class Hands {
   readonly pads = new Pads();
@@ -22,6 +20,8 @@ export class Hands {
   suspended = false;
   private readonly held = new Map<string, number>(); // action: since when, in ms
   private readonly padPressed = new Set<string>();
+  private readonly levers: string[];
+  private readonly buttons: string[];
   private focused = true;
   private sent = "";
   private sentAt = 0;
@@ -32,6 +32,8 @@ export class Hands {
     private readonly link: ServerLink | null,
     private readonly onPress: (action: string) => void,
   ) {
+    this.levers = bindings.actions.filter((action) => action.endsWith("+")).map((action) => action.slice(0, -1));
+    this.buttons = bindings.actions.filter((action) => !/[+-]$/.test(action) && action !== "fine");
     addEventListener("keydown", (event) => this.keyDown(event));
     addEventListener("keyup", (event) => {
       this.held.delete(this.actionOf(event) ?? "");
@@ -57,7 +59,7 @@ export class Hands {
     if (this.link) event.preventDefault();
     if (event.repeat) return;
     [this.focused, this.onPad] = [true, false];
-    if (BUTTONS.includes(action)) this.onPress(action);
+    if (this.buttons.includes(action)) this.onPress(action);
     else this.held.set(action, performance.now());
     this.tick();
   }
@@ -84,7 +86,7 @@ export class Hands {
   private tick(): void {
     const now = performance.now();
     this.pads.poll();
-    for (const action of BUTTONS) {
+    for (const action of this.buttons) {
       const down = this.pads.value(this.bindings.pad(action, this.pads.layout)) > PRESSED;
       if (down && !this.padPressed.has(action) && this.padValue(action)) this.onPress(action);
       down ? this.padPressed.add(action) : this.padPressed.delete(action);
@@ -92,9 +94,9 @@ export class Hands {
     if (!this.link?.driving || this.suspended) this.held.clear();
     const pace = this.held.has("fine") || this.padValue("fine") ? FINE : 1;
     const levers = Object.fromEntries(
-      LEVERS.map((lever) => {
+      this.levers.map((lever) => {
         const value = this.push(lever, "+", now) - (lever === "saw" ? 0 : this.push(lever, "-", now));
-        return [lever, rounded(pace * value, DECIMALS)];
+        return [lever, rounded((lever === "grapple" ? 1 : pace) * value, DECIMALS)];
       }).filter(([, value]) => value),
     );
     const text = JSON.stringify(levers);

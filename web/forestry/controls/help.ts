@@ -2,7 +2,7 @@
 
 import { button, el, setText } from "../../core/dom.ts";
 import { remember } from "../../core/settings.ts";
-import { type Bindings, GROUPS } from "./bindings.ts";
+import type { Bindings } from "./bindings.ts";
 import type { Hands } from "./hands.ts";
 import { worded } from "../display/hints.ts";
 import type { HarvestScene } from "../types.ts";
@@ -14,18 +14,35 @@ const FIRST_TREE = [
   "Feed to length {next_length} and cut {saw+}, log after log",
   "Drop the top {grip} and tilt up {tilt}",
 ];
+const FIRST_LOAD = [
+  "Drive up beside a pile {drive+} {steer+} {steer-} and turn the seat to the bunk {seat}",
+  "Open the grapple {grapple+}, bring it over the pile's middle {slew+} {slew-} {reach+} {reach-} and turn it along the logs {rotator+} {rotator-}",
+  "Lower it {lift-}, close it tight {grapple-} and lift the logs clear of the stakes {lift+}",
+  "Lay them down in the bunk before you open. Keep to one product, by the mark on the logs' ends",
+  "Drive to the landing, and stack each product on its own lot, square to the lane",
+];
+
+/** The help opens by itself at the first visit to each kind of machine. */
+export function helpedSetting({ bunk }: HarvestScene): string {
+  return bunk ? "helped.forwarder" : "helped";
+}
 
 export class Help {
   private readonly element = el("div.overlay#help");
   private readonly cells: { action: string; key: HTMLElement; pad: HTMLElement }[] = [];
   private readonly steps = el("ol");
   private readonly devices = el("p.quiet");
+  private readonly first: string[];
+  private readonly setting: string;
   private choosing: { action: string; device: "key" | "pad" } | null = null;
   private shown = "";
 
-  constructor(private readonly bindings: Bindings, private readonly hands: Hands, { exercise, others }: HarvestScene) {
+  constructor(private readonly bindings: Bindings, private readonly hands: Hands, scene: HarvestScene) {
+    const { exercise, others, bunk } = scene;
+    this.setting = helpedSetting(scene);
+    this.first = bunk ? FIRST_LOAD : FIRST_TREE;
     const applies = (action: string) => action !== "follow" || !!others;
-    const [crane, head, simulator] = Object.entries(GROUPS).map(([title, rows]) =>
+    const [crane, head, simulator] = Object.entries(bindings.groups).map(([title, rows]) =>
       el(
         "section",
         el("h3", title),
@@ -41,8 +58,11 @@ export class Help {
     const start = button("Start driving", () => this.toggle(false), "Or press Esc");
     start.classList.add("on");
     const buttons = el("div.tools", button("Restore the usual controls", () => bindings.reset()), start);
-    const top = el("div.top", el("h2", exercise?.title ?? "Your first tree"), buttons);
-    const task = [...exercise ? [el("p", exercise.goal)] : [], ...!exercise || exercise.fells ? [this.steps] : []];
+    const top = el("div.top", el("h2", exercise?.title ?? (bunk ? "Your first load" : "Your first tree")), buttons);
+    const task = [
+      ...exercise ? [el("p", exercise.goal)] : [],
+      ...!exercise || exercise.fells || bunk ? [this.steps] : [],
+    ];
     this.element.append(el("div.panel", top, el("div.scrolling", ...task, el("div.columns", crane, head, simulator))));
     this.element.onpointerdown = ({ target }) => target === this.element && this.toggle(false);
     this.element.hidden = true;
@@ -53,7 +73,7 @@ export class Help {
   toggle(open = !!this.element.hidden): void {
     this.element.hidden = !open;
     this.choose(null);
-    remember("helped", true);
+    remember(this.setting, true);
   }
 
   update(): void {
@@ -72,7 +92,7 @@ export class Help {
       setText(pad, device === "pad" ? "Move…" : bindings.padName(action, pads.layout));
     }
     this.steps.replaceChildren(
-      ...FIRST_TREE.map((step) => el("li", ...worded(step, (name) => bindings.keyName(name)))),
+      ...this.first.map((step) => el("li", ...worded(step, (name) => bindings.keyName(name)))),
     );
     const found = pads.layout === "gamepad" ? "A gamepad is attached." : "Joysticks are attached.";
     setText(this.devices, pads.attached ? found : "To use a gamepad or two joysticks, attach them and press a button.");

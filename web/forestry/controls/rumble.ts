@@ -1,6 +1,6 @@
 /** A gamepad's motors: a buzz for the saw and the feed, and jolts for the knives and for impacts. */
 
-import type { HeadStatus, Status } from "../types.ts";
+import { headOf, type HeadStatus, type Status } from "../types.ts";
 
 const LASTS = 120, RENEW = 50; // ms. Each effect ends by itself, so nothing shakes on after the page has stopped.
 const FADING = 150; // ms
@@ -25,7 +25,7 @@ export class Rumble {
 
   /** Null while someone else drives, or the run stands still. */
   update(status: Status | null): void {
-    const head = status?.head, strong = head ? this.shaking() : 0;
+    const head = status && headOf(status), strong = head ? this.shaking() : 0;
     const weak = head ? buzzOf(head) : 0;
     const isOn = Math.max(strong, weak) > FAINTEST;
     if (isOn === this.isOn && !(isOn && performance.now() - this.renewedAt > RENEW)) return;

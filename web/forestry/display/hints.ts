@@ -1,8 +1,9 @@
 /** The next step, in words and with the driver's own controls. */
 
 import { el } from "../../core/dom.ts";
+import type { HarvestScene, Status } from "../types.ts";
 
-const HINTS: Record<string, string> = {
+const HARVESTING: Record<string, string> = {
   drive: "Drive towards the marked tree {drive+}",
   steer_left: "Drive {drive+} and steer left {steer+} to the marked tree",
   steer_right: "Drive {drive+} and steer right {steer-} to the marked tree",
@@ -27,9 +28,44 @@ const HINTS: Record<string, string> = {
   drop: "That was the last log. Open the head to drop the top {grip}",
   tilt_up: "Tilt the head up for the next tree {tilt}",
   pick_up: "A felled tree still has logs in it. Tilt the head down {tilt} over its butt, and grip it {grip}",
-  stop: "Let go of every control, and wait until they have gone",
   stop_feed: "Stop the feed {next_length} and wait until they have gone",
   done: "No trees are left. Press Finish for the results",
+};
+/** $ stands for the product, and @ for the place that is marked. */
+const FORWARDING: Record<string, string> = {
+  seat_forward: "Turn the seat to face forward {seat}",
+  seat_bunk: "Turn the seat to face the bunk {seat}",
+  drive: "Drive on {drive+} to @",
+  steer_left: "Drive {drive+} and steer left {steer+} to @",
+  steer_right: "Drive {drive+} and steer right {steer-} to @",
+  reverse: "Back up {drive-} to @",
+  reverse_left: "Back up {drive-} and steer left {steer+} to @",
+  reverse_right: "Back up {drive-} and steer right {steer-} to @",
+  open: "Open the grapple {grapple+}",
+  raise: "Raise the grapple clear {lift+}",
+  lift: "Lift the logs clear of the stakes {lift+}",
+  slew_left: "Swing left {slew+} to @",
+  slew_right: "Swing right {slew-} to @",
+  reach: "Reach out {reach+} to @",
+  pull_in: "Pull in {reach-} to @",
+  turn_left: "Turn the grapple left {rotator+} along the pink line",
+  turn_right: "Turn the grapple right {rotator-} along the pink line",
+  lower: "Lower the grapple round the logs {lift-}",
+  close: "Close the grapple until it stops {grapple-}",
+  put_down: "Lower the logs until they lie {lift-}",
+  let_go: "Open the grapple to leave them {grapple+}",
+  await_logs: "Wait for the harvester to cut more logs",
+  done: "No logs are left. Press Finish for the results",
+};
+const PLACES: Record<string, string> = {
+  pile: "the marked pile of $",
+  bunk: "the bunk",
+  lot: "the lot for $",
+  full: "the landing. The load is full",
+  last: "the landing. No $ is left",
+};
+const SHARED: Record<string, string> = {
+  stop: "Let go of every control, and wait until they have gone",
   operator: "The automatic operator is driving. Take over {operator}",
   paused: "Paused. Carry on {pause}",
 };
@@ -43,11 +79,17 @@ export class Hints {
   private readonly element = document.body.appendChild(el("div.panel#hint"));
   private shown = "";
 
-  show(step: string | undefined, nameOf: (action: string) => string): void {
-    const text = HINTS[step ?? ""] ?? "", state = text.replace(/\{(.+?)\}/g, (_, action) => nameOf(action));
+  constructor(private readonly scene: HarvestScene) {}
+
+  show(step: string | undefined, { gently, place, product }: Status, nameOf: (action: string) => string): void {
+    const words = { ...SHARED, ...this.scene.bunk ? FORWARDING : HARVESTING }[step ?? ""] ?? "";
+    const text = words.replace("@", PLACES[place ?? ""]) + (words && gently ? " · slowly {fine}" : "");
+    const label = this.scene.products?.[product ?? -1]?.toLowerCase() ?? "logs";
+    const state = step + label + text.replace(/\{(.+?)\}/g, (_, action) => nameOf(action));
     if (state === this.shown) return;
     this.shown = state;
-    this.element.replaceChildren(...text ? worded(text, nameOf) : []);
+    const named = (piece: Node | string) => typeof piece === "string" ? piece.split("$").join(label) : piece;
+    this.element.replaceChildren(...text ? worded(text, nameOf).map(named) : []);
     this.element.dataset.step = step;
   }
 }

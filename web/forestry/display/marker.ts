@@ -17,18 +17,25 @@ export function ribbonGeometry({ top, bottom, width, sides }: typeof RIBBON): TH
   return new THREE.CylinderGeometry(top, bottom, width, sides, 1, true).rotateX(Math.PI / 2);
 }
 
+/** It points down. */
+export function arrowGeometry(): THREE.BufferGeometry {
+  return new THREE.ConeGeometry(ARROW.radius, ARROW.length, ARROW.sides).rotateX(-Math.PI / 2);
+}
+
+/** Paint that nothing hides. */
+export function overAll(color: string, opacity: number): THREE.Material {
+  return new THREE.MeshBasicMaterial({ color, opacity, transparent: true, depthTest: false, side: THREE.DoubleSide });
+}
+
 export class Marker {
   private readonly ribbon: THREE.Mesh;
   private readonly arrow: THREE.Mesh;
   private readonly plumb: THREE.Mesh;
 
   constructor(parent: THREE.Object3D, private readonly ground: Ground) {
-    const overAll = (color: string, opacity: number) =>
-      new THREE.MeshBasicMaterial({ color, opacity, transparent: true, depthTest: false, side: THREE.DoubleSide });
-    const cone = new THREE.ConeGeometry(ARROW.radius, ARROW.length, ARROW.sides).rotateX(-Math.PI / 2);
     const ring = new THREE.RingGeometry(RING.inner, RING.outer, RING.sides);
     this.ribbon = new THREE.Mesh(ribbonGeometry(RIBBON), new THREE.MeshBasicMaterial({ color: PINK }));
-    this.arrow = new THREE.Mesh(cone, overAll(PINK, ARROW.opacity));
+    this.arrow = new THREE.Mesh(arrowGeometry(), overAll(PINK, ARROW.opacity));
     this.plumb = new THREE.Mesh(ring, overAll("white", RING.opacity));
     parent.add(this.ribbon, this.arrow, this.plumb);
   }

@@ -2,9 +2,10 @@
 
 import { el } from "../../core/dom.ts";
 import { CM_PER_M, PER_CENT } from "../../core/units.ts";
+import type { Mark } from "../products.ts";
 import type { PlannedLog, Status } from "../types.ts";
 
-const COLOURS = ["#e8b866", "#86c79a", "#8db8e8", "#d7a3d6", "#d9d58a"]; // for products, as they are first met
+const COLOURS = ["#e8b866", "#86c79a", "#8db8e8", "#d7a3d6", "#d9d58a"]; // as they are met, in a recording without marks
 const WASTE = "#8a8f91";
 
 export class StemPlan {
@@ -15,7 +16,7 @@ export class StemPlan {
   private readonly products: string[] = [];
   private shown = "";
 
-  constructor() {
+  constructor(private readonly marks: Mark[]) {
     this.element.hidden = true;
     document.body.append(this.element);
   }
@@ -23,18 +24,19 @@ export class StemPlan {
   update({ plan, head }: Status): void {
     this.element.hidden = !plan;
     if (!plan) return;
-    const whole = plan.reduce((sum, [cm]) => sum + cm, 0), fed = CM_PER_M * (head.stem?.fed ?? 0);
+    const whole = plan.reduce((sum, [cm]) => sum + cm, 0), fed = CM_PER_M * (head?.stem?.fed ?? 0);
     this.saw.style.left = `${PER_CENT * Math.min(Math.max(fed / whole, 0), 1)}%`;
     if (this.shown === (this.shown = JSON.stringify(plan))) return;
     this.pieces.replaceChildren(...plan.map((piece) => this.draw(piece)));
     this.worth.textContent = `Worth ${plan.reduce((sum, [, , value]) => sum + value, 0).toFixed(0)}`;
   }
 
-  private draw([cm, product]: PlannedLog): HTMLElement {
+  private draw([cm, product, , number]: PlannedLog): HTMLElement {
     if (product && !this.products.includes(product)) this.products.push(product);
     const piece = el("span", el("b", String(cm)), ` ${product || "Waste"}`);
     piece.style.flex = `${cm} 1 0`;
-    piece.style.background = product ? COLOURS[this.products.indexOf(product) % COLOURS.length] : WASTE;
+    const unmarked = product ? COLOURS[this.products.indexOf(product) % COLOURS.length] : WASTE;
+    piece.style.background = this.marks[number ?? -1]?.colour ?? unmarked;
     return piece;
   }
 }

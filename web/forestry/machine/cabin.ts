@@ -1,11 +1,7 @@
-/** The built-in harvester's cab, in the front frame. x is forward, y left and z up. */
+/** The built-in machines' cab, as it stands on the harvester's front frame. x is forward, y left and z up. */
 
-import type { Triple } from "../../core/wire.ts";
 import { BEACON, BLACK, CLEAR, DARK, GREY, LAMP, PAINT, STEEL } from "./kit.ts";
 import { type Bodywork, both, box, type Outline, pin, profile, rod } from "./kit.ts";
-
-const SEAT_Y = 0.3; // left of the middle, so that the driver sees past the crane
-export const EYE: Triple = [1.0, SEAT_Y, 1.98];
 
 const HALF_WIDTH = 0.78;
 const ARM_REST = 0.33; // from the seat's middle
@@ -26,10 +22,7 @@ export function cab(): Bodywork {
     roof: profile({ outline: OUTLINES.roof, width: 1.7, paint: PAINT, bevel: 0.05 }),
     beacon: rod({ from: [0.65, 0.6, 2.55], to: [0.65, 0.6, 2.74], radius: 0.06, paint: BEACON }),
     aerial: rod({ from: [0.6, -0.6, 2.55], to: [0.5, -0.6, 3.3], radius: 0.008, paint: BLACK, sides: 4 }),
-    workLights: WORK_LIGHT_YS.map((y) => ({
-      housing: box({ size: [0.1, 0.2, 0.11], at: [1.92, y, 2.56], paint: BLACK, rounding: 0.02 }),
-      lens: box({ size: [0.02, 0.16, 0.07], at: [1.97, y, 2.56], paint: LAMP }),
-    })),
+    workLights: workLights(),
     sills: [rearSill, frontSill].map(([x, z]) =>
       pin({ at: [x, 0, z], width: 2 * HALF_WIDTH, radius: 0.03, paint: BLACK })
     ),
@@ -38,18 +31,32 @@ export function cab(): Bodywork {
   };
 }
 
+export function workLights(): Bodywork {
+  return WORK_LIGHT_YS.map((y) => ({
+    housing: box({ size: [0.1, 0.2, 0.11], at: [1.92, y, 2.56], paint: BLACK, rounding: 0.02 }),
+    lens: box({ size: [0.02, 0.16, 0.07], at: [1.97, y, 2.56], paint: LAMP }),
+  }));
+}
+
 function interior(): Bodywork {
   return {
     floor: box({ size: [1.36, 1.5, 0.02], at: [1.13, 0, 0.885], paint: BLACK }),
     ceiling: box({ size: [1.34, 1.56, 0.03], at: [1.16, 0, 2.395], paint: GREY }),
-    seat: box({ size: [0.5, 0.5, 0.36], at: [1.05, SEAT_Y, 1.08], paint: DARK, rounding: 0.06 }),
-    backRest: box({ size: [0.14, 0.48, 0.75], at: [0.8, SEAT_Y, 1.58], paint: DARK, rounding: 0.06 }),
-    headRest: box({ size: [0.1, 0.26, 0.2], at: [0.8, SEAT_Y, 2.06], paint: DARK, rounding: 0.04 }),
     dashboard: box({ size: [0.16, 1.44, 0.14], at: [1.79, 0, 0.94], paint: DARK, rounding: 0.04 }),
-    controls: [SEAT_Y + ARM_REST, SEAT_Y - ARM_REST].map((y) => ({
-      armRest: box({ size: [0.55, 0.13, 0.08], at: [1.25, y, 1.36], paint: DARK, rounding: 0.03 }),
-      stick: rod({ from: [1.46, y, 1.38], to: [1.46, y, 1.47], radius: 0.012, paint: STEEL }),
-      grip: box({ size: [0.06, 0.055, 0.1], at: [1.46, y, 1.5], paint: BLACK, rounding: 0.022 }),
+  };
+}
+
+/** About the driver's eyes. One that turns stands on a column, and is the higher. */
+export function seat(turns: boolean): Bodywork {
+  return {
+    column: turns ? rod({ from: [0, 0, -1.25], to: [0, 0, -1], radius: 0.12, paint: BLACK }) : [],
+    cushion: box({ size: [0.5, 0.5, 0.36], at: [0.05, 0, -0.9], paint: DARK, rounding: 0.06 }),
+    backRest: box({ size: [0.14, 0.48, 0.75], at: [-0.2, 0, -0.4], paint: DARK, rounding: 0.06 }),
+    headRest: box({ size: [0.1, 0.26, 0.2], at: [-0.2, 0, 0.08], paint: DARK, rounding: 0.04 }),
+    controls: [ARM_REST, -ARM_REST].map((y) => ({
+      armRest: box({ size: [0.55, 0.13, 0.08], at: [0.25, y, -0.62], paint: DARK, rounding: 0.03 }),
+      stick: rod({ from: [0.46, y, -0.6], to: [0.46, y, -0.51], radius: 0.012, paint: STEEL }),
+      grip: box({ size: [0.06, 0.055, 0.1], at: [0.46, y, -0.48], paint: BLACK, rounding: 0.022 }),
     })),
   };
 }

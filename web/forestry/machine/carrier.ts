@@ -1,4 +1,4 @@
-/** The bodywork of the built-in harvester's frames, bogies and wheels. x is forward, y left and z up. */
+/** The bodywork of the harvester's frames, and of both machines' bogies and wheels. x is forward, y left and z up. */
 
 import * as THREE from "three";
 import { turned } from "../../core/shapes.ts";
@@ -72,13 +72,17 @@ export function frontFrame(): Bodywork {
     turntable: rod({ from: [1.15, 0, 0.3], to: [1.15, 0, 0.55], radius: 0.5, paint: BLACK, sides: 20 }),
     nose: profile({ outline: OUTLINES.nose, width: 1.12, paint: PAINT, bevel: 0.03 }),
     cab: cab(),
-    sides: both((side) => ({
-      headlight: box({ size: [0.04, 0.2, 0.1], at: [3.26, 0.38 * side, 0.25], paint: LAMP }),
-      upperStep: box({ size: [0.5, 0.35, 0.04], at: [0.42, 0.85 * side, 0.42], paint: GREY }),
-      lowerStep: box({ size: [0.36, 0.3, 0.04], at: [0.35, 0.9 * side, 0.02], paint: GREY }),
-      stepHanger: rod({ from: [0.2, side, 0], to: [0.2, side, 0.42], radius: 0.015, paint: BLACK, sides: 6 }),
-    })),
+    headlights: both((side) => box({ size: [0.04, 0.2, 0.1], at: [3.26, 0.38 * side, 0.25], paint: LAMP })),
+    steps: steps(),
   };
+}
+
+export function steps(): Bodywork {
+  return both((side) => ({
+    upperStep: box({ size: [0.5, 0.35, 0.04], at: [0.42, 0.85 * side, 0.42], paint: GREY }),
+    lowerStep: box({ size: [0.36, 0.3, 0.04], at: [0.35, 0.9 * side, 0.02], paint: GREY }),
+    stepHanger: rod({ from: [0.2, side, 0], to: [0.2, side, 0.42], radius: 0.015, paint: BLACK, sides: 6 }),
+  }));
 }
 
 export function bogie(side: number): Bodywork {

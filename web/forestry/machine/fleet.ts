@@ -3,19 +3,19 @@
 import type { Texture, Vector3 } from "three";
 import type { Actor, Scenery } from "../../core/stage.ts";
 import type { View } from "../../core/view.ts";
-import type { HarvestScene, Status } from "../types.ts";
-import { Harvester } from "./harvester.ts";
+import { type HarvestScene, headOf, type Status } from "../types.ts";
+import { Machine } from "./machine.ts";
 
 export class Fleet implements Scenery {
-  readonly machines: Harvester[];
-  followed: Harvester;
+  readonly machines: Machine[];
+  followed: Machine;
 
   constructor(view: View, scene: HarvestScene, envMap: Texture | null) {
-    this.machines = [scene, ...scene.others ?? []].map((each, index) => new Harvester(view, each, index, envMap));
+    this.machines = [scene, ...scene.others ?? []].map((each, index) => new Machine(view, each, index, envMap));
     this.followed = this.first;
   }
 
-  get first(): Harvester {
+  get first(): Machine {
     return this.machines[0];
   }
 
@@ -28,7 +28,7 @@ export class Fleet implements Scenery {
   }
 
   /** By its head. */
-  nearestTo(place: Vector3, among = this.machines): Harvester | undefined {
+  nearestTo(place: Vector3, among = this.machines): Machine | undefined {
     return among.toSorted((a, b) => a.distanceTo(place) - b.distanceTo(place))[0];
   }
 
@@ -47,13 +47,13 @@ export class Fleet implements Scenery {
   /** `seconds` have passed on the clock, and `simulated` in the run. */
   update(status: Status, seconds: number, simulated: number, fromCab: boolean): void {
     for (const machine of this.machines) {
-      machine.update(seconds, fromCab && machine === this.followed);
-      machine.sawdust.update(simulated, machine.link("head"), machine.statusIn(status).head.through > 0);
+      machine.update(machine.statusIn(status), seconds, fromCab && machine === this.followed);
+      machine.sawdust.update(simulated, machine.link("head"), headOf(machine.statusIn(status)).through > 0);
     }
   }
 
   /** People and other solids that belong to no machine are drawn by the first. */
-  private ownerOf({ thing }: Actor): Harvester {
+  private ownerOf({ thing }: Actor): Machine {
     return this.machines[thing.machine ?? 0];
   }
 }

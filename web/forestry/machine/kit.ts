@@ -72,6 +72,11 @@ export function repeated(count: number, build: (k: number) => Bodywork): Bodywor
   return Array.from({ length: count }, (_, k) => build(k));
 }
 
+/** Turned about z, and then shifted. */
+export function moved(bodywork: Bodywork, by: Triple, turn = 0): Bodywork {
+  return joined(bodywork).rotateZ(turn).translate(...by);
+}
+
 export function joined(bodywork: Bodywork): THREE.BufferGeometry {
   return mergeGeometries(piecesOf(bodywork));
 }

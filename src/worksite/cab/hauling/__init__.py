@@ -1,0 +1,1 @@
+"""Hints for a forwarder: where the work is, and the next move towards it."""
