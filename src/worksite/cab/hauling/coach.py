@@ -183,7 +183,7 @@ class HaulCoach:
             return Advice("raise", home)
         distance = abs(aim.place - flat(machine.pillar.position))
         point = past(machine, aim.place) if aim.what == "pile" else along_lane(machine, self._site.landing, aim.place)
-        drive, turn = steer(machine, point, distance)
+        drive, turn = steer(machine, point, distance, self._advice.step.endswith(("left", "right")))
         if self._faces_bunk and distance > _LONG_WAY:
             return Advice("seat_forward", aim)
         return Advice(_DRIVES[(-drive, -turn) if self._faces_bunk else (drive, turn)], aim)

@@ -17,7 +17,8 @@ _PASSING = 4.5  # m from a pile
 _AHEAD, _RUN_IN = 7.0, 8.0  # m: along the lane to the point that is steered for, and before its end
 _ON_LANE = 2.0  # m from its middle
 _BACKING = 14.0  # m, up to which it backs rather than turns round
-_GAIN, _SLACK = 1.3, 0.15  # rad of steering for each of bearing; rad that it may be off
+_GAIN = 1.3  # rad of steering for each of bearing
+_SLACK, _STEERED = 0.25, 0.12  # rad that the steering may be off, and to which it is then brought
 
 
 def is_in_reach(machine: Vehicle, places: Points | complex, is_driving: bool = False) -> np.ndarray:
@@ -55,11 +56,12 @@ def along_lane(machine: Vehicle, landing: Landing, stack: complex) -> complex:
     return complex(landing.world(complex(here.real + math.copysign(_AHEAD, way))))
 
 
-def steer(machine: Vehicle, point: complex, distance: float) -> tuple[int, int]:
+def steer(machine: Vehicle, point: complex, distance: float, is_steering: bool) -> tuple[int, int]:
     """The ways to push `drive` and `steer`, with a `distance` still to go."""
     way = direction_of(point - flat(machine.rear.position))
     backs = (way / facing(machine.rear)).real < 0 and distance < _BACKING
     wanted = -cmath.phase(way / -facing(machine.rear)) if backs else cmath.phase(way / facing(machine.front))
     joint = machine.steering
     error = min(max(_GAIN * wanted, joint.lower), joint.upper) - joint.q
-    return -1 if backs else 1, int(math.copysign(1, error)) if abs(error) > _SLACK else 0
+    is_off = abs(error) > (_STEERED if is_steering else _SLACK)
+    return -1 if backs else 1, int(math.copysign(is_off, error))
