@@ -20,6 +20,7 @@ from worksite.site.stored.document import Origin, work_of
 
 _FROM_HEADBOARD = 0.1  # m
 _STEPS_PER_LOOK, _MOST_LOOKS = 50, 40
+_ROLLED = 1.5  # m
 _STILL = 0.01  # m/s
 
 
@@ -38,7 +39,12 @@ def set_out(origin: Origin, forwarder: VehicleSource, piles: Sequence[Pile] = ()
     machine = site.add_vehicle(forwarder).machine
     if load:
         _load(site.forest, machine, [log for logs in batches[len(piles) :] for log in logs])
+    laid = {log.number: log.body.centre for logs in batches for log in logs}
     come_to_rest(site)
+    for number, logs in enumerate(batches, 1):
+        if any(norm(log.body.centre - laid[log.number]) > _ROLLED for log in logs):
+            what = f"pile {number}" if number <= len(piles) else "the load"
+            raise InputError(f"{what} does not stay where it is laid. Give it clear ground that is not too steep")
     return origin._replace(tract=tract, work=work_of(site) | {"time": 0.0})
 
 

@@ -15,6 +15,7 @@ from worksite.geometry.vectors import X_AXIS, Y_AXIS, Z_AXIS, ZERO, Mat3, Vec3, 
 from worksite.model.toml_tables import choices
 
 MAX_LOGS = 500  # in all
+USUAL_LENGTH = 4.3  # m
 _STUMP = 0.2  # m
 _OVERLENGTH = 0.06  # m, so that a log measures up to its class
 _GAP = 0.004  # m between logs as they are laid
@@ -30,7 +31,7 @@ class Batch(NamedTuple):
 
     logs: int
     product: str | None = None  # an assortment's label, such as "Spruce sawlog"; None for whatever the trees give
-    length: float = 4.3  # m
+    length: float = USUAL_LENGTH  # m
 
 
 class Pile(NamedTuple):
@@ -83,7 +84,7 @@ def _plan_cuts(
 
 def _leave_as_slash(forest: Forest, tree: Stem) -> None:
     x, y, heading = tree.base.x, tree.base.y, float(tree.tree)
-    forest.slash.pieces.extend((x, y, tree.base.z, heading, min(tree.length, Batch(1).length), tree.mass))
+    forest.slash.pieces.extend((x, y, tree.base.z, heading, min(tree.length, USUAL_LENGTH), tree.mass))
     forest.remove(tree)
 
 

@@ -64,7 +64,8 @@ SCORES = {
     "stems_left": Score("Felled trees left to process"),
     "gates_left": Score("Gates left"),
     "targets_left": Score("Targets left"),
-    # A forwarder's own
+}
+_HAULING = {
     "loads": Score("Loads"),
     "load_m3": Score("Mean load", "m³", 1),
     "grapple_m3": Score("Mean grapple load", "m³", 2),
@@ -80,4 +81,12 @@ SCORES = {
     "forest_logs": Score("Logs left in the forest"),
     "bunk_logs": Score("Logs in the bunk"),
     "bunk_m3": Score("Volume in the bunk", "m³", 2),
+    "load_unevenness_m": Score("Unevenness of the load's ends", "m", 2),
 }
+FORWARDERS_OWN = _HAULING.keys() - SCORES.keys()
+HARVESTERS_OWN = {
+    *("trees", "s_per_tree", "moving_s", "boom_out_s", "felling_s", "processing_s", "tip_path_m_per_tree"),
+    *("stump_height_m", "ground_cuts", "felling_error_deg", "length_error_cm", "value", "value_optimal"),
+    *("value_percent", "energy_kwh_per_m3", "wrong_trees", "trees_left", "stems_left"),
+}
+SCORES |= _HAULING

@@ -17,7 +17,7 @@ from worksite.scoring.danger import DangerWatch
 from worksite.scoring.effort import OTHERS, damaged_by, effort_of, read_effort
 from worksite.site.seat import BareSeat
 from worksite.site.site import BareSite
-from worksite.site.timber_places import BUNK, FOREST, LANDING, Whereabouts
+from worksite.site.timber_places import BUNK, LANDING, Whereabouts
 
 STEPS_PER_LOOK = 10
 
@@ -215,7 +215,7 @@ class HaulScorer(Plugin):
 
     def _is_all_done(self, found: Whereabouts) -> bool:
         has_work = len(found.places) > 0 and self.seat.row.has_begun
-        is_left = found.places == FOREST if self.site.tract.layout.stays_loaded else found.places != LANDING
+        is_left = found.places != (BUNK if self.site.tract.layout.stays_loaded else LANDING)
         is_rolling = (found.logs.speeds > _STILL) & (found.places != BUNK)
         is_cleared = not ((is_left | found.held | is_rolling).any() or self.site.has_felling_left)
         return has_work and is_cleared and self.seat.waypoints.is_done

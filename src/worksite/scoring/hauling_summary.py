@@ -9,7 +9,7 @@ from worksite.forest.tally import Logs
 from worksite.scoring.catalogue import HAULING_ELEMENTS, Scores, TreeRow
 from worksite.scoring.hauling import HaulScorer, Load
 from worksite.scoring.summary import JOULES_PER_KWH, ratio, tidy
-from worksite.site.timber_places import BUNK, FOREST, LANDING, missorted, stacks_of
+from worksite.site.timber_places import BUNK, FOREST, LANDING, missorted, stacks_of, unevenness
 from worksite.units import PER_CENT, SECONDS_PER_HOUR
 
 
@@ -49,6 +49,7 @@ def hauling_scores(scorers: Sequence[HaulScorer]) -> Scores:
     fuel, cycles = sum(k.fuel for k in rounds) if has_engines else math.nan, sum(k.loading_cycles for k in rounds)
     driven = sum(k.empty_distance + k.loading_distance + k.loaded_distance for k in rounds)
     efforts, stacked = [scorer.effort for scorer in scorers], [stack for stack in stacks if len(stack.members) > 1]
+    bunks = [logs.only(aboard & (found.carriers == scorer.seat.machine.number)) for scorer in scorers]
     scores: Scores = {
         "time_s": time,
         "loads": loads,
@@ -80,6 +81,7 @@ def hauling_scores(scorers: Sequence[HaulScorer]) -> Scores:
         "forest_logs": int((found.places == FOREST).sum()),
         "bunk_logs": int((aboard & (found.places == BUNK)).sum()),
         "bunk_m3": float(logs.volumes[aboard].sum()),
+        "load_unevenness_m": max((unevenness(load) for load in bunks if len(load.numbers) > 1), default=None),
         "gates_left": max(scorer.seat.waypoints.row.gates_left for scorer in scorers),
         "targets_left": max(scorer.seat.waypoints.row.targets_left for scorer in scorers),
     }

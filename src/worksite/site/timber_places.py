@@ -53,7 +53,7 @@ def stacks_of(found: Whereabouts) -> list[Stack]:
     kinds, most = [int(each.argmax()) for each in volumes], [float(each.max()) for each in volumes]
     own = {kind: number for _, number, kind in sorted(zip(most, range(len(kinds)), kinds, strict=True))}
     return [
-        Stack(kind, members, own[kind] == number, _unevenness(logs.only(members)))
+        Stack(kind, members, own[kind] == number, unevenness(logs.only(members)))
         for number, (kind, members) in enumerate(zip(kinds, groups, strict=True))
     ]
 
@@ -83,7 +83,7 @@ def _groups(logs: Logs, members: NDArray[np.intp]) -> list[NDArray[np.intp]]:
     return [members[labels == label] for label in range(count)]
 
 
-def _unevenness(logs: Logs) -> float:
+def unevenness(logs: Logs) -> float:
     """Along the stack's mean direction. A log that lies askew ends short of the others, so it counts too."""
     way = np.exp(0.5j * np.angle((logs.headings**2).sum()))
     middles, halves = (logs.places / way).real, np.abs((logs.headings / way).real) * logs.lengths / 2

@@ -6,15 +6,15 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
+from worksite.timber.load_totals import Forwarded, Row, forwarded_in
 from worksite.timber.pace import Stamp, cycles_of, productivity, stamp_of
-from worksite.timber.stanford.elements import MONITORING
+from worksite.timber.stanford.elements import FORWARDING, MONITORING, kinds_in
 from worksite.timber.stanford.monitoring import monitored, periods_in
 from worksite.timber.stanford.reader import StanfordFile
 from worksite.timber.stems import CutStem, latest_records, repeats_note
 
 VOLUMES = ("m3sob", "m3sub", "m3sobEstimated", "m3subEstimated")
 _DECIMALS = 4
-Row = dict[str, str | int | float]
 
 
 class _Stem(NamedTuple):
@@ -32,6 +32,7 @@ class Totals:
     repeats: int  # stems that were met again, in a later snapshot
     notes: list[str] = field(default_factory=list)
     work: dict[str, float] = field(default_factory=dict)  # productivity, engine time and fuel, where files have them
+    forwarded: Forwarded | None = None  # if any file is a forwarder's
 
 
 def total_up(paths: Sequence[Path]) -> Totals:
@@ -39,6 +40,8 @@ def total_up(paths: Sequence[Path]) -> Totals:
     stems, repeats = latest_records(record for path in paths for record in _records(path, notes))
     notes += repeats_note(repeats)
     work = productivity(cycles_of(stamp for stem in stems for stamp in stem.stamps)) | monitored(paths, notes)
+    hauls = [path for path in paths if FORWARDING[0] in kinds_in(path)]
+    forwarded = forwarded_in(hauls, notes) if hauls else None
     by_species: dict[str, list[_Stem]] = {}
     by_product: dict[tuple[str, str], list[tuple[float, ...]]] = {}
     for each in stems:
@@ -54,18 +57,19 @@ def total_up(paths: Sequence[Path]) -> Totals:
         ],
         repeats,
         notes,
-        work,
+        work | (forwarded.work if forwarded else {}),
+        forwarded,
     )
 
 
 def _records(path: Path, notes: list[str]) -> Iterator[tuple[CutStem, _Stem]]:
     file, stem = StanfordFile(path), None
-    for stem in file.stems(profiles=False, others=MONITORING):
+    for stem in file.stems(profiles=False, others=(*MONITORING, *FORWARDING)):
         names = file.definitions.product_names
         logs = tuple((names.get(log.product, f"Product {log.product}"), _volumes(log.volumes)) for log in stem.logs)
         whole = _volumes({} if logs else stem.volumes)
         yield stem, _Stem(file.definitions.group_of(stem).name, logs, whole, stamp_of(stem))
-    if stem is None and next(periods_in(path), None) is None:
+    if stem is None and FORWARDING[0] not in kinds_in(path) and next(periods_in(path), None) is None:
         notes.append(f"{path} has no stems, and {len(file.definitions.prices.products):,} products with prices.")
 
 

@@ -3,8 +3,8 @@
 import cmath
 import math
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
@@ -14,6 +14,7 @@ from worksite.files.toml import check_version, read_toml
 from worksite.forest.layout import Layout, Walk
 from worksite.forest.lengths import LEAST_DBH
 from worksite.forest.road_file import checked_roads
+from worksite.forest.set_out import Pile
 from worksite.forest.stands.generator import generate_stand
 from worksite.forest.stands.heights import fill_heights
 from worksite.forest.stands.reader import read_stand
@@ -24,7 +25,8 @@ from worksite.ground.terrain import Terrain
 from worksite.model.toml_tables import choices, read_section
 from worksite.scene.scene_file import MAX_BYTES
 from worksite.scene.scene_schema import VERSION, SceneFile, TerrainTable
-from worksite.scoring.catalogue import SCORES
+from worksite.scoring.catalogue import FORWARDERS_OWN, HARVESTERS_OWN, SCORES
+from worksite.site.landing import with_landing
 from worksite.timber.price_files import load_prices
 from worksite.timber.species import Species
 from worksite.training.exercise import Exercise, Mark
@@ -65,10 +67,12 @@ def load_exercise(source: str | Path, seed: int | None = None) -> Exercise:
         if spare := sorted(sections.keys() - _SECTIONS):
             raise InputError(f"{spare[0]}: an exercise cannot have this. It has {', '.join(sorted(_SECTIONS))}")
         site = _on_ground(_stand(table, path.parent, seed), scene.terrain or TerrainTable(), path.parent, seed)
-        site = replace(site, layout=_layout(table, site))
+        site = with_landing(site, *table.landing) if table.landing else site
+        site, piles = replace(site, layout=_layout(table, site)), _piles(table, site)
         prices = load_prices(path.parent / table.prices, table.species) if table.prices else None
         machine, marks = _machine(scene, path.parent), _marks(table, site)
-    return Exercise(path.stem, scene.name or path.stem, table.goal, marks, site, seed, machine, prices, sections)
+    title, load = scene.name or path.stem, tuple(each.batch for each in table.load)
+    return Exercise(path.stem, title, table.goal, marks, site, seed, machine, prices, sections, piles, load)
 
 
 def _machine(scene: SceneFile, folder: Path) -> Path | None:
@@ -118,13 +122,24 @@ def _on_ground(stand: Stand, table: TerrainTable, folder: Path, seed: int) -> Tr
     return make_tract(stand, Terrain(tilt + rough.heights * (table.seed is not None), rough.origin, rough.cell), seed)
 
 
-def _layout(table: ExerciseTable, site: Tract) -> Layout:
-    def local(key: str, point: tuple[float, ...]) -> complex:
-        place, (west, south, east, north) = complex(*point[:2]) - complex(*site.offset[:2]), site.terrain.bounds
-        if not (west < place.real < east and south < place.imag < north):
-            raise InputError(f"exercise.{key}: {list(point)} is off the ground, which ends {MARGIN:g} m from the trees")
-        return place
+def _local(site: Tract, key: str, point: tuple[float, ...]) -> complex:
+    place, (west, south, east, north) = complex(*point[:2]) - complex(*site.offset[:2]), site.terrain.bounds
+    if not (west < place.real < east and south < place.imag < north):
+        raise InputError(f"exercise.{key}: {list(point)} is off the ground, which ends {MARGIN:g} m from the trees")
+    return place
 
+
+def _piles(table: ExerciseTable, site: Tract) -> tuple[Pile, ...]:
+    return tuple(
+        Pile(_local(site, "piles", pile.at), cmath.rect(1, math.radians(pile.heading_deg)), pile.batch)
+        for pile in table.piles
+    )
+
+
+def _layout(table: ExerciseTable, site: Tract) -> Layout:
+    local = partial(_local, site)
+    if (table.landing or table.stays_loaded) and not (table.piles or table.load):
+        raise InputError("exercise: landing and stays_loaded need piles or a load")
     if table.start is None and (table.gates or table.targets or "heading_deg" in table.model_fields_set):
         raise InputError("exercise: gates, targets and heading_deg need a start")
     lines = [(complex(*start), complex(*end)) for start, end in table.roads]
@@ -140,6 +155,8 @@ def _layout(table: ExerciseTable, site: Tract) -> Layout:
             Walk(tuple(local("workers", point) for point in each.route), each.after, each.pause, each.speed)
             for each in table.workers
         ),
+        landing=site.layout.landing,
+        stays_loaded=table.stays_loaded,
         danger_zone=table.danger_zone,
         felling_direction=None if felling is None else cmath.rect(1, math.radians(felling)),
     )
@@ -147,18 +164,32 @@ def _layout(table: ExerciseTable, site: Tract) -> Layout:
 
 def _marks(table: ExerciseTable, site: Tract) -> tuple[Mark, ...]:
     """The work itself comes first: all of it must be done, unless a mark says otherwise."""
-    stand = site.stand
-    to_fell = (stand.dbh >= LEAST_DBH) & (True if stand.cut is None else stand.cut)
-    work: dict[str, Any] = {"gates_left": table.gates, "targets_left": table.targets, "trees_left": to_fell.any()}
-    marks = {score: Mark(score, at_most=0) for score, present in work.items() if present}
-    if not marks:
-        raise InputError("exercise: there is nothing to do. Give gates, targets or trees to cut")
-    if to_fell.any() or table.roads:
-        marks |= {score: Mark(score, at_most=0) for score in ("trees_left", "stems_left")}
-    if ((stand.dbh >= LEAST_DBH) & ~to_fell).any():  # Else a damaged tree could be felled, and count no more.
-        marks["wrong_trees"] = Mark("wrong_trees", at_most=0)
+    errands = [score for score, given in (("gates_left", table.gates), ("targets_left", table.targets)) if given]
+    marks = {score: Mark(score, at_most=0) for score in errands}
+    marks |= _hauling_marks(table) if table.piles or table.load else _felling_marks(table, site.stand)
+    machine, foreign = ("forwarder", HARVESTERS_OWN) if table.piles or table.load else ("harvester", FORWARDERS_OWN)
     for score, mark in table.marks.items():
         if score not in SCORES:
             raise InputError(f"exercise.marks.{score[:LONGEST_QUOTE]}: unknown score. {choices(score, SCORES)}")
+        if score in foreign:
+            raise InputError(f"exercise.marks.{score}: a {machine} has no such score, so it could never be met")
         marks[score] = Mark(score, mark.at_least, mark.at_most)
     return tuple(marks.values())
+
+
+def _felling_marks(table: ExerciseTable, stand: Stand) -> dict[str, Mark]:
+    to_fell = (stand.dbh >= LEAST_DBH) & (True if stand.cut is None else stand.cut)
+    if not (table.gates or table.targets or to_fell.any()):
+        raise InputError("exercise: there is nothing to do. Give gates, targets, trees to cut, piles or a load")
+    scores = ["trees_left", "stems_left"] if to_fell.any() or table.roads else []
+    if ((stand.dbh >= LEAST_DBH) & ~to_fell).any():  # Else a damaged tree could be felled, and count no more.
+        scores.append("wrong_trees")
+    return {score: Mark(score, at_most=0) for score in scores}
+
+
+def _hauling_marks(table: ExerciseTable) -> dict[str, Mark]:
+    if not table.stays_loaded:
+        return {"logs_left": Mark("logs_left", at_most=0)}
+    if not (table.gates or table.targets or table.piles):
+        raise InputError("exercise: there is nothing to do with a load that stays. Give gates, targets or piles")
+    return {"bunk_logs": Mark("bunk_logs", at_least=sum(each.logs for each in (*table.piles, *table.load)))}

@@ -6,6 +6,7 @@ from pydantic import Field, StrictBool, StrictInt, model_validator
 
 from worksite.forest.layout import MAX_WORKERS, Walk
 from worksite.forest.road_file import MAX_ROADS
+from worksite.forest.set_out import MAX_LOGS, USUAL_LENGTH, Batch
 from worksite.forest.stands.units import MAX_DBH, MAX_HEIGHT
 from worksite.ground.survey import MAX_COORDINATE
 from worksite.model.toml_tables import FileName, Name, Number, Section
@@ -20,6 +21,7 @@ _LEAST_RADIUS, _MOST_RADIUS = 0.1, 20  # m, of a gate or a target
 _LEAST_DBH_CM = 1
 _SLOWEST, _FASTEST = 0.2, 5  # m/s, of a worker
 _LEAST_ZONE, _MOST_ZONE = 1, 200  # m
+_SHORTEST_LOG, _LONGEST_LOG = 2, 8  # m
 _AFTER_THE_COURSE = 1000  # the place of an exercise that gives none
 
 Coordinate = Annotated[float, Field(strict=True, ge=-MAX_COORDINATE, le=MAX_COORDINATE)]
@@ -43,6 +45,21 @@ class WorkerTable(Section):
     after: Seconds = Walk.after
     pause: Seconds = Walk.pause
     speed: Annotated[float, Field(strict=True, ge=_SLOWEST, le=_FASTEST)] = Walk.speed
+
+
+class BatchTable(Section):
+    logs: Annotated[StrictInt, Field(ge=1, le=MAX_LOGS)]
+    product: Name | None = None
+    length: Annotated[float, Field(strict=True, ge=_SHORTEST_LOG, le=_LONGEST_LOG)] = USUAL_LENGTH
+
+    @property
+    def batch(self) -> Batch:
+        return Batch(self.logs, self.product, self.length)
+
+
+class PileTable(BatchTable):
+    at: Point
+    heading_deg: Number = 0.0
 
 
 class MarkTable(Section):
@@ -81,4 +98,8 @@ class ExerciseTable(Section):
     felling_direction_deg: Number | None = None
     workers: Annotated[tuple[WorkerTable, ...], Field(max_length=MAX_WORKERS)] = ()
     danger_zone: Annotated[float, Field(strict=True, ge=_LEAST_ZONE, le=_MOST_ZONE)] | None = None
+    piles: Annotated[tuple[PileTable, ...], Field(max_length=MAX_LOGS)] = ()
+    load: Annotated[tuple[BatchTable, ...], Field(max_length=MAX_LOGS)] = ()
+    landing: Point | None = None
+    stays_loaded: StrictBool = False
     marks: dict[Name, MarkTable] = Field(default_factory=dict)

@@ -63,6 +63,10 @@ class Attempt(NamedTuple):
         return self.scores.get("automatic_s") or 0.0
 
     @property
+    def is_forwarding(self) -> bool:
+        return "loads" in self.scores
+
+    @property
     def is_untouched(self) -> bool:
         """It was finished or restarted before any control was touched."""
         return self.scores.get("time_s") == 0 and self.ended not in FAILURES
@@ -82,9 +86,9 @@ def read_class(runs: Sequence[Path]) -> list[Attempt]:
     files = {file.resolve(): file for run in runs for file in _reports_in(run)}
     found = sorted(map(_attempt, files.values()), key=lambda each: (each.trainee.casefold(), each.started, each.run))
     names: dict[str, str] = {}
-    counts: dict[tuple[str, str], int] = {}
+    counts: dict[tuple[str, str, bool], int] = {}
     for index, each in enumerate(found):
-        key = names.setdefault(each.trainee.casefold(), each.trainee), each.exercise
+        key = names.setdefault(each.trainee.casefold(), each.trainee), each.exercise, each.is_forwarding
         counts[key] = counts.get(key, 0) + (not each.is_untouched)
         found[index] = each._replace(trainee=key[0], attempt=0 if each.is_untouched else counts[key])
     return found
@@ -96,7 +100,7 @@ def _reports_in(run: Path) -> list[Path]:
     if (run / _REPORT).is_file():
         return [run / _REPORT]
     if not (found := sorted([*run.glob(f"*/{_REPORT}"), *run.glob(f"*/*/{_REPORT}")])):
-        raise InputError(f"{run} has no {_REPORT}. Give the folders of harvests, or a folder that holds them.")
+        raise InputError(f"{run} has no {_REPORT}. Give the folders of runs, or a folder that holds them.")
     return found
 
 

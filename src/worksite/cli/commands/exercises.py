@@ -15,7 +15,7 @@ def exercises(
         str | None, typer.Argument(metavar="NAME", help="Print this exercise's file, to start your own from.")
     ] = None,
 ) -> None:
-    """List the exercises, with their goals and pass marks. `worksite harvest --exercise NAME` runs one."""
+    """List the exercises, with their goals and pass marks. --exercise NAME runs one."""
     from worksite.files.text import read_text
     from worksite.scene.scene_file import MAX_BYTES
     from worksite.scoring.catalogue import SCORES
@@ -28,4 +28,6 @@ def exercises(
     for exercise in course():
         marks = "; ".join(f"{SCORES[mark.score].label.lower()}: {mark.describe()}" for mark in exercise.marks)
         lines = (textwrap.indent(textwrap.fill(text, _WIDTH), "    ") for text in (exercise.goal, f"To pass: {marks}."))
-        console.output("\n".join([f"{exercise.name}: {exercise.title}", *lines]) + "\n\n")
+        console.output(
+            "\n".join([f"{exercise.name}: {exercise.title}{' (forwarder)' * exercise.is_forwarding}", *lines]) + "\n\n"
+        )

@@ -18,12 +18,16 @@ _SHOWN = {
     "m3_per_hour": "m3/h",
     "s_per_tree": "s/tree",
     "value_percent": "value %",
+    "loads": "loads",
+    "grapple_m3": "grapple m3",
+    "dropped_logs": "dropped",
+    "missorted_logs": "mis-sorted",
     "damaged_trees": "damaged",
 }
 
 
 def report(
-    runs: Annotated[list[Path], typer.Argument(metavar="RUN", help="Harvests' folders, or folders that hold them.")],
+    runs: Annotated[list[Path], typer.Argument(metavar="RUN", help="Runs' folders, or folders that hold them.")],
     csv: Annotated[Path, typer.Option(metavar="FILE", help="The class table, with a row for each run.")] = Path(
         "class.csv"
     ),
@@ -58,21 +62,22 @@ def _outcome(attempt: "Attempt") -> str:
 
 
 def _progress(attempts: list["Attempt"]) -> str:
-    from worksite.scoring.catalogue import SCORES
+    from worksite.scoring.catalogue import FORWARDERS_OWN, HARVESTERS_OWN, SCORES
 
+    lacking = set.intersection(*(HARVESTERS_OWN if each.is_forwarding else FORWARDERS_OWN for each in attempts))
+    shown = {key: name for key, name in _SHOWN.items() if key not in lacking}
     tried, passed = {each.exercise for each in attempts} - {""}, {each.exercise for each in attempts if each.own_pass}
     rows, first = [], dict[str, float | None]()
     for each in attempts:
-        figures = [
-            "-" if (got := each.scores.get(key)) is None else f"{got:.{SCORES[key].decimals}f}" for key in _SHOWN
-        ]
+        figures = ["-" if (got := each.scores.get(key)) is None else f"{got:.{SCORES[key].decimals}f}" for key in shown]
         pace = each.scores.get("s_per_tree") or (each.scores.get("time_s") if each.passed else None)
         before = first[each.exercise] = first.get(each.exercise) or pace
         change = f"{pace / before - 1:+.0%}" if pace and before and each.exercise and each.attempt > 1 else ""
-        rows.append([f"{each.started:%Y-%m-%d %H:%M}", each.exercise or "free work", _outcome(each), *figures, change])
+        work = each.exercise or ("free forwarding" if each.is_forwarding else "free work")
+        rows.append([f"{each.started:%Y-%m-%d %H:%M}", work, _outcome(each), *figures, change])
     heading = attempts[0].trainee + (f": passed {len(passed)} of {len(tried)} exercises tried" if tried else "")
     if aided := {each.exercise for each in attempts if each.passed} - passed:
         heading += f", and {len(aided)} only with the automatic operator, which does not count"
     return aligned([heading], []) + aligned(
-        ["started", "exercise", "result", *_SHOWN.values(), "time vs first"], rows, 3
+        ["started", "exercise", "result", *shown.values(), "time vs first"], rows, 3
     )

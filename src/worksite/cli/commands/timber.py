@@ -1,4 +1,4 @@
-"""`worksite timber`: what harvesters have produced."""
+"""`worksite timber`: what harvesters and forwarders have produced."""
 
 import json
 from pathlib import Path
@@ -10,7 +10,7 @@ from worksite.cli import console
 from worksite.cli.columns import aligned
 
 if TYPE_CHECKING:
-    from worksite.timber.totals import Row
+    from worksite.timber.load_totals import Row
 
 _ESTIMATES = ("m3sobEstimated", "m3subEstimated", "m3sobFelledOnly")
 _WORK = {
@@ -19,6 +19,8 @@ _WORK = {
     "median_stem_s": "median, s a stem",
     "stems_per_h": "stems an hour",
     "m3_per_h": "m3sob an hour",
+    "m3sob_per_load": "m3sob a load",
+    "km_per_load": "driven, km a load",
     "engine_h": "engine hours",
     "fuel_l": "fuel, l",
     "driven_km": "driven, km",
@@ -31,13 +33,15 @@ _WORK = {
 
 
 def timber(
-    files: Annotated[list[Path], typer.Argument(metavar="FILE", help="StanForD 2010 files: .hpr, .hprz or .mom.")],
+    files: Annotated[
+        list[Path], typer.Argument(metavar="FILE", help="StanForD 2010 files: .hpr, .hprz, .fpr or .mom.")
+    ],
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON instead of tables.")] = False,
     csv: Annotated[Path | None, typer.Option(metavar="FILE", help="Also write the table by product.")] = None,
 ) -> None:
-    """Sum up harvesters' production, by species and product, with their pace, engine time and fuel.
+    """Sum up harvesters' and forwarders' production, with their pace, engine time and fuel.
 
-    A stem that is in several files is counted once.
+    A stem or a load that is in several files is counted once. What was forwarded is not added to what was cut.
     """
     from worksite.files.atomic import write_files
     from worksite.files.cells import csv_text
@@ -46,16 +50,26 @@ def timber(
     totals = total_up(files)
     for note in totals.notes:
         console.say(note)
+    forwarded, overall, products = totals.forwarded, totals.overall, totals.products
+    if forwarded and not overall["stems"]:
+        overall, products = overall | forwarded.overall, forwarded.products
     if csv is not None:
-        write_files({csv: csv_text(("species", "product", "logs", *VOLUMES), totals.products)})
+        columns = forwarded.overall if forwarded and not overall["stems"] else ("logs", *VOLUMES)
+        write_files({csv: csv_text(("species", "product", *columns), products)})
     if as_json:
-        tables = {"species": totals.species, "products": totals.products, "repeats": totals.repeats}
-        console.output(json.dumps({**totals.overall, **totals.work, **tables}, indent=2) + "\n")
+        tables: dict[str, object] = {"species": totals.species, "products": products, "repeats": totals.repeats}
+        if forwarded:
+            own = {**forwarded.overall, "products": forwarded.products}
+            tables |= {"loads": forwarded.overall["loads"], "forwarded": own}
+        console.output(json.dumps({**overall, **totals.work, **tables}, indent=2) + "\n")
     else:
         hidden = [name for name in _ESTIMATES if not totals.overall[name]]
         by_species = _table([*totals.species, {"species": "Total", **totals.overall}], hidden, 1)
-        parts = [by_species] if totals.species or not totals.work else []
+        parts = [by_species] if totals.species or not (totals.work or forwarded) else []
         parts += [_table(totals.products, hidden, 2)] if totals.products else []
+        if forwarded:
+            total: Row = {"species": "Forwarded", "product": "", **forwarded.overall}
+            parts.append(_table([*forwarded.products, total], [k for k in ("logs", "mass_kg") if not total[k]], 2))
         work = ([_WORK[name], f"{figure:,.{2 * isinstance(figure, float)}f}"] for name, figure in totals.work.items())
         console.output("\n".join([*parts, aligned(("work", ""), work, 1)] if totals.work else parts))
 

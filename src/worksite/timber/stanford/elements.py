@@ -27,11 +27,14 @@ MAX_PART_BYTES = 30_000_000  # of one stem, product or other part, which is all 
 MAX_PART_TAGS = 1_000_000
 LARGEST = 1e12  # of any number
 PRODUCTION, MONITORING = ("HarvestedProduction", "ProductInstruction"), ("OperationalMonitoring",)  # kinds of file
+FORWARDING = ("ForwardedProduction",)
 _PARTS = {
     PRODUCTION: ("Stem", "ProductDefinition", "SpeciesGroupDefinition", "MachineKey", "MachineApplicationVersion"),
     MONITORING: ("MachineKey", "IndividualMachineWorkTime", "CombinedMachineWorkTime"),
+    FORWARDING: ("MachineKey", "SpeciesGroupDefinition", "ProductDefinition", "DeliveryDefinition", "Load"),
 }
-_SUFFIXES, _PACKED = (".hpr", ".pin", ".mom"), (".hprz", ".pinz", ".momz")
+_OF_PRODUCTION = (".hpr", ".pin")
+_SUFFIXES, _PACKED = (*_OF_PRODUCTION, ".mom", ".fpr"), (".hprz", ".pinz", ".momz", ".fprz")
 _CHUNK = 1 << 16  # bytes
 _LONGEST_TAG, _LONGEST_FAULT = 100, 300  # characters that a message repeats
 _UNITS = {"diameterUnit": "mm", "lengthUnit": "cm", "volumeUnit": "m3"}
@@ -59,27 +62,34 @@ def name_of(element: Element) -> str:
 
 
 def parts_of(path: Path, kinds: tuple[str, ...] = PRODUCTION, others: tuple[str, ...] = ()) -> Iterator[Element]:
-    """The stems or work times, definitions and keys of each machine, or a .pin's products.
+    """The stems, loads or work times, definitions and keys of each machine, or a .pin's products.
 
     Each is freed when the next is read. A document of one of the `others` kinds is passed over.
     """
     if not is_stanford(path):
         raise InputError(
-            f"{path} is not XML. Give a StanForD 2010 file (.hpr, .hprz, .pin or .mom). Classic .pri, .stm "
+            f"{path} is not XML. Give a StanForD 2010 file (.hpr, .hprz, .pin, .fpr or .mom). Classic .pri, .stm "
             "and .apt files are not read."
         )
     if path.stat().st_size > MAX_BYTES:
         raise InputError(f"{path} is larger than the limit of {MAX_BYTES / GB:g} GB.")
     try:
-        for file in _documents(path, _SUFFIXES if others else _SUFFIXES[:-1]):
+        for file in _documents(path, _SUFFIXES if others else _OF_PRODUCTION):
             yield from _stream(path, file, kinds, others)
     except etree.XMLSyntaxError as error:
         advice = " Save it in the encoding that its first line names." * bool(
             re.search("encoding|Start tag", error.msg)
         )
-        raise InputError(f"{path} is not valid XML, or is cut off: {error.msg:.{_LONGEST_FAULT}}.{advice}") from None
+        cause = " ".join(error.msg.split())[:_LONGEST_FAULT]
+        raise InputError(f"{path} is not valid XML, or is cut off: {cause}.{advice}") from None
     except (BadZipFile, zlib.error, EOFError) as error:
         raise InputError(f"{path} is a damaged zip archive: {error}.") from None
+
+
+def kinds_in(path: Path) -> set[str]:
+    """Of a file that `parts_of` has read: its own kind, or those of all that it packs."""
+    starts = (file.read(_CHUNK).removeprefix(BOM_UTF8).lstrip() for file in _documents(path, _SUFFIXES))
+    return {_kind_of(path, start, (*PRODUCTION, *MONITORING, *FORWARDING)) for start in starts}
 
 
 def is_stanford(path: Path) -> bool:
@@ -131,6 +141,11 @@ def _kind_of(path: Path, start: bytes, kinds: tuple[str, ...]) -> str:
     parser = etree.XMLPullParser(("start",), **_SAFE)
     parser.feed(start)
     root = next((element for _, element in parser.read_events()), None)
+    if root is not None and root.tag == NS + FORWARDING[0] and FORWARDING[0] not in kinds:
+        raise InputError(
+            f"{path} is a forwarder's production file, which has loads but no stems or prices. "
+            "Give the harvester's .hpr here. `worksite timber` sums up this one."
+        )
     if root is None or root.tag not in [NS + kind for kind in kinds]:
         found = "no element" if root is None else f"<{str(root.tag)[:_LONGEST_TAG]}>"
         raise InputError(f"{path} holds {found}, not StanForD 2010's {' or '.join(kinds)}.")

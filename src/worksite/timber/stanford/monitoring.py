@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from worksite.errors import InputError
 from worksite.timber.stanford.elements import (
+    FORWARDING,
     MONITORING,
     PRODUCTION,
     BadElement,
@@ -39,7 +40,7 @@ def periods_in(path: Path) -> Iterator[Period]:
     """None for a production file."""
     machine = ""
     try:
-        for count, element in enumerate(parts_of(path, MONITORING, PRODUCTION)):
+        for count, element in enumerate(parts_of(path, MONITORING, (*PRODUCTION, *FORWARDING))):
             if count > MAX_PERIODS:
                 raise BadElement(element, f"is past the limit of {MAX_PERIODS:,} periods of work.")
             if name_of(element) == "MachineKey":
