@@ -186,6 +186,7 @@ READERS = {
     "urdf": Reader(".urdf", URDF, machine),
     "mjcf": Reader(".xml", MJCF, machine),
     "hpr": Reader(".hpr", HPR, production),
+    "fpr": Reader(".fpr", stanford_files.fpr(stanford_files.load(1, (1, 12.5), (2, 3.5))), lambda path: total_up([path]).forwarded),
     "pin": Reader(".pin", PIN, prices),
     "scene": Reader(".toml", sample("scene-v1.toml"), scene),
     "machine": Reader(".toml", sample("machine-v1.toml"), machine),

@@ -57,6 +57,29 @@ def stem(key=1, profile=((0, 200), (1000, 200)), logs=(), grades=((0, 1),), date
 {cut}</{kind}TreeProcessedStem></Stem>"""
 
 
+def load(key, *parts, distance=0):
+    """A part is its delivery's key and its m3sob, which it repeats as Ponsse's do."""
+    kinds = ("Volume, m3sob", "Solid volume of bundles (length*cross sectional area), m3")
+    volumes = (
+        tags(DeliveryKey=to) + "".join(f'<LoadVolume loadVolumeCategory="{kind}">{m3}</LoadVolume>' for kind in kinds)
+        for to, m3 in parts
+    )
+    return tags(Load=tags(LoadKey=key, DistanceFromLastUnloading=distance) + "".join(tags(PartialLoad=k) for k in volumes))
+
+
+def fpr(*loads, machine="1"):
+    """Delivery 1 is of one product, and delivery 2 of two."""
+    named = (tags(ProductName=name, SpeciesGroupKey=1) for name in ("Timmer", "Massa"))
+    products = (tags(ProductKey=key, ClassifiedProductDefinition=text) for key, text in enumerate(named, 1))
+    return f"""<?xml version="1.0" encoding="utf-8"?>
+<ForwardedProduction xmlns="urn:skogforsk:stanford2010" volumeUnit="m3" version="3.1"><Machine>
+{tags(MachineKey=machine, SpeciesGroupDefinition=tags(SpeciesGroupName="BJÖRK", SpeciesGroupKey=1))}
+{"".join(tags(ProductDefinition=each) for each in products)}
+{tags(DeliveryDefinition=tags(DeliveryName="Sågen", DeliveryKey=1, ProductKey=1))}
+{tags(DeliveryDefinition=tags(DeliveryName="Blandat", DeliveryKey=2, ProductKey=1) + tags(ProductKey=2))}
+{"".join(loads)}</Machine></ForwardedProduction>"""
+
+
 def hpr(*parts, machine="1", bark="Swedish Zacco"):
     """Spruce, with 10 mm of double bark."""
     return f"""<?xml version="1.0" encoding="utf-8"?>

@@ -15,9 +15,9 @@ from worksite.operators.automatic import AutomaticOperator
 from worksite.outputs.run_files import write_run
 from worksite.site.seat import ProgramDriver
 from worksite.training.exercise import Mark
-from worksite.training.exercise_file import COURSE, load_exercise
+from worksite.training.exercise_file import course, load_exercise
 
-NAMES = sorted(path.stem for path in COURSE.glob("*.toml"))
+NAMES = [each.name for each in course() if not each.is_forwarding]
 WITH_TREES = [name for name in NAMES if name not in ("crane-targets", "strip-road")]
 ONE_TREE = 'version = 1\n[exercise]\ngoal = "Go"\nstart = [0, 0]\ntrees = [{ at = [10, 2], dbh_cm = 20 }%s]\n'
 

@@ -9,10 +9,10 @@ from worksite.errors import InputError
 from worksite.operators.automatic import AutomaticOperator
 from worksite.site.roads import Road
 from worksite.site.seat import ProgramDriver
-from worksite.training.exercise_file import COURSE, load_exercise
+from worksite.training.exercise_file import course, load_exercise
 
 
-@pytest.mark.parametrize("name", sorted(path.stem for path in COURSE.glob("*.toml")))
+@pytest.mark.parametrize("name", [each.name for each in course() if not each.is_forwarding])
 def test_the_automatic_operator_passes(name):
     result = run_exercise(load_exercise(name), seconds=900)
     assert result.ended == "finished" and result.verdict.passed, result.verdict.reasons()

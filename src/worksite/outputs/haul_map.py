@@ -26,7 +26,7 @@ def draw_landing(axes: Axes, haul: HaulResult, shift: complex, under: int) -> No
 
 def draw_left(axes: Axes, haul: HaulResult, width: float, over: int) -> None:
     if left := [each for each in haul.left if np.isfinite(each.log.position).all()]:
-        label, ends = f"Log not at the landing ({len(left):,})", list(_pairs(_ends(left)))
+        label, ends = f"Log left ({len(left):,})", list(_pairs(_ends(left)))
         axes.add_collection(LineCollection(ends, colors=_LEFT, linewidths=width, label=label, zorder=over))
 
 
