@@ -63,7 +63,9 @@ class Hand:
         """Until something bears it."""
         grapple = self.machine.grapple.row
         weight, held = grapple.weight * 9.81, self.machine.grapple.held
-        yield from self.move(place, -50.0, along, 0.2, lambda: grapple.force.z + weight > (0.5 * weight if held else 2500))
+        yield from self.move(
+            place, -50.0, along, 0.2, lambda: grapple.force.z + weight > (0.5 * weight if held else 2500)
+        )
 
     def open_to(self, gap, **controls):
         for _ in range(60):

@@ -22,6 +22,7 @@ from worksite.navigation.point_file import read_queries
 from worksite.people.people_file import read_people
 from worksite.timber.price_files import load_prices
 from worksite.timber.stanford.reader import StanfordFile
+from worksite.timber.totals import total_up
 from worksite.training.exercise_file import load_exercise
 from worksite.training.roster import read_class
 
@@ -186,7 +187,9 @@ READERS = {
     "urdf": Reader(".urdf", URDF, machine),
     "mjcf": Reader(".xml", MJCF, machine),
     "hpr": Reader(".hpr", HPR, production),
-    "fpr": Reader(".fpr", stanford_files.fpr(stanford_files.load(1, (1, 12.5), (2, 3.5))), lambda path: total_up([path]).forwarded),
+    "fpr": Reader(
+        ".fpr", stanford_files.fpr(stanford_files.load(1, (1, 12.5), (2, 3.5))), lambda path: total_up([path]).forwarded
+    ),
     "pin": Reader(".pin", PIN, prices),
     "scene": Reader(".toml", sample("scene-v1.toml"), scene),
     "machine": Reader(".toml", sample("machine-v1.toml"), machine),

@@ -64,7 +64,9 @@ def load(key, *parts, distance=0):
         tags(DeliveryKey=to) + "".join(f'<LoadVolume loadVolumeCategory="{kind}">{m3}</LoadVolume>' for kind in kinds)
         for to, m3 in parts
     )
-    return tags(Load=tags(LoadKey=key, DistanceFromLastUnloading=distance) + "".join(tags(PartialLoad=k) for k in volumes))
+    return tags(
+        Load=tags(LoadKey=key, DistanceFromLastUnloading=distance) + "".join(tags(PartialLoad=k) for k in volumes)
+    )
 
 
 def fpr(*loads, machine="1"):

@@ -25,7 +25,9 @@ def totals(*files):
 def test_a_real_file_gives_the_sum_of_one_category(shared_data):
     path = shared_data / "stanford" / "ponsse-v3.1.fpr"
     root, found = ElementTree.parse(path).getroot(), totals(path, path)
-    volumes = [float(k.text) for k in root.iterfind(".//{*}LoadVolume") if k.get("loadVolumeCategory").endswith("m3sob")]
+    volumes = [
+        float(k.text) for k in root.iterfind(".//{*}LoadVolume") if k.get("loadVolumeCategory").endswith("m3sob")
+    ]
     assert (found["loads"], found["m3sob"]) == (len(root.findall(".//{*}Load")), sum(volumes)) == (41, 992)
     assert sum(row["m3sob"] for row in found["products"]) == 992
 
@@ -48,7 +50,11 @@ def test_forwarded_wood_is_not_added_to_the_same_wood_as_it_was_cut(tmp_path):
 
 
 def test_loads_without_that_volume_are_named_and_bad_numbers_refused(tmp_path):
-    loose, comma = saved(tmp_path, a_fpr=fpr(load(1, (1, 9))).replace("Volume, m3sob", "Loose volume, m3"), b_fpr=fpr(load(1, (1, "9,5"))))
+    loose, comma = saved(
+        tmp_path,
+        a_fpr=fpr(load(1, (1, 9))).replace("Volume, m3sob", "Loose volume, m3"),
+        b_fpr=fpr(load(1, (1, "9,5"))),
+    )
     assert "no volume in m3sob" in run_command("timber", loose)[2]
     status, _, said = run_command("timber", comma)
     assert status == 2 and "<LoadVolume> has '9,5'" in said

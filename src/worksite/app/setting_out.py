@@ -1,6 +1,6 @@
 """A site with piles of logs, and a forwarder that may be loaded, made without a harvest."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -20,7 +20,7 @@ from worksite.site.stored.document import Origin, work_of
 
 _FROM_HEADBOARD = 0.1  # m
 _STEPS_PER_LOOK, _MOST_LOOKS = 50, 40
-_ROLLED = 1.5  # m
+_ROLLED, _INSIDE = 1.5, 0.06  # m
 _STILL = 0.01  # m/s
 
 
@@ -39,12 +39,13 @@ def set_out(origin: Origin, forwarder: VehicleSource, piles: Sequence[Pile] = ()
     machine = site.add_vehicle(forwarder).machine
     if load:
         _load(site.forest, machine, [log for logs in batches[len(piles) :] for log in logs])
-    laid = {log.number: log.body.centre for logs in batches for log in logs}
+    laid = {log: log.body.centre for logs in batches for log in logs}
+    jammed = _overlapping(site.forest, laid)
     come_to_rest(site)
     for number, logs in enumerate(batches, 1):
-        if any(norm(log.body.centre - laid[log.number]) > _ROLLED for log in logs):
+        if any(log.row.body in jammed or norm(log.body.centre - laid[log]) > _ROLLED for log in logs):
             what = f"pile {number}" if number <= len(piles) else "the load"
-            raise InputError(f"{what} does not stay where it is laid. Give it clear ground that is not too steep")
+            raise InputError(f"{what} is in something, or rolls away. Give it clear ground that is not too steep")
     return origin._replace(tract=tract, work=work_of(site) | {"time": 0.0})
 
 
@@ -56,6 +57,18 @@ def come_to_rest(site: BareSite[Any]) -> None:
             return
 
 
+def _overlapping(forest: Forest, logs: Iterable[Stem]) -> set[int]:
+    """The bodies that are well inside another."""
+    for log in logs:
+        forest.engine.store.let_emerge(log.row.body, NONE)  # The machine was set down on whatever lay there.
+        for index in forest.standing_near(log.body.centre.x, log.body.centre.y, log.length):
+            forest.build(forest.trees[index])
+    forest.engine.store.search()
+    space, depths = forest.engine.space, forest.engine.space.points.array["depth"]
+    deep = (pair for pair in space.pairs if depths[pair.first : pair.first + pair.count].max(initial=0) > _INSIDE)
+    return {body for pair in deep for body in (pair.body_a, pair.body_b)}
+
+
 def _load(forest: Forest, machine: Vehicle, logs: Sequence[Stem]) -> None:
     bunk, frame = machine.bunk.figures, machine.bunk.body
     butts = frame.position + frame.rotation @ Vec3(bunk.headboard - _FROM_HEADBOARD, 0.0, bunk.floor)
@@ -63,5 +76,4 @@ def _load(forest: Forest, machine: Vehicle, logs: Sequence[Stem]) -> None:
     if height > bunk.height:
         raise InputError(f"a load of {len(logs)} such logs does not fit between the stakes of {machine.robot.name}")
     for log in logs:
-        forest.engine.store.let_emerge(log.row.body, NONE)  # It may have grown where the machine stands.
         log.row.was_lifted = True

@@ -6,11 +6,21 @@ from collections.abc import Sequence
 import numpy as np
 
 from worksite.forest.tally import Logs
+from worksite.geometry.vectors import Y_AXIS
 from worksite.scoring.catalogue import HAULING_ELEMENTS, Scores, TreeRow
 from worksite.scoring.hauling import HaulScorer, Load
 from worksite.scoring.summary import JOULES_PER_KWH, ratio, tidy
 from worksite.site.timber_places import BUNK, FOREST, LANDING, missorted, stacks_of, unevenness
 from worksite.units import PER_CENT, SECONDS_PER_HOUR
+
+_OVERHANG = 0.5  # m beyond the stakes
+
+
+def _overhanging(scorer: HaulScorer, load: Logs) -> int:
+    bunk = scorer.seat.machine.bunk
+    left = np.array(bunk.body.rotation @ Y_AXIS)
+    furthest = np.abs((load.middles - bunk.body.position) @ left) + np.abs(load.axes @ left) * load.lengths / 2
+    return int((furthest > bunk.figures.width / 2 + _OVERHANG).sum())
 
 
 def load_row(load: Load, logs: Logs, scorer: HaulScorer) -> TreeRow:
@@ -81,6 +91,7 @@ def hauling_scores(scorers: Sequence[HaulScorer]) -> Scores:
         "forest_logs": int((found.places == FOREST).sum()),
         "bunk_logs": int((aboard & (found.places == BUNK)).sum()),
         "bunk_m3": float(logs.volumes[aboard].sum()),
+        "overhanging_logs": sum(map(_overhanging, scorers, bunks)),
         "load_unevenness_m": max((unevenness(load) for load in bunks if len(load.numbers) > 1), default=None),
         "gates_left": max(scorer.seat.waypoints.row.gates_left for scorer in scorers),
         "targets_left": max(scorer.seat.waypoints.row.targets_left for scorer in scorers),
