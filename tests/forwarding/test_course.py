@@ -145,9 +145,9 @@ def test_the_slope_is_passed_smoothly_and_not_with_hard_stops_or_short_or_lighte
     hand.site.restore_state(state)
     assert failed(hand.do(hand.drive(*gates, speed=0.55), hand.hold(3))) == []
     hand.site.restore_state(state)
-    aside = flat(hand.machine.pillar.position) + 5.5j
-    hand.do(hand.take(hand.bunk, 1, 1.5), hand.put(aside, 1))
-    assert "bunk_logs" in failed(hand)
+    hand.do(hand.hold(1, lift=0.2))
+    shove(hand, hand.machine.bunk.load()[-3:], flat(hand.machine.pillar.position) + 5.5j, 1)
+    assert {"bunk_logs", "dropped_logs"} <= set(failed(hand.do(hand.hold(3))))
     assert "most_logs_in_grapple" in failed(hand.do(hand.load(*hand.lying())))
 
 

@@ -74,7 +74,7 @@ class HaulScorer(Plugin):
         self.site, self.forest, self.seat, self._machine = site, site.forest, seat, seat.machine
         self.effort, self.haul = effort_of(seat.machine), Haul()
         self._trace = History(len(TRACE_COLUMNS))
-        self.danger = site.workers and DangerWatch(site.workers, seat, site.engine.dt)
+        self.danger = DangerWatch(site.workers, seat, site.engine.dt) if site.workers else None
         for plugin in filter(None, (self, self.danger)):
             site.engine.plug_in(plugin)
 

@@ -45,7 +45,7 @@ class Scorer(Plugin):
         self._trace = History(len(TRACE_COLUMNS))
         self._yields: dict[int, Yield] = {}
         self._volume = (0, 0.0)  # the number of stems in the forest, and this machine's m³ then
-        self.danger = site.workers and DangerWatch(site.workers, seat, site.engine.dt)
+        self.danger = DangerWatch(site.workers, seat, site.engine.dt) if site.workers else None
         for plugin in filter(None, (self, self.danger)):
             site.engine.plug_in(plugin)
 
