@@ -51,6 +51,9 @@ class Crew:
             crowded |= self._is_at_work(seat) and is_near
         return crowded
 
+    def at_work(self) -> list[Vehicle]:
+        return [seat.machine for seat in self.others if self._is_at_work(seat)]
+
     def places(self, standing_still: bool = False) -> Points:
         """Of the others' axles and tools."""
         seats = [seat for seat in self.others if not (standing_still and self._is_at_work(seat))]
@@ -110,8 +113,9 @@ class Crew:
 
 
 def _outline(machine: Vehicle) -> list[complex]:
-    joint, half = flat(machine.front.position), machine.dimensions.half_wheelbase
-    return [joint - half * facing(machine.rear), joint + half * facing(machine.front), flat(machine.tool_body.position)]
+    joint, sizes = flat(machine.front.position), machine.dimensions
+    axles = joint - sizes.rear_arm * facing(machine.rear), joint + sizes.front_arm * facing(machine.front)
+    return [*axles, flat(machine.tool_body.position)]
 
 
 def _evenly(corners: list[complex]) -> Points:

@@ -1,5 +1,7 @@
 """Driving through gates, and taking the head to targets."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from worksite.forest.plane import direction_of, facing
@@ -19,7 +21,7 @@ _STEADY = 0.3  # of full lever
 
 def run_errands(waypoints: Waypoints, harvester: Vehicle, hands: Hands, boom: Boom) -> Task[None]:
     if waypoints.row.gates_left:
-        yield from _drive_through(waypoints, harvester, hands, boom)
+        yield from drive_through(waypoints, harvester, hands, boom.fold)
     hands.activity = "reaching"
     for number in range(waypoints.targets_hit, len(waypoints.targets)):
         x, y, z = waypoints.targets[number]
@@ -32,14 +34,14 @@ def run_errands(waypoints: Waypoints, harvester: Vehicle, hands: Hands, boom: Bo
     hands.rest_crane()
 
 
-def _drive_through(waypoints: Waypoints, harvester: Vehicle, hands: Hands, boom: Boom) -> Task[None]:
+def drive_through(waypoints: Waypoints, machine: Vehicle, hands: Hands, fold: Callable[[], bool]) -> Task[None]:
     from scipy.interpolate import CubicSpline  # Slow to import.
 
     hands.activity = "driving"
-    follower = PathFollower(harvester, hands)
+    follower = PathFollower(machine, hands)
     points = np.array([follower.front_axle, *waypoints.layout.gates[waypoints.gates_passed :]])
     along = np.concatenate([[0.0], np.cumsum(np.abs(np.diff(points)) + _APART)])
-    curve = CubicSpline(along, points, bc_type=((1, facing(harvester.front)), "natural"))
+    curve = CubicSpline(along, points, bc_type=((1, facing(machine.front)), "natural"))
     follower.set_course(curve(np.arange(0.0, along[-1] + _RUN_OUT, _STRIDE)))
-    yield from wait(_FOLDING_TIME, boom.fold)
-    yield from follower.drive_to(len(follower.track) - 1, boom.fold)
+    yield from wait(_FOLDING_TIME, fold)
+    yield from follower.drive_to(len(follower.track) - 1, fold)

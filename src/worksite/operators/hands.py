@@ -20,6 +20,7 @@ class Hands:
     def __init__(self, controls: dict[str, float], skill: Skill, seed: tuple[int, ...] = ()) -> None:
         self.controls, self.skill, self.activity = controls, skill, "starting"
         self._seed, self.chances = seed, 0  # and how many have been taken
+        self.care = 1.0  # the share of its pace at which it drives with the present load
         self.held: dict[str, float] = {}  # the crane's levers, as shares of full speed,
         self.held_until = 0.0  # and the time at which they are next thought about
 

@@ -30,20 +30,18 @@ _APPROACH = 80.0  # m of straight line behind the start, to reverse along
 class PathFollower:
     """Keeps the track: where the front axle has been, and then where it is to go."""
 
-    def __init__(self, harvester: Vehicle, hands: Hands, crew: Crew | None = None) -> None:
-        self._machine, self._hands, self._crew = harvester, hands, crew
-        self.track = _evenly(np.array([self.front_axle - _APPROACH * facing(harvester.front), self.front_axle]))
+    def __init__(self, machine: Vehicle, hands: Hands, crew: Crew | None = None) -> None:
+        self._machine, self._hands, self._crew = machine, hands, crew
+        self.track = _evenly(np.array([self.front_axle - _APPROACH * facing(machine.front), self.front_axle]))
         self.place = len(self.track) - 1  # the point nearest to the front axle
 
     @property
     def front_axle(self) -> complex:
-        return (
-            flat(self._machine.front.position) + facing(self._machine.front) * self._machine.dimensions.half_wheelbase
-        )
+        return flat(self._machine.front.position) + facing(self._machine.front) * self._machine.dimensions.front_arm
 
     @property
     def rear_axle(self) -> complex:
-        return flat(self._machine.front.position) - facing(self._machine.rear) * self._machine.dimensions.half_wheelbase
+        return flat(self._machine.front.position) - facing(self._machine.rear) * self._machine.dimensions.rear_arm
 
     def set_course(self, points: Points) -> None:
         """Replace everything ahead of the machine."""
@@ -65,7 +63,7 @@ class PathFollower:
         patience = Patience(_PATIENCE)
         while (left := (goal - self.place) * way) > 0 and patience.closing(left, _HEADWAY) and not self._is_barred(way):
             lean = abs(self._machine.front.rotation.z.y) / _LEANING
-            cruise = hands.skill.driving_pace * (1 - lean**2)
+            cruise = hands.skill.driving_pace * hands.care * (1 - lean**2)
             pace = min(max(cruise, _CRAWL), math.sqrt(2 * _DECELERATION * left * SPACING) / top_speed)
             steer = self._steering(way, aside)
             hands.set(drive=way * pace * (_HARD_OVER if abs(steer) >= 1 else 1.0), steer=steer)

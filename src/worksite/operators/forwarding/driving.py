@@ -1,0 +1,79 @@
+"""Driving the forwarder along its routes."""
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from worksite.forest.plane import Points, direction_of
+from worksite.operators.crew import Crew
+from worksite.operators.forwarding.routes import Destination, Route, Router, midpoint
+from worksite.operators.hands import Hands, Task
+from worksite.operators.path_follower import SPACING, PathFollower
+from worksite.site.seat import BareSeat
+from worksite.site.site import BareSite
+
+_LONGEST_LEG = 300.0  # m that are planned at once
+_MOST_LEGS, _MOST_STALLS = 16, 4
+_RUN_OUT = 8.0  # m of straight line after a route, for the steering to look along
+_NEAR = 1.0  # m along a route, which is not worth driving
+_ASTRAY = 1.5  # m from where a route was to end
+_BAD_GROUND = 1.5  # m round a place where it has stalled
+
+
+class Driving:
+    def __init__(self, site: BareSite[Any], seat: BareSeat, hands: Hands, crew: Crew) -> None:
+        self._machine, self._hands, self._crew = seat.machine, hands, crew
+        self._router = Router(site, seat.machine, seat.roads)
+        self.bad_ground: list[complex] = []
+        self.shunned: Callable[[], list[tuple[complex, float]]] = list
+
+    def route(self, to: Destination) -> Route | None:
+        here = midpoint(self._machine)[0]
+        if (distance := abs(to.place - here)) > _LONGEST_LEG:
+            way = direction_of(to.place - here)
+            route = self.route(Destination(here + way * 0.8 * _LONGEST_LEG, 0.0, 5.0, (0.0, 10.0), way, 0.3))
+            return route and route._replace(is_whole=False, cost=route.cost + distance - 0.8 * _LONGEST_LEG)
+        shunned = [*self.shunned(), *((place, _BAD_GROUND) for place in self.bad_ground)]
+        return self._router.route(to, self._crew.places(), shunned)
+
+    def drive(
+        self, to: Destination, meanwhile: Callable[[], object], stop: Callable[[Points], int] | None = None
+    ) -> Task[bool]:
+        """Returns whether it got there. `stop` may choose an earlier point of the way at which to stand."""
+        stalls = 0
+        for _ in range(_MOST_LEGS + round(abs(to.place - midpoint(self._machine)[0]) / _LONGEST_LEG)):
+            if stalls == _MOST_STALLS or not (route := self.route(to)):
+                break
+            if stop and route.is_whole and route.way > 0:
+                route = _cut_short(route, stop)
+            if not (yield from self._follow(route, meanwhile)):
+                place, heading = midpoint(self._machine)
+                self.bad_ground.append(place + heading * route.way * (self._machine.dimensions.half_wheelbase + 1))
+                stalls += 1
+            elif route.is_whole and abs(midpoint(self._machine)[0] - route.points[-1]) < _ASTRAY:
+                return True
+        return False
+
+    def _follow(self, route: Route, meanwhile: Callable[[], object]) -> Task[bool]:
+        """Both axles keep to the route's line, so the leading one goes half a wheelbase past its end."""
+        follower, half = PathFollower(self._machine, self._hands, self._crew), self._machine.dimensions.half_wheelbase
+        length = float(np.abs(np.diff(route.points)).sum())
+        if length < _NEAR:
+            return True
+        line = np.append(route.points, route.points[-1] + route.onward * (half + _RUN_OUT))
+        distances = np.append(0.0, np.cumsum(np.abs(np.diff(line))))
+        ahead = np.asarray(np.interp(np.arange(half + _NEAR, distances[-1], _NEAR), distances, line))
+        if route.way > 0:
+            follower.set_course(np.append(follower.front_axle, ahead))
+        else:
+            follower.set_way_back(np.append(follower.rear_axle, ahead))
+        goal = follower.place + route.way * math.ceil(length / SPACING)
+        return (yield from follower.drive_to(goal, meanwhile))
+
+
+def _cut_short(route: Route, stop: Callable[[Points], int]) -> Route:
+    last = stop(route.points)
+    onward = direction_of(route.points[last + 1] - route.points[last]) if last + 1 < len(route.points) else route.onward
+    return route._replace(points=route.points[: last + 1], onward=onward)

@@ -1,0 +1,128 @@
+"""What the operator means to take with its next grab: which logs the crane can get at from here, and the best of them."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from worksite.forest.lengths import LEAST_DBH
+from worksite.forest.plane import Points, Values, distance_to_segment, flat
+from worksite.forest.tally import Logs
+from worksite.geometry.vectors import Array
+from worksite.machines.vehicle import Vehicle
+from worksite.model.machine import STANDARD_GRAVITY
+from worksite.operators.forwarding.bunk_view import BunkView
+from worksite.operators.forwarding.grab_search import GrabSearch, Piece, Post, find_grab
+
+_NEAREST, _FURTHEST = 2.6, 0.92  # m from the pillar, and the share of the crane's reach
+_AHEAD = 3.0  # m before the pillar, beyond which the cab is in the way
+_BESIDE = 0.55  # m from the machine's outline to the grapple's middle
+_LEEWAY, _BUNK_LEEWAY = 0.7, 0.1  # m along a log
+_IN_SIGHT = 4.0  # m beyond the crane's reach
+_TOP_LAYER = 0.75  # m of a load, from which it is taken
+_STEEPEST = 0.7  # sine of the rise of a log that the tongs can take
+_LIFT_RESERVE, _LEAST_MARGIN = 0.85, 0.2
+_BOOM_CENTRE, _CENTRE_HEIGHT = 0.45, 1.8  # of the reach; and m, of the machine's mass with its crane up
+_FRAME = 0.13  # m from the tongs' joints down to the logs that they press on the frame
+_WIDEST = 0.9  # of a tong's length, to each side
+_STUMP_RADIUS = 0.65  # of the diameter at breast height
+_BOOM_ROOM = 0.35  # m from the boom's line to a standing stem
+
+
+class Plan(NamedTuple):
+    place: complex
+    level: float  # m: z of the tongs' points
+    heading: complex
+    gap: float  # m between those
+    seed: int  # the stem that it lines up with,
+    kind: int  # and that one's assortment
+    worth: float  # m³
+    section: float  # m² of wood
+    is_clean: bool  # It should take no other product.
+
+
+def liftable(machine: Vehicle, places: Points, load: float) -> Values:
+    """kg that the crane can lift at some places, with so many in the bunk, and leave the machine a margin."""
+    sizes, view = machine.dimensions, BunkView(machine)
+    arms = view.local(places) - view.pillar
+    reach, own = np.maximum(np.abs(arms), _NEAREST), sizes.tool_mass + _BOOM_CENTRE * sizes.boom_mass
+    by_crane = _LIFT_RESERVE * sizes.lift_moment / -STANDARD_GRAVITY.z / reach
+    lean = -machine.rear.rotation.z.y * np.sign(arms.imag)
+    holding = (sizes.mass + load) * (sizes.half_track * (1 - _LEAST_MARGIN) - _CENTRE_HEIGHT * lean)
+    return np.asarray(np.minimum(by_crane, holding / np.maximum(np.abs(arms.imag), _NEAREST)) - own)
+
+
+def is_within_reach(machine: Vehicle, places: Points) -> NDArray[np.bool_]:
+    """On the ground, with no tree in the boom's way."""
+    view, forest, furthest = BunkView(machine), machine.forest, _FURTHEST * machine.dimensions.full_reach
+    at, base = view.local(places), flat(machine.pillar.position)
+    reach = np.abs(at - view.pillar)
+    is_free = (reach > _NEAREST) & (reach < furthest) & (at.real < view.pillar + _AHEAD) & (view.room(at) > _BESIDE)
+    near = forest.standing_near(base.real, base.imag, furthest)
+    near = near[forest.stand.dbh[near] >= LEAST_DBH]
+    apart = distance_to_segment(forest.places[near], base, places[:, None]) - forest.stand.dbh[near] / 2
+    return np.asarray(is_free & (apart > _BOOM_ROOM).all(axis=1))
+
+
+def grab_from_ground(
+    machine: Vehicle, logs: Logs, seeds: NDArray[np.bool_], biases: Values, load: float
+) -> Plan | None:
+    """Of the `logs` that lie about, it may line up with `seeds`. Each has a bias for or against it, in m³."""
+    base, forest = flat(machine.pillar.position), machine.forest
+    sight = machine.dimensions.full_reach + _IN_SIGHT
+    near = np.abs(logs.places - base) < sight
+    logs, seeds, biases = logs.only(near), seeds[near], biases[near]
+    most = liftable(machine, logs.places, load)
+    seeds = seeds & is_within_reach(machine, logs.places) & (logs.masses < most)
+    trees = np.flatnonzero((np.abs(forest.places - base) < sight) & (forest.stand.dbh >= LEAST_DBH))
+    places, posts = forest.places[trees], np.zeros(len(trees), Post.DTYPE)
+    heights = np.where(
+        forest.standing, forest.stand.height, forest.woods.stems.array["stump_height"][: len(forest.trees)]
+    )
+    posts["top"] = np.c_[places.real, places.imag, forest.terrain.height_at(places.real, places.imag) + heights[trees]]
+    posts["radius"], posts["is_tree"] = _STUMP_RADIUS * forest.stand.dbh[trees], forest.standing[trees]
+    return _best(machine, logs, logs.middles, np.where(seeds, _LEEWAY, -1.0), most, biases, posts)
+
+
+def grab_from_bunk(machine: Vehicle, logs: Logs, seeds: NDArray[np.bool_], biases: Values, most: float) -> Plan | None:
+    """From the top of the load, in the gap between the stakes unless a log does not reach that."""
+    view = BunkView(machine)
+    middles, axes = view.local_points(logs.middles), logs.axes @ view.rotation
+    shifts = (machine.bunk.figures.middle - middles[:, 0]) * np.sign(axes[:, 0])
+    shifts = np.where(np.abs(shifts) < logs.lengths / 3, shifts, 0.0)
+    heights = middles[:, 2] + axes[:, 2] * shifts
+    depths = heights.max() - heights
+    leeways, near = np.where(seeds & (depths < _TOP_LAYER), _BUNK_LEEWAY, -1.0), depths < 2 * _TOP_LAYER
+    holds, posts = logs.middles + logs.axes * shifts[:, None], np.zeros(0, Post.DTYPE)
+    return _best(machine, logs.only(near), holds[near], leeways[near], most, (biases - depths / 2)[near], posts)
+
+
+def _best(
+    machine: Vehicle,
+    logs: Logs,
+    holds: Array,
+    leeways: Values,
+    most: "Values | float",
+    biases: Values,
+    posts: NDArray[np.void],
+) -> Plan | None:
+    pieces, tong = np.zeros(len(logs.numbers), Piece.DTYPE), math.hypot(*machine.grapple.figures.point)
+    pieces["middle"], pieces["axis"], pieces["length"], pieces["radius"] = (
+        logs.middles,
+        logs.axes,
+        logs.lengths,
+        logs.radii,
+    )
+    pieces["mass"], pieces["kind"], pieces["hold"] = logs.masses, logs.kinds, holds
+    pieces["leeway"] = np.where(np.abs(logs.axes[:, 2]) < _STEEPEST, leeways, -1.0)
+    pieces["most_mass"], pieces["bias"] = most, biases
+    search = GrabSearch(throat=tong - _FRAME, area=machine.grapple.figures.area, widest=_WIDEST * tong)
+    search.pieces.set_bytes(pieces.tobytes())
+    search.posts.set_bytes(posts.tobytes())
+    find_grab(search)
+    if (best := search.best).worth == -math.inf:
+        return None
+    seed, kind = int(logs.numbers[best.seed]), int(logs.kinds[best.seed])
+    place, heading = flat(best.point), flat(best.axis)
+    return Plan(place, best.point.z, heading, 2 * best.half_gap, seed, kind, best.worth, best.section, not best.wrong)

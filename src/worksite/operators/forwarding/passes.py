@@ -1,0 +1,72 @@
+"""Along which strip road to load next, which way, and where to stop."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from worksite.forest.plane import Points, flat
+from worksite.forest.tally import Logs
+from worksite.machines.vehicle import Vehicle
+from worksite.operators.forwarding.routes import Destination, midpoint
+from worksite.site.roads import Road
+
+_BEHIND, _JUST_AHEAD = 4.0, 2.0  # m from the pillar along a road, between which it loads from one stop
+_ASIDE = 0.78  # of the crane's reach: the furthest that a road's logs lie from it
+_LANE = 3.0  # m by which the way may leave the road's line
+_LOOK_AHEAD = 7.5  # m past a stop, to which the way is planned so that it does not end facing a pile
+_ASKEW = 0.45  # rad
+_TURNING = 30.0  # m of driving that turning round is as bad as
+_ON_ROAD = 0.75  # cosine
+_BESIDE = (3.2, 0.62)  # m, and the share of the reach, at which a log off the roads is best taken
+
+
+class Pass(NamedTuple):
+    road: Road  # in the direction of driving
+    done_to: float = -np.inf  # m along it
+
+    def ahead(self, logs: Logs, roads: tuple[Road, ...], machine: Vehicle) -> Logs:
+        """Those of its own that it has not yet passed, in their order."""
+        at = self.road.local(logs.places)
+        nearest = np.min([np.abs(road.local(logs.places).imag) for road in roads], axis=0)
+        is_own = np.abs(at.imag) < np.minimum(nearest + 0.01, _ASIDE * machine.dimensions.full_reach)
+        order = np.argsort(at.real, kind="stable")
+        return logs.only(order[(is_own & (at.real > self.done_to))[order]])
+
+    def destination(self, first: complex) -> Destination:
+        place = complex(self.road.world(self.road.local(first).real + _BEHIND + _LOOK_AHEAD))
+        return Destination(place, 0.0, 1.0, (0.0, _LANE), self.road.direction, _ASKEW)
+
+    def stop(self, first: complex, machine: Vehicle, points: Points) -> int:
+        """The last of the points of a way at which the first log is not yet too far behind."""
+        sizes = machine.dimensions
+        pillars = self.road.local(points).real + sizes.pillar.x - (sizes.front_axle + sizes.rear_axle) / 2
+        return int(np.flatnonzero(pillars < self.road.local(first).real + _BEHIND + 0.7).max(initial=0))
+
+    def limit(self, machine: Vehicle) -> float:
+        """m along the road, up to which it loads from where it stands."""
+        return float(self.road.local(flat(machine.pillar.position)).real) + _JUST_AHEAD
+
+
+def passes_by_promise(
+    roads: tuple[Road, ...], logs: Logs, machine: Vehicle, landing: complex, room: float
+) -> Iterator[tuple[Pass, complex, float]]:
+    """Each with its first log, and the metres from there to the landing once `room` m³ are loaded. The likeliest first."""
+    here, heading = midpoint(machine)
+    options = []
+    for each in (Pass(way) for road in roads for way in (road, road.turned_round())):
+        if len((own := each.ahead(logs, roads, machine)).numbers):
+            first, count = own.places[0], int(np.searchsorted(np.cumsum(own.volumes), room))
+            last = own.places[min(count, len(own.numbers) - 1)]
+            is_away = ((landing - last) / each.road.direction).real < 0
+            rest = float(each.road.local(last).real - each.road.local(first).real)
+            rest = 0.0 if count == len(own.numbers) else rest / 2 + abs(landing - last) / 2 + _TURNING * is_away / 2
+            turning = _TURNING * ((heading / each.road.direction).real < _ON_ROAD)
+            options.append((abs(first - here) + turning + rest, len(options), (each, complex(first), rest)))
+    return (option for *_, option in sorted(options))
+
+
+def beside(place: complex, machine: Vehicle, tries: int) -> Destination:
+    """For a log that no road's stop has reached. Each try looks at it from a little elsewhere."""
+    aside = _BESIDE[0], _BESIDE[1] * machine.dimensions.full_reach
+    return Destination(place, (-1.5, -4.0, 1.0)[tries % 3], 1.0, aside)

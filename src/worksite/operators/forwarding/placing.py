@@ -1,0 +1,123 @@
+"""Where a bundle is put down: in the bunk, on its stack, or on the ground out of the way."""
+
+import numpy as np
+
+from worksite.forest.lengths import LEAST_DBH
+from worksite.forest.plane import Points, Values, distance_to_segment, facing, ground_at, shortfall
+from worksite.forest.tally import Logs
+from worksite.ground.terrain import Terrain
+from worksite.machines.vehicle import Vehicle
+from worksite.operators.forwarding.bunk_view import BunkView
+from worksite.operators.forwarding.grabs import is_within_reach
+from worksite.operators.forwarding.loader import INTO_BUNK, ON_STACK, ROUGHLY, Loader, Target
+from worksite.site.landing import FACE, Landing, Lot
+
+_STRIPS, _STRIP = 7, 0.25  # across the bunk, and m to each side of one's middle
+_SIDE_ROOM, _END_ROOM = 0.45, 0.4  # m from a bundle to the stakes, and to the headboard
+_FREEBOARD = 0.25  # m below the stakes' tops, at which the lowest strip is full
+_LET_FALL = 0.12  # m
+_STACK_STEP, _STACK_SLOPE, _FOOT = 0.4, 0.3, 1.2  # m; the rise of a stack's sides; and m from its lot's ends
+_STACK_DEPTH = 5.5  # m
+_SPREAD = 3.5  # m along the lane to each side, within which it stacks from one place
+_NEARNESS = 0.08  # m of height that a metre further along the lane is as bad as
+_AROUND = np.outer(np.arange(0.0, 5.1, 0.5), np.exp(2j * np.pi * np.arange(16) / 16)).ravel()  # m
+_APART = 0.9  # m from a log of another product
+
+
+def is_full(machine: Vehicle, load: Logs) -> bool:
+    view = BunkView(machine)
+    across = np.linspace(-1.0, 1.0, _STRIPS) * (view.figures.width / 2 - _SIDE_ROOM)
+    is_heaped = np.sort(view.surface(load, across, _STRIP))[1] > view.top - _FREEBOARD
+    return bool(is_heaped or load.masses.sum() > view.figures.payload - machine.grapple.figures.area * 2500)
+
+
+def in_bunk(machine: Vehicle, loader: Loader, load: Logs) -> Target:
+    """Where the load is lowest, with the bundle's middle in the gap between the stakes."""
+    view, bundle = BunkView(machine), loader.bundle()
+    figures = view.figures
+    across = np.linspace(-1.0, 1.0, _STRIPS) * max(figures.width / 2 - max(bundle.half_width, _STRIP) - _SIDE_ROOM, 0.0)
+    heights = view.surface(load, across, _STRIP)
+    strip = int((heights - np.abs(across) / 10).argmin())
+    is_forward = (
+        loader.way_round(complex(*view.world_point(figures.middle, 0, 0)[:2]), view.heading) / view.heading
+    ).real > 0
+    nose = bundle.front - bundle.middle if is_forward else bundle.middle - bundle.back
+    middle = min(figures.middle, figures.headboard - _END_ROOM - nose)
+    # A bundle hangs with its centre of mass nearly under the boom's tip, wherever it is held.
+    x, y, z = view.world_point(middle, float(across[strip]), float(heights[strip])).tolist()
+    droop = abs(machine.rear.rotation.z.x) * (bundle.front - bundle.back) / 2
+    shift = view.heading * bundle.middle * (1 if is_forward else -1) * 0.8
+    over = float(view.world_point(middle, 0.0, float(heights.max()))[2])
+    return Target(complex(x, y) - shift, z + bundle.depth + _LET_FALL + droop / 2, view.heading, over, INTO_BUNK)
+
+
+def stack_heights(landing: Landing, lot: Lot, logs: Logs, terrain: Terrain) -> tuple[Values, Values, Values]:
+    """At places along a lot: m along the lane, z of what lies there, and how far that is above its due."""
+    along = np.arange(lot.start + _FOOT, max(lot.end - _FOOT, lot.start + _FOOT) + _STACK_STEP / 2, _STACK_STEP)
+    ground = ground_at(terrain, landing.world(along + 1j * lot.side * (FACE + _STACK_DEPTH / 2)))
+    at = landing.local(logs.places)
+    is_under = (np.abs(at.real - along[:, None]) < _STACK_STEP) & (
+        np.abs(at.imag * lot.side - FACE - 2) < _STACK_DEPTH / 2
+    )
+    tops = np.maximum(np.where(is_under, logs.middles[:, 2] + logs.radii, -np.inf).max(axis=1, initial=-np.inf), ground)
+    return along, tops, tops - ground + _STACK_SLOPE * np.abs(along - along.mean())
+
+
+def place_to_stack(landing: Landing, lot: Lot, logs: Logs, terrain: Terrain) -> complex:
+    """On the lane, beside the part of a stack that wants logs most."""
+    along, _, excess = stack_heights(landing, lot, logs, terrain)
+    weights = np.abs(along - along[:, None]) < _SPREAD / 2
+    return complex(landing.world(complex(along[(weights @ excess / weights.sum(axis=1)).argmin()])))
+
+
+def on_stack(machine: Vehicle, loader: Loader, landing: Landing, lot: Lot, logs: Logs) -> Target | None:
+    """Square to the lane, with its ends at the stack's face. None if the stack is too far off."""
+    along, tops, excess = stack_heights(landing, lot, logs, machine.forest.terrain)
+    bundle, outward = loader.bundle(), landing.direction * 1j * lot.side
+    spots = landing.world(along + 1j * lot.side * (FACE + (bundle.front - bundle.back) / 2))
+    if not (is_near := is_near_enough(machine, spots)).any():
+        return None
+    best = int(np.where(is_near, excess + _NEARNESS * np.abs(spots - loader.head), np.inf).argmin())
+    is_outward = (loader.way_round(spots[best], outward) / outward).real > 0
+    place = complex(
+        landing.world(along[best] + 1j * lot.side * (FACE + (-bundle.back if is_outward else bundle.front)))
+    )
+    over = float(tops[np.abs(along - along[best]) < _SPREAD].max())
+    return Target(place, float(tops[best]) + bundle.depth + _LET_FALL, outward, over, ON_STACK)
+
+
+def is_near_enough(machine: Vehicle, spots: Points) -> "np.typing.NDArray[np.bool_]":
+    """To stack there without driving."""
+    view = BunkView(machine)
+    return np.asarray(is_within_reach(machine, spots) & (np.abs(view.local(spots).real - view.pillar + 1) < _SPREAD))
+
+
+def aside(machine: Vehicle, loader: Loader, logs: Logs, kind: int | None) -> Target:
+    """Near by: clear of other products, of stumps and of the road, and if it can beside logs of the same."""
+    forest, bundle, view, here = machine.forest, loader.bundle(), BunkView(machine), loader.head
+    spots, headings = here + _AROUND, np.array([facing(machine.hanger), view.heading])
+    logs = logs.only(np.abs(logs.places - here) < 10)
+    trees = forest.places[(np.abs(forest.places - here) < 10) & (forest.stand.dbh >= LEAST_DBH)]
+    halves = logs.headings * logs.lengths / 2
+    points = spots[:, None, None] + headings[:, None] * np.array([-0.3, 0.0, 0.3]) * (bundle.front - bundle.back)
+    apart = distance_to_segment(points[..., None], logs.places - halves, logs.places + halves)
+    is_along = np.abs((logs.headings / headings[:, None]).imag) < 0.3
+    is_company = (logs.kinds == kind) & is_along & (np.abs(logs.places - spots[:, None, None]) < 1.0)
+    crowding = shortfall(apart, _APART) * np.array([0.3, 1.0, 0.3])[:, None] * ~is_company[:, :, None]
+    costs = 3 * crowding.sum(axis=(2, 3)) - is_company.any(axis=2) + 0.15 * np.abs(spots - here)[:, None]
+    costs += 3 * shortfall(np.abs(points[..., None] - trees), _APART).sum(axis=(2, 3))
+    costs += 5 * shortfall(np.abs(view.local(points).imag), view.figures.width / 2 + 1.2).sum(axis=2)
+    costs += 100 * ~is_within_reach(machine, spots)[:, None]
+    spot, way = np.unravel_index(costs.argmin(), costs.shape)
+    top = top_near(logs, forest.terrain, spots[spot], 0.6)
+    over = max(top, top_near(logs, forest.terrain, here, 2.0))
+    return Target(complex(spots[spot]), top + bundle.depth + _LET_FALL, complex(headings[way]), over, ROUGHLY)
+
+
+def top_near(logs: Logs, terrain: Terrain, place: complex, radius: float) -> float:
+    """m: z of the highest that lies within a radius of a place."""
+    level = np.maximum(np.abs(logs.headings) ** 2, 1e-9)
+    along = np.clip(((place - logs.places) * logs.headings.conj()).real / level, -logs.lengths / 2, logs.lengths / 2)
+    is_near = np.abs(logs.places + logs.headings * along - place) < radius
+    tops = logs.middles[:, 2] + logs.axes[:, 2] * along + logs.radii
+    return float(tops[is_near].max(initial=ground_at(terrain, place)))

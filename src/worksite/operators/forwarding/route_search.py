@@ -1,0 +1,234 @@
+"""The cheapest way to drive over a map of costs, forwards and in reverse, by hybrid A* (Dolgov et al., 2008).
+
+A pose is that of the point halfway between the axles. Each move is a short arc, and the estimate of what is left is the
+cost of the cheapest way for something that could turn on the spot.
+"""
+
+import math
+
+from worksite.forest.tables import Woods, ground_height
+from worksite.geometry.closest import nearest_on_segment
+from worksite.geometry.vectors import Vec3, dot, norm
+from worksite.kernel import Row, Table, entry, inner
+from worksite.model.tables import NONE
+
+CELL = 0.5  # m
+BLOCKED = 1e3  # the cost of a cell that cannot be entered
+STRIDE = 1.5  # m of one move
+
+_HEADINGS = 60  # that are told apart in a cell, each by one bit
+_BENDS = 3  # to each side, as the squares of thirds of the tightest
+_EAGERNESS = 1.25  # times the estimate, which gives a way that is nearly the cheapest much sooner
+_MOST_POSES = 1_500_000
+_ESCAPE = 4.5  # m from the start, within which it may leave a blocked place
+_EASY_LEAN, _MOST_LEAN, _EASY_CLIMB, _MOST_CLIMB = 0.12, 0.36, 0.3, 0.55  # rise for each metre: across, and along
+# What each costs for a metre, against 1 on a road; and for a change of gear
+_REVERSING, _BENDING, _STEERING, _STEEPNESS, _TRAPPED, _CHANGING_GEAR = 0.8, 0.3, 0.5, 80.0, 20.0, 12.0
+
+
+class Stroke(Row):
+    """A cost that is added to the cells round a line."""
+
+    start: Vec3
+    end: Vec3
+    radius: float  # m
+    cost: float
+    is_bump: bool  # Only a wheel pays it.
+
+
+class Goal(Row):
+    """To have a place at so many metres ahead and to either side, and to face a direction."""
+
+    place: Vec3
+    ahead: float
+    ahead_leeway: float
+    least_aside: float
+    most_aside: float
+    direction: Vec3
+    alignment: float  # the least cosine with that
+    either_way: bool
+
+
+class Pose(Row):
+    place: Vec3
+    heading: float  # rad
+    way: float  # of the move that led here: 1 or −1
+    bend: float  # its share of the tightest
+    cost: float
+    parent: int
+
+
+class Queued(Row):
+    priority: float
+    item: int
+
+
+class Search(Row):
+    woods: Woods
+    corner: Vec3  # of the map's first cell
+    columns: int
+    rows: int
+    half_track: float  # m
+    half_length: float  # m to the point at the leading end that must stay clear too
+    curvature: float  # 1/m, the tightest
+    goal: Goal
+    strokes: Table[Stroke]
+    costs: Table[float]  # for each metre
+    bumps: Table[float]
+    estimates: Table[float]
+    visited: Table[int]
+    poses: Table[Pose]  # The caller gives the first.
+    queue: Table[Queued]  # a binary heap
+
+
+@inner
+def _push(queue: Table[Queued], priority: float, item: int) -> None:
+    place = len(queue)
+    queue.resize(place + 1)
+    while place > 0 and queue[(place - 1) >> 1].priority > priority:
+        queue[place] = queue[(place - 1) >> 1]
+        place = (place - 1) >> 1
+    queue[place].priority, queue[place].item = priority, item
+
+
+@inner
+def _pop(queue: Table[Queued]) -> int:
+    first, last, place = queue[0].item, len(queue) - 1, 0
+    while 2 * place + 1 < last:
+        child = 2 * place + 1
+        child += 1 if child + 1 < last and queue[child + 1].priority < queue[child].priority else 0
+        if queue[child].priority >= queue[last].priority:
+            break
+        queue[place] = queue[child]
+        place = child
+    queue[place] = queue[last]
+    queue.resize(last)
+    return first
+
+
+@inner
+def _cell_at(search: Search, point: Vec3) -> int:
+    column, row = math.floor((point.x - search.corner.x) / CELL), math.floor((point.y - search.corner.y) / CELL)
+    return row * search.columns + column if 0 < column < search.columns - 1 and 0 < row < search.rows - 1 else NONE
+
+
+@inner
+def _paint(search: Search, stroke: Stroke) -> None:
+    start, span = (stroke.start - search.corner) * (1.0 / CELL), (stroke.end - stroke.start) * (1.0 / CELL)
+    reach, cells = stroke.radius / CELL, search.bumps if stroke.is_bump else search.costs
+    west, east = start.x + min(span.x, 0.0) - reach, start.x + max(span.x, 0.0) + reach
+    south, north = start.y + min(span.y, 0.0) - reach, start.y + max(span.y, 0.0) + reach
+    for row in range(max(int(south), 0), min(int(north) + 1, search.rows)):
+        for column in range(max(int(west), 0), min(int(east) + 1, search.columns)):
+            middle = Vec3(column + 0.5, row + 0.5, 0.0)
+            if norm(start + span * nearest_on_segment(start, span, middle) - middle) < reach:
+                cells[row * search.columns + column] += stroke.cost
+
+
+@inner
+def _seed_estimates(search: Search) -> None:
+    goal = search.goal
+    nearest = math.hypot(max(abs(goal.ahead) - goal.ahead_leeway, 0.0), goal.least_aside) - CELL
+    furthest = math.hypot(abs(goal.ahead) + goal.ahead_leeway, goal.most_aside) + CELL
+    for cell in range(len(search.costs)):
+        middle = search.corner + Vec3(cell % search.columns + 0.5, cell // search.columns + 0.5, 0.0) * CELL
+        is_goal = nearest <= norm(middle - goal.place) <= furthest and search.costs[cell] < BLOCKED
+        search.estimates[cell], search.visited[cell] = 0.0 if is_goal else math.inf, 0
+        if is_goal:
+            _push(search.queue, 0.0, cell)
+
+
+@inner
+def _spread_estimates(search: Search) -> None:
+    """Dijkstra's method, from the goal. A blocked cell is only very dear, since the machine may stand in one."""
+    while len(search.queue) > 0:
+        priority, cell = search.queue[0].priority, _pop(search.queue)
+        column, row = cell % search.columns, cell // search.columns
+        if priority == search.estimates[cell] and 0 < column < search.columns - 1 and 0 < row < search.rows - 1:
+            for neighbour in range(9):
+                east, north = neighbour % 3 - 1, neighbour // 3 - 1
+                other = cell + north * search.columns + east
+                cost = priority + CELL * math.sqrt(east * east + north * north) * min(search.costs[other], BLOCKED / 10)
+                if cost < search.estimates[other]:
+                    search.estimates[other] = cost
+                    _push(search.queue, cost, other)
+
+
+@inner
+def _has_arrived(goal: Goal, pose: Pose) -> bool:
+    ahead, offset = Vec3(math.cos(pose.heading), math.sin(pose.heading), 0.0), goal.place - pose.place
+    aside, alignment = abs(ahead.x * offset.y - ahead.y * offset.x), dot(ahead, goal.direction)
+    is_facing = (abs(alignment) if goal.either_way else alignment) >= goal.alignment
+    is_level = abs(dot(ahead, offset) - goal.ahead) <= goal.ahead_leeway
+    return is_facing and is_level and goal.least_aside <= aside <= goal.most_aside
+
+
+@inner
+def _rise(search: Search, place: Vec3, half_span: Vec3) -> float:
+    one, other = place + half_span, place - half_span
+    return abs(ground_height(search.woods, one.x, one.y) - ground_height(search.woods, other.x, other.y)) / (
+        2.0 * norm(half_span)
+    )
+
+
+@inner
+def _cost_at(search: Search, place: Vec3, heading: float, way: float) -> float:
+    """For each metre. BLOCKED or more where it cannot be."""
+    ahead = Vec3(math.cos(heading), math.sin(heading), 0.0)
+    left = Vec3(-ahead.y, ahead.x, 0.0) * search.half_track
+    middle, end = _cell_at(search, place), _cell_at(search, place + ahead * (way * search.half_length))
+    wheel, other = _cell_at(search, place + left), _cell_at(search, place - left)
+    if min(middle, end, wheel, other) == NONE:
+        return math.inf
+    lean = 0.5 * (_rise(search, place + ahead, left) + _rise(search, place - ahead, left))
+    climb = _rise(search, place, ahead * search.half_length)
+    if lean > _MOST_LEAN or climb > _MOST_CLIMB or max(search.costs[middle], search.costs[end]) >= BLOCKED:
+        return BLOCKED
+    steepness = max(lean - _EASY_LEAN, 0.0) ** 2 + max(climb - _EASY_CLIMB, 0.0) ** 2
+    ground = 0.5 * (search.costs[middle] + search.costs[end]) + search.bumps[wheel] + search.bumps[other]
+    return min(ground + _STEEPNESS * steepness, 0.5 * BLOCKED)
+
+
+@inner
+def _heading_bit(heading: float) -> int:
+    return 1 << (math.floor(heading / math.tau * _HEADINGS + 0.5) % _HEADINGS)
+
+
+@inner
+def _try_move(search: Search, parent: int, way: float, bend: float) -> None:
+    last, turn = search.poses[parent], way * bend * search.curvature * STRIDE
+    heading, midway = last.heading + turn, last.heading + 0.5 * turn
+    place = last.place + Vec3(math.cos(midway), math.sin(midway), 0.0) * (way * STRIDE)
+    cell = _cell_at(search, place)
+    if cell == NONE or search.visited[cell] & _heading_bit(heading) or search.estimates[cell] == math.inf:
+        return
+    rate = _cost_at(search, place, heading, way)
+    if rate == BLOCKED and norm(place - search.poses[0].place) < _ESCAPE:
+        rate = _TRAPPED
+    if rate < BLOCKED:
+        rate += _REVERSING * (way < 0.0) + _BENDING * bend * bend + _STEERING * (bend - last.bend) ** 2
+        cost = last.cost + STRIDE * rate + _CHANGING_GEAR * (way != last.way and parent > 0)
+        pose = search.poses.add()
+        pose.place, pose.heading, pose.way, pose.bend, pose.cost, pose.parent = place, heading, way, bend, cost, parent
+        _push(search.queue, cost + _EAGERNESS * search.estimates[cell], len(search.poses) - 1)
+
+
+@entry
+def find_route(search: Search) -> int:
+    """Returns the last of `poses` on the way, or NONE."""
+    for index in range(len(search.strokes)):
+        _paint(search, search.strokes[index])
+    _seed_estimates(search)
+    _spread_estimates(search)
+    _push(search.queue, 0.0, 0)
+    while len(search.queue) > 0 and len(search.poses) < _MOST_POSES:
+        index = _pop(search.queue)
+        if _has_arrived(search.goal, search.poses[index]):
+            return index
+        cell, bit = _cell_at(search, search.poses[index].place), _heading_bit(search.poses[index].heading)
+        if cell != NONE and not search.visited[cell] & bit:
+            search.visited[cell] |= bit
+            for bend in range(-_BENDS, _BENDS + 1):
+                _try_move(search, index, 1.0, bend * abs(bend) / _BENDS**2)
+                _try_move(search, index, -1.0, bend * abs(bend) / _BENDS**2)
+    return NONE

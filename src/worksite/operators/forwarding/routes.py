@@ -1,0 +1,160 @@
+"""The map by which the operator chooses its way: strip roads, logs, stumps, trees, stacks and other machines."""
+
+import cmath
+import math
+from collections.abc import Iterable
+from itertools import takewhile
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from worksite.forest.lengths import LEAST_DBH
+from worksite.forest.plane import Points, facing, flat
+from worksite.machines.vehicle import Vehicle
+from worksite.model.tables import NONE
+from worksite.operators.forwarding.route_search import BLOCKED, CELL, Goal, Search, Stroke, find_route
+from worksite.site.landing import FACE
+from worksite.site.roads import RoadPlan
+from worksite.site.site import BareSite
+from worksite.site.timber_places import BUNK
+
+_ROOM, _MOST_ROOM = 24.0, 150.0  # m of map round the two ends; and at most, to get round a stand
+_TIGHTEST = 1.2  # times its turning radius
+_TYRE, _CAUTION = 0.35, 0.5  # m from the wheels' track to their outside, and m beyond that it would rather keep
+_ROAD_WIDTH, _RUN_OUT = 3.0, 10.0  # m to each side, and beyond its trees
+_HIGH_STUMP = 0.55  # m, which may catch the belly
+_STACK_DEPTH = 5.0  # m
+_MACHINE_RADIUS = 3.2  # m round each axle of another machine
+# What each costs for a metre of driving, against 1 on a road
+_OFF_ROAD, _LOG, _NEAR_LOG, _STUMP, _TALL, _SAPLING, _NEAR_TREE, _LOT, _SHUNNED = (
+    1.3,
+    1.5,
+    0.2,
+    0.6,
+    15.0,
+    1.0,
+    4.0,
+    30.0,
+    25.0,
+)
+
+
+class Destination(NamedTuple):
+    """To have `place` so many metres ahead of the pillar, and to one side, while facing a direction."""
+
+    place: complex
+    ahead: float = 0.0
+    ahead_leeway: float = 1.0
+    aside: tuple[float, float] = (0.0, 0.6)
+    direction: complex = 1 + 0j
+    askew: float = math.pi  # rad, at most
+    either_way: bool = False
+
+
+class Route(NamedTuple):
+    """Only as far as the first change of gear."""
+
+    points: Points  # that the point halfway between the axles passes
+    way: int  # 1 or −1
+    onward: complex  # the direction of travel at the end
+    is_whole: bool
+    cost: float  # of all of it, in metres of road
+
+
+def midpoint(machine: Vehicle) -> tuple[complex, complex]:
+    """Halfway between its axles, and its direction there."""
+    joint, sizes = flat(machine.front.position), machine.dimensions
+    front, rear = joint + facing(machine.front) * sizes.front_arm, joint - facing(machine.rear) * sizes.rear_arm
+    return (front + rear) / 2, (front - rear) / abs(front - rear)
+
+
+class Router:
+    def __init__(self, site: BareSite[Any], machine: Vehicle, roads: RoadPlan) -> None:
+        self._site, self._forest, self._machine, self._roads = site, site.forest, machine, roads
+        self._width = machine.dimensions.half_track + _TYRE
+
+    def route(self, to: Destination, machines: Points, shunned: Iterable[tuple[complex, float]]) -> Route | None:
+        """`machines` are others' axles, and `shunned` the middles and radii of places to keep out of if it can."""
+        (start, heading), sizes = midpoint(self._machine), self._machine.dimensions
+        search = self._blank_map(start, to.place)
+        search.set(half_track=sizes.half_track, half_length=sizes.half_wheelbase + 1.0)
+        search.curvature = 1 / (_TIGHTEST * sizes.turning_radius)
+        strokes = [*self._ways(), *self._wood(), _strokes(machines, machines, _MACHINE_RADIUS + _CAUTION, BLOCKED)]
+        strokes += [_strokes(place, place, radius, _SHUNNED) for place, radius in shunned]
+        search.strokes.set_bytes(np.concatenate(strokes, dtype=Stroke.DTYPE).tobytes())
+        search.goal = self._goal(to)
+        search.poses.add().set(place=(start.real, start.imag, 0.0), heading=cmath.phase(heading), parent=NONE)
+        chain = [find_route(search)]
+        if chain[0] == NONE:
+            return None
+        while chain[-1]:
+            chain.append(search.poses[chain[-1]].parent)
+        first, *poses = (search.poses[index] for index in reversed(chain))
+        way = poses[0].way if poses else 1
+        leg = [first, *takewhile(lambda pose: pose.way == way, poses)]
+        points, onward = np.array([flat(pose.place) for pose in leg]), cmath.rect(way, leg[-1].heading)
+        return Route(points, round(way), onward, len(leg) > len(poses), search.poses[chain[0]].cost)
+
+    def _goal(self, to: Destination) -> Goal:
+        sizes = self._machine.dimensions
+        ahead = to.ahead + sizes.pillar.x - (sizes.front_axle + sizes.rear_axle) / 2
+        goal = Goal(place=(to.place.real, to.place.imag, 0.0), ahead=ahead, ahead_leeway=to.ahead_leeway)
+        goal.set(least_aside=to.aside[0], most_aside=to.aside[1], either_way=to.either_way)
+        return goal.set(direction=(to.direction.real, to.direction.imag, 0.0), alignment=math.cos(to.askew) - 1e-9)
+
+    def _blank_map(self, start: complex, end: complex) -> Search:
+        ends = np.array([[start.real, start.imag], [end.real, end.imag]])
+        lower, upper = ends.min(axis=0), ends.max(axis=0)
+        if abs(end - start) > _ROOM:
+            west, south, east, north = self._forest.stand.bounds
+            lower, upper = (
+                np.clip((west, south), lower - _MOST_ROOM, lower),
+                np.clip((east, north), upper, upper + _MOST_ROOM),
+            )
+        corner = np.floor(lower - _ROOM)
+        columns, rows = np.ceil((upper + _ROOM - corner) / CELL).astype(int).tolist()
+        search = Search(woods=self._forest.woods, corner=(*corner.tolist(), 0.0), columns=columns, rows=rows)
+        for cells in (search.costs, search.bumps, search.estimates, search.visited):
+            cells.resize(columns * rows)
+        search.costs.array[:] = _OFF_ROAD
+        return search
+
+    def _ways(self) -> Iterable[NDArray[np.void]]:
+        landing = self._site.landing
+        for road in (road for road in self._roads.roads if road.trees):
+            along = road.local(self._forest.places[list(road.trees)]).real
+            start, end = road.world(np.array([along.min() - _RUN_OUT, along.max() + _RUN_OUT]))
+            yield _strokes(start, end, _ROAD_WIDTH, 1.0 - _OFF_ROAD)
+        for lot in landing.lots:
+            start, end = landing.world(np.array([lot.start, lot.end]) + 1j * lot.side * (FACE + _STACK_DEPTH / 2))
+            yield _strokes(start, end, _STACK_DEPTH / 2 + self._width, _LOT)
+
+    def _wood(self) -> Iterable[NDArray[np.void]]:
+        forest, found, width = self._forest, self._site.whereabouts(), self._width
+        logs = found.logs.only((found.places != BUNK) & ~found.held)
+        ends = logs.places - logs.headings * logs.lengths / 2, logs.places + logs.headings * logs.lengths / 2
+        yield _strokes(*ends, width + logs.radii, _LOG)
+        yield _strokes(*ends, width + logs.radii + _CAUTION, _NEAR_LOG)
+        rows, is_timber = forest.woods.stems.array[: len(forest.trees)], forest.stand.dbh >= LEAST_DBH
+        for tree in map(forest.stem, np.flatnonzero(~forest.standing & is_timber & (rows["body"] != NONE)).tolist()):
+            yield _strokes(flat(tree.point_at(tree.butt)), flat(tree.point_at(tree.row.top)), width + _CAUTION, _LOG)
+        for which, room, cost, is_bump in (
+            (forest.standing & is_timber, width + _CAUTION / 3, BLOCKED, False),
+            (forest.standing & is_timber, width + 1.5 * _CAUTION, _NEAR_TREE, False),
+            (forest.standing & ~is_timber, width, _SAPLING, False),
+            (~forest.standing & (rows["stump_height"] > _HIGH_STUMP), width, _TALL, False),
+            (~forest.standing & is_timber, _TYRE, _STUMP, True),
+        ):
+            places = forest.places[which]
+            yield _strokes(places, places, room + forest.stand.dbh[which] / 2, cost, is_bump)
+
+
+def _strokes(
+    starts: ArrayLike, ends: ArrayLike, radii: ArrayLike, cost: float, is_bump: bool = False
+) -> NDArray[np.void]:
+    strokes = np.zeros(np.size(starts), Stroke.DTYPE)
+    for name, points in (("start", starts), ("end", ends)):
+        strokes[name][:, 0], strokes[name][:, 1] = np.real(points), np.imag(points)
+    strokes["radius"], strokes["cost"], strokes["is_bump"] = radii, cost, is_bump
+    return strokes
