@@ -27,7 +27,7 @@ def _in_series(a: Volume, b: Volume) -> tuple[float, float]:
 
 @inner
 def friction_of(a: Volume, b: Volume) -> float:
-    """The smaller. Between two shapes of MJCF models it is as there: that of higher priority, or else the larger."""
+    """The smaller. Between two shapes with priorities it is as in MJCF: that of the higher, or else the larger."""
     if a.priority == 0 or b.priority == 0:
         return min(a.friction, b.friction)
     if (a.is_slick or a.priority < b.priority) and (b.is_slick or b.priority < a.priority):

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable
+from dataclasses import replace
 from itertools import product
 from typing import Any
 
@@ -71,6 +72,7 @@ class Forest(Plugin):
         others = layers.MASKS[layers.GROUND] & ~(layers.TIMBER | layers.TONG)
         masks = {layers.SOIL: others, layers.SOIL_UNDER_WOOD: layers.TIMBER, layers.HUMUS: layers.TONG}
         soils = [Part(field, soil, layer=layers.GROUND, mask=mask, colour=_SOIL_COLOUR) for soil, mask in masks.items()]
+        soils[1] = replace(soils[1], priority=2)  # over a log's
         corner = self.engine.origin + Vec3(*self.terrain.origin, 0.0)
         ground = world.add_parts(tuple(soils), corner, ZERO, ZERO, ZERO, None, True, "ground")
         ground.row.position = ground.row.centre = Vec3(*self.terrain.origin, 0.0)  # to the last bit

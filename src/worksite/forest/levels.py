@@ -55,6 +55,7 @@ def round_wood(form: TreeForm, heights: Array, layer: int) -> Volumes:
 def log_volumes(form: TreeForm, butt: float, top: float) -> Volumes:
     log = round_wood(form, np.array([butt, top]), layers.TIMBER)
     set_material(log, layers.LOG)
+    log["priority"] = 1  # On the ground it has the soil's friction, which is more than its own.
     return log
 
 

@@ -30,6 +30,7 @@ class Movement(NamedTuple):
 class Aiming:
     def __init__(self, hands: Hands) -> None:
         self._hands = hands
+        self.urgency = _URGENCY
         self._movement: Movement | None = None
 
     @property
@@ -53,6 +54,6 @@ class Aiming:
         """The most urgent levers as they are, and the rest at 0."""
         most = self._hands.skill.functions_at_once
         count = int(most + self._hands.chance().random()) if most % 1 else int(most)
-        weights = _URGENCY | {"lift": _RISING if shares["lift"] > 0 else 1.0}
+        weights = self.urgency | {"lift": _RISING if shares["lift"] > 0 else 1.0}
         worked = sorted(shares, key=lambda name: -abs(shares[name]) * weights.get(name, 1.0))[:count]
         return {name: share * (name in worked) for name, share in shares.items()}

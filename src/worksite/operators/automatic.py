@@ -303,7 +303,7 @@ class AutomaticOperator:
 
     def _work_up(self, tree: Stem, place: complex) -> Task[None]:
         """One that is torn out of the head is taken up again, as any that lies in reach is, but only once."""
-        is_finished = yield from self._processing.work_up(tree, place)
+        is_finished = yield from self._processing.work_up(tree, place, self._navigator.lane_ahead())
         if is_finished is None and tree.tree not in self._dropped:
             self._dropped.add(tree.tree)
         elif not is_finished and tree.form.dbh >= LEAST_DBH:

@@ -20,6 +20,7 @@ from worksite.forest.plane import (
 )
 from worksite.forest.stem import Stem
 from worksite.machines.vehicle import Vehicle
+from worksite.operators.piles import USUAL_LOG, clutter, logs_near
 from worksite.operators.statics import LIFT_RESERVE, liftable_reach, tipping_margin
 
 RUN_UP = 0.75  # m that the open head travels straight at the stem
@@ -38,11 +39,13 @@ _SAME_DIRECTION = 0.4  # rad
 _STURDIEST = 1.2  # times the tree's own diameter, beyond which a neighbour is no worse
 _EASY_MARGIN = 0.4
 _LOG_POINTS = 4  # along where the logs will lie, at which their room is measured
+_SAWLOG, _SAW_TREE = 0.17, 0.2  # m thick: a log, and a tree, that are taken for saw timber by the eye
 _DIRECTIONS_KEPT = 8  # for which places are tried
 
 # What each fault costs, for each metre, radian, stem, or unit of slope or margin
 _CROWDED_HEAD, _HIT, _ASKEW, _CRAMPED, _ACROSS_SLOPE, _TRIED = 25.0, 4.5, 0.5, 3.0, 3.0, 30.0
 _ON_MACHINE, _ON_LANE, _BLOCKED, _SWEPT, _CARRY, _BUTT_DIGS = 20.0, 6.0, 12.0, 2.5, 0.3, 6.0
+_CLUTTER, _MOST_CLUTTER = 1.2, 5.0
 _TIPPING, _TOO_HEAVY, _OFF_COURSE, _ONTO_MACHINE = 60.0, 10.0, 40.0, 100.0
 
 
@@ -100,7 +103,11 @@ def _log_costs(around: _Surroundings, places: Points, stems: Points, lane: Point
     costs: Values = _ON_MACHINE * shortfall(to_machine, sizes.half_track + _BESIDE_MACHINE)
     costs += _ON_LANE * shortfall(to_lane, sizes.half_track + _BESIDE_LANE).mean(axis=-1)
     costs += _BLOCKED * around.crowding(places + stems * _HEAD_LENGTH, logs[..., -1], _BESIDE_STEM)
-    return costs
+    lying, form = logs_near(machine, around.base), around.tree.form
+    is_alike = np.array([each.species is form.species for each in machine.forest.tally.assortments])[lying.kinds]
+    is_alike &= (lying.radii > _SAWLOG / 2) == (form.dbh > _SAW_TREE)
+    middles = places + stems * (machine.head.figures.saw_height - USUAL_LOG / 2)
+    return costs + _CLUTTER * np.minimum(clutter(lying, is_alike, middles, stems), _MOST_CLUTTER)
 
 
 def _working_costs(around: _Surroundings, directions: Points, places: Points, lane: Points) -> Values:

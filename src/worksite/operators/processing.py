@@ -2,8 +2,10 @@
 
 import math
 
+import numpy as np
+
 from worksite.forest.lengths import OVERRUN
-from worksite.forest.plane import direction_of, flat
+from worksite.forest.plane import Points, direction_of, flat
 from worksite.forest.stem import Stem
 from worksite.geometry.vectors import clamp
 from worksite.machines.vehicle import Vehicle
@@ -12,6 +14,7 @@ from worksite.operators.felling import open_jaws, saw
 from worksite.operators.hands import Hands, Patience, Task, ticks, wait
 from worksite.operators.piles import Piles
 
+_NO_LANE = np.empty(0, complex)
 _EASY_LOAD = 200.0  # kg. A heavier stem is swung and fed with no more kinetic energy than this one,
 _GENTLEST = 0.4  # down to this share of the operator's pace.
 _SLOWEST = 0.25  # of the crane's speed, while feeding
@@ -51,14 +54,14 @@ class Processing:
     def __init__(self, harvester: Vehicle, hands: Hands, boom: Boom) -> None:
         self._machine, self._head, self._hands, self._boom = harvester, harvester.head, hands, boom
 
-    def work_up(self, tree: Stem, place: complex) -> Task[bool | None]:
+    def work_up(self, tree: Stem, place: complex, lane: Points = _NO_LANE) -> Task[bool | None]:
         """Bring it to a place, cut it into logs and drop the top. False if it jammed, and None if it fell out."""
         if not tree.is_down:
             self._hands.activity = "freeing a hung-up tree"
             yield from self._pull_down(tree)
         self._hands.activity = "processing"
         yield from self._carry_to(tree, place, 0.0)
-        tries, piles = 0, Piles(self._machine, tree, place)
+        tries, piles = 0, Piles(self._machine, tree, place, lane)
         while self._head.carrying and tries < _FEED_TRIES and (lengths := self._head.lengths()):
             choose = _first if tries < _TRIES_AT_FULL_LENGTH else min
             pile = place + piles.next_place()

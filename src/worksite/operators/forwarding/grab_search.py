@@ -11,7 +11,8 @@ from worksite.kernel import Row, Table, entry, inner
 
 _ALONG, _ASIDE, _WIDTHS = 2, 4, 5  # tries: to each side along the log, and across it; and of the gap
 _ASIDE_STEP, _NARROWEST, _WIDTH_STEP = 0.12, 0.25, 0.6  # m, m from the middle to a point, and of a tong's length
-_RIB = 0.3  # m along the logs, from the grapple's middle to its outside
+_RETRY, _FAILED = 0.4, -0.08  # for each earlier try: steps of width, and m³ of worth
+_RIB = 0.32  # m along the logs, from the grapple's middle to its outside
 _UNDER, _SCOOP = 0.05, 0.08  # m: the points go so far below the log, and as they close a little further
 _AIM = 0.07  # m by which a point may miss its place
 _BACK, _TREE_ROOM = 0.2, 0.25  # m from a point to the back of its tong; and m more from a standing stem
@@ -19,7 +20,7 @@ _FURTHEST_HOLD, _MOST_SKEW = 1.2, 0.75  # m from a log's middle, and a sine, at 
 _PACKING = 0.72  # of the grapple's area, that is wood when it is full
 _NEIGHBOURHOOD = 2.2  # m from a log's middle to another's axis
 # What each is worth, as m³ in the grapple
-_EACH_LOG, _WRONG, _ON_OWN, _ON_WRONG, _BESIDE_WRONG, _BURIED = 0.04, -1.0, -0.03, -0.4, -0.05, -0.07
+_EACH_LOG, _WRONG, _ON_OWN, _ON_WRONG, _BESIDE_WRONG, _BURIED = 0.04, -1.0, -0.02, -0.4, -0.05, -0.07
 _LOPSIDED, _OVERFULL, _WIDE = -0.25, -8.0, -0.02  # for each m², each m² and each m
 
 
@@ -35,6 +36,7 @@ class Piece(Row):
     hold: Vec3  # If the grapple may line up with it: the place on its axis to try,
     leeway: float  # and m to each side of that. Otherwise this is negative.
     most_mass: float  # kg that the crane can lift there
+    tries: float  # that have been made at it. Each makes the next a little wider.
     bias: float  # m³ that is added to the worth of a grab there
     is_taken: bool  # by the grab in hand
 
@@ -49,6 +51,7 @@ class Post(Row):
 
 class Grab(Row):
     point: Vec3  # between the tongs' points
+    sure_level: float  # m: the z that those are sure to reach
     axis: Vec3  # level
     half_gap: float  # m
     seed: int  # the piece that it lines up with
@@ -62,7 +65,9 @@ class GrabSearch(Row):
     posts: Table[Post]
     throat: float  # m from the points up to the frame
     area: float  # m²
-    widest: float  # m from the middle to a point
+    narrowest: float  # m from the middle to a point
+    widest: float
+    in_hand: float  # m² of logs that it holds already
     near: Table[int]  # pieces, round the seed
     uppers: Table[int]  # of those, each of these
     lowers: Table[int]  # lies on this one
@@ -111,15 +116,29 @@ def _crossing(grab: Grab, piece: Piece) -> tuple[float, float, float, float]:
 
 
 @inner
+def _stopping_height(piece: Piece, height: float, outside: float, lean: float) -> float:
+    """m: z at which a log stops a point, whose tong leans outwards by so much for each metre up."""
+    if outside > 0.0:
+        return height + min((piece.radius * math.hypot(1.0, lean) - outside) / lean, 0.7 * piece.radius)
+    if -outside < piece.radius + 0.5 * _AIM:
+        return height + (0.7 if -outside < 0.6 * piece.radius else -0.3) * piece.radius
+    return -math.inf
+
+
+@inner
 def _sink(search: GrabSearch, grab: Grab) -> None:
-    """The points get no deeper than the frame lets them, once that lies on the highest log."""
-    level = grab.point.z
+    """The points get no deeper than the frame lets them, and are only sure to get past what they can push aside."""
+    level, stopped, lean = grab.point.z, -math.inf, max(1.0 - grab.half_gap / search.throat, 0.15)
     for place in range(len(search.near)):
         piece = search.pieces[search.near[place]]
         _, height, least, most = _crossing(grab, piece)
         if least < grab.half_gap and most > -grab.half_gap:
             level = max(level, height + piece.radius - search.throat)
-    grab.point = Vec3(grab.point.x, grab.point.y, level)
+        if height > -math.inf:
+            outside = max(least, -most) - grab.half_gap
+            outside = outside if outside > 0.0 else min(max(most, -least) - grab.half_gap, 0.0)
+            stopped = max(stopped, _stopping_height(piece, height, outside, lean))
+    grab.point, grab.sure_level = Vec3(grab.point.x, grab.point.y, level), max(level, stopped - _SCOOP)
 
 
 @inner
@@ -131,14 +150,15 @@ def _worth_of(grab: Grab, piece: Piece, is_own: bool) -> tuple[float, float]:
     if piece.is_taken and is_own:
         skew, volume = cross(piece.axis, grab.axis).z, math.pi * piece.radius**2 * piece.length
         quality = max(1.0 - (hold / _FURTHEST_HOLD) ** 2 - (skew / _MOST_SKEW) ** 2, -2.0)
-        return quality * (volume + _EACH_LOG), dot(piece.middle - grab.point, grab.axis)
+        chance = clamp(0.4 + (height - grab.sure_level) / (2.0 * _SCOOP), 0.1, 1.0) if quality > 0.0 else 1.0
+        return chance * quality * (volume + _EACH_LOG), dot(piece.middle - grab.point, grab.axis)
     if piece.is_taken:
         return _WRONG, 0.0
     if height + 0.5 * piece.radius < grab.point.z - _SCOOP or outside > piece.radius + _BACK:
         return 0.0, 0.0
     if outside < 0.5 * piece.radius + _AIM:
         is_across = max(abs(hold) / _FURTHEST_HOLD, abs(cross(piece.axis, grab.axis).z) / _MOST_SKEW) > 1.0
-        return _ON_WRONG if not is_own else _ON_OWN * (5.0 if is_across else 1.0), 0.0
+        return _ON_WRONG if not is_own else _ON_OWN * (8.0 if is_across else 1.0), 0.0
     return 0.0 if is_own else _BESIDE_WRONG, 0.0
 
 
@@ -156,7 +176,7 @@ def _meets_post(search: GrabSearch, grab: Grab) -> bool:
 @inner
 def _judge(search: GrabSearch, grab: Grab) -> None:
     pieces, seed, mass, moment = search.pieces, search.pieces[grab.seed], 0.0, 0.0
-    grab.worth, grab.section, grab.wrong = seed.bias + _WIDE * grab.half_gap, 0.0, 0
+    grab.worth, grab.section, grab.wrong = seed.bias + _FAILED * seed.tries + _WIDE * grab.half_gap, search.in_hand, 0
     for place in range(len(search.near)):
         piece = pieces[search.near[place]]
         worth, lever = _worth_of(grab, piece, piece.kind == seed.kind)
@@ -178,7 +198,7 @@ def _try_along(search: GrabSearch, number: int, hold: Vec3) -> None:
     seed, grab = search.pieces[number], search.trial
     grab.axis, grab.seed = unit(across(seed.axis, Z_AXIS), X_AXIS), number
     for width in range(_WIDTHS):
-        half_gap = clamp(_NARROWEST + width * _WIDTH_STEP * search.throat / (_WIDTHS - 1), 0.0, search.widest)
+        half_gap = clamp(_NARROWEST + (width + _RETRY * seed.tries) * _WIDTH_STEP * search.throat / (_WIDTHS - 1), search.narrowest, search.widest)
         for aside in range(-_ASIDE, _ASIDE + 1):
             grab.half_gap = max(half_gap, seed.radius + 2.0 * _AIM)
             grab.point = hold + cross(Z_AXIS, grab.axis) * (aside * _ASIDE_STEP) - Z_AXIS * (seed.radius + _UNDER)
@@ -192,6 +212,7 @@ def _try_along(search: GrabSearch, number: int, hold: Vec3) -> None:
 @inner
 def _keep(best: Grab, grab: Grab) -> None:
     best.point, best.axis, best.half_gap, best.seed = grab.point, grab.axis, grab.half_gap, grab.seed
+    best.sure_level = grab.sure_level
     best.worth, best.section, best.wrong = grab.worth, grab.section, grab.wrong
 
 

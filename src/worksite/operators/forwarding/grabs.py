@@ -15,10 +15,12 @@ from worksite.model.machine import STANDARD_GRAVITY
 from worksite.operators.forwarding.bunk_view import BunkView
 from worksite.operators.forwarding.grab_search import GrabSearch, Piece, Post, find_grab
 
+LEAST_GAP = 0.7  # m between the points, to take a pile along with logs that are in the grapple
+
 _NEAREST, _FURTHEST = 2.6, 0.92  # m from the pillar, and the share of the crane's reach
 _AHEAD = 3.0  # m before the pillar, beyond which the cab is in the way
 _BESIDE = 0.55  # m from the machine's outline to the grapple's middle
-_LEEWAY, _BUNK_LEEWAY = 0.7, 0.1  # m along a log
+_LEEWAY, _BUNK_LEEWAY = 0.7, 0.16  # m along a log
 _IN_SIGHT = 4.0  # m beyond the crane's reach
 _TOP_LAYER = 0.75  # m of a load, from which it is taken
 _STEEPEST = 0.7  # sine of the rise of a log that the tongs can take
@@ -26,6 +28,7 @@ _LIFT_RESERVE, _LEAST_MARGIN = 0.85, 0.2
 _BOOM_CENTRE, _CENTRE_HEIGHT = 0.45, 1.8  # of the reach; and m, of the machine's mass with its crane up
 _FRAME = 0.13  # m from the tongs' joints down to the logs that they press on the frame
 _WIDEST = 0.9  # of a tong's length, to each side
+_NEARNESS, _DEPTH = -0.02, -0.5  # m³ of a grab's worth: for each metre from the grapple, and down in the load
 _STUMP_RADIUS = 0.65  # of the diameter at breast height
 _BOOM_ROOM = 0.35  # m from the boom's line to a standing stem
 
@@ -38,7 +41,6 @@ class Plan(NamedTuple):
     seed: int  # the stem that it lines up with,
     kind: int  # and that one's assortment
     worth: float  # m³
-    section: float  # m² of wood
     is_clean: bool  # It should take no other product.
 
 
@@ -66,14 +68,15 @@ def is_within_reach(machine: Vehicle, places: Points) -> NDArray[np.bool_]:
 
 
 def grab_from_ground(
-    machine: Vehicle, logs: Logs, seeds: NDArray[np.bool_], biases: Values, load: float
+    machine: Vehicle, logs: Logs, seeds: NDArray[np.bool_], tries: Values, load: float, held: Logs | None = None
 ) -> Plan | None:
-    """Of the `logs` that lie about, it may line up with `seeds`. Each has a bias for or against it, in m³."""
+    """Of the `logs` that lie about, it may line up with `seeds`. Each has had some `tries`."""
     base, forest = flat(machine.pillar.position), machine.forest
     sight = machine.dimensions.full_reach + _IN_SIGHT
     near = np.abs(logs.places - base) < sight
-    logs, seeds, biases = logs.only(near), seeds[near], biases[near]
-    most = liftable(machine, logs.places, load)
+    logs, seeds, tries = logs.only(near), seeds[near], tries[near]
+    biases = _NEARNESS * np.abs(logs.places - flat(machine.tool_body.position))
+    most = liftable(machine, logs.places, load) - (held.masses.sum() if held else 0.0)
     seeds = seeds & is_within_reach(machine, logs.places) & (logs.masses < most)
     trees = np.flatnonzero((np.abs(forest.places - base) < sight) & (forest.stand.dbh >= LEAST_DBH))
     places, posts = forest.places[trees], np.zeros(len(trees), Post.DTYPE)
@@ -82,10 +85,10 @@ def grab_from_ground(
     )
     posts["top"] = np.c_[places.real, places.imag, forest.terrain.height_at(places.real, places.imag) + heights[trees]]
     posts["radius"], posts["is_tree"] = _STUMP_RADIUS * forest.stand.dbh[trees], forest.standing[trees]
-    return _best(machine, logs, logs.middles, np.where(seeds, _LEEWAY, -1.0), most, biases, posts)
+    return _best(machine, logs, logs.middles, np.where(seeds, _LEEWAY, -1.0), most, tries, biases, posts, held)
 
 
-def grab_from_bunk(machine: Vehicle, logs: Logs, seeds: NDArray[np.bool_], biases: Values, most: float) -> Plan | None:
+def grab_from_bunk(machine: Vehicle, logs: Logs, seeds: NDArray[np.bool_], tries: Values, most: float) -> Plan | None:
     """From the top of the load, in the gap between the stakes unless a log does not reach that."""
     view = BunkView(machine)
     middles, axes = view.local_points(logs.middles), logs.axes @ view.rotation
@@ -95,7 +98,7 @@ def grab_from_bunk(machine: Vehicle, logs: Logs, seeds: NDArray[np.bool_], biase
     depths = heights.max() - heights
     leeways, near = np.where(seeds & (depths < _TOP_LAYER), _BUNK_LEEWAY, -1.0), depths < 2 * _TOP_LAYER
     holds, posts = logs.middles + logs.axes * shifts[:, None], np.zeros(0, Post.DTYPE)
-    return _best(machine, logs.only(near), holds[near], leeways[near], most, (biases - depths / 2)[near], posts)
+    return _best(machine, logs.only(near), holds[near], leeways[near], most, tries[near], _DEPTH * depths[near], posts)
 
 
 def _best(
@@ -104,8 +107,10 @@ def _best(
     holds: Array,
     leeways: Values,
     most: "Values | float",
+    tries: Values,
     biases: Values,
     posts: NDArray[np.void],
+    held: Logs | None = None,
 ) -> Plan | None:
     pieces, tong = np.zeros(len(logs.numbers), Piece.DTYPE), math.hypot(*machine.grapple.figures.point)
     pieces["middle"], pieces["axis"], pieces["length"], pieces["radius"] = (
@@ -116,8 +121,10 @@ def _best(
     )
     pieces["mass"], pieces["kind"], pieces["hold"] = logs.masses, logs.kinds, holds
     pieces["leeway"] = np.where(np.abs(logs.axes[:, 2]) < _STEEPEST, leeways, -1.0)
-    pieces["most_mass"], pieces["bias"] = most, biases
+    pieces["most_mass"], pieces["tries"], pieces["bias"] = most, tries, biases
     search = GrabSearch(throat=tong - _FRAME, area=machine.grapple.figures.area, widest=_WIDEST * tong)
+    if held:
+        search.set(narrowest=LEAST_GAP / 2, in_hand=float(np.pi * (held.radii**2).sum()))
     search.pieces.set_bytes(pieces.tobytes())
     search.posts.set_bytes(posts.tobytes())
     find_grab(search)
@@ -125,4 +132,4 @@ def _best(
         return None
     seed, kind = int(logs.numbers[best.seed]), int(logs.kinds[best.seed])
     place, heading = flat(best.point), flat(best.axis)
-    return Plan(place, best.point.z, heading, 2 * best.half_gap, seed, kind, best.worth, best.section, not best.wrong)
+    return Plan(place, best.point.z, heading, 2 * best.half_gap, seed, kind, best.worth - biases[best.seed], not best.wrong)

@@ -15,18 +15,23 @@ from worksite.operators.forwarding.grabs import Plan
 from worksite.operators.hands import TICK, Hands, Patience, Task, ticks, wait
 from worksite.operators.tip_control import TipControl
 
-_CLEARANCE, _LEAST_CLEARANCE = 0.45, 0.1  # m over the stakes: that it makes for, and at which it dares to cross
+_BRISK = 1.5  # times the pace of a crane that carries a harvester's head
+_EAGER, _RIDING = 0.1, 0.1  # m below its height at which it aims; and above, at which the points are on a log
+_PRESSING, _LANDING_TIME = 0.12, 0.2  # of full lever, and s
+_CLEARANCE, _LEAST_CLEARANCE = 0.45, 0.05  # m over the stakes: that it makes for, and at which it dares to cross
 _HOVER, _GLIDE = 0.35, 0.9  # m over the piles; and m of height for each metre that is still to go
 _TONG_ROOM = 0.25  # m from a point to the back of its tong
-_STAKE_ROOM = 0.1  # m inside the stakes and the headboard, within which a bundle may be lowered
 _PATH = np.linspace(0.0, 1.0, 7)
-_FIRM_TOUCH, _SHOVE = 5000.0, 5000.0  # N: upwards on the grapple, and sideways
+_FIRM_TOUCH, _SHOVE = 12000.0, 5000.0  # N: upwards on the grapple, and sideways
 _GIVE = 2e-5  # lever for each newton beyond those
-_TOUCH = 2000.0  # N
+_TOUCH, _BORNE = 2000.0, 0.25  # N on an empty grapple, and the share of a bundle's weight, at which it is down
 _GAP_GAIN, _GAP_SLACK = 2.0, 0.03  # lever for each metre, and m
 _SHUT_SPEED, _LOOSE = 0.15, 0.6  # rad/s of a tong that has stopped; and the share of its force, below which it squeezes
 _LONGEST_MOVE, _JAW_TIME, _PATIENCE = 30.0, 4.0, 1.0  # s
 _LIFT_OFF = 0.45  # m, at which it sees what has come along
+_PINCHING, _EASINGS = 0.4, 2  # m between the points
+_STREWING = 0.45  # of full lever
+_NEARLY, _FIDDLING = 2.5, 2.0  # leeways; and s, after which that will do
 _HEADWAY = 0.05  # m
 
 
@@ -39,8 +44,9 @@ class Leeway(NamedTuple):
     askew: float  # rad
 
 
-ON_PILE, INTO_BUNK, OUT_OF_BUNK = Leeway(0.1, 0.3, 0.08, 0.14), Leeway(0.3, 0.3, 0.3, 0.12), Leeway(0.2, 0.2, 0.1, 0.14)
-ON_STACK, ROUGHLY = Leeway(0.45, 0.2, 0.3, 0.12), Leeway(0.5, 0.6, 0.4, 0.3)
+ON_PILE, INTO_BUNK, OUT_OF_BUNK = Leeway(0.1, 0.3, 0.15, 0.14), Leeway(0.25, 0.22, 0.2, 0.06), Leeway(0.13, 0.17, 0.15, 0.14)
+ASIDE, ONTO_PILE = Leeway(0.3, 0.5, 0.2, 0.2), Leeway(0.13, 0.3, 0.2, 0.14)
+ON_STACK, ROUGHLY = Leeway(0.4, 0.15, 0.12, 0.08), Leeway(0.5, 0.6, 0.4, 0.3)
 
 
 class Target(NamedTuple):
@@ -57,7 +63,8 @@ class Bundle(NamedTuple):
 
     front: float  # m along it to the furthest end,
     back: float  # and to the other, negative
-    middle: float  # m to its centre of mass
+    middle: float  # m to the point that hangs under the boom's tip
+    skew: complex  # its mean direction, seen from above
     half_width: float  # m
     depth: float  # m down to its underside, in the middle
 
@@ -65,7 +72,8 @@ class Bundle(NamedTuple):
 class Loader(TipControl):
     def __init__(self, machine: Vehicle, hands: Hands) -> None:
         super().__init__(machine, machine.forest, hands)
-        self._grapple = machine.grapple
+        self._aiming.urgency = {}  # A log is long, so its heading matters as much as its place.
+        self._grapple, self._sinking_from, self._is_on_headboard = machine.grapple, -math.inf, False
         self._tong, self._length = (
             machine.joint(machine.grapple.figures.tongs[0]),
             math.hypot(*self._grapple.figures.point),
@@ -86,11 +94,13 @@ class Loader(TipControl):
     def bundle(self) -> Bundle:
         logs, body = self.held(), self._machine.tool_body
         if not len(logs.numbers):
-            return Bundle(0.0, 0.0, 0.0, 0.0, self._grapple.row.depth)
+            return Bundle(0.0, 0.0, 0.0, 1, 0.0, self._grapple.row.depth)
         ends = (self._ends() - body.position) @ np.array(body.rotation)
         middles = (logs.middles - body.position) @ np.array(body.rotation)
-        middle, depth = float(np.average(middles[:, 0], weights=logs.masses)), float((logs.radii - middles[:, 2]).max())
-        return Bundle(ends[:, 0].max(), ends[:, 0].min(), middle, np.abs(ends[:, 1]).max() + logs.radii.max(), depth)
+        middle = float(middles[:, 0] @ logs.masses / (logs.masses.sum() + self._machine.dimensions.tool_mass))
+        skew = cmath.sqrt(direction_of(complex(((logs.headings / facing(body)) ** 2) @ logs.masses)))
+        half_width, depth = np.abs(ends[:, 1]).max() + logs.radii.max(), (logs.radii - middles[:, 2]).max()
+        return Bundle(ends[:, 0].max(), ends[:, 0].min(), middle, skew, half_width, depth)
 
     def way_round(self, place: complex, heading: complex) -> complex:
         """The heading or its opposite: whichever needs less of the rotator, once the crane has slewed to a place."""
@@ -99,34 +109,68 @@ class Loader(TipControl):
 
     def fly(self, target: Target) -> Task[bool]:
         """Returns whether it came near enough, or down onto something there."""
-        hands, patience = self._hands, Patience(_PATIENCE + 4 * self._hands.skill.reaction_time)
+        hands, row, engine = self._hands, self._grapple.row, self._forest.engine
         target, course = target._replace(heading=self.way_round(target.place, target.heading)), None
-        hands.held_until, resting = 0.0, self._grapple.row.force.z if target.gap is None else 0.0
+        fiddling = Patience(_FIDDLING + 8 * hands.skill.reaction_time)
+        patience, floating = Patience(_PATIENCE + 4 * hands.skill.reaction_time), Patience(_LANDING_TIME)
+        mass, rising = float(self.held().masses.sum()) * (target.gap is None), self._machine.tool_body.velocity.z
+        hands.held_until, clear, self._is_on_headboard = 0.0, self.height + _LIFT_OFF, False
         for _ in ticks(_LONGEST_MOVE):
-            if course is None or self._forest.engine.steps * self._forest.engine.dt >= hands.held_until:
+            if course is None or engine.steps * engine.dt >= hands.held_until:
                 course = self._course(target)
-            self._work_tongs(target.gap)
-            self.aim(course[0], course[1], heading=course[2])
-            miss = self._miss(target)
-            is_down = self.height < target.height + target.leeway.above
-            if miss <= 1 and (is_down or self._grapple.row.force.z > resting / 3 + _TOUCH * (resting == 0)):
+            clear = -math.inf if self.height > clear or abs(self.head - target.place) < _TONG_ROOM else clear
+            self._work_tongs(max(target.gap, row.gap) if target.gap is not None and self.height < clear else target.gap)
+            self.aim(course[0], course[1], self._pace, course[2])
+            before, rising = rising, self._machine.tool_body.velocity.z
+            hanging = mass * (engine.skeleton.gravity.z - (rising - before) / TICK)
+            is_landed = not floating.tick(row.force.z < (_BORNE * hanging if mass else _TOUCH))
+            miss = self._miss(target) + 2 * self._is_on_headboard
+            if (miss <= 1 and self.height < target.height + target.leeway.above) or (is_landed and miss <= 1.5):
                 return True
-            if not patience.tick(not self.is_stalled()):
-                return miss <= 2
+            if not (patience.tick(not self.is_stalled()) and fiddling.tick(miss > _NEARLY)):
+                return miss <= _NEARLY
             yield
         return False
 
     def take(self, plan: Plan, over: float, leeway: Leeway) -> Task[Logs]:
         """Returns what has come along, a little way up."""
-        hands, pivot = self._hands, abs(self._tong.origin.y)
-        depth = math.sqrt(max(self._length**2 - (plan.gap / 2 - pivot) ** 2, 0.0))
-        if (yield from self.fly(Target(plan.place, plan.level + depth, plan.heading, over, leeway, plan.gap))):
+        height = self._height_for(plan.level, plan.gap)
+        if (yield from self.fly(Target(plan.place, height, plan.heading, over, leeway, plan.gap))):
+            self._hands.rest_crane()
+            yield from wait(self._hands.skill.reaction_time, lambda: self._press_to(height))
+            yield from self._close(plan.level + self._length)
+            yield from self._lift_off()
+        self._hands.rest_crane()
+        return self.held()
+
+    def take_more(self, plan: Plan, top: float, over: float) -> Task[Logs]:
+        """Set the bundle down on a pile whose `top` is given, open round both, and close again."""
+        hands, gap = self._hands, plan.gap
+        if (yield from self.fly(Target(plan.place, top + self._length, plan.heading, over, ONTO_PILE))):
             hands.rest_crane()
             yield from hands.react()
-            yield from self._close()
+            for _ in ticks(_JAW_TIME):
+                self._work_tongs(gap)
+                if self._grapple.row.gap > gap - 4 * _GAP_SLACK:
+                    break
+                yield
+            hands.set(grapple=0.0)
+            height = self._height_for(plan.level, gap)
+            yield from wait(1.5 * _PATIENCE, lambda: self._press_to(height, 2.0) or self.height < height + _RIDING)
+            yield from self._close(plan.level + self._length)
             yield from self._lift_off()
         hands.rest_crane()
         return self.held()
+
+    def strew(self, way: complex) -> Task[None]:
+        """Open slowly while moving sideways, so that the logs fall one after another and lie apart."""
+        hands, outward = self._hands, direction_of(self.head - self.base)
+        along = way / outward * _STREWING
+        hands.set(grapple=_STREWING)
+        yield from wait(_JAW_TIME, lambda: self._grapple.row.gap > -_GAP_SLACK)
+        hands.set(slew=along.imag, reach=along.real, lift=0.0, rotator=0.0, grapple=_STREWING / 3)
+        yield from wait(_JAW_TIME, lambda: not self._grapple.held)
+        yield from self.let_go()
 
     def let_go(self) -> Task[None]:
         """Open until the bundle is out, and begin to rise."""
@@ -139,8 +183,6 @@ class Loader(TipControl):
         hands.set(lift=hands.skill.crane_pace / 2)
         yield from wait(_JAW_TIME, lambda: row.gap > gap)
         hands.set(grapple=0.0)
-        top = self.height + _LIFT_OFF
-        yield from wait(_PATIENCE, lambda: self.height > top)
         hands.rest_crane()
 
     def keep_stowed(self, height: float) -> bool:
@@ -153,25 +195,50 @@ class Loader(TipControl):
         self._hands.rest_crane()
         return True
 
-    def _close(self) -> Task[None]:
+    @property
+    def _pace(self) -> float:
+        return min(_BRISK * self._hands.skill.crane_pace, 1.0)
+
+    def _height_for(self, level: float, gap: float) -> float:
+        return level + math.sqrt(max(self._length**2 - (gap / 2 - abs(self._tong.origin.y)) ** 2, 0.0))
+
+    def _press_to(self, height: float, haste: float = 1.0) -> bool:
+        """For one tick, by feel: work the points down between the logs. It is never done."""
+        is_free = self.height > height and self._grapple.row.force.z < _FIRM_TOUCH
+        self._hands.set(lift=-_PRESSING * haste if is_free else self._yielding(0j, 0.0)[1])
+        return False
+
+    def _close(self, height: float) -> Task[None]:
+        """Where the points only pinch a row of logs, they are eased and pressed deeper."""
+        yield from self._squeeze(height)
+        for _ in range(_EASINGS):
+            if self._grapple.row.gap > _PINCHING:
+                self._hands.set(grapple=0.5)
+                yield from wait(self._hands.skill.reaction_time, lambda: self._press_to(height - _EAGER, 2.0))
+                yield from self._squeeze(height - _EAGER)
+
+    def _squeeze(self, height: float) -> Task[None]:
+        """Gently for as long as the points ride on top of something."""
         hands, stopped = self._hands, Patience(4 * TICK)
-        hands.set(grapple=-1.0)
         for tick in ticks(_JAW_TIME):
-            hands.set(lift=self._yielding(0j, 0.0)[1])
-            if self._grapple.row.gap < 0 or not stopped.tick(self._tong.qd < -_SHUT_SPEED or tick < len(ticks(0.4))):
+            self._press_to(height)
+            hands.set(grapple=-0.5 if self.height > height + _RIDING and tick < len(ticks(_JAW_TIME / 3)) else -1.0)
+            if self._grapple.row.gap < 0 or not stopped.tick(self._tong.qd < -_SHUT_SPEED or tick < len(ticks(0.5))):
                 break
             yield
 
     def _lift_off(self) -> Task[None]:
         """It lets go of what will not come, such as a stump."""
         hands, top, patience = self._hands, self.height + _LIFT_OFF, Patience(_PATIENCE)
-        hands.set(lift=hands.skill.crane_pace)
+        hands.set(lift=self._pace)
         while self.height < top:
             self._work_tongs(None)
             if not patience.closing(top - self.height, _HEADWAY):
                 yield from self.let_go()
                 return
             yield
+        hands.set(lift=0.0)
+        yield from wait(_PATIENCE, lambda: self._grapple.row.gap < _TONG_ROOM or self._tong.qd > -_SHUT_SPEED)
 
     def _work_tongs(self, gap: float | None) -> None:
         if gap is None:
@@ -209,51 +276,41 @@ class Loader(TipControl):
     def _course(self, target: Target) -> tuple[complex, float, complex]:
         """The place, height and heading to make for now: up before across, and across before down."""
         view, outline, here = BunkView(self._machine), self._outline(), flat(self._machine.tip.position)
-        local, bottom, arm = view.local_points(outline), outline[:, 2].min(), here - self.base
-        turn = self._turn(arm, target.place - self.base)
+        local, arm = view.local_points(outline), here - self.base
+        turn, spots = self._turn(arm, target.place - self.base), local[:, 0] + 1j * local[:, 1]
         heading, place = target.heading * cmath.rect(1.0, -turn), self.waypoint(target.place)
-        spots, goal = local[:, 0] + 1j * local[:, 1], view.local(target.place)
         is_inside = (np.abs(spots.imag) < view.figures.width / 2).all() and (spots.real < view.figures.headboard).all()
-        is_bound_in, room = view.room(goal) < 0, float(view.room(spots).min())
-        if is_inside != is_bound_in or (not is_inside and (room < 0 or self._crosses(view, arm, turn, target))):
-            lack = view.top - local[:, 2].min()
-            if is_inside or lack > -_LEAST_CLEARANCE:
-                return self._rising(
-                    view,
-                    place,
-                    heading,
-                    lack,
-                    is_inside,
-                    room,
-                    is_bound_in and room < 0 and abs(here - target.place) < 1,
-                )
-            return place, self.height + lack + _CLEARANCE, heading
-        rise, miss = target.over + _HOVER - bottom, self._miss(target)
-        if rise > _HOVER and abs(here - target.place) > 1 and not is_inside:
-            return here, self.height + rise, facing(self._machine.hanger)
-        if miss <= 1 or (miss < 2 and rise > _HOVER):
-            return place, target.height, heading
-        glide = target.height + _GLIDE * abs(here - target.place)
+        is_bound_in, room, miss = view.room(view.local(target.place)) < 0, view.room(spots).min(), self._miss(target)
+        lack, rise = view.top - local[:, 2].min(), target.over + _HOVER - outline[:, 2].min()
+        if is_bound_in:
+            is_between = miss < 1.2 or (lack > 0 and view.room(view.local(here)) < -_TONG_ROOM * 2)
+            self._is_on_headboard = spots.real.max() > view.figures.headboard and lack < _CLEARANCE and miss < 3
+            must_cross = self._is_on_headboard or not (is_inside or is_between)
+        else:
+            must_cross = (room < 0 and miss > 3) or self._crosses(view, arm, turn, target)
+        if self._is_on_headboard and is_bound_in and lack > -_LEAST_CLEARANCE and room < 0:
+            return place - view.heading * _TONG_ROOM, self.height + lack + _CLEARANCE, heading
+        if must_cross:
+            return self._over_stakes(view, place, heading, lack, room)
+        if rise > _HOVER and abs(here - target.place) > 1:
+            return here, self.height + rise + _HOVER, facing(self._machine.hanger)
+        if miss <= (1.3 if self.height < self._sinking_from else 1.0) or (miss < 2 and rise > _HOVER):
+            self._sinking_from = self.height
+            return place, target.height - _EAGER, heading
+        self._sinking_from, glide = -math.inf, target.height + _GLIDE * abs(here - target.place)
         return place, max(self.height + rise, min(glide, self.height)), heading
 
-    def _rising(
-        self,
-        view: BunkView,
-        place: complex,
-        heading: complex,
-        lack: float,
-        is_inside: bool,
-        room: float,
-        is_there: bool,
+    def _over_stakes(
+        self, view: BunkView, place: complex, heading: complex, lack: float, room: float
     ) -> tuple[complex, float, complex]:
-        """While it is still too low to cross the stakes."""
-        here, height = flat(self._machine.tip.position), self.height + lack + _CLEARANCE
-        if is_there or lack < -_LEAST_CLEARANCE or (not is_inside and room > 1 + lack / 2):
+        """It is `lack` m too low to cross them, and `room` m from them."""
+        here, height, as_it_is = flat(self._machine.tip.position), self.height + lack + _CLEARANCE, self._machine.hanger
+        if lack < -_LEAST_CLEARANCE or room > 1 + lack / 2:
             return place, height, heading
-        if room < _STAKE_ROOM and view.room(view.local(here)) > 0:
+        if room < 0 < view.room(view.local(here)) and lack > view.figures.height:  # An end lies under the machine.
             away = view.heading * 1j * math.copysign(1.0, float(view.local(here).imag))
-            return here + away * (2 * _TONG_ROOM - room), self.height + _HOVER, facing(self._machine.hanger)
-        return here, height, facing(self._machine.hanger) if is_inside or room < 1 else heading
+            return here + away * (2 * _TONG_ROOM - room), self.height + _HOVER, facing(as_it_is)
+        return here, height + _CLEARANCE, facing(as_it_is) if room < 1 else heading
 
     def _crosses(self, view: BunkView, arm: complex, turn: float, target: Target) -> bool:
         radii = abs(arm) + _PATH * (abs(target.place - self.base) - abs(arm))

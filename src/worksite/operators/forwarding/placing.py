@@ -9,13 +9,14 @@ from worksite.ground.terrain import Terrain
 from worksite.machines.vehicle import Vehicle
 from worksite.operators.forwarding.bunk_view import BunkView
 from worksite.operators.forwarding.grabs import is_within_reach
-from worksite.operators.forwarding.loader import INTO_BUNK, ON_STACK, ROUGHLY, Loader, Target
+from worksite.operators.forwarding.loader import INTO_BUNK, ASIDE, ON_STACK, Loader, Target
 from worksite.site.landing import FACE, Landing, Lot
 
 _STRIPS, _STRIP = 7, 0.25  # across the bunk, and m to each side of one's middle
-_SIDE_ROOM, _END_ROOM = 0.45, 0.4  # m from a bundle to the stakes, and to the headboard
-_FREEBOARD = 0.25  # m below the stakes' tops, at which the lowest strip is full
-_LET_FALL = 0.12  # m
+_SIDE_ROOM, _END_ROOM = 0.3, 0.35  # m from a bundle to the stakes, and to the headboard
+_FORWARD = 0.05  # m before the gap's middle, at most
+_FREEBOARD = 0.1  # m below the stakes' tops, at which the lowest strip is full
+_LET_FALL = 0.05  # m
 _STACK_STEP, _STACK_SLOPE, _FOOT = 0.4, 0.3, 1.2  # m; the rise of a stack's sides; and m from its lot's ends
 _STACK_DEPTH = 5.5  # m
 _SPREAD = 3.5  # m along the lane to each side, within which it stacks from one place
@@ -38,17 +39,14 @@ def in_bunk(machine: Vehicle, loader: Loader, load: Logs) -> Target:
     across = np.linspace(-1.0, 1.0, _STRIPS) * max(figures.width / 2 - max(bundle.half_width, _STRIP) - _SIDE_ROOM, 0.0)
     heights = view.surface(load, across, _STRIP)
     strip = int((heights - np.abs(across) / 10).argmin())
-    is_forward = (
-        loader.way_round(complex(*view.world_point(figures.middle, 0, 0)[:2]), view.heading) / view.heading
-    ).real > 0
+    heading = view.heading / bundle.skew
+    is_forward = (loader.way_round(complex(*view.world_point(figures.middle, 0, 0)[:2]), heading) / heading).real > 0
     nose = bundle.front - bundle.middle if is_forward else bundle.middle - bundle.back
-    middle = min(figures.middle, figures.headboard - _END_ROOM - nose)
-    # A bundle hangs with its centre of mass nearly under the boom's tip, wherever it is held.
+    middle = min(figures.middle + _FORWARD, figures.headboard - _END_ROOM - nose)
     x, y, z = view.world_point(middle, float(across[strip]), float(heights[strip])).tolist()
     droop = abs(machine.rear.rotation.z.x) * (bundle.front - bundle.back) / 2
-    shift = view.heading * bundle.middle * (1 if is_forward else -1) * 0.8
     over = float(view.world_point(middle, 0.0, float(heights.max()))[2])
-    return Target(complex(x, y) - shift, z + bundle.depth + _LET_FALL + droop / 2, view.heading, over, INTO_BUNK)
+    return Target(complex(x, y), z + bundle.depth + _LET_FALL + droop / 2, heading, over, INTO_BUNK)
 
 
 def stack_heights(landing: Landing, lot: Lot, logs: Logs, terrain: Terrain) -> tuple[Values, Values, Values]:
@@ -78,12 +76,12 @@ def on_stack(machine: Vehicle, loader: Loader, landing: Landing, lot: Lot, logs:
     if not (is_near := is_near_enough(machine, spots)).any():
         return None
     best = int(np.where(is_near, excess + _NEARNESS * np.abs(spots - loader.head), np.inf).argmin())
-    is_outward = (loader.way_round(spots[best], outward) / outward).real > 0
-    place = complex(
-        landing.world(along[best] + 1j * lot.side * (FACE + (-bundle.back if is_outward else bundle.front)))
-    )
+    heading = outward / bundle.skew
+    is_outward = (loader.way_round(spots[best], heading) / heading).real > 0
+    tail = bundle.middle - bundle.back if is_outward else bundle.front - bundle.middle
+    place = complex(landing.world(along[best] + 1j * lot.side * (FACE + tail)))
     over = float(tops[np.abs(along - along[best]) < _SPREAD].max())
-    return Target(place, float(tops[best]) + bundle.depth + _LET_FALL, outward, over, ON_STACK)
+    return Target(place, float(tops[best]) + bundle.depth + _LET_FALL, heading, over, ON_STACK)
 
 
 def is_near_enough(machine: Vehicle, spots: Points) -> "np.typing.NDArray[np.bool_]":
@@ -107,11 +105,20 @@ def aside(machine: Vehicle, loader: Loader, logs: Logs, kind: int | None) -> Tar
     costs = 3 * crowding.sum(axis=(2, 3)) - is_company.any(axis=2) + 0.15 * np.abs(spots - here)[:, None]
     costs += 3 * shortfall(np.abs(points[..., None] - trees), _APART).sum(axis=(2, 3))
     costs += 5 * shortfall(np.abs(view.local(points).imag), view.figures.width / 2 + 1.2).sum(axis=2)
+    costs += 3 * shortfall(np.abs(((spots - here)[:, None] / headings).imag), _APART) * (kind is not None)
     costs += 100 * ~is_within_reach(machine, spots)[:, None]
     spot, way = np.unravel_index(costs.argmin(), costs.shape)
     top = top_near(logs, forest.terrain, spots[spot], 0.6)
     over = max(top, top_near(logs, forest.terrain, here, 2.0))
-    return Target(complex(spots[spot]), top + bundle.depth + _LET_FALL, complex(headings[way]), over, ROUGHLY)
+    return Target(complex(spots[spot]), top + bundle.depth, complex(headings[way]), over, ASIDE)
+
+
+def roomier_side(machine: Vehicle, target: Target, logs: Logs) -> complex:
+    """The way across some logs in which the ground is freer."""
+    ways, halves = target.heading * np.array([1j, -1j]), logs.headings * logs.lengths / 2
+    spots, view = target.place + ways * _APART, BunkView(machine)
+    apart = distance_to_segment(spots[:, None], logs.places - halves, logs.places + halves).min(axis=1, initial=9.0)
+    return complex(ways[np.minimum(apart, view.room(view.local(spots)) - _APART).argmax()])
 
 
 def top_near(logs: Logs, terrain: Terrain, place: complex, radius: float) -> float:
