@@ -86,11 +86,7 @@ class Cycles:
         spot = self._site.landing.world(self._site.landing.local(self.loader.base).real + 2j * lot.side * FACE)
         tries = self._tries_at(load)
         most = float(liftable(machine, np.array([spot]), float(load.masses.sum()))[0])
-        if not (
-            plan := grab_from_bunk(
-                machine, load, (load.kinds == kind) & (tries < 2 * MOST_TRIES), tries, most
-            )
-        ):
+        if not (plan := grab_from_bunk(machine, load, (load.kinds == kind) & (tries < 2 * MOST_TRIES), tries, most)):
             return False
         over = float(view.world_point(view.figures.middle, 0.0, float(view.surface(load, np.zeros(1), 9.0)[0]))[2])
         held = yield from self.loader.take(plan, over, OUT_OF_BUNK)
@@ -114,7 +110,9 @@ class Cycles:
 
     def _plan(self, lying: Logs, seeds: NDArray[np.bool_], load: Logs, held: Logs | None = None) -> Plan | None:
         tries = self._tries_at(lying)
-        return grab_from_ground(self._machine, lying, seeds & (tries < MOST_TRIES), tries, float(load.masses.sum()), held)
+        return grab_from_ground(
+            self._machine, lying, seeds & (tries < MOST_TRIES), tries, float(load.masses.sum()), held
+        )
 
     def _tries_at(self, logs: Logs) -> NDArray[np.float64]:
         return np.array([self._tries[number] for number in logs.numbers.tolist()], float)
@@ -155,9 +153,13 @@ class Cycles:
 
     def _is_fit(self, held: Logs, kind: int, load: Logs) -> bool:
         """For the bunk: no log is held by its end or sticks out sideways, and hardly any of the load is wrong."""
-        is_lopsided = np.abs(held.places - self.loader.head).max() > _LOPSIDED or np.abs(held.axes[:, 2]).max() > _TILTED
+        is_lopsided = (
+            np.abs(held.places - self.loader.head).max() > _LOPSIDED or np.abs(held.axes[:, 2]).max() > _TILTED
+        )
         wrong = held.volumes[held.kinds != kind].sum()
-        is_tolerable = wrong + load.volumes[load.kinds != kind].sum() < _TOLERATED * (load.volumes.sum() + held.volumes.sum())
+        is_tolerable = wrong + load.volumes[load.kinds != kind].sum() < _TOLERATED * (
+            load.volumes.sum() + held.volumes.sum()
+        )
         return bool((is_tolerable or not wrong) and not is_lopsided and self.loader.bundle().half_width < _SPLAYED)
 
     def _next_pile(self, held: Logs, wanted: NDArray[np.intp]) -> Plan | None:
@@ -165,7 +167,11 @@ class Cycles:
         machine, (lying, load), view = self._machine, self.look(), BunkView(self._machine)
         area, section = machine.grapple.figures.area, float(np.pi * (held.radii**2).sum())
         is_near = np.abs(lying.places - self.loader.head) < _NEXT_PILE
-        seeds = np.isin(lying.numbers, wanted) & is_near & (view.local(lying.places).imag * view.local(self.loader.head).imag > 0)
+        seeds = (
+            np.isin(lying.numbers, wanted)
+            & is_near
+            & (view.local(lying.places).imag * view.local(self.loader.head).imag > 0)
+        )
         plan = self._plan(lying, seeds, load, held) if section < _SMALL * area else None
         return plan if plan and plan.is_clean and plan.worth > 0 else None
 

@@ -198,7 +198,11 @@ def _try_along(search: GrabSearch, number: int, hold: Vec3) -> None:
     seed, grab = search.pieces[number], search.trial
     grab.axis, grab.seed = unit(across(seed.axis, Z_AXIS), X_AXIS), number
     for width in range(_WIDTHS):
-        half_gap = clamp(_NARROWEST + (width + _RETRY * seed.tries) * _WIDTH_STEP * search.throat / (_WIDTHS - 1), search.narrowest, search.widest)
+        half_gap = clamp(
+            _NARROWEST + (width + _RETRY * seed.tries) * _WIDTH_STEP * search.throat / (_WIDTHS - 1),
+            search.narrowest,
+            search.widest,
+        )
         for aside in range(-_ASIDE, _ASIDE + 1):
             grab.half_gap = max(half_gap, seed.radius + 2.0 * _AIM)
             grab.point = hold + cross(Z_AXIS, grab.axis) * (aside * _ASIDE_STEP) - Z_AXIS * (seed.radius + _UNDER)

@@ -132,4 +132,6 @@ def _best(
         return None
     seed, kind = int(logs.numbers[best.seed]), int(logs.kinds[best.seed])
     place, heading = flat(best.point), flat(best.axis)
-    return Plan(place, best.point.z, heading, 2 * best.half_gap, seed, kind, best.worth - biases[best.seed], not best.wrong)
+    return Plan(
+        place, best.point.z, heading, 2 * best.half_gap, seed, kind, best.worth - biases[best.seed], not best.wrong
+    )

@@ -44,7 +44,11 @@ class Leeway(NamedTuple):
     askew: float  # rad
 
 
-ON_PILE, INTO_BUNK, OUT_OF_BUNK = Leeway(0.1, 0.3, 0.15, 0.14), Leeway(0.25, 0.22, 0.2, 0.06), Leeway(0.13, 0.17, 0.15, 0.14)
+ON_PILE, INTO_BUNK, OUT_OF_BUNK = (
+    Leeway(0.1, 0.3, 0.15, 0.14),
+    Leeway(0.25, 0.22, 0.2, 0.06),
+    Leeway(0.13, 0.17, 0.15, 0.14),
+)
 ASIDE, ONTO_PILE = Leeway(0.3, 0.5, 0.2, 0.2), Leeway(0.13, 0.3, 0.2, 0.14)
 ON_STACK, ROUGHLY = Leeway(0.4, 0.15, 0.12, 0.08), Leeway(0.5, 0.6, 0.4, 0.3)
 
@@ -269,7 +273,8 @@ class Loader(TipControl):
         body, row = self._machine.tool_body, self._grapple.row
         half = max(row.gap / 2, 0.0) + _TONG_ROOM
         tongs = (
-            np.array(body.position) + np.array([[0.0, half, -row.depth], [0.0, -half, -row.depth]]) @ np.array(body.rotation).T
+            np.array(body.position)
+            + np.array([[0.0, half, -row.depth], [0.0, -half, -row.depth]]) @ np.array(body.rotation).T
         )
         return np.concatenate([tongs, self._ends() - (0.0, 0.0, _TONG_ROOM / 2)])
 

@@ -9,7 +9,7 @@ from worksite.ground.terrain import Terrain
 from worksite.machines.vehicle import Vehicle
 from worksite.operators.forwarding.bunk_view import BunkView
 from worksite.operators.forwarding.grabs import is_within_reach
-from worksite.operators.forwarding.loader import INTO_BUNK, ASIDE, ON_STACK, Loader, Target
+from worksite.operators.forwarding.loader import ASIDE, INTO_BUNK, ON_STACK, Loader, Target
 from worksite.site.landing import FACE, Landing, Lot
 
 _STRIPS, _STRIP = 7, 0.25  # across the bunk, and m to each side of one's middle
