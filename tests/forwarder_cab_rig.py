@@ -22,6 +22,12 @@ LEVERS = {
     "reverse_right": {"drive": -1, "steer": -1},
     "open": {"grapple": 1},
     "let_go": {"grapple": 1},
+    "open_rising": {"grapple": 1, "lift": 1},
+    "close_rising": {"grapple": -1, "lift": 1},
+    "narrow": {"grapple": -1},
+    "heavy": {"reach": -1, "lift": 0.4},
+    "stuck": {"grapple": 1},
+    "regrip": {"lift": -1},
     "close": {"grapple": -1},
     "raise": {"lift": 1},
     "lift": {"lift": 1},
@@ -34,7 +40,7 @@ LEVERS = {
     "turn_left": {"rotator": 1},
     "turn_right": {"rotator": -1},
 }
-PACES = {"drive": 0.8, "steer": 0.8, "grapple": 0.7}
+PACES, GENTLY = {"drive": 0.8, "steer": 0.8, "grapple": 0.8, "rotator": 0.5}, 0.35
 
 
 def site_with(piles=(), load=(), landing=-30 + 0j, start=(0j, 1 + 0j), **ground):
@@ -54,9 +60,9 @@ class ForwarderCab(Cab):
         """One move at a time, slowly when it is told to, and reading the hint only every 0.3 s."""
         for _ in range(round(seconds / 0.3)):
             status = self.status
-            advice, pace = status["advice"], 0.12 if status.get("gently") else 0.35
+            advice, pace = status["advice"], GENTLY if status.get("gently") else 1
             self.steps += [advice] * (self.steps[-1:] != [advice])
-            self.send(levers={name: PACES.get(name, pace) * way for name, way in LEVERS.get(advice, {}).items()})
+            self.send(levers={name: pace * PACES.get(name, 0.35) * way for name, way in LEVERS.get(advice, {}).items()})
             if advice.startswith("seat"):
                 self.send(press="seat")
             if self.go(0.3, until):

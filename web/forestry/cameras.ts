@@ -36,9 +36,10 @@ const HEAD_GAZE = { follows: 0.55, lowest: -0.22, highest: 0.25 }; // of the ang
 const STEEPEST_LOOK = 1.4; // rad, with the mouse
 const GAZE_FOCUS = 10; // m ahead
 
-// A forwarder's driver looks down at the road, or right at the grapple.
-const ROAD_GAZE = -0.12, UNDER_GRAPPLE = 1.1; // rad, and m
-const GRAPPLE_GAZE = { follows: 0.85, lowest: -0.6, highest: 0.2 };
+// A forwarder's driver looks down at the road, or halfway between the grapple and the ground under it.
+const ROAD_GAZE = -0.15; // rad
+const GRAPPLE_GAZE = { follows: 1, lowest: -0.6, highest: 0.1 };
+const WIDER = 1.15; // than a harvester's field of view
 const LEANING = 0.3; // m, towards where they look
 const BUNK_MIDDLE = [-1.6, 0, 1.6] as const; // m, in the rear frame
 const BEHIND_GRAPPLE = 1.2; // rad by which the head camera moves round, so that it looks along the crane
@@ -127,7 +128,9 @@ export class Cameras {
   private lookFromSeat(share: number): void {
     const { camera } = this.view, front = this.machine.link("front"), orbit = this.orbits.cab, eye = this.machine.eye();
     const { bunk, seat } = this.machine, sight = this.machine.link("head").position.clone().sub(eye);
-    sight.setZ(sight.z - (bunk ? UNDER_GRAPPLE : 0)).applyQuaternion(front.rotation.clone().invert()).normalize();
+    const { x, y } = this.machine.link("head").position, back = front.rotation.clone().invert();
+    const under = sight.clone().setZ(this.ground.heightAt(x, y) - eye.z).normalize();
+    sight.normalize().addScaledVector(under, bunk ? 1 : 0).applyQuaternion(back).normalize();
     this.heading = bunk ? seat.angle : turnTowards(this.heading, Math.atan2(sight.y, sight.x), share);
     const { follows, lowest, highest } = bunk ? GRAPPLE_GAZE : HEAD_GAZE;
     const pitch = bunk && !seat.facesBunk ? ROAD_GAZE : MathUtils.clamp(follows * Math.asin(sight.z), lowest, highest);
@@ -139,7 +142,7 @@ export class Cameras {
     camera.position.copy(eye);
     camera.up.set(0, 0, 1).applyQuaternion(front.rotation);
     camera.lookAt(gaze.add(eye));
-    this.view.setLens(SETTINGS.cab.fov * orbit.distance, NEAR, FAR, ABOVE_DISPLAY);
+    this.view.setLens(SETTINGS.cab.fov * (bunk ? WIDER : 1) * orbit.distance, NEAR, FAR, ABOVE_DISPLAY);
     this.focus.copy(eye).addScaledVector(gaze.sub(eye).setZ(0).normalize(), GAZE_FOCUS);
   }
 

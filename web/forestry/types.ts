@@ -145,6 +145,8 @@ export interface HaulStatus {
   /** Where the hints lead, and how the logs lie there or should. `gently` is set for the last of the way. */
   aim?: [x: number, y: number, z: number, heading: number];
   gently?: boolean;
+  /** The next points of the way to drive. */
+  way?: [number, number][];
   /** What is there, and of which product. */
   place?: string;
   product?: number;

@@ -89,7 +89,7 @@ class HarvesterDisplay(Display):
 class ForwarderDisplay(Display):
     def __init__(self, site: BareSite[Any], seat: BareSeat, scorer: HaulScorer, marking: Marking | None) -> None:
         super().__init__(site, seat, scorer, marking)
-        self._coach = HaulCoach(site, seat.machine)
+        self._coach = HaulCoach(site, seat)
 
     def machine(self) -> dict[str, Json]:
         shown, machine = super().machine(), self._seat.machine
@@ -111,5 +111,16 @@ class ForwarderDisplay(Display):
         step, aim, gently = self._coach.advise(self._seat.controls, levers.faces_bunk)
         if aim is None:
             return {"advice": step}
-        at = [round(size, _LENGTH_DECIMALS) for size in (aim.place.real, aim.place.imag, aim.top, phase(aim.direction))]
-        return {"advice": step, "aim": at, "place": aim.what, "product": aim.product, "gently": gently}
+        at = [
+            round(float(size), _LENGTH_DECIMALS)
+            for size in (aim.place.real, aim.place.imag, aim.top, phase(aim.direction))
+        ]
+        way = [(round(point.real, 1), round(point.imag, 1)) for point in self._coach.course.ahead().tolist()]
+        return {
+            "advice": step,
+            "aim": at,
+            "place": aim.what,
+            "product": aim.product,
+            "gently": bool(gently),
+            "way": way,
+        }

@@ -96,7 +96,7 @@ export class Hands {
     const levers = Object.fromEntries(
       this.levers.map((lever) => {
         const value = this.push(lever, "+", now) - (lever === "saw" ? 0 : this.push(lever, "-", now));
-        return [lever, rounded((lever === "grapple" ? 1 : pace) * value, DECIMALS)];
+        return [lever, rounded(pace * value, DECIMALS)];
       }).filter(([, value]) => value),
     );
     const text = JSON.stringify(levers);

@@ -1,4 +1,5 @@
-/** Shows what is plumb under the grapple: the line that logs would lie along, and where the tongs' points are. */
+/** Shows what is plumb under the grapple: the line that logs would lie along, and where the tongs' points are.
+ * In pink, it also shows where the hints lead. */
 
 import * as THREE from "three";
 import type { Actor, Scenery } from "../../core/stage.ts";
@@ -10,6 +11,7 @@ import { arrowGeometry, overAll, PINK } from "./marker.ts";
 // In m:
 const LINE = { length: 3.6, width: 0.05 }, POINT = { length: 0.6, width: 0.07 }, PLUMB = 0.012;
 const AIM = { length: 4.4, width: 0.09, ring: [0.2, 0.29, 24], over: 0.45 } as const;
+const WAY = { points: 6, radius: 0.22, sides: 16, lift: 0.1 };
 const HANGING = 0.95; // under the grapple's frame, down to which logs are in it
 const NEAR = 0.3, LONGEST = 4; // from the plumb line, to a log that is under it and to that log's middle
 const ARROW_GROWS = 15; // away, beyond which the arrow keeps its size on the screen
@@ -19,6 +21,7 @@ export class Footprint implements Scenery {
   private readonly print = new THREE.Group();
   private readonly aim = new THREE.Group();
   private readonly points: THREE.Mesh[];
+  private readonly way: THREE.Mesh[];
   private readonly plumb: THREE.Mesh;
   private readonly arrow: THREE.Mesh;
 
@@ -32,7 +35,8 @@ export class Footprint implements Scenery {
     this.arrow = new THREE.Mesh(arrowGeometry().translate(0, 0, AIM.over), pink);
     this.print.add(bar(LINE, white), ...this.points, this.plumb);
     this.aim.add(bar(AIM, pink), new THREE.Mesh(new THREE.RingGeometry(...AIM.ring), pink), this.arrow);
-    parent.add(this.print, this.aim);
+    this.way = Array.from({ length: WAY.points }, () => new THREE.Mesh(new THREE.CircleGeometry(WAY.radius, WAY.sides), pink));
+    parent.add(this.print, this.aim, ...this.way);
   }
 
   add(actor: Actor): void {
@@ -45,7 +49,7 @@ export class Footprint implements Scenery {
     this.logs.delete(actor);
   }
 
-  update(machine: Machine, { grapple, levers }: Status, isDriven: boolean, aim: Status["aim"]): void {
+  update(machine: Machine, { grapple, levers, way }: Status, isDriven: boolean, aim: Status["aim"]): void {
     const head = machine.link("head"), { x, y, z } = head.position;
     this.aim.visible = !!aim;
     if (aim) {
@@ -53,6 +57,11 @@ export class Footprint implements Scenery {
       this.aim.rotation.z = aim[3];
       this.arrow.scale.setScalar(Math.max(this.aim.position.distanceTo(head.position) / ARROW_GROWS, 1));
     }
+    this.way.forEach((dot, k) => {
+      const at = aim && way?.[k];
+      dot.visible = !!at;
+      if (at) dot.position.set(...at, this.ground.heightAt(...at) + WAY.lift);
+    });
     this.print.visible = isDriven && !!grapple && !levers.drive;
     if (!this.print.visible) return;
     this.print.position.set(x, y, Math.max(this.floorUnder(head.position, machine), this.logsUnder(head.position)));

@@ -12,7 +12,7 @@ import { PINK } from "./marker.ts";
 import { BLUE, ORANGE, type Signs, YELLOW } from "./signs.ts";
 
 const SIZE = 320; // pixels
-const RANGE = 19, FORWARDER_RANGE = 27; // m
+const RANGE = 19, FORWARDER_RANGE = 22; // m
 const INTERVAL = 100; // ms
 const COLOURS = { pine: "#e09a58", spruce: "#58b273", birch: "#e8eccd" };
 const REACH_COLOUR = "#ffffff14", FELLED_OPACITY = "99";

@@ -5,7 +5,7 @@ import type { Bunk } from "../types.ts";
 import { BLACK, DARK, GREY, PAINT, RED, STEEL } from "./kit.ts";
 import { type Bodywork, both, box, moved, type Outline, pin, profile, repeated, rod } from "./kit.ts";
 
-const PILLAR_X = -0.5, AXLE: Triple = [-3.55, 0, 0.7];
+const PILLAR_X = -0.5, AXLE: Triple = [-3.8, 0, 0.7];
 const BEAM = { z: 0.95, width: 0.62, height: 0.42 };
 const TEETH = 17;
 const GRILLE = { uprights: 11, rails: 3, radius: 0.014, frame: 0.045, behind: 0.05, corner: 0.3 };
@@ -35,7 +35,7 @@ export function bunkFrame(bunk: Bunk, parts: Part[]): Bodywork {
     slewRams: both((side) =>
       pin({ at: [PILLAR_X + 0.22 * side, 0, floor - 0.16], width: 1.5, radius: 0.08, paint: GREY })
     ),
-    gate: gate(bunk),
+    sill: sill(bunk),
     bolsters: stakes.map((stake) => bolster(stake, floor)),
     bumper: box({ size: [0.1, 1.5, 0.16], at: [end, 0, BEAM.z + 0.08], paint: DARK, rounding: 0.02 }),
     tailLights: both((side) =>
@@ -68,20 +68,12 @@ function bolster({ position, sizes }: Part, floor: number): Bodywork {
   };
 }
 
-/** The headboard's frame. */
-function gate({ headboard, floor, width, height }: Bunk): Bodywork {
-  const x = headboard + GRILLE.behind, y = width / 2 - GRILLE.frame;
+/** What the headboard stands on. */
+function sill({ headboard, floor, width }: Bunk): Bodywork {
+  const x = headboard + GRILLE.behind;
   return {
-    sill: box({ size: [0.12, width, 0.2], at: [x, 0, floor - 0.04], paint: PAINT, rounding: 0.02 }),
-    sides: both((side) => ({
-      post: rod({
-        from: [x, y * side, floor],
-        to: [x, y * side, floor + height - GRILLE.corner],
-        radius: GRILLE.frame,
-        paint: PAINT,
-      }),
-      foot: box({ size: [0.3, 0.12, 0.36], at: [x, 0.25 * side, floor - 0.25], paint: DARK }),
-    })),
+    beam: box({ size: [0.12, width, 0.2], at: [x, 0, floor - 0.04], paint: PAINT, rounding: 0.02 }),
+    feet: both((side) => box({ size: [0.3, 0.12, 0.36], at: [x, 0.25 * side, floor - 0.25], paint: DARK })),
   };
 }
 
@@ -91,6 +83,7 @@ export function grille({ headboard, floor, width, height }: Bunk): Bodywork {
   const bar = { radius, paint: BLACK, sides: 6 }, tube = { radius: frame, paint: PAINT };
   return {
     top: pin({ at: [x, 0, top], width: 2 * (y - corner), ...tube }),
+    posts: both((side) => rod({ from: [x, y * side, floor], to: [x, y * side, shoulder], ...tube })),
     corners: both((side) => rod({ from: [x, y * side, shoulder], to: [x, (y - corner) * side, top], ...tube })),
     uprights: repeated(uprights, (k) => {
       const at = (y - corner) * (2 * k / (uprights - 1) - 1);

@@ -1,67 +1,82 @@
-"""The next move of the carrier, until the crane can work at a place."""
+"""The next move of the carrier, along the way that the automatic operator would choose."""
 
 import cmath
 import math
+from typing import Any
 
 import numpy as np
 
 from worksite.forest.plane import Points, direction_of, facing, flat
-from worksite.machines.vehicle import Vehicle
-from worksite.site.landing import HALF_WIDTH, Landing
+from worksite.operators.forwarding.routes import Destination, Route, Router, midpoint
+from worksite.site.seat import BareSeat
+from worksite.site.site import BareSite
 
-_NEAREST, _FURTHEST = 0.3, 0.82  # of the crane's reach
-_BESIDE_CAB = 2.0  # rad from straight back, up to which the crane works
-_CLEAR = 0.7  # m from the stakes
-_WELL_INSIDE = 0.9  # The limits shrink to this share while it drives, so that it does not stop on their edge.
-_PASSING = 4.5  # m from a pile
-_AHEAD, _RUN_IN = 7.0, 8.0  # m: along the lane to the point that is steered for, and before its end
-_ON_LANE = 2.0  # m from its middle
-_BACKING = 14.0  # m, up to which it backs rather than turns round
-_GAIN = 1.3  # rad of steering for each of bearing
-_SLACK, _STEERED = 0.25, 0.12  # rad that the steering may be off, and to which it is then brought
+_FURTHEST = 250.0  # m that are planned at once
+_THERE, _ASTRAY = 0.9, 3.0  # m before a route's end, and off it
+_LOOK_AHEAD = 5.0  # m
+_AFRESH = 8.0  # m from where a search found nothing
+_SLACK, _STEERED = 0.16, 0.08  # rad that the steering may be off, and to which it is then brought
+_BAD_GROUND = 1.5  # m round a place where it has stalled
+_SHOWN, _SPACING = 6, 3.0  # points of the way, and m between them
 
 
-def is_in_reach(machine: Vehicle, places: Points | complex, is_driving: bool = False) -> np.ndarray:
-    share, reach, bunk = _WELL_INSIDE if is_driving else 1.0, machine.dimensions.full_reach, machine.bunk.figures
-    arms = np.asarray((places - flat(machine.pillar.position)) / -facing(machine.rear))
-    is_beside = (np.abs(arms.imag) > (bunk.width / 2 + _CLEAR) / share) | (
-        arms.real > bunk.length + _NEAREST * reach / 2
-    )
-    is_between = (np.abs(arms) > _NEAREST * reach / share) & (np.abs(arms) < _FURTHEST * reach * share)
-    return np.asarray(is_beside & is_between & (np.abs(np.angle(arms)) < _BESIDE_CAB * share))
+class Course:
+    def __init__(self, site: BareSite[Any], seat: BareSeat) -> None:
+        self._site, self._machine, self._router = site, seat.machine, Router(site, seat.machine, seat.roads)
+        self._route: Route | None = None
+        self._passed, self._failed_at = 0, complex(math.inf)
+        self._bad_ground: list[complex] = []
+        self.destination: Destination | None = None
 
+    def set(self, destination: Destination | None) -> None:
+        self.destination, self._route, self._failed_at = destination, None, complex(math.inf)
 
-def past(machine: Vehicle, pile: complex) -> complex:
-    """The point to make for, so as to pass beside a pile. From one that is too near, it draws ahead."""
-    here, way = flat(machine.pillar.position), facing(machine.front)
-    offset = pile - here
-    if abs(offset) < _AHEAD:
-        is_in_the_way = (offset / way).real > 0 and abs((offset / way).imag) < machine.bunk.figures.width
-        return here - facing(machine.rear) * _AHEAD if is_in_the_way else here + way * _BACKING
-    side = -math.copysign(1.0, (offset / way).imag)
-    return here + offset * cmath.rect(1.0, side * math.asin(_PASSING / abs(offset)))
+    def shun(self, way: float) -> None:
+        """Something has stopped it as it drove forward, for 1, or back."""
+        (here, heading), half = midpoint(self._machine), self._machine.dimensions.half_wheelbase
+        self._bad_ground.append(here + heading * math.copysign(half + _BAD_GROUND, way))
+        self.set(self.destination)
 
+    def ahead(self) -> Points:
+        """The same points from look to look, so that they stand still on the ground."""
+        if self._route is None:
+            return np.empty(0, complex)
+        along = np.append(0.0, np.cumsum(np.abs(np.diff(self._route.points))))
+        marks = np.arange(along[-1], along[self._passed], -_SPACING)[::-1][:_SHOWN]
+        return np.asarray(np.interp(marks, along, self._route.points))
 
-def along_lane(machine: Vehicle, landing: Landing, stack: complex) -> complex:
-    """The point to make for: on the lane towards a stack, or the lane's nearer end."""
-    here, goal = complex(landing.local(flat(machine.pillar.position))), complex(landing.local(stack)).real
-    first, last = landing.ends
-    end = first - _RUN_IN if here.real < (first + last) / 2 else last + _RUN_IN
-    is_outside = abs(here.imag) > (HALF_WIDTH if first < here.real < last else _AHEAD)
-    if is_outside and abs(here - end) > _AHEAD:
-        return complex(landing.world(complex(end)))
-    way = (facing(machine.rear) / landing.direction).real
-    if abs(goal - here.real) > _ON_LANE or abs(here.imag) < _ON_LANE:
-        way = goal - here.real
-    return complex(landing.world(complex(here.real + math.copysign(_AHEAD, way))))
+    def steer(self, is_steering: bool) -> tuple[int, int] | None:
+        """The ways to push `drive` and `steer`, which are 0 if there is no way. None once it has arrived."""
+        machine, here = self._machine, midpoint(self._machine)[0]
+        if (route := self._route) is not None:
+            apart = np.abs(route.points[self._passed :] - here)
+            self._passed += int(apart[: np.argmax(np.append(apart, math.inf) > apart[0] + _ASTRAY)].argmin())
+            is_at_end = ((route.points[-1] - here) / route.onward).real < _THERE and apart[-1] < _ASTRAY
+            if is_at_end and route.is_whole:
+                self.set(None)
+                return None
+            if is_at_end or abs(route.points[self._passed] - here) > _ASTRAY:
+                route = None
+        if route is None and abs(here - self._failed_at) > _AFRESH:
+            self._search(here)
+        if (route := self._route) is None:
+            return 0, 0
+        rest = np.append(route.points[self._passed :], route.points[-1] + route.onward * 2 * _LOOK_AHEAD)
+        point = complex(np.interp(_LOOK_AHEAD, np.append(0.0, np.cumsum(np.abs(np.diff(rest)))), rest))
+        mean = direction_of(facing(machine.front) + facing(machine.rear)) * route.way
+        bearing = cmath.phase((point - here) / mean) * route.way
+        wanted = 2 * math.atan(machine.dimensions.half_wheelbase * 2 * math.sin(bearing) / abs(point - here))
+        error = min(max(wanted, machine.steering.lower), machine.steering.upper) - machine.steering.q
+        return route.way, int(math.copysign(abs(error) > (_STEERED if is_steering else _SLACK), error))
 
-
-def steer(machine: Vehicle, point: complex, distance: float, is_steering: bool) -> tuple[int, int]:
-    """The ways to push `drive` and `steer`, with a `distance` still to go."""
-    way = direction_of(point - flat(machine.rear.position))
-    backs = (way / facing(machine.rear)).real < 0 and distance < _BACKING
-    wanted = -cmath.phase(way / -facing(machine.rear)) if backs else cmath.phase(way / facing(machine.front))
-    joint = machine.steering
-    error = min(max(_GAIN * wanted, joint.lower), joint.upper) - joint.q
-    is_off = abs(error) > (_STEERED if is_steering else _SLACK)
-    return -1 if backs else 1, int(math.copysign(is_off, error))
+    def _search(self, here: complex) -> None:
+        to = self.destination
+        assert to is not None
+        way, is_far = direction_of(to.place - here), abs(to.place - here) > _FURTHEST
+        if is_far:
+            to = Destination(here + way * _FURTHEST, 0.0, _LOOK_AHEAD, (0.0, 2 * _LOOK_AHEAD), way, math.pi / 4)
+        others = [seat.machine for seat in self._site.seats if seat.machine is not self._machine]
+        axles = np.array([flat(body.centre) for other in others for body in (other.front, other.rear)], complex)
+        route = self._router.route(to, axles, [(place, _BAD_GROUND) for place in self._bad_ground])
+        self._route = route and route._replace(is_whole=route.is_whole and not is_far)
+        self._passed, self._failed_at = 0, complex(math.inf) if route else here
