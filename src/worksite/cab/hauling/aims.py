@@ -40,6 +40,12 @@ def main_product(logs: Logs) -> int:
     return int(np.bincount(logs.kinds, logs.volumes).argmax())
 
 
+def evened(aim: Aim, held: Logs, grapple: complex) -> Aim:
+    """Once logs are turned along an aim, it is for their middles rather than for the grapple."""
+    is_along = np.abs((held.headings / aim.direction).imag).max() < _ASKEW
+    return aim._replace(place=aim.place - is_along * aim.direction * ((held.places.mean() - grapple) / aim.direction).real)
+
+
 class Aims:
     def __init__(self, site: BareSite[Any], machine: Vehicle) -> None:
         self._site, self._machine, self._terrain = site, machine, site.forest.terrain
@@ -98,7 +104,7 @@ class Aims:
         label, end = self._site.forest.tally.assortments[product].label, landing.ends[1]
         lot = landing.lot_of(label) or Lot(label, end - _STACKING, end, 1)
         along, tops, excess = stack_heights(landing, lot, stacked, self._terrain)
-        places = landing.world(along + 1j * lot.side * (FACE + length / 2))
+        places = landing.world(np.asarray(along + 1j * lot.side * (FACE + length / 2)))
         at, view = landing.local(pillar), BunkView(self._machine)
         is_near = (np.abs(view.local(places).real - view.pillar - _ABREAST[0] / 2) < _STACKING) & (
             abs(at.imag) < FACE / 2

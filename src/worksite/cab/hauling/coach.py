@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from worksite.cab.hauling.aims import Aim, Aims, main_product
+from worksite.cab.hauling.aims import Aim, Aims, evened, main_product
 from worksite.cab.hauling.driving import Course
 from worksite.cab.hauling.moves import GENTLY, RAISES, REACHES, SLEWS, TURNS, Advice, Moves, underside
 from worksite.cab.hauling.stalls import Stalls
@@ -25,6 +25,7 @@ _WIDER, _TOO_WIDE = 0.15, 0.6  # m more than a bundle needs, at least and at mos
 _LIFTED = 1.2  # m from an aim, at which a grab is over
 _PRESSING, _JAMMED = 6000.0, 15_000.0  # N: on the grapple when it has landed, and when its tongs dig in
 _BORNE = 0.4  # of the logs' weight on the grapple, below which they lie
+_HANGING = 30.0  # kg on the scale
 _CAUGHT = 1.3  # times their weight, at which something holds them down
 _LOPSIDED, _TILTED = 1.3, 0.45  # m from the grapple to a log's middle, and the sine of its rise
 _HEAVY, _DRAWN_IN = 0.8, 0.55  # of the lifting moment; and of the reach, to which such a load is pulled in first
@@ -60,6 +61,7 @@ class HaulCoach:
         self._chosen_at = 0j  # where the machine stood then
         self._goal: Aim | None = None  # what it drives to
         self._place: Aim | None = None  # where the logs in the grapple go, unless that is the bunk
+        self._held: list[int] = []
         self._lane: float | None = None
         self._is_unloading = self._is_carrying = False
 
@@ -79,10 +81,13 @@ class HaulCoach:
         return self._advice
 
     def _timber(self) -> Timber:
-        found = self._site.whereabouts()
-        aboard, loose = found.carriers == self._machine.number, ~found.held
-        places = np.isin(found.logs.numbers, self._machine.grapple.held), aboard & loose, found.places == LANDING
-        return Timber(*map(found.logs.only, (*places, (found.places == FOREST) & loose)))
+        """Logs that hang by the points are still carried, though they no longer lie through the tongs."""
+        found, grapple = self._site.whereabouts(), self._grapple
+        is_pinching = self._is_carrying and grapple.gap < _LEFT and grapple.weight > _HANGING
+        self._held = self._machine.grapple.held or (self._held if is_pinching else [])
+        held = np.isin(found.logs.numbers, self._held)
+        places = found.carriers == self._machine.number, found.places == LANDING, (found.places == FOREST) & ~found.held
+        return Timber(found.logs.only(held), *(found.logs.only(place & ~held) for place in places))
 
     def _next(self, timber: Timber, last: str) -> Advice:
         held = timber.held
@@ -100,14 +105,14 @@ class HaulCoach:
             return Advice("close", self._grab)
         if not self._is_carrying:
             self._is_carrying = True
-            self._moves.blocked.clear()
+            self._moves.clear()
         return self._deliver(timber, last)
 
     def _begin_cycle(self) -> None:
         if self._grab and self._grab.grab:
             self._aims.tries[self._grab.grab.seed] += 1
         self._is_carrying, self._grab, self._place, self._lane = False, None, None, None
-        self._moves.blocked.clear()
+        self._moves.clear()
 
     def _close(self, held: Logs) -> Advice | None:
         """Tongs that have gone round too much shed the rest as they rise. None once they have logs, or have missed."""
@@ -205,6 +210,8 @@ class HaulCoach:
             self._lane = self._aims.lowest_lane(load) if self._lane is None else self._lane
             beyond = np.abs(held.places - flat(machine.tool_body.position)) + held.lengths / 2
             aim = self._aims.bunk(load, self._lane, float(beyond.max()))
+        elif aim.what == "lot":
+            aim = evened(aim, held, flat(machine.tool_body.position))
         if not self._faces_bunk:
             return Advice("seat_bunk", aim)
         if last in (*RAISES, "heavy") and self._stalls.is_crane_held and self._share_borne(held) > _CAUGHT:

@@ -17,6 +17,7 @@ RAISES = ("raise", "lift")
 _PLACING = (0.1, 0.25, GENTLY)  # m: to which a move is made, beyond which it is made again, and for `gently`
 _TURNING = (0.05, 0.12, 0.35)  # rad, likewise
 _OVER, _HIGHER = 0.2, 0.3  # m that a load clears things by, and more while it is being raised
+_MOST_LOWERINGS = 3
 _CLOSE_BY = 0.8  # m from an aim, within which only what lies there is in the way
 
 
@@ -35,7 +36,11 @@ def underside(machine: Vehicle, held: Logs) -> float:
 class Moves:
     def __init__(self, machine: Vehicle) -> None:
         self._machine = machine
+        self._lowerings = 0  # that have been broken off
         self.blocked: set[tuple[str, str]] = set()  # Something is in their way, so they are left out.
+
+    def clear(self) -> None:
+        self.blocked, self._lowerings = set(), 0
 
     def block(self, step: str) -> None:
         self.blocked |= {steps for steps in (SLEWS, REACHES, TURNS, RAISES) if step in steps}
@@ -54,10 +59,12 @@ class Moves:
         is_close = abs(wanted - arm) < _CLOSE_BY and (aim.what != "bunk" or abs(twist) < _TURNING[2])
         clear = aim.top if is_close else max(aim.top, self._highest_between(arm, wanted, held, load)) + _OVER
         room = underside(machine, held) - clear
-        if is_close and room < _OVER and last in ("lower", "put_down"):
-            return None  # It is among the logs, and too late to mend.
+        is_lowering = last in ("lower", "put_down")
+        if is_close and is_lowering and (room < _OVER or self._lowerings > _MOST_LOWERINGS):
+            return None  # It is among the logs, or something turns it aside.
         for steps, error, tight, loose, gentle in sorted(moves, key=lambda move: last not in move[0]):
             if steps not in self.blocked and abs(error) > (tight if last in steps else loose):
+                self._lowerings += is_lowering
                 if RAISES not in self.blocked and room < (_OVER + _HIGHER) * (last not in steps):
                     return Advice(raising, aim)
                 return Advice(steps[error < 0], aim, abs(error) < gentle)
