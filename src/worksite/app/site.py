@@ -25,10 +25,12 @@ from worksite.forest.stands.generator import USUAL_TREES
 from worksite.forest.tables import ground_height
 from worksite.geometry import checks
 from worksite.kernel import announce
-from worksite.machines.kernels import FORWARDING
+from worksite.machines.kernels import FORWARDING as FORWARDER_PARTS
 from worksite.machines.kernels import KERNELS as MACHINES
 from worksite.machines.source import VehicleSource
 from worksite.machines.vehicle import Vehicle
+from worksite.operators.forwarding.grab_search import find_grab
+from worksite.operators.forwarding.route_search import find_route
 from worksite.operators.skill import Skill, SkillSource
 from worksite.outputs.results import Log, logs_of
 from worksite.recording.frames import Json
@@ -57,6 +59,7 @@ KERNELS = (
     read_head_dials,
     *BUCKING,
 )
+FORWARDING = (*FORWARDER_PARTS, find_grab, find_route)  # compiled once a forwarder comes
 
 
 class Site(BareSite[Seat]):

@@ -1,9 +1,9 @@
 """What a map shows of forwarding: the landing, the logs that are left, and a close-up of the stacks."""
 
 from collections.abc import Sequence
+from itertools import cycle
 
 import numpy as np
-from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection, PolyCollection
 from matplotlib.patches import Polygon, Rectangle
@@ -13,6 +13,7 @@ from worksite.outputs.results import HauledLog, HaulResult
 from worksite.site.landing import FACE, HALF_WIDTH
 
 _GRAVEL, _LANE, _EDGE, _LEFT = "#ddd8cc", "#c4beb0", "#55524a", "#c81e3c"
+_PRODUCTS = ("#8c6d46", "#e8d04a", "#d9822b", "#3f8fd0", "#5aa850", "#9a6fc0", "#49bfb5", "#e590c0")
 _LANE_WIDTH, _USUAL_LOG = 4.0, 4.5  # m
 _LEAST_CLOSE_UP = 50.0  # m along the lane
 _NAMED = 3  # logs, from which a stack that is not its product's largest is named
@@ -40,7 +41,7 @@ def draw_stacks(axes: Axes, haul: HaulResult, shift: complex) -> None:
     """The landing from above, turned so that its lane is level. A log has its product's colour."""
     landing, (first, last) = haul.landing, haul.landing.ends
     spare, labels = max(_LEAST_CLOSE_UP - (last - first), 0.0) / 2, sorted({each.assortment for each in haul.logs})
-    colours = {label: colormaps["tab10"](index % colormaps["tab10"].N) for index, label in enumerate(labels)}
+    colours = dict(zip(labels, cycle(_PRODUCTS)))
     axes.axhspan(-_LANE_WIDTH / 2, _LANE_WIDTH / 2, color=_LANE, lw=0)
     for lot in landing.lots:
         corner, size = (lot.start, lot.side * FACE), (lot.end - lot.start, lot.side * _USUAL_LOG)
