@@ -7,10 +7,11 @@ import pytest
 
 import worksite as ws
 from by_hand import Hand
+from rig import run_exercise
 from worksite.forest.plane import facing, flat
 from worksite.forest.set_out import lay_pile
 from worksite.site.timber_places import BUNK
-from worksite.training.exercise_file import COURSE, course
+from worksite.training.exercise_file import COURSE, course, load_exercise
 
 NAMES = [each.name for each in course() if each.is_forwarding]
 
@@ -41,6 +42,12 @@ def shove(hand, logs, place, along=1j):
 
 def test_the_course_has_seven():
     assert NAMES == ["one-log", "bundle", "full-load", "two-products", "stacking", "loaded-slope", "whole-job"]
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_the_automatic_operator_passes(name):
+    result = run_exercise(load_exercise(name), seconds=2400)
+    assert result.ended == "finished" and result.verdict.passed, result.verdict.reasons()
 
 
 @pytest.mark.parametrize("name", NAMES)

@@ -12,6 +12,7 @@ import worksite as ws
 from by_hand import Hand
 from commands import run_command
 from worksite.model.machine_file import BUILT_IN
+from worksite.site.timber_places import LANDING
 
 EXERCISE = """version = 1
 [exercise]
@@ -118,6 +119,41 @@ def test_a_forwarder_goes_on_with_its_load_and_the_run_is_left_alone(hauled, tmp
     )
     assert (report(tmp_path)["volume_m3"], report(tmp_path)["loads"]) == (report(hauled)["volume_m3"], 0)
     assert "Verified" in succeeds("replay", tmp_path, "--verify")
+
+
+def test_lifting_an_earlier_runs_stack_earns_nothing(hauled):
+    hand = Hand(ws.Site.load(hauled).seats[0])
+    hand.do(hand.hold(15, drive=-1), hand.hold(2))
+    place, along = hand.lying(LANDING)
+    hand.do(hand.take(place, along))
+    assert len(hand.machine.grapple.held) == 2
+    scores = hand.do(hand.put(place, along), hand.hold(2)).seat.scores
+    assert (scores["loads"], scores["volume_m3"], scores["logs_left"]) == (0, 0, 3)
+
+
+def test_without_a_run_it_harvests_first_and_stops_after_its_loads(tmp_path):
+    succeeds("forward", "--auto", "--trees", 2, "--loads", 1, "--out", tmp_path)
+    found = report(tmp_path)
+    assert (found["ended"], found["loads"], found["trees_felled"]) == ("finished", 1, 0)
+    assert found["logs"] == places(tmp_path)["landing"] > 0 and found["logs_left"] == places(tmp_path)["forest"] > 0
+    assert not ws.Site.load(tmp_path).forest.standing.any()
+
+
+def test_both_machines_leave_their_files_in_one_folder(tmp_path):
+    (tmp_path / "stand.csv").write_text("x,y,dbh_cm,species\n0,0,14,spruce\n")
+    out, line = tmp_path / "out", "harvest --auto --forward --landing -45,0 --stand"
+    succeeds(*line.split(), tmp_path / "stand.csv", "--out", out)
+    found = report(out)
+    assert [each["production"] for each in found["machines"]] == ["production.hpr", "forwarded.fpr"]
+    assert (found["trees_felled"], found["loads"], found["logs_left"]) == (1, 1, 0)
+    totals = json.loads(succeeds("timber", out / "production.hpr", out / "forwarded.fpr", "--json"))
+    assert totals["m3sob"] == totals["forwarded"]["m3sob"] == pytest.approx(found["volume_m3"], abs=1e-4)
+    for name in ("forwarded.fpr", "loads.csv"):
+        (out / name).unlink()
+    succeeds("replay", out, "--recover")
+    assert {"trees.csv", "loads.csv", "forwarded.fpr", "trace-2.csv", "monitoring-2.mom"} < {
+        k.name for k in out.iterdir()
+    }
 
 
 def test_a_harvest_resumes_beside_the_parked_forwarder(hauled, tmp_path):

@@ -81,7 +81,7 @@ _HAULING = {
     "forest_logs": Score("Logs left in the forest"),
     "bunk_logs": Score("Logs in the bunk"),
     "bunk_m3": Score("Volume in the bunk", "m³", 2),
-    "overhanging_logs": Score("Logs that stick out beside the bunk"),
+    "overhanging_logs": Score("Logs that stick out of the bunk"),
     "load_unevenness_m": Score("Unevenness of the load's ends", "m", 2),
 }
 FORWARDERS_OWN = _HAULING.keys() - SCORES.keys()

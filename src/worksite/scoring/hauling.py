@@ -61,6 +61,7 @@ class Haul:
     held: frozenset[int] = frozenset()
     falling: dict[int, tuple[float, float]] = field(default_factory=dict)  # by stem: when and how high it was let go
     aboard: frozenset[int] = frozenset()  # the stems that have come to lie in its bunk, until they lie elsewhere
+    found_there: frozenset[int] = frozenset()  # the stems that lay at the landing when it came
     dropped: set[int] = field(default_factory=set)
     most_logs: int = 0  # loaded in one cycle
     is_done: bool = False
@@ -81,6 +82,8 @@ class HaulScorer(Plugin):
     def start_trace(self) -> None:
         """Once the machine stands where it starts."""
         self.haul.fuel_meter, self.haul.aboard = self._fuel_meter, frozenset(self._machine.bunk.load())
+        found = self.site.whereabouts()
+        self.haul.found_there = frozenset(found.logs.numbers[found.places == LANDING].tolist())
         self._trace = History(len(TRACE_COLUMNS))
         self._trace.extend(self._trace_row())
 
@@ -180,7 +183,8 @@ class HaulScorer(Plugin):
         for load in haul.loads:
             load.logs &= at_landing | haul.held
         brought = {k for k in logs.numbers[was_aboard | let_go].tolist() if k in at_landing}
-        if brought := brought.difference(*(load.logs for load in haul.loads)):
+        scorers = (plugin for plugin in self.site.engine.plugins if isinstance(plugin, HaulScorer))
+        if brought := brought.difference(haul.found_there, *(load.logs for k in scorers for load in k.haul.loads)):
             self._note_unloading(brought, now)
         if haul.loads[-1].logs and not haul.aboard:
             haul.loads.append(Load())
