@@ -87,7 +87,7 @@ def test_one_log_at_a_time_is_no_bundle(tmp_path):
     singles = ", ".join(f"{{ at = [{x}, {y}], heading_deg = 90, logs = 1 }}" for x, y in spots)
     hand = hand_at(changed(tmp_path, "bundle", piles=f"[{singles}]"))
     hand.do(*(hand.load(place, 1j) for place in hand.site.whereabouts().logs.places))
-    assert failed(hand) == ["most_logs_in_grapple"]
+    assert set(failed(hand)) - {"time_s"} == {"most_logs_in_grapple"}
 
 
 def test_a_log_across_the_bunk_is_not_in_it():

@@ -49,7 +49,7 @@ def _why_left(found: Whereabouts, index: int, given: str | None) -> str:
     if found.places[index] == LANDING:
         return ""
     if found.held[index] or found.places[index] == BUNK:
-        return f"in the {'grapple' if found.held[index] else 'bunk'} when the run ended"
+        return given or f"in the {'grapple' if found.held[index] else 'bunk'} when the run ended"
     return given or "not fetched before the run ended"
 
 

@@ -187,10 +187,11 @@ class Site(BareSite[Seat]):
 
     @property
     def notes(self) -> tuple[str, ...]:
-        """On the prices and the roads."""
+        """On the prices, the roads and the logs."""
         added = int(self.forest.wanted.sum()) - self._marked
         roads = [f"Unmarked trees that stand on the strip roads are to be cut too: {added:,}."] if added else []
-        return (*self.work.notes, *roads)
+        is_bare = self.work.is_forwarding and not self.forest.logs
+        return (*self.work.notes, *roads, *["The site has no logs to forward."] * is_bare)
 
     @property
     def is_as_it_began(self) -> bool:

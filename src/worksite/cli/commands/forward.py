@@ -51,9 +51,7 @@ if TYPE_CHECKING:
 def forward(
     run: Annotated[
         Path | None,
-        typer.Argument(
-            metavar="[RUN]", help="A run's folder, or its site.wss. Without one, a stand is harvested first."
-        ),
+        typer.Argument(metavar="RUN", help="A run's folder, or its site.wss. Without one, a stand is harvested first."),
     ] = None,
     auto: Auto = False,
     view: View = False,
