@@ -1,5 +1,6 @@
 """Real Chromium, from the PATH or from WORKSITE_CHROMIUM, and the `worksite` command as a user starts it."""
 
+import json
 import os
 import re
 import shutil
@@ -38,6 +39,14 @@ def chromium():
             yield browser
         finally:
             browser.close()
+
+
+def pads(*mappings):
+    """A script that stands in for gamepads or joysticks."""
+    listed = [
+        {"connected": True, "mapping": mapping, "axes": [0] * 4, "buttons": [{"value": 0}] * 17} for mapping in mappings
+    ]
+    return f"globalThis.pads = {json.dumps(listed)}; navigator.getGamepads = () => pads;"
 
 
 class Tab:

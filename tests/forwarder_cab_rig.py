@@ -12,7 +12,7 @@ from worksite.app.site_simulation import SiteSimulation
 from worksite.machines.source import VehicleSource
 from worksite.scene.simulation import Run
 
-GROVE = [(50 + 4 * (k % 6), 25 + 4 * (k // 6), 0.28 if k % 2 else 0.17, 22 if k % 2 else 17) for k in range(72)]
+GROVE = [(50 + 4 * (k % 6), 25 + 4 * (k // 6), 0.28 if k % 2 else 0.17, 22 if k % 2 else 17) for k in range(84)]
 LEVERS = {
     "drive": {"drive": 1},
     "steer_left": {"drive": 1, "steer": 1},
@@ -53,7 +53,8 @@ class ForwarderCab(Cab):
     def __init__(self, site):
         self.site, self.seat, self.forest = site, site.seats[0], site.forest
         self.machine, self.simulation = self.seat.machine, SiteSimulation(site, Shift(site, False))
-        self.run, self.steps = Run(self.simulation), []
+        self.run = self.ticker = Run(self.simulation)
+        self.steps = []
         self.simulation.capture()
 
     def follow_hints(self, until, seconds=300):

@@ -3,8 +3,10 @@
 import numpy as np
 import pytest
 
+from forwarder_cab_rig import ForwarderCab, site_with
 from rig import job_on
 from worksite.cab.handle import Handle, HandleOptions, _tip, setup_for
+from worksite.forest.set_out import Batch, Pile
 from worksite.forest.tract import load_tract
 from worksite.haptics.devices.simulated import SimulatedHand
 from worksite.haptics.servo import Servo
@@ -13,9 +15,10 @@ from worksite.haptics.servo import Servo
 class Cab:
     failure = None
 
-    def __init__(self, tmp_path, rate=False):
+    def __init__(self, tmp_path, rate=False, job=None):
         (tmp_path / "s.csv").write_text("x,y,dbh_cm\n40,40,30\n60,40,30\n", encoding="utf-8")
-        self.job, self.wanted, self.now = job_on(load_tract(tmp_path / "s.csv"), unattended=False), (0, 0, 0), 0.0
+        self.job = job or job_on(load_tract(tmp_path / "s.csv"), unattended=False)
+        self.wanted, self.now = (0, 0, 0), 0.0
         self.machine, self.hand = self.job.site.seats[0].machine, SimulatedHand(lambda _: self.wanted)
         self.servo = Servo(self.hand, setup_for(HandleOptions("simulated", rate=rate), self.machine, 0.01))
         self.stiffness, self.is_rate = self.servo.stiffness, rate
@@ -64,3 +67,12 @@ def test_the_button_works_the_jaws(tmp_path):
     cab = Cab(tmp_path)
     cab.hold((0, 0, 0, 1), 2)
     assert cab.machine.head.row.opening < 0.1
+
+
+def test_a_forwarders_tip_goes_as_seen_from_the_turned_seat_and_the_button_opens_its_grapple(tmp_path):
+    cab = Cab(tmp_path, job=ForwarderCab(site_with([Pile(30j, 1, Batch(1))])))
+    start = cab.machine.tip.position
+    cab.hold((0.02, 0.03, 0.01), 14)  # to the right, away and up. The machine faces +x, and its driver −x.
+    assert list(cab.machine.tip.position - start) == pytest.approx([-1.8, 1.2, 0.6], abs=0.2)
+    cab.hold((0.02, 0.03, 0.01, 1), 3)
+    assert cab.machine.grapple.opening > 0.95

@@ -8,7 +8,7 @@ import time
 
 import pytest
 
-from browser_rig import command
+from browser_rig import command, pads
 from cab_rig import PATIENCE, Cab, served, until
 from worksite.forest.tract import load_tract
 
@@ -22,13 +22,6 @@ HELD = {
 }
 PRESSED = {"grip": "g", "open": "g", "tilt_down": "t", "tilt_up": "t", "feed": "f"}
 SLOWLY = {*CRANE, "lower", "raise"}
-
-
-def pads(*mappings):
-    listed = [
-        {"connected": True, "mapping": mapping, "axes": [0] * 4, "buttons": [{"value": 0}] * 17} for mapping in mappings
-    ]
-    return f"globalThis.pads = {json.dumps(listed)}; navigator.getGamepads = () => pads;"
 
 
 def sit_down(tab):

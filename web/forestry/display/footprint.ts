@@ -35,7 +35,10 @@ export class Footprint implements Scenery {
     this.arrow = new THREE.Mesh(arrowGeometry().translate(0, 0, AIM.over), pink);
     this.print.add(bar(LINE, white), ...this.points, this.plumb);
     this.aim.add(bar(AIM, pink), new THREE.Mesh(new THREE.RingGeometry(...AIM.ring), pink), this.arrow);
-    this.way = Array.from({ length: WAY.points }, () => new THREE.Mesh(new THREE.CircleGeometry(WAY.radius, WAY.sides), pink));
+    this.way = Array.from(
+      { length: WAY.points },
+      () => new THREE.Mesh(new THREE.CircleGeometry(WAY.radius, WAY.sides), pink),
+    );
     parent.add(this.print, this.aim, ...this.way);
   }
 

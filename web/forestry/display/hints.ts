@@ -70,6 +70,7 @@ const PLACES: Record<string, string> = {
   pile: "the marked pile of $",
   bunk: "the bunk",
   lot: "the lot for $",
+  aside: "the ground",
   full: "the landing. The load is full",
   last: "the landing. No $ is left",
 };

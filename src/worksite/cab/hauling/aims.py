@@ -43,7 +43,9 @@ def main_product(logs: Logs) -> int:
 def evened(aim: Aim, held: Logs, grapple: complex) -> Aim:
     """Once logs are turned along an aim, it is for their middles rather than for the grapple."""
     is_along = np.abs((held.headings / aim.direction).imag).max() < _ASKEW
-    return aim._replace(place=aim.place - is_along * aim.direction * ((held.places.mean() - grapple) / aim.direction).real)
+    return aim._replace(
+        place=aim.place - is_along * aim.direction * ((held.places.mean() - grapple) / aim.direction).real
+    )
 
 
 class Aims:
@@ -84,6 +86,10 @@ class Aims:
                 if grab := grab_from_bunk(machine, logs, seeds, self._tries_at(logs) % (_TRIES + 1), most):
                     return self._aim_of("bunk", grab, logs)
         return None
+
+    def underneath(self, lying: Logs) -> Aim:
+        place = flat(self._machine.tool_body.position)
+        return Aim("aside", place, top_near(lying, self._terrain, place, _HEAP), facing(self._machine.hanger))
 
     def lowest_lane(self, load: Logs) -> float:
         """m to the left of the bunk's middle."""

@@ -27,7 +27,8 @@ _PRESSING, _JAMMED = 6000.0, 15_000.0  # N: on the grapple when it has landed, a
 _BORNE = 0.4  # of the logs' weight on the grapple, below which they lie
 _HANGING = 30.0  # kg on the scale
 _CAUGHT = 1.3  # times their weight, at which something holds them down
-_LOPSIDED, _TILTED = 1.3, 0.45  # m from the grapple to a log's middle, and the sine of its rise
+_LOPSIDED = 1.3  # m from the grapple to a log's middle
+_TILTED, _DANGLING = 0.45, 0.7  # sines of its rise
 _HEAVY, _DRAWN_IN = 0.8, 0.55  # of the lifting moment; and of the reach, to which such a load is pulled in first
 _STILL = 0.1  # m/s
 _MOVED = 0.5  # m of driving, after which a grab is chosen afresh
@@ -205,7 +206,7 @@ class HaulCoach:
                 if travel := self._travel(timber, last):
                     return travel
         elif self._place is None and self._is_badly_held(held):
-            self._place = self._grab and self._grab._replace(what="aside")
+            self._place = self._aims.underneath(timber.left)
         if (aim := self._place) is None:
             self._lane = self._aims.lowest_lane(load) if self._lane is None else self._lane
             beyond = np.abs(held.places - flat(machine.tool_body.position)) + held.lengths / 2
@@ -226,12 +227,13 @@ class HaulCoach:
         return Advice("let_go", aim) if lies and last == step else Advice(step, aim, over < GENTLY)
 
     def _is_badly_held(self, held: Logs) -> bool:
-        """While they are still over their pile, and at the first try."""
-        aim, at = self._grab, flat(self._machine.tool_body.position)
-        if not (aim and aim.grab and aim.what == "pile") or abs(at - aim.place) > _LIFTED:
+        """Over their pile at the first try; or anywhere beside the machine, if one hangs by its end."""
+        aim, at, view = self._grab, flat(self._machine.tool_body.position), BunkView(self._machine)
+        if self._share_borne(held) < _BORNE or view.room(view.local(at)) < _LIFTED:
             return False
-        is_lopsided = np.abs(held.places - at).max() > _LOPSIDED or np.abs(held.axes[:, 2]).max() > _TILTED
-        return bool(is_lopsided and self._share_borne(held) > _BORNE and self._aims.is_fresh(aim.grab.seed))
+        rise = np.abs(held.axes[:, 2]).max()
+        is_first = aim and aim.grab and abs(at - aim.place) < _LIFTED and self._aims.is_fresh(aim.grab.seed)
+        return bool(rise > _DANGLING or (is_first and (np.abs(held.places - at).max() > _LOPSIDED or rise > _TILTED)))
 
     def _is_too_heavy(self, last: str) -> bool:
         machine = self._machine

@@ -77,6 +77,9 @@ class Course:
             to = Destination(here + way * _FURTHEST, 0.0, _LOOK_AHEAD, (0.0, 2 * _LOOK_AHEAD), way, math.pi / 4)
         others = [seat.machine for seat in self._site.seats if seat.machine is not self._machine]
         axles = np.array([flat(body.centre) for other in others for body in (other.front, other.rear)], complex)
-        route = self._router.route(to, axles, [(place, _BAD_GROUND) for place in self._bad_ground])
+        shunned = [(place, _BAD_GROUND) for place in self._bad_ground]
+        route = self._router.route(to, axles, shunned)
+        if route is None and to.aside[0] > 0:  # Anywhere near a pile will have to do.
+            route = self._router.route(Destination(to.place, 0.0, _LOOK_AHEAD, (0.0, to.aside[1])), axles, shunned)
         self._route = route and route._replace(is_whole=route.is_whole and not is_far)
         self._passed, self._failed_at = 0, complex(math.inf) if route else here

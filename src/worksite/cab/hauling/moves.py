@@ -67,7 +67,7 @@ class Moves:
                 self._lowerings += is_lowering
                 if RAISES not in self.blocked and room < (_OVER + _HIGHER) * (last not in steps):
                     return Advice(raising, aim)
-                return Advice(steps[error < 0], aim, abs(error) < gentle)
+                return Advice(steps[1] if error < 0 else steps[0], aim, abs(error) < gentle)
         return None
 
     def _highest_between(self, arm: complex, wanted: complex, held: Logs, load: Logs) -> float:
