@@ -28,6 +28,7 @@ LEVERS = {
     "heavy": {"reach": -1, "lift": 0.4},
     "stuck": {"grapple": 1},
     "regrip": {"lift": -1},
+    "squeeze": {"grapple": -1},
     "close": {"grapple": -1},
     "raise": {"lift": 1},
     "lift": {"lift": 1},
@@ -61,7 +62,7 @@ class ForwarderCab(Cab):
         """One move at a time, slowly when it is told to, and reading the hint only every 0.3 s."""
         for _ in range(round(seconds / 0.3)):
             status = self.status
-            advice, pace = status["advice"], GENTLY if status.get("gently") else 1
+            advice, pace = status.get("advice", ""), GENTLY if status.get("gently") else 1
             self.steps += [advice] * (self.steps[-1:] != [advice])
             self.send(levers={name: pace * PACES.get(name, 0.35) * way for name, way in LEVERS.get(advice, {}).items()})
             if advice.startswith("seat"):

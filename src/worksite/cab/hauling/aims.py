@@ -87,9 +87,11 @@ class Aims:
                     return self._aim_of("bunk", grab, logs)
         return None
 
-    def underneath(self, lying: Logs) -> Aim:
-        place = flat(self._machine.tool_body.position)
-        return Aim("aside", place, top_near(lying, self._terrain, place, _HEAP), facing(self._machine.hanger))
+    def underneath(self, lying: Logs, load: Logs) -> Aim:
+        view, place = BunkView(self._machine), flat(self._machine.tool_body.position)
+        at = view.local(place)
+        top = self.bunk(load, float(at.imag)).top if view.room(at) < 0 else top_near(lying, self._terrain, place, _HEAP)
+        return Aim("aside", place, top, facing(self._machine.hanger))
 
     def lowest_lane(self, load: Logs) -> float:
         """m to the left of the bunk's middle."""

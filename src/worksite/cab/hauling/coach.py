@@ -22,6 +22,9 @@ from worksite.site.timber_places import FOREST, LANDING
 _STEPS_PER_LOOK = 10
 _SHUT, _LEFT = 0.25, 0.8  # m of gap: at which logs are safe, and at which they have been left
 _WIDER, _TOO_WIDE = 0.15, 0.6  # m more than a bundle needs, at least and at most
+_CROSSED, _LOOSE = -0.1, 0.55  # m of gap, beyond which so small a share of the grapple's area is only pinched
+_CLEAR = 0.9  # of the logs' weight on the grapple, at which they are off their pile
+_RESTING = 0.2  # m that a stowed grapple may be among the load
 _LIFTED = 1.2  # m from an aim, at which a grab is over
 _PRESSING, _JAMMED = 6000.0, 15_000.0  # N: on the grapple when it has landed, and when its tongs dig in
 _BORNE = 0.4  # of the logs' weight on the grapple, below which they lie
@@ -64,7 +67,7 @@ class HaulCoach:
         self._place: Aim | None = None  # where the logs in the grapple go, unless that is the bunk
         self._held: list[int] = []
         self._lane: float | None = None
-        self._is_unloading = self._is_carrying = False
+        self._is_unloading = self._is_carrying = self._is_squeezed = False
 
     def advise(self, controls: Controls, faces_bunk: bool) -> Advice:
         """It thinks again ten times a second."""
@@ -107,12 +110,22 @@ class HaulCoach:
         if not self._is_carrying:
             self._is_carrying = True
             self._moves.clear()
+        if not self._is_squeezed and (last == "squeeze" or (last == "lift" and self._is_off_pile(held))):
+            self._stalls.is_tight = self._is_squeezed = self._stalls.is_tight and last == "squeeze"
+            if not self._is_squeezed:
+                return Advice("squeeze", self._advice.aim)
         return self._deliver(timber, last)
+
+    def _is_off_pile(self, held: Logs) -> bool:
+        return self._grapple.weight > _CLEAR * held.masses.sum() and bool(
+            self._grab and held.middles[:, 2].min() > self._grab.top
+        )
 
     def _begin_cycle(self) -> None:
         if self._grab and self._grab.grab:
             self._aims.tries[self._grab.grab.seed] += 1
-        self._is_carrying, self._grab, self._place, self._lane = False, None, None, None
+        self._is_carrying = self._is_squeezed = False
+        self._grab = self._place = self._lane = None
         self._moves.clear()
 
     def _close(self, held: Logs) -> Advice | None:
@@ -122,7 +135,11 @@ class HaulCoach:
             return None
         if not self._stalls.is_tight:
             return self._advice
-        return Advice("close_rising", aim, gently=True) if self._grapple.gap > _SHUT else None
+        return (
+            Advice("close_rising", aim, gently=True)
+            if self._grapple.gap > _SHUT and not self._stalls.is_crane_held
+            else None
+        )
 
     def _share_borne(self, held: Logs) -> float:
         return self._grapple.force.z / (STANDARD_GRAVITY.z * float(held.masses.sum()))
@@ -197,7 +214,9 @@ class HaulCoach:
 
     def _deliver(self, timber: Timber, last: str) -> Advice:
         held, load, machine = timber.held, timber.load, self._machine
-        if self._is_unloading and self._site.landing.contains(self._here):
+        if (self._place and self._place.what == "aside") or self._is_badly_held(held):
+            self._place = self._aims.underneath(timber.left, load)
+        elif self._is_unloading and self._site.landing.contains(self._here):
             if self._place is None or self._stalls.is_driving:
                 self._place, stand = self._aims.lot(main_product(held), float(held.lengths.max()), timber.stacked)
                 if stand:
@@ -205,8 +224,6 @@ class HaulCoach:
                     self._place = None
                 if travel := self._travel(timber, last):
                     return travel
-        elif self._place is None and self._is_badly_held(held):
-            self._place = self._aims.underneath(timber.left)
         if (aim := self._place) is None:
             self._lane = self._aims.lowest_lane(load) if self._lane is None else self._lane
             beyond = np.abs(held.places - flat(machine.tool_body.position)) + held.lengths / 2
@@ -227,13 +244,20 @@ class HaulCoach:
         return Advice("let_go", aim) if lies and last == step else Advice(step, aim, over < GENTLY)
 
     def _is_badly_held(self, held: Logs) -> bool:
-        """Over their pile at the first try; or anywhere beside the machine, if one hangs by its end."""
-        aim, at, view = self._grab, flat(self._machine.tool_body.position), BunkView(self._machine)
-        if self._share_borne(held) < _BORNE or view.room(view.local(at)) < _LIFTED:
+        """Where they were taken, at the first try; or anywhere beside the machine, if one hangs by its end."""
+        aim, at, rise = self._grab, flat(self._machine.tool_body.position), np.abs(held.axes[:, 2]).max()
+        if self._share_borne(held) < _BORNE or not self._is_squeezed:
             return False
-        rise = np.abs(held.axes[:, 2]).max()
-        is_first = aim and aim.grab and abs(at - aim.place) < _LIFTED and self._aims.is_fresh(aim.grab.seed)
-        return bool(rise > _DANGLING or (is_first and (np.abs(held.places - at).max() > _LOPSIDED or rise > _TILTED)))
+        if aim and aim.grab and abs(at - aim.place) < _LIFTED and self._aims.is_fresh(aim.grab.seed):
+            is_small = np.pi * (held.radii**2).sum() < _LOOSE * self._machine.grapple.figures.area
+            is_lopsided = aim.what == "pile" and (np.abs(held.places - at).max() > _LOPSIDED or rise > _TILTED)
+            return bool(is_lopsided or (is_small and self._grapple.gap > _CROSSED))
+        return bool(rise > _DANGLING and not self._is_over_bunk)
+
+    @property
+    def _is_over_bunk(self) -> bool:
+        view = BunkView(self._machine)
+        return bool(view.room(view.local(flat(self._machine.tool_body.position))) < _LIFTED)
 
     def _is_too_heavy(self, last: str) -> bool:
         machine = self._machine
@@ -260,5 +284,5 @@ class HaulCoach:
             move = self._moves.towards(home, timber.held, timber.load, last)
             if move and move.step not in TURNS:
                 return move
-        is_low = underside(self._machine, timber.held) < home.top + _SHUT * (last == "raise") - _WIDER
+        is_low = underside(self._machine, timber.held) < home.top - _RESTING * (last != "raise")
         return Advice("raise", home) if is_low and RAISES not in self._moves.blocked else None
