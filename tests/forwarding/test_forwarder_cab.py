@@ -5,7 +5,10 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+import worksite as ws
 from forwarder_cab_rig import ForwarderCab, site_with
+from worksite.app.shift import Shift
+from worksite.app.site_simulation import SiteSimulation
 from worksite.forest.plane import facing, flat
 from worksite.forest.set_out import Batch, Pile
 
@@ -29,7 +32,7 @@ def test_following_the_hints_stacks_two_products_on_their_own_lots():
 
 
 def test_a_full_bunk_is_sent_to_the_landing_past_a_pile():
-    cab = ForwarderCab(site_with([Pile(-2 + 5j, 1, Batch(3, SAWLOGS))], [Batch(84, SAWLOGS, 4.9)]))
+    cab = ForwarderCab(site_with([Pile(-2 + 5j, 1, Batch(1, SAWLOGS))], [Batch(80, SAWLOGS, 4.9)]))
     assert (cab.status["place"], cab.status["product"]) == ("full", 0)
 
 
@@ -99,3 +102,14 @@ def test_every_hint_for_a_driver_who_strays_has_words_in_the_page(seed):
         if cab.go(random.uniform(0.5, 3), is_over):
             break
     assert len(set(cab.steps)) > 8
+
+
+def test_a_stored_thinning_has_ribbons_only_on_the_marked_trees_that_stand(tmp_path):
+    (tmp_path / "plot.csv").write_text("x,y,dbh_cm,cut\n0,0,22,1\n30,2,20,1\n15,12,24,0\n", encoding="utf-8")
+    site = ws.Site(tmp_path / "plot.csv", trees=1)
+    (seat := site.add()).automatic()
+    while not seat.ended:
+        site.step(500)
+    stored = ws.Site.load(site.write(tmp_path / "run"))
+    stored.add("forwarder")
+    assert len(SiteSimulation(stored, Shift(stored, False)).scene()["marks"]["trees"]) == 1

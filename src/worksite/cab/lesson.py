@@ -30,7 +30,7 @@ class Lesson:
 
     def scene(self, looks: Looks) -> dict[str, Json]:
         forest, layout, exercise = self._site.forest, self._site.tract.layout, self._marking and self._marking.exercise
-        marked = [] if forest.stand.cut is None else np.flatnonzero(forest.wanted).tolist()
+        marked = [] if forest.stand.cut is None else np.flatnonzero(forest.wanted & forest.standing).tolist()
         direction = layout.felling_direction
         shown: dict[str, Json] = {
             "marks": {
