@@ -32,7 +32,7 @@ def test_following_the_hints_stacks_two_products_on_their_own_lots():
 
 
 def test_a_full_bunk_is_sent_to_the_landing_past_a_pile():
-    cab = ForwarderCab(site_with([Pile(-2 + 5j, 1, Batch(1, SAWLOGS))], [Batch(80, SAWLOGS, 4.9)]))
+    cab = ForwarderCab(site_with([Pile(-2 + 5j, 1, Batch(1, SAWLOGS))], [Batch(76, SAWLOGS, 4.9)]))
     assert (cab.status["place"], cab.status["product"]) == ("full", 0)
 
 

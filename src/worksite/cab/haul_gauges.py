@@ -38,7 +38,7 @@ class HaulGauges:
             "bunk": _by_product(logs.only((found.carriers == self._machine.number) & ~found.held)),
             "production": {"loads": len(loads), **_total(logs.volumes[own])},
             "landed": _total(logs.volumes[landed]),
-            "left": _total(logs.volumes[found.places == FOREST]),
+            "left": _total(logs.volumes[(found.places == FOREST) & ~found.held]),
         }
 
 

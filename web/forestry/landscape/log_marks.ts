@@ -10,7 +10,7 @@ import { patched } from "./shading.ts";
 
 const FACE = { size: 0.72, proud: 0.004 }; // of the radius, and m
 const BAND = { radius: 1.05, width: 0.07, from: 0.05, sides: 12 }; // of the radius, and m
-const GLOW = 0x707070; // so that paint can be told in the shade
+const LIT = 0.4, GLOW = 1.1; // of its colour, and of that: so that paint can be told in the sun and in the shade
 
 interface End {
   flock: Flock<End>;
@@ -33,7 +33,8 @@ export class LogMarks implements Scenery {
   private readonly matrix = new THREE.Matrix4();
 
   constructor(parent: THREE.Object3D, private readonly scene: HarvestScene, private readonly marks: Mark[]) {
-    const material = patched(new THREE.MeshLambertMaterial({ emissive: GLOW }), {
+    const grey = (level: number) => new THREE.Color().setScalar(level);
+    const material = patched(new THREE.MeshLambertMaterial({ color: grey(LIT), emissive: grey(GLOW) }), {
       after: { emissivemap_fragment: "totalEmissiveRadiance *= diffuseColor.rgb;" },
     });
     this.counts = marks.map(() => 0);

@@ -57,11 +57,16 @@ function hoodSide(side: number): Bodywork {
     seam: box({ size: [0.015, 0.02, 0.8], at: [2.42, 0.698 * side, 0.92], paint: DARK }),
     headlight: box({ size: [0.04, 0.17, 0.12], at: [3.82, 0.5 * side, 0.78], paint: LAMP }),
     mudguard: box({ size: [2.7, 0.6, 0.05], at: [2.0, 0.95 * side, 0.62], paint: DARK, rounding: 0.02 }),
-    mirrorArm: hose({
+  };
+}
+
+function mirror(side: number): Bodywork {
+  return {
+    arm: hose({
       through: [[2.0, 0.8 * side, 2.3], [2.1, 1.0 * side, 2.32], [2.1, 1.05 * side, 2.1]],
       radius: 0.012,
     }),
-    mirror: box({ size: [0.05, 0.16, 0.28], at: [2.1, 1.05 * side, 2.0], paint: BLACK, rounding: 0.02 }),
+    glass: box({ size: [0.05, 0.16, 0.28], at: [2.1, 1.05 * side, 2.0], paint: BLACK, rounding: 0.02 }),
   };
 }
 
@@ -78,7 +83,7 @@ export function forwarder(bunk: Bunk): Model {
       [/^grapple$/, grappleFrame],
       [/_tong$/, tong],
     ],
-    bars: { front_frame: () => inCab(cabin.posts()), rear_frame: () => grille(bunk) },
+    bars: { front_frame: () => [inCab(cabin.posts()), both(mirror)], rear_frame: () => grille(bunk) },
     rams: crane.rams(CRANE),
     inCab,
     eye: [1.25, 0, 2.25],

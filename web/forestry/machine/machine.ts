@@ -4,6 +4,7 @@ import * as THREE from "three";
 import { Solids } from "../../core/solids.ts";
 import type { Actor, Scenery } from "../../core/stage.ts";
 import type { View } from "../../core/view.ts";
+import type { Part, Thing } from "../../core/wire.ts";
 import type { Bunk, MachineScene, Role, Status } from "../types.ts";
 import * as cabin from "./cabin.ts";
 import { ram } from "./crane.ts";
@@ -21,7 +22,7 @@ const GLASS = { color: 0x16262c, roughness: 0.05, envMapIntensity: 2.5, transpar
 const EYE_FROM_PIVOT = [-1.2, 0.45, 0.5] as const; // m from the boom's, in a machine of unknown shape
 const EYE_BEFORE_PILLAR = [1.7, 0, -0.4] as const; // the same, in a forwarder
 const BOOM_LENGTH = 4; // m that can hide the head
-const BLOCKING = 0.5; // m from the line of sight
+const BLOCKING = { harvester: 0.5, forwarder: 1.5 }; // m from the line of sight
 
 export class Machine implements Scenery {
   readonly sawdust: Sawdust;
@@ -30,6 +31,9 @@ export class Machine implements Scenery {
   private readonly links = new Map<string, Actor>();
   private readonly meshes = new Map<Actor, THREE.Mesh>();
   private readonly solids: Solids;
+  /** The pillar and the headboard of a forwarder that is drawn by its parts. */
+  private readonly screens: Solids;
+  private readonly screen = new THREE.MeshStandardMaterial({ transparent: true });
   private readonly paint: THREE.MeshStandardMaterial;
   /** For what can come between the driver and the head. */
   private readonly fading: THREE.MeshStandardMaterial;
@@ -51,8 +55,9 @@ export class Machine implements Scenery {
     this.fading = Object.assign(this.paint.clone(), { transparent: true });
     this.posts = this.fading.clone();
     this.glass = new THREE.MeshStandardMaterial({ envMap, ...GLASS });
-    this.solids = new Solids((thing) => this.bodywork(thing.name) ? undefined : thing.parts);
-    view.scene.add(this.solids.group);
+    this.solids = new Solids((thing) => thing.parts?.filter((part) => !this.isScreen(thing, part)));
+    this.screens = new Solids((thing) => thing.parts?.filter((part) => this.isScreen(thing, part)), () => this.screen);
+    view.scene.add(this.solids.group, this.screens.group);
     this.rams = (this.model?.rams ?? []).map((each) =>
       ram(each).map((part) => this.mesh(part, each.barrel[0] === "pillar" ? this.fading : this.paint))
     );
@@ -106,7 +111,7 @@ export class Machine implements Scenery {
     const { name, parts } = actor.thing, build = this.bodywork(name);
     if (!parts) return;
     this.links.set(name!, actor);
-    if (!build) return this.solids.add(actor);
+    if (!build) return [this.solids, this.screens].forEach((each) => each.add(actor));
     const mesh = this.mesh(
       build(name!.includes("right") ? -1 : 1, parts),
       IN_THE_WAY.includes(name!) ? this.fading : this.paint,
@@ -127,12 +132,14 @@ export class Machine implements Scenery {
     mesh?.position.copy(actor.position);
     mesh?.quaternion.copy(actor.rotation);
     this.solids.move(actor);
+    this.screens.move(actor);
   }
 
   remove(actor: Actor): void {
     this.meshes.get(actor)?.removeFromParent().geometry.dispose();
     this.meshes.delete(actor);
     this.solids.remove(actor);
+    this.screens.remove(actor);
   }
 
   update(status: Status, seconds: number, fromCab: boolean): void {
@@ -147,7 +154,7 @@ export class Machine implements Scenery {
       }
       rod.scale.z = from.distanceTo(to);
     });
-    this.posts.opacity = fromCab ? GHOST : 1;
+    this.posts.opacity = this.screen.opacity = fromCab ? GHOST : 1;
     const opacity = fromCab && this.craneHidesHead() ? GHOST : 1;
     this.fading.opacity = THREE.MathUtils.damp(this.fading.opacity, opacity, FADING, seconds);
   }
@@ -163,7 +170,12 @@ export class Machine implements Scenery {
     const eye = this.eye(), sight = new THREE.Ray(eye, this.link("head").position.clone().sub(eye).normalize());
     const pivot = this.link("boom").position;
     const ends = [this.link("pillar").position, this.link("boom").point(BOOM_LENGTH, 0, 0)];
-    return ends.some((end) => sight.distanceSqToSegment(pivot, end) < BLOCKING ** 2);
+    const blocking = this.bunk ? BLOCKING.forwarder : BLOCKING.harvester;
+    return ends.some((end) => sight.distanceSqToSegment(pivot, end) < blocking ** 2);
+  }
+
+  private isScreen({ name }: Thing, { shape }: Part): boolean {
+    return !!this.bunk && (name === this.scene.roles.pillar || (name === this.bunk.link && shape === "box"));
   }
 
   private bodywork(name = ""): Build | undefined {
