@@ -214,16 +214,16 @@ class HaulCoach:
 
     def _deliver(self, timber: Timber, last: str) -> Advice:
         held, load, machine = timber.held, timber.load, self._machine
+        is_stacking = self._is_unloading and self._site.landing.contains(self._here)
         if (self._place and self._place.what == "aside") or self._is_badly_held(held):
             self._place = self._aims.underneath(timber.left, load)
-        elif self._is_unloading and self._site.landing.contains(self._here):
-            if self._place is None or self._stalls.is_driving:
-                self._place, stand = self._aims.lot(main_product(held), float(held.lengths.max()), timber.stacked)
-                if stand:
-                    self._set_off(self._place, stand)
-                    self._place = None
-                if travel := self._travel(timber, last):
-                    return travel
+        elif is_stacking and (self._place is None or self._stalls.is_driving):
+            self._place, stand = self._aims.lot(main_product(held), float(held.lengths.max()), timber.stacked)
+            if stand:
+                self._set_off(self._place, stand)
+                self._place = None
+            if travel := self._travel(timber, last):
+                return travel
         if (aim := self._place) is None:
             self._lane = self._aims.lowest_lane(load) if self._lane is None else self._lane
             beyond = np.abs(held.places - flat(machine.tool_body.position)) + held.lengths / 2
