@@ -22,6 +22,7 @@ from worksite.model.toml_tables import Name, Positive, Section, Triple
 _TOUCH_SMOOTHING, _SCALE_SMOOTHING = 0.06, 0.5  # s
 _STEPS_PER_LOOK = 5
 _SHUT = 0.6  # of a tong's length: a gap between the points, below which what is between the tongs is in the grapple
+_SQUEEZING = 0.3  # of their force, above which that is so at any gap
 _BULGE = 0.35  # of that length, by which a tong curves out beyond its pivot
 _ACROSS = 0.3  # cosine between a log and the grapple's axis, below which it does not lie through the tongs
 
@@ -85,9 +86,9 @@ def _lies_through(grapple: GrappleRow, number: int) -> bool:
 
 @inner
 def _list_held(grapple: GrappleRow) -> None:
-    space, length = grapple.state.space, norm(grapple.point)
+    space, length, tong = grapple.state.space, norm(grapple.point), grapple.state.skeleton.links[grapple.tong]
     grapple.held.resize(0)
-    if grapple.gap < _SHUT * length:
+    if grapple.gap < _SHUT * length or tong.effort < -_SQUEEZING * tong.pull:
         middle, around = space.bodies[grapple.body].position, Vec3(length, length, length)
         find_bodies_near(space, middle - around, middle + around)
         for place in range(len(space.neighbours)):

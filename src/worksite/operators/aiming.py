@@ -30,13 +30,13 @@ class Movement(NamedTuple):
 class Aiming:
     def __init__(self, hands: Hands) -> None:
         self._hands = hands
-        self.urgency = _URGENCY
+        self.urgency, self.boldness = _URGENCY, _BOLDNESS
         self._movement: Movement | None = None
 
     @property
     def gain(self) -> float:
         """1/s. Someone who is slow to react must close in slowly, or overshoot."""
-        return _BOLDNESS / (self._hands.skill.reaction_time + _MACHINE_LAG)
+        return self.boldness / (self._hands.skill.reaction_time + _MACHINE_LAG)
 
     def judged(self, goal: complex, height: float, head: complex, head_height: float, now: float) -> Movement:
         """The movement that is under way, or the next if that one is seen to have missed."""

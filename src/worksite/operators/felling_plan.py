@@ -21,7 +21,7 @@ from worksite.forest.plane import (
 from worksite.forest.stem import Stem
 from worksite.machines.vehicle import Vehicle
 from worksite.operators.piles import USUAL_LOG, clutter, logs_near
-from worksite.operators.statics import LIFT_RESERVE, liftable_reach, tipping_margin
+from worksite.operators.statics import LIFT_RESERVE, liftable_reach, margin_at
 
 RUN_UP = 0.75  # m that the open head travels straight at the stem
 _FELLING_ANGLES = np.radians(np.arange(-80, 81, 10))  # from straight away from the pillar
@@ -45,7 +45,7 @@ _DIRECTIONS_KEPT = 8  # for which places are tried
 # What each fault costs, for each metre, radian, stem, or unit of slope or margin
 _CROWDED_HEAD, _HIT, _ASKEW, _CRAMPED, _ACROSS_SLOPE, _TRIED = 25.0, 4.5, 0.5, 3.0, 3.0, 30.0
 _ON_MACHINE, _ON_LANE, _BLOCKED, _SWEPT, _CARRY, _BUTT_DIGS = 20.0, 6.0, 12.0, 2.5, 0.3, 6.0
-_CLUTTER, _MOST_CLUTTER = 1.2, 5.0
+_CLUTTER, _MOST_CLUTTER = 0.8, 5.0
 _TIPPING, _TOO_HEAVY, _OFF_COURSE, _ONTO_MACHINE = 60.0, 10.0, 40.0, 100.0
 
 
@@ -123,15 +123,6 @@ def _working_costs(around: _Surroundings, directions: Points, places: Points, la
     costs += _TIPPING * shortfall(margin_at(around.machine, places, form.mass), _EASY_MARGIN)
     liftable = LIFT_RESERVE * liftable_reach(around.machine.dimensions, form.mass)
     return costs + _TOO_HEAVY * shortfall(liftable, np.abs(places - around.base))
-
-
-def margin_at(harvester: Vehicle, places: "Points | complex", mass: float) -> Values:
-    """The tipping margin with a tree held at some places, from where the machine stands."""
-    front, rear = harvester.front.rotation.z, harvester.rear.rotation.z
-    heading = facing(harvester.front) + facing(harvester.rear)
-    head = (places - flat(harvester.pillar.position)) / (heading / abs(heading))
-    rise_ahead, rise_left = (front.x / front.z + rear.x / rear.z) / 2, (front.y / front.z + rear.y / rear.z) / 2
-    return tipping_margin(harvester.dimensions, head, mass, rise_ahead, rise_left)
 
 
 def plan_felling(

@@ -13,9 +13,8 @@ from worksite.machines.vehicle import Vehicle
 from worksite.model.tables import NONE
 from worksite.operators.boom import Boom
 from worksite.operators.felling import open_jaws
-from worksite.operators.felling_plan import margin_at
 from worksite.operators.hands import Hands, Patience, Task, ticks, wait
-from worksite.operators.statics import LEAST_MARGIN, LIFT_RESERVE, liftable_reach
+from worksite.operators.statics import LEAST_MARGIN, LIFT_RESERVE, liftable_reach, margin_at
 
 _HOLDS = (1.5, 2.5, 3.5, 1.0, 4.5)  # m from the butt, in the order in which they are tried
 _NEAREST, _FURTHEST = 3.0, 0.9  # m from the pillar, and the share of the crane's reach

@@ -12,12 +12,11 @@ from worksite.forest.stem import Stem
 from worksite.machines.vehicle import Vehicle
 from worksite.operators.boom import Boom
 from worksite.operators.crew import Crew
-from worksite.operators.felling_plan import margin_at
 from worksite.operators.hands import Hands, Task, wait
 from worksite.operators.hazards import Obstacle, look_along
 from worksite.operators.lanes import STAND_OFF, plan_lane, plan_turn
 from worksite.operators.path_follower import SPACING, PathFollower
-from worksite.operators.statics import LEAST_MARGIN, LIFT_RESERVE, SAFE_MARGIN, liftable_reach
+from worksite.operators.statics import LEAST_MARGIN, LIFT_RESERVE, SAFE_MARGIN, liftable_reach, margin_at
 from worksite.site.roads import Road
 
 _NEAREST = 3.6  # m from the pillar to a tree that can be gripped

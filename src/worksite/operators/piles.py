@@ -4,10 +4,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from worksite.forest.lengths import LEAST_DBH
-from worksite.forest.plane import Points, Values, direction_of, distance_to_segment, flat, shortfall
+from worksite.forest.plane import Points, Values, direction_of, distance_to_segment, flat, inside_triangle, shortfall
 from worksite.forest.stem import Stem
 from worksite.forest.tally import Logs
 from worksite.machines.vehicle import Vehicle
+from worksite.operators.statics import SAFE_MARGIN, margin_at
 
 USUAL_LOG = 4.4  # m
 
@@ -22,7 +23,7 @@ _GRAPPLE_ROOM, _ALONGSIDE, _IN_LINE, _LEVEL = 1.2, 0.5, 0.25, 0.9  # m, m, a sin
 _FULL_PILE = 6  # logs
 _REACH = (3.3, 0.7)  # m from the pillar, and the share of the crane's reach
 # What each costs, against a metre of a grapple's room that one log takes from another
-_OWN_KIND, _JOINING, _SHIFTING, _CRAMPED = 0.2, -0.6, 0.15, 4.0
+_OWN_KIND, _JOINING, _SHIFTING, _CRAMPED, _TIPPING = 0.2, -0.6, 0.25, 4.0, 10.0
 
 
 def logs_near(machine: Vehicle, place: complex) -> Logs:
@@ -73,11 +74,14 @@ class Piles:
         costs = clutter(logs, np.array(kinds)[logs.kinds] == product, saws - along * USUAL_LOG / 2, along)
         near = forest.standing_near(self._middle.real, self._middle.imag, _IN_SIGHT)
         ends = (heads + along)[:, None], (heads - along * _BUTT_SWING)[:, None]
-        stems = distance_to_segment(forest.places[near[forest.stand.dbh[near] >= LEAST_DBH]], *ends)
+        trees, top = forest.places[near[forest.stand.dbh[near] >= LEAST_DBH]], flat(tree.point_at(tree.row.top))
+        stems = np.minimum(distance_to_segment(trees, *ends), distance_to_segment(trees, ends[0], top))
         ways = distance_to_segment(np.array([base, flat(machine.front.position), *self._lane]), *ends)
         cramped = shortfall(stems, _ROOM).sum(axis=1)
         cramped += shortfall(ways.min(axis=1), machine.dimensions.half_track + _LANE_ROOM)
         furthest = max(min(abs(self._middle - base) + 1.5, _REACH[1] * machine.dimensions.full_reach), _REACH[0])
         cramped += shortfall(np.abs(heads - base), _REACH[0]) + shortfall(furthest, np.abs(heads - base))
+        cramped += inside_triangle(trees, self._middle, ends[0], top).sum(axis=1)
+        cramped += _TIPPING * shortfall(margin_at(machine, heads, tree.mass), SAFE_MARGIN)
         costs += _CRAMPED * cramped + _SHIFTING * np.abs(heads - self._middle - self._last)
         return complex(heads[costs.argmin()] - self._middle)

@@ -17,7 +17,7 @@ from worksite.operators.piles import Piles
 _NO_LANE = np.empty(0, complex)
 _EASY_LOAD = 200.0  # kg. A heavier stem is swung and fed with no more kinetic energy than this one,
 _GENTLEST = 0.4  # down to this share of the operator's pace.
-_SLOWEST = 0.25  # of the crane's speed, while feeding
+_SLOWEST = 0.35  # of the crane's speed, while feeding
 _NEAREST = 3.3  # m of reach
 _PATIENCE = 1.5  # s
 

@@ -3,8 +3,9 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from worksite.forest.plane import Values
+from worksite.forest.plane import Points, Values, facing, flat
 from worksite.machines.dimensions import Dimensions
+from worksite.machines.vehicle import Vehicle
 from worksite.model.machine import STANDARD_GRAVITY
 
 SAFE_MARGIN = 0.3  # planned for
@@ -39,3 +40,12 @@ def liftable_reach(sizes: Dimensions, tree_mass: float) -> float:
         / -STANDARD_GRAVITY.z
         / (sizes.tool_mass + _CARRIED * tree_mass + _BOOM_CENTRE * sizes.boom_mass)
     )
+
+
+def margin_at(harvester: Vehicle, places: "Points | complex", mass: float) -> Values:
+    """The tipping margin with a tree held at some places, from where the machine stands."""
+    front, rear = harvester.front.rotation.z, harvester.rear.rotation.z
+    heading = facing(harvester.front) + facing(harvester.rear)
+    head = (places - flat(harvester.pillar.position)) / (heading / abs(heading))
+    rise_ahead, rise_left = (front.x / front.z + rear.x / rear.z) / 2, (front.y / front.z + rear.y / rear.z) / 2
+    return tipping_margin(harvester.dimensions, head, mass, rise_ahead, rise_left)

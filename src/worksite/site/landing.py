@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from worksite.errors import InputError
 from worksite.forest.forest import Forest
@@ -63,6 +63,10 @@ class Landing:
     def contains(self, points: "Points | complex") -> NDArray[np.bool_]:
         at, (start, end) = self.local(points), self.ends
         return np.asarray((at.real > start) & (at.real < end) & (np.abs(at.imag) < HALF_WIDTH))
+
+    def in_lot(self, lot: Lot, along: ArrayLike, depth: float) -> Points:
+        """So many metres along the lane, and behind a stack's face."""
+        return self.world(np.asarray(along, complex) + 1j * lot.side * (FACE + depth))
 
     def lot_of(self, label: str) -> Lot | None:
         return next((lot for lot in self.lots if lot.label == label), None)

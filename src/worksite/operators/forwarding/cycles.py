@@ -83,7 +83,7 @@ class Cycles:
     def unload(self, kind: int, lot: Lot) -> Task[bool]:
         """One bundle of a product, onto its stack. Returns False if there is none on top of the load."""
         machine, load, view = self._machine, self.look()[1], BunkView(self._machine)
-        spot = self._site.landing.world(self._site.landing.local(self.loader.base).real + 2j * lot.side * FACE)
+        spot = self.loader.base + self._site.landing.direction * 2j * lot.side * FACE
         tries = self._tries_at(load)
         most = float(liftable(machine, np.array([spot]), float(load.masses.sum()))[0])
         if not (plan := grab_from_bunk(machine, load, (load.kinds == kind) & (tries < 2 * MOST_TRIES), tries, most)):
@@ -93,6 +93,8 @@ class Cycles:
         self._tries[plan.seed] += not len(held.numbers)
         if len(held.numbers):
             yield from self.put_on_stack(lot)
+        else:
+            yield from self._let_settle()
         return True
 
     def restack(self, strays: NDArray[np.intp], lot: Lot) -> Task[bool]:

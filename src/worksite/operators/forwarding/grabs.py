@@ -1,4 +1,4 @@
-"""What the operator means to take with its next grab: which logs the crane can get at from here, and the best of them."""
+"""What the operator means to take next: the best of the logs that the crane can get at from here."""
 
 import math
 from typing import NamedTuple

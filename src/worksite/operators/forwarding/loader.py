@@ -15,6 +15,7 @@ from worksite.operators.forwarding.grabs import Plan
 from worksite.operators.hands import TICK, Hands, Patience, Task, ticks, wait
 from worksite.operators.tip_control import TipControl
 
+_BOLDNESS = 1.2  # as in `Aiming`. A grapple may bump into logs, as a head must not into a tree.
 _BRISK = 1.5  # times the pace of a crane that carries a harvester's head
 _EAGER, _RIDING = 0.1, 0.1  # m below its height at which it aims; and above, at which the points are on a log
 _PRESSING, _LANDING_TIME = 0.12, 0.2  # of full lever, and s
@@ -30,6 +31,7 @@ _SHUT_SPEED, _LOOSE = 0.15, 0.6  # rad/s of a tong that has stopped; and the sha
 _LONGEST_MOVE, _JAW_TIME, _PATIENCE = 30.0, 4.0, 1.0  # s
 _LIFT_OFF = 0.45  # m, at which it sees what has come along
 _PINCHING, _EASINGS = 0.4, 2  # m between the points
+_INSECURE = 0.85  # of a tong's length: a gap at which a bundle is too loosely held to be carried
 _STREWING = 0.45  # of full lever
 _NEARLY, _FIDDLING = 2.5, 2.0  # leeways; and s, after which that will do
 _HEADWAY = 0.05  # m
@@ -77,6 +79,7 @@ class Loader(TipControl):
     def __init__(self, machine: Vehicle, hands: Hands) -> None:
         super().__init__(machine, machine.forest, hands)
         self._aiming.urgency = {}  # A log is long, so its heading matters as much as its place.
+        self._aiming.boldness = _BOLDNESS
         self._grapple, self._sinking_from, self._is_on_headboard = machine.grapple, -math.inf, False
         self._tong, self._length = (
             machine.joint(machine.grapple.figures.tongs[0]),
@@ -216,10 +219,10 @@ class Loader(TipControl):
         """Where the points only pinch a row of logs, they are eased and pressed deeper."""
         yield from self._squeeze(height)
         for _ in range(_EASINGS):
-            if self._grapple.row.gap > _PINCHING:
+            if self._grapple.row.gap > _PINCHING and self.height > height + _RIDING:
                 self._hands.set(grapple=0.5)
-                yield from wait(self._hands.skill.reaction_time, lambda: self._press_to(height - _EAGER, 2.0))
-                yield from self._squeeze(height - _EAGER)
+                yield from wait(self._hands.skill.reaction_time, lambda: self._press_to(height, 2.0))
+                yield from self._squeeze(height)
 
     def _squeeze(self, height: float) -> Task[None]:
         """Gently for as long as the points ride on top of something."""
@@ -243,6 +246,8 @@ class Loader(TipControl):
             yield
         hands.set(lift=0.0)
         yield from wait(_PATIENCE, lambda: self._grapple.row.gap < _TONG_ROOM or self._tong.qd > -_SHUT_SPEED)
+        if self._grapple.row.gap > _INSECURE * self._length:
+            yield from self.let_go()
 
     def _work_tongs(self, gap: float | None) -> None:
         if gap is None:

@@ -227,11 +227,7 @@ class ForwarderOperator:
             if not is_hopeful.any():
                 return False
             top = int(np.where(is_hopeful, load.middles[:, 2], -np.inf).argmax())
-            kind = (
-                int(load.kinds[top])
-                if self.product not in load.kinds or (load.kinds != self.product).sum() > 9
-                else self.product
-            )
+            kind = int(np.bincount(load.kinds, load.volumes * is_hopeful).argmax())
             if not (yield from self._unload(kind)) and not (yield from self._unload(int(load.kinds[top]))):
                 if not (yield from self._go_to_stack(self._lot(int(load.kinds[top])))):
                     return False
@@ -265,7 +261,7 @@ class ForwarderOperator:
     def _is_at(self, lot: Lot) -> bool:
         landing = self._site.landing
         along = placing.stack_heights(landing, lot, self._cycles.look()[0], self._site.forest.terrain)[0]
-        spots = landing.world(along + 1j * lot.side * (FACE + 2))
+        spots = landing.in_lot(lot, along, FACE)
         is_on_lane = abs(float(landing.local(self._cycles.loader.base).imag)) < FACE / 2
         return is_on_lane and bool(placing.is_near_enough(self._machine, spots).sum() >= min(len(spots), 3))
 

@@ -34,7 +34,7 @@ class Pass(NamedTuple):
         return logs.only(order[(is_own & (at.real > self.done_to))[order]])
 
     def destination(self, first: complex) -> Destination:
-        place = complex(self.road.world(self.road.local(first).real + _BEHIND + _LOOK_AHEAD))
+        place = complex(self.road.world(float(self.road.local(first).real) + _BEHIND + _LOOK_AHEAD))
         return Destination(place, 0.0, 1.0, (0.0, _LANE), self.road.direction, _ASKEW)
 
     def stop(self, first: complex, machine: Vehicle, points: Points) -> int:
@@ -51,9 +51,9 @@ class Pass(NamedTuple):
 def passes_by_promise(
     roads: tuple[Road, ...], logs: Logs, machine: Vehicle, landing: complex, room: float
 ) -> Iterator[tuple[Pass, complex, float]]:
-    """Each with its first log, and the metres from there to the landing once `room` m³ are loaded. The likeliest first."""
+    """Each with its first log, and the metres that loading `room` m³ and leaving will add. The likeliest first."""
     here, heading = midpoint(machine)
-    options = []
+    options: list[tuple[float, int, tuple[Pass, complex, float]]] = []
     for each in (Pass(way) for road in roads for way in (road, road.turned_round())):
         if len((own := each.ahead(logs, roads, machine)).numbers):
             first, count = own.places[0], int(np.searchsorted(np.cumsum(own.volumes), room))

@@ -52,7 +52,7 @@ def in_bunk(machine: Vehicle, loader: Loader, load: Logs) -> Target:
 def stack_heights(landing: Landing, lot: Lot, logs: Logs, terrain: Terrain) -> tuple[Values, Values, Values]:
     """At places along a lot: m along the lane, z of what lies there, and how far that is above its due."""
     along = np.arange(lot.start + _FOOT, max(lot.end - _FOOT, lot.start + _FOOT) + _STACK_STEP / 2, _STACK_STEP)
-    ground = ground_at(terrain, landing.world(along + 1j * lot.side * (FACE + _STACK_DEPTH / 2)))
+    ground = ground_at(terrain, landing.in_lot(lot, along, _STACK_DEPTH / 2))
     at = landing.local(logs.places)
     is_under = (np.abs(at.real - along[:, None]) < _STACK_STEP) & (
         np.abs(at.imag * lot.side - FACE - 2) < _STACK_DEPTH / 2
@@ -72,14 +72,14 @@ def on_stack(machine: Vehicle, loader: Loader, landing: Landing, lot: Lot, logs:
     """Square to the lane, with its ends at the stack's face. None if the stack is too far off."""
     along, tops, excess = stack_heights(landing, lot, logs, machine.forest.terrain)
     bundle, outward = loader.bundle(), landing.direction * 1j * lot.side
-    spots = landing.world(along + 1j * lot.side * (FACE + (bundle.front - bundle.back) / 2))
+    spots = landing.in_lot(lot, along, (bundle.front - bundle.back) / 2)
     if not (is_near := is_near_enough(machine, spots)).any():
         return None
     best = int(np.where(is_near, excess + _NEARNESS * np.abs(spots - loader.head), np.inf).argmin())
     heading = outward / bundle.skew
     is_outward = (loader.way_round(spots[best], heading) / heading).real > 0
     tail = bundle.middle - bundle.back if is_outward else bundle.front - bundle.middle
-    place = complex(landing.world(along[best] + 1j * lot.side * (FACE + tail)))
+    place = complex(landing.in_lot(lot, along[best], tail))
     over = float(tops[np.abs(along - along[best]) < _SPREAD].max())
     return Target(place, float(tops[best]) + bundle.depth + _LET_FALL, heading, over, ON_STACK)
 
@@ -108,7 +108,7 @@ def aside(machine: Vehicle, loader: Loader, logs: Logs, kind: int | None) -> Tar
     costs += 3 * shortfall(np.abs(((spots - here)[:, None] / headings).imag), _APART) * (kind is not None)
     costs += 100 * ~is_within_reach(machine, spots)[:, None]
     spot, way = np.unravel_index(costs.argmin(), costs.shape)
-    top = top_near(logs, forest.terrain, spots[spot], 0.6)
+    top = top_near(logs, forest.terrain, complex(spots[spot]), 0.6)
     over = max(top, top_near(logs, forest.terrain, here, 2.0))
     return Target(complex(spots[spot]), top + bundle.depth, complex(headings[way]), over, ASIDE)
 

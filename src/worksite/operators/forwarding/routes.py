@@ -14,7 +14,6 @@ from worksite.forest.plane import Points, facing, flat
 from worksite.machines.vehicle import Vehicle
 from worksite.model.tables import NONE
 from worksite.operators.forwarding.route_search import BLOCKED, CELL, Goal, Search, Stroke, find_route
-from worksite.site.landing import FACE
 from worksite.site.roads import RoadPlan
 from worksite.site.site import BareSite
 from worksite.site.timber_places import BUNK
@@ -127,7 +126,7 @@ class Router:
             start, end = road.world(np.array([along.min() - _RUN_OUT, along.max() + _RUN_OUT]))
             yield _strokes(start, end, _ROAD_WIDTH, 1.0 - _OFF_ROAD)
         for lot in landing.lots:
-            start, end = landing.world(np.array([lot.start, lot.end]) + 1j * lot.side * (FACE + _STACK_DEPTH / 2))
+            start, end = landing.in_lot(lot, [lot.start, lot.end], _STACK_DEPTH / 2)
             yield _strokes(start, end, _STACK_DEPTH / 2 + self._width, _LOT)
 
     def _wood(self) -> Iterable[NDArray[np.void]]:
