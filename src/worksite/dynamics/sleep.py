@@ -60,7 +60,7 @@ def _pass_on(state: State, pair: Pair, source: int, other: int) -> bool:
     """Bring the other body to one hop from the source, if that wakes it or is nearer. Returns whether it did."""
     colliders, waker = state.space.colliders, state.activities[source]
     rise = dot(state.space.points[pair.first].normal, _up(state)) * (1.0 if source == pair.body_a else -1.0)
-    hops = waker.hops + (0 if rise > _CARRYING and waker.hops > 0 else 1)
+    hops = waker.hops + (0 if rise > _CARRYING and waker.hops > 0 and colliders[other].bay == NONE else 1)
     is_nearer = colliders[other].state == ASLEEP or state.activities[other].hops > hops
     if not is_nearer or colliders[source].state != AWAKE or hops > WAKING_HOPS:
         return False

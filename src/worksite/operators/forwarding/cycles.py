@@ -26,7 +26,7 @@ _LOPSIDED, _SPLAYED = 1.5, 1.05  # m from the grapple to a log's middle; and m t
 _PUTTING_UP = 3  # tries, after which it loads a bundle as it comes
 _TILTED, _TOLERATED = 0.5, 0.012  # sine of a log's rise; and the share of a load that may be of another product
 _STILL, _GLANCE, _GLANCES = 0.15, 0.25, 8  # m/s of a log, and s
-_SMALL, _NEXT_PILE = 0.42, 7.0  # share of the grapple's area, and m
+_SMALL, _NEXT_PILE = 0.42, 8.0  # share of the grapple's area, and m
 _STOWED = 0.9  # m over the load or the stakes
 
 
@@ -50,10 +50,10 @@ class Cycles:
             yield from self.loader.fly(Target(complex(x, y), z, view.heading, z - 2 * _STOWED, ROUGHLY, 0.0))
         self._hands.rest_crane()
 
-    def load(self, wanted: NDArray[np.intp]) -> Task[bool]:
-        """One cycle towards loading these stems, which are of one product. Returns False if it can do nothing here."""
+    def load(self, due: NDArray[np.intp], wanted: NDArray[np.intp]) -> Task[bool]:
+        """One cycle towards loading the stems that are due, of those wanted. Returns False if it can do nothing here."""
         lying, load = self.look()
-        seeds = np.isin(lying.numbers, wanted)
+        seeds = np.isin(lying.numbers, due)
         if not (plan := self._plan(lying, seeds, load)):
             return False
         if not plan.is_clean or plan.worth < _POOR:

@@ -12,10 +12,12 @@ from worksite.geometry.vectors import Array, clamp
 from worksite.machines.vehicle import Vehicle
 from worksite.operators.forwarding.bunk_view import BunkView
 from worksite.operators.forwarding.grabs import Plan
+from worksite.operators.forwarding.swings import Swing, trees_near
 from worksite.operators.hands import TICK, Hands, Patience, Task, ticks, wait
 from worksite.operators.tip_control import TipControl
 
 _BOLDNESS = 1.2  # as in `Aiming`. A grapple may bump into logs, as a head must not into a tree.
+_CAREFUL = 0.5  # of its pace, among trees
 _BRISK = 1.5  # times the pace of a crane that carries a harvester's head
 _EAGER, _RIDING = 0.1, 0.1  # m below its height at which it aims; and above, at which the points are on a log
 _PRESSING, _LANDING_TIME = 0.12, 0.2  # of full lever, and s
@@ -24,6 +26,7 @@ _HOVER, _GLIDE = 0.35, 0.9  # m over the piles; and m of height for each metre t
 _TONG_ROOM = 0.25  # m from a point to the back of its tong
 _PATH = np.linspace(0.0, 1.0, 7)
 _FIRM_TOUCH, _SHOVE = 12000.0, 5000.0  # N: upwards on the grapple, and sideways
+_LEANING = 0.4  # of the crane's lifting moment, with which it presses down at most
 _GIVE = 2e-5  # lever for each newton beyond those
 _TOUCH, _BORNE = 2000.0, 0.25  # N on an empty grapple, and the share of a bundle's weight, at which it is down
 _GAP_GAIN, _GAP_SLACK = 2.0, 0.03  # lever for each metre, and m
@@ -79,6 +82,8 @@ class Loader(TipControl):
     def __init__(self, machine: Vehicle, hands: Hands) -> None:
         super().__init__(machine, machine.forest, hands)
         self._aiming.urgency = {}  # A log is long, so its heading matters as much as its place.
+        self._swing: Swing | None = None
+        self._is_tight = False  # among trees
         self._aiming.boldness = _BOLDNESS
         self._grapple, self._sinking_from, self._is_on_headboard = machine.grapple, -math.inf, False
         self._tong, self._length = (
@@ -118,6 +123,10 @@ class Loader(TipControl):
         """Returns whether it came near enough, or down onto something there."""
         hands, row, engine = self._hands, self._grapple.row, self._forest.engine
         target, course = target._replace(heading=self.way_round(target.place, target.heading)), None
+        bundle = self.bundle() if target.gap is None else None
+        half_length = max(bundle.front, -bundle.back) if bundle else 0.0
+        has_trees = len(trees_near(self._machine, half_length)) > 0
+        self._swing = Swing(self._machine, self.forward, half_length, target.place, target.heading) if has_trees else None
         fiddling = Patience(_FIDDLING + 8 * hands.skill.reaction_time)
         patience, floating = Patience(_PATIENCE + 4 * hands.skill.reaction_time), Patience(_LANDING_TIME)
         mass, rising = float(self.held().masses.sum()) * (target.gap is None), self._machine.tool_body.velocity.z
@@ -127,7 +136,7 @@ class Loader(TipControl):
                 course = self._course(target)
             clear = -math.inf if self.height > clear or abs(self.head - target.place) < _TONG_ROOM else clear
             self._work_tongs(max(target.gap, row.gap) if target.gap is not None and self.height < clear else target.gap)
-            self.aim(course[0], course[1], self._pace, course[2])
+            self.aim(course[0], course[1], self._pace * (_CAREFUL if self._is_tight else 1.0), course[2])
             before, rising = rising, self._machine.tool_body.velocity.z
             hanging = mass * (engine.skeleton.gravity.z - (rising - before) / TICK)
             is_landed = not floating.tick(row.force.z < (_BORNE * hanging if mass else _TOUCH))
@@ -206,12 +215,17 @@ class Loader(TipControl):
     def _pace(self) -> float:
         return min(_BRISK * self._hands.skill.crane_pace, 1.0)
 
+    @property
+    def _firm_touch(self) -> float:
+        """N. Far out, less would lift the wheels."""
+        return min(_FIRM_TOUCH, _LEANING * self._machine.dimensions.lift_moment / abs(self.head - self.base))
+
     def _height_for(self, level: float, gap: float) -> float:
         return level + math.sqrt(max(self._length**2 - (gap / 2 - abs(self._tong.origin.y)) ** 2, 0.0))
 
     def _press_to(self, height: float, haste: float = 1.0) -> bool:
         """For one tick, by feel: work the points down between the logs. It is never done."""
-        is_free = self.height > height and self._grapple.row.force.z < _FIRM_TOUCH
+        is_free = self.height > height and self._grapple.row.force.z < self._firm_touch
         self._hands.set(lift=-_PRESSING * haste if is_free else self._yielding(0j, 0.0)[1])
         return False
 
@@ -262,7 +276,7 @@ class Loader(TipControl):
         off, leeway = (flat(self._machine.tip.position) - target.place) / target.heading, target.leeway
         if target.gap is not None:
             off = (self.head - target.place) / target.heading
-        twist = abs(cmath.phase(target.heading / facing(self._machine.hanger)))
+        twist = abs(cmath.phase((target.heading / facing(self._machine.hanger)) ** 2)) / 2
         is_open = target.gap is None or abs(self._grapple.row.gap - target.gap) < 4 * _GAP_SLACK
         return max(
             abs(off.imag) / leeway.aside, abs(off.real) / leeway.along, twist / leeway.askew, 1.5 * (not is_open)
@@ -288,7 +302,7 @@ class Loader(TipControl):
         view, outline, here = BunkView(self._machine), self._outline(), flat(self._machine.tip.position)
         local, arm = view.local_points(outline), here - self.base
         turn, spots = self._turn(arm, target.place - self.base), local[:, 0] + 1j * local[:, 1]
-        heading, place = target.heading * cmath.rect(1.0, -turn), self.waypoint(target.place)
+        place, heading = self._way_among_trees(target, turn)
         is_inside = (np.abs(spots.imag) < view.figures.width / 2).all() and (spots.real < view.figures.headboard).all()
         is_bound_in, room, miss = view.room(view.local(target.place)) < 0, view.room(spots).min(), self._miss(target)
         lack, rise = view.top - local[:, 2].min(), target.over + _HOVER - outline[:, 2].min()
@@ -309,6 +323,14 @@ class Loader(TipControl):
             return place, target.height - _EAGER, heading
         self._sinking_from, glide = -math.inf, target.height + _GLIDE * abs(here - target.place)
         return place, max(self.height + rise, min(glide, self.height)), heading
+
+    def _way_among_trees(self, target: Target, turn: float) -> tuple[complex, complex]:
+        """The place and heading to make for. Where nothing is in the way, the slew does its share of the turning."""
+        now = flat(self._machine.tip.position), facing(self._machine.hanger)
+        pose, self._is_tight = self._swing.course(*now) if self._swing else (None, False)
+        if pose or self._is_tight:
+            return pose or (target.place, target.heading if (target.heading / now[1]).real >= 0 else -target.heading)
+        return target.place, self.way_round(target.place, target.heading) * cmath.rect(1.0, -turn) if self._swing else target.heading * cmath.rect(1.0, -turn)
 
     def _over_stakes(
         self, view: BunkView, place: complex, heading: complex, lack: float, room: float
@@ -332,6 +354,6 @@ class Loader(TipControl):
         if abs(sideways := flat(force)) > _SHOVE:
             away = direction_of(sideways)
             along += away * max(min(_GIVE * (abs(sideways) - _SHOVE), 0.2) - (along / away).real, 0.0)
-        if force.z > _FIRM_TOUCH:
-            lift = max(lift, min(_GIVE * (force.z - _FIRM_TOUCH), self._hands.skill.crane_pace))
+        if (excess := max(force.z, self._machine.crane_pressure.z - _FIRM_TOUCH) - self._firm_touch) > 0:
+            lift = max(lift, min(_GIVE * excess, self._hands.skill.crane_pace))
         return along, lift

@@ -116,7 +116,7 @@ class ForwarderOperator:
         while self._most_loads is None or self._loads < self._most_loads:
             if not self._is_unloading:
                 yield from self._fill()
-            if len(self._aboard().numbers) and not self._site.tract.layout.stays_loaded:
+            if len(self._unloadable().numbers) and not self._site.tract.layout.stays_loaded:
                 self._is_unloading = True
                 if not (yield from self._empty()):
                     self.give_up("stuck", "the machine could not drive to the landing")
@@ -136,7 +136,7 @@ class ForwarderOperator:
 
     def _fill(self) -> Task[None]:
         while not placing.is_full(self._machine, self._aboard()) and not self._is_in_danger():
-            if self.product is None or not (len(self._aboard().numbers) or len(self._wanted().numbers)):
+            if self.product is None or not (len(self._unloadable().numbers) or len(self._wanted().numbers)):
                 self.product, self._pass = self._choose_product(), None
             if not len((wanted := self._wanted()).numbers):
                 return
@@ -148,9 +148,8 @@ class ForwarderOperator:
     def _load_here(self, wanted: Logs) -> Task[bool]:
         """Along a road it leaves what lies well ahead for the next stop."""
         self._hands.activity = "loading"
-        if self._pass:
-            wanted = wanted.only(self._pass.road.local(wanted.places).real < self._pass.limit(self._machine))
-        return self._cycles.load(wanted.numbers)
+        is_due = self._pass.road.local(wanted.places).real < self._pass.limit(self._machine) if self._pass else slice(None)
+        return self._cycles.load(wanted.numbers[is_due], wanted.numbers)
 
     def _move_on(self, wanted: Logs) -> Task[None]:
         roads, machine = self._seat.roads.roads, self._machine
@@ -189,7 +188,7 @@ class ForwarderOperator:
 
     def _choose_product(self) -> int | None:
         """That of its load, or else the one of which most lies ready and that no colleague is loading."""
-        if len((load := self._aboard()).numbers):
+        if len((load := self._unloadable()).numbers):
             return int(np.bincount(load.kinds, load.volumes).argmax())
         logs, figures = self._ready(), self._machine.bunk.figures
         volumes = np.bincount(logs.kinds, logs.volumes, 1)
@@ -214,26 +213,29 @@ class ForwarderOperator:
                 self.left[number] = f"the grapple could not take it in {MOST_TRIES} tries"
             elif self._visits[number] > _MOST_VISITS:
                 self.left[number] = "the machine found no place from which the crane could safely lift it"
-        for number in self.left.keys() - logs.numbers.tolist():
+        for number in self.left.keys() & set(found.logs.numbers[found.places == LANDING].tolist()):
             del self.left[number]
         return logs.only(~np.isin(logs.numbers, list(self.left)) & self._is_safe(logs.places, _HEAD_START))
 
     # At the landing
 
     def _empty(self) -> Task[bool]:
-        """Returns False if it cannot get to a stack."""
-        while len((load := self._aboard()).numbers):
-            is_hopeful = np.array([self._tries[number] < 2 * MOST_TRIES for number in load.numbers.tolist()])
-            if not is_hopeful.any():
-                return False
-            top = int(np.where(is_hopeful, load.middles[:, 2], -np.inf).argmax())
-            kind = int(np.bincount(load.kinds, load.volumes * is_hopeful).argmax())
-            if not (yield from self._unload(kind)) and not (yield from self._unload(int(load.kinds[top]))):
+        """Returns False if it cannot get to a stack. The product of which it has most comes first."""
+        while len((load := self._unloadable()).numbers):
+            top = int(load.middles[:, 2].argmax())
+            if not (yield from self._unload(int(np.bincount(load.kinds, load.volumes).argmax()))):
                 if not (yield from self._go_to_stack(self._lot(int(load.kinds[top])))):
                     return False
-                self._tries[int(load.numbers[top])] += MOST_TRIES
+                if not (yield from self._unload(int(load.kinds[top]))):
+                    self._tries[int(load.numbers[top])] += MOST_TRIES
         yield from self._tidy()
+        for number in self._aboard().numbers.tolist():
+            self.left[number] = "the grapple could not take it out of the bunk"
         return True
+
+    def _unloadable(self) -> Logs:
+        load = self._aboard()
+        return load.only(np.array([self._tries[number] < 2 * MOST_TRIES for number in load.numbers.tolist()], bool))
 
     def _unload(self, kind: int) -> Task[bool]:
         if not (yield from self._go_to_stack(lot := self._lot(kind))):

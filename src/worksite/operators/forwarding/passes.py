@@ -11,7 +11,7 @@ from worksite.machines.vehicle import Vehicle
 from worksite.operators.forwarding.routes import Destination, midpoint
 from worksite.site.roads import Road
 
-_BEHIND, _JUST_AHEAD = 5.0, 1.0  # m from the pillar along a road, between which it loads from one stop
+_BEHIND, _JUST_AHEAD = 5.8, 1.5  # m from the pillar along a road, between which it loads from one stop
 _ASIDE = 0.78  # of the crane's reach: the furthest that a road's logs lie from it
 _LANE = 3.0  # m by which the way may leave the road's line
 _LOOK_AHEAD = 7.5  # m past a stop, to which the way is planned so that it does not end facing a pile

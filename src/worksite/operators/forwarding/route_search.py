@@ -18,7 +18,7 @@ STRIDE = 1.5  # m of one move
 
 _HEADINGS = 60  # that are told apart in a cell, each by one bit
 _BENDS = 3  # to each side, as the squares of thirds of the tightest
-_EAGERNESS = 1.25  # times the estimate, which gives a way that is nearly the cheapest much sooner
+_EAGERNESS = 1.5  # times the estimate, which gives a way that is nearly the cheapest much sooner
 _MOST_POSES = 1_500_000
 _ESCAPE = 4.5  # m from the start, within which it may leave a blocked place
 _EASY_LEAN, _MOST_LEAN, _EASY_CLIMB, _MOST_CLIMB = 0.12, 0.36, 0.3, 0.55  # rise for each metre: across, and along

@@ -19,9 +19,10 @@ from worksite.site.site import BareSite
 from worksite.site.timber_places import BUNK
 
 _ROOM, _MOST_ROOM = 24.0, 150.0  # m of map round the two ends; and at most, to get round a stand
+_AMONG_TREES = 1.0
 _TIGHTEST = 1.2  # times its turning radius
 _TYRE, _CAUTION = 0.35, 0.5  # m from the wheels' track to their outside, and m beyond that it would rather keep
-_ROAD_WIDTH, _RUN_OUT = 3.0, 10.0  # m to each side, and beyond its trees
+_ROAD_WIDTH, _RUN_OUT = 2.0, 10.0  # m to each side, and beyond its trees
 _HIGH_STUMP = 0.55  # m, which may catch the belly
 _STACK_DEPTH = 5.0  # m
 _MACHINE_RADIUS = 3.2  # m round each axle of another machine
@@ -141,6 +142,7 @@ class Router:
         for which, room, cost, is_bump in (
             (forest.standing & is_timber, width + _CAUTION / 3, BLOCKED, False),
             (forest.standing & is_timber, width + 1.5 * _CAUTION, _NEAR_TREE, False),
+            (forest.standing & is_timber, width + 4 * _CAUTION, _AMONG_TREES, False),
             (forest.standing & ~is_timber, width, _SAPLING, False),
             (~forest.standing & (rows["stump_height"] > _HIGH_STUMP), width, _TALL, False),
             (~forest.standing & is_timber, _TYRE, _STUMP, True),
