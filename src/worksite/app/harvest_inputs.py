@@ -141,7 +141,7 @@ class HarvestInputs(NamedTuple):
         else:
             seed, options = self.seed or 0, {name: getattr(self, name) for name in (*_OF_THE_STAND, "species")}
             count = (self.trees or _HAULED_TREES) if is_forwarding else self.generated_trees
-            tract = self._marked_out(load_tract(seed=seed, generated_trees=count, **options))
+            tract = self._marked_out(load_tract(seed=seed, generated_trees=count, **options), seed)
             title = self.stand.name if self.stand else f"Generated stand, seed {seed}"
             work = Work.on(tract, seed, self.machine, prices, self.trees)._replace(title=title, task=self.task)
         if self.loads and work.task == HARVESTER:
@@ -153,13 +153,13 @@ class HarvestInputs(NamedTuple):
         """Its roads and landing stay. An exercise's gates and targets, and the people who walked there, are gone."""
         origin = read_site(run)
         layout = Layout(origin.tract.layout.roads, landing=origin.tract.layout.landing)
-        tract = self._marked_out(replace(origin.tract, layout=layout, notes=()))
+        tract = self._marked_out(replace(origin.tract, layout=layout, notes=()), origin.seed)
         work = Work.on(tract, origin.seed, self.machine, prices, self.trees)
         origin = origin._replace(tract=tract, prices=prices or origin.prices)
         return work._replace(origin=origin, title=origin.title, stored_in=site_path(run))
 
-    def _marked_out(self, tract: Tract) -> Tract:
-        tract = with_landing(tract, *self.landing) if self.landing else tract
+    def _marked_out(self, tract: Tract, seed: int) -> Tract:
+        tract = with_landing(tract, *self.landing, seed) if self.landing else tract
         walks = (walk_across(tract.stand.bounds),)
         return replace(tract, layout=replace(tract.layout, walks=walks)) if self.worker else tract
 

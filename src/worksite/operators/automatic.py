@@ -175,6 +175,8 @@ class AutomaticOperator:
             self.road, self._passed, self._roads_done = None, set(), self._roads_done + 1
         if self._roads_done and not self._has_enough and self._crew.is_anyone_working():
             yield from self._navigator.drive_clear_of(self._still_to_work())
+        if self._navigator.last_road and any(seat.machine.spec.is_forwarder for seat in self._crew.others):
+            yield from self._navigator.drive_clear_of_logs(self._site.landing)
         self.road, self._hands.activity = None, "finishing"
         self._hands.rest_crane()
         yield from wait(_SETTLING)

@@ -17,6 +17,7 @@ from worksite.operators.hazards import Obstacle, look_along
 from worksite.operators.lanes import STAND_OFF, plan_lane, plan_turn
 from worksite.operators.path_follower import SPACING, PathFollower
 from worksite.operators.statics import LEAST_MARGIN, LIFT_RESERVE, SAFE_MARGIN, liftable_reach, margin_at
+from worksite.site.landing import Landing
 from worksite.site.roads import Road
 
 _NEAREST = 3.6  # m from the pillar to a tree that can be gripped
@@ -35,6 +36,7 @@ _LEAST_STAND_OFF = 2.0  # m
 _IN_MIND = 24.0  # m of the lane ahead, which logs are kept off
 _ROOM = 1.0  # m from the wheels' track to a tree
 _MACHINE_RADIUS = 2.5  # m round each axle of another machine
+_CLEAR_OF_LOGS = 18.0  # m
 _FOLDING_TIME = 8.0  # s
 _DRIVE_TRIES = 2
 _RUN_UP = 4.0  # m
@@ -118,6 +120,18 @@ class Navigator:
         """On along its road or back, until it is out of the way of those who will work the others."""
         here, self._hands.activity = complex(self.road.local(self._follower.front_axle)).real, "driving"
         distance = self._crew.way_clear_of(roads, complex(self.road.world(here)), self.road.direction)
+        return self._drive_by(here, distance)
+
+    def drive_clear_of_logs(self, landing: Landing) -> Task[bool]:
+        """For a forwarder to get at them, and at the landing: on along its road or, if trees are left on that, back."""
+        here, self._hands.activity = complex(self.road.local(self._follower.front_axle)).real, "driving"
+        logs, stride, distance = self.road.local(self._forest.tally.logs().places), -1 if self._to_take() else 1, 0
+        logs = np.append(logs, self.road.local(landing.world(np.arange(*landing.ends).astype(complex))))
+        while np.abs(logs - here - distance).min() < _CLEAR_OF_LOGS:
+            distance += stride
+        return self._drive_by(here, distance)
+
+    def _drive_by(self, here: float, distance: float) -> Task[bool]:
         if distance <= 0:
             return (yield from self._reverse_up(self.road, here + distance))
         self._least_end = here + distance

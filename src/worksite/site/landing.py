@@ -14,7 +14,9 @@ from worksite.forest.lengths import LEAST_DBH
 from worksite.forest.plane import Points, ground_at, slope_along
 from worksite.forest.stands.stand import MAX_SPAN
 from worksite.forest.tract import Tract
-from worksite.ground.terrain import Terrain
+from worksite.ground.generator import generate_terrain
+from worksite.ground.terrain import Bounds, Terrain
+from worksite.site.roads import RoadPlan
 
 FACE = 3.0  # m from the lane's middle to the near ends of a stack's logs
 HALF_WIDTH = 11.0  # m from that middle, within which a log is at the landing
@@ -72,8 +74,8 @@ class Landing:
         return next((lot for lot in self.lots if lot.label == label), None)
 
 
-def lay_landing(forest: Forest, place: complex | None, start: complex, stored: Landing | None = None) -> Landing:
-    """At a place, or else on easy ground outside the stand and near `start`. A stored one keeps its lots."""
+def lay_landing(forest: Forest, place: complex | None, roads: RoadPlan, stored: Landing | None = None) -> Landing:
+    """At a place, or else on easy ground outside the stand and near the first road. A stored one keeps its lots."""
     if stored and place in (None, stored.place):
         return replace(stored, lots=_with_lots(stored.lots, forest))
     lots, stand = _with_lots((), forest), forest.stand
@@ -87,8 +89,10 @@ def lay_landing(forest: Forest, place: complex | None, start: complex, stored: L
             )
     ways = [cmath.rect(1.0, math.pi * turn / _BEARINGS) for turn in range(_BEARINGS)]
     places = _round_stand(forest) if place is None else [place]
-    logs = forest.tally.logs().places
-    return min((Landing(at, way, lots) for at in places for way in ways), key=lambda at: _cost(at, forest, logs, start))
+    taken, start = np.append(forest.tally.logs().places, _headlands(forest, roads)), roads.start
+    return min(
+        (Landing(at, way, lots) for at in places for way in ways), key=lambda at: _cost(at, forest, taken, start)
+    )
 
 
 def _with_lots(lots: tuple[Lot, ...], forest: Forest) -> tuple[Lot, ...]:
@@ -112,6 +116,17 @@ def _expected_volumes(forest: Forest) -> NDArray[np.float64]:
     return volumes
 
 
+def _headlands(forest: Forest, roads: RoadPlan) -> Points:
+    """Beyond the ends of the roads that are still to be worked, where a harvester turns and parks."""
+    left = [
+        (road, road.local(forest.places[list(road.trees)]).real)
+        for road in roads.roads
+        if forest.standing[list(road.trees)].any()
+    ]
+    beyond = np.arange(0.0, _SET_BACK, 2.0)
+    return np.concatenate([[], *(road.world(np.r_[at.min() - beyond, at.max() + beyond] + 0j) for road, at in left)])
+
+
 def _round_stand(forest: Forest) -> list[complex]:
     west, south, east, north = forest.stand.bounds
     middle, half = (
@@ -125,7 +140,7 @@ def _round_stand(forest: Forest) -> list[complex]:
     ]
 
 
-def _cost(landing: Landing, forest: Forest, logs: Points, start: complex) -> float:
+def _cost(landing: Landing, forest: Forest, taken: Points, start: complex) -> float:
     (first, last), terrain = landing.ends, forest.terrain
 
     def count(points: Points) -> int:
@@ -140,14 +155,14 @@ def _cost(landing: Landing, forest: Forest, logs: Points, start: complex) -> flo
     along = slope_along(terrain, lane, landing.direction * FACE)
     stays = forest.standing & ~forest.wanted
     cost = _TREE * count(forest.places[is_timber & stays]) + _STUMP * count(forest.places[is_timber & ~stays])
-    cost += _LOG * count(logs) + _SIDE_SLOPE * float(np.abs(across).max()) + _SLOPE * float(np.abs(along).max())
+    cost += _LOG * count(taken) + _SIDE_SLOPE * float(np.abs(across).max()) + _SLOPE * float(np.abs(along).max())
     middle = complex(forest.places.mean())
     climb = float(ground_at(terrain, landing.place) - ground_at(terrain, middle))
     return cost + _CLIMB * max(climb, 0.0) + _HAUL * (abs(landing.place - start) + abs(landing.place - middle))
 
 
-def with_landing(tract: Tract, x: float, y: float) -> Tract:
-    """In the coordinates of its files. Its ground grows to hold the place, with the heights of its edge carried on."""
+def with_landing(tract: Tract, x: float, y: float, seed: int) -> Tract:
+    """In the coordinates of its files. Its ground grows to hold the place."""
     place, terrain = complex(x - tract.offset[0], y - tract.offset[1]), tract.terrain
     if not abs(place) <= MAX_SPAN:
         raise InputError(
@@ -157,10 +172,25 @@ def with_landing(tract: Tract, x: float, y: float) -> Tract:
     west, south, east, north = terrain.bounds
     lacking = np.array([[south - place.imag, place.imag - north], [west - place.real, place.real - east]])
     cells = np.ceil(np.maximum(lacking + _GROUND_ROUND, 0.0) / terrain.cell).astype(int)
+    is_generated = np.allclose(generate_terrain(seed, _corner_of(terrain)).heights[:2, :2], terrain.heights[:2, :2])
     if cells.any() and math.prod((terrain.heights.shape + cells.sum(axis=1)).tolist()) <= _MOST_CELLS:
-        origin = terrain.origin[0] - cells[1, 0] * terrain.cell, terrain.origin[1] - cells[0, 0] * terrain.cell
-        terrain = Terrain(
-            np.pad(terrain.heights, cells, mode="edge"), (float(origin[0]), float(origin[1])), terrain.cell
-        )
-    notes = ["The landing lies beyond the terrain, whose edge is carried on to it."] * bool((lacking > 0).any())
+        terrain = _grown(terrain, cells, seed if is_generated else None)
+    is_off = (lacking > 0).any() and not is_generated
+    notes = ["The landing lies beyond the terrain, whose edge is carried on to it."] if is_off else []
     return replace(tract, terrain=terrain, layout=replace(tract.layout, landing=place), notes=(*tract.notes, *notes))
+
+
+def _corner_of(terrain: Terrain) -> Bounds:
+    return *terrain.origin, *terrain.origin
+
+
+def _grown(terrain: Terrain, cells: NDArray[np.int64], seed: int | None) -> Terrain:
+    """By so many cells south and north, and west and east: as a seed generates it, or with the heights of its edge."""
+    (south, _), (west, _) = cells.tolist()
+    origin = terrain.origin[0] - west * terrain.cell, terrain.origin[1] - south * terrain.cell
+    grown = Terrain(np.pad(terrain.heights, cells, mode="edge"), origin, terrain.cell)
+    if seed is not None:
+        (rows, columns), (old_rows, old_columns) = grown.heights.shape, terrain.heights.shape
+        grown.heights[:] = generate_terrain(seed, grown.bounds).heights[:rows, :columns]
+        grown.heights[south : south + old_rows, west : west + old_columns] = terrain.heights
+    return grown

@@ -67,7 +67,7 @@ def load_exercise(source: str | Path, seed: int | None = None) -> Exercise:
         if spare := sorted(sections.keys() - _SECTIONS):
             raise InputError(f"{spare[0]}: an exercise cannot have this. It has {', '.join(sorted(_SECTIONS))}")
         site = _on_ground(_stand(table, path.parent, seed), scene.terrain or TerrainTable(), path.parent, seed)
-        site = with_landing(site, *table.landing) if table.landing else site
+        site = with_landing(site, table.landing[0], table.landing[1], seed) if table.landing else site
         site, piles = replace(site, layout=_layout(table, site)), _piles(table, site)
         prices = load_prices(path.parent / table.prices, table.species) if table.prices else None
         machine, marks = _machine(scene, path.parent), _marks(table, site)

@@ -9,7 +9,7 @@ from worksite.geometry.closest import nearest_between_segments
 from worksite.geometry.vectors import TINY, X_AXIS, Z_AXIS, Vec3, across, clamp, cross, dot, norm, unit
 from worksite.kernel import Row, Table, entry, inner
 
-_ALONG, _ASIDE, _WIDTHS = 2, 4, 5  # tries: to each side along the log, and across it; and of the gap
+_ASIDE, _WIDTHS = 4, 5  # tries: to each side of the log; and of the gap
 _ASIDE_STEP, _NARROWEST, _WIDTH_STEP = 0.12, 0.25, 0.6  # m, m from the middle to a point, and of a tong's length
 _RETRY, _FAILED = 0.4, -0.08  # for each earlier try: steps of width, and m³ of worth
 _RIB = 0.32  # m along the logs, from the grapple's middle to its outside
@@ -21,7 +21,7 @@ _PACKING = 0.72  # of the grapple's area, that is wood when it is full
 _NEIGHBOURHOOD = 2.2  # m from a log's middle to another's axis
 # What each is worth, as m³ in the grapple
 _EACH_LOG, _WRONG, _ON_OWN, _ON_WRONG, _BESIDE_WRONG, _BURIED = 0.04, -1.0, -0.02, -0.4, -0.05, -0.07
-_LOPSIDED, _OVERFULL, _WIDE = -0.25, -8.0, -0.02  # for each m², each m² and each m
+_LOPSIDED, _OVERFULL, _WIDE = -0.5, -8.0, -0.02  # for each m², each m² and each m
 
 
 class Piece(Row):
@@ -33,8 +33,7 @@ class Piece(Row):
     radius: float
     mass: float  # kg
     kind: int
-    hold: Vec3  # If the grapple may line up with it: the place on its axis to try,
-    leeway: float  # and m to each side of that. Otherwise this is negative.
+    leeway: float  # m from its middle at which it may be held; negative if the grapple is not to line up with it
     most_mass: float  # kg that the crane can lift there
     tries: float  # that have been made at it. Each makes the next a little wider.
     bias: float  # m³ that is added to the worth of a grab there
@@ -65,6 +64,7 @@ class GrabSearch(Row):
     posts: Table[Post]
     throat: float  # m from the points up to the frame
     area: float  # m²
+    holds: int  # that are tried to each side of a log's middle
     narrowest: float  # m from the middle to a point
     widest: float
     in_hand: float  # m² of logs that it holds already
@@ -228,5 +228,5 @@ def find_grab(search: GrabSearch) -> None:
         seed = search.pieces[number]
         if seed.leeway >= 0.0:
             _look_round(search, seed)
-            for along in range(-_ALONG, _ALONG + 1):
-                _try_along(search, number, seed.hold + seed.axis * (seed.leeway * along / _ALONG))
+            for along in range(-search.holds, search.holds + 1):
+                _try_along(search, number, seed.middle + seed.axis * (seed.leeway * along / search.holds))

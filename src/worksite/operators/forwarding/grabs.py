@@ -6,21 +6,23 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from worksite.collision.tables import CAPSULE, CYLINDER
 from worksite.forest.lengths import LEAST_DBH
 from worksite.forest.plane import Points, Values, distance_to_segment, flat
 from worksite.forest.tally import Logs
-from worksite.geometry.vectors import Array
 from worksite.machines.vehicle import Vehicle
 from worksite.model.machine import STANDARD_GRAVITY
 from worksite.operators.forwarding.bunk_view import BunkView
 from worksite.operators.forwarding.grab_search import GrabSearch, Piece, Post, find_grab
+from worksite.operators.forwarding.swings import boom_ends
 
 LEAST_GAP = 0.7  # m between the points, to take a pile along with logs that are in the grapple
 
 _NEAREST, _FURTHEST = 2.6, 0.92  # m from the pillar, and the share of the crane's reach
 _AHEAD = 3.0  # m before the pillar, beyond which the cab is in the way
 _BESIDE = 0.55  # m from the machine's outline to the grapple's middle
-_LEEWAY, _BUNK_LEEWAY = 0.7, 0.16  # m along a log
+_LEEWAY, _BUNK_LEEWAY = 0.7, 0.75  # m along a log
+_HOLDS, _FEW = 3, 25  # places on either side of a log's middle; twice as many among so few logs, or after a failure
 _IN_SIGHT = 4.0  # m beyond the crane's reach
 _TOP_LAYER = 0.75  # m of a load, from which it is taken
 _STEEPEST = 0.7  # sine of the rise of a log that the tongs can take
@@ -29,6 +31,7 @@ _BOOM_CENTRE, _CENTRE_HEIGHT = 0.45, 1.8  # of the reach; and m, of the machine'
 _FRAME = 0.13  # m from the tongs' joints down to the logs that they press on the frame
 _WIDEST = 0.9  # of a tong's length, to each side
 _NEARNESS, _DEPTH = -0.02, -0.5  # m³ of a grab's worth: for each metre from the grapple, and down in the load
+_THIN, _OVER_BAR, _BAR_POINTS = 0.15, 0.1, 5  # m of radius; m over one that the points keep; and points along it
 _STUMP_RADIUS = 0.65  # of the diameter at breast height
 _BOOM_ROOM = 0.35  # m from the boom's line to a standing stem
 
@@ -63,7 +66,9 @@ def is_within_reach(machine: Vehicle, places: Points) -> NDArray[np.bool_]:
     is_free = (reach > _NEAREST) & (reach < furthest) & (at.real < view.pillar + _AHEAD) & (view.room(at) > _BESIDE)
     near = forest.standing_near(base.real, base.imag, furthest)
     near = near[forest.stand.dbh[near] >= LEAST_DBH]
-    apart = distance_to_segment(forest.places[near], base, places[:, None]) - forest.stand.dbh[near] / 2
+    apart = (
+        distance_to_segment(forest.places[near], base, boom_ends(machine, places)[:, None]) - forest.stand.dbh[near] / 2
+    )
     return np.asarray(is_free & (apart > _BOOM_ROOM).all(axis=1))
 
 
@@ -85,26 +90,35 @@ def grab_from_ground(
     )
     posts["top"] = np.c_[places.real, places.imag, forest.terrain.height_at(places.real, places.imag) + heights[trees]]
     posts["radius"], posts["is_tree"] = _STUMP_RADIUS * forest.stand.dbh[trees], forest.standing[trees]
-    return _best(machine, logs, logs.middles, np.where(seeds, _LEEWAY, -1.0), most, tries, biases, posts, held)
+    return _best(machine, logs, np.where(seeds, _LEEWAY, -1.0), most, tries, biases, posts, held)
 
 
 def grab_from_bunk(machine: Vehicle, logs: Logs, seeds: NDArray[np.bool_], tries: Values, most: float) -> Plan | None:
-    """From the top of the load, in the gap between the stakes unless a log does not reach that."""
-    view = BunkView(machine)
-    middles, axes = view.local_points(logs.middles), logs.axes @ view.rotation
-    shifts = (machine.bunk.figures.middle - middles[:, 0]) * np.sign(axes[:, 0])
-    shifts = np.where(np.abs(shifts) < logs.lengths / 3, shifts, 0.0)
-    heights = middles[:, 2] + axes[:, 2] * shifts
+    """From the top of the load, clear of the stakes and the bolsters."""
+    heights = BunkView(machine).local_points(logs.middles)[:, 2]
     depths = heights.max() - heights
     leeways, near = np.where(seeds & (depths < _TOP_LAYER), _BUNK_LEEWAY, -1.0), depths < 2 * _TOP_LAYER
-    holds, posts = logs.middles + logs.axes * shifts[:, None], np.zeros(0, Post.DTYPE)
-    return _best(machine, logs.only(near), holds[near], leeways[near], most, tries[near], _DEPTH * depths[near], posts)
+    return _best(machine, logs.only(near), leeways[near], most, tries[near], _DEPTH * depths[near], _bars(machine))
+
+
+def _bars(machine: Vehicle) -> NDArray[np.void]:
+    """The bunk's thin parts, as posts: a row of them for one that lies across."""
+    body, rods = (
+        machine.bunk.body,
+        machine.forest.engine.store.volumes(machine.assembly.link(machine.bunk.figures.link).body),
+    )
+    rods = rods[np.isin(rods["kind"], (CAPSULE, CYLINDER)) & (rods["radius"] < _THIN)]
+    points = rods["own_start"][:, None] + rods["own_span"][:, None] * np.linspace(0.0, 1.0, _BAR_POINTS)[:, None]
+    posts = np.zeros(len(rods) * _BAR_POINTS, Post.DTYPE)
+    posts["radius"] = np.repeat(rods["radius"], _BAR_POINTS)
+    posts["top"] = np.array(body.position) + points.reshape(-1, 3) @ np.array(body.rotation).T
+    posts["top"][:, 2] += posts["radius"] + _OVER_BAR
+    return posts
 
 
 def _best(
     machine: Vehicle,
     logs: Logs,
-    holds: Array,
     leeways: Values,
     most: "Values | float",
     tries: Values,
@@ -119,10 +133,11 @@ def _best(
         logs.lengths,
         logs.radii,
     )
-    pieces["mass"], pieces["kind"], pieces["hold"] = logs.masses, logs.kinds, holds
+    pieces["mass"], pieces["kind"] = logs.masses, logs.kinds
     pieces["leeway"] = np.where(np.abs(logs.axes[:, 2]) < _STEEPEST, leeways, -1.0)
     pieces["most_mass"], pieces["tries"], pieces["bias"] = most, tries, biases
     search = GrabSearch(throat=tong - _FRAME, area=machine.grapple.figures.area, widest=_WIDEST * tong)
+    search.holds = _HOLDS if (pieces["tries"][pieces["leeway"] >= 0] == 0).all() and len(pieces) > _FEW else 2 * _HOLDS
     if held:
         search.set(narrowest=LEAST_GAP / 2, in_hand=float(np.pi * (held.radii**2).sum()))
     search.pieces.set_bytes(pieces.tobytes())

@@ -55,7 +55,7 @@ ON_PILE, INTO_BUNK, OUT_OF_BUNK = (
     Leeway(0.13, 0.17, 0.15, 0.14),
 )
 ASIDE, ONTO_PILE = Leeway(0.3, 0.5, 0.2, 0.2), Leeway(0.13, 0.3, 0.2, 0.14)
-ON_STACK, ROUGHLY = Leeway(0.4, 0.15, 0.12, 0.08), Leeway(0.5, 0.6, 0.4, 0.3)
+ON_STACK, ROUGHLY = Leeway(0.4, 0.12, 0.12, 0.08), Leeway(0.5, 0.6, 0.4, 0.3)
 
 
 class Target(NamedTuple):
@@ -72,6 +72,7 @@ class Bundle(NamedTuple):
 
     front: float  # m along it to the furthest end,
     back: float  # and to the other, negative
+    ends: tuple[float, float]  # m: the means of its logs' ends, the same two ways
     middle: float  # m to the point that hangs under the boom's tip
     skew: complex  # its mean direction, seen from above
     half_width: float  # m
@@ -83,7 +84,7 @@ class Loader(TipControl):
         super().__init__(machine, machine.forest, hands)
         self._aiming.urgency = {}  # A log is long, so its heading matters as much as its place.
         self._swing: Swing | None = None
-        self._is_tight = False  # among trees
+        self._is_tight, self._way = False, 1  # among trees; and −1 if it ends the other way round
         self._aiming.boldness = _BOLDNESS
         self._grapple, self._sinking_from, self._is_on_headboard = machine.grapple, -math.inf, False
         self._tong, self._length = (
@@ -106,13 +107,14 @@ class Loader(TipControl):
     def bundle(self) -> Bundle:
         logs, body = self.held(), self._machine.tool_body
         if not len(logs.numbers):
-            return Bundle(0.0, 0.0, 0.0, 1, 0.0, self._grapple.row.depth)
+            return Bundle(0.0, 0.0, (0.0, 0.0), 0.0, 1, 0.0, self._grapple.row.depth)
         ends = (self._ends() - body.position) @ np.array(body.rotation)
         middles = (logs.middles - body.position) @ np.array(body.rotation)
         middle = float(middles[:, 0] @ logs.masses / (logs.masses.sum() + self._machine.dimensions.tool_mass))
         skew = cmath.sqrt(direction_of(complex(((logs.headings / facing(body)) ** 2) @ logs.masses)))
         half_width, depth = np.abs(ends[:, 1]).max() + logs.radii.max(), (logs.radii - middles[:, 2]).max()
-        return Bundle(ends[:, 0].max(), ends[:, 0].min(), middle, skew, half_width, depth)
+        back, front = np.sort(ends[:, 0].reshape(-1, 2)).mean(axis=0).tolist()
+        return Bundle(ends[:, 0].max(), ends[:, 0].min(), (front, back), middle, skew, half_width, depth)
 
     def way_round(self, place: complex, heading: complex) -> complex:
         """The heading or its opposite: whichever needs less of the rotator, once the crane has slewed to a place."""
@@ -125,8 +127,11 @@ class Loader(TipControl):
         target, course = target._replace(heading=self.way_round(target.place, target.heading)), None
         bundle = self.bundle() if target.gap is None else None
         half_length = max(bundle.front, -bundle.back) if bundle else 0.0
+        self._is_tight, self._way = False, 1
         has_trees = len(trees_near(self._machine, half_length)) > 0
-        self._swing = Swing(self._machine, self.forward, half_length, target.place, target.heading) if has_trees else None
+        self._swing = (
+            Swing(self._machine, self.forward, half_length, target.place, target.heading) if has_trees else None
+        )
         fiddling = Patience(_FIDDLING + 8 * hands.skill.reaction_time)
         patience, floating = Patience(_PATIENCE + 4 * hands.skill.reaction_time), Patience(_LANDING_TIME)
         mass, rising = float(self.held().masses.sum()) * (target.gap is None), self._machine.tool_body.velocity.z
@@ -326,11 +331,15 @@ class Loader(TipControl):
 
     def _way_among_trees(self, target: Target, turn: float) -> tuple[complex, complex]:
         """The place and heading to make for. Where nothing is in the way, the slew does its share of the turning."""
-        now = flat(self._machine.tip.position), facing(self._machine.hanger)
-        pose, self._is_tight = self._swing.course(*now) if self._swing else (None, False)
-        if pose or self._is_tight:
-            return pose or (target.place, target.heading if (target.heading / now[1]).real >= 0 else -target.heading)
-        return target.place, self.way_round(target.place, target.heading) * cmath.rect(1.0, -turn) if self._swing else target.heading * cmath.rect(1.0, -turn)
+        if self._swing:
+            course = self._swing.course(flat(self._machine.tip.position), facing(self._machine.hanger))
+            self._is_tight = course.is_tight
+            if not course.is_end and abs(self.head - target.place) + abs(turn) > _CLEARANCE:
+                return course.place, course.heading
+            self._swing, self._way = None, 1 if (target.heading / course.heading).real >= 0 else -1
+            if not self._is_tight:
+                self._way = round((self.way_round(target.place, target.heading) / target.heading).real)
+        return target.place, self._way * target.heading * (1 if self._is_tight else cmath.rect(1.0, -turn))
 
     def _over_stakes(
         self, view: BunkView, place: complex, heading: complex, lack: float, room: float

@@ -148,7 +148,9 @@ class ForwarderOperator:
     def _load_here(self, wanted: Logs) -> Task[bool]:
         """Along a road it leaves what lies well ahead for the next stop."""
         self._hands.activity = "loading"
-        is_due = self._pass.road.local(wanted.places).real < self._pass.limit(self._machine) if self._pass else slice(None)
+        is_due = (
+            self._pass.road.local(wanted.places).real < self._pass.limit(self._machine) if self._pass else slice(None)
+        )
         return self._cycles.load(wanted.numbers[is_due], wanted.numbers)
 
     def _move_on(self, wanted: Logs) -> Task[None]:

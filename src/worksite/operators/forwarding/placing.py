@@ -78,7 +78,7 @@ def on_stack(machine: Vehicle, loader: Loader, landing: Landing, lot: Lot, logs:
     best = int(np.where(is_near, excess + _NEARNESS * np.abs(spots - loader.head), np.inf).argmin())
     heading = outward / bundle.skew
     is_outward = (loader.way_round(spots[best], heading) / heading).real > 0
-    tail = bundle.middle - bundle.back if is_outward else bundle.front - bundle.middle
+    tail = bundle.middle - bundle.ends[1] if is_outward else bundle.ends[0] - bundle.middle
     place = complex(landing.in_lot(lot, along[best], tail))
     over = float(tops[np.abs(along - along[best]) < _SPREAD].max())
     return Target(place, float(tops[best]) + bundle.depth + _LET_FALL, heading, over, ON_STACK)

@@ -18,8 +18,9 @@ STRIDE = 1.5  # m of one move
 
 _HEADINGS = 60  # that are told apart in a cell, each by one bit
 _BENDS = 3  # to each side, as the squares of thirds of the tightest
-_EAGERNESS = 1.5  # times the estimate, which gives a way that is nearly the cheapest much sooner
-_MOST_POSES = 1_500_000
+_EAGERNESS = 1.7  # times the estimate, which gives a way that is nearly the cheapest much sooner
+_MOST_POSES = 2_000_000
+_CROWDED = 1.9  # cost of a cell
 _ESCAPE = 4.5  # m from the start, within which it may leave a blocked place
 _EASY_LEAN, _MOST_LEAN, _EASY_CLIMB, _MOST_CLIMB = 0.12, 0.36, 0.3, 0.55  # rise for each metre: across, and along
 # What each costs for a metre, against 1 on a road; and for a change of gear
@@ -195,12 +196,24 @@ def _heading_bit(heading: float) -> int:
 
 
 @inner
+def _bin_of(search: Search, cell: int) -> int:
+    """Four cells count as one, except where it is crowded."""
+    if search.costs[cell] > _CROWDED:
+        return cell
+    return cell - cell % search.columns % 2 - cell // search.columns % 2 * search.columns
+
+
+@inner
 def _try_move(search: Search, parent: int, way: float, bend: float) -> None:
     last, turn = search.poses[parent], way * bend * search.curvature * STRIDE
     heading, midway = last.heading + turn, last.heading + 0.5 * turn
     place = last.place + Vec3(math.cos(midway), math.sin(midway), 0.0) * (way * STRIDE)
     cell = _cell_at(search, place)
-    if cell == NONE or search.visited[cell] & _heading_bit(heading) or search.estimates[cell] == math.inf:
+    if (
+        cell == NONE
+        or search.visited[_bin_of(search, cell)] & _heading_bit(heading)
+        or search.estimates[cell] == math.inf
+    ):
         return
     rate = _cost_at(search, place, heading, way)
     if rate == BLOCKED and norm(place - search.poses[0].place) < _ESCAPE:
@@ -226,9 +239,10 @@ def find_route(search: Search) -> int:
         if _has_arrived(search.goal, search.poses[index]):
             return index
         cell, bit = _cell_at(search, search.poses[index].place), _heading_bit(search.poses[index].heading)
-        if cell != NONE and not search.visited[cell] & bit:
-            search.visited[cell] |= bit
+        if cell != NONE and not search.visited[_bin_of(search, cell)] & bit:
+            search.visited[_bin_of(search, cell)] |= bit
             for bend in range(-_BENDS, _BENDS + 1):
                 _try_move(search, index, 1.0, bend * abs(bend) / _BENDS**2)
-                _try_move(search, index, -1.0, bend * abs(bend) / _BENDS**2)
+                if abs(bend) != 1:
+                    _try_move(search, index, -1.0, bend * abs(bend) / _BENDS**2)
     return NONE

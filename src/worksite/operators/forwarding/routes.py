@@ -14,6 +14,7 @@ from worksite.forest.plane import Points, facing, flat
 from worksite.machines.vehicle import Vehicle
 from worksite.model.tables import NONE
 from worksite.operators.forwarding.route_search import BLOCKED, CELL, Goal, Search, Stroke, find_route
+from worksite.site.landing import Lot
 from worksite.site.roads import RoadPlan
 from worksite.site.site import BareSite
 from worksite.site.timber_places import BUNK
@@ -24,7 +25,7 @@ _TIGHTEST = 1.2  # times its turning radius
 _TYRE, _CAUTION = 0.35, 0.5  # m from the wheels' track to their outside, and m beyond that it would rather keep
 _ROAD_WIDTH, _RUN_OUT = 2.0, 10.0  # m to each side, and beyond its trees
 _HIGH_STUMP = 0.55  # m, which may catch the belly
-_STACK_DEPTH = 5.0  # m
+_STACK_DEPTH, _GATE = 5.0, 5.0  # m, and m from the landing's ends to its stacks
 _MACHINE_RADIUS = 3.2  # m round each axle of another machine
 # What each costs for a metre of driving, against 1 on a road
 _OFF_ROAD, _LOG, _NEAR_LOG, _STUMP, _TALL, _SAPLING, _NEAR_TREE, _LOT, _SHUNNED = (
@@ -126,8 +127,9 @@ class Router:
             along = road.local(self._forest.places[list(road.trees)]).real
             start, end = road.world(np.array([along.min() - _RUN_OUT, along.max() + _RUN_OUT]))
             yield _strokes(start, end, _ROAD_WIDTH, 1.0 - _OFF_ROAD)
-        for lot in landing.lots:
-            start, end = landing.in_lot(lot, [lot.start, lot.end], _STACK_DEPTH / 2)
+        first, last = landing.ends
+        for side in (-1, 1):
+            start, end = landing.in_lot(Lot("", first, last, side), [first + _GATE, last - _GATE], _STACK_DEPTH / 2)
             yield _strokes(start, end, _STACK_DEPTH / 2 + self._width, _LOT)
 
     def _wood(self) -> Iterable[NDArray[np.void]]:

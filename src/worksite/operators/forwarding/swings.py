@@ -6,13 +6,14 @@ Seen from above, the crane has three freedoms. Their grid is searched once for e
 import cmath
 import math
 from functools import cache
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from worksite.forest.lengths import LEAST_DBH
 from worksite.forest.plane import Points, Values, distance_to_segment, flat, shortfall
+from worksite.geometry.vectors import TINY, norm
 from worksite.machines.vehicle import Vehicle
 
 if TYPE_CHECKING:
@@ -27,21 +28,30 @@ _LOOK_AHEAD = 14  # steps
 _NEAR = 0.3  # of that cost, above which it takes care
 
 
+class Course(NamedTuple):
+    place: complex
+    heading: complex
+    is_end: bool
+    is_tight: bool
+
+
 class Swing:
     """Headings are of the bundle, either way round."""
 
-    def __init__(self, machine: Vehicle, forward: complex, half_length: float, place: complex, heading: complex) -> None:
+    def __init__(
+        self, machine: Vehicle, forward: complex, half_length: float, place: complex, heading: complex
+    ) -> None:
         from scipy.sparse.csgraph import dijkstra  # Slow to import.
 
         self._base, self._forward = flat(machine.pillar.position), forward
         self._reaches = np.linspace(_NEAREST, machine.dimensions.full_reach, _SHAPE[1])
-        self._costs = self._crowding(trees_near(machine, half_length), half_length)
+        self._costs = self._crowding(machine, half_length)
         graph = _graph().copy()
         graph.data *= 1.0 + self._costs.ravel()[graph.indices]
         self._next = dijkstra(graph, indices=self._node(place, heading), return_predecessors=True)[1]
 
-    def course(self, place: complex, heading: complex) -> tuple[tuple[complex, complex] | None, bool]:
-        """The furthest pose on the way that it can make straight for, or None if that is the end; and if it is tight."""
+    def course(self, place: complex, heading: complex) -> Course:
+        """The furthest pose on the way that it can make straight for."""
         way = [self._node(place, heading)]
         while self._next[way[-1]] >= 0:
             way.append(int(self._next[way[-1]]))
@@ -52,12 +62,10 @@ class Swing:
             straight = np.rint(np.linspace(nodes[0], nodes[last], last + 1)).astype(int) % _SHAPE
             if (met := self._costs[tuple(straight.T)]).sum() <= costs[: last + 1].sum() + _NEAR or last <= 2:
                 break
-        is_tight = bool(met[:_LOOK_AHEAD].max() > _NEAR or last < len(way) - 1)
-        if last == len(way) - 1:
-            return None, is_tight
         slew, reach, turn = nodes[last] - (_SHAPE[0] // 2, 0, nodes[0, 2])
         arm = self._forward * cmath.rect(self._reaches[int(reach)], slew * 2 * _SLEW / (_SHAPE[0] - 1))
-        return (self._base + arm, heading * cmath.rect(1.0, turn * math.pi / _SHAPE[2])), is_tight
+        is_end, turned = last == len(way) - 1, heading * cmath.rect(1.0, turn * math.pi / _SHAPE[2])
+        return Course(self._base + arm, turned, is_end, bool(met[:_LOOK_AHEAD].max() > _NEAR or not is_end))
 
     def _node(self, place: complex, heading: complex) -> int:
         arm = (place - self._base) / self._forward
@@ -66,15 +74,24 @@ class Swing:
         reach = int(np.abs(self._reaches - abs(arm)).argmin())
         return int(np.ravel_multi_index((slew, reach, turn), _SHAPE, mode=("clip", "clip", "wrap")))
 
-    def _crowding(self, trees: Points, half_length: float) -> Values:
+    def _crowding(self, machine: Vehicle, half_length: float) -> Values:
         ways = self._forward * np.exp(1j * np.linspace(-_SLEW, _SLEW, _SHAPE[0]))
         places = (self._base + np.outer(ways, self._reaches))[..., None]
         halves, costs = half_length * np.exp(1j * np.pi * np.arange(_SHAPE[2]) / _SHAPE[2]), np.zeros(_SHAPE)
-        for tree in trees.tolist():
-            costs += shortfall(distance_to_segment(tree, self._base, places), _BOOM_ROOM) ** 2 * 4
+        ends = boom_ends(machine, places)
+        for tree in trees_near(machine, half_length).tolist():
+            costs += shortfall(distance_to_segment(tree, self._base, ends), _BOOM_ROOM) ** 2 * 4
             near = np.abs(places[..., 0] - tree) < half_length + _ROOM
-            costs[near] += shortfall(distance_to_segment(tree, places[near] - halves, places[near] + halves), _ROOM) ** 2
+            costs[near] += (
+                shortfall(distance_to_segment(tree, places[near] - halves, places[near] + halves), _ROOM) ** 2
+            )
         return _CROWDING * costs
+
+
+def boom_ends(machine: Vehicle, places: Points) -> Points:
+    """Seen from above, with the grapple at some places. Close in, the elbow stands out beyond it."""
+    base, elbow = flat(machine.pillar.position), norm(machine.joint(machine.spec.crane.outer_boom).origin)
+    return np.asarray(base + (places - base) * np.maximum(elbow / np.maximum(np.abs(places - base), TINY), 1.0))
 
 
 def trees_near(machine: Vehicle, beyond: float) -> Points:
