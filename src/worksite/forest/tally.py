@@ -32,6 +32,7 @@ class Logs(NamedTuple):
     radii: Array  # m, as they collide
     masses: Array  # kg
     middles: Array  # (n, 3), m: halfway along
+    balances: Array  # m from there along the axis to the centre of mass
     axes: Array  # (n, 3), from butt to top
     speeds: Array  # m/s
 
@@ -71,8 +72,8 @@ class Tally:
         axes, lengths = rows["rotation"][bodies, :, 2], tops - butts
         middles = rows["position"][bodies] + axes * ((butts + tops) / 2)[:, None]
         radii, speeds = np.sqrt(self._volumes / lengths / np.pi), np.linalg.norm(rows["velocity"][bodies], axis=1)
-        masses = rows["mass"][bodies]
-        return Logs(self._numbers, self._kinds, self._volumes, lengths, radii, masses, middles, axes, speeds)
+        masses, balances = rows["mass"][bodies], rows["own_centre"][bodies, 2] - (butts + tops) / 2
+        return Logs(self._numbers, self._kinds, self._volumes, lengths, radii, masses, middles, balances, axes, speeds)
 
     def kind_of(self, number: int) -> int:
         """Of a log, by the number of its stem."""

@@ -22,7 +22,7 @@ _OSCILLATION_DRAG = 0.04  # of its locking torque, while the machine rolls
 _LOAD_SMOOTHING, _STRAIN_SMOOTHING = 0.25, 0.5  # s
 _LIGHT_CORNER = 0.125  # of the load on all wheels: half a corner's even share, below which it lowers the margin
 _GROUNDED = 0.5  # of the machine's weight. With less on its wheels it is falling, or propped on something else.
-_PROPPED = 0.05  # of its weight, on the crane
+_PROPPED = 0.08  # of its weight, on the crane
 _SLIPPING = 0.9  # of the torque at which the oscillation joint gives
 _TIPPED = math.cos(math.radians(55))
 

@@ -11,12 +11,12 @@ from worksite.machines.carrier import CarrierRow
 from worksite.machines.dimensions import Dimensions
 from worksite.machines.hydraulics.supply import metered
 from worksite.machines.levelling import CabBox, find_cab, levelling
-from worksite.machines.part import Mount, VehiclePart, pressure_on, run_joint, valve_after
+from worksite.machines.part import Mount, VehiclePart, force_on, pressure_on, run_joint, valve_after
 from worksite.machines.roles import Roles
 from worksite.model.tables import NONE, REVOLUTE, Skeleton
 from worksite.model.toml_tables import Name, Positive, Section, choices
 
-_TOUCH_SMOOTHING = 0.06  # s
+_TOUCH_SMOOTHING, _PROP_SMOOTHING = 0.06, 0.25  # s
 _SINGULAR = 0.02  # m²: damps boom-tip control near a straight arm
 _TELESCOPE_WEIGHT = 2.0  # m²: how readily it moves, against a boom of this squared length
 _TELESCOPE_OUT = (0.45, 0.95)  # shares of the full reach, between which it prefers to extend
@@ -182,7 +182,8 @@ def sense_crane(crane: CraneRow) -> None:
     for index in range(len(crane.bodies)):
         pressure += pressure_on(crane.state.space, crane.bodies[index])
     crane.pressure += (pressure - crane.pressure) * min(1.0, crane.state.dt / _TOUCH_SMOOTHING)
-    crane.carrier.prop = crane.pressure.z
+    support = force_on(crane.state, crane.bodies).z
+    crane.carrier.prop += (support - crane.carrier.prop) * min(1.0, crane.state.dt / _PROP_SMOOTHING)
 
 
 class Crane(VehiclePart):

@@ -7,14 +7,13 @@ from typing import Annotated
 from pydantic import Field
 
 from worksite.collision.bounds import find_bodies_near
-from worksite.dynamics.contacts import force_of
 from worksite.dynamics.tables import State
 from worksite.forest.tables import Woods, stem_in
-from worksite.geometry.vectors import X_AXIS, Z_AXIS, ZERO, Vec3, norm, unrotate
+from worksite.geometry.vectors import X_AXIS, Z_AXIS, Vec3, norm, unrotate
 from worksite.kernel import Hook, Row, Table, entry, inner
 from worksite.machines.hydraulics.supply import metered
 from worksite.machines.hydraulics.tables import HydraulicsRow
-from worksite.machines.part import Mount, Tool, run_joint, valve_after
+from worksite.machines.part import Mount, Tool, force_on, run_joint, valve_after
 from worksite.machines.roles import Roles
 from worksite.model.tables import NONE, BodyRow
 from worksite.model.toml_tables import Name, Positive, Section, Triple
@@ -62,18 +61,6 @@ def actuate_grapple(grapple: GrappleRow) -> None:
 
 
 @inner
-def _outside_force(grapple: GrappleRow) -> Vec3:
-    pairs, total = grapple.state.space.pairs, ZERO
-    for index in range(len(pairs)):
-        for place in range(len(grapple.bodies)):
-            if pairs[index].body_a == grapple.bodies[place]:
-                total += force_of(grapple.state, index)
-            elif pairs[index].body_b == grapple.bodies[place]:
-                total -= force_of(grapple.state, index)
-    return total
-
-
-@inner
 def _lies_through(grapple: GrappleRow, number: int) -> bool:
     skeleton, stem = grapple.state.skeleton, grapple.woods.stems[number]
     own, log, pivot = skeleton.bodies[grapple.body], skeleton.bodies[stem.body], skeleton.links[grapple.tong].origin
@@ -108,7 +95,7 @@ def _read_tongs(grapple: GrappleRow) -> None:
 
 @entry
 def sense_grapple(grapple: GrappleRow) -> None:
-    state, force = grapple.state, _outside_force(grapple)
+    state, force = grapple.state, force_on(grapple.state, grapple.bodies)
     _read_tongs(grapple)
     grapple.force += (force - grapple.force) * min(1.0, state.dt / _TOUCH_SMOOTHING)
     grapple.weight += (force.z / state.skeleton.gravity.z - grapple.weight) * min(1.0, state.dt / _SCALE_SMOOTHING)

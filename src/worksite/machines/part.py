@@ -6,10 +6,12 @@ from typing import Any, ClassVar, NamedTuple
 from worksite.collision.loads import normal_load
 from worksite.collision.tables import Space
 from worksite.dynamics.assembly import Assembly
+from worksite.dynamics.contacts import force_of
 from worksite.dynamics.plugin import Plugin
+from worksite.dynamics.tables import State
 from worksite.forest.forest import Forest
 from worksite.geometry.vectors import ZERO, Vec3, clamp
-from worksite.kernel import Row, copy_of, inner, put_back
+from worksite.kernel import Row, Table, copy_of, inner, put_back
 from worksite.machines.hydraulics.tables import HydraulicsRow
 from worksite.machines.roles import Roles
 from worksite.model.tables import NONE, BodyRow, Skeleton
@@ -117,3 +119,16 @@ def run_joint(skeleton: Skeleton, index: int, opened: float) -> None:
 def pressure_on(space: Space, body: int) -> Vec3:
     """The sum of the normal forces on a body in the last step, N."""
     return normal_load(space, body, ZERO)[0]
+
+
+@inner
+def force_on(state: State, bodies: Table[int]) -> Vec3:
+    """The same on several bodies, with friction. Only a sensor may ask."""
+    pairs, total = state.space.pairs, ZERO
+    for index in range(len(pairs)):
+        for place in range(len(bodies)):
+            if pairs[index].body_a == bodies[place]:
+                total += force_of(state, index)
+            elif pairs[index].body_b == bodies[place]:
+                total -= force_of(state, index)
+    return total

@@ -51,9 +51,6 @@ class Crew:
             crowded |= self._is_at_work(seat) and is_near
         return crowded
 
-    def at_work(self) -> list[Vehicle]:
-        return [seat.machine for seat in self.others if self._is_at_work(seat)]
-
     def places(self, standing_still: bool = False) -> Points:
         """Of the others' axles and tools."""
         seats = [seat for seat in self.others if not (standing_still and self._is_at_work(seat))]

@@ -35,7 +35,7 @@ class BunkView:
     def surface(self, load: Logs, across: Values, half_width: float) -> Values:
         """m: z of the load's top in some strips along it. A log that lies across counts where it is."""
         middles, axes = self.local_points(load.middles), load.axes @ self.rotation
-        points = np.concatenate([middles + axes * (share * load.lengths)[:, None] for share in (-0.25, 0.0, 0.25)])
+        points = np.concatenate([middles + axes * (share * load.lengths)[:, None] for share in (-0.12, 0.0, 0.12)])
         radii = np.tile(load.radii, 3)
         is_under = np.abs(points[:, 1] - across[:, None]) < half_width + radii / 2
         return np.asarray(np.where(is_under, points[:, 2] + radii, -np.inf).max(axis=1, initial=self.figures.floor))

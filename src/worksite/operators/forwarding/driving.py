@@ -1,4 +1,4 @@
-"""Driving the forwarder along its routes."""
+"""Driving the forwarder along its routes, and standing aside for other machines."""
 
 import math
 from collections.abc import Callable
@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 
 from worksite.forest.plane import Points, direction_of
-from worksite.operators.crew import Crew
+from worksite.operators.forwarding.company import Company
+from worksite.operators.forwarding.cycles import Cycles
 from worksite.operators.forwarding.routes import Destination, Route, Router, midpoint
-from worksite.operators.hands import Hands, Task
+from worksite.operators.hands import Hands, Task, wait
 from worksite.operators.path_follower import SPACING, PathFollower
 from worksite.site.seat import BareSeat
 from worksite.site.site import BareSite
@@ -19,15 +20,44 @@ _MOST_LEGS, _MOST_STALLS = 16, 4
 _RUN_OUT = 8.0  # m of straight line after a route, for the steering to look along
 _NEAR = 1.0  # m along a route, which is not worth driving
 _ASTRAY = 1.5  # m from where a route was to end
+_WAITING, _WAITS_PER_TRY, _MOST_WAITS = 5.0, 6, 60  # s, and counts
 _BAD_GROUND = 1.5  # m round a place where it has stalled
 
 
 class Driving:
-    def __init__(self, site: BareSite[Any], seat: BareSeat, hands: Hands, crew: Crew) -> None:
-        self._machine, self._hands, self._crew = seat.machine, hands, crew
-        self._router = Router(site, seat.machine, seat.roads)
-        self.bad_ground: list[complex] = []
-        self.shunned: Callable[[], list[tuple[complex, float]]] = list
+    def __init__(
+        self, site: BareSite[Any], seat: BareSeat, hands: Hands, cycles: Cycles, bad_ground: list[complex]
+    ) -> None:
+        self._machine, self._hands, self._cycles, self._bad_ground = seat.machine, hands, cycles, bad_ground
+        self._router, self._crew = Router(site, seat.machine, seat.roads), Company(site, seat)
+        self.is_giving_way = False
+
+    def set_off(self) -> Task[None]:
+        """A load is driven no faster than gives it the empty machine's kinetic energy."""
+        load, mass = self._cycles.look()[1], self._machine.dimensions.mass
+        yield from self._cycles.stow()
+        self._hands.care = math.sqrt(mass / (mass + float(load.masses.sum())))
+        self._hands.activity = "driving loaded" if len(load.numbers) else "driving empty"
+
+    def stand(self, activity: str) -> Task[None]:
+        """For a while, with the crane over the bunk, so that others may work close by."""
+        yield from self._cycles.stow()
+        self._hands.activity, self.is_giving_way = activity, True
+        yield from wait(_WAITING)
+        self.is_giving_way = False
+
+    def give_way(self) -> Task[None]:
+        """For as long as another crane works so near that the two could meet."""
+        while self._crew.is_crowded() and not self._crew.is_in_danger():
+            yield from self.stand("giving way to another machine")
+
+    def drive_patiently(self, to: Destination) -> Task[None]:
+        """Another machine that bars the way may move on."""
+        for _ in range(_MOST_WAITS):
+            if (yield from self.drive(to)) or not self._crew.is_anyone_busy():
+                return
+            for _ in range(_WAITS_PER_TRY):
+                yield from self.stand("giving way to another machine")
 
     def route(self, to: Destination) -> Route | None:
         here = midpoint(self._machine)[0]
@@ -35,28 +65,27 @@ class Driving:
             way = direction_of(to.place - here)
             route = self.route(Destination(here + way * 0.8 * _LONGEST_LEG, 0.0, 5.0, (0.0, 10.0), way, 0.3))
             return route and route._replace(is_whole=False, cost=route.cost + distance - 0.8 * _LONGEST_LEG)
-        shunned = [*self.shunned(), *((place, _BAD_GROUND) for place in self.bad_ground)]
+        shunned = [*self._crew.danger_zones(), *((place, _BAD_GROUND) for place in self._bad_ground)]
         return self._router.route(to, self._crew.places(), shunned)
 
-    def drive(
-        self, to: Destination, meanwhile: Callable[[], object], stop: Callable[[Points], int] | None = None
-    ) -> Task[bool]:
+    def drive(self, to: Destination, stop: Callable[[Points], int] | None = None) -> Task[bool]:
         """Returns whether it got there. `stop` may choose an earlier point of the way at which to stand."""
+        yield from self.set_off()
         stalls = 0
         for _ in range(_MOST_LEGS + round(abs(to.place - midpoint(self._machine)[0]) / _LONGEST_LEG)):
             if stalls == _MOST_STALLS or not (route := self.route(to)):
                 break
             if stop and route.is_whole and route.way > 0:
                 route = _cut_short(route, stop)
-            if not (yield from self._follow(route, meanwhile)):
+            if not (yield from self._follow(route)):
                 place, heading = midpoint(self._machine)
-                self.bad_ground.append(place + heading * route.way * (self._machine.dimensions.half_wheelbase + 1))
+                self._bad_ground.append(place + heading * route.way * (self._machine.dimensions.half_wheelbase + 1))
                 stalls += 1
             elif route.is_whole and abs(midpoint(self._machine)[0] - route.points[-1]) < _ASTRAY:
                 return True
         return False
 
-    def _follow(self, route: Route, meanwhile: Callable[[], object]) -> Task[bool]:
+    def _follow(self, route: Route) -> Task[bool]:
         """Both axles keep to the route's line, so the leading one goes half a wheelbase past its end."""
         follower, half = PathFollower(self._machine, self._hands, self._crew), self._machine.dimensions.half_wheelbase
         length = float(np.abs(np.diff(route.points)).sum())
@@ -70,7 +99,7 @@ class Driving:
         else:
             follower.set_way_back(np.append(follower.rear_axle, ahead))
         goal = follower.place + route.way * math.ceil(length / SPACING)
-        return (yield from follower.drive_to(goal, meanwhile))
+        return (yield from follower.drive_to(goal, self._cycles.keep_stowed))
 
 
 def _cut_short(route: Route, stop: Callable[[Points], int]) -> Route:

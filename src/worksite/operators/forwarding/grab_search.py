@@ -21,7 +21,7 @@ _PACKING = 0.72  # of the grapple's area, that is wood when it is full
 _NEIGHBOURHOOD = 2.2  # m from a log's middle to another's axis
 # What each is worth, as m³ in the grapple
 _EACH_LOG, _WRONG, _ON_OWN, _ON_WRONG, _BESIDE_WRONG, _BURIED = 0.04, -1.0, -0.02, -0.4, -0.05, -0.07
-_LOPSIDED, _OVERFULL, _WIDE = -0.5, -8.0, -0.02  # for each m², each m² and each m
+_LOPSIDED, _OVERFULL, _WIDE = -3.0, -8.0, -0.02  # for each m², each m² and each m
 
 
 class Piece(Row):
@@ -32,6 +32,7 @@ class Piece(Row):
     length: float  # m
     radius: float
     mass: float  # kg
+    balance: float  # m along the axis to its centre of mass
     kind: int
     leeway: float  # m from its middle at which it may be held; negative if the grapple is not to line up with it
     most_mass: float  # kg that the crane can lift there
@@ -143,7 +144,7 @@ def _sink(search: GrabSearch, grab: Grab) -> None:
 
 @inner
 def _worth_of(grab: Grab, piece: Piece, is_own: bool) -> tuple[float, float]:
-    """And m along the grapple to the log's middle. This notes whether it is taken."""
+    """And m along the grapple to the log's centre of mass. This notes whether it is taken."""
     hold, height, least, most = _crossing(grab, piece)
     outside = max(least, -most) - grab.half_gap  # m beyond a point
     piece.is_taken = height > grab.point.z and max(most, -least) < grab.half_gap - 0.3 * piece.radius
@@ -151,7 +152,9 @@ def _worth_of(grab: Grab, piece: Piece, is_own: bool) -> tuple[float, float]:
         skew, volume = cross(piece.axis, grab.axis).z, math.pi * piece.radius**2 * piece.length
         quality = max(1.0 - (hold / _FURTHEST_HOLD) ** 2 - (skew / _MOST_SKEW) ** 2, -2.0)
         chance = clamp(0.4 + (height - grab.sure_level) / (2.0 * _SCOOP), 0.1, 1.0) if quality > 0.0 else 1.0
-        return chance * quality * (volume + _EACH_LOG), dot(piece.middle - grab.point, grab.axis)
+        return chance * quality * (volume + _EACH_LOG), dot(
+            piece.middle + piece.axis * piece.balance - grab.point, grab.axis
+        )
     if piece.is_taken:
         return _WRONG, 0.0
     if height + 0.5 * piece.radius < grab.point.z - _SCOOP or outside > piece.radius + _BACK:
@@ -186,7 +189,7 @@ def _judge(search: GrabSearch, grab: Grab) -> None:
             grab.section += math.pi * piece.radius**2
     for place in range(len(search.uppers)):
         grab.worth += _BURIED * (pieces[search.lowers[place]].is_taken and not pieces[search.uppers[place]].is_taken)
-    grab.worth += _LOPSIDED * (moment / max(mass, TINY)) ** 2 + _OVERFULL * max(
+    grab.worth += _LOPSIDED * grab.section / search.area * (moment / max(mass, TINY)) ** 2 + _OVERFULL * max(
         grab.section - _PACKING * search.area, 0.0
     )
     if not seed.is_taken or mass > max(seed.most_mass, seed.mass):
@@ -229,4 +232,6 @@ def find_grab(search: GrabSearch) -> None:
         if seed.leeway >= 0.0:
             _look_round(search, seed)
             for along in range(-search.holds, search.holds + 1):
-                _try_along(search, number, seed.middle + seed.axis * (seed.leeway * along / search.holds))
+                _try_along(
+                    search, number, seed.middle + seed.axis * (seed.balance + seed.leeway * along / search.holds)
+                )

@@ -133,7 +133,7 @@ def _best(
         logs.lengths,
         logs.radii,
     )
-    pieces["mass"], pieces["kind"] = logs.masses, logs.kinds
+    pieces["mass"], pieces["kind"], pieces["balance"] = logs.masses, logs.kinds, logs.balances
     pieces["leeway"] = np.where(np.abs(logs.axes[:, 2]) < _STEEPEST, leeways, -1.0)
     pieces["most_mass"], pieces["tries"], pieces["bias"] = most, tries, biases
     search = GrabSearch(throat=tong - _FRAME, area=machine.grapple.figures.area, widest=_WIDEST * tong)

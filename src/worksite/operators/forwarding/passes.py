@@ -23,15 +23,14 @@ _BESIDE = (3.2, 0.62)  # m, and the share of the reach, at which a log off the r
 
 class Pass(NamedTuple):
     road: Road  # in the direction of driving
-    done_to: float = -np.inf  # m along it
 
     def ahead(self, logs: Logs, roads: tuple[Road, ...], machine: Vehicle) -> Logs:
-        """Those of its own that it has not yet passed, in their order."""
+        """Those that are its own, in their order."""
         at = self.road.local(logs.places)
         nearest = np.min([np.abs(road.local(logs.places).imag) for road in roads], axis=0)
         is_own = np.abs(at.imag) < np.minimum(nearest + 0.01, _ASIDE * machine.dimensions.full_reach)
         order = np.argsort(at.real, kind="stable")
-        return logs.only(order[(is_own & (at.real > self.done_to))[order]])
+        return logs.only(order[is_own[order]])
 
     def destination(self, first: complex) -> Destination:
         place = complex(self.road.world(float(self.road.local(first).real) + _BEHIND + _LOOK_AHEAD))

@@ -1,21 +1,24 @@
 """Where a bundle is put down: in the bunk, on its stack, or on the ground out of the way."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from worksite.forest.lengths import LEAST_DBH
-from worksite.forest.plane import Points, Values, distance_to_segment, facing, ground_at, shortfall
+from worksite.forest.plane import Points, Values, distance_to_segment, facing, flat, ground_at, shortfall
 from worksite.forest.tally import Logs
 from worksite.ground.terrain import Terrain
 from worksite.machines.vehicle import Vehicle
+from worksite.operators.forwarding.bundle import bundle_of
 from worksite.operators.forwarding.bunk_view import BunkView
+from worksite.operators.forwarding.flight import ASIDE, INTO_BUNK, ON_STACK, Target, way_round
 from worksite.operators.forwarding.grabs import is_within_reach
-from worksite.operators.forwarding.loader import ASIDE, INTO_BUNK, ON_STACK, Loader, Target
 from worksite.site.landing import FACE, Landing, Lot
 
 _STRIPS, _STRIP = 7, 0.25  # across the bunk, and m to each side of one's middle
 _SIDE_ROOM, _END_ROOM = 0.3, 0.35  # m from a bundle to the stakes, and to the headboard
 _FORWARD = 0.05  # m before the gap's middle, at most
 _FREEBOARD = 0.1  # m below the stakes' tops, at which the lowest strip is full
+_BUNDLE = 2500.0  # kg in a full grapple, for each m² of it
 _LET_FALL = 0.05  # m
 _STACK_STEP, _STACK_SLOPE, _FOOT = 0.4, 0.2, 1.2  # m; the rise of a stack's sides; and m from its lot's ends
 _STACK_DEPTH = 5.5  # m
@@ -29,18 +32,18 @@ def is_full(machine: Vehicle, load: Logs) -> bool:
     view = BunkView(machine)
     across = np.linspace(-1.0, 1.0, _STRIPS) * (view.figures.width / 2 - _SIDE_ROOM)
     is_heaped = np.sort(view.surface(load, across, _STRIP))[1] > view.top - _FREEBOARD
-    return bool(is_heaped or load.masses.sum() > view.figures.payload - machine.grapple.figures.area * 2500)
+    return bool(is_heaped or load.masses.sum() > view.figures.payload - machine.grapple.figures.area * _BUNDLE)
 
 
-def in_bunk(machine: Vehicle, loader: Loader, load: Logs) -> Target:
+def in_bunk(machine: Vehicle, load: Logs) -> Target:
     """Where the load is lowest, with the bundle's middle in the gap between the stakes."""
-    view, bundle = BunkView(machine), loader.bundle()
+    view, bundle = BunkView(machine), bundle_of(machine)
     figures = view.figures
     across = np.linspace(-1.0, 1.0, _STRIPS) * max(figures.width / 2 - max(bundle.half_width, _STRIP) - _SIDE_ROOM, 0.0)
     heights = view.surface(load, across, _STRIP)
     strip = int((heights - np.abs(across) / 10).argmin())
     heading = view.heading / bundle.skew
-    is_forward = (loader.way_round(complex(*view.world_point(figures.middle, 0, 0)[:2]), heading) / heading).real > 0
+    is_forward = (way_round(machine, complex(*view.world_point(figures.middle, 0, 0)[:2]), heading) / heading).real > 0
     nose = bundle.front - bundle.middle if is_forward else bundle.middle - bundle.back
     middle = min(figures.middle + _FORWARD, figures.headboard - _END_ROOM - nose)
     x, y, z = view.world_point(middle, float(across[strip]), float(heights[strip])).tolist()
@@ -68,31 +71,33 @@ def place_to_stack(landing: Landing, lot: Lot, logs: Logs, terrain: Terrain) -> 
     return complex(landing.world(complex(along[(weights @ excess / weights.sum(axis=1)).argmin()])))
 
 
-def on_stack(machine: Vehicle, loader: Loader, landing: Landing, lot: Lot, logs: Logs) -> Target | None:
+def on_stack(machine: Vehicle, landing: Landing, lot: Lot, logs: Logs) -> Target | None:
     """Square to the lane, with its ends at the stack's face. None if the stack is too far off."""
     along, tops, excess = stack_heights(landing, lot, logs, machine.forest.terrain)
-    bundle, outward = loader.bundle(), landing.direction * 1j * lot.side
+    bundle, outward = bundle_of(machine), landing.direction * 1j * lot.side
     spots = landing.in_lot(lot, along, (bundle.front - bundle.back) / 2)
     if not (is_near := is_near_enough(machine, spots)).any():
         return None
-    best = int(np.where(is_near, excess + _NEARNESS * np.abs(spots - loader.head), np.inf).argmin())
+    best = int(
+        np.where(is_near, excess + _NEARNESS * np.abs(spots - flat(machine.tool_body.position)), np.inf).argmin()
+    )
     heading = outward / bundle.skew
-    is_outward = (loader.way_round(spots[best], heading) / heading).real > 0
+    is_outward = (way_round(machine, spots[best], heading) / heading).real > 0
     tail = bundle.middle - bundle.ends[1] if is_outward else bundle.ends[0] - bundle.middle
     place = complex(landing.in_lot(lot, along[best], tail))
     over = float(tops[np.abs(along - along[best]) < _SPREAD].max())
     return Target(place, float(tops[best]) + bundle.depth + _LET_FALL, heading, over, ON_STACK)
 
 
-def is_near_enough(machine: Vehicle, spots: Points) -> "np.typing.NDArray[np.bool_]":
+def is_near_enough(machine: Vehicle, spots: Points) -> NDArray[np.bool_]:
     """To stack there without driving."""
     view = BunkView(machine)
     return np.asarray(is_within_reach(machine, spots) & (np.abs(view.local(spots).real - view.pillar + 1) < _SPREAD))
 
 
-def aside(machine: Vehicle, loader: Loader, logs: Logs, kind: int | None) -> Target:
+def aside(machine: Vehicle, logs: Logs, kind: int | None) -> Target:
     """Near by: clear of other products, of stumps and of the road, and if it can beside logs of the same."""
-    forest, bundle, view, here = machine.forest, loader.bundle(), BunkView(machine), loader.head
+    forest, bundle, view, here = machine.forest, bundle_of(machine), BunkView(machine), flat(machine.tool_body.position)
     spots, headings = here + _AROUND, np.array([facing(machine.hanger), view.heading])
     logs = logs.only(np.abs(logs.places - here) < 10)
     trees = forest.places[(np.abs(forest.places - here) < 10) & (forest.stand.dbh >= LEAST_DBH)]

@@ -1,0 +1,121 @@
+"""Filling the bunk product by product: along the strip roads stop by stop, and then wherever logs are left."""
+
+from functools import partial
+from itertools import islice
+from typing import Any
+
+import numpy as np
+
+from worksite.forest.plane import flat
+from worksite.forest.tally import Logs
+from worksite.operators.forwarding.company import Company
+from worksite.operators.forwarding.cycles import MOST_TRIES, Cycles
+from worksite.operators.forwarding.driving import Driving
+from worksite.operators.forwarding.notes import Notes
+from worksite.operators.forwarding.passes import Pass, beside, passes_by_promise
+from worksite.operators.forwarding.placing import is_full
+from worksite.operators.hands import Hands, Task, wait
+from worksite.site.seat import BareSeat
+from worksite.site.site import BareSite
+from worksite.site.timber_places import FOREST, LANDING
+
+_SHORTEST = 2.0  # m: a shorter log falls between the bolsters
+_MOST_VISITS = 6  # to one log
+_COMPARED = 3  # passes, whose routes are worked out
+_SOLID = 0.58  # of a bunk's space
+_WORTH_A_TRIP = 0.4  # of a load, while a harvester is still at work
+_HEAD_START = 8.0  # m beyond a harvester's danger zone, from which it takes logs
+_MOST_PRODUCTS = 3  # in one load
+_TOGETHER = 1.0  # m between logs for which one stop is made
+
+
+class Loading:
+    def __init__(
+        self, site: BareSite[Any], seat: BareSeat, hands: Hands, notes: Notes, cycles: Cycles, driving: Driving
+    ) -> None:
+        self._site, self._seat, self._machine, self._hands, self._notes = site, seat, seat.machine, hands, notes
+        self._cycles, self._driving, self._company = cycles, driving, Company(site, seat)
+        figures = seat.machine.bunk.figures
+        self._capacity = _SOLID * figures.width * figures.height * figures.length  # m³
+
+    def fill(self) -> Task[None]:
+        """Until the bunk is full, there is nothing more to add, or a harvester comes near."""
+        notes = self._notes
+        while not is_full(self._machine, self._cycles.look()[1]) and not self._company.is_in_danger():
+            if not len(self._wanted().numbers):
+                notes.product, notes.road = self._choose_product(), None
+            if not len((wanted := self._wanted()).numbers):
+                return
+            yield from self._driving.give_way()
+            if not (yield from self._load_here(wanted)):
+                yield from self._move_on(wanted)
+
+    def _load_here(self, wanted: Logs) -> Task[bool]:
+        """Along a road it leaves what lies well ahead for the next stop."""
+        self._hands.activity, along = "loading", self._notes.road
+        due = wanted.only(along.road.local(wanted.places).real < along.limit(self._machine)) if along else wanted
+        return self._cycles.load(due.numbers, wanted.numbers)
+
+    def _move_on(self, wanted: Logs) -> Task[None]:
+        notes, machine, roads = self._notes, self._machine, self._seat.roads.roads
+        fresh = wanted.only(np.array([notes.visits[number] == 0 for number in wanted.numbers.tolist()]))
+        if not (notes.road and len(notes.road.ahead(fresh, roads, machine).numbers)):
+            notes.road = self._choose_pass(fresh)
+        if along := notes.road:
+            ahead = along.ahead(fresh, roads, machine)
+            first, at = complex(ahead.places[0]), along.road.local(ahead.places).real
+            has_come = yield from self._driving.drive(along.destination(first), partial(along.stop, first, machine))
+            seen = ahead.numbers[at < max(along.limit(machine) if has_come else at[0], at[0] + _TOGETHER)]
+        else:
+            log = int(np.abs(wanted.places - flat(machine.pillar.position)).argmin())
+            to = beside(complex(wanted.places[log]), machine, notes.visits[int(wanted.numbers[log])])
+            has_come = yield from self._driving.drive(to)
+            seen = wanted.numbers[np.abs(wanted.places - wanted.places[log]) < _TOGETHER]
+        notes.visits.update(seen.tolist())
+        yield from wait(self._hands.skill.sizing_up * has_come)
+
+    def _choose_pass(self, logs: Logs) -> Pass | None:
+        room = self._capacity - float(self._cycles.look()[1].volumes.sum())
+        options = passes_by_promise(self._seat.roads.roads, logs, self._machine, self._site.landing.place, room)
+        routes = ((self._driving.route(each.destination(first)), each, rest) for each, first, rest in options)
+        costs = [(route.cost + rest, each) for route, each, rest in islice(routes, _COMPARED) if route]
+        return min(costs, key=lambda option: option[0])[1] if costs else None
+
+    def _choose_product(self) -> int | None:
+        """The one of which most lies ready, and if it can one that nobody else is loading.
+
+        A load that has run short of its product is topped up with another, if all of that fits or it is half empty.
+        """
+        logs, load = self._ready(), self._cycles.unloadable()
+        volumes, aboard = (
+            np.bincount(logs.kinds, logs.volumes, len(self._site.forest.tally.assortments)),
+            set(load.kinds.tolist()),
+        )
+        least = _WORTH_A_TRIP * self._capacity * bool(self._company.fellers() and not aboard)
+        worth = [kind for kind in np.argsort(-volumes, kind="stable").tolist() if volumes[kind] > least]
+        if aboard:
+            room = self._capacity - load.volumes.sum()
+            may_mix = len(aboard) < _MOST_PRODUCTS and not self._company.fellers()
+            worth = [k for k in worth if k in aboard] or [
+                k for k in worth if may_mix and (volumes[k] < room or room > self._capacity / 2)
+            ]
+        return min(worth, key=self._company.products_taken().count, default=None)
+
+    def _wanted(self) -> Logs:
+        logs = self._ready()
+        return logs.only(logs.kinds == self._notes.product)
+
+    def _ready(self) -> Logs:
+        """The logs that are still to be fetched, and that it has not given up."""
+        found, notes = self._site.whereabouts(), self._notes
+        logs = found.logs.only((found.places == FOREST) & ~found.held)
+        for number in notes.left.keys() & set(found.logs.numbers[found.places == LANDING].tolist()):
+            del notes.left[number]
+        for number, length in zip(logs.numbers.tolist(), logs.lengths.tolist(), strict=True):
+            if length < _SHORTEST:
+                notes.left[number] = f"at {length:.1f} m, too short to lie on the bolsters"
+            elif notes.tries[number] >= MOST_TRIES:
+                notes.left[number] = f"the grapple could not take it in {MOST_TRIES} tries"
+            elif notes.visits[number] > _MOST_VISITS:
+                notes.left[number] = "the machine found no place from which the crane could safely lift it"
+        return logs.only(~np.isin(logs.numbers, list(notes.left)) & self._company.is_safe(logs.places, _HEAD_START))

@@ -1,0 +1,24 @@
+"""What the forwarder's operator keeps in mind, beyond the task in hand."""
+
+import copy
+from collections import Counter
+from dataclasses import dataclass, field
+
+from worksite.operators.forwarding.passes import Pass
+
+
+@dataclass
+class Notes:
+    loads: int = 0  # that it has unloaded
+    product: int | None = None  # the assortment that it is loading
+    road: Pass | None = None
+    is_unloading: bool = False
+    ended: str | None = None
+    tries: Counter[int] = field(default_factory=Counter)  # by stem: with the grapple,
+    visits: Counter[int] = field(default_factory=Counter)  # stops that were made for it,
+    left: dict[int, str] = field(default_factory=dict)  # and why it was given up
+    bad_ground: list[complex] = field(default_factory=list)  # where the wheels have stalled
+
+    def copy(self) -> "Notes":
+        counts = {name: copy.copy(getattr(self, name)) for name in ("tries", "visits", "left", "bad_ground")}
+        return Notes(**vars(self) | counts)
