@@ -36,6 +36,7 @@ class Cycles:
     def __init__(self, site: BareSite[Any], machine: Vehicle, hands: Hands, tries: Counter[int]) -> None:
         self._site, self._machine, self._hands, self._tries = site, machine, hands, tries
         self.loader, self._terrain = Loader(machine, hands), site.forest.terrain
+        self.side: float | None = None  # of the bunk, where products lie side by side
         self._stowed_height = machine.bunk.figures.floor + machine.bunk.figures.height + _STOWED
 
     def look(self) -> tuple[Logs, Logs]:
@@ -88,7 +89,7 @@ class Cycles:
         return True
 
     def put_in_bunk(self) -> Task[None]:
-        yield from self._put(placing.in_bunk(self._machine, self.look()[1]))
+        yield from self._put(placing.in_bunk(self._machine, self.look()[1], self.side))
 
     def plan_unloading(self, kind: int, lot: Lot) -> Plan | None:
         """A bundle of one product, from the top of the load."""

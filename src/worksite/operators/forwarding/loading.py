@@ -25,7 +25,9 @@ _COMPARED = 3  # passes, whose routes are worked out
 _SOLID = 0.58  # of a bunk's space
 _WORTH_A_TRIP = 0.4  # of a load, while a harvester is still at work
 _HEAD_START = 8.0  # m beyond a harvester's danger zone, from which it takes logs
-_MOST_PRODUCTS = 3  # in one load
+_SIDES = (1.0, -1.0, 0.0)  # of the bunk, for the products of a mixed load
+_MIXED = (0.0, 0.4, 0.15)  # of a load, at most: with one product, two and three
+_REST = 0.12  # of a load, which is heaped on rather than left for another trip
 _TOGETHER = 1.0  # m between logs for which one stop is made
 
 
@@ -41,14 +43,27 @@ class Loading:
     def fill(self) -> Task[None]:
         """Until the bunk is full, there is nothing more to add, or a harvester comes near."""
         notes = self._notes
-        while not is_full(self._machine, self._cycles.look()[1]) and not self._company.is_in_danger():
+        while self._has_room() and not self._company.is_in_danger():
             if not len(self._wanted().numbers):
                 notes.product, notes.road = self._choose_product(), None
             if not len((wanted := self._wanted()).numbers):
                 return
+            self._cycles.side = self._side()
             yield from self._driving.give_way()
             if not (yield from self._load_here(wanted)):
                 yield from self._move_on(wanted)
+
+    def _has_room(self) -> bool:
+        is_rest = self._wanted().volumes.sum() < _REST * self._capacity
+        return not is_full(self._machine, self._cycles.look()[1], heaped=bool(is_rest))
+
+    def _side(self) -> float | None:
+        """A product that may have to share the bunk keeps to one side of it."""
+        load, product = self._cycles.unloadable(), self._notes.product
+        if load.volumes.sum() + self._wanted().volumes.sum() > max(_MIXED) * self._capacity:
+            return None
+        others = len(set(load.kinds.tolist()) - {product})
+        return _SIDES[min(others, len(_SIDES) - 1)] if others or (self._ready().kinds != product).any() else None
 
     def _load_here(self, wanted: Logs) -> Task[bool]:
         """Along a road it leaves what lies well ahead for the next stop."""
@@ -84,21 +99,17 @@ class Loading:
     def _choose_product(self) -> int | None:
         """The one of which most lies ready, and if it can one that nobody else is loading.
 
-        A load that has run short of its product is topped up with another, if all of that fits or it is half empty.
+        What is left of two or three products shares one load, if it is little enough to lie side by side.
         """
         logs, load = self._ready(), self._cycles.unloadable()
-        volumes, aboard = (
-            np.bincount(logs.kinds, logs.volumes, len(self._site.forest.tally.assortments)),
-            set(load.kinds.tolist()),
-        )
+        volumes = np.bincount(logs.kinds, logs.volumes, len(self._site.forest.tally.assortments))
+        aboard = set(load.kinds.tolist())
         least = _WORTH_A_TRIP * self._capacity * bool(self._company.fellers() and not aboard)
         worth = [kind for kind in np.argsort(-volumes, kind="stable").tolist() if volumes[kind] > least]
         if aboard:
-            room = self._capacity - load.volumes.sum()
-            may_mix = len(aboard) < _MOST_PRODUCTS and not self._company.fellers()
-            worth = [k for k in worth if k in aboard] or [
-                k for k in worth if may_mix and (volumes[k] < room or room > self._capacity / 2)
-            ]
+            share = _MIXED[len(aboard)] if len(aboard) < len(_MIXED) and not self._company.fellers() else 0.0
+            room = share * self._capacity - load.volumes.sum()
+            worth = [kind for kind in worth if kind in aboard] or [kind for kind in worth if volumes[kind] < room]
         return min(worth, key=self._company.products_taken().count, default=None)
 
     def _wanted(self) -> Logs:

@@ -17,7 +17,7 @@ from worksite.site.landing import FACE, Landing, Lot
 _STRIPS, _STRIP = 7, 0.25  # across the bunk, and m to each side of one's middle
 _SIDE_ROOM, _END_ROOM = 0.3, 0.35  # m from a bundle to the stakes, and to the headboard
 _FORWARD = 0.05  # m before the gap's middle, at most
-_FREEBOARD = 0.1  # m below the stakes' tops, at which the lowest strip is full
+_FREEBOARD, _HEAP = 0.1, 0.1  # m below the stakes' tops, at which the lowest strip is full; and above
 _BUNDLE = 2500.0  # kg in a full grapple, for each m² of it
 _LET_FALL = 0.05  # m
 _STACK_STEP, _STACK_SLOPE, _FOOT = 0.4, 0.2, 1.2  # m; the rise of a stack's sides; and m from its lot's ends
@@ -28,20 +28,21 @@ _AROUND = np.outer(np.arange(0.0, 5.1, 0.5), np.exp(2j * np.pi * np.arange(16) /
 _APART = 0.9  # m from a log of another product
 
 
-def is_full(machine: Vehicle, load: Logs) -> bool:
+def is_full(machine: Vehicle, load: Logs, heaped: bool = False) -> bool:
+    """A `heaped` load is level with the stakes' tops at its sides, and higher between."""
     view = BunkView(machine)
     across = np.linspace(-1.0, 1.0, _STRIPS) * (view.figures.width / 2 - _SIDE_ROOM)
-    is_heaped = np.sort(view.surface(load, across, _STRIP))[1] > view.top - _FREEBOARD
-    return bool(is_heaped or load.masses.sum() > view.figures.payload - machine.grapple.figures.area * _BUNDLE)
+    is_high = np.sort(view.surface(load, across, _STRIP))[1] > view.top + (_HEAP if heaped else -_FREEBOARD)
+    return bool(is_high or load.masses.sum() > view.figures.payload - machine.grapple.figures.area * _BUNDLE)
 
 
-def in_bunk(machine: Vehicle, load: Logs) -> Target:
-    """Where the load is lowest, with the bundle's middle in the gap between the stakes."""
+def in_bunk(machine: Vehicle, load: Logs, side: float | None = None) -> Target:
+    """With its middle in the gap between the stakes: where the load is lowest, or from 1 (left) to −1 across."""
     view, bundle = BunkView(machine), bundle_of(machine)
     figures = view.figures
     across = np.linspace(-1.0, 1.0, _STRIPS) * max(figures.width / 2 - max(bundle.half_width, _STRIP) - _SIDE_ROOM, 0.0)
     heights = view.surface(load, across, _STRIP)
-    strip = int((heights - np.abs(across) / 10).argmin())
+    strip = int((heights - np.abs(across) / 10).argmin()) if side is None else round((side + 1) * (_STRIPS - 1) / 2)
     heading = view.heading / bundle.skew
     is_forward = (way_round(machine, complex(*view.world_point(figures.middle, 0, 0)[:2]), heading) / heading).real > 0
     nose = bundle.front - bundle.middle if is_forward else bundle.middle - bundle.back

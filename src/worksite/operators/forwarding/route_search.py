@@ -8,7 +8,7 @@ import math
 
 from worksite.forest.tables import Woods, ground_height
 from worksite.geometry.closest import nearest_on_segment
-from worksite.geometry.vectors import Vec3, dot, norm
+from worksite.geometry.vectors import Vec3, clamp, dot, norm
 from worksite.kernel import Row, Table, entry, inner
 from worksite.model.tables import NONE
 
@@ -24,7 +24,8 @@ _CROWDED = 1.9  # cost of a cell
 _ESCAPE = 4.5  # m from the start, within which it may leave a blocked place
 _EASY_LEAN, _MOST_LEAN, _EASY_CLIMB, _MOST_CLIMB = 0.12, 0.36, 0.3, 0.55  # rise for each metre: across, and along
 # What each costs for a metre, against 1 on a road; and for a change of gear
-_REVERSING, _BENDING, _STEERING, _STEEPNESS, _TRAPPED, _CHANGING_GEAR = 0.8, 0.3, 0.5, 80.0, 20.0, 12.0
+_REVERSING, _BENDING, _STEERING, _STEEPNESS, _TRAPPED, _CHANGING_GEAR = 1.2, 0.3, 0.5, 80.0, 20.0, 12.0
+_TURNING_ROUND = 30.0  # m of road
 
 
 class Stroke(Row):
@@ -204,6 +205,17 @@ def _bin_of(search: Search, cell: int) -> int:
 
 
 @inner
+def _estimate(search: Search, cell: int, place: Vec3, heading: float) -> float:
+    """Where the way on leads backwards, it must reverse along it or turn round."""
+    left, step = search.estimates[cell], Vec3(math.cos(heading), math.sin(heading), 0.0) * (2.0 * CELL)
+    ahead, behind = _cell_at(search, place + step), _cell_at(search, place - step)
+    if min(ahead, behind) == NONE or max(search.estimates[ahead], search.estimates[behind]) == math.inf:
+        return left
+    slope = (search.estimates[ahead] - search.estimates[behind]) / (4.0 * CELL * search.costs[cell])
+    return left + 0.5 * (1.0 + clamp(slope, -1.0, 1.0)) * clamp(left - _TURNING_ROUND / 3.0, 0.0, _TURNING_ROUND)
+
+
+@inner
 def _try_move(search: Search, parent: int, way: float, bend: float) -> None:
     last, turn = search.poses[parent], way * bend * search.curvature * STRIDE
     heading, midway = last.heading + turn, last.heading + 0.5 * turn
@@ -223,7 +235,7 @@ def _try_move(search: Search, parent: int, way: float, bend: float) -> None:
         cost = last.cost + STRIDE * rate + _CHANGING_GEAR * (way != last.way and parent > 0)
         pose = search.poses.add()
         pose.place, pose.heading, pose.way, pose.bend, pose.cost, pose.parent = place, heading, way, bend, cost, parent
-        _push(search.queue, cost + _EAGERNESS * search.estimates[cell], len(search.poses) - 1)
+        _push(search.queue, cost + _EAGERNESS * _estimate(search, cell, place, heading), len(search.poses) - 1)
 
 
 @entry
