@@ -40,12 +40,13 @@ _STURDIEST = 1.2  # times the tree's own diameter, beyond which a neighbour is n
 _EASY_MARGIN = 0.4
 _LOG_POINTS = 4  # along where the logs will lie, at which their room is measured
 _SAWLOG, _SAW_TREE = 0.17, 0.2  # m thick: a log, and a tree, that are taken for saw timber by the eye
+_SHIFTS = np.array([-0.7, 0.0, 0.7])  # m across the stem, by which its first pile may be moved
 _DIRECTIONS_KEPT = 8  # for which places are tried
 
 # What each fault costs, for each metre, radian, stem, or unit of slope or margin
 _CROWDED_HEAD, _HIT, _ASKEW, _CRAMPED, _ACROSS_SLOPE, _TRIED = 25.0, 4.5, 0.5, 3.0, 3.0, 30.0
 _ON_MACHINE, _ON_LANE, _BLOCKED, _SWEPT, _CARRY, _BUTT_DIGS = 20.0, 6.0, 12.0, 2.5, 0.3, 6.0
-_CLUTTER, _MOST_CLUTTER = 0.8, 5.0
+_CLUTTER, _MOST_CLUTTER = 1.5, 3.0
 _TIPPING, _TOO_HEAVY, _OFF_COURSE, _ONTO_MACHINE = 60.0, 10.0, 40.0, 100.0
 
 
@@ -106,8 +107,9 @@ def _log_costs(around: _Surroundings, places: Points, stems: Points, lane: Point
     lying, form = logs_near(machine, around.base), around.tree.form
     is_alike = np.array([each.species is form.species for each in machine.forest.tally.assortments])[lying.kinds]
     is_alike &= (lying.radii > _SAWLOG / 2) == (form.dbh > _SAW_TREE)
-    middles = places + stems * (machine.head.figures.saw_height - USUAL_LOG / 2)
-    return costs + _CLUTTER * np.minimum(clutter(lying, is_alike, middles, stems), _MOST_CLUTTER)
+    middles = places + stems * (machine.head.figures.saw_height - USUAL_LOG / 2 + 1j * _SHIFTS[:, None, None])
+    cluttered = (clutter(lying, is_alike, middles, stems) + np.abs(_SHIFTS)[:, None, None] / 2).min(axis=0)
+    return costs + _CLUTTER * np.minimum(cluttered, _MOST_CLUTTER)
 
 
 def _working_costs(around: _Surroundings, directions: Points, places: Points, lane: Points) -> Values:

@@ -23,7 +23,7 @@ _GRAPPLE_ROOM, _ALONGSIDE, _IN_LINE, _LEVEL = 1.2, 0.5, 0.25, 0.9  # m, m, a sin
 _FULL_PILE = 6  # logs
 _REACH = (3.3, 0.7)  # m from the pillar, and the share of the crane's reach
 # What each costs, against a metre of a grapple's room that one log takes from another
-_OWN_KIND, _JOINING, _SHIFTING, _CRAMPED, _TIPPING = 0.2, -0.6, 0.25, 4.0, 10.0
+_OWN_KIND, _JOINING, _SHIFTING, _CRAMPED, _TIPPING = 0.5, -2.0, 0.25, 4.0, 10.0
 
 
 def logs_near(machine: Vehicle, place: complex) -> Logs:

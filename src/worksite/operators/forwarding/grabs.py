@@ -98,7 +98,8 @@ def grab_from_bunk(machine: Vehicle, logs: Logs, seeds: NDArray[np.bool_], tries
     heights = BunkView(machine).local_points(logs.middles)[:, 2]
     depths = heights.max() - heights
     leeways, near = np.where(seeds & (depths < _TOP_LAYER), _BUNK_LEEWAY, -1.0), depths < 2 * _TOP_LAYER
-    return _best(machine, logs.only(near), leeways[near], most, tries[near], _DEPTH * depths[near], _bars(machine))
+    biases = _DEPTH * depths[near]
+    return _best(machine, logs.only(near), leeways[near], most, tries[near], biases, _bars(machine))
 
 
 def _bars(machine: Vehicle) -> NDArray[np.void]:

@@ -18,11 +18,12 @@ _BRISK, _CAREFUL = 1.5, 0.5  # times the pace of a crane that carries a harveste
 _FIRM_TOUCH, _SHOVE, _TOUCH = 12000.0, 5000.0, 1500.0  # N on the grapple: upwards, sideways, and when it is down
 _LEANING = 0.4  # of the crane's lifting moment, with which it presses down at most
 _GIVE, _MOST_GIVE = 2e-5, 0.2  # lever for each newton beyond those, and at most
-_PRESSING, _GENTLY, _SQUEEZING = 0.12, 0.45, 0.8  # of full lever
+_PRESSING, _RISING, _GENTLY, _SQUEEZING = 0.12, 0.15, 0.45, 0.8  # of full lever
 _GAP_GAIN, _GAP_SLACK = 2.0, 0.03  # lever for each metre, and m
 _SHUT_SPEED, _LOOSE = 0.15, 0.6  # rad/s of a tong that has stopped; and the share of its force, below which it squeezes
 _RIDING = 0.1  # m above its height, at which the points are on top of a log
 _PINCHING, _EASINGS = 0.4, 2  # m between the points, and tries
+_JAMMED, _SHEDDING = 0.6, 0.08  # m between the points; and m that it rises to shed the row between them
 _INSECURE = 0.85  # of a tong's length: a gap at which a bundle is too loosely held to be carried
 _LIFT_OFF, _HEADWAY = 0.45, 0.05  # m, at which it sees what has come along; and m of getting on
 _LANDED, _NEARLY = 1.5, 2.5  # leeways that will do: once it is down on something, and after much fiddling
@@ -147,12 +148,19 @@ class Loader(TipControl):
         return False
 
     def _close(self, height: float) -> Task[None]:
-        """Where the points only pinch a row of logs, they are eased and pressed deeper."""
+        """Where the points only pinch a row of logs, they are eased, and pressed under it or drawn up over it."""
         yield from self._squeeze(height)
         for _ in range(_EASINGS):
             if self._grapple.row.gap > _PINCHING and self.height > height + _RIDING:
                 self._hands.set(grapple=_GENTLY)
                 yield from wait(self._hands.skill.reaction_time, lambda: self._press_to(height, 2.0))
+                yield from self._squeeze(height)
+            elif self._grapple.row.gap > _JAMMED:
+                height = self.height + _SHEDDING
+                self._hands.set(grapple=_GENTLY, lift=_RISING)
+                yield from wait(self._hands.skill.reaction_time)
+                self._hands.set(grapple=-1.0)
+                yield from wait(_PATIENCE, lambda: self.height > height)
                 yield from self._squeeze(height)
 
     def _squeeze(self, height: float) -> Task[None]:

@@ -28,6 +28,7 @@ _HEAD_START = 8.0  # m beyond a harvester's danger zone, from which it takes log
 _SIDES = (1.0, -1.0, 0.0)  # of the bunk, for the products of a mixed load
 _MIXED = (0.0, 0.4, 0.15)  # of a load, at most: with one product, two and three
 _REST = 0.12  # of a load, which is heaped on rather than left for another trip
+_STRAY = 0.08  # of a load's volume, below which a product has only come along by mistake
 _TOGETHER = 1.0  # m between logs for which one stop is made
 
 
@@ -62,7 +63,7 @@ class Loading:
         load, product = self._cycles.unloadable(), self._notes.product
         if load.volumes.sum() + self._wanted().volumes.sum() > max(_MIXED) * self._capacity:
             return None
-        others = len(set(load.kinds.tolist()) - {product})
+        others = len(_products_of(load) - {product})
         return _SIDES[min(others, len(_SIDES) - 1)] if others or (self._ready().kinds != product).any() else None
 
     def _load_here(self, wanted: Logs) -> Task[bool]:
@@ -103,7 +104,7 @@ class Loading:
         """
         logs, load = self._ready(), self._cycles.unloadable()
         volumes = np.bincount(logs.kinds, logs.volumes, len(self._site.forest.tally.assortments))
-        aboard = set(load.kinds.tolist())
+        aboard = _products_of(load)
         least = _WORTH_A_TRIP * self._capacity * bool(self._company.fellers() and not aboard)
         worth = [kind for kind in np.argsort(-volumes, kind="stable").tolist() if volumes[kind] > least]
         if aboard:
@@ -130,3 +131,7 @@ class Loading:
             elif notes.visits[number] > _MOST_VISITS:
                 notes.left[number] = "the machine found no place from which the crane could safely lift it"
         return logs.only(~np.isin(logs.numbers, list(notes.left)) & self._company.is_safe(logs.places, _HEAD_START))
+
+
+def _products_of(load: Logs) -> set[int]:
+    return set(np.flatnonzero(np.bincount(load.kinds, load.volumes) > _STRAY * load.volumes.sum()).tolist())

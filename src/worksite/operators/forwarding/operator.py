@@ -132,6 +132,8 @@ class ForwarderOperator:
         yield from wait(_SETTLING)
         if self._machine.grapple.held:
             yield from self._cycles.put_in_bunk()
+        is_at_landing = self._site.landing.contains(self._cycles.loader.base)
+        self._notes.is_unloading |= bool(is_at_landing and len(self._cycles.unloadable().numbers))
         if self._seat.waypoints.row.gates_left:
             yield from self._driving.set_off()
             yield from drive_through(self._seat.waypoints, self._machine, self._hands, self._cycles.keep_stowed)
