@@ -18,7 +18,7 @@ from worksite.files.atomic import write_files
 
 PAGE = ROOT / "docs" / "performance.md"
 SCRIPTS = (  # in the page's order
-    *("acceptance", "fidelity"),
+    *("acceptance", "fidelity", "forwarding", "grapple"),
     *("beside_release", "saved_states", "endurance", "scale", "standing_trees", "start_and_memory"),
     *(
         "cab",
@@ -43,7 +43,7 @@ VERSIONS = {"Numba": "numba", "MuJoCo": "mujoco", "Rapier": "rapier3d", "JuPedSi
 
 OPENING = """# Performance
 
-`python benchmarks/report.py` writes this page, in about 50 minutes, after `pip install -e ".[bench]"`. Given the names
+`python benchmarks/report.py` writes this page, in about 80 minutes, after `pip install -e ".[bench]"`. Given the names
 of scripts, it runs only those. The real stands, maps and StanForD files are not shipped: the scripts look for them in
 `../shared/data` beside the repository.
 

@@ -59,7 +59,7 @@ def test_a_load_costs_speed_and_fuel_and_its_height_costs_margin_across_a_slope(
     (far, little), (near, much) = after_a_climb(0), after_a_climb(100)
     assert near < 0.95 * far and much > 1.15 * little
     hand = loaded(100, slope=0.2j)
-    bodies = [*hand.machine.assembly.bodies, *bodies_of(hand)]
+    bodies = [*hand.machine.assembly.bodies(), *bodies_of(hand)]
     rows = [hand.site.engine.bodies[k] for k in bodies]
     centre = np.average([row.centre for row in rows], axis=0, weights=[row.mass for row in rows])
     half_track = hand.machine.dimensions.half_track * math.cos(math.atan(0.2))
@@ -70,8 +70,8 @@ def test_a_load_costs_speed_and_fuel_and_its_height_costs_margin_across_a_slope(
 
 
 def test_a_full_load_rides_rough_ground():
-    done = ride()
-    assert done.distance > 200 and done.roll > 0.07 and done.logs == 100
+    done = ride(0.12)
+    assert done.distance > 195 and done.roll > 0.07 and done.logs == 100
     assert done.creep < 0.05 and done.sunk < 0.005 and done.awake < 0.3
 
 

@@ -20,7 +20,7 @@ LEAST_GAP = 0.7  # m between the points, to take a pile along with logs that are
 
 _NEAREST, _FURTHEST = 2.6, 0.92  # m from the pillar, and the share of the crane's reach
 _AHEAD = 3.0  # m before the pillar, beyond which the cab is in the way
-_BESIDE = 0.55  # m from the machine's outline to the grapple's middle
+BESIDE = 0.55  # m from the machine's outline to the grapple's middle
 _LEEWAY, _BUNK_LEEWAY = 0.7, 0.75  # m along a log
 _HOLDS, _FEW = 3, 25  # places on either side of a log's middle; twice as many among so few logs, or after a failure
 _IN_SIGHT = 4.0  # m beyond the crane's reach
@@ -63,7 +63,7 @@ def is_within_reach(machine: Vehicle, places: Points) -> NDArray[np.bool_]:
     view, forest, furthest = BunkView(machine), machine.forest, _FURTHEST * machine.dimensions.full_reach
     at, base = view.local(places), flat(machine.pillar.position)
     reach = np.abs(at - view.pillar)
-    is_free = (reach > _NEAREST) & (reach < furthest) & (at.real < view.pillar + _AHEAD) & (view.room(at) > _BESIDE)
+    is_free = (reach > _NEAREST) & (reach < furthest) & (at.real < view.pillar + _AHEAD) & (view.room(at) > BESIDE)
     near = forest.standing_near(base.real, base.imag, furthest)
     near = near[forest.stand.dbh[near] >= LEAST_DBH]
     apart = (

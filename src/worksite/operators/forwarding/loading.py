@@ -74,13 +74,18 @@ class Loading:
 
     def _move_on(self, wanted: Logs) -> Task[None]:
         notes, machine, roads = self._notes, self._machine, self._seat.roads.roads
-        fresh = wanted.only(np.array([notes.visits[number] == 0 for number in wanted.numbers.tolist()]))
+        visits = np.array([notes.visits[number] for number in wanted.numbers.tolist()])
+        fresh = wanted.only(visits == 0)
+        if notes.road and len((close := notes.road.alongside(wanted.only(visits == 1), machine)).numbers):
+            yield from self._drive_past(notes.road, notes.road.clear_of(complex(close.places[0])))
+            notes.visits.update(close.numbers[np.abs(close.places - close.places[0]) < 2 * _TOGETHER].tolist())
+            return
         if not (notes.road and len(notes.road.ahead(fresh, roads, machine).numbers)):
             notes.road = self._choose_pass(fresh)
         if along := notes.road:
             ahead = along.ahead(fresh, roads, machine)
             first, at = complex(ahead.places[0]), along.road.local(ahead.places).real
-            has_come = yield from self._driving.drive(along.destination(first), partial(along.stop, first, machine))
+            has_come = yield from self._drive_past(along, first)
             seen = ahead.numbers[at < max(along.limit(machine) if has_come else at[0], at[0] + _TOGETHER)]
         else:
             log = int(np.abs(wanted.places - flat(machine.pillar.position)).argmin())
@@ -90,6 +95,9 @@ class Loading:
         notes.visits.update(seen.tolist())
         yield from wait(self._hands.skill.sizing_up * has_come)
 
+    def _drive_past(self, along: Pass, first: complex) -> Task[bool]:
+        return self._driving.drive(along.destination(first), partial(along.stop, first, self._machine))
+
     def _choose_pass(self, logs: Logs) -> Pass | None:
         room = self._capacity - float(self._cycles.look()[1].volumes.sum())
         options = passes_by_promise(self._seat.roads.roads, logs, self._machine, self._site.landing.place, room)
@@ -98,7 +106,7 @@ class Loading:
         return min(costs, key=lambda option: option[0])[1] if costs else None
 
     def _choose_product(self) -> int | None:
-        """The one of which most lies ready, and if it can one that nobody else is loading.
+        """The one with the stoutest logs, since it clears others into piles; and if it can one that nobody else loads.
 
         What is left of two or three products shares one load, if it is little enough to lie side by side.
         """
@@ -106,7 +114,8 @@ class Loading:
         volumes = np.bincount(logs.kinds, logs.volumes, len(self._site.forest.tally.assortments))
         aboard = _products_of(load)
         least = _WORTH_A_TRIP * self._capacity * bool(self._company.fellers() and not aboard)
-        worth = [kind for kind in np.argsort(-volumes, kind="stable").tolist() if volumes[kind] > least]
+        sizes = volumes / np.maximum(np.bincount(logs.kinds, minlength=len(volumes)), 1)
+        worth = [kind for kind in np.argsort(-sizes, kind="stable").tolist() if volumes[kind] > least]
         if aboard:
             share = _MIXED[len(aboard)] if len(aboard) < len(_MIXED) and not self._company.fellers() else 0.0
             room = share * self._capacity - load.volumes.sum()

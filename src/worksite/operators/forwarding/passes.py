@@ -8,17 +8,20 @@ import numpy as np
 from worksite.forest.plane import Points, flat
 from worksite.forest.tally import Logs
 from worksite.machines.vehicle import Vehicle
+from worksite.operators.forwarding.bunk_view import BunkView
+from worksite.operators.forwarding.grabs import BESIDE
 from worksite.operators.forwarding.routes import Destination, midpoint
 from worksite.site.roads import Road
 
 _BEHIND, _JUST_AHEAD = 5.8, 1.5  # m from the pillar along a road, between which it loads from one stop
+_PAST = 2.0  # m
 _ASIDE = 0.78  # of the crane's reach: the furthest that a road's logs lie from it
 _LANE = 3.0  # m by which the way may leave the road's line
 _LOOK_AHEAD = 7.5  # m past a stop, to which the way is planned so that it does not end facing a pile
 _ASKEW = 0.45  # rad
 _TURNING = 30.0  # m of driving that turning round is as bad as
 _ON_ROAD = 0.75  # cosine
-_BESIDE = (3.2, 0.62)  # m, and the share of the reach, at which a log off the roads is best taken
+_FROM_STRAY = (3.2, 0.62)  # m, and the share of the reach, at which a log off the roads is best taken
 
 
 class Pass(NamedTuple):
@@ -31,6 +34,18 @@ class Pass(NamedTuple):
         is_own = np.abs(at.imag) < np.minimum(nearest + 0.01, _ASIDE * machine.dimensions.full_reach)
         order = np.argsort(at.real, kind="stable")
         return logs.only(order[is_own[order]])
+
+    def alongside(self, logs: Logs, machine: Vehicle) -> Logs:
+        """Those that lie too close to the bunk to be taken from here, the hindmost first."""
+        view = BunkView(machine)
+        at = view.local(logs.places)
+        is_close = (view.room(at) <= BESIDE) & (at.real < view.pillar + _JUST_AHEAD)
+        order = np.argsort(at.real, kind="stable")
+        return logs.only(order[is_close[order]])
+
+    def clear_of(self, place: complex) -> complex:
+        """What to stop for, so that a log is left just behind the bunk."""
+        return place + self.road.direction * _PAST
 
     def destination(self, first: complex) -> Destination:
         place = complex(self.road.world(float(self.road.local(first).real) + _BEHIND + _LOOK_AHEAD))
@@ -67,5 +82,5 @@ def passes_by_promise(
 
 def beside(place: complex, machine: Vehicle, tries: int) -> Destination:
     """For a log that no road's stop has reached. Each try looks at it from a little elsewhere."""
-    aside = _BESIDE[0], _BESIDE[1] * machine.dimensions.full_reach
+    aside = _FROM_STRAY[0], _FROM_STRAY[1] * machine.dimensions.full_reach
     return Destination(place, (-1.5, -4.0, 1.0)[tries % 3], 1.0, aside)
