@@ -138,7 +138,9 @@ def main() -> None:
     table(["", *columns], [[name, *(each[name] for each in columns.values())] for name in columns[STEEP]])
     faults = [f"{case} ended {each['ended']}" for case, each in reports.items() if each["ended"] != "finished"]
     faults += [f"{case} lost or made a log" for case, each in reports.items() if not each["has_all_logs"]]
-    paragraph(judged("; ".join(faults) + ".", False) if faults else "Every run finished upright, with its harvest's logs.")
+    paragraph(
+        judged("; ".join(faults) + ".", False) if faults else "Every run finished upright, with its harvest's logs."
+    )
     if FINAL in sites:
         print_hauls({haul: reports[Case(FINAL, 0, haul)]["m3_per_hour"] for haul in PUBLISHED})
     print_rides()

@@ -33,7 +33,12 @@ HEIGHT, HOIST_MASS = 3.2, 200.0  # m of the hoist at the start, and kg
 TONG_SPEED = 1.5  # rad/s
 # Seconds; then m/s across and up, and rad/s of the tongs
 SETTLING = (2.0, 0.0, 0.0, 0.0)
-TAKING = ((2.0, 0.0, -0.65, 0.0), (3.0, 0.0, 0.0, -TONG_SPEED), (2.0, 0.0, 1.0, -TONG_SPEED), (1.0, 0.0, 0.0, -TONG_SPEED))
+TAKING = (
+    (2.0, 0.0, -0.65, 0.0),
+    (3.0, 0.0, 0.0, -TONG_SPEED),
+    (2.0, 0.0, 1.0, -TONG_SPEED),
+    (1.0, 0.0, 0.0, -TONG_SPEED),
+)
 CARRYING = ((3.0, 1.0, 0.0, -TONG_SPEED), (3.0, -1.0, 0.0, -TONG_SPEED), (10.0, 0.0, 0.0, -TONG_SPEED))
 FORWARDER = tomllib.loads((BUILT_IN / "forwarder.toml").read_text(encoding="utf-8"))
 
@@ -172,7 +177,9 @@ ENGINES = {
     "Worksite": Worksite,
     "MuJoCo": partial(MuJoCo, options=""),
     "MuJoCo, conjugate gradients": partial(MuJoCo, options='solver="CG"'),
-    "MuJoCo, as it advises against slip": partial(MuJoCo, options='cone="elliptic" impratio="10" noslip_iterations="3"'),
+    "MuJoCo, as it advises against slip": partial(
+        MuJoCo, options='cone="elliptic" impratio="10" noslip_iterations="3"'
+    ),
 }
 
 if __name__ == "__main__":

@@ -63,7 +63,12 @@ def test_a_load_costs_speed_and_fuel_and_its_height_costs_margin_across_a_slope(
     rows = [hand.site.engine.bodies[k] for k in bodies]
     centre = np.average([row.centre for row in rows], axis=0, weights=[row.mass for row in rows])
     half_track = hand.machine.dimensions.half_track * math.cos(math.atan(0.2))
-    axis = np.mean([hand.site.engine.bodies[hand.site.engine.skeleton.links[w.link].body].centre.y for w in hand.machine.carrier.row.wheels])
+    axis = np.mean(
+        [
+            hand.site.engine.bodies[hand.site.engine.skeleton.links[w.link].body].centre.y
+            for w in hand.machine.carrier.row.wheels
+        ]
+    )
     contacts = axis + 0.67 * math.sin(math.atan(0.2))
     assert hand.machine.tipping_margin == pytest.approx(1 - abs(centre[1] - contacts) / half_track, abs=0.05)
     assert hand.machine.tipping_margin < loaded(0, slope=0.2j).machine.tipping_margin - 0.04
