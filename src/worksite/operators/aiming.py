@@ -31,6 +31,7 @@ class Aiming:
     def __init__(self, hands: Hands) -> None:
         self._hands = hands
         self.urgency, self.boldness = _URGENCY, _BOLDNESS
+        self.spare = 0.0  # levers that it works at once, beyond those of its skill
         self._movement: Movement | None = None
 
     @property
@@ -52,7 +53,7 @@ class Aiming:
 
     def within_attention(self, shares: dict[str, float]) -> dict[str, float]:
         """The most urgent levers as they are, and the rest at 0."""
-        most = self._hands.skill.functions_at_once
+        most = self._hands.skill.functions_at_once + self.spare
         count = int(most + self._hands.chance().random()) if most % 1 else int(most)
         weights = self.urgency | {"lift": _RISING if shares["lift"] > 0 else 1.0}
         worked = sorted(shares, key=lambda name: -abs(shares[name]) * weights.get(name, 1.0))[:count]

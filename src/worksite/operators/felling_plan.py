@@ -109,7 +109,8 @@ def _log_costs(around: _Surroundings, places: Points, stems: Points, lane: Point
     is_alike &= (lying.radii > _SAWLOG / 2) == (form.dbh > _SAW_TREE)
     middles = places + stems * (machine.head.figures.saw_height - USUAL_LOG / 2 + 1j * _SHIFTS[:, None, None])
     cluttered = (clutter(lying, is_alike, middles, stems) + np.abs(_SHIFTS)[:, None, None] / 2).min(axis=0)
-    return costs + _CLUTTER * np.minimum(cluttered, _MOST_CLUTTER)
+    costs += _CLUTTER * np.minimum(cluttered, _MOST_CLUTTER)
+    return costs
 
 
 def _working_costs(around: _Surroundings, directions: Points, places: Points, lane: Points) -> Values:

@@ -28,7 +28,7 @@ _LOPSIDED, _SPLAYED = 1.5, 1.05  # m from the grapple to a log's middle; and m t
 _PUTTING_UP = 5  # tries, after which it loads a bundle as it comes
 _TILTED, _TOLERATED = 0.5, 0.04  # sine of a log's rise; and the share of a bundle that may be of another product
 _STILL, _GLANCE, _GLANCES = 0.15, 0.25, 8  # m/s of a log, and s
-_SMALL, _NEXT_PILE = 0.42, 8.0  # share of the grapple's area, and m
+_SMALL, _NEXT_PILE = 0.48, 8.0  # share of the grapple's area, and m
 _STOWED = 0.9  # m over the load or the stakes
 
 
@@ -36,7 +36,6 @@ class Cycles:
     def __init__(self, site: BareSite[Any], machine: Vehicle, hands: Hands, tries: Counter[int]) -> None:
         self._site, self._machine, self._hands, self._tries = site, machine, hands, tries
         self.loader, self._terrain = Loader(machine, hands), site.forest.terrain
-        self.side: float | None = None  # of the bunk, where products lie side by side
         self._stowed_height = machine.bunk.figures.floor + machine.bunk.figures.height + _STOWED
 
     def look(self) -> tuple[Logs, Logs]:
@@ -89,7 +88,7 @@ class Cycles:
         return True
 
     def put_in_bunk(self) -> Task[None]:
-        yield from self._put(placing.in_bunk(self._machine, self.look()[1], self.side))
+        yield from self._put(placing.in_bunk(self._machine, self.look()[1]))
 
     def plan_unloading(self, kind: int, lot: Lot) -> Plan | None:
         """A bundle of one product, from the top of the load."""
@@ -184,7 +183,7 @@ class Cycles:
             & (view.local(lying.places).imag * view.local(self.loader.head).imag > 0)
         )
         plan = self._plan(lying, seeds, load, held) if section < _SMALL * area else None
-        return plan if plan and plan.is_clean and plan.worth > 0 else None
+        return plan if plan and plan.is_clean and plan.worth > _POOR else None
 
     def _put(self, target: Target) -> Task[None]:
         yield from self.loader.fly(target)

@@ -21,7 +21,7 @@ LEAST_GAP = 0.7  # m between the points, to take a pile along with logs that are
 _NEAREST, _FURTHEST = 2.6, 0.92  # m from the pillar, and the share of the crane's reach
 _AHEAD = 3.0  # m before the pillar, beyond which the cab is in the way
 BESIDE = 0.55  # m from the machine's outline to the grapple's middle
-_LEEWAY, _BUNK_LEEWAY = 0.7, 0.75  # m along a log
+_LEEWAY, _BUNK_LEEWAY, _FURTHER = 0.7, 0.75, 0.12  # m along a log; and more for each try
 _HOLDS, _FEW = 3, 25  # places on either side of a log's middle; twice as many among so few logs, or after a failure
 _IN_SIGHT = 4.0  # m beyond the crane's reach
 _TOP_LAYER = 0.75  # m of a load, from which it is taken
@@ -90,14 +90,15 @@ def grab_from_ground(
     )
     posts["top"] = np.c_[places.real, places.imag, forest.terrain.height_at(places.real, places.imag) + heights[trees]]
     posts["radius"], posts["is_tree"] = _STUMP_RADIUS * forest.stand.dbh[trees], forest.standing[trees]
-    return _best(machine, logs, np.where(seeds, _LEEWAY, -1.0), most, tries, biases, posts, held)
+    leeways = np.where(seeds, np.minimum(_LEEWAY + _FURTHER * tries, 2 * _LEEWAY), -1.0)
+    return _best(machine, logs, leeways, most, tries, biases, posts, held)
 
 
 def grab_from_bunk(machine: Vehicle, logs: Logs, seeds: NDArray[np.bool_], tries: Values, most: float) -> Plan | None:
     """From the top of the load, clear of the stakes and the bolsters."""
     heights = BunkView(machine).local_points(logs.middles)[:, 2]
-    depths = heights.max() - heights
-    leeways, near = np.where(seeds & (depths < _TOP_LAYER), _BUNK_LEEWAY, -1.0), depths < 2 * _TOP_LAYER
+    depths, leeways = heights.max() - heights, np.minimum(_BUNK_LEEWAY + _FURTHER * tries, 2 * _LEEWAY)
+    leeways, near = np.where(seeds & (depths < _TOP_LAYER), leeways, -1.0), depths < 2 * _TOP_LAYER
     biases = _DEPTH * depths[near]
     return _best(machine, logs.only(near), leeways[near], most, tries[near], biases, _bars(machine))
 

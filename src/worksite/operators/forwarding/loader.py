@@ -1,6 +1,7 @@
 """Working the grapple loader's levers: flying to a place, taking a bundle, and putting it down."""
 
 import math
+from functools import partial
 
 from worksite.forest.plane import direction_of, flat
 from worksite.forest.tally import Logs
@@ -13,7 +14,7 @@ from worksite.operators.forwarding.grabs import Plan
 from worksite.operators.hands import TICK, Hands, Patience, Task, ticks, wait
 from worksite.operators.tip_control import TipControl
 
-_BOLDNESS = 1.2  # as in `Aiming`. A grapple may bump into logs, as a head must not into a tree.
+_BOLDNESS, _SPARE = 1.2, 0.5  # as in `Aiming`. A grapple may bump into logs, as a head must not into a tree.
 _BRISK, _CAREFUL = 1.5, 0.5  # times the pace of a crane that carries a harvester's head; and of that, among trees
 _FIRM_TOUCH, _SHOVE, _TOUCH = 12000.0, 5000.0, 1500.0  # N on the grapple: upwards, sideways, and when it is down
 _LEANING = 0.4  # of the crane's lifting moment, with which it presses down at most
@@ -33,7 +34,7 @@ _LONGEST_MOVE, _JAW_TIME, _FIDDLING, _PATIENCE, _STARTING, _LANDING_TIME = 30.0,
 class Loader(TipControl):
     def __init__(self, machine: Vehicle, hands: Hands) -> None:
         super().__init__(machine, machine.forest, hands)
-        self._aiming.boldness = _BOLDNESS
+        self._aiming.boldness, self._aiming.spare = _BOLDNESS, _SPARE
         self._aiming.urgency = {}  # A log is long, so its heading matters as much as its place.
         self._grapple, self._length = machine.grapple, math.hypot(*machine.grapple.figures.point)
         self._tong = machine.joint(machine.grapple.figures.tongs[0])
@@ -153,15 +154,18 @@ class Loader(TipControl):
         for _ in range(_EASINGS):
             if self._grapple.row.gap > _PINCHING and self.height > height + _RIDING:
                 self._hands.set(grapple=_GENTLY)
-                yield from wait(self._hands.skill.reaction_time, lambda: self._press_to(height, 2.0))
+                yield from wait(self._hands.skill.reaction_time, partial(self._press_to, height, 2.0))
                 yield from self._squeeze(height)
             elif self._grapple.row.gap > _JAMMED:
                 height = self.height + _SHEDDING
-                self._hands.set(grapple=_GENTLY, lift=_RISING)
-                yield from wait(self._hands.skill.reaction_time)
-                self._hands.set(grapple=-1.0)
-                yield from wait(_PATIENCE, lambda: self.height > height)
-                yield from self._squeeze(height)
+                yield from self._shed(height)
+
+    def _shed(self, height: float) -> Task[None]:
+        self._hands.set(grapple=_GENTLY, lift=_RISING)
+        yield from wait(self._hands.skill.reaction_time)
+        self._hands.set(grapple=-1.0)
+        yield from wait(_PATIENCE, lambda: self.height > height)
+        yield from self._squeeze(height)
 
     def _squeeze(self, height: float) -> Task[None]:
         """Gently for as long as the points ride on top of something."""

@@ -11,7 +11,8 @@ from worksite.forest.tally import Logs
 from worksite.operators.forwarding.company import Company
 from worksite.operators.forwarding.cycles import MOST_TRIES, Cycles
 from worksite.operators.forwarding.driving import Driving
-from worksite.operators.forwarding.notes import Notes
+from worksite.operators.forwarding.grabs import is_within_reach
+from worksite.operators.forwarding.notes import MOST_VISITS, Notes
 from worksite.operators.forwarding.passes import Pass, beside, passes_by_promise
 from worksite.operators.forwarding.placing import is_full
 from worksite.operators.hands import Hands, Task, wait
@@ -20,15 +21,11 @@ from worksite.site.site import BareSite
 from worksite.site.timber_places import FOREST, LANDING
 
 _SHORTEST = 2.0  # m: a shorter log falls between the bolsters
-_MOST_VISITS = 6  # to one log
 _COMPARED = 3  # passes, whose routes are worked out
 _SOLID = 0.58  # of a bunk's space
 _WORTH_A_TRIP = 0.4  # of a load, while a harvester is still at work
 _HEAD_START = 8.0  # m beyond a harvester's danger zone, from which it takes logs
-_SIDES = (1.0, -1.0, 0.0)  # of the bunk, for the products of a mixed load
-_MIXED = (0.0, 0.4, 0.15)  # of a load, at most: with one product, two and three
 _REST = 0.12  # of a load, which is heaped on rather than left for another trip
-_STRAY = 0.08  # of a load's volume, below which a product has only come along by mistake
 _TOGETHER = 1.0  # m between logs for which one stop is made
 
 
@@ -49,22 +46,16 @@ class Loading:
                 notes.product, notes.road = self._choose_product(), None
             if not len((wanted := self._wanted()).numbers):
                 return
-            self._cycles.side = self._side()
             yield from self._driving.give_way()
             if not (yield from self._load_here(wanted)):
                 yield from self._move_on(wanted)
+        left = self._wanted()
+        for number in left.numbers[is_within_reach(self._machine, left.places)].tolist():
+            notes.visits[number] -= notes.visits[number] > 0  # It was only for want of room.
 
     def _has_room(self) -> bool:
         is_rest = self._wanted().volumes.sum() < _REST * self._capacity
         return not is_full(self._machine, self._cycles.look()[1], heaped=bool(is_rest))
-
-    def _side(self) -> float | None:
-        """A product that may have to share the bunk keeps to one side of it."""
-        load, product = self._cycles.unloadable(), self._notes.product
-        if load.volumes.sum() + self._wanted().volumes.sum() > max(_MIXED) * self._capacity:
-            return None
-        others = len(_products_of(load) - {product})
-        return _SIDES[min(others, len(_SIDES) - 1)] if others or (self._ready().kinds != product).any() else None
 
     def _load_here(self, wanted: Logs) -> Task[bool]:
         """Along a road it leaves what lies well ahead for the next stop."""
@@ -92,6 +83,7 @@ class Loading:
             to = beside(complex(wanted.places[log]), machine, notes.visits[int(wanted.numbers[log])])
             has_come = yield from self._driving.drive(to)
             seen = wanted.numbers[np.abs(wanted.places - wanted.places[log]) < _TOGETHER]
+            notes.tries.update(number for number in seen.tolist() if notes.visits[number] > 2)
         notes.visits.update(seen.tolist())
         yield from wait(self._hands.skill.sizing_up * has_come)
 
@@ -106,20 +98,13 @@ class Loading:
         return min(costs, key=lambda option: option[0])[1] if costs else None
 
     def _choose_product(self) -> int | None:
-        """The one with the stoutest logs, since it clears others into piles; and if it can one that nobody else loads.
-
-        What is left of two or three products shares one load, if it is little enough to lie side by side.
-        """
+        """That of its load. Else the one with the stoutest logs, and if it can one that nobody else is loading."""
         logs, load = self._ready(), self._cycles.unloadable()
-        volumes = np.bincount(logs.kinds, logs.volumes, len(self._site.forest.tally.assortments))
-        aboard = _products_of(load)
-        least = _WORTH_A_TRIP * self._capacity * bool(self._company.fellers() and not aboard)
-        sizes = volumes / np.maximum(np.bincount(logs.kinds, minlength=len(volumes)), 1)
-        worth = [kind for kind in np.argsort(-sizes, kind="stable").tolist() if volumes[kind] > least]
-        if aboard:
-            share = _MIXED[len(aboard)] if len(aboard) < len(_MIXED) and not self._company.fellers() else 0.0
-            room = share * self._capacity - load.volumes.sum()
-            worth = [kind for kind in worth if kind in aboard] or [kind for kind in worth if volumes[kind] < room]
+        if len(load.numbers):
+            return int(np.bincount(load.kinds, load.volumes).argmax())
+        volumes, counts = np.bincount(logs.kinds, logs.volumes), np.maximum(np.bincount(logs.kinds), 1)
+        least = _WORTH_A_TRIP * self._capacity * bool(self._company.fellers())
+        worth = [kind for kind in np.argsort(-volumes / counts, kind="stable").tolist() if volumes[kind] > least]
         return min(worth, key=self._company.products_taken().count, default=None)
 
     def _wanted(self) -> Logs:
@@ -137,10 +122,6 @@ class Loading:
                 notes.left[number] = f"at {length:.1f} m, too short to lie on the bolsters"
             elif notes.tries[number] >= MOST_TRIES:
                 notes.left[number] = f"the grapple could not take it in {MOST_TRIES} tries"
-            elif notes.visits[number] > _MOST_VISITS:
+            elif notes.visits[number] > MOST_VISITS:
                 notes.left[number] = "the machine found no place from which the crane could safely lift it"
         return logs.only(~np.isin(logs.numbers, list(notes.left)) & self._company.is_safe(logs.places, _HEAD_START))
-
-
-def _products_of(load: Logs) -> set[int]:
-    return set(np.flatnonzero(np.bincount(load.kinds, load.volumes) > _STRAY * load.volumes.sum()).tolist())

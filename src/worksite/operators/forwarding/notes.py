@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 
 from worksite.operators.forwarding.passes import Pass
 
+MOST_VISITS = 6  # to one log
+
 
 @dataclass
 class Notes:

@@ -36,13 +36,13 @@ def is_full(machine: Vehicle, load: Logs, heaped: bool = False) -> bool:
     return bool(is_high or load.masses.sum() > view.figures.payload - machine.grapple.figures.area * _BUNDLE)
 
 
-def in_bunk(machine: Vehicle, load: Logs, side: float | None = None) -> Target:
-    """With its middle in the gap between the stakes: where the load is lowest, or from 1 (left) to −1 across."""
+def in_bunk(machine: Vehicle, load: Logs) -> Target:
+    """Where the load is lowest, with the bundle's middle in the gap between the stakes."""
     view, bundle = BunkView(machine), bundle_of(machine)
     figures = view.figures
     across = np.linspace(-1.0, 1.0, _STRIPS) * max(figures.width / 2 - max(bundle.half_width, _STRIP) - _SIDE_ROOM, 0.0)
     heights = view.surface(load, across, _STRIP)
-    strip = int((heights - np.abs(across) / 10).argmin()) if side is None else round((side + 1) * (_STRIPS - 1) / 2)
+    strip = int((heights - np.abs(across) / 10).argmin())
     heading = view.heading / bundle.skew
     is_forward = (way_round(machine, complex(*view.world_point(figures.middle, 0, 0)[:2]), heading) / heading).real > 0
     nose = bundle.front - bundle.middle if is_forward else bundle.middle - bundle.back

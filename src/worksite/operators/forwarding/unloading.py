@@ -9,17 +9,19 @@ from worksite.machines.vehicle import Vehicle
 from worksite.operators.forwarding import placing
 from worksite.operators.forwarding.cycles import MOST_TRIES, Cycles
 from worksite.operators.forwarding.driving import Driving
-from worksite.operators.forwarding.notes import Notes
+from worksite.operators.forwarding.notes import MOST_VISITS, Notes
 from worksite.operators.forwarding.routes import Destination
 from worksite.operators.hands import Hands, Task
 from worksite.site.landing import FACE, Lot
 from worksite.site.site import BareSite
-from worksite.site.timber_places import missorted, stacks_of
+from worksite.site.timber_places import LANDING, missorted, stacks_of
 
 _SQUARE = 0.12  # rad to the landing's lane
 _AT_HAND = 0.8  # m³ of a grab's worth
 _APPROACHES = 3
 _IN_REACH = 3  # places on a stack, for it to be unloaded onto from here
+_MOST_STRAYS, _BEHIND = 8, 7.5  # that it drives to after a load; and m from the pillar to one on the lane
+_NEGLIGIBLE = 0.002  # of the volume at the landing
 _SPARE = 4.0  # m at the landing's end, for a product that has no lot
 
 
@@ -32,6 +34,18 @@ class Unloading:
 
     def empty(self) -> Task[bool]:
         """Returns False if it cannot get to a stack."""
+        for number in self._cycles.look()[1].numbers.tolist():
+            self._notes.tries.pop(number, None)
+        for _ in range(_MOST_STRAYS):
+            if not (yield from self._unload()):
+                return False
+            if not (yield from self._fetch_stray()):
+                break
+        for number in self._cycles.look()[1].numbers.tolist():
+            self._notes.left[number] = "the grapple could not take it out of the bunk"
+        return True
+
+    def _unload(self) -> Task[bool]:
         while len((load := self._cycles.unloadable()).numbers):
             if (kind := self._next_product(load)) is None:
                 self._notes.tries[int(load.numbers[load.middles[:, 2].argmax()])] += MOST_TRIES
@@ -45,8 +59,23 @@ class Unloading:
                 yield from self._tidy()
             else:
                 self._notes.tries.update(load.numbers[load.kinds == kind].tolist())
-        for number in self._cycles.look()[1].numbers.tolist():
-            self._notes.left[number] = "the grapple could not take it out of the bunk"
+        return True
+
+    def _fetch_stray(self) -> Task[bool]:
+        """Drive along the lane until a log that has fallen on it is behind the bunk. Returns False if there is none."""
+        found, landing, visits = self._site.whereabouts(), self._site.landing, self._notes.visits
+        strays = found.logs.only(missorted(found, stacks_of(found)))
+        strays = strays.only(np.array([visits[number] <= MOST_VISITS for number in strays.numbers.tolist()], bool))
+        if not len(strays.numbers) or strays.volumes.sum() < _NEGLIGIBLE * found.logs.volumes[found.places == LANDING].sum():
+            return False
+        stray = int(strays.volumes.argmax())
+        visits[int(strays.numbers[stray])] += MOST_VISITS // 2
+        at = complex(landing.local(strays.places[stray]))
+        ahead = -_BEHIND if abs(at.imag) < FACE else -1.0
+        to = Destination(complex(landing.world(complex(at.real))), ahead, 0.8, (0.0, 0.8), landing.direction, 2 * _SQUARE, True)
+        yield from self._driving.drive(to)
+        self._hands.activity = "unloading"
+        yield from self._tidy()
         return True
 
     def _next_product(self, load: Logs) -> int | None:
