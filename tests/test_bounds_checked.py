@@ -21,6 +21,7 @@ def test_no_kernel_reads_or_writes_outside_a_table():
         "harvest/test_head.py",
         "harvest/test_carrier_and_crane.py",
         "sites/test_breaking_wood.py",
+        "forwarding/test_operator.py::test_a_copy_takes_over_in_the_middle_of_a_lift_and_finishes",
         "sites/test_two_machines.py::test_random_controls_on_two_machines_among_saplings_logs_and_trees",
     ]
     command = [sys.executable, "-m", "pytest", "-q", "-x", "-p", "no:cacheprovider", *(str(TESTS / k) for k in chosen)]

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 from itertools import pairwise
 from typing import ClassVar
 
+from worksite.dynamics.cargo import is_in_bay
 from worksite.dynamics.tables import State
 from worksite.geometry.vectors import X_AXIS, Y_AXIS, Z_AXIS, ZERO, Vec3, across, clamp, cross, dot, norm, unit
 from worksite.kernel import Hook, Row, Table, entry, inner
@@ -176,13 +177,24 @@ def actuate_crane(crane: CraneRow) -> None:
         _steer_tip(crane)
 
 
+@inner
+def _is_in_own_bunk(crane: CraneRow) -> bool:
+    """What it presses on there is the machine itself, which it cannot jack up."""
+    space, skeleton = crane.state.space, crane.state.skeleton
+    tool = skeleton.bodies[skeleton.links[crane.links.rotator].body].position
+    for index in range(len(space.bays)):
+        if space.bays[index].body == crane.carrier.rear and is_in_bay(space, space.bays[index], tool):
+            return True
+    return False
+
+
 @entry
 def sense_crane(crane: CraneRow) -> None:
     pressure = ZERO
     for index in range(len(crane.bodies)):
         pressure += pressure_on(crane.state.space, crane.bodies[index])
     crane.pressure += (pressure - crane.pressure) * min(1.0, crane.state.dt / _TOUCH_SMOOTHING)
-    support = force_on(crane.state, crane.bodies).z
+    support = 0.0 if _is_in_own_bunk(crane) else force_on(crane.state, crane.bodies).z
     crane.carrier.prop += (support - crane.carrier.prop) * min(1.0, crane.state.dt / _PROP_SMOOTHING)
 
 

@@ -21,7 +21,7 @@ _PACKING = 0.72  # of the grapple's area, that is wood when it is full
 _NEIGHBOURHOOD = 2.2  # m from a log's middle to another's axis
 # What each is worth, as m³ in the grapple
 _EACH_LOG, _WRONG, _ON_OWN, _ON_WRONG, _BESIDE_WRONG, _BURIED = 0.04, -1.0, -0.02, -0.4, -0.05, -0.07
-_LOPSIDED, _OVERFULL, _WIDE = -3.0, -8.0, -0.02  # for each m², each m² and each m
+_LOPSIDED, _OVERFULL, _WIDE, _OFF_CENTRE = -3.0, -8.0, -0.02, -0.002  # for each m², each m², each m and each step
 
 
 class Piece(Row):
@@ -212,6 +212,7 @@ def _try_along(search: GrabSearch, number: int, hold: Vec3) -> None:
             if abs(aside) * _ASIDE_STEP + seed.radius + _AIM < grab.half_gap and not _meets_post(search, grab):
                 _sink(search, grab)
                 _judge(search, grab)
+                grab.worth += _OFF_CENTRE * abs(aside)
                 if grab.worth > search.best.worth:
                     _keep(search.best, grab)
 

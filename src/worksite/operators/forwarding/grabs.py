@@ -1,6 +1,7 @@
 """What the operator means to take next: the best of the logs that the crane can get at from here."""
 
 import math
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -21,7 +22,7 @@ LEAST_GAP = 0.7  # m between the points, to take a pile along with logs that are
 _NEAREST, _FURTHEST = 2.6, 0.92  # m from the pillar, and the share of the crane's reach
 _AHEAD = 3.0  # m before the pillar, beyond which the cab is in the way
 BESIDE = 0.55  # m from the machine's outline to the grapple's middle
-_LEEWAY, _BUNK_LEEWAY, _FURTHER = 0.7, 0.75, 0.12  # m along a log; and more for each try
+_LEEWAY, _BUNK_LEEWAY, _FURTHER = 0.7, 0.75, 0.2  # m along a log; and more for each try
 _HOLDS, _FEW = 3, 25  # places on either side of a log's middle; twice as many among so few logs, or after a failure
 _IN_SIGHT = 4.0  # m beyond the crane's reach
 _TOP_LAYER = 0.75  # m of a load, from which it is taken
@@ -82,7 +83,9 @@ def grab_from_ground(
     logs, seeds, tries = logs.only(near), seeds[near], tries[near]
     biases = _NEARNESS * np.abs(logs.places - flat(machine.tool_body.position))
     most = liftable(machine, logs.places, load) - (held.masses.sum() if held else 0.0)
-    seeds = seeds & is_within_reach(machine, logs.places) & (logs.masses < most)
+    leeways = _leeways(_LEEWAY, tries)
+    holds = (logs.places + logs.headings * leeways * way * (tries > 0) for way in (-1, 0, 1))
+    seeds = seeds & np.any([is_within_reach(machine, places) for places in holds], axis=0) & (logs.masses < most)
     trees = np.flatnonzero((np.abs(forest.places - base) < sight) & (forest.stand.dbh >= LEAST_DBH))
     places, posts = forest.places[trees], np.zeros(len(trees), Post.DTYPE)
     heights = np.where(
@@ -90,17 +93,22 @@ def grab_from_ground(
     )
     posts["top"] = np.c_[places.real, places.imag, forest.terrain.height_at(places.real, places.imag) + heights[trees]]
     posts["radius"], posts["is_tree"] = _STUMP_RADIUS * forest.stand.dbh[trees], forest.standing[trees]
-    leeways = np.where(seeds, np.minimum(_LEEWAY + _FURTHER * tries, 2 * _LEEWAY), -1.0)
-    return _best(machine, logs, leeways, most, tries, biases, posts, held)
+    return _best(machine, logs, np.where(seeds, leeways, -1.0), most, tries, biases, posts, held)
 
 
 def grab_from_bunk(machine: Vehicle, logs: Logs, seeds: NDArray[np.bool_], tries: Values, most: float) -> Plan | None:
-    """From the top of the load, clear of the stakes and the bolsters."""
-    heights = BunkView(machine).local_points(logs.middles)[:, 2]
-    depths, leeways = heights.max() - heights, np.minimum(_BUNK_LEEWAY + _FURTHER * tries, 2 * _LEEWAY)
-    leeways, near = np.where(seeds & (depths < _TOP_LAYER), leeways, -1.0), depths < 2 * _TOP_LAYER
-    biases = _DEPTH * depths[near]
-    return _best(machine, logs.only(near), leeways[near], most, tries[near], biases, _bars(machine))
+    """From the top of the load, clear of the stakes and the bolsters. If it must, it slides down a leaning stake."""
+    view, bars = BunkView(machine), _bars(machine)
+    heights = view.local_points(logs.middles)[:, 2]
+    depths = heights.max() - heights
+    leeways = np.where(seeds & (depths < _TOP_LAYER), _leeways(_BUNK_LEEWAY, tries), -1.0)
+    near, low = depths < 2 * _TOP_LAYER, view.local_points(bars["top"])[:, 2] < heights.max() + _TOP_LAYER
+    best = partial(_best, machine, logs.only(near), leeways[near], most, tries[near], _DEPTH * depths[near])
+    return best(bars) or best(bars[low])
+
+
+def _leeways(usual: float, tries: Values) -> Values:
+    return np.minimum(usual + _FURTHER * tries, 2 * _LEEWAY)
 
 
 def _bars(machine: Vehicle) -> NDArray[np.void]:

@@ -83,7 +83,7 @@ class Loading:
             to = beside(complex(wanted.places[log]), machine, notes.visits[int(wanted.numbers[log])])
             has_come = yield from self._driving.drive(to)
             seen = wanted.numbers[np.abs(wanted.places - wanted.places[log]) < _TOGETHER]
-            notes.tries.update(number for number in seen.tolist() if notes.visits[number] > 2)
+            notes.tries.update(number for number in seen.tolist() if notes.visits[number] > 1)
         notes.visits.update(seen.tolist())
         yield from wait(self._hands.skill.sizing_up * has_come)
 

@@ -118,15 +118,24 @@ class ForwarderOperator:
                 notes.loads, notes.product, notes.road = notes.loads + 1, None, None
             elif self._company.fellers():
                 yield from self._stand_by()
-            elif not notes.is_unloading:
+            elif not notes.is_unloading and (yield from self._is_all_done()):
                 break
             notes.is_unloading = False
         if self._company.is_anyone_busy():
             yield from self._clear_landing()
         self._hands.activity = "finishing"
         yield from self._cycles.stow()
-        yield from wait(3 * _SETTLING)
+        yield from wait(_SETTLING)
         notes.ended = "finished"
+
+    def _is_all_done(self) -> Task[bool]:
+        """A log that was caught in the tongs unseen may yet fall into the bunk."""
+        self._hands.activity = "finishing"
+        if self._machine.grapple.held:
+            yield from self._cycles.put_in_bunk()
+        yield from self._cycles.stow()
+        yield from wait(2 * _SETTLING)
+        return self._site.tract.layout.stays_loaded or not len(self._cycles.unloadable().numbers)
 
     def _take_over(self) -> Task[None]:
         yield from wait(_SETTLING)

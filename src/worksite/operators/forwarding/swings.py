@@ -24,7 +24,7 @@ _SLEW, _NEAREST = 2.7, 2.7  # rad to each side, and m
 _STEP_TIMES = (0.2, 0.25, 0.1)  # s for a step of each
 _ROOM, _BOOM_ROOM = 0.75, 0.5  # m from a stem: to the bundle's axis, and to the boom's
 _CROWDING = 25.0  # times the time, for each m² by which those fall short
-_LOOK_AHEAD = 14  # steps
+_LOOK_AHEAD, _LEAST_AHEAD = 14, 4  # steps
 _NEAR = 0.3  # of that cost, above which it takes care
 
 
@@ -51,7 +51,7 @@ class Swing:
         self._next = dijkstra(graph, indices=self._node(place, heading), return_predecessors=True)[1]
 
     def course(self, place: complex, heading: complex) -> Course:
-        """The furthest pose on the way that it can make straight for."""
+        """The furthest pose on the way that it can make for, whichever of the three freedoms gets there first."""
         way = [self._node(place, heading)]
         while self._next[way[-1]] >= 0:
             way.append(int(self._next[way[-1]]))
@@ -59,13 +59,14 @@ class Swing:
         nodes[:, 2] = np.unwrap(nodes[:, 2], period=_SHAPE[2])
         costs = self._costs.ravel()[way]
         for last in (len(way) - 1, *range(min(_LOOK_AHEAD, len(way) - 2), 0, -2)):
-            straight = np.rint(np.linspace(nodes[0], nodes[last], last + 1)).astype(int) % _SHAPE
-            if (met := self._costs[tuple(straight.T)]).sum() <= costs[: last + 1].sum() + _NEAR or last <= 2:
+            spans = zip(*np.sort(nodes[[0, last]], axis=0).astype(int), _SHAPE, strict=True)
+            worst = self._costs[np.ix_(*(np.arange(low, high + 1) % size for low, high, size in spans))].max()
+            if worst <= costs[: last + 1].max() + _NEAR or last <= _LEAST_AHEAD:
                 break
         slew, reach, turn = nodes[last] - (_SHAPE[0] // 2, 0, nodes[0, 2])
         arm = self._forward * cmath.rect(self._reaches[int(reach)], slew * 2 * _SLEW / (_SHAPE[0] - 1))
         is_end, turned = last == len(way) - 1, heading * cmath.rect(1.0, turn * math.pi / _SHAPE[2])
-        return Course(self._base + arm, turned, is_end, bool(met[:_LOOK_AHEAD].max() > _NEAR or not is_end))
+        return Course(self._base + arm, turned, is_end, bool(costs[:_LOOK_AHEAD].max() > _NEAR or not is_end))
 
     def _node(self, place: complex, heading: complex) -> int:
         arm = (place - self._base) / self._forward

@@ -1,0 +1,104 @@
+"""The forwarder's automatic operator: its routes, its grabs and its whole work."""
+
+import copy
+
+import numpy as np
+import pytest
+
+import worksite as ws
+from forwarder_cab_rig import GROVE, site_with
+from worksite.forest.plane import distance_to_segment
+from worksite.forest.set_out import Batch, Pile
+from worksite.model.machine_file import BUILT_IN
+from worksite.operators.forwarding.grabs import grab_from_ground
+from worksite.operators.forwarding.routes import Destination, Router, midpoint
+from worksite.site.timber_places import FOREST, LANDING
+
+SAW, PULP = "Spruce sawlog", "Spruce pulpwood"
+
+
+def worked(site, seconds=2500):
+    seat = site.seats[0]
+    seat.automatic()
+    while not seat.ended and site.time < seconds:
+        site.step(100)
+    return seat
+
+
+def route(site, to):
+    return Router(site, site.seats[0].machine, site.seats[0].roads).route(to, np.empty(0, complex), [])
+
+
+@pytest.mark.parametrize(("seed", "slope"), [(0, 0j), (1, 0.21 + 0j), (2, -0.1 + 0.1j)])
+def test_scattered_piles_of_two_products_end_in_two_stacks(seed, slope):
+    random = np.random.default_rng(seed)
+    places = [complex(6 + 7 * k, side * random.uniform(4.5, 6.5)) for k in range(3) for side in (-1, 1)]
+    batches = [Batch(int(random.integers(1, 5)), (SAW, PULP)[k % 3 == 0]) for k in range(len(places))]
+    piles = [Pile(at, np.exp(1j * random.uniform(0, 3)), batch) for at, batch in zip(places, batches, strict=True)]
+    site = site_with(piles, slope=slope, bumps=0.04)
+    mass, volume = site.forest.mass(), site.whereabouts().logs.volumes.sum()
+    seat = worked(site)
+    assert seat.ended == "finished" and (site.whereabouts().places == LANDING).all()
+    assert seat.scores["volume_m3"] == pytest.approx(volume) and site.forest.mass() == pytest.approx(mass)
+    assert seat.scores["missorted_logs"] == 0 and seat.scores["loads"] >= 2
+
+
+def test_a_log_among_close_trees_is_left_with_its_reason():
+    site = site_with([Pile(4 + 5j, 1j, Batch(1)), Pile(60 + 63j, 1, Batch(1))])
+    seat, found = worked(site), site.whereabouts()
+    (number,) = found.logs.numbers[found.places == FOREST].tolist()
+    assert seat.ended == "finished" and seat.scores["logs"] == 1 and list(seat.driver.left) == [number]
+
+
+def test_a_copy_takes_over_in_the_middle_of_a_lift_and_finishes():
+    site = site_with([Pile(2 + 5j, 1j, Batch(3, SAW))])
+    site.seats[0].automatic()
+    while not site.seats[0].machine.grapple.held:
+        site.step(10)
+    twin = copy.deepcopy(site)
+    while not twin.seats[0].ended and twin.time < 600:
+        twin.step(100)
+    assert (twin.whereabouts().places == LANDING).all() and (site.whereabouts().places == FOREST).all()
+
+
+def test_a_long_way_behind_is_driven_forwards_after_turning_round():
+    site = site_with(start=(30 - 40j, 1 + 0j))
+    far, near = (route(site, Destination(30 - 40j - distance)) for distance in (100, 12))
+    assert near.way == -1 and near.is_whole
+    assert far.way == 1 and far.is_whole or np.abs(np.diff(far.points)).sum() < 20
+
+
+def test_a_route_goes_round_a_grove_within_the_turning_radius():
+    site = site_with([Pile(0j, 1, Batch(1))], start=(30 + 50j, 1 + 0j))
+    points, sizes = route(site, Destination(78 + 10j, aside=(0.0, 3.0))).points, site.seats[0].machine.dimensions
+    trees = site.forest.places[site.forest.standing]
+    assert len(trees) >= len(GROVE) - 1 and abs(points[-1] - (78 + 10j)) < 5
+    assert points[0] == pytest.approx(midpoint(site.seats[0].machine)[0])
+    assert distance_to_segment(trees[:, None], points[:-1], points[1:]).min() > sizes.half_track + 0.35
+    steps = np.diff(points)
+    assert np.abs(np.angle(steps[1:] / steps[:-1]) / np.abs(steps[1:])).max() <= 1 / sizes.turning_radius
+
+
+def test_a_grab_spans_its_own_product_and_not_the_pile_beside_it():
+    site = site_with([Pile(-2 + 4.5j, 1, Batch(3, SAW)), Pile(-2 + 5.6j, 1, Batch(3, PULP))])
+    logs = site.whereabouts().logs
+    for kind in set(logs.kinds.tolist()):
+        plan = grab_from_ground(site.seats[0].machine, logs, logs.kinds == kind, np.zeros(6), 0.0)
+        is_between = np.abs(((logs.places - plan.place) / plan.heading).imag) < plan.gap / 2
+        assert plan.is_clean and (is_between == (logs.kinds == kind)).all()
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "cause"),
+    [
+        ('link = "rear_frame"', 'link = "boom"', "must be the carrier's"),
+        ("middle = -4.0", "middle = 0.0", "behind the headboard"),
+        ("point = [0, -0.2, -0.76]", "point = [0, -0.2, 0.76]", "must hang below"),
+        ('tongs = ["left_tong", "right_tong"]', 'tongs = ["right_tong", "left_tong"]', "grapple.tongs"),
+    ],
+)
+def test_a_fault_in_a_forwarders_file_is_named(tmp_path, old, new, cause):
+    text = (BUILT_IN / "forwarder.toml").read_text(encoding="utf-8")
+    (tmp_path / "own.toml").write_text(text.replace(old, new), encoding="utf-8")
+    with pytest.raises(ws.InputError, match=cause):
+        ws.Site(seed=0).add(tmp_path / "own.toml")
