@@ -1,10 +1,11 @@
 """Forwarding
 
-`worksite forward --auto` after `worksite harvest --auto`, for three seeds of each site, two runs at a time. The thinning
-marks the thinnest 30% of `spruces.csv`, and the slope is a generated stand of which 60 trees are cut. A haul is from the
-middle of the stand to the landing; the thinning has 200 m, and the slope the default. The targets are 98% of the volume at
-the landing, 98% of that in the right stack, 40 times real time and a p99 under 5 ms. In final felling at 200 m they are
-20 to 33 m³/h, grapple loads of 0.3 to 0.6 m³ and 9 to 17 l/h. The operator was tuned on `spruces.csv`, with these in view.
+`worksite forward --auto` after `worksite harvest --auto`, for three seeds of each site. The thinning marks the thinnest
+30% of `spruces.csv`, and the slope is a generated stand of which 60 trees are cut. A haul is from the middle of the
+stand to the landing: 200 m, or on the slope the default. The targets are 98% of the volume at the landing, 98% of that
+in the right stack, 40 times real time and a p99 under 5 ms. In final felling they are 20 to 33 m³/h, grapple loads of
+0.3 to 0.6 m³ and 9 to 17 l/h. The operator was tuned on `spruces.csv`, with these in view. Two runs go at a time, which
+slows each.
 """
 
 import argparse

@@ -1,9 +1,10 @@
 """A grapple in a pile
 
-The forwarder's own grapple, on its two free swing joints under a hoist, comes down into a pile of 30 logs of 4 m, closes,
-lifts 2 m, swings 3 m out and back, and hangs for 10 s. Both engines get the same links, masses, friction, force limits and
-commands, for five piles, and nothing sleeps. MuJoCo's logs are two capsules each. Slip is the furthest that a lifted log
-moves in the grapple from the end of the lift on. The target is 3 times MuJoCo's speed, with no more slip.
+The forwarder's own grapple, on its two free swing joints under a hoist, comes down into a pile of 30 logs of 4 m,
+closes, lifts 2 m, swings 3 m out and back, and hangs for 10 s. Both engines get the same links, masses, friction, force
+limits and commands, for five piles, and nothing sleeps. MuJoCo's logs are two capsules each. Slip is the furthest that
+a lifted log moves in the grapple from the end of the lift on. Times are medians. The target is 3 times MuJoCo's speed,
+with no more slip; a slip of MuJoCo's is bold if its median is less than ours.
 """
 
 import json
@@ -79,7 +80,8 @@ class Worksite:
         self.world = world = ws.World(dt=DT, sleep=False)
         world.add_body(ws.Plane(), ws.Material(friction=0.8, rolling_resistance=0.7), static=True)
         with tempfile.TemporaryDirectory() as folder:
-            text = f"version = 2\nname = 'hoist'\nmaterials = {in_toml(FORWARDER['materials'])}\nlinks = {in_toml(links())}"
+            file = {"version": 2, "name": "hoist", "materials": FORWARDER["materials"], "links": links()}
+            text = "\n".join(f"{key} = {in_toml(value)}" for key, value in file.items())
             (path := Path(folder) / "hoist.toml").write_text(text, encoding="utf-8")
             self.robot = world.add_machine(ws.load_machine(path))
         self.logs = [
@@ -118,7 +120,8 @@ class MuJoCo:
     def _body(self, link: Link) -> str:
         joint, parts = link["joint"], link.get("parts", [])
         kind, limits = "slide" if joint["type"] == "prismatic" else "hinge", spaced(joint.get("limits", (0, 0)))
-        text = f'<body name="{link["name"]}" pos="{spaced(joint.get("position", (0, 0, 0)))}" gravcomp="{int(kind == "slide")}">'
+        position, is_borne = spaced(joint.get("position", (0, 0, 0))), kind == "slide"
+        text = f'<body name="{link["name"]}" pos="{position}" gravcomp="{is_borne:d}">'
         text += f'<joint name="{joint.get("name", link["name"])}" type="{kind}" range="{limits}"'
         text += f' axis="{spaced(joint.get("axis", (0, 0, 1)))}" damping="{joint.get("damping", 0)}"/>'
         text += "" if parts else f'<inertial pos="0 0 0" mass="{link["mass"]}" diaginertia="10 10 10"/>'

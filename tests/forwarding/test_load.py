@@ -114,3 +114,10 @@ def test_a_copy_of_a_site_with_a_sleeping_load_goes_on_as_the_site_does():
     for each in (hand, twin):
         each.do(each.hold(6, drive=0.8, steer=0.3), each.hold(1, brake=True))
     assert np.array_equal(ends_in_bunk(hand.site), ends_in_bunk(twin.site))
+
+
+def test_taking_a_log_from_under_a_sleeping_load_wakes_all_of_it():
+    hand = loaded(30)
+    assert asleep(hand).all()
+    hand.site.engine.wake_heap(bodies_of(hand)[0])
+    assert not asleep(hand).any()

@@ -43,11 +43,25 @@ def test_scattered_piles_of_two_products_end_in_two_stacks(seed, slope):
     assert seat.scores["missorted_logs"] == 0 and seat.scores["loads"] >= 2
 
 
-def test_a_log_among_close_trees_is_left_with_its_reason():
-    site = site_with([Pile(4 + 5j, 1j, Batch(1)), Pile(60 + 63j, 1, Batch(1))])
-    seat, found = worked(site), site.whereabouts()
-    (number,) = found.logs.numbers[found.places == FOREST].tolist()
-    assert seat.ended == "finished" and seat.scores["logs"] == 1 and list(seat.driver.left) == [number]
+def test_a_log_too_heavy_for_the_crane_is_left_with_its_reason():
+    site = site_with([Pile(4 + 5j, 1j, Batch(1)), Pile(12 + 5j, 1j, Batch(1))])
+    heavy = site.forest.stem(int(site.whereabouts().logs.numbers[0]))
+    heavy.body.mass = 5000.0
+    seat = worked(site)
+    assert seat.ended == "finished" and seat.scores["logs"] == 1 and list(seat.driver.left) == [heavy.number]
+
+
+def test_a_small_payload_takes_more_trips(tmp_path):
+    text = (BUILT_IN / "forwarder.toml").read_text(encoding="utf-8")
+    (tmp_path / "own.toml").write_text(text.replace("payload = 15000", "payload = 300"), encoding="utf-8")
+    piles = [Pile(4 + side, 1j, Batch(1, SAW)) for side in (5j, -5j)]
+    scores = worked(site_with(piles, machine=tmp_path / "own.toml")).scores
+    assert (scores["logs"], scores["loads"]) == (2, 2)
+
+
+def test_a_landing_among_trees_that_are_yet_to_be_felled_is_refused():
+    with pytest.raises(ws.InputError, match="from a standing tree"):
+        site_with(landing=60 + 50j)
 
 
 def test_a_copy_takes_over_in_the_middle_of_a_lift_and_finishes():
@@ -65,7 +79,7 @@ def test_a_long_way_behind_is_driven_forwards_after_turning_round():
     site = site_with(start=(30 - 40j, 1 + 0j))
     far, near = (route(site, Destination(30 - 40j - distance)) for distance in (100, 12))
     assert near.way == -1 and near.is_whole
-    assert far.way == 1 and far.is_whole or np.abs(np.diff(far.points)).sum() < 20
+    assert (far.way == 1 and far.is_whole) or np.abs(np.diff(far.points)).sum() < 20
 
 
 def test_a_route_goes_round_a_grove_within_the_turning_radius():
@@ -93,7 +107,7 @@ def test_a_grab_spans_its_own_product_and_not_the_pile_beside_it():
     [
         ('link = "rear_frame"', 'link = "boom"', "must be the carrier's"),
         ("middle = -4.0", "middle = 0.0", "behind the headboard"),
-        ("point = [0, -0.2, -0.76]", "point = [0, -0.2, 0.76]", "must hang below"),
+        ("point = [0, -0.2, -0.76]", "point = [0, -0.2, 0.76]", "must hang 0.2 m"),
         ('tongs = ["left_tong", "right_tong"]', 'tongs = ["right_tong", "left_tong"]', "grapple.tongs"),
     ],
 )

@@ -24,7 +24,9 @@ def summary(result: HarvestResult, folder: Path, timed: bool) -> str:
     for machine in result.machines if len(result.machines) > 1 else ():
         noun, made = "tree" if machine.loads is None else "load", machine.scores["volume_m3"] or 0
         lines.append(f"{machine.name}: {_count(int(machine.scores[f'{noun}s'] or 0), noun)}, {made:.2f} m3.")
-    if result.skipped:
+    if result.skipped and not result.has_harvest:
+        lines.append(f"Knocked over {_count(len(result.skipped), 'tree')}.")
+    elif result.skipped:
         beyond = sum(tree.beyond_limits for tree in result.skipped)
         skipped = _count(len(result.skipped), "tree")
         lines.append(f"Skipped {skipped}, {beyond} of them beyond the machine's limits; report.json gives the reasons.")

@@ -156,6 +156,9 @@ class Engine:
         others = np.roll(ends, len(records))
         while len(new := others[reached[ends] & ~reached[others] & is_asleep[others]]):
             reached[new] = True
+        colliders = self.space.colliders.array
+        if colliders["bay"][index] != NONE:  # Cargo keeps no contacts.
+            reached |= (colliders["is_cargo"] != 0) & (colliders["bay"] == colliders["bay"][index])
         for body in np.flatnonzero(reached).tolist():
             self.wake(body)
 

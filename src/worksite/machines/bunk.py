@@ -26,7 +26,7 @@ class BunkTable(Section):
 
     link: Name
     headboard: _Place  # x of its face
-    floor: _Place  # z of the bolsters' tops
+    floor: Annotated[Number, Field(ge=-5, le=5)]  # z of the bolsters' tops
     length: _Size
     width: _Size  # between the stakes
     height: _Size  # of the stakes, above the floor

@@ -19,6 +19,7 @@ from worksite.model.tables import NONE, BodyRow
 from worksite.model.toml_tables import Name, Positive, Section, Triple
 
 _TOUCH_SMOOTHING, _SCALE_SMOOTHING = 0.06, 0.5  # s
+_SHORTEST = 0.2  # m of a tong
 _STEPS_PER_LOOK = 5
 _SHUT = 0.6  # of a tong's length: a gap between the points, below which what is between the tongs is in the grapple
 _SQUEEZING = 0.3  # of their force, above which that is so at any gap
@@ -132,8 +133,8 @@ class Grapple(Tool):
             raise roles.fault(
                 "grapple.tongs", f"joint {first!r} must lie to one side in y, and open outwards about x as it turns"
             )
-        if table.point[2] >= 0:
-            raise roles.fault("grapple.point", "a tong's point must hang below its joint, towards -z")
+        if table.point[2] > -_SHORTEST:
+            raise roles.fault("grapple.point", f"a tong's point must hang {_SHORTEST} m or more below its joint, in -z")
 
     @classmethod
     def diggers(cls, table: GrappleTable) -> Iterable[str]:

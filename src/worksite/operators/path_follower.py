@@ -53,15 +53,19 @@ class PathFollower:
         self.track = _evenly(np.array([self.front_axle, *points, points[-1] + _APPROACH * onward]))[::-1]
         self.place = len(self.track) - 1
 
-    def drive_to(self, goal: int, meanwhile: Callable[[], object], aside: float = 0.0) -> Task[bool]:
+    def drive_to(
+        self, goal: int, meanwhile: Callable[[], object], aside: float = 0.0, balks: Callable[[], bool] = bool
+    ) -> Task[bool]:
         """Drive until the front axle is at a point of the track, keeping `aside` metres to the track's left.
 
-        Returns False if the machine cannot get on.
+        Returns False if the machine cannot get on, or its driver `balks`.
         """
         hands, top_speed = self._hands, self._machine.spec.carrier.speed
         way = 1 if goal > self.place else -1
         patience = Patience(_PATIENCE)
         while (left := (goal - self.place) * way) > 0 and patience.closing(left, _HEADWAY) and not self._is_barred(way):
+            if balks():
+                break
             lean = abs(self._machine.front.rotation.z.y) / _LEANING
             cruise = hands.skill.driving_pace * hands.care * (1 - lean**2)
             pace = min(max(cruise, _CRAWL), math.sqrt(2 * _DECELERATION * left * SPACING) / top_speed)

@@ -28,7 +28,7 @@ _ROOMY = 1.6  # times a product's even share of its species, that room is kept f
 _SET_BACK = 30.0  # m from the stand to a landing that nobody has placed
 _CANDIDATES, _BEARINGS = 24, 12  # places round the stand, and directions at each
 _RUN_IN = 10.0  # m of clear lane at each end
-_TREE_ROOM = 5.0  # m from the landing's middle to a tree that stays
+_TREE_ROOM = 5.0  # m from the landing's middle to a standing tree
 _GROUND_ROUND = 60.0  # m of ground that is kept round it
 _MOST_CELLS = 16_000_000
 _TREE, _STUMP, _LOG, _SIDE_SLOPE, _SLOPE, _CLIMB, _HAUL = 10.0, 0.5, 1.0, 60.0, 30.0, 0.3, 0.03  # what each costs
@@ -75,14 +75,17 @@ class Landing:
 
 
 def lay_landing(forest: Forest, place: complex | None, roads: RoadPlan, stored: Landing | None = None) -> Landing:
-    """At a place, or else on easy ground outside the stand and near the first road. A stored one keeps its lots."""
+    """At a place, or else on easy ground outside the stand and near the first road. A stored one keeps its lots.
+
+    Trees that are still to be felled are in its way too, since the forwarder starts on it.
+    """
     if stored and place in (None, stored.place):
         return replace(stored, lots=_with_lots(stored.lots, forest))
     lots, stand = _with_lots((), forest), forest.stand
     middle = max((lot.end for lot in lots), default=0.0) / 2
     lots = tuple(lot._replace(start=lot.start - middle, end=lot.end - middle) for lot in lots)
     if place is not None:
-        staying = forest.standing & ~forest.wanted & (stand.dbh >= LEAST_DBH)
+        staying = forest.standing & (stand.dbh >= LEAST_DBH)
         if (nearest := float(np.abs(forest.places[staying] - place).min(initial=math.inf))) < _TREE_ROOM:
             raise InputError(
                 f"The landing is {nearest:.1f} m from a standing tree, and needs {_TREE_ROOM:g} m of room."
@@ -153,7 +156,7 @@ def _cost(landing: Landing, forest: Forest, taken: Points, start: complex) -> fl
     )
     across = slope_along(terrain, lane, 1j * landing.direction * FACE)
     along = slope_along(terrain, lane, landing.direction * FACE)
-    stays = forest.standing & ~forest.wanted
+    stays = forest.standing
     cost = _TREE * count(forest.places[is_timber & stays]) + _STUMP * count(forest.places[is_timber & ~stays])
     cost += _LOG * count(taken) + _SIDE_SLOPE * float(np.abs(across).max()) + _SLOPE * float(np.abs(along).max())
     middle = complex(forest.places.mean())

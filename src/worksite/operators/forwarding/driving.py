@@ -21,6 +21,7 @@ _RUN_OUT = 8.0  # m of straight line after a route, for the steering to look alo
 _NEAR = 1.0  # m along a route, which is not worth driving
 _ASTRAY = 1.5  # m from where a route was to end
 _WAITING, _WAITS_PER_TRY, _MOST_WAITS = 5.0, 6, 60  # s, and counts
+_TWISTED, _MORE_TWISTED = 0.22, 0.05  # rad, at which it stops and looks for another way
 _BAD_GROUND = 1.5  # m round a place where it has stalled
 
 
@@ -99,7 +100,12 @@ class Driving:
         else:
             follower.set_way_back(np.append(follower.rear_axle, ahead))
         goal = follower.place + route.way * math.ceil(length / SPACING)
-        return (yield from follower.drive_to(goal, self._cycles.keep_stowed))
+        most = max(_TWISTED, self._twist() + _MORE_TWISTED)
+        return (yield from follower.drive_to(goal, self._cycles.keep_stowed, balks=lambda: self._twist() > most))
+
+    def _twist(self) -> float:
+        """rad between the frames. It is large where a wheel is climbing a stem or a heap."""
+        return abs(self._machine.rear.rotation.z.y - self._machine.front.rotation.z.y)
 
 
 def _cut_short(route: Route, stop: Callable[[Points], int]) -> Route:

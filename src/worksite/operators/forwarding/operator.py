@@ -2,6 +2,8 @@
 
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from worksite.machines.part import Controls
 from worksite.operators.errands import drive_through
 from worksite.operators.forwarding.company import Company
@@ -158,5 +160,7 @@ class ForwarderOperator:
         """For the forwarders that are still at work."""
         landing, reach = self._site.landing, self._machine.dimensions.full_reach
         if any(seat.machine.spec.is_forwarder for seat in self._company.others):
-            place = complex(landing.world(complex(landing.ends[1] + reach, (2 + self._machine.number) * reach)))
+            ends, aside = np.add(landing.ends, (-reach, reach)), 1j * (2 + self._machine.number) * reach
+            corners = landing.world(np.r_[ends + aside, ends - aside])
+            place = complex(corners[np.abs(corners[:, None] - self._site.forest.places).min(axis=1).argmax()])
             yield from self._driving.drive(Destination(place, 0.0, 3.0, (0.0, 3.0)))

@@ -30,10 +30,10 @@ _APART = 0.9  # m from a log of another product
 
 def is_full(machine: Vehicle, load: Logs, heaped: bool = False) -> bool:
     """A `heaped` load is level with the stakes' tops at its sides, and higher between."""
-    view = BunkView(machine)
+    view, payload = BunkView(machine), machine.bunk.figures.payload
     across = np.linspace(-1.0, 1.0, _STRIPS) * (view.figures.width / 2 - _SIDE_ROOM)
     is_high = np.sort(view.surface(load, across, _STRIP))[1] > view.top + (_HEAP if heaped else -_FREEBOARD)
-    return bool(is_high or load.masses.sum() > view.figures.payload - machine.grapple.figures.area * _BUNDLE)
+    return bool(is_high or load.masses.sum() > max(payload - machine.grapple.figures.area * _BUNDLE, payload / 2))
 
 
 def in_bunk(machine: Vehicle, load: Logs) -> Target:

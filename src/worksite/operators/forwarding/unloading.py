@@ -66,13 +66,18 @@ class Unloading:
         found, landing, visits = self._site.whereabouts(), self._site.landing, self._notes.visits
         strays = found.logs.only(missorted(found, stacks_of(found)))
         strays = strays.only(np.array([visits[number] <= MOST_VISITS for number in strays.numbers.tolist()], bool))
-        if not len(strays.numbers) or strays.volumes.sum() < _NEGLIGIBLE * found.logs.volumes[found.places == LANDING].sum():
+        if (
+            not len(strays.numbers)
+            or strays.volumes.sum() < _NEGLIGIBLE * found.logs.volumes[found.places == LANDING].sum()
+        ):
             return False
         stray = int(strays.volumes.argmax())
         visits[int(strays.numbers[stray])] += MOST_VISITS // 2
         at = complex(landing.local(strays.places[stray]))
         ahead = -_BEHIND if abs(at.imag) < FACE else -1.0
-        to = Destination(complex(landing.world(complex(at.real))), ahead, 0.8, (0.0, 0.8), landing.direction, 2 * _SQUARE, True)
+        to = Destination(
+            complex(landing.world(complex(at.real))), ahead, 0.8, (0.0, 0.8), landing.direction, 2 * _SQUARE, True
+        )
         yield from self._driving.drive(to)
         self._hands.activity = "unloading"
         yield from self._tidy()
