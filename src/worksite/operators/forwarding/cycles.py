@@ -28,7 +28,7 @@ _LOPSIDED, _SPLAYED = 1.5, 1.05  # m from the grapple to a log's middle; and m t
 _PUTTING_UP = 5  # tries, after which it loads a bundle as it comes
 _TILTED, _TOLERATED = 0.5, 0.04  # sine of a log's rise; and the share of a bundle that may be of another product
 _STILL, _GLANCE, _GLANCES = 0.15, 0.25, 8  # m/s of a log, and s
-_SMALL, _NEXT_PILE = 0.48, 8.0  # share of the grapple's area, and m
+_SMALL, _NEXT_PILE = 0.42, 8.0  # share of the grapple's area, and m
 _STOWED = 0.9  # m over the load or the stakes
 
 

@@ -5,9 +5,11 @@ from itertools import islice
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from worksite.forest.plane import flat
 from worksite.forest.tally import Logs
+from worksite.operators.forwarding.bunk_view import BunkView
 from worksite.operators.forwarding.company import Company
 from worksite.operators.forwarding.cycles import MOST_TRIES, Cycles
 from worksite.operators.forwarding.driving import Driving
@@ -124,4 +126,13 @@ class Loading:
                 notes.left[number] = f"the grapple could not take it in {MOST_TRIES} tries"
             elif notes.visits[number] > MOST_VISITS:
                 notes.left[number] = "the machine found no place from which the crane could safely lift it"
-        return logs.only(~np.isin(logs.numbers, list(notes.left)) & self._company.is_safe(logs.places, _HEAD_START))
+        is_ready = ~np.isin(logs.numbers, list(notes.left)) & ~self.caught(logs)
+        return logs.only(is_ready & self._company.is_safe(logs.places, _HEAD_START))
+
+    def caught(self, logs: Logs) -> NDArray[np.bool_]:
+        """On the frame or the wheels, under the bunk. It is no use driving to such a log until it has fallen off."""
+        view = BunkView(self._machine)
+        at = view.local_points(logs.middles)
+        return np.asarray(
+            (view.room(view.local(logs.places)) < 0) & (at[:, 0] < 0) & (at[:, 2] > view.figures.floor / 3)
+        )

@@ -129,6 +129,8 @@ class ForwarderOperator:
         yield from self._cycles.stow()
         yield from wait(_SETTLING)
         notes.ended = "finished"
+        for number in self._loading.caught(lying := self._cycles.look()[0]).nonzero()[0].tolist():
+            self.left[int(lying.numbers[number])] = "it has fallen under the bunk, and is caught in the machine"
 
     def _is_all_done(self) -> Task[bool]:
         """A log that was caught in the tongs unseen may yet fall into the bunk."""

@@ -1,5 +1,6 @@
 """Along which strip road to load next, which way, and where to stop."""
 
+import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -84,12 +85,13 @@ def passes_by_promise(
 
 
 def beside(place: complex, machine: Vehicle, tries: int) -> Destination:
-    """For a log that no road's stop has reached. Each try looks at it from elsewhere, and between the trees."""
+    """For a log that no road's stop has reached. At first it keeps its heading, and then it tries other places."""
     forest, furthest = machine.forest, _FROM_STRAY[1] * machine.dimensions.full_reach
     near = forest.standing_near(place.real, place.imag, 2 * furthest)
     trees = forest.places[near[forest.stand.dbh[near] >= LEAST_DBH]]
     if not (np.abs(trees - place) < furthest).any() or tries < 2:
-        return Destination(place, (-2.5, -2.5, 0.5, -4.0)[tries % 4], 2.0, (_FROM_STRAY[0], furthest))
+        ahead, askew = (-3.0, -2.5, 0.5, -4.0)[tries % 4], math.pi if tries else _ASKEW / 2
+        return Destination(place, ahead, 1.5, (_FROM_STRAY[0], furthest), midpoint(machine)[1], askew, True)
     spots = place + _VIEWS * furthest
     costs = shortfall(np.abs(spots[:, None] - trees), _STANDING_ROOM).sum(axis=1)
     costs += 3 * shortfall(distance_to_segment(trees, spots[:, None], place), _BOOM_ROOM).sum(axis=1)
