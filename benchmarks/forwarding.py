@@ -60,18 +60,20 @@ def stand_options(site: str, folder: Path) -> list[object]:
 
 
 def run(case: Case, root: Path) -> Report:
-    (folder := root / "-".join(map(str, case))).mkdir()
-    worksite("harvest", *stand_options(case.site, folder), "--seed", case.seed, "--out", folder / "cut")
-    landing = []
+    (folder := root / f"{case.site}-{case.seed}").mkdir(exist_ok=True)
+    cut, hauled, landing = folder / "cut", folder / f"hauled-{case.haul}", []
+    if not (cut / "report.json").exists():
+        worksite("harvest", *stand_options(case.site, folder), "--seed", case.seed, "--out", cut)
     if case.haul:
         x, y = np.loadtxt(SPRUCES, delimiter=",", skiprows=1)[:, :2].mean(axis=0)
         landing = [f"--landing={x - case.haul:.1f},{y:.1f}"]
-    worksite("forward", folder / "cut", *landing, "--seed", case.seed, "--out", folder / "hauled")
-    report: Report = json.loads((folder / "hauled" / "report.json").read_text(encoding="utf-8"))
-    report["has_all_logs"] = logs_in(folder / "cut") == logs_in(folder / "hauled")
+    if not (hauled / "report.json").exists():
+        worksite("forward", cut, *landing, "--seed", case.seed, "--out", hauled)
+    report: Report = json.loads((hauled / "report.json").read_text(encoding="utf-8"))
+    report["has_all_logs"] = logs_in(cut) == logs_in(hauled)
     report["brought"] = 100 * report["volume_m3"] / (report["volume_m3"] + report["volume_left_m3"])
     report["pace"], report["p99"] = report["simulated_s"] / report["wall_s"], report["step_ms"]["p99"]
-    progress(f"{case}: {report['scores']['m3_per_hour']:.1f} m³/h, {report['brought']:.1f}%")
+    progress(f"{case}: {report['scores']['m3_per_hour']:.1f} m³/h, {report['brought']:.1f}% brought")
     return report | report["scores"]
 
 
@@ -128,10 +130,10 @@ def print_rides() -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--keep", type=Path, metavar="DIR", help="an empty folder for the runs")
+    parser.add_argument("--keep", type=Path, metavar="DIR", help="a folder for the runs. Those in it are not repeated")
     sites = {FINAL: 200, THINNING: 200, STEEP: None} if SPRUCES.exists() else {STEEP: None}
-    cases = [Case(FINAL, 0, haul) for haul in (400, 100) if FINAL in sites]
-    cases += [Case(site, seed, haul) for site, haul in sites.items() for seed in range(3)]
+    cases = [Case(site, seed, haul) for seed in range(3) for site, haul in sites.items()]
+    cases += [Case(FINAL, 0, haul) for haul in (400, 100) if FINAL in sites]
     with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor(2) as pool:
         root = parser.parse_args().keep or Path(folder)
         reports = dict(zip(cases, pool.map(partial(run, root=root), cases), strict=True))
