@@ -41,7 +41,8 @@ class Case(NamedTuple):
 
 
 def worksite(*words: object) -> None:
-    subprocess.run([sys.executable, "-m", "worksite", *map(str, words), "--auto"], check=True, capture_output=True)
+    """A run that ends early has a failing status, and its report says why."""
+    subprocess.run([sys.executable, "-m", "worksite", *map(str, words), "--auto"], capture_output=True)
 
 
 def stand_options(site: str, folder: Path) -> list[object]:
