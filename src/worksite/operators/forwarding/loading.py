@@ -15,8 +15,9 @@ from worksite.operators.forwarding.cycles import MOST_TRIES, Cycles
 from worksite.operators.forwarding.driving import Driving
 from worksite.operators.forwarding.grabs import is_within_reach
 from worksite.operators.forwarding.notes import MOST_VISITS, Notes
-from worksite.operators.forwarding.passes import Pass, beside, passes_by_promise
+from worksite.operators.forwarding.passes import Pass, passes_by_promise
 from worksite.operators.forwarding.placing import is_full
+from worksite.operators.forwarding.strays import beside
 from worksite.operators.hands import Hands, Task, wait
 from worksite.site.seat import BareSeat
 from worksite.site.site import BareSite

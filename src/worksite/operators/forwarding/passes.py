@@ -1,13 +1,11 @@
 """Along which strip road to load next, which way, and where to stop."""
 
-import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
-from worksite.forest.lengths import LEAST_DBH
-from worksite.forest.plane import Points, direction_of, distance_to_segment, flat, shortfall
+from worksite.forest.plane import Points, flat
 from worksite.forest.tally import Logs
 from worksite.machines.vehicle import Vehicle
 from worksite.operators.forwarding.bunk_view import BunkView
@@ -23,9 +21,6 @@ _LOOK_AHEAD = 7.5  # m past a stop, to which the way is planned so that it does 
 _ASKEW = 0.45  # rad
 _TURNING = 30.0  # m of driving that turning round is as bad as
 _ON_ROAD = 0.75  # cosine
-_FROM_STRAY = (3.2, 0.68)  # m, and the share of the reach, at which a log off the roads is best taken
-_VIEWS = np.outer((0.7, 0.95, 1.2), np.exp(2j * np.pi * np.arange(24) / 24)).ravel()  # of that share, round a log
-_STANDING_ROOM, _BOOM_ROOM = 3.0, 1.2  # m from a tree to the pillar, and to the boom
 
 
 class Pass(NamedTuple):
@@ -82,21 +77,3 @@ def passes_by_promise(
             turning = _TURNING * ((heading / each.road.direction).real < _ON_ROAD)
             options.append((abs(first - here) + turning + rest, len(options), (each, complex(first), rest)))
     return (option for *_, option in sorted(options))
-
-
-def beside(place: complex, machine: Vehicle, tries: int) -> Destination:
-    """For a log that no road's stop has reached. At first it keeps its heading, and then it tries other places."""
-    forest, furthest = machine.forest, _FROM_STRAY[1] * machine.dimensions.full_reach
-    near = forest.standing_near(place.real, place.imag, 2 * furthest)
-    trees = forest.places[near[forest.stand.dbh[near] >= LEAST_DBH]]
-    if not (np.abs(trees - place) < furthest).any() or tries < 2:
-        ahead, askew = (-3.0, -2.5, 0.5, -4.0)[tries % 4], math.pi if tries else _ASKEW / 2
-        return Destination(place, ahead, 1.5, (_FROM_STRAY[0], furthest), midpoint(machine)[1], askew, True)
-    spots = place + _VIEWS * furthest
-    costs = shortfall(np.abs(spots[:, None] - trees), _STANDING_ROOM).sum(axis=1)
-    costs += 3 * shortfall(distance_to_segment(trees, spots[:, None], place), _BOOM_ROOM).sum(axis=1)
-    costs += np.abs(spots - flat(machine.pillar.position)) / _TURNING
-    for _ in range(tries - 2):
-        costs[np.abs(spots - spots[costs.argmin()]) < _STANDING_ROOM] += _TURNING
-    spot = complex(spots[costs.argmin()])
-    return Destination(spot, 0.0, 0.8, (0.0, 0.8), direction_of(spot - place), 2.0)

@@ -7,14 +7,14 @@ from itertools import takewhile
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
 from worksite.forest.lengths import LEAST_DBH
 from worksite.forest.plane import Points, facing, flat
 from worksite.machines.vehicle import Vehicle
 from worksite.model.tables import NONE
 from worksite.operators.forwarding.route_search import BLOCKED, CELL, Goal, Search, Stroke, find_route
-from worksite.site.landing import Lot
+from worksite.operators.forwarding.ways import OFF_ROAD, strokes_of, ways
 from worksite.site.roads import RoadPlan
 from worksite.site.site import BareSite
 from worksite.site.timber_places import BUNK
@@ -23,22 +23,10 @@ _ROOM, _MOST_ROOM = 24.0, 150.0  # m of map round the two ends; and at most, to 
 _AMONG_TREES = 1.0
 _TIGHTEST = 1.2  # times its turning radius
 _TYRE, _CAUTION = 0.35, 0.5  # m from the wheels' track to their outside, and m beyond that it would rather keep
-_ROAD_WIDTH, _RUN_OUT = 2.0, 10.0  # m to each side, and beyond its trees
 _HIGH_STUMP = 0.55  # m, which may catch the belly
-_STACK_DEPTH, _GATE = 5.0, 5.0  # m, and m from the landing's ends to its stacks
 _MACHINE_RADIUS = 3.2  # m round each axle of another machine
 # What each costs for a metre of driving, against 1 on a road
-_OFF_ROAD, _LOG, _NEAR_LOG, _STUMP, _TALL, _SAPLING, _NEAR_TREE, _LOT, _SHUNNED = (
-    1.3,
-    1.5,
-    0.2,
-    0.6,
-    15.0,
-    1.0,
-    4.0,
-    30.0,
-    25.0,
-)
+_LOG, _NEAR_LOG, _STUMP, _TALL, _SAPLING, _NEAR_TREE, _SHUNNED = 1.5, 0.2, 0.6, 15.0, 1.0, 4.0, 25.0
 
 
 class Destination(NamedTuple):
@@ -81,8 +69,9 @@ class Router:
         search = self._blank_map(start, to.place)
         search.set(half_track=sizes.half_track, half_length=sizes.half_wheelbase + 1.0)
         search.curvature = 1 / (_TIGHTEST * sizes.turning_radius)
-        strokes = [*self._ways(), *self._wood(), _strokes(machines, machines, _MACHINE_RADIUS + _CAUTION, BLOCKED)]
-        strokes += [_strokes(place, place, radius, _SHUNNED) for place, radius in shunned]
+        strokes = [*ways(self._site, self._roads, self._width), *self._wood()]
+        strokes += [strokes_of(machines, machines, _MACHINE_RADIUS + _CAUTION, BLOCKED)]
+        strokes += [strokes_of(place, place, radius, _SHUNNED) for place, radius in shunned]
         search.strokes.set_bytes(np.concatenate(strokes, dtype=Stroke.DTYPE).tobytes())
         search.goal = self._goal(to)
         search.poses.add().set(place=(start.real, start.imag, 0.0), heading=cmath.phase(heading), parent=NONE)
@@ -118,29 +107,18 @@ class Router:
         search = Search(woods=self._forest.woods, corner=(*corner.tolist(), 0.0), columns=columns, rows=rows)
         for cells in (search.costs, search.bumps, search.estimates, search.visited):
             cells.resize(columns * rows)
-        search.costs.array[:] = _OFF_ROAD
+        search.costs.array[:] = OFF_ROAD
         return search
-
-    def _ways(self) -> Iterable[NDArray[np.void]]:
-        landing = self._site.landing
-        for road in (road for road in self._roads.roads if road.trees):
-            along = road.local(self._forest.places[list(road.trees)]).real
-            start, end = road.world(np.array([along.min() - _RUN_OUT, along.max() + _RUN_OUT]))
-            yield _strokes(start, end, _ROAD_WIDTH, 1.0 - _OFF_ROAD)
-        first, last = landing.ends
-        for side in (-1, 1):
-            start, end = landing.in_lot(Lot("", first, last, side), [first + _GATE, last - _GATE], _STACK_DEPTH / 2)
-            yield _strokes(start, end, _STACK_DEPTH / 2 + self._width, _LOT)
 
     def _wood(self) -> Iterable[NDArray[np.void]]:
         forest, found, width = self._forest, self._site.whereabouts(), self._width
         logs = found.logs.only((found.places != BUNK) & ~found.held)
         ends = logs.places - logs.headings * logs.lengths / 2, logs.places + logs.headings * logs.lengths / 2
-        yield _strokes(*ends, width + logs.radii, _LOG)
-        yield _strokes(*ends, width + logs.radii + _CAUTION, _NEAR_LOG)
+        yield strokes_of(*ends, width + logs.radii, _LOG)
+        yield strokes_of(*ends, width + logs.radii + _CAUTION, _NEAR_LOG)
         rows, is_timber = forest.woods.stems.array[: len(forest.trees)], forest.stand.dbh >= LEAST_DBH
         for tree in map(forest.stem, np.flatnonzero(~forest.standing & is_timber & (rows["body"] != NONE)).tolist()):
-            yield _strokes(flat(tree.point_at(tree.butt)), flat(tree.point_at(tree.row.top)), width + _CAUTION, _LOG)
+            yield strokes_of(flat(tree.point_at(tree.butt)), flat(tree.point_at(tree.row.top)), width + _CAUTION, _LOG)
         for which, room, cost, is_bump in (
             (forest.standing & is_timber, width + _CAUTION / 3, BLOCKED, False),
             (forest.standing & is_timber, width + 1.5 * _CAUTION, _NEAR_TREE, False),
@@ -150,14 +128,4 @@ class Router:
             (~forest.standing & is_timber, _TYRE, _STUMP, True),
         ):
             places = forest.places[which]
-            yield _strokes(places, places, room + forest.stand.dbh[which] / 2, cost, is_bump)
-
-
-def _strokes(
-    starts: ArrayLike, ends: ArrayLike, radii: ArrayLike, cost: float, is_bump: bool = False
-) -> NDArray[np.void]:
-    strokes = np.zeros(np.size(starts), Stroke.DTYPE)
-    for name, points in (("start", starts), ("end", ends)):
-        strokes[name][:, 0], strokes[name][:, 1] = np.real(points), np.imag(points)
-    strokes["radius"], strokes["cost"], strokes["is_bump"] = radii, cost, is_bump
-    return strokes
+            yield strokes_of(places, places, room + forest.stand.dbh[which] / 2, cost, is_bump)
