@@ -79,7 +79,7 @@ def test_it_clears_two_roads_leaves_undergrowth_and_names_what_is_too_big():
     assert [(tree.tree, "head fells 800 mm" in tree.reason) for tree in result.skipped] == [(3, True)]
 
 
-def test_on_a_slope_every_road_is_worked_downhill_with_the_crane_level():
+def test_on_a_slope_the_roads_follow_the_fall_line_with_the_crane_level():
     job = job_on(tract_of((0, -7, 0.3, 23), (9, -7, 0.2, 18), (1, 7, 0.2, 18), (8, 7, 0.3, 23), slope=0.33))
     seen = []
 
@@ -89,8 +89,7 @@ def test_on_a_slope_every_road_is_worked_downhill_with_the_crane_level():
 
     result = job.run(look)
     check_sound(result, 4)
-    assert result.felled in ((2, 1, 4, 3), (4, 3, 2, 1))
-    assert max(heading for heading, _ in seen) < -0.8
+    assert min(abs(heading) for heading, _ in seen) > 0.65
     assert min(upright for _, upright in seen) > np.cos(np.radians(9))
 
 
@@ -130,12 +129,11 @@ def test_a_butt_that_only_just_fits_the_head_is_cut_where_it_does():
     assert result.logs[0].start > 0.2
 
 
-def test_a_run_that_gets_stuck_accounts_for_every_tree():
+def test_on_ground_too_steep_for_any_road_it_stays_put_and_lists_every_tree():
     trees = [(x, y, 0.2, 18) for x in (0, 8) for y in (-12, 0, 12)]
     result = job_on(tract_of(*trees, slope=0.62)).run()
-    assert result.ended == "stuck"
-    assert sorted([*result.felled, *(tree.tree for tree in result.skipped)]) == [1, 2, 3, 4, 5, 6]
-    assert "got stuck" in result.skipped[-1].reason
+    assert result.ended == "finished" and [tree.tree for tree in result.skipped] == [1, 2, 3, 4, 5, 6]
+    assert all("no road" in tree.reason for tree in result.skipped)
 
 
 def test_a_stubby_tree_gives_the_longest_log_that_the_rollers_can_feed():

@@ -81,8 +81,6 @@ REFUSED = [
     ("prices", first_line(lambda line: line + "\n,,cm,cm,"), "'min_top_mm' has 'cm' under it"),
     ("stand", first_line(lambda line: line + "\nyd,yd,,cm,m,"), "'yd'"),
     ("queries", first_line(lambda line: line.replace("sx", "sx (km/h)")), "unit of"),
-    ("roads", lambda text: text + "40.5,21.5,80.5,24.5\n", "2 and 3 meet. Only straight"),
-    ("road points", lambda text: text + "B,80.5,40.5\n", "'b' bends .* Only straight"),
     ("road points", lambda text: text.replace("\nB,40.5", "\n,40.5"), "line 5: the point has no road"),
 ]
 

@@ -138,8 +138,8 @@ def test_trees_without_positions_are_placed_from_the_seed(tmp_path):
         (STAND, None, "C", "Its plots are 'A', 'B'"),
         (STAND.replace(";ja", ";perhaps"), None, "B", "line 3: 'perhaps'"),
         (STAND, "x1,y1,x2,y2\n0,0,40,0", "B", "stand's coordinates"),
-        (STAND, "road,x,y\n1,990,2000\n1,1010,2005\n1,1030,2000", "B", "bends by 5.0 m"),
-        (STAND, "x1,y1,x2,y2\n990,2000,1030,2000\n1000,1990,1000,2020", "B", "parallel"),
+        (STAND, "road,x,y\n1,990,2000\n1,1010,2005\n1,9030,2000", "B", "m from the stand"),
+        (STAND, "x1,y1,x2,y2\n990,2000,1030,2000\n1000,2000,1000,2000", "B", "needs two ends"),
     ],
     ids=range(5),
 )

@@ -22,6 +22,7 @@ import { StemPlan } from "./display/stem_plan.ts";
 import { Impacts } from "./impacts.ts";
 import { Landscape } from "./landscape/landscape.ts";
 import { LogMarks } from "./landscape/log_marks.ts";
+import { MarkedOut } from "./landscape/marked_out.ts";
 import { Roadside } from "./landscape/roadside.ts";
 import { Fleet } from "./machine/fleet.ts";
 import { marksOf } from "./products.ts";
@@ -75,7 +76,8 @@ export class Cab implements Presentation {
     this.logMarks = new LogMarks(view.scene, scene, marks);
     this.footprint = new Footprint(view.scene, this.landscape.ground);
     if (scene.landing) view.scene.add(new Roadside(scene.landing, marks, this.landscape.ground).group);
-    this.minimap = new Minimap(this.fleet, marks, scene.landing);
+    if (scene.plan) view.scene.add(new MarkedOut(scene.plan, this.landscape.ground).group);
+    this.minimap = new Minimap(this.fleet, marks, scene.landing, scene.plan);
     this.marker = new Marker(view.scene, this.landscape.ground);
     this.lesson = scene.exercise && new Lesson(scene.exercise);
     this.signs = scene.marks && new Signs(view.scene, this.landscape.ground, scene.marks);

@@ -37,6 +37,16 @@ export interface Landing {
   lots: [product: number, start: number, end: number, side: number][];
 }
 
+export type Line = [x: number, y: number][];
+
+/** The middles of the roads, and the outlines of the areas. */
+export interface Plan {
+  roads: Line[];
+  road_width: number;
+  boundary: Line[];
+  avoid: Line[];
+}
+
 /** It describes the first machine itself. Things of the `others` have the key `machine`, which counts from 1. */
 export interface HarvestScene extends SceneDescription, MachineScene {
   ground: Part;
@@ -47,6 +57,7 @@ export interface HarvestScene extends SceneDescription, MachineScene {
   /** Their labels. The last stands for logs that do not sell. */
   products?: string[];
   landing?: Landing | null;
+  plan?: Plan | null;
   marks?: Marks;
   exercise?: ExerciseScene;
 }

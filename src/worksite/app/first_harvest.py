@@ -6,7 +6,6 @@ from dataclasses import replace
 from worksite.app.harvest import HarvestJob
 from worksite.app.harvest_inputs import Work
 from worksite.errors import InputError
-from worksite.forest.layout import Layout
 from worksite.outputs.results import HarvestResult
 from worksite.site.endings import FAILURES
 from worksite.site.stored.document import work_of
@@ -14,7 +13,7 @@ from worksite.site.stored.document import work_of
 
 def harvest_for(work: Work, announce: Callable[[str], None]) -> HarvestJob:
     """By the built-in harvester at its usual skill, with nobody about, so the site is the same whoever forwards."""
-    tract = replace(work.origin.tract, layout=Layout(work.origin.tract.layout.roads))
+    tract = replace(work.origin.tract, layout=work.origin.tract.layout.lasting())
     return HarvestJob(Work(work.origin._replace(tract=tract, skill={}), trees=work.trees), announce=announce)
 
 

@@ -5,9 +5,11 @@ from dataclasses import asdict, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from worksite.app.planning import Prescription, needs_network, planned
 from worksite.errors import InputError
-from worksite.forest.layout import Layout, walk_across
+from worksite.forest.layout import walk_across
 from worksite.forest.pricing import check_prices, price_notes
+from worksite.forest.stands.filling import FiguresSource
 from worksite.forest.stands.generator import USUAL_TREES
 from worksite.forest.tract import Tract, load_tract
 from worksite.machines.source import VehicleSource
@@ -24,10 +26,23 @@ if TYPE_CHECKING:
 HARVESTER, FORWARDER, BOTH = "harvester", "forwarder", "both"  # whose work a run is; also the built-in machines' names
 
 _HAULED_TREES = 40  # of a stand that is generated for a forwarder: a load or two
-_OF_THE_STAND = ("stand", "terrain", "roads", "plot", "columns", "dbh_unit", "layer", "crs")
-_SET_BY_EXERCISE = (*_OF_THE_STAND, "trees", "worker", "landing", "resume")
-_SET_BY_RESUMING = (*_OF_THE_STAND, "seed")
-_SET_BY_HARVESTING = (*_OF_THE_STAND, "trees")
+_OF_THE_STAND = (
+    "stand",
+    "terrain",
+    "roads",
+    "plot",
+    "columns",
+    "dbh_unit",
+    "layer",
+    "crs",
+    "boundary",
+    "avoid",
+    "generate",
+)
+_OF_THE_JOB = (*_OF_THE_STAND, *Prescription._fields)
+_SET_BY_EXERCISE = (*_OF_THE_JOB, "trees", "worker", "landing", "resume")
+_SET_BY_RESUMING = (*_OF_THE_JOB, "seed")
+_SET_BY_HARVESTING = (*_OF_THE_JOB, "trees")
 
 
 class Work(NamedTuple):
@@ -51,6 +66,16 @@ class Work(NamedTuple):
         machine: Path | None = None,
         prices: PriceList | None = None,
         trees: int | None = None,
+        asked: Prescription | None = None,
+    ) -> "Work":
+        """Its roads are planned, if it needs that."""
+        if needs_network(tract, asked := asked or Prescription()):
+            tract = planned(tract, seed, machine, asked)
+        return cls.as_laid_out(tract, seed, machine, prices, trees)
+
+    @classmethod
+    def as_laid_out(
+        cls, tract: Tract, seed: int, machine: Path | None, prices: PriceList | None, trees: int | None = None
     ) -> "Work":
         if prices:
             check_prices(prices, tract.stand)
@@ -59,7 +84,7 @@ class Work(NamedTuple):
 
     @classmethod
     def of(cls, exercise: "Exercise", machine: Path | None = None, prices: PriceList | None = None) -> "Work":
-        work = cls.on(exercise.site, exercise.seed, machine or exercise.machine, prices or exercise.prices)
+        work = cls.as_laid_out(exercise.site, exercise.seed, machine or exercise.machine, prices or exercise.prices)
         return work._replace(
             exercise=exercise, title=exercise.title, task=FORWARDER if exercise.is_forwarding else HARVESTER
         )
@@ -122,6 +147,21 @@ class HarvestInputs(NamedTuple):
     task: str = HARVESTER
     landing: tuple[float, float] | None = None
     loads: int | None = None
+    boundary: Path | None = None
+    avoid: Path | None = None
+    generate: FiguresSource | None = None
+    road_spacing: float | None = None
+    thin: str | float | None = None
+
+    @property
+    def prescription(self) -> Prescription:
+        return Prescription(self.road_spacing, self.thin)
+
+    def tract(self) -> Tract:
+        """As its files give it, before any roads are planned."""
+        seed, options = self.seed or 0, {name: getattr(self, name) for name in (*_OF_THE_STAND, "species")}
+        count = (self.trees or _HAULED_TREES) if self.task == FORWARDER else self.generated_trees
+        return self._marked_out(load_tract(seed=seed, generated_trees=count, **options), seed)
 
     def load(self) -> Work:
         """The machine, prices and seed replace an exercise's own, and the prices and skill those of a resumed site."""
@@ -139,11 +179,10 @@ class HarvestInputs(NamedTuple):
             self._refuse(fixed, f"{name}, which takes the site as it was left")
             work = self._resumed(self.resume, prices)._replace(task=self.task, seed=self.seed)
         else:
-            seed, options = self.seed or 0, {name: getattr(self, name) for name in (*_OF_THE_STAND, "species")}
-            count = (self.trees or _HAULED_TREES) if is_forwarding else self.generated_trees
-            tract = self._marked_out(load_tract(seed=seed, generated_trees=count, **options), seed)
-            title = self.stand.name if self.stand else f"Generated stand, seed {seed}"
-            work = Work.on(tract, seed, self.machine, prices, self.trees)._replace(title=title, task=self.task)
+            seed, named_file = self.seed or 0, self.stand or self.boundary
+            title = named_file.name if named_file else f"Generated stand, seed {seed}"
+            work = Work.on(self.tract(), seed, self.machine, prices, self.trees, self.prescription)
+            work = work._replace(title=title, task=self.task)
         if self.loads and work.task == HARVESTER:
             raise InputError("--loads is for a forwarder. Add --forward, or leave it out.")
         named = self._named(work.origin.seed if work.seed is None else work.seed)
@@ -152,9 +191,9 @@ class HarvestInputs(NamedTuple):
     def _resumed(self, run: Path, prices: PriceList | None) -> Work:
         """Its roads and landing stay. An exercise's gates and targets, and the people who walked there, are gone."""
         origin = read_site(run)
-        layout = Layout(origin.tract.layout.roads, landing=origin.tract.layout.landing)
+        layout = origin.tract.layout.lasting()
         tract = self._marked_out(replace(origin.tract, layout=layout, notes=()), origin.seed)
-        work = Work.on(tract, origin.seed, self.machine, prices, self.trees)
+        work = Work.as_laid_out(tract, origin.seed, self.machine, prices, self.trees)
         origin = origin._replace(tract=tract, prices=prices or origin.prices)
         return work._replace(origin=origin, title=origin.title, stored_in=site_path(run))
 
@@ -176,6 +215,11 @@ class HarvestInputs(NamedTuple):
         others: dict[str, Any] = {
             "prices": self.prices and self.prices.name,
             "roads": self.roads and self.roads.name,
+            "boundary": self.boundary and self.boundary.name,
+            "avoid": self.avoid and self.avoid.name,
+            "generate": self.generate and str(self.generate),
+            "road_spacing": self.road_spacing and f"{self.road_spacing:g}",
+            "thin": self.thin and str(self.thin),
             "plot": self.plot,
             "resume": self.resume and self.resume.resolve().name,
             "skill": self.skill and ("own" if isinstance(self.skill, Skill) else Path(self.skill).name),

@@ -21,6 +21,7 @@ from worksite.dynamics.compiling import compile_engine
 from worksite.errors import InputError, within
 from worksite.files.text import is_file
 from worksite.forest.hinges import sense_bending, tune_hinges
+from worksite.forest.stands.filling import FiguresSource
 from worksite.forest.stands.generator import USUAL_TREES
 from worksite.forest.tables import ground_height
 from worksite.geometry import checks
@@ -89,14 +90,23 @@ class Site(BareSite[Seat]):
         generated_trees: int = USUAL_TREES,
         skill: SkillSource | None = None,
         landing: ArrayLike | None = None,
+        boundary: File | None = None,
+        avoid: File | None = None,
+        generate: FiguresSource | None = None,
+        road_spacing: float | None = None,
+        thin: str | float | None = None,
     ) -> None:
         files = {"stand": stand, "terrain": terrain, "machine": machine, "prices": prices, "roads": roads}
+        files |= {"boundary": boundary, "avoid": avoid}
         words = {"plot": plot, "dbh_unit": dbh_unit, "layer": layer, "crs": crs, "exercise": exercise}
         counts = {"seed": (seed, 0), "trees": (trees, 1), "generated_trees": (generated_trees, 1)}
         inputs: dict[str, Any] = {name: _path(name, given) for name, given in files.items() if given is not None}
         inputs |= {name: None if given is None else str(given) for name, given in words.items()}
         inputs |= {name: _count(name, given, least) for name, (given, least) in counts.items()}
         inputs |= {"columns": _words("columns", columns), "species": _words("species", species), "worker": bool(worker)}
+        inputs |= {"generate": generate if generate is None or isinstance(generate, Mapping) else str(generate)}
+        spacing = None if road_spacing is None else checks.number("road_spacing", road_spacing)
+        inputs |= {"road_spacing": spacing, "thin": thin}
         self._open(
             HarvestInputs(**inputs, skill=skill, landing=_place("landing", landing)).load(),
             announce,

@@ -13,6 +13,7 @@ from worksite.model.tables import NONE
 from worksite.operators.limits import Skipped
 from worksite.outputs.results import HarvestResult, MachineResult
 from worksite.scoring.summary import scores_of
+from worksite.site.starts import road_lines
 from worksite.timber.stems import CutStem
 
 UNTIMED = dict.fromkeys(("mean", "p99", "max"), math.nan)
@@ -68,6 +69,7 @@ def result_of(site: Site, ended: str, wall: float = math.nan, step_ms: Mapping[s
         },
         verdict=marking.verdict(ended) if marking else None,
         notes=site.notes,
+        roads=tuple(road_lines(site.tract.layout, site.seats[0].roads, forest.places)),
         haul=haul,
     )
 

@@ -13,6 +13,7 @@ from worksite.app.site import Site
 from worksite.cab.display import Display, ForwarderDisplay, HarvesterDisplay
 from worksite.cab.levers import Request
 from worksite.cab.looks import Looks, landing_of, taper_curves
+from worksite.cab.plan_view import plan_of
 from worksite.errors import SimulationError
 from worksite.geometry.shapes import HeightField
 from worksite.recording.frames import Json
@@ -70,6 +71,7 @@ class SiteSimulation:
             "tapers": taper_curves(),
             "products": [each.label for each in self.site.forest.tally.assortments],
             "landing": landing_of(self.site),
+            "plan": plan_of(self.site),
             "goal": self.site.work.trees,
             "unattended": self.shift.is_unattended,
             **first.machine(),

@@ -19,7 +19,15 @@ TerrainFile = Annotated[Path | None, option("FILE", "An ESRI ASCII grid or a Geo
 Prices = Annotated[Path | None, option("FILE", "A .pin, an .hpr or a price table.", "built in")]
 ExerciseName = Annotated[str | None, option("NAME", "One of `worksite exercises`, or an exercise's file.")]
 Trainee = Annotated[str | None, option("NAME", "Who drives, for the reports.")]
-Roads = Annotated[Path | None, option("FILE", "A CSV table of strip roads.")]
+StandFile = Annotated[Path | None, option("FILE", "A table, workbook, map layer or .hpr.", "200 generated trees")]
+Roads = Annotated[Path | None, option("FILE", "Roads, as a map layer of lines or a table.", "planned")]
+Boundary = Annotated[Path | None, option("FILE", "A map layer of the area to be cut.")]
+Avoid = Annotated[Path | None, option("FILE", "A map layer of areas where nothing is cut and no wheel goes.")]
+Generate = Annotated[
+    str | None, option("FIGURES", "Fill a boundary that has no --stand, as in stems=900,dbh=18,spruce=70,pine=30.")
+]
+RoadSpacing = Annotated[float | None, option("M", "Metres between strip roads.", "20 in a thinning, and else 12")]
+Thin = Annotated[str | None, option("SHARE", "Thin from below by this share of the basal area, as in 30%.")]
 Worker = Annotated[bool, typer.Option("--worker", help="Let someone walk across the stand meanwhile.")]
 LandingPlace = Annotated[
     str | None, option("X,Y", "The roadside, in the stand's coordinates.", "easy ground beside the stand")

@@ -25,6 +25,7 @@ MAX_LINE = 1_000_000  # characters
 MAX_CELLS = 25_000_000  # rows times columns
 _LONGEST_QUOTE = 40  # characters
 _MOST_LISTED = 5  # numbers in a message
+_ONE_PART = "Keep one or, for a stand, choose with --layer NAME."
 _MOST_PARTS = 20  # sheets or layers in a message
 _SUMMARY = re.compile(
     r"(grand )?(totals?|totalt|sum|summa|summe|gesamt|yhteensä|mean|average|medel|mittelwert|moyenne|count)\b:?",
@@ -123,7 +124,9 @@ def read_table(path: Path, recognised: Recogniser, sheet: str | None = None) -> 
     return _table(path, *split_records(path, text, recognised), "line")
 
 
-def choose_part(path: Path, kind: str, scores: Mapping[str, int], wanted: str | None) -> tuple[str, tuple[str, ...]]:
+def choose_part(
+    path: Path, kind: str, scores: Mapping[str, int], wanted: str | None, fix: str = _ONE_PART
+) -> tuple[str, tuple[str, ...]]:
     """The name of a sheet or layer, and a note if there were others. `scores` count their wanted columns."""
     if not scores:
         raise InputError(f"{path} is empty.")
@@ -134,10 +137,7 @@ def choose_part(path: Path, kind: str, scores: Mapping[str, int], wanted: str | 
     if not best:
         raise InputError(f"{path} has no {kind} {quote(wanted or '')}. It has {quoted(list(scores), _MOST_PARTS)}.")
     if len(best) > 1 and scores[best[0]]:
-        raise InputError(
-            f"{path} has several {kind}s that could be meant: {quoted(best, _MOST_PARTS)}. "
-            "Keep one or, for a stand, choose with --layer NAME."
-        )
+        raise InputError(f"{path} has several {kind}s that could be meant: {quoted(best, _MOST_PARTS)}. {fix}")
     others = [name for name in scores if name != best[0]]
     return best[0], (f"Read the {kind} {quote(best[0])}, and not {quoted(others, _MOST_PARTS)}.",) * bool(others)
 

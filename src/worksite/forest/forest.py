@@ -56,6 +56,7 @@ class Forest(Plugin):
         self.trees = self._plant(seed)
         self.places = stand.x + 1j * stand.y
         self.standing = np.ones(len(stand), bool)
+        self.may_cut = tract.layout.may_cut(self.places)  # inside any boundary, and outside what is avoided
         self.wanted = np.zeros(len(stand), bool)  # to be felled
         self.mark(np.ones(len(stand), bool) if stand.cut is None else stand.cut)
         self.pricing = Pricing(prices, stand)
@@ -151,7 +152,7 @@ class Forest(Plugin):
 
     def mark(self, trees: NDArray[np.bool_]) -> None:
         """Add the timber trees among these to those that are to be felled."""
-        self.wanted |= trees & (self.stand.dbh >= LEAST_DBH)
+        self.wanted |= trees & self.may_cut & (self.stand.dbh >= LEAST_DBH)
         self.woods.trees_left = int(np.count_nonzero(self.wanted & self.standing))
 
     def build(self, tree: Stem) -> None:

@@ -1,8 +1,17 @@
 """What has been marked out on a site. Places are x + iy, in the site's local coordinates."""
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
+import numpy as np
+from numpy.typing import NDArray
+
+from worksite.forest.centre_line import Branch
+from worksite.forest.plane import Points
 from worksite.ground.terrain import Bounds
+
+if TYPE_CHECKING:
+    from worksite.forest.area import Area  # Shapely is slow to import, and most sites have no areas.
 
 MAX_WORKERS = 20
 _BEYOND = 40 + 40j  # m
@@ -37,3 +46,15 @@ class Layout:
     landing: complex | None = None  # the roadside, if it is not left to the site
     stays_loaded: bool = False  # A forwarder's work ends with the logs in its bunk.
     danger_zone: float | None = None  # m round the crane
+    boundary: "Area | None" = None
+    avoid: "Area | None" = None
+    drawn: tuple[tuple[complex, ...], ...] = ()  # a user's roads, until they have been joined into the network
+    network: tuple[Branch, ...] = ()
+
+    def may_cut(self, places: "Points | complex") -> NDArray[np.bool_]:
+        is_inside = self.boundary.holds(places) if self.boundary else np.ones(np.shape(places), bool)
+        return is_inside & ~self.avoid.holds(places) if self.avoid else is_inside
+
+    def lasting(self) -> "Layout":
+        """Without an exercise's gates and targets, and the people who walk there."""
+        return Layout(self.roads, landing=self.landing, boundary=self.boundary, avoid=self.avoid, network=self.network)

@@ -42,6 +42,20 @@ def distance_to_segment(points: ArrayLike, start: ArrayLike, end: ArrayLike) -> 
     return distances
 
 
+def plain(points: ArrayLike) -> Values:
+    """With x and y along a last axis."""
+    return np.stack([np.real(points), np.imag(points)], axis=-1)
+
+
+def distance_to(targets: Points, places: Points, within: float = np.inf) -> Values:
+    """m from each place to the nearest target, or infinity if that is not within a distance."""
+    from scipy.spatial import KDTree  # Slow to import.
+
+    if not len(targets):
+        return np.full(places.shape, np.inf)
+    return np.asarray(KDTree(plain(targets)).query(plain(places), distance_upper_bound=within)[0])
+
+
 def inside_triangle(points: Points, a: ArrayLike, b: ArrayLike, c: ArrayLike) -> NDArray[np.bool_]:
     sides = [(np.subtract(points, p) * np.conj(np.subtract(q, p))).imag > 0 for p, q in ((a, b), (b, c), (c, a))]
     inside: NDArray[np.bool_] = (sides[0] == sides[1]) & (sides[1] == sides[2])

@@ -1,4 +1,4 @@
-"""Strip roads from a table, and the checks that the operator can work them."""
+"""Roads from a table, and the checks on any that a user gives."""
 
 import math
 from collections.abc import Callable, Sequence, Sized
@@ -9,13 +9,13 @@ from numpy.typing import NDArray
 
 from worksite.errors import InputError
 from worksite.files.columns import Columns, read_columns
-from worksite.files.table import quote
 from worksite.files.unit_names import METRES_PER
-from worksite.forest.plane import distance_to_segment
-from worksite.forest.stands.stand import Stand
+from worksite.forest.plane import Points, distance_to_segment
+from worksite.forest.stands.stand import MAX_SPAN, Stand
 from worksite.ground.survey import MAX_COORDINATE
 
 MAX_ROADS = 500
+MAX_LENGTH = 50_000.0  # m, of a network
 Line = tuple[complex, complex]
 Conversion = Callable[[NDArray[np.complex128]], NDArray[np.complex128]]
 _ENDS, _POINTS = ("x1", "y1", "x2", "y2"), ("road", "x", "y")
@@ -23,20 +23,20 @@ _FIELDS = {name: (name, f"{name}m", name.replace("x", "lon").replace("y", "lat")
 _SHORTEST, _STRAIGHT, _NEAR = 1.0, 1.0, 30.0  # m
 _MEETING = 1.0  # m between two roads, below which they are parts of one, or cross
 _PARALLEL = 10  # degrees
-_RULE = f"Only straight, separate roads that are parallel to within {_PARALLEL}° can be worked."
+_RULE = f"Strips must be parallel to within {_PARALLEL}°."
 
 
-def read_roads(path: Path, to_metres: Conversion = np.asarray) -> list[Line]:
+def read_roads(path: Path, to_metres: Conversion = np.asarray) -> list[tuple[complex, ...]]:
     """A row for each road with its ends, or a row for each point with its road's name."""
     columns = read_columns(path, _FIELDS)
+    roads: list[tuple[complex, ...]]
     if set(_ENDS) <= columns.places.keys():
         roads = list(zip(_places(columns, to_metres, "x1", "y1"), _places(columns, to_metres, "x2", "y2"), strict=True))
     elif set(_POINTS) <= columns.places.keys():
         roads = _through_points(columns, to_metres)
     else:
-        raise InputError(f"{path} needs the columns {', '.join(_ENDS)}, or else {', '.join(_POINTS)}. {_RULE}")
+        raise InputError(f"{path} needs the columns {', '.join(_ENDS)}, or else {', '.join(_POINTS)}.")
     _check_count(roads, str(path))
-    _check_apart(roads, path)
     return roads
 
 
@@ -45,7 +45,7 @@ def _places(columns: Columns, to_metres: Conversion, *pair: str) -> list[complex
     return list(to_metres(np.asarray(x + 1j * y, dtype=np.complex128)).tolist())
 
 
-def _through_points(columns: Columns, to_metres: Conversion) -> list[Line]:
+def _through_points(columns: Columns, to_metres: Conversion) -> list[tuple[complex, ...]]:
     table, roads = columns.table, dict[str, list[complex]]()
     for line, name, place in zip(
         table.lines, columns.texts("road"), _places(columns, to_metres, "x", "y"), strict=True
@@ -53,11 +53,7 @@ def _through_points(columns: Columns, to_metres: Conversion) -> list[Line]:
         if not name:
             raise InputError(f"{table.path}, line {line}: the point has no road. Name its road in every row.")
         roads.setdefault(name.casefold(), []).append(place)
-    _check_count(roads, str(table.path))
-    for name, points in roads.items():
-        if (bend := float(distance_to_segment(points, points[0], points[-1]).max())) > _STRAIGHT:
-            raise InputError(f"{table.path}: road {quote(name)} bends by {bend:.1f} m. {_RULE}")
-    return [(points[0], points[-1]) for points in roads.values()]
+    return [tuple(points) for points in roads.values()]
 
 
 def _check_count(roads: Sized, source: str) -> None:
@@ -65,15 +61,34 @@ def _check_count(roads: Sized, source: str) -> None:
         raise InputError(f"{source} has {len(roads):,} roads, and the limit is {MAX_ROADS}.")
 
 
-def _check_apart(roads: Sequence[Line], path: Path) -> None:
-    """Each road runs right through the stand, so the stretches of a winding one cannot be given as roads."""
+def are_strips(roads: Sequence[Points]) -> bool:
+    """Whether they are straight and parallel, and do not meet."""
     import shapely
 
-    lines = shapely.linestrings([[(end.real, end.imag) for end in road] for road in roads])
+    if any(distance_to_segment(road, road[0], road[-1]).max() > _STRAIGHT for road in roads):
+        return False
+    lines = shapely.linestrings([[(end.real, end.imag) for end in road[[0, -1]]] for road in roads])
     with np.errstate(all="ignore"):  # A road of no length is refused later.
-        meeting = shapely.dwithin(lines[:, None], lines, _MEETING)
-    for first, second in np.argwhere(np.triu(meeting, 1))[:1] + 1:
-        raise InputError(f"{path}: roads {first} and {second} meet. {_RULE}")
+        meet = np.triu(shapely.dwithin(lines[:, None], lines, _MEETING), 1).any()
+    return not meet and all(_is_parallel(road[-1] - road[0], roads[0][-1] - roads[0][0]) for road in roads)
+
+
+def _is_parallel(span: complex, other: complex) -> bool:
+    turn = span * other.conjugate()
+    return abs(turn.imag) <= abs(turn) * math.sin(math.radians(_PARALLEL))
+
+
+def check_roads(roads: Sequence[Points], trees: Points, source: str) -> None:
+    """For a network, in the stand's local coordinates."""
+    _check_count(roads, source)
+    lengths = [float(np.abs(np.diff(road)).sum()) for road in roads]
+    for number, (road, length) in enumerate(zip(roads, lengths, strict=True), 1):
+        if length < _SHORTEST:
+            raise InputError(f"{source}: road {number} needs two ends, at least {_SHORTEST:g} m apart.")
+        if (away := float(np.abs(road).max())) > MAX_SPAN:
+            raise InputError(f"{source}: road {number} goes {away:,.0f} m from the stand. Use the stand's coordinates.")
+    if sum(lengths) > MAX_LENGTH:
+        raise InputError(f"{source} has {sum(lengths):,.0f} m of road, and the limit is {MAX_LENGTH:,.0f} m.")
 
 
 def checked_roads(lines: Sequence[Line], stand: Stand, offset: Sequence[float], source: str) -> tuple[Line, ...]:
@@ -84,8 +99,7 @@ def checked_roads(lines: Sequence[Line], stand: Stand, offset: Sequence[float], 
     for number, (start, end) in enumerate(roads, 1):
         if abs(end - start) < _SHORTEST:
             raise InputError(f"{source}: road {number} needs two ends, at least {_SHORTEST:g} m apart.")
-        turn = (end - start) / (roads[0][1] - roads[0][0])
-        if abs(turn.imag) > abs(turn) * math.sin(math.radians(_PARALLEL)):
+        if not _is_parallel(end - start, roads[0][1] - roads[0][0]):
             raise InputError(f"{source}: road {number} is not parallel to the first. {_RULE}")
         if (away := float(distance_to_segment(trees, start, end).min())) > _NEAR:
             raise InputError(

@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 
 from worksite.errors import InputError
 from worksite.forest.layout import Layout
-from worksite.forest.road_file import checked_roads, read_roads
+from worksite.forest.plane import Points
+from worksite.forest.stands.filling import FiguresSource
 from worksite.forest.stands.generator import USUAL_TREES, generate_stand
 from worksite.forest.stands.placement import generate_stand_on
 from worksite.forest.stands.reader import read_stand
@@ -36,6 +37,11 @@ class Tract:
     crs: str | None = None  # the name of the coordinate system that `offset` leads to, if it is known,
     system: System | None = None  # and that system
 
+    @property
+    def places(self) -> Points:
+        """Of its trees."""
+        return self.stand.x + 1j * self.stand.y
+
 
 def load_tract(
     stand: Path | None = None,
@@ -50,31 +56,30 @@ def load_tract(
     layer: str | None = None,
     crs: str | None = None,
     species: Mapping[str, str] | None = None,
+    boundary: Path | None = None,
+    avoid: Path | None = None,
+    generate: FiguresSource | None = None,
 ) -> Tract:
     """From a stand's file and an ESRI ASCII or GeoTIFF grid. Whichever is not given is generated from the seed."""
-    if stand is None and (columns or dbh_unit or layer or crs or plot is not None):
+    if stand is None and (columns or dbh_unit or layer or (crs and not boundary) or plot is not None):
         raise InputError("--plot, --columns, --dbh-unit, --layer and --crs describe a stand file. Give a --stand.")
+    if generate is not None and (stand or not boundary):
+        raise InputError("--generate fills a boundary that has no tree list. Give it --boundary, and no --stand.")
     grid, trees = None if terrain is None else open_grid(terrain), None
     if stand is not None:
         read = partial(read_stand, columns=columns, dbh_unit=dbh_unit, plot=plot, layer=layer, crs=crs, species=species)
         trees = read(stand, seed=max(seed, 0), ground=grid)
-    tract = _on_grid(trees, grid, seed, generated_trees, str(stand or "The stand"))
-    if roads is None:
-        return tract
-    lines = read_roads(roads, partial(_in_tract_system, tract))
-    return replace(tract, layout=Layout(checked_roads(lines, tract.stand, tract.offset, str(roads))))
+    if not (boundary or avoid or roads):
+        return _on_grid(trees, grid, seed, generated_trees, str(stand or "The stand"))
 
+    from worksite.forest import marking_out  # Shapely is slow to import.
 
-def _in_tract_system(tract: Tract, places: NDArray[np.complex128]) -> NDArray[np.complex128]:
-    """Places may be given as the stand's file gives its trees, or as the outputs do. The nearer reading counts."""
-    given, system = tract.stand.file_system, tract.stand.system
-    if given is None or system is None or given == system:
-        return places
-    x, y = given.convert(system, places.real, places.imag)
-    if not np.isfinite([x, y]).all():
-        return places
-    converted, middle = np.asarray(x + 1j * y, dtype=np.complex128), complex(*tract.offset[:2])
-    return converted if abs(converted - middle).min() < abs(places - middle).min() else places
+    if boundary:
+        trees, area = marking_out.stand_within(boundary, trees, generate or {}, grid, crs, max(seed, 0))
+    tract = _on_grid(trees, grid, seed, generated_trees, str(stand or boundary or "The stand"))
+    tract = marking_out.with_boundary(tract, area) if boundary else tract
+    tract = marking_out.with_avoided(tract, avoid) if avoid else tract
+    return marking_out.with_roads(tract, roads) if roads else tract
 
 
 def tract_on_grid(stand: Stand, terrain: Path, seed: int) -> Tract:

@@ -3,6 +3,8 @@
 from dataclasses import replace
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from worksite.forest.lengths import LEAST_DBH
 from worksite.forest.plane import direction_of, flat
 from worksite.forest.stem import Stem
@@ -20,9 +22,10 @@ from worksite.operators.lying_stems import LyingStems
 from worksite.operators.navigator import Navigator
 from worksite.operators.processing import Processing
 from worksite.operators.reflexes import with_reflexes
-from worksite.operators.rejoining import roads_from_here
+from worksite.operators.rejoining import network_from_here, roads_from_here
 from worksite.operators.skill import Skill
 from worksite.site.endings import ACCIDENTS
+from worksite.site.road_network import in_order, in_the_way_on
 from worksite.site.roads import Road
 from worksite.site.seat import AUTOMATIC, LATCHED, BareSeat
 from worksite.site.site import BareSite
@@ -78,7 +81,7 @@ class AutomaticOperator:
         self._workplace: complex | None = None  # for that tree
         self._recall(memory) if memory else self._plan()
         self._navigator = Navigator(
-            self._machine, self._forest, self._hands, self._boom, self._crew, set(self._too_big)
+            self._machine, site.tract.layout, self._hands, self._boom, self._crew, set(self._too_big)
         )
         if memory:
             self._navigator.recall(memory.navigator)
@@ -88,9 +91,10 @@ class AutomaticOperator:
 
     def _plan(self) -> None:
         plan, is_new = self._seat.roads, not (self._seat.row.has_begun or len(self._forest.woods.felled))
-        if not (
-            is_new and not self._site.earlier and abs(flat(self._machine.rear.position) - plan.start) < _AT_THE_START
-        ):
+        is_at_start = abs(flat(self._machine.rear.position) - plan.start) < _AT_THE_START
+        if plan.is_network:
+            plan = network_from_here(plan, self._machine, self._site.tract.layout)
+        elif not (is_new and is_at_start and not self._site.earlier):
             plan = roads_from_here(plan, self._machine, self._forest)
         self._roads, self._roads_done = list(plan.roads), 0
         reasons = {k: beyond_limits(self._forest.trees[k], self._machine) for road in plan.roads for k in road.trees}
@@ -99,6 +103,9 @@ class AutomaticOperator:
         self.left_standing: set[int] = set()  # for good
         self._passed: set[int] = set()  # on the present road
         self.ended: str | None = None
+        for index in plan.unreached:
+            if self._forest.standing[index]:
+                self._skip(self._forest.trees[index], "no road that the machines can drive comes within reach of it")
 
     def memory(self) -> OperatorMemory:
         plans = tuple(self._roads), self.road, self._roads_done, self.tree.tree if self.tree else None, self._workplace
@@ -167,8 +174,10 @@ class AutomaticOperator:
         if not self._seat.waypoints.is_done:
             yield from run_errands(self._seat.waypoints, self._machine, self._hands, self._boom)
             self._navigator.start_from_here()
-        while not self._has_enough and (road := self.road or self._next_road()):
+        while not self._has_enough and (road := self.road or (yield from self._await_road())):
             self.road = road
+            if road.branch and not self._navigator.last_road:
+                self._navigator.stand_on(road)
             if cause := (yield from self._work_road(road)):
                 self.give_up("stuck", f"the machine got stuck {cause}")
                 return
@@ -191,16 +200,31 @@ class AutomaticOperator:
         ]
         return [road for road in roads if road.trees]
 
+    def _await_road(self) -> Task[Road | None]:
+        """In a network the others' work moves on, and may leave a road clear."""
+        while not (road := self._next_road()) and self._roads and self._roads[0].branch and not self._has_enough:
+            self._hands.activity = "starting"
+            yield from wait(_LONGEST_SETTLING)
+        return self._with_trees_in_the_way(road) if road and road.branch and road.trees else road
+
+    def _with_trees_in_the_way(self, road: Road) -> Road:
+        """All the way from the landing, since another road's turn may not have come."""
+        forest = self._forest
+        is_due = in_the_way_on(road, forest.places) & forest.standing & forest.wanted
+        is_due[[*self.left_standing, *self._crew.trees_taken()]] = False
+        return replace(road, trees=in_order(road, np.union1d(np.flatnonzero(is_due), road.trees), forest.places))
+
     def _next_road(self) -> Road | None:
         """The first is the one that it stands on. After that it keeps away from others, and leaves them the rest."""
         if not self._roads_done and self._roads:
             first, taken = self._roads.pop(0), self._crew.trees_taken()
             return replace(first, trees=tuple(index for index in first.trees if index not in taken))
         self._roads, last = self._still_to_work(), self._navigator.last_road
-        if self._crew.others and last:
+        if self._crew.others and last and not last.branch:
             self._roads.sort(key=lambda road: round(abs(float(last.local(road.origin).imag))) or float("inf"))
         for place, road in enumerate(self._roads):
-            may_turn = last and self._crew.others and not (self._seat.roads.steep or self._site.tract.layout.roads)
+            is_laid = road.branch or self._seat.roads.steep or self._site.tract.layout.roads
+            may_turn = last and self._crew.others and not is_laid
             if last and may_turn and (last.direction / road.direction).real > 0 and not last.is_in_line_with(road):
                 road = road.turned_round()
             if self._crew.is_clear(road):
@@ -249,8 +273,12 @@ class AutomaticOperator:
             if fault := (yield from self._take(tree)):
                 self._leave(tree, fault, road)
             self.tree, unreached = None, unreached + 1 if self._navigator.is_stuck else 0
-            if unreached >= _HOPELESS:
+            if unreached >= _HOPELESS and not road.branch:
                 return f"on road {number}"
+            if unreached >= _HOPELESS:  # The way back is open.
+                for rest in map(self._forest.stem, self._also_to_take()):
+                    if rest.is_standing:
+                        self._leave(rest, fault or "", road)
             yield from self._finish_lying_stems()
         return None
 
@@ -300,7 +328,7 @@ class AutomaticOperator:
                 self._skip(tree, "felled, but it was torn out of the head and fell where that could not take it up")
 
     def _may_fell(self, tree: Stem) -> bool:
-        is_free = self._forest.wanted[tree.tree] or tree.form.dbh < LEAST_DBH
+        is_free = self._forest.wanted[tree.tree] or (tree.form.dbh < LEAST_DBH and self._forest.may_cut[tree.tree])
         return bool(is_free) and tree.tree not in self._too_big and tree.is_standing
 
     def _work_up(self, tree: Stem, place: complex) -> Task[None]:
@@ -315,7 +343,13 @@ class AutomaticOperator:
         """A tree that stands between this road and the next gets another chance from there."""
         self._navigator.leave_standing(tree)
         self._passed.add(tree.tree)
-        if self._roads:
+        if road.branch:
+            place, reach = flat(tree.base), self._machine.dimensions.full_reach
+            for number, later in enumerate(self._roads):
+                if later.branch and later.branch.route.distance(place, later.branch.begins) < reach:
+                    self._roads[number] = later.with_tree(tree.tree, self._forest.places)
+                    return
+        elif self._roads:
             apart = float(road.local(self._roads[0].origin).imag)
             if 0 < float(road.local(flat(tree.base)).imag) * apart < apart**2:
                 self._roads[0] = self._roads[0].with_tree(tree.tree, self._forest.places)

@@ -14,6 +14,7 @@ from worksite.operators.hands import TICK, Hands, Patience, Task, ticks, wait
 _MOST_GLANCES = 5
 _STUMP = 0.12  # m from the highest ground under the head to the saw
 _FOOTPRINT = (0.3 + 0.3j, 0.3 - 0.3j, -0.25 + 0.3j, -0.25 - 0.3j, 0.55)  # m, ahead and left of the head's pivot
+_BAR_END, _BAR_CLEARANCE = 0.15 + 0.2j, 0.09  # m past the stem and to each side; and m over the ground there
 _THICK_BUTT = 0.06  # m above where the stem first fits the head
 _HOVER = 0.1  # m above the grip's height, at the start of the run-up
 _NEAR = 0.3  # m
@@ -99,14 +100,17 @@ class Felling:
         """Of the head's pivot: as low as the ground and the thickness of the butt allow."""
         figures = self._head.figures
         ground = self._boom.ground(*(place + direction * corner for corner in _FOOTPRINT))
+        bar_end = flat(tree.base) + direction * (tree.form.taper.diameter(_STUMP) / 2 + _BAR_END.real)
+        under_bar = self._boom.ground(*(bar_end + 1j * direction * side * _BAR_END.imag for side in (-1, 1)))
         thin_enough = tree.base.z + tree.form.taper.height_at(figures.max_diameter) + _THICK_BUTT
-        return max(ground + _STUMP, thin_enough) - figures.saw_height
+        return max(ground + _STUMP, under_bar + _BAR_CLEARANCE, thin_enough) - figures.saw_height
 
 
 def saw(harvester: Vehicle, hands: Hands, by_rote: bool = False) -> Task[bool]:
     """Make one cut, and return whether it went through. One made `by_rote` is foreseen, and needs no reaction."""
     head, cuts = harvester.head, harvester.head.row.cuts
     longest = math.pi / 4 * head.figures.max_diameter**2 / min(head.figures.felling_rate, head.figures.cross_cut_rate)
+    longest /= 1 - head.row.bluntness
     hands.set(feed=0.0)
     yield from () if by_rote else hands.react()
     hands.set(saw=True)

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -9,6 +10,9 @@ from worksite.forest.forest import Forest
 from worksite.forest.lengths import LEAST_DBH
 from worksite.forest.plane import flat
 from worksite.site.roads import Road
+
+if TYPE_CHECKING:
+    from worksite.forest.area import Area
 
 _CORRIDOR = 12.0  # m on either side of the machine and the road, in which things matter
 _STUMP_RADIUS = 0.65  # of the diameter at breast height
@@ -42,6 +46,7 @@ class Hazards:
     stumps: Sequence[Obstacle]  # which can be straddled
     errands: Sequence[Errand]
     end: float  # m along the road, of the last tree in sight
+    banks: "Area | None" = None  # ground that the machine's middle must keep off
 
 
 def look_along(

@@ -11,7 +11,8 @@ from worksite.forest.plane import Points, Values, shortfall, slope_along
 from worksite.ground.terrain import Terrain
 from worksite.machines.dimensions import Dimensions
 from worksite.operators.hazards import Hazards
-from worksite.operators.statics import SAFE_MARGIN, tipping_margin
+from worksite.operators.lookout import driving_margin
+from worksite.operators.statics import LEAST_MARGIN, SAFE_MARGIN, tipping_margin
 from worksite.site.roads import Road
 
 STAND_OFF = 4.4  # m from the pillar to the next tree along the road
@@ -20,6 +21,8 @@ _SHIFT = 0.25  # m across it
 _STEEPEST = 5  # shifts in a stage
 _SHARPEST = 2  # change in that from one stage to the next
 _LEEWAY = 7.0  # m on either side of the centre line
+_ROAD_LEEWAY = 3.0  # m, likewise, on a road of a network
+_SPARE_MARGIN = 0.05
 _CLEARANCE = 1.2  # m from the wheels' track to an obstacle
 _TYRE = 0.6  # m from the wheels' track to a stump that they miss
 _FAR_SIDE = 0.62  # of the reach: the furthest that a tree should be from the lane
@@ -27,19 +30,26 @@ _SIDE_SLOPE = 0.15  # that costs nothing
 _DESCENT = 0.5  # likewise
 _OBSTACLE_REACH, _STUMP_REACH = 6.0, 3.0  # m along the road, within which they matter
 _CROSSWISE = 0.1  # cosine: a heading further from the road's counts as this
+_TIGHTEST = 1.1  # times the turning radius
 _WIDEST_TURN = 7.0  # m of radius
 
 # What each fault costs for a stage
 _OFF_CENTRE, _BEND, _OBSTACLE, _TIPPING, _TOO_FAR, _LEANING = 0.01, 0.12, 300.0, 25.0, 4.0, 60.0
-_STUMP, _STUMP_ON_SLOPE = 0.2, 12.0
+_STUMP, _STUMP_ON_SLOPE, _OFF_ROAD = 0.2, 12.0, 0.15
 _TURN_POINTS = 8  # on a quarter of a circle
 
 
 def _costs(road: Road, grid: Points, terrain: Terrain, sizes: Dimensions, hazards: Hazards) -> Values:
     points, along = road.world(grid), grid.real[:, 0]
-    ahead = slope_along(terrain, points, road.direction * sizes.half_wheelbase)
-    left = slope_along(terrain, points, 1j * road.direction * sizes.half_track)
-    costs = _OFF_CENTRE * grid.imag**2
+    headings = road.heading(grid.real)
+    ahead = slope_along(terrain, points, headings * sizes.half_wheelbase)
+    left = slope_along(terrain, points, 1j * headings * sizes.half_track)
+    costs = (_OFF_ROAD if road.branch else _OFF_CENTRE) * grid.imag**2
+    costs += _OBSTACLE * shortfall(driving_margin(terrain, sizes, points, headings), LEAST_MARGIN + _SPARE_MARGIN)
+    if hazards.banks:
+        costs += _OBSTACLE * hazards.banks.holds(points)
+    if road.branch:
+        costs += _OBSTACLE * shortfall(np.abs(np.gradient(points, _STAGE, axis=0)), _least_stride(road, along, sizes))
     costs += _LEANING * (shortfall(_SIDE_SLOPE, np.abs(left)) ** 2 + shortfall(_DESCENT, np.abs(ahead)) ** 2)
     for obstacle in hazards.obstacles:
         place = complex(road.local(obstacle.place))
@@ -62,6 +72,12 @@ def _costs(road: Road, grid: Points, terrain: Terrain, sizes: Dimensions, hazard
         too_far = shortfall(_FAR_SIDE * sizes.full_reach, np.abs(aside))
         costs[rows] += errand.weight * (_TIPPING * shortfall(margin, SAFE_MARGIN) + _TOO_FAR * too_far**2)
     return costs
+
+
+def _least_stride(road: Road, along: Values, sizes: Dimensions) -> Values:
+    """m of lane for each metre of road, below which the lane is too far inside a bend for the machine to turn."""
+    bends = np.abs(np.angle(road.heading(along + _STAGE) / road.heading(along - _STAGE))) / (2 * _STAGE)
+    return np.minimum(bends * sizes.turning_radius * _TIGHTEST, _TIGHTEST - 0.2)[:, None]
 
 
 def _cheapest(costs: Values, first: int, first_slope: int, last: int) -> list[int]:
@@ -98,8 +114,9 @@ def plan_lane(
     hazards: Hazards,
 ) -> Points:
     """From where the front axle is to the road's centre line, `end` metres along it."""
-    here, turned = complex(road.local(start)), heading / road.direction
-    right, left = (math.ceil((max(side * here.imag, 0.0) + _LEEWAY) / _SHIFT) for side in (-1, 1))
+    here, turned = complex(road.local(start)), heading / road.heading_at(start)
+    leeway = _ROAD_LEEWAY if road.branch else _LEEWAY
+    right, left = (math.ceil((max(side * here.imag, 0.0) + leeway) / _SHIFT) for side in (-1, 1))
     across = np.arange(-right, left + 1) * _SHIFT
     along = here.real + _STAGE * np.arange(max(math.ceil((end - here.real) / _STAGE), 3) + 1)
     grid = along[:, None] + 1j * across

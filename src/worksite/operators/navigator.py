@@ -1,11 +1,13 @@
 """Where the machine stands for each tree, and how it gets there and from road to road."""
 
 import math
+from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 
-from worksite.forest.forest import Forest
+from worksite.forest.layout import Layout
 from worksite.forest.lengths import LEAST_DBH
 from worksite.forest.plane import Points, facing, flat
 from worksite.forest.stem import Stem
@@ -15,6 +17,7 @@ from worksite.operators.crew import Crew
 from worksite.operators.hands import Hands, Task, wait
 from worksite.operators.hazards import Obstacle, look_along
 from worksite.operators.lanes import STAND_OFF, plan_lane, plan_turn
+from worksite.operators.lookout import TYRE_ROOM, Lookout
 from worksite.operators.path_follower import SPACING, PathFollower
 from worksite.operators.statics import LEAST_MARGIN, LIFT_RESERVE, SAFE_MARGIN, liftable_reach, margin_at
 from worksite.site.landing import Landing
@@ -40,14 +43,23 @@ _CLEAR_OF_LOGS = 18.0  # m
 _FOLDING_TIME = 8.0  # s
 _DRIVE_TRIES = 2
 _RUN_UP = 4.0  # m
+_WANDERING = 0.3  # m by which the machine may stray from its lane
+_BEFORE_FORK, _OVERRUN = 3.0, 4.0  # m; and m past a road's end that it may drive in a final felling
+_STRETCHED = 0.99  # of the crane's reach, for a tree between two roads of a thinning
+_ABEAM = 7.5  # m from the lane to a tree, beyond which the machine stops level with it
+_ROADS_IN_MIND = 14.0  # m round the machine, within which logs are kept off the roads
 _DODGES = (0.8, -0.8, 1.6, -1.6, 0.0)  # m
 
 
 class Navigator:
     def __init__(
-        self, harvester: Vehicle, forest: Forest, hands: Hands, boom: Boom, crew: Crew, too_big: set[int]
+        self, harvester: Vehicle, layout: Layout, hands: Hands, boom: Boom, crew: Crew, too_big: set[int]
     ) -> None:
+        forest = harvester.forest
         self._machine, self._forest, self._hands, self._boom, self._crew = harvester, forest, hands, boom, crew
+        self._lookout = Lookout(harvester, layout)
+        self._banks = layout.avoid and layout.avoid.grown(harvester.dimensions.half_track + TYRE_ROOM + _WANDERING)
+        self._ways = np.concatenate([np.empty(0, complex), *(branch.points[::2] for branch in layout.network)])
         self._follower = PathFollower(harvester, hands, crew)
         self._trees: Points = forest.places
         self._too_big, self._left_standing = too_big, set(too_big)
@@ -76,7 +88,21 @@ class Navigator:
         return self.last_road
 
     def lane_ahead(self) -> Points:
-        return self._follower.track[self._follower.place :][: round(_IN_MIND / SPACING) : round(1 / SPACING)]
+        """And the roads nearby, which will be driven again."""
+        lane = self._follower.track[self._follower.place :][: round(_IN_MIND / SPACING) : round(1 / SPACING)]
+        return np.append(lane, self._ways[np.abs(self._ways - self._follower.front_axle) < _ROADS_IN_MIND])
+
+    @property
+    def refusal(self) -> str | None:
+        """Why it would not drive on, if that is how its last drive ended."""
+        return self._lookout.refusal
+
+    def stand_on(self, road: Road) -> None:
+        """The road of a network that it finds itself on."""
+        self.last_road = replace(road, trees=())
+        along = float(road.local(self._follower.rear_axle).real)
+        behind = road.world(np.arange(along - 1, min(along - 3, -_RUN_BACK), -1.0) + 0j)
+        self._follower.set_way_back(np.append(self._follower.rear_axle, behind))
 
     def start_from_here(self) -> None:
         """The machine has been driven somewhere else, before the first road."""
@@ -87,10 +113,16 @@ class Navigator:
         self._lane_is_stale = True
 
     def enter(self, road: Road) -> Task[bool]:
-        """On level ground, turn on the headland. On a slope, reverse to the top and come down again."""
+        """In a network, reverse to the fork. Between strips, turn on the headland or reverse to the start."""
         follower, last, arrived = self._follower, self.last_road, True
         self._hands.activity = "driving"
-        if self._is_turning:
+        if road.branch:
+            if last and last.branch:
+                fork = last.branch.route.fork(road.branch.route)
+                first = float(road.local(self._trees[list(road.trees[:1])]).real.min(initial=math.inf))
+                if not (yield from self._reverse_up(last, min(fork - _BEFORE_FORK, first - STAND_OFF))):
+                    return False
+        elif self._is_turning:
             arrived = yield from self._drive_to(len(follower.track) - 1)
         elif last is not None and (last.direction / road.direction).real > 0:
             shift = abs(float(road.local(last.origin).imag))
@@ -119,12 +151,16 @@ class Navigator:
     def drive_clear_of(self, roads: list[Road]) -> Task[bool]:
         """On along its road or back, until it is out of the way of those who will work the others."""
         here, self._hands.activity = complex(self.road.local(self._follower.front_axle)).real, "driving"
+        if self.road.branch:
+            return self._drive_by(here, 0.0)  # It is at the end of a road that nobody else needs.
         distance = self._crew.way_clear_of(roads, complex(self.road.world(here)), self.road.direction)
         return self._drive_by(here, distance)
 
     def drive_clear_of_logs(self, landing: Landing) -> Task[bool]:
         """For a forwarder to get at them, and at the landing: on along its road or, if trees are left on that, back."""
         here, self._hands.activity = complex(self.road.local(self._follower.front_axle)).real, "driving"
+        if self.road.branch:
+            return self._drive_by(here, 0.0)
         logs, stride, distance = self.road.local(self._forest.tally.logs().places), -1 if self._to_take() else 1, 0
         logs = np.append(logs, self.road.local(landing.world(np.arange(*landing.ends).astype(complex))))
         while np.abs(logs - here - distance).min() < _CLEAR_OF_LOGS:
@@ -145,14 +181,16 @@ class Navigator:
         self._hands.activity = "driving"
         along = float(self.road.local(flat(tree.base)).real)
         stop = along - self._stand_off(tree) - (self._machine.dimensions.pillar.x - self._machine.dimensions.front_axle)
-        drawback = None
+        drawback, furthest = None, _STRETCHED if self.road.branch else _FURTHEST
         for run_back in _RUNS_BACK[afresh:]:
             if run_back:
                 yield from self._back_up(run_back)
                 self._plan_lane(tree)
             if not (yield from self._drive_along(stop, tree if run_back else None)):
-                return "the machine could not drive to it"
-            if not (drawback := self._drawback(tree, _FURTHEST, LEAST_MARGIN if run_back else _FAIR_MARGIN)):
+                if self._drawback(tree, furthest, LEAST_MARGIN):
+                    return self.refusal or "the machine could not drive to it"
+                self.is_stuck = False
+            if not (drawback := self._drawback(tree, furthest, LEAST_MARGIN if run_back else _FAIR_MARGIN)):
                 return None
         return f"from the best place that the machine could drive to, {drawback}"
 
@@ -182,11 +220,14 @@ class Navigator:
         aside = np.abs(places.imag - np.interp(places.real, lane.real, lane.imag))
         in_lane = STAND_OFF + self._forest.stand.dbh[coming] / 2
         needed = np.select([aside < _IN_LANE, aside < _BESIDE_LANE], [in_lane, _NEAREST], _LEAST_STAND_OFF)
+        if road.branch:  # Each tree is judged by its road's middle, since the lane is planned anew for a hard one.
+            needed = np.where(np.abs(places.imag) > _ABEAM, 0.0, needed)
+            return float(np.max(needed - (places.real - along), initial=0.0))
         return float(np.max(needed - (places.real - along), initial=_LEAST_STAND_OFF))
 
     def _drive_along(self, stop: float, errand: Stem | None = None) -> Task[bool]:
         """Until the front axle is `stop` metres along the road. Where it sticks, back off and go round."""
-        follower = self._follower
+        follower, stop = self._follower, min(stop, self.road.end + _OVERRUN * (self._forest.stand.cut is None))
         for _ in range(_DRIVE_TRIES):
             if self._lane_is_stale:
                 yield from self._back_up(_RUN_UP)
@@ -209,13 +250,17 @@ class Navigator:
         self._hands.set(grip=False, tilt_down=False)
         yield from wait(_FOLDING_TIME, fold)
         way, run_up = (1 if goal > follower.place else -1), round(_RUN_UP / SPACING)
-        while not (yield from follower.drive_to(goal, fold)):
+        onward, back = (partial(self._lookout.balks, each) for each in (way, -way))
+        while not (yield from follower.drive_to(goal, fold, balks=onward)):
+            if self.refusal:
+                return False
             stall = follower.place
             beyond = stall + way * min(2 * run_up, abs(goal - stall))
             for aside in _DODGES:
                 if self._has_room(stall, aside):
-                    yield from follower.drive_to(int(np.clip(stall - way * run_up, 0, len(follower.track) - 1)), fold)
-                    yield from follower.drive_to(beyond, fold, aside)
+                    behind = int(np.clip(stall - way * run_up, 0, len(follower.track) - 1))
+                    yield from follower.drive_to(behind, fold, balks=back)
+                    yield from follower.drive_to(beyond, fold, aside, onward)
                     if (follower.place - stall) * way >= min(run_up // 2, abs(goal - stall) - 1):
                         break
             else:
@@ -250,7 +295,8 @@ class Navigator:
         hazards = look_along(
             forest, road, follower.front_axle, dict.fromkeys(self._to_take()), urgent, self._in_the_way()
         )
-        end = max(hazards.end + 2 * _HEADLAND, self._least_end + _HEADLAND)
+        end = min(max(hazards.end + 2 * _HEADLAND, self._least_end + _HEADLAND), road.end + _OVERRUN + _HEADLAND)
+        hazards = replace(hazards, banks=self._banks)
         lane = plan_lane(
             road, follower.front_axle, facing(machine.front), end, forest.terrain, machine.dimensions, hazards
         )
@@ -260,12 +306,13 @@ class Navigator:
     def _reverse_up(self, road: Road, top: float) -> Task[bool]:
         """Until the front axle is `top` metres along a road."""
         forest, follower, machine = self._forest, self._follower, self._machine
-        uphill = Road(road.origin, -road.direction, ())
+        uphill = road.turned_round()
         for _ in range(_DRIVE_TRIES + 1):
             if float(road.local(follower.front_axle).real) <= top + 1:
                 break
             hazards = look_along(forest, uphill, follower.rear_axle, (), None, self._in_the_way())
-            heading, end = -facing(machine.rear), _RUN_BACK - top
+            heading, end = -facing(machine.rear), (max(_RUNS_BACK) if road.branch else 0.0) + _RUN_BACK - top
+            hazards = replace(hazards, banks=self._banks)
             follower.set_way_back(
                 plan_lane(uphill, follower.rear_axle, heading, end, forest.terrain, machine.dimensions, hazards)
             )

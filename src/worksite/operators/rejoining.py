@@ -6,14 +6,43 @@ from dataclasses import replace
 import numpy as np
 
 from worksite.forest.forest import Forest
+from worksite.forest.layout import Layout
+from worksite.forest.lengths import LEAST_DBH
 from worksite.forest.plane import facing, flat
 from worksite.machines.vehicle import Vehicle
-from worksite.site.roads import Road, RoadPlan, road_spacing
+from worksite.site.road_network import share_out
+from worksite.site.roads import CLOSE_SPACING, Road, RoadPlan, road_spacing
 
 _ALIGNED = math.cos(math.radians(35))
 _BEHIND = 1.0  # m behind the pillar that a tree may stand, and still be taken on this pass
 _TURNING_ROOM = 5.0  # m to the side, for a machine that still faces away from the stand
+_ON_ROAD, _AS_NEAR = 5.0, 0.2  # m from a road's middle, with `_TURNING_ROOM` more for each radian askew
+_EASY_REACH, _WIDE_TURN = 0.75, 1.3  # of the crane's reach and of the turning radius, for new roads
 _OVERSHOT = 3.0  # m past a road's line
+
+
+def network_from_here(plan: RoadPlan, harvester: Vehicle, layout: Layout) -> RoadPlan:
+    """The first road is the one that the machine is on, and may have no trees.
+
+    A machine that is on none, in a final felling, gets a new network that starts where it stands.
+    """
+    forest, sizes = harvester.forest, harvester.dimensions
+    here, heading = flat(harvester.front.position), facing(harvester.front)
+    left = [replace(road, trees=tuple(k for k in road.trees if forest.standing[k])) for road in plan.roads]
+    astray = [float(road.distance(here)) + _TURNING_ROOM * abs(heading - road.heading_at(here)) for road in left]
+    wanted = np.flatnonzero(forest.standing & forest.wanted)
+    if min(astray) > _ON_ROAD and forest.stand.cut is None and len(wanted):
+        from worksite.site.planning.going import Going  # SciPy's graphs are slow to import.
+        from worksite.site.planning.planner import Brief, plan_network
+
+        kept = forest.places[forest.standing & ~forest.wanted & (forest.stand.dbh >= LEAST_DBH)]
+        going = Going(forest.terrain, kept, kept[:0], layout.boundary, layout.avoid)
+        reaches = CLOSE_SPACING * sizes.full_reach, _EASY_REACH * sizes.full_reach, sizes.full_reach
+        brief = Brief(forest.places[wanted], *reaches, _WIDE_TURN * sizes.turning_radius, (), here, heading)
+        if branches := plan_network(going, brief, forest.places).branches:
+            return share_out(branches, forest.places, wanted, sizes.full_reach)
+    on = next(number for number, gap in enumerate(astray) if gap < min(astray) + _AS_NEAR)
+    return replace(plan, roads=(left[on], *(road for road in left[on + 1 :] + left[:on] if road.trees)))
 
 
 def roads_from_here(plan: RoadPlan, harvester: Vehicle, forest: Forest) -> RoadPlan:

@@ -9,7 +9,7 @@ from worksite.machines.vehicle import Vehicle
 from worksite.model.machine import STANDARD_GRAVITY
 
 SAFE_MARGIN = 0.3  # planned for
-LEAST_MARGIN = 0.12  # below which a tree is not touched from where the machine stands
+LEAST_MARGIN = 0.15  # below which it neither lifts nor drives
 LIFT_RESERVE = 0.9  # of the crane's lifting moment, which is counted on
 _CARRIED = 0.8  # of a tree's weight; its crown lies on the ground
 _BOOM_CENTRE = 0.5  # of the reach

@@ -1,6 +1,7 @@
 """A map of a run, in the input's coordinates."""
 
 import io
+from collections.abc import Callable
 from enum import IntEnum, auto
 from typing import Any
 
@@ -18,6 +19,7 @@ from worksite.forest.slash import SLASH_COLUMNS
 from worksite.forest.tract import Tract
 from worksite.ground.terrain import Bounds
 from worksite.outputs import haul_map
+from worksite.outputs.layout_map import draw_layout
 from worksite.outputs.results import HarvestResult
 from worksite.timber.species import Species
 from worksite.units import SECONDS_PER_MINUTE
@@ -100,10 +102,22 @@ _Points = NDArray[np.float64]
 
 def draw_map(site: Tract, result: HarvestResult) -> bytes:
     """A PNG image."""
+    return as_png(lambda: _figure(site, result))
+
+
+def as_png(draw: Callable[[], Figure]) -> bytes:
     with style.context(["default", _STYLES["page"]]):
         image = io.BytesIO()
-        _figure(site, result).savefig(image, format="png", dpi=_DPI)
+        draw().savefig(image, format="png", dpi=_DPI)
     return image.getvalue()
+
+
+def base_map(site: Tract, view: Bounds, room_below: float = 0.0) -> tuple[Figure, Axes, float, float | None]:
+    """The ground alone. Also returns the points for a metre, and the height between contours."""
+    figure, axes = _page(view, room_below)
+    if site.crs:
+        axes.set_xlabel(f"{axes.get_xlabel()}, in {site.crs}", parse_math=False)
+    return figure, axes, _POINTS_PER_INCH * _MAP_INCHES / _span(view), _draw_ground(axes, site, view)
 
 
 def _figure(site: Tract, result: HarvestResult) -> Figure:
@@ -115,15 +129,12 @@ def _figure(site: Tract, result: HarvestResult) -> Figure:
     logs = _on_site(site, np.array([log.position[:2] for log in handled]).reshape(-1, 2) - shift) + shift
     corners = haul_map.outline(haul) if haul else np.empty(0, complex)
     work = np.vstack([trees[felled], *tracks, logs, np.column_stack([corners.real, corners.imag]) + shift])
-    whole = _frame(np.vstack([trees, work]))
-    close_up = felled.any() and _span(whole) > _CLOSE_UP * _span(_frame(work))
-    view = _frame(work) if close_up else whole
+    whole = frame(np.vstack([trees, work]))
+    close_up = felled.any() and _span(whole) > _CLOSE_UP * _span(frame(work))
+    view = frame(work) if close_up else whole
 
-    figure, axes = _page(view, (_STACKS + _STACKS_GAP) * bool(haul))
-    if site.crs:
-        axes.set_xlabel(f"{axes.get_xlabel()}, in {site.crs}", parse_math=False)
-    scale = _POINTS_PER_INCH * _MAP_INCHES / _span(view)  # points for a metre
-    interval = _draw_ground(axes, site, view)
+    figure, axes, scale, interval = base_map(site, view, (_STACKS + _STACKS_GAP) * bool(haul))
+    draw_layout(axes, site, scale, _Layer.CONTOURS)
     _draw_trees(axes, site, result, trees, felled, scale)
     _draw_wood(axes, result, shift, scale)
     if haul:
@@ -140,9 +151,7 @@ def _figure(site: Tract, result: HarvestResult) -> Figure:
     kinds = ["Forwarder" if each.loads is not None else "Harvester" if haul else "Machine" for each in result.machines]
     for index, (track, kind) in enumerate(zip(tracks, kinds, strict=True)):
         _draw_track(axes, track, scale, kind, index + 1 if kinds.count(kind) > 1 else 0)
-    if interval:
-        axes.plot([], [], label=f"Contours, every {interval:g} m", **_STYLES["contour's key"])
-    _draw_legend(axes)
+    draw_legend(axes, interval)
     _write_heading(axes, result)
     if close_up:
         _draw_overview(figure, axes.get_position().y0, trees[~felled], whole, view)
@@ -156,7 +165,7 @@ def _on_site(site: Tract, points: _Points) -> _Points:
     return points[((points >= bounds[:2]) & (points <= bounds[2:])).all(axis=1)]
 
 
-def _frame(points: _Points) -> Bounds:
+def frame(points: _Points) -> Bounds:
     low, high = points.min(axis=0) - _PAD, points.max(axis=0) + _PAD
     size = np.maximum(high - low, max(_LEAST_VIEW, _SQUARENESS * (high - low).max()))
     (west, south), (east, north) = (low + high - size) / 2, (low + high + size) / 2
@@ -262,7 +271,9 @@ def _draw_track(axes: Axes, track: _Points, scale: float, kind: str, number: int
         axes.annotate(f"Machine {number}", track[0], xytext=(0, 8), textcoords="offset points", ha="center")
 
 
-def _draw_legend(axes: Axes) -> None:
+def draw_legend(axes: Axes, interval: float | None) -> None:
+    if interval:
+        axes.plot([], [], label=f"Contours, every {interval:g} m", **_STYLES["contour's key"])
     keys = {label: handle for handle, label in zip(*axes.get_legend_handles_labels(), strict=True)}  # one of each
     legend = axes.legend(keys.values(), keys.keys(), frameon=False, **_STYLES["legend"])
     for handle in legend.legend_handles:
@@ -284,6 +295,10 @@ def _write_heading(axes: Axes, result: HarvestResult) -> None:
         detail = f"{haul.volume:,.1f} m³ over bark at the landing, after {minutes:,.1f} minutes of forwarding"
     if result.ended != "finished":
         detail += f"; ended early: {result.ended}"
+    write_title(axes, title, detail)
+
+
+def write_title(axes: Axes, title: str, detail: str) -> None:
     axes.set_title(title, **_STYLES["title"])
     axes.annotate(detail, (0, 1), (0, _DETAIL_RISE), **_STYLES["detail"])
 

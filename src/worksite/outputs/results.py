@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from worksite.forest.plane import Points
 from worksite.scoring.catalogue import Scores, TreeRow
 from worksite.site.landing import Landing
 from worksite.site.timber_places import FOREST, PLACES
@@ -132,6 +133,7 @@ class HarvestResult:
     assortment: Mapping[str, tuple[SpeciesGroup, tuple[Product, ...]]] = field(default_factory=dict)  # by species
     verdict: Verdict | None = None  # of an exercise
     notes: tuple[str, ...] = ()  # on the prices and the roads
+    roads: tuple[Points, ...] = ()  # their middles
     haul: HaulResult | None = None  # if forwarders worked. `scores` are theirs only if no harvester did.
 
     @property

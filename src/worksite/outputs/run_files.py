@@ -15,6 +15,7 @@ import numpy as np
 from worksite.errors import LONGEST_CAUSE, InputError
 from worksite.files.atomic import write_files
 from worksite.files.cells import csv_text
+from worksite.files.geopackage import SIGNATURE as GEOPACKAGE
 from worksite.forest.tract import Tract
 from worksite.outputs.haul_report import haul_report
 from worksite.outputs.results import HarvestResult, Log, MachineResult
@@ -41,6 +42,7 @@ COMMON_FILES: dict[str, str | bytes] = {
     "trace.csv": ",".join(TRACE_COLUMNS),
     "monitoring.mom": "<OperationalMonitoring>",
     "map.png": b"\x89PNG",
+    "site.gpkg": GEOPACKAGE,
     "report.html": "<!doctype html> default-src 'none'; img-src",
     REPORT: '{"format_version"',
 }
@@ -81,6 +83,7 @@ def write_run(
     If some cannot be written, the error comes once the others have been.
     """
     from worksite.outputs.map import draw_map  # Matplotlib is slow to import, and checking a folder does not need it.
+    from worksite.outputs.map_layers import run_layers
     from worksite.outputs.page import report_page
     from worksite.outputs.stamps import stamped
     from worksite.timber.stanford.documents import Names
@@ -117,6 +120,7 @@ def write_run(
         **{name: partial(production, k) for k, name in enumerate(_production_files(result))},
         **{f"monitoring{_suffix(k)}.mom": partial(monitoring, k) for k in range(len(result.machines))},
         "map.png": draw,
+        "site.gpkg": partial(run_layers, site, result),
         "report.html": lambda: report_page(
             result, automatic, label.title, who, f"{label.started:%Y-%m-%d %H:%M}", picture
         ),

@@ -1,4 +1,4 @@
-"""Lays parallel strip roads over a stand, and gives each tree its road and its turn."""
+"""A road with its trees, and the parallel strips in which open, gentle ground is cleared."""
 
 import cmath
 import math
@@ -6,42 +6,77 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
-from worksite.forest.plane import Points, ground_at
+from worksite.forest.centre_line import Branch
+from worksite.forest.plane import Points, Values, ground_at, slope_along
 from worksite.ground.terrain import Terrain
 from worksite.machines.dimensions import Dimensions
 
 Indices = NDArray[np.intp]
 STEEP = math.tan(math.radians(10))  # above which roads follow the fall line and are all worked downhill
-_SPACING = 1.2  # times the crane's reach
+CLOSE_SPACING = 1.2  # times the crane's reach
 _STEEP_SPACING = 0.9
 _TURNING_ROOM = 2.1  # turning radii between roads, at least
 _LEAD_IN = 9.0  # m from the edge of the stand to the machine's starting place
-_HALF_WIDTH = 2.25  # m from a road's middle, within which no tree is left standing
+HALF_WIDTH = 2.25  # m from a road's middle, within which no tree is left standing
 _SLOPE_SAMPLE = 8.0  # m round each tree
+_ROUND_TREE = np.append(
+    0.0, np.outer((6.0, 14.0), np.exp(2j * np.pi * np.arange(6) / 6))
+)  # m, at which slope is judged,
+_SLOPE_SPAN, _MOST_SAMPLES = 2.0, 5000  # m to each side, and round so many trees at most
+_ROUGH = math.tan(math.radians(15))
 _RIGHT_ANGLE, _HEADING_STEP = 90, 2  # degrees
 _EDGING = 1.0  # m round the trees, so that a single row has an area
 
 
 @dataclass(frozen=True)
 class Road:
+    """A straight line without ends, or else the way from the landing to the end of one branch of a network."""
+
     origin: complex  # a point of its centre line
-    direction: complex
+    direction: complex  # there
     trees: tuple[int, ...]  # indices in the stand, in the order in which they come
+    branch: Branch | None = None
+    way: int = 1  # −1 along a branch towards the landing
+
+    @classmethod
+    def along(cls, branch: Branch, trees: tuple[int, ...] = ()) -> "Road":
+        return cls(complex(branch.route.points[0]), complex(branch.route.heading(0.0)), trees, branch)
+
+    @property
+    def end(self) -> float:
+        """m along it, past which a machine does not drive."""
+        return self.branch.route.length if self.branch and self.way > 0 else math.inf
 
     def local(self, points: "Points | complex") -> "Points":
         """Along the road (real) and to its left (imaginary)."""
+        if self.branch:
+            return self.way * self.branch.route.local(points)
         return np.asarray((points - self.origin) / self.direction)
 
     def world(self, points: "Points | complex") -> "Points":
+        if self.branch:
+            return self.branch.route.world(self.way * points)
         return np.asarray(self.origin + points * self.direction)
 
+    def heading(self, along: ArrayLike) -> "Points":
+        if self.branch:
+            return self.way * self.branch.route.heading(np.multiply(self.way, along))
+        return np.full(np.shape(along), self.direction, complex)
+
+    def heading_at(self, place: complex) -> complex:
+        """Where it passes a place."""
+        return complex(self.heading(self.local(place).real))
+
+    def distance(self, points: "Points | complex") -> Values:
+        return self.branch.route.distance(points) if self.branch else np.abs(self.local(points).imag)
+
     def is_in_line_with(self, other: "Road") -> bool:
-        return abs(float(self.local(other.origin).imag)) < _HALF_WIDTH
+        return abs(float(self.local(other.origin).imag)) < HALF_WIDTH
 
     def turned_round(self) -> "Road":
-        return Road(self.origin, -self.direction, self.trees[::-1])
+        return Road(self.origin, -self.direction, self.trees[::-1], self.branch, -self.way if self.branch else 1)
 
     def with_tree(self, index: int, places: Points) -> "Road":
         return replace(self, trees=tuple(sorted((*self.trees, index), key=lambda k: float(self.local(places[k]).real))))
@@ -54,6 +89,11 @@ class RoadPlan:
     start: complex  # on the first road, outside the stand
     heading: complex
     fixed: bool = False  # They were laid by someone, or cut through a thinning, and there is no other way to drive.
+    unreached: tuple[int, ...] = ()  # the wanted trees that no road comes near
+
+    @property
+    def is_network(self) -> bool:
+        return any(road.branch for road in self.roads)
 
 
 def _downhill(terrain: Terrain, trees: Points) -> complex:
@@ -65,7 +105,7 @@ def _downhill(terrain: Terrain, trees: Points) -> complex:
     return -complex(east, north)
 
 
-def _long_side(trees: Points) -> complex:
+def long_side(trees: Points) -> complex:
     """Of the smallest rectangle round the stand."""
 
     def sides(degrees: int) -> tuple[float, float]:
@@ -77,11 +117,18 @@ def _long_side(trees: Points) -> complex:
     return cmath.rect(1.0, math.radians(best + (0 if along >= across else _RIGHT_ANGLE)))
 
 
+def is_gentle(terrain: Terrain, trees: Points) -> bool:
+    """Whether a machine can drive and turn anywhere in a stand and on its headlands."""
+    points = (trees[:: math.ceil(len(trees) / _MOST_SAMPLES), None] + _ROUND_TREE).ravel()
+    slopes = np.hypot(*(slope_along(terrain, points, way * _SLOPE_SPAN) for way in (1, 1j)))
+    return bool(slopes.max() < _ROUGH and abs(_downhill(terrain, trees)) <= STEEP)
+
+
 def road_spacing(machine: Dimensions, steep: bool) -> float:
     return (
         machine.full_reach * _STEEP_SPACING
         if steep
-        else max(machine.full_reach * _SPACING, _TURNING_ROOM * machine.turning_radius)
+        else max(machine.full_reach * CLOSE_SPACING, _TURNING_ROOM * machine.turning_radius)
     )
 
 
@@ -89,7 +136,7 @@ def plan_roads(terrain: Terrain, trees: Points, wanted: Indices, machine: Dimens
     """`trees` is the whole stand, and `wanted` those to take. The seed chooses the corner to start from."""
     random, fall = np.random.default_rng(seed), _downhill(terrain, trees)
     steep, side, end = abs(fall) > STEEP, float(random.choice((-1, 1))), float(random.choice((-1, 1)))
-    direction = fall / abs(fall) if steep else _long_side(trees) * end
+    direction = fall / abs(fall) if steep else long_side(trees) * end
     spacing = road_spacing(machine, steep)
     roads: list[Road] = []
     if len(wanted):
@@ -122,7 +169,7 @@ def lay_roads(terrain: Terrain, trees: Points, wanted: Indices, lines: Sequence[
 def in_the_way(lines: Sequence[tuple[complex, complex]], trees: Points) -> NDArray[np.bool_]:
     """Which trees stand on the roads along these lines."""
     aside = [np.abs(((trees - start) * abs(end - start) / (end - start)).imag) for start, end in lines]
-    return np.asarray(np.min(aside, axis=0) < _HALF_WIDTH)
+    return np.asarray(np.min(aside, axis=0) < HALF_WIDTH)
 
 
 def _with_trees(road: Road, members: Indices, trees: Points) -> Road:

@@ -6,17 +6,24 @@ from dataclasses import replace
 import numpy as np
 
 from worksite.forest.forest import Forest
+from worksite.forest.layout import Layout
+from worksite.forest.plane import Points
 from worksite.forest.tract import Tract
 from worksite.machines.dimensions import Dimensions
 from worksite.site.landing import Landing
+from worksite.site.road_network import on_roads, share_out
 from worksite.site.roads import RoadPlan, in_the_way, lay_roads, plan_roads, starting_place
 
+_RUN_OUT = 10.0  # m
 QUEUE_GAP = 2.5  # reaches of the crane between machines that start on one road
 
 
 def lay_out(tract: Tract, forest: Forest, machine: Dimensions, seed: int) -> RoadPlan:
     """In a thinning, the trees that stand on the roads are marked too."""
     layout, trees, lines = tract.layout, forest.places, tract.layout.roads
+    if layout.network:
+        forest.mark(on_roads(layout.network, trees))
+        return share_out(layout.network, trees, np.flatnonzero(forest.wanted), machine.full_reach)
     if layout.start and not lines:
         lines = ((layout.start[0], layout.start[0] + layout.start[1]),)
     if not lines:
@@ -30,11 +37,21 @@ def lay_out(tract: Tract, forest: Forest, machine: Dimensions, seed: int) -> Roa
     return replace(plan, start=layout.start[0], heading=layout.start[1]) if layout.start else plan
 
 
+def road_lines(layout: Layout, plan: RoadPlan, places: Points) -> list[Points]:
+    """The middle of each road. A strip's runs a little past its trees."""
+    if layout.network:
+        return [branch.points for branch in layout.network]
+    spans = [(road, road.local(places[list(road.trees)]).real) for road in plan.roads if road.trees]
+    return [road.world(np.array([at.min() - _RUN_OUT, at.max() + _RUN_OUT], complex)) for road, at in spans]
+
+
 def next_start(plan: RoadPlan, forest: Forest, others: Sequence[complex], reach: float) -> tuple[complex, complex]:
     """A place and a direction: the start of the first road, and then that of the road furthest from other machines."""
     if not others:
         return plan.start, plan.heading
     place, direction = plan.start, plan.heading
+    if plan.is_network:
+        return _queued(plan, others, reach)
     if left := [road for road in plan.roads if forest.standing[list(road.trees)].any()]:
         road = max(left, key=lambda road: min(abs(float(road.local(other).imag)) for other in others))
         ways = [road] if plan.steep or plan.fixed else [road, road.turned_round()]
@@ -43,6 +60,15 @@ def next_start(plan: RoadPlan, forest: Forest, others: Sequence[complex], reach:
     while min(abs(place - other) for other in others) < QUEUE_GAP * reach:
         place -= direction
     return place, direction
+
+
+def _queued(plan: RoadPlan, others: Sequence[complex], reach: float) -> tuple[complex, complex]:
+    """Behind the others on the first road."""
+    road = plan.roads[0]
+    along = float(road.local(plan.start).real)
+    while min(abs(complex(road.world(along)) - other) for other in others) < QUEUE_GAP * reach:
+        along -= 1
+    return complex(road.world(along)), complex(road.heading(along))
 
 
 def start_at(landing: Landing, forest: Forest, others: Sequence[complex], reach: float) -> tuple[complex, complex]:

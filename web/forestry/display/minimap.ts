@@ -1,13 +1,14 @@
-/** A small map that turns with the followed machine: stems, logs, the landing, people, machines and their reach. */
+/** A small map that turns with the followed machine: stems, logs, roads, the landing, people, machines and their reach. */
 
 import { Vector3 } from "three";
 import { el } from "../../core/dom.ts";
 import type { Actor, Scenery } from "../../core/stage.ts";
 import type { Fleet } from "../machine/fleet.ts";
 import type { Machine } from "../machine/machine.ts";
+import { PLAN_COLOURS } from "../landscape/marked_out.ts";
 import { LANE_WIDTH, LOT_DEPTH, placeAt } from "../landscape/roadside.ts";
 import type { Mark } from "../products.ts";
-import { type Landing, lookOf, type Status, type Tree, type Wood } from "../types.ts";
+import { type Landing, type Line, lookOf, type Plan, type Status, type Tree, type Wood } from "../types.ts";
 import { PINK } from "./marker.ts";
 import { BLUE, ORANGE, type Signs, YELLOW } from "./signs.ts";
 
@@ -43,6 +44,7 @@ const TREE_GROWTH = 1.1; // by which a tree's disc is larger than a stump's, for
 const FRAMES = [["rear", -0.4, -3.6], ["front", 0.2, 3.4]] as const; // from and to, in m along each
 const FORWARDER_FRAMES = [["rear", -0.4, -1], ["front", 0.2, 3.8]] as const;
 const BUNK_SIDE = 0.3, LOT_OPACITY = "55";
+const ROAD_OPACITY = "40", BOUNDARY_WIDTH = 0.3; // m
 const RIM = 1.5; // m inside the map's edge, where someone beyond it is shown
 const NUMBER = {
   radius: 2.1, // m, of the disc under a machine's number
@@ -51,17 +53,24 @@ const NUMBER = {
   text: { font: "bold 26px sans-serif", fillStyle: "#14191c", textAlign: "center", textBaseline: "middle" },
 };
 
+function pathThrough(lines: Line[]): Path2D {
+  return new Path2D(lines.map((line) => `M${line.join("L")}`).join(""));
+}
+
 export class Minimap implements Scenery {
   private readonly context: CanvasRenderingContext2D;
   private readonly wood = new Set<Actor>();
   private readonly people = new Set<Actor>();
+  private readonly plan?: (Plan & { paths: Path2D[] }) | null;
   private drawnAt = -Infinity;
 
   constructor(
     private readonly fleet: Fleet,
     private readonly marks: Mark[],
     private readonly landing?: Landing | null,
+    plan?: Plan | null,
   ) {
+    this.plan = plan && { ...plan, paths: [plan.roads, plan.avoid, plan.boundary].map(pathThrough) };
     const canvas = Object.assign(el<HTMLCanvasElement>("canvas.panel#minimap"), { width: SIZE, height: SIZE });
     this.context = document.body.appendChild(canvas).getContext("2d", { willReadFrequently: true })!;
   }
@@ -94,6 +103,7 @@ export class Minimap implements Scenery {
     context.setTransform(SIZE / 2 / range, 0, 0, -SIZE / 2 / range, SIZE / 2, SIZE / 2);
     context.rotate(Math.PI / 2 - facing);
     context.translate(-centre.x, -centre.y);
+    if (this.plan) this.drawPlan(this.plan.paths, this.plan.road_width);
     if (this.landing) this.drawLanding(this.landing);
     for (const each of fleet.machines) {
       this.disc(each.link("pillar").position, { size: each.reach, colour: REACH_COLOUR });
@@ -118,6 +128,13 @@ export class Minimap implements Scenery {
   /** A place, or the point so far inside the map's edge in its direction. */
   private within(place: Vector3, centre: Vector3, rim: number): Vector3 {
     return place.clone().sub(centre).setZ(0).clampLength(0, this.range - rim).add(centre);
+  }
+
+  private drawPlan([roads, avoid, boundary]: Path2D[], roadWidth: number): void {
+    const { context } = this;
+    Object.assign(context, { strokeStyle: PLAN_COLOURS.roads + ROAD_OPACITY, lineWidth: roadWidth }).stroke(roads);
+    Object.assign(context, { fillStyle: PLAN_COLOURS.avoid + LOT_OPACITY }).fill(avoid);
+    Object.assign(context, { strokeStyle: PLAN_COLOURS.boundary, lineWidth: BOUNDARY_WIDTH }).stroke(boundary);
   }
 
   private drawLanding(landing: Landing): void {

@@ -23,8 +23,11 @@ from worksite.cli.options import (
 )
 from worksite.cli.site_options import (
     Auto,
+    Avoid,
+    Boundary,
     Device,
     ExerciseName,
+    Generate,
     LandingPlace,
     Loads,
     Operator,
@@ -32,10 +35,12 @@ from worksite.cli.site_options import (
     Overwrite,
     Prices,
     Roads,
+    RoadSpacing,
     Seconds,
     Seed,
     SkillName,
     TerrainFile,
+    Thin,
     Trainee,
     View,
     Worker,
@@ -69,6 +74,11 @@ def forward(
     prices: Prices = None,
     exercise: ExerciseName = None,
     trainee: Trainee = None,
+    boundary: Boundary = None,
+    avoid: Avoid = None,
+    generate: Generate = None,
+    thin: Thin = None,
+    road_spacing: RoadSpacing = None,
     roads: Roads = None,
     worker: Worker = False,
     plot: Plot = None,
@@ -106,6 +116,7 @@ def forward(
             stand, terrain, machine, prices, roads, exercise, plot, parse_columns(columns), dbh_unit, seed, trees
         )
         given = given._replace(worker=worker, layer=layer, crs=crs, species=parse_species(species), skill=skill)
+        given = given._replace(boundary=boundary, avoid=avoid, generate=generate, thin=thin, road_spacing=road_spacing)
         return given._replace(resume=run, task=FORWARDER, landing=parse_landing(landing), loads=loads)
 
     handle, address = (device, workspace_scale, force_scale, rate), (host, port, not no_browser)

@@ -23,8 +23,11 @@ from worksite.cli.options import (
 )
 from worksite.cli.site_options import (
     Auto,
+    Avoid,
+    Boundary,
     Device,
     ExerciseName,
+    Generate,
     LandingPlace,
     Loads,
     Operator,
@@ -32,10 +35,13 @@ from worksite.cli.site_options import (
     Overwrite,
     Prices,
     Roads,
+    RoadSpacing,
     Seconds,
     Seed,
     SkillName,
+    StandFile,
     TerrainFile,
+    Thin,
     Trainee,
     View,
     Worker,
@@ -53,9 +59,7 @@ def harvest(
     view: View = False,
     operator: Operator = None,
     skill: SkillName = None,
-    stand: Annotated[
-        Path | None, option("FILE", "A table, workbook, map layer or .hpr.", "200 generated trees")
-    ] = None,
+    stand: StandFile = None,
     terrain: TerrainFile = None,
     machine: Annotated[Path | None, option("FILE", "A TOML machine file.", "the built-in harvester")] = None,
     machines: Annotated[
@@ -69,6 +73,11 @@ def harvest(
     prices: Prices = None,
     exercise: ExerciseName = None,
     trainee: Trainee = None,
+    boundary: Boundary = None,
+    avoid: Avoid = None,
+    generate: Generate = None,
+    thin: Thin = None,
+    road_spacing: RoadSpacing = None,
     roads: Roads = None,
     worker: Worker = False,
     plot: Plot = None,
@@ -105,6 +114,7 @@ def harvest(
             stand, terrain, machine, prices, roads, exercise, plot, parse_columns(columns), dbh_unit, seed, trees
         )
         given = given._replace(worker=worker, layer=layer, crs=crs, species=parse_species(species), skill=skill)
+        given = given._replace(boundary=boundary, avoid=avoid, generate=generate, thin=thin, road_spacing=road_spacing)
         return given._replace(
             resume=resume, task=BOTH if forward else HARVESTER, landing=parse_landing(landing), loads=loads
         )

@@ -14,7 +14,7 @@ from worksite.timber.species import Species
 AREA_PER_TREE = 10_000 / 700  # m²
 USUAL_TREES, MAX_TREES = 200, 200_000
 _LEAST_SPACING = 1.8  # m between stems
-_MIX = {  # share of the stems, and mean dbh in m
+MIX = {  # share of the stems, and mean dbh in m
     Species.SPRUCE: (0.55, 0.220),
     Species.PINE: (0.30, 0.245),
     Species.BIRCH: (0.15, 0.180),
@@ -37,11 +37,11 @@ def generate_stand(seed: int, count: int = USUAL_TREES, *, squares: NDArray[np.f
         raise InputError(f"{len(squares):,} m² is too little ground for {count:,} trees.")
     rng = np.random.default_rng([_STREAM, seed])
     x, y = _positions(rng, count, squares).T.copy()
-    shares, means = np.array(list(_MIX.values())).T
-    kinds = rng.choice(len(_MIX), count, p=shares)
+    shares, means = np.array(list(MIX.values())).T
+    kinds = rng.choice(len(MIX), count, p=shares)
     middle = (means[kinds] - _THINNEST) / (_THICKEST - _THINNEST)
     dbh = _THINNEST + (_THICKEST - _THINNEST) * rng.beta(_CONCENTRATION * middle, _CONCENTRATION * (1 - middle))
-    species = tuple(map(list(_MIX).__getitem__, kinds))
+    species = tuple(map(list(MIX).__getitem__, kinds))
     height = typical_heights(species, dbh) * (
         1 + _HEIGHT_SCATTER * np.clip(rng.normal(size=count), -_MOST_SCATTER, _MOST_SCATTER)
     )

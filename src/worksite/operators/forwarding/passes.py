@@ -18,6 +18,7 @@ _PAST = 2.0  # m
 _ASIDE = 0.78  # of the crane's reach: the furthest that a road's logs lie from it
 _LANE = 3.0  # m by which the way may leave the road's line
 _LOOK_AHEAD = 7.5  # m past a stop, to which the way is planned so that it does not end facing a pile
+_DEAD_END = 2.5  # m short of a road's end that the pillar stays
 _ASKEW = 0.45  # rad
 _TURNING = 30.0  # m of driving that turning round is as bad as
 _ON_ROAD = 0.75  # cosine
@@ -29,8 +30,8 @@ class Pass(NamedTuple):
     def ahead(self, logs: Logs, roads: tuple[Road, ...], machine: Vehicle) -> Logs:
         """Those that are its own, in their order."""
         at = self.road.local(logs.places)
-        nearest = np.min([np.abs(road.local(logs.places).imag) for road in roads], axis=0)
-        is_own = np.abs(at.imag) < np.minimum(nearest + 0.01, _ASIDE * machine.dimensions.full_reach)
+        nearest = np.min([road.distance(logs.places) for road in roads], axis=0)
+        is_own = self.road.distance(logs.places) < np.minimum(nearest + 0.01, _ASIDE * machine.dimensions.full_reach)
         order = np.argsort(at.real, kind="stable")
         return logs.only(order[is_own[order]])
 
@@ -44,11 +45,12 @@ class Pass(NamedTuple):
 
     def clear_of(self, place: complex) -> complex:
         """What to stop for, so that a log is left just behind the bunk."""
-        return place + self.road.direction * _PAST
+        return place + self.road.heading_at(place) * _PAST
 
     def destination(self, first: complex) -> Destination:
-        place = complex(self.road.world(float(self.road.local(first).real) + _BEHIND + _LOOK_AHEAD))
-        return Destination(place, 0.0, 1.0, (0.0, _LANE), self.road.direction, _ASKEW)
+        along = min(float(self.road.local(first).real) + _BEHIND + _LOOK_AHEAD, self.road.end - _DEAD_END)
+        place, heading = complex(self.road.world(along)), complex(self.road.heading(along))
+        return Destination(place, 0.0, 1.0, (0.0, _LANE), heading, _ASKEW)
 
     def stop(self, first: complex, machine: Vehicle, points: Points) -> int:
         """The last of the points of a way at which the first log is not yet too far behind."""
@@ -71,9 +73,9 @@ def passes_by_promise(
         if len((own := each.ahead(logs, roads, machine)).numbers):
             first, count = own.places[0], int(np.searchsorted(np.cumsum(own.volumes), room))
             last = own.places[min(count, len(own.numbers) - 1)]
-            is_away = ((landing - last) / each.road.direction).real < 0
+            is_away = ((landing - last) / each.road.heading_at(last)).real < 0
             rest = float(each.road.local(last).real - each.road.local(first).real)
             rest = 0.0 if count == len(own.numbers) else rest / 2 + abs(landing - last) / 2 + _TURNING * is_away / 2
-            turning = _TURNING * ((heading / each.road.direction).real < _ON_ROAD)
+            turning = _TURNING * ((heading / each.road.heading_at(first)).real < _ON_ROAD)
             options.append((abs(first - here) + turning + rest, len(options), (each, complex(first), rest)))
     return (option for *_, option in sorted(options))

@@ -1,31 +1,53 @@
-"""What the site's plan puts on the operator's map: its roads, and the landing's lots."""
+"""What the site's plan puts on the operator's map: its roads, avoided areas, and the landing's lots."""
 
+import math
 from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from worksite.operators.forwarding.route_search import Stroke
+from worksite.forest.plane import Points
+from worksite.operators.forwarding.route_search import BLOCKED, Stroke
 from worksite.site.landing import Lot
+from worksite.site.road_network import distance_from
 from worksite.site.roads import RoadPlan
 from worksite.site.site import BareSite
+from worksite.site.starts import road_lines
 
-OFF_ROAD, _LOT = 1.3, 30.0  # what each costs for a metre of driving, against 1 on a road
-_ROAD_WIDTH, _RUN_OUT = 2.0, 10.0  # m to each side, and beyond its trees
+OFF_ROAD, _LOT, _NEAR_BANK = 1.3, 30.0, 2.0  # what each costs for a metre of driving, against 1 on a road
+_ROAD_WIDTH, _BANK = 2.0, 0.9  # m to each side of a road, and from the tyres to an avoided area
+_PATCH, _BETWEEN_ROADS = 2.0, 4.0  # m, and its cost
+_ROUND_TREE = (np.arange(-2, 3)[:, None] + 1j * np.arange(-2, 3)).ravel()  # patches
+_STRIDE = 8  # points of a road in one stroke
+_OVERLAP = 0.4  # of a road's gain, for each of the two or three strokes that cover a place on a curved one
 _STACK_DEPTH, _GATE = 5.0, 5.0  # m, and m from the landing's ends to its stacks
 
 
 def ways(site: BareSite[Any], roads: RoadPlan, half_width: float) -> Iterable[NDArray[np.void]]:
-    landing = site.landing
-    for road in (road for road in roads.roads if road.trees):
-        along = road.local(site.forest.places[list(road.trees)]).real
-        start, end = road.world(np.array([along.min() - _RUN_OUT, along.max() + _RUN_OUT]))
-        yield strokes_of(start, end, _ROAD_WIDTH, 1.0 - OFF_ROAD)
+    landing, layout = site.landing, site.tract.layout
+    for line in road_lines(layout, roads, site.forest.places):
+        corners = np.append(line[:-1:_STRIDE], line[-1])
+        yield strokes_of(
+            corners[:-1], corners[1:], _ROAD_WIDTH, (1.0 - OFF_ROAD) * (_OVERLAP if layout.network else 1.0)
+        )
+    if layout.network and site.forest.stand.cut is not None:
+        places = _between_roads(site)
+        yield strokes_of(places, places, _PATCH / math.sqrt(2), _BETWEEN_ROADS)
+    for ring in layout.avoid.rings if layout.avoid else ():
+        yield strokes_of(ring[:-1], ring[1:], half_width + _BANK, BLOCKED)
+        yield strokes_of(ring[:-1], ring[1:], half_width + 2 * _BANK, _NEAR_BANK)
     first, last = landing.ends
     for side in (-1, 1):
         start, end = landing.in_lot(Lot("", first, last, side), [first + _GATE, last - _GATE], _STACK_DEPTH / 2)
         yield strokes_of(start, end, _STACK_DEPTH / 2 + half_width, _LOT)
+
+
+def _between_roads(site: BareSite[Any]) -> Points:
+    """Patches of a thinning's ground, where wheels would tear the roots of the trees that stay."""
+    trees = site.forest.places[site.forest.standing]
+    places = np.asarray(_PATCH * np.unique((trees[:, None] / _PATCH + _ROUND_TREE).round()), complex)
+    return np.asarray(places[distance_from(site.tract.layout.network, places) > _ROAD_WIDTH + _PATCH])
 
 
 def strokes_of(

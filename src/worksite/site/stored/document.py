@@ -59,7 +59,7 @@ def work_of(site: BareSite[Any]) -> Json:
     return {
         "time": site.time,
         "wood": wood_to_json(site.forest),
-        "roads": roads and machines.roads_to_json(roads),
+        "roads": roads and machines.roads_to_json(roads, site.tract.layout.network),
         "landing": site.laid_landing and machines.landing_to_json(site.laid_landing),
         "machines": [machines.machine_to_json(seat) for seat in site.seats],
     }
@@ -72,7 +72,9 @@ def restore_work(site: BareSite[Any], work: Json) -> None:
     restore_wood(site.forest, work["wood"])
     site.laid_landing = machines.landing_from_json(work["landing"]) if work.get("landing") else None
     if work["roads"] or work["machines"]:
-        site.stored_roads = roads = machines.roads_from_json(work["roads"], len(site.forest.trees))
+        site.stored_roads = roads = machines.roads_from_json(
+            work["roads"], len(site.forest.trees), site.tract.layout.network
+        )
         for machine in work["machines"]:
             machines.restore_machine(site, roads, machine)
         if any(seat.machine.spec.is_forwarder for seat in site.seats):

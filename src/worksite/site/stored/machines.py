@@ -1,10 +1,12 @@
 """The machines, each with its file, its pose and what it holds; and the roads and the landing that they share."""
 
 import base64
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
+from worksite.forest.centre_line import Branch
 from worksite.machines.source import VehicleSource
 from worksite.machines.vehicle import Vehicle
 from worksite.recording.frames import Json
@@ -27,27 +29,35 @@ def source_from_json(given: Json) -> VehicleSource:
     return VehicleSource({name: base64.b64decode(contents, validate=True) for name, contents in given.items()})
 
 
-def roads_to_json(plan: RoadPlan) -> Json:
+def roads_to_json(plan: RoadPlan, network: Sequence[Branch]) -> Json:
     roads = [
-        {"origin": pair(road.origin), "direction": pair(road.direction), "trees": road.trees} for road in plan.roads
+        {"origin": pair(road.origin), "direction": pair(road.direction), "trees": road.trees}
+        | ({"branch": network.index(road.branch)} if road.branch else {})
+        for road in plan.roads
     ]
-    return {"roads": roads, "steep": bool(plan.steep), "fixed": plan.fixed} | {
+    return {"roads": roads, "steep": bool(plan.steep), "fixed": plan.fixed, "unreached": plan.unreached} | {
         "start": pair(plan.start),
         "heading": pair(plan.heading),
     }
 
 
-def roads_from_json(given: Json, trees: int) -> RoadPlan:
+def roads_from_json(given: Json, trees: int, network: Sequence[Branch]) -> RoadPlan:
+    def indices(listed: Json) -> tuple[int, ...]:
+        return tuple(require("a road's tree", np.array(listed, np.int64), 0, trees - 1).reshape(-1).tolist())
+
     roads = tuple(
         Road(
             point("a road", road["origin"], np.inf),
             direction("a road's direction", road["direction"]),
-            tuple(require("a road's tree", np.array(road["trees"], np.int64), 0, trees - 1).reshape(-1).tolist()),
+            indices(road["trees"]),
+            network[road["branch"]] if network else None,
         )
         for road in given["roads"]
     )
     start, heading = point("the start", given["start"]), direction("the start's direction", given["heading"])
-    return RoadPlan(roads, bool(given["steep"]), start, heading, bool(given["fixed"]))
+    return RoadPlan(
+        roads, bool(given["steep"]), start, heading, bool(given["fixed"]), indices(given.get("unreached", ()))
+    )
 
 
 def landing_to_json(landing: Landing) -> Json:

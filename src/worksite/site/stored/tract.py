@@ -1,11 +1,13 @@
 """The stand, the ground and what is marked out on it."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from worksite.files.table import MAX_ROWS
+from worksite.forest.centre_line import STEP, Branch, CentreLine, branches_of, curvature
 from worksite.forest.layout import MAX_WORKERS, Layout, Walk
+from worksite.forest.plane import Points, plain
 from worksite.forest.stands.stand import Measured, Stand
 from worksite.forest.stands.units import MAX_DBH, MAX_HEIGHT
 from worksite.forest.tract import Tract
@@ -20,6 +22,10 @@ from worksite.timber.species import Species
 from worksite.timber.taper import BREAST_HEIGHT
 from worksite.units import MM_PER_M
 
+if TYPE_CHECKING:
+    from worksite.forest.area import Area
+
+MAX_BRANCHES = 5000
 TALLEST = 2 * MAX_HEIGHT  # m: an estimated height may pass the limit for measured ones
 _WIDEST = max(MAX_DBH, MAX_DIAMETER / MM_PER_M)  # m, in a tree list or a production file
 _COLUMNS = {  # name: type, least and most
@@ -108,7 +114,44 @@ def _layout_to_json(layout: Layout) -> Json:
         "danger_zone": layout.danger_zone,
         "landing": None if layout.landing is None else pair(layout.landing),
         "stays_loaded": layout.stays_loaded,
+        "boundary": layout.boundary and _area_to_json(layout.boundary),
+        "avoid": layout.avoid and _area_to_json(layout.avoid),
+        "network": [_line_to_json(branch.route.points) for branch in layout.network],
     }
+
+
+def _line_to_json(points: Points) -> str:
+    return to_base64(plain(points), "<f8")
+
+
+def _line_from_json(what: str, given: str, fewest: int) -> Points:
+    x, y = column(what, given, "<f8", -NEAR, NEAR, 2).T
+    require(f"the number of points of {what}", len(x), fewest, np.inf)
+    return np.asarray(x + 1j * y)
+
+
+def _area_to_json(area: "Area") -> Json:
+    return [list(map(_line_to_json, polygon)) for polygon in area.polygons]
+
+
+def _area_from_json(given: Json) -> "Area | None":
+    if not given:
+        return None
+    from worksite.forest.area import Area
+
+    area = Area.of([[_line_from_json("an area", ring, 4) for ring in polygon] for polygon in given])
+    if not area.shape.is_valid:
+        raise ValueError("an area's outline crosses itself")
+    return area
+
+
+def _network_from_json(given: Json) -> tuple[Branch, ...]:
+    require("the number of roads", len(given), 0, MAX_BRANCHES)
+    routes = [_line_from_json("a road", route, 2) for route in given]
+    for route in routes:
+        require("a road's step", np.abs(np.diff(route)), STEP / 2, 2 * STEP)
+        require("a road's bend", curvature(route), 0.0, 1 / STEP)
+    return branches_of(list(map(CentreLine, routes)))
 
 
 def _layout_from_json(given: Json) -> Layout:
@@ -140,4 +183,7 @@ def _layout_from_json(given: Json) -> Layout:
         landing=point("the landing", given["landing"]) if given.get("landing") else None,
         stays_loaded=bool(given.get("stays_loaded")),
         danger_zone=None if given["danger_zone"] is None else size(given["danger_zone"]),
+        boundary=_area_from_json(given.get("boundary")),
+        avoid=_area_from_json(given.get("avoid")),
+        network=_network_from_json(given.get("network", ())),
     )

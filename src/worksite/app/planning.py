@@ -1,0 +1,78 @@
+"""Which jobs get a planned network of roads, for which machines, and the files of `worksite plan`."""
+
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from worksite.errors import InputError
+from worksite.files.atomic import write_files
+from worksite.forest.tract import Tract
+from worksite.machines.source import VehicleSource
+from worksite.machines.spec import VehicleSpec
+from worksite.site.roads import is_gentle
+
+if TYPE_CHECKING:
+    from worksite.site.planning.job import Machines
+
+PLAN_FILE, PLAN_MAP = "plan.gpkg", "plan.png"
+
+
+class Prescription(NamedTuple):
+    road_spacing: float | None = None  # m
+    thin: str | float | None = None  # as "30%"
+
+
+def needs_network(tract: Tract, asked: Prescription) -> bool:
+    """All but a final felling of open, gentle ground do, unless their roads are given as straight strips."""
+    layout = tract.layout
+    if layout.boundary or layout.avoid or layout.drawn or asked != Prescription():
+        return not layout.network
+    is_open = tract.stand.cut is None and is_gentle(tract.terrain, tract.places)
+    return not (layout.roads or layout.start or layout.network or is_open)
+
+
+def planned(tract: Tract, seed: int, machine: Path | None, asked: Prescription) -> Tract:
+    """`machine` stands in for the built-in one of its kind."""
+    from worksite.site.planning.job import plan_job  # SciPy's graphs are slow to import.
+    from worksite.site.planning.thinning import read_share
+
+    if asked.road_spacing is not None and (tract.layout.roads or tract.layout.drawn):
+        raise InputError("--road-spacing does not go with --roads, which says where the roads are.")
+    thin = None if asked.thin is None else read_share(asked.thin)
+    return plan_job(tract, machines_for(machine), seed, asked.road_spacing, thin)
+
+
+def machines_for(machine: Path | None) -> "Machines":
+    from worksite.site.planning.job import Machines
+
+    specs = {False: _built_in("harvester"), True: _built_in("forwarder")}
+    if machine:
+        own = VehicleSource.load(machine).spec
+        specs[own.is_forwarder] = own
+    return Machines.of(specs[False], specs[True])
+
+
+@cache
+def _built_in(name: str) -> VehicleSpec:
+    return VehicleSource.load(name).spec
+
+
+def check_plan_folder(folder: Path, overwrite: bool) -> None:
+    if not overwrite and (found := [name for name in (PLAN_FILE, PLAN_MAP) if (folder / name).exists()]):
+        raise InputError(f"{folder} holds an earlier {found[0]}. Give another --out, or add --overwrite to replace it.")
+
+
+def write_plan(folder: Path, tract: Tract, machine: Path | None, asked: Prescription) -> None:
+    from worksite.outputs.map_layers import plan_layers
+    from worksite.outputs.plan_map import draw_plan
+    from worksite.site.planning.outcomes import outcomes
+
+    if not tract.layout.network:
+        raise InputError("The stand has no tree to fell, so it needs no roads.")
+    fates = outcomes(tract, machines_for(machine).reach, asked.thin is not None)
+    contents = {folder / PLAN_FILE: plan_layers(tract, fates), folder / PLAN_MAP: draw_plan(tract, fates)}
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"The folder {folder} cannot be made: {error.strerror or error}.") from None
+    write_files(contents)

@@ -1,0 +1,46 @@
+"""The operator's look ahead before it drives: where its wheels may not go, and where the machine would lean too far."""
+
+import numpy as np
+
+from worksite.forest.layout import Layout
+from worksite.forest.plane import Points, Values, facing, flat, slope_along
+from worksite.ground.terrain import Terrain
+from worksite.machines.dimensions import Dimensions
+from worksite.machines.vehicle import Vehicle
+from worksite.operators.statics import LEAST_MARGIN, tipping_margin
+from worksite.operators.tip_control import FOLDED
+
+AVOIDED, STEEP = "an avoided area is in the way", "the ground on the way is too steep"
+TYRE_ROOM = 0.55  # m from the wheels' track to an avoided area
+_BOGIE = 0.8  # m from an axle to its wheels
+_JOLT = 0.22  # of side slope, that a stump or a log under one bogie may add
+_STOPPING = 1.8  # m ahead of an axle, to which the ground is looked at while driving
+_WORSE = 0.01  # of margin
+
+
+def driving_margin(terrain: Terrain, sizes: Dimensions, axles: Points, headings: "Points | complex") -> Values:
+    """The tipping margin with the crane folded, if both frames leant as one does at each place, and met a stump."""
+    aside = 1j * np.asarray(headings) * sizes.half_track
+    left = np.mean([slope_along(terrain, axles + end * _BOGIE * headings, aside) for end in (-1, 1)], axis=0)
+    ahead = slope_along(terrain, axles, np.asarray(headings) * sizes.half_wheelbase)
+    return tipping_margin(sizes, FOLDED, 0.0, ahead, np.abs(left) + _JOLT)
+
+
+class Lookout:
+    def __init__(self, machine: Vehicle, layout: Layout) -> None:
+        self._machine, self._terrain = machine, machine.forest.terrain
+        self._banks = layout.avoid and layout.avoid.grown(TYRE_ROOM)
+        self.refusal: str | None = None  # why it last stopped short
+
+    def balks(self, way: int) -> bool:
+        """Whether to stop before going any further forwards (1) or backwards (−1). It may always make things better."""
+        machine, sizes = self._machine, self._machine.dimensions
+        headings = np.array([facing(machine.front), facing(machine.rear)])
+        axles = flat(machine.front.position) + headings * (sizes.front_arm, -sizes.rear_arm)
+        places = axles + way * headings * np.array([[0.0], [_STOPPING]])
+        now, soon = driving_margin(self._terrain, sizes, places, headings).min(axis=1)
+        self.refusal = STEEP if soon < min(LEAST_MARGIN, now - _WORSE) else None
+        if self._banks:
+            wheels = places[1] + 1j * headings * sizes.half_track * np.array([[-1.0], [0.0], [1.0]])
+            self.refusal = AVOIDED if self._banks.holds(wheels[:, int(way < 0)]).any() else self.refusal
+        return self.refusal is not None

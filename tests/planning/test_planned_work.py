@@ -1,0 +1,66 @@
+"""Machines at work on a planned job, and the map layers that they leave."""
+
+import csv
+
+import numpy as np
+import pytest
+import shapely
+
+import worksite as ws
+from jobs import EAST, NORTH, placed, read, save, tree_list
+from worksite.operators.forwarding.routes import Destination, Router
+
+POND = shapely.box(12, -9, 20, 9)
+TREES = [(0, 3, 16), (16, 0, 16), (30, 2, 18), (31, -5, 15), (44, 0, 20)]  # one in the pond, and one over the boundary
+
+
+@pytest.fixture(scope="module")
+def run(tmp_path_factory):
+    """The folder, and every place where a wheel has been."""
+    folder, wheels = tmp_path_factory.mktemp("job"), []
+    areas = {"boundary": shapely.box(-5, -25, 38, 25), "avoid": POND}
+    files = {name: save(folder / f"{name}.geojson", [shape], 4326) for name, shape in areas.items()}
+    site = ws.Site(tree_list(folder / "s.csv", TREES), crs="EPSG:3006", landing=(EAST - 25, NORTH), **files)
+    (seat := site.add()).automatic()
+    bodies = [seat.machine.assembly.engine.skeleton.links[wheel.link].body for wheel in seat.machine.carrier.row.wheels]
+    while not seat.ended and site.time < 600:
+        site.step(25)
+        wheels += [np.add(site.engine.bodies[body].position, site.tract.offset)[:2] for body in bodies]
+    assert seat.ended == "finished"
+    return site.write(folder / "run"), shapely.points(wheels)
+
+
+def test_it_drives_round_the_pond_and_cuts_only_what_it_may(run):
+    folder, wheels = run
+    assert 0.4 < shapely.distance(wheels, placed(POND)).min() < 6
+    trees, fields, _ = read(folder / "site.gpkg", "trees")
+    assert fields["outcome"].tolist() == ["felled", "standing", "felled", "felled", "standing"]
+    assert shapely.get_coordinates(trees) == pytest.approx(np.array(TREES)[:, :2] + (EAST, NORTH), abs=1e-6)
+
+
+def test_the_layers_lie_where_the_tables_say(run):
+    folder, wheels = run
+    (logs, fields, _), (roads, _, _), (tracks, _, _) = layers = [
+        read(folder / "site.gpkg", k) for k in ("logs", "roads", "tracks")
+    ]
+    assert {crs for *_, crs in layers} == {"EPSG:3006"}
+    with (folder / "logs.csv").open(encoding="utf-8-sig") as file:
+        rows = np.array([[float(row[k]) for k in ("x", "y", "length_m", "volume_m3")] for row in csv.DictReader(file)])
+    assert shapely.get_coordinates(shapely.centroid(logs)) == pytest.approx(rows[:, :2], abs=2e-3)
+    assert shapely.length(logs) == pytest.approx(rows[:, 2], rel=0.1) and fields["volume_m3"] == pytest.approx(
+        rows[:, 3]
+    )
+    assert shapely.distance(wheels, tracks[0]).max() < 4
+    assert shapely.multilinestrings(roads).buffer(3.0).contains(tracks[0])
+
+
+def test_a_stored_job_keeps_its_plan_and_a_forwarder_keeps_out_of_the_pond(run):
+    site = ws.Site.load(run[0])
+    assert site.seats[0].roads.is_network and site.forest.may_cut.tolist() == [True, False, True, True, False]
+    seat, shift = (
+        site.add("forwarder", (EAST + 16, NORTH - 35), np.pi / 2),
+        complex(EAST, NORTH) - complex(*site.tract.offset[:2]),
+    )
+    route = Router(site, seat.machine, seat.roads).route(Destination(shift + 16 + 35j), np.empty(0, complex), [])
+    way = route.points - shift
+    assert route.is_whole and 2 < shapely.LineString(np.c_[way.real, way.imag]).distance(POND) < 6
