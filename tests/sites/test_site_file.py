@@ -147,7 +147,7 @@ def test_any_value_changed_is_either_refused_or_can_be_stepped(tmp_path_factory,
 def test_a_thinning_that_stopped_in_a_turn_goes_on_along_its_strip_roads(tmp_path):
     rows = [f"{x},{y},16,14,{int((x + 2 * y) % 35 == 0)}\n" for x in range(0, 30, 5) for y in range(0, 35, 5)]
     (tmp_path / "stand.csv").write_text("x,y,dbh_cm,height,cut\n" + "".join(rows))
-    (tmp_path / "roads.csv").write_text("x1,y1,x2,y2\n6.5,0,6.5,30\n18.5,30,18.5,0\n")
+    (tmp_path / "roads.csv").write_text("x1,y1,x2,y2\n24.55,0,24.55,30\n12.5,30,12.5,0\n0.45,0,0.45,30\n")
     site = ws.Site(tmp_path / "stand.csv", roads=tmp_path / "roads.csv")
     (seat := site.add()).automatic()
     start, second = np.exp(1j * seat.heading), seat.roads.roads[1]

@@ -14,6 +14,7 @@ from worksite.forest.plane import (
     distance_to_segment,
     facing,
     flat,
+    ground_at,
     inside_triangle,
     shortfall,
     slope_along,
@@ -35,6 +36,10 @@ _BESIDE_BOOM, _BESIDE_LANE = 0.6, 1.0  # m
 _HEAD_LENGTH, _OVERHANG, _NEAREST_HEAD, _SLOPE_SPAN = 1.5, 1.0, 3.0, 3.0  # m
 _FALL_WIDTH, _FALL_SPREAD = 0.5, 0.05  # m, and m more for each metre: how near a falling stem passes another
 _CLEAR_OF_MACHINE = 10.0  # m from a falling stem to another machine, which may be on the move
+_HEAD_BACK, _LOW_RISE = (
+    0.25,
+    0.1,
+)  # m behind the head's pivot, and m that the ground there may lie above the tree's foot
 _SAME_DIRECTION = 0.4  # rad
 _STURDIEST = 1.2  # times the tree's own diameter, beyond which a neighbour is no worse
 _EASY_MARGIN = 0.4
@@ -46,7 +51,7 @@ _DIRECTIONS_KEPT = 8  # for which places are tried
 # What each fault costs, for each metre, radian, stem, or unit of slope or margin
 _CROWDED_HEAD, _HIT, _ASKEW, _CRAMPED, _ACROSS_SLOPE, _TRIED = 25.0, 4.5, 0.5, 3.0, 3.0, 30.0
 _ON_MACHINE, _ON_LANE, _BLOCKED, _SWEPT, _CARRY, _BUTT_DIGS = 20.0, 6.0, 12.0, 2.5, 0.3, 6.0
-_CLUTTER, _MOST_CLUTTER = 1.5, 3.0
+_CLUTTER, _MOST_CLUTTER, _HIGH_STUMP = 1.5, 3.0, 15.0
 _TIPPING, _TOO_HEAVY, _OFF_COURSE, _ONTO_MACHINE = 60.0, 10.0, 40.0, 100.0
 
 
@@ -88,6 +93,8 @@ def _felling_costs(around: _Surroundings, directions: Points, failed: Sequence[c
     costs += _HIT * (in_the_way * shortfall(local.real / form.height, 1.0)) @ around.sturdiness
     costs += _CRAMPED * shortfall(np.abs(start - around.base), _NEAREST_HEAD)
     costs += _ACROSS_SLOPE * np.abs(slope_along(around.terrain, around.place, 1j * directions * _SLOPE_SPAN))
+    behind = ground_at(around.terrain, seat - directions * _HEAD_BACK) - ground_at(around.terrain, around.place)
+    costs += _HIGH_STUMP * shortfall(_LOW_RISE, behind)
     for direction in failed:
         costs += _TRIED * shortfall(np.abs(np.angle(directions / direction)), _SAME_DIRECTION)
     return costs

@@ -74,7 +74,9 @@ def plan_job(
     notes = []
     if not planned.branches:
         planned, drawn = planned._replace(branches=_standing_room(going, planned.root)), []
-        notes.append("No road can be laid from the landing: the ground is too steep, or is avoided. Try another --landing.")
+        notes.append(
+            "No road can be laid from the landing: the ground is too steep, or is avoided. Try another --landing."
+        )
     if thin and not drawn:
         planned = planned._replace(branches=within_share(planned.branches, places[counted], stand.dbh[counted], thin))
     notes += _check_drawn(tract, going, planned, machines.radius) if drawn else []
