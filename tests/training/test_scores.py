@@ -1,9 +1,11 @@
 import math
+from dataclasses import replace
 
 import numpy as np
 import pytest
 
 from rig import FAR_TREE, Script, job_on, tract_of
+from worksite.forest.layout import Layout
 from worksite.operators.automatic import AutomaticOperator
 from worksite.scoring.catalogue import ELEMENTS, SCORES
 
@@ -53,7 +55,8 @@ def test_one_joint_at_a_time_is_one_function_and_an_arc():
 
 
 def test_climbing_takes_at_least_the_energy_that_it_stores():
-    result = run_harvest(tract_of((0, 0, 0.2, 18), slope=0.25), Script((2, {}), (20, {"drive": -0.6})), seconds=24)
+    tract = replace(tract_of((0, 0, 0.2, 18), slope=0.25), layout=Layout(start=(14 + 0j, -1 + 0j)))
+    result = run_harvest(tract, Script((2, {}), (20, {"drive": -0.6})), seconds=24)
     stored = 24_500 * 9.81 * (result.machines[0].trace[-1, 3] - result.machines[0].trace[10, 3]) / 3.6e6
     assert 0.2 < stored < result.scores["energy_kwh"] < 2 * stored
 
