@@ -18,7 +18,7 @@ from worksite.files.atomic import write_files
 
 PAGE = ROOT / "docs" / "performance.md"
 SCRIPTS = (  # in the page's order
-    *("acceptance", "fidelity", "forwarding", "grapple", "planning"),
+    *("acceptance", "fidelity", "forwarding", "grapple", "planning", "soil"),
     *("beside_release", "saved_states", "endurance", "scale", "standing_trees", "start_and_memory"),
     *(
         "cab",

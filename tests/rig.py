@@ -8,6 +8,7 @@ import numpy as np
 import worksite as ws
 from worksite.app.harvest import HarvestJob
 from worksite.app.harvest_inputs import Work
+from worksite.forest.soil_input import with_soil
 from worksite.forest.stands.stand import Stand
 from worksite.forest.tract import Tract
 from worksite.ground.terrain import Terrain
@@ -20,15 +21,16 @@ from worksite.site.seat import ProgramDriver
 from worksite.timber.species import Species
 
 FAR_TREE = (70, 70, 0.2, 18)
+ROCK = 20_000  # kPa: a soil for the laws of rigid ground
 
 
-def tract_of(*trees, slope=0j, bumps=0.0):
+def tract_of(*trees, slope=0j, bumps=0.0, soil=None):
     """Trees are (x, y, dbh, height) spruces. The ground rises by `slope` for each metre along x (real) and y."""
     x, y, dbh, height = np.array(trees, float).T
     stand = Stand(x, y, dbh, height, np.arange(1, len(x) + 1), (Species.SPRUCE,) * len(x))
     grid = np.arange(-80.0, 81)
     heights = slope.real * grid + slope.imag * grid[:, None] + bumps * np.sin(1.3 * grid + 0.9 * grid[:, None])
-    return Tract(stand, Terrain(heights, (-80.0, -80.0), 1.0), (0.0, 0.0, 0.0), ())
+    return with_soil(Tract(stand, Terrain(heights, (-80.0, -80.0), 1.0), (0.0, 0.0, 0.0), ()), soil)
 
 
 def site_on(tract, seed=0):

@@ -9,6 +9,7 @@ import pytest
 from by_hand import Hand
 from forwarder_cab_rig import site_with
 from rides import ends_in_bunk, ride
+from rig import ROCK
 from worksite.forest.set_out import Batch
 from worksite.geometry.vectors import Vec3
 from worksite.site.timber_places import BUNK
@@ -58,7 +59,7 @@ def test_a_load_costs_speed_and_fuel_and_its_height_costs_margin_across_a_slope(
 
     (far, little), (near, much) = after_a_climb(0), after_a_climb(100)
     assert near < 0.95 * far and much > 1.15 * little
-    hand = loaded(100, slope=0.2j)
+    hand = loaded(100, slope=0.2j, soil=ROCK)
     bodies = [*hand.machine.assembly.bodies(), *bodies_of(hand)]
     rows = [hand.site.engine.bodies[k] for k in bodies]
     centre = np.average([row.centre for row in rows], axis=0, weights=[row.mass for row in rows])
@@ -71,7 +72,7 @@ def test_a_load_costs_speed_and_fuel_and_its_height_costs_margin_across_a_slope(
     )
     contacts = axis + 0.67 * math.sin(math.atan(0.2))
     assert hand.machine.tipping_margin == pytest.approx(1 - abs(centre[1] - contacts) / half_track, abs=0.05)
-    assert hand.machine.tipping_margin < loaded(0, slope=0.2j).machine.tipping_margin - 0.04
+    assert hand.machine.tipping_margin < loaded(0, slope=0.2j, soil=ROCK).machine.tipping_margin - 0.04
 
 
 def test_a_full_load_rides_rough_ground():

@@ -133,7 +133,7 @@ def test_a_heavy_tree_far_to_the_side_tips_the_machine():
 @pytest.mark.parametrize(("dbh", "logs"), [(0.22, 3), (0.18, 1)])
 def test_a_falling_tree_hangs_up_in_its_neighbours_and_is_pulled_free(dbh, logs):
     """A slender one breaks in the attempt."""
-    rig = Rig((9, 0, dbh, 18), (12, 0.28, 0.5, 28), (12, -0.28, 0.5, 28))
+    rig = Rig((9, 0, dbh, 18), (12, 0.28, 0.5, 28), (12, -0.28, 0.5, 28), soil="firm")
     rig.hands.skill = Skill(reaction_time=0.05, functions_at_once=4, aim_error=0)  # to hit the gap between them
     rig.fell()
     assert rig.tree.body.rotation.z.z > 0.8
@@ -197,7 +197,7 @@ def test_a_dropped_tree_can_be_taken_up_again(felled):
     assert felled.head.held_mass == 0
     spot, axis = body.position + body.rotation @ (Z_AXIS * 2.0), body.rotation @ Z_AXIS
     assert spot.z < 0.8
-    felled.move_head(complex(*spot[:2]), spot.z + 0.6, complex(*axis[:2]), seconds=6)
+    felled.move_head(complex(*spot[:2]), spot.z + 0.5, complex(*axis[:2]), seconds=6)
     felled.run(2, grip=True)
     felled.run(2, lift=0.3)
     assert felled.head.held_mass == pytest.approx(felled.tree.mass)

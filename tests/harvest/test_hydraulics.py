@@ -8,7 +8,7 @@ import pytest
 
 import worksite as ws
 from audit import Audit
-from rig import Rig, job_on, tract_of
+from rig import ROCK, Rig, job_on, tract_of
 from worksite.geometry.vectors import Z_AXIS
 from worksite.model.machine_file import BUILT_IN
 
@@ -43,7 +43,7 @@ def with_boom_at(q, **options):
 
 
 def test_a_cylinder_moves_at_its_valves_flow_over_its_area_in_every_pose():
-    rig, speeds = with_boom_at(0.2), []
+    rig, speeds = with_boom_at(0.2, soil=ROCK), []
     boom = rig.joint("boom")
     rig.run(4, lift=0.6)  # until the machine has stopped rocking
     while boom.q < 1.4:
@@ -129,7 +129,7 @@ def test_it_idles_when_left_and_burns_what_its_losses_take():
 
 def test_climbing_takes_the_whole_engine_at_a_diesels_consumption_and_slows_the_crane():
     rise = math.radians(24)
-    rig = Rig(slope=math.tan(rise), position=(-40, 0))
+    rig = Rig(slope=math.tan(rise), position=(-40, 0), soil=ROCK)
     diesel, audit = rig.machine.hydraulics.row.diesel, Audit(rig.site)
     rig.run(12, drive=1)
     climbing = rig.machine.speed

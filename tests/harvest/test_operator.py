@@ -194,4 +194,4 @@ def test_logs_make_a_low_pile_that_stays_where_it_was_cut(slope):
 
 @pytest.mark.parametrize(("dbh", "height", "slope"), [(0.55, 30, 0.4), (0.6, 22, 0.0)])
 def test_the_thick_whorls_of_a_big_tree_are_cut_by_runs_at_them(dbh, height, slope):
-    check_sound(job_on(tract_of((0, 0, dbh, height), slope=slope)).run(), 1)
+    check_sound(job_on(tract_of((0, 0, dbh, height), slope=slope), seed=1).run(), 1)

@@ -24,6 +24,7 @@ CONSTANTS = {  # for each row, in the order of its figures
     "An ESRI ASCII grid": "ground.ascii_grid: MAX_BYTES MAX_CELLS MAX_IDLE_LINES",
     "A GeoTIFF": "ground.grid: MAX_CELLS MAX_PROJECTED",
     "A grid's cells": "ground.survey: CELL_RANGE _LOWEST _HIGHEST",
+    "A soil": "ground.soil_map: SOFTEST HARDEST",
     "A StanForD file": "timber.stanford.elements: MAX_BYTES MAX_PART_BYTES MAX_PART_TAGS",
     "Its stems": "timber.stanford.reader: MAX_STEMS MAX_LENGTH MAX_DIAMETER",
     "Its loads": "timber.stanford.forwarded: MAX_LOADS",

@@ -186,7 +186,7 @@ def test_random_controls_on_two_machines_among_saplings_logs_and_trees(seed):
     random = np.random.default_rng(seed)
     saplings = [(*random.uniform((3, -7), (17, 7)), *random.uniform((0.02, 3), (0.07, 7))) for _ in range(40)]
     trees = [(x, y, dbh := random.uniform(0.1, 0.3), 8 + 50 * dbh) for x in (7.5, 10, 12.5) for y in (-4, 0.5, 4)]
-    site = site_on(tract_of(*trees, *saplings, bumps=0.05))
+    site = site_on(tract_of(*trees, *saplings, bumps=0.05, soil="firm"))
     first, second = site.add(position=(0, 0), heading=0), site.add(position=(20, 0), heading=math.pi)
     audit = Audit(site)
     for seat in (first, second):

@@ -17,7 +17,7 @@ from worksite.timber.stems import latest_records
 from worksite.units import CM_PER_M
 
 SIZES = (0.0, 0.05, 0.1, 0.2, 0.4, 0.8, 1.6, math.inf)  # m³: the ends of the classes of stem
-_CUT_SHORT = ("stuck", "tipped")  # endings before which the work was sound
+_CUT_SHORT = ("stuck", "tipped", "bogged")  # endings before which the work was sound
 
 
 @dataclass(frozen=True)

@@ -13,9 +13,9 @@ from worksite.site.stored.machines import holds_wood, is_forwarder
 def site_for(work: Work, machines: int | None, announce: Callable[[str], None]) -> Site:
     """With `machines` of the kind that leads the work, in the first seats. Without, one, or as many as it had."""
     work.check_machine()
-    work, tipped = _without_harvesters(work, announce).with_tipped_taken_off()
+    work, wrecks = _without_harvesters(work, announce).with_wrecks_taken_off()
     site = Site.of(work, announce)
-    for source in tipped:
+    for source in wrecks:
         site.add_vehicle(source)
     leading = [seat for seat in site.seats if seat.is_forwarder == work.is_forwarding]
     if machines is not None and machines < len(leading):

@@ -9,14 +9,16 @@ from worksite.app.planning import Prescription, needs_network, planned
 from worksite.errors import InputError
 from worksite.forest.layout import walk_across
 from worksite.forest.pricing import check_prices, price_notes
+from worksite.forest.soil_input import with_soil
 from worksite.forest.stands.filling import FiguresSource
 from worksite.forest.stands.generator import USUAL_TREES
 from worksite.forest.tract import Tract, load_tract
+from worksite.ground.soil_map import USUAL_SOIL, SoilSource
 from worksite.machines.source import VehicleSource
 from worksite.operators.skill import Skill, SkillSource, read_skill
 from worksite.site.landing import with_landing
 from worksite.site.stored.document import Origin, read_site, reading, site_path
-from worksite.site.stored.machines import without_tipped
+from worksite.site.stored.machines import without_wrecks
 from worksite.timber.price_files import load_prices
 from worksite.timber.prices import PriceList
 
@@ -26,6 +28,7 @@ if TYPE_CHECKING:
 HARVESTER, FORWARDER, BOTH = "harvester", "forwarder", "both"  # whose work a run is; also the built-in machines' names
 
 _HAULED_TREES = 40  # of a stand that is generated for a forwarder: a load or two
+_RESCUES = {"tipped": "had tipped over was righted", "bogged": "had bogged down was towed out"}
 _OF_THE_STAND = (
     "stand",
     "terrain",
@@ -40,7 +43,7 @@ _OF_THE_STAND = (
     "generate",
 )
 _OF_THE_JOB = (*_OF_THE_STAND, *Prescription._fields)
-_SET_BY_EXERCISE = (*_OF_THE_JOB, "trees", "worker", "landing", "resume")
+_SET_BY_EXERCISE = (*_OF_THE_JOB, "trees", "worker", "landing", "resume", "soil")
 _SET_BY_RESUMING = (*_OF_THE_JOB, "seed")
 _SET_BY_HARVESTING = (*_OF_THE_JOB, "trees")
 
@@ -114,15 +117,15 @@ class Work(NamedTuple):
         """For its automatic operators. None leaves them as they are."""
         return self if skill is None else self._replace(origin=self.origin._replace(skill=asdict(read_skill(skill))))
 
-    def with_tipped_taken_off(self) -> tuple["Work", list[VehicleSource]]:
+    def with_wrecks_taken_off(self) -> tuple["Work", list[VehicleSource]]:
         """And those machines, to be set down anew. Else a run that ended with one could never be resumed."""
         if self.stored_in is None or self.origin.work is None:
             return self, []
         with reading(self.stored_in):
-            done, tipped = without_tipped(self.origin.work)
-            names = [source.spec.machine.name for source in tipped]
-        notes = [f"A {name} that had tipped over was righted, and starts again." for name in names]
-        return self._replace(origin=self.origin._replace(work=done), notes=(*self.notes, *notes)), tipped
+            done, wrecks = without_wrecks(self.origin.work)
+            notes = [f"A {source.spec.machine.name} that {_RESCUES[how]}, and starts again." for source, how in wrecks]
+        work = self._replace(origin=self.origin._replace(work=done), notes=(*self.notes, *notes))
+        return work, [source for source, _ in wrecks]
 
 
 class HarvestInputs(NamedTuple):
@@ -152,6 +155,7 @@ class HarvestInputs(NamedTuple):
     generate: FiguresSource | None = None
     road_spacing: float | None = None
     thin: str | float | None = None
+    soil: SoilSource | None = None
 
     @property
     def prescription(self) -> Prescription:
@@ -164,7 +168,7 @@ class HarvestInputs(NamedTuple):
         return self._marked_out(load_tract(seed=seed, generated_trees=count, **options), seed)
 
     def load(self) -> Work:
-        """The machine, prices and seed replace an exercise's own, and the prices and skill those of a resumed site."""
+        """The machine, prices and seed replace an exercise's own, and prices, skill and soil a resumed site's."""
         prices = load_prices(self.prices, self.species) if self.prices else None
         is_forwarding = self.task == FORWARDER
         if self.exercise is not None:
@@ -186,6 +190,7 @@ class HarvestInputs(NamedTuple):
         if self.loads and work.task == HARVESTER:
             raise InputError("--loads is for a forwarder. Add --forward, or leave it out.")
         named = self._named(work.origin.seed if work.seed is None else work.seed)
+        named |= {"soil": soil} if (soil := work.origin.tract.soil.name) != USUAL_SOIL else {}
         return work.with_skill(self.skill)._replace(named=named, loads=self.loads)
 
     def _resumed(self, run: Path, prices: PriceList | None) -> Work:
@@ -199,6 +204,7 @@ class HarvestInputs(NamedTuple):
 
     def _marked_out(self, tract: Tract, seed: int) -> Tract:
         tract = with_landing(tract, *self.landing, seed) if self.landing else tract
+        tract = with_soil(tract, self.soil)
         walks = (walk_across(tract.stand.bounds),)
         return replace(tract, layout=replace(tract.layout, walks=walks)) if self.worker else tract
 

@@ -136,9 +136,9 @@ class Seat(BareSeat):
 
     @property
     def ended(self) -> str | None:
-        """ "tipped" if the machine has; "finished" or "stuck" once its operator has stopped; else None."""
+        """ "tipped" or "bogged" if the machine has; "finished" or "stuck" once its operator has stopped; else None."""
         self._require_living()
-        return "tipped" if self.machine.has_tipped else self.driver.ended if self.driver else self._outcome
+        return self.machine.accident or (self.driver.ended if self.driver else self._outcome)
 
     @property
     def skipped(self) -> tuple[Skipped, ...]:
@@ -189,7 +189,7 @@ class Seat(BareSeat):
     def recall_outcome(self, skipped: Iterable[tuple[int, str, bool, bool]], ended: str | None) -> None:
         """Of an operator whose controls are being played back."""
         self._skipped = (*self._skipped, *(Skipped(*tree) for tree in skipped))
-        self._outcome = ended if ended in ("finished", "stuck", "tipped") else None
+        self._outcome = ended if ended in ("finished", "stuck", "tipped", "bogged") else None
 
     def _require_living(self) -> None:
         """A restored state may have taken the machine away."""

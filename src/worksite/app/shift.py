@@ -13,7 +13,7 @@ from worksite.site.timber_places import LANDING
 
 
 class Shift:
-    """An unattended one ends when its programs stop, or after `seconds`. Any ends when a machine tips over."""
+    """An unattended one ends when its programs stop, or after `seconds`. Any ends when a machine tips or bogs."""
 
     def __init__(self, site: Site, is_unattended: bool, seconds: float | None = None) -> None:
         self._site, self._seats, self.is_unattended = site, site.seats, is_unattended
@@ -78,8 +78,9 @@ class Shift:
 
     def look(self) -> None:
         """After steps."""
-        if not self.failure and any(seat.machine.has_tipped for seat in self._seats):
-            self.fail("tipped")
+        for seat in self._seats:
+            if not self.failure and (accident := seat.machine.accident):
+                self.fail(accident)
 
     def fail(self, ended: str) -> None:
         self.failure = ended

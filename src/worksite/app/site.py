@@ -9,6 +9,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from worksite.app.harvest_inputs import FORWARDER, HARVESTER, HarvestInputs, Work
@@ -21,10 +22,13 @@ from worksite.dynamics.compiling import compile_engine
 from worksite.errors import InputError, within
 from worksite.files.text import is_file
 from worksite.forest.hinges import sense_bending, tune_hinges
+from worksite.forest.soil import spread_slash, survey_road
 from worksite.forest.stands.filling import FiguresSource
 from worksite.forest.stands.generator import USUAL_TREES
 from worksite.forest.tables import ground_height
 from worksite.geometry import checks
+from worksite.geometry.vectors import Array
+from worksite.ground.soil_map import SoilSource
 from worksite.kernel import announce
 from worksite.machines.kernels import FORWARDING as FORWARDER_PARTS
 from worksite.machines.kernels import KERNELS as MACHINES
@@ -50,6 +54,8 @@ KERNELS = (
     sense_bending,
     tune_hinges,
     ground_height,
+    spread_slash,
+    survey_road,
     read_effort,
     note_fellings,
     add_to_trace,
@@ -95,6 +101,7 @@ class Site(BareSite[Seat]):
         generate: FiguresSource | None = None,
         road_spacing: float | None = None,
         thin: str | float | None = None,
+        soil: SoilSource | None = None,
     ) -> None:
         files = {"stand": stand, "terrain": terrain, "machine": machine, "prices": prices, "roads": roads}
         files |= {"boundary": boundary, "avoid": avoid}
@@ -108,7 +115,7 @@ class Site(BareSite[Seat]):
         spacing = None if road_spacing is None else checks.number("road_spacing", road_spacing)
         inputs |= {"road_spacing": spacing, "thin": thin}
         self._open(
-            HarvestInputs(**inputs, skill=skill, landing=_place("landing", landing)).load(),
+            HarvestInputs(**inputs, skill=skill, landing=_place("landing", landing), soil=soil).load(),
             announce,
             keeps_journal=True,
         )
@@ -123,11 +130,12 @@ class Site(BareSite[Seat]):
         worker: bool = False,
         skill: SkillSource | None = None,
         landing: ArrayLike | None = None,
+        soil: SoilSource | None = None,
     ) -> Self:
         """As a run left it: from its folder, or its `site.wss`. Its machines are in `seats`, with new scores."""
         price_list = None if prices is None else _path("prices", prices)
         inputs = HarvestInputs(resume=_path("run", run), prices=price_list, worker=bool(worker), skill=skill)
-        inputs = inputs._replace(trees=_count("trees", trees, 1), landing=_place("landing", landing))
+        inputs = inputs._replace(trees=_count("trees", trees, 1), landing=_place("landing", landing), soil=soil)
         return cls.of(inputs.load(), keeps_journal=True)
 
     @classmethod
@@ -195,6 +203,14 @@ class Site(BareSite[Seat]):
         """All that have been cut on the site, in that order."""
         return logs_of(self.forest, self.tract.offset, self.whereabouts().places)
 
+    def cone_index(self, x: ArrayLike, y: ArrayLike) -> Array:
+        """kPa, of the bare soil at a place, or at each of many."""
+        return self.tract.soil.cone_index_at(*self._local_places(x, y))
+
+    def rut_depth(self, x: ArrayLike, y: ArrayLike) -> Array:
+        """m below the ground as it was, likewise."""
+        return self.forest.soil.rut_depth_at(*self._local_places(x, y))
+
     @property
     def notes(self) -> tuple[str, ...]:
         """On the prices, the roads and the logs."""
@@ -223,6 +239,15 @@ class Site(BareSite[Seat]):
     @cached_property
     def origin_document(self) -> Json:
         return self.work.origin._replace(title=self.work.title).to_json()
+
+    def _local_places(self, x: ArrayLike, y: ArrayLike) -> tuple[Array, Array]:
+        try:
+            east, north = np.broadcast_arrays(np.asarray(x, np.float64), np.asarray(y, np.float64))
+        except (TypeError, ValueError):
+            raise InputError("x and y must be numbers, or arrays of them that have one shape") from None
+        if not (np.maximum(abs(east), abs(north)) <= checks.FURTHEST).all():
+            raise InputError(f"x and y must be finite, and within {checks.FURTHEST:g} m of 0")
+        return np.asarray(east - self.tract.offset[0]), np.asarray(north - self.tract.offset[1])
 
     def _local(self, position: ArrayLike) -> complex:
         x, y = _place("position", position) or (0.0, 0.0)

@@ -126,6 +126,7 @@ class SiteSimulation:
             status["others"] = [display.read(ended, None) for display in others]
         self.looks.follow_people()
         self.looks.mark_logs()
+        self.looks.ruts.follow(self.site.world.time, is_last=bool(ended))
         self.stage.capture(self.site.world.time, status)
 
     def overlay(self, name: str) -> Json:

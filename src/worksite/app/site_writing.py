@@ -44,7 +44,7 @@ def write_site(site: Site, folder: Path, overwrite: bool) -> Path:
     if not site.seats:
         raise InputError("The site has no machine yet, so there is no run to write. Add one first")
     endings = [seat.ended for seat in site.seats]
-    ended = next((how for how in ("tipped", "stuck") if how in endings), "finished")
+    ended = next((how for how in ("tipped", "bogged", "stuck") if how in endings), "finished")
     is_automatic = all(seat.driver_kind == AUTOMATIC for seat in site.seats)
     label = Label(site.work.title, None, Label.driver if is_automatic else "Unnamed driver", site.started)
     result = result_of(site, ended)

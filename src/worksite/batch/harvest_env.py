@@ -13,6 +13,7 @@ from worksite.errors import SimulationError
 from worksite.forest.lengths import LEAST_DBH
 from worksite.forest.tract import load_tract
 from worksite.machines.source import VehicleSource
+from worksite.site.endings import ACCIDENTS
 from worksite.site.seat import STEPS_PER_ACTION
 from worksite.timber.price_files import load_prices
 
@@ -63,13 +64,13 @@ class HarvestEnv(environments.MachineEnv[Observation]):
             self.site.step(STEPS_PER_ACTION)
         except SimulationError:
             ended = "diverged"
-        ended = ended or ("tipped" if seat.machine.has_tipped else "finished" if seat.scorer.is_cleared else None)
+        ended = ended or seat.machine.accident or ("finished" if seat.scorer.is_cleared else None)
         self._actions += 1
         cut = map(forest.stem, range(stems, len(woods.stems)) if held and held.has_crown else ())  # A log counts once.
         felled = [forest.trees[woods.felled[place]] for place in range(fellings, len(woods.felled))]
         reward = float(sum(log.volume for log in cut if log.length >= _SHORTEST_LOG and forest.wanted[log.tree]))
         reward += sum(_FELLED if forest.wanted[k.tree] else _WRONG_TREE for k in felled if k.form.dbh >= LEAST_DBH)
-        reward += _WRECKED if ended in ("tipped", "diverged") else 0.0
+        reward += _WRECKED if ended in ACCIDENTS else 0.0
         truncated, info = self._actions >= self._most, dict[str, Any]()
         if ended or truncated:
             scores = {name: float("nan") if value is None else float(value) for name, value in seat.scores.items()}

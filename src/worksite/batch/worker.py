@@ -19,9 +19,10 @@ from worksite.files.imports import user_class
 from worksite.forest.tract import load_tract
 from worksite.machines.harvester_head.step import sense_head
 from worksite.outputs.results import HarvestResult
+from worksite.site.endings import FAILURES
 from worksite.timber.price_files import load_prices
 
-_FAILURES = {"tipped": "The machine tipped over", "stuck": "The machine got stuck", "diverged": "The run diverged"}
+_FAILURES = FAILURES | {"diverged": "The run diverged"}
 _WARM_UP, _WARM_UP_STAND = 40.0, 3  # s in which a tree is felled, and the trees to choose from
 _TIME_DECIMALS = 3
 

@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from worksite.cab.rut_looks import RutLooks
 from worksite.forest.form import TreeForm
 from worksite.forest.listener import ForestListener
 from worksite.forest.solids import branch_parts, stem_parts
@@ -95,6 +96,7 @@ class Looks(ForestListener):
             look = {"kind": "branch", "species": forest.stand.species[0], "span": span.round(2).tolist()}
             stage.place({"look": look}, Vec3(x, y, z))
         self._people = {body: self._add_person(body) for body in (site.workers.bodies() if site.workers else ())}
+        self.ruts = RutLooks(stage, forest.soil)
         self.mark_logs()
         forest.listeners.append(self)
 

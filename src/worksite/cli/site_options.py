@@ -16,6 +16,9 @@ SkillName = Annotated[
     str | None, option("NAME", "The automatic operator's: novice, experienced, expert or a file.", "experienced")
 ]
 TerrainFile = Annotated[Path | None, option("FILE", "An ESRI ASCII grid or a GeoTIFF.", "generated ground")]
+SoilName = Annotated[
+    str | None, option("SOIL", "firm, normal, soft, peat, a cone index in kPa, or a raster of them.", "normal")
+]
 Prices = Annotated[Path | None, option("FILE", "A .pin, an .hpr or a price table.", "built in")]
 ExerciseName = Annotated[str | None, option("NAME", "One of `worksite exercises`, or an exercise's file.")]
 Trainee = Annotated[str | None, option("NAME", "Who drives, for the reports.")]

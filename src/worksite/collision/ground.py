@@ -11,6 +11,7 @@ from typing import NamedTuple
 from worksite.collision.edges import touch_ridge
 from worksite.collision.points import add_point, share_stiffness, thin_out
 from worksite.collision.rays import MISS, enter_convex
+from worksite.collision.ruts import bed_of
 from worksite.collision.support import (
     BOX_CORNERS,
     box_corner,
@@ -22,7 +23,7 @@ from worksite.collision.support import (
     thickness,
 )
 from worksite.collision.tables import BOX, SPHERE, Space, Volume
-from worksite.geometry.vectors import X_AXIS, Y_AXIS, Z_AXIS, ZERO, Vec3, cross, dot, unit
+from worksite.geometry.vectors import X_AXIS, Y_AXIS, Z_AXIS, ZERO, Vec3, cross, dot, norm, unit
 from worksite.kernel import inner
 from worksite.model.tables import NONE
 
@@ -254,7 +255,7 @@ def _cells_within(middle: float, reach: float, least: int, most: int, per_metre:
 
 
 @inner
-def touch_field(space: Space, volume: Volume, ground: Volume, margin: float) -> None:
+def _touch_grid(space: Space, volume: Volume, ground: Volume, margin: float) -> None:
     first, per_metre = len(space.points), 1.0 / ground.field.cell
     middle = volume.centre - ground.centre
     west, east = _cells_under(volume, middle, X_AXIS, per_metre)
@@ -275,3 +276,16 @@ def touch_field(space: Space, volume: Volume, ground: Volume, margin: float) -> 
     if volume.kind > BOX:
         thin_out(space, first, thickness(volume))
     share_stiffness(space, first, thickness(volume))
+
+
+@inner
+def touch_field(space: Space, volume: Volume, ground: Volume, margin: float) -> None:
+    """For a volume in a rut, the whole field is lowered by the rut's depth."""
+    first, centre, depth, lean = len(space.points), ground.centre, 0.0, ZERO
+    if ground.body == space.ruts.ground and volume.layer & space.ruts.layers != 0:
+        depth, lean = bed_of(space.ruts, volume.body, volume.centre, volume.bound_radius + 0.5 * norm(volume.span))
+    ground.centre = centre - Z_AXIS * depth
+    _touch_grid(space, volume, ground, margin)
+    ground.centre = centre
+    for index in range(first, len(space.points) if dot(lean, lean) > 0.0 else first):
+        space.points[index].normal = unit(space.points[index].normal + lean, Z_AXIS)

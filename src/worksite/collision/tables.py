@@ -1,6 +1,7 @@
 """Volumes, contact pairs and contact points, as kernels see them."""
 
 from worksite.collision.form_tables import Field, Form, Ridge
+from worksite.collision.ruts import Ruts
 from worksite.geometry.box_tree import BoxTree
 from worksite.geometry.vectors import Mat3, Vec3
 from worksite.kernel import Row, Table
@@ -139,6 +140,7 @@ class Space(Row):
     recent: BoxTree  # of those, built every step
     settled: BoxTree  # of all others
     bays: Table[Bay]
+    ruts: Ruts
     requests: Table[int]  # bodies whose DEFERRED volume has been reached
 
     pairs: Table[Pair]

@@ -22,6 +22,7 @@ from worksite.forest.listener import ForestListener
 from worksite.forest.pricing import Pricing
 from worksite.forest.sections import Sections, name_body, stand_upright
 from worksite.forest.slash import Slash
+from worksite.forest.soil import Soil
 from worksite.forest.stem import Stem
 from worksite.forest.strength import breaking_moment, rigidity
 from worksite.forest.tables import Woods, add_profile, ground_height
@@ -61,7 +62,8 @@ class Forest(Plugin):
         self.mark(np.ones(len(stand), bool) if stand.cut is None else stand.cut)
         self.pricing = Pricing(prices, stand)
         self.tally = Tally(self)
-        self.slash = Slash(self.engine)
+        self.soil = Soil(self.engine, self.woods.ground, tract.soil)
+        self.slash = Slash(self.engine, self.soil)
         self.sections = Sections(self.engine, self.woods, self._tell_of_hinges)
         self.listeners: list[ForestListener] = []
         self._pieces: dict[int, Stem] = {}
@@ -395,12 +397,14 @@ class Forest(Plugin):
                 listener.settled(each)
 
     def save(self) -> Any:
-        return copy_of(self.woods, {"state"}), self.standing.copy(), self.wanted.copy(), self.slash.save()
+        woods = copy_of(self.woods, {"state"})
+        return woods, self.standing.copy(), self.wanted.copy(), self.slash.save(), self.soil.save()
 
     def restore(self, saved: Any) -> None:
-        woods, self.standing[:], self.wanted[:], slash = saved
+        woods, self.standing[:], self.wanted[:], slash, soil = saved
         put_back(self.woods, woods)
         self.slash.restore(slash)
+        self.soil.restore(soil)
         self._pieces.clear()
         self.pricing.forget()
         self.tally.forget()

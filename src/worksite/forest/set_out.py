@@ -84,7 +84,7 @@ def _plan_cuts(
 
 def _leave_as_slash(forest: Forest, tree: Stem) -> None:
     x, y, heading = tree.base.x, tree.base.y, float(tree.tree)
-    forest.slash.pieces.extend((x, y, tree.base.z, heading, min(tree.length, USUAL_LENGTH), tree.mass))
+    forest.slash.lay(x, y, tree.base.z, heading, min(tree.length, USUAL_LENGTH), tree.mass)
     forest.remove(tree)
 
 

@@ -1,18 +1,19 @@
-"""Branches and tops are bodies until they settle. Then they are slash: a row in a list, which costs nothing."""
+"""Branches and tops are bodies until they settle. Then they are slash: a row in a list, and a mat on the soil."""
 
 import math
 from typing import Any
 
 from worksite.dynamics.engine import Engine
 from worksite.forest.history import History
+from worksite.forest.soil import Soil, spread_slash
 from worksite.geometry.vectors import Array, norm
 
 SLASH_COLUMNS = ("x", "y", "z", "heading", "length", "mass")  # m, rad and kg; the place is of its centre of mass
 
 
 class Slash:
-    def __init__(self, engine: Engine) -> None:
-        self._engine = engine
+    def __init__(self, engine: Engine, soil: Soil) -> None:
+        self._engine, self._soil = engine, soil
         self.falling: dict[int, tuple[int, int]] = {}  # by body: its tree, and its number among the tree's branches
         self.tops: dict[int, tuple[int, int]] = {}  # the same for the sections of tops that have broken off
         self.pieces = History(len(SLASH_COLUMNS))
@@ -29,9 +30,13 @@ class Slash:
         """Note where a body lies. The caller takes it away."""
         space, body = self._engine.space, self._engine.bodies[index]
         span = body.rotation @ space.volumes[space.colliders[index].first].own_span
-        self.pieces.extend((*body.centre, math.atan2(span.y, span.x), norm(span), body.mass))
+        self.lay(*body.centre, math.atan2(span.y, span.x), norm(span), body.mass)
         self.falling.pop(index, None)
         self.tops.pop(index, None)
+
+    def lay(self, x: float, y: float, z: float, heading: float, length: float, mass: float) -> None:
+        self.pieces.extend((x, y, z, heading, length, mass))
+        spread_slash(self._soil.row, x, y, heading, length, mass)
 
     def table(self) -> Array:
         """A row for each piece, with SLASH_COLUMNS."""

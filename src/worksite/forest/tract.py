@@ -21,6 +21,7 @@ from worksite.ground.coordinates import System
 from worksite.ground.generator import generate_terrain
 from worksite.ground.grid import Grid
 from worksite.ground.reader import open_grid
+from worksite.ground.soil_map import SoilMap, usual_soil
 from worksite.ground.survey import Placement, Survey, averaged
 from worksite.ground.terrain import Bounds, Terrain
 
@@ -36,6 +37,7 @@ class Tract:
     layout: Layout = field(default_factory=Layout)
     crs: str | None = None  # the name of the coordinate system that `offset` leads to, if it is known,
     system: System | None = None  # and that system
+    soil: SoilMap = field(default_factory=usual_soil)  # in local coordinates
 
     @property
     def places(self) -> Points:

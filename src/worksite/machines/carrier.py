@@ -14,6 +14,8 @@ from worksite.machines.hydraulics.supply import metered
 from worksite.machines.hydraulics.tables import HydraulicsRow
 from worksite.machines.part import Mount, VehiclePart, pressure_on, run_joint, towards, valve_after
 from worksite.machines.roles import Roles
+from worksite.machines.tyre_fitting import bogie_mate, fit_tyres
+from worksite.machines.tyres import TyresRow, actuate_tyres, sense_tyres
 from worksite.model.tables import NONE
 from worksite.model.toml_tables import Name, NotNegative, Positive, Section
 
@@ -35,6 +37,8 @@ class CarrierTable(Section):
     power: Positive  # W
     brake_torque: Positive  # N·m at each wheel
     leakage: Annotated[NotNegative, Field(le=0.9)] = 0.0  # of its speed, that the transmission loses at full torque
+    tyre_pressure: Annotated[Positive, Field(ge=5e4, le=1e6)] = 4e5  # Pa
+    track_width: Annotated[Positive, Field(le=2.0)] | None = None  # m, of the tracks round its bogies
 
 
 class Wheel(Row):
@@ -50,6 +54,7 @@ class CarrierRow(Row):
     state: State
     oil: HydraulicsRow
     wheels: Table[Wheel]
+    tyres: TyresRow
     steering: int  # links
     oscillation: int  # or NONE
     rear: int  # bodies
@@ -175,6 +180,7 @@ class Carrier(VehiclePart):
         row.set(top_speed=table.speed, power=table.power, brake_torque=table.brake_torque)
         row.set(half_wheelbase=dimensions.half_wheelbase, weight=dimensions.mass * -engine.skeleton.gravity.z)
         row.lopsidedness = (dimensions.rear_arm - dimensions.front_arm) / (2 * dimensions.half_wheelbase)
+        row.tyres = fit_tyres(mount, dimensions, table.tyre_pressure, table.track_width)
         row.leakage = table.leakage
         row.oscillation = mount.link(table.oscillation)
         if table.oscillation is not None:
@@ -192,9 +198,11 @@ class Carrier(VehiclePart):
             roles.claim("carrier.wheels", name, "round", axis=Y_AXIS)
         if len({roles.is_below(roles.link_of(name), table.steering) for name in table.wheels}) < 2:
             raise roles.fault("carrier.wheels", "there must be wheels both ahead of the steering joint and behind it")
+        if table.track_width and not any(bogie_mate(roles, name, table.wheels) for name in table.wheels):
+            raise roles.fault("carrier.track_width", "tracks need a bogie: two wheels, one behind the other, on a link")
 
     def actuators(self) -> Iterable[Hook]:
-        return [actuate_carrier.hook(self.row)]
+        return [actuate_carrier.hook(self.row), actuate_tyres.hook(self.row.tyres)]
 
     def sensors(self) -> Iterable[Hook]:
-        return [sense_carrier.hook(self.row)]
+        return [sense_carrier.hook(self.row), sense_tyres.hook(self.row.tyres)]

@@ -21,7 +21,14 @@ Controls = Mapping[str, float]
 """By name. A lever runs from −1 to 1, and positive is forward, left, up and out. A switch is a bool."""
 
 _VALVE_TIME = 0.3  # s from shut to fully open
-_SHARED = {"state", "woods", "carrier", "oil"}  # what a part's row refers to, and others save
+_SHARED = {
+    "state",
+    "woods",
+    "carrier",
+    "oil",
+    "tyres.state",
+    "tyres.soil",
+}  # which others save
 
 
 class Mount(NamedTuple):

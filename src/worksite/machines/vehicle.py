@@ -114,6 +114,15 @@ class Vehicle:
         return self.carrier.row.has_tipped
 
     @property
+    def has_bogged(self) -> bool:
+        return self.carrier.row.tyres.has_bogged
+
+    @property
+    def accident(self) -> str | None:
+        """ "tipped" or "bogged", from when it has."""
+        return "tipped" if self.has_tipped else "bogged" if self.has_bogged else None
+
+    @property
     def speed(self) -> float:
         """m/s forward."""
         return dot(self.front.velocity, self.front.rotation @ X_AXIS)

@@ -100,7 +100,7 @@ class HaulResult:
 @dataclass(frozen=True)
 class MachineResult:
     name: str
-    ended: str | None  # how its operator stopped, if it did, or "tipped"
+    ended: str | None  # how its operator stopped, if it did, or "tipped" or "bogged"
     scores: Scores
     trace: NDArray[np.float64]  # a row every 0.1 s, with TRACE_COLUMNS; angles in radians
     stems: tuple[CutStem, ...]  # as its head measured them; their groups are species
@@ -110,7 +110,7 @@ class MachineResult:
 
 @dataclass(frozen=True)
 class HarvestResult:
-    ended: str  # "finished", "interrupted", "tipped", "stuck" or "diverged"
+    ended: str  # "finished", "interrupted", "tipped", "bogged", "stuck" or "diverged"
     simulated_s: float
     wall_s: float  # the loop alone
     felled: tuple[int, ...]  # data rows, in the order of felling

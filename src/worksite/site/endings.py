@@ -1,4 +1,8 @@
 """The ways in which a run can go wrong, by its `ended`."""
 
-ACCIDENTS = {"tipped": "The machine tipped over", "diverged": "The simulation diverged"}
+ACCIDENTS = {
+    "tipped": "The machine tipped over",
+    "bogged": "The machine bogged down in soft ground",
+    "diverged": "The simulation diverged",
+}
 FAILURES = ACCIDENTS | {"stuck": "The machine got stuck"}

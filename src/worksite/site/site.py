@@ -195,7 +195,7 @@ class BareSite(Generic[S]):
         is_alike = all(seat.source.files == each[0].files for seat, each in zip(seats, state.machines, strict=False))
         if state.inputs != self._inputs or not is_alike:
             raise InputError(
-                "This state was saved from a site with another stand, terrain, seed or machine. "
+                "This state was saved from a site with another stand, terrain, soil, seed or machine. "
                 "Make the site again from the same inputs before restoring it"
             )
         with self._undone_if_refused():
@@ -219,7 +219,15 @@ class BareSite(Generic[S]):
     def _inputs(self) -> str:
         stand, terrain = self.tract.stand, self.tract.terrain
         digest = hashlib.sha256(repr((self.seed, stand.species, terrain.origin, self.tract.layout.walks)).encode())
-        for values in (stand.x, stand.y, stand.dbh, stand.height, stand.row, terrain.heights):
+        for values in (
+            stand.x,
+            stand.y,
+            stand.dbh,
+            stand.height,
+            stand.row,
+            terrain.heights,
+            self.tract.soil.cone_indices,
+        ):
             digest.update(values.tobytes())
         return digest.hexdigest()
 

@@ -80,6 +80,7 @@ class ExerciseTable(Section):
     order: StrictInt = _AFTER_THE_COURSE
     seed: Annotated[StrictInt, Field(ge=0)] = 0
     prices: FileName | None = None
+    soil: FileName | Number | None = None
     stand: FileName | None = None
     plot: Name | None = None
     layer: Name | None = None

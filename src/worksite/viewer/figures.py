@@ -16,6 +16,8 @@ def figures_of(scene: Json, moment: Moment) -> tuple[list[Figure], dict[int, Arr
     """The figures, and a (4, 4) pose for each one's `body`."""
     figures, poses = [], {}
     for number, thing in moment.things.items():
+        if "ruts" in thing:
+            continue
         parts = parts_of(thing["look"]) if "look" in thing else read_parts(thing["parts"])
         name = str(thing.get("name") or thing.get("look", {}).get("kind", ""))
         figures.append(Figure(name, number, parts, thing.get("static", False)))
@@ -23,6 +25,6 @@ def figures_of(scene: Json, moment: Moment) -> tuple[list[Figure], dict[int, Arr
         pose[:3, :3] = Rotation.from_quat(moment.poses[number]["rotation"].astype(float)).as_matrix()
         pose[:3, 3] = checks.position("a thing's position", moment.poses[number]["position"])
     if ground := scene.get("ground"):
-        figures.append(Figure("ground", number := max(poses, default=0) + 1, read_parts([ground]), static=True))
+        figures.append(Figure("ground", number := max(moment.things, default=0) + 1, read_parts([ground]), static=True))
         poses[number] = np.eye(4)
     return figures, poses

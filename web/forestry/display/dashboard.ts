@@ -26,6 +26,7 @@ export function warningOf({ person, load, margin, ended, grapple }: Status, time
     ? `The crane is jacking the machine up. Raise the ${grapple ? "grapple" : "head"}.`
     : "Bring the crane in and down.";
   const tipping = time > SETTLING && margin < LOW_MARGIN ? `Risk of tipping. ${danger ? "" : remedy}` : "";
+  if (ended === "bogged") return "The machine has bogged down.";
   return ended === "tipped" ? "The machine has tipped over." : `${danger} ${tipping}`.trim();
 }
 

@@ -5,6 +5,7 @@ import { HeightField } from "../../core/shapes.ts";
 import { LAYERS, type View } from "../../core/view.ts";
 import type { Part } from "../../core/wire.ts";
 import { patched } from "./shading.ts";
+import { RUT_SHADING, Ruts } from "./ruts.ts";
 import { floorOf, LITTER, MOSS } from "./textures.ts";
 
 const FINE_CELLS = 48; // on each side of the middle
@@ -32,6 +33,7 @@ diffuseColor.rgb *= cover * (DARKEST + DAPPLING * fine);`;
 
 export class Ground {
   readonly bounds: THREE.Box2;
+  readonly ruts: Ruts;
   private readonly field: HeightField;
   private readonly mesh: THREE.Mesh;
   private readonly middle = new THREE.Vector2(Infinity, Infinity);
@@ -48,6 +50,14 @@ export class Ground {
       after: { begin_vertex: "place = position.xy;" },
       instead: { map_fragment: MOTTLING },
     });
+    const rutted = patched(new THREE.MeshLambertMaterial({ map: moss }), {
+      uniforms: { litter: { value: litter }, corner: { value: this.bounds.min } },
+      shared: "varying vec2 place; varying float sunk; uniform sampler2D litter; uniform vec2 corner;",
+      attributes: "attribute float depth;",
+      after: { begin_vertex: "place = position.xy - corner; sunk = depth;" },
+      instead: { map_fragment: MOTTLING + RUT_SHADING },
+    });
+    this.ruts = new Ruts(view.scene, (x, y) => z + this.heightAt(x, y), rutted);
     this.mesh = Object.assign(new THREE.Mesh(undefined, material), { receiveShadow: true, renderOrder: LAYERS.ground });
     this.mesh.position.set(x, y, z);
     view.scene.add(this.mesh);

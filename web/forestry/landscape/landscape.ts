@@ -29,6 +29,7 @@ export class Landscape {
   update(focus: Vector3, time: number, fromAbove: boolean): void {
     AIR.time.value = time;
     this.ground.follow(focus);
+    this.ground.ruts.update();
     this.woods.follow(focus);
     this.plants?.follow(focus, !fromAbove);
     this.view.aimSun(TOWARDS_SUN, focus, SHADOW_RANGE);

@@ -10,6 +10,8 @@ import { ANY_BEARING, seeded } from "./random.ts";
 import { leafMaterial } from "./shading.ts";
 
 const RANGE = 36, SPACING = 0.7; // m
+const CRUSHED = 0.005; // m of rut
+const RUT_CHANGES = 12; // to tiles of ruts, after which they are sown again
 const RESOW = RANGE / 8; // m that the focus moves before they are sown again
 const SHRINKING = 0.25; // of the range, at its edge
 const SEED_PER_COLUMN = 7919, SEED_PER_ROW = 104729; // primes
@@ -54,6 +56,7 @@ function clump(): THREE.BufferGeometry {
 export class Plants {
   private readonly flocks: Flock<number>[];
   private readonly middle = new THREE.Vector3(Infinity, 0, 0);
+  private rutChanges = 0;
 
   constructor(view: View, private readonly ground: Ground) {
     this.flocks = (["berry", "grass"] as const).map((kind) => new Flock(view.scene, clump(), leafMaterial(tuft(kind))));
@@ -62,7 +65,9 @@ export class Plants {
 
   follow(focus: THREE.Vector3, visible: boolean): void {
     for (const { mesh } of this.flocks) mesh.visible = visible;
-    if (focus.distanceTo(this.middle) < RESOW) return;
+    const { changes } = this.ground.ruts;
+    if (focus.distanceTo(this.middle) < RESOW && Math.abs(changes - this.rutChanges) < RUT_CHANGES) return;
+    this.rutChanges = changes;
     this.middle.copy(focus);
     for (const flock of this.flocks) flock.clear();
     const cells = Math.ceil(RANGE / SPACING);
@@ -76,7 +81,9 @@ export class Plants {
   private sow(i: number, j: number, outward: number): void {
     const random = seeded(i * SEED_PER_COLUMN + j * SEED_PER_ROW), [berry, grass] = this.flocks;
     const x = (i + random()) * SPACING, y = (j + random()) * SPACING, patch = patchAt(x, y);
-    if (outward > 1 || random() > SPARSEST + DENSER * Math.abs(patch)) return;
+    if (outward > 1 || random() > SPARSEST + DENSER * Math.abs(patch) || this.ground.ruts.depthAt(x, y) > CRUSHED) {
+      return;
+    }
     const size = random(...SIZES) * Math.min((1 - outward) / SHRINKING, 1);
     const flock = patch < random(...GRASS_BELOW) ? grass : berry;
     const scale = new THREE.Vector3(WIDENING * size, WIDENING * size, size);

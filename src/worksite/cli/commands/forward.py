@@ -39,6 +39,7 @@ from worksite.cli.site_options import (
     Seconds,
     Seed,
     SkillName,
+    SoilName,
     TerrainFile,
     Thin,
     Trainee,
@@ -64,6 +65,7 @@ def forward(
     skill: SkillName = None,
     stand: Annotated[Path | None, option("FILE", "A table, workbook, map layer or .hpr.", "40 generated trees")] = None,
     terrain: TerrainFile = None,
+    soil: SoilName = None,
     machine: Annotated[Path | None, option("FILE", "A TOML machine file.", "the built-in forwarder")] = None,
     machines: Annotated[
         int | None,
@@ -117,7 +119,7 @@ def forward(
         )
         given = given._replace(worker=worker, layer=layer, crs=crs, species=parse_species(species), skill=skill)
         given = given._replace(boundary=boundary, avoid=avoid, generate=generate, thin=thin, road_spacing=road_spacing)
-        return given._replace(resume=run, task=FORWARDER, landing=parse_landing(landing), loads=loads)
+        return given._replace(resume=run, task=FORWARDER, landing=parse_landing(landing), loads=loads, soil=soil)
 
     handle, address = (device, workspace_scale, force_scale, rate), (host, port, not no_browser)
     run_on_site(inputs, RunOptions(auto, view, operator, trainee, machines, seconds, out, overwrite, handle, address))

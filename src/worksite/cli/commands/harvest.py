@@ -39,6 +39,7 @@ from worksite.cli.site_options import (
     Seconds,
     Seed,
     SkillName,
+    SoilName,
     StandFile,
     TerrainFile,
     Thin,
@@ -61,6 +62,7 @@ def harvest(
     skill: SkillName = None,
     stand: StandFile = None,
     terrain: TerrainFile = None,
+    soil: SoilName = None,
     machine: Annotated[Path | None, option("FILE", "A TOML machine file.", "the built-in harvester")] = None,
     machines: Annotated[
         int | None,
@@ -116,7 +118,7 @@ def harvest(
         given = given._replace(worker=worker, layer=layer, crs=crs, species=parse_species(species), skill=skill)
         given = given._replace(boundary=boundary, avoid=avoid, generate=generate, thin=thin, road_spacing=road_spacing)
         return given._replace(
-            resume=resume, task=BOTH if forward else HARVESTER, landing=parse_landing(landing), loads=loads
+            resume=resume, task=BOTH if forward else HARVESTER, landing=parse_landing(landing), loads=loads, soil=soil
         )
 
     handle, address = (device, workspace_scale, force_scale, rate), (host, port, not no_browser)

@@ -20,6 +20,7 @@ from worksite.site.stored import machines
 from worksite.site.stored.checks import require
 from worksite.site.stored.name import SITE_FILE
 from worksite.site.stored.prices import prices_from_json, prices_to_json
+from worksite.site.stored.soil import restore_ruts, ruts_to_json
 from worksite.site.stored.tract import tract_from_json, tract_to_json
 from worksite.site.stored.wood import restore_wood, wood_to_json
 from worksite.timber.prices import PriceList
@@ -59,6 +60,7 @@ def work_of(site: BareSite[Any]) -> Json:
     return {
         "time": site.time,
         "wood": wood_to_json(site.forest),
+        "ruts": ruts_to_json(site.forest.soil),
         "roads": roads and machines.roads_to_json(roads, site.tract.layout.network),
         "landing": site.laid_landing and machines.landing_to_json(site.laid_landing),
         "machines": [machines.machine_to_json(seat) for seat in site.seats],
@@ -70,6 +72,8 @@ def restore_work(site: BareSite[Any], work: Json) -> None:
     site.earlier = float(require("its time", work["time"], 0.0, FURTHEST))
     require("the number of machines", len(work["machines"]), 0, MAX_MACHINES)
     restore_wood(site.forest, work["wood"])
+    if "ruts" in work:
+        restore_ruts(site.forest.soil, work["ruts"])
     site.laid_landing = machines.landing_from_json(work["landing"]) if work.get("landing") else None
     if work["roads"] or work["machines"]:
         site.stored_roads = roads = machines.roads_from_json(

@@ -80,6 +80,7 @@ def machine_to_json(seat: BareSeat) -> Json:
         "joints": {name: [row.q, row.qd, row.stretch] for name, row in _joints(machine).items()},
         "controls": {name: seat.controls[name] for name in LATCHED if name in seat.controls},
         "tipped": machine.has_tipped,
+        "bogged": machine.has_bogged,
         "tool": machine.tool.stored(),
         "hydraulics": machine.hydraulics.stored(),
     }
@@ -100,15 +101,17 @@ def restore_machine(site: BareSite[Any], roads: RoadPlan, given: Json) -> None:
         {name: bool(given["controls"][name]) for name in LATCHED if name in seat.controls and name in given["controls"]}
     )
     seat.row.has_begun, machine.carrier.row.has_tipped = False, bool(given["tipped"])
+    machine.carrier.row.tyres.has_bogged = bool(given.get("bogged"))
     machine.tool.resume(given["tool"])
     machine.hydraulics.resume(given.get("hydraulics", {}))
     site.let_emerge(machine, depth=_PLAY / 10)
 
 
-def without_tipped(work: Json) -> tuple[Json, list[VehicleSource]]:
-    """A stored site's work without the machines that have tipped over, and what those are made from."""
-    tipped = [source_from_json(machine["files"]) for machine in work["machines"] if machine["tipped"]]
-    return work | {"machines": [machine for machine in work["machines"] if not machine["tipped"]]}, tipped
+def without_wrecks(work: Json) -> tuple[Json, list[tuple[VehicleSource, str]]]:
+    """A stored site's work without the machines that have had an accident; and what those are made from, and which."""
+    accidents = [("tipped" if k["tipped"] else "bogged" if k.get("bogged") else None, k) for k in work["machines"]]
+    wrecks = [(source_from_json(machine["files"]), accident) for accident, machine in accidents if accident]
+    return work | {"machines": [machine for accident, machine in accidents if not accident]}, wrecks
 
 
 def is_forwarder(machine: Json) -> bool:

@@ -13,10 +13,12 @@ from worksite.forest.stands.units import MAX_DBH, MAX_HEIGHT
 from worksite.forest.tract import Tract
 from worksite.geometry.checks import FURTHEST, SMALLEST
 from worksite.ground.coordinates import System
+from worksite.ground.soil_map import usual_soil
 from worksite.ground.survey import CELL_RANGE
 from worksite.ground.terrain import Terrain
 from worksite.recording.frames import Json, from_base64, to_base64
 from worksite.site.stored.checks import NEAR, column, require
+from worksite.site.stored.soil import soil_map_from_json, soil_map_to_json
 from worksite.timber.prices import MAX_DIAMETER, MAX_LENGTH
 from worksite.timber.species import Species
 from worksite.timber.taper import BREAST_HEIGHT
@@ -66,6 +68,7 @@ def tract_to_json(tract: Tract) -> Json:
         "notes": tract.notes,
         "stand": {**trees, "species": stand.species, "cut": cut, "measured": measured},
         "terrain": {**grid, "heights": to_base64(terrain.heights, "<f8")},
+        "soil": soil_map_to_json(tract.soil),
         "layout": _layout_to_json(tract.layout),
     }
 
@@ -81,7 +84,8 @@ def tract_from_json(given: Json) -> Tract:
     terrain = Terrain(heights, (origin.real, origin.imag), cell)
     system = System.named(str(given["wkt"]), "its system") if given.get("wkt") else None
     stand, layout = _stand_from_json(given["stand"]), _layout_from_json(given["layout"])
-    return Tract(stand, terrain, (x, y, z), notes, layout, crs, system)
+    soil = soil_map_from_json(given["soil"]) if "soil" in given else usual_soil()
+    return Tract(stand, terrain, (x, y, z), notes, layout, crs, system, soil)
 
 
 def _stand_from_json(trees: Json) -> Stand:

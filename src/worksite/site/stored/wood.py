@@ -81,7 +81,8 @@ def restore_wood(forest: Forest, given: Json) -> None:
         forest.slash.drop(body, index, branch)
     if "tops" in given:
         _restore_tops(forest, given["tops"])
-    forest.slash.pieces.extend(column("slash", given["slash"], "<f8", -FURTHEST, FURTHEST, len(SLASH_COLUMNS)).ravel())
+    for piece in column("slash", given["slash"], "<f8", -FURTHEST, FURTHEST, len(SLASH_COLUMNS)).tolist():
+        forest.slash.lay(*piece)
     forest.first_mass = forest.mass()
 
 
