@@ -31,7 +31,7 @@ _RUN_IN = 10.0  # m of clear lane at each end
 _TREE_ROOM = 5.0  # m from the landing's middle to a standing tree
 _GROUND_ROUND = 60.0  # m of ground that is kept round it
 _MOST_CELLS = 16_000_000
-_TREE, _STUMP, _LOG, _SIDE_SLOPE, _SLOPE, _CLIMB, _HAUL = 10.0, 0.5, 1.0, 60.0, 30.0, 0.3, 0.03  # what each costs
+_TREE, _STUMP, _LOG, _SIDE_SLOPE, _SLOPE, _CLIMB, _HAUL = 10.0, 0.5, 1.0, 30.0, 60.0, 0.3, 0.03  # what each costs
 
 
 class Lot(NamedTuple):

@@ -37,6 +37,7 @@ class Cycles:
         self._site, self._machine, self._hands, self._tries = site, machine, hands, tries
         self.loader, self._terrain = Loader(machine, hands), site.forest.terrain
         self._stowed_height = machine.bunk.figures.floor + machine.bunk.figures.height + _STOWED
+        self._misses = 0  # grabs from the bunk, one after another, that have come up empty
 
     def look(self) -> tuple[Logs, Logs]:
         """The logs that lie about, and its own load."""
@@ -95,13 +96,14 @@ class Cycles:
         machine, load = self._machine, self.look()[1]
         spot, tries = self.loader.base + self._site.landing.direction * 2j * lot.side * FACE, self._tries_at(load)
         most = float(liftable(machine, np.array([spot]), float(load.masses.sum()))[0])
-        return grab_from_bunk(machine, load, (load.kinds == kind) & (tries < 2 * MOST_TRIES), tries, most)
+        return grab_from_bunk(machine, load, (load.kinds == kind) & (tries < 2 * MOST_TRIES), tries, most, self._misses)
 
     def unload(self, plan: Plan, lot: Lot) -> Task[None]:
         """A bundle that comes up mixed is strewn on the load again, so that it can be picked apart."""
         load, view = self.look()[1], BunkView(self._machine)
         top = float(view.surface(load, np.zeros(1), view.figures.width)[0])
         held = yield from self.loader.take(plan, float(view.world_point(view.figures.middle, 0.0, top)[2]), OUT_OF_BUNK)
+        self._misses = 0 if len(held.numbers) else self._misses + 1
         if _is_sorted(held, plan.kind) or (plan.kind in held.kinds and self._tries[plan.seed] > _PUTTING_UP):
             yield from self.put_on_stack(lot)
             return

@@ -22,7 +22,7 @@ _NEAR = 1.0  # m along a route, which is not worth driving
 _ASTRAY = 1.5  # m from where a route was to end
 _WAITING, _WAITS_PER_TRY, _MOST_WAITS = 5.0, 6, 60  # s, and counts
 _TWISTED, _MORE_TWISTED = 0.22, 0.05  # rad, at which it stops and looks for another way
-_BAD_GROUND = 1.5  # m round a place where it has stalled
+_BAD_GROUND, _BACKING = 1.5, 3.0  # m round a place where it has stalled, and m back from there
 
 
 class Driving:
@@ -82,6 +82,7 @@ class Driving:
                 place, heading = midpoint(self._machine)
                 self._bad_ground.append(place + heading * route.way * (self._machine.dimensions.half_wheelbase + 1))
                 stalls += 1
+                yield from self._back_off(route.way)
             elif route.is_whole and abs(midpoint(self._machine)[0] - route.points[-1]) < _ASTRAY:
                 return True
         return False
@@ -102,6 +103,11 @@ class Driving:
         goal = follower.place + route.way * math.ceil(length / SPACING)
         most = max(_TWISTED, self._twist() + _MORE_TWISTED)
         return (yield from follower.drive_to(goal, self._cycles.keep_stowed, balks=lambda: self._twist() > most))
+
+    def _back_off(self, way: int) -> Task[bool]:
+        """From whatever has stopped a wheel."""
+        place, heading = midpoint(self._machine)
+        return self._follow(Route(place - way * heading * np.array([0.0, _BACKING]), -way, -way * heading, True, 0.0))
 
     def _twist(self) -> float:
         """rad between the frames. It is large where a wheel is climbing a stem or a heap."""

@@ -32,6 +32,7 @@ _BOOM_CENTRE, _CENTRE_HEIGHT = 0.45, 1.8  # of the reach; and m, of the machine'
 _FRAME = 0.13  # m from the tongs' joints down to the logs that they press on the frame
 _WIDEST = 0.9  # of a tong's length, to each side
 _NEARNESS, _DEPTH = -0.02, -0.5  # m³ of a grab's worth: for each metre from the grapple, and down in the load
+_OUTSIDE = 0.4  # m³, likewise: for each miss, and each m² from the bunk's middle
 _THIN, _OVER_BAR, _BAR_POINTS = 0.15, 0.1, 5  # m of radius; m over one that the points keep; and points along it
 _STUMP_RADIUS = 0.65  # of the diameter at breast height
 _BOOM_ROOM = 0.35  # m from the boom's line to a standing stem
@@ -41,7 +42,8 @@ class Plan(NamedTuple):
     place: complex
     level: float  # m: z of the tongs' points
     heading: complex
-    gap: float  # m between those
+    rise: float  # of the logs, for each metre along that
+    gap: float  # m between the points
     seed: int  # the stem that it lines up with,
     kind: int  # and that one's assortment
     worth: float  # m³
@@ -96,15 +98,21 @@ def grab_from_ground(
     return _best(machine, logs, np.where(seeds, leeways, -1.0), most, tries, biases, posts, held)
 
 
-def grab_from_bunk(machine: Vehicle, logs: Logs, seeds: NDArray[np.bool_], tries: Values, most: float) -> Plan | None:
-    """From the top of the load, clear of the stakes and the bolsters. If it must, it slides down a leaning stake."""
+def grab_from_bunk(
+    machine: Vehicle, logs: Logs, seeds: NDArray[np.bool_], tries: Values, most: float, misses: int = 0
+) -> Plan | None:
+    """From the top of the load, clear of the stakes and the bolsters. If it must, it slides down a leaning stake.
+
+    After `misses` the row may be wedged from side to side. Then a point can only get under it from outside.
+    """
     view, bars = BunkView(machine), _bars(machine)
-    heights = view.local_points(logs.middles)[:, 2]
+    _, asides, heights = view.local_points(logs.middles).T
     depths = heights.max() - heights
     leeways = np.where(seeds & (depths < _TOP_LAYER), _leeways(_BUNK_LEEWAY, tries), -1.0)
     near, low = depths < 2 * _TOP_LAYER, view.local_points(bars["top"])[:, 2] < heights.max() + _TOP_LAYER
-    best = partial(_best, machine, logs.only(near), leeways[near], most, tries[near], _DEPTH * depths[near])
-    return best(bars) or best(bars[low])
+    biases = _DEPTH * depths + _OUTSIDE * min(misses, 2) * asides**2
+    best = partial(_best, machine, logs.only(near), leeways[near], most, tries[near], biases[near])
+    return (None if misses > 1 else best(bars)) or best(bars[low])
 
 
 def _leeways(usual: float, tries: Values) -> Values:
@@ -156,7 +164,6 @@ def _best(
     if (best := search.best).worth == -math.inf:
         return None
     seed, kind = int(logs.numbers[best.seed]), int(logs.kinds[best.seed])
-    place, heading = flat(best.point), flat(best.axis)
-    return Plan(
-        place, best.point.z, heading, 2 * best.half_gap, seed, kind, best.worth - biases[best.seed], not best.wrong
-    )
+    heading, worth = flat(best.axis), best.worth - biases[best.seed]
+    rise = float(logs.axes[best.seed, 2] / (logs.headings[best.seed] / heading).real)
+    return Plan(flat(best.point), best.point.z, heading, rise, 2 * best.half_gap, seed, kind, worth, not best.wrong)

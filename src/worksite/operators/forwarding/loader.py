@@ -3,7 +3,7 @@
 import math
 from functools import partial
 
-from worksite.forest.plane import direction_of, flat
+from worksite.forest.plane import direction_of, facing, flat
 from worksite.forest.tally import Logs
 from worksite.geometry.vectors import clamp
 from worksite.machines.vehicle import Vehicle
@@ -20,6 +20,7 @@ _FIRM_TOUCH, _SHOVE, _TOUCH = 12000.0, 5000.0, 1500.0  # N on the grapple: upwar
 _LEANING = 0.4  # of the crane's lifting moment, with which it presses down at most
 _GIVE, _MOST_GIVE = 2e-5, 0.2  # lever for each newton beyond those, and at most
 _PRESSING, _RISING, _GENTLY, _SQUEEZING = 0.12, 0.15, 0.45, 0.8  # of full lever
+_SQUARING, _MOST_SQUARING = 1.0, 0.25  # lever for each radian that it leans, and at most
 _GAP_GAIN, _GAP_SLACK = 2.0, 0.03  # lever for each metre, and m
 _SHUT_SPEED, _LOOSE = 0.15, 0.6  # rad/s of a tong that has stopped; and the share of its force, below which it squeezes
 _RIDING = 0.1  # m above its height, at which the points are on top of a log
@@ -38,6 +39,7 @@ class Loader(TipControl):
         self._aiming.urgency = {}  # A log is long, so its heading matters as much as its place.
         self._grapple, self._length = machine.grapple, math.hypot(*machine.grapple.figures.point)
         self._tong = machine.joint(machine.grapple.figures.tongs[0])
+        self._plan: Plan | None = None  # of the latest grab
 
     @property
     def forward(self) -> complex:
@@ -69,7 +71,7 @@ class Loader(TipControl):
 
     def take(self, plan: Plan, over: float, leeway: Leeway) -> Task[Logs]:
         """Returns what has come along, a little way up."""
-        height = self._height_for(plan.level, plan.gap)
+        height, self._plan = self._height_for(plan.level, plan.gap), plan
         if (yield from self.fly(Target(plan.place, height, plan.heading, over, leeway, plan.gap))):
             self._hands.rest_crane()
             yield from wait(self._hands.skill.reaction_time, lambda: self._press_to(height))
@@ -80,7 +82,7 @@ class Loader(TipControl):
 
     def take_more(self, plan: Plan, top: float, over: float) -> Task[Logs]:
         """Set the bundle down on a pile whose `top` is given, open round both, and close again."""
-        hands, gap = self._hands, plan.gap
+        hands, gap, self._plan = self._hands, plan.gap, plan
         if (yield from self.fly(Target(plan.place, top + self._length, plan.heading, over, ONTO_PILE))):
             hands.rest_crane()
             yield from hands.react()
@@ -145,8 +147,18 @@ class Loader(TipControl):
     def _press_to(self, height: float, haste: float = 1.0) -> bool:
         """For one tick, by feel: work the points down between the logs. It is never done."""
         is_free = self.height > height and self._grapple.row.force.z < self._firm_touch
-        self._hands.set(lift=-_PRESSING * haste if is_free else self._yielding(0j, 0.0)[1])
+        along = self._squaring() / direction_of(self.head - self.base)
+        lift = -_PRESSING * haste if is_free else self._yielding(0j, 0.0)[1]
+        self._hands.set(lift=lift, reach=along.real, slew=along.imag)
         return False
+
+    def _squaring(self) -> complex:
+        """A grapple that stands on its points topples under the boom, unless the tip is kept square over the logs."""
+        if self._grapple.row.force.z < _TOUCH or not self._plan:
+            return 0j
+        body = self._machine.tool_body
+        lean = self._plan.rise - body.rotation.z.x * (facing(body) / self._plan.heading).real
+        return -self._plan.heading * clamp(_SQUARING * lean, -_MOST_SQUARING, _MOST_SQUARING)
 
     def _close(self, height: float) -> Task[None]:
         """Where the points only pinch a row of logs, they are eased, and pressed under it or drawn up over it."""
@@ -182,7 +194,7 @@ class Loader(TipControl):
     def _lift_off(self) -> Task[None]:
         """It lets go of what will not come, such as a stump."""
         hands, top, patience = self._hands, self.height + _LIFT_OFF, Patience(_PATIENCE)
-        hands.set(lift=self._pace)
+        hands.set(lift=self._pace, reach=0.0, slew=0.0)
         while self.height < top:
             self._work_tongs(None)
             if not patience.closing(top - self.height, _HEADWAY):
