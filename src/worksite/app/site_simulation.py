@@ -23,6 +23,7 @@ from worksite.site.inputs import InputWatch, apply_input
 from worksite.site.site import DT
 
 _SKIPPED = TypeAdapter(list[tuple[int, str, bool, bool]])
+_BUSY = 100  # contacts, among which a step is slow enough to be timed by itself
 
 
 class SiteSimulation:
@@ -112,8 +113,8 @@ class SiteSimulation:
             self._seats[given["seat"]].recall_outcome(_SKIPPED.validate_python(given["skipped"]), given["outcome"])
 
     def step(self) -> None:
-        steps = self.steps
-        self.site.step(max(min(self.stride - steps % self.stride, self.shift.last_step - steps), 1))
+        steps, stride = self.steps, self.stride if len(self.site.engine.space.pairs) < _BUSY else 1
+        self.site.step(max(min(stride - steps % stride, self.shift.last_step - steps), 1))
         self.shift.look()
 
     def halt(self, error: SimulationError) -> None:

@@ -100,7 +100,9 @@ def follow_body(space: Space, index: int) -> None:
         to_start, to_end = start - body.centre, end - body.centre
         collider.reach = math.sqrt(max(dot(to_start, to_start), dot(to_end, to_end))) + root.bound_radius
         travel = space.dt * (norm(body.velocity) + norm(body.spin) * collider.reach + collider.jolt_speed) + space.fall
-        grown = Vec3(1.0, 1.0, 1.0) * (root.bound_radius + travel + CONTACT_MARGIN)
+        collider.middle, collider.half_span = (start + end) * 0.5, (end - start) * 0.5
+        collider.radius = root.bound_radius + travel + CONTACT_MARGIN
+        grown = Vec3(1.0, 1.0, 1.0) * collider.radius
         collider.lower, collider.upper = lowest(start, end) - grown, highest(start, end) + grown
 
 

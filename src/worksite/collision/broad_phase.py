@@ -9,11 +9,11 @@ from worksite.collision.hierarchy import bodies_overlap, touch_bodies
 from worksite.collision.points import pair_key, remember_contacts
 from worksite.collision.tables import AWAKE, Collider, Space
 from worksite.geometry.box_tree import add_box, boxes_overlap, build_tree, find_boxes
-from worksite.geometry.vectors import Vec3, highest, lowest
+from worksite.geometry.vectors import TINY, Vec3, dot, highest, lowest
 from worksite.kernel import Table, entry, inner, lowest_bit
 from worksite.model.tables import NONE
 
-_FEW = 96  # listed bodies, up to which trying every pair is quicker than a tree
+_FEW = 384  # listed bodies, up to which trying every pair is quicker than a tree
 _WORD = 64  # bits
 _IDLE_LIMIT = 48  # listed bodies that do not move, above which the settled tree is rebuilt
 
@@ -108,6 +108,15 @@ def _is_excluded(space: Space, key: int) -> bool:
 
 
 @inner
+def _lie_apart(a: Collider, b: Collider) -> bool:
+    """Whether one is wholly to a side of the other's axis. The boxes of logs that lie askew in a heap all overlap."""
+    offset, axis = b.middle - a.middle, a.half_span
+    aside = offset * dot(axis, axis) - axis * dot(offset, axis)
+    gap = dot(offset, aside) - abs(dot(b.half_span, aside))  # times the length of `aside`
+    return (gap > 0.0) & (gap * gap > (a.radius + b.radius) ** 2 * dot(aside, aside) + TINY)
+
+
+@inner
 def _meet(space: Space, body_a: int, body_b: int) -> None:
     a, b = space.colliders[body_a], space.colliders[body_b]
     root_a, root_b = space.volumes[a.first], space.volumes[b.first]
@@ -131,7 +140,8 @@ def _meet_neighbours(space: Space, item: int) -> None:
     find_boxes(space.settled, collider.lower, collider.upper, found)
     for place in range(len(found)):
         other = space.colliders[found[place]]
-        if not other.group == collider.group != NONE and (place < recent or not other.listed):
+        is_new = not other.group == collider.group != NONE and (place < recent or not other.listed)
+        if is_new and not _lie_apart(collider, other):
             _meet(space, index, found[place])
 
 

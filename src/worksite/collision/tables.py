@@ -67,6 +67,9 @@ class Collider(Row):
     stamp: int  # changes when it moves
     lower: Vec3  # m, a box round it, with its margin
     upper: Vec3
+    middle: Vec3  # m, of a capsule round it, with the same margin,
+    half_span: Vec3  # and from there to the centre of an end
+    radius: float
     reach: float  # m, from its centre of mass to its furthest point
     thickness: float  # m, from the middle of its stoutest volume to the nearest surface
     jolt: Vec3  # m/s that this step was found to add to its velocity,

@@ -12,21 +12,21 @@ _BINS = 4200  # up to two minutes
 
 class StepTimes:
     def __init__(self) -> None:
-        self.count = self.steps = 0
+        self.steps = 0
         self.total = self.longest = 0.0  # s
         self._bins = [0] * _BINS
 
     def add(self, seconds: float, steps: int = 1) -> None:
-        """Several steps that were taken in one call count in full as one, except in the mean."""
-        self.count += 1
+        """Of several steps in one call, the kth slowest took 1/k of its time at most. Percentiles take it that each did."""
         self.steps += steps
         self.total += seconds
         if seconds > self.longest:
             self.longest = seconds
-        self._bins[min(int(_BINS_PER_E * math.log1p(seconds / _SHORTEST)), _BINS - 1)] += 1
+        for rank in range(1, steps + 1):
+            self._bins[min(int(_BINS_PER_E * math.log1p(seconds / rank / _SHORTEST)), _BINS - 1)] += 1
 
     def percentile(self, percent: float) -> float:
-        wanted = self.count * percent / PER_CENT
+        wanted = self.steps * percent / PER_CENT
         place = next(place for place, below in enumerate(accumulate(self._bins)) if below >= wanted)
         return min(_SHORTEST * math.expm1((place + 0.5) / _BINS_PER_E), self.longest)
 
