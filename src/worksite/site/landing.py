@@ -30,6 +30,8 @@ _CANDIDATES, _BEARINGS = 24, 12  # places round the stand, and directions at eac
 _RUN_IN = 10.0  # m of clear lane at each end
 _TREE_ROOM = 5.0  # m from the landing's middle to a standing tree
 _GROUND_ROUND = 60.0  # m of ground that is kept round it
+_BOTH, _HILLSIDE = (-1, 1), 0.12  # sides of the lane, which have lots up to this rise across it
+_MOST_LEAN = 0.25  # across the lane. On steeper ground it runs uphill, though logs then roll off their stacks.
 _MOST_CELLS = 16_000_000
 _TREE, _STUMP, _LOG, _SIDE_SLOPE, _SLOPE, _CLIMB, _HAUL = 10.0, 0.5, 1.0, 30.0, 60.0, 0.3, 0.03  # what each costs
 
@@ -80,10 +82,8 @@ def lay_landing(forest: Forest, place: complex | None, roads: RoadPlan, stored: 
     Trees that are still to be felled are in its way too, since the forwarder starts on it.
     """
     if stored and place in (None, stored.place):
-        return replace(stored, lots=_with_lots(stored.lots, forest))
-    lots, stand = _with_lots((), forest), forest.stand
-    middle = max((lot.end for lot in lots), default=0.0) / 2
-    lots = tuple(lot._replace(start=lot.start - middle, end=lot.end - middle) for lot in lots)
+        return replace(stored, lots=_with_lots(stored.lots, forest, _sides(stored, forest.terrain)))
+    layouts, stand = {sides: _centred(_with_lots((), forest, sides)) for sides in (_BOTH, (-1,), (1,))}, forest.stand
     if place is not None:
         staying = forest.standing & (stand.dbh >= LEAST_DBH)
         if (nearest := float(np.abs(forest.places[staying] - place).min(initial=math.inf))) < _TREE_ROOM:
@@ -93,18 +93,29 @@ def lay_landing(forest: Forest, place: complex | None, roads: RoadPlan, stored: 
     ways = [cmath.rect(1.0, math.pi * turn / _BEARINGS) for turn in range(_BEARINGS)]
     places = _round_stand(forest) if place is None else [place]
     taken, start = np.append(forest.tally.logs().places, _headlands(forest, roads)), roads.start
-    return min(
-        (Landing(at, way, lots) for at in places for way in ways), key=lambda at: _cost(at, forest, taken, start)
-    )
+    lanes = (Landing(at, way) for at in places for way in ways)
+    landings = (replace(lane, lots=layouts[_sides(lane, forest.terrain)]) for lane in lanes)
+    return min(landings, key=lambda landing: _cost(landing, forest, taken, start))
 
 
-def _with_lots(lots: tuple[Lot, ...], forest: Forest) -> tuple[Lot, ...]:
+def _sides(landing: Landing, terrain: Terrain) -> tuple[int, ...]:
+    """On a hillside only the upper, since a bundle swung out downhill could tip the emptied machine."""
+    left, right = ground_at(terrain, landing.world(np.array([1j, -1j]) * HALF_WIDTH)).tolist()
+    return _BOTH if abs(left - right) < 2 * HALF_WIDTH * _HILLSIDE else (1 if left > right else -1,)
+
+
+def _centred(lots: tuple[Lot, ...]) -> tuple[Lot, ...]:
+    middle = max((lot.end for lot in lots), default=0.0) / 2
+    return tuple(lot._replace(start=lot.start - middle, end=lot.end - middle) for lot in lots)
+
+
+def _with_lots(lots: tuple[Lot, ...], forest: Forest, sides: tuple[int, ...]) -> tuple[Lot, ...]:
     """The largest product first, each on the side that is the shorter so far."""
     labels, volumes = [each.label for each in forest.tally.assortments], _expected_volumes(forest)
     for kind in np.argsort(-volumes, kind="stable").tolist():
         if volumes[kind] > 0 and labels[kind] not in (lot.label for lot in lots):
             first = min((lot.start for lot in lots), default=0.0)
-            start, side = min((max((k.end + _GAP for k in lots if k.side == s), default=first), s) for s in (-1, 1))
+            start, side = min((max((k.end + _GAP for k in lots if k.side == s), default=first), s) for s in sides)
             lots = (*lots, Lot(labels[kind], start, start + _SLOPES + float(volumes[kind]) / _STACKED, side))
     return lots
 
@@ -158,7 +169,8 @@ def _cost(landing: Landing, forest: Forest, taken: Points, start: complex) -> fl
     along = slope_along(terrain, lane, landing.direction * FACE)
     stays = forest.standing
     cost = _TREE * count(forest.places[is_timber & stays]) + _STUMP * count(forest.places[is_timber & ~stays])
-    cost += _LOG * count(taken) + _SIDE_SLOPE * float(np.abs(across).max()) + _SLOPE * float(np.abs(along).max())
+    lean, pitch = float(np.abs(across).max()), float(np.abs(along).max())
+    cost += _LOG * count(taken) + _SIDE_SLOPE * lean + _SLOPE * pitch + _TREE * _SLOPE * max(lean - _MOST_LEAN, 0.0)
     middle = complex(forest.places.mean())
     climb = float(ground_at(terrain, landing.place) - ground_at(terrain, middle))
     return cost + _CLIMB * max(climb, 0.0) + _HAUL * (abs(landing.place - start) + abs(landing.place - middle))

@@ -152,7 +152,7 @@ class Cycles:
     def _put_aside(self, held: Logs) -> Task[None]:
         kind = int(held.kinds[0]) if (held.kinds == held.kinds[0]).all() else None
         target = placing.aside(self._machine, self.look()[0], kind)
-        yield from self.loader.fly(target)
+        yield from self._carry(target)
         if kind is None:
             yield from self.loader.strew(placing.roomier_side(self._machine, target, self.look()[0]))
         else:
@@ -188,8 +188,14 @@ class Cycles:
         return plan if plan and plan.is_clean and plan.worth > _POOR else None
 
     def _put(self, target: Target) -> Task[None]:
-        yield from self.loader.fly(target)
+        yield from self._carry(target)
         yield from self.loader.let_go()
+
+    def _carry(self, target: Target) -> Task[None]:
+        """A bundle that does not get there at the second try, or not down, is lowered where it is."""
+        has_come = (yield from self.loader.fly(target)) or (yield from self.loader.fly(target))
+        if not has_come or self.loader.height > target.height + 2 * target.leeway.above:
+            yield from self.loader.lower()
 
 
 def _is_sorted(held: Logs, kind: int) -> bool:

@@ -109,6 +109,13 @@ class Loader(TipControl):
         yield from wait(_JAW_TIME, lambda: not self._grapple.held)
         yield from self.let_go()
 
+    def lower(self) -> Task[None]:
+        """Until it touches."""
+        self._hands.rest_crane()
+        self._hands.set(lift=-self._pace / 2)
+        yield from wait(2 * _JAW_TIME, lambda: self._grapple.row.force.z > _TOUCH)
+        self._hands.rest_crane()
+
     def let_go(self) -> Task[None]:
         """Open until the bundle is out, and begin to rise."""
         hands, row = self._hands, self._grapple.row

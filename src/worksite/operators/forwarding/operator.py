@@ -9,6 +9,7 @@ from worksite.operators.errands import drive_through
 from worksite.operators.forwarding.company import Company
 from worksite.operators.forwarding.cycles import Cycles
 from worksite.operators.forwarding.driving import Driving
+from worksite.operators.forwarding.easing import eased, steadied
 from worksite.operators.forwarding.loading import Loading
 from worksite.operators.forwarding.notes import Notes
 from worksite.operators.forwarding.routes import Destination
@@ -21,8 +22,6 @@ from worksite.site.site import BareSite
 from worksite.site.timber_places import LANDING
 
 _SETTLING = 1.0  # s
-_ALARM, _STRAINED = 0.08, 0.5  # the tipping margin, and the share of its lift, at which the crane comes in and down
-_SNATCH, _EASE = 0.6, 0.3  # of full lever
 
 
 class HaulMemory(NamedTuple):
@@ -97,9 +96,9 @@ class ForwarderOperator:
         if self.ended is not None or self._site.is_anyone_in_danger(machine):
             return {**neutral, "brake": self.ended is None}
         next(self._day, None)
-        if machine.tipping_margin < _ALARM and hands.controls["drive"] == 0 and machine.crane_load > _STRAINED:
-            return {**hands.controls, "reach": -_SNATCH, "lift": -_EASE}
-        return hands.controls if self.ended is None else neutral
+        if self.ended is not None:
+            return neutral
+        return eased(machine, steadied(machine, hands.controls), hands.skill.reaction_time)
 
     def give_up(self, ended: str, cause: str) -> None:
         found, self._notes.ended = self._site.whereabouts(), ended
