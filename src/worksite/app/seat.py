@@ -186,9 +186,12 @@ class Seat(BareSeat):
         self._skipped, self._left = self.skipped, self.left
         super().hand_to(driver, kind)
 
-    def recall_outcome(self, skipped: Iterable[tuple[int, str, bool, bool]], ended: str | None) -> None:
+    def recall_outcome(
+        self, skipped: Iterable[tuple[int, str, bool, bool]], left: dict[int, str], ended: str | None
+    ) -> None:
         """Of an operator whose controls are being played back."""
         self._skipped = (*self._skipped, *(Skipped(*tree) for tree in skipped))
+        self._left = self._left | left
         self._outcome = ended if ended in ("finished", "stuck", "tipped", "bogged") else None
 
     def _require_living(self) -> None:

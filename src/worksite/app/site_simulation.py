@@ -22,7 +22,7 @@ from worksite.recording.stage import Stage
 from worksite.site.inputs import InputWatch, apply_input
 from worksite.site.site import DT
 
-_SKIPPED = TypeAdapter(list[tuple[int, str, bool, bool]])
+_SKIPPED, _LEFT = TypeAdapter(list[tuple[int, str, bool, bool]]), TypeAdapter(list[tuple[int, str]])
 _BUSY = 100  # contacts, among which a step is slow enough to be timed by itself
 
 
@@ -36,7 +36,7 @@ class SiteSimulation:
         self.stride = 1  # the most steps in one tick. None passes a multiple of this.
         self.cab = None if shift.is_unattended else Cab(self._seats[0], lambda event: self.stage.announce(event))
         self._watch = InputWatch()
-        self._told: dict[int, tuple[int, str | None]] = {}  # by seat: how many skipped trees, and which ending
+        self._told: dict[int, tuple[int, dict[int, str], str | None]] = {}  # by seat: trees, logs and the ending
 
     @property
     def steps(self) -> int:
@@ -100,17 +100,19 @@ class SiteSimulation:
     def _outcomes(self) -> Iterator[Json]:
         """What the operators have given up, and how they have ended. It moves nothing, but a recovered run needs it."""
         for number, seat in enumerate(self._seats):
-            skipped, ended = seat.skipped, seat.driver.ended if seat.driver else None
-            told, was_ended = self._told.get(number, (0, None))
-            if (len(skipped), ended) != (told, was_ended):
-                self._told[number] = len(skipped), ended
-                yield {"seat": number, "skipped": list(map(astuple, skipped[told:])), "outcome": ended}
+            skipped, left, ended = seat.skipped, seat.left, seat.driver.ended if seat.driver else None
+            told = self._told.get(number, (0, {}, None))
+            if (len(skipped), left, ended) != told:
+                self._told[number] = len(skipped), left, ended
+                news = {"seat": number, "skipped": list(map(astuple, skipped[told[0] :])), "outcome": ended}
+                yield news | ({"left": sorted(left.items() - told[1].items())} if left else {})
 
     def apply(self, given: Json) -> None:
         if "skipped" not in given:
             apply_input(self._seats, given)
         elif not self._told:  # It was recorded by another run.
-            self._seats[given["seat"]].recall_outcome(_SKIPPED.validate_python(given["skipped"]), given["outcome"])
+            skipped, left = _SKIPPED.validate_python(given["skipped"]), _LEFT.validate_python(given.get("left", []))
+            self._seats[given["seat"]].recall_outcome(skipped, dict(left), given["outcome"])
 
     def step(self) -> None:
         steps, stride = self.steps, self.stride if len(self.site.engine.space.pairs) < _BUSY else 1

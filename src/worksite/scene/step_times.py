@@ -17,7 +17,7 @@ class StepTimes:
         self._bins = [0] * _BINS
 
     def add(self, seconds: float, steps: int = 1) -> None:
-        """Of several steps in one call, the kth slowest took 1/k of its time at most. Percentiles take it that each did."""
+        """Of several steps in one call, the kth slowest took 1/k of its time at most, and so it counts."""
         self.steps += steps
         self.total += seconds
         if seconds > self.longest:

@@ -57,7 +57,8 @@ class Haul:
     fuel_meter: float = 0.0  # l on the engine's, at the last look
     driving: float = 0.0  # s since the last crane cycle, which the next will explain;
     distance: float = 0.0  # m, likewise;
-    craning: float = 0.0  # and s
+    craning: float = 0.0  # s, likewise;
+    craning_away: float = 0.0  # and of those, away from the landing, so that they were no unloading
     held: frozenset[int] = frozenset()
     falling: dict[int, tuple[float, float]] = field(default_factory=dict)  # by stem: when and how high it was let go
     aboard: frozenset[int] = frozenset()  # the stems that have come to lie in its bunk, until they lie elsewhere
@@ -152,6 +153,10 @@ class HaulScorer(Plugin):
     def _fuel_meter(self) -> float:
         return self._machine.hydraulics.row.diesel.fuel
 
+    @property
+    def _is_at_landing(self) -> bool:
+        return bool(self.site.landing.contains(complex(*self._machine.rear.position[:2])))
+
     def _trace_row(self) -> tuple[float, ...]:
         machine = self._machine
         pose = (*machine.rear.position, *to_rpy(machine.rear.rotation))
@@ -166,6 +171,7 @@ class HaulScorer(Plugin):
             haul.driving, haul.distance = haul.driving + dt, haul.distance + speed * dt
         elif effort.tip_path > _TIP_MOVING * dt or haul.held or self.seat.is_working:
             haul.craning += dt
+            haul.craning_away += dt * (not self._is_at_landing)
         else:
             haul.loads[-1].seconds["other_s"] += dt
 
@@ -192,7 +198,7 @@ class HaulScorer(Plugin):
 
     def _note_loading(self, count: int, volume: float) -> None:
         haul, is_first = self.haul, not self.haul.aboard
-        if haul.loads[-1].logs and not self.site.landing.contains(complex(*self._machine.rear.position[:2])):
+        if haul.loads[-1].logs and not self._is_at_landing:
             haul.loads.append(Load())  # It has left the landing without emptying its bunk.
         load, haul.most_logs = haul.loads[-1], max(haul.most_logs, count)
         load.loading_cycles, load.loaded = load.loading_cycles + 1, load.loaded + volume
@@ -214,8 +220,9 @@ class HaulScorer(Plugin):
     def _explain(self, driving: str, craning: str) -> None:
         haul = self.haul
         haul.loads[-1].seconds[driving] += haul.driving
-        haul.loads[-1].seconds[craning] += haul.craning
-        haul.driving = haul.distance = haul.craning = 0.0
+        haul.loads[-1].seconds[craning] += haul.craning - haul.craning_away
+        haul.loads[-1].seconds["loading_s"] += haul.craning_away
+        haul.driving = haul.distance = haul.craning = haul.craning_away = 0.0
 
     def _is_all_done(self, found: Whereabouts) -> bool:
         has_work = len(found.places) > 0 and self.seat.row.has_begun

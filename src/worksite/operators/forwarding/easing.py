@@ -1,6 +1,6 @@
 """Easing the levers off as the machine grows light on one side, or the boom, the grapple or a log nears a stem.
 
-Each of those may close on a stem no faster than its gap shrinks away in a set time (Faverjon and Tournassoud's velocity damper).
+Each of those may close on a stem only at its gap over a set time: the velocity damper of Faverjon and Tournassoud.
 The levers are changed as little as will do that, so a move goes on round the stem.
 """
 
