@@ -10,8 +10,10 @@ from forwarder_cab_rig import GROVE, site_with
 from worksite.forest.plane import distance_to_segment
 from worksite.forest.set_out import Batch, Pile
 from worksite.model.machine_file import BUILT_IN
-from worksite.operators.forwarding.grabs import grab_from_ground
+from worksite.operators.forwarding.easing import eased
+from worksite.operators.forwarding.grabs import grab_from_bunk, grab_from_ground, is_within_reach
 from worksite.operators.forwarding.routes import Destination, Router, midpoint
+from worksite.scoring.effort import BRUISING
 from worksite.site.timber_places import FOREST, LANDING
 
 SAW, PULP = "Spruce sawlog", "Spruce pulpwood"
@@ -23,6 +25,17 @@ def worked(site, seconds=2500):
     while not seat.ended and site.time < seconds:
         site.step(100)
     return seat
+
+
+def among_trees(*places):
+    """And their numbers."""
+    piles = [
+        Pile(4.7 + 5.5j, 1j, Batch(3, SAW)),
+        Pile(9.5 + 5.2j, 0.3 + 1j, Batch(2, SAW)),
+        Pile(8 - 5j, 1j, Batch(3, SAW)),
+    ]
+    site = site_with(piles, trees=[(at.real, at.imag, 0.2, 18) for at in places])
+    return site, np.abs(site.forest.places[:, None] - places).argmin(axis=0)
 
 
 def route(site, to):
@@ -41,6 +54,50 @@ def test_scattered_piles_of_two_products_end_in_two_stacks(seed, slope):
     assert seat.ended == "finished" and (site.whereabouts().places == LANDING).all()
     assert seat.scores["volume_m3"] == pytest.approx(volume) and site.forest.mass() == pytest.approx(mass)
     assert seat.scores["missorted_logs"] == 0 and seat.scores["loads"] >= 2
+
+
+def test_on_a_hillside_the_lane_is_level_and_the_lots_are_above_it():
+    piles = [Pile(6 + 5j, 1j, Batch(2, SAW)), Pile(12 + 5j, 1j, Batch(2, PULP))]
+    landing = site_with(piles, slope=0.2 + 0j).landing
+    assert abs(landing.direction.real) < 0.01 and len(landing.lots) > 1
+    assert all(landing.in_lot(lot, 0.0, 0.0).real > landing.place.real for lot in landing.lots)
+    assert {lot.side for lot in site_with(piles).landing.lots} == {-1, 1}
+
+
+def test_piles_between_standing_trees_are_fetched_without_a_bruise():
+    site, trees = among_trees(2.5 + 4j, 7 + 4.2j, 12 + 3.8j, 5 - 4j, 10.5 - 4.4j)
+    seat = worked(site)
+    assert site.forest.standing[trees].all() and seat.scores["damaged_trees"] == 0
+    assert seat.ended == "finished" and (site.whereabouts().places == LANDING).all()
+
+
+def test_nothing_is_within_reach_beyond_a_tree_that_the_boom_cannot_pass():
+    for tree, is_reached in ((-0.5 + 3j, False), (-0.5 + 5j, True)):
+        site = among_trees(tree)[0]
+        places = np.array([-4 + 5j, 2 + 5j, 2 - 5j])
+        assert is_within_reach(site.seats[0].machine, places).tolist() == [True, is_reached, True]
+
+
+def test_a_crane_that_would_strike_a_stem_is_eased_past_it():
+    knocks = []
+    for ease in (lambda machine, controls, reaction_time: controls, eased):
+        seat = (site := among_trees(-3 + 3j)[0]).seats[0]
+        for _ in range(100):
+            seat.set_controls(**ease(seat.machine, {**seat.machine.neutral, "slew": -1.0}, 0.5))
+            site.step(5)
+        knocks.append(seat.haul_scorer.effort.hardest.array.max())
+    assert knocks[0] > BRUISING > 8 * knocks[1]
+
+
+def test_there_is_no_grab_from_an_empty_bunk():
+    site = site_with([Pile(4 + 5j, 1j, Batch(1))])
+    none = site.whereabouts().logs.only(np.zeros(1, bool))
+    assert grab_from_bunk(site.seats[0].machine, none, np.zeros(0, bool), np.zeros(0), 1000.0) is None
+
+
+def test_a_row_that_is_laid_from_stake_to_stake_is_unloaded_on_a_slope():
+    site = site_with(load=[Batch(24, SAW)], slope=0.15 + 0.1j)
+    assert worked(site, 500).ended == "finished" and (site.whereabouts().places == LANDING).sum() >= 23
 
 
 def test_a_log_too_heavy_for_the_crane_is_left_with_its_reason():

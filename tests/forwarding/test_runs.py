@@ -106,6 +106,18 @@ def test_its_recording_alone_gives_the_same_files(hauled, tmp_path):
     assert "lacks none" in succeeds("replay", tmp_path, "--recover")
 
 
+def test_a_recovered_report_has_the_operators_reasons(tmp_path):
+    (tmp_path / "own.toml").write_text(EXERCISE.split("load =")[0] + "piles = [{ at = [-3, -9], logs = 1 }]")
+    weak = (BUILT_IN / "forwarder.toml").read_text(encoding="utf-8").replace("effort = 125e3", "effort = 30e3")
+    (tmp_path / "weak.toml").write_text(weak, encoding="utf-8")
+    ws.Site(exercise=tmp_path / "own.toml", machine=tmp_path / "weak.toml").write(tmp_path / "set")
+    run_command("forward", tmp_path / "set", "--auto", "--out", out := tmp_path / "out")
+    (left,) = report(out)["left"]
+    (out / "report.json").unlink()
+    succeeds("replay", out, "--recover")
+    assert report(out)["left"] == [left] and "safely lift" in left["reason"]
+
+
 def test_a_forwarder_goes_on_with_its_load_and_the_run_is_left_alone(hauled, tmp_path):
     before = {path: path.read_bytes() for path in hauled.iterdir()}
     assert run_command("forward", hauled, "--auto", "--out", hauled, "--overwrite")[0] == 2

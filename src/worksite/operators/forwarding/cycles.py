@@ -15,6 +15,7 @@ from worksite.operators.forwarding.bunk_view import BunkView
 from worksite.operators.forwarding.flight import ON_PILE, OUT_OF_BUNK, ROUGHLY, Target
 from worksite.operators.forwarding.grabs import Plan, grab_from_bunk, grab_from_ground, is_within_reach, liftable
 from worksite.operators.forwarding.loader import Loader
+from worksite.operators.forwarding.swings import trees_near
 from worksite.operators.hands import Hands, Task, wait
 from worksite.site.landing import FACE, Lot
 from worksite.site.site import BareSite
@@ -28,7 +29,7 @@ _LOPSIDED, _SPLAYED = 1.5, 1.05  # m from the grapple to a log's middle; and m t
 _PUTTING_UP = 5  # tries, after which it loads a bundle as it comes
 _TILTED, _TOLERATED = 0.5, 0.04  # sine of a log's rise; and the share of a bundle that may be of another product
 _STILL, _GLANCE, _GLANCES = 0.15, 0.25, 8  # m/s of a log, and s
-_SMALL, _NEXT_PILE = 0.42, 8.0  # share of the grapple's area, and m
+_SMALL, _NEXT_PILE, _SWEPT = 0.42, 8.0, 1.5  # share of the grapple's area; m; and m from the way there to a tree
 _STOWED = 0.9  # m over the load or the stakes
 
 
@@ -127,9 +128,8 @@ class Cycles:
 
     def _plan(self, lying: Logs, seeds: NDArray[np.bool_], load: Logs, held: Logs | None = None) -> Plan | None:
         tries = self._tries_at(lying)
-        return grab_from_ground(
-            self._machine, lying, seeds & (tries < MOST_TRIES), tries, float(load.masses.sum()), held
-        )
+        seeds = seeds & (tries < MOST_TRIES) & ~self.loader.is_barred(lying.places)
+        return grab_from_ground(self._machine, lying, seeds, tries, float(load.masses.sum()), held)
 
     def _tries_at(self, logs: Logs) -> NDArray[np.float64]:
         return np.array([self._tries[number] for number in logs.numbers.tolist()], float)
@@ -178,7 +178,8 @@ class Cycles:
         """A few logs are laid on a pile close by, and taken along with that."""
         machine, (lying, load), view = self._machine, self.look(), BunkView(self._machine)
         area, section = machine.grapple.figures.area, float(np.pi * (held.radii**2).sum())
-        is_near = np.abs(lying.places - self.loader.head) < _NEXT_PILE
+        trees = distance_to_segment(trees_near(machine, _SWEPT)[:, None], self.loader.head, lying.places)
+        is_near = (np.abs(lying.places - self.loader.head) < _NEXT_PILE) & (trees > _SWEPT).all(axis=0)
         seeds = (
             np.isin(lying.numbers, wanted)
             & is_near

@@ -12,7 +12,6 @@ from worksite.geometry.vectors import TINY, clamp
 from worksite.machines.part import Controls
 from worksite.machines.vehicle import Vehicle
 from worksite.operators.forwarding.bundle import TONG_ROOM
-from worksite.operators.forwarding.swings import boom_ends
 
 _LEVERS = ("reach", "slew", "rotator")
 _SIGHT = 6.0  # m from the grapple or the boom, beyond which a stem is not minded
@@ -65,7 +64,8 @@ def eased(machine: Vehicle, controls: Controls, reaction_time: float) -> Control
 def _outline(machine: Vehicle, base: complex, head: complex) -> tuple[Points, Points, Values]:
     """Seen from above: the starts, spans and radii of the boom, the grapple and each log."""
     across = 1j * facing(machine.tool_body) * max(machine.grapple.row.gap / 2 + TONG_ROOM - _GRAPPLE, 0.1)
-    rods = [(base, complex(boom_ends(machine, np.array(head))) - base, _BOOM), (head - across, 2 * across, _GRAPPLE)]
+    elbow = flat(machine.assembly.engine.bodies[machine.joint(machine.spec.crane.outer_boom).body].position)
+    rods = [(base, max(head - base, elbow - base, key=abs), _BOOM), (head - across, 2 * across, _GRAPPLE)]
     for log in map(machine.forest.stem, machine.grapple.held):
         butt = flat(log.point_at(log.butt))
         rods.append((butt, flat(log.point_at(log.row.top)) - butt, log.form.taper.diameter(log.butt) / 2))

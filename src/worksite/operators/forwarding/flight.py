@@ -17,6 +17,7 @@ GAP_LEEWAY = 0.12  # m
 
 _LEAST_CLEARANCE = 0.05  # m, at which it dares to cross them
 _HOVER, _GLIDE = 0.35, 0.9  # m over the piles; and m of height for each metre that is still to go
+_FOLDED = 1.2  # m over the stakes, at which the main boom stands steeply
 _EAGER = 0.1  # m below its height at which it aims
 _CLOSE = 1.0  # m from its end, within which a move needs no more height
 _SINKING, _SUNK, _APPROACHING = 1.3, 2.0, 3.0  # leeways within which it goes on down, stays down, and has left the bunk
@@ -73,7 +74,7 @@ class Flight:
         self._swing = (
             Swing(machine, slew_zero(machine), half_length, target.place, target.heading) if has_trees else None
         )
-        self.is_tight = False  # among trees
+        self.is_tight = self._is_folding = False  # among trees; and to pass inside of one, with the elbow drawn up
         self._is_on_headboard, self._sinking_from = False, -math.inf
 
     @property
@@ -99,10 +100,15 @@ class Flight:
         local, (place, heading) = view.local_points(outline), self._among_trees(turn)
         spots, lack = local[:, 0] + 1j * local[:, 1], view.top - local[:, 2].min()
         room, height = view.room(spots).min(), machine.tool_body.position.z
+        if self._is_folding:
+            high = max(float(view.world_point(view.pillar, 0.0, view.top)[2]) + _FOLDED, height + lack + CLEARANCE)
+            return self._over_stakes(view, (place, high, heading), lack, room)
         if view.room(view.local(target.place)) < 0:
             self._is_on_headboard = (
                 spots.real.max() > view.figures.headboard and lack < CLEARANCE and miss < _APPROACHING
             )
+            if self._is_on_headboard and miss < _SINKING:  # The bundle has slid forward since the move was planned.
+                self._target = target._replace(place=target.place - view.heading * _EAGER)
             if self._is_on_headboard and lack > -_LEAST_CLEARANCE and room < 0:
                 return place - view.heading * TONG_ROOM, height + lack + CLEARANCE, heading
             is_within = (
@@ -118,11 +124,12 @@ class Flight:
 
     def _among_trees(self, turn: float) -> tuple[complex, complex]:
         """A place and a heading. Where nothing is in the way, the slew does its share of the turning."""
-        machine, target = self._machine, self._target
+        machine, target, self._is_folding = self._machine, self._target, False
         if self._swing:
             course = self._swing.course(here := flat(machine.tip.position), facing(machine.hanger))
             self.is_tight = course.is_tight
             if not course.is_end and abs(here - target.place) + abs(turn) > _CLOSE / 2:
+                self._is_folding = course.is_inside
                 return course.place, course.heading
             self._swing, self._heading = None, way_round(machine, target.place, target.heading)
             if self.is_tight and (self._heading / course.heading).real < 0:

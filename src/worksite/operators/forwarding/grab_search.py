@@ -5,8 +5,8 @@ Each log that may be taken is tried as the one that the grapple lines up with, a
 
 import math
 
-from worksite.geometry.closest import nearest_between_segments
-from worksite.geometry.vectors import TINY, X_AXIS, Z_AXIS, Vec3, across, clamp, cross, dot, norm, unit
+from worksite.geometry.closest import nearest_between_segments, nearest_on_segment
+from worksite.geometry.vectors import TINY, X_AXIS, Z_AXIS, ZERO, Vec3, across, clamp, cross, dot, norm, unit
 from worksite.kernel import Row, Table, entry, inner
 
 _ASIDE, _WIDTHS = 4, 5  # tries: to each side of the log; and of the gap
@@ -63,6 +63,7 @@ class Grab(Row):
 class GrabSearch(Row):
     pieces: Table[Piece]
     posts: Table[Post]
+    base: Vec3  # the crane's
     throat: float  # m from the points up to the frame
     area: float  # m²
     holds: int  # that are tried to each side of a log's middle
@@ -166,12 +167,20 @@ def _worth_of(grab: Grab, piece: Piece, is_own: bool) -> tuple[float, float]:
 
 
 @inner
+def _is_in_booms_way(search: GrabSearch, grab: Grab, tree: Post) -> bool:
+    boom, stem = across(grab.point - search.base, Z_AXIS), across(tree.top - search.base, Z_AXIS)
+    return norm(stem - boom * nearest_on_segment(ZERO, boom, stem)) < tree.radius + _TREE_ROOM
+
+
+@inner
 def _meets_post(search: GrabSearch, grab: Grab) -> bool:
     for index in range(len(search.posts)):
         post = search.posts[index]
         offset, room = post.top - grab.point, post.radius + (_TREE_ROOM if post.is_tree else 0.0)
         is_beside = abs(dot(offset, cross(Z_AXIS, grab.axis))) < grab.half_gap + _BACK + room
         if offset.z > 0.0 and is_beside and abs(dot(offset, grab.axis)) < _RIB + _AIM + room:
+            return True
+        if post.is_tree and _is_in_booms_way(search, grab, post):
             return True
     return False
 

@@ -15,7 +15,7 @@ from worksite.machines.vehicle import Vehicle
 from worksite.model.machine import STANDARD_GRAVITY
 from worksite.operators.forwarding.bunk_view import BunkView
 from worksite.operators.forwarding.grab_search import GrabSearch, Piece, Post, find_grab
-from worksite.operators.forwarding.swings import boom_ends
+from worksite.operators.forwarding.swings import boom_ends, is_behind_tree
 
 LEAST_GAP = 0.7  # m between the points, to take a pile along with logs that are in the grapple
 
@@ -72,7 +72,7 @@ def is_within_reach(machine: Vehicle, places: Points) -> NDArray[np.bool_]:
     apart = (
         distance_to_segment(forest.places[near], base, boom_ends(machine, places)[:, None]) - forest.stand.dbh[near] / 2
     )
-    return np.asarray(is_free & (apart > _BOOM_ROOM).all(axis=1))
+    return np.asarray(is_free & (apart > _BOOM_ROOM).all(axis=1) & ~is_behind_tree(machine, -view.heading, places))
 
 
 def grab_from_ground(
@@ -107,9 +107,10 @@ def grab_from_bunk(
     """
     view, bars = BunkView(machine), _bars(machine)
     _, asides, heights = view.local_points(logs.middles).T
-    depths = heights.max() - heights
+    top = heights.max(initial=0.0)
+    depths = top - heights
     leeways = np.where(seeds & (depths < _TOP_LAYER), _leeways(_BUNK_LEEWAY, tries), -1.0)
-    near, low = depths < 2 * _TOP_LAYER, view.local_points(bars["top"])[:, 2] < heights.max() + _TOP_LAYER
+    near, low = depths < 2 * _TOP_LAYER, view.local_points(bars["top"])[:, 2] < top + _TOP_LAYER
     biases = _DEPTH * depths + _OUTSIDE * min(misses, 2) * asides**2
     best = partial(_best, machine, logs.only(near), leeways[near], most, tries[near], biases[near])
     return (None if misses > 1 else best(bars)) or best(bars[low])
@@ -155,6 +156,7 @@ def _best(
     pieces["leeway"] = np.where(np.abs(logs.axes[:, 2]) < _STEEPEST, leeways, -1.0)
     pieces["most_mass"], pieces["tries"], pieces["bias"] = most, tries, biases
     search = GrabSearch(throat=tong - _FRAME, area=machine.grapple.figures.area, widest=_WIDEST * tong)
+    search.base = machine.pillar.position
     search.holds = _HOLDS if (pieces["tries"][pieces["leeway"] >= 0] == 0).all() and len(pieces) > _FEW else 2 * _HOLDS
     if held:
         search.set(narrowest=LEAST_GAP / 2, in_hand=float(np.pi * (held.radii**2).sum()))

@@ -3,7 +3,10 @@
 import math
 from functools import partial
 
-from worksite.forest.plane import direction_of, facing, flat
+import numpy as np
+from numpy.typing import NDArray
+
+from worksite.forest.plane import Points, direction_of, facing, flat
 from worksite.forest.tally import Logs
 from worksite.geometry.vectors import clamp
 from worksite.machines.vehicle import Vehicle
@@ -29,6 +32,7 @@ _JAMMED, _SHEDDING = 0.6, 0.08  # m between the points; and m that it rises to s
 _INSECURE = 0.85  # of a tong's length: a gap at which a bundle is too loosely held to be carried
 _LIFT_OFF, _HEADWAY = 0.45, 0.05  # m, at which it sees what has come along; and m of getting on
 _LANDED, _NEARLY = 1.5, 2.5  # leeways that will do: once it is down on something, and after much fiddling
+_MOVED, _BARRED = 0.7, 1.2  # m of the machine; and m round a place that the grapple cannot get to
 _LONGEST_MOVE, _JAW_TIME, _FIDDLING, _PATIENCE, _STARTING, _LANDING_TIME = 30.0, 4.0, 2.0, 1.0, 0.5, 0.2  # s
 
 
@@ -40,6 +44,7 @@ class Loader(TipControl):
         self._grapple, self._length = machine.grapple, math.hypot(*machine.grapple.figures.point)
         self._tong = machine.joint(machine.grapple.figures.tongs[0])
         self._plan: Plan | None = None  # of the latest grab
+        self._barred: list[tuple[complex, complex]] = []  # from where to where
 
     @property
     def forward(self) -> complex:
@@ -77,8 +82,15 @@ class Loader(TipControl):
             yield from wait(self._hands.skill.reaction_time, lambda: self._press_to(height))
             yield from self._close(plan.level + self._length)
             yield from self._lift_off()
+        else:
+            self._barred.append((self.base, plan.place))
         self._hands.rest_crane()
         return held_logs(self._machine)
+
+    def is_barred(self, places: Points) -> NDArray[np.bool_]:
+        """Near where the grapple has failed to get to, since the machine last moved."""
+        self._barred = [(base, place) for base, place in self._barred if abs(base - self.base) < _MOVED]
+        return np.asarray((np.abs(places[:, None] - [place for _, place in self._barred]) < _BARRED).any(axis=1))
 
     def take_more(self, plan: Plan, top: float, over: float) -> Task[Logs]:
         """Set the bundle down on a pile whose `top` is given, open round both, and close again."""

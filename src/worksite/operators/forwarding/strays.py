@@ -11,7 +11,7 @@ from worksite.operators.forwarding.routes import Destination, midpoint
 
 _FROM_STRAY = (3.2, 0.68)  # m, and the share of the reach, at which a log off the roads is best taken
 _VIEWS = np.outer((0.7, 0.95, 1.2), np.exp(2j * np.pi * np.arange(24) / 24)).ravel()  # of that share, round a log
-_STANDING_ROOM, _BOOM_ROOM = 3.0, 1.2  # m from a tree to the pillar, and to the boom
+_STANDING_ROOM, _BOOM_ROOM = 3.8, 1.2  # m from a tree to the pillar, and to the boom
 _TURNING, _ASKEW = 30.0, 0.22  # m of driving that are as bad as 1 m too near a tree; rad
 
 

@@ -33,6 +33,7 @@ class Course(NamedTuple):
     heading: complex
     is_end: bool
     is_tight: bool
+    is_inside: bool  # The way passes inside of a tree that the main boom would reach if it lay level.
 
 
 class Swing:
@@ -46,6 +47,8 @@ class Swing:
         self._base, self._forward = flat(machine.pillar.position), forward
         self._reaches = np.linspace(_NEAREST, machine.dimensions.full_reach, _SHAPE[1])
         self._costs = self._crowding(machine, half_length)
+        close = trees_near(machine, main_boom(machine) + _BOOM_ROOM - machine.dimensions.full_reach)
+        self._close_trees = (np.angle((close - self._base) / forward) / _SLEW + 1) * (_SHAPE[0] - 1) / 2  # as slews
         graph = _graph().copy()
         graph.data *= 1.0 + self._costs.ravel()[graph.indices]
         self._next = dijkstra(graph, indices=self._node(place, heading), return_predecessors=True)[1]
@@ -66,7 +69,9 @@ class Swing:
         slew, reach, turn = nodes[last] - (_SHAPE[0] // 2, 0, nodes[0, 2])
         arm = self._forward * cmath.rect(self._reaches[int(reach)], slew * 2 * _SLEW / (_SHAPE[0] - 1))
         is_end, turned = last == len(way) - 1, heading * cmath.rect(1.0, turn * math.pi / _SHAPE[2])
-        return Course(self._base + arm, turned, is_end, bool(costs[:_LOOK_AHEAD].max() > _NEAR or not is_end))
+        is_tight, slews = bool(costs[:_LOOK_AHEAD].max() > _NEAR or not is_end), nodes[:, 0]
+        is_inside = bool(((self._close_trees > slews.min() - 1) & (self._close_trees < slews.max() + 1)).any())
+        return Course(self._base + arm, turned, is_end, is_tight, is_inside)
 
     def _node(self, place: complex, heading: complex) -> int:
         arm = (place - self._base) / self._forward
@@ -79,9 +84,8 @@ class Swing:
         ways = self._forward * np.exp(1j * np.linspace(-_SLEW, _SLEW, _SHAPE[0]))
         places = (self._base + np.outer(ways, self._reaches))[..., None]
         halves, costs = half_length * np.exp(1j * np.pi * np.arange(_SHAPE[2]) / _SHAPE[2]), np.zeros(_SHAPE)
-        ends = boom_ends(machine, places)
         for tree in trees_near(machine, half_length).tolist():
-            costs += shortfall(distance_to_segment(tree, self._base, ends), _BOOM_ROOM) ** 2 * 4
+            costs += shortfall(distance_to_segment(tree, self._base, places), _BOOM_ROOM) ** 2 * 4
             near = np.abs(places[..., 0] - tree) < half_length + _ROOM
             costs[near] += (
                 shortfall(distance_to_segment(tree, places[near] - halves, places[near] + halves), _ROOM) ** 2
@@ -89,9 +93,22 @@ class Swing:
         return _CROWDING * costs
 
 
+def main_boom(machine: Vehicle) -> float:
+    """m of its length."""
+    return norm(machine.joint(machine.spec.crane.outer_boom).origin)
+
+
+def is_behind_tree(machine: Vehicle, forward: complex, places: Points) -> NDArray[np.bool_]:
+    """Whether the slew from `forward` to each passes a tree that is too near to get inside of."""
+    base = flat(machine.pillar.position)
+    trees = trees_near(machine, _NEAREST + _ROOM - machine.dimensions.full_reach)
+    shares = np.angle((trees - base) / forward) / (np.angle((places[:, None] - base) / forward) + TINY)
+    return np.asarray(((shares > 0) & (shares < 1)).any(axis=1))
+
+
 def boom_ends(machine: Vehicle, places: Points) -> Points:
-    """Seen from above, with the grapple at some places. Close in, the elbow stands out beyond it."""
-    base, elbow = flat(machine.pillar.position), norm(machine.joint(machine.spec.crane.outer_boom).origin)
+    """Seen from above, with the grapple low down at some places. Close in, the elbow then stands out beyond it."""
+    base, elbow = flat(machine.pillar.position), main_boom(machine)
     return np.asarray(base + (places - base) * np.maximum(elbow / np.maximum(np.abs(places - base), TINY), 1.0))
 
 
