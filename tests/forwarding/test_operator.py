@@ -81,7 +81,7 @@ def test_nothing_is_within_reach_beyond_a_tree_that_the_boom_cannot_pass():
 def test_a_crane_that_would_strike_a_stem_is_eased_past_it():
     knocks = []
     for ease in (lambda machine, controls, reaction_time: controls, eased):
-        seat = (site := among_trees(-3 + 3j)[0]).seats[0]
+        seat = (site := among_trees(-2 + 2.6j)[0]).seats[0]
         for _ in range(100):
             seat.set_controls(**ease(seat.machine, {**seat.machine.neutral, "slew": -1.0}, 0.5))
             site.step(5)
