@@ -13,7 +13,6 @@ from worksite.model.machine_file import BUILT_IN
 from worksite.operators.forwarding.easing import eased
 from worksite.operators.forwarding.grabs import grab_from_bunk, grab_from_ground, is_within_reach
 from worksite.operators.forwarding.routes import Destination, Router, midpoint
-from worksite.scoring.effort import BRUISING
 from worksite.site.timber_places import FOREST, LANDING
 
 SAW, PULP = "Spruce sawlog", "Spruce pulpwood"
@@ -86,7 +85,7 @@ def test_a_crane_that_would_strike_a_stem_is_eased_past_it():
             seat.set_controls(**ease(seat.machine, {**seat.machine.neutral, "slew": -1.0}, 0.5))
             site.step(5)
         knocks.append(seat.haul_scorer.effort.hardest.array.max())
-    assert knocks[0] > BRUISING > 8 * knocks[1]
+    assert knocks[0] > 3000 > 10 * knocks[1]
 
 
 def test_there_is_no_grab_from_an_empty_bunk():

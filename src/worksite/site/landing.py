@@ -3,6 +3,7 @@
 import cmath
 import math
 from dataclasses import dataclass, replace
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -83,7 +84,7 @@ def lay_landing(forest: Forest, place: complex | None, roads: RoadPlan, stored: 
     """
     if stored and place in (None, stored.place):
         return replace(stored, lots=_with_lots(stored.lots, forest, _sides(stored, forest.terrain)))
-    layouts, stand = {sides: _centred(_with_lots((), forest, sides)) for sides in (_BOTH, (-1,), (1,))}, forest.stand
+    lots_on, stand = cache(lambda sides: _centred(_with_lots((), forest, sides))), forest.stand
     if place is not None:
         staying = forest.standing & (stand.dbh >= LEAST_DBH)
         if (nearest := float(np.abs(forest.places[staying] - place).min(initial=math.inf))) < _TREE_ROOM:
@@ -94,7 +95,7 @@ def lay_landing(forest: Forest, place: complex | None, roads: RoadPlan, stored: 
     places = _round_stand(forest) if place is None else [place]
     taken, start = np.append(forest.tally.logs().places, _headlands(forest, roads)), roads.start
     lanes = (Landing(at, way) for at in places for way in ways)
-    landings = (replace(lane, lots=layouts[_sides(lane, forest.terrain)]) for lane in lanes)
+    landings = (replace(lane, lots=lots_on(_sides(lane, forest.terrain))) for lane in lanes)
     return min(landings, key=lambda landing: _cost(landing, forest, taken, start))
 
 
