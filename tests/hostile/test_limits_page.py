@@ -34,6 +34,7 @@ CONSTANTS = {  # for each row, in the order of its figures
     "Its piles and load": "forest.set_out: MAX_LOGS",
     "A site": "site.limits: MAX_MACHINES; site.stored.document: MAX_BYTES",
     "A run's `report.json`": "training.roster: MAX_BYTES",
+    "A file of costs": "site.costs: MAX_BYTES",
     "A sweep's plan": "batch.plan: MAX_BYTES MAX_RUNS",
     "A sweep's input": "batch.parcels: MAX_BYTES",
     "Any TOML file": "files.toml: MAX_VALUES MAX_DEPTH",

@@ -18,7 +18,7 @@ from worksite.training.exercise import Mark
 from worksite.training.exercise_file import course, load_exercise
 
 NAMES = [each.name for each in course() if not each.is_forwarding]
-WITH_TREES = [name for name in NAMES if name not in ("crane-targets", "strip-road")]
+WITH_TREES = [name for name in NAMES if name not in ("crane-targets", "strip-road", "soft-ground")]
 ONE_TREE = 'version = 1\n[exercise]\ngoal = "Go"\nstart = [0, 0]\ntrees = [{ at = [10, 2], dbh_cm = 20 }%s]\n'
 
 

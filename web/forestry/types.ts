@@ -50,6 +50,7 @@ export interface Plan {
 /** It describes the first machine itself. Things of the `others` have the key `machine`, which counts from 1. */
 export interface HarvestScene extends SceneDescription, MachineScene {
   ground: Part;
+  soil?: Soil | null;
   tapers: Record<Species, number[]>;
   others?: MachineScene[];
   goal: number | null;
@@ -207,4 +208,12 @@ export interface Status extends Partial<HaulStatus> {
   target?: number | null;
   /** The same for each further machine, in the first one's status. */
   others?: Status[];
+}
+
+/** How wet the ground looks: a byte for each node, row by row from the origin. */
+export interface Soil {
+  origin: [number, number];
+  cell: number;
+  columns: number;
+  wetness: string;
 }

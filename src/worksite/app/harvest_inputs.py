@@ -16,6 +16,7 @@ from worksite.forest.tract import Tract, load_tract
 from worksite.ground.soil_map import USUAL_SOIL, SoilSource
 from worksite.machines.source import VehicleSource
 from worksite.operators.skill import Skill, SkillSource, read_skill
+from worksite.site.costs import read_rates
 from worksite.site.landing import with_landing
 from worksite.site.stored.document import Origin, read_site, reading, site_path
 from worksite.site.stored.machines import without_wrecks
@@ -156,6 +157,7 @@ class HarvestInputs(NamedTuple):
     road_spacing: float | None = None
     thin: str | float | None = None
     soil: SoilSource | None = None
+    costs: Path | None = None
 
     @property
     def prescription(self) -> Prescription:
@@ -189,6 +191,8 @@ class HarvestInputs(NamedTuple):
             work = work._replace(title=title, task=self.task)
         if self.loads and work.task == HARVESTER:
             raise InputError("--loads is for a forwarder. Add --forward, or leave it out.")
+        if self.costs:
+            work = work._replace(origin=work.origin._replace(rates=read_rates(self.costs)))
         named = self._named(work.origin.seed if work.seed is None else work.seed)
         named |= {"soil": soil} if (soil := work.origin.tract.soil.name) != USUAL_SOIL else {}
         return work.with_skill(self.skill)._replace(named=named, loads=self.loads)
@@ -220,6 +224,7 @@ class HarvestInputs(NamedTuple):
         files = {name: path and path.name for name in ("stand", "terrain", "machine") for path in [getattr(self, name)]}
         others: dict[str, Any] = {
             "prices": self.prices and self.prices.name,
+            "costs": self.costs and self.costs.name,
             "roads": self.roads and self.roads.name,
             "boundary": self.boundary and self.boundary.name,
             "avoid": self.avoid and self.avoid.name,

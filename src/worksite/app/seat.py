@@ -89,6 +89,11 @@ class Seat(BareSeat):
         return self._haul_scorer is not None
 
     @property
+    def is_scored(self) -> bool:
+        """A machine with a tool of another kind is not."""
+        return bool(self._scorer or self._haul_scorer)
+
+    @property
     def robot(self) -> Robot:
         """The machine in the site's world, with its joints and links."""
         return self.machine.robot

@@ -41,7 +41,9 @@ from worksite.outputs.results import Log, logs_of
 from worksite.recording.frames import Json
 from worksite.recording.poses import follow_bodies, list_poses
 from worksite.scoring.effort import read_effort
+from worksite.scoring.ground_and_cost import effort_in
 from worksite.scoring.time_study import add_to_trace, note_fellings, sense_work
+from worksite.site.costs import KINDS, Effort, Kind
 from worksite.site.roads import RoadPlan
 from worksite.site.site import BareSite
 from worksite.site.stored.document import reading, restore_work, work_of
@@ -102,9 +104,10 @@ class Site(BareSite[Seat]):
         road_spacing: float | None = None,
         thin: str | float | None = None,
         soil: SoilSource | None = None,
+        costs: File | None = None,
     ) -> None:
         files = {"stand": stand, "terrain": terrain, "machine": machine, "prices": prices, "roads": roads}
-        files |= {"boundary": boundary, "avoid": avoid}
+        files |= {"boundary": boundary, "avoid": avoid, "costs": costs}
         words = {"plot": plot, "dbh_unit": dbh_unit, "layer": layer, "crs": crs, "exercise": exercise}
         counts = {"seed": (seed, 0), "trees": (trees, 1), "generated_trees": (generated_trees, 1)}
         inputs: dict[str, Any] = {name: _path(name, given) for name, given in files.items() if given is not None}
@@ -131,11 +134,13 @@ class Site(BareSite[Seat]):
         skill: SkillSource | None = None,
         landing: ArrayLike | None = None,
         soil: SoilSource | None = None,
+        costs: File | None = None,
     ) -> Self:
         """As a run left it: from its folder, or its `site.wss`. Its machines are in `seats`, with new scores."""
         price_list = None if prices is None else _path("prices", prices)
         inputs = HarvestInputs(resume=_path("run", run), prices=price_list, worker=bool(worker), skill=skill)
         inputs = inputs._replace(trees=_count("trees", trees, 1), landing=_place("landing", landing), soil=soil)
+        inputs = inputs._replace(costs=None if costs is None else _path("costs", costs))
         return cls.of(inputs.load(), keeps_journal=True)
 
     @classmethod
@@ -153,6 +158,7 @@ class Site(BareSite[Seat]):
         origin, self.work, self.started = work.origin, work, datetime.now().astimezone()
         super().__init__(origin.tract, origin.seed, origin.prices)
         self.seed = origin.seed if work.seed is None else work.seed
+        self.rates = origin.rates or self.rates
         self.journal = Journal(self) if keeps_journal else None
         if self.journal:
             self.engine.plug_in(self.journal)
@@ -202,6 +208,13 @@ class Site(BareSite[Seat]):
     def logs(self) -> list[Log]:
         """All that have been cut on the site, in that order."""
         return logs_of(self.forest, self.tract.offset, self.whereabouts().places)
+
+    def efforts(self) -> dict[Kind, Effort]:
+        totals = dict(self.earlier_efforts)
+        for seat in (seat for seat in self.seats if seat.is_scored):
+            kind = KINDS[seat.is_forwarder]
+            totals[kind] = totals.get(kind, Effort()).plus(effort_in([seat.scores]))
+        return totals
 
     def cone_index(self, x: ArrayLike, y: ArrayLike) -> Array:
         """kPa, of the bare soil at a place, or at each of many."""

@@ -9,10 +9,14 @@ from worksite.app.haul_result import forwarded_by, haul_of
 from worksite.app.seat import Seat
 from worksite.app.site import Site
 from worksite.forest.lengths import LEAST_DBH
+from worksite.forest.soil import tiles_of
 from worksite.model.tables import NONE
 from worksite.operators.limits import Skipped
 from worksite.outputs.results import HarvestResult, MachineResult
-from worksite.scoring.summary import scores_of
+from worksite.scoring.catalogue import Scores
+from worksite.scoring.ground_and_cost import effort_in
+from worksite.scoring.summary import scores_of, tidy
+from worksite.site.costs import Cost, cost_per_m3
 from worksite.site.starts import road_lines
 from worksite.timber.stems import CutStem
 
@@ -32,6 +36,8 @@ def result_of(site: Site, ended: str, wall: float = math.nan, step_ms: Mapping[s
         scores = haul.scores
     else:
         scores = seats[0].scores if len(seats) == 1 else scores_of([seat.scorer for seat in seats])
+    costs = _costs(site, scores if seats else None, haul.scores if haul else None)
+    scores = scores | {"cost_per_m3": tidy(cost_per_m3(costs))}
     is_standing = dict(zip(stand.row.tolist(), forest.standing.tolist(), strict=True))
     skipped = {tree.tree: tree for seat in seats for tree in seat.skipped if is_standing[tree.tree] or tree.was_felled}
     for tree in forest.felled:
@@ -71,7 +77,17 @@ def result_of(site: Site, ended: str, wall: float = math.nan, step_ms: Mapping[s
         notes=site.notes,
         roads=tuple(road_lines(site.tract.layout, site.seats[0].roads, forest.places)),
         haul=haul,
+        costs=costs,
+        ruts=tiles_of(forest.soil.row.ruts.depths),
     )
+
+
+def _costs(site: Site, harvest: Scores | None, haul: Scores | None) -> tuple[Cost, ...]:
+    """A run of forwarding alone also counts the harvests that left its logs."""
+    costs = [Cost("harvester", effort_in([harvest]), site.rates)] if harvest else []
+    if not harvest and (earlier := site.earlier_efforts.get("harvester")) and earlier.volume:
+        costs.append(Cost("harvester", earlier, site.rates, is_earlier=True))
+    return (*costs, *([Cost("forwarder", effort_in([haul]), site.rates)] if haul else []))
 
 
 def _machine_result(site: Site, seat: Seat) -> MachineResult:

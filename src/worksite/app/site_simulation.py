@@ -14,6 +14,7 @@ from worksite.cab.display import Display, ForwarderDisplay, HarvesterDisplay
 from worksite.cab.levers import Request
 from worksite.cab.looks import Looks, landing_of, taper_curves
 from worksite.cab.plan_view import plan_of
+from worksite.cab.soil_looks import wetness_of
 from worksite.errors import SimulationError
 from worksite.geometry.shapes import HeightField
 from worksite.recording.frames import Json
@@ -69,6 +70,7 @@ class SiteSimulation:
             "kind": "harvest",
             "title": self.site.work.title,
             "ground": {**describe_shape(HeightField(terrain.heights, terrain.cell)), "position": (*terrain.origin, 0)},
+            "soil": wetness_of(self.site.tract.soil),
             "tapers": taper_curves(),
             "products": [each.label for each in self.site.forest.tally.assortments],
             "landing": landing_of(self.site),

@@ -21,6 +21,9 @@ def summary(result: HarvestResult, folder: Path, timed: bool) -> str:
         lines += _pace("The harvest" if haul else "The work", result.scores, len(result.machines) - forwarders)
     if haul:
         lines += _pace("Forwarding" if result.has_harvest else "The work", haul.scores, forwarders)
+    if result.costs and (cost := result.scores.get("cost_per_m3")):
+        what = " and ".join("harvesting" if each.kind == "harvester" else "forwarding" for each in result.costs)
+        lines.append(f"{what.capitalize()} cost {cost:,.2f} {result.costs[0].rates.currency} for each m3.")
     for machine in result.machines if len(result.machines) > 1 else ():
         noun, made = "tree" if machine.loads is None else "load", machine.scores["volume_m3"] or 0
         lines.append(f"{machine.name}: {_count(int(machine.scores[f'{noun}s'] or 0), noun)}, {made:.2f} m3.")

@@ -19,6 +19,7 @@ TerrainFile = Annotated[Path | None, option("FILE", "An ESRI ASCII grid or a Geo
 SoilName = Annotated[
     str | None, option("SOIL", "firm, normal, soft, peat, a cone index in kPa, or a raster of them.", "normal")
 ]
+Costs = Annotated[Path | None, option("FILE", "Hourly rates, utilisation and the fuel's price, in TOML.", "built in")]
 Prices = Annotated[Path | None, option("FILE", "A .pin, an .hpr or a price table.", "built in")]
 ExerciseName = Annotated[str | None, option("NAME", "One of `worksite exercises`, or an exercise's file.")]
 Trainee = Annotated[str | None, option("NAME", "Who drives, for the reports.")]

@@ -22,6 +22,8 @@ _THICKEST_MAT = 40.0  # up to so many kg/m²
 _SPOTS = 5  # along a piece of slash, that share its mass
 _HALF_ROAD = 1.8  # m
 
+Tiles = tuple[np.typing.NDArray[np.int64], Array]  # each one's column and row, and its nodes by row and column
+
 
 class SoilRow(Row):
     ruts: Ruts  # the world's
@@ -89,8 +91,7 @@ def rut_depths(soil: SoilRow, x: Table[float], y: Table[float], depths: Table[fl
         depths[index] = value_at(soil.ruts.depths, x[index], y[index])
 
 
-def tiles_of(grid: SparseGrid) -> tuple[np.typing.NDArray[np.int64], Array]:
-    """Each one's column and row, and its nodes by row and column."""
+def tiles_of(grid: SparseGrid) -> Tiles:
     tiles = grid.tiles.array
     return np.c_[tiles["column"], tiles["row"]], grid.values.array.reshape(-1, TILE, TILE)[tiles["first"] // NODES]
 

@@ -1,5 +1,6 @@
 """Puts the soil that a user names under a tract."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -28,3 +29,17 @@ def with_soil(tract: Tract, given: SoilSource | None, folder: Path = Path()) -> 
     values[np.isnan(values)] = SOILS[USUAL_SOIL]
     notes = [f"The soil is taken as {USUAL_SOIL} under {unmapped:,} trees, where {path.name} has no data."]
     return replace(tract, soil=soil, notes=(*tract.notes, *notes * bool(unmapped)))
+
+
+def with_patches(tract: Tract, patches: Sequence[tuple[complex, float, str | float]]) -> Tract:
+    """Each is a local place, a radius and the soil within that. A later one covers an earlier."""
+    if not patches:
+        return tract
+    x, y, cell = nodes_over(tract.terrain.bounds)
+    values = tract.soil.cone_index_at(x, y)
+    for place, radius, given in patches:
+        if (soil := even_soil(given)) is None:
+            raise InputError(f"A patch's soil must be a name or a cone index in kPa, and {given} is a file.")
+        values[np.hypot(x - place.real, y - place.imag) <= radius] = soil.cone_indices.item()
+    name = f"{tract.soil.name}, with patches"
+    return replace(tract, soil=SoilMap(name, values, (float(x[0, 0]), float(y[0, 0])), cell))

@@ -11,7 +11,7 @@ from worksite.outputs.results import HauledLog, HaulResult
 from worksite.scoring.catalogue import HAULING_ELEMENTS, SCORES, Scores
 from worksite.units import SECONDS_PER_MINUTE
 
-_HIDDEN = ("automatic_s", "gates_left", "targets_left")
+_HIDDEN = ("automatic_s", "cost_per_m3", "gates_left", "targets_left")
 _ELEMENT_COLOURS = (*COLOURS[:-1], "#7b5aa6", GREY)
 _OF_LOADS = ("logs", "volume_m3", "time_s", "grapple_m3", "crane_cycle_s", "distance_m", "fuel_l")
 

@@ -5,6 +5,7 @@ from html import escape
 from pathlib import Path
 
 from worksite.outputs.charts import GREEN, RED, columns
+from worksite.outputs.costs import cost_section
 from worksite.outputs.haul_page import haul_sections
 from worksite.outputs.lost_time import HARVESTING, where_time_went
 from worksite.outputs.markup import AUTOMATIC, figures, score_tables, table
@@ -35,6 +36,8 @@ def report_page(
         body += _harvest_sections(result, theirs)
     if result.haul:
         body += haul_sections(result.haul, *((None, "Forwarding") if result.has_harvest else (theirs, "Scores")))
+    if any(cost.effort.volume for cost in result.costs):
+        body += cost_section(result.costs)
     picture = base64.b64encode(map_png).decode()
     body += ["<h2>Map</h2>", f'<img alt="A map of the work" src="data:image/png;base64,{picture}">'] * bool(picture)
     body += [f'<p class="quiet">{escape(note)}</p>' for note in result.notes]
@@ -60,7 +63,7 @@ def _marks(verdict: Verdict, theirs: Scores | None) -> list[str]:
 
 def _harvest_sections(result: HarvestResult, theirs: Scores | None) -> list[str]:
     has_timber = any(run and run.get("trees") for run in (result.scores, theirs))
-    hidden = ("automatic_s", *_COUNTDOWNS, *(() if has_timber else _OF_TIMBER))
+    hidden = ("automatic_s", "cost_per_m3", *_COUNTDOWNS, *(() if has_timber else _OF_TIMBER))
     body = [f'<p class="advice">{escape(where_time_went(result.scores, theirs))}</p>']
     body += [f"<h2>{'Harvesting' if result.haul else 'Scores'}</h2>", score_tables(result.scores, theirs, hidden)]
     return [*body, "<h2>Charts</h2>", figures(_charts(result, theirs))]

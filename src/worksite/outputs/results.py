@@ -9,7 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from worksite.forest.plane import Points
+from worksite.forest.soil import Tiles
 from worksite.scoring.catalogue import Scores, TreeRow
+from worksite.site.costs import Cost
 from worksite.site.landing import Landing
 from worksite.site.timber_places import FOREST, PLACES
 from worksite.timber.loads import ForwardedLoad
@@ -135,6 +137,8 @@ class HarvestResult:
     notes: tuple[str, ...] = ()  # on the prices and the roads
     roads: tuple[Points, ...] = ()  # their middles
     haul: HaulResult | None = None  # if forwarders worked. `scores` are theirs only if no harvester did.
+    costs: tuple[Cost, ...] = ()  # that add up to the `cost_per_m3` of its scores
+    ruts: Tiles | None = None
 
     @property
     def has_harvest(self) -> bool:

@@ -17,6 +17,7 @@ from worksite.files.atomic import write_files
 from worksite.files.cells import csv_text
 from worksite.files.geopackage import SIGNATURE as GEOPACKAGE
 from worksite.forest.tract import Tract
+from worksite.outputs.costs import cost_report
 from worksite.outputs.haul_report import haul_report
 from worksite.outputs.results import HarvestResult, Log, MachineResult
 from worksite.scoring.catalogue import ELEMENTS, HAULING_ELEMENTS, TRACE_COLUMNS, TreeRow
@@ -43,6 +44,7 @@ COMMON_FILES: dict[str, str | bytes] = {
     "monitoring.mom": "<OperationalMonitoring>",
     "map.png": b"\x89PNG",
     "site.gpkg": GEOPACKAGE,
+    "ruts.tif": b"II*\x00",
     "report.html": "<!doctype html> default-src 'none'; img-src",
     REPORT: '{"format_version"',
 }
@@ -85,6 +87,7 @@ def write_run(
     from worksite.outputs.map import draw_map  # Matplotlib is slow to import, and checking a folder does not need it.
     from worksite.outputs.map_layers import run_layers
     from worksite.outputs.page import report_page
+    from worksite.outputs.rut_raster import rut_raster
     from worksite.outputs.stamps import stamped
     from worksite.timber.stanford.documents import Names
     from worksite.timber.stanford.forwarded_writer import forwarded_file
@@ -121,6 +124,7 @@ def write_run(
         **{f"monitoring{_suffix(k)}.mom": partial(monitoring, k) for k in range(len(result.machines))},
         "map.png": draw,
         "site.gpkg": partial(run_layers, site, result),
+        "ruts.tif": partial(rut_raster, site, result.ruts),
         "report.html": lambda: report_page(
             result, automatic, label.title, who, f"{label.started:%Y-%m-%d %H:%M}", picture
         ),
@@ -193,6 +197,7 @@ def _report(
         "started": label.started.isoformat(),
         "exercise": result.verdict.to_json() if result.verdict else None,
         "scores": result.scores,
+        "cost": cost_report(result.costs) if result.costs else None,
         "automatic_scores": automatic.scores if automatic else None,
         "machines": [
             {"name": each.name, "ended": each.ended, "production": file, "scores": each.scores}

@@ -8,6 +8,7 @@ import numpy as np
 from worksite.forest.tally import Logs
 from worksite.geometry.vectors import Y_AXIS
 from worksite.scoring.catalogue import HAULING_ELEMENTS, Scores, TreeRow
+from worksite.scoring.ground_and_cost import cost_scores, rut_scores
 from worksite.scoring.hauling import HaulScorer, Load
 from worksite.scoring.summary import JOULES_PER_KWH, ratio, tidy
 from worksite.site.timber_places import BUNK, FOREST, LANDING, missorted, stacks_of, unevenness
@@ -96,6 +97,7 @@ def hauling_scores(scorers: Sequence[HaulScorer]) -> Scores:
         "gates_left": max(scorer.seat.waypoints.row.gates_left for scorer in scorers),
         "targets_left": max(scorer.seat.waypoints.row.targets_left for scorer in scorers),
     }
+    scores |= cost_scores("forwarder", scores, scorers[0].site.rates) | rut_scores(scorers[0].forest.soil)
     if watches := [scorer.danger for scorer in scorers if scorer.danger]:
         scores["work_near_people_s"] = sum(watch.worked_in_danger for watch in watches)
         scores["nearest_person_m"] = min(watch.nearest_at_work for watch in watches)

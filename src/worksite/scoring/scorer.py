@@ -30,7 +30,7 @@ class Scorer(Plugin):
             seat.machine,
             site.tract.layout.felling_direction or 0j,
         )
-        self._head, woods = machine.head, site.forest.woods
+        self.site, self._head, woods = site, machine.head, site.forest.woods
         self.meters = meters = Meters(
             state=site.engine.state,
             woods=woods,

@@ -20,6 +20,7 @@ from worksite.forest.tract import Tract
 from worksite.geometry.vectors import Vec3
 from worksite.machines.source import VehicleSource
 from worksite.machines.vehicle import Vehicle
+from worksite.site.costs import Effort, Kind, usual_rates
 from worksite.site.landing import Landing, lay_landing
 from worksite.site.limits import MAX_MACHINES
 from worksite.site.roads import RoadPlan
@@ -64,6 +65,8 @@ class BareSite(Generic[S]):
         self.forest = Forest(self.world, tract, seed, prices)
         self.workers = self._bring_workers() if tract.layout.walks else None
         self.earlier = 0.0  # s that it had been worked before it was stored
+        self.earlier_efforts: dict[Kind, Effort] = {}
+        self.rates = usual_rates()
         self.stored_roads: RoadPlan | None = None  # and the roads that it had then
         self.laid_landing: Landing | None = None  # from when a forwarder first came
 
@@ -100,6 +103,10 @@ class BareSite(Generic[S]):
     def has_felling_left(self) -> bool:
         """Whether marked trees stand, and there is a machine that could fell them."""
         return self.forest.woods.trees_left > 0 and not all(seat.machine.spec.is_forwarder for seat in self.seats)
+
+    def efforts(self) -> dict[Kind, Effort]:
+        """Over all its runs, as far as it knows."""
+        return self.earlier_efforts
 
     def whereabouts(self) -> Whereabouts:
         return whereabouts(self.forest, (seat.machine for seat in self.seats), self.laid_landing)

@@ -15,7 +15,7 @@ from worksite.forest.layout import Layout, Walk
 from worksite.forest.lengths import LEAST_DBH
 from worksite.forest.road_file import checked_roads
 from worksite.forest.set_out import Pile
-from worksite.forest.soil_input import with_soil
+from worksite.forest.soil_input import with_patches, with_soil
 from worksite.forest.stands.generator import generate_stand
 from worksite.forest.stands.heights import fill_heights
 from worksite.forest.stands.reader import read_stand
@@ -69,7 +69,8 @@ def load_exercise(source: str | Path, seed: int | None = None) -> Exercise:
             raise InputError(f"{spare[0]}: an exercise cannot have this. It has {', '.join(sorted(_SECTIONS))}")
         site = _on_ground(_stand(table, path.parent, seed), scene.terrain or TerrainTable(), path.parent, seed)
         site = with_landing(site, table.landing[0], table.landing[1], seed) if table.landing else site
-        site = with_soil(site, table.soil, path.parent)
+        patches = [(_local(site, "soil_patches", each.at), each.radius, each.soil) for each in table.soil_patches]
+        site = with_patches(with_soil(site, table.soil, path.parent), patches)
         site, piles = replace(site, layout=_layout(table, site)), _piles(table, site)
         prices = load_prices(path.parent / table.prices, table.species) if table.prices else None
         machine, marks = _machine(scene, path.parent), _marks(table, site)

@@ -62,6 +62,12 @@ class PileTable(BatchTable):
     heading_deg: Number = 0.0
 
 
+class PatchTable(Section):
+    at: Point
+    radius: Annotated[float, Field(strict=True, gt=0, le=MAX_COORDINATE)]
+    soil: Name | Number
+
+
 class MarkTable(Section):
     at_least: Number | None = None
     at_most: Number | None = None
@@ -81,6 +87,7 @@ class ExerciseTable(Section):
     seed: Annotated[StrictInt, Field(ge=0)] = 0
     prices: FileName | None = None
     soil: FileName | Number | None = None
+    soil_patches: Annotated[tuple[PatchTable, ...], Field(max_length=MAX_ROUTE)] = ()
     stand: FileName | None = None
     plot: Name | None = None
     layer: Name | None = None

@@ -4,9 +4,11 @@ import * as THREE from "three";
 import { HeightField } from "../../core/shapes.ts";
 import { LAYERS, type View } from "../../core/view.ts";
 import type { Part } from "../../core/wire.ts";
+import type { Soil } from "../types.ts";
 import { patched } from "./shading.ts";
 import { RUT_SHADING, Ruts } from "./ruts.ts";
 import { floorOf, LITTER, MOSS } from "./textures.ts";
+import { WET_SHADING, WET_UNIFORMS, Wetness } from "./wetness.ts";
 
 const FINE_CELLS = 48; // on each side of the middle
 const FINEST = 0.4; // m
@@ -34,28 +36,32 @@ diffuseColor.rgb *= cover * (DARKEST + DAPPLING * fine);`;
 export class Ground {
   readonly bounds: THREE.Box2;
   readonly ruts: Ruts;
+  readonly wetness: Wetness;
   private readonly field: HeightField;
   private readonly mesh: THREE.Mesh;
   private readonly middle = new THREE.Vector2(Infinity, Infinity);
 
-  constructor(view: View, part: Part) {
+  constructor(view: View, part: Part, soil?: Soil | null) {
     const field = this.field = new HeightField(part), [x, y, z] = part.position!;
     const size = new THREE.Vector2(field.columns - 1, field.rows - 1).multiplyScalar(field.cell);
     this.bounds = new THREE.Box2(new THREE.Vector2(x, y), size.add({ x, y }));
     const moss = floorOf(MOSS), litter = floorOf(LITTER);
     moss.anisotropy = litter.anisotropy = view.detailed ? ANISOTROPY : 1;
+    this.wetness = new Wetness(soil, this.bounds.min);
+    const uniforms = { litter: { value: litter }, ...this.wetness.uniforms };
+    const shared = `varying vec2 place; uniform sampler2D litter; ${WET_UNIFORMS}`;
     const material = patched(new THREE.MeshLambertMaterial({ map: moss }), {
-      uniforms: { litter: { value: litter } },
-      shared: "varying vec2 place; uniform sampler2D litter;",
+      uniforms,
+      shared,
       after: { begin_vertex: "place = position.xy;" },
-      instead: { map_fragment: MOTTLING },
+      instead: { map_fragment: MOTTLING + WET_SHADING },
     });
     const rutted = patched(new THREE.MeshLambertMaterial({ map: moss }), {
-      uniforms: { litter: { value: litter }, corner: { value: this.bounds.min } },
-      shared: "varying vec2 place; varying float sunk; uniform sampler2D litter; uniform vec2 corner;",
+      uniforms: { ...uniforms, corner: { value: this.bounds.min } },
+      shared: `${shared} varying float sunk; uniform vec2 corner;`,
       attributes: "attribute float depth;",
       after: { begin_vertex: "place = position.xy - corner; sunk = depth;" },
-      instead: { map_fragment: MOTTLING + RUT_SHADING },
+      instead: { map_fragment: MOTTLING + WET_SHADING + RUT_SHADING },
     });
     this.ruts = new Ruts(view.scene, (x, y) => z + this.heightAt(x, y), rutted);
     this.mesh = Object.assign(new THREE.Mesh(undefined, material), { receiveShadow: true, renderOrder: LAYERS.ground });

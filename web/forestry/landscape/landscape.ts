@@ -20,7 +20,7 @@ export class Landscape {
 
   constructor(private readonly view: View, scene: HarvestScene) {
     this.reflections = addSky(view);
-    this.ground = new Ground(view, scene.ground);
+    this.ground = new Ground(view, scene.ground, scene.soil);
     this.woods = new Woods(view, scene);
     this.plants = view.detailed ? new Plants(view, this.ground) : null;
     for (const tree of distantForest(this.ground, view.detailed)) this.woods.add(tree);

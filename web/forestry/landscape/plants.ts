@@ -10,6 +10,7 @@ import { ANY_BEARING, seeded } from "./random.ts";
 import { leafMaterial } from "./shading.ts";
 
 const RANGE = 36, SPACING = 0.7; // m
+const DROWNED = 0.85; // of wetness
 const CRUSHED = 0.005; // m of rut
 const RUT_CHANGES = 12; // to tiles of ruts, after which they are sown again
 const RESOW = RANGE / 8; // m that the focus moves before they are sown again
@@ -81,9 +82,8 @@ export class Plants {
   private sow(i: number, j: number, outward: number): void {
     const random = seeded(i * SEED_PER_COLUMN + j * SEED_PER_ROW), [berry, grass] = this.flocks;
     const x = (i + random()) * SPACING, y = (j + random()) * SPACING, patch = patchAt(x, y);
-    if (outward > 1 || random() > SPARSEST + DENSER * Math.abs(patch) || this.ground.ruts.depthAt(x, y) > CRUSHED) {
-      return;
-    }
+    if (outward > 1 || random() > SPARSEST + DENSER * Math.abs(patch)) return;
+    if (this.ground.ruts.depthAt(x, y) > CRUSHED || this.ground.wetness.at(x, y) > DROWNED) return;
     const size = random(...SIZES) * Math.min((1 - outward) / SHRINKING, 1);
     const flock = patch < random(...GRASS_BELOW) ? grass : berry;
     const scale = new THREE.Vector3(WIDENING * size, WIDENING * size, size);

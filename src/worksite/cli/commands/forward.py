@@ -25,6 +25,7 @@ from worksite.cli.site_options import (
     Auto,
     Avoid,
     Boundary,
+    Costs,
     Device,
     ExerciseName,
     Generate,
@@ -74,6 +75,7 @@ def forward(
     landing: LandingPlace = None,
     loads: Loads = None,
     prices: Prices = None,
+    costs: Costs = None,
     exercise: ExerciseName = None,
     trainee: Trainee = None,
     boundary: Boundary = None,
@@ -119,7 +121,9 @@ def forward(
         )
         given = given._replace(worker=worker, layer=layer, crs=crs, species=parse_species(species), skill=skill)
         given = given._replace(boundary=boundary, avoid=avoid, generate=generate, thin=thin, road_spacing=road_spacing)
-        return given._replace(resume=run, task=FORWARDER, landing=parse_landing(landing), loads=loads, soil=soil)
+        return given._replace(
+            resume=run, task=FORWARDER, landing=parse_landing(landing), loads=loads, soil=soil, costs=costs
+        )
 
     handle, address = (device, workspace_scale, force_scale, rate), (host, port, not no_browser)
     run_on_site(inputs, RunOptions(auto, view, operator, trainee, machines, seconds, out, overwrite, handle, address))

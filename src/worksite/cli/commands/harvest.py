@@ -25,6 +25,7 @@ from worksite.cli.site_options import (
     Auto,
     Avoid,
     Boundary,
+    Costs,
     Device,
     ExerciseName,
     Generate,
@@ -73,6 +74,7 @@ def harvest(
     landing: LandingPlace = None,
     loads: Loads = None,
     prices: Prices = None,
+    costs: Costs = None,
     exercise: ExerciseName = None,
     trainee: Trainee = None,
     boundary: Boundary = None,
@@ -118,7 +120,12 @@ def harvest(
         given = given._replace(worker=worker, layer=layer, crs=crs, species=parse_species(species), skill=skill)
         given = given._replace(boundary=boundary, avoid=avoid, generate=generate, thin=thin, road_spacing=road_spacing)
         return given._replace(
-            resume=resume, task=BOTH if forward else HARVESTER, landing=parse_landing(landing), loads=loads, soil=soil
+            resume=resume,
+            task=BOTH if forward else HARVESTER,
+            landing=parse_landing(landing),
+            loads=loads,
+            soil=soil,
+            costs=costs,
         )
 
     handle, address = (device, workspace_scale, force_scale, rate), (host, port, not no_browser)

@@ -13,6 +13,7 @@ from worksite.errors import LONGEST_CAUSE, InputError
 from worksite.forest.tract import Tract
 from worksite.geometry.checks import FURTHEST
 from worksite.recording.frames import Json, to_json
+from worksite.site.costs import KINDS, Effort, Rates, usual_rates
 from worksite.site.landing import lay_landing
 from worksite.site.limits import MAX_MACHINES
 from worksite.site.site import BareSite
@@ -41,10 +42,12 @@ class Origin(NamedTuple):
     work: Json = None  # what has been done there, if it was stored
     title: str = ""
     skill: Mapping[str, float] = {}  # the settings of its automatic operators
+    rates: Rates | None = None  # in place of the usual ones
 
     def to_json(self) -> Json:
         parts = {"tract": tract_to_json(self.tract), "seed": self.seed, "prices": prices_to_json(self.prices)}
         parts["skill"] = dict(self.skill)
+        parts["costs"] = (self.rates or usual_rates()).model_dump()
         return {"format": FORMAT, "version": VERSION, "title": self.title, **parts, "work": self.work}
 
     @classmethod
@@ -52,13 +55,15 @@ class Origin(NamedTuple):
         if type(seed := given["seed"]) is not int or seed < 0:
             raise ValueError("its seed is no whole number")
         tract, prices = tract_from_json(given["tract"]), prices_from_json(given["prices"])
-        return cls(tract, seed, prices, given["work"], str(given["title"]), dict(given.get("skill", {})))
+        rates = Rates.model_validate(given["costs"]) if "costs" in given else None
+        return cls(tract, seed, prices, given["work"], str(given["title"]), dict(given.get("skill", {})), rates)
 
 
 def work_of(site: BareSite[Any]) -> Json:
     roads = site.seats[0].roads if site.seats else site.stored_roads
     return {
         "time": site.time,
+        "efforts": {kind: list(effort) for kind, effort in site.efforts().items()},
         "wood": wood_to_json(site.forest),
         "ruts": ruts_to_json(site.forest.soil),
         "roads": roads and machines.roads_to_json(roads, site.tract.layout.network),
@@ -71,6 +76,9 @@ def restore_work(site: BareSite[Any], work: Json) -> None:
     """The site must be new."""
     site.earlier = float(require("its time", work["time"], 0.0, FURTHEST))
     require("the number of machines", len(work["machines"]), 0, MAX_MACHINES)
+    for kind in (kind for kind in KINDS if kind in work.get("efforts", {})):
+        site.earlier_efforts[kind] = effort = Effort(*work["efforts"][kind])
+        require("its work so far", [effort.seconds, effort.fuel or 0.0, effort.volume], 0.0, FURTHEST)
     restore_wood(site.forest, work["wood"])
     if "ruts" in work:
         restore_ruts(site.forest.soil, work["ruts"])

@@ -1,0 +1,33 @@
+"""The scores that harvesters and forwarders share: the site's ruts, and what their work costs."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from worksite.forest.soil import Soil
+from worksite.scoring.catalogue import Scores
+from worksite.site.costs import Cost, Effort, Kind, Rates
+from worksite.units import PER_CENT
+
+DEEP_RUT = 0.1  # m
+
+
+def rut_scores(soil: Soil) -> Scores:
+    """Whichever machine or run cut them."""
+    road, depths = soil.road_ruts(), soil.row.ruts.depths.values.array
+    return {
+        "rut_mean_m": float(road.mean()) if len(road) else None,
+        "rut_max_m": float(np.max(depths, initial=0.0)),
+        "rut_over_10cm_percent": PER_CENT * float(np.mean(road > DEEP_RUT)) if len(road) else None,
+    }
+
+
+def effort_in(runs: Iterable[Scores]) -> Effort:
+    total = Effort()
+    for scores in runs:
+        total = total.plus(Effort(scores["time_s"] or 0.0, scores["fuel_l"], scores["volume_m3"] or 0.0))
+    return total
+
+
+def cost_scores(kind: Kind, scores: Scores, rates: Rates) -> Scores:
+    return {"cost_per_m3": Cost(kind, effort_in([scores]), rates).per_m3}
