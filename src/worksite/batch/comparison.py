@@ -11,14 +11,15 @@ from matplotlib import rc_context
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from worksite.batch.outcome import Row
-from worksite.scoring.catalogue import SCORES
+from worksite.batch.curves import draw_curves
+from worksite.batch.outcome import COLUMNS, Row
 
 _COLUMNS = 3
 _MOST_LEVELS = 30  # that are named on one axis
 _LETTERS_ACROSS = 40  # of all its names, beyond which they slant
 _NAME_WIDTH = 24  # letters, on two lines at most
 _PANEL, _MARGINS = np.array([4.0, 3.6]), (1.5, 0.4)  # inches
+_CURVES = (7.0, 4.4)  # inches
 _DPI = 120
 _SPREAD, _SIDE_ROOM = 0.2, 0.6  # of the space between levels: each side of one for its runs, and beyond the outer ones
 _SLANT = 45  # degrees
@@ -27,23 +28,42 @@ _MEAN: dict[str, Any] = {"fmt": "_", "color": "black", "markersize": 22, "capsiz
 _GRID_OPACITY = 0.3
 
 
-def comparison_of(rows: Sequence[Row], factors: Sequence[str], score: str) -> bytes:
+def comparison_of(rows: Sequence[Row], factors: Sequence[str], score: str, against: str | None = None) -> bytes:
     """As PNG. Seeds are repeats, unless nothing else varies."""
-    rows = [row for row in rows if row["status"] == "ok" and isinstance(row.get(score), int | float)]
+    needed = (score, against or score)
+    rows = [row for row in rows if row["status"] == "ok" and all(isinstance(row.get(k), int | float) for k in needed)]
     varied = [name for name in factors if name != "seed" and len({row[name] for row in rows}) > 1] or ["seed"]
-    columns, lines = min(len(varied), _COLUMNS), -(-len(varied) // _COLUMNS)
     with rc_context({"text.parse_math": False}), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")
-        figure, file = Figure(figsize=tuple(_PANEL * (columns, lines) + _MARGINS), layout="constrained"), io.BytesIO()
-        panels = figure.subplots(lines, columns, sharey=True, squeeze=False).ravel()
-        for panel, factor in zip(panels, varied, strict=False):
-            _panel(panel, rows, factor, score)
-        for panel in panels[len(varied) :]:
-            panel.remove()
-        figure.supylabel(", ".join(filter(None, SCORES[score][:2])), fontsize="medium")
-        figure.suptitle(f"{len(rows):,} runs, with each mean and its standard error", fontsize="medium")
-        figure.savefig(file, format="png", dpi=_DPI)
+        figure = _curves(rows, varied, against, score) if against else _panels(rows, varied, score)
+        figure.supylabel(_label(score), fontsize="medium")
+        figure.savefig(file := io.BytesIO(), format="png", dpi=_DPI)
     return file.getvalue()
+
+
+def _label(score: str) -> str:
+    return ", ".join(filter(None, COLUMNS[score][:2]))
+
+
+def _curves(rows: Sequence[Row], varied: Sequence[str], across: str, score: str) -> Figure:
+    figure = Figure(figsize=_CURVES, layout="constrained")
+    draw_curves(panel := figure.subplots(), rows, varied, across, score)
+    panel.set_xlabel(_label(across))
+    panel.grid(alpha=_GRID_OPACITY)
+    figure.suptitle(f"{len(rows):,} runs, with each mean and its range over the seeds", fontsize="medium")
+    return figure
+
+
+def _panels(rows: Sequence[Row], varied: Sequence[str], score: str) -> Figure:
+    columns, lines = min(len(varied), _COLUMNS), -(-len(varied) // _COLUMNS)
+    figure = Figure(figsize=tuple(_PANEL * (columns, lines) + _MARGINS), layout="constrained")
+    panels = figure.subplots(lines, columns, sharey=True, squeeze=False).ravel()
+    for panel, factor in zip(panels, varied, strict=False):
+        _panel(panel, rows, factor, score)
+    for panel in panels[len(varied) :]:
+        panel.remove()
+    figure.suptitle(f"{len(rows):,} runs, with each mean and its standard error", fontsize="medium")
+    return figure
 
 
 def _panel(panel: Axes, rows: Sequence[Row], factor: str, score: str) -> None:

@@ -2,7 +2,19 @@
 
 from typing import Any
 
+from worksite.scoring.catalogue import HARVESTERS_OWN, SCORES, Score
+
 Row = dict[str, Any]
+FORWARDING = "forwarding."  # before the forwarder's scores
+COLUMNS = {  # that can be plotted
+    **SCORES,
+    "stem_m3": Score("Mean stem", "m³", 2),
+    **{
+        FORWARDING + key: score._replace(label=f"Forwarding: {score.label.lower()}")
+        for key, score in SCORES.items()
+        if key not in HARVESTERS_OWN
+    },
+}
 
 
 def failed(reason: str) -> Row:

@@ -6,11 +6,14 @@ from collections.abc import Mapping
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from worksite.app.first_harvest import left_by
 from worksite.app.harvest import HarvestJob
-from worksite.app.harvest_inputs import Work
-from worksite.batch.outcome import Row, failed
+from worksite.app.harvest_inputs import FORWARDER, Work
+from worksite.app.planning import Prescription
+from worksite.batch.outcome import FORWARDING, Row, failed
 from worksite.batch.parcels import Parcel
 from worksite.batch.plan import AUTOMATIC, Order, skill_from
+from worksite.batch.tracts import tract_for
 from worksite.cab.own_operator import maker_of
 from worksite.collision.broad_phase import find_contacts
 from worksite.dynamics.step import solve_problem
@@ -19,12 +22,15 @@ from worksite.files.imports import user_class
 from worksite.forest.tract import load_tract
 from worksite.machines.harvester_head.step import sense_head
 from worksite.outputs.results import HarvestResult
+from worksite.scoring.summary import ratio, tidy
+from worksite.site.costs import read_rates
 from worksite.site.endings import FAILURES
 from worksite.timber.price_files import load_prices
 
 _FAILURES = FAILURES | {"diverged": "The run diverged"}
 _WARM_UP, _WARM_UP_STAND = 40.0, 3  # s in which a tree is felled, and the trees to choose from
 _TIME_DECIMALS = 3
+_OF_THE_WHOLE_JOB = ("cost_per_m3", "rut_mean_m", "rut_max_m", "rut_over_10cm_percent")
 
 
 def lacks_kernels() -> bool:
@@ -42,30 +48,44 @@ def carry_out(order: Order, parcels: Mapping[str, Parcel]) -> Row:
     with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         paths = {role: parcel.unpack(Path(folder, role)) for role, parcel in parcels.items()}
         try:
-            result = _harvest(order, paths)
+            results = _work(order, paths)
         except (Exception, SystemExit) as error:  # A user's operator may call sys.exit, which would end the worker.
             reason = str(error) if isinstance(error, WorksiteError) else f"{type(error).__name__}: {error}"
             for path in paths.values():
                 reason = reason.replace(f"{path.parent}{os.sep}", "") if path else reason
             return failed(reason)
-    reason = f"{_FAILURES[result.ended]} after {result.simulated_s:.1f} s." if result.ended in _FAILURES else ""
-    timed_out = result.ended == "finished" and result.simulated_s >= order.seconds
-    outcome = {"status": "failed" if reason else "ok", "reason": reason, "ended": "time" if timed_out else result.ended}
-    wall_s = round(result.wall_s, _TIME_DECIMALS)
-    return outcome | dict(result.scores) | {"state_hash": result.state_hash, "wall_s": wall_s}
+    return _row(order, *results)
 
 
-def _harvest(order: Order, paths: Mapping[str, Path | None]) -> HarvestResult:
-    options = order.stand.model_dump(
-        include={"plot", "columns", "dbh_unit", "generated_trees", "layer", "crs", "species"}
-    )
-    tract = load_tract(paths.get("stand"), paths.get("terrain"), seed=order.seed, roads=paths.get("roads"), **options)
+def _row(order: Order, harvest: HarvestResult, haul: HarvestResult | None) -> Row:
+    last, whose = haul or harvest, "Forwarding: " * bool(haul)
+    reason = f"{whose}{_FAILURES[last.ended]} after {last.simulated_s:.1f} s." if last.ended in _FAILURES else ""
+    timed_out = last.ended == "finished" and max(harvest.simulated_s, last.simulated_s) >= order.seconds
+    row: Row = {"status": "failed" if reason else "ok", "reason": reason, "ended": "time" if timed_out else last.ended}
+    row |= harvest.scores | {"stem_m3": tidy(ratio(harvest.scores["volume_m3"] or 0, harvest.scores["trees"] or 0))}
+    if haul and haul.haul:
+        row |= {key: haul.scores[key] for key in _OF_THE_WHOLE_JOB}
+        row |= {FORWARDING + key: value for key, value in haul.haul.scores.items()}
+    wall_s = round(harvest.wall_s + (haul.wall_s if haul else 0.0), _TIME_DECIMALS)
+    return row | {"state_hash": last.state_hash, "wall_s": wall_s}
+
+
+def _work(order: Order, paths: Mapping[str, Path | None]) -> tuple[HarvestResult, HarvestResult | None]:
+    """The harvest, and then any forwarding of what it left."""
     prices = load_prices(path, order.stand.species) if (path := paths.get("prices")) else None
     is_own = order.operator.lower() != AUTOMATIC
     own = maker_of(_class_of(order.operator, paths.get("operator")), order.settings) if is_own else None
-    work = Work.on(tract, order.seed, paths.get("machine"), prices, order.trees)
-    skill = None if is_own else skill_from(order.settings, paths.get("skill"))
-    return HarvestJob(work, operator=own, skill=skill, seconds=order.seconds).run()
+    asked = Prescription(order.job.get("road_spacing"), order.job.get("thinning"))
+    work = Work.on(tract_for(order, paths), order.seed, paths.get("machine"), prices, order.trees, asked)
+    work = work.with_skill(None if is_own else skill_from(order.settings, paths.get("skill")))
+    if costs := paths.get("costs"):
+        work = work._replace(origin=work.origin._replace(rates=read_rates(costs)))
+    hauling = work._replace(task=FORWARDER, machine=paths.get("forwarder"), loads=order.loads)
+    hauling.check_machine()
+    harvest = (job := HarvestJob(work, operator=own, seconds=order.seconds)).run()
+    if "forwarder" not in order.job or harvest.ended in FAILURES:
+        return harvest, None
+    return harvest, HarvestJob(left_by(job, harvest, hauling), seconds=order.seconds).run()
 
 
 def _class_of(words: str, source: Path | None) -> type:

@@ -12,9 +12,7 @@ _MOST_WORKERS = 1024
 
 
 def sweep(
-    plan: Annotated[
-        Path, typer.Argument(metavar="PLAN.toml", help="The stands, seeds, machines, prices and operators.")
-    ],
+    plan: Annotated[Path, typer.Argument(metavar="PLAN.toml", help="The stands, seeds, machines, soils and so on.")],
     out: Annotated[Path, typer.Option(metavar="DIR", help="Folder for results.csv and comparison.png.")],
     workers: Annotated[
         int | None,
