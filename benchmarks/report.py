@@ -18,7 +18,7 @@ from worksite.files.atomic import write_files
 
 PAGE = ROOT / "docs" / "performance.md"
 SCRIPTS = (  # in the page's order
-    *("acceptance", "fidelity", "forwarding", "grapple", "planning", "soil"),
+    *("acceptance", "fidelity", "forwarding", "grapple", "planning", "safety", "soil"),
     *("beside_release", "saved_states", "endurance", "scale", "standing_trees", "start_and_memory"),
     *(
         "cab",
@@ -37,7 +37,16 @@ SCRIPTS = (  # in the page's order
     ),
     *("inverse_kinematics", "program", "batch"),
 )
-LONG = ("endurance", "acceptance", "recording", "crowd", "standing_trees", "scale", "saved_states")  # two at a time
+LONG = (
+    "safety",
+    "endurance",
+    "acceptance",
+    "recording",
+    "crowd",
+    "standing_trees",
+    "scale",
+    "saved_states",
+)  # two at a time
 FAILED = "**The script failed,** so there are no figures."
 VERSIONS = {"Numba": "numba", "MuJoCo": "mujoco", "Rapier": "rapier3d", "JuPedSim": "jupedsim", "pyrvo": "pyrvo"}
 

@@ -98,17 +98,18 @@ def test_roads_keep_to_the_slopes_and_a_cliff_top_is_shown_as_out_of_reach(tmp_p
 
 def test_the_way_from_the_landing_goes_round_soft_ground(tmp_path):
     trees = [(x, y, 20) for x in range(100, 121, 5) for y in range(-10, 11, 5)]
-    tract = HarvestInputs(tree_list(tmp_path / "s.csv", trees), landing=(EAST, NORTH)).tract()
-    middle, bog = complex(EAST + 50 - tract.offset[0], NORTH - tract.offset[1]), shapely.Point(50, 0).buffer(17)
-    firm = plan_job(tract, machines_for(None))
-    soft = plan_job(tract, machines_for(None), cone_index=lambda at: np.where(np.abs(at - middle) < 20, 250.0, 1500.0))
-    assert shapely.intersects(lines_of(firm), bog).any() and not shapely.intersects(lines_of(soft), bog).any()
+    given = ["--stand", tree_list(tmp_path / "s.csv", trees), "--landing", f"{EAST},{NORTH}"]
+    soil = grid(tmp_path / "soil.asc", lambda x, y: np.where(np.hypot(x - 50, y) < 20, 250.0, 1500.0))
+    bog = placed(shapely.Point(50, 0).buffer(17))
+    assert shapely.intersects(plan(tmp_path / "firm", *given), bog).any()
+    assert not shapely.intersects(plan(tmp_path / "soft", *given, "--soil", soil), bog).any()
 
 
 DRAWN = {
     "a T and a crossing": [[(-30, 0), (90, 0)], [(20, 0), (20, 60)], [(60, -40), (60, 60)]],
     "drawn backwards, with a corner": [[(-30, 0), (40, 0), (40, 30)], [(90, 50), (40, 30)]],
     "a loop": [[(-30, 0), (80, 0), (80, 50), (10, 50), (10, 0)]],
+    "a short crossing": [[(-30, 0), (80, 0)], [(20, 0), (20, 40)], [(40, -20), (38, 4)]],
     "apart": [[(-30, 0), (80, 0)], [(20, 30), (80, 50)]],
 }
 
@@ -121,7 +122,7 @@ def test_drawn_roads_are_joined_by_bends_that_can_be_driven(tmp_path, name):
     wanted = shapely.points(shapely.get_coordinates(shapely.segmentize(drawn, 1.0)))
     apart = shapely.distance(wanted, shapely.multilinestrings(roads))
     assert np.median(apart) < 0.1 and apart.max() < 7 and min(map(tightest, roads)) > 0.97 * RADIUS
-    assert shapely.length(roads).sum() < shapely.length(drawn).sum() + 60
+    assert shapely.length(roads).sum() < shapely.length(drawn).sum() + (50 if name == "apart" else 25)
 
 
 def test_impossible_jobs_name_their_cause(tmp_path):

@@ -69,6 +69,7 @@ class TakesAFineTreeToo(Careless):
         good = super().model()
         (road,) = self.seat.roads.roads
         good._roads, good._may_fell = [Road(road.origin, road.direction, (1, *road.trees))], lambda tree: True
+        good._boom.is_among_trees = False
         return good
 
 

@@ -1,11 +1,12 @@
 """Which jobs get a planned network of roads, for which machines, and the files of `worksite plan`."""
 
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from worksite.errors import InputError
 from worksite.files.atomic import write_files
+from worksite.forest.plane import Points, Values
 from worksite.forest.tract import Tract
 from worksite.machines.source import VehicleSource
 from worksite.machines.spec import VehicleSpec
@@ -23,11 +24,11 @@ class Prescription(NamedTuple):
 
 
 def needs_network(tract: Tract, asked: Prescription) -> bool:
-    """All but a final felling of open, gentle ground do, unless their roads are given as straight strips."""
+    """All but a final felling of open, gentle and even ground do, unless straight strips are given."""
     layout = tract.layout
     if layout.boundary or layout.avoid or layout.drawn or asked != Prescription():
         return not layout.network
-    is_open = tract.stand.cut is None and is_gentle(tract.terrain, tract.places)
+    is_open = tract.stand.cut is None and tract.soil.cone_indices.size == 1 and is_gentle(tract.terrain, tract.places)
     return not (layout.roads or layout.start or layout.network or is_open)
 
 
@@ -39,7 +40,11 @@ def planned(tract: Tract, seed: int, machine: Path | None, asked: Prescription) 
     if asked.road_spacing is not None and (tract.layout.roads or tract.layout.drawn):
         raise InputError("--road-spacing does not go with --roads, which says where the roads are.")
     thin = None if asked.thin is None else read_share(asked.thin)
-    return plan_job(tract, machines_for(machine), seed, asked.road_spacing, thin)
+    return plan_job(tract, machines_for(machine), seed, asked.road_spacing, thin, partial(_cone_index, tract))
+
+
+def _cone_index(tract: Tract, places: Points) -> Values:
+    return tract.soil.cone_index_at(places.real, places.imag)
 
 
 def machines_for(machine: Path | None) -> "Machines":

@@ -1,9 +1,12 @@
 """Taking the harvester's head to a place."""
 
 import cmath
+from functools import cached_property
 
+from worksite.forest.lengths import LEAST_DBH
 from worksite.forest.plane import facing, flat
 from worksite.operators.hands import Patience, Task, ticks
+from worksite.operators.sparing import spared
 from worksite.operators.tip_control import FOLDED, TipControl
 
 TRAVEL_HEIGHT = 1.6  # m from the ground to the head's pivot
@@ -12,14 +15,21 @@ _LIGHT_TOUCH, _FIRM_TOUCH = 1500.0, 4000.0  # N
 _GIVE = 1.5e-5  # lever for each newton beyond a firm touch
 _LONGEST_MOVE = 20.0  # s
 _SQUARE = 0.15  # rad from the heading wanted
-_NEARLY_FOLDED = 2.0  # m
+_NEARLY_FOLDED, _FOLDED_AMONG_TREES = 2.0, 1.0  # m
 _PATIENCE = 1.5  # s of standing still
 
 
 class Boom(TipControl):
+    @cached_property
+    def is_among_trees(self) -> bool:
+        """Whether the site has timber trees that stay."""
+        return bool((~self._forest.wanted & (self._forest.stand.dbh >= LEAST_DBH)).any())
+
     def _yielding(self, along: complex, lift: float) -> tuple[complex, float]:
         """Ease off against what the crane presses on. It is strong enough to lift the machine or shove it aside."""
-        pressure = self._machine.crane_pressure
+        pressure, top_speed = self._machine.crane_pressure, self._machine.spec.crane.tip_speed
+        if self.is_among_trees:
+            along = spared(self._machine, along * top_speed) / top_speed
         sideways = flat(pressure)
         if abs(sideways) > _LIGHT_TOUCH:
             away = sideways / abs(sideways)
@@ -34,7 +44,7 @@ class Boom(TipControl):
         forward = facing(self._machine.front)
         place = self.base + FOLDED * forward
         self.aim(self.waypoint(place), self.ground(self.head, place, place + forward) + TRAVEL_HEIGHT, heading=forward)
-        return abs(self.head - place) < _NEARLY_FOLDED
+        return abs(self.head - place) < (_FOLDED_AMONG_TREES if self.is_among_trees else _NEARLY_FOLDED)
 
     def go_to(self, place: complex, height: float, heading: complex, within: float) -> Task[bool]:
         """Take the empty head over the ground and round the trees, and lower it at the end."""

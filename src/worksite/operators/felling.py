@@ -20,6 +20,7 @@ _HOVER = 0.1  # m above the grip's height, at the start of the run-up
 _NEAR = 0.3  # m
 _CREEP = 0.25  # of full lever, over the last stretch to the stem
 _PRESS = 0.05  # m past the seat, at which to aim
+_ASTRAY = 0.5  # m from its seat
 _SEATED, _LOW_ENOUGH = 0.12, 0.06  # m
 _SEATING_TIME, _STALL_TIME, _JAW_TIME, _BACKING_TIME = 5.0, 0.6, 2.0, 4.0  # s, the first at the crane's full pace
 _SAW_SLACK = 2.0  # s beyond what the thickest stem takes
@@ -48,6 +49,8 @@ class Felling:
         yield from self._seat_head(tree, direction, higher)
         hands.rest_crane()
         yield from hands.react()
+        if self._boom.is_among_trees and head.misfit(tree) > _ASTRAY:
+            return None  # The jaws might shut on a tree that stays.
         hands.set(grip=True)
         yield
         yield from wait(_JAW_TIME, lambda: head.row.has_arrived)

@@ -42,6 +42,8 @@ _HEAD_BACK, _LOW_RISE = (
 )  # m behind the head's pivot, and m that the ground there may lie above the tree's foot
 _SAME_DIRECTION = 0.4  # rad
 _STURDIEST = 1.2  # times the tree's own diameter, beyond which a neighbour is no worse
+_STAYING, _MORE_ROOM = 3.0, 0.15  # how many times more a tree counts if it is to stay, and m more that it is given
+_CRUSHING = 0.45  # m thick: such a tree snaps the thin ones that others only brush aside
 _EASY_MARGIN = 0.4
 _LOG_POINTS = 4  # along where the logs will lie, at which their room is measured
 _SAWLOG, _SAW_TREE = 0.17, 0.2  # m thick: a log, and a tree, that are taken for saw timber by the eye
@@ -69,12 +71,17 @@ class _Surroundings:
         near = near[(near != tree.tree) & (forest.stand.dbh[near] >= LEAST_DBH)]
         self.others: Points = forest.places[near]
         self.radii: Values = forest.stand.dbh[near] / 2
-        self.sturdiness: Values = np.minimum(forest.stand.dbh[near] / tree.form.dbh, _STURDIEST) ** 2
+        stays = ~forest.wanted[near]
+        self.weights: Values = np.where(stays, _STAYING, 1.0)
+        self.radii += _MORE_ROOM * stays
+        sturdiness = np.minimum(forest.stand.dbh[near] / tree.form.dbh, _STURDIEST) ** 2
+        sturdiness = np.maximum(sturdiness, float(tree.form.dbh > _CRUSHING))
+        self.sturdiness: Values = np.where(stays, _STAYING, sturdiness)
 
     def crowding(self, start: "Points | complex", end: "Points | complex", room: float) -> Values:
         """By how much standing stems intrude on strips, m."""
         apart = distance_to_segment(self.others, np.expand_dims(start, -1), np.expand_dims(end, -1))
-        total: Values = shortfall(apart - self.radii, room).sum(axis=-1)
+        total: Values = (shortfall(apart - self.radii, room) * self.weights).sum(axis=-1)
         return total
 
     def enclosed(self, a: "Points | complex", b: "Points | complex", c: "Points | complex") -> Values:

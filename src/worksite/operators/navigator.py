@@ -9,7 +9,7 @@ import numpy as np
 
 from worksite.forest.layout import Layout
 from worksite.forest.lengths import LEAST_DBH
-from worksite.forest.plane import Points, facing, flat
+from worksite.forest.plane import Points, facing, flat, shortfall
 from worksite.forest.stem import Stem
 from worksite.machines.vehicle import Vehicle
 from worksite.operators.boom import Boom
@@ -19,7 +19,8 @@ from worksite.operators.hazards import Obstacle, look_along
 from worksite.operators.lanes import STAND_OFF, plan_lane, plan_turn
 from worksite.operators.lookout import TYRE_ROOM, Lookout
 from worksite.operators.path_follower import SPACING, PathFollower
-from worksite.operators.statics import LEAST_MARGIN, LIFT_RESERVE, SAFE_MARGIN, liftable_reach, margin_at
+from worksite.operators.sparing import room_on_the_way
+from worksite.operators.statics import CARRIED, LEAST_MARGIN, LIFT_RESERVE, SAFE_MARGIN, liftable_reach, margin_at
 from worksite.site.landing import Landing
 from worksite.site.roads import Road
 
@@ -48,6 +49,7 @@ _BEFORE_FORK, _OVERRUN = 3.0, 4.0  # m; and m past a road's end that it may driv
 _STRETCHED = 0.99  # of the crane's reach, for a tree between two roads of a thinning
 _ABEAM = 7.5  # m from the lane to a tree, beyond which the machine stops level with it
 _ROADS_IN_MIND = 14.0  # m round the machine, within which logs are kept off the roads
+_WIDE_ENOUGH, _SQUEEZING = 0.9, 20.0  # m from the crane's way to a tree; m of road that each metre less is as bad as
 _DODGES = (0.8, -0.8, 1.6, -1.6, 0.0)  # m
 
 
@@ -176,7 +178,8 @@ class Navigator:
 
     def approach(self, tree: Stem, afresh: bool) -> Task[str | None]:
         """Stand where the tree can be taken. Returns None, or else why there is no such place."""
-        if not afresh and not self._drawback(tree, _COMFORTABLE, SAFE_MARGIN):
+        has_room = room_on_the_way(self._forest, np.array([self._boom.base]), flat(tree.base))[0] > _WIDE_ENOUGH
+        if not afresh and has_room and not self._drawback(tree, _COMFORTABLE, SAFE_MARGIN):
             return None
         self._hands.activity = "driving"
         along = float(self.road.local(flat(tree.base)).real)
@@ -186,13 +189,33 @@ class Navigator:
             if run_back:
                 yield from self._back_up(run_back)
                 self._plan_lane(tree)
-            if not (yield from self._drive_along(stop, tree if run_back else None)):
+            if not (yield from self._drive_along(self._with_a_gap(tree, stop), tree if run_back else None)):
                 if self._drawback(tree, furthest, LEAST_MARGIN):
                     return self.refusal or "the machine could not drive to it"
                 self.is_stuck = False
             if not (drawback := self._drawback(tree, furthest, LEAST_MARGIN if run_back else _FAIR_MARGIN)):
                 return None
         return f"from the best place that the machine could drive to, {drawback}"
+
+    def _with_a_gap(self, tree: Stem, stop: float) -> float:
+        """A stop no further on than this, from which the crane reaches the tree between those that stay."""
+        if not self._boom.is_among_trees:
+            return stop
+        sizes, first = self._machine.dimensions, max(self._lane_start - round(_RUN_BACK / SPACING), 0)
+        lane = np.sort(self.road.local(self._follower.track[first:]))
+        stops = min(stop, self._end) - np.arange(0.0, _RUN_BACK / 2, 2 * SPACING)
+        axles = np.asarray(stops + 1j * np.interp(stops, lane.real, lane.imag), complex)
+        pillars = self.road.world(axles + (sizes.pillar.x - sizes.front_axle))
+        costs = _SQUEEZING * shortfall(room_on_the_way(self._forest, pillars, flat(tree.base)), _WIDE_ENOUGH)
+        apart = np.abs(pillars - flat(tree.base))
+        costs += _SQUEEZING * (
+            shortfall(_FURTHEST * sizes.full_reach, apart) + shortfall(apart, _NEAREST + 2 * SPACING)
+        )
+        return float(stops[(costs - stops).argmin()])
+
+    @property
+    def _end(self) -> float:
+        return self.road.end + _OVERRUN * (self._forest.stand.cut is None)
 
     def _drawback(self, tree: Stem, share: float, margin: float) -> str | None:
         """Why a tree cannot be taken from here, using a share of the reach and keeping a tipping margin."""
@@ -203,7 +226,8 @@ class Navigator:
             return "it was too close to set the head on"
         if abs(offset) > max(LIFT_RESERVE * liftable_reach(sizes, tree.form.mass), _BESIDE_LANE + STAND_OFF / 2):
             return f"the crane could not lift its {tree.form.mass:.0f} kg"
-        if margin_at(self._machine, flat(tree.base), tree.form.mass) < margin:
+        upright = margin_at(self._machine, flat(tree.base), tree.form.mass / CARRIED)  # as it comes off the stump
+        if margin_at(self._machine, flat(tree.base), tree.form.mass) < margin or upright < LEAST_MARGIN:
             return f"its {tree.form.mass:.0f} kg would have tipped the machine"
         return None
 
@@ -227,7 +251,7 @@ class Navigator:
 
     def _drive_along(self, stop: float, errand: Stem | None = None) -> Task[bool]:
         """Until the front axle is `stop` metres along the road. Where it sticks, back off and go round."""
-        follower, stop = self._follower, min(stop, self.road.end + _OVERRUN * (self._forest.stand.cut is None))
+        follower, stop = self._follower, min(stop, self._end)
         for _ in range(_DRIVE_TRIES):
             if self._lane_is_stale:
                 yield from self._back_up(_RUN_UP)
@@ -248,7 +272,7 @@ class Navigator:
         if abs(goal - follower.place) <= 1:
             return True
         self._hands.set(grip=False, tilt_down=False)
-        yield from wait(_FOLDING_TIME, fold)
+        yield from wait(_FOLDING_TIME * (3 if self._boom.is_among_trees else 1), fold)
         way, run_up = (1 if goal > follower.place else -1), round(_RUN_UP / SPACING)
         onward, back = (partial(self._lookout.balks, each) for each in (way, -way))
         while not (yield from follower.drive_to(goal, fold, balks=onward)):

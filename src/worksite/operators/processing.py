@@ -13,6 +13,7 @@ from worksite.operators.boom import Boom
 from worksite.operators.felling import open_jaws, saw
 from worksite.operators.hands import Hands, Patience, Task, ticks, wait
 from worksite.operators.piles import Piles
+from worksite.operators.sparing import room_for_butt, staying_near, with_room_to_feed
 
 _NO_LANE = np.empty(0, complex)
 _EASY_LOAD = 200.0  # kg. A heavier stem is swung and fed with no more kinetic energy than this one,
@@ -32,10 +33,13 @@ _LOOK_AHEAD = 1.0  # m of feeding
 _SAWLOG, _GLANCE = 0.15, 2.5  # m of top diameter, and of length that one glance takes in
 _OVER_PILE = 0.2  # of the distance between piles
 
+_LINE_UPS, _LINED_UP, _BUTT_STOPS = 2, 0.25, 1.3  # tries; m from the place; m short of a tree that feeding is stopped
+_NUDGE = 0.06  # of full feed, at which a butt that cannot be got clear of a tree is eased past it
+_TILTING_ROOM, _CLEARING_TIME = 1.7, 8.0  # m and s
 _FEED_HEADWAY = 0.02  # of what is left to feed
 _AT_LENGTH = OVERRUN / 4  # m from the middle of the cutting window
 _STOPPED = 0.05  # m/s
-_FEED_TRIES, _TRIES_AT_FULL_LENGTH = 5, 2
+_FEED_TRIES, _TRIES_AT_FULL_LENGTH, _CAREFUL_TRIES = 5, 2, 4
 _BACK_FEED, _BACK_FEED_TIME, _BACKED = -0.3, 1.2, 0.2  # lever, s, and m still past the saw
 _STALLED, _STALL_TIME = 0.3, 0.3  # of the rollers' speed, and s
 _RUNS, _RUN_UP, _RUN_TIME = 6, 0.8, 1.0  # at one whorl, m, and s
@@ -65,9 +69,11 @@ class Processing:
         while self._head.carrying and tries < _FEED_TRIES and (lengths := self._head.lengths()):
             choose = _first if tries < _TRIES_AT_FULL_LENGTH else min
             pile = place + piles.next_place()
-            if (yield from self._feed_to(tree, choose(lengths), pile, _RAISE * tries)):
+            if is_careful := self._boom.is_among_trees and tries < _CAREFUL_TRIES:
+                pile = yield from self._line_up(tree, pile, choose(lengths))
+            if (yield from self._feed_to(tree, choose(lengths), pile, _RAISE * tries, is_careful)):
                 if (better := self._head.lengths()) and choose(better) == choose(lengths):  # now that it is measured
-                    yield from self._bring_over(tree, pile, piles.width)
+                    yield from self._bring_over(tree, pile, _OVER_PILE * piles.width)
                     tries = 0 if (yield from self._cross_cut()) else tries + 1
             else:
                 tries += 1
@@ -75,8 +81,19 @@ class Processing:
         finished = not self._head.lengths() if self._head.carrying else None
         self._hands.rest_crane()
         yield from open_jaws(self._machine, self._hands)
+        yield from self._draw_clear()
         self._hands.set(tilt_down=False)
         return finished
+
+    def _draw_clear(self) -> Task[None]:
+        """The head swings as it tilts up, so it is first brought out from between the trees that stay."""
+        boom = self._boom
+        for _ in ticks(_CLEARING_TIME):
+            if not len(staying_near(self._machine.forest, boom.head, _TILTING_ROOM)[0]):
+                break
+            boom.fold()
+            yield
+        self._hands.rest_crane()
 
     def _pace(self, tree: Stem) -> float:
         return self._hands.skill.crane_pace * _care_for(tree)
@@ -112,8 +129,17 @@ class Processing:
                 return
             yield
 
-    def _feed_to(self, tree: Stem, length: float, place: complex, extra_height: float) -> Task[bool]:
-        """Returns False if the stem jams."""
+    def _line_up(self, tree: Stem, pile: complex, length: float) -> Task[complex]:
+        """Among trees, the butt is pointed at a gap before it is fed. Returns where to keep the head."""
+        for _ in range(_LINE_UPS):
+            pile = with_room_to_feed(self._machine, tree, pile, length)
+            yield from self._bring_over(tree, pile, _LINED_UP, 2 * _PATIENCE)
+            if room_for_butt(self._machine, tree) > length - self._head.row.fed_length:
+                break
+        return pile if abs(pile - self._boom.head) < _NEAR else flat(self._machine.tip.position)
+
+    def _feed_to(self, tree: Stem, length: float, place: complex, extra_height: float, is_careful: bool) -> Task[bool]:
+        """Returns False if the stem jams or, if the operator is careful, would be fed into a tree."""
         head, hands, aim, patience = self._head, self._hands, length + OVERRUN / 2, Patience(_PATIENCE)
         hands.set(feed=hands.skill.feed_pace * _care_for(tree), length=aim)
         stall, runs, furthest = Patience(_STALL_TIME), 0, 0.0
@@ -121,24 +147,31 @@ class Processing:
             if left < _AT_LENGTH and abs(head.row.feed_speed) < _STOPPED:
                 hands.rest_crane()
                 return True
+            is_barred = self._boom.is_among_trees and aim > head.row.fed_length
+            if is_barred := is_barred and room_for_butt(self._machine, tree) < min(_BUTT_STOPS, left):
+                if is_careful:
+                    break
+                hands.set(feed=_NUDGE)
             is_stalled = head.row.feed_speed < _STALLED * head.row.rolling and head.row.rolling > _STOPPED
             if head.row.fed_length > furthest + _HEADWAY:
                 runs, furthest = 0, head.row.fed_length
-            if not stall.tick(not is_stalled) and runs < _RUNS:
+            if not stall.tick(is_barred or not is_stalled) and runs < _RUNS:
                 yield from self._back_for_a_run()
                 hands.set(feed=1.0, length=aim + _RUN_UP * (left < _RUN_UP))
                 yield from wait(_RUN_TIME, lambda: head.row.fed_length > aim - _RUN_UP / 2 and head.row.feed_speed > 0)
                 hands.set(length=aim)
                 stall, patience, runs = Patience(_STALL_TIME), Patience(_PATIENCE), runs + 1
+            if hands.controls["feed"] == _NUDGE and not is_barred:
+                hands.set(feed=hands.skill.feed_pace * _care_for(tree))
             self._boom.aim(place, self._work_height(tree, head.row.fed_length + _LOOK_AHEAD) + extra_height, _SLOWEST)
             yield
         hands.set(feed=0.0)
         return False
 
-    def _bring_over(self, tree: Stem, pile: complex, width: float) -> Task[None]:
+    def _bring_over(self, tree: Stem, pile: complex, within: float, waiting: float = _PATIENCE) -> Task[None]:
         """A log is not sawn until it is over its own pile."""
-        boom, patience, height = self._boom, Patience(_PATIENCE), self._machine.tool_body.position.z
-        while (left := abs(flat(self._machine.tip.position) - pile)) > _OVER_PILE * width:
+        boom, patience, height = self._boom, Patience(waiting), self._machine.tool_body.position.z
+        while (left := abs(flat(self._machine.tip.position) - pile)) > within:
             if not patience.closing(left, _HEADWAY):
                 break
             boom.aim(pile, height, self._pace(tree))

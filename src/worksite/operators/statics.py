@@ -11,7 +11,7 @@ from worksite.model.machine import STANDARD_GRAVITY
 SAFE_MARGIN = 0.3  # planned for
 LEAST_MARGIN = 0.15  # below which it neither lifts nor drives
 LIFT_RESERVE = 0.9  # of the crane's lifting moment, which is counted on
-_CARRIED = 0.8  # of a tree's weight; its crown lies on the ground
+CARRIED = 0.8  # of a tree's weight; its crown lies on the ground
 _BOOM_CENTRE = 0.5  # of the reach
 _BOOM_HEIGHT = 1.0  # m above its pivot
 
@@ -20,7 +20,7 @@ def tipping_margin(
     sizes: Dimensions, head: ArrayLike, tree_mass: float, rise_ahead: ArrayLike, rise_left: ArrayLike
 ) -> Values:
     """The margin that the wheels would show. `head` is ahead (real) and left (imaginary) of the pillar."""
-    hanging, carrier = sizes.tool_mass + _CARRIED * tree_mass, sizes.carrier
+    hanging, carrier = sizes.tool_mass + CARRIED * tree_mass, sizes.carrier
     total = carrier.mass + sizes.boom_mass + hanging
     middle = (sizes.front_axle + sizes.rear_axle) / 2
     moment = carrier.mass * (carrier.centre.x - middle) + (sizes.boom_mass + hanging) * (sizes.pillar.x - middle)
@@ -38,7 +38,7 @@ def liftable_reach(sizes: Dimensions, tree_mass: float) -> float:
     return (
         sizes.lift_moment
         / -STANDARD_GRAVITY.z
-        / (sizes.tool_mass + _CARRIED * tree_mass + _BOOM_CENTRE * sizes.boom_mass)
+        / (sizes.tool_mass + CARRIED * tree_mass + _BOOM_CENTRE * sizes.boom_mass)
     )
 
 

@@ -15,6 +15,7 @@ from worksite.cli.site_options import (
     Roads,
     RoadSpacing,
     Seed,
+    SoilName,
     StandFile,
     TerrainFile,
     Thin,
@@ -25,6 +26,7 @@ from worksite.cli.site_options import (
 def plan(
     stand: StandFile = None,
     terrain: TerrainFile = None,
+    soil: SoilName = None,
     boundary: Boundary = None,
     avoid: Avoid = None,
     generate: Generate = None,
@@ -54,7 +56,7 @@ def plan(
     given = HarvestInputs(stand, terrain, machine, None, roads, None, plot, parse_columns(columns), dbh_unit, seed)
     given = given._replace(layer=layer, crs=crs, species=parse_species(species), landing=parse_landing(landing))
     given = given._replace(boundary=boundary, avoid=avoid, generate=generate, thin=thin, road_spacing=road_spacing)
-    tract = planned(given.tract(), seed or 0, machine, given.prescription)
+    tract = planned(given._replace(soil=soil).tract(), seed or 0, machine, given.prescription)
     for note in tract.notes:
         console.say(note)
     write_plan(out, tract, machine, given.prescription)

@@ -10,8 +10,8 @@ from worksite.forest.plane import Points, distance_to
 from worksite.site.planning.network import Network
 
 _TOUCHING, _IN_LINE = 0.75, 0.35  # m and rad, within which a line carries on from a road
-_PASSED_BY = 2.0  # m of link that it is as bad as, for each metre of a line that is left behind its entrance
-_AGAINST = 15.0  # m, likewise, for driving a line from its end to its start
+_PASSED_BY = 0.6  # m of link that it is as bad as, for each metre of a line that is left behind its entrance
+_AGAINST = 4.0  # m, likewise, for driving a line from its end to its start
 _SHORTEST = 3.0  # m of a line that is worth driving
 _SERVED = 4.5  # m from a road, within which what is left of a line needs no road of its own
 _BLEND = 3.0  # m over which a link moves onto its line
