@@ -11,6 +11,8 @@ import rasterio
 import worksite as ws
 from soil_rig import Lane, reference_rut
 from worksite.cli.main import main
+from worksite.recording.frames import from_base64
+from worksite.recording.reader import Recording
 from worksite.site.costs import read_rates, usual_rates
 
 TESTS = Path(__file__).parents[1]
@@ -98,3 +100,17 @@ def test_wrong_rates_are_one_clear_error(old, new, words, tmp_path):
     (tmp_path / "mine.toml").write_text(RATES.read_text("utf-8").replace(old, new), "utf-8")
     with pytest.raises(ws.InputError, match=rf"mine\.toml.*{words}"):
         ws.Site(costs=tmp_path / "mine.toml")
+
+
+def test_a_replay_ends_with_the_ruts_that_the_site_has(job):
+    folder, *_ = job
+    recording, site = Recording(folder / "f"), ws.Site.load(folder / "f")
+    moment, shown = recording.at(recording.duration), 0.0
+    for number, thing in moment.things.items():
+        if tile := thing.get("ruts"):
+            corner = moment.poses[number]["position"][:2] + np.array(site.tract.offset[:2])
+            x, y = np.meshgrid(*(at + tile["cell"] * np.arange(16) for at in corner))
+            depths = tile["step"] * from_base64(tile["depths"], "|u1").reshape(16, 16)
+            assert depths == pytest.approx(site.rut_depth(x, y), abs=tile["step"])
+            shown = max(shown, depths.max())
+    assert shown > 0.05
