@@ -18,7 +18,7 @@ from worksite.site.timber_places import LANDING, missorted, stacks_of
 
 _SQUARE = 0.12  # rad to the landing's lane
 _AT_HAND = 0.8  # m³ of a grab's worth
-_APPROACHES = 3
+_APPROACHES, _RUN_UP = 4, 15.0  # to a stack; and m
 _IN_REACH = 3  # places on a stack, for it to be unloaded onto from here
 _MOST_STRAYS, _BEHIND = 8, 7.5  # that it drives to after a load; and m from the pillar to one on the lane
 _NEGLIGIBLE = 0.002  # of the volume at the landing
@@ -116,20 +116,25 @@ class Unloading:
         spare = Lot("", landing.ends[1] - _SPARE, landing.ends[1], 1)
         return landing.lot_of(self._site.forest.tally.assortments[kind].label) or spare
 
-    def _is_at(self, lot: Lot) -> bool:
+    def _is_at(self, lot: Lot, places: int = _IN_REACH) -> bool:
+        """On the lane or its far side, with so many places on the stack in reach."""
         landing = self._site.landing
         along = placing.stack_heights(landing, lot, self._cycles.look()[0], self._site.forest.terrain)[0]
         in_reach = placing.is_near_enough(self._machine, landing.in_lot(lot, along, FACE)).sum()
-        is_on_lane = abs(float(landing.local(self._cycles.loader.base).imag)) < FACE / 3
-        return is_on_lane and bool(in_reach >= min(len(along), _IN_REACH))
+        nearness = float(landing.local(self._cycles.loader.base).imag) * lot.side
+        return -FACE < nearness < FACE / 3 and bool(in_reach >= min(len(along), places))
 
     def _go_to_stack(self, lot: Lot) -> Task[bool]:
+        """A short shunt hardly moves it sideways, so after a miss it draws off along the lane and comes again."""
         landing = self._site.landing
-        for _ in range(_APPROACHES):
-            if self._is_at(lot):
+        for approach in range(_APPROACHES):
+            if self._is_at(lot, 1 if approach else _IN_REACH):
                 return True
             place = placing.place_to_stack(landing, lot, self._cycles.look()[0], self._site.forest.terrain)
+            if approach:
+                away = place + landing.direction * _RUN_UP * (-1) ** approach
+                yield from self._driving.drive(Destination(away, 0.0, 3.0, (0.0, 1.0), landing.direction, 0.3, True))
             yield from self._driving.drive_patiently(
                 Destination(place, -1.0, 0.8, (0.0, 0.5), landing.direction, _SQUARE, True)
             )
-        return self._is_at(lot)
+        return self._is_at(lot, 1)
