@@ -1,7 +1,7 @@
 """Forwarding
 
-`worksite forward --auto` after `worksite harvest --auto`, for three seeds of each site. The thinning marks the thinnest
-30% of `spruces.csv`, and the slope is a generated stand of which 60 trees are cut. A haul is from the middle of the
+`worksite forward --auto` after `worksite harvest --auto`, for three seeds of each site. The thinning is `--thin 30%` of
+`spruces.csv`, and the slope is a generated stand of which 60 trees are cut. A haul is from the middle of the
 stand to the landing: 200 m, or on the slope the default. The targets are 98% of the volume at the landing, 98% of that
 in the right stack, 40 times real time and a p99 under 5 ms. In final felling they are 20 to 33 m³/h, grapple loads of
 0.3 to 0.6 m³ and 9 to 17 l/h. The operator was tuned on `spruces.csv`, with these in view. Two runs go at a time, which
@@ -28,7 +28,7 @@ from rides import LOAD, ride
 
 SPRUCES = DATA / "stands" / "spruces.csv"
 PUBLISHED = {100: (33, 25), 200: (29, 23), 400: (24, 20)}  # m: m³/h by Nurminen, and by Eriksson and Lindroos
-THINNED, SLOPE, SLOPE_TREES = 0.3, math.radians(12), 60
+THINNED, SLOPE, SLOPE_TREES = "30%", math.radians(12), 60
 FINAL, THINNING, STEEP = "Final felling", "Thinning", "12° slope"
 
 Report = dict[str, Any]
@@ -53,10 +53,7 @@ def stand_options(site: str, folder: Path) -> list[object]:
         np.savetxt(folder / "slope.asc", heights, "%.3f", header=header, comments="")
         return ["--terrain", folder / "slope.asc", "--trees", SLOPE_TREES]
     if site == THINNING:
-        trees = np.loadtxt(SPRUCES, delimiter=",", skiprows=1)
-        marked = np.c_[trees, trees[:, 2].argsort(kind="stable").argsort() < THINNED * len(trees)]
-        np.savetxt(folder / "marked.csv", marked, "%g", ",", header="x,y,dbh_m,cut", comments="")
-        return ["--stand", folder / "marked.csv"]
+        return ["--stand", SPRUCES, "--thin", THINNED]
     return ["--stand", SPRUCES]
 
 

@@ -21,7 +21,7 @@ _RETREAT = 0.15  # m/s, the most with which it backs away
 _SWEEPS = 4
 _GRAZING = 0.3  # of full lever, with which it lifts what touches a stem
 _UNEASY, _STEADYING = 0.22, 4.0  # the tipping margin that it keeps, and lever for each unit above that
-_CREEPING, _SNATCH = 0.4, 0.6  # of its levers as they were, and of full lever
+_CREEPING, _SNATCH, _EARLY = 0.4, 0.6, 0.5  # of its levers as they were; of full lever, at most and at that margin
 
 
 def steadied(machine: Vehicle, controls: Controls) -> Controls:
@@ -32,7 +32,7 @@ def steadied(machine: Vehicle, controls: Controls) -> Controls:
     if controls["drive"]:
         return {**controls, "drive": controls["drive"] * max(spare, _CREEPING)}
     if machine.carrier.row.prop > 0.0:
-        return {**controls, "lift": max(controls["lift"], min(-spare, _SNATCH))}
+        return {**controls, "lift": max(controls["lift"], min(_EARLY - spare, _SNATCH))}
     slowing = max(spare, _CREEPING)
     reach = min(controls["reach"], max(spare, -_SNATCH))
     return {**controls, "reach": reach, "slew": controls["slew"] * slowing, "lift": controls["lift"] * slowing}
@@ -40,10 +40,12 @@ def steadied(machine: Vehicle, controls: Controls) -> Controls:
 
 def eased(machine: Vehicle, controls: Controls, reaction_time: float) -> Controls:
     """Of a crane in tip mode."""
+    if not any(controls[name] for name in (*_LEVERS, "lift")):
+        return controls
     levers, forest = np.array([controls[name] for name in _LEVERS], float), machine.forest
     base, head = flat(machine.pillar.position), flat(machine.tool_body.position)
     near = forest.standing_near(head.real, head.imag, max(_SIGHT, abs(head - base)))
-    if not (levers.any() or controls["lift"]) or not len(near := near[forest.stand.dbh[near] >= LEAST_DBH]):
+    if not len(near := near[forest.stand.dbh[near] >= LEAST_DBH]):
         return controls
     starts, spans, radii = _outline(machine, base, head)
     stems = forest.places[near][:, None]
