@@ -89,3 +89,10 @@ def test_a_share_in_any_spelling():
     for given in ("0.3%", "100%", "much", "nan", -30):
         with pytest.raises(InputError, match="--thin"):
             read_share(given)
+
+
+def test_a_feature_that_cannot_be_read_is_not_passed_over(tmp_path):
+    path = save(tmp_path / "a.geojson", [BOUNDARY, STREAM.boundary])
+    path.write_text(path.read_text().replace("LineString", "Line String"))
+    with pytest.raises(InputError, match="feature 2 has no shape"):
+        load_tract(boundary=path)
