@@ -10,7 +10,7 @@ from forwarder_cab_rig import GROVE, site_with
 from worksite.forest.plane import distance_to_segment
 from worksite.forest.set_out import Batch, Pile
 from worksite.model.machine_file import BUILT_IN
-from worksite.operators.forwarding.easing import eased
+from worksite.operators.forwarding.easing import Easing
 from worksite.operators.forwarding.grabs import grab_from_bunk, grab_from_ground, is_within_reach
 from worksite.operators.forwarding.routes import Destination, Router, midpoint
 from worksite.site.timber_places import FOREST, LANDING
@@ -79,10 +79,11 @@ def test_nothing_is_within_reach_beyond_a_tree_that_the_boom_cannot_pass():
 
 def test_a_crane_that_would_strike_a_stem_is_eased_past_it():
     knocks = []
-    for ease in (lambda machine, controls, reaction_time: controls, eased):
+    for is_eased in (False, True):
         seat = (site := among_trees(-2 + 2.6j)[0]).seats[0]
+        easing, controls = Easing(seat.machine, 0.5), {**seat.machine.neutral, "slew": -1.0}
         for _ in range(100):
-            seat.set_controls(**ease(seat.machine, {**seat.machine.neutral, "slew": -1.0}, 0.5))
+            seat.set_controls(**(easing.eased(controls) if is_eased else controls))
             site.step(5)
         knocks.append(seat.haul_scorer.effort.hardest.array.max())
     assert knocks[0] > 3000 > 10 * knocks[1]

@@ -34,6 +34,7 @@ from worksite.machines.kernels import FORWARDING as FORWARDER_PARTS
 from worksite.machines.kernels import KERNELS as MACHINES
 from worksite.machines.source import VehicleSource
 from worksite.machines.vehicle import Vehicle
+from worksite.operators.forwarding.easing import ease_levers
 from worksite.operators.forwarding.grab_search import find_grab
 from worksite.operators.forwarding.route_search import find_route
 from worksite.operators.skill import Skill, SkillSource
@@ -68,7 +69,7 @@ KERNELS = (
     read_head_dials,
     *BUCKING,
 )
-FORWARDING = (*FORWARDER_PARTS, find_grab, find_route)  # compiled once a forwarder comes
+FORWARDING = (*FORWARDER_PARTS, ease_levers, find_grab, find_route)  # compiled once a forwarder comes
 
 
 class Site(BareSite[Seat]):

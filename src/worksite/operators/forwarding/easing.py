@@ -1,101 +1,141 @@
-"""Easing the levers off as the machine grows light on one side, or the boom, the grapple or a log nears a stem.
+"""Easing the crane's levers off as the boom, the grapple or a log nears a standing stem.
 
-Each of those may close on a stem only at its gap over a set time: the velocity damper of Faverjon and Tournassoud.
-The levers are changed as little as will do that, so a move goes on round the stem.
+Each may close on a stem only at its gap over a set time: the velocity damper of Faverjon and Tournassoud. The levers
+are changed as little as will do that, so a move goes on round the stem. All is seen from above.
 """
+
+import math
 
 import numpy as np
 
 from worksite.forest.lengths import LEAST_DBH
-from worksite.forest.plane import Points, Values, direction_of, facing, flat
-from worksite.geometry.vectors import TINY, clamp
+from worksite.forest.tables import diameter_at
+from worksite.geometry.closest import nearest_on_segment
+from worksite.geometry.vectors import X_AXIS, Y_AXIS, Z_AXIS, ZERO, Vec3, across, clamp, cross, dot, norm, unit
+from worksite.kernel import Row, Table, entry, inner
+from worksite.machines.crane import CraneRow
+from worksite.machines.grapple import GrappleRow
 from worksite.machines.part import Controls
 from worksite.machines.vehicle import Vehicle
+from worksite.model.tables import BodyRow, velocity_at
 from worksite.operators.forwarding.bundle import TONG_ROOM
 
-_LEVERS = ("reach", "slew", "rotator")
-_SIGHT = 6.0  # m from the grapple or the boom, beyond which a stem is not minded
+_SIGHT = 6.0  # m from the grapple, beyond which a stem is minded only if the boom reaches further
 _LAG, _ROOM = 0.4, 0.05  # s from a lever to the logs; and m that it keeps from the bark
 _BOOM, _GRAPPLE = 0.15, 0.3  # m, half their widths
 _RETREAT = 0.15  # m/s, the most with which it backs away
+_FEEBLE = 0.15  # m²/s²: this keeps it from pulling hard on levers that hardly help
 _SWEEPS = 4
-_GRAZING = 0.3  # of full lever, with which it lifts what touches a stem
-_UNEASY, _STEADYING = 0.22, 4.0  # the tipping margin that it keeps, and lever for each unit above that
-_CREEPING, _SNATCH, _EARLY = 0.4, 0.6, 0.5  # of its levers as they were; of full lever, at most and at that margin
+_GRAZING = 0.3  # of full lever, with which it lifts what touches a stem. Each metre of room allows 1 more.
 
 
-def steadied(machine: Vehicle, controls: Controls) -> Controls:
-    """It drives more slowly. At a stop it lifts a crane that is jacking the machine up, and else draws it in."""
-    spare = _STEADYING * (machine.tipping_margin - _UNEASY)
-    if spare >= 1.0:
-        return controls
-    if controls["drive"]:
-        return {**controls, "drive": controls["drive"] * max(spare, _CREEPING)}
-    if machine.carrier.row.prop > 0.0:
-        return {**controls, "lift": max(controls["lift"], min(_EARLY - spare, _SNATCH))}
-    slowing = max(spare, _CREEPING)
-    reach = min(controls["reach"], max(spare, -_SNATCH))
-    return {**controls, "reach": reach, "slew": controls["slew"] * slowing, "lift": controls["lift"] * slowing}
+class Trunk(Row):
+    place: Vec3
+    radius: float  # m
+    tree: int
 
 
-def eased(machine: Vehicle, controls: Controls, reaction_time: float) -> Controls:
-    """Of a crane in tip mode."""
-    if not any(controls[name] for name in (*_LEVERS, "lift")):
-        return controls
-    levers, forest = np.array([controls[name] for name in _LEVERS], float), machine.forest
-    base, head = flat(machine.pillar.position), flat(machine.tool_body.position)
-    near = forest.standing_near(head.real, head.imag, max(_SIGHT, abs(head - base)))
-    if not len(near := near[forest.stand.dbh[near] >= LEAST_DBH]):
-        return controls
-    starts, spans, radii = _outline(machine, base, head)
-    stems = forest.places[near][:, None]
-    points = starts + spans * np.clip(((stems - starts) * spans.conj()).real / (np.abs(spans) ** 2 + TINY), 0, 1)
-    apart = np.abs(stems - points) + TINY
-    ways, gaps = (stems - points) / apart, apart - radii - forest.stand.dbh[near][:, None] / 2 - _ROOM
-    rates = np.stack([(each * ways.conj()).real for each in _speeds(machine, points, base, head)], axis=-1)
-    closing = (_velocities(machine, points, base, head) * ways.conj()).real
-    limits = np.maximum((gaps - _LAG * np.maximum(closing, 0.0)) / (reaction_time + _LAG), -_RETREAT).ravel()
-    levers, most = _within(levers, rates.reshape(-1, 3), limits), _GRAZING + max(float(gaps[:, 1:].min()), 0.0)
-    return {
-        **controls,
-        **dict(zip(_LEVERS, levers.tolist(), strict=True)),
-        "lift": clamp(controls["lift"], -most, most),
-    }
+class Limit(Row):
+    """On the speed at which something closes on a stem."""
+
+    rates: Vec3  # m/s at the full of each lever
+    most: float  # m/s
 
 
-def _outline(machine: Vehicle, base: complex, head: complex) -> tuple[Points, Points, Values]:
-    """Seen from above: the starts, spans and radii of the boom, the grapple and each log."""
-    across = 1j * facing(machine.tool_body) * max(machine.grapple.row.gap / 2 + TONG_ROOM - _GRAPPLE, 0.1)
-    elbow = flat(machine.assembly.engine.bodies[machine.joint(machine.spec.crane.outer_boom).body].position)
-    rods = [(base, max(head - base, elbow - base, key=abs), _BOOM), (head - across, 2 * across, _GRAPPLE)]
-    for log in map(machine.forest.stem, machine.grapple.held):
-        butt = flat(log.point_at(log.butt))
-        rods.append((butt, flat(log.point_at(log.row.top)) - butt, log.form.taper.diameter(log.butt) / 2))
-    starts, spans, radii = zip(*rods, strict=True)
-    return np.array(starts), np.array(spans), np.array(radii)
+class EasingRow(Row):
+    crane: CraneRow
+    grapple: GrappleRow
+    reaction_time: float  # s
+    trunks: Table[Trunk]
+    limits: Table[Limit]
+    levers: Vec3  # reach, slew and rotator
+    room: float  # m from the grapple and its logs to the nearest stem
 
 
-def _speeds(machine: Vehicle, points: Points, base: complex, head: complex) -> tuple[Points, Points, Points]:
-    """m/s of points on those rods, at the full of each lever."""
-    speed, hangs = machine.spec.crane.tip_speed, np.arange(points.shape[1]) > 0
-    reach = np.broadcast_to(direction_of(head - base) * speed * hangs, points.shape)
-    twist = 1j * (points - head) * machine.joint(machine.spec.crane.rotator).top_speed * hangs
-    slewing = min(machine.joint(machine.spec.crane.slew).top_speed, speed / abs(head - base))
-    return reach, 1j * (points - base) * slewing, twist
+@inner
+def _body_of(easing: EasingRow, link: int) -> BodyRow:
+    skeleton = easing.crane.state.skeleton
+    return skeleton.bodies[skeleton.links[link].body]
 
 
-def _velocities(machine: Vehicle, points: Points, base: complex, head: complex) -> Points:
-    body = machine.tool_body
-    velocities = flat(body.velocity) + 1j * body.spin.z * (points - head)
-    velocities[:, 0] = 1j * machine.pillar.spin.z * (points[:, 0] - base)
-    return np.asarray(velocities)
+@inner
+def _keep_off(easing: EasingRow, trunk: Trunk, start: Vec3, span: Vec3, radius: float, hangs: bool) -> None:
+    """Add the limit for one rod: the boom, or one that `hangs` from it."""
+    own, links = easing.crane.links, easing.crane.state.skeleton.links
+    pillar, tool, start = _body_of(easing, own.slew), _body_of(easing, own.rotator), across(start, Z_AXIS)
+    point = start + across(span, Z_AXIS) * nearest_on_segment(start, across(span, Z_AXIS), trunk.place)
+    way, arm = unit(trunk.place - point, X_AXIS), across(tool.position - pillar.position, Z_AXIS)
+    gap = norm(trunk.place - point) - radius - trunk.radius - _ROOM
+    slewing = cross(point - pillar.position, way).z * min(links[own.slew].top_speed, easing.crane.tip_speed / norm(arm))
+    limit, moving = easing.limits.add(), tool if hangs else pillar
+    limit.rates = Y_AXIS * slewing
+    if hangs:
+        twisting = cross(point - tool.position, way).z * links[own.rotator].top_speed
+        limit.rates = Vec3(dot(unit(arm, X_AXIS), way) * easing.crane.tip_speed, slewing, twisting)
+        easing.room = min(easing.room, gap)
+    closing = max(dot(velocity_at(moving, point + Z_AXIS * moving.position.z), way), 0.0)
+    limit.most = max((gap - _LAG * closing) / (easing.reaction_time + _LAG), -_RETREAT)
 
 
-def _within(levers: Values, rates: Values, limits: Values) -> Values:
-    """Projects them on the most broken of `rates @ levers <= limits`, a few times."""
+@inner
+def _mind(easing: EasingRow, trunk: Trunk) -> None:
+    own, grapple = easing.crane.links, easing.grapple
+    base, tool = _body_of(easing, own.slew).position, _body_of(easing, own.rotator)
+    arm, elbow = across(tool.position - base, Z_AXIS), across(_body_of(easing, own.outer_boom).position - base, Z_AXIS)
+    _keep_off(easing, trunk, base, arm if norm(arm) > norm(elbow) else elbow, _BOOM, False)
+    half = tool.rotation @ Y_AXIS * max(0.5 * grapple.gap + TONG_ROOM - _GRAPPLE, 0.1)
+    _keep_off(easing, trunk, tool.position - half, half * 2.0, _GRAPPLE, True)
+    for place in range(len(grapple.held)):
+        log = grapple.woods.stems[grapple.held[place]]
+        body, radius = grapple.state.skeleton.bodies[log.body], 0.5 * diameter_at(grapple.woods, log, log.butt)
+        axis = body.rotation @ Z_AXIS
+        _keep_off(easing, trunk, body.position + axis * log.butt, axis * (log.top - log.butt), radius, True)
+
+
+@inner
+def _project(easing: EasingRow) -> None:
+    """Bring the levers onto the limit that they break most."""
+    rates, excess = ZERO, 0.0
+    for index in range(len(easing.limits)):
+        limit = easing.limits[index]
+        if dot(limit.rates, easing.levers) - limit.most > excess:
+            rates, excess = limit.rates, dot(limit.rates, easing.levers) - limit.most
+    easing.levers -= rates * (excess / (dot(rates, rates) + _FEEBLE))
+
+
+@entry
+def ease_levers(easing: EasingRow) -> None:
+    head, base = (
+        _body_of(easing, easing.crane.links.rotator).position,
+        _body_of(easing, easing.crane.links.slew).position,
+    )
+    sight, easing.room = max(_SIGHT, norm(across(head - base, Z_AXIS))), math.inf
+    easing.limits.resize(0)
+    for index in range(len(easing.trunks)):
+        trunk = easing.trunks[index]
+        if norm(across(head, Z_AXIS) - trunk.place) < sight and easing.grapple.woods.stems[trunk.tree].is_rooted:
+            _mind(easing, trunk)
     for _ in range(_SWEEPS):
-        excess = rates @ levers - limits
-        if excess[worst := int(excess.argmax())] <= TINY:
-            break
-        levers = levers - rates[worst] * excess[worst] / (rates[worst] @ rates[worst] + _RETREAT)
-    return np.clip(levers, -1.0, 1.0)
+        _project(easing)
+
+
+class Easing:
+    """Of a crane in tip mode."""
+
+    def __init__(self, machine: Vehicle, reaction_time: float) -> None:
+        forest = machine.forest
+        trees = np.flatnonzero(forest.standing & (forest.stand.dbh >= LEAST_DBH))
+        trunks = np.zeros(len(trees), Trunk.DTYPE)
+        trunks["place"][:, 0], trunks["place"][:, 1] = forest.stand.x[trees], forest.stand.y[trees]
+        trunks["radius"], trunks["tree"] = forest.stand.dbh[trees] / 2, trees
+        self._row = EasingRow(crane=machine.crane.row, grapple=machine.grapple.row, reaction_time=reaction_time)
+        self._row.trunks.set_bytes(trunks.tobytes())
+
+    def eased(self, controls: Controls) -> Controls:
+        row, levers = self._row, Vec3(controls["reach"], controls["slew"], controls["rotator"])
+        if not (any(levers) or controls["lift"]):
+            return controls
+        ease_levers(row.set(levers=levers))
+        (reach, slew, rotator), most = (clamp(k, -1.0, 1.0) for k in row.levers), _GRAZING + max(row.room, 0.0)
+        lift = clamp(controls["lift"], -most, most)
+        return {**controls, "reach": reach, "slew": slew, "rotator": rotator, "lift": lift}

@@ -9,10 +9,11 @@ from worksite.operators.errands import drive_through
 from worksite.operators.forwarding.company import Company
 from worksite.operators.forwarding.cycles import Cycles
 from worksite.operators.forwarding.driving import Driving
-from worksite.operators.forwarding.easing import eased, steadied
+from worksite.operators.forwarding.easing import Easing
 from worksite.operators.forwarding.loading import Loading
 from worksite.operators.forwarding.notes import Notes
 from worksite.operators.forwarding.routes import Destination
+from worksite.operators.forwarding.steadying import steadied
 from worksite.operators.forwarding.unloading import Unloading
 from worksite.operators.hands import Hands, Task, wait
 from worksite.operators.skill import Skill
@@ -59,6 +60,7 @@ class ForwarderOperator:
         self._driving = Driving(site, seat, hands, self._cycles, notes.bad_ground)
         self._loading = Loading(site, seat, hands, notes, self._cycles, self._driving)
         self._unloading = Unloading(site, seat.machine, hands, notes, self._cycles, self._driving)
+        self._easing = Easing(seat.machine, skill.reaction_time)
         self._day = self._work()
 
     def memory(self) -> HaulMemory:
@@ -98,7 +100,7 @@ class ForwarderOperator:
         next(self._day, None)
         if self.ended is not None:
             return neutral
-        return eased(machine, steadied(machine, hands.controls), hands.skill.reaction_time)
+        return self._easing.eased(steadied(machine, hands.controls))
 
     def give_up(self, ended: str, cause: str) -> None:
         found, self._notes.ended = self._site.whereabouts(), ended
