@@ -23,6 +23,7 @@ FACE = 3.0  # m from the lane's middle to the near ends of a stack's logs
 HALF_WIDTH = 11.0  # m from that middle, within which a log is at the landing
 _BEYOND = 5.0  # m past the outermost lots, likewise
 _GAP, _SLOPES = 4.0, 3.0  # m between two lots, and m that a stack's sloping sides add to one
+_GATEWAY = 12.0  # m that widen the gap through which machines come in
 _STACKED = 4.0  # m³ in each metre of a stack
 _SOLD = 0.8  # of a standing tree's mass, as logs
 _ROOMY = 1.6  # times a product's even share of its species, that room is kept for while the trees stand
@@ -106,8 +107,12 @@ def _sides(landing: Landing, terrain: Terrain) -> tuple[int, ...]:
 
 
 def _centred(lots: tuple[Lot, ...]) -> tuple[Lot, ...]:
-    middle = max((lot.end for lot in lots), default=0.0) / 2
-    return tuple(lot._replace(start=lot.start - middle, end=lot.end - middle) for lot in lots)
+    """A long row on one side has a gateway in its middle."""
+    middle, gate = max((lot.end for lot in lots), default=0.0) / 2, 0.0
+    if len(lots) > 2 and len({lot.side for lot in lots}) == 1:
+        middle, gate = min((lot.start - _GAP / 2 for lot in lots[1:]), key=lambda at: abs(at - middle)), _GATEWAY
+    shifts = (math.copysign(gate / 2, lot.start - middle) - middle for lot in lots)
+    return tuple(k._replace(start=k.start + by, end=k.end + by) for k, by in zip(lots, shifts, strict=True))
 
 
 def _with_lots(lots: tuple[Lot, ...], forest: Forest, sides: tuple[int, ...]) -> tuple[Lot, ...]:

@@ -63,7 +63,8 @@ class Grab(Row):
 class GrabSearch(Row):
     pieces: Table[Piece]
     posts: Table[Post]
-    base: Vec3  # the crane's
+    base: Vec3  # the crane's,
+    reach: float  # and m from there
     throat: float  # m from the points up to the frame
     area: float  # m²
     holds: int  # that are tried to each side of a log's middle
@@ -218,7 +219,9 @@ def _try_along(search: GrabSearch, number: int, hold: Vec3) -> None:
         for aside in range(-_ASIDE, _ASIDE + 1):
             grab.half_gap = max(half_gap, seed.radius + 2.0 * _AIM)
             grab.point = hold + cross(Z_AXIS, grab.axis) * (aside * _ASIDE_STEP) - Z_AXIS * (seed.radius + _UNDER)
-            if abs(aside) * _ASIDE_STEP + seed.radius + _AIM < grab.half_gap and not _meets_post(search, grab):
+            is_spanned = abs(aside) * _ASIDE_STEP + seed.radius + _AIM < grab.half_gap
+            is_reached = norm(across(grab.point - search.base, Z_AXIS)) < search.reach
+            if is_spanned and is_reached and not _meets_post(search, grab):
                 _sink(search, grab)
                 _judge(search, grab)
                 grab.worth += _OFF_CENTRE * abs(aside)

@@ -20,6 +20,7 @@ from worksite.operators.forwarding.swings import boom_ends, is_behind_tree
 LEAST_GAP = 0.7  # m between the points, to take a pile along with logs that are in the grapple
 
 _NEAREST, _FURTHEST = 2.6, 0.92  # m from the pillar, and the share of the crane's reach
+_STRETCH = 0.2  # m by which a grab may lie beyond that
 _AHEAD = 3.0  # m before the pillar, beyond which the cab is in the way
 BESIDE = 0.55  # m from the machine's outline to the grapple's middle
 _LEEWAY, _BUNK_LEEWAY, _FURTHER = 0.7, 0.75, 0.2  # m along a log; and more for each try
@@ -156,7 +157,7 @@ def _best(
     pieces["leeway"] = np.where(np.abs(logs.axes[:, 2]) < _STEEPEST, leeways, -1.0)
     pieces["most_mass"], pieces["tries"], pieces["bias"] = most, tries, biases
     search = GrabSearch(throat=tong - _FRAME, area=machine.grapple.figures.area, widest=_WIDEST * tong)
-    search.base = machine.pillar.position
+    search.set(base=machine.pillar.position, reach=_FURTHEST * machine.dimensions.full_reach + _STRETCH)
     search.holds = _HOLDS if (pieces["tries"][pieces["leeway"] >= 0] == 0).all() and len(pieces) > _FEW else 2 * _HOLDS
     if held:
         search.set(narrowest=LEAST_GAP / 2, in_hand=float(np.pi * (held.radii**2).sum()))

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from worksite.forest.plane import Points, direction_of, facing, flat
 from worksite.forest.tally import Logs
-from worksite.geometry.vectors import clamp
+from worksite.geometry.vectors import clamp, norm
 from worksite.machines.vehicle import Vehicle
 from worksite.operators.forwarding.bundle import TONG_ROOM, bundle_of, held_logs
 from worksite.operators.forwarding.bunk_view import BunkView
@@ -30,7 +30,7 @@ _RIDING = 0.1  # m above its height, at which the points are on top of a log
 _PINCHING, _EASINGS = 0.4, 2  # m between the points, and tries
 _JAMMED, _SHEDDING = 0.6, 0.08  # m between the points; and m that it rises to shed the row between them
 _INSECURE = 0.85  # of a tong's length: a gap at which a bundle is too loosely held to be carried
-_LIFT_OFF, _HEADWAY = 0.45, 0.05  # m, at which it sees what has come along; and m of getting on
+_LIFT_OFF, _HEADWAY, _GETTING_ON = 0.45, 0.05, 0.4  # m: at which it sees what it has; of a lift; and of a move
 _LANDED, _NEARLY = 1.5, 2.5  # leeways that will do: once it is down on something, and after much fiddling
 _MOVED, _BARRED = 0.7, 1.2  # m of the machine; and m round a place that the grapple cannot get to
 _LONGEST_MOVE, _JAW_TIME, _FIDDLING, _PATIENCE, _STARTING, _LANDING_TIME = 30.0, 4.0, 2.0, 1.0, 0.5, 0.2  # s
@@ -59,6 +59,7 @@ class Loader(TipControl):
         hands, row, engine, slow = self._hands, self._grapple.row, self._forest.engine, self._hands.skill.reaction_time
         flight, aim = Flight(self._machine, target, bundle_of(self._machine)), None
         moving, fiddling, floating = map(Patience, (_PATIENCE + 4 * slow, _FIDDLING + 8 * slow, _LANDING_TIME))
+        hung, last = Patience(_FIDDLING + 8 * slow), self._machine.tool_body.position
         hands.held_until, clear = 0.0, self.height + _LIFT_OFF  # Until then it stays open, over what it has let go.
         for _ in ticks(_LONGEST_MOVE):
             if aim is None or engine.steps * engine.dt >= hands.held_until:
@@ -69,7 +70,9 @@ class Loader(TipControl):
             miss, is_landed = flight.miss if flight.may_end else _NEARLY, not floating.tick(row.force.z < _TOUCH)
             if (miss <= 1 and self.height < target.height + target.leeway.above) or (is_landed and miss <= _LANDED):
                 return True
-            if not (moving.tick(not self.is_stalled()) and fiddling.tick(miss >= _NEARLY)):
+            has_come = norm((here := self._machine.tool_body.position) - last) > _GETTING_ON
+            last, is_free = here if has_come else last, hung.tick(has_come) and moving.tick(not self.is_stalled())
+            if not (is_free and fiddling.tick(miss >= _NEARLY)):
                 return miss < _NEARLY
             yield
         return False

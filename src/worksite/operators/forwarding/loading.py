@@ -27,6 +27,7 @@ _SHORTEST = 2.0  # m: a shorter log falls between the bolsters
 _COMPARED = 3  # passes, whose routes are worked out
 _SOLID = 0.58  # of a bunk's space
 _WORTH_A_TRIP = 0.4  # of a load, while a harvester is still at work
+_WORTH_A_RETRY = 0.04  # m³ in a log
 _HEAD_START = 8.0  # m beyond a harvester's danger zone, from which it takes logs
 _REST = 0.12  # of a load, which is heaped on rather than left for another trip
 _TOGETHER = 1.0  # m between logs for which one stop is made
@@ -45,7 +46,7 @@ class Loading:
         """Until the bunk is full, there is nothing more to add, or a harvester comes near."""
         notes = self._notes
         while self._has_room() and not self._company.is_in_danger():
-            if not len(self._wanted().numbers):
+            if not (len(self._wanted().numbers) or self._try_again()):
                 notes.product, notes.road = self._choose_product(), None
             if not len((wanted := self._wanted()).numbers):
                 return
@@ -55,6 +56,16 @@ class Loading:
         left = self._wanted()
         for number in left.numbers[is_within_reach(self._machine, left.places)].tolist():
             notes.visits[number] -= notes.visits[number] > 0  # It was only for want of room.
+
+    def _try_again(self) -> bool:
+        """Once, for what it has given up of its product. Others' logs may have lain in the way, and be gone by now."""
+        notes, lying = self._notes, self._cycles.look()[0]
+        stout = lying.numbers[(lying.kinds == notes.product) & (lying.volumes > _WORTH_A_RETRY)].tolist()
+        for number in (notes.left.keys() - notes.retried).intersection(stout):
+            notes.tries[number], notes.visits[number] = MOST_TRIES // 2, MOST_VISITS // 2
+            notes.retried.add(number)
+            del notes.left[number]
+        return len(self._wanted().numbers) > 0
 
     def _has_room(self) -> bool:
         is_rest = self._wanted().volumes.sum() < _REST * self._capacity

@@ -19,8 +19,9 @@ class Notes:
     tries: Counter[int] = field(default_factory=Counter)  # by stem: with the grapple,
     visits: Counter[int] = field(default_factory=Counter)  # stops that were made for it,
     left: dict[int, str] = field(default_factory=dict)  # and why it was given up
+    retried: set[int] = field(default_factory=set)  # the stems that it has come back to after that
     bad_ground: list[complex] = field(default_factory=list)  # where the wheels have stalled
 
     def copy(self) -> "Notes":
-        counts = {name: copy.copy(getattr(self, name)) for name in ("tries", "visits", "left", "bad_ground")}
+        counts = {name: copy.copy(getattr(self, name)) for name in ("tries", "visits", "left", "retried", "bad_ground")}
         return Notes(**vars(self) | counts)

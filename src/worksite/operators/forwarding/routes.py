@@ -20,13 +20,13 @@ from worksite.site.site import BareSite
 from worksite.site.timber_places import BUNK
 
 _ROOM, _MOST_ROOM = 24.0, 150.0  # m of map round the two ends; and at most, to get round a stand
-_AMONG_TREES = 1.0
 _TIGHTEST = 1.2  # times its turning radius
 _TYRE, _CAUTION = 0.35, 0.5  # m from the wheels' track to their outside, and m beyond that it would rather keep
 _HIGH_STUMP = 0.55  # m, which may catch the belly
 _MACHINE_RADIUS = 3.2  # m round each axle of another machine
 # What each costs for a metre of driving, against 1 on a road
-_LOG, _NEAR_LOG, _STUMP, _TALL, _SAPLING, _NEAR_TREE, _SHUNNED = 1.5, 0.2, 0.6, 15.0, 1.0, 4.0, 25.0
+_LOG, _NEAR_LOG, _STUMP, _TALL, _SAPLING, _SHUNNED = 1.5, 0.2, 0.6, 15.0, 1.0, 25.0
+_GRAZING, _NEAR_TREE, _AMONG_TREES = 25.0, 6.0, 1.0
 
 
 class Destination(NamedTuple):
@@ -121,6 +121,7 @@ class Router:
             yield strokes_of(flat(tree.point_at(tree.butt)), flat(tree.point_at(tree.row.top)), width + _CAUTION, _LOG)
         for which, room, cost, is_bump in (
             (forest.standing & is_timber, width + _CAUTION / 3, BLOCKED, False),
+            (forest.standing & is_timber, width + _CAUTION, _GRAZING, False),
             (forest.standing & is_timber, width + 1.5 * _CAUTION, _NEAR_TREE, False),
             (forest.standing & is_timber, width + 4 * _CAUTION, _AMONG_TREES, False),
             (forest.standing & ~is_timber, width, _SAPLING, False),
