@@ -44,9 +44,11 @@ LEVERS = {
 PACES, GENTLY = {"drive": 0.8, "steer": 0.8, "grapple": 0.8, "rotator": 0.5}, 0.35
 
 
-def site_with(piles=(), load=(), landing=-30 + 0j, start=(0j, 1 + 0j), machine="forwarder", trees=(), **ground):
+def site_with(
+    piles=(), load=(), landing=-30 + 0j, start=(0j, 1 + 0j), machine="forwarder", trees=(), avoid=None, **ground
+):
     tract = tract_of(*GROVE, *trees, **ground)
-    work = Work.on(replace(tract, layout=replace(tract.layout, start=start, landing=landing)))
+    work = Work.on(replace(tract, layout=replace(tract.layout, start=start, landing=landing, avoid=avoid)))
     return ws.Site.of(work._replace(origin=set_out(work.origin, VehicleSource.load(machine), piles, load)))
 
 

@@ -7,6 +7,7 @@ import pytest
 
 import worksite as ws
 from forwarder_cab_rig import GROVE, site_with
+from worksite.forest.area import Area
 from worksite.forest.plane import distance_to_segment
 from worksite.forest.set_out import Batch, Pile
 from worksite.model.machine_file import BUILT_IN
@@ -61,6 +62,15 @@ def test_on_a_hillside_the_lane_is_level_and_the_lots_are_above_it():
     assert abs(landing.direction.real) < 0.01 and len(landing.lots) > 1
     assert all(landing.in_lot(lot, 0.0, 0.0).real > landing.place.real for lot in landing.lots)
     assert {lot.side for lot in site_with(piles).landing.lots} == {-1, 1}
+
+
+def test_it_keeps_its_wheels_and_its_stacks_out_of_avoided_ground():
+    ring = np.array([-20 - 9j, -16 - 9j, -16 + 40j, -20 + 40j, -20 - 9j])
+    site = site_with([Pile(6 + 5j, 1j, Batch(2, SAW))], avoid=(stream := Area.of([[ring]])))
+    seat = worked(site)
+    track, logs = seat.haul_scorer.trace(), site.whereabouts()
+    assert seat.ended == "finished" and (logs.places == LANDING).all() and not stream.holds(logs.logs.places).any()
+    assert not stream.grown(1.5).holds(track[:, 1] + 1j * track[:, 2]).any()
 
 
 def test_piles_between_standing_trees_are_fetched_without_a_bruise():

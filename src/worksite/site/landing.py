@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from worksite.errors import InputError
 from worksite.forest.forest import Forest
+from worksite.forest.layout import Layout
 from worksite.forest.lengths import LEAST_DBH
 from worksite.forest.plane import Points, ground_at, slope_along
 from worksite.forest.stands.stand import MAX_SPAN
@@ -24,6 +25,7 @@ HALF_WIDTH = 11.0  # m from that middle, within which a log is at the landing
 _BEYOND = 5.0  # m past the outermost lots, likewise
 _GAP, _SLOPES = 4.0, 3.0  # m between two lots, and m that a stack's sloping sides add to one
 _GATEWAY = 12.0  # m that widen the gap through which machines come in
+LOT_DEPTH = 5.0  # m
 _STACKED = 4.0  # m³ in each metre of a stack
 _SOLD = 0.8  # of a standing tree's mass, as logs
 _ROOMY = 1.6  # times a product's even share of its species, that room is kept for while the trees stand
@@ -78,11 +80,12 @@ class Landing:
         return next((lot for lot in self.lots if lot.label == label), None)
 
 
-def lay_landing(forest: Forest, place: complex | None, roads: RoadPlan, stored: Landing | None = None) -> Landing:
-    """At a place, or else on easy ground outside the stand and near the first road. A stored one keeps its lots.
+def lay_landing(forest: Forest, layout: Layout, roads: RoadPlan, stored: Landing | None = None) -> Landing:
+    """Where the layout says, or else on easy ground near the first road. A stored one keeps its lots.
 
     Trees that are still to be felled are in its way too, since the forwarder starts on it.
     """
+    place = layout.landing
     if stored and place in (None, stored.place):
         return replace(stored, lots=_with_lots(stored.lots, forest, _sides(stored, forest.terrain)))
     lots_on, stand = cache(lambda sides: _centred(_with_lots((), forest, sides))), forest.stand
@@ -97,7 +100,7 @@ def lay_landing(forest: Forest, place: complex | None, roads: RoadPlan, stored: 
     taken, start = np.append(forest.tally.logs().places, _headlands(forest, roads)), roads.start
     lanes = (Landing(at, way) for at in places for way in ways)
     landings = (replace(lane, lots=lots_on(_sides(lane, forest.terrain))) for lane in lanes)
-    return min(landings, key=lambda landing: _cost(landing, forest, taken, start))
+    return min(landings, key=lambda landing: _cost(landing, forest, taken, start) + _trespass(landing, layout))
 
 
 def _sides(landing: Landing, terrain: Terrain) -> tuple[int, ...]:
@@ -180,6 +183,20 @@ def _cost(landing: Landing, forest: Forest, taken: Points, start: complex) -> fl
     middle = complex(forest.places.mean())
     climb = float(ground_at(terrain, landing.place) - ground_at(terrain, middle))
     return cost + _CLIMB * max(climb, 0.0) + _HAUL * (abs(landing.place - start) + abs(landing.place - middle))
+
+
+def _trespass(landing: Landing, layout: Layout) -> float:
+    """The cost of its lane or its lots on avoided ground, and of its lots on a planned road."""
+    cost, (first, last) = 0.0, landing.ends
+    if layout.avoid:
+        grid = np.arange(first - _RUN_IN, last + _RUN_IN)[:, None] + 1j * np.linspace(-1, 1, 7) * (FACE + LOT_DEPTH)
+        cost += _TREE * float(layout.avoid.holds(landing.world(grid)).sum())
+    roads = landing.local(np.concatenate([[], *(branch.points for branch in layout.network)]))
+    for lot in landing.lots:
+        is_beside = (roads.real > lot.start - _GAP / 2) & (roads.real < lot.end + _GAP / 2)
+        depths = roads.imag[is_beside] * lot.side - FACE
+        cost += _STUMP * float(((depths > 0) & (depths < LOT_DEPTH)).sum())
+    return cost
 
 
 def with_landing(tract: Tract, x: float, y: float, seed: int) -> Tract:

@@ -129,7 +129,7 @@ class BareSite(Generic[S]):
         harvesters = [at for at, other in zip(places, others, strict=True) if not other.spec.is_forwarder]
         start, direction = next_start(roads, self.forest, harvesters, dimensions.full_reach)
         if source.spec.is_forwarder:
-            self.laid_landing = lay_landing(self.forest, self.tract.layout.landing, roads, self.laid_landing)
+            self.laid_landing = lay_landing(self.forest, self.tract.layout, roads, self.laid_landing)
             if others or not self.tract.layout.start:
                 start, direction = start_at(self.laid_landing, self.forest, places, dimensions.full_reach)
         if place is not None:

@@ -11,6 +11,7 @@ from worksite.operators.forwarding.company import Company
 from worksite.operators.forwarding.cycles import Cycles
 from worksite.operators.forwarding.routes import Destination, Route, Router, midpoint
 from worksite.operators.hands import Hands, Task, wait
+from worksite.operators.lookout import Lookout
 from worksite.operators.path_follower import SPACING, PathFollower
 from worksite.site.seat import BareSeat
 from worksite.site.site import BareSite
@@ -31,6 +32,7 @@ class Driving:
     ) -> None:
         self._machine, self._hands, self._cycles, self._bad_ground = seat.machine, hands, cycles, bad_ground
         self._router, self._crew = Router(site, seat.machine, seat.roads), Company(site, seat)
+        self._lookout = site.tract.layout.avoid and Lookout(seat.machine, site.tract.layout)
         self.is_giving_way = False
 
     def set_off(self) -> Task[None]:
@@ -64,8 +66,10 @@ class Driving:
         here = midpoint(self._machine)[0]
         if (distance := abs(to.place - here)) > _LONGEST_LEG:
             way = direction_of(to.place - here)
-            route = self.route(Destination(here + way * 0.8 * _LONGEST_LEG, 0.0, 5.0, (0.0, 10.0), way, 0.3))
-            return route and route._replace(is_whole=False, cost=route.cost + distance - 0.8 * _LONGEST_LEG)
+            for leg in (0.8 * _LONGEST_LEG, 0.6 * _LONGEST_LEG, 0.95 * _LONGEST_LEG):  # One may end in a stream.
+                if route := self.route(Destination(here + way * leg, 0.0, 5.0, (0.0, 10.0), way, 0.3)):
+                    return route._replace(is_whole=False, cost=route.cost + distance - leg)
+            return None
         shunned = [*self._crew.danger_zones(), *((place, _BAD_GROUND) for place in self._bad_ground)]
         return self._router.route(to, self._crew.places(), shunned)
 
@@ -102,7 +106,11 @@ class Driving:
             follower.set_way_back(np.append(follower.rear_axle, ahead))
         goal = follower.place + route.way * math.ceil(length / SPACING)
         most = max(_TWISTED, self._twist() + _MORE_TWISTED)
-        return (yield from follower.drive_to(goal, self._cycles.keep_stowed, balks=lambda: self._twist() > most))
+
+        def balks() -> bool:
+            return self._twist() > most or bool(self._lookout and self._lookout.balks(route.way))
+
+        return (yield from follower.drive_to(goal, self._cycles.keep_stowed, balks=balks))
 
     def _back_off(self, way: int) -> Task[bool]:
         """From whatever has stopped a wheel."""

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from worksite.forest.plane import Points
 from worksite.operators.forwarding.route_search import BLOCKED, Stroke
+from worksite.site.landing import LOT_DEPTH
 from worksite.site.road_network import distance_from
 from worksite.site.roads import RoadPlan
 from worksite.site.site import BareSite
@@ -20,7 +21,6 @@ _PATCH, _BETWEEN_ROADS = 2.0, 4.0  # m, and its cost
 _ROUND_TREE = (np.arange(-2, 3)[:, None] + 1j * np.arange(-2, 3)).ravel()  # patches
 _STRIDE = 8  # points of a road in one stroke
 _OVERLAP = 0.4  # of a road's gain, for each of the two or three strokes that cover a place on a curved one
-_STACK_DEPTH = 5.0  # m
 
 
 def ways(site: BareSite[Any], roads: RoadPlan, half_width: float) -> Iterable[NDArray[np.void]]:
@@ -37,8 +37,8 @@ def ways(site: BareSite[Any], roads: RoadPlan, half_width: float) -> Iterable[ND
         yield strokes_of(ring[:-1], ring[1:], half_width + _BANK, BLOCKED)
         yield strokes_of(ring[:-1], ring[1:], half_width + 2 * _BANK, _NEAR_BANK)
     for lot in landing.lots:
-        start, end = landing.in_lot(lot, [lot.start, lot.end], _STACK_DEPTH / 2)
-        yield strokes_of(start, end, _STACK_DEPTH / 2 + half_width, _LOT)
+        start, end = landing.in_lot(lot, [lot.start, lot.end], LOT_DEPTH / 2)
+        yield strokes_of(start, end, LOT_DEPTH / 2 + half_width, _LOT)
 
 
 def _between_roads(site: BareSite[Any]) -> Points:

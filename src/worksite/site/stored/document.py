@@ -90,7 +90,7 @@ def restore_work(site: BareSite[Any], work: Json) -> None:
         for machine in work["machines"]:
             machines.restore_machine(site, roads, machine)
         if any(seat.machine.spec.is_forwarder for seat in site.seats):
-            site.laid_landing = lay_landing(site.forest, site.tract.layout.landing, roads, site.laid_landing)
+            site.laid_landing = lay_landing(site.forest, site.tract.layout, roads, site.laid_landing)
 
 
 def packed(document: Json) -> bytes:
