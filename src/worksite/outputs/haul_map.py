@@ -16,7 +16,6 @@ _GRAVEL, _LANE, _EDGE, _LEFT = "#ddd8cc", "#c4beb0", "#55524a", "#c81e3c"
 _PRODUCTS = ("#8c6d46", "#e8d04a", "#d9822b", "#3f8fd0", "#5aa850", "#9a6fc0", "#49bfb5", "#e590c0")
 _LANE_WIDTH, _USUAL_LOG = 4.0, 4.5  # m
 _LEAST_CLOSE_UP = 50.0  # m along the lane
-_NAMED = 3  # logs, from which a stack that is not its product's largest is named
 
 
 def draw_landing(axes: Axes, haul: HaulResult, shift: complex, under: int) -> None:
@@ -55,7 +54,7 @@ def draw_stacks(axes: Axes, haul: HaulResult, shift: complex) -> None:
     for stack in haul.stacks:
         own = [haul.logs[index] for index in stack.logs]
         rivals = (len(other.logs) for other in haul.stacks if other.assortment == stack.assortment)
-        if len(own) >= min(_NAMED, max(rivals)):
+        if len(own) == max(rivals):
             at = complex(landing.local(_ends(own).mean() - shift))
             words = f"{stack.assortment}\n{sum(each.log.volume for each in own):.1f} m³"
             place = at.real, np.copysign(FACE + _USUAL_LOG + 1.9, at.imag)

@@ -23,6 +23,7 @@ STEPS_PER_LOOK = 10
 
 _LOOKS_PER_COUNT = 50  # between counts of all the logs, while nothing is being put down
 _FALLING_TIME = 1.5  # s after a log has left the grapple, at which it is seen where it has come to
+_FIRST_LOOK = 0.5  # s on the clock of the work
 _DROP = 1.2  # m of fall, beyond which a log was not put down
 _DRIVING, _TIP_MOVING = 0.1, 0.05  # m/s
 _STILL = 0.1  # m/s
@@ -139,6 +140,7 @@ class HaulScorer(Plugin):
             for log in (log for log in map(self.forest.stem, haul.held - held) if log.is_log):
                 haul.falling[log.number] = now, log.body.centre.z
             haul.held = held
+            haul.found_there -= held if haul.time < _FIRST_LOOK else frozenset()  # They were left hanging.
         is_due = haul.falling and now > max(haul.falling.values())[0] + _FALLING_TIME
         if is_due or (not haul.falling and steps % (STEPS_PER_LOOK * _LOOKS_PER_COUNT) == 0):
             self._count(self.site.whereabouts(), now)
@@ -188,17 +190,21 @@ class HaulScorer(Plugin):
         at_landing = set(logs.numbers[found.places == LANDING].tolist())
         for load in haul.loads:
             load.logs &= at_landing | haul.held
-        brought = {k for k in logs.numbers[was_aboard | let_go].tolist() if k in at_landing}
+        is_own = self.forest.woods.stems.array["lifted_by"][logs.numbers] == self._machine.number
+        brought = at_landing.intersection(logs.numbers[was_aboard | is_own].tolist())
         scorers = (plugin for plugin in self.site.engine.plugins if isinstance(plugin, HaulScorer))
-        if brought := brought.difference(haul.found_there, *(load.logs for k in scorers for load in k.haul.loads)):
+        brought = brought.difference(haul.found_there, *(load.logs for k in scorers for load in k.haul.loads))
+        if not brought.isdisjoint(logs.numbers[was_aboard].tolist()):
             self._note_unloading(brought, now)
-        if haul.loads[-1].logs and not haul.aboard:
+        elif brought:  # They never rode in the bunk, or fell off on the way, so they make no load of their own.
+            haul.loads[-1 if len(haul.loads) == 1 or haul.loads[-1].unloading_cycles else -2].logs |= brought
+        if haul.loads[-1].unloading_cycles and not haul.aboard:
             haul.loads.append(Load())
         haul.is_done = self._is_all_done(found)
 
     def _note_loading(self, count: int, volume: float) -> None:
         haul, is_first = self.haul, not self.haul.aboard
-        if haul.loads[-1].logs and not self._is_at_landing:
+        if haul.loads[-1].unloading_cycles and not self._is_at_landing:
             haul.loads.append(Load())  # It has left the landing without emptying its bunk.
         load, haul.most_logs = haul.loads[-1], max(haul.most_logs, count)
         load.loading_cycles, load.loaded = load.loading_cycles + 1, load.loaded + volume
@@ -208,10 +214,7 @@ class HaulScorer(Plugin):
 
     def _note_unloading(self, logs: set[int], now: float) -> None:
         haul = self.haul
-        if not haul.loads[-1].logs and not haul.loads[-1].loading_cycles and len(haul.loads) > 1:
-            haul.loads[-2].logs |= logs  # It is tidying up after the last load.
-            return
-        load, is_first = haul.loads[-1], not haul.loads[-1].logs
+        load, is_first = haul.loads[-1], not haul.loads[-1].unloading_cycles
         load.logs, load.unloading_cycles, load.unloaded_at = load.logs | logs, load.unloading_cycles + 1, now
         load.loaded_distance += haul.distance * is_first
         load.loading_distance += haul.distance * (not is_first)

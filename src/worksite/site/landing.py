@@ -88,6 +88,8 @@ def lay_landing(forest: Forest, layout: Layout, roads: RoadPlan, stored: Landing
     place = layout.landing
     if stored and place in (None, stored.place):
         return replace(stored, lots=_with_lots(stored.lots, forest, _sides(stored, forest.terrain)))
+    if stored:  # Its old stacks are then in the forest, however near they lie.
+        forest.woods.stems.array["was_lifted"] = False
     lots_on, stand = cache(lambda sides: _centred(_with_lots((), forest, sides))), forest.stand
     if place is not None:
         staying = forest.standing & (stand.dbh >= LEAST_DBH)

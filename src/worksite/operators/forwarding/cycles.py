@@ -10,7 +10,7 @@ from worksite.forest.plane import distance_to_segment
 from worksite.forest.tally import Logs
 from worksite.machines.vehicle import Vehicle
 from worksite.operators.forwarding import placing
-from worksite.operators.forwarding.bundle import bundle_of
+from worksite.operators.forwarding.bundle import bundle_of, held_logs
 from worksite.operators.forwarding.bunk_view import BunkView
 from worksite.operators.forwarding.flight import ON_PILE, OUT_OF_BUNK, ROUGHLY, Target
 from worksite.operators.forwarding.grabs import Plan, grab_from_bunk, grab_from_ground, is_within_reach, liftable
@@ -88,6 +88,14 @@ class Cycles:
         else:
             yield from self._put_aside(held)
         return True
+
+    def empty_grapple(self) -> Task[None]:
+        """Of a log that has stayed in the tongs. It goes where it was going: onto a stack, or else into the bunk."""
+        if len((held := held_logs(self._machine)).numbers):
+            label, view = self._site.forest.tally.assortments[held.kinds[0]].label, BunkView(self._machine)
+            lot = self._site.landing.lot_of(label) if view.room(view.local(self.loader.head)) > 0 else None
+            yield from self.put_on_stack(lot) if lot else self.put_in_bunk()
+            yield from self._let_settle()
 
     def put_in_bunk(self) -> Task[None]:
         yield from self._put(placing.in_bunk(self._machine, self.look()[1]))

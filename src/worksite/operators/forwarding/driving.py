@@ -19,6 +19,7 @@ from worksite.site.site import BareSite
 _LONGEST_LEG = 300.0  # m that are planned at once
 _MOST_LEGS, _MOST_STALLS = 16, 4
 _RUN_OUT = 8.0  # m of straight line after a route, for the steering to look along
+_SHAKING = 14 + 7j  # m ahead, and to the left
 _NEAR = 1.0  # m along a route, which is not worth driving
 _ASTRAY = 1.5  # m from where a route was to end
 _WAITING, _WAITS_PER_TRY, _MOST_WAITS = 5.0, 6, 60  # s, and counts
@@ -61,6 +62,11 @@ class Driving:
                 return
             for _ in range(_WAITS_PER_TRY):
                 yield from self.stand("giving way to another machine")
+
+    def shake(self) -> Task[bool]:
+        """Drive on a little, and turn."""
+        place, heading = midpoint(self._machine)
+        return self.drive(Destination(place + heading * _SHAKING, 0.0, 4.0, (0.0, 4.0)))
 
     def route(self, to: Destination) -> Route | None:
         here = midpoint(self._machine)[0]

@@ -62,6 +62,13 @@ def liftable(machine: Vehicle, places: Points, load: float) -> Values:
     return np.asarray(np.minimum(by_crane, holding / np.maximum(np.abs(arms.imag), _NEAREST)) - own)
 
 
+def lifting_reach(machine: Vehicle, mass: float) -> float:
+    """m at which the crane can lift so many kg."""
+    sizes = machine.dimensions
+    own = sizes.tool_mass + _BOOM_CENTRE * sizes.boom_mass
+    return _LIFT_RESERVE * sizes.lift_moment / -STANDARD_GRAVITY.z / (own + mass)
+
+
 def is_within_reach(machine: Vehicle, places: Points) -> NDArray[np.bool_]:
     """On the ground, with no tree in the boom's way."""
     view, forest, furthest = BunkView(machine), machine.forest, _FURTHEST * machine.dimensions.full_reach

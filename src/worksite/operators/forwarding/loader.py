@@ -32,7 +32,7 @@ _JAMMED, _SHEDDING = 0.6, 0.08  # m between the points; and m that it rises to s
 _INSECURE = 0.85  # of a tong's length: a gap at which a bundle is too loosely held to be carried
 _LIFT_OFF, _HEADWAY, _GETTING_ON = 0.45, 0.05, 0.4  # m: at which it sees what it has; of a lift; and of a move
 _LANDED, _NEARLY = 1.5, 2.5  # leeways that will do: once it is down on something, and after much fiddling
-_MOVED, _BARRED = 0.7, 1.2  # m of the machine; and m round a place that the grapple cannot get to
+_MOVED, _BARRED, _FAILURES = 0.7, 1.3, 3  # m of the machine; m round a place; and grabs there, until it drives on
 _LONGEST_MOVE, _JAW_TIME, _FIDDLING, _PATIENCE, _STARTING, _LANDING_TIME = 30.0, 4.0, 2.0, 1.0, 0.5, 0.2  # s
 
 
@@ -44,7 +44,7 @@ class Loader(TipControl):
         self._grapple, self._length = machine.grapple, math.hypot(*machine.grapple.figures.point)
         self._tong = machine.joint(machine.grapple.figures.tongs[0])
         self._plan: Plan | None = None  # of the latest grab
-        self._barred: list[tuple[complex, complex]] = []  # from where to where
+        self._failures: list[tuple[complex, complex]] = []  # from where, and at which place
 
     @property
     def forward(self) -> complex:
@@ -80,20 +80,21 @@ class Loader(TipControl):
     def take(self, plan: Plan, over: float, leeway: Leeway) -> Task[Logs]:
         """Returns what has come along, a little way up."""
         height, self._plan = self._height_for(plan.level, plan.gap), plan
-        if (yield from self.fly(Target(plan.place, height, plan.heading, over, leeway, plan.gap))):
+        if has_come := (yield from self.fly(Target(plan.place, height, plan.heading, over, leeway, plan.gap))):
             self._hands.rest_crane()
             yield from wait(self._hands.skill.reaction_time, lambda: self._press_to(height))
             yield from self._close(plan.level + self._length)
             yield from self._lift_off()
-        else:
-            self._barred.append((self.base, plan.place))
+        if not (has_come and self._grapple.held):
+            self._failures += [(self.base, plan.place)] * (1 if has_come else _FAILURES)
         self._hands.rest_crane()
         return held_logs(self._machine)
 
     def is_barred(self, places: Points) -> NDArray[np.bool_]:
-        """Near where the grapple has failed to get to, since the machine last moved."""
-        self._barred = [(base, place) for base, place in self._barred if abs(base - self.base) < _MOVED]
-        return np.asarray((np.abs(places[:, None] - [place for _, place in self._barred]) < _BARRED).any(axis=1))
+        """Since the machine last moved, the grapple has failed to get there, or has kept coming up empty."""
+        self._failures = [(base, place) for base, place in self._failures if abs(base - self.base) < _MOVED]
+        failures = (np.abs(places[:, None] - [place for _, place in self._failures]) < _BARRED).sum(axis=1)
+        return np.asarray(failures >= _FAILURES)
 
     def take_more(self, plan: Plan, top: float, over: float) -> Task[Logs]:
         """Set the bundle down on a pile whose `top` is given, open round both, and close again."""
@@ -140,7 +141,7 @@ class Loader(TipControl):
         hands.set(grapple=1.0)
         yield from wait(_JAW_TIME, lambda: row.gap > 0.0)
         hands.set(lift=hands.skill.crane_pace / 2)
-        yield from wait(_JAW_TIME, lambda: row.gap > gap)
+        yield from wait(_JAW_TIME, lambda: row.gap > gap and not self._grapple.held)
         hands.set(grapple=0.0)
         hands.rest_crane()
 

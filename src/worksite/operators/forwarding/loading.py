@@ -47,6 +47,7 @@ class Loading:
         notes = self._notes
         while self._has_room() and not self._company.is_in_danger():
             if not (len(self._wanted().numbers) or self._try_again()):
+                yield from self._cycles.empty_grapple()
                 notes.product, notes.road = self._choose_product(), None
             if not len((wanted := self._wanted()).numbers):
                 return
@@ -94,7 +95,9 @@ class Loading:
             seen = ahead.numbers[at < max(along.limit(machine) if has_come else at[0], at[0] + _TOGETHER)]
         else:
             log = int(np.abs(wanted.places - flat(machine.pillar.position)).argmin())
-            to = beside(complex(wanted.places[log]), machine, notes.visits[int(wanted.numbers[log])])
+            to = beside(
+                complex(wanted.places[log]), float(wanted.masses[log]), machine, notes.visits[int(wanted.numbers[log])]
+            )
             has_come = yield from self._driving.drive(to)
             seen = wanted.numbers[np.abs(wanted.places - wanted.places[log]) < _TOGETHER]
             notes.tries.update(number for number in seen.tolist() if notes.visits[number] > 1)

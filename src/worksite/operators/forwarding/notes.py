@@ -15,6 +15,7 @@ class Notes:
     product: int | None = None  # the assortment that it is loading
     road: Pass | None = None
     is_unloading: bool = False
+    shakes: int = 0  # drives that were made to be rid of a caught log
     ended: str | None = None
     tries: Counter[int] = field(default_factory=Counter)  # by stem: with the grapple,
     visits: Counter[int] = field(default_factory=Counter)  # stops that were made for it,

@@ -23,6 +23,7 @@ from worksite.site.site import BareSite
 from worksite.site.timber_places import LANDING
 
 _SETTLING = 1.0  # s
+_MOST_SHAKES = 3
 
 
 class HaulMemory(NamedTuple):
@@ -134,18 +135,20 @@ class ForwarderOperator:
             self.left[int(lying.numbers[number])] = "it has fallen under the bunk, and is caught in the machine"
 
     def _is_all_done(self) -> Task[bool]:
-        """A log that was caught in the tongs unseen may yet fall into the bunk."""
+        """A log that was caught in the tongs unseen may yet fall into the bunk, and one under that may shake off."""
         self._hands.activity = "finishing"
-        if self._machine.grapple.held:
-            yield from self._cycles.put_in_bunk()
+        yield from self._cycles.empty_grapple()
+        if self._loading.caught(self._cycles.look()[0]).any() and self._notes.shakes < _MOST_SHAKES:
+            self._notes.shakes += 1
+            yield from self._driving.shake()
+            return False
         yield from self._cycles.stow()
         yield from wait(2 * _SETTLING)
         return self._site.tract.layout.stays_loaded or not len(self._cycles.unloadable().numbers)
 
     def _take_over(self) -> Task[None]:
         yield from wait(_SETTLING)
-        if self._machine.grapple.held:
-            yield from self._cycles.put_in_bunk()
+        yield from self._cycles.empty_grapple()
         is_at_landing = self._site.landing.contains(self._cycles.loader.base)
         self._notes.is_unloading |= bool(is_at_landing and len(self._cycles.unloadable().numbers))
         if self._seat.waypoints.row.gates_left:

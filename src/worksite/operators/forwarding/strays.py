@@ -5,27 +5,33 @@ import math
 import numpy as np
 
 from worksite.forest.lengths import LEAST_DBH
-from worksite.forest.plane import direction_of, distance_to_segment, flat, shortfall
+from worksite.forest.plane import direction_of, distance_to_segment, flat, ground_at, shortfall
 from worksite.machines.vehicle import Vehicle
+from worksite.operators.forwarding.grabs import lifting_reach
 from worksite.operators.forwarding.routes import Destination, midpoint
 
 _FROM_STRAY = (3.2, 0.68)  # m, and the share of the reach, at which a log off the roads is best taken
-_VIEWS = np.outer((0.7, 0.95, 1.2), np.exp(2j * np.pi * np.arange(24) / 24)).ravel()  # of that share, round a log
+_BEHIND, _SURELY = 3.0, 0.85  # m from the pillar, likewise; and the share of the reach at which it could be lifted
+_UPHILL = 0.5  # m too near a tree, that standing 1 m above the log is as bad as
+_VIEWS = np.outer((0.8, 1.0, 1.2), np.exp(2j * np.pi * np.arange(24) / 24)).ravel()  # of that share, round a log
 _STANDING_ROOM, _BOOM_ROOM = 3.8, 1.2  # m from a tree to the pillar, and to the boom
 _TURNING, _ASKEW = 30.0, 0.22  # m of driving that are as bad as 1 m too near a tree; rad
 
 
-def beside(place: complex, machine: Vehicle, tries: int) -> Destination:
-    """At first it keeps its heading, and then it tries other places."""
+def beside(place: complex, mass: float, machine: Vehicle, tries: int) -> Destination:
+    """At first it keeps its heading, and then it tries other places. A heavy log is taken from close by, and below."""
     forest, furthest = machine.forest, _FROM_STRAY[1] * machine.dimensions.full_reach
+    is_heavy = (strong := _SURELY * lifting_reach(machine, mass)) < math.hypot(furthest, _BEHIND)
+    furthest = min(furthest, max(strong, _FROM_STRAY[0] + 1.0)) if is_heavy else furthest
     near = forest.standing_near(place.real, place.imag, 2 * furthest)
     trees = forest.places[near[forest.stand.dbh[near] >= LEAST_DBH]]
-    if not (np.abs(trees - place) < furthest).any() or tries < 2:
-        ahead, askew = (-3.0, -2.5, 0.5, -4.0)[tries % 4], math.pi if tries else _ASKEW
+    if tries < 2:
+        ahead, askew = -1.0 if is_heavy else 0.5 * tries - _BEHIND, math.pi if tries else _ASKEW
         return Destination(place, ahead, 1.5, (_FROM_STRAY[0], furthest), midpoint(machine)[1], askew, True)
     spots = place + _VIEWS * furthest
     costs = shortfall(np.abs(spots[:, None] - trees), _STANDING_ROOM).sum(axis=1)
     costs += 3 * shortfall(distance_to_segment(trees, spots[:, None], place), _BOOM_ROOM).sum(axis=1)
+    costs += _UPHILL * (ground_at(forest.terrain, spots) - ground_at(forest.terrain, place)) + is_heavy * np.abs(_VIEWS)
     costs += np.abs(spots - flat(machine.pillar.position)) / _TURNING
     for _ in range(tries - 2):
         costs[np.abs(spots - spots[costs.argmin()]) < _STANDING_ROOM] += _TURNING
