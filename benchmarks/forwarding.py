@@ -4,8 +4,8 @@
 `spruces.csv`, and the slope is a generated stand of which 60 trees are cut. A haul is from the middle of the
 stand to the landing: 200 m, or on the slope the default. The targets are 98% of the volume at the landing, 98% of that
 in the right stack, 40 times real time and a p99 under 5 ms. In final felling they are 20 to 33 m³/h, grapple loads of
-0.3 to 0.6 m³ and 9 to 17 l/h. The operator was tuned on `spruces.csv`, with these in view. Two runs go at a time, which
-slows each.
+0.3 to 0.6 m³ and 9 to 17 l/h. The operator was tuned on `spruces.csv`, with these in view. One run goes alone, for its
+speed. The others go two at a time, which slows each.
 """
 
 import argparse
@@ -109,7 +109,7 @@ def print_hauls(outputs: dict[int, float]) -> None:
         cells = judged(f"{outputs[haul]:.1f}", min(abs(outputs[haul] / k - 1) for k in models) <= 0.25), *models
         own = judged(f"{share:.2f}", bool(np.abs(share / shares - 1).max() <= 0.25))
         rows.append([haul, *cells, own, span(shares.tolist(), ".2f")])
-    header = ["Haul, m", "m³/h, seed 0", "Nurminen, sawlogs alone", "Eriksson and Lindroos"]
+    header = ["Haul, m", "m³/h, seed 1", "Nurminen, sawlogs alone", "Eriksson and Lindroos"]
     table([*header, "Share of that at 200 m", "… in the models"], rows)
 
 
@@ -130,20 +130,25 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--keep", type=Path, metavar="DIR", help="a folder for the runs. Those in it are not repeated")
     sites = {FINAL: 200, THINNING: 200, STEEP: None} if SPRUCES.exists() else {STEEP: None}
-    cases = [Case(site, seed, haul) for seed in range(3) for site, haul in sites.items()]
-    cases += [Case(FINAL, 0, haul) for haul in (400, 100) if FINAL in sites]
+    alone, *cases = (Case(site, seed, haul) for site, haul in sites.items() for seed in range(3))
+    cases += [Case(FINAL, 1, haul) for haul in (400, 100) if FINAL in sites]  # Last, since they share a harvest.
     with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor(2) as pool:
         root = parser.parse_args().keep or Path(folder)
         reports = dict(zip(cases, pool.map(partial(run, root=root), cases), strict=True))
+        reports[alone] = timed = run(alone, root)
     columns = {site: column(site, [reports[Case(site, k, haul)] for k in range(3)]) for site, haul in sites.items()}
     table(["", *columns], [[name, *(each[name] for each in columns.values())] for name in columns[STEEP]])
+    paragraph(
+        f"Alone, seed 0 of the first column ran at {judged(format(timed['pace'], '.0f'), timed['pace'] >= 40)} times",
+        f"real time, with a p99 of {judged(format(timed['p99'], '.1f'), timed['p99'] < 5)} ms.",
+    )
     faults = [f"{case} ended {each['ended']}" for case, each in reports.items() if each["ended"] != "finished"]
     faults += [f"{case} lost or made a log" for case, each in reports.items() if not each["has_all_logs"]]
     paragraph(
         judged("; ".join(faults) + ".", False) if faults else "Every run finished upright, with its harvest's logs."
     )
     if FINAL in sites:
-        print_hauls({haul: reports[Case(FINAL, 0, haul)]["m3_per_hour"] for haul in PUBLISHED})
+        print_hauls({haul: reports[Case(FINAL, 1, haul)]["m3_per_hour"] for haul in PUBLISHED})
     print_rides()
 
 

@@ -118,6 +118,12 @@ def test_a_log_too_heavy_for_the_crane_is_left_with_its_reason():
     assert seat.ended == "finished" and seat.scores["logs"] == 1 and list(seat.driver.left) == [heavy.number]
 
 
+def test_a_log_near_the_cranes_limit_is_fetched_from_close_by():
+    site = site_with([Pile(10 + 12j, 1j, Batch(1))])
+    site.forest.stem(int(site.whereabouts().logs.numbers[0])).body.mass = 1200.0
+    assert worked(site).scores["logs"] == 1
+
+
 def test_a_small_payload_takes_more_trips(tmp_path):
     text = (BUILT_IN / "forwarder.toml").read_text(encoding="utf-8")
     (tmp_path / "own.toml").write_text(text.replace("payload = 15000", "payload = 300"), encoding="utf-8")

@@ -115,7 +115,7 @@ def test_a_recovered_report_has_the_operators_reasons(tmp_path):
     (left,) = report(out)["left"]
     (out / "report.json").unlink()
     succeeds("replay", out, "--recover")
-    assert report(out)["left"] == [left] and "safely lift" in left["reason"]
+    assert report(out)["left"] == [left] and "could not take it" in left["reason"]
 
 
 def test_a_forwarder_goes_on_with_its_load_and_the_run_is_left_alone(hauled, tmp_path):
@@ -141,6 +141,20 @@ def test_lifting_an_earlier_runs_stack_earns_nothing(hauled):
     assert len(hand.machine.grapple.held) == 2
     scores = hand.do(hand.put(place, along), hand.hold(2)).seat.scores
     assert (scores["loads"], scores["volume_m3"], scores["logs_left"]) == (0, 0, 3)
+
+
+def test_a_bundle_that_was_left_hanging_counts_for_the_run_that_stacks_it(hauled, tmp_path):
+    hand = Hand(ws.Site.load(hauled).seats[0])
+    hand.do(hand.hold(15, drive=-1), hand.hold(2))
+    hand.do(hand.take(hand.bunk, 1, 1.7))
+    hand.do(hand.move(place := hand.bunk + 5j, hand.high, 1j))
+    count = len(hand.machine.grapple.held)
+    hand = Hand(ws.Site.load(hand.site.write(tmp_path)).seats[0])
+    assert hand.do(hand.put(place, 1j), hand.hold(2)).seat.scores["logs"] == count > 0
+
+
+def test_the_stacks_of_a_landing_that_is_moved_a_little_are_to_be_fetched(hauled):
+    assert Counter(log.place for log in ws.Site.load(hauled, landing=(-26, -12)).logs) == {"bunk": 2, "forest": 3}
 
 
 def test_without_a_run_it_harvests_first_and_stops_after_its_loads(tmp_path):
