@@ -17,7 +17,7 @@ SAWLOGS, PULPWOOD = "Spruce sawlog", "Spruce pulpwood"
 
 
 def test_following_the_hints_stacks_two_products_on_their_own_lots():
-    piles = [Pile(12 + 5j, 1j, Batch(5, SAWLOGS)), Pile(14 - 5j, 0.6 + 0.8j, Batch(6, PULPWOOD))]
+    piles = [Pile(12 + 5j, 1j, Batch(5, SAWLOGS)), Pile(14 - 5j, 0.8 + 0.6j, Batch(6, PULPWOOD))]
     cab = ForwarderCab(site_with(piles, slope=0.03 + 0.05j, bumps=0.03))
     assert cab.follow_hints(lambda: cab.status["advice"] == "done", seconds=900)
     cab.go(3)

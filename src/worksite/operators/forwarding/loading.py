@@ -137,10 +137,10 @@ class Loading:
         for number, length in zip(logs.numbers.tolist(), logs.lengths.tolist(), strict=True):
             if length < _SHORTEST:
                 notes.left[number] = f"at {length:.1f} m, too short to lie on the bolsters"
-            elif notes.tries[number] >= MOST_TRIES:
-                notes.left[number] = f"the grapple could not take it in {MOST_TRIES} tries"
             elif notes.visits[number] > MOST_VISITS:
                 notes.left[number] = "the machine found no place from which the crane could safely lift it"
+            elif notes.tries[number] >= MOST_TRIES:
+                notes.left[number] = "the grapple could not take it, after many tries"
         is_ready = ~np.isin(logs.numbers, list(notes.left)) & ~self.caught(logs)
         return logs.only(is_ready & self._company.is_safe(logs.places, _HEAD_START))
 
