@@ -71,12 +71,12 @@ def test_a_first_tree_by_keys_alone_and_then_its_replay(open_tab, tmp_path):
     said = subprocess.run(line, cwd=tmp_path, capture_output=True, text=True, check=True).stdout
     assert json.loads((tmp_path / "run" / "report.json").read_text())["state_hash"] in said
     tab = open_tab((tmp_path / "run.html").as_uri())
-    things = tab("worksite.stage.actors.size")
+    things = tab("worksite.stage.actors.size")  # It is playing, so the first ruts may be among them.
     tab.click("16×")
     tab.wait("!worksite.player.playing")
     assert (tab.text("#logs"), tab.text("#volume")) == ("1", volume) and tab("worksite.stage.actors.size") > things
     tab.page.get_by_label("Time").fill("0")
-    tab.wait(f"worksite.stage.actors.size === {things} && document.querySelector('#logs').textContent === '0'")
+    tab.wait(f"worksite.stage.actors.size <= {things} && document.querySelector('#logs').textContent === '0'")
 
 
 def test_a_gamepad_and_two_joysticks_move_the_crane(open_tab):
