@@ -87,6 +87,7 @@ def test_the_files_agree_with_each_other_and_with_where_the_logs_lie(hauled):
     assert (totals["loads"], totals["m3sob"], totals["logs"]) == (1, volume, 2)
     assert 0.8 < totals["m3sub"] / totals["m3sob"] < 0.95
     assert totals["fuel_l"] == pytest.approx(found["scores"]["fuel_l"], abs=1e-3)
+    assert 1000 * totals["driven_km"] == pytest.approx(found["scores"]["distance_m"], abs=0.5)
     page = (hauled / "report.html").read_text(encoding="utf-8")
     assert all(words in page for words in ("Time study", "1. Pine sawlog", "not fetched before the run ended"))
 

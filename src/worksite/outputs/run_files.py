@@ -111,9 +111,9 @@ def write_run(
 
     def monitoring(number: int) -> str | bytes:
         machine = result.machines[number]
-        driven = np.nansum(np.hypot(*np.diff(machine.trace[:, 1:3], axis=0).T))
+        driven = machine.scores.get("distance_m", np.nansum(np.hypot(*np.diff(machine.trace[:, 1:3], axis=0).T)))
         seconds, fuel = (float(machine.scores.get(name) or 0.0) for name in ("time_s", "fuel_l"))
-        return monitoring_file(machine.stems, names(number), seconds, _number(driven) or 0.0, fuel, machine.loads)
+        return monitoring_file(machine.stems, names(number), seconds, _number(driven or 0.0) or 0.0, fuel, machine.loads)
 
     makers: dict[str, Callable[[], str | bytes]] = {
         "logs.csv": lambda: _logs(result),
