@@ -5,7 +5,8 @@
 stand to the landing: 200 m, or on the slope the default. The targets are 98% of the volume at the landing, 98% of that
 in the right stack, 40 times real time and a p99 under 5 ms. In final felling they are 20 to 33 m³/h, grapple loads of
 0.3 to 0.6 m³ and 9 to 17 l/h. The operator was tuned on `spruces.csv`, with these in view. One run goes alone, for its
-speed. The others go two at a time, which slows each.
+speed. The others go two at a time, which slows each. A step is slowest while pulpwood is unloaded, with
+some 100 logs awake.
 """
 
 import argparse
