@@ -111,9 +111,10 @@ def write_run(
 
     def monitoring(number: int) -> str | bytes:
         machine = result.machines[number]
-        driven = machine.scores.get("distance_m", np.nansum(np.hypot(*np.diff(machine.trace[:, 1:3], axis=0).T)))
+        traced = _number(np.nansum(np.hypot(*np.diff(machine.trace[:, 1:3], axis=0).T)))
+        driven = float(machine.scores.get("distance_m", traced) or 0.0)
         seconds, fuel = (float(machine.scores.get(name) or 0.0) for name in ("time_s", "fuel_l"))
-        return monitoring_file(machine.stems, names(number), seconds, _number(driven or 0.0) or 0.0, fuel, machine.loads)
+        return monitoring_file(machine.stems, names(number), seconds, driven, fuel, machine.loads)
 
     makers: dict[str, Callable[[], str | bytes]] = {
         "logs.csv": lambda: _logs(result),
