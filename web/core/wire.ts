@@ -23,6 +23,7 @@ export interface Thing {
   solids?: Part[];
   static?: boolean;
   look?: unknown;
+  obstacle?: unknown;
   /** A tile of ruts: depths as bytes of `step` m, row by row from its position. */
   ruts?: { cell: number; step: number; depths: string };
   /** Which machine it is a link of, unless that is the first. */

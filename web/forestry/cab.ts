@@ -84,8 +84,17 @@ export class Cab implements Presentation {
     this.hands = new Hands(this.bindings, link, (action) => this.press(action));
     this.help = drivable ? new Help(this.bindings, this.hands, scene) : null;
     const impacts = new Impacts(stage, this.fleet, this.sound, this.rumble);
-    const { woods, ground } = this.landscape;
-    stage.sceneries.push(woods, ground.ruts, this.fleet, this.minimap, this.logMarks, this.footprint, impacts);
+    const { woods, obstacles, ground } = this.landscape;
+    stage.sceneries.push(
+      woods,
+      obstacles,
+      ground.ruts,
+      this.fleet,
+      this.minimap,
+      this.logMarks,
+      this.footprint,
+      impacts,
+    );
     stage.listeners.push((event) => this.hear(event));
     page.timeBar?.mark("felled");
     this.addButtons(drivable);

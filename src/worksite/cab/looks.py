@@ -13,7 +13,7 @@ import numpy as np
 from worksite.cab.rut_looks import RutLooks
 from worksite.forest.form import TreeForm
 from worksite.forest.listener import ForestListener
-from worksite.forest.solids import branch_parts, stem_parts
+from worksite.forest.solids import branch_parts, obstacle_parts, stem_parts
 from worksite.forest.stem import Stem
 from worksite.geometry.vectors import Z_AXIS, Vec3
 from worksite.model.parts import Part
@@ -79,6 +79,11 @@ class Looks(ForestListener):
             for link in machine.spec.machine.links:
                 thing = {"name": link.name, "parts": describe_parts(link.looks), **whose}
                 stage.add(thing, machine.assembly.link(link.name).body)
+        for body in forest.obstacles.bodies():
+            is_stone, radius, height = forest.obstacles.sizes_of(body)
+            sizes = {"radius": round(radius, _SIZE_DECIMALS), "height": round(height, _SIZE_DECIMALS)}
+            look = {"kind": "stone" if is_stone else "old stump", **sizes}
+            stage.add({"name": forest.obstacles.name_of(body), "obstacle": look}, body, moves=False)
         self._trees = {tree.tree: self._add_tree(tree) for tree in forest.trees if not tree.is_slash}
         self._sections: dict[int, list[int]] = {}  # by tree: their bodies
         for number in np.unique(forest.woods.hinges.array["stem"]).tolist():
@@ -203,6 +208,8 @@ class Looks(ForestListener):
 
 def parts_of(look: Json) -> tuple[Part, ...]:
     """A look as solids, for drawings."""
+    if look["kind"] in ("stone", "old stump"):
+        return obstacle_parts(look["kind"] == "stone", look["radius"], look["height"])
     if look["kind"] == "branch":
         return branch_parts(Vec3(*look["span"]) * -0.5, Vec3(*look["span"]) * 0.5)
     form, lower, upper = TreeForm(Species(look["species"]), look["dbh"], look["height"], ()), look["from"], look["to"]

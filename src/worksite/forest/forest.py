@@ -19,6 +19,7 @@ from worksite.forest.form import PROFILE, TreeForm
 from worksite.forest.lengths import LEAST_DBH
 from worksite.forest.levels import Levels, log_volumes, outline, stump_volumes
 from worksite.forest.listener import ForestListener
+from worksite.forest.obstacles import GroundObstacles
 from worksite.forest.pricing import Pricing
 from worksite.forest.sections import Sections, name_body, stand_upright
 from worksite.forest.slash import Slash
@@ -69,6 +70,7 @@ class Forest(Plugin):
         self._pieces: dict[int, Stem] = {}
         self.first_mass = math.fsum(tree.form.mass for tree in self.trees)
         self.engine.plug_in(self)
+        self.obstacles = GroundObstacles(self.engine, tract, self.woods.ground)
 
     def _add_ground(self, world: World) -> int:
         field = HeightField(self.terrain.heights, self.terrain.cell)

@@ -21,7 +21,7 @@ _MEETINGS = {
     CROWN: CROWN,
     STEM: TIMBER | BRUSH,
     BRANCH: 0,
-    TIMBER: TIMBER | BRUSH,  # logs and stumps
+    TIMBER: TIMBER | BRUSH,  # logs, stumps and stones
     BRUSH: 0,  # loose branches
 }
 MASKS = {

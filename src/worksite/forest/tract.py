@@ -20,6 +20,7 @@ from worksite.forest.stands.stand import Stand
 from worksite.ground.coordinates import System
 from worksite.ground.generator import generate_terrain
 from worksite.ground.grid import Grid
+from worksite.ground.obstacles import Obstacles, no_obstacles, scatter_obstacles
 from worksite.ground.reader import open_grid
 from worksite.ground.soil_map import SoilMap, usual_soil
 from worksite.ground.survey import Placement, Survey, averaged
@@ -38,6 +39,7 @@ class Tract:
     crs: str | None = None  # the name of the coordinate system that `offset` leads to, if it is known,
     system: System | None = None  # and that system
     soil: SoilMap = field(default_factory=usual_soil)  # in local coordinates
+    obstacles: Obstacles = field(default_factory=no_obstacles)  # likewise
 
     @property
     def places(self) -> Points:
@@ -134,7 +136,9 @@ def _assemble(stand: Stand | None, survey: Survey | None, seed: int, count: int,
     crs = None if system is None or system.is_local else system.name
     if survey is None:
         notes = (*stand.notes, f"Generated the terrain from seed {seed}.")
-        return Tract(local, generate_terrain(seed, _surroundings(local)), (x, y, 0.0), notes, crs=crs, system=system)
+        terrain = generate_terrain(seed, _surroundings(local))
+        obstacles = scatter_obstacles(seed, local.x + 1j * local.y)
+        return Tract(local, terrain, (x, y, 0.0), notes, crs=crs, system=system, obstacles=obstacles)
 
     notes = (*stand.notes, *survey.notes, *_check_on_terrain(stand, survey, trees, ground))
     terrain, filled = survey.terrain(_surroundings(stand))

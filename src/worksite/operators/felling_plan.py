@@ -21,6 +21,7 @@ from worksite.forest.plane import (
 )
 from worksite.forest.stem import Stem
 from worksite.machines.vehicle import Vehicle
+from worksite.operators.brash_mat import needing_a_mat, short_of_road
 from worksite.operators.piles import USUAL_LOG, clutter, logs_near
 from worksite.operators.statics import LIFT_RESERVE, liftable_reach, margin_at
 
@@ -53,7 +54,7 @@ _DIRECTIONS_KEPT = 8  # for which places are tried
 # What each fault costs, for each metre, radian, stem, or unit of slope or margin
 _CROWDED_HEAD, _HIT, _ASKEW, _CRAMPED, _ACROSS_SLOPE, _TRIED = 25.0, 4.5, 0.5, 3.0, 3.0, 30.0
 _ON_MACHINE, _ON_LANE, _BLOCKED, _SWEPT, _CARRY, _BUTT_DIGS = 20.0, 6.0, 12.0, 2.5, 0.3, 6.0
-_CLUTTER, _MOST_CLUTTER, _HIGH_STUMP = 1.5, 3.0, 15.0
+_CLUTTER, _MOST_CLUTTER, _HIGH_STUMP, _BARE_ROAD = 1.5, 3.0, 15.0, 2.5
 _TIPPING, _TOO_HEAVY, _OFF_COURSE, _ONTO_MACHINE = 60.0, 10.0, 40.0, 100.0
 
 
@@ -135,6 +136,7 @@ def _working_costs(around: _Surroundings, directions: Points, places: Points, la
     under_butt = slope_along(terrain, places - stems * _BUTT_SWING / 2, stems * _BUTT_SWING / 2)
     under_stem = slope_along(terrain, (places + crowns) / 2, (crowns - places) / 2)
     costs = _log_costs(around, places, stems, lane) + _BUTT_DIGS * shortfall(under_butt, under_stem)
+    costs += _BARE_ROAD * short_of_road(places, stems, needing_a_mat(around.machine.forest, lane))
     costs += _SWEPT * around.enclosed(tree, places, crowns) + _CARRY * np.abs(places - tree)
     costs += _BLOCKED * (around.enclosed(around.base, tree, places) + around.crowding(tree, places, _BESIDE_BOOM))
     costs += _TIPPING * shortfall(margin_at(around.machine, places, form.mass), _EASY_MARGIN)

@@ -43,7 +43,7 @@ class Errand:
 @dataclass(frozen=True)
 class Hazards:
     obstacles: Sequence[Obstacle]
-    stumps: Sequence[Obstacle]  # which can be straddled
+    stumps: Sequence[Obstacle]  # and stones, which can be straddled
     errands: Sequence[Errand]
     end: float  # m along the road, of the last tree in sight
     banks: "Area | None" = None  # ground that the machine's middle must keep off
@@ -70,6 +70,8 @@ def look_along(
         stumps.append(Obstacle(places[index], _STUMP_RADIUS * stand.dbh[index]))
         if forest.trees[index].stump_height > _HIGH_STUMP:
             obstacles.append(Obstacle(places[index], 0.0, _HIGH_STUMP_WEIGHT))
+    lying = forest.obstacles.all.only(in_sight(forest.obstacles.all.places))
+    stumps += map(Obstacle, lying.places.tolist(), lying.radii.tolist())
     logs = forest.logs
     centres = forest.engine.bodies.array["centre"][forest.woods.stems.array["body"][[log.number for log in logs]]]
     for log in (logs[number] for number in np.flatnonzero(in_sight(centres[:, 0] + 1j * centres[:, 1])).tolist()):

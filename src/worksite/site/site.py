@@ -151,13 +151,13 @@ class BareSite(Generic[S]):
         return seat  # type: ignore[return-value]
 
     def let_emerge(self, machine: Vehicle, depth: float = 0.0) -> None:
-        """A machine that was set down so deep in trees, stumps or logs passes through those until it is clear."""
+        """A machine that was set down so deep in wood or stones passes through those until it is clear."""
         at, store = machine.rear.position, self.engine.store
         for index in self.forest.standing_near(at.x, at.y, machine.dimensions.full_reach):
             self.forest.build(self.forest.trees[index])
         store.search()
-        space, own, wood = self.engine.space, set(machine.assembly.bodies()), set(self.forest.bodies())
-        wood -= own  # what it holds
+        space, own = self.engine.space, set(machine.assembly.bodies())
+        wood = {*self.forest.bodies(), *self.forest.obstacles.bodies()} - own  # but for what it holds
         for pair in space.pairs:
             bodies, depths = (
                 {pair.body_a, pair.body_b},

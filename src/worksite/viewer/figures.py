@@ -18,7 +18,8 @@ def figures_of(scene: Json, moment: Moment) -> tuple[list[Figure], dict[int, Arr
     for number, thing in moment.things.items():
         if "ruts" in thing:
             continue
-        parts = parts_of(thing["look"]) if "look" in thing else read_parts(thing["parts"])
+        look = thing.get("look") or thing.get("obstacle")
+        parts = parts_of(look) if look else read_parts(thing["parts"])
         name = str(thing.get("name") or thing.get("look", {}).get("kind", ""))
         figures.append(Figure(name, number, parts, thing.get("static", False)))
         poses[number] = pose = np.eye(4)

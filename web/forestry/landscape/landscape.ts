@@ -6,6 +6,7 @@ import type { HarvestScene } from "../types.ts";
 import { AIR } from "./crowns.ts";
 import { distantForest } from "./distant_forest.ts";
 import { Ground } from "./ground.ts";
+import { Obstacles } from "./obstacles.ts";
 import { Plants } from "./plants.ts";
 import { addSky, TOWARDS_SUN } from "./sky.ts";
 import { Woods } from "./woods.ts";
@@ -15,6 +16,7 @@ const SHADOW_RANGE = 38; // m
 export class Landscape {
   readonly ground: Ground;
   readonly woods: Woods;
+  readonly obstacles: Obstacles;
   readonly reflections: Texture | null;
   private readonly plants: Plants | null;
 
@@ -22,6 +24,7 @@ export class Landscape {
     this.reflections = addSky(view);
     this.ground = new Ground(view, scene.ground, scene.soil);
     this.woods = new Woods(view, scene);
+    this.obstacles = new Obstacles(view);
     this.plants = view.detailed ? new Plants(view, this.ground) : null;
     for (const tree of distantForest(this.ground, view.detailed)) this.woods.add(tree);
   }

@@ -42,7 +42,7 @@ class Piece(Row):
 
 
 class Post(Row):
-    """A stump, a stake or a standing tree."""
+    """A stump, a stone, a stake or a standing tree."""
 
     top: Vec3
     radius: float  # m

@@ -8,8 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from worksite.collision.tables import CAPSULE, CYLINDER
+from worksite.forest.forest import Forest
 from worksite.forest.lengths import LEAST_DBH
-from worksite.forest.plane import Points, Values, distance_to_segment, flat
+from worksite.forest.plane import Points, Values, distance_to_segment, flat, ground_at, plain
 from worksite.forest.tally import Logs
 from worksite.machines.vehicle import Vehicle
 from worksite.model.machine import STANDARD_GRAVITY
@@ -87,7 +88,7 @@ def grab_from_ground(
     machine: Vehicle, logs: Logs, seeds: NDArray[np.bool_], tries: Values, load: float, held: Logs | None = None
 ) -> Plan | None:
     """Of the `logs` that lie about, it may line up with `seeds`. Each has had some `tries`."""
-    base, forest = flat(machine.pillar.position), machine.forest
+    base = flat(machine.pillar.position)
     sight = machine.dimensions.full_reach + _IN_SIGHT
     near = np.abs(logs.places - base) < sight
     logs, seeds, tries = logs.only(near), seeds[near], tries[near]
@@ -96,14 +97,21 @@ def grab_from_ground(
     leeways = _leeways(_LEEWAY, tries)
     holds = (logs.places + logs.headings * leeways * way * (tries > 0) for way in (-1, 0, 1))
     seeds = seeds & np.any([is_within_reach(machine, places) for places in holds], axis=0) & (logs.masses < most)
-    trees = np.flatnonzero((np.abs(forest.places - base) < sight) & (forest.stand.dbh >= LEAST_DBH))
-    places, posts = forest.places[trees], np.zeros(len(trees), Post.DTYPE)
-    heights = np.where(
-        forest.standing, forest.stand.height, forest.woods.stems.array["stump_height"][: len(forest.trees)]
-    )
-    posts["top"] = np.c_[places.real, places.imag, forest.terrain.height_at(places.real, places.imag) + heights[trees]]
-    posts["radius"], posts["is_tree"] = _STUMP_RADIUS * forest.stand.dbh[trees], forest.standing[trees]
+    posts = _posts(machine.forest, base, sight)
     return _best(machine, logs, np.where(seeds, leeways, -1.0), most, tries, biases, posts, held)
+
+
+def _posts(forest: Forest, middle: complex, sight: float) -> NDArray[np.void]:
+    """The trees, stumps and stones round a place."""
+    trees = np.flatnonzero((np.abs(forest.places - middle) < sight) & (forest.stand.dbh >= LEAST_DBH))
+    stones = forest.obstacles.all.only(np.abs(forest.obstacles.all.places - middle) < sight)
+    stands, places = forest.standing[trees], np.r_[forest.places[trees], stones.places]
+    heights = np.where(stands, forest.stand.height[trees], forest.woods.stems.array["stump_height"][trees])
+    posts = np.zeros(len(places), Post.DTYPE)
+    posts["top"] = np.c_[plain(places), ground_at(forest.terrain, places) + np.r_[heights, stones.heights]]
+    posts["radius"] = np.r_[_STUMP_RADIUS * forest.stand.dbh[trees], stones.radii]
+    posts["is_tree"][: len(trees)] = stands
+    return posts
 
 
 def grab_from_bunk(

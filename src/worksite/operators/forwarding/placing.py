@@ -102,6 +102,7 @@ def aside(machine: Vehicle, logs: Logs, kind: int | None) -> Target:
     spots, headings = here + _AROUND, np.array([facing(machine.hanger), view.heading])
     logs = logs.only(np.abs(logs.places - here) < 10)
     trees = forest.places[(np.abs(forest.places - here) < 10) & (forest.stand.dbh >= LEAST_DBH)]
+    trees = np.r_[trees, (stones := forest.obstacles.all.places)[np.abs(stones - here) < 10]]
     halves = logs.headings * logs.lengths / 2
     points = spots[:, None, None] + headings[:, None] * np.array([-0.3, 0.0, 0.3]) * (bundle.front - bundle.back)
     apart = distance_to_segment(points[..., None], logs.places - halves, logs.places + halves)

@@ -1,4 +1,4 @@
-"""The map by which the operator chooses its way: strip roads, logs, stumps, trees, stacks and other machines."""
+"""The map by which the operator chooses its way: roads, logs, stumps, stones, trees, stacks and other machines."""
 
 import cmath
 import math
@@ -130,3 +130,5 @@ class Router:
         ):
             places = forest.places[which]
             yield strokes_of(places, places, room + forest.stand.dbh[which] / 2, cost, is_bump)
+        stones = forest.obstacles.all
+        yield strokes_of(stones.places, stones.places, _TYRE + stones.radii, _STUMP, True)

@@ -13,6 +13,7 @@ from worksite.forest.stands.units import MAX_DBH, MAX_HEIGHT
 from worksite.forest.tract import Tract
 from worksite.geometry.checks import FURTHEST, SMALLEST
 from worksite.ground.coordinates import System
+from worksite.ground.obstacles import Obstacles, no_obstacles
 from worksite.ground.soil_map import usual_soil
 from worksite.ground.survey import CELL_RANGE
 from worksite.ground.terrain import Terrain
@@ -69,6 +70,7 @@ def tract_to_json(tract: Tract) -> Json:
         "stand": {**trees, "species": stand.species, "cut": cut, "measured": measured},
         "terrain": {**grid, "heights": to_base64(terrain.heights, "<f8")},
         "soil": soil_map_to_json(tract.soil),
+        "obstacles": _obstacles_to_json(tract.obstacles),
         "layout": _layout_to_json(tract.layout),
     }
 
@@ -85,7 +87,19 @@ def tract_from_json(given: Json) -> Tract:
     system = System.named(str(given["wkt"]), "its system") if given.get("wkt") else None
     stand, layout = _stand_from_json(given["stand"]), _layout_from_json(given["layout"])
     soil = soil_map_from_json(given["soil"]) if "soil" in given else usual_soil()
-    return Tract(stand, terrain, (x, y, z), notes, layout, crs, system, soil)
+    obstacles = _obstacles_from_json(given["obstacles"]) if given.get("obstacles") else no_obstacles()
+    return Tract(stand, terrain, (x, y, z), notes, layout, crs, system, soil, obstacles)
+
+
+def _obstacles_to_json(obstacles: Obstacles) -> str:
+    return to_base64(np.c_[plain(obstacles.places), obstacles.radii, obstacles.heights, obstacles.is_stone], "<f8")
+
+
+def _obstacles_from_json(given: str) -> Obstacles:
+    x, y, radii, heights, is_stone = column("a stone's place", given, "<f8", -NEAR, NEAR, 5).T
+    require("the number of stones", len(x), 0, MAX_ROWS)
+    require("a stone's size", [radii, heights], SMALLEST, _WIDEST)
+    return Obstacles(x + 1j * y, radii.copy(), heights.copy(), is_stone != 0)
 
 
 def _stand_from_json(trees: Json) -> Stand:
