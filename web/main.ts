@@ -1,5 +1,6 @@
 /** Starts the page: finds its source of frames, and the presentation for its kind of scene. */
 
+import { asked } from "./core/address.ts";
 import { drawingButton } from "./core/drawing.ts";
 import { PageFrame } from "./core/frame.ts";
 import { ServerLink } from "./core/link.ts";
@@ -16,6 +17,7 @@ import { Studio } from "./scene/studio.ts";
 
 const PRESENTATIONS: Record<string, new (page: Page, scene: never) => Presentation> = { harvest: Cab, world: Studio };
 const LONGEST_FRAME = 0.5; // s
+const PATIENCE = 3000; // ms before a page that has no scene yet says why
 
 const NO_WEBGL = "This page could not start. It needs a browser with WebGL 2.";
 const NO_SERVER =
@@ -34,7 +36,7 @@ function giveUp(message: string, cause: unknown): void {
 
 function present(view: View, scene: SceneDescription, link: ServerLink | null, player: Player | null): void {
   const frame = new PageFrame(scene.title, view, link), timeBar = player && new TimeBar(player);
-  const page = { view, stage, frame, link, player, timeBar };
+  const page = { view, stage, frame, link, player, timeBar, seat: Number(asked("seat")) };
   const presentation = new (PRESENTATIONS[scene.kind] ?? Studio)(page, scene as never);
   frame.tools.append(drawingButton(page));
   Object.assign(globalThis, { worksite: { ...page, presentation } }); // for tests, and for the console
@@ -68,6 +70,10 @@ function goLive(view: View): void {
     else if (shown !== JSON.stringify(scene)) location.reload();
     shown = JSON.stringify(scene);
   });
+  const explaining = setInterval(() => {
+    if (shown) clearInterval(explaining);
+    else if (link.farewell ?? link.trouble) waiting.textContent = link.farewell ?? link.trouble;
+  }, PATIENCE);
 }
 
 async function fetchRecording(): Promise<Uint8Array<ArrayBuffer>> {

@@ -71,7 +71,7 @@ CONSTANTS = {  # for each row, in the order of its figures
     "`draw`": "drawing.subject: MAX_TRIANGLES; app.draw: MAX_GHOSTS; app.draw_sources: MAX_STEPS",
     "Its page": "drawing.layout: MAX_PAGE; drawing.plots: MAX_PIXELS",
     "A recording's block": "recording.blocks: MAX_BLOCK MAX_VALUES",
-    "Pages": "viewer.live: MAX_CLIENTS",
+    "Pages": "viewer.audience: MAX_CLIENTS",
     "A request's headers": "viewer.server: MAX_REQUEST",
     "A message": "viewer.server: MAX_MESSAGE",
     "Messages from one page": "viewer.messages: MAX_RATE MAX_BURST",

@@ -43,19 +43,19 @@ def wrong_message(inputs, rng):
 
 def deliver(url, live, loop, message):
     """Returns whether the link stayed open."""
-    until(lambda: not live._clients)
+    until(lambda: not live.clients)
     with Client(url) as client:
-        until(lambda: live._driver)
-        driver = live._driver
+        until(lambda: live.drivers.get(0))
+        driver = live.drivers.get(0)
         with suppress(ConnectionClosed):
             client.socket.send(message)
             client.send(type="overlays", names=[*driver.overlays[:8], "done"])
-        until(lambda: "done" in driver.overlays or driver not in live._clients)
+        until(lambda: "done" in driver.overlays or driver not in live.clients)
         loop.attend()
         for _ in range(3):
             loop.run.tick(loop.paused)
         loop.show()
-        return driver in live._clients
+        return driver in live.clients
 
 
 @pytest.mark.parametrize("kind", KINDS)

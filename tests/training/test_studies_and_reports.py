@@ -163,7 +163,7 @@ class Dawdler(ProgramDriver):
 def test_the_page_stands_alone_and_says_where_time_was_lost(study, tmp_path, capsys, monkeypatch):
     exercise = load_exercise("processing")
     slow, automatic = run_exercise(exercise, Dawdler, 600), run_exercise(exercise)
-    write_run(tmp_path / "first", exercise.site, slow, label=Label(exercise.title, NAME), automatic=automatic)
+    write_run(tmp_path / "first", exercise.site, slow, label=Label(exercise.title, NAME), automatic=automatic.scores)
     page = html.fromstring((tmp_path / "first" / "report.html").read_text(encoding="utf-8"))
     text = page.text_content()
     assert NAME in text and "Passed." in text and "Most time was lost in “other”: 2" in text

@@ -1,8 +1,11 @@
 import os
+import re
 
 import pytest
 
 from browser_rig import CHROMIUM, Tab, chromium
+
+_OF_A_LOST_SERVER = "WebSocket connection|ERR_CONNECTION_(REFUSED|RESET)|status of 403"
 
 
 @pytest.fixture(scope="package")
@@ -26,5 +29,5 @@ def open_tab(browser):
     yield open_tab
     context.close()
     for tab in tabs:
-        assert [error for error in tab.errors if "WebSocket connection" not in error] == []
+        assert [error for error in tab.errors if not re.search(_OF_A_LOST_SERVER, error)] == []
         assert [url for url in tab.requests if not url.startswith(("http://127.0.0.1:", "file:", "data:"))] == []

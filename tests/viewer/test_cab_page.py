@@ -59,8 +59,9 @@ def test_a_first_tree_by_keys_alone_and_then_its_replay(open_tab, tmp_path):
         species, volume = tab.text("#species"), tab.text("#volume")
         tab.click("Finish")
         tab.click("Finish? Press again")
+        tab.click("Close")
         assert "Felled 1 tree: 1 log" in process.stdout.read() and process.wait(PATIENCE) == 0
-        tab.wait("document.querySelector('#curtain').textContent.includes('Results are in run')")
+        tab.wait("document.querySelector('#ending').textContent.includes('Results are in run')")
         tab.page.close()
     with (tmp_path / "run" / "logs.csv").open() as file:
         (log,) = csv.DictReader(file)

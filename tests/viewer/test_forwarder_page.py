@@ -59,6 +59,7 @@ def test_a_first_log_by_keys_alone_and_then_its_replay(open_tab, tmp_path):
         mass = tab.text("#bunk-mass")
         tab.click("Finish")
         tab.click("Finish? Press again")
+        tab.click("Close")
         assert process.stdout.read() and process.wait(PATIENCE) == 0
         tab.page.close()
     assert json.loads((tmp_path / "run" / "report.json").read_text())["scores"]["bunk_logs"] == 1

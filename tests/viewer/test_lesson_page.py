@@ -34,6 +34,7 @@ def test_the_cab_shows_the_goal_and_then_the_verdict(open_tab, tmp_path):
         assert "does not count as your own pass" in tab.text("#verdict")
         tab.click("Finish")
         tab.click("Finish? Press again")
+        tab.click("Close")
         assert "<b>Mine</b>: passed." in process.stdout.read() and process.wait(PATIENCE) == 0
         tab.page.close()
     report = json.loads((tmp_path / "run" / "report.json").read_text())

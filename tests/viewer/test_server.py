@@ -23,7 +23,7 @@ def shared():
 @pytest.fixture
 def running(shared):
     """With no client left from an earlier test."""
-    until(lambda: not shared[2]._clients)
+    until(lambda: not shared[2].clients)
     return shared
 
 

@@ -49,7 +49,7 @@ export class Editor {
     const check = button("Check program", () => link.input({ file: "check" }));
     addEventListener("keydown", (event) => this.keyDown(event));
     document.body.append(el(
-      "aside.panel#editor",
+      "aside.panel.for-driver#editor",
       el("div.tools", this.save, check),
       el("div.tools", this.undo, this.redo),
       ...(scene.items.length ? this.objectPart() : []),

@@ -10,7 +10,7 @@ const KEPT = 60_000; // ms for which the browser has to save the file
 export function drawingButton({ view, stage, frame }: Page): HTMLButtonElement {
   const made = button("Drawing", save, "Save this view as a line drawing (SVG)");
   made.id = "drawing";
-  made.hidden = document.body.dataset.source === "embedded"; // A page on its own has no server.
+  made.hidden = !("draws" in document.body.dataset);
 
   function query(): URLSearchParams {
     const { camera } = view, eye = camera.getWorldPosition(new Vector3());

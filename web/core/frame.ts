@@ -1,11 +1,13 @@
 /** What surrounds every view: the top bar, the run's buttons, and notices about the link. */
 
 import { button, el, setText } from "./dom.ts";
+import { EndingPanel } from "./ending.ts";
 import { remember } from "./settings.ts";
 import type { ServerLink } from "./link.ts";
 import type { View } from "./view.ts";
 
 const NOTICE_TIME = 4000, CONFIRMING_TIME = 8000; // ms
+const ONLY_WATCHING = "You are watching, so the controls are not yours.";
 const UNDER_BAR = 12; // pixels from the top bar to the panels
 
 export class PageFrame {
@@ -14,6 +16,8 @@ export class PageFrame {
   private readonly role = el("span.badge#role");
   private readonly notice = el("div.notice#notice");
   private readonly curtain = el("div.curtain#curtain");
+  private readonly why = el("div.notice#why");
+  private readonly ending?: EndingPanel;
   private readonly buttons = new Map<string, HTMLButtonElement>();
   private noticeTimer = 0;
 
@@ -26,6 +30,8 @@ export class PageFrame {
       location.replace(address);
     }, "Shadows and fine scenery, or speed");
     if (link) {
+      link.onRefused = () => this.say(ONLY_WATCHING);
+      this.ending = new EndingPanel(link);
       this.buttons.set("sit", button("Take the controls", () => link.command("sit")))
         .set("pause", button("Pause", () => link.togglePause()))
         .set("restart", this.confirmed("Restart", () => link.command("restart")))
@@ -36,8 +42,8 @@ export class PageFrame {
     new ResizeObserver(() => document.body.style.setProperty("--top", `${bar.offsetHeight + UNDER_BAR}px`)).observe(
       bar,
     );
-    this.notice.role = "status";
-    document.body.append(bar, this.notice, this.curtain);
+    this.notice.role = this.why.role = "status";
+    document.body.append(bar, this.notice, this.why, this.curtain);
   }
 
   say(text: string): void {
@@ -48,16 +54,19 @@ export class PageFrame {
 
   update(): void {
     if (!this.link) return setText(this.role, "Replay");
-    const { state, driving, connected, farewell, commands } = this.link;
+    const { state, driving, connected, farewell, commands, ending, trouble } = this.link;
     const watching = state.watchers ? ` · ${state.watchers} watching` : "";
     setText(this.role, !connected ? "Offline" : driving ? `In control${watching}` : "Watching");
     for (const [name, made] of this.buttons) {
-      made.hidden = name === "sit" ? !(connected && state.vacant) : !(driving && commands.includes(name));
+      made.hidden = !!ending || !(name === "sit" ? connected && state.vacant : driving && commands.includes(name));
     }
+    this.buttons.get("pause")!.disabled = state.held;
+    for (const panel of document.querySelectorAll<HTMLElement>(".for-driver")) panel.inert = !driving;
     setText(this.buttons.get("pause")!, state.paused ? "Play" : "Pause");
     this.buttons.get("pause")!.classList.toggle("on", state.paused);
-    const lost = "The link to the simulator is lost, and the controls are at rest. Trying again…";
-    setText(this.curtain, farewell ?? (connected ? state.failure ?? "" : lost));
+    const isOver = this.ending!.update();
+    setText(this.why, connected && !isOver ? state.why ?? "" : "");
+    setText(this.curtain, isOver ? "" : farewell ?? (trouble || (state.failure ?? "")));
   }
 
   /** A button that must be pressed twice. */

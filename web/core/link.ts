@@ -1,5 +1,7 @@
 /** The live link to the server. It connects again by itself when it drops. */
 
+import { isOutOfDate } from "./address.ts";
+import type { Debrief } from "./debrief.ts";
 import type { Stage } from "./stage.ts";
 import { decodeFrame, type SceneDescription } from "./wire.ts";
 
@@ -7,12 +9,26 @@ const DELAY = 0.025; // s behind the newest frame, so that there are two to blen
 const MOST_BEHIND = 0.12; // s
 const MOST_WAITING = 12; // frames; a hidden page draws none
 const RETRY = 700; // ms
+const LONG_GONE = 15_000; // ms
+const FULL = 1013; // a close code
 const CATCHING_UP = 4; // 1/s
 const NAME_WORDS = 3; // of 32 random bits
 /** ms between repeats of whatever is held. The server lets go if it hears nothing for a second. */
 export const HEARTBEAT = 200;
 
 export type Command = "sit" | "pause" | "play" | "restart" | "finish";
+
+/** While a run's files are written, and afterwards. If it is `open`, the driver may restart or finish. */
+export interface Ending {
+  saving?: boolean;
+  debrief?: Debrief;
+  open?: boolean;
+}
+
+const LOST = "The link to the simulator is lost, and the controls are at rest. Trying again…";
+const GONE = "The simulator does not answer at this address any more.\n" +
+  "If it has been started again it has a new address, so ask for that. Still trying…";
+const OUT_OF_DATE = "This address is out of date: the simulator has been started again. Ask for its new address.";
 
 function clientName(): string {
   const fresh = crypto.getRandomValues(new Uint32Array(NAME_WORDS)).join("-");
@@ -28,13 +44,28 @@ function clientName(): string {
 }
 
 export class ServerLink {
-  state = { driving: false, vacant: false, watchers: 0, paused: false, failure: null as string | null };
+  state = {
+    driving: false,
+    vacant: false,
+    watchers: 0,
+    paused: false,
+    /** An instructor has paused it. */
+    held: false,
+    /** Why nothing moves. */
+    why: null as string | null,
+    failure: null as string | null,
+  };
+  ending: Ending | null = null;
+  /** Called when someone who does not drive tries to. */
+  onRefused = () => {};
   commands: string[] = [];
   connected = false;
   /** Why the server has closed for good. */
   farewell: string | null = null;
   readonly overlays = new Map<string, unknown>();
   private socket!: WebSocket;
+  private lostAt = performance.now();
+  private refusal = "";
   private wanted: string[] = [];
   private readonly name = clientName();
 
@@ -44,6 +75,12 @@ export class ServerLink {
 
   get driving(): boolean {
     return this.connected && this.state.driving;
+  }
+
+  /** Why there is no link, if there is none. */
+  get trouble(): string {
+    if (this.connected) return "";
+    return this.refusal || (performance.now() - this.lostAt > LONG_GONE ? GONE : LOST);
   }
 
   /** Whether a press is meant for the scene. The right button and Shift are the camera's. */
@@ -60,7 +97,8 @@ export class ServerLink {
   }
 
   togglePause(): void {
-    this.command(this.state.paused ? "play" : "pause");
+    if (this.driving) this.command(this.state.paused ? "play" : "pause");
+    else this.onRefused();
   }
 
   askForOverlays(names: string[]): void {
@@ -81,15 +119,22 @@ export class ServerLink {
   }
 
   private connect(): void {
-    const token = new URLSearchParams(location.search).get("token") ?? "";
-    this.socket = new WebSocket(`ws://${location.host}/stream?${new URLSearchParams({ token, client: this.name })}`);
+    const query = new URLSearchParams(location.search);
+    query.set("client", this.name);
+    this.socket = new WebSocket(`ws://${location.host}/stream?${query}`);
     this.socket.binaryType = "arraybuffer";
     this.socket.onopen = () => this.askForOverlays(this.wanted);
     this.socket.onmessage = ({ data }) => typeof data === "string" ? this.read(data) : this.receiveFrame(data);
-    this.socket.onclose = () => {
-      this.connected = this.state.driving = false;
-      if (this.farewell === null) setTimeout(() => this.connect(), RETRY);
-    };
+    this.socket.onclose = (event) => this.closed(event);
+  }
+
+  private async closed({ code, reason }: CloseEvent): Promise<void> {
+    const wasUp = this.connected;
+    if (wasUp) this.lostAt = performance.now();
+    this.connected = this.state.driving = false;
+    this.refusal = code === FULL ? `There is no room: ${reason}. Trying again…` : "";
+    if (this.farewell === null && !wasUp && await isOutOfDate()) this.farewell = OUT_OF_DATE;
+    if (this.farewell === null) setTimeout(() => this.connect(), RETRY);
   }
 
   private receiveFrame(message: ArrayBuffer): void {
@@ -101,9 +146,10 @@ export class ServerLink {
   private read(text: string): void {
     const message = JSON.parse(text);
     if (message.type === "hello") {
-      [this.connected, this.commands] = [true, message.commands];
+      [this.connected, this.commands, this.ending] = [true, message.commands, null];
       this.onScene(message.scene);
     } else if (message.type === "state") this.state = message;
+    else if (message.type === "ending") this.ending = message;
     else if (message.type === "farewell") this.farewell = message.text;
     else if (this.wanted.includes(message.name)) this.overlays.set(message.name, message.data);
   }

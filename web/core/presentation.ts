@@ -15,6 +15,8 @@ export interface Page {
   link: ServerLink | null;
   player: Player | null;
   timeBar: TimeBar | null;
+  /** Which machine's it is, on a site with several. */
+  seat: number;
 }
 
 export interface Presentation {

@@ -36,6 +36,8 @@ const HANDED_BACK: Record<string, string> = {
 };
 
 export class Cab implements Presentation {
+  /** With the page's own machine in the place of the first. */
+  private readonly scene: HarvestScene;
   private readonly bindings: Bindings;
   private readonly sound = new Sound();
   private readonly rumble = new Rumble();
@@ -61,14 +63,16 @@ export class Cab implements Presentation {
   private welcomed: boolean;
   private time = 0;
 
-  constructor(private readonly page: Page, private readonly scene: HarvestScene) {
+  constructor(private readonly page: Page, whole: HarvestScene) {
+    const seat = whole.others?.[page.seat - 1] ? page.seat : 0;
+    const scene = this.scene = seat ? { ...whole, bunk: undefined, ...whole.others![seat - 1] } : whole;
     const { view, stage, link } = page, drivable = !!link && !scene.unattended;
     const marks = marksOf(scene.products);
     this.bindings = new Bindings(!!scene.bunk);
     this.welcomed = recall(helpedSetting(scene), false);
     this.hints = new Hints(scene);
     this.landscape = new Landscape(view, scene);
-    this.fleet = new Fleet(view, scene, this.landscape.reflections);
+    this.fleet = new Fleet(view, whole, this.landscape.reflections, seat);
     this.cameras = new Cameras(view, this.fleet, this.landscape.ground, drivable ? "cab" : "chase");
     this.dashboard = new Dashboard(scene, marks);
     this.plan = new StemPlan(marks);
@@ -104,43 +108,45 @@ export class Cab implements Presentation {
     });
   }
 
-  /** The picture, the gauges and the sound are the followed machine's. The controls and the coach are the first's. */
+  /** The picture, the gauges and the sound are the followed machine's. The controls and the coach are its own. */
   update(seconds: number): void {
-    const { stage, link, player } = this.page, { fleet } = this, own = stage.status as Status;
-    const driving = !!link?.driving && !this.scene.unattended, isAway = fleet.followed !== fleet.first;
+    const { stage, link, player } = this.page, { fleet } = this, all = stage.status as Status;
+    const own = fleet.own.statusIn(all);
+    const driving = !!link?.driving && !this.scene.unattended, isAway = fleet.followed !== fleet.own;
     const running = link ? link.connected && !link.state.paused : player!.playing;
     const target = driving && this.hinting ? stage.actors.get(own.target ?? -1) : undefined;
-    const status = fleet.followed.statusIn(own), head = fleet.first.link("head");
+    const status = fleet.followed.statusIn(all), head = fleet.own.link("head");
     this.cameras.update(seconds);
     this.landscape.update(this.cameras.focus, stage.time, this.cameras.name === "map");
-    fleet.update(own, seconds, Math.abs(stage.time - this.time), this.cameras.name === "cab");
+    fleet.update(all, seconds, Math.abs(stage.time - this.time), this.cameras.name === "cab");
     this.time = stage.time;
     this.marker.update(target, head);
     this.signs?.update(own, stage.actors, stage.actors.get(own.target ?? -1), head);
     const aim = driving && this.hinting ? own.aim : undefined;
-    this.footprint.update(fleet.first, own, driving && !own.operator, aim);
+    this.footprint.update(fleet.own, own, driving && !own.operator, aim);
     this.minimap.update(target, aim, this.signs);
     this.legend.update(this.logMarks.counts, status.bunk);
     this.plan.update(status);
     this.lesson?.update(own, driving);
-    const felled = fleet.machines.reduce((sum, each) => sum + (each.statusIn(own).production.trees ?? 0), 0);
+    const felled = fleet.machines.reduce((sum, each) => sum + (each.statusIn(all).production.trees ?? 0), 0);
     this.dashboard.update(status, stage.time, felled, fleet.followed.bunk);
-    this.playSounds(own, driving, running);
+    this.playSounds(all, driving, running);
     const step = !running ? "paused" : own.operator ? "operator" : this.hinting ? own.advice : undefined;
     const nameOf = (action: string) => this.nameOf(action);
     this.hints.show(driving && !isAway ? step : undefined, own, nameOf);
     this.elsewhere.show(driving && isAway ? fleet.followed.name : undefined, warningOf(own, stage.time), nameOf);
     if (driving && !this.welcomed) this.help!.toggle(this.welcomed = true);
     this.help?.update();
-    this.showButtons(own, driving);
+    this.showButtons(all, driving);
   }
 
   /** A driver hears their own alarm, and feels their own machine, whichever they follow. */
-  private playSounds(own: Status, driving: boolean, running: boolean): void {
-    const { followed, machines } = this.fleet, { time } = this.page.stage, status = followed.statusIn(own);
+  private playSounds(all: Status, driving: boolean, running: boolean): void {
+    const { followed, machines } = this.fleet, { time } = this.page.stage, status = followed.statusIn(all);
+    const own = this.fleet.own.statusIn(all);
     const ear = followed.eye(), neighbour = this.fleet.nearestTo(ear, machines.filter((each) => each !== followed));
     this.sound.update(status, running, soundsAlarm(status, time) || (driving && soundsAlarm(own, time)));
-    if (neighbour) this.sound.hearNeighbour(neighbour.statusIn(own), neighbour.distanceTo(ear));
+    if (neighbour) this.sound.hearNeighbour(neighbour.statusIn(all), neighbour.distanceTo(ear));
     this.rumble.update(driving && running && !own.operator ? own : null);
   }
 
@@ -159,7 +165,8 @@ export class Cab implements Presentation {
     else if (action === "mute") this.sound.toggle();
     else if (action === "hints") remember("hints", this.hinting = !this.hinting);
     else if (action === "help") this.help?.toggle();
-    else link?.input({ press: action });
+    else if (link?.driving) link.input({ press: action });
+    else link?.onRefused();
   }
 
   private followNext(): void {
@@ -169,6 +176,7 @@ export class Cab implements Presentation {
   }
 
   private hear(event: RunEvent): void {
+    if (!this.page.link?.driving || (event.seat ?? 0) !== this.fleet.own.index) return;
     if (event.kind === "handed_back") this.page.frame.say(HANDED_BACK[event.why as string] ?? HANDED_BACK.asked);
   }
 
@@ -190,13 +198,14 @@ export class Cab implements Presentation {
     this.page.frame.tools.append(el("div.tools.joined", ...cameras), ...others);
   }
 
-  private showButtons(own: Status, driving: boolean): void {
+  private showButtons(all: Status, driving: boolean): void {
+    const own = this.fleet.own.statusIn(all);
     const on = { [this.cameras.name]: true, mute: !this.sound.muted, hints: this.hinting, operator: !!own.operator };
     for (const [name, made] of this.buttons) {
       made.classList.toggle("on", !!on[name]);
       made.hidden = ["operator", "hints", "help"].includes(name) && !driving;
     }
-    const { followed, machines, isSeveral } = this.fleet, { operator } = followed.statusIn(own);
+    const { followed, machines, isSeveral } = this.fleet, { operator } = followed.statusIn(all);
     if (isSeveral) setText(this.buttons.get("follow")!, `Machine ${followed.index + 1} of ${machines.length}`);
     const lines = [...isSeveral ? [followed.name] : [], ...operator ? [`Operator: ${operator}`] : []];
     setText(this.activity, lines.join(" · "));

@@ -30,7 +30,7 @@ export class Impacts implements Scenery {
     const feeding = fleet.machines.filter((each) => each.isOnShow && headOf(each.statusIn(status)).feed_speed > 0);
     const stripper = fleet.nearestTo(actor.position, feeding);
     if (stripper) this.sound.crack(this.share(fleet.followed, actor));
-    if (stripper === fleet.first) this.rumble.jolt(KNIFE_JOLT);
+    if (stripper === fleet.own) this.rumble.jolt(KNIFE_JOLT);
   }
 
   move(actor: Actor): void {
@@ -44,7 +44,7 @@ export class Impacts implements Scenery {
     if (struck) {
       const strength = Math.min(last.speed * look.dbh / LOUDEST, 1);
       this.sound.impact(strength, isTree, this.share(this.fleet.followed, actor));
-      this.rumble.jolt(strength * this.share(this.fleet.first, actor) ** 2);
+      this.rumble.jolt(strength * this.share(this.fleet.own, actor) ** 2);
     }
     this.falls.set(actor, { time, height, speed: struck ? 0 : Math.max(speed, REMEMBERED * (last?.speed ?? 0)) });
   }

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from worksite.app.seat import Seat
+from worksite.app.shift import Shift
 from worksite.cab.levers import Request, levers_of
 from worksite.recording.frames import Json
 
@@ -12,21 +13,30 @@ if TYPE_CHECKING:
 
 
 class Cab:
-    def __init__(self, seat: Seat, announce: Callable[[Json], None]) -> None:
-        self._seat, self._announce = seat, announce
+    def __init__(self, seat: Seat, shift: Shift, announce: Callable[[Json], None]) -> None:
+        self._seat, self._shift, self._announce = seat, shift, announce
         self.levers = levers_of(seat.machine, seat.controls)
         self.handle: Handle | None = None
 
-    def take(self, request: Request) -> None:
+    def check(self, message: Json) -> Request:
+        return Request.model_validate(message)
+
+    def take(self, request: object) -> None:
+        assert isinstance(request, Request)
+        if self._shift.failure:
+            return
         if request.press != "operator":
             self.levers.take(request)
         elif self._seat.driver:
             self._hand_back("asked")
         else:
             self._seat.automatic()
-            self._announce({"kind": "handed_over"})
+            self._announce({"kind": "handed_over", "seat": self._seat.machine.number})
 
-    def drive(self, paused: bool, is_wrecked: bool) -> None:
+    def release(self) -> None:
+        self.levers.release()
+
+    def drive(self, paused: bool) -> None:
         """Once a tick."""
         seat, handle = self._seat, self.handle
         if handle:
@@ -35,7 +45,7 @@ class Cab:
             return
         if seat.driver and seat.driver.ended:
             self._hand_back(seat.driver.ended)
-        if is_wrecked:
+        if self._shift.failure:
             seat.centre_levers()
         elif not seat.driver:
             seat.apply(handle.steered(self.levers.controls()) if handle else self.levers.controls())
@@ -45,4 +55,4 @@ class Cab:
     def _hand_back(self, why: str) -> None:
         self._seat.hand_to(None)
         self.levers.take_over(self._seat.controls)
-        self._announce({"kind": "handed_back", "why": why})
+        self._announce({"kind": "handed_back", "why": why, "seat": self._seat.machine.number})

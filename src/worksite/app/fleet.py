@@ -10,8 +10,11 @@ from worksite.site.stored.document import reading, work_of
 from worksite.site.stored.machines import holds_wood, is_forwarder
 
 
-def site_for(work: Work, machines: int | None, announce: Callable[[str], None]) -> Site:
-    """With `machines` of the kind that leads the work, in the first seats. Without, one, or as many as it had."""
+def site_for(work: Work, machines: int | None, announce: Callable[[str], None], forwarders: int | None = None) -> Site:
+    """With `machines` of the kind that leads the work, in the first seats. Without, one, or as many as it had.
+
+    Where both kinds work, it has at least one forwarder, or `forwarders`.
+    """
     work.check_machine()
     work, wrecks = _without_harvesters(work, announce).with_wrecks_taken_off()
     site = Site.of(work, announce)
@@ -24,7 +27,7 @@ def site_for(work: Work, machines: int | None, announce: Callable[[str], None]) 
         raise InputError(f"--machine does not go with {work.stored_in}, whose own {leading[0].name} carries on.")
     while len(leading) < (machines or 1):
         leading.append(site.add_vehicle(leading[0].source) if leading else site.add())
-    if work.task == BOTH and not any(seat.is_forwarder for seat in site.seats):
+    while work.task == BOTH and sum(seat.is_forwarder for seat in site.seats) < (forwarders or 1):
         site.add(FORWARDER)
     if site.seats[: len(leading)] == leading:
         return site

@@ -1,7 +1,7 @@
 """A whole run, recorded, timed and summed up: by programs as fast as it goes, or in real time in a browser."""
 
 import gc
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from time import perf_counter
@@ -31,7 +31,7 @@ _STEPS_PER_REPORT = 100
 
 
 class HarvestJob:
-    """A person has the first seat, or if it is `unattended` a program: `operator`, or else the automatic one.
+    """People have the `manned` seats. If it is `unattended`, `operator` has the first, or else the automatic one.
 
     Automatic operators have the others. A forwarder that is not part of the work stays parked.
     """
@@ -42,21 +42,23 @@ class HarvestJob:
         *,
         unattended: bool = True,
         machines: int | None = None,
+        forwarders: int | None = None,
+        manned: Sequence[int] = (0,),
         operator: DriverMaker | None = None,
         skill: SkillSource | None = None,
         seconds: float | None = None,
         announce: Callable[[str], None] = lambda message: None,
     ) -> None:
         self.work = work = work.with_skill(skill)
-        self.site = site = site_for(work, machines, announce)
-        first, *others = site.seats
+        self.site = site = site_for(work, machines, announce, forwarders)
+        first = site.seats[0]
         if unattended:
             first.hand_to(operator(first)) if operator else first.automatic()
-        for seat in others:
-            if not (seat.is_forwarder and work.task == HARVESTER):
+        for number, seat in enumerate(site.seats):
+            if number not in manned and not (seat.is_forwarder and work.task == HARVESTER):
                 seat.automatic()
         self.shift = Shift(site, unattended, seconds)
-        self.simulation = SiteSimulation(site, self.shift)
+        self.simulation = SiteSimulation(site, self.shift, manned)
         self.ticker, self._announce = Run(self.simulation), announce
         self.autosave: Autosave | None = None
 
@@ -94,8 +96,10 @@ class HarvestJob:
             self._keep_site()
             return bool(should_stop() or live.request or (shift.is_unattended and shift.ended))
 
-        live.show(self.ticker, await_driver=True).keep_time(is_over)
-        return self.close(shift.ended or ("finished" if live.request else "interrupted"), perf_counter() - began)
+        live.show(self.ticker, await_driver=True, seats=self.simulation.cabs).keep_time(is_over)
+        ended, wall = shift.ended or ("finished" if live.request else "interrupted"), perf_counter() - began
+        live.begin_saving()
+        return self.close(ended, wall)
 
     @contextmanager
     def held_by(self, options: "HandleOptions") -> Iterator[None]:

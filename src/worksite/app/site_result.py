@@ -91,12 +91,11 @@ def _costs(site: Site, harvest: Scores | None, haul: Scores | None) -> tuple[Cos
 
 
 def _machine_result(site: Site, seat: Seat) -> MachineResult:
+    own, number = (seat.name, seat.ended, seat.scores), seat.machine.number
     if seat.is_forwarder:
-        return MachineResult(
-            seat.name, seat.ended, seat.scores, seat.haul_scorer.trace(), (), {}, forwarded_by(site, seat)
-        )
+        return MachineResult(*own, seat.haul_scorer.trace(), (), {}, forwarded_by(site, seat), number)
     times = {str(site.tract.stand.row[work.tree]): work.felled_at for work in seat.scorer.works}
-    return MachineResult(seat.name, seat.ended, seat.scores, seat.scorer.trace(), _stems_of(site, seat), times)
+    return MachineResult(*own, seat.scorer.trace(), _stems_of(site, seat), times, None, number)
 
 
 def _stems_of(site: Site, seat: Seat) -> tuple[CutStem, ...]:

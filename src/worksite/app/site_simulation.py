@@ -1,6 +1,6 @@
 """A site as a `Simulation`: its seats' inputs, its steps, and what the page is shown."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import astuple
 from functools import cached_property
 
@@ -8,6 +8,7 @@ from pydantic import TypeAdapter
 
 from worksite.app.cab import Cab
 from worksite.app.seat import Seat
+from worksite.app.sent_worker import send_worker
 from worksite.app.shift import Shift
 from worksite.app.site import Site
 from worksite.cab.display import Display, ForwarderDisplay, HarvesterDisplay
@@ -28,14 +29,17 @@ _BUSY = 100  # contacts, among which a step is slow enough to be timed by itself
 
 
 class SiteSimulation:
-    """Unless the shift is unattended, a person has the first seat."""
+    """Unless the shift is unattended, people have the `manned` seats. As a `Simulation` it takes the first's input."""
 
     dt = DT
 
-    def __init__(self, site: Site, shift: Shift) -> None:
+    def __init__(self, site: Site, shift: Shift, manned: Sequence[int] = (0,)) -> None:
         self.site, self.shift, self._seats = site, shift, site.seats
         self.stride = 1  # the most steps in one tick. None passes a multiple of this.
-        self.cab = None if shift.is_unattended else Cab(self._seats[0], lambda event: self.stage.announce(event))
+        self.cabs = {k: Cab(self._seats[k], shift, self._announce) for k in manned if not shift.is_unattended}
+        self.cab = self.cabs.get(0)
+        self.statuses: list[Json] = []  # of the seats, at the last capture
+        self._posted: list[Json] = []  # inputs for the next tick
         self._watch = InputWatch()
         self._told: dict[int, tuple[int, dict[int, str], str | None]] = {}  # by seat: trees, logs and the ending
 
@@ -86,18 +90,27 @@ class SiteSimulation:
         return Request.model_validate(message)
 
     def take(self, request: object) -> None:
-        assert isinstance(request, Request)
-        if self.cab and not self.shift.failure:
+        if self.cab:
             self.cab.take(request)
 
     def release(self) -> None:
         if self.cab:
-            self.cab.levers.release()
+            self.cab.release()
+
+    def send_worker(self, seat: int) -> None:
+        """Into that machine's danger zone, at the next step."""
+        self._posted.append({"seat": seat, "worker": True})
 
     def read_inputs(self, paused: bool) -> Iterable[Json]:
-        if self.cab:
-            self.cab.drive(paused, is_wrecked=bool(self.shift.failure))
-        return () if paused else [*self._watch.news(self._seats), *self._outcomes()]
+        for cab in self.cabs.values():
+            cab.drive(paused)
+        if paused:
+            return ()
+        posted, self._posted = self._posted, []
+        return [*self._watch.news(self._seats), *self._outcomes(), *posted]
+
+    def _announce(self, event: Json) -> None:
+        self.stage.announce(event)
 
     def _outcomes(self) -> Iterator[Json]:
         """What the operators have given up, and how they have ended. It moves nothing, but a recovered run needs it."""
@@ -110,7 +123,9 @@ class SiteSimulation:
                 yield news | ({"left": sorted(left.items() - told[1].items())} if left else {})
 
     def apply(self, given: Json) -> None:
-        if "skipped" not in given:
+        if "worker" in given:
+            send_worker(self.site, self._seats[given["seat"]])
+        elif "skipped" not in given:
             apply_input(self._seats, given)
         elif not self._told:  # It was recorded by another run.
             skipped, left = _SKIPPED.validate_python(given["skipped"]), _LEFT.validate_python(given.get("left", []))
@@ -125,10 +140,9 @@ class SiteSimulation:
         self.shift.fail("diverged")
 
     def capture(self) -> None:
-        ended, (first, *others) = self.ended, self._displays
-        status = first.read(ended, self.cab.levers if self.cab else None)
-        if others:
-            status["others"] = [display.read(ended, None) for display in others]
+        ended, levers = self.ended, {number: cab.levers for number, cab in self.cabs.items()}
+        first, *others = self.statuses = [each.read(ended, levers.get(k)) for k, each in enumerate(self._displays)]
+        status = first | {"others": others} if others else first
         self.looks.follow_people()
         self.looks.mark_logs()
         self.looks.ruts.follow(self.site.world.time, is_last=bool(ended))

@@ -71,7 +71,7 @@ class Looks(ForestListener):
 
     def __init__(self, site: BareSite[Any]) -> None:
         self.stage = stage = Stage(site.engine.bodies)
-        forest, self._workers, self._rows = site.forest, site.workers, site.forest.stand.row
+        forest, self._site, self._rows = site.forest, site, site.forest.stand.row
         self._things: dict[int, int] = {}  # by body, for wood
         self._tally, self._unmarked = forest.tally, list[Stem]()
         for machine in (seat.machine for seat in site.seats):
@@ -100,7 +100,8 @@ class Looks(ForestListener):
             span = np.clip(length, *_SLASH_LENGTHS) * np.array([math.cos(heading), math.sin(heading), 0.0])
             look = {"kind": "branch", "species": forest.stand.species[0], "span": span.round(2).tolist()}
             stage.place({"look": look}, Vec3(x, y, z))
-        self._people = {body: self._add_person(body) for body in (site.workers.bodies() if site.workers else ())}
+        self._people: dict[int, int] = {}
+        self.follow_people()
         self.ruts = RutLooks(stage, forest.soil)
         self.mark_logs()
         forest.listeners.append(self)
@@ -109,9 +110,11 @@ class Looks(ForestListener):
         return self._trees[tree.tree]
 
     def follow_people(self) -> None:
-        """Take away those who have left."""
-        if self._people and self._workers:
-            for body in self._people.keys() - set(self._workers.bodies()):
+        """Add those who have come, and take away those who have left."""
+        if (workers := self._site.workers) and (self._people or workers.period):
+            present = list(workers.bodies())
+            self._people |= {body: self._add_person(body) for body in present if body not in self._people}
+            for body in self._people.keys() - set(present):
                 self.stage.remove(self._people.pop(body))
 
     def mark_logs(self) -> None:
@@ -189,8 +192,8 @@ class Looks(ForestListener):
             self._things[body] = self.stage.add({"look": look}, body, piece.centre)
 
     def _add_person(self, body: int) -> int:
-        assert self._workers is not None
-        figure = self._workers.figure(body)
+        assert self._site.workers is not None
+        figure = self._site.workers.figure(body)
         return self.stage.add({"name": figure.name, "person": True, "parts": describe_parts(figure.parts)}, body)
 
     def _section(self, tree: Stem, span: tuple[float, float], is_rooted: bool) -> dict[str, Json]:

@@ -18,6 +18,8 @@ if TYPE_CHECKING:
     from worksite.app.harvest_inputs import HarvestInputs, Work
     from worksite.cab.handle import HandleOptions
     from worksite.outputs.results import HarvestResult
+    from worksite.scoring.catalogue import Scores
+    from worksite.viewer.live import Live
 
 _OWN_OPERATORS_TIME = 3600.0  # s, since it may never finish
 
@@ -64,7 +66,7 @@ def run_on_site(inputs: Callable[[], "HarvestInputs"], options: RunOptions) -> N
 
             def finish(job: "HarvestJob", result: "HarvestResult") -> Path:
                 ctrl_c.patience = math.inf
-                beside = _automatic_result(job, result) if is_own else None
+                beside = _automatic_scores(job, result) if is_own else None
                 folder = destination.write(
                     lambda to: write_run(to, job.site.tract, result, work.named, label(job), beside)
                 )
@@ -101,7 +103,13 @@ def run_on_site(inputs: Callable[[], "HarvestInputs"], options: RunOptions) -> N
                 while True:
                     with job.held_by(handle) if handle else nullcontext():
                         result = job.show(live, ctrl_c.pressed)
-                    folder = finish(job, result)
+                    folder, asked = finish(job, result), live.request
+                    if asked != "restart" or ctrl_c.pressed():
+                        is_open = asked == "finish" and not (auto or ctrl_c.pressed())
+                        _debrief(live, folder, summary(result, folder, timed=False), is_open)
+                        if is_open:
+                            console.say("The page offers another try. Close it, or press Ctrl-C, to end.")
+                            live.await_request(ctrl_c.pressed)
                     if live.request != "restart" or ctrl_c.pressed():
                         break
                     job = start()
@@ -177,9 +185,24 @@ def _time_limit(seconds: float | None, auto: bool, operator: str | None) -> floa
     return seconds
 
 
-def _automatic_result(job: "HarvestJob", result: "HarvestResult") -> "HarvestResult | None":
+def _debrief(live: "Live", folder: Path, words: str, is_open: bool) -> None:
+    """From the report as it was written, or else by the terminal's `words`."""
+    from worksite.outputs.debrief import debrief_of
+    from worksite.outputs.run_files import REPORT
+    from worksite.training.roster import attempts_in
+
+    try:
+        debrief = debrief_of(attempts_in(folder / REPORT)[0]) | {"note": f"Results are in {folder}"}
+    except InputError:
+        debrief = {"title": "", "verdict": "Not all saved", "passed": False, "rows": [], "advice": []}
+        debrief["remarks"] = [*words.splitlines(), "The terminal says what could not be written."]
+    live.report = folder / "report.html"
+    live.debrief(debrief, is_open)
+
+
+def _automatic_scores(job: "HarvestJob", result: "HarvestResult") -> "Scores | None":
     from worksite.app.trial import automatic_result, is_worth_comparing
 
     if is_worth_comparing(result):
         console.say("The automatic operator is doing the same work, for the report.")
-    return automatic_result(job, result)
+    return theirs.scores if (theirs := automatic_result(job, result)) else None

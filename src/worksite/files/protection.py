@@ -76,6 +76,8 @@ def _kind(start: bytes) -> tuple[str, ...] | bytes:
     """A page's policy, XML's root, JSON's first key, a table's first columns, or else the file's signature."""
     text = start[:START_BYTES].decode("utf-8-sig", errors="replace")
     if text.lstrip().lower().startswith(("<!doctype html", "<html")):
+        if '<html lang="en" class="class">' in text:
+            return "html", "of a class"
         return "html", "without scripts" if "default-src 'none'; img-src" in text else ""  # as a run's report is
     if text.startswith("<") and (root := _ROOT.search(text)):
         return "xml", root[1]

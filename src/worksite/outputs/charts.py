@@ -14,6 +14,8 @@ _LABEL_DROP, _CAPTION_RISE = 15, 3  # pixels below the columns, and above the pi
 _TICK_GAP, _TICK_DROP = 6, 4  # pixels from a grid line's end to its number's
 _TICKS, _ROUND_STEPS = 4, [1, 2, 5, 10]
 _LEAST_TOP = 1e-3  # of the scale, for a chart of zeros
+_CURVE_WIDTH, _CURVE_HEIGHT, _DOT = 230, 130, 4  # pixels
+_MOST_TRIES = 8  # that are numbered under a curve
 
 
 def legend(names: Sequence[str], colours: Sequence[str] = COLOURS) -> str:
@@ -21,6 +23,36 @@ def legend(names: Sequence[str], colours: Sequence[str] = COLOURS) -> str:
         f'<span><i style="background:{c}"></i>{escape(name)}</span>' for name, c in zip(names, colours, strict=False)
     )
     return f'<p class="legend">{"".join(keys)}</p>'
+
+
+def _grid_line(tick: float, y: float, width: int) -> str:
+    number = f'<text x="{_LEFT - _TICK_GAP}" y="{y + _TICK_DROP:.1f}" text-anchor="end">{tick:g}</text>'
+    return f'<path class="grid" d="M{_LEFT} {y:.1f}H{width}"/>{number}'
+
+
+def curve(points: Sequence[tuple[int, float, bool]], limit: float | None, is_whole: bool) -> str:
+    """A point is a try's number, its score and whether that is good. The limit is dashed."""
+    values = [0.0, _LEAST_TOP, limit or 0.0, *(value for _, value, _ in points)]
+    locator = MaxNLocator(_TICKS - 1, steps=_ROUND_STEPS, integer=is_whole)
+    ticks = list(locator.tick_values(min(values), max(*values, is_whole)))
+    floor, pitch = _CURVE_HEIGHT - _BOTTOM, (_CURVE_WIDTH - _LEFT) / len(points)
+
+    def level(value: float) -> float:
+        return float(floor - (floor - _TOP) * (value - ticks[0]) / (ticks[-1] - ticks[0]))
+
+    places = [(_LEFT + (index + 0.5) * pitch, level(value)) for index, (_, value, _) in enumerate(points)]
+    parts = [_grid_line(tick, level(tick), _CURVE_WIDTH) for tick in ticks]
+    parts += [f'<path class="level" d="M{_LEFT} {level(limit):.1f}H{_CURVE_WIDTH}"/>'] if limit is not None else []
+    line = " ".join(f"{x:.1f},{y:.1f}" for x, y in places)
+    parts.append(f'<polyline fill="none" stroke="{BLUE}" points="{line}"/>')
+    for index, ((x, y), (number, value, is_good)) in enumerate(zip(places, points, strict=True)):
+        dot = f'cx="{x:.1f}" cy="{y:.1f}" r="{_DOT}" fill="{GREEN if is_good else RED}"'
+        parts.append(f"<circle {dot}><title>Try {number}: {value:.4g}</title></circle>")
+        if index % math.ceil(len(points) / _MOST_TRIES) == 0:
+            parts.append(f'<text x="{x:.1f}" y="{floor + _LABEL_DROP + _DOT}" text-anchor="middle">{number}</text>')
+    across = f'x="{(_LEFT + _CURVE_WIDTH) / 2}" y="{_CURVE_HEIGHT - _CAPTION_RISE}" text-anchor="middle"'
+    parts.append(f"<text {across}>Try</text>")
+    return f'<svg viewBox="0 0 {_CURVE_WIDTH} {_CURVE_HEIGHT}" role="img">{"".join(parts)}</svg>'
 
 
 def columns(
@@ -35,11 +67,7 @@ def columns(
     top = max([*totals, line[1] or 0, _LEAST_TOP])
     ticks = list(MaxNLocator(_TICKS, steps=_ROUND_STEPS).tick_values(0, top))
     scale, pitch, floor = (_HEIGHT - _TOP - _BOTTOM) / ticks[-1], (_WIDTH - _LEFT) / len(labels), _HEIGHT - _BOTTOM
-    parts = [
-        f'<path class="grid" d="M{_LEFT} {floor - scale * tick:.1f}H{_WIDTH}"/>'
-        f'<text x="{_LEFT - _TICK_GAP}" y="{floor - scale * tick + _TICK_DROP:.1f}" text-anchor="end">{tick:g}</text>'
-        for tick in ticks
-    ]
+    parts = [_grid_line(tick, floor - scale * tick, _WIDTH) for tick in ticks]
     width = min(_FILLED * pitch, _WIDEST)
     for index, label in enumerate(labels):
         middle, y = _LEFT + (index + 0.5) * pitch, float(floor)

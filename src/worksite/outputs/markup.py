@@ -2,10 +2,23 @@
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from html import escape
+from pathlib import Path
 
 from worksite.scoring.catalogue import SCORES, Scores
 
 AUTOMATIC = "Automatic operator"
+_POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
+
+
+def document(title: str, body: Iterable[str], kind: str = "run") -> str:
+    """A page that needs no other file, and runs no script."""
+    style = Path(__file__).with_name("page.css").read_text("utf-8")
+    return (
+        f'<!doctype html>\n<html lang="en" class="{kind}"><meta charset="utf-8">'
+        f'<meta http-equiv="Content-Security-Policy" content="{_POLICY}">'
+        '<meta name="viewport" content="width=device-width, initial-scale=1">'
+        f"<title>{escape(title)}</title><style>{style}</style>\n" + "\n".join(body) + "\n</html>\n"
+    )
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[tuple[str, str]]]) -> str:

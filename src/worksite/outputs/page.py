@@ -1,29 +1,30 @@
 """report.html: one page that needs no other file."""
 
 import base64
+from collections.abc import Sequence
 from html import escape
-from pathlib import Path
 
 from worksite.outputs.charts import GREEN, RED, columns
 from worksite.outputs.costs import cost_section
 from worksite.outputs.haul_page import haul_sections
 from worksite.outputs.lost_time import HARVESTING, where_time_went
-from worksite.outputs.markup import AUTOMATIC, figures, score_tables, table
-from worksite.outputs.results import HarvestResult
+from worksite.outputs.markup import AUTOMATIC, document, figures, score_tables, table
+from worksite.outputs.results import HarvestResult, Log
 from worksite.scoring.catalogue import ELEMENTS, SCORES, Scores
 from worksite.site.endings import FAILURES
 from worksite.training.exercise import Verdict
+from worksite.units import MM_PER_M
 
-_POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
 _COUNTDOWNS = ("wrong_trees", "trees_left", "stems_left", "gates_left", "targets_left")  # shown as marks
+_OF_DRIVERS = ("time_s", "trees", "loads", "logs", "volume_m3", "m3_per_hour", "damaged_trees")
+_MOST_LISTED = 2000  # logs
 _OF_TIMBER = ("trees", "logs", "volume_m3", "value", "value_optimal", "felling_s", "processing_s")
 
 
 def report_page(
-    result: HarvestResult, automatic: HarvestResult | None, title: str, who: str, when: str, map_png: bytes
+    result: HarvestResult, theirs: Scores | None, title: str, who: str, when: str, map_png: bytes, crew: Sequence[str]
 ) -> str:
-    """`automatic` is the automatic operator's result on the same stand, if someone else drove."""
-    theirs, style = automatic.scores if automatic else None, Path(__file__).with_name("page.css").read_text("utf-8")
+    """`theirs` are the automatic operator's scores for the same work. `crew` has a shared site's drivers."""
     ending = "" if result.ended == "finished" else f" · ended: {result.ended}"
     body = [f"<h1>{escape(title)}</h1>", f'<p class="quiet">{escape(f"{who} · {when}{ending}")}</p>']
     if result.ended in FAILURES:
@@ -32,6 +33,8 @@ def report_page(
         body.append(f'<p class="quiet">The automatic operator drove for {aided:,.0f} s of this run.</p>')
     if result.verdict:
         body += _marks(result.verdict, theirs)
+    if crew:
+        body += ["<h2>Drivers</h2>", _drivers(result, crew)]
     if result.has_harvest:
         body += _harvest_sections(result, theirs)
     if result.haul:
@@ -40,13 +43,9 @@ def report_page(
         body += cost_section(result.costs)
     picture = base64.b64encode(map_png).decode()
     body += ["<h2>Map</h2>", f'<img alt="A map of the work" src="data:image/png;base64,{picture}">'] * bool(picture)
+    body += _logs(result) if result.logs else []
     body += [f'<p class="quiet">{escape(note)}</p>' for note in result.notes]
-    return (
-        '<!doctype html>\n<html lang="en"><meta charset="utf-8">'
-        f'<meta http-equiv="Content-Security-Policy" content="{_POLICY}">'
-        '<meta name="viewport" content="width=device-width, initial-scale=1">'
-        f"<title>{escape(title)}</title><style>{style}</style>\n" + "\n".join(body) + "\n</html>\n"
-    )
+    return document(title, body)
 
 
 def _marks(verdict: Verdict, theirs: Scores | None) -> list[str]:
@@ -59,6 +58,25 @@ def _marks(verdict: Verdict, theirs: Scores | None) -> list[str]:
     remarks = [remark for remark in verdict.remarks() if remark != f"{verdict.accident}."]  # It has its own banner.
     banner = f'<p class="verdict {kind}"><b>{word}</b> {escape(" ".join(remarks))}</p>'
     return [banner, table(["", "Pass mark", "This run", *[AUTOMATIC] * bool(theirs)], rows)]
+
+
+def _drivers(result: HarvestResult, crew: Sequence[str]) -> str:
+    rows = (
+        [(f"{who}, {machine.name}", ""), *((SCORES[key].show(machine.scores.get(key)), "") for key in _OF_DRIVERS)]
+        for who, machine in zip(crew, result.machines, strict=True)
+    )
+    return table(["", *(SCORES[key].label for key in _OF_DRIVERS)], rows)
+
+
+def _logs(result: HarvestResult) -> list[str]:
+    def row(number: int, log: Log) -> list[tuple[str, str]]:
+        what = f"{number}. {log.species.value.capitalize()}, {log.product or 'does not sell'}"
+        sizes = f"{log.length:.2f} m", f"{MM_PER_M * log.top_diameter:.0f} mm", f"{log.volume:.3f} m³"
+        return [(cell, "") for cell in (what, str(log.tree), *sizes)]
+
+    rows = [row(number, log) for number, log in enumerate(result.logs[:_MOST_LISTED], 1)]
+    rest = [f'<p class="quiet">logs.csv has all {len(result.logs):,}.</p>'] * (len(result.logs) > _MOST_LISTED)
+    return ["<h2>Logs</h2>", table(["Log", "Tree", "Length", "Top diameter", "Volume"], rows), *rest]
 
 
 def _harvest_sections(result: HarvestResult, theirs: Scores | None) -> list[str]:

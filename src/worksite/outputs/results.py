@@ -108,6 +108,7 @@ class MachineResult:
     stems: tuple[CutStem, ...]  # as its head measured them; their groups are species
     felled_at: Mapping[str, float] = field(default_factory=dict)  # s, by a stem's key: when it felled or took it
     loads: tuple[ForwardedLoad, ...] | None = None  # None for a harvester
+    seat: int = 0
 
 
 @dataclass(frozen=True)

@@ -20,7 +20,7 @@ from worksite.forest.tract import Tract
 from worksite.outputs.costs import cost_report
 from worksite.outputs.haul_report import haul_report
 from worksite.outputs.results import HarvestResult, Log, MachineResult
-from worksite.scoring.catalogue import ELEMENTS, HAULING_ELEMENTS, TRACE_COLUMNS, TreeRow
+from worksite.scoring.catalogue import ELEMENTS, HAULING_ELEMENTS, TRACE_COLUMNS, Scores, TreeRow
 from worksite.units import MM_PER_M
 
 FORMAT_VERSION = 1
@@ -68,6 +68,7 @@ class Label:
     trainee: str | None = None
     driver: str = "Automatic operator"  # in the page, where no trainee is named
     started: datetime = field(default_factory=lambda: datetime.now().astimezone())
+    crew: tuple[str | None, ...] = ()  # on a shared site, the trainee in each seat that has one
 
 
 def write_run(
@@ -76,12 +77,12 @@ def write_run(
     result: HarvestResult,
     inputs: Mapping[str, str | int | None] | None = None,
     label: Label | None = None,
-    automatic: HarvestResult | None = None,
+    automatic: Scores | None = None,
     keep: bool = False,
 ) -> None:
     """Create the folder if need be, and replace RUN_FILES in it. `inputs` goes into the report as it is.
 
-    `automatic` is the automatic operator's result, to compare with. With `keep`, only missing files are written.
+    `automatic` are the automatic operator's scores, to compare with. With `keep`, only missing files are written.
     If some cannot be written, the error comes once the others have been.
     """
     from worksite.outputs.map import draw_map  # Matplotlib is slow to import, and checking a folder does not need it.
@@ -97,12 +98,15 @@ def write_run(
     label, picture = label or Label(), b""
     who, run = label.trainee or label.driver, f"{label.started:%Y%m%d%H%M%S%f}-{result.state_hash[:_HASH_DIGITS]}"
 
+    crew = [name or Label.driver for name in _crew(label, result)] if label.crew else []
+
     def draw() -> bytes:
         nonlocal picture
         return (picture := draw_map(site, result))
 
     def names(number: int) -> Names:
-        return Names(run + _suffix(number), label.title, Label.driver if number else who, label.started)
+        driver = crew[number] if crew else Label.driver if number else who
+        return Names(run + _suffix(number), label.title, driver, label.started)
 
     def production(number: int) -> str | bytes:
         if (machine := result.machines[number]).loads is not None:
@@ -127,7 +131,7 @@ def write_run(
         "site.gpkg": partial(run_layers, site, result),
         "ruts.tif": partial(rut_raster, site, result.ruts),
         "report.html": lambda: report_page(
-            result, automatic, label.title, who, f"{label.started:%Y-%m-%d %H:%M}", picture
+            result, automatic, label.title, who, f"{label.started:%Y-%m-%d %H:%M}", picture, crew
         ),
         REPORT: lambda: _report(site, result, inputs or {}, label, automatic),
     }
@@ -137,6 +141,11 @@ def write_run(
         raise InputError(f"The folder {folder} cannot be made: {error.strerror or error}.") from None
     if faults := [fault for name, make in makers.items() if (fault := _write(folder / name, make, keep))]:
         raise InputError(" ".join(faults))
+
+
+def _crew(label: Label, result: HarvestResult) -> list[str | None]:
+    """For each of the result's machines, which leave out a forwarder that never moved."""
+    return [dict(enumerate(label.crew)).get(machine.seat) for machine in result.machines]
 
 
 def _suffix(machine: int) -> str:
@@ -168,9 +177,9 @@ def _report(
     result: HarvestResult,
     inputs: Mapping[str, str | int | None],
     label: Label,
-    automatic: HarvestResult | None,
+    automatic: Scores | None,
 ) -> str:
-    times = result.seconds_per_tree
+    times, crew = result.seconds_per_tree, _crew(label, result)
     report = {
         "format_version": FORMAT_VERSION,
         "ended": result.ended,
@@ -199,10 +208,11 @@ def _report(
         "exercise": result.verdict.to_json() if result.verdict else None,
         "scores": result.scores,
         "cost": cost_report(result.costs) if result.costs else None,
-        "automatic_scores": automatic.scores if automatic else None,
+        "automatic_scores": automatic,
         "machines": [
             {"name": each.name, "ended": each.ended, "production": file, "scores": each.scores}
-            for each, file in zip(result.machines, _production_files(result), strict=True)
+            | ({"trainee": trainee, "seat": each.seat} if trainee else {})
+            for each, file, trainee in zip(result.machines, _production_files(result), crew, strict=True)
         ],
     }
     report |= haul_report(site, result.haul) if result.haul else {}

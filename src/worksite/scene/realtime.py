@@ -19,6 +19,7 @@ class RealTime:
         """`show` is called after each capture, in the loop's thread."""
         self.run, self.paused = run, paused
         self.lost = 0.0  # s by which it has fallen behind the clock for good
+        self.listen: Callable[[], None] = lambda: None  # before each tick, where no other thread takes messages
         self._show = show
         self._posted: deque[Callable[[], None]] = deque()
         self._shown_at = 0.0
@@ -53,6 +54,7 @@ class RealTime:
                 time.sleep(min(early, _SHOW_TIME))
             elif early < -_MOST_BEHIND:
                 self.lost, due = self.lost - early, due - early
+            self.listen()
             answering = bool(self._posted)  # What a driver does is shown at once.
             self.attend()
             if early <= _SHOW_TIME:

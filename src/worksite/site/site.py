@@ -63,7 +63,7 @@ class BareSite(Generic[S]):
         self.engine = self.world.engine
         self.engine.origin = Vec3(*tract.offset)
         self.forest = Forest(self.world, tract, seed, prices)
-        self.workers = self._bring_workers() if tract.layout.walks else None
+        self.workers = self.bring_workers() if tract.layout.walks else None
         self.earlier = 0.0  # s that it had been worked before it was stored
         self.earlier_efforts: dict[Kind, Effort] = {}
         self.rates = usual_rates()
@@ -74,7 +74,7 @@ class BareSite(Generic[S]):
         """No part of a site that changes can be shared with another."""
         return copy.deepcopy(self)
 
-    def _bring_workers(self) -> "Workers":
+    def bring_workers(self) -> "Workers":
         from worksite.site.workers import Workers  # Most sites have none, and their code is slow to import.
 
         self.engine.plug_in(workers := Workers(self.tract.layout, self.forest))

@@ -46,18 +46,30 @@ class Workers(Plugin):
     period = 1
 
     def __init__(self, layout: Layout, forest: Forest) -> None:
-        self._forest, self._engine, self._zone, walks = forest, forest.engine, layout.danger_zone, layout.walks
+        self._forest, self._engine, self._zone = forest, forest.engine, layout.danger_zone
         self._tallest, self._floor = float(forest.stand.height.max()), floor_of(forest.terrain)
         self._figures: dict[int, Figure] = {}
         self._lumps: dict[tuple[float, ...], list[Lump]] = {}
-        tables = {f"worker{number}": _table(walk) for number, walk in enumerate(walks, 1)}
+        self._parties: list[People] = []
+        self._persons: list[Person] = []
+        if layout.walks:
+            self.send(*layout.walks)
+
+    @property
+    def count(self) -> int:
+        """Of all who have come."""
+        return len(self._persons)
+
+    def send(self, *walks: Walk) -> None:
+        """At any time. Those who are sent together make way for each other."""
+        tables = {f"worker{number}": _table(walk) for number, walk in enumerate(walks, self.count + 1)}
         walkers = walkers_for(list(tables.values()), self._area(walks), {}, _STEPS_EACH * self._engine.dt)
         persons, troupe = embody(tables, walkers, self._engine, self._floor, self._add_link)
         for person, walk in zip(persons, walks, strict=True):
             person.task = _Walking(person, walk, self)
-        self._persons = persons
-        surroundings = Surroundings(self._engine.bodies, self.census, forest.terrain, self._floor)
-        self._people = People(persons, (), walkers, troupe, surroundings, _STEPS_EACH, spreads_surveys=False)
+        self._persons, self.period = [*self._persons, *persons], 1
+        surroundings = Surroundings(self._engine.bodies, self.census, self._forest.terrain, self._floor)
+        self._parties.append(People(persons, (), walkers, troupe, surroundings, _STEPS_EACH, spreads_surveys=False))
 
     @property
     def places(self) -> list[Vec3]:
@@ -77,12 +89,13 @@ class Workers(Plugin):
         return min((span(place - crane) for place in self.places), default=math.inf)
 
     def update(self) -> None:
-        self._people.step()
-        self.period = 0 if self._people.is_done else 1
+        for party in (party for party in self._parties if not party.is_done):
+            party.step()
+        self.period = 0 if all(party.is_done for party in self._parties) else 1
 
     def bodies(self) -> Iterable[int]:
         """The links of those who are present."""
-        links, persons = list(self._figures), self._persons
+        links, persons = [link for party in self._parties for link in party.troupe.links], self._persons
         each = len(links) // len(persons)
         return [body for place, body in enumerate(links) if persons[place // each].agent.mode != ABSENT]
 
@@ -95,14 +108,14 @@ class Workers(Plugin):
     def save(self) -> Any:
         pickler, shared = pickle.Pickler(saved := io.BytesIO()), {id(each): k for k, each in enumerate(self._shared())}
         pickler.persistent_id = lambda thing: shared.get(id(thing))  # type: ignore[method-assign]
-        pickler.dump((self._people, self._lumps, self.period))
+        pickler.dump((self._parties, self._lumps, self.period))
         return saved.getvalue()
 
     def restore(self, saved: Any) -> None:
         unpickler = pickle.Unpickler(io.BytesIO(saved))
         unpickler.persistent_load = self._shared().__getitem__  # type: ignore[method-assign]
-        self._people, self._lumps, self.period = unpickler.load()
-        self._persons = self._people.persons
+        self._parties, self._lumps, self.period = unpickler.load()
+        self._persons = [person for party in self._parties for person in party.persons]
 
     def _shared(self) -> list[object]:
         """What the people refer to, and do not own."""

@@ -41,8 +41,12 @@ _STEEPEST = math.radians(45)
 
 def course() -> list[Exercise]:
     """The built-in exercises, in their order."""
-    found = [load_exercise(path) for path in sorted(COURSE.glob("*.toml"))]
-    return sorted(found, key=lambda exercise: exercise.sections["exercise"]["order"])
+    return [load_exercise(COURSE / f"{name}.toml") for name in course_names()]
+
+
+def course_names() -> list[str]:
+    orders = {path.stem: read_toml(path, MAX_BYTES, path.stem)["exercise"]["order"] for path in COURSE.glob("*.toml")}
+    return sorted(orders, key=orders.__getitem__)
 
 
 def path_of(source: str | Path) -> Path:

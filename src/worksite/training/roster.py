@@ -1,8 +1,9 @@
 """The runs of a class, read back from their reports."""
 
+import hashlib
 import json
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Annotated, NamedTuple
@@ -11,29 +12,50 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from worksite.errors import LONGEST_LIST, InputError
 from worksite.files.text import read_text
-from worksite.scoring.catalogue import SCORES
-from worksite.site.endings import FAILURES
+from worksite.scoring.catalogue import SCORES, Scores
+from worksite.site.endings import ACCIDENTS, FAILURES
+from worksite.training.exercise import Mark
 
 COLUMNS = ("trainee", "started", "exercise", "attempt", "passed", "failed", "ended", "run", *SCORES, "own_pass")
 UNNAMED = "(unnamed)"
 MAX_BYTES = 50_000_000
 _REPORT = "report.json"
 _WORDS = {True: "yes", False: "no", None: ""}
+_KEY_DIGITS = 16
 
 _Whole = Annotated[int, Field(ge=-(2**63), lt=2**63)]
-Figure = Annotated[_Whole | float | None, Field(union_mode="left_to_right")]
+_Real = Annotated[float, Field(ge=-1e100, le=1e100)]  # so that a chart can be made of it
+Figure = Annotated[_Whole | _Real | None, Field(union_mode="left_to_right")]
 
 
-class _Exercise(BaseModel):
+class _Finite(BaseModel):
+    model_config = ConfigDict(allow_inf_nan=False)
+
+
+class _Mark(_Finite):
+    score: str
+    at_least: Figure = None
+    at_most: Figure = None
+    value: Figure = None
+
+
+class _Exercise(_Finite):
     name: str
     passed: bool
     failed: list[str]
+    title: str = ""
+    marks: list[_Mark] = []
 
 
-class _Report(BaseModel):
+class _Machine(_Finite):
+    ended: str | None = None
+    seat: _Whole = 0
+    trainee: str | None = None
+    scores: dict[str, Figure] = {}
+
+
+class _Report(_Finite):
     """What is needed of report.json. One from before there were scores has only the first five."""
-
-    model_config = ConfigDict(allow_inf_nan=False)
 
     format_version: int
     ended: str
@@ -43,7 +65,9 @@ class _Report(BaseModel):
     trainee: str | None = None
     started: datetime | None = None
     exercise: _Exercise | None = None
-    scores: dict[str, Figure] = Field(default_factory=dict)
+    scores: dict[str, Figure] = {}
+    automatic_scores: dict[str, Figure] | None = None
+    machines: list[_Machine] = []
 
 
 class Attempt(NamedTuple):
@@ -55,7 +79,12 @@ class Attempt(NamedTuple):
     failed: list[str]
     ended: str
     run: Path
-    scores: dict[str, float | None]
+    scores: Scores
+    key: str  # of its run, which a copy shares
+    title: str  # of the exercise, or else words for the kind of work
+    marks: tuple[tuple[Mark, float | None], ...] = ()  # each with the score that was reached
+    automatic: Scores | None = None  # the automatic operator's, for the same work
+    seat: int | None = None  # on a shared site
 
     @property
     def aided_s(self) -> float:
@@ -75,16 +104,42 @@ class Attempt(NamedTuple):
     def own_pass(self) -> bool | None:
         return self.passed and not self.aided_s
 
+    @property
+    def accident(self) -> str | None:
+        return ACCIDENTS.get(self.ended)
+
+    @property
+    def missed(self) -> list[tuple[Mark, float | None]]:
+        return [(mark, value) for mark, value in self.marks if not mark.is_met(value)]
+
     def row(self) -> dict[str, object]:
         verdicts = {"passed": _WORDS[self.passed], "own_pass": _WORDS[self.own_pass], "failed": " ".join(self.failed)}
         plain = {"started": f"{self.started:%Y-%m-%d %H:%M:%S}", "run": str(self.run)}
-        return {**self.scores, **self._asdict(), **verdicts, **plain}
+        named = {name: given for name, given in self._asdict().items() if name in COLUMNS}
+        return {**self.scores, **named, **verdicts, **plain}
 
 
-def read_class(runs: Sequence[Path]) -> list[Attempt]:
-    """By trainee and then by time. Names that differ only in case or spacing are one trainee's."""
-    files = {file.resolve(): file for run in runs for file in _reports_in(run)}
-    found = sorted(map(_attempt, files.values()), key=lambda each: (each.trainee.casefold(), each.started, each.run))
+def tidy_name(name: str) -> str:
+    return " ".join(unicodedata.normalize("NFC", name).split())
+
+
+def read_class(runs: Sequence[Path], on_damaged: Callable[[InputError], None] | None = None) -> list[Attempt]:
+    """A report that cannot be read is left out and given to `on_damaged`. Without that, it raises."""
+    found: list[Attempt] = []
+    for file in {file.resolve(): file for run in runs for file in _reports_of(run)}.values():
+        try:
+            found += attempts_in(file)
+        except InputError as error:
+            if on_damaged is None:
+                raise
+            on_damaged(error)
+    return in_order(found)
+
+
+def in_order(attempts: Iterable[Attempt]) -> list[Attempt]:
+    """By trainee and then by time, numbered, and without copies. Names that differ only in case are one trainee's."""
+    originals = {(each.key, each.seat): each for each in sorted(attempts, key=_whereabouts, reverse=True)}
+    found = sorted(originals.values(), key=lambda each: (each.trainee.casefold(), each.started, each.run))
     names: dict[str, str] = {}
     counts: dict[tuple[str, str, bool], int] = {}
     for index, each in enumerate(found):
@@ -94,19 +149,59 @@ def read_class(runs: Sequence[Path]) -> list[Attempt]:
     return found
 
 
-def _reports_in(run: Path) -> list[Path]:
+def _whereabouts(attempt: Attempt) -> tuple[int, Path]:
+    """A copy's name is usually the longer."""
+    return len(str(attempt.run)), attempt.run
+
+
+def reports_under(folder: Path) -> list[Path]:
+    """Up to two deep."""
+    return sorted([*folder.glob(f"*/{_REPORT}"), *folder.glob(f"*/*/{_REPORT}")])
+
+
+def _reports_of(run: Path) -> list[Path]:
     if not run.is_dir():
+        if not run.exists():
+            raise InputError(f"{run} does not exist. Give the folders of runs, or a folder that holds them.")
         return [run.with_name(_REPORT) if run.name == "report.html" else run]
     if (run / _REPORT).is_file():
         return [run / _REPORT]
-    if not (found := sorted([*run.glob(f"*/{_REPORT}"), *run.glob(f"*/*/{_REPORT}")])):
+    if not (found := reports_under(run)):
         raise InputError(f"{run} has no {_REPORT}. Give the folders of runs, or a folder that holds them.")
     return found
 
 
-def _attempt(path: Path) -> Attempt:
+def attempts_in(path: Path) -> list[Attempt]:
+    """One, or on a shared site one for each trainee."""
+    report, key = _read(path)
     try:
-        report = _Report.model_validate(json.loads(read_text(path, MAX_BYTES)))
+        started = (report.started or datetime.fromtimestamp(path.stat().st_mtime, UTC)).astimezone()
+    except (ValueError, OverflowError, OSError):
+        raise InputError(f"{path} is not a harvest's report: started: this date is out of range.") from None
+    scores = {"time_s": report.simulated_s, "trees": report.trees_felled, "volume_m3": report.volume_m3} | report.scores
+    trainee, title = tidy_name(report.trainee or "") or UNNAMED, "Free forwarding" if "loads" in scores else "Free work"
+    whole = Attempt(trainee, started, "", 0, None, [], report.ended, path.parent, scores, key, title)
+    if crew := [_share_of(whole, each) for each in report.machines if each.trainee]:
+        return crew
+    if task := report.exercise:
+        marks = tuple((Mark(k.score, k.at_least, k.at_most), k.value) for k in task.marks if k.score in SCORES)
+        whole = whole._replace(exercise=task.name, passed=task.passed, failed=task.failed, marks=marks)
+        whole = whole._replace(title=task.title or task.name)
+    return [whole._replace(automatic=report.automatic_scores)]
+
+
+def _share_of(whole: Attempt, machine: _Machine) -> Attempt:
+    """Another machine's accident only interrupts it."""
+    ended = machine.ended if machine.ended in FAILURES else "interrupted" if whole.ended in FAILURES else whole.ended
+    title = f"Shared site, {'forwarder' if 'loads' in machine.scores else 'harvester'}"
+    trainee = tidy_name(machine.trainee or "") or UNNAMED
+    return whole._replace(trainee=trainee, ended=ended or "", scores=machine.scores, title=title, seat=machine.seat)
+
+
+def _read(path: Path) -> tuple[_Report, str]:
+    try:
+        given = json.loads(read_text(path, MAX_BYTES))
+        report, key = _Report.model_validate(given), hashlib.sha256(json.dumps(given, sort_keys=True).encode())
     except ValidationError as failure:
         error = failure.errors()[0]
         steps = (str(step) for step in error["loc"][:2] if step != "constrained-int")
@@ -118,11 +213,4 @@ def _attempt(path: Path) -> Attempt:
         raise InputError(f"{path} is not a harvest's {_REPORT}: {error}.") from None
     if report.format_version != 1:
         raise InputError(f"{path} is of format version {report.format_version}, and this release reads version 1.")
-    try:
-        started = (report.started or datetime.fromtimestamp(path.stat().st_mtime, UTC)).astimezone()
-    except (ValueError, OverflowError, OSError):
-        raise InputError(f"{path} is not a harvest's report: started: this date is out of range.") from None
-    scores = {"time_s": report.simulated_s, "trees": report.trees_felled, "volume_m3": report.volume_m3} | report.scores
-    name, passed, failed = (e.name, e.passed, e.failed) if (e := report.exercise) else ("", None, [])
-    trainee = " ".join(unicodedata.normalize("NFC", report.trainee or "").split()) or UNNAMED
-    return Attempt(trainee, started, name, 0, passed, failed, report.ended, path.parent, scores)
+    return report, key.hexdigest()[:_KEY_DIGITS]

@@ -3,6 +3,7 @@
 import ipaddress
 import secrets
 import socket
+from collections.abc import Callable
 from urllib.parse import urlsplit
 
 from starlette.requests import HTTPConnection
@@ -10,7 +11,7 @@ from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 _TOKEN_BYTES = 16
-_FORBIDDEN = 403
+FORBIDDEN = 403
 
 
 class Tokens:
@@ -18,19 +19,19 @@ class Tokens:
         self.drive, self.watch = secrets.token_urlsafe(_TOKEN_BYTES), secrets.token_urlsafe(_TOKEN_BYTES)
 
     def may_drive(self, connection: HTTPConnection) -> bool:
-        return _has(connection, self.drive)
+        return has_token(connection, self.drive)
 
     def may_watch(self, connection: HTTPConnection) -> bool:
-        return _has(connection, self.watch) or self.may_drive(connection)
+        return has_token(connection, self.watch) or self.may_drive(connection)
 
 
-def _has(connection: HTTPConnection, token: str) -> bool:
+def has_token(connection: HTTPConnection, token: str) -> bool:
     return secrets.compare_digest(connection.query_params.get("token", "").encode(), token.encode())
 
 
 class Guard:
-    def __init__(self, app: ASGIApp, tokens: Tokens, host: str, is_local: bool) -> None:
-        self._app, self._tokens, self._is_local = app, tokens, is_local
+    def __init__(self, app: ASGIApp, admits: Callable[[HTTPConnection], bool], host: str, is_local: bool) -> None:
+        self._app, self._admits, self._is_local = app, admits, is_local
         self._names = {"localhost", host.lower()}
         if not is_local:
             self._names |= {socket.gethostname().lower(), f"{socket.gethostname().lower()}.local"}
@@ -41,7 +42,7 @@ class Guard:
         elif scope["type"] == "websocket":
             await send({"type": "websocket.close"})
         else:
-            await PlainTextResponse(refusal, _FORBIDDEN)(scope, receive, send)
+            await PlainTextResponse(refusal, FORBIDDEN)(scope, receive, send)
 
     def _refusal(self, connection: HTTPConnection) -> str | None:
         host = connection.headers.get("host", "")
@@ -49,8 +50,8 @@ class Guard:
             return "Worksite is not served under this name. Use the address that it printed."
         if connection.headers.get("origin", f"http://{host}").lower() != f"http://{host}".lower():
             return "Worksite does not answer other sites' pages."
-        if not self._tokens.may_watch(connection):
-            return "The token is missing or out of date. Use the whole address that Worksite printed."
+        if not self._admits(connection):
+            return "This address is out of date, or lacks its token. Use the whole address that Worksite last printed."
         return None
 
     def _is_ours(self, host: str) -> bool:

@@ -8,6 +8,8 @@ from pydantic import BaseModel, ConfigDict, Field, TypeAdapter
 MAX_RATE = 500  # messages a second, on average
 MAX_BURST = 2000
 MAX_OVERLAYS = 16  # that one page shows
+BAD_MESSAGE, FULL = 1008, 1013  # close codes
+MALFORMED = "a message was malformed, or they came too fast"
 _LONGEST_NAME = 40  # characters
 
 
@@ -45,11 +47,11 @@ MESSAGE: TypeAdapter[Message] = TypeAdapter(Annotated[Message, Field(discriminat
 class Allowance:
     """A token bucket."""
 
-    def __init__(self) -> None:
-        self._left, self._at = float(MAX_BURST), time.monotonic()
+    def __init__(self, rate: float = MAX_RATE, burst: float = MAX_BURST) -> None:
+        self._rate, self._burst, self._left, self._at = rate, burst, burst, time.monotonic()
 
     def spend(self) -> None:
         now = time.monotonic()
-        self._left, self._at = min(self._left + (now - self._at) * MAX_RATE, MAX_BURST) - 1, now
+        self._left, self._at = min(self._left + (now - self._at) * self._rate, self._burst) - 1, now
         if self._left < 0:
             raise ValueError("too many messages")

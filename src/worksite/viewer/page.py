@@ -13,7 +13,7 @@ _PAGE = """<!doctype html>
 <meta http-equiv="Content-Security-Policy" content="{policy}">
 <meta name="viewport" content="width=device-width, initial-scale=1"><meta name="referrer" content="no-referrer">
 <link rel="icon" href="data:,"><title>Worksite</title><style>{style}</style></head>
-<body data-source="{source}"><noscript>Worksite needs JavaScript.</noscript>
+<body data-source="{source}"{flags}><noscript>Worksite needs JavaScript.</noscript>
 <div class="curtain" id="waiting">Loading…{advice}</div>
 <script type="module">{script}</script>
 <script id="recording" type="application/octet-stream">{recording}</script></body></html>
@@ -24,24 +24,28 @@ _PAGE = """<!doctype html>
 _IF_CUT = "\nIf this stays, the file has been cut short. Ask for it again, or make it anew with worksite replay --html."
 
 
-def served_page(source: str) -> str:
-    """`source` is "live" or "recording": what the page asks its server for."""
-    return _page(source, "", "'self'")
+def served_page(source: str, draws: bool = True) -> str:
+    """`source` is "live" or "recording", for which the page asks its server, or a class's "trainee" or "instructor".
+
+    `draws` says that the server makes line drawings.
+    """
+    return _page(source, "", "'self'", " data-draws" * draws)
 
 
 def stand_alone_page(recording: bytes) -> str:
     return _page("embedded", base64.b64encode(recording).decode(), "'none'")
 
 
-def _page(source: str, recording: str, connections: str) -> str:
+def _page(source: str, recording: str, connections: str, flags: str = "") -> str:
     script, style = _bundled()
     script = re.sub(r"<(?=/script|!--)", r"\\x3c", script, flags=re.IGNORECASE)
     policy = (
         f"default-src 'none'; script-src {_digest(script)}; style-src {_digest(style)}; "
-        f"img-src data: blob:; connect-src {connections}; base-uri 'none'; form-action 'none'"
+        f"img-src data: blob:; connect-src {connections}; frame-src {connections}; base-uri 'none'; form-action 'none'"
     )
     advice = _IF_CUT if source == "embedded" else ""
-    return _PAGE.format(advice=advice, policy=policy, style=style, source=source, recording=recording, script=script)
+    parts = {"style": style, "script": script, "recording": recording}
+    return _PAGE.format(advice=advice, policy=policy, source=source, flags=flags, **parts)
 
 
 def _digest(text: str) -> str:

@@ -1,18 +1,21 @@
 """A web server in a thread of its own."""
 
+import asyncio
 import ipaddress
 import re
 import socket
 import threading
 import webbrowser
 from collections.abc import Callable, Sequence
+from concurrent.futures import Future
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Self
 
 import uvicorn
 from starlette.applications import Starlette
-from starlette.requests import Request
-from starlette.responses import Response
+from starlette.requests import HTTPConnection, Request
+from starlette.responses import PlainTextResponse, Response
 from starlette.routing import BaseRoute, Route
 from uvicorn.protocols.websockets.websockets_sansio_impl import WebSocketsSansIOProtocol
 
@@ -21,7 +24,8 @@ from worksite.viewer.guard import Guard, Tokens
 
 MAX_MESSAGE = 16_384  # bytes, from a client
 MAX_REQUEST = 1_000_000  # bytes of headers, which is above all the cookies that a browser keeps for one host
-_HEADERS = {"Cache-Control": "no-store", "X-Content-Type-Options": "nosniff", "X-Frame-Options": "DENY"}
+NOT_FOUND = 404
+HEADERS = {"Cache-Control": "no-store", "X-Content-Type-Options": "nosniff", "X-Frame-Options": "SAMEORIGIN"}
 _PING = 5.0  # s between pings
 _PATIENCE = 20.0  # s for an answer
 _CLOSING_TIME = 2  # s
@@ -48,9 +52,16 @@ class Address:
 
 def fixed(path: str, contents: str | bytes, media_type: str) -> Route:
     async def respond(request: Request) -> Response:
-        return Response(contents, media_type=media_type, headers=_HEADERS)
+        return Response(contents, media_type=media_type, headers=HEADERS)
 
     return Route(path, respond)
+
+
+def file_response(page: Path) -> Response:
+    try:
+        return Response(page.read_bytes(), media_type="text/html", headers=HEADERS)
+    except OSError as error:
+        return PlainTextResponse(f"{page.name} cannot be read: {error.strerror}.", NOT_FOUND)
 
 
 class Server:
@@ -62,21 +73,29 @@ class Server:
         bound, port = self._socket.getsockname()[:2]
         self._bound = ipaddress.ip_address(bound)
         host = "localhost" if self._bound.is_unspecified else address.host
-        self._root = f"http://[{host}]:{port}/" if ":" in host else f"http://{host}:{port}/"
-        self._shared_root = f"http://{socket.gethostname()}:{port}/" if self._bound.is_unspecified else self._root
+        self.port, self.is_local = int(port), self._bound.is_loopback
+        self.root = f"http://[{host}]:{port}/" if ":" in host else f"http://{host}:{port}/"
+        self.shared_root = f"http://{_own_name()}:{port}/" if self._bound.is_unspecified else self.root
+        self._events: Future[asyncio.AbstractEventLoop] = Future()
         self._running: tuple[uvicorn.Server, threading.Thread] | None = None
 
     @property
     def url(self) -> str:
-        return f"{self._root}?token={self.tokens.drive}"
+        return f"{self.root}?token={self.tokens.drive}"
 
     @property
     def watchers_url(self) -> str:
-        return f"{self._shared_root}?token={self.tokens.watch}"
+        return f"{self.shared_root}?token={self.tokens.watch}"
 
-    def start(self, routes: Sequence[BaseRoute]) -> None:
+    @property
+    def events(self) -> asyncio.AbstractEventLoop:
+        """Its thread's, once it has been started."""
+        return self._events.result()
+
+    def start(self, routes: Sequence[BaseRoute], admits: Callable[[HTTPConnection], bool] | None = None) -> None:
+        """`admits` says whose token is good, in place of the two `tokens`."""
         config = uvicorn.Config(
-            Guard(Starlette(routes=routes), self.tokens, self._address.host, self._bound.is_loopback),
+            Guard(Starlette(routes=routes), admits or self.tokens.may_watch, self._address.host, self.is_local),
             loop="asyncio",
             http="h11",
             h11_max_incomplete_event_size=MAX_REQUEST,
@@ -93,9 +112,13 @@ class Server:
         )
         config.load()
         server = uvicorn.Server(config)
-        thread = threading.Thread(target=server.run, args=([self._socket],), name="worksite server", daemon=True)
+        thread = threading.Thread(target=asyncio.run, args=(self._serve(server),), name="worksite server", daemon=True)
         self._running = server, thread
         thread.start()
+
+    async def _serve(self, server: uvicorn.Server) -> None:
+        self._events.set_result(asyncio.get_running_loop())
+        await server.serve([self._socket])
 
     def invite(self, announce: Callable[[str], None], others: str | None = None) -> None:
         """Give the address, and open it. `others` says what the watchers' address is for."""
@@ -118,6 +141,16 @@ class Server:
 
     def __exit__(self, *error: object) -> None:
         self.close()
+
+
+def _own_name() -> str:
+    """Its address if it knows of just one, since a phone may not know its name."""
+    name = socket.gethostname()
+    try:
+        found = [each for each in socket.gethostbyname_ex(name)[2] if not ipaddress.ip_address(each).is_loopback]
+    except OSError:
+        return name
+    return found[0] if len(found) == 1 else name
 
 
 def _listen(address: Address) -> socket.socket:

@@ -1,4 +1,4 @@
-/** All the machines of a site, one of which is followed. The first is the one that a person can drive. */
+/** All the machines of a site, one of which is followed. `own` is the one whose seat the page is for. */
 
 import type { Texture, Vector3 } from "three";
 import type { Actor, Scenery } from "../../core/stage.ts";
@@ -8,15 +8,12 @@ import { Machine } from "./machine.ts";
 
 export class Fleet implements Scenery {
   readonly machines: Machine[];
+  readonly own: Machine;
   followed: Machine;
 
-  constructor(view: View, scene: HarvestScene, envMap: Texture | null) {
+  constructor(view: View, scene: HarvestScene, envMap: Texture | null, seat = 0) {
     this.machines = [scene, ...scene.others ?? []].map((each, index) => new Machine(view, each, index, envMap));
-    this.followed = this.first;
-  }
-
-  get first(): Machine {
-    return this.machines[0];
+    this.followed = this.own = this.machines[seat];
   }
 
   get isSeveral(): boolean {

@@ -8,6 +8,8 @@ import typer
 
 from worksite.cli import console
 from worksite.cli.columns import aligned
+from worksite.cli.options import option
+from worksite.errors import InputError
 from worksite.site.endings import FAILURES
 
 if TYPE_CHECKING:
@@ -31,21 +33,32 @@ def report(
     csv: Annotated[Path, typer.Option(metavar="FILE", help="The class table, with a row for each run.")] = Path(
         "class.csv"
     ),
+    html: Annotated[Path | None, option("FILE", "The class page.", "class.html, beside the table")] = None,
+    no_replays: Annotated[bool, typer.Option("--no-replays", help="Write no page that plays each run.")] = False,
 ) -> None:
-    """Show each trainee's progress, and write every run's scores as CSV."""
+    """Show each trainee's progress, and write the class page and every run's scores as CSV."""
+    from worksite.app.class_files import page_for, write_replays
     from worksite.files.atomic import write_files
     from worksite.files.cells import csv_text
     from worksite.training.roster import COLUMNS, read_class
 
-    found = read_class(runs)
+    damaged: list[InputError] = []
+    found, html = read_class(runs, damaged.append), html or csv.parent / "class.html"
+    if not found:
+        raise damaged[0]
+    for error in damaged:
+        console.say(f"Left out: {error}")
     attempts = [each for each in found if not each.is_untouched]
     # Without the mark, Excel misreads names such as Åsa.
     write_files({csv: "\ufeff" + csv_text(COLUMNS, [attempt.row() for attempt in attempts])})
+    if not no_replays:
+        write_replays(html, attempts, console.say)
+    write_files({html: page_for(html, attempts, [str(error) for error in damaged])})
     for _, own in groupby(attempts, lambda attempt: attempt.trainee):
         console.output(_progress(list(own)) + "\n")
     if untouched := len(found) - len(attempts):
         console.output(f"Runs in which no control was touched are left out: {untouched:,}.\n")
-    console.output(f"The class table is in {csv}\n")
+    console.output(f"The class page is in {html}, and the class table is in {csv}\n")
 
 
 def _outcome(attempt: "Attempt") -> str:
@@ -73,7 +86,7 @@ def _progress(attempts: list["Attempt"]) -> str:
         pace = each.scores.get("s_per_tree") or (each.scores.get("time_s") if each.passed else None)
         before = first[each.exercise] = first.get(each.exercise) or pace
         change = f"{pace / before - 1:+.0%}" if pace and before and each.exercise and each.attempt > 1 else ""
-        work = each.exercise or ("free forwarding" if each.is_forwarding else "free work")
+        work = each.exercise or each.title.lower()
         rows.append([f"{each.started:%Y-%m-%d %H:%M}", work, _outcome(each), *figures, change])
     heading = attempts[0].trainee + (f": passed {len(passed)} of {len(tried)} exercises tried" if tried else "")
     if aided := {each.exercise for each in attempts if each.passed} - passed:
