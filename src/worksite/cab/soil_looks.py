@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from worksite.ground.soil_map import SOILS, SoilMap
+from worksite.ground.soil_map import SOILS, WET, SoilMap
 from worksite.recording.frames import Json, to_base64
 
 _MOST_NODES = 1024  # each way

@@ -1,4 +1,4 @@
-"""On soft ground a stem is worked across the road, and delimbed over it, so that its branches make a mat to drive on."""
+"""On soft ground a stem is worked across the road, and delimbed over it, so its branches make a mat to drive on."""
 
 import numpy as np
 
