@@ -32,7 +32,7 @@ def commands_of(page):
 
 def is_in_browser(words):
     drives = words[0] in ("harvest", "forward") and "--auto" not in words
-    return drives or words[0] in ("view", "replay") or "--view" in words or "mouse" in words
+    return drives or words[0] in ("view", "replay", "class") or "--view" in words or "mouse" in words
 
 
 @pytest.fixture

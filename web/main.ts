@@ -1,5 +1,7 @@
 /** Starts the page: finds its source of frames, and the presentation for its kind of scene. */
 
+import { InstructorPage } from "./classroom/instructor.ts";
+import { TraineePage } from "./classroom/trainee.ts";
 import { asked } from "./core/address.ts";
 import { drawingButton } from "./core/drawing.ts";
 import { PageFrame } from "./core/frame.ts";
@@ -16,12 +18,13 @@ import { Cab } from "./forestry/cab.ts";
 import { Studio } from "./scene/studio.ts";
 
 const PRESENTATIONS: Record<string, new (page: Page, scene: never) => Presentation> = { harvest: Cab, world: Studio };
+const CLASS_PAGES: Record<string, new () => object> = { trainee: TraineePage, instructor: InstructorPage };
 const LONGEST_FRAME = 0.5; // s
 const PATIENCE = 3000; // ms before a page that has no scene yet says why
 
 const NO_WEBGL = "This page could not start. It needs a browser with WebGL 2.";
 const NO_SERVER =
-  "The recording could not be fetched. Start worksite replay again, and open the address that it prints.";
+  "The recording could not be fetched. If Worksite has been started again, open the address that it printed.";
 const DAMAGED = "This recording is damaged or cut short, and cannot be played.\n" +
   "If it came as a page, ask for it again, or make it anew with worksite replay --html.";
 
@@ -83,7 +86,9 @@ async function fetchRecording(): Promise<Uint8Array<ArrayBuffer>> {
 }
 
 async function start(): Promise<void> {
-  const { source } = document.body.dataset;
+  const { source = "" } = document.body.dataset;
+  document.body.classList.toggle("bare", !!asked("bare"));
+  if (document.body.classList.toggle("classroom", source in CLASS_PAGES)) return void new CLASS_PAGES[source]();
   const progress = (share: number) => waiting.textContent = `Loading… ${Math.round(PER_CENT * share)}%`;
   let ifItFails = NO_WEBGL;
   try {

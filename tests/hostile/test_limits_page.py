@@ -76,6 +76,14 @@ CONSTANTS = {  # for each row, in the order of its figures
     "A message": "viewer.server: MAX_MESSAGE",
     "Messages from one page": "viewer.messages: MAX_RATE MAX_BURST",
     "Overlays on one page": "viewer.messages: MAX_OVERLAYS; scene.overlays: MAX_ROWS",
+    "Trainees": "classroom.limits: MAX_TRAINEES USUAL_SEATS MAX_SEATS",
+    "A name or a title, and the instructor's line": "classroom.limits: MAX_NAME MAX_TEXT",
+    "Joining": "classroom.limits: MAX_JOIN_RATE MAX_JOIN_BURST",
+    "Commands from one page": "classroom.limits: MAX_COMMAND_RATE MAX_COMMAND_BURST",
+    "One person's pages": "classroom.limits: MAX_OWN_PAGES",
+    "Exercises of the class's own": "classroom.limits: MAX_OWN_EXERCISES MAX_PLACED_TREES",
+    "A shared site's generated stand": "classroom.limits: MAX_SHARED_TREES",
+    "A site without a driver": "classroom.limits: MAX_ABSENCE",
 }
 
 

@@ -168,6 +168,8 @@ def test_the_page_stands_alone_and_says_where_time_was_lost(study, tmp_path, cap
     text = page.text_content()
     assert NAME in text and "Passed." in text and "Most time was lost in “other”: 2" in text
     assert not page.xpath("//script|//link") and len(page.xpath("//svg")) == 6
+    listed = page.xpath("//h2[.='Logs']/following-sibling::table[1]/tr/td[3]/text()")
+    assert listed == [f"{log.length:.2f} m" for log in slow.logs] != []
     assert [source[:22] for source in page.xpath("//@src")] == ["data:image/png;base64,"]
 
     write_run(tmp_path / "second", exercise.site, automatic, label=Label(exercise.title, NAME.upper()))

@@ -4,7 +4,7 @@ import { button, clock, el, setText, slider } from "./dom.ts";
 import type { Player } from "./player.ts";
 import { PER_CENT } from "./units.ts";
 
-const SPEEDS = [0.25, 0.5, 1, 2, 4, 16];
+export const SPEEDS = [0.25, 0.5, 1, 2, 4, 16];
 const JUMP = 5; // s
 
 export class TimeBar {

@@ -113,7 +113,7 @@ export class Cab implements Presentation {
     const { stage, link, player } = this.page, { fleet } = this, all = stage.status as Status;
     const own = fleet.own.statusIn(all);
     const driving = !!link?.driving && !this.scene.unattended, isAway = fleet.followed !== fleet.own;
-    const running = link ? link.connected && !link.state.paused : player!.playing;
+    const running = link ? link.connected && !link.state.paused && !link.ending : player!.playing;
     const target = driving && this.hinting ? stage.actors.get(own.target ?? -1) : undefined;
     const status = fleet.followed.statusIn(all), head = fleet.own.link("head");
     this.cameras.update(seconds);
@@ -133,7 +133,7 @@ export class Cab implements Presentation {
     this.playSounds(all, driving, running);
     const step = !running ? "paused" : own.operator ? "operator" : this.hinting ? own.advice : undefined;
     const nameOf = (action: string) => this.nameOf(action);
-    this.hints.show(driving && !isAway ? step : undefined, own, nameOf);
+    this.hints.show(driving && !isAway && !(link?.state.held || link?.ending) ? step : undefined, own, nameOf);
     this.elsewhere.show(driving && isAway ? fleet.followed.name : undefined, warningOf(own, stage.time), nameOf);
     if (driving && !this.welcomed) this.help!.toggle(this.welcomed = true);
     this.help?.update();

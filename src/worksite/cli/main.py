@@ -22,7 +22,8 @@ _app = typer.Typer(
 )
 for _module in iter_modules(commands.__path__):
     _command = getattr(import_module(f"{commands.__name__}.{_module.name}"), _module.name)
-    _app.command(cls=PlainHelp, short_help=_command.__doc__.splitlines()[0])(_command)
+    _name = _module.name.removesuffix("_")  # as `class` must be spelt in Python
+    _app.command(_name, cls=PlainHelp, short_help=_command.__doc__.splitlines()[0])(_command)
 
 
 def _show_version(asked: bool) -> None:

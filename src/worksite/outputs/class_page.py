@@ -8,13 +8,12 @@ from worksite.outputs.charts import curve
 from worksite.outputs.debrief import aid_of, incidents_of, shortfall, verdict_of
 from worksite.outputs.markup import document
 from worksite.scoring.catalogue import SCORES
-from worksite.training.exercise import Mark
+from worksite.training.exercise import WORK_LEFT, Mark
 from worksite.training.roster import Attempt
 
 Links = Callable[[Attempt], Mapping[str, str]]
 """An attempt's addresses, by their labels."""
 
-_WORK_LEFT = ("trees_left", "stems_left", "gates_left", "targets_left", "logs_left", "bunk_logs")
 _MOST_CURVES = 4  # for one exercise
 _TONES = {"Passed": "met", "Not passed": "missed", "Accident": "missed"}
 
@@ -103,7 +102,7 @@ def _curves(own: Sequence[Attempt]) -> list[str]:
         tries = [each for each in own if each.title == title and not each.aided_s]
         marks = {mark.score: mark for each in tries for mark, _ in each.marks}
         pace = "time_s" if marks and "m3_per_hour" not in marks else "m3_per_hour"
-        missed = [mark.score for each in tries for mark, _ in each.missed if mark.score not in _WORK_LEFT]
+        missed = [mark.score for each in tries for mark, _ in each.missed if mark.score not in WORK_LEFT]
         charts = [_curve(tries, marks.get(key, Mark(key))) for key in dict.fromkeys([pace, *missed])]
         if charts := list(filter(None, [_marks_met(tries) if marks and tries[1:] else "", *charts])):
             body += [f"<h3>Learning curves: {escape(title)}</h3>"]
@@ -123,7 +122,7 @@ def _marks_met(tries: Sequence[Attempt]) -> str:
 def _curve(tries: Sequence[Attempt], mark: Mark) -> str:
     """The time of work that was left undone says nothing."""
     if mark.score == "time_s":
-        tries = [each for each in tries if not (each.accident or set(each.failed) & set(_WORK_LEFT))]
+        tries = [each for each in tries if not (each.accident or set(each.failed) & set(WORK_LEFT))]
     points = [(k.attempt, got, mark.is_met(got)) for k in tries if (got := k.scores.get(mark.score)) is not None]
     score, limit = SCORES[mark.score], mark.at_least if mark.at_most is None else mark.at_most
     caption = f"{score.label}, {score.unit}" if score.unit else score.label

@@ -43,7 +43,7 @@ def report_page(
         body += cost_section(result.costs)
     picture = base64.b64encode(map_png).decode()
     body += ["<h2>Map</h2>", f'<img alt="A map of the work" src="data:image/png;base64,{picture}">'] * bool(picture)
-    body += _logs(result) if result.logs else []
+    body += _logs(result)
     body += [f'<p class="quiet">{escape(note)}</p>' for note in result.notes]
     return document(title, body)
 
@@ -69,14 +69,18 @@ def _drivers(result: HarvestResult, crew: Sequence[str]) -> str:
 
 
 def _logs(result: HarvestResult) -> list[str]:
+    """Those of logs.csv."""
+
     def row(number: int, log: Log) -> list[tuple[str, str]]:
         what = f"{number}. {log.species.value.capitalize()}, {log.product or 'does not sell'}"
         sizes = f"{log.length:.2f} m", f"{MM_PER_M * log.top_diameter:.0f} mm", f"{log.volume:.3f} m³"
-        return [(cell, "") for cell in (what, str(log.tree), *sizes)]
+        return [(cell, "") for cell in (what, str(log.tree), *sizes, *[log.place] * bool(result.haul))]
 
-    rows = [row(number, log) for number, log in enumerate(result.logs[:_MOST_LISTED], 1)]
-    rest = [f'<p class="quiet">logs.csv has all {len(result.logs):,}.</p>'] * (len(result.logs) > _MOST_LISTED)
-    return ["<h2>Logs</h2>", table(["Log", "Tree", "Length", "Top diameter", "Volume"], rows), *rest]
+    logs = [each.log for each in result.haul.logs] if result.haul else result.logs
+    header = ["Log", "Tree", "Length", "Top diameter", "Volume", *["Place"] * bool(result.haul)]
+    rows = [row(number, log) for number, log in enumerate(logs[:_MOST_LISTED], 1)]
+    rest = [f'<p class="quiet">logs.csv has all {len(logs):,}.</p>'] * (len(logs) > _MOST_LISTED)
+    return ["<h2>Logs</h2>", table(header, rows), *rest] if logs else []
 
 
 def _harvest_sections(result: HarvestResult, theirs: Scores | None) -> list[str]:

@@ -23,6 +23,7 @@ from worksite.people.walkers import Ground, Walkers, planning_radii
 from worksite.people.watching import watch_bodies
 
 AddLink = Callable[[str, tuple[Part, ...]], int]  # from a name and parts to a body's index
+PEOPLE_KERNELS = choose_velocities, height_at, pose_people, watch_bodies
 
 
 def add_phantom(engine: Engine) -> int:

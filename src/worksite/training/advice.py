@@ -1,5 +1,7 @@
 """What a trainee can do about a missed mark or an accident."""
 
+from worksite.training.exercise import WORK_LEFT
+
 _PACE = "Use the levers together, and plan each move while you make the one before."
 _STACKS = "Take one product at a time, and lay it on the stack that has its sign."
 _EVEN = "Take each bundle at the same place, and push its ends against the headboard or the ground to even them."
@@ -9,8 +11,7 @@ _UNFINISHED = "Do all of the work before you finish. The verdict comes by itself
 FOR_MARKS = {
     **dict.fromkeys(("time_s", "s_per_tree", "m3_per_hour", "crane_cycle_s", "functions_at_once"), _PACE),
     **dict.fromkeys(("tip_path_m", "tip_path_m_per_tree"), "Move the boom tip straight at its goal, and slow early."),
-    **dict.fromkeys(("trees_left", "stems_left", "gates_left", "targets_left"), _UNFINISHED),
-    **dict.fromkeys(("logs_left", "forest_logs", "bunk_logs"), _UNFINISHED),
+    **dict.fromkeys(WORK_LEFT, _UNFINISHED),
     **dict.fromkeys(("missorted_logs", "sorted_percent"), _STACKS),
     **dict.fromkeys(("stack_unevenness_m", "load_unevenness_m"), _EVEN),
     **dict.fromkeys(("rut_max_m", "rut_mean_m", "rut_over_10cm_percent"), _RUTS),

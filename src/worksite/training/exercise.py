@@ -11,6 +11,7 @@ from worksite.scoring.catalogue import SCORES, Scores
 from worksite.site.endings import ACCIDENTS
 from worksite.timber.prices import PriceList
 
+WORK_LEFT = ("trees_left", "stems_left", "gates_left", "targets_left", "logs_left", "forest_logs", "bunk_logs")
 _NOT_OWN = "The automatic operator drove, so this does not count as a trainee's own pass."
 _UNTOUCHED = "No control was touched, so this does not count as an attempt."
 _MOST_DECIMALS = 6

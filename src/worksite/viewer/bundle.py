@@ -8,7 +8,7 @@ from pathlib import Path
 STATIC = Path(__file__).resolve().parent / "static"
 SOURCES = Path(__file__).resolve().parents[3] / "web"  # exists only in a clone
 SCRIPT, STYLE = STATIC / "page.js", STATIC / "page.css"
-_STYLED = ("core", "forestry", "scene", "cell")  # the folders that have a style sheet, in the order of the cascade
+_STYLED = ("core", "forestry", "scene", "cell", "classroom")  # the folders with a style sheet, in the cascade's order
 
 
 def is_stale() -> bool:

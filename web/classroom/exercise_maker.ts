@@ -1,0 +1,130 @@
+/** The instructor makes a harvester's exercise: trees on a map, a goal and the marks to meet. */
+
+import { button, el, setText } from "../core/dom.ts";
+import { DEGREE, rounded } from "../core/units.ts";
+import { SPECIES, type Species } from "../forestry/types.ts";
+import { EAST, HALF_ROAD, type PlacedTree, REACH, SIDE, StandMap, type Tool, WEST } from "./stand_map.ts";
+import type { Ask } from "./types.ts";
+import { form, guarded, input, labelled, MAX_NAME, numberInput, select, submit } from "./widgets.ts";
+
+const TOOLS: Record<Tool, [label: string, tip: string]> = {
+  place: ["Place", "Click to place a tree, and drag one to move it."],
+  mark: ["Mark", "Click a tree to mark it for felling, or to spare it. A marked tree has an orange ring."],
+  remove: ["Remove", "Click a tree to take it away."],
+};
+/** By score. One that is left empty is not marked. */
+const MARKS: Record<string, [label: string, bound: string, usual: number | null]> = {
+  time_s: ["Time, s, at most", "at_most", null],
+  damaged_trees: ["Trees damaged, at most", "at_most", 0],
+  stump_height_m: ["Stumps, m, at most", "at_most", 0.6],
+  value_percent: ["Value, %, at least", "at_least", 70],
+  ground_cuts: ["Ground cuts, at most", "at_most", null],
+  felling_error_deg: ["Felling error, °, at most", "at_most", null],
+};
+const GOAL = "Fell and process the marked trees, and leave the others unharmed.";
+const MAX_GOAL = 1000; // characters
+const LARGEST_MARK = 100_000;
+const DBH = { least: 8, usual: 24, most: 60, scatter: 5 }; // cm
+const STEEPEST = 20, HALF_TURN = 180; // degrees
+const SCATTERED = 15, TRIES = 200;
+const FIRST_WORK = 5; // m along the road, before which the machine would have to reverse
+
+function between(least: number, most: number): number {
+  return rounded(least + Math.random() * (most - least), 1);
+}
+
+export class ExerciseMaker {
+  readonly element: HTMLElement;
+  private readonly title = input("text", { required: true, maxLength: MAX_NAME });
+  private readonly goal = Object.assign(el<HTMLTextAreaElement>("textarea"), { value: GOAL, maxLength: MAX_GOAL });
+  private readonly species = select("Species", SPECIES.map((name) => [name, name[0].toUpperCase() + name.slice(1)]));
+  private readonly dbh = numberInput(DBH.usual, DBH.least, DBH.most);
+  private readonly direction = numberInput(null, -HALF_TURN, HALF_TURN);
+  private readonly slope = numberInput(0, -STEEPEST, STEEPEST);
+  private readonly marks = Object.values(MARKS).map(([, , usual]) => numberInput(usual, 0, LARGEST_MARK));
+  private readonly map = new StandMap(() => this.freshTree(), (refusal) => this.update(refusal));
+  private readonly tip = el("p.state");
+  private readonly problem = el("p.missed#problem");
+  private readonly tools = Object.entries(TOOLS).map(([tool, [label]]) =>
+    button(label, () => (this.map.tool = tool as Tool, this.update()))
+  );
+
+  constructor(private readonly ask: Ask, private readonly onMade: () => void) {
+    this.goal.required = true;
+    this.direction.oninput = () => this.update();
+    this.direction.title = "From the road's direction, anticlockwise. Leave it empty for none";
+    for (const mark of this.marks) mark.step = "any";
+    const tools = el(
+      "div.tools.wrapping",
+      el("div.tools.joined", ...this.tools),
+      this.species,
+      Object.assign(this.dbh, { ariaLabel: "Diameter, cm", title: "Diameter at breast height" }),
+      "cm",
+      button("Scatter trees", () => this.scatter(), `Add ${SCATTERED} unmarked trees beside the road`),
+      guarded("Clear", () => (this.map.trees = [], this.update())),
+    );
+    const marks = Object.values(MARKS).map(([label], k) => labelled(label, this.marks[k]));
+    const ground = [labelled("Felling direction, °", this.direction), labelled("Downhill, °", this.slope)];
+    const fields = form(
+      () => this.save(),
+      labelled("Title", this.title),
+      labelled("Goal", this.goal),
+      el("div.halves", ...ground, ...marks),
+      el("div.actions", submit("Add to the course")),
+    );
+    this.problem.role = "status";
+    this.element = el("div#maker", el("div.sheet", tools, this.map.element, this.tip, this.problem), fields);
+    this.update();
+  }
+
+  private freshTree(scatter = 0): Omit<PlacedTree, "at"> {
+    const wanted = Math.round((this.dbh.valueAsNumber || DBH.usual) + between(-scatter, scatter));
+    const dbh_cm = Math.min(Math.max(wanted, DBH.least), DBH.most);
+    return { dbh_cm, species: this.species.value as Species, cut: !scatter };
+  }
+
+  private scatter(): void {
+    for (let tries = 0, left = SCATTERED; tries < TRIES && left; tries++) {
+      const at: [number, number] = [between(WEST + 1, EAST - 1), between(1 - SIDE, SIDE - 1)];
+      if (Math.abs(at[1]) < HALF_ROAD + 1 || this.map.refusal(at)) continue;
+      this.map.trees.push({ at, ...this.freshTree(DBH.scatter) });
+      left--;
+    }
+    this.update();
+  }
+
+  /** What would make it impossible, or nearly. */
+  private doubt(): string {
+    const { trees } = this.map, marked = trees.filter(({ cut }) => cut);
+    if (trees.some(({ at: [x, y], cut }) => !cut && x > 0 && Math.abs(y) < HALF_ROAD)) {
+      return "A tree that is to be spared stands on the road.";
+    }
+    const isFar = marked.some(({ at: [x, y] }) => Math.abs(y) > REACH || x < FIRST_WORK);
+    return isFar ? "A marked tree cannot be reached from the road ahead." : "";
+  }
+
+  private update(refusal = ""): void {
+    const { trees, tool } = this.map, marked = trees.filter(({ cut }) => cut).length;
+    this.map.draw(this.direction.value ? this.direction.valueAsNumber : null);
+    Object.keys(TOOLS).forEach((name, k) => this.tools[k].classList.toggle("on", name === tool));
+    setText(this.tip, `Trees: ${trees.length}, marked: ${marked}. ${TOOLS[tool][1]}`);
+    setText(this.problem, refusal || this.doubt());
+  }
+
+  private async save(): Promise<void> {
+    const { trees } = this.map;
+    if (!trees.some(({ cut }) => cut)) return this.update("Place at least one tree that is marked for felling.");
+    const marks = Object.entries(MARKS).flatMap(([score, [, bound]], k) =>
+      this.marks[k].value ? [[score, { [bound]: this.marks[k].valueAsNumber }]] : []
+    );
+    const draft = {
+      title: this.title.value,
+      goal: this.goal.value,
+      trees,
+      marks: Object.fromEntries(marks),
+      felling_direction_deg: this.direction.value ? this.direction.valueAsNumber : null,
+      downhill: rounded(DEGREE * (this.slope.valueAsNumber || 0), 3),
+    };
+    if (await this.ask({ type: "make", draft })) this.onMade();
+  }
+}
