@@ -46,6 +46,7 @@ def test_passes_misses_accidents_and_curves_despite_a_damaged_run_and_a_copy(tmp
     shutil.copytree(runs / "a0", runs / "a0 - Copy")
     shutil.copytree(SAMPLE, runs / "old #1")
     shutil.copy(min((SAMPLE.parents[1] / "recording" / "samples").glob("*.wsr")), runs / "old #1" / "recording.wsr")
+    write(runs / "garbled", "\ud800", 1, 0.2, 50)
     write(runs / "cut", "Mia", 1, 0.2, 50)
     (runs / "cut" / "report.json").write_text('{"format_version": 1, "ended"')
     assert report(runs) == 0 and "Left out" in capsys.readouterr().err

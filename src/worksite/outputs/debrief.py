@@ -5,7 +5,7 @@ from worksite.recording.frames import Json
 from worksite.scoring.catalogue import SCORES
 from worksite.site.endings import FAILURES
 from worksite.training.advice import FOR_ACCIDENTS, FOR_MARKS
-from worksite.training.exercise import Mark
+from worksite.training.exercise import WORK_LEFT, Mark
 from worksite.training.roster import Attempt
 
 _OF_HARVESTING = ("time_s", "trees", "logs", "volume_m3", "m3_per_hour", "value_percent", "stump_height_m")
@@ -74,6 +74,7 @@ def _rows(attempt: Attempt) -> list[Json]:
 
 def _advice(attempt: Attempt) -> list[str]:
     faults = [mark.score for mark, value in attempt.missed if value is not None]
+    faults = [key for key in faults if not (attempt.accident and key in WORK_LEFT)]
     faults += [key for key in (_NEAR_PEOPLE, "damaged_trees", "dropped_logs") if attempt.scores.get(key)]
     advice = [FOR_ACCIDENTS.get(attempt.ended), *map(FOR_MARKS.get, faults)]
     study = HAULING if attempt.is_forwarding else HARVESTING

@@ -29,7 +29,8 @@ Figure = Annotated[_Whole | _Real | None, Field(union_mode="left_to_right")]
 
 
 class _Finite(BaseModel):
-    model_config = ConfigDict(allow_inf_nan=False)
+    # With a length to check, text that is not valid Unicode is refused too.
+    model_config = ConfigDict(allow_inf_nan=False, str_max_length=MAX_BYTES)
 
 
 class _Mark(_Finite):
