@@ -18,7 +18,6 @@ from worksite.ground.terrain import Bounds
 
 SOILS = {"firm": 2500.0, "normal": 1500.0, "soft": 600.0, "peat": 350.0}  # kPa
 USUAL_SOIL = "normal"
-WET = 1000.0  # kPa, below which ground looks wet, and needs a mat of slash
 SOFTEST, HARDEST = 50.0, 20_000.0  # kPa
 MOST_NODES = 4_000_000
 _CELL = 1.0  # m, at which a raster is looked up

@@ -1,32 +1,21 @@
-"""On soft ground a stem is worked across the road, and delimbed over it, so its branches make a mat to drive on."""
+"""A stem is worked across the road, with the head over a wheel track, so that its branches make a mat to drive on."""
 
 import numpy as np
 
-from worksite.forest.forest import Forest
-from worksite.forest.plane import Points, Values, direction_of, flat
-from worksite.forest.stem import Stem
-from worksite.ground.soil_map import WET
+from worksite.forest.plane import Points, Values
 
-_STRETCH = 2.4  # m that the head goes along the stem from its pile, at most
-_ALONG = np.linspace(0.0, _STRETCH, 7)
-_ON_ROAD, _OFF_ROAD = 0.6, 3.0  # m from its middle
+_TRACK = 1.25  # m from the road's middle to the head. The saw is further out, so logs fall clear of the wheels.
+_OFF_ROAD = 3.5  # m, beyond which further is no worse
 
 
-def needing_a_mat(forest: Forest, lane: Points) -> Points:
-    """The part of a lane that is soft."""
-    return lane[forest.soil.map.cone_index_at(lane.real, lane.imag) < WET]
+def over_the_tracks(road: Points) -> Points:
+    """Places for the head, on both sides of a road that is given by points in order, a metre apart."""
+    strides = np.diff(road)
+    is_joined = np.abs(np.abs(strides) - 1) < 0.5
+    middles, aside = (road[1:] - strides / 2)[is_joined], 1j * _TRACK * np.exp(1j * np.angle(strides[is_joined]))
+    return np.r_[middles + aside, middles - aside]
 
 
-def short_of_road(heads: Points, stems: Points, road: Points) -> Values:
-    """m by which branches would miss a road, for a head that saws at some places, with the stem in some directions."""
-    apart = np.abs((heads + stems * _STRETCH)[..., None] - road).min(axis=-1, initial=np.inf)
-    return np.asarray(apart.clip(_ON_ROAD, _OFF_ROAD) - _ON_ROAD)
-
-
-def delimbing_place(tree: Stem, pile: complex, length: float, road: Points) -> complex:
-    """Where to hold the head while a log is fed: as near to the road's middle as the stem leads, if it has branches."""
-    if not len(road) or tree.row.next_branch > tree.butt + length:
-        return pile
-    places = pile + direction_of(flat(tree.axis)) * _ALONG
-    apart = np.abs(places[:, None] - road).min(axis=1)
-    return complex(places[apart.argmin()]) if apart.min() < _OFF_ROAD / 2 else pile
+def off_the_road(heads: Points, road: Points) -> Values:
+    """m by which branches that are cut at some places would miss a road."""
+    return np.asarray(np.abs(heads[..., None] - road).min(axis=-1, initial=np.inf).clip(_TRACK, _OFF_ROAD) - _TRACK)

@@ -21,7 +21,7 @@ from worksite.forest.plane import (
 )
 from worksite.forest.stem import Stem
 from worksite.machines.vehicle import Vehicle
-from worksite.operators.brash_mat import needing_a_mat, short_of_road
+from worksite.operators.brash_mat import off_the_road, over_the_tracks
 from worksite.operators.piles import USUAL_LOG, clutter, logs_near
 from worksite.operators.statics import LIFT_RESERVE, liftable_reach, margin_at
 
@@ -29,6 +29,7 @@ RUN_UP = 0.75  # m that the open head travels straight at the stem
 _FELLING_ANGLES = np.radians(np.arange(-80, 81, 10))  # from straight away from the pillar
 _BEARINGS = np.radians(np.arange(-105, 106, 15))  # of the places to work a stem up, from straight ahead
 _REACHES = np.array([0.37, 0.48, 0.6])  # of the crane's reach
+_OVER_ROAD = 0.7  # likewise, up to which a stem is worked over the road
 _PIVOT = 0.65  # of its height: where a felled tree's crown drags
 _BUTT_SWING = 5.6  # m that the butt needs behind the head
 _BESIDE_MACHINE = 1.3  # m from the wheels' track to a log
@@ -54,7 +55,7 @@ _DIRECTIONS_KEPT = 8  # for which places are tried
 # What each fault costs, for each metre, radian, stem, or unit of slope or margin
 _CROWDED_HEAD, _HIT, _ASKEW, _CRAMPED, _ACROSS_SLOPE, _TRIED = 25.0, 4.5, 0.5, 3.0, 3.0, 30.0
 _ON_MACHINE, _ON_LANE, _BLOCKED, _SWEPT, _CARRY, _BUTT_DIGS = 20.0, 6.0, 12.0, 2.5, 0.3, 6.0
-_CLUTTER, _MOST_CLUTTER, _HIGH_STUMP, _BARE_ROAD = 1.5, 3.0, 15.0, 2.5
+_CLUTTER, _MOST_CLUTTER, _HIGH_STUMP, _BARE_ROAD = 1.5, 3.0, 15.0, 4.0
 _TIPPING, _TOO_HEAVY, _OFF_COURSE, _ONTO_MACHINE = 60.0, 10.0, 40.0, 100.0
 
 
@@ -136,7 +137,7 @@ def _working_costs(around: _Surroundings, directions: Points, places: Points, la
     under_butt = slope_along(terrain, places - stems * _BUTT_SWING / 2, stems * _BUTT_SWING / 2)
     under_stem = slope_along(terrain, (places + crowns) / 2, (crowns - places) / 2)
     costs = _log_costs(around, places, stems, lane) + _BUTT_DIGS * shortfall(under_butt, under_stem)
-    costs += _BARE_ROAD * short_of_road(places, stems, needing_a_mat(around.machine.forest, lane))
+    costs += _BARE_ROAD * off_the_road(places, lane)
     costs += _SWEPT * around.enclosed(tree, places, crowns) + _CARRY * np.abs(places - tree)
     costs += _BLOCKED * (around.enclosed(around.base, tree, places) + around.crowding(tree, places, _BESIDE_BOOM))
     costs += _TIPPING * shortfall(margin_at(around.machine, places, form.mass), _EASY_MARGIN)
@@ -162,6 +163,9 @@ def plan_felling(
     directions = away / abs(away) * np.exp(1j * _FELLING_ANGLES)
     offsets = np.outer(_REACHES * harvester.dimensions.full_reach, np.exp(1j * _BEARINGS)).ravel()
     places = around.base + facing(harvester.front) * offsets
+    tracks = over_the_tracks(lane)
+    seen = (tracks - around.base) / facing(harvester.front) / harvester.dimensions.full_reach
+    places = np.r_[places, tracks[(seen.real > 0) & (np.abs(seen) > _REACHES[0]) & (np.abs(seen) < _OVER_ROAD)]]
     felling = _felling_costs(around, directions, failed)
     to_machines = distance_to_segment(machines, around.place, (around.place + directions * tree.form.height)[:, None])
     felling += _ONTO_MACHINE * shortfall(to_machines, _CLEAR_OF_MACHINE).sum(axis=1)

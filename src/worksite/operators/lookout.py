@@ -1,5 +1,8 @@
 """The operator's look ahead before it drives: where its wheels may not go, and where the machine would lean too far."""
 
+from collections.abc import Callable
+from functools import partial
+
 import numpy as np
 
 from worksite.forest.layout import Layout
@@ -18,27 +21,39 @@ _STOPPING = 1.8  # m ahead of an axle, to which the ground is looked at while dr
 _WORSE = 0.01  # of margin
 
 
+def axles_of(machine: Vehicle) -> tuple[Points, Points]:
+    """The places and headings of the front one and the rear one."""
+    headings, sizes = np.array([facing(machine.front), facing(machine.rear)]), machine.dimensions
+    return flat(machine.front.position) + headings * (sizes.front_arm, -sizes.rear_arm), headings
+
+
+def side_slope(terrain: Terrain, sizes: Dimensions, axles: Points, headings: "Points | complex") -> Values:
+    """The rise to the left under a pair of bogies at each place."""
+    aside = 1j * np.asarray(headings) * sizes.half_track
+    ahead, behind = (slope_along(terrain, axles + end * _BOGIE * headings, aside) for end in (1, -1))
+    return (ahead + behind) / 2
+
+
 def driving_margin(terrain: Terrain, sizes: Dimensions, axles: Points, headings: "Points | complex") -> Values:
     """The tipping margin with the crane folded, if both frames leant as one does at each place, and met a stump."""
-    aside = 1j * np.asarray(headings) * sizes.half_track
-    left = np.mean([slope_along(terrain, axles + end * _BOGIE * headings, aside) for end in (-1, 1)], axis=0)
+    left = side_slope(terrain, sizes, axles, headings)
     ahead = slope_along(terrain, axles, np.asarray(headings) * sizes.half_wheelbase)
     return tipping_margin(sizes, FOLDED, 0.0, ahead, np.abs(left) + _JOLT)
 
 
 class Lookout:
     def __init__(self, machine: Vehicle, layout: Layout) -> None:
-        self._machine, self._terrain = machine, machine.forest.terrain
+        self._machine = machine
+        self.margin_at: Callable[[Points, Points], Values]  # with an axle at some places and headings
+        self.margin_at = partial(driving_margin, machine.forest.terrain, machine.dimensions)
         self._banks = layout.avoid and layout.avoid.grown(TYRE_ROOM)
         self.refusal: str | None = None  # why it last stopped short
 
     def balks(self, way: int) -> bool:
         """Whether to stop before going any further forwards (1) or backwards (−1). It may always make things better."""
-        machine, sizes = self._machine, self._machine.dimensions
-        headings = np.array([facing(machine.front), facing(machine.rear)])
-        axles = flat(machine.front.position) + headings * (sizes.front_arm, -sizes.rear_arm)
+        (axles, headings), sizes = axles_of(self._machine), self._machine.dimensions
         places = axles + way * headings * np.array([[0.0], [_STOPPING]])
-        now, soon = driving_margin(self._terrain, sizes, places, headings).min(axis=1)
+        now, soon = self.margin_at(places, headings).min(axis=1)
         self.refusal = STEEP if soon < min(LEAST_MARGIN, now - _WORSE) else None
         if self._banks:
             wheels = places[1] + 1j * headings * sizes.half_track * np.array([[-1.0], [0.0], [1.0]])

@@ -10,7 +10,6 @@ from worksite.forest.stem import Stem
 from worksite.geometry.vectors import clamp
 from worksite.machines.vehicle import Vehicle
 from worksite.operators.boom import Boom
-from worksite.operators.brash_mat import delimbing_place, needing_a_mat
 from worksite.operators.felling import open_jaws, saw
 from worksite.operators.hands import Hands, Patience, Task, ticks, wait
 from worksite.operators.piles import Piles
@@ -33,7 +32,6 @@ _BUTT_CLEARANCE = 0.7  # m
 _LOOK_AHEAD = 1.0  # m of feeding
 _SAWLOG, _GLANCE = 0.15, 2.5  # m of top diameter, and of length that one glance takes in
 _OVER_PILE = 0.2  # of the distance between piles
-_OVER_ROAD = 1.0  # m from where it is to be delimbed, at which feeding begins
 
 _LINE_UPS, _LINED_UP, _BUTT_STOPS = 2, 0.25, 1.3  # tries; m from the place; m short of a tree that feeding is stopped
 _NUDGE = 0.06  # of full feed, at which a butt that cannot be got clear of a tree is eased past it
@@ -68,15 +66,12 @@ class Processing:
         self._hands.activity = "processing"
         yield from self._carry_to(tree, place, 0.0)
         tries, piles = 0, Piles(self._machine, tree, place, lane)
-        soft_road = needing_a_mat(self._machine.forest, lane)
         while self._head.carrying and tries < _FEED_TRIES and (lengths := self._head.lengths()):
             choose = _first if tries < _TRIES_AT_FULL_LENGTH else min
             pile = place + piles.next_place()
             if is_careful := self._boom.is_among_trees and tries < _CAREFUL_TRIES:
                 pile = yield from self._line_up(tree, pile, choose(lengths))
-            if (over := pile if tries else delimbing_place(tree, pile, choose(lengths), soft_road)) != pile:
-                yield from self._bring_over(tree, over, _OVER_ROAD)
-            if (yield from self._feed_to(tree, choose(lengths), over, _RAISE * tries, is_careful)):
+            if (yield from self._feed_to(tree, choose(lengths), pile, _RAISE * tries, is_careful)):
                 if (better := self._head.lengths()) and choose(better) == choose(lengths):  # now that it is measured
                     yield from self._bring_over(tree, pile, _OVER_PILE * piles.width)
                     tries = 0 if (yield from self._cross_cut()) else tries + 1

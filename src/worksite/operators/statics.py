@@ -16,6 +16,13 @@ _BOOM_CENTRE = 0.5  # of the reach
 _BOOM_HEIGHT = 1.0  # m above its pivot
 
 
+def centre_height(sizes: Dimensions, hanging: float) -> float:
+    """m of the centre of mass over the ground, with so many kg at the crane's tip."""
+    carrier = sizes.carrier
+    moment = carrier.mass * carrier.centre.z + sizes.boom_mass * (sizes.boom_pivot.z + _BOOM_HEIGHT)
+    return (moment + hanging * sizes.pillar.z) / (carrier.mass + sizes.boom_mass + hanging) - sizes.ground
+
+
 def tipping_margin(
     sizes: Dimensions, head: ArrayLike, tree_mass: float, rise_ahead: ArrayLike, rise_left: ArrayLike
 ) -> Values:
@@ -25,8 +32,7 @@ def tipping_margin(
     middle = (sizes.front_axle + sizes.rear_axle) / 2
     moment = carrier.mass * (carrier.centre.x - middle) + (sizes.boom_mass + hanging) * (sizes.pillar.x - middle)
     centre = (moment + np.multiply(head, hanging + _BOOM_CENTRE * sizes.boom_mass)) / total
-    height = carrier.mass * carrier.centre.z + sizes.boom_mass * (sizes.boom_pivot.z + _BOOM_HEIGHT)
-    height = (height + hanging * sizes.pillar.z) / total - sizes.ground
+    height = centre_height(sizes, hanging)
     lengthwise = np.abs(centre.real - height * np.asarray(rise_ahead)) / sizes.half_wheelbase
     sideways = np.abs(centre.imag - height * np.asarray(rise_left)) / sizes.half_track
     margin: Values = 1 - np.maximum(lengthwise, sideways)

@@ -2,16 +2,19 @@
 
 import math
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from worksite.forest.plane import Points, direction_of
+from worksite.operators.forwarding.burden import laden_height, laden_margin
+from worksite.operators.forwarding.clearance import centred, would_run_into_tree
 from worksite.operators.forwarding.company import Company
 from worksite.operators.forwarding.cycles import Cycles
 from worksite.operators.forwarding.routes import Destination, Route, Router, midpoint
 from worksite.operators.hands import Hands, Task, wait
-from worksite.operators.lookout import Lookout
+from worksite.operators.lookout import Lookout, axles_of, side_slope
 from worksite.operators.path_follower import SPACING, PathFollower
 from worksite.site.seat import BareSeat
 from worksite.site.site import BareSite
@@ -25,6 +28,8 @@ _ASTRAY = 1.5  # m from where a route was to end
 _WAITING, _WAITS_PER_TRY, _MOST_WAITS = 5.0, 6, 60  # s, and counts
 _TWISTED, _MORE_TWISTED = 0.22, 0.05  # rad, at which it stops and looks for another way
 _BAD_GROUND, _BACKING = 1.5, 3.0  # m round a place where it has stalled, and m back from there
+_REMEMBERED = 6  # such places. The logs that were in the way at older ones may be gone.
+_DANGER, _STALLING = 25.0, 8.0  # what a metre of a danger zone and of such a place cost, against 1 on a road
 
 
 class Driving:
@@ -33,13 +38,14 @@ class Driving:
     ) -> None:
         self._machine, self._hands, self._cycles, self._bad_ground = seat.machine, hands, cycles, bad_ground
         self._router, self._crew = Router(site, seat.machine, seat.roads), Company(site, seat)
-        self._lookout = site.tract.layout.avoid and Lookout(seat.machine, site.tract.layout)
+        self._lookout = Lookout(seat.machine, site.tract.layout)
         self.is_giving_way = False
 
     def set_off(self) -> Task[None]:
         """A load is driven no faster than gives it the empty machine's kinetic energy."""
         load, mass = self._cycles.look()[1], self._machine.dimensions.mass
         yield from self._cycles.stow()
+        self._lookout.margin_at = partial(laden_margin, self._machine, laden_height(self._machine, load))
         self._hands.care = math.sqrt(mass / (mass + float(load.masses.sum())))
         self._hands.activity = "driving loaded" if len(load.numbers) else "driving empty"
 
@@ -76,7 +82,8 @@ class Driving:
                 if route := self.route(Destination(here + way * leg, 0.0, 5.0, (0.0, 10.0), way, 0.3)):
                     return route._replace(is_whole=False, cost=route.cost + distance - leg)
             return None
-        shunned = [*self._crew.danger_zones(), *((place, _BAD_GROUND) for place in self._bad_ground)]
+        shunned = [(place, radius, _DANGER) for place, radius in self._crew.danger_zones()]
+        shunned += [(place, _BAD_GROUND, _STALLING) for place in self._bad_ground[-_REMEMBERED:]]
         return self._router.route(to, self._crew.places(), shunned)
 
     def drive(self, to: Destination, stop: Callable[[Points], int] | None = None) -> Task[bool]:
@@ -86,11 +93,13 @@ class Driving:
         for _ in range(_MOST_LEGS + round(abs(to.place - midpoint(self._machine)[0]) / _LONGEST_LEG)):
             if stalls == _MOST_STALLS or not (route := self.route(to)):
                 break
+            route = route._replace(points=centred(self._machine, route.points))
             if stop and route.is_whole and route.way > 0:
                 route = _cut_short(route, stop)
             if not (yield from self._follow(route)):
                 place, heading = midpoint(self._machine)
-                self._bad_ground.append(place + heading * route.way * (self._machine.dimensions.half_wheelbase + 1))
+                if not would_run_into_tree(self._machine, route.way):
+                    self._bad_ground.append(place + heading * route.way * (self._machine.dimensions.half_wheelbase + 1))
                 stalls += 1
                 yield from self._back_off(route.way)
             elif route.is_whole and abs(midpoint(self._machine)[0] - route.points[-1]) < _ASTRAY:
@@ -114,7 +123,9 @@ class Driving:
         most = max(_TWISTED, self._twist() + _MORE_TWISTED)
 
         def balks() -> bool:
-            return self._twist() > most or bool(self._lookout and self._lookout.balks(route.way))
+            return (
+                self._twist() > most or self._lookout.balks(route.way) or would_run_into_tree(self._machine, route.way)
+            )
 
         return (yield from follower.drive_to(goal, self._cycles.keep_stowed, balks=balks))
 
@@ -124,8 +135,11 @@ class Driving:
         return self._follow(Route(place - way * heading * np.array([0.0, _BACKING]), -way, -way * heading, True, 0.0))
 
     def _twist(self) -> float:
-        """rad between the frames. It is large where a wheel is climbing a stem or a heap."""
-        return abs(self._machine.rear.rotation.z.y - self._machine.front.rotation.z.y)
+        """rad between the frames, more than the ground explains. It is large where a wheel climbs a stem or a heap."""
+        machine = self._machine
+        front, rear = np.arctan(side_slope(machine.forest.terrain, machine.dimensions, *axles_of(machine)))
+        twist = machine.front.rotation.z.y - machine.rear.rotation.z.y
+        return float(min(abs(twist), abs(twist - (front - rear))))
 
 
 def _cut_short(route: Route, stop: Callable[[Points], int]) -> Route:

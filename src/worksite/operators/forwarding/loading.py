@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from worksite.forest.plane import flat
 from worksite.forest.tally import Logs
 from worksite.operators.forwarding.bunk_view import BunkView
+from worksite.operators.forwarding.burden import bearable_load
 from worksite.operators.forwarding.company import Company
 from worksite.operators.forwarding.cycles import MOST_TRIES, Cycles
 from worksite.operators.forwarding.driving import Driving
@@ -41,6 +42,9 @@ class Loading:
         self._cycles, self._driving, self._company = cycles, driving, Company(site, seat)
         figures = seat.machine.bunk.figures
         self._capacity = _SOLID * figures.width * figures.height * figures.length  # m³
+        self._network = np.concatenate([np.empty(0, complex), *(each.points for each in site.tract.layout.network)])
+        self._bearable = bearable_load(seat.machine, self._network if len(self._network) else site.forest.places)  # kg
+        self._capacity *= self._bearable / figures.payload
 
     def fill(self) -> Task[None]:
         """Until the bunk is full, there is nothing more to add, or a harvester comes near."""
@@ -70,7 +74,8 @@ class Loading:
 
     def _has_room(self) -> bool:
         is_rest = self._wanted().volumes.sum() < _REST * self._capacity
-        return not is_full(self._machine, self._cycles.look()[1], heaped=bool(is_rest))
+        load = self._cycles.look()[1]
+        return not is_full(self._machine, load, heaped=bool(is_rest), most=self._bearable)
 
     def _load_here(self, wanted: Logs) -> Task[bool]:
         """Along a road it leaves what lies well ahead for the next stop."""
@@ -95,9 +100,8 @@ class Loading:
             seen = ahead.numbers[at < max(along.limit(machine) if has_come else at[0], at[0] + _TOGETHER)]
         else:
             log = int(np.abs(wanted.places - flat(machine.pillar.position)).argmin())
-            to = beside(
-                complex(wanted.places[log]), float(wanted.masses[log]), machine, notes.visits[int(wanted.numbers[log])]
-            )
+            place, tries = complex(wanted.places[log]), notes.visits[int(wanted.numbers[log])]
+            to = beside(place, float(wanted.masses[log]), machine, tries, self._network)
             has_come = yield from self._driving.drive(to)
             seen = wanted.numbers[np.abs(wanted.places - wanted.places[log]) < _TOGETHER]
             notes.tries.update(number for number in seen.tolist() if notes.visits[number] > 1)

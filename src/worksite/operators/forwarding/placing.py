@@ -1,5 +1,7 @@
 """Where a bundle is put down: in the bunk, on its stack, or on the ground out of the way."""
 
+import math
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -28,9 +30,9 @@ _AROUND = np.outer(np.arange(0.0, 5.1, 0.5), np.exp(2j * np.pi * np.arange(16) /
 _APART = 0.9  # m from a log of another product
 
 
-def is_full(machine: Vehicle, load: Logs, heaped: bool = False) -> bool:
-    """A `heaped` load is level with the stakes' tops at its sides, and higher between."""
-    view, payload = BunkView(machine), machine.bunk.figures.payload
+def is_full(machine: Vehicle, load: Logs, heaped: bool = False, most: float = math.inf) -> bool:
+    """A `heaped` load is level with the stakes' tops at its sides, and higher between. `most` is in kg."""
+    view, payload = BunkView(machine), min(machine.bunk.figures.payload, most)
     across = np.linspace(-1.0, 1.0, _STRIPS) * (view.figures.width / 2 - _SIDE_ROOM)
     is_high = np.sort(view.surface(load, across, _STRIP))[1] > view.top + (_HEAP if heaped else -_FREEBOARD)
     return bool(is_high or load.masses.sum() > max(payload - machine.grapple.figures.area * _BUNDLE, payload / 2))

@@ -20,11 +20,14 @@ _HEADINGS = 60  # that are told apart in a cell, each by one bit
 _BENDS = 3  # to each side, as the squares of thirds of the tightest
 _EAGERNESS = 1.7  # times the estimate, which gives a way that is nearly the cheapest much sooner
 _MOST_POSES = 2_000_000
-_CROWDED = 1.9  # cost of a cell
+_CROWDED = 0.6  # by which a cell costs more than open ground
 _ESCAPE = 4.5  # m from the start, within which it may leave a blocked place
-_EASY_LEAN, _MOST_LEAN, _EASY_CLIMB, _MOST_CLIMB = 0.12, 0.36, 0.3, 0.55  # rise for each metre: across, and along
+_MOST_LEAN, _MOST_CLIMB, _MOST_TWIST = 0.36, 0.58, 0.4  # rise for each metre: across, along, and between the frames
+_MOST_SAG = 0.7  # m over the line of the wheels, at which the tail grounds
+_EASY, _WORSE = 0.4, 0.05  # shares of those
 # What each costs for a metre, against 1 on a road; and for a change of gear
-_REVERSING, _BENDING, _STEERING, _STEEPNESS, _TRAPPED, _CHANGING_GEAR = 1.2, 0.3, 0.5, 80.0, 20.0, 12.0
+_REVERSING, _BENDING, _STEERING, _STEEPNESS, _TRAPPED, _CHANGING_GEAR = 1.2, 0.3, 0.5, 120.0, 20.0, 12.0
+_TURNING_STEEPLY = 12.0
 _TURNING_ROUND = 30.0  # m of road
 
 
@@ -36,6 +39,7 @@ class Stroke(Row):
     radius: float  # m
     cost: float
     is_bump: bool  # Only a wheel pays it.
+    is_road: bool  # Where several of these cover a cell, only the first counts.
 
 
 class Goal(Row):
@@ -72,7 +76,9 @@ class Search(Row):
     rows: int
     half_track: float  # m
     half_length: float  # m to the point at the leading end that must stay clear too
+    overhang: float  # m from the rear axle to the tail
     curvature: float  # 1/m, the tightest
+    open_ground: float  # the cost of a metre off the roads, where nothing is in the way
     goal: Goal
     strokes: Table[Stroke]
     costs: Table[float]  # for each metre
@@ -124,7 +130,9 @@ def _paint(search: Search, stroke: Stroke) -> None:
         for column in range(max(int(west), 0), min(int(east) + 1, search.columns)):
             middle = Vec3(column + 0.5, row + 0.5, 0.0)
             if norm(start + span * nearest_on_segment(start, span, middle) - middle) < reach:
-                cells[row * search.columns + column] += stroke.cost
+                cell = row * search.columns + column
+                cells[cell] += 0.0 if stroke.is_road and search.visited[cell] else stroke.cost
+                search.visited[cell] |= int(stroke.is_road)
 
 
 @inner
@@ -168,27 +176,49 @@ def _has_arrived(goal: Goal, pose: Pose) -> bool:
 @inner
 def _rise(search: Search, place: Vec3, half_span: Vec3) -> float:
     one, other = place + half_span, place - half_span
-    return abs(ground_height(search.woods, one.x, one.y) - ground_height(search.woods, other.x, other.y)) / (
-        2.0 * norm(half_span)
-    )
+    rise = ground_height(search.woods, one.x, one.y) - ground_height(search.woods, other.x, other.y)
+    return rise / (2.0 * norm(half_span))
+
+
+@inner
+def _peril(search: Search, place: Vec3, heading: float) -> float:
+    """The worst of its lean, climb, twist and sag, each as a share of the most that it may be."""
+    ahead = Vec3(math.cos(heading), math.sin(heading), 0.0)
+    left, axle = Vec3(-ahead.y, ahead.x, 0.0) * search.half_track, ahead * (search.half_length - 1.0)
+    front, rear = _rise(search, place + axle, left), _rise(search, place - axle, left)
+    lean = 0.75 * max(abs(front), abs(rear)) + 0.25 * abs(_rise(search, place, left))
+    climb, overhang = _rise(search, place, axle), ahead * (0.5 * search.overhang)
+    sag = (climb - _rise(search, place - axle - overhang, overhang)) * search.overhang
+    return max(lean / _MOST_LEAN, abs(climb) / _MOST_CLIMB, abs(front - rear) / _MOST_TWIST, sag / _MOST_SAG)
+
+
+@inner
+def _slope_cost(search: Search, place: Vec3, heading: float, bend: float) -> float:
+    """For each metre. From a place that is too steep it may go only where it is less so.
+
+    In a turn on a slope the tyres fight each other, and lift a side of the rear frame.
+    """
+    peril, start = _peril(search, place, heading), search.poses[0]
+    is_escaping = peril > 1.0 and norm(place - start.place) < _ESCAPE
+    if peril > (_peril(search, start.place, start.heading) + _WORSE if is_escaping else 1.0):
+        return math.inf
+    excess = max(peril - _EASY, 0.0)
+    return _STEEPNESS * excess * excess * excess + _TURNING_STEEPLY * bend * bend * excess
 
 
 @inner
 def _cost_at(search: Search, place: Vec3, heading: float, way: float) -> float:
-    """For each metre. BLOCKED or more where it cannot be."""
+    """For each metre, but for the slope. BLOCKED or more where it cannot be."""
     ahead = Vec3(math.cos(heading), math.sin(heading), 0.0)
     left = Vec3(-ahead.y, ahead.x, 0.0) * search.half_track
     middle, end = _cell_at(search, place), _cell_at(search, place + ahead * (way * search.half_length))
     wheel, other = _cell_at(search, place + left), _cell_at(search, place - left)
     if min(middle, end, wheel, other) == NONE:
         return math.inf
-    lean = 0.5 * (_rise(search, place + ahead, left) + _rise(search, place - ahead, left))
-    climb = _rise(search, place, ahead * search.half_length)
-    if lean > _MOST_LEAN or climb > _MOST_CLIMB or max(search.costs[middle], search.costs[end]) >= BLOCKED:
+    if max(search.costs[middle], search.costs[end]) >= BLOCKED:
         return BLOCKED
-    steepness = max(lean - _EASY_LEAN, 0.0) ** 2 + max(climb - _EASY_CLIMB, 0.0) ** 2
     ground = 0.5 * (search.costs[middle] + search.costs[end]) + search.bumps[wheel] + search.bumps[other]
-    return min(ground + _STEEPNESS * steepness, 0.5 * BLOCKED)
+    return min(ground, 0.5 * BLOCKED)
 
 
 @inner
@@ -199,7 +229,7 @@ def _heading_bit(heading: float) -> int:
 @inner
 def _bin_of(search: Search, cell: int) -> int:
     """Four cells count as one, except where it is crowded."""
-    if search.costs[cell] > _CROWDED:
+    if search.costs[cell] > search.open_ground + _CROWDED:
         return cell
     return cell - cell % search.columns % 2 - cell // search.columns % 2 * search.columns
 
@@ -230,6 +260,7 @@ def _try_move(search: Search, parent: int, way: float, bend: float) -> None:
     rate = _cost_at(search, place, heading, way)
     if rate == BLOCKED and norm(place - search.poses[0].place) < _ESCAPE:
         rate = _TRAPPED
+    rate += _slope_cost(search, place, heading, bend) if rate < BLOCKED else 0.0
     if rate < BLOCKED:
         rate += _REVERSING * (way < 0.0) + _BENDING * bend * bend + _STEERING * (bend - last.bend) ** 2
         cost = last.cost + STRIDE * rate + _CHANGING_GEAR * (way != last.way and parent > 0)

@@ -13,8 +13,9 @@ from worksite.forest.lengths import LEAST_DBH
 from worksite.forest.plane import Points, facing, flat
 from worksite.machines.vehicle import Vehicle
 from worksite.model.tables import NONE
+from worksite.operators.forwarding.clearance import tail_of
 from worksite.operators.forwarding.route_search import BLOCKED, CELL, Goal, Search, Stroke, find_route
-from worksite.operators.forwarding.ways import OFF_ROAD, strokes_of, ways
+from worksite.operators.forwarding.ways import open_ground, softness, strokes_of, ways
 from worksite.site.roads import RoadPlan
 from worksite.site.site import BareSite
 from worksite.site.timber_places import BUNK
@@ -25,7 +26,7 @@ _TYRE, _CAUTION = 0.35, 0.5  # m from the wheels' track to their outside, and m 
 _HIGH_STUMP = 0.55  # m, which may catch the belly
 _MACHINE_RADIUS = 3.2  # m round each axle of another machine
 # What each costs for a metre of driving, against 1 on a road
-_LOG, _NEAR_LOG, _STUMP, _TALL, _SAPLING, _SHUNNED = 1.5, 0.2, 0.6, 15.0, 1.0, 25.0
+_LOG, _NEAR_LOG, _STUMP, _TALL, _SAPLING = 1.5, 0.2, 0.6, 15.0, 1.0
 _GRAZING, _NEAR_TREE, _AMONG_TREES = 25.0, 6.0, 1.0
 
 
@@ -63,15 +64,16 @@ class Router:
         self._site, self._forest, self._machine, self._roads = site, site.forest, machine, roads
         self._width = machine.dimensions.half_track + _TYRE
 
-    def route(self, to: Destination, machines: Points, shunned: Iterable[tuple[complex, float]]) -> Route | None:
-        """`machines` are others' axles, and `shunned` the middles and radii of places to keep out of if it can."""
+    def route(self, to: Destination, machines: Points, shunned: Iterable[tuple[complex, float, float]]) -> Route | None:
+        """`machines` are others' axles, and `shunned` the middles, radii and costs of places to keep out of."""
         (start, heading), sizes = midpoint(self._machine), self._machine.dimensions
         search = self._blank_map(start, to.place)
         search.set(half_track=sizes.half_track, half_length=sizes.half_wheelbase + 1.0)
+        search.overhang = max(tail_of(self._machine) - sizes.rear_arm, CELL)
         search.curvature = 1 / (_TIGHTEST * sizes.turning_radius)
         strokes = [*ways(self._site, self._roads, self._width), *self._wood()]
         strokes += [strokes_of(machines, machines, _MACHINE_RADIUS + _CAUTION, BLOCKED)]
-        strokes += [strokes_of(place, place, radius, _SHUNNED) for place, radius in shunned]
+        strokes += [strokes_of(place, place, radius, cost) for place, radius, cost in shunned]
         search.strokes.set_bytes(np.concatenate(strokes, dtype=Stroke.DTYPE).tobytes())
         search.goal = self._goal(to)
         search.poses.add().set(place=(start.real, start.imag, 0.0), heading=cmath.phase(heading), parent=NONE)
@@ -107,7 +109,11 @@ class Router:
         search = Search(woods=self._forest.woods, corner=(*corner.tolist(), 0.0), columns=columns, rows=rows)
         for cells in (search.costs, search.bumps, search.estimates, search.visited):
             cells.resize(columns * rows)
-        search.costs.array[:] = OFF_ROAD
+        search.costs.array[:] = search.open_ground = open_ground(self._site.tract.layout)
+        if (soil := self._forest.soil.map).cone_indices.size > 1:
+            cells = (np.arange(columns) + 0.5) + 1j * (np.arange(rows)[:, None] + 0.5)
+            search.bumps.array[:] = softness(soil, complex(*corner) + CELL * cells.ravel()) / 3
+            search.costs.array[:] += search.bumps.array  # The middle pays a third, as does each wheel.
         return search
 
     def _wood(self) -> Iterable[NDArray[np.void]]:

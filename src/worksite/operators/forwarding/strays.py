@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from worksite.forest.lengths import LEAST_DBH
-from worksite.forest.plane import direction_of, distance_to_segment, flat, ground_at, shortfall
+from worksite.forest.plane import Points, direction_of, distance_to_segment, flat, ground_at, shortfall
 from worksite.machines.vehicle import Vehicle
 from worksite.operators.forwarding.grabs import lifting_reach
 from worksite.operators.forwarding.routes import Destination, midpoint
@@ -14,12 +14,16 @@ _FROM_STRAY = (3.2, 0.68)  # m, and the share of the reach, at which a log off t
 _BEHIND, _SURELY = 3.0, 0.85  # m from the pillar, likewise; and the share of the reach at which it could be lifted
 _UPHILL = 0.5  # m too near a tree, that standing 1 m above the log is as bad as
 _VIEWS = np.outer((0.8, 1.0, 1.2), np.exp(2j * np.pi * np.arange(24) / 24)).ravel()  # of that share, round a log
+_STRETCH = 1.3  # times that share, from a road
 _STANDING_ROOM, _BOOM_ROOM = 3.8, 1.2  # m from a tree to the pillar, and to the boom
 _TURNING, _ASKEW = 30.0, 0.22  # m of driving that are as bad as 1 m too near a tree; rad
 
 
-def beside(place: complex, mass: float, machine: Vehicle, tries: int) -> Destination:
-    """At first it keeps its heading, and then it tries other places. A heavy log is taken from close by, and below."""
+def beside(place: complex, mass: float, machine: Vehicle, tries: int, roads: Points) -> Destination:
+    """At first it keeps its heading, and then it tries other places. A heavy log is taken from close by, and below.
+
+    Among trees that stay it keeps to the `roads`, if there are any.
+    """
     forest, furthest = machine.forest, _FROM_STRAY[1] * machine.dimensions.full_reach
     is_heavy = (strong := _SURELY * lifting_reach(machine, mass)) < math.hypot(furthest, _BEHIND)
     furthest = min(furthest, max(strong, _FROM_STRAY[0] + 1.0)) if is_heavy else furthest
@@ -28,12 +32,17 @@ def beside(place: complex, mass: float, machine: Vehicle, tries: int) -> Destina
     if tries < 2:
         ahead, askew = -1.0 if is_heavy else 0.5 * tries - _BEHIND, math.pi if tries else _ASKEW
         return Destination(place, ahead, 1.5, (_FROM_STRAY[0], furthest), midpoint(machine)[1], askew, True)
-    spots = place + _VIEWS * furthest
+    spots, apart = place + _VIEWS * furthest, np.abs(roads - place)
+    if len(trees) and (is_handy := (apart > _FROM_STRAY[0]) & (apart < _STRETCH * furthest)).any():
+        spots = roads[is_handy]
     costs = shortfall(np.abs(spots[:, None] - trees), _STANDING_ROOM).sum(axis=1)
     costs += 3 * shortfall(distance_to_segment(trees, spots[:, None], place), _BOOM_ROOM).sum(axis=1)
-    costs += _UPHILL * (ground_at(forest.terrain, spots) - ground_at(forest.terrain, place)) + is_heavy * np.abs(_VIEWS)
+    costs += (
+        _UPHILL * (ground_at(forest.terrain, spots) - ground_at(forest.terrain, place))
+        + is_heavy * np.abs(spots - place) / furthest
+    )
     costs += np.abs(spots - flat(machine.pillar.position)) / _TURNING
     for _ in range(tries - 2):
         costs[np.abs(spots - spots[costs.argmin()]) < _STANDING_ROOM] += _TURNING
     spot = complex(spots[costs.argmin()])
-    return Destination(spot, 0.0, 0.8, (0.0, 0.8), direction_of(spot - place), 2.0)
+    return Destination(spot, 0.0, 0.8, (0.0, 0.8), direction_of(spot - place), math.pi if len(trees) else 2.0)

@@ -1,4 +1,4 @@
-"""What the site's plan puts on the operator's map: its roads, avoided areas, and the landing's lots."""
+"""What the site's plan puts on the operator's map: its roads, soft ground, avoided areas, and the landing's lots."""
 
 import math
 from collections.abc import Iterable
@@ -7,7 +7,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from worksite.forest.plane import Points
+from worksite.forest.layout import Layout
+from worksite.forest.plane import Points, Values
+from worksite.ground.soil_map import SoilMap
 from worksite.operators.forwarding.route_search import BLOCKED, Stroke
 from worksite.site.landing import LOT_DEPTH
 from worksite.site.road_network import distance_from
@@ -15,21 +17,36 @@ from worksite.site.roads import RoadPlan
 from worksite.site.site import BareSite
 from worksite.site.starts import road_lines
 
-OFF_ROAD, _LOT, _NEAR_BANK = 1.3, 30.0, 2.0  # what each costs for a metre of driving, against 1 on a road
+# What each costs for a metre of driving, against 1 on a road
+_OFF_STRIPS, _OFF_NETWORK, _LOT, _NEAR_BANK, _SOFT, _MIRE = 1.3, 4.0, 30.0, 2.0, 3.0, 60.0
+_FIRM, _BOGGY = 1000.0, 300.0  # kPa: above the first, ground is no better
+_TURNING_ROOM = 13.0  # m round the landing's lane
 _ROAD_WIDTH, _BANK = 2.0, 0.9  # m to each side of a road, and from the tyres to an avoided area
-_PATCH, _BETWEEN_ROADS = 2.0, 4.0  # m, and its cost
+_PATCH, _BETWEEN_ROADS = 2.0, 40.0  # m, and its cost
 _ROUND_TREE = (np.arange(-2, 3)[:, None] + 1j * np.arange(-2, 3)).ravel()  # patches
 _STRIDE = 8  # points of a road in one stroke
-_OVERLAP = 0.4  # of a road's gain, for each of the two or three strokes that cover a place on a curved one
+
+
+def open_ground(layout: Layout) -> float:
+    """Where roads have been planned, it keeps to them."""
+    return _OFF_NETWORK if layout.network else _OFF_STRIPS
+
+
+def softness(soil: SoilMap, places: Points) -> Values:
+    """What it costs more than the best of those places."""
+    cone_indices = soil.cone_index_at(places.real, places.imag)
+    costs = _SOFT * _FIRM / np.minimum(cone_indices, _FIRM) + _MIRE * (cone_indices < _BOGGY)
+    return np.asarray(costs - costs.min())
 
 
 def ways(site: BareSite[Any], roads: RoadPlan, half_width: float) -> Iterable[NDArray[np.void]]:
     landing, layout = site.landing, site.tract.layout
     for line in road_lines(layout, roads, site.forest.places):
         corners = np.append(line[:-1:_STRIDE], line[-1])
-        yield strokes_of(
-            corners[:-1], corners[1:], _ROAD_WIDTH, (1.0 - OFF_ROAD) * (_OVERLAP if layout.network else 1.0)
-        )
+        yield _as_road(strokes_of(corners[:-1], corners[1:], _ROAD_WIDTH, 1.0 - open_ground(layout)))
+    if layout.network:
+        lane = landing.world(np.array(landing.ends, complex))
+        yield _as_road(strokes_of(*lane, _TURNING_ROOM, _OFF_STRIPS - _OFF_NETWORK))
     if layout.network and site.forest.stand.cut is not None:
         places = _between_roads(site)
         yield strokes_of(places, places, _PATCH / math.sqrt(2), _BETWEEN_ROADS)
@@ -39,6 +56,11 @@ def ways(site: BareSite[Any], roads: RoadPlan, half_width: float) -> Iterable[ND
     for lot in landing.lots:
         start, end = landing.in_lot(lot, [lot.start, lot.end], LOT_DEPTH / 2)
         yield strokes_of(start, end, LOT_DEPTH / 2 + half_width, _LOT)
+
+
+def _as_road(strokes: NDArray[np.void]) -> NDArray[np.void]:
+    strokes["is_road"] = True
+    return strokes
 
 
 def _between_roads(site: BareSite[Any]) -> Points:

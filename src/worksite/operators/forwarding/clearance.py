@@ -1,0 +1,59 @@
+"""Keeping the machine off the trees beside its way."""
+
+import numpy as np
+
+from worksite.forest.lengths import LEAST_DBH
+from worksite.forest.plane import Points, Values, facing, flat, shortfall
+from worksite.machines.vehicle import Vehicle
+
+_TYRE, _BOGIE = 0.35, 1.5  # m from the wheels' track to their outside, and from an axle to the end of its wheels
+_GLANCING = 0.15  # m of a tyre's width, with which it slides past a tree
+_STOPPING_TIME, _HAIR = 0.8, 0.35  # s, and m that are to be left
+_ROOM = 0.9  # m that it would like between a tyre and a tree
+_ROUNDS, _STIFFNESS, _REPULSION, _TETHER = 40, 0.08, 0.25, 0.04  # of the band
+_HELD = 2  # points at its start, which keep the machine's heading
+
+
+def tail_of(machine: Vehicle) -> float:
+    """m behind the steering joint."""
+    return max(machine.dimensions.rear_arm + _BOGIE, machine.bunk.figures.length - machine.bunk.figures.headboard)
+
+
+def _trees_round(machine: Vehicle, place: complex, distance: float) -> tuple[Points, Values]:
+    forest = machine.forest
+    near = forest.standing_near(place.real, place.imag, distance)
+    near = near[forest.stand.dbh[near] >= LEAST_DBH]
+    return forest.places[near], forest.stand.dbh[near] / 2
+
+
+def would_run_into_tree(machine: Vehicle, way: int) -> bool:
+    """Whether it must stop now, going forwards (1) or backwards (−1)."""
+    sizes, joint = machine.dimensions, flat(machine.front.position)
+    length, heading = (
+        (sizes.front_arm + _BOGIE, facing(machine.front)) if way > 0 else (tail_of(machine), -facing(machine.rear))
+    )
+    trees, radii = _trees_round(machine, joint + heading * length, sizes.half_track + _BOGIE)
+    seen = (trees - joint) / heading - length
+    is_near = (seen.real > -_BOGIE / 2) & (seen.real - radii < _HAIR + _STOPPING_TIME * abs(machine.speed))
+    return bool((is_near & (np.abs(seen.imag) - radii < sizes.half_track + _TYRE - _GLANCING)).any())
+
+
+def centred(machine: Vehicle, points: Points) -> Points:
+    """A way as an elastic band (Quinlan and Khatib, 1993): it straightens, and the trees push it to their middle."""
+    trees, radii = _trees_round(
+        machine, complex(points.mean()), float(np.abs(points - points.mean()).max()) + 2 * _BOGIE
+    )
+    rooms = radii + machine.dimensions.half_track + _TYRE + _ROOM
+    is_near = np.abs(points[:, None] - trees) < rooms + _ROOM
+    if len(points) <= 2 * _HELD or not is_near.any():
+        return points
+    trees, rooms, band = trees[is_near.any(axis=0)], rooms[is_near.any(axis=0)], points.copy()
+    aside = 1j * np.exp(1j * np.angle(np.gradient(points)))
+    is_free = np.convolve(is_near.any(axis=1), np.ones(2 * _HELD + 1), "same") > 0
+    is_free[:_HELD] = False
+    for _ in range(_ROUNDS):
+        away = band[:, None] - trees
+        force = _REPULSION * (away / np.abs(away) * shortfall(np.abs(away), rooms) ** 2).sum(axis=1)
+        force += _TETHER * (points - band) - _STIFFNESS * np.convolve(np.diff(band, 2), (1, -2, 1))
+        band += is_free * aside * np.clip((force / aside).real, -_GLANCING, _GLANCING)
+    return band
