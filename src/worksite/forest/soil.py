@@ -16,6 +16,7 @@ from worksite.model.contact_bits import IMPORTED
 
 RUT_CELL = 0.2  # m
 DEEPEST = 1.0  # m, of a rut
+ROAD, TRAIL = 1.0, 0.5
 _COARSE_CELL = 1.0  # m, of the slash's cover and of the road
 _MAT_STRENGTH = 15.0  # kPa that each kg/m² of slash adds to the cone index,
 _THICKEST_MAT = 40.0  # up to so many kg/m²
@@ -33,7 +34,7 @@ class SoilRow(Row):
     south: float
     cell: float
     slash: SparseGrid  # kg/m²
-    road: SparseGrid  # 1 where the middle of a machine has been
+    road: SparseGrid  # ROAD where the middle of a harvester has been, and else TRAIL where that of a forwarder has
 
 
 @inner
@@ -46,8 +47,9 @@ def cone_index_at(soil: SoilRow, x: float, y: float) -> float:
 
 
 @inner
-def mark_road(soil: SoilRow, x: float, y: float) -> None:
-    set_node(soil.road, math.floor(x / soil.road.cell + 0.5), math.floor(y / soil.road.cell + 0.5), 1.0)
+def mark_road(soil: SoilRow, x: float, y: float, mark: float) -> None:
+    i, j = math.floor(x / soil.road.cell + 0.5), math.floor(y / soil.road.cell + 0.5)
+    set_node(soil.road, i, j, max(node_value(soil.road, i, j), mark))
 
 
 @entry
@@ -74,13 +76,13 @@ def _deepest_near(depths: SparseGrid, x: float, y: float) -> float:
 
 
 @entry
-def survey_road(soil: SoilRow, depths: Table[float]) -> None:
-    """Append the deepest rut across the road, for each of its nodes."""
+def survey_road(soil: SoilRow, mark: float, depths: Table[float]) -> None:
+    """Append the deepest rut across the road, for each node that has a mark."""
     road = soil.road
     for index in range(len(road.tiles)):
         column, row, first = road.tiles[index].column, road.tiles[index].row, road.tiles[index].first
         for node in range(NODES):
-            if road.values[first + node] > 0.0:
+            if road.values[first + node] == mark:
                 x, y = (column * TILE + node % TILE) * road.cell, (row * TILE + node // TILE) * road.cell
                 depths.append(_deepest_near(soil.ruts.depths, x, y))
 
@@ -123,9 +125,12 @@ class Soil:
         return depths.array.reshape(x.shape).copy()
 
     def road_ruts(self) -> Array:
-        """m: the deepest rut across the road, at each square metre that the middle of a machine has passed over."""
+        """m: the deepest rut across the road, at each square metre that the middle of a harvester has passed over.
+
+        A forwarder's way counts only if there is no such road, or each detour of its would make the ruts seem less.
+        """
         depths: Table[float] = Table(float)
-        survey_road(self.row, depths)
+        survey_road(self.row, float(np.max(self.row.road.values.array, initial=TRAIL)), depths)
         return depths.array.copy()
 
     def save(self) -> Any:

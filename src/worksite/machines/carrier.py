@@ -26,6 +26,7 @@ _LIGHT_CORNER = 0.125  # of the load on all wheels: half a corner's even share, 
 _GROUNDED = 0.5  # of the machine's weight. With less on its wheels it is falling, or propped on something else.
 _PROPPED = 0.08  # of its weight, on the crane
 _SLIPPING = 0.9  # of the torque at which the oscillation joint gives
+_AT_STOP = 0.03  # rad from its limit, where the frames hold each other up
 _TIPPED = math.cos(math.radians(55))
 
 
@@ -130,13 +131,13 @@ def _corner_load(carrier: CarrierRow, ahead: bool, left: bool) -> float:
 
 @inner
 def _frames_may_part(carrier: CarrierRow) -> bool:
-    """Whether the crane is jacking a frame up, or the joint between the frames is giving way."""
+    """Whether the crane is jacking a frame up, or the joint between the frames is giving way, short of its stops."""
     if carrier.prop > _PROPPED * carrier.weight:
         return True
     if carrier.oscillation == NONE:
         return False
     lock = carrier.state.skeleton.links[carrier.oscillation]
-    return abs(lock.effort) > _SLIPPING * lock.push
+    return abs(lock.effort) > _SLIPPING * lock.push and lock.lower + _AT_STOP < lock.q < lock.upper - _AT_STOP
 
 
 @inner

@@ -51,6 +51,7 @@ class TyresRow(Row):
     soil: SoilRow
     tyres: Table[Tyre]
     pressure: float  # kPa
+    mark: float  # that it leaves on the soil's `road`
     is_bedded: bool  # Its wheels have been put down in whatever ruts were there.
     struggling: float  # s
     has_bogged: bool  # at any time
@@ -185,7 +186,7 @@ def sense_tyres(tyres: TyresRow) -> None:
         middle, deepest = middle + hub.position * (1.0 / count), max(deepest, tyre.floor)
         asked, made = asked + link.speed * tyre.radius / count, made + dot(hub.velocity, _ahead(state, tyre)) / count
     if abs(asked) > _CREEP:
-        mark_road(tyres.soil, middle.x, middle.y)
+        mark_road(tyres.soil, middle.x, middle.y, tyres.mark)
         is_helpless = deepest > _SUNK and made / asked < _HEADWAY
         tyres.struggling = max(tyres.struggling + (state.dt if is_helpless else -state.dt), 0.0)
         tyres.has_bogged |= tyres.struggling > _STRUGGLE

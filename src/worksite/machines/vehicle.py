@@ -8,6 +8,7 @@ from worksite.dynamics.world import World
 from worksite.errors import InputError
 from worksite.forest import layers
 from worksite.forest.forest import Forest
+from worksite.forest.soil import ROAD, TRAIL
 from worksite.geometry.rotations import to_rpy
 from worksite.geometry.vectors import X_AXIS, Z_AXIS, Mat3, Vec3, across, clamp, cross, dot, transpose, unit
 from worksite.ground.terrain import Terrain
@@ -39,6 +40,7 @@ class Vehicle:
         mount = Mount(spec.roles, self.assembly, forest, number, HydraulicsRow(state=forest.engine.state))
         self.hydraulics = Hydraulics(spec.hydraulics, mount, spec.carrier.wheels, spec.crane.rotator)
         self.carrier = Carrier(spec.carrier, mount, self.dimensions)
+        self.carrier.row.tyres.mark = TRAIL if spec.is_forwarder else ROAD
         self.crane = Crane(spec.crane, mount, self.dimensions, self.carrier.row)
         self.tool = spec.tool_kind(spec.tool, mount)
         self._bunk = Bunk(spec.bunk, mount) if spec.bunk else None
