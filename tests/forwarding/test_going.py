@@ -1,0 +1,82 @@
+"""Where the forwarder's operator will drive, and with how much."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from forwarder_cab_rig import site_with
+from rig import FAR_TREE, site_on, tract_of
+from worksite.forest.set_out import Batch, Pile
+from worksite.forest.soil import ROAD, TRAIL, set_tiles, tiles_of
+from worksite.ground.soil_map import SoilMap
+from worksite.ground.terrain import Terrain
+from worksite.operators.forwarding.burden import bearable_load, laden_height, laden_margin
+from worksite.operators.forwarding.clearance import centred, would_run_into_tree
+from worksite.operators.forwarding.routes import Destination, Router
+
+GRID = np.arange(-80.0, 81)
+NOWHERE = np.empty(0, complex)
+
+
+def way_over(tract, goal):
+    site = site_on(tract)
+    seat = site.add("forwarder", (-30, 0), 0.0)
+    return Router(site, seat.machine, seat.roads).route(Destination(goal, aside=(0.0, 2.0)), NOWHERE, [])
+
+
+def test_it_goes_round_a_mire():
+    cone_indices = np.where(np.hypot(GRID, GRID[:, None]) < 10, 150.0, 1500.0)
+    route = way_over(replace(tract_of(FAR_TREE), soil=SoilMap("mire", cone_indices, (-80.0, -80.0))), 30 + 0j)
+    assert route.is_whole and np.abs(route.points).min() > 11
+
+
+def test_it_goes_round_a_ditch_in_which_its_tail_would_ground():
+    ditch = -0.45 * np.clip(5 - np.abs(GRID), 0, None) * np.clip((18 - np.abs(GRID[:, None])) / 12, 0, 1)
+    route = way_over(replace(tract_of(FAR_TREE), terrain=Terrain(ditch, (-80.0, -80.0), 1.0)), 30 + 0j)
+    assert abs(route.points[np.abs(route.points.real).argmin()].imag) > 8
+
+
+def test_a_load_makes_a_side_slope_too_steep_that_the_empty_machine_crosses():
+    site = site_with(load=[Batch(60, "Spruce sawlog")], slope=0.4j)
+    machine, load = site.seats[0].machine, site.whereabouts().logs
+    heights = [laden_height(machine, load.only(np.full(len(load.numbers), each))) for each in (False, True)]
+    empty, laden = (laden_margin(machine, height, np.array([0j]), np.array([1 + 0j]))[0] for height in heights)
+    assert empty > 0.15 > laden
+
+
+def test_on_peat_it_takes_lighter_loads_and_does_not_bog_down():
+    piles = [Pile(complex(3 * k, side * 5.5), 1j, Batch(5, "Spruce sawlog")) for k in range(3) for side in (-1, 1)]
+    site = site_with(piles, soil="peat")
+    (seat := site.seats[0]).automatic()
+    most, firm = (bearable_load(each.seats[0].machine, np.array([0j])) for each in (site, site_with(piles)))
+    while not seat.ended and site.time < 3000:
+        site.step(100)
+    assert most < 0.5 * firm and firm == seat.machine.bunk.figures.payload
+    assert seat.ended == "finished" and seat.scores["loads"] >= 2
+
+
+def test_a_way_is_drawn_to_the_middle_between_trees():
+    machine = site_with(trees=[(x, y, 0.2, 18) for x in (38, 41, 44) for y in (-32, -28)]).seats[0].machine
+    wavering = np.arange(20.0, 62, 1.5) - 29.6j + 0.1j * (-1) ** np.arange(28)
+    way = centred(machine, wavering)
+    assert np.abs(way.imag + 30)[np.abs(way.real - 41) < 4].max() < 0.15 and way[0] == wavering[0]
+
+
+@pytest.mark.parametrize(("place", "ways"), [(3.6 + 1j, [1]), (-6.6 - 1j, [-1]), (3.6 + 1.8j, [])])
+def test_it_stops_for_a_tree_at_its_leading_end(place, ways):
+    machine = site_with(trees=[(place.real, place.imag, 0.2, 18)]).seats[0].machine
+    assert [way for way in (1, -1) if would_run_into_tree(machine, way)] == ways
+
+
+def test_a_forwarders_detours_are_not_surveyed_with_the_harvesters_road():
+    site = site_on(tract_of(FAR_TREE, soil="soft"))
+    harvester, forwarder = site.add("harvester", (0, 0), 0.0), site.add("forwarder", (0, 30), 0.0)
+    for seat in (harvester, forwarder):
+        seat.set_controls(drive=0.7)
+    site.step(1200)
+    soil, both = site.forest.soil, site.forest.soil.road_ruts()
+    places, marks = tiles_of(soil.row.road)
+    assert set(np.unique(marks)) == {0.0, TRAIL, ROAD} and len(both) == np.count_nonzero(marks == ROAD)
+    set_tiles(soil.row.road, places, np.where(marks == ROAD, 0.0, marks))
+    assert 0 < soil.road_ruts().mean() < both.mean()
