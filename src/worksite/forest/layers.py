@@ -33,7 +33,7 @@ MASKS = {layer: mask | IMPORTED if mask & OTHER else mask for layer, mask in MAS
 
 SOIL = Material(friction=0.9, stiffness=3e6, damping=3e3)
 SOIL_UNDER_WOOD = replace(SOIL, friction=0.8, rolling_resistance=0.7)  # a log rests on 35°, but a wheel must roll
-HUMUS = Material(friction=0.3, stiffness=5e4, damping=1e3)  # as the thin points of a grapple's tongs cut into it
+HUMUS = Material(friction=0.3, stiffness=5e4, damping=1e3)  # as the thin points of tongs and knives cut into it
 LOG = Material(friction=0.5, stiffness=4e6, damping=2e3, rolling_resistance=0.05)  # on another, or on steel
 STUMP = Material(friction=0.6, stiffness=4e6, damping=2e3)
 LIVE_BRANCH = Material(friction=0.2, stiffness=150.0)  # it bends aside

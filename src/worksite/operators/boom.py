@@ -20,6 +20,8 @@ _PATIENCE = 1.5  # s of standing still
 
 
 class Boom(TipControl):
+    pressing = 0.0  # N more than a firm touch, with which it means to bear down
+
     @cached_property
     def is_among_trees(self) -> bool:
         """Whether the site has timber trees that stay."""
@@ -35,8 +37,8 @@ class Boom(TipControl):
             away = sideways / abs(sideways)
             against = (along / away).real
             along += away * max(_GIVE * (abs(sideways) - _FIRM_TOUCH) - against, 0.0)
-        if pressure.z > _LIGHT_TOUCH:
-            lift = max(lift, min(_GIVE * (pressure.z - _FIRM_TOUCH), self._hands.skill.crane_pace))
+        if pressure.z > _LIGHT_TOUCH + self.pressing:
+            lift = max(lift, min(_GIVE * (pressure.z - _FIRM_TOUCH - self.pressing), self._hands.skill.crane_pace))
         return along, lift
 
     def fold(self) -> bool:

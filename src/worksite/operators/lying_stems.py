@@ -22,7 +22,7 @@ _WIDEST_SLEW = 1.9  # rad
 _STILL = 0.2  # m/s
 _HOVER, _NEAR = 1.6, 0.25  # m over the stem, and from there
 _SEATED, _PRESS = 0.12, 0.05  # m from its seat, and past it
-_TOUCH = 1000.0  # N
+_TOUCH, _DIGGING = 1000.0, 8000.0  # N; the second presses the knives into the ground beside a thin stem
 _CREEP = 0.25  # of full lever
 _LOWERING_TIME, _STALL_TIME, _JAW_TIME, _RAISING_TIME = 6.0, 0.6, 2.5, 3.0  # s
 
@@ -45,7 +45,9 @@ class LyingStems:
         hands.activity = "taking up a stem"
         for height in self._holds(stem):
             hands.set(grip=False, tilt_down=True, saw=False, feed=0.0)
+            self._boom.pressing = _DIGGING
             yield from self._lower_onto(stem, height)
+            self._boom.pressing = 0.0
             hands.rest_crane()
             hands.set(grip=True)
             yield from wait(_STALL_TIME, lambda: head.stem is not None)

@@ -67,6 +67,11 @@ class HarvesterHead(Tool):
         read_head(row)
 
     @classmethod
+    def diggers(cls, table: HeadTable) -> Iterable[str]:
+        """Or they could not get round a thin stem that lies on the ground."""
+        return table.jaws
+
+    @classmethod
     def check(cls, table: HeadTable, roles: Roles, rotator: str) -> None:
         roles.claim("harvester_head.tilt", table.tilt, "limits", "speed", axis=Y_AXIS)
         roles.claim("harvester_head.saw", table.saw, "limits", "kinematic")
