@@ -30,7 +30,7 @@ class Boom(TipControl):
     def _yielding(self, along: complex, lift: float) -> tuple[complex, float]:
         """Ease off against what the crane presses on. It is strong enough to lift the machine or shove it aside."""
         pressure, top_speed = self._machine.crane_pressure, self._machine.spec.crane.tip_speed
-        if self.is_among_trees:
+        if self.is_among_trees or self._machine.head.carrying:
             along = spared(self._machine, along * top_speed) / top_speed
         sideways = flat(pressure)
         if abs(sideways) > _LIGHT_TOUCH:

@@ -69,7 +69,8 @@ class Processing:
         while self._head.carrying and tries < _FEED_TRIES and (lengths := self._head.lengths()):
             choose = _first if tries < _TRIES_AT_FULL_LENGTH else min
             pile = place + piles.next_place()
-            if is_careful := self._boom.is_among_trees and tries < _CAREFUL_TRIES:
+            is_careful = self._boom.is_among_trees or room_for_butt(self._machine, tree) < choose(lengths)
+            if is_careful := is_careful and tries < _CAREFUL_TRIES:
                 pile = yield from self._line_up(tree, pile, choose(lengths))
             if (yield from self._feed_to(tree, choose(lengths), pile, _RAISE * tries, is_careful)):
                 if (better := self._head.lengths()) and choose(better) == choose(lengths):  # now that it is measured
@@ -147,7 +148,7 @@ class Processing:
             if left < _AT_LENGTH and abs(head.row.feed_speed) < _STOPPED:
                 hands.rest_crane()
                 return True
-            is_barred = self._boom.is_among_trees and aim > head.row.fed_length
+            is_barred = aim > head.row.fed_length
             if is_barred := is_barred and room_for_butt(self._machine, tree) < min(_BUTT_STOPS, left):
                 if is_careful:
                     break

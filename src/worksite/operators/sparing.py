@@ -1,4 +1,4 @@
-"""Keeping the head, the boom and the stem in the head off the trees that stay."""
+"""Keeping the head, the boom and the stem in the head off the trees that stay, and off frail ones."""
 
 import numpy as np
 
@@ -31,6 +31,7 @@ _CLOSING, _TOUCHING = 0.8, 0.1  # m/s towards a tree for each metre of room; m o
 _LAG = 0.6  # s in which the crane answers
 _RETREAT = -0.3  # m/s
 _SLIDING = 0.5  # of the speed that is taken away, which goes round the tree instead
+_THINNER, _STURDY = 0.8, 0.18  # of the stem in the head, and m: a tree under both may be knocked over
 _ROUNDS = 2
 _PIVOT = 0.65  # of its length, where a felled stem's crown drags
 _SHIFTS = 0.4 * (np.arange(-6, 7)[:, None] + 1j * np.arange(-6, 7)).ravel()  # m, by which the head may be moved to feed
@@ -42,10 +43,11 @@ _SHIFTING, _TIPPING, _BARRED = (
 )  # the cost of a metre, the margin and the butt's room, against other room
 
 
-def staying_near(forest: Forest, place: complex, distance: float) -> tuple[Points, Values]:
-    """Their places and radii."""
+def staying_near(forest: Forest, place: complex, distance: float, held: Stem | None = None) -> tuple[Points, Values]:
+    """Their places and radii. With them are the trees still to be felled that a stem in the head could knock over."""
     near = forest.standing_near(place.real, place.imag, distance)
-    near = near[~forest.wanted[near] & (forest.stand.dbh[near] >= LEAST_DBH)]
+    dbh, frail = forest.stand.dbh[near], min(_THINNER * held.form.dbh, _STURDY) if held else 0.0
+    near = near[(~forest.wanted[near] | (dbh < frail)) & (dbh >= LEAST_DBH)]
     return forest.places[near], forest.stand.dbh[near] / 2
 
 
@@ -60,7 +62,7 @@ def room_on_the_way(forest: Forest, pillars: Points, tree: complex) -> Values:
 def room_for_butt(machine: Vehicle, stem: Stem) -> float:
     """m that a stem can be fed before its butt meets a tree."""
     butt, back = flat(stem.point_at(stem.butt)), -direction_of(flat(stem.axis))
-    trees, radii = staying_near(machine.forest, butt, _IN_SIGHT)
+    trees, radii = staying_near(machine.forest, butt, _IN_SIGHT, stem)
     seen = (trees - butt) / back
     is_in_line = (seen.real > 0) & (np.abs(seen.imag) < radii + stem.form.taper.diameter(stem.butt) / 2 + _BUTT_ROOM)
     return float((seen.real - radii)[is_in_line].min(initial=np.inf))
@@ -69,7 +71,7 @@ def room_for_butt(machine: Vehicle, stem: Stem) -> float:
 def with_room_to_feed(machine: Vehicle, stem: Stem, wanted: complex, length: float) -> complex:
     """The place for the head that is nearest to the wanted one, and has room for it and for a log behind it."""
     head, base, sizes = flat(machine.tool_body.position), flat(machine.pillar.position), machine.dimensions
-    trees, radii = staying_near(machine.forest, wanted, 2 * _IN_SIGHT)
+    trees, radii = staying_near(machine.forest, wanted, 2 * _IN_SIGHT, stem)
     crown, places = flat(stem.point_at(stem.butt + _PIVOT * stem.length)), np.append(wanted + _SHIFTS, head)[:, None]
     along = np.exp(1j * np.angle(crown - places))
     butts = places - along * (length - machine.head.figures.saw_height)
@@ -91,7 +93,8 @@ def with_room_to_feed(machine: Vehicle, stem: Stem, wanted: complex, length: flo
 def spared(machine: Vehicle, velocity: complex) -> complex:
     """A velocity of the tip, with less of whatever would close on a tree too fast. It slides past instead."""
     head, base, tip = (flat(body.position) for body in (machine.tool_body, machine.pillar, machine.tip))
-    trees, radii = staying_near(machine.forest, (head + base) / 2, abs(head - base) / 2 + _IN_SIGHT)
+    held = machine.head.stem if machine.head.carrying else None
+    trees, radii = staying_near(machine.forest, (head + base) / 2, abs(head - base) / 2 + _IN_SIGHT, held)
     if not len(trees):
         return velocity
     moving, outward = flat(machine.tool_body.velocity), direction_of(tip - base)
