@@ -116,7 +116,7 @@ def test_it_grips_higher_up_when_the_foot_of_a_tree_cannot_be_reached():
 
 
 def test_it_works_up_a_tree_that_can_only_fall_into_others():
-    ring = [(2.6 * np.cos(angle), 2.6 * np.sin(angle), 0.85, 32) for angle in np.radians(np.arange(-100, 101, 20))]
+    ring = [(2.6 * np.cos(angle), 2.6 * np.sin(angle), 0.85, 32) for angle in np.radians(np.arange(-110, 111, 20))]
     job, activities = job_on(tract_of((0, 0, 0.2, 19), *ring, (-30, 0, 0.2, 19))), set()
     result = job.run(lambda trees, seconds, activity: activities.add(activity))
     assert "freeing a hung-up tree" in activities

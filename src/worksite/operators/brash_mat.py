@@ -13,7 +13,7 @@ def over_the_tracks(road: Points) -> Points:
     strides = np.diff(road)
     is_joined = np.abs(np.abs(strides) - 1) < 0.5
     middles, aside = (road[1:] - strides / 2)[is_joined], 1j * _TRACK * np.exp(1j * np.angle(strides[is_joined]))
-    return np.r_[middles + aside, middles - aside]
+    return np.append(middles + aside, middles - aside)
 
 
 def off_the_road(heads: Points, road: Points) -> Values:

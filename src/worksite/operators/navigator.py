@@ -9,7 +9,7 @@ import numpy as np
 
 from worksite.forest.layout import Layout
 from worksite.forest.lengths import LEAST_DBH
-from worksite.forest.plane import Points, facing, flat, shortfall
+from worksite.forest.plane import Points, Values, facing, flat, shortfall
 from worksite.forest.stem import Stem
 from worksite.machines.vehicle import Vehicle
 from worksite.operators.boom import Boom
@@ -178,7 +178,7 @@ class Navigator:
 
     def approach(self, tree: Stem, afresh: bool) -> Task[str | None]:
         """Stand where the tree can be taken. Returns None, or else why there is no such place."""
-        has_room = room_on_the_way(self._forest, np.array([self._boom.base]), flat(tree.base))[0] > _WIDE_ENOUGH
+        has_room = self._room_to(tree, np.array([self._boom.base]))[0] > _WIDE_ENOUGH
         if not afresh and has_room and not self._drawback(tree, _COMFORTABLE, SAFE_MARGIN):
             return None
         self._hands.activity = "driving"
@@ -197,16 +197,19 @@ class Navigator:
                 return None
         return f"from the best place that the machine could drive to, {drawback}"
 
+    def _room_to(self, tree: Stem, pillars: Points) -> Values:
+        return room_on_the_way(self._forest, pillars, flat(tree.base), sorted(self._too_big))
+
     def _with_a_gap(self, tree: Stem, stop: float) -> float:
         """A stop no further on than this, from which the crane reaches the tree between those that stay."""
-        if not self._boom.is_among_trees:
+        if not (self._boom.is_among_trees or self._too_big):
             return stop
         sizes, first = self._machine.dimensions, max(self._lane_start - round(_RUN_BACK / SPACING), 0)
         lane = np.sort(self.road.local(self._follower.track[first:]))
         stops = min(stop, self._end) - np.arange(0.0, _RUN_BACK / 2, 2 * SPACING)
         axles = np.asarray(stops + 1j * np.interp(stops, lane.real, lane.imag), complex)
         pillars = self.road.world(axles + (sizes.pillar.x - sizes.front_axle))
-        costs = _SQUEEZING * shortfall(room_on_the_way(self._forest, pillars, flat(tree.base)), _WIDE_ENOUGH)
+        costs = _SQUEEZING * shortfall(self._room_to(tree, pillars), _WIDE_ENOUGH)
         apart = np.abs(pillars - flat(tree.base))
         costs += _SQUEEZING * (
             shortfall(_FURTHEST * sizes.full_reach, apart) + shortfall(apart, _NEAREST + 2 * SPACING)

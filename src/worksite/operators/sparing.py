@@ -51,9 +51,10 @@ def staying_near(forest: Forest, place: complex, distance: float, held: Stem | N
     return forest.places[near], forest.stand.dbh[near] / 2
 
 
-def room_on_the_way(forest: Forest, pillars: Points, tree: complex) -> Values:
-    """m between the staying trees and the straight way to a tree from each of some places."""
+def room_on_the_way(forest: Forest, pillars: Points, tree: complex, too_big: list[int]) -> Values:
+    """m between the trees that will stay and the straight way to a tree from each of some places."""
     trees, radii = staying_near(forest, tree, float(np.abs(pillars - tree).max()))
+    trees, radii = np.append(trees, forest.places[too_big]), np.append(radii, forest.stand.dbh[too_big] / 2)
     short_of_it = tree + (pillars - tree) / np.abs(pillars - tree) * HEAD_ROOM
     apart = distance_to_segment(trees, pillars[:, None], short_of_it[:, None]) - radii
     return np.asarray(apart.min(axis=1, initial=np.inf))

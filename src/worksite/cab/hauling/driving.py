@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from worksite.forest.plane import Points, direction_of, facing, flat
-from worksite.operators.forwarding.routes import Destination, Route, Router, midpoint
+from worksite.operators.forwarding.routes import STALLING, Destination, Route, Router, midpoint
 from worksite.site.seat import BareSeat
 from worksite.site.site import BareSite
 
@@ -77,7 +77,7 @@ class Course:
             to = Destination(here + way * _FURTHEST, 0.0, _LOOK_AHEAD, (0.0, 2 * _LOOK_AHEAD), way, math.pi / 4)
         others = [seat.machine for seat in self._site.seats if seat.machine is not self._machine]
         axles = np.array([flat(body.centre) for other in others for body in (other.front, other.rear)], complex)
-        shunned = [(place, _BAD_GROUND) for place in self._bad_ground]
+        shunned = [(place, _BAD_GROUND, STALLING) for place in self._bad_ground]
         route = self._router.route(to, axles, shunned)
         if route is None and to.aside[0] > 0:  # Anywhere near a pile will have to do.
             route = self._router.route(Destination(to.place, 0.0, _LOOK_AHEAD, (0.0, to.aside[1])), axles, shunned)

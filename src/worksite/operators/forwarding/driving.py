@@ -9,10 +9,10 @@ import numpy as np
 
 from worksite.forest.plane import Points, direction_of
 from worksite.operators.forwarding.burden import laden_height, laden_margin
-from worksite.operators.forwarding.clearance import centred, would_run_into_tree
+from worksite.operators.forwarding.clearance import would_run_into_tree
 from worksite.operators.forwarding.company import Company
 from worksite.operators.forwarding.cycles import Cycles
-from worksite.operators.forwarding.routes import Destination, Route, Router, midpoint
+from worksite.operators.forwarding.routes import DANGER, STALLING, Destination, Route, Router, midpoint
 from worksite.operators.hands import Hands, Task, wait
 from worksite.operators.lookout import Lookout, axles_of, side_slope
 from worksite.operators.path_follower import SPACING, PathFollower
@@ -29,7 +29,6 @@ _WAITING, _WAITS_PER_TRY, _MOST_WAITS = 5.0, 6, 60  # s, and counts
 _TWISTED, _MORE_TWISTED = 0.22, 0.05  # rad, at which it stops and looks for another way
 _BAD_GROUND, _BACKING = 1.5, 3.0  # m round a place where it has stalled, and m back from there
 _REMEMBERED = 6  # such places. The logs that were in the way at older ones may be gone.
-_DANGER, _STALLING = 25.0, 8.0  # what a metre of a danger zone and of such a place cost, against 1 on a road
 
 
 class Driving:
@@ -82,8 +81,8 @@ class Driving:
                 if route := self.route(Destination(here + way * leg, 0.0, 5.0, (0.0, 10.0), way, 0.3)):
                     return route._replace(is_whole=False, cost=route.cost + distance - leg)
             return None
-        shunned = [(place, radius, _DANGER) for place, radius in self._crew.danger_zones()]
-        shunned += [(place, _BAD_GROUND, _STALLING) for place in self._bad_ground[-_REMEMBERED:]]
+        shunned = [(place, radius, DANGER) for place, radius in self._crew.danger_zones()]
+        shunned += [(place, _BAD_GROUND, STALLING) for place in self._bad_ground[-_REMEMBERED:]]
         return self._router.route(to, self._crew.places(), shunned)
 
     def drive(self, to: Destination, stop: Callable[[Points], int] | None = None) -> Task[bool]:
@@ -93,7 +92,6 @@ class Driving:
         for _ in range(_MOST_LEGS + round(abs(to.place - midpoint(self._machine)[0]) / _LONGEST_LEG)):
             if stalls == _MOST_STALLS or not (route := self.route(to)):
                 break
-            route = route._replace(points=centred(self._machine, route.points))
             if stop and route.is_whole and route.way > 0:
                 route = _cut_short(route, stop)
             if not (yield from self._follow(route)):

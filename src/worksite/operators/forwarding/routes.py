@@ -13,7 +13,7 @@ from worksite.forest.lengths import LEAST_DBH
 from worksite.forest.plane import Points, facing, flat
 from worksite.machines.vehicle import Vehicle
 from worksite.model.tables import NONE
-from worksite.operators.forwarding.clearance import tail_of
+from worksite.operators.forwarding.clearance import centred, tail_of
 from worksite.operators.forwarding.route_search import BLOCKED, CELL, Goal, Search, Stroke, find_route
 from worksite.operators.forwarding.ways import open_ground, softness, strokes_of, ways
 from worksite.site.roads import RoadPlan
@@ -28,6 +28,7 @@ _MACHINE_RADIUS = 3.2  # m round each axle of another machine
 # What each costs for a metre of driving, against 1 on a road
 _LOG, _NEAR_LOG, _STUMP, _TALL, _SAPLING = 1.5, 0.2, 0.6, 15.0, 1.0
 _GRAZING, _NEAR_TREE, _AMONG_TREES = 25.0, 6.0, 1.0
+DANGER, STALLING = 25.0, 8.0  # in another machine's danger zone, and where a wheel has stalled
 
 
 class Destination(NamedTuple):
@@ -86,6 +87,7 @@ class Router:
         way = poses[0].way if poses else 1
         leg = [first, *takewhile(lambda pose: pose.way == way, poses)]
         points, onward = np.array([flat(pose.place) for pose in leg]), cmath.rect(way, leg[-1].heading)
+        points = centred(self._machine, points)
         return Route(points, round(way), onward, len(leg) > len(poses), search.poses[chain[0]].cost)
 
     def _goal(self, to: Destination) -> Goal:
@@ -111,8 +113,8 @@ class Router:
             cells.resize(columns * rows)
         search.costs.array[:] = search.open_ground = open_ground(self._site.tract.layout)
         if (soil := self._forest.soil.map).cone_indices.size > 1:
-            cells = (np.arange(columns) + 0.5) + 1j * (np.arange(rows)[:, None] + 0.5)
-            search.bumps.array[:] = softness(soil, complex(*corner) + CELL * cells.ravel()) / 3
+            middles = (np.arange(columns) + 0.5) + 1j * (np.arange(rows)[:, None] + 0.5)
+            search.bumps.array[:] = softness(soil, complex(*corner) + CELL * middles.ravel()) / 3
             search.costs.array[:] += search.bumps.array  # The middle pays a third, as does each wheel.
         return search
 

@@ -45,8 +45,8 @@ def ways(site: BareSite[Any], roads: RoadPlan, half_width: float) -> Iterable[ND
         corners = np.append(line[:-1:_STRIDE], line[-1])
         yield _as_road(strokes_of(corners[:-1], corners[1:], _ROAD_WIDTH, 1.0 - open_ground(layout)))
     if layout.network:
-        lane = landing.world(np.array(landing.ends, complex))
-        yield _as_road(strokes_of(*lane, _TURNING_ROOM, _OFF_STRIPS - _OFF_NETWORK))
+        start, end = landing.world(np.array(landing.ends, complex))
+        yield _as_road(strokes_of(start, end, _TURNING_ROOM, _OFF_STRIPS - _OFF_NETWORK))
     if layout.network and site.forest.stand.cut is not None:
         places = _between_roads(site)
         yield strokes_of(places, places, _PATCH / math.sqrt(2), _BETWEEN_ROADS)
