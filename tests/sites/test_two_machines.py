@@ -191,7 +191,9 @@ def test_random_controls_on_two_machines_among_saplings_logs_and_trees(seed):
     audit = Audit(site)
     for seat in (first, second):
         fetch_a_tree(seat)
-        site.step(1500)
+        while not site.logs and site.time < 200:
+            site.step(100)
+        site.step(500)
         seat.set_controls()
     assert site.logs
     flail(site, random, 60, grip=0.6)

@@ -93,6 +93,6 @@ def _turning_into(roads: list[Road], here: complex, heading: complex, forest: Fo
         between = trees[abs(trees.imag - place.imag / 2) < abs(place.imag) / 2 + _TURNING_ROOM]
         is_outside = not np.any(between.real < place.real)
         gap = -place.imag * math.copysign(1.0, facing_it.imag)
-        if road.trees and is_outside and gap > (_TURNING_ROOM if facing_it.real < 0 else -_OVERSHOT):
+        if road.trees and is_outside and gap > (_OVERSHOT if facing_it.real < 0 else -_OVERSHOT):
             gaps[number] = gap
     return min(gaps, key=gaps.__getitem__, default=None)

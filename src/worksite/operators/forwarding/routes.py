@@ -114,7 +114,7 @@ class Router:
         search.costs.array[:] = search.open_ground = open_ground(self._site.tract.layout)
         if (soil := self._forest.soil.map).cone_indices.size > 1:
             middles = (np.arange(columns) + 0.5) + 1j * (np.arange(rows)[:, None] + 0.5)
-            search.bumps.array[:] = softness(soil, complex(*corner) + CELL * middles.ravel()) / 3
+            search.bumps.array[:] = softness(soil, np.asarray(complex(*corner) + CELL * middles.ravel(), complex)) / 3
             search.costs.array[:] += search.bumps.array  # The middle pays a third, as does each wheel.
         return search
 
