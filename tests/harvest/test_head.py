@@ -195,13 +195,13 @@ def test_a_dropped_tree_can_be_taken_up_again(felled):
     felled.run(4, feed=0, grip=False)
     body = felled.tree.body
     assert felled.head.held_mass == 0
-    spot, axis = body.position + body.rotation @ (Z_AXIS * 3.0), body.rotation @ Z_AXIS
+    spot, axis = body.position + body.rotation @ (Z_AXIS * 4.0), body.rotation @ Z_AXIS
     assert spot.z < 0.8
     felled.move_head(complex(*spot[:2]), spot.z + 0.5, complex(*axis[:2]), seconds=6)
     felled.run(2, grip=True)
     felled.run(2, lift=0.3)
     assert felled.head.held_mass == pytest.approx(felled.tree.mass)
-    assert (body.position + body.rotation @ (Z_AXIS * 3.0)).z > spot.z + 0.7
+    assert (body.position + body.rotation @ (Z_AXIS * 4.0)).z > spot.z + 0.7
 
 
 def test_undergrowth_breaks_under_the_machine_and_a_big_tree_stops_it():
