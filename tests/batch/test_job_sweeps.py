@@ -61,8 +61,8 @@ def test_the_example_fills_its_stands_as_asked():
     order = Plan(ROOT / "examples" / "cost.toml").orders[-1]
     stand = tract_for(order, {}).stand
     west, south, east, north = stand.bounds
-    assert (len(stand), stand.dbh.mean()) == (40, pytest.approx(0.28))
-    assert 0.8 < math.sqrt((east - west) * (north - south) / (40 / 500 * 10_000)) < 1
+    assert (len(stand), stand.dbh.mean()) == (10, pytest.approx(0.28))
+    assert 0.8 < math.sqrt((east - west) * (north - south) / (10 / 500 * 10_000)) < 1
 
 
 def test_a_curve_goes_through_the_means_of_its_seeds():

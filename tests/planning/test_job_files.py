@@ -6,8 +6,10 @@ import numpy as np
 import pytest
 import shapely
 
-from jobs import BOUNDARY, EAST, NORTH, STREAM, save, tree_list
+from jobs import BOUNDARY, EAST, NORTH, STREAM, grid, save, tree_list
 from worksite.errors import InputError
+from worksite.files.protection import check_expendable, protecting
+from worksite.forest.soil_input import with_soil
 from worksite.forest.stands.filling import read_figures
 from worksite.forest.tract import load_tract
 from worksite.site.planning.thinning import read_share
@@ -78,7 +80,9 @@ def test_what_does_not_fit_names_its_cause(tmp_path):
             load_tract(stand, **given)
 
 
-@pytest.mark.parametrize("words", ["900", "stems=9", "dbh=0.2", "oak=5", "pine=0", "stems=4000,dbh=50", "dbh=9,dbh=20"])
+@pytest.mark.parametrize(
+    "words", ["900", "stems=9", "dbh=0.2", "oak=5", "spruce=70,pine=70", "stems=4000,dbh=50", "dbh=9,dbh=20"]
+)
 def test_wrong_figures_are_refused(words):
     with pytest.raises(InputError, match="--generate"):
         read_figures(words)
@@ -96,3 +100,50 @@ def test_a_feature_that_cannot_be_read_is_not_passed_over(tmp_path):
     path.write_text(path.read_text().replace("LineString", "Line String"))
     with pytest.raises(InputError, match="feature 2 has no shape"):
         load_tract(boundary=path)
+
+
+def test_all_files_and_layers_to_avoid_are_united_and_a_closed_line_is_an_area(tmp_path):
+    save(both := tmp_path / "both.gpkg", [shapely.box(0, 0, 10, 10)], layer="wet")
+    save(both, [shapely.box(20, 0, 30, 10)], 32633, layer="streams")
+    save(both, [BOUNDARY], layer="boundary")
+    pond = save(tmp_path / "pond.shp", [shapely.LineString(shapely.box(50, 20, 80, 50).exterior)])
+    area = load_tract(boundary=both, avoid=[both, pond]).layout.avoid.shape.area
+    assert area == pytest.approx(200 + 900 + 120 * 2 + np.pi * 4, abs=1)
+
+
+def test_a_boundary_of_a_polygon_and_a_closed_line_has_both(tmp_path):
+    shapes = [shapely.box(0, 0, 30, 20), shapely.LineString(shapely.box(50, 0, 70, 20).exterior)]
+    assert load_tract(boundary=save(tmp_path / "b.geojson", shapes, 4326)).layout.boundary.shape.area == pytest.approx(
+        1000, rel=0.01
+    )
+
+
+def test_degrees_that_are_not_declared_are_pointed_out(tmp_path):
+    path = save(tmp_path / "b.shp", [BOUNDARY], 4326)
+    path.with_suffix(".prj").unlink()
+    with pytest.raises(InputError, match="--crs EPSG:4326"):
+        load_tract(boundary=path)
+    assert len(load_tract(boundary=path, crs="EPSG:4326").stand) == pytest.approx(0.07 * BOUNDARY.area, abs=2)
+
+
+def test_species_that_are_not_named_share_what_is_left():
+    assert read_figures("pine=30").shares == pytest.approx((0.55, 0.3, 0.15))
+    assert read_figures("spruce=0.6,pine=0.4").shares == pytest.approx((0.6, 0.4, 0))
+    assert read_figures("spruce=33,pine=33,birch=33").shares == pytest.approx([1 / 3] * 3)
+
+
+def test_soil_in_megapascals_and_a_raster_with_a_few_odd_cells(tmp_path):
+    tract = load_tract(tree_list(tmp_path / "s.csv", [(0, 0, 20), (10, 0, 20), (20, 0, 20)]))
+    assert with_soil(tract, "0.6MPa").soil.cone_indices.item() == 600
+    raster = grid(tmp_path / "g.asc", lambda x, y: np.select([abs(x) < 2, abs(x - 10) < 2], [0, 20], 900))
+    assert with_soil(tract, raster).soil.cone_index_at(tract.stand.x, tract.stand.y).tolist() == [1500, 50, 900]
+    with pytest.raises(InputError, match="1 MPa is"):
+        with_soil(tract, grid(tmp_path / "mpa.asc", lambda x, y: 0.9 + 0 * x))
+
+
+def test_a_geopackage_is_no_table_whatever_its_header_holds(tmp_path):
+    (path := tmp_path / "site.gpkg").touch()
+    with protecting():
+        check_expendable(path, b"SQLite format 3\x00\x10\x00,\x01;\t", b"SQLite format 3\x00\x10\x00\x01")
+        with pytest.raises(InputError, match="another kind"):
+            check_expendable(path, b"SQLi,te\n", b"SQLite format 3\x00")

@@ -8,6 +8,7 @@ import shapely
 
 import worksite as ws
 from jobs import EAST, NORTH, placed, read, save, tree_list
+from worksite.app.site_result import result_of
 from worksite.operators.forwarding.routes import Destination, Router
 
 POND = shapely.box(12, -9, 20, 9)
@@ -64,3 +65,13 @@ def test_a_stored_job_keeps_its_plan_and_a_forwarder_keeps_out_of_the_pond(run):
     route = Router(site, seat.machine, seat.roads).route(Destination(shift + 16 + 35j), np.empty(0, complex), [])
     way = route.points - shift
     assert route.is_whole and 2 < shapely.LineString(np.c_[way.real, way.imag]).distance(POND) < 6
+
+
+def test_a_tree_that_a_forwarder_knocks_over_is_damaged_and_not_felled(tmp_path):
+    site = ws.Site(tree_list(tmp_path / "s.csv", [(0, 0, 9), (0, 40, 20)]), crs="EPSG:3006")
+    seat = site.add("forwarder", (EAST - 10, NORTH), 0.0)
+    seat.set_controls(drive=1.0)
+    site.step(1200)
+    assert not site.forest.standing[0] and not result_of(site, "finished").felled
+    fields = read(site.write(tmp_path / "run") / "site.gpkg", "trees")[1]
+    assert fields["outcome"].tolist() == ["damaged", "standing"] and fields["reason"][0].startswith("knocked over")

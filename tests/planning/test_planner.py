@@ -64,7 +64,7 @@ def test_a_thinning_takes_its_share_from_below_with_the_road_trees(thinning):
     is_wet, is_cut = shapely.intersects(trees, placed(STREAM)), np.isin(outcome, ("road", "cut"))
     counted = ~is_wet & (dbh >= 8)
     assert np.sum(dbh[is_cut] ** 2) / np.sum(dbh[counted] ** 2) == pytest.approx(0.3, abs=0.002)
-    assert is_wet.any() and not is_cut[is_wet].any() and is_cut[counted & (apart < 2.2)].all()
+    assert is_wet.any() and not is_cut[is_wet].any() and is_cut[counted & (apart < 1.95)].all()
     assert dbh[outcome == "cut"].max() <= dbh[counted & ~is_cut & (apart < 8.5)].min()
     assert apart[counted].max() < REACH + 0.1
     assert 1 / 20 < shapely.length(shapely.intersection(roads, placed(BOUNDARY))).sum() / BOUNDARY.area < 1.3 / 20

@@ -54,6 +54,14 @@ def test_a_forwarded_run_keeps_the_rates_and_the_soil_and_costs_both_machines(jo
     assert haul["inputs"]["soil"] == "soft" and haul["scores"]["rut_max_m"] >= harvest["scores"]["rut_max_m"] > 0.05
 
 
+def test_forwarding_in_two_runs_costs_both(job):
+    folder, harvest, first = job
+    second = run("forward", folder / "f", "--seconds", 20, "--out", folder / "g")
+    both = {key: first["scores"][key] + second["scores"][key] for key in ("time_s", "fuel_l", "volume_m3")}
+    expected = by_hand(harvest["scores"], 1200, 0.75) + by_hand(both, 900, 0.9)
+    assert second["scores"]["cost_per_m3"] == pytest.approx(expected, rel=1e-4)
+
+
 def test_gdal_finds_the_ruts_under_the_wheels(job):
     folder, harvest, _ = job
     with (folder / "h" / "trace.csv").open(encoding="utf-8") as file:

@@ -1,6 +1,6 @@
 """From the files and choices that a user names to what a site is made from."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -12,12 +12,12 @@ from worksite.forest.pricing import check_prices, price_notes
 from worksite.forest.soil_input import with_soil
 from worksite.forest.stands.filling import FiguresSource
 from worksite.forest.stands.generator import USUAL_TREES
+from worksite.forest.surroundings import with_ground_source, with_landing
 from worksite.forest.tract import Tract, load_tract
 from worksite.ground.soil_map import USUAL_SOIL, SoilSource
 from worksite.machines.source import VehicleSource
 from worksite.operators.skill import Skill, SkillSource, read_skill
 from worksite.site.costs import read_rates
-from worksite.site.landing import with_landing
 from worksite.site.stored.document import Origin, read_site, reading, site_path
 from worksite.site.stored.machines import without_wrecks
 from worksite.timber.price_files import load_prices
@@ -74,7 +74,7 @@ class Work(NamedTuple):
     ) -> "Work":
         """Its roads are planned, if it needs that."""
         if needs_network(tract, asked := asked or Prescription()):
-            tract = planned(tract, seed, machine, asked)
+            tract = planned(tract, seed, machine, asked, may_stand_idle=True)
         return cls.as_laid_out(tract, seed, machine, prices, trees)
 
     @classmethod
@@ -84,6 +84,7 @@ class Work(NamedTuple):
         if prices:
             check_prices(prices, tract.stand)
         notes = tuple(price_notes(prices, tract.stand)) if prices else ()
+        tract = replace(tract, ground_source=None, soil_source=None)
         return cls(Origin(tract, seed, prices or load_prices()), machine, trees, notes=notes)
 
     @classmethod
@@ -152,7 +153,7 @@ class HarvestInputs(NamedTuple):
     landing: tuple[float, float] | None = None
     loads: int | None = None
     boundary: Path | None = None
-    avoid: Path | None = None
+    avoid: Path | Sequence[Path] | None = None
     generate: FiguresSource | None = None
     road_spacing: float | None = None
     thin: str | float | None = None
@@ -182,7 +183,8 @@ class HarvestInputs(NamedTuple):
                 raise InputError("--forward does not go with --exercise, which sets out its own work.")
         elif self.resume is not None:
             fixed, name = (_SET_BY_HARVESTING, "RUN") if is_forwarding else (_SET_BY_RESUMING, "--resume")
-            self._refuse(fixed, f"{name}, which takes the site as it was left")
+            refused = tuple(each for each in fixed if not (each == "terrain" and self.landing))
+            self._refuse(refused, f"{name}, which takes the site as it was left")
             work = self._resumed(self.resume, prices)._replace(task=self.task, seed=self.seed)
         else:
             seed, named_file = self.seed or 0, self.stand or self.boundary
@@ -201,14 +203,15 @@ class HarvestInputs(NamedTuple):
         """Its roads and landing stay. An exercise's gates and targets, and the people who walked there, are gone."""
         origin = read_site(run)
         layout = origin.tract.layout.lasting()
-        tract = self._marked_out(replace(origin.tract, layout=layout, notes=()), origin.seed)
+        tract = replace(origin.tract, layout=layout, notes=())
+        tract = self._marked_out(with_ground_source(tract, self.terrain) if self.terrain else tract, origin.seed)
         work = Work.as_laid_out(tract, origin.seed, self.machine, prices, self.trees)
-        origin = origin._replace(tract=tract, prices=prices or origin.prices)
+        origin = origin._replace(tract=work.origin.tract, prices=prices or origin.prices)
         return work._replace(origin=origin, title=origin.title, stored_in=site_path(run))
 
     def _marked_out(self, tract: Tract, seed: int) -> Tract:
-        tract = with_landing(tract, *self.landing, seed) if self.landing else tract
         tract = with_soil(tract, self.soil)
+        tract = with_landing(tract, *self.landing, seed) if self.landing else tract
         walks = (walk_across(tract.stand.bounds),)
         return replace(tract, layout=replace(tract.layout, walks=walks)) if self.worker else tract
 
@@ -227,7 +230,9 @@ class HarvestInputs(NamedTuple):
             "costs": self.costs and self.costs.name,
             "roads": self.roads and self.roads.name,
             "boundary": self.boundary and self.boundary.name,
-            "avoid": self.avoid and self.avoid.name,
+            "avoid": ", ".join(
+                path.name for path in ([self.avoid] if isinstance(self.avoid, Path) else self.avoid or ())
+            ),
             "generate": self.generate and str(self.generate),
             "road_spacing": self.road_spacing and f"{self.road_spacing:g}",
             "thin": self.thin and str(self.thin),

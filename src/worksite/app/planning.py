@@ -1,12 +1,11 @@
 """Which jobs get a planned network of roads, for which machines, and the files of `worksite plan`."""
 
-from functools import cache, partial
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from worksite.errors import InputError
 from worksite.files.atomic import write_files
-from worksite.forest.plane import Points, Values
 from worksite.forest.tract import Tract
 from worksite.machines.source import VehicleSource
 from worksite.machines.spec import VehicleSpec
@@ -32,7 +31,7 @@ def needs_network(tract: Tract, asked: Prescription) -> bool:
     return not (layout.roads or layout.start or layout.network or is_open)
 
 
-def planned(tract: Tract, seed: int, machine: Path | None, asked: Prescription) -> Tract:
+def planned(tract: Tract, seed: int, machine: Path | None, asked: Prescription, may_stand_idle: bool = False) -> Tract:
     """`machine` stands in for the built-in one of its kind."""
     from worksite.site.planning.job import plan_job  # SciPy's graphs are slow to import.
     from worksite.site.planning.thinning import read_share
@@ -40,11 +39,7 @@ def planned(tract: Tract, seed: int, machine: Path | None, asked: Prescription) 
     if asked.road_spacing is not None and (tract.layout.roads or tract.layout.drawn):
         raise InputError("--road-spacing does not go with --roads, which says where the roads are.")
     thin = None if asked.thin is None else read_share(asked.thin)
-    return plan_job(tract, machines_for(machine), seed, asked.road_spacing, thin, partial(_cone_index, tract))
-
-
-def _cone_index(tract: Tract, places: Points) -> Values:
-    return tract.soil.cone_index_at(places.real, places.imag)
+    return plan_job(tract, machines_for(machine), seed, asked.road_spacing, thin, may_stand_idle)
 
 
 def machines_for(machine: Path | None) -> "Machines":

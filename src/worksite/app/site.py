@@ -100,7 +100,7 @@ class Site(BareSite[Seat]):
         skill: SkillSource | None = None,
         landing: ArrayLike | None = None,
         boundary: File | None = None,
-        avoid: File | None = None,
+        avoid: File | list[File] | None = None,
         generate: FiguresSource | None = None,
         road_spacing: float | None = None,
         thin: str | float | None = None,
@@ -108,10 +108,12 @@ class Site(BareSite[Seat]):
         costs: File | None = None,
     ) -> None:
         files = {"stand": stand, "terrain": terrain, "machine": machine, "prices": prices, "roads": roads}
-        files |= {"boundary": boundary, "avoid": avoid, "costs": costs}
+        files |= {"boundary": boundary, "costs": costs}
         words = {"plot": plot, "dbh_unit": dbh_unit, "layer": layer, "crs": crs, "exercise": exercise}
         counts = {"seed": (seed, 0), "trees": (trees, 1), "generated_trees": (generated_trees, 1)}
         inputs: dict[str, Any] = {name: _path(name, given) for name, given in files.items() if given is not None}
+        avoided = avoid if isinstance(avoid, list | tuple) else [] if avoid is None else [avoid]
+        inputs |= {"avoid": [_path("avoid", each) for each in avoided] or None}
         inputs |= {name: None if given is None else str(given) for name, given in words.items()}
         inputs |= {name: _count(name, given, least) for name, (given, least) in counts.items()}
         inputs |= {"columns": _words("columns", columns), "species": _words("species", species), "worker": bool(worker)}

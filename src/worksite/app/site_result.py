@@ -16,7 +16,7 @@ from worksite.outputs.results import HarvestResult, MachineResult
 from worksite.scoring.catalogue import Scores
 from worksite.scoring.ground_and_cost import effort_in
 from worksite.scoring.summary import scores_of, tidy
-from worksite.site.costs import Cost, cost_per_m3
+from worksite.site.costs import KINDS, Cost, cost_per_m3
 from worksite.site.starts import road_lines
 from worksite.timber.stems import CutStem
 
@@ -29,7 +29,11 @@ def result_of(site: Site, ended: str, wall: float = math.nan, step_ms: Mapping[s
     seats = [seat for seat in site.seats if not seat.is_forwarder]
     forwarders = [seat for seat in site.seats if seat.is_forwarder and (seat.row.has_begun or not seats)]
     haul = haul_of(site, forwarders, logs) if forwarders else None
-    felled = [tree.tree for tree in forest.felled if tree.form.dbh >= LEAST_DBH]
+    sawn = {work.tree for seat in seats for work in seat.scorer.works if work.felled_it}
+    fallen = [tree for tree in forest.felled if tree.form.dbh >= LEAST_DBH]
+    felled = [tree.tree for tree in fallen if tree.tree in sawn or not tree.row.is_broken]
+    hurt = [*(seat.scorer.damaged() for seat in seats), *(seat.haul_scorer.damaged() for seat in forwarders)]
+    damaged = {tree.tree for tree in fallen}.difference(felled).union(*hurt)
     gone, marking = ~forest.standing, next((seat.marking for seat in site.seats if seat.marking), None)
     gone[felled] = False
     if haul and not seats:
@@ -68,6 +72,7 @@ def result_of(site: Site, ended: str, wall: float = math.nan, step_ms: Mapping[s
         ),
         state_hash=site.state_hash,
         cleared=tuple(stand.row[gone].tolist()),
+        damaged=tuple(stand.row[sorted(damaged)].tolist()),
         scores=scores,
         trees=tuple(row for seat in seats for row in seat.tree_rows),
         assortment={
@@ -83,11 +88,14 @@ def result_of(site: Site, ended: str, wall: float = math.nan, step_ms: Mapping[s
 
 
 def _costs(site: Site, harvest: Scores | None, haul: Scores | None) -> tuple[Cost, ...]:
-    """A run of forwarding alone also counts the harvests that left its logs."""
-    costs = [Cost("harvester", effort_in([harvest]), site.rates)] if harvest else []
-    if not harvest and (earlier := site.earlier_efforts.get("harvester")) and earlier.volume:
-        costs.append(Cost("harvester", earlier, site.rates, is_earlier=True))
-    return (*costs, *([Cost("forwarder", effort_in([haul]), site.rates)] if haul else []))
+    """The work of earlier runs on the site counts too."""
+    costs = []
+    for kind, scores in zip(KINDS, (harvest, haul), strict=True):
+        if (earlier := site.earlier_efforts.get(kind)) and (earlier.volume or (scores and earlier.seconds)):
+            costs.append(Cost(kind, earlier, site.rates, is_earlier=True))
+        if scores:
+            costs.append(Cost(kind, effort_in([scores]), site.rates))
+    return tuple(costs)
 
 
 def _machine_result(site: Site, seat: Seat) -> MachineResult:

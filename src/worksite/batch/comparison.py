@@ -11,7 +11,7 @@ from matplotlib import rc_context
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from worksite.batch.curves import draw_curves
+from worksite.batch.curves import draw_curves, level_of
 from worksite.batch.outcome import COLUMNS, Row
 
 _COLUMNS = 3
@@ -28,27 +28,30 @@ _MEAN: dict[str, Any] = {"fmt": "_", "color": "black", "markersize": 22, "capsiz
 _GRID_OPACITY = 0.3
 
 
-def comparison_of(rows: Sequence[Row], factors: Sequence[str], score: str, against: str | None = None) -> bytes:
+def comparison_of(
+    rows: Sequence[Row], factors: Sequence[str], score: str, against: str | None = None, currency: str = ""
+) -> bytes:
     """As PNG. Seeds are repeats, unless nothing else varies."""
     needed = (score, against or score)
     rows = [row for row in rows if row["status"] == "ok" and all(isinstance(row.get(k), int | float) for k in needed)]
     varied = [name for name in factors if name != "seed" and len({row[name] for row in rows}) > 1] or ["seed"]
     with rc_context({"text.parse_math": False}), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")
-        figure = _curves(rows, varied, against, score) if against else _panels(rows, varied, score)
-        figure.supylabel(_label(score), fontsize="medium")
+        figure = _curves(rows, varied, against, score, currency) if against else _panels(rows, varied, score)
+        figure.supylabel(_label(score, currency), fontsize="medium")
         figure.savefig(file := io.BytesIO(), format="png", dpi=_DPI)
     return file.getvalue()
 
 
-def _label(score: str) -> str:
-    return ", ".join(filter(None, COLUMNS[score][:2]))
+def _label(score: str, currency: str) -> str:
+    label, unit, _ = COLUMNS[score]
+    return ", ".join(filter(None, (label, currency if score.endswith("cost_per_m3") else unit)))
 
 
-def _curves(rows: Sequence[Row], varied: Sequence[str], across: str, score: str) -> Figure:
+def _curves(rows: Sequence[Row], varied: Sequence[str], across: str, score: str, currency: str) -> Figure:
     figure = Figure(figsize=_CURVES, layout="constrained")
     draw_curves(panel := figure.subplots(), rows, varied, across, score)
-    panel.set_xlabel(_label(across))
+    panel.set_xlabel(_label(across, currency))
     panel.grid(alpha=_GRID_OPACITY)
     figure.suptitle(f"{len(rows):,} runs, with each mean and its range over the seeds", fontsize="medium")
     return figure
@@ -69,7 +72,7 @@ def _panels(rows: Sequence[Row], varied: Sequence[str], score: str) -> Figure:
 def _panel(panel: Axes, rows: Sequence[Row], factor: str, score: str) -> None:
     groups: dict[str, list[float]] = {}
     for row in rows:
-        groups.setdefault(str(row[factor]), []).append(row[score])
+        groups.setdefault(level_of(row[factor]), []).append(row[score])
     for place, values in enumerate(groups.values()):
         spread = np.linspace(-_SPREAD, _SPREAD, len(values) + 2)[1:-1]
         error = np.std(values, ddof=1) / np.sqrt(len(values)) if len(values) > 1 else 0.0

@@ -12,11 +12,19 @@ _MOST_NAMED = 12  # curves
 _LONGEST_NAME = 60  # letters
 
 
+def level_of(value: object) -> str:
+    return f"{value:.10g}" if isinstance(value, float) else str(value)
+
+
+def _named(factor: str, level: str) -> str:
+    return f"with {factor}" if level == factor else f"{factor.replace('_', ' ')} {level}"
+
+
 def draw_curves(panel: Axes, rows: Sequence[Row], varied: Sequence[str], across: str, score: str) -> None:
     """The first factor that varies runs along each curve, and each combination of the others has its own."""
     curves: dict[str, dict[str, list[tuple[float, float]]]] = {}
     for row in rows:
-        name = ", ".join(f"{factor} {row[factor]}" for factor in varied[1:])
+        name = ", ".join(_named(factor, level_of(row[factor])) for factor in varied[1:])
         curves.setdefault(name, {}).setdefault(str(row[varied[0]]), []).append((row[across], row[score]))
     for name, levels in curves.items():
         runs = sorted(map(np.array, levels.values()), key=lambda points: points[:, 0].mean())

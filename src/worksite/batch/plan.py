@@ -20,7 +20,7 @@ from worksite.forest.stands.generator import USUAL_TREES
 from worksite.ground.soil_map import even_soil
 from worksite.model.toml_tables import FileName, Name, Number, Positive, Section, choices, read_section
 from worksite.operators.skill import SKILLS, Skill, read_skill
-from worksite.site.costs import read_rates
+from worksite.site.costs import read_rates, usual_rates
 from worksite.site.planning.job import SPACINGS
 from worksite.site.planning.thinning import read_share
 from worksite.units import SECONDS_PER_HOUR
@@ -121,6 +121,7 @@ class Plan:
         self._digests: dict[tuple[str, str], str] = {}
         with within(str(path)):
             self._check()
+            self.currency = (read_rates(self._folder / self.file.costs) if self.file.costs else usual_rates()).currency
             self.orders = list(self._orders())
 
     def _check(self) -> None:
@@ -158,8 +159,6 @@ class Plan:
         with within("thinnings"):
             for share in filter(_is_wanted, file.thinnings):
                 read_share(share)
-        if file.costs:
-            read_rates(self._folder / file.costs)
         for stand in (stand for stand in file.stands if stand.generate):
             with within("stands"):
                 read_figures(stand.generate or "")

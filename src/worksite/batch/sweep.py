@@ -69,7 +69,8 @@ def _write_or_beside(path: Path, content: str | bytes, say: Callable[[str], None
 def _plot(plan: Plan, ledger: Ledger, say: Callable[[str], None]) -> None:
     from worksite.batch.comparison import comparison_of
 
-    picture = comparison_of(ledger.rows(), list(plan.orders[0].labels), plan.file.compare, plan.file.against)
+    factors = list(plan.orders[0].labels)
+    picture = comparison_of(ledger.rows(), factors, plan.file.compare, plan.file.against, plan.currency)
     _write_or_beside(ledger.folder / PLOT, picture, say)
 
 

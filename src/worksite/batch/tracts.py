@@ -10,8 +10,8 @@ from worksite.batch.plan import Order
 from worksite.forest.area import Area
 from worksite.forest.soil_input import with_soil
 from worksite.forest.stands.filling import HECTARE, fill, read_figures
+from worksite.forest.surroundings import with_landing
 from worksite.forest.tract import Tract, load_tract, make_tract
-from worksite.site.landing import with_landing
 
 _OPTIONS = {"plot", "columns", "dbh_unit", "generated_trees", "layer", "crs", "species", "generate"}
 _SQUARE = np.array([-1 - 1j, 1 - 1j, 1 + 1j, -1 + 1j, -1 - 1j]) / 2

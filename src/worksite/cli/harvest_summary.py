@@ -5,6 +5,7 @@ from pathlib import Path
 from worksite.cli.progress import clock
 from worksite.outputs.results import HarvestResult, HaulResult
 from worksite.scoring.catalogue import Scores
+from worksite.site.costs import by_kind
 from worksite.site.endings import FAILURES
 
 
@@ -22,7 +23,9 @@ def summary(result: HarvestResult, folder: Path, timed: bool) -> str:
     if haul:
         lines += _pace("Forwarding" if result.has_harvest else "The work", haul.scores, forwarders)
     if result.costs and (cost := result.scores.get("cost_per_m3")):
-        what = " and ".join("harvesting" if each.kind == "harvester" else "forwarding" for each in result.costs)
+        what = " and ".join(
+            "harvesting" if each.kind == "harvester" else "forwarding" for each in by_kind(result.costs)
+        )
         lines.append(f"{what.capitalize()} cost {cost:,.2f} {result.costs[0].rates.currency} for each m3.")
     for machine in result.machines if len(result.machines) > 1 else ():
         noun, made = "tree" if machine.loads is None else "load", machine.scores["volume_m3"] or 0

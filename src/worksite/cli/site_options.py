@@ -26,7 +26,9 @@ Trainee = Annotated[str | None, option("NAME", "Who drives, for the reports.")]
 StandFile = Annotated[Path | None, option("FILE", "A table, workbook, map layer or .hpr.", "200 generated trees")]
 Roads = Annotated[Path | None, option("FILE", "Roads, as a map layer of lines or a table.", "planned")]
 Boundary = Annotated[Path | None, option("FILE", "A map layer of the area to be cut.")]
-Avoid = Annotated[Path | None, option("FILE", "A map layer of areas where nothing is cut and no wheel goes.")]
+Avoid = Annotated[
+    list[Path] | None, option("FILE", "Areas where nothing is cut and no wheel goes. It can be repeated.")
+]
 Generate = Annotated[
     str | None, option("FIGURES", "Fill a boundary that has no --stand, as in stems=900,dbh=18,spruce=70,pine=30.")
 ]

@@ -54,6 +54,13 @@ def read_layer(path: Path, recognised: Recogniser, name: str | None = None) -> T
     return Table(path, "", tuple(names), ("",) * len(names), rows, numbers, notes, "feature", meta["crs"])
 
 
+def shape_layers(path: Path) -> list[str]:
+    """The names of those that have geometry."""
+    _check_is_layer(path)
+    with _opened(path) as (_, infos):
+        return [layer for layer, info in infos.items() if info["geometry_type"] and info["features"]]
+
+
 def read_shapes(path: Path, name: str, kinds: tuple[str, ...]) -> tuple[Any, str | None, tuple[str, ...]]:
     """Shapely's geometries, their coordinate system and notes, from the layer of that name.
 
@@ -64,17 +71,21 @@ def read_shapes(path: Path, name: str, kinds: tuple[str, ...]) -> tuple[Any, str
 
     def score(layer: str, kind: str) -> int:
         ranks = [len(kinds) - rank for rank, each in enumerate(kinds) if each in kind]
-        return 2 + len(kinds) if layer.casefold() == name else 1 + max(ranks, default=0)
+        return 2 + len(kinds) if layer.casefold() == name.casefold() else 1 + max(ranks, default=0)
 
-    if not is_layer(path):
-        read_bytes(path, MAX_BYTES)  # It says why, if the file cannot be read at all.
-        raise InputError(f"{path} is not a GeoPackage, a shapefile or GeoJSON.")
+    _check_is_layer(path)
     with _opened(path) as (source, infos):
         scores = {layer: score(layer, info["geometry_type"]) for layer, info in infos.items() if info["geometry_type"]}
         layer, notes = choose_part(path, "layer", scores, None, f"Keep one, or name it {name}.")
         _check_size(path, infos[layer]["features"], 0)
         meta, _, shapes, _ = pyogrio.raw.read(source, layer=layer, columns=[], force_2d=True)
-        return shapely.from_wkb(shapes, on_invalid="fix"), meta["crs"], notes * (layer.casefold() != name)
+        return shapely.from_wkb(shapes, on_invalid="fix"), meta["crs"], notes * (layer.casefold() != name.casefold())
+
+
+def _check_is_layer(path: Path) -> None:
+    if not is_layer(path):
+        read_bytes(path, MAX_BYTES)  # It says why, if the file cannot be read at all.
+        raise InputError(f"{path} is not a GeoPackage, a shapefile or GeoJSON.")
 
 
 @contextmanager

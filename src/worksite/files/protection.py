@@ -85,7 +85,7 @@ def _kind(start: bytes) -> tuple[str, ...] | bytes:
         return "json", key[1]
     header = text.partition("\n")[0].rstrip()
     names = re.split("[,;\t]", header)  # A spreadsheet may have saved it since.
-    if len(names) > 1 and not re.search("[\x00-\x08\ufffd]", header[:_SIGNATURE_BYTES]):
+    if len(names) > 1 and not re.search("[\x00-\x08\ufffd]", header[:_SIGNATURE_BYTES]) and "\x00" not in header:
         fixed = takewhile(lambda name: "." not in name, names[:_NAMED_COLUMNS])  # not those of one scene's joints
         return "table", *(name.strip('"') for name in fixed)
     return start[:_SIGNATURE_BYTES].rstrip()

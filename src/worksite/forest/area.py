@@ -44,6 +44,10 @@ class Area:
     def grown(self, margin: float) -> "Area":
         return Area(self.shape.buffer(margin))
 
+    def holes(self) -> "Area | None":
+        holes = [[ring] for polygon in self.polygons for ring in polygon[1:]]
+        return Area(shapely.make_valid(Area.of(holes).shape).difference(self.shape)) if holes else None
+
     def within(self, bounds: Bounds) -> "Area | None":
         pieces = shapely.get_parts(shapely.intersection(self.shape, shapely.box(*bounds)))
         pieces = pieces[shapely.area(pieces) > 0]

@@ -60,6 +60,8 @@ class Shapes:
         points, notes = points_of(self.parts), list(self.notes)
         given = named if named and (named.is_local or not self.system) else self.system
         if given is None:
+            if _may_be_degrees(points) and max(np.ptp(points.real), np.ptp(points.imag)) < 1:
+                raise InputError(f"{self.path} seems to be in degrees, and does not say so. Give --crs EPSG:4326.")
             return self
         place = f"{self.path}: its corners"
         metric = in_true_metres(points.real, points.imag, given, named, ground, place, notes).system
@@ -77,6 +79,8 @@ class Shapes:
             fix = "Check that both are of the same place"
             if self.system and not system:
                 fix = f"It is in {self.system.name}, and the stand's system is not known: give that with --crs"
+            elif not self.system and _may_be_degrees(points_of(self.parts)):
+                fix = "It seems to be in degrees, and does not say so: export it with its coordinate system"
             raise InputError(f"{self.path} lies far from the stand. {fix}.")
         return readings[best]
 
@@ -87,10 +91,8 @@ class Shapes:
         return shapely.make_valid(self._of(_POLYGON), method="structure", keep_collapsed=False)
 
     def as_boundary(self) -> Area:
-        """Its polygons, or else what its lines enclose."""
-        shape = shapely.union_all(self._polygons())
-        if shape.is_empty:
-            shape = shapely.build_area(shapely.union_all(self._of(_LINE)))
+        """Its polygons, and what its lines enclose."""
+        shape = shapely.union_all([*self._polygons(), shapely.build_area(shapely.union_all(self._of(_LINE)))])
         if not shape.area:
             raise InputError(f"{self.path} encloses no ground. A boundary is a polygon, or a closed line.")
         west, south, east, north = shape.bounds
@@ -102,15 +104,22 @@ class Shapes:
         return Area(shape.simplify(_DETAIL))
 
     def as_avoided(self, near: Bounds) -> Area | None:
-        """Whatever of it lies within some bounds."""
+        """Whatever of it lies within some bounds. A line that closes goes round an area."""
         frame, thin = shapely.box(*near), self.parts[shapely.get_dimensions(self.parts) < _POLYGON]
-        parts = [*self._polygons(), *shapely.buffer(shapely.intersection(thin, frame), STRIP)]
+        lines = [*self._of(_LINE), *shapely.get_parts(shapely.line_merge(shapely.multilinestrings(self._of(_LINE))))]
+        enclosed = [shapely.build_area(shapely.node(line)) for line in lines if line is not None and line.is_closed]
+        parts = [*self._polygons(), *enclosed, *shapely.buffer(shapely.intersection(thin, frame), STRIP)]
         return Area(shapely.union_all(shapely.intersection(parts, frame)).simplify(_DETAIL)).within(near)
 
     def as_lines(self) -> list[Points]:
         if not len(lines := self._of(_LINE)):
             raise InputError(f"{self.path} has no lines. Draw each road as a line along its middle.")
         return [points_of(line) for line in lines]
+
+    def as_place(self) -> complex:
+        if len(self.parts) > 1:
+            raise InputError(f"{self.path} has {len(self.parts):,} landings, and a job has one. Delete the others.")
+        return complex(points_of(shapely.centroid(self.parts))[0])
 
 
 def _may_be_degrees(points: Points) -> bool:

@@ -1,26 +1,33 @@
 """Puts a job's boundary, avoided areas and drawn roads on its tract."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
+import shapely
 
 from worksite.errors import InputError
-from worksite.files.layers import is_layer
+from worksite.files.layers import is_layer, shape_layers
+from worksite.files.table import quote
 from worksite.forest.area import Area
 from worksite.forest.map_shapes import Shapes
-from worksite.forest.plane import Points
-from worksite.forest.road_file import are_strips, check_roads, checked_roads, read_roads
+from worksite.forest.road_file import are_strips, check_roads, checked_roads, end_to_end, read_roads
 from worksite.forest.stands.filling import FiguresSource, fill, placed_within, read_figures
 from worksite.forest.stands.stand import MAX_SPAN, Stand
+from worksite.forest.surroundings import in_system
+from worksite.forest.tract import Tract
 from worksite.ground.coordinates import System
 from worksite.ground.grid import Grid
 
-if TYPE_CHECKING:
-    from worksite.forest.tract import Tract
-
+MAX_AVOIDED_LAYERS = 50
+_NOT_AVOIDED = {"boundary", "roads", "landing", "trees", "logs", "tracks"}  # layers that mean something else
 _AREAS, _LINES, _ANY = ("Polygon", "Line"), ("Line",), ()  # the kinds of layer that are preferred
+
+
+def first_with_layer(name: str, *paths: Path | None) -> Path | None:
+    layered = (path for path in paths if path and is_layer(path))
+    return next((path for path in layered if name in map(str.casefold, shape_layers(path))), None)
 
 
 def stand_within(
@@ -39,7 +46,7 @@ def stand_within(
     return replace(stand, notes=(*metric.notes, *stand.notes), system=metric.system, file_system=shapes.system), area
 
 
-def with_boundary(tract: "Tract", boundary: Area) -> "Tract":
+def with_boundary(tract: Tract, boundary: Area) -> Tract:
     area = boundary.moved(-complex(*tract.offset[:2]))
     outside = int(np.count_nonzero(~area.holds(tract.places)))
     if outside == len(tract.stand):
@@ -48,26 +55,52 @@ def with_boundary(tract: "Tract", boundary: Area) -> "Tract":
     return replace(tract, layout=replace(tract.layout, boundary=area), notes=(*tract.notes, *notes))
 
 
-def with_avoided(tract: "Tract", path: Path) -> "Tract":
-    shapes, middle = _beside(tract, path, "avoid", _ANY), complex(*tract.offset[:2])
+def with_avoided(tract: Tract, paths: Sequence[Path]) -> Tract:
+    """All that any of the files holds."""
+    middle, parts, notes = complex(*tract.offset[:2]), [], []
     low, high = middle - 2 * MAX_SPAN * (1 + 1j), middle + 2 * MAX_SPAN * (1 + 1j)
-    if (area := shapes.as_avoided((low.real, low.imag, high.real, high.imag))) is None:
-        raise InputError(f"{path} has nothing near the stand. Check that both are of the same place.")
-    area = area.moved(-middle)
-    note = f"Trees in the avoided areas, which stay: {np.count_nonzero(area.holds(tract.places)):,}."
-    return replace(tract, layout=replace(tract.layout, avoid=area), notes=(*tract.notes, *shapes.notes, note))
+    for path in paths:
+        layers = _avoided_layers(path)
+        read = (_beside(tract, path, layer, _ANY) for layer in layers or ["avoid"])
+        if not (
+            areas := [area for each in read if (area := each.as_avoided((low.real, low.imag, high.real, high.imag)))]
+        ):
+            raise InputError(f"{path} has nothing near the stand. Check that both are of the same place.")
+        parts += [area.shape for area in areas]
+        notes += [f"Read what to avoid from {' and '.join(map(quote, layers))} in {path.name}."] * bool(layers)
+    area = Area(shapely.union_all(parts)).moved(-middle)
+    notes.append(f"Trees in the avoided areas, which stay: {np.count_nonzero(area.holds(tract.places)):,}.")
+    return replace(tract, layout=replace(tract.layout, avoid=area), notes=(*tract.notes, *notes))
 
 
-def with_roads(tract: "Tract", path: Path) -> "Tract":
+def _avoided_layers(path: Path) -> list[str]:
+    """Of a file that has several."""
+    if len(layers := shape_layers(path)) < 2:
+        return []
+    named = [layer for layer in layers if layer.casefold() == "avoid"]
+    if not (layers := named or [layer for layer in layers if layer.casefold() not in _NOT_AVOIDED]):
+        raise InputError(f"{path} has no layer of areas to avoid. Name that one avoid.")
+    if len(layers) > MAX_AVOIDED_LAYERS:
+        raise InputError(f"{path} has {len(layers):,} layers to avoid, and the limit is {MAX_AVOIDED_LAYERS}.")
+    return layers
+
+
+def with_roads(tract: Tract, path: Path) -> Tract:
     """A table of straight, parallel, separate roads gives strips that run right through the stand."""
     if is_layer(path):
         shapes = _beside(tract, path, "roads", _LINES)
-        lines, tract = shapes.as_lines(), replace(tract, notes=(*tract.notes, *shapes.notes))
+        lines, tract = end_to_end(shapes.as_lines()), replace(tract, notes=(*tract.notes, *shapes.notes))
+        if first_with_layer("landing", path):
+            landing = _beside(tract, path, "landing", _ANY).as_place() - complex(*tract.offset[:2])
+            if abs(landing) > MAX_SPAN:
+                raise InputError(f"{path}: the landing is over the limit of {MAX_SPAN:,.0f} m from the stand.")
+            tract = replace(tract, layout=replace(tract.layout, landing=landing))
     else:
-        lines = [np.array(line) for line in read_roads(path, lambda places: _in_system(tract, places))]
+        lines = [np.array(line) for line in read_roads(path, lambda places: in_system(tract, places))]
         if are_strips(lines):
             strips = checked_roads([(line[0], line[-1]) for line in lines], tract.stand, tract.offset, str(path))
             return replace(tract, layout=replace(tract.layout, roads=strips))
+        lines = end_to_end(lines) if min(map(len, lines)) > 1 else lines
     lines = [line - complex(*tract.offset[:2]) for line in lines]
     check_roads(lines, tract.places, str(path))
     return replace(tract, layout=replace(tract.layout, drawn=tuple(tuple(line.tolist()) for line in lines)))
@@ -77,17 +110,5 @@ def _middle(stand: Stand) -> complex:
     return complex(stand.x.mean(), stand.y.mean())
 
 
-def _beside(tract: "Tract", path: Path, layer: str, kinds: tuple[str, ...]) -> Shapes:
+def _beside(tract: Tract, path: Path, layer: str, kinds: tuple[str, ...]) -> Shapes:
     return Shapes.read(path, layer, kinds).beside(complex(*tract.offset[:2]), tract.system, tract.stand.file_system)
-
-
-def _in_system(tract: "Tract", places: Points) -> Points:
-    """Places may be given as the stand's file gives its trees, or as the outputs do. The nearer reading counts."""
-    given, system = tract.stand.file_system, tract.stand.system
-    if given is None or system is None or given == system:
-        return places
-    x, y = given.convert(system, places.real, places.imag)
-    if not np.isfinite([x, y]).all():
-        return places
-    converted, middle = np.asarray(x + 1j * y, dtype=np.complex128), complex(*tract.offset[:2])
-    return converted if abs(converted - middle).min() < abs(places - middle).min() else places

@@ -1,6 +1,7 @@
 """Roads from a table, and the checks on any that a user gives."""
 
 import math
+from collections import defaultdict
 from collections.abc import Callable, Sequence, Sized
 from pathlib import Path
 
@@ -22,6 +23,7 @@ _ENDS, _POINTS = ("x1", "y1", "x2", "y2"), ("road", "x", "y")
 _FIELDS = {name: (name, f"{name}m", name.replace("x", "lon").replace("y", "lat")) for name in (*_ENDS, *_POINTS)}
 _SHORTEST, _STRAIGHT, _NEAR = 1.0, 1.0, 30.0  # m
 _MEETING = 1.0  # m between two roads, below which they are parts of one, or cross
+_SAME_PLACE, _SHARPEST = 1, math.radians(100)  # decimals of a metre, and the turn, at which two lines are one road
 _PARALLEL = 10  # degrees
 _RULE = f"Strips must be parallel to within {_PARALLEL}°."
 
@@ -59,6 +61,33 @@ def _through_points(columns: Columns, to_metres: Conversion) -> list[tuple[compl
 def _check_count(roads: Sized, source: str) -> None:
     if len(roads) > MAX_ROADS:
         raise InputError(f"{source} has {len(roads):,} roads, and the limit is {MAX_ROADS}.")
+
+
+def end_to_end(lines: Sequence[Points]) -> list[Points]:
+    """Those that carry on from each other are made one, where no third ends there."""
+    ends = defaultdict[complex, list[tuple[int, int]]](list)
+    for number, line in enumerate(lines):
+        for way, end in ((1, line[0]), (-1, line[-1])):
+            ends[complex(np.round(end, _SAME_PLACE))].append((number, way))
+    left, roads = set(range(len(lines))), list[Points]()
+
+    def carried_on(line: Points) -> Points:
+        parts = [line]
+        while len(meeting := ends[complex(np.round(parts[-1][-1], _SAME_PLACE))]) == 2:
+            number, way = max(meeting, key=lambda end: end[0] in left)
+            onward = lines[number][::way]
+            turn = np.angle((onward[1] - onward[0]) * (parts[-1][-1] - parts[-1][-2]).conjugate())
+            if number not in left or abs(turn) > _SHARPEST:
+                break
+            left.remove(number)
+            parts.append(onward)
+        return np.concatenate([line, *(part[1:] for part in parts[1:])])
+
+    for number, line in enumerate(lines):
+        if number in left:
+            left.remove(number)
+            roads.append(carried_on(carried_on(line)[::-1])[::-1])
+    return roads
 
 
 def are_strips(roads: Sequence[Points]) -> bool:

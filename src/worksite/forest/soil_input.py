@@ -16,10 +16,10 @@ def with_soil(tract: Tract, given: SoilSource | None, folder: Path = Path()) -> 
     if given is None:
         return tract
     if soil := even_soil(given):
-        return replace(tract, soil=soil)
+        return replace(tract, soil=soil, soil_source=None)
     path, (x, y, cell), (east, north, _) = folder / str(given), nodes_over(tract.terrain.bounds), tract.offset
     values = read_cone_indices(path, x + east, y + north, tract.system)
-    soil, stand = SoilMap(path.name, values, (float(x[0, 0]), float(y[0, 0])), cell), tract.stand
+    soil, stand = SoilMap(path.name, values, (float(x[0, 0]), float(y[0, 0])), cell, np.isnan(values)), tract.stand
     if (unmapped := int(np.isnan(soil.cone_index_at(stand.x, stand.y)).sum())) == len(stand):
         west, south, right, top = np.add(stand.bounds, (east, north) * 2).tolist()
         raise InputError(
@@ -28,7 +28,7 @@ def with_soil(tract: Tract, given: SoilSource | None, folder: Path = Path()) -> 
         )
     values[np.isnan(values)] = SOILS[USUAL_SOIL]
     notes = [f"The soil is taken as {USUAL_SOIL} under {unmapped:,} trees, where {path.name} has no data."]
-    return replace(tract, soil=soil, notes=(*tract.notes, *notes * bool(unmapped)))
+    return replace(tract, soil=soil, soil_source=path, notes=(*tract.notes, *notes * bool(unmapped)))
 
 
 def with_patches(tract: Tract, patches: Sequence[tuple[complex, float, str | float]]) -> Tract:
@@ -42,4 +42,4 @@ def with_patches(tract: Tract, patches: Sequence[tuple[complex, float, str | flo
             raise InputError(f"A patch's soil must be a name or a cone index in kPa, and {given} is a file.")
         values[np.hypot(x - place.real, y - place.imag) <= radius] = soil.cone_indices.item()
     name = f"{tract.soil.name}, with patches"
-    return replace(tract, soil=SoilMap(name, values, (float(x[0, 0]), float(y[0, 0])), cell))
+    return replace(tract, soil=SoilMap(name, values, (float(x[0, 0]), float(y[0, 0])), cell), soil_source=None)

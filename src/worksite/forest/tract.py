@@ -1,6 +1,6 @@
 """A tract is a stand on its ground, moved near the origin so that the physics keeps its precision."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
@@ -40,6 +40,8 @@ class Tract:
     system: System | None = None  # and that system
     soil: SoilMap = field(default_factory=usual_soil)  # in local coordinates
     obstacles: Obstacles = field(default_factory=no_obstacles)  # likewise
+    ground_source: Grid | Survey | None = None  # from which more ground can be read, until the work is set up,
+    soil_source: Path | None = None  # and more soil
 
     @property
     def places(self) -> Points:
@@ -61,10 +63,16 @@ def load_tract(
     crs: str | None = None,
     species: Mapping[str, str] | None = None,
     boundary: Path | None = None,
-    avoid: Path | None = None,
+    avoid: Path | Sequence[Path] | None = None,
     generate: FiguresSource | None = None,
 ) -> Tract:
     """From a stand's file and an ESRI ASCII or GeoTIFF grid. Whichever is not given is generated from the seed."""
+    avoided = [avoid] if isinstance(avoid, Path) else list(avoid or ())
+    if boundary or avoided or roads:
+        from worksite.forest import marking_out  # Shapely is slow to import.
+
+        boundary = boundary or marking_out.first_with_layer("boundary", roads)
+        avoided = avoided or list(filter(None, [marking_out.first_with_layer("avoid", boundary, roads)]))
     if stand is None and (columns or dbh_unit or layer or (crs and not boundary) or plot is not None):
         raise InputError("--plot, --columns, --dbh-unit, --layer and --crs describe a stand file. Give a --stand.")
     if generate is not None and (stand or not boundary):
@@ -73,16 +81,13 @@ def load_tract(
     if stand is not None:
         read = partial(read_stand, columns=columns, dbh_unit=dbh_unit, plot=plot, layer=layer, crs=crs, species=species)
         trees = read(stand, seed=max(seed, 0), ground=grid)
-    if not (boundary or avoid or roads):
+    if not (boundary or avoided or roads):
         return _on_grid(trees, grid, seed, generated_trees, str(stand or "The stand"))
-
-    from worksite.forest import marking_out  # Shapely is slow to import.
-
     if boundary:
         trees, area = marking_out.stand_within(boundary, trees, generate or {}, grid, crs, max(seed, 0))
     tract = _on_grid(trees, grid, seed, generated_trees, str(stand or boundary or "The stand"))
     tract = marking_out.with_boundary(tract, area) if boundary else tract
-    tract = marking_out.with_avoided(tract, avoid) if avoid else tract
+    tract = marking_out.with_avoided(tract, avoided) if avoided else tract
     return marking_out.with_roads(tract, roads) if roads else tract
 
 
@@ -95,7 +100,7 @@ def _on_grid(stand: Stand | None, grid: Grid | None, seed: int, count: int, name
     if grid is None:
         return _assemble(stand, None, seed, count, name, "")
     survey = grid.survey() if stand is None or stand.placed else grid.survey(_surroundings(stand), stand.system)
-    return _assemble(stand, survey, seed, count, name, str(grid.path))
+    return replace(_assemble(stand, survey, seed, count, name, str(grid.path)), ground_source=grid)
 
 
 def make_tract(
@@ -147,8 +152,8 @@ def _assemble(stand: Stand | None, survey: Survey | None, seed: int, count: int,
     if crs and stand.system is None:
         notes += (f"Positions are in the terrain's system, {crs}.",)
     z = float(round(float(terrain.height_at(x, y))))
-    moved = Terrain(terrain.heights - z, (terrain.origin[0] - x, terrain.origin[1] - y), terrain.cell)
-    return Tract(local, moved, (x, y, z), notes, crs=crs, system=system)
+    moved = replace(terrain, heights=terrain.heights - z, origin=(terrain.origin[0] - x, terrain.origin[1] - y))
+    return Tract(local, moved, (x, y, z), notes, crs=crs, system=system, ground_source=survey)
 
 
 def _surroundings(stand: Stand) -> Bounds:

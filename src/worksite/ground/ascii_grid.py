@@ -3,6 +3,7 @@
 import re
 from array import array
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -12,7 +13,7 @@ from worksite.errors import InputError
 from worksite.files.numbers import is_missing, readings
 from worksite.files.table import quote
 from worksite.files.text import read_text
-from worksite.ground.grid import Grid
+from worksite.ground.grid import Grid, Window
 from worksite.ground.projection_file import reference_beside
 from worksite.ground.survey import MAX_CELLS, SINGLE_PRECISION, Placement
 
@@ -36,9 +37,11 @@ def open_ascii_grid(path: Path) -> Grid:
     raster = _read_values(path, text, first, rows, columns)
     raster[np.isclose(raster, header.get("nodata", _DEFAULT_NO_DATA), rtol=SINGLE_PRECISION, atol=0)] = np.nan
     raster = reference.unpacked(raster)
-    return Grid(
-        path, (rows, columns), placement, reference, lambda window: raster[slice(*window[0]), slice(*window[1])]
-    )
+    return Grid(path, (rows, columns), placement, reference, partial(_part, raster))
+
+
+def _part(raster: NDArray[np.float64], window: Window) -> NDArray[np.float64]:
+    return raster[slice(*window[0]), slice(*window[1])]
 
 
 def _read_header(path: Path, lines: list[str]) -> tuple[dict[str, float], int]:

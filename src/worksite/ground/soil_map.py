@@ -2,7 +2,7 @@
 
 import math
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from numbers import Real
 from pathlib import Path
 
@@ -18,10 +18,12 @@ from worksite.ground.terrain import Bounds
 
 SOILS = {"firm": 2500.0, "normal": 1500.0, "soft": 600.0, "peat": 350.0}  # kPa
 USUAL_SOIL = "normal"
+BOGGY = 300.0  # kPa, below which the built-in harvester may bog down in one pass
 SOFTEST, HARDEST = 50.0, 20_000.0  # kPa
 MOST_NODES = 4_000_000
+_KPA_IN_MPA = 1000.0
 _CELL = 1.0  # m, at which a raster is looked up
-_FILL = 1e30  # Files mark no-data with this or more, or with a negative number, and often do not declare it.
+_FILL = 1e30  # Files mark no-data with this or more, or with 0 or less, and often do not declare it.
 _CHOICES = f"{', '.join(SOILS)}, a cone index in kPa, or a raster's file"
 _RANGE = f"and must be from {SOFTEST:g} to {HARDEST:,.0f} kPa. 1 MPa is 1,000 kPa."
 
@@ -34,6 +36,16 @@ class SoilMap:
     cone_indices: NDArray[np.float64]  # kPa, laid out as in Terrain. One number is the same everywhere.
     origin: tuple[float, float] = (0.0, 0.0)
     cell: float = _CELL
+    unmapped: NDArray[np.bool_] | None = None  # the nodes for which its raster had no data
+
+    def with_bogs_carried_on(self) -> "SoilMap":
+        """Past the edge of its data, since a bog does not end where its map does."""
+        from scipy.ndimage import distance_transform_edt  # Slow to import.
+
+        if self.unmapped is None or not self.unmapped.any():
+            return self
+        nearest = self.cone_indices[*distance_transform_edt(self.unmapped, return_distances=False, return_indices=True)]
+        return replace(self, cone_indices=np.where(nearest < BOGGY, nearest, self.cone_indices))
 
     def cone_index_at(self, x: ArrayLike, y: ArrayLike) -> NDArray[np.float64]:
         """kPa, of the nearest node."""
@@ -50,9 +62,13 @@ def even_soil(given: SoilSource) -> SoilMap | None:
     if (word := str(given).strip().lower()) in SOILS:
         return SoilMap(word, np.array([[SOILS[word]]]))
     try:
-        cone_index = float(word.removesuffix("kpa"))
+        cone_index = (
+            _KPA_IN_MPA * float(word[:-3].replace(",", "."))
+            if word.endswith("mpa")
+            else float(word.removesuffix("kpa"))
+        )
     except ValueError:
-        if Path(word).suffix or is_file(Path(str(given))):
+        if Path(word).suffix[1:2].isalpha() or is_file(Path(str(given))):
             return None
         raise InputError(f"The soil must be {_CHOICES}, not {str(given)[:LONGEST_QUOTE]!r}.") from None
     if not SOFTEST <= cone_index <= HARDEST:
@@ -91,7 +107,8 @@ def read_cone_indices(
             raise InputError(f"{path} has {count:,} cells around the stand, and the limit is {MAX_CELLS:,}.")
         part = grid.read(((int(j.min()), int(j.max()) + 1), (int(i.min()), int(i.max()) + 1)))
         values[inside] = part[j - j.min(), i - i.min()]
-    values[(values < 0) | (values >= _FILL)] = np.nan
-    if ((values < SOFTEST) | (values > HARDEST)).any():
-        raise InputError(f"{path}: the cone indices run from {np.nanmin(values):g} to {np.nanmax(values):g}, {_RANGE}")
-    return values
+    values[(values <= 0) | (values >= _FILL)] = np.nan
+    known = values[~np.isnan(values)]
+    if np.count_nonzero((known < SOFTEST) | (known > HARDEST)) > len(known) / 2:  # It is in another unit.
+        raise InputError(f"{path}: the cone indices run from {known.min():g} to {known.max():g}, {_RANGE}")
+    return values.clip(SOFTEST, HARDEST)

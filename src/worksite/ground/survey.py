@@ -54,7 +54,8 @@ class Survey:
         heights = np.full((len(rows), len(columns)), np.nan)
         heights[np.ix_(in_rows, in_columns)] = part
         origin = (x + int(columns[0]) * self.cell, y + int(rows[0]) * self.cell)
-        return Terrain(fill_smoothly(heights, self.cell), origin, self.cell), int(np.isnan(part).sum())
+        whole = Terrain(fill_smoothly(heights, self.cell), origin, self.cell, np.isnan(heights))
+        return whole, int(np.isnan(part).sum())
 
 
 @dataclass(frozen=True)

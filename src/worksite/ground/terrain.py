@@ -13,12 +13,26 @@ class Terrain:
     heights: NDArray[np.float64]  # m, [rows, columns], at least 2 × 2, no NaN; y grows with the row, x with the column
     origin: tuple[float, float]  # m, x and y of heights[0, 0]
     cell: float  # m
+    estimated: NDArray[np.bool_] | None = None  # the nodes for which its file had no data
 
     @property
     def bounds(self) -> Bounds:
         rows, columns = self.heights.shape
         x, y = self.origin
         return x, y, x + (columns - 1) * self.cell, y + (rows - 1) * self.cell
+
+    def holds(self, x: ArrayLike, y: ArrayLike) -> NDArray[np.bool_]:
+        west, south, east, north = self.bounds
+        return np.asarray((np.clip(x, west, east) == x) & (np.clip(y, south, north) == y))
+
+    def is_estimated(self, x: ArrayLike, y: ArrayLike) -> NDArray[np.bool_]:
+        """At the nearest node."""
+        if self.estimated is None:
+            return np.zeros(np.broadcast(x, y).shape, bool)
+        rows, columns = self.heights.shape
+        j = np.rint(np.subtract(x, self.origin[0]) / self.cell).clip(0, columns - 1).astype(np.intp)
+        i = np.rint(np.subtract(y, self.origin[1]) / self.cell).clip(0, rows - 1).astype(np.intp)
+        return np.asarray(self.estimated[i, j])
 
     def height_at(self, x: ArrayLike, y: ArrayLike) -> NDArray[np.float64]:
         """Each cell is two triangles that meet on the diagonal from [i, j] to [i + 1, j + 1].

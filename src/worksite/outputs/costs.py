@@ -5,7 +5,7 @@ from typing import Any
 
 from worksite.outputs.markup import table
 from worksite.scoring.summary import tidy
-from worksite.site.costs import Cost, cost_per_m3
+from worksite.site.costs import Cost, by_kind, cost_per_m3
 from worksite.units import SECONDS_PER_HOUR
 
 
@@ -42,6 +42,6 @@ def cost_section(costs: tuple[Cost, ...]) -> list[str]:
     columns = list(map(column, costs))
     header = ["", *(cost.kind.capitalize() + ", in earlier runs" * cost.is_earlier for cost in costs)]
     rows = ([(name, ""), *((each[name], "") for each in columns)] for name in columns[0])
-    parts = " + ".join(each["= for each m³"] for each in columns)
-    whole = f"{f'{parts} = ' * (len(costs) > 1)}{shown(cost_per_m3(costs))} for each m³."
+    parts = " + ".join(shown(cost.per_m3) for cost in by_kind(costs))
+    whole = f"{f'{parts} = ' * (len(by_kind(costs)) > 1)}{shown(cost_per_m3(costs))} for each m³."
     return ["<h2>Cost</h2>", table(header, rows), f"<p><b>{escape(whole)}</b></p>"]

@@ -12,7 +12,7 @@ from worksite.forest.plane import Points, plain
 from worksite.forest.tract import Tract
 
 _BOUNDARY, _AVOID, _ROAD = "#b3261e", "#3d8fd1", "#8a6a3b"
-_ROAD_WIDTH, _WIDEST_KEY = 4.5, 6.0  # m, and points
+_ROAD_WIDTH, _WIDEST_KEY = 4.0, 6.0  # m, and points
 _OPACITY = 0.45
 
 

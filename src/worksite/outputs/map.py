@@ -21,6 +21,7 @@ from worksite.ground.terrain import Bounds
 from worksite.outputs import haul_map
 from worksite.outputs.layout_map import draw_layout
 from worksite.outputs.results import HarvestResult
+from worksite.outputs.soil_map import draw_ruts, draw_soil
 from worksite.timber.species import Species
 from worksite.units import SECONDS_PER_MINUTE
 
@@ -64,9 +65,11 @@ _DETAIL_RISE = 10  # points above the map
 class _Layer(IntEnum):
     """From the ground up."""
 
+    SOIL = auto()
     CONTOURS = auto()
     SLASH = auto()
     SWATH = auto()
+    RUTS = auto()
     LOG_EDGES = auto()
     LOGS_AND_TRACK = auto()
     TREES = auto()
@@ -83,6 +86,7 @@ _STYLES: dict[str, dict[str, Any]] = {
     "tree": {"ec": _INK, "lw": 0.3, "zorder": _Layer.TREES},
     "stump": {"c": "#fff3d6", "ec": "#4a2f14", "lw": 0.9, "zorder": _Layer.TREES},
     "skipped": {"c": "none", "ec": _SKIPPED, "lw": 1.3, "zorder": _Layer.RINGS},
+    "damaged": {"c": _SKIPPED, "marker": "x", "lw": 1.1, "zorder": _Layer.RINGS},
     "log": {"colors": _LOG, "zorder": _Layer.LOGS_AND_TRACK},
     "log's edge": {"colors": "#5a3510", "zorder": _Layer.LOG_EDGES},
     "slash": {"colors": _SLASH, "linewidths": 0.4, "alpha": 0.3, "zorder": _Layer.SLASH},
@@ -117,6 +121,7 @@ def base_map(site: Tract, view: Bounds, room_below: float = 0.0) -> tuple[Figure
     figure, axes = _page(view, room_below)
     if site.crs:
         axes.set_xlabel(f"{axes.get_xlabel()}, in {site.crs}", parse_math=False)
+    draw_soil(axes, site, view, _Layer.SOIL)
     return figure, axes, _POINTS_PER_INCH * _MAP_INCHES / _span(view), _draw_ground(axes, site, view)
 
 
@@ -135,6 +140,8 @@ def _figure(site: Tract, result: HarvestResult) -> Figure:
 
     figure, axes, scale, interval = base_map(site, view, (_STACKS + _STACKS_GAP) * bool(haul))
     draw_layout(axes, site, scale, _Layer.CONTOURS)
+    if result.ruts:
+        draw_ruts(axes, site, result.ruts, scale, _Layer.RUTS)
     _draw_trees(axes, site, result, trees, felled, scale)
     _draw_wood(axes, result, shift, scale)
     if haul:
@@ -231,6 +238,9 @@ def _draw_trees(
     if (skipped := np.isin(site.stand.row, [tree.tree for tree in result.skipped])).any():
         area, label = (_RING_SIZE * size[skipped] + _RING_GAP) ** 2, f"Skipped ({skipped.sum():,})"
         axes.scatter(trees[skipped, 0], trees[skipped, 1], s=area, label=label, **_STYLES["skipped"])
+    if (damaged := np.isin(site.stand.row, result.damaged)).any():
+        area, label = (size[damaged] + _RING_GAP) ** 2, f"Damaged ({damaged.sum():,})"
+        axes.scatter(trees[damaged, 0], trees[damaged, 1], s=area, label=label, **_STYLES["damaged"])
 
 
 def _segments(middles: _Points, spans: _Points) -> list[_Points]:

@@ -30,8 +30,9 @@ def plan_layers(tract: Tract, outcomes: NDArray[np.str_]) -> bytes:
 def run_layers(tract: Tract, result: HarvestResult) -> bytes:
     rows, reasons = tract.stand.row.tolist(), {tree.tree: tree.reason for tree in result.skipped}
     states = dict.fromkeys(result.cleared, "stump") | dict.fromkeys(reasons, "left")
-    states |= {row["tree"]: "damaged" for row in result.trees if row["outcome"] == "damaged"}  # type: ignore[misc]
+    states |= dict.fromkeys(result.damaged, "damaged")
     states |= dict.fromkeys(result.felled, "felled")
+    reasons = dict.fromkeys(set(result.damaged) & set(result.cleared), "knocked over") | reasons
     trees = _trees(
         tract,
         outcome=(str, [states.get(row, "standing") for row in rows]),

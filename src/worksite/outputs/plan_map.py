@@ -22,7 +22,7 @@ _TREES: dict[str, dict[str, Any]] = {
 }
 _SYMBOL, _SYMBOL_GROWTH, _LEAST_SYMBOL, _STRESS = 0.4, 3.0, 1.5, 2.2  # m, m for each of dbh, points, and times
 _LANDING: dict[str, Any] = {"s": 150, "marker": "s", "c": "#7b3fa0", "ec": "white", "label": "Landing", "zorder": 9}
-_LAYOUT_LAYER, _TREE_LAYER = 2, 3
+_LAYOUT_LAYER, _TREE_LAYER = 3, 4
 
 
 def draw_plan(tract: Tract, fates: NDArray[np.str_]) -> bytes:

@@ -130,6 +130,7 @@ class HarvestResult:
     least_tipping_margin: float  # 1 with the load centred, 0 when a side of either frame carries nothing
     state_hash: str
     cleared: tuple[int, ...] = ()  # data rows of the other stumps: undergrowth, and trees of earlier runs
+    damaged: tuple[int, ...] = ()  # data rows of the trees that any machine bruised or knocked over
     scores: Scores = field(default_factory=dict)  # flat, by the keys of scoring.catalogue.SCORES
     trees: tuple[TreeRow, ...] = ()  # as trees.csv, in local coordinates
     earlier_logs: tuple[Log, ...] = ()  # that lay there already

@@ -76,6 +76,8 @@ _HAULING = {
     "most_logs_in_grapple": Score("Most logs loaded at once"),
     "crane_cycle_s": Score("Crane cycle", "s", 1),
     **{key: Score(label, "s", 0) for key, label in HAULING_ELEMENTS.items()},
+    "standby_s": Score("Standing by for a harvester", "s", 0),
+    "standby_fuel_l": Score("Fuel while standing by", "l", 2),
     "distance_m": Score("Distance driven", "m", 0),
     "dropped_logs": Score("Logs dropped or spilt"),
     "missorted_logs": Score("Logs outside their own stack"),

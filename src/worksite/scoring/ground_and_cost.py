@@ -23,9 +23,12 @@ def rut_scores(soil: Soil) -> Scores:
 
 
 def effort_in(runs: Iterable[Scores]) -> Effort:
+    """Without a forwarder's standing by, since a contractor would not have sent it yet."""
     total = Effort()
     for scores in runs:
-        total = total.plus(Effort(scores["time_s"] or 0.0, scores["fuel_l"], scores["volume_m3"] or 0.0))
+        seconds, fuel = (scores["time_s"] or 0.0) - (scores.get("standby_s") or 0.0), scores["fuel_l"]
+        fuel = fuel and max(fuel - (scores.get("standby_fuel_l") or 0.0), 0.0)
+        total = total.plus(Effort(max(seconds, 0.0), fuel, scores["volume_m3"] or 0.0))
     return total
 
 

@@ -52,6 +52,8 @@ class Haul:
     loads: list[Load] = field(default_factory=lambda: [Load()])  # The last is the one in hand.
     time: float = 0.0  # s on the clock of the work
     automatic_time: float = 0.0
+    standby: float = 0.0  # s of that for which it stood empty while a harvester worked,
+    standby_fuel: float = 0.0  # and the litres that it burnt then
     least_margin: float = 1.0
     work: float = 0.0  # J
     tip_path: float = 0.0  # m
@@ -176,6 +178,10 @@ class HaulScorer(Plugin):
             haul.craning_away += dt * (not self._is_at_landing)
         else:
             haul.loads[-1].seconds["other_s"] += dt
+            harvesters = (seat.row for seat in self.site.seats if not seat.machine.spec.is_forwarder)
+            if not haul.aboard and any(row.has_begun and not row.has_ended for row in harvesters):
+                haul.standby += dt
+                haul.standby_fuel += self._fuel_meter - haul.fuel_meter
 
     def _count(self, found: Whereabouts, now: float) -> None:
         """See where the logs have come to that were let go, or that have left the bunk by themselves."""

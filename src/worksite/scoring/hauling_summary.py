@@ -72,6 +72,8 @@ def hauling_scores(scorers: Sequence[HaulScorer]) -> Scores:
         "most_logs_in_grapple": max(haul.most_logs for haul in hauls),
         "crane_cycle_s": ratio(seconds["loading_s"], cycles),
         **seconds,
+        "standby_s": sum(haul.standby for haul in hauls),
+        "standby_fuel_l": sum(haul.standby_fuel for haul in hauls) if has_engines else math.nan,
         "distance_m": driven + sum(haul.distance for haul in hauls),
         "tip_path_m": sum(haul.tip_path for haul in hauls),
         "functions_at_once": ratio(sum(k.function_time for k in efforts), sum(k.crane_time for k in efforts)),

@@ -1,6 +1,6 @@
 """What work costs: hourly rates, the fuel's price and utilisation, from a small file."""
 
-from functools import cache
+from functools import cache, reduce
 from pathlib import Path
 from typing import Annotated, Literal, NamedTuple
 
@@ -76,9 +76,15 @@ class Cost(NamedTuple):
         return self.total / self.effort.volume if self.total is not None and self.effort.volume > 0 else None
 
 
+def by_kind(costs: tuple[Cost, ...]) -> list[Cost]:
+    """Each kind's runs together."""
+    kinds = ([cost for cost in costs if cost.kind == kind] for kind in KINDS)
+    return [own[0]._replace(effort=reduce(Effort.plus, (cost.effort for cost in own))) for own in kinds if own]
+
+
 def cost_per_m3(costs: tuple[Cost, ...]) -> float | None:
     """Each kind's is over its own volume, so it holds for a job that is only partly forwarded."""
-    parts = [cost.per_m3 for cost in costs]
+    parts = [cost.per_m3 for cost in by_kind(costs)]
     return None if None in parts else sum(filter(None, parts))
 
 

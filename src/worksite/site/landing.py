@@ -2,6 +2,7 @@
 
 import cmath
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cache
 from typing import NamedTuple
@@ -14,10 +15,8 @@ from worksite.forest.forest import Forest
 from worksite.forest.layout import Layout
 from worksite.forest.lengths import LEAST_DBH
 from worksite.forest.plane import Points, ground_at, slope_along
-from worksite.forest.stands.stand import MAX_SPAN
-from worksite.forest.tract import Tract
-from worksite.ground.generator import generate_terrain
-from worksite.ground.terrain import Bounds, Terrain
+from worksite.ground.terrain import Terrain
+from worksite.site.roads import HALF_WIDTH as ROAD_HALF_WIDTH
 from worksite.site.roads import RoadPlan
 
 FACE = 3.0  # m from the lane's middle to the near ends of a stack's logs
@@ -33,11 +32,18 @@ _SET_BACK = 30.0  # m from the stand to a landing that nobody has placed
 _CANDIDATES, _BEARINGS = 24, 12  # places round the stand, and directions at each
 _RUN_IN = 10.0  # m of clear lane at each end
 _TREE_ROOM = 5.0  # m from the landing's middle to a standing tree
-_GROUND_ROUND = 60.0  # m of ground that is kept round it
+_BANK_ROOM = 4.0  # m from it to an avoided area
+_OVERHANG = 1.5  # m round a lot, which its logs may reach
+_AT_ROOT = 1.0  # m
 _BOTH, _HILLSIDE = (-1, 1), 0.12  # sides of the lane, which have lots up to this rise across it
-_MOST_LEAN = 0.25  # across the lane. On steeper ground it runs uphill, though logs then roll off their stacks.
-_MOST_CELLS = 16_000_000
+MOST_LEAN = 0.25  # across the lane. On steeper ground it runs uphill, though logs then roll off their stacks.
 _TREE, _STUMP, _LOG, _SIDE_SLOPE, _SLOPE, _CLIMB, _HAUL = 10.0, 0.5, 1.0, 30.0, 60.0, 0.3, 0.03  # what each costs
+_ASKEW, _UNUSUAL, _ON_ROAD, _IN_LOT = (
+    150.0,
+    3.0,
+    3.0,
+    30.0,
+)  # a lane off the road's line, and lots that are shifted, on a road or round a tree
 
 
 class Lot(NamedTuple):
@@ -90,19 +96,52 @@ def lay_landing(forest: Forest, layout: Layout, roads: RoadPlan, stored: Landing
         return replace(stored, lots=_with_lots(stored.lots, forest, _sides(stored, forest.terrain)))
     if stored:  # Its old stacks are then in the forest, however near they lie.
         forest.woods.stems.array["was_lifted"] = False
-    lots_on, stand = cache(lambda sides: _centred(_with_lots((), forest, sides))), forest.stand
-    if place is not None:
-        staying = forest.standing & (stand.dbh >= LEAST_DBH)
+    is_planned = place is not None and bool(layout.network) and abs(layout.network[0].points[0] - place) < _AT_ROOT
+    if place is not None and not is_planned:
+        check_place(place, layout)
+        staying = forest.standing & (forest.stand.dbh >= LEAST_DBH)
         if (nearest := float(np.abs(forest.places[staying] - place).min(initial=math.inf))) < _TREE_ROOM:
             raise InputError(
                 f"The landing is {nearest:.1f} m from a standing tree, and needs {_TREE_ROOM:g} m of room."
             )
-    ways = [cmath.rect(1.0, math.pi * turn / _BEARINGS) for turn in range(_BEARINGS)]
-    places = _round_stand(forest) if place is None else [place]
-    taken, start = np.append(forest.tally.logs().places, _headlands(forest, roads)), roads.start
-    lanes = (Landing(at, way) for at in places for way in ways)
-    landings = (replace(lane, lots=lots_on(_sides(lane, forest.terrain))) for lane in lanes)
-    return min(landings, key=lambda landing: _cost(landing, forest, taken, start) + _trespass(landing, layout))
+    taken = np.append(forest.tally.logs().places, [] if is_planned else _headlands(forest, roads))
+    stays = forest.standing & ~forest.wanted if is_planned else forest.standing
+    in_the_way = forest.standing.copy()
+    if is_planned:  # The trees beside the first road are felled before any log is brought.
+        at = layout.network[0].route.local(forest.places)
+        in_the_way &= stays | (at.real < 0) | (np.abs(at.imag) > HALF_WIDTH)
+    options = [each for each in _options(forest, layout, is_planned) if not _is_wet(each[0], layout)]
+    if not options:
+        raise InputError("The landing has no room for its stacks outside the avoided areas. Give another --landing.")
+    costs = (
+        more + _cost(k, forest, stays, taken, roads.start) + _in_lots(k, forest, in_the_way, layout)
+        for k, more in options
+    )
+    return options[int(np.argmin(list(costs)))][0]
+
+
+def check_place(place: complex, layout: Layout, named: str = "") -> None:
+    if layout.avoid and layout.avoid.grown(_BANK_ROOM).holds(place):
+        raise InputError(f"The landing{f' at {named}' * bool(named)} is in an avoided area, or at its edge.")
+
+
+def _options(forest: Forest, layout: Layout, is_planned: bool) -> Iterator[tuple[Landing, float]]:
+    """Each with what it costs to be unusual. A planned one's lane usually runs on from the road's start."""
+    lots_on = cache(lambda sides: _centred(_with_lots((), forest, sides)))
+    ways = {cmath.rect(1.0, math.pi * turn / _BEARINGS): _ASKEW * is_planned for turn in range(_BEARINGS)}
+    if is_planned:
+        ways[-complex(layout.network[0].route.heading(0.0))] = 0.0
+    is_free = layout.landing is not None and bool(layout.network or layout.avoid)
+    for place in _round_stand(forest) if layout.landing is None else [layout.landing]:
+        for way, askew in ways.items():
+            usual = _sides(Landing(place, way), forest.terrain)
+            yield Landing(place, way, lots_on(usual)), askew + _UNUSUAL * is_planned
+            for sides in (_BOTH, (1,), (-1,)) if is_free else ():
+                lots = lots_on(sides)
+                unusual = (_UNUSUAL if usual == _BOTH else _ASKEW) * 2 * (sides != usual)
+                for shift in (-min((k.start for k in lots), default=0), 0.0, -max((k.end for k in lots), default=0)):
+                    shifted = tuple(lot._replace(start=lot.start + shift, end=lot.end + shift) for lot in lots)
+                    yield Landing(place, way, shifted), askew + unusual + _UNUSUAL * (shift <= 0 or not is_planned)
 
 
 def _sides(landing: Landing, terrain: Terrain) -> tuple[int, ...]:
@@ -165,7 +204,7 @@ def _round_stand(forest: Forest) -> list[complex]:
     ]
 
 
-def _cost(landing: Landing, forest: Forest, taken: Points, start: complex) -> float:
+def _cost(landing: Landing, forest: Forest, stays: NDArray[np.bool_], taken: Points, start: complex) -> float:
     (first, last), terrain = landing.ends, forest.terrain
 
     def count(points: Points) -> int:
@@ -178,59 +217,37 @@ def _cost(landing: Landing, forest: Forest, taken: Points, start: complex) -> fl
     )
     across = slope_along(terrain, lane, 1j * landing.direction * FACE)
     along = slope_along(terrain, lane, landing.direction * FACE)
-    stays = forest.standing
     cost = _TREE * count(forest.places[is_timber & stays]) + _STUMP * count(forest.places[is_timber & ~stays])
     lean, pitch = float(np.abs(across).max()), float(np.abs(along).max())
-    cost += _LOG * count(taken) + _SIDE_SLOPE * lean + _SLOPE * pitch + _TREE * _SLOPE * max(lean - _MOST_LEAN, 0.0)
+    cost += _LOG * count(taken) + _SIDE_SLOPE * lean + _SLOPE * pitch + _TREE * _SLOPE * max(lean - MOST_LEAN, 0.0)
     middle = complex(forest.places.mean())
     climb = float(ground_at(terrain, landing.place) - ground_at(terrain, middle))
     return cost + _CLIMB * max(climb, 0.0) + _HAUL * (abs(landing.place - start) + abs(landing.place - middle))
 
 
-def _trespass(landing: Landing, layout: Layout) -> float:
-    """The cost of its lane or its lots on avoided ground, and of its lots on a planned road."""
+def _is_wet(landing: Landing, layout: Layout) -> bool:
+    """Whether its lane, or any log of its stacks, would lie in an avoided area."""
+    if not layout.avoid:
+        return False
+    lane = np.arange(*landing.ends)[:, None] + 1j * np.linspace(-FACE, FACE, 7)
+    depths = np.arange(0.0, LOT_DEPTH + 2 * _OVERHANG, _OVERHANG / 2)
+    spans = ((lot, np.arange(lot.start - _OVERHANG, lot.end + _OVERHANG)) for lot in landing.lots)
+    lots = (along[:, None] + 1j * lot.side * (FACE + depths) for lot, along in spans)
+    return any(layout.avoid.holds(landing.world(ground)).any() for ground in (lane, *lots))
+
+
+def _in_lots(landing: Landing, forest: Forest, stays: NDArray[np.bool_], layout: Layout) -> float:
+    """The cost of planned roads and of trees in its lots, and of avoided ground where machines run in."""
     cost, (first, last) = 0.0, landing.ends
     if layout.avoid:
-        grid = np.arange(first - _RUN_IN, last + _RUN_IN)[:, None] + 1j * np.linspace(-1, 1, 7) * (FACE + LOT_DEPTH)
-        cost += _TREE * float(layout.avoid.holds(landing.world(grid)).sum())
-    roads = landing.local(np.concatenate([[], *(branch.points for branch in layout.network)]))
+        run_in = np.r_[first - np.arange(_RUN_IN), last + np.arange(_RUN_IN)][:, None] + 1j * np.array([-FACE, 0, FACE])
+        cost += _LOG * float(layout.avoid.holds(landing.world(run_in)).sum())
+    if not layout.network:
+        return cost
+    roads = landing.local(np.concatenate([branch.points for branch in layout.network]))
+    trees = landing.local(forest.places[stays & (forest.stand.dbh >= LEAST_DBH)])
     for lot in landing.lots:
-        is_beside = (roads.real > lot.start - _GAP / 2) & (roads.real < lot.end + _GAP / 2)
-        depths = roads.imag[is_beside] * lot.side - FACE
-        cost += _STUMP * float(((depths > 0) & (depths < LOT_DEPTH)).sum())
+        for at, room, each in ((roads, ROAD_HALF_WIDTH, _ON_ROAD), (trees, _OVERHANG, _IN_LOT)):
+            depths = at.imag[(at.real > lot.start - room) & (at.real < lot.end + room)] * lot.side - FACE
+            cost += each * float(((depths > -room) & (depths < LOT_DEPTH + room)).sum())
     return cost
-
-
-def with_landing(tract: Tract, x: float, y: float, seed: int) -> Tract:
-    """In the coordinates of its files. Its ground grows to hold the place."""
-    place, terrain = complex(x - tract.offset[0], y - tract.offset[1]), tract.terrain
-    if not abs(place) <= MAX_SPAN:
-        raise InputError(
-            f"The landing at {x:.10g}, {y:.10g} is over the limit of {MAX_SPAN:,.0f} m from the stand's middle, "
-            f"{tract.offset[0]:.10g}, {tract.offset[1]:.10g}. Use the stand's coordinates."
-        )
-    west, south, east, north = terrain.bounds
-    lacking = np.array([[south - place.imag, place.imag - north], [west - place.real, place.real - east]])
-    cells = np.ceil(np.maximum(lacking + _GROUND_ROUND, 0.0) / terrain.cell).astype(int)
-    is_generated = np.allclose(generate_terrain(seed, _corner_of(terrain)).heights[:2, :2], terrain.heights[:2, :2])
-    if cells.any() and math.prod((terrain.heights.shape + cells.sum(axis=1)).tolist()) <= _MOST_CELLS:
-        terrain = _grown(terrain, cells, seed if is_generated else None)
-    is_off = (lacking > 0).any() and not is_generated
-    notes = ["The landing lies beyond the terrain, whose edge is carried on to it."] if is_off else []
-    return replace(tract, terrain=terrain, layout=replace(tract.layout, landing=place), notes=(*tract.notes, *notes))
-
-
-def _corner_of(terrain: Terrain) -> Bounds:
-    return *terrain.origin, *terrain.origin
-
-
-def _grown(terrain: Terrain, cells: NDArray[np.int64], seed: int | None) -> Terrain:
-    """By so many cells south and north, and west and east: as a seed generates it, or with the heights of its edge."""
-    (south, _), (west, _) = cells.tolist()
-    origin = terrain.origin[0] - west * terrain.cell, terrain.origin[1] - south * terrain.cell
-    grown = Terrain(np.pad(terrain.heights, cells, mode="edge"), origin, terrain.cell)
-    if seed is not None:
-        (rows, columns), (old_rows, old_columns) = grown.heights.shape, terrain.heights.shape
-        grown.heights[:] = generate_terrain(seed, grown.bounds).heights[:rows, :columns]
-        grown.heights[south : south + old_rows, west : west + old_columns] = terrain.heights
-    return grown

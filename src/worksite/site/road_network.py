@@ -9,6 +9,8 @@ from worksite.forest.centre_line import STEP, Branch
 from worksite.forest.plane import Points, Values, distance_to
 from worksite.site.roads import HALF_WIDTH, Indices, Road, RoadPlan
 
+CLEARED = 2.0  # m to each side of a straight road's middle. In bends it grows to `HALF_WIDTH`,
+_BEND, _OVERHANG = 25.0, 5.0  # at this radius in m, judged over so many m before and after
 _NOSE = 3.5  # m past a road's end that is cleared, for the folded crane
 _IN_THE_WAY = 3.2  # m from a road's middle, within which a tree is taken before the machine passes
 _LEAD_IN = 12.0  # m from the machine's starting place to its first tree
@@ -23,7 +25,15 @@ def distance_from(branches: Sequence[Branch], places: Points, beyond: float = 0.
 
 
 def on_roads(branches: Sequence[Branch], places: Points) -> NDArray[np.bool_]:
-    return distance_from(branches, places, _NOSE) < HALF_WIDTH
+    wide = np.concatenate([branch.points[_is_in_bend(branch)] for branch in branches])
+    return (distance_from(branches, places, _NOSE) < CLEARED) | (distance_to(wide, places, HALF_WIDTH) < HALF_WIDTH)
+
+
+def _is_in_bend(branch: Branch) -> NDArray[np.bool_]:
+    """Over a machine's length."""
+    along = branch.begins + STEP * np.arange(len(branch.points))
+    turns = np.angle(branch.route.heading(along + _OVERHANG) / branch.route.heading(along - _OVERHANG))
+    return np.asarray(np.abs(turns) > 2 * _OVERHANG / _BEND)
 
 
 def working_order(branches: Sequence[Branch]) -> list[int]:
@@ -56,6 +66,8 @@ def share_out(branches: Sequence[Branch], places: Points, wanted: Indices, reach
     owners, nearest = np.full(len(wanted), -1), np.full(len(wanted), reach)
     for turn, branch in enumerate(ordered):
         distances = distance_to(branch.points, places[wanted], reach)
+        if turn == 0:  # A forwarder may stand behind its start, so another road is better for the trees there.
+            distances[(distances < reach) & (branch.route.local(places[wanted]).real < _STAND_OFF)] = reach
         is_better = (distances <= nearest) & (nearest > _IN_THE_WAY)
         owners[is_better], nearest[is_better] = turn, distances[is_better]
     bare = [Road.along(branch) for branch in ordered]

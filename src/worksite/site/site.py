@@ -131,7 +131,9 @@ class BareSite(Generic[S]):
         if source.spec.is_forwarder:
             self.laid_landing = lay_landing(self.forest, self.tract.layout, roads, self.laid_landing)
             if others or not self.tract.layout.start:
-                start, direction = start_at(self.laid_landing, self.forest, places, dimensions.full_reach)
+                start, direction = start_at(
+                    self.laid_landing, self.forest, self.tract.layout, places, dimensions.full_reach
+                )
         if place is not None:
             start, direction = place, roads.heading
         seat = self.set_down(source, roads, start, cmath.phase(direction) if heading is None else heading)

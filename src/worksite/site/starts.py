@@ -5,9 +5,11 @@ from dataclasses import replace
 
 import numpy as np
 
+from worksite.errors import InputError
 from worksite.forest.forest import Forest
 from worksite.forest.layout import Layout
-from worksite.forest.plane import Points
+from worksite.forest.lengths import LEAST_DBH
+from worksite.forest.plane import Points, distance_to
 from worksite.forest.tract import Tract
 from worksite.machines.dimensions import Dimensions
 from worksite.site.landing import Landing
@@ -15,6 +17,7 @@ from worksite.site.road_network import on_roads, share_out
 from worksite.site.roads import RoadPlan, in_the_way, lay_roads, plan_roads, starting_place
 
 _RUN_OUT = 10.0  # m
+_SPINE, _ROOM, _LEAST_GAP = np.arange(-5.0, 5.0), 2.0, 11.0  # m along a machine, to each side of it, and between two
 QUEUE_GAP = 2.5  # reaches of the crane between machines that start on one road
 
 
@@ -71,10 +74,30 @@ def _queued(plan: RoadPlan, others: Sequence[complex], reach: float) -> tuple[co
     return complex(road.world(along)), complex(road.heading(along))
 
 
-def start_at(landing: Landing, forest: Forest, others: Sequence[complex], reach: float) -> tuple[complex, complex]:
-    """On the landing's lane, facing the way that is nearer to the stand, and behind any machine that is there."""
-    place, direction = landing.place, landing.direction
-    direction *= 1 if landing.local(complex(forest.places.mean())).real >= 0 else -1
-    while min((abs(place - other) for other in others), default=np.inf) < QUEUE_GAP * reach:
-        place -= direction
-    return place, direction
+def start_at(
+    landing: Landing, forest: Forest, layout: Layout, others: Sequence[complex], reach: float
+) -> tuple[complex, complex]:
+    """On the landing's lane, facing the road or the stand, and behind any machine there as far as there is room."""
+    towards = complex(forest.places.mean()) - landing.place
+    if layout.network and abs(layout.network[0].points[0] - landing.place) < 1:
+        towards = complex(layout.network[0].route.heading(0.0))
+    direction = landing.direction * (1 if (towards / landing.direction).real >= 0 else -1)
+    steps = direction * np.arange(np.ceil(QUEUE_GAP * reach * (2 * len(others) + 1)))
+    behind, ahead = (_up_to_hindrance(landing.place + way * steps, direction, forest, layout) for way in (-1, 1))
+    for places in (behind, ahead, *([] if layout.avoid else [landing.place - steps])):
+        gaps = np.abs(places[:, None] - np.array(others, complex)).min(axis=1, initial=QUEUE_GAP * reach)
+        if gaps.max(initial=0.0) > _LEAST_GAP:
+            return complex(places[gaps.argmax()]), direction
+    raise InputError("The landing has no room for the forwarder outside the avoided areas. Give another --landing.")
+
+
+def _up_to_hindrance(places: Points, direction: complex, forest: Forest, layout: Layout) -> Points:
+    """The first run of them at which a machine is clear of standing trees and avoided areas."""
+    trees, ground = (
+        forest.places[forest.standing & (forest.stand.dbh >= LEAST_DBH)],
+        places[:, None] + direction * _SPINE,
+    )
+    is_wet = layout.avoid.grown(_ROOM).holds(ground) if layout.avoid else False
+    is_blocked = np.asarray(((distance_to(trees, ground, _ROOM) < _ROOM) | is_wet).any(axis=1))
+    first = int(is_blocked[: len(_SPINE)].argmin())
+    return np.asarray(places[first:][~np.logical_or.accumulate(is_blocked[first:])])

@@ -20,6 +20,7 @@ from worksite.forest.stands.generator import generate_stand
 from worksite.forest.stands.heights import fill_heights
 from worksite.forest.stands.reader import read_stand
 from worksite.forest.stands.stand import MAX_SPAN, Stand
+from worksite.forest.surroundings import with_landing
 from worksite.forest.tract import MARGIN, Tract, make_tract, tract_on_grid
 from worksite.ground.generator import generate_terrain
 from worksite.ground.terrain import Terrain
@@ -27,7 +28,6 @@ from worksite.model.toml_tables import choices, read_section
 from worksite.scene.scene_file import MAX_BYTES
 from worksite.scene.scene_schema import VERSION, SceneFile, TerrainTable
 from worksite.scoring.catalogue import FORWARDERS_OWN, HARVESTERS_OWN, SCORES
-from worksite.site.landing import with_landing
 from worksite.timber.price_files import load_prices
 from worksite.timber.species import Species
 from worksite.training.exercise import Exercise, Mark

@@ -7,6 +7,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from worksite.errors import InputError
 from worksite.files.table import quote
@@ -16,7 +17,7 @@ from worksite.forest.stands.heights import typical_heights
 from worksite.forest.stands.spacing import Discs
 from worksite.forest.stands.stand import Stand
 from worksite.timber.species import Species
-from worksite.units import CM_PER_M
+from worksite.units import CM_PER_M, PER_CENT
 
 if TYPE_CHECKING:
     from worksite.forest.area import Area
@@ -28,6 +29,7 @@ _FIGURE = re.compile(r"[\s,;]*([a-z_]+)\s*[=:]\s*(\d+(?:[.,]\d+)?)\s*(?:%|cm|/ha
 _VARIATION, _HEIGHT_SCATTER, _MOST_SCATTER = 0.26, 0.06, 2.3  # relative, of dbh and height; standard deviations
 _SPACING = 0.48  # of the side of a tree's share of the ground: the least between two stems
 _MOST_BASAL_AREA = 120.0  # m² a hectare
+_ROUNDED = 0.015  # by which shares may miss their sum
 _DARTS, _MOST_THROWS = 20_000, 500
 _USUAL_SHARES = tuple(share for share, _ in MIX.values())
 _STREAM = 5  # keeps these random numbers apart from others that come from the same seed
@@ -54,10 +56,18 @@ def read_figures(given: FiguresSource) -> Figures:
             raise InputError(f"--generate: {name} must be from {least:,g} to {most:,g} {unit}, not {value:g}.")
     if (basal_area := stems * math.pi / 4 * (dbh / CM_PER_M) ** 2) > _MOST_BASAL_AREA:
         raise InputError(f"--generate: no forest has {basal_area:.0f} m² of stems a hectare. Lower stems or dbh.")
-    shares = np.array([figures.get(kind, 0.0) for kind in MIX] if figures.keys() & set(MIX) else usual.shares)
-    if not shares.any():
-        raise InputError("--generate: some species needs a share above 0.")
+    shares = _shares({kind: figures[kind] for kind in MIX if kind in figures})
     return Figures(stems, dbh / CM_PER_M, tuple((shares / shares.sum()).tolist()))
+
+
+def _shares(given: Mapping[Species, float]) -> NDArray[np.float64]:
+    """In per cent, or of 1. What they leave goes to the other species, in their usual mix."""
+    shares = np.array([given.get(kind, 0.0) for kind in MIX])
+    shares /= 1 if shares.sum() <= 1 + _ROUNDED and (shares % 1).any() else PER_CENT
+    others, rest = np.array([share * (kind not in given) for kind, (share, _) in MIX.items()]), 1 - shares.sum()
+    if rest < -_ROUNDED or (rest > _ROUNDED and not others.any()):
+        raise InputError(f"--generate: the species' shares add up to {shares.sum():.0%}, and must make 100%.")
+    return shares + rest * others / others.sum() if rest > _ROUNDED else shares
 
 
 def fill(boundary: "Area", figures: Figures, seed: int) -> Stand:
@@ -72,9 +82,10 @@ def fill(boundary: "Area", figures: Figures, seed: int) -> Stand:
     dbh *= figures.dbh / dbh.mean()
     species: tuple[Species, ...] = tuple(map(list(MIX).__getitem__, kinds))
     heights = typical_heights(species, dbh) * (1 + _HEIGHT_SCATTER * scatter)
+    mix = ", ".join(f"{share:.0%} {kind.value}" for kind, share in zip(MIX, figures.shares, strict=True) if share)
     note = (
         f"Filled the boundary's {hectares:.2f} ha with {count:,} trees from seed {seed}: "
-        f"{figures.stems:,.0f} a hectare, of {CM_PER_M * figures.dbh:g} cm on average."
+        f"{figures.stems:,.0f} a hectare, of {CM_PER_M * figures.dbh:g} cm on average, {mix}."
     )
     rows = np.arange(1, count + 1, dtype=np.int64)
     return Stand(places.real.copy(), places.imag.copy(), dbh, heights, rows, species, (note,))

@@ -1,6 +1,7 @@
 """A stand: the trees of a site, as arrays."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -40,6 +41,12 @@ class Stand:
 
     def __len__(self) -> int:
         return len(self.x)
+
+    def only(self, kept: NDArray[np.bool_]) -> "Stand":
+        columns = {name: getattr(self, name)[kept] for name in ("x", "y", "dbh", "height", "row")}
+        species, measured = tuple(compress(self.species, kept)), tuple(compress(self.measured, kept))
+        cut = None if self.cut is None else self.cut[kept]
+        return replace(self, **columns, species=species, measured=measured, cut=cut)
 
     @property
     def bounds(self) -> Bounds:

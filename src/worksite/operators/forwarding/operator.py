@@ -18,6 +18,7 @@ from worksite.operators.forwarding.unloading import Unloading
 from worksite.operators.hands import Hands, Task, wait
 from worksite.operators.skill import Skill
 from worksite.site.endings import ACCIDENTS
+from worksite.site.landing import FACE
 from worksite.site.seat import AUTOMATIC, BareSeat
 from worksite.site.site import BareSite
 from worksite.site.timber_places import LANDING
@@ -158,7 +159,9 @@ class ForwarderOperator:
     def _stand_by(self) -> Task[None]:
         """At the landing, until there is a load that it can safely fetch."""
         landing, self._notes.product = self._site.landing, None
-        if not landing.contains(self._cycles.loader.base):
+        is_on_lane = abs(complex(landing.local(self._cycles.loader.base)).imag) < FACE
+        is_queued = is_on_lane and not self._company.is_safe(np.array([landing.place]))[0]  # behind a harvester
+        if not (is_queued or landing.contains(self._cycles.loader.base)):
             yield from self._driving.drive(Destination(landing.place, 0.0, 3.0, (0.0, 1.0)))
         yield from self._driving.stand("waiting for the harvester")
 

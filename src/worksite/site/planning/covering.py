@@ -3,11 +3,13 @@
 from collections.abc import Iterator
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.spatial import KDTree
 
 from worksite.forest.plane import Points, Values, distance_to, plain
 from worksite.site.planning.lattice import HEADINGS
 from worksite.site.planning.network import Network
+from worksite.site.planning.winding import Winding
 
 _SHORTEST_STRIP = 8.0  # m
 _PASSED_BY = 3.0  # m of road that it is as bad as, for each metre of a strip that is left behind its entrance
@@ -21,6 +23,11 @@ class Covering:
     def __init__(self, network: Network, trees: Points, reach: float) -> None:
         self._network, self._lattice, self._reach = network, network.lattice, reach
         self._left = trees  # that no road passes yet
+        self._pass_by_roads()
+
+    def _pass_by_roads(self) -> None:
+        for route in self._network.routes:
+            self._left = self._left[route.distance(self._left) > self._reach]
 
     def _build(self, state: int, onward: Points) -> bool:
         """Returns False if that way was struck out."""
@@ -28,26 +35,27 @@ class Covering:
         self._left = self._left[distance_to(stretch, self._left, 2 * self._reach) > self._reach]
         return bool(len(stretch))
 
-    def lay_strips(self, rows: range) -> None:
+    def lay_strips(self, rows: range, is_the_jobs: NDArray[np.bool_], winding: Winding | None) -> None:
         """Along these rows of the lattice, the one that is cheapest to join first."""
-        runs = list(self._runs(rows))
+        runs = list(self._runs(rows, is_the_jobs))
         while len(self._left):
             options = [(*option, run) for run in runs for option in self._entrances(*run, rows.step / 2)]
             cost, state, onward, run = min(options, key=lambda option: option[0], default=(np.inf, 0, self._left, None))
             if cost < np.inf:
                 before = len(self._left)
+                onward = winding.of(onward, self._left, self._reach) if winding else onward
                 if self._build(state, onward) and len(self._left) == before:
                     runs = [each for each in runs if each != run]
             elif not (options and self._network.search_further()):
                 return
 
-    def _runs(self, rows: range) -> Iterator[tuple[int, int, int]]:
-        """The row, and the first and last columns, of each stretch of good ground."""
+    def _runs(self, rows: range, is_the_jobs: NDArray[np.bool_]) -> Iterator[tuple[int, int, int]]:
+        """The row, and the first and last columns, of each stretch of good ground within the job."""
         rates, cells = self._lattice.rates[:, :, 0], self._lattice.cells_of(self._left).round()
         under_trees = rates[cells.imag.astype(int), cells.real.astype(int)]
         dearest = _DEAR * np.median(under_trees[np.isfinite(under_trees)]) if np.isfinite(under_trees).any() else 0.0
         for row in rows:
-            edges = np.flatnonzero(np.diff(rates[row] <= dearest, prepend=False, append=False))
+            edges = np.flatnonzero(np.diff((rates[row] <= dearest) & is_the_jobs[row], prepend=False, append=False))
             yield from ((row, first, last) for first, last in edges.reshape(-1, 2).tolist())
 
     def _entrances(self, row: int, first: int, last: int, half_width: float) -> Iterator[tuple[float, int, Points]]:
@@ -71,8 +79,7 @@ class Covering:
     def lay_spurs(self, reach: float) -> None:
         """Each to where it brings most trees within a reach for its cost."""
         places, self._reach = self._lattice.places.ravel(), reach
-        for route in self._network.routes:
-            self._left = self._left[route.distance(self._left) > reach]
+        self._pass_by_roads()
         cells = KDTree(plain(places))
         while len(self._left):
             near = np.concatenate(cells.query_ball_point(plain(self._left), reach - _SLACK)).astype(np.intp)

@@ -3,12 +3,14 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 
 from worksite.forest.plane import Points, Values, distance_to, shortfall, slope_along
+from worksite.ground.soil_map import BOGGY
 from worksite.ground.terrain import Terrain
 
 if TYPE_CHECKING:
@@ -24,7 +26,9 @@ _AMONG_TREES = 4.0  # m
 _FIRM, _SOFTEST = 1000.0, 100.0  # kPa: above the first, ground is no better
 _RUTTING = 1.25  # the power of the cone index by which ruts deepen
 # What each adds to a metre's cost of 1
-_LEANING, _CLIMBING, _OUTSIDE, _THINNED = 40.0, 10.0, 2.0, 1.0
+_LEANING, _CLIMBING, _OUTSIDE, _EXCLUDED, _THINNED, _UNSURVEYED = 40.0, 10.0, 2.0, 12.0, 1.0, 4.0
+_CROSS = np.array([0, 1, 1j, -1, -1j])
+_VERGE = 2.0  # m outside the boundary that a strip may run
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,14 +40,33 @@ class Going:
     avoid: "Area | None" = None
     cone_index: ConeIndex | None = None
 
+    @cached_property
+    def _holes(self) -> "Area | None":
+        return self.boundary and self.boundary.holes()
+
     def gradient(self, places: Points) -> Points:
         """The way up, as long as the rise in a metre."""
         east, north = (slope_along(self.terrain, places, way * _SLOPE_SPAN) for way in (1, 1j))
         return east + 1j * north
 
     def is_blocked(self, places: Points, room: float) -> NDArray[np.bool_]:
-        is_blocked = distance_to(self.obstacles, places, room) < room
+        is_blocked = (distance_to(self.obstacles, places, room) < room) | ~self.terrain.holds(places.real, places.imag)
+        is_blocked |= self.is_boggy(places)
         return is_blocked | self.avoid.grown(room).holds(places) if self.avoid else is_blocked
+
+    def is_boggy(self, places: Points) -> NDArray[np.bool_]:
+        """Under any wheel."""
+        if self.cone_index is None:
+            return np.zeros(places.shape, bool)
+        return np.asarray(self.cone_index(places[..., None] + WHEEL_ROOM * _CROSS).min(axis=-1) < BOGGY)
+
+    def is_unsurveyed(self, places: Points) -> NDArray[np.bool_]:
+        """A hole in the data that is narrower than a road does not count."""
+        around = places[..., None] + WHEEL_ROOM * _CROSS
+        return np.asarray(self.terrain.is_estimated(around.real, around.imag).all(axis=-1))
+
+    def is_the_jobs(self, places: Points) -> NDArray[np.bool_]:
+        return self.boundary.grown(_VERGE).holds(places) if self.boundary else np.ones(places.shape, bool)
 
     def softness(self, places: Points) -> Values:
         """How many times deeper ruts are than on firm ground."""
@@ -54,6 +77,9 @@ class Going:
     def ground_cost(self, places: Points, room: float) -> Values:
         """Whatever the heading. It is infinite within `room` metres of what must not be touched."""
         costs = self.softness(places) + _THINNED * (distance_to(self.staying, places, _AMONG_TREES) < _AMONG_TREES)
+        costs += _UNSURVEYED * self.is_unsurveyed(places)
+        if self._holes:
+            costs += _EXCLUDED * self._holes.holds(places)
         if self.boundary:
             costs += _OUTSIDE * ~self.boundary.holds(places)
         return np.where(self.is_blocked(places, room), np.inf, costs)

@@ -1,31 +1,39 @@
 """A tract with its roads planned, its landing placed and its thinning marked."""
 
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from worksite.errors import InputError
-from worksite.forest.centre_line import STEP, Branch, CentreLine, branches_of, curvature, evenly
+from worksite.forest.centre_line import STEP, Branch, CentreLine, branches_of, evenly
 from worksite.forest.lengths import LEAST_DBH
-from worksite.forest.plane import Points, direction_of, distance_to
-from worksite.forest.tract import Tract
+from worksite.forest.plane import Points, Values, direction_of, distance_to
+from worksite.forest.surroundings import narrowed, widened
+from worksite.forest.tract import MARGIN, Tract
+from worksite.ground.soil_map import SoilMap
 from worksite.machines.spec import VehicleSpec
-from worksite.site.landing import with_landing
-from worksite.site.planning.going import WHEEL_ROOM, ConeIndex, Going, slope_cost
-from worksite.site.planning.planner import Brief, Planned, plan_network
+from worksite.site.landing import check_place
+from worksite.site.planning import roadside
+from worksite.site.planning.findings import check_drawn, notes_on_ground, where, why_nothing_is_reached
+from worksite.site.planning.going import WHEEL_ROOM, Going
+from worksite.site.planning.planner import DETOUR, HEADLAND, Brief, Planned, plan_network
 from worksite.site.planning.thinning import thin_from_below, within_share
+from worksite.site.planning.winding import Winding
 from worksite.site.road_network import distance_from, on_roads
 from worksite.site.roads import CLOSE_SPACING, HALF_WIDTH
+
+Mask = NDArray[np.bool_]
 
 THINNING_SPACING = 20.0  # m
 SPACINGS = 6.0, 100.0  # m: the least and the most
 _EASY_REACH = 0.75  # of the crane's, for the heavy trees of a final felling
 _MARKING_REACH = 0.88  # likewise, within which a thinning's trees are chosen
 _BUTT_SWELL = 1.25  # a stem's diameter at the saw, over that at breast height
-_LANDING_ROOM = 12.0  # m from trees and avoided ground, for the start of a drawn road to serve as the landing
-_HAIRPIN = 1.3  # times the tightest turn's curvature
-_NOTICED = 3.0  # m of a drawn road that is too steep
+_ROADSIDE = 30.0  # m of ground that is kept round the roads
+_STEEP = 0.25  # the slope up to which strips may wind
 
 
 class Machines(NamedTuple):
@@ -48,15 +56,18 @@ def plan_job(
     seed: int = 0,
     spacing: float | None = None,
     thin: float | None = None,
-    cone_index: ConeIndex | None = None,
+    may_stand_idle: bool = False,
 ) -> Tract:
-    """`thin` is the share of the basal area to take. `cone_index` takes the site's own places."""
+    """`thin` is the share of the basal area to take.
+
+    A job with no tree in reach is refused, unless it `may_stand_idle` and slope alone is the cause.
+    """
     stand, layout, places = tract.stand, tract.layout, tract.places
     if thin and stand.cut is not None:
         raise InputError("--thin does not go with a stand whose trees are marked already. Remove its cut column.")
     if spacing is not None and not SPACINGS[0] <= spacing <= SPACINGS[1]:
         raise InputError(f"--road-spacing must be from {SPACINGS[0]:g} to {SPACINGS[1]:g} m, not {spacing:g}.")
-    is_timber, is_thinning = stand.dbh >= LEAST_DBH, bool(thin) or stand.cut is not None
+    is_timber = stand.dbh >= LEAST_DBH
     counted = is_timber & layout.may_cut(places)
     wanted = counted if stand.cut is None else counted & stand.cut
     if not wanted.any():
@@ -64,34 +75,82 @@ def plan_job(
             raise InputError("There is no tree to fell inside the boundary and outside the avoided areas.")
         return tract
     obstacles = is_timber & (~counted | (stand.dbh > machines.thickest))
-    staying = places[counted if thin else counted & ~wanted]
-    going = Going(tract.terrain, places[obstacles], staying, layout.boundary, layout.avoid, cone_index)
-    drawn = [np.array(line) for line in (*layout.roads, *layout.drawn)]
+    staying = counted if thin else counted & ~wanted
+    brief = _brief(tract, machines, wanted, staying, spacing, thin)
+    wide = widened(tract, _marks(tract, brief, places[is_timber]), DETOUR if brief.may_detour else HEADLAND, seed)
+    soil = partial(_cone_index, wide.soil.with_bogs_carried_on()) if wide.soil.cone_indices.size > 1 else None
+    going = Going(wide.terrain, places[obstacles], places[staying], layout.boundary, layout.avoid, soil)
+    brief = brief._replace(root=_landing(tract, going, brief))
+    if brief.winding and np.quantile(np.abs(going.gradient(brief.trees)), 0.9) > _STEEP:
+        brief = brief._replace(winding=None)
+    planned, notes = plan_network(going, brief, places[is_timber]), []
+    in_the_way, under_stacks = _on_landing(tract, planned, brief, obstacles)
+    if not (planned.branches and (distance_from(planned.branches, brief.trees) <= machines.reach).any()):
+        cause, is_slope = why_nothing_is_reached(tract, going, brief._replace(root=planned.root), places[is_timber])
+        if not (may_stand_idle and is_slope):
+            raise InputError(cause)
+        planned, notes = planned._replace(branches=_standing_room(going, planned.root)), [cause]
+    elif brief.drawn:
+        notes = check_drawn(tract, going, planned, machines.radius)
+    elif thin:
+        kept = counted & ~under_stacks
+        planned = planned._replace(branches=within_share(planned.branches, places[kept], stand.dbh[kept], thin))
+    apart = distance_from(planned.branches, places)
+    unreached = int(np.count_nonzero(wanted & ~in_the_way & (apart > machines.reach)))
+    if thin:
+        counted &= apart <= max(machines.reach, brief.spacing / 2) + HALF_WIDTH  # The rest is not made up for.
+        counted &= ~(in_the_way | under_stacks)
+        in_reach, on_road = (apart <= _MARKING_REACH * machines.reach) & ~obstacles, on_roads(planned.branches, places)
+        if in_the_way.any():  # The harvester cannot back up to them, with a forwarder behind it.
+            in_reach &= np.abs(places - planned.root) > apart + STEP
+        wanted, note = thin_from_below(stand.dbh, counted, on_road, in_reach, apart <= machines.reach, thin)
+        notes.append(note)
+    if (marked := wanted if thin else stand.cut) is not None:
+        stand = replace(stand, cut=marked | under_stacks)
+    if in_the_way.any() or under_stacks.any():
+        notes.append(
+            f"The landing is among the job's trees. {under_stacks.sum():,} are felled to make room for its stacks. "
+            f"{in_the_way.sum():,} stood where the machines are set down: they are taken as gone, and are in no result."
+        )
+    notes = [_summary(tract, planned, unreached), *notes, *notes_on_ground(wide, going, planned.branches)]
+    layout = replace(layout, roads=(), drawn=(), network=planned.branches, landing=planned.root)
+    tract = _fitted(wide, tract, planned, brief.lane, seed)
+    return replace(tract, stand=stand.only(~in_the_way), layout=layout, notes=(*tract.notes, *notes))
+
+
+def _brief(
+    tract: Tract, machines: Machines, wanted: Mask, staying: Mask, spacing: float | None, thin: float | None
+) -> Brief:
+    stand, layout, is_thinning = tract.stand, tract.layout, bool(thin) or tract.stand.cut is not None
     spacing = spacing or (THINNING_SPACING if is_thinning else CLOSE_SPACING * machines.reach)
     easy_reach = machines.reach * (1.0 if is_thinning else _EASY_REACH)
-    brief = Brief(places[wanted], spacing, easy_reach, machines.reach, machines.radius, drawn)
-    planned = plan_network(going, brief._replace(root=_landing(tract, going, drawn)), places[is_timber])
-    notes = []
-    if not planned.branches:
-        planned, drawn = planned._replace(branches=_standing_room(going, planned.root)), []
-        notes.append(
-            "No road can be laid from the landing: the ground is too steep, or is avoided. Try another --landing."
-        )
-    if thin and not drawn:
-        planned = planned._replace(branches=within_share(planned.branches, places[counted], stand.dbh[counted], thin))
-    notes += _check_drawn(tract, going, planned, machines.radius) if drawn else []
-    apart = distance_from(planned.branches, places)
-    unreached = int(np.count_nonzero(wanted & (apart > machines.reach)))
-    if thin:
-        counted &= apart <= max(machines.reach, spacing / 2) + HALF_WIDTH  # The rest is not made up for elsewhere.
-        in_reach = (apart <= _MARKING_REACH * machines.reach) & ~obstacles
-        wanted, note = thin_from_below(stand.dbh, counted, on_roads(planned.branches, places), in_reach, thin)
-        tract, notes = replace(tract, stand=replace(stand, cut=wanted)), [*notes, note]
-    notes.insert(0, _summary(tract, planned, unreached))
-    landing = planned.root + complex(*tract.offset[:2])
-    tract = tract if layout.landing is not None else with_landing(tract, landing.real, landing.imag, seed)
-    layout = replace(tract.layout, roads=(), drawn=(), network=planned.branches)
-    return replace(tract, layout=layout, notes=(*tract.notes, *notes))
+    drawn = [np.array(line) for line in (*layout.roads, *layout.drawn)]
+    brief = Brief(tract.places[wanted], spacing, easy_reach, machines.reach, machines.radius, drawn)
+    kinds = len(set(np.array(stand.species)[wanted].tolist()))
+    lane = roadside.lane_length(stand.dbh[wanted], stand.height[wanted] * (thin or 1.0), kinds)
+    if staying.any():
+        areas = stand.dbh[staying] ** 2
+        brief = brief._replace(winding=Winding(tract.places[staying], areas / areas.mean()))
+    return brief._replace(lane=lane, may_detour=bool(layout.avoid) or tract.soil.cone_indices.size > 1)
+
+
+def _marks(tract: Tract, brief: Brief, stand: Points) -> Points:
+    """The places that roads may have to join."""
+    landing = tract.layout.landing
+    landings = roadside.open_places(stand, brief.trees) if landing is None else np.array([landing])
+    return np.concatenate([brief.trees, landings, *brief.drawn])
+
+
+def _fitted(wide: Tract, given: Tract, planned: Planned, lane: float, seed: int) -> Tract:
+    """With the ground that the work needs."""
+    route = planned.branches[0].route
+    landing = planned.root + (MARGIN - _ROADSIDE) * np.array([1 + 1j, -1 - 1j])
+    used = np.concatenate([landing, route.world(np.array([-lane + 0j])), *(k.points for k in planned.branches)])
+    return narrowed(widened(wide, used, _ROADSIDE, seed), given.terrain, used, _ROADSIDE)
+
+
+def _cone_index(soil: SoilMap, places: Points) -> Values:
+    return soil.cone_index_at(places.real, places.imag)
 
 
 def length_of(branches: tuple[Branch, ...]) -> float:
@@ -104,48 +163,37 @@ def _standing_room(going: Going, landing: complex) -> tuple[Branch, ...]:
     return branches_of([CentreLine(evenly([landing, landing + 2 * STEP * downhill]))])
 
 
-def _where(tract: Tract, place: complex) -> str:
-    return f"{place.real + tract.offset[0]:.0f}, {place.imag + tract.offset[1]:.0f}"
-
-
-def _landing(tract: Tract, going: Going, drawn: list[Points]) -> complex | None:
+def _landing(tract: Tract, going: Going, brief: Brief) -> complex | None:
     """The one that was asked for, or else the start of the first drawn road, if there is room."""
     if (landing := tract.layout.landing) is not None:
-        if going.avoid and going.avoid.grown(2 * WHEEL_ROOM).holds(landing):
-            raise InputError(f"The landing at {_where(tract, landing)} is in an avoided area, or at its edge.")
+        check_place(landing, tract.layout, where(tract, landing))
         return landing
-    if drawn and distance_to(tract.places[tract.stand.dbh >= LEAST_DBH], drawn[0][:1])[0] > _LANDING_ROOM:
-        return None if going.is_blocked(drawn[0][:1], 2 * WHEEL_ROOM)[0] else complex(drawn[0][0])
+    if brief.drawn:
+        start, stand = brief.drawn[0][:1], tract.places[tract.stand.dbh >= LEAST_DBH]
+        if distance_to(stand, start)[0] > roadside.OPEN_ROOM and not going.is_blocked(start, 2 * WHEEL_ROOM)[0]:
+            return complex(start[0])
     return None
 
 
-def _check_drawn(tract: Tract, going: Going, planned: Planned, radius: float) -> list[str]:
-    """Raises for what no machine may or can drive, and returns notes on the rest."""
-    points = np.concatenate([branch.points for branch in planned.branches])
-    bends = np.concatenate([curvature(branch.points) for branch in planned.branches])
-    kept = tract.places[(tract.stand.dbh >= LEAST_DBH) & ~tract.layout.may_cut(tract.places)]
-    is_wet = going.avoid.grown(WHEEL_ROOM).holds(points) if going.avoid else np.zeros(len(points), bool)
-    faults = {
-        f"passes within {WHEEL_ROOM:g} m of an avoided area": is_wet,
-        "runs into a tree that may not be cut": distance_to(kept, points) < HALF_WIDTH,
-        f"turns more tightly than the machines' {radius:.1f} m radius": bends * radius > _HAIRPIN,
-    }
-    for fault, is_there in faults.items():
-        if is_there.any():
-            raise InputError(f"A road {fault}, at {_where(tract, complex(points[is_there.argmax()]))}. Move it.")
-    notes = [
-        f"No way leads to the road at {_where(tract, complex(line[0]))}, so it is left out." for line in planned.cut_off
-    ]
-    headings = np.concatenate([np.gradient(branch.points) for branch in planned.branches])
-    is_steep = np.isinf(slope_cost(going.gradient(points), headings / np.abs(headings)))
-    if (steep := STEP * np.count_nonzero(is_steep)) > _NOTICED:
-        first = _where(tract, complex(points[is_steep.argmax()]))
-        notes.append(f"{steep:.0f} m of the roads are too steep for a loaded forwarder, first at {first}.")
-    return notes
+def _on_landing(tract: Tract, planned: Planned, brief: Brief, obstacles: Mask) -> tuple[Mask, Mask]:
+    """The trees where the machines are set down, and those where the stacks go. Open ground has none."""
+    places, is_timber, root = tract.places, tract.stand.dbh >= LEAST_DBH, planned.root
+    heading = complex(planned.branches[0].route.heading(0.0)) if planned.branches else 1 + 0j
+    if not roadside.is_among_trees(places[is_timber], root, np.array([heading]), brief.lane)[0]:
+        return np.zeros(len(places), bool), np.zeros(len(places), bool)
+    in_the_way = is_timber & roadside.within(places, root, heading, roadside.STANDING_ROOM, HALF_WIDTH)
+    if (in_the_way & obstacles).any():
+        raise InputError(
+            f"The landing at {where(tract, root)} has no room for the machines among trees that may not be cut. "
+            "Give a --landing on open ground, or well inside the boundary."
+        )
+    stacks = roadside.under_stacks(places, root, heading, brief.lane) & is_timber & ~obstacles & ~in_the_way
+    is_used = bool(planned.branches) and (is_timber & ~obstacles & ~in_the_way).any()
+    return in_the_way & is_used, stacks & is_used
 
 
 def _summary(tract: Tract, planned: Planned, unreached: int) -> str:
     count = len(planned.branches)
     roads = f"{count:,} road{'s' * (count != 1)}, {length_of(planned.branches):,.0f} m in all"
     beyond = f" Trees beyond the crane's reach from them: {unreached:,}." * bool(unreached)
-    return f"Laid out {roads}, from the landing at {_where(tract, planned.root)}.{beyond}"
+    return f"Laid out {roads}, from the landing at {where(tract, planned.root)}.{beyond}"

@@ -6,26 +6,35 @@ import numpy as np
 
 from worksite.forest.centre_line import STEP, CentreLine, before_crossing, eased, evenly
 from worksite.forest.plane import Points, Values
-from worksite.site.planning.lattice import STEPS, Lattice, States
+from worksite.site.planning.lattice import Lattice, States
 
 _HAUL = 0.25  # m of new road that each metre of hauling over the old is as bad as
 _JUNCTION = 10.0  # m of road, likewise
 _NEARBY = 120.0  # of cost: ways from a new road are sought no further, unless none is found
 _GENTLE = 1.05  # times the turning radius, to which new bends are eased
 _LEAD = 6.0  # m from the landing, within which no road branches
+_SETTING_OFF = 6.0  # m
 _AT_END = 1.5  # m
 
 
 class Network:
-    def __init__(self, lattice: Lattice, radius: float, root: complex, heading: complex | None = None) -> None:
-        """Its first road leaves the root in any direction, unless that is given."""
-        self.lattice, self.radius, self.root = lattice, radius, root
+    def __init__(
+        self,
+        lattice: Lattice,
+        radius: float,
+        root: complex,
+        headings: "Points | complex",
+        costs: "Values | float" = 0.0,
+        forks_from: float = 0.0,
+    ) -> None:
+        """Its first road leaves the root in one of some headings, at their costs. It forks only after so many m."""
+        self.lattice, self.radius, self.root, self._forks_from = lattice, radius, root, max(forks_from, _LEAD)
         self.routes: list[CentreLine] = []
         self._junctions: dict[int, tuple[int, float, float]] = {}  # by state: the road, m along it, and the cost
         self._has_searched_all = True
-        sources = np.atleast_1d(lattice.states_at(root, lattice.direction * STEPS if heading is None else heading))
+        sources = np.atleast_1d(lattice.states_at(root, headings))
         lattice.forget()
-        lattice.spread(sources, np.ones(len(sources)))
+        lattice.spread(sources, np.ones(len(sources)) + costs)
 
     def search_further(self) -> bool:
         """Returns False if every way is known already."""
@@ -43,6 +52,8 @@ class Network:
         way = self.lattice.way_to(state)
         link = self.lattice.place_of(way[1:])
         parent, along, _ = self._junctions[int(way[0])] if self.routes else (None, 0.0, 0.0)
+        if parent is None:  # The root lies between the cells, so the nearest of them would turn the road aside.
+            link = link[np.logical_or.accumulate(np.abs(link - self.root) > _SETTING_OFF) | (link == link[-1:])]
         if len(link):
             whole = evenly(np.append(self._lead(parent, along), link))
             if len(before_crossing(whole)) < len(whole):
@@ -74,7 +85,7 @@ class Network:
     def _open(self, number: int, begins: float) -> None:
         """Let other roads leave a new stretch."""
         route = self.routes[number]
-        stations = np.append(np.arange(max(begins, _LEAD), route.length, STEP), route.length)
+        stations = np.append(np.arange(max(begins, self._forks_from), route.length, STEP), route.length)
         places = route.world(stations + 0j)
         states = self.lattice.states_at(places, route.heading(stations))
         nearest_first = np.argsort(np.abs(self.lattice.place_of(states) - places), kind="stable")

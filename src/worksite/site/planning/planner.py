@@ -7,33 +7,26 @@ from typing import NamedTuple
 
 import numpy as np
 
-from worksite.forest.centre_line import Branch, branches_of
-from worksite.forest.plane import Points, Values, distance_to
+from worksite.forest.centre_line import STEP, Branch, branches_of
+from worksite.forest.plane import Points
+from worksite.site.planning import roadside
 from worksite.site.planning.covering import Covering
 from worksite.site.planning.going import Going, slope_cost
 from worksite.site.planning.joining import join
 from worksite.site.planning.lattice import CELLS_IN_RADIUS, STEPS, Lattice
 from worksite.site.planning.network import Network
+from worksite.site.planning.winding import Winding
 from worksite.site.roads import HALF_WIDTH, long_side
 
-_HEADLAND = 45.0  # m round the trees and the landing, in which roads may run
+HEADLAND = 45.0  # m round the trees and the landing, in which roads may run,
+DETOUR = 150.0  # or else, to get round what is avoided or too soft
 _MOST_CELLS = 250_000
 _BEARINGS, _SAMPLES = 18, 1500  # directions of the strips that are compared, and trees at which they are
 _JOINING = 25.0  # m of road that each strip needs to join the others
 _IMPASSABLE = 4.0  # what a metre of strip costs where the slope rules it out
 _SHIFTS = np.array([0.0, -0.3, 0.3, -0.6, 0.6, -0.85, 0.85])  # of the room that the strips have to spare
 _REACHING = 0.1  # what each metre from a strip to its trees adds
-_SET_BACK, _CANDIDATES, _TRIED = (
-    30.0,
-    48,
-    8,
-)  # m from the trees to a landing; places that are weighed, and searched from
-_LANDING = np.outer(
-    (6.0, 13.0, 20.0), np.exp(2j * np.pi * np.arange(12) / 12)
-).ravel()  # m: its ground, from its middle
-_NEARLY_ALL = 0.97
-# What each costs a landing, in m of haul: a slope of 1, soft ground, a metre uphill of the stand, and blocked ground
-_SLOPING, _SOFT, _CLIMB, _CROWDED = 1000.0, 20.0, 3.0, 2000.0
+_FEW = 0.5  # of the trees: if no landing on open ground serves so many, it goes among them
 
 
 class Brief(NamedTuple):
@@ -47,6 +40,9 @@ class Brief(NamedTuple):
     drawn: Sequence[Points] = ()  # If there are any, they are joined up, and no others are laid.
     root: complex | None = None  # the landing, if it is not to be chosen
     heading: complex | None = None  # in which the first road must leave it
+    lane: float = 0.0  # m that the landing's stacks need
+    winding: Winding | None = None  # of the strips, in a thinning
+    may_detour: bool = False
 
 
 class Planned(NamedTuple):
@@ -57,18 +53,64 @@ class Planned(NamedTuple):
 
 def plan_network(going: Going, brief: Brief, stand: Points) -> Planned:
     """`stand` is every tree, for a landing to keep clear of."""
-    lattice, rows = _lattice_for(going, brief, stand)
-    root = _choose_landing(going, brief, lattice, stand) if brief.root is None else brief.root
-    network = Network(lattice, brief.radius, root, brief.heading)
+    places = roadside.open_places(stand, brief.trees) if brief.root is None else np.array([brief.root])
+    lattice, rows = _lattice_for(going, brief, places, HEADLAND)
+    root, lane = _start(going, brief, lattice, rows, places, stand)
+    if brief.may_detour and not brief.drawn:
+        lattice, rows = _with_detours(going, brief, lattice, rows, root)
+    if lane:
+        network = Network(lattice, brief.radius, root, lane.heading, forks_from=lane.forks_from)
+        network.branch(None, 0.0, root + lane.heading * np.arange(STEP, lane.length + STEP, STEP), brief.radius)
+    elif brief.heading is None:
+        costs = roadside.leaving_costs(going, stand, root, lattice.direction * STEPS / np.abs(STEPS), brief.lane)
+        network = Network(lattice, brief.radius, root, lattice.direction * STEPS, costs - costs.min())
+    else:
+        network = Network(lattice, brief.radius, root, brief.heading)
     if brief.drawn:
         cut_off = join(network, brief.drawn)
         return Planned(branches_of(network.routes), root, cut_off)
     between_strips = brief.spacing / 2 + lattice.cell / 20
     covering = Covering(network, brief.trees, max(brief.easy_reach, between_strips))
-    covering.lay_strips(rows)
+    covering.lay_strips(rows, going.is_the_jobs(lattice.places), brief.winding)
     covering.lay_spurs(max(brief.easy_reach, between_strips))
     covering.lay_spurs(max(brief.reach, between_strips))
     return Planned(branches_of(network.routes), root, ())
+
+
+def _start(
+    going: Going, brief: Brief, lattice: Lattice, rows: range, places: Points, stand: Points
+) -> tuple[complex, roadside.Lane | None]:
+    """The landing, and its lane if that has to be laid among trees."""
+    if brief.root is not None:
+        ways = lattice.direction * STEPS / np.abs(STEPS)
+        is_settled = brief.heading is not None or any(abs(line[0] - brief.root) < 2 * STEP for line in brief.drawn)
+        if is_settled or not roadside.is_among_trees(stand, brief.root, ways, brief.lane).all():
+            return brief.root, None
+        lane = roadside.lane_at(going, lattice, brief.root, brief.lane)
+        return lane.root if lane else brief.root, lane
+    root, work = complex(brief.trees.mean()), (brief.trees, brief.reach)
+    if len(places):
+        root = roadside.choose_open_place(
+            going, lattice, places, complex(brief.drawn[0][0]) if brief.drawn else root, *work
+        )
+    served = roadside.served_from(lattice, root, *work) if len(places) else 0
+    if going.boundary and served < _FEW * roadside.most_served(lattice, *work):
+        lane = roadside.lane_on_strips(going, lattice, rows, brief.lane)
+        if lane and _FEW * roadside.served_from(lattice, lane.root, *work) > served:
+            return lane.root, lane
+    return root, None
+
+
+def _with_detours(going: Going, brief: Brief, lattice: Lattice, rows: range, root: complex) -> tuple[Lattice, range]:
+    """A wider lattice, if that brings many more trees within reach."""
+    work = brief.trees, brief.reach
+    if (served := roadside.served_from(lattice, root, *work)) < roadside.NEARLY_ALL * roadside.most_served(
+        lattice, *work
+    ):
+        wide = _lattice_for(going, brief, np.array([root]), DETOUR)
+        if served < roadside.NEARLY_ALL * roadside.served_from(wide[0], root, *work):
+            return wide
+    return lattice, rows
 
 
 def _strip_direction(going: Going, brief: Brief) -> complex:
@@ -99,13 +141,12 @@ def _first_strip(going: Going, brief: Brief, direction: complex) -> tuple[float,
     return float(firsts[(costs + _REACHING * np.abs(rows - seen.imag)).mean(axis=1).argmin()]), strips
 
 
-def _lattice_for(going: Going, brief: Brief, stand: Points) -> tuple[Lattice, range]:
+def _lattice_for(going: Going, brief: Brief, landings: Points, headland: float) -> tuple[Lattice, range]:
     """And those of its rows that strips may follow."""
     direction = _strip_direction(going, brief)
-    outline = _round(stand) if brief.root is None else np.array([brief.root])
-    seen = np.concatenate([brief.trees, outline, *brief.drawn]) / direction
-    low = complex(seen.real.min(), seen.imag.min()) - _HEADLAND * (1 + 1j)
-    size = complex(seen.real.max(), seen.imag.max()) + _HEADLAND * (1 + 1j) - low
+    seen = np.concatenate([brief.trees, landings, *brief.drawn]) / direction
+    low = complex(seen.real.min(), seen.imag.min()) - headland * (1 + 1j)
+    size = complex(seen.real.max(), seen.imag.max()) + headland * (1 + 1j) - low
     cell = max(brief.radius / CELLS_IN_RADIUS, math.sqrt(size.real * size.imag / _MOST_CELLS))
     between = max(math.floor(brief.spacing / cell), 1)
     cell = max(brief.spacing / between, cell)
@@ -117,33 +158,3 @@ def _lattice_for(going: Going, brief: Brief, stand: Points) -> tuple[Lattice, ra
     )
     rows = range(below, min(below + strips * between, shape[0]), between)
     return Lattice(going, corner * direction, direction, cell, shape), rows
-
-
-def _round(stand: Points) -> Points:
-    """Places on all sides of it, as far from its trees as a landing is."""
-    middle, ways = complex(stand.mean()), np.exp(2j * np.pi * np.arange(_CANDIDATES) / _CANDIDATES)
-    places = []
-    for way in ways.tolist():
-        seen = (stand - middle) / way
-        clear = seen.real + np.sqrt(np.maximum(_SET_BACK**2 - seen.imag**2, 0.0))
-        places.append(middle + way * clear[np.abs(seen.imag) < _SET_BACK].max(initial=0.0))
-    return np.round(places)
-
-
-def _choose_landing(going: Going, brief: Brief, lattice: Lattice, stand: Points) -> complex:
-    """Level, firm and clear ground near the work, from which as many trees can be reached as from anywhere."""
-    places, aim = _round(stand), complex(brief.drawn[0][0] if brief.drawn else brief.trees.mean())
-    ground = places[:, None] + _LANDING
-    heights = going.terrain.height_at(places.real, places.imag) - going.terrain.height_at(aim.real, aim.imag)
-    costs: Values = np.abs(places - aim) + _CLIMB * heights.clip(0) + _SOFT * going.softness(ground).mean(axis=1)
-    costs += (_SLOPING * np.abs(going.gradient(ground)) + _CROWDED * going.is_blocked(ground, 3.0)).mean(axis=1)
-    passable = lattice.places[np.isfinite(lattice.rates).any(axis=-1)]
-    most, served = np.count_nonzero(distance_to(passable, brief.trees) < brief.reach), dict[complex, int]()
-    while len(served) < _TRIED and max(served.values(), default=-1) < _NEARLY_ALL * most:
-        place = complex(places[costs.argmin()])
-        reached = lattice.places_reached(lattice.states_at(place, lattice.direction * STEPS))
-        served[place] = int(np.count_nonzero(distance_to(reached, brief.trees) < brief.reach))
-        costs[np.abs(places - place) < _SET_BACK / 2] = np.inf
-        if not np.isfinite(costs).any():
-            break
-    return next(place for place, count in served.items() if count >= _NEARLY_ALL * max(served.values()))

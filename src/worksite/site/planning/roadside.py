@@ -1,0 +1,172 @@
+"""Where a job's landing goes, and which way its first road leaves it.
+
+On open ground the landing's lane runs on behind the start of that road. Among trees the road itself is the lane: it
+starts straight, the machines are set down behind its start, and the stacks go beside it once its trees are felled.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from worksite.forest.plane import Points, Values, distance_to
+from worksite.site.landing import FACE, LOT_DEPTH, MOST_LEAN
+from worksite.site.planning.going import Going, slope_cost
+from worksite.site.planning.lattice import STEPS, Lattice
+from worksite.site.roads import HALF_WIDTH
+
+SET_BACK = 30.0  # m from the trees to a landing on open ground
+OPEN_ROOM = 12.0  # m from the trees, beyond which a landing is on open ground
+STANDING_ROOM = -20.0, 6.0  # m along the lane, in which two machines are set down
+_STACKS = FACE + LOT_DEPTH + 1.0  # m from the lane's middle to their far side
+_CANDIDATES, _TRIED = 48, 8  # places that are weighed, and searched from
+_GROUND = np.outer((6.0, 13.0, 20.0), np.exp(2j * np.pi * np.arange(12) / 12)).ravel()  # m from a landing's middle
+NEARLY_ALL = 0.97
+_STRIDE, _RUN_ON, _SHORTEST = 2.0, 12.0, 8.0  # m between samples; of straight road past the stacks; and in all
+_BEARINGS, _SLIDES = np.exp(2j * np.pi * np.arange(72) / 72), np.arange(0.0, 25.0, 3.0)  # m along the lane
+_MOST_PLACES = 1000
+_ASKEW = 100.0  # m of haul that a lane square to the strips is as bad as
+# What each costs a landing, in m of haul: a slope of 1, soft ground, a metre uphill of the stand, blocked ground,
+# ground with no data, and each metre by which its lane is too short
+_SLOPING, _SOFT, _CLIMB, _CROWDED, _UNSURVEYED, _SHORT = 1000.0, 20.0, 3.0, 2000.0, 400.0, 10.0
+_LEAN, _PITCH, _TOO_STEEP = (
+    90.0,
+    180.0,
+    1800.0,
+)  # likewise, for a slope of 1 across its lane, along it, and past the limit
+
+
+class Lane(NamedTuple):
+    """A straight start of the first road, among trees."""
+
+    root: complex
+    heading: complex
+    length: float  # m
+
+    @property
+    def forks_from(self) -> float:
+        """m along it, past the stacks."""
+        return self.length - _RUN_ON
+
+
+def lane_length(dbh: Values, heights: Values, kinds: int) -> float:
+    """m, roughly, for the stacks of these trees, which are of so many species."""
+    form_factor, stacked, between = 0.5, 6.0, 7.0  # m³ in a metre of lane, and m more for each species
+    return float(form_factor * np.pi / 4 * np.sum(dbh**2 * heights)) / stacked + between * kinds
+
+
+def within(
+    places: Points, root: complex, heading: "Points | complex", span: tuple[float, float], aside: float
+) -> NDArray[np.bool_]:
+    at = (places - root) / heading
+    return np.asarray((at.real > span[0]) & (at.real < span[1]) & (np.abs(at.imag) < aside))
+
+
+def under_stacks(places: Points, root: complex, heading: complex, length: float) -> NDArray[np.bool_]:
+    """Of a landing among trees."""
+    return within(places, root, heading, (0.0, length), _STACKS)
+
+
+def is_among_trees(stand: Points, root: complex, headings: Points, length: float) -> NDArray[np.bool_]:
+    """For each way in which the first road may leave it."""
+    is_near = distance_to(stand, np.array([root]))[0] < OPEN_ROOM
+    return np.asarray(_trees_behind(stand, root, headings, length) & is_near)
+
+
+def _trees_behind(stand: Points, root: complex, headings: Points, length: float) -> NDArray[np.bool_]:
+    span = min(-length, STANDING_ROOM[0]), HALF_WIDTH
+    return np.asarray(within(stand, root, headings[:, None], span, _STACKS).any(axis=-1))
+
+
+def leaving_costs(going: Going, stand: Points, root: complex, headings: Points, length: float) -> Values:
+    """Of the lane behind each way of leaving a landing on open ground."""
+    line = root - headings[:, None] * np.arange(0.0, max(length, -STANDING_ROOM[0]), _STRIDE)
+    return np.asarray(
+        _lane_cost(going, line, headings[:, None]) + _CROWDED * _trees_behind(stand, root, headings, length)
+    )
+
+
+def _lane_cost(going: Going, line: Points, headings: Points) -> Values:
+    seen = going.gradient(line) / headings
+    lean, pitch = np.abs(seen.imag).max(axis=-1), np.abs(seen.real).max(axis=-1)
+    ground = line[..., None] + 1j * headings[..., None] * np.linspace(-_STACKS, _STACKS, 7)
+    costs = _CROWDED * going.is_blocked(ground, 1.0) + _UNSURVEYED / 4 * going.is_unsurveyed(ground)
+    slopes = _LEAN * lean + _PITCH * pitch + _TOO_STEEP * (lean - MOST_LEAN).clip(0)
+    return np.asarray(slopes + (costs + _SOFT * going.softness(ground)).mean(axis=(-2, -1)))
+
+
+def lane_at(going: Going, lattice: Lattice, place: complex, length: float) -> Lane | None:
+    """Its stacks may begin a little further on, for the machines to have room."""
+    headings, slides = (each.ravel() for each in np.meshgrid(lattice.direction * _BEARINGS, _SLIDES))
+    askew = _ASKEW * np.abs((headings / lattice.direction).imag)
+    return _best_lane(going, lattice, place + slides * headings, headings, length, slides + askew)
+
+
+def lane_on_strips(going: Going, lattice: Lattice, rows: range, length: float) -> Lane | None:
+    """At the job's edge, where a lorry could come."""
+    is_open = going.is_the_jobs(lattice.places) & np.isfinite(lattice.rates[..., 0])
+    places, off_strip = lattice.places[is_open], np.repeat(~np.isin(np.nonzero(is_open)[0], rows), 2)
+    roots, headings = np.repeat(places, 2), np.resize([lattice.direction, -lattice.direction], 2 * len(places))
+    backs = roots + STANDING_ROOM[0] * headings
+    costs = _CLIMB * distance_to(going.obstacles, backs).clip(0, _CROWDED) + _ASKEW * off_strip
+    costs += _CROWDED * going.is_blocked(backs, HALF_WIDTH) + _ASKEW * going.is_the_jobs(backs - _SHORTEST * headings)
+    costs += np.abs(roots - places.sum() / max(len(places), 1))
+    likely = np.argsort(costs, kind="stable")[:_MOST_PLACES]
+    return _best_lane(going, lattice, roots[likely], headings[likely], length, costs[likely])
+
+
+def _best_lane(
+    going: Going, lattice: Lattice, roots: Points, headings: Points, length: float, more: Values
+) -> Lane | None:
+    along = np.arange(STANDING_ROOM[0], length + _RUN_ON + _STRIDE, _STRIDE)
+    lines, ways = roots[:, None] + headings[:, None] * along, headings[:, None]
+    is_clear = np.isfinite(slope_cost(going.gradient(lines), ways)) & ~going.is_blocked(lines, HALF_WIDTH + _STRIDE / 4)
+    is_clear &= (along < 0) | np.isfinite(lattice.rates.ravel()[lattice.states_at(lines, ways + 0 * lines)])
+    lengths = along[0] + _STRIDE * (np.logical_and.accumulate(is_clear, axis=-1).sum(axis=-1) - 1)
+    if not (lengths >= _SHORTEST).any():
+        return None
+    costs = more + _SHORT * (along[-1] - lengths) + _lane_cost(going, lines[:, (along >= 0) & (along <= length)], ways)
+    best = int(np.where(lengths >= _SHORTEST, costs, np.inf).argmin())
+    return Lane(complex(roots[best]), complex(headings[best]), float(lengths[best]))
+
+
+def open_places(stand: Points, work: Points) -> Points:
+    """On all sides of the trees round the work, as far from them as a landing is."""
+    near = stand[distance_to(work, stand, 3 * SET_BACK) < np.inf]
+    middle, ways = complex(near.mean()), np.exp(2j * np.pi * np.arange(_CANDIDATES) / _CANDIDATES)
+    places = []
+    for way in ways.tolist():
+        seen = (near - middle) / way
+        clear = seen.real + np.sqrt(np.maximum(SET_BACK**2 - seen.imag**2, 0.0))
+        places.append(middle + way * clear[np.abs(seen.imag) < SET_BACK].max(initial=0.0))
+    found = np.round(places)
+    return np.asarray(found[distance_to(stand, found) > OPEN_ROOM])
+
+
+def served_from(lattice: Lattice, place: complex, trees: Points, reach: float) -> int:
+    reached = lattice.places_reached(lattice.states_at(place, lattice.direction * STEPS))
+    return int(np.count_nonzero(distance_to(reached, trees) < reach))
+
+
+def most_served(lattice: Lattice, trees: Points, reach: float) -> int:
+    """From all ground that can be driven, whether or not a way leads there."""
+    return int(np.count_nonzero(distance_to(lattice.places[np.isfinite(lattice.rates).any(axis=-1)], trees) < reach))
+
+
+def choose_open_place(
+    going: Going, lattice: Lattice, places: Points, aim: complex, trees: Points, reach: float
+) -> complex:
+    """Level, firm, surveyed and clear ground near `aim`, from which as many trees can be reached as from anywhere."""
+    ground = places[:, None] + _GROUND
+    heights = going.terrain.height_at(places.real, places.imag) - going.terrain.height_at(aim.real, aim.imag)
+    costs: Values = np.abs(places - aim) + _CLIMB * heights.clip(0) + _SOFT * going.softness(ground).mean(axis=1)
+    costs += (_SLOPING * np.abs(going.gradient(ground)) + _CROWDED * going.is_blocked(ground, 3.0)).mean(axis=1)
+    costs += _UNSURVEYED * going.is_unsurveyed(ground).mean(axis=1)
+    most, served = most_served(lattice, trees, reach), dict[complex, int]()
+    while len(served) < _TRIED and max(served.values(), default=-1) < NEARLY_ALL * most:
+        place = complex(places[costs.argmin()])
+        served[place] = served_from(lattice, place, trees, reach)
+        costs[np.abs(places - place) < SET_BACK / 2] = np.inf
+        if not np.isfinite(costs).any():
+            break
+    return next(place for place, count in served.items() if count >= NEARLY_ALL * max(served.values()))
