@@ -187,9 +187,10 @@ def _on_landing(tract: Tract, planned: Planned, brief: Brief, obstacles: Mask) -
             f"The landing at {where(tract, root)} has no room for the machines among trees that may not be cut. "
             "Give a --landing on open ground, or well inside the boundary."
         )
-    stacks = roadside.under_stacks(places, root, heading, brief.lane) & is_timber & ~obstacles & ~in_the_way
-    is_used = bool(planned.branches) and (is_timber & ~obstacles & ~in_the_way).any()
-    return in_the_way & is_used, stacks & is_used
+    others = is_timber & ~obstacles & ~in_the_way
+    if not (planned.branches and others.any()):
+        return np.zeros(len(places), bool), np.zeros(len(places), bool)
+    return in_the_way, others & roadside.under_stacks(places, planned.branches[0].route, brief.lane)
 
 
 def _summary(tract: Tract, planned: Planned, unreached: int) -> str:

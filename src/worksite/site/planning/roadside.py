@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from worksite.forest.centre_line import CentreLine
 from worksite.forest.plane import Points, Values, distance_to
 from worksite.site.landing import FACE, LOT_DEPTH, MOST_LEAN
 from worksite.site.planning.going import Going, slope_cost
@@ -62,9 +63,9 @@ def within(
     return np.asarray((at.real > span[0]) & (at.real < span[1]) & (np.abs(at.imag) < aside))
 
 
-def under_stacks(places: Points, root: complex, heading: complex, length: float) -> NDArray[np.bool_]:
+def under_stacks(places: Points, road: CentreLine, length: float) -> NDArray[np.bool_]:
     """Of a landing among trees."""
-    return within(places, root, heading, (0.0, length), _STACKS)
+    return within(road.local(places), 0j, 1 + 0j, (0.0, min(length, road.length)), _STACKS)
 
 
 def is_among_trees(stand: Points, root: complex, headings: Points, length: float) -> NDArray[np.bool_]:
