@@ -18,7 +18,7 @@ from worksite.files.atomic import write_files
 
 PAGE = ROOT / "docs" / "performance.md"
 SCRIPTS = (  # in the page's order
-    *("acceptance", "fidelity", "forwarding", "grapple", "planning", "safety", "soil"),
+    *("acceptance", "fidelity", "forwarding", "grapple", "planning", "job", "safety", "soil"),
     *("beside_release", "saved_states", "endurance", "scale", "standing_trees", "start_and_memory"),
     *(
         "cab",
@@ -39,7 +39,7 @@ SCRIPTS = (  # in the page's order
     *("inverse_kinematics", "program", "batch"),
 )
 LONG = (
-    "safety",
+    "job",
     "endurance",
     "acceptance",
     "recording",

@@ -1,15 +1,24 @@
-"""The harvester on slopes and in thinnings
+"""Slopes and thinnings
 
-Whole harvests by the automatic operator. On rough ground nothing may tip or stick, and at least 95% of the trees that
-stand on under 15° are to be taken. A thinning is to remove what was asked, to 3 points, and damage at most 8% of the
-trees that stay. Output is to fall with slope, and be lower in a thinning than in a final felling of the same stems.
+Whole jobs by the automatic operators. On rough ground, 30 trees each but for one run of all of `chablais.csv`, nothing may
+tip or stick, and at least 95% of the trees that stand on under 15° are to be taken. Every tenth harvest is also forwarded.
+A thinning is to remove what was asked, to 3 points, and damage at most 8% of the trees that stay. Output is to fall with
+slope, and be lower in a thinning than in a final felling of the same stems.
 
 Given a number, it makes so many runs on rough ground in place of 100, and fewer of the others.
 """
 
+import json
 import math
+import multiprocessing
+import subprocess
 import sys
+from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
 from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 import numpy as np
@@ -28,29 +37,57 @@ from worksite.forest.stands.filling import Figures, fill
 from worksite.forest.stands.generator import generate_stand
 from worksite.forest.tract import Tract, load_tract, make_tract, tract_on_grid
 from worksite.ground.terrain import Terrain
+from worksite.site.stored.document import packed
 
 TREES = 30  # of a generated stand on rough ground
 X, Y = np.meshgrid(*[np.arange(-80.0, 130.0)] * 2)
-LONGEST = 4 * 3600  # s
+LONGEST = 8 * 3600  # s
 
 
 class Run(NamedTuple):
-    site: ws.Site
     ended: str
     scores: dict
     least_margin: float
+    is_wanted: np.ndarray  # by tree
     is_taken: np.ndarray
+    is_gentle: np.ndarray
+    dbh: np.ndarray
+    haul: "Haul | None"
 
 
-def harvest(tract: Tract, seed: int, thin: float | None = None) -> Run:
-    site = ws.Site.of(Work.on(tract, seed, asked=Prescription(thin=thin)), progress)
-    (seat := site.add()).automatic()
+class Haul(NamedTuple):
+    ended: str
+    share: float  # of the volume, at the landing
+    least_margin: float
+
+
+def work(site: ws.Site, seat: ws.Seat) -> str:
+    seat.automatic()
     while not seat.ended and site.time < LONGEST:
         site.step(500)
-    result = result_of(site, seat.ended or "stuck")
-    is_taken = np.isin(tract.stand.row, result.felled) & ~np.isin(tract.stand.row, [k.tree for k in result.skipped])
-    progress(f"seed {seed}: {result.ended}, {is_taken.sum()} of {site.forest.wanted.sum()} trees")
-    return Run(site, result.ended, seat.scores, result.least_tipping_margin, is_taken)
+    return seat.ended or "stuck"
+
+
+def harvest(make: Callable[[int], Tract], seed: int, thin: float | None = None, forwards: bool = False) -> Run:
+    site = ws.Site.of(Work.on(make(seed), seed, asked=Prescription(thin=thin)), progress)
+    result, forest = result_of(site, work(site, seat := site.add())), site.forest
+    is_taken = np.isin(forest.stand.row, result.felled) & ~np.isin(forest.stand.row, [k.tree for k in result.skipped])
+    slopes = np.hypot(*(slope_along(forest.terrain, forest.places, way) for way in (2, 2j)))
+    trees = forest.wanted.copy(), is_taken, slopes < math.tan(math.radians(15)), forest.stand.dbh
+    run = Run(result.ended, seat.scores, result.least_tipping_margin, *trees, forward(site) if forwards else None)
+    progress(f"{make} {seed}: {run.ended}, {is_taken.sum()} of {forest.wanted.sum()} trees, {run.haul}")
+    return run
+
+
+def forward(site: ws.Site) -> Haul:
+    """As `worksite forward` does, once the harvester has left."""
+    with TemporaryDirectory() as folder:
+        (Path(folder) / "site.wss").write_bytes(packed(site.document()))
+        command = [sys.executable, "-m", "worksite", "forward", folder, "--auto", "--seconds", str(LONGEST)]
+        subprocess.run([*command, "--out", f"{folder}/out"], capture_output=True)
+        report = json.loads((Path(folder) / "out" / "report.json").read_text(encoding="utf-8"))
+    scores, cut = report["scores"], sum(log.volume for log in site.logs)
+    return Haul(report["ended"], scores["volume_m3"] / cut, scores["least_tipping_margin"])
 
 
 def ridges(seed: int) -> Tract:
@@ -76,33 +113,38 @@ def chablais(seed: int) -> Tract:
 
 
 def rough_row(name: str, runs: list[Run]) -> list[str]:
-    taken, gentle = [], []
-    for run in runs:
-        forest = run.site.forest
-        slopes = np.hypot(*(slope_along(forest.terrain, forest.places, way) for way in (2, 2j)))
-        taken.append(run.is_taken[forest.wanted])
-        gentle.append(run.is_taken[forest.wanted & (slopes < math.tan(math.radians(15)))])
-    failed, share = sum(run.ended != "finished" for run in runs), np.concatenate(gentle).mean()
-    margins = [run.least_margin for run in runs]
+    taken = np.concatenate([run.is_taken[run.is_wanted] for run in runs]).mean()
+    share = np.concatenate([run.is_taken[run.is_wanted & run.is_gentle] for run in runs]).mean()
+    failed, margins = sum(run.ended != "finished" for run in runs), [run.least_margin for run in runs]
     return [
-        *(name, str(len(runs)), judged(str(failed), not failed), judged(f"{share:.1%}", share >= 0.95)),
-        f"{np.concatenate(taken).mean():.1%}",
+        *(name, str(len(runs)), judged(str(failed), not failed), judged(f"{share:.1%}", share >= 0.95), f"{taken:.1%}"),
         f"{np.median(margins):.2f}, {min(margins):.2f}",
         f"{np.mean([run.scores['stump_height_m'] for run in runs if run.is_taken.any()]):.2f}",
     ]
 
 
-def thinning_row(name: str, figures: Figures, seeds: range) -> list[str]:
-    removed, damaged, staying, outputs = [], 0, 0, []
-    for seed in seeds:
-        tract = make_tract(fill(Area(shapely.box(0, 0, 40, 39)), figures, seed), seed=seed)
-        run, dbh = harvest(tract, seed, 0.3), tract.stand.dbh
-        removed.append(np.sum(dbh[run.is_taken] ** 2) / np.sum(dbh[dbh >= LEAST_DBH] ** 2))
-        damaged += run.scores["damaged_trees"]
-        staying += np.count_nonzero(~run.site.forest.wanted & (dbh >= LEAST_DBH))
-        alone = harvest(only(tract, run.site.forest.wanted), seed)
-        outputs.append((run.scores["m3_per_hour"], alone.scores["m3_per_hour"]))
-    thinned, cleared = np.mean(outputs, axis=0)
+def haul_row(name: str, hauls: list[Haul]) -> list[str]:
+    ends, shares, margins = zip(*hauls, strict=True)
+    failed = len(hauls) - ends.count("finished")
+    figures = f"{min(shares):.1%} to {max(shares):.1%}", f"{np.median(margins):.2f}, {min(margins):.2f}"
+    return [name, str(len(hauls)), judged(str(failed), not failed), *figures]
+
+
+def filled(figures: Figures, seed: int) -> Tract:
+    return make_tract(fill(Area(shapely.box(0, 0, 40, 39)), figures, seed), seed=seed)
+
+
+def thinned_and_cleared(figures: Figures, seed: int) -> tuple[Run, Run]:
+    run = harvest(partial(filled, figures), seed, 0.3)
+    return run, harvest(lambda seed: only(filled(figures, seed), run.is_wanted), seed)
+
+
+def thinning_row(name: str, pairs: list[tuple[Run, Run]]) -> list[str]:
+    runs = [run for run, _ in pairs]
+    removed = [np.sum(run.dbh[run.is_taken] ** 2) / np.sum(run.dbh[run.dbh >= LEAST_DBH] ** 2) for run in runs]
+    damaged = sum(run.scores["damaged_trees"] for run in runs)
+    staying = sum(np.count_nonzero(~run.is_wanted & (run.dbh >= LEAST_DBH)) for run in runs)
+    thinned, cleared = np.mean([[run.scores["m3_per_hour"] for run in pair] for pair in pairs], axis=0)
     return [
         name,
         judged(", ".join(f"{share:.1%}" for share in removed), max(abs(share - 0.3) for share in removed) <= 0.03),
@@ -117,31 +159,38 @@ def only(tract: Tract, trees: np.ndarray) -> Tract:
     return replace(tract, stand=replace(stand, **columns, species=tuple(np.array(stand.species, object)[trees])))
 
 
-def on_slope(degrees: float, seeds: range) -> list[Run]:
-    """A bank that is level above and below the stand."""
+def bank(degrees: float, seed: int) -> Tract:
+    """It is level above and below the stand."""
     ground = Terrain(math.tan(math.radians(degrees)) * np.clip(X, -8, 30), (X[0, 0], Y[0, 0]), 1.0)
-    return [harvest(make_tract(generate_stand(seed, TREES), ground), seed) for seed in seeds]
+    return make_tract(generate_stand(seed, TREES), ground)
+
+
+def main(count: int, pool: ProcessPoolExecutor) -> None:
+    kinds = {"`gully.asc`": (gully, 0.3), "`chablais.asc`": (chablais, 0.2), "Ridges and hollows": (ridges, 0.5)}
+    stands = {"1,200 a hectare, 16 cm": Figures(1200, 0.16), "800 a hectare, 22 cm": Figures(800, 0.22)}
+    seeds = range(math.ceil(count / 34))
+    rough = {
+        name: [pool.submit(harvest, make, seed, None, seed % 10 == 3) for seed in range(math.ceil(share * count))]
+        for name, (make, share) in kinds.items()
+    }
+    thinnings = {name: pool.map(partial(thinned_and_cleared, figures), seeds) for name, figures in stands.items()}
+    banks = {degrees: pool.map(partial(harvest, partial(bank, degrees)), seeds) for degrees in (0, 12, 22)}
+
+    runs = {name: [each.result() for each in futures] for name, futures in rough.items()}
+    heads = ["Runs", "Tipped or stuck", "Taken under 15°", "Taken in all", "Least margin: median, worst", "Stumps, m"]
+    table(["Harvester", *heads], [rough_row(*each) for each in runs.items()])
+    hauls = {name: [run.haul for run in own if run.haul] for name, own in runs.items()}
+    heads = ["Runs", "Tipped or stuck", "Volume brought", "Least margin: median, worst"]
+    table(["Forwarder", *heads], [haul_row(name, own) for name, own in hauls.items() if own])
+    heads = ["Basal area removed", "Staying trees damaged", "m³/h", "m³/h with those stems alone"]
+    table(["`--thin 30%`", *heads], [thinning_row(name, list(pairs)) for name, pairs in thinnings.items()])
+
+    scores = [[run.scores for run in own] for own in banks.values()]
+    output, stumps = ([np.mean([k[name] for k in own]) for own in scores] for name in ("m3_per_hour", "stump_height_m"))
+    falling = [judged(f"{now:.1f}", now < before) for before, now in zip([math.inf, *output], output, strict=False)]
+    table(["Slope", *(f"{k}°" for k in banks)], [["m³/h", *falling], ["Stumps, m", *(f"{k:.2f}" for k in stumps)]])
 
 
 if __name__ == "__main__":
-    count = int(sys.argv[1]) if sys.argv[1:] else 100
-    kinds = {"`gully.asc`": (gully, 0.3), "`chablais.asc`": (chablais, 0.2), "Ridges and hollows": (ridges, 0.5)}
-    rows = [
-        rough_row(name, [harvest(make(seed), seed) for seed in range(math.ceil(share * count))])
-        for name, (make, share) in kinds.items()
-    ]
-    heads = ["Runs", "Tipped or stuck", "Taken under 15°", "Taken in all", "Least margin: median, worst", "Stumps, m"]
-    table(["Ground", *heads], rows)
-
-    seeds = range(math.ceil(count / 34))
-    stands = {"1,200 a hectare, 16 cm": Figures(1200, 0.16), "800 a hectare, 22 cm": Figures(800, 0.22)}
-    heads = ["Basal area removed", "Staying trees damaged", "m³/h", "m³/h with those stems alone"]
-    table(["`--thin 30%`", *heads], [thinning_row(name, figures, seeds) for name, figures in stands.items()])
-
-    slopes = {degrees: on_slope(degrees, seeds) for degrees in (0, 12, 22)}
-    output, stumps = (
-        [np.mean([k.scores[name] for k in runs]) for runs in slopes.values()]
-        for name in ("m3_per_hour", "stump_height_m")
-    )
-    falling = [judged(f"{now:.1f}", now < before) for before, now in zip([math.inf, *output], output, strict=False)]
-    table(["Slope", *(f"{k}°" for k in slopes)], [["m³/h", *falling], ["Stumps, m", *(f"{k:.2f}" for k in stumps)]])
+    with ProcessPoolExecutor(2, multiprocessing.get_context("spawn")) as workers:
+        main(int(sys.argv[1]) if sys.argv[1:] else 100, workers)
