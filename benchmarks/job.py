@@ -1,8 +1,9 @@
 """A whole job
 
-`worksite harvest --auto --forward --thin 30%` on 1 ha of 900 stems of 20 cm, from a boundary in a GeoPackage, a stream in
-GeoJSON in degrees, and grids of rolling ground and of soil with a soft patch. GDAL and Shapely read what it wrote. The
-targets are the share of basal area to 3 points, and at most 8% of the staying trees damaged by the two machines together.
+`worksite harvest --auto --forward --thin 30%` on 1.1 ha of 900 stems of 20 cm, from a boundary in a GeoPackage, a stream
+in GeoJSON in degrees, and grids of rolling ground and of soil with a soft patch. GDAL and Shapely read what it wrote.
+The targets are the share of basal area to 3 points, and at most 8% of the staying trees damaged by the two machines
+together.
 
 Given a folder, it keeps the files there.
 """
@@ -21,8 +22,6 @@ import shapely
 from common import judged, table
 
 from jobs import BOUNDARY, STREAM, SWEREF, grid, placed, read, save
-
-TAKEN = ("felled", "jammed")
 
 
 def run(folder: Path) -> float:
@@ -51,7 +50,7 @@ def figures(out: Path, seconds: float) -> dict[str, str]:
         is_placed = system == f"EPSG:{SWEREF}" == ruts.crs.to_string()
     astray = shapely.STRtree(tracks).query_nearest(rutted[::50], return_distance=True)[1].max()
     is_free = ~shapely.intersects(placed(STREAM), places) & (trees["dbh_cm"] >= 8)
-    is_taken, areas = np.isin(trees["outcome"], TAKEN), trees["dbh_cm"] ** 2
+    is_taken, areas = trees["outcome"] == "felled", trees["dbh_cm"] ** 2
     share, staying = areas[is_taken].sum() / areas[is_free].sum(), np.count_nonzero(~is_taken & (trees["dbh_cm"] >= 8))
     damaged, trespass = (
         np.count_nonzero(trees["outcome"] == "damaged"),

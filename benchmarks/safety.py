@@ -1,9 +1,9 @@
 """Slopes and thinnings
 
-Whole jobs by the automatic operators. On rough ground, 30 trees each but for one run of all of `chablais.csv`, nothing may
-tip or stick, and at least 95% of the trees that stand on under 15° are to be taken. Every tenth harvest is also forwarded.
-A thinning is to remove what was asked, to 3 points, and damage at most 8% of the trees that stay. Output is to fall with
-slope, and be lower in a thinning than in a final felling of the same stems.
+Whole jobs by the automatic operators. On rough ground, 30 trees each but for one run of all of `chablais.csv`, nothing
+may tip or stick, and at least 95% of the trees that stand on under 15° are to be taken. Every tenth harvest is also
+forwarded. A thinning is to remove what was asked, to 3 points, and damage at most 8% of the trees that stay. Output is
+to fall with slope, and be lower in a thinning than in a final felling of the same stems.
 
 Given a number, it makes so many runs on rough ground in place of 100, and fewer of the others.
 """
