@@ -1,6 +1,6 @@
 """A whole job
 
-`worksite harvest --auto --forward --thin 30%` on 1.1 ha of 900 stems of 20 cm, from a boundary in a GeoPackage, a stream
+`worksite harvest --auto --forward --thin 30%` on 1 ha of 900 stems of 20 cm, from a boundary in a GeoPackage, a stream
 in GeoJSON in degrees, and grids of rolling ground and of soil with a soft patch. GDAL and Shapely read what it wrote.
 The targets are the share of basal area to 3 points, and at most 8% of the staying trees damaged by the two machines
 together.
