@@ -23,7 +23,7 @@ _NEAREST = 3.3  # m of reach
 _PATIENCE = 1.5  # s
 
 _PULL, _PULLING_TIME = 3.0, 8.0  # m and s, for the butt of a hung-up tree
-_NEAR = 0.5  # m
+_NEAR, _FEEDING_FROM = 0.5, 1.1  # m; the rest of the way from the second is gone while the first log is fed
 _HEADWAY = 0.1  # m
 _LIFTING_TIME = 0.7  # s to get the butt off its stump before moving it
 
@@ -126,7 +126,7 @@ class Processing:
         yield from wait(_LIFTING_TIME, lambda: boom.aim(over_stump, height, pace) < _NEAR)
         while self._head.carrying:
             left = boom.aim(place, self._work_height(tree, 0.0) + extra_height, pace)
-            if left < _NEAR or not patience.closing(left, _HEADWAY):
+            if left < _FEEDING_FROM or not patience.closing(left, _HEADWAY):
                 return
             yield
 
