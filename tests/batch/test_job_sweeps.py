@@ -91,3 +91,10 @@ def test_a_curve_goes_through_the_means_of_its_seeds():
 def test_a_wrong_plan_is_refused_before_any_run(text, words, tmp_path):
     with pytest.raises(InputError, match=words):
         plan_of(tmp_path, text)
+
+
+def test_curves_are_named_as_the_plan_has_them():
+    runs = [(stand, soil) for stand in (1, 2) for soil in (600.0, "firm")]
+    rows = [{"stand": stand, "soil": soil, "forwarder": "forwarder", "x": stand, "y": 1} for stand, soil in runs]
+    draw_curves(panel := Figure().subplots(), rows, ["stand", "soil", "forwarder"], "x", "y")
+    assert panel.get_legend_handles_labels()[1] == ["soil 600, with forwarder", "soil firm, with forwarder"]

@@ -38,10 +38,10 @@ class Shapes:
         """From the layer of that name, or else the only one of the first of some `kinds` that the file has."""
         shapes, crs, notes = read_shapes(path, layer, kinds)
         parts = shapely.get_parts(shapely.get_parts(shapes))
-        if not len(parts := parts[~shapely.is_empty(parts)]):
-            raise InputError(f"{path} has no shapes.")
         for feature in np.flatnonzero(shapely.is_missing(shapes))[:1] + 1:
             raise InputError(f"{path}: feature {feature} has no shape that can be read. Draw it again, or delete it.")
+        if not len(parts := parts[~shapely.is_empty(parts)]):
+            raise InputError(f"{path} has no shapes.")
         if len(points := points_of(parts)) > MAX_POINTS:
             raise InputError(f"{path} has over {MAX_POINTS:,} points. Clip it to the site.")
         if not (np.abs(points) < MAX_COORDINATE).all():
