@@ -94,7 +94,7 @@ _STYLES: dict[str, dict[str, Any]] = {
     "track": {"color": _TRACK, "linewidth": 1.3, "zorder": _Layer.LOGS_AND_TRACK},
     "start": {"s": 50, "c": "white", "ec": _TRACK, "lw": 1.6, "zorder": _Layer.ENDS},
     "end": {"s": 50, "c": _TRACK, "marker": "D", "ec": "white", "lw": 0.8, "zorder": _Layer.ENDS},
-    "legend": {"loc": "upper left", "bbox_to_anchor": (1.02, 1), "labelspacing": 1, "borderaxespad": 0},
+    "legend": {"loc": "upper left", "bbox_to_anchor": (1.02, 1), "labelspacing": 0.6, "borderaxespad": 0},
     "title": {"loc": "left", "fontsize": 15, "fontweight": "bold", "pad": 28},
     "detail": {"xycoords": "axes fraction", "textcoords": "offset points", "fontsize": 10},
     "overview's title": {"loc": "left", "fontsize": 9},
