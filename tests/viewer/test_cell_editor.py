@@ -112,3 +112,15 @@ def test_a_watched_program_shows_its_problem_and_gives_the_same_report(open_tab,
         assert finish(tab, process) == 1
         cycle = ws.check_program(tmp_path / "cell.toml", program).cycle_time_s
         assert math.isclose(float(process.stdout.readline().split()[2]), cycle)
+
+
+def test_a_watched_check_shows_its_result_and_leads_to_the_editor(open_tab, tmp_path):
+    cell(tmp_path, "[[programs]]\nsteps = [{ wait = 0.5 }]\n")
+    with command("program", "cell.toml", "--view", cwd=tmp_path) as (process, url):
+        tab = open_tab(url)
+        tab.wait("document.querySelector('#captions').textContent.includes('No problems')")
+        assert "Cycle time: 0.50 s" in tab.text("#captions")
+        tab.click("Edit the cell")
+        tab.click("Check program")
+        tab.wait("document.querySelector('#captions').textContent.startsWith('Cycle time: 0.50 s')")
+        assert finish(tab, process) == 0 and "No problems" in process.stdout.read()

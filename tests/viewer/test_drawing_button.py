@@ -20,8 +20,11 @@ def saved_ball(tab):
     root = ElementTree.parse(download.value.path()).getroot()
     outline = root.find("*[@id='ball']/*").get("d").replace("-", " -").replace("l", " ")[1:]
     points = np.cumsum(np.array(outline.split(), dtype=float).reshape(-1, 2), axis=0)
-    distance, fov = tab("[worksite.view.camera.position.length(), worksite.view.camera.fov]")
+    distance, fov = tab("[-worksite.view.camera.matrixWorldInverse.elements[14], worksite.view.camera.fov]")
     seen = np.tan(np.arcsin(1 / distance)) / np.tan(np.radians(fov / 2))
+    across = tab("worksite.view.camera.position.clone().setScalar(0).project(worksite.view.camera).x")
+    left, _, width, _ = map(float, root.get("viewBox").split())
+    assert (points[:, 0].min() + points[:, 0].max()) / 2 - left == pytest.approx(width * (1 + across) / 2, rel=0.03)
     return np.ptp(points[:, 1]) / float(root.get("viewBox").split()[3]), seen
 
 

@@ -16,7 +16,7 @@ const NAME_WORDS = 3; // of 32 random bits
 /** ms between repeats of whatever is held. The server lets go if it hears nothing for a second. */
 export const HEARTBEAT = 200;
 
-export type Command = "sit" | "pause" | "play" | "restart" | "finish";
+export type Command = "sit" | "pause" | "play" | "restart" | "finish" | "edit";
 
 /** While a run's files are written, and afterwards. If it is `open`, the driver may restart or finish. */
 export interface Ending {

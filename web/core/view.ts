@@ -64,11 +64,17 @@ export class View {
     return ray;
   }
 
-  /** `shift` moves the picture right and up, by these shares of its size, clear of the panels that cover it. */
-  setLens(fov: number, near: number, far: number, shift = [0, 0]): void {
-    const [width, height] = [innerWidth, innerHeight];
-    this.camera.setViewOffset(width, height, -shift[0] * width, shift[1] * height, width, height);
+  setLens(fov: number, near: number, far: number): void {
     Object.assign(this.camera, { fov, near, far }).updateProjectionMatrix();
+  }
+
+  /**
+   * Moves what is `distance` away right and up in the picture, by these shares of its size, clear of the panels.
+   * The camera steps aside and its lens stays centred, as that of a saved drawing is.
+   */
+  shift([right, up]: number[], distance: number): void {
+    const { camera } = this, height = 2 * distance * Math.tan(THREE.MathUtils.degToRad(camera.fov / 2));
+    camera.translateX(-right * height * camera.aspect).translateY(-up * height).updateMatrixWorld();
   }
 
   /** Cast shadows within a radius of a point. The map moves by whole texels, so that their edges do not crawl. */

@@ -48,6 +48,7 @@ const MACHINE_MIDDLE = [1.2, 0, 1] as const; // m, in the front frame
 const TOWARDS_HEAD = 0.3; // of the way from there, where the outside cameras look
 const ABOVE_GROUND = 0.5; // m
 const ABOVE_DISPLAY = [0, 0.06]; // of the picture
+const OVER_DISPLAY = 0.07; // rad, the same from the seat
 const JUMP = 6; // m: a subject that moves further at once has been put there, and is not chased
 
 function turnTowards(angle: number, target: number, share: number): number {
@@ -136,13 +137,13 @@ export class Cameras {
     const pitch = bunk && !seat.facesBunk ? ROAD_GAZE : MathUtils.clamp(follows * Math.asin(sight.z), lowest, highest);
     this.pitch += share * (pitch - this.pitch);
     const yaw = this.heading + orbit.bearing;
-    const rise = MathUtils.clamp(this.pitch - orbit.rise, -STEEPEST_LOOK, STEEPEST_LOOK);
+    const rise = MathUtils.clamp(this.pitch - OVER_DISPLAY - orbit.rise, -STEEPEST_LOOK, STEEPEST_LOOK);
     const gaze = new Vector3(Math.cos(yaw), Math.sin(yaw), Math.tan(rise)).applyQuaternion(front.rotation);
     if (bunk) eye.add(new Vector3(Math.cos(yaw), Math.sin(yaw), 0).applyQuaternion(front.rotation).setLength(LEANING));
     camera.position.copy(eye);
     camera.up.set(0, 0, 1).applyQuaternion(front.rotation);
     camera.lookAt(gaze.add(eye));
-    this.view.setLens(SETTINGS.cab.fov * (bunk ? WIDER : 1) * orbit.distance, NEAR, FAR, ABOVE_DISPLAY);
+    this.view.setLens(SETTINGS.cab.fov * (bunk ? WIDER : 1) * orbit.distance, NEAR, FAR);
     this.focus.copy(eye).addScaledVector(gaze.sub(eye).setZ(0).normalize(), GAZE_FOCUS);
   }
 
@@ -163,10 +164,13 @@ export class Cameras {
     this.heading = turnTowards(this.heading, this.headingFor(name), share);
     this.focus.copy(this.subject).add(orbit.shift);
     const eye = camera.position.copy(this.focus).addScaledVector(orbit.direction(this.heading), orbit.distance);
-    eye.z = Math.max(eye.z, this.ground.heightAt(eye.x, eye.y) + ABOVE_GROUND);
+    const rise = () => eye.z = Math.max(eye.z, this.ground.heightAt(eye.x, eye.y) + ABOVE_GROUND);
+    rise();
     camera.up.set(0, 0, 1);
     camera.lookAt(this.focus);
     const near = Math.max(NEAR_SHARE * orbit.distance, NEAR);
-    this.view.setLens(SETTINGS[name].fov, near, FAR + orbit.distance, ABOVE_DISPLAY);
+    this.view.setLens(SETTINGS[name].fov, near, FAR + orbit.distance);
+    this.view.shift(ABOVE_DISPLAY, orbit.distance);
+    rise();
   }
 }

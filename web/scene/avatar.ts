@@ -12,7 +12,7 @@ const RUN = ["ShiftLeft", "ShiftRight"];
 const HELD = [...AHEAD, ...BACK, ...LEFT, ...RIGHT, ...RUN];
 
 export class AvatarKeys {
-  readonly element = el("p#avatar");
+  readonly element = el("p.for-hands#avatar");
   private readonly held = new Set<string>();
   private chosen = 0;
 

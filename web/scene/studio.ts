@@ -35,7 +35,7 @@ const FRAMING = 3.9, SHADOWED = 1.8; // times the scene's radius: to the camera,
 function handsHint(scene: WorldScene): string {
   if ("items" in scene) return "Drag an object to slide it.";
   if (scene.touch?.mouse) return "Press on a surface to touch it, with Ctrl to grab; scroll meanwhile to press harder.";
-  return "Drag a body to pull it.";
+  return "Drag a body to pull it, or an arm to pose it.";
 }
 
 export class Studio implements Presentation {
@@ -68,9 +68,12 @@ export class Studio implements Presentation {
     this.sliders = new Sliders(scene, hands);
     this.overlays = new Overlays(page, this.solids);
     if (link && !this.editor) frame.tools.append(this.time);
-    const help = `Drag to turn, right-drag to pan, scroll to zoom.${hands ? ` ${handsHint(scene)}` : ""}`;
+    const help = [
+      "Drag to turn, right-drag to pan, scroll to zoom. ",
+      el("span.for-hands", hands ? handsHint(scene) : ""),
+    ];
     document.body.append(this.captionBox);
-    document.body.append(el("aside.panel#side", this.overlays.element, this.sliders.element, el("p.quiet", help)));
+    document.body.append(el("aside.panel#side", this.overlays.element, this.sliders.element, el("p.quiet", ...help)));
     if (hands && scene.avatars?.length) {
       this.overlays.element.before(new AvatarKeys(view, hands, scene.avatars).element);
     }
@@ -99,7 +102,8 @@ export class Studio implements Presentation {
       extent = orbit.distance + bounds.radius;
     camera.position.copy(focus).addScaledVector(orbit.direction(), orbit.distance);
     camera.lookAt(focus);
-    view.setLens(FOV, NEAR * orbit.distance, FAR * extent, [this.editor ? 0 : SIDE_PANEL / innerWidth, 0]);
+    view.setLens(FOV, NEAR * orbit.distance, FAR * extent);
+    view.shift([this.editor ? 0 : SIDE_PANEL / innerWidth, 0], orbit.distance);
     Object.assign(view.scene.fog ??= new THREE.Fog(BACKGROUND), { near: FOG_FROM * extent, far: FOG_TO * extent });
     view.aimSun(TOWARDS_SUN, bounds.center, SHADOWED * bounds.radius);
     this.lamp.position.copy(orbit.direction(LAMP_ASIDE));

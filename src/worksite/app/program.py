@@ -1,14 +1,15 @@
 """Checks a cell's programs."""
 
 import os
-from collections.abc import Sequence
+import time
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from worksite.app.world_setup import lasting, parts_for, people_of
 from worksite.cell.cell import Cell
 from worksite.cell.program import Program, load_program
 from worksite.cell.program_part import ProgramPart
-from worksite.cell.report import Report
+from worksite.cell.report import Report, heading
 from worksite.cell.run import AfterStep, CellRun
 from worksite.dynamics.world import World
 from worksite.errors import LONGEST_QUOTE, InputError
@@ -17,9 +18,9 @@ from worksite.recording.frames import Json
 from worksite.scene.scene import Scene
 from worksite.scene.scene_file import load_scene, read_scene
 from worksite.scene.world_simulation import WorldSimulation
-from worksite.units import MM_PER_M
 
 _OF_ONE_MODEL = ("q", "qd", "target", "speed", "torque", "xacro_args")
+_STRETCH = 50  # ticks between looks at the clock
 
 
 def check_program(cell: Scene | str | os.PathLike[str], *programs: Program) -> Report:
@@ -57,19 +58,15 @@ def world_after(scene: Scene, steps: int) -> World:
     return run.rig.world
 
 
-def report_lines(report: Report) -> list[str]:
-    several, count = len({step.robot for step in report.steps}) > 1, len(report.problems)
-    lines = [f"Cycle time: {report.cycle_time_s:.2f} s"]
-    if report.least_clearance_m is not None:
-        between = f"between {' and '.join(report.least_clearance_parts)} at {report.least_clearance_time_s:.2f} s"
-        lines.append(f"Least clearance: {MM_PER_M * report.least_clearance_m:.1f} mm, {between}")
-    if report.least_distance_m is not None:
-        moving = report.least_distance_moving_m
-        lines.append(f"Time lost to people: {report.time_lost_s:.2f} s")
-        lines.append(f"Least distance to a person: {report.least_distance_m:.2f} m")
-        lines[-1] += "" if moving is None else f", and {moving:.2f} m while moving"
-    lines.append(f"{count} problem{'s' * (count > 1)}:" if count else "No problems.")
-    return lines + [f"  {each.robot}: {each}" if several else f"  {each}" for each in report.problems]
+def progress_of(run: CellRun, period: float) -> Iterator[str]:
+    """Carries it out, and says how far it has got every `period` s of the clock."""
+    due = time.monotonic() + period
+    while not run.is_done:
+        run.advance(run.rig.ticks + _STRETCH)
+        if time.monotonic() > due and not run.is_done:
+            cues = [heading(cue.number, cue.rounds, cue.words) for each in run.performers if (cue := each.cue)]
+            yield f"Checking… {run.rig.ticks * run.rig.world.dt:.1f} s into the program: {'; '.join(cues)}"
+            due = time.monotonic() + period
 
 
 def program_setup(source: str, programs: Sequence[Path], robot: str | None, package_path: Sequence[Path]) -> Json:

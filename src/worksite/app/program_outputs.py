@@ -3,7 +3,8 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from worksite.app.program import load_setup, start_run, watched_check
+from worksite.app.cell_editor import edit_in
+from worksite.app.program import load_setup, progress_of, start_run, watched_check
 from worksite.app.storyboard import Storyboard
 from worksite.app.view import run_live
 from worksite.cell.program_part import ProgramPart
@@ -13,7 +14,10 @@ from worksite.files.atomic import check_writable, write_files
 from worksite.recording.frames import Json
 from worksite.scene.simulation import Run
 from worksite.scene.world_simulation import WorldSimulation
+from worksite.viewer.live import Live
 from worksite.viewer.server import Address
+
+_REPORT_EVERY = 3.0  # s
 
 
 def carry_out(
@@ -37,12 +41,22 @@ def carry_out(
         board.clear()
         return watched_check(scene, programs, board.shoot if storyboard else None)
 
+    def edit(live: Live) -> None:
+        edit_in(live, scene, setup["source"], [Path(folder) for folder in setup["package_path"]], say)
+
     if address:
-        run = run_live(begin, address, False, record, setup, say).part(ProgramPart).run
+        is_as_saved = not (programs or setup["robot"])  # The editor knows only the cell's own file.
+        run = (
+            run_live(begin, address, False, record, setup, say, edit=edit if is_as_saved else None)
+            .part(ProgramPart)
+            .run
+        )
     elif record:
         run = _recorded(begin(), record, setup, say).part(ProgramPart).run
     else:
         run = start_run(scene, programs, board.shoot if storyboard else None)
+    for line in progress_of(run, _REPORT_EVERY):
+        say(line)
     report, files = run.finish(), dict[Path, str | bytes]()
     if csv:
         files[csv] = report.as_csv()

@@ -86,9 +86,14 @@ def run_live(
     announce: Callable[[str], None],
     commands: tuple[str, ...] = ("pause", "restart", "finish"),
     is_over: Callable[[], bool] = lambda: False,
+    edit: Callable[[Live], None] | None = None,
 ) -> S:
-    """Returns the last simulation that was begun. A recorded run cannot be restarted, since one file holds one run."""
+    """Returns the last simulation that was begun. A recorded run cannot be restarted, since one file holds one run.
+
+    With `edit`, the driver can go on to that in the same page.
+    """
     with Server(address) as server:
+        commands += ("edit",) if edit else ()
         live = Live(server, tuple(name for name in commands if name != "restart" or not record))
         run = Run(simulation := begin())
         if record:
@@ -103,6 +108,8 @@ def run_live(
         run.close(run.simulation.ended or ("finished" if live.request else "interrupted"))
         if loop.run.failure:
             announce(loop.run.failure)
+        if edit and live.request == "edit":
+            edit(live)
         live.say_farewell("The viewer has closed.")
     return simulation
 

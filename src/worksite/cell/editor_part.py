@@ -1,7 +1,7 @@
 """The part that holds a cell still while a user moves things, jogs robots, teaches places and saves the file."""
 
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -9,6 +9,7 @@ from scipy.spatial.transform import Rotation
 
 from worksite.cell.cell import Cell, base_of, tip_of
 from worksite.cell.document import DIGITS, Document
+from worksite.cell.jogging import FULL_FREEDOM, jogged_q
 from worksite.cell.schema import FrameTable
 from worksite.cell.script import written
 from worksite.dynamics.body import Body
@@ -20,6 +21,7 @@ from worksite.model.tables import FREE
 from worksite.model.toml_tables import Name, Section, Triple
 from worksite.recording.frames import Json
 from worksite.scene.mouse_part import JointMove
+from worksite.scene.posing import joints_moving
 from worksite.scene.scene import Scene
 from worksite.scene.simulation_part import Index, SimulationPart
 from worksite.scene.world_simulation import WorldSimulation
@@ -70,10 +72,13 @@ class EditorPart(SimulationPart[Edit]):
         scene: Scene,
         cell: Cell,
         document: Document,
-        check: Callable[[Any], list[str]],
+        check: Callable[[Any], Iterable[list[str]]],
         reopen: Callable[[Any], object],
     ) -> None:
-        """Given a scene file's table, `check` gives lines about its programs, and `reopen` raises if it is unsound."""
+        """Given a scene file's table, `reopen` raises if it is unsound.
+
+        `check` gives lines about its programs after each short stretch of work: its progress, and last its result.
+        """
         super().__init__(Edit)
         self._cell, self._places, self._document, self._check = cell, cell.places, document, check
         self._reopen = reopen
@@ -85,6 +90,7 @@ class EditorPart(SimulationPart[Edit]):
         self._items: list[tuple[str, int, Body | Robot]] = [("machines", *each) for each in enumerate(self._robots)]
         self._items += [("bodies", *each) for each in enumerate(own)]
         self._said: list[str] = []
+        self._checking: Iterator[list[str]] = iter(())
         self._is_changed = False
         self._state = self._now()
         self._past, self._future = deque[_State](maxlen=_MOST_UNDONE), list[_State]()
@@ -115,7 +121,7 @@ class EditorPart(SimulationPart[Edit]):
             raise ValueError("there is no such thing")
 
     def obey(self, edit: Edit, paused: bool) -> None:
-        self._said = []
+        self._said, self._checking = [], iter(())
         try:
             self._change(edit)
             if edit.file:
@@ -127,6 +133,10 @@ class EditorPart(SimulationPart[Edit]):
             self._said = [str(error)]
 
     def after_tick(self) -> None:
+        try:
+            self._said = next(self._checking, self._said)
+        except WorksiteError as error:
+            self._said = [str(error)]
         if self._dragged is not None and self.simulation.time > self._moved_at + _GESTURE:
             self._dragged = None
             self.obey(Edit(), False)  # which keeps the draft
@@ -178,7 +188,7 @@ class EditorPart(SimulationPart[Edit]):
             self._document.save()
             self._said = [f"Saved {self._document.path}"]
         elif action == "check":
-            self._said = self._check(self._document.table)
+            self._checking = iter(self._check(self._document.table))
         elif action == "undo" and self._past:
             self._future.append(self._state)
             self._restore(self._past.pop())
@@ -203,7 +213,7 @@ class EditorPart(SimulationPart[Edit]):
             goal = self._tool(jog.robot)
             goal[:3, :3] = Rotation.from_rotvec(jog.turn).as_matrix() @ goal[:3, :3]
             goal[:3, 3] += jog.move
-            self._reach(jog.robot, goal, _LEAP)
+            self._reach(jog.robot, goal, is_jog=True)
         if edit.place:
             self._use_place(edit.place.robot, edit.place.name, edit.place.action)
 
@@ -211,10 +221,12 @@ class EditorPart(SimulationPart[Edit]):
         robot = self._robots[index]
         return base_of(robot) @ robot.machine.link_pose(robot.q, self._tips[index])
 
-    def _reach(self, index: int, goal: Array, leap: float) -> None:
-        robot = self._robots[index]
-        q = robot.machine.inverse_kinematics(np.linalg.inv(base_of(robot)) @ goal, self._tips[index], robot.q)
-        if np.abs(q - robot.q).max(initial=0.0) > leap:
+    def _reach(self, index: int, goal: Array, is_jog: bool = False) -> None:
+        robot, tip = self._robots[index], self._tips[index]
+        goal = np.linalg.inv(base_of(robot)) @ goal
+        is_short = is_jog and len(joints_moving(robot, tip)) < FULL_FREEDOM
+        q = jogged_q(robot, tip, goal) if is_short else robot.machine.inverse_kinematics(goal, tip, robot.q)
+        if is_jog and np.abs(q - robot.q).max(initial=0.0) > _LEAP:
             raise InputError("The tool cannot go on that way: a joint is at its limit, or the arm at a singularity")
         self._set_joints(index, q)
 
@@ -234,7 +246,7 @@ class EditorPart(SimulationPart[Edit]):
         if action == "go":
             places.check(name, robot.machine)
             q = places.joints(name, robot.machine, robot.q)
-            self._reach(index, places.frame(name, {}), np.inf) if q is None else self._set_joints(index, q)
+            self._reach(index, places.frame(name, {})) if q is None else self._set_joints(index, q)
             return
         if (action == "frame") != (name in places.frames):  # A frame comes or goes, and it hides a body of its name.
             self._require_childless(name)

@@ -1,6 +1,6 @@
 """The part that says what a cell's robots are doing, and what has gone wrong."""
 
-from worksite.cell.report import heading
+from worksite.cell.report import heading, report_lines
 from worksite.cell.run import CellRun
 from worksite.dynamics.robot import Robot
 from worksite.model.toml_tables import Section
@@ -15,6 +15,7 @@ class ProgramPart(SimulationPart[Section]):
         """Unless it `ends_run`, the rest of the world goes on after the programs."""
         super().__init__(Section)
         self.run, self._ends_run = run, ends_run
+        self._result: list[str] = []
 
     @property
     def holds_still(self) -> bool:
@@ -32,6 +33,9 @@ class ProgramPart(SimulationPart[Section]):
             pace = ", and the program was stopped" if run.is_done else pace
             doing = heading(cue.number, cue.rounds, cue.words) + pace if cue else "done"
             lines.append(f"{performer.job.robot.name}: {doing}")
+        if self.holds_still:
+            self._result = self._result or report_lines(run.report())
+            lines += self._result[: len(self._result) - len(run.problems)]
         return {"captions": lines, "problems": [str(each) for each in run.problems[-_NOTES:]]}
 
     def give_up(self, robot: Robot) -> None:

@@ -9,6 +9,7 @@ import numpy as np
 
 from worksite.files.cells import as_text
 from worksite.geometry.vectors import Array
+from worksite.units import MM_PER_M
 
 JSON_VERSION = 1
 _ROUNDING = 1e-9  # s
@@ -87,3 +88,18 @@ class Report:
         ends, numbers = np.array([(step.end_s, step.step) for step in self.steps if step.robot == robot]).T
         result: Array = numbers[np.minimum(np.searchsorted(ends, self.times - _ROUNDING), len(ends) - 1)]
         return result
+
+
+def report_lines(report: Report) -> list[str]:
+    several, count = len({step.robot for step in report.steps}) > 1, len(report.problems)
+    lines = [f"Cycle time: {report.cycle_time_s:.2f} s"]
+    if report.least_clearance_m is not None:
+        between = f"between {' and '.join(report.least_clearance_parts)} at {report.least_clearance_time_s:.2f} s"
+        lines.append(f"Least clearance: {MM_PER_M * report.least_clearance_m:.1f} mm, {between}")
+    if report.least_distance_m is not None:
+        moving = report.least_distance_moving_m
+        lines.append(f"Time lost to people: {report.time_lost_s:.2f} s")
+        lines.append(f"Least distance to a person: {report.least_distance_m:.2f} m")
+        lines[-1] += "" if moving is None else f", and {moving:.2f} m while moving"
+    lines.append(f"{count} problem{'s' * (count > 1)}:" if count else "No problems.")
+    return lines + [f"  {each.robot}: {each}" if several else f"  {each}" for each in report.problems]

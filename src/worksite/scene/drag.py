@@ -1,13 +1,15 @@
-"""The mouse's pull on a body: a critically damped spring, soft enough for the step."""
+"""The mouse's pull on a body: a critically damped spring, soft enough for the step. A driven arm is posed instead."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
 from worksite.dynamics.body import Body
+from worksite.dynamics.robot import Robot
 from worksite.geometry.checks import FURTHEST
-from worksite.geometry.vectors import Vec3, norm
-from worksite.model.tables import velocity_at
+from worksite.geometry.vectors import Array, Vec3, norm
+from worksite.model.tables import FREE, velocity_at
+from worksite.scene.posing import joints_moving, nearest_q
 
 _FREQUENCY = 25.0  # rad/s
 _MOST_PER_STEP = 0.25  # rad of that
@@ -20,6 +22,20 @@ class Drag:
     body: Body
     anchor: Vec3  # m, in its frame
     target: Vec3  # m
+
+    def pose_of(self, robot: Robot) -> dict[int, float] | None:
+        """By joint, what brings the anchor nearest to the target. None unless this robot's drives alone move it."""
+        link = next((name for name, body in robot.links.items() if body is self.body), None)
+        if link is None or any(each.joint.kind == FREE for each in robot.machine.links):
+            return None
+        joints, moving = [joint for joint, _ in robot.joints.values()], joints_moving(robot, link)
+        if not moving or any(joints[place].effort == 0 for place in moving):
+            return None
+        row, anchor = self.body.row, np.append(self.anchor, 1.0)
+        in_link = np.array(self.target - row.position) @ np.array(row.rotation)
+        goal: Array = robot.machine.link_pose(robot.q, link) @ np.append(in_link, 1.0)
+        q = nearest_q(robot, link, lambda pose: pose @ anchor - goal)
+        return {place: float(q[place]) for place in moving}
 
     def pull(self, dt: float) -> None:
         body = self.body

@@ -67,14 +67,22 @@ class MousePart(SimulationPart[_Request]):
     def obey(self, request: _Request, paused: bool) -> None:
         simulation = self.simulation
         if (move := request.joint) and (robot := self.robots[move.robot]) in simulation.world.robots:
-            for part in simulation.parts:
-                part.give_up(robot)
-            _move_joint(robot, move.joint, move.value, at_once=paused)
+            self._move(robot, {move.joint: move.value}, paused)
         if pull := request.drag:
             body = next((body for body, thing in simulation.things.items() if thing == pull.thing), None)
             self._drag = Drag(body, Vec3(*pull.anchor), Vec3(*pull.target)) if body else None
+            for robot in simulation.world.robots:
+                if self._drag and (pose := self._drag.pose_of(robot)):
+                    self._move(robot, pose, paused)
+                    self._drag = None
         if request.drop:
             self._drag = None
+
+    def _move(self, robot: Robot, values: dict[int, float], paused: bool) -> None:
+        for part in self.simulation.parts:
+            part.give_up(robot)
+        for place, value in values.items():
+            _move_joint(robot, place, value, at_once=paused)
 
     def before_tick(self, seconds: float) -> None:
         if self._drag:

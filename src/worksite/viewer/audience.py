@@ -57,11 +57,11 @@ class Client:
 class Audience:
     def __init__(self, commands: tuple[str, ...], on_news: Callable[[], None]) -> None:
         """`commands` are those that a driver is offered. `on_news` is called in the loop's thread."""
-        self.request: str | None = None  # "restart" or "finish", once a driver has asked
+        self.request: str | None = None  # "restart", "finish" or "edit", once a driver has asked
         self.clients: tuple[Client, ...] = ()  # replaced whole, because the loop's thread reads it
         self.drivers: dict[int, Client] = {}  # by seat, likewise
         self.on_request: Callable[[int, str], None] = lambda seat, name: setattr(self, "request", name)
-        self._commands, self._on_news = commands, on_news
+        self.commands, self._on_news = commands, on_news
         self._showing: _Showing | None = None
         self._heard_at: dict[int, float] = {}  # by seat
         self._awaits_driver = self._wants_pause = False
@@ -81,7 +81,7 @@ class Audience:
         self.request, self._ending = None, None
         self._awaits_driver, self._wants_pause = await_driver, paused and not await_driver
         loop = RealTime(run, self._publish)
-        hello = {"type": "hello", "scene": run.simulation.scene(), "commands": self._commands}
+        hello = {"type": "hello", "scene": run.simulation.scene(), "commands": self.commands}
         self._showing = _Showing(loop, to_json(hello).decode(), seats or {0: run.simulation}, bool(seats))
         self._set_pause()
         loop.show()
@@ -142,10 +142,10 @@ class Audience:
                 self._heard_at[client.seat] = time.monotonic()
                 if self._ending is None:
                     showing.loop.post(lambda: seat.take(request))
-            case Command(name="pause" | "play" as name) if self._drives(client) and "pause" in self._commands:
+            case Command(name="pause" | "play" as name) if self._drives(client) and "pause" in self.commands:
                 if self._showing and not self._held:
                     self._showing.loop.post(lambda: self._pause(name == "pause"))
-            case Command(name=name) if self._drives(client) and name in self._commands:
+            case Command(name=name) if self._drives(client) and name in self.commands:
                 self.on_request(client.seat, name)
         return False
 

@@ -32,7 +32,7 @@ class Input(_Message):
 
 class Command(_Message):
     type: Literal["command"]
-    name: Literal["sit", "pause", "play", "restart", "finish"]
+    name: Literal["sit", "pause", "play", "restart", "finish", "edit"]
 
 
 class Overlays(_Message):

@@ -36,8 +36,9 @@ def program(
     if storyboard is not None and storyboard.suffix.lower() != ".pdf":
         raise InputError(f"--storyboard: {storyboard} must end in .pdf")
 
-    from worksite.app.program import program_setup, report_lines
+    from worksite.app.program import program_setup
     from worksite.app.program_outputs import carry_out
+    from worksite.cell.report import report_lines
     from worksite.viewer.server import Address
 
     setup = program_setup(cell, programs or (), robot, package_path or ())

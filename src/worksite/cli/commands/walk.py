@@ -24,14 +24,14 @@ def walk(
     output: Annotated[
         Path | None, typer.Option("--output", "-o", metavar="FILE", help="Draw the tracks, as SVG, PNG or PDF.")
     ] = None,
-    view: Annotated[bool, typer.Option("--view", help="Watch it in the browser, and steer an avatar.")] = False,
+    view: Annotated[bool, typer.Option("--view", help="Watch it, and steer an avatar, as in yard.")] = False,
     host: Host = LOCAL,
     port: Port = 0,
     no_browser: NoBrowser = False,
 ) -> None:
     """Let people walk to their goals, and say when they arrived.
 
-    Built in are the scenes round-table, leaving-the-hut, round-the-door and chase.
+    Built in are the scenes round-table, leaving-the-hut, round-the-door, chase and yard.
     """
     from worksite.app import walk as walking
     from worksite.app.path import is_scene
