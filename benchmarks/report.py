@@ -22,6 +22,7 @@ SCRIPTS = (  # in the page's order
     *("beside_release", "saved_states", "endurance", "scale", "standing_trees", "start_and_memory"),
     *(
         "cab",
+        "page_load",
         "classroom",
         "recording",
         "cut",

@@ -18,7 +18,7 @@ CHROMIUM = os.environ.get("WORKSITE_CHROMIUM") or next(filter(None, map(shutil.w
 _FLAGS = ["--enable-unsafe-swiftshader", "--disable-quic", "--disable-background-networking", "--no-proxy-server"]
 
 # Without a graphics card a picture takes both cores. The page runs as ever, but draws one frame in every two seconds.
-_DRAW_SELDOM = """
+DRAW_SELDOM = """
 let page, drawnAt = -Infinity;
 Object.defineProperty(globalThis, "worksite", {
   get: () => page,
@@ -29,6 +29,17 @@ Object.defineProperty(globalThis, "worksite", {
   },
 });
 """
+
+CRANE = {"slew_left": "a", "slew_right": "d", "reach": "w", "pull_in": "s", "turn_left": "j", "turn_right": "l"}
+HELD = {
+    **{step: [key] for step, key in CRANE.items()},
+    **{"raise": ["i"], "lift_stem": ["i"], "lower": ["k"], "fell": ["Space"], "cut": ["Space"]},
+    **{"make_room": ["w"], "feed_back": ["z"]},
+    **{"drive": ["ArrowUp"], "reverse": ["ArrowDown"]},
+    **{"steer_left": ["ArrowUp", "ArrowLeft"], "steer_right": ["ArrowUp", "ArrowRight"]},
+}
+PRESSED = {"grip": "g", "open": "g", "tilt_down": "t", "tilt_up": "t", "feed": "f"}
+SLOWLY = {*CRANE, "lower", "raise"}
 
 
 @contextmanager
@@ -58,7 +69,7 @@ class Tab:
         self.page.on("pageerror", lambda error: self.errors.append(str(error)))
         self.page.on("console", lambda line: line.type == "error" and self.errors.append(line.text))
         self.page.on("request", lambda request: self.requests.append(request.url))
-        self.page.add_init_script(_DRAW_SELDOM + script)
+        self.page.add_init_script(DRAW_SELDOM + script)
         self.keys = self.page.keyboard
         self.page.goto(url)
         self.wait_for_picture()
@@ -93,3 +104,22 @@ def command(*arguments, cwd):
             yield process, found[1]
         finally:
             process.kill()
+
+
+def follow_hints(tab, done, seconds=150):
+    """Reads the page and presses keys, and nothing else. Returns the hints that it was given."""
+    steps, held, deadline = [None], [], time.monotonic() + seconds
+    while not done():
+        assert time.monotonic() < deadline, steps
+        if (step := tab("document.querySelector('#hint').dataset.step")) != steps[-1]:
+            steps.append(step)
+            for key in reversed(held):
+                tab.keys.up(key)
+            for key in (held := [*["Shift"] * (step in SLOWLY), *HELD.get(step, ())]):
+                tab.keys.down(key)
+            if step in PRESSED:
+                tab.keys.press(PRESSED[step])
+        time.sleep(0.03)
+    for key in reversed(held):
+        tab.keys.up(key)
+    return steps

@@ -26,6 +26,8 @@ LEVERS = {
     "steer_right": {"drive": 1, "steer": -1},
     "turn_left": {"rotator": 1},
     "turn_right": {"rotator": -1},
+    "aim_left": {"rotator": 1},
+    "aim_right": {"rotator": -1},
     "slew_left": {"slew": 1},
     "slew_right": {"slew": -1},
     "reach": {"reach": 1},
@@ -34,6 +36,9 @@ LEVERS = {
     "lift_stem": {"lift": 1},
     "lower": {"lift": -1},
     "fell": {"saw": 1},
+    "feed_back": {"feed": -1},
+    "cut_short": {"saw": 1},
+    "make_room": {"reach": 1},
     "cut": {"saw": 1},
 }
 PRESSES = {
@@ -89,6 +94,7 @@ class Cab:
         for _ in range(round(seconds / 0.3)):
             advice = self.status["advice"]
             pace = 0.8 if advice in ("drive", "reverse", "steer_left", "steer_right") else 0.25
+            pace = 0.15 if self.status.get("gently") else pace
             self.send(levers={name: pace * way for name, way in LEVERS.get(advice, {}).items()})
             self.send(press=PRESSES.get(advice))
             if self.go(0.3, until):

@@ -4,48 +4,19 @@ import csv
 import json
 import subprocess
 import sys
-import time
 
 import pytest
 
-from browser_rig import command, pads
+from browser_rig import command, follow_hints, pads
 from cab_rig import PATIENCE, Cab, served, until
 from worksite.forest.tract import load_tract
 
 MARKUP = "<img src=x onerror=window.hacked=1>&amp;"
-CRANE = {"slew_left": "a", "slew_right": "d", "reach": "w", "pull_in": "s", "turn_left": "j", "turn_right": "l"}
-HELD = {
-    **{step: [key] for step, key in CRANE.items()},
-    **{"raise": ["i"], "lift_stem": ["i"], "lower": ["k"], "fell": ["Space"], "cut": ["Space"]},
-    **{"drive": ["ArrowUp"], "reverse": ["ArrowDown"]},
-    **{"steer_left": ["ArrowUp", "ArrowLeft"], "steer_right": ["ArrowUp", "ArrowRight"]},
-}
-PRESSED = {"grip": "g", "open": "g", "tilt_down": "t", "tilt_up": "t", "feed": "f"}
-SLOWLY = {*CRANE, "lower", "raise"}
 
 
 def sit_down(tab):
     tab.click("Start driving")
     return tab
-
-
-def follow_hints(tab, done, seconds=150):
-    """Reads the page and presses keys, and nothing else. Returns the hints that it was given."""
-    steps, held, deadline = [None], [], time.monotonic() + seconds
-    while not done():
-        assert time.monotonic() < deadline, steps
-        if (step := tab("document.querySelector('#hint').dataset.step")) != steps[-1]:
-            steps.append(step)
-            for key in held:
-                tab.keys.up(key)
-            for key in (held := [*["Shift"] * (step in SLOWLY), *HELD.get(step, ())]):
-                tab.keys.down(key)
-            if step in PRESSED:
-                tab.keys.press(PRESSED[step])
-        time.sleep(0.03)
-    for key in held:
-        tab.keys.up(key)
-    return steps
 
 
 def test_a_first_tree_by_keys_alone_and_then_its_replay(open_tab, tmp_path):

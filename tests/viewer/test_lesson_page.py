@@ -30,6 +30,7 @@ def test_the_cab_shows_the_goal_and_then_the_verdict(open_tab, tmp_path):
         assert tab.text("#lesson h2") == "<b>Mine</b>" and tab.text("#verdict") == "" and not tab("window.hacked")
         tab.page.wait_for_timeout(1000)
         tab.keys.press("o")
+        tab.keys.press("Enter")
         tab.wait("document.querySelector('#verdict').textContent.startsWith('Passed.')")
         assert "does not count as your own pass" in tab.text("#verdict")
         tab.click("Finish")

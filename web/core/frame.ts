@@ -34,6 +34,7 @@ export class PageFrame {
       this.ending = new EndingPanel(link);
       this.buttons.set("sit", button("Take the controls", () => link.command("sit")))
         .set("pause", button("Pause", () => link.togglePause()))
+        .set("edit", button("Edit the cell", () => link.command("edit"), "Leave this check for the editor"))
         .set("restart", this.confirmed("Restart", () => link.command("restart")))
         .set("finish", this.confirmed("Finish", () => link.command("finish")));
     }
@@ -44,6 +45,17 @@ export class PageFrame {
     );
     this.notice.role = this.why.role = "status";
     document.body.append(bar, this.notice, this.why, this.curtain);
+  }
+
+  /** A presentation may give them a place among its own panels. */
+  get notices(): HTMLElement[] {
+    return [this.notice, this.why];
+  }
+
+  /** As its button does, so it must be asked for twice. */
+  finish(): void {
+    const made = this.buttons.get("finish");
+    if (made && !made.hidden) made.click();
   }
 
   say(text: string): void {
@@ -62,6 +74,7 @@ export class PageFrame {
     }
     this.buttons.get("pause")!.disabled = state.held;
     for (const panel of document.querySelectorAll<HTMLElement>(".for-driver")) panel.inert = !driving;
+    for (const words of document.querySelectorAll<HTMLElement>(".for-hands")) words.hidden = !driving;
     setText(this.buttons.get("pause")!, state.paused ? "Play" : "Pause");
     this.buttons.get("pause")!.classList.toggle("on", state.paused);
     const isOver = this.ending!.update();

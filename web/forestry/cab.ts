@@ -6,6 +6,7 @@ import type { Page, Presentation } from "../core/presentation.ts";
 import type { RunEvent } from "../core/wire.ts";
 import { CAMERAS, Cameras } from "./cameras.ts";
 import { Bindings } from "./controls/bindings.ts";
+import { Handover } from "./controls/handover.ts";
 import { Hands } from "./controls/hands.ts";
 import { Help, helpedSetting } from "./controls/help.ts";
 import { Rumble } from "./controls/rumble.ts";
@@ -15,6 +16,7 @@ import { Footprint } from "./display/footprint.ts";
 import { Hints } from "./display/hints.ts";
 import { Legend } from "./display/legend.ts";
 import { Lesson } from "./display/lesson.ts";
+import { LogList } from "./display/log_list.ts";
 import { Marker } from "./display/marker.ts";
 import { Minimap } from "./display/minimap.ts";
 import { Signs } from "./display/signs.ts";
@@ -41,9 +43,12 @@ export class Cab implements Presentation {
   private readonly bindings: Bindings;
   private readonly sound = new Sound();
   private readonly rumble = new Rumble();
+  private readonly handover = new Handover();
+  /** Panels are stacked in columns, so that none can cover another. */
+  private readonly columns = { left: el("div"), middle: el("div"), right: el("div") };
   private readonly hints: Hints;
-  private readonly elsewhere = new Elsewhere();
-  private readonly activity = document.body.appendChild(el("span.badge#activity"));
+  private readonly elsewhere = new Elsewhere(this.columns.middle);
+  private readonly activity = this.columns.left.appendChild(el("span.badge#activity"));
   private readonly buttons = new Map<string, HTMLButtonElement>();
   private readonly landscape: Landscape;
   readonly fleet: Fleet;
@@ -54,6 +59,7 @@ export class Cab implements Presentation {
   private readonly footprint: Footprint;
   private readonly logMarks: LogMarks;
   private readonly legend: Legend;
+  private readonly logList: LogList;
   private readonly plan: StemPlan;
   private readonly lesson?: Lesson;
   private readonly signs?: Signs;
@@ -65,25 +71,29 @@ export class Cab implements Presentation {
 
   constructor(private readonly page: Page, whole: HarvestScene) {
     const seat = whole.others?.[page.seat - 1] ? page.seat : 0;
-    const scene = this.scene = seat ? { ...whole, bunk: undefined, ...whole.others![seat - 1] } : whole;
+    const scene = this.scene = seat ? { ...whole, bunk: undefined, saw: undefined, ...whole.others![seat - 1] } : whole;
     const { view, stage, link } = page, drivable = !!link && !scene.unattended;
     const marks = marksOf(scene.products);
     this.bindings = new Bindings(!!scene.bunk);
     this.welcomed = recall(helpedSetting(scene), false);
-    this.hints = new Hints(scene);
+    const { left, middle, right } = this.columns, below = el("div.below");
+    document.body.append(el("div#displays", left, middle, right, below));
+    this.hints = new Hints(middle, scene);
     this.landscape = new Landscape(view, scene);
     this.fleet = new Fleet(view, whole, this.landscape.reflections, seat);
     this.cameras = new Cameras(view, this.fleet, this.landscape.ground, drivable ? "cab" : "chase");
-    this.dashboard = new Dashboard(scene, marks);
-    this.plan = new StemPlan(marks);
-    this.legend = new Legend(marks);
+    this.plan = new StemPlan(below, marks);
+    this.dashboard = new Dashboard(below, middle, scene, marks);
+    middle.append(...page.frame.notices);
     this.logMarks = new LogMarks(view.scene, scene, marks);
     this.footprint = new Footprint(view.scene, this.landscape.ground);
     if (scene.landing) view.scene.add(new Roadside(scene.landing, marks, this.landscape.ground).group);
     if (scene.plan) view.scene.add(new MarkedOut(scene.plan, this.landscape.ground).group);
-    this.minimap = new Minimap(this.fleet, marks, scene.landing, scene.plan);
+    this.minimap = new Minimap(right, this.fleet, marks, scene.landing, scene.plan);
+    this.legend = new Legend(right, marks);
+    this.logList = new LogList(right, marks);
     this.marker = new Marker(view.scene, this.landscape.ground);
-    this.lesson = scene.exercise && new Lesson(scene.exercise);
+    this.lesson = scene.exercise && new Lesson(left, scene.exercise);
     this.signs = scene.marks && new Signs(view.scene, this.landscape.ground, scene.marks);
     this.hands = new Hands(this.bindings, link, (action) => this.press(action));
     this.help = drivable ? new Help(this.bindings, this.hands, scene) : null;
@@ -104,7 +114,8 @@ export class Cab implements Presentation {
     this.addButtons(drivable);
     addEventListener("keydown", ({ code, ctrlKey, altKey, metaKey }) => {
       const camera = code.startsWith("Digit") && CAMERAS[Number(code.slice("Digit".length)) - 1];
-      if (camera && !ctrlKey && !altKey && !metaKey && !this.bindings.actionOf(code)) this.cameras.choose(camera);
+      const isTaken = ctrlKey || altKey || metaKey || this.hands.suspended || this.bindings.actionOf(code);
+      if (camera && !isTaken) this.cameras.choose(camera);
     });
   }
 
@@ -121,15 +132,16 @@ export class Cab implements Presentation {
     fleet.update(all, seconds, Math.abs(stage.time - this.time), this.cameras.name === "cab");
     this.time = stage.time;
     this.marker.update(target, head);
-    this.signs?.update(own, stage.actors, stage.actors.get(own.target ?? -1), head);
+    this.signs?.update(own, stage.actors, stage.actors.get(own.target ?? -1), head, fleet.own.link("pillar"));
     const aim = driving && this.hinting ? own.aim : undefined;
     this.footprint.update(fleet.own, own, driving && !own.operator, aim);
     this.minimap.update(target, aim, this.signs);
     this.legend.update(this.logMarks.counts, status.bunk);
+    this.logList.update(status);
     this.plan.update(status);
     this.lesson?.update(own, driving);
     const felled = fleet.machines.reduce((sum, each) => sum + (each.statusIn(all).production.trees ?? 0), 0);
-    this.dashboard.update(status, stage.time, felled, fleet.followed.bunk);
+    this.dashboard.update(status, stage.time, felled, fleet.followed.bunk, this.sawHeight());
     this.playSounds(all, driving, running);
     const step = !running ? "paused" : own.operator ? "operator" : this.hinting ? own.advice : undefined;
     const nameOf = (action: string) => this.nameOf(action);
@@ -138,6 +150,12 @@ export class Cab implements Presentation {
     if (driving && !this.welcomed) this.help!.toggle(this.welcomed = true);
     this.help?.update();
     this.showButtons(all, driving);
+  }
+
+  /** m over the ground under it, for the machine that is followed. */
+  private sawHeight(): number | undefined {
+    const saw = this.fleet.followed.saw();
+    return saw && saw.z - this.landscape.ground.heightAt(saw.x, saw.y);
   }
 
   /** A driver hears their own alarm, and feels their own machine, whichever they follow. */
@@ -159,7 +177,12 @@ export class Cab implements Presentation {
 
   private press(action: string): void {
     const { link, player } = this.page;
-    if (action === "camera") this.cameras.next();
+    const isConfirming = this.handover.isAsking && action === "finish";
+    this.handover.drop();
+    if (isConfirming) this.handOver();
+    else if (action === "finish") this.page.frame.finish();
+    else if (action === "operator" && link?.driving) this.askToHandOver();
+    else if (action === "camera") this.cameras.next();
     else if (action === "follow") this.followNext();
     else if (action === "pause") link ? link.togglePause() : player!.toggle();
     else if (action === "mute") this.sound.toggle();
@@ -167,6 +190,18 @@ export class Cab implements Presentation {
     else if (action === "help") this.help?.toggle();
     else if (link?.driving) link.input({ press: action });
     else link?.onRefused();
+  }
+
+  private askToHandOver(): void {
+    const own = this.fleet.own.statusIn(this.page.stage.status as Status);
+    const question = this.handover.ask(own, `${this.bindings.keyName("finish")}, or click Auto,`);
+    question ? this.page.frame.say(question) : this.handOver();
+  }
+
+  private handOver(): void {
+    this.handover.drop();
+    this.page.frame.say("");
+    this.page.link!.input({ press: "operator" });
   }
 
   private followNext(): void {
@@ -187,8 +222,10 @@ export class Cab implements Presentation {
       return made;
     });
     const labels = { mute: "Sound", ...drivable ? { operator: "Auto", hints: "Hints", help: "Help" } : {} };
+    const click = (action: string) =>
+      action === "operator" && this.handover.isAsking ? this.handOver() : this.press(action);
     const others = Object.entries(labels).map(([action, label]) =>
-      this.buttons.set(action, button(label, () => this.press(action))).get(action)!
+      this.buttons.set(action, button(label, () => click(action))).get(action)!
     );
     if (this.fleet.isSeveral) {
       const made = button("", () => this.followNext(), `Follow the next machine (${this.bindings.keyName("follow")})`);
@@ -203,6 +240,7 @@ export class Cab implements Presentation {
     const on = { [this.cameras.name]: true, mute: !this.sound.muted, hints: this.hinting, operator: !!own.operator };
     for (const [name, made] of this.buttons) {
       made.classList.toggle("on", !!on[name]);
+      made.disabled = name === "operator" && !!this.page.link?.state.paused;
       made.hidden = ["operator", "hints", "help"].includes(name) && !driving;
     }
     const { followed, machines, isSeveral } = this.fleet, { operator } = followed.statusIn(all);

@@ -13,6 +13,8 @@ export interface MachineScene {
   roles: Record<Role, string>;
   built_in: boolean;
   reach: number;
+  /** In the head's frame: x of the face that a stem lies against, and z of the saw. */
+  saw?: [number, number];
   /** Only a forwarder has one. Its `head` is the grapple. */
   bunk?: Bunk;
 }
@@ -82,6 +84,8 @@ export interface ExerciseScene {
 }
 
 export type PlannedLog = [cm: number, product: string, value: number, number?: number];
+
+export type CutLog = [cm: number, topMm: number, volume: number, product: number];
 
 /** The stem between two heights. `base` is its diameter at the ground. */
 export interface Wood {
@@ -186,7 +190,7 @@ export interface Status extends Partial<HaulStatus> {
   head?: HeadStatus;
   /** A machine without hydraulics has none. */
   engine?: EngineStatus;
-  production: Timber & { trees?: number; loads?: number };
+  production: Timber & { trees?: number; loads?: number; last?: CutLog[] };
   /** Seconds of work, and its pace, as in the report. The first recordings have neither. */
   clock?: number;
   m3_per_hour?: number;

@@ -141,9 +141,9 @@ class Seat(BareSeat):
 
     @property
     def ended(self) -> str | None:
-        """ "tipped" or "bogged" if the machine has; "finished" or "stuck" once its operator has stopped; else None."""
+        """ "tipped", "bogged" or "struck" after an accident; "finished" or "stuck" once its operator has stopped."""
         self._require_living()
-        return self.machine.accident or (self.driver.ended if self.driver else self._outcome)
+        return self.accident or (self.driver.ended if self.driver else self._outcome)
 
     @property
     def skipped(self) -> tuple[Skipped, ...]:

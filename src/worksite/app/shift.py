@@ -13,7 +13,7 @@ from worksite.site.timber_places import LANDING
 
 
 class Shift:
-    """An unattended one ends when its programs stop, or after `seconds`. Any ends when a machine tips or bogs."""
+    """An unattended one ends when its programs stop, or after `seconds`. Any ends with an accident."""
 
     def __init__(self, site: Site, is_unattended: bool, seconds: float | None = None) -> None:
         self._site, self._seats, self.is_unattended = site, site.seats, is_unattended
@@ -79,7 +79,7 @@ class Shift:
     def look(self) -> None:
         """After steps."""
         for seat in self._seats:
-            if not self.failure and (accident := seat.machine.accident):
+            if not self.failure and (accident := seat.accident):
                 self.fail(accident)
 
     def fail(self, ended: str) -> None:

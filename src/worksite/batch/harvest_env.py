@@ -64,7 +64,7 @@ class HarvestEnv(environments.MachineEnv[Observation]):
             self.site.step(STEPS_PER_ACTION)
         except SimulationError:
             ended = "diverged"
-        ended = ended or seat.machine.accident or ("finished" if seat.scorer.is_cleared else None)
+        ended = ended or seat.accident or ("finished" if seat.scorer.is_cleared else None)
         self._actions += 1
         cut = map(forest.stem, range(stems, len(woods.stems)) if held and held.has_crown else ())  # A log counts once.
         felled = [forest.trees[woods.felled[place]] for place in range(fellings, len(woods.felled))]

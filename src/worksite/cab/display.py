@@ -9,6 +9,7 @@ from worksite.cab.hauling.coach import HaulCoach
 from worksite.cab.lesson import Lesson
 from worksite.cab.levers import ForwarderLevers, HarvesterLevers, Levers
 from worksite.cab.looks import Looks
+from worksite.cab.waypoint_coach import WaypointCoach
 from worksite.recording.frames import Json
 from worksite.scoring.hauling import HaulScorer
 from worksite.scoring.scorer import Scorer
@@ -26,7 +27,7 @@ class Display:
         self, site: BareSite[Any], seat: BareSeat, scorer: Scorer | HaulScorer, marking: Marking | None
     ) -> None:
         self._site, self._seat, self._gauges = site, seat, Gauges(seat.machine, scorer)
-        self.lesson = Lesson(site, seat, scorer, marking)
+        self.lesson, self._waypoint_coach = Lesson(site, seat, scorer, marking), WaypointCoach(seat)
 
     def machine(self) -> dict[str, Json]:
         machine, spec = self._seat.machine, self._seat.machine.spec
@@ -64,7 +65,7 @@ class HarvesterDisplay(Display):
     def machine(self) -> dict[str, Json]:
         shown, spec = super().machine(), self._seat.machine.spec
         shown["roles"]["head"] = spec.roles.link_of(spec.tool.tilt).name
-        return shown
+        return shown | {"saw": (self._head.figures.face, self._head.figures.saw_height)}
 
     def read(self, ended: str | None, levers: Levers | None) -> dict[str, Json]:
         assert isinstance(levers, HarvesterLevers | None)
@@ -81,9 +82,9 @@ class HarvesterDisplay(Display):
         if is_anyone_in_danger:
             return {"advice": "stop_feed" if levers.feeding else "stop"}
         if not self._seat.waypoints.is_done:
-            return {}
-        step, tree = self._coach.advise(self._seat.controls, length)
-        return {"advice": step, "target": None if tree is None else self._looks.thing_of(tree)}
+            return self._waypoint_coach.advise()
+        step, tree, gently = self._coach.advise(self._seat.controls, length)
+        return {"advice": step, "target": None if tree is None else self._looks.thing_of(tree), "gently": gently}
 
 
 class ForwarderDisplay(Display):
@@ -107,7 +108,7 @@ class ForwarderDisplay(Display):
 
     def _advice(self, levers: ForwarderLevers) -> dict[str, Json]:
         if not self._seat.waypoints.is_done:
-            return {}
+            return self._waypoint_coach.advise(levers.faces_bunk)
         step, aim, gently = self._coach.advise(self._seat.controls, levers.faces_bunk)
         if aim is None:
             return {"advice": step}

@@ -9,6 +9,10 @@ from worksite.machines.vehicle import Vehicle
 from worksite.model.tables import NONE
 from worksite.recording.frames import Json
 from worksite.scoring.scorer import Scorer
+from worksite.units import CM_PER_M, MM_PER_M
+
+_LISTED = 6  # logs
+_LOG_DECIMALS = 3  # of a m³
 
 
 class HeadDials(Row):
@@ -74,5 +78,18 @@ class HeadGauges:
                 "trees": sum(work.felled_it for work in works),
                 "logs": sum(len(scorer.yield_of(work.tree).length_errors) for work in works),
                 "volume": round(scorer.volume, VOLUME_DECIMALS),
+                "last": self._last_logs(),
             }
         return self._production
+
+    def _last_logs(self) -> list[Json]:
+        """The newest first, each with its cm, the mm at its top, its m³ and its mark."""
+        forest, found = self._scorer.forest, []
+        marks = {each.product and each.product.key: k for k, each in enumerate(forest.tally.assortments)}
+        for tree in (forest.trees[work.tree] for work in self._scorer.works[-_LISTED:]):
+            for piece, log in zip(forest.pricing.priced(tree), map(forest.stem, tree.pieces), strict=True):
+                if log.is_log and log.row.cut_by == self._head.row.machine:
+                    sizes = round(CM_PER_M * log.length), round(MM_PER_M * log.form.taper.diameter(log.row.top))
+                    mark = marks[piece.product and piece.product.key]
+                    found.append((log.number, (*sizes, round(log.volume, _LOG_DECIMALS), mark)))
+        return [row for _, row in sorted(found, reverse=True)[:_LISTED]]

@@ -3,6 +3,7 @@
 ACCIDENTS = {
     "tipped": "The machine tipped over",
     "bogged": "The machine bogged down in soft ground",
+    "struck": "A worker was struck",
     "diverged": "The simulation diverged",
 }
 FAILURES = ACCIDENTS | {"stuck": "The machine got stuck"}

@@ -75,6 +75,7 @@ class BareSeat(Plugin):
         self.controls: Controls = machine.neutral  # replaced, and never changed
         self._memory: Memory | None = None  # from which a copy's driver takes over
         self.driver_kind, self.row = PERSON, SeatRow()
+        self.has_struck = False  # a worker, with its machine or with wood
         self._engine, self._asked_at = machine.assembly.engine, -1
 
     @cached_property
@@ -86,6 +87,11 @@ class BareSeat(Plugin):
         """A driver's tasks cannot be copied, so it takes over from itself, as after a restore."""
         own = {name: held for name, held in vars(self).items() if name != "driver"}
         return own | {"_memory": self.driver and self.driver.memory(), "_asked_at": -1}
+
+    @property
+    def accident(self) -> str | None:
+        """A key of ACCIDENTS, from when it has had one."""
+        return "struck" if self.has_struck else self.machine.accident
 
     @property
     def is_working(self) -> bool:
@@ -123,10 +129,10 @@ class BareSeat(Plugin):
             self.row.has_ended = self.driver.ended is not None
 
     def save(self) -> Any:
-        return self.controls, self.driver_kind, bytes(self.row), self.driver and self.driver.memory()
+        return self.controls, self.driver_kind, bytes(self.row), self.has_struck, self.driver and self.driver.memory()
 
     def restore(self, saved: Any) -> None:
-        self.controls, kind, row, memory = saved
+        self.controls, kind, row, self.has_struck, memory = saved
         self.row.set_bytes(row)
         self.machine.find_links()
         self.driver, self.driver_kind, self._asked_at = memory and memory.driver_for(self), kind, -1

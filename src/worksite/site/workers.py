@@ -30,8 +30,10 @@ from worksite.people.section import Lump, lumps_of
 from worksite.people.surroundings import Surroundings
 from worksite.people.tables import ABSENT
 from worksite.site.seat import BareSeat
+from worksite.site.strikes import link_strikes, mover_of, stem_strikes
 
 _STEPS_EACH = 2
+_STEPS_PER_WATCH = 4  # for anything that strikes them
 _CORRIDOR = 12.0  # m each side of a route, to which a worker keeps
 _NOTICED = 10.0  # m within which a worker heeds machines and timber
 _NEAR_ENOUGH = 1.0  # m from a point of the route
@@ -91,6 +93,11 @@ class Workers(Plugin):
     def update(self) -> None:
         for party in (party for party in self._parties if not party.is_done):
             party.step()
+        if self._engine.steps % _STEPS_PER_WATCH == 0:
+            for person in (person for person in self._persons if person.task and person.agent.mode != ABSENT):
+                if seat := self._striker_of(person.agent.position):
+                    seat.has_struck, person.task = True, None
+                    person.stand()
         self.period = 0 if all(party.is_done for party in self._parties) else 1
 
     def bodies(self) -> Iterable[int]:
@@ -124,6 +131,28 @@ class Workers(Plugin):
     def _seats(self) -> list[BareSeat]:
         return [plugin for plugin in self._engine.plugins if isinstance(plugin, BareSeat)]
 
+    def _striker_of(self, place: Vec3) -> BareSeat | None:
+        """Only within a machine's own reach, or a felled tree's, is anything looked at."""
+        seats, bodies = self._seats(), self._engine.bodies
+        feet = Vec3(place.x, place.y, float(self._forest.terrain.height_at(place.x, place.y)))
+        near = [s for s in seats if span(s.machine.pillar.position - feet) < s.machine.dimensions.full_reach + _NOTICED]
+        for seat in near:
+            if any(link_strikes(bodies[body], lumps, feet) for body, lumps in self._links_of(seat.machine, {})):
+                return seat
+        for stem in self._forest.loose_stems() if seats else ():
+            if span(stem.body.centre - feet) < stem.length + _NOTICED and stem_strikes(stem, bodies, feet):
+                number = mover_of(stem, [seat.machine for seat in seats])
+                return next(seat for seat in seats if seat.machine.number == number)
+        return None
+
+    def _links_of(self, machine: Vehicle, known: dict[tuple[float, ...], list[Lump]]) -> list[tuple[int, list[Lump]]]:
+        found = []
+        for link in (link for link in machine.spec.machine.links if link.parts):
+            key = (body := machine.assembly.link(link.name).body,)
+            self._lumps[key] = self._lumps.get(key) or known.get(key) or lumps_of(link.parts, True)
+            found.append((body, self._lumps[key]))
+        return found
+
     def _add_link(self, name: str, parts: tuple[Part, ...]) -> int:
         body = add_phantom(self._engine)
         self._figures[body] = Figure(name, body, parts)
@@ -149,10 +178,8 @@ class Workers(Plugin):
             return any(span(centre - place) < _NOTICED + size for place in places)
 
         for machine in (seat.machine for seat in self._seats()):
-            is_noticed = is_near(machine.pillar.position, machine.dimensions.full_reach)
-            for link in (link for link in machine.spec.machine.links if link.parts and is_noticed):
-                key = (body := machine.assembly.link(link.name).body,)
-                found[body] = self._lumps[key] = known.get(key) or lumps_of(link.parts, True)
+            if is_near(machine.pillar.position, machine.dimensions.full_reach):
+                found.update(self._links_of(machine, known))
         for stem in self._forest.loose_stems():
             if is_near(stem.body.centre, stem.length):
                 span_of_wood = stem.tree, stem.butt, stem.length

@@ -28,4 +28,8 @@ FOR_MARKS = {
     "dropped_logs": "Take logs at their middle, close the grapple fully, and lay them down before you open it.",
     "overhanging_logs": "Turn the logs along the bunk before you lower them between the stakes.",
 }
-FOR_ACCIDENTS = {"tipped": FOR_MARKS["least_tipping_margin"], "bogged": _RUTS}
+FOR_ACCIDENTS = {
+    "tipped": FOR_MARKS["least_tipping_margin"],
+    "bogged": _RUTS,
+    "struck": "Look round before you fell, swing or drive, and stop everything while anyone is in the danger zone.",
+}

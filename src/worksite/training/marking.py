@@ -21,7 +21,7 @@ class Marking(Plugin):
 
     def update(self) -> None:
         scorer = self._scorer
-        if not self.final and scorer.is_done and not scorer.seat.machine.accident:
+        if not self.final and scorer.is_done and not scorer.seat.accident:
             scorer.close()
             self.final = self._scores(), (tree_rows(scorer) if isinstance(scorer, Scorer) else ())
 

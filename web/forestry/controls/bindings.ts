@@ -66,6 +66,7 @@ const SIMULATOR: Rows = {
   "camera": ["Next camera (or 1 to 5)", "KeyC", named("Back"), press(RIGHT, 5)],
   "follow": ["Follow the next machine", "KeyV", null, null],
   "pause": ["Pause", "KeyP", named("Start"), null],
+  "finish": ["Finish (press twice)", "Enter", null, null],
   "mute": ["Sound", "KeyM", null, null],
   "hints": ["Hints", "KeyU", null, null],
   "help": ["This help", "KeyH", null, null],
@@ -76,6 +77,14 @@ const GROUPS: Record<string, Record<string, Rows>> = {
 };
 
 const KEY_NAMES: Record<string, string> = { ArrowUp: "↑", ArrowDown: "↓", ArrowLeft: "←", ArrowRight: "→" };
+
+/** The browser or the system keeps these, or does not say when they are let go. */
+const UNUSABLE = /^(Control|Alt|Meta|OS|Tab$|CapsLock|ContextMenu|PrintScreen|Fn|F1[12]$|Unidentified|$)/;
+
+export const isUsable = (code: string) => !UNUSABLE.test(code);
+
+/** Whether an action works the machine, and not the simulator round it. */
+export const worksMachine = (action: string) => action === "operator" || !(action in SIMULATOR);
 
 const DEVICES = ["key", "gamepad", "joysticks"] as const;
 type Device = typeof DEVICES[number];
@@ -99,9 +108,13 @@ export class Bindings {
     this.changed = Object.fromEntries(DEVICES.map((device) => [device, recall(`${this.setting}.${device}`, {})]));
   }
 
+  label(action: string): string {
+    return this.rows[action][0].replace(/ \(.*/, "");
+  }
+
   key(action: string): string | null {
     const key = this.changed.key[action], [, usual] = this.rows[action];
-    return typeof key === "string" || key === null ? key : usual;
+    return (typeof key === "string" && isUsable(key)) || key === null ? key : usual;
   }
 
   pad(action: string, layout: Layout): PadInput | null {
@@ -113,17 +126,27 @@ export class Bindings {
     return this.actions.find((action) => this.key(action) === code);
   }
 
-  /** An action that had the key gets the other's old one. */
-  bindKey(action: string, code: string): void {
+  /** An action that had the key gets the other's old one, and is returned. */
+  bindKey(action: string, code: string): string | undefined {
     const other = this.actionOf(code);
     if (other) this.changed.key[other] = this.key(action);
     this.save("key", action, code);
+    return other === action ? undefined : other;
   }
 
-  bindPad(action: string, layout: Layout, input: PadInput): void {
+  bindPad(action: string, layout: Layout, input: PadInput): string | undefined {
     const other = this.actions.find((name) => JSON.stringify(this.pad(name, layout)) === JSON.stringify(input));
     if (other) this.changed[layout][other] = this.pad(action, layout);
     this.save(layout, action, input);
+    return other === action ? undefined : other;
+  }
+
+  /** The browser may number two joysticks either way round. */
+  swapSticks(): void {
+    for (const action of this.actions) {
+      const input = this.pad(action, "joysticks");
+      if (input && input.pad <= RIGHT) this.save("joysticks", action, { ...input, pad: RIGHT - input.pad });
+    }
   }
 
   reset(): void {

@@ -2,7 +2,7 @@
 
 import { HEARTBEAT, type ServerLink } from "../../core/link.ts";
 import { MS_PER_S, rounded } from "../../core/units.ts";
-import type { Bindings } from "./bindings.ts";
+import { type Bindings, worksMachine } from "./bindings.ts";
 import { Pads } from "./pads.ts";
 
 const TICK = 15; // ms
@@ -16,7 +16,7 @@ export class Hands {
   readonly pads = new Pads();
   /** Whether a pad was touched more recently than a key. */
   onPad = false;
-  /** While this is set, the controls are being chosen and do nothing. */
+  /** While the help is open, nothing works but its own control. */
   suspended = false;
   private readonly held = new Map<string, number>(); // action: since when, in ms
   private readonly padPressed = new Set<string>();
@@ -49,13 +49,20 @@ export class Hands {
     setInterval(() => this.tick(), TICK);
   }
 
+  /** Nothing is kept for later: a machine that is paused takes no press. */
+  private isLive(action: string): boolean {
+    if (this.suspended) return action === "help";
+    return !this.link?.ending && !(this.link?.driving && this.link.state.paused && worksMachine(action));
+  }
+
   private actionOf({ code }: KeyboardEvent): string | undefined {
     return this.bindings.actionOf(code) ?? this.bindings.actionOf(code.replace("ShiftRight", "ShiftLeft"));
   }
 
   private keyDown(event: KeyboardEvent): void {
     const action = this.actionOf(event);
-    if (!action || this.suspended || event.ctrlKey || event.metaKey || event.altKey) return;
+    if (!action || !this.isLive(action) || event.ctrlKey || event.metaKey || event.altKey) return;
+    if (event.code === "Enter" && event.target instanceof HTMLButtonElement) return;
     if (this.link) event.preventDefault();
     if (event.repeat) return;
     [this.focused, this.onPad] = [true, false];
@@ -72,7 +79,9 @@ export class Hands {
   }
 
   private padValue(action: string): number {
-    const value = this.focused && !this.suspended ? this.pads.value(this.bindings.pad(action, this.pads.layout)) : 0;
+    const value = this.focused && this.isLive(action)
+      ? this.pads.value(this.bindings.pad(action, this.pads.layout))
+      : 0;
     if (value) this.onPad = true;
     return value;
   }
@@ -91,7 +100,7 @@ export class Hands {
       if (down && !this.padPressed.has(action) && this.padValue(action)) this.onPress(action);
       down ? this.padPressed.add(action) : this.padPressed.delete(action);
     }
-    if (!this.link?.driving || this.suspended) this.held.clear();
+    if (!this.link?.driving || this.link.state.paused || this.suspended) this.held.clear();
     const pace = this.held.has("fine") || this.padValue("fine") ? FINE : 1;
     const levers = Object.fromEntries(
       this.levers.map((lever) => {

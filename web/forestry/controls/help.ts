@@ -2,7 +2,8 @@
 
 import { button, el, setText } from "../../core/dom.ts";
 import { remember } from "../../core/settings.ts";
-import type { Bindings } from "./bindings.ts";
+import { AxesPage } from "./axes_page.ts";
+import { type Bindings, isUsable } from "./bindings.ts";
 import type { Hands } from "./hands.ts";
 import { worded } from "../display/hints.ts";
 import type { HarvestScene } from "../types.ts";
@@ -32,6 +33,10 @@ export class Help {
   private readonly cells: { action: string; key: HTMLElement; pad: HTMLElement }[] = [];
   private readonly steps = el("ol");
   private readonly devices = el("p.quiet");
+  private readonly said = el("p#rebound");
+  private readonly controls = el("div");
+  private readonly axes: AxesPage;
+  private readonly turn = button("", () => this.showAxes(!!this.axes.element.hidden));
   private readonly first: string[];
   private readonly setting: string;
   private choosing: { action: string; device: "key" | "pad" } | null = null;
@@ -57,13 +62,17 @@ export class Help {
     );
     const start = button("Start driving", () => this.toggle(false), "Or press Esc");
     start.classList.add("on");
-    const buttons = el("div.tools", button("Restore the usual controls", () => bindings.reset()), start);
+    const restore = button("Restore the usual controls", () => (bindings.reset(), this.say("")));
+    const buttons = el("div.tools", this.turn, restore, start);
     const top = el("div.top", el("h2", exercise?.title ?? (bunk ? "Your first load" : "Your first tree")), buttons);
     const task = [
       ...exercise ? [el("p", exercise.goal)] : [],
       ...!exercise || exercise.fells || bunk ? [this.steps] : [],
     ];
-    this.element.append(el("div.panel", top, el("div.scrolling", ...task, el("div.columns", crane, head, simulator))));
+    this.axes = new AxesPage(bindings, hands.pads, (text) => this.say(text));
+    this.controls.append(...task, el("div.columns", crane, head, simulator));
+    this.said.role = "status";
+    this.element.append(el("div.panel", top, this.said, el("div.scrolling", this.controls, this.axes.element)));
     this.element.onpointerdown = ({ target }) => target === this.element && this.toggle(false);
     this.element.hidden = true;
     document.body.append(this.element);
@@ -72,16 +81,18 @@ export class Help {
 
   toggle(open = !!this.element.hidden): void {
     this.element.hidden = !open;
-    this.choose(null);
+    this.hands.suspended = open;
+    this.showAxes(false);
     remember(this.setting, true);
   }
 
   update(): void {
     if (this.element.hidden) return;
+    if (this.controls.hidden) return this.axes.update();
     const { bindings } = this, { pads } = this.hands, input = this.choosing?.device === "pad" && pads.moved();
     if (input) {
-      bindings.bindPad(this.choosing!.action, pads.layout, input);
-      this.choose(null);
+      const other = bindings.bindPad(this.choosing!.action, pads.layout, input);
+      this.announce(other, (action) => bindings.padName(action, pads.layout));
     }
     const state = JSON.stringify([bindings.version, pads.layout, pads.attached, this.choosing]);
     if (state === this.shown) return;
@@ -98,6 +109,27 @@ export class Help {
     setText(this.devices, pads.attached ? found : "To use a gamepad or two joysticks, attach them and press a button.");
   }
 
+  private showAxes(shown: boolean): void {
+    [this.controls.hidden, this.axes.element.hidden] = [shown, !shown];
+    setText(this.turn, shown ? "Keys and buttons" : "Joystick axes");
+    this.hands.pads.calibration.cancel();
+    this.choose(null);
+  }
+
+  private say(text: string): void {
+    setText(this.said, text);
+  }
+
+  /** `other` is the action that had the control which was chosen. */
+  private announce(other: string | undefined, nameOf: (action: string) => string): void {
+    const [own, swapped] = [this.choosing!.action, other].map((action) =>
+      action &&
+      `${this.bindings.label(action)} ${nameOf(action) === "–" ? "has no control now" : `is now on ${nameOf(action)}`}.`
+    );
+    this.choose(null);
+    this.say(swapped ? `${own} That was in use, so they are swapped: ${swapped}` : own!);
+  }
+
   private row(action: string, label: string): HTMLElement {
     const [key, pad] = (["key", "pad"] as const).map((device) => {
       const made = button("", () => this.choose({ action, device }), `Change: ${label}`);
@@ -110,7 +142,7 @@ export class Help {
 
   private choose(choosing: Help["choosing"]): void {
     this.choosing = choosing;
-    this.hands.suspended = choosing !== null;
+    this.say("");
     this.hands.pads.startListening();
   }
 
@@ -119,9 +151,10 @@ export class Help {
     event.preventDefault();
     event.stopImmediatePropagation();
     if (!this.choosing) return this.toggle(false);
-    if (this.choosing.device === "key" && event.code !== "Escape") {
-      this.bindings.bindKey(this.choosing.action, event.code);
+    if (this.choosing.device !== "key" || event.code === "Escape") return this.choose(null);
+    if (!isUsable(event.code) || event.ctrlKey || event.altKey || event.metaKey) {
+      return this.say("The browser keeps Ctrl, Alt, Tab and their like for itself. Press another key, or Esc.");
     }
-    this.choose(null);
+    this.announce(this.bindings.bindKey(this.choosing.action, event.code), (action) => this.bindings.keyName(action));
   }
 }

@@ -1,17 +1,22 @@
 /** Gamepads and joysticks. */
 
 import type { Layout, PadInput } from "./bindings.ts";
+import { Calibration, USUAL_DEAD_ZONE } from "./calibration.ts";
 
-const DEAD_ZONE = 0.12;
 const CURVE = 1.6; // above 1, the first part of a stick's travel is finer
 const DELIBERATE = 0.6; // of its travel, for a control to count as chosen
 
 const axisName = ({ index, id }: Gamepad, axis: number) => `${index} ${id} ${axis}`;
 
 export class Pads {
+  readonly calibration = new Calibration();
   private pads: Gamepad[] = [];
   private resting: number[][] = [];
   private readonly centred = new Set<string>(); // the joysticks' axes that have been seen in the middle
+
+  get devices(): Gamepad[] {
+    return this.pads;
+  }
 
   get attached(): boolean {
     return this.pads.length > 0;
@@ -26,9 +31,19 @@ export class Pads {
     const all = [...navigator.getGamepads?.() ?? []].filter((pad): pad is Gamepad => !!pad?.connected);
     const standard = all.find((pad) => pad.mapping === "standard");
     this.pads = standard ? [standard] : all;
-    for (const pad of all) {
-      pad.axes.forEach((value, axis) => Math.abs(value) < DEAD_ZONE && this.centred.add(axisName(pad, axis)));
+    this.calibration.measure(this.pads);
+    const middle = Math.max(this.calibration.deadZone, USUAL_DEAD_ZONE);
+    for (const [place, pad] of this.pads.entries()) {
+      pad.axes.forEach((_, axis) =>
+        Math.abs(this.position(place, axis)) < middle && this.centred.add(axisName(pad, axis))
+      );
     }
+  }
+
+  /** From −1 to 1, as calibrated. */
+  position(place: number, axis: number): number {
+    const pad = this.pads[place];
+    return pad ? this.calibration.position(pad, place, axis) : 0;
   }
 
   /** From 0 to 1. A joystick's axis counts once it has been centred, since a throttle rests wherever it was left. */
@@ -36,8 +51,9 @@ export class Pads {
     const pad = input && this.pads[input.pad];
     if (!pad) return 0;
     if (input.sign && pad.mapping !== "standard" && !this.centred.has(axisName(pad, input.index))) return 0;
-    const raw = input.sign ? input.sign * pad.axes[input.index] : pad.buttons[input.index]?.value;
-    return raw > DEAD_ZONE ? Math.min((raw - DEAD_ZONE) / (1 - DEAD_ZONE), 1) ** CURVE : 0;
+    const raw = input.sign ? input.sign * this.position(input.pad, input.index) : pad.buttons[input.index]?.value;
+    const { deadZone } = this.calibration;
+    return raw > deadZone ? Math.min((raw - deadZone) / (1 - deadZone), 1) ** CURVE : 0;
   }
 
   /** Note where every control is now. Throttles and hats do not rest at 0. */

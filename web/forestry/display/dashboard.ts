@@ -20,14 +20,19 @@ const RPM = 30 / Math.PI, BAR = 1e5; // in a rad/s, and in Pa
 const REVS_STEP = 10; // rpm
 const LABOURING = 0.95; // of the engine's torque
 
+const ACCIDENTS: Record<string, string> = {
+  tipped: "The machine has tipped over.",
+  bogged: "The machine has bogged down.",
+  struck: "A worker has been struck. The run is over.",
+};
+
 export function warningOf({ person, load, margin, ended, grapple }: Status, time: number): string {
   const danger = person === undefined ? "" : `Stop. Someone is in the danger zone, ${person} m away.`;
   const remedy = load < 0
     ? `The crane is jacking the machine up. Raise the ${grapple ? "grapple" : "head"}.`
     : "Bring the crane in and down.";
   const tipping = time > SETTLING && margin < LOW_MARGIN ? `Risk of tipping. ${danger ? "" : remedy}` : "";
-  if (ended === "bogged") return "The machine has bogged down.";
-  return ended === "tipped" ? "The machine has tipped over." : `${danger} ${tipping}`.trim();
+  return ACCIDENTS[ended ?? ""] ?? `${danger} ${tipping}`.trim();
 }
 
 export function soundsAlarm({ ended, margin }: Status, time: number): boolean {
@@ -57,7 +62,7 @@ export class Dashboard {
   private readonly haul: HaulPanel;
   private readonly warning = el("div#warning");
 
-  constructor(scene: HarvestScene, marks: Mark[]) {
+  constructor(parent: HTMLElement, banners: HTMLElement, scene: HarvestScene, marks: Mark[]) {
     const { readings: r, bars, captions } = this;
     const rings = LEVEL.rings.map((degrees) => svg("circle", { r: degrees }));
     const level = svg("svg", { viewBox: LEVEL.viewBox, class: "level" }, ...rings, this.bubble);
@@ -70,13 +75,14 @@ export class Dashboard {
       el("section.stance", level, el("div", row(r.tilt, r.speed), bars.margin.element, el("label", "Stability"))),
     ];
     this.fit(scene.bunk ? this.haul : this.head);
-    document.body.append(this.warning, this.element);
+    banners.append(this.warning);
+    parent.append(this.element);
   }
 
-  /** `felled` are the trees of all the machines, and `bunk` is this one's. */
-  update(status: Status, time: number, felled: number, bunk?: Bunk): void {
+  /** `felled` are the trees of all the machines, and `bunk` is this one's, as is the `saw`'s height. */
+  update(status: Status, time: number, felled: number, bunk?: Bunk, saw?: number): void {
     this.fit(bunk ? this.haul : this.head);
-    bunk ? this.haul.update(status, bunk) : this.head.update(status, felled);
+    bunk ? this.haul.update(status, bunk) : this.head.update(status, felled, saw);
     this.showMachine(status);
     this.showEngine(status.engine);
     setText(this.warning, warningOf(status, time));

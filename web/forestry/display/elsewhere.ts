@@ -5,10 +5,11 @@ import { worded } from "./hints.ts";
 
 export class Elsewhere {
   private readonly words = el("div");
-  private readonly element = document.body.appendChild(el("div#elsewhere", this.words));
+  private readonly element = el("div#elsewhere", this.words);
   private shown = "";
 
-  constructor() {
+  constructor(parent: HTMLElement) {
+    parent.append(this.element);
     this.words.role = "status";
   }
 

@@ -29,6 +29,7 @@ export class HeadPanel {
     diameter: new Reading("diameter", "Diameter", "mm"),
     fed: new Reading("fed", "Length", "cm"),
     target: new Reading("target", "Target", "cm"),
+    saw: new Reading("saw-height", "Saw height", "cm"),
     trees: new Reading("trees", "Trees"),
     logs: new Reading("logs", "Logs"),
     volume: new Reading("volume", "Volume", "m³"),
@@ -46,7 +47,7 @@ export class HeadPanel {
       el("section.picture", this.head.element, this.state),
       el(
         "section.stem",
-        row(r.species, r.diameter, r.fed, r.target),
+        row(r.species, r.diameter, r.fed, r.target, r.saw),
         this.fed.element,
         el("label", "Fed past the saw"),
       ),
@@ -55,11 +56,12 @@ export class HeadPanel {
   }
 
   /** `felled` are the trees of all the machines, which share the goal. */
-  update(status: Status, felled: number): void {
+  update(status: Status, felled: number, saw?: number): void {
     this.showHead(headOf(status), status.length ?? 0);
     const { trees, logs, volume } = status.production, { readings: r } = this;
     const { goal, others } = this.scene, outOf = goal ? `/${goal}` : "";
     r.trees.show(`${trees}${others ? "" : outOf}`);
+    r.saw.show(saw === undefined ? "–" : String(Math.round(CM_PER_M * saw)));
     r.logs.show(String(logs));
     r.volume.show(volume.toFixed(2));
     setText(this.site, `All machines: ${felled}${outOf} trees`);

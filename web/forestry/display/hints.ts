@@ -10,7 +10,9 @@ const HARVESTING: Record<string, string> = {
   reverse: "Reverse until the marked tree is well ahead {drive-}",
   turn_left: "Turn the head left {rotator+} so that it opens away from you",
   turn_right: "Turn the head right {rotator-} so that it opens away from you",
-  pull_in: "Pull the head in, clear of the stem {reach-}",
+  aim_left: "Turn the head left {rotator+} until it faces along the arrow",
+  aim_right: "Turn the head right {rotator-} until it faces along the arrow",
+  pull_in: "Pull the head in, clear of the trees {reach-}",
   raise: "Raise the head off the ground {lift+}",
   slew_left: "Swing left to the marked tree {slew+}",
   slew_right: "Swing right to the marked tree {slew-}",
@@ -22,14 +24,17 @@ const HARVESTING: Record<string, string> = {
   tilt_down: "Tilt the head down to fell the tree {tilt}",
   falling: "Let it fall. If it hangs up, raise {lift+} and pull in {reach-}",
   lift_stem: "Raise the butt clear of the ground {lift+}",
+  make_room: "The log would hit the machine. Reach out {reach+}",
   feed: "Feed to the next length {next_length}",
-  feeding: "Feeding. If it stalls, feed back {feed-} and take a run at it {next_length}, or raise {lift+}",
+  feeding: "Feeding. It stops by itself at the length",
+  feed_back: "The feed has stalled. Feed back {feed-} to take a run at it",
+  cut_short: "It will feed no further. Hold the saw {saw+} to cut here, or open the head {grip} to leave it",
   cut: "Hold the saw to cut the log {saw+}",
   drop: "That was the last log. Open the head to drop the top {grip}",
   tilt_up: "Tilt the head up for the next tree {tilt}",
   pick_up: "A felled tree still has logs in it. Tilt the head down {tilt} over its butt, and grip it {grip}",
   stop_feed: "Stop the feed {next_length} and wait until they have gone",
-  done: "No trees are left. Press Finish for the results",
+  done: "No trees are left. For the results, press {finish} twice",
 };
 /** $ stands for the product, and @ for the place that is marked. */
 const FORWARDING: Record<string, string> = {
@@ -65,7 +70,24 @@ const FORWARDING: Record<string, string> = {
   put_down: "Lower the logs until they lie {lift-}",
   let_go: "Open the grapple to leave them {grapple+}",
   await_logs: "Wait for the harvester to cut more logs",
-  done: "No logs are left. Press Finish for the results",
+  done: "No logs are left. For the results, press {finish} twice",
+};
+const WAYPOINTS: Record<string, Record<string, string>> = {
+  gate: {
+    drive: "Drive on to the yellow gate {drive+}",
+    steer_left: "Drive {drive+} and steer left {steer+} to the yellow gate",
+    steer_right: "Drive {drive+} and steer right {steer-} to the yellow gate",
+    reverse: "The yellow gate is not ahead. Back up {drive-} until it is",
+  },
+  target: {
+    slew_left: "Swing left to the yellow ball {slew+}",
+    slew_right: "Swing right to the yellow ball {slew-}",
+    reach: "The ball is further out. Reach out {reach+}",
+    pull_in: "The ball is nearer. Pull in {reach-}",
+    raise: "Raise to the ball {lift+}",
+    lower: "Lower to the ball {lift-}",
+    hold: "Let go, and hold it there",
+  },
 };
 const PLACES: Record<string, string> = {
   pile: "the marked pile of $",
@@ -87,13 +109,16 @@ export function worded(text: string, nameOf: (action: string) => string): (Node 
 }
 
 export class Hints {
-  private readonly element = document.body.appendChild(el("div.panel#hint"));
+  private readonly element = el("div.panel#hint");
   private shown = "";
 
-  constructor(private readonly scene: HarvestScene) {}
+  constructor(parent: HTMLElement, private readonly scene: HarvestScene) {
+    parent.prepend(this.element);
+  }
 
   show(step: string | undefined, { gently, place, product }: Status, nameOf: (action: string) => string): void {
-    const words = { ...SHARED, ...this.scene.bunk ? FORWARDING : HARVESTING }[step ?? ""] ?? "";
+    const words = { ...SHARED, ...this.scene.bunk ? FORWARDING : HARVESTING, ...WAYPOINTS[place ?? ""] }[step ?? ""] ??
+      "";
     const text = words.replace("@", PLACES[place ?? ""]) + (words && gently ? " · slowly {fine}" : "");
     const label = this.scene.products?.[product ?? -1]?.toLowerCase() ?? "logs";
     const state = step + label + text.replace(/\{(.+?)\}/g, (_, action) => nameOf(action));

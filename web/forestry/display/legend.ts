@@ -8,10 +8,12 @@ const MOST_ROWS = 10; // Those that are in the load come first, if there are mor
 
 export class Legend {
   private readonly table = el("table");
-  private readonly element = document.body.appendChild(el("div.panel#legend", this.table));
+  private readonly element = el("div.panel#legend", this.table);
   private shown = "";
 
-  constructor(private readonly marks: Mark[]) {}
+  constructor(parent: HTMLElement, private readonly marks: Mark[]) {
+    parent.append(this.element);
+  }
 
   /** `counts` are the logs of each product. */
   update(counts: number[], bunk?: Batch[]): void {

@@ -9,13 +9,13 @@ export class Lesson {
   private readonly values: HTMLElement[];
   private readonly verdict = el("p#verdict");
 
-  constructor({ title, goal, marks }: ExerciseScene) {
+  constructor(parent: HTMLElement, { title, goal, marks }: ExerciseScene) {
     this.values = marks.map(() => el("b"));
     const rows = marks.map(([label, mark], k) =>
       el("div.mark", el("span", label, el("small", `To pass: ${mark}`)), this.values[k])
     );
     this.verdict.role = "status";
-    document.body.append(el("div.panel#lesson", el("h2", title), el("p", goal), ...rows, this.verdict));
+    parent.append(el("div.panel#lesson", el("h2", title), el("p", goal), ...rows, this.verdict));
   }
 
   update({ exercise }: Status, driving: boolean): void {

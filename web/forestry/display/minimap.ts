@@ -10,7 +10,8 @@ import { LANE_WIDTH, LOT_DEPTH, placeAt } from "../landscape/roadside.ts";
 import type { Mark } from "../products.ts";
 import { type Landing, type Line, lookOf, type Plan, type Status, type Tree, type Wood } from "../types.ts";
 import { PINK } from "./marker.ts";
-import { BLUE, ORANGE, type Signs, YELLOW } from "./signs.ts";
+import { YELLOW } from "./crane_target.ts";
+import { BLUE, ORANGE, type Signs } from "./signs.ts";
 
 const SIZE = 320; // pixels
 const RANGE = 19, FORWARDER_RANGE = 22; // m
@@ -65,6 +66,7 @@ export class Minimap implements Scenery {
   private drawnAt = -Infinity;
 
   constructor(
+    parent: HTMLElement,
     private readonly fleet: Fleet,
     private readonly marks: Mark[],
     private readonly landing?: Landing | null,
@@ -72,7 +74,7 @@ export class Minimap implements Scenery {
   ) {
     this.plan = plan && { ...plan, paths: [plan.roads, plan.avoid, plan.boundary].map(pathThrough) };
     const canvas = Object.assign(el<HTMLCanvasElement>("canvas.panel#minimap"), { width: SIZE, height: SIZE });
-    this.context = document.body.appendChild(canvas).getContext("2d", { willReadFrequently: true })!;
+    this.context = parent.appendChild(canvas).getContext("2d", { willReadFrequently: true })!;
   }
 
   private get range(): number {

@@ -4,18 +4,17 @@ import * as THREE from "three";
 import type { Actor } from "../../core/stage.ts";
 import type { Ground } from "../landscape/ground.ts";
 import { lookOf, type Marks, type Status, type Wood } from "../types.ts";
+import { CraneTarget, YELLOW } from "./crane_target.ts";
 import { ribbonGeometry } from "./marker.ts";
 
-export const ORANGE = "#ff7a1a", YELLOW = "#ffe23d", BLUE = "#4db8ff";
+export const ORANGE = "#ff7a1a", BLUE = "#4db8ff";
 // In m, but a ribbon's radii are in diameters of its tree.
 const RIBBON = { height: 1.5, width: 0.3, top: 0.56, bottom: 0.58, sides: 12 };
 const POST = { radius: 0.07, length: 2.4, middle: 1.1, sides: 8, laterOpacity: 0.8 };
-const BALL = { segments: [24, 16], opacity: 0.55 };
-const PLUMB = { radius: 0.015, sides: 6 };
 const ARROW = { halfOutline: [[0.6, 0.12], [4, 0.12], [4, 0.5], [5, 0]], lift: 0.1, opacity: 0.8 };
 const HALF_MACHINE = 1.5; // m, which a gate's posts leave room for
 
-function upright({ radius, sides }: typeof PLUMB, length: number): THREE.BufferGeometry {
+function upright({ radius, sides }: typeof POST, length: number): THREE.BufferGeometry {
   return new THREE.CylinderGeometry(radius, radius, length, sides).rotateX(Math.PI / 2);
 }
 
@@ -26,8 +25,7 @@ function paint(color: string, opacity = 1): THREE.MeshBasicMaterial {
 export class Signs {
   private readonly ribbons: THREE.InstancedMesh;
   private readonly gates: THREE.Group[];
-  private readonly ball: THREE.Mesh;
-  private readonly plumb: THREE.Mesh;
+  private readonly target: CraneTarget;
   private readonly arrow: THREE.Mesh;
   private readonly next = paint(YELLOW);
   private readonly later = paint(BLUE, POST.laterOpacity);
@@ -39,30 +37,24 @@ export class Signs {
     this.ribbons = new THREE.InstancedMesh(ribbonGeometry(RIBBON), paint(ORANGE), marks.trees.length);
     this.ribbons.frustumCulled = false;
     this.gates = marks.gates.map((_, k) => this.makeGate(k));
-    const ball = new THREE.SphereGeometry(marks.target_radius, ...BALL.segments);
-    this.ball = new THREE.Mesh(ball, paint(YELLOW, BALL.opacity));
-    this.plumb = new THREE.Mesh(upright(PLUMB, 1).translate(0, 0, -1 / 2), this.next);
+    this.target = new CraneTarget(parent, ground, marks.target_radius);
     const outline = [...ARROW.halfOutline, ...ARROW.halfOutline.map(([x, y]) => [x, -y]).reverse()];
     const shape = new THREE.Shape(outline.map(([x, y]) => new THREE.Vector2(x, y)));
     this.arrow = new THREE.Mesh(new THREE.ShapeGeometry(shape), paint(YELLOW, ARROW.opacity));
     (this.arrow.material as THREE.Material).depthTest = false;
     this.arrow.rotation.z = marks.direction ?? 0;
-    parent.add(this.ribbons, ...this.gates, this.ball, this.plumb, this.arrow);
+    parent.add(this.ribbons, ...this.gates, this.arrow);
   }
 
   /** The arrow starts at `tree`, or else under the head. */
-  update({ exercise }: Status, actors: Map<number, Actor>, tree: Actor | undefined, head: Actor): void {
+  update({ exercise }: Status, actors: Map<number, Actor>, tree: Actor | undefined, head: Actor, pillar: Actor): void {
     const { marks, ground } = this, passed = exercise?.gates ?? 0, target = marks.targets[exercise?.targets ?? 0];
     this.showRibbons(actors);
     this.gates.forEach((gate, k) => {
       gate.visible = k >= passed;
       for (const post of gate.children) (post as THREE.Mesh).material = k === passed ? this.next : this.later;
     });
-    this.ball.visible = this.plumb.visible = !!target;
-    if (target) {
-      this.plumb.position.copy(this.ball.position.set(...target));
-      this.plumb.scale.z = target[2] - ground.heightAt(target[0], target[1]);
-    }
+    this.target.update(target, head.position, pillar.position);
     this.places = [...marks.gates.slice(passed), ...target ? [target] : []];
     const { x, y } = (tree ?? head).position;
     this.arrow.visible = marks.direction !== null;

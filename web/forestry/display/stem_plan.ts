@@ -16,9 +16,9 @@ export class StemPlan {
   private readonly products: string[] = [];
   private shown = "";
 
-  constructor(private readonly marks: Mark[]) {
+  constructor(parent: HTMLElement, private readonly marks: Mark[]) {
     this.element.hidden = true;
-    document.body.append(this.element);
+    parent.append(this.element);
   }
 
   update({ plan, head }: Status): void {

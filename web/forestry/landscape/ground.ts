@@ -33,6 +33,30 @@ float mossy = smoothstep(ALL_LITTER, ALL_MOSS, BROAD * broad + FINE * fine + WAV
 vec3 cover = mix(texture2D(litter, slanted / LITTER_TILE).rgb, texture2D(map, place / MOSS_TILE).rgb, mossy);
 diffuseColor.rgb *= cover * (DARKEST + DAPPLING * fine);`;
 
+// Hummocks and hollows of about a metre are only lit as such: the wheels and the saw meet the terrain itself.
+const RELIEF = `
+const vec2 SWELLS[3] = vec2[3](vec2(2.3, 0.9), vec2(-1.4, 3.1), vec2(4.3, -3.7)); // rad/m
+const vec2 BEND = vec2(0.43, 2.4); // of a swell's pace, and rad: how its crest winds
+const float STEEPEST = 0.3, WANDER = 38.0, HOLLOWS = 0.09; // a slope, rad for each unit of noise, and a shade
+const vec2 FLATTENING = vec2(25.0, 90.0); // m away
+vec2 slope = vec2(0.0);
+float bumpy = 1.0 - smoothstep(FLATTENING.x, FLATTENING.y, length(vViewPosition));
+for (int k = 0; k < 3; k++) {
+  vec2 swell = SWELLS[k];
+  float phase = dot(swell, place) + BEND.y * sin(BEND.x * dot(swell.yx, place * vec2(1.0, -1.0)) + wave) + WANDER * broad;
+  slope += normalize(swell) * cos(phase);
+  diffuseColor.rgb *= 1.0 + HOLLOWS * bumpy * sin(phase);
+}
+normal = normalize(normal - STEEPEST * bumpy * (viewMatrix * vec4(slope, 0.0, 0.0)).xyz);`;
+
+// Far ground takes the colour of the forest that the sky has on its horizon, so that no pale band lies between.
+const INTO_FOREST = `
+const vec3 FOREST = vec3(0.3, 0.38, 0.34);
+const vec2 MERGING = vec2(60.0, 160.0); // m away
+gl_FragColor.rgb = mix(gl_FragColor.rgb, FOREST, fogDensity > 0.0 ? smoothstep(MERGING.x, MERGING.y, vFogDepth) : 0.0);`;
+
+const SHADING = { normal_fragment_maps: RELIEF, fog_fragment: INTO_FOREST };
+
 export class Ground {
   readonly bounds: THREE.Box2;
   readonly ruts: Ruts;
@@ -53,14 +77,14 @@ export class Ground {
     const material = patched(new THREE.MeshLambertMaterial({ map: moss }), {
       uniforms,
       shared,
-      after: { begin_vertex: "place = position.xy;" },
+      after: { begin_vertex: "place = position.xy;", ...SHADING },
       instead: { map_fragment: MOTTLING + WET_SHADING },
     });
     const rutted = patched(new THREE.MeshLambertMaterial({ map: moss }), {
       uniforms: { ...uniforms, corner: { value: this.bounds.min } },
       shared: `${shared} varying float sunk; uniform vec2 corner;`,
       attributes: "attribute float depth;",
-      after: { begin_vertex: "place = position.xy - corner; sunk = depth;" },
+      after: { begin_vertex: "place = position.xy - corner; sunk = depth;", ...SHADING },
       instead: { map_fragment: MOTTLING + WET_SHADING + RUT_SHADING },
     });
     this.ruts = new Ruts(view.scene, (x, y) => z + this.heightAt(x, y), rutted);

@@ -6,6 +6,7 @@ import type { HarvestScene } from "../types.ts";
 import { AIR } from "./crowns.ts";
 import { distantForest } from "./distant_forest.ts";
 import { Ground } from "./ground.ts";
+import { Litter } from "./litter.ts";
 import { Obstacles } from "./obstacles.ts";
 import { Plants } from "./plants.ts";
 import { addSky, TOWARDS_SUN } from "./sky.ts";
@@ -18,6 +19,7 @@ export class Landscape {
   readonly woods: Woods;
   readonly obstacles: Obstacles;
   readonly reflections: Texture | null;
+  private readonly litter: Litter;
   private readonly plants: Plants | null;
 
   constructor(private readonly view: View, scene: HarvestScene) {
@@ -25,6 +27,7 @@ export class Landscape {
     this.ground = new Ground(view, scene.ground, scene.soil);
     this.woods = new Woods(view, scene);
     this.obstacles = new Obstacles(view);
+    this.litter = new Litter(view, this.ground);
     this.plants = view.detailed ? new Plants(view, this.ground) : null;
     for (const tree of distantForest(this.ground, view.detailed)) this.woods.add(tree);
   }
@@ -34,6 +37,7 @@ export class Landscape {
     this.ground.follow(focus);
     this.ground.ruts.update();
     this.woods.follow(focus);
+    this.litter.follow(focus);
     this.plants?.follow(focus, !fromAbove);
     this.view.aimSun(TOWARDS_SUN, focus, SHADOW_RANGE);
   }

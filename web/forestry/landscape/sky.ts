@@ -29,8 +29,8 @@ const vec3 SUN_COLOUR = vec3(1.0, 0.9, 0.7);
 const float HALO = 0.2, HALO_POWER = 24.0;
 const vec2 SUN_EDGE = vec2(0.9993, 0.9997); // cosines from its middle
 // The far forest, as sines above the horizon, and the scales of its two noises:
-const float TREELINE = 0.035, HILLS = 0.02, HILL_WAVES = 5.0, TREETOPS = 0.006, TREETOP_WAVES = 160.0;
-const vec3 NEAR_FOREST = vec3(0.1, 0.12, 0.06), FAR_FOREST = vec3(0.16, 0.23, 0.22);
+const float TREELINE = 0.035, HILLS = 0.02, HILL_WAVES = 5.0, TREETOPS = 0.012, TREETOP_WAVES = 190.0, STREAKS = 0.45;
+const vec3 NEAR_FOREST = vec3(0.1, 0.12, 0.06), FAR_FOREST = vec3(0.075, 0.12, 0.095);
 const vec2 FOREST_FADE = vec2(-0.15, -0.03);
 float across(vec2 range, float value) { return smoothstep(range.x, range.y, value); }
 float speck(vec2 p) { return fract(sin(dot(p, HASH.xy)) * HASH.z); }
@@ -47,8 +47,9 @@ void main() {
   vec3 white = vec3(1.0 - GREYEST * across(HEAVY, cloud));
   colour = mix(colour, white, across(CLOUDY, cloud) * smoothstep(0.0, CLOUDS_FROM, up));
   colour += SUN_COLOUR * (HALO * pow(glare, HALO_POWER) + across(SUN_EDGE, glare));
-  float treeline = TREELINE + HILLS * swell(HILL_WAVES * d.xy) + TREETOPS * swell(TREETOP_WAVES * d.xy);
+  float trees = swell(TREETOP_WAVES * d.xy), treeline = TREELINE + HILLS * swell(HILL_WAVES * d.xy) + TREETOPS * trees;
   if (d.z < treeline) colour = mix(NEAR_FOREST, FAR_FOREST, across(FOREST_FADE, d.z));
+  if (d.z < treeline) colour *= 1.0 - STREAKS * (trees - 0.5) * smoothstep(0.0, TREELINE, d.z);
   gl_FragColor = vec4(colour, 1.0);
   #include <colorspace_fragment>
 }`;

@@ -1,7 +1,9 @@
 /** The built-in machines' cab, as it stands on the harvester's front frame. x is forward, y left and z up. */
 
-import { BEACON, BLACK, CLEAR, DARK, GREY, LAMP, PAINT, STEEL } from "./kit.ts";
+import { interior, pillars } from "./interior.ts";
+import { BEACON, BLACK, CLEAR, DARK, LAMP, PAINT, STEEL } from "./kit.ts";
 import { type Bodywork, both, box, type Outline, pin, profile, rod } from "./kit.ts";
+import { monitorCase } from "./monitor.ts";
 
 const HALF_WIDTH = 0.78;
 const ARM_REST = 0.33; // from the seat's middle
@@ -28,6 +30,7 @@ export function cab(): Bodywork {
     ),
     panels: both((side) => profile({ outline: OUTLINES.sidePanel, width: 0.06, paint: PAINT, y: HALF_WIDTH * side })),
     interior: interior(),
+    monitor: monitorCase(),
   };
 }
 
@@ -36,14 +39,6 @@ export function workLights(): Bodywork {
     housing: box({ size: [0.1, 0.2, 0.11], at: [1.92, y, 2.56], paint: BLACK, rounding: 0.02 }),
     lens: box({ size: [0.02, 0.16, 0.07], at: [1.97, y, 2.56], paint: LAMP }),
   }));
-}
-
-function interior(): Bodywork {
-  return {
-    floor: box({ size: [1.36, 1.5, 0.02], at: [1.13, 0, 0.885], paint: BLACK }),
-    ceiling: box({ size: [1.34, 1.56, 0.03], at: [1.16, 0, 2.395], paint: GREY }),
-    dashboard: box({ size: [0.16, 1.44, 0.14], at: [1.79, 0, 0.94], paint: DARK, rounding: 0.04 }),
-  };
 }
 
 /** About the driver's eyes. One that turns stands on a column, and is the higher. */
@@ -61,10 +56,10 @@ export function seat(turns: boolean): Bodywork {
   };
 }
 
-/** The bars round the side windows. The last one is the rear post. */
+/** The windscreen's pillars, and the bars round the side windows, of which the last is the rear post. */
 export function posts(): Bodywork {
   const { glazing } = OUTLINES, bar = { paint: BLACK, sides: BARS.sides };
-  return both((side) => {
+  const bars = both((side) => {
     const y = HALF_WIDTH * side;
     return {
       frame: glazing.map(([x, z], k) => {
@@ -74,6 +69,7 @@ export function posts(): Bodywork {
       doorPost: rod({ from: [0.85, y, 0.98], to: [0.85, y, 2.42], radius: 0.025, ...bar }),
     };
   });
+  return [bars, pillars()];
 }
 
 export function windows(): Bodywork {

@@ -40,6 +40,6 @@ export const HARVESTER: Model = {
   bars: { front_frame: cabin.posts },
   rams: [...crane.rams(CRANE), TILT],
   inCab: (piece) => piece,
-  eye: [1.0, 0.3, 1.98], // left of the middle, so that the driver sees past the crane
+  eye: [0.76, 0, 1.95],
   seatTurns: false,
 };

@@ -10,19 +10,23 @@ import * as cabin from "./cabin.ts";
 import { ram } from "./crane.ts";
 import { forwarder } from "./forwarder.ts";
 import { HARVESTER } from "./harvester.ts";
+import { PILLAR } from "./interior.ts";
 import { type Bodywork, joined } from "./kit.ts";
+import { Lean } from "./lean.ts";
 import type { Build, Model } from "./model.ts";
+import { Monitor } from "./monitor.ts";
 import { Sawdust } from "./sawdust.ts";
 import { Seat } from "./seat.ts";
 
 const IN_THE_WAY = ["pillar", "boom"];
-const GHOST = 0.3, FADING = 6; // opacity, and 1/s
+const GHOST = 0.22, FADING = 6; // opacity, and 1/s
 const PAINTWORK = { roughness: 0.42, envMapIntensity: 0.35 };
 const GLASS = { color: 0x16262c, roughness: 0.05, envMapIntensity: 2.5, transparent: true, opacity: 0.55 };
 const EYE_FROM_PIVOT = [-1.2, 0.45, 0.5] as const; // m from the boom's, in a machine of unknown shape
 const EYE_BEFORE_PILLAR = [1.7, 0, -0.4] as const; // the same, in a forwarder
 const BOOM_LENGTH = 4; // m that can hide the head
-const BLOCKING = { harvester: 0.5, forwarder: 1.5 }; // m from the line of sight
+const BESIDE_POST = 0.25; // rad
+const BLOCKING = { harvester: 0.6, forwarder: 1.5 }; // m from the line of sight
 
 export class Machine implements Scenery {
   readonly sawdust: Sawdust;
@@ -37,10 +41,12 @@ export class Machine implements Scenery {
   private readonly paint: THREE.MeshStandardMaterial;
   /** For what can come between the driver and the head. */
   private readonly fading: THREE.MeshStandardMaterial;
-  /** Two eyes see round a window's post, and one camera does not. So from the seat, posts are faint. */
+  /** Two eyes see round a window's post, and one camera does not. So posts before the work are faint. */
   private readonly posts: THREE.MeshStandardMaterial;
   private readonly glass: THREE.MeshStandardMaterial;
   private readonly rams: THREE.Mesh[][];
+  private readonly lean = new Lean();
+  private monitor?: Monitor;
   private chair?: THREE.Mesh;
 
   constructor(
@@ -99,10 +105,16 @@ export class Machine implements Scenery {
     return this.links.get(name)!;
   }
 
+  /** Where a harvester's saw cuts. */
+  saw(): THREE.Vector3 | undefined {
+    const { saw } = this.scene;
+    return saw && this.link("head").point(saw[0], 0, saw[1]);
+  }
+
   /** Where the driver's eyes are. */
   eye(): THREE.Vector3 {
     const front = this.link("front");
-    if (this.model) return front.point(...this.model.eye);
+    if (this.model) return front.point(this.model.eye[0], this.bunk ? 0 : this.lean.aside, this.model.eye[2]);
     const [x, y, z] = this.bunk ? EYE_BEFORE_PILLAR : EYE_FROM_PIVOT;
     return front.point(x, y, z).sub(front.position).add(this.link("boom").position);
   }
@@ -120,6 +132,7 @@ export class Machine implements Scenery {
     if (bars[name!]) mesh.add(new THREE.Mesh(joined(bars[name!]()), this.posts));
     if (name === "front_frame") {
       mesh.add(new THREE.Mesh(joined(inCab(cabin.windows())), this.glass));
+      mesh.add((this.monitor = new Monitor(inCab)).mesh);
       this.chair = new THREE.Mesh(joined(cabin.seat(seatTurns)), this.paint);
       mesh.add(this.chair.translateX(eye[0]).translateY(eye[1]).translateZ(eye[2]));
     }
@@ -144,6 +157,8 @@ export class Machine implements Scenery {
 
   update(status: Status, seconds: number, fromCab: boolean): void {
     if (this.bunk) this.seat.update(status, this.bearingOfHead(), seconds);
+    else this.lean.update(this.slew(), seconds);
+    if (fromCab) this.monitor?.update(status);
     if (this.chair) this.chair.rotation.z = this.seat.angle;
     this.rams.forEach(([tube, rod], k) => {
       const { barrel, piston } = this.model!.rams[k];
@@ -154,9 +169,17 @@ export class Machine implements Scenery {
       }
       rod.scale.z = from.distanceTo(to);
     });
-    this.posts.opacity = this.screen.opacity = fromCab ? GHOST : 1;
+    this.screen.opacity = fromCab ? GHOST : 1;
+    const posts = fromCab && (this.bunk || this.postHidesHead()) ? GHOST : 1;
+    this.posts.opacity = THREE.MathUtils.damp(this.posts.opacity, posts, FADING, seconds);
     const opacity = fromCab && this.craneHidesHead() ? GHOST : 1;
     this.fading.opacity = THREE.MathUtils.damp(this.fading.opacity, opacity, FADING, seconds);
+  }
+
+  /** rad to the left. */
+  private slew(): number {
+    const turn = this.link("pillar").heading - this.link("front").heading;
+    return Math.atan2(Math.sin(turn), Math.cos(turn));
   }
 
   /** rad from straight ahead, as the driver sees it. */
@@ -164,6 +187,12 @@ export class Machine implements Scenery {
     const sight = this.link("head").position.clone().sub(this.eye());
     sight.applyQuaternion(this.link("front").rotation.clone().invert());
     return Math.atan2(sight.y, sight.x);
+  }
+
+  private postHidesHead(): boolean {
+    const bearing = this.bearingOfHead(), [x, y] = PILLAR;
+    const pillar = Math.atan2(Math.sign(bearing) * y - this.lean.aside, x - (this.model?.eye[0] ?? 0));
+    return Math.abs(bearing) > Math.abs(pillar) - BESIDE_POST;
   }
 
   private craneHidesHead(): boolean {

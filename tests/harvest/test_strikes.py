@@ -1,0 +1,53 @@
+"""A tree or a machine that reaches a worker."""
+
+from dataclasses import replace
+
+import pytest
+
+from cab_rig import Cab
+from rig import FAR_TREE, job_on, tract_of
+from worksite.forest.layout import Layout, Walk
+from worksite.forest.plane import facing, flat
+from worksite.training.exercise_file import load_exercise
+
+
+def stand_at(site, place):
+    site.workers = site.bring_workers()
+    site.workers.send(Walk((place, place + 0.1), pause=100))
+
+
+def site_with(*trees):
+    return replace(tract_of(*trees), layout=Layout(start=(0j, 1 + 0j)))
+
+
+@pytest.mark.parametrize(("way", "ended"), [(9, "struck"), (9 + 1j, "struck"), (9 + 5j, None), (24, None)])
+def test_a_falling_tree_strikes_with_its_stem_or_its_crown(way, ended):
+    cab = Cab(site_with((9, 0, 0.24, 20)))
+    assert cab.follow_hints(lambda: cab.status["advice"] == "tilt_down")
+    stand_at(cab.site, 9 + way * facing(cab.machine.hanger))
+    cab.send(press="tilt")
+    cab.go(8)
+    assert (cab.status["ended"], cab.seat.ended) == (ended, ended)
+
+
+@pytest.mark.parametrize(("aside", "ended"), [(0, "struck"), (3, None)])
+def test_the_machine_that_backs_into_someone_is_blamed_and_its_state_keeps_that(aside, ended):
+    job = job_on(site_with(FAR_TREE, (60, -60, 0.2, 18)), unattended=False)
+    site, (driver,) = job.site, job.site.seats
+    other = site.add("harvester", position=(0, 12))
+    site.seats[0].set_controls(drive=-1)
+    stand_at(site, flat(driver.machine.rear.centre) - 5 + 1j * aside)
+    before = site.save_state()
+    site.step(600)
+    assert (driver.ended, other.ended) == (ended, None)
+    site.restore_state(before)
+    assert driver.ended is None
+
+
+def test_a_strike_fails_the_exercise():
+    cab = Cab(exercise=load_exercise("strip-road"))
+    stand_at(cab.site, flat(cab.machine.rear.centre) - 5)
+    cab.send(levers={"drive": -1})
+    assert cab.go(8, lambda: cab.status["ended"] == "struck")
+    result = cab.job.close("struck", 1.0)
+    assert not result.verdict.passed and "A worker was struck." in result.verdict.remarks()
