@@ -26,3 +26,10 @@ def test_keys_walk_it_and_the_recording_verifies(open_tab, tmp_path):
         assert process.wait(PATIENCE) == 0
     verdict = verify(Recording(tmp_path / "hall.wsr"))
     assert verdict.differed_at is None and verdict.agreed_until > 0.5
+
+
+def test_the_yard_has_an_avatar_and_only_its_driver_is_told_how_to_steer(open_tab, tmp_path):
+    with command("walk", "yard", "--view", cwd=tmp_path) as (_, url):
+        driver, watcher = open_tab(url), open_tab(url)
+        for words in ("text=Walk visitor", "text=Drag a body"):
+            assert driver.page.is_visible(words) and watcher.page.is_hidden(words)
