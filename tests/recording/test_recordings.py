@@ -71,8 +71,9 @@ def test_a_changed_control_is_found_out(driven, tmp_path, capsys):
         heads, journal, poses = blocks.split_frames(contents)
         journal = json.loads(journal)
         for step, kind, value in journal:
-            if kind == "input" and 2000 < step < 2900 and "slew" in value.get("controls", ()):
-                value["controls"]["slew"] += 1e-6
+            if kind == "input" and 2000 < step < 2900:
+                for lever in {"slew", "lift", "reach"} & set(value.get("controls", ())):
+                    value["controls"][lever] *= 1 - 1e-5
         data += blocks.pack_block(blocks.FRAMES, with_length(heads) + with_length(json.dumps(journal).encode()) + poses)
     (tmp_path / "changed.wsr").write_bytes(data)
     assert replay(tmp_path / "changed.wsr", "--verify") == 1
