@@ -59,6 +59,7 @@ class Forest(Plugin):
         self.places = stand.x + 1j * stand.y
         self.standing = np.ones(len(stand), bool)
         self.may_cut = tract.layout.may_cut(self.places)  # inside any boundary, and outside what is avoided
+        self.has_network = bool(tract.layout.network)  # of planned roads
         self.wanted = np.zeros(len(stand), bool)  # to be felled
         self.mark(np.ones(len(stand), bool) if stand.cut is None else stand.cut)
         self.pricing = Pricing(prices, stand)

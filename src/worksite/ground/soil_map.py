@@ -19,6 +19,7 @@ from worksite.ground.terrain import Bounds
 SOILS = {"firm": 2500.0, "normal": 1500.0, "soft": 600.0, "peat": 350.0}  # kPa
 USUAL_SOIL = "normal"
 BOGGY = 300.0  # kPa, below which the built-in harvester may bog down in one pass
+BEARING = 1000.0  # kPa, above which ground is no better to drive on, and looks dry
 SOFTEST, HARDEST = 50.0, 20_000.0  # kPa
 MOST_NODES = 4_000_000
 _KPA_IN_MPA = 1000.0

@@ -2,10 +2,17 @@
 
 import numpy as np
 
+from worksite.forest.forest import Forest
 from worksite.forest.plane import Points, Values
+from worksite.ground.soil_map import BEARING
 
 _TRACK = 1.25  # m from the road's middle to the head. The saw is further out, so logs fall clear of the wheels.
 _OFF_ROAD = 3.5  # m, beyond which further is no worse
+
+
+def to_cover(forest: Forest, lane: Points) -> Points:
+    """All of a planned road, and the soft part of a strip. Piles are tidier where slash may lie anywhere."""
+    return lane if forest.has_network else lane[forest.soil.map.cone_index_at(lane.real, lane.imag) < BEARING]
 
 
 def over_the_tracks(road: Points) -> Points:

@@ -21,7 +21,7 @@ from worksite.forest.plane import (
 )
 from worksite.forest.stem import Stem
 from worksite.machines.vehicle import Vehicle
-from worksite.operators.brash_mat import off_the_road, over_the_tracks
+from worksite.operators.brash_mat import off_the_road, over_the_tracks, to_cover
 from worksite.operators.piles import USUAL_LOG, clutter, logs_near
 from worksite.operators.statics import LIFT_RESERVE, liftable_reach, margin_at
 
@@ -137,7 +137,7 @@ def _working_costs(around: _Surroundings, directions: Points, places: Points, la
     under_butt = slope_along(terrain, places - stems * _BUTT_SWING / 2, stems * _BUTT_SWING / 2)
     under_stem = slope_along(terrain, (places + crowns) / 2, (crowns - places) / 2)
     costs = _log_costs(around, places, stems, lane) + _BUTT_DIGS * shortfall(under_butt, under_stem)
-    costs += _BARE_ROAD * off_the_road(places, lane)
+    costs += _BARE_ROAD * off_the_road(places, to_cover(around.machine.forest, lane))
     costs += _SWEPT * around.enclosed(tree, places, crowns) + _CARRY * np.abs(places - tree)
     costs += _BLOCKED * (around.enclosed(around.base, tree, places) + around.crowding(tree, places, _BESIDE_BOOM))
     costs += _TIPPING * shortfall(margin_at(around.machine, places, form.mass), _EASY_MARGIN)
@@ -163,7 +163,7 @@ def plan_felling(
     directions = away / abs(away) * np.exp(1j * _FELLING_ANGLES)
     offsets = np.outer(_REACHES * harvester.dimensions.full_reach, np.exp(1j * _BEARINGS)).ravel()
     places = around.base + facing(harvester.front) * offsets
-    tracks = over_the_tracks(lane)
+    tracks = over_the_tracks(to_cover(forest, lane))
     seen = (tracks - around.base) / facing(harvester.front) / harvester.dimensions.full_reach
     places = np.r_[places, tracks[(seen.real > 0) & (np.abs(seen) > _REACHES[0]) & (np.abs(seen) < _OVER_ROAD)]]
     felling = _felling_costs(around, directions, failed)

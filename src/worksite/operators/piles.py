@@ -8,7 +8,7 @@ from worksite.forest.plane import Points, Values, direction_of, distance_to_segm
 from worksite.forest.stem import Stem
 from worksite.forest.tally import Logs
 from worksite.machines.vehicle import Vehicle
-from worksite.operators.brash_mat import off_the_road
+from worksite.operators.brash_mat import off_the_road, to_cover
 from worksite.operators.statics import SAFE_MARGIN, margin_at
 
 USUAL_LOG = 4.4  # m
@@ -77,7 +77,7 @@ class Piles:
         ends = (heads + along)[:, None], (heads - along * _BUTT_SWING)[:, None]
         trees, top = forest.places[near[forest.stand.dbh[near] >= LEAST_DBH]], flat(tree.point_at(tree.row.top))
         stems = np.minimum(distance_to_segment(trees, *ends), distance_to_segment(trees, ends[0], top))
-        is_on_mat = off_the_road(np.array([self._middle]), self._lane)[0] < _ROOM
+        is_on_mat = off_the_road(np.array([self._middle]), mat := to_cover(forest, self._lane))[0] < _ROOM
         ways = np.array([base, flat(machine.front.position), *self._lane])
         ways = distance_to_segment(ways, (heads - along * _LANE_ROOM)[:, None] if is_on_mat else ends[0], ends[1])
         cramped = shortfall(stems, _ROOM).sum(axis=1)
@@ -86,6 +86,6 @@ class Piles:
         cramped += shortfall(np.abs(heads - base), _REACH[0]) + shortfall(furthest, np.abs(heads - base))
         cramped += inside_triangle(trees, self._middle, ends[0], top).sum(axis=1)
         cramped += _TIPPING * shortfall(margin_at(machine, heads, tree.mass), SAFE_MARGIN)
-        cramped += is_on_mat * off_the_road(heads, self._lane) / 2
+        cramped += is_on_mat * off_the_road(heads, mat) / 2
         costs += _CRAMPED * cramped + _SHIFTING * np.abs(heads - self._middle - self._last)
         return complex(heads[costs.argmin()] - self._middle)
