@@ -75,3 +75,21 @@ def test_a_tree_that_a_forwarder_knocks_over_is_damaged_and_not_felled(tmp_path)
     assert not site.forest.standing[0] and not result_of(site, "finished").felled
     fields = read(site.write(tmp_path / "run") / "site.gpkg", "trees")[1]
     assert fields["outcome"].tolist() == ["damaged", "standing"] and fields["reason"][0].startswith("knocked over")
+
+
+@pytest.mark.parametrize("is_clear_cut", [True, False])
+def test_a_harvester_that_has_finished_leaves_the_roads_to_the_forwarder(tmp_path, is_clear_cut):
+    """Its last logs lie ahead of it, at a dead end. In the second case trees stay on both sides of the road."""
+    trees = [(x, y, 22, x == 30) for x in (6, 12, 18, 24, 30) for y in (-5, 5) if x == 30 or not is_clear_cut]
+    rows = "".join(f"{EAST + x},{NORTH + y},{dbh},{int(marked)}\n" for x, y, dbh, marked in trees)
+    (tmp_path / "stand.csv").write_text("x,y,dbh_cm,cut\n" + rows)
+    roads = save(tmp_path / "roads.gpkg", [shapely.LineString([(-40, 0), (34, 0)])])
+    site = ws.Site(tmp_path / "stand.csv", roads=roads, crs="EPSG:3006")
+    harvester, forwarder = site.add("harvester"), site.add("forwarder")
+    for seat in site.seats:
+        seat.automatic()
+    while not forwarder.ended and site.time < 2500:
+        site.step(500)
+    assert (harvester.ended, forwarder.ended, harvester.scores["trees"]) == ("finished", "finished", 2)
+    assert shapely.Point(harvester.position[:2]).distance(placed(shapely.LineString([(-40, 0), (34, 0)]))) > 4
+    assert forwarder.scores["volume_m3"] == pytest.approx(harvester.scores["volume_m3"], rel=0.02)

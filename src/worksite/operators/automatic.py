@@ -20,6 +20,7 @@ from worksite.operators.hands import TICK, Hands, Task, wait
 from worksite.operators.limits import Skipped, beyond_limits
 from worksite.operators.lying_stems import LyingStems
 from worksite.operators.navigator import Navigator
+from worksite.operators.parking import park
 from worksite.operators.processing import Processing
 from worksite.operators.reflexes import with_reflexes
 from worksite.operators.rejoining import network_from_here, roads_from_here
@@ -185,12 +186,19 @@ class AutomaticOperator:
         if self._roads_done and not self._has_enough and self._crew.is_anyone_working():
             yield from self._navigator.drive_clear_of(self._still_to_work())
         if self._navigator.last_road and any(seat.machine.spec.is_forwarder for seat in self._crew.others):
-            yield from self._navigator.drive_clear_of_logs(self._site.landing)
+            yield from self._make_way()
         self.road, self._hands.activity = None, "finishing"
         self._hands.rest_crane()
         yield from wait(_SETTLING)
         yield from wait(_LONGEST_SETTLING, lambda: not self._forest.slash.falling)
         self.ended = "finished"
+
+    def _make_way(self) -> Task[object]:
+        """For a forwarder."""
+        if not self._navigator.road.branch:
+            return self._navigator.drive_clear_of_logs(self._site.landing)
+        self._hands.set(grip=False, tilt_down=False)
+        return park(self._site, self._seat, self._hands, self._crew, self._boom.fold)
 
     def _still_to_work(self) -> list[Road]:
         """Its roads, with the trees that are left and are nobody else's."""

@@ -161,8 +161,6 @@ class Navigator:
     def drive_clear_of_logs(self, landing: Landing) -> Task[bool]:
         """For a forwarder to get at them, and at the landing: on along its road or, if trees are left on that, back."""
         here, self._hands.activity = complex(self.road.local(self._follower.front_axle)).real, "driving"
-        if self.road.branch:
-            return self._drive_by(here, 0.0)
         logs, stride, distance = self.road.local(self._forest.tally.logs().places), -1 if self._to_take() else 1, 0
         logs = np.append(logs, self.road.local(landing.world(np.arange(*landing.ends).astype(complex))))
         while np.abs(logs - here - distance).min() < _CLEAR_OF_LOGS:

@@ -7,12 +7,12 @@ from matplotlib.colors import to_rgba
 from worksite.collision.sparse_grid import TILE
 from worksite.forest.soil import RUT_CELL, Tiles
 from worksite.forest.tract import Tract
-from worksite.ground.soil_map import BOGGY
+from worksite.ground.soil_map import BEARING, BOGGY
 from worksite.ground.terrain import Bounds
 from worksite.scoring.ground_and_cost import DEEP_RUT
 from worksite.units import CM_PER_M
 
-_SOILS = {1000.0: ("Soft soil", "#8fc0b5"), BOGGY: ("Bog", "#2f7f7a")}  # by the kPa that they are under
+_SOILS = {BEARING: ("Soft soil", "#8fc0b5"), BOGGY: ("Bog", "#2f7f7a")}  # by the kPa that they are under
 _RUTS = {0.05: "#a8703a", DEEP_RUT: "#3b1d08"}  # by the depth that they are over
 _SOIL_OPACITY, _RUT_OPACITY = 0.5, 0.85
 _SAMPLES = 600  # along each side

@@ -16,7 +16,8 @@ _HELD = 2  # points at its start, which keep the machine's heading
 
 def tail_of(machine: Vehicle) -> float:
     """m behind the steering joint."""
-    return max(machine.dimensions.rear_arm + _BOGIE, machine.bunk.figures.length - machine.bunk.figures.headboard)
+    bunk = machine.bunk.figures.length - machine.bunk.figures.headboard if machine.spec.is_forwarder else 0.0
+    return max(machine.dimensions.rear_arm + _BOGIE, bunk)
 
 
 def _trees_round(machine: Vehicle, place: complex, distance: float) -> tuple[Points, Values]:

@@ -12,18 +12,16 @@ from worksite.operators.forwarding.burden import laden_height, laden_margin
 from worksite.operators.forwarding.clearance import would_run_into_tree
 from worksite.operators.forwarding.company import Company
 from worksite.operators.forwarding.cycles import Cycles
+from worksite.operators.forwarding.following import follow
 from worksite.operators.forwarding.routes import DANGER, STALLING, Destination, Route, Router, midpoint
 from worksite.operators.hands import Hands, Task, wait
 from worksite.operators.lookout import Lookout, axles_of, side_slope
-from worksite.operators.path_follower import SPACING, PathFollower
 from worksite.site.seat import BareSeat
 from worksite.site.site import BareSite
 
 _LONGEST_LEG = 300.0  # m that are planned at once
 _MOST_LEGS, _MOST_STALLS = 16, 4
-_RUN_OUT = 8.0  # m of straight line after a route, for the steering to look along
 _SHAKING = 14 + 7j  # m ahead, and to the left
-_NEAR = 1.0  # m along a route, which is not worth driving
 _ASTRAY = 1.5  # m from where a route was to end
 _WAITING, _WAITS_PER_TRY, _MOST_WAITS = 5.0, 6, 60  # s, and counts
 _TWISTED, _MORE_TWISTED = 0.22, 0.05  # rad, at which it stops and looks for another way
@@ -105,19 +103,6 @@ class Driving:
         return False
 
     def _follow(self, route: Route) -> Task[bool]:
-        """Both axles keep to the route's line, so the leading one goes half a wheelbase past its end."""
-        follower, half = PathFollower(self._machine, self._hands, self._crew), self._machine.dimensions.half_wheelbase
-        length = float(np.abs(np.diff(route.points)).sum())
-        if length < _NEAR:
-            return True
-        line = np.append(route.points, route.points[-1] + route.onward * (half + _RUN_OUT))
-        distances = np.append(0.0, np.cumsum(np.abs(np.diff(line))))
-        ahead = np.asarray(np.interp(np.arange(half + _NEAR, distances[-1], _NEAR), distances, line))
-        if route.way > 0:
-            follower.set_course(np.append(follower.front_axle, ahead))
-        else:
-            follower.set_way_back(np.append(follower.rear_axle, ahead))
-        goal = follower.place + route.way * math.ceil(length / SPACING)
         most = max(_TWISTED, self._twist() + _MORE_TWISTED)
 
         def balks() -> bool:
@@ -125,7 +110,7 @@ class Driving:
                 self._twist() > most or self._lookout.balks(route.way) or would_run_into_tree(self._machine, route.way)
             )
 
-        return (yield from follower.drive_to(goal, self._cycles.keep_stowed, balks=balks))
+        return follow(route, self._machine, self._hands, self._crew, self._cycles.keep_stowed, balks)
 
     def _back_off(self, way: int) -> Task[bool]:
         """From whatever has stopped a wheel."""

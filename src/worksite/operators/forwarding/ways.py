@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from worksite.forest.layout import Layout
 from worksite.forest.plane import Points, Values
-from worksite.ground.soil_map import BOGGY, SoilMap
+from worksite.ground.soil_map import BEARING, BOGGY, SoilMap
 from worksite.operators.forwarding.route_search import BLOCKED, Stroke
 from worksite.site.landing import LOT_DEPTH
 from worksite.site.road_network import distance_from
@@ -19,7 +19,6 @@ from worksite.site.starts import road_lines
 
 # What each costs for a metre of driving, against 1 on a road
 _OFF_STRIPS, _OFF_NETWORK, _LOT, _NEAR_BANK, _SOFT, _MIRE = 1.3, 4.0, 30.0, 2.0, 3.0, 60.0
-_FIRM = 1000.0  # kPa, above which ground is no better
 _TURNING_ROOM = 13.0  # m round the landing's lane
 _ROAD_WIDTH, _BANK = 2.0, 0.9  # m to each side of a road, and from the tyres to an avoided area
 _PATCH, _BETWEEN_ROADS = 2.0, 40.0  # m, and its cost
@@ -35,7 +34,7 @@ def open_ground(layout: Layout) -> float:
 def softness(soil: SoilMap, places: Points) -> Values:
     """What it costs more than the best of those places."""
     cone_indices = soil.cone_index_at(places.real, places.imag)
-    costs = _SOFT * _FIRM / np.minimum(cone_indices, _FIRM) + _MIRE * (cone_indices < BOGGY)
+    costs = _SOFT * BEARING / np.minimum(cone_indices, BEARING) + _MIRE * (cone_indices < BOGGY)
     return np.asarray(costs - costs.min())
 
 

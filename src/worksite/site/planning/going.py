@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from worksite.forest.plane import Points, Values, distance_to, shortfall, slope_along
-from worksite.ground.soil_map import BOGGY
+from worksite.ground.soil_map import BEARING, BOGGY
 from worksite.ground.terrain import Terrain
 
 if TYPE_CHECKING:
@@ -23,7 +23,7 @@ WHEEL_ROOM = 2.0  # m from a road's middle to an avoided area, at the least
 _EASY_ACROSS, _EASY_ALONG = 0.08, 0.25  # slopes that cost nothing
 _SLOPE_SPAN = 2.0  # m to each side, over which slope is judged
 _AMONG_TREES = 4.0  # m
-_FIRM, _SOFTEST = 1000.0, 100.0  # kPa: above the first, ground is no better
+_SOFTEST = 100.0  # kPa
 _RUTTING = 1.25  # the power of the cone index by which ruts deepen
 # What each adds to a metre's cost of 1
 _LEANING, _CLIMBING, _OUTSIDE, _EXCLUDED, _THINNED, _UNSURVEYED = 40.0, 10.0, 2.0, 12.0, 1.0, 4.0
@@ -72,7 +72,7 @@ class Going:
         """How many times deeper ruts are than on firm ground."""
         if self.cone_index is None:
             return np.ones(places.shape)
-        return np.asarray((_FIRM / np.clip(self.cone_index(places), _SOFTEST, _FIRM)) ** _RUTTING)
+        return np.asarray((BEARING / np.clip(self.cone_index(places), _SOFTEST, BEARING)) ** _RUTTING)
 
     def ground_cost(self, places: Points, room: float) -> Values:
         """Whatever the heading. It is infinite within `room` metres of what must not be touched."""
