@@ -5,8 +5,10 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+import shapely
 
 import worksite as ws
+from jobs import save, tree_list
 from rig import job_on, tract_of
 from worksite.app.harvest_inputs import Work
 from worksite.forest.layout import Layout
@@ -62,3 +64,17 @@ def test_stumps_are_low_on_a_slope():
     trees = [(0, -5, 0.3, 23), (5, 4, 0.2, 18), (9, -3, 0.25, 20)]
     result = job_on(tract_of(*trees, slope=math.tan(math.radians(22)))).run()
     assert len(result.felled) == 3 and result.scores["stump_height_m"] < 0.36 and result.scores["ground_cuts"] == 0
+
+
+def test_it_fells_the_trees_in_turn_along_a_road_that_loops_back_towards_itself(tmp_path):
+    """The line of the road's end leads across its start."""
+    bend = 20 + 10j + 10 * np.exp(1j * np.radians(np.arange(-90, 131, 10)))
+    line = np.r_[-30, bend, bend[-1] + 12 * (bend[-1] - bend[-2]) / abs(bend[-1] - bend[-2])]
+    roads = save(tmp_path / "roads.gpkg", [shapely.LineString(np.c_[line.real, line.imag])])
+    stand = tree_list(tmp_path / "stand.csv", [(5, -5, 20), (30, 10, 20), (20, 20, 20), (7, 12, 20)])
+    site = ws.Site(stand, roads=roads, crs="EPSG:3006")
+    (seat := site.add()).automatic()
+    while not seat.ended:
+        site.step(500)
+    assert (seat.ended, seat.scores["trees"], seat.scores["damaged_trees"]) == ("finished", 4, 0)
+    assert list(site.forest.woods.felled) == [0, 1, 2, 3]

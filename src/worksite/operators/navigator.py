@@ -203,7 +203,7 @@ class Navigator:
         if not (self._boom.is_among_trees or self._too_big):
             return stop
         sizes, first = self._machine.dimensions, max(self._lane_start - round(_RUN_BACK / SPACING), 0)
-        lane = np.sort(self.road.local(self._follower.track[first:]))
+        lane = np.sort(self._follower.along(self.road)[first:])
         stops = min(stop, self._end) - np.arange(0.0, _RUN_BACK / 2, 2 * SPACING)
         axles = np.asarray(stops + 1j * np.interp(stops, lane.real, lane.imag), complex)
         pillars = self.road.world(axles + (sizes.pillar.x - sizes.front_axle))
@@ -216,7 +216,10 @@ class Navigator:
 
     @property
     def _end(self) -> float:
-        return self.road.end + _OVERRUN * (self._forest.stand.cut is None)
+        """In a final felling it may overrun a road's end, unless that leads back to the road."""
+        road, beyond = self.road, self.road.end + _OVERRUN + 1
+        is_open = road.branch and road.local(road.world(complex(beyond))).real > road.end
+        return road.end + _OVERRUN * bool(is_open and self._forest.stand.cut is None)
 
     def _drawback(self, tree: Stem, share: float, margin: float) -> str | None:
         """Why a tree cannot be taken from here, using a share of the reach and keeping a tipping margin."""
@@ -237,11 +240,11 @@ class Navigator:
 
     def _stand_off(self, tree: Stem) -> float:
         """How far short of a tree to stop: less for one well to the side, but never close to one in the lane."""
-        road, track = self.road, self._follower.track
+        road = self.road
         along = float(road.local(flat(tree.base)).real)
         coming = self._to_take()
         places = road.local(self._trees[coming])
-        lane = road.local(track[self._lane_start :])
+        lane = self._follower.along(road)[self._lane_start :]
         aside = np.abs(places.imag - np.interp(places.real, lane.real, lane.imag))
         in_lane = STAND_OFF + self._forest.stand.dbh[coming] / 2
         needed = np.select([aside < _IN_LANE, aside < _BESIDE_LANE], [in_lane, _NEAREST], _LEAST_STAND_OFF)
@@ -258,7 +261,7 @@ class Navigator:
                 yield from self._back_up(_RUN_UP)
                 self._plan_lane(errand)
             first = max(self._lane_start - round(_RUN_BACK / SPACING), 0)
-            short = first + np.flatnonzero(self.road.local(follower.track[first:]).real <= stop)
+            short = first + np.flatnonzero(follower.along(self.road)[first:].real <= stop)
             goal = int(short[-1]) if len(short) else self._lane_start
             self.is_stuck = not (yield from self._drive_to(goal))
             if not self.is_stuck:
@@ -341,7 +344,7 @@ class Navigator:
             follower.set_way_back(
                 plan_lane(uphill, follower.rear_axle, heading, end, forest.terrain, machine.dimensions, hazards)
             )
-            if not (yield from self._drive_to(int(np.flatnonzero(road.local(follower.track).real <= top)[-1]))):
+            if not (yield from self._drive_to(int(np.flatnonzero(follower.along(road).real <= top)[-1]))):
                 self._note_bad_ground(-1)
                 follower.set_course(follower.front_axle + np.array([0.0, _RUN_BACK]) * facing(machine.front))
                 yield from self._drive_to(follower.place + round(_RUN_BACK / 2 / SPACING))

@@ -11,6 +11,7 @@ from worksite.geometry.vectors import clamp, norm
 from worksite.machines.vehicle import Vehicle
 from worksite.operators.crew import Crew
 from worksite.operators.hands import Hands, Patience, Task, wait
+from worksite.site.roads import Road
 
 SPACING = 0.2  # m between the points of the track
 _LOOK_AHEAD = 3.6  # m
@@ -24,6 +25,7 @@ _PATIENCE = 4.0  # s without getting on
 _HEADWAY = 1.5  # points
 _STOPPING_ROOM, _PASSING_ROOM = 8.0, 3.5  # m ahead of an axle, and to each side, to another machine
 _SEARCH = 25  # points on either side of the last place
+_JUMP = 5.0  # m along a road, from one point to the next
 _APPROACH = 80.0  # m of straight line behind the start, to reverse along
 
 
@@ -42,6 +44,15 @@ class PathFollower:
     @property
     def rear_axle(self) -> complex:
         return flat(self._machine.front.position) - facing(self._machine.rear) * self._machine.dimensions.rear_arm
+
+    def along(self, road: Road) -> Points:
+        """The track as a road sees it. Where it runs on towards another stretch of a looped road, it counts on."""
+        seen, steps = road.local(self.track), SPACING * np.arange(len(self.track))
+        jumps = np.flatnonzero(np.abs(np.diff(seen.real)) > _JUMP)
+        last = int(jumps[jumps >= self.place].min(initial=len(seen) - 1))
+        first = int(jumps[jumps < self.place].max(initial=-1)) + 1
+        seen[last:], seen[:first] = seen[last] + steps[last:] - steps[last], seen[first] + steps[:first] - steps[first]
+        return seen
 
     def set_course(self, points: Points) -> None:
         """Replace everything ahead of the machine."""
