@@ -12,6 +12,7 @@ from worksite.machines.part import Controls
 from worksite.model.tables import NONE
 from worksite.operators.boom import Boom
 from worksite.operators.crew import Crew
+from worksite.operators.detours import Detours, onto
 from worksite.operators.errands import run_errands
 from worksite.operators.felling import Felling
 from worksite.operators.felling_plan import plan_felling, plan_workplace
@@ -20,7 +21,7 @@ from worksite.operators.hands import TICK, Hands, Task, wait
 from worksite.operators.limits import Skipped, beyond_limits
 from worksite.operators.lying_stems import LyingStems
 from worksite.operators.navigator import Navigator
-from worksite.operators.parking import park
+from worksite.operators.parking import parking_places
 from worksite.operators.processing import Processing
 from worksite.operators.reflexes import with_reflexes
 from worksite.operators.rejoining import network_from_here, roads_from_here
@@ -197,8 +198,22 @@ class AutomaticOperator:
         """For a forwarder."""
         if not self._navigator.road.branch:
             return self._navigator.drive_clear_of_logs(self._site.landing)
-        self._hands.set(grip=False, tilt_down=False)
-        return park(self._site, self._seat, self._hands, self._crew, self._boom.fold)
+        return self._detours().drive_to_any(parking_places(self._site, self._boom.base))
+
+    def _detours(self) -> Detours:
+        return Detours(self._site, self._seat, self._hands, self._crew, self._boom.fold)
+
+    def _enter(self, road: Road) -> Task[bool]:
+        """In a network, it looks for another way where it cannot reverse up its road."""
+        navigator = self._navigator
+        if (has_come := (yield from navigator.enter(road))) or not road.branch:
+            return has_come
+        first = float(road.local(self._forest.places[list(road.trees)]).real.min(initial=road.end))
+        if not (yield from self._detours().drive_to_any(onto(road, first), navigator.bad_ground)):
+            return False
+        navigator.start_from_here()
+        navigator.stand_on(road)
+        return (yield from navigator.enter(road))
 
     def _still_to_work(self) -> list[Road]:
         """Its roads, with the trees that are left and are nobody else's."""
@@ -276,7 +291,7 @@ class AutomaticOperator:
             if index in self._too_big:
                 self._skip(tree, self._too_big[index])
                 continue
-            if not (self._navigator.is_on(road) or (yield from self._navigator.enter(road))):
+            if not (self._navigator.is_on(road) or (yield from self._enter(road))):
                 return f"on its way to road {number}"
             if fault := (yield from self._take(tree)):
                 self._leave(tree, fault, road)

@@ -99,6 +99,11 @@ class Navigator:
         """Why it would not drive on, if that is how its last drive ended."""
         return self._lookout.refusal
 
+    @property
+    def bad_ground(self) -> list[complex]:
+        """Where its wheels have stalled."""
+        return [each.place for each in self._bad_ground]
+
     def stand_on(self, road: Road) -> None:
         """The road of a network that it finds itself on."""
         self.last_road = replace(road, trees=())
@@ -107,7 +112,7 @@ class Navigator:
         self._follower.set_way_back(np.append(self._follower.rear_axle, behind))
 
     def start_from_here(self) -> None:
-        """The machine has been driven somewhere else, before the first road."""
+        """The machine has been driven somewhere else."""
         self._follower = PathFollower(self._machine, self._hands, self._crew)
 
     def leave_standing(self, tree: Stem) -> None:

@@ -21,8 +21,15 @@ def with_reflexes(controls: Controls, machine: Vehicle, boom: Boom) -> Controls:
     if spare < _ALARMED:
         is_free = machine.head.stem is None or machine.head.carrying
         if is_free and abs(boom.head - boom.base) > NEAREST_LIFT:
-            lift = controls["lift"] if machine.crane_pressure.z > 0 else min(controls["lift"], -_EASE)
+            is_jacked = machine.crane_pressure.z > 0 and not _leans_to_head(machine, boom)
+            lift = controls["lift"] if is_jacked else min(controls["lift"], -_EASE)
             return {**controls, "reach": -_SNATCH, "lift": lift, "feed": 0.0}
     if spare < 1.0 and machine.head.carrying:
         return {**controls, **{lever: controls[lever] * max(spare, _CREEPING) for lever in ("reach", "slew", "lift")}}
     return controls
+
+
+def _leans_to_head(machine: Vehicle, boom: Boom) -> bool:
+    """Then lifting a stem that is caught would only pull it further over."""
+    to_the_left = sum(wheel.load * wheel.left for wheel in machine.carrier.row.wheels)
+    return bool(to_the_left * ((boom.head - boom.base) / boom.forward).imag > 0)

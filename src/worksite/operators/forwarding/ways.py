@@ -39,11 +39,11 @@ def softness(soil: SoilMap, places: Points) -> Values:
 
 
 def ways(site: BareSite[Any], roads: RoadPlan, half_width: float) -> Iterable[NDArray[np.void]]:
-    landing, layout = site.landing, site.tract.layout
+    landing, layout = site.laid_landing, site.tract.layout
     for line in road_lines(layout, roads, site.forest.places):
         corners = np.append(line[:-1:_STRIDE], line[-1])
         yield _as_road(strokes_of(corners[:-1], corners[1:], _ROAD_WIDTH, 1.0 - open_ground(layout)))
-    if layout.network:
+    if layout.network and landing:
         start, end = landing.world(np.array(landing.ends, complex))
         yield _as_road(strokes_of(start, end, _TURNING_ROOM, _OFF_STRIPS - _OFF_NETWORK))
     if layout.network and site.forest.stand.cut is not None:
@@ -52,8 +52,8 @@ def ways(site: BareSite[Any], roads: RoadPlan, half_width: float) -> Iterable[ND
     for ring in layout.avoid.rings if layout.avoid else ():
         yield strokes_of(ring[:-1], ring[1:], half_width + _BANK, BLOCKED)
         yield strokes_of(ring[:-1], ring[1:], half_width + 2 * _BANK, _NEAR_BANK)
-    for lot in landing.lots:
-        start, end = landing.in_lot(lot, [lot.start, lot.end], LOT_DEPTH / 2)
+    lots = [landing.in_lot(lot, [lot.start, lot.end], LOT_DEPTH / 2) for lot in landing.lots] if landing else []
+    for start, end in lots:
         yield strokes_of(start, end, LOT_DEPTH / 2 + half_width, _LOT)
 
 
