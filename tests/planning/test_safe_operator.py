@@ -14,6 +14,7 @@ from worksite.app.harvest_inputs import Work
 from worksite.forest.layout import Layout
 from worksite.ground.terrain import Terrain
 from worksite.operators.lookout import STEEP, driving_margin
+from worksite.operators.navigator import Navigator
 
 
 def test_the_margin_that_it_expects_is_that_of_a_rigid_body_on_the_slope():
@@ -78,3 +79,18 @@ def test_it_fells_the_trees_in_turn_along_a_road_that_loops_back_towards_itself(
         site.step(500)
     assert (seat.ended, seat.scores["trees"], seat.scores["damaged_trees"]) == ("finished", 4, 0)
     assert list(site.forest.woods.felled) == [0, 1, 2, 3]
+
+
+def test_where_it_cannot_reverse_up_its_road_it_goes_across_country_to_the_next(tmp_path, monkeypatch):
+    def stalls(navigator, road, top):
+        yield
+        return float(road.local(navigator._follower.front_axle).real) <= top + 1
+
+    monkeypatch.setattr(Navigator, "_reverse_up", stalls)
+    lines = [[(-30, 0), (40, 0)], [(-10, 0), (0, 2), (10, 10), (20, 26), (40, 30)]]
+    roads = save(tmp_path / "roads.gpkg", list(map(shapely.LineString, lines)))
+    site = ws.Site(tree_list(tmp_path / "stand.csv", [(38, -4, 20), (38, 34, 20)]), roads=roads, crs="EPSG:3006")
+    (seat := site.add()).automatic()
+    while not seat.ended:
+        site.step(500)
+    assert (seat.ended, seat.scores["trees"], seat.scores["damaged_trees"]) == ("finished", 2, 0)

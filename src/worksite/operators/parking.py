@@ -30,7 +30,9 @@ def parking_places(site: BareSite[Any], here: complex) -> list[Destination]:
         places = places[distance_to(others, places, room) >= room]
     is_fit = np.hypot(*(slope_along(forest.terrain, places, way * _CELL) for way in (1, 1j))) < _LEVEL
     is_fit &= distance_from(layout.network, places) > _FROM_ROAD
-    places, chosen = places[is_fit & ~layout.avoid.grown(_CELL).holds(places) if layout.avoid else is_fit], []
+    if layout.avoid:
+        is_fit &= ~layout.avoid.grown(_CELL).holds(places)
+    places, chosen = places[is_fit], list[complex]()
     while len(places) and len(chosen) < _PLACES_TRIED:
         chosen.append(complex(places[np.abs(places - here).argmin()]))
         places = places[np.abs(places - chosen[-1]) > _APART]
