@@ -121,7 +121,8 @@ def test_a_watched_check_shows_its_result_and_leads_to_the_editor(open_tab, tmp_
         tab.wait("document.querySelector('#captions').textContent.includes('No problems')")
         assert "Cycle time: 0.50 s" in tab.text("#captions")
         tab.click("Edit the cell")
-        tab.wait("!!document.querySelector('#editor') && document.body.innerText.includes('In control')")
+        tab.page.wait_for_selector("#editor", state="attached")  # in the page that it leads to
+        tab.wait("document.body.innerText.includes('In control')")
         tab.click("Check program")
         tab.wait("document.querySelector('#captions').textContent.startsWith('Cycle time: 0.50 s')")
         assert finish(tab, process) == 0 and "No problems" in process.stdout.read()
