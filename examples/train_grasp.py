@@ -30,7 +30,8 @@ NAME, POLICY_FILE = "worksite.batch:worksite/LogGrasp-v0", "grasp_policy.zip"
 WORLDS, ROUND_ACTIONS, BATCH = 32, 600, 256
 TRAINING, CHECKING, UNSEEN = 0, 100_000, 200_000  # the first seed of each
 EXPLORING = 0.12  # of a lever: the deviation of the errors that it makes on purpose
-MACHINE, RANGE = 35, 30.0  # numbers before the logs'; and m that the camera sees
+MACHINE = 35  # numbers before the logs'
+CAMERA, PIXEL = 0.45, np.tan(2.1 / 2) / 32  # m from the boom's tip in to the camera, and a pixel's width at 1 m
 
 Policy = Callable[[Any], np.ndarray]
 
@@ -53,6 +54,22 @@ def machine_features(seen: np.ndarray) -> list[np.ndarray]:
     return [*columns, seen[:, 24] - 1, *seen[:, 30:35].T]
 
 
+def log_in_view(seen: dict[str, np.ndarray]) -> np.ndarray:
+    """The middle, direction and length of the wood in each picture, which is known by its colour, as in the states."""
+    red, green, blue = np.moveaxis(seen["colour"].astype(np.float32), -1, 0)
+    is_wood, tips = (red > 1.25 * green) & (red > 1.8 * blue) & (red < 3.4 * blue), level(seen["machine"], 9)
+    logs = np.zeros((len(tips), 13))
+    for k in np.flatnonzero(is_wood.any(axis=(1, 2))):
+        row, column = np.nonzero(is_wood[k])
+        depth, tip = seen["depth"][k, row, column], tips[k]
+        points = tip + ((31.5 - row + 1j * (31.5 - column)) * PIXEL * depth - CAMERA) * tip / abs(tip)
+        axis = np.exp(0.5j * np.angle(np.mean((points - points.mean()) ** 2)))
+        along = ((points - points.mean()) / axis).real
+        middle, height = points.mean() + axis * (along.min() + along.max()) / 2, seen["machine"][k, 11] - depth.mean()
+        logs[k, [0, 1, 2, 3, 4, 9]] = middle.real, middle.imag, height, axis.real, axis.imag, np.ptp(along)
+    return logs
+
+
 def log_features(seen: np.ndarray) -> list[np.ndarray]:
     """Of the first, which is the one to work on. It and the grapple are the same from both ends."""
     log = seen[:, MACHINE:]
@@ -62,33 +79,15 @@ def log_features(seen: np.ndarray) -> list[np.ndarray]:
     return [*columns, log[:, 9] - 4, 10 * log[:, 10] - 2.5, log[:, 11], log[:, 12]]
 
 
-def features(seen: Any) -> Any:
+def features(seen: Any) -> np.ndarray:
     """Each comes twice: as it is, and magnified about 0, where the fine work is done."""
-    is_camera = isinstance(seen, dict)
-    columns = machine_features(seen["machine"]) if is_camera else machine_features(seen) + log_features(seen)
-    numbers = np.column_stack(columns)
-    numbers = np.hstack([np.clip(numbers / 3, -3, 3), np.tanh(2 * numbers)]).astype(np.float32)
-    if not is_camera:
-        return numbers
-    depth = (255 * np.sqrt(seen["depth"] / RANGE)).astype(np.uint8)
-    return {"numbers": numbers, "picture": np.concatenate([seen["colour"].transpose(0, 3, 1, 2), depth[:, None]], 1)}
+    states = np.hstack([seen["machine"], log_in_view(seen)]) if isinstance(seen, dict) else seen
+    numbers = np.column_stack(machine_features(states) + log_features(states))
+    return np.hstack([np.clip(numbers / 3, -3, 3), np.tanh(2 * numbers)]).astype(np.float32)
 
 
-def space_of(sample: Any) -> gymnasium.Space:
-    if isinstance(sample, dict):
-        return gymnasium.spaces.Dict({name: space_of(each) for name, each in sample.items()})
-    lower, upper = (0, 255) if sample.dtype == np.uint8 else (-3, 3)
-    return gymnasium.spaces.Box(lower, upper, sample.shape[1:], sample.dtype)
-
-
-def rows(sample: Any, which: Any) -> Any:
-    return {name: each[which] for name, each in sample.items()} if isinstance(sample, dict) else sample[which]
-
-
-def joined(samples: list[Any]) -> Any:
-    if isinstance(samples[0], dict):
-        return {name: np.concatenate([each[name] for each in samples]) for name in samples[0]}
-    return np.concatenate(samples)
+def batch_of(one: Any) -> Any:
+    return {name: each[None] for name, each in one.items()} if isinstance(one, dict) else one[None]
 
 
 class ForBaselines(VecEnv):
@@ -96,7 +95,8 @@ class ForBaselines(VecEnv):
 
     def __init__(self, count: int, **options: Any) -> None:
         self.envs = gymnasium.make_vec(NAME, count, autoreset_mode="SameStep", **options)
-        super().__init__(count, space_of(features(self.envs.reset(seed=TRAINING)[0])), self.envs.single_action_space)
+        shape = features(self.envs.reset(seed=TRAINING)[0]).shape[1:]
+        super().__init__(count, gymnasium.spaces.Box(-3, 3, shape), self.envs.single_action_space)
 
     def reset(self) -> Any:
         return features(self.envs.reset()[0])
@@ -108,7 +108,7 @@ class ForBaselines(VecEnv):
         seen, rewards, terminated, truncated, info = self.envs.step(self.actions)
         infos: list[dict[str, Any]] = [{} for _ in rewards]
         for k in np.flatnonzero(truncated & ~terminated):
-            last = rows(features(rows(info["final_obs"][k], None)), 0)
+            last = features(batch_of(info["final_obs"][k]))[0]
             infos[k] = {"TimeLimit.truncated": True, "terminal_observation": last}
         return features(seen), rewards, terminated | truncated, infos
 
@@ -165,11 +165,11 @@ def imitate(model: PPO, envs: ForBaselines, rounds: int, actions: int, passes: i
                 answers.append(answer)
             errors = 0.95 * errors + 0.3 * random.normal(0, EXPLORING, errors.shape)
             seen = envs.step(np.where(is_own, model.predict(seen, deterministic=True)[0], answer) + errors)[0]
-        inputs, answers = [joined(inputs)], [np.concatenate(answers)]
+        inputs, answers = [np.concatenate(inputs)], [np.concatenate(answers)]
         for done in range(passes):
             optimiser.param_groups[0]["lr"] = 2e-3 * (1 - done / passes) * (1 - 0.8 * number / rounds)
             which = random.integers(len(answers[0]), size=BATCH)
-            guess = network.get_distribution(network.obs_to_tensor(rows(inputs[0], which))[0]).mode()
+            guess = network.get_distribution(network.obs_to_tensor(inputs[0][which])[0]).mode()
             loss = torch.nn.functional.smooth_l1_loss(guess, torch.as_tensor(answers[0][which]), beta=0.05)
             optimiser.zero_grad()
             loss.backward()
@@ -238,8 +238,7 @@ def main() -> None:
     envs = ForBaselines(max(scaled(WORLDS), 2), observation=asked.observation, logs=1, randomise=True)
     layout = {"net_arch": [256, 256], "activation_fn": torch.nn.SiLU, "log_std_init": np.log(EXPLORING)}
     settings = {"learning_rate": 5e-5, "gamma": 0.995, "n_epochs": 3, "batch_size": BATCH, "target_kl": 0.02}
-    kind = "MlpPolicy" if is_states else "MultiInputPolicy"
-    model = PPO(kind, envs, n_steps=BATCH, policy_kwargs=layout, seed=0, device="cpu", **settings)
+    model = PPO("MlpPolicy", envs, n_steps=BATCH, policy_kwargs=layout, seed=0, device="cpu", **settings)
     imitate(model, envs, max(round(8 * asked.effort), 1), ROUND_ACTIONS, scaled(2500))
     improve(model, max(round(4 * asked.effort), 1) * is_states, scaled(100_000), scaled(96), asked.observation)
     model.save(asked.out)
