@@ -81,10 +81,24 @@ def set_node(grid: SparseGrid, i: int, j: int, value: float) -> None:
 
 
 @inner
+def _corners(grid: SparseGrid, i: int, j: int) -> tuple[float, float, float, float]:
+    """Of a cell, row by row. Most cells lie within one tile, which is then looked for once."""
+    if (i + 1) & (TILE - 1) == 0 or (j + 1) & (TILE - 1) == 0:
+        west = node_value(grid, i, j), node_value(grid, i, j + 1)
+        return west[0], node_value(grid, i + 1, j), west[1], node_value(grid, i + 1, j + 1)
+    place = _tile_of(grid, i, j)
+    if place == NONE:
+        return 0.0, 0.0, 0.0, 0.0
+    first, values = grid.tiles[place].first + _within_tile(i, j), grid.values
+    return values[first], values[first + 1], values[first + TILE], values[first + TILE + 1]
+
+
+@inner
 def value_at(grid: SparseGrid, x: float, y: float) -> float:
     """Bilinear between the nodes."""
     i, j = math.floor(x / grid.cell), math.floor(y / grid.cell)
     east, north = x / grid.cell - i, y / grid.cell - j
-    south_side = (1.0 - east) * node_value(grid, i, j) + east * node_value(grid, i + 1, j)
-    north_side = (1.0 - east) * node_value(grid, i, j + 1) + east * node_value(grid, i + 1, j + 1)
+    south_west, south_east, north_west, north_east = _corners(grid, i, j)
+    south_side = (1.0 - east) * south_west + east * south_east
+    north_side = (1.0 - east) * north_west + east * north_east
     return (1.0 - north) * south_side + north * north_side

@@ -29,7 +29,8 @@ from worksite.kernel import inner
 from worksite.model.tables import NONE, velocity_at
 
 _SMOOTHING = 0.15  # s: a jolt that is briefer moves nothing far
-_LEAST_CHANGE, _MOST_CHANGE = 0.03, 0.2  # rad of tilt, or that share of gravity, at which cargo wakes
+_LEAST_CHANGE, _MOST_CHANGE = 0.03, 0.33  # rad of tilt, or that share of gravity, at which cargo wakes
+_MOST_LEAN = 0.2  # rad of tilt alone. That lasts, and gives a heap time to slump, as a jolt does not.
 _MOST_LIGHTENING = 0.5  # of its weight
 _UPRIGHT = 0.7  # cosine of a bay's tilt, beyond which nothing sleeps in it
 
@@ -143,12 +144,13 @@ def unstow(state: State, index: int) -> None:
 
 @inner
 def is_unsettled(state: State, index: int) -> bool:
-    activity, weight = state.activities[index], norm(state.activities[index].rest_support)
-    change = (state.space.bays[state.space.colliders[index].bay].support - activity.rest_support) * (1.0 / weight)
-    up, axis = activity.rest_support * (1.0 / weight), _long_axis(state, index)
+    activity, bay = state.activities[index], state.space.bays[state.space.colliders[index].bay]
+    weight, axis = norm(activity.rest_support), _long_axis(state, index)
+    change, up = (bay.support - activity.rest_support) * (1.0 / weight), activity.rest_support * (1.0 / weight)
     level = across(change, up)
+    lean = across(unrotate(state.space.bodies[bay.body].rotation, state.skeleton.gravity), up)
     is_tilted = norm(across(level, axis)) > activity.rolling_change or abs(dot(level, axis)) > activity.sliding_change
-    return is_tilted or dot(change, up) < -_MOST_LIGHTENING
+    return is_tilted or dot(change, up) < -_MOST_LIGHTENING or min(norm(level), norm(lean) / weight) > _MOST_LEAN
 
 
 @inner
