@@ -13,9 +13,13 @@ from worksite.forest.set_out import Batch, Pile, lay_pile
 from worksite.geometry.vectors import Y_AXIS
 from worksite.model.machine_file import BUILT_IN
 from worksite.operators.forwarding.bunk_view import BunkView
+from worksite.operators.forwarding.clearance import tree_in_swing
 from worksite.operators.forwarding.easing import Easing
-from worksite.operators.forwarding.grabs import grab_from_bunk, grab_from_ground, is_within_reach
+from worksite.operators.forwarding.grabs import grab_from_bunk, grab_from_ground
+from worksite.operators.forwarding.passes import Pass
+from worksite.operators.forwarding.reach import is_within_reach
 from worksite.operators.forwarding.routes import Destination, Router, midpoint
+from worksite.site.roads import Road
 from worksite.site.timber_places import FOREST, LANDING
 
 SAW, PULP = "Spruce sawlog", "Spruce pulpwood"
@@ -87,6 +91,27 @@ def test_nothing_is_within_reach_beyond_a_tree_that_the_boom_cannot_pass():
         site = among_trees(tree)[0]
         places = np.array([-4 + 5j, 2 + 5j, 2 - 5j])
         assert is_within_reach(site.seats[0].machine, places).tolist() == [True, is_reached, True]
+
+
+def test_it_stops_where_a_log_shows_between_the_trees():
+    """One tree hides the log from the usual stop, 6.5 m past it."""
+    site = site_with([Pile(10 + 6j, 1j, Batch(1))], trees=[(12.0, 4.0, 0.2, 18)])
+    machine, logs, way = site.seats[0].machine, site.whereabouts().logs, np.arange(0.0, 25.0, 0.5) + 0j
+    along, pillar = Pass(Road(0j, 1 + 0j, ())), machine.dimensions.pillar.x + 0.975
+    stop = way[along.stop(logs, machine, way)] + pillar
+    assert 10 < stop.real < 15 and distance_to_segment(12 + 4j, stop, logs.places[0]) > 0.55
+
+
+def test_it_sees_a_tree_that_its_wheels_are_about_to_swing_into():
+    seen = []
+    for steer in (0.0, 1.0):
+        seat = (site := among_trees(-3.0 - 2.4j)[0]).seats[0]
+        seat.set_controls(drive=-0.3, steer=steer)
+        while site.time < 8 and tree_in_swing(seat.machine) is None:
+            site.step(5)
+        seen.append(tree_in_swing(seat.machine))
+        assert seat.haul_scorer.effort.hardest.array.max() == 0
+    assert seen == [None, pytest.approx(-3.0 - 2.4j)]
 
 
 def test_a_crane_that_would_strike_a_stem_is_eased_past_it():

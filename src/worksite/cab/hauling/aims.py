@@ -10,8 +10,9 @@ from worksite.forest.plane import Points, direction_of, facing, flat
 from worksite.forest.tally import Logs
 from worksite.machines.vehicle import Vehicle
 from worksite.operators.forwarding.bunk_view import BunkView
-from worksite.operators.forwarding.grabs import BESIDE, Plan, grab_from_bunk, grab_from_ground, liftable
+from worksite.operators.forwarding.grabs import Plan, grab_from_bunk, grab_from_ground, liftable
 from worksite.operators.forwarding.placing import stack_heights, top_near
+from worksite.operators.forwarding.reach import BESIDE
 from worksite.operators.forwarding.routes import Destination
 from worksite.site.landing import FACE, Lot
 from worksite.site.site import BareSite

@@ -13,8 +13,9 @@ from worksite.operators.forwarding import placing
 from worksite.operators.forwarding.bundle import bundle_of, held_logs
 from worksite.operators.forwarding.bunk_view import BunkView
 from worksite.operators.forwarding.flight import ON_PILE, OUT_OF_BUNK, ROUGHLY, Target
-from worksite.operators.forwarding.grabs import Plan, grab_from_bunk, grab_from_ground, is_within_reach, liftable
+from worksite.operators.forwarding.grabs import Plan, grab_from_bunk, grab_from_ground, liftable
 from worksite.operators.forwarding.loader import Loader
+from worksite.operators.forwarding.reach import is_within_reach
 from worksite.operators.forwarding.swings import trees_near
 from worksite.operators.hands import Hands, Task, wait
 from worksite.site.landing import FACE, Lot

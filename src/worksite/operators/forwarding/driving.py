@@ -1,16 +1,17 @@
 """Driving the forwarder along its routes, and standing aside for other machines."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import partial
 from itertools import product
 from typing import Any
 
 import numpy as np
 
+from worksite.forest.centre_line import evenly
 from worksite.forest.plane import Points, direction_of
 from worksite.operators.forwarding.burden import laden_height, laden_margin
-from worksite.operators.forwarding.clearance import would_run_into_tree
+from worksite.operators.forwarding.clearance import tree_in_swing, would_run_into_tree
 from worksite.operators.forwarding.company import Company
 from worksite.operators.forwarding.cycles import Cycles
 from worksite.operators.forwarding.following import creep_on_lock, follow
@@ -85,6 +86,11 @@ class Driving:
         shunned += [(place, _BAD_GROUND, STALLING) for place in self._bad_ground[-_REMEMBERED:]]
         return self._router.route(to, self._crew.places(), shunned)
 
+    def handiest(self, destinations: Iterable[Destination]) -> tuple[Destination, float]:
+        """With what its route costs, in metres of road."""
+        costs = ((to, route.cost if (route := self.route(to)) else math.inf) for to in destinations)
+        return min(costs, key=lambda option: option[1])
+
     def drive(self, to: Destination, stop: Callable[[Points], int] | None = None) -> Task[bool]:
         """Returns whether it got there. `stop` may choose an earlier point of the way at which to stand."""
         yield from self.set_off()
@@ -94,10 +100,10 @@ class Driving:
                 break
             if stop and route.is_whole and route.way > 0:
                 route = _cut_short(route, stop)
-            before = midpoint(self._machine)[0]
-            if not (yield from self._follow(route)):
+            before, known = midpoint(self._machine)[0], len(self._bad_ground)
+            if not (yield from self._follow(route, minds_sides=stalls < _MOST_STALLS / 2)):
                 place, heading = midpoint(self._machine)
-                if not (is_tree := self._is_tree_near(route.way)):
+                if not (is_tree := self._is_tree_near(route.way)) and len(self._bad_ground) == known:
                     self._bad_ground.append(place + heading * route.way * (self._machine.dimensions.half_wheelbase + 1))
                 stalls += 1
                 yield from self._back_off(route.way)
@@ -107,8 +113,17 @@ class Driving:
                 return True
         return False
 
-    def _follow(self, route: Route) -> Task[bool]:
-        balks = self._balking(route.way)
+    def _follow(self, route: Route, minds_sides: bool = False) -> Task[bool]:
+        """Where it would swing into a tree, the next route is to give that one more room."""
+        ahead = self._balking(route.way)
+
+        def balks() -> bool:
+            if minds_sides and (tree := tree_in_swing(self._machine)) is not None:
+                nearest = complex(route.points[np.abs(route.points - tree).argmin()])
+                self._bad_ground.append(nearest + direction_of(tree - nearest) * _BAD_GROUND / 2)
+                return True
+            return ahead()
+
         return follow(route, self._machine, self._hands, self._crew, self._cycles.keep_stowed, balks)
 
     def _balking(self, way: int, minds_trees: bool = True) -> Callable[[], bool]:
@@ -140,6 +155,6 @@ class Driving:
 
 
 def _cut_short(route: Route, stop: Callable[[Points], int]) -> Route:
-    last = stop(route.points)
-    onward = direction_of(route.points[last + 1] - route.points[last]) if last + 1 < len(route.points) else route.onward
-    return route._replace(points=route.points[: last + 1], onward=onward)
+    last = stop(points := evenly(route.points) if len(route.points) > 1 else route.points)
+    onward = direction_of(points[last + 1] - points[last]) if last + 1 < len(points) else route.onward
+    return route._replace(points=points[: last + 1], onward=onward)

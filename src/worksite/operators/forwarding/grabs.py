@@ -10,20 +10,17 @@ from numpy.typing import NDArray
 from worksite.collision.tables import CAPSULE, CYLINDER
 from worksite.forest.forest import Forest
 from worksite.forest.lengths import LEAST_DBH
-from worksite.forest.plane import Points, Values, distance_to_segment, flat, ground_at, plain
+from worksite.forest.plane import Points, Values, flat, ground_at, plain
 from worksite.forest.tally import Logs
 from worksite.machines.vehicle import Vehicle
 from worksite.model.machine import STANDARD_GRAVITY
 from worksite.operators.forwarding.bunk_view import BunkView
 from worksite.operators.forwarding.grab_search import GrabSearch, Piece, Post, find_grab
-from worksite.operators.forwarding.swings import boom_ends, is_behind_tree
+from worksite.operators.forwarding.reach import FURTHEST, NEAREST, is_within_reach
 
 LEAST_GAP = 0.7  # m between the points, to take a pile along with logs that are in the grapple
 
-_NEAREST, _FURTHEST = 2.6, 0.92  # m from the pillar, and the share of the crane's reach
-_STRETCH = 0.2  # m by which a grab may lie beyond that
-_AHEAD = 3.0  # m before the pillar, beyond which the cab is in the way
-BESIDE = 0.55  # m from the machine's outline to the grapple's middle
+_STRETCH = 0.2  # m by which a grab may lie beyond reach
 _LEEWAY, _BUNK_LEEWAY, _FURTHER = 0.7, 0.75, 0.2  # m along a log; and more for each try
 _HOLDS, _FEW = 3, 25  # places on either side of a log's middle; twice as many among so few logs, or after a failure
 _IN_SIGHT = 4.0  # m beyond the crane's reach
@@ -37,7 +34,6 @@ _NEARNESS, _DEPTH = -0.02, -0.5  # m³ of a grab's worth: for each metre from th
 _OUTSIDE = 0.4  # m³, likewise: for each miss, and each m² from the bunk's middle
 _THIN, _OVER_BAR, _BAR_POINTS = 0.15, 0.1, 5  # m of radius; m over one that the points keep; and points along it
 _STUMP_RADIUS = 0.65  # of the diameter at breast height
-_BOOM_ROOM = 0.35  # m from the boom's line to a standing stem
 
 
 class Plan(NamedTuple):
@@ -56,11 +52,11 @@ def liftable(machine: Vehicle, places: Points, load: float) -> Values:
     """kg that the crane can lift at some places, with so many in the bunk, and leave the machine a margin."""
     sizes, view = machine.dimensions, BunkView(machine)
     arms = view.local(places) - view.pillar
-    reach, own = np.maximum(np.abs(arms), _NEAREST), sizes.tool_mass + _BOOM_CENTRE * sizes.boom_mass
+    reach, own = np.maximum(np.abs(arms), NEAREST), sizes.tool_mass + _BOOM_CENTRE * sizes.boom_mass
     by_crane = _LIFT_RESERVE * sizes.lift_moment / -STANDARD_GRAVITY.z / reach
     lean = -machine.rear.rotation.z.y * np.sign(arms.imag)
     holding = (sizes.mass + load) * (sizes.half_track * (1 - _LEAST_MARGIN) - _CENTRE_HEIGHT * lean)
-    return np.asarray(np.minimum(by_crane, holding / np.maximum(np.abs(arms.imag), _NEAREST)) - own)
+    return np.asarray(np.minimum(by_crane, holding / np.maximum(np.abs(arms.imag), NEAREST)) - own)
 
 
 def lifting_reach(machine: Vehicle, mass: float) -> float:
@@ -68,20 +64,6 @@ def lifting_reach(machine: Vehicle, mass: float) -> float:
     sizes = machine.dimensions
     own = sizes.tool_mass + _BOOM_CENTRE * sizes.boom_mass
     return _LIFT_RESERVE * sizes.lift_moment / -STANDARD_GRAVITY.z / (own + mass)
-
-
-def is_within_reach(machine: Vehicle, places: Points) -> NDArray[np.bool_]:
-    """On the ground, with no tree in the boom's way."""
-    view, forest, furthest = BunkView(machine), machine.forest, _FURTHEST * machine.dimensions.full_reach
-    at, base = view.local(places), flat(machine.pillar.position)
-    reach = np.abs(at - view.pillar)
-    is_free = (reach > _NEAREST) & (reach < furthest) & (at.real < view.pillar + _AHEAD) & (view.room(at) > BESIDE)
-    near = forest.standing_near(base.real, base.imag, furthest)
-    near = near[forest.stand.dbh[near] >= LEAST_DBH]
-    apart = (
-        distance_to_segment(forest.places[near], base, boom_ends(machine, places)[:, None]) - forest.stand.dbh[near] / 2
-    )
-    return np.asarray(is_free & (apart > _BOOM_ROOM).all(axis=1) & ~is_behind_tree(machine, -view.heading, places))
 
 
 def grab_from_ground(
@@ -172,7 +154,7 @@ def _best(
     pieces["leeway"] = np.where(np.abs(logs.axes[:, 2]) < _STEEPEST, leeways, -1.0)
     pieces["most_mass"], pieces["tries"], pieces["bias"] = most, tries, biases
     search = GrabSearch(throat=tong - _FRAME, area=machine.grapple.figures.area, widest=_WIDEST * tong)
-    search.set(base=machine.pillar.position, reach=_FURTHEST * machine.dimensions.full_reach + _STRETCH)
+    search.set(base=machine.pillar.position, reach=FURTHEST * machine.dimensions.full_reach + _STRETCH)
     search.holds = _HOLDS if (pieces["tries"][pieces["leeway"] >= 0] == 0).all() and len(pieces) > _FEW else 2 * _HOLDS
     if held:
         search.set(narrowest=LEAST_GAP / 2, in_hand=float(np.pi * (held.radii**2).sum()))

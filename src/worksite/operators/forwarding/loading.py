@@ -14,11 +14,12 @@ from worksite.operators.forwarding.burden import bearable_load
 from worksite.operators.forwarding.company import Company
 from worksite.operators.forwarding.cycles import MOST_TRIES, Cycles
 from worksite.operators.forwarding.driving import Driving
-from worksite.operators.forwarding.grabs import is_within_reach
 from worksite.operators.forwarding.notes import MOST_VISITS, Notes
 from worksite.operators.forwarding.passes import Pass, passes_by_promise
 from worksite.operators.forwarding.placing import is_full
-from worksite.operators.forwarding.strays import beside
+from worksite.operators.forwarding.reach import is_within_reach
+from worksite.operators.forwarding.strays import beside, stances_on
+from worksite.operators.forwarding.ways import is_thinning
 from worksite.operators.hands import Hands, Task, wait
 from worksite.site.seat import BareSeat
 from worksite.site.site import BareSite
@@ -29,6 +30,7 @@ _COMPARED = 3  # passes, whose routes are worked out
 _SOLID = 0.58  # of a bunk's space
 _WORTH_A_TRIP = 0.4  # of a load, while a harvester is still at work
 _WORTH_A_RETRY = 0.04  # m³ in a log
+_WORTH_A_DRIVE, _TRIFLES = 1000.0, 0.01  # m of road for each m³; and the share of all wood that may be left for that
 _HEAD_START = 8.0  # m beyond a harvester's danger zone, from which it takes logs
 _REST = 0.12  # of a load, which is heaped on rather than left for another trip
 _TOGETHER = 1.0  # m between logs for which one stop is made
@@ -42,8 +44,9 @@ class Loading:
         self._cycles, self._driving, self._company = cycles, driving, Company(site, seat)
         figures = seat.machine.bunk.figures
         self._capacity = _SOLID * figures.width * figures.height * figures.length  # m³
-        self._network = np.concatenate([np.empty(0, complex), *(each.points for each in site.tract.layout.network)])
-        self._bearable = bearable_load(seat.machine, self._network if len(self._network) else site.forest.places)  # kg
+        self._network = stances_on(site.tract.layout.network)
+        places = self._network.pillars if site.tract.layout.network else site.forest.places
+        self._bearable = bearable_load(seat.machine, places)  # kg
         self._capacity *= self._bearable / figures.payload
 
     def fill(self) -> Task[None]:
@@ -85,32 +88,51 @@ class Loading:
 
     def _move_on(self, wanted: Logs) -> Task[None]:
         notes, machine, roads = self._notes, self._machine, self._seat.roads.roads
-        visits = np.array([notes.visits[number] for number in wanted.numbers.tolist()])
-        fresh = wanted.only(visits == 0)
-        if notes.road and len((close := notes.road.alongside(wanted.only(visits == 1), machine)).numbers):
-            yield from self._drive_past(notes.road, notes.road.clear_of(complex(close.places[0])))
-            notes.visits.update(close.numbers[np.abs(close.places - close.places[0]) < 2 * _TOGETHER].tolist())
-            return
+        fresh = wanted.only(np.array([notes.visits[number] == 0 for number in wanted.numbers.tolist()]))
         if not (notes.road and len(notes.road.ahead(fresh, roads, machine).numbers)):
             notes.road = self._choose_pass(fresh)
         if along := notes.road:
-            ahead = along.ahead(fresh, roads, machine)
-            first, at = complex(ahead.places[0]), along.road.local(ahead.places).real
-            has_come = yield from self._drive_past(along, first)
-            seen = ahead.numbers[at < max(along.limit(machine) if has_come else at[0], at[0] + _TOGETHER)]
+            has_come = yield from self._drive_along(along, along.ahead(fresh, roads, machine))
         else:
-            log = int(np.abs(wanted.places - flat(machine.pillar.position)).argmin())
-            place, tries = complex(wanted.places[log]), notes.visits[int(wanted.numbers[log])]
-            to = beside(place, float(wanted.masses[log]), machine, tries, self._network)
-            has_come = yield from self._driving.drive(to)
-            seen = wanted.numbers[np.abs(wanted.places - wanted.places[log]) < _TOGETHER]
-            notes.tries.update(number for number in seen.tolist() if notes.visits[number] > 1)
-        notes.visits.update(seen.tolist())
+            has_come = yield from self._drive_to_stray(wanted)
         yield from wait(self._hands.skill.sizing_up * has_come)
 
-    def _drive_past(self, along: Pass, first: complex) -> Task[bool]:
-        to = along.destination(first, self._machine, self._site.forest)
-        return self._driving.drive(to, partial(along.stop, first, self._machine))
+    def _drive_along(self, along: Pass, logs: Logs) -> Task[bool]:
+        """To the next stop. Having gone too far, it backs up at once, rather than come all the way again."""
+        machine, before = self._machine, along.limit(self._machine)
+        if back := along.way_back(logs, machine):
+            has_come = yield from self._driving.drive(back)
+        else:
+            to = along.destination(complex(logs.places[0]), machine, self._site.forest)
+            has_come = yield from self._driving.drive(to, partial(along.stop, logs, machine))
+        at = along.road.local(logs.places).real
+        is_seen = has_come & (at < along.limit(machine)) & is_within_reach(machine, logs.places)
+        if back or not has_come or not (is_seen.any() or abs(along.limit(machine) - before) > _TOGETHER):
+            is_seen |= np.abs(logs.places - logs.places[0]) < _TOGETHER
+        self._notes.visits.update(logs.numbers[is_seen].tolist())
+        return has_come
+
+    def _drive_to_stray(self, logs: Logs) -> Task[bool]:
+        notes, machine = self._notes, self._machine
+        log = int(np.abs(logs.places - flat(machine.pillar.position)).argmin())
+        place, tries = complex(logs.places[log]), notes.visits[int(logs.numbers[log])]
+        ways = beside(place, float(logs.masses[log]), machine, tries, self._network)
+        to, cost = self._driving.handiest(ways)
+        seen = (heap := logs.only(np.abs(logs.places - place) < _TOGETHER)).numbers.tolist()
+        if self._is_trifle(float(heap.volumes.sum()), cost):
+            notes.left.update(dict.fromkeys(seen, "it is too small to be worth another drive between the trees"))
+            notes.retried.update(seen)
+            return False
+        has_come = yield from self._driving.drive(to)
+        notes.tries.update(number for number in seen if notes.visits[number] > 1)
+        notes.visits.update(seen)
+        return has_come
+
+    def _is_trifle(self, volume: float, cost: float) -> bool:
+        """In a thinning, where every drive may skin a tree, a little is left rather than fetched from afar."""
+        logs = self._site.whereabouts().logs
+        lost = volume + logs.volumes[np.isin(logs.numbers, list(self._notes.left))].sum()
+        return is_thinning(self._site) and cost > _WORTH_A_DRIVE * volume and lost < _TRIFLES * logs.volumes.sum()
 
     def _choose_pass(self, logs: Logs) -> Pass | None:
         room = self._capacity - float(self._cycles.look()[1].volumes.sum())

@@ -4,18 +4,19 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from worksite.forest.forest import Forest
-from worksite.forest.plane import Points, flat
+from worksite.forest.plane import Points, Values, flat
 from worksite.forest.tally import Logs
 from worksite.machines.vehicle import Vehicle
-from worksite.operators.forwarding.bunk_view import BunkView
-from worksite.operators.forwarding.grabs import BESIDE
+from worksite.operators.forwarding.reach import Stances, in_reach_from
 from worksite.operators.forwarding.routes import Destination, midpoint
 from worksite.site.roads import Road
 
-_BEHIND, _JUST_AHEAD = 5.8, 1.5  # m from the pillar along a road, between which it loads from one stop
-_PAST = 2.0  # m
+_BEHIND, _JUST_AHEAD = 5.8, 1.5  # m from the pillar along a road, between which it likes to load from one stop
+_STOPS = np.arange(-1.0, 9.1, 0.5)  # m past a log
+_SPARE, _BUNK = 0.2, 4.0  # m that a stop may be out by; and from the pillar to the rear axle, roughly
 _ASIDE = 0.78  # of the crane's reach: the furthest that a road's logs lie from it
 _LANE = 3.0  # m by which the way may leave the road's line
 _LOOK_AHEAD = 7.5  # m past a stop, to which the way is planned so that it does not end facing a pile
@@ -37,17 +38,26 @@ class Pass(NamedTuple):
         order = np.argsort(at.real, kind="stable")
         return logs.only(order[is_own[order]])
 
-    def alongside(self, logs: Logs, machine: Vehicle) -> Logs:
-        """Those that lie too close to the bunk to be taken from here, the hindmost first."""
-        view = BunkView(machine)
-        at = view.local(logs.places)
-        is_close = (view.room(at) <= BESIDE) & (at.real < view.pillar + _JUST_AHEAD)
-        order = np.argsort(at.real, kind="stable")
-        return logs.only(order[is_close[order]])
+    def chances(self, logs: Logs, machine: Vehicle, stops: Values, asides: "Values | float") -> NDArray[np.bool_]:
+        """(stops, logs): whether each could be taken with the pillar so many metres along the road, and to its left."""
+        pillars = self.road.world(stops + 1j * asides)
+        stances = Stances(pillars, self.road.heading(stops - _BUNK / 2))
+        is_due = self.road.local(logs.places).real < stops[:, None] + _JUST_AHEAD - _SPARE
+        surely, barely = (in_reach_from(machine, stances, logs.places, spare) & is_due for spare in (_SPARE, 0.0))
+        return np.where(surely.any(axis=0), surely, barely)
 
-    def clear_of(self, place: complex) -> complex:
-        """What to stop for, so that a log is left just behind the bunk."""
-        return place + self.road.heading_at(place) * _PAST
+    def way_back(self, logs: Logs, machine: Vehicle) -> Destination | None:
+        """To the nearest stop for the first log, if it is on the road and has passed the last."""
+        here, first = complex(self.road.local(flat(machine.pillar.position))), self.road.local(logs.places[0]).real
+        is_along = (midpoint(machine)[1] / self.road.heading(here.real)).real > _ON_ROAD
+        if not (is_along and abs(here.imag) < _LANE and first < here.real < first + _BEHIND + 2 * _LOOK_AHEAD):
+            return None
+        stops = (first + _STOPS)[self.chances(logs, machine, first + _STOPS, here.imag)[:, 0]]
+        if not len(stops) or stops[-1] > here.real:
+            return None
+        stop = stops[np.abs(stops - stops[-1] + 1.0).argmin()]
+        place, heading = complex(self.road.world(complex(stop, here.imag))), complex(self.road.heading(stop))
+        return Destination(place, 0.0, 0.8, (0.0, 1.0), heading, _ASKEW)
 
     def destination(self, first: complex, machine: Vehicle, forest: Forest) -> Destination:
         """Past a log, as far as the road has been cut."""
@@ -60,11 +70,17 @@ class Pass(NamedTuple):
         place, heading = complex(self.road.world(along)), complex(self.road.heading(along))
         return Destination(place, 0.0, 1.0, (0.0, _LANE), heading, _ASKEW)
 
-    def stop(self, first: complex, machine: Vehicle, points: Points) -> int:
-        """The last of the points of a way at which the first log is not yet too far behind."""
-        sizes = machine.dimensions
-        pillars = self.road.local(points).real + sizes.pillar.x - (sizes.front_axle + sizes.rear_axle) / 2
-        return int(np.flatnonzero(pillars < self.road.local(first).real + _BEHIND + 0.7).max(initial=0))
+    def stop(self, logs: Logs, machine: Vehicle, points: Points) -> int:
+        """The last of the points of a way at which no log has yet passed out of reach for good."""
+        sizes, at = machine.dimensions, self.road.local(logs.places).real
+        way = self.road.local(points) + sizes.pillar.x - (sizes.front_axle + sizes.rear_axle) / 2
+        first = int(np.flatnonzero((way.real < at[0] + _STOPS[0]) | (np.abs(way.imag) > _LANE + 1)).max(initial=0))
+        stops, is_near = way[first:], at < at[0] + _STOPS[-1]
+        chances = self.chances(logs.only(is_near), machine, stops.real, stops.imag)
+        # One that lies close to the wheels cannot be taken until the bunk has passed it.
+        is_handy = stops.real[:, None] < at[is_near] + _BEHIND + 0.7
+        is_stop = np.where(chances.any(axis=0), chances & (is_handy | (chances.cumsum(axis=0) <= 2)), is_handy)
+        return first + int(np.where(is_stop, np.arange(len(stops))[:, None], 0).max(axis=0).min())
 
     def limit(self, machine: Vehicle) -> float:
         """m along the road, up to which it loads from where it stands."""

@@ -13,7 +13,7 @@ from worksite.machines.vehicle import Vehicle
 from worksite.operators.forwarding.bundle import bundle_of
 from worksite.operators.forwarding.bunk_view import BunkView
 from worksite.operators.forwarding.flight import ASIDE, INTO_BUNK, ON_STACK, Target, way_round
-from worksite.operators.forwarding.grabs import is_within_reach
+from worksite.operators.forwarding.reach import is_within_reach
 from worksite.operators.forwarding.swings import trees_near
 from worksite.site.landing import FACE, Landing, Lot
 

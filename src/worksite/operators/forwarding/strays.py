@@ -1,13 +1,16 @@
 """Where to stand for a log that no road's stop has reached."""
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 
+from worksite.forest.centre_line import Branch
 from worksite.forest.lengths import LEAST_DBH
 from worksite.forest.plane import Points, direction_of, distance_to_segment, flat, ground_at, shortfall
 from worksite.machines.vehicle import Vehicle
 from worksite.operators.forwarding.grabs import lifting_reach
+from worksite.operators.forwarding.reach import Stances, in_reach_from
 from worksite.operators.forwarding.routes import Destination, midpoint
 
 _FROM_STRAY = (3.2, 0.68)  # m, and the share of the reach, at which a log off the roads is best taken
@@ -16,19 +19,56 @@ _UPHILL = 0.5  # m too near a tree, that standing 1 m above the log is as bad as
 _VIEWS = np.outer((0.8, 1.0, 1.2), np.exp(2j * np.pi * np.arange(24) / 24)).ravel()  # of that share, round a log
 _STRETCH = 1.3  # times that share, from a road
 _STANDING_ROOM, _BOOM_ROOM = 3.8, 1.2  # m from a tree to the pillar, and to the boom
+_SPARE, _STOPPING = 0.15, 1.2  # m by which a stop may be out: from the limits of its reach, and along the road
+_CHOICES, _ON_ROADS = 3, 4  # stops on a road whose routes are compared; and tries from such
 _TURNING, _ASKEW = 30.0, 0.22  # m of driving that are as bad as 1 m too near a tree; rad
 
 
-def beside(place: complex, mass: float, machine: Vehicle, tries: int, roads: Points) -> Destination:
-    """At first it keeps its heading, and then it tries other places. A heavy log is taken from close by, and below.
+def stances_on(network: Sequence[Branch]) -> Stances:
+    """All along its roads, facing either way."""
+    lines = [np.array([each.points, np.gradient(each.points)]) for each in network]
+    points, tangents = np.concatenate([np.empty((2, 0), complex), *lines], axis=1)
+    return Stances(np.tile(points, 2), np.r_[tangents, -tangents] / np.tile(np.abs(tangents), 2))
 
-    Among trees that stay it keeps to the `roads`, if there are any.
-    """
+
+def beside(place: complex, mass: float, machine: Vehicle, tries: int, roads: Stances) -> list[Destination]:
+    """Some to choose from. Among trees that stay they are on the `roads`, if the log can be taken from there."""
+    is_among_trees = len(_trees_round(machine, place, machine.dimensions.full_reach)) > 0
+    on_roads = _on_roads(place, mass, machine, roads) if is_among_trees and tries < _ON_ROADS else []
+    return on_roads or [_anywhere(place, mass, machine, tries, roads.pillars)]
+
+
+def _trees_round(machine: Vehicle, place: complex, distance: float) -> Points:
+    forest = machine.forest
+    near = forest.standing_near(place.real, place.imag, distance)
+    return np.asarray(forest.places[near[forest.stand.dbh[near] >= LEAST_DBH]])
+
+
+def _on_roads(place: complex, mass: float, machine: Vehicle, roads: Stances) -> list[Destination]:
+    """For each way that it might face, one in the middle of a stretch from which the log is in reach."""
+    furthest = min(machine.dimensions.full_reach, _SURELY * lifting_reach(machine, mass))
+    is_near = (np.abs(roads.pillars - place) < furthest) & (np.abs(roads.pillars - flat(machine.pillar.position)) > 1)
+    if not is_near.any():
+        return []
+    near = Stances(roads.pillars[is_near], roads.headings[is_near])
+    is_good = in_reach_from(machine, near, np.array([place]), _SPARE)[:, 0]
+    pillars, headings = near.pillars[is_good], near.headings[is_good]
+    is_alike = (headings[:, None] / headings).real > 0
+    company = (is_alike & (np.abs(pillars[:, None] - pillars) < _STOPPING)).sum(axis=1)
+    found = []
+    while company.any():
+        best = int(company.argmax())
+        found.append(Destination(complex(pillars[best]), 0.0, 0.8, (0.0, 0.8), complex(headings[best]), 2 * _ASKEW))
+        company[is_alike[best] & (np.abs(pillars - pillars[best]) < 2 * _STOPPING)] = 0
+    return found[:_CHOICES]
+
+
+def _anywhere(place: complex, mass: float, machine: Vehicle, tries: int, roads: Points) -> Destination:
+    """At first it keeps its heading, and then it tries other places. A heavy log is taken from close by, and below."""
     forest, furthest = machine.forest, _FROM_STRAY[1] * machine.dimensions.full_reach
     is_heavy = (strong := _SURELY * lifting_reach(machine, mass)) < math.hypot(furthest, _BEHIND)
     furthest = min(furthest, max(strong, _FROM_STRAY[0] + 1.0)) if is_heavy else furthest
-    near = forest.standing_near(place.real, place.imag, 2 * furthest)
-    trees = forest.places[near[forest.stand.dbh[near] >= LEAST_DBH]]
+    trees = _trees_round(machine, place, 2 * furthest)
     if tries < 2:
         ahead, askew = -1.0 if is_heavy else 0.5 * tries - _BEHIND, math.pi if tries else _ASKEW
         return Destination(place, ahead, 1.5, (_FROM_STRAY[0], furthest), midpoint(machine)[1], askew, True)

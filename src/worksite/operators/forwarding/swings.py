@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from worksite.forest.lengths import LEAST_DBH
 from worksite.forest.plane import Points, Values, distance_to_segment, flat, shortfall
-from worksite.geometry.vectors import TINY, norm
+from worksite.geometry.vectors import norm
 from worksite.machines.vehicle import Vehicle
 
 if TYPE_CHECKING:
@@ -23,6 +23,7 @@ _SHAPE = (61, 16, 16)  # slews, reaches, and headings over half a turn
 _SLEW, _NEAREST = 2.7, 2.7  # rad to each side, and m
 _STEP_TIMES = (0.2, 0.25, 0.1)  # s for a step of each
 _ROOM, _BOOM_ROOM = 0.75, 0.5  # m from a stem: to the bundle's axis, and to the boom's
+INSIDE = _NEAREST + _ROOM  # m from the pillar, within which a bundle cannot pass inside of a tree
 _CROWDING = 25.0  # times the time, for each m² by which those fall short
 _LOOK_AHEAD, _LEAST_AHEAD = 14, 4  # steps
 _NEAR = 0.3  # of that cost, above which it takes care
@@ -96,20 +97,6 @@ class Swing:
 def main_boom(machine: Vehicle) -> float:
     """m of its length."""
     return norm(machine.joint(machine.spec.crane.outer_boom).origin)
-
-
-def is_behind_tree(machine: Vehicle, forward: complex, places: Points) -> NDArray[np.bool_]:
-    """Whether the slew from `forward` to each passes a tree that is too near to get inside of."""
-    base = flat(machine.pillar.position)
-    trees = trees_near(machine, _NEAREST + _ROOM - machine.dimensions.full_reach)
-    shares = np.angle((trees - base) / forward) / (np.angle((places[:, None] - base) / forward) + TINY)
-    return np.asarray(((shares > 0) & (shares < 1)).any(axis=1))
-
-
-def boom_ends(machine: Vehicle, places: Points) -> Points:
-    """Seen from above, with the grapple low down at some places. Close in, the elbow then stands out beyond it."""
-    base, elbow = flat(machine.pillar.position), main_boom(machine)
-    return np.asarray(base + (places - base) * np.maximum(elbow / np.maximum(np.abs(places - base), TINY), 1.0))
 
 
 def trees_near(machine: Vehicle, beyond: float) -> Points:
