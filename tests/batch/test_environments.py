@@ -83,6 +83,17 @@ def test_vector_environments_match_single_ones():
     assert info["distance"].max() < 0.3
 
 
+def test_a_vector_takes_a_limit_of_steps_as_a_single_environment_does():
+    (envs := gymnasium.make_vec(REACH, 2, max_episode_steps=3)).reset(seed=0)
+    assert [envs.step(np.zeros((2, 3)))[3].tolist() for _ in range(3)] == [[False] * 2, [False] * 2, [True] * 2]
+
+
+@pytest.mark.parametrize(("option", "words"), [({"machine": 3}, "its path"), ({"tip_mode": "false"}, "True or False")])
+def test_options_of_the_wrong_type_are_refused(option, words):
+    with pytest.raises(InputError, match=words):
+        gymnasium.make(REACH, **option)
+
+
 def test_the_example_trains_and_plots(tmp_path):
     command = [sys.executable, ROOT / "examples/train_crane.py", tmp_path / "plot.png", "1"]
     lines = subprocess.run(command, check=True, capture_output=True, text=True).stdout.splitlines()

@@ -68,6 +68,27 @@ def test_sites_step_together_with_their_operators_and_their_events():
     assert site.forest.felled and {each.engine.state_hash() for each in worlds} == {site.state_hash}
 
 
+def test_worlds_with_people_are_built_by_a_function_and_anew_at_a_reset():
+    def build():
+        ws.add_people(scene, world := scene.build())
+        return world
+
+    scene = ws.load_scene("round-the-door")
+    worlds, alone = ws.Worlds(build, 3, 2), build()
+    start = alone.engine.state_hash()
+    worlds.step(300)
+    alone.step(300)
+    worlds.reset([1])
+    assert [each.engine.state_hash() for each in worlds] == [
+        alone.engine.state_hash(),
+        start,
+        worlds[0].engine.state_hash(),
+    ]
+    for wrong, words in ((lambda: alone, "a new World each time"), (lambda: scene, "builds one")):
+        with pytest.raises(ws.InputError, match=words):
+            ws.Worlds(wrong, 2)
+
+
 def test_one_world_that_diverges_is_named_and_stops_no_other():
     world = ws.World(integrator="explicit")
     world.add_body(ws.Plane(), static=True)

@@ -50,7 +50,8 @@ class CraneReachEnv(environments.MachineEnv[Numbers]):
         super().__init__(names, seconds, randomise, render_mode)
         self.observation_space = environments.observed(_OBSERVED)
         tract = load_tract(as_path(stand), as_path(terrain), seed=site_seed, generated_trees=_TREES, **reading)
-        self._work, self._tip_mode = Work.on(tract, site_seed, as_path(machine)), bool(tip_mode)
+        self._work = Work.on(tract, site_seed, as_path(machine))
+        self._tip_mode = environments.flag("tip_mode", tip_mode)
         self._restart()
         self._target = self._machine.tool_body.position
 

@@ -13,7 +13,7 @@ from worksite.app.site import Site
 from worksite.batch.picture import Picture, picture_of
 from worksite.batch.randomising import Spreads, SpreadsSource
 from worksite.cab.senses import Numbers, controls_of
-from worksite.errors import InputError, SimulationError
+from worksite.errors import LONGEST_QUOTE, InputError, SimulationError
 from worksite.geometry import checks
 from worksite.machines.part import Controls
 from worksite.site.seat import STEPS_PER_ACTION
@@ -30,7 +30,15 @@ Seen = TypeVar("Seen")
 Info = dict[str, Any]
 
 
+def flag(name: str, value: object) -> bool:
+    if not isinstance(value, int | np.integer | np.bool_) or value not in (0, 1):
+        raise InputError(f"{name} must be True or False, not {value!r:.{LONGEST_QUOTE}}")
+    return bool(value)
+
+
 def as_path(file: File) -> Path | None:
+    if not isinstance(file, str | os.PathLike | None):
+        raise InputError(f"A file is given by its name or its path, not {file!r:.{LONGEST_QUOTE}}")
     return None if file is None else Path(file)
 
 

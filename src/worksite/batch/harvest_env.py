@@ -50,7 +50,7 @@ class HarvestEnv(environments.MachineEnv[Observation]):
         **reading: Unpack[StandOptions],
     ) -> None:
         super().__init__(ACTIONS, seconds, randomise, render_mode)
-        self.eyes, self._tip_mode = Eyes(sensors), bool(tip_mode)
+        self.eyes, self._tip_mode = Eyes(sensors), environments.flag("tip_mode", tip_mode)
         self.has_sensors = bool(self.eyes.spaces)
         self.observation_space = environments.named(SHAPES, **self.eyes.spaces)
         trees = checks.whole("generated_trees", generated_trees, 1)

@@ -8,7 +8,7 @@ import numpy as np
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
-from worksite.batch.environments import METADATA, Info, MachineEnv
+from worksite.batch.environments import ACTION_TIME, METADATA, Info, MachineEnv
 from worksite.cab.senses import controls_of_each
 from worksite.dynamics.arguments import chosen
 from worksite.dynamics.many import MOST_THREADS, Stepper, usable_cores
@@ -26,6 +26,7 @@ class ThreadedVectorEnv(VectorEnv[Any, Any, Any]):
         num_envs: int,
         threads: int | None = None,
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
+        max_episode_steps: int | None = None,
         **options: Any,
     ) -> None:
         self.num_envs = checks.whole("num_envs", num_envs, 1, MOST_ENVIRONMENTS)
@@ -33,6 +34,9 @@ class ThreadedVectorEnv(VectorEnv[Any, Any, Any]):
         mode = autoreset_mode.value if isinstance(autoreset_mode, AutoresetMode) else autoreset_mode
         self.autoreset_mode = AutoresetMode(chosen("autoreset_mode", mode, *(each.value for each in AutoresetMode)))
         self.metadata = METADATA | {"autoreset_mode": self.autoreset_mode}
+        if max_episode_steps is not None:  # It is Gymnasium's way to say the same.
+            most = checks.whole("max_episode_steps", max_episode_steps, 1) * ACTION_TIME
+            options["seconds"] = min(most, checks.positive("seconds", options.get("seconds") or most))
         self.envs = [make(**options) for _ in range(num_envs)]
         first, self._stepper = self.envs[0], Stepper(min(threads, num_envs))
         self.render_mode = first.render_mode

@@ -1,7 +1,7 @@
 """`Worlds`: copies of a world that step together, for learning and for search."""
 
 import copy
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from itertools import compress
@@ -99,13 +99,14 @@ class Rollout:
 
 
 class Worlds:
-    def __init__(self, world: World, count: int, threads: int | None = None) -> None:
-        """`count` copies of a world as it is now. It uses as many threads as there are cores, unless it is told."""
-        if not isinstance(world, World):
-            raise InputError(f"Worlds copies a World, not {world!r:.{LONGEST_QUOTE}}")
+    def __init__(self, world: World | Callable[[], World], count: int, threads: int | None = None) -> None:
+        """`count` copies of a world as it is now, or as many as a function builds. It uses all cores, unless told."""
         threads = usable_cores() if threads is None else checks.whole("threads", threads, 1, MOST_THREADS)
-        self._worlds = [copy.deepcopy(world) for _ in range(checks.whole("count", count, 1, MOST_WORLDS))]
-        self._starts = [each.save_state() for each in self._worlds]
+        self._build = world if callable(world) else None
+        self._worlds = [_another(world) for _ in range(checks.whole("count", count, 1, MOST_WORLDS))]
+        if len(set(map(id, self._worlds))) < count:
+            raise InputError("The function must build a new World each time")
+        self._starts = [] if self._build else [each.save_state() for each in self._worlds]
         self._stepper = Stepper(min(threads, count))
 
     def __repr__(self) -> str:
@@ -125,14 +126,17 @@ class Worlds:
         _raise_first(self._stepper.step(self._worlds, checks.whole("count", count, 0, MOST_STEPS)))
 
     def reset(self, which: ArrayLike | None = None) -> None:
-        """Put all of them back as they were copied, or those of some indices or of a mask."""
+        """Put all back as they were at first, or those of some indices or of a mask. Built ones are built anew."""
         try:
             chosen_ones = slice(None) if which is None else np.asarray(which, None if np.size(which) else int)
             places = np.arange(len(self))[chosen_ones]
         except (IndexError, ValueError):
             raise InputError(f"which must be indices of the {len(self)} worlds, or a mask of them") from None
         for place in places.ravel().tolist():
-            self._worlds[place].restore_state(self._starts[place])
+            if self._build:
+                self._worlds[place] = _another(self._build)
+            else:
+                self._worlds[place].restore_state(self._starts[place])
 
     def rollout(self, commands: ArrayLike, steps: int = 1, kind: str = "control", robot: str | None = None) -> Rollout:
         """Give a robot of each world a series of commands, each for some steps, from where that world is.
@@ -169,6 +173,12 @@ class Worlds:
                 outcome = follow_course(course, True, is_quiet)
         except SimulationError as error:
             errors[place] = error
+
+
+def _another(source: World | Callable[[], World]) -> World:
+    if not isinstance(world := source() if callable(source) else source, World):
+        raise InputError(f"Worlds takes a World, or a function that builds one, not {world!r:.{LONGEST_QUOTE}}")
+    return world if callable(source) else copy.deepcopy(world)
 
 
 def _raise_first(errors: dict[int, SimulationError]) -> None:
