@@ -2,8 +2,10 @@
 
 import copy
 import math
+import os
 import re
 
+ROUNDS = int(os.environ.get("WORKSITE_FUZZING", "1"))  # times the usual number of tries
 _TOKEN = re.compile(rb"-?[0-9.]+|\w+|\s+|.", re.DOTALL)
 _NUMBER = re.compile(rb"-?[0-9][0-9.]*")
 _NUMBERS = (
@@ -32,6 +34,16 @@ def damaged(data, rng):
             lines[place:] = rng.choice([lines[place + 1 :], [rng.choice(lines), *lines[place:]], [lines[place][:9]]])
             tokens = _TOKEN.findall(b"".join(lines)) or [b""]
     return b"".join(tokens)
+
+
+def corrupted(data, rng):
+    """For a binary file: a few bytes that are in use are changed, or its end is lost."""
+    if rng.random() < 0.1:
+        return data[: rng.randrange(len(data))]
+    data, used = bytearray(data), [place for place, byte in enumerate(data) if byte]
+    for _ in range(rng.choice((1, 2, 8))):
+        data[(rng.choice(used) + rng.randrange(4)) % len(data)] = rng.choice((0, 127, 255, rng.randrange(256)))
+    return bytes(data)
 
 
 def changed(value, rng):

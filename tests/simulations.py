@@ -20,6 +20,7 @@ from worksite.haptics.touch_part import TouchPart
 from worksite.scene.scene_file import load_scene
 from worksite.scene.simulation import Run
 from worksite.scene.world_simulation import WorldSimulation
+from worksite.training.exercise_file import load_exercise
 
 _SCENE = """version = 1
 terrain = {}
@@ -53,6 +54,12 @@ def _driven(simulation, setup, messages=()):
 def _setup(folder, more=""):
     (path := Path(folder, "scene.toml")).write_text(_SCENE + more, encoding="utf-8")
     return world_setup(str(path), (), {}, passive=False)
+
+
+def forward(folder):
+    cab = Cab(exercise=load_exercise("one-log"))
+    levers = {"drive": 0.5, "slew": 1, "reach": -0.5, "rotator": 1, "grapple": -1}
+    return Driven(cab.run, cab.job.record, [{"levers": levers}, {"press": "mode"}, {"press": "operator"}])
 
 
 def harvest(folder):

@@ -7,7 +7,7 @@ import pytest
 import trimesh
 
 import worksite as ws
-from fuzzing import damaged
+from fuzzing import ROUNDS, damaged
 from readers import READERS, furnish
 from worksite.errors import InputError
 
@@ -17,7 +17,7 @@ from worksite.errors import InputError
 def test_damage_gives_a_result_or_a_message(tmp_path, name):
     reader, rng, messages = READERS[name], random.Random(name), []
     furnish(tmp_path)
-    for _ in range(50):
+    for _ in range(50 * ROUNDS):
         try:
             reader.result(tmp_path, damaged(reader.text.encode(), rng))
         except InputError as error:

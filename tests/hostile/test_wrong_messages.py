@@ -5,15 +5,21 @@ import random
 from contextlib import contextmanager, suppress
 
 import pytest
+from pydantic import ValidationError
 from websockets.exceptions import ConnectionClosed
 
 import simulations
 from cab_rig import Client, until
-from fuzzing import changed, damaged
+from fuzzing import ROUNDS, changed, damaged
+from worksite.classroom.boards import instructor_board, trainee_board
+from worksite.classroom.instructor_commands import obey_instructor
+from worksite.classroom.room import Room
+from worksite.classroom.trainee_commands import obey_trainee
+from worksite.errors import InputError
 from worksite.viewer.live import Live
 from worksite.viewer.server import Address, Server
 
-KINDS = ("harvest", "scene", "walk", "cell", "editor", "touch")
+KINDS = ("harvest", "forward", "scene", "walk", "cell", "editor", "touch")
 _OTHERS = [
     {"type": "overlays", "names": ["contacts", "volumes 1", "volumes " + "9" * 30, "volumes ٣"]},
     {"type": "command", "name": "pause"},
@@ -65,10 +71,43 @@ def test_the_run_outlives_wrong_messages(kind, tmp_path):
         assert all(deliver(url, live, loop, json.dumps({"type": "input", "data": data})) for data in inputs)
         for name in _OTHERS[0]["names"]:
             run.simulation.overlay(name)
-        assert False in {deliver(url, live, loop, wrong_message(inputs, rng)) for _ in range(20)}
+        assert False in {deliver(url, live, loop, wrong_message(inputs, rng)) for _ in range(20 * ROUNDS)}
         with Client(url) as client:
             assert client.read_until(lambda: client.head)["time"] > 0
     assert run.failure is None
+
+
+_TREE = {"at": [8.5, 5], "dbh_cm": 25, "species": "pine", "cut": True}
+_DRAFT = {"title": "Own", "goal": "Fell it.", "trees": [_TREE], "marks": {"time_s": {"at_most": 90}}, "downhill": 0.1}
+_ORDERS = [
+    {"type": "pause", "trainee": "Åsa", "paused": True},
+    {"type": "tell", "trainee": None, "text": "Stop"},
+    {"type": "assign", "trainee": "Bo", "exercise": "one-log", "now": True},
+    *({"type": kind, "trainee": "Bo"} for kind in ("worker", "end")),
+    {"type": "settle", "number": 1234, "allowed": True},
+    {"type": "share", "harvesters": ["Åsa"], "forwarders": [None], "trees": 9, "harvester_marks": _DRAFT["marks"]},
+    {"type": "make", "draft": _DRAFT, "replaces": None},
+    {"type": "withdraw", "exercise": "thinning"},
+]
+_WISHES = [{"type": "start", "exercise": "one-log"}, {"type": "dismiss", "what": "waiting"}]
+
+
+def test_a_class_outlives_wrong_commands(tmp_path):
+    room, rng, obeyed, complaints = Room(tmp_path, 2, print), random.Random(0), set(), []
+    room.course.refresh()
+    for name in ("Åsa", "Bo"):
+        room.register.join(name, ())
+        room.present[name] = 1
+    for _ in range(300 * ROUNDS):
+        sound = rng.choice(_ORDERS + _WISHES)
+        text = json.dumps(sound if rng.random() < 0.2 else changed(sound, rng))
+        with suppress(InputError, ValidationError):
+            obey_trainee(room, "Åsa", text) if sound in _WISHES else obey_instructor(room, text)
+            obeyed.add(sound["type"])
+        json.dumps([instructor_board(room), trainee_board(room, room.register.named("Åsa"))], allow_nan=False)
+    (later := Room(tmp_path, 2, complaints.append)).course.refresh()
+    assert {"pause", "share", "make", "start"} <= obeyed and not complaints
+    assert later.course.listings.keys() == room.course.listings.keys() and len(later.register.trainees) == 2
 
 
 def test_a_drag_by_a_point_out_of_the_world_does_nothing(tmp_path):

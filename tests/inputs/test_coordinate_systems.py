@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-import rasterio
+import rasterio.shutil
 from pyproj import CRS, Transformer
 
 from worksite.batch.parcels import parcel_of
@@ -26,6 +26,11 @@ def ramp(path, unit, height_unit, crs=None, band_unit=None):
         if band_unit:
             dataset.units = (band_unit,)
     return path
+
+
+def test_a_grid_without_a_system_is_the_same_once_gdal_has_made_a_geotiff_of_it(tmp_path):
+    rasterio.shutil.copy(grid := ramp(tmp_path / "a.asc", 1, 1), tmp_path / "b.tif")
+    assert read_survey(tmp_path / "b.tif").heights == pytest.approx(read_survey(grid).heights, abs=1e-4)
 
 
 def check_ramp(path, unit):

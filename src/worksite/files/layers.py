@@ -135,7 +135,8 @@ def _copy(path: Path, folder: Path) -> Path:
     if len(dict(files)) < len(files):
         raise InputError(f"{path} holds two shapefiles of one name. Unpack it.")
     for name, content in files:
-        (folder / name).write_bytes(content)
+        # A system's name may be in a Windows code page, and pyogrio takes only UTF-8.
+        (folder / name).write_bytes(content.decode(errors="replace").encode() if name.endswith(".prj") else content)
     for shapes in folder.glob("*.shp"):
         if lost := [ending for ending in (".shx", ".dbf") if not shapes.with_suffix(ending).exists()]:
             raise InputError(f"{path} lacks its {' and '.join(lost)}. A shapefile's parts must lie together.")

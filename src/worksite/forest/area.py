@@ -58,4 +58,4 @@ class Area:
 
 
 def points_of(shape: Any) -> Points:
-    return np.asarray(shapely.get_coordinates(shape) @ np.array([1, 1j]))
+    return np.asarray(shapely.get_coordinates(shape).view(complex)[:, 0])

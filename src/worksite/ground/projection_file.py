@@ -16,6 +16,7 @@ from worksite.files.table import quote
 from worksite.files.text import read_text
 from worksite.ground.coordinates import System, metres_in
 
+_NO_SYSTEM = 'LOCAL_CS["unnamed",UNIT["unknown"'  # as GDAL reads a GeoTIFF that it made from a grid without one
 _MAX_BYTES = 1_000_000
 _ONE_CELL = "ncols 1\nnrows 1\nxllcorner 0\nyllcorner 0\ncellsize 1\n0\n"
 _Z_UNITS = re.compile(r"(?im)^\s*zunits\s+(?!no\b)(\S+)")  # ArcInfo's line, which GDAL passes over
@@ -33,7 +34,8 @@ class Reference(NamedTuple):
 
 def reference_of(path: Path, dataset: Any) -> Reference:
     """Of one that rasterio has open. The band's own unit outranks its system's."""
-    system, height_unit = _system_of(path, dataset.crs.to_wkt(version="WKT2_2019")) if dataset.crs else (None, None)
+    has_system = dataset.crs and not dataset.crs.to_wkt().startswith(_NO_SYSTEM)
+    system, height_unit = _system_of(path, dataset.crs.to_wkt(version="WKT2_2019")) if has_system else (None, None)
     tags = {key.lower(): value for key, value in dataset.tags(1).items()}  # as in a grid that was netCDF
     stated = (dataset.units[0] or tags.get("units") or tags.get("unittype") or "").strip()
     if stated.lower() not in ("", "unspecified"):
