@@ -20,12 +20,23 @@ PAGE, REAL_PAGE = ROOT / "docs" / "performance.md", ROOT / "docs" / "real-machin
 REAL = ("fidelity", "forwarding", "soil")  # for the second page, whose opening is written by hand
 SCRIPTS = (  # in the pages' order
     *REAL,
-    *("acceptance", "grapple", "planning", "job", "safety", "beside_release", "saved_states", "endurance", "scale"),
-    *("standing_trees", "start_and_memory", "cab", "page_load", "classroom", "recording", "cut", "paper_scene", "pile"),
+    *("acceptance", "grapple", "planning", "job", "safety", "beside_release", "saved_states", "endurance", "week"),
+    *(
+        "scale",
+        "standing_trees",
+        "start_and_memory",
+        "cab",
+        "page_load",
+        "classroom",
+        "recording",
+        "cut",
+        "paper_scene",
+        "pile",
+    ),
     *("arm", "legged", "timber", "drawing", "proxy", "servo", "paths", "crowd", "inverse_kinematics", "program"),
     *("sensors", "learning", "batch"),
 )
-LONG = ("job", "endurance", "acceptance", "recording", "crowd", "standing_trees", "scale", "saved_states")
+LONG = ("week", "job", "endurance", "acceptance", "recording", "crowd", "standing_trees", "scale", "saved_states")
 FAILED = "**The script failed,** so there are no figures."
 VERSIONS = {"Numba": "numba", "MuJoCo": "mujoco", "Rapier": "rapier3d", "JuPedSim": "jupedsim", "pyrvo": "pyrvo"}
 

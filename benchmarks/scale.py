@@ -1,11 +1,13 @@
 """Ten times the size
 
-Each job runs in a process of its own, at a usual size and at ten times that. Memory is the peak of the whole process,
-of which about 200 MB is Python, Numba and the kernels. The people are discs on a map, as in `worksite walk MAP`; those
-with bodies are [limited](limits.md) to fewer. The triangles are a sphere's, which is the worst case for a hull.
+Each job runs in a process of its own, at a usual size and at ten times that, and may take 4 GB. Memory is the peak of
+the whole process, of which about 200 MB is Python, Numba and the kernels. The people are discs on a map, as in
+`worksite walk MAP`; those with bodies are [limited](limits.md) to fewer. The triangles are a sphere's, which is the
+worst case for a hull.
 """
 
 import multiprocessing
+import resource
 import tempfile
 import threading
 from collections.abc import Callable
@@ -13,6 +15,7 @@ from pathlib import Path
 from time import perf_counter
 
 import numpy as np
+import openpyxl
 import psutil
 import shapely
 
@@ -20,15 +23,19 @@ from common import progress, table
 
 import worksite as ws
 from crowd import square
+from jobs import grid, save
 from proxy import sphere
 from rig import job_on
 from scenes import WOOD, pile
 from timber import SOURCE, write_large
+from worksite.forest.stands.reader import read_stand
 from worksite.forest.tract import load_tract
 from worksite.people.walkers import Walkers
+from worksite.site.stored.document import packed
 from worksite.timber.rebucking import Rebucking
 
 Work = Callable[[], object]
+MOST_MEMORY = 4_000_000_000  # bytes
 
 
 def trees(count: int, folder: Path) -> Work:
@@ -86,8 +93,44 @@ def stems(count: int, folder: Path) -> Work:
     return lambda: sum(1 for _ in Rebucking(folder / "large.hpr"))
 
 
+def stored(count: int, folder: Path) -> Work:
+    (site := ws.Site(generated_trees=count)).add()
+
+    def work() -> None:
+        (folder / "site.wss").write_bytes(packed(site.document()))
+        ws.Site.load(folder).step(100)
+
+    return work
+
+
+def in_workbook(count: int, folder: Path) -> Work:
+    sheet = (book := openpyxl.Workbook(write_only=True)).create_sheet()
+    for row in [("x", "y", "dbh_cm"), *((k % 400 * 3.0, k // 400 * 3.0, 15.5 + k % 19) for k in range(count))]:
+        sheet.append(row)
+    book.save(folder / "trees.xlsx")
+    return lambda: read_stand(folder / "trees.xlsx")
+
+
+def bounded(count: int, folder: Path) -> Work:
+    turns = np.linspace(0, 2 * np.pi, count, endpoint=False)
+    ring = (60 + 2 * np.sin(40 * turns)) * np.exp(1j * turns)
+    boundary = save(folder / "job.gpkg", [shapely.Polygon(np.c_[ring.real, ring.imag])])
+    return lambda: ws.Site(boundary=boundary, thin="30%")
+
+
+def on_soil(count: int, folder: Path) -> Work:
+    half = max(round(count**0.5 / 2), 80)
+    soil = grid(folder / "soil.asc", lambda x, y: 900 + 400 * np.sin(x / 9) * np.cos(y / 7), -half, half)
+    boundary = save(folder / "job.gpkg", [shapely.box(0, 0, 50, 50)])
+    return lambda: ws.Site(boundary=boundary, soil=soil)
+
+
 JOBS = {
     "Standing trees: setting up, and taking 5": (trees, 2000),
+    "Standing trees: saving and opening `site.wss`": (stored, 2000),
+    "Rows: reading a workbook": (in_workbook, 10_000),
+    "Corners of a boundary: planning its hectare": (bounded, 5000),
+    "Cells of a soil map: opening a site on it": (on_soil, 1_000_000),
     "Logs: 10 s of a falling pile": (logs, 200),
     "Triangles: a drawing, saved as SVG": (drawn, 100_000),
     "Triangles: 10 s of touching them": (felt, 100_000),
@@ -99,6 +142,7 @@ JOBS = {
 
 def measure(job: Callable[[int, Path], Work], count: int) -> tuple[float, float]:
     """Seconds and MB, once a small run has loaded the kernels."""
+    resource.setrlimit(resource.RLIMIT_DATA, (MOST_MEMORY, MOST_MEMORY))
     with tempfile.TemporaryDirectory() as folder:
         job(100, Path(folder))()
         work, done, sizes = job(count, Path(folder)), threading.Event(), []

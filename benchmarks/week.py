@@ -1,0 +1,89 @@
+"""A working week
+
+A harvester and a forwarder clear a generated stand on soft ground, for five days of eight hours. Each day is a new
+process that opens the last one's `site.wss`. Energy is audited at every step, as in `endurance.py`, and that is in a
+step's time. Most of that time follows the logs that are awake, so the quickest hour shows what the site's size costs.
+"""
+
+import argparse
+import multiprocessing
+import tempfile
+from pathlib import Path
+from time import thread_time
+from typing import NamedTuple
+
+import psutil
+
+from common import judged, progress, table
+
+import worksite as ws
+from audit import Audit
+from worksite.site.stored.document import packed
+from worksite.site.timber_places import LANDING
+
+DAYS, PARTS, HOUR = 5, 8, 3600
+TREES_AN_HOUR = 100  # which is more than it fells
+MOST_GAINED = 5e3  # J
+
+
+class Day(NamedTuple):
+    logs: tuple[int, int]  # in the morning, and in the evening
+    felled: int
+    landed: float  # m³
+    ended: list[str]
+    lost: int
+    gained: float  # J
+    steps: list[float]  # ms, in each part of the day
+    memory: list[float]  # MB, likewise
+    size: float  # MB of the file
+
+
+def morning(path: Path, hours: float) -> ws.Site:
+    if path.exists():
+        return ws.Site.load(path)
+    site = ws.Site(generated_trees=round(DAYS * hours * TREES_AN_HOUR), soil="soft")
+    for machine in ("harvester", "forwarder"):
+        site.add(machine)
+    return site
+
+
+def work(path: Path, hours: float) -> Day:
+    site, steps, memory = morning(path, hours), [], []
+    audit, logs = Audit(site), len(site.logs)
+    for seat in site.seats:
+        seat.automatic()
+    for _ in range(PARTS):
+        began, count = thread_time(), round(hours * HOUR / PARTS / site.world.dt)
+        site.step(count)
+        steps.append(1000 * (thread_time() - began) / count)
+        memory.append(psutil.Process().memory_info().rss / 1e6)
+        progress(f"{site.time / HOUR:.2f} h: {steps[-1]:.3f} ms, {memory[-1]:.0f} MB, {audit.gained:.0f} J")
+    size, found = path.write_bytes(packed(site.document())) / 1e6, site.whereabouts()
+    felled, landed = int((~site.forest.standing).sum()), float(found.logs.volumes[found.places == LANDING].sum())
+    ended, lost = [seat.ended for seat in site.seats if seat.ended], site.bodies_lost() + (not audit.is_finite)
+    return Day((logs, len(site.logs)), felled, landed, ended, lost, audit.gained, steps, memory, size)
+
+
+def column(day: Day, logs_before: int) -> dict[str, str]:
+    lost = day.lost + abs(day.logs[0] - logs_before)
+    return {
+        "Trees felled so far": f"{day.felled:,}",
+        "m³ at the landing": f"{day.landed:.0f}",
+        "Machines that stopped": judged(", ".join(day.ended) or "None", not day.ended),
+        "Logs or bodies lost": judged(str(lost), not lost),
+        "Greatest rise in energy, kJ": judged(f"{day.gained / 1000:.1f}", day.gained < MOST_GAINED),
+        "A step, ms: quickest hour; mean": f"{min(day.steps):.2f}; {sum(day.steps) / PARTS:.2f}",
+        "Memory, MB: first hour; last": f"{day.memory[0]:.0f}; {day.memory[-1]:.0f}",
+        "`site.wss`, MB": f"{day.size:.1f}",
+    }
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--hours", type=float, default=8, help="in a day")
+    parser.add_argument("--keep", type=Path, help="a folder for site.wss")
+    asked = parser.parse_args()
+    with tempfile.TemporaryDirectory() as name, multiprocessing.get_context("spawn").Pool(1, None, (), 1) as pool:
+        days = [pool.apply(work, (Path(asked.keep or name, "site.wss"), asked.hours)) for _ in range(DAYS)]
+    columns = [column(day, logs) for day, logs in zip(days, [0, *(day.logs[1] for day in days)], strict=False)]
+    table([f"Day, of {asked.hours:g} hours", *range(1, DAYS + 1)], [[k, *(c[k] for c in columns)] for k in columns[0]])
