@@ -9,6 +9,7 @@ from cab_rig import Cab
 from rig import FAR_TREE, job_on, tract_of
 from worksite.forest.layout import Layout, Walk
 from worksite.forest.plane import facing, flat
+from worksite.forest.set_out import Batch, cut_batches, lay_pile
 from worksite.outputs.debrief import debrief_of
 from worksite.outputs.run_files import Label, write_run
 from worksite.training.exercise import Mark
@@ -71,6 +72,17 @@ def test_only_the_machine_that_struck_is_blamed_in_the_cabs_the_files_and_the_de
     assert (asa["verdict"], asa["rows"][0]["met"], asa["remarks"][0]) == ("Not passed", True, "A worker was struck.")
     assert (olli["verdict"], olli["passed"], olli["rows"][0]["limit"]) == ("Interrupted", None, "at least 1.00 m³")
     assert olli["remarks"][-1] == "Another machine's accident stopped the site."
+
+
+def test_a_log_of_an_earlier_run_that_strikes_someone_is_the_nearest_machines_doing():
+    site = job_on(site_with(FAR_TREE), unattended=False).site
+    near = site.add("harvester", position=(0, 20))
+    ((log,),) = cut_batches(site.forest, [0], [Batch(1)])
+    place = flat(near.machine.rear.position) + 8j
+    lay_pile(site.forest, [log], place, 1 + 0j, over=2.5)
+    stand_at(site, place)
+    site.step(100)
+    assert [seat.ended for seat in site.seats] == [None, "struck"]
 
 
 def test_a_strike_fails_the_exercise():

@@ -6,6 +6,7 @@ import numpy as np
 from scipy.spatial import ConvexHull
 
 from worksite.forest.stem import Stem
+from worksite.forest.tables import EARLIER
 from worksite.geometry.vectors import Z_AXIS, Array, Vec3, norm
 from worksite.kernel import Table
 from worksite.machines.vehicle import Vehicle
@@ -57,8 +58,8 @@ def stem_strikes(stem: Stem, bodies: Table[BodyRow], feet: Vec3) -> bool:
 
 
 def mover_of(stem: Stem, machines: Sequence[Vehicle]) -> int:
-    """The number of the machine that holds it, or that last lifted or cut it, or else of the nearest."""
+    """The number of the machine that holds it, or that last lifted or cut it in this run, or else of the nearest."""
     row = stem.row
     nearest = min(machines, key=lambda machine: norm(machine.tool_body.position - stem.body.centre))
     last = row.lifted_by if row.was_lifted else row.cut_by
-    return next(number for number in (row.owner, last, nearest.number) if number != NONE)
+    return next(number for number in (row.owner, last, nearest.number) if number not in (NONE, EARLIER))
