@@ -153,6 +153,8 @@ def test_tracks(run, leave):
 def test_someone_without_a_way_is_named(run):
     Path("people.csv").write_text("x,y,goal_x,goal_y,radius\n1.5,1.5,8,8,1.55\n8,8,8,2,0.2\n")
     assert "No way to the goal was found for id 1." in run("walk map.wkt --people people.csv")[1]
+    Path("people.csv").write_text("id,x,y,goal_x,goal_y,radius\n17,1.5,1.5,8,8,1.55\n1,8,8,8,2,0.2\n")
+    assert "No way to the goal was found for id 17." in run("walk map.wkt --people people.csv --seconds 1")[1]
 
 
 def test_other_commands_take_a_scene_with_people(run):

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from itertools import compress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -156,6 +157,6 @@ def summary(walk: Walk) -> str:
     if walk.all_there_at is not None:
         return f"{count:,} of {count:,} arrived, the last at {walk.all_there_at:.2f} s.\n"
     text = f"{np.count_nonzero(walk.finished()):,} of {count:,} arrived in {walkers.time:.2f} s.\n"
-    if len(lost := np.flatnonzero(walkers.agents["lost"]) + 1):
-        text += f"No way to the goal was found for {listed('id', lost.tolist())}.\n"
+    if lost := list(compress(walk.ids or range(1, count + 1), walkers.agents["lost"])):
+        text += f"No way to the goal was found for {listed('id', lost)}.\n"
     return text
