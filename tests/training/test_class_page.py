@@ -63,3 +63,13 @@ def test_passes_misses_accidents_and_curves_despite_a_damaged_run_and_a_copy(tmp
     (replay,) = page.xpath("//a[.='Replay']/@href")
     assert 'data-source="embedded"' in Path(unquote(replay)).read_text(encoding="utf-8")
     assert report(runs / "cut") == 2 and report(runs, "--no-replays") == 0
+
+
+def test_a_pass_on_a_shared_site_is_no_exercise_passed(tmp_path, capsys):
+    write(tmp_path / "alone", "Mia", 1, 0.6, 400)
+    write(tmp_path / "shared", None, 2, 0.2, 300)
+    shared = json.loads((path := tmp_path / "shared" / "report.json").read_bytes())
+    seat = {"trainee": "Mia", "scores": {"time_s": 300}, "verdict": shared.pop("exercise")}
+    path.write_text(json.dumps(shared | {"machines": [seat]}))
+    assert report(tmp_path, "--csv", tmp_path / "class.csv") == 0
+    assert "Mia: passed 0 of 1 exercises tried\n" in capsys.readouterr().out

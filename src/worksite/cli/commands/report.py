@@ -79,7 +79,8 @@ def _progress(attempts: list["Attempt"]) -> str:
 
     lacking = set.intersection(*(HARVESTERS_OWN if each.is_forwarding else FORWARDERS_OWN for each in attempts))
     shown = {key: name for key, name in _SHOWN.items() if key not in lacking}
-    tried, passed = {each.exercise for each in attempts} - {""}, {each.exercise for each in attempts if each.own_pass}
+    exercises = [each for each in attempts if each.exercise]  # A shared site has marks too, but is none.
+    tried, passed = {each.exercise for each in exercises}, {each.exercise for each in exercises if each.own_pass}
     rows, first = [], dict[str, float | None]()
     for each in attempts:
         figures = ["-" if (got := each.scores.get(key)) is None else f"{got:.{SCORES[key].decimals}f}" for key in shown]
@@ -89,7 +90,7 @@ def _progress(attempts: list["Attempt"]) -> str:
         work = each.exercise or each.title.lower()
         rows.append([f"{each.started:%Y-%m-%d %H:%M}", work, _outcome(each), *figures, change])
     heading = attempts[0].trainee + (f": passed {len(passed)} of {len(tried)} exercises tried" if tried else "")
-    if aided := {each.exercise for each in attempts if each.passed} - passed:
+    if aided := {each.exercise for each in exercises if each.passed} - passed:
         heading += f", and {len(aided)} only with the automatic operator, which does not count"
     return aligned([heading], []) + aligned(
         ["started", "exercise", "result", *shown.values(), "time vs first"], rows, 3
