@@ -240,10 +240,11 @@ def test_settings_reach_the_automatic_operator_and_a_users_own(tmp_path):
         ('version = 1\nstands = ["gone.csv"]', "gone.csv does not exist"),
         ("version = 1\n[settings]\nfeed_pase = [0.5]", "feed_pace"),
         ("version = 1\n[settings]\nfeed_pace = [3]", "feed_pace"),
+        ('version = 1\noperators = ["Automatic"]\n[settings]\nfeed_pace = [3]', "feed_pace"),
         ('version = 1\ncompare = "m3_per_hr"', "m3_per_hour"),
         (f"version = 1\nseeds = {[*range(999)]}\n[settings]\nsizing_up = {[k / 9 for k in range(300)]}", "limit"),
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_a_faulty_plan_is_refused_before_anything_runs(tmp_path, text, message):
     (tmp_path / "plan.toml").write_text(text)

@@ -142,7 +142,7 @@ class Plan:
                 raise InputError(f"{key}: there is no score {score!r}. {choices(score, COLUMNS)}")
             if score and score.startswith(FORWARDING) and not file.forwarders:
                 raise InputError(f"{key}: {score} needs forwarders")
-        for name, values in file.settings.items() if AUTOMATIC in file.operators else ():
+        for name, values in file.settings.items() if AUTOMATIC in map(str.lower, file.operators) else ():
             for value in values:
                 with within("settings"):
                     file_name = _skill_file({name: value})

@@ -19,7 +19,7 @@ def info(
 ) -> None:
     """Show a machine's links, primitives, joints, limits, masses and warnings.
 
-    The built-in machines are harvester, human and puma.
+    The built-in machines are forwarder, harvester, human and puma.
     """
     from worksite.model.machine_file import load_machine
     from worksite.model.summary import as_text, summary

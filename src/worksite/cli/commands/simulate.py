@@ -41,7 +41,7 @@ def simulate(
 ) -> None:
     """Run a scene or a machine, and print its last state.
 
-    Built in are the machines harvester, human and puma, and the scenes parallel-mechanism and double-four-bar.
+    Built in are the machines forwarder, harvester, human and puma, and scenes such as double-four-bar.
     """
     from worksite.app.simulate import simulate as run
     from worksite.app.world_setup import bring_to_life, build_scene
