@@ -68,7 +68,7 @@ class RealHarvest:
         inputs = HarvestInputs(path, terrain, machine, path, plot=plot, species=species, seed=seed, trees=trees)
         self.work = inputs.load()
         stand = self.work.origin.tract.stand
-        self._rows, self._undergrowth = set(stand.row.tolist()), set(stand.row[stand.dbh < LEAST_DBH].tolist())
+        self._rows, self._undergrowth = set(stand.row.tolist()), set(stand.row[~stand.is_timber].tolist())
         stamps = (stamp for row, stem in self._stems.items() for stamp in stamp_of(stem, row))
         self.cycles = [cycle for cycle in cycles_of(stamps) if cycle.name in self._rows]
 

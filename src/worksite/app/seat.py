@@ -9,7 +9,6 @@ import numpy as np
 from worksite.cab.senses import Observation, Senses
 from worksite.dynamics.robot import Robot
 from worksite.errors import InputError
-from worksite.forest.lengths import LEAST_DBH
 from worksite.forest.plane import facing
 from worksite.geometry import checks
 from worksite.geometry.vectors import Array
@@ -188,7 +187,7 @@ class Seat(BareSeat):
             self.hand_to(ForwarderOperator(self.site, self, self.most_loads, own))
             return
         forest, most = self.site.forest, self._most_trees
-        if most is not None and np.count_nonzero(forest.stand.dbh[forest.woods.felled.array] >= LEAST_DBH) >= most:
+        if most is not None and np.count_nonzero(forest.is_timber[forest.woods.felled.array]) >= most:
             most = None
         self.hand_to(AutomaticOperator(self.site, self, most, own))
 

@@ -8,7 +8,6 @@ import numpy as np
 
 from worksite.errors import InputError
 from worksite.forest.forest import Forest
-from worksite.forest.lengths import LEAST_DBH
 from worksite.forest.set_out import Batch, Pile, cut_batches, lay_between_stakes, lay_pile
 from worksite.forest.stem import Stem
 from worksite.geometry.vectors import X_AXIS, Z_AXIS, Vec3, norm
@@ -30,7 +29,7 @@ def set_out(origin: Origin, forwarder: VehicleSource, piles: Sequence[Pile] = ()
     The forwarder stands at the layout's start, or else at the landing. All has come to rest, and the clock is at 0.
     """
     stand = origin.tract.stand
-    marked = np.flatnonzero((stand.dbh >= LEAST_DBH) & (True if stand.cut is None else stand.cut)).tolist()
+    marked = np.flatnonzero(stand.is_marked).tolist()
     tract = replace(origin.tract, stand=replace(stand, cut=np.zeros(len(stand), bool)))
     site = BareSite[Any](replace(tract, layout=replace(tract.layout, walks=())), origin.seed, origin.prices)
     batches = cut_batches(site.forest, marked, [*(pile.batch for pile in piles), *load])

@@ -12,7 +12,6 @@ from numpy.typing import NDArray
 
 from worksite.cab.grasp_senses import LOG_NUMBERS, MACHINE_NUMBERS, GraspSenses
 from worksite.errors import LONGEST_LIST, InputError
-from worksite.forest.lengths import LEAST_DBH
 from worksite.forest.plane import flat
 from worksite.geometry.rotations import to_rpy
 from worksite.geometry.vectors import X_AXIS, Vec3
@@ -36,7 +35,6 @@ class Senses:
         self._machine, self._forest, crane = machine, machine.forest, machine.spec.crane
         names = (crane.slew, crane.boom, crane.outer_boom, crane.telescope, crane.rotator)
         self._joints = [machine.joint(name) if name else None for name in names]
-        self._timber = machine.forest.stand.dbh >= LEAST_DBH
 
     @cached_property
     def _grasp(self) -> GraspSenses:
@@ -90,7 +88,7 @@ class Senses:
 
     def _trees(self) -> Any:
         forest, rows = self._forest, np.zeros(SHAPES["trees"])
-        standing = np.flatnonzero(forest.standing & self._timber)
+        standing = np.flatnonzero(forest.standing & forest.is_timber)
         distances = np.abs(forest.places[standing] - flat(self._machine.pillar.position))
         for row, index in zip(rows, standing[np.argsort(distances, kind="stable")[:TREES_SEEN]], strict=False):
             row[:] = (*self.place(forest.trees[index].base), forest.stand.dbh[index], forest.wanted[index])

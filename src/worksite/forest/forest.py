@@ -16,7 +16,6 @@ from worksite.dynamics.world import World
 from worksite.forest import figures, hinges, layers
 from worksite.forest.cutting import ROOT_COLLAR, Cutting
 from worksite.forest.form import PROFILE, TreeForm
-from worksite.forest.lengths import LEAST_DBH
 from worksite.forest.levels import outline
 from worksite.forest.listener import ForestListener
 from worksite.forest.looks import TreeLooks
@@ -56,13 +55,13 @@ class Forest(Plugin):
         stand = tract.stand
         self.woods = Woods(state=self.engine.state, plugin=len(self.engine.plugins), ground=self._add_ground(world))
         self.ground_height = ground_height.bound_to(self.woods)  # m, at an x and a y
+        self.places, self.is_timber = stand.places, stand.is_timber
         self.trees = self._plant(seed)
-        self.places = stand.x + 1j * stand.y
         self.standing = np.ones(len(stand), bool)
         self.may_cut = tract.layout.may_cut(self.places)  # inside any boundary, and outside what is avoided
         self.has_network = bool(tract.layout.network)  # of planned roads
         self.wanted = np.zeros(len(stand), bool)  # to be felled
-        self.mark(np.ones(len(stand), bool) if stand.cut is None else stand.cut)
+        self.mark(stand.is_marked)
         self.pricing = Pricing(prices, stand)
         self.tally = Tally(self)
         self.soil = Soil(self.engine, self.woods.ground, tract.soil)
@@ -94,15 +93,10 @@ class Forest(Plugin):
         stand, woods, trees = self.stand, self.woods, []
         measures = np.c_[stand.x, stand.y, self.terrain.height_at(stand.x, stand.y), stand.dbh, stand.height].tolist()
         woods.stems.resize(len(stand))
-        rows, is_timber = woods.stems.array, stand.dbh >= LEAST_DBH
-        rows["tree"], rows["top"], rows["is_rooted"], rows["is_timber"] = (
-            np.arange(len(stand)),
-            stand.height,
-            1,
-            is_timber,
-        )
+        rows = woods.stems.array
+        rows["tree"], rows["is_rooted"], rows["is_timber"] = np.arange(len(stand)), 1, self.is_timber
         rows["below"] = rows["owner"] = rows["cut_by"] = rows["profile"] = rows["stump"] = NONE
-        rows["height"] = stand.height
+        rows["top"] = rows["height"] = stand.height
         rows["sags"] = rows["broken_by"] = NONE
         rows["strength"], rows["weak_height"] = math.inf, _SNAP_HEIGHT
         for index, ((x, y, z, dbh, height), row) in enumerate(zip(measures, stand.row.tolist(), strict=True)):
@@ -147,6 +141,11 @@ class Forest(Plugin):
         near = np.flatnonzero(np.abs(self.stand.x - x) < radius)
         return near[self.standing[near] & (np.hypot(self.stand.x[near] - x, self.stand.y[near] - y) < radius)]
 
+    def timber_near(self, place: complex, radius: float) -> NDArray[np.intp]:
+        """Those of them that are no undergrowth."""
+        near = self.standing_near(place.real, place.imag, radius)
+        return near[self.is_timber[near]]
+
     def mass(self) -> float:
         """Of all wood: standing, held and lying stems, stumps, falling branches and slash."""
         masses = self.engine.bodies.array["mass"][list(self.bodies())].tolist()
@@ -159,7 +158,7 @@ class Forest(Plugin):
 
     def mark(self, trees: NDArray[np.bool_]) -> None:
         """Add the timber trees among these to those that are to be felled."""
-        self.wanted |= trees & self.may_cut & (self.stand.dbh >= LEAST_DBH)
+        self.wanted |= trees & self.may_cut & self.is_timber
         self.woods.trees_left = int(np.count_nonzero(self.wanted & self.standing))
 
     def build(self, tree: Stem) -> None:

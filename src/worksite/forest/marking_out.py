@@ -47,7 +47,7 @@ def stand_within(
 
 
 def with_boundary(tract: Tract, boundary: Area) -> Tract:
-    area = boundary.moved(-complex(*tract.offset[:2]))
+    area = boundary.moved(-tract.shift)
     outside = int(np.count_nonzero(~area.holds(tract.places)))
     if outside == len(tract.stand):
         raise InputError("No tree of the stand is inside the boundary. Check that both are of the same place.")
@@ -57,7 +57,7 @@ def with_boundary(tract: Tract, boundary: Area) -> Tract:
 
 def with_avoided(tract: Tract, paths: Sequence[Path]) -> Tract:
     """All that any of the files holds."""
-    middle, parts, notes = complex(*tract.offset[:2]), [], []
+    middle, parts, notes = tract.shift, [], []
     low, high = middle - 2 * MAX_SPAN * (1 + 1j), middle + 2 * MAX_SPAN * (1 + 1j)
     for path in paths:
         layers = _avoided_layers(path)
@@ -91,7 +91,7 @@ def with_roads(tract: Tract, path: Path) -> Tract:
         shapes = _beside(tract, path, "roads", _LINES)
         lines, tract = end_to_end(shapes.as_lines()), replace(tract, notes=(*tract.notes, *shapes.notes))
         if first_with_layer("landing", path):
-            landing = _beside(tract, path, "landing", _ANY).as_place() - complex(*tract.offset[:2])
+            landing = _beside(tract, path, "landing", _ANY).as_place() - tract.shift
             if abs(landing) > MAX_SPAN:
                 raise InputError(f"{path}: the landing is over the limit of {MAX_SPAN:,.0f} m from the stand.")
             tract = replace(tract, layout=replace(tract.layout, landing=landing))
@@ -101,7 +101,7 @@ def with_roads(tract: Tract, path: Path) -> Tract:
             strips = checked_roads([(line[0], line[-1]) for line in lines], tract.stand, tract.offset, str(path))
             return replace(tract, layout=replace(tract.layout, roads=strips))
         lines = end_to_end(lines) if min(map(len, lines)) > 1 else lines
-    lines = [line - complex(*tract.offset[:2]) for line in lines]
+    lines = [line - tract.shift for line in lines]
     check_roads(lines, tract.places, str(path))
     return replace(tract, layout=replace(tract.layout, drawn=tuple(tuple(line.tolist()) for line in lines)))
 
@@ -111,4 +111,4 @@ def _middle(stand: Stand) -> complex:
 
 
 def _beside(tract: Tract, path: Path, layer: str, kinds: tuple[str, ...]) -> Shapes:
-    return Shapes.read(path, layer, kinds).beside(complex(*tract.offset[:2]), tract.system, tract.stand.file_system)
+    return Shapes.read(path, layer, kinds).beside(tract.shift, tract.system, tract.stand.file_system)

@@ -123,7 +123,7 @@ def check_roads(roads: Sequence[Points], trees: Points, source: str) -> None:
 def checked_roads(lines: Sequence[Line], stand: Stand, offset: Sequence[float], source: str) -> tuple[Line, ...]:
     """From the input's coordinates to those of the stand."""
     _check_count(lines, source)
-    shift, trees = complex(*offset[:2]), stand.x + 1j * stand.y
+    shift, trees = complex(*offset[:2]), stand.places
     roads = tuple((start - shift, end - shift) for start, end in lines)
     for number, (start, end) in enumerate(roads, 1):
         if abs(end - start) < _SHORTEST:

@@ -27,7 +27,7 @@ def in_system(tract: Tract, places: Points) -> Points:
     """Places may be given as the stand's file gives its trees, as the outputs do, or in degrees. The nearest counts."""
     if tract.system is None or tract.system.is_local:
         return places
-    middle, readings = complex(*tract.offset[:2]), [places]
+    middle, readings = tract.shift, [places]
     may_be_degrees = np.abs(places.real).max() <= _LONGITUDE and np.abs(places.imag).max() <= _LATITUDE
     for given in filter(None, (tract.stand.file_system, System.wgs84() if may_be_degrees else None)):
         if np.isfinite(converted := given.convert(tract.system, places.real, places.imag)).all():
@@ -37,7 +37,7 @@ def in_system(tract: Tract, places: Points) -> Points:
 
 def with_landing(tract: Tract, x: float, y: float, seed: int) -> Tract:
     """In the coordinates of its files. Its ground grows to hold the place."""
-    place = complex(in_system(tract, np.array([complex(x, y)]))[0]) - complex(*tract.offset[:2])
+    place = complex(in_system(tract, np.array([complex(x, y)]))[0]) - tract.shift
     if not abs(place) <= MAX_SPAN:
         raise InputError(
             f"The landing at {x:.10g}, {y:.10g} is over the limit of {MAX_SPAN:,.0f} m from the stand's middle, "

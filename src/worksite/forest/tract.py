@@ -47,7 +47,17 @@ class Tract:
     @property
     def places(self) -> Points:
         """Of its trees."""
-        return self.stand.x + 1j * self.stand.y
+        return self.stand.places
+
+    @property
+    def shift(self) -> complex:
+        """The level part of its `offset`."""
+        return complex(*self.offset[:2])
+
+    @property
+    def wkt(self) -> str | None:
+        """Of its coordinate system, if that is known and is no local one."""
+        return self.system.crs.to_wkt() if self.system and self.crs else None
 
 
 def load_tract(
@@ -143,7 +153,7 @@ def _assemble(stand: Stand | None, survey: Survey | None, seed: int, count: int,
     if survey is None:
         notes = (*stand.notes, f"Generated the terrain from seed {seed}.")
         terrain = generate_terrain(seed, _surroundings(local))
-        obstacles = scatter_obstacles(seed, local.x + 1j * local.y)
+        obstacles = scatter_obstacles(seed, local.places)
         return Tract(local, terrain, (x, y, 0.0), notes, crs=crs, system=system, obstacles=obstacles)
 
     notes = (*stand.notes, *survey.notes, *_check_on_terrain(stand, survey, trees, ground))

@@ -170,7 +170,7 @@ class AutomaticOperator:
         """Not those that were only knocked over."""
         forest, felled = self._forest, self._forest.woods.felled.array
         is_sawn = forest.woods.stems.array["is_broken"][felled] == 0
-        return int((is_sawn & (forest.stand.dbh[felled] >= LEAST_DBH)).sum())
+        return int((is_sawn & forest.is_timber[felled]).sum())
 
     @property
     def _has_enough(self) -> bool:

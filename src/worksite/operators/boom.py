@@ -3,7 +3,6 @@
 import cmath
 from functools import cached_property
 
-from worksite.forest.lengths import LEAST_DBH
 from worksite.forest.plane import facing, flat
 from worksite.operators.hands import Patience, Task, ticks
 from worksite.operators.sparing import spared
@@ -26,7 +25,7 @@ class Boom(TipControl):
     @cached_property
     def is_among_trees(self) -> bool:
         """Whether the site has timber trees that stay."""
-        return bool((~self._forest.wanted & (self._forest.stand.dbh >= LEAST_DBH)).any())
+        return bool((~self._forest.wanted & self._forest.is_timber).any())
 
     def _safe_pace(self, pace: float) -> float:
         return pace * pace_on_slope(self._machine)

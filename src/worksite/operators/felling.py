@@ -2,7 +2,6 @@
 
 import math
 
-from worksite.forest.lengths import LEAST_DBH
 from worksite.forest.plane import flat
 from worksite.forest.stem import Stem
 from worksite.geometry.vectors import across, norm
@@ -36,8 +35,7 @@ class Felling:
     def look_along(self, tree: Stem, direction: complex) -> Task[None]:
         """Before the cut, a glance at each standing tree that its crown would brush as it falls."""
         forest = self._machine.forest
-        near = forest.standing_near(tree.base.x, tree.base.y, tree.form.height)
-        seen = (forest.places[near[forest.stand.dbh[near] >= LEAST_DBH]] - flat(tree.base)) / direction
+        seen = (forest.places[forest.timber_near(flat(tree.base), tree.form.height)] - flat(tree.base)) / direction
         for _ in range(min(int(((seen.real > 0) & (abs(seen.imag) < tree.form.crown_radius)).sum()), _MOST_GLANCES)):
             yield from self._hands.react()
 

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from worksite.forest.forest import Forest
-from worksite.forest.lengths import LEAST_DBH
 from worksite.forest.plane import (
     Points,
     Values,
@@ -69,8 +68,8 @@ class _Surroundings:
     def __init__(self, tree: Stem, harvester: Vehicle, forest: Forest) -> None:
         self.tree, self.machine, self.terrain = tree, harvester, forest.terrain
         self.place, self.base = flat(tree.base), flat(harvester.pillar.position)
-        near = forest.standing_near(tree.base.x, tree.base.y, max(tree.form.height, 2 * _BUTT_SWING))
-        near = near[(near != tree.tree) & (forest.stand.dbh[near] >= LEAST_DBH)]
+        near = forest.timber_near(self.place, max(tree.form.height, 2 * _BUTT_SWING))
+        near = near[near != tree.tree]
         self.others: Points = forest.places[near]
         self.radii: Values = forest.stand.dbh[near] / 2
         stays = ~forest.wanted[near]

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from worksite.forest.forest import Forest
-from worksite.forest.lengths import LEAST_DBH
 from worksite.forest.plane import flat
 from worksite.site.roads import Road
 
@@ -61,7 +60,7 @@ def look_along(
         return across & (local.real > here.real - _CORRIDOR)
 
     places = forest.places
-    seen = np.flatnonzero(in_sight(places) & (stand.dbh >= LEAST_DBH)).tolist()
+    seen = np.flatnonzero(in_sight(places) & forest.is_timber).tolist()
     obstacles, stumps = list(bad_ground), []
     for index in seen:
         if forest.standing[index] and index not in to_take:

@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 
 from worksite.forest.layout import Layout
-from worksite.forest.lengths import LEAST_DBH
 from worksite.forest.plane import Points, Values, facing, flat, shortfall
 from worksite.forest.stem import Stem
 from worksite.machines.vehicle import Vehicle
@@ -314,8 +313,7 @@ class Navigator:
         track, forest = self._follower.track, self._forest
         stride = (track[min(place + 1, len(track) - 1)] - track[max(place - 1, 0)]) / (2 * SPACING)
         point = track[place] + 1j * aside * stride
-        near = forest.standing_near(point.real, point.imag, self._machine.dimensions.half_track + _ROOM)
-        return not np.any(forest.stand.dbh[near] >= LEAST_DBH)
+        return not len(forest.timber_near(point, self._machine.dimensions.half_track + _ROOM))
 
     def _note_bad_ground(self, way: int) -> None:
         follower = self._follower

@@ -4,7 +4,6 @@ from typing import Any
 
 import numpy as np
 
-from worksite.forest.lengths import LEAST_DBH
 from worksite.forest.plane import Points, distance_to, slope_along
 from worksite.operators.forwarding.routes import Destination
 from worksite.site.landing import HALF_WIDTH
@@ -25,7 +24,7 @@ def parking_places(site: BareSite[Any], here: complex) -> list[Destination]:
     roads = np.unique((np.concatenate([branch.points for branch in layout.network]) / _CELL).round())
     places: Points = _CELL * np.unique(roads[:, None, None] + steps[:, None] + 1j * steps)
     logs, lane = forest.tally.logs().places, landing.world(np.arange(*landing.ends).astype(complex))
-    trees = forest.places[forest.standing & (forest.stand.dbh >= LEAST_DBH)]
+    trees = forest.places[forest.standing & forest.is_timber]
     for others, room in ((logs, _FROM_LOGS), (trees, _FROM_TREES), (lane, _FROM_LANE)):
         places = places[distance_to(others, places, room) >= room]
     is_fit = np.hypot(*(slope_along(forest.terrain, places, way * _CELL) for way in (1, 1j))) < _LEVEL

@@ -3,7 +3,6 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from worksite.forest.lengths import LEAST_DBH
 from worksite.forest.plane import Points, Values, direction_of, distance_to_segment, flat, inside_triangle, shortfall
 from worksite.forest.stem import Stem
 from worksite.forest.tally import Logs
@@ -73,9 +72,9 @@ class Piles:
         saws, logs = heads + along * machine.head.figures.saw_height, logs_near(machine, self._middle)
         kinds = [each.product.key if each.product else "" for each in forest.tally.assortments]
         costs = clutter(logs, np.array(kinds)[logs.kinds] == product, saws - along * USUAL_LOG / 2, along)
-        near = forest.standing_near(self._middle.real, self._middle.imag, _IN_SIGHT)
+        near = forest.timber_near(self._middle, _IN_SIGHT)
         ends = (heads + along)[:, None], (heads - along * _BUTT_SWING)[:, None]
-        trees, top = forest.places[near[forest.stand.dbh[near] >= LEAST_DBH]], flat(tree.point_at(tree.row.top))
+        trees, top = forest.places[near], flat(tree.point_at(tree.row.top))
         stems = np.minimum(distance_to_segment(trees, *ends), distance_to_segment(trees, ends[0], top))
         is_on_mat = off_the_road(np.array([self._middle]), mat := to_cover(forest, self._lane))[0] < _ROOM
         ways = np.array([base, flat(machine.front.position), *self._lane])

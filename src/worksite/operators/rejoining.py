@@ -7,7 +7,6 @@ import numpy as np
 
 from worksite.forest.forest import Forest
 from worksite.forest.layout import Layout
-from worksite.forest.lengths import LEAST_DBH
 from worksite.forest.plane import facing, flat
 from worksite.machines.vehicle import Vehicle
 from worksite.site.road_network import share_out
@@ -35,7 +34,7 @@ def network_from_here(plan: RoadPlan, harvester: Vehicle, layout: Layout) -> Roa
         from worksite.site.planning.going import Going  # SciPy's graphs are slow to import.
         from worksite.site.planning.planner import Brief, plan_network
 
-        kept = forest.places[forest.standing & ~forest.wanted & (forest.stand.dbh >= LEAST_DBH)]
+        kept = forest.places[forest.standing & ~forest.wanted & forest.is_timber]
         going = Going(forest.terrain, kept, kept[:0], layout.boundary, layout.avoid)
         reaches = CLOSE_SPACING * sizes.full_reach, _EASY_REACH * sizes.full_reach, sizes.full_reach
         brief = Brief(forest.places[wanted], *reaches, _WIDE_TURN * sizes.turning_radius, (), here, heading)

@@ -3,7 +3,6 @@
 import numpy as np
 
 from worksite.forest.forest import Forest
-from worksite.forest.lengths import LEAST_DBH
 from worksite.forest.plane import (
     Points,
     Values,
@@ -45,9 +44,9 @@ _SHIFTING, _TIPPING, _BARRED = (
 
 def staying_near(forest: Forest, place: complex, distance: float, held: Stem | None = None) -> tuple[Points, Values]:
     """Their places and radii. With them are the trees still to be felled that a stem in the head could knock over."""
-    near = forest.standing_near(place.real, place.imag, distance)
+    near = forest.timber_near(place, distance)
     dbh, frail = forest.stand.dbh[near], min(_THINNER * held.form.dbh, _STURDY) if held else 0.0
-    near = near[(~forest.wanted[near] | (dbh < frail)) & (dbh >= LEAST_DBH)]
+    near = near[~forest.wanted[near] | (dbh < frail)]
     return forest.places[near], forest.stand.dbh[near] / 2
 
 

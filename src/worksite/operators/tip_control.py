@@ -6,7 +6,6 @@ import math
 import numpy as np
 
 from worksite.forest.forest import Forest
-from worksite.forest.lengths import LEAST_DBH
 from worksite.forest.plane import facing, flat
 from worksite.geometry.rotations import wrapped
 from worksite.geometry.vectors import TINY, clamp, norm
@@ -96,9 +95,9 @@ class TipControl:
         turn = self._turn(arm, wanted)
         if abs(turn) * abs(arm) < _ARRIVED:
             return place
-        near = forest.standing_near(base.real, base.imag, max(abs(arm), abs(wanted)) + _HEAD_ROOM)
+        near = forest.timber_near(base, max(abs(arm), abs(wanted)) + _HEAD_ROOM)
         clear = math.inf
-        for tree in forest.places[near[forest.stand.dbh[near] >= LEAST_DBH]].tolist():
+        for tree in forest.places[near].tolist():
             offset = tree - base
             bearing = wrapped(cmath.phase(offset / arm)) * np.sign(turn)
             if 0 < bearing < abs(turn) + _HEAD_ROOM / abs(offset):

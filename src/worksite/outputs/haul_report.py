@@ -10,7 +10,7 @@ from worksite.scoring.summary import tidy
 
 def haul_report(site: Tract, haul: HaulResult) -> dict[str, Any]:
     """Its `logs` and `volume_m3` are all that lies at the landing, whichever run brought it."""
-    place = haul.landing.place + complex(*site.offset[:2])
+    place = haul.landing.place + site.shift
     return {
         "logs": len(haul.logs) - len(haul.left),
         "volume_m3": tidy(haul.volume),

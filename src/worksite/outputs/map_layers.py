@@ -41,9 +41,9 @@ def run_layers(tract: Tract, result: HarvestResult) -> bytes:
 def _packed(tract: Tract, layers: dict[str, Layer]) -> bytes:
     for name, area in (("boundary", tract.layout.boundary), ("avoid", tract.layout.avoid)):
         if area:
-            parts = shapely.get_parts(area.moved(complex(*tract.offset[:2])).shape)
+            parts = shapely.get_parts(area.moved(tract.shift).shape)
             layers[name] = Layer("MultiPolygon", [shapely.multipolygons(parts)])
-    return geopackage(layers, tract.system.crs.to_wkt() if tract.system and tract.crs else None)
+    return geopackage(layers, tract.wkt)
 
 
 def _coordinates(tract: Tract, places: Points) -> Any:

@@ -32,7 +32,7 @@ def draw_plan(tract: Tract, fates: NDArray[np.str_]) -> bytes:
 
 
 def _figure(tract: Tract, fates: NDArray[np.str_]) -> Figure:
-    layout, shift = tract.layout, complex(*tract.offset[:2])
+    layout, shift = tract.layout, tract.shift
     outline = layout.boundary.rings if layout.boundary else [tract.places]
     shown = np.concatenate([*outline, *(branch.points for branch in layout.network)]) + shift
     view = frame(plain(shown))

@@ -19,7 +19,7 @@ def rut_raster(site: Tract, ruts: Tiles | None) -> bytes:
         **{"driver": "GTiff", "count": 1, "dtype": "float32", "tiled": True, "compress": "deflate"},
         **{"width": TILE * (east - west), "height": TILE * (north - south)},
         "transform": Affine(RUT_CELL, 0, x, 0, -RUT_CELL, y),
-        "crs": site.system.crs.to_wkt() if site.system and site.crs else None,
+        "crs": site.wkt,
     }
     with MemoryFile() as file:
         with file.open(**profile) as raster:

@@ -4,7 +4,6 @@ import numpy as np
 
 from worksite.dynamics.tables import State
 from worksite.forest.forest import Forest
-from worksite.forest.lengths import LEAST_DBH
 from worksite.forest.tables import Woods, stem_in
 from worksite.geometry.vectors import Vec3, norm, unrotate
 from worksite.kernel import Row, Table, entry, inner
@@ -44,7 +43,7 @@ def damaged_by(effort: Effort, forest: Forest, spared: int | None = None) -> lis
     rows, hardest = forest.woods.stems.array[: len(forest.trees)], effort.hardest.array
     hurt = (hardest > BRUISING) & forest.standing & (np.arange(len(hardest)) != spared)
     hurt |= (rows["is_broken"] != 0) & ((hardest > 0) | (rows["broken_by"] == effort.machine))
-    return np.flatnonzero(hurt & (forest.stand.dbh >= LEAST_DBH)).tolist()
+    return np.flatnonzero(hurt & forest.is_timber).tolist()
 
 
 @inner

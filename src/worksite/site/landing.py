@@ -13,7 +13,6 @@ from numpy.typing import ArrayLike, NDArray
 from worksite.errors import InputError
 from worksite.forest.forest import Forest
 from worksite.forest.layout import Layout
-from worksite.forest.lengths import LEAST_DBH
 from worksite.forest.plane import Points, ground_at, slope_along
 from worksite.ground.terrain import Terrain
 from worksite.site.roads import HALF_WIDTH as ROAD_HALF_WIDTH
@@ -99,7 +98,7 @@ def lay_landing(forest: Forest, layout: Layout, roads: RoadPlan, stored: Landing
     is_planned = place is not None and bool(layout.network) and abs(layout.network[0].points[0] - place) < _AT_ROOT
     if place is not None and not is_planned:
         check_place(place, layout)
-        staying = forest.standing & (forest.stand.dbh >= LEAST_DBH)
+        staying = forest.standing & forest.is_timber
         if (nearest := float(np.abs(forest.places[staying] - place).min(initial=math.inf))) < _TREE_ROOM:
             raise InputError(
                 f"The landing is {nearest:.1f} m from a standing tree, and needs {_TREE_ROOM:g} m of room."
@@ -211,10 +210,7 @@ def _cost(landing: Landing, forest: Forest, stays: NDArray[np.bool_], taken: Poi
         at = landing.local(points)
         return int(((at.real > first - _RUN_IN) & (at.real < last + _RUN_IN) & (abs(at.imag) < HALF_WIDTH)).sum())
 
-    lane, is_timber = (
-        landing.world(np.linspace(first, last, _CANDIDATES).astype(complex)),
-        forest.stand.dbh >= LEAST_DBH,
-    )
+    lane, is_timber = landing.world(np.linspace(first, last, _CANDIDATES).astype(complex)), forest.is_timber
     across = slope_along(terrain, lane, 1j * landing.direction * FACE)
     along = slope_along(terrain, lane, landing.direction * FACE)
     cost = _TREE * count(forest.places[is_timber & stays]) + _STUMP * count(forest.places[is_timber & ~stays])
@@ -245,7 +241,7 @@ def _in_lots(landing: Landing, forest: Forest, stays: NDArray[np.bool_], layout:
     if not layout.network:
         return cost
     roads = landing.local(np.concatenate([branch.points for branch in layout.network]))
-    trees = landing.local(forest.places[stays & (forest.stand.dbh >= LEAST_DBH)])
+    trees = landing.local(forest.places[stays & forest.is_timber])
     for lot in landing.lots:
         for at, room, each in ((roads, ROAD_HALF_WIDTH, _ON_ROAD), (trees, _OVERHANG, _IN_LOT)):
             depths = at.imag[(at.real > lot.start - room) & (at.real < lot.end + room)] * lot.side - FACE

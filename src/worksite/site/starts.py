@@ -8,7 +8,6 @@ import numpy as np
 from worksite.errors import InputError
 from worksite.forest.forest import Forest
 from worksite.forest.layout import Layout
-from worksite.forest.lengths import LEAST_DBH
 from worksite.forest.plane import Points, distance_to
 from worksite.forest.tract import Tract
 from worksite.machines.dimensions import Dimensions
@@ -93,10 +92,7 @@ def start_at(
 
 def _up_to_hindrance(places: Points, direction: complex, forest: Forest, layout: Layout) -> Points:
     """The first run of them at which a machine is clear of standing trees and avoided areas."""
-    trees, ground = (
-        forest.places[forest.standing & (forest.stand.dbh >= LEAST_DBH)],
-        places[:, None] + direction * _SPINE,
-    )
+    trees, ground = forest.places[forest.standing & forest.is_timber], places[:, None] + direction * _SPINE
     is_wet = layout.avoid.grown(_ROOM).holds(ground) if layout.avoid else False
     is_blocked = np.asarray(((distance_to(trees, ground, _ROOM) < _ROOM) | is_wet).any(axis=1))
     first = int(is_blocked[: len(_SPINE)].argmin())

@@ -13,7 +13,6 @@ from worksite.errors import LONGEST_QUOTE, InputError, within
 from worksite.files.text import is_file
 from worksite.files.toml import check_version, read_toml
 from worksite.forest.layout import Layout, Walk
-from worksite.forest.lengths import LEAST_DBH
 from worksite.forest.road_file import checked_roads
 from worksite.forest.set_out import Pile
 from worksite.forest.soil_input import with_patches, with_soil
@@ -131,7 +130,7 @@ def _on_ground(stand: Stand, table: TerrainTable, folder: Path, seed: int) -> Tr
 
 
 def _local(site: Tract, key: str, point: tuple[float, ...]) -> complex:
-    place, (west, south, east, north) = complex(*point[:2]) - complex(*site.offset[:2]), site.terrain.bounds
+    place, (west, south, east, north) = complex(*point[:2]) - site.shift, site.terrain.bounds
     if not (west < place.real < east and south < place.imag < north):
         raise InputError(f"exercise.{key}: {list(point)} is off the ground, which ends {MARGIN:g} m from the trees")
     return place
@@ -190,11 +189,11 @@ def read_marks(tables: Mapping[str, MarkTable], is_forwarder: bool, place: str) 
 
 
 def _felling_marks(table: ExerciseTable, stand: Stand) -> dict[str, Mark]:
-    to_fell = (stand.dbh >= LEAST_DBH) & (True if stand.cut is None else stand.cut)
+    to_fell = stand.is_marked
     if not (table.gates or table.targets or to_fell.any()):
         raise InputError("exercise: there is nothing to do. Give gates, targets, trees to cut, piles or a load")
     scores = ["trees_left", "stems_left"] if to_fell.any() or table.roads else []
-    if ((stand.dbh >= LEAST_DBH) & ~to_fell).any():  # Else a damaged tree could be felled, and count no more.
+    if (stand.is_timber & ~to_fell).any():  # Else a damaged tree could be felled, and count no more.
         scores.append("wrong_trees")
     return {score: Mark(score, at_most=0) for score in scores}
 

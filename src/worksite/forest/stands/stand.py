@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from worksite.forest.lengths import LEAST_DBH
 from worksite.ground.coordinates import System
 from worksite.ground.terrain import Bounds
 from worksite.timber.species import Species
@@ -47,6 +48,20 @@ class Stand:
         species, measured = tuple(compress(self.species, kept)), tuple(compress(self.measured, kept))
         cut = None if self.cut is None else self.cut[kept]
         return replace(self, **columns, species=species, measured=measured, cut=cut)
+
+    @property
+    def places(self) -> NDArray[np.complex128]:
+        return self.x + 1j * self.y
+
+    @property
+    def is_timber(self) -> NDArray[np.bool_]:
+        """The others are undergrowth."""
+        return self.dbh >= LEAST_DBH
+
+    @property
+    def is_marked(self) -> NDArray[np.bool_]:
+        """The timber trees that are to be cut: all, unless it is a thinning."""
+        return self.is_timber if self.cut is None else self.is_timber & self.cut
 
     @property
     def bounds(self) -> Bounds:

@@ -9,7 +9,6 @@ from numpy.typing import NDArray
 
 from worksite.errors import InputError
 from worksite.forest.centre_line import STEP, Branch, curvature
-from worksite.forest.lengths import LEAST_DBH
 from worksite.forest.plane import Points, distance_to
 from worksite.forest.tract import Tract
 from worksite.ground.soil_map import BOGGY
@@ -29,7 +28,7 @@ def check_drawn(tract: Tract, going: Going, planned: Planned, radius: float) -> 
     """Raises for what no machine may or can drive, and returns notes on the rest."""
     points = np.concatenate([branch.points for branch in planned.branches])
     bends = np.concatenate([curvature(branch.points) for branch in planned.branches])
-    kept = tract.places[(tract.stand.dbh >= LEAST_DBH) & ~tract.layout.may_cut(tract.places)]
+    kept = tract.places[tract.stand.is_timber & ~tract.layout.may_cut(tract.places)]
     is_wet = going.avoid.grown(WHEEL_ROOM).holds(points) if going.avoid else np.zeros(len(points), bool)
     faults = {
         f"passes within {WHEEL_ROOM:g} m of an avoided area": is_wet,

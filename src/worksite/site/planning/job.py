@@ -9,7 +9,6 @@ from numpy.typing import NDArray
 
 from worksite.errors import InputError
 from worksite.forest.centre_line import STEP, Branch, CentreLine, branches_of, evenly
-from worksite.forest.lengths import LEAST_DBH
 from worksite.forest.plane import Points, Values, direction_of, distance_to
 from worksite.forest.surroundings import narrowed, widened
 from worksite.forest.tract import MARGIN, Tract
@@ -67,9 +66,9 @@ def plan_job(
         raise InputError("--thin does not go with a stand whose trees are marked already. Remove its cut column.")
     if spacing is not None and not SPACINGS[0] <= spacing <= SPACINGS[1]:
         raise InputError(f"--road-spacing must be from {SPACINGS[0]:g} to {SPACINGS[1]:g} m, not {spacing:g}.")
-    is_timber = stand.dbh >= LEAST_DBH
+    is_timber = stand.is_timber
     counted = is_timber & layout.may_cut(places)
-    wanted = counted if stand.cut is None else counted & stand.cut
+    wanted = counted & stand.is_marked
     if not wanted.any():
         if thin or layout.boundary or layout.avoid:
             raise InputError("There is no tree to fell inside the boundary and outside the avoided areas.")
@@ -169,7 +168,7 @@ def _landing(tract: Tract, going: Going, brief: Brief) -> complex | None:
         check_place(landing, tract.layout, where(tract, landing))
         return landing
     if brief.drawn:
-        start, stand = brief.drawn[0][:1], tract.places[tract.stand.dbh >= LEAST_DBH]
+        start, stand = brief.drawn[0][:1], tract.places[tract.stand.is_timber]
         if distance_to(stand, start)[0] > roadside.OPEN_ROOM and not going.is_blocked(start, 2 * WHEEL_ROOM)[0]:
             return complex(start[0])
     return None
@@ -177,7 +176,7 @@ def _landing(tract: Tract, going: Going, brief: Brief) -> complex | None:
 
 def _on_landing(tract: Tract, planned: Planned, brief: Brief, obstacles: Mask) -> tuple[Mask, Mask]:
     """The trees where the machines are set down, and those where the stacks go. Open ground has none."""
-    places, is_timber, root = tract.places, tract.stand.dbh >= LEAST_DBH, planned.root
+    places, is_timber, root = tract.places, tract.stand.is_timber, planned.root
     heading = complex(planned.branches[0].route.heading(0.0)) if planned.branches else 1 + 0j
     if not roadside.is_among_trees(places[is_timber], root, np.array([heading]), brief.lane)[0]:
         return np.zeros(len(places), bool), np.zeros(len(places), bool)

@@ -69,7 +69,7 @@ def tract_to_json(tract: Tract) -> Json:
     return {
         "offset": tract.offset,
         "crs": tract.crs,
-        "wkt": tract.system.crs.to_wkt() if tract.system and tract.crs else None,
+        "wkt": tract.wkt,
         "notes": tract.notes,
         "stand": _stand_to_json(tract.stand),
         **({"cleared": _stand_to_json(tract.cleared)} if tract.cleared else {}),
