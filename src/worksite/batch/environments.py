@@ -22,6 +22,7 @@ from worksite.site.site import DT, SiteState
 ACTION_TIME = STEPS_PER_ACTION * DT  # s
 METADATA = {"render_modes": ["rgb_array"], "render_fps": round(1 / ACTION_TIME)}
 WRECKED = -10.0  # the reward
+SEEDS = 2**31  # that a reset draws from
 _FOR_EVER = 1e12  # s
 _BOUND = 1e4  # for every observed number
 

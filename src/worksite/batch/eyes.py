@@ -12,10 +12,10 @@ from worksite.batch.environments import observed
 from worksite.dynamics.arguments import chosen
 from worksite.sensors.camera import Camera
 from worksite.sensors.lidar import Lidar
+from worksite.units import FULL_BYTE
 
 PIXELS, BEAMS = 64, 32  # along each side
 _RANGE = 30.0  # m
-_WHITE = 255
 
 
 class Mounting(NamedTuple):
@@ -41,7 +41,7 @@ class Eyes:
         spaces: dict[str, gymnasium.Space[Any]] = {}
         if "camera" in self._kinds:
             spaces["depth"] = gymnasium.spaces.Box(0.0, _RANGE, (PIXELS, PIXELS), np.float32)
-            spaces["colour"] = gymnasium.spaces.Box(0, _WHITE, (PIXELS, PIXELS, 3), np.uint8)
+            spaces["colour"] = gymnasium.spaces.Box(0, FULL_BYTE, (PIXELS, PIXELS, 3), np.uint8)
         return spaces | ({"points": observed(BEAMS**2, 3)} if "points" in self._kinds else {})
 
     def mount(self, seat: Seat, noise: float, seed: int) -> None:

@@ -24,7 +24,6 @@ from worksite.site.timber_places import BUNK, LANDING
 _ABOARD = 0.5  # of a log's reward, once it lies in the bunk
 _STILL = 0.1  # m/s
 _EPISODE = 3600.0  # s
-_SEEDS = 2**31
 
 
 class ForwardEnv(environments.MachineEnv[Observation]):
@@ -78,7 +77,7 @@ class ForwardEnv(environments.MachineEnv[Observation]):
 
     def _begin(self, random: np.random.Generator) -> None:
         self._restart()
-        noise, self.site.seed = self._spreads.apply(self.seat.machine, random), int(random.integers(_SEEDS))
+        noise, self.site.seed = self._spreads.apply(self.seat.machine, random), int(random.integers(environments.SEEDS))
         self.eyes.mount(self.seat, noise, self.site.seed)
         self._shadow, self._worth = Shadow(self.seat, _operator), self._progress()[0]
 

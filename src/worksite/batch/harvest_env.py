@@ -29,7 +29,6 @@ from worksite.timber.price_files import load_prices
 
 _SHORTEST_LOG = 2.5  # m
 _FELLED, _WRONG_TREE = 0.1, -1.0  # rewards, beside 1 for each m³
-_SEEDS = 2**31
 _TREES = 30  # in a generated stand
 _EPISODE = 600.0  # s
 
@@ -66,7 +65,7 @@ class HarvestEnv(environments.MachineEnv[Observation]):
     ) -> tuple[Observation, dict[str, Any]]:
         """With a seed, the site is that of `worksite harvest --seed`."""
         super().reset(seed=seed)
-        site_seed = int(self.np_random.integers(_SEEDS)) if seed is None else seed
+        site_seed = int(self.np_random.integers(environments.SEEDS)) if seed is None else seed
         self._begin(site_seed)
         return self._observation(), {"site_seed": site_seed}
 

@@ -41,7 +41,6 @@ _RESTING = round(0.5 / ACTION_TIME)  # actions for which a log must lie
 _LOADED, _NEARER, _HURRY = 10.0, 0.2, 0.02  # the rewards for a log, for a metre, and against a second
 _FIRST_LOG, _EACH_MORE = 60.0, 40.0  # s
 _TRIES = 1000  # at a place for the pile
-_SEEDS = 2**31
 
 
 class LogGraspEnv(environments.MachineEnv[Any]):
@@ -113,7 +112,7 @@ class LogGraspEnv(environments.MachineEnv[Any]):
             site.step(_SETTLING)
             if all(norm(log.body.velocity) < _STILL for log in site.forest.logs):
                 break
-        self._errors = np.random.default_rng(seed := int(random.integers(_SEEDS)))
+        self._errors = np.random.default_rng(seed := int(random.integers(environments.SEEDS)))
         self.eyes.mount(self.seat, self._noise, seed)
         self._states, self._lying = self._senses.observe(), [0] * _RESTING
         self._first_fuel = self._diesel.fuel

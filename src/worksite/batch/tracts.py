@@ -9,7 +9,8 @@ import numpy as np
 from worksite.batch.plan import Order
 from worksite.forest.area import Area
 from worksite.forest.soil_input import with_soil
-from worksite.forest.stands.filling import HECTARE, fill, read_figures
+from worksite.forest.stands.filling import fill, read_figures
+from worksite.forest.stands.generator import HECTARE
 from worksite.forest.surroundings import with_landing
 from worksite.forest.tract import Tract, load_tract, make_tract
 

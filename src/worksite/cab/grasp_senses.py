@@ -14,6 +14,7 @@ from worksite.machines.crane import CraneRow
 from worksite.machines.grapple import GrappleRow
 from worksite.machines.vehicle import Vehicle
 from worksite.model.tables import NONE, BodyRow
+from worksite.units import KILO
 
 GRASP_ACTIONS = ("slew", "lift", "reach", "rotator", "grapple")
 JOINTS, JOINT_SPEEDS, TIP, GRAPPLE, VELOCITY = slice(0, 4), slice(4, 9), slice(9, 12), slice(12, 15), slice(15, 18)
@@ -22,7 +23,6 @@ BUNK, BUNK_UP, VALVES, MACHINE_NUMBERS = slice(25, 28), slice(28, 30), slice(30,
 MIDDLE, AXIS, LOG_VELOCITY = slice(0, 3), slice(3, 6), slice(6, 9)  # of each log
 LENGTH, DIAMETER, HELD, IN_BUNK, LOG_NUMBERS = range(9, 14)
 
-_KILO = 1000.0
 _STILL, _NOT_TURNING = 0.05, 0.2  # m/s and rad/s
 _ALONG = 0.8  # cosine between a log and the bunk, below which it lies across the stakes
 _TOUCHING = -0.002  # m of overlap
@@ -86,7 +86,7 @@ def _read_grapple(grasp: GraspRow) -> None:
     _add(grasp, _turned(grasp, body.position - grasp.origin))
     _add(grasp, _turned(grasp, body.velocity))
     _add(grasp, Vec3(facing.x, facing.y, body.spin.z))
-    _add(grasp, Vec3((tong.q - tong.lower) / span, tong.qd / span, grasp.grapple.force.z / _KILO))
+    _add(grasp, Vec3((tong.q - tong.lower) / span, tong.qd / span, grasp.grapple.force.z / KILO))
     grasp.numbers.append(body.position.z - ground_height(grasp.woods, body.position.x, body.position.y))
 
 

@@ -22,9 +22,8 @@ from worksite.training.roster import Attempt
 from worksite.viewer.guard import FORBIDDEN
 from worksite.viewer.messages import Allowance
 from worksite.viewer.page import served_page
-from worksite.viewer.server import HEADERS, NOT_FOUND, Server, file_response, fixed
+from worksite.viewer.server import BAD_REQUEST, HEADERS, NOT_FOUND, TOO_MANY, Server, file_response, fixed
 
-_BAD_REQUEST, _TOO_MANY = 400, 429
 _NOT_YOURS = "There is no such run among those that you may see."
 
 
@@ -61,12 +60,12 @@ class Routes:
         try:
             self._joins.spend()
         except ValueError:
-            return PlainTextResponse("Too many are joining at once. Try again in a moment.", _TOO_MANY)
+            return PlainTextResponse("Too many are joining at once. Try again in a moment.", TOO_MANY)
         room = self._room
         try:
             key = room.register.join(request.query_params.get("name", ""), {k.trainee for k in room.results.attempts})
         except InputError as error:
-            return PlainTextResponse(str(error), _BAD_REQUEST)
+            return PlainTextResponse(str(error), BAD_REQUEST)
         room.changed()
         return JSONResponse({"key": key}, headers=HEADERS)
 

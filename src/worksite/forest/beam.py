@@ -11,7 +11,7 @@ from worksite.forest.strength import rigidity
 from worksite.geometry.vectors import Array, norm
 from worksite.model.machine import STANDARD_GRAVITY
 
-_HINGES, _SAPLING_HINGES = np.array([0.0, 0.17, 0.37, 0.57, 0.77]), np.array([0.0, 0.3, 0.62])  # the same
+_HINGES, _SAPLING_HINGES = np.array([0.0, 0.17, 0.37, 0.57, 0.77]), np.array([0.0, 0.3, 0.62])  # of the height
 _SAPLING = 7.0  # m
 _LOWER_SHARE = 0.47  # of a section, whose bending goes to the hinge at its foot
 _GAUGE = 0.93  # of the height: where the sag is right

@@ -31,7 +31,7 @@ _FALLEN_CROWN_FRICTION = 0.5
 _FALLEN_STEM_STIFFNESS = 30.0  # N/m for each kg, at least
 _LIGHTEST = 60.0  # kg: a lighter sapling lies as firmly as this, or whatever treads on it presses it underground
 _SHORTEST = 0.01  # m
-_ROOT_DEPTH = 0.5  # m by which a stump goes on down, so that no gap opens under it on a slope
+ROOT_DEPTH = 0.5  # m by which a stump goes on down, so that no gap opens under it on a slope
 _OVERHANG = 0.75  # of its section: the length of the cantilever that a piece is as soft as
 
 
@@ -61,7 +61,7 @@ def log_volumes(form: TreeForm, butt: float, top: float) -> Volumes:
 
 def stump_volumes(form: TreeForm, height: float) -> Volumes:
     stump = round_wood(form, np.array([0.0, height]), layers.TIMBER)
-    _stand_upright(stump, -_ROOT_DEPTH, height)
+    _stand_upright(stump, -ROOT_DEPTH, height)
     set_material(stump, layers.STUMP)
     return stump
 

@@ -6,18 +6,18 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from worksite.forest.form import TreeForm
+from worksite.forest.levels import ROOT_DEPTH
 from worksite.forest.stem import Stem
 from worksite.geometry.vectors import Array
 from worksite.model.tables import NONE
 from worksite.rays.looks import Label, Looks, Rods, turned_rods
+from worksite.timber.taper import BREAST_HEIGHT
 
 if TYPE_CHECKING:
     from worksite.forest.forest import Forest
 
-_BREAST_HEIGHT = 1.3  # m
 _STEM_KNOTS = np.array([0.02, 0.2, 0.45, 0.75])  # of a tree's height
 _CROWN_KNOTS = np.array([0.0, 0.5, 0.85, 1.0])  # of a crown's length, if it is no cone
-_ROOT_DEPTH = 0.5  # m by which a stem goes on down, so that no gap opens under it on a slope
 _SHORTEST = 0.01  # m
 
 Span = tuple[int, float, float, float]  # a body; and m: its ends, and the height up to which the tree is bare
@@ -62,8 +62,8 @@ def _between(knots: Array, lower: float, upper: float) -> Array:
 def _rods(form: TreeForm, span: Span) -> Rods:
     """Whatever the span, its surface is that of the whole tree."""
     body, lower, upper, bare = span
-    knots = np.unique(np.r_[0.0, min(_BREAST_HEIGHT, form.height), form.height * _STEM_KNOTS, form.height])
-    heights = _between(knots, lower or -_ROOT_DEPTH, max(upper, lower + _SHORTEST))
+    knots = np.unique(np.r_[0.0, min(BREAST_HEIGHT, form.height), form.height * _STEM_KNOTS, form.height])
+    heights = _between(knots, lower or -ROOT_DEPTH, max(upper, lower + _SHORTEST))
     rods = [turned_rods(body, Label.STEM, heights, np.interp(heights, knots, form.taper.diameters(knots) / 2))]
     if (lowest := max(form.crown_base, bare, lower)) < upper - _SHORTEST:
         shares = _CROWN_KNOTS[[0, -1]] if form.is_conical else _CROWN_KNOTS

@@ -15,7 +15,7 @@ from worksite.geometry.mass import MassProperties
 from worksite.geometry.vectors import Z_AXIS, Vec3
 from worksite.model.tables import NONE, BodyRow
 
-_DOWN = 0.45  # sine of a stem's rise, below which it counts as fallen
+FALLEN_RISE = 0.45  # sine of a stem's rise, below which it counts as fallen
 
 
 class Stem:
@@ -106,7 +106,7 @@ class Stem:
 
     @property
     def is_down(self) -> bool:
-        return self.is_slash or self.axis.z < _DOWN
+        return self.is_slash or self.axis.z < FALLEN_RISE
 
     @property
     def has_crown(self) -> bool:

@@ -22,6 +22,7 @@ from worksite.forest.stem import Stem
 from worksite.machines.vehicle import Vehicle
 from worksite.operators.brash_mat import off_the_road, over_the_tracks, to_cover
 from worksite.operators.piles import USUAL_LOG, clutter, logs_near
+from worksite.operators.sparing import CROWN_PIVOT
 from worksite.operators.statics import LIFT_RESERVE, liftable_reach, margin_at
 
 RUN_UP = 0.75  # m that the open head travels straight at the stem
@@ -29,7 +30,6 @@ _FELLING_ANGLES = np.radians(np.arange(-80, 81, 10))  # from straight away from 
 _BEARINGS = np.radians(np.arange(-105, 106, 15))  # of the places to work a stem up, from straight ahead
 _REACHES = np.array([0.37, 0.48, 0.6])  # of the crane's reach
 _OVER_ROAD = 0.7  # likewise, up to which a stem is worked over the road
-_PIVOT = 0.65  # of its height: where a felled tree's crown drags
 _BUTT_SWING = 5.6  # m that the butt needs behind the head
 _BESIDE_MACHINE = 1.3  # m from the wheels' track to a log
 _BESIDE_STEM = 0.7  # m from the head's middle, or from a log, to a standing stem
@@ -131,7 +131,7 @@ def _log_costs(around: _Surroundings, places: Points, stems: Points, lane: Point
 def _working_costs(around: _Surroundings, directions: Points, places: Points, lane: Points) -> Values:
     """A row for each felling direction and a column for each place."""
     form, terrain, tree = around.tree.form, around.terrain, around.place
-    crowns = tree + directions[:, None] * (_PIVOT * form.height)
+    crowns = tree + directions[:, None] * (CROWN_PIVOT * form.height)
     stems = (crowns - places) / np.abs(crowns - places)
     under_butt = slope_along(terrain, places - stems * _BUTT_SWING / 2, stems * _BUTT_SWING / 2)
     under_stem = slope_along(terrain, (places + crowns) / 2, (crowns - places) / 2)

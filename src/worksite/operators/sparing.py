@@ -32,7 +32,7 @@ _RETREAT = -0.3  # m/s
 _SLIDING = 0.5  # of the speed that is taken away, which goes round the tree instead
 _THINNER, _STURDY = 0.8, 0.18  # of the stem in the head, and m: a tree under both may be knocked over
 _ROUNDS = 2
-_PIVOT = 0.65  # of its length, where a felled stem's crown drags
+CROWN_PIVOT = 0.65  # of its length, where a felled stem's crown drags
 _SHIFTS = 0.4 * (np.arange(-6, 7)[:, None] + 1j * np.arange(-6, 7)).ravel()  # m, by which the head may be moved to feed
 _BESIDE_WHEELS, _NEAREST, _EASY_REACH = 0.7, 3.3, 0.65  # m from a log, m from the pillar, and a share of the reach
 _SHIFTING, _TIPPING, _BARRED = (
@@ -72,7 +72,10 @@ def with_room_to_feed(machine: Vehicle, stem: Stem, wanted: complex, length: flo
     """The place for the head that is nearest to the wanted one, and has room for it and for a log behind it."""
     head, base, sizes = flat(machine.tool_body.position), flat(machine.pillar.position), machine.dimensions
     trees, radii = staying_near(machine.forest, wanted, 2 * _IN_SIGHT, stem)
-    crown, places = flat(stem.point_at(stem.butt + _PIVOT * stem.length)), np.append(wanted + _SHIFTS, head)[:, None]
+    crown, places = (
+        flat(stem.point_at(stem.butt + CROWN_PIVOT * stem.length)),
+        np.append(wanted + _SHIFTS, head)[:, None],
+    )
     along = np.exp(1j * np.angle(crown - places))
     butts = places - along * (length - machine.head.figures.saw_height)
     room = radii + stem.form.dbh / 2 + 2 * _BUTT_ROOM

@@ -12,10 +12,10 @@ from worksite.recording.frames import Json, to_base64
 from worksite.scene.simulation_part import SimulationPart
 from worksite.sensors.camera import Camera
 from worksite.sensors.lidar import Lidar
+from worksite.units import FULL_BYTE
 
 MOST_SENSORS = 8
 _WIDEST, _MOST_POINTS = 256, 20_000  # pixels, and points, that are sent
-_WHITE = 255
 
 
 class SensorPart(SimulationPart[Section]):
@@ -46,7 +46,7 @@ def _picture(camera: Camera) -> Json:
     """Depth is a shade: white for the nearest thing, and black for nothing."""
     image, stride = camera.capture(), math.ceil(max(camera.shape) / _WIDEST)
     depth, colour, labels = (each[::stride, ::stride] for each in (image.depth, image.colour, image.labels))
-    shades = _WHITE * np.sqrt((depth.min(initial=camera.max_distance) + 1) / (depth + 1))
+    shades = FULL_BYTE * np.sqrt((depth.min(initial=camera.max_distance) + 1) / (depth + 1))
     pixels = {"colour": colour, "depth": shades, "labels": labels}
     return {"width": depth.shape[1], **{name: to_base64(values, "u1") for name, values in pixels.items()}}
 

@@ -11,6 +11,8 @@ from worksite.machines.crane import CraneRow
 from worksite.machines.vehicle import Vehicle
 from worksite.model.tables import NONE
 
+STEPS_PER_LOOK = 10  # of a time study
+DRIVING, TIP_MOVING = 0.1, 0.05  # m/s, above which that takes the carrier, and the tip, to be moving
 BRUISING = 8000.0  # N at one place on a stem, taken to break its bark
 OTHERS = {"state", "woods", "crane"}  # what it refers to, and others save
 

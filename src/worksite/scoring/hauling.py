@@ -14,18 +14,15 @@ from worksite.geometry.vectors import Array, norm
 from worksite.kernel import Hook, copy_of, put_back
 from worksite.scoring.catalogue import HAULING_ELEMENTS, TRACE_COLUMNS
 from worksite.scoring.danger import DangerWatch
-from worksite.scoring.effort import OTHERS, damaged_by, effort_of, read_effort
+from worksite.scoring.effort import DRIVING, OTHERS, STEPS_PER_LOOK, TIP_MOVING, damaged_by, effort_of, read_effort
 from worksite.site.seat import BareSeat
 from worksite.site.site import BareSite
 from worksite.site.timber_places import BUNK, LANDING, Whereabouts
-
-STEPS_PER_LOOK = 10
 
 _LOOKS_PER_COUNT = 50  # between counts of all the logs, while nothing is being put down
 _FALLING_TIME = 1.5  # s after a log has left the grapple, at which it is seen where it has come to
 _FIRST_LOOK = 0.5  # s on the clock of the work
 _DROP = 1.2  # m of fall, beyond which a log was not put down
-_DRIVING, _TIP_MOVING = 0.1, 0.05  # m/s
 _STILL = 0.1  # m/s
 
 
@@ -171,9 +168,9 @@ class HaulScorer(Plugin):
         haul.time, haul.automatic_time = haul.time + dt, haul.automatic_time + dt * self.seat.row.is_automatic
         haul.loads[-1].fuel += self._fuel_meter - haul.fuel_meter
         haul.work, haul.tip_path = haul.work + effort.work, haul.tip_path + effort.tip_path
-        if speed > _DRIVING and self._machine.carrier.row.driving:
+        if speed > DRIVING and self._machine.carrier.row.driving:
             haul.driving, haul.distance = haul.driving + dt, haul.distance + speed * dt
-        elif effort.tip_path > _TIP_MOVING * dt or haul.held or self.seat.is_working:
+        elif effort.tip_path > TIP_MOVING * dt or haul.held or self.seat.is_working:
             haul.craning += dt
             haul.craning_away += dt * (not self._is_at_landing)
         else:

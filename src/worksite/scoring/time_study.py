@@ -3,19 +3,17 @@
 import math
 
 from worksite.dynamics.events import emit
+from worksite.forest.stem import FALLEN_RISE
 from worksite.forest.tables import mass_of
 from worksite.geometry.vectors import X_AXIS, Z_AXIS, Vec3, across, dot, norm
 from worksite.kernel import Table, entry, inner
 from worksite.machines.harvester_head.saw import is_bar_in_ground
 from worksite.model.tables import NONE
-from worksite.scoring.effort import read_effort
+from worksite.scoring.effort import DRIVING, STEPS_PER_LOOK, TIP_MOVING, read_effort
 from worksite.scoring.meters import Meters, TreeWork
 
 CLEARED, TRACE_FULL = range(2)  # its events
-STEPS_PER_LOOK = 10
 _TRACE_ROOM = 8192  # numbers
-_DRIVING, _BOOM_MOVING = 0.1, 0.05  # m/s
-_DOWN = 0.45  # sine of a stem's rise, below which it has fallen
 
 
 @inner
@@ -67,7 +65,7 @@ def _follow_trees(meters: Meters) -> None:
             work.dropped_at = _now(meters)
         if not work.has_fallen and meters.woods.stems[work.tree].body != NONE:
             work.fell = meters.state.skeleton.bodies[meters.woods.stems[work.tree].body].rotation @ Z_AXIS
-            work.has_fallen = work.fell.z < _DOWN
+            work.has_fallen = work.fell.z < FALLEN_RISE
 
 
 @inner
@@ -88,9 +86,9 @@ def _spend(meters: Meters, spent: TreeWork, has_fallen: bool, dt: float) -> None
         is_processing = has_fallen or stems[stems[held].tree].pieces > 0
         spent.processing_s += dt if is_processing else 0.0
         spent.felling_s += 0.0 if is_processing else dt
-    elif norm(meters.state.skeleton.bodies[meters.crane.carrier.front].velocity) > _DRIVING:
+    elif norm(meters.state.skeleton.bodies[meters.crane.carrier.front].velocity) > DRIVING:
         spent.moving_s += dt
-    elif held == NONE and meters.effort.tip_path > _BOOM_MOVING * dt:
+    elif held == NONE and meters.effort.tip_path > TIP_MOVING * dt:
         spent.boom_out_s += dt
     else:
         spent.other_s += dt

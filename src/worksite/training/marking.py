@@ -4,11 +4,11 @@ from typing import Any
 
 from worksite.dynamics.plugin import Plugin
 from worksite.scoring.catalogue import Scores, TreeRow
+from worksite.scoring.effort import STEPS_PER_LOOK
 from worksite.scoring.hauling import HaulScorer
 from worksite.scoring.hauling_summary import hauling_scores
 from worksite.scoring.scorer import Scorer
 from worksite.scoring.summary import scores_of, tree_rows
-from worksite.scoring.time_study import STEPS_PER_LOOK
 from worksite.training.exercise import Exercise, Verdict
 
 

@@ -17,12 +17,12 @@ from worksite.recording.frames import Json
 from worksite.recording.reader import Moment, Recording
 from worksite.recording.stage import Cursor
 from worksite.scene.simulation import Simulation
+from worksite.viewer.server import BAD_REQUEST, TOO_MANY
 
 Showing = tuple[str, list[Figure], dict[int, Array]]
 """A title, the figures, and their poses."""
 
 _SIZE = 240.0  # mm
-_BAD_REQUEST, _BUSY = 400, 429
 
 
 def shown_live(simulation: Simulation | None) -> Showing:
@@ -51,11 +51,11 @@ def drawing_route(shown_at: Callable[[float], Showing]) -> Route:
 
     def respond(request: Request) -> Response:
         if not busy.acquire(blocking=False):
-            return PlainTextResponse("Another drawing is being made. Try again in a moment.", _BUSY)
+            return PlainTextResponse("Another drawing is being made. Try again in a moment.", TOO_MANY)
         try:
             svg = _svg(request.query_params, shown_at)
         except InputError as error:
-            return PlainTextResponse(str(error), _BAD_REQUEST)
+            return PlainTextResponse(str(error), BAD_REQUEST)
         finally:
             busy.release()
         headers = {"Content-Disposition": "attachment", "Cache-Control": "no-store"}

@@ -24,7 +24,7 @@ from worksite.viewer.guard import Guard, Tokens
 
 MAX_MESSAGE = 16_384  # bytes, from a client
 MAX_REQUEST = 1_000_000  # bytes of headers, which is above all the cookies that a browser keeps for one host
-NOT_FOUND = 404
+BAD_REQUEST, NOT_FOUND, TOO_MANY = 400, 404, 429
 HEADERS = {"Cache-Control": "no-store", "X-Content-Type-Options": "nosniff", "X-Frame-Options": "SAMEORIGIN"}
 _PING = 5.0  # s between pings
 _PATIENCE = 20.0  # s for an answer

@@ -81,7 +81,7 @@ def compare(
         console.say(note)
     console.output(json.dumps(report, indent=2) + "\n" if as_json else _text(report))
     if comparison.ended != "finished":
-        raise typer.Exit(1)
+        raise typer.Exit(console.EXIT_FAILED)
 
 
 def _rounded(figure: float | None) -> float | None:

@@ -8,16 +8,15 @@ from worksite.errors import InputError
 from worksite.files.columns import stated_unit
 from worksite.files.numbers import is_missing, readings
 from worksite.files.table import Table, quote, quoted
-from worksite.files.unit_names import METRES_PER, UNIT_WORDS
+from worksite.files.unit_names import UNIT_WORDS
 from worksite.files.words import words
-from worksite.forest.stands.headings import FIELDS, bare, ranks, split_unit
+from worksite.forest.stands.headings import FIELDS, UNITS, bare, ranks, split_unit
 from worksite.timber.species_names import is_species_name
 
 POSITIONS = ("x", "y", "lon", "lat", "wkt", "azimuth", "distance")
 THICKNESSES = ("dbh", "radius", "girth")
 _TELLING = (*POSITIONS, *THICKNESSES, "height", "species", "count", "cut", "plot")  # of a header
 _ONE_NEEDED = ("x", "y", *THICKNESSES, "height", "species", "cut", "plot", "count")  # Of others, the first will do.
-_UNITS = (*METRES_PER, "deg", "gon", "rad")
 _SAMPLE = 200  # rows that are looked at
 _MOST_NAMED = 30  # columns in one message
 _USUAL = {"x": "x or easting", "y": "y or northing", "dbh": "dbh, diameter or d"}
@@ -115,7 +114,7 @@ def _missing(table: Table, field: str) -> InputError:
 def _named(names: Sequence[str], choice: str) -> tuple[list[int], str]:
     """The columns that a user's choice names, and the unit that it gives."""
     name, _, unit = choice.rpartition(":")
-    if unit not in _UNITS or not name or choice in names:
+    if unit not in UNITS or not name or choice in names:
         name, unit = choice, ""
     exact = [index for index, other in enumerate(names) if other == name]
     wanted = words(name)

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from worksite.errors import InputError
 from worksite.files.table import quote
 from worksite.forest.plane import Points
-from worksite.forest.stands.generator import AREA_PER_TREE, MAX_TREES, MIX
+from worksite.forest.stands.generator import AREA_PER_TREE, HECTARE, MAX_TREES, MIX
 from worksite.forest.stands.heights import typical_heights
 from worksite.forest.stands.spacing import Discs
 from worksite.forest.stands.stand import Stand
@@ -22,7 +22,6 @@ from worksite.units import CM_PER_M, PER_CENT
 if TYPE_CHECKING:
     from worksite.forest.area import Area
 
-HECTARE = 10_000.0  # m²
 STEMS, DBH = (10.0, 5000.0), (8.0, 60.0)  # a hectare, and cm: the least and the most
 _EXAMPLE = "stems=900,dbh=18,spruce=70,pine=30"
 _FIGURE = re.compile(r"[\s,;]*([a-z_]+)\s*[=:]\s*(\d+(?:[.,]\d+)?)\s*(?:%|cm|/ha)?[\s,;]*")

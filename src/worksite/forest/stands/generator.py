@@ -11,7 +11,8 @@ from worksite.forest.stands.spacing import Discs
 from worksite.forest.stands.stand import Stand
 from worksite.timber.species import Species
 
-AREA_PER_TREE = 10_000 / 700  # m²
+HECTARE = 10_000.0  # m²
+AREA_PER_TREE = HECTARE / 700  # m²
 USUAL_TREES, MAX_TREES = 200, 200_000
 _LEAST_SPACING = 1.8  # m between stems
 MIX = {  # share of the stems, and mean dbh in m

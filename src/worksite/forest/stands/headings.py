@@ -6,7 +6,8 @@ from functools import lru_cache
 from worksite.files.unit_names import METRES_PER, UNIT_WORDS
 from worksite.files.words import words
 
-_UNIT_WORDS = {word: unit for word, unit in UNIT_WORDS.items() if unit in (*METRES_PER, "deg", "gon", "rad")}
+UNITS = (*METRES_PER, "deg", "gon", "rad")
+_UNIT_WORDS = {word: unit for word, unit in UNIT_WORDS.items() if unit in UNITS}
 _MARK = re.compile(r"""([^"'″′”’]*?)[ (\[]*(''|["'″′”’])[)\] ]*""")
 _GLUED = re.compile("(dbh|bhd|d13|dia|diam|diameter|height|ht|dist|[dh](?=..$)|[xyh])(mm|cm|dm|m|in|ft)")
 _LONGEST = 200  # characters that are looked at

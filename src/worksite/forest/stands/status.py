@@ -12,7 +12,7 @@ from worksite.files.columns import yes_or_no
 from worksite.files.numbers import is_missing, plain
 from worksite.files.table import Table, listed, quote, quoted
 from worksite.files.words import words
-from worksite.forest.stands.columns import Found
+from worksite.forest.stands.columns import POSITIONS, Found
 from worksite.forest.stands.headings import bare, ranks
 from worksite.timber.species_names import is_species_name
 
@@ -141,7 +141,7 @@ def latest_rows(table: Table, found: Found, notes: list[str]) -> list[int]:
     """Where the same trees are listed for several years, only each plot's last survey counts."""
     every = list(range(len(table.rows)))
     named = [index for index, name in enumerate(table.names) if _IDENTITIES.fullmatch(bare(name))]
-    placed = [found[field].index for field in ("x", "y", "lon", "lat", "wkt", "azimuth", "distance") if field in found]
+    placed = [found[field].index for field in POSITIONS if field in found]
     if "year" not in found or not (named or placed):
         return every
     years = [year if isinstance(year := plain(cell), float) else -np.inf for cell in table.cells(found["year"].index)]

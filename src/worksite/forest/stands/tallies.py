@@ -11,11 +11,11 @@ from worksite.files.numbers import is_missing, readings
 from worksite.files.table import MAX_ROWS, Table, quote
 from worksite.files.words import words
 from worksite.forest.stands.columns import POSITIONS, Column, Found, unused
+from worksite.forest.stands.generator import HECTARE
 from worksite.forest.stands.headings import bare, names_a_class
 from worksite.forest.stands.lookalikes import OTHER_MEASURE
 from worksite.timber.species_names import is_species_name
 
-HECTARE = 10_000.0  # m²
 _ACRES_PER_HECTARE = 2.471054
 _NUMBER_OR_COUNT = ("n", "no", "nr", "num", "number")
 _FEWEST_CLASSES, _MOST_CLASSES = 3, 200
