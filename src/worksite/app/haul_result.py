@@ -63,8 +63,7 @@ def forwarded_by(site: Site, seat: Seat) -> tuple[ForwardedLoad, ...]:
             over, under = float(own.volumes.sum()), _under_bark(site.forest, own.numbers.tolist())
             group, name = (site.forest.pricing.groups[species].name, product.name) if species and product else ("", "")
             parts.append(PartialLoad(label, group, name, len(own.numbers), over, under, float(own.masses.sum())))
-        distance = load.empty_distance + load.loading_distance + load.loaded_distance
-        loads += [ForwardedLoad(distance, tuple(parts), load.unloaded_at)] * bool(parts)
+        loads += [ForwardedLoad(load.distance, tuple(parts), load.unloaded_at)] * bool(parts)
     return tuple(loads)
 
 

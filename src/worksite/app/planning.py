@@ -65,14 +65,12 @@ def check_plan_folder(folder: Path, overwrite: bool) -> None:
 def write_plan(folder: Path, tract: Tract, machine: Path | None, asked: Prescription) -> None:
     from worksite.outputs.map_layers import plan_layers
     from worksite.outputs.plan_map import draw_plan
+    from worksite.outputs.run_files import make_folder
     from worksite.site.planning.outcomes import outcomes
 
     if not tract.layout.network:
         raise InputError("The stand has no tree to fell, so it needs no roads.")
     fates = outcomes(tract, machines_for(machine).reach, asked.thin is not None)
     contents = {folder / PLAN_FILE: plan_layers(tract, fates), folder / PLAN_MAP: draw_plan(tract, fates)}
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise InputError(f"The folder {folder} cannot be made: {error.strerror or error}.") from None
+    make_folder(folder)
     write_files(contents)

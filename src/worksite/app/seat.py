@@ -68,7 +68,7 @@ class Seat(BareSeat):
         self.placement: Placement | None = None  # None for a machine that the site was stored with
         self._scorer = Scorer(site, self) if isinstance(machine.tool, HarvesterHead) else None
         self._haul_scorer = HaulScorer(site, self) if machine.spec.is_forwarder else None
-        self.marking = Marking(exercise, self._haul_scorer or self.scorer) if exercise else None
+        self.marking = Marking(exercise, self.own_scorer) if exercise else None
         if self.marking:
             site.engine.plug_in(self.marking)
 
@@ -118,6 +118,11 @@ class Seat(BareSeat):
         if self._haul_scorer is None:
             raise InputError(f"{self.name} is no forwarder")
         return self._haul_scorer
+
+    @property
+    def own_scorer(self) -> Scorer | HaulScorer:
+        """Of whichever kind its machine has."""
+        return self._haul_scorer or self.scorer
 
     @property
     def scores(self) -> Scores:

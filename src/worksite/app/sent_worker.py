@@ -26,7 +26,7 @@ def send_worker(site: Site, seat: Seat) -> None:
     inside = crane + way * min(machine.dimensions.full_reach + _CLEAR, zone / 2)
     workers.send(Walk((outside, inside, outside), pause=_PAUSE, speed=_SPEED))
     for each in site.seats:
-        scorer = each.haul_scorer if each.is_forwarder else each.scorer
+        scorer = each.own_scorer
         if scorer.danger is None:
             scorer.danger = DangerWatch(workers, each, site.engine.dt)
             site.engine.plug_in(scorer.danger)

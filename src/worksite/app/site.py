@@ -40,8 +40,8 @@ from worksite.operators.skill import Skill, SkillSource
 from worksite.outputs.results import Log, logs_of
 from worksite.recording.frames import Json
 from worksite.recording.poses import follow_bodies, list_poses
+from worksite.scoring.common import effort_in
 from worksite.scoring.effort import read_effort
-from worksite.scoring.ground_and_cost import effort_in
 from worksite.scoring.time_study import add_to_trace, note_fellings, sense_work
 from worksite.site.costs import KINDS, Effort, Kind
 from worksite.site.roads import RoadPlan

@@ -14,7 +14,7 @@ from worksite.model.tables import NONE
 from worksite.operators.limits import Skipped
 from worksite.outputs.results import HarvestResult, MachineResult
 from worksite.scoring.catalogue import Scores
-from worksite.scoring.ground_and_cost import effort_in
+from worksite.scoring.common import effort_in
 from worksite.scoring.summary import scores_of, tidy
 from worksite.site.costs import KINDS, Cost, cost_per_m3
 from worksite.site.endings import ACCIDENTS
@@ -33,7 +33,7 @@ def result_of(site: Site, ended: str, wall: float = math.nan, step_ms: Mapping[s
     sawn = {work.tree for seat in seats for work in seat.scorer.works if work.felled_it}
     fallen = [tree for tree in forest.felled if tree.form.dbh >= LEAST_DBH]
     felled = [tree.tree for tree in fallen if tree.tree in sawn or not tree.row.is_broken]
-    hurt = [*(seat.scorer.damaged() for seat in seats), *(seat.haul_scorer.damaged() for seat in forwarders)]
+    hurt = [seat.own_scorer.damaged() for seat in (*seats, *forwarders)]
     damaged = {tree.tree for tree in fallen}.difference(felled).union(*hurt)
     gone, marking = ~forest.standing, next((seat.marking for seat in site.seats if seat.marking), None)
     gone[felled] = False

@@ -1,8 +1,6 @@
 """A sweep's folder: a journal to which each run is added as it ends, and the table that is made from it."""
 
 import contextlib
-import csv
-import io
 import json
 import os
 from collections.abc import Sequence
@@ -12,7 +10,7 @@ from worksite.batch.outcome import Row
 from worksite.batch.plan import Order
 from worksite.errors import LONGEST_WORD, InputError
 from worksite.files.atomic import HeldError, check_replaceable
-from worksite.files.cells import as_text
+from worksite.files.cells import csv_text
 
 JOURNAL, RESULTS, PLOT = "runs.jsonl", "results.csv", "comparison.png"
 VERSION = 1
@@ -66,13 +64,8 @@ class Ledger:
             raise InputError(f"{self.folder / JOURNAL} cannot be written: {error.strerror}") from None
 
     def table(self) -> str:
-        rows, text = self.rows(), io.StringIO()
-        names = list(dict.fromkeys(name for row in sorted(rows, key=len, reverse=True) for name in row))
-        table = csv.writer(text, lineterminator="\n")
-        lines: list[Sequence[object]] = [names, *([row.get(name) for name in names] for row in rows)]
-        for cells in lines:
-            table.writerow([as_text(cell) if isinstance(cell, str) else cell for cell in cells])
-        return text.getvalue()
+        rows = self.rows()
+        return csv_text(list(dict.fromkeys(name for row in sorted(rows, key=len, reverse=True) for name in row)), rows)
 
     def _recall(self, line: bytes) -> None:
         try:

@@ -17,10 +17,10 @@ from worksite.model.tables import NONE, BodyRow
 from worksite.units import KILO
 
 GRASP_ACTIONS = ("slew", "lift", "reach", "rotator", "grapple")
-JOINTS, JOINT_SPEEDS, TIP, GRAPPLE, VELOCITY = slice(0, 4), slice(4, 9), slice(9, 12), slice(12, 15), slice(15, 18)
+TIP, GRAPPLE, VELOCITY = slice(9, 12), slice(12, 15), slice(15, 18)
 FACING, SPIN, OPENING, OPENING_SPEED, PUSH, CLEARANCE = slice(18, 20), 20, 21, 22, 23, 24
-BUNK, BUNK_UP, VALVES, MACHINE_NUMBERS = slice(25, 28), slice(28, 30), slice(30, 35), 35
-MIDDLE, AXIS, LOG_VELOCITY = slice(0, 3), slice(3, 6), slice(6, 9)  # of each log
+BUNK, VALVES, MACHINE_NUMBERS = slice(25, 28), slice(30, 35), 35
+MIDDLE, AXIS = slice(0, 3), slice(3, 6)  # of each log
 LENGTH, DIAMETER, HELD, IN_BUNK, LOG_NUMBERS = range(9, 14)
 
 _STILL, _NOT_TURNING = 0.05, 0.2  # m/s and rad/s

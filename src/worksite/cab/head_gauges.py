@@ -85,11 +85,10 @@ class HeadGauges:
     def _last_logs(self) -> list[Json]:
         """The newest first, each with its cm, the mm at its top, its m³ and its mark."""
         forest, found = self._scorer.forest, []
-        marks = {each.product and each.product.key: k for k, each in enumerate(forest.tally.assortments)}
         for tree in (forest.trees[work.tree] for work in self._scorer.works[-_LISTED:]):
             for piece, log in zip(forest.pricing.priced(tree), map(forest.stem, tree.pieces), strict=True):
                 if log.is_log and log.row.cut_by == self._head.row.machine:
                     sizes = round(CM_PER_M * log.length), round(MM_PER_M * log.form.taper.diameter(log.row.top))
-                    mark = marks[piece.product and piece.product.key]
+                    mark = forest.tally.kind_sold_as(piece.product)
                     found.append((log.number, (*sizes, round(log.volume, _LOG_DECIMALS), mark)))
         return [row for _, row in sorted(found, reverse=True)[:_LISTED]]

@@ -65,6 +65,8 @@ class Lesson:
         pieces = pricing.plan(tree)
         if not pieces or pieces[0].length != round(CM_PER_M * length):
             pieces = pricing.plan(tree, round(CM_PER_M * length))
-        marks = {each.product and each.product.key: k for k, each in enumerate(self._site.forest.tally.assortments)}
-        named = [(p.product.name[:_LONGEST_NAME], p.product.key) if p.product else ("", None) for p in pieces]
-        return [(p.length, name, round(p.value, 1), marks[key]) for p, (name, key) in zip(pieces, named, strict=True)]
+        kind_of = self._site.forest.tally.kind_sold_as
+        return [
+            (p.length, p.product.name[:_LONGEST_NAME] if p.product else "", round(p.value, 1), kind_of(p.product))
+            for p in pieces
+        ]

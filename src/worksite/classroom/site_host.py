@@ -79,7 +79,7 @@ class _Host:
             return True
         if marking := self._seats[0].marking:
             return bool(marking.final)
-        return all((seat.haul_scorer if seat.is_forwarder else seat.scorer).is_done for seat in self._seats)
+        return all(seat.own_scorer.is_done for seat in self._seats)
 
     def _is_over(self) -> bool:
         if (now := time.monotonic()) - self._reported_at > _PROGRESS_TIME:

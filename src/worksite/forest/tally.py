@@ -80,14 +80,17 @@ class Tally:
         self._catch_up()
         return self._known[number][0]
 
+    def kind_sold_as(self, product: Product | None) -> int:
+        """The index of its assortment."""
+        return self._kind_of[product.key] if product else len(self.assortments) - 1
+
     def _catch_up(self) -> None:
         forest, stems = self._forest, self._forest.woods.stems
         if self._stems_seen == len(stems):
             return
         for tree in map(forest.stem, dict.fromkeys(stems.array["tree"][self._stems_seen :].tolist())):
             for log, piece in zip(map(forest.stem, tree.pieces), forest.pricing.priced(tree), strict=True):
-                kind = self._kind_of[piece.product.key] if piece.product else len(self.assortments) - 1
-                self._known[log.number] = kind, log.volume
+                self._known[log.number] = self.kind_sold_as(piece.product), log.volume
         rows, self._stems_seen = stems.array[len(forest.trees) :], len(stems)
         self._numbers = len(forest.trees) + np.flatnonzero(rows["top"] - rows["butt"] >= LEAST_LOG)
         known = [self._known[number] for number in self._numbers.tolist()]

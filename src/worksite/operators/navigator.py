@@ -166,7 +166,7 @@ class Navigator:
         """For a forwarder to get at them, and at the landing: on along its road or, if trees are left on that, back."""
         here, self._hands.activity = complex(self.road.local(self._follower.front_axle)).real, "driving"
         logs, stride, distance = self.road.local(self._forest.tally.logs().places), -1 if self._to_take() else 1, 0
-        logs = np.append(logs, self.road.local(landing.world(np.arange(*landing.ends).astype(complex))))
+        logs = np.append(logs, self.road.local(landing.lane))
         while np.abs(logs - here - distance).min() < _CLEAR_OF_LOGS:
             distance += stride
         lying = self._forest.tally.logs().places  # A log that it drives over may catch, and be dragged off.

@@ -23,7 +23,7 @@ def parking_places(site: BareSite[Any], here: complex) -> list[Destination]:
     steps = np.arange(-_ROUND_ROADS, _ROUND_ROADS + 1)
     roads = np.unique((np.concatenate([branch.points for branch in layout.network]) / _CELL).round())
     places: Points = _CELL * np.unique(roads[:, None, None] + steps[:, None] + 1j * steps)
-    logs, lane = forest.tally.logs().places, landing.world(np.arange(*landing.ends).astype(complex))
+    logs, lane = forest.tally.logs().places, landing.lane
     trees = forest.places[forest.standing & forest.is_timber]
     for others, room in ((logs, _FROM_LOGS), (trees, _FROM_TREES), (lane, _FROM_LANE)):
         places = places[distance_to(others, places, room) >= room]

@@ -6,7 +6,7 @@ from itertools import groupby
 
 from worksite.outputs.charts import curve
 from worksite.outputs.debrief import circumstances_of, incidents_of, shortfall, verdict_of
-from worksite.outputs.markup import document
+from worksite.outputs.markup import document, figure
 from worksite.scoring.catalogue import SCORES
 from worksite.training.exercise import WORK_LEFT, Mark
 from worksite.training.roster import Attempt, exercises_passed
@@ -110,13 +110,9 @@ def _curves(own: Sequence[Attempt]) -> list[str]:
     return body
 
 
-def _figure(caption: str, chart: str) -> str:
-    return f"<figure><figcaption>{escape(caption)}</figcaption>{chart}</figure>"
-
-
 def _marks_met(tries: Sequence[Attempt]) -> str:
     points = [(each.attempt, len(each.marks) - len(each.missed), not each.missed) for each in tries]
-    return _figure("Marks met", curve(points, len(tries[-1].marks), is_whole=True))
+    return figure("Marks met", curve(points, len(tries[-1].marks), is_whole=True))
 
 
 def _curve(tries: Sequence[Attempt], mark: Mark) -> str:
@@ -126,4 +122,4 @@ def _curve(tries: Sequence[Attempt], mark: Mark) -> str:
     points = [(k.attempt, got, mark.is_met(got)) for k in tries if (got := k.scores.get(mark.score)) is not None]
     score, limit = SCORES[mark.score], mark.at_least if mark.at_most is None else mark.at_most
     caption = f"{score.label}, {score.unit}" if score.unit else score.label
-    return _figure(caption, curve(points, limit, is_whole=not (score.unit or score.decimals))) if points[1:] else ""
+    return figure(caption, curve(points, limit, is_whole=not (score.unit or score.decimals))) if points[1:] else ""

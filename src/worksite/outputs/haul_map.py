@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection, PolyCollection
 from matplotlib.patches import Polygon, Rectangle
 
-from worksite.forest.plane import Points
+from worksite.forest.plane import Points, plain
 from worksite.outputs.results import HauledLog, HaulResult
 from worksite.site.landing import FACE, HALF_WIDTH
 
@@ -20,13 +20,13 @@ _LEAST_CLOSE_UP = 50.0  # m along the lane
 
 def draw_landing(axes: Axes, haul: HaulResult, shift: complex, under: int) -> None:
     """On the map, whose coordinates are `shift` from the local ones."""
-    corners = _pairs(outline(haul) + shift)
+    corners = plain(outline(haul) + shift)
     axes.add_patch(Polygon(corners, fc=_GRAVEL, ec=_EDGE, lw=0.8, ls="--", label="Landing", zorder=under))
 
 
 def draw_left(axes: Axes, haul: HaulResult, width: float, over: int) -> None:
     if left := [each for each in haul.left if np.isfinite(each.log.position).all()]:
-        label, ends = f"Log left ({len(left):,})", list(_pairs(_ends(left)))
+        label, ends = f"Log left ({len(left):,})", list(plain(_ends(left)))
         axes.add_collection(LineCollection(ends, colors=_LEFT, linewidths=width, label=label, zorder=over))
 
 
@@ -49,7 +49,7 @@ def draw_stacks(axes: Axes, haul: HaulResult, shift: complex) -> None:
         ends = landing.local(_ends(logs) - shift)
         radii = np.sqrt([each.log.volume / each.log.length / np.pi for each in logs])
         aside = (1j * radii * np.exp(1j * np.angle(ends[:, 1] - ends[:, 0])))[:, None]
-        shapes, faces = _pairs(np.hstack([ends + aside, ends[:, ::-1] - aside])), [colours[k.assortment] for k in logs]
+        shapes, faces = plain(np.hstack([ends + aside, ends[:, ::-1] - aside])), [colours[k.assortment] for k in logs]
         axes.add_collection(PolyCollection(list(shapes), fc=faces, ec="#2b2b28", lw=0.25))
     for stack in haul.stacks:
         own = [haul.logs[index] for index in stack.logs]
@@ -69,7 +69,3 @@ def _ends(logs: Sequence[HauledLog]) -> Points:
     middles = np.array([complex(*each.log.position[:2]) for each in logs])
     halves = np.array([complex(*each.log.direction[:2]) * each.log.length / 2 for each in logs])
     return np.column_stack([middles - halves, middles + halves])
-
-
-def _pairs(points: Points) -> np.ndarray:
-    return np.stack([points.real, points.imag], axis=-1)

@@ -15,6 +15,7 @@ from matplotlib.patches import Rectangle
 from matplotlib.ticker import MaxNLocator
 from numpy.typing import NDArray
 
+from worksite.forest.plane import plain
 from worksite.forest.slash import SLASH_COLUMNS
 from worksite.forest.tract import Tract
 from worksite.ground.terrain import Bounds
@@ -130,10 +131,10 @@ def _figure(site: Tract, result: HarvestResult) -> Figure:
     trees = np.column_stack([site.stand.x, site.stand.y]) + shift
     felled = np.isin(site.stand.row, (*result.felled, *result.cleared))
     tracks = [_on_site(site, machine.trace[:, 1:3]) + shift for machine in result.machines]
-    haul, handled = result.haul, [each.log for each in result.haul.logs] if result.haul else result.logs
+    haul, handled = result.haul, result.handled_logs
     logs = _on_site(site, np.array([log.position[:2] for log in handled]).reshape(-1, 2) - shift) + shift
     corners = haul_map.outline(haul) if haul else np.empty(0, complex)
-    work = np.vstack([trees[felled], *tracks, logs, np.column_stack([corners.real, corners.imag]) + shift])
+    work = np.vstack([trees[felled], *tracks, logs, plain(corners) + shift])
     whole = frame(np.vstack([trees, work]))
     close_up = felled.any() and _span(whole) > _CLOSE_UP * _span(frame(work))
     view = frame(work) if close_up else whole

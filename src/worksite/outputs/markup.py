@@ -37,7 +37,11 @@ def score_tables(mine: Scores, theirs: Scores | None, hidden: Collection[str]) -
     return f'<div class="pair">{table(header, rows[:half])}{table(header, rows[half:])}</div>'
 
 
+def figure(caption: str, chart: str) -> str:
+    return f"<figure><figcaption>{escape(caption)}</figcaption>{chart}</figure>"
+
+
 def figures(charts: Mapping[str, str]) -> str:
     """By their captions."""
-    parts = (f"<figure><figcaption>{escape(caption)}</figcaption>{chart}</figure>" for caption, chart in charts.items())
+    parts = (figure(caption, chart) for caption, chart in charts.items())
     return f'<div class="pair">{"".join(parts)}</div>'

@@ -76,7 +76,7 @@ def _logs(result: HarvestResult) -> list[str]:
         sizes = f"{log.length:.2f} m", f"{MM_PER_M * log.top_diameter:.0f} mm", f"{log.volume:.3f} m³"
         return [(cell, "") for cell in (what, str(log.tree), *sizes, *[log.place] * bool(result.haul))]
 
-    logs = [each.log for each in result.haul.logs] if result.haul else result.logs
+    logs = result.handled_logs
     header = ["Log", "Tree", "Length", "Top diameter", "Volume", *["Place"] * bool(result.haul)]
     rows = [row(number, log) for number, log in enumerate(logs[:_MOST_LISTED], 1)]
     rest = [f'<p class="quiet">logs.csv has all {len(logs):,}.</p>'] * (len(logs) > _MOST_LISTED)

@@ -102,7 +102,7 @@ class HaulResult:
 @dataclass(frozen=True)
 class MachineResult:
     name: str
-    ended: str | None  # how its operator stopped, if it did, or "tipped" or "bogged"
+    ended: str | None  # how its operator stopped, if it did, or its accident, or "halted" by another's
     scores: Scores
     trace: NDArray[np.float64]  # a row every 0.1 s, with TRACE_COLUMNS; angles in radians
     stems: tuple[CutStem, ...]  # as its head measured them; their groups are species
@@ -113,7 +113,7 @@ class MachineResult:
 
 @dataclass(frozen=True)
 class HarvestResult:
-    ended: str  # "finished", "interrupted", "tipped", "bogged", "stuck" or "diverged"
+    ended: str  # "finished", "interrupted", or a key of FAILURES
     simulated_s: float
     wall_s: float  # the loop alone
     felled: tuple[int, ...]  # data rows, in the order of felling
@@ -141,6 +141,11 @@ class HarvestResult:
     haul: HaulResult | None = None  # if forwarders worked. `scores` are theirs only if no harvester did.
     costs: tuple[Cost, ...] = ()  # that add up to the `cost_per_m3` of its scores
     ruts: Tiles | None = None
+
+    @property
+    def handled_logs(self) -> tuple[Log, ...]:
+        """Those that it cut or, if forwarders worked, all on the site."""
+        return tuple(each.log for each in self.haul.logs) if self.haul else self.logs
 
     @property
     def has_harvest(self) -> bool:

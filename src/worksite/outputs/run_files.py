@@ -137,12 +137,16 @@ def write_run(
         ),
         REPORT: lambda: _report(site, result, inputs or {}, label, automatic),
     }
+    make_folder(folder)
+    if faults := [fault for name, make in makers.items() if (fault := _write(folder / name, make, keep))]:
+        raise InputError(" ".join(faults))
+
+
+def make_folder(folder: Path) -> None:
     try:
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise InputError(f"The folder {folder} cannot be made: {error.strerror or error}.") from None
-    if faults := [fault for name, make in makers.items() if (fault := _write(folder / name, make, keep))]:
-        raise InputError(" ".join(faults))
 
 
 def _crew(label: Label, result: HarvestResult) -> list[str | None]:

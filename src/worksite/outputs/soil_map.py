@@ -9,7 +9,7 @@ from worksite.forest.soil import RUT_CELL, Tiles
 from worksite.forest.tract import Tract
 from worksite.ground.soil_map import BEARING, BOGGY
 from worksite.ground.terrain import Bounds
-from worksite.scoring.ground_and_cost import DEEP_RUT
+from worksite.scoring.common import DEEP_RUT
 from worksite.units import CM_PER_M
 
 _SOILS = {BEARING: ("Soft soil", "#8fc0b5"), BOGGY: ("Bog", "#2f7f7a")}  # by the kPa that they are under

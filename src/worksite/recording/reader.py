@@ -12,23 +12,14 @@ from typing import BinaryIO
 import numpy as np
 from numpy.typing import NDArray
 
-from worksite.errors import LONGEST_CAUSE, InputError
+from worksite.errors import InputError
 from worksite.recording import blocks
 from worksite.recording.frames import Json
+from worksite.recording.misfits import MISFITS, cause_of
 
 _SAME_TIME = 1e-6  # s, to which times are written
 _LATEST = 1e12  # s
-_MISFITS = (
-    ValueError,
-    LookupError,
-    TypeError,
-    AttributeError,
-    ArithmeticError,
-    RecursionError,
-    StopIteration,
-    struct.error,
-    zlib.error,
-)
+_MISFITS = (*MISFITS, struct.error, zlib.error)
 
 
 @dataclass(frozen=True)
@@ -138,7 +129,7 @@ class Recording:
         except MemoryError:
             raise InputError(f"{self.path} needs more memory than there is.") from None
         except _MISFITS as error:
-            raise InputError(f"{self.path} is damaged, or was not written by Worksite: {_cause(error)}") from None
+            raise InputError(f"{self.path} is damaged, or was not written by Worksite: {cause_of(error)}") from None
 
     @contextmanager
     def _opened(self) -> Iterator[BinaryIO]:
@@ -186,8 +177,3 @@ def _time_of(head: Json) -> float:
     if not 0 <= head["time"] <= _LATEST:
         raise ValueError(f"a frame has the time {head['time']}")
     return float(head["time"])
-
-
-def _cause(error: Exception) -> str:
-    cause = f"it lacks {error}" if isinstance(error, KeyError) else " ".join(str(error).split())
-    return cause[:LONGEST_CAUSE] or "a part is missing"

@@ -41,6 +41,10 @@ class Load:
     fuel: float = 0.0  # l
     unloaded_at: float = 0.0  # s on the site's world, at its last unloading cycle
 
+    @property
+    def distance(self) -> float:
+        return self.empty_distance + self.loading_distance + self.loaded_distance
+
 
 @dataclass
 class Haul:

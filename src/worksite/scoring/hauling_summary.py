@@ -8,7 +8,7 @@ import numpy as np
 from worksite.forest.tally import Logs
 from worksite.geometry.vectors import Y_AXIS
 from worksite.scoring.catalogue import HAULING_ELEMENTS, Scores, TreeRow
-from worksite.scoring.ground_and_cost import cost_scores, rut_scores
+from worksite.scoring.common import cost_scores, danger_scores, rut_scores
 from worksite.scoring.hauling import HaulScorer, Load
 from worksite.scoring.summary import JOULES_PER_KWH, ratio, tidy
 from worksite.site.timber_places import BUNK, FOREST, LANDING, missorted, stacks_of, unevenness
@@ -59,7 +59,7 @@ def hauling_scores(scorers: Sequence[HaulScorer]) -> Scores:
     standby = sum(haul.standby for haul in hauls)
     has_engines = all(scorer.seat.machine.spec.hydraulics for scorer in scorers)
     fuel, cycles = sum(k.fuel for k in rounds) if has_engines else math.nan, sum(k.loading_cycles for k in rounds)
-    driven = sum(k.empty_distance + k.loading_distance + k.loaded_distance for k in rounds)
+    driven = sum(load.distance for load in rounds)
     efforts, stacked = [scorer.effort for scorer in scorers], [stack for stack in stacks if len(stack.members) > 1]
     bunks = [logs.only(aboard & (found.carriers == scorer.seat.machine.number)) for scorer in scorers]
     scores: Scores = {
@@ -101,7 +101,5 @@ def hauling_scores(scorers: Sequence[HaulScorer]) -> Scores:
         "targets_left": max(scorer.seat.waypoints.row.targets_left for scorer in scorers),
     }
     scores |= cost_scores("forwarder", scores, scorers[0].site.rates) | rut_scores(scorers[0].forest.soil)
-    if watches := [scorer.danger for scorer in scorers if scorer.danger]:
-        scores["work_near_people_s"] = sum(watch.worked_in_danger for watch in watches)
-        scores["nearest_person_m"] = min(watch.nearest_at_work for watch in watches)
+    scores |= danger_scores(scorer.danger for scorer in scorers)
     return {name: tidy(amount) for name, amount in scores.items()}

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from worksite.forest.plane import flat
 from worksite.forest.stem import Stem
 from worksite.scoring.catalogue import ELEMENTS, Scores, TreeRow
-from worksite.scoring.ground_and_cost import cost_scores, rut_scores
+from worksite.scoring.common import cost_scores, danger_scores, rut_scores
 from worksite.scoring.meters import TreeWork
 from worksite.scoring.scorer import Scorer
 from worksite.units import CM_PER_M, PER_CENT, SECONDS_PER_HOUR
@@ -72,9 +72,7 @@ def scores_of(scorers: Sequence[Scorer]) -> Scores:
         "targets_left": max(each.progress.targets_left for each in meters),
     }
     scores |= cost_scores("harvester", scores, scorers[0].site.rates) | rut_scores(scorers[0].forest.soil)
-    if watches := [scorer.danger for scorer in scorers if scorer.danger]:
-        scores["work_near_people_s"] = sum(watch.worked_in_danger for watch in watches)
-        scores["nearest_person_m"] = min(watch.nearest_at_work for watch in watches)
+    scores |= danger_scores(scorer.danger for scorer in scorers)
     return {name: tidy(amount) for name, amount in scores.items()}
 
 

@@ -66,6 +66,11 @@ class Landing:
         spans = [0.0, *(end for lot in self.lots for end in (lot.start, lot.end))]
         return min(spans) - _BEYOND, max(spans) + _BEYOND
 
+    @property
+    def lane(self) -> Points:
+        """Its middle, at every metre."""
+        return self.world(np.arange(*self.ends).astype(complex))
+
     def local(self, points: "Points | complex") -> Points:
         """Along the lane (real) and to its left (imaginary)."""
         return np.asarray((points - self.place) / self.direction)

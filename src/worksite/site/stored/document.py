@@ -13,6 +13,7 @@ from worksite.errors import LONGEST_CAUSE, InputError
 from worksite.forest.tract import Tract
 from worksite.geometry.checks import FURTHEST
 from worksite.recording.frames import Json, to_json
+from worksite.recording.misfits import MISFITS, cause_of
 from worksite.site.costs import KINDS, Effort, Rates, usual_rates
 from worksite.site.landing import lay_landing
 from worksite.site.limits import MAX_MACHINES
@@ -30,7 +31,6 @@ from worksite.units import MB
 FORMAT, VERSION = "worksite site", 1
 MAX_BYTES = 1_000_000_000  # once inflated
 _QUICK = 1  # gzip's level
-_MISFITS = (ValueError, LookupError, TypeError, AttributeError, ArithmeticError, RecursionError, StopIteration)
 
 
 class Origin(NamedTuple):
@@ -133,6 +133,5 @@ def reading(path: Path) -> Iterator[None]:
         yield
     except InputError as error:
         raise error if str(error).startswith(str(path)) else InputError(f"{path}: {error}") from None
-    except _MISFITS as error:
-        cause = f"it lacks {error}" if isinstance(error, KeyError) else " ".join(str(error).split())
-        raise InputError(f"{path} is damaged: {cause[:LONGEST_CAUSE] or 'a part is missing'}") from None
+    except MISFITS as error:
+        raise InputError(f"{path} is damaged: {cause_of(error)}") from None

@@ -1,4 +1,4 @@
-"""The scores that harvesters and forwarders share: the site's ruts, and what their work costs."""
+"""The scores that harvesters and forwarders share: the site's ruts, what their work costs, and danger."""
 
 from collections.abc import Iterable
 
@@ -6,6 +6,7 @@ import numpy as np
 
 from worksite.forest.soil import Soil
 from worksite.scoring.catalogue import Scores
+from worksite.scoring.danger import DangerWatch
 from worksite.site.costs import Cost, Effort, Kind, Rates
 from worksite.units import PER_CENT
 
@@ -34,3 +35,13 @@ def effort_in(runs: Iterable[Scores]) -> Effort:
 
 def cost_scores(kind: Kind, scores: Scores, rates: Rates) -> Scores:
     return {"cost_per_m3": Cost(kind, effort_in([scores]), rates).per_m3}
+
+
+def danger_scores(watches: Iterable[DangerWatch | None]) -> Scores:
+    """There are none on a site without workers."""
+    if not (kept := list(filter(None, watches))):
+        return {}
+    return {
+        "work_near_people_s": sum(watch.worked_in_danger for watch in kept),
+        "nearest_person_m": min(watch.nearest_at_work for watch in kept),
+    }
