@@ -30,7 +30,7 @@ def changed(folder, name, **keys):
 
 
 def failed(hand):
-    verdict = hand.do(hand.hold(3)).seat.marking.verdict("finished")
+    verdict = hand.do(hand.hold(3)).seat.assessment.verdict("finished")
     assert verdict.attempted and verdict.passed == (not verdict.failed)
     return verdict.failed
 
@@ -54,7 +54,7 @@ def test_the_automatic_operator_passes(name):
 def test_doing_nothing_is_no_attempt_and_a_twitch_of_a_lever_fails(name):
     hand = hand_at(name)
     hand.site.step(50)
-    assert hand.seat.marking.verdict("finished").word == "not attempted"
+    assert hand.seat.assessment.verdict("finished").word == "not attempted"
     assert {"bunk_logs", "logs_left", "gates_left"} & set(failed(hand.do(hand.hold(1, lift=0.2))))
 
 
@@ -79,7 +79,7 @@ def test_a_verdict_is_final():
 def test_a_log_left_at_the_landing_is_not_loaded(tmp_path):
     hand = hand_at(changed(tmp_path, "one-log", landing="[8, -14]"))
     hand.do(hand.take(*hand.lying()), hand.put(hand.bunk + 5j, 1))
-    assert hand.site.logs[0].place == "landing" and failed(hand) == ["bunk_logs"] and not hand.seat.marking.final
+    assert hand.site.logs[0].place == "landing" and failed(hand) == ["bunk_logs"] and not hand.seat.assessment.final
 
 
 def test_one_log_at_a_time_is_no_bundle(tmp_path):

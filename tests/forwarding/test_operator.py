@@ -110,7 +110,7 @@ def test_it_sees_a_tree_that_its_wheels_are_about_to_swing_into():
         while site.time < 8 and tree_in_swing(seat.machine) is None:
             site.step(5)
         seen.append(tree_in_swing(seat.machine))
-        assert seat.haul_scorer.effort.hardest.array.max() == 0
+        assert seat.haul_scorer.effort.peak_forces.array.max() == 0
     assert seen == [None, pytest.approx(-3.0 - 2.4j)]
 
 
@@ -122,7 +122,7 @@ def test_a_crane_that_would_strike_a_stem_is_eased_past_it():
         for _ in range(100):
             seat.set_controls(**(easing.eased(controls) if is_eased else controls))
             site.step(5)
-        knocks.append(seat.haul_scorer.effort.hardest.array.max())
+        knocks.append(seat.haul_scorer.effort.peak_forces.array.max())
     assert knocks[0] > 3000 > 10 * knocks[1]
 
 

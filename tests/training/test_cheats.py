@@ -104,7 +104,7 @@ def test_a_damaged_tree_cannot_be_hidden_in_the_jaws_or_felled_away(tmp_path):
     cab = cab_for(spare)
     assert cab.follow_hints(lambda: cab.status["advice"] == "fell")
     scorer = cab.seat.scorer
-    scorer.meters.effort.hardest.array[0] = 1e5
+    scorer.meters.effort.peak_forces.array[0] = 1e5
     assert scorer.damaged() == []
     cab.forest.wanted[0] = False
     assert scorer.damaged() == [0]

@@ -12,7 +12,7 @@ from worksite.machines.spec import VehicleSpec
 from worksite.site.roads import is_gentle
 
 if TYPE_CHECKING:
-    from worksite.site.planning.job import Machines
+    from worksite.site.planning.job import MachineLimits
 
 PLAN_FILE, PLAN_MAP = "plan.gpkg", "plan.png"
 
@@ -42,14 +42,14 @@ def planned(tract: Tract, seed: int, machine: Path | None, asked: Prescription, 
     return plan_job(tract, machines_for(machine), seed, asked.road_spacing, thin, may_stand_idle)
 
 
-def machines_for(machine: Path | None) -> "Machines":
-    from worksite.site.planning.job import Machines
+def machines_for(machine: Path | None) -> "MachineLimits":
+    from worksite.site.planning.job import MachineLimits
 
     specs = {False: _built_in("harvester"), True: _built_in("forwarder")}
     if machine:
         own = VehicleSource.load(machine).spec
         specs[own.is_forwarder] = own
-    return Machines.of(specs[False], specs[True])
+    return MachineLimits.of(specs[False], specs[True])
 
 
 @cache

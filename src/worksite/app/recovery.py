@@ -28,11 +28,11 @@ def recover(recording: Recording, announce: Callable[[str], None]) -> HarvestRes
             raise InputError(f"{recording.path} does not say how its site was made, so it cannot be recovered.")
         site, label = site_from(recording.setup, announce)
         simulation = SiteSimulation(site, Shift(site, is_unattended=True))
-        verdict = simulate_again(recording, simulation, to_the_end=True)
+        verification = simulate_again(recording, simulation, to_the_end=True)
         ended = simulation.shift.failure or recording.ended or "interrupted"
-    if verdict.differed_at is not None:
+    if verification.differed_at is not None:
         raise InputError(
-            f"{recording.path} does not repeat here: it differs at {verdict.differed_at:.1f} s. "
+            f"{recording.path} does not repeat here: it differs at {verification.differed_at:.1f} s. "
             "Recover it on the installation that recorded it."
         )
     result = result_of(site, ended)

@@ -15,13 +15,13 @@ from worksite.scene.simulation import Simulation, steps_per_hash
 
 
 @dataclass(frozen=True)
-class Verdict:
+class Verification:
     agreed_until: float | None  # s, the last time at which the hashes were equal
     differed_at: float | None  # s
     state_hash: str  # the last that was simulated
 
 
-def verify(recording: Recording, announce: Callable[[str], None] = lambda message: None) -> Verdict:
+def verify(recording: Recording, announce: Callable[[str], None] = lambda message: None) -> Verification:
     """Give the recorded inputs to a fresh simulation, and compare every recorded hash."""
     with recording.reading():
         require_this_release(recording, "verified")
@@ -36,7 +36,7 @@ def require_this_release(recording: Recording, done: str) -> None:
         )
 
 
-def simulate_again(recording: Recording, simulation: Simulation, to_the_end: bool = False) -> Verdict:
+def simulate_again(recording: Recording, simulation: Simulation, to_the_end: bool = False) -> Verification:
     """As far as the journal goes or, `to_the_end`, on to the last frame of a run that was killed."""
     last_step = between_hashes = steps_per_hash(simulation.dt)
     agreed, found = None, ""
@@ -51,17 +51,17 @@ def simulate_again(recording: Recording, simulation: Simulation, to_the_end: boo
             elif (found := simulation.state_hash()) == value:
                 agreed, last_step = step * simulation.dt, step + between_hashes
             else:
-                return Verdict(agreed, step * simulation.dt, found)
+                return Verification(agreed, step * simulation.dt, found)
         end = min(round(recording.duration / simulation.dt), last_step) if to_the_end else 0
         while simulation.steps < end:
             simulation.step()
     except SimulationError as error:
         simulation.halt(error)
         if not (to_the_end and recording.ended == "diverged"):
-            return Verdict(agreed, simulation.steps * simulation.dt, simulation.state_hash())
+            return Verification(agreed, simulation.steps * simulation.dt, simulation.state_hash())
     if agreed is None:
         raise InputError(f"{recording.path} was cut off before its first hash, so there is nothing to compare.")
-    return Verdict(agreed, None, found)
+    return Verification(agreed, None, found)
 
 
 def _finite(value: Json) -> Json:

@@ -29,7 +29,7 @@ from worksite.site.endings import ACCIDENTS, HALTED
 from worksite.site.roads import RoadPlan
 from worksite.site.seat import PERSON, PROGRAM, BareSeat, Driver
 from worksite.site.waypoints import Waypoints
-from worksite.training.marking import Marking
+from worksite.training.assessment import Assessment
 
 if TYPE_CHECKING:
     from worksite.site.site import BareSite
@@ -68,9 +68,9 @@ class Seat(BareSeat):
         self.placement: Placement | None = None  # None for a machine that the site was stored with
         self._scorer = Scorer(site, self) if isinstance(machine.tool, HarvesterHead) else None
         self._haul_scorer = HaulScorer(site, self) if machine.spec.is_forwarder else None
-        self.marking = Marking(exercise, self.own_scorer) if exercise else None
-        if self.marking:
-            site.engine.plug_in(self.marking)
+        self.assessment = Assessment(exercise, self.own_scorer) if exercise else None
+        if self.assessment:
+            site.engine.plug_in(self.assessment)
 
     def __repr__(self) -> str:
         return f"<Seat of {self.name!r}>"
@@ -128,14 +128,14 @@ class Seat(BareSeat):
     def scores(self) -> Scores:
         """As in report.json."""
         self._require_living()
-        final = self.marking and self.marking.final
+        final = self.assessment and self.assessment.final
         if final:
             return dict(final[0])
         return hauling_scores([self._haul_scorer]) if self._haul_scorer else scores_of([self.scorer])
 
     @property
     def tree_rows(self) -> tuple[TreeRow, ...]:
-        final = self.marking and self.marking.final
+        final = self.assessment and self.assessment.final
         return final[1] if final else () if self.is_forwarder else tree_rows(self.scorer)
 
     @property

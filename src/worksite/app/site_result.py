@@ -35,7 +35,7 @@ def result_of(site: Site, ended: str, wall: float = math.nan, step_ms: Mapping[s
     felled = [tree.tree for tree in fallen if tree.tree in sawn or not tree.row.is_broken]
     hurt = [seat.own_scorer.damaged() for seat in (*seats, *forwarders)]
     damaged = {tree.tree for tree in fallen}.difference(felled).union(*hurt)
-    gone, marking = ~forest.standing, next((seat.marking for seat in site.seats if seat.marking), None)
+    gone, assessment = ~forest.standing, next((seat.assessment for seat in site.seats if seat.assessment), None)
     gone[felled] = False
     if haul and not seats:
         scores = haul.scores
@@ -79,7 +79,7 @@ def result_of(site: Site, ended: str, wall: float = math.nan, step_ms: Mapping[s
         assortment={
             kind: (group, forest.pricing.buckers[kind].products) for kind, group in forest.pricing.groups.items()
         },
-        verdict=marking.verdict(ended) if marking else None,
+        verdict=assessment.verdict(ended) if assessment else None,
         notes=site.notes,
         roads=tuple(road_lines(site.tract.layout, site.seats[0].roads, forest.places)),
         haul=haul,

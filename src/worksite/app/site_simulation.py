@@ -61,8 +61,8 @@ class SiteSimulation:
 
     def _display_of(self, seat: Seat) -> Display:
         if seat.machine.spec.is_forwarder:
-            return ForwarderDisplay(self.site, seat, seat.haul_scorer, seat.marking)
-        return HarvesterDisplay(self.site, seat, seat.scorer, seat.marking, self.looks)
+            return ForwarderDisplay(self.site, seat, seat.haul_scorer, seat.assessment)
+        return HarvesterDisplay(self.site, seat, seat.scorer, seat.assessment, self.looks)
 
     @property
     def stage(self) -> Stage:

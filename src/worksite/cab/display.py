@@ -16,7 +16,7 @@ from worksite.scoring.hauling import HaulScorer
 from worksite.scoring.scorer import Scorer
 from worksite.site.seat import PERSON, BareSeat
 from worksite.site.site import BareSite
-from worksite.training.marking import Marking
+from worksite.training.assessment import Assessment
 
 _LENGTH_DECIMALS = 2  # whole cm
 
@@ -25,10 +25,10 @@ class Display:
     """What every machine's has."""
 
     def __init__(
-        self, site: BareSite[Any], seat: BareSeat, scorer: Scorer | HaulScorer, marking: Marking | None
+        self, site: BareSite[Any], seat: BareSeat, scorer: Scorer | HaulScorer, assessment: Assessment | None
     ) -> None:
         self._site, self._seat, self._gauges = site, seat, Gauges(seat.machine, scorer)
-        self.lesson, self._reaction = Lesson(site, seat, scorer, marking), Reaction()
+        self.lesson, self._reaction = Lesson(site, seat, scorer, assessment), Reaction()
         self._waypoint_coach = WaypointCoach(seat, self._reaction)
 
     def machine(self) -> dict[str, Json]:
@@ -59,9 +59,9 @@ class Display:
 
 class HarvesterDisplay(Display):
     def __init__(
-        self, site: BareSite[Any], seat: BareSeat, scorer: Scorer, marking: Marking | None, looks: Looks
+        self, site: BareSite[Any], seat: BareSeat, scorer: Scorer, assessment: Assessment | None, looks: Looks
     ) -> None:
-        super().__init__(site, seat, scorer, marking)
+        super().__init__(site, seat, scorer, assessment)
         self._looks, self._head = looks, seat.machine.head
         self._coach = Coach(seat.machine, site.forest, scorer, self._reaction)
 
@@ -92,8 +92,8 @@ class HarvesterDisplay(Display):
 
 
 class ForwarderDisplay(Display):
-    def __init__(self, site: BareSite[Any], seat: BareSeat, scorer: HaulScorer, marking: Marking | None) -> None:
-        super().__init__(site, seat, scorer, marking)
+    def __init__(self, site: BareSite[Any], seat: BareSeat, scorer: HaulScorer, assessment: Assessment | None) -> None:
+        super().__init__(site, seat, scorer, assessment)
         self._coach = HaulCoach(site, seat, self._reaction)
 
     def machine(self) -> dict[str, Json]:

@@ -11,7 +11,7 @@ from worksite.scoring.hauling import HaulScorer
 from worksite.scoring.scorer import Scorer
 from worksite.site.seat import BareSeat
 from worksite.site.site import BareSite
-from worksite.training.marking import Marking
+from worksite.training.assessment import Assessment
 from worksite.units import CM_PER_M
 
 _STEPS_PER_SCORING = 50
@@ -20,15 +20,19 @@ _LONGEST_NAME = 24  # characters
 
 class Lesson:
     def __init__(
-        self, site: BareSite[Any], seat: BareSeat, scorer: Scorer | HaulScorer, marking: Marking | None
+        self, site: BareSite[Any], seat: BareSeat, scorer: Scorer | HaulScorer, assessment: Assessment | None
     ) -> None:
         self._site, self._waypoints, self._machine = site, seat.waypoints, seat.machine
-        self._scorer, self._marking = scorer, marking
+        self._scorer, self._assessment = scorer, assessment
         self._scored_at = (-1, -1)  # the period of steps, and the second on the clock
         self._progress: dict[str, Json] = {}
 
     def scene(self, looks: Looks) -> dict[str, Json]:
-        forest, layout, exercise = self._site.forest, self._site.tract.layout, self._marking and self._marking.exercise
+        forest, layout, exercise = (
+            self._site.forest,
+            self._site.tract.layout,
+            self._assessment and self._assessment.exercise,
+        )
         marked = [] if forest.stand.cut is None else np.flatnonzero(forest.wanted & forest.standing).tolist()
         direction = layout.felling_direction
         shown: dict[str, Json] = {
@@ -48,12 +52,12 @@ class Lesson:
         return shown
 
     def progress(self, ended: str | None) -> dict[str, Json] | None:
-        if self._marking is None:
+        if self._assessment is None:
             return None
         now = self._site.engine.steps // _STEPS_PER_SCORING, round(self._scorer.time)
-        if now != self._scored_at or ended or self._marking.final:
-            verdict, self._scored_at = self._marking.verdict(ended), now
-            passed = verdict.passed if ended or self._marking.final else None
+        if now != self._scored_at or ended or self._assessment.final:
+            verdict, self._scored_at = self._assessment.verdict(ended), now
+            passed = verdict.passed if ended or self._assessment.final else None
             self._progress = {"scores": verdict.rows(), "passed": passed, "aided": verdict.aided}
         return {**self._progress, "gates": self._waypoints.gates_passed, "targets": self._waypoints.targets_hit}
 

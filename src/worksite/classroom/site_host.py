@@ -77,8 +77,8 @@ class _Host:
     def _is_done(self) -> bool:
         if self._job.shift.failure:
             return True
-        if marking := self._seats[0].marking:
-            return bool(marking.final)
+        if assessment := self._seats[0].assessment:
+            return bool(assessment.final)
         return all(seat.own_scorer.is_done for seat in self._seats)
 
     def _is_over(self) -> bool:
@@ -108,8 +108,8 @@ class _Host:
 
     def _standing(self, seat: int) -> Json:
         """Its marks, as this process has read them, and on a shared site how it stands against them."""
-        marking, shared = self._seats[seat].marking, dict(enumerate(self._order.marks)).get(seat, ())
-        marks = marking.exercise.marks if marking else shared
+        assessment, shared = self._seats[seat].assessment, dict(enumerate(self._order.marks)).get(seat, ())
+        marks = assessment.exercise.marks if assessment else shared
         standing: Json = {"marks": [(*mark.words, mark.score in _STILL_OPEN) for mark in marks]}
         if shared:
             rows = judge("", "", shared, self._seats[seat].scores, None).rows()

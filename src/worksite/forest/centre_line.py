@@ -114,13 +114,13 @@ def eased(points: ArrayLike, radius: float) -> Points:
         given, pull, inner = line, np.ones(len(line)), np.pad(np.full(len(line) - 2, _PENALTY), 1)
         pull[:2], after = _PINNED, np.roll(inner, -1)
         bands = np.array([pull + np.roll(inner, 1) + 4 * inner + after, -2 * (inner + after), after], complex)
-        factor, owed = cholesky_banded(bands, lower=True), np.zeros(len(line) - 2, complex)
+        factor, dual = cholesky_banded(bands, lower=True), np.zeros(len(line) - 2, complex)
         for _ in range(_EASING_ROUNDS):
-            bends = np.diff(line, 2) + owed
+            bends = np.diff(line, 2) + dual
             most = np.maximum(np.abs(line[2:] - line[:-2]) / 2, _SLOWEST * STEP) ** 2 / (_SPARE * radius)
             allowed = bends * most / np.maximum(np.abs(bends), most)
-            owed = bends - allowed
-            line = cho_solve_banded((factor, True), pull * given + _PENALTY * np.diff(np.pad(allowed - owed, 2), 2))
+            dual = bends - allowed
+            line = cho_solve_banded((factor, True), pull * given + _PENALTY * np.diff(np.pad(allowed - dual, 2), 2))
         line = evenly(line)
     return line
 

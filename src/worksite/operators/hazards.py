@@ -31,7 +31,7 @@ class Obstacle:
 
 
 @dataclass(frozen=True)
-class Errand:
+class TreeToReach:
     """A tree to be reached from the lane."""
 
     place: complex
@@ -43,7 +43,7 @@ class Errand:
 class Hazards:
     obstacles: Sequence[Obstacle]
     stumps: Sequence[Obstacle]  # and stones, which can be straddled
-    errands: Sequence[Errand]
+    trees: Sequence[TreeToReach]
     end: float  # m along the road, of the last tree in sight
     banks: "Area | None" = None  # ground that the machine's middle must keep off
 
@@ -76,5 +76,5 @@ def look_along(
     for log in (logs[number] for number in np.flatnonzero(in_sight(centres[:, 0] + 1j * centres[:, 1])).tolist()):
         weight, quarter = _LOG_WEIGHT * log.form.taper.diameter(log.butt) / 2, flat(log.axis) * log.length / 4
         obstacles += [Obstacle(flat(log.body.centre) + side * quarter, 0.0, weight) for side in (-1, 1)]
-    errands = [Errand(places[k], forest.trees[k].form.mass, _URGENT if k == urgent else 1.0) for k in to_take]
-    return Hazards(obstacles, stumps, errands, float(road.local(places[seen]).real.max(initial=here.real)))
+    trees = [TreeToReach(places[k], forest.trees[k].form.mass, _URGENT if k == urgent else 1.0) for k in to_take]
+    return Hazards(obstacles, stumps, trees, float(road.local(places[seen]).real.max(initial=here.real)))

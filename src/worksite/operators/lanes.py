@@ -64,13 +64,13 @@ def _costs(road: Road, grid: Points, terrain: Terrain, sizes: Dimensions, hazard
         from_wheels = np.abs(np.abs(grid[rows].imag - place.imag) - sizes.half_track)
         climb = _STUMP + _STUMP_ON_SLOPE * np.abs(ahead[rows])
         costs[rows] += stump.weight * climb * shortfall(from_wheels, _TYRE + stump.radius)
-    for errand in hazards.errands:
-        place = complex(road.local(errand.place))
+    for tree in hazards.trees:
+        place = complex(road.local(tree.place))
         rows = slice(*np.searchsorted(along, (place.real - STAND_OFF - 2 * _STAGE, place.real - STAND_OFF + _STAGE)))
         aside = place.imag - grid[rows].imag
-        margin = tipping_margin(sizes, STAND_OFF + 1j * aside, errand.mass, ahead[rows], left[rows])
+        margin = tipping_margin(sizes, STAND_OFF + 1j * aside, tree.mass, ahead[rows], left[rows])
         too_far = shortfall(_FAR_SIDE * sizes.full_reach, np.abs(aside))
-        costs[rows] += errand.weight * (_TIPPING * shortfall(margin, SAFE_MARGIN) + _TOO_FAR * too_far**2)
+        costs[rows] += tree.weight * (_TIPPING * shortfall(margin, SAFE_MARGIN) + _TOO_FAR * too_far**2)
     return costs
 
 

@@ -264,13 +264,13 @@ class Navigator:
             return float(np.max(needed - (places.real - along), initial=0.0))
         return float(np.max(needed - (places.real - along), initial=_LEAST_STAND_OFF))
 
-    def _drive_along(self, stop: float, errand: Stem | None = None) -> Task[bool]:
+    def _drive_along(self, stop: float, aimed_at: Stem | None = None) -> Task[bool]:
         """Until the front axle is `stop` metres along the road. Where it sticks, back off and go round."""
         follower, stop = self._follower, min(stop, self._end)
         for _ in range(_DRIVE_TRIES):
             if self._lane_is_stale:
                 yield from self._back_up(_RUN_UP)
-                self._plan_lane(errand)
+                self._plan_lane(aimed_at)
             first = max(self._lane_start - round(_RUN_BACK / SPACING), 0)
             short = first + np.flatnonzero(follower.along(self.road)[first:].real <= stop)
             goal = int(short[-1]) if len(short) else self._lane_start
@@ -327,9 +327,9 @@ class Navigator:
     def _to_take(self) -> list[int]:
         return [index for index in self.road.trees if self._forest.standing[index] and index not in self._left_standing]
 
-    def _plan_lane(self, errand: Stem | None = None) -> None:
+    def _plan_lane(self, aimed_at: Stem | None = None) -> None:
         forest, road, follower, machine = self._forest, self.road, self._follower, self._machine
-        urgent = None if errand is None else errand.tree
+        urgent = None if aimed_at is None else aimed_at.tree
         hazards = look_along(
             forest, road, follower.front_axle, dict.fromkeys(self._to_take()), urgent, self._in_the_way()
         )

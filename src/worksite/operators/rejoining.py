@@ -31,14 +31,14 @@ def network_from_here(plan: RoadPlan, harvester: Vehicle, layout: Layout) -> Roa
     astray = [float(road.distance(here)) + _TURNING_ROOM * abs(heading - road.heading_at(here)) for road in left]
     wanted = np.flatnonzero(forest.standing & forest.wanted)
     if min(astray) > _ON_ROAD and forest.stand.cut is None and len(wanted):
-        from worksite.site.planning.going import Going  # SciPy's graphs are slow to import.
+        from worksite.site.planning.mobility import MobilityMap  # SciPy's graphs are slow to import.
         from worksite.site.planning.planner import Brief, plan_network
 
         kept = forest.places[forest.standing & ~forest.wanted & forest.is_timber]
-        going = Going(forest.terrain, kept, kept[:0], layout.boundary, layout.avoid)
+        mobility = MobilityMap(forest.terrain, kept, kept[:0], layout.boundary, layout.avoid)
         reaches = CLOSE_SPACING * sizes.full_reach, _EASY_REACH * sizes.full_reach, sizes.full_reach
         brief = Brief(forest.places[wanted], *reaches, _WIDE_TURN * sizes.turning_radius, (), here, heading)
-        if branches := plan_network(going, brief, forest.places).branches:
+        if branches := plan_network(mobility, brief, forest.places).branches:
             return share_out(branches, forest.places, wanted, sizes.full_reach)
     on = next(number for number, gap in enumerate(astray) if gap < min(astray) + _AS_NEAR)
     return replace(plan, roads=(left[on], *(road for road in left[on + 1 :] + left[:on] if road.trees)))

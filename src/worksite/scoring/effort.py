@@ -19,13 +19,13 @@ OTHERS = {"state", "woods", "crane"}  # what it refers to, and others save
 _IN_USE = 0.05  # of a joint's top speed
 
 
-class Effort(Row):
+class EffortMeters(Row):
     state: State
     woods: Woods
     crane: CraneRow
     machine: int
     chain: int  # the machine's
-    hardest: Table[float]  # N, for each tree: the greatest force at one place that this machine is to blame for
+    peak_forces: Table[float]  # N, for each tree: the greatest force at one place that this machine is to blame for
     work: float  # J that the drives have given since the last look,
     tip_path: float  # and m that the tip has gone, as seen from the carrier
     tip_place: Vec3
@@ -33,23 +33,23 @@ class Effort(Row):
     function_time: float  # s, summed over those joints
 
 
-def effort_of(machine: Vehicle) -> Effort:
+def effort_of(machine: Vehicle) -> EffortMeters:
     forest = machine.forest
-    effort = Effort(state=forest.engine.state, woods=forest.woods, crane=machine.crane.row)
-    effort.set(machine=machine.number, chain=machine.assembly.chain).hardest.resize(len(forest.trees))
+    effort = EffortMeters(state=forest.engine.state, woods=forest.woods, crane=machine.crane.row)
+    effort.set(machine=machine.number, chain=machine.assembly.chain).peak_forces.resize(len(forest.trees))
     return effort
 
 
-def damaged_by(effort: Effort, forest: Forest, spared: int | None = None) -> list[int]:
+def damaged_by(effort: EffortMeters, forest: Forest, spared: int | None = None) -> list[int]:
     """Timber trees that it broke or uprooted, or bruised and left standing. Bruises on one may be `spared`."""
-    rows, hardest = forest.woods.stems.array[: len(forest.trees)], effort.hardest.array
-    hurt = (hardest > BRUISING) & forest.standing & (np.arange(len(hardest)) != spared)
-    hurt |= (rows["is_broken"] != 0) & ((hardest > 0) | (rows["broken_by"] == effort.machine))
+    rows, peak_forces = forest.woods.stems.array[: len(forest.trees)], effort.peak_forces.array
+    hurt = (peak_forces > BRUISING) & forest.standing & (np.arange(len(peak_forces)) != spared)
+    hurt |= (rows["is_broken"] != 0) & ((peak_forces > 0) | (rows["broken_by"] == effort.machine))
     return np.flatnonzero(hurt & forest.is_timber).tolist()
 
 
 @inner
-def _is_to_blame(effort: Effort, body: int) -> bool:
+def _is_to_blame(effort: EffortMeters, body: int) -> bool:
     """For its own links, and for wood that it holds, or has cut or lifted last."""
     number = stem_in(effort.woods, body)
     if number == NONE:
@@ -60,23 +60,23 @@ def _is_to_blame(effort: Effort, body: int) -> bool:
 
 
 @inner
-def _note_knock(effort: Effort, index: int, body: int, other: int) -> None:
+def _note_knock(effort: EffortMeters, index: int, body: int, other: int) -> None:
     space, tree = effort.state.space, stem_in(effort.woods, body)
     if tree != NONE and effort.woods.stems[tree].is_rooted and _is_to_blame(effort, other):
         pair, impulse = space.pairs[index], 0.0
         for place in range(pair.first, pair.first + pair.count):
             impulse += space.points[place].impulse
-        effort.hardest[tree] = max(effort.hardest[tree], impulse / space.dt)
+        effort.peak_forces[tree] = max(effort.peak_forces[tree], impulse / space.dt)
 
 
 @inner
-def _is_in_use(effort: Effort, index: int) -> int:
+def _is_in_use(effort: EffortMeters, index: int) -> int:
     links = effort.state.skeleton.links
     return 1 if index != NONE and abs(links[index].qd) > _IN_USE * links[index].top_speed else 0
 
 
 @inner
-def _watch_crane(effort: Effort) -> None:
+def _watch_crane(effort: EffortMeters) -> None:
     skeleton, own, dt = effort.state.skeleton, effort.crane.links, effort.state.dt
     moving = _is_in_use(effort, own.slew) + _is_in_use(effort, own.boom) + _is_in_use(effort, own.outer_boom)
     moving += _is_in_use(effort, own.telescope) + _is_in_use(effort, own.rotator)
@@ -90,7 +90,7 @@ def _watch_crane(effort: Effort) -> None:
 
 
 @entry
-def read_effort(effort: Effort) -> None:
+def read_effort(effort: EffortMeters) -> None:
     """At every step, for what can be over between two looks."""
     skeleton, space = effort.state.skeleton, effort.state.space
     chain = skeleton.chains[effort.chain]

@@ -6,7 +6,7 @@ from worksite.geometry.vectors import Vec3
 from worksite.kernel import Row, Table
 from worksite.machines.crane import CraneRow
 from worksite.machines.harvester_head.tables import HeadRow
-from worksite.scoring.effort import Effort
+from worksite.scoring.effort import EffortMeters
 from worksite.site.seat import SeatRow
 from worksite.site.waypoints import Progress
 
@@ -41,7 +41,7 @@ class Meters(Row):
     seat: SeatRow
     progress: Progress
     plugin: int
-    effort: Effort
+    effort: EffortMeters
     direction: Vec3  # in which trees are to fall, or zero for wherever the head faces
 
     fuel: float  # l on the engine's meter, at the last look

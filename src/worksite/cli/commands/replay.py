@@ -63,14 +63,16 @@ def _write_page(recording: "Recording", path: Path) -> None:
 def _verify(recording: "Recording") -> None:
     from worksite.app.replay import verify
 
-    verdict = verify(recording, console.say)
-    if verdict.differed_at is None:
-        console.output(f"Verified: {verdict.agreed_until:.2f} s simulated again give state_hash {verdict.state_hash}\n")
-        if (rest := recording.duration - (verdict.agreed_until or 0.0)) >= _WORTH_SAYING:
+    verification = verify(recording, console.say)
+    if verification.differed_at is None:
+        console.output(
+            f"Verified: {verification.agreed_until:.2f} s simulated again give state_hash {verification.state_hash}\n"
+        )
+        if (rest := recording.duration - (verification.agreed_until or 0.0)) >= _WORTH_SAYING:
             console.say(f"The last {rest:.1f} s come after the last recorded hash, and could not be checked.")
         return
-    agreed = "" if verdict.agreed_until is None else f", having agreed at {verdict.agreed_until:.2f} s"
-    console.output(f"Not verified: the hashes differ at {verdict.differed_at:.2f} s{agreed}.\n")
+    agreed = "" if verification.agreed_until is None else f", having agreed at {verification.agreed_until:.2f} s"
+    console.output(f"Not verified: the hashes differ at {verification.differed_at:.2f} s{agreed}.\n")
     console.say("A run repeats exactly only on the installation that recorded it, and from the same files.")
     raise typer.Exit(console.EXIT_FAILED)
 

@@ -36,17 +36,17 @@ _STREAM = 5  # keeps these random numbers apart from others that come from the s
 FiguresSource = str | Mapping[str, float]
 
 
-class Figures(NamedTuple):
+class StandFigures(NamedTuple):
     stems: float = HECTARE / AREA_PER_TREE  # a hectare
     dbh: float = 0.22  # m, the arithmetic mean
     shares: tuple[float, ...] = _USUAL_SHARES  # of the stems, in the order of MIX
 
 
-def read_figures(given: FiguresSource) -> Figures:
+def read_figures(given: FiguresSource) -> StandFigures:
     """From words such as stems=900,dbh=18,spruce=70,pine=30, or a mapping of the same."""
     words = (given if isinstance(given, str) else ",".join(f"{k}={number}" for k, number in given.items())).lower()
     pairs = [(name.removesuffix("_cm"), float(text.replace(",", "."))) for name, text in _FIGURE.findall(words)]
-    figures, usual = dict(pairs), Figures()
+    figures, usual = dict(pairs), StandFigures()
     if _FIGURE.sub("", words) or len(figures) < len(pairs) or figures.keys() - {"stems", "dbh", *MIX}:
         raise InputError(f"--generate takes stems, dbh, spruce, pine and birch, as in {_EXAMPLE}, not {quote(words)}.")
     stems, dbh = figures.get("stems", usual.stems), figures.get("dbh", CM_PER_M * usual.dbh)
@@ -56,7 +56,7 @@ def read_figures(given: FiguresSource) -> Figures:
     if (basal_area := stems * math.pi / 4 * (dbh / CM_PER_M) ** 2) > _MOST_BASAL_AREA:
         raise InputError(f"--generate: no forest has {basal_area:.0f} m² of stems a hectare. Lower stems or dbh.")
     shares = _shares({kind: figures[kind] for kind in MIX if kind in figures})
-    return Figures(stems, dbh / CM_PER_M, tuple((shares / shares.sum()).tolist()))
+    return StandFigures(stems, dbh / CM_PER_M, tuple((shares / shares.sum()).tolist()))
 
 
 def _shares(given: Mapping[Species, float]) -> NDArray[np.float64]:
@@ -69,7 +69,7 @@ def _shares(given: Mapping[Species, float]) -> NDArray[np.float64]:
     return shares + rest * others / others.sum() if rest > _ROUNDED else shares
 
 
-def fill(boundary: "Area", figures: Figures, seed: int) -> Stand:
+def fill(boundary: "Area", figures: StandFigures, seed: int) -> Stand:
     """The count, the mean diameter and the shares are met exactly, to the nearest tree."""
     hectares, random = boundary.shape.area / HECTARE, np.random.default_rng([_STREAM, seed])
     if not 1 <= (count := round(figures.stems * hectares)) <= MAX_TREES:

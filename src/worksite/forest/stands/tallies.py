@@ -22,7 +22,7 @@ _FEWEST_CLASSES, _MOST_CLASSES = 3, 200
 _COUNTING = {"count", "trees", "stems", "tally", "antal", "antall", "anzahl"}  # as one word of a name
 
 
-class Tally(NamedTuple):
+class TreeCounts(NamedTuple):
     counts: NDArray[np.int64]  # for each row
     area: float | None = None  # m² that they stand on
 
@@ -50,21 +50,21 @@ def by_species(table: Table, found: Found) -> tuple[Table, Found]:
     return long, found | {"species": Column(len(names), ""), "count": Column(len(names) + 1, "", chosen=True)}
 
 
-def read_tally(table: Table, found: Found, has_positions: bool, may_ask: bool, notes: list[str]) -> Tally:
+def read_tally(table: Table, found: Found, has_positions: bool, may_ask: bool, notes: list[str]) -> TreeCounts:
     """Without `may_ask`, the user has said that no column is a count."""
-    single = Tally(np.ones(len(table.rows), dtype=np.int64))
+    single = TreeCounts(np.ones(len(table.rows), dtype=np.int64))
     if column := found.get("count"):
         values = _counts(table, column)
         if not column.chosen and (_numbers_the_rows(values) or (values == 1).all()):
             return single
         if has_positions and not column.chosen:
             raise _count_or_not(table, column.index, "in a list that gives positions")
-        return Tally(_whole(table, values, notes, ""))
+        return TreeCounts(_whole(table, values, notes, ""))
     for field, scale in (("per_ha", 1.0), ("per_acre", _ACRES_PER_HECTARE)):
         if (column := found.get(field)) and not has_positions and may_ask:
             values = scale * _counts(table, column)
             if column.chosen or np.ptp(values) > 0:  # One figure for all is the stand's density, or each tree's weight.
-                return Tally(_whole(table, values, notes, ", on one hectare"), HECTARE)
+                return TreeCounts(_whole(table, values, notes, ", on one hectare"), HECTARE)
     is_by_class = "dbh" in found and names_a_class(table.names[found["dbh"].index])
     is_in_steps = "dbh" in found and _are_classes(table.cells(found["dbh"].index))
     for index in unused(table, found) if may_ask and not has_positions else ():

@@ -17,7 +17,7 @@ from worksite.machines.spec import VehicleSpec
 from worksite.site.landing import check_place
 from worksite.site.planning import roadside
 from worksite.site.planning.findings import check_drawn, notes_on_ground, where, why_nothing_is_reached
-from worksite.site.planning.going import WHEEL_ROOM, Going
+from worksite.site.planning.mobility import WHEEL_ROOM, MobilityMap
 from worksite.site.planning.planner import DETOUR, HEADLAND, Brief, Planned, length_of, plan_network
 from worksite.site.planning.thinning import Reaches, thin_from_below, within_share
 from worksite.site.planning.winding import Winding
@@ -35,7 +35,7 @@ _ROADSIDE = 30.0  # m of ground that is kept round the roads
 _STEEP = 0.25  # the slope up to which strips may wind
 
 
-class Machines(NamedTuple):
+class MachineLimits(NamedTuple):
     """What the roads must suit."""
 
     reach: float  # m, of the harvester's crane
@@ -43,7 +43,7 @@ class Machines(NamedTuple):
     radius: float  # m, of the wider of the two machines' tightest turns
 
     @classmethod
-    def of(cls, harvester: VehicleSpec, forwarder: VehicleSpec) -> "Machines":
+    def of(cls, harvester: VehicleSpec, forwarder: VehicleSpec) -> "MachineLimits":
         radius = max(harvester.dimensions.turning_radius, forwarder.dimensions.turning_radius)
         thickest = getattr(harvester.tool, "max_diameter", np.inf) / _BUTT_SWELL
         return cls(harvester.dimensions.full_reach, thickest, radius)
@@ -51,7 +51,7 @@ class Machines(NamedTuple):
 
 def plan_job(
     tract: Tract,
-    machines: Machines,
+    machines: MachineLimits,
     seed: int = 0,
     spacing: float | None = None,
     thin: float | None = None,
@@ -78,20 +78,20 @@ def plan_job(
     brief = _brief(tract, machines, wanted, staying, spacing, thin)
     wide = widened(tract, _marks(tract, brief, places[is_timber]), DETOUR if brief.may_detour else HEADLAND, seed)
     soil = partial(_cone_index, wide.soil.with_bogs_carried_on()) if wide.soil.cone_indices.size > 1 else None
-    going = Going(wide.terrain, places[obstacles], places[staying], layout.boundary, layout.avoid, soil)
-    brief = brief._replace(root=_landing(tract, going, brief))
-    if brief.winding and np.quantile(np.abs(going.gradient(brief.trees)), 0.9) > _STEEP:
+    mobility = MobilityMap(wide.terrain, places[obstacles], places[staying], layout.boundary, layout.avoid, soil)
+    brief = brief._replace(root=_landing(tract, mobility, brief))
+    if brief.winding and np.quantile(np.abs(mobility.gradient(brief.trees)), 0.9) > _STEEP:
         brief = brief._replace(winding=None)
-    planned, notes = plan_network(going, brief, places[is_timber]), []
+    planned, notes = plan_network(mobility, brief, places[is_timber]), []
     in_the_way, under_stacks = _on_landing(tract, planned, brief, obstacles)
     on_landing = in_the_way | under_stacks
     if not (planned.branches and (distance_from(planned.branches, brief.trees) <= machines.reach).any()):
-        cause, is_slope = why_nothing_is_reached(tract, going, brief._replace(root=planned.root), places[is_timber])
+        cause, is_slope = why_nothing_is_reached(tract, mobility, brief._replace(root=planned.root), places[is_timber])
         if not (may_stand_idle and is_slope):
             raise InputError(cause)
-        planned, notes = planned._replace(branches=_standing_room(going, planned.root)), [cause]
+        planned, notes = planned._replace(branches=_standing_room(mobility, planned.root)), [cause]
     elif brief.drawn:
-        notes = check_drawn(tract, going, planned, machines.radius)
+        notes = check_drawn(tract, mobility, planned, machines.radius)
     elif thin:
         branches = within_share(planned.branches, places[counted], stand.dbh[counted], on_landing[counted], thin)
         if (dropped := length_of(planned.branches) - length_of(branches)) > 0:
@@ -114,7 +114,7 @@ def plan_job(
             f"The landing is among the job's trees. {under_stacks.sum():,} are felled to make room for its stacks. "
             f"Cleared before the job, to set the machines down: {in_the_way.sum():,}, whose wood is not counted."
         )
-    notes = [_summary(tract, planned, unreached), *notes, *notes_on_ground(wide, going, planned.branches)]
+    notes = [_summary(tract, planned, unreached), *notes, *notes_on_ground(wide, mobility, planned.branches)]
     layout = replace(layout, roads=(), drawn=(), network=planned.branches, landing=planned.root)
     tract = _fitted(wide, tract, planned, brief.lane, seed)
     cleared = stand.only(in_the_way) if in_the_way.any() else None
@@ -122,7 +122,7 @@ def plan_job(
 
 
 def _brief(
-    tract: Tract, machines: Machines, wanted: Mask, staying: Mask, spacing: float | None, thin: float | None
+    tract: Tract, machines: MachineLimits, wanted: Mask, staying: Mask, spacing: float | None, thin: float | None
 ) -> Brief:
     stand, layout, is_thinning = tract.stand, tract.layout, bool(thin) or tract.stand.cut is not None
     spacing = spacing or (THINNING_SPACING if is_thinning else CLOSE_SPACING * machines.reach)
@@ -156,20 +156,20 @@ def _cone_index(soil: SoilMap, places: Points) -> Values:
     return soil.cone_index_at(places.real, places.imag)
 
 
-def _standing_room(going: Going, landing: complex) -> tuple[Branch, ...]:
+def _standing_room(mobility: MobilityMap, landing: complex) -> tuple[Branch, ...]:
     """A stub down the fall line, for the machines to be set down on."""
-    downhill = direction_of(-complex(going.gradient(np.array([landing]))[0]))
+    downhill = direction_of(-complex(mobility.gradient(np.array([landing]))[0]))
     return branches_of([CentreLine(evenly([landing, landing + 2 * STEP * downhill]))])
 
 
-def _landing(tract: Tract, going: Going, brief: Brief) -> complex | None:
+def _landing(tract: Tract, mobility: MobilityMap, brief: Brief) -> complex | None:
     """The one that was asked for, or else the start of the first drawn road, if there is room."""
     if (landing := tract.layout.landing) is not None:
         check_place(landing, tract.layout, where(tract, landing))
         return landing
     if brief.drawn:
         start, stand = brief.drawn[0][:1], tract.places[tract.stand.is_timber]
-        if distance_to(stand, start)[0] > roadside.OPEN_ROOM and not going.is_blocked(start, 2 * WHEEL_ROOM)[0]:
+        if distance_to(stand, start)[0] > roadside.OPEN_ROOM and not mobility.is_blocked(start, 2 * WHEEL_ROOM)[0]:
             return complex(start[0])
     return None
 

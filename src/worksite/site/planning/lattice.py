@@ -13,7 +13,7 @@ from scipy.sparse import csr_array
 from scipy.sparse.csgraph import breadth_first_order, dijkstra
 
 from worksite.forest.plane import Points, Values
-from worksite.site.planning.going import WHEEL_ROOM, Going, slope_cost
+from worksite.site.planning.mobility import WHEEL_ROOM, MobilityMap, slope_cost
 
 States = NDArray[np.intp]
 
@@ -28,14 +28,16 @@ _MOST_SOURCES = 100_000
 
 
 class Lattice:
-    def __init__(self, going: Going, corner: complex, direction: complex, cell: float, shape: tuple[int, int]) -> None:
+    def __init__(
+        self, mobility: MobilityMap, corner: complex, direction: complex, cell: float, shape: tuple[int, int]
+    ) -> None:
         """Its rows run from the corner in the direction, and follow each other to the left."""
         self.corner, self.direction, self.cell, self.shape = corner, direction, cell, shape
         rows, columns = np.indices(shape)
         self.places: Points = corner + direction * cell * (columns + 1j * rows)
-        ground = going.ground_cost(self.places, WHEEL_ROOM + _CUT_CORNER + cell / 2)
+        ground = mobility.ground_cost(self.places, WHEEL_ROOM + _CUT_CORNER + cell / 2)
         ground[:_EDGE], ground[-_EDGE:], ground[:, :_EDGE], ground[:, -_EDGE:] = (np.inf,) * 4
-        gradient = going.gradient(self.places)
+        gradient = mobility.gradient(self.places)
         rates = [_over_step(ground + slope_cost(gradient, direction * step / abs(step)), step) for step in STEPS]
         self.rates: Values = np.stack(rates, axis=-1)  # for a metre of each state's move
         self._count = self.rates.size  # also the number of one more state, which leads to the sources

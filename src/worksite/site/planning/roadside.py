@@ -13,8 +13,8 @@ from numpy.typing import NDArray
 from worksite.forest.centre_line import CentreLine
 from worksite.forest.plane import Points, Values, distance_to
 from worksite.site.landing import FACE, LOT_DEPTH, MOST_LEAN
-from worksite.site.planning.going import Going, slope_cost
 from worksite.site.planning.lattice import STEPS, Lattice
+from worksite.site.planning.mobility import MobilityMap, slope_cost
 from worksite.site.roads import HALF_WIDTH
 
 SET_BACK = 30.0  # m from the trees to a landing on open ground
@@ -95,62 +95,66 @@ def _trees_behind(stand: Points, root: complex, headings: Points, length: float)
     return np.asarray(within(stand, root, headings[:, None], span, _STACKS).any(axis=-1))
 
 
-def leaving_costs(going: Going, stand: Points, root: complex, headings: Points, length: float) -> Values:
+def leaving_costs(mobility: MobilityMap, stand: Points, root: complex, headings: Points, length: float) -> Values:
     """Of the lane behind each way of leaving a landing on open ground."""
     line = root - headings[:, None] * np.arange(0.0, max(length, -STANDING_ROOM[0]), _STRIDE)
     return np.asarray(
-        _lane_cost(going, line, headings[:, None]) + _CROWDED * _trees_behind(stand, root, headings, length)
+        _lane_cost(mobility, line, headings[:, None]) + _CROWDED * _trees_behind(stand, root, headings, length)
     )
 
 
-def _lane_cost(going: Going, line: Points, headings: Points) -> Values:
-    seen = going.gradient(line) / headings
+def _lane_cost(mobility: MobilityMap, line: Points, headings: Points) -> Values:
+    seen = mobility.gradient(line) / headings
     lean, pitch = np.abs(seen.imag).max(axis=-1), np.abs(seen.real).max(axis=-1)
     ground = line[..., None] + 1j * headings[..., None] * np.linspace(-_STACKS, _STACKS, 7)
-    costs = _CROWDED * going.is_blocked(ground, 1.0) + _UNSURVEYED / 4 * going.is_unsurveyed(ground)
+    costs = _CROWDED * mobility.is_blocked(ground, 1.0) + _UNSURVEYED / 4 * mobility.is_unsurveyed(ground)
     slopes = _LEAN * lean + _PITCH * pitch + _TOO_STEEP * (lean - MOST_LEAN).clip(0)
-    return np.asarray(slopes + (costs + _SOFT * going.softness(ground)).mean(axis=(-2, -1)))
+    return np.asarray(slopes + (costs + _SOFT * mobility.softness(ground)).mean(axis=(-2, -1)))
 
 
-def lanes_at(going: Going, lattice: Lattice, place: complex, stand: Points, length: float) -> Iterator[Lane]:
+def lanes_at(mobility: MobilityMap, lattice: Lattice, place: complex, stand: Points, length: float) -> Iterator[Lane]:
     """Their stacks may begin a little further on, for the machines to have room."""
     headings, slides = (each.ravel() for each in np.meshgrid(lattice.direction * _BEARINGS, _SLIDES))
     askew = _ASKEW * np.abs((headings / lattice.direction).imag)
-    return _lanes(going, lattice, place + slides * headings, headings, stand, length, slides + askew)
+    return _lanes(mobility, lattice, place + slides * headings, headings, stand, length, slides + askew)
 
 
 def lanes_at_edge(
-    going: Going, lattice: Lattice, rows: range, trees: Points, stand: Points, length: float
+    mobility: MobilityMap, lattice: Lattice, rows: range, trees: Points, stand: Points, length: float
 ) -> Iterator[Lane]:
     """Of the job, where a lorry could come. They face its trees, since a road needs much room to turn back."""
-    is_open = going.is_the_jobs(lattice.places) & np.isfinite(lattice.rates).any(axis=-1)
-    is_open &= distance_to(going.obstacles, lattice.places, _NEAR_EDGE) < _NEAR_EDGE if len(going.obstacles) else True
+    is_open = mobility.is_the_jobs(lattice.places) & np.isfinite(lattice.rates).any(axis=-1)
+    is_open &= (
+        distance_to(mobility.obstacles, lattice.places, _NEAR_EDGE) < _NEAR_EDGE if len(mobility.obstacles) else True
+    )
     ways, places = lattice.direction * STEPS / np.abs(STEPS), lattice.places[is_open]
     is_on_strip = np.isin(np.nonzero(is_open)[0], rows)[:, None] & (STEPS.imag == 0)
     behind = [np.searchsorted(np.sort((trees / way).real), (places / way).real) for way in ways.tolist()]
     costs = _ASKEW * ~is_on_strip + _BEHIND * np.transpose(behind) / len(trees) + np.abs(places - trees.mean())[:, None]
     roots, headings = np.broadcast_arrays(places[:, None], ways)
     backs = roots + STANDING_ROOM[0] * headings
-    costs += _CLIMB * distance_to(going.obstacles, backs).clip(0, _CROWDED)
-    costs += _ASKEW * going.is_the_jobs(backs - _SHORTEST * headings)
-    costs += _CROWDED * (going.is_blocked(backs, HALF_WIDTH + _STRIDE / 4) | np.isinf(lattice.rates[is_open]))
+    costs += _CLIMB * distance_to(mobility.obstacles, backs).clip(0, _CROWDED)
+    costs += _ASKEW * mobility.is_the_jobs(backs - _SHORTEST * headings)
+    costs += _CROWDED * (mobility.is_blocked(backs, HALF_WIDTH + _STRIDE / 4) | np.isinf(lattice.rates[is_open]))
     likely = np.argsort(costs, axis=None, kind="stable")[:_MOST_PLACES]
-    return _lanes(going, lattice, roots.flat[likely], headings.flat[likely], stand, length, costs.flat[likely])
+    return _lanes(mobility, lattice, roots.flat[likely], headings.flat[likely], stand, length, costs.flat[likely])
 
 
 def _lanes(
-    going: Going, lattice: Lattice, roots: Points, headings: Points, stand: Points, length: float, more: Values
+    mobility: MobilityMap, lattice: Lattice, roots: Points, headings: Points, stand: Points, length: float, more: Values
 ) -> Iterator[Lane]:
     """The best first, and none that is much like an earlier one."""
     along = np.arange(STANDING_ROOM[0], length + _RUN_ON + _STRIDE, _STRIDE)
     lines, ways = roots[:, None] + headings[:, None] * along, headings[:, None]
-    is_clear = np.isfinite(slope_cost(going.gradient(lines), ways)) & ~going.is_blocked(lines, HALF_WIDTH + _STRIDE / 4)
+    is_clear = np.isfinite(slope_cost(mobility.gradient(lines), ways)) & ~mobility.is_blocked(
+        lines, HALF_WIDTH + _STRIDE / 4
+    )
     is_clear &= (along < 0) | np.isfinite(lattice.rates.ravel()[lattice.states_at(lines, ways + 0 * lines)])
     lengths = along[0] + _STRIDE * (np.logical_and.accumulate(is_clear, axis=-1).sum(axis=-1) - 1)
     if not len(left := np.flatnonzero(lengths >= _SHORTEST)):
         return
     costs = more[left] + _SHORT * (along[-1] - lengths[left])
-    costs += _lane_cost(going, lines[left][:, (along >= 0) & (along <= length)], ways[left])
+    costs += _lane_cost(mobility, lines[left][:, (along >= 0) & (along <= length)], ways[left])
     near = stand[distance_to(roots[left], stand, -2 * STANDING_ROOM[0]) < -2 * STANDING_ROOM[0]]
     costs += _CLEARING * np.array([where_set_down(near, roots[k], headings[k]).sum() for k in left.tolist()])
     left = left[np.argsort(costs, kind="stable")]
@@ -183,14 +187,14 @@ def most_served(lattice: Lattice, trees: Points, reach: float) -> int:
 
 
 def choose_open_place(
-    going: Going, lattice: Lattice, places: Points, aim: complex, trees: Points, reach: float
+    mobility: MobilityMap, lattice: Lattice, places: Points, aim: complex, trees: Points, reach: float
 ) -> complex:
     """Level, firm, surveyed and clear ground near `aim`, from which as many trees can be reached as from anywhere."""
     ground = places[:, None] + _GROUND
-    heights = going.terrain.height_at(places.real, places.imag) - going.terrain.height_at(aim.real, aim.imag)
-    costs: Values = np.abs(places - aim) + _CLIMB * heights.clip(0) + _SOFT * going.softness(ground).mean(axis=1)
-    costs += (_SLOPING * np.abs(going.gradient(ground)) + _CROWDED * going.is_blocked(ground, 3.0)).mean(axis=1)
-    costs += _UNSURVEYED * going.is_unsurveyed(ground).mean(axis=1)
+    heights = mobility.terrain.height_at(places.real, places.imag) - mobility.terrain.height_at(aim.real, aim.imag)
+    costs: Values = np.abs(places - aim) + _CLIMB * heights.clip(0) + _SOFT * mobility.softness(ground).mean(axis=1)
+    costs += (_SLOPING * np.abs(mobility.gradient(ground)) + _CROWDED * mobility.is_blocked(ground, 3.0)).mean(axis=1)
+    costs += _UNSURVEYED * mobility.is_unsurveyed(ground).mean(axis=1)
     most, served = most_served(lattice, trees, reach), dict[complex, int]()
     while len(served) < _TRIED and max(served.values(), default=-1) < NEARLY_ALL * most:
         place = complex(places[costs.argmin()])

@@ -1,4 +1,4 @@
-"""Marks one machine's work against an exercise. The verdict falls when the work is done, and is final."""
+"""Assesses one machine's work against an exercise. The verdict falls when the work is done, and is final."""
 
 from typing import Any
 
@@ -12,7 +12,7 @@ from worksite.scoring.summary import scores_of, tree_rows
 from worksite.training.exercise import Exercise, Verdict
 
 
-class Marking(Plugin):
+class Assessment(Plugin):
     period = STEPS_PER_LOOK
 
     def __init__(self, exercise: Exercise, scorer: Scorer | HaulScorer) -> None:

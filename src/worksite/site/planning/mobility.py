@@ -32,7 +32,7 @@ _VERGE = 2.0  # m outside the boundary that a strip may run
 
 
 @dataclass(frozen=True, eq=False)
-class Going:
+class MobilityMap:
     terrain: Terrain
     obstacles: Points  # trees that cannot be felled to make way
     staying: Points  # trees that can, but were to stay
