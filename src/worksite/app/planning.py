@@ -12,7 +12,7 @@ from worksite.machines.spec import VehicleSpec
 from worksite.site.roads import is_gentle
 
 if TYPE_CHECKING:
-    from worksite.site.planning.job import Machines
+    from worksite.site.planning.job import MachineLimits
 
 PLAN_FILE, PLAN_MAP = "plan.gpkg", "plan.png"
 
@@ -42,14 +42,14 @@ def planned(tract: Tract, seed: int, machine: Path | None, asked: Prescription, 
     return plan_job(tract, machines_for(machine), seed, asked.road_spacing, thin, may_stand_idle)
 
 
-def machines_for(machine: Path | None) -> "Machines":
-    from worksite.site.planning.job import Machines
+def machines_for(machine: Path | None) -> "MachineLimits":
+    from worksite.site.planning.job import MachineLimits
 
     specs = {False: _built_in("harvester"), True: _built_in("forwarder")}
     if machine:
         own = VehicleSource.load(machine).spec
         specs[own.is_forwarder] = own
-    return Machines.of(specs[False], specs[True])
+    return MachineLimits.of(specs[False], specs[True])
 
 
 @cache
@@ -65,14 +65,12 @@ def check_plan_folder(folder: Path, overwrite: bool) -> None:
 def write_plan(folder: Path, tract: Tract, machine: Path | None, asked: Prescription) -> None:
     from worksite.outputs.map_layers import plan_layers
     from worksite.outputs.plan_map import draw_plan
+    from worksite.outputs.run_files import make_folder
     from worksite.site.planning.outcomes import outcomes
 
     if not tract.layout.network:
         raise InputError("The stand has no tree to fell, so it needs no roads.")
     fates = outcomes(tract, machines_for(machine).reach, asked.thin is not None)
     contents = {folder / PLAN_FILE: plan_layers(tract, fates), folder / PLAN_MAP: draw_plan(tract, fates)}
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise InputError(f"The folder {folder} cannot be made: {error.strerror or error}.") from None
+    make_folder(folder)
     write_files(contents)

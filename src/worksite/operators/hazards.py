@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from worksite.forest.forest import Forest
-from worksite.forest.lengths import LEAST_DBH
 from worksite.forest.plane import flat
 from worksite.site.roads import Road
 
@@ -32,7 +31,7 @@ class Obstacle:
 
 
 @dataclass(frozen=True)
-class Errand:
+class TreeToReach:
     """A tree to be reached from the lane."""
 
     place: complex
@@ -44,7 +43,7 @@ class Errand:
 class Hazards:
     obstacles: Sequence[Obstacle]
     stumps: Sequence[Obstacle]  # and stones, which can be straddled
-    errands: Sequence[Errand]
+    trees: Sequence[TreeToReach]
     end: float  # m along the road, of the last tree in sight
     banks: "Area | None" = None  # ground that the machine's middle must keep off
 
@@ -61,7 +60,7 @@ def look_along(
         return across & (local.real > here.real - _CORRIDOR)
 
     places = forest.places
-    seen = np.flatnonzero(in_sight(places) & (stand.dbh >= LEAST_DBH)).tolist()
+    seen = np.flatnonzero(in_sight(places) & forest.is_timber).tolist()
     obstacles, stumps = list(bad_ground), []
     for index in seen:
         if forest.standing[index] and index not in to_take:
@@ -77,5 +76,5 @@ def look_along(
     for log in (logs[number] for number in np.flatnonzero(in_sight(centres[:, 0] + 1j * centres[:, 1])).tolist()):
         weight, quarter = _LOG_WEIGHT * log.form.taper.diameter(log.butt) / 2, flat(log.axis) * log.length / 4
         obstacles += [Obstacle(flat(log.body.centre) + side * quarter, 0.0, weight) for side in (-1, 1)]
-    errands = [Errand(places[k], forest.trees[k].form.mass, _URGENT if k == urgent else 1.0) for k in to_take]
-    return Hazards(obstacles, stumps, errands, float(road.local(places[seen]).real.max(initial=here.real)))
+    trees = [TreeToReach(places[k], forest.trees[k].form.mass, _URGENT if k == urgent else 1.0) for k in to_take]
+    return Hazards(obstacles, stumps, trees, float(road.local(places[seen]).real.max(initial=here.real)))

@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 
 from worksite.forest.layout import Layout
-from worksite.forest.lengths import LEAST_DBH
 from worksite.forest.plane import Points, Values, facing, flat, shortfall
 from worksite.forest.stem import Stem
 from worksite.machines.vehicle import Vehicle
@@ -167,7 +166,7 @@ class Navigator:
         """For a forwarder to get at them, and at the landing: on along its road or, if trees are left on that, back."""
         here, self._hands.activity = complex(self.road.local(self._follower.front_axle)).real, "driving"
         logs, stride, distance = self.road.local(self._forest.tally.logs().places), -1 if self._to_take() else 1, 0
-        logs = np.append(logs, self.road.local(landing.world(np.arange(*landing.ends).astype(complex))))
+        logs = np.append(logs, self.road.local(landing.lane))
         while np.abs(logs - here - distance).min() < _CLEAR_OF_LOGS:
             distance += stride
         lying = self._forest.tally.logs().places  # A log that it drives over may catch, and be dragged off.
@@ -265,13 +264,13 @@ class Navigator:
             return float(np.max(needed - (places.real - along), initial=0.0))
         return float(np.max(needed - (places.real - along), initial=_LEAST_STAND_OFF))
 
-    def _drive_along(self, stop: float, errand: Stem | None = None) -> Task[bool]:
+    def _drive_along(self, stop: float, aimed_at: Stem | None = None) -> Task[bool]:
         """Until the front axle is `stop` metres along the road. Where it sticks, back off and go round."""
         follower, stop = self._follower, min(stop, self._end)
         for _ in range(_DRIVE_TRIES):
             if self._lane_is_stale:
                 yield from self._back_up(_RUN_UP)
-                self._plan_lane(errand)
+                self._plan_lane(aimed_at)
             first = max(self._lane_start - round(_RUN_BACK / SPACING), 0)
             short = first + np.flatnonzero(follower.along(self.road)[first:].real <= stop)
             goal = int(short[-1]) if len(short) else self._lane_start
@@ -314,8 +313,7 @@ class Navigator:
         track, forest = self._follower.track, self._forest
         stride = (track[min(place + 1, len(track) - 1)] - track[max(place - 1, 0)]) / (2 * SPACING)
         point = track[place] + 1j * aside * stride
-        near = forest.standing_near(point.real, point.imag, self._machine.dimensions.half_track + _ROOM)
-        return not np.any(forest.stand.dbh[near] >= LEAST_DBH)
+        return not len(forest.timber_near(point, self._machine.dimensions.half_track + _ROOM))
 
     def _note_bad_ground(self, way: int) -> None:
         follower = self._follower
@@ -329,9 +327,9 @@ class Navigator:
     def _to_take(self) -> list[int]:
         return [index for index in self.road.trees if self._forest.standing[index] and index not in self._left_standing]
 
-    def _plan_lane(self, errand: Stem | None = None) -> None:
+    def _plan_lane(self, aimed_at: Stem | None = None) -> None:
         forest, road, follower, machine = self._forest, self.road, self._follower, self._machine
-        urgent = None if errand is None else errand.tree
+        urgent = None if aimed_at is None else aimed_at.tree
         hazards = look_along(
             forest, road, follower.front_axle, dict.fromkeys(self._to_take()), urgent, self._in_the_way()
         )
