@@ -21,20 +21,9 @@ REAL = ("fidelity", "forwarding", "soil")  # for the second page, whose opening 
 SCRIPTS = (  # in the pages' order
     *REAL,
     *("acceptance", "grapple", "planning", "job", "safety", "beside_release", "saved_states", "endurance", "week"),
-    *(
-        "scale",
-        "standing_trees",
-        "start_and_memory",
-        "cab",
-        "page_load",
-        "classroom",
-        "recording",
-        "cut",
-        "paper_scene",
-        "pile",
-    ),
-    *("arm", "legged", "timber", "drawing", "proxy", "servo", "paths", "crowd", "inverse_kinematics", "program"),
-    *("sensors", "learning", "batch"),
+    *("scale", "standing_trees", "start_and_memory", "cab", "page_load", "classroom", "recording", "cut"),
+    *("paper_scene", "pile", "arm", "legged", "timber", "drawing", "proxy", "servo", "paths", "crowd"),
+    *("inverse_kinematics", "program", "sensors", "learning", "batch"),
 )
 LONG = ("week", "job", "endurance", "acceptance", "recording", "crowd", "standing_trees", "scale", "saved_states")
 FAILED = "**The script failed,** so there are no figures."

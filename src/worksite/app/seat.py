@@ -191,8 +191,7 @@ class Seat(BareSeat):
         if self.machine.spec.is_forwarder:
             self.hand_to(ForwarderOperator(self.site, self, self.most_loads, own))
             return
-        forest, most = self.site.forest, self._most_trees
-        if most is not None and np.count_nonzero(forest.is_timber[forest.woods.felled.array]) >= most:
+        if (most := self._most_trees) is not None and self.site.forest.timber_sawn() >= most:
             most = None
         self.hand_to(AutomaticOperator(self.site, self, most, own))
 

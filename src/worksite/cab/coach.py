@@ -24,7 +24,6 @@ _AHEAD = 0.45  # rad, within which a tree is driven straight at
 _ABEAM = 1.7  # rad, beyond which it is behind
 _TURNING_COST = 5.0  # m for each radian that a tree lies to the side
 _LOYALTY = 1.5  # m by which another tree must be handier than the one in mind
-_CANDIDATES = 8
 _STEPS_PER_CHOICE = 50
 _ASIDE = 0.17  # m that the head may be off the line to the stem
 _TWIST, _AIMED = 0.3, 0.13  # rad that the head may be turned from the crane's line, and from a felling direction
@@ -210,9 +209,9 @@ class Coach:
         costs[~(forest.standing & forest.wanted)] = np.inf
         if tree is not None:
             costs[tree.tree] -= _LOYALTY
-        best = np.argpartition(costs, min(_CANDIDATES, len(costs) - 1))[:_CANDIDATES]
-        for index in best[np.argsort(costs[best])].tolist():
-            if costs[index] < np.inf and not beyond_limits(forest.trees[index], machine):
+        waiting = np.flatnonzero(costs < np.inf)
+        for index in waiting[np.argsort(costs[waiting])]:
+            if not beyond_limits(forest.trees[index], machine):
                 self._tree = forest.trees[index]
                 break
         return self._tree

@@ -146,6 +146,11 @@ class Forest(Plugin):
         near = self.standing_near(place.real, place.imag, radius)
         return near[self.is_timber[near]]
 
+    def timber_sawn(self) -> int:
+        """How many of the felled trees. Some were only knocked over."""
+        felled = self.woods.felled.array
+        return int(((self.woods.stems.array["is_broken"][felled] == 0) & self.is_timber[felled]).sum())
+
     def mass(self) -> float:
         """Of all wood: standing, held and lying stems, stumps, falling branches and slash."""
         masses = self.engine.bodies.array["mass"][list(self.bodies())].tolist()

@@ -167,10 +167,7 @@ class AutomaticOperator:
 
     @property
     def _felled(self) -> int:
-        """Not those that were only knocked over."""
-        forest, felled = self._forest, self._forest.woods.felled.array
-        is_sawn = forest.woods.stems.array["is_broken"][felled] == 0
-        return int((is_sawn & forest.is_timber[felled]).sum())
+        return self._forest.timber_sawn()
 
     @property
     def _has_enough(self) -> bool:

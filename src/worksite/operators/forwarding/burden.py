@@ -10,13 +10,13 @@ from worksite.model.machine import STANDARD_GRAVITY
 from worksite.operators.forwarding.bunk_view import BunkView
 from worksite.operators.lookout import side_slope
 from worksite.operators.statics import centre_height
+from worksite.units import KILO
 
 _JOLT = 0.18  # of side slope, that a stump or a log under one bogie may add
 _PULL = 0.17  # of their load, that the rear wheels must still be able to pull with
 _SOFTEST = 10  # the percentile of the way's cone indices that counts. A shorter soft stretch is crossed all the same.
 _SHARES = np.linspace(1.0, 0.15, 18)  # of its payload
 _REAR = 0.8  # of an even share of the empty machine, that a rear wheel carries
-_KILO = 1000.0
 
 
 def laden_height(machine: Vehicle, load: Logs) -> float:
@@ -38,7 +38,7 @@ def bearable_load(machine: Vehicle, way: Points) -> float:
     tyres, wheels, gravity = machine.carrier.row.tyres, machine.carrier.row.wheels, -STANDARD_GRAVITY.z
     rear = [tyre for tyre, wheel in zip(tyres.tyres, wheels, strict=True) if not wheel.ahead]
     for load in (_SHARES * machine.bunk.figures.payload).tolist():
-        each = (_REAR * machine.dimensions.mass / len(wheels) + load / len(rear)) * gravity / _KILO
+        each = (_REAR * machine.dimensions.mass / len(wheels) + load / len(rear)) * gravity / KILO
         if laws.net_traction(laws.wheel_numeric(cone_index, each, rear[0].width, rear[0].span, tyres.pressure)) > _PULL:
             break
     return float(load)

@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from worksite.forest.lengths import LEAST_DBH
 from worksite.forest.plane import Points, Values, facing, flat, shortfall
 from worksite.machines.vehicle import Vehicle
 
@@ -22,8 +21,7 @@ def tail_of(machine: Vehicle) -> float:
 
 def _trees_round(machine: Vehicle, place: complex, distance: float) -> tuple[Points, Values]:
     forest = machine.forest
-    near = forest.standing_near(place.real, place.imag, distance)
-    near = near[forest.stand.dbh[near] >= LEAST_DBH]
+    near = forest.timber_near(place, distance)
     return forest.places[near], forest.stand.dbh[near] / 2
 
 

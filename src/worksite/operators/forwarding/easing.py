@@ -8,7 +8,6 @@ import math
 
 import numpy as np
 
-from worksite.forest.lengths import LEAST_DBH
 from worksite.forest.tables import diameter_at
 from worksite.geometry.closest import nearest_on_segment
 from worksite.geometry.vectors import X_AXIS, Y_AXIS, Z_AXIS, ZERO, Vec3, across, clamp, cross, dot, norm, unit
@@ -124,7 +123,7 @@ class Easing:
 
     def __init__(self, machine: Vehicle, reaction_time: float) -> None:
         forest = machine.forest
-        trees = np.flatnonzero(forest.standing & (forest.stand.dbh >= LEAST_DBH))
+        trees = np.flatnonzero(forest.standing & forest.is_timber)
         trunks = np.zeros(len(trees), Trunk.DTYPE)
         trunks["place"][:, 0], trunks["place"][:, 1] = forest.stand.x[trees], forest.stand.y[trees]
         trunks["radius"], trunks["tree"] = forest.stand.dbh[trees] / 2, trees

@@ -9,7 +9,6 @@ from numpy.typing import NDArray
 
 from worksite.collision.tables import CAPSULE, CYLINDER
 from worksite.forest.forest import Forest
-from worksite.forest.lengths import LEAST_DBH
 from worksite.forest.plane import Points, Values, flat, ground_at, plain
 from worksite.forest.tally import Logs
 from worksite.machines.vehicle import Vehicle
@@ -85,7 +84,7 @@ def grab_from_ground(
 
 def _posts(forest: Forest, middle: complex, sight: float) -> NDArray[np.void]:
     """The trees, stumps and stones round a place."""
-    trees = np.flatnonzero((np.abs(forest.places - middle) < sight) & (forest.stand.dbh >= LEAST_DBH))
+    trees = np.flatnonzero((np.abs(forest.places - middle) < sight) & forest.is_timber)
     stones = forest.obstacles.all.only(np.abs(forest.obstacles.all.places - middle) < sight)
     stands, places = forest.standing[trees], np.r_[forest.places[trees], stones.places]
     heights = np.where(stands, forest.stand.height[trees], forest.woods.stems.array["stump_height"][trees])

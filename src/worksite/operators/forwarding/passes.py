@@ -40,7 +40,7 @@ class Pass(NamedTuple):
 
     def chances(self, logs: Logs, machine: Vehicle, stops: Values, asides: "Values | float") -> NDArray[np.bool_]:
         """(stops, logs): whether each could be taken with the pillar so many metres along the road, and to its left."""
-        pillars = self.road.world(stops + 1j * asides)
+        pillars = self.road.world(np.asarray(stops + 1j * asides, complex))
         stances = Stances(pillars, self.road.heading(stops - _BUNK / 2))
         is_due = self.road.local(logs.places).real < stops[:, None] + _JUST_AHEAD - _SPARE
         surely, barely = (in_reach_from(machine, stances, logs.places, spare) & is_due for spare in (_SPARE, 0.0))

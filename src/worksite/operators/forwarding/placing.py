@@ -5,7 +5,6 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from worksite.forest.lengths import LEAST_DBH
 from worksite.forest.plane import Points, Values, distance_to_segment, facing, flat, ground_at, shortfall
 from worksite.forest.tally import Logs
 from worksite.ground.terrain import Terrain
@@ -104,7 +103,7 @@ def aside(machine: Vehicle, logs: Logs, kind: int | None) -> Target:
     forest, bundle, view, here = machine.forest, bundle_of(machine), BunkView(machine), flat(machine.tool_body.position)
     spots, headings = here + _AROUND, np.array([facing(machine.hanger), view.heading])
     logs = logs.only(np.abs(logs.places - here) < 10)
-    trees = forest.places[(np.abs(forest.places - here) < 10) & (forest.stand.dbh >= LEAST_DBH)]
+    trees = forest.places[(np.abs(forest.places - here) < 10) & forest.is_timber]
     trees = np.r_[trees, (stones := forest.obstacles.all.places)[np.abs(stones - here) < 10]]
     halves = logs.headings * logs.lengths / 2
     points = spots[:, None, None] + headings[:, None] * np.array([-0.3, 0.0, 0.3]) * (bundle.front - bundle.back)

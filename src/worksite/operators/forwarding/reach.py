@@ -5,7 +5,6 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from worksite.forest.lengths import LEAST_DBH
 from worksite.forest.plane import Points, Values, distance_to_segment, flat
 from worksite.geometry.vectors import TINY
 from worksite.machines.vehicle import Vehicle
@@ -38,8 +37,8 @@ def in_reach_from(machine: Vehicle, stances: Stances, places: Points, spare: flo
     is_free = (np.abs(arms) > NEAREST + spare) & (np.abs(arms) < furthest - spare) & (arms.real < _AHEAD - spare)
     is_free &= view.room(arms + view.pillar) > BESIDE + spare
     middle = complex(pillars.mean())
-    near = forest.standing_near(middle.real, middle.imag, furthest + float(np.abs(pillars - middle).max()))
-    near, (stance, place) = near[forest.stand.dbh[near] >= LEAST_DBH], np.nonzero(is_free)
+    near = forest.timber_near(middle, furthest + float(np.abs(pillars - middle).max()))
+    stance, place = np.nonzero(is_free)
     if len(near):
         trees, radii = ((forest.places[near] - pillars) / headings)[stance], forest.stand.dbh[near] / 2
         is_free[stance, place] = _is_boom_clear(machine, arms[stance, place, None], trees, radii, spare)

@@ -9,7 +9,6 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from worksite.forest.lengths import LEAST_DBH
 from worksite.forest.plane import Points, facing, flat
 from worksite.machines.vehicle import Vehicle
 from worksite.model.tables import NONE
@@ -126,7 +125,7 @@ class Router:
         ends = logs.places - logs.headings * logs.lengths / 2, logs.places + logs.headings * logs.lengths / 2
         yield strokes_of(*ends, width + logs.radii, _LOG)
         yield strokes_of(*ends, width + logs.radii + _CAUTION, _NEAR_LOG)
-        rows, is_timber = forest.woods.stems.array[: len(forest.trees)], forest.stand.dbh >= LEAST_DBH
+        rows, is_timber = forest.woods.stems.array[: len(forest.trees)], forest.is_timber
         for tree in map(forest.stem, np.flatnonzero(~forest.standing & is_timber & (rows["body"] != NONE)).tolist()):
             yield strokes_of(flat(tree.point_at(tree.butt)), flat(tree.point_at(tree.row.top)), width + _CAUTION, _LOG)
         for which, room, cost, is_bump in (

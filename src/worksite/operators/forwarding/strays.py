@@ -6,7 +6,6 @@ from collections.abc import Sequence
 import numpy as np
 
 from worksite.forest.centre_line import Branch
-from worksite.forest.lengths import LEAST_DBH
 from worksite.forest.plane import Points, direction_of, distance_to_segment, flat, ground_at, shortfall
 from worksite.machines.vehicle import Vehicle
 from worksite.operators.forwarding.grabs import lifting_reach
@@ -33,15 +32,9 @@ def stances_on(network: Sequence[Branch]) -> Stances:
 
 def beside(place: complex, mass: float, machine: Vehicle, tries: int, roads: Stances) -> list[Destination]:
     """Some to choose from. Among trees that stay they are on the `roads`, if the log can be taken from there."""
-    is_among_trees = len(_trees_round(machine, place, machine.dimensions.full_reach)) > 0
+    is_among_trees = len(machine.forest.timber_near(place, machine.dimensions.full_reach)) > 0
     on_roads = _on_roads(place, mass, machine, roads) if is_among_trees and tries < _ON_ROADS else []
     return on_roads or [_anywhere(place, mass, machine, tries, roads.pillars)]
-
-
-def _trees_round(machine: Vehicle, place: complex, distance: float) -> Points:
-    forest = machine.forest
-    near = forest.standing_near(place.real, place.imag, distance)
-    return np.asarray(forest.places[near[forest.stand.dbh[near] >= LEAST_DBH]])
 
 
 def _on_roads(place: complex, mass: float, machine: Vehicle, roads: Stances) -> list[Destination]:
@@ -68,7 +61,7 @@ def _anywhere(place: complex, mass: float, machine: Vehicle, tries: int, roads: 
     forest, furthest = machine.forest, _FROM_STRAY[1] * machine.dimensions.full_reach
     is_heavy = (strong := _SURELY * lifting_reach(machine, mass)) < math.hypot(furthest, _BEHIND)
     furthest = min(furthest, max(strong, _FROM_STRAY[0] + 1.0)) if is_heavy else furthest
-    trees = _trees_round(machine, place, 2 * furthest)
+    trees = forest.places[forest.timber_near(place, 2 * furthest)]
     if tries < 2:
         ahead, askew = -1.0 if is_heavy else 0.5 * tries - _BEHIND, math.pi if tries else _ASKEW
         return Destination(place, ahead, 1.5, (_FROM_STRAY[0], furthest), midpoint(machine)[1], askew, True)

@@ -11,7 +11,6 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from worksite.forest.lengths import LEAST_DBH
 from worksite.forest.plane import Points, Values, distance_to_segment, flat, shortfall
 from worksite.geometry.vectors import norm
 from worksite.machines.vehicle import Vehicle
@@ -101,9 +100,8 @@ def main_boom(machine: Vehicle) -> float:
 
 def trees_near(machine: Vehicle, beyond: float) -> Points:
     """The standing timber within so many metres of the crane's reach."""
-    forest, base = machine.forest, machine.pillar.position
-    near = forest.standing_near(base.x, base.y, machine.dimensions.full_reach + beyond)
-    return np.asarray(forest.places[near[forest.stand.dbh[near] >= LEAST_DBH]])
+    near = machine.forest.timber_near(flat(machine.pillar.position), machine.dimensions.full_reach + beyond)
+    return np.asarray(machine.forest.places[near])
 
 
 @cache
