@@ -1,7 +1,6 @@
 """Joining segments end to end into strokes, straightest first."""
 
 import math
-from typing import Any
 
 from worksite.drawing.tables import LINE_KINDS, NONE, Segment, add_segment
 from worksite.geometry.vectors import ZERO, Vec3, across, dot, norm, unit
@@ -17,7 +16,6 @@ _DISTANCE_COST = 4.0  # of a gap as wide as the reach. A right angle costs 1.
 _SMOOTH = 0.95  # the cosine of a turn at which segments that are given in a row are joined without a search,
 _SAME_POINT = 1e-3  # if they are within this share of `touch`
 _NEAR_CELLS = 4  # two by two, which hold all that is within reach of a point
-_CELLS_EACH = 8  # of the hash table, for each segment
 
 
 class End(Row):
@@ -38,7 +36,6 @@ class Chains(Row):
     ends: Table[End]
     free: Table[int]
     cells: Table[int]
-    room: int  # segments, that the tables have been made long enough for
     depth: float  # 1 to join in space, or 0 to join on the page
     touch: float  # Ends this near are joined, unless they turn too sharply.
     least_cosine: float  # of that turn
@@ -173,17 +170,5 @@ def chained(
 ) -> Table[Segment]:
     """`chains.given` as strokes that turn by at most `turn` degrees. They last until the next call."""
     chains.set(depth=depth, touch=touch, least_cosine=math.cos(math.radians(turn)), gap=gap, stray=stray)
-    count = len(chains.given)
-    if count > chains.room:
-        chains.room = count
-        table: Table[Any]
-        for table, each in (
-            (chains.made, 1),
-            (chains.sources, 1),
-            (chains.ends, 2),
-            (chains.free, 2),
-            (chains.cells, _CELLS_EACH),
-        ):
-            table.reserve(each * count + 2)
     join_ends(chains)
     return chains.made

@@ -17,9 +17,7 @@ _TUCK = 2e-5  # from a rim to the point that says whether its face is seen
 _RIPPLE = 1.2e-3  # between a facet of a round shape and the plane of the next
 _CRACK = 1.5e-5  # the widest between patches of one surface
 
-_ROOM = 1024  # items in a pen's working tables
 _POINTS = ("a", "b", "left", "right")
-_TRIANGLES_A_MARK, _TRIANGLES_A_SEGMENT = 2, 4  # seldom fewer, so that a table seldom has to grow
 
 
 def add_marks(subject: Subject) -> None:
@@ -42,11 +40,6 @@ def add_marks(subject: Subject) -> None:
 def _crossings(subject: Subject) -> NDArray[np.void]:
     """It leaves every link in its own frame."""
     shot, size, search = subject.shot, subject.size, subject.search
-    for pen in subject.pens:
-        pen.marks.reserve(len(shot.triangles) // _TRIANGLES_A_MARK)
-        pen.segments.reserve(len(shot.triangles) // _TRIANGLES_A_SEGMENT)
-        pen.stack.reserve(_ROOM)
-        pen.spans.reserve(_ROOM)
     subject.place(np.tile(np.eye(4), (len(subject.names), 1, 1)), 0.0)
     search.set(touch=TOUCH * size, tuck=_TUCK * size, ripple=_RIPPLE * size, least_sine=math.sin(subject.crease / 2))
     search.roots.fill(subject.link_roots)

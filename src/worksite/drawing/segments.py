@@ -45,7 +45,6 @@ def rank_strokes(ranking: Ranking, segments: Table[Segment]) -> None:
 
 @entry
 def copy_in_order(target: Table[Segment], ranking: Ranking, source: Table[Segment]) -> None:
-    target.resize(len(source))
     target.resize(0)
     for place in range(len(ranking.order)):
         for index in range(ranking.firsts[ranking.order[place]], ranking.firsts[ranking.order[place] + 1]):

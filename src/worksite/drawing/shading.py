@@ -21,8 +21,6 @@ _BATCH = 64  # faces that one thread takes in a row
 _BLACK = 0.2  # Colours are lifted to at least this, so that lines show on them.
 _WRAP = 0.25  # of the light, that a face gets which it only grazes
 _TONES = 40  # of each colour
-_ROOM = 4096  # items in a cutter's working tables
-_PIECES, _CORNERS = 2, 8  # for which room is made, for each face
 
 
 @dataclass(frozen=True)
@@ -42,7 +40,8 @@ def faces_of(subject: Subject, camera: Camera) -> Faces:
     shot, order = subject.shot, prioritise(subject)
     triangles = shot.triangles.array.view(np.int64).reshape(-1, 3)
     whole, unordered = (np.concatenate([np.zeros(0, np.int64), *faces]) for faces in (order.layers, order.unordered))
-    cutters = [_cutter(unordered[np.arange(len(unordered)) // _BATCH % SHARES == share]) for share in range(SHARES)]
+    shares = np.arange(len(unordered)) // _BATCH % SHARES
+    cutters = [Cutter(faces=Table.of(int, unordered[shares == share])) for share in range(SHARES)]
     in_shares(lambda share: clip_faces(shot, cutters[share]), subject.threaded)
     sources = np.concatenate([whole, *(cutter.sources.array for cutter in cutters)])
     sizes = [*map(len, order.layers), len(sources) - len(whole)]
@@ -62,16 +61,6 @@ def faces_of(subject: Subject, camera: Camera) -> Faces:
         colours=_lit(subject.colours()[sources], camera.in_view(shot.points.array[triangles[sources]])),
         stats=stats,
     )
-
-
-def _cutter(faces: Indices) -> Cutter:
-    cutter = Cutter(faces=Table.of(int, faces))
-    table: Table[Any]
-    for table, room in ((cutter.corners, _CORNERS), (cutter.counts, _PIECES), (cutter.sources, _PIECES)):
-        table.reserve(room * len(faces) + _ROOM)
-    for table in (cutter.waiting, cutter.starts, cutter.polygon, cutter.trial, cutter.spare):
-        table.reserve(_ROOM)
-    return cutter
 
 
 def _lit(colours: Colours, corners: Array) -> Colours:

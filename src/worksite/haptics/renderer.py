@@ -78,7 +78,6 @@ class Renderer:
             for part in flattened(figure.parts):
                 geom = stylus.geoms.add().set(carrier=index, own_position=part.position, own_rotation=part.rotation)
                 self._describe(geom, part.shape)
-        stylus.near.resize(len(stylus.geoms))
         stylus.set(hit_geom=NONE, held=NONE)
         self.move(poses, 1.0)
         for _ in range(2):  # The second time, their last poses become these too.

@@ -109,7 +109,7 @@ def _proxy_force(stylus: Stylus, stirred: bool, dt: float) -> Vec3:
 
 @entry
 def render(stylus: Stylus, x: float, y: float, z: float, dt: float, grabbing: bool) -> tuple[float, float, float]:
-    """The device's force. Every table must have room, and every kernel must have been compiled."""
+    """The device's force, N."""
     hand, afresh = Vec3(x, y, z), not stylus.started or (stylus.held != NONE and not grabbing)
     if afresh:
         stylus.place = stylus.shown = stylus.hand = stylus.effects.slip_anchor = hand

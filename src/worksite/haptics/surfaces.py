@@ -66,7 +66,6 @@ def _surface(shape: Solid) -> Surface:
     rows = surface.triangles.array
     rows["corners"], rows["normal"] = corners, np.divide(spans, areas, out=np.zeros_like(spans), where=has_area)
     surface.tree.items.resize(len(corners))
-    surface.tree.nodes.resize(2 * len(corners) - 1)
     items = surface.tree.items.array
     items["lower"], items["upper"], items["name"] = corners.min(axis=1), corners.max(axis=1), np.arange(len(items))
     vertices = welded(mesh.vertices)[1][mesh.triangles].ravel()

@@ -10,7 +10,7 @@ from worksite.navigation.areas import Area, level, walls_of
 from worksite.navigation.grid import index_walls
 from worksite.navigation.search import Query, answer_queries, find_route
 from worksite.navigation.sight import is_clear
-from worksite.navigation.tables import NONE, Graph
+from worksite.navigation.tables import Graph
 from worksite.navigation.tangents import BEARINGS, drop_tangents, find_tangents
 
 MAX_CORNERS = 100_000
@@ -45,7 +45,6 @@ class TangentGraph:
         graph.corners.resize(len(jutting))
         for name, source in (("point", "start"), ("along", "along"), ("back", "back"), ("slack", "slack")):
             graph.corners.array[name] = jutting[source]
-        graph.set(linked=0, settled=len(kept))
         graph.pairs.fill(kept)
         graph.blockers.fill(np.zeros(BEARINGS))
         if not find_tangents(graph, *box, MAX_TANGENTS):
@@ -61,7 +60,7 @@ class TangentGraph:
         """Lengths and points. The length is infinite where there is no way, and NaN where an end is outside."""
         queries, points = Table[Query](Query, len(starts)), Table[Vec3](Vec3)
         rows = queries.array
-        rows["start"], rows["goal"], rows["count"] = level(starts), level(goals), NONE
+        rows["start"], rows["goal"] = level(starts), level(goals)
         answer_queries(self.tables, queries, points)
         flat, spans = points.array[:, :2], zip(rows["first"].tolist(), rows["count"].tolist(), strict=True)
         return rows["length"].copy(), [flat[first : first + count] for first, count in spans]

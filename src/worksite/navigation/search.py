@@ -108,14 +108,11 @@ def find_route(graph: Graph, start: Vec3, goal: Vec3) -> float:
 
 @entry
 def answer_queries(graph: Graph, queries: Table[Query], points: Table[Vec3]) -> None:
-    """Those whose `count` is negative, so that none is answered twice if a table must grow."""
+    """Each one's route is appended to `points`, from its start to its goal."""
     for index in range(len(queries)):
         query = queries[index]
-        if query.count < 0:
-            has_ends = is_inside(graph.walls, query.start) and is_inside(graph.walls, query.goal)
-            query.length = find_route(graph, query.start, query.goal) if has_ends else math.nan
-            query.first, count = len(points), len(graph.route) if query.length < math.inf else 0
-            points.resize(query.first + count)
-            for place in range(count):
-                points[query.first + place] = graph.route[count - 1 - place]
-            query.count = count
+        has_ends = is_inside(graph.walls, query.start) and is_inside(graph.walls, query.goal)
+        query.length = find_route(graph, query.start, query.goal) if has_ends else math.nan
+        query.first, query.count = len(points), len(graph.route) if query.length < math.inf else 0
+        for place in range(query.count - 1, -1, -1):
+            points.append(graph.route[place])

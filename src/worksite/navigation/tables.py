@@ -58,8 +58,6 @@ class Graph(Row):
     corners: Table[Corner]
     tangents: Table[Tangent]
     pairs: Table[int]  # the two corners of each tangent
-    linked: int  # corners whose tangents have been sought,
-    settled: int  # and the length of `pairs` by then
     blockers: Table[int]  # for each bearing from one corner, the wall that last hid something
     searches: int
     keys: Table[float]  # a binary heap,

@@ -76,10 +76,9 @@ def drop_tangents(graph: Graph, lower: Vec3, upper: Vec3) -> None:
 
 @entry
 def find_tangents(graph: Graph, lower: Vec3, upper: Vec3, most: int) -> bool:
-    """Add those that meet a box, going on from `linked`. False if there are too many."""
+    """Add those that meet a box. False if there are too many."""
     corners, tolerance = graph.corners, graph.walls.tolerance
-    graph.pairs.resize(graph.settled)
-    for first in range(graph.linked, len(corners)):
+    for first in range(len(corners)):
         a = corners[first]
         for second in range(first + 1, len(corners)):
             b = corners[second]
@@ -88,8 +87,7 @@ def find_tangents(graph: Graph, lower: Vec3, upper: Vec3, most: int) -> bool:
             if is_common and _meets_box(a.point, b.point, lower, upper) and _is_open(graph, a.point, b.point):
                 graph.pairs.append(first)
                 graph.pairs.append(second)
-        graph.linked, graph.settled = first + 1, len(graph.pairs)
-        if graph.settled > 2 * most:
+        if len(graph.pairs) > 2 * most:
             return False
     _list_by_corner(graph)
     return True
