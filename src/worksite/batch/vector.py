@@ -11,9 +11,10 @@ from gymnasium.vector.utils import batch_space
 from worksite.batch.environments import ACTION_TIME, METADATA, Info, MachineEnv
 from worksite.cab.senses import controls_of_each
 from worksite.dynamics.arguments import chosen
-from worksite.dynamics.many import MOST_THREADS, Stepper, usable_cores
+from worksite.dynamics.many import MOST_THREADS, Stepper
 from worksite.errors import InputError
 from worksite.geometry import checks
+from worksite.kernel.ahead import usable_cores
 from worksite.site.seat import STEPS_PER_ACTION
 
 MOST_ENVIRONMENTS = 16_384

@@ -9,11 +9,10 @@ from typing import NamedTuple
 import numpy as np
 
 from worksite.collision.form_tables import Form
-from worksite.geometry.box_tree import BoxTree, build_tree
+from worksite.geometry.box_tree import build_nodes, set_boxes
 from worksite.geometry.mesh import Indices
 from worksite.geometry.surfaces import sides_of
 from worksite.geometry.vectors import Array
-from worksite.kernel import entry
 
 _SIDE_BITS = 1 << np.arange(6)  # three sides in front, and then behind
 _FLAT = 2e-5  # rad
@@ -29,11 +28,6 @@ class _Sides(NamedTuple):
     inward: Array  # into its triangle
     ahead: Array  # rad to the next triangle round the edge
     behind: Array  # rad from the one before
-
-
-@entry
-def _build(tree: BoxTree) -> None:
-    build_tree(tree)
 
 
 def fill_facets(form: Form, vertices: Array, triangles: Indices) -> None:
@@ -55,11 +49,8 @@ def fill_facets(form: Form, vertices: Array, triangles: Indices) -> None:
     ridges = np.flatnonzero(sides.ahead > np.pi + _FLAT)
     _fill_ridges(form, vertices, sides, ridges)
     _fill_peaks(form, vertices, triangles, sides, ridges)
-    form.tree.items.resize(len(triangles))
-    items = form.tree.items.array
-    items["lower"], items["upper"], items["name"] = corners.min(axis=1), corners.max(axis=1), np.arange(len(items))
-    form.tree.nodes.resize(2 * len(items) - 1)
-    _build(form.tree)
+    set_boxes(form.tree, corners.min(axis=1), corners.max(axis=1))
+    build_nodes(form.tree)
 
 
 def units(vectors: Array) -> Array:

@@ -23,7 +23,7 @@ from worksite.collision.support import (
     thickness,
 )
 from worksite.collision.tables import BOX, SPHERE, Space, Volume
-from worksite.geometry.vectors import X_AXIS, Y_AXIS, Z_AXIS, ZERO, Vec3, cross, dot, norm, unit
+from worksite.geometry.vectors import X_AXIS, Y_AXIS, Z_AXIS, ZERO, Vec3, cross, dot, norm, side_of, unit
 from worksite.kernel import inner
 from worksite.model.tables import NONE
 
@@ -61,12 +61,6 @@ def upward(u: Vec3, v: Vec3) -> Vec3:
 
 
 @inner
-def _left_of(start: Vec3, end: Vec3, point: Vec3) -> float:
-    """Positive if the point is to the left of a line, seen from above."""
-    return (end.x - start.x) * (point.y - start.y) - (end.y - start.y) * (point.x - start.x)
-
-
-@inner
 def _touch_patch(space: Space, volume: Volume, a: Vec3, b: Vec3, c: Vec3, margin: float) -> bool:
     """Add the feet that stand over an anticlockwise triangle. Returns whether the volume is near its plane."""
     normal, feet = upward(b - a, c - a), space.feature_a
@@ -76,7 +70,7 @@ def _touch_patch(space: Space, volume: Volume, a: Vec3, b: Vec3, c: Vec3, margin
     for index in range(len(feet)):
         foot = feet[index]
         depth = dot(a - foot, normal)
-        if depth > -margin and min(_left_of(a, b, foot), _left_of(b, c, foot), _left_of(c, a, foot)) > -_FLAT:
+        if depth > -margin and min(side_of(a, b, foot), side_of(b, c, foot), side_of(c, a, foot)) > -_FLAT:
             add_point(space, foot, normal, depth, 1.0)
     return True
 
@@ -102,7 +96,7 @@ def _chord_normal(ridge: _Ridge, left: Vec3, right: Vec3) -> Vec3:
 def _add_crossing(space: Space, ridge: _Ridge, left: Vec3, right: Vec3, margin: float) -> None:
     """Add the point at which a chord passes over a ridge, if it does so from left to right."""
     start, end = ridge.start, ridge.end
-    to_left, to_right = _left_of(start, end, left), -_left_of(start, end, right)
+    to_left, to_right = side_of(start, end, left), -side_of(start, end, right)
     if to_left > 0.0 and to_right > 0.0:
         point, normal = left + (right - left) * (to_left / (to_left + to_right)), _chord_normal(ridge, left, right)
         depth, run = dot(start - point, normal), Vec3(end.x - start.x, end.y - start.y, 0.0)
@@ -114,20 +108,20 @@ def _add_crossing(space: Space, ridge: _Ridge, left: Vec3, right: Vec3, margin: 
 def _rest_end(space: Space, volume: Volume, which: int, ridge: _Ridge, margin: float) -> None:
     """A round end rests on a ridge if its lowest point for each patch is over the other. Close in on the ridge."""
     left, right = end_support(volume, -ridge.right_normal, which), end_support(volume, -ridge.left_normal, which)
-    if _left_of(ridge.start, ridge.end, left) > 0.0 > _left_of(ridge.start, ridge.end, right):
+    if side_of(ridge.start, ridge.end, left) > 0.0 > side_of(ridge.start, ridge.end, right):
         for _ in range(_RIDGE_STEPS):
             normal = _chord_normal(ridge, left, right)
             lower = end_support(volume, -normal, which)
             if dot(left - lower, normal) < _PRECISION:
                 break
-            left, right = (lower, right) if _left_of(ridge.start, ridge.end, lower) > 0.0 else (left, lower)
+            left, right = (lower, right) if side_of(ridge.start, ridge.end, lower) > 0.0 else (left, lower)
         _add_crossing(space, ridge, left, right, margin)
 
 
 @inner
 def _rest_side(space: Space, rod: Volume, ridge: _Ridge, margin: float) -> None:
     """A rod's lowest line may cross a ridge."""
-    to_left = sign(_left_of(ridge.start, ridge.end, ridge.start + rod.axes.z))
+    to_left = sign(side_of(ridge.start, ridge.end, ridge.start + rod.axes.z))
     down = -_chord_normal(ridge, rod.axes.z * to_left, ZERO)
     _add_crossing(space, ridge, end_support(rod, down, to_left), end_support(rod, down, -to_left), margin)
 
@@ -210,7 +204,7 @@ def _passes_over(volume: Volume, ground: Volume, i: int, j: int, margin: float) 
     """False for a cell that lies wholly to one side of a long volume, seen from above."""
     cell, span = ground.field.cell, volume.span
     middle = ground.centre + Vec3((i + 0.5) * cell, (j + 0.5) * cell, 0.0)
-    aside = abs(_left_of(volume.start, volume.start + span, middle)) - 0.5 * cell * (abs(span.x) + abs(span.y))
+    aside = abs(side_of(volume.start, volume.start + span, middle)) - 0.5 * cell * (abs(span.x) + abs(span.y))
     return aside <= (volume.bound_radius + margin) * math.sqrt(span.x * span.x + span.y * span.y)
 
 

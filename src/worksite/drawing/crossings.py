@@ -23,6 +23,7 @@ from worksite.geometry.box_tree import boxes_overlap
 from worksite.geometry.vectors import (
     Mat3,
     Vec3,
+    absolute,
     across,
     compose,
     cross,
@@ -144,18 +145,13 @@ def _cross_leaves(shot: Shot, pen: Pen, search: Search, one: int, other: int, re
 
 
 @inner
-def _sizes(v: Vec3) -> Vec3:
-    return Vec3(abs(v.x), abs(v.y), abs(v.z))
-
-
-@inner
 def _gap(ours: Bounds, theirs: Bounds, turn: Mat3, shift: Vec3) -> float:
     """The widest between two boxes along their own axes. `turn` and `shift` lead from their frame to ours."""
-    spread = Mat3(_sizes(turn.x), _sizes(turn.y), _sizes(turn.z))
+    spread = Mat3(absolute(turn.x), absolute(turn.y), absolute(turn.z))
     step = turn @ theirs.middle + shift - ours.middle
     gaps = highest(
-        _sizes(step) - ours.half - spread @ theirs.half,
-        _sizes(unrotate(turn, step)) - theirs.half - unrotate(spread, ours.half),
+        absolute(step) - ours.half - spread @ theirs.half,
+        absolute(unrotate(turn, step)) - theirs.half - unrotate(spread, ours.half),
     )
     return max(gaps.x, gaps.y, gaps.z)
 

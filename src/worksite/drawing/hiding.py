@@ -9,9 +9,8 @@ from worksite.drawing.tables import (
     Pen,
     Shot,
     corners_of,
-    side_of,
 )
-from worksite.geometry.vectors import Vec3, highest, lowest
+from worksite.geometry.vectors import Vec3, highest, lowest, side_of
 from worksite.kernel import inner
 
 

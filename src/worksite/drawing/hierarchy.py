@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from worksite.drawing.tables import FACES, LINK, PRIMITIVE, Bounds, Shot, corners_of, projected
-from worksite.geometry.box_tree import BoxTree, build_tree
+from worksite.geometry.box_tree import BoxTree, build_nodes, set_boxes
 from worksite.geometry.mesh import Indices
 from worksite.geometry.vectors import Array, highest, lowest
 from worksite.kernel import Table, entry
@@ -16,20 +16,12 @@ Shape = tuple[Indices, Indices]
 """Each node's size, and the number of triangles that it holds itself."""
 
 
-@entry
-def build(tree: BoxTree) -> None:
-    build_tree(tree)
-
-
 def _grown(lower: Array, upper: Array) -> tuple[Indices, Indices, Indices]:
     """The items in the order of the leaves, and each node's first and count of them."""
     tree = BoxTree()
-    tree.items.resize(len(lower))
-    tree.nodes.resize(2 * len(lower))
-    items = tree.items.array
-    items["lower"], items["upper"], items["name"] = lower, upper, np.arange(len(lower))
-    build(tree)
-    return items["name"].copy(), tree.nodes.array["first"], tree.nodes.array["count"]
+    set_boxes(tree, lower, upper)
+    build_nodes(tree)
+    return tree.items.array["name"].copy(), tree.nodes.array["first"], tree.nodes.array["count"]
 
 
 def over_triangles(corners: Array) -> tuple[Indices, Shape]:

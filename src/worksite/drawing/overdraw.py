@@ -3,9 +3,9 @@
 import math
 
 from worksite.drawing.spans import narrowed, start_spans, subtract
-from worksite.drawing.tables import Segment, Span, add_segment, side_of
+from worksite.drawing.tables import Segment, Span, add_segment
 from worksite.geometry.box_tree import BoxTree, add_box, boxes_overlap, build_tree, find_boxes
-from worksite.geometry.vectors import Vec3, highest, lowest
+from worksite.geometry.vectors import Vec3, highest, lowest, side_of
 from worksite.kernel import Row, Table, entry, inner
 
 _PARALLEL = 0.4  # the tangent of the widest angle between lines that can coincide

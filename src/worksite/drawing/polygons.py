@@ -1,7 +1,6 @@
 """Convex polygons in screen space, cut by planes."""
 
-from worksite.drawing.tables import side_of
-from worksite.geometry.vectors import Vec3, cross, dot
+from worksite.geometry.vectors import Vec3, cross, dot, side_of
 from worksite.kernel import Table, inner
 
 

@@ -8,6 +8,7 @@ from itertools import product
 import numpy as np
 
 from worksite.drawing.subject import Polyhedron
+from worksite.geometry.rotations import pose_of
 from worksite.geometry.shapes import HeightField, Mesh, Plane, Shape, Solid
 from worksite.geometry.tessellation import Round, meridian_of, triangles_of
 from worksite.geometry.vectors import Array
@@ -30,7 +31,7 @@ def polyhedra_of(links: Sequence[Sequence[Part]], poses: Array, eye: Array | Non
     Wholly transparent parts are left out, and so is a convex one with the eye inside it, such as a cab.
     """
     parts = [
-        (link, part, _pose_of(part))
+        (link, part, pose_of(part.position, part.rotation))
         for link, members in enumerate(links)
         for part in flattened(members)
         if part.colour is None or part.colour[3] > 0
@@ -61,12 +62,6 @@ def _chords(radius: float, fewest: int) -> int:
     """For a radius that is this share of the picture's diagonal."""
     needed = math.pi * math.sqrt(radius / (2 * _SAG))
     return min(max(_CHORDS_STEP * math.ceil(needed / _CHORDS_STEP), fewest), _MOST)
-
-
-def _pose_of(part: Part) -> Array:
-    pose = np.eye(4)
-    pose[:3, :3], pose[:3, 3] = part.rotation, part.position
-    return pose
 
 
 def _box_of(shape: Shape) -> Array:

@@ -1,7 +1,7 @@
 """What is seen at one point of the screen."""
 
-from worksite.drawing.tables import FAR_BEHIND, NONE, Pen, Shot, corners_of, pop, push_children, side_of
-from worksite.geometry.vectors import Vec3
+from worksite.drawing.tables import FAR_BEHIND, NONE, Pen, Shot, corners_of, pop, push_children
+from worksite.geometry.vectors import Vec3, side_of
 from worksite.kernel import inner
 
 

@@ -161,12 +161,6 @@ def corners_of(shot: Shot, index: int) -> tuple[Vec3, Vec3, Vec3]:
 
 
 @inner
-def side_of(a: Vec3, b: Vec3, point: Vec3) -> float:
-    """Twice the area of the three on the screen: positive if the point is left of the line from a to b."""
-    return (b.x - a.x) * (point.y - a.y) - (b.y - a.y) * (point.x - a.x)
-
-
-@inner
 def step_aside(a: Vec3, b: Vec3, distance: float) -> Vec3:
     """On the screen, to the left of the line from a to b."""
     return Vec3(a.y - b.y, b.x - a.x, 0.0) * (distance / math.hypot(b.x - a.x, b.y - a.y))

@@ -16,9 +16,8 @@ from worksite.drawing.tables import (
     add_segment,
     margin_at,
     projected,
-    side_of,
 )
-from worksite.geometry.vectors import ZERO, Vec3, cross, dot
+from worksite.geometry.vectors import ZERO, Vec3, cross, dot, side_of
 from worksite.kernel import entry, inner
 
 _EDGE_ON = 2e-4  # rad

@@ -13,7 +13,7 @@ from worksite.geometry.vectors import ZERO, Vec3, cross, dot, norm, perpendicula
 from worksite.kernel import inner
 from worksite.model.tables import linear_part
 
-_SHEAR = 0.5  # tangential over normal stiffness
+SHEAR = 0.5  # tangential over normal stiffness
 _SURPRISE = 1.5  # times the overlap that their motion accounts for
 _ROCKING_TIME = 0.2  # s: damps the rolling spring, on which a balanced log would otherwise rock for long
 
@@ -57,7 +57,7 @@ def _add_point(
     u = perpendicular(point.normal)
     v = cross(point.normal, u)
     stretch = Vec3(dot(point.stretch, u), dot(point.stretch, v), 0.0)
-    friction = add_ball(state, coupling, stretch, _SHEAR * stiffness, _SHEAR * damping, mu * point.impulse)
+    friction = add_ball(state, coupling, stretch, SHEAR * stiffness, SHEAR * damping, mu * point.impulse)
     friction.x, friction.y, friction.z = force_row(arm, u), force_row(arm, v), zero6()
     friction.first_load, friction.loads, friction.grip = len(state.lines) - 1, 1, mu
 
@@ -75,7 +75,7 @@ def couple_pair(state: State, pair: Pair) -> None:
     radius = _rolling_radius(a, b)
     lever = radius * max(a.rolling_resistance, b.rolling_resistance)
     if lever > 0.0:
-        shear = _SHEAR * radius * radius
+        shear = SHEAR * radius * radius
         damper = shear * (damping + (0.0 if state.explicit else stiffness * _ROCKING_TIME))
         rolling = add_ball(state, coupling, pair.twist, stiffness * shear, damper, lever * load)
         rolling.first_load, rolling.loads, rolling.grip = coupling.first_line, coupling.lines, lever

@@ -1,6 +1,5 @@
 """Steps many worlds at once, on threads. They share nothing that changes, so no result depends on the threads."""
 
-import os
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
@@ -27,10 +26,6 @@ class Job(Row):
 def run_jobs(jobs: Table[Job], first: int, end: int) -> None:
     for index in range(first, end):
         jobs[index].outcome = run_steps(jobs[index].state, jobs[index].count) if jobs[index].count > 0 else DONE
-
-
-def usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 class Stepper:

@@ -11,7 +11,7 @@ from worksite.dynamics.commands import PerJoint, joint_amounts
 from worksite.errors import InputError
 from worksite.geometry.mass import MassProperties
 from worksite.geometry.vectors import IDENTITY, ZERO
-from worksite.model.chains import starting_pose
+from worksite.model.chains import composite_masses
 from worksite.model.links import Link
 from worksite.model.machine import Machine
 from worksite.model.material import Material
@@ -94,10 +94,7 @@ def _is_movable(machine: Machine, links: Sequence[Link]) -> bool:
 
 def _weighted(machine: Machine, links: list[Link]) -> list[Link]:
     """Give a token mass to each moving link that has no inertia, even with the links that are fixed to it."""
-    rigid = {link.name: link.mass for link in links}
-    for link in reversed(links):
-        if link.parent is not None and (link.joint.kind == FIXED or link.joint.kinematic):
-            rigid[link.parent] += rigid[link.name].placed(*starting_pose(link.joint, ZERO, IDENTITY))
+    rigid = composite_masses(links, lambda joint: joint.kind == FIXED or joint.kinematic)
     moving = [link.name for link in links if link.joint.kind != FIXED and not (link.joint.kinematic or link.is_virtual)]
     if not (light := [name for name in moving if _lacks_inertia(rigid[name])]):
         machine.check_movable(links)

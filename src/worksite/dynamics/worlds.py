@@ -20,7 +20,7 @@ from worksite.dynamics.commands import (
     fetch_readings,
     give_commands,
 )
-from worksite.dynamics.many import MOST_THREADS, Stepper, usable_cores
+from worksite.dynamics.many import MOST_THREADS, Stepper
 from worksite.dynamics.robot import Robot
 from worksite.dynamics.run import DONE, run_steps
 from worksite.dynamics.tables import State
@@ -29,6 +29,7 @@ from worksite.errors import LONGEST_QUOTE, InputError, SimulationError
 from worksite.geometry import checks
 from worksite.geometry.vectors import Array
 from worksite.kernel import Row, Table, entry, inner
+from worksite.kernel.ahead import usable_cores
 
 MOST_WORLDS, MOST_NUMBERS = 100_000, 1 << 28  # in a batch, and in one rollout
 MOST_STEPS = 10**10  # in one call of `step`, or for one command

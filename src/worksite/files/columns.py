@@ -50,7 +50,7 @@ class Columns:
         return np.nan_to_num(given * scale, nan=default or 0.0)
 
     def texts(self, field: str) -> list[str]:
-        return [row[self.places[field]] for row in self.table.rows]
+        return self.table.cells(self.places[field])
 
     @property
     def unused(self) -> str:

@@ -4,8 +4,10 @@ Nodes lie in depth-first order with one item to a leaf, so a subtree of m items 
 nodes, and neither building nor searching needs a stack.
 """
 
-from worksite.geometry.vectors import X_AXIS, Y_AXIS, Z_AXIS, Vec3, dot, highest, lowest
-from worksite.kernel import Row, Table, inner
+import numpy as np
+
+from worksite.geometry.vectors import X_AXIS, Y_AXIS, Z_AXIS, Array, Vec3, dot, highest, lowest
+from worksite.kernel import Row, Table, entry, inner
 
 
 class BoxItem(Row):
@@ -80,6 +82,19 @@ def build_tree(tree: BoxTree) -> None:
             left = nodes[index + 1]
             right = nodes[index + 2 * left.count]
             node.lower, node.upper = lowest(left.lower, right.lower), highest(left.upper, right.upper)
+
+
+@entry
+def build_nodes(tree: BoxTree) -> None:
+    """`build_tree` for Python."""
+    build_tree(tree)
+
+
+def set_boxes(tree: BoxTree, lower: Array, upper: Array) -> None:
+    """Replace its items by boxes that are named by their rows."""
+    tree.items.resize(len(lower))
+    items = tree.items.array
+    items["lower"], items["upper"], items["name"] = lower, upper, np.arange(len(lower))
 
 
 @inner

@@ -78,9 +78,26 @@ def across(v: Vec3, axis: Vec3) -> Vec3:
 
 
 @inner
+def side_of(a: Vec3, b: Vec3, point: Vec3) -> float:
+    """Twice the signed area of the three in the xy plane: positive if the point is left of the line from a to b."""
+    return (b.x - a.x) * (point.y - a.y) - (b.y - a.y) * (point.x - a.x)
+
+
+@inner
 def perpendicular(axis: Vec3) -> Vec3:
     """Some unit vector at right angles to a unit `axis`."""
     return unit(cross(axis, X_AXIS if abs(axis.x) < _CLEAR_OF_X else Y_AXIS), Z_AXIS)
+
+
+@inner
+def scaled(v: Vec3, by: Vec3) -> Vec3:
+    """Component by component."""
+    return Vec3(v.x * by.x, v.y * by.y, v.z * by.z)
+
+
+@inner
+def absolute(v: Vec3) -> Vec3:
+    return Vec3(abs(v.x), abs(v.y), abs(v.z))
 
 
 @inner

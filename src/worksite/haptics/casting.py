@@ -7,7 +7,7 @@ contact from outside, and can never step over it.
 import math
 
 from worksite.collision.tables import FIELD, MESH
-from worksite.geometry.vectors import ZERO, Vec3, dot, highest, lowest, norm, unrotate
+from worksite.geometry.vectors import ZERO, Vec3, dot, highest, lowest, norm, scaled, unrotate
 from worksite.haptics.nearest import from_element, triangle_of
 from worksite.haptics.tables import SKIN, Geom, Stylus
 from worksite.kernel import entry, inner
@@ -55,18 +55,13 @@ def box_distance_squared(lower: Vec3, upper: Vec3, point: Vec3) -> float:
 
 
 @inner
-def _scaled(v: Vec3, by: Vec3) -> Vec3:
-    return Vec3(v.x * by.x, v.y * by.y, v.z * by.z)
-
-
-@inner
 def reciprocal(span: Vec3) -> Vec3:
     return Vec3(1.0 / (span.x + _STILL), 1.0 / (span.y + _STILL), 1.0 / (span.z + _STILL))
 
 
 @inner
 def crosses(lower: Vec3, upper: Vec3, start: Vec3, per_span: Vec3, limit: float) -> bool:
-    one, other = _scaled(lower - start, per_span), _scaled(upper - start, per_span)
+    one, other = scaled(lower - start, per_span), scaled(upper - start, per_span)
     enter, leave = lowest(one, other), highest(one, other)
     return max(enter.x, enter.y, enter.z, 0.0) <= min(leave.x, leave.y, leave.z, limit)
 

@@ -4,14 +4,28 @@ import math
 
 from worksite.collision.tables import BOX, CAPSULE, FIELD, MESH, PLANE
 from worksite.geometry.closest import nearest_on_segment
-from worksite.geometry.vectors import X_AXIS, Y_AXIS, Z_AXIS, ZERO, Mat3, Vec3, clamp, cross, dot, highest, norm, unit
+from worksite.geometry.vectors import (
+    X_AXIS,
+    Y_AXIS,
+    Z_AXIS,
+    ZERO,
+    Mat3,
+    Vec3,
+    absolute,
+    clamp,
+    cross,
+    dot,
+    highest,
+    norm,
+    unit,
+)
 from worksite.haptics.tables import Geom
 from worksite.kernel import inner
 
 
 @inner
 def _from_box(half: Vec3, point: Vec3) -> tuple[Vec3, float]:
-    out = Vec3(abs(point.x), abs(point.y), abs(point.z)) - half
+    out = absolute(point) - half
     way, gap = highest(out, ZERO), max(out.x, out.y, out.z)
     if gap > 0.0:
         way, gap = way * (1.0 / norm(way)), norm(way)

@@ -5,7 +5,7 @@ import weakref
 
 import numpy as np
 
-from worksite.geometry.box_tree import build_tree
+from worksite.geometry.box_tree import build_tree, set_boxes
 from worksite.geometry.shapes import Solid
 from worksite.geometry.surfaces import sides_of, welded
 from worksite.geometry.tessellation import triangles_of
@@ -65,15 +65,13 @@ def _surface(shape: Solid) -> Surface:
     surface.triangles.resize(len(corners))
     rows = surface.triangles.array
     rows["corners"], rows["normal"] = corners, np.divide(spans, areas, out=np.zeros_like(spans), where=has_area)
-    surface.tree.items.resize(len(corners))
-    items = surface.tree.items.array
-    items["lower"], items["upper"], items["name"] = corners.min(axis=1), corners.max(axis=1), np.arange(len(items))
+    set_boxes(surface.tree, corners.min(axis=1), corners.max(axis=1))
     vertices = welded(mesh.vertices)[1][mesh.triangles].ravel()
     uses = np.unique(sides_of(vertices.reshape(-1, 3))[0], return_counts=True)[1]
     surface.encloses = bool(np.mean(uses == 1) < _OPEN)
     angles = np.arctan2(areas, np.sum(onward * back, axis=2)).ravel()
     by_vertex, ends = np.argsort(vertices, kind="stable"), np.cumsum(np.bincount(vertices))
     prepare_surface(surface, Table.of(int, by_vertex), Table.of(int, ends), Table.of(float, angles))
-    rows[:] = rows[items["name"]]
+    rows[:] = rows[surface.tree.items.array["name"]]
     surface.tree.items.resize(0)
     return surface

@@ -7,7 +7,7 @@ from typing import Protocol
 import numpy as np
 
 from worksite.geometry.mass import MassProperties
-from worksite.geometry.vectors import Mat3, Vec3
+from worksite.geometry.vectors import Mat3, Vec3, matrix_of
 from worksite.machines.roles import Roles
 from worksite.model.links import Link
 from worksite.model.machine import Machine
@@ -65,7 +65,7 @@ class Dimensions:
 
     def _pose(self, link: str, **moved: float) -> tuple[Vec3, Mat3]:
         pose = self._machine.link_pose([moved.get(name, start) for name, start in self._start.items()], link)
-        return Vec3(*pose[:3, 3].tolist()), Mat3(*(Vec3(*row) for row in pose[:3, :3].tolist()))
+        return Vec3(*pose[:3, 3].tolist()), matrix_of(pose[:3, :3])
 
     def _mass_of(self, links: list[Link]) -> MassProperties:
         return sum((link.mass.placed(*self._pose(link.name)) for link in links), MassProperties())

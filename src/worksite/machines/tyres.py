@@ -5,6 +5,7 @@ import math
 from worksite.collision.ruts import Bed
 from worksite.collision.sparse_grid import SparseGrid, node_value, set_node, value_at
 from worksite.collision.tables import Pair, Space
+from worksite.dynamics.contacts import SHEAR
 from worksite.dynamics.tables import State
 from worksite.forest.soil import DEEPEST, SoilRow, cone_index_at, mark_road
 from worksite.geometry.vectors import X_AXIS, Z_AXIS, ZERO, Vec3, clamp, cross, dot, unit
@@ -22,7 +23,6 @@ _SINKING_TIME = 0.1  # s
 _LOAD_SMOOTHING = 0.25  # s
 _CREEP = 0.1  # m/s, below which a wheel meets less than the whole of the soil's resistance
 _SETTLED = 1e-3  # m that a standing wheel has yet to sink
-_SHEAR = 0.5  # a contact's tangential over its normal stiffness
 _SUNK = 0.15  # m
 _HEADWAY = 0.25  # of the speed that is asked for
 _STRUGGLE = 5.0  # s
@@ -143,7 +143,7 @@ def _tread_on(space: Space, pair: Pair, tyre: Tyre, rolled: float) -> float:
     for index in range(pair.first, pair.first + pair.count):
         point = space.points[index]
         shares, impulse = shares + (point.share if point.impulse > 0.0 else 0.0), impulse + point.impulse
-    stiffness = _SHEAR * shares * a.stiffness * b.stiffness / (a.stiffness + b.stiffness)
+    stiffness = SHEAR * shares * a.stiffness * b.stiffness / (a.stiffness + b.stiffness)
     kept = 1.0 / (1.0 + abs(rolled) * stiffness / (_KILO * laws.slip_stiffness(tyre.cone_index, tyre.width, tyre.span)))
     for index in range(pair.first, pair.first + pair.count):
         space.points[index].stretch *= kept

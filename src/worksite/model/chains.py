@@ -40,18 +40,15 @@ def starting_pose(joint: Joint, position: Vec3, rotation: Mat3) -> tuple[Vec3, M
 
 def _carried_masses(links: Sequence[Link]) -> dict[str, MassProperties]:
     """A kinematic link's mass, as it starts out, goes to the link that carries it."""
-    masses = {link.name: link.mass for link in links}
-    for link in reversed(links):
-        if link.joint.kinematic and link.parent is not None:
-            masses[link.parent] += masses[link.name].placed(*starting_pose(link.joint, ZERO, IDENTITY))
-            masses[link.name] = MassProperties()
-    return masses
+    masses = composite_masses(links, lambda joint: joint.kinematic)
+    return masses | {link.name: MassProperties() for link in links if link.joint.kinematic and link.parent is not None}
 
 
-def _subtree_masses(links: Sequence[Link]) -> dict[str, MassProperties]:
+def composite_masses(links: Sequence[Link], includes: Callable[[Joint], bool]) -> dict[str, MassProperties]:
+    """Each link's in the starting pose, with those of the links that hang on it by the joints that it `includes`."""
     masses = {link.name: link.mass for link in links}
     for link in reversed(links):
-        if link.parent is not None:
+        if link.parent is not None and includes(link.joint):
             masses[link.parent] += masses[link.name].placed(*starting_pose(link.joint, ZERO, IDENTITY))
     return masses
 
@@ -78,7 +75,7 @@ class Chains:
         If `sprung`, so does every joint that has dynamics.
         """
         rows, masses = self.skeleton.links, _carried_masses(links)
-        carried = _subtree_masses(links) if sprung else {}
+        carried = composite_masses(links, lambda joint: True) if sprung else {}
         indices: dict[str, int] = {}
         poses: dict[str | None, tuple[Vec3, Mat3]] = {None: (position, rotation)}
         for link in links:

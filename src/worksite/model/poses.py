@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from worksite.geometry.rotations import rotation_by
+from worksite.geometry.rotations import pose_of, rotation_by
 from worksite.geometry.vectors import Array, Vec3, skew
 from worksite.model.links import Link
 from worksite.model.tables import BALL, PRISMATIC, REVOLUTE
@@ -21,8 +21,7 @@ class Kinematics:
         self.start = np.array([links[place].joint.start for place in self._moving])
         self._terms = np.zeros((len(links), 4, 4, 4))
         for terms, joint in zip(self._terms, (link.joint for link in links), strict=True):
-            terms[0] = origin = np.eye(4)
-            origin[:3, :3], origin[:3, 3] = joint.rotation, joint.position
+            terms[0], origin = np.eye(4), pose_of(joint.position, joint.rotation)
             if joint.kind == REVOLUTE:
                 along = np.outer(joint.axis, joint.axis)
                 terms[:3, :3, :3] = along, np.array(skew(joint.axis)), np.eye(3) - along

@@ -2,7 +2,7 @@
 
 from worksite.collision.rays import MISS
 from worksite.geometry.box_tree import BoxNode
-from worksite.geometry.vectors import TINY, Vec3, highest, lowest
+from worksite.geometry.vectors import TINY, Vec3, highest, lowest, scaled
 from worksite.kernel import Table, inner
 from worksite.rays.shapes import try_shape
 from worksite.rays.tables import Beam, Branching, Layer
@@ -15,13 +15,8 @@ def _inverse(part: float) -> float:
 
 
 @inner
-def _scaled(a: Vec3, b: Vec3) -> Vec3:
-    return Vec3(a.x * b.x, a.y * b.y, a.z * b.z)
-
-
-@inner
 def _enter_box(node: BoxNode, origin: Vec3, inverse: Vec3, limit: float) -> float:
-    to_lower, to_upper = _scaled(node.lower - origin, inverse), _scaled(node.upper - origin, inverse)
+    to_lower, to_upper = scaled(node.lower - origin, inverse), scaled(node.upper - origin, inverse)
     near, far = lowest(to_lower, to_upper), highest(to_lower, to_upper)
     enter, also = near.x if near.x > near.y else near.y, near.z if near.z > 0.0 else 0.0
     leave, too = far.x if far.x < far.y else far.y, far.z if far.z < limit else limit

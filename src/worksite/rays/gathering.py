@@ -16,7 +16,7 @@ from worksite.collision.tables import (
     Volume,
 )
 from worksite.geometry.box_tree import add_box, build_tree
-from worksite.geometry.vectors import Vec3, compose, highest, lowest, transpose
+from worksite.geometry.vectors import Vec3, absolute, compose, highest, lowest, transpose
 from worksite.kernel import Table, entry, inner
 from worksite.model.tables import BodyRow
 from worksite.rays.tables import FIXED_BODIES, MOVING_BODIES, RESTING_BODIES, Layer, RayScene
@@ -106,16 +106,11 @@ def _add_round_volume(layer: Layer, body: BodyRow, own: Volume) -> None:
 
 
 @inner
-def _magnitudes(v: Vec3) -> Vec3:
-    return Vec3(abs(v.x), abs(v.y), abs(v.z))
-
-
-@inner
 def _extent(volume: Volume) -> Vec3:
     """Half the sides of the box round it. All but a box lie within a capsule."""
     axes, half, radius = volume.axes, volume.half, volume.radius + _SLACK
-    extent = _magnitudes(axes.z) * half.z + Vec3(radius, radius, radius)
-    return extent + _magnitudes(axes.x) * half.x + _magnitudes(axes.y) * half.y if volume.kind == BOX else extent
+    extent = absolute(axes.z) * half.z + Vec3(radius, radius, radius)
+    return extent + absolute(axes.x) * half.x + absolute(axes.y) * half.y if volume.kind == BOX else extent
 
 
 @inner

@@ -4,7 +4,7 @@ import math
 
 from worksite.collision.form_tables import Facet, Form
 from worksite.collision.tables import Volume
-from worksite.geometry.vectors import ZERO, Vec3, cross, dot, unrotate
+from worksite.geometry.vectors import ZERO, Vec3, absolute, cross, dot, unrotate
 from worksite.kernel import entry, inner
 
 _SLACK = 1e-6  # m round each box
@@ -24,7 +24,7 @@ def _enter_facet(facet: Facet, origin: Vec3, direction: Vec3) -> float:
 def _crosses(lower: Vec3, upper: Vec3, origin: Vec3, direction: Vec3, limit: float) -> bool:
     """Whether a ray meets a box within `limit`: no axis of the box, nor one across the ray, parts them."""
     half, reach = (upper - lower) * 0.5 + Vec3(_SLACK, _SLACK, _SLACK), direction * (0.5 * limit)
-    apart, size = origin + reach - (upper + lower) * 0.5, Vec3(abs(reach.x), abs(reach.y), abs(reach.z))
+    apart, size = origin + reach - (upper + lower) * 0.5, absolute(reach)
     side = cross(apart, reach)
     return (
         abs(apart.x) <= half.x + size.x

@@ -12,10 +12,10 @@ from worksite.errors import InputError
 from worksite.geometry import checks
 from worksite.geometry.vectors import Array
 from worksite.sensors.sensor import HasWorld, Sensor, grid_of
+from worksite.units import FULL_BYTE
 
 _SUN = np.array([0.36, 0.48, 0.8])
 _AMBIENT, _SUNLIGHT, _HEADLIGHT = 0.4, 0.4, 0.3  # shares of a thing's colour
-_WHITE = 255
 _NARROWEST = 1e-6  # rad
 
 
@@ -72,6 +72,6 @@ class Camera(Sensor):
         normals, bodies = rays.normals.array, rays.bodies.array
         facing = -np.einsum("ij,ij->i", normals @ np.array(rays.rotation), rays.directions.array)
         light = np.where(bodies < 0, 1.0, _AMBIENT + _SUNLIGHT * np.maximum(normals @ _SUN, 0.0) + _HEADLIGHT * facing)
-        colour = np.minimum(sight.colours(rays) * (_WHITE * light[:, None]), _WHITE).astype(np.uint8)
+        colour = np.minimum(sight.colours(rays) * (FULL_BYTE * light[:, None]), FULL_BYTE).astype(np.uint8)
         labels = sight.labels(rays).reshape(self.shape)
         return Image(depth, labels, bodies.reshape(self.shape).copy(), colour.reshape(*self.shape, 3))

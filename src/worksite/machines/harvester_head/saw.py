@@ -27,13 +27,23 @@ def _meets_wood(head: HeadRow) -> bool:
 
 
 @inner
-def _kerf_at_saw(head: HeadRow) -> int:
-    """An old one that the bar finds its way into, or else a new one."""
+def _old_kerf(head: HeadRow) -> int:
+    """One that the bar would find its way into, or NONE."""
     kerfs, tree = head.woods.kerfs, head.woods.stems[head.stem].tree
-    free = len(kerfs)
     for index in range(len(kerfs)):
         if kerfs[index].tree == tree and abs(kerfs[index].height - head.at_saw) < THINNEST_DISC:
             return index
+    return NONE
+
+
+@inner
+def _kerf_at_saw(head: HeadRow) -> int:
+    """An old one, or else a new one."""
+    old, kerfs, tree = _old_kerf(head), head.woods.kerfs, head.woods.stems[head.stem].tree
+    if old != NONE:
+        return old
+    free = len(kerfs)
+    for index in range(len(kerfs)):
         free = index if kerfs[index].tree == NONE else free
     kerfs.resize(max(free + 1, len(kerfs)))
     kerf = kerfs[free]
@@ -63,11 +73,8 @@ def _deepen_kerf(head: HeadRow) -> None:
 
 @inner
 def _sawn_at_saw(head: HeadRow) -> float:
-    kerfs, tree = head.woods.kerfs, head.woods.stems[head.stem].tree
-    for index in range(len(kerfs)):
-        if kerfs[index].tree == tree and abs(kerfs[index].height - head.at_saw) < THINNEST_DISC:
-            return kerfs[index].sawn
-    return 0.0
+    old = _old_kerf(head)
+    return 0.0 if old == NONE else head.woods.kerfs[old].sawn
 
 
 @inner

@@ -10,8 +10,8 @@ from worksite.files.numbers import readings
 from worksite.files.xml import Element
 from worksite.geometry.rotations import from_rpy
 from worksite.geometry.vectors import IDENTITY, ZERO, Mat3, Vec3, matrix_of
+from worksite.model.toml_tables import LARGEST
 
-LARGEST = 1e12  # for any number but a limit, in SI units
 _LONGEST_NAME = 500
 _MOST_WARNINGS = 20_000
 _MOST_COMPARISONS = 50_000  # of spellings, which are slow
