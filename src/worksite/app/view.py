@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
-from worksite.dynamics.laws import Onlooker
+from worksite.dynamics.laws import ObserverLaw
 from worksite.dynamics.world import World
 from worksite.errors import InputError
 from worksite.recording.frames import Json
@@ -134,7 +134,7 @@ class Viewer:
         self._loop = self._live.show(Run(self._simulation), paused, await_driver)
         self._shown_time, self._due = 0.0, time.perf_counter()
         self._closed = False
-        self._law = Onlooker(self._before_step)
+        self._law = ObserverLaw(self._before_step)
         world.add_force(self._law)
         self._server.invite(_say, "Others can watch at")
 

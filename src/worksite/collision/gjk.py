@@ -65,14 +65,14 @@ def _closest(a: Volume, b: Volume, normal: Vec3, shift: Vec3, steps: int, enough
 
 
 @inner
-def glance(a: Volume, b: Volume, normal: Vec3, margin: float) -> tuple[Vec3, float]:
+def seek_separating_axis(a: Volume, b: Volume, normal: Vec3, margin: float) -> tuple[Vec3, float]:
     """A few steps' search for a direction in which they are apart, and their overlap along it."""
     normal = unit(_closest(a, b, normal, ZERO, _GLANCES, margin + rounding(a) + rounding(b)).apart, normal)
     return normal, overlap_along(a, b, normal)
 
 
 @inner
-def descend(a: Volume, b: Volume, normal: Vec3, depth: float) -> tuple[Vec3, float, Vec3]:
+def minimise_overlap(a: Volume, b: Volume, normal: Vec3, depth: float) -> tuple[Vec3, float, Vec3]:
     """The best way out near a given one, its depth, and the deepest point of `a`.
 
     The volumes are moved just apart along the normal and their closest points found: each round can

@@ -9,7 +9,7 @@ from worksite.collision.convex import touch_convex, touch_general
 from worksite.collision.grazing import only_grazes
 from worksite.collision.ground import is_above_field, touch_field, touch_plane
 from worksite.collision.meshes import touch_mesh
-from worksite.collision.penetration import best_axis, first_look
+from worksite.collision.penetration import best_axis, guess_normal
 from worksite.collision.points import find_old_pair, hash_of, inherit, pair_key
 from worksite.collision.rods import touch_rods
 from worksite.collision.support import overlap_along
@@ -46,7 +46,7 @@ def touch_form(space: Space, a: Volume, b: Volume, margin: float, old: int) -> N
     if old != NONE:
         for index in range(space.old_pairs[old].first, space.old_pairs[old].first + space.old_pairs[old].count):
             guess, sunk = space.old_points[index].normal, max(sunk, space.old_points[index].depth)
-    normal, depth = first_look(a, b, guess, _ROOMY * margin)
+    normal, depth = guess_normal(a, b, guess, _ROOMY * margin)
     is_own = space.colliders[a.body].chain == space.colliders[b.body].chain != NONE
     if depth > -margin and b.kind == MESH and not (is_own and b.form.is_snug):
         touch_mesh(space, a, b, margin, sunk, normal)
@@ -154,7 +154,7 @@ def _volumes_overlap(a: Volume, b: Volume) -> bool:
     if not (_within_reach(a, b, 0.0) and a.layer & b.mask != 0 and a.mask & b.layer != 0):
         return False
     if max(a.kind, b.kind) > BOX:
-        return max(a.kind, b.kind) > HULL or first_look(a, b, unit(a.centre - b.centre, a.axes.z), 0.0)[1] > 0.0
+        return max(a.kind, b.kind) > HULL or guess_normal(a, b, unit(a.centre - b.centre, a.axes.z), 0.0)[1] > 0.0
     return best_axis(a, b, 0.0)[1] > 0.0
 
 

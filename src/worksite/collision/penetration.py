@@ -6,7 +6,7 @@ Any first answer can be made exact by `refine`.
 
 import math
 
-from worksite.collision.gjk import PRECISION, descend, glance
+from worksite.collision.gjk import PRECISION, minimise_overlap, seek_separating_axis
 from worksite.collision.polytope import expand
 from worksite.collision.support import overlap_along, rounding
 from worksite.collision.tables import BOX, Space, Volume
@@ -63,15 +63,15 @@ def refine(space: Space, a: Volume, b: Volume, normal: Vec3, depth: float) -> tu
     """From any normal from `b` to `a` and its depth: the best normal, its depth, and the deepest point of `a`."""
     if depth - rounding(a) - rounding(b) > PRECISION:
         normal, depth = expand(space, a, b, normal, depth)
-    return descend(a, b, normal, depth)
+    return minimise_overlap(a, b, normal, depth)
 
 
 @entry
-def first_look(a: Volume, b: Volume, normal: Vec3, margin: float) -> tuple[Vec3, float]:
+def guess_normal(a: Volume, b: Volume, normal: Vec3, margin: float) -> tuple[Vec3, float]:
     """A guess at the normal, or a better one if they are well apart, and the depth along it."""
     depth = overlap_along(a, b, normal)
     if depth > SHALLOW:
-        trial, trial_depth = glance(a, b, normal, margin)
+        trial, trial_depth = seek_separating_axis(a, b, normal, margin)
         if trial_depth < depth:
             return trial, trial_depth
     return normal, depth
@@ -80,5 +80,5 @@ def first_look(a: Volume, b: Volume, normal: Vec3, margin: float) -> tuple[Vec3,
 @inner
 def separate(space: Space, a: Volume, b: Volume, guess: Vec3, margin: float) -> tuple[Vec3, float, Vec3]:
     """As `refine`, except that it gives up as soon as they are known to be further apart than `margin`."""
-    normal, depth = first_look(a, b, guess, margin)
+    normal, depth = guess_normal(a, b, guess, margin)
     return refine(space, a, b, normal, depth) if depth > -margin else (normal, depth, a.centre)

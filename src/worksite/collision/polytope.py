@@ -16,9 +16,9 @@ from worksite.kernel import inner
 _TETRAHEDRON = 4  # corners
 _LOW_HALF = (1 << HALF_WORD) - 1
 _STEPS = 64
-_MOST_WALLS = 512
+_MOST_FACES = 512
 _SEEN = 1e-12  # m by which a point must lie outside a face to replace it
-_ROUGHLY = 1e-3  # of the depth; `descend` finds the rest
+_ROUGHLY = 1e-3  # of the depth; `minimise_overlap` finds the rest
 
 
 @inner
@@ -27,11 +27,11 @@ def _reach(a: Volume, b: Volume, direction: Vec3) -> Vec3:
 
 
 @inner
-def _add_wall(space: Space, i: int, j: int, k: int) -> None:
-    points, wall = space.polytope, space.walls.add()
-    wall.i, wall.j, wall.k = i, j, k
-    wall.normal = unit(cross(unit(points[j] - points[i], ZERO), unit(points[k] - points[i], ZERO)), ZERO)
-    wall.distance = dot(wall.normal, points[i]) if dot(wall.normal, wall.normal) > 0.0 else math.inf
+def _add_face(space: Space, i: int, j: int, k: int) -> None:
+    points, face = space.polytope, space.polytope_faces.add()
+    face.i, face.j, face.k = i, j, k
+    face.normal = unit(cross(unit(points[j] - points[i], ZERO), unit(points[k] - points[i], ZERO)), ZERO)
+    face.distance = dot(face.normal, points[i]) if dot(face.normal, face.normal) > 0.0 else math.inf
 
 
 @inner
@@ -46,7 +46,7 @@ def _start(space: Space, a: Volume, b: Volume, normal: Vec3) -> Vec3:
     """Make a tetrahedron. If the set is too flat for one, return the direction across it."""
     points = space.polytope
     points.resize(_TETRAHEDRON)
-    space.walls.resize(0)
+    space.polytope_faces.resize(0)
     points[0], direction = _reach(a, b, normal), normal
     for index in range(1, _TETRAHEDRON):
         points[index] = _further(a, b, points[0], direction)
@@ -57,9 +57,9 @@ def _start(space: Space, a: Volume, b: Volume, normal: Vec3) -> Vec3:
             direction = perpendicular(edge) if index == 1 else unit(cross(edge, points[2] - points[0]), normal)
     if dot(points[3] - points[0], direction) > 0.0:
         points[1], points[2] = points[2], points[1]
-    _add_wall(space, 0, 1, 2)
+    _add_face(space, 0, 1, 2)
     for index in range(3):
-        _add_wall(space, (index + 1) % 3, index, 3)
+        _add_face(space, (index + 1) % 3, index, 3)
     return ZERO
 
 
@@ -77,21 +77,21 @@ def _cross_off(space: Space, i: int, j: int) -> None:
 
 @inner
 def _take_in(space: Space, point: Vec3) -> None:
-    walls, kept = space.walls, 0
+    faces, kept = space.polytope_faces, 0
     space.horizon.resize(0)
-    for index in range(len(walls)):
-        wall = walls[index]
-        if dot(wall.normal, point) > wall.distance + _SEEN:
-            _cross_off(space, wall.i, wall.j)
-            _cross_off(space, wall.j, wall.k)
-            _cross_off(space, wall.k, wall.i)
+    for index in range(len(faces)):
+        face = faces[index]
+        if dot(face.normal, point) > face.distance + _SEEN:
+            _cross_off(space, face.i, face.j)
+            _cross_off(space, face.j, face.k)
+            _cross_off(space, face.k, face.i)
         else:
-            walls[kept] = wall
+            faces[kept] = face
             kept += 1
-    walls.resize(kept)
+    faces.resize(kept)
     space.polytope.append(point)
     for index in range(len(space.horizon)):
-        _add_wall(space, space.horizon[index] >> HALF_WORD, space.horizon[index] & _LOW_HALF, len(space.polytope) - 1)
+        _add_face(space, space.horizon[index] >> HALF_WORD, space.horizon[index] & _LOW_HALF, len(space.polytope) - 1)
 
 
 @inner
@@ -101,16 +101,20 @@ def expand(space: Space, a: Volume, b: Volume, normal: Vec3, depth: float) -> tu
     flat = _start(space, a, b, normal)
     for step in range(_STEPS):
         trial, least = flat if step == 0 else -flat, math.inf
-        for index in range(len(space.walls)):
-            if space.walls[index].distance < least:
-                trial, least = space.walls[index].normal, space.walls[index].distance
+        for index in range(len(space.polytope_faces)):
+            if space.polytope_faces[index].distance < least:
+                trial, least = space.polytope_faces[index].normal, space.polytope_faces[index].distance
         if dot(trial, trial) == 0.0 or (step > 1 and least == math.inf):
             break
         point = _reach(a, b, trial)
         if dot(point, trial) + grown < depth:
             normal, depth = trial, dot(point, trial) + grown
         if least < math.inf:
-            if depth < grown or depth - grown - least < PRECISION + _ROUGHLY * least or len(space.walls) > _MOST_WALLS:
+            if (
+                depth < grown
+                or depth - grown - least < PRECISION + _ROUGHLY * least
+                or len(space.polytope_faces) > _MOST_FACES
+            ):
                 break
             _take_in(space, point)
     return normal, depth

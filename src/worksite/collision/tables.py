@@ -116,9 +116,7 @@ class Pair(Row):
     expected_depth: float  # m of overlap that their last motion accounts for
 
 
-class Wall(Row):
-    """A face of an expanding polytope."""
-
+class PolytopeFace(Row):
     i: int
     j: int
     k: int
@@ -168,7 +166,7 @@ class Space(Row):
     feature_b: Table[Vec3]
     clipped: Table[Vec3]
     polytope: Table[Vec3]
-    walls: Table[Wall]
+    polytope_faces: Table[PolytopeFace]
     horizon: Table[int]
     facets: Table[int]
     probe: Volume

@@ -14,7 +14,7 @@ import math
 from worksite.collision.tables import AWAKE
 from worksite.dynamics.drift import drift
 from worksite.dynamics.joints import commanded_speed, follow_drive
-from worksite.dynamics.momentum import correct_whole, whole_of
+from worksite.dynamics.momentum import centroidal_of, correct_centroidal
 from worksite.dynamics.nodes import floats, is_lone_body, new_speed, passive_damping
 from worksite.dynamics.passivity import energy_allowed, slow_joints
 from worksite.dynamics.tables import Coupling, State
@@ -151,9 +151,9 @@ def drift_chain(state: State, index: int) -> None:
     root.spin_lead = Vec3(0.0, 0.0, 0.0)
     whole = drift(state, chain, _fastest_turn(state, chain), is_coasting and not is_floating)
     if is_floating:
-        correct_whole(skeleton, chain, whole, centre, momentum, angular)
+        correct_centroidal(skeleton, chain, whole, centre, momentum, angular)
     if allowed < math.inf and slow_joints(skeleton, chain, allowed, dt) and is_floating:
-        correct_whole(skeleton, chain, whole_of(skeleton, chain), centre, momentum, angular)
+        correct_centroidal(skeleton, chain, centroidal_of(skeleton, chain), centre, momentum, angular)
     place_some(skeleton, chain, True)
 
 

@@ -21,7 +21,7 @@ TARGETS, SPEEDS, TORQUES, CONTROLS = range(4)
 POSITIONS, EFFORTS = range(4, 6)  # and SPEEDS, to be read
 
 
-class Panel(Row):
+class CommandBuffer(Row):
     """Where one machine's commands are handed over, and its readings fetched."""
 
     skeleton: Skeleton
@@ -54,45 +54,45 @@ def _command(link: LinkRow, kind: int, value: float) -> None:
 
 
 @inner
-def _is_living(panel: Panel) -> bool:
-    skeleton = panel.skeleton
-    if panel.first_link >= len(skeleton.links):
+def _is_living(buffer: CommandBuffer) -> bool:
+    skeleton = buffer.skeleton
+    if buffer.first_link >= len(skeleton.links):
         return False
-    return skeleton.bodies[skeleton.links[panel.first_link].body].generation == panel.generation
+    return skeleton.bodies[skeleton.links[buffer.first_link].body].generation == buffer.generation
 
 
 @entry
-def give_commands(panel: Panel, kind: int, is_partial: bool) -> bool:
+def give_commands(buffer: CommandBuffer, kind: int, is_partial: bool) -> bool:
     """Returns False, having done nothing, if the machine has gone or if a number that is needed is not finite."""
-    skeleton, values = panel.skeleton, panel.controls if kind == CONTROLS else panel.values
+    skeleton, values = buffer.skeleton, buffer.controls if kind == CONTROLS else buffer.values
     for index in range(len(values)):
         if not (is_partial or math.isfinite(values[index])):
             return False
-    if not _is_living(panel):
+    if not _is_living(buffer):
         return False
     for index in range(len(values)):
         if math.isnan(values[index]):
             continue
         if kind == CONTROLS:
-            actuator = skeleton.actuators[skeleton.links[panel.first_link].first_actuator + index]
+            actuator = skeleton.actuators[skeleton.links[buffer.first_link].first_actuator + index]
             actuator.control = clamp(values[index], actuator.least_control, actuator.most_control)
-        elif skeleton.links[panel.links[index]].strength > 0.0:
-            _command(skeleton.links[panel.links[index]], kind, values[index])
+        elif skeleton.links[buffer.links[index]].strength > 0.0:
+            _command(skeleton.links[buffer.links[index]], kind, values[index])
     return True
 
 
 @entry
-def fetch_readings(panel: Panel, kind: int) -> bool:
+def fetch_readings(buffer: CommandBuffer, kind: int) -> bool:
     """Into its `values`. Returns False if the machine has gone."""
-    if not _is_living(panel):
+    if not _is_living(buffer):
         return False
-    for index in range(len(panel.links)):
-        link = panel.skeleton.links[panel.links[index]]
+    for index in range(len(buffer.links)):
+        link = buffer.skeleton.links[buffer.links[index]]
         if kind == EFFORTS:
             actuation = clamp(link.actuation, -link.strength, link.strength)
-            panel.values[index] = (link.effort if link.mode == SERVO else 0.0) + link.torque + actuation
+            buffer.values[index] = (link.effort if link.mode == SERVO else 0.0) + link.torque + actuation
         else:
-            panel.values[index] = link.q if kind == POSITIONS else link.qd
+            buffer.values[index] = link.q if kind == POSITIONS else link.qd
     return True
 
 

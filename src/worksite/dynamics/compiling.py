@@ -10,7 +10,7 @@ from worksite.collision.edges import touch_ridge
 from worksite.collision.general import general_feature, general_feet, general_support
 from worksite.collision.hierarchy import touch_form
 from worksite.collision.meshes import touch_mesh
-from worksite.collision.penetration import first_look, refine
+from worksite.collision.penetration import guess_normal, refine
 from worksite.collision.points import thin_out
 from worksite.dynamics.chain_step import drift_chain
 from worksite.dynamics.commands import fetch_readings, give_commands
@@ -25,7 +25,7 @@ from worksite.geometry.shapes import Box, Capsule, Cone, Cylinder, HeightField, 
 from worksite.kernel import Entry, compile_ahead
 from worksite.model.impulse import restore_momentum
 from worksite.model.riders import find_riders
-from worksite.model.rigid_body import update_chains, weigh_chains
+from worksite.model.rigid_body import fill_masses_and_biases, update_chains
 
 Kernel = Entry[Any, Any]
 
@@ -44,7 +44,7 @@ def compile_engine(announce: Callable[[str], None], *others: Kernel) -> None:
         *others,
     ]
     rest: list[Kernel] = [run_steps, record_contacts, prune_contacts, part_bodies, refine, update_chains, find_riders]
-    collision += [give_commands, fetch_readings, weigh_chains, unjoin]
+    collision += [give_commands, fetch_readings, fill_masses_and_biases, unjoin]
     compile_ahead(collision, [*dynamics, *rest, restore_momentum], announce)
 
 
@@ -52,6 +52,6 @@ def compile_shapes(announce: Callable[[str], None], shapes: Iterable[Shape], fix
     """What these need beyond the simple solids."""
     kinds = {type(shape) for shape in shapes} - {Sphere, Capsule, Cylinder, Box, Plane, HeightField}
     if kinds:
-        here: list[Kernel] = [touch_form, touch_general, first_look, general_support, general_feature]
+        here: list[Kernel] = [touch_form, touch_general, guess_normal, general_support, general_feature]
         triangles: list[Kernel] = [touch_mesh, touch_ridge, thin_out] if fixed and kinds != {Cone} else []
         compile_ahead(here, [general_feet, *triangles], announce)

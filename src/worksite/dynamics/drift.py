@@ -7,7 +7,7 @@ solved speed, and one that is free follows the true motion. The steps are halved
 
 import math
 
-from worksite.dynamics.momentum import Whole, whole_of
+from worksite.dynamics.momentum import Centroidal, centroidal_of
 from worksite.dynamics.nodes import SPEED_TOLERANCE, floats, is_lone_body
 from worksite.dynamics.tables import Flow, State
 from worksite.geometry.rotations import rotation_by, turn_of, turned
@@ -15,7 +15,7 @@ from worksite.geometry.vectors import Mat3, Vec3, compose, cross, dot
 from worksite.kernel import LANES, Table, inner
 from worksite.model.impulse import hand_out_speeds, three_speeds
 from worksite.model.masses import factorise_masses, solve_masses
-from worksite.model.rigid_body import armature_of, place_some, set_ball_turn, weigh_chain
+from worksite.model.rigid_body import armature_of, fill_mass_and_bias, place_some, set_ball_turn
 from worksite.model.tables import BALL, FREE, FREE_SPIN, FREE_VELOCITY, Chain, LinkRow, Skeleton
 
 _MOST_TURN = 0.3  # rad in one step
@@ -61,7 +61,7 @@ def _passive_force(link: LinkRow) -> float:
 def _accelerate(state: State, chain: Chain, has_weight: bool) -> float:
     """Leave the accelerations of a placed chain in its `change`s. Returns the power of the forces, W."""
     skeleton, power = state.skeleton, 0.0
-    weigh_chain(skeleton, chain, False)
+    fill_mass_and_bias(skeleton, chain, False)
     for row in range(chain.dofs):
         dof, flow = skeleton.dofs[chain.first_dof + row], state.flows[row]
         force = flow.force + flow.softness * _passive_force(skeleton.links[dof.link])
@@ -123,7 +123,7 @@ def _take_step(state: State, chain: Chain, length: float, stages: int, has_weigh
 
 
 @inner
-def _inner_energy(skeleton: Skeleton, chain: Chain, whole: Whole) -> float:
+def _inner_energy(skeleton: Skeleton, chain: Chain, whole: Centroidal) -> float:
     """Kinetic, without that of a floating chain's centre."""
     energy = whole.energy - (0.5 * dot(whole.momentum, whole.momentum) / whole.mass if floats(skeleton, chain) else 0.0)
     for index in range(chain.first_dof, chain.first_dof + chain.dofs):
@@ -165,7 +165,7 @@ def _held_work(state: State, chain: Chain) -> float:
 
 
 @inner
-def drift(state: State, chain: Chain, turn: float, has_weight: bool) -> Whole:
+def drift(state: State, chain: Chain, turn: float, has_weight: bool) -> Centroidal:
     """From its flows' positions and speeds, with a first guess at its accelerations in its `change`s.
 
     `turn` is the most by which any joint is expected to turn, rad.
@@ -182,7 +182,7 @@ def drift(state: State, chain: Chain, turn: float, has_weight: bool) -> Whole:
         work = 0.0
         for _ in range(parts):
             work += _take_step(state, chain, state.dt / parts, stages, has_weight)
-        whole = whole_of(skeleton, chain)
+        whole = centroidal_of(skeleton, chain)
         after = _inner_energy(skeleton, chain, whole)
         allowed = (_DRIVEN_ERROR if chain.is_driven else _UNDRIVEN_ERROR) * (min(before, after) + abs(work))
         error = abs(after - before - work - _held_work(state, chain))

@@ -240,7 +240,7 @@ class Engine:
     # The whole
 
     def save(self) -> Any:
-        """What it keeps beside its tables, and changes only as things come and go. Equal books must compare equal."""
+        """What it keeps beside its tables, and changes only as things come and go. It must compare by value."""
         return self.body_count, self.most_bodies, list(self._spare_bodies), self.chains.save(), self.store.save()
 
     def restore(self, saved: Any) -> None:
@@ -249,11 +249,11 @@ class Engine:
         self.chains.restore(chains)
         self.store.restore(store)
 
-    def save_passing(self) -> Any:
+    def save_transient(self) -> Any:
         """What it keeps beside its tables, and may change at any step."""
         return tuple(self.pushes), self._last_generation
 
-    def restore_passing(self, saved: Any) -> None:
+    def restore_transient(self, saved: Any) -> None:
         self.pushes[:], self._last_generation = saved[0], max(self._last_generation, saved[1])
 
     def state_hash(self) -> str:

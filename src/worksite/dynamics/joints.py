@@ -13,7 +13,7 @@ from worksite.model.tables import FREE, NONE, PD, LinkRow
 
 LIMIT_STIFFNESS = 1e9  # N/m or N·m/rad
 _APPROACH_TIME = 0.05  # s: the time constant with which a drive closes on its target
-_SPURT = 8.0  # rad/s or m/s: a limit is watched if the joint would reach it, going so much faster
+_SPEED_MARGIN = 8.0  # rad/s or m/s: a limit is watched if the joint would reach it, going so much faster
 _FAR = 1e6
 _ROUNDING = 1.0 + 1e-9
 _BRAKING_SHARE = 0.25  # of a drive's force, on which it counts for stopping at its target
@@ -53,13 +53,13 @@ def add_joint(state: State, coupling: Coupling, link: LinkRow, row: Vec6, inerti
         drive.bias, drive.lower, drive.upper = drive.bias + drive.gain * link.commanded, -dt * link.pull, dt * link.push
     torque = _add_pd_law(state, coupling, link, row) if link.mode == PD else link.torque
     is_wary = link.overran or link.joint == FREE  # One that hangs on springs is not checked afterwards.
-    if torque != 0.0 and link.top_speed < (math.inf if is_wary else abs(link.qd) + _SPURT):
+    if torque != 0.0 and link.top_speed < (math.inf if is_wary else abs(link.qd) + _SPEED_MARGIN):
         # At the top speed, this takes the torque away again.
         gain, along = dt * dt * link.stiffness, row * math.copysign(1.0, torque)
         add_line(state, coupling, along, gain * link.top_speed, gain, -dt * abs(torque), 0.0)
     if link.actuator != NONE:
         add_own_actuator(state, coupling, link, row)
-    reach = _FAR if is_wary else dt * (abs(link.qd) + _SPURT)
+    reach = _FAR if is_wary else dt * (abs(link.qd) + _SPEED_MARGIN)
     if link.q - link.lower < reach:
         add_stop(state, coupling, row, link.lower - link.q, stop, 0.0, True)
     if link.upper - link.q < reach:
@@ -97,7 +97,7 @@ def find_overruns(state: State) -> bool:
         chain = skeleton.chains[index]
         for number in range(chain.first_dof, chain.first_dof + chain.dofs):
             link, speed = skeleton.links[skeleton.dofs[number].link], new_speed(state, index, number)
-            if abs(speed) > abs(link.qd) + _SPURT and link.joint != FREE and not link.overran:
+            if abs(speed) > abs(link.qd) + _SPEED_MARGIN and link.joint != FREE and not link.overran:
                 is_within = link.lower < link.q + state.dt * speed < link.upper and abs(speed) < link.top_speed
                 link.overran, found = not is_within, found or not is_within
     return found

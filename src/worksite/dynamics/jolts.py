@@ -2,7 +2,7 @@
 
 from worksite.collision.bounds import CONTACT_MARGIN
 from worksite.dynamics.nodes import is_lone_body, new_speed
-from worksite.dynamics.sub_steps import note_whirl
+from worksite.dynamics.sub_steps import note_spin_jolt
 from worksite.dynamics.tables import State
 from worksite.geometry.blocks import zero6
 from worksite.geometry.vectors import ZERO, Vec3, cross, norm
@@ -45,12 +45,12 @@ def _note_chain(state: State, index: int) -> bool:
 
 
 @inner
-def _note_lone_whirl(state: State, index: int) -> bool:
+def _note_lone_spin_jolt(state: State, index: int) -> bool:
     skeleton, chain = state.skeleton, state.skeleton.chains[index]
     if not is_lone_body(skeleton, chain):
         return False
     node = state.nodes[state.chain_nodes[index]]
-    return note_whirl(
+    return note_spin_jolt(
         state, skeleton.links[skeleton.order[chain.first]].body, angular_part(node.velocity - node.before)
     )
 
@@ -64,11 +64,11 @@ def find_jolts(state: State) -> bool:
         if node.body != NONE:
             change = node.velocity - node.before
             found |= _note_jolt(state, node.body, angular_part(change), linear_part(change))
-            found |= note_whirl(state, node.body, angular_part(change))
+            found |= note_spin_jolt(state, node.body, angular_part(change))
     for index in range(len(state.skeleton.chains)):
         if state.skeleton.chains[index].is_touched:
             found |= _note_chain(state, index)
-            found |= _note_lone_whirl(state, index)
+            found |= _note_lone_spin_jolt(state, index)
     return found
 
 

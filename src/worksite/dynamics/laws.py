@@ -24,7 +24,7 @@ Law = Callable[..., object]
 _ADVICE = "Have it find them in its argument, as world.body(name), or hold them as a method or a functools.partial does"
 
 
-class Onlooker(partial[object]):
+class ObserverLaw(partial[object]):
     """A law that is no part of the physics, such as a viewer's. Copies leave it behind."""
 
 

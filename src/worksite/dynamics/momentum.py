@@ -9,7 +9,7 @@ from worksite.model.rigid_body import lump_of
 from worksite.model.tables import NONE, Chain, Skeleton
 
 
-class Whole(NamedTuple):
+class Centroidal(NamedTuple):
     mass: float  # kg
     centre: Vec3  # m
     momentum: Vec3  # kg·m/s
@@ -19,7 +19,7 @@ class Whole(NamedTuple):
 
 
 @inner
-def whole_of(skeleton: Skeleton, chain: Chain) -> Whole:
+def centroidal_of(skeleton: Skeleton, chain: Chain) -> Centroidal:
     """Of the links that can move, as they were last placed."""
     mass, energy, moment, momentum, angular, inertia = 0.0, 0.0, ZERO, ZERO, ZERO, NO_MATRIX
     for place in range(chain.first, chain.first + chain.count):
@@ -34,11 +34,13 @@ def whole_of(skeleton: Skeleton, chain: Chain) -> Whole:
             energy += 0.5 * (dot(linear, velocity) + dot(spinning, body.spin))
     arm = moment * (1.0 / mass)
     angular, inertia = angular - cross(arm, momentum), inertia - point_inertia(mass, arm)
-    return Whole(mass, chain.origin + arm, momentum, angular, inertia, energy)
+    return Centroidal(mass, chain.origin + arm, momentum, angular, inertia, energy)
 
 
 @inner
-def correct_whole(skeleton: Skeleton, chain: Chain, now: Whole, centre: Vec3, momentum: Vec3, angular: Vec3) -> None:
+def correct_centroidal(
+    skeleton: Skeleton, chain: Chain, now: Centroidal, centre: Vec3, momentum: Vec3, angular: Vec3
+) -> None:
     """Remove what is left of the integrator's error from its centre and momenta, by a rigid motion.
 
     Its riders must then be placed.

@@ -6,7 +6,7 @@ from worksite.geometry.blocks import clear, unit6, zero6
 from worksite.geometry.rotations import rotate_tensor
 from worksite.geometry.vectors import X_AXIS, Y_AXIS, Z_AXIS, ZERO, Vec3, clamp
 from worksite.kernel import LANES, Table, Vec6, dot6, inner
-from worksite.model.rigid_body import weigh_chain
+from worksite.model.rigid_body import fill_mass_and_bias
 from worksite.model.tables import FREE, NONE, BodyRow, Chain, LinkRow, Skeleton, join
 
 SPEED_TOLERANCE = 1e-5  # m/s
@@ -101,7 +101,7 @@ def is_lone_body(skeleton: Skeleton, chain: Chain) -> bool:
 
 @inner
 def _add_chain(state: State, chain: Chain) -> None:
-    weigh_chain(state.skeleton, chain, False)
+    fill_mass_and_bias(state.skeleton, chain, False)
     if is_lone_body(state.skeleton, chain):  # As for a loose one, its drift sees to these.
         for dof in range(chain.first_dof, chain.first_dof + LANES):
             state.skeleton.dofs[dof].bias -= state.skeleton.dofs[dof].coriolis

@@ -20,12 +20,12 @@ from worksite.model.tables import FREE, NONE, BodyRow, Dof, LinkRow, Skeleton
 
 _OF_STEP = "chain_nodes nodes masses couplings sides lines balls islands ranked grouped blocks"
 _OF_SOLVER = "members adjacency degrees stiffness product flows"
-_OF_SEARCH = "recent sides neighbours feature_a feature_b clipped polytope walls horizon facets probe ridge"
+_OF_SEARCH = "recent sides neighbours feature_a feature_b clipped polytope polytope_faces horizon facets probe ridge"
 WORKING_SPACE = (*_OF_STEP.split(), *_OF_SOLVER.split(), *(f"space.{name}" for name in _OF_SEARCH.split()))
 _ELSEWHERE = ("actuators", "sensors", "space.bodies")  # The plugins give the hooks, and the bodies are the skeleton's.
 
 _OF_SUBTREE = ("subtree_wrench", "subtree_load", "subtree_mass", "subtree_moment", "subtree_inertia")
-WEIGHED = {  # what `weigh_chain` and the step work out
+DERIVED = {  # what `fill_mass_and_bias` and the step work out
     "skeleton.links": columns_of(LinkRow, ("expected_spin", "acceleration", "spin_rate", *_OF_SUBTREE)),
     "skeleton.dofs": columns_of(Dof, ("motion", "speed", "bias", "coriolis", "change", "held", "jolt")),
     "skeleton.matrices": np.ones(1, bool),
@@ -118,8 +118,8 @@ class StatePacker:
         prepare_bodies(self._saver)
         space = self._saver.state.space
         is_link = space.bodies.array["link"][space.volumes.array["body"]] != NONE
-        weighed = {path: (slice(None), columns) for path, columns in WEIGHED.items()}
-        return self.packer.image({**weighed, "space.volumes": (is_link, PLACED)})
+        derived = {path: (slice(None), columns) for path, columns in DERIVED.items()}
+        return self.packer.image({**derived, "space.volumes": (is_link, PLACED)})
 
     def pack(self, image: Image) -> bytes:
         self._pack(image.address)

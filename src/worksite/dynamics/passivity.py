@@ -9,7 +9,7 @@ import math
 
 from worksite.collision.tables import AWAKE
 from worksite.dynamics.contacts import energy_after
-from worksite.dynamics.momentum import Whole, whole_of
+from worksite.dynamics.momentum import Centroidal, centroidal_of
 from worksite.dynamics.nodes import floats, is_lone_body
 from worksite.dynamics.spring_joints import loops_gain
 from worksite.dynamics.tables import Coupling, Island, Node, State
@@ -102,7 +102,7 @@ def _joint_energies(skeleton: Skeleton, chain: Chain) -> tuple[float, float]:
 
 
 @inner
-def _energy_of(skeleton: Skeleton, chain: Chain, whole: Whole) -> float:
+def _energy_of(skeleton: Skeleton, chain: Chain, whole: Centroidal) -> float:
     moving, stored = _joint_energies(skeleton, chain)
     return whole.energy + moving + stored - whole.mass * dot(skeleton.gravity, whole.centre)
 
@@ -130,7 +130,7 @@ def energy_allowed(state: State, index: int) -> float:
         return math.inf
     skeleton, chain, node = state.skeleton, state.skeleton.chains[index], state.nodes[state.chain_nodes[index]]
     stored = _contact_gain(state, state.islands[node.island], True)[0] + loops_gain(state, index)
-    return _energy_of(skeleton, chain, whole_of(skeleton, chain)) - stored
+    return _energy_of(skeleton, chain, centroidal_of(skeleton, chain)) - stored
 
 
 @inner
@@ -148,7 +148,7 @@ def _most_credit(chain: Chain, kinetic: float, swing: float) -> float:
 @inner
 def slow_joints(skeleton: Skeleton, chain: Chain, allowed: float, dt: float) -> bool:
     """After it has moved on. Returns whether it was slowed, and so has lost some of its momentum."""
-    whole = whole_of(skeleton, chain)
+    whole = centroidal_of(skeleton, chain)
     gain, own = _energy_of(skeleton, chain, whole) - allowed, whole.energy + _joint_energies(skeleton, chain)[0]
     fall = norm(skeleton.gravity) * dt if chain.is_tied else 0.0
     swing = 0.5 * fall * (math.sqrt(2.0 * whole.mass * own) + whole.mass * fall)

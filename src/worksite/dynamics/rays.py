@@ -60,7 +60,7 @@ class Hits:
     body: NDArray[np.int64]  # as `Body.index`
 
 
-class Sight:
+class RayCaster:
     """It is worked out afresh from its world, so it is neither saved nor copied with that."""
 
     def __init__(self, engine: Engine, handles: Handles) -> None:

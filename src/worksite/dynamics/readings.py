@@ -11,7 +11,7 @@ from worksite.dynamics.contact_records import prune_contacts
 from worksite.dynamics.engine import Engine
 from worksite.dynamics.tendons import tendon_energy
 from worksite.geometry.vectors import ZERO, Array
-from worksite.model.rigid_body import weigh_chains
+from worksite.model.rigid_body import fill_masses_and_biases
 from worksite.model.tables import FREE
 
 
@@ -74,7 +74,7 @@ def energy_of(engine: Engine) -> Energy:
 def joint_wrench(engine: Engine, index: int) -> tuple[Array, Array]:
     """The force, and the torque about its origin, that a link's parent gives it: what its subtree needs and lacks."""
     skeleton, state = engine.skeleton, engine.state
-    weigh_chains(skeleton)
+    fill_masses_and_biases(skeleton)
     prune_contacts(state)
     link = skeleton.links[index]
     if link.joint == FREE:  # If it hangs on springs, they tell.

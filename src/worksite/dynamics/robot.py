@@ -16,7 +16,7 @@ from worksite.dynamics.commands import (
     SPEEDS,
     TARGETS,
     TORQUES,
-    Panel,
+    CommandBuffer,
     PerJoint,
     fetch_readings,
     give_commands,
@@ -33,7 +33,7 @@ from worksite.kernel import Table
 from worksite.model.generalised import Generalised
 from worksite.model.links import Joint
 from worksite.model.machine import Machine
-from worksite.model.rigid_body import weigh_chains
+from worksite.model.rigid_body import fill_masses_and_biases
 from worksite.model.tables import FIXED, NONE, PD
 from worksite.model.toml_tables import choices
 
@@ -57,15 +57,15 @@ class Robot:
         self.joints = {name: (jointed[name].joint, assembly.link(jointed[name].name)) for name in names}
         self.joint_rows = [assembly.indices[jointed[name].name] for name in names]
         values, controls = Table[float](float, len(names)), Table[float](float, len(self._machine.actuator_names))
-        panel = Panel(skeleton=assembly.engine.skeleton, first_link=next(iter(assembly.indices.values())))
-        self._panel = panel.set(links=Table.of(int, np.array(self.joint_rows)), values=values, controls=controls)
-        panel.generation = next(iter(self.links.values())).row.generation
+        buffer = CommandBuffer(skeleton=assembly.engine.skeleton, first_link=next(iter(assembly.indices.values())))
+        self._buffer = buffer.set(links=Table.of(int, np.array(self.joint_rows)), values=values, controls=controls)
+        buffer.generation = next(iter(self.links.values())).row.generation
         self._values, self._controls = values.array, controls.array
-        self._give, self._fetch = give_commands.bound_to(panel), fetch_readings.bound_to(panel)
+        self._give, self._fetch = give_commands.bound_to(buffer), fetch_readings.bound_to(buffer)
 
     @property
-    def panel(self) -> Panel:
-        return self._panel
+    def command_buffer(self) -> CommandBuffer:
+        return self._buffer
 
     def _relocate(self, links: dict[str, int], chains: range, attached: list[Body]) -> None:
         """After a state has been restored, which may be another world's."""
@@ -74,14 +74,14 @@ class Robot:
 
     def _disown(self) -> None:
         """End its handles, whatever comes to lie in their rows."""
-        self._panel.generation = NONE
+        self._buffer.generation = NONE
         for link in self.links.values():
             link._disown()
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         """A copy of a view would be an array of its own."""
         vars(self).update(state)
-        self._values, self._controls = self._panel.values.array, self._panel.controls.array
+        self._values, self._controls = self._buffer.values.array, self._buffer.controls.array
 
     @property
     def _removed(self) -> bool:
@@ -157,7 +157,7 @@ class Robot:
         assembly = self.assembly
         if any(assembly.link(name).sprung != FIXED for name in self.links):
             raise InputError(f'{self._name} has joints="springs", so it has no joint coordinates. Ask its `machine`')
-        weigh_chains(assembly.engine.skeleton)
+        fill_masses_and_biases(assembly.engine.skeleton)
         return Generalised(assembly.engine.chains, self._machine.links, assembly.indices)
 
     def link(self, name: str) -> Body:

@@ -184,7 +184,7 @@ def _grip(space: Space, pair: Pair) -> float:
 
 
 @inner
-def _bearable(state: State, body: int) -> tuple[float, float]:
+def _waking_loads(state: State, body: int) -> tuple[float, float]:
     """N: somewhat more than the greatest load that it now has from a body that can move, whole and level."""
     space, most, most_level, hold = state.space, 0.0, 0.0, 0.0
     for index in range(len(space.pairs)):
@@ -204,7 +204,7 @@ def _try_to_sleep(state: State, index: int) -> None:
     activity, body = state.activities[index], state.skeleton.bodies[index]
     if activity.hops > WAKING_HOPS and (len(state.space.bays) == 0 or may_sleep_there(state, index)):
         state.has_new_sleepers, state.space.colliders[index].state = True, ASLEEP
-        activity.wake_force, activity.slide_force = _bearable(state, index)
+        activity.wake_force, activity.slide_force = _waking_loads(state, index)
         body.velocity = body.spin = ZERO
         if state.space.colliders[index].bay != NONE:
             stow(state, index)

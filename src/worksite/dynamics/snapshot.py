@@ -29,7 +29,7 @@ _WORTH_COMPRESSING = 500_000  # bytes. More, as a site has, would take tens of m
 class _Roster(NamedTuple):
     """What a world holds, beside its tables."""
 
-    books: Any  # from `Engine.save`
+    bookkeeping: Any  # from `Engine.save`
     plugins: tuple[Plugin, ...]
     forms: dict[int, list[Form | Field]]
     bodies: list[Body]
@@ -56,18 +56,18 @@ class _Model(NamedTuple):
 class WorldState:
     """From `World.save_state`. It can be pickled, for another process of the same installation."""
 
-    __slots__ = ("_model", "_passing", "_plugins", "_tables", "_time")
+    __slots__ = ("_model", "_transient", "_plugins", "_tables", "_time")
 
-    def __init__(self, time: float, model: _Model | None, tables: bytes, passing: Any, plugins: list[Any]) -> None:
+    def __init__(self, time: float, model: _Model | None, tables: bytes, transient: Any, plugins: list[Any]) -> None:
         """With a model, `tables` is what differs from it. Without, it is what `_whole` gave, pickled."""
-        self._time, self._model, self._tables, self._passing, self._plugins = time, model, tables, passing, plugins
+        self._time, self._model, self._tables, self._transient, self._plugins = time, model, tables, transient, plugins
 
     def __repr__(self) -> str:
         return f"<WorldState at {self._time:g} s>"
 
     def __reduce__(self) -> tuple[Any, ...]:
         tables = _compressed(pickle.dumps(self._whole())) if self._model else self._tables
-        return WorldState, (self._time, None, tables, self._passing, self._plugins)
+        return WorldState, (self._time, None, tables, self._transient, self._plugins)
 
     def __copy__(self) -> "WorldState":
         return self
@@ -78,7 +78,7 @@ class WorldState:
             return self
         memo[id(self._model.image)] = self._model.image
         model, plugins = copy.deepcopy((self._model, self._plugins), memo)
-        return WorldState(self._time, model, self._tables, self._passing, plugins)
+        return WorldState(self._time, model, self._tables, self._transient, plugins)
 
     @property
     def time(self) -> float:
@@ -90,7 +90,7 @@ class WorldState:
     def _whole(self) -> tuple[Any, _Places, list[bytes]]:
         """All that another world needs of the model and the tables."""
         if model := self._model:
-            return model.roster.books, model.places, list(contents_of(model.image, self._tables))
+            return model.roster.bookkeeping, model.places, list(contents_of(model.image, self._tables))
         return pickle.loads(_expanded(self._tables))  # type: ignore[no-any-return]
 
 
@@ -107,17 +107,17 @@ class States:
         if model is None or model.roster != roster:
             model = self._model = _Model(engine, _Roster(*roster), self._places(), self._packer.image())
         tables, plugins = self._packer.pack(model.image), [plugin.save() for plugin in engine.plugins]
-        return WorldState(engine.steps * engine.dt, model, tables, engine.save_passing(), plugins)
+        return WorldState(engine.steps * engine.dt, model, tables, engine.save_transient(), plugins)
 
     def restore(self, state: WorldState) -> None:
         engine, model = self._engine, state._model
         if model is None or model.engine is not engine:
-            self._move_in(*state._whole())
+            self._restore_foreign(*state._whole())
         elif model is self._model and model.roster == self._roster() and not engine.plugins:
             self._packer.unpack(model.image, state._tables)
         else:
-            self._go_back(model, state._tables)
-        engine.restore_passing(state._passing)
+            self._restore_own(model, state._tables)
+        engine.restore_transient(state._transient)
         for plugin, saved in zip(engine.plugins, state._plugins, strict=True):
             plugin.restore(saved)
 
@@ -134,7 +134,7 @@ class States:
         ]
         return _Places(_digest(self._engine, handles), [body._id for body in handles.added()], robots)
 
-    def _go_back(self, model: _Model, tables: bytes) -> None:
+    def _restore_own(self, model: _Model, tables: bytes) -> None:
         engine, roster = self._engine, model.roster
         require_saved(roster.plugins, "restored")
         self._packer.unpack(model.image, tables)
@@ -142,10 +142,10 @@ class States:
             self._handles.past.update([*self._handles.bodies.values(), *self._handles.robots])
             engine.set_plugins(roster.plugins)
             engine.store.forms, self._handles.robots[:] = dict(roster.forms), roster.robots
-            self._settle(roster.books, model.places, roster.bodies)
+            self._rebind_handles(roster.bookkeeping, model.places, roster.bodies)
             self._model = model
 
-    def _move_in(self, books: Any, places: _Places, contents: list[bytes]) -> None:
+    def _restore_foreign(self, bookkeeping: Any, places: _Places, contents: list[bytes]) -> None:
         """Another world's things may lie elsewhere in its tables, and their volumes refer to forms of its own."""
         handles, store = self._handles, self._engine.store
         require_saved(self._engine.plugins, "restored")
@@ -163,13 +163,13 @@ class States:
         for index, (_, volumes) in own.items():
             for name in _ADDRESSES:
                 store.volumes(index)[name] = volumes[name]
-        self._settle(books, places, list(handles.bodies.values()))
+        self._rebind_handles(bookkeeping, places, list(handles.bodies.values()))
         self._model = None
 
-    def _settle(self, books: Any, places: _Places, bodies: list[Body]) -> None:
+    def _rebind_handles(self, bookkeeping: Any, places: _Places, bodies: list[Body]) -> None:
         """Make the engine's lists and the handles agree with the tables."""
         handles = self._handles
-        self._engine.restore(books)
+        self._engine.restore(bookkeeping)
         links = (link for robot in handles.robots for link in robot.links.values())
         for body, given in zip((*bodies, *links), places.ids, strict=True):
             body._id = given

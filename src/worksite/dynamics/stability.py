@@ -94,7 +94,7 @@ def find_unstable(state: State) -> int:
 
 
 @inner
-def _answer(state: State, coupling: Coupling, of_springs: bool) -> Vec6:
+def _linear_response(state: State, coupling: Coupling, of_springs: bool) -> Vec6:
     """The wrench of T²K x, or else of T·C x, as if every term were at work."""
     wrench = zero6()
     for index in range(coupling.first_line, coupling.first_line + coupling.lines):
@@ -119,7 +119,7 @@ def fastest_rate(state: State, of_springs: bool) -> float:
             nodes[index].step = zero6()
         for index in range(state.penalties):
             coupling = state.couplings[index]
-            wrench = _answer(state, coupling, of_springs) * (1.0 / growth)
+            wrench = _linear_response(state, coupling, of_springs) * (1.0 / growth)
             for place in range(coupling.first_side, coupling.first_side + coupling.sides):
                 nodes[state.sides[place].node].step += mix_rows(state.sides[place].by_axis, wrench)
         for index in range(len(state.islands)):

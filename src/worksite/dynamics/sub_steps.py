@@ -61,7 +61,7 @@ def _is_ball(state: State, index: int) -> bool:
 
 
 @inner
-def note_whirl(state: State, index: int, spin: Vec3) -> bool:
+def note_spin_jolt(state: State, index: int, spin: Vec3) -> bool:
     """Returns whether the spin that a solved part adds to a body turns it so far that the part must be shorter."""
     if dot(spin, spin) * state.dt**2 < (2.0 * _MOST_TURN) ** 2 or _is_ball(state, index):
         return False

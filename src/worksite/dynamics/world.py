@@ -18,9 +18,9 @@ from worksite.dynamics.compiling import compile_engine, compile_shapes
 from worksite.dynamics.engine import Engine, Id
 from worksite.dynamics.forces import step_with_forces
 from worksite.dynamics.handles import Handles
-from worksite.dynamics.laws import LawCopier, Onlooker
+from worksite.dynamics.laws import LawCopier, ObserverLaw
 from worksite.dynamics.penalties import apply_penalties
-from worksite.dynamics.rays import Hit, Hits, Sight
+from worksite.dynamics.rays import Hit, Hits, RayCaster
 from worksite.dynamics.readings import Contact, Energy, contacts_of, energy_of
 from worksite.dynamics.robot import Robot
 from worksite.dynamics.snapshot import States, WorldState
@@ -57,7 +57,7 @@ class World:
         self.hands: list[Callable[[float], list[Id]]] = []  # Each adds its joints, for steps that last so long.
         self.handles = Handles(self.engine)
         self._bodies, self._robots = self.handles.bodies, self.handles.robots
-        self._sight: Sight | None = None
+        self._ray_caster: RayCaster | None = None
         compile_engine(announce)
         if explicit:
             compile_ahead([apply_penalties], [find_unstable], announce)
@@ -161,8 +161,11 @@ class World:
         return contents
 
     def _contents(self) -> dict[str, Any]:
-        laws = [law for law in self._laws if not isinstance(law, Onlooker)]
-        return {name: held for name, held in vars(self).items() if name != "_states"} | {"_laws": laws, "_sight": None}
+        laws = [law for law in self._laws if not isinstance(law, ObserverLaw)]
+        return {name: held for name, held in vars(self).items() if name != "_states"} | {
+            "_laws": laws,
+            "_ray_caster": None,
+        }
 
     def add_body(
         self,
@@ -296,17 +299,17 @@ class World:
     def raycast(self, origin: ArrayLike, direction: ArrayLike, max_distance: float = 1000.0) -> Hit | None:
         """The first surface that a ray enters, or None. A body that it starts inside is passed over."""
         start, along = checks.position("origin", origin), checks.direction("direction", direction)
-        return self.sight.first_hit(start, along, max_distance)
+        return self.ray_caster.first_hit(start, along, max_distance)
 
     def raycasts(self, origins: ArrayLike, directions: ArrayLike, max_distance: float = 1000.0) -> Hits:
         """Many at once. Both have x, y and z along their last axis, and are broadcast against each other."""
-        return self.sight.cast(origins, directions, max_distance)
+        return self.ray_caster.cast(origins, directions, max_distance)
 
     @property
-    def sight(self) -> Sight:
-        if self._sight is None or self._sight.era != self.handles.era:
-            self._sight = Sight(self.engine, self.handles)
-        return self._sight
+    def ray_caster(self) -> RayCaster:
+        if self._ray_caster is None or self._ray_caster.era != self.handles.era:
+            self._ray_caster = RayCaster(self.engine, self.handles)
+        return self._ray_caster
 
     def figures(self) -> list[Figure]:
         figures = [Figure(b.name or b.label, i, b.parts, b.is_static) for i, b in self._bodies.items()]

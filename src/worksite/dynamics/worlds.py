@@ -16,7 +16,7 @@ from worksite.dynamics.commands import (
     SPEEDS,
     TARGETS,
     TORQUES,
-    Panel,
+    CommandBuffer,
     fetch_readings,
     give_commands,
 )
@@ -37,11 +37,11 @@ _COMMANDS = {"control": CONTROLS, "target": TARGETS, "speed": SPEEDS, "torque": 
 _POSE = 12  # numbers
 
 
-class Course(Row):
+class RolloutJob(Row):
     """One world's share of a rollout."""
 
     state: State
-    panel: Panel
+    buffer: CommandBuffer
     kind: int  # of the commands
     steps: int  # for which each holds
     commands: Table[float]
@@ -51,41 +51,41 @@ class Course(Row):
 
 
 @inner
-def _command(course: Course) -> None:
-    values = course.panel.controls if course.kind == CONTROLS else course.panel.values
+def _command(job: RolloutJob) -> None:
+    values = job.buffer.controls if job.kind == CONTROLS else job.buffer.values
     for index in range(len(values)):
-        values[index] = course.commands[course.done * len(values) + index]
-    give_commands(course.panel, course.kind, False)
+        values[index] = job.commands[job.done * len(values) + index]
+    give_commands(job.buffer, job.kind, False)
 
 
 @inner
-def _read(course: Course) -> None:
-    panel, readings = course.panel, course.readings
+def _read(job: RolloutJob) -> None:
+    buffer, readings = job.buffer, job.readings
     for kind in (POSITIONS, SPEEDS):
-        fetch_readings(panel, kind)
-        for index in range(len(panel.values)):
-            readings.append(panel.values[index])
-    base = panel.skeleton.bodies[panel.skeleton.links[panel.first_link].body]
+        fetch_readings(buffer, kind)
+        for index in range(len(buffer.values)):
+            readings.append(buffer.values[index])
+    base = buffer.skeleton.bodies[buffer.skeleton.links[buffer.first_link].body]
     for row in (base.position, base.rotation.x, base.rotation.y, base.rotation.z):
         for value in row:
             readings.append(value)
-    course.done += 1
+    job.done += 1
 
 
 @entry
-def follow_course(course: Course, is_stepped: bool, is_quiet: bool) -> int:
+def run_rollout(job: RolloutJob, is_stepped: bool, is_quiet: bool) -> int:
     """Until its end, or until Python is needed. Returns as `run_steps` does.
 
     `is_stepped` says that Python has taken the steps of the last command. Unless it `is_quiet`, Python takes all.
     """
     if is_stepped:
-        _read(course)
-    while course.done < course.count:
-        _command(course)
-        outcome = run_steps(course.state, course.steps) if is_quiet else DONE
+        _read(job)
+    while job.done < job.count:
+        _command(job)
+        outcome = run_steps(job.state, job.steps) if is_quiet else DONE
         if outcome != DONE or not is_quiet:
             return outcome
-        _read(course)
+        _read(job)
     return DONE
 
 
@@ -149,29 +149,33 @@ class Worlds:
         joints, given = len(robots[0].joints), _series(commands, len(self), robots[0], code)
         if given.shape[0] * given.shape[1] * (2 * joints + _POSE) > MOST_NUMBERS:
             raise InputError(f"A rollout returns at most {MOST_NUMBERS:,} numbers. Cut it into several")
-        courses, errors = list[Course](), dict[int, SimulationError]()
+        jobs, errors = list[RolloutJob](), dict[int, SimulationError]()
         for world, own, series in zip(self._worlds, robots, given, strict=True):
-            courses.append(Course(state=world.engine.state, panel=own.panel, kind=code, steps=steps, count=len(series)))
-            courses[-1].commands.fill(series.ravel())
-            courses[-1].readings.reserve(len(series) * (2 * joints + _POSE))
+            jobs.append(
+                RolloutJob(
+                    state=world.engine.state, buffer=own.command_buffer, kind=code, steps=steps, count=len(series)
+                )
+            )
+            jobs[-1].commands.fill(series.ravel())
+            jobs[-1].readings.reserve(len(series) * (2 * joints + _POSE))
         quiet = [world.is_quiet_for(given.shape[1] * steps) for world in self._worlds]
-        tasks = [partial(self._follow, place, course, quiet[place], errors) for place, course in enumerate(courses)]
+        tasks = [partial(self._follow, place, job, quiet[place], errors) for place, job in enumerate(jobs)]
         self._stepper.share(compress(tasks, quiet))
         for task, is_quiet in zip(tasks, quiet, strict=True):
             if not is_quiet:  # In order, and on this thread, since force laws may share things.
                 task()
         _raise_first(errors)
-        readings = np.array([course.readings.array for course in courses]).reshape(*given.shape[:2], 2 * joints + _POSE)
+        readings = np.array([job.readings.array for job in jobs]).reshape(*given.shape[:2], 2 * joints + _POSE)
         q, qd, position, rotation = np.split(readings, np.cumsum([joints, joints, 3]), axis=-1)
         return Rollout(q, qd, position + self[0].engine.origin, rotation.reshape(*given.shape[:2], 3, 3))
 
-    def _follow(self, place: int, course: Course, is_quiet: bool, errors: dict[int, SimulationError]) -> None:
+    def _follow(self, place: int, job: RolloutJob, is_quiet: bool, errors: dict[int, SimulationError]) -> None:
         world = self._worlds[place]
-        outcome = follow_course(course, False, is_quiet)
+        outcome = run_rollout(job, False, is_quiet)
         try:
-            while course.done < course.count:
-                world.engine.finish(outcome, world.describe) if is_quiet else world.step(course.steps)
-                outcome = follow_course(course, True, is_quiet)
+            while job.done < job.count:
+                world.engine.finish(outcome, world.describe) if is_quiet else world.step(job.steps)
+                outcome = run_rollout(job, True, is_quiet)
         except SimulationError as error:
             errors[place] = error
 
@@ -196,7 +200,7 @@ def _robot_of(world: World, name: str | None) -> Robot:
 
 
 def _series(commands: ArrayLike, worlds: int, robot: Robot, kind: int) -> Array:
-    width = len(robot.panel.controls if kind == CONTROLS else robot.panel.values)
+    width = len(robot.command_buffer.controls if kind == CONTROLS else robot.command_buffer.values)
     if kind == CONTROLS and not width:
         raise InputError(f'{robot.name} has no actuators. Give kind="target", "speed" or "torque"')
     try:

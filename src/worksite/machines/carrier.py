@@ -12,7 +12,7 @@ from worksite.kernel import Hook, Row, Table, entry, inner
 from worksite.machines.dimensions import Dimensions
 from worksite.machines.hydraulics.supply import metered
 from worksite.machines.hydraulics.tables import HydraulicsRow
-from worksite.machines.part import Mount, VehiclePart, pressure_on, run_joint, towards, valve_after
+from worksite.machines.part import Mount, VehiclePart, normal_force_on, run_joint, towards, valve_after
 from worksite.machines.roles import Roles
 from worksite.machines.tyre_fitting import bogie_mate, fit_tyres
 from worksite.machines.tyres import TyresRow, actuate_tyres, sense_tyres
@@ -61,7 +61,7 @@ class CarrierRow(Row):
     rear: int  # bodies
     front: int
     half_wheelbase: float  # m
-    lopsidedness: float  # the share of that by which the rear axle is further from the steering joint
+    axle_asymmetry: float  # the share of that by which the rear axle is further from the steering joint
     leakage: float
     top_speed: float  # m/s
     power: float  # W
@@ -86,7 +86,7 @@ def _turn_wheels(carrier: CarrierRow) -> None:
     """Each wheel runs at the speed of its place in the turn, and all share the engine's power."""
     links, speed = carrier.state.skeleton.links, carrier.driving * carrier.top_speed
     steering, speed = links[carrier.steering], speed * (1.0 - carrier.leakage * carrier.straining)
-    widening, strain = carrier.lopsidedness * math.tan(0.5 * steering.q) ** 2, 0.0
+    widening, strain = carrier.axle_asymmetry * math.tan(0.5 * steering.q) ** 2, 0.0
     turning = speed * math.tan(0.5 * steering.q) / carrier.half_wheelbase
     stopped = speed == 0.0 and (carrier.brake or carrier.steering_valve == 0.0)
     oil, power = carrier.oil, min(carrier.power, carrier.oil.travel_allowance)
@@ -94,7 +94,7 @@ def _turn_wheels(carrier: CarrierRow) -> None:
     for index in range(len(carrier.wheels)):
         wheel = carrier.wheels[index]
         link, end = links[wheel.link], 1.0 if wheel.ahead else -1.0
-        own, yaw_rate = speed * (1.0 + end * widening), turning + 0.5 * (end + carrier.lopsidedness) * steering.qd
+        own, yaw_rate = speed * (1.0 + end * widening), turning + 0.5 * (end + carrier.axle_asymmetry) * steering.qd
         strain += link.effort * math.copysign(1.0, speed) / wheel.torque / len(carrier.wheels)
         oil.travel += max(link.effort * link.qd, 0.0) if link.effort * link.speed > 0.0 else 0.0
         link.seeks_target, link.speed = False, 0.0 if stopped else (own - yaw_rate * wheel.left) / wheel.radius
@@ -146,7 +146,7 @@ def _weigh_wheels(carrier: CarrierRow) -> None:
     state, total, left, ahead = carrier.state, 0.0, 0.0, 0.0
     for index in range(len(carrier.wheels)):
         wheel = carrier.wheels[index]
-        load = max(pressure_on(state.space, state.skeleton.links[wheel.link].body).z, 0.0)
+        load = max(normal_force_on(state.space, state.skeleton.links[wheel.link].body).z, 0.0)
         wheel.load += (load - wheel.load) * min(1.0, state.dt / _LOAD_SMOOTHING)
         total += wheel.load
         left += wheel.load if wheel.left > 0.0 else 0.0
@@ -180,7 +180,7 @@ class Carrier(VehiclePart):
         row.set(steering=mount.link(table.steering), front=mount.body(table.steering))
         row.set(top_speed=table.speed, power=table.power, brake_torque=table.brake_torque)
         row.set(half_wheelbase=dimensions.half_wheelbase, weight=dimensions.mass * -engine.skeleton.gravity.z)
-        row.lopsidedness = (dimensions.rear_arm - dimensions.front_arm) / (2 * dimensions.half_wheelbase)
+        row.axle_asymmetry = (dimensions.rear_arm - dimensions.front_arm) / (2 * dimensions.half_wheelbase)
         row.tyres = fit_tyres(mount, dimensions, table.tyre_pressure, table.track_width)
         row.leakage = table.leakage
         row.oscillation = mount.link(table.oscillation)

@@ -12,7 +12,7 @@ from worksite.machines.carrier import CarrierRow
 from worksite.machines.dimensions import Dimensions
 from worksite.machines.hydraulics.supply import metered
 from worksite.machines.levelling import CabBox, find_cab, levelling
-from worksite.machines.part import Mount, VehiclePart, force_on, pressure_on, run_joint, valve_after
+from worksite.machines.part import Mount, VehiclePart, force_on, normal_force_on, run_joint, valve_after
 from worksite.machines.roles import Roles
 from worksite.model.tables import NONE, REVOLUTE, Skeleton
 from worksite.model.toml_tables import Name, Positive, Section, choices
@@ -192,7 +192,7 @@ def _is_in_own_bunk(crane: CraneRow) -> bool:
 def sense_crane(crane: CraneRow) -> None:
     pressure = ZERO
     for index in range(len(crane.bodies)):
-        pressure += pressure_on(crane.state.space, crane.bodies[index])
+        pressure += normal_force_on(crane.state.space, crane.bodies[index])
     crane.pressure += (pressure - crane.pressure) * min(1.0, crane.state.dt / _TOUCH_SMOOTHING)
     support = 0.0 if _is_in_own_bunk(crane) else force_on(crane.state, crane.bodies).z
     crane.carrier.prop += (support - crane.carrier.prop) * min(1.0, crane.state.dt / _PROP_SMOOTHING)

@@ -123,7 +123,7 @@ def run_joint(skeleton: Skeleton, index: int, opened: float) -> None:
 
 
 @inner
-def pressure_on(space: Space, body: int) -> Vec3:
+def normal_force_on(space: Space, body: int) -> Vec3:
     """The sum of the normal forces on a body in the last step, N."""
     return normal_load(space, body, ZERO)[0]
 

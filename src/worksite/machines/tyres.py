@@ -71,7 +71,7 @@ def _covered(offset: float, half: float, cell: float) -> float:
 
 
 @inner
-def _press(depths: SparseGrid, tyre: Tyre, middle: Vec3, ahead: Vec3, passes: float) -> None:
+def _deepen_rut(depths: SparseGrid, tyre: Tyre, middle: Vec3, ahead: Vec3, passes: float) -> None:
     """Deepen the footprint by part of a pass or, with none, to the depth of a first pass."""
     first, exponent = laws.first_rut(tyre.numeric, 2.0 * tyre.radius), laws.pass_exponent(tyre.cone_index)
     cell = depths.cell
@@ -112,7 +112,7 @@ def _set_friction(space: Space, body: int, friction: float) -> None:
 
 
 @inner
-def _bed_in(tyres: TyresRow, tyre: Tyre, bed: Bed) -> None:
+def _apply_soil(tyres: TyresRow, tyre: Tyre, bed: Bed) -> None:
     """The soil's resistance takes torque from the wheel and, by leaning its reaction back, grip as well."""
     state = tyres.state
     hub, ahead = state.skeleton.bodies[bed.body], _ahead(state, tyre)
@@ -132,12 +132,12 @@ def _bed_in(tyres: TyresRow, tyre: Tyre, bed: Bed) -> None:
 @entry
 def actuate_tyres(tyres: TyresRow) -> None:
     for index in range(len(tyres.tyres)):
-        _bed_in(tyres, tyres.tyres[index], tyres.soil.ruts.beds[tyres.tyres[index].bed])
+        _apply_soil(tyres, tyres.tyres[index], tyres.soil.ruts.beds[tyres.tyres[index].bed])
     tyres.is_bedded = True
 
 
 @inner
-def _tread_on(space: Space, pair: Pair, tyre: Tyre, rolled: float) -> float:
+def _relax_shear(space: Space, pair: Pair, tyre: Tyre, rolled: float) -> float:
     """Returns the N on a contact with the soil. As it rolls, sheared soil leaves the footprint, so the tyre slips."""
     a, b, shares, impulse = space.volumes[pair.volume_a], space.volumes[pair.volume_b], 0.0, 0.0
     for index in range(pair.first, pair.first + pair.count):
@@ -159,17 +159,17 @@ def _roll(tyres: TyresRow, tyre: Tyre) -> None:
     turned, travelled = link.qd * tyre.radius * state.dt, dot(hub.velocity, ahead) * state.dt
     for index in range(len(space.pairs)):
         if space.pairs[index].body_a == link.body and space.pairs[index].body_b == ruts.ground:
-            load += _tread_on(space, space.pairs[index], tyre, turned)
+            load += _relax_shear(space, space.pairs[index], tyre, turned)
     tyre.load += (load - tyre.load) * min(state.dt / _LOAD_SMOOTHING, 1.0)
     tyre.is_on_soil = load > 0.0
     tyre.rolled += (turned if abs(turned) > abs(travelled) else travelled) if tyre.is_on_soil else 0.0
     if abs(tyre.rolled) >= _STRIDE:
         middle = hub.position + ahead * math.copysign(_LEAD, tyre.rolled)
-        _press(ruts.depths, tyre, middle, ahead, abs(tyre.rolled) / _FOOTPRINT)
+        _deepen_rut(ruts.depths, tyre, middle, ahead, abs(tyre.rolled) / _FOOTPRINT)
         tyre.rolled = 0.0
     is_standing = tyre.is_on_soil and state.steps % _LOOK == 1 and abs(travelled) + abs(turned) < _CREEP * state.dt
     if is_standing and laws.first_rut(tyre.numeric, 2.0 * tyre.radius) > tyre.floor + _SETTLED:
-        _press(ruts.depths, tyre, hub.position, ahead, 0.0)
+        _deepen_rut(ruts.depths, tyre, hub.position, ahead, 0.0)
 
 
 @entry

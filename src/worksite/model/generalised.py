@@ -14,7 +14,7 @@ from worksite.model.tables import FREE, FREE_SPIN, FREE_VELOCITY
 
 
 class Generalised:
-    """Of links as their chains were last placed and weighed."""
+    """Of links as of their chains' last `fill_mass_and_bias`."""
 
     def __init__(self, chains: Chains, links: Sequence[Link], indices: Mapping[str, int]) -> None:
         skeleton, self._chains, self._indices = chains.skeleton, chains, indices

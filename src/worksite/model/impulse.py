@@ -4,7 +4,7 @@ from worksite.geometry.rotations import rotate_tensor
 from worksite.geometry.vectors import Vec3, cross
 from worksite.kernel import dot6, entry, inner
 from worksite.model.masses import factorise_masses, solve_masses
-from worksite.model.rigid_body import place_chain, weigh_chain
+from worksite.model.rigid_body import fill_mass_and_bias, place_chain
 from worksite.model.tables import FREE, FREE_SPIN, FREE_VELOCITY, NONE, Chain, Skeleton, join
 
 
@@ -27,7 +27,7 @@ def hand_out_speeds(skeleton: Skeleton, chain: Chain) -> None:
 
 @entry
 def restore_momentum(skeleton: Skeleton, index: int, spin: Vec3, velocity: Vec3) -> None:
-    """Give a weighed chain the momentum that its new link lost, having moved at `spin` and `velocity` before."""
+    """After `fill_mass_and_bias`, give a chain the momentum that its new link had at `spin` and `velocity`."""
     link, dofs = skeleton.links[index], skeleton.dofs
     chain, body = skeleton.chains[link.chain], skeleton.bodies[link.body]
     linear = (velocity - body.velocity) * body.mass
@@ -45,4 +45,4 @@ def restore_momentum(skeleton: Skeleton, index: int, spin: Vec3, velocity: Vec3)
         dofs[dof].speed += dofs[dof].change
     hand_out_speeds(skeleton, chain)
     place_chain(skeleton, chain, True)
-    weigh_chain(skeleton, chain, True)
+    fill_mass_and_bias(skeleton, chain, True)

@@ -12,7 +12,7 @@ def _row_start(chain: Chain, dof: int) -> int:
 
 @inner
 def factorise_masses(skeleton: Skeleton, chain: Chain) -> None:
-    """Of a weighed chain, with each degree of freedom's `held` added to its inertia."""
+    """After `fill_mass_and_bias`, with each degree of freedom's `held` added to its inertia."""
     dofs, factors = skeleton.dofs, skeleton.factors
     for k in range(chain.first_dof, chain.first_dof + chain.dofs):
         row = _row_start(chain, k)

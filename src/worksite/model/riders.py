@@ -23,7 +23,7 @@ def _add_rider(skeleton: Skeleton, carrier: LinkRow, rider: LinkRow) -> None:
 
 @entry
 def find_riders(skeleton: Skeleton) -> None:
-    """After links have come or gone. This places and weighs every chain too."""
+    """After links have come or gone. It calls `update_chains` too."""
     update_chains(skeleton)
     links, order = skeleton.links, skeleton.order
     for place in range(len(order)):

@@ -218,7 +218,7 @@ def _fill_row(skeleton: Skeleton, chain: Chain, row: int) -> None:
 
 
 @inner
-def weigh_chain(skeleton: Skeleton, chain: Chain, whole: bool) -> None:
+def fill_mass_and_bias(skeleton: Skeleton, chain: Chain, whole: bool) -> None:
     """The terms of M·q̈ + bias = τ, for a chain that has been placed."""
     for place in range(chain.first, chain.first + chain.count):
         link = skeleton.links[skeleton.order[place]]
@@ -237,15 +237,15 @@ def weigh_chain(skeleton: Skeleton, chain: Chain, whole: bool) -> None:
 
 
 @entry
-def weigh_chains(skeleton: Skeleton) -> None:
+def fill_masses_and_biases(skeleton: Skeleton) -> None:
     """For a reading. Placing them again would change their last bits, and so the run."""
     for index in range(len(skeleton.chains)):
-        weigh_chain(skeleton, skeleton.chains[index], True)
+        fill_mass_and_bias(skeleton, skeleton.chains[index], True)
 
 
 @entry
 def update_chains(skeleton: Skeleton) -> None:
-    """Place and weigh every chain."""
+    """Place every chain, and work out its mass matrix and bias forces."""
     for index in range(len(skeleton.chains)):
         place_chain(skeleton, skeleton.chains[index], True)
-        weigh_chain(skeleton, skeleton.chains[index], True)
+        fill_mass_and_bias(skeleton, skeleton.chains[index], True)

@@ -42,9 +42,9 @@ class LinkRow(Row):
     chain: int
     joint: int  # its kind
     kinematic: bool  # It goes where it is told, and has neither a degree of freedom nor mass.
-    is_still: bool  # It is fixed to the world, so a step need not place or weigh it.
+    is_still: bool  # It is fixed to the world, so a step leaves it out.
     may_ride: bool  # It is fixed to its parent, and its mass never changes.
-    carrier: int  # If so are all below it, a step weighs it as a part of this link; else NONE.
+    carrier: int  # If so are all below it, a step lumps its mass with this link's; else NONE.
     has_riders: bool  # It is a carrier. With them it has
     lump_mass: float  # this mass,
     lump_centre: Vec3  # this centre from its own, in its axes,

@@ -5,7 +5,7 @@ from worksite.geometry.box_tree import BoxNode
 from worksite.geometry.vectors import TINY, Vec3, highest, lowest, scaled
 from worksite.kernel import Table, inner
 from worksite.rays.shapes import try_shape
-from worksite.rays.tables import Beam, Branching, Layer
+from worksite.rays.tables import Beam, Layer, PendingNode
 
 
 @inner
@@ -25,7 +25,7 @@ def _enter_box(node: BoxNode, origin: Vec3, inverse: Vec3, limit: float) -> floa
 
 
 @inner
-def descend(layer: Layer, pending: Table[Branching], origin: Vec3, beam: Beam) -> None:
+def descend(layer: Layer, pending: Table[PendingNode], origin: Vec3, beam: Beam) -> None:
     """Into the nearer box first, so that most of the further ones are never opened."""
     inverse = Vec3(_inverse(beam.direction.x), _inverse(beam.direction.y), _inverse(beam.direction.z))
     nodes, index, waiting = layer.tree.nodes, 0, 0

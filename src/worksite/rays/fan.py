@@ -10,7 +10,7 @@ from worksite.geometry.box_tree import BoxNode
 from worksite.geometry.vectors import TINY, X_AXIS, ZERO, Vec3, dot, highest, lowest, unit
 from worksite.kernel import Table, inner
 from worksite.rays.shapes import start_beam, try_shape
-from worksite.rays.tables import Beam, Branching, Fan, Layer, Rays
+from worksite.rays.tables import Beam, Fan, Layer, PendingNode, Rays
 
 _HALF_TURN, _TURN = 2.0, 4.0
 _NARROWEST = 1e-3  # of a fan, for the shape of its grid
@@ -130,7 +130,7 @@ def _distance(fan: Fan, node: BoxNode) -> float:
 
 
 @inner
-def sweep(fan: Fan, beams: Table[Beam], layer: Layer, pending: Table[Branching], limit: float) -> None:
+def sweep(fan: Fan, beams: Table[Beam], layer: Layer, pending: Table[PendingNode], limit: float) -> None:
     nodes, waiting, behind = layer.tree.nodes, 1, Vec3(_TURN, 0.0, 0.0)
     pending[0].node, pending[0].distance = 0, _distance(fan, nodes[0])
     while waiting > 0:

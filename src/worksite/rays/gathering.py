@@ -35,7 +35,7 @@ def _layer_of(collider: Collider) -> int:
 
 
 @inner
-def _sign(layer: Layer, values: Vec3) -> None:
+def _extend_signature(layer: Layer, values: Vec3) -> None:
     at = layer.signed
     if at == len(layer.signature):
         layer.signature.resize(at + 3)
@@ -46,15 +46,15 @@ def _sign(layer: Layer, values: Vec3) -> None:
 
 
 @inner
-def _sign_body(scene: RayScene, layer: Layer, index: int) -> None:
+def _add_body_signature(scene: RayScene, layer: Layer, index: int) -> None:
     body, collider, look = scene.space.bodies[index], scene.space.colliders[index], scene.looks[index]
     serial = -look.serial if look.serial else scene.space.volumes[collider.first].serial
-    _sign(layer, Vec3(float(index), float(body.generation), float(serial)))
-    _sign(layer, body.position)
-    _sign(layer, body.rotation.x)
-    _sign(layer, body.rotation.z)
+    _extend_signature(layer, Vec3(float(index), float(body.generation), float(serial)))
+    _extend_signature(layer, body.position)
+    _extend_signature(layer, body.rotation.x)
+    _extend_signature(layer, body.rotation.z)
     if not look.serial:
-        _sign(layer, scene.space.volumes[collider.first].own_span)
+        _extend_signature(layer, scene.space.volumes[collider.first].own_span)
 
 
 @inner
@@ -166,7 +166,7 @@ def gather(scene: RayScene) -> bool:
         scene.layers[number].signed, scene.layers[number].is_stale = 0, False
     for index in range(len(scene.space.colliders)):
         if _is_seen(scene, index):
-            _sign_body(scene, scene.layers[_layer_of(scene.space.colliders[index])], index)
+            _add_body_signature(scene, scene.layers[_layer_of(scene.space.colliders[index])], index)
     for number in range(len(scene.layers)):
         layer = scene.layers[number]
         layer.is_stale |= layer.signed != len(layer.signature)

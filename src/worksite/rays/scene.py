@@ -35,7 +35,7 @@ class Tracer:
         if looks != list(self._serials):
             self._take(looks)
         if gather(self.scene):
-            self._survey()
+            self._index_grounds()
         trace(self.scene, rays)
 
     def _take(self, looks: Sequence[Looks]) -> None:
@@ -53,7 +53,7 @@ class Tracer:
                 into.resize((first := len(into)) + len(shapes))
                 into.write(first, shapes.tobytes())
 
-    def _survey(self) -> None:
+    def _index_grounds(self) -> None:
         """The soils of a forest are one field in one place, and count once."""
         endless, grounds = self.scene.layers[FIXED_BODIES].endless.array, self.scene.grounds
         fields = endless[endless["kind"] == FIELD]

@@ -56,9 +56,7 @@ class Ground(Row):
     tops: Table[float]  # m: the greatest height in each block, row by row
 
 
-class Branching(Row):
-    """A node that is yet to be searched."""
-
+class PendingNode(Row):
     node: int
     distance: float  # m, at which the ray enters its box
 
@@ -94,7 +92,7 @@ class RayScene(Row):
     look_volumes: Table[Volume]
     layers: Table[Layer]
     grounds: Table[Ground]
-    pending: Table[Branching]  # working space, as are the rest
+    pending: Table[PendingNode]  # working space, as are the rest
     beams: Table[Beam]
     fan: Fan
 

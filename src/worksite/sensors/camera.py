@@ -68,10 +68,10 @@ class Camera(Sensor):
         return np.array(self._distances() * self._rays.directions.array[:, 0], np.float32).reshape(self.shape)
 
     def capture(self) -> Image:
-        depth, rays, sight = self.depth(), self._rays, self.world.sight
+        depth, rays, ray_caster = self.depth(), self._rays, self.world.ray_caster
         normals, bodies = rays.normals.array, rays.bodies.array
         facing = -np.einsum("ij,ij->i", normals @ np.array(rays.rotation), rays.directions.array)
         light = np.where(bodies < 0, 1.0, _AMBIENT + _SUNLIGHT * np.maximum(normals @ _SUN, 0.0) + _HEADLIGHT * facing)
-        colour = np.minimum(sight.colours(rays) * (FULL_BYTE * light[:, None]), FULL_BYTE).astype(np.uint8)
-        labels = sight.labels(rays).reshape(self.shape)
+        colour = np.minimum(ray_caster.colours(rays) * (FULL_BYTE * light[:, None]), FULL_BYTE).astype(np.uint8)
+        labels = ray_caster.labels(rays).reshape(self.shape)
         return Image(depth, labels, bodies.reshape(self.shape).copy(), colour.reshape(*self.shape, 3))

@@ -69,7 +69,7 @@ class Lidar(Sensor):
         back = np.flatnonzero(distances < np.inf)
         local = rays.directions.array.take(back, axis=0) * distances[back, None]
         points = local @ np.array(rays.rotation).T + (rays.origins[0] + self.world.engine.origin)
-        labels = self.world.sight.labels(rays)[back]
+        labels = self.world.ray_caster.labels(rays)[back]
         return Scan(distances.reshape(self.shape), points, local, labels, rays.bodies.array[back])
 
 

@@ -85,7 +85,7 @@ class Sensor:
         """Cast the rays. Their other results are in `_rays`."""
         rays = self._rays
         rays.origins[0], rays.rotation = self._placed()
-        self.world.sight.trace(rays)
+        self.world.ray_caster.trace(rays)
         if self.noise:
             errors = self._random.normal(0.0, self.noise, len(rays.distances))
             return np.asarray(np.maximum(rays.distances.array + errors, 0.0))

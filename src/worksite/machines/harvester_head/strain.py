@@ -13,7 +13,7 @@ _GIVING_TIME = 0.5  # s in which their relief valve lets them open at the quicke
 
 
 @inner
-def _needed(skeleton: Skeleton, link: LinkRow, pivot: Vec3) -> tuple[Vec3, Vec3]:
+def _inverse_dynamics(skeleton: Skeleton, link: LinkRow, pivot: Vec3) -> tuple[Vec3, Vec3]:
     """The force, and the moment about a point, that the last step's motion of a leaf took, with its weight."""
     change, dof = zero6(), link.last_dof
     while dof != NONE:
@@ -33,7 +33,7 @@ def _load_on_head(head: HeadRow, hold: Hold) -> tuple[Vec3, Vec3]:
         joint = state.joints[index]
         if joint.generation > 0 and joint.body_b == link.body:
             force, moment = force - joint.force, moment - joint.torque - cross(joint.point - own.position, joint.force)
-    needed, turning = _needed(state.skeleton, link, own.position)
+    needed, turning = _inverse_dynamics(state.skeleton, link, own.position)
     return unrotate(own.rotation, force - needed), unrotate(own.rotation, moment - turning)
 
 
