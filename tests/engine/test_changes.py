@@ -48,6 +48,22 @@ def test_splitting_keeps_mass_momentum_and_energy(shape, at, seed):
         _ = whole.mass
 
 
+def test_a_scenes_body_is_split_where_its_part_lies(tmp_path):
+    part = '{ shape = "cylinder", radius = 0.1, length = 4, position = [0, 3, 0], rpy = [0, 1.5707963267948966, 0] }'
+    (tmp_path / "s.toml").write_text(f"version = 1\n[[bodies]]\nposition = [0, 0, 5]\nparts = [{part}]\n")
+    world = ws.load_scene(tmp_path / "s.toml").build()
+    short, long = world.split(world.bodies[-1], -1)
+    assert short.centre_of_mass == pytest.approx([-1.5, 3, 5]) and long.centre_of_mass == pytest.approx([0.5, 3, 5])
+    assert long.inertia[0, 0] == pytest.approx(long.mass * 0.1**2 / 2)
+    assert [world.raycast((x, 3, 9), (0, 0, -1)).body for x in (-1.9, -1.1, -0.9, 1.9)] == [short, short, long, long]
+
+
+def test_the_round_ends_of_a_split_capsule_keep_its_colour():
+    world = ws.World()
+    for piece in world.split(world.add_body(ws.Capsule(0.2, 4), colour=(1, 0, 0))):
+        assert piece.parts[0].children[0].colour == piece.parts[0].colour == (1, 0, 0, 1)
+
+
 def test_a_log_split_at_rest_stays_where_it_lay():
     world = floor(sleep=True)
     log = world.add_body(ws.Cylinder(0.15, 4), position=(0, 0, 0.15), rpy=ALONG_X)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from worksite.errors import InputError
 from worksite.geometry.mass import MassProperties, diagonal
 from worksite.geometry.shapes import Box, Capsule, Cylinder, Sphere, unit_density_mass
-from worksite.geometry.vectors import IDENTITY, Z_AXIS
+from worksite.geometry.vectors import IDENTITY, Z_AXIS, ZERO, Vec3
 from worksite.model.parts import Part
 
 THINNEST = 1e-4  # m
@@ -16,13 +16,13 @@ _HALF_BALL_ACROSS, _BALL = 83 / 320, 2 / 5  # moments of inertia over m·r²
 
 @dataclass(frozen=True)
 class Section:
-    middle: float  # m: the origin of its frame, along the whole's z axis
+    origin: Vec3  # m, of its frame, in the whole's. The two are turned alike.
     part: Part
     mass: MassProperties  # at 1 kg/m³, in its own frame
 
 
 def cut_across(part: Part, at: float) -> tuple[Section, Section]:
-    """The pieces below and above z = `at`."""
+    """The pieces below and above z = `at` of the part's own frame."""
     if part.children or not isinstance(part.shape, Box | Capsule | Cylinder):
         raise InputError("Only a body made of one Box, Capsule or Cylinder can be split")
     shape = part.shape
@@ -40,8 +40,10 @@ def _section(part: Part, shape: Box | Capsule | Cylinder, lower: float, upper: f
     if isinstance(shape, Capsule):
         end = Z_AXIS * (outward * length / 2)
         mass += _half_ball(shape.radius, outward).placed(end, IDENTITY)
-        children = (Part(Sphere(shape.radius), part.material, end),)  # type: ignore[assignment]
-    return Section((lower + upper) / 2, replace(part, shape=block, children=children), mass)
+        children = (replace(part, shape=Sphere(shape.radius), position=end, rotation=IDENTITY),)  # type: ignore[assignment]
+    origin = part.position + part.rotation @ (Z_AXIS * ((lower + upper) / 2))
+    piece = replace(part, shape=block, position=ZERO, children=children)
+    return Section(origin, piece, mass.placed(ZERO, part.rotation))
 
 
 def _half_ball(radius: float, outward: float) -> MassProperties:

@@ -32,7 +32,6 @@ from worksite.geometry import checks
 from worksite.geometry.mass import MassProperties
 from worksite.geometry.rotations import from_rpy
 from worksite.geometry.shapes import MAX_CELLS_ACROSS, HeightField, Mesh, Plane, Shape, width_of
-from worksite.geometry.vectors import Z_AXIS
 from worksite.kernel import announce, compile_ahead
 from worksite.model.figures import Figure
 from worksite.model.machine import STANDARD_GRAVITY, Machine
@@ -289,8 +288,8 @@ class World:
         density, pieces = whole.mass / sum(section.mass.mass for section in cut), []
         force, torque = whole.force * (1 / whole.mass), whole.torque * (1 / whole.mass)
         for section in cut:
-            volumes, origin = volumes_of((section.part,), body.is_static), Z_AXIS * section.middle
-            index = self.engine.cut(body.index, volumes, section.mass * density, body.is_static, origin)
+            volumes = volumes_of((section.part,), body.is_static)
+            index = self.engine.cut(body.index, volumes, section.mass * density, body.is_static, section.origin)
             pieces.append(piece := self._register(index, (section.part,)))
             piece.row.set(force=force * piece.mass, torque=torque * piece.mass)
         self._end(body, "split")
