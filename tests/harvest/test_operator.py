@@ -2,6 +2,7 @@
 
 import csv
 import json
+import re
 import subprocess
 import sys
 
@@ -18,6 +19,7 @@ from worksite.operators.automatic import AutomaticOperator
 from worksite.operators.hands import wait
 
 HARVESTER = (BUILT_IN / "harvester.toml").read_text(encoding="utf-8")
+WHEELS = re.search(r"wheels = \[[^]]*", HARVESTER)[0]
 
 
 def check_sound(result, trees, knocked_over=0):
@@ -202,10 +204,12 @@ def test_a_users_own_machine_sets_the_limits(tmp_path):
         ('boom = "boom"', 'boom = "swing_along"', "must have an effort"),
         ('boom = "boom"\nouter_boom = "outer_boom"', 'boom = "outer_boom"\nouter_boom = "boom"', "must be carried by"),
         ("saw_height = -0.68", "saw_height = -50", "vehicle.harvester_head.saw_height"),
+        (WHEELS, re.sub(r'"\w+_left_\w+", ', "", WHEELS), "wheels on both sides"),
+        (WHEELS, re.sub(r' "\w+_right_\w+",', "", WHEELS), "wheels on both sides"),
         ('joint = { type = "free" }', "", "first link needs"),
         (HARVESTER[HARVESTER.index("[vehicle.carrier]") :], "", r"no \[vehicle\] tables"),
     ],
-    ids=range(8),
+    ids=range(10),
 )
 def test_a_machine_that_cannot_harvest_is_refused_with_the_reason(tmp_path, old, new, words):
     (tmp_path / "m.toml").write_text(HARVESTER.replace(old, new, 1))

@@ -44,7 +44,8 @@ class Dimensions:
         self.half_wheelbase = (self.front_axle - self.rear_axle) / 2
         self.half_track = float(np.mean([abs(at.y) for at in self.wheels.values()]))
         self.ground = min(at.z - roles.radius_of(name) for name, at in self.wheels.items())
-        if self.half_wheelbase <= 0 or min(at.y for at in self.wheels.values()) * self.half_track >= 0:
+        sides = [at.y for at in self.wheels.values()]
+        if self.half_wheelbase <= 0 or not min(sides) < 0 < max(sides):
             raise roles.fault(
                 "carrier.wheels",
                 "there must be wheels on both sides, and those that the steering joint turns must be ahead, towards +x",
