@@ -2,7 +2,9 @@
 
 import sys
 from importlib import import_module
+from importlib.util import find_spec, module_from_spec, spec_from_file_location
 from pathlib import Path
+from types import ModuleType
 
 from worksite.errors import InputError
 
@@ -15,11 +17,22 @@ def user_class(flag: str, words: str) -> type:
     folder = Path(module).parent if module.endswith(".py") else Path()
     if (place := str(folder.resolve())) not in sys.path:
         sys.path.append(place)
-    module = Path(module).stem if module.endswith(".py") else module
     try:
-        found = getattr(import_module(module), name, None)
+        found = getattr(_import_file(Path(module)) if module.endswith(".py") else import_module(module), name, None)
     except Exception as error:  # It is the user's code.
         raise InputError(f"{flag}: {module} cannot be imported: {type(error).__name__}: {error}") from None
     if not isinstance(found, type):
         raise InputError(f"{flag}: {module} has no class {name}")
     return found
+
+
+def _import_file(path: Path) -> ModuleType:
+    """Under its own name, unless that leads to another module, as operator.py's does."""
+    named = find_spec(path.stem) if "." not in path.stem else None
+    if named and named.origin and Path(named.origin).resolve() == path.resolve():
+        return import_module(path.stem)
+    spec = spec_from_file_location(f"own_{path.stem.replace('.', '_')}_file", path)
+    assert spec and spec.loader
+    sys.modules[spec.name] = module = module_from_spec(spec)
+    spec.loader.exec_module(module)
+    return module
