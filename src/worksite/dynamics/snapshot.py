@@ -56,7 +56,7 @@ class _Model(NamedTuple):
 class WorldState:
     """From `World.save_state`. It can be pickled, for another process of the same installation."""
 
-    __slots__ = ("_model", "_transient", "_plugins", "_tables", "_time")
+    __slots__ = ("_model", "_plugins", "_tables", "_time", "_transient")
 
     def __init__(self, time: float, model: _Model | None, tables: bytes, transient: Any, plugins: list[Any]) -> None:
         """With a model, `tables` is what differs from it. Without, it is what `_whole` gave, pickled."""
