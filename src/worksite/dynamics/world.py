@@ -18,9 +18,9 @@ from worksite.dynamics.compiling import compile_engine, compile_shapes
 from worksite.dynamics.engine import Engine, Id
 from worksite.dynamics.forces import step_with_forces
 from worksite.dynamics.handles import Handles
-from worksite.dynamics.laws import LawCopier, Onlooker
+from worksite.dynamics.laws import LawCopier, ObserverLaw
 from worksite.dynamics.penalties import apply_penalties
-from worksite.dynamics.rays import Hit, Hits, Sight
+from worksite.dynamics.rays import Hit, Hits, RayCaster
 from worksite.dynamics.readings import Contact, Energy, contacts_of, energy_of
 from worksite.dynamics.robot import Robot
 from worksite.dynamics.snapshot import States, WorldState
@@ -32,7 +32,6 @@ from worksite.geometry import checks
 from worksite.geometry.mass import MassProperties
 from worksite.geometry.rotations import from_rpy
 from worksite.geometry.shapes import MAX_CELLS_ACROSS, HeightField, Mesh, Plane, Shape, width_of
-from worksite.geometry.vectors import Z_AXIS
 from worksite.kernel import announce, compile_ahead
 from worksite.model.figures import Figure
 from worksite.model.machine import STANDARD_GRAVITY, Machine
@@ -57,7 +56,7 @@ class World:
         self.hands: list[Callable[[float], list[Id]]] = []  # Each adds its joints, for steps that last so long.
         self.handles = Handles(self.engine)
         self._bodies, self._robots = self.handles.bodies, self.handles.robots
-        self._sight: Sight | None = None
+        self._ray_caster: RayCaster | None = None
         compile_engine(announce)
         if explicit:
             compile_ahead([apply_penalties], [find_unstable], announce)
@@ -161,8 +160,11 @@ class World:
         return contents
 
     def _contents(self) -> dict[str, Any]:
-        laws = [law for law in self._laws if not isinstance(law, Onlooker)]
-        return {name: held for name, held in vars(self).items() if name != "_states"} | {"_laws": laws, "_sight": None}
+        laws = [law for law in self._laws if not isinstance(law, ObserverLaw)]
+        return {name: held for name, held in vars(self).items() if name != "_states"} | {
+            "_laws": laws,
+            "_ray_caster": None,
+        }
 
     def add_body(
         self,
@@ -286,8 +288,8 @@ class World:
         density, pieces = whole.mass / sum(section.mass.mass for section in cut), []
         force, torque = whole.force * (1 / whole.mass), whole.torque * (1 / whole.mass)
         for section in cut:
-            volumes, origin = volumes_of((section.part,), body.is_static), Z_AXIS * section.middle
-            index = self.engine.cut(body.index, volumes, section.mass * density, body.is_static, origin)
+            volumes = volumes_of((section.part,), body.is_static)
+            index = self.engine.cut(body.index, volumes, section.mass * density, body.is_static, section.origin)
             pieces.append(piece := self._register(index, (section.part,)))
             piece.row.set(force=force * piece.mass, torque=torque * piece.mass)
         self._end(body, "split")
@@ -296,17 +298,17 @@ class World:
     def raycast(self, origin: ArrayLike, direction: ArrayLike, max_distance: float = 1000.0) -> Hit | None:
         """The first surface that a ray enters, or None. A body that it starts inside is passed over."""
         start, along = checks.position("origin", origin), checks.direction("direction", direction)
-        return self.sight.first_hit(start, along, max_distance)
+        return self.ray_caster.first_hit(start, along, max_distance)
 
     def raycasts(self, origins: ArrayLike, directions: ArrayLike, max_distance: float = 1000.0) -> Hits:
         """Many at once. Both have x, y and z along their last axis, and are broadcast against each other."""
-        return self.sight.cast(origins, directions, max_distance)
+        return self.ray_caster.cast(origins, directions, max_distance)
 
     @property
-    def sight(self) -> Sight:
-        if self._sight is None or self._sight.era != self.handles.era:
-            self._sight = Sight(self.engine, self.handles)
-        return self._sight
+    def ray_caster(self) -> RayCaster:
+        if self._ray_caster is None or self._ray_caster.era != self.handles.era:
+            self._ray_caster = RayCaster(self.engine, self.handles)
+        return self._ray_caster
 
     def figures(self) -> list[Figure]:
         figures = [Figure(b.name or b.label, i, b.parts, b.is_static) for i, b in self._bodies.items()]

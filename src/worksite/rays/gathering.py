@@ -16,7 +16,7 @@ from worksite.collision.tables import (
     Volume,
 )
 from worksite.geometry.box_tree import add_box, build_tree
-from worksite.geometry.vectors import Vec3, compose, highest, lowest, transpose
+from worksite.geometry.vectors import Vec3, absolute, compose, highest, lowest, transpose
 from worksite.kernel import Table, entry, inner
 from worksite.model.tables import BodyRow
 from worksite.rays.tables import FIXED_BODIES, MOVING_BODIES, RESTING_BODIES, Layer, RayScene
@@ -35,7 +35,7 @@ def _layer_of(collider: Collider) -> int:
 
 
 @inner
-def _sign(layer: Layer, values: Vec3) -> None:
+def _extend_signature(layer: Layer, values: Vec3) -> None:
     at = layer.signed
     if at == len(layer.signature):
         layer.signature.resize(at + 3)
@@ -46,15 +46,15 @@ def _sign(layer: Layer, values: Vec3) -> None:
 
 
 @inner
-def _sign_body(scene: RayScene, layer: Layer, index: int) -> None:
+def _add_body_signature(scene: RayScene, layer: Layer, index: int) -> None:
     body, collider, look = scene.space.bodies[index], scene.space.colliders[index], scene.looks[index]
     serial = -look.serial if look.serial else scene.space.volumes[collider.first].serial
-    _sign(layer, Vec3(float(index), float(body.generation), float(serial)))
-    _sign(layer, body.position)
-    _sign(layer, body.rotation.x)
-    _sign(layer, body.rotation.z)
+    _extend_signature(layer, Vec3(float(index), float(body.generation), float(serial)))
+    _extend_signature(layer, body.position)
+    _extend_signature(layer, body.rotation.x)
+    _extend_signature(layer, body.rotation.z)
     if not look.serial:
-        _sign(layer, scene.space.volumes[collider.first].own_span)
+        _extend_signature(layer, scene.space.volumes[collider.first].own_span)
 
 
 @inner
@@ -106,16 +106,11 @@ def _add_round_volume(layer: Layer, body: BodyRow, own: Volume) -> None:
 
 
 @inner
-def _magnitudes(v: Vec3) -> Vec3:
-    return Vec3(abs(v.x), abs(v.y), abs(v.z))
-
-
-@inner
 def _extent(volume: Volume) -> Vec3:
     """Half the sides of the box round it. All but a box lie within a capsule."""
     axes, half, radius = volume.axes, volume.half, volume.radius + _SLACK
-    extent = _magnitudes(axes.z) * half.z + Vec3(radius, radius, radius)
-    return extent + _magnitudes(axes.x) * half.x + _magnitudes(axes.y) * half.y if volume.kind == BOX else extent
+    extent = absolute(axes.z) * half.z + Vec3(radius, radius, radius)
+    return extent + absolute(axes.x) * half.x + absolute(axes.y) * half.y if volume.kind == BOX else extent
 
 
 @inner
@@ -171,7 +166,7 @@ def gather(scene: RayScene) -> bool:
         scene.layers[number].signed, scene.layers[number].is_stale = 0, False
     for index in range(len(scene.space.colliders)):
         if _is_seen(scene, index):
-            _sign_body(scene, scene.layers[_layer_of(scene.space.colliders[index])], index)
+            _add_body_signature(scene, scene.layers[_layer_of(scene.space.colliders[index])], index)
     for number in range(len(scene.layers)):
         layer = scene.layers[number]
         layer.is_stale |= layer.signed != len(layer.signature)
