@@ -24,6 +24,7 @@ _AHEAD = 0.45  # rad, within which a tree is driven straight at
 _ABEAM = 1.7  # rad, beyond which it is behind
 _TURNING_COST = 5.0  # m for each radian that a tree lies to the side
 _LOYALTY = 1.5  # m by which another tree must be handier than the one in mind
+_POINTS = 8  # along a log
 _STEPS_PER_CHOICE = 50
 _ASIDE = 0.17  # m that the head may be off the line to the stem
 _TWIST, _AIMED = 0.3, 0.13  # rad that the head may be turned from the crane's line, and from a felling direction
@@ -129,7 +130,7 @@ class Coach:
         """Whether the log would be fed into the machine, until reaching out has been tried for long enough."""
         machine, now = self._machine, self._forest.engine.steps * self._forest.engine.dt
         head, base = flat(machine.tool_body.position), flat(machine.pillar.position)
-        way = head - direction_of(flat(tree.axis)) * np.linspace(0.0, length, _CANDIDATES)
+        way = head - direction_of(flat(tree.axis)) * np.linspace(0.0, length, _POINTS)
         frames = np.array([base, flat(machine.front.centre), flat(machine.rear.centre)])
         if np.abs(way[:, None] - frames).min() > _HALF_MACHINE or abs(head - base) > _FURTHEST:
             return False

@@ -7,6 +7,7 @@ from worksite.machines.vehicle import Vehicle
 
 _TYRE, _BOGIE = 0.35, 1.5  # m from the wheels' track to their outside, and from an axle to the end of its wheels
 _GLANCING, _BRUSHING = 0.15, 0.03  # m of a tyre's width with which it slides past a tree, and that do no harm
+_WAIST = 0.8  # m from the steering joint to the bunk
 _STOPPING_TIME, _HAIR = 0.8, 0.35  # s, and m that are to be left
 _ROOM = 0.9  # m that it would like between a tyre and a tree
 _ROUNDS, _STIFFNESS, _REPULSION, _TETHER = 40, 0.08, 0.25, 0.04  # of the band
@@ -38,14 +39,14 @@ def would_run_into_tree(machine: Vehicle, way: int, within: float = 0.0) -> bool
 
 
 def tree_in_swing(machine: Vehicle) -> complex | None:
-    """One on which wheels are closing, as they can on the inside of a bend and at the end that trails."""
+    """One on which the wheels or the bunk are closing, as on the inside of a bend and at the end that trails."""
     sizes, joint = machine.dimensions, flat(machine.front.position)
     trees, radii = _trees_round(machine, joint, tail_of(machine) + sizes.half_track)
-    width = sizes.half_track + _TYRE
-    for frame, axle in ((machine.front, sizes.front_arm), (machine.rear, -sizes.rear_arm)):
+    width, bunk = sizes.half_track + _TYRE, (tail_of(machine) - _WAIST) / 2
+    for frame, middle, half in ((machine.front, sizes.front_arm, _BOGIE), (machine.rear, -_WAIST - bunk, bunk)):
         passing = flat(frame.velocity) + 1j * frame.spin.z * (trees - flat(frame.centre))
-        now, soon = ((trees - passing * time - joint) / facing(frame) - axle for time in (0.0, _STOPPING_TIME))
-        gap_now, gap_soon = (np.maximum(abs(at.real) - _BOGIE, abs(at.imag) - width) - radii for at in (now, soon))
+        now, soon = ((trees - passing * time - joint) / facing(frame) - middle for time in (0.0, _STOPPING_TIME))
+        gap_now, gap_soon = (np.maximum(abs(at.real) - half, abs(at.imag) - width) - radii for at in (now, soon))
         if (is_closing := gap_soon < np.minimum(gap_now, 0.0) - _BRUSHING).any():
             return complex(trees[is_closing][0])
     return None

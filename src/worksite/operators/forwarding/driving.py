@@ -101,19 +101,19 @@ class Driving:
             if stop and route.is_whole and route.way > 0:
                 route = _cut_short(route, stop)
             before, known = midpoint(self._machine)[0], len(self._bad_ground)
-            if not (yield from self._follow(route, minds_sides=stalls < _MOST_STALLS / 2)):
+            if not (yield from self._follow(route, minds_sides := stalls < _MOST_STALLS - 1)):
                 place, heading = midpoint(self._machine)
                 if not (is_tree := self._is_tree_near(route.way)) and len(self._bad_ground) == known:
                     self._bad_ground.append(place + heading * route.way * (self._machine.dimensions.half_wheelbase + 1))
                 stalls += 1
-                yield from self._back_off(route.way)
+                yield from self._back_off(route.way, minds_sides)
                 if is_tree and self._is_tree_near(-route.way) and abs(midpoint(self._machine)[0] - before) < _ASTRAY:
                     yield from self._wriggle_out(route.way)
             elif route.is_whole and abs(midpoint(self._machine)[0] - route.points[-1]) < _ASTRAY:
                 return True
         return False
 
-    def _follow(self, route: Route, minds_sides: bool = False) -> Task[bool]:
+    def _follow(self, route: Route, minds_sides: bool) -> Task[bool]:
         """Where it would swing into a tree, the next route is to give that one more room."""
         ahead = self._balking(route.way)
 
@@ -141,10 +141,11 @@ class Driving:
             if (yield from creep_on_lock(self._machine, self._hands, each, side, self._balking(each, minds_trees))):
                 return
 
-    def _back_off(self, way: int) -> Task[bool]:
+    def _back_off(self, way: int, minds_sides: bool) -> Task[bool]:
         """From whatever has stopped a wheel."""
         place, heading = midpoint(self._machine)
-        return self._follow(Route(place - way * heading * np.array([0.0, _BACKING]), -way, -way * heading, True, 0.0))
+        points = place - way * heading * np.array([0.0, _BACKING])
+        return self._follow(Route(points, -way, -way * heading, True, 0.0), minds_sides)
 
     def _twist(self) -> float:
         """rad between the frames, more than the ground explains. It is large where a wheel climbs a stem or a heap."""

@@ -27,7 +27,7 @@ _STACK_DEPTH = 5.5  # m
 _SPREAD = 3.5  # m along the lane to each side, within which it stacks from one place
 _NEARNESS = 0.08  # m of height that a metre further along the lane is as bad as
 _AROUND = np.outer(np.arange(0.0, 5.1, 0.5), np.exp(2j * np.pi * np.arange(16) / 16)).ravel()  # m
-_APART = 0.9  # m from a log of another product
+_APART, _OPEN = 0.9, 1.4  # m from a log of another product; and from a tree, for the tongs to open
 
 
 def is_full(machine: Vehicle, load: Logs, heaped: bool = False, most: float = math.inf) -> bool:
@@ -115,9 +115,9 @@ def aside(machine: Vehicle, logs: Logs, kind: int | None) -> Target:
     costs += 3 * shortfall(np.abs(points[..., None] - trees), _APART).sum(axis=(2, 3))
     spans = headings[:, None] * (bundle.front - bundle.back) / 2
     standing = distance_to_segment(
-        trees_near(machine, _APART), spots[:, None, None] - spans, spots[:, None, None] + spans
+        trees_near(machine, _OPEN), spots[:, None, None] - spans, spots[:, None, None] + spans
     )
-    costs += 10 * shortfall(standing, _APART).sum(axis=2)
+    costs += 10 * shortfall(standing, _OPEN).sum(axis=2)
     costs += 5 * shortfall(np.abs(view.local(points).imag), view.figures.width / 2 + 1.2).sum(axis=2)
     costs += 3 * shortfall(np.abs(((spots - here)[:, None] / headings).imag), _APART) * (kind is not None)
     costs += 100 * ~is_within_reach(machine, spots)[:, None]
@@ -132,7 +132,8 @@ def roomier_side(machine: Vehicle, target: Target, logs: Logs) -> complex:
     ways, halves = target.heading * np.array([1j, -1j]), logs.headings * logs.lengths / 2
     spots, view = target.place + ways * _APART, BunkView(machine)
     apart = distance_to_segment(spots[:, None], logs.places - halves, logs.places + halves).min(axis=1, initial=9.0)
-    return complex(ways[np.minimum(apart, view.room(view.local(spots)) - _APART).argmax()])
+    trees = np.abs(spots[:, None] - trees_near(machine, _OPEN)).min(axis=1, initial=9.0) - _OPEN
+    return complex(ways[np.minimum(np.minimum(apart, trees), view.room(view.local(spots)) - _APART).argmax()])
 
 
 def top_near(logs: Logs, terrain: Terrain, place: complex, radius: float) -> float:
