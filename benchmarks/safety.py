@@ -33,7 +33,7 @@ from worksite.app.site_result import result_of
 from worksite.forest.area import Area
 from worksite.forest.lengths import LEAST_DBH
 from worksite.forest.plane import slope_along
-from worksite.forest.stands.filling import Figures, fill
+from worksite.forest.stands.filling import StandFigures, fill
 from worksite.forest.stands.generator import generate_stand
 from worksite.forest.tract import Tract, load_tract, make_tract, tract_on_grid
 from worksite.ground.terrain import Terrain
@@ -130,11 +130,11 @@ def haul_row(name: str, hauls: list[Haul]) -> list[str]:
     return [name, str(len(hauls)), judged(str(failed), not failed), *figures]
 
 
-def filled(figures: Figures, seed: int) -> Tract:
+def filled(figures: StandFigures, seed: int) -> Tract:
     return make_tract(fill(Area(shapely.box(0, 0, 40, 39)), figures, seed), seed=seed)
 
 
-def thinned_and_cleared(figures: Figures, seed: int) -> tuple[Run, Run]:
+def thinned_and_cleared(figures: StandFigures, seed: int) -> tuple[Run, Run]:
     run = harvest(partial(filled, figures), seed, 0.3)
     return run, harvest(lambda seed: only(filled(figures, seed), run.is_wanted), seed)
 
@@ -167,7 +167,7 @@ def bank(degrees: float, seed: int) -> Tract:
 
 def main(count: int, pool: ProcessPoolExecutor) -> None:
     kinds = {"`gully.asc`": (gully, 0.3), "`chablais.asc`": (chablais, 0.2), "Ridges and hollows": (ridges, 0.5)}
-    stands = {"1,200 a hectare, 16 cm": Figures(1200, 0.16), "800 a hectare, 22 cm": Figures(800, 0.22)}
+    stands = {"1,200 a hectare, 16 cm": StandFigures(1200, 0.16), "800 a hectare, 22 cm": StandFigures(800, 0.22)}
     seeds = range(math.ceil(count / 34))
     rough = {
         name: [pool.submit(harvest, make, seed, None, seed % 10 == 3) for seed in range(math.ceil(share * count))]

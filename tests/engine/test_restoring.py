@@ -9,7 +9,7 @@ import pytest
 
 import worksite as ws
 from histories import KINDS, act, build, machine, readings, standing_go1
-from worksite.dynamics.packing import PLACED, WEIGHED, StatePacker
+from worksite.dynamics.packing import DERIVED, PLACED, StatePacker
 from worksite.kernel import Row, Table
 from worksite.kernel.packing import Packer, contents_of, pack, unpack
 
@@ -115,7 +115,7 @@ def test_all_that_is_not_named_as_worked_out_comes_back():
     assert plain_attributes(world) == books
     for path, table in tables.items():
         is_lost = np.frombuffer(bytes(table), np.int64) != before[path]
-        may_be = (WEIGHED | {"space.volumes": PLACED}).get(path, np.zeros(1, bool))
+        may_be = (DERIVED | {"space.volumes": PLACED}).get(path, np.zeros(1, bool))
         assert not (is_lost.reshape(-1, len(may_be)) & ~may_be).any(), path
 
 

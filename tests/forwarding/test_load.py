@@ -122,3 +122,14 @@ def test_taking_a_log_from_under_a_sleeping_load_wakes_all_of_it():
     assert asleep(hand).all()
     hand.site.engine.wake_heap(bodies_of(hand)[0])
     assert not asleep(hand).any()
+
+
+def test_the_joints_bear_a_load_that_sleeps():
+    def on_rear_bogies(hand):
+        return -sum(hand.site.seats[0].robot.joint_force(f"rear_{side}_bogie")[0][2] for side in ("left", "right"))
+
+    empty, full = loaded(0), loaded(40)
+    gained = (on_wheels(full) - on_wheels(empty))[4:].sum()
+    assert asleep(full).all() and on_rear_bogies(full) - on_rear_bogies(empty) == pytest.approx(gained, rel=0.02)
+    through = [hand.site.seats[0].robot.joint_force("steering")[0][2] for hand in (empty, full)]
+    assert abs(through[1] - through[0]) == pytest.approx((on_wheels(full) - on_wheels(empty))[:4].sum(), rel=0.05)
