@@ -227,7 +227,7 @@ def main() -> None:
     parser.add_argument("--effort", type=float, default=1.0, help="the share of the usual training to do")
     parser.add_argument("--trials", type=int, default=500, help="unseen seeds, for one log")
     parser.add_argument("--logs", type=int, default=5, help="in the largest pile that is tried")
-    parser.add_argument("--out", default=POLICY_FILE)
+    parser.add_argument("--out", help=f"in place of {POLICY_FILE}, or camera_{POLICY_FILE}")
     asked, began = parser.parse_args(), time.perf_counter()
     torch.set_num_threads(1)  # Its threads would spin while the worlds step.
 
@@ -241,8 +241,8 @@ def main() -> None:
     model = PPO("MlpPolicy", envs, n_steps=BATCH, policy_kwargs=layout, seed=0, device="cpu", **settings)
     imitate(model, envs, max(round(8 * asked.effort), 1), ROUND_ACTIONS, scaled(2500))
     improve(model, max(round(4 * asked.effort), 1) * is_states, scaled(100_000), scaled(96), asked.observation)
-    model.save(asked.out)
-    print(f"Trained in {(time.perf_counter() - began) / 60:.1f} minutes, and saved as {asked.out}.", flush=True)
+    model.save(out := asked.out or ("" if is_states else "camera_") + POLICY_FILE)
+    print(f"Trained in {(time.perf_counter() - began) / 60:.1f} minutes, and saved as {out}.", flush=True)
     report(model, asked.trials, asked.logs if is_states else 1, asked.observation)
 
 
