@@ -5,6 +5,8 @@ may tip or stick, and at least 95% of the trees that stand on under 15° are to 
 forwarded. A thinning is to remove what was asked, to 3 points, and damage at most 8% of the trees that stay. Output is
 to fall with slope, and be lower in a thinning than in a final felling of the same stems.
 
+Only about 40 of the gully's trees stand on under 15°.
+
 Given a number, it makes so many runs on rough ground in place of 100, and fewer of the others.
 """
 
@@ -178,7 +180,8 @@ def main(count: int, pool: ProcessPoolExecutor) -> None:
 
     runs = {name: [each.result() for each in futures] for name, futures in rough.items()}
     heads = ["Runs", "Tipped or stuck", "Taken under 15°", "Taken in all", "Least margin: median, worst", "Stumps, m"]
-    table(["Harvester", *heads], [rough_row(*each) for each in runs.items()])
+    together = {"All": [run for own in runs.values() for run in own]}
+    table(["Harvester", *heads], [rough_row(*each) for each in (runs | together).items()])
     hauls = {name: [run.haul for run in own if run.haul] for name, own in runs.items()}
     heads = ["Runs", "Tipped or stuck", "Volume brought", "Least margin: median, worst"]
     table(["Forwarder", *heads], [haul_row(name, own) for name, own in hauls.items() if own])
