@@ -51,7 +51,9 @@ class Remote(ExitStack):
         return self.board(self.key_for(name))
 
     def board(self, token):
-        return Board(self, token, self.enter_context(connect(f"ws://{self.host}/board?token={token}", proxy=None)))
+        """A page reads all the time. This one may lie unread for minutes, and must still answer pings."""
+        link = connect(f"ws://{self.host}/board?token={token}", proxy=None, max_queue=None)
+        return Board(self, token, self.enter_context(link))
 
     def cab(self, token, site, **query):
         return Client(f"http://{self.host}/?{urlencode({'token': token, 'site': site, **query})}")
