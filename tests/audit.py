@@ -175,6 +175,8 @@ class Audit(Plugin):
     def __init__(self, site):
         self.site, self._engine = site, site.engine
         self._books = Books(state=site.engine.state, woods=site.forest.woods)
+        # A stored site's logs are asleep from the start, and so are not listed until they wake.
+        self._books.before.fill(np.array([_energy(body, site.engine.skeleton.gravity) for body in site.engine.bodies]))
         machines = [seat.machine for seat in site.seats if seat.machine.spec.hydraulics]
         self.engines = [EngineBooks(oil=each.hydraulics.row, chain=each.assembly.chain) for each in machines]
         self.deepest = self.fastest = 0.0  # m of a centre under the ground, and m/s
