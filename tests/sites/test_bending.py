@@ -196,7 +196,7 @@ def test_a_pushed_tree_sways_alone_and_then_costs_nothing_again():
     rig.move_head(8.3, 5.0, 1, seconds=4)
     assert tree.point_at(20).x > 8.15 and not beside.hinges
 
-    looks.stage.capture(0.0, {})
+    looks.stage.capture(0.0, b"{}")
     things = [json.loads(thing) for thing in looks.stage.frame(Cursor()).things]
     shown = [thing["look"] for thing in things if thing.get("name") == "tree 1"]
     assert sorted(look["to"] for look in shown) == pytest.approx(tree.levels.ends[1:], abs=1e-3)

@@ -33,6 +33,7 @@ from worksite.machines.kernels import FORWARDING as FORWARDER_PARTS
 from worksite.machines.kernels import KERNELS as MACHINES
 from worksite.machines.source import VehicleSource
 from worksite.machines.vehicle import Vehicle
+from worksite.operators.fending import fend_off, room_behind
 from worksite.operators.forwarding.easing import ease_levers
 from worksite.operators.forwarding.grab_search import find_grab
 from worksite.operators.forwarding.route_search import find_route
@@ -64,6 +65,8 @@ KERNELS = (
     sense_work,
     follow_bodies,
     list_poses,
+    fend_off,
+    room_behind,
     read_dials,
     read_head_dials,
     *BUCKING,

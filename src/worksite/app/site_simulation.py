@@ -5,6 +5,7 @@ from dataclasses import astuple
 from functools import cached_property
 
 from pydantic import TypeAdapter
+from pydantic_core import to_json  # It takes a quarter of the standard library's time, at every frame.
 
 from worksite.app.cab import Cab
 from worksite.app.seat import Seat
@@ -140,15 +141,15 @@ class SiteSimulation:
         self.shift.fail("diverged")
 
     def capture(self) -> None:
-        ended, levers = self.ended, {number: cab.levers for number, cab in self.cabs.items()}
+        ended, looks, time = self.ended, self.looks, self.site.world.time
         first, *others = self.statuses = [
-            each.read(ended and self._seats[k].share_of(ended), levers.get(k)) for k, each in enumerate(self._displays)
+            each.read(ended and self._seats[k].share_of(ended), self.cabs[k].levers if k in self.cabs else None)
+            for k, each in enumerate(self._displays)
         ]
-        status = first | {"others": others} if others else first
-        self.looks.follow_people()
-        self.looks.mark_logs()
-        self.looks.ruts.follow(self.site.world.time, is_last=bool(ended))
-        self.stage.capture(self.site.world.time, status)
+        looks.follow_people()
+        looks.mark_logs()
+        looks.ruts.follow(time, is_last=bool(ended))
+        looks.stage.capture(time, to_json(first | {"others": others} if others else first))
 
     def overlay(self, name: str) -> Json:
         return None

@@ -1,6 +1,9 @@
 """A harvester's own gauges: its head, and what it has cut."""
 
+from itertools import chain
+
 from worksite.cab.rounding import COARSE, FINE, VOLUME_DECIMALS, rounded
+from worksite.forest.stem import Stem
 from worksite.forest.tables import mass_of
 from worksite.kernel import Row, entry
 from worksite.machines.harvester_head.tables import HeadRow
@@ -15,59 +18,58 @@ _LISTED = 6  # logs
 _LOG_DECIMALS = 3  # of a m³
 
 
-class HeadDials(Row):
-    head: HeadRow
-
+class ToolDials(Row):
     opening: float
     tilt: float  # rad
     through: float
     feed_speed: float  # m/s
-    diameter: float  # m. This and the rest are of the stem in the head.
+    blunt: float
+
+
+class StemDials(Row):
+    diameter: float  # m, as are the next three
     fed: float
     butt: float
     height: float
     mass: float  # kg, once it is carried
 
 
+class HeadDials(Row):
+    head: HeadRow
+    tool: ToolDials
+    stem: StemDials  # of the one in the head
+
+
 @entry
 def read_head_dials(dials: HeadDials) -> None:
-    head, skeleton = dials.head, dials.head.state.skeleton
-    dials.opening, dials.tilt = rounded(head.opening, COARSE), rounded(skeleton.links[head.tilt].q, COARSE)
-    dials.through, dials.feed_speed = rounded(head.through, COARSE), rounded(head.feed_speed, COARSE)
+    head, tool, held = dials.head, dials.tool, dials.stem
+    tool.opening, tool.tilt = rounded(head.opening, COARSE), rounded(head.state.skeleton.links[head.tilt].q, COARSE)
+    tool.through, tool.feed_speed = rounded(head.through, COARSE), rounded(head.feed_speed, COARSE)
+    tool.blunt = rounded(head.bluntness, COARSE)
     if head.stem != NONE:
         stem = head.woods.stems[head.stem]
-        dials.diameter, dials.fed = rounded(head.diameter, FINE), rounded(head.fed_length, FINE)
-        dials.butt, dials.height = rounded(stem.butt, FINE), rounded(stem.top, FINE)
-        dials.mass = 0.0 if head.feed_link == NONE else mass_of(head.woods, stem)
+        held.diameter, held.fed = rounded(head.diameter, FINE), rounded(head.fed_length, FINE)
+        held.butt, held.height = rounded(stem.butt, FINE), rounded(stem.top, FINE)
+        held.mass = 0.0 if head.feed_link == NONE else rounded(mass_of(head.woods, stem), 1.0)
 
 
 class HeadGauges:
     def __init__(self, machine: Vehicle, scorer: Scorer) -> None:
-        self._head, self._scorer, self._dials = machine.head, scorer, HeadDials(head=machine.head.row)
-        self._read_dials = read_head_dials.bound_to(self._dials)
+        dials = HeadDials(head=machine.head.row)
+        self._head, self._scorer, self._holds = machine.head, scorer, machine.head.row.holds
+        self._read_dials, self._tool, self._stem = read_head_dials.bound_to(dials), dials.tool, dials.stem
         self._stems, self._works, self._counted = scorer.forest.woods.stems, scorer.meters.works, (-1, -1)
         self._production: dict[str, Json] = {}
+        self._logs: dict[tuple[int, int, float], list[tuple[int, Json]]] = {}  # by a tree, its pieces and its butt
 
     def read(self, controls: Controls) -> dict[str, Json]:
         self._read_dials()
-        return {"head": self._read_head(controls), "production": self._produced()}
-
-    def _read_head(self, controls: Controls) -> dict[str, Json]:
-        dials = self._dials
-        reading: dict[str, Json] = {
-            "opening": dials.opening,
-            "tilt": dials.tilt,
-            "sawing": bool(controls["saw"]),
-            "through": dials.through,
-            "feed_speed": dials.feed_speed,
-            "gathering": bool(controls["gather"]),
-            "stems": len(self._head.row.holds),
-            "blunt": rounded(self._head.row.bluntness, COARSE),
-        }
+        head: dict[str, Json] = self._tool.numbers()
+        head["sawing"], head["gathering"] = bool(controls["saw"]), bool(controls["gather"])
+        head["stems"] = len(self._holds)
         if (stem := self._head.stem) is not None:
-            sizes = {"diameter": dials.diameter, "fed": dials.fed, "butt": dials.butt, "height": dials.height}
-            reading["stem"] = {"species": stem.form.species, **sizes, "mass": round(dials.mass)}
-        return reading
+            head["stem"] = {"species": stem.form.species, **self._stem.numbers()}
+        return {"head": head, "production": self._produced()}
 
     def _produced(self) -> dict[str, Json]:
         """Until the verdict has fallen."""
@@ -84,11 +86,16 @@ class HeadGauges:
 
     def _last_logs(self) -> list[Json]:
         """The newest first, each with its cm, the mm at its top, its m³ and its mark."""
+        trees = [self._scorer.forest.trees[work.tree] for work in self._scorer.works[-_LISTED:]]
+        keys = {(tree.tree, tree.row.pieces, tree.butt): tree for tree in trees}
+        self._logs = {key: self._logs.get(key) or self._logs_of(tree) for key, tree in keys.items()}
+        return [row for _, row in sorted(chain(*self._logs.values()), reverse=True)[:_LISTED]]
+
+    def _logs_of(self, tree: Stem) -> list[tuple[int, Json]]:
         forest, found = self._scorer.forest, []
-        for tree in (forest.trees[work.tree] for work in self._scorer.works[-_LISTED:]):
-            for piece, log in zip(forest.pricing.priced(tree), map(forest.stem, tree.pieces), strict=True):
-                if log.is_log and log.row.cut_by == self._head.row.machine:
-                    sizes = round(CM_PER_M * log.length), round(MM_PER_M * log.form.taper.diameter(log.row.top))
-                    mark = forest.tally.kind_sold_as(piece.product)
-                    found.append((log.number, (*sizes, round(log.volume, _LOG_DECIMALS), mark)))
-        return [row for _, row in sorted(found, reverse=True)[:_LISTED]]
+        for piece, log in zip(forest.pricing.priced(tree), map(forest.stem, tree.pieces), strict=True):
+            if log.is_log and log.row.cut_by == self._head.row.machine:
+                sizes = round(CM_PER_M * log.length), round(MM_PER_M * log.form.taper.diameter(log.row.top))
+                mark = forest.tally.kind_sold_as(piece.product)
+                found.append((log.number, (*sizes, round(log.volume, _LOG_DECIMALS), mark)))
+        return found

@@ -11,6 +11,7 @@ from worksite.scoring.hauling import HaulScorer
 from worksite.scoring.scorer import Scorer
 from worksite.site.seat import BareSeat
 from worksite.site.site import BareSite
+from worksite.timber.bucking import PricedLog
 from worksite.training.assessment import Assessment
 from worksite.units import CM_PER_M
 
@@ -26,6 +27,8 @@ class Lesson:
         self._scorer, self._assessment = scorer, assessment
         self._scored_at = (-1, -1)  # the period of steps, and the second on the clock
         self._progress: dict[str, Json] = {}
+        self._pieces: list[PricedLog] = []  # the last plan,
+        self._plan: list[Json] = []  # and as it is shown
 
     def scene(self, looks: Looks) -> dict[str, Json]:
         forest, layout, exercise = (
@@ -63,14 +66,16 @@ class Lesson:
 
     def plan(self, length: float) -> list[Json] | None:
         """The pieces left in the stem if the next is this long: each with its cm, product, value and mark."""
-        pricing, tree = self._site.forest.pricing, self._machine.head.stem if length else None
-        if tree is None or not (tree.has_crown and self._machine.head.carrying):
+        head, pricing, first = self._machine.head, self._site.forest.pricing, round(CM_PER_M * length)
+        if not (length and head.carrying and (tree := head.stem) and tree.has_crown):
             return None
         pieces = pricing.plan(tree)
-        if not pieces or pieces[0].length != round(CM_PER_M * length):
-            pieces = pricing.plan(tree, round(CM_PER_M * length))
-        kind_of = self._site.forest.tally.kind_sold_as
-        return [
-            (p.length, p.product.name[:_LONGEST_NAME] if p.product else "", round(p.value, 1), kind_of(p.product))
-            for p in pieces
-        ]
+        if not pieces or pieces[0].length != first:
+            pieces = pricing.plan(tree, first)
+        if pieces is not self._pieces:
+            self._pieces, kind_of = pieces, self._site.forest.tally.kind_sold_as
+            self._plan = [
+                (p.length, p.product.name[:_LONGEST_NAME] if p.product else "", round(p.value, 1), kind_of(p.product))
+                for p in pieces
+            ]
+        return self._plan

@@ -19,13 +19,16 @@ class RutLooks:
         self._stage, self._grid = stage, soil.row.ruts.depths
         self._changes = np.zeros(0, np.int64)  # by a tile's place among the values, as is
         self._shown: dict[int, tuple[int, str]] = {}  # its thing, and its depths
-        self._looked_at = -math.inf
+        self._looked_at, self._tiles = -math.inf, b""
 
     def follow(self, time: float, is_last: bool) -> None:
         """Describe again those that have changed."""
         if abs(time - self._looked_at) < _PERIOD and not is_last:
             return
         grid, tiles, self._looked_at = self._grid, self._grid.tiles.array, time
+        if self._tiles == (now := bytes(grid.tiles)):
+            return
+        self._tiles = now
         before, places = np.zeros(max(len(tiles), len(self._changes)), np.int64), tiles["first"] // NODES
         before[: len(self._changes)] = self._changes
         for column, row, first, _ in tiles[before[places] != tiles["changes"]].tolist():

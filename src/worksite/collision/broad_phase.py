@@ -79,7 +79,7 @@ def _overlaps(sides: Table[float], first: int, count: int, lower: Vec3, upper: V
 
 
 @inner
-def _find_recent(space: Space, item: int, found: Table[int]) -> None:
+def _find_recent(space: Space, item: int, group_end: int, found: Table[int]) -> None:
     """Fill `found` with those that overlap one that is awake, so that each pair comes up once."""
     items, count = space.recent.items, 0
     index, lower, upper = items[item].name, items[item].lower, items[item].upper
@@ -91,7 +91,7 @@ def _find_recent(space: Space, item: int, found: Table[int]) -> None:
             count += found[place] > index or space.colliders[found[place]].state != AWAKE
     else:
         found.resize(len(items))
-        for first in range(item + 1, len(items), _WORD):
+        for first in range(group_end, len(items), _WORD):
             bits = _overlaps(space.sides, first, min(len(items) - first, _WORD), lower, upper)
             while bits != 0:
                 found[count], count, bits = items[first + lowest_bit(bits)].name, count + 1, bits & (bits - 1)
@@ -132,16 +132,29 @@ def _meet(space: Space, body_a: int, body_b: int) -> None:
 
 
 @inner
-def _meet_neighbours(space: Space, item: int) -> None:
+def _find_settled(space: Space, first: int) -> int:
+    """Fill `nearby` for an awake item and the rest of its group, in one search. Returns their end."""
+    items, group, end = space.recent.items, space.colliders[space.recent.items[first].name].group, first + 1
+    lower, upper = items[first].lower, items[first].upper
+    while group != NONE and end < len(items) and space.colliders[items[end].name].group == group:
+        lower, upper, end = lowest(lower, items[end].lower), highest(upper, items[end].upper), end + 1
+    space.nearby.resize(0)
+    find_boxes(space.settled, lower, upper, space.nearby)
+    return end
+
+
+@inner
+def _meet_neighbours(space: Space, item: int, group_end: int) -> None:
     index, found = space.recent.items[item].name, space.neighbours
     collider = space.colliders[index]
-    _find_recent(space, item, found)
-    recent = len(found)
-    find_boxes(space.settled, collider.lower, collider.upper, found)
+    _find_recent(space, item, group_end, found)
+    for place in range(len(space.nearby)):
+        other = space.colliders[space.nearby[place]]
+        if not other.listed and boxes_overlap(collider.lower, collider.upper, other.lower, other.upper):
+            found.append(space.nearby[place])
     for place in range(len(found)):
         other = space.colliders[found[place]]
-        is_new = not other.group == collider.group != NONE and (place < recent or not other.listed)
-        if is_new and not _lie_apart(collider, other):
+        if not other.group == collider.group != NONE and not _lie_apart(collider, other):
             _meet(space, index, found[place])
 
 
@@ -181,9 +194,11 @@ def find_contacts(space: Space) -> int:
     space.points.resize(0)
     space.requests.resize(0)
     _update_trees(space)
+    group_end = 0
     for item in range(len(space.recent.items)):
         if space.colliders[space.recent.items[item].name].state == AWAKE:
-            _meet_neighbours(space, item)
+            group_end = group_end if item < group_end else _find_settled(space, item)
+            _meet_neighbours(space, item, group_end)
     for bay in range(len(space.bays)):
         if space.bays[bay].cargo > 0:
             _meet_bystanders(space, bay)

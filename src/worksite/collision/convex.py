@@ -3,13 +3,14 @@
 import math
 
 from worksite.collision.cores import gap_from_core
-from worksite.collision.gjk import PRECISION
-from worksite.collision.penetration import SHALLOW, best_axis, refine
+from worksite.collision.gjk import PRECISION, minimise_overlap
+from worksite.collision.penetration import SHALLOW, best_axis, refine, search_widely
 from worksite.collision.points import add_deepest, add_point
-from worksite.collision.support import list_feature, thickness
+from worksite.collision.support import list_feature, overlap_along, thickness
 from worksite.collision.tables import BOX, CYLINDER, Space, Volume
 from worksite.geometry.vectors import ZERO, Vec3, clamp, cross, dot, norm, unit
 from worksite.kernel import Table, entry, inner
+from worksite.model.tables import NONE
 
 FACING = 0.5  # cosine: a face turned further from the normal than this carries no contact
 _OVERHANG = 1e-5  # m by which a point may lie outside a face, so that a rod along its edge is kept
@@ -128,18 +129,27 @@ def _touch_by_core(space: Space, rod: Volume, solid: Volume, margin: float) -> b
 
 
 @inner
-def touch_convex(space: Space, a: Volume, b: Volume, margin: float) -> None:
-    """Between two of the simple solids."""
+def touch_convex(space: Space, a: Volume, b: Volume, margin: float, old: int) -> Vec3:
+    """Between two of the simple solids. `old` is their last old point, or NONE. Returns a normal, or zero.
+
+    Their old normal, if it is still better than every usual axis, saves searching all round for the way out.
+    """
     if a.kind < CYLINDER <= b.kind and _touch_by_core(space, a, b, margin):
-        return
+        return ZERO
     normal, depth = best_axis(a, b, margin)
     first = len(space.points)
     if depth <= -margin:
-        return
+        return normal
     if (depth < SHALLOW or a.kind == BOX) and _add_clipped(space, a, b, normal, depth, margin) > depth - PRECISION:
-        return  # A corner as deep as the whole overlap proves that no nearby axis is better.
+        return normal  # A corner as deep as the whole overlap proves that no nearby axis is better.
     space.points.resize(first)
-    normal, depth, deepest = refine(space, a, b, normal, depth)
+    old_depth = math.inf if old == NONE else overlap_along(a, b, space.old_points[old].normal)
+    if old_depth < depth:
+        normal, depth = space.old_points[old].normal, old_depth
+    else:
+        normal, depth = search_widely(space, a, b, normal, depth)
+    normal, depth, deepest = minimise_overlap(a, b, normal, depth)
     if depth > -margin:
         _add_clipped(space, a, b, normal, depth, margin)
         add_deepest(space, first, deepest, normal, depth)
+    return normal

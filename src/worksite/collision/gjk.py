@@ -10,7 +10,7 @@ from worksite.collision.support import overlap_along, rounding, support
 from worksite.collision.tables import Volume
 from worksite.geometry.closest import nearest_to_origin
 from worksite.geometry.vectors import ZERO, Vec3, dot, unit
-from worksite.kernel import inner
+from worksite.kernel import entry, inner
 
 PRECISION = 1e-7  # m
 _CLEARANCE = 0.004  # m left between the cores
@@ -71,7 +71,7 @@ def seek_separating_axis(a: Volume, b: Volume, normal: Vec3, margin: float) -> t
     return normal, overlap_along(a, b, normal)
 
 
-@inner
+@entry
 def minimise_overlap(a: Volume, b: Volume, normal: Vec3, depth: float) -> tuple[Vec3, float, Vec3]:
     """The best way out near a given one, its depth, and the deepest point of `a`.
 

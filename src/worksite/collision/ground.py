@@ -5,25 +5,17 @@ patches, or over a peak. No normal leans further than the patches that meet ther
 inside the surface catches nothing, and every push is upwards however deep the overlap.
 """
 
-import math
 from typing import NamedTuple
 
 from worksite.collision.edges import touch_ridge
+from worksite.collision.height_field import cells_under, grid_point, roof_over, unevenness, upward
 from worksite.collision.points import add_point, share_stiffness, thin_out
 from worksite.collision.rays import MISS, enter_convex
 from worksite.collision.ruts import bed_of
-from worksite.collision.support import (
-    BOX_CORNERS,
-    box_corner,
-    clearance,
-    end_support,
-    extent,
-    list_feet,
-    sign,
-    thickness,
-)
+from worksite.collision.soles import Sole, cells_near, passes_over, sole_of
+from worksite.collision.support import BOX_CORNERS, box_corner, clearance, from_axis, list_feet, sign, thickness
 from worksite.collision.tables import BOX, SPHERE, Space, Volume
-from worksite.geometry.vectors import X_AXIS, Y_AXIS, Z_AXIS, ZERO, Vec3, cross, dot, norm, side_of, unit
+from worksite.geometry.vectors import Z_AXIS, ZERO, Vec3, dot, norm, side_of, unit
 from worksite.kernel import inner
 from worksite.model.tables import NONE
 
@@ -31,7 +23,7 @@ _FLAT = 1e-9  # m: a ridge or peak no higher than this is part of a plane
 _PRECISION = 1e-6  # m
 _RIDGE_STEPS = 12
 _LEANING_MARGINS = 3.0  # A margin is along a patch's normal, so it may be this much more along another.
-_FEW_CORNERS = 100.0
+_DIAGONAL = 1.5  # a little over √2
 
 
 @inner
@@ -42,22 +34,6 @@ def touch_plane(space: Space, volume: Volume, plane: Volume, margin: float) -> N
         depth = dot(plane.centre - feet[index], normal)
         if depth > -margin:
             add_point(space, feet[index], normal, depth, 1.0)
-
-
-@inner
-def grid_point(ground: Volume, column: int, row: int) -> Vec3:
-    """A corner of the grid, which carries the heights of its edge on for ever."""
-    field = ground.field
-    i = 0 if column < 0 else column if column < field.columns else field.columns - 1
-    j = 0 if row < 0 else row if row < field.rows else field.rows - 1
-    return ground.centre + Vec3(column * field.cell, row * field.cell, field.heights[j * field.columns + i])
-
-
-@inner
-def upward(u: Vec3, v: Vec3) -> Vec3:
-    """The upward normal of the plane that two directions span."""
-    normal = unit(cross(u, v), Z_AXIS)
-    return normal if normal.z > 0.0 else -normal
 
 
 @inner
@@ -105,13 +81,12 @@ def _add_crossing(space: Space, ridge: _Ridge, left: Vec3, right: Vec3, margin: 
 
 
 @inner
-def _rest_end(space: Space, volume: Volume, which: int, ridge: _Ridge, margin: float) -> None:
+def _rest_end(space: Space, volume: Volume, end: Vec3, ridge: _Ridge, left: Vec3, right: Vec3, margin: float) -> None:
     """A round end rests on a ridge if its lowest point for each patch is over the other. Close in on the ridge."""
-    left, right = end_support(volume, -ridge.right_normal, which), end_support(volume, -ridge.left_normal, which)
     if side_of(ridge.start, ridge.end, left) > 0.0 > side_of(ridge.start, ridge.end, right):
         for _ in range(_RIDGE_STEPS):
             normal = _chord_normal(ridge, left, right)
-            lower = end_support(volume, -normal, which)
+            lower = end + from_axis(volume, -normal)
             if dot(left - lower, normal) < _PRECISION:
                 break
             left, right = (lower, right) if side_of(ridge.start, ridge.end, lower) > 0.0 else (left, lower)
@@ -123,16 +98,16 @@ def _rest_side(space: Space, rod: Volume, ridge: _Ridge, margin: float) -> None:
     """A rod's lowest line may cross a ridge."""
     to_left = sign(side_of(ridge.start, ridge.end, ridge.start + rod.axes.z))
     down = -_chord_normal(ridge, rod.axes.z * to_left, ZERO)
-    _add_crossing(space, ridge, end_support(rod, down, to_left), end_support(rod, down, -to_left), margin)
+    middle, half = rod.centre + from_axis(rod, down), rod.axes.z * (to_left * rod.half.z)
+    _add_crossing(space, ridge, middle + half, middle - half, margin)
 
 
 @inner
 def _touch_ridge(space: Space, volume: Volume, start: Vec3, end: Vec3, left: Vec3, right: Vec3, margin: float) -> None:
     """`left` and `right` are the third corners of the patches on either side of the edge."""
-    left_normal = upward(end - start, left - start)
-    if dot(right - start, left_normal) > -_FLAT:
+    if left.z + right.z > start.z + end.z - _FLAT:  # The two patches make a parallelogram from above.
         return
-    ridge = _Ridge(start, end, left_normal, upward(end - start, right - start))
+    ridge = _Ridge(start, end, upward(end - start, left - start), upward(end - start, right - start))
     if volume.kind > BOX:
         general = space.ridge
         general.start, general.end, general.left, general.right = ridge
@@ -144,9 +119,11 @@ def _touch_ridge(space: Space, volume: Volume, start: Vec3, end: Vec3, left: Vec
             for bit in range(3):
                 _add_crossing(space, ridge, box_corner(volume, corner), box_corner(volume, corner ^ (1 << bit)), margin)
         return
-    _rest_end(space, volume, 1, ridge, margin)
+    to_left, to_right = from_axis(volume, -ridge.right_normal), from_axis(volume, -ridge.left_normal)
+    for which in range(1 if volume.kind == SPHERE else 2):
+        middle = volume.centre + volume.axes.z * ((1.0 - 2.0 * which) * volume.half.z)
+        _rest_end(space, volume, middle, ridge, middle + to_left, middle + to_right, margin)
     if volume.kind != SPHERE:
-        _rest_end(space, volume, -1, ridge, margin)
         _rest_side(space, volume, ridge, margin)
 
 
@@ -174,99 +151,41 @@ def _touch_peak(space: Space, volume: Volume, ground: Volume, column: int, row: 
 
 
 @inner
-def _touch_cell(space: Space, volume: Volume, ground: Volume, i: int, j: int, floor: float, margin: float) -> None:
+def _touch_cell(space: Space, volume: Volume, ground: Volume, i: int, j: int, sole: Sole, margin: float) -> None:
     """A cell answers for its two patches, its south, west and diagonal edges, and its south-west corner."""
     south_west, south_east = grid_point(ground, i, j), grid_point(ground, i + 1, j)
     north_west, north_east = grid_point(ground, i, j + 1), grid_point(ground, i + 1, j + 1)
+    floor, one, other = sole.floor, sole.start - south_west, sole.end - south_west
     if south_west.z < floor and south_east.z < floor and north_west.z < floor and north_east.z < floor:
         return
-    near_south = _touch_patch(space, volume, south_west, south_east, north_east, margin)
-    near_north = _touch_patch(space, volume, south_west, north_east, north_west, margin)
+    near_south = max(one.x - one.y, other.x - other.y) > -_DIAGONAL * sole.width
+    near_south = near_south and _touch_patch(space, volume, south_west, south_east, north_east, margin)
+    near_north = min(one.x - one.y, other.x - other.y) < _DIAGONAL * sole.width
+    near_north = near_north and _touch_patch(space, volume, south_west, north_east, north_west, margin)
+    on_south, on_west = min(one.y, other.y) < sole.width, min(one.x, other.x) < sole.width
     is_high = south_west.z >= floor
-    if near_south and (is_high or south_east.z >= floor):
+    if near_south and on_south and (is_high or south_east.z >= floor):
         _touch_ridge(space, volume, south_west, south_east, north_east, grid_point(ground, i, j - 1), margin)
-    if near_north and (is_high or north_west.z >= floor):
+    if near_north and on_west and (is_high or north_west.z >= floor):
         _touch_ridge(space, volume, south_west, north_west, grid_point(ground, i - 1, j), north_east, margin)
     if near_south and near_north and (is_high or north_east.z >= floor):
         _touch_ridge(space, volume, south_west, north_east, north_west, south_east, margin)
-    if near_south and near_north and is_high:
+    if near_south and near_north and on_south and on_west and is_high:
         _touch_peak(space, volume, ground, i, j, margin)
 
 
 @inner
-def _cells_under(volume: Volume, middle: Vec3, axis: Vec3, per_metre: float) -> tuple[int, int]:
-    low, high = dot(middle, axis) - extent(volume, -axis), dot(middle, axis) + extent(volume, axis)
-    return math.floor(low * per_metre), math.floor(high * per_metre)
-
-
-@inner
-def _passes_over(volume: Volume, ground: Volume, i: int, j: int, margin: float) -> bool:
-    """False for a cell that lies wholly to one side of a long volume, seen from above."""
-    cell, span = ground.field.cell, volume.span
-    middle = ground.centre + Vec3((i + 0.5) * cell, (j + 0.5) * cell, 0.0)
-    aside = abs(side_of(volume.start, volume.start + span, middle)) - 0.5 * cell * (abs(span.x) + abs(span.y))
-    return aside <= (volume.bound_radius + margin) * math.sqrt(span.x * span.x + span.y * span.y)
-
-
-@inner
-def _highest(ground: Volume, west: int, east: int, south: int, north: int) -> float:
-    """m, of the corners of some cells."""
-    field, top = ground.field, -math.inf
-    for j in range(min(max(south, 0), field.rows - 1), min(max(north + 1, 0), field.rows - 1) + 1):
-        for i in range(min(max(west, 0), field.columns - 1), min(max(east + 1, 0), field.columns - 1) + 1):
-            height = field.heights[j * field.columns + i]
-            top = height if height > top else top
-    return ground.centre.z + top
-
-
-@inner
-def is_above_field(ground: Volume, lower: Vec3, upper: Vec3) -> bool:
-    """Whether a box is. Only a small one is worth trying, so this is False for a large one."""
-    per_metre = 1.0 / ground.field.cell
-    low, high = (lower - ground.centre) * per_metre, (upper - ground.centre) * per_metre
-    if not (high.x - low.x + 2.0) * (high.y - low.y + 2.0) < _FEW_CORNERS:
-        return False
-    return lower.z > _highest(ground, math.floor(low.x), math.floor(high.x), math.floor(low.y), math.floor(high.y))
-
-
-@inner
-def _roof(ground: Volume, west: int, east: int, south: int, north: int) -> tuple[Vec3, Vec3]:
-    """A point and the normal of a plane that leans like some cells, and just covers them."""
-    corner = grid_point(ground, west, south)
-    diagonal = grid_point(ground, east + 1, north + 1) - corner
-    normal = upward(diagonal, grid_point(ground, west, north + 1) - grid_point(ground, east + 1, south))
-    most = 0.0
-    for j in range(south, north + 2):
-        for i in range(west, east + 2):
-            above = dot(grid_point(ground, i, j) - corner, normal)
-            most = above if above > most else most
-    return corner + normal * most, normal
-
-
-@inner
-def _cells_within(middle: float, reach: float, least: int, most: int, per_metre: float) -> tuple[int, int]:
-    return max(math.floor((middle - reach) * per_metre), least), min(math.floor((middle + reach) * per_metre), most)
-
-
-@inner
 def _touch_grid(space: Space, volume: Volume, ground: Volume, margin: float) -> None:
-    first, per_metre = len(space.points), 1.0 / ground.field.cell
-    middle = volume.centre - ground.centre
-    west, east = _cells_under(volume, middle, X_AXIS, per_metre)
-    south, north = _cells_under(volume, middle, Y_AXIS, per_metre)
-    on_roof, normal = _roof(ground, west, east, south, north)
+    first, cells = len(space.points), cells_under(volume, ground)
+    on_roof, normal = roof_over(ground, cells)
     if clearance(volume, on_roof, normal) > _LEANING_MARGINS * margin:
         return
-    floor, half_axis = volume.centre.z - extent(volume, -Z_AXIS) - margin, volume.axes.z * volume.half.z
-    above = dot(volume.centre - on_roof, normal) - abs(dot(half_axis, normal)) - _LEANING_MARGINS * margin
-    if volume.kind < BOX and 0.0 < above < volume.radius:  # Only a narrow strip of a wheel or a crown is low enough.
-        width, middle = math.sqrt(volume.radius * volume.radius - above * above), middle - normal * above
-        west, east = _cells_within(middle.x, abs(half_axis.x) + width, west, east, per_metre)
-        south, north = _cells_within(middle.y, abs(half_axis.y) + width, south, north, per_metre)
-    for j in range(south, north + 1):
-        for i in range(west, east + 1):
-            if _passes_over(volume, ground, i, j, margin):
-                _touch_cell(space, volume, ground, i, j, floor, margin)
+    sole = sole_of(volume, normal, unevenness(ground, cells, normal), margin)
+    cells = cells_near(sole, ground, cells)
+    for j in range(cells.south, cells.north + 1):
+        for i in range(cells.west, cells.east + 1):
+            if passes_over(sole, ground, i, j):
+                _touch_cell(space, volume, ground, i, j, sole, margin)
     if volume.kind > BOX:
         thin_out(space, first, thickness(volume))
     share_stiffness(space, first, thickness(volume))

@@ -7,7 +7,8 @@ hierarchies, and skips a subtree that is out of reach or holds nothing that the 
 from worksite.collision.bounds import CONTACT_MARGIN, ENDLESS, placed
 from worksite.collision.convex import touch_convex, touch_general
 from worksite.collision.grazing import only_grazes
-from worksite.collision.ground import is_above_field, touch_field, touch_plane
+from worksite.collision.ground import touch_field, touch_plane
+from worksite.collision.height_field import is_above_field
 from worksite.collision.meshes import touch_mesh
 from worksite.collision.penetration import best_axis, guess_normal
 from worksite.collision.points import find_old_pair, hash_of, inherit, pair_key
@@ -36,13 +37,9 @@ def _within_reach(a: Volume, b: Volume, margin: float) -> bool:
 
 
 @entry
-def touch_form(space: Space, a: Volume, b: Volume, margin: float, old: int) -> None:
-    """With a cone, a hull or a mesh. Most such pairs are still apart in the direction in which they were before."""
-    key = pair_key(a.serial, b.serial)
-    gap = space.gaps[hash_of(key) & (len(space.gaps) - 1)]
+def touch_form(space: Space, a: Volume, b: Volume, margin: float, old: int) -> Vec3:
+    """With a cone, a hull or a mesh. Returns the last normal that it tried."""
     guess, sunk = unit(a.centre - b.centre, a.axes.z), 0.0
-    if gap.key == key and overlap_along(a, b, gap.normal) < -_CLEARLY * margin:
-        return
     if old != NONE:
         for index in range(space.old_pairs[old].first, space.old_pairs[old].first + space.old_pairs[old].count):
             guess, sunk = space.old_points[index].normal, max(sunk, space.old_points[index].depth)
@@ -52,7 +49,19 @@ def touch_form(space: Space, a: Volume, b: Volume, margin: float, old: int) -> N
         touch_mesh(space, a, b, margin, sunk, normal)
     elif depth > -margin:
         normal = touch_general(space, a, b, normal, depth, margin)
-    gap.key, gap.normal = key, normal
+    return normal
+
+
+@inner
+def _touch_solids(space: Space, a: Volume, b: Volume, margin: float, old: int, last_point: int) -> None:
+    """Most pairs are still apart in the direction in which they were before."""
+    key = pair_key(a.serial, b.serial)
+    gap = space.gaps[hash_of(key) & (len(space.gaps) - 1)]
+    if gap.key == key and overlap_along(a, b, gap.normal) < -_CLEARLY * margin:
+        return
+    normal = touch_form(space, a, b, margin, old) if b.kind > BOX else touch_convex(space, a, b, margin, last_point)
+    if dot(normal, normal) > 0.0:
+        gap.key, gap.normal = key, normal
 
 
 @inner
@@ -64,10 +73,8 @@ def _find_points(space: Space, a: Volume, b: Volume, margin: float, old: int) ->
         touch_field(space, a, b, margin)
     elif b.kind == PLANE:
         touch_plane(space, a, b, margin)
-    elif b.kind > BOX:
-        touch_form(space, a, b, margin, old)
-    elif b.kind == BOX or not touch_rods(space, a, b, margin, last_point):
-        touch_convex(space, a, b, margin)
+    elif b.kind >= BOX or not touch_rods(space, a, b, margin, last_point):
+        _touch_solids(space, a, b, margin, old, last_point)
     if b.kind <= HULL and only_grazes(space, a, b, first):
         space.points.resize(first)
 

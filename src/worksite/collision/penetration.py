@@ -59,10 +59,15 @@ def best_axis(a: Volume, b: Volume, margin: float) -> tuple[Vec3, float]:
 
 
 @entry
+def search_widely(space: Space, a: Volume, b: Volume, normal: Vec3, depth: float) -> tuple[Vec3, float]:
+    """From any normal from `b` to `a` and its depth, to one that is near the best."""
+    return expand(space, a, b, normal, depth) if depth - rounding(a) - rounding(b) > PRECISION else (normal, depth)
+
+
+@inner
 def refine(space: Space, a: Volume, b: Volume, normal: Vec3, depth: float) -> tuple[Vec3, float, Vec3]:
-    """From any normal from `b` to `a` and its depth: the best normal, its depth, and the deepest point of `a`."""
-    if depth - rounding(a) - rounding(b) > PRECISION:
-        normal, depth = expand(space, a, b, normal, depth)
+    """From any normal and its depth: the best normal, its depth, and the deepest point of `a`."""
+    normal, depth = search_widely(space, a, b, normal, depth)
     return minimise_overlap(a, b, normal, depth)
 
 

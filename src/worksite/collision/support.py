@@ -9,7 +9,7 @@ from worksite.geometry.vectors import ZERO, Vec3, across, cross, dot, norm, unit
 from worksite.kernel import Table, inner
 
 BOX_CORNERS, _FACE_CORNERS = 8, 4
-_CAP_FACING = 0.7  # cosine beyond which a cylinder shows its end rather than its side
+CAP_FACING = 0.7  # cosine beyond which a cylinder shows its end rather than its side
 
 
 @inner
@@ -57,11 +57,15 @@ def thickness(volume: Volume) -> float:
 
 
 @inner
+def from_axis(volume: Volume, direction: Vec3) -> Vec3:
+    """The way from a round volume's axis to its furthest side along a unit direction."""
+    return (sideways(volume, direction) if volume.kind == CYLINDER else direction) * volume.radius
+
+
+@inner
 def end_support(volume: Volume, direction: Vec3, end: float) -> Vec3:
     """The furthest point, along a unit direction, of a round volume's upper end (+1), middle (0) or lower end (−1)."""
-    axis = volume.axes.z
-    outward = sideways(volume, direction) if volume.kind == CYLINDER else direction
-    return volume.centre + axis * (end * volume.half.z) + outward * volume.radius
+    return volume.centre + volume.axes.z * (end * volume.half.z) + from_axis(volume, direction)
 
 
 @inner
@@ -95,15 +99,16 @@ def list_feet(volume: Volume, down: Vec3, on_plane: Vec3, margin: float, feet: T
     elif volume.kind == BOX:
         for index in range(BOX_CORNERS):
             feet.append(box_corner(volume, index))
-    elif volume.kind == CYLINDER and abs(facing) > _CAP_FACING:
+    elif volume.kind == CYLINDER and abs(facing) > CAP_FACING:
         middle, tilt = volume.centre + axis * (sign(facing) * volume.half.z), across(down, axis)
         first = (unit(tilt, ZERO) if norm(tilt) > UPRIGHT else volume.axes.x) * volume.radius
         for _ in range(RIM_FEET):
             feet.append(middle + first)
             first = cross(axis, first)
     else:
+        outward = from_axis(volume, down)
         for end in range(-1, 0 if volume.kind == SPHERE else 2):
-            feet.append(end_support(volume, down, end))
+            feet.append(volume.centre + axis * (end * volume.half.z) + outward)
 
 
 @inner
@@ -129,7 +134,7 @@ def list_feature(volume: Volume, direction: Vec3, corners: Table[Vec3]) -> Vec3:
         return general_feature(volume, direction, corners)
     if volume.kind == BOX:
         return _box_face(volume, direction, corners)
-    if volume.kind == CYLINDER and abs(facing) > _CAP_FACING:
+    if volume.kind == CYLINDER and abs(facing) > CAP_FACING:
         out = volume.axes.z * sign(facing)
         for index in range(RIM_CORNERS):
             angle = index * (math.tau / RIM_CORNERS)

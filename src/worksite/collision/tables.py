@@ -161,6 +161,7 @@ class Space(Row):
     detailed_tests: int
 
     neighbours: Table[int]  # working space, as are the rest
+    nearby: Table[int]  # settled bodies
     sides: Table[float]  # the least x of each of a few recent boxes, then the least y, and so on to the greatest z
     feature_a: Table[Vec3]
     feature_b: Table[Vec3]

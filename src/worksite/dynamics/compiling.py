@@ -8,9 +8,10 @@ from worksite.collision.broad_phase import find_contacts
 from worksite.collision.convex import touch_general
 from worksite.collision.edges import touch_ridge
 from worksite.collision.general import general_feature, general_feet, general_support
+from worksite.collision.gjk import minimise_overlap
 from worksite.collision.hierarchy import touch_form
 from worksite.collision.meshes import touch_mesh
-from worksite.collision.penetration import guess_normal, refine
+from worksite.collision.penetration import guess_normal, search_widely
 from worksite.collision.points import thin_out
 from worksite.dynamics.chain_step import drift_chain
 from worksite.dynamics.commands import fetch_readings, give_commands
@@ -43,7 +44,8 @@ def compile_engine(announce: Callable[[str], None], *others: Kernel) -> None:
         wake_strained,
         *others,
     ]
-    rest: list[Kernel] = [run_steps, record_contacts, prune_contacts, part_bodies, refine, update_chains, find_riders]
+    rest: list[Kernel] = [run_steps, record_contacts, prune_contacts, part_bodies, update_chains, find_riders]
+    rest += [search_widely, minimise_overlap]
     collision += [give_commands, fetch_readings, fill_masses_and_biases, unjoin]
     compile_ahead(collision, [*dynamics, *rest, restore_momentum], announce)
 

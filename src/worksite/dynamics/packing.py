@@ -20,8 +20,10 @@ from worksite.model.tables import FREE, NONE, BodyRow, Dof, LinkRow, Skeleton
 
 _OF_STEP = "chain_nodes nodes masses couplings sides lines balls islands ranked grouped blocks"
 _OF_SOLVER = "members adjacency degrees stiffness product flows"
-_OF_SEARCH = "recent sides neighbours feature_a feature_b clipped polytope polytope_faces horizon facets probe ridge"
-WORKING_SPACE = (*_OF_STEP.split(), *_OF_SOLVER.split(), *(f"space.{name}" for name in _OF_SEARCH.split()))
+_OF_SEARCH = "recent sides neighbours nearby facets probe ridge"
+_OF_CONVEX = "feature_a feature_b clipped polytope polytope_faces horizon"
+_OF_SPACE = [f"space.{name}" for name in (*_OF_SEARCH.split(), *_OF_CONVEX.split())]
+WORKING_SPACE = (*_OF_STEP.split(), *_OF_SOLVER.split(), *_OF_SPACE)
 _ELSEWHERE = ("actuators", "sensors", "space.bodies")  # The plugins give the hooks, and the bodies are the skeleton's.
 
 _OF_SUBTREE = ("subtree_wrench", "subtree_load", "subtree_mass", "subtree_moment", "subtree_inertia")

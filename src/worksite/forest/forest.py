@@ -138,8 +138,8 @@ class Forest(Plugin):
 
     def standing_near(self, x: float, y: float, radius: float) -> NDArray[np.intp]:
         """Indices in the stand."""
-        near = np.flatnonzero(np.abs(self.stand.x - x) < radius)
-        return near[self.standing[near] & (np.hypot(self.stand.x[near] - x, self.stand.y[near] - y) < radius)]
+        (near,) = (np.abs(self.stand.x - x) < radius).nonzero()
+        return near[self.standing[near] & (np.abs(self.places[near] - complex(x, y)) < radius)]
 
     def timber_near(self, place: complex, radius: float) -> NDArray[np.intp]:
         """Those of them that are no undergrowth."""

@@ -21,8 +21,8 @@ def direction_of(offset: complex) -> complex:
 
 def facing(body: BodyRow) -> complex:
     """The direction of a body's x axis."""
-    rotation = body.rotation
-    return direction_of(complex(rotation.x.x, rotation.y.x))
+    x, y, _ = body.rotation
+    return direction_of(complex(x.x, y.x))
 
 
 def ground_at(terrain: Terrain, points: ArrayLike) -> Values:
@@ -31,8 +31,8 @@ def ground_at(terrain: Terrain, points: ArrayLike) -> Values:
 
 def slope_along(terrain: Terrain, points: ArrayLike, half_span: ArrayLike) -> Values:
     """The ground's rise per metre from `points − half_span` to `points + half_span`."""
-    rise = ground_at(terrain, np.add(points, half_span)) - ground_at(terrain, np.subtract(points, half_span))
-    return np.asarray(rise / (2 * np.abs(half_span)))
+    ahead, behind = ground_at(terrain, np.array([np.add(points, half_span), np.subtract(points, half_span)]))
+    return np.asarray((ahead - behind) / (2 * np.abs(half_span)))
 
 
 def distance_to_segment(points: ArrayLike, start: ArrayLike, end: ArrayLike) -> Values:

@@ -4,8 +4,6 @@ from bisect import bisect_left
 from functools import cached_property
 from itertools import pairwise
 
-import numpy as np
-
 from worksite.forest.beam import Beam
 from worksite.forest.form import TreeForm
 from worksite.forest.lengths import LEAST_LOG, is_worth_keeping
@@ -38,7 +36,8 @@ class Stem:
     @property
     def hinges(self) -> list[Hinge]:
         """From the lowest up. They last until any stem gains or loses one."""
-        return [self._hinges[index] for index in np.flatnonzero(self._hinges.array["stem"] == self.number).tolist()]
+        (own,) = (self._hinges.array["stem"] == self.number).nonzero()
+        return [self._hinges[index] for index in own.tolist()]
 
     @property
     def upper_hinges(self) -> list[Hinge]:
@@ -90,7 +89,8 @@ class Stem:
     @property
     def axis(self) -> Vec3:
         """From its butt towards its top, at the butt."""
-        return self.body.rotation @ Z_AXIS
+        x, y, z = self.body.rotation
+        return Vec3(x.z, y.z, z.z)
 
     def point_at(self, height: float) -> Vec3:
         body = self._bodies[self.body_at(height)]

@@ -2,7 +2,7 @@
 
 import math
 
-from worksite.collision.ground import grid_point
+from worksite.collision.height_field import grid_point
 from worksite.dynamics.tables import State
 from worksite.forest.form import PROFILE_SPANS
 from worksite.geometry.vectors import Z_AXIS, Array, Vec3, clamp, dot

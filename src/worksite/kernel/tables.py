@@ -16,6 +16,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from worksite.kernel.lanes import LANES, Mat6, Vec6
+from worksite.kernel.lowering import WORD_BYTES
 
 T = TypeVar("T")
 
@@ -50,18 +51,28 @@ def storage_of(annotation: Any) -> Storage:
         one = struct.Struct("d" if annotation is float else "q")
         kind = np.dtype(one.format)
         if annotation is bool:
-            return Storage(kind, lambda buffer, at: one.unpack_from(buffer, at)[0] != 0, one.pack_into)
-        unpack = one.unpack_from
-        return Storage(
-            kind,
-            lambda buffer, at: unpack(buffer, at)[0],
-            one.pack_into,
-            lambda at: lambda row: unpack(row._table.memory, row._offset + at)[0],
-        )
+            return Storage(kind, lambda buffer, at: one.unpack_from(buffer, at)[0] != 0, one.pack_into, _truth_getter)
+        getter = _float_getter if annotation is float else _int_getter
+        return Storage(kind, lambda buffer, at: one.unpack_from(buffer, at)[0], one.pack_into, getter)
     if annotation in (Vec6, Mat6):
         return _array_layout((LANES,) if annotation is Vec6 else (LANES, LANES))
     (item,) = set(get_type_hints(annotation).values())
     return _vector_layout(annotation) if item is float else _matrix_layout(annotation, item)
+
+
+def _float_getter(at: int) -> Callable[["Row"], float]:
+    word = at // WORD_BYTES
+    return lambda row: row._table.floats[row._word + word]
+
+
+def _int_getter(at: int) -> Callable[["Row"], int]:
+    word = at // WORD_BYTES
+    return lambda row: row._table.ints[row._word + word]
+
+
+def _truth_getter(at: int) -> Callable[["Row"], bool]:
+    word = at // WORD_BYTES
+    return lambda row: row._table.ints[row._word + word] != 0
 
 
 def _array_layout(shape: tuple[int, ...]) -> Storage:
@@ -103,13 +114,14 @@ def _matrix_layout(matrix: Any, vector: Any) -> Storage:
 class Row:
     """Named fields in one block of memory. Made alone, it starts at zero and owns new, empty tables."""
 
-    __slots__ = ("__weakref__", "_offset", "_table")
+    __slots__ = ("__weakref__", "_offset", "_table", "_word")
 
     DTYPE: ClassVar[np.dtype[Any]]
     FIELDS: ClassVar[dict[str, tuple[int, Any]]]  # name: byte offset, annotation
     REFERENCES: ClassVar[tuple[str, ...]]  # the fields that refer to a table or another row
     _table: "Table[Any]"
-    _offset: int
+    _offset: int  # bytes into that table,
+    _word: int  # and the same in words
 
     def __init_subclass__(cls) -> None:
         annotations = {name: kind for name, kind in get_type_hints(cls).items() if name not in Row.__annotations__}
@@ -122,7 +134,7 @@ class Row:
             setattr(cls, name, _reference(offset) if is_reference(kind) else _field(stored[name], offset))
 
     def __init__(self, **values: Any) -> None:
-        self._table, self._offset = Table(type(self), 1), 0
+        self._table, self._offset, self._word = Table(type(self), 1), 0, 0
         for name in self.REFERENCES:
             if name not in values and get_origin(kind := self.FIELDS[name][1]) is not Table:
                 values[name] = kind()
@@ -132,6 +144,10 @@ class Row:
         for name, value in values.items():
             getattr(type(self), name).fset(self, value)
         return self
+
+    def numbers(self) -> dict[str, float]:
+        """All its fields at once, which must be floats."""
+        return dict(zip(self.FIELDS, self._table.floats[self._word :], strict=False))
 
     def __reduce__(self) -> tuple[Any, ...]:
         return operator.getitem, (self._table, self._offset // self.DTYPE.itemsize)
@@ -220,7 +236,7 @@ class Table(Generic[T]):
         if self._row is None:
             return self._layout.read(self.memory, index * self._stride)  # type: ignore[no-any-return]
         row = object.__new__(self._row)
-        row._table, row._offset = self, index * self._stride
+        row._table, row._offset, row._word = self, index * self._stride, index * self._stride // WORD_BYTES
         return row  # type: ignore[return-value]
 
     def __setitem__(self, index: int, value: T) -> None:
@@ -299,7 +315,7 @@ class Table(Generic[T]):
     def _allocate(self, capacity: int) -> None:
         memory = bytearray(capacity * self._stride)
         memory[: len(self.memory)] = self.memory
-        self.memory = memory
+        self.memory, self.floats, self.ints = memory, memoryview(memory).cast("d"), memoryview(memory).cast("q")
         self._array = np.frombuffer(memory, self._dtype)
         self.header[DATA], self.header[CAPACITY] = self._array.ctypes.data, capacity
 

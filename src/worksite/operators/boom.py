@@ -4,8 +4,8 @@ import cmath
 from functools import cached_property
 
 from worksite.forest.plane import facing, flat
+from worksite.operators.fending import Fending
 from worksite.operators.hands import Patience, Task, ticks
-from worksite.operators.sparing import spared
 from worksite.operators.statics import pace_on_slope
 from worksite.operators.tip_control import FOLDED, TipControl
 
@@ -23,6 +23,10 @@ class Boom(TipControl):
     pressing = 0.0  # N more than a firm touch, with which it means to bear down
 
     @cached_property
+    def fending(self) -> Fending:
+        return Fending(self._machine)
+
+    @cached_property
     def is_among_trees(self) -> bool:
         """Whether the site has timber trees that stay."""
         return bool((~self._forest.wanted & self._forest.is_timber).any())
@@ -34,7 +38,7 @@ class Boom(TipControl):
         """Ease off against what the crane presses on. It is strong enough to lift the machine or shove it aside."""
         pressure, top_speed = self._machine.crane_pressure, self._machine.spec.crane.tip_speed
         if self.is_among_trees or self._machine.head.carrying:
-            along = spared(self._machine, along * top_speed) / top_speed
+            along = self.fending.spared(along * top_speed) / top_speed
         sideways = flat(pressure)
         if abs(sideways) > _LIGHT_TOUCH:
             away = sideways / abs(sideways)

@@ -30,8 +30,8 @@ def axles_of(machine: Vehicle) -> tuple[Points, Points]:
 def side_slope(terrain: Terrain, sizes: Dimensions, axles: Points, headings: "Points | complex") -> Values:
     """The rise to the left under a pair of bogies at each place."""
     aside = 1j * np.asarray(headings) * sizes.half_track
-    ahead, behind = (slope_along(terrain, axles + end * _BOGIE * headings, aside) for end in (1, -1))
-    return (ahead + behind) / 2
+    ahead, behind = slope_along(terrain, np.array([axles + _BOGIE * headings, axles - _BOGIE * headings]), aside)
+    return np.asarray((ahead + behind) / 2)
 
 
 def driving_margin(terrain: Terrain, sizes: Dimensions, axles: Points, headings: "Points | complex") -> Values:

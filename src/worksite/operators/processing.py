@@ -13,7 +13,7 @@ from worksite.operators.boom import Boom
 from worksite.operators.felling import open_jaws, saw
 from worksite.operators.hands import Hands, Patience, Task, ticks, wait
 from worksite.operators.piles import Piles
-from worksite.operators.sparing import room_for_butt, staying_near, with_room_to_feed
+from worksite.operators.sparing import staying_near, with_room_to_feed
 
 _NO_LANE = np.empty(0, complex)
 _EASY_LOAD = 200.0  # kg. A heavier stem is swung and fed with no more kinetic energy than this one,
@@ -69,7 +69,7 @@ class Processing:
         while self._head.carrying and tries < _FEED_TRIES and (lengths := self._head.lengths()):
             choose = _first if tries < _TRIES_AT_FULL_LENGTH else min
             pile = place + piles.next_place()
-            is_careful = self._boom.is_among_trees or room_for_butt(self._machine, tree) < choose(lengths)
+            is_careful = self._boom.is_among_trees or self._boom.fending.room_for_butt() < choose(lengths)
             if is_careful := is_careful and tries < _CAREFUL_TRIES:
                 pile = yield from self._line_up(tree, pile, choose(lengths))
             if (yield from self._feed_to(tree, choose(lengths), pile, _RAISE * tries, is_careful)):
@@ -116,7 +116,7 @@ class Processing:
     def _work_height(self, tree: Stem, length: float) -> float:
         """High enough for the butt to clear the ground when `length` has been fed."""
         boom, axis, behind = self._boom, tree.axis, length - self._head.figures.saw_height
-        under_head, under_butt = boom.ground(boom.head), boom.ground(boom.head - flat(axis) * behind)
+        under_head, under_butt = boom.ground(head := boom.head), boom.ground(head - flat(axis) * behind)
         for_butt = under_butt + _BUTT_CLEARANCE + axis.z * behind + tree.form.dbh
         return clamp(for_butt, under_head + _WORK_HEIGHT + tree.form.dbh / 2, under_head + _HIGHEST_WORK)
 
@@ -135,7 +135,7 @@ class Processing:
         for _ in range(_LINE_UPS):
             pile = with_room_to_feed(self._machine, tree, pile, length)
             yield from self._bring_over(tree, pile, _LINED_UP, 2 * _PATIENCE)
-            if room_for_butt(self._machine, tree) > length - self._head.row.fed_length:
+            if self._boom.fending.room_for_butt() > length - self._head.row.fed_length:
                 break
         return pile if abs(pile - self._boom.head) < _NEAR else flat(self._machine.tip.position)
 
@@ -149,7 +149,7 @@ class Processing:
                 hands.rest_crane()
                 return True
             is_barred = aim > head.row.fed_length
-            if is_barred := is_barred and room_for_butt(self._machine, tree) < min(_BUTT_STOPS, left):
+            if is_barred := is_barred and self._boom.fending.room_for_butt() < min(_BUTT_STOPS, left):
                 if is_careful:
                     break
                 hands.set(feed=_NUDGE)

@@ -3,11 +3,8 @@
 import cmath
 import math
 
-import numpy as np
-
 from worksite.forest.forest import Forest
 from worksite.forest.plane import facing, flat
-from worksite.geometry.rotations import wrapped
 from worksite.geometry.vectors import TINY, clamp, norm
 from worksite.machines.vehicle import Vehicle
 from worksite.operators.aiming import Aiming
@@ -46,10 +43,11 @@ class TipControl:
 
     def aim(self, place: complex, height: float, pace: float | None = None, heading: complex | None = None) -> float:
         """Set the levers for one tick towards the head hanging over a place at a height. Returns the distance left."""
-        hands, engine, arm = self._hands, self._forest.engine, flat(self._machine.tip.position) - self.base
+        hands, engine, base = self._hands, self._forest.engine, self.base
+        arm, head_height = flat(self._machine.tip.position) - base, self._machine.tool_body.position.z
         if (now := engine.steps * engine.dt) >= hands.held_until:
-            movement = self._aiming.judged(place, height, self.base + arm, self._machine.tool_body.position.z, now)
-            errors = self._errors(arm, place + movement.miss, height + movement.too_high)
+            movement = self._aiming.judged(place, height, base + arm, head_height, now)
+            errors = self._errors(arm, place + movement.miss - base, height + movement.too_high - head_height)
             shares = self._shares(errors, self._safe_pace(pace or hands.skill.crane_pace), heading)
             hands.held = self._aiming.within_attention(shares)
             hands.held_until = now + hands.skill.reaction_time - TICK / 2
@@ -57,12 +55,11 @@ class TipControl:
         along, lift = self._yielding(complex(held["reach"], held["slew"]) * outward, held["lift"])
         along /= outward
         hands.set(tip_mode=True, slew=along.imag, reach=along.real, lift=lift, rotator=held["rotator"])
-        return math.hypot(*self._errors(arm, place, height))
+        return math.hypot(*self._errors(arm, place - base, height - head_height))
 
-    def _errors(self, arm: complex, place: complex, height: float) -> tuple[float, float, float]:
+    def _errors(self, arm: complex, wanted: complex, up: float) -> tuple[float, float, float]:
         """m to the left, outward and up."""
-        wanted = place - self.base
-        return self._turn(arm, wanted) * abs(arm), abs(wanted) - abs(arm), height - self._machine.tool_body.position.z
+        return self._turn(arm, wanted) * abs(arm), abs(wanted) - abs(arm), up
 
     def _shares(self, errors: tuple[float, float, float], pace: float, heading: complex | None) -> dict[str, float]:
         (left, outward, up), gain = errors, self._aiming.gain
@@ -96,10 +93,10 @@ class TipControl:
         if abs(turn) * abs(arm) < _ARRIVED:
             return place
         near = forest.timber_near(base, max(abs(arm), abs(wanted)) + _HEAD_ROOM)
-        clear = math.inf
+        clear, way = math.inf, math.copysign(1.0, turn)
         for tree in forest.places[near].tolist():
             offset = tree - base
-            bearing = wrapped(cmath.phase(offset / arm)) * np.sign(turn)
+            bearing = cmath.phase(offset / arm) * way
             if 0 < bearing < abs(turn) + _HEAD_ROOM / abs(offset):
                 clear = min(clear, max(abs(offset) - _HEAD_ROOM - _SLACK, FOLDED))
         if abs(arm) > clear + _SLACK:

@@ -3,8 +3,7 @@
 import base64
 import json
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -35,8 +34,7 @@ def with_length(data: bytes) -> bytes:
     return len(data).to_bytes(LENGTH_BYTES, "little") + data
 
 
-@dataclass(frozen=True)
-class Frame:
+class Frame(NamedTuple):
     """Things, events and the status are JSON already, because each is written once and sent many times."""
 
     time: float  # s

@@ -19,21 +19,26 @@ class Placing(Row):
     scalar: float
 
 
-class Pose(Row):
-    """As `POSE`, in wider numbers."""
+class Placings(Row):
+    """The first three tables have a row for each thing."""
 
-    thing: int
-    position: Vec3
-    axis: Vec3
-    scalar: float
-
-
-WIDE_POSE = np.dtype([("thing", np.int64), ("position", np.float64, 3), ("rotation", np.float64, 4)])
+    followed: Table[int]  # a body, or NONE
+    rows: Table[Placing]
+    stamps: Table[int]  # of its last move
+    bodies: Table[BodyRow]
+    listed: Table[int]  # `POSE`s, of three words each
 
 
 @inner
-def _in_units(part: float) -> float:
-    return float(math.floor(part * QUATERNION_UNIT + 0.5))
+def _in_units(part: float) -> int:
+    """As the bits of a 16-bit integer."""
+    return math.floor(part * QUATERNION_UNIT + 0.5) & 0xFFFF
+
+
+@inner
+def _single(value: float) -> int:
+    """The bits of a 32-bit float."""
+    return int(np.float32(value).view(np.uint32))
 
 
 @inner
@@ -53,28 +58,27 @@ def _quaternion(m: Mat3) -> tuple[Vec3, float]:
 
 
 @entry
-def list_poses(placings: Table[Placing], stamps: Table[int], since: int, listed: Table[Pose]) -> None:
+def list_poses(poses: Placings, since: int) -> None:
     """Of the things that have moved since a stamp."""
-    listed.resize(0)
-    for thing in range(len(stamps)):
-        if stamps[thing] > since:
-            pose, placing = listed.add(), placings[thing]
-            pose.thing, pose.position = thing, placing.position
-            pose.axis = Vec3(_in_units(placing.axis.x), _in_units(placing.axis.y), _in_units(placing.axis.z))
-            pose.scalar = _in_units(placing.scalar)
+    poses.listed.resize(0)
+    for thing in range(len(poses.stamps)):
+        if poses.stamps[thing] > since:
+            (x, y, z), (i, j, k) = poses.rows[thing].position, poses.rows[thing].axis
+            poses.listed.append(thing | _single(x) << 32)
+            poses.listed.append(_single(y) | _single(z) << 32)
+            vector = _in_units(i) | _in_units(j) << 16 | _in_units(k) << 32
+            poses.listed.append(vector | _in_units(poses.rows[thing].scalar) << 48)
 
 
 @entry
-def follow_bodies(
-    bodies: Table[BodyRow], followed: Table[int], placings: Table[Placing], stamps: Table[int], stamp: int
-) -> None:
-    """The last three tables have a row for each thing. One that follows a body and has moved gets the stamp."""
-    for thing in range(len(followed)):
-        if followed[thing] != NONE:
-            body, placing = bodies[followed[thing]], placings[thing]
+def follow_bodies(poses: Placings, stamp: int) -> None:
+    """Each thing that follows a body and has moved gets the stamp."""
+    for thing in range(len(poses.followed)):
+        if poses.followed[thing] != NONE:
+            body, placing = poses.bodies[poses.followed[thing]], poses.rows[thing]
             position = body.position + body.rotation @ placing.anchor
             axis, scalar = _quaternion(body.rotation)
             shift, turn = position - placing.position, axis - placing.axis
             if dot(shift, shift) + dot(turn, turn) + (scalar - placing.scalar) ** 2 > _LEAST_MOVE**2:
                 placing.position, placing.axis, placing.scalar = position, axis, scalar
-                stamps[thing] = stamp
+                poses.stamps[thing] = stamp

@@ -15,7 +15,7 @@ from worksite.geometry.vectors import ZERO, Vec3
 from worksite.kernel import Table
 from worksite.model.tables import NONE, BodyRow
 from worksite.recording.frames import POSE, Frame, Json, to_json
-from worksite.recording.poses import WIDE_POSE, Placing, Pose, follow_bodies, list_poses
+from worksite.recording.poses import Placings, follow_bodies, list_poses
 
 _REMEMBERED = 4096  # deaths and events. A reader that has missed more deaths gets a whole frame.
 
@@ -29,16 +29,20 @@ class Stage:
     """One thread changes it, and any may read frames. Changes show from the next `capture` on."""
 
     def __init__(self, bodies: Table[BodyRow]) -> None:
-        self._bodies = bodies
-        self._followed: Table[int] = Table(int)
-        self._placings: Table[Placing] = Table(Placing)
-        self._moved: Table[int] = Table(int)  # stamps
-        self._listed: Table[Pose] = Table(Pose)
+        poses = Placings(bodies=bodies)
+        self._followed, self._placings, self._moved, self._listed = (
+            poses.followed,
+            poses.rows,
+            poses.stamps,
+            poses.listed,
+        )
+        self._follow_bodies, self._list_poses = follow_bodies.bound_to(poses), list_poses.bound_to(poses)
         self._things: dict[int, tuple[int, bytes]] = {}  # stamp and description, the last changed last
         self._gone: deque[tuple[int, int]] = deque(maxlen=_REMEMBERED)
         self._events: deque[tuple[int, bytes]] = deque(maxlen=_REMEMBERED)
         self._once: list[int] = []  # things that follow their bodies until the next capture only
         self._stamp, self._time, self._status = 0, 0.0, b"{}"
+        self._told_at = 0  # the last stamp at which a thing changed or went, or there was an event
         self._lock = threading.Lock()
 
     def add(self, description: dict[str, Json], body: int, anchor: Vec3 = ZERO, moves: bool = True) -> int:
@@ -66,6 +70,7 @@ class Stage:
         with self._lock:
             self._things.pop(thing, None)
             self._things[thing] = self._stamp + 1, encoded
+            self._told_at = self._stamp + 1
 
     def follow(self, thing: int, body: int, moves: bool = True) -> None:
         """With NONE for a body, it stays where it was last seen."""
@@ -80,16 +85,18 @@ class Stage:
             del self._things[thing]
             self._followed[thing], self._moved[thing] = NONE, 0
             self._gone.append((self._stamp + 1, thing))
+            self._told_at = self._stamp + 1
 
     def announce(self, event: dict[str, Json]) -> None:
         with self._lock:
             self._events.append((self._stamp + 1, to_json(event)))
+            self._told_at = self._stamp + 1
 
-    def capture(self, time: float, status: Json) -> None:
-        encoded = to_json(status)
+    def capture(self, time: float, status: bytes) -> None:
+        """`status` is JSON."""
         with self._lock:
-            self._stamp, self._time, self._status = self._stamp + 1, time, encoded
-            follow_bodies(self._bodies, self._followed, self._placings, self._moved, self._stamp)
+            self._stamp, self._time, self._status = self._stamp + 1, time, status
+            self._follow_bodies(self._stamp)
             for thing in self._once:
                 self._followed[thing] = NONE
             self._once.clear()
@@ -101,6 +108,8 @@ class Stage:
             if since == now:
                 return None
             cursor.stamp = now
+            if since >= self._told_at:
+                return Frame(self._time, not since, [], [], [], self._status, self._poses(since))
             events = _between(self._events, since, now) if since else []
             if len(self._gone) == _REMEMBERED and self._gone[0][0] > since:
                 since = 0
@@ -111,8 +120,8 @@ class Stage:
             return Frame(self._time, not since, things, gone, events, self._status, self._poses(since))
 
     def _poses(self, since: int) -> np.typing.NDArray[np.void]:
-        list_poses(self._placings, self._moved, since, self._listed)
-        return np.frombuffer(self._listed.memory, WIDE_POSE, len(self._listed)).astype(POSE)
+        self._list_poses(since)
+        return np.frombuffer(bytes(self._listed), POSE)
 
 
 def _between(entries: "deque[tuple[int, Json]]", since: int, now: int) -> list[Json]:

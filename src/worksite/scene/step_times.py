@@ -5,9 +5,9 @@ from itertools import accumulate
 
 from worksite.units import MS_PER_S, PER_CENT
 
-_SHORTEST = 1e-7  # s
+_SHORTEST, _LONGEST = 1e-7, 120.0  # s
 _BINS_PER_E = 200  # so a bin is 0.5% wide
-_BINS = 4200  # up to two minutes
+_BINS = 1 + int(_BINS_PER_E * math.log1p(_LONGEST / _SHORTEST))
 
 
 class StepTimes:
@@ -22,8 +22,9 @@ class StepTimes:
         self.total += seconds
         if seconds > self.longest:
             self.longest = seconds
+        bins, share = self._bins, min(seconds, _LONGEST) / _SHORTEST
         for rank in range(1, steps + 1):
-            self._bins[min(int(_BINS_PER_E * math.log1p(seconds / rank / _SHORTEST)), _BINS - 1)] += 1
+            bins[int(_BINS_PER_E * math.log1p(share / rank))] += 1
 
     def percentile(self, percent: float) -> float:
         wanted = self.steps * percent / PER_CENT

@@ -8,7 +8,7 @@ from worksite.dynamics.body import Body
 from worksite.dynamics.world import World
 from worksite.errors import SimulationError
 from worksite.model.toml_tables import Section
-from worksite.recording.frames import Json
+from worksite.recording.frames import Json, to_json
 from worksite.recording.shapes import describe_parts
 from worksite.recording.stage import Stage
 from worksite.scene import overlays
@@ -108,7 +108,7 @@ class WorldSimulation:
 
     def capture(self) -> None:
         self._update_things()
-        self.stage.capture(self.time, self.status())
+        self.stage.capture(self.time, to_json(self.status()))
 
     def status(self) -> dict[str, Json]:
         status: dict[str, Json] = {"levels": self._levels}

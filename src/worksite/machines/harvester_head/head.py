@@ -6,6 +6,7 @@ tilt joint.
 
 import math
 from collections.abc import Iterable, Mapping
+from functools import lru_cache
 from typing import Any, ClassVar
 
 from worksite.dynamics.engine import Id
@@ -34,6 +35,7 @@ from worksite.machines.roles import Roles
 from worksite.model.chains import DAMPING_TIME
 from worksite.model.links import Joint
 from worksite.model.tables import NONE, PRISMATIC, BodyRow
+from worksite.timber.taper import Taper
 
 _FEED_STIFFNESS = 1e7  # N/m
 _THINNEST_FED = 0.02  # m
@@ -42,6 +44,12 @@ _ALONGSIDE = 0.2  # m by which a log of a bunch may differ from the measured one
 _NESTING = 0.7  # of its diameter, by which a gathered stem keeps the next from the face
 _GRIP_TWIST = 0.03  # rad, at the full torque
 _SWAY, _SWAY_ANGLE = 0.25, 0.3  # m and rad, by which a weak stem bends in the grip before it snaps
+
+
+@lru_cache(maxsize=16)
+def _last_fed(taper: Taper) -> float:
+    """m: the height above which a stem is too thin for the rollers."""
+    return taper.height_at(_THINNEST_FED)
 
 
 class HarvesterHead(Tool):
@@ -127,12 +135,12 @@ class HarvesterHead(Tool):
         """m: its proposal for the next cut of a tree, and then the other lengths that would sell."""
         if not ((stem := self.stem) and stem.has_crown and self.carrying):
             return []
-        has_felt_the_top = stem.row.knifed_to >= min(stem.row.top, stem.form.taper.height_at(_THINNEST_FED))
+        has_felt_the_top = stem.row.knifed_to >= min(stem.row.top, _last_fed(stem.form.taper))
         return self.lengths_in(stem) if has_felt_the_top else self._forest.pricing.lengths(stem)
 
     def lengths_in(self, tree: Stem) -> list[float]:
         """Of a felled tree, held or not: those that can be fed before the rollers run out of stem."""
-        longest = tree.form.taper.height_at(_THINNEST_FED) + self.figures.saw_height - tree.butt - OVERRUN
+        longest = _last_fed(tree.form.taper) + self.figures.saw_height - tree.butt - OVERRUN
         return [length for length in self._forest.pricing.lengths(tree) if length <= longest]
 
     # As the world's plugin
@@ -263,7 +271,7 @@ class HarvesterHead(Tool):
         )
         self._assembly.attach(stem.row.body, self._mount.roles.link_of(figures.tilt).name, joint).seeks_target = False
         row.holds.add().set(stem=stem.number, link=stem.body.link, way=row.way, saw_zero=saw_zero)
-        row.holds[len(row.holds) - 1].last_fed = stem.form.taper.height_at(_THINNEST_FED)
+        row.holds[len(row.holds) - 1].last_fed = _last_fed(stem.form.taper)
         self._lead_with_thickest()
         if len(trees := [each for each in self.carried if each.has_crown]) > 1:
             for tree in trees:
