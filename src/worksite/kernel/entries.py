@@ -4,15 +4,14 @@ import functools
 from collections.abc import Callable, Sequence
 from typing import Any, ClassVar, Generic, ParamSpec, TypeVar, get_type_hints
 
-from numba.core import compiler
 from numba.core.compiler_lock import global_compiler_lock
-from numba.core.registry import cpu_target
 
 from worksite.kernel import cache
 from worksite.kernel.borrows import lengthened_by
 from worksite.kernel.functions import signature_of
 from worksite.kernel.libraries import EntryLibrary
 from worksite.kernel.linking import Hook, Symbol
+from worksite.kernel.pipeline import compiled
 from worksite.kernel.tables import Row, is_reference
 
 P = ParamSpec("P")
@@ -82,25 +81,9 @@ class Entry(Generic[P, R]):
 
     def _compile(self) -> Any:
         lengthened_by(self.function)
-        flags = compiler.Flags()
-        flags.release_gil = flags.no_cfunc_wrapper = flags.no_rewrites = True
-        flags.nrt = False
-        flags.error_model = "numpy"
-        typed = signature_of(self.function)
-        library = EntryLibrary(cpu_target.target_context.codegen(), self.name)
-        library.enable_object_caching()
-        compiled = compiler.compile_extra(
-            cpu_target.typing_context,
-            cpu_target.target_context,
-            self.function,
-            typed.args,
-            typed.return_type,
-            flags,
-            {},
-            library=library,
-        )
-        cache.save(self.function, compiled)
-        return compiled
+        result = compiled(self.function, signature_of(self.function), EntryLibrary(self.name), is_entry=True)
+        cache.save(self.function, result)
+        return result
 
 
 class _Bound(functools.partial[Any]):

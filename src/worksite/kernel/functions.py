@@ -5,13 +5,13 @@ from collections.abc import Callable
 from functools import cache
 from typing import Any, TypeVar, get_type_hints
 
-from numba.core import compiler, types
-from numba.core.registry import cpu_target
+from numba.core import cgutils, types
 from numba.core.typing.templates import signature
 from numba.extending import lower_builtin
 
 from worksite.kernel.libraries import InnerLibrary
 from worksite.kernel.lowering import Lowering, declare, define
+from worksite.kernel.pipeline import compiled
 from worksite.kernel.table_types import numba_type
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -50,21 +50,16 @@ def signature_of(function: Callable[..., Any], owner: type | None = None) -> Any
 
 @cache
 def _compile(function: Callable[..., Any], owner: type | None) -> Any:
-    flags = compiler.Flags()
-    flags.no_compile = flags.no_cpython_wrapper = flags.no_cfunc_wrapper = flags.no_rewrites = True
-    flags.nrt = False
-    flags.error_model = "numpy"  # division by zero gives inf or NaN, which the step reports
-    typed, target = signature_of(function, owner), cpu_target.target_context
-    library = InnerLibrary(target.codegen(), function.__qualname__)
-    return compiler.compile_extra(
-        cpu_target.typing_context, target, function, typed.args, typed.return_type, flags, {}, library=library
-    )
+    typed = signature_of(function, owner)
+    return compiled(function, typed, InnerLibrary(function.__qualname__, typed), is_entry=False)
 
 
 def _call(function: Callable[..., Any], owner: type | None) -> Lowering:
     def lower(context: Any, builder: Any, call: Any, args: Any) -> Any:
-        compiled = _compile(function, owner)
-        context.add_linking_libs([compiled.library])
-        return context.call_internal(builder, compiled.fndesc, compiled.signature, args)
+        callee = _compile(function, owner)
+        context.add_linking_libs([callee.library])
+        if (plain := callee.library.plain) is None:
+            return context.call_internal(builder, callee.fndesc, callee.signature, args)
+        return builder.call(cgutils.get_or_insert_function(builder.module, *plain), args)
 
     return lower
