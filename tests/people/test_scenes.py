@@ -264,6 +264,35 @@ def test_a_plank_is_carried_through_a_doorway(start):
     assert running.people.is_done
 
 
+def test_a_rectangle_waits_for_someone_else_to_open_the_door(start):
+    room = "".join(box((6, 0.1, 2.2), (3, y, 1.1), "static = true") for y in (-4.5, 4.5))
+    room += box((0.1, 9, 2.2), (6, 0, 1.1), "static = true")
+    rectangle, opener = person((-3, 0), "{ go = [3, 0] }", "shoulders = 0.5"), person((-2, 2), "{ go = [4, -3] }")
+    running = start(DOOR + room + rectangle + opener)
+    assert running.track(2)[-1, 0] == pytest.approx((-3, 0))
+    assert running.track(25)[-1, 0] == pytest.approx((3, 0), abs=0.02) and running.people.is_done
+
+
+def test_a_rectangle_goes_round_a_door_that_closes_ahead_of_it(start):
+    running = start(DOOR + "angle = 1.6\ncloses = 0.5\n" + person((-9, 0), "{ go = [3, 0] }", "shoulders = 0.5"))
+    track = running.track()[:, 0]
+    assert track[-1] == pytest.approx((3, 0), abs=0.02) and abs(track[:, 1]).max() > 4.6
+
+
+def test_a_door_closes_behind_a_whole_plank_and_does_not_stop_it(start):
+    running = start(DOOR + "angle = 1.6\ncloses = 0.1\n" + person((-4, 0), "{ go = [14, 0] }", "carries = 8"))
+    door, agent = running.people.doors[0], running.first.agent
+    x, speeds, angles = np.array([(agent.position.x, agent.velocity.x, door.angle) for _ in running.steps()]).T
+    assert angles[x - 4 < 1].min() > 1.55 and angles[-1] < 0.01
+    assert speeds[(x > 4) & (x < 12)].min() > 1.3 and running.people.is_done
+
+
+@pytest.mark.parametrize("shape", ["", "shoulders = 0.5"])
+def test_a_goal_is_reached_at_its_distance(start, shape):
+    running = start("[terrain]\n" + person((0, 0), "{ go = [5, 0], distance = 2 }", shape))
+    assert running.track()[-1, 0] == pytest.approx((3, 0), abs=0.05)
+
+
 def test_an_avatar_obeys_but_stops_at_walls_and_opens_doors_only_when_told(start):
     running = start(DOOR + person((-2, 0), "", "avatar = true"))
     running.people.steer(running.first, X_AXIS)

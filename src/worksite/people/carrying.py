@@ -1,7 +1,7 @@
 """Walks someone who is not round along a path in (x, y, θ)."""
 
 import math
-from collections.abc import Generator
+from collections.abc import Generator, Sequence
 
 import numpy as np
 import shapely
@@ -11,6 +11,7 @@ from worksite.navigation.areas import Area
 from worksite.navigation.plane import along, facing, span, swing
 from worksite.navigation.planner import Route
 from worksite.navigation.turning import outline_at, turning_route
+from worksite.people.doors import Door, barrier
 from worksite.people.person import Person, Task
 from worksite.people.steering import ACCELERATION
 from worksite.people.tables import CARRIED, TINY
@@ -23,19 +24,32 @@ _RETRY_TIME, _HALT_TIME = 2.0, 0.1  # s before it plans again: with no way, and 
 _GRAZING = 0.99  # of its size, with which a route is checked again
 
 
-def carry_to(person: Person, goal: Vec3, shut: list[Area]) -> Task:
-    """`shut` are the doors that are, which it has no hand free to open."""
-    assert person.size
-    agent, ground = person.agent, person.walkers.grounds[person.agent.group]
-    tried = None
+class _FreeSpace:
+    """A person's map less the doors that are shut, since it has no hand free to open them."""
+
+    def __init__(self, person: Person, doors: Sequence[Door]) -> None:
+        self._ground, self._doors = person.walkers.grounds[person.agent.group], doors
+        self._whole = self._area = self._ground.area
+        self._shut: list[Door] = []
+
+    @property
+    def area(self) -> Area:
+        """The same object until the map or a door changes."""
+        whole, shut = self._ground.area, [door for door in self._doors if not door.is_open]
+        if whole is not self._whole or shut != self._shut:
+            self._whole, self._shut = whole, shut
+            self._area = whole - shapely.union_all([barrier(door.table) for door in shut]) if shut else whole
+        return self._area
+
+
+def carry_to(person: Person, goal: Vec3, doors: Sequence[Door], stop_within: float | None = None) -> Task:
+    """Walk to the goal, or until `stop_within` m of it. While there is no way, wait for the map or a door to change."""
+    agent, space, tried = person.agent, _FreeSpace(person, doors), None
     while True:
-        if tried is not ground.area:
-            tried, route = (
-                ground.area,
-                _plan(person, ground.area - shapely.union_all(shut) if shut else ground.area, goal),
-            )
+        if tried is not space.area:
+            route = _plan(person, tried := space.area, goal)
             agent.lost = route.length == math.inf
-            if not agent.lost and (yield from _follow(person, route)):
+            if not agent.lost and (yield from _follow(person, route, space, goal, stop_within)):
                 return
         person.stand()
         yield from person.pause(_RETRY_TIME if agent.lost else _HALT_TIME)
@@ -52,21 +66,25 @@ def _plan(person: Person, area: Area, goal: Vec3) -> Route:
     return route
 
 
-def _follow(person: Person, route: Route) -> Generator[None, None, bool]:
+def _follow(
+    person: Person, route: Route, space: _FreeSpace, goal: Vec3, stop_within: float | None
+) -> Generator[None, None, bool]:
     """Returns False if something has been put in the way."""
     assert person.size and route.headings is not None
-    agent, dt, ground = person.agent, person.walkers.crowd.dt, person.walkers.grounds[person.agent.group]
-    most, area = _TIP_SPEED / (math.hypot(*person.size) / 2) * dt, ground.area
+    agent, dt = person.agent, person.walkers.crowd.dt
+    most, area = _TIP_SPEED / (math.hypot(*person.size) / 2) * dt, space.area
     for place, ((x, y), heading) in enumerate(zip(route.points.tolist(), route.headings.tolist(), strict=True)):
         spot = Vec3(x, y, 0.0)
         while span(left := spot - agent.position) > _ON_TRACK or abs(swing(agent.heading, heading)) > _ON_HEADING:
-            if area is not ground.area and not _is_free(person.size, area := ground.area, route, place):
+            if area is not space.area and not _is_free(person, area := space.area, route, place):
                 return False
+            to_stop = math.inf if stop_within is None else span(goal - agent.position) - stop_within
+            if to_stop <= _ON_TRACK:
+                break
             distance = max(span(left), TINY)
+            braking = min(distance, to_stop)
             top = agent.speed * (_SIDEWAYS + (1 - _SIDEWAYS) * max(along(left, facing(heading)) / distance, 0.0))
-            speed = min(
-                top, span(agent.velocity) + ACCELERATION * dt, math.sqrt(ACCELERATION * distance), distance / dt
-            )
+            speed = min(top, span(agent.velocity) + ACCELERATION * dt, math.sqrt(ACCELERATION * braking), braking / dt)
             bearing = agent.heading + clamp(swing(agent.heading, heading), -most, most)
             agent.set(mode=CARRIED, faces=True, bearing=bearing, command=left * (speed / distance))
             yield
@@ -74,9 +92,11 @@ def _follow(person: Person, route: Route) -> Generator[None, None, bool]:
     return True
 
 
-def _is_free(size: tuple[float, float], area: Area, route: Route, first: int) -> bool:
-    assert route.headings is not None
-    poses = zip(route.points[max(first - 1, 0) :], route.headings[max(first - 1, 0) :], strict=True)
-    outlines = np.array([point + outline_at(size, heading) * _GRAZING for point, heading in poses])
+def _is_free(person: Person, area: Area, route: Route, first: int) -> bool:
+    """Whether the rest of the route fits the area: from where the person stands, by its point `first`."""
+    assert person.size and route.headings is not None
+    here = np.array(person.agent.position[:2]), person.agent.heading
+    poses = [here, *zip(route.points[first:], route.headings[first:], strict=True)]
+    outlines = np.array([point + outline_at(person.size, heading) * _GRAZING for point, heading in poses])
     swept = shapely.convex_hull(shapely.linestrings(np.hstack([outlines[:-1], outlines[1:]])))
     return bool(shapely.covers(area, swept).all())

@@ -7,7 +7,7 @@ from itertools import count
 from worksite.geometry.vectors import Vec3
 from worksite.navigation.plane import span
 from worksite.people.carrying import carry_to
-from worksite.people.doors import Door, barrier
+from worksite.people.doors import Door
 from worksite.people.person import Person, Task
 from worksite.people.schema import GoalTable
 from worksite.people.tables import ABSENT
@@ -28,7 +28,7 @@ def pursue(person: Person, find: Callable[[str], Target], doors: Sequence[Door])
             person.set_speed(goal.speed or person.usual_speed)
             if goal.go is not None:
                 is_exit = table.leave and not table.repeat and goal is table.goals[-1]
-                yield from _go(person, goal.go, goal.distance or (table.radius if is_exit else NEAR), is_exit, doors)
+                yield from _go(person, goal.go, table.radius if is_exit else NEAR, is_exit, doors, goal.distance)
             elif goal.wait is not None:
                 yield from _wait(person, goal.wait, goal.face)
             elif goal.patrol is not None:
@@ -50,12 +50,20 @@ def _for(person: Person, seconds: float | None, task: Task) -> Task:
     person.stand()
 
 
-def _go(person: Person, point: Sequence[float], near: float, hurries: bool, doors: Sequence[Door]) -> Task:
+def _go(
+    person: Person,
+    point: Sequence[float],
+    near: float,
+    hurries: bool,
+    doors: Sequence[Door],
+    distance: float | None = None,
+) -> Task:
+    """A disc has arrived within `near` of the point, and a rectangle on it, unless the goal gives a `distance`."""
     goal, person.doing = Vec3(point[0], point[1], 0.0), f"going to ({point[0]:g}, {point[1]:g})"
     if person.size:
-        yield from carry_to(person, goal, [barrier(door.table) for door in doors if not door.is_open])
+        yield from carry_to(person, goal, doors, distance)
         return
-    person.send(goal, near, hurries)
+    person.send(goal, distance or near, hurries)
     while not person.agent.arrived:
         yield
 

@@ -120,7 +120,7 @@ class People:
             return
         for door in self.doors:
             may_close = door.table.closes and door.is_ajar
-            is_near = may_close and any(span(each.agent.position - door.hinge) < NOTICE for each in self._present)
+            is_near = may_close and any(_is_near(each, door) for each in self._present)
             door.tend(self._thinking * self.walkers.crowd.dt, bool(is_near))
         for person in self._present:
             if (
@@ -190,3 +190,8 @@ class People:
                 mover.set(
                     radius=min(person.size) / 2, start_velocity=velocity, end_velocity=velocity, owner=agent.ignores
                 )
+
+
+def _is_near(person: Person, door: Door) -> bool:
+    """Either end of a plank counts."""
+    return span(person.agent.position - door.hinge) < NOTICE + max(person.size or (0.0,)) / 2
