@@ -243,6 +243,17 @@ def test_someone_who_stays_too_near_blocks_it(tmp_path):
     assert np.ptp(report.q, axis=0).max() == 0
 
 
+def test_the_step_that_is_blocked_is_in_the_report_with_its_problems(tmp_path):
+    program = ws.Program()
+    program.wait(1)
+    program.joint([1, *READY[1:]], speed=50, acceleration=1000)
+    report = ws.check_program(cell(tmp_path, worker(start=(1.2, 0)), "[world]\ndt = 0.05"), program)
+    assert [(step.step, step.start_s, step.end_s) for step in report.steps] == [(1, 0, 1), (2, 1, report.cycle_time_s)]
+    assert {(problem.kind, problem.step) for problem in report.problems} == {("blocked", 2), ("speed_limit", 2)}
+    times, steps = np.loadtxt(report.as_csv().splitlines(), delimiter=",", skiprows=1, usecols=(0, 1)).T
+    assert (steps == np.where(times > 1, 2, 1)).all()
+
+
 def test_people_walk_round_the_robot(tmp_path):
     program = ws.Program()
     program.wait(8)

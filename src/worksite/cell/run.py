@@ -66,11 +66,15 @@ class CellRun(Plugin):
         return [] if self.is_done else [sense_robots.hook(self.rig.motion)]
 
     def update(self) -> None:
-        """Slow down for people."""
+        """Slow down for people, and end the check if they hold a robot up for too long."""
         self._require_short()
         capsules = self._people.capsules() if self._people else []
         for index in range(len(self.performers)):
             self._govern(index, capsules)
+        if any(held > _PATIENCE for held in self._held):
+            for performer in self.performers:
+                self._finish_step(performer)
+            self.stop()
 
     def handle(self, event: Notice) -> None:
         if event.source == self.number:
@@ -118,15 +122,18 @@ class CellRun(Plugin):
     def _go_on(self) -> None:
         for index, performer in enumerate(self.performers):
             while not performer.is_done and self.rig.has_arrived(index):
-                if taken := performer.finish_step():
-                    self._steps.append(taken)
-                    if self._after_step:
-                        self._after_step(self._world, taken)
+                self._finish_step(performer)
                 performer.begin_step()
                 if self._people:
                     self._governors[index].begin(performer.move.samples)
         if all(performer.is_done for performer in self.performers):
             self.stop()
+
+    def _finish_step(self, performer: Performer) -> None:
+        if taken := performer.finish_step():
+            self._steps.append(taken)
+            if self._after_step:
+                self._after_step(self._world, taken)
 
     def _require_short(self) -> None:
         if self.rig.ticks > MAX_TICKS:
@@ -161,7 +168,6 @@ class CellRun(Plugin):
         if self._held[index] > _PATIENCE:
             words = f"Someone has stood too near for {_PATIENCE:g} s, so the check ends here"
             self._complain_of_person(index, "blocked", words)
-            self.stop()
 
     def _complain_of_person(self, index: int, kind: str, words: str) -> None:
         performer = self.performers[index]
