@@ -118,7 +118,7 @@ def speed_at(density, seed=0, inner=8.0, width=3.0):
         if step % 4 == 0:
             ahead = angles + 1.5 / radii
             agents["goal"] = level(radii[:, None] * np.column_stack([np.cos(ahead), np.sin(ahead)]))
-            agents["hurries"], agents["arrived"] = True, False
+            agents["passes_through"], agents["arrived"] = True, False
             walkers.plan_again()
         speeds.append(np.mean((x * vy - y * vx) / radii))
         walkers.step()

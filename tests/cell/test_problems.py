@@ -165,13 +165,13 @@ def test_verdicts_and_distances_agree_with_coal_on_seeded_poses():
         rig.motion.least = 10
         rig.begin()
         least = 10
-        for watch in rig.motion.watches:
-            if handles[watch.body_b].name != "base_link":  # It is fixed, so it is not a hull.
-                pairs = [(*a, *b) for a in placed(watch.body_a) for b in placed(watch.body_b)]
-                gap = min(coal.distance(*pair, coal.DistanceRequest(), coal.DistanceResult()) for pair in pairs)
-                assert watch.touching == (gap < 0) or abs(gap) < 1e-5
-                assert watch.room <= gap + 1e-5 or gap < 0
-                least, hits = min(least, gap) if watch.counts else least, hits + watch.touching
+        for pair in rig.motion.pairs:
+            if handles[pair.body_b].name != "base_link":  # It is fixed, so it is not a hull.
+                shapes = [(*a, *b) for a in placed(pair.body_a) for b in placed(pair.body_b)]
+                gap = min(coal.distance(*two, coal.DistanceRequest(), coal.DistanceResult()) for two in shapes)
+                assert pair.touching == (gap < 0) or abs(gap) < 1e-5
+                assert pair.slack <= gap + 1e-5 or gap < 0
+                least, hits = min(least, gap) if pair.in_clearance else least, hits + pair.touching
         assert max(rig.motion.least, 0) == pytest.approx(max(least, 0), abs=1e-5)
     assert hits > 50
 

@@ -3,7 +3,7 @@ import pytest
 from shapely import box
 
 import crowds
-from worksite.people.limits import HASTE
+from worksite.people.limits import TOP_SPEED_RATIO
 from worksite.people.steering import ACCELERATION
 
 SEEDS = range(10)
@@ -53,7 +53,7 @@ def test_two_who_meet_head_on_step_aside_early_and_within_limits():
     outcome = crowds.run(box(-10, -3, 10, 3), ends, ends[::-1])
     assert_all_is_well(outcome, 16 / 1.34 + 1.6)
     velocities = np.diff(outcome.tracks, axis=0) / outcome.dt
-    assert np.linalg.norm(velocities, axis=2).max() <= HASTE * 1.34
+    assert np.linalg.norm(velocities, axis=2).max() <= TOP_SPEED_RATIO * 1.34
     assert np.linalg.norm(np.diff(velocities, axis=0), axis=2).max() / outcome.dt <= ACCELERATION + 1e-6
     apart = outcome.tracks[:, 1] - outcome.tracks[:, 0]
     assert apart[np.argmax(apart[:, 0] < 2), 1] > 0.1, "Both have begun to keep right when 2 m apart"

@@ -69,13 +69,13 @@ def box(size, position, extra):
 
 def stances(running, seconds):
     """For each foot, the runs of the places of its toe while that is on the ground."""
-    people, troupe = running.people.persons, running.people.troupe
+    people, characters = running.people.persons, running.people.characters
     runs = {(each.name, side): [[]] for each in people for side in range(2)}
     for _ in running.steps(seconds):
         for each in people:
             for side, toe in enumerate(running.toes(each)):
-                above = toe[2] - height_at(troupe.floor, Vec3(*toe))
-                is_planted = troupe.feet[2 * each.index + side].swung == 1
+                above = toe[2] - height_at(characters.floor, Vec3(*toe))
+                is_planted = characters.feet[2 * each.index + side].swing_phase == 1
                 assert above > -0.01 and (above < 0.01 or not is_planted)
                 runs[each.name, side][-1].append(toe) if is_planted else runs[each.name, side].append([])
     return [np.array(run) for foot in runs.values() for run in foot if run]

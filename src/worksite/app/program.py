@@ -64,8 +64,9 @@ def progress_of(run: CellRun, period: float) -> Iterator[str]:
     while not run.is_done:
         run.advance(run.rig.ticks + _STRETCH)
         if time.monotonic() > due and not run.is_done:
-            cues = [heading(cue.number, cue.rounds, cue.words) for each in run.performers if (cue := each.cue)]
-            yield f"Checking… {run.rig.ticks * run.rig.world.dt:.1f} s into the program: {'; '.join(cues)}"
+            current = filter(None, (executor.instruction for executor in run.executors))
+            steps = [heading(each.number, each.rounds, each.words) for each in current]
+            yield f"Checking… {run.rig.ticks * run.rig.world.dt:.1f} s into the program: {'; '.join(steps)}"
             due = time.monotonic() + period
 
 

@@ -82,11 +82,11 @@ class Storyboard:
 
 def _tool_path(run: CellRun, report: Report, step: TakenStep) -> Array:
     index = [robot.name for robot in run.rig.robots].index(step.robot)
-    performer, (first, last) = run.performers[index], np.searchsorted(report.times, [step.start_s, step.end_s])
+    executor, (first, last) = run.executors[index], np.searchsorted(report.times, [step.start_s, step.end_s])
     ticks = np.linspace(first, min(last, len(report.q) - 1), _TRAIL_POINTS).round().astype(int)
     rows = report.q[ticks, run.rig.columns[index]]
-    machine, tip = performer.job.robot.machine, performer.job.tip
-    return np.array([(performer.planner.base @ machine.link_pose(q, tip))[:3, 3] for q in rows])
+    machine, tip = executor.job.robot.machine, executor.job.tip
+    return np.array([(executor.planner.base @ machine.link_pose(q, tip))[:3, 3] for q in rows])
 
 
 def _caption(step: TakenStep, report: Report, x: float, y: float) -> list[Text]:

@@ -26,7 +26,7 @@ from worksite.scene.scene import Scene
 from worksite.scene.simulation_part import Index, SimulationPart
 from worksite.scene.world_simulation import WorldSimulation
 
-_LEAP = 0.7  # rad or m of any joint, which jogging never makes at once
+_MAX_JUMP = 0.7  # rad or m of any joint, which jogging never makes at once
 _INSIDE = 1e-6  # rad or m within a limit, so that a rounded position still is
 _MOST_UNDONE = 500  # changes
 _GESTURE = 0.5  # s without a move, which ends a drag
@@ -89,7 +89,7 @@ class EditorPart(SimulationPart[Edit]):
         own = cell.world.bodies[count - len(document.table.get("bodies", ())) : count]
         self._items: list[tuple[str, int, Body | Robot]] = [("machines", *each) for each in enumerate(self._robots)]
         self._items += [("bodies", *each) for each in enumerate(own)]
-        self._said: list[str] = []
+        self._captions: list[str] = []
         self._checking: Iterator[list[str]] = iter(())
         self._is_changed = False
         self._state = self._now()
@@ -121,7 +121,7 @@ class EditorPart(SimulationPart[Edit]):
             raise ValueError("there is no such thing")
 
     def obey(self, edit: Edit, paused: bool) -> None:
-        self._said, self._checking = [], iter(())
+        self._captions, self._checking = [], iter(())
         try:
             self._change(edit)
             if edit.file:
@@ -130,13 +130,13 @@ class EditorPart(SimulationPart[Edit]):
             if self._dragged is None:
                 self._document.keep_draft()
         except WorksiteError as error:
-            self._said = [str(error)]
+            self._captions = [str(error)]
 
     def after_tick(self) -> None:
         try:
-            self._said = next(self._checking, self._said)
+            self._captions = next(self._checking, self._captions)
         except WorksiteError as error:
-            self._said = [str(error)]
+            self._captions = [str(error)]
         if self._dragged is not None and self.simulation.time > self._moved_at + _GESTURE:
             self._dragged = None
             self.obey(Edit(), False)  # which keeps the draft
@@ -150,7 +150,7 @@ class EditorPart(SimulationPart[Edit]):
             "changed": self._is_changed,
             "undo": bool(self._past),
             "redo": bool(self._future),
-            "captions": self._said,
+            "captions": self._captions,
         }
 
     def _change(self, edit: Edit) -> None:
@@ -186,7 +186,7 @@ class EditorPart(SimulationPart[Edit]):
         if action == "save":
             self._require_sound("It was not saved")
             self._document.save()
-            self._said = [f"Saved {self._document.path}"]
+            self._captions = [f"Saved {self._document.path}"]
         elif action == "check":
             self._checking = iter(self._check(self._document.table))
         elif action == "undo" and self._past:
@@ -226,7 +226,7 @@ class EditorPart(SimulationPart[Edit]):
         goal = np.linalg.inv(base_of(robot)) @ goal
         is_short = is_jog and len(joints_moving(robot, tip)) < FULL_FREEDOM
         q = jogged_q(robot, tip, goal) if is_short else robot.machine.inverse_kinematics(goal, tip, robot.q)
-        if is_jog and np.abs(q - robot.q).max(initial=0.0) > _LEAP:
+        if is_jog and np.abs(q - robot.q).max(initial=0.0) > _MAX_JUMP:
             raise InputError("The tool cannot go on that way: a joint is at its limit, or the arm at a singularity")
         self._set_joints(index, q)
 

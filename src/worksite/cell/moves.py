@@ -7,11 +7,11 @@ from itertools import pairwise
 
 import numpy as np
 
-from worksite.cell.avoiding import find_way
 from worksite.cell.cell import base_of
 from worksite.cell.paths import ToolPath, duration, progress
 from worksite.cell.places import Places
 from worksite.cell.rig import Rig
+from worksite.cell.rrt import find_path
 from worksite.cell.schema import Step, Target
 from worksite.cell.script import Shifts
 from worksite.cell.tracking import track
@@ -113,7 +113,7 @@ class Planner:
             lower = np.maximum(np.minimum(here, there) - spread, np.minimum(self._reach.lower, here))
             upper = np.minimum(np.maximum(here, there) + spread, np.maximum(self._reach.upper, here))
             is_free = partial(self._rig.is_free, self._index)
-            found = find_way(here, there, lower, upper, is_free, lambda *leg: duration(*timing(*leg)))
+            found = find_path(here, there, lower, upper, is_free, lambda *leg: duration(*timing(*leg)))
             if found is None:
                 faults = [Fault(0, "no_path", (), "No path was found that is free of collisions")]
             way = found or way

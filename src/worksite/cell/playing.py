@@ -3,56 +3,56 @@
 import math
 
 from worksite.cell.sweep import note_changes, pose_robots, sweep
-from worksite.cell.tables import NEWS, Motion, Mover
+from worksite.cell.tables import NEWS, Motion, Playback
 from worksite.dynamics.events import emit
 from worksite.kernel import entry, inner
 
 
 @inner
-def _sample(motion: Motion, mover: Mover, row: int, column: int) -> float:
+def _sample(motion: Motion, playback: Playback, row: int, column: int) -> float:
     """A move starts and ends at rest, so it is mirrored past its ends."""
-    row = abs(row) if row < mover.samples else max(2 * (mover.samples - 1) - row, 0)
-    return motion.samples[mover.first_sample + min(row, mover.samples - 1) * mover.drives + column]
+    row = abs(row) if row < playback.samples else max(2 * (playback.samples - 1) - row, 0)
+    return motion.samples[playback.first_sample + min(row, playback.samples - 1) * playback.drives + column]
 
 
 @inner
-def _position(motion: Motion, mover: Mover, clock: float, column: int) -> float:
+def _position(motion: Motion, playback: Playback, clock: float, column: int) -> float:
     """On the Catmull–Rom spline through its samples."""
     row = int(clock)
-    t, b = clock - row, _sample(motion, mover, row, column)
+    t, b = clock - row, _sample(motion, playback, row, column)
     if t == 0.0:
         return b
-    a, c = _sample(motion, mover, row - 1, column), _sample(motion, mover, row + 1, column)
-    d = _sample(motion, mover, row + 2, column)
+    a, c = _sample(motion, playback, row - 1, column), _sample(motion, playback, row + 1, column)
+    d = _sample(motion, playback, row + 2, column)
     return b + 0.5 * t * (c - a + t * (2.0 * a - 5.0 * b + 4.0 * c - d + t * (3.0 * (b - c) + d - a)))
 
 
 @inner
-def _next_clock(mover: Mover) -> float:
-    return min(mover.clock + mover.pace, mover.samples - 1.0)
+def _next_clock(playback: Playback) -> float:
+    return min(playback.clock + playback.speed_scale, playback.samples - 1.0)
 
 
 @inner
 def _impose_speeds(motion: Motion) -> None:
     skeleton, dt = motion.state.skeleton, motion.state.dt
-    for index in range(len(motion.movers)):
-        chain = skeleton.chains[motion.movers[index].chain]
+    for index in range(len(motion.playbacks)):
+        chain = skeleton.chains[motion.playbacks[index].chain]
         for place in range(chain.first, chain.first + chain.count):
-            link, swing = skeleton.links[skeleton.order[place]], motion.swings[skeleton.order[place]]
-            link.qd = link.speed = swing.change / dt
+            link, joint = skeleton.links[skeleton.order[place]], motion.joints[skeleton.order[place]]
+            link.qd = link.speed = joint.change / dt
             link.qd_lead = link.stretch = 0.0
-            swing.acceleration = (link.qd - swing.speed) / dt
+            joint.acceleration = (link.qd - joint.speed) / dt
 
 
 @entry
 def actuate_robots(motion: Motion) -> None:
     """Give the joints the speeds that take them to their next samples."""
-    for index in range(len(motion.movers)):
-        mover = motion.movers[index]
-        for column in range(mover.drives):
-            drive = motion.drives[mover.first_drive + column]
-            drive.before = _position(motion, mover, mover.clock, column)
-            drive.after = _position(motion, mover, _next_clock(mover), column)
+    for index in range(len(motion.playbacks)):
+        playback = motion.playbacks[index]
+        for column in range(playback.drives):
+            drive = motion.drives[playback.first_drive + column]
+            drive.before = _position(motion, playback, playback.clock, column)
+            drive.after = _position(motion, playback, _next_clock(playback), column)
     note_changes(motion)
     _impose_speeds(motion)
     pose_robots(motion, 0.0)
@@ -62,20 +62,20 @@ def actuate_robots(motion: Motion) -> None:
 def _torque(motion: Motion, index: int) -> float:
     """What the imposed motion takes, from the mass matrix and bias forces that the step has just used."""
     skeleton = motion.state.skeleton
-    link, friction = skeleton.links[index], motion.swings[index].friction
+    link, friction = skeleton.links[index], motion.joints[index].friction
     if link.kinematic:
         return 0.0
     chain = skeleton.chains[link.chain]
     torque, row = skeleton.dofs[link.last_dof].bias, chain.first_entry + (link.last_dof - chain.first_dof) * chain.dofs
     for column in range(chain.dofs):
-        swing = motion.swings[skeleton.dofs[chain.first_dof + column].link]
-        torque += skeleton.matrices[row + column] * swing.acceleration
+        joint = motion.joints[skeleton.dofs[chain.first_dof + column].link]
+        torque += skeleton.matrices[row + column] * joint.acceleration
     return torque + link.damping * link.qd + (0.0 if link.qd == 0.0 else math.copysign(friction, link.qd))
 
 
 @inner
 def _row_length(motion: Motion) -> int:
-    return 2 * len(motion.drives) + len(motion.movers)
+    return 2 * len(motion.drives) + len(motion.playbacks)
 
 
 @inner
@@ -93,12 +93,12 @@ def _finish(motion: Motion) -> bool:
             if follower.leader == drive.link:
                 drive.torque += follower.ratio * _torque(motion, skeleton.followers[place])
         motion.log[row + index], motion.log[row + width + index] = drive.after, drive.torque
-    for index in range(len(motion.swings)):
-        motion.swings[index].speed = motion.swings[index].change / motion.state.dt
-    for index in range(len(motion.movers)):
-        mover = motion.movers[index]
-        ended |= mover.clock < mover.samples - 1.0 == _next_clock(mover)
-        motion.log[row + 2 * width + index] = mover.clock = _next_clock(mover)
+    for index in range(len(motion.joints)):
+        motion.joints[index].speed = motion.joints[index].change / motion.state.dt
+    for index in range(len(motion.playbacks)):
+        playback = motion.playbacks[index]
+        ended |= playback.clock < playback.samples - 1.0 == _next_clock(playback)
+        motion.log[row + 2 * width + index] = playback.clock = _next_clock(playback)
     return ended
 
 

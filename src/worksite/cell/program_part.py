@@ -27,12 +27,12 @@ class ProgramPart(SimulationPart[Section]):
 
     def status(self) -> dict[str, Json]:
         run, lines = self.run, []
-        for performer, mover in zip(run.performers, run.rig.motion.movers, strict=True):
-            cue = performer.cue
-            pace = "" if mover.pace == 1 else ", stopped" if mover.pace == 0 else f", slowed to {mover.pace:.0%}"
-            pace = ", and the program was stopped" if run.is_done else pace
-            doing = heading(cue.number, cue.rounds, cue.words) + pace if cue else "done"
-            lines.append(f"{performer.job.robot.name}: {doing}")
+        for executor, playback in zip(run.executors, run.rig.motion.playbacks, strict=True):
+            instruction, scale = executor.instruction, playback.speed_scale
+            note = "" if scale == 1 else ", stopped" if scale == 0 else f", slowed to {scale:.0%}"
+            note = ", and the program was stopped" if run.is_done else note
+            doing = heading(instruction.number, instruction.rounds, instruction.words) + note if instruction else "done"
+            lines.append(f"{executor.job.robot.name}: {doing}")
         if self.holds_still:
             self._result = self._result or report_lines(run.report())
             lines += self._result[: len(self._result) - len(run.problems)]

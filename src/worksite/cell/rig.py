@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from worksite.cell.pairs import list_pairs
 from worksite.cell.playing import actuate_robots, sense_robots
+from worksite.cell.queries import is_free, nearest_body
 from worksite.cell.sweep import measure_all, pose_robots, sweep
 from worksite.cell.tables import Motion
-from worksite.cell.trials import is_free, nearest_body
-from worksite.cell.watches import list_watches
 from worksite.collision.distance import gap_to_body
 from worksite.collision.tables import CAPSULE
 from worksite.collision.volumes import Volumes
@@ -25,7 +25,7 @@ from worksite.model.tables import NONE
 
 _UNSTOPPABLE = 1e9  # N or N·m
 _CUBE = np.array(list(product((-1.0, 1.0), repeat=3)))
-_SHARED = ("state", "movers", "drives", "swings", "travels", "driven", "others")
+_SHARED = ("state", "playbacks", "drives", "joints", "travels", "driven", "others")
 
 Capsule = tuple[float, float, float, float, float]
 """Upright: x, y and z of its foot, its height and its radius."""
@@ -56,17 +56,19 @@ class Rig:
         for robot in robots:
             self._take_over(robot)
         self.motion.probe.set(kind=CAPSULE, axes=IDENTITY, layer=EVERYTHING, mask=EVERYTHING)
-        self.relist()
+        self.update_pairs()
         for index, move in enumerate(self._moves):
             self.place(index, move[0])
 
     def _take_over(self, robot: Robot) -> None:
         motion, first = self.motion, len(self.motion.drives)
-        motion.movers.add().set(chain=robot.assembly.chain, first_drive=first, drives=len(robot.joint_rows), pace=1.0)
+        motion.playbacks.add().set(
+            chain=robot.assembly.chain, first_drive=first, drives=len(robot.joint_rows), speed_scale=1.0
+        )
         self.columns.append(slice(first, first + len(robot.joint_rows)))
-        motion.swings.resize(len(motion.state.skeleton.links))
+        motion.joints.resize(len(motion.state.skeleton.links))
         for link, (joint, row) in zip(robot.joint_rows, robot.joints.values(), strict=True):
-            motion.swings[link].friction = joint.friction
+            motion.joints[link].friction = joint.friction
             motion.drives.add().set(link=link, before=row.q, after=row.q)
             row.set(seeks_target=False, speed=0.0, torque=0.0, top_speed=math.inf, push=_UNSTOPPABLE, pull=_UNSTOPPABLE)
 
@@ -81,9 +83,9 @@ class Rig:
     def ticks(self) -> int:
         return self.motion.ticks
 
-    def relist(self) -> None:
+    def update_pairs(self) -> None:
         """Call this when a robot has taken up a body, or let one go."""
-        list_watches(self.motion, self.world, self.robots, self._tips)
+        list_pairs(self.motion, self.world, self.robots, self._tips)
         self._bodies = [_indices([*robot.links.values(), *robot.attached]) for robot in self.robots]
 
     def q(self, index: int) -> Array:
@@ -93,7 +95,7 @@ class Rig:
         """Put a robot there at once."""
         self.start(index, q[None])
         self._stand(self._all_with(index, q[None])[0])
-        self.motion.watches.array["room"] = -1.0
+        self.motion.pairs.array["slack"] = -1.0
 
     def begin(self) -> None:
         """Once the robots are in their places."""
@@ -111,33 +113,33 @@ class Rig:
     def start(self, index: int, samples: Array) -> None:
         """Give a robot its next move, whose first sample is where it stands."""
         self._moves[index], first = samples, 0
-        for mover, move in zip(self.motion.movers, self._moves, strict=True):
-            mover.set(first_sample=first, samples=len(move))
+        for playback, move in zip(self.motion.playbacks, self._moves, strict=True):
+            playback.set(first_sample=first, samples=len(move))
             first += move.size
-        self.motion.movers[index].clock = 0.0
+        self.motion.playbacks[index].clock = 0.0
         self.motion.samples.fill(np.concatenate([move.ravel() for move in self._moves]))
 
     def has_arrived(self, index: int) -> bool:
-        return self.motion.movers[index].clock >= len(self._moves[index]) - 1
+        return self.motion.playbacks[index].clock >= len(self._moves[index]) - 1
 
     def ticks_to_arrival(self) -> int:
         """The fewest in which a robot that is on its way can come to the end of its move."""
-        left = (math.ceil(mover.samples - 1 - mover.clock) for mover in self.motion.movers)
+        left = (math.ceil(playback.samples - 1 - playback.clock) for playback in self.motion.playbacks)
         return min((ticks for ticks in left if ticks > 0), default=1)
 
     def keep_margin(self, index: int, ends: Sequence[Array] | Array, margin: float) -> None:
         """Prepare `is_free` for one robot. A pair that is close at one of these poses gets less of a margin."""
-        trial, watches = self._trial, self.motion.watches.array
+        trial, pairs = self._trial, self.motion.pairs.array
         own = self.robots[index].assembly.bodies()
-        trial.watches.fill(watches[np.isin(watches["body_a"], own) | np.isin(watches["body_b"], own)])
-        usual, standing = trial.watches.array["allowance"].copy(), self.motion.drives.array["after"].copy()
-        trial.watches.array["counts"], trial.watches.array["allowance"] = False, -2 * margin
+        trial.pairs.fill(pairs[np.isin(pairs["body_a"], own) | np.isin(pairs["body_b"], own)])
+        usual, standing = trial.pairs.array["allowance"].copy(), self.motion.drives.array["after"].copy()
+        trial.pairs.array["in_clearance"], trial.pairs.array["allowance"] = False, -2 * margin
         margins = np.full(len(usual), margin)
         for row in self._all_with(index, np.reshape(ends, (len(ends), len(self.q(index))))):
             self._stand(row)
             measure_all(trial)
-            margins = np.minimum(margins, (trial.watches.array["room"] + 2 * margin) / 2)
-        trial.watches.array["allowance"] = np.where(margins > usual, -margins, usual)
+            margins = np.minimum(margins, (trial.pairs.array["slack"] + 2 * margin) / 2)
+        trial.pairs.array["allowance"] = np.where(margins > usual, -margins, usual)
         self._stand(standing)
 
     def is_free(self, index: int, way: Sequence[Array] | Array) -> bool:

@@ -8,12 +8,12 @@ from typing import Protocol
 import numpy as np
 
 from worksite.cell.cell import Cell
+from worksite.cell.executor import Executor, label
 from worksite.cell.paths import MAX_TICKS
-from worksite.cell.performer import Performer, label
 from worksite.cell.playing import actuate_robots, sense_robots
 from worksite.cell.report import DECIMALS, FINE_DECIMALS, Problem, Report, TakenStep
 from worksite.cell.rig import Capsule, Rig
-from worksite.cell.separation import Governor
+from worksite.cell.separation import SeparationMonitor
 from worksite.dynamics.plugin import Notice, Plugin
 from worksite.dynamics.world import World
 from worksite.errors import InputError
@@ -21,7 +21,7 @@ from worksite.kernel import Hook
 from worksite.model.tables import NONE
 
 _PATIENCE = 120.0  # s for which a robot may be held up at a time
-_STOPPED = 0.01  # of its pace
+_STOPPED = 0.01  # of its programmed speed
 
 
 AfterStep = Callable[[World, TakenStep], None]
@@ -41,18 +41,19 @@ class CellRun(Plugin):
         self._world, self._people, self._after_step = cell.world, people, after_step
         self.rig = Rig(cell.world, [job.robot for job in cell.jobs], [job.tip for job in cell.jobs])
         self.problems: list[Problem] = []
-        self.performers = [
-            Performer(self.rig, k, job, cell.places, self.problems.append) for k, job in enumerate(cell.jobs)
+        self.executors = [
+            Executor(self.rig, k, job, cell.places, self.problems.append) for k, job in enumerate(cell.jobs)
         ]
-        self._governors = [
-            Governor(cell.safety, partial(self.rig.corner_places, k), cell.world.dt) for k in range(len(cell.jobs))
+        self._monitors = [
+            SeparationMonitor(cell.safety, partial(self.rig.corner_places, k), cell.world.dt)
+            for k in range(len(cell.jobs))
         ]
-        self._movers, self._steps = list(self.rig.motion.movers), list[TakenStep]()
+        self._playbacks, self._steps = list(self.rig.motion.playbacks), list[TakenStep]()
         self._lost, self._held = [0.0] * len(cell.jobs), [0.0] * len(cell.jobs)  # s in all, and lately
         self._least_distance = self._least_moving = math.inf  # m to a person
         self.is_done, self.period = False, 1 if people else 0
-        for performer in self.performers:
-            performer.take_start()
+        for executor in self.executors:
+            executor.take_start()
         self.rig.begin()
         self._collect_collisions()
         cell.world.engine.plug_in(self)
@@ -69,11 +70,11 @@ class CellRun(Plugin):
         """Slow down for people, and end the check if they hold a robot up for too long."""
         self._require_short()
         capsules = self._people.capsules() if self._people else []
-        for index in range(len(self.performers)):
-            self._govern(index, capsules)
+        for index in range(len(self.executors)):
+            self._scale_speed(index, capsules)
         if any(held > _PATIENCE for held in self._held):
-            for performer in self.performers:
-                self._finish_step(performer)
+            for executor in self.executors:
+                self._finish_step(executor)
             self.stop()
 
     def handle(self, event: Notice) -> None:
@@ -120,17 +121,17 @@ class CellRun(Plugin):
         )
 
     def _go_on(self) -> None:
-        for index, performer in enumerate(self.performers):
-            while not performer.is_done and self.rig.has_arrived(index):
-                self._finish_step(performer)
-                performer.begin_step()
+        for index, executor in enumerate(self.executors):
+            while not executor.is_done and self.rig.has_arrived(index):
+                self._finish_step(executor)
+                executor.begin_step()
                 if self._people:
-                    self._governors[index].begin(performer.move.samples)
-        if all(performer.is_done for performer in self.performers):
+                    self._monitors[index].begin(executor.move.samples)
+        if all(executor.is_done for executor in self.executors):
             self.stop()
 
-    def _finish_step(self, performer: Performer) -> None:
-        if taken := performer.finish_step():
+    def _finish_step(self, executor: Executor) -> None:
+        if taken := executor.finish_step():
             self._steps.append(taken)
             if self._after_step:
                 self._after_step(self._world, taken)
@@ -140,38 +141,38 @@ class CellRun(Plugin):
             raise InputError(f"The program takes more than {MAX_TICKS:,} steps of {self._world.dt:g} s")
 
     def _collect_collisions(self) -> None:
-        watches, bodies = self.rig.motion.watches.array, self._world.engine.space.colliders
-        for place in np.flatnonzero(watches["met"]).tolist():
-            watch = self.rig.motion.watches[place]
-            parts, watch.met = (self._name(watch.body_a), self._name(watch.body_b)), False
-            chain = bodies[watch.body_a].chain
-            performer = next(each for each in self.performers if each.job.robot.assembly.chain == chain)
-            performer.complain(watch.met_at * self._world.dt, "collision", parts, f"{parts[0]} hits {parts[1]}")
+        pairs, bodies = self.rig.motion.pairs.array, self._world.engine.space.colliders
+        for place in np.flatnonzero(pairs["met"]).tolist():
+            pair = self.rig.motion.pairs[place]
+            parts, pair.met = (self._name(pair.body_a), self._name(pair.body_b)), False
+            chain = bodies[pair.body_a].chain
+            executor = next(each for each in self.executors if each.job.robot.assembly.chain == chain)
+            executor.add_problem(pair.met_at * self._world.dt, "collision", parts, f"{parts[0]} hits {parts[1]}")
 
     def _name(self, index: int) -> str:
         body = self._world.handles.all()[index]
         owners = [robot.name for robot in self._world.robots if body in robot.links.values()]
         return ".".join([*owners, label(body)])
 
-    def _govern(self, index: int, capsules: list[Capsule]) -> None:
-        """Set one robot's pace for the coming tick."""
-        governor, mover, dt = self._governors[index], self._movers[index], self._world.dt
+    def _scale_speed(self, index: int, capsules: list[Capsule]) -> None:
+        """Set one robot's speed for the coming tick by the nearest person, and note the time that it loses."""
+        monitor, playback, dt = self._monitors[index], self._playbacks[index], self._world.dt
         distance = max(min([self.rig.distance_to(index, capsule) for capsule in capsules], default=math.inf), 0.0)
-        mover.pace = pace = governor.pace(distance, mover.clock)
+        playback.speed_scale = speed_scale = monitor.speed_scale(distance, playback.clock)
         self._least_distance = min(self._least_distance, distance)
-        if governor.is_moving:
+        if monitor.is_moving:
             if distance == 0.0 < self._least_moving:
-                self._complain_of_person(index, "collision", "It hits a person")
+                self._add_person_problem(index, "collision", "It hits a person")
             self._least_moving = min(self._least_moving, distance)
-        self._lost[index] += (1 - pace) * dt
-        self._held[index] = self._held[index] + dt if pace < _STOPPED else 0.0
+        self._lost[index] += (1 - speed_scale) * dt
+        self._held[index] = self._held[index] + dt if speed_scale < _STOPPED else 0.0
         if self._held[index] > _PATIENCE:
             words = f"Someone has stood too near for {_PATIENCE:g} s, so the check ends here"
-            self._complain_of_person(index, "blocked", words)
+            self._add_person_problem(index, "blocked", words)
 
-    def _complain_of_person(self, index: int, kind: str, words: str) -> None:
-        performer = self.performers[index]
-        performer.complain(self._world.time, kind, (performer.job.robot.name, "a person"), words)
+    def _add_person_problem(self, index: int, kind: str, words: str) -> None:
+        executor = self.executors[index]
+        executor.add_problem(self._world.time, kind, (executor.job.robot.name, "a person"), words)
 
 
 def _finite(value: float) -> float | None:

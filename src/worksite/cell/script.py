@@ -13,7 +13,7 @@ Shifts = Mapping[str, Vec3]
 
 
 @dataclass(frozen=True)
-class Cue:
+class Instruction:
     step: Step
     number: int  # in the order of reading, from 1. A repeat counts as a step too.
     rounds: tuple[int, ...]  # of each repeat that it lies in, from 1
@@ -40,12 +40,12 @@ def count_taken(steps: Sequence[Step]) -> int:
     return sum(1 if step.repeat is None else step.repeat * max(count_taken(step.steps), 1) for step in steps)
 
 
-def cues(steps: Sequence[Step], first: int, rounds: tuple[int, ...], shifts: Shifts) -> Iterator[Cue]:
+def unrolled(steps: Sequence[Step], first: int, rounds: tuple[int, ...], shifts: Shifts) -> Iterator[Instruction]:
     number = first
     for step in steps:
         if step.repeat is None:
-            yield Cue(step, number, rounds, shifts)
+            yield Instruction(step, number, rounds, shifts)
         for done in range(step.repeat or 0):
             moved = {name: shifts.get(name, ZERO) + Vec3(*by) * done for name, by in step.shift.items()}
-            yield from cues(step.steps, number + 1, (*rounds, done + 1), {**shifts, **moved})
+            yield from unrolled(step.steps, number + 1, (*rounds, done + 1), {**shifts, **moved})
         number += 1 + sum(1 for _ in written(step.steps))

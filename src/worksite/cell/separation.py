@@ -25,27 +25,27 @@ def standing_distance(safety: SafetyTable) -> float:
     return safety.person_speed * (safety.reaction_time + safety.stopping_time) + fixed
 
 
-class Governor:
-    """Sets one robot's pace."""
+class SeparationMonitor:
+    """Scales one robot's speed along its path, so that it can always stop before a person reaches it."""
 
     def __init__(self, safety: SafetyTable, corner_places: Callable[[Array], Array], dt: float) -> None:
         self._safety, self._corner_places, self._dt = safety, corner_places, dt
         self._seen: deque[float] = deque(maxlen=round(safety.reaction_time / dt) + 1)
         self._stride, self._ahead = max(round(_EVERY / dt), 1), list[float]()
-        self._pace: float | None = None
+        self._scale: float | None = None
         self._waits, self._samples = True, np.zeros(0)
         self._standing = standing_distance(safety)
 
     @property
     def is_moving(self) -> bool:
-        return not self._waits and bool(self._pace)
+        return not self._waits and bool(self._scale)
 
     def begin(self, samples: Array) -> None:
         self._samples, self._ahead = samples, []
-        self._waits, self._pace = bool((samples == samples[0]).all()), None  # From rest, it may start at any pace.
+        self._waits, self._scale = bool((samples == samples[0]).all()), None  # From rest, it may start at any scale.
 
     def _top_speed(self, clock: float) -> float:
-        """That any part of it, or of what it holds, has at full pace, from here until it could be stopped. m/s."""
+        """m/s: v_r as programmed. It is that of the fastest point, from this sample until the robot could stop."""
         if not self._ahead:
             poses = self._samples[np.r_[0 : len(self._samples) : self._stride, -1]]
             parts = (self._corner_places(poses[k : k + _AT_A_TIME + 1]) for k in range(0, len(poses) - 1, _AT_A_TIME))
@@ -55,7 +55,7 @@ class Governor:
             self._ahead = maximum_filter1d(speeds, window, origin=-(window // 2), mode="nearest").tolist()
         return max(self._ahead[int(clock) // self._stride], _STILL)
 
-    def pace(self, distance: float, clock: float) -> float:
+    def speed_scale(self, distance: float, clock: float) -> float:
         """The share of its speed for the coming tick. It acts on a distance only after its reaction time."""
         safety = self._safety
         self._seen.append(distance)
@@ -64,5 +64,5 @@ class Governor:
         allowed = (self._seen[0] - self._standing) / (safety.reaction_time + safety.stopping_time / 2)
         wanted = 1.0 if allowed == math.inf else clamp(allowed / self._top_speed(clock), 0.0, 1.0)
         change = self._dt / safety.stopping_time
-        self._pace = wanted if self._pace is None else clamp(wanted, self._pace - change, self._pace + change)
-        return self._pace
+        self._scale = wanted if self._scale is None else clamp(wanted, self._scale - change, self._scale + change)
+        return self._scale

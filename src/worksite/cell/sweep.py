@@ -4,7 +4,7 @@ Two bodies cannot meet before they have travelled as far as they were apart. So 
 only when it has used up its distance, and then at as many places within the stretch as that takes.
 """
 
-from worksite.cell.tables import Motion, Watch
+from worksite.cell.tables import CollisionPair, Motion
 from worksite.collision.bounds import placed
 from worksite.collision.distance import BEYOND, gap_between
 from worksite.geometry.vectors import cross, norm
@@ -25,10 +25,10 @@ def pose_robots(motion: Motion, fraction: float) -> None:
         skeleton.links[drive.link].q = drive.before + fraction * (drive.after - drive.before)
     for place in range(len(skeleton.followers)):
         link = skeleton.links[skeleton.followers[place]]
-        if motion.swings[link.leader].imposed:
+        if motion.joints[link.leader].imposed:
             link.q = link.ratio * skeleton.links[link.leader].q + link.offset
-    for index in range(len(motion.movers)):
-        place_chain(skeleton, skeleton.chains[motion.movers[index].chain], False)
+    for index in range(len(motion.playbacks)):
+        place_chain(skeleton, skeleton.chains[motion.playbacks[index].chain], False)
     space.stamp += 1
     for place in range(len(motion.driven)):
         space.colliders[motion.driven[place]].stamp = space.stamp
@@ -42,22 +42,22 @@ def note_changes(motion: Motion) -> float:
     skeleton, total = motion.state.skeleton, 0.0
     for index in range(len(motion.drives)):
         drive = motion.drives[index]
-        motion.swings[drive.link].change = drive.after - drive.before
+        motion.joints[drive.link].change = drive.after - drive.before
         total += abs(drive.after - drive.before)
     for place in range(len(skeleton.followers)):
         link = skeleton.links[skeleton.followers[place]]
-        if motion.swings[link.leader].imposed:
-            motion.swings[skeleton.followers[place]].change = link.ratio * motion.swings[link.leader].change
+        if motion.joints[link.leader].imposed:
+            motion.joints[skeleton.followers[place]].change = link.ratio * motion.joints[link.leader].change
     return total
 
 
 @inner
-def _travel(motion: Motion, index: int, fork: int) -> float:
+def _travel(motion: Motion, index: int, ancestor: int) -> float:
     """The furthest that any point of a robot's body moves, seen from one of the links above it."""
     skeleton, space = motion.state.skeleton, motion.state.space
     whole, above, total = placed(space, space.colliders[index].first), skeleton.bodies[index].link, 0.0
-    while above != fork:
-        link, change = skeleton.links[above], abs(motion.swings[above].change)
+    while above != ancestor:
+        link, change = skeleton.links[above], abs(motion.joints[above].change)
         if link.joint == REVOLUTE and change > 0.0:
             joint = skeleton.bodies[link.body]
             axis, start = joint.rotation @ link.axis, whole.start - joint.position
@@ -81,46 +81,49 @@ def begin_stretch(motion: Motion, dt: float) -> None:
 
 
 @inner
-def travel_of(motion: Motion, watch: Watch) -> float:
+def travel_of(motion: Motion, pair: CollisionPair) -> float:
     """The most by which its bodies can close over the stretch."""
-    if watch.fork == NONE:
-        return motion.travels[watch.body_a] + motion.travels[watch.body_b]
-    return _travel(motion, watch.body_a, watch.fork) + _travel(motion, watch.body_b, watch.fork)
+    if pair.ancestor == NONE:
+        return motion.travels[pair.body_a] + motion.travels[pair.body_b]
+    return _travel(motion, pair.body_a, pair.ancestor) + _travel(motion, pair.body_b, pair.ancestor)
 
 
 @inner
-def measure(motion: Motion, watch: Watch, fraction: float, is_tick: bool) -> float:
-    """Its room at a fraction of the stretch, which is either the coming tick or takes no time."""
+def measure(motion: Motion, pair: CollisionPair, fraction: float, is_tick: bool) -> float:
+    """The pair's slack at a fraction of the stretch. It also notes a new contact, or a new least clearance.
+
+    The stretch is the coming tick if `is_tick`. Otherwise it is only being tried, and takes no time.
+    """
     when = motion.ticks + fraction * is_tick
     if motion.fraction != fraction:
         pose_robots(motion, fraction)
-    needed = max(motion.least if watch.counts else 0.0, -watch.allowance, 0.0)
-    gap = gap_between(motion.state.space, watch.body_a, watch.body_b, needed + BEYOND)
-    if watch.counts and gap < motion.least:
-        motion.least, motion.least_a, motion.least_b = gap, watch.body_a, watch.body_b
+    needed = max(motion.least if pair.in_clearance else 0.0, -pair.allowance, 0.0)
+    gap = gap_between(motion.state.space, pair.body_a, pair.body_b, needed + BEYOND)
+    if pair.in_clearance and gap < motion.least:
+        motion.least, motion.least_a, motion.least_b = gap, pair.body_a, pair.body_b
         motion.least_at = when
-    touching = gap + watch.allowance < 0.0
-    if fraction == 1.0 and is_tick and watch.fork == NONE:  # A loose part gives way, and so never sinks in.
+    touching = gap + pair.allowance < 0.0
+    if fraction == 1.0 and is_tick and pair.ancestor == NONE:  # A loose part gives way, and so never sinks in.
         if gap < _PRESSING:
-            watch.shoved += motion.travels[watch.body_b]
+            pair.pushed += motion.travels[pair.body_b]
         elif gap > _LEFT:
-            watch.shoved = 0.0
-        touching |= watch.shoved > 2.0 * watch.allowance >= 0.0
-    if touching and not watch.touching and not watch.met:
-        watch.met, watch.met_at = True, when
-    watch.touching = touching
-    return gap + watch.allowance
+            pair.pushed = 0.0
+        touching |= pair.pushed > 2.0 * pair.allowance >= 0.0
+    if touching and not pair.touching and not pair.met:
+        pair.met, pair.met_at = True, when
+    pair.touching = touching
+    return gap + pair.allowance
 
 
 @inner
-def _follow(motion: Motion, watch: Watch, travel: float) -> None:
-    fraction, room = 0.0, watch.room
-    if room < 0.0 and not watch.touching:
-        room = measure(motion, watch, 0.0, True)
+def _follow(motion: Motion, pair: CollisionPair, travel: float) -> None:
+    fraction, slack = 0.0, pair.slack
+    if slack < 0.0 and not pair.touching:
+        slack = measure(motion, pair, 0.0, True)
     while fraction < 1.0 and travel > 0.0:
-        fraction = 1.0 if watch.touching else min(fraction + max(room, FINEST) / travel, 1.0)
-        room = measure(motion, watch, fraction, True)
-    watch.room = room
+        fraction = 1.0 if pair.touching else min(fraction + max(slack, FINEST) / travel, 1.0)
+        slack = measure(motion, pair, fraction, True)
+    pair.slack = slack
 
 
 @entry
@@ -128,15 +131,15 @@ def sweep(motion: Motion) -> bool:
     """Over a tick, from the drives' `before` to their `after`, at which it leaves them. Returns whether any met."""
     begin_stretch(motion, motion.state.dt)
     found = False
-    for index in range(len(motion.watches)):
-        watch = motion.watches[index]
-        travel = travel_of(motion, watch)
-        needed = max(motion.least, 0.0) if watch.counts else max(watch.allowance, 0.0)
-        if watch.shoved == 0.0 and watch.room - travel >= needed:
-            watch.room -= travel
+    for index in range(len(motion.pairs)):
+        pair = motion.pairs[index]
+        travel = travel_of(motion, pair)
+        needed = max(motion.least, 0.0) if pair.in_clearance else max(pair.allowance, 0.0)
+        if pair.pushed == 0.0 and pair.slack - travel >= needed:
+            pair.slack -= travel
         else:
-            _follow(motion, watch, travel)
-        found |= watch.met
+            _follow(motion, pair, travel)
+        found |= pair.met
     if motion.fraction != 1.0:
         pose_robots(motion, 1.0)
     return found
@@ -144,7 +147,7 @@ def sweep(motion: Motion) -> bool:
 
 @entry
 def measure_all(motion: Motion) -> None:
-    """Give every watch its room with the robots at their `after`."""
+    """Measure every pair's slack, with the robots at the end of the stretch."""
     pose_robots(motion, 1.0)
-    for index in range(len(motion.watches)):
-        motion.watches[index].room = measure(motion, motion.watches[index], 1.0, False)
+    for index in range(len(motion.pairs)):
+        motion.pairs[index].slack = measure(motion, motion.pairs[index], 1.0, False)

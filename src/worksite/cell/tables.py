@@ -7,7 +7,7 @@ from worksite.kernel import Row, Table
 NEWS = 0  # the one kind of event: a move has ended, or two bodies have met
 
 
-class Mover(Row):
+class Playback(Row):
     """A robot, and the samples of its present move, one to a tick."""
 
     chain: int
@@ -16,7 +16,7 @@ class Mover(Row):
     first_sample: int  # in `Motion.samples`
     samples: int
     clock: float  # samples played
-    pace: float  # samples in a tick: below 1 when it slows for people
+    speed_scale: float  # samples in a tick: below 1 when it slows for people
 
 
 class Drive(Row):
@@ -28,7 +28,7 @@ class Drive(Row):
     torque: float  # in the last tick
 
 
-class Swing(Row):
+class JointMotion(Row):
     """The link of the same index."""
 
     imposed: bool  # It is one of a programmed robot.
@@ -38,16 +38,16 @@ class Swing(Row):
     friction: float
 
 
-class Watch(Row):
+class CollisionPair(Row):
     """Two bodies that must not meet. The first is a robot's, or held by one."""
 
     body_a: int
     body_b: int
-    fork: int  # their last common link, or NONE
+    ancestor: int  # their last common link, or NONE
     allowance: float  # m by which they may overlap; negative for a margin
-    counts: bool  # towards the least clearance
-    room: float  # m that they can surely still close, with the allowance; negative if unknown
-    shoved: float  # m that the second has moved while they pressed on each other
+    in_clearance: bool  # towards the least clearance
+    slack: float  # m that they can surely still close, with the allowance; negative if unknown
+    pushed: float  # m that the second has moved while they pressed on each other
     touching: bool
     met: bool  # They began to touch since this was last cleared,
     met_at: float  # at this many ticks.
@@ -56,11 +56,11 @@ class Watch(Row):
 
 class Motion(Row):
     state: State
-    movers: Table[Mover]
+    playbacks: Table[Playback]
     drives: Table[Drive]
-    swings: Table[Swing]
+    joints: Table[JointMotion]
     samples: Table[float]
-    watches: Table[Watch]
+    pairs: Table[CollisionPair]
     travels: Table[float]  # m: for each body, the most that any point of it moves over the stretch
     driven: Table[int]  # the robots' bodies that move, with what they hold
     others: Table[int]  # the other bodies that can move
@@ -73,4 +73,4 @@ class Motion(Row):
 
     ticks: int
     source: int  # of its events
-    log: Table[float]  # for the start and each tick: the drives' positions, their torques, and the movers' clocks
+    log: Table[float]  # for the start and each tick: the drives' positions, their torques, and the playbacks' clocks

@@ -6,7 +6,7 @@ from worksite.kernel import LANES, Table, entry, inner
 from worksite.model.arm import Arm, count_rotation, fill_columns
 from worksite.model.reaching import GOAL, REACHED, descend, invert_gram, read_goal
 
-_LEAP = 0.3  # rad or m in one tick, which can only be a change of branch
+_MAX_JUMP = 0.3  # rad or m in one tick, which can only be a change of branch
 
 
 @inner
@@ -29,7 +29,7 @@ def _reaches(arm: Arm, path: Table[float], last: int) -> bool:
             arm.coordinates[index].q = path[last + index]
         close = descend(arm, attempt == 0) < REACHED
         for index in range(width):
-            close &= abs(arm.coordinates[index].q - path[last + index]) < _LEAP
+            close &= abs(arm.coordinates[index].q - path[last + index]) < _MAX_JUMP
         if close:
             return True
     return False

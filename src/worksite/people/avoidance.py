@@ -1,8 +1,8 @@
 """How an agent reads those around it.
 
 It foresees each one's passing from their velocities, and steps aside in time. It keeps a little space round
-itself. It also gives way: whoever has least far to go has the strongest claim, and an agent who stands in the
-way of a stronger one backs off and hands that claim on to those behind. So a doorway never locks.
+itself. It also gives way, by priority inheritance: whoever has least far to go has priority, and an agent who stands
+in the way backs off, and inherits that priority over those behind. So a doorway never locks.
 """
 
 import math
@@ -12,23 +12,23 @@ from worksite.geometry.vectors import ZERO, Vec3, clamp
 from worksite.kernel import inner
 from worksite.navigation.plane import along, at_most, left_of, nearest_on, span, turn
 from worksite.people.limits import add_limit
-from worksite.people.sorting import column_at, row_at
+from worksite.people.neighbour_grid import column_at, row_at
 from worksite.people.tables import AT_REST, TINY, Agent, Crowd, Mover, Sighting
 
 _HORIZON = 2.5  # s
 _SOONEST = 0.4  # s in which a sidestep can be made
-_BERTH = 0.15  # m that it likes to leave in passing a person,
-_WIDE_BERTH = 0.35  # and a machine
+_CLEARANCE = 0.15  # m that it likes to leave in passing a person,
+_MOVER_CLEARANCE = 0.35  # and a machine
 _KEEP_RIGHT = 0.05  # m by which a meeting that is head-on counts as already offset
-_SPACE = 0.2  # m that it likes to have round it
+_PERSONAL_SPACE = 0.2  # m that it likes to have round it
 _PUSH = 1.0  # m/s, when touching
 _ASKING = 0.3  # m within which it can be asked for room
 _IN_THE_WAY = 0.9  # cosine, at that gap; it falls to zero when touching
 _OFF_THE_LINE = 0.7  # m aside for each that it backs off
-_DEFERENCE = 0.07  # m that it keeps from those with stronger claims
-_HANDED_ON = 0.05  # m by which a claim weakens from one to the next
+_YIELDING_GAP = 0.07  # m that it keeps from those who have priority
+_HANDED_ON = 0.05  # m by which an inherited priority weakens from one to the next
 _FURTHEST_SIGHT = 5.0  # m
-_HEEDED = 10  # people; its sight shortens until it sees about this many
+_NEIGHBOURS = 10  # people; its sight shortens until it sees about this many
 _SIGHT_RATE = 4.0  # m/s
 _TIME_GAP = 0.9  # s behind the one ahead
 _FLINCH_TIME = 0.3  # s
@@ -40,7 +40,7 @@ _OPEN_SIGHT = 2.0  # m; with less it is in a press, and foresight counts for les
 _VEER = 0.6  # of its speed, to the right, in a press that comes against it
 
 
-class Urges(NamedTuple):
+class Steering(NamedTuple):
     sidestep: Vec3  # m/s
     push: Vec3  # m/s
     retreat: Vec3  # the unit direction in which it gives way, or zero
@@ -60,20 +60,20 @@ def _sidestep(offset: Vec3, relative: Vec3, room: float) -> Vec3:
 
 @inner
 def _asks_for_room(other: Sighting, direction: Vec3, gap: float) -> bool:
-    return gap < _ASKING and -along(other.wish, direction) > _IN_THE_WAY * gap / _ASKING
+    return gap < _ASKING and -along(other.desired_direction, direction) > _IN_THE_WAY * gap / _ASKING
 
 
 @inner
 def _retreat(other: Sighting, direction: Vec3) -> Vec3:
     """Away from the other, and off its line."""
-    aside = left_of(other.wish) * (1.0 if turn(other.wish, direction) < _KEEP_RIGHT else -1.0)
+    aside = left_of(other.desired_direction) * (1.0 if turn(other.desired_direction, direction) < _KEEP_RIGHT else -1.0)
     way = aside * _OFF_THE_LINE - direction
     return way * (1.0 / span(way))
 
 
 @inner
-def _note(crowd: Crowd, direction: Vec3, distance: float, gap: float, defers: bool, pace: float) -> None:
-    kept = max(gap - _DEFERENCE * defers, _TOUCHING)
+def _add_neighbour(crowd: Crowd, direction: Vec3, distance: float, gap: float, yields: bool, pace: float) -> None:
+    kept = max(gap - _YIELDING_GAP * yields, _TOUCHING)
     if kept < _TIME_GAP * pace:
         neighbour, blocked = crowd.neighbours.add(), (distance - kept) / max(distance, _TOUCHING)
         neighbour.direction, neighbour.slowness = direction, _TIME_GAP / kept
@@ -90,10 +90,13 @@ def _share_goal(crowd: Crowd, agent: Agent, other: Agent) -> None:
 
 
 @inner
-def heed_people(crowd: Crowd, index: int, liked: Vec3) -> Urges:
-    """Lists its neighbours and their limits. Its claim, on entry its own, becomes any that it gives way to."""
+def avoid_people(crowd: Crowd, index: int, preferred: Vec3) -> Steering:
+    """How an agent would steer among those in sight, given its preferred velocity.
+
+    It also lists them in `crowd.neighbours` and `crowd.limits`, and inherits the priority of one that it gives way to.
+    """
     agent, sidestep, push, retreat, seen, against = crowd.agents[index], ZERO, ZERO, ZERO, 0, 0
-    here, sight, claim = agent.position, max(agent.sight, crowd.least_sight), agent.claim
+    here, sight, priority = agent.position, max(agent.sight, crowd.least_sight), agent.priority
     openness = clamp(sight / _OPEN_SIGHT * 2.0 - 1.0, 0.0, 1.0)
     west, east = column_at(crowd, here.x - sight), column_at(crowd, here.x + sight)
     for row in range(row_at(crowd, here.y - sight), row_at(crowd, here.y + sight) + 1):
@@ -107,21 +110,23 @@ def heed_people(crowd: Crowd, index: int, liked: Vec3) -> Urges:
                 offset * (1.0 / distance) if distance > 0.0 else Vec3(1.0 - 2.0 * (other.agent < index), 0.0, 0.0)
             )
             gap = distance - touching
-            _note(crowd, direction, distance, gap, other.claim < agent.claim, agent.speed)
+            _add_neighbour(crowd, direction, distance, gap, other.priority < agent.priority, agent.speed)
             if openness > 0.0:
-                sidestep += _sidestep(offset, liked - other.velocity, touching + _BERTH)
-            against += (along(other.wish, liked) < 0.0) & (along(offset, liked) > 0.0)
-            if gap < _SPACE:
-                push -= direction * (_PUSH * (1.0 - gap / _SPACE) ** 2)
-                if other.claim >= AT_REST and not agent.arrived:
+                sidestep += _sidestep(offset, preferred - other.velocity, touching + _CLEARANCE)
+            against += (along(other.desired_direction, preferred) < 0.0) & (along(offset, preferred) > 0.0)
+            if gap < _PERSONAL_SPACE:
+                push -= direction * (_PUSH * (1.0 - gap / _PERSONAL_SPACE) ** 2)
+                if other.priority >= AT_REST and not agent.arrived:
                     _share_goal(crowd, agent, crowd.agents[other.agent])
-            if other.claim < claim and _asks_for_room(other, direction, gap):
-                claim, retreat = other.claim, _retreat(other, direction)
-    if claim < agent.claim:
-        agent.claim = claim + _HANDED_ON
-    change = _SIGHT_RATE * crowd.dt * clamp(1.0 - seen / _HEEDED, -1.0, 1.0)
+            if other.priority < priority and _asks_for_room(other, direction, gap):
+                priority, retreat = other.priority, _retreat(other, direction)
+    if priority < agent.priority:
+        agent.priority = priority + _HANDED_ON
+    change = _SIGHT_RATE * crowd.dt * clamp(1.0 - seen / _NEIGHBOURS, -1.0, 1.0)
     agent.sight = min(sight + change, _FURTHEST_SIGHT)
-    return Urges(sidestep * openness - left_of(liked) * (_VEER * (1.0 - openness) * min(against, 1)), push, retreat)
+    return Steering(
+        sidestep * openness - left_of(preferred) * (_VEER * (1.0 - openness) * min(against, 1)), push, retreat
+    )
 
 
 @inner
@@ -130,16 +135,16 @@ def _swerve(agent: Agent, mover: Mover, relative: Vec3, direction: Vec3, gap: fl
     closing, gap = along(relative, direction), max(gap, 0.0)
     if closing * _HORIZON <= gap:
         return ZERO
-    aside, room = left_of(relative) * (1.0 / span(relative)), mover.radius + agent.radius + _WIDE_BERTH
+    aside, room = left_of(relative) * (1.0 / span(relative)), mover.radius + agent.radius + _MOVER_CLEARANCE
     first, last = along(mover.start - agent.position, aside), along(mover.end - agent.position, aside)
     right, left = min(min(first, last) - room, 0.0), max(max(first, last) + room, 0.0)
     return aside * ((left if left + _KEEP_RIGHT < -right else right) / max(gap / closing, _SOONEST))
 
 
 @inner
-def heed_movers(crowd: Crowd, agent: Agent, liked: Vec3, left: float) -> Vec3:
+def avoid_movers(crowd: Crowd, agent: Agent, preferred: Vec3, left: float) -> Vec3:
     """Adds their limits, and returns the velocity that keeps it out of their way. It will stop after `left` m."""
-    dodge, stride = ZERO, at_most(liked * _HORIZON, left)
+    dodge, stride = ZERO, at_most(preferred * _HORIZON, left)
     for index in range(len(crowd.movers)):
         mover = crowd.movers[index]
         nearest = nearest_on(mover.start, mover.end, agent.position)
@@ -151,8 +156,8 @@ def heed_movers(crowd: Crowd, agent: Agent, liked: Vec3, left: float) -> Vec3:
         if distance < crowd.least_sight + mover.radius:
             add_limit(crowd, direction, gap)
         if span(velocity) > 0.0 and along(stride - velocity * _HORIZON, direction) > gap:
-            step = _swerve(agent, mover, liked - velocity, direction, gap)
-            step -= direction * max(along(liked - velocity, direction) - (gap - _BERTH) / _FLINCH_TIME, 0.0)
+            step = _swerve(agent, mover, preferred - velocity, direction, gap)
+            step -= direction * max(along(preferred - velocity, direction) - (gap - _CLEARANCE) / _FLINCH_TIME, 0.0)
             dodge = step if span(step) > span(dodge) else dodge
     return dodge
 

@@ -14,7 +14,7 @@ from worksite.navigation.turning import outline_at, turning_route
 from worksite.people.doors import Door, barrier
 from worksite.people.person import Person, Task
 from worksite.people.steering import ACCELERATION
-from worksite.people.tables import CARRIED, TINY
+from worksite.people.tables import TINY, TRACKING
 
 _SPARE = 0.03  # m all round
 _TIP_SPEED = 0.9  # m/s of its ends, in turning
@@ -86,7 +86,7 @@ def _follow(
             top = agent.speed * (_SIDEWAYS + (1 - _SIDEWAYS) * max(along(left, facing(heading)) / distance, 0.0))
             speed = min(top, span(agent.velocity) + ACCELERATION * dt, math.sqrt(ACCELERATION * braking), braking / dt)
             bearing = agent.heading + clamp(swing(agent.heading, heading), -most, most)
-            agent.set(mode=CARRIED, faces=True, bearing=bearing, command=left * (speed / distance))
+            agent.set(mode=TRACKING, faces=True, bearing=bearing, command=left * (speed / distance))
             yield
     agent.command = ZERO
     return True

@@ -16,7 +16,7 @@ from worksite.navigation.areas import Area
 from worksite.people import human
 from worksite.people.floor import Floor, height_at
 from worksite.people.person import Person, size_of, speed_of
-from worksite.people.posing import Troupe, pose_people
+from worksite.people.posing import Characters, pose_people
 from worksite.people.schema import PersonTable
 from worksite.people.steering import choose_velocities
 from worksite.people.walkers import Ground, Walkers, planning_radii
@@ -53,14 +53,14 @@ def walkers_for(tables: Sequence[PersonTable], area: Area, zones: Mapping[str, A
 
 def embody(
     tables: Mapping[str, PersonTable], walkers: Walkers, engine: Engine, floor: Floor, add_link: AddLink
-) -> tuple[list[Person], Troupe]:
-    troupe, persons = Troupe(build=human.build(), floor=floor, bodies=engine.bodies), list[Person]()
-    troupe.feet.resize(2 * len(tables))
+) -> tuple[list[Person], Characters]:
+    characters, persons = Characters(proportions=human.proportions(), floor=floor, bodies=engine.bodies), list[Person]()
+    characters.feet.resize(2 * len(tables))
     for name, table in tables.items():
-        persons.append(Person(table, name, len(persons), walkers, troupe.strides.add()))
+        persons.append(Person(table, name, len(persons), walkers, characters.gaits.add()))
         for link, parts in human.looks(table.height / human.HEIGHT, table.colour, table.carries).items():
-            troupe.links.append(add_link(f"{name}/{link}", parts))
-    return persons, troupe
+            characters.links.append(add_link(f"{name}/{link}", parts))
+    return persons, characters
 
 
 def _first_heading(table: PersonTable) -> float:

@@ -41,7 +41,7 @@ def door_ahead(person: Person, doors: list[Door]) -> Door | None:
 def deal_with(person: Person, door: Door) -> Task:
     """Open it, or wait for whoever is doing so. Then go on as before."""
     agent, doing = person.agent, person.doing
-    goal = agent.goal, agent.near, agent.hurries, agent.short
+    goal = agent.goal, agent.near, agent.passes_through, agent.standoff
     if door.user:
         person.doing = f"waiting at {door.name}"
         person.stand()
@@ -71,7 +71,7 @@ def _keep_hold(person: Person, door: Door, side: float) -> float:
     """Move with the leaf for a tick. Returns how far the body is from where it should be."""
     agent, dt = person.agent, person.walkers.crowd.dt
     now, soon = (_stance(person, door, side, door.angle + door.rate * time) for time in (0.0, dt))
-    person.stride.grasp = handle = door.handle(door.angle + door.rate * dt, side)
+    person.gait.grasp = handle = door.handle(door.angle + door.rate * dt, side)
     towards, lag = handle - agent.position, now - agent.position
     agent.set(mode=DRIVEN, faces=True, bearing=math.atan2(towards.y, towards.x), ignores=door.leaf)
     agent.command = (soon - now) * (1 / dt) + lag * min(_GAIN, 0.5 / dt)
@@ -79,14 +79,14 @@ def _keep_hold(person: Person, door: Door, side: float) -> float:
 
 
 def _can_reach(person: Person) -> bool:
-    return span(person.stride.grasp - person.agent.position) < _ARM + person.agent.radius
+    return span(person.gait.grasp - person.agent.position) < _ARM + person.agent.radius
 
 
 def _reach(person: Person, towards: float) -> bool:
     """Move the hand for a tick. Returns whether it is there."""
-    stride, most = person.stride, person.walkers.crowd.dt / _REACH_TIME
-    stride.reaching = clamp(towards, stride.reaching - most, stride.reaching + most)
-    return stride.reaching == towards
+    gait, most = person.gait, person.walkers.crowd.dt / _REACH_TIME
+    gait.reaching = clamp(towards, gait.reaching - most, gait.reaching + most)
+    return gait.reaching == towards
 
 
 def _open(person: Person, door: Door, side: float) -> Task:

@@ -31,7 +31,7 @@ _STEEPEST_SOLE = 0.65  # rad
 _HEEL_FROM, _HEEL_RISE, _HIGHEST_HEEL = 0.15, 2.4, 0.95  # m behind the body, rad/m and rad
 _WALKING_LIFT, _RUNNING_LIFT = 0.05, 0.24  # m
 _MISPLACED, _TWISTED = 0.06, 0.35  # m and rad at which a standing person moves a foot
-_LEFT_BEHIND, _WRUNG = 0.64, 0.9  # m and rad at which the next step comes sooner
+_LEFT_BEHIND, _OVERTWISTED = 0.64, 0.9  # m and rad at which the next step comes sooner
 _STILL = 0.05  # m/s
 _HURRIED = 0.3  # of the usual time
 _EARLY_LIFT = 0.75  # a power of the swing, by which the foot is highest before half way
@@ -43,20 +43,20 @@ class Foot(Row):
     pitch: float  # rad, of the ground under it, as is
     roll: float
     heel: float  # rad by which it is raised about the toe
-    swung: float  # of its swing; 1 when it is planted
+    swing_phase: float  # of its swing; 1 when it is planted
     base: float  # m: the toe's height without its lift
 
 
-class Stride(Row):
+class Gait(Row):
     scale: float
     tempo: float  # its cadence, over that which is natural
-    beat: float  # of the step; at 1 the next foot may lift
+    phase: float  # of the step; at 1 the next foot may lift
     next: int  # 0 for the left
     running: float  # from 0 to 1
     hips: float  # m, their height
     grasp: Vec3  # m: where the right hand reaches,
     reaching: float  # and how far it has got, from 0 to 1
-    shoulders_load: bool
+    has_load: bool
 
 
 @inner
@@ -73,10 +73,10 @@ def foot_rotation(foot: Foot) -> Mat3:
 
 
 @inner
-def toe_place(agent: Agent, stride: Stride, side: int) -> Vec3:
+def toe_place(agent: Agent, gait: Gait, side: int) -> Vec3:
     """Where it belongs when standing."""
     ahead = facing(agent.heading)
-    return agent.position + (ahead * TOE.x + left_of(ahead) * (_TRACK * (1 - 2 * side))) * stride.scale
+    return agent.position + (ahead * TOE.x + left_of(ahead) * (_TRACK * (1 - 2 * side))) * gait.scale
 
 
 @inner
@@ -97,60 +97,66 @@ def _eased(share: float) -> float:
 
 
 @inner
-def _swing_foot(foot: Foot, agent: Agent, stride: Stride, floor: Floor, target: Vec3, swung: float) -> None:
-    share = (_eased(swung) - _eased(foot.swung)) / max(1.0 - _eased(foot.swung), TINY) if swung < 1.0 else 1.0
+def _swing_foot(foot: Foot, agent: Agent, gait: Gait, floor: Floor, target: Vec3, swing_phase: float) -> None:
+    share = (
+        (_eased(swing_phase) - _eased(foot.swing_phase)) / max(1.0 - _eased(foot.swing_phase), TINY)
+        if swing_phase < 1.0
+        else 1.0
+    )
     toe = foot.toe + (target - foot.toe) * share
     foot.yaw += swing(foot.yaw, agent.heading) * share
     foot.heel *= 1.0 - share
     _lie_on_ground(foot, floor, target, share)
-    lift = (_WALKING_LIFT + (_RUNNING_LIFT - _WALKING_LIFT) * stride.running) * math.sin(math.pi * swung**_EARLY_LIFT)
-    foot.toe = Vec3(toe.x, toe.y, max(foot.base + lift * stride.scale, height_at(floor, toe)))
-    foot.swung = swung
+    lift = (_WALKING_LIFT + (_RUNNING_LIFT - _WALKING_LIFT) * gait.running) * math.sin(
+        math.pi * swing_phase**_EARLY_LIFT
+    )
+    foot.toe = Vec3(toe.x, toe.y, max(foot.base + lift * gait.scale, height_at(floor, toe)))
+    foot.swing_phase = swing_phase
 
 
 @inner
-def _wants_to_step(agent: Agent, stride: Stride, foot: Foot, side: int, distance: float, twist: float) -> bool:
+def _wants_to_step(agent: Agent, gait: Gait, foot: Foot, side: int, distance: float, twist: float) -> bool:
     is_twisted = abs(swing(foot.yaw, agent.heading)) > twist
-    return is_twisted or span(foot.toe - toe_place(agent, stride, side)) > distance * stride.scale
+    return is_twisted or span(foot.toe - toe_place(agent, gait, side)) > distance * gait.scale
 
 
 @inner
-def _keep_beat(agent: Agent, stride: Stride, feet: Table[Foot], first: int, steps: float) -> None:
+def _advance_phase(agent: Agent, gait: Gait, feet: Table[Foot], first: int, steps: float) -> None:
     """Lift the next foot when its time has come."""
-    stride.beat += steps
-    foot, other = feet[first + stride.next], feet[first + 1 - stride.next]
-    if stride.beat >= 1.0 and foot.swung >= 1.0:
-        if span(agent.velocity) > _STILL or _wants_to_step(agent, stride, foot, stride.next, _MISPLACED, _TWISTED):
-            foot.swung, stride.beat = 0.0, min(stride.beat - 1.0, steps)
+    gait.phase += steps
+    foot, other = feet[first + gait.next], feet[first + 1 - gait.next]
+    if gait.phase >= 1.0 and foot.swing_phase >= 1.0:
+        if span(agent.velocity) > _STILL or _wants_to_step(agent, gait, foot, gait.next, _MISPLACED, _TWISTED):
+            foot.swing_phase, gait.phase = 0.0, min(gait.phase - 1.0, steps)
         else:
-            stride.beat = 1.0
-        stride.next = 1 - stride.next if foot.swung == 0.0 or other.swung >= 1.0 else stride.next
+            gait.phase = 1.0
+        gait.next = 1 - gait.next if foot.swing_phase == 0.0 or other.swing_phase >= 1.0 else gait.next
 
 
 @inner
-def step_feet(agent: Agent, stride: Stride, feet: Table[Foot], first: int, floor: Floor, dt: float) -> None:
+def step_feet(agent: Agent, gait: Gait, feet: Table[Foot], first: int, floor: Floor, dt: float) -> None:
     speed = span(agent.velocity)
-    stride.running = clamp((speed - RUNNING) / _INTO_RUNNING + 0.5, 0.0, 1.0)
-    period = ONE_STRIDE / max(natural_cadence(speed, stride.scale) * stride.tempo, _LEAST_CADENCE)
-    duty = _WALKING_DUTY + (_RUNNING_DUTY - _WALKING_DUTY) * stride.running
-    duty = min(duty, _LONGEST_STANCE * stride.scale / max(speed * period, TINY))
-    waiting = feet[first + stride.next]
-    if waiting.swung >= 1.0 and _wants_to_step(agent, stride, waiting, stride.next, _LEFT_BEHIND, _WRUNG):
+    gait.running = clamp((speed - RUNNING) / _INTO_RUNNING + 0.5, 0.0, 1.0)
+    period = ONE_STRIDE / max(natural_cadence(speed, gait.scale) * gait.tempo, _LEAST_CADENCE)
+    duty = _WALKING_DUTY + (_RUNNING_DUTY - _WALKING_DUTY) * gait.running
+    duty = min(duty, _LONGEST_STANCE * gait.scale / max(speed * period, TINY))
+    waiting = feet[first + gait.next]
+    if waiting.swing_phase >= 1.0 and _wants_to_step(agent, gait, waiting, gait.next, _LEFT_BEHIND, _OVERTWISTED):
         period *= _HURRIED
-    _keep_beat(agent, stride, feet, first, 2.0 * dt / period)
+    _advance_phase(agent, gait, feet, first, 2.0 * dt / period)
     for side in range(2):
-        foot, home = feet[first + side], toe_place(agent, stride, side)
-        if foot.swung < 1.0:
-            swung = min(foot.swung + dt / (period * (1.0 - duty)), 1.0)
-            lead = period * ((1.0 - swung) * (1.0 - duty) + _AHEAD * duty)
-            _swing_foot(foot, agent, stride, floor, home + agent.velocity * lead, swung)
+        foot, home = feet[first + side], toe_place(agent, gait, side)
+        if foot.swing_phase < 1.0:
+            swing_phase = min(foot.swing_phase + dt / (period * (1.0 - duty)), 1.0)
+            lead = period * ((1.0 - swing_phase) * (1.0 - duty) + _AHEAD * duty)
+            _swing_foot(foot, agent, gait, floor, home + agent.velocity * lead, swing_phase)
         else:
-            behind = along(home - foot.toe, facing(foot.yaw)) / stride.scale
+            behind = along(home - foot.toe, facing(foot.yaw)) / gait.scale
             foot.heel = clamp((behind - _HEEL_FROM) * _HEEL_RISE, 0.0, _HIGHEST_HEEL)
 
 
 @inner
-def plant_feet(agent: Agent, stride: Stride, feet: Table[Foot], first: int, floor: Floor) -> None:
-    stride.beat, stride.hips = 1.0, math.inf
+def plant_feet(agent: Agent, gait: Gait, feet: Table[Foot], first: int, floor: Floor) -> None:
+    gait.phase, gait.hips = 1.0, math.inf
     for side in range(2):
-        _swing_foot(feet[first + side], agent, stride, floor, toe_place(agent, stride, side), 1.0)
+        _swing_foot(feet[first + side], agent, gait, floor, toe_place(agent, gait, side), 1.0)

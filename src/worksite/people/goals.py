@@ -54,7 +54,7 @@ def _go(
     person: Person,
     point: Sequence[float],
     near: float,
-    hurries: bool,
+    passes_through: bool,
     doors: Sequence[Door],
     distance: float | None = None,
 ) -> Task:
@@ -63,14 +63,14 @@ def _go(
     if person.size:
         yield from carry_to(person, goal, doors, distance)
         return
-    person.send(goal, distance or near, hurries)
+    person.send(goal, distance or near, passes_through)
     while not person.agent.arrived:
         yield
 
 
 def _wait(person: Person, seconds: float, face: Sequence[float] | None) -> Task:
     agent, person.doing = person.agent, "waiting"
-    if not agent.arrived or agent.hurries:
+    if not agent.arrived or agent.passes_through:
         person.stand()
     if face and not person.size:
         agent.set(faces=True, bearing=math.atan2(face[1] - agent.position.y, face[0] - agent.position.x))
@@ -99,8 +99,8 @@ def _go_after(person: Person, goal: GoalTable, target: Target) -> Task:
                 lead = min((apart - distance) / agent.speed, _LONGEST_LEAD)
                 aim = place + (place - last) * (lead / (now - then))
                 is_free = person.walkers.grounds[agent.group].fits(aim)
-                person.send(aim if is_free else place, hurries=True)
+                person.send(aim if is_free else place, passes_through=True)
             else:
-                person.send(place, distance, short=distance)
+                person.send(place, distance, standoff=distance)
             last, then = place, now
         yield

@@ -9,7 +9,7 @@ from worksite.model.links import Link
 from worksite.model.machine_file import BUILT_IN, load_machine
 from worksite.model.material import Material
 from worksite.model.parts import Colour, Part
-from worksite.people.posing import LINKS, Build
+from worksite.people.posing import LINKS, Proportions
 
 HEIGHT = 1.75  # m, of the model
 _PLANK = (0.14, 0.04)  # m, wide and thick
@@ -22,13 +22,13 @@ def _links() -> dict[str, Link]:
     return {link.name: link for link in load_machine(BUILT_IN / "human.toml").links}
 
 
-def build() -> Build:
+def proportions() -> Proportions:
     def at(link: str) -> Vec3:
         return _links()[link].joint.position
 
     joints = {"hip": "left_hip_turned", "waist": "waist_turned", "neck": "head", "shoulder": "left_shoulder_turned"}
     ends = {"thigh": "left_shin", "shin": "left_ankle_turned", "upper_arm": "left_forearm", "forearm": "left_hand"}
-    return Build(
+    return Proportions(
         **{name: at(link) for name, link in joints.items()}, **{name: -at(end).z for name, end in ends.items()}
     )
 

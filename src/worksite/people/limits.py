@@ -12,7 +12,7 @@ from worksite.navigation.tables import Walls
 from worksite.people.tables import Agent, Crowd
 
 CONTACT_TIME = 0.1  # s
-HASTE = 1.2  # an agent's top speed, over that which it likes
+TOP_SPEED_RATIO = 1.2  # an agent's top speed, over that which it likes
 _WALL_SPACE = 0.1  # m that an agent likes to keep from a wall
 _WALL_PUSH = 0.5  # m/s, when touching it
 _CREEPING = 0.1  # m/s
@@ -28,10 +28,12 @@ def add_limit(crowd: Crowd, direction: Vec3, gap: float) -> None:
 
 
 @inner
-def heed_walls(crowd: Crowd, agent: Agent, walls: Walls) -> Vec3:
+def avoid_walls(crowd: Crowd, agent: Agent, walls: Walls) -> Vec3:
     """Adds their limits, and returns the velocity with which it would edge away from the nearest."""
     find_walls(
-        walls, agent.position, agent.radius + max(_WALL_SPACE, HASTE * agent.speed * max(CONTACT_TIME, crowd.dt))
+        walls,
+        agent.position,
+        agent.radius + max(_WALL_SPACE, TOP_SPEED_RATIO * agent.speed * max(CONTACT_TIME, crowd.dt)),
     )
     push, least = ZERO, _WALL_SPACE
     for place in range(len(walls.found)):

@@ -14,7 +14,7 @@ from worksite.people.door_use import NOTICE, deal_with, door_ahead
 from worksite.people.doors import Door, barrier
 from worksite.people.floor import height_at
 from worksite.people.person import Person, Task, finish
-from worksite.people.posing import LINKS, Troupe, pose_people
+from worksite.people.posing import LINKS, Characters, pose_people
 from worksite.people.surroundings import Surroundings
 from worksite.people.tables import ABSENT, SEEKING
 from worksite.people.walkers import Walkers
@@ -36,14 +36,14 @@ class People:
         persons: list[Person],
         doors: Sequence[Door],
         walkers: Walkers,
-        troupe: Troupe,
+        characters: Characters,
         surroundings: Surroundings,
         steps_each: int = 1,
         on_leaving: Callable[[Person], None] | None = None,
         spreads_surveys: bool = True,
     ) -> None:
         """A survey of the map takes some ms. Unless it is spread over several ticks, none is ever half done."""
-        self.persons, self.doors, self.walkers, self.troupe = persons, list(doors), walkers, troupe
+        self.persons, self.doors, self.walkers, self.characters = persons, list(doors), walkers, characters
         self._surroundings, self._steps_each, self._spreads_surveys = surroundings, steps_each, spreads_surveys
         self._on_leaving = on_leaving
         self._thinking, self._surveying, self._checking = (
@@ -56,21 +56,21 @@ class People:
         self._present = list(persons)
         self._surveying_task: Task | None = None
         finish(self._survey(at_once=False, parks=True))
-        pose_people(troupe, walkers.crowd, True)
+        pose_people(characters, walkers.crowd, True)
 
     @property
     def is_done(self) -> bool:
         """Whether nobody has a goal left."""
-        return not any(person.task or person.errand or person.table.avatar for person in self.persons)
+        return not any(person.task or person.interruption or person.table.avatar for person in self.persons)
 
     def links(self) -> list[int]:
         """The bodies of those who are present."""
-        bodies = self.troupe.links.array.reshape(len(self.persons), len(LINKS))
+        bodies = self.characters.links.array.reshape(len(self.persons), len(LINKS))
         return list(bodies[self.walkers.agents["mode"] != ABSENT].ravel().tolist())
 
     def capsules(self) -> list[tuple[float, float, float, float, float]]:
         """For each person who is present: x, y and z of the feet, height and radius."""
-        floor, capsules = self.troupe.floor, []
+        floor, capsules = self.characters.floor, []
         for person in self._present:
             place = person.agent.position
             capsules.append((place.x, place.y, height_at(floor, place), person.table.height, person.agent.radius))
@@ -91,23 +91,23 @@ class People:
         self._add_outlines()
         walkers.step()
         if self._present:
-            pose_people(self.troupe, walkers.crowd, False)
+            pose_people(self.characters, walkers.crowd, False)
 
     def steer(self, person: Person, direction: Vec3, runs: bool = False, opens: bool = False) -> None:
         """Command an avatar. `direction` is at most 1 long, and `opens` is for the nearest door."""
-        if person.errand:
+        if person.interruption:
             return
         person.set_speed(max(_RUNNING, person.usual_speed) if runs else person.usual_speed)
         person.agent.command = at_most(direction, 1.0) * person.agent.speed
         spot = shapely.Point(person.agent.position[:2])
         near = [door for door in self.doors if opens and door.threshold.distance(spot) < _AVATAR_REACH]
         if shut := [door for door in near if not door.is_open]:
-            person.errand = deal_with(person, min(shut, key=lambda door: door.threshold.distance(spot)))
+            person.interruption = deal_with(person, min(shut, key=lambda door: door.threshold.distance(spot)))
 
     def _act(self, person: Person) -> None:
-        if person.errand:
-            if next(person.errand, True):
-                person.errand = None
+        if person.interruption:
+            if next(person.interruption, True):
+                person.interruption = None
         elif person.task and next(person.task, True):
             person.task = None
             if person.agent.mode == ABSENT:
@@ -125,10 +125,10 @@ class People:
         for person in self._present:
             if (
                 person.task
-                and not (person.errand or person.agent.arrived)
+                and not (person.interruption or person.agent.arrived)
                 and (ahead := door_ahead(person, self.doors))
             ):
-                person.errand = deal_with(person, ahead)
+                person.interruption = deal_with(person, ahead)
 
     def _states_of_doors(self) -> list[tuple[bool, bool]]:
         return [(door.is_open and not door.user, door.will_not_open) for door in self.doors]
@@ -173,7 +173,7 @@ class People:
         agents = self.walkers.agents
         is_slow = np.hypot(*(agents["position"] - self._earlier).T[:2]) < _PROGRESS
         is_blocked = (is_slow & (agents["mode"] == SEEKING) & (agents["arrived"] == 0) & (agents["lost"] == 0)).any()
-        standing = [p.agent for p in self.persons if p.table.avatar and not p.errand and is_slow[p.index]]
+        standing = [p.agent for p in self.persons if p.table.avatar and not p.interruption and is_slow[p.index]]
         if is_blocked or len(standing) < len(self._in_the_way):
             self._in_the_way = [shapely.Point(a.position[:2]).buffer(a.radius, 2) for a in standing if is_blocked]
         self._earlier = agents["position"].copy()

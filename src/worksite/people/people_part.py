@@ -41,7 +41,7 @@ class PeoplePart(SimulationPart[_Request]):
         lines = [
             f"{person.name}: {person.doing}{', but there is no way' * person.agent.lost}"
             for person in persons
-            if person.errand or not person.table.avatar
+            if person.interruption or not person.table.avatar
         ]
         return {"captions": lines}
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from worksite.geometry.vectors import ZERO, Vec3, clamp
 from worksite.navigation.plane import span
-from worksite.people.gait import ONE_STRIDE, RUNNING, WALK_RATIO, Stride, natural_cadence
+from worksite.people.gait import ONE_STRIDE, RUNNING, WALK_RATIO, Gait, natural_cadence
 from worksite.people.human import HEIGHT
 from worksite.people.schema import FASTEST, PersonTable
 from worksite.people.tables import DRIVEN, SEEKING, WAYPOINTS
@@ -51,24 +51,24 @@ def speed_of(table: PersonTable) -> float:
 
 
 class Person:
-    def __init__(self, table: PersonTable, name: str, index: int, walkers: Walkers, stride: Stride) -> None:
-        self.table, self.name, self.index, self.walkers, self.stride = table, name, index, walkers, stride
+    def __init__(self, table: PersonTable, name: str, index: int, walkers: Walkers, gait: Gait) -> None:
+        self.table, self.name, self.index, self.walkers, self.gait = table, name, index, walkers, gait
         self.agent, self.size, self.usual_speed = walkers.crowd.agents[index], size_of(table), speed_of(table)
         self.task: Task | None = None  # its goals
-        self.errand: Task | None = None  # which wait while this is done
+        self.interruption: Task | None = None  # which wait while this is done
         self.doing = "standing"
         self.caught = False  # whatever it last chased
-        stride.set(scale=table.height / HEIGHT, shoulders_load=bool(table.carries))
+        gait.set(scale=table.height / HEIGHT, has_load=bool(table.carries))
         self.set_speed(self.usual_speed)
         self.stand()
 
     def set_speed(self, speed: float) -> None:
-        table, natural = self.table, natural_cadence(speed, self.stride.scale)
+        table, natural = self.table, natural_cadence(speed, self.gait.scale)
         cadence = ONE_STRIDE * speed / table.stride if table.stride else table.cadence or natural
-        self.agent.speed, self.stride.tempo = speed, clamp(cadence / natural, *_TEMPOS)
+        self.agent.speed, self.gait.tempo = speed, clamp(cadence / natural, *_TEMPOS)
 
-    def send(self, goal: Vec3, near: float = NEAR, hurries: bool = False, short: float = 0.0) -> None:
-        self.walkers.send(self.index, goal, near, hurries, short)
+    def send(self, goal: Vec3, near: float = NEAR, passes_through: bool = False, standoff: float = 0.0) -> None:
+        self.walkers.send(self.index, goal, near, passes_through, standoff)
 
     def stand(self) -> None:
         """An agent still steps aside for others."""

@@ -52,15 +52,15 @@ def populate(scene: Scene, world: World) -> People | None:
             _show(world, "the map's walls", wall_parts(outline, layout.terrain))
         for name, zone in zones.items():
             _show(world, f"zone {name}", zone_parts(zone, layout.terrain))
-        persons, troupe = embody(tables, walkers, world.engine, layout.floor, partial(_show, world))
+        persons, characters = embody(tables, walkers, world.engine, layout.floor, partial(_show, world))
         _give_goals(persons, world, doors)
 
     def remove_body(person: Person) -> None:
         for place in range(len(LINKS) * person.index, len(LINKS) * (person.index + 1)):
-            world.remove(world.handles.bodies[troupe.links[place]])
+            world.remove(world.handles.bodies[characters.links[place]])
 
     surroundings = Surroundings(world.engine.bodies, layout.census, layout.terrain, layout.floor)
-    return People(persons, doors, walkers, troupe, surroundings, steps_each, remove_body)
+    return People(persons, doors, walkers, characters, surroundings, steps_each, remove_body)
 
 
 def walkable_area(scene: Scene, world: World, places: Array) -> Area:

@@ -8,7 +8,7 @@ from worksite.kernel import Row, Table, entry, inner
 from worksite.model.tables import BodyRow
 from worksite.navigation.plane import along, facing, left_of, span
 from worksite.people.floor import Floor, height_at
-from worksite.people.gait import TOE, Foot, Stride, foot_rotation, plant_feet, step_feet
+from worksite.people.gait import TOE, Foot, Gait, foot_rotation, plant_feet, step_feet
 from worksite.people.tables import ABSENT, Agent, Crowd
 
 LINKS = (
@@ -31,7 +31,7 @@ _FOLDED = 0.3  # of its upper link, the least that a limb spans
 _DEEPEST_LUNGE = 0.5  # of a leg, the least height of the hip over a planted ankle
 
 
-class Build(Row):
+class Proportions(Row):
     """m, from the machine file: where the left side's joints are in their parents' frames."""
 
     hip: Vec3
@@ -44,18 +44,18 @@ class Build(Row):
     forearm: float
 
 
-class Troupe(Row):
-    build: Build
+class Characters(Row):
+    proportions: Proportions
     floor: Floor
     bodies: Table[BodyRow]
-    strides: Table[Stride]  # one for each agent,
+    gaits: Table[Gait]  # one for each agent,
     feet: Table[Foot]  # two,
     links: Table[int]  # and a body for each of LINKS
 
 
 @inner
-def _put(troupe: Troupe, link: int, position: Vec3, rotation: Mat3) -> None:
-    body = troupe.bodies[troupe.links[link]]
+def _put(characters: Characters, link: int, position: Vec3, rotation: Mat3) -> None:
+    body = characters.bodies[characters.links[link]]
     body.position, body.centre, body.rotation = position, position, rotation
 
 
@@ -71,15 +71,15 @@ def _hanging(up: Vec3, hinge: Vec3) -> Mat3:
 
 @inner
 def _bend_limb(
-    troupe: Troupe, link: int, root: Vec3, end: Vec3, upper: float, lower: float, pole: Vec3, sense: float
+    characters: Characters, link: int, root: Vec3, end: Vec3, upper: float, lower: float, pole: Vec3, sense: float
 ) -> Vec3:
     """Two links whose joint points towards `pole`: forwards (sense 1) or back. Returns where the end gets to."""
     up, reach = unit(root - end, Z_AXIS), clamp(norm(root - end), _FOLDED * upper, _STRAIGHT * (upper + lower))
     hinge = unit(cross(up, pole), Y_AXIS)
     down = (reach * reach + upper * upper - lower * lower) / (2.0 * reach)
     joint, end = root - up * down + cross(hinge, up) * math.sqrt(upper * upper - down * down), root - up * reach
-    _put(troupe, link, root, _hanging((root - joint) * (1.0 / upper), hinge * sense))
-    _put(troupe, link + 1, joint, _hanging((joint - end) * (1.0 / lower), hinge * sense))
+    _put(characters, link, root, _hanging((root - joint) * (1.0 / upper), hinge * sense))
+    _put(characters, link + 1, joint, _hanging((joint - end) * (1.0 / lower), hinge * sense))
     return end
 
 
@@ -89,72 +89,81 @@ def _ankle(foot: Foot, scale: float) -> Vec3:
 
 
 @inner
-def _hips_height(troupe: Troupe, index: int, agent: Agent, turn: Mat3, dt: float) -> float:
+def _hips_height(characters: Characters, index: int, agent: Agent, turn: Mat3, dt: float) -> float:
     """As high as both legs allow."""
-    build, stride = troupe.build, troupe.strides[index]
-    leg = _STRAIGHT * (build.thigh + build.shin) * stride.scale
-    upright = height_at(troupe.floor, agent.position) + leg - (TOE.z + _CROUCH * stride.running) * stride.scale
-    height = min(upright, stride.hips + _RISING * dt * (1.0 + span(agent.velocity)))
+    proportions, gait = characters.proportions, characters.gaits[index]
+    leg = _STRAIGHT * (proportions.thigh + proportions.shin) * gait.scale
+    upright = height_at(characters.floor, agent.position) + leg - (TOE.z + _CROUCH * gait.running) * gait.scale
+    height = min(upright, gait.hips + _RISING * dt * (1.0 + span(agent.velocity)))
     for side in range(2):
-        foot = troupe.feet[2 * index + side]
-        ankle = _ankle(foot, stride.scale)
-        apart = span(agent.position + turn @ _mirrored(build.hip, side) * stride.scale - ankle)
+        foot = characters.feet[2 * index + side]
+        ankle = _ankle(foot, gait.scale)
+        apart = span(agent.position + turn @ _mirrored(proportions.hip, side) * gait.scale - ankle)
         above = math.sqrt(max(leg * leg - apart * apart, (_DEEPEST_LUNGE * leg) ** 2))
-        height = min(height, ankle.z + above + _SWING_SLACK * (1.0 - foot.swung))
+        height = min(height, ankle.z + above + _SWING_SLACK * (1.0 - foot.swing_phase))
     return height
 
 
 @inner
-def _pose_leg(troupe: Troupe, index: int, side: int, pelvis: Vec3, turn: Mat3) -> None:
-    build, scale, foot = troupe.build, troupe.strides[index].scale, troupe.feet[2 * index + side]
-    link, hip = _COUNT * index + _LEGS + 3 * side, pelvis + turn @ _mirrored(build.hip, side) * scale
+def _pose_leg(characters: Characters, index: int, side: int, pelvis: Vec3, turn: Mat3) -> None:
+    proportions, scale, foot = characters.proportions, characters.gaits[index].scale, characters.feet[2 * index + side]
+    link, hip = _COUNT * index + _LEGS + 3 * side, pelvis + turn @ _mirrored(proportions.hip, side) * scale
     pole = transpose(turn).x + facing(foot.yaw)
-    ankle = _bend_limb(troupe, link, hip, _ankle(foot, scale), build.thigh * scale, build.shin * scale, pole, 1.0)
-    _put(troupe, link + 2, ankle, foot_rotation(foot))
+    ankle = _bend_limb(
+        characters, link, hip, _ankle(foot, scale), proportions.thigh * scale, proportions.shin * scale, pole, 1.0
+    )
+    _put(characters, link + 2, ankle, foot_rotation(foot))
 
 
 @inner
-def _pose_arm(troupe: Troupe, index: int, side: int, waist: Vec3, chest: Mat3, forward: Vec3) -> None:
+def _pose_arm(characters: Characters, index: int, side: int, waist: Vec3, chest: Mat3, forward: Vec3) -> None:
     """`forward` is the left hand's swing."""
-    build, stride, link = troupe.build, troupe.strides[index], _COUNT * index + _ARMS + 3 * side
-    shoulder, scale = waist + chest @ _mirrored(build.shoulder, side) * stride.scale, stride.scale
-    rest = _HANGING + (_PUMPING - _HANGING) * stride.running
+    proportions, gait, link = characters.proportions, characters.gaits[index], _COUNT * index + _ARMS + 3 * side
+    shoulder, scale = waist + chest @ _mirrored(proportions.shoulder, side) * gait.scale, gait.scale
+    rest = _HANGING + (_PUMPING - _HANGING) * gait.running
     hand = shoulder + chest @ _mirrored(rest, side) * scale + forward * (1.0 - 2 * side)
     if side == 1:
-        hand = shoulder + chest @ _ON_LOAD * scale if stride.shoulders_load else hand
-        hand += (stride.grasp - hand) * (0.5 - 0.5 * math.cos(math.pi * stride.reaching))
+        hand = shoulder + chest @ _ON_LOAD * scale if gait.has_load else hand
+        hand += (gait.grasp - hand) * (0.5 - 0.5 * math.cos(math.pi * gait.reaching))
     pole = chest @ _mirrored(_ELBOW, side)
-    hand = _bend_limb(troupe, link, shoulder, hand, build.upper_arm * scale, build.forearm * scale, pole, -1.0)
-    _put(troupe, link + 2, hand, troupe.bodies[troupe.links[link + 1]].rotation)
+    hand = _bend_limb(
+        characters, link, shoulder, hand, proportions.upper_arm * scale, proportions.forearm * scale, pole, -1.0
+    )
+    _put(characters, link + 2, hand, characters.bodies[characters.links[link + 1]].rotation)
 
 
 @inner
-def _pose(troupe: Troupe, index: int, agent: Agent, dt: float) -> None:
-    build, stride, first = troupe.build, troupe.strides[index], _COUNT * index
+def _pose(characters: Characters, index: int, agent: Agent, dt: float) -> None:
+    proportions, gait, first = characters.proportions, characters.gaits[index], _COUNT * index
     turn, ahead = rotation_about(Z_AXIS, agent.heading), facing(agent.heading)
-    stride.hips = _hips_height(troupe, index, agent, turn, dt)
-    pelvis, free = agent.position + Z_AXIS * stride.hips, 0.0 if stride.shoulders_load else 1.0
-    apart = along(troupe.feet[2 * index + 1].toe - troupe.feet[2 * index].toe, ahead)
-    lean = _WALKING_LEAN * along(agent.velocity, ahead) + _RUNNING_LEAN * stride.running
-    lean, twist = free * lean + _REACHING_LEAN * stride.reaching, free * _TWIST * apart * (1.0 - stride.reaching)
+    gait.hips = _hips_height(characters, index, agent, turn, dt)
+    pelvis, free = agent.position + Z_AXIS * gait.hips, 0.0 if gait.has_load else 1.0
+    apart = along(characters.feet[2 * index + 1].toe - characters.feet[2 * index].toe, ahead)
+    lean = _WALKING_LEAN * along(agent.velocity, ahead) + _RUNNING_LEAN * gait.running
+    lean, twist = free * lean + _REACHING_LEAN * gait.reaching, free * _TWIST * apart * (1.0 - gait.reaching)
     chest = compose(rotation_about(left_of(ahead), lean), rotation_about(Z_AXIS, agent.heading - twist))
-    waist = pelvis + turn @ build.waist * stride.scale
-    _put(troupe, first, pelvis, turn)
-    _put(troupe, first + 1, waist, chest)
-    _put(troupe, first + 2, waist + chest @ build.neck * stride.scale, compose(chest, rotation_about(Z_AXIS, twist)))
-    hands_apart = apart * (_WALKING_SWING + (_RUNNING_SWING - _WALKING_SWING) * stride.running)
+    waist = pelvis + turn @ proportions.waist * gait.scale
+    _put(characters, first, pelvis, turn)
+    _put(characters, first + 1, waist, chest)
+    _put(
+        characters,
+        first + 2,
+        waist + chest @ proportions.neck * gait.scale,
+        compose(chest, rotation_about(Z_AXIS, twist)),
+    )
+    hands_apart = apart * (_WALKING_SWING + (_RUNNING_SWING - _WALKING_SWING) * gait.running)
     for side in range(2):
-        _pose_leg(troupe, index, side, pelvis, turn)
-        _pose_arm(troupe, index, side, waist, chest, ahead * hands_apart)
+        _pose_leg(characters, index, side, pelvis, turn)
+        _pose_arm(characters, index, side, waist, chest, ahead * hands_apart)
 
 
 @entry
-def pose_people(troupe: Troupe, crowd: Crowd, afresh: bool) -> None:
+def pose_people(characters: Characters, crowd: Crowd, afresh: bool) -> None:
     for index in range(len(crowd.agents)):
         agent = crowd.agents[index]
         if agent.mode != ABSENT:
             if afresh:
-                plant_feet(agent, troupe.strides[index], troupe.feet, 2 * index, troupe.floor)
+                plant_feet(agent, characters.gaits[index], characters.feet, 2 * index, characters.floor)
             else:
-                step_feet(agent, troupe.strides[index], troupe.feet, 2 * index, troupe.floor, crowd.dt)
-            _pose(troupe, index, agent, crowd.dt)
+                step_feet(agent, characters.gaits[index], characters.feet, 2 * index, characters.floor, crowd.dt)
+            _pose(characters, index, agent, crowd.dt)

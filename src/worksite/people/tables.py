@@ -3,13 +3,13 @@
 from worksite.geometry.vectors import Vec3
 from worksite.kernel import Row, Table
 
-ABSENT, SEEKING, DRIVEN, CARRIED = range(4)
+ABSENT, SEEKING, DRIVEN, TRACKING = range(4)
 """A SEEKING agent finds its way to its goal. A DRIVEN one walks as commanded, as far as walls and others let it.
 
-So does a CARRIED one, but its way is known to be clear of walls.
+So does a TRACKING one, but its way is known to be clear of walls.
 """
 
-AT_REST = 1e6  # m: the claim of one who has arrived, and gives way to all who have not
+AT_REST = 1e6  # m: the priority of one who has arrived, and gives way to all who have not
 WAYPOINTS = 8  # that an agent remembers
 TINY = 1e-9  # m or m/s, which keeps a division from being by zero
 
@@ -24,8 +24,8 @@ class Agent(Row):
     speed: float  # m/s that it likes to walk at
     goal: Vec3  # m
     near: float  # m from its goal at which it has arrived
-    short: float  # m before its goal at which it stops
-    hurries: bool  # It does not slow down for its goal.
+    standoff: float  # m before its goal at which it stops
+    passes_through: bool  # It does not slow down for its goal.
     leaves: bool  # It vanishes there.
     command: Vec3  # m/s, if it is not seeking
     faces: bool  # It turns to `bearing`, rather than the way that it walks.
@@ -40,10 +40,10 @@ class Agent(Row):
     waypoint: int  # the next of its own
     waypoints: int  # 0 if it needs a route
     beyond: float  # m of route after that waypoint
-    unlisted: bool  # The route goes on after its last waypoint.
+    is_truncated: bool  # The route goes on after its last waypoint.
     sight: float  # m within which it heeds others
-    wish: Vec3  # the unit direction in which it asks for room, or zero
-    claim: float  # its right of way; less is stronger
+    desired_direction: Vec3  # the unit direction in which it asks for room, or zero
+    priority: float  # its right of way; less is stronger
     is_pressed: bool  # It wants to move, and touches someone or a wall.
     wedged: float  # s for which it has been held fast; while negative, it is working itself free
     is_yielding: bool  # to someone else
@@ -58,8 +58,8 @@ class Sighting(Row):
     position: Vec3
     velocity: Vec3
     radius: float
-    wish: Vec3
-    claim: float
+    desired_direction: Vec3
+    priority: float
     agent: int
 
 

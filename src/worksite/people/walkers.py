@@ -14,7 +14,7 @@ from worksite.navigation.areas import Area, level, walls_of
 from worksite.navigation.graph import TangentGraph
 from worksite.navigation.growing import COARSE, shrunk_by_disc
 from worksite.navigation.tables import NONE
-from worksite.people.sorting import sort_agents
+from worksite.people.neighbour_grid import sort_agents
 from worksite.people.steering import choose_velocities, move_agents
 from worksite.people.tables import ABSENT, SEEKING, WAYPOINTS, Crowd
 
@@ -98,7 +98,7 @@ class Walkers:
         agents, (x, y) = walkers.agents, np.subtract(goals, starts).T
         agents["goal"], agents["heading"] = level(goals), np.arctan2(y, x)
         if leave:
-            agents["leaves"], agents["hurries"], agents["near"] = True, True, agents["radius"]
+            agents["leaves"], agents["passes_through"], agents["near"] = True, True, agents["radius"]
         return walkers
 
     @property
@@ -117,8 +117,12 @@ class Walkers:
     def is_done(self) -> bool:
         return bool((self.agents["arrived"] | self.agents["lost"]).all())
 
-    def send(self, index: int, goal: Vec3, near: float = NEAR, hurries: bool = False, short: float = 0.0) -> None:
-        agent = self.crowd.agents[index].set(mode=SEEKING, goal=goal, near=near, hurries=hurries, short=short)
+    def send(
+        self, index: int, goal: Vec3, near: float = NEAR, passes_through: bool = False, standoff: float = 0.0
+    ) -> None:
+        agent = self.crowd.agents[index].set(
+            mode=SEEKING, goal=goal, near=near, passes_through=passes_through, standoff=standoff
+        )
         agent.set(arrived=False, crowded_out=False, lost=False, waypoints=0, review=0.0, faces=False)
 
     def plan_again(self) -> None:

@@ -39,7 +39,7 @@ def _plan(crowd: Crowd, index: int, graph: Graph, bare: Walls, here: Vec3, fits:
     length = find_route(graph, here, goal) if fits and goal_fits else math.inf
     agent.lost, agent.waypoint, agent.waypoints = length == math.inf, 0, 0
     if not agent.lost:
-        agent.waypoints, agent.unlisted = min(len(route) - 1, WAYPOINTS), len(route) - 1 > WAYPOINTS
+        agent.waypoints, agent.is_truncated = min(len(route) - 1, WAYPOINTS), len(route) - 1 > WAYPOINTS
         for place in range(agent.waypoints):
             crowd.waypoints[index * WAYPOINTS + place] = route[len(route) - 2 - place]
         agent.aim = route[len(route) - 2]
@@ -62,7 +62,7 @@ def _review(crowd: Crowd, index: int, graph: Graph, bare: Walls) -> None:
     while agent.waypoint + 1 < agent.waypoints and is_clear(walls, here, crowd.waypoints[place + 1]):
         _pass_waypoint(crowd, index)
         place += 1
-    runs_out = agent.waypoints == 0 or (agent.unlisted and agent.waypoint + 2 >= agent.waypoints)
+    runs_out = agent.waypoints == 0 or (agent.is_truncated and agent.waypoint + 2 >= agent.waypoints)
     if runs_out or not is_clear(walls, here, agent.aim):
         _plan(crowd, index, graph, bare, here, fits)
     agent.review = _RETRY_TIME if agent.lost else _REVIEW_TIME

@@ -7,7 +7,7 @@ from worksite.people.tables import Agent
 _HELD = 0.05  # m/s
 _PATIENCE, _FREEING_TIME = 2.0, 1.2  # s
 _GOLDEN_ANGLE = 2.39996  # rad: its multiples never repeat a heading
-PRECEDENCE, _PRECEDENCE_TIME = 1e-4, 6.0  # of its claim, and s
+PRECEDENCE, _PRECEDENCE_TIME = 1e-4, 6.0  # of its priority, and s
 
 
 @inner

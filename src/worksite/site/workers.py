@@ -67,12 +67,12 @@ class Workers(Plugin):
         """At any time. Those who are sent together make way for each other."""
         tables = {f"worker{number}": _table(walk) for number, walk in enumerate(walks, self.count + 1)}
         walkers = walkers_for(list(tables.values()), self._area(walks), {}, _STEPS_EACH * self._engine.dt)
-        persons, troupe = embody(tables, walkers, self._engine, self._floor, self._add_link)
+        persons, characters = embody(tables, walkers, self._engine, self._floor, self._add_link)
         for person, walk in zip(persons, walks, strict=True):
             person.task = _Walking(person, walk, self)
         self._persons, self.period = [*self._persons, *persons], 1
         surroundings = Surroundings(self._engine.bodies, self.census, self._forest.terrain, self._floor)
-        self._parties.append(People(persons, (), walkers, troupe, surroundings, _STEPS_EACH, spreads_surveys=False))
+        self._parties.append(People(persons, (), walkers, characters, surroundings, _STEPS_EACH, spreads_surveys=False))
 
     @property
     def places(self) -> list[Vec3]:
@@ -227,6 +227,6 @@ class _Walking:
                 person.agent.mode = ABSENT
                 raise StopIteration
             goal = Vec3(walk.route[self._point].real, walk.route[self._point].imag, 0.0)
-            person.send(goal, _NEAR_ENOUGH, hurries=not walk.pause)
+            person.send(goal, _NEAR_ENOUGH, passes_through=not walk.pause)
             self._is_walking = True
             self._until = now + _GRACE + _PATIENCE * span(goal - person.agent.position) / walk.speed

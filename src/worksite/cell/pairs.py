@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from worksite.cell.tables import Motion, Watch
+from worksite.cell.tables import CollisionPair, Motion
 from worksite.collision.points import HALF_WORD
 from worksite.collision.tables import STATIC, UNUSED
 from worksite.dynamics.robot import Robot
@@ -14,7 +14,7 @@ from worksite.model.tables import FIXED, NONE, Skeleton
 TOUCH = 0.001  # m by which a part may overlap what holds it, or what it is put on
 
 
-def list_watches(motion: Motion, world: World, robots: Sequence[Robot], tips: Sequence[str]) -> None:
+def list_pairs(motion: Motion, world: World, robots: Sequence[Robot], tips: Sequence[str]) -> None:
     """Pairs that were touching are still known to be."""
     engine = world.engine
     colliders, skeleton = engine.space.colliders.array, engine.skeleton
@@ -24,19 +24,19 @@ def list_watches(motion: Motion, world: World, robots: Sequence[Robot], tips: Se
     motion.driven.fill(solid[moving & is_own])
     motion.others.fill(solid[moving & ~is_own])
     motion.travels.fill(np.zeros(len(colliders)))
-    motion.swings.resize(len(skeleton.links))
-    motion.swings.array["imposed"] = np.isin(skeleton.links.array["body"], own)
-    motion.swings.array["change"] = 0.0
+    motion.joints.resize(len(skeleton.links))
+    motion.joints.array["imposed"] = np.isin(skeleton.links.array["body"], own)
+    motion.joints.array["change"] = 0.0
 
     a, b = (each.ravel() for each in np.meshgrid(motion.driven.array, solid, indexing="ij"))
     wanted = (~np.isin(b, motion.driven.array) | (a < b)) & ~np.isin(_keys(a, b), engine.space.excluded.array)
     wanted &= (colliders["group"][a] != colliders["group"][b]) | (colliders["group"][a] == NONE)
-    watches = np.zeros(wanted.sum(), Watch.DTYPE)
-    watches["body_a"], watches["body_b"], watches["room"], watches["fork"] = a[wanted], b[wanted], -1.0, NONE
-    _classify(watches, world, robots, tips)
-    before = motion.watches.array[motion.watches.array["touching"] != 0]
-    watches["touching"] = np.isin(_keys(a[wanted], b[wanted]), _keys(before["body_a"], before["body_b"]))
-    motion.watches.fill(watches)
+    pairs = np.zeros(wanted.sum(), CollisionPair.DTYPE)
+    pairs["body_a"], pairs["body_b"], pairs["slack"], pairs["ancestor"] = a[wanted], b[wanted], -1.0, NONE
+    _classify(pairs, world, robots, tips)
+    before = motion.pairs.array[motion.pairs.array["touching"] != 0]
+    pairs["touching"] = np.isin(_keys(a[wanted], b[wanted]), _keys(before["body_a"], before["body_b"]))
+    motion.pairs.fill(pairs)
 
 
 def _keys(a: np.ndarray, b: np.ndarray) -> np.ndarray:
@@ -45,18 +45,18 @@ def _keys(a: np.ndarray, b: np.ndarray) -> np.ndarray:
     return keys
 
 
-def _classify(watches: np.ndarray, world: World, robots: Sequence[Robot], tips: Sequence[str]) -> None:
+def _classify(pairs: np.ndarray, world: World, robots: Sequence[Robot], tips: Sequence[str]) -> None:
     skeleton, chains = world.engine.skeleton, world.engine.space.colliders.array["chain"]
-    a, b = watches["body_a"], watches["body_b"]
+    a, b = pairs["body_a"], pairs["body_b"]
     parts = [body.index for body in world.bodies if not body.is_static]
     hands = [body for robot, tip in zip(robots, tips, strict=True) for body in _hand_of(skeleton, robot, tip)]
     handling = np.isin(a, parts) | (np.isin(b, parts) & np.isin(a, hands))
-    watches["allowance"] = np.where(handling, TOUCH, 0.0)
-    watches["counts"] = ~handling & (chains[a] != chains[b])
+    pairs["allowance"] = np.where(handling, TOUCH, 0.0)
+    pairs["in_clearance"] = ~handling & (chains[a] != chains[b])
     parents, links = skeleton.links.array["parent"].tolist(), skeleton.bodies.array["link"].tolist()
     for place in np.flatnonzero(chains[a] == chains[b]):
         above = _lineage(parents, links[a[place]])
-        watches["fork"][place] = next((link for link in _lineage(parents, links[b[place]]) if link in above), NONE)
+        pairs["ancestor"][place] = next((link for link in _lineage(parents, links[b[place]]) if link in above), NONE)
 
 
 def _lineage(parents: list[int], link: int) -> list[int]:

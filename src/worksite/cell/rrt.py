@@ -9,7 +9,7 @@ from worksite.geometry.vectors import Array
 
 _ROUNDS = 1500  # random poses, after which it gives up
 _STRIDE = 0.6  # rad or m
-_POLISHES, _PRUNE_EVERY = 80, 20  # tries at moving a corner
+_SMOOTHING_TRIES, _SHORTCUT_EVERY = 80, 20  # tries at moving a corner
 _AIM = (0.2, 0.8)  # of the line between its neighbours, to which a corner is drawn
 _JOINTS_MOVED = 0.6  # the chance of each
 
@@ -41,7 +41,7 @@ class _Tree:
         return way
 
 
-def find_way(
+def find_path(
     start: Array, goal: Array, lower: Array, upper: Array, is_free: IsFree, seconds: Callable[[Array, Array], float]
 ) -> list[Array] | None:
     """The corners of a free way, with its ends. It is the same every time."""
@@ -56,11 +56,11 @@ def find_way(
             while other.grow(one.nodes[-1], is_free):
                 if (other.nodes[-1] == one.nodes[-1]).all():
                     way = trees[0].way_back()[::-1] + trees[1].way_back()[1:]
-                    return _polished(_pruned(way, is_free), is_free, seconds, random)
+                    return _smoothed(_shortcut(way, is_free), is_free, seconds, random)
     return None
 
 
-def _pruned(way: list[Array], is_free: IsFree) -> list[Array]:
+def _shortcut(way: list[Array], is_free: IsFree) -> list[Array]:
     kept, here = [way[0]], 0
     while here < len(way) - 1:
         here = next(k for k in range(len(way) - 1, here, -1) if k == here + 1 or is_free([way[here], way[k]]))
@@ -68,11 +68,11 @@ def _pruned(way: list[Array], is_free: IsFree) -> list[Array]:
     return kept
 
 
-def _polished(
+def _smoothed(
     way: list[Array], is_free: IsFree, seconds: Callable[[Array, Array], float], random: np.random.Generator
 ) -> list[Array]:
     """Draw each corner towards the line between its neighbours, some joints at a time, while that saves time."""
-    for turn in range(_POLISHES):
+    for turn in range(_SMOOTHING_TRIES):
         if len(way) < 3:
             break
         k = int(random.integers(1, len(way) - 1))
@@ -82,6 +82,6 @@ def _polished(
         quicker = sum(seconds(*leg) for leg in pairwise(trial)) < seconds(before, corner) + seconds(corner, after)
         if quicker and is_free(trial):
             way[k] = trial[1]
-        if (turn + 1) % _PRUNE_EVERY == 0:
-            way = _pruned(way, is_free)
+        if (turn + 1) % _SHORTCUT_EVERY == 0:
+            way = _shortcut(way, is_free)
     return way

@@ -3,7 +3,7 @@
 import math
 
 from worksite.cell.sweep import FINEST, begin_stretch, measure, measure_all, pose_robots, travel_of
-from worksite.cell.tables import Motion, Watch
+from worksite.cell.tables import CollisionPair, Motion
 from worksite.collision.distance import gap_to_body
 from worksite.geometry.vectors import Z_AXIS, Vec3
 from worksite.kernel import Table, entry, inner
@@ -36,29 +36,29 @@ def _suspects_touch(motion: Motion) -> bool:
     """At the end of the stretch, or half way."""
     for fraction in (1.0, 0.5):
         pose_robots(motion, fraction)
-        for index in range(len(motion.watches)):
-            if motion.watches[index].is_suspect and measure(motion, motion.watches[index], fraction, False) < 0.0:
+        for index in range(len(motion.pairs)):
+            if motion.pairs[index].is_suspect and measure(motion, motion.pairs[index], fraction, False) < 0.0:
                 return True
     return False
 
 
 @inner
-def _stays_apart(motion: Motion, watch: Watch) -> bool:
-    """They cannot meet if the room at two places adds up to their travel between those."""
-    travel, fraction, room = travel_of(motion, watch), 0.0, watch.room
-    watch.room = room - travel if room >= travel else measure(motion, watch, 1.0, False)
-    while min(room, watch.room) >= 0.0 and room < travel and room + watch.room < travel * (1.0 - fraction):
-        fraction = min(fraction + max(room, FINEST) / travel, 1.0)
-        room = measure(motion, watch, fraction, False)
-    return min(room, watch.room) >= 0.0
+def _stays_apart(motion: Motion, pair: CollisionPair) -> bool:
+    """They cannot meet if the slack at two places adds up to their travel between those."""
+    travel, fraction, slack = travel_of(motion, pair), 0.0, pair.slack
+    pair.slack = slack - travel if slack >= travel else measure(motion, pair, 1.0, False)
+    while min(slack, pair.slack) >= 0.0 and slack < travel and slack + pair.slack < travel * (1.0 - fraction):
+        fraction = min(fraction + max(slack, FINEST) / travel, 1.0)
+        slack = measure(motion, pair, fraction, False)
+    return min(slack, pair.slack) >= 0.0
 
 
 @inner
 def _any_meet(motion: Motion) -> bool:
     begin_stretch(motion, 0.0)
-    for index in range(len(motion.watches)):
-        if not _stays_apart(motion, motion.watches[index]):
-            motion.watches[index].is_suspect = True
+    for index in range(len(motion.pairs)):
+        if not _stays_apart(motion, motion.pairs[index]):
+            motion.pairs[index].is_suspect = True
             return True
     return False
 

@@ -10,7 +10,7 @@ from worksite.cell.paths import ticks_in
 from worksite.cell.places import Places
 from worksite.cell.report import DECIMALS, FINE_DECIMALS, Problem, TakenStep
 from worksite.cell.rig import Rig
-from worksite.cell.script import Cue, cues
+from worksite.cell.script import Instruction, unrolled
 from worksite.dynamics.body import Body
 from worksite.errors import within
 from worksite.geometry.vectors import Array
@@ -19,12 +19,12 @@ from worksite.model.tables import NONE, REVOLUTE
 GRIP_DISTANCE = 0.01  # m from the tool's working point
 
 
-class Performer:
+class Executor:
     def __init__(self, rig: Rig, index: int, job: Job, places: Places, report: Callable[[Problem], None]) -> None:
         self._rig, self._index, self._places, self._report = rig, index, places, report
         self.job, self.planner = job, Planner(rig, index, job.tip, places)
-        self._cues = cues(job.program.steps, 1, (), {})
-        self.cue: Cue | None = None
+        self._instructions = unrolled(job.program.steps, 1, (), {})
+        self.instruction: Instruction | None = None
         self.move = Move(rig.q(index)[None])
         self.is_done = False
         self._began = 0  # the tick at which its step did
@@ -33,16 +33,16 @@ class Performer:
         if (start := self.job.program.start) is not None:
             q, faults = self.planner.joints_for(start, (0.0, 0.0, 0.0), {})
             for fault in faults + self.planner.broken_limits(np.array([self._rig.q(self._index), q]), timed=False):
-                self.complain(0.0, fault.kind, fault.parts, fault.message)
+                self.add_problem(0.0, fault.kind, fault.parts, fault.message)
             self._rig.place(self._index, q)
 
-    def complain(self, time: float, kind: str, parts: tuple[str, ...], message: str) -> None:
-        cue = self.cue
-        step = (cue.number, cue.rounds, cue.words) if cue else (0, (), "standing")
+    def add_problem(self, time: float, kind: str, parts: tuple[str, ...], message: str) -> None:
+        instruction = self.instruction
+        step = (instruction.number, instruction.rounds, instruction.words) if instruction else (0, (), "standing")
         self._report(Problem(kind, self.job.robot.name, *step, round(time, DECIMALS), parts, message))
 
     def finish_step(self) -> TakenStep | None:
-        if self.cue is None:
+        if self.instruction is None:
             return None
         log, played = self._rig.log, slice(self._began + 1, None)
         clocks = np.concatenate([[0.0], log.clocks[played, self._index]])
@@ -50,25 +50,27 @@ class Performer:
         for fault in self.move.faults:
             beyond = max(fault.sample - clocks[-1], 0) * self._rig.world.dt  # A move that stood in for it was shorter.
             time = float(np.interp(fault.sample, clocks, times) + beyond)
-            self.complain(time, fault.kind, fault.parts, fault.message)
+            self.add_problem(time, fault.kind, fault.parts, fault.message)
         self._check_torques(np.abs(log.torque[played, self._rig.columns[self._index]]), float(times[0]))
         span = round(float(times[0]), FINE_DECIMALS), round(float(times[-1]), FINE_DECIMALS)
-        return TakenStep(self.job.robot.name, self.cue.number, self.cue.rounds, self.cue.words, *span)
+        return TakenStep(
+            self.job.robot.name, self.instruction.number, self.instruction.rounds, self.instruction.words, *span
+        )
 
     def begin_step(self) -> None:
-        self.cue, here = next(self._cues, None), self._rig.q(self._index)[None]
+        self.instruction, here = next(self._instructions, None), self._rig.q(self._index)[None]
         self._began, self.move = self._rig.ticks, Move(here)
-        self.is_done = self.cue is None
-        if self.cue is not None:
-            step = self.cue.step
-            with within(f"{self.job.source}: step {self.cue.number}"):
+        self.is_done = self.instruction is None
+        if self.instruction is not None:
+            step = self.instruction.step
+            with within(f"{self.job.source}: step {self.instruction.number}"):
                 if step.wait is not None:
                     self.move = Move(np.repeat(here, ticks_in(step.wait, self._rig.world.dt) + 1, axis=0))
                 elif step.grip or step.release:
                     self._grip(step.grip) if step.grip else self._release()
-                    self._rig.relist()
+                    self._rig.update_pairs()
                 else:
-                    self.move = self.planner.plan(step, self.cue.shifts)
+                    self.move = self.planner.plan(step, self.instruction.shifts)
         self._rig.start(self._index, self.move.samples)
 
     def _grip(self, name: str | bool) -> None:
@@ -94,7 +96,7 @@ class Performer:
             if (over := column > joint.effort).any():
                 unit = "N·m" if joint.kind == REVOLUTE else "N"
                 words = f"{joint.name} needs {column.max():.4g} {unit}, and its limit is {joint.effort:.4g}"
-                self.complain(began + int(over.argmax()) * self._rig.world.dt, "torque", (joint.name,), words)
+                self.add_problem(began + int(over.argmax()) * self._rig.world.dt, "torque", (joint.name,), words)
 
 
 def label(body: Body) -> str:

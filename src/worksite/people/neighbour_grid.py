@@ -4,7 +4,7 @@ import math
 
 from worksite.geometry.vectors import Vec3, clamp, highest, lowest
 from worksite.kernel import entry, inner
-from worksite.people.limits import CONTACT_TIME, HASTE
+from worksite.people.limits import CONTACT_TIME, TOP_SPEED_RATIO
 from worksite.people.tables import ABSENT, Crowd
 
 _CELL = 0.8  # m
@@ -32,7 +32,7 @@ def _lay_grid(crowd: Crowd) -> None:
     cell = max(_CELL, math.sqrt(size.x * size.y / most), max(size.x, size.y) / most)
     crowd.origin, crowd.per_metre = lower, 1.0 / cell
     crowd.columns, crowd.rows = int(size.x / cell) + 1, int(size.y / cell) + 1
-    crowd.least_sight = 2.0 * (widest + HASTE * fastest * max(CONTACT_TIME, crowd.dt))
+    crowd.least_sight = 2.0 * (widest + TOP_SPEED_RATIO * fastest * max(CONTACT_TIME, crowd.dt))
 
 
 @inner
@@ -59,4 +59,4 @@ def sort_agents(crowd: Crowd) -> None:
             firsts[cell] -= 1
             seen = crowd.sightings[firsts[cell]]
             seen.position, seen.velocity, seen.radius = agent.position, agent.velocity, agent.radius
-            seen.wish, seen.claim, seen.agent = agent.wish, agent.claim, index
+            seen.desired_direction, seen.priority, seen.agent = agent.desired_direction, agent.priority, index
