@@ -68,9 +68,8 @@ class Cell:
         parts = [name for name, body in self.places.bodies.items() if not body.is_static]
         for number, step in enumerate(written(table.steps), 1):
             with within(f"step {number}"):
-                for target in (step.joint, step.line, step.arc, step.via):
-                    if target is not None:
-                        self.places.check(target, robot.machine)
+                for target in step.places:
+                    self.places.check(target, robot.machine)
                 if isinstance(step.grip, str) and step.grip not in parts:
                     raise InputError(f"there is no loose body named {step.grip!r}. {choices(step.grip, parts)}")
                 for name in sorted(step.shift.keys() - self.places.frames.keys()):

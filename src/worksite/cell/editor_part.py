@@ -269,7 +269,7 @@ class EditorPart(SimulationPart[Edit]):
         for program in (job.program for job in self._cell.jobs):
             places = [("the program's start", program.start)]
             for number, step in enumerate(written(program.steps), 1):
-                places += [(f"step {number}", target) for target in (step.joint, step.line, step.arc, step.via)]
+                places += [(f"step {number}", target) for target in step.places]
             children += [key for key, place in places if isinstance(place, FrameTable) and place.parent == name]
         if children and name in frames:
             raise InputError(f"The frame {name} is still needed: {children[0]} lies on it")

@@ -8,6 +8,7 @@ from itertools import pairwise
 import numpy as np
 
 from worksite.cell.cell import base_of
+from worksite.cell.jogging import FULL_FREEDOM
 from worksite.cell.paths import ToolPath, duration, progress
 from worksite.cell.places import Places
 from worksite.cell.rig import Rig
@@ -26,7 +27,6 @@ MARGIN = 0.01  # m that a move marked `avoid` keeps
 
 _SINGULAR = 0.004  # of the arm's length, for the Jacobian's least singular value: a wrist about 2° from straight
 _CANDIDATES = 24  # starts of the inverse kinematics
-_FREEDOMS = 6  # of a pose. An arm with fewer joints is not tested for singularities.
 _INVOLVED = 0.5  # of the largest joint's share in a lost motion
 _ROUNDING = 1e-6  # rad or m, and their speeds
 
@@ -141,13 +141,16 @@ class Planner:
         return move
 
     def _followed(self, goals: Array, here: Array, end: Array) -> Move:
-        """Its samples stop where the path cannot be followed."""
+        """The joints' samples for these poses of the tool. They stop, with a fault, where the path cannot be followed.
+
+        An arm with too few joints for every pose has always lost a direction, so being near a singularity is no fault.
+        """
         rows, dexterities = Table[float](float, (len(goals) + 1) * len(here)), Table[float](float)
         rows.array[: len(here)] = here
         dexterities.resize(len(goals))
         count = track(self._reach.arm, Table.of(float, goals.ravel()), rows, dexterities)
         move = Move(np.array(rows.array).reshape(-1, len(here))[: count + 1])
-        poor = np.flatnonzero((dexterities.array[:count] < _SINGULAR) & (self._used.sum() >= _FREEDOMS))
+        poor = np.flatnonzero((dexterities.array[:count] < _SINGULAR) & (self._used.sum() >= FULL_FREEDOM))
         for what, goal in (("Its target", end), ("Part of its path", goals[count])) if count < len(goals) else ():
             solutions, reached = self._reach.solve(goal, move.samples[-1], limited=False)
             if not reached:

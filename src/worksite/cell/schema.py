@@ -83,6 +83,11 @@ class Step(Section):
     def target(self) -> Any:
         return getattr(self, self.action)
 
+    @property
+    def places(self) -> list[Target]:
+        """The target and the via of a move, and nothing for another step."""
+        return [each for each in (self.joint, self.line, self.arc, self.via) if each is not None]
+
 
 class ProgramTable(Section):
     robot: Name | None = None

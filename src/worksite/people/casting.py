@@ -67,6 +67,6 @@ def _first_heading(table: PersonTable) -> float:
     """Towards its first place, unless it is given."""
     if table.heading is not None:
         return table.heading
-    places = [place for goal in table.goals for place in goal.patrol or filter(None, [goal.go])]
+    places = [place for goal in table.goals for place in goal.places]
     x, y = next((place for place in places if place != table.position), table.position)
     return math.atan2(y - table.position[1], x - table.position[0])

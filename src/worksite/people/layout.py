@@ -15,6 +15,7 @@ from worksite.model.parts import Part
 from worksite.navigation.areas import Area, polygons_of
 from worksite.people.floor import floor_of, too_steep
 from worksite.people.section import Lump, footprint, lumps_of, treads
+from worksite.people.surroundings import Surroundings
 
 MAX_TREADS = 20_000
 _MARGIN = 20.0  # m of open ground round everything
@@ -51,10 +52,13 @@ class FloorPlan:
         return shapely.multipolygons(parts)
 
     def fixed_near(self, shape: Area, distance: float) -> list[Body]:
-        """With those that are too low to be in the way."""
+        """The fixed bodies within a distance of a shape, and all that have no footprint, such as a floor."""
         return [body for body, each in self._footprints.items() if each.is_empty or each.distance(shape) < distance]
 
-    def census(self) -> dict[int, list[Lump]]:
+    def surroundings(self) -> Surroundings:
+        return Surroundings(self._world.engine.bodies, self._census, self.terrain, self.floor)
+
+    def _census(self) -> dict[int, list[Lump]]:
         """Every solid that was not fixed at the start."""
         known = self._moving
         others = ((body, parts) for body, parts in self._solids() if body not in self._fixed)

@@ -26,7 +26,6 @@ from worksite.people.people_file import check_places
 from worksite.people.person import Person, finish
 from worksite.people.posing import LINKS
 from worksite.people.schema import DoorTable, PeopleSections, PersonTable, ZoneTable
-from worksite.people.surroundings import Surroundings
 from worksite.people.tables import ABSENT
 from worksite.scene.scene import Scene
 
@@ -59,8 +58,7 @@ def populate(scene: Scene, world: World) -> People | None:
         for place in range(len(LINKS) * person.index, len(LINKS) * (person.index + 1)):
             world.remove(world.handles.bodies[characters.links[place]])
 
-    surroundings = Surroundings(world.engine.bodies, layout.census, layout.terrain, layout.floor)
-    return People(persons, doors, walkers, characters, surroundings, steps_each, remove_body)
+    return People(persons, doors, walkers, characters, layout.surroundings(), steps_each, remove_body)
 
 
 def walkable_area(scene: Scene, world: World, places: Array) -> Area:
@@ -69,7 +67,7 @@ def walkable_area(scene: Scene, world: World, places: Array) -> Area:
     with within(scene.source):
         layout = FloorPlan(world, _places(sections, places))
         area = layout.area(sections.walking.max_slope, _map(scene))
-    surroundings = Surroundings(world.engine.bodies, layout.census, layout.terrain, layout.floor)
+    surroundings = layout.surroundings()
     finish(surroundings.park((), at_once=True))
     obstacles = [*surroundings.obstacles(), *(barrier(door) for door in sections.doors if door.locked)]
     return area - shapely.union_all(obstacles) if obstacles else area
@@ -98,8 +96,7 @@ def _zones(sections: PeopleSections) -> dict[str, Area]:
 
 def _places(sections: PeopleSections, others: Array) -> Array:
     places = [person.position for person in sections.people] + [door.hinge for door in sections.doors]
-    for goal in (goal for person in sections.people for goal in person.goals):
-        places += goal.patrol or filter(None, [goal.go])
+    places += [place for person in sections.people for goal in person.goals for place in goal.places]
     if any(abs(value) > FURTHEST for place in places for value in place):
         raise InputError(f"people, their goals and doors must be within {FURTHEST:g} m of the origin")
     return np.vstack([np.reshape(places, (-1, 2)), others])

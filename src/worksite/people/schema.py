@@ -58,6 +58,11 @@ class GoalTable(Section):
                 raise ValueError(f"{key} only goes with {' or '.join(owners)}")
         return self
 
+    @property
+    def places(self) -> tuple[Pair, ...]:
+        """The fixed points that it leads to."""
+        return self.patrol or ((self.go,) if self.go else ())
+
 
 class PersonTable(Section):
     name: Name | None = None
