@@ -46,7 +46,7 @@ class Move:
 
 
 class Planner:
-    """For one robot of a rig."""
+    """Plans one robot's moves, each from where it stands and with the cell as it then is."""
 
     def __init__(self, rig: Rig, index: int, tip: str, places: Places) -> None:
         self._rig, self._index, self._tip, self._places = rig, index, tip, places
@@ -67,7 +67,7 @@ class Planner:
         return move
 
     def joints_for(self, target: Target, offset: tuple[float, ...], shifts: Shifts) -> tuple[Array, list[Fault]]:
-        """For a frame, the nearest solution that collides with nothing, or else the nearest."""
+        """The joints at a target. For a frame, the nearest solution that collides with nothing, or else the nearest."""
         here = self._rig.q(self._index)
         given = self._places.joints(target, self._machine, here)
         if given is not None and not any(offset):
@@ -83,7 +83,7 @@ class Planner:
         return here, [self._out_of_reach(0, "Its target", goal, solutions[0])]
 
     def _goal(self, target: Target, offset: tuple[float, ...], shifts: Shifts) -> Array:
-        """In the machine's frame."""
+        """The tool's pose at a target, in the machine's frame."""
         given = self._places.joints(target, self._machine, self._rig.q(self._index))
         if given is None:
             assert not isinstance(target, tuple)

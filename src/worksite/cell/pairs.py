@@ -15,7 +15,10 @@ TOUCH = 0.001  # m by which a part may overlap what holds it, or what it is put 
 
 
 def list_pairs(motion: Motion, world: World, robots: Sequence[Robot], tips: Sequence[str]) -> None:
-    """Pairs that were touching are still known to be."""
+    """List each moving body of a robot with every body that it could hit.
+
+    A pair that was touching stays marked so, so that one collision is not reported twice.
+    """
     engine = world.engine
     colliders, skeleton = engine.space.colliders.array, engine.skeleton
     own = [body for robot in robots for body in robot.assembly.bodies()]

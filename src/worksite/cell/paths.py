@@ -15,13 +15,13 @@ _STRAIGHT = 1e-6  # sine of the angle at an arc's via
 
 
 def duration(seconds_at_speed: float, squared_seconds: float) -> float:
-    """Of a trapezoid of speed. The arguments are its length over the speed, and over the acceleration."""
+    """s that a trapezoidal profile takes, given distance / top speed and distance / acceleration."""
     cruise = max(seconds_at_speed, math.sqrt(squared_seconds), _NOWHERE)
     return cruise + squared_seconds / cruise
 
 
 def progress(seconds_at_speed: float, squared_seconds: float, dt: float) -> Array:
-    """From 0 to 1 at each tick, by the trapezoid of `duration`."""
+    """The share of the distance that is covered at each tick, from 0 to 1, on the profile of `duration`."""
     if squared_seconds <= _NOWHERE and seconds_at_speed <= _NOWHERE:
         return np.ones(1)
     cruise = max(seconds_at_speed, math.sqrt(squared_seconds))  # the whole length over the speed that is reached

@@ -49,7 +49,7 @@ class Places:
         return np.array(target) if isinstance(target, tuple) else None
 
     def frame(self, target: str | FrameTable, shifts: Shifts) -> Array:
-        """In the world, as things stand."""
+        """A frame's pose in the world, with any body that it lies on where that is now."""
         frame, shift = (self.frames[target], shifts.get(target, ZERO)) if isinstance(target, str) else (target, ZERO)
         pose = pose_of(Vec3(*frame.position) + shift, from_rpy(*frame.rpy))
         return self.parent_pose(frame, shifts) @ pose

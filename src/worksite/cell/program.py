@@ -140,7 +140,7 @@ def _given(**keys: Any) -> dict[str, Any]:
 
 
 def _plain(value: Any) -> Any:
-    """As TOML would hold it."""
+    """An argument as a program file would hold it: arrays become lists, and a (4, 4) pose a frame's table."""
     if isinstance(value, np.ndarray | np.generic):
         value = value.tolist()
     if isinstance(value, Mapping):

@@ -40,6 +40,8 @@ class MotionRecord(NamedTuple):
 
 
 class Rig:
+    """It takes the robots from their own drives, plays their moves exactly, and answers the planner's queries."""
+
     def __init__(self, world: World, robots: Sequence[Robot], tips: Sequence[str]) -> None:
         compile_ahead(
             [sweep, gap_to_body, measure_all, sense_robots],
@@ -98,7 +100,7 @@ class Rig:
         self.motion.pairs.array["slack"] = -1.0
 
     def begin(self) -> None:
-        """Once the robots are in their places."""
+        """Measure the starting pose and log it. Call this once the robots are in their places."""
         measure_all(self.motion)
         drives = self.motion.drives.array
         self.motion.log.fill(np.concatenate([drives["after"], np.zeros(len(drives) + len(self.robots))]))
@@ -128,7 +130,10 @@ class Rig:
         return min((ticks for ticks in left if ticks > 0), default=1)
 
     def keep_margin(self, index: int, ends: Sequence[Array] | Array, margin: float) -> None:
-        """Prepare `is_free` for one robot. A pair that is close at one of these poses gets less of a margin."""
+        """Make `is_free` ask for this clearance, in m, round one robot.
+
+        A pair that is close at one of the path's `ends` need keep only half of its gap there, or no path could begin.
+        """
         trial, pairs = self._trial, self.motion.pairs.array
         own = self.robots[index].assembly.bodies()
         trial.pairs.fill(pairs[np.isin(pairs["body_a"], own) | np.isin(pairs["body_b"], own)])

@@ -14,6 +14,8 @@ Shifts = Mapping[str, Vec3]
 
 @dataclass(frozen=True)
 class Instruction:
+    """A step as it is taken, in one round of its repeats."""
+
     step: Step
     number: int  # in the order of reading, from 1. A repeat counts as a step too.
     rounds: tuple[int, ...]  # of each repeat that it lies in, from 1
@@ -31,6 +33,7 @@ class Instruction:
 
 
 def written(steps: Sequence[Step]) -> Iterator[Step]:
+    """Each step once, in the order of reading, with those inside repeats."""
     for step in steps:
         yield step
         yield from written(step.steps)

@@ -1,4 +1,8 @@
-"""A cell's robots in motion, as kernels see them."""
+"""A cell's robots in motion, as kernels see them.
+
+A stretch is a straight line in joint space, from each drive's `before` to its `after`: one tick of a move, or a piece
+of a path that the planner is trying.
+"""
 
 from worksite.collision.tables import Volume
 from worksite.dynamics.tables import State
@@ -20,7 +24,7 @@ class Playback(Row):
 
 
 class Drive(Row):
-    """One of a robot's `joint_names`."""
+    """A joint that the program moves: one of a robot's `joint_names`."""
 
     link: int
     before: float  # its position at the start of the stretch in hand
@@ -29,7 +33,7 @@ class Drive(Row):
 
 
 class JointMotion(Row):
-    """The link of the same index."""
+    """The motion that is imposed on a joint, from which its torque is found. There is one for each of the links."""
 
     imposed: bool  # It is one of a programmed robot.
     change: float  # of its joint, over the stretch

@@ -65,7 +65,7 @@ def _asks_for_room(other: Sighting, direction: Vec3, gap: float) -> bool:
 
 @inner
 def _retreat(other: Sighting, direction: Vec3) -> Vec3:
-    """Away from the other, and off its line."""
+    """The direction in which to give way: away from the other, and off its line."""
     aside = left_of(other.desired_direction) * (1.0 if turn(other.desired_direction, direction) < _KEEP_RIGHT else -1.0)
     way = aside * _OFF_THE_LINE - direction
     return way * (1.0 / span(way))
@@ -164,7 +164,7 @@ def avoid_movers(crowd: Crowd, agent: Agent, preferred: Vec3, left: float) -> Ve
 
 @inner
 def _speed_allowed(crowd: Crowd, direction: Vec3, pace: float) -> float:
-    """By the neighbours that it would walk into, and by its limits."""
+    """The top speed in a direction that keeps the time gap to the neighbours ahead, and meets its limits."""
     slowness = 1.0 / pace
     for index in range(len(crowd.neighbours)):
         other = crowd.neighbours[index]

@@ -36,7 +36,7 @@ def radius_of(table: PersonTable) -> float:
 
 
 def walkers_for(tables: Sequence[PersonTable], area: Area, zones: Mapping[str, Area], dt: float) -> Walkers:
-    """Those of one radius who keep out of the same zones share a map."""
+    """An agent for each person. Those of one radius who keep out of the same zones share a map."""
     compile_ahead([choose_velocities, height_at], [pose_people, watch_bodies], announce)
     radii = np.array([radius_of(table) for table in tables])
     kinds = list(zip(planning_radii(radii).tolist(), (frozenset(table.keep_out) for table in tables), strict=True))
@@ -54,6 +54,7 @@ def walkers_for(tables: Sequence[PersonTable], area: Area, zones: Mapping[str, A
 def embody(
     tables: Mapping[str, PersonTable], walkers: Walkers, engine: Engine, floor: Floor, add_link: AddLink
 ) -> tuple[list[Person], Characters]:
+    """Give each agent a body of its own size, whose links are added to the world by `add_link`."""
     characters, persons = Characters(proportions=human.proportions(), floor=floor, bodies=engine.bodies), list[Person]()
     characters.feet.resize(2 * len(tables))
     for name, table in tables.items():

@@ -91,7 +91,7 @@ class Door:
 
     @property
     def is_ajar(self) -> bool:
-        """Or wider."""
+        """Whether it is open at all."""
         return self.angle > _PLAY
 
     @property
@@ -119,12 +119,12 @@ class Door:
         return 0 <= along(meeting - self.hinge, across) <= self.width**2
 
     def swing(self, rate: float) -> None:
-        """As hard as a hand can push, at most."""
+        """Drive the leaf at this rate, in rad/s, with at most the force of a hand."""
         self._is_closing = rate < 0
         self.robot.set_speed([rate])
 
     def let_go(self) -> None:
-        """A shut door is held by its latch."""
+        """Leave the leaf to swing freely or, if it is shut, to be held by its latch."""
         self._is_closing = False
         if self.angle < _LATCHING:
             self.robot.set_target([0.0])

@@ -48,6 +48,8 @@ class Foot(Row):
 
 
 class Gait(Row):
+    """One person's walk cycle, and what the arms are doing."""
+
     scale: float
     tempo: float  # its cadence, over that which is natural
     phase: float  # of the step; at 1 the next foot may lift
@@ -74,14 +76,14 @@ def foot_rotation(foot: Foot) -> Mat3:
 
 @inner
 def toe_place(agent: Agent, gait: Gait, side: int) -> Vec3:
-    """Where it belongs when standing."""
+    """Where a foot's toe belongs when the person stands."""
     ahead = facing(agent.heading)
     return agent.position + (ahead * TOE.x + left_of(ahead) * (_TRACK * (1 - 2 * side))) * gait.scale
 
 
 @inner
 def _lie_on_ground(foot: Foot, floor: Floor, toe: Vec3, share: float) -> None:
-    """Go this share of the way to the height and tilt that it will have there."""
+    """Move a foot this share of the way to the height and tilt of the ground at `toe`."""
     ahead, height = facing(foot.yaw), height_at(floor, toe)
     fall = height_at(floor, toe - ahead * _SOLE) - height
     middle, aside = toe - ahead * (0.5 * _SOLE), left_of(ahead) * _TRACK

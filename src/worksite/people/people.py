@@ -42,7 +42,10 @@ class People:
         on_leaving: Callable[[Person], None] | None = None,
         spreads_surveys: bool = True,
     ) -> None:
-        """A survey of the map takes some ms. Unless it is spread over several ticks, none is ever half done."""
+        """A survey puts parked bodies and barred doors on the map, and takes some ms.
+
+        `spreads_surveys` shares that among several ticks. Without it none is ever half done, so people can be saved.
+        """
         self.persons, self.doors, self.walkers, self.characters = persons, list(doors), walkers, characters
         self._surroundings, self._steps_each, self._spreads_surveys = surroundings, steps_each, spreads_surveys
         self._on_leaving = on_leaving

@@ -71,7 +71,7 @@ class Person:
         self.walkers.send(self.index, goal, near, passes_through, standoff)
 
     def stand(self) -> None:
-        """An agent still steps aside for others."""
+        """Come to a halt. One who finds their own way still steps aside for others."""
         if self.table.avatar or self.size:
             self.agent.set(mode=DRIVEN, command=ZERO, faces=bool(self.size), bearing=self.agent.heading)
         else:

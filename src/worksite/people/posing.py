@@ -45,6 +45,8 @@ class Proportions(Row):
 
 
 class Characters(Row):
+    """The animated bodies of a crowd's agents."""
+
     proportions: Proportions
     floor: Floor
     bodies: Table[BodyRow]
@@ -73,7 +75,7 @@ def _hanging(up: Vec3, hinge: Vec3) -> Mat3:
 def _bend_limb(
     characters: Characters, link: int, root: Vec3, end: Vec3, upper: float, lower: float, pole: Vec3, sense: float
 ) -> Vec3:
-    """Two links whose joint points towards `pole`: forwards (sense 1) or back. Returns where the end gets to."""
+    """Two-bone inverse kinematics, with the knee (sense 1) or elbow (−1) towards `pole`. Returns the end's place."""
     up, reach = unit(root - end, Z_AXIS), clamp(norm(root - end), _FOLDED * upper, _STRAIGHT * (upper + lower))
     hinge = unit(cross(up, pole), Y_AXIS)
     down = (reach * reach + upper * upper - lower * lower) / (2.0 * reach)

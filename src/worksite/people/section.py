@@ -23,6 +23,8 @@ _TIDYING = _SKIN / 10  # m by which an outline may move as it is simplified
 
 
 class Lump(NamedTuple):
+    """The surface of one of a body's parts, from which its footprint is cut."""
+
     triangles: Array  # (n, 3, 3), m
     is_convex: bool
 
@@ -31,7 +33,7 @@ class Lump(NamedTuple):
 
 
 def lumps_of(parts: Iterable[Part], as_hulls: bool = False) -> list[Lump]:
-    """In the frame of their body. The sides of a round shape lie outside it."""
+    """The parts as triangles in their body's frame. The facets of a round shape lie outside it."""
     lumps = []
     for part in flattened(parts):
         if isinstance(shape := part.shape, Plane | HeightField):

@@ -22,6 +22,8 @@ Census = Callable[[], Mapping[int, list[Lump]]]
 
 
 class Surroundings:
+    """A body on the move is dodged locally. One at rest is parked: its footprint goes on the map, for routes."""
+
     def __init__(self, bodies: Table[BodyRow], census: Census, terrain: Terrain, floor: Floor) -> None:
         self.bodies, self.terrain, self.floor, self._census = bodies, terrain, floor, census
         self._watched = Table[Watched](Watched)

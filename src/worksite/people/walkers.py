@@ -41,7 +41,7 @@ class Ground:
         self.walls = walls_of(self.area)
 
     def update_graph(self, obstacles: list[Area]) -> Iterator[None]:
-        """Over a few ticks, since on a large map each stage takes some ms."""
+        """Fit the graph round the obstacles. It yields between stages, since on a large map each takes some ms."""
         yield
         self._grown = {each: self._grown.get(each) or self._grow(each) for each in obstacles}
         free = self._free - shapely.union_all(list(self._grown.values())) if obstacles else self._free
@@ -57,7 +57,7 @@ class Ground:
 
 
 def planning_radii(radii: Array) -> Array:
-    """Each rounded up to one of a few."""
+    """The radius with which each is planned: rounded up to one of a few, since every radius needs its own graph."""
     kept = np.unique(radii)
     if len(kept) > _MOST_RADII:
         shared = [kept[-1]]
