@@ -165,13 +165,13 @@ def test_verdicts_and_distances_agree_with_coal_on_seeded_poses():
         rig.motion.least = 10
         rig.begin()
         least = 10
-        for watch in rig.motion.watches:
-            if handles[watch.body_b].name != "base_link":  # It is fixed, so it is not a hull.
-                pairs = [(*a, *b) for a in placed(watch.body_a) for b in placed(watch.body_b)]
-                gap = min(coal.distance(*pair, coal.DistanceRequest(), coal.DistanceResult()) for pair in pairs)
-                assert watch.touching == (gap < 0) or abs(gap) < 1e-5
-                assert watch.room <= gap + 1e-5 or gap < 0
-                least, hits = min(least, gap) if watch.counts else least, hits + watch.touching
+        for pair in rig.motion.pairs:
+            if handles[pair.body_b].name != "base_link":  # It is fixed, so it is not a hull.
+                shapes = [(*a, *b) for a in placed(pair.body_a) for b in placed(pair.body_b)]
+                gap = min(coal.distance(*two, coal.DistanceRequest(), coal.DistanceResult()) for two in shapes)
+                assert pair.touching == (gap < 0) or abs(gap) < 1e-5
+                assert pair.slack <= gap + 1e-5 or gap < 0
+                least, hits = min(least, gap) if pair.in_clearance else least, hits + pair.touching
         assert max(rig.motion.least, 0) == pytest.approx(max(least, 0), abs=1e-5)
     assert hits > 50
 
@@ -241,6 +241,17 @@ def test_someone_who_stays_too_near_blocks_it(tmp_path):
     report = ws.check_program(cell(tmp_path, worker(start=(1.2, 0)), "[world]\ndt = 0.05"), swinging())
     assert summary(report.problems) == [("blocked", 2, ("puma", "a person"))]
     assert np.ptp(report.q, axis=0).max() == 0
+
+
+def test_the_step_that_is_blocked_is_in_the_report_with_its_problems(tmp_path):
+    program = ws.Program()
+    program.wait(1)
+    program.joint([1, *READY[1:]], speed=50, acceleration=1000)
+    report = ws.check_program(cell(tmp_path, worker(start=(1.2, 0)), "[world]\ndt = 0.05"), program)
+    assert [(step.step, step.start_s, step.end_s) for step in report.steps] == [(1, 0, 1), (2, 1, report.cycle_time_s)]
+    assert {(problem.kind, problem.step) for problem in report.problems} == {("blocked", 2), ("speed_limit", 2)}
+    times, steps = np.loadtxt(report.as_csv().splitlines(), delimiter=",", skiprows=1, usecols=(0, 1)).T
+    assert (steps == np.where(times > 1, 2, 1)).all()
 
 
 def test_people_walk_round_the_robot(tmp_path):

@@ -7,11 +7,12 @@ from itertools import pairwise
 
 import numpy as np
 
-from worksite.cell.avoiding import find_way
 from worksite.cell.cell import base_of
+from worksite.cell.jogging import FULL_FREEDOM
 from worksite.cell.paths import ToolPath, duration, progress
 from worksite.cell.places import Places
 from worksite.cell.rig import Rig
+from worksite.cell.rrt import find_path
 from worksite.cell.schema import Step, Target
 from worksite.cell.script import Shifts
 from worksite.cell.tracking import track
@@ -26,7 +27,6 @@ MARGIN = 0.01  # m that a move marked `avoid` keeps
 
 _SINGULAR = 0.004  # of the arm's length, for the Jacobian's least singular value: a wrist about 2° from straight
 _CANDIDATES = 24  # starts of the inverse kinematics
-_FREEDOMS = 6  # of a pose. An arm with fewer joints is not tested for singularities.
 _INVOLVED = 0.5  # of the largest joint's share in a lost motion
 _ROUNDING = 1e-6  # rad or m, and their speeds
 
@@ -46,7 +46,7 @@ class Move:
 
 
 class Planner:
-    """For one robot of a rig."""
+    """Plans one robot's moves, each from where it stands and with the cell as it then is."""
 
     def __init__(self, rig: Rig, index: int, tip: str, places: Places) -> None:
         self._rig, self._index, self._tip, self._places = rig, index, tip, places
@@ -67,7 +67,7 @@ class Planner:
         return move
 
     def joints_for(self, target: Target, offset: tuple[float, ...], shifts: Shifts) -> tuple[Array, list[Fault]]:
-        """For a frame, the nearest solution that collides with nothing, or else the nearest."""
+        """The joints at a target. For a frame, the nearest solution that collides with nothing, or else the nearest."""
         here = self._rig.q(self._index)
         given = self._places.joints(target, self._machine, here)
         if given is not None and not any(offset):
@@ -83,7 +83,7 @@ class Planner:
         return here, [self._out_of_reach(0, "Its target", goal, solutions[0])]
 
     def _goal(self, target: Target, offset: tuple[float, ...], shifts: Shifts) -> Array:
-        """In the machine's frame."""
+        """The tool's pose at a target, in the machine's frame."""
         given = self._places.joints(target, self._machine, self._rig.q(self._index))
         if given is None:
             assert not isinstance(target, tuple)
@@ -113,7 +113,7 @@ class Planner:
             lower = np.maximum(np.minimum(here, there) - spread, np.minimum(self._reach.lower, here))
             upper = np.minimum(np.maximum(here, there) + spread, np.maximum(self._reach.upper, here))
             is_free = partial(self._rig.is_free, self._index)
-            found = find_way(here, there, lower, upper, is_free, lambda *leg: duration(*timing(*leg)))
+            found = find_path(here, there, lower, upper, is_free, lambda *leg: duration(*timing(*leg)))
             if found is None:
                 faults = [Fault(0, "no_path", (), "No path was found that is free of collisions")]
             way = found or way
@@ -141,13 +141,16 @@ class Planner:
         return move
 
     def _followed(self, goals: Array, here: Array, end: Array) -> Move:
-        """Its samples stop where the path cannot be followed."""
+        """The joints' samples for these poses of the tool. They stop, with a fault, where the path cannot be followed.
+
+        An arm with too few joints for every pose has always lost a direction, so being near a singularity is no fault.
+        """
         rows, dexterities = Table[float](float, (len(goals) + 1) * len(here)), Table[float](float)
         rows.array[: len(here)] = here
         dexterities.resize(len(goals))
         count = track(self._reach.arm, Table.of(float, goals.ravel()), rows, dexterities)
         move = Move(np.array(rows.array).reshape(-1, len(here))[: count + 1])
-        poor = np.flatnonzero((dexterities.array[:count] < _SINGULAR) & (self._used.sum() >= _FREEDOMS))
+        poor = np.flatnonzero((dexterities.array[:count] < _SINGULAR) & (self._used.sum() >= FULL_FREEDOM))
         for what, goal in (("Its target", end), ("Part of its path", goals[count])) if count < len(goals) else ():
             solutions, reached = self._reach.solve(goal, move.samples[-1], limited=False)
             if not reached:

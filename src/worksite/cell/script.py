@@ -13,7 +13,9 @@ Shifts = Mapping[str, Vec3]
 
 
 @dataclass(frozen=True)
-class Cue:
+class Instruction:
+    """A step as it is taken, in one round of its repeats."""
+
     step: Step
     number: int  # in the order of reading, from 1. A repeat counts as a step too.
     rounds: tuple[int, ...]  # of each repeat that it lies in, from 1
@@ -31,6 +33,7 @@ class Cue:
 
 
 def written(steps: Sequence[Step]) -> Iterator[Step]:
+    """Each step once, in the order of reading, with those inside repeats."""
     for step in steps:
         yield step
         yield from written(step.steps)
@@ -40,12 +43,12 @@ def count_taken(steps: Sequence[Step]) -> int:
     return sum(1 if step.repeat is None else step.repeat * max(count_taken(step.steps), 1) for step in steps)
 
 
-def cues(steps: Sequence[Step], first: int, rounds: tuple[int, ...], shifts: Shifts) -> Iterator[Cue]:
+def unrolled(steps: Sequence[Step], first: int, rounds: tuple[int, ...], shifts: Shifts) -> Iterator[Instruction]:
     number = first
     for step in steps:
         if step.repeat is None:
-            yield Cue(step, number, rounds, shifts)
+            yield Instruction(step, number, rounds, shifts)
         for done in range(step.repeat or 0):
             moved = {name: shifts.get(name, ZERO) + Vec3(*by) * done for name, by in step.shift.items()}
-            yield from cues(step.steps, number + 1, (*rounds, done + 1), {**shifts, **moved})
+            yield from unrolled(step.steps, number + 1, (*rounds, done + 1), {**shifts, **moved})
         number += 1 + sum(1 for _ in written(step.steps))

@@ -1,4 +1,8 @@
-"""A cell's robots in motion, as kernels see them."""
+"""A cell's robots in motion, as kernels see them.
+
+A stretch is a straight line in joint space, from each drive's `before` to its `after`: one tick of a move, or a piece
+of a path that the planner is trying.
+"""
 
 from worksite.collision.tables import Volume
 from worksite.dynamics.tables import State
@@ -7,7 +11,7 @@ from worksite.kernel import Row, Table
 NEWS = 0  # the one kind of event: a move has ended, or two bodies have met
 
 
-class Mover(Row):
+class Playback(Row):
     """A robot, and the samples of its present move, one to a tick."""
 
     chain: int
@@ -16,11 +20,11 @@ class Mover(Row):
     first_sample: int  # in `Motion.samples`
     samples: int
     clock: float  # samples played
-    pace: float  # samples in a tick: below 1 when it slows for people
+    speed_scale: float  # samples in a tick: below 1 when it slows for people
 
 
 class Drive(Row):
-    """One of a robot's `joint_names`."""
+    """A joint that the program moves: one of a robot's `joint_names`."""
 
     link: int
     before: float  # its position at the start of the stretch in hand
@@ -28,8 +32,8 @@ class Drive(Row):
     torque: float  # in the last tick
 
 
-class Swing(Row):
-    """The link of the same index."""
+class JointMotion(Row):
+    """The motion that is imposed on a joint, from which its torque is found. There is one for each of the links."""
 
     imposed: bool  # It is one of a programmed robot.
     change: float  # of its joint, over the stretch
@@ -38,16 +42,16 @@ class Swing(Row):
     friction: float
 
 
-class Watch(Row):
+class CollisionPair(Row):
     """Two bodies that must not meet. The first is a robot's, or held by one."""
 
     body_a: int
     body_b: int
-    fork: int  # their last common link, or NONE
+    ancestor: int  # their last common link, or NONE
     allowance: float  # m by which they may overlap; negative for a margin
-    counts: bool  # towards the least clearance
-    room: float  # m that they can surely still close, with the allowance; negative if unknown
-    shoved: float  # m that the second has moved while they pressed on each other
+    in_clearance: bool  # towards the least clearance
+    slack: float  # m that they can surely still close, with the allowance; negative if unknown
+    pushed: float  # m that the second has moved while they pressed on each other
     touching: bool
     met: bool  # They began to touch since this was last cleared,
     met_at: float  # at this many ticks.
@@ -56,11 +60,11 @@ class Watch(Row):
 
 class Motion(Row):
     state: State
-    movers: Table[Mover]
+    playbacks: Table[Playback]
     drives: Table[Drive]
-    swings: Table[Swing]
+    joints: Table[JointMotion]
     samples: Table[float]
-    watches: Table[Watch]
+    pairs: Table[CollisionPair]
     travels: Table[float]  # m: for each body, the most that any point of it moves over the stretch
     driven: Table[int]  # the robots' bodies that move, with what they hold
     others: Table[int]  # the other bodies that can move
@@ -73,4 +77,4 @@ class Motion(Row):
 
     ticks: int
     source: int  # of its events
-    log: Table[float]  # for the start and each tick: the drives' positions, their torques, and the movers' clocks
+    log: Table[float]  # for the start and each tick: the drives' positions, their torques, and the playbacks' clocks

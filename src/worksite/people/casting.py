@@ -16,7 +16,7 @@ from worksite.navigation.areas import Area
 from worksite.people import human
 from worksite.people.floor import Floor, height_at
 from worksite.people.person import Person, size_of, speed_of
-from worksite.people.posing import Troupe, pose_people
+from worksite.people.posing import Characters, pose_people
 from worksite.people.schema import PersonTable
 from worksite.people.steering import choose_velocities
 from worksite.people.walkers import Ground, Walkers, planning_radii
@@ -36,7 +36,7 @@ def radius_of(table: PersonTable) -> float:
 
 
 def walkers_for(tables: Sequence[PersonTable], area: Area, zones: Mapping[str, Area], dt: float) -> Walkers:
-    """Those of one radius who keep out of the same zones share a map."""
+    """An agent for each person. Those of one radius who keep out of the same zones share a map."""
     compile_ahead([choose_velocities, height_at], [pose_people, watch_bodies], announce)
     radii = np.array([radius_of(table) for table in tables])
     kinds = list(zip(planning_radii(radii).tolist(), (frozenset(table.keep_out) for table in tables), strict=True))
@@ -53,20 +53,21 @@ def walkers_for(tables: Sequence[PersonTable], area: Area, zones: Mapping[str, A
 
 def embody(
     tables: Mapping[str, PersonTable], walkers: Walkers, engine: Engine, floor: Floor, add_link: AddLink
-) -> tuple[list[Person], Troupe]:
-    troupe, persons = Troupe(build=human.build(), floor=floor, bodies=engine.bodies), list[Person]()
-    troupe.feet.resize(2 * len(tables))
+) -> tuple[list[Person], Characters]:
+    """Give each agent a body of its own size, whose links are added to the world by `add_link`."""
+    characters, persons = Characters(proportions=human.proportions(), floor=floor, bodies=engine.bodies), list[Person]()
+    characters.feet.resize(2 * len(tables))
     for name, table in tables.items():
-        persons.append(Person(table, name, len(persons), walkers, troupe.strides.add()))
+        persons.append(Person(table, name, len(persons), walkers, characters.gaits.add()))
         for link, parts in human.looks(table.height / human.HEIGHT, table.colour, table.carries).items():
-            troupe.links.append(add_link(f"{name}/{link}", parts))
-    return persons, troupe
+            characters.links.append(add_link(f"{name}/{link}", parts))
+    return persons, characters
 
 
 def _first_heading(table: PersonTable) -> float:
     """Towards its first place, unless it is given."""
     if table.heading is not None:
         return table.heading
-    places = [place for goal in table.goals for place in goal.patrol or filter(None, [goal.go])]
+    places = [place for goal in table.goals for place in goal.places]
     x, y = next((place for place in places if place != table.position), table.position)
     return math.atan2(y - table.position[1], x - table.position[0])
