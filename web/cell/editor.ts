@@ -5,6 +5,7 @@ import type { ServerLink } from "../core/link.ts";
 import type { Page } from "../core/presentation.ts";
 import type { Solids } from "../core/solids.ts";
 import { DEGREE, MM_PER_M, rounded } from "../core/units.ts";
+import { input, select, Slot } from "../core/widgets.ts";
 import { Marks } from "./marks.ts";
 import { Sliding } from "./sliding.ts";
 import type { EditScene, EditStatus } from "./types.ts";
@@ -16,28 +17,22 @@ const STEPS = [{ mm: 10, degrees: 5 }, { mm: 1, degrees: 1 }, { mm: 50, degrees:
 const LARGEST = 1e6; // m or rad
 const LONGEST_NAME = 200; // characters
 
-function choice(label: string, options: string[]): HTMLSelectElement {
-  const select = el<HTMLSelectElement>("select", ...options.map((option) => el("option", option)));
-  return Object.assign(select, { ariaLabel: label });
-}
-
-function field(type: string, label: string): HTMLInputElement {
-  return Object.assign(el<HTMLInputElement>("input"), { type, ariaLabel: label });
+function choice(label: string, names: string[]): HTMLSelectElement {
+  return select(label, names.map((name) => [name, name]));
 }
 
 export class Editor {
   private readonly item: HTMLSelectElement;
   private readonly robot: HTMLSelectElement;
   private readonly stride = choice("Step", STEPS.map(({ mm, degrees }) => `${mm} mm, ${degrees}°`));
-  private readonly numbers = AXES.map((axis) => Object.assign(field("number", axis), { step: "any" }));
-  private readonly name = Object.assign(field("text", "Name"), { placeholder: "Name", maxLength: LONGEST_NAME });
+  private readonly numbers = AXES.map((axis) => input("number", { ariaLabel: axis, step: "any" }));
+  private readonly name = input("text", { ariaLabel: "Name", placeholder: "Name", maxLength: LONGEST_NAME });
   private readonly tool = el("p.quiet.figure#tool");
-  private readonly places = el("div#places");
+  private readonly places = new Slot(el("div#places"));
   private readonly save = button("Save", () => this.link.input({ file: "save" }));
   private readonly undo = button("Undo", () => this.link.input({ file: "undo" }), "Ctrl+Z");
   private readonly redo = button("Redo", () => this.link.input({ file: "redo" }), "Ctrl+Y");
   private readonly marks: Marks;
-  private listed = "";
   private offered = ""; // the name that Go has put in the field
 
   constructor(private readonly page: Page, private readonly link: ServerLink, scene: EditScene, solids: Solids) {
@@ -105,21 +100,19 @@ export class Editor {
       el("h3", "Places"),
       this.name,
       el("div.tools", teach("frame", "Where the tool is"), teach("pose", "Where each joint is")),
-      this.places,
+      this.places.element,
     ];
   }
 
   private listPlaces(names: string[]): void {
-    if (JSON.stringify(names) === this.listed) return;
-    this.listed = JSON.stringify(names);
-    this.places.replaceChildren(...names.map((name) =>
+    const row = (name: string) =>
       el(
         "div.tools",
         el("span.name", name),
         button("Go", () => this.go(name)),
         button("Delete", () => this.use(name, "forget")),
-      )
-    ));
+      );
+    this.places.show(names, () => names.map(row));
   }
 
   /** The name's field keeps its own undo. */

@@ -2,9 +2,10 @@
 
 import { addressOf } from "../core/address.ts";
 import { button, el, setText } from "../core/dom.ts";
+import { input, offer, select, Slot } from "../core/widgets.ts";
 import { TraineeCard } from "./trainee_card.ts";
 import type { Ask, InstructorBoard, InstructorRecords, Invitation } from "./types.ts";
-import { fittedCab, form, frameOf, input, offer, select, Slot, submit } from "./widgets.ts";
+import { fittedCab, form, frameOf, submit } from "./widgets.ts";
 
 const MAX_TEXT = 300; // characters
 const ONLY_HERE =

@@ -2,8 +2,9 @@
 
 import { toneOf } from "../core/debrief.ts";
 import { button, el } from "../core/dom.ts";
+import { primary } from "../core/widgets.ts";
 import type { Attempt, Listing, TraineeRecords } from "./types.ts";
-import { courseSections, exerciseCard, primary } from "./widgets.ts";
+import { courseSections, exerciseCard } from "./widgets.ts";
 
 function hasPassed(attempts: Attempt[], { name }: Listing): boolean {
   return attempts.some(({ exercise, debrief }) => exercise === name && debrief.passed);

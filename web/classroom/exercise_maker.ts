@@ -2,11 +2,12 @@
 
 import { button, el, setText } from "../core/dom.ts";
 import { DEGREE, rounded } from "../core/units.ts";
+import { confirmButton, input, select } from "../core/widgets.ts";
 import { SPECIES, type Species } from "../forestry/types.ts";
 import { MarkFields } from "./mark_fields.ts";
 import { EAST, HALF_ROAD, type PlacedTree, REACH, SIDE, StandMap, type Tool, WEST } from "./stand_map.ts";
 import type { Ask, Draft } from "./types.ts";
-import { form, guarded, input, labelled, MAX_NAME, numberInput, select, submit } from "./widgets.ts";
+import { form, labelled, MAX_NAME, numberInput, submit } from "./widgets.ts";
 
 const TOOLS: Record<Tool, [label: string, tip: string]> = {
   place: ["Place", "Click to place a tree, and drag one to move it."],
@@ -65,7 +66,7 @@ export class ExerciseMaker {
       Object.assign(this.dbh, { ariaLabel: "Diameter, cm", title: "Diameter at breast height" }),
       "cm",
       button("Scatter trees", () => this.scatter(), `Add ${SCATTERED} unmarked trees beside the road`),
-      guarded("Clear", () => (this.map.trees = [], this.update())),
+      confirmButton("Clear", () => (this.map.trees = [], this.update())),
     );
     const ground = [labelled("Felling direction, °", this.direction), labelled("Downhill, °", this.slope)];
     const fields = form(

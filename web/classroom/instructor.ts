@@ -2,12 +2,13 @@
 
 import { addressOf, asked } from "../core/address.ts";
 import { button, clock, el, setText } from "../core/dom.ts";
+import { confirmButton, primary, Slot } from "../core/widgets.ts";
 import { BoardLink } from "./board_link.ts";
 import { ClassView } from "./class_view.ts";
 import { ExerciseMaker } from "./exercise_maker.ts";
 import { Sharing } from "./sharing.ts";
 import type { InstructorBoard, InstructorRecords, Invitation, Listing } from "./types.ts";
-import { courseSections, exerciseCard, frameOf, guarded, primary, Slot } from "./widgets.ts";
+import { courseSections, exerciseCard, frameOf } from "./widgets.ts";
 
 const OUT_OF_DATE = "This address is out of date: the class has been started again. Open the one that it printed.";
 
@@ -96,7 +97,9 @@ export class InstructorPage {
       button("Assign to everyone", async () => await assign() && this.choose("Class")),
       ...automatic ? [button("Demonstration", () => open(addressOf("replay", { automatic: name })))] : [],
       ...own && draft ? [button("Edit", edit, "Open it on the map")] : [],
-      ...own ? [guarded("Withdraw", () => ask({ type: "withdraw", exercise: name }), "Its results are kept")] : [],
+      ...own
+        ? [confirmButton("Withdraw", () => ask({ type: "withdraw", exercise: name }), "Its results are kept")]
+        : [],
     ];
     const state = !automatic
       ? el("p.state", "The automatic operator has not done it yet.")

@@ -2,7 +2,8 @@
 
 import { addressOf, asked } from "../core/address.ts";
 import { button, el } from "../core/dom.ts";
-import { form, input, labelled, MAX_NAME, submit } from "./widgets.ts";
+import { input } from "../core/widgets.ts";
+import { form, labelled, MAX_NAME, submit } from "./widgets.ts";
 
 interface Remembered {
   name: string;

@@ -3,11 +3,12 @@
 import { button, clock, el, setText, slider } from "../core/dom.ts";
 import type { Page } from "../core/presentation.ts";
 import { SPEEDS } from "../core/time_bar.ts";
+import { select } from "../core/widgets.ts";
 import type { Cab } from "../forestry/cab.ts";
 import { type CameraName, CAMERAS } from "../forestry/cameras.ts";
 import type { Status } from "../forestry/types.ts";
 import { progressOf } from "./progress.ts";
-import { frameOf, select } from "./widgets.ts";
+import { frameOf } from "./widgets.ts";
 
 const LEAD_IN = 1; // s before that touch
 const TICK = 100; // ms

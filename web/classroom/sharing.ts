@@ -1,9 +1,10 @@
 /** The form that puts several trainees on one site. */
 
 import { button, el } from "../core/dom.ts";
+import { offer, type Options, select } from "../core/widgets.ts";
 import { MarkFields } from "./mark_fields.ts";
 import type { Ask, InstructorBoard, Listing } from "./types.ts";
-import { form, labelled, numberInput, offer, type Options, select, submit } from "./widgets.ts";
+import { form, labelled, numberInput, submit } from "./widgets.ts";
 
 const MAX_MACHINES = 8, MAX_TREES = 500, MAX_FELLED = 20, MAX_SEED = 1_000_000;
 const USUAL_TREES = 40, USUAL_FELLED = 3;

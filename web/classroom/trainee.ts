@@ -3,12 +3,13 @@
 import { addressOf } from "../core/address.ts";
 import { debriefView } from "../core/debrief.ts";
 import { button, el, setText } from "../core/dom.ts";
+import { confirmButton, primary, Slot } from "../core/widgets.ts";
 import { BoardLink } from "./board_link.ts";
 import { courseView, nextExercise } from "./course_view.ts";
 import { forgetKey, joiningView, keepKey, tabsKey } from "./joining.ts";
 import { Replays } from "./replays.ts";
 import type { Attempt, Place, TraineeBoard, TraineeRecords } from "./types.ts";
-import { fittedCab, frameOf, guarded, primary, Slot } from "./widgets.ts";
+import { fittedCab, frameOf } from "./widgets.ts";
 
 const UNKNOWN = "You have been taken off the class's list, or your name has gone to another browser. Join again.";
 const REFUSED = "The instructor did not let you in under that name. Choose another.";
@@ -21,7 +22,11 @@ function dialogue(title: string, words: string, ...actions: HTMLElement[]): HTML
 
 export class TraineePage {
   private readonly who = el("span.name#who");
-  private readonly leave = guarded("Leave", () => this.signOut(""), "To come back, the instructor must let you in");
+  private readonly leave = confirmButton(
+    "Leave",
+    () => this.signOut(""),
+    "To come back, the instructor must let you in",
+  );
   private readonly bar = el("header", el("div.heading", el("b", "Worksite"), this.who), this.leave);
   private readonly message = new Slot(el("div#message"));
   private readonly screen = new Slot(el("main"));

@@ -2,10 +2,10 @@
 
 import { toneOf } from "../core/debrief.ts";
 import { button, el, setText } from "../core/dom.ts";
+import { confirmButton, Slot } from "../core/widgets.ts";
 import { warningOf } from "../forestry/display/dashboard.ts";
 import { progressOf } from "./progress.ts";
 import type { Ask, Listing, MarkedStatus, Overview, Standing } from "./types.ts";
-import { guarded, Slot } from "./widgets.ts";
 
 const PHASES = { waiting: "Waiting for a seat", starting: "Starting", running: "Driving", saving: "Saving" };
 
@@ -32,12 +32,16 @@ export class TraineeCard {
       pause: button("Pause", () => ask({ type: "pause", trainee, paused: !this.isHeld })),
       address: button("Message", address, "Send a line of text, or assign an exercise"),
       worker: button("Send a worker", () => ask({ type: "worker", trainee }), "On foot, into the danger zone"),
-      end: guarded(
+      end: confirmButton(
         "End",
         () => ask({ type: "end", trainee }),
         "Save the run as it is. A shared site ends for all on it",
       ),
-      remove: guarded("Remove", () => ask({ type: "remove", trainee }), "Take the name off the list. Results are kept"),
+      remove: confirmButton(
+        "Remove",
+        () => ask({ type: "remove", trainee }),
+        "Take the name off the list. Results are kept",
+      ),
     };
     const heading = el("div.person", el("h2.name", trainee), this.state);
     const actions = el("div.tools.wrapping", ...Object.values(this.buttons));

@@ -1,34 +1,13 @@
 /** The parts that a class's pages are made of. */
 
-import { button, el } from "../core/dom.ts";
+import { el } from "../core/dom.ts";
+import { input } from "../core/widgets.ts";
 import type { Listing } from "./types.ts";
 
 const LEAST_CAB = [960, 600]; // pixels that its display needs
-const CONFIRMING_TIME = 5000; // ms
 const OWN = "The instructor's own";
 
 export const MAX_NAME = 60; // characters
-
-export function primary(label: string, action: () => void): HTMLButtonElement {
-  const made = button(label, action);
-  made.classList.add("on");
-  return made;
-}
-
-/** It must be pressed twice. */
-export function guarded(label: string, action: () => void, tip = ""): HTMLButtonElement {
-  const disarm = () => made.textContent = label;
-  const made = button(label, () => {
-    if (made.textContent !== label) return disarm(), action();
-    made.textContent = "Sure?";
-    setTimeout(disarm, CONFIRMING_TIME);
-  }, tip);
-  return made;
-}
-
-export function input(type: string, settings: Partial<HTMLInputElement>): HTMLInputElement {
-  return Object.assign(el<HTMLInputElement>("input"), { type }, settings as object);
-}
 
 export function numberInput(value: number | null, least: number, most: number): HTMLInputElement {
   return input("number", { min: `${least}`, max: `${most}`, value: `${value ?? ""}` });
@@ -37,23 +16,6 @@ export function numberInput(value: number | null, least: number, most: number): 
 export function labelled(text: string, control: HTMLElement): HTMLElement {
   control.ariaLabel = text;
   return el("label.field", el("span", text), control);
-}
-
-export type Options = [value: string, text: string][];
-
-export function select(label: string, options: Options = []): HTMLSelectElement {
-  const made = Object.assign(el<HTMLSelectElement>("select"), { ariaLabel: label });
-  offer(made, options);
-  return made;
-}
-
-/** What was chosen stays so, and a list that is open is not disturbed for nothing. */
-export function offer(list: HTMLSelectElement, options: Options): void {
-  const offered = [...list.options].map(({ value, textContent }) => [value, textContent]);
-  if (JSON.stringify(offered) === JSON.stringify(options)) return;
-  const { value } = list;
-  list.replaceChildren(...options.map(([value, text]) => new Option(text, value)));
-  if (options.some(([each]) => each === value)) list.value = value;
 }
 
 /** The browser checks its fields before `action`. */
@@ -83,19 +45,6 @@ export function fittedCab(frame: HTMLIFrameElement): HTMLElement {
     Object.assign(frame.style, { width: `${width / scale}px`, height: `${height / scale}px`, scale: `${scale}` });
   }).observe(box);
   return box;
-}
-
-/** Shows what `make` gives, and makes it anew only when its `subject` has changed. */
-export class Slot {
-  private subject = "";
-
-  constructor(readonly element: HTMLElement) {}
-
-  show(subject: unknown, make: () => (HTMLElement | string)[]): void {
-    if (this.subject === JSON.stringify(subject)) return;
-    this.subject = JSON.stringify(subject);
-    this.element.replaceChildren(...make());
-  }
 }
 
 export function exerciseCard(listing: Listing, state: HTMLElement, ...actions: HTMLElement[]): HTMLElement {

@@ -4,6 +4,7 @@ import { addressOf } from "./address.ts";
 import { debriefView } from "./debrief.ts";
 import { button, el } from "./dom.ts";
 import type { Ending, ServerLink } from "./link.ts";
+import { primary } from "./widgets.ts";
 
 export class EndingPanel {
   private readonly element = document.body.appendChild(el("div#ending"));
@@ -32,8 +33,7 @@ export class EndingPanel {
     if (!link.connected) return [debriefView(debrief), el("p.quiet", "Worksite has closed. You can close this page.")];
     const actions = [button("Report", () => globalThis.open(addressOf("report")))];
     if (open && link.driving) {
-      actions.unshift(button("Try again", () => link.command("restart")));
-      actions[0].classList.add("on");
+      actions.unshift(primary("Try again", () => link.command("restart")));
       actions.push(button("Close", () => link.command("finish"), "End Worksite"));
     } else if (open && link.state.vacant) actions.push(button("Take the controls", () => link.command("sit")));
     return [debriefView(debrief), el("div.actions", ...actions)];

@@ -3,10 +3,11 @@
 import { button, el, setText } from "./dom.ts";
 import { EndingPanel } from "./ending.ts";
 import { remember } from "./settings.ts";
-import type { ServerLink } from "./link.ts";
+import type { Command, ServerLink } from "./link.ts";
 import type { View } from "./view.ts";
+import { confirmButton } from "./widgets.ts";
 
-const NOTICE_TIME = 4000, CONFIRMING_TIME = 8000; // ms
+const NOTICE_TIME = 4000; // ms
 const ONLY_WATCHING = "You are watching, so the controls are not yours.";
 const UNDER_BAR = 12; // pixels from the top bar to the panels
 
@@ -31,12 +32,14 @@ export class PageFrame {
     }, "Shadows and fine scenery, or speed");
     if (link) {
       link.onRefused = () => this.say(ONLY_WATCHING);
+      const confirmed = (label: string, command: Command) =>
+        confirmButton(label, () => link.command(command), "", `${label}? Press again`);
       this.ending = new EndingPanel(link);
       this.buttons.set("sit", button("Take the controls", () => link.command("sit")))
         .set("pause", button("Pause", () => link.togglePause()))
         .set("edit", button("Edit the cell", () => link.command("edit"), "Leave this check for the editor"))
-        .set("restart", this.confirmed("Restart", () => link.command("restart")))
-        .set("finish", this.confirmed("Finish", () => link.command("finish")));
+        .set("restart", confirmed("Restart", "restart"))
+        .set("finish", confirmed("Finish", "finish"));
     }
     const heading = el("div.heading", el("b", "Worksite"), el("span#title", title), this.role);
     const bar = el("header", heading, this.tools, el("div.tools", detail, ...this.buttons.values()));
@@ -80,23 +83,5 @@ export class PageFrame {
     const isOver = this.ending!.update();
     setText(this.why, connected && !isOver ? state.why ?? "" : "");
     setText(this.curtain, isOver ? "" : farewell ?? (trouble || (state.failure ?? "")));
-  }
-
-  /** A button that must be pressed twice. */
-  private confirmed(label: string, action: () => void): HTMLButtonElement {
-    const disarm = () => {
-      made.textContent = label;
-      made.classList.remove("on");
-    };
-    const made = button(label, () => {
-      if (made.classList.toggle("on")) {
-        made.textContent = `${label}? Press again`;
-        setTimeout(disarm, CONFIRMING_TIME);
-      } else {
-        disarm();
-        action();
-      }
-    });
-    return made;
   }
 }

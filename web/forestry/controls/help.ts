@@ -2,6 +2,7 @@
 
 import { button, el, setText } from "../../core/dom.ts";
 import { remember } from "../../core/settings.ts";
+import { primary } from "../../core/widgets.ts";
 import { AxesPage } from "./axes_page.ts";
 import { type Bindings, isUsable } from "./bindings.ts";
 import type { Hands } from "./hands.ts";
@@ -60,8 +61,7 @@ export class Help {
       el("p.quiet", "Drag to look about, and scroll to zoom. Click any control to change it."),
       this.devices,
     );
-    const start = button("Start driving", () => this.toggle(false), "Or press Esc");
-    start.classList.add("on");
+    const start = primary("Start driving", () => this.toggle(false), "Or press Esc");
     const restore = button("Restore the usual controls", () => (bindings.reset(), this.say("")));
     const buttons = el("div.tools", this.turn, restore, start);
     const top = el("div.top", el("h2", exercise?.title ?? (bunk ? "Your first load" : "Your first tree")), buttons);
