@@ -4,14 +4,11 @@ import * as THREE from "three";
 import { Flock } from "../../core/flock.ts";
 import type { View } from "../../core/view.ts";
 import type { Ground } from "./ground.ts";
-import { ANY_BEARING, type Range, seeded } from "./random.ts";
+import { ANY_BEARING, type Random, type Range } from "./random.ts";
+import { Scatter } from "./scatter.ts";
 
-const RANGES = { high: 34, low: 22 }, SPACING = 0.9; // m
-const RESOW = 4; // m that the focus moves before they are strewn again
-const SHRINKING = 0.2; // of the range, at its edge
-const CRUSHED = 0.005; // m of rut
-const RUT_CHANGES = 12; // to tiles of ruts, after which they are strewn again
-const SEED_PER_COLUMN = 15485863, SEED_PER_ROW = 6151; // primes
+const RANGES = { high: 34, low: 22 }; // m
+const GRID = { spacing: 0.9, renewal: 4, shrinking: 0.2, seeds: [15485863, 6151] } as const;
 const SHADE: Range = [0.65, 1.25];
 
 /** `share` is of the cells, and the sizes are half ones, in m. */
@@ -36,38 +33,26 @@ const KINDS: Kind[] = [
 
 export class Litter {
   private readonly flocks: Flock<number>[];
-  private readonly range: number;
-  private readonly middle = new THREE.Vector3(Infinity, 0, 0);
-  private rutChanges = 0;
+  private readonly scatter: Scatter;
 
   constructor(view: View, private readonly ground: Ground) {
-    this.range = view.detailed ? RANGES.high : RANGES.low;
+    const range = view.detailed ? RANGES.high : RANGES.low;
     this.flocks = KINDS.map(({ shape, colour }) =>
       new Flock(view.scene, shape(), new THREE.MeshLambertMaterial({ color: colour }))
     );
-    for (const { mesh } of this.flocks) mesh.castShadow = false;
+    this.scatter = new Scatter({ ...GRID, range }, ground.ruts, this.flocks, this.strew.bind(this));
   }
 
   follow(focus: THREE.Vector3): void {
-    const { changes } = this.ground.ruts;
-    if (focus.distanceTo(this.middle) < RESOW && Math.abs(changes - this.rutChanges) < RUT_CHANGES) return;
-    this.rutChanges = changes;
-    this.middle.copy(focus);
-    for (const flock of this.flocks) flock.clear();
-    const cells = Math.ceil(this.range / SPACING),
-      [column, row] = [focus.x, focus.y].map((at) => Math.round(at / SPACING));
-    for (let i = -cells; i <= cells; i++) {
-      for (let j = -cells; j <= cells; j++) this.strew(column + i, row + j, Math.hypot(i, j) / cells);
-    }
+    this.scatter.follow(focus);
   }
 
-  /** What lies in a cell depends only on where the cell is. It lies along the slope. */
-  private strew(i: number, j: number, outward: number): void {
-    const random = seeded(i * SEED_PER_COLUMN + j * SEED_PER_ROW), { ground } = this;
-    const x = (i + random()) * SPACING, y = (j + random()) * SPACING;
+  /** It lies along the slope. */
+  private strew(x: number, y: number, scale: number, random: Random): void {
+    const { ground } = this;
     let draw = random();
     const index = KINDS.findIndex(({ share }) => (draw -= share) < 0);
-    if (outward > 1 || index < 0 || ground.ruts.depthAt(x, y) > CRUSHED) return;
+    if (index < 0) return;
     const { long, wide, high } = KINDS[index],
       size = new THREE.Vector3(random(...long), random(...wide), random(...high));
     const bearing = random(...ANY_BEARING), z = ground.heightAt(x, y);
@@ -75,7 +60,7 @@ export class Litter {
     const matrix = new THREE.Matrix4().makeRotationFromEuler(
       new THREE.Euler(0, -Math.atan2(rise, size.x), bearing, "ZYX"),
     );
-    matrix.scale(size.multiplyScalar(Math.min((1 - outward) / SHRINKING, 1))).setPosition(x, y, z);
+    matrix.scale(size.multiplyScalar(scale)).setPosition(x, y, z);
     this.flocks[index].add(this.flocks[index].keys.length, matrix, new THREE.Color().setScalar(random(...SHADE)));
   }
 }

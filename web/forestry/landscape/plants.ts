@@ -6,16 +6,12 @@ import { geometryFrom } from "../../core/shapes.ts";
 import type { View } from "../../core/view.ts";
 import { tuft } from "./foliage.ts";
 import type { Ground } from "./ground.ts";
-import { ANY_BEARING, seeded } from "./random.ts";
+import { ANY_BEARING, type Random } from "./random.ts";
+import { Scatter } from "./scatter.ts";
 import { leafMaterial } from "./shading.ts";
 
-const RANGE = 36, SPACING = 0.7; // m
+const GRID = { range: 36, spacing: 0.7, renewal: 4.5, shrinking: 0.25, seeds: [7919, 104729] } as const;
 const DROWNED = 0.85; // of wetness
-const CRUSHED = 0.005; // m of rut
-const RUT_CHANGES = 12; // to tiles of ruts, after which they are sown again
-const RESOW = RANGE / 8; // m that the focus moves before they are sown again
-const SHRINKING = 0.25; // of the range, at its edge
-const SEED_PER_COLUMN = 7919, SEED_PER_ROW = 104729; // primes
 
 /** Of unit width. Each card leans by up to `lean`, which varies with `leanWaves` times its bearing. */
 const CLUMP = {
@@ -56,35 +52,22 @@ function clump(): THREE.BufferGeometry {
 
 export class Plants {
   private readonly flocks: Flock<number>[];
-  private readonly middle = new THREE.Vector3(Infinity, 0, 0);
-  private rutChanges = 0;
+  private readonly scatter: Scatter;
 
   constructor(view: View, private readonly ground: Ground) {
     this.flocks = (["berry", "grass"] as const).map((kind) => new Flock(view.scene, clump(), leafMaterial(tuft(kind))));
-    for (const { mesh } of this.flocks) mesh.castShadow = false;
+    this.scatter = new Scatter(GRID, ground.ruts, this.flocks, this.sow.bind(this));
   }
 
   follow(focus: THREE.Vector3, visible: boolean): void {
-    for (const { mesh } of this.flocks) mesh.visible = visible;
-    const { changes } = this.ground.ruts;
-    if (focus.distanceTo(this.middle) < RESOW && Math.abs(changes - this.rutChanges) < RUT_CHANGES) return;
-    this.rutChanges = changes;
-    this.middle.copy(focus);
-    for (const flock of this.flocks) flock.clear();
-    const cells = Math.ceil(RANGE / SPACING);
-    const [column, row] = [Math.round(focus.x / SPACING), Math.round(focus.y / SPACING)];
-    for (let i = column - cells; i <= column + cells; i++) {
-      for (let j = row - cells; j <= row + cells; j++) this.sow(i, j, Math.hypot(i - column, j - row) / cells);
-    }
+    this.scatter.follow(focus);
+    for (const { mesh } of this.flocks) mesh.visible = visible; // last, because adding to one shows it
   }
 
-  /** What grows in a cell depends only on where the cell is. Plants shrink away towards the edge of the range. */
-  private sow(i: number, j: number, outward: number): void {
-    const random = seeded(i * SEED_PER_COLUMN + j * SEED_PER_ROW), [berry, grass] = this.flocks;
-    const x = (i + random()) * SPACING, y = (j + random()) * SPACING, patch = patchAt(x, y);
-    if (outward > 1 || random() > SPARSEST + DENSER * Math.abs(patch)) return;
-    if (this.ground.ruts.depthAt(x, y) > CRUSHED || this.ground.wetness.at(x, y) > DROWNED) return;
-    const size = random(...SIZES) * Math.min((1 - outward) / SHRINKING, 1);
+  private sow(x: number, y: number, share: number, random: Random): void {
+    const [berry, grass] = this.flocks, patch = patchAt(x, y);
+    if (random() > SPARSEST + DENSER * Math.abs(patch) || this.ground.wetness.at(x, y) > DROWNED) return;
+    const size = random(...SIZES) * share;
     const flock = patch < random(...GRASS_BELOW) ? grass : berry;
     const scale = new THREE.Vector3(WIDENING * size, WIDENING * size, size);
     const matrix = new THREE.Matrix4().makeRotationZ(random(...ANY_BEARING)).scale(scale);
