@@ -2,10 +2,10 @@
 
 import { addressOf, isOutOfDate } from "../core/address.ts";
 import { el } from "../core/dom.ts";
+import { FULL } from "../core/link.ts";
 import type { Ask, Reply } from "./types.ts";
 
 const RETRY = 1000, REPLY_TIME = 5000; // ms
-const FULL = 1013; // a close code
 const LOST = "The class's server does not answer. Trying again…";
 
 export class BoardLink {

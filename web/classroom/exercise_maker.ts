@@ -1,6 +1,6 @@
 /** The instructor makes a harvester's exercise: trees on a map, a goal and the marks to meet. */
 
-import { button, el, setText } from "../core/dom.ts";
+import { button, capitalised, el, setText } from "../core/dom.ts";
 import { DEGREE, rounded } from "../core/units.ts";
 import { confirmButton, input, select } from "../core/widgets.ts";
 import { SPECIES, type Species } from "../forestry/types.ts";
@@ -37,7 +37,7 @@ export class ExerciseMaker {
   readonly element: HTMLElement;
   private readonly title = input("text", { required: true, maxLength: MAX_NAME });
   private readonly goal = Object.assign(el<HTMLTextAreaElement>("textarea"), { value: GOAL, maxLength: MAX_GOAL });
-  private readonly species = select("Species", SPECIES.map((name) => [name, name[0].toUpperCase() + name.slice(1)]));
+  private readonly species = select("Species", SPECIES.map((name) => [name, capitalised(name)]));
   private readonly dbh = numberInput(DBH.usual, DBH.least, DBH.most);
   private readonly direction = numberInput(null, -HALF_TURN, HALF_TURN);
   private readonly slope = numberInput(0, -STEEPEST, STEEPEST);

@@ -40,6 +40,10 @@ export function setText(element: Element, text: string): void {
   if (element.textContent !== text) element.textContent = text;
 }
 
+export function capitalised(word: string): string {
+  return word[0].toUpperCase() + word.slice(1);
+}
+
 export function clock(seconds: number): string {
   const whole = Math.floor(seconds), two = (value: number) => String(value).padStart(2, "0");
   const hours = Math.floor(whole / SECONDS_PER_HOUR),

@@ -1,6 +1,7 @@
 /** The button that saves the present view as a line drawing, which the server makes. */
 
 import { Vector3 } from "three";
+import { addressOf } from "./address.ts";
 import { button, el } from "./dom.ts";
 import type { Page } from "./presentation.ts";
 
@@ -12,20 +13,18 @@ export function drawingButton({ view, stage, frame }: Page): HTMLButtonElement {
   made.id = "drawing";
   made.hidden = !("draws" in document.body.dataset);
 
-  function query(): URLSearchParams {
+  function address(): string {
     const { camera } = view, eye = camera.getWorldPosition(new Vector3());
     const target = camera.getWorldDirection(new Vector3()).multiplyScalar(TARGET * camera.near).add(eye);
-    const values = { eye: eye.toArray(), target: target.toArray(), time: stage.time };
+    const values = { eye: eye.toArray().join(), target: target.toArray().join(), time: stage.time };
     const lens = { fov: camera.fov, aspect: camera.aspect, near: camera.near };
-    const asked = new URLSearchParams({ token: new URLSearchParams(location.search).get("token") ?? "" });
-    for (const [name, value] of Object.entries({ ...values, ...lens })) asked.set(name, String(value));
-    return asked;
+    return addressOf("drawing", { ...values, ...lens });
   }
 
   async function save(): Promise<void> {
     [made.disabled, made.textContent] = [true, "Drawing…"];
     try {
-      const response = await fetch(`drawing?${query()}`);
+      const response = await fetch(address());
       if (!response.ok) return frame.say(await response.text());
       const href = URL.createObjectURL(await response.blob());
       Object.assign(el("a"), { href, download: "drawing.svg" }).click();

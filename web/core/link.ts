@@ -10,7 +10,8 @@ const MOST_BEHIND = 0.12; // s
 const MOST_WAITING = 12; // frames; a hidden page draws none
 const RETRY = 700; // ms
 const LONG_GONE = 15_000; // ms
-const FULL = 1013; // a close code
+/** The close code of a server that has no room. */
+export const FULL = 1013;
 const CATCHING_UP = 4; // 1/s
 const NAME_WORDS = 3; // of 32 random bits
 /** ms between repeats of whatever is held. The server lets go if it hears nothing for a second. */

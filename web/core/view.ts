@@ -1,6 +1,7 @@
 /** The canvas, its camera and the sun. It draws fewer pixels when the computer cannot keep up. */
 
 import * as THREE from "three";
+import { asked } from "./address.ts";
 import { recall } from "./settings.ts";
 
 THREE.Object3D.DEFAULT_UP.set(0, 0, 1);
@@ -38,9 +39,9 @@ export class View {
   private frames = 0;
 
   constructor() {
-    const asked = new URLSearchParams(location.search).get("detail");
-    this.adapts = asked !== "high";
-    this.detailed = (asked ?? recall("detail", drawsInSoftware() ? "low" : "high")) === "high";
+    const detail = asked("detail");
+    this.adapts = detail !== "high";
+    this.detailed = (detail || recall("detail", drawsInSoftware() ? "low" : "high")) === "high";
     this.renderer = new THREE.WebGLRenderer({ antialias: this.detailed, powerPreference: "high-performance" });
     this.renderer.toneMapping = THREE.ACESFilmicToneMapping;
     this.renderer.toneMappingExposure = EXPOSURE;

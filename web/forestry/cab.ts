@@ -1,6 +1,6 @@
 /** A harvest on show: the forest, the machines, the display and the controls, put together. */
 
-import { button, el, setText } from "../core/dom.ts";
+import { button, capitalised, el, setText } from "../core/dom.ts";
 import { recall, remember } from "../core/settings.ts";
 import type { Page, Presentation } from "../core/presentation.ts";
 import type { RunEvent } from "../core/wire.ts";
@@ -217,7 +217,7 @@ export class Cab implements Presentation {
 
   private addButtons(drivable: boolean): void {
     const cameras = CAMERAS.map((name, k) => {
-      const made = button(name[0].toUpperCase() + name.slice(1), () => this.cameras.choose(name), `Camera ${k + 1}`);
+      const made = button(capitalised(name), () => this.cameras.choose(name), `Camera ${k + 1}`);
       this.buttons.set(name, made);
       return made;
     });

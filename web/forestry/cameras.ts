@@ -1,6 +1,7 @@
 /** The five cameras. */
 
 import { type FogExp2, MathUtils, Vector3 } from "three";
+import { turnTowards } from "../core/angles.ts";
 import { followMouse, Orbit } from "../core/orbit.ts";
 import type { View } from "../core/view.ts";
 import { AIR } from "./landscape/crowns.ts";
@@ -50,10 +51,6 @@ const ABOVE_GROUND = 0.5; // m
 const ABOVE_DISPLAY = [0, 0.06]; // of the picture
 const OVER_DISPLAY = 0.07; // rad, the same from the seat
 const JUMP = 6; // m: a subject that moves further at once has been put there, and is not chased
-
-function turnTowards(angle: number, target: number, share: number): number {
-  return angle + share * (MathUtils.euclideanModulo(target - angle + Math.PI, 2 * Math.PI) - Math.PI);
-}
 
 export class Cameras {
   /** What the picture is about, and so where detail and shadows are spent. */
@@ -151,9 +148,7 @@ export class Cameras {
   /** A forwarder is chased the way that its driver faces, and its grapple turns too much to be followed round. */
   private headingFor(name: CameraName): number {
     const { machine } = this;
-    if (name === "chase") {
-      return machine.seat.facesBunk ? machine.link("rear").heading + Math.PI : machine.link("front").heading;
-    }
+    if (name === "chase") return machine.facing;
     if (name === "head") {
       return machine.bunk ? machine.link("pillar").heading + BEHIND_GRAPPLE : machine.link("hanger").heading;
     }

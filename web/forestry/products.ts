@@ -11,7 +11,8 @@ export interface Mark {
   shape: number;
 }
 
-const COLOURS = ["#56b4e9", "#e8601c", "#f0e442", "#cc79a7", "#00b585", "#ffffff"], UNSOLD = "#8a8f91";
+const COLOURS = ["#56b4e9", "#e8601c", "#f0e442", "#cc79a7", "#00b585", "#ffffff"];
+export const UNSOLD = "#8a8f91";
 
 function regular(corners: number, radius: number, turn: number): Polygon {
   const angles = Array.from({ length: corners }, (_, k) => turn + 2 * Math.PI * k / corners);

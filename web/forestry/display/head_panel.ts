@@ -1,6 +1,6 @@
 /** A harvester's part of the display: its head, the stem in that, and what it has cut. */
 
-import { el, setText } from "../../core/dom.ts";
+import { capitalised, el, setText } from "../../core/dom.ts";
 import { CM_PER_M, MM_PER_M } from "../../core/units.ts";
 import { type HarvestScene, headOf, type HeadStatus, type Status } from "../types.ts";
 import { HeadPicture } from "./head_picture.ts";
@@ -71,7 +71,7 @@ export class HeadPanel {
     const { stem } = head, { readings: r } = this, over = (stem?.fed ?? 0) - length;
     this.head.update(head);
     setText(this.state, headState(head));
-    r.species.show(stem ? stem.species[0].toUpperCase() + stem.species.slice(1) : "–");
+    r.species.show(stem ? capitalised(stem.species) : "–");
     r.diameter.show(stem ? (MM_PER_M * stem.diameter).toFixed(0) : "–");
     r.fed.show(stem ? String(Math.round(CM_PER_M * stem.fed)) : "–");
     r.target.show(stem && length ? (CM_PER_M * length).toFixed(0) : "–");

@@ -98,12 +98,11 @@ export class Minimap implements Scenery {
     if (performance.now() - this.drawnAt < INTERVAL) return;
     this.drawnAt = performance.now();
     const { context, fleet, range } = this, machine = fleet.followed;
-    const facing = machine.seat.facesBunk ? machine.link("rear").heading + Math.PI : machine.link("front").heading;
     const centre = machine.link("pillar").position;
     context.resetTransform();
     context.clearRect(0, 0, SIZE, SIZE);
     context.setTransform(SIZE / 2 / range, 0, 0, -SIZE / 2 / range, SIZE / 2, SIZE / 2);
-    context.rotate(Math.PI / 2 - facing);
+    context.rotate(Math.PI / 2 - machine.facing);
     context.translate(-centre.x, -centre.y);
     if (this.plan) this.drawPlan(this.plan.paths, this.plan.road_width);
     if (this.landing) this.drawLanding(this.landing);

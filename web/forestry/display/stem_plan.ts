@@ -2,11 +2,10 @@
 
 import { el } from "../../core/dom.ts";
 import { CM_PER_M, PER_CENT } from "../../core/units.ts";
-import type { Mark } from "../products.ts";
+import { type Mark, UNSOLD } from "../products.ts";
 import type { PlannedLog, Status } from "../types.ts";
 
 const COLOURS = ["#e8b866", "#86c79a", "#8db8e8", "#d7a3d6", "#d9d58a"]; // as they are met, in a recording without marks
-const WASTE = "#8a8f91";
 
 export class StemPlan {
   private readonly pieces = el("div.pieces");
@@ -35,7 +34,7 @@ export class StemPlan {
     if (product && !this.products.includes(product)) this.products.push(product);
     const piece = el("span", el("b", String(cm)), ` ${product || "Waste"}`);
     piece.style.flex = `${cm} 1 0`;
-    const unmarked = product ? COLOURS[this.products.indexOf(product) % COLOURS.length] : WASTE;
+    const unmarked = product ? COLOURS[this.products.indexOf(product) % COLOURS.length] : UNSOLD;
     piece.style.background = this.marks[number ?? -1]?.colour ?? unmarked;
     return piece;
   }

@@ -90,6 +90,11 @@ export class Machine implements Scenery {
     return this.scene.bunk;
   }
 
+  /** The heading of the end that its driver faces. */
+  get facing(): number {
+    return this.seat.facesBunk ? this.link("rear").heading + Math.PI : this.link("front").heading;
+  }
+
   /** Its own part of a frame's status. */
   statusIn(status: Status): Status {
     return this.index ? status.others![this.index - 1] : status;

@@ -1,6 +1,6 @@
 /** A forwarder's turning seat. It faces forward, or it faces the bunk and follows the grapple. */
 
-import { MathUtils } from "three";
+import { turnTowards } from "../../core/angles.ts";
 import type { Status } from "../types.ts";
 
 const PACE = 3.5; // 1/s
@@ -20,8 +20,6 @@ export class Seat {
     this.clock = clock;
     const isAtWork = this.facesBunk || AT_WORK.some((name) => levers[name]);
     this.facesBunk = faces_bunk ?? (isAtWork && this.driving < SETTING_OFF);
-    const turn = MathUtils.euclideanModulo((this.facesBunk ? bearing : 0) - this.angle + Math.PI, 2 * Math.PI) -
-      Math.PI;
-    this.angle += turn * (1 - Math.exp(-PACE * seconds));
+    this.angle = turnTowards(this.angle, this.facesBunk ? bearing : 0, 1 - Math.exp(-PACE * seconds));
   }
 }
