@@ -6,7 +6,7 @@ import type { Page } from "../core/presentation.ts";
 import type { Solids } from "../core/solids.ts";
 import { DEGREE, MM_PER_M, rounded } from "../core/units.ts";
 import { input, select, Slot } from "../core/widgets.ts";
-import { Marks } from "./marks.ts";
+import { FrameAxes } from "./frame_axes.ts";
 import { Sliding } from "./sliding.ts";
 import type { EditScene, EditStatus } from "./types.ts";
 
@@ -32,13 +32,13 @@ export class Editor {
   private readonly save = button("Save", () => this.link.input({ file: "save" }));
   private readonly undo = button("Undo", () => this.link.input({ file: "undo" }), "Ctrl+Z");
   private readonly redo = button("Redo", () => this.link.input({ file: "redo" }), "Ctrl+Y");
-  private readonly marks: Marks;
+  private readonly axes: FrameAxes;
   private offered = ""; // the name that Go has put in the field
 
   constructor(private readonly page: Page, private readonly link: ServerLink, scene: EditScene, solids: Solids) {
     this.item = choice("Object", scene.items.map(({ name }) => name));
     this.robot = choice("Robot", scene.robots.map(({ name }) => name));
-    this.marks = new Marks(page.view.scene);
+    this.axes = new FrameAxes(page.view.scene);
     new Sliding(page.view, link, solids, scene, () => this.status, (item) => this.item.selectedIndex = item);
     this.numbers.forEach((input, axis) => input.onchange = () => this.put(axis, input.valueAsNumber * UNITS[axis]));
     const check = button("Check program", () => link.input({ file: "check" }));
@@ -65,7 +65,7 @@ export class Editor {
     this.save.classList.toggle("on", changed);
     [this.undo.disabled, this.redo.disabled] = [!undo, !redo];
     this.listPlaces([...Object.keys(frames), ...poses]);
-    this.marks.update([...Object.values(frames), ...tools], distance);
+    this.axes.update([...Object.values(frames), ...tools], distance);
   }
 
   private get status(): EditStatus {

@@ -1,6 +1,6 @@
 /** A form's fields for pass marks. One that is left empty is not marked. */
 
-import type { Marks } from "./types.ts";
+import type { PassMarks } from "./types.ts";
 import { labelled, numberInput } from "./widgets.ts";
 
 const LARGEST = 100_000;
@@ -22,7 +22,7 @@ export class MarkFields {
   readonly elements: HTMLElement[];
   private readonly fields: { score: string; bound: string; input: HTMLInputElement }[];
   /** As they were read, with those that have no field. */
-  private given: Marks = {};
+  private given: PassMarks = {};
 
   constructor(usual: Partial<Record<Score, number | null>>) {
     const scores = Object.keys(usual) as Score[];
@@ -33,7 +33,7 @@ export class MarkFields {
     this.elements = scores.map((score, k) => labelled(KINDS[score][0], this.fields[k].input));
   }
 
-  get marks(): Marks {
+  get marks(): PassMarks {
     const marks = structuredClone(this.given);
     for (const { score, bound, input } of this.fields) {
       delete marks[score]?.[bound];
@@ -42,7 +42,7 @@ export class MarkFields {
     return Object.fromEntries(Object.entries(marks).filter(([, bounds]) => Object.keys(bounds).length));
   }
 
-  set marks(marks: Marks) {
+  set marks(marks: PassMarks) {
     this.given = marks;
     for (const { score, bound, input } of this.fields) input.value = `${marks[score]?.[bound] ?? ""}`;
   }

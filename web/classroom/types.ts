@@ -85,13 +85,13 @@ export interface Standing {
 }
 
 /** By score. */
-export type Marks = Record<string, Record<string, number>>;
+export type PassMarks = Record<string, Record<string, number>>;
 
 export interface Draft {
   title: string;
   goal: string;
   trees: PlacedTree[];
-  marks: Marks;
+  marks: PassMarks;
   felling_direction_deg?: number | null;
   /** rad. */
   downhill: number;

@@ -1,7 +1,7 @@
 /** Draws things by their parts. Parts of the same shape share a draw call. */
 
 import * as THREE from "three";
-import { Flock } from "./flock.ts";
+import { InstanceSet } from "./instances.ts";
 import { geometryOf, placingOf } from "./shapes.ts";
 import type { Actor, Scenery } from "./stage.ts";
 import type { Part, Thing } from "./wire.ts";
@@ -38,7 +38,7 @@ export function plainMaterial(part: Part): THREE.Material {
 
 export class Solids implements Scenery {
   readonly group = new THREE.Group();
-  private readonly flocks = new Map<string, Flock<Instance>>();
+  private readonly sets = new Map<string, InstanceSet<Instance>>();
   private readonly instances = new Map<Actor, Instance[]>();
   private readonly matrix = new THREE.Matrix4();
 
@@ -51,13 +51,13 @@ export class Solids implements Scenery {
     const instances = this.partsOf(actor.thing)?.map((part) => {
       const { position: _position, rotation: _rotation, colour: _colour, ...rest } = part;
       const shape = JSON.stringify({ ...rest, name: null, opacity: opacityOf(part) });
-      if (!this.flocks.has(shape)) {
-        this.flocks.set(shape, new Flock(this.group, geometryOf(part), this.materialOf(part)));
+      if (!this.sets.has(shape)) {
+        this.sets.set(shape, new InstanceSet(this.group, geometryOf(part), this.materialOf(part)));
       }
-      const instance = { actor, shape, placing: placingOf(part) }, flock = this.flocks.get(shape)!;
-      flock.mesh.castShadow = part.shape !== "plane";
-      flock.mesh.userData.boundless = part.shape === "plane";
-      flock.add(instance, this.placed(instance), colourOf(part, actor.thing, "link" in actor.thing));
+      const instance = { actor, shape, placing: placingOf(part) }, set = this.sets.get(shape)!;
+      set.mesh.castShadow = part.shape !== "plane";
+      set.mesh.userData.boundless = part.shape === "plane";
+      set.add(instance, this.placed(instance), colourOf(part, actor.thing, "link" in actor.thing));
       return instance;
     });
     if (instances) this.instances.set(actor, instances);
@@ -65,32 +65,32 @@ export class Solids implements Scenery {
 
   move(actor: Actor): void {
     for (const instance of this.instances.get(actor) ?? []) {
-      this.flocks.get(instance.shape)!.move(instance, this.placed(instance));
+      this.sets.get(instance.shape)!.move(instance, this.placed(instance));
     }
   }
 
   remove(actor: Actor): void {
     for (const instance of this.instances.get(actor) ?? []) {
-      const flock = this.flocks.get(instance.shape)!;
-      flock.remove(instance);
-      if (flock.keys.length) continue;
-      flock.dispose();
-      this.flocks.delete(instance.shape);
+      const set = this.sets.get(instance.shape)!;
+      set.remove(instance);
+      if (set.keys.length) continue;
+      set.dispose();
+      this.sets.delete(instance.shape);
     }
     this.instances.delete(actor);
   }
 
   /** The first surface that a ray meets. */
   pick(ray: THREE.Raycaster): { actor: Actor; point: THREE.Vector3 } | null {
-    for (const { mesh } of this.flocks.values()) mesh.boundingSphere = null;
+    for (const { mesh } of this.sets.values()) mesh.boundingSphere = null;
     const [hit] = ray.intersectObjects(this.group.children);
-    return hit ? { actor: hit.object.userData.flock.keys[hit.instanceId!].actor, point: hit.point } : null;
+    return hit ? { actor: hit.object.userData.instances.keys[hit.instanceId!].actor, point: hit.point } : null;
   }
 
   /** Round everything but endless planes. */
   bounds(): THREE.Box3 {
     const box = new THREE.Box3();
-    for (const { mesh } of this.flocks.values()) {
+    for (const { mesh } of this.sets.values()) {
       mesh.computeBoundingBox();
       if (!mesh.userData.boundless) box.union(mesh.boundingBox!);
     }
@@ -101,7 +101,7 @@ export class Solids implements Scenery {
     const box = new THREE.Box3();
     for (const [actor, instances] of this.instances) {
       for (const instance of isChosen(actor.thing) ? instances : []) {
-        const { geometry } = this.flocks.get(instance.shape)!.mesh;
+        const { geometry } = this.sets.get(instance.shape)!.mesh;
         geometry.computeBoundingBox();
         box.union(geometry.boundingBox!.clone().applyMatrix4(this.placed(instance)));
       }

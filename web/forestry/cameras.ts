@@ -4,7 +4,7 @@ import { type FogExp2, MathUtils, Vector3 } from "three";
 import { turnTowards } from "../core/angles.ts";
 import { followMouse, Orbit } from "../core/orbit.ts";
 import type { View } from "../core/view.ts";
-import { AIR } from "./landscape/crowns.ts";
+import { CROWN_UNIFORMS } from "./landscape/crowns.ts";
 import type { Ground } from "./landscape/ground.ts";
 import { HAZE } from "./landscape/sky.ts";
 import type { Fleet } from "./machine/fleet.ts";
@@ -116,9 +116,11 @@ export class Cameras {
     this.settled = true;
     if (name === "cab") this.lookFromSeat(share);
     else this.circle(share);
-    AIR.subject.value.copy(name === "cab" && (!this.machine.bunk || this.machine.seat.facesBunk) ? head : this.focus);
-    AIR.clearing.value = SETTINGS[name].clearing;
-    AIR.girth.value = name === "map" ? MAP_GIRTH : 1;
+    CROWN_UNIFORMS.subject.value.copy(
+      name === "cab" && (!this.machine.bunk || this.machine.seat.facesBunk) ? head : this.focus,
+    );
+    CROWN_UNIFORMS.clearing.value = SETTINGS[name].clearing;
+    CROWN_UNIFORMS.girth.value = name === "map" ? MAP_GIRTH : 1;
     (this.view.scene.fog as FogExp2).density = name === "map" ? 0 : HAZE;
   }
 

@@ -4,7 +4,7 @@ import type { Actor, Scenery, Stage } from "../core/stage.ts";
 import type { Rumble } from "./controls/rumble.ts";
 import type { Fleet } from "./machine/fleet.ts";
 import type { Machine } from "./machine/machine.ts";
-import { carrying, type Sound } from "./sound.ts";
+import { attenuation, type Sound } from "./sound.ts";
 import { headOf, lookOf, type Status } from "./types.ts";
 
 const LEAST_SPEED = 1.2, FASTEST = 25; // m/s
@@ -55,6 +55,6 @@ export class Impacts implements Scenery {
 
   /** Of its loudness, that gets to a machine. */
   private share(machine: Machine, { position }: Actor): number {
-    return machine.isOnShow ? carrying(machine.distanceTo(position)) : 0;
+    return machine.isOnShow ? attenuation(machine.distanceTo(position)) : 0;
   }
 }

@@ -43,7 +43,7 @@ const CROWN = { loudness: 0.4, frequency: 2600, seconds: 1.3 }, KNOCK = { loudne
 const CRACK = { loudness: 0.3, frequency: 1200, higher: 2000, seconds: 0.09, apart: 0.05 };
 
 /** The share of a sound's loudness that is left after so many m. */
-export function carrying(distance: number): number {
+export function attenuation(distance: number): number {
   return Math.min(NEARBY / distance, 1);
 }
 
@@ -79,7 +79,7 @@ class Voice {
   }
 }
 
-class Band {
+class Synthesiser {
   readonly context = new AudioContext();
   readonly master = new GainNode(this.context, { gain: 0 });
   private readonly hiss = new AudioBuffer(NOISE);
@@ -121,11 +121,11 @@ class Band {
 
 export class Sound {
   muted = recall("muted", false);
-  private band: Band | null = null;
+  private synth: Synthesiser | null = null;
   private crackedAt = 0;
 
   constructor() {
-    const start = () => void (this.band ??= new Band()).context.resume();
+    const start = () => void (this.synth ??= new Synthesiser()).context.resume();
     addEventListener("keydown", start);
     addEventListener("pointerdown", start);
     document.addEventListener("visibilitychange", () => document.hidden && this.setVolume(0));
@@ -136,45 +136,45 @@ export class Sound {
   }
 
   update(status: Status, running: boolean, alarm: boolean): void {
-    const { band } = this, { ended } = status, head = headOf(status);
-    if (!band) return;
+    const { synth } = this, { ended } = status, head = headOf(status);
+    if (!synth) return;
     this.setVolume(running && !this.muted && !ended ? VOLUME.loudness : 0);
     const { oil, feed, effort, firing } = workOf(status), cutting = head.through > 0;
-    band.engine.set(ENGINE.loudness + ENGINE.louder * effort, firing, ENGINE.glide);
-    band.beat.set(BEAT.loudness, firing / 2 + BEAT.detuning, ENGINE.glide);
-    band.pump.set(PUMP.loudness * oil, PUMP.harmonic * firing + PUMP.higher * oil);
-    if (head.sawing) band.chain.set(CHAIN.loudness, cutting ? CHAIN.cutting : CHAIN.free);
-    else band.chain.set(0, CHAIN.stopping);
-    band.chips.set(cutting ? CHIPS.loudness : 0, 0, CHIPS.glide);
-    band.rollers.set(ROLLERS.loudness * Math.sqrt(feed), ROLLERS.pitch + ROLLERS.higher * feed);
-    band.bark.set(BARK.loudness * feed);
+    synth.engine.set(ENGINE.loudness + ENGINE.louder * effort, firing, ENGINE.glide);
+    synth.beat.set(BEAT.loudness, firing / 2 + BEAT.detuning, ENGINE.glide);
+    synth.pump.set(PUMP.loudness * oil, PUMP.harmonic * firing + PUMP.higher * oil);
+    if (head.sawing) synth.chain.set(CHAIN.loudness, cutting ? CHAIN.cutting : CHAIN.free);
+    else synth.chain.set(0, CHAIN.stopping);
+    synth.chips.set(cutting ? CHIPS.loudness : 0, 0, CHIPS.glide);
+    synth.rollers.set(ROLLERS.loudness * Math.sqrt(feed), ROLLERS.pitch + ROLLERS.higher * feed);
+    synth.bark.set(BARK.loudness * feed);
     const beeping = alarm && performance.now() / MS_PER_S % ALARM.period < ALARM.period / 2;
-    band.alarm.set(beeping ? ALARM.loudness : 0, ALARM.pitch, ALARM.glide);
+    synth.alarm.set(beeping ? ALARM.loudness : 0, ALARM.pitch, ALARM.glide);
   }
 
   /** The engine and the saw of another machine, so many m away. */
   hearNeighbour(status: Status, distance: number): void {
     const { effort, firing } = workOf(status), { sawing, through } = headOf(status);
-    const share = NEIGHBOUR.loudness * carrying(distance), { detuning } = NEIGHBOUR;
-    this.band?.otherEngine.set(share * (ENGINE.loudness + ENGINE.louder * effort), detuning * firing, ENGINE.glide);
-    this.band?.otherChain.set(sawing ? share * CHAIN.loudness : 0, through > 0 ? CHAIN.cutting : CHAIN.free);
+    const share = NEIGHBOUR.loudness * attenuation(distance), { detuning } = NEIGHBOUR;
+    this.synth?.otherEngine.set(share * (ENGINE.loudness + ENGINE.louder * effort), detuning * firing, ENGINE.glide);
+    this.synth?.otherChain.set(sawing ? share * CHAIN.loudness : 0, through > 0 ? CHAIN.cutting : CHAIN.free);
   }
 
   /** `strength` runs from 0 to 1, as does the `share` of it that is heard. */
   impact(strength: number, crown: boolean, share: number): void {
     const { loudness, frequency, seconds } = crown ? CROWN : KNOCK;
-    this.band?.burst(share * (THUD.loudness + THUD.louder * strength), THUD.frequency, THUD.seconds + strength);
-    this.band?.burst(share * loudness * strength, frequency, seconds);
+    this.synth?.burst(share * (THUD.loudness + THUD.louder * strength), THUD.frequency, THUD.seconds + strength);
+    this.synth?.burst(share * loudness * strength, frequency, seconds);
   }
 
   /** A branch at the knives. */
   crack(share: number): void {
     if (performance.now() - this.crackedAt < CRACK.apart * MS_PER_S) return;
     this.crackedAt = performance.now();
-    this.band?.burst(share * CRACK.loudness, CRACK.frequency + CRACK.higher * Math.random(), CRACK.seconds);
+    this.synth?.burst(share * CRACK.loudness, CRACK.frequency + CRACK.higher * Math.random(), CRACK.seconds);
   }
 
   private setVolume(volume: number): void {
-    this.band?.master.gain.setTargetAtTime(volume, this.band.context.currentTime, VOLUME.glide);
+    this.synth?.master.gain.setTargetAtTime(volume, this.synth.context.currentTime, VOLUME.glide);
   }
 }

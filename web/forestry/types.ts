@@ -61,12 +61,12 @@ export interface HarvestScene extends SceneDescription, MachineScene {
   products?: string[];
   landing?: Landing | null;
   plan?: Plan | null;
-  marks?: Marks;
+  marks?: SignsScene;
   exercise?: ExerciseScene;
 }
 
 /** `trees` are the things that a thinning takes, and `direction` is the one to fell in. */
-export interface Marks {
+export interface SignsScene {
   trees: number[];
   gates: [number, number][];
   gate_radius: number;

@@ -2,7 +2,7 @@
 
 import * as THREE from "three";
 import { button, el } from "../core/dom.ts";
-import { Flock } from "../core/flock.ts";
+import { InstanceSet } from "../core/instances.ts";
 import type { Page } from "../core/presentation.ts";
 import { Solids } from "../core/solids.ts";
 import { type Readings, SensorViews } from "./sensors.ts";
@@ -57,7 +57,7 @@ export class Overlays {
   readonly sensors: SensorViews;
   private readonly wanted = new Set<string>();
   private readonly drawn = new Map<string, { data: unknown; lines: THREE.LineSegments }>();
-  private readonly dots: Flock<number>;
+  private readonly dots: InstanceSet<number>;
   private levels = 0;
 
   constructor(private readonly page: Page, looks: Solids, hasSensors: boolean) {
@@ -71,7 +71,7 @@ export class Overlays {
     });
     page.view.scene.add(colliding.group);
     const red = new THREE.MeshBasicMaterial({ color: CONTACT_COLOUR, depthTest: false, transparent: true });
-    this.dots = new Flock(page.view.scene, new THREE.SphereGeometry(1, ...DOT_SEGMENTS), red);
+    this.dots = new InstanceSet(page.view.scene, new THREE.SphereGeometry(1, ...DOT_SEGMENTS), red);
     this.dots.mesh.castShadow = false;
     this.element.append(shapes);
     if (page.link) this.element.append(this.toggle("Contacts", "contacts"));

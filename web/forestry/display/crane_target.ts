@@ -3,7 +3,7 @@
 import * as THREE from "three";
 import type { Triple } from "../../core/wire.ts";
 import type { Ground } from "../landscape/ground.ts";
-import { overAll } from "./marker.ts";
+import { overlayMaterial } from "./marker.ts";
 
 export const YELLOW = "#ffe23d";
 const GREEN = "#4be07a";
@@ -36,8 +36,11 @@ export class CraneTarget {
     const hoop = new THREE.TorusGeometry(radius, HOOP.radius, HOOP.sides, HOOP.steps);
     this.ball.add(new THREE.Mesh(hoop, this.plumbs[0].material));
     this.feet = [
-      new THREE.Mesh(new THREE.RingGeometry(radius - FOOT.width, radius, FOOT.sides), overAll(YELLOW, FOOT.opacity)),
-      new THREE.Mesh(new THREE.CircleGeometry(FOOT.tool, FOOT.sides), overAll("white", FOOT.opacity)),
+      new THREE.Mesh(
+        new THREE.RingGeometry(radius - FOOT.width, radius, FOOT.sides),
+        overlayMaterial(YELLOW, FOOT.opacity),
+      ),
+      new THREE.Mesh(new THREE.CircleGeometry(FOOT.tool, FOOT.sides), overlayMaterial("white", FOOT.opacity)),
     ];
     this.arc = new THREE.InstancedMesh(
       new THREE.SphereGeometry(ARC.radius, ARC.sides, ARC.sides / 2),

@@ -6,7 +6,7 @@ import type { Actor, Scenery } from "../../core/stage.ts";
 import type { Ground } from "../landscape/ground.ts";
 import type { Machine } from "../machine/machine.ts";
 import { lookOf, type Status, type Wood } from "../types.ts";
-import { arrowGeometry, overAll, PINK } from "./marker.ts";
+import { arrowGeometry, overlayMaterial, PINK } from "./marker.ts";
 
 // In m:
 const LINE = { length: 3.6, width: 0.05 }, POINT = { length: 0.6, width: 0.07 }, PLUMB = 0.012;
@@ -26,12 +26,12 @@ export class Footprint implements Scenery {
   private readonly arrow: THREE.Mesh;
 
   constructor(parent: THREE.Object3D, private readonly ground: Ground) {
-    const white = overAll("white", 0.7), pink = overAll(PINK, 0.85);
+    const white = overlayMaterial("white", 0.7), pink = overlayMaterial(PINK, 0.85);
     const bar = ({ length, width }: { length: number; width: number }, paint: THREE.Material) =>
       new THREE.Mesh(new THREE.PlaneGeometry(length, width), paint);
     const line = new THREE.CylinderGeometry(PLUMB, PLUMB, 1, 4).rotateX(Math.PI / 2).translate(0, 0, 1 / 2);
     this.points = [bar(POINT, white), bar(POINT, white)];
-    this.plumb = new THREE.Mesh(line, overAll("white", 0.35));
+    this.plumb = new THREE.Mesh(line, overlayMaterial("white", 0.35));
     this.arrow = new THREE.Mesh(arrowGeometry().translate(0, 0, AIM.over), pink);
     this.print.add(bar(LINE, white), ...this.points, this.plumb);
     this.aim.add(bar(AIM, pink), new THREE.Mesh(new THREE.RingGeometry(...AIM.ring), pink), this.arrow);

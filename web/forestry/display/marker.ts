@@ -23,7 +23,7 @@ export function arrowGeometry(): THREE.BufferGeometry {
 }
 
 /** Paint that nothing hides. */
-export function overAll(color: string, opacity: number): THREE.Material {
+export function overlayMaterial(color: string, opacity: number): THREE.Material {
   return new THREE.MeshBasicMaterial({ color, opacity, transparent: true, depthTest: false, side: THREE.DoubleSide });
 }
 
@@ -35,8 +35,8 @@ export class Marker {
   constructor(parent: THREE.Object3D, private readonly ground: Ground) {
     const ring = new THREE.RingGeometry(RING.inner, RING.outer, RING.sides);
     this.ribbon = new THREE.Mesh(ribbonGeometry(RIBBON), new THREE.MeshBasicMaterial({ color: PINK }));
-    this.arrow = new THREE.Mesh(arrowGeometry(), overAll(PINK, ARROW.opacity));
-    this.plumb = new THREE.Mesh(ring, overAll("white", RING.opacity));
+    this.arrow = new THREE.Mesh(arrowGeometry(), overlayMaterial(PINK, ARROW.opacity));
+    this.plumb = new THREE.Mesh(ring, overlayMaterial("white", RING.opacity));
     parent.add(this.ribbon, this.arrow, this.plumb);
   }
 

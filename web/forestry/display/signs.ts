@@ -3,7 +3,7 @@
 import * as THREE from "three";
 import type { Actor } from "../../core/stage.ts";
 import type { Ground } from "../landscape/ground.ts";
-import { lookOf, type Marks, type Status, type Wood } from "../types.ts";
+import { lookOf, type SignsScene, type Status, type Wood } from "../types.ts";
 import { CraneTarget, YELLOW } from "./crane_target.ts";
 import { ribbonGeometry } from "./marker.ts";
 
@@ -33,7 +33,7 @@ export class Signs {
   standing: Actor[] = [];
   places: number[][] = [];
 
-  constructor(parent: THREE.Object3D, private readonly ground: Ground, private readonly marks: Marks) {
+  constructor(parent: THREE.Object3D, private readonly ground: Ground, private readonly marks: SignsScene) {
     this.ribbons = new THREE.InstancedMesh(ribbonGeometry(RIBBON), paint(ORANGE), marks.trees.length);
     this.ribbons.frustumCulled = false;
     this.gates = marks.gates.map((_, k) => this.makeGate(k));

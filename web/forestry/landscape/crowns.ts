@@ -1,12 +1,12 @@
 /** The crowns of one species. The shader takes away cut branches, and thins what hides the work from the camera. */
 
 import * as THREE from "three";
-import { Flock } from "../../core/flock.ts";
+import { InstanceSet } from "../../core/instances.ts";
 import type { Species } from "../types.ts";
 import { crownGeometry } from "./cards.ts";
 import { leafMaterial, type Patch, patched } from "./shading.ts";
 
-export const AIR = {
+export const CROWN_UNIFORMS = {
   time: { value: 0 },
   /** Foliage is cleared within `clearing` metres of the line from the camera to `subject`. */
   subject: { value: new THREE.Vector3() },
@@ -34,23 +34,23 @@ float along = dot(offset, line) / dot(line, line);
 float away = length(offset - line * clamp(along, 0.0, 1.0)) + CLOSING * max(along - CLOSES_FROM, 0.0);
 if (clearing > 0.0) diffuseColor.a = min(diffuseColor.a, 1.0) * smoothstep(CLEAR * clearing, WHOLE * clearing, away);`;
 
-/** A flock for near crowns, and one for far ones. */
-export function crownFlocks<Key>(
+/** A set for near crowns, and one for far ones. */
+export function crownSets<Key>(
   parent: THREE.Object3D,
   species: Species,
   foliage: THREE.Texture,
   detailed: boolean,
-): [Flock<Key>, Flock<Key>] {
+): [InstanceSet<Key>, InstanceSet<Key>] {
   const shape: Patch = {
-    uniforms: AIR,
+    uniforms: CROWN_UNIFORMS,
     shared: "uniform float time, clearing, girth; uniform vec3 subject; varying vec3 world;",
     attributes: "attribute vec4 extra; attribute float root;",
     after: { begin_vertex: `${SHAPE}\nworld = (instanceMatrix * vec4(transformed, 1.0)).xyz;` },
   };
   const material = leafMaterial(foliage, { ...shape, after: { ...shape.after, map_fragment: CLEARING } });
   const shares = detailed ? HIGH_DETAIL : LOW_DETAIL;
-  const near = new Flock<Key>(parent, crownGeometry(species, shares.near), material);
-  const far = new Flock<Key>(parent, crownGeometry(species, shares.far), material);
+  const near = new InstanceSet<Key>(parent, crownGeometry(species, shares.near), material);
+  const far = new InstanceSet<Key>(parent, crownGeometry(species, shares.far), material);
   near.mesh.customDepthMaterial = patched(new THREE.MeshDepthMaterial(), shape);
   far.mesh.castShadow = far.mesh.receiveShadow = false;
   return [near, far];

@@ -3,7 +3,7 @@
 import type { Texture, Vector3 } from "three";
 import type { View } from "../../core/view.ts";
 import type { HarvestScene } from "../types.ts";
-import { AIR } from "./crowns.ts";
+import { CROWN_UNIFORMS } from "./crowns.ts";
 import { distantForest } from "./distant_forest.ts";
 import { Ground } from "./ground.ts";
 import { Litter } from "./litter.ts";
@@ -33,7 +33,7 @@ export class Landscape {
   }
 
   update(focus: Vector3, time: number, fromAbove: boolean): void {
-    AIR.time.value = time;
+    CROWN_UNIFORMS.time.value = time;
     this.ground.follow(focus);
     this.ground.ruts.update();
     this.woods.follow(focus);

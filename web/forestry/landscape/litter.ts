@@ -1,7 +1,7 @@
 /** Pebbles, dead sticks and cushions of moss round the machine. They are too low to matter to the physics. */
 
 import * as THREE from "three";
-import { Flock } from "../../core/flock.ts";
+import { InstanceSet } from "../../core/instances.ts";
 import type { View } from "../../core/view.ts";
 import type { Ground } from "./ground.ts";
 import { ANY_BEARING, type Random, type Range } from "./random.ts";
@@ -32,15 +32,15 @@ const KINDS: Kind[] = [
 ];
 
 export class Litter {
-  private readonly flocks: Flock<number>[];
+  private readonly sets: InstanceSet<number>[];
   private readonly scatter: Scatter;
 
   constructor(view: View, private readonly ground: Ground) {
     const range = view.detailed ? RANGES.high : RANGES.low;
-    this.flocks = KINDS.map(({ shape, colour }) =>
-      new Flock(view.scene, shape(), new THREE.MeshLambertMaterial({ color: colour }))
+    this.sets = KINDS.map(({ shape, colour }) =>
+      new InstanceSet(view.scene, shape(), new THREE.MeshLambertMaterial({ color: colour }))
     );
-    this.scatter = new Scatter({ ...GRID, range }, ground.ruts, this.flocks, this.strew.bind(this));
+    this.scatter = new Scatter({ ...GRID, range }, ground.ruts, this.sets, this.strew.bind(this));
   }
 
   follow(focus: THREE.Vector3): void {
@@ -61,6 +61,6 @@ export class Litter {
       new THREE.Euler(0, -Math.atan2(rise, size.x), bearing, "ZYX"),
     );
     matrix.scale(size.multiplyScalar(scale)).setPosition(x, y, z);
-    this.flocks[index].add(this.flocks[index].keys.length, matrix, new THREE.Color().setScalar(random(...SHADE)));
+    this.sets[index].add(this.sets[index].keys.length, matrix, new THREE.Color().setScalar(random(...SHADE)));
   }
 }

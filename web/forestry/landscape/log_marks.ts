@@ -2,7 +2,7 @@
 
 import * as THREE from "three";
 import { mergeGeometries } from "three/addons/utils/BufferGeometryUtils.js";
-import { Flock } from "../../core/flock.ts";
+import { InstanceSet } from "../../core/instances.ts";
 import type { Actor, Scenery } from "../../core/stage.ts";
 import { type Mark, SHAPES } from "../products.ts";
 import { type HarvestScene, lookOf, type Wood } from "../types.ts";
@@ -13,7 +13,7 @@ const BAND = { radius: 1.05, width: 0.07, from: 0.05, sides: 12 }; // of the rad
 const LIT = 0.4, GLOW = 1.1; // of its colour, and of that: so that paint can be told in the sun and in the shade
 
 interface End {
-  flock: Flock<End>;
+  set: InstanceSet<End>;
   placing: THREE.Matrix4;
 }
 
@@ -28,7 +28,7 @@ function paintOf(shape: number[][]): THREE.BufferGeometry {
 export class LogMarks implements Scenery {
   /** How many logs there are of each product. */
   readonly counts: number[];
-  private readonly flocks: Flock<End>[];
+  private readonly sets: InstanceSet<End>[];
   private readonly ends = new Map<Actor, End[]>();
   private readonly matrix = new THREE.Matrix4();
 
@@ -38,31 +38,31 @@ export class LogMarks implements Scenery {
       after: { emissivemap_fragment: "totalEmissiveRadiance *= diffuseColor.rgb;" },
     });
     this.counts = marks.map(() => 0);
-    this.flocks = SHAPES.map((shape) => new Flock(parent, paintOf(shape), material));
-    for (const { mesh } of this.flocks) mesh.castShadow = false;
+    this.sets = SHAPES.map((shape) => new InstanceSet(parent, paintOf(shape), material));
+    for (const { mesh } of this.sets) mesh.castShadow = false;
   }
 
   add(actor: Actor): void {
     const log = lookOf(actor) as Wood | undefined, mark = this.marks[log?.product ?? -1];
     if (!log || !mark) return;
-    const flock = this.flocks[mark.shape], half = (log.to - log.from) / 2;
+    const set = this.sets[mark.shape], half = (log.to - log.from) / 2;
     const ends = [1, -1].map((way) => {
       const radius = this.radiusAt(log, way > 0 ? log.to : log.from);
-      return { flock, placing: new THREE.Matrix4().makeScale(radius, way * radius, way).setPosition(0, 0, way * half) };
+      return { set, placing: new THREE.Matrix4().makeScale(radius, way * radius, way).setPosition(0, 0, way * half) };
     });
     for (const end of ends) {
-      flock.add(end, actor.matrix(this.matrix).multiply(end.placing), new THREE.Color(mark.colour));
+      set.add(end, actor.matrix(this.matrix).multiply(end.placing), new THREE.Color(mark.colour));
     }
     this.ends.set(actor, ends);
     this.counts[log.product!]++;
   }
 
   move(actor: Actor): void {
-    for (const end of this.ends.get(actor) ?? []) end.flock.move(end, actor.matrix(this.matrix).multiply(end.placing));
+    for (const end of this.ends.get(actor) ?? []) end.set.move(end, actor.matrix(this.matrix).multiply(end.placing));
   }
 
   remove(actor: Actor): void {
-    for (const end of this.ends.get(actor) ?? []) end.flock.remove(end);
+    for (const end of this.ends.get(actor) ?? []) end.set.remove(end);
     if (this.ends.delete(actor)) this.counts[(lookOf(actor) as Wood).product!]--;
   }
 

@@ -1,7 +1,7 @@
 /** Stones and old stumps, in one draw call each. */
 
 import * as THREE from "three";
-import { Flock } from "../../core/flock.ts";
+import { InstanceSet } from "../../core/instances.ts";
 import type { Actor, Scenery } from "../../core/stage.ts";
 import type { View } from "../../core/view.ts";
 import { ANY_BEARING, seeded } from "./random.ts";
@@ -29,14 +29,14 @@ function weathered(geometry: THREE.BufferGeometry, bare: THREE.Color): THREE.Buf
 }
 
 export class Obstacles implements Scenery {
-  private readonly flocks: Record<Obstacle["kind"], Flock<Actor>>;
+  private readonly sets: Record<Obstacle["kind"], InstanceSet<Actor>>;
 
   constructor(view: View) {
     const material = new THREE.MeshLambertMaterial({ vertexColors: true, flatShading: true });
     const stump = new THREE.CylinderGeometry(0.95, 1.3, 1, 9).rotateX(Math.PI / 2).translate(0, 0, -0.5);
-    this.flocks = {
-      "stone": new Flock(view.scene, weathered(new THREE.IcosahedronGeometry(1, 1), GRANITE), material),
-      "old stump": new Flock(view.scene, weathered(stump, ROTTEN), material),
+    this.sets = {
+      "stone": new InstanceSet(view.scene, weathered(new THREE.IcosahedronGeometry(1, 1), GRANITE), material),
+      "old stump": new InstanceSet(view.scene, weathered(stump, ROTTEN), material),
     };
   }
 
@@ -48,12 +48,12 @@ export class Obstacles implements Scenery {
     placing.scale(new THREE.Vector3(radius, radius, isStone ? radius : height + ROOTS));
     placing.setPosition(0, 0, isStone ? height - radius : height);
     const shade = new THREE.Color().setScalar(random(...SHADE));
-    this.flocks[kind].add(actor, actor.matrix(new THREE.Matrix4()).multiply(placing), shade);
+    this.sets[kind].add(actor, actor.matrix(new THREE.Matrix4()).multiply(placing), shade);
   }
 
   move(): void {}
 
   remove(actor: Actor): void {
-    for (const flock of Object.values(this.flocks)) flock.remove(actor);
+    for (const set of Object.values(this.sets)) set.remove(actor);
   }
 }

@@ -1,7 +1,7 @@
 /** Low plants round the machine, of which the physics knows nothing. */
 
 import * as THREE from "three";
-import { Flock } from "../../core/flock.ts";
+import { InstanceSet } from "../../core/instances.ts";
 import { geometryFrom } from "../../core/shapes.ts";
 import type { View } from "../../core/view.ts";
 import { tuft } from "./foliage.ts";
@@ -51,27 +51,29 @@ function clump(): THREE.BufferGeometry {
 }
 
 export class Plants {
-  private readonly flocks: Flock<number>[];
+  private readonly sets: InstanceSet<number>[];
   private readonly scatter: Scatter;
 
   constructor(view: View, private readonly ground: Ground) {
-    this.flocks = (["berry", "grass"] as const).map((kind) => new Flock(view.scene, clump(), leafMaterial(tuft(kind))));
-    this.scatter = new Scatter(GRID, ground.ruts, this.flocks, this.sow.bind(this));
+    this.sets = (["berry", "grass"] as const).map((kind) =>
+      new InstanceSet(view.scene, clump(), leafMaterial(tuft(kind)))
+    );
+    this.scatter = new Scatter(GRID, ground.ruts, this.sets, this.sow.bind(this));
   }
 
   follow(focus: THREE.Vector3, visible: boolean): void {
     this.scatter.follow(focus);
-    for (const { mesh } of this.flocks) mesh.visible = visible; // last, because adding to one shows it
+    for (const { mesh } of this.sets) mesh.visible = visible; // last, because adding to one shows it
   }
 
   private sow(x: number, y: number, share: number, random: Random): void {
-    const [berry, grass] = this.flocks, patch = patchAt(x, y);
+    const [berry, grass] = this.sets, patch = patchAt(x, y);
     if (random() > SPARSEST + DENSER * Math.abs(patch) || this.ground.wetness.at(x, y) > DROWNED) return;
     const size = random(...SIZES) * share;
-    const flock = patch < random(...GRASS_BELOW) ? grass : berry;
+    const set = patch < random(...GRASS_BELOW) ? grass : berry;
     const scale = new THREE.Vector3(WIDENING * size, WIDENING * size, size);
     const matrix = new THREE.Matrix4().makeRotationZ(random(...ANY_BEARING)).scale(scale);
     const tint = new THREE.Color(random(...TINT.red), 1, TINT.blue).multiplyScalar(random(...TINT.shade));
-    flock.add(flock.keys.length, matrix.setPosition(x, y, this.ground.heightAt(x, y)), tint);
+    set.add(set.keys.length, matrix.setPosition(x, y, this.ground.heightAt(x, y)), tint);
   }
 }

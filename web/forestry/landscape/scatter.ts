@@ -1,7 +1,7 @@
 /** Small things scattered on a jittered grid round the camera's focus. Ruts crush them. */
 
 import { Vector3 } from "three";
-import type { Flock } from "../../core/flock.ts";
+import type { InstanceSet } from "../../core/instances.ts";
 import { type Random, seeded } from "./random.ts";
 import type { Ruts } from "./ruts.ts";
 
@@ -27,10 +27,10 @@ export class Scatter {
   constructor(
     private readonly grid: Grid,
     private readonly ruts: Ruts,
-    private readonly flocks: Flock<number>[],
+    private readonly sets: InstanceSet<number>[],
     private readonly place: (x: number, y: number, scale: number, random: Random) => void,
   ) {
-    for (const { mesh } of flocks) mesh.castShadow = false;
+    for (const { mesh } of sets) mesh.castShadow = false;
   }
 
   follow(focus: Vector3): void {
@@ -38,7 +38,7 @@ export class Scatter {
     if (focus.distanceTo(this.middle) < renewal && Math.abs(changes - this.rutChanges) < RUT_CHANGES) return;
     this.rutChanges = changes;
     this.middle.copy(focus);
-    for (const flock of this.flocks) flock.clear();
+    for (const set of this.sets) set.clear();
     const cells = Math.ceil(range / spacing), [column, row] = [focus.x, focus.y].map((at) => Math.round(at / spacing));
     for (let i = -cells; i <= cells; i++) {
       for (let j = -cells; j <= cells; j++) this.fill(column + i, row + j, Math.hypot(i, j) / cells);

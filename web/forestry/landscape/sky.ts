@@ -33,21 +33,21 @@ const float TREELINE = 0.035, HILLS = 0.02, HILL_WAVES = 5.0, TREETOPS = 0.012, 
 const vec3 NEAR_FOREST = vec3(0.1, 0.12, 0.06), FAR_FOREST = vec3(0.075, 0.12, 0.095);
 const vec2 FOREST_FADE = vec2(-0.15, -0.03);
 float across(vec2 range, float value) { return smoothstep(range.x, range.y, value); }
-float speck(vec2 p) { return fract(sin(dot(p, HASH.xy)) * HASH.z); }
-float swell(vec2 p) {
+float hash(vec2 p) { return fract(sin(dot(p, HASH.xy)) * HASH.z); }
+float valueNoise(vec2 p) {
   vec2 i = floor(p), f = smoothstep(0.0, 1.0, fract(p)), o = vec2(0.0, 1.0);
-  return mix(mix(speck(i), speck(i + o.yx), f.x), mix(speck(i + o), speck(i + o.yy), f.x), f.y);
+  return mix(mix(hash(i), hash(i + o.yx), f.x), mix(hash(i + o), hash(i + o.yy), f.x), f.y);
 }
 void main() {
   vec3 d = normalize(ray);
   float up = max(d.z, 0.0), glare = max(dot(d, sun), 0.0), cloud = 0.0;
   vec3 colour = mix(horizon, zenith, 1.0 - exp(-BLUEING * up));
   vec2 p = CLOUD_SCALE * d.xy / (up + CLOUD_CURVE);
-  for (float k = 0.0; k < float(OCTAVES); k++) cloud += swell(p * exp2(k) + OCTAVE_SHIFT * k) * exp2(-1.0 - k);
+  for (float k = 0.0; k < float(OCTAVES); k++) cloud += valueNoise(p * exp2(k) + OCTAVE_SHIFT * k) * exp2(-1.0 - k);
   vec3 white = vec3(1.0 - GREYEST * across(HEAVY, cloud));
   colour = mix(colour, white, across(CLOUDY, cloud) * smoothstep(0.0, CLOUDS_FROM, up));
   colour += SUN_COLOUR * (HALO * pow(glare, HALO_POWER) + across(SUN_EDGE, glare));
-  float trees = swell(TREETOP_WAVES * d.xy), treeline = TREELINE + HILLS * swell(HILL_WAVES * d.xy) + TREETOPS * trees;
+  float trees = valueNoise(TREETOP_WAVES * d.xy), treeline = TREELINE + HILLS * valueNoise(HILL_WAVES * d.xy) + TREETOPS * trees;
   if (d.z < treeline) colour = mix(NEAR_FOREST, FAR_FOREST, across(FOREST_FADE, d.z));
   if (d.z < treeline) colour *= 1.0 - STREAKS * (trees - 0.5) * smoothstep(0.0, TREELINE, d.z);
   gl_FragColor = vec4(colour, 1.0);

@@ -1,7 +1,7 @@
 /** One shape for every stem, log and stump of a species: the shader gives each its length and its taper. */
 
 import * as THREE from "three";
-import { Flock } from "../../core/flock.ts";
+import { InstanceSet } from "../../core/instances.ts";
 import { geometryFrom } from "../../core/shapes.ts";
 import type { Species } from "../types.ts";
 import { type Patch, patched } from "./shading.ts";
@@ -53,8 +53,12 @@ float rings = 1.0 - RING_DEPTH + RING_DEPTH * wave / (1.0 + RING_FADING * fwidth
 vec3 sawn = mix(HEARTWOOD, SAPWOOD, smoothstep(HEART_TO, SAP_FROM, r)) * rings;
 diffuseColor.rgb *= wood.w > 0.5 && r < BARK_FROM ? sawn : bark;`;
 
-/** A flock for near stems, and one for far ones. */
-export function stemFlocks<Key>(parent: THREE.Object3D, species: Species, taper: number[]): [Flock<Key>, Flock<Key>] {
+/** A set for near stems, and one for far ones. */
+export function stemSets<Key>(
+  parent: THREE.Object3D,
+  species: Species,
+  taper: number[],
+): [InstanceSet<Key>, InstanceSet<Key>] {
   const bark = barkOf(species);
   const shape: Patch = {
     uniforms: { taper: { value: taper }, upper: { value: bark.upper }, change: { value: bark.change } },
@@ -67,8 +71,8 @@ export function stemFlocks<Key>(parent: THREE.Object3D, species: Species, taper:
     ...shape,
     instead: { map_fragment: SURFACE },
   });
-  const near = new Flock<Key>(parent, stemGeometry(NEAR), material);
-  const far = new Flock<Key>(parent, stemGeometry(FAR), material);
+  const near = new InstanceSet<Key>(parent, stemGeometry(NEAR), material);
+  const far = new InstanceSet<Key>(parent, stemGeometry(FAR), material);
   near.mesh.customDepthMaterial = patched(new THREE.MeshDepthMaterial(), shape);
   far.mesh.castShadow = far.mesh.receiveShadow = false;
   return [near, far];

@@ -1,21 +1,21 @@
 /** Trees, logs, stumps and loose branches, in five draw calls for each species however many there are. */
 
 import * as THREE from "three";
-import { Flock } from "../../core/flock.ts";
+import { InstanceSet } from "../../core/instances.ts";
 import type { Actor, Scenery } from "../../core/stage.ts";
 import type { View } from "../../core/view.ts";
 import { type Branch, type HarvestScene, lookOf, SPECIES, type Species, type Tree, type Wood } from "../types.ts";
 import { branchGeometry, HABITS } from "./cards.ts";
-import { crownFlocks } from "./crowns.ts";
+import { crownSets } from "./crowns.ts";
 import { foliageOf } from "./foliage.ts";
 import { ANY_BEARING, seeded } from "./random.ts";
 import { leafMaterial } from "./shading.ts";
-import { stemFlocks } from "./stems.ts";
+import { stemSets } from "./stems.ts";
 
 const ROOTS = -0.35; // m, to which a stem goes on down, so that no gap opens under it on a slope
 const LAP = 0.15; // of its diameter, by which a section goes on down, so that no gap opens at a bend
 const SWAY = 0.02; // m up and down, for each m from the stem
-const NEAR = 0, FAR = 1, OUT_OF_SIGHT = 2; // a standing tree's range, which chooses its flocks
+const NEAR = 0, FAR = 1, OUT_OF_SIGHT = 2; // a standing tree's range, which chooses its sets
 const HIGH_DETAIL = { near: 45, far: 380 }, LOW_DETAIL = { near: 25, far: 160 }; // m to the end of each range
 const SEED_PER_DBH = 1e6, SEED_PER_HEIGHT = 1e3; // 1/m
 const OVERHANG = 1.1; // a loose branch's picture, over its length
@@ -26,21 +26,21 @@ const BRANCH_TINT = { red: [0.9, 1.3], shade: [0.8, 1.2] } as const;
 const RESORT = 5; // m that the focus moves before trees change their detail
 const X_AXIS = new THREE.Vector3(1, 0, 0);
 
-interface Flocks {
-  stems: Flock<Actor>[];
-  crowns: Flock<Actor>[];
-  branches: Flock<Actor>;
+interface InstanceSets {
+  stems: InstanceSet<Actor>[];
+  crowns: InstanceSet<Actor>[];
+  branches: InstanceSet<Actor>;
 }
 
-/** One copy in a flock, and how it sits in its thing's frame. */
-type Copy = [Flock<Actor>, THREE.Matrix4];
+/** One copy in a set, and how it sits in its thing's frame. */
+type Copy = [InstanceSet<Actor>, THREE.Matrix4];
 
 function stands(tree: Tree): boolean {
   return tree.rooted ?? tree.from === 0;
 }
 
 export class Woods implements Scenery {
-  private readonly flocks = {} as Record<Species, Flocks>;
+  private readonly sets = {} as Record<Species, InstanceSets>;
   private readonly copies = new Map<Actor, Copy[]>();
   private readonly ranges = new Map<Actor, number>();
   private readonly limits: typeof HIGH_DETAIL;
@@ -51,12 +51,12 @@ export class Woods implements Scenery {
     this.limits = view.detailed ? HIGH_DETAIL : LOW_DETAIL;
     for (const species of SPECIES) {
       const foliage = foliageOf(species);
-      this.flocks[species] = {
-        stems: stemFlocks(view.scene, species, scene.tapers[species]),
-        crowns: crownFlocks(view.scene, species, foliage, view.detailed),
-        branches: new Flock(view.scene, branchGeometry(species), leafMaterial(foliage)),
+      this.sets[species] = {
+        stems: stemSets(view.scene, species, scene.tapers[species]),
+        crowns: crownSets(view.scene, species, foliage, view.detailed),
+        branches: new InstanceSet(view.scene, branchGeometry(species), leafMaterial(foliage)),
       };
-      this.flocks[species].branches.mesh.castShadow = false;
+      this.sets[species].branches.mesh.castShadow = false;
     }
   }
 
@@ -74,13 +74,13 @@ export class Woods implements Scenery {
   }
 
   move(actor: Actor): void {
-    for (const [flock, placing] of this.copies.get(actor) ?? []) {
-      flock.move(actor, actor.matrix(this.matrix).multiply(placing));
+    for (const [set, placing] of this.copies.get(actor) ?? []) {
+      set.move(actor, actor.matrix(this.matrix).multiply(placing));
     }
   }
 
   remove(actor: Actor): void {
-    for (const [flock] of this.copies.get(actor) ?? []) flock.remove(actor);
+    for (const [set] of this.copies.get(actor) ?? []) set.remove(actor);
     this.copies.delete(actor);
     this.ranges.delete(actor);
   }
@@ -100,9 +100,15 @@ export class Woods implements Scenery {
     return distance < this.limits.near ? NEAR : distance < this.limits.far ? FAR : OUT_OF_SIGHT;
   }
 
-  private put(actor: Actor, flock: Flock<Actor>, placing: THREE.Matrix4, colour: THREE.Color, extra?: number[]): void {
-    flock.add(actor, actor.matrix(this.matrix).multiply(placing), colour, extra);
-    this.copies.get(actor)!.push([flock, placing]);
+  private put(
+    actor: Actor,
+    set: InstanceSet<Actor>,
+    placing: THREE.Matrix4,
+    colour: THREE.Color,
+    extra?: number[],
+  ): void {
+    set.add(actor, actor.matrix(this.matrix).multiply(placing), colour, extra);
+    this.copies.get(actor)!.push([set, placing]);
   }
 
   private addStem(actor: Actor, wood: Wood, range: number): void {
@@ -112,7 +118,7 @@ export class Woods implements Scenery {
     const lower = wood.kind === "section" ? wood.from - LAP * wood.dbh : wood.from || ROOTS;
     const sizes = [lower, wood.to, wood.base, wood.height];
     const shade = new THREE.Color().setScalar(random(...STEM_SHADE));
-    this.put(actor, this.flocks[wood.species].stems[range], placing, shade, sizes);
+    this.put(actor, this.sets[wood.species].stems[range], placing, shade, sizes);
   }
 
   private addCrown(actor: Actor, tree: Tree, range: number): void {
@@ -126,7 +132,7 @@ export class Woods implements Scenery {
     const inCrown = (height: number) => (height - tree.crown) / tall;
     const end = tree.to < tree.height ? tree.to : 2 * tree.height;
     const extra = [inCrown(Math.max(tree.bare, tree.from)), stands(tree) ? SWAY : 0, inCrown(end)];
-    this.put(actor, this.flocks[tree.species].crowns[range], placing.setPosition(0, 0, tree.crown), tint, extra);
+    this.put(actor, this.sets[tree.species].crowns[range], placing.setPosition(0, 0, tree.crown), tint, extra);
   }
 
   private addBranch(actor: Actor, branch: Branch): void {
@@ -134,6 +140,6 @@ export class Woods implements Scenery {
     const turn = new THREE.Quaternion().setFromUnitVectors(X_AXIS, span.normalize());
     const placing = new THREE.Matrix4().compose(new THREE.Vector3(), turn, new THREE.Vector3().setScalar(length));
     const tint = new THREE.Color(random(...BRANCH_TINT.red), 1, 1).multiplyScalar(random(...BRANCH_TINT.shade));
-    this.put(actor, this.flocks[branch.species].branches, placing, tint);
+    this.put(actor, this.sets[branch.species].branches, placing, tint);
   }
 }

@@ -5,7 +5,7 @@ import { LAYERS } from "../core/view.ts";
 
 const SIZE = 0.012; // of the camera's distance
 
-export class Marks {
+export class FrameAxes {
   private readonly group = new THREE.Group();
 
   constructor(scene: THREE.Object3D) {

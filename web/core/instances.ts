@@ -6,7 +6,7 @@ const WHITE = new THREE.Color(1, 1, 1);
 const FIRST_ROOM = 4, GROWTH = 4; // copies, and times as many when they are full
 const COLUMN_SIZES = { matrix: 16, colour: 3, extra: 4 };
 
-export class Flock<Key> {
+export class InstanceSet<Key> {
   readonly mesh: THREE.InstancedMesh;
   readonly keys: Key[] = [];
   private readonly slots = new Map<Key, number>();
@@ -16,7 +16,7 @@ export class Flock<Key> {
   constructor(parent: THREE.Object3D, geometry: THREE.BufferGeometry, material: THREE.Material) {
     this.mesh = new THREE.InstancedMesh(geometry, material, 0);
     Object.assign(this.mesh, { frustumCulled: false, castShadow: true, receiveShadow: true, visible: false });
-    this.mesh.userData.flock = this;
+    this.mesh.userData.instances = this;
     this.reserve(FIRST_ROOM);
     parent.add(this.mesh);
   }
