@@ -132,3 +132,21 @@ def test_the_instructors_walk_through(browser, tmp_path):
         desk.wait_for_selector("#results iframe").content_frame().wait_for_selector("text=Targets left")
     run(reporting, tmp_path)
     assert all(OLLI in (tmp_path / name).read_text(encoding="utf-8") for name in ("class.html", "class.csv"))
+
+
+def test_hidden_fields_stop_no_form_and_a_question_stands_for_its_whole_time(browser, tmp_path):
+    with Class(tmp_path) as school, browser.new_context() as context:
+        desk = Tab(context, school.instructors_url, "").page
+        press(desk, "Shared site")
+        desk.get_by_label("Trees", exact=True).fill("")
+        desk.get_by_label("Stand", exact=True).select_option(index=1)
+        press(desk, "Start the site")
+        desk.wait_for_selector("#toast:has-text('Put at least one trainee on the site')")
+
+        press(desk, "New exercise")
+        desk.clock.install(time=0)
+        desk.clock.pause_at(1000)
+        for label, wait in (("Clear", 0), ("Sure?", 4500), ("Clear", 4000)):
+            press(desk, label)
+            desk.clock.run_for(wait)
+        assert desk.get_by_role("button", name="Sure?").is_visible()

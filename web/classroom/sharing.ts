@@ -31,15 +31,15 @@ export class Sharing {
 
   constructor(ask: Ask, onStarted: () => void) {
     this.trees.required = this.seed.required = this.felled.required = true;
-    this.stand.onchange = () => this.generated.hidden = !!this.stand.value;
+    this.stand.onchange = () => this.showGenerated();
     const start = async () => {
       const [harvesters, forwarders] = ["Harvester", "Forwarder"].map((wanted) =>
         this.seats.filter(({ kind }) => kind === wanted).map(({ driver }) => driver.value || null)
       );
       const [trees, seed, felled] = [this.trees, this.seed, this.felled].map((each) => each.valueAsNumber);
-      const stand = this.stand.value || null;
+      const stand = this.stand.value ? { stand: this.stand.value } : { trees, seed };
       const marks = { harvester_marks: this.marks.harvester.marks, forwarder_marks: this.marks.forwarder.marks };
-      if (await ask({ type: "share", harvesters, forwarders, stand, trees, seed, felled, ...marks })) onStarted();
+      if (await ask({ type: "share", harvesters, forwarders, felled, ...stand, ...marks })) onStarted();
     };
     const fields = form(
       start,
@@ -63,6 +63,12 @@ export class Sharing {
     for (const { driver } of this.seats) offer(driver, this.drivers);
     const stands: Options = course.filter(({ fells }) => fells).map(({ name, title }) => [name, `That of “${title}”`]);
     offer(this.stand, [["", "A generated one"], ...stands]);
+    this.showGenerated();
+  }
+
+  /** A hidden field is disabled too, or a wrong value in it would stop the form without a word. */
+  private showGenerated(): void {
+    this.generated.hidden = this.trees.disabled = this.seed.disabled = !!this.stand.value;
   }
 
   /** The first harvester stays. */
