@@ -71,6 +71,11 @@ def production(path):
     return stems, prices(path), trees(read_stand(path))
 
 
+def monitoring(path):
+    """As strict JSON, which has no infinity."""
+    return json.dumps(total_up([path]).work, allow_nan=False)
+
+
 def ground(path):
     survey = read_survey(path)
     return str(survey.heights.tolist()), survey.origin, survey.cell
@@ -190,6 +195,7 @@ READERS = {
     "fpr": Reader(
         ".fpr", stanford_files.fpr(stanford_files.load(1, (1, 12.5), (2, 3.5))), lambda path: total_up([path]).forwarded
     ),
+    "mom": Reader(".mom", stanford_files.mom(stanford_files.period()), monitoring),
     "pin": Reader(".pin", PIN, prices),
     "scene": Reader(".toml", sample("scene-v1.toml"), scene),
     "machine": Reader(".toml", sample("machine-v1.toml"), machine),

@@ -89,3 +89,21 @@ def hpr(*parts, machine="1", bark="Swedish Zacco"):
 <MachineKey>{machine}</MachineKey><SpeciesGroupDefinition>{tags(SpeciesGroupName="GRAN", SpeciesGroupKey=1)}
 <BarkFunction barkFunctionCategory="{bark}"><SwedishZacco>{tags(ConstantA=10, FactorB=0)}</SwedishZacco></BarkFunction>
 </SpeciesGroupDefinition>{"".join(parts)}</Machine></HarvestedProduction>"""
+
+
+def period(seconds=3600, fuel=12.5, start="2024-01-01T08:00:00Z"):
+    volume = '<TotalVolumeOfHarvestedLogs harvestedLogsVolumeCategory="m3sob">20.5</TotalVolumeOfHarvestedLogs>'
+    return f"""<IndividualMachineWorkTime>{tags(OperatorKey=1, ObjectKey=1, MonitoringStartTime=start)}
+<OtherMachineData>{tags(EngineTime=seconds, DrivenDistance=250, FuelConsumption=fuel)}
+<HarvesterData>{tags(NumberOfHarvestedStems=80)}{volume}</HarvesterData></OtherMachineData>
+</IndividualMachineWorkTime>
+"""
+
+
+def mom(*periods):
+    return f"""<?xml version="1.0" encoding="utf-8"?>
+<OperationalMonitoring xmlns="urn:skogforsk:stanford2010" volumeUnit="m3">
+<Machine>{tags(MachineKey="Skördare")}
+{"".join(periods)}</Machine>
+</OperationalMonitoring>
+"""

@@ -95,7 +95,7 @@ def test_every_usual_form_gives_the_same(folder, name):
     reader = READERS[name]
     clean = reader.result(folder)
     for form, saved in (ANY_TEXT | (ANY_TABLE if name in TABLES else {})).items():
-        if name not in ("hpr", "pin", "fpr") or form not in (
+        if name not in ("hpr", "pin", "fpr", "mom") or form not in (
             "utf-32",
             "windows-1252",
         ):  # These say that they are UTF-8.

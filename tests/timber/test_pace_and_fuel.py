@@ -12,6 +12,7 @@ from lxml import etree
 
 import worksite as ws
 from rig import job_on, tract_of
+from stanford_files import mom, period
 from worksite.app.calibrating import calibrate, skill_at
 from worksite.app.comparing import Comparison
 from worksite.app.harvest import HarvestJob
@@ -72,6 +73,18 @@ def test_a_bad_figure_in_a_monitoring_file_is_an_error_that_names_its_line(run, 
     (tmp_path / "bad.mom").write_text(text.replace("<FuelConsumption>7<", "<FuelConsumption>7,5<"), encoding="utf-8")
     code, _, words = run("timber", "bad.mom")
     assert code == 2 and re.search(r"line \d+: <FuelConsumption> has '7,5'", words)
+
+
+def test_thousands_of_periods_that_begin_together_each_count_once(run, tmp_path):
+    (tmp_path / "early.mom").write_text(mom(*[period()] * 4000), encoding="utf-8")
+    (tmp_path / "late.mom").write_text(mom(*[period()] * 5000), encoding="utf-8")
+    assert run("timber", "late.mom", "early.mom", "--json")[1]["engine_h"] == 5000
+
+
+def test_a_vanishing_engine_time_gives_no_rate(run, tmp_path):
+    (tmp_path / "brief.mom").write_text(mom(period(seconds=1e-320)), encoding="utf-8")
+    totals = run("timber", "brief.mom", "--json")[1]
+    assert totals["fuel_l"] == 12.5 and not {"fuel_l_per_h", "m3_per_engine_h"} & totals.keys()
 
 
 def test_a_stems_time_runs_to_the_next_of_its_own_machine_and_a_bunch_shares_it():

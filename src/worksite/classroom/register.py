@@ -7,16 +7,17 @@ from collections.abc import Collection
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
 
 from worksite.classroom.limits import MAX_NAME, MAX_TRAINEES
 from worksite.errors import InputError
 from worksite.files.atomic import write_files
+from worksite.files.table import quote
 from worksite.files.text import read_text
 from worksite.training.roster import tidy_name
 
 FILE_NAME = "class.json"
-_MAX_BYTES = 1_000_000
+MAX_BYTES = 1_000_000
 _KEY_BYTES, _CODE_LETTERS = 16, 8
 _UNMISTAKABLE = "abcdefghjkmnpqrstuvwxyz23456789"
 _CLAIM_NUMBERS = range(1000, 10_000)
@@ -27,18 +28,31 @@ def _new_code() -> str:
     return "".join(secrets.choice(_UNMISTAKABLE) for _ in range(_CODE_LETTERS))
 
 
-class Trainee(BaseModel):
+class _Stored(BaseModel):
+    model_config = ConfigDict(extra="forbid", strict=True)  # What was passed over would be lost at the next save.
+
+
+class Trainee(_Stored):
     name: str
     key_hash: str
     assigned: str | None = None  # an exercise's name
 
 
-class _File(BaseModel):
+class _File(_Stored):
     version: Literal[1] = 1
     code: str = Field(default_factory=_new_code, pattern=f"^[a-z0-9]{{{_CODE_LETTERS}}}$")  # in the address for joining
     port: int = Field(default=0, ge=0, lt=1 << 16)  # the last that was used
     assigned: str | None = None  # to all, and so to those who join later
-    trainees: list[Trainee] = []
+    trainees: list[Trainee] = Field(default=[], max_length=MAX_TRAINEES)
+
+    @field_validator("trainees")
+    @classmethod
+    def _distinct(cls, trainees: list[Trainee]) -> list[Trainee]:
+        seen: dict[str, Trainee] = {}
+        for each in trainees:
+            if seen.setdefault(_likeness(each.name), each) is not each:
+                raise ValueError(f"{quote(each.name)} is listed twice")
+        return trainees
 
 
 class Claim(NamedTuple):
@@ -60,11 +74,13 @@ class Register:
     def __init__(self, folder: Path) -> None:
         self._path = path = folder / FILE_NAME
         try:
-            self.file = _File.model_validate_json(read_text(path, _MAX_BYTES)) if path.exists() else _File()
+            self.file = _File.model_validate_json(read_text(path, MAX_BYTES)) if path.exists() else _File()
         except ValidationError as error:
+            first = min(error.errors(), key=lambda each: each["loc"] != ("version",))
+            place = f", at {quote('.'.join(map(str, first['loc'])))}" if first["loc"] else ""
             raise InputError(
-                f"{path} is damaged, or of a later release: {error.errors()[0]['msg']}. "
-                "Move it away. No result is lost by that, but you must let each trainee in again."
+                f"{path} is damaged, or of a later release{place}: {first['msg'].removeprefix('Value error, ')}. "
+                "Mend it, or move it away. Moving it loses no result, but you must let each trainee in again."
             ) from None
         self.claims: dict[str, Claim] = {}  # by their keys' hashes
 

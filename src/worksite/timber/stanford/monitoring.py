@@ -1,6 +1,7 @@
 """Reading .mom files: a machine's engine time, fuel and travel."""
 
 import math
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -23,6 +24,7 @@ from worksite.timber.stanford.elements import (
 from worksite.units import M_PER_KM, SECONDS_PER_HOUR
 
 MAX_PERIODS = 1_000_000
+_NEGLIGIBLE = 1e-9  # s, l or m³. Less counts as not reported, so that every rate is finite.
 
 
 class Period(NamedTuple):
@@ -71,12 +73,12 @@ def monitored(paths: Sequence[Path], notes: list[str]) -> dict[str, float]:
     """Sums and rates, with each period counted once. Empty if no file has any."""
     latest: dict[tuple[str, ...], Period] = {}
     for path in paths:
-        own: dict[tuple[str, ...], Period] = {}
+        seen: Counter[tuple[str, ...]] = Counter()
         for period in periods_in(path):  # Within one file, two that begin together are different work.
-            while period.identity in own:
-                period = period._replace(identity=(*period.identity, ""))
-            own[period.identity] = period
-        latest |= {key: new for key, new in own.items() if key not in latest or new.engine_s >= latest[key].engine_s}
+            seen[period.identity] += 1
+            key = (*period.identity, str(seen[period.identity]))
+            if key not in latest or period.engine_s >= latest[key].engine_s:
+                latest[key] = period
     by_interval = {key[0] for key in latest if key[1].startswith("Individual")}
     periods = [each for key, each in latest.items() if key[1].startswith("Individual") or key[0] not in by_interval]
     if len(periods) < len(latest):
@@ -106,5 +108,5 @@ def _summed(periods: Sequence[Period]) -> Period:
 
 def _rate(machines: Iterable[tuple[float, float]]) -> float | None:
     """Over those that report both figures. A forwarder cuts no stems, and some machines have no fuel meter."""
-    known = [pair for pair in machines if all(pair)]
+    known = [pair for pair in machines if min(pair) > _NEGLIGIBLE]
     return math.fsum(amount for amount, _ in known) / math.fsum(per for _, per in known) if known else None
