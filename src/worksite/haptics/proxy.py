@@ -39,7 +39,7 @@ class Proxy:
     ) -> None:
         if method not in ("proxy", "penalty"):
             raise InputError(f"method must be 'proxy' or 'penalty', not {method!r}")
-        pair = checks.numbers("friction, static and dynamic,", friction if np.ndim(friction) else [friction] * 2, 2)
+        pair = checks.numbers("friction, static and dynamic,", friction if np.iterable(friction) else [friction] * 2, 2)
         feel = Feel(radius, stiffness, pair[0], pair[1], mass, damping, bool(shading), method == "penalty")
         still = None if isinstance(source, World) else still_figures(source)
         self._renderer, self._steps = Renderer(feel), -1
