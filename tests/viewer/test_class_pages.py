@@ -142,6 +142,11 @@ def test_hidden_fields_stop_no_form_and_a_question_stands_for_its_whole_time(bro
         desk.get_by_label("Stand", exact=True).select_option(index=1)
         press(desk, "Start the site")
         desk.wait_for_selector("#toast:has-text('Put at least one trainee on the site')")
+        desk.get_by_label("Stand", exact=True).select_option(index=0)
+        desk.get_by_label("Trees", exact=True).fill("6")
+        desk.evaluate("() => { WebSocket.prototype.send = (text) => globalThis.sent = JSON.parse(text) }")
+        press(desk, "Start the site")
+        assert desk.evaluate("[sent.trees, sent.seed, sent.stand ?? null]") == [6, 0, None]
 
         press(desk, "New exercise")
         desk.clock.install(time=0)
