@@ -1,12 +1,13 @@
 /** The instructor makes a harvester's exercise: trees on a map, a goal and the marks to meet. */
 
-import { button, el, setText } from "../core/dom.ts";
+import { button, capitalised, el, setText } from "../core/dom.ts";
 import { DEGREE, rounded } from "../core/units.ts";
+import { confirmButton, input, select } from "../core/widgets.ts";
 import { SPECIES, type Species } from "../forestry/types.ts";
 import { MarkFields } from "./mark_fields.ts";
 import { EAST, HALF_ROAD, type PlacedTree, REACH, SIDE, StandMap, type Tool, WEST } from "./stand_map.ts";
 import type { Ask, Draft } from "./types.ts";
-import { form, guarded, input, labelled, MAX_NAME, numberInput, select, submit } from "./widgets.ts";
+import { form, labelled, MAX_NAME, numberInput, submit } from "./widgets.ts";
 
 const TOOLS: Record<Tool, [label: string, tip: string]> = {
   place: ["Place", "Click to place a tree, and drag one to move it."],
@@ -36,7 +37,7 @@ export class ExerciseMaker {
   readonly element: HTMLElement;
   private readonly title = input("text", { required: true, maxLength: MAX_NAME });
   private readonly goal = Object.assign(el<HTMLTextAreaElement>("textarea"), { value: GOAL, maxLength: MAX_GOAL });
-  private readonly species = select("Species", SPECIES.map((name) => [name, name[0].toUpperCase() + name.slice(1)]));
+  private readonly species = select("Species", SPECIES.map((name) => [name, capitalised(name)]));
   private readonly dbh = numberInput(DBH.usual, DBH.least, DBH.most);
   private readonly direction = numberInput(null, -HALF_TURN, HALF_TURN);
   private readonly slope = numberInput(0, -STEEPEST, STEEPEST);
@@ -65,7 +66,7 @@ export class ExerciseMaker {
       Object.assign(this.dbh, { ariaLabel: "Diameter, cm", title: "Diameter at breast height" }),
       "cm",
       button("Scatter trees", () => this.scatter(), `Add ${SCATTERED} unmarked trees beside the road`),
-      guarded("Clear", () => (this.map.trees = [], this.update())),
+      confirmButton("Clear", () => (this.map.trees = [], this.update())),
     );
     const ground = [labelled("Felling direction, °", this.direction), labelled("Downhill, °", this.slope)];
     const fields = form(

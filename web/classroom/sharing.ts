@@ -1,9 +1,10 @@
 /** The form that puts several trainees on one site. */
 
 import { button, el } from "../core/dom.ts";
+import { offer, type Options, select } from "../core/widgets.ts";
 import { MarkFields } from "./mark_fields.ts";
 import type { Ask, InstructorBoard, Listing } from "./types.ts";
-import { form, labelled, numberInput, offer, type Options, select, submit } from "./widgets.ts";
+import { form, labelled, numberInput, submit } from "./widgets.ts";
 
 const MAX_MACHINES = 8, MAX_TREES = 500, MAX_FELLED = 20, MAX_SEED = 1_000_000;
 const USUAL_TREES = 40, USUAL_FELLED = 3;
@@ -30,15 +31,15 @@ export class Sharing {
 
   constructor(ask: Ask, onStarted: () => void) {
     this.trees.required = this.seed.required = this.felled.required = true;
-    this.stand.onchange = () => this.generated.hidden = !!this.stand.value;
+    this.stand.onchange = () => this.showGenerated();
     const start = async () => {
       const [harvesters, forwarders] = ["Harvester", "Forwarder"].map((wanted) =>
         this.seats.filter(({ kind }) => kind === wanted).map(({ driver }) => driver.value || null)
       );
       const [trees, seed, felled] = [this.trees, this.seed, this.felled].map((each) => each.valueAsNumber);
-      const stand = this.stand.value || null;
+      const stand = this.stand.value ? { stand: this.stand.value } : { trees, seed };
       const marks = { harvester_marks: this.marks.harvester.marks, forwarder_marks: this.marks.forwarder.marks };
-      if (await ask({ type: "share", harvesters, forwarders, stand, trees, seed, felled, ...marks })) onStarted();
+      if (await ask({ type: "share", harvesters, forwarders, felled, ...stand, ...marks })) onStarted();
     };
     const fields = form(
       start,
@@ -62,6 +63,12 @@ export class Sharing {
     for (const { driver } of this.seats) offer(driver, this.drivers);
     const stands: Options = course.filter(({ fells }) => fells).map(({ name, title }) => [name, `That of “${title}”`]);
     offer(this.stand, [["", "A generated one"], ...stands]);
+    this.showGenerated();
+  }
+
+  /** A hidden field is disabled too, or a wrong value in it would stop the form without a word. */
+  private showGenerated(): void {
+    this.generated.hidden = this.trees.disabled = this.seed.disabled = !!this.stand.value;
   }
 
   /** The first harvester stays. */
