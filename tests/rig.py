@@ -128,3 +128,12 @@ class Rig:
     @property
     def roll(self):
         return math.asin(self.machine.rear.rotation.z.y)
+
+
+def outcome(task):
+    """Of one that only thinks, and so needs no steps between its ticks."""
+    try:
+        while True:
+            next(task)
+    except StopIteration as end:
+        return end.value

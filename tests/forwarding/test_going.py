@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from forwarder_cab_rig import site_with
-from rig import FAR_TREE, site_on, tract_of
+from rig import FAR_TREE, outcome, site_on, tract_of
 from worksite.forest.set_out import Batch, Pile
 from worksite.forest.soil import ROAD, TRAIL, set_tiles, tiles_of
 from worksite.ground.soil_map import SoilMap
@@ -22,7 +22,7 @@ NOWHERE = np.empty(0, complex)
 def way_over(tract, goal):
     site = site_on(tract)
     seat = site.add("forwarder", (-30, 0), 0.0)
-    return Router(site, seat.machine, seat.roads).route(Destination(goal, aside=(0.0, 2.0)), NOWHERE, [])
+    return outcome(Router(site, seat.machine, seat.roads).route(Destination(goal, aside=(0.0, 2.0)), NOWHERE, []))
 
 
 def test_it_goes_round_a_mire():

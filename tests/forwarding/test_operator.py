@@ -7,6 +7,7 @@ import pytest
 
 import worksite as ws
 from forwarder_cab_rig import GROVE, site_with
+from rig import outcome
 from worksite.forest.area import Area
 from worksite.forest.plane import distance_to_segment
 from worksite.forest.set_out import Batch, Pile, lay_pile
@@ -45,7 +46,7 @@ def among_trees(*places):
 
 
 def route(site, to):
-    return Router(site, site.seats[0].machine, site.seats[0].roads).route(to, np.empty(0, complex), [])
+    return outcome(Router(site, site.seats[0].machine, site.seats[0].roads).route(to, np.empty(0, complex), []))
 
 
 @pytest.mark.parametrize(("seed", "slope"), [(0, 0j), (1, 0.21 + 0j), (2, -0.1 + 0.1j)])

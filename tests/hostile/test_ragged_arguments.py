@@ -58,7 +58,6 @@ def test_a_ragged_list_is_refused(given, name):
         CALLS[name](given)
 
 
-@pytest.mark.xfail(raises=ValueError, strict=True, reason="checked_colour takes the list's size before it checks it")
 def test_a_ragged_colour_is_refused(given):
     with pytest.raises(ws.InputError, match="colour"):
         given.world.add_body(BALL, colour=RAGGED)

@@ -8,6 +8,7 @@ import shapely
 
 import worksite as ws
 from jobs import EAST, NORTH, placed, read, save, tree_list
+from rig import outcome
 from worksite.app.site_result import result_of
 from worksite.operators.forwarding.passes import Pass
 from worksite.operators.forwarding.routes import Destination, Router
@@ -63,7 +64,8 @@ def test_a_stored_job_keeps_its_plan_and_a_forwarder_keeps_out_of_the_pond(run):
         site.add("forwarder", (EAST + 16, NORTH - 35), np.pi / 2),
         complex(EAST, NORTH) - complex(*site.tract.offset[:2]),
     )
-    route = Router(site, seat.machine, seat.roads).route(Destination(shift + 16 + 35j), np.empty(0, complex), [])
+    router = Router(site, seat.machine, seat.roads)
+    route = outcome(router.route(Destination(shift + 16 + 35j), np.empty(0, complex), []))
     way = route.points - shift
     assert route.is_whole and 2 < shapely.LineString(np.c_[way.real, way.imag]).distance(POND) < 6
 

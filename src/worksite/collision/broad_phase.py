@@ -1,8 +1,10 @@
 """Finds every contact of the bodies that move, without looking at those that do not.
 
 Static and sleeping bodies sit in the settled tree, which is seldom rebuilt. Bodies that are awake,
-or have changed since then, are listed and get a small tree of their own at every step.
+or have changed since then, are listed, and their boxes are laid out afresh at every step.
 """
+
+import math
 
 from worksite.collision.bounds import ENDLESS, find_bodies_near, follow_body
 from worksite.collision.hierarchy import bodies_overlap, touch_bodies
@@ -13,7 +15,8 @@ from worksite.geometry.vectors import TINY, Vec3, dot, highest, lowest
 from worksite.kernel import Table, entry, inner, lowest_bit
 from worksite.model.tables import NONE
 
-_FEW = 384  # listed bodies, up to which trying every pair is quicker than a tree
+_FEW = 384  # bodies awake, up to which trying every pair is quicker than a tree
+_COLUMNS = 7  # of `Space.sides`
 _WORD = 64  # bits
 _IDLE_LIMIT = 48  # listed bodies that do not move, above which the settled tree is rebuilt
 
@@ -43,6 +46,26 @@ def _resettle(space: Space) -> None:
 
 
 @inner
+def _rank(collider: Collider) -> int:
+    """Among the recent boxes, those that are awake come first and cargo last."""
+    return 0 if collider.state == AWAKE else 2 if collider.is_cargo else 1
+
+
+@inner
+def _list_recent(space: Space) -> int:
+    """Returns how many are awake."""
+    items, awake = space.recent.items, 0
+    items.resize(0)
+    for rank in range(3):
+        awake, space.first_cargo = len(items) if rank == 1 else awake, len(items)
+        for place in range(len(space.listed)):
+            collider = space.colliders[space.listed[place]]
+            if _rank(collider) == rank and collider.count > 0:
+                add_box(space.recent, collider.lower, collider.upper, space.listed[place])
+    return awake
+
+
+@inner
 def _update_trees(space: Space) -> None:
     idle = 0
     for place in range(len(space.listed)):
@@ -50,51 +73,52 @@ def _update_trees(space: Space) -> None:
         idle += not _needs_watching(space.colliders[space.listed[place]])
     if idle > _IDLE_LIMIT:
         _resettle(space)
-    space.recent.items.resize(0)
-    for turn in range(2):  # Those that are awake come first.
-        for place in range(len(space.listed)):
-            collider = space.colliders[space.listed[place]]
-            if collider.count > 0 and (collider.state != AWAKE) == turn:
-                add_box(space.recent, collider.lower, collider.upper, space.listed[place])
-    if len(space.recent.items) > _FEW:
+    awake = _list_recent(space)
+    count, sides = len(space.recent.items), space.sides
+    sides.resize(_COLUMNS * count)
+    for place in range(count):
+        item = space.recent.items[place]
+        sides[place], sides[count + place], sides[2 * count + place] = item.lower
+        sides[3 * count + place], sides[4 * count + place], sides[5 * count + place] = item.upper
+        sides[6 * count + place] = space.colliders[item.name].group
+    space.recent.nodes.resize(0)
+    if awake > _FEW and space.first_cargo == count:  # It would change their order.
         build_tree(space.recent)
-        return
-    space.sides.resize(6 * _FEW)
-    for place in range(len(space.recent.items)):
-        sides, item = space.sides, space.recent.items[place]
-        sides[place], sides[_FEW + place], sides[2 * _FEW + place] = item.lower
-        sides[3 * _FEW + place], sides[4 * _FEW + place], sides[5 * _FEW + place] = item.upper
 
 
 @inner
-def _overlaps(sides: Table[float], first: int, count: int, lower: Vec3, upper: Vec3) -> int:
-    """A bit for each of up to 64 boxes. The compiler tests several at once."""
-    bits = 0
+def _overlaps(sides: Table[float], first: int, count: int, lower: Vec3, upper: Vec3, group: float) -> int:
+    """A bit for each of up to 64 boxes that are of another group. The compiler tests several at once."""
+    bits, rows = 0, len(sides) // _COLUMNS
     for k in range(count):
         at = first + k
-        starts = (sides[at] <= upper.x) & (sides[_FEW + at] <= upper.y) & (sides[2 * _FEW + at] <= upper.z)
-        ends = (sides[3 * _FEW + at] >= lower.x) & (sides[4 * _FEW + at] >= lower.y) & (sides[5 * _FEW + at] >= lower.z)
-        bits |= int(starts & ends) << k
+        starts = (sides[at] <= upper.x) & (sides[rows + at] <= upper.y) & (sides[2 * rows + at] <= upper.z)
+        ends = (sides[3 * rows + at] >= lower.x) & (sides[4 * rows + at] >= lower.y) & (sides[5 * rows + at] >= lower.z)
+        bits |= int(starts & ends & (sides[6 * rows + at] != group)) << k
     return bits
 
 
 @inner
-def _find_recent(space: Space, item: int, group_end: int, found: Table[int]) -> None:
-    """Fill `found` with those that overlap one that is awake, so that each pair comes up once."""
-    items, count = space.recent.items, 0
-    index, lower, upper = items[item].name, items[item].lower, items[item].upper
-    if len(items) > _FEW:
-        found.resize(0)
-        find_boxes(space.recent, lower, upper, found)
-        for place in range(len(found)):
-            found[count] = found[place]
-            count += found[place] > index or space.colliders[found[place]].state != AWAKE
-    else:
-        found.resize(len(items))
-        for first in range(group_end, len(items), _WORD):
-            bits = _overlaps(space.sides, first, min(len(items) - first, _WORD), lower, upper)
-            while bits != 0:
-                found[count], count, bits = items[first + lowest_bit(bits)].name, count + 1, bits & (bits - 1)
+def _scan_recent(space: Space, collider: Collider, start: int, found: Table[int]) -> None:
+    """Fill `found` with the bodies that its box overlaps, from one of the recent boxes on."""
+    items, count, group = space.recent.items, 0, math.inf if collider.group == NONE else float(collider.group)
+    found.resize(len(items))
+    for first in range(start, len(items), _WORD):
+        bits = _overlaps(space.sides, first, min(len(items) - first, _WORD), collider.lower, collider.upper, group)
+        while bits != 0:
+            found[count], count, bits = items[first + lowest_bit(bits)].name, count + 1, bits & (bits - 1)
+    found.resize(count)
+
+
+@inner
+def _search_recent(space: Space, index: int, found: Table[int]) -> None:
+    """The same by their tree, for a body that is awake. Each pair comes up once."""
+    count = 0
+    found.resize(0)
+    find_boxes(space.recent, space.colliders[index].lower, space.colliders[index].upper, found)
+    for place in range(len(found)):
+        found[count] = found[place]
+        count += found[place] > index or space.colliders[found[place]].state != AWAKE
     found.resize(count)
 
 
@@ -147,7 +171,10 @@ def _find_settled(space: Space, first: int) -> int:
 def _meet_neighbours(space: Space, item: int, group_end: int) -> None:
     index, found = space.recent.items[item].name, space.neighbours
     collider = space.colliders[index]
-    _find_recent(space, item, group_end, found)
+    if len(space.recent.nodes) > 0:
+        _search_recent(space, index, found)
+    else:
+        _scan_recent(space, collider, group_end, found)
     for place in range(len(space.nearby)):
         other = space.colliders[space.nearby[place]]
         if not other.listed and boxes_overlap(collider.lower, collider.upper, other.lower, other.upper):
@@ -160,26 +187,25 @@ def _meet_neighbours(space: Space, item: int, group_end: int) -> None:
 
 @inner
 def _meet_cargo(space: Space, bay: int, index: int) -> None:
-    other = space.colliders[index]
-    for place in range(len(space.listed)):
-        own = space.colliders[space.listed[place]]
-        if own.is_cargo and own.bay == bay and boxes_overlap(own.lower, own.upper, other.lower, other.upper):
-            _meet(space, space.listed[place], index)
+    _scan_recent(space, space.colliders[index], space.first_cargo, space.nearby)
+    for place in range(len(space.nearby)):
+        own = space.colliders[space.nearby[place]]
+        if own.bay == bay and not _lie_apart(own, space.colliders[index]):
+            _meet(space, space.nearby[place], index)
 
 
 @inner
 def _meet_bystanders(space: Space, bay: int) -> None:
     """Cargo moves though it sleeps, so it can meet what stands or sleeps. Its vehicle keeps it off the ground."""
     lower, upper = Vec3(ENDLESS, ENDLESS, ENDLESS), Vec3(-ENDLESS, -ENDLESS, -ENDLESS)
-    for place in range(len(space.listed)):
-        own = space.colliders[space.listed[place]]
-        if own.is_cargo and own.bay == bay:
-            lower, upper = lowest(lower, own.lower), highest(upper, own.upper)
+    for place in range(space.first_cargo, len(space.recent.items)):
+        item = space.recent.items[place]
+        if space.colliders[item.name].bay == bay:
+            lower, upper = lowest(lower, item.lower), highest(upper, item.upper)
     find_bodies_near(space, lower, upper)
     for place in range(len(space.neighbours)):
         other = space.colliders[space.neighbours[place]]
-        is_ground = space.volumes[other.first].bound_radius >= ENDLESS
-        if other.state != AWAKE and not is_ground and not (other.is_cargo and other.bay <= bay):
+        if other.state != AWAKE and not (other.is_cargo and other.bay <= bay) and other.radius < ENDLESS:
             _meet_cargo(space, bay, space.neighbours[place])
 
 

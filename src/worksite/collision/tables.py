@@ -139,6 +139,7 @@ class Space(Row):
 
     listed: Table[int]  # bodies that are awake, or have changed since the settled tree was built
     recent: BoxTree  # of those, built every step
+    first_cargo: int  # among its items
     settled: BoxTree  # of all others
     bays: Table[Bay]
     ruts: Ruts
@@ -161,8 +162,8 @@ class Space(Row):
     detailed_tests: int
 
     neighbours: Table[int]  # working space, as are the rest
-    nearby: Table[int]  # settled bodies
-    sides: Table[float]  # the least x of each of a few recent boxes, then the least y, and so on to the greatest z
+    nearby: Table[int]
+    sides: Table[float]  # the least x of each recent box, then the least y, and so on to the greatest z; then its group
     feature_a: Table[Vec3]
     feature_b: Table[Vec3]
     clipped: Table[Vec3]

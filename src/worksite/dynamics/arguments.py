@@ -52,7 +52,7 @@ def checked_spring(stiffness: float | None, damping: float | None, applies: bool
 def checked_colour(colour: ArrayLike | None) -> Colour | None:
     if colour is None:
         return None
-    values = checks.numbers("colour", colour, 4 if np.size(colour) == 4 else 3).tolist()
+    values = checks.numbers("colour", colour, 4 if np.iterable(colour) and len(list(colour)) == 4 else 3).tolist()
     if not all(0 <= value <= 1 for value in values):
         raise InputError(f"colour must be red, green, blue and perhaps opacity, each from 0 to 1, not {colour!r}")
     red, green, blue, opacity = (*values, 1.0)[:4]

@@ -32,7 +32,9 @@ class InnerLibrary(_Library):
     def __init__(self, name: str, typed: Any) -> None:
         super().__init__(name)
         self._typed = typed
-        self.plain: tuple[ir.FunctionType, str] | None = None  # the type and name by which to call it, if it never raises
+        self.plain: tuple[ir.FunctionType, str] | None = (
+            None  # by which it is called, if it never raises
+        )
 
     def add_ir_module(self, module: ir.Module) -> None:
         """A call by Numba's convention takes some thirty instructions, to pass on any error. A plain one takes one."""

@@ -45,11 +45,12 @@ class _Lowering(lowering.Lower):  # type: ignore[misc]
     def lower_binop(self, result_type: Any, expression: Any, operation: Any) -> Any:
         context, builder, typed = self.context, self.builder, self.fndesc.calltypes[expression]
         left, right = self._operands((expression.lhs, expression.rhs), typed)
-        if operation is operator.pow and typed.args[0] == types.float64 and self.typeof(expression.rhs.name) in _SMALL_POWERS:
-            result = reduce(builder.fmul, [left] * self.typeof(expression.rhs.name).literal_value)
+        right_type, function = self.typeof(expression.rhs.name), _typing().resolve_value_type(operation)
+        if operation is operator.pow and typed.args[0] == types.float64 and right_type in _SMALL_POWERS:
+            result = reduce(builder.fmul, [left] * right_type.literal_value)
         else:
-            function = _typing().resolve_value_type(operation)
-            result = context.get_function(function, _typing().resolve_function_type(function, typed.args, {}))(builder, (left, right))
+            exact = _typing().resolve_function_type(function, typed.args, {})
+            result = context.get_function(function, exact)(builder, (left, right))
         return context.cast(builder, result, typed.return_type, result_type)
 
     def _lower_call_normal(self, function: Any, expression: Any, typed: Any) -> Any:

@@ -269,10 +269,11 @@ class Table(Generic[T]):
         self[len(self) - 1] = value
 
     def resize(self, count: int) -> None:
+        used = self.header[CAPACITY]  # New room is zero already.
         self.reserve(count)
         first, self.header[COUNT] = len(self), count
         if count > first:
-            self.zero(first, count - first)
+            self.zero(first, min(count, used) - first)
             self._give_tables(first)
 
     def fill(self, values: Any) -> None:

@@ -9,7 +9,7 @@ import numpy as np
 from worksite.operators.crew import Crew
 from worksite.operators.forwarding.clearance import would_run_into_tree
 from worksite.operators.forwarding.following import follow
-from worksite.operators.forwarding.routes import DANGER, Destination, Router, midpoint
+from worksite.operators.forwarding.routes import DANGER, Destination, Router, cheapest, midpoint
 from worksite.operators.hands import Hands, Task, wait
 from worksite.operators.lookout import Lookout
 from worksite.site.roads import Road
@@ -39,14 +39,19 @@ class Detours:
     def drive_to_any(self, goals: list[Destination], bad_ground: Iterable[complex] = ()) -> Task[bool]:
         """To the one that is cheapest to reach. Returns whether it got there."""
         machine, shunned = self._machine, [(place, _BAD_GROUND, DANGER) for place in bad_ground]
-        costs = [(way.cost, goal) for goal in goals if (way := self._router.route(goal, np.empty(0, complex), shunned))]
-        if not costs:
+        self._hands.rest_crane()
+        goal, _ = yield from cheapest(
+            ((goal, goal, 0.0) for goal in goals),
+            lambda to, dearest: self._router.route(to, np.empty(0, complex), shunned, dearest),
+        )
+        if goal is None:
             return False
-        goal, self._hands.activity = min(costs, key=lambda option: option[0])[1], "driving"
+        self._hands.activity = "driving"
         self._hands.set(grip=False, tilt_down=False)
         yield from wait(_WAITING, self._fold)
         for _ in range(_MOST_LEGS):
-            if not (route := self._router.route(goal, self._crew.places(), shunned)):
+            self._hands.rest_crane()
+            if not (route := (yield from self._router.route(goal, self._crew.places(), shunned))):
                 if not self._crew.others:
                     break
                 yield from wait(_WAITING)

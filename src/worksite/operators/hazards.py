@@ -2,12 +2,12 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from itertools import repeat
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from worksite.forest.forest import Forest
-from worksite.forest.plane import flat
 from worksite.site.roads import Road
 
 if TYPE_CHECKING:
@@ -23,15 +23,13 @@ _LOG_WEIGHT = 0.01  # for each metre of its radius
 _URGENT = 20.0
 
 
-@dataclass(frozen=True)
-class Obstacle:
+class Obstacle(NamedTuple):
     place: complex
     radius: float  # m
     weight: float = 1.0  # below 1 for what can be driven over
 
 
-@dataclass(frozen=True)
-class TreeToReach:
+class TreeToReach(NamedTuple):
     """A tree to be reached from the lane."""
 
     place: complex
@@ -71,10 +69,9 @@ def look_along(
             obstacles.append(Obstacle(places[index], 0.0, _HIGH_STUMP_WEIGHT))
     lying = forest.obstacles.all.only(in_sight(forest.obstacles.all.places))
     stumps += map(Obstacle, lying.places.tolist(), lying.radii.tolist())
-    logs = forest.logs
-    centres = forest.engine.bodies.array["centre"][forest.woods.stems.array["body"][[log.number for log in logs]]]
-    for log in (logs[number] for number in np.flatnonzero(in_sight(centres[:, 0] + 1j * centres[:, 1])).tolist()):
-        weight, quarter = _LOG_WEIGHT * log.form.taper.diameter(log.butt) / 2, flat(log.axis) * log.length / 4
-        obstacles += [Obstacle(flat(log.body.centre) + side * quarter, 0.0, weight) for side in (-1, 1)]
+    logs = (logs := forest.tally.logs()).only(in_sight(logs.places))
+    quarters, weights = logs.headings * logs.lengths / 4, (_LOG_WEIGHT * logs.radii).tolist()
+    for points in (logs.places - quarters, logs.places + quarters):
+        obstacles += map(Obstacle, points.tolist(), repeat(0.0), weights)
     trees = [TreeToReach(places[k], forest.trees[k].form.mass, _URGENT if k == urgent else 1.0) for k in to_take]
     return Hazards(obstacles, stumps, trees, float(road.local(places[seen]).real.max(initial=here.real)))

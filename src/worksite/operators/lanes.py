@@ -1,19 +1,25 @@
 """The line that the machine really drives along a road, by dynamic programming.
 
 It bends round whatever will still be standing, avoids side slopes, straddles stumps, and goes closer to heavy trees.
+The work is spread over several ticks, while the machine stands, so that no step of a cab has to wait for it.
 """
 
 import math
+from collections.abc import Callable, Sequence
+from typing import TypeVar
 
 import numpy as np
 
 from worksite.forest.plane import Points, Values, shortfall, slope_along
 from worksite.ground.terrain import Terrain
 from worksite.machines.dimensions import Dimensions
-from worksite.operators.hazards import Hazards
+from worksite.operators.hands import Task
+from worksite.operators.hazards import Hazards, Obstacle, TreeToReach
 from worksite.operators.lookout import driving_margin
 from worksite.operators.statics import LEAST_MARGIN, SAFE_MARGIN, tipping_margin
 from worksite.site.roads import Road
+
+T = TypeVar("T", Obstacle, TreeToReach)
 
 STAND_OFF = 4.4  # m from the pillar to the next tree along the road
 _STAGE = 2.0  # m along the road
@@ -37,41 +43,67 @@ _WIDEST_TURN = 7.0  # m of radius
 _OFF_CENTRE, _BEND, _OBSTACLE, _TIPPING, _TOO_FAR, _LEANING = 0.01, 0.12, 300.0, 25.0, 4.0, 60.0
 _STUMP, _STUMP_ON_SLOPE, _OFF_ROAD = 0.2, 12.0, 0.15
 _TURN_POINTS = 8  # on a quarter of a circle
+_STAGES_A_TICK, _THINGS_A_TICK = 24, 50
 
 
-def _costs(road: Road, grid: Points, terrain: Terrain, sizes: Dimensions, hazards: Hazards) -> Values:
-    points, along = road.world(grid), grid.real[:, 0]
-    headings = road.heading(grid.real)
+def _ground_costs(road: Road, grid: Points, terrain: Terrain, sizes: Dimensions, hazards: Hazards) -> Values:
+    """With the slopes ahead and to the left, along a first axis."""
+    points, headings = road.world(grid), road.heading(grid.real)
     ahead = slope_along(terrain, points, headings * sizes.half_wheelbase)
     left = slope_along(terrain, points, 1j * headings * sizes.half_track)
     costs = (_OFF_ROAD if road.branch else _OFF_CENTRE) * grid.imag**2
     costs += _OBSTACLE * shortfall(driving_margin(terrain, sizes, points, headings), LEAST_MARGIN + _SPARE_MARGIN)
     if hazards.banks:
         costs += _OBSTACLE * hazards.banks.holds(points)
-    if road.branch:
-        costs += _OBSTACLE * shortfall(np.abs(np.gradient(points, _STAGE, axis=0)), _least_stride(road, along, sizes))
     costs += _LEANING * (shortfall(_SIDE_SLOPE, np.abs(left)) ** 2 + shortfall(_DESCENT, np.abs(ahead)) ** 2)
-    for obstacle in hazards.obstacles:
-        place = complex(road.local(obstacle.place))
-        rows = slice(*np.searchsorted(along, (place.real - _OBSTACLE_REACH, place.real + _OBSTACLE_REACH)))
-        apart = np.hypot(shortfall(_STAGE, np.abs(grid[rows].real - place.real)), grid[rows].imag - place.imag)
-        costs[rows] += (
-            _OBSTACLE * obstacle.weight * shortfall(apart, sizes.half_track + _CLEARANCE + obstacle.radius) ** 2
-        )
-    for stump in hazards.stumps:
-        place = complex(road.local(stump.place))
-        rows = slice(*np.searchsorted(along, (place.real - _STUMP_REACH, place.real + _STUMP_REACH)))
-        from_wheels = np.abs(np.abs(grid[rows].imag - place.imag) - sizes.half_track)
-        climb = _STUMP + _STUMP_ON_SLOPE * np.abs(ahead[rows])
-        costs[rows] += stump.weight * climb * shortfall(from_wheels, _TYRE + stump.radius)
-    for tree in hazards.trees:
-        place = complex(road.local(tree.place))
-        rows = slice(*np.searchsorted(along, (place.real - STAND_OFF - 2 * _STAGE, place.real - STAND_OFF + _STAGE)))
-        aside = place.imag - grid[rows].imag
-        margin = tipping_margin(sizes, STAND_OFF + 1j * aside, tree.mass, ahead[rows], left[rows])
+    return np.array([costs, ahead, left])
+
+
+def _each(road: Road, things: Sequence[T], weigh: Callable[[T, complex], None]) -> Task[None]:
+    """`weigh` gets each, with its place along and across the road."""
+    for first in range(0, len(things), _THINGS_A_TICK):
+        some = things[first : first + _THINGS_A_TICK]
+        for thing, place in zip(some, road.local(np.array([each.place for each in some])).tolist(), strict=True):
+            weigh(thing, place)
+        yield
+
+
+def _costs(road: Road, grid: Points, terrain: Terrain, sizes: Dimensions, hazards: Hazards) -> Task[Values]:
+    along, bands = grid.real[:, 0], []
+    for first in range(0, len(grid), _STAGES_A_TICK):
+        bands.append(_ground_costs(road, grid[first : first + _STAGES_A_TICK], terrain, sizes, hazards))
+        yield
+    costs, ahead, left = np.concatenate(bands, axis=1)
+    if road.branch:
+        strides = np.abs(np.gradient(road.world(grid), _STAGE, axis=0))
+        costs += _OBSTACLE * shortfall(strides, _least_stride(road, along, sizes))
+
+    def rows(start: float, end: float) -> slice:
+        return slice(*np.searchsorted(along, (start, end)))
+
+    def avoid(obstacle: Obstacle, place: complex) -> None:
+        near = rows(place.real - _OBSTACLE_REACH, place.real + _OBSTACLE_REACH)
+        apart = np.hypot(shortfall(_STAGE, np.abs(grid[near].real - place.real)), grid[near].imag - place.imag)
+        room = sizes.half_track + _CLEARANCE + obstacle.radius
+        costs[near] += _OBSTACLE * obstacle.weight * shortfall(apart, room) ** 2
+
+    def straddle(stump: Obstacle, place: complex) -> None:
+        near = rows(place.real - _STUMP_REACH, place.real + _STUMP_REACH)
+        from_wheels = np.abs(np.abs(grid[near].imag - place.imag) - sizes.half_track)
+        climb = _STUMP + _STUMP_ON_SLOPE * np.abs(ahead[near])
+        costs[near] += stump.weight * climb * shortfall(from_wheels, _TYRE + stump.radius)
+
+    def reach(tree: TreeToReach, place: complex) -> None:
+        near = rows(place.real - STAND_OFF - 2 * _STAGE, place.real - STAND_OFF + _STAGE)
+        aside = place.imag - grid[near].imag
+        margin = tipping_margin(sizes, STAND_OFF + 1j * aside, tree.mass, ahead[near], left[near])
         too_far = shortfall(_FAR_SIDE * sizes.full_reach, np.abs(aside))
-        costs[rows] += tree.weight * (_TIPPING * shortfall(margin, SAFE_MARGIN) + _TOO_FAR * too_far**2)
-    return costs
+        costs[near] += tree.weight * (_TIPPING * shortfall(margin, SAFE_MARGIN) + _TOO_FAR * too_far**2)
+
+    yield from _each(road, hazards.obstacles, avoid)
+    yield from _each(road, hazards.stumps, straddle)
+    yield from _each(road, hazards.trees, reach)
+    return np.asarray(costs)
 
 
 def _least_stride(road: Road, along: Values, sizes: Dimensions) -> Values:
@@ -80,7 +112,7 @@ def _least_stride(road: Road, along: Values, sizes: Dimensions) -> Values:
     return np.minimum(bends * sizes.turning_radius * _TIGHTEST, _TIGHTEST - 0.2)[:, None]
 
 
-def _cheapest(costs: Values, first: int, first_slope: int, last: int) -> list[int]:
+def _cheapest(costs: Values, first: int, first_slope: int, last: int) -> Task[list[int]]:
     """The column for each stage, from a column and slope to a column, driving straight at the end."""
     stages, columns = costs.shape
     slopes = np.arange(-_STEEPEST, _STEEPEST + 1)
@@ -95,6 +127,8 @@ def _cheapest(costs: Values, first: int, first_slope: int, last: int) -> list[in
         options = best[sources] + bend_costs
         choices.append(options.argmin(axis=2))
         best = options.min(axis=2) + outside + costs[stage][:, None]
+        if stage % _STAGES_A_TICK == 0:
+            yield
     ending = best + np.abs(np.arange(columns) - last)[:, None] + np.abs(slopes)
     column, slope = (int(index) for index in np.unravel_index(ending.argmin(), ending.shape))
     path = [column]
@@ -112,7 +146,7 @@ def plan_lane(
     terrain: Terrain,
     sizes: Dimensions,
     hazards: Hazards,
-) -> Points:
+) -> Task[Points]:
     """From where the front axle is to the road's centre line, `end` metres along it."""
     here, turned = complex(road.local(start)), heading / road.heading_at(start)
     leeway = _ROAD_LEEWAY if road.branch else _LEEWAY
@@ -121,8 +155,8 @@ def plan_lane(
     along = here.real + _STAGE * np.arange(max(math.ceil((end - here.real) / _STAGE), 3) + 1)
     grid = along[:, None] + 1j * across
     slope = int(np.clip(round(turned.imag / max(turned.real, _CROSSWISE) * _STAGE / _SHIFT), -_STEEPEST, _STEEPEST))
-    costs = _costs(road, grid, terrain, sizes, hazards)
-    columns = _cheapest(costs, right + round(here.imag / _SHIFT), slope, right)
+    costs = yield from _costs(road, grid, terrain, sizes, hazards)
+    columns = yield from _cheapest(costs, right + round(here.imag / _SHIFT), slope, right)
     return road.world(np.array([here, *grid[np.arange(len(along)), columns][1:]]))
 
 

@@ -138,7 +138,7 @@ class Navigator:
             headland = float(last.local(self._trees[[*last.trees, *road.trees]]).real.max()) + _HEADLAND
             if last.local(follower.track[-1]).real < headland:  # The next road is much the longer.
                 self._least_end = headland
-                self._plan_lane()
+                yield from self._plan_lane()
             if arrived := (yield from self._drive_along(headland)):
                 arrived = yield from self._turn(last, road)
         elif (facing(self._machine.front) / road.direction).real < 0:  # It was left part of the way round.
@@ -146,7 +146,7 @@ class Navigator:
         self.last_road, self._lane_start, self._least_end = road, follower.place, -math.inf
         self._is_turning = False
         self._left_standing -= set(road.trees) - self._too_big
-        self._plan_lane()
+        yield from self._plan_lane()
         return arrived
 
     def _turn(self, last: Road, road: Road) -> Task[bool]:
@@ -178,7 +178,7 @@ class Navigator:
         if distance <= 0:
             return (yield from self._reverse_up(self.road, here + distance))
         self._least_end = here + distance
-        self._plan_lane()
+        yield from self._plan_lane()
         return (yield from self._drive_along(self._least_end))
 
     def is_at_hand(self, tree: Stem) -> bool:
@@ -197,7 +197,7 @@ class Navigator:
         for run_back in _RUNS_BACK[afresh:]:
             if run_back:
                 yield from self._back_up(run_back)
-                self._plan_lane(tree)
+                yield from self._plan_lane(tree)
             if not (yield from self._drive_along(self._with_a_gap(tree, stop), tree if run_back else None)):
                 if self._drawback(tree, furthest, LEAST_MARGIN):
                     return self.refusal or "the machine could not drive to it"
@@ -270,7 +270,7 @@ class Navigator:
         for _ in range(_DRIVE_TRIES):
             if self._lane_is_stale:
                 yield from self._back_up(_RUN_UP)
-                self._plan_lane(aimed_at)
+                yield from self._plan_lane(aimed_at)
             first = max(self._lane_start - round(_RUN_BACK / SPACING), 0)
             short = first + np.flatnonzero(follower.along(self.road)[first:].real <= stop)
             goal = int(short[-1]) if len(short) else self._lane_start
@@ -327,7 +327,9 @@ class Navigator:
     def _to_take(self) -> list[int]:
         return [index for index in self.road.trees if self._forest.standing[index] and index not in self._left_standing]
 
-    def _plan_lane(self, aimed_at: Stem | None = None) -> None:
+    def _plan_lane(self, aimed_at: Stem | None = None) -> Task[None]:
+        self._lane_is_stale = True  # for whoever takes over meanwhile
+        self._hands.rest_crane()
         forest, road, follower, machine = self._forest, self.road, self._follower, self._machine
         urgent = None if aimed_at is None else aimed_at.tree
         hazards = look_along(
@@ -335,7 +337,7 @@ class Navigator:
         )
         end = min(max(hazards.end + 2 * _HEADLAND, self._least_end + _HEADLAND), road.end + _OVERRUN + _HEADLAND)
         hazards = replace(hazards, banks=self._banks)
-        lane = plan_lane(
+        lane = yield from plan_lane(
             road, follower.front_axle, facing(machine.front), end, forest.terrain, machine.dimensions, hazards
         )
         follower.set_course(lane)
@@ -351,9 +353,9 @@ class Navigator:
             hazards = look_along(forest, uphill, follower.rear_axle, (), None, self._in_the_way())
             heading, end = -facing(machine.rear), (max(_RUNS_BACK) if road.branch else 0.0) + _RUN_BACK - top
             hazards = replace(hazards, banks=self._banks)
-            follower.set_way_back(
-                plan_lane(uphill, follower.rear_axle, heading, end, forest.terrain, machine.dimensions, hazards)
-            )
+            self._hands.rest_crane()
+            way = plan_lane(uphill, follower.rear_axle, heading, end, forest.terrain, machine.dimensions, hazards)
+            follower.set_way_back((yield from way))
             if not (yield from self._drive_to(int(np.flatnonzero(follower.along(road).real <= top)[-1]))):
                 self._note_bad_ground(-1)
                 follower.set_course(follower.front_axle + np.array([0.0, _RUN_BACK]) * facing(machine.front))

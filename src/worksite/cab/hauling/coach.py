@@ -285,6 +285,8 @@ class HaulCoach:
             return stowing if self._faces_bunk else Advice("seat_bunk", stowing.aim)
         if (levers := self.course.steer(last.endswith(("left", "right")))) is None:
             return Advice("halt", goal)
+        if self.course.is_searching:
+            return Advice("wait", goal)
         drive, turn = levers
         if self._faces_bunk and drive > 0 and abs(goal.place - self._here) > _LONG_WAY:
             return Advice("seat_forward", goal)

@@ -9,6 +9,7 @@ import numpy as np
 from worksite.cab.reaction import Reaction
 from worksite.forest.plane import Points, direction_of, facing, flat
 from worksite.operators.forwarding.routes import STALLING, Destination, Route, Router, midpoint
+from worksite.operators.hands import Task
 from worksite.site.seat import BareSeat
 from worksite.site.site import BareSite
 
@@ -27,11 +28,18 @@ class Course:
         self._site, self._machine, self._router = site, seat.machine, Router(site, seat.machine, seat.roads)
         self._route: Route | None = None
         self._passed, self._failed_at = 0, complex(math.inf)
+        self._searching: Task[None] | None = None
         self._bad_ground: list[complex] = []
         self.destination: Destination | None = None
 
     def set(self, destination: Destination | None) -> None:
         self.destination, self._route, self._failed_at = destination, None, complex(math.inf)
+        self._searching = None
+
+    @property
+    def is_searching(self) -> bool:
+        """That takes several calls of `steer`."""
+        return self._searching is not None
 
     def shun(self, way: float) -> None:
         """Something has stopped it as it drove forward, for 1, or back."""
@@ -59,8 +67,10 @@ class Course:
                 return None
             if is_at_end or abs(route.points[self._passed] - here) > _ASTRAY:
                 route = None
-        if route is None and abs(here - self._failed_at) > _AFRESH:
-            self._search(here)
+        if route is None and abs(here - self._failed_at) > _AFRESH and not self.is_searching:
+            self._route, self._searching = None, self._search(here)
+        if self._searching and next(self._searching, True):
+            self._searching = None
         if (route := self._route) is None:
             return 0, 0
         rest = np.append(route.points[self._passed :], route.points[-1] + route.onward * 2 * _LOOK_AHEAD)
@@ -72,7 +82,7 @@ class Course:
         error = min(max(wanted, machine.steering.lower), machine.steering.upper) - bent
         return route.way, int(math.copysign(abs(error) > (_STEERED if is_steering else _SLACK), error))
 
-    def _search(self, here: complex) -> None:
+    def _search(self, here: complex) -> Task[None]:
         to = self.destination
         assert to is not None
         way, is_far = direction_of(to.place - here), abs(to.place - here) > _FURTHEST
@@ -81,8 +91,9 @@ class Course:
         others = [seat.machine for seat in self._site.seats if seat.machine is not self._machine]
         axles = np.array([flat(body.centre) for other in others for body in (other.front, other.rear)], complex)
         shunned = [(place, _BAD_GROUND, STALLING) for place in self._bad_ground]
-        route = self._router.route(to, axles, shunned)
+        route = yield from self._router.route(to, axles, shunned)
         if route is None and to.aside[0] > 0:  # Anywhere near a pile will have to do.
-            route = self._router.route(Destination(to.place, 0.0, _LOOK_AHEAD, (0.0, to.aside[1])), axles, shunned)
+            near = Destination(to.place, 0.0, _LOOK_AHEAD, (0.0, to.aside[1]))
+            route = yield from self._router.route(near, axles, shunned)
         self._route = route and route._replace(is_whole=route.is_whole and not is_far)
         self._passed, self._failed_at = 0, complex(math.inf) if route else here

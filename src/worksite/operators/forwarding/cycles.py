@@ -20,7 +20,7 @@ from worksite.operators.forwarding.swings import trees_near
 from worksite.operators.hands import Hands, Task, wait
 from worksite.site.landing import FACE, Lot
 from worksite.site.site import BareSite
-from worksite.site.timber_places import BUNK
+from worksite.site.timber_places import BUNK, Whereabouts
 
 MOST_TRIES = 8  # at one log
 
@@ -40,12 +40,19 @@ class Cycles:
         self._site, self._machine, self._hands, self._tries = site, machine, hands, tries
         self.loader, self._terrain = Loader(machine, hands), site.forest.terrain
         self._stowed_height = machine.bunk.figures.floor + machine.bunk.figures.height + _STOWED
+        self._seen: tuple[int, Whereabouts] | None = None
         self._relaid = Counter[int]()
         self._misses = 0  # grabs from the bunk, one after another, that have come up empty
 
+    def whereabouts(self) -> Whereabouts:
+        """It looks once in a tick, however much it then has to decide."""
+        if self._seen is None or self._seen[0] != self._site.engine.steps:
+            self._seen = self._site.engine.steps, self._site.whereabouts()
+        return self._seen[1]
+
     def look(self) -> tuple[Logs, Logs]:
         """The logs that lie about, and its own load."""
-        found = self._site.whereabouts()
+        found = self.whereabouts()
         lying, aboard = (found.places != BUNK) & ~found.held, (found.carriers == self._machine.number) & ~found.held
         return found.logs.only(lying), found.logs.only(aboard)
 

@@ -1,7 +1,7 @@
 """Driving the forwarder along its routes, and standing aside for other machines."""
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from functools import partial
 from itertools import product
 from typing import Any
@@ -74,29 +74,26 @@ class Driving:
         place, heading = midpoint(self._machine)
         return self.drive(Destination(place + heading * _SHAKING, 0.0, 4.0, (0.0, 4.0)))
 
-    def route(self, to: Destination) -> Route | None:
+    def route(self, to: Destination, dearest: float = math.inf) -> Task[Route | None]:
+        self._hands.rest_crane()
         here = midpoint(self._machine)[0]
         if (distance := abs(to.place - here)) > _LONGEST_LEG:
             way = direction_of(to.place - here)
             for leg in (0.8 * _LONGEST_LEG, 0.6 * _LONGEST_LEG, 0.95 * _LONGEST_LEG):  # One may end in a stream.
-                if route := self.route(Destination(here + way * leg, 0.0, 5.0, (0.0, 10.0), way, 0.3)):
+                stage = Destination(here + way * leg, 0.0, 5.0, (0.0, 10.0), way, 0.3)
+                if route := (yield from self.route(stage, dearest)):
                     return route._replace(is_whole=False, cost=route.cost + distance - leg)
             return None
         shunned = [(place, radius, DANGER) for place, radius in self._crew.danger_zones()]
         shunned += [(place, _BAD_GROUND, STALLING) for place in self._bad_ground[-_REMEMBERED:]]
-        return self._router.route(to, self._crew.places(), shunned)
-
-    def handiest(self, destinations: Iterable[Destination]) -> tuple[Destination, float]:
-        """With what its route costs, in metres of road."""
-        costs = ((to, route.cost if (route := self.route(to)) else math.inf) for to in destinations)
-        return min(costs, key=lambda option: option[1])
+        return (yield from self._router.route(to, self._crew.places(), shunned, dearest))
 
     def drive(self, to: Destination, stop: Callable[[Points], int] | None = None) -> Task[bool]:
         """Returns whether it got there. `stop` may choose an earlier point of the way at which to stand."""
         yield from self.set_off()
         stalls = 0
         for _ in range(_MOST_LEGS + round(abs(to.place - midpoint(self._machine)[0]) / _LONGEST_LEG)):
-            if stalls == _MOST_STALLS or not (route := self.route(to)):
+            if stalls == _MOST_STALLS or not (route := (yield from self.route(to))):
                 break
             if stop and route.is_whole and route.way > 0:
                 route = _cut_short(route, stop)

@@ -18,6 +18,7 @@ from worksite.operators.forwarding.notes import MOST_VISITS, Notes
 from worksite.operators.forwarding.passes import Pass, passes_by_promise
 from worksite.operators.forwarding.placing import is_full
 from worksite.operators.forwarding.reach import is_within_reach
+from worksite.operators.forwarding.routes import cheapest
 from worksite.operators.forwarding.strays import beside, stances_on
 from worksite.operators.forwarding.ways import is_thinning
 from worksite.operators.hands import Hands, Task, wait
@@ -90,7 +91,7 @@ class Loading:
         notes, machine, roads = self._notes, self._machine, self._seat.roads.roads
         fresh = wanted.only(np.array([notes.visits[number] == 0 for number in wanted.numbers.tolist()]))
         if not (notes.road and len(notes.road.ahead(fresh, roads, machine).numbers)):
-            notes.road = self._choose_pass(fresh)
+            notes.road = yield from self._choose_pass(fresh)
         if along := notes.road:
             has_come = yield from self._drive_along(along, along.ahead(fresh, roads, machine))
         else:
@@ -116,33 +117,30 @@ class Loading:
         notes, machine = self._notes, self._machine
         log = int(np.abs(logs.places - flat(machine.pillar.position)).argmin())
         place, tries = complex(logs.places[log]), notes.visits[int(logs.numbers[log])]
-        ways = beside(place, float(logs.masses[log]), machine, tries, self._network)
-        to, cost = self._driving.handiest(ways)
+        ways = list(beside(place, float(logs.masses[log]), machine, tries, self._network))
+        to, cost = yield from cheapest(((way, way, 0.0) for way in ways), self._driving.route)
         seen = (heap := logs.only(np.abs(logs.places - place) < _TOGETHER)).numbers.tolist()
         if self._is_trifle(float(heap.volumes.sum()), cost):
             notes.left.update(dict.fromkeys(seen, "it is too small to be worth another drive between the trees"))
             notes.retried.update(seen)
             return False
-        has_come = yield from self._driving.drive(to)
+        has_come = yield from self._driving.drive(to or ways[0])
         notes.tries.update(number for number in seen if notes.visits[number] > 1)
         notes.visits.update(seen)
         return has_come
 
     def _is_trifle(self, volume: float, cost: float) -> bool:
         """In a thinning, where every drive may skin a tree, a little is left rather than fetched from afar."""
-        logs = self._site.whereabouts().logs
+        logs = self._cycles.whereabouts().logs
         lost = volume + logs.volumes[np.isin(logs.numbers, list(self._notes.left))].sum()
         return is_thinning(self._site) and cost > _WORTH_A_DRIVE * volume and lost < _TRIFLES * logs.volumes.sum()
 
-    def _choose_pass(self, logs: Logs) -> Pass | None:
+    def _choose_pass(self, logs: Logs) -> Task[Pass | None]:
         room = self._capacity - float(self._cycles.look()[1].volumes.sum())
         options = passes_by_promise(self._seat.roads.roads, logs, self._machine, self._site.landing.place, room)
-        aims = (
-            (each.destination(first, self._machine, self._site.forest), each, rest) for each, first, rest in options
-        )
-        routes = ((self._driving.route(to), each, rest) for to, each, rest in aims)
-        costs = [(route.cost + rest, each) for route, each, rest in islice(routes, _COMPARED) if route]
-        return min(costs, key=lambda option: option[0])[1] if costs else None
+        forest, compared = self._site.forest, islice(options, _COMPARED)
+        aims = ((each, each.destination(first, self._machine, forest), rest) for each, first, rest in compared)
+        return (yield from cheapest(aims, self._driving.route))[0]
 
     def _choose_product(self) -> int | None:
         """That of its load. Else the one with the stoutest logs, and if it can one that nobody else is loading."""
@@ -160,7 +158,7 @@ class Loading:
 
     def _ready(self) -> Logs:
         """The logs that are still to be fetched, and that it has not given up."""
-        found, notes = self._site.whereabouts(), self._notes
+        found, notes = self._cycles.whereabouts(), self._notes
         logs = found.logs.only((found.places == FOREST) & ~found.held)
         for number in notes.left.keys() & set(found.logs.numbers[found.places == LANDING].tolist()):
             del notes.left[number]

@@ -1,7 +1,8 @@
 """The cheapest way to drive over a map of costs, forwards and in reverse, by hybrid A* (Dolgov et al., 2008).
 
 A pose is that of the point halfway between the axles. Each move is a short arc, and the estimate of what is left is the
-cost of the cheapest way for something that could turn on the spot.
+cost of the cheapest way for something that could turn on the spot. The search goes in slices of a few
+milliseconds, so that no step of a cab has to wait for it.
 """
 
 import math
@@ -15,11 +16,13 @@ from worksite.model.tables import NONE
 CELL = 0.5  # m
 BLOCKED = 1e3  # the cost of a cell that cannot be entered
 STRIDE = 1.5  # m of one move
+UNFINISHED = -2
 
 _HEADINGS = 60  # that are told apart in a cell, each by one bit
 _BENDS = 3  # to each side, as the squares of thirds of the tightest
 _EAGERNESS = 1.7  # times the estimate, which gives a way that is nearly the cheapest much sooner
 _MOST_POSES = 2_000_000
+_SLICE, _SPREADING, _EXPANDING = 400_000, 14, 900  # in the work of painting one cell: a slice, a cell and a pose
 _CROWDED = 0.6  # by which a cell costs more than open ground
 _ESCAPE = 4.5  # m from the start, within which it may leave a blocked place
 _MOST_LEAN, _MOST_CLIMB, _MOST_TWIST = 0.36, 0.58, 0.4  # rise for each metre: across, along, and between the frames
@@ -89,6 +92,12 @@ class Search(Row):
     visited: Table[int]
     poses: Table[Pose]  # The caller gives the first.
     queue: Table[Queued]  # a binary heap
+    dearest: float  # the cost above which a way is of no interest
+
+    painted: int  # strokes so far
+    seeded: int  # rows so far
+    has_estimates: bool
+    work: int  # left in this slice
 
 
 @inner
@@ -130,6 +139,7 @@ def _paint(search: Search, stroke: Stroke) -> None:
     south, north = start.y + min(span.y, 0.0) - reach, start.y + max(span.y, 0.0) + reach
     for row in range(max(int(south), 0), min(int(north) + 1, search.rows)):
         for column in range(max(int(west), 0), min(int(east) + 1, search.columns)):
+            search.work -= 1
             middle = Vec3(column + 0.5, row + 0.5, 0.0)
             if norm(start + span * nearest_on_segment(start, span, middle) - middle) < reach:
                 cell = row * search.columns + column
@@ -138,12 +148,13 @@ def _paint(search: Search, stroke: Stroke) -> None:
 
 
 @inner
-def _seed_estimates(search: Search) -> None:
+def _seed_estimates(search: Search, row: int) -> None:
     goal = search.goal
     nearest = math.hypot(max(abs(goal.ahead) - goal.ahead_leeway, 0.0), goal.least_aside) - CELL
     furthest = math.hypot(abs(goal.ahead) + goal.ahead_leeway, goal.most_aside) + CELL
-    for cell in range(len(search.costs)):
-        middle = search.corner + Vec3(cell % search.columns + 0.5, cell // search.columns + 0.5, 0.0) * CELL
+    search.work -= search.columns
+    for column in range(search.columns):
+        cell, middle = row * search.columns + column, search.corner + Vec3(column + 0.5, row + 0.5, 0.0) * CELL
         is_goal = nearest <= norm(middle - goal.place) <= furthest and search.costs[cell] < BLOCKED
         search.estimates[cell], search.visited[cell] = 0.0 if is_goal else math.inf, 0
         if is_goal:
@@ -152,18 +163,18 @@ def _seed_estimates(search: Search) -> None:
 
 @inner
 def _spread_estimates(search: Search) -> None:
-    """Dijkstra's method, from the goal. A blocked cell is only very dear, since the machine may stand in one."""
-    while len(search.queue) > 0:
-        priority, cell = search.queue[0].priority, _pop(search.queue)
-        column, row = cell % search.columns, cell // search.columns
-        if priority == search.estimates[cell] and 0 < column < search.columns - 1 and 0 < row < search.rows - 1:
-            for neighbour in range(9):
-                east, north = neighbour % 3 - 1, neighbour // 3 - 1
-                other = cell + north * search.columns + east
-                cost = priority + CELL * math.sqrt(east * east + north * north) * min(search.costs[other], BLOCKED / 10)
-                if cost < search.estimates[other]:
-                    search.estimates[other] = cost
-                    _push(search.queue, cost, other)
+    """A step of Dijkstra's method, from the goal. A blocked cell is only dear, since the machine may stand in one."""
+    priority, cell = search.queue[0].priority, _pop(search.queue)
+    column, row = cell % search.columns, cell // search.columns
+    search.work -= _SPREADING
+    if priority == search.estimates[cell] and 0 < column < search.columns - 1 and 0 < row < search.rows - 1:
+        for neighbour in range(9):
+            east, north = neighbour % 3 - 1, neighbour // 3 - 1
+            other = cell + north * search.columns + east
+            cost = priority + CELL * math.sqrt(east * east + north * north) * min(search.costs[other], BLOCKED / 10)
+            if cost < search.estimates[other] and cost < search.dearest:
+                search.estimates[other] = cost
+                _push(search.queue, cost, other)
 
 
 @inner
@@ -279,28 +290,48 @@ def _try_move(search: Search, parent: int, way: float, bend: float) -> None:
         rate += _REVERSING * (way < 0.0) + _BENDING * bend * bend + _STEERING * (bend - last.bend) ** 2
         cost = last.cost + STRIDE * rate
         cost += _gear_change_cost(search, last, bend) if way != last.way and parent > 0 else 0.0
+        if cost + search.estimates[cell] > search.dearest:
+            return
         pose = search.poses.add()
         pose.place, pose.heading, pose.way, pose.bend, pose.cost, pose.parent = place, heading, way, bend, cost, parent
         _push(search.queue, cost + _EAGERNESS * _estimate(search, cell, place, heading), len(search.poses) - 1)
 
 
+@inner
+def _prepare(search: Search) -> None:
+    """Paint the map, and then work out the estimates."""
+    while search.work > 0 and not search.has_estimates:
+        if search.painted < len(search.strokes):
+            _paint(search, search.strokes[search.painted])
+            search.painted += 1
+        elif search.seeded < search.rows:
+            _seed_estimates(search, search.seeded)
+            search.seeded += 1
+        elif len(search.queue) > 0:
+            _spread_estimates(search)
+        else:
+            search.has_estimates = True
+            _push(search.queue, 0.0, 0)
+
+
 @entry
 def find_route(search: Search) -> int:
-    """Returns the last of `poses` on the way, or NONE."""
-    for index in range(len(search.strokes)):
-        _paint(search, search.strokes[index])
-    _seed_estimates(search)
-    _spread_estimates(search)
-    _push(search.queue, 0.0, 0)
-    while len(search.queue) > 0 and len(search.poses) < _MOST_POSES:
+    """One slice. Returns the last of `poses` on the way, NONE if there is no way, or UNFINISHED."""
+    search.work = _SLICE
+    _prepare(search)
+    while search.work > 0:
+        if len(search.queue) == 0 or len(search.poses) >= _MOST_POSES:
+            return NONE
+        search.work -= _SPREADING
         index = _pop(search.queue)
         if _has_arrived(search.goal, search.poses[index]):
             return index
         cell, bit = _cell_at(search, search.poses[index].place), _heading_bit(search.poses[index].heading)
         if cell != NONE and not search.visited[_bin_of(search, cell)] & bit:
             search.visited[_bin_of(search, cell)] |= bit
+            search.work -= _EXPANDING
             for bend in range(-_BENDS, _BENDS + 1):
                 _try_move(search, index, 1.0, bend * abs(bend) / _BENDS**2)
                 if abs(bend) != 1:
                     _try_move(search, index, -1.0, bend * abs(bend) / _BENDS**2)
-    return NONE
+    return UNFINISHED

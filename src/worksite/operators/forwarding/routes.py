@@ -2,9 +2,9 @@
 
 import cmath
 import math
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from itertools import takewhile
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,8 +13,9 @@ from worksite.forest.plane import Points, facing, flat
 from worksite.machines.vehicle import Vehicle
 from worksite.model.tables import NONE
 from worksite.operators.forwarding.clearance import centred, tail_of
-from worksite.operators.forwarding.route_search import BLOCKED, CELL, Goal, Search, Stroke, find_route
+from worksite.operators.forwarding.route_search import BLOCKED, CELL, UNFINISHED, Goal, Search, Stroke, find_route
 from worksite.operators.forwarding.ways import is_thinning, open_ground, softness, strokes_of, ways
+from worksite.operators.hands import TICK, Task, wait
 from worksite.site.roads import RoadPlan
 from worksite.site.site import BareSite
 from worksite.site.timber_places import BUNK
@@ -29,6 +30,10 @@ _LOG, _NEAR_LOG, _STUMP, _TALL, _SAPLING = 1.5, 0.2, 0.6, 15.0, 1.0
 _GRAZING, _NEAR_TREE, _AMONG_TREES = 25.0, 6.0, 1.0
 _SHUNTING = 8.0  # in a thinning, where turning round between the trees skins them
 DANGER, STALLING = 25.0, 8.0  # in another machine's danger zone, and where a wheel has stalled
+_CELLS_A_TICK = 40_000
+
+T = TypeVar("T")
+Shunned = Iterable[tuple[complex, float, float]]  # the middles, radii and costs of places to keep out of
 
 
 class Destination(NamedTuple):
@@ -60,28 +65,48 @@ def midpoint(machine: Vehicle) -> tuple[complex, complex]:
     return (front + rear) / 2, (front - rear) / abs(front - rear)
 
 
+def cheapest(
+    options: Iterable[tuple[T, Destination, float]], route: Callable[[Destination, float], Task[Route | None]]
+) -> Task[tuple[T | None, float]]:
+    """Of things that each have a destination and a further cost: the best, and its whole cost."""
+    best, least = None, math.inf
+    for option, to, further in options:
+        if further < least and (found := (yield from route(to, least - further))) and found.cost + further < least:
+            best, least = option, found.cost + further
+    return best, least
+
+
 class Router:
     def __init__(self, site: BareSite[Any], machine: Vehicle, roads: RoadPlan) -> None:
         self._site, self._forest, self._machine, self._roads = site, site.forest, machine, roads
         self._width = machine.dimensions.half_track + _TYRE
 
-    def route(self, to: Destination, machines: Points, shunned: Iterable[tuple[complex, float, float]]) -> Route | None:
-        """`machines` are others' axles, and `shunned` the middles, radii and costs of places to keep out of."""
+    def route(
+        self, to: Destination, machines: Points, shunned: Shunned, dearest: float = math.inf
+    ) -> Task[Route | None]:
+        """`machines` are others' axles. It looks for no route that costs more than `dearest`."""
         (start, heading), sizes = midpoint(self._machine), self._machine.dimensions
-        search = self._blank_map(start, to.place)
+        search = yield from self._blank_map(start, to.place)
+        search.dearest = dearest
         search.set(half_track=sizes.half_track, half_length=sizes.half_wheelbase + 1.0)
         search.overhang = max(tail_of(self._machine) - sizes.rear_arm, CELL)
         search.curvature = 1 / (_TIGHTEST * sizes.turning_radius)
         search.shunting = _SHUNTING if is_thinning(self._site) else 0.0
-        strokes = [*ways(self._site, self._roads, self._width), *self._wood()]
+        strokes = list(ways(self._site, self._roads, self._width))
+        yield
+        strokes += self._wood()
         strokes += [strokes_of(machines, machines, _MACHINE_RADIUS + _CAUTION, BLOCKED)]
         strokes += [strokes_of(place, place, radius, cost) for place, radius, cost in shunned]
         search.strokes.set_bytes(np.concatenate(strokes, dtype=Stroke.DTYPE).tobytes())
         search.goal = self._goal(to)
         search.poses.add().set(place=(start.real, start.imag, 0.0), heading=cmath.phase(heading), parent=NONE)
-        chain = [find_route(search)]
-        if chain[0] == NONE:
-            return None
+        yield
+        while (last := find_route(search)) == UNFINISHED:
+            yield
+        return None if last == NONE else self._first_leg(search, last)
+
+    def _first_leg(self, search: Search, last: int) -> Route:
+        chain = [last]
         while chain[-1]:
             chain.append(search.poses[chain[-1]].parent)
         first, *poses = (search.poses[index] for index in reversed(chain))
@@ -98,7 +123,7 @@ class Router:
         goal.set(least_aside=to.aside[0], most_aside=to.aside[1], either_way=to.either_way)
         return goal.set(direction=(to.direction.real, to.direction.imag, 0.0), alignment=math.cos(to.askew) - 1e-9)
 
-    def _blank_map(self, start: complex, end: complex) -> Search:
+    def _blank_map(self, start: complex, end: complex) -> Task[Search]:
         ends = np.array([[start.real, start.imag], [end.real, end.imag]])
         lower, upper = ends.min(axis=0), ends.max(axis=0)
         if abs(end - start) > _ROOM:
@@ -110,13 +135,17 @@ class Router:
         corner = np.floor(lower - _ROOM)
         columns, rows = np.ceil((upper + _ROOM - corner) / CELL).astype(int).tolist()
         search = Search(woods=self._forest.woods, corner=(*corner.tolist(), 0.0), columns=columns, rows=rows)
+        search.open_ground, soil = open_ground(self._site.tract.layout), self._forest.soil.map
         for cells in (search.costs, search.bumps, search.estimates, search.visited):
             cells.resize(columns * rows)
-        search.costs.array[:] = search.open_ground = open_ground(self._site.tract.layout)
-        if (soil := self._forest.soil.map).cone_indices.size > 1:
-            middles = (np.arange(columns) + 0.5) + 1j * (np.arange(rows)[:, None] + 0.5)
-            search.bumps.array[:] = softness(soil, np.asarray(complex(*corner) + CELL * middles.ravel(), complex)) / 3
-            search.costs.array[:] += search.bumps.array  # The middle pays a third, as does each wheel.
+            yield from wait(TICK * (len(cells) > _CELLS_A_TICK))
+        search.costs.array[:] = search.open_ground
+        for first in range(0, columns * rows if soil.cone_indices.size > 1 else 0, _CELLS_A_TICK):
+            band = slice(first, min(first + _CELLS_A_TICK, columns * rows))
+            row, column = np.divmod(np.arange(band.start, band.stop), columns)
+            search.bumps.array[band] = softness(soil, complex(*corner) + CELL * (column + 0.5 + 1j * (row + 0.5))) / 3
+            search.costs.array[band] += search.bumps.array[band]  # The middle pays a third, as does each wheel.
+            yield
         return search
 
     def _wood(self) -> Iterable[NDArray[np.void]]:

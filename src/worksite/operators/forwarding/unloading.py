@@ -63,7 +63,7 @@ class Unloading:
 
     def _fetch_stray(self) -> Task[bool]:
         """Drive along the lane until a log that has fallen on it is behind the bunk. Returns False if there is none."""
-        found, landing, visits = self._site.whereabouts(), self._site.landing, self._notes.visits
+        found, landing, visits = self._cycles.whereabouts(), self._site.landing, self._notes.visits
         strays = found.logs.only(missorted(found, stacks_of(found)))
         strays = strays.only(np.array([visits[number] <= MOST_VISITS for number in strays.numbers.tolist()], bool))
         if (
@@ -98,7 +98,7 @@ class Unloading:
         """What has come onto the wrong stack, before it is buried; and at the end what has fallen beside its own."""
         is_empty = not len(self._cycles.unloadable().numbers)
         for _ in range(MOST_TRIES):
-            found = self._site.whereabouts()
+            found = self._cycles.whereabouts()
             stacks = stacks_of(found)
             is_stray = missorted(found, stacks)
             for stack in (stack for stack in stacks if not is_empty and not stack.is_own):
