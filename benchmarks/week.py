@@ -6,6 +6,7 @@ step's time. Most of that time follows the logs that are awake, so the quickest 
 """
 
 import argparse
+import json
 import multiprocessing
 import tempfile
 from pathlib import Path
@@ -24,6 +25,7 @@ from worksite.site.timber_places import LANDING
 DAYS, PARTS, HOUR = 5, 8, 3600
 TREES_AN_HOUR = 100  # which is more than it fells
 MOST_GAINED = 5e3  # J
+STEPS_PER_LOOK = 500  # for numbers that are not finite
 
 
 class Day(NamedTuple):
@@ -50,6 +52,7 @@ def morning(path: Path, hours: float) -> ws.Site:
 def work(path: Path, hours: float) -> Day:
     site, steps, memory = morning(path, hours), [], []
     audit, logs = Audit(site), len(site.logs)
+    audit.period = STEPS_PER_LOOK
     for seat in site.seats:
         seat.automatic()
     for _ in range(PARTS):
@@ -58,10 +61,20 @@ def work(path: Path, hours: float) -> Day:
         steps.append(1000 * (thread_time() - began) / count)
         memory.append(psutil.Process().memory_info().rss / 1e6)
         progress(f"{site.time / HOUR:.2f} h: {steps[-1]:.3f} ms, {memory[-1]:.0f} MB, {audit.gained:.0f} J")
+        progress(", ".join(seat.activity for seat in site.seats))
     size, found = path.write_bytes(packed(site.document())) / 1e6, site.whereabouts()
     felled, landed = int((~site.forest.standing).sum()), float(found.logs.volumes[found.places == LANDING].sum())
     ended, lost = [seat.ended for seat in site.seats if seat.ended], site.bodies_lost() + (not audit.is_finite)
     return Day((logs, len(site.logs)), felled, landed, ended, lost, audit.gained, steps, memory, size)
+
+
+def day_of(folder: Path, number: int, hours: float) -> Day:
+    """One that has been worked already is not worked again, so a week that was stopped goes on where it was."""
+    record = folder / f"day-{number}.json"
+    if not record.exists():
+        with multiprocessing.get_context("spawn").Pool(1) as pool:
+            record.write_text(json.dumps(pool.apply(work, (folder / "site.wss", hours))), "utf-8")
+    return Day(*json.loads(record.read_bytes()))
 
 
 def column(day: Day, logs_before: int) -> dict[str, str]:
@@ -81,9 +94,9 @@ def column(day: Day, logs_before: int) -> dict[str, str]:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--hours", type=float, default=8, help="in a day")
-    parser.add_argument("--keep", type=Path, help="a folder for site.wss")
+    parser.add_argument("--keep", type=Path, help="a folder for site.wss and each day's figures")
     asked = parser.parse_args()
-    with tempfile.TemporaryDirectory() as name, multiprocessing.get_context("spawn").Pool(1, None, (), 1) as pool:
-        days = [pool.apply(work, (Path(asked.keep or name, "site.wss"), asked.hours)) for _ in range(DAYS)]
+    with tempfile.TemporaryDirectory() as name:
+        days = [day_of(Path(asked.keep or name), number + 1, asked.hours) for number in range(DAYS)]
     columns = [column(day, logs) for day, logs in zip(days, [0, *(day.logs[1] for day in days)], strict=False)]
     table([f"Day, of {asked.hours:g} hours", *range(1, DAYS + 1)], [[k, *(c[k] for c in columns)] for k in columns[0]])
