@@ -2,7 +2,7 @@
 
 Five seeds of each stand, cleared by the automatic operator. A cycle is the operator's look, five steps, scores
 and the trace. The targets are 20 times real time, a p99 under 5 ms, a median tree of 20 to 90 s, and
-at most 5% of the trees missed. The operator plans a whole lane within one cycle.
+at most 5% of the trees missed.
 """
 
 import argparse

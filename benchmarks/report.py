@@ -21,8 +21,8 @@ REAL = ("fidelity", "forwarding", "soil")  # for the second page, whose opening 
 SCRIPTS = (  # in the pages' order
     *REAL,
     *("acceptance", "grapple", "planning", "job", "safety", "beside_release", "saved_states", "endurance", "week"),
-    *("scale", "standing_trees", "start_and_memory", "cab", "page_load", "classroom", "recording", "cut"),
-    *("paper_scene", "pile", "arm", "legged", "timber", "drawing", "proxy", "servo", "paths", "crowd"),
+    *("scale", "standing_trees", "start_and_memory", "cab", "longest_step", "page_load", "classroom", "recording"),
+    *("cut", "paper_scene", "pile", "arm", "legged", "timber", "drawing", "proxy", "servo", "paths", "crowd"),
     *("inverse_kinematics", "program", "sensors", "learning", "batch"),
 )
 LONG = ("week", "job", "endurance", "acceptance", "recording", "crowd", "standing_trees", "scale", "saved_states")
@@ -31,13 +31,13 @@ VERSIONS = {"Numba": "numba", "MuJoCo": "mujoco", "Rapier": "rapier3d", "JuPedSi
 
 OPENING = """# Performance
 
-`python benchmarks/report.py` writes this page and the tables of [Simulated and real](real-machines.md), in about three
+`python benchmarks/report.py` writes this page and the tables of [Simulated and real](real-machines.md), in about six
 hours, after `pip install -e ".[bench]"`. Given the names of scripts, it runs only those. The real stands, maps and
 StanForD files are not shipped: the scripts look for them in `../shared/data` beside the repository.
 
 Measured on {processor}, with {cores} cores, {system} and Python {python}; {versions}.
 A figure is for one core and 10 ms steps, unless it says otherwise. The long scripts ran two at a time:
-{long}. Timings on a virtual machine vary by up to 1.5 times from run to run, so compare within one table.
+{long}. Timings on a virtual machine vary by up to 1.8 times from run to run, so compare within one table.
 
 **Bold** figures miss their target. {missed}
 """

@@ -233,7 +233,7 @@ class Audit(Plugin):
 
 def check_owners(site):
     """Each stem that is held is in the head of its owner, and in no other."""
-    heads = [seat.machine.head for seat in site.seats]
+    heads = [seat.machine.head for seat in site.seats if not seat.is_forwarder]
     held = {stem.number: head.row.machine for head in heads for stem in (head.stem, *head.carried) if stem}
     owners = site.forest.woods.stems.array["owner"]
     assert {int(stem): int(owners[stem]) for stem in np.flatnonzero(owners != NONE)} == held
@@ -246,10 +246,13 @@ def random_controls(random, **chances):
 
 def flail(site, random, seconds, **chances):
     """Random controls in every seat, each held for up to 3 s, until the time is up or a machine has tipped."""
-    end, gauges = site.time + seconds, [Gauges(seat.machine, seat.scorer) for seat in site.seats]
+    end = site.time + seconds
+    gauges = [Gauges(seat.machine, seat.haul_scorer if seat.is_forwarder else seat.scorer) for seat in site.seats]
     while site.time < end and not any(seat.machine.has_tipped for seat in site.seats):
         for seat in site.seats:
-            seat.set_controls(**random_controls(random, **chances))
+            controls = random_controls(random, **chances)
+            controls["grapple"] = controls["feed"]
+            seat.set_controls(**{name: value for name, value in controls.items() if name in seat.controls})
         for _ in range(random.integers(3, 100)):
             site.step(3)
             check_owners(site)

@@ -7,6 +7,11 @@ settings.register_profile("quick", derandomize=True, max_examples=40, deadline=N
 settings.load_profile("quick")
 
 
+def pytest_collection_modifyitems(items):
+    """The longest test goes first, so that the other worker is not left waiting for it at the end."""
+    items.sort(key=lambda item: item.path.name != "test_bounds_checked.py")
+
+
 @pytest.fixture(scope="session")
 def shared_data():
     """Real stands and terrain. They belong to their publishers, so they are kept beside the repository."""

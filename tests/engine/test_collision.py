@@ -10,6 +10,7 @@ from scipy.spatial.transform import Rotation
 
 import worksite as ws
 from scenes import ALONG_X, floor
+from worksite.ground.terrain import Terrain
 
 KINDS = ("sphere", "capsule", "cylinder", "box")
 
@@ -215,3 +216,27 @@ def test_a_contact_is_no_stiffer_for_lying_on_a_sliver():
         springs.append(shares.sum())
     assert min(counts) == 1 < max(counts)
     assert np.abs(np.diff(springs)).max() < 0.1
+
+
+@pytest.mark.parametrize("kind", KINDS[:3])
+@pytest.mark.parametrize("roughness", [0.02, 0.3])
+def test_no_contact_with_a_height_field_is_passed_over(kind, roughness):
+    """Each is lowered until, by brute force, its lowest point is 5 mm under the ground."""
+    random = np.random.default_rng(5)
+    heights = random.uniform(0, roughness, (9, 9)) + 0.2 * np.arange(9)
+    directions = Rotation.random(20_000, random_state=1).apply([0, 0, 1])
+    for _ in range(25):
+        shape, turn, place = (
+            random_shape(kind, random)[0],
+            Rotation.random(random_state=random),
+            random.uniform(3, 5, 2),
+        )
+        half, sideways = getattr(shape, "length", 0) / 2, directions * [1, 1, kind != "cylinder"]
+        points = sideways / np.linalg.norm(sideways, axis=1)[:, None] * shape.radius
+        points[:, 2] += half * np.clip(random.uniform(-2, 2, len(points)), -1, 1)
+        x, y, z = (turn.apply(points) + np.append(place, 0)).T
+        rise = np.max(Terrain(heights, (0.0, 0.0), 1.0).height_at(x, y) - z)
+        world = ws.World()
+        world.add_body(ws.HeightField(heights, 1.0), static=True)
+        world.add_body(shape, position=(*place, rise - 0.005), rpy=turn.as_euler("xyz"))
+        assert contact_points(world)["depth"].max() > 0.003

@@ -13,7 +13,7 @@ from worksite.ground.soil_map import SoilMap
 from worksite.ground.terrain import Terrain
 from worksite.operators.forwarding.burden import bearable_load, laden_height, laden_margin
 from worksite.operators.forwarding.clearance import centred, would_run_into_tree
-from worksite.operators.forwarding.routes import Destination, Router
+from worksite.operators.forwarding.routes import Destination, Router, cheapest
 
 GRID = np.arange(-80.0, 81)
 NOWHERE = np.empty(0, complex)
@@ -89,3 +89,22 @@ def test_a_forwarders_detours_are_not_surveyed_with_the_harvesters_road():
     assert set(np.unique(marks)) == {0.0, TRAIL, ROAD} and len(both) == np.count_nonzero(marks == ROAD)
     set_tiles(soil.row.road, places, np.where(marks == ROAD, 0.0, marks))
     assert 0 < soil.road_ruts().mean() < both.mean()
+
+
+def test_the_cheapest_of_several_routes_is_found_though_dearer_ones_are_given_up_early():
+    site = site_on(tract_of(*[(0, y, 0.3, 20) for y in range(-12, 13, 2)]))
+    seat = site.add("forwarder", (-30, 0), 0.0)
+    router = Router(site, seat.machine, seat.roads)
+    goals = [Destination(place, aside=(0.0, 2.0)) for place in (10 + 0j, -10 + 20j, 40 + 30j)]
+    costs = [outcome(router.route(goal, NOWHERE, [])).cost for goal in goals]
+    best = cheapest(
+        ((k, goal, 0.0) for k, goal in enumerate(goals)), lambda to, most: router.route(to, NOWHERE, [], most)
+    )
+    assert outcome(best) == (1, pytest.approx(min(costs))) and costs[0] > 45
+    assert outcome(router.route(goals[0], NOWHERE, [], 35.0)) is None
+
+
+def test_a_long_search_is_spread_over_ticks():
+    site = site_on(tract_of(FAR_TREE, (-70, -70, 0.2, 18)))
+    seat = site.add("forwarder", (-60, -40), 0.0)
+    assert 5 < len(list(Router(site, seat.machine, seat.roads).route(Destination(60 + 40j), NOWHERE, []))) < 60

@@ -1,4 +1,4 @@
-"""Seeded random controls, with a tree in the head. benchmarks/endurance.py does the same for hours."""
+"""Seeded random controls, with a tree in the head. benchmarks/endurance.py does the same for an hour."""
 
 import numpy as np
 import pytest

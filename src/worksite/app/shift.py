@@ -25,15 +25,13 @@ class Shift:
         if self.failure or not self.is_unattended:
             return self.failure
         first, *others = self._seats
-        forwarders = [seat for seat in others if seat.is_forwarder and seat.driver]  # and none that is parked
-        if first.driver_kind == PROGRAM and first.driver:
-            endings = ["finished" if self._has_enough(first) else first.driver.ended]
-            others = [] if first.is_forwarder else forwarders
-        else:
-            endings, others = [], [first, *forwarders, *(seat for seat in others if not seat.is_forwarder)]
-        endings += [seat.driver.ended if seat.driver else None for seat in others]
-        if None not in endings:
-            return "stuck" if "stuck" in endings else "finished"
+        is_program = first.driver_kind == PROGRAM and first.driver is not None
+        if own := "finished" if is_program and self._has_enough(first) else first.driver and first.driver.ended:
+            if is_program:  # Only forwarders that follow a harvester go on after it.
+                others = [seat for seat in others if seat.is_forwarder and not first.is_forwarder]
+            at_work = [seat for seat in others if seat.driver or not seat.is_forwarder]  # and none that is parked
+            if None not in (endings := [own, *(seat.driver and seat.driver.ended for seat in at_work)]):
+                return "stuck" if "stuck" in endings else "finished"
         return "finished" if self._site.engine.steps >= self.last_step else None
 
     def _has_enough(self, seat: Seat) -> bool:

@@ -16,6 +16,7 @@ from worksite.kernel.lanes import Mat6
 from worksite.kernel.tables import Row, Table
 
 _LENGTHENING = ("add", "append", "resize")
+_hints_of = cache(get_type_hints)
 
 
 class StaleRowError(TypeError):
@@ -50,7 +51,7 @@ class _Reader(ast.NodeVisitor):
 
     def __init__(self, function: Callable[..., Any]) -> None:
         self._function, self.lengthened = function, set[Any]()
-        self._variables = {name: _value_of(kind) for name, kind in get_type_hints(function).items()}
+        self._variables = {name: _value_of(kind) for name, kind in _hints_of(function).items()}
 
     def value(self, node: ast.AST) -> _Value:
         return self.visit(node) or _Value()
@@ -99,7 +100,7 @@ class _Reader(ast.NodeVisitor):
             callee = inspect.unwrap(self._function.__globals__.get(node.func.id, print))
             if inspect.isfunction(callee):
                 self._lengthen(lengthened_by(callee))
-                result = get_type_hints(callee).get("return")
+                result = _hints_of(callee).get("return")
                 is_tuple = get_origin(result) is tuple
                 return _Value(list(map(_value_of, get_args(result)))) if is_tuple else _value_of(result)
         return None

@@ -32,9 +32,7 @@ class InnerLibrary(_Library):
     def __init__(self, name: str, typed: Any) -> None:
         super().__init__(name)
         self._typed = typed
-        self.plain: tuple[ir.FunctionType, str] | None = (
-            None  # by which it is called, if it never raises
-        )
+        self.plain: tuple[ir.FunctionType, str] | None = None  # by which it is called, if it never raises
 
     def add_ir_module(self, module: ir.Module) -> None:
         """A call by Numba's convention takes some thirty instructions, to pass on any error. A plain one takes one."""
