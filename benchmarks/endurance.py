@@ -27,9 +27,9 @@ MOST_GROWTH = 1.3  # of a step's time, which also depends on the trees in hand
 
 
 def audited(seed: int, machine: str) -> Audit:
-    site = (
-        ws.Site(seed=seed, generated_trees=200) if machine == "harvester" else ws.Site(seed=seed, exercise="full-load")
-    )
+    if machine == "forwarder":
+        return Audit(ws.Site(seed=seed, exercise="full-load"))
+    site = ws.Site(seed=seed, generated_trees=200)
     site.add(machine)
     return Audit(site)
 

@@ -46,6 +46,7 @@ const FORWARDING: Record<string, string> = {
   reverse: "Back up {drive-} to @",
   reverse_left: "Back up {drive-} and steer left {steer+} to @",
   reverse_right: "Back up {drive-} and steer right {steer-} to @",
+  look: "Wait a moment, while the way to @ is worked out",
   no_way: "Find a way round what is in the way to @",
   untangle: "The logs on top lie too steeply to be taken. Push them over with the grapple",
   halt: "Stop here",

@@ -286,7 +286,7 @@ class HaulCoach:
         if (levers := self.course.steer(last.endswith(("left", "right")))) is None:
             return Advice("halt", goal)
         if self.course.is_searching:
-            return Advice("wait", goal)
+            return Advice("look", goal)
         drive, turn = levers
         if self._faces_bunk and drive > 0 and abs(goal.place - self._here) > _LONG_WAY:
             return Advice("seat_forward", goal)

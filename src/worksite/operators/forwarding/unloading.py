@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from worksite.forest.tally import Logs
 from worksite.machines.vehicle import Vehicle
@@ -14,7 +15,7 @@ from worksite.operators.forwarding.routes import Destination
 from worksite.operators.hands import Hands, Task
 from worksite.site.landing import FACE, Lot
 from worksite.site.site import BareSite
-from worksite.site.timber_places import LANDING, missorted, stacks_of
+from worksite.site.timber_places import LANDING, Whereabouts, missorted, stacks_of
 
 _SQUARE = 0.12  # rad to the landing's lane
 _AT_HAND = 0.8  # m³ of a grab's worth
@@ -22,6 +23,7 @@ _APPROACHES, _RUN_UP = 4, 15.0  # to a stack; and m
 _IN_REACH = 3  # places on a stack, for it to be unloaded onto from here
 _MOST_STRAYS, _BEHIND = 8, 7.5  # that it drives to after a load; and m from the pillar to one on the lane
 _NEGLIGIBLE = 0.002  # of the volume at the landing
+_ASKEW, _JUTTING, _RELAYINGS = 0.4, 0.5, 3  # sine; m; and tries at a log, after which it is left so
 _SPARE = 4.0  # m at the landing's end, for a product that has no lot
 
 
@@ -95,7 +97,7 @@ class Unloading:
         return max(worths, key=worths.__getitem__, default=None)
 
     def _tidy(self) -> Task[None]:
-        """What has come onto the wrong stack, before it is buried; and at the end what has fallen beside its own."""
+        """What is on the wrong stack, before it is buried; and at the end what lies beside its own, or askew."""
         is_empty = not len(self._cycles.unloadable().numbers)
         for _ in range(MOST_TRIES):
             found = self._cycles.whereabouts()
@@ -103,13 +105,22 @@ class Unloading:
             is_stray = missorted(found, stacks)
             for stack in (stack for stack in stacks if not is_empty and not stack.is_own):
                 is_stray[stack.members] = False
-            strays = found.logs.only(is_stray)
+            strays = found.logs.only(is_stray | (is_empty & self._juts_out(found)))
             for kind in np.unique(strays.kinds).tolist():
                 lot = self._lot(kind)
                 if (yield from self._cycles.restack(strays.numbers[strays.kinds == kind], lot)):
                     break
             else:
                 return
+
+    def _juts_out(self, found: Whereabouts) -> NDArray[np.bool_]:
+        """Askew, with an end in the lane."""
+        logs, landing = found.logs, self._site.landing
+        headings = logs.headings / landing.direction
+        ends = np.abs(landing.local(logs.places).imag) - np.abs(headings.imag) * logs.lengths / 2
+        juts = (found.places == LANDING) & (np.abs(headings.real) > _ASKEW) & (ends < FACE - _JUTTING)
+        juts[juts] = [self._notes.tries[number] < _RELAYINGS for number in logs.numbers[juts].tolist()]
+        return np.asarray(juts)
 
     def _lot(self, kind: int) -> Lot:
         landing = self._site.landing
