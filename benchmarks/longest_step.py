@@ -33,7 +33,7 @@ def step_times(make: Callable[[], HarvestJob]) -> list[float]:
     with tempfile.TemporaryDirectory() as folder:
         job.record(Path(folder, "recording.wsr"))
         gc.freeze()
-        while job.site.time < SECONDS and not job.shift.ended:
+        while job.site.world.time < SECONDS and not job.shift.ended:
             began = perf_counter()
             job.ticker.tick()
             job.autosave.look()

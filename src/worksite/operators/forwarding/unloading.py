@@ -23,7 +23,7 @@ _APPROACHES, _RUN_UP = 4, 15.0  # to a stack; and m
 _IN_REACH = 3  # places on a stack, for it to be unloaded onto from here
 _MOST_STRAYS, _BEHIND = 8, 7.5  # that it drives to after a load; and m from the pillar to one on the lane
 _NEGLIGIBLE = 0.002  # of the volume at the landing
-_ASKEW, _JUTTING, _RELAYINGS = 0.4, 0.5, 3  # sine; m; and tries at a log, after which it is left so
+_ASKEW, _RELAYINGS, _LAST_BUNDLE = 0.4, 3, 3  # sine; tries at a log, after which it is left so; and logs
 _SPARE = 4.0  # m at the landing's end, for a product that has no lot
 
 
@@ -98,14 +98,14 @@ class Unloading:
 
     def _tidy(self) -> Task[None]:
         """What is on the wrong stack, before it is buried; and at the end what lies beside its own, or askew."""
-        is_empty = not len(self._cycles.unloadable().numbers)
+        aboard = len(self._cycles.unloadable().numbers)
         for _ in range(MOST_TRIES):
             found = self._cycles.whereabouts()
             stacks = stacks_of(found)
             is_stray = missorted(found, stacks)
-            for stack in (stack for stack in stacks if not is_empty and not stack.is_own):
+            for stack in (stack for stack in stacks if aboard and not stack.is_own):
                 is_stray[stack.members] = False
-            strays = found.logs.only(is_stray | (is_empty & self._juts_out(found)))
+            strays = found.logs.only(is_stray | ((aboard <= _LAST_BUNDLE) & self._lies_askew(found)))
             for kind in np.unique(strays.kinds).tolist():
                 lot = self._lot(kind)
                 if (yield from self._cycles.restack(strays.numbers[strays.kinds == kind], lot)):
@@ -113,14 +113,10 @@ class Unloading:
             else:
                 return
 
-    def _juts_out(self, found: Whereabouts) -> NDArray[np.bool_]:
-        """Askew, with an end in the lane."""
-        logs, landing = found.logs, self._site.landing
-        headings = logs.headings / landing.direction
-        ends = np.abs(landing.local(logs.places).imag) - np.abs(headings.imag) * logs.lengths / 2
-        juts = (found.places == LANDING) & (np.abs(headings.real) > _ASKEW) & (ends < FACE - _JUTTING)
-        juts[juts] = [self._notes.tries[number] < _RELAYINGS for number in logs.numbers[juts].tolist()]
-        return np.asarray(juts)
+    def _lies_askew(self, found: Whereabouts) -> NDArray[np.bool_]:
+        askew = (found.places == LANDING) & (np.abs((found.logs.headings / self._site.landing.direction).real) > _ASKEW)
+        askew[askew] = [self._notes.tries[number] < _RELAYINGS for number in found.logs.numbers[askew].tolist()]
+        return np.asarray(askew)
 
     def _lot(self, kind: int) -> Lot:
         landing = self._site.landing
