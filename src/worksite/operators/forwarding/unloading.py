@@ -3,7 +3,6 @@
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from worksite.forest.tally import Logs
 from worksite.machines.vehicle import Vehicle
@@ -15,7 +14,7 @@ from worksite.operators.forwarding.routes import Destination
 from worksite.operators.hands import Hands, Task
 from worksite.site.landing import FACE, Lot
 from worksite.site.site import BareSite
-from worksite.site.timber_places import LANDING, Whereabouts, missorted, stacks_of
+from worksite.site.timber_places import LANDING, missorted, stacks_of
 
 _SQUARE = 0.12  # rad to the landing's lane
 _AT_HAND = 0.8  # m³ of a grab's worth
@@ -23,7 +22,6 @@ _APPROACHES, _RUN_UP = 4, 15.0  # to a stack; and m
 _IN_REACH = 3  # places on a stack, for it to be unloaded onto from here
 _MOST_STRAYS, _BEHIND = 8, 7.5  # that it drives to after a load; and m from the pillar to one on the lane
 _NEGLIGIBLE = 0.002  # of the volume at the landing
-_ASKEW, _RELAYINGS, _LAST_BUNDLE = 0.4, 3, 3  # sine; tries at a log, after which it is left so; and logs
 _SPARE = 4.0  # m at the landing's end, for a product that has no lot
 
 
@@ -97,26 +95,21 @@ class Unloading:
         return max(worths, key=worths.__getitem__, default=None)
 
     def _tidy(self) -> Task[None]:
-        """What is on the wrong stack, before it is buried; and at the end what lies beside its own, or askew."""
-        aboard = len(self._cycles.unloadable().numbers)
+        """What has come onto the wrong stack, before it is buried; and at the end what has fallen beside its own."""
+        is_empty = not len(self._cycles.unloadable().numbers)
         for _ in range(MOST_TRIES):
             found = self._cycles.whereabouts()
             stacks = stacks_of(found)
             is_stray = missorted(found, stacks)
-            for stack in (stack for stack in stacks if aboard and not stack.is_own):
+            for stack in (stack for stack in stacks if not is_empty and not stack.is_own):
                 is_stray[stack.members] = False
-            strays = found.logs.only(is_stray | ((aboard <= _LAST_BUNDLE) & self._lies_askew(found)))
+            strays = found.logs.only(is_stray)
             for kind in np.unique(strays.kinds).tolist():
                 lot = self._lot(kind)
                 if (yield from self._cycles.restack(strays.numbers[strays.kinds == kind], lot)):
                     break
             else:
                 return
-
-    def _lies_askew(self, found: Whereabouts) -> NDArray[np.bool_]:
-        askew = (found.places == LANDING) & (np.abs((found.logs.headings / self._site.landing.direction).real) > _ASKEW)
-        askew[askew] = [self._notes.tries[number] < _RELAYINGS for number in found.logs.numbers[askew].tolist()]
-        return np.asarray(askew)
 
     def _lot(self, kind: int) -> Lot:
         landing = self._site.landing
