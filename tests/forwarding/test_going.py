@@ -59,7 +59,7 @@ def test_on_peat_it_takes_lighter_loads_and_does_not_bog_down():
 def test_a_way_is_drawn_to_the_middle_between_trees():
     machine = site_with(trees=[(x, y, 0.2, 18) for x in (38, 41, 44) for y in (-32, -28)]).seats[0].machine
     wavering = np.arange(20.0, 62, 1.5) - 29.6j + 0.1j * (-1) ** np.arange(28)
-    way = centred(machine, wavering)
+    way = outcome(centred(machine, wavering))
     assert np.abs(way.imag + 30)[np.abs(way.real - 41) < 4].max() < 0.15 and way[0] == wavering[0]
 
 

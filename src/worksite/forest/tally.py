@@ -1,5 +1,6 @@
 """Every log of a forest, with its product, as arrays."""
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -64,16 +65,20 @@ class Tally:
         self._stems_seen = len(self._forest.trees)
         self._numbers, self._kinds, self._volumes = np.empty(0, np.intp), np.empty(0, np.intp), np.empty(0)
 
-    def logs(self) -> Logs:
+    def logs(self, among: Sequence[int] | None = None) -> Logs:
+        """All, or those `among` some stems."""
         self._catch_up()
-        stems = self._forest.woods.stems.array
-        butts, tops, bodies = (stems[name][self._numbers] for name in ("butt", "top", "body"))
+        numbers, kinds, volumes, stems = self._numbers, self._kinds, self._volumes, self._forest.woods.stems.array
+        if among is not None:
+            chosen = (numbers[:, None] == np.array(among, np.intp)).any(axis=1)
+            numbers, kinds, volumes = numbers[chosen], kinds[chosen], volumes[chosen]
+        butts, tops, bodies = (stems[name][numbers] for name in ("butt", "top", "body"))
         rows = self._forest.engine.bodies.array
         axes, lengths = rows["rotation"][bodies, :, 2], tops - butts
         middles = rows["position"][bodies] + axes * ((butts + tops) / 2)[:, None]
-        radii, speeds = np.sqrt(self._volumes / lengths / np.pi), np.linalg.norm(rows["velocity"][bodies], axis=1)
+        radii, speeds = np.sqrt(volumes / lengths / np.pi), np.linalg.norm(rows["velocity"][bodies], axis=1)
         masses, balances = rows["mass"][bodies], rows["own_centre"][bodies, 2] - (butts + tops) / 2
-        return Logs(self._numbers, self._kinds, self._volumes, lengths, radii, masses, middles, balances, axes, speeds)
+        return Logs(numbers, kinds, volumes, lengths, radii, masses, middles, balances, axes, speeds)
 
     def kind_of(self, number: int) -> int:
         """Of a log, by the number of its stem."""

@@ -202,7 +202,7 @@ class Table(Generic[T]):
         self._header = np.zeros(len(_HEADER), np.int64)
         self.header = self._header.data
         self.address: int = self._header.ctypes.data
-        self.memory = bytearray()
+        self.memory = memoryview(b"")
         self.referred: dict[int, Addressed] = {}  # by the offset of the field: keeps alive what rows refer to
         self._allocate(count or _FIRST_CAPACITY)
         self.header[COUNT], self.header[OWNER] = count, id(self)
@@ -228,7 +228,7 @@ class Table(Generic[T]):
                 storage_of(int).write(self.memory, at, target.address)
 
     def __bytes__(self) -> bytes:
-        return bytes(memoryview(self.memory)[: len(self) * self._stride])
+        return bytes(self.memory[: len(self) * self._stride])
 
     def __getitem__(self, index: int) -> T:
         if not 0 <= index < self.header[COUNT]:
@@ -296,7 +296,7 @@ class Table(Generic[T]):
 
     def write(self, first: int, items: bytes) -> None:
         """Over those from `first` on."""
-        memoryview(self.memory)[first * self._stride : first * self._stride + len(items)] = items
+        self.memory[first * self._stride : first * self._stride + len(items)] = items
 
     def zero(self, first: int, count: int) -> None:
         self.memory[first * self._stride : (first + count) * self._stride] = bytes(count * self._stride)
@@ -314,9 +314,9 @@ class Table(Generic[T]):
                     setattr(self[index], name, Table(*get_args(kind)))
 
     def _allocate(self, capacity: int) -> None:
-        memory = bytearray(capacity * self._stride)
+        memory = np.zeros(capacity * self._stride, np.uint8).data  # Unlike a bytearray, it costs nothing until used.
         memory[: len(self.memory)] = self.memory
-        self.memory, self.floats, self.ints = memory, memoryview(memory).cast("d"), memoryview(memory).cast("q")
+        self.memory, self.floats, self.ints = memory, memory.cast("d"), memory.cast("q")
         self._array = np.frombuffer(memory, self._dtype)
         self.header[DATA], self.header[CAPACITY] = self._array.ctypes.data, capacity
 

@@ -27,8 +27,7 @@ class Bundle(NamedTuple):
 
 
 def held_logs(machine: Vehicle) -> Logs:
-    logs = machine.forest.tally.logs()
-    return logs.only(np.isin(logs.numbers, machine.grapple.held))
+    return machine.forest.tally.logs(machine.grapple.held)
 
 
 def bundle_of(machine: Vehicle) -> Bundle:

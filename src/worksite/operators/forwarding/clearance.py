@@ -4,6 +4,7 @@ import numpy as np
 
 from worksite.forest.plane import Points, Values, facing, flat, shortfall
 from worksite.machines.vehicle import Vehicle
+from worksite.operators.hands import Task
 
 _TYRE, _BOGIE = 0.35, 1.5  # m from the wheels' track to their outside, and from an axle to the end of its wheels
 _GLANCING, _BRUSHING = 0.15, 0.03  # m of a tyre's width with which it slides past a tree, and that do no harm
@@ -12,6 +13,7 @@ _STOPPING_TIME, _HAIR = 0.8, 0.35  # s, and m that are to be left
 _ROOM = 0.9  # m that it would like between a tyre and a tree
 _ROUNDS, _STIFFNESS, _REPULSION, _TETHER = 40, 0.08, 0.25, 0.04  # of the band
 _HELD = 2  # points at its start, which keep the machine's heading
+_ROUNDS_A_TICK = 14
 
 
 def tail_of(machine: Vehicle) -> float:
@@ -52,7 +54,7 @@ def tree_in_swing(machine: Vehicle) -> complex | None:
     return None
 
 
-def centred(machine: Vehicle, points: Points) -> Points:
+def centred(machine: Vehicle, points: Points) -> Task[Points]:
     """A way as an elastic band (Quinlan and Khatib, 1993): it straightens, and the trees push it to their middle."""
     trees, radii = _trees_round(
         machine, complex(points.mean()), float(np.abs(points - points.mean()).max()) + 2 * _BOGIE
@@ -65,7 +67,9 @@ def centred(machine: Vehicle, points: Points) -> Points:
     aside = 1j * np.exp(1j * np.angle(np.gradient(points)))
     is_free = np.convolve(is_near.any(axis=1), np.ones(2 * _HELD + 1), "same") > 0
     is_free[:_HELD] = False
-    for _ in range(_ROUNDS):
+    for count in range(_ROUNDS):
+        if count % _ROUNDS_A_TICK == 0:
+            yield
         away = band[:, None] - trees
         force = _REPULSION * (away / np.abs(away) * shortfall(np.abs(away), rooms) ** 2).sum(axis=1)
         force += _TETHER * (points - band) - _STIFFNESS * np.convolve(np.diff(band, 2), (1, -2, 1))

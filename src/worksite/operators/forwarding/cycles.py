@@ -79,6 +79,7 @@ class Cycles:
         if not (plan := self._plan(lying, seeds, load)):
             return False
         if not plan.is_clean or plan.worth < _POOR:
+            yield  # One search is enough for a tick.
             clearing = self._plan(lying, self._in_the_way(lying, seeds, plan), load)
             if clearing and clearing.is_clean and clearing.worth > plan.worth:
                 self._tries[plan.seed] += 1
@@ -171,7 +172,7 @@ class Cycles:
         return grab_from_ground(self._machine, lying, seeds, tries, float(load.masses.sum()), held)
 
     def _tries_at(self, logs: Logs) -> NDArray[np.float64]:
-        return np.array([self._tries[number] for number in logs.numbers.tolist()], float)
+        return np.array([self._tries.get(number, 0) for number in logs.numbers.tolist()], float)
 
     def _in_the_way(self, lying: Logs, seeds: NDArray[np.bool_], plan: Plan) -> NDArray[np.bool_]:
         halves, own = lying.headings * lying.lengths / 2, seeds & is_within_reach(self._machine, lying.places)

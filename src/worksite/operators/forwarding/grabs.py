@@ -76,8 +76,9 @@ def grab_from_ground(
     biases = _NEARNESS * np.abs(logs.places - flat(machine.tool_body.position))
     most = liftable(machine, logs.places, load) - (held.masses.sum() if held else 0.0)
     leeways = _leeways(_LEEWAY, tries)
-    holds = (logs.places + logs.headings * leeways * way * (tries > 0) for way in (-1, 0, 1))
-    seeds = seeds & np.any([is_within_reach(machine, places) for places in holds], axis=0) & (logs.masses < most)
+    seeds = seeds & (logs.masses < most)
+    holds = logs.places[seeds] + (logs.headings * leeways * (tries > 0))[seeds] * np.array([[-1], [0], [1]])
+    seeds[seeds] = is_within_reach(machine, holds.ravel()).reshape(holds.shape).any(axis=0)
     posts = _posts(machine.forest, base, sight)
     return _best(machine, logs, np.where(seeds, leeways, -1.0), most, tries, biases, posts, held)
 

@@ -1,13 +1,12 @@
 """Filling the bunk product by product: along the strip roads stop by stop, and then wherever logs are left."""
 
 from functools import partial
-from itertools import islice
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from worksite.forest.plane import flat
+from worksite.forest.plane import Values, flat
 from worksite.forest.tally import Logs
 from worksite.operators.forwarding.bunk_view import BunkView
 from worksite.operators.forwarding.burden import bearable_load
@@ -15,7 +14,7 @@ from worksite.operators.forwarding.company import Company
 from worksite.operators.forwarding.cycles import MOST_TRIES, Cycles
 from worksite.operators.forwarding.driving import Driving
 from worksite.operators.forwarding.notes import MOST_VISITS, Notes
-from worksite.operators.forwarding.passes import Pass, passes_by_promise
+from worksite.operators.forwarding.passes import Pass, distances_to_roads, passes_by_promise
 from worksite.operators.forwarding.placing import is_full
 from worksite.operators.forwarding.reach import is_within_reach
 from worksite.operators.forwarding.routes import cheapest
@@ -54,11 +53,13 @@ class Loading:
         """Until the bunk is full, there is nothing more to add, or a harvester comes near."""
         notes = self._notes
         while self._has_room() and not self._company.is_in_danger():
-            if not (len(self._wanted().numbers) or self._try_again()):
-                yield from self._cycles.empty_grapple()
-                notes.product, notes.road = self._choose_product(), None
             if not len((wanted := self._wanted()).numbers):
-                return
+                if not self._try_again():
+                    yield from self._cycles.empty_grapple()
+                    notes.product, notes.road = self._choose_product(), None
+                if not len((wanted := self._wanted()).numbers):
+                    return
+            yield  # Choosing a grab is work enough for one tick.
             yield from self._driving.give_way()
             if not (yield from self._load_here(wanted)):
                 yield from self._move_on(wanted)
@@ -90,10 +91,13 @@ class Loading:
     def _move_on(self, wanted: Logs) -> Task[None]:
         notes, machine, roads = self._notes, self._machine, self._seat.roads.roads
         fresh = wanted.only(np.array([notes.visits[number] == 0 for number in wanted.numbers.tolist()]))
-        if not (notes.road and len(notes.road.ahead(fresh, roads, machine).numbers)):
-            notes.road = yield from self._choose_pass(fresh)
+        yield  # It has just looked for a grab, which is work enough for one tick.
+        nearest = yield from distances_to_roads(roads, fresh)
+        if not (notes.road and len(notes.road.ahead(fresh, nearest, machine).numbers)):
+            notes.road = yield from self._choose_pass(fresh, nearest)
         if along := notes.road:
-            has_come = yield from self._drive_along(along, along.ahead(fresh, roads, machine))
+            yield
+            has_come = yield from self._drive_along(along, along.ahead(fresh, nearest, machine))
         else:
             has_come = yield from self._drive_to_stray(wanted)
         yield from wait(self._hands.skill.sizing_up * has_come)
@@ -135,10 +139,10 @@ class Loading:
         lost = volume + logs.volumes[np.isin(logs.numbers, list(self._notes.left))].sum()
         return is_thinning(self._site) and cost > _WORTH_A_DRIVE * volume and lost < _TRIFLES * logs.volumes.sum()
 
-    def _choose_pass(self, logs: Logs) -> Task[Pass | None]:
+    def _choose_pass(self, logs: Logs, nearest: Values) -> Task[Pass | None]:
         room = self._capacity - float(self._cycles.look()[1].volumes.sum())
-        options = passes_by_promise(self._seat.roads.roads, logs, self._machine, self._site.landing.place, room)
-        forest, compared = self._site.forest, islice(options, _COMPARED)
+        roads, forest, landing = self._seat.roads.roads, self._site.forest, self._site.landing.place
+        compared = (yield from passes_by_promise(roads, logs, nearest, self._machine, landing, room))[:_COMPARED]
         aims = ((each, each.destination(first, self._machine, forest), rest) for each, first, rest in compared)
         return (yield from cheapest(aims, self._driving.route))[0]
 
@@ -162,10 +166,11 @@ class Loading:
         logs = found.logs.only((found.places == FOREST) & ~found.held)
         for number in notes.left.keys() & set(found.logs.numbers[found.places == LANDING].tolist()):
             del notes.left[number]
-        for number, length in zip(logs.numbers.tolist(), logs.lengths.tolist(), strict=True):
-            if length < _SHORTEST:
-                notes.left[number] = f"at {length:.1f} m, too short to lie on the bolsters"
-            elif notes.visits[number] > MOST_VISITS:
+        for number in logs.numbers[logs.lengths < _SHORTEST].tolist():
+            notes.left[number] = f"at {self._site.forest.stem(number).length:.1f} m, too short to lie on the bolsters"
+        long_enough = set(logs.numbers[logs.lengths >= _SHORTEST].tolist())
+        for number in sorted(long_enough & (notes.visits.keys() | notes.tries.keys())):
+            if notes.visits[number] > MOST_VISITS:
                 notes.left[number] = "the machine found no place from which the crane could safely lift it"
             elif notes.tries[number] >= MOST_TRIES:
                 notes.left[number] = "the grapple could not take it, after many tries"

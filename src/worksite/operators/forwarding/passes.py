@@ -1,6 +1,5 @@
 """Along which strip road to load next, which way, and where to stop."""
 
-from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +11,7 @@ from worksite.forest.tally import Logs
 from worksite.machines.vehicle import Vehicle
 from worksite.operators.forwarding.reach import Stances, in_reach_from
 from worksite.operators.forwarding.routes import Destination, midpoint
+from worksite.operators.hands import Task
 from worksite.site.roads import Road
 
 _BEHIND, _JUST_AHEAD = 5.8, 1.5  # m from the pillar along a road, between which it likes to load from one stop
@@ -25,15 +25,15 @@ _NOSE, _BRUSHING = 4.0, 1.0  # m that it keeps free ahead of the front axle, and
 _ASKEW = 0.45  # rad
 _TURNING = 30.0  # m of driving that turning round is as bad as
 _ON_ROAD = 0.75  # cosine
+_QUERIES_A_TICK = 6  # of all the logs against a road
 
 
 class Pass(NamedTuple):
     road: Road  # in the direction of driving
 
-    def ahead(self, logs: Logs, roads: tuple[Road, ...], machine: Vehicle) -> Logs:
-        """Those that are its own, in their order."""
+    def ahead(self, logs: Logs, nearest: Values, machine: Vehicle) -> Logs:
+        """Those that are its own, in their order. Each is `nearest` m from any road."""
         at = self.road.local(logs.places)
-        nearest = np.min([road.distance(logs.places) for road in roads], axis=0)
         is_own = self.road.distance(logs.places) < np.minimum(nearest + 0.01, _ASIDE * machine.dimensions.full_reach)
         order = np.argsort(at.real, kind="stable")
         return logs.only(order[is_own[order]])
@@ -87,14 +87,25 @@ class Pass(NamedTuple):
         return float(self.road.local(flat(machine.pillar.position)).real) + _JUST_AHEAD
 
 
+def distances_to_roads(roads: tuple[Road, ...], logs: Logs) -> Task[Values]:
+    nearest = np.full(len(logs.numbers), np.inf)
+    for count, road in enumerate(roads, 1):
+        nearest = np.minimum(nearest, road.distance(logs.places))
+        if count % _QUERIES_A_TICK == 0:
+            yield
+    return nearest
+
+
 def passes_by_promise(
-    roads: tuple[Road, ...], logs: Logs, machine: Vehicle, landing: complex, room: float
-) -> Iterator[tuple[Pass, complex, float]]:
+    roads: tuple[Road, ...], logs: Logs, nearest: Values, machine: Vehicle, landing: complex, room: float
+) -> Task[list[tuple[Pass, complex, float]]]:
     """Each with its first log, and the metres that loading `room` m³ and leaving will add. The likeliest first."""
     here, heading = midpoint(machine)
     options: list[tuple[float, int, tuple[Pass, complex, float]]] = []
-    for each in (Pass(way) for road in roads for way in (road, road.turned_round())):
-        if len((own := each.ahead(logs, roads, machine)).numbers):
+    for tried, each in enumerate((Pass(way) for road in roads for way in (road, road.turned_round())), 1):
+        if 2 * tried % _QUERIES_A_TICK == 0:
+            yield
+        if len((own := each.ahead(logs, nearest, machine)).numbers):
             first, count = own.places[0], int(np.searchsorted(np.cumsum(own.volumes), room))
             last = own.places[min(count, len(own.numbers) - 1)]
             is_away = ((landing - last) / each.road.heading_at(last)).real < 0
@@ -102,4 +113,4 @@ def passes_by_promise(
             rest = 0.0 if count == len(own.numbers) else rest / 2 + abs(landing - last) / 2 + _TURNING * is_away / 2
             turning = _TURNING * ((heading / each.road.heading_at(first)).real < _ON_ROAD)
             options.append((abs(first - here) + turning + rest, len(options), (each, complex(first), rest)))
-    return (option for *_, option in sorted(options))
+    return [option for *_, option in sorted(options)]

@@ -21,8 +21,8 @@ UNFINISHED = -2
 _HEADINGS = 60  # that are told apart in a cell, each by one bit
 _BENDS = 3  # to each side, as the squares of thirds of the tightest
 _EAGERNESS = 1.7  # times the estimate, which gives a way that is nearly the cheapest much sooner
-_MOST_POSES = 2_000_000
-_SLICE, _SPREADING, _EXPANDING = 400_000, 14, 900  # in the work of painting one cell: a slice, a cell and a pose
+MOST_POSES = 2_000_000
+_SLICE, _SPREADING, _EXPANDING = 250_000, 14, 900  # in the work of painting one cell: a slice, a cell and a pose
 _CROWDED = 0.6  # by which a cell costs more than open ground
 _ESCAPE = 4.5  # m from the start, within which it may leave a blocked place
 _MOST_LEAN, _MOST_CLIMB, _MOST_TWIST = 0.36, 0.58, 0.4  # rise for each metre: across, along, and between the frames
@@ -320,7 +320,7 @@ def find_route(search: Search) -> int:
     search.work = _SLICE
     _prepare(search)
     while search.work > 0:
-        if len(search.queue) == 0 or len(search.poses) >= _MOST_POSES:
+        if len(search.queue) == 0 or len(search.poses) + 2 * (2 * _BENDS + 1) > MOST_POSES:
             return NONE
         search.work -= _SPREADING
         index = _pop(search.queue)

@@ -13,9 +13,18 @@ from worksite.forest.plane import Points, facing, flat
 from worksite.machines.vehicle import Vehicle
 from worksite.model.tables import NONE
 from worksite.operators.forwarding.clearance import centred, tail_of
-from worksite.operators.forwarding.route_search import BLOCKED, CELL, UNFINISHED, Goal, Search, Stroke, find_route
+from worksite.operators.forwarding.route_search import (
+    BLOCKED,
+    CELL,
+    MOST_POSES,
+    UNFINISHED,
+    Goal,
+    Search,
+    Stroke,
+    find_route,
+)
 from worksite.operators.forwarding.ways import is_thinning, open_ground, softness, strokes_of, ways
-from worksite.operators.hands import TICK, Task, wait
+from worksite.operators.hands import Task
 from worksite.site.roads import RoadPlan
 from worksite.site.site import BareSite
 from worksite.site.timber_places import BUNK
@@ -88,10 +97,13 @@ class Router:
         (start, heading), sizes = midpoint(self._machine), self._machine.dimensions
         search = yield from self._blank_map(start, to.place)
         search.dearest = dearest
+        for table in (search.poses, search.queue):  # Moving one as it grew would hold up a step.
+            table.reserve(MOST_POSES)
         search.set(half_track=sizes.half_track, half_length=sizes.half_wheelbase + 1.0)
         search.overhang = max(tail_of(self._machine) - sizes.rear_arm, CELL)
         search.curvature = 1 / (_TIGHTEST * sizes.turning_radius)
         search.shunting = _SHUNTING if is_thinning(self._site) else 0.0
+        yield
         strokes = list(ways(self._site, self._roads, self._width))
         yield
         strokes += self._wood()
@@ -103,9 +115,9 @@ class Router:
         yield
         while (last := find_route(search)) == UNFINISHED:
             yield
-        return None if last == NONE else self._first_leg(search, last)
+        return None if last == NONE else (yield from self._first_leg(search, last))
 
-    def _first_leg(self, search: Search, last: int) -> Route:
+    def _first_leg(self, search: Search, last: int) -> Task[Route]:
         chain = [last]
         while chain[-1]:
             chain.append(search.poses[chain[-1]].parent)
@@ -113,7 +125,7 @@ class Router:
         way = poses[0].way if poses else 1
         leg = [first, *takewhile(lambda pose: pose.way == way, poses)]
         points, onward = np.array([flat(pose.place) for pose in leg]), cmath.rect(way, leg[-1].heading)
-        points = centred(self._machine, points)
+        points = yield from centred(self._machine, points)
         return Route(points, round(way), onward, len(leg) > len(poses), search.poses[chain[0]].cost)
 
     def _goal(self, to: Destination) -> Goal:
@@ -138,7 +150,6 @@ class Router:
         search.open_ground, soil = open_ground(self._site.tract.layout), self._forest.soil.map
         for cells in (search.costs, search.bumps, search.estimates, search.visited):
             cells.resize(columns * rows)
-            yield from wait(TICK * (len(cells) > _CELLS_A_TICK))
         search.costs.array[:] = search.open_ground
         for first in range(0, columns * rows if soil.cone_indices.size > 1 else 0, _CELLS_A_TICK):
             band = slice(first, min(first + _CELLS_A_TICK, columns * rows))
