@@ -32,22 +32,12 @@ Kernel = Entry[Any, Any]
 
 
 def compile_engine(announce: Callable[[str], None], *others: Kernel) -> None:
-    """Whatever a step needs and the cache lacks, in two halves of about equal work."""
-    collision: list[Kernel] = [find_contacts, fit_bounds, adopt_volumes]
-    dynamics: list[Kernel] = [
-        pose_problem,
-        solve_problem,
-        advance,
-        drift_chain,
-        find_jolts,
-        wake_around,
-        wake_strained,
-        *others,
-    ]
-    rest: list[Kernel] = [run_steps, record_contacts, prune_contacts, part_bodies, update_chains, find_riders]
-    rest += [search_widely, minimise_overlap]
-    collision += [give_commands, fetch_readings, fill_masses_and_biases, unjoin]
-    compile_ahead(collision, [*dynamics, *rest, restore_momentum], announce)
+    """Whatever a step needs and the cache lacks, in two halves that share few inner functions."""
+    collision: list[Kernel] = [find_contacts, minimise_overlap, search_widely, fit_bounds, adopt_volumes]
+    chains: list[Kernel] = [pose_problem, fill_masses_and_biases, update_chains, restore_momentum, find_riders]
+    step: list[Kernel] = [advance, drift_chain, run_steps, solve_problem, find_jolts, wake_around, wake_strained]
+    rest: list[Kernel] = [record_contacts, prune_contacts, part_bodies, unjoin, give_commands, fetch_readings]
+    compile_ahead([*collision, *others], [*chains, *step, *rest], announce)
 
 
 def compile_shapes(announce: Callable[[str], None], shapes: Iterable[Shape], fixed: bool) -> None:

@@ -14,7 +14,7 @@ class _Library(codegen.JITCodeLibrary):  # type: ignore[misc]
         super().__init__(cpu_target.target_context.codegen(), name)
 
     def _optimize_functions(self, module: Any) -> None:
-        """Only enough to make it small, since it is copied into every caller's library."""
+        """Only enough to make it small, since it is copied into every entry point that needs it."""
         module.data_layout = self._codegen._data_layout
         passes = binding.create_new_module_pass_manager()
         passes.add_sroa_pass()
@@ -51,11 +51,12 @@ class InnerLibrary(_Library):
         builder.ret(context.call_conv.call_function(builder, function, result, arguments, wrapper.args)[1])
         function.attributes.add("alwaysinline")
 
-    def _optimize_final_module(self) -> None:
-        pass
-
-    def _finalize_final_module(self) -> None:
+    def finalize(self) -> None:
+        """What it calls is not linked into it. An entry point takes each function once."""
         self._finalized = True
+
+    def _get_module_for_linking(self) -> Any:
+        return self._final_module
 
 
 class EntryLibrary(_Library):
@@ -65,9 +66,19 @@ class EntryLibrary(_Library):
         super().__init__(name)
         self.enable_object_caching()
 
+    def finalize(self) -> None:
+        reached = list(dict.fromkeys(self._linking_libraries))
+        for library in reached:  # It grows.
+            if isinstance(library, InnerLibrary):
+                reached += [each for each in dict.fromkeys(library._linking_libraries) if each not in reached]
+        self._linking_libraries = reached
+        defined = (function for function in self._final_module.functions if not function.is_declaration)
+        self._own = {function.name for function in defined if function.linkage == binding.Linkage.external}
+        super().finalize()
+
     def _optimize_final_module(self) -> None:
         for function in self._final_module.functions:
-            if function.linkage == binding.Linkage.linkonce_odr:
+            if function.name not in self._own and not function.is_declaration:
                 function.linkage = binding.Linkage.internal
         # Numba's first pass is left out: it is for reference counts, which kernels lack.
         passes, builder = self._codegen._module_pass_manager()
