@@ -1,7 +1,8 @@
 """Starting, and memory
 
 The command as a user meets it: with an empty cache, and then with a full one. The cab is timed beside that of
-release 0.1.0, in turns, by a client that speaks as the page does and draws nothing. Those are medians of three.
+release 0.1.0, in turns, by a client that speaks as the page does and draws nothing. Those are medians of three. The
+kernels for felling are compiled while the driver sets off, in about ten seconds more.
 """
 
 import os
@@ -64,7 +65,8 @@ def first_minute(source: Path, folder: Path) -> tuple[float, float]:
                     message = link.recv()
                 return opened, time.perf_counter() - began
         finally:
-            process.kill()
+            for each in (*psutil.Process(process.pid).children(), process):
+                each.kill()
 
 
 def beside_release(folder: Path) -> list[list[object]]:

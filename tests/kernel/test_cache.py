@@ -11,6 +11,7 @@ import pytest
 import worksite
 from worksite.app.compile import all_kernels
 from worksite.kernel import cache
+from worksite.kernel.ahead import usable_cores
 
 MAIN = """
 from probe.callee import scaled
@@ -112,3 +113,27 @@ def test_an_entry_point_that_another_calls_is_compiled_when_reached_and_never_go
     for offset, answer in ((0, "6.0"), (0, "6.0"), (1, "7.0")):
         (package / "callee.py").write_text(CALLEE.format(offset=offset).replace("inner", "entry"))
         assert run().split()[-1] == answer
+
+
+POSTPONING = """
+import time
+from probe.main import run
+from worksite.kernel import compile_ahead, postponing
+with postponing([run]) as begin:
+    compile_ahead([run], [], print)
+    print(run.needs_compiling)
+    begin()
+    while run._compiled is None:
+        time.sleep(0.05)
+print(run.needs_compiling)
+"""
+
+
+@pytest.mark.skipif(usable_cores() < 2, reason="it needs a core for the helper")
+def test_a_kernel_that_is_put_off_is_compiled_by_a_helper_and_then_loaded(probe, tmp_path):
+    environment = {**os.environ, "WORKSITE_CACHE": str(tmp_path / "cache")}
+    environment["PYTHONPATH"] = os.pathsep.join([str(tmp_path), *sys.path])
+    done = subprocess.run(
+        [sys.executable, "-c", POSTPONING], env=environment, capture_output=True, text=True, timeout=100
+    )
+    assert done.stdout.split() == ["True", "False"] and len(list((tmp_path / "cache").iterdir())) == 1, done.stderr

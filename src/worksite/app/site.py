@@ -13,65 +13,31 @@ from numpy.typing import ArrayLike
 
 from worksite.app.harvest_inputs import FORWARDER, HARVESTER, HarvestInputs, Work
 from worksite.app.journal import Journal
+from worksite.app.kernels import FORWARDING, KERNELS
 from worksite.app.seat import Placement, Seat
 from worksite.app.setting_out import set_out
-from worksite.cab.gauges import read_dials
-from worksite.cab.head_gauges import read_head_dials
 from worksite.dynamics.compiling import compile_engine
 from worksite.errors import InputError, within
 from worksite.files.text import is_file
-from worksite.forest.hinges import sense_bending, tune_hinges
-from worksite.forest.soil import spread_slash, survey_road
 from worksite.forest.stands.filling import FiguresSource
 from worksite.forest.stands.generator import USUAL_TREES
-from worksite.forest.tables import ground_height
 from worksite.geometry import checks
 from worksite.geometry.vectors import Array
 from worksite.ground.soil_map import SoilSource
 from worksite.kernel import announce
-from worksite.machines.kernels import FORWARDING as FORWARDER_PARTS
-from worksite.machines.kernels import KERNELS as MACHINES
 from worksite.machines.source import VehicleSource
 from worksite.machines.vehicle import Vehicle
-from worksite.operators.fending import fend_off, room_behind
-from worksite.operators.forwarding.easing import ease_levers
-from worksite.operators.forwarding.grab_search import find_grab
-from worksite.operators.forwarding.route_search import find_route
 from worksite.operators.skill import Skill, SkillSource
 from worksite.outputs.results import Log, logs_of
 from worksite.recording.frames import Json
-from worksite.recording.poses import follow_bodies, list_poses
 from worksite.scoring.common import effort_in
-from worksite.scoring.effort import read_effort
-from worksite.scoring.time_study import add_to_trace, note_fellings, sense_work
 from worksite.site.costs import KINDS, Effort, Kind
 from worksite.site.roads import RoadPlan
 from worksite.site.site import BareSite
 from worksite.site.stored.document import reading, restore_work, work_of
 from worksite.site.waypoints import Waypoints
-from worksite.timber.bucking import KERNELS as BUCKING
 
 File = str | os.PathLike[str]
-KERNELS = (
-    *MACHINES,
-    sense_bending,
-    tune_hinges,
-    ground_height,
-    spread_slash,
-    survey_road,
-    read_effort,
-    note_fellings,
-    add_to_trace,
-    sense_work,
-    follow_bodies,
-    list_poses,
-    fend_off,
-    room_behind,
-    read_dials,
-    read_head_dials,
-    *BUCKING,
-)
-FORWARDING = (*FORWARDER_PARTS, ease_levers, find_grab, find_route)  # compiled once a forwarder comes
 
 
 class Site(BareSite[Seat]):

@@ -32,7 +32,7 @@ def do(parent: Parent, chore: Callable[..., None], *arguments: object) -> None:
 
 def prepare(parent: Parent) -> None:
     """Else each site would compile the same kernels at once, and a sent worker would stall one."""
-    from worksite.app.site import FORWARDING, KERNELS
+    from worksite.app.kernels import FORWARDING, KERNELS
     from worksite.dynamics.compiling import compile_engine
     from worksite.people.casting import PEOPLE_KERNELS
 

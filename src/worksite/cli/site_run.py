@@ -91,7 +91,7 @@ def run_on_site(inputs: Callable[[], "HarvestInputs"], options: RunOptions) -> N
 
             live = stack.enter_context(_page(options.address)) if in_browser else None
             work = _harvested(work, ctrl_c, live) if work.awaits_harvest else work
-            job = start()
+            job = start() if auto else _soon(start, stack)
             if live:
                 while True:
                     with job.held_by(handle) if handle else nullcontext():
@@ -144,6 +144,17 @@ def _page(address: tuple[str, int, bool]) -> Iterator["Live"]:
         except WorksiteError:
             live.say_farewell("The simulator has stopped. The terminal says why.")
             raise
+
+
+def _soon(start: Callable[[], "HarvestJob"], stack: ExitStack) -> "HarvestJob":
+    """On a first run, a driver can set off while the last kernels are compiled."""
+    from worksite.app.kernels import NEEDED_LATER
+    from worksite.kernel import postponing
+
+    compile_the_rest = stack.enter_context(postponing(NEEDED_LATER))
+    job = start()
+    compile_the_rest()
+    return job
 
 
 def _harvested(work: "Work", ctrl_c: CtrlC, live: "Live | None") -> "Work":

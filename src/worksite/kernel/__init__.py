@@ -1,6 +1,6 @@
 """The compile decorators, their cache, and the tables that kernels share with Python. Private."""
 
-from worksite.kernel.ahead import announce, compile_ahead, compiled_share
+from worksite.kernel.ahead import announce, compile_ahead, compiled_share, postponing
 from worksite.kernel.bits import count_bits, lowest_bit
 from worksite.kernel.copies import Copy, Immutable, copy_of, put_back
 from worksite.kernel.entries import Entry, entry
@@ -30,6 +30,7 @@ __all__ = [
     "inner",
     "lowest_bit",
     "operators",
+    "postponing",
     "put_back",
     "with_lane",
 ]

@@ -10,9 +10,10 @@ import os
 import subprocess
 import sys
 import tempfile
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from importlib import import_module
 from pathlib import Path
+from threading import Thread
 from typing import Any
 
 from worksite.kernel import cache
@@ -21,6 +22,7 @@ from worksite.kernel.entries import Entry, Kernels
 _KEPT = "They are kept, and `worksite compile` makes all the others too."
 _HELPER = "import sys; from worksite.kernel.ahead import assist; assist(sys.argv[1], sys.argv[2:])"
 _in_hand: list[Entry[Any, Any]] = []  # what `compile_ahead` is at work on
+_postponed: list[Entry[Any, Any]] = []  # and what it passes over
 
 
 @functools.cache
@@ -35,6 +37,7 @@ def usable_cores() -> int:
 
 def compile_ahead(here: Kernels, beside: Kernels, announce: Callable[[str], None]) -> None:
     """Make kernels ready. If there is a core for it, another process starts on `beside`, and the two meet."""
+    here, beside = ([kernel for kernel in kernels if kernel not in _postponed] for kernels in (here, beside))
     first, second = ([kernel for kernel in kernels if kernel.needs_compiling] for kernels in (here, beside))
     if first or second:
         later = _KEPT if cache.is_writable() else f"{cache.cache_folder()} cannot keep them: set WORKSITE_CACHE."
@@ -47,6 +50,33 @@ def compile_ahead(here: Kernels, beside: Kernels, announce: Callable[[str], None
             kernel.prepare()
     finally:
         _in_hand.clear()
+
+
+@contextlib.contextmanager
+def postponing(kernels: Kernels) -> Iterator[Callable[[], None]]:
+    """For those that a run needs only after a while. It gives a function that has a helper start on them.
+
+    One that is needed sooner is compiled then. Without a core for the helper, nothing is put off.
+    """
+    missing = [kernel for kernel in kernels if kernel.needs_compiling and usable_cores() > 1 and cache.is_writable()]
+    with contextlib.ExitStack() as stack:
+        claims = stack.enter_context(tempfile.TemporaryDirectory(prefix="worksite-", ignore_cleanup_errors=True))
+
+        def load_after(helper: "subprocess.Popen[bytes]") -> None:
+            for kernel in missing if helper.wait() == 0 else ():
+                kernel.prepare()
+
+        def begin() -> None:
+            _postponed.clear()
+            with contextlib.suppress(OSError):
+                if missing:
+                    (loading := Thread(target=load_after, args=(helper := _start_helper(claims, missing),))).start()
+                    stack.callback(loading.join)
+                    stack.callback(helper.kill)
+
+        _postponed[:] = missing
+        stack.callback(_postponed.clear)
+        yield begin
 
 
 def compiled_share() -> float | None:

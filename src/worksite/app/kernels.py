@@ -1,0 +1,47 @@
+"""The kernels that a site needs beyond the engine's, so that they are compiled before its first step."""
+
+from worksite.cab.gauges import read_dials
+from worksite.cab.head_gauges import read_head_dials
+from worksite.dynamics.chain_step import drift_chain
+from worksite.dynamics.cutting import part_bodies
+from worksite.dynamics.spring_joints import advance_spring_joints, couple_spring_joints, unjoin
+from worksite.forest.hinges import sense_bending, tune_hinges
+from worksite.forest.soil import spread_slash, survey_road
+from worksite.forest.tables import ground_height
+from worksite.machines.kernels import FORWARDING as FORWARDER_PARTS
+from worksite.machines.kernels import KERNELS as MACHINES
+from worksite.model.impulse import restore_momentum
+from worksite.model.rigid_body import fill_masses_and_biases
+from worksite.operators.fending import fend_off, room_behind
+from worksite.operators.forwarding.easing import ease_levers
+from worksite.operators.forwarding.grab_search import find_grab
+from worksite.operators.forwarding.route_search import find_route
+from worksite.recording.poses import follow_bodies, list_poses
+from worksite.scoring.effort import read_effort
+from worksite.scoring.time_study import add_to_trace, note_fellings, sense_work
+from worksite.timber.bucking import KERNELS as BUCKING
+
+KERNELS = (
+    *MACHINES,
+    sense_bending,
+    tune_hinges,
+    ground_height,
+    spread_slash,
+    survey_road,
+    read_effort,
+    note_fellings,
+    add_to_trace,
+    sense_work,
+    follow_bodies,
+    list_poses,
+    fend_off,
+    room_behind,
+    read_dials,
+    read_head_dials,
+    *BUCKING,
+)
+NEEDED_LATER = (  # in this order, from when a driver has come to a tree
+    *(couple_spring_joints, advance_spring_joints, part_bodies, restore_momentum, *BUCKING, fend_off, room_behind),
+    *(unjoin, spread_slash, drift_chain, fill_masses_and_biases, survey_road),
+)
+FORWARDING = (*FORWARDER_PARTS, ease_levers, find_grab, find_route)  # compiled once a forwarder comes
