@@ -8,6 +8,7 @@ from worksite.dynamics.spring_joints import advance_spring_joints, couple_spring
 from worksite.forest.hinges import sense_bending, tune_hinges
 from worksite.forest.soil import spread_slash, survey_road
 from worksite.forest.tables import ground_height
+from worksite.kernel.entries import Kernels
 from worksite.machines.kernels import FORWARDING as FORWARDER_PARTS
 from worksite.machines.kernels import KERNELS as MACHINES
 from worksite.model.impulse import restore_momentum
@@ -40,7 +41,7 @@ KERNELS = (
     read_head_dials,
     *BUCKING,
 )
-NEEDED_LATER = (  # in this order, from when a driver has come to a tree
+NEEDED_LATER: Kernels = (  # in this order, from when a driver has come to a tree
     *(couple_spring_joints, advance_spring_joints, part_bodies, restore_momentum, *BUCKING, fend_off, room_behind),
     *(unjoin, spread_slash, drift_chain, fill_masses_and_biases, survey_road),
 )

@@ -86,10 +86,10 @@ class Gauges:
     def read(self, controls: Controls) -> dict[str, Json]:
         self._read_dials()
         time, reading = self._scorer.time, self._work.read(controls)
-        reading |= self._machine.numbers()
+        reading |= self._machine.as_dict()
         reading["levers"] = {name: rounded(value, COARSE) for name in self._levers if (value := controls[name])}
         reading["tip_mode"], reading["clock"] = bool(controls["tip_mode"]), round(time)
         reading["m3_per_hour"] = round(SECONDS_PER_HOUR * reading["production"]["volume"] / time, 1) if time else 0.0
         if self._engine:
-            reading["engine"] = self._engine.numbers()
+            reading["engine"] = self._engine.as_dict()
         return reading

@@ -64,11 +64,11 @@ class HeadGauges:
 
     def read(self, controls: Controls) -> dict[str, Json]:
         self._read_dials()
-        head: dict[str, Json] = self._tool.numbers()
+        head: dict[str, Json] = self._tool.as_dict()
         head["sawing"], head["gathering"] = bool(controls["saw"]), bool(controls["gather"])
         head["stems"] = len(self._holds)
         if (stem := self._head.stem) is not None:
-            head["stem"] = {"species": stem.form.species, **self._stem.numbers()}
+            head["stem"] = {"species": stem.form.species, **self._stem.as_dict()}
         return {"head": head, "production": self._produced()}
 
     def _produced(self) -> dict[str, Json]:

@@ -67,11 +67,11 @@ class EntryLibrary(_Library):
         self.enable_object_caching()
 
     def finalize(self) -> None:
-        reached = list(dict.fromkeys(self._linking_libraries))
+        reached: list[Any] = list(dict.fromkeys(self._linking_libraries))
         for library in reached:  # It grows.
             if isinstance(library, InnerLibrary):
                 reached += [each for each in dict.fromkeys(library._linking_libraries) if each not in reached]
-        self._linking_libraries = reached
+        self._linking_libraries[:] = reached
         defined = (function for function in self._final_module.functions if not function.is_declaration)
         self._own = {function.name for function in defined if function.linkage == binding.Linkage.external}
         super().finalize()

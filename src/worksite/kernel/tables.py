@@ -145,7 +145,7 @@ class Row:
             getattr(type(self), name).fset(self, value)
         return self
 
-    def numbers(self) -> dict[str, float]:
+    def as_dict(self) -> dict[str, float]:
         """All its fields at once, which must be floats."""
         return dict(zip(self.FIELDS, self._table.floats[self._word :], strict=False))
 

@@ -154,7 +154,8 @@ class Router:
         for first in range(0, columns * rows if soil.cone_indices.size > 1 else 0, _CELLS_A_TICK):
             band = slice(first, min(first + _CELLS_A_TICK, columns * rows))
             row, column = np.divmod(np.arange(band.start, band.stop), columns)
-            search.bumps.array[band] = softness(soil, complex(*corner) + CELL * (column + 0.5 + 1j * (row + 0.5))) / 3
+            middles = np.asarray(complex(*corner) + CELL * (column + 0.5 + 1j * (row + 0.5)), complex)
+            search.bumps.array[band] = softness(soil, middles) / 3
             search.costs.array[band] += search.bumps.array[band]  # The middle pays a third, as does each wheel.
             yield
         return search
