@@ -56,6 +56,17 @@ def _kinematic_velocity(skeleton: Skeleton, body: int, point: Vec3) -> Vec3:
 
 
 @inner
+def _last_part(state: State) -> float:
+    """s. A step in which something spins fast is taken in parts, and the contacts' terms are those of the last."""
+    for index in range(len(state.space.pairs)):
+        depth = state.space.points[state.space.pairs[index].first].depth
+        line = state.lines[state.couplings[index].first_line]
+        if line.bias != 0.0:
+            return line.spring * depth / line.bias
+    return state.dt
+
+
+@inner
 def _work_of_jaws(state: State) -> float:
     """They are kinematic, so they have no effort to read. What they take back is not counted."""
     work = 0.0
@@ -66,7 +77,7 @@ def _work_of_jaws(state: State) -> float:
             velocity = _kinematic_velocity(state.skeleton, pair.body_a, point.position)
             velocity -= _kinematic_velocity(state.skeleton, pair.body_b, point.position)
             work -= point.impulse * dot(point.normal, velocity)
-    return max(work, 0.0)
+    return max(work, 0.0) * state.dt / _last_part(state)
 
 
 @inner
@@ -120,14 +131,14 @@ def unpaid(books: Books) -> float:
 @inner
 def in_springs(state: State) -> float:
     """J in the contacts at the end of the step, the tyres' among them."""
-    total = 0.0
+    total, dt = 0.0, _last_part(state)
     for index in range(len(state.space.pairs)):
         pair, coupling = state.space.pairs[index], state.couplings[index]
         for k in range(pair.count):
             point, line = state.space.points[pair.first + k], state.lines[coupling.first_line + k]
-            squeezed = max(point.depth - state.dt * line.speed, 0.0) / state.dt
+            squeezed = max(point.depth - dt * line.speed, 0.0) / dt
             total += 0.5 * line.spring * squeezed * squeezed
-            total += 0.5 * state.balls[coupling.first_ball + k].spring * dot(point.stretch, point.stretch) / state.dt**2
+            total += 0.5 * state.balls[coupling.first_ball + k].spring * dot(point.stretch, point.stretch) / dt**2
     return total
 
 
