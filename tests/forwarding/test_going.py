@@ -14,6 +14,7 @@ from worksite.ground.terrain import Terrain
 from worksite.operators.forwarding.burden import bearable_load, laden_height, laden_margin
 from worksite.operators.forwarding.clearance import centred, would_run_into_tree
 from worksite.operators.forwarding.routes import Destination, Router, cheapest
+from worksite.operators.hands import TICK
 
 GRID = np.arange(-80.0, 81)
 NOWHERE = np.empty(0, complex)
@@ -102,6 +103,16 @@ def test_the_cheapest_of_several_routes_is_found_though_dearer_ones_are_given_up
     )
     assert outcome(best) == (1, pytest.approx(min(costs))) and costs[0] > 45
     assert outcome(router.route(goals[0], NOWHERE, [], 35.0)) is None
+
+
+@pytest.mark.parametrize(("aside", "has_way"), [(2.2, False), (2.8, True)])
+def test_a_goal_that_another_machine_all_but_covers_is_soon_reached_or_given_up(aside, has_way):
+    site = site_on(tract_of(FAR_TREE))
+    seat = site.add("forwarder", (-30, 0), 0.0)
+    goal, axle = Destination(10 + 0j, 0.0, 0.8, (0.0, 1.0), 1j, 0.45), np.array([10.0 - aside + 0j])
+    router = Router(site, seat.machine, seat.roads)
+    assert len(list(router.route(goal, axle, []))) * TICK < 5.0
+    assert (outcome(router.route(goal, axle, [])) is not None) == has_way
 
 
 def test_a_long_search_is_spread_over_ticks():

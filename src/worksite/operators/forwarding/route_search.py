@@ -22,6 +22,7 @@ _HEADINGS = 60  # that are told apart in a cell, each by one bit
 _BENDS = 3  # to each side, as the squares of thirds of the tightest
 _EAGERNESS = 1.7  # times the estimate, which gives a way that is nearly the cheapest much sooner
 MOST_POSES = 2_000_000
+_ROOMY, _FEW_POSES = 4, 100_000  # With fewer free cells at the goal it gives up early, rather than try the whole map.
 _SLICE, _SPREADING, _EXPANDING = 250_000, 14, 900  # in the work of painting one cell: a slice, a cell and a pose
 _CROWDED = 0.6  # by which a cell costs more than open ground
 _ESCAPE = 4.5  # m from the start, within which it may leave a blocked place
@@ -96,6 +97,7 @@ class Search(Row):
 
     painted: int  # strokes so far
     seeded: int  # rows so far
+    free_cells: int  # in which it could stand at the goal, counted up to `_ROOMY`
     has_estimates: bool
     work: int  # left in this slice
 
@@ -148,6 +150,18 @@ def _paint(search: Search, stroke: Stroke) -> None:
 
 
 @inner
+def _could_end_at(search: Search, place: Vec3) -> bool:
+    """Facing any way, and having come forwards or in reverse."""
+    search.work -= _EXPANDING // 4
+    for turn in range(_HEADINGS):
+        heading = turn * (math.tau / _HEADINGS)
+        cost = min(_cost_at(search, place, heading, 1.0), _cost_at(search, place, heading, -1.0))
+        if cost < BLOCKED and _has_arrived(search.goal, place, heading):
+            return True
+    return False
+
+
+@inner
 def _seed_estimates(search: Search, row: int) -> None:
     goal = search.goal
     nearest = math.hypot(max(abs(goal.ahead) - goal.ahead_leeway, 0.0), goal.least_aside) - CELL
@@ -159,6 +173,7 @@ def _seed_estimates(search: Search, row: int) -> None:
         search.estimates[cell], search.visited[cell] = 0.0 if is_goal else math.inf, 0
         if is_goal:
             _push(search.queue, 0.0, cell)
+            search.free_cells += search.free_cells < _ROOMY and _could_end_at(search, middle)
 
 
 @inner
@@ -178,8 +193,8 @@ def _spread_estimates(search: Search) -> None:
 
 
 @inner
-def _has_arrived(goal: Goal, pose: Pose) -> bool:
-    ahead, offset = Vec3(math.cos(pose.heading), math.sin(pose.heading), 0.0), goal.place - pose.place
+def _has_arrived(goal: Goal, place: Vec3, heading: float) -> bool:
+    ahead, offset = Vec3(math.cos(heading), math.sin(heading), 0.0), goal.place - place
     aside, alignment = abs(ahead.x * offset.y - ahead.y * offset.x), dot(ahead, goal.direction)
     is_facing = (abs(alignment) if goal.either_way else alignment) >= goal.alignment
     is_level = abs(dot(ahead, offset) - goal.ahead) <= goal.ahead_leeway
@@ -319,12 +334,13 @@ def find_route(search: Search) -> int:
     """One slice. Returns the last of `poses` on the way, NONE if there is no way, or UNFINISHED."""
     search.work = _SLICE
     _prepare(search)
+    most = MOST_POSES if search.free_cells >= _ROOMY else _FEW_POSES
     while search.work > 0:
-        if len(search.queue) == 0 or len(search.poses) + 2 * (2 * _BENDS + 1) > MOST_POSES:
+        if len(search.queue) == 0 or len(search.poses) + 2 * (2 * _BENDS + 1) > most:
             return NONE
         search.work -= _SPREADING
         index = _pop(search.queue)
-        if _has_arrived(search.goal, search.poses[index]):
+        if _has_arrived(search.goal, search.poses[index].place, search.poses[index].heading):
             return index
         cell, bit = _cell_at(search, search.poses[index].place), _heading_bit(search.poses[index].heading)
         if cell != NONE and not search.visited[_bin_of(search, cell)] & bit:
