@@ -60,7 +60,6 @@ def postponing(kernels: Kernels) -> Iterator[Callable[[], None]]:
     """
     missing = [kernel for kernel in kernels if kernel.needs_compiling and usable_cores() > 1 and cache.is_writable()]
     with contextlib.ExitStack() as stack:
-        claims = stack.enter_context(tempfile.TemporaryDirectory(prefix="worksite-", ignore_cleanup_errors=True))
 
         def load_after(helper: "subprocess.Popen[bytes]") -> None:
             for kernel in missing if helper.wait() == 0 else ():
@@ -70,6 +69,7 @@ def postponing(kernels: Kernels) -> Iterator[Callable[[], None]]:
             _postponed.clear()
             with contextlib.suppress(OSError):
                 if missing:
+                    claims = stack.enter_context(_folder_for_claims())
                     (loading := Thread(target=load_after, args=(helper := _start_helper(claims, missing),))).start()
                     stack.callback(loading.join)
                     stack.callback(helper.kill)
@@ -87,7 +87,7 @@ def compiled_share() -> float | None:
 
 def share_out(lists: Sequence[Kernels], progress: Callable[[], None] = lambda: None) -> None:
     """This process takes the first list, and a helper each of the others. It calls `progress` after each kernel."""
-    with tempfile.TemporaryDirectory(prefix="worksite-", ignore_cleanup_errors=True) as claims:
+    with _folder_for_claims() as claims:
         helpers = []
         try:
             for kernels in lists[1:]:
@@ -111,6 +111,10 @@ def assist(claims: str, names: Sequence[str]) -> None:
         if _claim(claims, name):
             module, _, function = name.rpartition(".")
             getattr(import_module(module), function).prepare()
+
+
+def _folder_for_claims() -> "tempfile.TemporaryDirectory[str]":
+    return tempfile.TemporaryDirectory(prefix="worksite-", ignore_cleanup_errors=True)
 
 
 def _claim(claims: str, name: str) -> bool:

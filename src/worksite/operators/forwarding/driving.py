@@ -39,6 +39,7 @@ class Driving:
         self._machine, self._hands, self._cycles, self._bad_ground = seat.machine, hands, cycles, bad_ground
         self._router, self._crew = Router(site, seat.machine, seat.roads), Company(site, seat)
         self._lookout = Lookout(seat.machine, site.tract.layout)
+        self._compared: dict[Destination, Route] = {}  # from where it stands
         self.is_giving_way = False
 
     def set_off(self) -> Task[None]:
@@ -86,15 +87,18 @@ class Driving:
             return None
         shunned = [(place, radius, DANGER) for place, radius in self._crew.danger_zones()]
         shunned += [(place, _BAD_GROUND, STALLING) for place in self._bad_ground[-_REMEMBERED:]]
-        return (yield from self._router.route(to, self._crew.places(), shunned, dearest))
+        if route := (yield from self._router.route(to, self._crew.places(), shunned, dearest)):
+            self._compared[to] = route
+        return route
 
     def drive(self, to: Destination, stop: Callable[[Points], int] | None = None) -> Task[bool]:
         """Returns whether it got there. `stop` may choose an earlier point of the way at which to stand."""
         yield from self.set_off()
         stalls = 0
         for _ in range(_MOST_LEGS + round(abs(to.place - midpoint(self._machine)[0]) / _LONGEST_LEG)):
-            if stalls == _MOST_STALLS or not (route := (yield from self.route(to))):
+            if stalls == _MOST_STALLS or not (route := self._compared.get(to) or (yield from self.route(to))):
                 break
+            self._compared.clear()
             if stop and route.is_whole and route.way > 0:
                 route = _cut_short(route, stop)
             before, known = midpoint(self._machine)[0], len(self._bad_ground)
