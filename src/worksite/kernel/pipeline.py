@@ -9,7 +9,7 @@ import operator
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cache, reduce
-from typing import Any
+from typing import Any, ClassVar
 
 from numba.core import compiler, compiler_machinery, lowering, typed_passes, types, typing, untyped_passes
 from numba.core.registry import cpu_target
@@ -26,8 +26,12 @@ def _is_extreme(function: Any, arguments: tuple[Any, ...]) -> bool:
 
 
 class _Typing(typing.Context):  # type: ignore[misc]
-    def init(self) -> None:
-        self._known: dict[tuple[Any, ...], Any] = {}
+    """Numba's own context, whose types its lowering looks up, with a memory."""
+
+    _known: ClassVar[dict[tuple[Any, ...], Any]] = {}
+
+    def __init__(self) -> None:
+        self.__dict__ = cpu_target.typing_context.__dict__
 
     def resolve_function_type(self, function: Any, arguments: Any, keywords: Any) -> Any:
         key = function, *arguments

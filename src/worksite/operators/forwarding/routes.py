@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from worksite.forest.plane import Points, facing, flat
+from worksite.kernel import Table
 from worksite.machines.vehicle import Vehicle
 from worksite.model.tables import NONE
 from worksite.operators.forwarding.clearance import centred, tail_of
@@ -19,6 +20,8 @@ from worksite.operators.forwarding.route_search import (
     MOST_POSES,
     UNFINISHED,
     Goal,
+    Pose,
+    Queued,
     Search,
     Stroke,
     find_route,
@@ -39,7 +42,7 @@ _LOG, _NEAR_LOG, _STUMP, _TALL, _SAPLING = 1.5, 0.2, 0.6, 15.0, 1.0
 _GRAZING, _NEAR_TREE, _AMONG_TREES = 25.0, 6.0, 1.0
 _SHUNTING = 8.0  # in a thinning, where turning round between the trees skins them
 DANGER, STALLING = 25.0, 8.0  # in another machine's danger zone, and where a wheel has stalled
-_CELLS_A_TICK = 40_000
+_CELLS_A_TICK, _KEPT_POSES = 40_000, 300_000
 
 T = TypeVar("T")
 Shunned = Iterable[tuple[complex, float, float]]  # the middles, radii and costs of places to keep out of
@@ -89,6 +92,7 @@ class Router:
     def __init__(self, site: BareSite[Any], machine: Vehicle, roads: RoadPlan) -> None:
         self._site, self._forest, self._machine, self._roads = site, site.forest, machine, roads
         self._width = machine.dimensions.half_track + _TYRE
+        self._lists: tuple[Table[Pose], Table[Queued]] | None = None
 
     def route(
         self, to: Destination, machines: Points, shunned: Shunned, dearest: float = math.inf
@@ -96,9 +100,7 @@ class Router:
         """`machines` are others' axles. It looks for no route that costs more than `dearest`."""
         (start, heading), sizes = midpoint(self._machine), self._machine.dimensions
         search = yield from self._blank_map(start, to.place)
-        search.dearest = dearest
-        for table in (search.poses, search.queue):  # Moving one as it grew would hold up a step.
-            table.reserve(MOST_POSES)
+        search.dearest, (search.poses, search.queue) = dearest, self._empty_lists()
         search.set(half_track=sizes.half_track, half_length=sizes.half_wheelbase + 1.0)
         search.overhang = max(tail_of(self._machine) - sizes.rear_arm, CELL)
         search.curvature = 1 / (_TIGHTEST * sizes.turning_radius)
@@ -116,6 +118,15 @@ class Router:
         while (last := find_route(search)) == UNFINISHED:
             yield
         return None if last == NONE else (yield from self._first_leg(search, last))
+
+    def _empty_lists(self) -> tuple[Table[Pose], Table[Queued]]:
+        """With all the room that a search may need, since growing would hold up a step. So would fresh memory."""
+        if self._lists is None or len(self._lists[0]) > _KEPT_POSES:
+            self._lists = Table(Pose), Table(Queued)
+        for table in self._lists:
+            table.resize(0)
+            table.reserve(MOST_POSES)
+        return self._lists
 
     def _first_leg(self, search: Search, last: int) -> Task[Route]:
         chain = [last]
