@@ -1,7 +1,7 @@
 """Ten times the size
 
 Each job runs in a process of its own, at a usual size and at ten times that, and may take 4 GB. Memory is the peak of
-the whole process, of which about 200 MB is Python, Numba and the kernels. The people are discs on a map, as in
+the whole process, of which about 300 MB is Python, its libraries and the kernels. The people are discs on a map, as in
 `worksite walk MAP`; those with bodies are [limited](limits.md) to fewer. The triangles are a sphere's, which is the
 worst case for a hull.
 """

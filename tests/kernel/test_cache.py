@@ -139,23 +139,8 @@ def test_a_kernel_that_is_put_off_is_compiled_by_a_helper_and_then_loaded(probe,
     assert done.stdout.split() == ["True", "False"] and len(list((tmp_path / "cache").iterdir())) == 1, done.stderr
 
 
-LATE_OPERATOR = """
-import operator
-import numba
-from numba.extending import overload
-assert numba.njit(lambda value: not value)(0)
-import worksite.geometry.vectors
-assert numba.njit(lambda value: -value)(1)
-overload(operator.not_)(lambda value: None)
-overload(operator.neg)(lambda value: None)
-from probe.negation import negated
-print(negated(0.5))
-"""
-
-
-def test_kernels_compile_after_a_user_has_taught_numba_more(probe, tmp_path):
-    source = "@entry\ndef negated(x: float) -> float:\n    return -x if not x > 1 else x"
-    (probe[0] / "negation.py").write_text(f"from worksite.kernel import entry\n{source}")
-    environment = {**os.environ, "WORKSITE_CACHE": str(tmp_path / "cache")}
-    done = subprocess.run([sys.executable, "-c", LATE_OPERATOR], cwd=tmp_path, env=environment, capture_output=True)
-    assert done.stdout.strip() == b"-0.5", done.stderr
+def test_the_first_kernel_that_a_process_compiles_may_have_any_operator(probe):
+    """Numba learns more of them as it starts on that one."""
+    package, run = probe
+    (package / "main.py").write_text(MAIN.replace("scaled(values[index])", "-values[index] if not index > 0 else 0.0"))
+    assert run() == "True -2.0"
