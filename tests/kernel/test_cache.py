@@ -142,5 +142,7 @@ def test_a_kernel_that_is_put_off_is_compiled_by_a_helper_and_then_loaded(probe,
 def test_the_first_kernel_that_a_process_compiles_may_have_any_operator(probe):
     """Numba learns more of them as it starts on that one."""
     package, run = probe
-    (package / "main.py").write_text(MAIN.replace("scaled(values[index])", "-values[index] if not index > 0 else 0.0"))
+    (package / "main.py").write_text(
+        MAIN.replace("scaled(values[index])", "-values[index] if ~(index > 0) & (not index) else 0.0")
+    )
     assert run() == "True -2.0"

@@ -4,6 +4,7 @@ from worksite.cab.gauges import read_dials
 from worksite.cab.head_gauges import read_head_dials
 from worksite.dynamics.chain_step import drift_chain
 from worksite.dynamics.cutting import part_bodies
+from worksite.dynamics.passivity import energy_allowed, slow_joints
 from worksite.dynamics.spring_joints import advance_spring_joints, couple_spring_joints, unjoin
 from worksite.forest.hinges import sense_bending, tune_hinges
 from worksite.forest.soil import spread_slash, survey_road
@@ -43,6 +44,6 @@ KERNELS = (
 )
 NEEDED_LATER: Kernels = (  # in this order, from when a driver has come to a tree
     *(couple_spring_joints, advance_spring_joints, part_bodies, restore_momentum, *BUCKING, fend_off, room_behind),
-    *(unjoin, spread_slash, drift_chain, fill_masses_and_biases, survey_road),
+    *(unjoin, spread_slash, drift_chain, energy_allowed, slow_joints, fill_masses_and_biases, survey_road),
 )
 FORWARDING = (*FORWARDER_PARTS, ease_levers, find_grab, find_route)  # compiled once a forwarder comes

@@ -18,6 +18,7 @@ from worksite.dynamics.commands import fetch_readings, give_commands
 from worksite.dynamics.contact_records import prune_contacts, record_contacts
 from worksite.dynamics.cutting import part_bodies
 from worksite.dynamics.jolts import find_jolts
+from worksite.dynamics.passivity import energy_allowed, slow_joints
 from worksite.dynamics.run import run_steps
 from worksite.dynamics.sleep import wake_around, wake_strained
 from worksite.dynamics.spring_joints import unjoin
@@ -37,7 +38,7 @@ def compile_engine(announce: Callable[[str], None], *others: Kernel) -> None:
     chains: list[Kernel] = [pose_problem, fill_masses_and_biases, update_chains, restore_momentum, find_riders]
     step: list[Kernel] = [advance, drift_chain, run_steps, solve_problem, find_jolts, wake_around, wake_strained]
     rest: list[Kernel] = [record_contacts, prune_contacts, part_bodies, unjoin, give_commands, fetch_readings]
-    compile_ahead([*collision, *others], [*chains, *step, *rest], announce)
+    compile_ahead([*collision, *others], [*chains, energy_allowed, slow_joints, *step, *rest], announce)
 
 
 def compile_shapes(announce: Callable[[str], None], shapes: Iterable[Shape], fixed: bool) -> None:

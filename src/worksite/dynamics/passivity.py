@@ -15,7 +15,7 @@ from worksite.dynamics.spring_joints import loops_gain
 from worksite.dynamics.tables import Coupling, Island, Node, State
 from worksite.geometry.blocks import mix_rows
 from worksite.geometry.vectors import ZERO, clamp, dot, norm, solve3
-from worksite.kernel import Vec6, dot6, inner
+from worksite.kernel import Vec6, dot6, entry, inner
 from worksite.model.rigid_body import place_some
 from worksite.model.tables import FREE, NONE, SERVO, Chain, Skeleton, angular_part, join
 
@@ -123,7 +123,7 @@ def _is_passive(state: State, index: int) -> bool:
     return True
 
 
-@inner
+@entry
 def energy_allowed(state: State, index: int) -> float:
     """J that a solved chain may have when it has moved on, or infinity if something could give it more."""
     if not _is_passive(state, index):
@@ -145,7 +145,7 @@ def _most_credit(chain: Chain, kinetic: float, swing: float) -> float:
     return max(chain.credit, most) if chain.is_resisted or chain.is_grounded else chain.credit + most
 
 
-@inner
+@entry
 def slow_joints(skeleton: Skeleton, chain: Chain, allowed: float, dt: float) -> bool:
     """After it has moved on. Returns whether it was slowed, and so has lost some of its momentum."""
     whole = centroidal_of(skeleton, chain)
