@@ -12,7 +12,8 @@ OF_NAMED_TUPLES = {"_replace", "_fields", "_asdict", "_make"}
 OF_LIBRARIES = {  # Gymnasium's, xacro's and Numba's, which offer no other way
     "batch": {"_add_info"},
     "model": {"_eval_find", "_eval_dict"},
-    "kernel": {"_module_pass_manager", "_rebuild", "_reduce", "_codegen", "_final_module"},
+    "kernel": {"_module_pass_manager", "_pass_builder", "_data_layout", "_linking_libraries"}
+    | {"_rebuild", "_reduce", "_codegen", "_final_module"},
     "haptics": {"_exit"},
 }
 
