@@ -139,11 +139,7 @@ class Loader(TipControl):
         hands.rest_crane()
         yield from hands.react()
         hands.set(grapple=1.0)
-        for _ in ticks(_JAW_TIME):  # The points swing down as they part, and would squeeze a log out sideways.
-            if row.gap > 0.0:
-                break
-            hands.set(lift=_RISING * (row.force.z > _TOUCH))
-            yield
+        yield from wait(_JAW_TIME, lambda: row.gap > 0.0)
         hands.set(lift=hands.skill.crane_pace / 2)
         yield from wait(_JAW_TIME, lambda: row.gap > gap and not self._grapple.held)
         hands.set(grapple=0.0)
