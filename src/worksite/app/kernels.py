@@ -42,8 +42,8 @@ KERNELS = (
     read_head_dials,
     *BUCKING,
 )
-NEEDED_LATER: Kernels = (  # in this order, from when a driver has come to a tree
-    *(couple_spring_joints, advance_spring_joints, part_bodies, restore_momentum, *BUCKING, fend_off, room_behind),
-    *(unjoin, spread_slash, drift_chain, energy_allowed, slow_joints, fill_masses_and_biases, survey_road),
-)
+_FOR_FELLING: Kernels = (couple_spring_joints, advance_spring_joints, part_bodies, restore_momentum, *BUCKING, unjoin)
+_FOR_OPERATOR: Kernels = (fend_off, room_behind)
+_SELDOM: Kernels = (spread_slash, drift_chain, energy_allowed, slow_joints, fill_masses_and_biases, survey_road)
+NEEDED_LATER = (*_FOR_FELLING, *_FOR_OPERATOR, *_SELDOM)  # in this order, from when a driver has come to a tree
 FORWARDING = (*FORWARDER_PARTS, ease_levers, find_grab, find_route)  # compiled once a forwarder comes
