@@ -49,13 +49,13 @@ def test_the_course_has_seven():
 def test_the_automatic_operator_passes(name):
     """It has a person's limits, and in the harder ones it spills a log or skins a tree in about one try of five."""
     work, faults = Work.of(load_exercise(name)), []
-    for seed in (None, 1):
+    for seed in (None, 1) if name in ("stacking", "whole-job") else (None,):
         result = HarvestJob(work._replace(seed=seed), seconds=2400).run()
         assert result.ended == "finished"
         if result.verdict.passed:
             return
         faults.append(result.verdict.reasons())
-    pytest.fail(f"It failed twice: {faults}")
+    pytest.fail(f"It failed: {faults}")
 
 
 @pytest.mark.parametrize("name", NAMES)
