@@ -2,7 +2,6 @@
 
 import csv
 import json
-import re
 import shutil
 from collections import Counter
 
@@ -117,7 +116,7 @@ def test_a_recovered_report_has_the_operators_reasons(tmp_path):
     (left,) = report(out)["left"]
     (out / "report.json").unlink()
     succeeds("replay", out, "--recover")
-    assert report(out)["left"] == [left] and re.search("could not take it|could safely lift it", left["reason"])
+    assert report(out)["left"] == [left] and "could not take it" in left["reason"]
 
 
 def test_a_forwarder_goes_on_with_its_load_and_the_run_is_left_alone(hauled, tmp_path):
@@ -173,7 +172,7 @@ def test_both_machines_leave_their_files_in_one_folder(tmp_path):
     succeeds(*line.split(), tmp_path / "stand.csv", "--out", out)
     found = report(out)
     assert [each["production"] for each in found["machines"]] == ["production.hpr", "forwarded.fpr"]
-    assert (found["trees_felled"], found["logs_left"]) == (1, 0) and places(out) == {"landing": 3}
+    assert (found["trees_felled"], found["loads"], found["logs_left"]) == (1, 1, 0)
     hauled, billed = found["forwarding_scores"], found["cost"]["machines"][1]
     assert found["scores"]["time_s"] < hauled["standby_s"] < hauled["other_s"] and hauled["standby_fuel_l"] > 0
     assert billed["time_s"] == pytest.approx(hauled["time_s"] - hauled["standby_s"])
