@@ -7,8 +7,7 @@ import pytest
 
 import worksite as ws
 from by_hand import Hand
-from worksite.app.harvest import HarvestJob
-from worksite.app.harvest_inputs import Work
+from rig import run_exercise
 from worksite.forest.plane import facing, flat
 from worksite.forest.set_out import lay_pile
 from worksite.site.timber_places import BUNK
@@ -47,15 +46,8 @@ def test_the_course_has_seven():
 
 @pytest.mark.parametrize("name", NAMES)
 def test_the_automatic_operator_passes(name):
-    """It has a person's limits, and in the harder ones it spills a log or skins a tree in about one try of five."""
-    work, faults = Work.of(load_exercise(name)), []
-    for seed in (None, 1) if name in ("stacking", "whole-job") else (None,):
-        result = HarvestJob(work._replace(seed=seed), seconds=2400).run()
-        assert result.ended == "finished"
-        if result.verdict.passed:
-            return
-        faults.append(result.verdict.reasons())
-    pytest.fail(f"It failed: {faults}")
+    result = run_exercise(load_exercise(name), seconds=2400)
+    assert result.ended == "finished" and result.verdict.passed, result.verdict.reasons()
 
 
 @pytest.mark.parametrize("name", NAMES)

@@ -75,7 +75,7 @@ class Flight:
             Swing(machine, slew_zero(machine), half_length, target.place, target.heading) if has_trees else None
         )
         self.is_tight = self._is_folding = False  # among trees; and to pass inside of one, with the elbow drawn up
-        self._is_on_headboard, self._sinking_from = False, -math.inf
+        self._may_turn, self._is_on_headboard, self._sinking_from = True, False, -math.inf
 
     @property
     def miss(self) -> float:
@@ -127,14 +127,14 @@ class Flight:
         machine, target, self._is_folding = self._machine, self._target, False
         if self._swing:
             course = self._swing.course(here := flat(machine.tip.position), facing(machine.hanger))
-            self.is_tight = course.is_tight
+            self.is_tight, self._may_turn = course.is_tight, course.may_turn and not course.is_tight
             if not course.is_end and abs(here - target.place) + abs(turn) > _CLOSE / 2:
                 self._is_folding = course.is_inside
                 return course.place, course.heading
             self._swing, self._heading = None, way_round(machine, target.place, target.heading)
-            if self.is_tight and (self._heading / course.heading).real < 0:
+            if not self._may_turn and (self._heading / course.heading).real < 0:
                 self._heading *= -1
-        return target.place, self._heading * (1 if self.is_tight else cmath.rect(1.0, -turn))
+        return target.place, self._heading * (cmath.rect(1.0, -turn) if self._may_turn else 1)
 
     def _passes_machine(self, view: BunkView, here: complex, turn: float) -> bool:
         arm = here - self._base

@@ -33,6 +33,7 @@ class Course(NamedTuple):
     heading: complex
     is_end: bool
     is_tight: bool
+    may_turn: bool  # No tree is met on the way there, whatever the bundle's heading.
     is_inside: bool  # The way passes inside of a tree that the main boom would reach if it lay level.
 
 
@@ -63,15 +64,16 @@ class Swing:
         costs = self._costs.ravel()[way]
         for last in (len(way) - 1, *range(min(_LOOK_AHEAD, len(way) - 2), 0, -2)):
             spans = zip(*np.sort(nodes[[0, last]], axis=0).astype(int), _SHAPE, strict=True)
-            worst = self._costs[np.ix_(*(np.arange(low, high + 1) % size for low, high, size in spans))].max()
-            if worst <= costs[: last + 1].max() + _NEAR or last <= _LEAST_AHEAD:
+            *places, turns = (np.arange(low, high + 1) % size for low, high, size in spans)
+            passed = self._costs[np.ix_(*places)]
+            if passed[..., turns].max() <= costs[: last + 1].max() + _NEAR or last <= _LEAST_AHEAD:
                 break
         slew, reach, turn = nodes[last] - (_SHAPE[0] // 2, 0, nodes[0, 2])
         arm = self._forward * cmath.rect(self._reaches[int(reach)], slew * 2 * _SLEW / (_SHAPE[0] - 1))
         is_end, turned = last == len(way) - 1, heading * cmath.rect(1.0, turn * math.pi / _SHAPE[2])
         is_tight, slews = bool(costs[:_LOOK_AHEAD].max() > _NEAR or not is_end), nodes[:, 0]
         is_inside = bool(((self._close_trees > slews.min() - 1) & (self._close_trees < slews.max() + 1)).any())
-        return Course(self._base + arm, turned, is_end, is_tight, is_inside)
+        return Course(self._base + arm, turned, is_end, is_tight, bool(passed.max() <= _NEAR), is_inside)
 
     def _node(self, place: complex, heading: complex) -> int:
         arm = (place - self._base) / self._forward
