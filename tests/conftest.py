@@ -1,3 +1,4 @@
+import gc
 from pathlib import Path
 
 import pytest
@@ -5,10 +6,11 @@ from hypothesis import settings
 
 settings.register_profile("quick", derandomize=True, max_examples=40, deadline=None, database=None)
 settings.load_profile("quick")
+gc.set_threshold(50_000)  # Collections walk the compiler's objects, which took a tenth of the time.
 
 
 def pytest_collection_modifyitems(items):
-    """The longest test goes first, so that the other worker is not left waiting for it at the end."""
+    """The longest test goes first, so that the other workers are not left waiting for it at the end."""
     items.sort(key=lambda item: item.path.name != "test_bounds_checked.py")
 
 
