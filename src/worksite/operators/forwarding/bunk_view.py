@@ -1,6 +1,7 @@
 """The forwarder's outline and its load at one moment, in the bunk's own frame."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from worksite.forest.plane import Points, Values, facing, flat
 from worksite.forest.tally import Logs
@@ -44,3 +45,9 @@ class BunkView:
         radii = np.tile(load.radii, 3)
         is_under = np.abs(points[:, 1] - across[:, None]) < half_width + radii / 2
         return np.asarray(np.where(is_under, points[:, 2] + radii, -np.inf).max(axis=1, initial=self.figures.floor))
+
+    def has_caught(self, logs: Logs) -> NDArray[np.bool_]:
+        """On the frame or the wheels, under the bunk. It is no use driving to such a log until it has fallen off."""
+        at = self.local_points(logs.middles)
+        is_under = (self.room(self.local(logs.places)) < 0) & (at[:, 0] < 0)
+        return np.asarray(is_under & (at[:, 2] > self.figures.floor / 3))

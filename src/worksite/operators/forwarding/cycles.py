@@ -234,7 +234,6 @@ class Cycles:
 
     def _carry(self, target: Target) -> Task[None]:
         """A bundle that does not get there at the second try, or not down, is lowered where it is."""
-        yield  # Choosing the place was work enough for one tick.
         has_come = (yield from self.loader.fly(target)) or (yield from self.loader.fly(target))
         if not has_come or self.loader.height > target.height + 2 * target.leeway.above:
             yield from self.loader.lower()

@@ -57,7 +57,9 @@ class Loader(TipControl):
     def fly(self, target: Target) -> Task[bool]:
         """Returns whether it came near enough, or down onto something there."""
         hands, row, engine, slow = self._hands, self._grapple.row, self._forest.engine, self._hands.skill.reaction_time
+        yield  # Choosing the place, looking at the trees, and finding a way among them are each a tick's work.
         flight, aim = Flight(self._machine, target, bundle_of(self._machine)), None
+        yield
         moving, fiddling, floating = map(Patience, (_PATIENCE + 4 * slow, _FIDDLING + 8 * slow, _LANDING_TIME))
         hung, last = Patience(_FIDDLING + 8 * slow), self._machine.tool_body.position
         hands.held_until, clear = 0.0, self.height + _LIFT_OFF  # Until then it stays open, over what it has let go.

@@ -4,7 +4,6 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from worksite.forest.plane import Values, flat
 from worksite.forest.tally import Logs
@@ -174,13 +173,5 @@ class Loading:
                 notes.left[number] = "the machine found no place from which the crane could safely lift it"
             elif notes.tries[number] >= MOST_TRIES:
                 notes.left[number] = "the grapple could not take it, after many tries"
-        is_ready = ~np.isin(logs.numbers, list(notes.left)) & ~self.caught(logs)
+        is_ready = ~np.isin(logs.numbers, list(notes.left)) & ~BunkView(self._machine).has_caught(logs)
         return logs.only(is_ready & self._company.is_safe(logs.places, _HEAD_START))
-
-    def caught(self, logs: Logs) -> NDArray[np.bool_]:
-        """On the frame or the wheels, under the bunk. It is no use driving to such a log until it has fallen off."""
-        view = BunkView(self._machine)
-        at = view.local_points(logs.middles)
-        return np.asarray(
-            (view.room(view.local(logs.places)) < 0) & (at[:, 0] < 0) & (at[:, 2] > view.figures.floor / 3)
-        )

@@ -6,6 +6,7 @@ import numpy as np
 
 from worksite.machines.part import Controls
 from worksite.operators.errands import drive_through
+from worksite.operators.forwarding.bunk_view import BunkView
 from worksite.operators.forwarding.company import Company
 from worksite.operators.forwarding.cycles import Cycles
 from worksite.operators.forwarding.driving import Driving
@@ -132,14 +133,14 @@ class ForwarderOperator:
         yield from self._cycles.stow()
         yield from wait(_SETTLING)
         notes.ended = "finished"
-        for number in self._loading.caught(lying := self._cycles.look()[0]).nonzero()[0].tolist():
+        for number in BunkView(self._machine).has_caught(lying := self._cycles.look()[0]).nonzero()[0].tolist():
             self.left[int(lying.numbers[number])] = "it has fallen under the bunk, and is caught in the machine"
 
     def _is_all_done(self) -> Task[bool]:
         """A log that was caught in the tongs unseen may yet fall into the bunk, and one under that may shake off."""
         self._hands.activity = "finishing"
         yield from self._cycles.empty_grapple()
-        if self._loading.caught(self._cycles.look()[0]).any() and self._notes.shakes < _MOST_SHAKES:
+        if BunkView(self._machine).has_caught(self._cycles.look()[0]).any() and self._notes.shakes < _MOST_SHAKES:
             self._notes.shakes += 1
             yield from self._driving.shake()
             return False

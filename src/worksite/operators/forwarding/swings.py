@@ -5,7 +5,7 @@ Seen from above, the crane has three freedoms. Their grid is searched once for e
 
 import cmath
 import math
-from functools import cache
+from functools import cache, cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -43,16 +43,21 @@ class Swing:
     def __init__(
         self, machine: Vehicle, forward: complex, half_length: float, place: complex, heading: complex
     ) -> None:
-        from scipy.sparse.csgraph import dijkstra  # Slow to import.
-
         self._base, self._forward = flat(machine.pillar.position), forward
         self._reaches = np.linspace(_NEAREST, machine.dimensions.full_reach, _SHAPE[1])
         self._costs = self._crowding(machine, half_length)
         close = trees_near(machine, main_boom(machine) + _BOOM_ROOM - machine.dimensions.full_reach)
         self._close_trees = (np.angle((close - self._base) / forward) / _SLEW + 1) * (_SHAPE[0] - 1) / 2  # as slews
+        self._end = self._node(place, heading)
+
+    @cached_property
+    def _next(self) -> NDArray[np.int32]:
+        """The node after each, on its quickest way to the end."""
+        from scipy.sparse.csgraph import dijkstra  # Slow to import.
+
         graph = _graph().copy()
         graph.data *= 1.0 + self._costs.ravel()[graph.indices]
-        self._next = dijkstra(graph, indices=self._node(place, heading), return_predecessors=True)[1]
+        return np.asarray(dijkstra(graph, indices=self._end, return_predecessors=True)[1])
 
     def course(self, place: complex, heading: complex) -> Course:
         """The furthest pose on the way that it can make for, whichever of the three freedoms gets there first."""

@@ -7,6 +7,7 @@ import numpy as np
 from worksite.forest.tally import Logs
 from worksite.machines.vehicle import Vehicle
 from worksite.operators.forwarding import placing
+from worksite.operators.forwarding.bunk_view import BunkView
 from worksite.operators.forwarding.cycles import MOST_TRIES, Cycles
 from worksite.operators.forwarding.driving import Driving
 from worksite.operators.forwarding.notes import MOST_VISITS, Notes
@@ -64,7 +65,7 @@ class Unloading:
     def _fetch_stray(self) -> Task[bool]:
         """Drive along the lane until a log that has fallen on it is behind the bunk. Returns False if there is none."""
         found, landing, visits = self._cycles.whereabouts(), self._site.landing, self._notes.visits
-        strays = found.logs.only(missorted(found, stacks_of(found)))
+        strays = found.logs.only(missorted(found, stacks_of(found)) & ~BunkView(self._machine).has_caught(found.logs))
         strays = strays.only(np.array([visits[number] <= MOST_VISITS for number in strays.numbers.tolist()], bool))
         if (
             not len(strays.numbers)
@@ -72,13 +73,15 @@ class Unloading:
         ):
             return False
         stray = int(strays.volumes.argmax())
-        visits[int(strays.numbers[stray])] += MOST_VISITS // 2
+        visits[number := int(strays.numbers[stray])] += MOST_VISITS // 2
         at = complex(landing.local(strays.places[stray]))
         ahead = -_BEHIND if abs(at.imag) < FACE else -1.0
         to = Destination(
             complex(landing.world(complex(at.real))), ahead, 0.8, (0.0, 0.8), landing.direction, 2 * _SQUARE, True
         )
         yield from self._driving.drive(to)
+        if abs(self._site.forest.tally.logs([number]).places[0] - strays.places[stray]) > _BEHIND:
+            visits[number] = 0  # It has come along on the machine, so where it falls is a new place to try.
         self._hands.activity = "unloading"
         yield from self._tidy()
         return True
