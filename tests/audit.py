@@ -12,10 +12,10 @@ from worksite.forest.hinges import strength_of
 from worksite.forest.layers import BRUSH, STEM
 from worksite.forest.tables import Woods
 from worksite.geometry.vectors import Z_AXIS, ZERO, Vec3, clamp, cross, dot, norm, unrotate
-from worksite.kernel import Row, Table, entry, inner
+from worksite.kernel import NONE, Row, Table, entry, inner
 from worksite.machines.hydraulics.diesel import FUEL_HEAT
 from worksite.machines.hydraulics.tables import HydraulicsRow
-from worksite.model.tables import NONE, BodyRow, Skeleton
+from worksite.model.tables import BodyRow, Skeleton
 from worksite.site.site import DT
 
 LEVERS = ("drive", "steer", "slew", "lift", "reach", "telescope", "rotator", "feed")

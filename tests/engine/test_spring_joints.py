@@ -6,7 +6,7 @@ import worksite as ws
 from worksite.dynamics.plugin import Plugin
 from worksite.dynamics.springs import spring_joint
 from worksite.dynamics.tables import BROKE
-from worksite.model.tables import NONE
+from worksite.kernel import NONE
 
 G = 9.81
 

@@ -11,8 +11,8 @@ from worksite.collision.volumes import volumes_of
 from worksite.forest import layers
 from worksite.geometry.mass import MassProperties
 from worksite.geometry.vectors import Vec3
+from worksite.kernel import NONE
 from worksite.model.parts import Part
-from worksite.model.tables import NONE
 
 
 def seat_among(*trees, **ground):

@@ -16,7 +16,7 @@ from worksite.collision.tables import AWAKE, DEFERRED, STATIC
 from worksite.forest.form import TreeForm
 from worksite.forest.strength import breaking_moment
 from worksite.geometry.vectors import X_AXIS, ZERO, Vec3, cross
-from worksite.model.tables import NONE
+from worksite.kernel import NONE
 from worksite.recording.stage import Cursor
 from worksite.site.stored.wood import restore_wood, wood_to_json
 from worksite.timber.species import Species

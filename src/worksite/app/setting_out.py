@@ -11,9 +11,9 @@ from worksite.forest.forest import Forest
 from worksite.forest.set_out import Batch, Pile, cut_batches, lay_between_stakes, lay_pile
 from worksite.forest.stem import Stem
 from worksite.geometry.vectors import X_AXIS, Z_AXIS, Vec3, norm
+from worksite.kernel import NONE
 from worksite.machines.source import VehicleSource
 from worksite.machines.vehicle import Vehicle
-from worksite.model.tables import NONE
 from worksite.site.site import BareSite
 from worksite.site.stored.document import Origin, work_of
 

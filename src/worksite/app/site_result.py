@@ -10,7 +10,7 @@ from worksite.app.seat import Seat
 from worksite.app.site import Site
 from worksite.forest.lengths import LEAST_DBH
 from worksite.forest.soil import tiles_of
-from worksite.model.tables import NONE
+from worksite.kernel import NONE
 from worksite.operators.limits import Skipped
 from worksite.outputs.results import HarvestResult, MachineResult
 from worksite.scoring.catalogue import Scores

@@ -9,11 +9,11 @@ from worksite.dynamics.tables import State
 from worksite.forest.lengths import LEAST_LOG
 from worksite.forest.tables import Woods, ground_height
 from worksite.geometry.vectors import X_AXIS, Z_AXIS, Vec3, across, dot, norm, unit, unrotate
-from worksite.kernel import Row, Table, entry, inner
+from worksite.kernel import NONE, Row, Table, entry, inner
 from worksite.machines.crane import CraneRow
 from worksite.machines.grapple import GrappleRow
 from worksite.machines.vehicle import Vehicle
-from worksite.model.tables import NONE, BodyRow
+from worksite.model.tables import BodyRow
 from worksite.units import KILO
 
 GRASP_ACTIONS = ("slew", "lift", "reach", "rotator", "grapple")

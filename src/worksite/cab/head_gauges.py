@@ -5,11 +5,10 @@ from itertools import chain
 from worksite.cab.rounding import COARSE, FINE, VOLUME_DECIMALS, rounded
 from worksite.forest.stem import Stem
 from worksite.forest.tables import mass_of
-from worksite.kernel import Row, entry
+from worksite.kernel import NONE, Row, entry
 from worksite.machines.harvester_head.tables import HeadRow
 from worksite.machines.part import Controls
 from worksite.machines.vehicle import Vehicle
-from worksite.model.tables import NONE
 from worksite.recording.frames import Json
 from worksite.scoring.scorer import Scorer
 from worksite.units import CM_PER_M, MM_PER_M

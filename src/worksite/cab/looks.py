@@ -16,8 +16,8 @@ from worksite.forest.listener import ForestListener
 from worksite.forest.solids import branch_parts, obstacle_parts, stem_parts
 from worksite.forest.stem import Stem
 from worksite.geometry.vectors import Z_AXIS, Vec3
+from worksite.kernel import NONE
 from worksite.model.parts import Part
-from worksite.model.tables import NONE
 from worksite.recording.frames import Json
 from worksite.recording.shapes import describe_parts
 from worksite.recording.stage import Stage

@@ -14,7 +14,8 @@ from worksite.cell.script import Instruction, unrolled
 from worksite.dynamics.body import Body
 from worksite.errors import within
 from worksite.geometry.vectors import Array
-from worksite.model.tables import NONE, REVOLUTE
+from worksite.kernel import NONE
+from worksite.model.tables import REVOLUTE
 
 GRIP_DISTANCE = 0.01  # m from the tool's working point
 

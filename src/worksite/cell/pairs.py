@@ -9,7 +9,8 @@ from worksite.collision.points import HALF_WORD
 from worksite.collision.tables import STATIC, UNUSED
 from worksite.dynamics.robot import Robot
 from worksite.dynamics.world import World
-from worksite.model.tables import FIXED, NONE, Skeleton
+from worksite.kernel import NONE
+from worksite.model.tables import FIXED, Skeleton
 
 TOUCH = 0.001  # m by which a part may overlap what holds it, or what it is put on
 

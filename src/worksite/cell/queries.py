@@ -6,8 +6,7 @@ from worksite.cell.sweep import FINEST, begin_stretch, measure, measure_all, pos
 from worksite.cell.tables import CollisionPair, Motion
 from worksite.collision.distance import gap_to_body
 from worksite.geometry.vectors import Z_AXIS, Vec3
-from worksite.kernel import Table, entry, inner
-from worksite.model.tables import NONE
+from worksite.kernel import NONE, Table, entry, inner
 
 _LONGEST_STRETCH = 0.3  # rad or m, summed over the joints
 _EXACT = 100.0  # m, up to which a probe's distance is exact

@@ -19,9 +19,8 @@ from worksite.dynamics.body import Body
 from worksite.dynamics.robot import Robot
 from worksite.dynamics.world import World
 from worksite.geometry.vectors import IDENTITY, Array, Vec3
-from worksite.kernel import Table, announce, compile_ahead
+from worksite.kernel import NONE, Table, announce, compile_ahead
 from worksite.model.parts import EVERYTHING
-from worksite.model.tables import NONE
 
 _UNSTOPPABLE = 1e9  # N or N·m
 _CUBE = np.array(list(product((-1.0, 1.0), repeat=3)))

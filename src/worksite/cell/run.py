@@ -17,8 +17,7 @@ from worksite.cell.separation import SeparationMonitor
 from worksite.dynamics.plugin import Notice, Plugin
 from worksite.dynamics.world import World
 from worksite.errors import InputError
-from worksite.kernel import Hook
-from worksite.model.tables import NONE
+from worksite.kernel import NONE, Hook
 
 _PATIENCE = 120.0  # s for which a robot may be held up at a time
 _STOPPED = 0.01  # of its programmed speed

@@ -8,9 +8,9 @@ from worksite.cell.tables import CollisionPair, Motion
 from worksite.collision.bounds import placed
 from worksite.collision.distance import BEYOND, gap_between
 from worksite.geometry.vectors import cross, norm
-from worksite.kernel import entry, inner
+from worksite.kernel import NONE, entry, inner
 from worksite.model.rigid_body import place_chain
-from worksite.model.tables import NONE, REVOLUTE
+from worksite.model.tables import REVOLUTE
 
 FINEST = 2e-5  # m of travel between two measurements
 _PRESSING, _LEFT = 1e-4, 0.005  # m between two bodies

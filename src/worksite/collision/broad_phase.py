@@ -12,8 +12,7 @@ from worksite.collision.points import pair_key, remember_contacts
 from worksite.collision.tables import AWAKE, Collider, Space
 from worksite.geometry.box_tree import add_box, boxes_overlap, build_tree, find_boxes
 from worksite.geometry.vectors import TINY, Vec3, dot, highest, lowest
-from worksite.kernel import Table, entry, inner, lowest_bit
-from worksite.model.tables import NONE
+from worksite.kernel import NONE, Table, entry, inner, lowest_bit
 
 _FEW = 384  # bodies awake, up to which trying every pair is quicker than a tree
 _COLUMNS = 7  # of `Space.sides`

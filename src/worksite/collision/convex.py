@@ -9,8 +9,7 @@ from worksite.collision.points import add_deepest, add_point
 from worksite.collision.support import list_feature, overlap_along, thickness
 from worksite.collision.tables import BOX, CYLINDER, Space, Volume
 from worksite.geometry.vectors import ZERO, Vec3, clamp, cross, dot, norm, unit
-from worksite.kernel import Table, entry, inner
-from worksite.model.tables import NONE
+from worksite.kernel import NONE, Table, entry, inner
 
 FACING = 0.5  # cosine: a face turned further from the normal than this carries no contact
 _OVERHANG = 1e-5  # m by which a point may lie outside a face, so that a rod along its edge is kept

@@ -12,8 +12,7 @@ from worksite.collision.points import add_deepest, add_point
 from worksite.collision.support import clearance, list_feature, thickness
 from worksite.collision.tables import CAPSULE, SPHERE, Space, Volume
 from worksite.geometry.vectors import IDENTITY, ZERO, Mat3, Vec3, across, cross, dot, norm, unit
-from worksite.kernel import entry, inner
-from worksite.model.tables import NONE
+from worksite.kernel import NONE, entry, inner
 
 _TRIPPING = 0.9  # cosine
 _STEP = 0.01  # of a volume's thickness

@@ -16,8 +16,7 @@ from worksite.collision.soles import Sole, cells_near, passes_over, sole_of
 from worksite.collision.support import BOX_CORNERS, box_corner, clearance, from_axis, list_feet, sign, thickness
 from worksite.collision.tables import BOX, SPHERE, Space, Volume
 from worksite.geometry.vectors import Z_AXIS, ZERO, Vec3, dot, norm, side_of, unit
-from worksite.kernel import inner
-from worksite.model.tables import NONE
+from worksite.kernel import NONE, inner
 
 _FLAT = 1e-9  # m: a ridge or peak no higher than this is part of a plane
 _PRECISION = 1e-6  # m

@@ -17,8 +17,7 @@ from worksite.collision.support import overlap_along
 from worksite.collision.tables import BOX, DEFERRED, FIELD, GROUP, HULL, MESH, PLANE, Collider, Space, Volume
 from worksite.geometry.closest import nearest_between_segments
 from worksite.geometry.vectors import ZERO, Vec3, dot, highest, lowest, norm, unit
-from worksite.kernel import entry, inner
-from worksite.model.tables import NONE
+from worksite.kernel import NONE, entry, inner
 
 _CLEARLY = 1.01  # margins of gap, at which no search could find a contact
 _ROOMY = 4.0  # margins of gap, at which a direction will serve for some time

@@ -4,8 +4,7 @@ import math
 
 from worksite.collision.tables import Pair, Space
 from worksite.geometry.vectors import ZERO, Vec3, across, clamp, dot, norm
-from worksite.kernel import entry, inner
-from worksite.model.tables import NONE
+from worksite.kernel import NONE, entry, inner
 
 HALF_WORD = 32  # bits: two indices make one key
 _FADE = 0.25  # fraction of its depth by which an extra point must stand out to count in full

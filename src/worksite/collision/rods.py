@@ -11,8 +11,8 @@ from worksite.collision.support import extent
 from worksite.collision.tables import CYLINDER, SPHERE, Space, Volume
 from worksite.geometry.closest import nearest_between_segments, nearest_on_segment
 from worksite.geometry.vectors import Vec3, across, cross, dot, norm, perpendicular, unit
-from worksite.kernel import inner
-from worksite.model.tables import NONE, velocity_at
+from worksite.kernel import NONE, inner
+from worksite.model.tables import velocity_at
 
 _NEAR_PARALLEL = 0.9  # cosine above which two rods touch along a line
 _SIDE_ON = 0.002  # sine by which a normal may lean along a cylinder before its flat end matters

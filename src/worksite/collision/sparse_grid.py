@@ -2,8 +2,7 @@
 
 import math
 
-from worksite.kernel import Row, Table, inner
-from worksite.model.tables import NONE
+from worksite.kernel import NONE, Row, Table, inner
 
 TILE_BITS = 4
 TILE = 1 << TILE_BITS  # nodes along a tile's side

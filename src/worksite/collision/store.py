@@ -13,7 +13,7 @@ from worksite.collision.forms import BY_ADDRESS
 from worksite.collision.points import HALF_WORD, pair_key
 from worksite.collision.tables import UNUSED, Space
 from worksite.collision.volumes import Volumes
-from worksite.model.tables import NONE
+from worksite.kernel import NONE
 
 _GAPS = 1024  # a power of two
 

@@ -3,9 +3,9 @@
 from worksite.drawing.hiding import hide
 from worksite.drawing.overdraw import flat
 from worksite.drawing.spans import start_spans
-from worksite.drawing.tables import CONTOUR, FAR_BEHIND, NONE, VISIBLE, Pen, Segment, Shot, add_segment, step_aside
+from worksite.drawing.tables import CONTOUR, FAR_BEHIND, VISIBLE, Pen, Segment, Shot, add_segment, step_aside
 from worksite.geometry.vectors import Vec3, norm
-from worksite.kernel import Table, entry, inner
+from worksite.kernel import NONE, Table, entry, inner
 
 _SHORTEST = 3.0  # times `aside`, of a stretch of contour or between two
 

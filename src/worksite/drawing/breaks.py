@@ -1,9 +1,9 @@
 """Closing the breaks in creases: two loose ends that point at each other across an unbroken surface are joined."""
 
 from worksite.drawing.probes import surface_at
-from worksite.drawing.tables import NONE, VISIBLE, Pen, Segment, Shot, add_segment
+from worksite.drawing.tables import VISIBLE, Pen, Segment, Shot, add_segment
 from worksite.geometry.vectors import ZERO, Vec3, dot, norm, unit
-from worksite.kernel import Table, entry, inner
+from worksite.kernel import NONE, Table, entry, inner
 
 _AHEAD = 0.94  # the cosine between an end's heading and the way to the other
 _SAG = 0.1  # of a bridge's length, by which the surface may be nearer or further

@@ -2,9 +2,9 @@
 
 import math
 
-from worksite.drawing.tables import LINE_KINDS, NONE, Segment, add_segment
+from worksite.drawing.tables import LINE_KINDS, Segment, add_segment
 from worksite.geometry.vectors import ZERO, Vec3, across, dot, norm, unit
-from worksite.kernel import Row, Table, entry, inner
+from worksite.kernel import NONE, Row, Table, entry, inner
 
 _MOST_TRIED = 48  # ends in one cell
 _ROUNDS = 3  # of matching, at each reach

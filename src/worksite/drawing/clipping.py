@@ -1,10 +1,10 @@
 """Exact clipping: the parts of a face that no other hides, as convex polygons."""
 
 from worksite.drawing.polygons import area_from, copy_corners, keep_side, shadow_plane, trim
-from worksite.drawing.tables import NONE, Shot, corners_of, margin_at, pop
+from worksite.drawing.tables import Shot, corners_of, margin_at, pop
 from worksite.geometry.box_tree import boxes_overlap
 from worksite.geometry.vectors import Vec3, dot, highest, lowest, side_of
-from worksite.kernel import Row, Table, entry, inner
+from worksite.kernel import NONE, Row, Table, entry, inner
 
 _NEAREST = 1e30  # a depth in front of everything
 _PLANES = 4  # round what a triangle hides: one through each side, and one for its depth

@@ -3,15 +3,9 @@
 import math
 
 from worksite.drawing.spans import subtract
-from worksite.drawing.tables import (
-    NONE,
-    Node,
-    Pen,
-    Shot,
-    corners_of,
-)
+from worksite.drawing.tables import Node, Pen, Shot, corners_of
 from worksite.geometry.vectors import Vec3, highest, lowest, side_of
-from worksite.kernel import inner
+from worksite.kernel import NONE, inner
 
 
 @inner

@@ -14,10 +14,11 @@ from worksite.drawing.overdraw import drop_overdraw
 from worksite.drawing.segments import Segments, copied, gather, gather_by_rank
 from worksite.drawing.specks import Specks, drop_specks
 from worksite.drawing.subject import TOUCH, Subject
-from worksite.drawing.tables import GHOST, NONE
+from worksite.drawing.tables import GHOST
 from worksite.drawing.threads import SHARES, in_shares
 from worksite.drawing.tracing import trace_lines
 from worksite.geometry.vectors import Array, Vec3
+from worksite.kernel import NONE
 
 _MARGIN = 1e-6  # of the subject's diagonal, in depth
 _JUMP = 0.01  # of that, a step in depth that always gets a line

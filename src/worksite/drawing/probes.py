@@ -1,8 +1,8 @@
 """What is seen at one point of the screen."""
 
-from worksite.drawing.tables import FAR_BEHIND, NONE, Pen, Shot, corners_of, pop, push_children
+from worksite.drawing.tables import FAR_BEHIND, Pen, Shot, corners_of, pop, push_children
 from worksite.geometry.vectors import Vec3, side_of
-from worksite.kernel import inner
+from worksite.kernel import NONE, inner
 
 
 @inner

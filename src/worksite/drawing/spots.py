@@ -5,9 +5,9 @@ import numpy as np
 from worksite.drawing.camera import Camera
 from worksite.drawing.probes import surface_at
 from worksite.drawing.subject import Subject
-from worksite.drawing.tables import NONE, Pen, Shot
+from worksite.drawing.tables import Pen, Shot
 from worksite.geometry.vectors import Array, Vec3
-from worksite.kernel import Table, entry
+from worksite.kernel import NONE, Table, entry
 
 _PROBES = 240  # along the picture's longer side
 _FINEST = 1e-12  # m between them

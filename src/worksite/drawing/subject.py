@@ -16,12 +16,12 @@ from worksite.drawing.crossings import Search, find_crossings
 from worksite.drawing.facets import Facets, facets_of
 from worksite.drawing.overdraw import Ink
 from worksite.drawing.segments import Ranking
-from worksite.drawing.tables import NONE, Edge, Family, Pen, Shot, Triangle, table_of
+from worksite.drawing.tables import Edge, Family, Pen, Shot, Triangle, table_of
 from worksite.drawing.threads import SHARES, in_shares
 from worksite.errors import InputError
 from worksite.geometry.mesh import Colours, Indices, Mesh
 from worksite.geometry.vectors import Array, Vec3
-from worksite.kernel import Table
+from worksite.kernel import NONE, Table
 from worksite.model.parts import Colour
 from worksite.units import FULL_BYTE
 

@@ -13,7 +13,6 @@ from worksite.geometry.mesh import Indices
 from worksite.geometry.vectors import Mat3, Vec3
 from worksite.kernel import Row, Table, inner
 
-NONE = -1  # in place of an index
 FAR_BEHIND = -1e30
 
 # Kinds of edge

@@ -6,7 +6,6 @@ from worksite.drawing.tables import (
     CREASE,
     FOLD,
     HIDDEN,
-    NONE,
     RIDGE,
     RIM,
     VALLEY,
@@ -18,7 +17,7 @@ from worksite.drawing.tables import (
     projected,
 )
 from worksite.geometry.vectors import ZERO, Vec3, cross, dot, side_of
-from worksite.kernel import entry, inner
+from worksite.kernel import NONE, entry, inner
 
 _EDGE_ON = 2e-4  # rad
 _BATCH = 64  # edges that one thread takes in a row

@@ -8,8 +8,8 @@ import math
 from worksite.dynamics.couplings import add_line
 from worksite.dynamics.tables import Coupling, State
 from worksite.geometry.vectors import clamp
-from worksite.kernel import Vec6, entry, inner
-from worksite.model.tables import NONE, ActuatorRow, LinkRow, Skeleton
+from worksite.kernel import NONE, Vec6, entry, inner
+from worksite.model.tables import ActuatorRow, LinkRow, Skeleton
 
 
 @inner

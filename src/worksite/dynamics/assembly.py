@@ -9,11 +9,12 @@ from worksite.dynamics.engine import Engine
 from worksite.dynamics.springs import Spring, link_joint, loop_joint
 from worksite.geometry.mass import MassProperties
 from worksite.geometry.vectors import Mat3, Vec3, compose, transpose, unrotate
+from worksite.kernel import NONE
 from worksite.model.impulse import restore_momentum
 from worksite.model.links import Joint, Link, Loop
 from worksite.model.mechanism import Mechanism
 from worksite.model.rigid_body import move_link, place_link, update_chains
-from worksite.model.tables import FIXED, FREE, NONE, BodyRow, LinkRow
+from worksite.model.tables import FIXED, FREE, BodyRow, LinkRow
 from worksite.model.transmissions import add_transmissions, remove_transmissions
 
 

@@ -10,10 +10,11 @@ from worksite.geometry import checks
 from worksite.geometry.rotations import from_rpy, pose_of, rotate_tensor
 from worksite.geometry.shapes import HeightField
 from worksite.geometry.vectors import Array, cross
+from worksite.kernel import NONE
 from worksite.model.chains import mass_properties, place_body
 from worksite.model.parts import Part
 from worksite.model.rigid_body import update_chains
-from worksite.model.tables import FIXED, FREE, NONE, BodyRow
+from worksite.model.tables import FIXED, FREE, BodyRow
 
 
 class Body:

@@ -25,8 +25,8 @@ from worksite.geometry.vectors import (
     unit,
     unrotate,
 )
-from worksite.kernel import inner
-from worksite.model.tables import NONE, velocity_at
+from worksite.kernel import NONE, inner
+from worksite.model.tables import velocity_at
 
 _SMOOTHING = 0.15  # s: a jolt that is briefer moves nothing far
 _LEAST_CHANGE, _MOST_CHANGE = 0.03, 0.33  # rad of tilt, or that share of gravity, at which cargo wakes

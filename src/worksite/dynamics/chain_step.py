@@ -20,7 +20,7 @@ from worksite.dynamics.passivity import energy_allowed, slow_joints
 from worksite.dynamics.tables import Coupling, State
 from worksite.geometry.rotations import rotation_by, turn_of, turned
 from worksite.geometry.vectors import Vec3, compose, cross, dot, norm
-from worksite.kernel import LANES, entry, inner
+from worksite.kernel import LANES, NONE, entry, inner
 from worksite.model.impulse import hand_out_speeds, three_speeds
 from worksite.model.masses import factorise_masses, solve_masses
 from worksite.model.rigid_body import ball_turn, place_chain, place_some, set_ball_turn
@@ -28,7 +28,6 @@ from worksite.model.tables import (
     BALL,
     BALL_AXIS,
     FREE,
-    NONE,
     PD,
     PRISMATIC,
     Chain,

@@ -5,8 +5,8 @@ from worksite.collision.tables import AWAKE, Pair
 from worksite.dynamics.tables import Coupling, State
 from worksite.dynamics.terms import ball_wrench
 from worksite.geometry.vectors import ZERO
-from worksite.kernel import entry, inner
-from worksite.model.tables import NONE, linear_part
+from worksite.kernel import NONE, entry, inner
+from worksite.model.tables import linear_part
 
 _SLACK = 256  # records
 

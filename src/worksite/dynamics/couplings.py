@@ -6,8 +6,8 @@ from worksite.collision.tables import AWAKE
 from worksite.dynamics.tables import Ball, Coupling, Line, Side, State
 from worksite.geometry.blocks import clear, column, unit6
 from worksite.geometry.vectors import X_AXIS, Y_AXIS, Z_AXIS, ZERO, Vec3, axis_of, cross
-from worksite.kernel import LANES, Vec6, inner
-from worksite.model.tables import NONE, angular_part, join, linear_part
+from worksite.kernel import LANES, NONE, Vec6, inner
+from worksite.model.tables import angular_part, join, linear_part
 
 PUSH_OUT_SPEED = 1.0  # m/s: no sudden overlap, however deep, drives bodies apart faster
 

@@ -9,8 +9,7 @@ from worksite.dynamics.stability import fastest_rate
 from worksite.dynamics.step import pose_problem, solve_problem
 from worksite.dynamics.tables import State
 from worksite.errors import SimulationError
-from worksite.kernel import LANES
-from worksite.model.tables import NONE
+from worksite.kernel import LANES, NONE
 
 _ALLOWANCE = 1.0  # for T²K/M + 2T·C/M: a quarter of the limit, which leaves room for contacts still to come
 _ROUND_FIGURES = (5, 2, 1, 0.5)

@@ -21,8 +21,9 @@ from worksite.dynamics.spring_joints import unjoin
 from worksite.dynamics.tables import SpringJoint, State
 from worksite.geometry.mass import MassProperties
 from worksite.geometry.vectors import ZERO, Mat3, Vec3, norm, unrotate
+from worksite.kernel import NONE
 from worksite.model.chains import Chains, place_body
-from worksite.model.tables import NONE, Skeleton, velocity_at
+from worksite.model.tables import Skeleton, velocity_at
 
 _FEW_STEPS = 16
 _STRIDE_GROWTH = 4

@@ -13,10 +13,10 @@ from worksite.dynamics.newton import solve_island
 from worksite.dynamics.nodes import new_speed
 from worksite.dynamics.tables import Coupling, Island, State
 from worksite.geometry.vectors import TINY, ZERO, Vec3, across, clamp, dot, norm
-from worksite.kernel import entry, inner
+from worksite.kernel import NONE, entry, inner
 from worksite.model.impulse import hand_out_speeds
 from worksite.model.rigid_body import place_chain
-from worksite.model.tables import NONE, angular_part, linear_part, velocity_at
+from worksite.model.tables import angular_part, linear_part, velocity_at
 
 _PARTS = 16  # of a step: an impact is timed to within one,
 _MOST_SWERVE = 0.003  # or to within the time in which a round body slides past by so much of its radius,

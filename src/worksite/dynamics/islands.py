@@ -1,8 +1,7 @@
 """Sorts nodes and couplings into islands, each of which is solved alone."""
 
 from worksite.dynamics.tables import Coupling, State
-from worksite.kernel import inner
-from worksite.model.tables import NONE
+from worksite.kernel import NONE, inner
 
 
 @inner

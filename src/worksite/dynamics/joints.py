@@ -8,8 +8,8 @@ from worksite.dynamics.nodes import new_speed
 from worksite.dynamics.tables import Coupling, Node, State
 from worksite.geometry.blocks import unit6
 from worksite.geometry.vectors import clamp
-from worksite.kernel import LANES, Vec6, inner, with_lane
-from worksite.model.tables import FREE, NONE, PD, LinkRow
+from worksite.kernel import LANES, NONE, Vec6, inner, with_lane
+from worksite.model.tables import FREE, PD, LinkRow
 
 LIMIT_STIFFNESS = 1e9  # N/m or N·m/rad
 _APPROACH_TIME = 0.05  # s: the time constant with which a drive closes on its target

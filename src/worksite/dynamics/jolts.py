@@ -6,8 +6,8 @@ from worksite.dynamics.sub_steps import note_spin_jolt
 from worksite.dynamics.tables import State
 from worksite.geometry.blocks import zero6
 from worksite.geometry.vectors import ZERO, Vec3, cross, norm
-from worksite.kernel import dot6, entry, inner
-from worksite.model.tables import NONE, angular_part, linear_part
+from worksite.kernel import NONE, dot6, entry, inner
+from worksite.model.tables import angular_part, linear_part
 
 _DEPTH = 0.5  # of its thickness: how far a body may go into another unforeseen, and still be pushed back out
 _LONG_ARM = 5.0  # m

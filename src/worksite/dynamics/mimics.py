@@ -6,8 +6,8 @@ from worksite.dynamics.nodes import new_speed
 from worksite.dynamics.spring_joints import joint_row, mount_body
 from worksite.dynamics.tables import State
 from worksite.geometry.blocks import unit6
-from worksite.kernel import LANES, dot6, entry, inner
-from worksite.model.tables import FIXED, NONE, LinkRow
+from worksite.kernel import LANES, NONE, dot6, entry, inner
+from worksite.model.tables import FIXED, LinkRow
 
 
 @inner

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 from worksite.geometry.mass import point_inertia
 from worksite.geometry.vectors import NO_MATRIX, ZERO, Mat3, Vec3, cross, dot, solve3
-from worksite.kernel import inner
+from worksite.kernel import NONE, inner
 from worksite.model.rigid_body import lump_of
-from worksite.model.tables import NONE, Chain, Skeleton
+from worksite.model.tables import Chain, Skeleton
 
 
 class Centroidal(NamedTuple):

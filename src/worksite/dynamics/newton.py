@@ -11,8 +11,8 @@ from worksite.dynamics.tables import Island, State
 from worksite.dynamics.terms import bounded
 from worksite.geometry.blocks import zero6
 from worksite.geometry.vectors import dot
-from worksite.kernel import LANES, dot6, inner
-from worksite.model.tables import NONE, linear_part
+from worksite.kernel import LANES, NONE, dot6, inner
+from worksite.model.tables import linear_part
 
 _ITERATIONS = 100
 _SEARCH_STEPS = 60

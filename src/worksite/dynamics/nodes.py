@@ -5,9 +5,9 @@ from worksite.dynamics.tables import Node, State
 from worksite.geometry.blocks import clear, unit6, zero6
 from worksite.geometry.rotations import rotate_tensor
 from worksite.geometry.vectors import X_AXIS, Y_AXIS, Z_AXIS, ZERO, Vec3, clamp
-from worksite.kernel import LANES, Table, Vec6, dot6, inner
+from worksite.kernel import LANES, NONE, Table, Vec6, dot6, inner
 from worksite.model.rigid_body import fill_mass_and_bias
-from worksite.model.tables import FREE, NONE, BodyRow, Chain, LinkRow, Skeleton, join
+from worksite.model.tables import FREE, BodyRow, Chain, LinkRow, Skeleton, join
 
 SPEED_TOLERANCE = 1e-5  # m/s
 

@@ -11,12 +11,12 @@ import numpy as np
 from worksite.collision.tables import Volume
 from worksite.dynamics.contact_records import prune_contacts
 from worksite.dynamics.tables import State
-from worksite.kernel import Row, Table, announce, compile_ahead, entry, inner
+from worksite.kernel import NONE, Row, Table, announce, compile_ahead, entry, inner
 from worksite.kernel.lowering import WORD_BYTES
 from worksite.kernel.packing import Image, Layout, Packer, columns_of, pack, unpack
 from worksite.kernel.words import address_of, set_word, word_at
 from worksite.model.rigid_body import move_link, place_link
-from worksite.model.tables import FREE, NONE, BodyRow, Dof, LinkRow, Skeleton
+from worksite.model.tables import FREE, BodyRow, Dof, LinkRow, Skeleton
 
 _OF_STEP = "chain_nodes nodes masses couplings sides lines balls islands ranked grouped blocks"
 _OF_SOLVER = "members adjacency degrees stiffness product flows"

@@ -15,9 +15,9 @@ from worksite.dynamics.spring_joints import loops_gain
 from worksite.dynamics.tables import Coupling, Island, Node, State
 from worksite.geometry.blocks import mix_rows
 from worksite.geometry.vectors import ZERO, clamp, dot, norm, solve3
-from worksite.kernel import Vec6, dot6, entry, inner
+from worksite.kernel import NONE, Vec6, dot6, entry, inner
 from worksite.model.rigid_body import place_some
-from worksite.model.tables import FREE, NONE, SERVO, Chain, Skeleton, angular_part, join
+from worksite.model.tables import FREE, SERVO, Chain, Skeleton, angular_part, join
 
 LEAST_TURN = 0.002  # rad in a step, below which a contact point's path is as good as straight
 _CREDIT = 0.005  # of its kinetic energy: the swing of a kick's error, which it would else lose each time

@@ -29,12 +29,12 @@ from worksite.dynamics.starting import checked_positions
 from worksite.errors import InputError, RemovedError
 from worksite.geometry import checks
 from worksite.geometry.vectors import Array
-from worksite.kernel import Table
+from worksite.kernel import NONE, Table
 from worksite.model.generalised import Generalised
 from worksite.model.links import Joint
 from worksite.model.machine import Machine
 from worksite.model.rigid_body import fill_masses_and_biases
-from worksite.model.tables import FIXED, NONE, PD
+from worksite.model.tables import FIXED, PD
 from worksite.model.toml_tables import choices
 
 _ARGUMENTS = {TARGETS: "q", SPEEDS: "qd", TORQUES: "tau", CONTROLS: "u"}

@@ -13,8 +13,7 @@ from worksite.dynamics.stability import find_unstable
 from worksite.dynamics.step import advance, pose_problem, solve_problem
 from worksite.dynamics.sub_steps import part_for_turning, set_dt
 from worksite.dynamics.tables import REACHED, State
-from worksite.kernel import Hook, Table, call_hook, entry, inner
-from worksite.model.tables import NONE
+from worksite.kernel import NONE, Hook, Table, call_hook, entry, inner
 
 DONE, EVENTS = -3, -4
 _AGAIN = -2  # Bodies woke or changed speed, so their contacts must be found again.

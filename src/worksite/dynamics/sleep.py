@@ -12,8 +12,8 @@ from worksite.dynamics.contacts import friction_of, load_along_normals
 from worksite.dynamics.events import emit
 from worksite.dynamics.tables import SETTLED, Island, State
 from worksite.geometry.vectors import Z_AXIS, ZERO, Vec3, across, dot, norm, unit
-from worksite.kernel import entry, inner
-from worksite.model.tables import NONE, velocity_at
+from worksite.kernel import NONE, entry, inner
+from worksite.model.tables import velocity_at
 
 REST_DISTANCE = 0.002  # m that any point of a resting body may drift
 REST_TIME = 0.5  # s

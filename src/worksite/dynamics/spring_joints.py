@@ -14,8 +14,8 @@ from worksite.dynamics.tables import BROKE, Ball, Coupling, SpringJoint, State
 from worksite.dynamics.terms import ball_wrench
 from worksite.geometry.blocks import zero6
 from worksite.geometry.vectors import ZERO, Mat3, Vec3, compose, cross, dot, norm, perpendicular, transpose
-from worksite.kernel import Vec6, dot6, entry, inner
-from worksite.model.tables import NONE, REVOLUTE, LinkRow, Skeleton, angular_part, join, linear_part, velocity_at
+from worksite.kernel import NONE, Vec6, dot6, entry, inner
+from worksite.model.tables import REVOLUTE, LinkRow, Skeleton, angular_part, join, linear_part, velocity_at
 
 ALL = 3  # directions
 

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from worksite.dynamics.spring_joints import ALL, mount_body
 from worksite.dynamics.tables import SpringJoint
 from worksite.geometry.vectors import IDENTITY, Mat3, Vec3, compose, cross, perpendicular, transpose
+from worksite.kernel import NONE
 from worksite.model.links import Loop
-from worksite.model.tables import NONE, REVOLUTE, Skeleton
+from worksite.model.tables import REVOLUTE, Skeleton
 
 LEVER = 0.1  # m: against turning, a joint is as stiff as its spring would be at this distance
 _LIMITS = ("max_force", "max_torque", "breaking_force", "breaking_torque", "breaking_stretch")

@@ -14,8 +14,7 @@ from worksite.dynamics.tables import Coupling, State
 from worksite.dynamics.terms import ball_wrench
 from worksite.geometry.blocks import mix_rows, zero6
 from worksite.geometry.vectors import dot, norm
-from worksite.kernel import Vec6, dot6, entry, inner
-from worksite.model.tables import NONE
+from worksite.kernel import NONE, Vec6, dot6, entry, inner
 
 _LIMIT = 4.0
 _NOISE = 1e-14  # m²/s²: a squared change of speed that may be rounding

@@ -20,8 +20,8 @@ from worksite.dynamics.spring_joints import advance_spring_joints, couple_spring
 from worksite.dynamics.tables import Node, State
 from worksite.dynamics.tendons import couple_swings, couple_tendons
 from worksite.geometry.vectors import dot
-from worksite.kernel import dot6, entry, inner
-from worksite.model.tables import NONE, angular_part, linear_part
+from worksite.kernel import NONE, dot6, entry, inner
+from worksite.model.tables import angular_part, linear_part
 
 _RUNAWAY = 1e5  # m/s or rad/s
 

@@ -7,8 +7,8 @@ from worksite.dynamics.passivity import LEAST_TURN
 from worksite.dynamics.sleep import is_pressed
 from worksite.dynamics.tables import SpringJoint, State
 from worksite.geometry.vectors import TINY, Vec3, cross, dot, norm, unrotate
-from worksite.kernel import Table, inner
-from worksite.model.tables import FREE, NONE, PRISMATIC, Chain
+from worksite.kernel import NONE, Table, inner
+from worksite.model.tables import FREE, PRISMATIC, Chain
 
 _MOST_TURN = 0.5  # rad in a part
 _MOST_LOOPED_TURN = 0.1  # The same in a loop, which opens by its square.

@@ -32,12 +32,12 @@ from worksite.geometry import checks
 from worksite.geometry.mass import MassProperties
 from worksite.geometry.rotations import from_rpy
 from worksite.geometry.shapes import MAX_CELLS_ACROSS, HeightField, Mesh, Plane, Shape, width_of
-from worksite.kernel import announce, compile_ahead
+from worksite.kernel import NONE, announce, compile_ahead
 from worksite.model.figures import Figure
 from worksite.model.machine import STANDARD_GRAVITY, Machine
 from worksite.model.material import Material
 from worksite.model.parts import Part, flattened, mass_of
-from worksite.model.tables import FIXED, NONE
+from worksite.model.tables import FIXED
 
 _ZERO = (0.0, 0.0, 0.0)
 

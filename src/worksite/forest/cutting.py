@@ -11,7 +11,7 @@ from worksite.forest.sections import stand_upright
 from worksite.forest.stem import Stem
 from worksite.forest.strength import breaking_moment
 from worksite.geometry.vectors import norm
-from worksite.model.tables import NONE
+from worksite.kernel import NONE
 
 if TYPE_CHECKING:
     from worksite.forest.forest import Forest

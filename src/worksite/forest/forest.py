@@ -32,10 +32,9 @@ from worksite.forest.tract import Tract
 from worksite.geometry.mass import MassProperties
 from worksite.geometry.shapes import HeightField
 from worksite.geometry.vectors import IDENTITY, ZERO, Vec3
-from worksite.kernel import Hook, copy_of, put_back
+from worksite.kernel import NONE, Hook, copy_of, put_back
 from worksite.model.figures import Figure
 from worksite.model.parts import Part
-from worksite.model.tables import NONE
 from worksite.rays.looks import Label, LookSource
 from worksite.timber.prices import PriceList
 

@@ -7,8 +7,8 @@ from worksite.dynamics.events import emit
 from worksite.dynamics.tables import SpringJoint
 from worksite.forest.tables import Hinge, StemRow, Woods, sag_below, stem_in
 from worksite.geometry.vectors import Z_AXIS, ZERO, across, clamp, cross, dot, norm
-from worksite.kernel import entry, inner
-from worksite.model.tables import NONE, velocity_at
+from worksite.kernel import NONE, entry, inner
+from worksite.model.tables import velocity_at
 
 PUSHED, STILL, OVERLOADED, STRAIGHTENED, FREED = range(5)
 """The forest's events, each about a stem: a rigid tree is pushed; a swaying one has come to rest; a hinge has failed;

@@ -9,7 +9,7 @@ from worksite.forest.form import TreeForm
 from worksite.forest.levels import ROOT_DEPTH
 from worksite.forest.stem import Stem
 from worksite.geometry.vectors import Array
-from worksite.model.tables import NONE
+from worksite.kernel import NONE
 from worksite.rays.looks import Label, Looks, Rods, turned_rods
 from worksite.timber.taper import BREAST_HEIGHT
 

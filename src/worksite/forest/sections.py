@@ -19,8 +19,9 @@ from worksite.forest.strength import breaking_moment, uprooting_moment
 from worksite.forest.tables import Hinge, Woods, add_profile
 from worksite.geometry.rotations import rotation_by
 from worksite.geometry.vectors import IDENTITY, Z_AXIS, ZERO, Mat3, Vec3, compose, cross, transpose
+from worksite.kernel import NONE
 from worksite.model.chains import mass_properties, place_body
-from worksite.model.tables import NONE, BodyRow, velocity_at
+from worksite.model.tables import BodyRow, velocity_at
 
 _PIN_STIFFNESS = 1e8  # N/m, with which sections hold together
 

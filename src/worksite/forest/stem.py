@@ -11,7 +11,8 @@ from worksite.forest.levels import Levels
 from worksite.forest.tables import Hinge, Woods
 from worksite.geometry.mass import MassProperties
 from worksite.geometry.vectors import Z_AXIS, Vec3
-from worksite.model.tables import NONE, BodyRow
+from worksite.kernel import NONE
+from worksite.model.tables import BodyRow
 
 FALLEN_RISE = 0.45  # sine of a stem's rise, below which it counts as fallen
 

@@ -6,8 +6,7 @@ from worksite.collision.height_field import grid_point
 from worksite.dynamics.tables import State
 from worksite.forest.form import PROFILE_SPANS
 from worksite.geometry.vectors import Z_AXIS, Array, Vec3, clamp, dot
-from worksite.kernel import Row, Table, entry, inner
-from worksite.model.tables import NONE
+from worksite.kernel import NONE, Row, Table, entry, inner
 
 EARLIER = -2  # in place of a machine's number: it was done before the site was stored
 

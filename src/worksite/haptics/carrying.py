@@ -5,8 +5,7 @@ from worksite.geometry.vectors import Vec3, compose, dot, norm, transpose, unrot
 from worksite.haptics.casting import cast
 from worksite.haptics.supports import NO_WAY, add_hit, allowed_point
 from worksite.haptics.tables import SKIN, Carrier, Geom, Stylus
-from worksite.kernel import entry, inner
-from worksite.model.tables import NONE
+from worksite.kernel import NONE, entry, inner
 
 _PUSHES = 12  # tries in a tick. Half way through them, it gives way.
 _ALMOST = 1.001  # of a tick

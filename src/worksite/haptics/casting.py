@@ -10,8 +10,7 @@ from worksite.collision.tables import FIELD, MESH
 from worksite.geometry.vectors import ZERO, Vec3, dot, highest, lowest, norm, scaled, unrotate
 from worksite.haptics.nearest import from_element, triangle_of
 from worksite.haptics.tables import SKIN, Geom, Stylus
-from worksite.kernel import entry, inner
-from worksite.model.tables import NONE
+from worksite.kernel import NONE, entry, inner
 
 _STEPS = 60  # of Newton's method, at most
 _CLOSE = 0.01 * SKIN  # m

@@ -16,8 +16,8 @@ from worksite.dynamics.world import World
 from worksite.geometry.vectors import ZERO, Array, Vec3, across, norm
 from worksite.haptics.messages import vectors_in
 from worksite.haptics.renderer import GRAB_STIFFNESS
+from worksite.kernel import NONE
 from worksite.model.figures import Figure
-from worksite.model.tables import NONE
 
 Numbers = Sequence[float]
 """A `Load` as its carrier, anchor, point, push and force."""

@@ -5,8 +5,7 @@ import math
 from worksite.geometry.vectors import ZERO, Vec3, across, norm, unrotate
 from worksite.haptics.probing import nearest_geom
 from worksite.haptics.tables import Effects, Stylus
-from worksite.kernel import entry, inner
-from worksite.model.tables import NONE
+from worksite.kernel import NONE, entry, inner
 
 _STRONGEST_AT = 0.25  # of a magnet's reach
 

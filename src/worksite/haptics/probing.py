@@ -7,8 +7,7 @@ from worksite.geometry.vectors import Z_AXIS, Vec3, dot, unrotate
 from worksite.haptics.casting import box_distance_squared, cells_under, crosses, reciprocal
 from worksite.haptics.nearest import from_element, triangle_of, weights_on
 from worksite.haptics.tables import SKIN, Geom, Stylus
-from worksite.kernel import entry, inner
-from worksite.model.tables import NONE
+from worksite.kernel import NONE, entry, inner
 
 _ASKEW = Vec3(0.1403, -0.2919, 0.9461)  # a direction that lies in no ordinary face
 _TOUCHING = 0.6 * SKIN  # m, a little more than that at which the proxy is stopped

@@ -17,11 +17,10 @@ from worksite.geometry.vectors import Array, Vec3
 from worksite.haptics import carrying, casting, effects, probing, rendering, sliding, supports
 from worksite.haptics.surfaces import prepare_surface, surface_of
 from worksite.haptics.tables import Geom, Stylus
-from worksite.kernel import announce, compile_ahead
+from worksite.kernel import NONE, announce, compile_ahead
 from worksite.kernel.entries import Kernels
 from worksite.model.figures import Figure
 from worksite.model.parts import flattened
-from worksite.model.tables import NONE
 
 STIFFNESS = 1000.0  # N/m, unless another is asked for
 GRAB_STIFFNESS = 400.0  # N/m at most: a held body lags by a step of the world, which is felt as drag

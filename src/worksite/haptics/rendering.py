@@ -6,8 +6,7 @@ from worksite.haptics.effects import effects_force
 from worksite.haptics.probing import is_within, nearest_geom
 from worksite.haptics.sliding import slide
 from worksite.haptics.tables import SKIN, Stylus
-from worksite.kernel import entry, inner
-from worksite.model.tables import NONE
+from worksite.kernel import NONE, entry, inner
 
 _SMOOTHING = 0.005  # s, for the device's velocity
 _PENALTY_DEPTH = 0.1  # m behind a mesh at which the penalty method still finds it

@@ -7,10 +7,11 @@ from worksite.kernel.entries import Entry, entry
 from worksite.kernel.functions import inner, operators
 from worksite.kernel.lanes import LANES, Mat6, Vec6, dot6, with_lane
 from worksite.kernel.linking import Hook, call_hook
-from worksite.kernel.tables import Row, Table
+from worksite.kernel.tables import NONE, Row, Table
 
 __all__ = [
     "LANES",
+    "NONE",
     "Copy",
     "Entry",
     "Hook",

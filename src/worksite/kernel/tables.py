@@ -20,6 +20,7 @@ from worksite.kernel.lowering import WORD_BYTES
 
 T = TypeVar("T")
 
+NONE = -1  # in place of an index
 DATA, COUNT, CAPACITY, OWNER = _HEADER = range(4)  # the 64-bit words of a table's header; the last is its Python object
 _FIRST_CAPACITY = 16
 

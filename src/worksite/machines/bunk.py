@@ -9,10 +9,10 @@ from worksite.dynamics.cargo import is_in_bay
 from worksite.dynamics.tables import State
 from worksite.forest.tables import Woods, stem_in
 from worksite.geometry.vectors import Z_AXIS, Vec3, norm
-from worksite.kernel import Row, Table, entry
+from worksite.kernel import NONE, Row, Table, entry
 from worksite.machines.part import Mount, VehiclePart
 from worksite.machines.roles import Roles
-from worksite.model.tables import NONE, BodyRow
+from worksite.model.tables import BodyRow
 from worksite.model.toml_tables import Name, Number, Positive, Section, choices
 
 _HEAPED = 1.5  # m above the stakes, up to which a log is still of the load

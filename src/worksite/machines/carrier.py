@@ -8,7 +8,7 @@ from pydantic import Field
 
 from worksite.dynamics.tables import State
 from worksite.geometry.vectors import Y_AXIS, Z_AXIS, clamp
-from worksite.kernel import Hook, Row, Table, entry, inner
+from worksite.kernel import NONE, Hook, Row, Table, entry, inner
 from worksite.machines.dimensions import Dimensions
 from worksite.machines.hydraulics.supply import metered
 from worksite.machines.hydraulics.tables import HydraulicsRow
@@ -16,7 +16,6 @@ from worksite.machines.part import Mount, VehiclePart, normal_force_on, run_join
 from worksite.machines.roles import Roles
 from worksite.machines.tyre_fitting import bogie_mate, fit_tyres
 from worksite.machines.tyres import TyresRow, actuate_tyres, sense_tyres
-from worksite.model.tables import NONE
 from worksite.model.toml_tables import Name, NotNegative, Positive, Section
 
 _ACCELERATION = 0.9  # m/s²

@@ -7,14 +7,14 @@ from typing import ClassVar
 from worksite.dynamics.cargo import is_in_bay
 from worksite.dynamics.tables import State
 from worksite.geometry.vectors import X_AXIS, Y_AXIS, Z_AXIS, ZERO, Vec3, across, clamp, cross, dot, norm, unit
-from worksite.kernel import Hook, Row, Table, entry, inner
+from worksite.kernel import NONE, Hook, Row, Table, entry, inner
 from worksite.machines.carrier import CarrierRow
 from worksite.machines.dimensions import Dimensions
 from worksite.machines.hydraulics.supply import metered
 from worksite.machines.levelling import CabBox, find_cab, levelling
 from worksite.machines.part import Mount, VehiclePart, force_on, normal_force_on, run_joint, valve_after
 from worksite.machines.roles import Roles
-from worksite.model.tables import NONE, REVOLUTE, Skeleton
+from worksite.model.tables import REVOLUTE, Skeleton
 from worksite.model.toml_tables import Name, Positive, Section, choices
 
 _TOUCH_SMOOTHING, _PROP_SMOOTHING = 0.06, 0.25  # s

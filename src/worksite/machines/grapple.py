@@ -10,12 +10,12 @@ from worksite.collision.bounds import find_bodies_near
 from worksite.dynamics.tables import State
 from worksite.forest.tables import Woods, stem_in
 from worksite.geometry.vectors import X_AXIS, Z_AXIS, Vec3, norm, unrotate
-from worksite.kernel import Hook, Row, Table, entry, inner
+from worksite.kernel import NONE, Hook, Row, Table, entry, inner
 from worksite.machines.hydraulics.supply import metered
 from worksite.machines.hydraulics.tables import HydraulicsRow
 from worksite.machines.part import Mount, Tool, force_on, run_joint, valve_after
 from worksite.machines.roles import Roles
-from worksite.model.tables import NONE, BodyRow
+from worksite.model.tables import BodyRow
 from worksite.model.toml_tables import Name, Positive, Section, Triple
 
 _TOUCH_SMOOTHING, _SCALE_SMOOTHING = 0.06, 0.5  # s

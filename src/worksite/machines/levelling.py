@@ -4,10 +4,10 @@ import math
 
 from worksite.geometry.shapes import Box, Capsule, Cylinder
 from worksite.geometry.vectors import X_AXIS, Z_AXIS, Mat3, Vec3, across, clamp, dot, norm, unit, unrotate
-from worksite.kernel import Row, inner
+from worksite.kernel import NONE, Row, inner
 from worksite.machines.part import Mount
 from worksite.model.parts import flattened
-from worksite.model.tables import NONE, BodyRow, Skeleton
+from worksite.model.tables import BodyRow, Skeleton
 
 _GAIN = 12.0  # of its valve, for each radian that the pillar leans
 _CLEARANCE, _CLEARANCE_GAIN = 0.06, 8.0  # m from boom to cab; and of the valve, for each metre more

@@ -11,10 +11,10 @@ from worksite.dynamics.plugin import Plugin
 from worksite.dynamics.tables import State
 from worksite.forest.forest import Forest
 from worksite.geometry.vectors import ZERO, Vec3, clamp
-from worksite.kernel import Row, Table, copy_of, inner, put_back
+from worksite.kernel import NONE, Row, Table, copy_of, inner, put_back
 from worksite.machines.hydraulics.tables import HydraulicsRow
 from worksite.machines.roles import Roles
-from worksite.model.tables import NONE, BodyRow, Skeleton
+from worksite.model.tables import BodyRow, Skeleton
 from worksite.model.toml_tables import Section
 
 Controls = Mapping[str, float]

@@ -10,9 +10,10 @@ from numpy.typing import NDArray
 from worksite.geometry.mass import MassProperties, point_inertia
 from worksite.geometry.rotations import rotation_about
 from worksite.geometry.vectors import IDENTITY, ZERO, Mat3, Vec3, compose, dot
+from worksite.kernel import NONE
 from worksite.model.links import Joint, Link
 from worksite.model.riders import find_riders
-from worksite.model.tables import BALL, FIXED, FREE, NONE, PRISMATIC, RELEASED, REVOLUTE, SERVO, BodyRow, Skeleton
+from worksite.model.tables import BALL, FIXED, FREE, PRISMATIC, RELEASED, REVOLUTE, SERVO, BodyRow, Skeleton
 
 DAMPING_TIME = 0.05  # s: the damping of a drive over its stiffness
 _FREE_DOFS = 6

@@ -2,10 +2,10 @@
 
 from worksite.geometry.rotations import rotate_tensor
 from worksite.geometry.vectors import Vec3, cross
-from worksite.kernel import dot6, entry, inner
+from worksite.kernel import NONE, dot6, entry, inner
 from worksite.model.masses import factorise_masses, solve_masses
 from worksite.model.rigid_body import fill_mass_and_bias, place_chain
-from worksite.model.tables import FREE, FREE_SPIN, FREE_VELOCITY, NONE, Chain, Skeleton, join
+from worksite.model.tables import FREE, FREE_SPIN, FREE_VELOCITY, Chain, Skeleton, join
 
 
 @inner

@@ -1,7 +1,7 @@
 """Solves with a chain's mass matrix. Eliminating from the leaves touches only ancestors, so nothing fills in."""
 
-from worksite.kernel import inner
-from worksite.model.tables import NONE, Chain, Skeleton
+from worksite.kernel import NONE, inner
+from worksite.model.tables import Chain, Skeleton
 
 
 @inner

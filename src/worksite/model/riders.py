@@ -3,9 +3,9 @@
 from worksite.geometry.mass import point_inertia
 from worksite.geometry.rotations import rotate_tensor
 from worksite.geometry.vectors import ZERO, compose, transpose, unrotate
-from worksite.kernel import entry, inner
+from worksite.kernel import NONE, entry, inner
 from worksite.model.rigid_body import update_chains
-from worksite.model.tables import NONE, LinkRow, Skeleton
+from worksite.model.tables import LinkRow, Skeleton
 
 
 @inner

@@ -3,7 +3,7 @@
 from worksite.geometry.mass import point_inertia
 from worksite.geometry.rotations import rotate_tensor, rotation_about, rotation_by
 from worksite.geometry.vectors import NO_MATRIX, ZERO, Mat3, Vec3, axis_of, compose, cross
-from worksite.kernel import Vec6, dot6, entry, inner
+from worksite.kernel import NONE, Vec6, dot6, entry, inner
 from worksite.model.tables import (
     BALL,
     BALL_AXIS,
@@ -11,7 +11,6 @@ from worksite.model.tables import (
     FREE,
     FREE_SPIN,
     FREE_VELOCITY,
-    NONE,
     PRISMATIC,
     REVOLUTE,
     BodyRow,

@@ -7,8 +7,6 @@ Twists and wrenches are six numbers, angular part first, in world axes. A chain 
 from worksite.geometry.vectors import Mat3, Vec3, cross
 from worksite.kernel import Row, Table, Vec6, inner
 
-NONE = -1  # in place of an index
-
 FIXED, REVOLUTE, PRISMATIC, FREE, BALL, BALL_AXIS = range(6)
 """A ball joint is three links, so that each link has one coordinate: two of BALL_AXIS, for x and y, and then the BALL.
 

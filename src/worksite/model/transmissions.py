@@ -4,8 +4,9 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 
 from worksite.geometry.vectors import Vec3
+from worksite.kernel import NONE
 from worksite.model.mechanism import Actuator, Mechanism, Strand, Tendon
-from worksite.model.tables import NONE, LinkRow, Skeleton
+from worksite.model.tables import LinkRow, Skeleton
 
 
 def add_transmissions(skeleton: Skeleton, first: LinkRow, mechanism: Mechanism, joints: Mapping[str, int]) -> None:

@@ -3,11 +3,11 @@
 import math
 
 from worksite.geometry.vectors import Vec3
-from worksite.kernel import Row, Table, entry, inner
+from worksite.kernel import NONE, Row, Table, entry, inner
 from worksite.navigation.grid import is_inside
 from worksite.navigation.plane import span
 from worksite.navigation.sight import is_clear
-from worksite.navigation.tables import NONE, Corner, Graph
+from worksite.navigation.tables import Corner, Graph
 from worksite.navigation.tangents import grazes
 
 

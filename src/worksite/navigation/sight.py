@@ -1,10 +1,10 @@
 """Whether a straight line stays in the area. It may touch walls, but not pass where two obstacles touch."""
 
 from worksite.geometry.vectors import Vec3
-from worksite.kernel import Table, entry, inner
+from worksite.kernel import NONE, Table, entry, inner
 from worksite.navigation.grid import column_of, row_of, stretch_in_row
 from worksite.navigation.plane import along, span, turn
-from worksite.navigation.tables import NONE, Wall, Walls
+from worksite.navigation.tables import Wall, Walls
 
 
 @inner

@@ -3,8 +3,6 @@
 from worksite.geometry.vectors import Vec3
 from worksite.kernel import Row, Table
 
-NONE = -1  # in place of an index
-
 
 class Wall(Row):
     """An edge of the area, which lies on its left, and the vertex at its start."""

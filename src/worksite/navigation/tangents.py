@@ -1,10 +1,10 @@
 """The edges of the tangent graph: lines that graze a corner at each end, and cross no wall."""
 
 from worksite.geometry.vectors import Vec3
-from worksite.kernel import entry, inner
+from worksite.kernel import NONE, entry, inner
 from worksite.navigation.plane import span, turn
 from worksite.navigation.sight import blocks, first_blocker
-from worksite.navigation.tables import NONE, Corner, Graph
+from worksite.navigation.tables import Corner, Graph
 
 BEARINGS = 1024  # round a corner, for each of which the last wall in the way is remembered
 

@@ -8,8 +8,8 @@ import numpy as np
 from worksite.forest.lengths import LEAST_DBH
 from worksite.forest.plane import direction_of, flat
 from worksite.forest.stem import Stem
+from worksite.kernel import NONE
 from worksite.machines.part import Controls
-from worksite.model.tables import NONE
 from worksite.operators.boom import Boom
 from worksite.operators.crew import Crew
 from worksite.operators.detours import Detours, onto

@@ -5,11 +5,10 @@ import math
 from worksite.forest.plane import flat
 from worksite.geometry.closest import nearest_on_segment
 from worksite.geometry.vectors import X_AXIS, Z_AXIS, Vec3, cross, dot, norm, unit
-from worksite.kernel import Row, Table, entry, inner
+from worksite.kernel import NONE, Row, Table, entry, inner
 from worksite.machines.crane import CraneRow
 from worksite.machines.harvester_head.tables import HeadRow
 from worksite.machines.vehicle import Vehicle
-from worksite.model.tables import NONE
 from worksite.operators.sparing import BUTT_ROOM, FRAME, IN_SIGHT, STEM_IN_MIND, staying_near
 
 _BOOM, _JAW_TIPS = 0.25, 0.25  # m round each

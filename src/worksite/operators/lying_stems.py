@@ -9,8 +9,8 @@ import numpy as np
 from worksite.forest.plane import direction_of, facing, flat
 from worksite.forest.stem import Stem
 from worksite.geometry.vectors import norm
+from worksite.kernel import NONE
 from worksite.machines.vehicle import Vehicle
-from worksite.model.tables import NONE
 from worksite.operators.boom import Boom
 from worksite.operators.felling import open_jaws
 from worksite.operators.hands import Hands, Patience, Task, ticks, wait

@@ -4,8 +4,8 @@ import math
 from itertools import pairwise
 
 from worksite.geometry.vectors import ZERO, Vec3, clamp
+from worksite.kernel import NONE
 from worksite.navigation.plane import span, swing
-from worksite.navigation.tables import NONE
 from worksite.people.doors import Door
 from worksite.people.person import Person, Task
 from worksite.people.tables import DRIVEN

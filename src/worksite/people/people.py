@@ -7,9 +7,9 @@ import numpy as np
 import shapely
 
 from worksite.geometry.vectors import Vec3
+from worksite.kernel import NONE
 from worksite.navigation.areas import Area
 from worksite.navigation.plane import at_most, facing, span
-from worksite.navigation.tables import NONE
 from worksite.people.door_use import NOTICE, deal_with, door_ahead
 from worksite.people.doors import Door, barrier
 from worksite.people.floor import height_at

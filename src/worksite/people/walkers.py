@@ -9,11 +9,10 @@ import shapely
 from numpy.typing import ArrayLike, NDArray
 
 from worksite.geometry.vectors import Array, Vec3
-from worksite.kernel import announce, compile_ahead
+from worksite.kernel import NONE, announce, compile_ahead
 from worksite.navigation.areas import Area, level, walls_of
 from worksite.navigation.graph import TangentGraph
 from worksite.navigation.growing import COARSE, shrunk_by_disc
-from worksite.navigation.tables import NONE
 from worksite.people.neighbour_grid import sort_agents
 from worksite.people.steering import choose_velocities, move_agents
 from worksite.people.tables import ABSENT, SEEKING, WAYPOINTS, Crowd

@@ -3,8 +3,7 @@
 from worksite.collision.rays import enter_convex
 from worksite.collision.tables import MESH, Volume
 from worksite.geometry.vectors import Vec3
-from worksite.kernel import inner
-from worksite.model.tables import NONE
+from worksite.kernel import NONE, inner
 from worksite.rays.meshes import enter_mesh
 from worksite.rays.rods import enter_rod
 from worksite.rays.tables import Beam, Layer, Rays

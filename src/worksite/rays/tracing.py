@@ -3,8 +3,7 @@
 from worksite.collision.rays import MISS
 from worksite.collision.tables import PLANE
 from worksite.geometry.vectors import ZERO, Vec3, dot
-from worksite.kernel import entry, inner
-from worksite.model.tables import NONE
+from worksite.kernel import NONE, entry, inner
 from worksite.rays.descent import descend
 from worksite.rays.fan import spread, sweep
 from worksite.rays.ground import enter_ground

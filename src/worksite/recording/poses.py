@@ -5,8 +5,8 @@ import math
 import numpy as np
 
 from worksite.geometry.vectors import Mat3, Vec3, dot
-from worksite.kernel import Row, Table, entry, inner
-from worksite.model.tables import NONE, BodyRow
+from worksite.kernel import NONE, Row, Table, entry, inner
+from worksite.model.tables import BodyRow
 from worksite.recording.frames import QUATERNION_UNIT
 
 _LEAST_MOVE = 2e-5  # m, and the same in each part of a quaternion

@@ -12,8 +12,8 @@ from itertools import takewhile
 import numpy as np
 
 from worksite.geometry.vectors import ZERO, Vec3
-from worksite.kernel import Table
-from worksite.model.tables import NONE, BodyRow
+from worksite.kernel import NONE, Table
+from worksite.model.tables import BodyRow
 from worksite.recording.frames import POSE, Frame, Json, to_json
 from worksite.recording.poses import Placings, follow_bodies, list_poses
 

@@ -6,10 +6,9 @@ from worksite.dynamics.tables import State
 from worksite.forest.forest import Forest
 from worksite.forest.tables import Woods, stem_in
 from worksite.geometry.vectors import Vec3, norm, unrotate
-from worksite.kernel import Row, Table, entry, inner
+from worksite.kernel import NONE, Row, Table, entry, inner
 from worksite.machines.crane import CraneRow
 from worksite.machines.vehicle import Vehicle
-from worksite.model.tables import NONE
 
 STEPS_PER_LOOK = 10  # of a time study
 DRIVING, TIP_MOVING = 0.1, 0.05  # m/s, above which that takes the carrier, and the tip, to be moving

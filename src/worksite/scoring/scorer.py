@@ -8,8 +8,7 @@ import numpy as np
 from worksite.dynamics.plugin import Notice, Plugin
 from worksite.forest.history import History
 from worksite.geometry.vectors import Array
-from worksite.kernel import Hook, copy_of, put_back
-from worksite.model.tables import NONE
+from worksite.kernel import NONE, Hook, copy_of, put_back
 from worksite.scoring.catalogue import TRACE_COLUMNS
 from worksite.scoring.danger import DangerWatch
 from worksite.scoring.effort import OTHERS, damaged_by, effort_of

@@ -6,9 +6,8 @@ from worksite.dynamics.events import emit
 from worksite.forest.stem import FALLEN_RISE
 from worksite.forest.tables import mass_of
 from worksite.geometry.vectors import X_AXIS, Z_AXIS, Vec3, across, dot, norm
-from worksite.kernel import Table, entry, inner
+from worksite.kernel import NONE, Table, entry, inner
 from worksite.machines.harvester_head.saw import is_bar_in_ground
-from worksite.model.tables import NONE
 from worksite.scoring.effort import DRIVING, STEPS_PER_LOOK, TIP_MOVING, read_effort
 from worksite.scoring.meters import Meters, TreeWork
 

@@ -8,9 +8,9 @@ from scipy.spatial import ConvexHull
 from worksite.forest.stem import Stem
 from worksite.forest.tables import EARLIER
 from worksite.geometry.vectors import Z_AXIS, Array, Vec3, norm
-from worksite.kernel import Table
+from worksite.kernel import NONE, Table
 from worksite.machines.vehicle import Vehicle
-from worksite.model.tables import NONE, BodyRow, velocity_at
+from worksite.model.tables import BodyRow, velocity_at
 from worksite.people.section import Lump
 
 _LEVELS = np.linspace(0.45, 1.6, 6)  # m over the feet, of the balls that stand for a person

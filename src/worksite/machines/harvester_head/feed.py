@@ -4,11 +4,10 @@ import math
 
 from worksite.forest.tables import mass_of
 from worksite.geometry.vectors import clamp
-from worksite.kernel import inner
+from worksite.kernel import NONE, inner
 from worksite.machines.harvester_head.tables import HeadRow, Hold, height_at_saw, knives_above_saw
 from worksite.machines.hydraulics.supply import ask_motor, ask_oil
 from worksite.machines.part import towards
-from worksite.model.tables import NONE
 
 _RAMP_FORCE = 2500.0  # N: the rollers speed a stem up no harder than this, so as not to swing the head
 _RAMP = (0.8, 7.0)  # m/s², least and most

@@ -17,7 +17,7 @@ from worksite.dynamics.tables import BROKE
 from worksite.forest.lengths import OVERRUN
 from worksite.forest.stem import Stem
 from worksite.geometry.vectors import Y_AXIS, Z_AXIS, ZERO, across
-from worksite.kernel import Hook
+from worksite.kernel import NONE, Hook
 from worksite.machines.harvester_head import jaws, tables
 from worksite.machines.harvester_head.saw import THINNEST_DISC
 from worksite.machines.harvester_head.splitting import split_length
@@ -34,7 +34,7 @@ from worksite.machines.part import Mount, Tool
 from worksite.machines.roles import Roles
 from worksite.model.chains import DAMPING_TIME
 from worksite.model.links import Joint
-from worksite.model.tables import NONE, PRISMATIC, BodyRow
+from worksite.model.tables import PRISMATIC, BodyRow
 from worksite.timber.taper import Taper
 
 _FEED_STIFFNESS = 1e7  # N/m

@@ -10,9 +10,8 @@ from worksite.collision.bounds import find_bodies_near
 from worksite.collision.loads import normal_load
 from worksite.forest.tables import body_beside, diameter_at, stem_in
 from worksite.geometry.vectors import X_AXIS, Z_AXIS, Mat3, Vec3, across, clamp, cross, dot, norm, unit, unrotate
-from worksite.kernel import entry, inner
+from worksite.kernel import NONE, entry, inner
 from worksite.machines.harvester_head.tables import LOST, SHUT, HeadRow, report
-from worksite.model.tables import NONE
 
 GRIP_STRETCH = 0.05  # m, at the full force
 GRIP_LEVER = 0.25  # m: the largest aligning torque over the largest force

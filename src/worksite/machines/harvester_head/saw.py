@@ -4,10 +4,9 @@ import math
 
 from worksite.forest.tables import diameter_at, ground_height
 from worksite.geometry.vectors import Vec3, clamp
-from worksite.kernel import inner
+from worksite.kernel import NONE, inner
 from worksite.machines.harvester_head.tables import LEFT_KERF, SAWN, HeadRow, height_at_saw, report
 from worksite.machines.hydraulics.supply import ask_oil
-from worksite.model.tables import NONE
 
 THINNEST_DISC = 0.02  # m
 _START_TIME = 0.2  # s for the chain to speed up and the bar to reach the stem

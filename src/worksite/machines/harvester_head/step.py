@@ -4,7 +4,7 @@ import math
 
 from worksite.forest.hinges import hold_stem
 from worksite.forest.tables import diameter_at, measured_height
-from worksite.kernel import entry, inner
+from worksite.kernel import NONE, entry, inner
 from worksite.machines.harvester_head.feed import room_to_feed, work_feed
 from worksite.machines.harvester_head.jaws import (
     ARRIVED,
@@ -29,7 +29,6 @@ from worksite.machines.harvester_head.tables import (
     knives_above_saw,
     report,
 )
-from worksite.model.tables import NONE
 
 _LEVEL = math.pi / 2  # rad of tilt
 _TILT_GAIN = 3.0  # 1/s

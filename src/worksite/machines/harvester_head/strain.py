@@ -5,9 +5,9 @@ import math
 from worksite.collision.loads import normal_load
 from worksite.geometry.blocks import zero6
 from worksite.geometry.vectors import Vec3, cross, unrotate
-from worksite.kernel import inner
+from worksite.kernel import NONE, inner
 from worksite.machines.harvester_head.tables import HeadRow, Hold
-from worksite.model.tables import NONE, LinkRow, Skeleton, angular_part, linear_part
+from worksite.model.tables import LinkRow, Skeleton, angular_part, linear_part
 
 _GIVING_TIME = 0.5  # s in which their relief valve lets them open at the quickest, so that a mere blow does not
 

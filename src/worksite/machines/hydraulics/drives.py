@@ -5,10 +5,10 @@ sides of the piston. All three pass through the cylinder's lever, which changes 
 """
 
 from worksite.geometry.vectors import clamp
-from worksite.kernel import Table, inner
+from worksite.kernel import NONE, Table, inner
 from worksite.machines.hydraulics.supply import ask_pump
 from worksite.machines.hydraulics.tables import SAMPLES, Drive, HydraulicsRow
-from worksite.model.tables import NONE, LinkRow
+from worksite.model.tables import LinkRow
 
 _SHUT = 1e-4  # of a valve's flow
 

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from worksite.kernel import Hook, copy_of, put_back
+from worksite.kernel import NONE, Hook, copy_of, put_back
 from worksite.machines.hydraulics.cylinders import stroke_of
 from worksite.machines.hydraulics.schema import CylinderTable, HydraulicsTable
 from worksite.machines.hydraulics.step import actuate_hydraulics
@@ -12,7 +12,6 @@ from worksite.machines.hydraulics.tables import Drive, HydraulicsRow
 from worksite.machines.part import Mount, VehiclePart
 from worksite.machines.roles import Roles
 from worksite.model.links import Joint
-from worksite.model.tables import NONE
 from worksite.model.toml_tables import LARGEST, choices
 
 _CONSTANT = {"state", "extensions", "levers"}

@@ -1,10 +1,9 @@
 """The kernel that follows the other parts': it gives what they have asked for, as far as pumps and engine can."""
 
-from worksite.kernel import entry, inner
+from worksite.kernel import NONE, entry, inner
 from worksite.machines.hydraulics.diesel import run_diesel, spare_power
 from worksite.machines.hydraulics.drives import open_valve, pass_oil, pose_cylinder
 from worksite.machines.hydraulics.tables import HydraulicsRow, Pump
-from worksite.model.tables import NONE
 
 _BLEED_TIME = 0.15  # s in which the load-sensing line falls to a lighter load. It follows a heavier one at once.
 _IN_USE = 0.03  # of a pump's flow, which keeps the engine from idling

@@ -10,8 +10,7 @@ import math
 from worksite.forest.tables import Woods, ground_height
 from worksite.geometry.closest import nearest_on_segment
 from worksite.geometry.vectors import Vec3, clamp, dot, norm
-from worksite.kernel import Row, Table, entry, inner
-from worksite.model.tables import NONE
+from worksite.kernel import NONE, Row, Table, entry, inner
 
 CELL = 0.5  # m
 BLOCKED = 1e3  # the cost of a cell that cannot be entered

@@ -10,9 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from worksite.forest.plane import Points, facing, flat
-from worksite.kernel import Table
+from worksite.kernel import NONE, Table
 from worksite.machines.vehicle import Vehicle
-from worksite.model.tables import NONE
 from worksite.operators.forwarding.clearance import centred, tail_of
 from worksite.operators.forwarding.route_search import (
     BLOCKED,

@@ -15,7 +15,7 @@ from worksite.forest.tables import EARLIER
 from worksite.geometry.checks import FURTHEST, SMALLEST
 from worksite.geometry.mass import MassProperties
 from worksite.geometry.vectors import IDENTITY
-from worksite.model.tables import NONE
+from worksite.kernel import NONE
 from worksite.recording.frames import Json, from_base64, to_base64
 from worksite.site.stored.bends import bends_to_json, restore_bends
 from worksite.site.stored.checks import MOTION, NEAR, column, motion_of, require, set_motion
