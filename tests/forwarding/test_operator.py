@@ -63,6 +63,21 @@ def test_scattered_piles_of_two_products_end_in_two_stacks(seed, slope):
     assert seat.scores["missorted_logs"] == 0 and seat.scores["loads"] >= 2
 
 
+@pytest.mark.parametrize("aside", [-0.9, 0.9])
+def test_a_log_that_rides_on_the_wheels_is_fetched_once_it_has_fallen_off(aside):
+    site = site_with([Pile(30 + 5j, 1, Batch(1, SAW))], load=[Batch(3, SAW)], start=(-25 + 0j, -1 + 0j))
+    site.step(200)
+    found, view = site.whereabouts(), BunkView(site.seats[0].machine)
+    log = site.forest.stem(int(found.logs.numbers[found.places == FOREST][0]))
+    place = complex(*view.world_point(view.figures.middle + 0.5, aside, 0.0)[:2])
+    lay_pile(site.forest, [log], place, 1j * view.heading, over=0.7 * view.figures.floor)
+    site.step(100)
+    assert view.has_caught(site.forest.tally.logs([log.number])).all()
+    seat = worked(site)
+    assert seat.ended == "finished" and (site.whereabouts().places == LANDING).all()
+    assert seat.scores["missorted_logs"] == 0
+
+
 def test_on_a_hillside_the_lane_is_level_and_the_lots_are_above_it():
     piles = [Pile(6 + 5j, 1j, Batch(2, SAW)), Pile(12 + 5j, 1j, Batch(2, PULP))]
     landing = site_with(piles, slope=0.2 + 0j).landing

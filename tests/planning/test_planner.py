@@ -79,6 +79,23 @@ def test_a_plan_that_is_read_back_is_the_same(thinning):
     assert stop.value.code == 2
 
 
+def test_a_harvest_that_follows_a_plan_thins_as_that_does(thinning):
+    path = thinning[0] / "plan" / "plan.gpkg"
+    fields, work = read(path, "trees")[1], HarvestInputs(roads=path).load()
+    stand, marked = work.origin.tract.stand, np.isin(fields["outcome"], ("road", "cut"))
+    assert 100 * stand.dbh == pytest.approx(fields["dbh_cm"], abs=0.01) and (stand.cut == marked).mean() > 0.98
+    assert work.named["thin"] == "30%" and "Took --thin 30% from the plan." in work.origin.tract.notes
+    assert HarvestInputs(roads=path, thin="40%").following_plan()[0].thin == "40%"
+
+
+def test_a_stand_that_is_marked_by_hand_keeps_its_marks_on_a_plans_roads(thinning, tmp_path):
+    (stand := tmp_path / "s.csv").write_text(
+        f"x,y,dbh_cm,cut\n{EAST + 9},{NORTH + 9},20,1\n{EAST + 20},{NORTH + 9},20,0\n"
+    )
+    given, tract = HarvestInputs(stand, roads=thinning[0] / "plan" / "plan.gpkg").following_plan()
+    assert given.thin is None and given.generate is None and tract.stand.cut.tolist() == [True, False]
+
+
 def test_roads_keep_to_the_slopes_and_a_cliff_top_is_shown_as_out_of_reach(tmp_path):
     def height(x, y):
         return math.tan(math.radians(20)) * np.clip(x, 0, 60) + 12 * (np.hypot(x - 60, y - 60) < 22)

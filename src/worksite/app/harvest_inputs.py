@@ -5,7 +5,7 @@ from dataclasses import asdict, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from worksite.app.planning import Prescription, needs_network, planned
+from worksite.app.planning import Prescription, needs_network, options_of_plan, planned
 from worksite.errors import InputError
 from worksite.forest.layout import walk_across
 from worksite.forest.pricing import check_prices, price_notes
@@ -170,10 +170,22 @@ class HarvestInputs(NamedTuple):
         count = (self.trees or _HAULED_TREES) if self.task == FORWARDER else self.generated_trees
         return self._marked_out(load_tract(seed=seed, generated_trees=count, **options), seed)
 
+    def following_plan(self) -> tuple["HarvestInputs", Tract]:
+        """And its tract. A plan of roads brings its thinning and its stand's figures, unless others are given."""
+        kept: dict[str, Any] = options_of_plan(self.roads) if self.roads else {}
+        kept = {name: given for name, given in kept.items() if getattr(self, name) is None}
+        if self.stand:
+            kept.pop("generate", None)
+        tract = self._replace(**kept).tract()
+        if tract.stand.cut is not None:
+            kept.pop("thin", None)
+        notes = (f"Took --{name} {given} from the plan." for name, given in kept.items())
+        return self._replace(**kept), replace(tract, notes=(*tract.notes, *notes))
+
     def load(self) -> Work:
         """The machine, prices and seed replace an exercise's own, and prices, skill and soil a resumed site's."""
         prices = load_prices(self.prices, self.species) if self.prices else None
-        is_forwarding = self.task == FORWARDER
+        given, is_forwarding = self, self.task == FORWARDER
         if self.exercise is not None:
             from worksite.training.exercise_file import load_exercise
 
@@ -189,13 +201,14 @@ class HarvestInputs(NamedTuple):
         else:
             seed, named_file = self.seed or 0, self.stand or self.boundary
             title = named_file.name if named_file else f"Generated stand, seed {seed}"
-            work = Work.on(self.tract(), seed, self.machine, prices, self.trees, self.prescription)
+            given, tract = self.following_plan()
+            work = Work.on(tract, seed, self.machine, prices, self.trees, given.prescription)
             work = work._replace(title=title, task=self.task)
         if self.loads and work.task == HARVESTER:
             raise InputError("--loads is for a forwarder. Add --forward, or leave it out.")
         if self.costs:
             work = work._replace(origin=work.origin._replace(rates=read_rates(self.costs)))
-        named = self._named(work.origin.seed if work.seed is None else work.seed)
+        named = given._named(work.origin.seed if work.seed is None else work.seed)
         named |= {"soil": soil} if (soil := work.origin.tract.soil.name) != USUAL_SOIL else {}
         return work.with_skill(self.skill)._replace(named=named, loads=self.loads)
 

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from worksite.site.planning.job import MachineLimits
 
 PLAN_FILE, PLAN_MAP = "plan.gpkg", "plan.png"
+_KEPT_OPTIONS = ("thin", "generate")  # in a plan, for the runs that follow it
 
 
 class Prescription(NamedTuple):
@@ -62,7 +63,7 @@ def check_plan_folder(folder: Path, overwrite: bool) -> None:
         raise InputError(f"{folder} holds an earlier {found[0]}. Give another --out, or add --overwrite to replace it.")
 
 
-def write_plan(folder: Path, tract: Tract, machine: Path | None, asked: Prescription) -> None:
+def write_plan(folder: Path, tract: Tract, machine: Path | None, thin: str | float | None, generate: object) -> None:
     from worksite.outputs.map_layers import plan_layers
     from worksite.outputs.plan_map import draw_plan
     from worksite.outputs.run_files import make_folder
@@ -70,7 +71,20 @@ def write_plan(folder: Path, tract: Tract, machine: Path | None, asked: Prescrip
 
     if not tract.layout.network:
         raise InputError("The stand has no tree to fell, so it needs no roads.")
-    fates = outcomes(tract, machines_for(machine).reach, asked.thin is not None)
-    contents = {folder / PLAN_FILE: plan_layers(tract, fates), folder / PLAN_MAP: draw_plan(tract, fates)}
+    fates = outcomes(tract, machines_for(machine).reach, thin is not None)
+    options = {name: str(given) if given else None for name, given in zip(_KEPT_OPTIONS, (thin, generate), strict=True)}
+    contents = {folder / PLAN_FILE: plan_layers(tract, fates, options), folder / PLAN_MAP: draw_plan(tract, fates)}
     make_folder(folder)
     write_files(contents)
+
+
+def options_of_plan(roads: Path) -> dict[str, str]:
+    """Those that `write_plan` has kept. Other files of roads have none."""
+    from worksite.files.layers import read_layer
+    from worksite.forest.marking_out import first_with_layer
+
+    if not first_with_layer("landing", roads):
+        return {}
+    table = read_layer(roads, len, "landing")
+    fields = zip(map(str.casefold, table.names), map(str.strip, table.rows[0]), strict=True)
+    return {name: given for name, given in fields if name in _KEPT_OPTIONS and given}

@@ -1,6 +1,6 @@
 """plan.gpkg and a run's site.gpkg, in the input's coordinate system."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -17,12 +17,14 @@ _TRACK_DETAIL = 0.02  # m
 _FAR = 1e9  # m, to which only a diverged run throws things
 
 
-def plan_layers(tract: Tract, outcomes: NDArray[np.str_]) -> bytes:
+def plan_layers(tract: Tract, outcomes: NDArray[np.str_], options: Mapping[str, str | None]) -> bytes:
+    """The `options` that it was made with are the landing's fields."""
+    fields: dict[str, tuple[type, Sequence[Any]]] = {name: (str, [given]) for name, given in options.items()}
     landing = np.array([tract.layout.landing], complex)
     layers = {
         "roads": _roads(tract, [branch.points for branch in tract.layout.network]),
         "trees": _trees(tract, outcomes.tolist()),
-        "landing": Layer("Point", _points(tract, landing)),
+        "landing": Layer("Point", _points(tract, landing), fields),
     }
     return _packed(tract, layers)
 

@@ -56,8 +56,9 @@ def plan(
     given = HarvestInputs(stand, terrain, machine, None, roads, None, plot, parse_columns(columns), dbh_unit, seed)
     given = given._replace(layer=layer, crs=crs, species=parse_species(species), landing=parse_landing(landing))
     given = given._replace(boundary=boundary, avoid=avoid, generate=generate, thin=thin, road_spacing=road_spacing)
-    tract = planned(given._replace(soil=soil).tract(), seed or 0, machine, given.prescription)
+    given, tract = given._replace(soil=soil).following_plan()
+    tract = planned(tract, seed or 0, machine, given.prescription)
     for note in tract.notes:
         console.say(note)
-    write_plan(out, tract, machine, given.prescription)
+    write_plan(out, tract, machine, given.thin, given.generate)
     console.output(f"Wrote {out / PLAN_FILE} and {out / PLAN_MAP}\n")

@@ -143,6 +143,7 @@ class ForwarderOperator:
         if BunkView(self._machine).has_caught(self._cycles.look()[0]).any() and self._notes.shakes < _MOST_SHAKES:
             self._notes.shakes += 1
             yield from self._driving.shake()
+            yield from self._unloading.fetch_stray()
             return False
         yield from self._cycles.stow()
         yield from wait(2 * _SETTLING)

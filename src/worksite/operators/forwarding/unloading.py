@@ -22,6 +22,7 @@ _AT_HAND = 0.8  # m³ of a grab's worth
 _APPROACHES, _RUN_UP = 4, 15.0  # to a stack; and m
 _IN_REACH = 3  # places on a stack, for it to be unloaded onto from here
 _MOST_STRAYS, _BEHIND = 8, 7.5  # that it drives to after a load; and m from the pillar to one on the lane
+_CARRIED = 3.0  # m that a stray has moved meanwhile, if it rides on the machine
 _NEGLIGIBLE = 0.002  # of the volume at the landing
 _SPARE = 4.0  # m at the landing's end, for a product that has no lot
 
@@ -40,7 +41,7 @@ class Unloading:
         for _ in range(_MOST_STRAYS):
             if not (yield from self._unload()):
                 return False
-            if not (yield from self._fetch_stray()):
+            if not (yield from self.fetch_stray()):
                 break
         for number in self._cycles.look()[1].numbers.tolist():
             self._notes.left[number] = "the grapple could not take it out of the bunk"
@@ -62,7 +63,7 @@ class Unloading:
                 self._notes.tries.update(load.numbers[load.kinds == kind].tolist())
         return True
 
-    def _fetch_stray(self) -> Task[bool]:
+    def fetch_stray(self) -> Task[bool]:
         """Drive along the lane until a log that has fallen on it is behind the bunk. Returns False if there is none."""
         found, landing, visits = self._cycles.whereabouts(), self._site.landing, self._notes.visits
         strays = found.logs.only(missorted(found, stacks_of(found)) & ~BunkView(self._machine).has_caught(found.logs))
@@ -80,7 +81,7 @@ class Unloading:
             complex(landing.world(complex(at.real))), ahead, 0.8, (0.0, 0.8), landing.direction, 2 * _SQUARE, True
         )
         yield from self._driving.drive(to)
-        if abs(self._site.forest.tally.logs([number]).places[0] - strays.places[stray]) > _BEHIND:
+        if abs(self._site.forest.tally.logs([number]).places[0] - strays.places[stray]) > _CARRIED:
             visits[number] = 0  # It has come along on the machine, so where it falls is a new place to try.
         self._hands.activity = "unloading"
         yield from self._tidy()
