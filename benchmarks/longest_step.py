@@ -3,12 +3,12 @@
 Single steps, as the cab takes them, while the automatic operator works: with its planning, the events, the display, the
 recording and the saving of the site. The target is that none takes over 10 ms. Each job is run twice, to the same bits,
 and each step counts with the shorter of its two times, so that a pause of the computer's own does not.
+In the last row a program follows the hints by the levers, as a trainee would.
 """
 
 import gc
 import tempfile
 from collections.abc import Callable
-from functools import partial
 from pathlib import Path
 from time import perf_counter
 
@@ -17,6 +17,7 @@ import shapely
 
 from common import judged, progress, table
 
+from forwarder_cab_rig import ForwarderCab
 from worksite.app.first_harvest import left_by
 from worksite.app.harvest import HarvestJob
 from worksite.app.harvest_inputs import FORWARDER, Work
@@ -28,8 +29,8 @@ from worksite.forest.tract import load_tract, make_tract
 SECONDS, TARGET = 900, 10.0  # and ms
 
 
-def step_times(make: Callable[[], HarvestJob]) -> list[float]:
-    job, times = make(), []
+def operators_steps(work: Work) -> list[float]:
+    job, times = HarvestJob(work), []
     with tempfile.TemporaryDirectory() as folder:
         job.record(Path(folder, "recording.wsr"))
         gc.freeze()
@@ -43,9 +44,33 @@ def step_times(make: Callable[[], HarvestJob]) -> list[float]:
     return times
 
 
-def row(name: str, work: Work) -> list[str]:
+class Trainee(ForwarderCab):
+    """The display is read after every step, which is more often than the cab reads it."""
+
+    def __init__(self, work: Work) -> None:
+        super().__init__(HarvestJob(work, unattended=False).site)
+        self.times: list[float] = []
+
+    def go(self, seconds: float, until: Callable[[], bool] = bool) -> bool:
+        for _ in range(round(seconds / self.site.world.dt)):
+            began = perf_counter()
+            self.run.tick()
+            self.simulation.capture()
+            self.times.append(1000 * (perf_counter() - began))
+        return until()
+
+
+def trainees_steps(work: Work) -> list[float]:
+    trainee = Trainee(work)
+    gc.freeze()
+    trainee.follow_hints(bool, SECONDS)
+    gc.unfreeze()
+    return trainee.times
+
+
+def row(name: str, work: Work, step_times: Callable[[Work], list[float]] = operators_steps) -> list[str]:
     progress(name)
-    times = np.min([step_times(partial(HarvestJob, work)) for _ in range(2)], axis=0)
+    times = np.min([step_times(work) for _ in range(2)], axis=0)
     longest, over = judged(f"{times.max():.1f}", times.max() <= TARGET), int((times > TARGET).sum())
     return [name, f"{len(times):,}", f"{times.mean():.2f}", f"{np.percentile(times, 99.9):.1f}", longest, str(over)]
 
@@ -66,5 +91,7 @@ def jobs() -> dict[str, Work]:
 
 
 if __name__ == "__main__":
-    rows = [row(name, work) for name, work in jobs().items()]
+    works = jobs()
+    rows = [row(name, work) for name, work in works.items()]
+    rows.append(row("… driven by the hints", [*works.values()][-1], trainees_steps))
     table(["", "Steps", "Mean, ms", "p99.9", "Longest", "Steps over 10 ms"], rows)

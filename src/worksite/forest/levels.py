@@ -5,7 +5,7 @@ The hinges between sections do most of the bending. What is left appears as the 
 
 import math
 from functools import cached_property
-from itertools import pairwise
+from itertools import chain, pairwise
 
 import numpy as np
 
@@ -21,7 +21,7 @@ from worksite.model.material import Material
 _STIFFEST = 2e6  # N/m
 _DAMPING_TIME = 0.02  # s: damping over stiffness
 _STEM_FRICTION = 0.35
-_BUTT_PIECES = np.array([0.6, 1.3, 2.3])  # m, where they end
+_BUTT_PIECES = (0.6, 1.3, 2.3)  # m, where they end
 _PIECE = 2.5  # m at most, above those
 _CROWN_CORE = 0.6  # of its radius; the outer twigs brush past
 _STANDING_CROWN = Material(friction=0.2, stiffness=120.0, damping=60.0)  # its branches bend aside
@@ -77,21 +77,29 @@ def outline(form: TreeForm) -> Volumes:
     return volume
 
 
-def _bending_wood(form: TreeForm, heights: Array, layer: int) -> Volumes:
+def _bending_wood(form: TreeForm, heights: Array, section_lengths: Array, layer: int) -> Volumes:
     volumes, middles = round_wood(form, heights, layer), (heights[1:] + heights[:-1]) / 2
-    overhangs = np.minimum(middles, _OVERHANG * (heights[-1] - heights[0]))
+    overhangs = np.minimum(middles, _OVERHANG * section_lengths)
     volumes["stiffness"] = np.minimum(3 * rigidity(form, middles - overhangs / 2) / overhangs**3, _STIFFEST)
     volumes["damping"], volumes["friction"] = volumes["stiffness"] * _DAMPING_TIME, _STEM_FRICTION
     return volumes
 
 
-def _stem_levels(form: TreeForm, lower: float, upper: float) -> list[Volumes]:
-    near_butt = _BUTT_PIECES[upper - _BUTT_PIECES[0] > _BUTT_PIECES] if lower == 0 else _BUTT_PIECES[:0]
-    first = np.append(lower, near_butt)
-    heights = np.append(first[:-1], np.linspace(first[-1], upper, 1 + math.ceil((upper - first[-1]) / _PIECE)))
-    trunk = _bending_wood(form, heights[[0, -1]], layers.TRUNK)
-    trunk["size"] = len(heights)
-    return [trunk, _bending_wood(form, heights, layers.STEM)]
+def _piece_butts(lower: float, upper: float) -> list[float]:
+    """m, in a section."""
+    *first, start = [lower, *(height for height in _BUTT_PIECES if lower == 0 and upper - _BUTT_PIECES[0] > height)]
+    count = math.ceil((upper - start) / _PIECE)
+    return [*first, *(start + piece * ((upper - start) / count) for piece in range(count))]
+
+
+def _stem_levels(form: TreeForm, ends: list[float]) -> list[list[Volumes]]:
+    """Each section's trunk, and its pieces."""
+    butts, lengths = [_piece_butts(*section) for section in pairwise(ends)], np.diff(ends)
+    counts = np.array([len(each) for each in butts])
+    trunks = _bending_wood(form, np.array(ends), lengths, layers.TRUNK)
+    pieces = _bending_wood(form, np.array([*chain(*butts), ends[-1]]), lengths.repeat(counts), layers.STEM)
+    trunks["size"] = 1 + counts
+    return [[trunks[k : k + 1], own] for k, own in enumerate(np.split(pieces, counts.cumsum()[:-1]))]
 
 
 def _branch_volumes(form: TreeForm) -> Volumes:
@@ -112,7 +120,8 @@ def _crown_levels(branches: Volumes) -> list[Volumes]:
 
 
 def _under_one_root(blocks: list[Volumes]) -> Volumes:
-    volumes = np.concatenate([blank_volumes(1), *blocks], dtype=Volume.DTYPE)
+    joined = bytearray().join(each.tobytes() for each in (blank_volumes(1), *blocks))  # NumPy would go field by field.
+    volumes = np.frombuffer(joined, Volume.DTYPE)
     volumes["size"][0] = len(volumes)
     return volumes
 
@@ -125,8 +134,8 @@ class Levels:
         self.ends: list[float] = [*hinge_heights(form).tolist(), form.height]  # m, of its sections
         self._first_branches = [*np.searchsorted(form.branches.starts[:, 2], self.ends[:-1]).tolist(), len(branches)]
         sections = [
-            _stem_levels(form, *ends) + _crown_levels(branches[slice(*self.branches_of(section))])
-            for section, ends in enumerate(pairwise(self.ends))
+            stem + _crown_levels(branches[slice(*self.branches_of(section))])
+            for section, stem in enumerate(_stem_levels(form, self.ends))
         ]
         self._first_rows = np.cumsum([1, *(sum(map(len, blocks)) for blocks in sections)]).tolist()
         self.volumes = _under_one_root([block for blocks in sections for block in blocks])

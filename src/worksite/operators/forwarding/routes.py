@@ -25,7 +25,7 @@ from worksite.operators.forwarding.route_search import (
     Stroke,
     find_route,
 )
-from worksite.operators.forwarding.ways import is_thinning, open_ground, softness, strokes_of, ways
+from worksite.operators.forwarding.ways import is_thinning, open_ground, root_patches, softness, strokes_of, ways
 from worksite.operators.hands import Task
 from worksite.site.roads import RoadPlan
 from worksite.site.site import BareSite
@@ -92,6 +92,8 @@ class Router:
         self._site, self._forest, self._machine, self._roads = site, site.forest, machine, roads
         self._width = machine.dimensions.half_track + _TYRE
         self._lists: tuple[Table[Pose], Table[Queued]] | None = None
+        if is_thinning(site):
+            root_patches(site.tract)  # Now, since it would hold up a step.
 
     def route(
         self, to: Destination, machines: Points, shunned: Shunned, dearest: float = math.inf

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from worksite.forest.layout import Layout
 from worksite.forest.plane import Points, Values
+from worksite.forest.tract import Tract
 from worksite.ground.soil_map import BEARING, BOGGY, SoilMap
 from worksite.operators.forwarding.route_search import BLOCKED, Stroke
 from worksite.site.landing import LOT_DEPTH
@@ -67,11 +69,21 @@ def _as_road(strokes: NDArray[np.void]) -> NDArray[np.void]:
     return strokes
 
 
+@lru_cache(maxsize=1)
+def root_patches(tract: Tract) -> tuple[Points, NDArray[np.intp], NDArray[np.bool_]]:
+    """The patches of ground round its trees; those of each tree; and which are off the roads."""
+    cells, of_trees = np.unique((tract.places[:, None] / _PATCH + _ROUND_TREE).round().ravel(), return_inverse=True)
+    places = np.asarray(_PATCH * cells, complex)
+    is_off_roads = distance_from(tract.layout.network, places) > _ROAD_WIDTH + _PATCH
+    return places, of_trees.reshape(-1, len(_ROUND_TREE)), is_off_roads
+
+
 def _between_roads(site: BareSite[Any]) -> Points:
     """Patches of a thinning's ground, where wheels would tear the roots of the trees that stay."""
-    trees = site.forest.places[site.forest.standing]
-    places = np.asarray(_PATCH * np.unique((trees[:, None] / _PATCH + _ROUND_TREE).round()), complex)
-    return np.asarray(places[distance_from(site.tract.layout.network, places) > _ROAD_WIDTH + _PATCH])
+    places, of_trees, is_off_roads = root_patches(site.tract)
+    has_roots = np.zeros(len(places), bool)
+    has_roots[of_trees[site.forest.standing]] = True
+    return places[has_roots & is_off_roads]
 
 
 def strokes_of(
