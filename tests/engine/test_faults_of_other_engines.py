@@ -26,6 +26,24 @@ def test_a_wheel_does_not_bounce_near_an_edge_or_on_seams(ground):
     assert wheel.velocity[0] == pytest.approx(3, rel=0.01)
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_a_heavy_wheel_on_the_rims_of_two_stumps_does_not_shake_itself(seed):
+    """Each contact flickers between one point and three, of which one is very weak."""
+    random, world = np.random.default_rng(seed), ws.World(sleep=False)
+    for side in (-1, 1):
+        world.add_body(ws.Cylinder(0.087, 0.68), position=(0, 0.52 * side, -0.17), static=True)
+        guide = {"position": (0.432 * side, 0, 1), "material": ws.Material(friction=0)}
+        world.add_body(ws.Box((0.1, 0.2, 0.2)), **guide, static=True)
+    tyre = ws.Material(friction=0.7, stiffness=1.6e6, damping=4e3)
+    pose = {"position": (0, 0, 0.63), "rpy": (0, math.pi / 2, random.uniform(-0.02, 0.02))}
+    wheel, heights = world.add_body(ws.Cylinder(0.67, 0.7), **pose, mass=9000, material=tyre), []
+    world.step(500)
+    for _ in range(1000):
+        world.step()
+        heights.append(wheel.position[2])
+    assert np.ptp(heights) < 1e-3
+
+
 def test_a_ball_rolling_over_hills_gains_no_energy():
     x = np.arange(60) * 0.5
     world = ws.World(sleep=False)

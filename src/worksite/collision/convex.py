@@ -52,7 +52,7 @@ def _share_short_line(space: Space, first: int, short: float) -> None:
     one, other = space.points[first], space.points[first + 1]
     length = norm(one.position - other.position)
     if length < short:
-        one.share = other.share = 0.5 * (1.0 + length / short)
+        one.share = other.share = 0.5 * (1.0 + (length / short) ** 2)  # flat at first, where the length is noise
 
 
 @inner

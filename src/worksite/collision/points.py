@@ -129,7 +129,10 @@ def remember_contacts(space: Space) -> None:
 
 @inner
 def inherit(space: Space, pair: Pair, old: Pair) -> None:
-    """Hand each old point's load and friction spring to the nearest new one, whichever patch that lies on."""
+    """Hand each old point's load and friction spring to the nearest new one, whichever patch that lies on.
+
+    A stiffer heir takes the spring's force. With all of its stretch it would hold energy that nothing gave it.
+    """
     pair.twist, pair.expected_depth = old.twist, old.expected_depth
     for old_index in range(old.first, old.first + old.count):
         giver = space.old_points[old_index]
@@ -142,4 +145,4 @@ def inherit(space: Space, pair: Pair, old: Pair) -> None:
                 if least < 0.0 or cost < least:
                     heir, least = point, cost
             heir.impulse, heir.energy = heir.impulse + giver.impulse, heir.energy + giver.energy
-            heir.stretch += across(giver.stretch, heir.normal)
+            heir.stretch += across(giver.stretch, heir.normal) * min(giver.share / heir.share, 1.0)
