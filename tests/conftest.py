@@ -10,7 +10,7 @@ gc.set_threshold(50_000)  # Collections walk the compiler's objects, which took 
 
 
 def pytest_collection_modifyitems(items):
-    """The longest test goes first, so that the other workers are not left waiting for it at the end."""
+    """The longest test goes first, so that the other worker is not left waiting for it at the end."""
     items.sort(key=lambda item: item.path.name != "test_bounds_checked.py")
 
 

@@ -12,6 +12,7 @@ _DEPTH_NOISE = 1e-6  # m
 _MOST_POINTS = 32  # between a convex volume and a mesh
 _UNTOUCHED = 0.1  # what a point across a gap is worth
 _TAKEN = 1e-4  # m by which a point that has an old one already counts as further off, so that twins get one each
+_ALIKE = 2.0  # ratio of shares within which a stretch is handed on whole, so that their wavering causes no creep
 _FEWEST_SLOTS = 16  # a power of two
 _MIXER = 0x2545F4914F6CDD1D  # any odd number with well-spread bits
 
@@ -131,7 +132,7 @@ def remember_contacts(space: Space) -> None:
 def inherit(space: Space, pair: Pair, old: Pair) -> None:
     """Hand each old point's load and friction spring to the nearest new one, whichever patch that lies on.
 
-    A stiffer heir takes the spring's force. With all of its stretch it would hold energy that nothing gave it.
+    A far stiffer heir takes less of the stretch, or it would hold energy that nothing gave it.
     """
     pair.twist, pair.expected_depth = old.twist, old.expected_depth
     for old_index in range(old.first, old.first + old.count):
@@ -145,4 +146,4 @@ def inherit(space: Space, pair: Pair, old: Pair) -> None:
                 if least < 0.0 or cost < least:
                     heir, least = point, cost
             heir.impulse, heir.energy = heir.impulse + giver.impulse, heir.energy + giver.energy
-            heir.stretch += across(giver.stretch, heir.normal) * min(giver.share / heir.share, 1.0)
+            heir.stretch += across(giver.stretch, heir.normal) * min(_ALIKE * giver.share / heir.share, 1.0)
