@@ -264,6 +264,21 @@ def test_a_plank_is_carried_through_a_doorway(start):
     assert running.people.is_done
 
 
+@pytest.mark.parametrize("shape", ["", "shoulders = 0.5", "carries = 3"])
+def test_everyone_turns_to_face_a_point_while_waiting(start, shape):
+    running = start("[terrain]\n" + person((0, 0), "{ go = [2, 0] }, { wait = 6, face = [-8, 10] }", shape))
+    running.track()
+    assert running.first.agent.heading == pytest.approx(0.75 * math.pi, abs=0.02)
+
+
+def test_a_plank_turns_no_further_than_a_wall_allows(start):
+    wall = box((8, 0.1, 2.2), (0, 1.05, 1.1), "static = true")
+    running = start("[terrain]\n" + wall + person((0, 0), "{ wait = 5, face = [0, 9] }", "carries = 3"))
+    assert running.track()[-1, 0] == pytest.approx((0, 0))
+    heading = running.first.agent.heading
+    assert 0.95 < 1.5 * math.sin(heading) + 0.23 * math.cos(heading) <= 1
+
+
 def test_a_rectangle_waits_for_someone_else_to_open_the_door(start):
     room = "".join(box((6, 0.1, 2.2), (3, y, 1.1), "static = true") for y in (-4.5, 4.5))
     room += box((0.1, 9, 2.2), (6, 0, 1.1), "static = true")

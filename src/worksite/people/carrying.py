@@ -6,7 +6,7 @@ from collections.abc import Generator, Sequence
 import numpy as np
 import shapely
 
-from worksite.geometry.vectors import ZERO, Vec3, clamp
+from worksite.geometry.vectors import ZERO, Array, Vec3, clamp
 from worksite.navigation.areas import Area
 from worksite.navigation.plane import along, facing, span, swing
 from worksite.navigation.planner import Route
@@ -55,6 +55,22 @@ def carry_to(person: Person, goal: Vec3, doors: Sequence[Door], stop_within: flo
         yield from person.pause(_RETRY_TIME if agent.lost else _HALT_TIME)
 
 
+def turn_to(person: Person, bearing: float, doors: Sequence[Door]) -> Task:
+    """On the spot, as far as there is room."""
+    assert person.size
+    agent, space = person.agent, _FreeSpace(person, doors)
+    turn = swing(agent.heading, bearing)
+    headings = agent.heading + np.linspace(0.0, turn, 2 + int(abs(turn) / _turn_per_tick(person)))
+    points = np.tile(agent.position[:2], (len(headings), 1))
+    free = 1 + np.logical_and.accumulate(_fits(space.area, person.size, points, headings)).sum()
+    yield from _follow(person, Route(0.0, points[:free], headings[:free]), space, agent.position, None)
+
+
+def _turn_per_tick(person: Person) -> float:
+    assert person.size
+    return _TIP_SPEED / (math.hypot(*person.size) / 2) * person.walkers.crowd.dt
+
+
 def _plan(person: Person, area: Area, goal: Vec3) -> Route:
     """With room to spare, unless it already stands nearer than that to something."""
     assert person.size
@@ -70,9 +86,9 @@ def _follow(
     person: Person, route: Route, space: _FreeSpace, goal: Vec3, stop_within: float | None
 ) -> Generator[None, None, bool]:
     """Returns False if something has been put in the way."""
-    assert person.size and route.headings is not None
+    assert route.headings is not None
     agent, dt = person.agent, person.walkers.crowd.dt
-    most, area = _TIP_SPEED / (math.hypot(*person.size) / 2) * dt, space.area
+    most, area = _turn_per_tick(person), space.area
     for place, ((x, y), heading) in enumerate(zip(route.points.tolist(), route.headings.tolist(), strict=True)):
         spot = Vec3(x, y, 0.0)
         while span(left := spot - agent.position) > _ON_TRACK or abs(swing(agent.heading, heading)) > _ON_HEADING:
@@ -95,8 +111,13 @@ def _follow(
 def _is_free(person: Person, area: Area, route: Route, first: int) -> bool:
     """Whether the rest of the route fits the area: from where the person stands, by its point `first`."""
     assert person.size and route.headings is not None
-    here = np.array(person.agent.position[:2]), person.agent.heading
-    poses = [here, *zip(route.points[first:], route.headings[first:], strict=True)]
-    outlines = np.array([point + outline_at(person.size, heading) * _GRAZING for point, heading in poses])
+    points = np.vstack([person.agent.position[:2], route.points[first:]])
+    headings = np.append(person.agent.heading, route.headings[first:])
+    return bool(_fits(area, (_GRAZING * person.size[0], _GRAZING * person.size[1]), points, headings).all())
+
+
+def _fits(area: Area, size: tuple[float, float], points: Array, headings: Array) -> np.typing.NDArray[np.bool_]:
+    """For each move from one pose to the next, whether the area holds what the rectangle sweeps."""
+    outlines = np.array([point + outline_at(size, heading) for point, heading in zip(points, headings, strict=True)])
     swept = shapely.convex_hull(shapely.linestrings(np.hstack([outlines[:-1], outlines[1:]])))
-    return bool(shapely.covers(area, swept).all())
+    return np.asarray(shapely.covers(area, swept))

@@ -6,7 +6,7 @@ from itertools import count
 
 from worksite.geometry.vectors import Vec3
 from worksite.navigation.plane import span
-from worksite.people.carrying import carry_to
+from worksite.people.carrying import carry_to, turn_to
 from worksite.people.doors import Door
 from worksite.people.person import Person, Task
 from worksite.people.schema import GoalTable
@@ -30,7 +30,7 @@ def pursue(person: Person, find: Callable[[str], Target], doors: Sequence[Door])
                 is_exit = table.leave and not table.repeat and goal is table.goals[-1]
                 yield from _go(person, goal.go, table.radius if is_exit else NEAR, is_exit, doors, goal.distance)
             elif goal.wait is not None:
-                yield from _wait(person, goal.wait, goal.face)
+                yield from _wait(person, goal.wait, goal.face, doors)
             elif goal.patrol is not None:
                 yield from _for(person, goal.seconds, _patrol(person, goal, doors))
             else:
@@ -68,13 +68,19 @@ def _go(
         yield
 
 
-def _wait(person: Person, seconds: float, face: Sequence[float] | None) -> Task:
+def _wait(person: Person, seconds: float, face: Sequence[float] | None, doors: Sequence[Door]) -> Task:
     agent, person.doing = person.agent, "waiting"
+    turning: Task = iter(())
     if not agent.arrived or agent.passes_through:
         person.stand()
-    if face and not person.size:
-        agent.set(faces=True, bearing=math.atan2(face[1] - agent.position.y, face[0] - agent.position.x))
-    yield from person.pause(seconds)
+    if face:
+        bearing = math.atan2(face[1] - agent.position.y, face[0] - agent.position.x)
+        if person.size:
+            turning = turn_to(person, bearing, doors)
+        else:
+            agent.set(faces=True, bearing=bearing)
+    for _ in person.pause(seconds):
+        yield next(turning, None)
 
 
 def _patrol(person: Person, goal: GoalTable, doors: Sequence[Door]) -> Task:
