@@ -1,8 +1,10 @@
 """Plans, as GDAL reads them and as Shapely measures them."""
 
 import math
+import shutil
 
 import numpy as np
+import pyogrio
 import pytest
 import shapely
 
@@ -86,6 +88,18 @@ def test_a_harvest_that_follows_a_plan_thins_as_that_does(thinning):
     assert 100 * stand.dbh == pytest.approx(fields["dbh_cm"], abs=0.01) and (stand.cut == marked).mean() > 0.98
     assert work.named["thin"] == "30%" and "Took --thin 30% from the plan." in work.origin.tract.notes
     assert HarvestInputs(roads=path, thin="40%").following_plan()[0].thin == "40%"
+
+
+@pytest.mark.parametrize(("field", "value"), [("thin", "a third"), ("generate", "stems=0")])
+def test_a_plan_whose_kept_option_was_spoilt_is_named(thinning, tmp_path, field, value):
+    path = shutil.copy(thinning[0] / "plan" / "plan.gpkg", tmp_path / "edited.gpkg")
+    shapes, fields, system = read(path, "landing")
+    fields[field][:] = value
+    layer = {"layer": "landing", "crs": system, "geometry_type": shapes[0].geom_type}
+    pyogrio.raw.write(path, shapely.to_wkb(shapes), list(fields.values()), list(fields), **layer)
+    with pytest.raises(InputError, match=f"edited.gpkg, in the field {field} of its layer landing: --{field}"):
+        HarvestInputs(roads=path).following_plan()
+    assert HarvestInputs(roads=path, thin="40%", generate="stems=500").following_plan()[0].thin == "40%"
 
 
 def test_a_stand_that_is_marked_by_hand_keeps_its_marks_on_a_plans_roads(thinning, tmp_path):

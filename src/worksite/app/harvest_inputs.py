@@ -172,10 +172,9 @@ class HarvestInputs(NamedTuple):
 
     def following_plan(self) -> tuple["HarvestInputs", Tract]:
         """And its tract. A plan of roads brings its thinning and its stand's figures, unless others are given."""
-        kept: dict[str, Any] = options_of_plan(self.roads) if self.roads else {}
-        kept = {name: given for name, given in kept.items() if getattr(self, name) is None}
-        if self.stand:
-            kept.pop("generate", None)
+        given = {"thin": self.thin, "generate": self.generate or self.stand}
+        wanted = [name for name, value in given.items() if value is None]
+        kept: dict[str, Any] = options_of_plan(self.roads, wanted) if self.roads else {}
         tract = self._replace(**kept).tract()
         if tract.stand.cut is not None:
             kept.pop("thin", None)

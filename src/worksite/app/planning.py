@@ -1,21 +1,24 @@
 """Which jobs get a planned network of roads, for which machines, and the files of `worksite plan`."""
 
+from collections.abc import Callable, Container
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from worksite.errors import InputError
 from worksite.files.atomic import write_files
+from worksite.forest.stands.filling import read_figures
 from worksite.forest.tract import Tract
 from worksite.machines.source import VehicleSource
 from worksite.machines.spec import VehicleSpec
+from worksite.site.planning.thinning import read_share
 from worksite.site.roads import is_gentle
 
 if TYPE_CHECKING:
     from worksite.site.planning.job import MachineLimits
 
 PLAN_FILE, PLAN_MAP = "plan.gpkg", "plan.png"
-_KEPT_OPTIONS = ("thin", "generate")  # in a plan, for the runs that follow it
+_KEPT_OPTIONS: dict[str, Callable[[str], object]] = {"thin": read_share, "generate": read_figures}  # and their readers
 
 
 class Prescription(NamedTuple):
@@ -35,7 +38,6 @@ def needs_network(tract: Tract, asked: Prescription) -> bool:
 def planned(tract: Tract, seed: int, machine: Path | None, asked: Prescription, may_stand_idle: bool = False) -> Tract:
     """`machine` stands in for the built-in one of its kind."""
     from worksite.site.planning.job import plan_job  # SciPy's graphs are slow to import.
-    from worksite.site.planning.thinning import read_share
 
     if asked.road_spacing is not None and (tract.layout.roads or tract.layout.drawn):
         raise InputError("--road-spacing does not go with --roads, which says where the roads are.")
@@ -78,8 +80,8 @@ def write_plan(folder: Path, tract: Tract, machine: Path | None, thin: str | flo
     write_files(contents)
 
 
-def options_of_plan(roads: Path) -> dict[str, str]:
-    """Those that `write_plan` has kept. Other files of roads have none."""
+def options_of_plan(roads: Path, wanted: Container[str]) -> dict[str, str]:
+    """Of those that `write_plan` has kept. Other files of roads have none."""
     from worksite.files.layers import read_layer
     from worksite.forest.marking_out import first_with_layer
 
@@ -87,4 +89,10 @@ def options_of_plan(roads: Path) -> dict[str, str]:
         return {}
     table = read_layer(roads, len, "landing")
     fields = zip(map(str.casefold, table.names), map(str.strip, table.rows[0]), strict=True)
-    return {name: given for name, given in fields if name in _KEPT_OPTIONS and given}
+    kept = {name: given for name, given in fields if name in wanted and given}
+    for name, given in kept.items():
+        try:
+            _KEPT_OPTIONS[name](given)
+        except InputError as error:
+            raise InputError(f"{roads}, in the field {name} of its layer landing: {error}") from None
+    return kept
