@@ -2,7 +2,8 @@
 
 Five seeds of each stand, cleared by the automatic operator. A cycle is the operator's look, five steps, scores
 and the trace. The targets are 20 times real time, a p99 under 5 ms, a median tree of 20 to 90 s, and
-at most 5% of the trees missed.
+at most 5% of the trees missed. A tree that the operator knocks over is not counted as taken, even if its logs are then
+cut. One that is left lying is missed, and so is one that would tip the machine, as one of `chablais` would.
 """
 
 import argparse
