@@ -1,4 +1,5 @@
 import gc
+import signal
 from pathlib import Path
 
 import pytest
@@ -7,6 +8,7 @@ from hypothesis import settings
 settings.register_profile("quick", derandomize=True, max_examples=40, deadline=None, database=None)
 settings.load_profile("quick")
 gc.set_threshold(50_000)  # Collections walk the compiler's objects, which took a tenth of the time.
+signal.signal(signal.SIGINT, signal.default_int_handler)  # A background job ignores it, and so would children.
 
 
 def pytest_collection_modifyitems(items):

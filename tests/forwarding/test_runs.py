@@ -116,7 +116,7 @@ def test_a_recovered_report_has_the_operators_reasons(tmp_path):
     (left,) = report(out)["left"]
     (out / "report.json").unlink()
     succeeds("replay", out, "--recover")
-    assert report(out)["left"] == [left] and "could not take it" in left["reason"]
+    assert report(out)["left"] == [left] and "safely lift" in left["reason"]
 
 
 def test_a_forwarder_goes_on_with_its_load_and_the_run_is_left_alone(hauled, tmp_path):

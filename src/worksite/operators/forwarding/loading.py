@@ -128,7 +128,8 @@ class Loading:
             notes.retried.update(seen)
             return False
         has_come = yield from self._driving.drive(to or ways[0])
-        notes.tries.update(number for number in seen if notes.visits[number] > 1)
+        # Each new stop makes the next grab bolder. The last try is kept for the grapple, lest it be blamed untried.
+        notes.tries.update(k for k in seen if notes.visits[k] > 1 and notes.tries[k] < MOST_TRIES - 1)
         notes.visits.update(seen)
         return has_come
 
