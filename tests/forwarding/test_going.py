@@ -11,6 +11,7 @@ from worksite.forest.set_out import Batch, Pile
 from worksite.forest.soil import ROAD, TRAIL, set_tiles, tiles_of
 from worksite.ground.soil_map import SoilMap
 from worksite.ground.terrain import Terrain
+from worksite.kernel import NONE
 from worksite.operators.forwarding.burden import bearable_load, laden_height, laden_margin
 from worksite.operators.forwarding.clearance import centred, would_run_into_tree
 from worksite.operators.forwarding.routes import Destination, Router, cheapest
@@ -68,6 +69,24 @@ def test_a_way_is_drawn_to_the_middle_between_trees():
 def test_it_stops_for_a_tree_at_its_leading_end(place, ways):
     machine = site_with(trees=[(place.real, place.imag, 0.2, 18)]).seats[0].machine
     assert [way for way in (1, -1) if would_run_into_tree(machine, way)] == ways
+
+
+def broken_at(height, places):
+    site = site_with(trees=[(place.real, place.imag, 0.12, 11) for place in places])
+    for tree in np.flatnonzero(np.abs(site.forest.places[:, None] - places).min(axis=1) < 0.01):
+        site.forest.cutting.break_off(site.forest.trees[tree], height, NONE)
+    return site
+
+
+@pytest.mark.parametrize(("height", "stops"), [(0.3, False), (1.9, True)])
+def test_it_stops_for_a_snag_and_not_for_a_stump(height, stops):
+    assert would_run_into_tree(broken_at(height, [-6.6 - 1j]).seats[0].machine, -1) == stops
+
+
+def test_it_goes_round_a_long_row_of_snags():
+    seat = (site := broken_at(1.9, snags := 20 + 1j * np.arange(-44.0, 45, 2))).seats[0]
+    route = outcome(Router(site, seat.machine, seat.roads).route(Destination(40 + 0j, aside=(0.0, 2.0)), NOWHERE, []))
+    assert route.is_whole and np.abs(route.points[:, None] - snags).min() > seat.machine.dimensions.half_track + 0.35
 
 
 def test_with_a_tree_at_each_end_it_creeps_out_and_delivers():

@@ -1,7 +1,9 @@
 """Keeping the machine off the trees beside its way."""
 
 import numpy as np
+from numpy.typing import NDArray
 
+from worksite.forest.forest import Forest
 from worksite.forest.plane import Points, Values, facing, flat, shortfall
 from worksite.machines.vehicle import Vehicle
 from worksite.operators.hands import Task
@@ -14,6 +16,7 @@ _ROOM = 0.9  # m that it would like between a tyre and a tree
 _ROUNDS, _STIFFNESS, _REPULSION, _TETHER = 40, 0.08, 0.25, 0.04  # of the band
 _HELD = 2  # points at its start, which keep the machine's heading
 _ROUNDS_A_TICK = 14
+_SNAG = 1.0  # m of a broken stem, which a wheel cannot climb and which catches between the bolsters
 
 
 def tail_of(machine: Vehicle) -> float:
@@ -22,9 +25,15 @@ def tail_of(machine: Vehicle) -> float:
     return max(machine.dimensions.rear_arm + _BOGIE, bunk)
 
 
+def snags_of(forest: Forest) -> NDArray[np.bool_]:
+    """By tree: it has broken off so high that what stands is as much in the way as the tree was."""
+    return np.asarray(forest.woods.stems.array["stump_height"][: len(forest.trees)] > _SNAG)
+
+
 def _trees_round(machine: Vehicle, place: complex, distance: float) -> tuple[Points, Values]:
     forest = machine.forest
-    near = forest.timber_near(place, distance)
+    snags = np.flatnonzero(snags_of(forest))
+    near = np.append(forest.timber_near(place, distance), snags[np.abs(forest.places[snags] - place) < distance])
     return forest.places[near], forest.stand.dbh[near] / 2
 
 

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from worksite.forest.plane import Points, facing, flat
 from worksite.kernel import NONE, Table
 from worksite.machines.vehicle import Vehicle
-from worksite.operators.forwarding.clearance import centred, tail_of
+from worksite.operators.forwarding.clearance import centred, snags_of, tail_of
 from worksite.operators.forwarding.route_search import (
     BLOCKED,
     CELL,
@@ -181,10 +181,11 @@ class Router:
         rows, is_timber = forest.woods.stems.array[: len(forest.trees)], forest.is_timber
         for tree in map(forest.stem, np.flatnonzero(~forest.standing & is_timber & (rows["body"] != NONE)).tolist()):
             yield strokes_of(flat(tree.point_at(tree.butt)), flat(tree.point_at(tree.row.top)), width + _CAUTION, _LOG)
+        stems = (forest.standing & is_timber) | snags_of(forest)
         for which, room, cost, is_bump in (
-            (forest.standing & is_timber, width + _CAUTION / 3, BLOCKED, False),
-            (forest.standing & is_timber, width + _CAUTION, _GRAZING, False),
-            (forest.standing & is_timber, width + 1.5 * _CAUTION, _NEAR_TREE, False),
+            (stems, width + _CAUTION / 3, BLOCKED, False),
+            (stems, width + _CAUTION, _GRAZING, False),
+            (stems, width + 1.5 * _CAUTION, _NEAR_TREE, False),
             (forest.standing & is_timber, width + 4 * _CAUTION, _AMONG_TREES, False),
             (forest.standing & ~is_timber, width, _SAPLING, False),
             (~forest.standing & (rows["stump_height"] > _HIGH_STUMP), width, _TALL, False),
