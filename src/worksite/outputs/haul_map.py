@@ -16,6 +16,7 @@ _GRAVEL, _LANE, _EDGE, _LEFT = "#ddd8cc", "#c4beb0", "#55524a", "#c81e3c"
 _PRODUCTS = ("#8c6d46", "#e8d04a", "#d9822b", "#3f8fd0", "#5aa850", "#9a6fc0", "#49bfb5", "#e590c0")
 _LANE_WIDTH, _USUAL_LOG = 4.0, 4.5  # m
 _LEAST_CLOSE_UP = 50.0  # m along the lane
+_LABELS, _ROOMY = 8.0, 65.0  # pt; and m of lane, beyond which labels of that size would run into each other
 
 
 def draw_landing(axes: Axes, haul: HaulResult, shift: complex, under: int) -> None:
@@ -51,6 +52,7 @@ def draw_stacks(axes: Axes, haul: HaulResult, shift: complex) -> None:
         aside = (1j * radii * np.exp(1j * np.angle(ends[:, 1] - ends[:, 0])))[:, None]
         shapes, faces = plain(np.hstack([ends + aside, ends[:, ::-1] - aside])), [colours[k.assortment] for k in logs]
         axes.add_collection(PolyCollection(list(shapes), fc=faces, ec="#2b2b28", lw=0.25))
+    points = _LABELS * min(1.0, _ROOMY / (last - first))
     for stack in haul.stacks:
         own = [haul.logs[index] for index in stack.logs]
         rivals = (len(other.logs) for other in haul.stacks if other.assortment == stack.assortment)
@@ -58,7 +60,7 @@ def draw_stacks(axes: Axes, haul: HaulResult, shift: complex) -> None:
             at = complex(landing.local(_ends(own).mean() - shift))
             words = f"{stack.assortment}\n{sum(each.log.volume for each in own):.1f} m³"
             place = at.real, np.copysign(FACE + _USUAL_LOG + 1.9, at.imag)
-            axes.text(*place, words, ha="center", va="center", fontsize=8, parse_math=False, clip_on=True)
+            axes.text(*place, words, ha="center", va="center", fontsize=points, parse_math=False, clip_on=True)
     axes.set(xlim=(first - spare, last + spare), ylim=(-HALF_WIDTH, HALF_WIDTH), aspect="equal", facecolor=_GRAVEL)
     axes.set(xlabel="m along the lane", yticks=[])
     axes.set_title("Stacks at the landing", loc="left", fontsize=10)
