@@ -14,8 +14,12 @@ from worksite.ground.terrain import Terrain
 from worksite.kernel import NONE
 from worksite.operators.forwarding.burden import bearable_load, laden_height, laden_margin
 from worksite.operators.forwarding.clearance import centred, would_run_into_tree
+from worksite.operators.forwarding.passes import distances_to_roads, passes_by_promise
+from worksite.operators.forwarding.reach import Stances
 from worksite.operators.forwarding.routes import Destination, Router, cheapest
+from worksite.operators.forwarding.strays import beside
 from worksite.operators.hands import TICK
+from worksite.site.roads import Road
 
 GRID = np.arange(-80.0, 81)
 NOWHERE = np.empty(0, complex)
@@ -87,6 +91,17 @@ def test_it_goes_round_a_long_row_of_snags():
     seat = (site := broken_at(1.9, snags := 20 + 1j * np.arange(-44.0, 45, 2))).seats[0]
     route = outcome(Router(site, seat.machine, seat.roads).route(Destination(40 + 0j, aside=(0.0, 2.0)), NOWHERE, []))
     assert route.is_whole and np.abs(route.points[:, None] - snags).min() > seat.machine.dimensions.half_track + 0.35
+
+
+@pytest.mark.parametrize(("xs", "is_cut"), [((32, 38), True), ((2, 8), True), ((8, 32), False)])
+def test_it_loads_from_a_road_as_far_as_that_has_been_cut(xs, is_cut):
+    trees = [(x, -20, 0.2, 18) for x in xs] + [(20, -8, 0.2, 18)]
+    site = site_with([Pile(20 - 15j, 1j, Batch(1))], trees=trees)
+    site.forest.mark(site.forest.standing)
+    machine, logs, roads = site.seats[0].machine, site.whereabouts().logs, (Road(-20j, 1 + 0j, ()),)
+    passes = outcome(passes_by_promise(roads, logs, outcome(distances_to_roads(roads, logs)), machine, -30 + 0j, 5.0))
+    stops = beside(20 - 15j, 100.0, machine, 0, Stances(np.arange(18.0, 23) - 20j, np.ones(5, complex)))
+    assert bool(passes) == is_cut == (stops[0].place.imag == -20)
 
 
 def test_with_a_tree_at_each_end_it_creeps_out_and_delivers():

@@ -9,7 +9,7 @@ from worksite.forest.forest import Forest
 from worksite.forest.plane import Points, Values, flat
 from worksite.forest.tally import Logs
 from worksite.machines.vehicle import Vehicle
-from worksite.operators.forwarding.reach import Stances, in_reach_from
+from worksite.operators.forwarding.reach import Stances, in_reach_from, is_on_cut_road
 from worksite.operators.forwarding.routes import Destination, midpoint
 from worksite.operators.hands import Task
 from worksite.site.roads import Road
@@ -37,6 +37,10 @@ class Pass(NamedTuple):
         is_own = self.road.distance(logs.places) < np.minimum(nearest + 0.01, _ASIDE * machine.dimensions.full_reach)
         order = np.argsort(at.real, kind="stable")
         return logs.only(order[is_own[order]])
+
+    def is_cut_at(self, place: complex, machine: Vehicle) -> bool:
+        along = self.road.local(np.array([place])).real
+        return bool(is_on_cut_road(machine, Stances(self.road.world(along + 0j), self.road.heading(along)))[0])
 
     def chances(self, logs: Logs, machine: Vehicle, stops: Values, asides: "Values | float") -> NDArray[np.bool_]:
         """(stops, logs): whether each could be taken with the pillar so many metres along the road, and to its left."""
@@ -105,7 +109,7 @@ def passes_by_promise(
     for tried, each in enumerate((Pass(way) for road in roads for way in (road, road.turned_round())), 1):
         if 2 * tried % _QUERIES_A_TICK == 0:
             yield
-        if len((own := each.ahead(logs, nearest, machine)).numbers):
+        if len((own := each.ahead(logs, nearest, machine)).numbers) and each.is_cut_at(own.places[0], machine):
             first, count = own.places[0], int(np.searchsorted(np.cumsum(own.volumes), room))
             last = own.places[min(count, len(own.numbers) - 1)]
             is_away = ((landing - last) / each.road.heading_at(last)).real < 0

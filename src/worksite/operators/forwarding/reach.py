@@ -16,11 +16,24 @@ BESIDE = 0.55  # m from the machine's outline to the grapple's middle
 
 _AHEAD = 3.0  # m before the pillar, beyond which the cab is in the way
 _BOOM_ROOM = 0.35  # m from the boom's line to a standing stem
+_SIGHT, _BRUSHING = 15.0, 1.0  # m along a road, and beside the wheels' track
 
 
 class Stances(NamedTuple):
     pillars: Points
     headings: Points  # of the bunk
+
+    def only(self, which: NDArray[np.bool_]) -> "Stances":
+        return Stances(self.pillars[which], self.headings[which])
+
+
+def is_on_cut_road(machine: Vehicle, stances: Stances) -> NDArray[np.bool_]:
+    """Where trees that are to be felled stand both ahead and behind, a road is as yet only planned."""
+    forest, middle = machine.forest, complex(stances.pillars.mean())
+    near = forest.timber_near(middle, _SIGHT + float(np.abs(stances.pillars - middle).max()))
+    seen = (forest.places[near[forest.wanted[near]]] - stances.pillars[:, None]) / stances.headings[:, None]
+    is_in_way = (np.abs(seen) < _SIGHT) & (np.abs(seen.imag) < machine.dimensions.half_track + _BRUSHING)
+    return np.asarray(~((is_in_way & (seen.real > 0)).any(axis=1) & (is_in_way & (seen.real < 0)).any(axis=1)))
 
 
 def is_within_reach(machine: Vehicle, places: Points) -> NDArray[np.bool_]:

@@ -9,7 +9,7 @@ from worksite.forest.centre_line import Branch
 from worksite.forest.plane import Points, direction_of, distance_to_segment, flat, ground_at, shortfall
 from worksite.machines.vehicle import Vehicle
 from worksite.operators.forwarding.grabs import lifting_reach
-from worksite.operators.forwarding.reach import Stances, in_reach_from
+from worksite.operators.forwarding.reach import Stances, in_reach_from, is_on_cut_road
 from worksite.operators.forwarding.routes import Destination, midpoint
 
 _FROM_STRAY = (3.2, 0.68)  # m, and the share of the reach, at which a log off the roads is best taken
@@ -33,6 +33,8 @@ def stances_on(network: Sequence[Branch]) -> Stances:
 def beside(place: complex, mass: float, machine: Vehicle, tries: int, roads: Stances) -> list[Destination]:
     """Some to choose from. Among trees that stay they are on the `roads`, if the log can be taken from there."""
     is_among_trees = len(machine.forest.timber_near(place, machine.dimensions.full_reach)) > 0
+    if len((roads := roads.only(np.abs(roads.pillars - place) < machine.dimensions.full_reach)).pillars):
+        roads = roads.only(is_on_cut_road(machine, roads))
     on_roads = _on_roads(place, mass, machine, roads) if is_among_trees and tries < _ON_ROADS else []
     return on_roads or [_anywhere(place, mass, machine, tries, roads.pillars)]
 
@@ -43,9 +45,9 @@ def _on_roads(place: complex, mass: float, machine: Vehicle, roads: Stances) -> 
     is_near = (np.abs(roads.pillars - place) < furthest) & (np.abs(roads.pillars - flat(machine.pillar.position)) > 1)
     if not is_near.any():
         return []
-    near = Stances(roads.pillars[is_near], roads.headings[is_near])
+    near = roads.only(is_near)
     is_good = in_reach_from(machine, near, np.array([place]), _SPARE)[:, 0]
-    pillars, headings = near.pillars[is_good], near.headings[is_good]
+    pillars, headings = near.only(is_good)
     is_alike = (headings[:, None] / headings).real > 0
     company = (is_alike & (np.abs(pillars[:, None] - pillars) < _STOPPING)).sum(axis=1)
     found = []
