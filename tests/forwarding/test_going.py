@@ -19,6 +19,8 @@ from worksite.operators.forwarding.reach import Stances
 from worksite.operators.forwarding.routes import Destination, Router, cheapest
 from worksite.operators.forwarding.strays import beside
 from worksite.operators.hands import TICK
+from worksite.operators.hazards import look_along
+from worksite.operators.lanes import plan_lane
 from worksite.site.roads import Road
 
 GRID = np.arange(-80.0, 81)
@@ -91,6 +93,14 @@ def test_it_goes_round_a_long_row_of_snags():
     seat = (site := broken_at(1.9, snags := 20 + 1j * np.arange(-44.0, 45, 2))).seats[0]
     route = outcome(Router(site, seat.machine, seat.roads).route(Destination(40 + 0j, aside=(0.0, 2.0)), NOWHERE, []))
     assert route.is_whole and np.abs(route.points[:, None] - snags).min() > seat.machine.dimensions.half_track + 0.35
+
+
+def test_a_harvesters_lane_keeps_off_a_snag_though_it_must_cross_a_side_slope():
+    site = broken_at(1.9, [20 - 20j])
+    trough = Terrain(0.4 * np.abs(GRID[:, None] + 20 + 0 * GRID), (-80.0, -80.0), 1.0)
+    hazards = look_along(site.forest, road := Road(-20j, 1 + 0j, ()), -20j, (), None, [])
+    lane = outcome(plan_lane(road, -20j, 1 + 0j, 40.0, trough, sizes := site.seats[0].machine.dimensions, hazards))
+    assert np.abs(lane - (20 - 20j)).min() > sizes.half_track + 1.0
 
 
 @pytest.mark.parametrize(("xs", "is_cut"), [((32, 38), True), ((2, 8), True), ((8, 32), False)])

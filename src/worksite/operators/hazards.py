@@ -6,6 +6,7 @@ from itertools import repeat
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from worksite.forest.forest import Forest
 from worksite.site.roads import Road
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
 _CORRIDOR = 12.0  # m on either side of the machine and the road, in which things matter
 _STUMP_RADIUS = 0.65  # of the diameter at breast height
 _HIGH_STUMP = 0.55  # m, which may catch the belly
+_SNAG = 1.0  # m of a broken stem, which no wheel climbs, and which catches between wheels or bolsters
 
 # Against a standing tree's 1
 _HIGH_STUMP_WEIGHT = 0.01
@@ -46,22 +48,33 @@ class Hazards:
     banks: "Area | None" = None  # ground that the machine's middle must keep off
 
 
+def snags_of(forest: Forest) -> NDArray[np.bool_]:
+    """By tree: it has broken off so high that what stands is as much in the way as the tree was."""
+    return np.asarray(forest.woods.stems.array["stump_height"][: len(forest.trees)] > _SNAG)
+
+
+def stems_near(forest: Forest, place: complex, radius: float) -> NDArray[np.intp]:
+    """The standing timber and the snags."""
+    snags = np.flatnonzero(snags_of(forest))
+    return np.append(forest.timber_near(place, radius), snags[np.abs(forest.places[snags] - place) < radius])
+
+
 def look_along(
     forest: Forest, road: Road, start: complex, to_take: Collection[int], urgent: int | None, bad_ground: list[Obstacle]
 ) -> Hazards:
     """The trees `to_take` will be stumps by the time that the machine comes to them."""
     stand, here = forest.stand, complex(road.local(start))
 
-    def in_sight(points: "np.typing.NDArray[np.complex128]") -> "np.typing.NDArray[np.bool_]":
+    def in_sight(points: NDArray[np.complex128]) -> NDArray[np.bool_]:
         local = road.local(points)
         across = (local.imag > min(here.imag, 0) - _CORRIDOR) & (local.imag < max(here.imag, 0) + _CORRIDOR)
         return across & (local.real > here.real - _CORRIDOR)
 
-    places = forest.places
+    places, is_snag = forest.places, snags_of(forest)
     seen = np.flatnonzero(in_sight(places) & forest.is_timber).tolist()
     obstacles, stumps = list(bad_ground), []
     for index in seen:
-        if forest.standing[index] and index not in to_take:
+        if is_snag[index] or (forest.standing[index] and index not in to_take):
             obstacles.append(Obstacle(places[index], stand.dbh[index] / 2))
             continue
         stumps.append(Obstacle(places[index], _STUMP_RADIUS * stand.dbh[index]))

@@ -1,12 +1,11 @@
 """Keeping the machine off the trees beside its way."""
 
 import numpy as np
-from numpy.typing import NDArray
 
-from worksite.forest.forest import Forest
 from worksite.forest.plane import Points, Values, facing, flat, shortfall
 from worksite.machines.vehicle import Vehicle
 from worksite.operators.hands import Task
+from worksite.operators.hazards import stems_near
 
 _TYRE, _BOGIE = 0.35, 1.5  # m from the wheels' track to their outside, and from an axle to the end of its wheels
 _GLANCING, _BRUSHING = 0.15, 0.03  # m of a tyre's width with which it slides past a tree, and that do no harm
@@ -16,7 +15,6 @@ _ROOM = 0.9  # m that it would like between a tyre and a tree
 _ROUNDS, _STIFFNESS, _REPULSION, _TETHER = 40, 0.08, 0.25, 0.04  # of the band
 _HELD = 2  # points at its start, which keep the machine's heading
 _ROUNDS_A_TICK = 14
-_SNAG = 1.0  # m of a broken stem, which a wheel cannot climb and which catches between the bolsters
 
 
 def tail_of(machine: Vehicle) -> float:
@@ -25,15 +23,9 @@ def tail_of(machine: Vehicle) -> float:
     return max(machine.dimensions.rear_arm + _BOGIE, bunk)
 
 
-def snags_of(forest: Forest) -> NDArray[np.bool_]:
-    """By tree: it has broken off so high that what stands is as much in the way as the tree was."""
-    return np.asarray(forest.woods.stems.array["stump_height"][: len(forest.trees)] > _SNAG)
-
-
 def _trees_round(machine: Vehicle, place: complex, distance: float) -> tuple[Points, Values]:
     forest = machine.forest
-    snags = np.flatnonzero(snags_of(forest))
-    near = np.append(forest.timber_near(place, distance), snags[np.abs(forest.places[snags] - place) < distance])
+    near = stems_near(forest, place, distance)
     return forest.places[near], forest.stand.dbh[near] / 2
 
 

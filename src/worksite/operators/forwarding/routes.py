@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from worksite.forest.plane import Points, facing, flat
 from worksite.kernel import NONE, Table
 from worksite.machines.vehicle import Vehicle
-from worksite.operators.forwarding.clearance import centred, snags_of, tail_of
+from worksite.operators.forwarding.clearance import centred, tail_of
 from worksite.operators.forwarding.route_search import (
     BLOCKED,
     CELL,
@@ -27,6 +27,7 @@ from worksite.operators.forwarding.route_search import (
 )
 from worksite.operators.forwarding.ways import is_thinning, open_ground, root_patches, softness, strokes_of, ways
 from worksite.operators.hands import Task
+from worksite.operators.hazards import snags_of
 from worksite.site.roads import RoadPlan
 from worksite.site.site import BareSite
 from worksite.site.timber_places import BUNK
