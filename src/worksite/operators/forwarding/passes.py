@@ -39,8 +39,8 @@ class Pass(NamedTuple):
         return logs.only(order[is_own[order]])
 
     def is_cut_at(self, place: complex, machine: Vehicle) -> bool:
-        along = self.road.local(np.array([place])).real
-        return bool(is_on_cut_road(machine, Stances(self.road.world(along + 0j), self.road.heading(along)))[0])
+        along = self.road.local(np.array([place])).real.astype(complex)
+        return bool(is_on_cut_road(machine, Stances(self.road.world(along), self.road.heading(along.real)))[0])
 
     def chances(self, logs: Logs, machine: Vehicle, stops: Values, asides: "Values | float") -> NDArray[np.bool_]:
         """(stops, logs): whether each could be taken with the pillar so many metres along the road, and to its left."""
