@@ -37,7 +37,7 @@ StanForD files are not shipped: the scripts look for them in `../shared/data` be
 
 Measured on {processor}, with {cores} cores, {system} and Python {python}; {versions}.
 A figure is for one core and 10 ms steps, unless it says otherwise. The long scripts ran two at a time:
-{long}. Timings on a virtual machine vary by up to 1.8 times from run to run, so compare within one table.
+{long}. Timings on a virtual machine vary by up to 2.5 times from run to run, so compare within one table.
 
 **Bold** figures miss their target. {missed}
 """
