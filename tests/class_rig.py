@@ -8,11 +8,11 @@ import sys
 from contextlib import ExitStack, contextmanager, suppress
 from urllib.parse import parse_qs, urlencode, urlsplit
 
-import psutil
 from websockets.exceptions import ConnectionClosed
 from websockets.sync.client import connect
 
 from cab_rig import PATIENCE, Client, until
+from processes import kill_with_children, spawned
 
 COMPILING = 600  # s that a first start may take
 SHORT = """version = 1
@@ -73,7 +73,7 @@ class Class(Remote):
         self.process = self.enter_context(
             subprocess.Popen(line, stderr=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
         )
-        self.callback(self.kill_all)
+        self.callback(kill_with_children, self.process)
         self.said = [self.process.stderr.readline() for _ in range(2)]
         assert all("http://" in line for line in self.said), self.said
         self.instructors_url, self.joining_url = (re.search(r"http://\S+", line)[0] for line in self.said)
@@ -82,17 +82,9 @@ class Class(Remote):
         )
         self.host = urlsplit(self.instructors_url).netloc
 
-    def children(self):
+    def children(self, fact="pid"):
         """Its sites and chores."""
-        found = psutil.Process(self.process.pid).children()
-        return [each for each in found if "spawn_main" in " ".join(each.cmdline())]
-
-    def kill_all(self):
-        with suppress(psutil.NoSuchProcess):
-            server = psutil.Process(self.process.pid)
-            for each in (server, *server.children(recursive=True)):
-                with suppress(psutil.NoSuchProcess):
-                    each.kill()
+        return spawned(self.process, fact)
 
 
 class Board:

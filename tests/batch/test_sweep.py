@@ -7,15 +7,15 @@ import shutil
 import signal
 import subprocess
 import sys
-from contextlib import ExitStack, contextmanager, nullcontext, suppress
+from contextlib import ExitStack, contextmanager, nullcontext
 from itertools import product
 from pathlib import Path
 
-import psutil
 import pytest
 import trimesh
 
 from cab_rig import until
+from processes import kill_with_children, spawned
 from rig import job_on
 from worksite.batch.ledger import Ledger
 from worksite.batch.plan import Plan
@@ -51,15 +51,7 @@ def started(*command, cwd=None):
     try:
         yield process
     finally:
-        kill(process)
-
-
-def kill(process):
-    if process.poll() is None:
-        for each in (parent := psutil.Process(process.pid), *parent.children(recursive=True)):
-            with suppress(psutil.NoSuchProcess):
-                each.kill()
-    process.wait()
+        kill_with_children(process)
 
 
 def table(folder):
@@ -91,7 +83,7 @@ def test_every_row_comes_once_though_a_worker_is_killed_and_no_disk_is_shared(tm
         until(out.exists)
         shutil.rmtree(inputs)
         until(lambda: journalled(out) >= 3)
-        kill(workers[0])
+        kill_with_children(workers[0])
         assert journalled(out) < 12
         assert sweeping.wait(120) == 0
     assert hashes_in(out) == serial and journalled(out) == 12
@@ -146,7 +138,7 @@ def test_ctrl_c_in_a_terminal_gives_one_message_and_keeps_the_rows(tmp_path):
             os.killpg(process.pid, signal.SIGINT)
             said = process.communicate(timeout=60)[1]
         finally:
-            kill(process)
+            kill_with_children(process)
     assert (process.returncode, "carries on" in said, "Traceback" in said) == (130, True, False)
     assert {row["status"] for row in table(tmp_path)} == {"ok"}
 
@@ -156,12 +148,11 @@ def test_ctrl_c_while_the_workers_start_gives_no_traceback(tmp_path):
     command = (*SWEEP, PLAN, "--out", tmp_path, "--workers", "1")
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, process_group=0) as process:
         try:
-            children = psutil.Process(process.pid).children
-            until(lambda: any("spawn_main" in str(k.cmdline()) and k.cpu_times().user > 0.2 for k in children()))
+            until(lambda: any(times.user > 0.2 for times in spawned(process, "cpu_times").values()))
             os.killpg(process.pid, signal.SIGINT)
             said = process.communicate(timeout=60)[1]
         finally:
-            kill(process)
+            kill_with_children(process)
     assert (process.returncode, said.count("\n"), "carries on" in said) == (130, 1, True)
 
 

@@ -9,6 +9,7 @@ from websockets.exceptions import ConnectionClosed, InvalidStatus
 
 from cab_rig import PATIENCE, until
 from class_rig import Class, push, status_of, work
+from processes import has_ended
 from worksite.app.replay import verify
 from worksite.recording.reader import Recording
 from worksite.training.roster import read_class
@@ -97,7 +98,8 @@ def test_a_third_waits_and_a_dead_site_stops_no_other(school):
         assert (third.place("waiting")["ahead"], third.said["board"]["assigned"]) == (0, "short")
         work(doomed, 2, slew=0.1)
         site = second.place()["site"]
-        (process,) = [each for each in school.children() if any(site in file.path for file in each.open_files())]
+        children = school.children("open_files").items()
+        (process,) = [each for each, files in children if any(site in file.path for file in files)]
         process.kill()
         assert "failed" in second.wait("board", lambda board: board["notice"])["notice"]
         with third.driving() as untouched:
@@ -141,7 +143,7 @@ def test_a_killed_server_loses_no_run_and_knows_its_trainees_again(tmp_path):
             (attempt,) = again.board(trainee.key).wait("records", lambda records: records["attempts"])["attempts"]
             again.process.terminate()
             again.process.wait(PATIENCE)
-        until(lambda: not any(each.is_running() and each.status() != "zombie" for each in orphans))
+        until(lambda: all(map(has_ended, orphans)))
     (report,) = tmp_path.glob("runs/*/report.json")
     assert json.loads(report.read_bytes())["ended"] == "interrupted" and attempt["exercise"] == "short"
     assert (attempt["debrief"]["verdict"], attempt["debrief"]["advice"]) == ("Interrupted", [])

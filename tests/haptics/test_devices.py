@@ -18,6 +18,7 @@ from websockets.exceptions import ConnectionClosed
 from websockets.sync.server import serve
 
 from cab_rig import PATIENCE, until
+from processes import kill_with_children
 from worksite.cli.main import main
 from worksite.haptics.devices.finding import open_device
 from worksite.haptics.devices.gamepad import Gamepad, start_sdl
@@ -181,8 +182,7 @@ def test_force_goes_to_zero_when_the_terminal_signals_both_processes(run, librar
             process.send_signal(signal.SIGSTOP)
             until(lambda: float(logged()[-2].split()[2]) == 0, lambda: time.sleep(0.05))
         finally:
-            for each in (*psutil.Process(process.pid).children(), process):
-                each.kill()
+            kill_with_children(process)
 
 
 def test_a_servo_that_is_killed_outright_is_not_said_to_have_let_go(run, library):

@@ -3,11 +3,10 @@
 import re
 from urllib.parse import urlsplit
 
-import psutil
-
 from browser_rig import command
 from cab_rig import PATIENCE, Client
 from class_rig import SHORT, work
+from processes import kill_with_children
 from worksite.viewer.server import Address, Server, fixed
 
 
@@ -19,8 +18,7 @@ def test_the_page_opens_before_anything_is_compiled_and_shows_how_that_goes(brow
         page.goto(url)
         page.wait_for_function("() => document.querySelector('#waiting progress')?.value > 0")
         assert "Compiling" in page.text_content("#waiting")
-        for each in (*psutil.Process(process.pid).children(), process):
-            each.kill()
+        kill_with_children(process)
         page.wait_for_selector("#waiting:has-text('lost')")
 
 
