@@ -147,6 +147,8 @@ def _meet(space: Space, body_a: int, body_b: int) -> None:
         return
     if a.has_exclusions and b.has_exclusions and _is_excluded(space, pair_key(body_a, body_b)):
         return
+    if _lie_apart(a, b):
+        return
     loose, chain = (a, b.chain) if a.chain == NONE else (b, a.chain)
     if chain == NONE or loose.emerging_from != chain:
         touch_bodies(space, body_a, body_b)
@@ -179,8 +181,7 @@ def _meet_neighbours(space: Space, item: int, group_end: int) -> None:
         if not other.listed and boxes_overlap(collider.lower, collider.upper, other.lower, other.upper):
             found.append(space.nearby[place])
     for place in range(len(found)):
-        other = space.colliders[found[place]]
-        if not other.group == collider.group != NONE and not _lie_apart(collider, other):
+        if not space.colliders[found[place]].group == collider.group != NONE:
             _meet(space, index, found[place])
 
 
@@ -188,8 +189,7 @@ def _meet_neighbours(space: Space, item: int, group_end: int) -> None:
 def _meet_cargo(space: Space, bay: int, index: int) -> None:
     _scan_recent(space, space.colliders[index], space.first_cargo, space.nearby)
     for place in range(len(space.nearby)):
-        own = space.colliders[space.nearby[place]]
-        if own.bay == bay and not _lie_apart(own, space.colliders[index]):
+        if space.colliders[space.nearby[place]].bay == bay:
             _meet(space, space.nearby[place], index)
 
 
