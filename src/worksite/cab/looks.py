@@ -14,7 +14,7 @@ from worksite.cab.rut_looks import RutLooks
 from worksite.forest.form import TreeForm
 from worksite.forest.listener import ForestListener
 from worksite.forest.solids import branch_parts, obstacle_parts, stem_parts
-from worksite.forest.stem import Stem
+from worksite.forest.stem import SNAG, Stem
 from worksite.geometry.vectors import Z_AXIS, Vec3
 from worksite.kernel import NONE
 from worksite.model.parts import Part
@@ -149,8 +149,12 @@ class Looks(ForestListener):
 
     def topped(self, tree: Stem, sections: dict[int, int]) -> None:
         for body, section in sections.items():
-            span = tree.levels.ends[section], tree.levels.ends[section + 1]
-            self._things[body] = self.stage.add(self._section(tree, span, False), body)
+            self._things[body] = self.stage.add(self._section(tree, tree.ends_of(section), False), body)
+
+    def levered_out(self, tree: Stem, body: int) -> None:
+        self.stage.remove(self._things[tree.row.stump])
+        self._add_stump(tree)
+        self.topped(tree, {body: SNAG})
 
     def cut(self, stem: Stem, piece: Stem) -> None:
         self._add_log(piece)
@@ -174,8 +178,8 @@ class Looks(ForestListener):
         return self._things[tree.row.body]
 
     def _add_stump(self, tree: Stem) -> None:
-        look = _wood("stump", tree.form, 0.0, tree.stump_height)
-        self.stage.add({"name": f"stump {self._rows[tree.tree]}", "look": look}, tree.row.stump, moves=False)
+        thing = {"name": f"stump {self._rows[tree.tree]}", "look": _wood("stump", tree.form, 0.0, tree.row.stump_left)}
+        self._things[tree.row.stump] = self.stage.add(thing, tree.row.stump, moves=False)
 
     def _add_log(self, log: Stem) -> None:
         self._things[log.row.body] = self.stage.add(self._log(log), log.row.body, Z_AXIS * (log.butt + log.length / 2))

@@ -6,17 +6,16 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from worksite.collision.tables import AWAKE
+from worksite.forest.lengths import LEAST_SNAG, ROOT_COLLAR
 from worksite.forest.levels import log_volumes, stump_volumes
 from worksite.forest.sections import stand_upright
-from worksite.forest.stem import Stem
-from worksite.forest.strength import breaking_moment
+from worksite.forest.stem import SNAG, Stem
+from worksite.forest.strength import breaking_moment, uprooting_moment
 from worksite.geometry.vectors import norm
 from worksite.kernel import NONE
 
 if TYPE_CHECKING:
     from worksite.forest.forest import Forest
-
-ROOT_COLLAR = 0.02  # m, at which an uprooted tree parts from what stays in the ground
 
 
 class Cutting:
@@ -70,12 +69,31 @@ class Cutting:
         self._strip(tree, first, branches)
         stump = engine.cut(row.body, stump_volumes(form, height), form.stem_mass(0.0, height), static=True)
         stand_upright(engine, stump, tree.base)
-        row.set(stump=stump, stump_height=height, cut_by=machine)
+        row.set(stump_height=height, cut_by=machine)
+        self.leave_stump(tree, stump, height)
         self.uproot(tree, height)
         self._woods.trees_left -= bool(self._forest.wanted[tree.tree])
         self._woods.felled.append(tree.tree)
         for listener in self._forest.listeners:
             listener.felled(tree)
+
+    def leave_stump(self, tree: Stem, body: int, height: float) -> None:
+        tree.row.set(stump=body, stump_left=height)
+        if height > LEAST_SNAG:
+            strength = min(uprooting_moment(tree.form), breaking_moment(tree.form, ROOT_COLLAR))
+            self._woods.snags.add().set(tree=tree.tree, body=body, strength=strength)
+
+    def lever_out(self, tree: Stem) -> None:
+        """Its snag falls, and becomes slash."""
+        engine, snags, stump, ends = self._engine, self._woods.snags, tree.row.stump, tree.ends_of(SNAG)
+        snags.set_bytes(snags.array[snags.array["tree"] != tree.tree].tobytes())
+        engine.wake(stump)
+        body = engine.cut(stump, log_volumes(tree.form, *ends), tree.form.stem_mass(*ends))
+        engine.store.set_volumes(stump, stump_volumes(tree.form, ROOT_COLLAR))
+        tree.row.stump_left = ROOT_COLLAR
+        self._slash.drop_section(body, tree.tree, SNAG)
+        for listener in self._forest.listeners:
+            listener.levered_out(tree, body)
 
     def uproot(self, tree: Stem, butt: float) -> None:
         """Let a built tree move, from a height up. The mass below that is the caller's."""

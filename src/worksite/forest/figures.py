@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from worksite.forest.solids import branch_parts, stem_parts
+from worksite.forest.stem import SNAG
 from worksite.geometry.vectors import Vec3
 from worksite.model.figures import Figure
 from worksite.rays.looks import Label
@@ -21,7 +22,8 @@ def name_of(forest: "Forest", body: int) -> str | None:
     if body in slash.falling:
         return f"branch of tree {numbers[slash.falling[body][0]]}"
     if body in slash.tops:
-        return f"top of tree {numbers[slash.tops[body][0]]}"
+        tree, section = slash.tops[body]
+        return f"{'snag' if section == SNAG else 'top'} of tree {numbers[tree]}"
     stumps = np.flatnonzero(forest.woods.stems.array["stump"] == body)
     return f"stump {numbers[stumps[0]]}" if len(stumps) else None
 
@@ -46,7 +48,7 @@ def figure(forest: "Forest", body: int) -> Figure:
         return Figure(name, body, branch_parts(Vec3(*branches.starts[branch]), Vec3(*branches.ends[branch])))
     if body in slash.tops:
         tree, section = slash.tops[body]
-        lower, upper = trees[tree].levels.ends[section : section + 2]
-        return Figure(name, body, stem_parts(trees[tree].form, lower, upper, 0.0))
+        bare = math.inf if section == SNAG else 0.0
+        return Figure(name, body, stem_parts(trees[tree].form, *trees[tree].ends_of(section), bare))
     felled = trees[int(np.flatnonzero(forest.woods.stems.array["stump"] == body)[0])]
-    return Figure(name, body, stem_parts(felled.form, 0.0, felled.stump_height, math.inf), static=True)
+    return Figure(name, body, stem_parts(felled.form, 0.0, felled.row.stump_left, math.inf), static=True)

@@ -13,9 +13,10 @@ from worksite.collision.tables import AWAKE, DEFERRED, STATIC
 from worksite.dynamics.plugin import Notice, Plugin
 from worksite.dynamics.tables import REACHED, SETTLED
 from worksite.dynamics.world import World
-from worksite.forest import figures, hinges, layers
-from worksite.forest.cutting import ROOT_COLLAR, Cutting
+from worksite.forest import figures, hinges, layers, tables
+from worksite.forest.cutting import Cutting
 from worksite.forest.form import PROFILE, TreeForm
+from worksite.forest.lengths import ROOT_COLLAR
 from worksite.forest.levels import outline
 from worksite.forest.listener import ForestListener
 from worksite.forest.looks import TreeLooks
@@ -145,6 +146,13 @@ class Forest(Plugin):
         near = self.standing_near(place.real, place.imag, radius)
         return near[self.is_timber[near]]
 
+    def stems_near(self, place: complex, radius: float) -> NDArray[np.intp]:
+        """Those, and the trees whose snags stand there."""
+        if not len(self.woods.snags):
+            return self.timber_near(place, radius)
+        snags = self.woods.snags.array["tree"]
+        return np.append(self.timber_near(place, radius), snags[np.abs(self.places[snags] - place) < radius])
+
     def timber_sawn(self) -> int:
         """How many of the felled trees. Some were only knocked over."""
         felled = self.woods.felled.array
@@ -254,18 +262,20 @@ class Forest(Plugin):
         """An earlier event of the same step may have overtaken this one."""
         hinge = next((hinge for hinge in tree.hinges if hinge.section == section), None)
         match kind:
-            case hinges.PUSHED | hinges.FREED if not tree.is_slash:
+            case tables.PUSHED | tables.FREED if not tree.is_slash:
                 self.bend(tree)
-            case hinges.STILL if tree.is_standing:
+            case tables.STILL if tree.is_standing:
                 self.sections.stand(tree)
-            case hinges.OVERLOADED if hinge and section == 0 and tree.row.strength < hinge.strength:
+            case tables.OVERLOADED if hinge and section == 0 and tree.row.strength < hinge.strength:
                 self.cutting.snap(tree)
-            case hinges.OVERLOADED if hinge and section >= hinges.FIRST_OF_TOP:
+            case tables.OVERLOADED if hinge and section >= hinges.FIRST_OF_TOP:
                 self.cutting.break_top(tree, hinge.height)
-            case hinges.OVERLOADED if tree.is_standing and hinge:
+            case tables.OVERLOADED if tree.is_standing and hinge:
                 self.cutting.break_off(tree, max(hinge.height, ROOT_COLLAR), NONE)
-            case hinges.STRAIGHTENED if hinge:
+            case tables.STRAIGHTENED if hinge:
                 self.sections.straighten(tree, hinge.height)
+            case tables.LEVERED:
+                self.cutting.lever_out(tree)
 
     def _settle(self, body: int) -> None:
         stem = self.stem_in(body)

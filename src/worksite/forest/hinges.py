@@ -5,14 +5,22 @@ import math
 from worksite.collision.tables import AWAKE, STATIC, Pair
 from worksite.dynamics.events import emit
 from worksite.dynamics.tables import SpringJoint
-from worksite.forest.tables import Hinge, StemRow, Woods, sag_below, stem_in
+from worksite.forest.snags import sense_snags
+from worksite.forest.tables import (
+    FREED,
+    OVERLOADED,
+    PUSHED,
+    STILL,
+    STRAIGHTENED,
+    Hinge,
+    StemRow,
+    Woods,
+    sag_below,
+    stem_in,
+)
 from worksite.geometry.vectors import Z_AXIS, ZERO, across, clamp, cross, dot, norm
 from worksite.kernel import NONE, entry, inner
 from worksite.model.tables import velocity_at
-
-PUSHED, STILL, OVERLOADED, STRAIGHTENED, FREED = range(5)
-"""The forest's events, each about a stem: a rigid tree is pushed; a swaying one has come to rest; a hinge has failed;
-the lowest hinge has come to a grip; or one that had has left it again."""
 
 FIRST_OF_TOP = 2  # A break at this section or above takes the top off, and one below it fells the tree.
 _DAMPING_RATIO = 0.08  # of the slowest sway
@@ -138,6 +146,7 @@ def sense_bending(woods: Woods) -> None:
         _feel_push(woods, space.pairs[index], space.pairs[index].body_b)
     for index in range(len(hinges)):
         _watch_hinge(woods, hinges[index], index + 1 == len(hinges) or hinges[index + 1].stem != hinges[index].stem)
+    sense_snags(woods)
 
 
 @inner

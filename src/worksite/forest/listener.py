@@ -15,6 +15,9 @@ class ForestListener:
     def topped(self, tree: Stem, sections: dict[int, int]) -> None:
         """Its top has broken off. These are the bodies of that, each with its section."""
 
+    def levered_out(self, tree: Stem, body: int) -> None:
+        """Its snag has left the ground, as this body."""
+
     def cut(self, stem: Stem, piece: Stem) -> None:
         """The piece has been sawn from the stem."""
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from worksite.forest.form import TreeForm
 from worksite.forest.levels import ROOT_DEPTH
-from worksite.forest.stem import Stem
+from worksite.forest.stem import SNAG, Stem
 from worksite.geometry.vectors import Array
 from worksite.kernel import NONE
 from worksite.rays.looks import Label, Looks, Rods, turned_rods
@@ -43,8 +43,8 @@ class TreeLooks:
         in_play = map(forest.stem, np.flatnonzero(~is_whole & (rows["body"] != NONE)).tolist())
         spans = [(tree.tree, span) for tree in in_play for span in _spans(tree)]
         for body, (tree, section) in forest.slash.tops.items():
-            lower, upper = forest.trees[tree].levels.ends[section : section + 2]
-            spans.append((tree, (body, lower, upper, 0.0)))
+            if section != SNAG:  # Like a log, that is seen as it collides.
+                spans.append((tree, (body, *forest.trees[tree].ends_of(section), 0.0)))
         known = self._in_play
         self._in_play = {key: known.get(key) or Looks(_rods(forest.trees[key[0]].form, key[1])) for key in spans}
         return [self._whole, *self._in_play.values()]

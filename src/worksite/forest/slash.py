@@ -15,7 +15,7 @@ class Slash:
     def __init__(self, engine: Engine, soil: Soil) -> None:
         self._engine, self._soil = engine, soil
         self.falling: dict[int, tuple[int, int]] = {}  # by body: its tree, and its number among the tree's branches
-        self.tops: dict[int, tuple[int, int]] = {}  # the same for the sections of tops that have broken off
+        self.tops: dict[int, tuple[int, int]] = {}  # the same for the sections of broken tops, and for snags
         self.pieces = History(len(SLASH_COLUMNS))
 
     def drop(self, body: int, tree: int, branch: int) -> None:

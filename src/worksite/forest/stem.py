@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from worksite.forest.beam import Beam
 from worksite.forest.form import TreeForm
-from worksite.forest.lengths import LEAST_LOG, is_worth_keeping
+from worksite.forest.lengths import LEAST_LOG, ROOT_COLLAR, is_worth_keeping
 from worksite.forest.levels import Levels
 from worksite.forest.tables import Hinge, Woods
 from worksite.geometry.mass import MassProperties
@@ -15,6 +15,7 @@ from worksite.kernel import NONE
 from worksite.model.tables import BodyRow
 
 FALLEN_RISE = 0.45  # sine of a stem's rise, below which it counts as fallen
+SNAG = -1  # in place of a section: its stump, once that has been levered out
 
 
 class Stem:
@@ -60,6 +61,12 @@ class Stem:
     def section_count(self) -> int:
         """Of a tree, from the ground to what is now its top."""
         return bisect_left(self.levels.ends, self.row.top)
+
+    def ends_of(self, section: int) -> tuple[float, float]:
+        """m, on its tree."""
+        if section == SNAG:
+            return ROOT_COLLAR, self.stump_height
+        return self.levels.ends[section], self.levels.ends[section + 1]
 
     def section_mass(self, section: int) -> MassProperties:
         """With the branches that are left on it."""

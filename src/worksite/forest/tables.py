@@ -10,6 +10,10 @@ from worksite.kernel import NONE, Row, Table, entry, inner
 
 EARLIER = -2  # in place of a machine's number: it was done before the site was stored
 
+PUSHED, STILL, OVERLOADED, STRAIGHTENED, FREED, LEVERED = range(6)
+"""The forest's events, each about a stem: a rigid tree is pushed; a swaying one has come to rest; a hinge has failed;
+the lowest hinge has come to a grip; one that had has left it again; or its snag has been levered out."""
+
 
 class StemRow(Row):
     """A tree, a log or a top. The first rows are the stand's trees, and each of those keeps its tree's crown."""
@@ -47,7 +51,8 @@ class StemRow(Row):
     bunch: int  # If it was in a head with others, one more than the number of the first of them; else 0.
     pieces: int  # that have been cut from it
     stump: int  # body, or NONE
-    stump_height: float  # m
+    stump_height: float  # m, at which it parted from that,
+    stump_left: float  # and how much of the stump still stands
     strength: float  # N·m of bending at which it snaps while it is rooted, if it is undergrowth or partly sawn,
     weak_height: float  # m: and where.
 
@@ -69,6 +74,16 @@ class Hinge(Row):
     angle: float  # rad
 
 
+class Snag(Row):
+    """A stump that is tall enough to be levered out."""
+
+    tree: int
+    body: int
+    strength: float  # N·m about the ground
+    moment: Vec3  # N·m, while a step's are summed
+    overloaded_time: float  # s
+
+
 class Kerf(Row):
     """A cut that the saw has begun."""
 
@@ -87,6 +102,7 @@ class Woods(Row):
     profiles: Table[float]  # diameters over bark and then a measuring wheel's errors, m; and sags
     hinges: Table[Hinge]  # in order of stem, and then of height
     kerfs: Table[Kerf]
+    snags: Table[Snag]
     felled: Table[int]  # the trees that have left their stumps since the site was opened, in order
     trees_left: int  # that are to be felled and still stand
 

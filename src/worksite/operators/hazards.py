@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from worksite.forest.forest import Forest
+from worksite.forest.lengths import LEAST_SNAG
 from worksite.site.roads import Road
 
 if TYPE_CHECKING:
@@ -17,7 +18,6 @@ if TYPE_CHECKING:
 _CORRIDOR = 12.0  # m on either side of the machine and the road, in which things matter
 _STUMP_RADIUS = 0.65  # of the diameter at breast height
 _HIGH_STUMP = 0.55  # m, which may catch the belly
-_SNAG = 1.0  # m of a broken stem, which no wheel climbs, and which catches between wheels or bolsters
 
 # Against a standing tree's 1
 _HIGH_STUMP_WEIGHT = 0.01
@@ -50,13 +50,7 @@ class Hazards:
 
 def snags_of(forest: Forest) -> NDArray[np.bool_]:
     """By tree: it has broken off so high that what stands is as much in the way as the tree was."""
-    return np.asarray(forest.woods.stems.array["stump_height"][: len(forest.trees)] > _SNAG)
-
-
-def stems_near(forest: Forest, place: complex, radius: float) -> NDArray[np.intp]:
-    """The standing timber and the snags."""
-    snags = np.flatnonzero(snags_of(forest))
-    return np.append(forest.timber_near(place, radius), snags[np.abs(forest.places[snags] - place) < radius])
+    return np.asarray(forest.woods.stems.array["stump_left"][: len(forest.trees)] > LEAST_SNAG)
 
 
 def look_along(
@@ -78,7 +72,7 @@ def look_along(
             obstacles.append(Obstacle(places[index], stand.dbh[index] / 2))
             continue
         stumps.append(Obstacle(places[index], _STUMP_RADIUS * stand.dbh[index]))
-        if forest.trees[index].stump_height > _HIGH_STUMP:
+        if forest.trees[index].row.stump_left > _HIGH_STUMP:
             obstacles.append(Obstacle(places[index], 0.0, _HIGH_STUMP_WEIGHT))
     lying = forest.obstacles.all.only(in_sight(forest.obstacles.all.places))
     stumps += map(Obstacle, lying.places.tolist(), lying.radii.tolist())

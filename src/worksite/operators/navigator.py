@@ -14,7 +14,7 @@ from worksite.machines.vehicle import Vehicle
 from worksite.operators.boom import Boom
 from worksite.operators.crew import Crew
 from worksite.operators.hands import Hands, Task, wait
-from worksite.operators.hazards import Obstacle, look_along, stems_near
+from worksite.operators.hazards import Obstacle, look_along
 from worksite.operators.lanes import STAND_OFF, plan_lane, plan_turn
 from worksite.operators.lookout import TYRE_ROOM, Lookout
 from worksite.operators.path_follower import SPACING, PathFollower
@@ -313,7 +313,7 @@ class Navigator:
         track, forest = self._follower.track, self._forest
         stride = (track[min(place + 1, len(track) - 1)] - track[max(place - 1, 0)]) / (2 * SPACING)
         point = track[place] + 1j * aside * stride
-        return not len(stems_near(forest, point, self._machine.dimensions.half_track + _ROOM))
+        return not len(forest.stems_near(point, self._machine.dimensions.half_track + _ROOM))
 
     def _note_bad_ground(self, way: int) -> None:
         follower = self._follower

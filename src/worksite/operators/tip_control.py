@@ -92,7 +92,7 @@ class TipControl:
         turn = self._turn(arm, wanted)
         if abs(turn) * abs(arm) < _ARRIVED:
             return place
-        near = forest.timber_near(base, max(abs(arm), abs(wanted)) + _HEAD_ROOM)
+        near = forest.stems_near(base, max(abs(arm), abs(wanted)) + _HEAD_ROOM)
         clear, way = math.inf, math.copysign(1.0, turn)
         for tree in forest.places[near].tolist():
             offset = tree - base

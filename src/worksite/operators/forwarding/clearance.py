@@ -5,7 +5,6 @@ import numpy as np
 from worksite.forest.plane import Points, Values, facing, flat, shortfall
 from worksite.machines.vehicle import Vehicle
 from worksite.operators.hands import Task
-from worksite.operators.hazards import stems_near
 
 _TYRE, _BOGIE = 0.35, 1.5  # m from the wheels' track to their outside, and from an axle to the end of its wheels
 _GLANCING, _BRUSHING = 0.15, 0.03  # m of a tyre's width with which it slides past a tree, and that do no harm
@@ -25,7 +24,7 @@ def tail_of(machine: Vehicle) -> float:
 
 def _trees_round(machine: Vehicle, place: complex, distance: float) -> tuple[Points, Values]:
     forest = machine.forest
-    near = stems_near(forest, place, distance)
+    near = forest.stems_near(place, distance)
     return forest.places[near], forest.stand.dbh[near] / 2
 
 

@@ -88,7 +88,7 @@ def _posts(forest: Forest, middle: complex, sight: float) -> NDArray[np.void]:
     trees = np.flatnonzero((np.abs(forest.places - middle) < sight) & forest.is_timber)
     stones = forest.obstacles.all.only(np.abs(forest.obstacles.all.places - middle) < sight)
     stands, places = forest.standing[trees], np.r_[forest.places[trees], stones.places]
-    heights = np.where(stands, forest.stand.height[trees], forest.woods.stems.array["stump_height"][trees])
+    heights = np.where(stands, forest.stand.height[trees], forest.woods.stems.array["stump_left"][trees])
     posts = np.zeros(len(places), Post.DTYPE)
     posts["top"] = np.c_[plain(places), ground_at(forest.terrain, places) + np.r_[heights, stones.heights]]
     posts["radius"] = np.r_[_STUMP_RADIUS * forest.stand.dbh[trees], stones.radii]

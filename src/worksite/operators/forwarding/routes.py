@@ -189,7 +189,7 @@ class Router:
             (stems, width + 1.5 * _CAUTION, _NEAR_TREE, False),
             (forest.standing & is_timber, width + 4 * _CAUTION, _AMONG_TREES, False),
             (forest.standing & ~is_timber, width, _SAPLING, False),
-            (~forest.standing & (rows["stump_height"] > _HIGH_STUMP), width, _TALL, False),
+            (~forest.standing & (rows["stump_left"] > _HIGH_STUMP), width, _TALL, False),
             (~forest.standing & is_timber, _TYRE, _STUMP, True),
         ):
             places = forest.places[which]

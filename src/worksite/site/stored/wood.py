@@ -8,9 +8,10 @@ from numpy.typing import NDArray
 from worksite.collision.tables import ASLEEP
 from worksite.forest.forest import Forest
 from worksite.forest.hinges import FIRST_OF_TOP
+from worksite.forest.lengths import ROOT_COLLAR
 from worksite.forest.levels import log_volumes, stump_volumes
 from worksite.forest.slash import SLASH_COLUMNS
-from worksite.forest.stem import Stem
+from worksite.forest.stem import SNAG, Stem
 from worksite.forest.tables import EARLIER
 from worksite.geometry.checks import FURTHEST, SMALLEST
 from worksite.geometry.mass import MassProperties
@@ -54,6 +55,7 @@ def wood_to_json(forest: Forest) -> Json:
             "motion": to_base64(motion_of(engine.bodies.array[list(forest.slash.tops)]), "<f8"),
         },
         "topless": [[tree.tree, tree.row.top] for tree in map(forest.stem, topless.tolist())],
+        "levered_out": rows["tree"][rows["stump_left"] < rows["stump_height"]].tolist(),
         "slash": to_base64(forest.slash.table(), "<f8"),
     }
 
@@ -64,7 +66,7 @@ def restore_wood(forest: Forest, given: Json) -> None:
     require("the number of marks", len(wanted), len(forest.trees), len(forest.trees))
     for index, top in given.get("topless", ()):
         _take_top_off(forest, forest.trees[int(require("a broken tree", index, 0, len(forest.trees) - 1))], top)
-    _restore_stems(forest, given["stems"])
+    _restore_stems(forest, given["stems"], set(given.get("levered_out", ())))
     restore_bends(forest, given.get("bends", ()))
     forest.mark(wanted)
     for tree, height, sawn in given["kerfs"]:
@@ -104,19 +106,30 @@ def _mass_left(tree: Stem) -> MassProperties:
 
 def _restore_tops(forest: Forest, given: Json) -> None:
     """Their sections fall on separately."""
-    which = column("a broken top", given["which"], "<i8", 0, np.inf, 2).tolist()
+    which = column("a broken top", given["which"], "<i8", SNAG, np.inf, 2).tolist()
     motions = column("a top's motion", given["motion"], "<f8", -NEAR, NEAR, MOTION)
     for (index, section), motion in zip(which, motions, strict=True):
-        tree = forest.trees[index]
-        require("a broken top", section, tree.section_count, len(tree.levels.ends) - 2)
-        tree.levels.fell(volumes := tree.levels.take_section(tree.levels.volumes.copy(), section))
-        body = _add(forest, tree, volumes, tree.section_mass(section))
-        forest.engine.space.colliders[body].group = tree.row.body
+        tree = forest.trees[int(require("a broken tree", index, 0, len(forest.trees) - 1))]
+        body = _snag(forest, tree) if section == SNAG else _section(forest, tree, section)
         _place(forest, body, motion, MOVING)
         forest.slash.drop_section(body, index, section)
 
 
-def _restore_stems(forest: Forest, given: Json) -> None:
+def _section(forest: Forest, tree: Stem, section: int) -> int:
+    require("a broken top", section, tree.section_count, len(tree.levels.ends) - 2)
+    tree.levels.fell(volumes := tree.levels.take_section(tree.levels.volumes.copy(), section))
+    body = _add(forest, tree, volumes, tree.section_mass(section))
+    forest.engine.space.colliders[body].group = tree.row.body
+    return body
+
+
+def _snag(forest: Forest, tree: Stem) -> int:
+    require("a fallen snag's length", tree.stump_height - tree.row.stump_left, SMALLEST, TALLEST)
+    ends = tree.ends_of(SNAG)
+    return _add(forest, tree, log_volumes(tree.form, *ends), tree.form.stem_mass(*ends))
+
+
+def _restore_stems(forest: Forest, given: Json, levered_out: set[int]) -> None:
     trees = column("a stem's tree", given["tree"], "<i8", 0, len(forest.trees) - 1).tolist()
     butts, tops = (column("a stem's end", given[end], "<f8", SMALLEST, TALLEST).tolist() for end in ("butt", "top"))
     cut = column("a stem's branches", given["branches_cut"], "<i8", 0, np.inf).tolist()
@@ -144,9 +157,10 @@ def _restore_stems(forest: Forest, given: Json) -> None:
         for lower, upper in pairwise(stems):
             require("a stem's end", upper.butt - lower.row.top, 0, 0)
             upper.row.below = lower.number
-        tree, height = forest.trees[index], stems[0].butt
+        tree, height = forest.trees[index], min(stems[0].butt, ROOT_COLLAR if index in levered_out else TALLEST)
         stump = _add(forest, tree, stump_volumes(tree.form, height), tree.form.stem_mass(0.0, height), static=True)
-        tree.row.set(stump=stump, stump_height=height, pieces=len(stems) - 1)
+        tree.row.set(stump_height=stems[0].butt, pieces=len(stems) - 1)
+        forest.cutting.leave_stump(tree, stump, height)
         if tree.is_slash:
             tree.forget_details()
 
