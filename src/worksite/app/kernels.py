@@ -10,6 +10,7 @@ from worksite.forest.hinges import sense_bending, tune_hinges
 from worksite.forest.soil import spread_slash, survey_road
 from worksite.forest.tables import ground_height
 from worksite.kernel.entries import Kernels
+from worksite.machines.harvester_head.jaws import height_at_level
 from worksite.machines.kernels import FORWARDING as FORWARDER_PARTS
 from worksite.machines.kernels import KERNELS as MACHINES
 from worksite.model.impulse import restore_momentum
@@ -42,7 +43,8 @@ KERNELS = (
     read_head_dials,
     *BUCKING,
 )
-_FOR_FELLING: Kernels = (couple_spring_joints, advance_spring_joints, part_bodies, restore_momentum, *BUCKING, unjoin)
+_FOR_GRIPPING: Kernels = (height_at_level, couple_spring_joints, advance_spring_joints)
+_FOR_FELLING: Kernels = (*_FOR_GRIPPING, part_bodies, restore_momentum, *BUCKING, unjoin)
 _FOR_OPERATOR: Kernels = (fend_off, room_behind)
 _SELDOM: Kernels = (spread_slash, drift_chain, energy_allowed, slow_joints, fill_masses_and_biases, survey_road)
 NEEDED_LATER = (*_FOR_FELLING, *_FOR_OPERATOR, *_SELDOM)  # in this order, from when a driver has come to a tree

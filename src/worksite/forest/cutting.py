@@ -131,7 +131,10 @@ class Cutting:
         return bodies
 
     def _shed(self, tree: Stem, below: float) -> list[int]:
-        branches, loose = tree.form.branches, tree.levels.loose_branches
+        branches = tree.form.branches
+        if below < tree.row.next_branch:
+            return []
+        loose = tree.levels.loose_branches
         heights, bodies = branches.starts[:, 2], list[int]()
         for body, (_, upper) in tree.spans.items():
             end = np.searchsorted(heights, below, "right") if below < upper else np.searchsorted(heights, upper)

@@ -111,17 +111,15 @@ class Chains:
         links.zero(index, 1)
         driven = joint.has_coordinate and joint.effort > 0 and not joint.mimic
         strength = joint.effort if driven else joint.friction
-        links[index].set(body=body, parent=parent, chain=chain, joint=joint.kind, kinematic=joint.kinematic)
-        links[index].set(origin=joint.position, turn=joint.rotation, axis=joint.axis, q=joint.start)
+        link = links[index].set(body=body, parent=parent, chain=chain, joint=joint.kind, kinematic=joint.kinematic)
+        link.set(origin=joint.position, turn=joint.rotation, axis=joint.axis, q=joint.start)
         lower, upper = (-math.inf, math.inf) if joint.mimic else (joint.lower, joint.upper)
-        links[index].set(lower=lower, upper=upper, damping=joint.damping, stiffness=joint.stiffness)
-        links[index].set(
-            damping_time=DAMPING_TIME, leader=NONE, carrier=NONE, actuator=NONE, pd_line=NONE, swing=joint.swing
-        )
-        links[index].set(friction=joint.friction, armature=joint.armature, spring=joint.spring, rest=joint.rest)
-        links[index].set(mode=SERVO if driven else RELEASED, strength=joint.effort)
-        links[index].is_still = joint.kind == FIXED and (parent == NONE or links[parent].is_still)
-        links[index].set(seeks_target=driven, target=joint.start, top_speed=joint.speed, push=strength, pull=strength)
+        link.set(lower=lower, upper=upper, damping=joint.damping, stiffness=joint.stiffness)
+        link.set(damping_time=DAMPING_TIME, leader=NONE, carrier=NONE, actuator=NONE, pd_line=NONE, swing=joint.swing)
+        link.set(friction=joint.friction, armature=joint.armature, spring=joint.spring, rest=joint.rest)
+        link.set(mode=SERVO if driven else RELEASED, strength=joint.effort)
+        link.is_still = joint.kind == FIXED and (parent == NONE or links[parent].is_still)
+        link.set(seeks_target=driven, target=joint.start, top_speed=joint.speed, push=strength, pull=strength)
         self.skeleton.bodies[body].link = index
         self.members[chain].append(index)
         return index

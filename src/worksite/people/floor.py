@@ -49,8 +49,10 @@ def height_at(floor: Floor, point: Vec3) -> float:
     height = _terrain_height(floor, point)
     for index in range(len(floor.treads)):
         a, b, c = floor.treads[index]
-        of_a, of_b, of_c = turn(c - b, point - b), turn(a - c, point - c), turn(b - a, point - a)
-        if min(of_a, of_b, of_c) >= 0.0:
+        if (of_a := turn(c - b, point - b)) < 0.0:
+            continue
+        of_b, of_c = turn(a - c, point - c), turn(b - a, point - a)
+        if min(of_b, of_c) >= 0.0:
             height = max(height, (a.z * of_a + b.z * of_b + c.z * of_c) / (of_a + of_b + of_c))
     return height
 

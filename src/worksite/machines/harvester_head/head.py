@@ -210,7 +210,9 @@ class HarvesterHead(Tool):
             row.set(stem=stem.number, way=jaws.way_of(row, stem.number))
             self._ignore(stem)
             self._grip(stem)
-            jaws.send_jaws(row, jaws.opening_for(row, stem.form.taper.diameter(jaws.locate(row, stem.number, 0.0)[1])))
+            jaws.send_jaws(
+                row, jaws.opening_for(row, stem.form.taper.diameter(jaws.height_at_level(row, stem.number, 0.0)))
+            )
 
     def _ignore(self, stem: Stem) -> None:
         colliders = self._engine.space.colliders
@@ -258,7 +260,7 @@ class HarvesterHead(Tool):
 
     def _carry(self, stem: Stem) -> None:
         row, figures = self.row, self.figures
-        if math.isnan(saw_zero := jaws.locate(row, stem.number, figures.saw_height)[1]):
+        if math.isnan(saw_zero := jaws.height_at_level(row, stem.number, figures.saw_height)):
             self._let_go(stem)
             return
         self._ungrip()

@@ -83,6 +83,12 @@ def locate(head: HeadRow, number: int, level: float) -> tuple[Vec3, float]:
 
 
 @entry
+def height_at_level(head: HeadRow, number: int, level: float) -> float:
+    """The second half of `locate`, for Python."""
+    return locate(head, number, level)[1]
+
+
+@entry
 def misfit(head: HeadRow, number: int) -> float:
     """How far a stem is from its seat, m. Infinite if it is not between the jaws."""
     figures, stem, (place, height) = head.figures, head.woods.stems[number], locate(head, number, 0.0)
