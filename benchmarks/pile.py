@@ -50,6 +50,16 @@ def sinking(engine: rivals.Rival) -> float:
     return 1000 * (0.58 - engine.heights()[-1])
 
 
+def work_of(count: int) -> list[str]:
+    """Means over Worksite's run."""
+    world, counts = rivals.Worksite(rivals.pile(count)).world, []
+    for _ in range(STEPS):
+        world.step()
+        state = world.engine.state
+        counts.append((len(state.space.pairs) / count, len(state.blocks) / count, state.iterations))
+    return [f"{statistics.fmean(each):.1f}" for each in zip(*counts, strict=True)]
+
+
 if __name__ == "__main__":
     small, large = ([run_pile(make(rivals.pile(count))) for make in ENGINES.values()] for count in (200, 1000))
     gains, growth = [peer.mean / small[0].mean for peer in small[1:]], large[0].mean / small[0].mean
@@ -69,3 +79,5 @@ if __name__ == "__main__":
     ]
     rows[-2] += [f"{many.mean / few.mean:.2f}" for few, many in zip(small[1:], large[1:], strict=True)]
     table(["", *ENGINES], rows)
+    work = [[f"{count:,}", *work_of(count)] for count in (200, 1000)]
+    table(["Logs", "Touching pairs for each", "Blocks of the factorised matrix for each", "Newton iterations"], work)

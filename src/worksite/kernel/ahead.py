@@ -6,6 +6,7 @@ inner functions should be neighbours in a list, since a process compiles each of
 
 import contextlib
 import functools
+import gc
 import os
 import subprocess
 import sys
@@ -106,11 +107,13 @@ def share_out(lists: Sequence[Kernels], progress: Callable[[], None] = lambda: N
 
 
 def assist(claims: str, names: Sequence[str]) -> None:
-    """A helper's work."""
+    """A helper's work. It is soon over, and is waited for, so its garbage is not collected even as it exits."""
+    gc.disable()
     for name in names:
         if _claim(claims, name):
             module, _, function = name.rpartition(".")
             getattr(import_module(module), function).prepare()
+    gc.freeze()
 
 
 def _folder_for_claims() -> "tempfile.TemporaryDirectory[str]":

@@ -80,6 +80,5 @@ class EntryLibrary(_Library):
         for function in self._final_module.functions:
             if function.name not in self._own and not function.is_declaration:
                 function.linkage = binding.Linkage.internal
-        # Numba's first pass is left out: it is for reference counts, which kernels lack.
-        passes, builder = self._codegen._module_pass_manager()
-        passes.run(self._final_module, builder)
+        builder = self._codegen._pass_builder()  # Numba would add passes for reference counts, which kernels lack.
+        builder.getModulePassManager().run(self._final_module, builder)
