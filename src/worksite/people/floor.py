@@ -49,7 +49,8 @@ def height_at(floor: Floor, point: Vec3) -> float:
     height = _terrain_height(floor, point)
     for index in range(len(floor.treads)):
         a, b, c = floor.treads[index]
-        if (of_a := turn(c - b, point - b)) < 0.0:
+        of_a = turn(c - b, point - b)
+        if of_a < 0.0:
             continue
         of_b, of_c = turn(a - c, point - c), turn(b - a, point - a)
         if min(of_b, of_c) >= 0.0:
