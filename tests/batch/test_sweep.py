@@ -67,7 +67,8 @@ def journalled(folder):
     return (folder / "runs.jsonl").read_text().count("\n") if (folder / "runs.jsonl").exists() else 0
 
 
-def test_every_row_comes_once_though_a_worker_is_killed_and_no_disk_is_shared(tmp_path, serial):
+def test_every_row_comes_once_though_a_worker_is_killed_and_no_disk_is_shared(tmp_path, serial, monkeypatch):
+    monkeypatch.setenv("DASK_DISTRIBUTED__SCHEDULER__WORKER_TTL", "60s")  # Else an unnoticed death takes five minutes.
     (inputs := tmp_path / "inputs").mkdir()
     for name in ("plan-v1.toml", "two-lengths.csv"):
         shutil.copy(SAMPLES / name, inputs)
@@ -85,7 +86,7 @@ def test_every_row_comes_once_though_a_worker_is_killed_and_no_disk_is_shared(tm
         until(lambda: journalled(out) >= 3)
         kill_with_children(workers[0])
         assert journalled(out) < 12
-        assert sweeping.wait(120) == 0
+        assert sweeping.wait(240) == 0
     assert hashes_in(out) == serial and journalled(out) == 12
 
 
