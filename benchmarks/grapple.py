@@ -4,7 +4,8 @@ The forwarder's own grapple, on its two free swing joints under a hoist, comes d
 closes, lifts 2 m, swings 3 m out and back, and hangs for 10 s. Both engines get the same links, masses, friction, force
 limits and commands, for five piles, and nothing sleeps. MuJoCo's logs are two capsules each. Slip is the furthest that
 a lifted log moves in the grapple from the end of the lift on. Times are medians. The target is 3 times MuJoCo's speed,
-with no more slip; a slip of MuJoCo's is bold if its median is less than ours.
+with no more slip; a slip of MuJoCo's is bold if its median is less than ours. Over half of our step is Newton's
+method, which also solves each contact's true sticking and rolling resistance.
 """
 
 import json

@@ -3,6 +3,7 @@
 64 `LogGrasp` environments on states, under the scripted operator's actions, which are recorded first. Resets are in the
 time, but the steps in which a new pile settles are not counted. Then 64 of Gymnasium's ants under random controls, new
 at every fifth of 500 steps, beside `mujoco.rollout` with the file's RK4 and with Euler. Each time is the best of three.
+An ant's step here is an implicit solution and then a drift with its true Coriolis terms, which Euler's leaves out.
 """
 
 from collections.abc import Callable

@@ -3,7 +3,8 @@
 200 or 1,000 logs drop between stakes, with sleeping off, and a 20 t box rests on two 5 kg rods. Worksite's logs are
 cylinders. The peers' are two capsules each, which is their best case, and Rapier's deepest overlap comes from a few
 that are nearly parallel. The targets are 3 times MuJoCo's speed, faster than Rapier, and at most 6 times the cost for
-five times the logs. The larger pile takes more iterations, and its 10 MB of tables outgrow the processor's cache.
+five times the logs. A pile is solved as one, until its worst contact has converged, so the larger takes more
+iterations. Its 10 MB of tables also outgrow the processor's cache.
 """
 
 import statistics
