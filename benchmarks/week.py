@@ -3,6 +3,10 @@
 A harvester and a forwarder clear a generated stand on soft ground, for five days of eight hours. Each day is a new
 process that opens the last one's `site.wss`. Energy is audited at every step, as in `endurance.py`, and that is in a
 step's time. Most of that time follows the logs that are awake, so the quickest hour shows what the site's size costs.
+
+The mean grows with the landing's stacks. A step costs 4 to 7 µs for each pair of shapes that touch, on any day, and a
+bundle that is laid on a stack wakes the logs under it. On a stack 3.5 m high that is 300 logs on average and at worst
+1,100, when a step takes some 30 ms and so falls behind real time.
 """
 
 import argparse
