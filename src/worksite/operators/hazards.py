@@ -9,7 +9,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from worksite.forest.forest import Forest
-from worksite.forest.lengths import LEAST_SNAG
 from worksite.site.roads import Road
 
 if TYPE_CHECKING:
@@ -50,7 +49,7 @@ class Hazards:
 
 def snags_of(forest: Forest) -> NDArray[np.bool_]:
     """By tree: it has broken off so high that what stands is as much in the way as the tree was."""
-    return np.asarray(forest.woods.stems.array["stump_left"][: len(forest.trees)] > LEAST_SNAG)
+    return np.isin(np.arange(len(forest.trees)), forest.woods.snags.array["tree"])
 
 
 def look_along(
