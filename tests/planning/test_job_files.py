@@ -5,6 +5,7 @@ import json
 import numpy as np
 import pytest
 import shapely
+from pyproj import Transformer
 
 from jobs import BOUNDARY, EAST, NORTH, STREAM, grid, save, tree_list
 from worksite.errors import InputError
@@ -27,6 +28,24 @@ def test_areas_meet_the_stand_from_any_format_and_system(tmp_path, name, code):
     assert tract.layout.may_cut(tract.places).tolist() == [True, False, False, True]
     found = tract.layout.boundary.moved(complex(tract.offset[0] - EAST, tract.offset[1] - NORTH)).shape
     assert shapely.hausdorff_distance(found, BOUNDARY) < 1e-3
+
+
+@pytest.mark.parametrize("role", ["boundary", "avoid", "roads"])
+@pytest.mark.parametrize(("code", "name"), [(3006, "EPSG:3006"), (3857, "EPSG:32633")])
+def test_a_table_with_no_system_takes_that_of_the_layer_by_it(tmp_path, role, code, name):
+    convert = Transformer.from_crs(3006, code, always_xy=True).transform
+    rows = ("{},{},20\n".format(*convert(EAST + x, NORTH + y)) for x, y in [(10, 10), (40, 50)])
+    (stand := tmp_path / "s.csv").write_text("x,y,dbh_cm\n" + "".join(rows))
+    shape = shapely.LineString([(0, 0), (50, 60)]) if role == "roads" else BOUNDARY
+    tract = load_tract(stand, **{role: save(tmp_path / "layer.gpkg", [shape], code)})
+    assert name in tract.crs and "system of layer.gpkg" in tract.notes[0]
+    assert abs(tract.places[1] - tract.places[0]) == pytest.approx(50, abs=0.01)
+
+
+def test_a_system_that_was_left_on_plain_metres_is_not_taken(tmp_path):
+    (stand := tmp_path / "s.csv").write_text("x,y,dbh_cm\n5,5,20\n25,5,20\n")
+    tract = load_tract(stand, boundary=save(tmp_path / "b.gpkg", [shapely.box(-EAST, -NORTH, 20 - EAST, 10 - NORTH)]))
+    assert tract.crs is None and tract.layout.may_cut(tract.places).tolist() == [True, False]
 
 
 @pytest.mark.parametrize("code", [3006, 4326, 3857])

@@ -67,12 +67,18 @@ class Shapes:
         metric = in_true_metres(points.real, points.imag, given, named, ground, place, notes).system
         return replace(self._in(given, metric or given), notes=tuple(notes))
 
+    def lends_system_to(self, middle: complex) -> bool:
+        """Whether a stand that names none is written in the same projection, by its numbers."""
+        if not self.system or self.system.in_degrees or self.system.is_local:
+            return False
+        return _gap(self, middle) < _SAME_COUNTRY and self.system.covers(middle.real, middle.imag)
+
     def beside(self, middle: complex, system: System | None, file_system: System | None) -> "Shapes":
         """In the system of a stand. One that names none is read as the stand's file is, or as the outputs are."""
         readings = [self]
         if system and (given := self.system or file_system) and not (system.is_local and given.in_degrees):
             readings.insert(0, self._in(given, system))
-        gaps = [float(np.nan_to_num(np.abs(points_of(k.parts) - middle), nan=np.inf).min()) for k in readings]
+        gaps = [_gap(reading, middle) for reading in readings]
         is_stated = self.system is not None and len(readings) > 1 and gaps[0] < _SAME_COUNTRY
         best = 0 if is_stated else int(np.argmin(gaps))
         if gaps[best] > _SAME_COUNTRY or not np.isfinite(points_of(readings[best].parts)).all():
@@ -120,6 +126,10 @@ class Shapes:
         if len(self.parts) > 1:
             raise InputError(f"{self.path} has {len(self.parts):,} landings, and a job has one. Delete the others.")
         return complex(points_of(shapely.centroid(self.parts))[0])
+
+
+def _gap(shapes: Shapes, place: complex) -> float:
+    return float(np.nan_to_num(np.abs(points_of(shapes.parts) - place), nan=np.inf).min())
 
 
 def _may_be_degrees(points: Points) -> bool:

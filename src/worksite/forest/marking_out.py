@@ -1,6 +1,6 @@
 """Puts a job's boundary, avoided areas and drawn roads on its tract."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -28,6 +28,21 @@ _AREAS, _LINES, _ANY = ("Polygon", "Line"), ("Line",), ()  # the kinds of layer 
 def first_with_layer(name: str, *paths: Path | None) -> Path | None:
     layered = (path for path in paths if path and is_layer(path))
     return next((path for path in layered if name in map(str.casefold, shape_layers(path))), None)
+
+
+def in_layers_system(
+    trees: Stand, read: Callable[..., Stand], boundary: Path | None, roads: Path | None, avoided: Sequence[Path]
+) -> Stand:
+    """Trees that name no system are read again in that of the first layer which lies by them."""
+    layers = [(boundary, "boundary", _AREAS), (roads if roads and is_layer(roads) else None, "roads", _LINES)]
+    layers += [(path, layer, _ANY) for path in avoided for layer in _avoided_layers(path) or ["avoid"]]
+    for shapes in (Shapes.read(path, layer, kinds) for path, layer, kinds in layers if path):
+        if shapes.system and shapes.lends_system_to(_middle(trees)):
+            trees = read(crs=shapes.system.crs.to_wkt())
+            return replace(
+                trees, notes=(f"The stand is taken to be in the system of {shapes.path.name}.", *trees.notes)
+            )
+    return trees
 
 
 def stand_within(

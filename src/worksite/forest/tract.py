@@ -90,8 +90,11 @@ def load_tract(
         raise InputError("--generate fills a boundary that has no tree list. Give it --boundary, and no --stand.")
     grid, trees = None if terrain is None else open_grid(terrain), None
     if stand is not None:
-        read = partial(read_stand, columns=columns, dbh_unit=dbh_unit, plot=plot, layer=layer, crs=crs, species=species)
-        trees = read(stand, seed=max(seed, 0), ground=grid)
+        read = partial(read_stand, stand, columns=columns, dbh_unit=dbh_unit, plot=plot, layer=layer, species=species)
+        read = partial(read, seed=max(seed, 0), ground=grid)
+        trees = read(crs=crs)
+        if (boundary or avoided or roads) and not (trees.system or trees.placed or (grid and grid.metric_system)):
+            trees = marking_out.in_layers_system(trees, read, boundary, roads, avoided)
     if not (boundary or avoided or roads):
         return _on_grid(trees, grid, seed, generated_trees, str(stand or "The stand"))
     if boundary:
