@@ -6,7 +6,8 @@ step's time. Most of that time follows the logs that are awake, so the quickest 
 
 The mean grows with the landing's stacks. A step costs 4 to 7 µs for each pair of shapes that touch, on any day, and a
 bundle that is laid on a stack wakes the logs under it. On a stack 3.5 m high that is 300 logs on average and at worst
-1,100, when a step takes some 30 ms and so falls behind real time.
+1,100, when a step takes some 30 ms and so falls behind real time. Logs that sleep add little: 8,530 of them, a tenth.
+The forwarder's operator adds some 0.05 ms as its trips and its searches for a route get longer.
 """
 
 import argparse
