@@ -116,6 +116,23 @@ def test_spinning_against_a_tree_on_firm_ground_is_no_bogging():
     assert seat.position[0] < 29 and seat.ended is None
 
 
+@pytest.mark.parametrize(("is_boxed_in", "ended"), [(False, None), (True, "bogged")])
+def test_one_that_is_stopped_in_an_old_rut_has_bogged_only_if_it_cannot_back_out(is_boxed_in, ended):
+    lane = Lane("soft", heading=0.0)
+    for end in (10, 0) * 12 + (5,):
+        lane.drive_to(end, 1.0)
+    assert lane.rut(5) > 0.16
+    lane.seat.set_controls(drive=0)
+    lane.site.step(200)
+    for ahead in (7.2, -4.8)[: 1 + is_boxed_in]:
+        lane.site.world.add_body(ws.Box((1, 6, 8)), position=(lane.place.real + ahead, 0, 0), static=True)
+    lane.seat.set_controls(drive=0.4)
+    lane.site.step(1500)
+    assert lane.place.real < 10 and lane.seat.ended is None
+    lane.drive_to(-3, 0.4)
+    assert (lane.seat.ended, lane.place.real <= -3) == (ended, not is_boxed_in)
+
+
 def test_ruts_are_kept_by_saved_states_and_by_the_site_file(tmp_path):
     def open_site():
         return ws.Site(seed=3, generated_trees=3, soil="soft")

@@ -26,6 +26,7 @@ _SETTLED = 1e-3  # m that a standing wheel has yet to sink
 _SUNK = 0.15  # m
 _HEADWAY = 0.25  # of the speed that is asked for
 _STRUGGLE = 5.0  # s
+_FEEBLE = 0.15  # of its weight: a soil's net traction, with less of which a machine cannot count on backing out
 
 
 class Tyre(Row):
@@ -53,7 +54,8 @@ class TyresRow(Row):
     pressure: float  # kPa
     mark: float  # that it leaves on the soil's `road`
     is_bedded: bool  # Its wheels have been put down in whatever ruts were there.
-    struggling: float  # s
+    struggled_ahead: float  # s, less those in which it has made headway
+    struggled_astern: float
     has_bogged: bool  # at any time
 
 
@@ -172,9 +174,29 @@ def _roll(tyres: TyresRow, tyre: Tyre) -> None:
         _deepen_rut(ruts.depths, tyre, hub.position, ahead, 0.0)
 
 
+@inner
+def _is_soil_feeble(tyres: TyresRow) -> bool:
+    spare = 0.0
+    for index in range(len(tyres.tyres)):
+        spare += (laws.net_traction(tyres.tyres[index].numeric) - _FEEBLE) * tyres.tyres[index].load
+    return spare < 0.0
+
+
+@inner
+def _watch_struggle(tyres: TyresRow, asked: float, is_helpless: bool) -> None:
+    """On better soil, one that a stump or a bank has stopped in an old rut has not bogged down while it can reverse."""
+    dt = tyres.state.dt
+    ahead = tyres.struggled_ahead + (dt * (asked > 0.0) if is_helpless else -dt)
+    astern = tyres.struggled_astern + (dt * (asked < 0.0) if is_helpless else -dt)
+    tyres.struggled_ahead = clamp(ahead, 0.0, 2.0 * _STRUGGLE)
+    tyres.struggled_astern = clamp(astern, 0.0, 2.0 * _STRUGGLE)
+    if is_helpless and ahead + astern > _STRUGGLE:
+        tyres.has_bogged |= min(ahead, astern) > _STRUGGLE or _is_soil_feeble(tyres)
+
+
 @entry
 def sense_tyres(tyres: TyresRow) -> None:
-    """It has bogged down when it has sunk, and has been driven for some time with little headway."""
+    """It struggles when it has sunk, and is driven with little headway."""
     state, count = tyres.state, len(tyres.tyres)
     middle, asked, made, deepest = ZERO, 0.0, 0.0, 0.0
     for index in range(count):
@@ -187,6 +209,4 @@ def sense_tyres(tyres: TyresRow) -> None:
         asked, made = asked + link.speed * tyre.radius / count, made + dot(hub.velocity, _ahead(state, tyre)) / count
     if abs(asked) > _CREEP:
         mark_road(tyres.soil, middle.x, middle.y, tyres.mark)
-        is_helpless = deepest > _SUNK and made / asked < _HEADWAY
-        tyres.struggling = max(tyres.struggling + (state.dt if is_helpless else -state.dt), 0.0)
-        tyres.has_bogged |= tyres.struggling > _STRUGGLE
+        _watch_struggle(tyres, asked, deepest > _SUNK and made / asked < _HEADWAY)
