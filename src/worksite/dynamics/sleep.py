@@ -1,8 +1,8 @@
 """Loose bodies that have come to rest sleep, each by itself, and cost nothing until something disturbs them.
 
-What moves wakes only what it touches, and whatever carries those, down to the ground. So a row of piles, however long,
-wakes only near the disturbance: the next sleeper holds like a wall, until the body against it starts to move or pushes
-harder than its footing would bear.
+What moves wakes only what it touches, and whatever carries those, down to the ground or to what lies buried. So a row
+of piles, however long and high, wakes only near the disturbance: the next sleeper holds like a wall, until the body
+against it starts to move or pushes harder than its footing would bear.
 """
 
 from worksite.collision.bounds import find_bodies_near, list_body
@@ -18,7 +18,8 @@ from worksite.model.tables import velocity_at
 REST_DISTANCE = 0.002  # m that any point of a resting body may drift
 REST_TIME = 0.5  # s
 WAKING_HOPS = 1  # contacts through which a moving body keeps others awake
-_FOOTING = 0.5  # of its weight, and of its friction: the further push that a sleeper is taken to bear
+_FOOTING = 0.5  # of its weight or, if buried, its load, and of its friction: the further push that a sleeper bears
+_BURIED = 4.0  # times its weight, on one contact with a body that can move
 _CARRYING = 0.3  # sine of the rise of a normal, above which the lower body carries the upper
 _FIRST_MOVE = 0.5 * REST_DISTANCE  # m, by which it has not yet left its neighbours' contact margin
 _STILL = 1e-5  # m/s
@@ -60,7 +61,8 @@ def _pass_on(state: State, pair: Pair, source: int, other: int) -> bool:
     """Bring the other body to one hop from the source, if that wakes it or is nearer. Returns whether it did."""
     colliders, waker = state.space.colliders, state.activities[source]
     rise = dot(state.space.points[pair.first].normal, _up(state)) * (1.0 if source == pair.body_a else -1.0)
-    hops = waker.hops + (0 if rise > _CARRYING and waker.hops > 0 and colliders[other].bay == NONE else 1)
+    is_carrier = rise > _CARRYING and colliders[other].bay == NONE and not state.activities[other].is_buried
+    hops = waker.hops + (0 if is_carrier and waker.hops > 0 else 1)
     is_nearer = colliders[other].state == ASLEEP or state.activities[other].hops > hops
     if not is_nearer or colliders[source].state != AWAKE or hops > WAKING_HOPS:
         return False
@@ -184,8 +186,8 @@ def _grip(space: Space, pair: Pair) -> float:
 
 
 @inner
-def _waking_loads(state: State, body: int) -> tuple[float, float]:
-    """N: somewhat more than the greatest load that it now has from a body that can move, whole and level."""
+def _set_waking_loads(state: State, body: int) -> None:
+    """Somewhat more than the greatest load that it now has from a body that can move, whole and level."""
     space, most, most_level, hold = state.space, 0.0, 0.0, 0.0
     for index in range(len(space.pairs)):
         pair = space.pairs[index]
@@ -194,8 +196,10 @@ def _waking_loads(state: State, body: int) -> tuple[float, float]:
             hold += norm(load) * _grip(space, pair)
             if space.colliders[pair.body_a].state != STATIC and space.colliders[pair.body_b].state != STATIC:
                 most, most_level = max(most, norm(load)), max(most_level, norm(across(load, _up(state))))
-    weight = space.bodies[body].mass * norm(state.skeleton.gravity)
-    return most + _FOOTING * weight, most_level + _FOOTING * hold
+    weight, activity = space.bodies[body].mass * norm(state.skeleton.gravity), state.activities[body]
+    activity.is_buried = activity.is_bulk and most > _BURIED * weight and space.colliders[body].bay == NONE
+    activity.wake_force = most + _FOOTING * (most if activity.is_buried else weight)
+    activity.slide_force = most_level + _FOOTING * hold
 
 
 @inner
@@ -204,7 +208,7 @@ def _try_to_sleep(state: State, index: int) -> None:
     activity, body = state.activities[index], state.skeleton.bodies[index]
     if activity.hops > WAKING_HOPS and (len(state.space.bays) == 0 or may_sleep_there(state, index)):
         state.has_new_sleepers, state.space.colliders[index].state = True, ASLEEP
-        activity.wake_force, activity.slide_force = _waking_loads(state, index)
+        _set_waking_loads(state, index)
         body.velocity = body.spin = ZERO
         if state.space.colliders[index].bay != NONE:
             stow(state, index)

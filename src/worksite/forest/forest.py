@@ -224,7 +224,7 @@ class Forest(Plugin):
 
     def embody(self, stem: Stem, body: int) -> None:
         name_body(self.woods, body, stem.number)
-        stem.row.body = body
+        stem.row.body, self.engine.state.activities[body].is_bulk = body, not stem.has_crown
 
     def _tell_of_hinges(self, tree: Stem) -> None:
         for listener in self.listeners:
