@@ -2,7 +2,7 @@
 
 A step of 2 ms inside `world.step(1000)`, from the same URDF and meshes as MuJoCo's. The target is to be no slower, and
 within 1.5 times on its own base. A limp arm costs more than MuJoCo's Euler step, since it keeps its energy: it takes
-three or four Runge–Kutta stages for MuJoCo's one. MuJoCo's own Runge–Kutta step is shown too.
+four Runge–Kutta stages for MuJoCo's one. MuJoCo's own Runge–Kutta step is shown too.
 """
 
 import re

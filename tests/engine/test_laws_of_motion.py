@@ -114,14 +114,15 @@ def test_a_box_flips_about_its_middle_axis_as_eulers_equations_say():
     assert box.angular_velocity @ box.rotation == pytest.approx(exact, abs=0.03)
 
 
-def test_a_double_pendulum_keeps_its_energy_and_its_path(tmp_path):
-    world, machine = ws.World(), machine_of(tmp_path, PENDULUM)
+@pytest.mark.parametrize("angle", [1.0, 2.0, 2.8])
+def test_a_double_pendulum_keeps_its_energy_and_its_path(tmp_path, angle):
+    world, machine = ws.World(), machine_of(tmp_path, PENDULUM.replace("2.8", str(angle)))
     robot = world.add_machine(machine)
     law = lambda _, y: [*y[2:], *machine.forward_dynamics(y[:2], y[2:], [0, 0])]  # noqa: E731
-    exact = solve_ivp(law, (0, 2), [2.8, 0, 0, 0], rtol=1e-9, atol=1e-10).y[:, -1]
+    exact = solve_ivp(law, (0, 2), [angle, 0, 0, 0], rtol=1e-9, atol=1e-10).y[:, -1]
     first = energies(world, 200)
     assert robot.q == pytest.approx(exact[:2], abs=1e-3)
-    assert np.r_[first, energies(world, 2800)] == pytest.approx(first[0], rel=1e-3)
+    assert np.r_[first, energies(world, 2800)] == pytest.approx(first[0], rel=1e-4)
 
 
 @pytest.mark.parametrize("motor", [False, True])

@@ -22,7 +22,6 @@ _MOST_TURN = 0.3  # rad in one step
 _MOST_PARTS = 256
 _LINEAR = 3  # where the velocity begins among a free joint's speeds
 _DRIVEN_MIDPOINT, _UNDRIVEN_MIDPOINT = 0.15, 0.02  # rad, up to which that rule is tried before the one of four stages
-_COASTING_MIDPOINT, _COASTING_HEUN = 0.003, 0.05  # The same for a fixed chain that coasts, and for the rule of three
 _DRIVEN_ERROR, _UNDRIVEN_ERROR = 1e-3, 1e-6  # of the kinetic energy, in a step
 
 
@@ -59,19 +58,17 @@ def _passive_force(link: LinkRow) -> float:
 
 
 @inner
-def _accelerate(state: State, chain: Chain, has_weight: bool, is_known: bool) -> float:
-    """Leave the accelerations of a placed chain in its `change`s, unless they are there. Returns the power, W."""
+def _accelerate(state: State, chain: Chain, has_weight: bool) -> float:
+    """Leave the accelerations of a placed chain in its `change`s. Returns the power of the forces, W."""
     skeleton, power = state.skeleton, 0.0
-    if not is_known:
-        fill_mass_and_bias(skeleton, chain, False)
+    fill_mass_and_bias(skeleton, chain, False)
     for row in range(chain.dofs):
         dof, flow = skeleton.dofs[chain.first_dof + row], state.flows[row]
         force = flow.force + flow.softness * _passive_force(skeleton.links[dof.link])
         force += dof.coriolis - dof.bias if has_weight else 0.0
-        dof.change, power = dof.change if is_known else force - dof.coriolis, power + force * dof.speed
-    if not is_known:
-        factorise_masses(skeleton, chain)
-        solve_masses(skeleton, chain)
+        dof.change, power = force - dof.coriolis, power + force * dof.speed
+    factorise_masses(skeleton, chain)
+    solve_masses(skeleton, chain)
     return power
 
 
@@ -97,14 +94,12 @@ def _tableau(stage: int, stages: int) -> tuple[float, float]:
     """A stage's weight, and how far into the step the next one lies."""
     if stages == 2:
         return float(stage), 0.5
-    if stages == 3:  # Heun's
-        return (0.25, 1.0 / 3.0) if stage == 0 else (0.75 * (stage - 1), 2.0 / 3.0)
     return (1.0 / 3.0 if 0 < stage < 3 else 1.0 / 6.0), (0.5 if stage < 2 else 1.0)
 
 
 @inner
 def _take_step(state: State, chain: Chain, length: float, stages: int, has_weight: bool) -> float:
-    """Leaves it placed, and returns the work of the forces, J. Under four stages, the first's `change`s are given."""
+    """Leaves it placed, and returns the work of the forces, J. The midpoint rule starts from the `change`s as given."""
     skeleton, flows, work = state.skeleton, state.flows, 0.0
     root = skeleton.bodies[skeleton.links[skeleton.order[chain.first]].body]
     centre, rotation = root.centre, root.rotation
@@ -114,7 +109,8 @@ def _take_step(state: State, chain: Chain, length: float, stages: int, has_weigh
         flow.shift = flow.total_shift = flow.total_change = 0.0
     for stage in range(stages):
         weight, ahead = _tableau(stage, stages)
-        work += weight * length * _accelerate(state, chain, has_weight, stage == 0 and stages < 4)
+        if weight > 0.0:
+            work += weight * length * _accelerate(state, chain, has_weight)
         _find_rates(skeleton, chain, flows)
         for row in range(chain.dofs):
             dof, flow = skeleton.dofs[chain.first_dof + row], flows[row]
@@ -169,15 +165,6 @@ def _held_work(state: State, chain: Chain) -> float:
 
 
 @inner
-def _stages_to_try(skeleton: Skeleton, chain: Chain, turn: float, has_weight: bool) -> int:
-    """Only a fixed chain that coasts starts with its true accelerations, which the rule of three stages needs."""
-    if has_weight:
-        return 2 if turn < _COASTING_MIDPOINT else 3 if turn < _COASTING_HEUN else 4
-    is_gentle = turn < (_DRIVEN_MIDPOINT if chain.is_driven else _UNDRIVEN_MIDPOINT)
-    return 2 if is_gentle and not is_lone_body(skeleton, chain) else 4
-
-
-@inner
 def drift(state: State, chain: Chain, turn: float, has_weight: bool) -> Centroidal:
     """From its flows' positions and speeds, with a first guess at its accelerations in its `change`s.
 
@@ -186,10 +173,11 @@ def drift(state: State, chain: Chain, turn: float, has_weight: bool) -> Centroid
     skeleton = state.skeleton
     root = skeleton.bodies[skeleton.links[skeleton.order[chain.first]].body]
     centre, rotation = root.centre, root.rotation
-    stages, before = _stages_to_try(skeleton, chain, turn, has_weight), _energy_at_start(state, chain)
+    is_gentle = turn < (_DRIVEN_MIDPOINT if chain.is_driven else _UNDRIVEN_MIDPOINT)
+    stages, before = 2 if is_gentle and not is_lone_body(skeleton, chain) else 4, _energy_at_start(state, chain)
     parts = max(math.ceil(min(turn / _MOST_TURN, _MOST_PARTS)), 1)
     while True:
-        if stages == 4:
+        if stages > 2:
             _rewind(state, chain, centre, rotation)
         work = 0.0
         for _ in range(parts):
