@@ -133,6 +133,15 @@ def test_one_that_is_stopped_in_an_old_rut_has_bogged_only_if_it_cannot_back_out
     assert (lane.seat.ended, lane.place.real <= -3) == (ended, not is_boxed_in)
 
 
+def test_one_that_stalls_on_a_slope_of_peat_can_back_down_it():
+    lane = Lane("peat", heading=0.0, slope=0.2 + 0j)
+    lane.seat.set_controls(drive=0.7)
+    lane.site.step(1200)
+    assert lane.place.real < 2 and lane.rut(lane.place.real - 2.9) > 0.15
+    lane.drive_to(-6)
+    assert lane.place.real <= -6 and lane.seat.ended is None
+
+
 def test_ruts_are_kept_by_saved_states_and_by_the_site_file(tmp_path):
     def open_site():
         return ws.Site(seed=3, generated_trees=3, soil="soft")

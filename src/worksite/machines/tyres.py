@@ -26,7 +26,7 @@ _SETTLED = 1e-3  # m that a standing wheel has yet to sink
 _SUNK = 0.15  # m
 _HEADWAY = 0.25  # of the speed that is asked for
 _STRUGGLE = 5.0  # s
-_FEEBLE = 0.15  # of its weight: a soil's net traction, with less of which a machine cannot count on backing out
+_LEAST_PULL = 0.02  # of its weight: the net traction that it needs to get going on the level
 
 
 class Tyre(Row):
@@ -175,23 +175,27 @@ def _roll(tyres: TyresRow, tyre: Tyre) -> None:
 
 
 @inner
-def _is_soil_feeble(tyres: TyresRow) -> bool:
-    spare = 0.0
+def _could_back_out(tyres: TyresRow, asked: float) -> bool:
+    """Whether the soil and the slope would let it go the other way."""
+    skeleton, spare = tyres.state.skeleton, 0.0
+    chain = skeleton.chains[skeleton.links[tyres.tyres[0].link].chain]
+    frame = skeleton.bodies[skeleton.links[skeleton.order[chain.first]].body]
+    rise = frame.rotation.z.x * math.copysign(1.0, asked)
     for index in range(len(tyres.tyres)):
-        spare += (laws.net_traction(tyres.tyres[index].numeric) - _FEEBLE) * tyres.tyres[index].load
-    return spare < 0.0
+        spare += (laws.net_traction(tyres.tyres[index].numeric) + rise - _LEAST_PULL) * tyres.tyres[index].load
+    return spare >= 0.0
 
 
 @inner
 def _watch_struggle(tyres: TyresRow, asked: float, is_helpless: bool) -> None:
-    """On better soil, one that a stump or a bank has stopped in an old rut has not bogged down while it can reverse."""
+    """One that a stump or a bank has stopped in a rut has not bogged down while it can reverse."""
     dt = tyres.state.dt
     ahead = tyres.struggled_ahead + (dt * (asked > 0.0) if is_helpless else -dt)
     astern = tyres.struggled_astern + (dt * (asked < 0.0) if is_helpless else -dt)
     tyres.struggled_ahead = clamp(ahead, 0.0, 2.0 * _STRUGGLE)
     tyres.struggled_astern = clamp(astern, 0.0, 2.0 * _STRUGGLE)
-    if is_helpless and ahead + astern > _STRUGGLE:
-        tyres.has_bogged |= min(ahead, astern) > _STRUGGLE or _is_soil_feeble(tyres)
+    if is_helpless and (ahead if asked > 0.0 else astern) > _STRUGGLE:
+        tyres.has_bogged |= min(ahead, astern) > _STRUGGLE or not _could_back_out(tyres, asked)
 
 
 @entry
