@@ -6,8 +6,9 @@ import pytest
 import worksite as ws
 from rig import site_on, tract_of
 from worksite.collision.tables import AWAKE
-from worksite.forest.set_out import Batch, cut_batches, lay_between_stakes, lay_pile
-from worksite.geometry.vectors import X_AXIS, Z_AXIS, ZERO, Vec3
+from worksite.forest.set_out import Batch, _lay, cut_batches, lay_between_stakes, lay_pile
+from worksite.forest.tables import EARLIER
+from worksite.geometry.vectors import X_AXIS, Y_AXIS, Z_AXIS, ZERO, Vec3
 
 WIDTH = 2.4  # m between two walls
 
@@ -71,3 +72,28 @@ def test_nothing_is_left_hanging_when_logs_are_drawn_out_of_its_foot(stack):
     wake_all(site, logs)
     site.step(100)
     assert np.abs(centres(rest) - after[5:]).max() < 0.02  # a tenth of the gap that a log leaves
+
+
+def test_a_buried_pole_tips_off_a_bank_once_the_log_that_held_it_down_is_lifted():
+    site = site_on(tract_of(*((-40 + 3 * k, 20, 0.14, 15) for k in range(6)), (-15, 20, 0.58, 30)))
+    site.world.add_body(ws.Box((6, 6, 1.5)), position=(-3, 0, 0.75), static=True)
+
+    def laid(tree, length, butt, along):
+        site.forest.cutting.fell(tree := site.forest.trees[tree], 0.2, EARLIER)
+        log = site.forest.cutting.cross_cut(tree, 0.2 + length, EARLIER)
+        site.forest.remove(tree)
+        _lay(site.forest, [log], [0j], Vec3(*butt), along, Z_AXIS)
+        return log
+
+    poles = [laid(k, 4, (-1.15, 0.8 * k - 0.4, 1.6), X_AXIS) for k in range(2)]
+    for k in range(2):
+        laid(2 + k, 1.6, (0.6 * k - 1.05, -0.8, 1.76), Y_AXIS)
+        laid(4 + k, 1.2, (-1.3, 0.6 * k - 0.3, 1.92), X_AXIS)
+    weight = laid(6, 4, (-0.75, -1.85, 2.33), Y_AXIS)
+    site.step(800)
+    assert not awake(site) and all(pole.point_at(pole.row.top).z > 1.5 for pole in poles)
+    for _ in range(600):
+        lift = weight.mass * (9.81 + 20 * (0.3 - weight.body.velocity.z))
+        site.engine.pushes.append((weight.row.body, Z_AXIS * lift, ZERO))
+        site.step()
+    assert all(pole.point_at(pole.row.top).z < 0.2 for pole in poles)

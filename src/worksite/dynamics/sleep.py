@@ -20,6 +20,8 @@ REST_TIME = 0.5  # s
 WAKING_HOPS = 1  # contacts through which a moving body keeps others awake
 _FOOTING = 0.5  # of its weight or, if buried, its load, and of its friction: the further push that a sleeper bears
 _BURIED = 4.0  # times its weight, on one contact with a body that can move
+_RELIEVED = 0.7  # of the most that it has borne
+_STEPS_PER_WEIGHING = 50  # of a body that rests, but is kept awake
 _CARRYING = 0.3  # sine of the rise of a normal, above which the lower body carries the upper
 _FIRST_MOVE = 0.5 * REST_DISTANCE  # m, by which it has not yet left its neighbours' contact margin
 _STILL = 1e-5  # m/s
@@ -186,8 +188,8 @@ def _grip(space: Space, pair: Pair) -> float:
 
 
 @inner
-def _set_waking_loads(state: State, body: int) -> None:
-    """Somewhat more than the greatest load that it now has from a body that can move, whole and level."""
+def _loads_on(state: State, body: int) -> tuple[float, float, float]:
+    """N: the greatest that it has from a body that can move, whole and level; and what all its contacts would hold."""
     space, most, most_level, hold = state.space, 0.0, 0.0, 0.0
     for index in range(len(space.pairs)):
         pair = space.pairs[index]
@@ -196,22 +198,47 @@ def _set_waking_loads(state: State, body: int) -> None:
             hold += norm(load) * _grip(space, pair)
             if space.colliders[pair.body_a].state != STATIC and space.colliders[pair.body_b].state != STATIC:
                 most, most_level = max(most, norm(load)), max(most_level, norm(across(load, _up(state))))
-    weight, activity = space.bodies[body].mass * norm(state.skeleton.gravity), state.activities[body]
-    activity.is_buried = activity.is_bulk and most > _BURIED * weight and space.colliders[body].bay == NONE
+    return most, most_level, hold
+
+
+@inner
+def _pass_on_relief(state: State, body: int, load: float) -> None:
+    """Once it bears much less than it did, what lay buried against it may no longer be held down, and wakes."""
+    space, activity = state.space, state.activities[body]
+    is_relieved = load < _RELIEVED * activity.borne
+    activity.borne = load if is_relieved else max(load, activity.borne)
+    for index in range(len(space.pairs) if is_relieved else 0):
+        pair = space.pairs[index]
+        other = pair.body_b if pair.body_a == body else pair.body_a
+        if body in (pair.body_a, pair.body_b) and state.activities[other].is_buried:
+            state.activities[other].is_buried = False
+            if space.colliders[other].state == ASLEEP:
+                _wake(state, other, WAKING_HOPS)
+
+
+@inner
+def _fall_asleep(state: State, index: int) -> None:
+    """It will wake at somewhat more than its present loads."""
+    activity, body, collider = state.activities[index], state.skeleton.bodies[index], state.space.colliders[index]
+    state.has_new_sleepers, collider.state = True, ASLEEP
+    (most, most_level, hold), weight = _loads_on(state, index), body.mass * norm(state.skeleton.gravity)
+    _pass_on_relief(state, index, most)
+    activity.is_buried = activity.is_bulk and most > _BURIED * weight and collider.bay == NONE
     activity.wake_force = most + _FOOTING * (most if activity.is_buried else weight)
     activity.slide_force = most_level + _FOOTING * hold
+    body.velocity = body.spin = ZERO
+    if collider.bay != NONE:
+        stow(state, index)
 
 
 @inner
 def _try_to_sleep(state: State, index: int) -> None:
     """A body at rest counts as out of reach, and sleeps unless the next step finds something moving near it."""
-    activity, body = state.activities[index], state.skeleton.bodies[index]
+    activity = state.activities[index]
     if activity.hops > WAKING_HOPS and (len(state.space.bays) == 0 or may_sleep_there(state, index)):
-        state.has_new_sleepers, state.space.colliders[index].state = True, ASLEEP
-        _set_waking_loads(state, index)
-        body.velocity = body.spin = ZERO
-        if state.space.colliders[index].bay != NONE:
-            stow(state, index)
+        _fall_asleep(state, index)
+    elif activity.steps_awake % _STEPS_PER_WEIGHING == 0:
+        _pass_on_relief(state, index, _loads_on(state, index)[0])
     activity.hops = WAKING_HOPS + 1
 
 
