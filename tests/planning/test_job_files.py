@@ -3,6 +3,7 @@
 import json
 
 import numpy as np
+import pyogrio
 import pytest
 import shapely
 from pyproj import Transformer
@@ -42,9 +43,25 @@ def test_a_table_with_no_system_takes_that_of_the_layer_by_it(tmp_path, role, co
     assert abs(tract.places[1] - tract.places[0]) == pytest.approx(50, abs=0.01)
 
 
-def test_a_system_that_was_left_on_plain_metres_is_not_taken(tmp_path):
+@pytest.mark.parametrize(("header", "scale"), [("x,y", 1), ("x_ft,y_ft", 1), ("x_m,y_m", 0.3048)])
+def test_a_table_takes_a_system_in_feet_whether_or_not_it_states_its_unit(tmp_path, header, scale):
+    x, y, oregon = 7_500_000, 680_000, 2913
+    rows = "".join(f"{scale * (x + step)},{scale * y},20\n" for step in (0, 100))
+    (stand := tmp_path / "s.csv").write_text(f"{header},dbh_cm\n{rows}")
+    tract = load_tract(stand, boundary=as_it_is(tmp_path, shapely.box(x - 9, y - 9, x + 50, y + 9), oregon))
+    assert "Oregon" in tract.crs and tract.layout.may_cut(tract.places).tolist() == [True, False]
+    assert abs(tract.places[1] - tract.places[0]) == pytest.approx(30.48)
+
+
+def as_it_is(folder, polygon, code):
+    pyogrio.raw.write(folder / "b.gpkg", shapely.to_wkb([polygon]), [], [], crs=f"EPSG:{code}", geometry_type="Polygon")
+    return folder / "b.gpkg"
+
+
+@pytest.mark.parametrize("code", [3006, 3857, 2263])
+def test_a_system_that_was_left_on_plain_metres_is_not_taken(tmp_path, code):
     (stand := tmp_path / "s.csv").write_text("x,y,dbh_cm\n5,5,20\n25,5,20\n")
-    tract = load_tract(stand, boundary=save(tmp_path / "b.gpkg", [shapely.box(-EAST, -NORTH, 20 - EAST, 10 - NORTH)]))
+    tract = load_tract(stand, boundary=as_it_is(tmp_path, shapely.box(0, 0, 20, 10), code))
     assert tract.crs is None and tract.layout.may_cut(tract.places).tolist() == [True, False]
 
 

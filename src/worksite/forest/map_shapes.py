@@ -68,10 +68,11 @@ class Shapes:
         return replace(self._in(given, metric or given), notes=tuple(notes))
 
     def lends_system_to(self, middle: complex) -> bool:
-        """Whether a stand that names none is written in the same projection, by its numbers."""
-        if not self.system or self.system.in_degrees or self.system.is_local:
+        """Whether a stand that names none is written in the same projection. Small numbers are a plot's own metres."""
+        if not (system := self.system) or system.in_degrees or system.is_local or abs(middle) < 2 * MAX_SPAN:
             return False
-        return _gap(self, middle) < _SAME_COUNTRY and self.system.covers(middle.real, middle.imag)
+        readings = middle, middle / system.unit  # A stand that states its unit is in metres by now.
+        return any(_gap(self, at) < _SAME_COUNTRY and system.covers(at.real, at.imag) for at in readings)
 
     def beside(self, middle: complex, system: System | None, file_system: System | None) -> "Shapes":
         """In the system of a stand. One that names none is read as the stand's file is, or as the outputs are."""
