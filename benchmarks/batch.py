@@ -1,7 +1,7 @@
 """Many runs
 
 `CraneReach` under random actions, and one sweep of 32 harvests on one worker and on two, from the command's start to
-its end.
+its end. Some 5 s of that, for imports and for starting and ending Dask, take as long with two workers as with one.
 """
 
 import csv

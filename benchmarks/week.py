@@ -5,8 +5,9 @@ process that opens the last one's `site.wss`. Energy is audited at every step, a
 step's time. Most of that time follows the logs that are awake, so the quickest hour shows what the site's size costs.
 
 The mean grows with the landing's stacks. A step costs 4 to 7 µs for each pair of shapes that touch, on any day, and a
-bundle that is laid on a stack wakes the logs under it. On a stack 3.5 m high that is 300 logs on average and at worst
-1,100, when a step takes some 30 ms and so falls behind real time. Logs that sleep add little: 8,530 of them, a tenth.
+bundle that is laid on a stack wakes its upper layers. On a stack of 1,500 logs that is some 150 of them, at 2 ms a
+step, and about one step in 60 takes over 10 ms. The first touch after a resume wakes the whole stack, once.
+Logs that sleep add little: 8,530 of them, a tenth.
 The forwarder's operator adds some 0.05 ms as its trips and its searches for a route get longer.
 """
 
