@@ -28,7 +28,7 @@ def broken_at(height):
 
 
 def press(site, tree, height, force, seconds):
-    """With a ball, whose weight is borne."""
+    """With a ball, whose weight is borne, until it has tipped."""
     place = np.add(tree.base, (0.0, 0.2, height)) + site.engine.origin
     ball = site.world.add_body(
         ws.Sphere(0.1), ws.Material(friction=5.0, rolling_resistance=5.0), position=place, mass=200
@@ -36,7 +36,7 @@ def press(site, tree, height, force, seconds):
     for step in range(100 * seconds):
         ball.apply_force((0.0, -force * min(step / 50, 1), 200 * 9.81))
         site.step()
-        if site.forest.slash.tops:
+        if any(site.engine.bodies[body].rotation.z.z < 0.99 for body in site.forest.slash.tops):
             break
     site.world.remove(ball)
 
@@ -56,6 +56,19 @@ def test_it_bears_what_its_roots_do_and_then_becomes_slash(share, stands):
     wood = 0 if stands else 850 * tree.form.taper.volume(0.02, 2.2)
     assert site.forest.slash.table()[:, -1].sum() - slash == pytest.approx(wood, rel=0.01)
     assert site.forest.mass_error() < 1e-12
+
+
+def test_one_that_is_let_go_as_it_gives_is_not_slash_until_it_is_down():
+    site, tree = broken_at(2.2)
+    slash = len(site.forest.slash.table())
+    site.forest.cutting.lever_out(tree)
+    (body,) = site.forest.slash.tops
+    site.step(40)
+    assert site.engine.bodies[body].centre.z - tree.base.z > 0.8 and len(site.forest.slash.table()) == slash
+    site.engine.wake(body)
+    site.engine.bodies[body].spin = (0.0, 2.0, 0.0)
+    site.step(1500)
+    assert not site.forest.slash.tops and site.forest.slash.table()[slash:, 2] - tree.base.z < [0.2]
 
 
 def test_an_ordinary_stump_stays():

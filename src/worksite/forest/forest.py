@@ -281,6 +281,9 @@ class Forest(Plugin):
         stem = self.stem_in(body)
         if body in self.slash.falling or body in self.slash.tops or (stem and stem.row.owner == NONE):
             bodies = stem.bodies if stem else [body]
+            if not all(self.slash.lies_low(each, self.ground_height) for each in bodies):
+                self.engine.report_rest(body)
+                return
             for each in bodies:
                 self.slash.gather(each)
             self.remove(stem) if stem else self.engine.remove(body)

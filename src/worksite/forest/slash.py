@@ -1,10 +1,12 @@
 """Branches and tops are bodies until they settle. Then they are slash: a row in a list, and a mat on the soil."""
 
 import math
+from collections.abc import Callable
 from typing import Any
 
 from worksite.dynamics.engine import Engine
 from worksite.forest.history import History
+from worksite.forest.lengths import LEAST_SNAG
 from worksite.forest.soil import Soil, spread_slash
 from worksite.geometry.vectors import Array, norm
 
@@ -25,6 +27,13 @@ class Slash:
     def drop_section(self, body: int, tree: int, section: int) -> None:
         self.tops[body] = tree, section
         self._engine.report_rest(body)
+
+    def lies_low(self, index: int, ground_height: Callable[[float, float], float]) -> bool:
+        """One that stands, hangs in a tree or lies on a machine has further to fall."""
+        space, body = self._engine.space, self._engine.bodies[index]
+        bounds = space.volumes[space.colliders[index].first]
+        ends = (body.position + body.rotation @ end for end in (bounds.own_start, bounds.own_start + bounds.own_span))
+        return all(end.z - ground_height(end.x, end.y) < LEAST_SNAG for end in ends)
 
     def gather(self, index: int) -> None:
         """Note where a body lies. The caller takes it away."""
