@@ -74,8 +74,14 @@ def test_nothing_is_left_hanging_when_logs_are_drawn_out_of_its_foot(stack):
     assert np.abs(centres(rest) - after[5:]).max() < 0.02  # a tenth of the gap that a log leaves
 
 
-def test_a_buried_pole_tips_off_a_bank_once_the_log_that_held_it_down_is_lifted():
-    site = site_on(tract_of(*((-40 + 3 * k, 20, 0.14, 15) for k in range(6)), (-15, 20, 0.58, 30)))
+@pytest.mark.parametrize(
+    ("front", "weights"),
+    [(-0.45, [(0.58, -0.75)]), (0.0, [(0.4, -0.95), (0.5, -0.03)]), (0.0, [(0.35, -0.95), (0.58, -0.03)])],
+    ids=["alone", "beside a heavier one", "beside a far heavier one"],
+)
+def test_a_buried_pole_tips_off_a_bank_once_the_log_that_held_it_down_is_lifted(front, weights):
+    thick = ((-15 + 5 * k, 20, dbh, 30) for k, (dbh, _) in enumerate(weights))
+    site = site_on(tract_of(*((-40 + 3 * k, 20, 0.14, 15) for k in range(6)), *thick))
     site.world.add_body(ws.Box((6, 6, 1.5)), position=(-3, 0, 0.75), static=True)
 
     def laid(tree, length, butt, along):
@@ -86,13 +92,13 @@ def test_a_buried_pole_tips_off_a_bank_once_the_log_that_held_it_down_is_lifted(
         return log
 
     poles = [laid(k, 4, (-1.15, 0.8 * k - 0.4, 1.6), X_AXIS) for k in range(2)]
-    for k in range(2):
-        laid(2 + k, 1.6, (0.6 * k - 1.05, -0.8, 1.76), Y_AXIS)
-        laid(4 + k, 1.2, (-1.3, 0.6 * k - 0.3, 1.92), X_AXIS)
-    weight = laid(6, 4, (-0.75, -1.85, 2.33), Y_AXIS)
+    for k, x in enumerate((-1.05, front)):
+        laid(2 + k, 1.6, (x, -0.8, 1.76), Y_AXIS)
+        laid(4 + k, 1.6 + front, (-1.3, 0.6 * k - 0.3, 1.92), X_AXIS)
+    weight, *_ = (laid(6 + k, 4, (x, -1.85, 2.02 + 0.56 * dbh), Y_AXIS) for k, (dbh, x) in enumerate(weights))
     site.step(800)
     assert not awake(site) and all(pole.point_at(pole.row.top).z > 1.5 for pole in poles)
-    for _ in range(600):
+    for _ in range(1000):
         lift = weight.mass * (9.81 + 20 * (0.3 - weight.body.velocity.z))
         site.engine.pushes.append((weight.row.body, Z_AXIS * lift, ZERO))
         site.step()

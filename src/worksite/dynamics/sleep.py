@@ -6,12 +6,13 @@ against it starts to move or pushes harder than its footing would bear.
 """
 
 from worksite.collision.bounds import find_bodies_near, list_body
-from worksite.collision.tables import ASLEEP, AWAKE, BOX, STATIC, Pair, Space
+from worksite.collision.tables import ASLEEP, AWAKE, Pair, Space
 from worksite.dynamics.cargo import bay_holding, is_unsettled, may_sleep_there, pose_in_bay, stow, unstow
-from worksite.dynamics.contacts import friction_of, load_along_normals
+from worksite.dynamics.contacts import load_along_normals
 from worksite.dynamics.events import emit
+from worksite.dynamics.resting_loads import is_relieved, loads_on, upwards
 from worksite.dynamics.tables import SETTLED, Island, State
-from worksite.geometry.vectors import Z_AXIS, ZERO, Vec3, across, dot, norm, unit
+from worksite.geometry.vectors import ZERO, across, dot, norm
 from worksite.kernel import NONE, entry, inner
 from worksite.model.tables import velocity_at
 
@@ -20,7 +21,6 @@ REST_TIME = 0.5  # s
 WAKING_HOPS = 1  # contacts through which a moving body keeps others awake
 _FOOTING = 0.5  # of its weight or, if buried, its load, and of its friction: the further push that a sleeper bears
 _BURIED = 4.0  # times its weight, on one contact with a body that can move
-_RELIEVED = 0.7  # of the most that it has borne
 _STEPS_PER_WEIGHING = 50  # of a body that rests, but is kept awake
 _CARRYING = 0.3  # sine of the rise of a normal, above which the lower body carries the upper
 _FIRST_MOVE = 0.5 * REST_DISTANCE  # m, by which it has not yet left its neighbours' contact margin
@@ -43,11 +43,6 @@ def _wake(state: State, index: int, hops: int) -> None:
 
 
 @inner
-def _up(state: State) -> Vec3:
-    return unit(-state.skeleton.gravity, Z_AXIS)
-
-
-@inner
 def is_pressed(space: Space, pair: Pair) -> bool:
     a, b = space.bodies[pair.body_a], space.bodies[pair.body_b]
     for index in range(pair.first, pair.first + pair.count):
@@ -62,7 +57,7 @@ def is_pressed(space: Space, pair: Pair) -> bool:
 def _pass_on(state: State, pair: Pair, source: int, other: int) -> bool:
     """Bring the other body to one hop from the source, if that wakes it or is nearer. Returns whether it did."""
     colliders, waker = state.space.colliders, state.activities[source]
-    rise = dot(state.space.points[pair.first].normal, _up(state)) * (1.0 if source == pair.body_a else -1.0)
+    rise = dot(state.space.points[pair.first].normal, upwards(state)) * (1.0 if source == pair.body_a else -1.0)
     is_carrier = rise > _CARRYING and colliders[other].bay == NONE and not state.activities[other].is_buried
     hops = waker.hops + (0 if is_carrier and waker.hops > 0 else 1)
     is_nearer = colliders[other].state == ASLEEP or state.activities[other].hops > hops
@@ -126,7 +121,7 @@ def wake_strained(state: State) -> bool:
         sleeper = pair.body_b if space.colliders[pair.body_b].is_cargo else sleeper
         if space.colliders[sleeper].state == ASLEEP:
             load, activity = load_along_normals(state, index), state.activities[sleeper]
-            if norm(load) > activity.wake_force or norm(across(load, _up(state))) > activity.slide_force:
+            if norm(load) > activity.wake_force or norm(across(load, upwards(state))) > activity.slide_force:
                 _wake(state, sleeper, WAKING_HOPS)
                 woke = True
     return woke
@@ -180,49 +175,24 @@ def _is_at_rest(state: State, index: int) -> bool:
 
 
 @inner
-def _grip(space: Space, pair: Pair) -> float:
-    """The share of its load with which a contact resists sliding, or rolling if that is less."""
-    a, b = space.volumes[pair.volume_a], space.volumes[pair.volume_b]
-    friction = friction_of(a, b)
-    return min(friction, max(a.rolling_resistance, b.rolling_resistance)) if a.kind < BOX else friction
-
-
-@inner
-def _loads_on(state: State, body: int) -> tuple[float, float, float]:
-    """N: the greatest that it has from a body that can move, whole and level; and what all its contacts would hold."""
-    space, most, most_level, hold = state.space, 0.0, 0.0, 0.0
+def _unbury_around(state: State, body: int) -> bool:
+    """Wake what lay buried against it, and return whether there was any."""
+    space, found = state.space, False
     for index in range(len(space.pairs)):
-        pair = space.pairs[index]
-        if body in (pair.body_a, pair.body_b):
-            load = load_along_normals(state, index)
-            hold += norm(load) * _grip(space, pair)
-            if space.colliders[pair.body_a].state != STATIC and space.colliders[pair.body_b].state != STATIC:
-                most, most_level = max(most, norm(load)), max(most_level, norm(across(load, _up(state))))
-    return most, most_level, hold
-
-
-@inner
-def _pass_on_relief(state: State, body: int, load: float) -> None:
-    """Once it bears much less than it did, what lay buried against it may no longer be held down, and wakes."""
-    space, activity = state.space, state.activities[body]
-    is_relieved = load < _RELIEVED * activity.borne
-    activity.borne = load if is_relieved else max(load, activity.borne)
-    for index in range(len(space.pairs) if is_relieved else 0):
         pair = space.pairs[index]
         other = pair.body_b if pair.body_a == body else pair.body_a
         if body in (pair.body_a, pair.body_b) and state.activities[other].is_buried:
-            state.activities[other].is_buried = False
+            state.activities[other].is_buried, found = False, True
             if space.colliders[other].state == ASLEEP:
                 _wake(state, other, WAKING_HOPS)
+    return found
 
 
 @inner
-def _fall_asleep(state: State, index: int) -> None:
+def _fall_asleep(state: State, index: int, most: float, most_level: float, hold: float) -> None:
     """It will wake at somewhat more than its present loads."""
     activity, body, collider = state.activities[index], state.skeleton.bodies[index], state.space.colliders[index]
-    state.has_new_sleepers, collider.state = True, ASLEEP
-    (most, most_level, hold), weight = _loads_on(state, index), body.mass * norm(state.skeleton.gravity)
-    _pass_on_relief(state, index, most)
+    state.has_new_sleepers, collider.state, weight = True, ASLEEP, body.mass * norm(state.skeleton.gravity)
     activity.is_buried = activity.is_bulk and most > _BURIED * weight and collider.bay == NONE
     activity.wake_force = most + _FOOTING * (most if activity.is_buried else weight)
     activity.slide_force = most_level + _FOOTING * hold
@@ -233,13 +203,19 @@ def _fall_asleep(state: State, index: int) -> None:
 
 @inner
 def _try_to_sleep(state: State, index: int) -> None:
-    """A body at rest counts as out of reach, and sleeps unless the next step finds something moving near it."""
+    """A body at rest counts as out of reach, and sleeps unless the next step finds something moving near it.
+
+    One that no longer holds down what was buried under it counts as moving, since that may now lift it.
+    """
     activity = state.activities[index]
-    if activity.hops > WAKING_HOPS and (len(state.space.bays) == 0 or may_sleep_there(state, index)):
-        _fall_asleep(state, index)
-    elif activity.steps_awake % _STEPS_PER_WEIGHING == 0:
-        _pass_on_relief(state, index, _loads_on(state, index)[0])
+    may_sleep = activity.hops > WAKING_HOPS and (len(state.space.bays) == 0 or may_sleep_there(state, index))
     activity.hops = WAKING_HOPS + 1
+    if may_sleep or activity.steps_awake % _STEPS_PER_WEIGHING == 0:
+        most, most_level, hold = loads_on(state, index)
+        if is_relieved(state, index, most) and _unbury_around(state, index):
+            activity.hops, activity.rest_time = 0, 0.0
+        elif may_sleep:
+            _fall_asleep(state, index, most, most_level, hold)
 
 
 @inner

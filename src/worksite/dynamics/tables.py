@@ -40,7 +40,7 @@ class Activity(Row):
     hops: int  # contacts between it and the nearest body that has moved since it woke
     wake_force: float  # N: the load of one contact above which it wakes,
     slide_force: float  # and the same for the level part of that load
-    borne: float  # N: the most on one contact while it rested, since it was last relieved
+    borne: Vec3  # N: the most on one contact, and at each end, while it rested, since it was last relieved
     is_bulk: bool  # It is stacked by the thousand, and the force under the stack need not be exact.
     is_buried: bool  # Such a body bore several times its weight when it last fell asleep.
     rest_support: Vec3  # of cargo: its bay's `support` when it fell asleep,
