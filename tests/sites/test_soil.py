@@ -142,6 +142,30 @@ def test_one_that_stalls_on_a_slope_of_peat_can_back_down_it():
     assert lane.place.real <= -6 and lane.seat.ended is None
 
 
+@pytest.mark.parametrize(("soil", "slope"), [(250, 0.05), (220, 0.1), (180, 0.15)])
+def test_one_that_barely_can_back_down_a_slope_has_not_bogged(soil, slope):
+    lane = Lane(soil, heading=0.0, slope=slope + 0j)
+    lane.seat.set_controls(drive=0.7)
+    lane.site.step(1000)
+    lane.drive_to(-5, 0.7)
+    assert lane.place.real <= -5 and lane.seat.ended is None
+
+
+@pytest.mark.parametrize("machine", ["harvester", "forwarder"])
+def test_one_on_its_belly_has_bogged_though_its_last_wheels_are_on_firm_ground(machine, tmp_path):
+    header = "ncols 161\nnrows 161\nxllcenter -80\nyllcenter -80\ncellsize 1"
+    strengths = np.tile(np.where(abs(np.arange(-80, 81) - 20) < 14, 60, 1500), (161, 1))
+    np.savetxt(tmp_path / "mire.asc", strengths, "%d", header=header, comments="")
+    lane = Lane(tmp_path / "mire.asc", machine, heading=0.0)
+    lane.seat.set_controls(drive=0.7)
+    lane.site.step(2500)
+    stopped_at = lane.place.real
+    assert lane.seat.ended == "bogged"
+    lane.seat.set_controls(drive=-0.7)
+    lane.site.step(1000)
+    assert lane.place.real == pytest.approx(stopped_at, abs=0.1)
+
+
 def test_ruts_are_kept_by_saved_states_and_by_the_site_file(tmp_path):
     def open_site():
         return ws.Site(seed=3, generated_trees=3, soil="soft")

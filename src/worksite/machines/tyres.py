@@ -7,6 +7,7 @@ from worksite.collision.sparse_grid import SparseGrid, node_value, set_node, val
 from worksite.collision.tables import Pair, Space
 from worksite.dynamics.contacts import SHEAR
 from worksite.dynamics.tables import State
+from worksite.forest.layers import CARRIER
 from worksite.forest.soil import DEEPEST, SoilRow, cone_index_at, mark_road
 from worksite.geometry.vectors import X_AXIS, Z_AXIS, ZERO, Vec3, clamp, cross, dot, unit
 from worksite.kernel import Row, Table, entry, inner
@@ -26,7 +27,8 @@ _SETTLED = 1e-3  # m that a standing wheel has yet to sink
 _SUNK = 0.15  # m
 _HEADWAY = 0.25  # of the speed that is asked for
 _STRUGGLE = 5.0  # s
-_LEAST_PULL = 0.02  # of its weight: the net traction that it needs to get going on the level
+_DOUBT = 0.02  # of its weight, by which the pull that it would have the other way may be misjudged
+_BELLY_DRAG = 0.5  # of the load on its belly
 
 
 class Tyre(Row):
@@ -175,27 +177,41 @@ def _roll(tyres: TyresRow, tyre: Tyre) -> None:
 
 
 @inner
-def _could_back_out(tyres: TyresRow, asked: float) -> bool:
-    """Whether the soil and the slope would let it go the other way."""
-    skeleton, spare = tyres.state.skeleton, 0.0
-    chain = skeleton.chains[skeleton.links[tyres.tyres[0].link].chain]
-    frame = skeleton.bodies[skeleton.links[skeleton.order[chain.first]].body]
-    rise = frame.rotation.z.x * math.copysign(1.0, asked)
+def _load_on_ground(space: Space, chain: int, ground: int) -> float:
+    """N, through its wheels and its belly. A crane can be lifted."""
+    impulse = 0.0
+    for index in range(len(space.pairs)):
+        pair = space.pairs[index]
+        is_carrier = space.colliders[pair.body_a].chain == chain and space.volumes[pair.volume_a].layer & CARRIER != 0
+        if is_carrier and pair.body_b == ground:
+            for point in range(pair.first, pair.first + pair.count):
+                impulse += space.points[point].impulse
+    return impulse / space.dt
+
+
+@inner
+def _might_back_out(tyres: TyresRow, asked: float) -> bool:
+    """Whether the soil, the slope and the drag of its belly leave it a chance to go the other way."""
+    skeleton, chain = tyres.state.skeleton, tyres.state.skeleton.links[tyres.tyres[0].link].chain
+    frame = skeleton.bodies[skeleton.links[skeleton.order[skeleton.chains[chain].first]].body]
+    weight = _load_on_ground(tyres.state.space, chain, tyres.soil.ruts.ground)
+    belly, pull = weight, weight * (frame.rotation.z.x * math.copysign(1.0, asked) + _DOUBT)
     for index in range(len(tyres.tyres)):
-        spare += (laws.net_traction(tyres.tyres[index].numeric) + rise - _LEAST_PULL) * tyres.tyres[index].load
-    return spare >= 0.0
+        tyre = tyres.tyres[index]
+        belly, pull = belly - tyre.load, pull + laws.net_traction(tyre.numeric) * tyre.load
+    return pull >= _BELLY_DRAG * max(belly, 0.0)
 
 
 @inner
 def _watch_struggle(tyres: TyresRow, asked: float, is_helpless: bool) -> None:
-    """One that a stump or a bank has stopped in a rut has not bogged down while it can reverse."""
+    """One that a stump or a slope has stopped in a rut has not bogged down while it can reverse."""
     dt = tyres.state.dt
     ahead = tyres.struggled_ahead + (dt * (asked > 0.0) if is_helpless else -dt)
     astern = tyres.struggled_astern + (dt * (asked < 0.0) if is_helpless else -dt)
     tyres.struggled_ahead = clamp(ahead, 0.0, 2.0 * _STRUGGLE)
     tyres.struggled_astern = clamp(astern, 0.0, 2.0 * _STRUGGLE)
     if is_helpless and (ahead if asked > 0.0 else astern) > _STRUGGLE:
-        tyres.has_bogged |= min(ahead, astern) > _STRUGGLE or not _could_back_out(tyres, asked)
+        tyres.has_bogged |= min(ahead, astern) > _STRUGGLE or not _might_back_out(tyres, asked)
 
 
 @entry
