@@ -53,9 +53,21 @@ def test_a_table_takes_a_system_in_feet_whether_or_not_it_states_its_unit(tmp_pa
     assert abs(tract.places[1] - tract.places[0]) == pytest.approx(30.48)
 
 
-def as_it_is(folder, polygon, code):
-    pyogrio.raw.write(folder / "b.gpkg", shapely.to_wkb([polygon]), [], [], crs=f"EPSG:{code}", geometry_type="Polygon")
-    return folder / "b.gpkg"
+def as_it_is(folder, polygon, code, name="b.gpkg"):
+    pyogrio.raw.write(folder / name, shapely.to_wkb([polygon]), [], [], crs=f"EPSG:{code}", geometry_type="Polygon")
+    return folder / name
+
+
+def test_layers_on_different_datums_leave_the_stands_system_to_the_user(tmp_path):
+    x, y, etrs89, wgs84, ed50 = 500_000, 5_600_000, 25832, 32632, 23032
+    (stand := tmp_path / "s.csv").write_text(f"x,y,dbh_cm\n{x},{y},20\n{x + 30},{y},20\n")
+    avoid = as_it_is(tmp_path, shapely.Point(x, y).buffer(5), etrs89, "a.gpkg")
+    wide = shapely.Point(x, y).buffer(400)
+    with pytest.raises(InputError, match=r"b.gpkg \(ED50.*a.gpkg \(ETRS89.*--crs"):
+        load_tract(stand, boundary=as_it_is(tmp_path, wide, ed50), avoid=avoid)
+    for code, crs in ((ed50, f"EPSG:{etrs89}"), (wgs84, None)):
+        tract = load_tract(stand, boundary=as_it_is(tmp_path, wide, code, f"{code}.gpkg"), avoid=avoid, crs=crs)
+        assert tract.layout.may_cut(tract.places).tolist() == [False, True]
 
 
 @pytest.mark.parametrize("code", [3006, 3857, 2263])

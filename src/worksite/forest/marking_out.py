@@ -21,6 +21,7 @@ from worksite.ground.coordinates import System
 from worksite.ground.grid import Grid
 
 MAX_AVOIDED_LAYERS = 50
+_SAME_PLACE = 1.0  # m
 _NOT_AVOIDED = {"boundary", "roads", "landing", "trees", "logs", "tracks"}  # layers that mean something else
 _AREAS, _LINES, _ANY = ("Polygon", "Line"), ("Line",), ()  # the kinds of layer that are preferred
 
@@ -33,16 +34,31 @@ def first_with_layer(name: str, *paths: Path | None) -> Path | None:
 def in_layers_system(
     trees: Stand, read: Callable[..., Stand], boundary: Path | None, roads: Path | None, avoided: Sequence[Path]
 ) -> Stand:
-    """Trees that name no system are read again in that of the first layer which lies by them."""
+    """Trees that name no system are read again in that of the layers which lie by them, if those agree."""
     layers = [(boundary, "boundary", _AREAS), (roads if roads and is_layer(roads) else None, "roads", _LINES)]
     layers += [(path, layer, _ANY) for path in avoided for layer in _avoided_layers(path) or ["avoid"]]
-    for shapes in (Shapes.read(path, layer, kinds) for path, layer, kinds in layers if path):
-        if shapes.system and shapes.lends_system_to(_middle(trees)):
-            trees = read(crs=shapes.system.crs.to_wkt())
-            return replace(
-                trees, notes=(f"The stand is taken to be in the system of {shapes.path.name}.", *trees.notes)
+    read_layers = (Shapes.read(path, layer, kinds) for path, layer, kinds in layers if path)
+    lenders = {k.path.name: k.system for k in read_layers if k.system and k.lends_system_to(_middle(trees))}
+    if not lenders:
+        return trees
+    (name, system), *others = lenders.items()
+    trees = read(crs=system.crs.to_wkt())
+    for other_name, other in others:
+        theirs = read(crs=other.crs.to_wkt())
+        if _apart(trees, theirs) > _SAME_PLACE:
+            raise InputError(
+                f"The stand names no coordinate system, and could be in that of {name} ({system.name}) or of "
+                f"{other_name} ({other.name}), which put it in different places. Give its own with --crs."
             )
-    return trees
+    return replace(trees, notes=(f"The stand is taken to be in the system of {name}.", *trees.notes))
+
+
+def _apart(one: Stand, other: Stand) -> float:
+    """m between two readings of a stand."""
+    middle = _middle(other)
+    if one.system and other.system:
+        middle = complex(*map(float, other.system.convert(one.system, middle.real, middle.imag)))
+    return abs(middle - _middle(one))
 
 
 def stand_within(
