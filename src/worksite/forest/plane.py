@@ -9,6 +9,7 @@ from worksite.model.tables import BodyRow
 
 Points = NDArray[np.complex128]
 Values = NDArray[np.float64]
+_SLOPE_SPAN = 2.0  # m to each side, over which the slope at a place is judged
 
 
 def flat(point: Vec3) -> complex:
@@ -33,6 +34,12 @@ def slope_along(terrain: Terrain, points: ArrayLike, half_span: ArrayLike) -> Va
     """The ground's rise per metre from `points − half_span` to `points + half_span`."""
     ahead, behind = ground_at(terrain, np.array([np.add(points, half_span), np.subtract(points, half_span)]))
     return np.asarray((ahead - behind) / (2 * np.abs(half_span)))
+
+
+def gradient_at(terrain: Terrain, points: ArrayLike) -> Points:
+    """The way up, as long as the rise in a metre, on the scale of a machine."""
+    east, north = (slope_along(terrain, points, way * _SLOPE_SPAN) for way in (1, 1j))
+    return east + 1j * north
 
 
 def distance_to_segment(points: ArrayLike, start: ArrayLike, end: ArrayLike) -> Values:

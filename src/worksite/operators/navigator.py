@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from worksite.forest.layout import Layout
-from worksite.forest.plane import Points, Values, facing, flat, shortfall
+from worksite.forest.plane import Points, Values, facing, flat, gradient_at, shortfall
 from worksite.forest.stem import Stem
 from worksite.machines.vehicle import Vehicle
 from worksite.operators.boom import Boom
@@ -21,6 +21,7 @@ from worksite.operators.path_follower import SPACING, PathFollower
 from worksite.operators.sparing import room_on_the_way
 from worksite.operators.statics import CARRIED, LEAST_MARGIN, LIFT_RESERVE, SAFE_MARGIN, liftable_reach, margin_at
 from worksite.site.landing import Landing
+from worksite.site.planning.mobility import MOST_ALONG
 from worksite.site.roads import Road
 
 _NEAREST = 3.6  # m from the pillar to a tree that can be gripped
@@ -230,7 +231,24 @@ class Navigator:
         """In a final felling it may overrun a road's end, unless that leads back to the road."""
         road, beyond = self.road, self.road.end + _OVERRUN + 1
         is_open = road.branch and road.local(road.world(complex(beyond))).real > road.end
-        return road.end + _OVERRUN * bool(is_open and self._forest.stand.cut is None)
+        return min(road.end + _OVERRUN * bool(is_open and self._forest.stand.cut is None), self._brink)
+
+    @property
+    def _brink(self) -> float:
+        """m along the road, past its end, where the ground gets too steep for one. It might not get back up that."""
+        if not self.last_road or math.isinf(self.road.end):
+            return math.inf
+        beyond = self.road.end + np.arange(0.0, _RUN_BACK, SPACING)
+        is_steep = np.abs(gradient_at(self._forest.terrain, self.road.world(beyond + 0j))) > MOST_ALONG
+        return float(beyond[is_steep].min(initial=math.inf))
+
+    def _short_of_brink(self, goal: int) -> int:
+        """That point of the track or, if the way forwards to it leads over the brink, the last before."""
+        follower, brink = self._follower, self._brink
+        if math.isinf(brink):
+            return goal
+        over = np.flatnonzero(follower.along(self.road)[follower.place : goal + 1].real > brink)
+        return follower.place + int(over[0]) if len(over) else goal
 
     def _drawback(self, tree: Stem, share: float, margin: float) -> str | None:
         """Why a tree cannot be taken from here, using a share of the reach and keeping a tipping margin."""
@@ -298,7 +316,7 @@ class Navigator:
             for aside in _DODGES:
                 if self._has_room(stall, aside):
                     behind = int(np.clip(stall - way * run_up, 0, len(follower.track) - 1))
-                    yield from follower.drive_to(behind, fold, balks=back)
+                    yield from follower.drive_to(self._short_of_brink(behind), fold, balks=back)
                     yield from follower.drive_to(beyond, fold, aside, onward)
                     if (follower.place - stall) * way >= min(run_up // 2, abs(goal - stall) - 1):
                         break
@@ -359,5 +377,5 @@ class Navigator:
             if not (yield from self._drive_to(int(np.flatnonzero(follower.along(road).real <= top)[-1]))):
                 self._note_bad_ground(-1)
                 follower.set_course(follower.front_axle + np.array([0.0, _RUN_BACK]) * facing(machine.front))
-                yield from self._drive_to(follower.place + round(_RUN_BACK / 2 / SPACING))
+                yield from self._drive_to(self._short_of_brink(follower.place + round(_RUN_BACK / 2 / SPACING)))
         return float(road.local(follower.front_axle).real) <= top + 1

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from worksite.forest.centre_line import Branch
-from worksite.forest.plane import Points, Values, ground_at, slope_along
+from worksite.forest.plane import Points, Values, gradient_at, ground_at
 from worksite.ground.terrain import Terrain
 from worksite.machines.dimensions import Dimensions
 
@@ -24,7 +24,7 @@ _SLOPE_SAMPLE = 8.0  # m round each tree
 _ROUND_TREE = np.append(
     0.0, np.outer((6.0, 14.0), np.exp(2j * np.pi * np.arange(6) / 6))
 )  # m, at which slope is judged,
-_SLOPE_SPAN, _MOST_SAMPLES = 2.0, 5000  # m to each side, and round so many trees at most
+_MOST_SAMPLES = 5000  # round so many trees at most
 _ROUGH = math.tan(math.radians(15))
 _RIGHT_ANGLE, _HEADING_STEP = 90, 2  # degrees
 _EDGING = 1.0  # m round the trees, so that a single row has an area
@@ -120,8 +120,7 @@ def long_side(trees: Points) -> complex:
 def is_gentle(terrain: Terrain, trees: Points) -> bool:
     """Whether a machine can drive and turn anywhere in a stand and on its headlands."""
     points = (trees[:: math.ceil(len(trees) / _MOST_SAMPLES), None] + _ROUND_TREE).ravel()
-    slopes = np.hypot(*(slope_along(terrain, points, way * _SLOPE_SPAN) for way in (1, 1j)))
-    return bool(slopes.max() < _ROUGH and abs(_downhill(terrain, trees)) <= STEEP)
+    return bool(np.abs(gradient_at(terrain, points)).max() < _ROUGH and abs(_downhill(terrain, trees)) <= STEEP)
 
 
 def road_spacing(machine: Dimensions, steep: bool) -> float:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
-from worksite.forest.plane import Points, Values, distance_to, shortfall, slope_along
+from worksite.forest.plane import Points, Values, distance_to, gradient_at, shortfall
 from worksite.ground.soil_map import BEARING, BOGGY
 from worksite.ground.terrain import Terrain
 
@@ -21,7 +21,6 @@ ConeIndex = Callable[[Points], Values]  # kPa, at places of the site
 MOST_ACROSS, MOST_ALONG = math.tan(math.radians(15)), math.tan(math.radians(25))
 WHEEL_ROOM = 2.0  # m from a road's middle to an avoided area, at the least
 _EASY_ACROSS, _EASY_ALONG = 0.08, 0.25  # slopes that cost nothing
-_SLOPE_SPAN = 2.0  # m to each side, over which slope is judged
 _AMONG_TREES = 4.0  # m
 _SOFTEST = 100.0  # kPa
 _RUTTING = 1.25  # the power of the cone index by which ruts deepen
@@ -45,9 +44,7 @@ class MobilityMap:
         return self.boundary and self.boundary.holes()
 
     def gradient(self, places: Points) -> Points:
-        """The way up, as long as the rise in a metre."""
-        east, north = (slope_along(self.terrain, places, way * _SLOPE_SPAN) for way in (1, 1j))
-        return east + 1j * north
+        return gradient_at(self.terrain, places)
 
     def is_blocked(self, places: Points, room: float) -> NDArray[np.bool_]:
         is_blocked = (distance_to(self.obstacles, places, room) < room) | ~self.terrain.holds(places.real, places.imag)
