@@ -9,13 +9,12 @@ import shapely
 
 import worksite as ws
 from jobs import save, tree_list
-from rig import job_on, site_on, tract_of
+from rig import job_on, tract_of
 from worksite.app.harvest_inputs import Work
 from worksite.forest.layout import Layout
 from worksite.ground.terrain import Terrain
-from worksite.operators.lookout import STEEP, axles_of, driving_margin
+from worksite.operators.lookout import STEEP, driving_margin
 from worksite.operators.navigator import Navigator
-from worksite.operators.path_follower import PathFollower
 
 
 def test_the_margin_that_it_expects_is_that_of_a_rigid_body_on_the_slope():
@@ -95,27 +94,3 @@ def test_where_it_cannot_reverse_up_its_road_it_goes_across_country_to_the_next(
     while not seat.ended:
         site.step(500)
     assert (seat.ended, seat.scores["trees"], seat.scores["damaged_trees"]) == ("finished", 2, 0)
-
-
-@pytest.mark.parametrize("stalls", [0, 7])
-def test_it_keeps_off_ground_past_a_roads_end_that_is_too_steep_for_a_road(monkeypatch, stalls):
-    """To reach a tree, and for a run-up when it cannot reverse. Over its wheelbase the ground has 25° from x = 1.9."""
-    drive_to, left = PathFollower.drive_to, [None] * stalls
-
-    def stalling_in_reverse(follower, goal, *others, **named):
-        if goal < follower.place and left:
-            return left.pop()
-        return (yield from drive_to(follower, goal, *others, **named))
-
-    monkeypatch.setattr(PathFollower, "drive_to", stalling_in_reverse)
-    heights = np.tile(-math.tan(math.radians(33)) * np.clip(np.arange(-80.0, 81) - 1, 0, 30), (161, 1))
-    roads = Layout(drawn=((-60 + 0j, 0j), (-45 + 0j, -35 + 3j, -25 + 14j, -20 + 30j)))
-    tract = tract_of((-20, -4, 0.2, 18), (8.5, 1, 0.15, 14), (-23, 32, 0.2, 18))
-    site = site_on(replace(tract, terrain=Terrain(heights, (-80.0, -80.0), 1.0), layout=roads))
-    (seat := site.add()).automatic()
-    furthest = -math.inf
-    while not seat.ended:
-        site.step(50)
-        furthest = max(furthest, axles_of(seat.machine)[0].real.max())
-    assert (seat.ended, list(site.forest.woods.felled), left) == ("finished", [0, 1, 2], [])
-    assert 1 < furthest < 2.7

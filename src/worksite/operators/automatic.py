@@ -295,7 +295,7 @@ class AutomaticOperator:
                 continue
             self._is_cut_off = not (self._navigator.is_on(road) or (yield from self._enter(road)))
             if self._is_cut_off and not road.branch:
-                return f"on its way to road {number}"
+                return ": ".join(filter(None, (f"on its way to road {number}", self._navigator.refusal)))
             if self._is_cut_off:  # It may still get to the others.
                 self._leave_road(road, f"not reached, because the machine got stuck on its way to road {number}")
                 break

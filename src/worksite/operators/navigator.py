@@ -235,12 +235,13 @@ class Navigator:
 
     @property
     def _brink(self) -> float:
-        """m along the road, past its end, where the ground gets too steep for one. It might not get back up that."""
+        """m along the road, past its end, where the ground falls too steeply for one. It might not get back."""
         if not self.last_road or math.isinf(self.road.end):
             return math.inf
         beyond = self.road.end + np.arange(0.0, _RUN_BACK, SPACING)
-        is_steep = np.abs(gradient_at(self._forest.terrain, self.road.world(beyond + 0j))) > MOST_ALONG
-        return float(beyond[is_steep].min(initial=math.inf))
+        rises = gradient_at(self._forest.terrain, self.road.world(beyond + 0j)) / self.road.heading(beyond)
+        is_bank = rises.real > np.abs(rises.imag)  # The way back from that is downhill.
+        return float(beyond[(np.abs(rises) > MOST_ALONG) & ~is_bank].min(initial=math.inf))
 
     def _short_of_brink(self, goal: int) -> int:
         """That point of the track or, if the way forwards to it leads over the brink, the last before."""

@@ -16,6 +16,7 @@ CELL = 0.5  # m
 BLOCKED = 1e3  # the cost of a cell that cannot be entered
 STRIDE = 1.5  # m of one move
 UNFINISHED = -2
+MOST_CLIMB, BRINK_SPAN = 0.58, 2.0  # rise for each metre; m to each side of an end, over which a brink is judged
 
 _HEADINGS = 60  # that are told apart in a cell, each by one bit
 _BENDS = 3  # to each side, as the squares of thirds of the tightest
@@ -25,7 +26,7 @@ _ROOMY, _FEW_POSES = 4, 100_000  # With fewer free cells at the goal it gives up
 _SLICE, _SPREADING, _EXPANDING = 250_000, 14, 900  # in the work of painting one cell: a slice, a cell and a pose
 _CROWDED = 0.6  # by which a cell costs more than open ground
 _ESCAPE = 4.5  # m from the start, within which it may leave a blocked place
-_MOST_LEAN, _MOST_CLIMB, _MOST_TWIST = 0.36, 0.58, 0.4  # rise for each metre: across, along, and between the frames
+_MOST_LEAN, _MOST_TWIST = 0.36, 0.4  # rise for each metre: across, and between the frames
 _MOST_SAG = 0.7  # m over the line of the wheels, at which the tail grounds
 _SWEEP = 0.25  # of its half length
 _EASY, _WORSE = 0.4, 0.05  # shares of those
@@ -216,7 +217,15 @@ def _peril(search: Search, place: Vec3, heading: float) -> float:
     lean = 0.75 * max(abs(front), abs(rear)) + 0.25 * abs(_rise(search, place, left))
     climb, overhang = _rise(search, place, axle), ahead * (0.5 * search.overhang)
     sag = (climb - _rise(search, place - axle - overhang, overhang)) * search.overhang
-    return max(lean / _MOST_LEAN, abs(climb) / _MOST_CLIMB, abs(front - rear) / _MOST_TWIST, sag / _MOST_SAG)
+    return max(lean / _MOST_LEAN, abs(climb) / MOST_CLIMB, abs(front - rear) / _MOST_TWIST, sag / _MOST_SAG)
+
+
+@inner
+def _is_over_brink(search: Search, place: Vec3, heading: float, way: float) -> bool:
+    """Whether the leading end comes to a fall that it could not get back up, and the other is not on one yet."""
+    onward = Vec3(math.cos(heading), math.sin(heading), 0.0) * way
+    end, span = onward * search.half_length, onward * BRINK_SPAN
+    return _rise(search, place + end, span) < -MOST_CLIMB <= _rise(search, place - end, span)
 
 
 @inner
@@ -300,7 +309,7 @@ def _try_move(search: Search, parent: int, way: float, bend: float) -> None:
     if rate == BLOCKED and norm(place - search.poses[0].place) < _ESCAPE:
         rate = _TRAPPED
     rate += _slope_cost(search, place, heading, bend) if rate < BLOCKED else 0.0
-    if rate < BLOCKED:
+    if rate < BLOCKED and not _is_over_brink(search, place, heading, way):
         rate += _REVERSING * (way < 0.0) + _BENDING * bend * bend + _STEERING * (bend - last.bend) ** 2
         cost = last.cost + STRIDE * rate
         cost += _gear_change_cost(search, last, bend) if way != last.way and parent > 0 else 0.0
