@@ -43,20 +43,23 @@ def test_past_a_roads_end_the_harvester_keeps_off_a_fall_that_is_too_steep_for_a
     monkeypatch.setattr(PathFollower, "drive_to", stalling_in_reverse)
     roads = Layout(drawn=((-60 + 0j, 0j), (-45 + 0j, -35 + 3j, -25 + 14j, -20 + 30j)))
     site = site_with_slope(-28, roads, (-20, -4, 0.2, 18), (8.5, 1, 0.15, 14), (-23, 32, 0.2, 18))
-    assert 2 < furthest_axle(site, seat := site.add()) < 3.3
+    seat = site.add()
+    assert 2 < furthest_axle(site, seat) < 3.3
     assert (seat.ended, list(site.forest.woods.felled), left) == ("finished", [0, 1, 2], [])
 
 
 def test_it_does_drive_up_a_bank_for_a_heavy_tree():
     site = site_with_slope(30, Layout(drawn=((-60 + 0j, 0j),)), (8.5, -2, 0.45, 27))
-    assert furthest_axle(site, seat := site.add()) > 3
+    seat = site.add()
+    assert furthest_axle(site, seat) > 3
     assert (seat.ended, seat.scores["trees"]) == ("finished", 1)
 
 
 def test_it_does_not_turn_between_strips_on_a_headland_that_falls_away_and_says_why():
     strips = Layout(roads=((-50 + 0j, 0j), (14j, -50 + 14j)))
     site = site_with_slope(-35, strips, (-15, -4, 0.2, 18), (-1, 3, 0.2, 18), (-15, 17, 0.2, 18))
-    assert furthest_axle(site, seat := site.add()) < 3
+    seat = site.add()
+    assert furthest_axle(site, seat) < 3
     result = result_of(site, seat.ended)
     assert result.felled == (1, 2) and result.skipped[0].reason.endswith(STEEP)
 
