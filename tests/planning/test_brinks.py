@@ -48,11 +48,11 @@ def test_past_a_roads_end_the_harvester_keeps_off_a_fall_that_is_too_steep_for_a
     assert (seat.ended, list(site.forest.woods.felled), left) == ("finished", [0, 1, 2], [])
 
 
-def test_it_does_drive_up_a_bank_for_a_heavy_tree():
+def test_it_leaves_a_heavy_tree_far_up_such_a_bank_and_says_why():
     site = site_with_slope(30, Layout(drawn=((-60 + 0j, 0j),)), (8.5, -2, 0.45, 27))
     seat = site.add()
-    assert furthest_axle(site, seat) > 3
-    assert (seat.ended, seat.scores["trees"]) == ("finished", 1)
+    assert furthest_axle(site, seat) < 3
+    assert seat.ended == "finished" and "too steep" in result_of(site, seat.ended).skipped[0].reason
 
 
 def test_it_does_not_turn_between_strips_on_a_headland_that_falls_away_and_says_why():

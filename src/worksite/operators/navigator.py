@@ -205,7 +205,8 @@ class Navigator:
                 self.is_stuck = False
             if not (drawback := self._drawback(tree, furthest, LEAST_MARGIN if run_back else _FAIR_MARGIN)):
                 return None
-        return f"from the best place that the machine could drive to, {drawback}"
+        short = ", short of ground that is too steep" if stop > self._brink else ""
+        return f"from the best place that the machine could drive to{short}, {drawback}"
 
     def _room_to(self, tree: Stem, pillars: Points) -> Values:
         return room_on_the_way(self._forest, pillars, flat(tree.base), sorted(self._too_big))
@@ -235,13 +236,12 @@ class Navigator:
 
     @property
     def _brink(self) -> float:
-        """m along the road, past its end, where the ground falls too steeply for one. It might not get back."""
+        """m along the road, past its end, where the ground gets too steep for one. Up or down, it might slide there."""
         if not self.last_road or math.isinf(self.road.end):
             return math.inf
         beyond = self.road.end + np.arange(0.0, _RUN_BACK, SPACING)
-        rises = gradient_at(self._forest.terrain, self.road.world(beyond + 0j)) / self.road.heading(beyond)
-        is_bank = rises.real > np.abs(rises.imag)  # The way back from that is downhill.
-        return float(beyond[(np.abs(rises) > MOST_ALONG) & ~is_bank].min(initial=math.inf))
+        is_steep = np.abs(gradient_at(self._forest.terrain, self.road.world(beyond + 0j))) > MOST_ALONG
+        return float(beyond[is_steep].min(initial=math.inf))
 
     def _short_of_brink(self, goal: int) -> int:
         """That point of the track or, if the way forwards to it leads over the brink, the last before."""
