@@ -14,9 +14,9 @@ from worksite.operators.lookout import STEEP, axles_of
 from worksite.operators.path_follower import PathFollower
 
 
-def site_with_slope(degrees, layout, *trees):
-    """Level up to x = 1."""
-    heights = np.tile(math.tan(math.radians(degrees)) * np.clip(np.arange(-80.0, 81) - 1, 0, 30), (161, 1))
+def site_with_slope(degrees, layout, *trees, edge=1):
+    """Level up to x = `edge`."""
+    heights = np.tile(math.tan(math.radians(degrees)) * np.clip(np.arange(-80.0, 81) - edge, 0, 30), (161, 1))
     return site_on(replace(tract_of(*trees), terrain=Terrain(heights, (-80.0, -80.0), 1.0), layout=layout))
 
 
@@ -49,9 +49,9 @@ def test_past_a_roads_end_the_harvester_keeps_off_a_fall_that_is_too_steep_for_a
 
 
 def test_it_leaves_a_heavy_tree_far_up_such_a_bank_and_says_why():
-    site = site_with_slope(30, Layout(drawn=((-60 + 0j, 0j),)), (8.5, -2, 0.45, 27))
+    site = site_with_slope(30, Layout(drawn=((-60 + 0j, 0j),)), (8, -2, 0.45, 27), edge=-1)
     seat = site.add()
-    assert furthest_axle(site, seat) < 3
+    assert furthest_axle(site, seat) < 1
     assert seat.ended == "finished" and "too steep" in result_of(site, seat.ended).skipped[0].reason
 
 
